@@ -1,0 +1,53 @@
+#include "analysis/event_keeper.hpp"
+
+#include <ranges>
+#include <set>
+
+namespace warpwalk::analysis {
+
+void EventKeeper::consume(const EventLog& batch) {
+  for (const Event& event : batch.events) {
+    if (truncated_ || (event.block < dropped_.size() && dropped_[event.block])) continue;
+    const Site& site = siteOf(event);
+    Block& block = kept_[event.block];
+    block.bytes += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
+    block.faulty = block.faulty || (site.isAccess() && event.flagged != 0) || site.kind == SiteKind::Trap;
+    log_.addCopy(batch, event);
+    if (log_.byteSize() > budget_) makeRoom();
+  }
+}
+
+void EventKeeper::makeRoom() {
+  // One block that outgrows the budget by itself is kept as far as it has come.
+  truncated_ = kept_.size() == 1;
+  if (truncated_) return;
+
+  std::set<uint32_t> staying{kept_.begin()->first};
+  const auto keep = [&](auto&& blocks, uint64_t share) {
+    for (const auto& [index, block] : blocks) {
+      if (block.bytes > share) break;
+      share -= block.bytes;
+      staying.insert(index);
+    }
+  };
+  keep(kept_, budget_ / 4);
+  keep(kept_ | std::views::filter([](const auto& entry) { return entry.second.faulty; }), budget_ / 8);
+  keep(kept_ | std::views::reverse, budget_ / 8);
+  if (staying.size() == kept_.size()) staying = {kept_.begin()->first};
+
+  dropped_.resize(launch().blockCount());
+  std::erase_if(kept_, [&](const auto& entry) { return dropped_[entry.first] = !staying.contains(entry.first); });
+  EventLog smaller;
+  for (const Event& event : log_.events) {
+    if (!dropped_[event.block]) smaller.addCopy(log_, event);
+  }
+  log_ = std::move(smaller);
+}
+
+void EventKeeper::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) {
+  record.log = std::move(log_);
+  record.truncated = truncated_;
+  for (const auto& [index, block] : kept_) record.keptBlocks.push_back(index);
+}
+
+}  // namespace warpwalk::analysis

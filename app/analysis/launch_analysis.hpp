@@ -1,0 +1,18 @@
+#pragma once
+
+#include "trace/recording.hpp"
+
+namespace warpwalk::analysis {
+
+struct RunOptions {
+  RunLimits limits;
+  uint64_t keptBytes = 0;      ///< The budget for the events that replay needs; 0 keeps none.
+  EventSink* listener = nullptr;  ///< Also gets every event.
+};
+
+/// Runs one launch on `memory` under every check, fills in the rest of its record, and returns its findings, causes
+/// first. A launch that CUDA would refuse is not run.
+std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<const Array> buffers,
+                                MemoryImage& memory, const RunOptions& options);
+
+}  // namespace warpwalk::analysis

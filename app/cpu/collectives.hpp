@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cpu/code.hpp"
+
+namespace warpwalk::cpu {
+
+/// Also for `bar.red`, which is a vote of the whole block.
+bool decodeCollective(Mnemonic& mnemonic, Operation& operation);
+
+/// What each lane brought to a collective.
+struct Offers {
+  std::array<uint64_t, kWarpSize> values{};
+  LaneMask present = 0;
+};
+
+struct CollectiveResult {
+  uint64_t value = 0;
+  bool predicate = false;
+};
+
+/// `selector` and `clamp` are a shuffle's second and third inputs.
+CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask members, const Offers& offers,
+                         uint32_t selector, uint32_t clamp);
+
+}  // namespace warpwalk::cpu

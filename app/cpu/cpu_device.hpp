@@ -1,0 +1,18 @@
+#pragma once
+
+#include "trace/device.hpp"
+
+namespace warpwalk::cpu {
+
+/// The PTX interpreter. The same input always gives the same events.
+class CpuDevice final : public Device {
+ public:
+  RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
+             EventSink& sink) override;
+};
+
+/// Throws an Error, with the source line, if the program has an instruction that the interpreter does not know. Replay
+/// needs the interpreter, so such a program is refused on the GPU too.
+void requireSupported(const Program& program);
+
+}  // namespace warpwalk::cpu

@@ -1,0 +1,156 @@
+#include "gpu/driver.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "trace/error.hpp"
+
+namespace warpwalk::gpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr int kOldestCapability = 75;
+
+}  // namespace
+
+Driver::Driver() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (library == nullptr) fail("no NVIDIA driver is installed");
+  bool complete = true;
+  // cuda.h turns each name into that of its current version, such as cuMemAlloc_v2.
+#define WARPWALK_QUOTE(name) #name
+#define WARPWALK_LOAD(name) \
+  api_.name = reinterpret_cast<decltype(api_.name)>(dlsym(library, WARPWALK_QUOTE(name))); \
+  complete = complete && api_.name != nullptr;
+  WARPWALK_DRIVER_FUNCTIONS(WARPWALK_LOAD)
+#undef WARPWALK_LOAD
+#undef WARPWALK_QUOTE
+
+  int version = 0;
+  if (api_.cuDriverGetVersion != nullptr) api_.cuDriverGetVersion(&version);
+  if (!complete || version < CUDA_VERSION) {
+    fail("the NVIDIA driver supports CUDA {}.{}, and warpwalk needs {}.{}", version / 1000, version % 1000 / 10,
+         CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+  }
+  check(api_.cuInit(0), "start");
+  CUdevice device = 0;
+  check(api_.cuDeviceGet(&device, 0), "start");
+  std::array<char, 256> name{};
+  api_.cuDeviceGetName(name.data(), static_cast<int>(name.size()), device);
+  deviceName_ = name.data();
+  int major = 0;
+  int minor = 0;
+  api_.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+  api_.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+  if (10 * major + minor < kOldestCapability) {
+    fail("the {} has compute capability {}.{}, and CUDA 13 needs 7.5", deviceName_, major, minor);
+  }
+  target_ = fmt::format("sm_{}{}", major, minor);
+
+  CUcontext context = nullptr;
+  check(api_.cuDevicePrimaryCtxRetain(&context, device), "make a context");
+  check(api_.cuCtxSetCurrent(context), "make a context");
+  for (CUstream* stream : {&kernels_, &copies_}) check(api_.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "make a stream");
+  for (CUevent* event : {&started_, &ended_}) check(api_.cuEventCreate(event, CU_EVENT_DEFAULT), "make an event");
+}
+
+void Driver::check(CUresult result, std::string_view doing) {
+  if (result == CUDA_SUCCESS) return;
+  // Errors from 700 on come from a running kernel, and stay with the context.
+  broken_ = broken_ || result >= CUDA_ERROR_ILLEGAL_ADDRESS;
+  const char* text = "unknown error";
+  api_.cuGetErrorString(result, &text);
+  fail("the GPU could not {}: {}", doing, text != nullptr ? text : "unknown error");
+}
+
+uint64_t Driver::freeBytes() {
+  size_t free = 0;
+  size_t total = 0;
+  check(api_.cuMemGetInfo(&free, &total), "report its memory");
+  return free;
+}
+
+void Driver::upload(CUdeviceptr to, const void* from, size_t bytes) {
+  if (bytes == 0) return;
+  check(api_.cuMemcpyHtoDAsync(to, from, bytes, kernels_), "receive data");
+  check(api_.cuStreamSynchronize(kernels_), "receive data");
+}
+
+void Driver::download(void* to, CUdeviceptr from, size_t bytes) {
+  if (bytes == 0) return;
+  check(api_.cuMemcpyDtoHAsync(to, from, bytes, copies_), "send data");
+  check(api_.cuStreamSynchronize(copies_), "send data");
+}
+
+void Driver::copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  check(api_.cuMemcpyDtoDAsync(to, from, bytes, kernels_), "copy data");
+}
+
+void Driver::clear(CUdeviceptr place, size_t bytes) { check(api_.cuMemsetD8Async(place, 0, bytes, kernels_), "clear memory"); }
+
+std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
+                                     const std::function<uint64_t()>& progress) {
+  size_t size = parameters.size();
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own markers
+  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  check(api_.cuEventRecord(started_, kernels_), "time the kernel");
+  check(api_.cuLaunchKernel(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, kernels_, nullptr,
+                            size == 0 ? nullptr : extra.data()), "launch the kernel");
+  check(api_.cuEventRecord(ended_, kernels_), "time the kernel");
+
+  const auto start = Clock::now();
+  auto lastProgress = start;
+  uint64_t reached = 0;
+  CUresult state = CUDA_SUCCESS;
+  while ((state = api_.cuStreamQuery(kernels_)) == CUDA_ERROR_NOT_READY) {
+    if (Clock::now() - start < 20ms) continue;
+    std::this_thread::sleep_for(2ms);
+    if (const uint64_t now = progress(); std::exchange(reached, now) != now) lastProgress = Clock::now();
+    broken_ = Clock::now() - lastProgress > 5s;
+    if (broken_) return std::nullopt;
+  }
+  check(state, "run the kernel");
+  float milliseconds = 0;
+  check(api_.cuEventElapsedTime(&milliseconds, started_, ended_), "time the kernel");
+  return milliseconds;
+}
+
+DeviceBuffer::DeviceBuffer(Driver& driver, size_t bytes) : driver_(driver), size_(std::max<size_t>(bytes, 1)) {
+  driver.check(driver.api_.cuMemAlloc(&address_, size_), fmt::format("allocate {} bytes", size_));
+}
+
+// Freeing waits for the GPU, which a hung kernel would never let go.
+DeviceBuffer::~DeviceBuffer() {
+  if (!driver_.broken()) driver_.api_.cuMemFree(address_);
+}
+
+LoadedModule::LoadedModule(Driver& driver, std::string ptx) : driver_(driver), ptx_(std::move(ptx)) {
+  std::array<char, 2048> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+  const CUresult result = driver.api_.cuModuleLoadDataEx(&module_, ptx_.c_str(), size32(options), options.data(), values.data());
+  driver.check(result, log[0] == '\0' ? "load the kernel" : fmt::format("load the kernel ({})", log.data()));
+}
+
+LoadedModule::~LoadedModule() {
+  if (!driver_.broken()) driver_.api_.cuModuleUnload(module_);
+}
+
+CUfunction LoadedModule::function(const std::string& symbol) const {
+  CUfunction found = nullptr;
+  driver_.check(driver_.api_.cuModuleGetFunction(&found, module_, symbol.c_str()), "find the kernel");
+  return found;
+}
+
+CUdeviceptr LoadedModule::variable(const std::string& symbol) const {
+  CUdeviceptr address = 0;
+  return driver_.api_.cuModuleGetGlobal(&address, nullptr, module_, symbol.c_str()) == CUDA_SUCCESS ? address : 0;
+}
+
+}  // namespace warpwalk::gpu

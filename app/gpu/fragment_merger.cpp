@@ -1,0 +1,73 @@
+#include "gpu/fragment_merger.hpp"
+
+#include <algorithm>
+
+namespace warpwalk::gpu {
+namespace {
+
+constexpr size_t kBatchBytes = size_t{128} << 10;
+
+}  // namespace
+
+FragmentMerger::FragmentMerger(const Launch& launch, EventSink& sink) : launch_(launch), sink_(sink), tracker_(launch.program) {}
+
+void FragmentMerger::add(const Event& event, const uint64_t* words) {
+  Block& block = blocks_[event.block];
+  block.warps.resize(launch_.warpsPerBlock());
+  Warp& warp = block.warps[event.warp];
+  if ((warp.atBarrier & event.lanes) != 0) {
+    release(block);
+    for (Warp& each : block.warps) each.atBarrier = 0;
+  }
+  if ((warp.atCollective & event.lanes) != 0) {
+    release(warp);
+    warp.atCollective = 0;
+  }
+  tracker_.advance(warp.positions, event, [&](LaneMask lanes, Position position) { warp.held.push_back({position, event, lanes, words}); });
+
+  const Site& site = launch_.program.sites[event.site];
+  if (site.kind == SiteKind::Barrier) warp.atBarrier |= event.lanes;
+  if (site.kind == SiteKind::Collective) warp.atCollective |= event.lanes;
+  if (site.synchronising) release(warp);
+  if (site.endsThread()) block.exited += laneCount(event.lanes);
+  if (block.exited == launch_.threadsPerBlock()) {
+    release(block);
+    blocks_.erase(event.block);
+  }
+}
+
+void FragmentMerger::release(Block& block) {
+  for (Warp& warp : block.warps) release(warp);
+}
+
+void FragmentMerger::release(Warp& warp) {
+  const auto earlier = [this](const Fragment& a, const Fragment& b) { return tracker_.before(a.position, b.position); };
+  if (!std::ranges::is_sorted(warp.held, earlier)) std::ranges::stable_sort(warp.held, earlier);
+  for (auto first = warp.held.begin(); first != warp.held.end();) {
+    Event merged = first->event;
+    merged.lanes = merged.flagged = 0;
+    auto last = first;
+    for (; last != warp.held.end() && last->position == first->position && (merged.lanes & last->lanes) == 0; ++last) {
+      merged.lanes |= last->lanes;
+      merged.flagged |= last->event.flagged & last->lanes;
+    }
+    uint64_t* words = batch_.add(merged);
+    for (; first != last; ++first) {
+      for (const uint32_t lane : Lanes{merged.columns == 0 ? 0 : first->lanes}) {
+        std::copy_n(first->words + first->event.wordOffsetOf(lane), merged.columns, words + merged.wordOffsetOf(lane));
+      }
+    }
+    if (batch_.byteSize() < kBatchBytes) continue;
+    sink_.consume(batch_);
+    batch_.clear();
+  }
+  warp.held.clear();
+}
+
+void FragmentMerger::finish() {
+  for (auto& [index, block] : blocks_) release(block);
+  sink_.consume(batch_);
+  batch_.clear();
+}
+
+}  // namespace warpwalk::gpu

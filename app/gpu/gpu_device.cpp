@@ -1,0 +1,104 @@
+#include "gpu/gpu_device.hpp"
+
+#include <algorithm>
+
+#include "gpu/fragment_merger.hpp"
+#include "gpu/instrument.hpp"
+#include "gpu/probe.hpp"
+#include "trace/error.hpp"
+#include "trace/memory.hpp"
+
+namespace warpwalk::gpu {
+namespace {
+
+constexpr size_t kCachedModules = 8;
+constexpr uint32_t kFirstRangeThreads = 1 << 18;
+/// Later ranges are sized to fill this part of the log, which leaves room for blocks that do more than the earlier.
+constexpr uint64_t kLogShare = 8;
+
+/// Passes a drained log on. Returns false if a thread was stopped, since what the others did after that means nothing.
+bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& sink) {
+  FragmentMerger merger(launch, sink);
+  bool stalled = false;
+  for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
+    LogHeader header{};
+    std::memcpy(&header, &log[position], sizeof(header));
+    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock()) fail("the GPU's log is damaged");
+    const Site& site = launch.program.sites[header.site];
+    const Event event{header.site, header.block, static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns), header.lanes, header.flagged};
+    stalled = site.kind == SiteKind::Stalled;
+    if (stalled) merger.finish();
+    merger.add(event, log.data() + position + kHeaderWords);
+    position += kHeaderWords + event.wordCount();
+  }
+  merger.finish();
+  return !stalled;
+}
+
+}  // namespace
+
+GpuDevice::GpuDevice(uint64_t logBytes) : log_(driver_, std::min(logBytes, driver_.freeBytes() / 4)) {}
+
+const LoadedModule& GpuDevice::load(const std::string& ptx) {
+  const auto known = std::ranges::find(modules_, ptx, &LoadedModule::ptx);
+  if (known != modules_.end()) {
+    modules_.splice(modules_.begin(), modules_, known);
+  } else {
+    modules_.emplace_front(driver_, ptx);
+  }
+  if (modules_.size() > kCachedModules) modules_.pop_back();
+  return modules_.front();
+}
+
+RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
+                      const RunLimits& limits, EventSink& sink) {
+  const LoadedModule& module = load(instrument(launch.program, driver_.target()));
+  const MemoryMap map(launch, buffers);
+  const std::vector<Placement>& placements = map.placements();
+  const DeviceBuffer storage(driver_, map.bufferBytes());
+  const DeviceBuffer backup(driver_, map.bufferBytes());
+  const DeviceBuffer table(driver_, placements.size() * sizeof(Placement));
+  const DeviceBuffer arguments(driver_, launch.arguments.size());
+  const DeviceBuffer state(driver_, sizeof(ProbeState));
+  const auto addressOf = [&](uint32_t buffer) { return storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset; };
+  for (uint32_t i = 0; i < buffers.size(); ++i) driver_.upload(addressOf(i), memory[i].bytes.data(), buffers[i].bytes);
+  driver_.upload(table.address(), placements.data(), table.size());
+  driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
+  const ProbeControl control{state.as<ProbeState>(), log_.as<uint64_t>(), log_.size() / sizeof(uint64_t), table.as<Placement>(),
+                             placements.size(), storage.as<uint8_t>(), arguments.as<uint8_t>(), launch.totalSharedBytes()};
+  driver_.upload(module.variable("probeControl"), &control, sizeof(control));
+
+  ProbeState reached{};
+  const auto wordsAskedFor = [&] {
+    driver_.download(&reached, state.address(), offsetof(ProbeState, bin));
+    return reached.cursor;
+  };
+  RunEnd end = RunEnd::Finished;
+  std::vector<uint64_t> log;
+  uint64_t range = kFirstRangeThreads / launch.threadsPerBlock();
+  for (uint32_t first = 0; first < launch.blockCount() && end == RunEnd::Finished;) {
+    const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(range, 1, launch.blockCount() - first));
+    driver_.copy(backup.address(), storage.address(), storage.size());
+    driver_.clear(state.address(), state.size());
+    const EntryParameters entry{arguments.address(), first, launch.grid, launch.sharedBytes, limits.passesPerThread(launch)};
+    Bytes parameters(sizeof(entry));
+    std::memcpy(parameters.data(), &entry, sizeof(entry));
+    const bool ended = driver_.launch(module.function(kInstrumentedEntry), {count}, launch.block, launch.totalSharedBytes(), parameters, wordsAskedFor).has_value();
+
+    const bool overflowed = wordsAskedFor() > control.logWords;
+    if (overflowed && ended && count > 1) {
+      driver_.copy(storage.address(), backup.address(), storage.size());
+      range = 1;
+      continue;
+    }
+    log.resize(overflowed ? ~reached.refused : reached.cursor);
+    driver_.download(log.data(), log_.address(), log.size() * sizeof(uint64_t));
+    end = !deliver(launch, log, sink) ? RunEnd::Stalled : overflowed ? RunEnd::LogFull : ended ? RunEnd::Finished : RunEnd::Deadlocked;
+    first += count;
+    range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
+  }
+  for (uint32_t i = 0; i < buffers.size(); ++i) driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
+  return end;
+}
+
+}  // namespace warpwalk::gpu

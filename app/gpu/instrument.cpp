@@ -1,0 +1,267 @@
+#include "gpu/instrument.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cstddef>
+
+#include "trace/events.hpp"
+#include "trace/mnemonic.hpp"
+
+namespace warpwalk::gpu {
+namespace {
+
+/// An argument of a call into the probe.
+struct Passed {
+  uint32_t bits;
+  std::string value;
+};
+
+class Writer {
+ public:
+  explicit Writer(const Program& program) : program_(program) {}
+
+  std::string write() {
+    begin();
+    for (index_ = 0; index_ < program_.instructions.size(); ++index_) {
+      text_ += fmt::format("$I{}:\n", index_);
+      writeInstruction(program_.instructions[index_]);
+    }
+    return text_ + "}\n";
+  }
+
+ private:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    text_ += "  " + fmt::format(format, std::forward<Args>(args)...) + ";\n";
+  }
+
+  static std::string nameOf(uint32_t index) { return fmt::format("%v{}", index); }
+  [[nodiscard]] uint32_t bitsOf(uint32_t index) const { return 8U * program_.registerBytes[index]; }
+
+  static std::string nameOf(Operand operand) {
+    switch (operand.kind) {
+      case Operand::Kind::Register: return nameOf(operand.index());
+      case Operand::Kind::Float32: return fmt::format("0f{:08X}", operand.value);
+      case Operand::Kind::Float64: return fmt::format("0d{:016X}", operand.value);
+      case Operand::Kind::Integer: return fmt::to_string(static_cast<int64_t>(operand.value));
+      case Operand::Kind::Builtin: break;
+    }
+    const auto builtin = static_cast<Builtin>(operand.value);
+    const char axis = "xyz"[operand.value % 3];
+    if (builtin >= Builtin::BlockX && builtin <= Builtin::BlockZ) return fmt::format("%block{}", axis);
+    if (builtin >= Builtin::GridDimX && builtin <= Builtin::GridDimZ) return fmt::format("%grid{}", axis);
+    return builtin == Builtin::DynamicSharedBytes ? "%dynamic" : std::string(ptxNameOf(builtin));
+  }
+
+  template <class Items>
+  static std::vector<std::string> namesOf(const Items& items, size_t skipped = 0) {
+    std::vector<std::string> names;
+    for (size_t i = skipped; i < items.size(); ++i) names.push_back(nameOf(items[i]));
+    return names;
+  }
+
+  static std::string vectorOf(const std::vector<std::string>& names) {
+    return names.size() == 1 ? names[0] : fmt::format("{{{}}}", fmt::join(names, ", "));
+  }
+
+  void begin() {
+    text_ = fmt::format("\n.visible .entry {}(.param .align 8 .b8 launch[{}])\n.maxntid 1024, 1, 1\n{{\n", kInstrumentedEntry, sizeof(EntryParameters));
+    line(".local .align 16 .b8 frames[{}]", std::max(program_.localBytes, 16U));
+    line(".reg .pred %good, %test");
+    line(".reg .b32 %block, %blockx, %blocky, %blockz, %gridx, %gridy, %gridz, %dynamic, %limit, %passes");
+    line(".reg .b32 %mask, %word, %turn, %turns, %round");
+    line(".reg .b64 %arguments, %frames, %local, %address, %place, %words, %lock, %wide");
+    for (uint32_t index = 0; index < program_.registerBytes.size(); ++index) {
+      const std::string type = bitsOf(index) == 8 ? "pred" : fmt::format("b{}", bitsOf(index));
+      line(".reg .{} {}", type, nameOf(index));
+      line("mov.{} {}, 0", type, nameOf(index));
+    }
+    line("ld.param.u64 %arguments, [launch+{}]", offsetof(EntryParameters, arguments));
+    line("ld.param.u32 %block, [launch+{}]", offsetof(EntryParameters, firstBlock));
+    for (size_t axis = 0; axis < 3; ++axis) {
+      line("ld.param.u32 %grid{}, [launch+{}]", "xyz"[axis], offsetof(EntryParameters, grid) + 4 * axis);
+    }
+    line("ld.param.u32 %dynamic, [launch+{}]", offsetof(EntryParameters, dynamicSharedBytes));
+    line("ld.param.u32 %limit, [launch+{}]", offsetof(EntryParameters, passLimit));
+    line("mov.u32 %word, %ctaid.x");
+    line("add.u32 %block, %block, %word");
+    line("rem.u32 %blockx, %block, %gridx");
+    line("div.u32 %word, %block, %gridx");
+    line("rem.u32 %blocky, %word, %gridy");
+    line("div.u32 %blockz, %word, %gridy");
+    line("mov.u32 %passes, 0");
+    line("mov.u64 %frames, frames");
+    line("cvta.local.u64 %local, %frames");
+    call("probeBegin", {}, {{64, "%local"}, {32, fmt::to_string(program_.localBytes)}});
+  }
+
+  void call(std::string_view function, const Passed& result, const std::vector<Passed>& arguments) {
+    text_ += "  {\n";
+    std::vector<std::string> names;
+    for (const Passed& argument : arguments) {
+      names.push_back(fmt::format("argument{}", names.size()));
+      line(".param .b{0} {1}; st.param.b{0} [{1}], {2}", argument.bits, names.back(), argument.value);
+    }
+    if (result.value.empty()) {
+      line("call {}, ({})", function, fmt::join(names, ", "));
+    } else {
+      line(".param .b{0} result; call (result), {1}, ({2}); ld.param.b{0} {3}, [result]", result.bits, function, fmt::join(names, ", "), result.value);
+    }
+    text_ += "  }\n";
+  }
+
+  [[nodiscard]] std::vector<Passed> eventOf(uint32_t site) const {
+    return {{32, "%mask"}, {32, fmt::to_string(site)}, {32, "%block"}, {32, fmt::to_string(program_.sites[site].columns)}};
+  }
+
+  /// Leaves the address of the lane's words in %words.
+  void log(uint32_t site, std::string flag = "0") {
+    line("activemask.b32 %mask");
+    std::vector<Passed> arguments = eventOf(site);
+    arguments.push_back({32, std::move(flag)});
+    call("probeLog", {64, "%words"}, arguments);
+  }
+
+  void logRegister(uint32_t column, uint32_t index) {
+    if (bitsOf(index) != 8) return line("st.b{} [%words+{}], {}", bitsOf(index), 8 * column, nameOf(index));
+    line("selp.b32 %word, 1, 0, {}", nameOf(index));
+    line("st.b32 [%words+{}], %word", 8 * column);
+  }
+
+  void logResults(const Instruction& instruction) {
+    const uint32_t first = program_.sites[instruction.site].columns - size32(instruction.results);
+    for (uint32_t i = 0; i < instruction.results.size(); ++i) logRegister(first + i, instruction.results[i]);
+  }
+
+  /// Outside a debug build, the driver fuses a multiplication and an addition unless each names its rounding.
+  static std::string unfused(const std::string& text) {
+    Mnemonic mnemonic(text);
+    const std::string& base = mnemonic.base();
+    const bool fusable = (base == "add" || base == "sub" || base == "mul") && mnemonic.types().back().isFloat();
+    if (!fusable || !mnemonic.takeOneOf({"rn", "rz", "rm", "rp"}).empty()) return text;
+    return base + ".rn" + text.substr(base.size());
+  }
+
+  void writePlain(const Instruction& instruction) {
+    const bool moves = instruction.mnemonic.starts_with("mov");
+    const std::vector<std::string> results = namesOf(instruction.results);
+    std::vector<std::string> operands = namesOf(instruction.inputs);
+    if (moves) operands = {vectorOf(operands)};
+    if (!results.empty()) operands.insert(operands.begin(), moves ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
+    line("{} {}", unfused(instruction.mnemonic), fmt::join(operands, ", "));
+  }
+
+  /// A load or store of `[place]`; `modifier` goes after the instruction's first word.
+  void writeTransfer(const Instruction& instruction, std::string_view guard, std::string_view modifier, const std::string& place) {
+    const std::string mnemonic = fmt::format("{}{}{}{}", guard, instruction.mnemonic.substr(0, 2), modifier, instruction.mnemonic.substr(2));
+    if (instruction.results.empty()) return line("{} [{}], {}", mnemonic, place, vectorOf(namesOf(instruction.inputs, 1)));
+    line("{} {}, [{}]", mnemonic, vectorOf(namesOf(instruction.results)), place);
+  }
+
+  void writeAtomic(const Instruction& instruction, uint32_t bits) {
+    const std::string old = nameOf(instruction.results[0]);
+    const std::string type = instruction.mnemonic.substr(instruction.mnemonic.rfind('.') + 1);
+    line("st.{} [%words+{}], {}", type == "f16" ? "b16" : type, 8 * kAtomicOperandColumn, nameOf(instruction.inputs.back()));
+    call("probeTurn", {32, "%turn"}, {{32, "%mask"}, {64, "%address"}});
+    line("shr.u32 %turns, %turn, 8; and.b32 %turn, %turn, 255; mov.u32 %round, 0");
+    text_ += fmt::format("$A{}:\n", index_);
+    line("setp.eq.and.u32 %test, %round, %turn, %good");
+    line("@%test {} {}, [%place], {}", instruction.mnemonic, old, fmt::join(namesOf(instruction.inputs, 1), ", "));
+    // The logging of the old value waits for the atomic, and so orders the read that follows it.
+    line("@%test st.volatile.b{} [%words+{}], {}", bits, 8 * kValueColumn, old);
+    line("@%test ld.volatile.b{} %wide, [%place]", bits);
+    line("@%test st.b{} [%words+{}], %wide", bits, 8 * kAtomicResultColumn);
+    line("bar.warp.sync %mask");
+    line("add.u32 %round, %round, 1; setp.lt.u32 %test, %round, %turns; @%test bra $A{}", index_);
+    line("@!%good mov.b{} {}, 0", bitsOf(instruction.results[0]), old);
+  }
+
+  void writeAccess(const Instruction& instruction) {
+    const Site& site = program_.sites[instruction.site];
+    line("mov.b64 %address, {}; add.s64 %address, %address, {}", nameOf(instruction.inputs[0]), instruction.offset);
+    line("activemask.b32 %mask");
+    call("probeLocate", {64, "%place"},
+         {{64, "%address"}, {32, fmt::to_string(site.bytes)}, {32, fmt::to_string(static_cast<int>(site.accessKind()))}, {64, "%local"}});
+    line("setp.ne.u64 %good, %place, 0");
+    if (site.synchronising) call("probeLock", {64, "%lock"}, {{32, "%mask"}, {32, "%block"}, {64, "%address"}});
+    std::vector<Passed> arguments = eventOf(instruction.site);
+    arguments.insert(arguments.end(), {{64, "%address"}, {64, "%place"}});
+    call("probeLogAccess", {64, "%words"}, arguments);
+
+    const PtxType type = Mnemonic(instruction.mnemonic).types().back();
+    if (instruction.op == Op::Atomic) {
+      writeAtomic(instruction, 8 * type.bytes);
+    } else {
+      for (const uint32_t result : instruction.results) line("mov.b{} {}, 0", bitsOf(result), nameOf(result));
+      writeTransfer(instruction, "@%good ", site.synchronising ? ".volatile" : "", "%place");
+      const std::vector<std::string> values = instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
+      for (size_t i = 0; i < values.size(); ++i) {
+        line("st.b{} [%words+{}], {}", 8 * type.bytes, 8 * kValueColumn + i * type.bytes, values[i]);
+      }
+    }
+    if (site.synchronising) call("probeUnlock", {}, {{32, "%mask"}, {64, "%lock"}});
+  }
+
+  void writeStop(const Instruction& instruction) {
+    log(instruction.site);
+    if (program_.sites[instruction.site].kind == SiteKind::Stalled) call("probeStop", {}, {});
+    line("exit");
+  }
+
+  void writeInstruction(const Instruction& instruction) {
+    switch (instruction.op) {
+      case Op::Load:
+      case Op::Store:
+      case Op::Atomic: return writeAccess(instruction);
+      case Op::LoadFrame:
+      case Op::StoreFrame:
+        line("add.s64 %address, %frames, {}", nameOf(instruction.inputs[0]));
+        return writeTransfer(instruction, "", ".local", fmt::format("%address+{}", instruction.offset));
+      case Op::LoadParameter: return writeTransfer(instruction, "", "", fmt::format("%arguments+{}", instruction.offset));
+      case Op::Jump:
+        if (instruction.inputs.empty()) return line("bra $I{}", instruction.target);
+        if (instruction.site != kNone) {
+          line("selp.b32 %word, 1, 0, {}", nameOf(instruction.inputs[0]));
+          log(instruction.site, "%word");
+        }
+        return line("@{} bra $I{}", nameOf(instruction.inputs[0]), instruction.target);
+      case Op::Pass:
+        call("probeStopped", {32, "%word"}, {});
+        line("setp.ne.u32 %test, %word, 0; @%test exit");
+        line("add.u32 %passes, %passes, 1; setp.le.u32 %test, %passes, %limit; @%test bra $I{}", index_ + 1);
+        return writeStop(instruction);
+      case Op::Exit: return writeStop(instruction);
+      case Op::Mark:
+        log(instruction.site);
+        if (!instruction.inputs.empty()) logRegister(0, instruction.inputs[0].index());
+        return;
+      case Op::Bind:
+      case Op::Describe: return;
+      default: break;
+    }
+    // An arrival is logged before the wait, so that it precedes all that the wait protects.
+    if (instruction.site != kNone) log(instruction.site);
+    if (instruction.op == Op::Collective && !instruction.inputs.empty()) line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
+    if (instruction.op == Op::ReadMachine) {
+      line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
+    } else {
+      writePlain(instruction);
+    }
+    if (instruction.site != kNone) logResults(instruction);
+  }
+
+  const Program& program_;
+  std::string text_;
+  uint32_t index_ = 0;
+};
+
+}  // namespace
+
+std::string instrument(const Program& program, std::string_view target) {
+  std::string probe = kProbePtx;
+  const size_t directive = probe.find(".target");
+  probe.replace(directive, probe.find('\n', directive) - directive, fmt::format(".target {}", target));
+  return probe + Writer(program).write();
+}
+
+}  // namespace warpwalk::gpu

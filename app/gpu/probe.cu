@@ -1,0 +1,108 @@
+// What instrumented kernels call at their sites. Every function that takes a mask is called by exactly those lanes.
+#include "gpu/probe.hpp"
+
+using namespace warpwalk;
+using namespace warpwalk::gpu;
+
+__constant__ ProbeControl probeControl;
+extern __shared__ __align__(16) uint8_t probeShared[];
+
+namespace {
+
+__device__ uint32_t flatThread() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ uint32_t lanesBelow() { return (1U << flatThread() % 32) - 1; }
+__device__ bool leads(uint32_t mask) { return (mask & lanesBelow()) == 0; }
+
+/// Takes the event's place in the log, and returns this lane's zeroed words in it.
+__device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool logs, bool flag) {
+  ProbeState& state = *probeControl.state;
+  const uint32_t lanes = __ballot_sync(mask, logs);
+  const uint32_t flagged = __ballot_sync(mask, flag);
+  if (lanes == 0) return state.bin;
+  const uint32_t size = kHeaderWords + __popc(lanes) * columns;
+  unsigned long long position = 0;
+  if (leads(mask)) {
+    position = atomicAdd(&state.cursor, size);
+    if (position + size <= probeControl.logWords) {
+      *reinterpret_cast<LogHeader*>(probeControl.log + position) = {site, block, lanes, flagged, flatThread() / 32};
+    } else {
+      atomicMax(&state.refused, ~position);
+      atomicExch(&state.stop, 1);
+    }
+  }
+  position = __shfl_sync(mask, position, __ffs(mask) - 1);
+  uint64_t* words = logs && position + size <= probeControl.logWords
+                        ? probeControl.log + position + kHeaderWords + __popc(lanes & lanesBelow()) * columns
+                        : state.bin;
+  for (uint32_t column = 0; column < columns; ++column) words[column] = 0;
+  return words;
+}
+
+}  // namespace
+
+#define PROBE extern "C" __device__ __noinline__
+
+/// Memory that was never written reads as zero, as it does on the interpreter.
+PROBE void probeBegin(uint8_t* local, uint32_t localBytes) {
+  for (uint32_t i = 0; i < localBytes; i += 8) *reinterpret_cast<uint64_t*>(local + i) = 0;
+  const uint32_t threads = blockDim.x * blockDim.y * blockDim.z;
+  for (uint32_t i = flatThread(); i < probeControl.sharedBytes; i += threads) probeShared[i] = 0;
+  __syncthreads();
+}
+
+/// Translates an address to real storage; null for a bad access.
+PROBE uint8_t* probeLocate(uint64_t address, uint32_t bytes, uint32_t kind, uint8_t* local) {
+  const uint64_t range = rangeOf(address);
+  const Placement placement = range < probeControl.rangeCount ? probeControl.placements[range] : Placement{};
+  const Space space = spaceOf(address);
+  uint8_t* storage = space == Space::Shared      ? probeShared
+                     : space == Space::Local     ? local
+                     : space == Space::Parameter ? probeControl.arguments
+                                                 : probeControl.buffers;
+  const bool allowed = isAllowed(address, bytes, static_cast<AccessKind>(kind), placement);
+  return allowed ? storage + placement.offset + offsetOf(address) : nullptr;
+}
+
+PROBE uint64_t* probeLog(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint32_t flag) {
+  return reserve(mask, site, block, columns, true, flag != 0);
+}
+
+PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t address,
+                               const uint8_t* place) {
+  uint64_t* words = reserve(mask, site, block, columns, place == nullptr || !isPrivate(spaceOf(address)), place == nullptr);
+  words[0] = address;
+  return words;
+}
+
+/// Held around a synchronising access and its logging, so that the log has such accesses in the order of memory. The
+/// lock is fair: otherwise warps that spin on a flag could keep out the one that sets it.
+PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {
+  TicketLock* lock = &probeControl.state->locks[__all_sync(mask, spaceOf(address) == Space::Shared) ? 1 + block % 255 : 0];
+  if (leads(mask)) {
+    const uint32_t ticket = atomicAdd(&lock->next, 1);
+    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving)) __nanosleep(min(ahead * 256, 500000U));
+  }
+  __syncwarp(mask);
+  __threadfence();
+  return lock;
+}
+
+PROBE void probeUnlock(uint32_t mask, TicketLock* lock) {
+  __threadfence();
+  __syncwarp(mask);
+  if (leads(mask)) atomicAdd(&lock->serving, 1);
+  __syncwarp(mask);
+}
+
+/// Lanes with the same address do their atomics one after another, so that each can read back what it made. Returns
+/// this lane's turn in the low byte, and the number of turns above it.
+PROBE uint32_t probeTurn(uint32_t mask, uint64_t address) {
+  const uint32_t turn = __popc(__match_any_sync(mask, address) & lanesBelow());
+  uint32_t turns = 1;
+  while (__any_sync(mask, turn >= turns)) ++turns;
+  return turn | turns << 8;
+}
+
+PROBE uint32_t probeStopped() { return *static_cast<volatile uint32_t*>(&probeControl.state->stop); }
+
+PROBE void probeStop() { atomicExch(&probeControl.state->stop, 1); }

@@ -1,0 +1,265 @@
+#include <algorithm>
+
+#include "ptx/lowering.hpp"
+#include "trace/error.hpp"
+
+namespace warpwalk::ptx {
+namespace {
+
+bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::string typeName(PtxType type) { return fmt::format("{}{}", "busf"[static_cast<int>(type.kind) % 4], 8 * type.bytes); }
+
+/// The state space is in the address, so an instruction's own says nothing more.
+bool takeStateSpace(Mnemonic& mnemonic) {
+  return !mnemonic.takeOneOf({"global", "shared", "shared::cta", "local", "const", "param"}).empty();
+}
+
+/// Returns whether the access orders memory.
+bool takeOrdering(Mnemonic& mnemonic) {
+  mnemonic.take("weak");
+  mnemonic.takeOneOf({"cta", "gpu", "sys"});
+  return !mnemonic.takeOneOf({"volatile", "relaxed", "acquire", "release", "acq_rel"}).empty();
+}
+
+void takeCacheHints(Mnemonic& mnemonic) {
+  mnemonic.take("nc");
+  mnemonic.takeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+}
+
+bool isMachineRegister(std::string_view name) {
+  return isOneOf(name, {"%clock", "%clock64", "%globaltimer", "%smid", "%nsmid", "%warpid", "%nwarpid"});
+}
+
+}  // namespace
+
+uint32_t Lowering::registerOf(Instance& instance, uint32_t sourceRegister) {
+  uint32_t& index = instance.registers[sourceRegister];
+  if (index == kNone) index = builder_.newRegister(instance.plan.function.registers[sourceRegister].bytes);
+  return index;
+}
+
+Operand Lowering::operandOf(Instance& instance, const Term& term) {
+  switch (term.kind) {
+    case Term::Kind::Register: {
+      const Operand operand = Operand::ofRegister(registerOf(instance, term.index()));
+      return term.negated ? builder_.compute("not.pred", 1, {operand}) : operand;
+    }
+    case Term::Kind::Integer: return Operand::ofInteger(term.value);
+    case Term::Kind::Float32: return {Operand::Kind::Float32, term.value};
+    case Term::Kind::Float64: return {Operand::Kind::Float64, term.value};
+    case Term::Kind::Declared:
+      if (const auto address = instance.storage[term.index()].address) return *address;
+      unsupported("taking the address of a call's parameter");
+    default: break;
+  }
+  for (uint32_t builtin = 0; builtin < kBuiltinCount; ++builtin) {
+    if (term.name == ptxNameOf(static_cast<Builtin>(builtin))) return {Operand::Kind::Builtin, builtin};
+  }
+  if (term.name == "WARP_SZ") return Operand::ofInteger(kWarpSize);
+  // The driver sets these for a cooperative launch, which warpwalk never makes.
+  if (term.name.starts_with("%envreg")) return Operand::ofInteger(0);
+  if (const auto address = module_.addressOf(term.name)) return Operand::ofInteger(*address);
+  for (const Declaration& declaration : module_.syntax().variables) {
+    if (declaration.name == term.name) return Operand::ofInteger(sharedAddress(declaration));
+  }
+  unsupported(fmt::format("the PTX operand {}", term.name));
+}
+
+Operand Lowering::addressOf(Instance& instance, const Statement& statement, size_t argument) {
+  if (argument >= statement.arguments.size() || !statement.arguments[argument].address) unsupported(statement);
+  const Operand address = operandOf(instance, statement.arguments[argument].terms[0]);
+  if (address.isRegister() && builder_.bytesOf(address.index()) != 8) {
+    unsupported(fmt::format("a 32-bit address in the PTX instruction {}", statement.mnemonic));
+  }
+  return address;
+}
+
+Instruction Lowering::translate(Instance& instance, const Statement& statement, Op op, bool hasResults) {
+  Instruction instruction{.op = op, .mnemonic = statement.mnemonic};
+  const std::vector<PtxType> types = Mnemonic(statement.mnemonic).types();
+  const PtxType type = types.empty() ? PtxType{} : types.back();
+  for (const Argument& argument : statement.arguments) {
+    if (argument.address) continue;
+    const bool isResult = hasResults && &argument == statement.arguments.data();
+    for (const Term& term : argument.terms) {
+      if (isResult) {
+        const uint32_t parts = statement.is("mov") ? size32(argument.terms) : 1;
+        const uint32_t sinkBytes = statement.is("setp") ? 1 : std::max(type.bytes / parts, 2U);
+        if (term.kind != Term::Kind::Register && term.kind != Term::Kind::Sink) unsupported(statement);
+        instruction.results.push_back(term.kind == Term::Kind::Sink ? builder_.newRegister(sinkBytes) : registerOf(instance, term.index()));
+        continue;
+      }
+      Operand input = operandOf(instance, term);
+      if (input.kind == Operand::Kind::Integer) {
+        input.value = type.kind == PtxType::Kind::Predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
+      } else if (input.kind == Operand::Kind::Float64 && type.scalar() == Scalar::F32) {
+        input = {Operand::Kind::Float32, Value::of(Scalar::F32, std::bit_cast<double>(input.value)).bits};
+      }
+      instruction.inputs.push_back(input);
+    }
+  }
+  return instruction;
+}
+
+void Lowering::lowerInstruction(Instance& instance, const Statement& statement) {
+  const Mnemonic mnemonic(statement.mnemonic);
+  const std::string& base = mnemonic.base();
+  if (isOneOf(base, {"ld", "ldu", "st"})) return lowerAccess(instance, statement);
+  if (isOneOf(base, {"atom", "red"})) return lowerAtomic(instance, statement);
+  if (isOneOf(base, {"bar", "barrier"}) && !mnemonic.has("warp")) return lowerBarrier(instance, statement);
+  if (base == "call") return lowerCall(instance, statement);
+  if (base == "exit") return builder_.stop(SiteKind::Exit);
+  if (base == "trap") return builder_.stop(SiteKind::Trap);
+  // The ISA defines these as hints: a prefetch has no visible effect, and a sleep may last no time at all.
+  if (isOneOf(base, {"prefetch", "prefetchu", "nanosleep"})) return;
+  if (isOneOf(base, {"membar", "fence"})) {
+    Mnemonic rest = mnemonic;
+    rest.takeOneOf({"sc", "acq_rel"});
+    if (rest.takeOneOf({"cta", "gl", "gpu", "sys"}).empty() || !rest.allTaken()) unsupported(statement);
+    return builder_.emit({.op = Op::Fence, .mnemonic = statement.mnemonic}, {.kind = SiteKind::Fence, .text = statement.mnemonic});
+  }
+  if (isOneOf(base, {"bar", "shfl", "vote", "match", "redux", "activemask"})) {
+    Instruction collective = translate(instance, statement, Op::Collective, base != "bar");
+    const uint32_t columns = 1 + size32(collective.results);
+    return builder_.emit(std::move(collective), {.kind = SiteKind::Collective, .columns = columns, .text = statement.mnemonic});
+  }
+  lowerCompute(instance, statement);
+}
+
+void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
+  const std::vector<Argument>& arguments = statement.arguments;
+  if (arguments.size() < 2 || arguments[1].terms.empty() || std::ranges::any_of(arguments, &Argument::address)) {
+    unsupported(statement);
+  }
+  const Term& source = arguments[1].terms[0];
+  if (statement.is("mov") && isMachineRegister(source.name)) {
+    return builder_.emit({.op = Op::ReadMachine, .mnemonic = source.name, .results = {operandOf(instance, arguments[0].terms.at(0)).index()}},
+                         {.kind = SiteKind::Opaque, .columns = 1});
+  }
+  Instruction instruction = translate(instance, statement, Op::Compute, true);
+  const uint32_t result = instruction.results.at(0);
+  Mnemonic mnemonic(statement.mnemonic);
+  if (statement.is("isspacep")) {
+    const Space space = mnemonic.has("global") ? Space::Global : mnemonic.has("const") ? Space::Constant
+                        : mnemonic.has("local") ? Space::Local : mnemonic.has("param") ? Space::Parameter : Space::Shared;
+    const Operand centred = builder_.compute("add.s64", 8, {instruction.inputs[0], Operand::ofInteger(uint64_t{1} << (kRangeBits - 1))});
+    const Operand range = builder_.compute("shr.u64", 8, {centred, Operand::ofInteger(kRangeBits)});
+    const Operand tag = builder_.compute("and.b64", 8, {range, Operand::ofInteger(kRangesPerIndex - 1)});
+    return builder_.computeInto(result, "setp.eq.u64", {tag, Operand::ofInteger(static_cast<uint64_t>(space))});
+  }
+  // All spaces share one kind of address.
+  if (statement.is("cvta")) instruction.mnemonic = "mov.b64";
+
+  const Term& written = arguments[0].terms[0];
+  const bool once = written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr && !statement.guard;
+  const bool fromFrame = source.kind == Term::Kind::Register && instance.plan.function.registers[source.index()].name.starts_with("%SP");
+  if (const auto frame = constantOf(instruction.inputs[0]); frame && fromFrame && statement.is("add")) {
+    if (const auto offset = constantOf(instruction.inputs.at(1))) {
+      instruction.mnemonic = "mov.b64";
+      instruction.inputs = {Operand::ofInteger(narrowToVariable(*frame + *offset))};
+    }
+  }
+  const bool copies = instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
+  if (copies || statement.is("add") || statement.is("or")) trackValue(result, instruction.inputs[0], copies && once);
+
+  if (mnemonic.has("approx") || mnemonic.has("full")) {
+    return builder_.emit(std::move(instruction), {.kind = SiteKind::Opaque, .columns = 1});
+  }
+  builder_.emit(std::move(instruction));
+}
+
+void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
+  const bool stores = statement.is("st");
+  Mnemonic mnemonic(statement.mnemonic);
+  takeStateSpace(mnemonic);
+  takeCacheHints(mnemonic);
+  const bool synchronising = takeOrdering(mnemonic);
+  const std::string_view vector = mnemonic.takeOneOf({"v2", "v4"});
+  if (!mnemonic.allTaken() || mnemonic.types().size() != 1 || statement.arguments.size() != 2) unsupported(statement);
+  const PtxType type = mnemonic.types()[0];
+  const uint32_t count = vector.empty() ? 1 : vector == "v2" ? 2 : 4;
+
+  Instruction access = translate(instance, statement, stores ? Op::Store : Op::Load, !stores);
+  if ((stores ? access.inputs.size() : access.results.size()) != count) unsupported(statement);
+  access.mnemonic = fmt::format("{}{}{}.{}", stores ? "st" : "ld", vector.empty() ? "" : ".", vector, typeName(type));
+  const Argument& place = statement.arguments[stores ? 0 : 1];
+  access.offset = place.offset;
+
+  const Term& base = place.terms.at(0);
+  if (base.kind == Term::Kind::Declared && !instance.storage[base.index()].address) {
+    const std::vector<uint32_t>& words = wordsOf(instance, base.index());
+    for (uint32_t i = 0; i < count; ++i) {
+      const int64_t offset = place.offset + int64_t{i} * type.bytes;
+      stores ? storeToWords(words, offset, access.inputs[i], type) : loadFromWords(access.results[i], words, offset, type);
+    }
+    return;
+  }
+  access.inputs.insert(access.inputs.begin(), addressOf(instance, statement, stores ? 0 : 1));
+  emitAccess(std::move(access), type.bytes * count, synchronising);
+}
+
+void Lowering::emitAccess(Instruction access, uint32_t bytes, bool synchronising) {
+  const Program& program = builder_.program();
+  const bool stores = access.op == Op::Store;
+  const bool own = pointsToOwnMemory(access.inputs[0]);
+  if (own && stores && !builder_.origin().library) access.completesSite = builder_.noteAssignment();
+
+  if (const auto base = constantOf(access.inputs[0]); base && own) {
+    const uint64_t address = *base + access.offset;
+    const bool local = spaceOf(address) == Space::Local;
+    const Array* array = local && arrayIndexOf(address) < program.localArrays.size() ? &program.localArrays[arrayIndexOf(address)] : nullptr;
+    const Placement placement = array != nullptr ? Placement{array->offset, array->bytes} : Placement{0, local ? 0 : program.parameterBytes};
+    if (isAllowed(address, bytes, stores ? AccessKind::Write : AccessKind::Read, placement)) {
+      access.op = stores ? Op::StoreFrame : local ? Op::LoadFrame : Op::LoadParameter;
+      access.inputs[0] = Operand::ofInteger(0);
+      if (!local) access.inputs.clear();
+      access.offset = static_cast<int64_t>(placement.offset) + offsetOf(address);
+      return builder_.emit(std::move(access));
+    }
+  }
+  Site site{.kind = stores ? SiteKind::Store : SiteKind::Load,
+            .columns = 1 + divideRoundingUp(bytes, 8),
+            .bytes = bytes,
+            .synchronising = synchronising};
+  own ? builder_.emitQuiet(std::move(access), std::move(site)) : builder_.emit(std::move(access), std::move(site));
+}
+
+void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
+  const bool returns = statement.is("atom");
+  Mnemonic mnemonic(statement.mnemonic);
+  takeStateSpace(mnemonic);
+  takeOrdering(mnemonic);
+  const bool keepsDenormals = mnemonic.take("noftz");
+  const std::string_view operation = mnemonic.takeOneOf({"add", "and", "or", "xor", "cas", "exch", "inc", "dec", "min", "max"});
+  if (operation.empty() || !mnemonic.allTaken() || mnemonic.types().size() != 1) unsupported(statement);
+  const PtxType type = mnemonic.types()[0];
+
+  Instruction atomic = translate(instance, statement, Op::Atomic, returns);
+  if (atomic.inputs.size() != (operation == "cas" ? 2U : 1U)) unsupported(statement);
+  atomic.mnemonic = fmt::format("atom.{}{}.{}", operation, keepsDenormals ? ".noftz" : "", typeName(type));
+  if (!returns) atomic.results = {builder_.newRegister(type.bytes)};
+  atomic.inputs.insert(atomic.inputs.begin(), addressOf(instance, statement, returns ? 1 : 0));
+  atomic.offset = statement.arguments[returns ? 1 : 0].offset;
+  builder_.emit(std::move(atomic), {.kind = SiteKind::Atomic, .columns = 4, .bytes = type.bytes, .synchronising = true, .text = std::string(operation)});
+}
+
+void Lowering::lowerBarrier(Instance& instance, const Statement& statement) {
+  Mnemonic mnemonic(statement.mnemonic);
+  mnemonic.take("cta");
+  mnemonic.take("aligned");
+  const bool reduces = mnemonic.take("red");
+  const std::string_view operation = reduces ? mnemonic.takeOneOf({"popc", "and", "or"}) : mnemonic.takeOneOf({"sync"});
+  if (operation.empty() || !mnemonic.allTaken()) unsupported(statement);
+  Instruction barrier = translate(instance, statement, Op::Barrier, reduces);
+  if (barrier.inputs.size() != (reduces ? 2U : 1U)) {
+    unsupported(fmt::format("a barrier for part of a block (the PTX instruction {})", statement.mnemonic));
+  }
+  // Without .aligned, the hardware counts threads even when a warp arrives in parts.
+  barrier.mnemonic = reduces ? fmt::format("barrier.red.{}.{}", operation, operation == "popc" ? "u32" : "pred") : "barrier.sync";
+  builder_.emit(std::move(barrier), {.kind = SiteKind::Barrier, .columns = reduces ? 1U : 0U});
+}
+
+}  // namespace warpwalk::ptx

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "trace/events.hpp"
+#include "trace/launch.hpp"
+
+namespace warpwalk {
+
+/// The order of blocks and warps on the CPU.
+struct Schedule {
+  enum class Order : uint8_t { Forward, Reverse, Random };
+
+  Order order = Order::Forward;
+  uint64_t seed = 0;
+};
+
+struct RunLimits {
+  /// Loop passes that one block may make, shared evenly between its warps. A thread that needs more is stopped.
+  uint64_t passesPerBlock = uint64_t{1} << 21;
+  Schedule schedule;
+
+  [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {
+    return static_cast<uint32_t>(std::min<uint64_t>(passesPerBlock / launch.warpsPerBlock(), kNone - 1));
+  }
+};
+
+enum class RunEnd : uint8_t {
+  Finished,
+  Stalled,     ///< A thread was stopped; its Stalled event is the last event.
+  Deadlocked,  ///< The remaining threads all wait for each other.
+  LogFull,     ///< One block made more events than the GPU's log can hold.
+};
+
+/// Something that runs kernels. A bad access is logged and skipped, and a skipped load gives zero.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
+  virtual RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
+                     const RunLimits& limits, EventSink& sink) = 0;
+};
+
+}  // namespace warpwalk

@@ -1,0 +1,82 @@
+#include "trace/files.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "trace/error.hpp"
+
+namespace warpwalk {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path userFolder(const char* variable, std::string_view belowHome) {
+  if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/') {
+    return fs::path(folder) / "warpwalk";
+  }
+  const char* home = std::getenv("HOME");
+  return fs::path(home != nullptr ? home : "/nonexistent") / belowHome / "warpwalk";
+}
+
+}  // namespace
+
+std::string readFile(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  if (fs::is_directory(path)) fail("cannot read {}: it is a folder", path.string());
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return std::move(contents).str();
+}
+
+std::string readTextFile(const fs::path& path) {
+  std::string text = readFile(path);
+  if (text.find('\0') != text.npos) fail("{} is not UTF-8 text: save it with the encoding UTF-8", path.string());
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+void writeFile(const fs::path& path, std::string_view contents) {
+  const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
+  std::FILE* file = std::fopen(draft.c_str(), "wb");
+  if (file == nullptr) fail("cannot write {}: {}", path.string(), std::strerror(errno));
+  const bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
+  if (std::fclose(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    std::remove(draft.c_str());
+    fail("cannot write {}: {}", path.string(), std::strerror(cause));
+  }
+}
+
+bool tryWriteFile(const fs::path& path, std::string_view contents) {
+  try {
+    fs::create_directories(path.parent_path());
+    writeFile(path, contents);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = (fs::temp_directory_path() / "warpwalk-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) fail("cannot make a temporary folder: {}", std::strerror(errno));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+fs::path dataFolder() { return programFolder().parent_path() / "share" / "warpwalk"; }
+fs::path cacheFolder() { return userFolder("XDG_CACHE_HOME", ".cache"); }
+fs::path stateFolder() { return userFolder("XDG_STATE_HOME", ".local/state"); }
+
+}  // namespace warpwalk

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace warpwalk {
+
+std::string readFile(const std::filesystem::path& path);
+/// A file that a person wrote, without the byte-order mark that some editors add.
+std::string readTextFile(const std::filesystem::path& path);
+/// Replaces the file whole or not at all.
+void writeFile(const std::filesystem::path& path, std::string_view contents);
+/// For caches and the like, which warpwalk can do without. Makes the file's folder if need be.
+bool tryWriteFile(const std::filesystem::path& path, std::string_view contents);
+
+/// A new folder that is deleted with this object.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Where the running executable and its sibling are.
+std::filesystem::path programFolder();
+/// Where lessons, fonts and headers are.
+std::filesystem::path dataFolder();
+std::filesystem::path cacheFolder();
+std::filesystem::path stateFolder();
+
+}  // namespace warpwalk

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "trace/program.hpp"
+
+namespace warpwalk {
+
+/// A kernel with its `<<<grid, block, sharedBytes>>>` and its arguments.
+struct Launch {
+  Program program;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t sharedBytes = 0;
+  Bytes arguments;  ///< Laid out as Program::parameters says; pointers are addresses from address.hpp.
+
+  [[nodiscard]] uint32_t blockCount() const { return static_cast<uint32_t>(grid.volume()); }
+  [[nodiscard]] uint32_t threadsPerBlock() const { return static_cast<uint32_t>(block.volume()); }
+  [[nodiscard]] uint32_t warpsPerBlock() const { return divideRoundingUp(threadsPerBlock(), kWarpSize); }
+  [[nodiscard]] uint64_t threadCount() const { return grid.volume() * block.volume(); }
+  [[nodiscard]] uint32_t totalSharedBytes() const { return program.staticSharedBytes + sharedBytes; }
+
+  /// The lanes of this warp that have a thread.
+  [[nodiscard]] LaneMask lanesOf(uint32_t warp) const {
+    const uint32_t count = threadsPerBlock() - warp * kWarpSize;
+    return count >= kWarpSize ? ~LaneMask{0} : laneBit(count) - 1;
+  }
+
+  /// Whether one of the arguments points into this buffer.
+  [[nodiscard]] bool takes(uint32_t buffer) const {
+    return std::ranges::any_of(program.parameters, [&](const Parameter& parameter) {
+      return parameter.type == Scalar::Pointer && arrayIndexOf(argument(parameter).bits) == buffer;
+    });
+  }
+
+  [[nodiscard]] Value argument(const Parameter& parameter) const {
+    return {parameter.type, loadBits(&arguments[parameter.offset], sizeOf(parameter.type))};
+  }
+};
+
+}  // namespace warpwalk

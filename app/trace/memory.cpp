@@ -1,0 +1,75 @@
+#include "trace/memory.hpp"
+
+#include <fmt/format.h>
+
+namespace warpwalk {
+namespace {
+
+constexpr uint64_t kBufferAlignment = 256;
+
+std::string elementName(const Array& array, int64_t index) {
+  const bool inside = index >= 0 && static_cast<uint64_t>(index) < array.length();
+  if (array.shape.empty() && inside) return array.name;
+  // Code indexes a buffer flatly whatever shape it is drawn in, but an array by its declared dimensions.
+  if (array.space == Space::Global || array.shape.size() < 2 || index < 0) {
+    return fmt::format("{}[{}]", array.name, index);
+  }
+  std::string subscripts;
+  auto rest = static_cast<uint64_t>(index);
+  for (size_t axis = array.shape.size() - 1; axis > 0; --axis) {
+    subscripts.insert(0, fmt::format("[{}]", rest % array.shape[axis]));
+    rest /= array.shape[axis];
+  }
+  return fmt::format("{}[{}]{}", array.name, rest, subscripts);
+}
+
+}  // namespace
+
+MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
+  for (uint32_t index = 0; index < buffers.size(); ++index) {
+    place(buffers[index], index, bufferBytes_);
+    bufferBytes_ += alignUp(buffers[index].bytes, kBufferAlignment);
+  }
+  const Program& program = launch.program;
+  for (uint32_t index = 0; index < program.sharedArrays.size(); ++index) {
+    Array array = program.sharedArrays[index];
+    if (array.dynamic) {
+      array.bytes = launch.sharedBytes;
+      array.shape = {array.length()};
+    }
+    place(array, index, array.offset);
+  }
+  for (uint32_t index = 0; index < program.localArrays.size(); ++index) {
+    place(program.localArrays[index], index, program.localArrays[index].offset);
+  }
+  place({.name = "the kernel's arguments", .space = Space::Parameter, .bytes = program.parameterBytes, .hidden = true}, 0,
+        0);
+}
+
+void MemoryMap::place(const Array& array, uint32_t index, uint64_t offset) {
+  const uint64_t range = rangeOf(array.space, index);
+  if (range >= arrays_.size()) {
+    arrays_.resize(range + 1);
+    placements_.resize(range + 1);
+  }
+  arrays_[range] = array;
+  placements_[range] = {offset, array.bytes};
+}
+
+std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
+  const Array* array = arrayAt(address);
+  if (array == nullptr) return fmt::format("address {:#x}", address);
+  const int64_t index = array->elementAt(offsetOf(address));
+  std::string name = elementName(*array, index);
+  if (bytes >= array->element.size) return name;
+  for (const Field& field : array->element.fields) {
+    if (index * array->element.size + field.offset == offsetOf(address)) return name + field.name;
+  }
+  return name;
+}
+
+std::string cellName(const Array& array, uint64_t cell) {
+  return elementName(array, static_cast<int64_t>(array.elementOf(cell))) + array.fieldOf(cell).name;
+}
+
+}  // namespace warpwalk

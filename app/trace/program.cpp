@@ -1,0 +1,58 @@
+#include "trace/program.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace warpwalk {
+namespace {
+
+struct BuiltinNames {
+  std::string_view ptx;
+  std::string_view source;
+};
+
+constexpr std::array<BuiltinNames, kBuiltinCount> kBuiltins{{
+    {"%tid.x", "threadIdx.x"},
+    {"%tid.y", "threadIdx.y"},
+    {"%tid.z", "threadIdx.z"},
+    {"%ntid.x", "blockDim.x"},
+    {"%ntid.y", "blockDim.y"},
+    {"%ntid.z", "blockDim.z"},
+    {"%ctaid.x", "blockIdx.x"},
+    {"%ctaid.y", "blockIdx.y"},
+    {"%ctaid.z", "blockIdx.z"},
+    {"%nctaid.x", "gridDim.x"},
+    {"%nctaid.y", "gridDim.y"},
+    {"%nctaid.z", "gridDim.z"},
+    {"%laneid", "laneid"},
+    {"%lanemask_eq", "lanemask_eq"},
+    {"%lanemask_lt", "lanemask_lt"},
+    {"%lanemask_le", "lanemask_le"},
+    {"%lanemask_gt", "lanemask_gt"},
+    {"%lanemask_ge", "lanemask_ge"},
+    {"%dynamic_smem_size", "dynamic_smem_size"},
+}};
+
+}  // namespace
+
+std::string_view ptxNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).ptx; }
+std::string_view sourceNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).source; }
+
+std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
+
+bool Program::uses(Builtin builtin) const {
+  for (const Instruction& instruction : instructions) {
+    for (const Operand& input : instruction.inputs) {
+      if (input.kind == Operand::Kind::Builtin && input.value == static_cast<uint64_t>(builtin)) return true;
+    }
+  }
+  return false;
+}
+
+bool Program::scopeContains(uint32_t outer, uint32_t inner) const {
+  while (inner != kNone && inner != outer) inner = scopeParents[inner];
+  return inner == outer;
+}
+
+}  // namespace warpwalk

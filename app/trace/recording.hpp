@@ -1,0 +1,143 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trace/device.hpp"
+
+namespace warpwalk {
+
+/// In the order in which a launch's findings are reported: causes first.
+enum class FindingKind : uint8_t {
+  InvalidLaunch,
+  InvalidPointer,
+  Misaligned,
+  OutOfBounds,
+  BarrierDivergence,
+  Race,
+  UninitializedRead,
+  InvalidCopy,
+  Assertion,
+  NoProgress,
+  UnwrittenOutput,
+  WrongResult,
+  Rounding,
+  OptimisedDiffers,
+};
+
+/// The name in the JSON output, such as "out-of-bounds".
+std::string_view nameOf(FindingKind kind);
+
+struct Finding {
+  FindingKind kind = FindingKind::OutOfBounds;
+  std::string message;
+  std::string hint;
+  std::string file;
+  std::vector<uint32_t> lines;
+  uint32_t launch = 0;
+  uint64_t count = 1;
+  uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
+  ThreadId witness;
+  std::string array;  ///< The array that it concerns, if one.
+
+  [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding; }
+};
+
+/// What the code as written asks of the memory system, over the whole launch.
+struct Cost {
+  uint64_t globalLoadRequests = 0;
+  uint64_t globalLoadSectors = 0;
+  uint64_t globalStoreRequests = 0;
+  uint64_t globalStoreSectors = 0;
+  uint64_t sharedLoadWavefronts = 0;
+  uint64_t sharedStoreWavefronts = 0;
+  uint64_t branches = 0;
+  uint64_t divergentBranches = 0;
+
+  bool operator==(const Cost&) const = default;
+};
+
+/// A launch as it was written: numbers or formulas, one for each dimension.
+struct LaunchFormulas {
+  std::vector<std::string> grid;
+  std::vector<std::string> block;
+  std::string shared;
+};
+
+struct LaunchRecord {
+  Launch launch;
+  LaunchFormulas formulas;
+  bool refused = false;  ///< It broke one of CUDA's limits, so nothing ran.
+  RunEnd end = RunEnd::Finished;
+  uint32_t blocksChecked = 0;
+  Cost cost;
+  std::string output;  ///< From printf.
+  EventLog log;
+  std::vector<uint32_t> keptBlocks;  ///< The blocks whose events are in the log, ascending.
+  bool truncated = false;            ///< The log ends before its blocks did.
+  std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+/// A named number that the launch's formulas and the kernel's arguments use.
+struct Setting {
+  std::string name;
+  Value value;
+};
+
+/// Something about the launch that the user did not say and warpwalk worked out.
+struct Guess {
+  std::string subject;  ///< "kernel", "grid", "block", "shared", or a parameter's or buffer's name.
+  std::string text;     ///< Such as "in has n = 16 elements".
+};
+
+/// What is known of a buffer besides its contents.
+struct BufferRole {
+  bool output = false;
+  std::optional<Contents> expected;  ///< From the serial version.
+};
+
+/// The elements of a buffer of partial results, combined, beside what the serial version returned.
+struct Total {
+  uint32_t buffer = 0;
+  std::string combine;  ///< "sum", "max" or "min".
+  std::optional<Value> value;  ///< Nothing if some part was never written.
+  Value expected;
+};
+
+/// Everything about one run. It never changes once made.
+struct Recording {
+  std::string device;      ///< "cpu" or "gpu".
+  std::string deviceName;  ///< The GPU's model.
+  std::string deviceNote;  ///< Why the CPU was taken, where the choice was left to warpwalk.
+  std::vector<SourceFile> sources;
+  std::string ptx;
+  std::vector<Setting> settings;
+  std::vector<Guess> guesses;
+
+  std::vector<Array> buffers;
+  std::vector<BufferRole> roles;
+  std::vector<LaunchRecord> launches;
+  std::vector<MemoryImage> memory;  ///< Before each launch, and after the last.
+
+  std::string serialName;  ///< Empty when there was nothing to compare against.
+  std::optional<Total> total;
+  std::vector<Finding> findings;
+
+  [[nodiscard]] bool hasErrors() const;
+  [[nodiscard]] bool has(FindingKind kind) const;
+  [[nodiscard]] bool isGuessed(std::string_view subject) const;
+  /// The text of a source file; null if it was not kept.
+  [[nodiscard]] const std::string* sourceOf(std::string_view file) const;
+};
+
+/// "sum<<<2, 4, 16>>>(in, out, 20)", with "n / 16 = 0" for a part that was given as a formula.
+std::string launchText(const Recording& recording, uint32_t launch);
+
+}  // namespace warpwalk

@@ -1,0 +1,138 @@
+#include "trace/recording_file.hpp"
+
+#include <zstd.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "trace/error.hpp"
+#include "trace/files.hpp"
+#include "trace/validate.hpp"
+
+namespace {
+
+/// Stores a vector of plain numbers or events as one binary string.
+template <class Item>
+struct AsBinary {
+  static void to_json(nlohmann::json& json, const std::vector<Item>& items) {
+    const auto* first = reinterpret_cast<const uint8_t*>(items.data());
+    json = nlohmann::json::binary(warpwalk::Bytes(first, first + items.size() * sizeof(Item)));
+  }
+
+  static void from_json(const nlohmann::json& json, std::vector<Item>& items) {
+    const warpwalk::Bytes& bytes = json.get_binary();
+    items.resize(bytes.size() / sizeof(Item));
+    std::copy_n(bytes.data(), items.size() * sizeof(Item), reinterpret_cast<uint8_t*>(items.data()));
+  }
+};
+
+}  // namespace
+
+template <>
+struct nlohmann::adl_serializer<warpwalk::Bytes> : AsBinary<uint8_t> {};
+template <>
+struct nlohmann::adl_serializer<std::vector<uint64_t>> : AsBinary<uint64_t> {};
+template <>
+struct nlohmann::adl_serializer<std::vector<warpwalk::Event>> : AsBinary<warpwalk::Event> {};
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(nlohmann::json& json, const std::optional<T>& value) {
+    if (value) json = *value;
+  }
+  static void from_json(const nlohmann::json& json, std::optional<T>& value) {
+    if (!json.is_null()) value = json.get<T>();
+  }
+};
+
+namespace warpwalk {
+
+static_assert(sizeof(Event) == 24 && std::has_unique_object_representations_v<Event>);
+
+// These member names are the file's keys. Renaming one needs a new format version and a migration.
+#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+STORED(Dim3, x, y, z)
+STORED(ThreadId, block, thread)
+STORED(Value, type, bits)
+STORED(Field, name, offset, type)
+STORED(ElementType, name, size, fields)
+STORED(Array, name, space, element, shape, bytes, offset, dynamic, hidden)
+STORED(Contents, bytes, defined)
+STORED(SourceLine, file, line)
+STORED(Operand, kind, value)
+STORED(Instruction, op, mnemonic, results, inputs, offset, target, site, line, completesSite)
+STORED(Site, kind, line, library, columns, bytes, synchronising, trueWhenTaken, testsLoop, action, loop, scope, text)
+STORED(Loop, parent, firstSite, library)
+STORED(Variable, name, element, length, scope, line, argument, frameOffset)
+STORED(Parameter, name, offset, type, pointee, pointsToConst)
+STORED(Program, name, symbol, line, files, parameters, parameterBytes, maxThreads, registerBytes, instructions, sites,
+       loops, scopeParents, variables, sharedArrays, staticSharedBytes, localArrays, localBytes)
+STORED(Launch, program, grid, block, sharedBytes, arguments)
+STORED(EventLog, events, words)
+STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, array)
+STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
+       sharedStoreWavefronts, branches, divergentBranches)
+STORED(LaunchFormulas, grid, block, shared)
+STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
+       plainMilliseconds)
+STORED(SourceFile, name, text)
+STORED(Setting, name, value)
+STORED(Guess, subject, text)
+STORED(BufferRole, output, expected)
+STORED(Total, buffer, combine, value, expected)
+STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
+       serialName, total, findings)
+#undef STORED
+
+namespace {
+
+constexpr std::string_view kMagic = "warpwalk";
+constexpr uint32_t kFormat = 1;
+constexpr size_t kHeaderBytes = kMagic.size() + sizeof(kFormat);
+constexpr uint64_t kLargestDocument = uint64_t{8} << 30;
+
+}  // namespace
+
+std::string encodeRecording(const Recording& recording) {
+  std::string document;
+  nlohmann::json::to_cbor(nlohmann::json(recording), document);
+
+  std::string file(kMagic);
+  file.append(reinterpret_cast<const char*>(&kFormat), sizeof(kFormat));
+  file.resize(kHeaderBytes + ZSTD_compressBound(document.size()));
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
+  const size_t size =
+      ZSTD_compress2(zstd.get(), &file[kHeaderBytes], file.size() - kHeaderBytes, document.data(), document.size());
+  if (ZSTD_isError(size) != 0) fail("cannot compress the recording: {}", ZSTD_getErrorName(size));
+  file.resize(kHeaderBytes + size);
+  return file;
+}
+
+Recording decodeRecording(std::string_view bytes, std::string_view name) {
+  if (!bytes.starts_with(kMagic) || bytes.size() < kHeaderBytes) fail("{} is not a warpwalk recording", name);
+  if (const uint64_t format = loadBits(&bytes[kMagic.size()], sizeof(kFormat)); format > kFormat) {
+    fail("{} has format {}, and this warpwalk reads formats up to {}: update warpwalk", name, format, kFormat);
+  }
+  bytes.remove_prefix(kHeaderBytes);
+  const uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  std::string document(size <= kLargestDocument ? size : 0, '\0');
+  if (ZSTD_decompress(document.data(), document.size(), bytes.data(), bytes.size()) != size || document.empty()) {
+    fail("{} is damaged or cut short", name);
+  }
+  try {
+    auto recording = nlohmann::json::from_cbor(document).get<Recording>();
+    validate(recording);
+    return recording;
+  } catch (const std::exception& problem) {
+    fail("{} is damaged: {}", name, problem.what());
+  }
+}
+
+void saveRecording(const Recording& recording, const std::filesystem::path& path) {
+  writeFile(path, encodeRecording(recording));
+}
+
+Recording loadRecording(const std::filesystem::path& path) { return decodeRecording(readFile(path), path.string()); }
+
+}  // namespace warpwalk

@@ -1,0 +1,57 @@
+#include "trace/text.hpp"
+
+#include <fmt/format.h>
+
+namespace warpwalk {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  return first == text.npos ? std::string_view{} : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    pieces.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::vector<std::string> linesOf(std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  if (lines.back().empty()) lines.pop_back();
+  for (std::string& line : lines) {
+    if (line.ends_with('\r')) line.pop_back();
+  }
+  return lines;
+}
+
+std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) text += (i == 0 ? "" : i + 1 == items.size() ? " and " : ", ") + items[i];
+  return text;
+}
+
+std::string pointText(Dim3 extent, uint32_t index) {
+  const Dim3 point = extent.pointAt(index);
+  if (extent.rank() == 1) return fmt::to_string(point.x);
+  if (extent.rank() == 2) return fmt::format("({}, {})", point.x, point.y);
+  return fmt::format("({}, {}, {})", point.x, point.y, point.z);
+}
+
+std::string extentText(Dim3 extent) {
+  std::string text = fmt::to_string(extent.x);
+  for (uint32_t axis = 1; axis < extent.rank(); ++axis) text += fmt::format(" x {}", extent[axis]);
+  return text;
+}
+
+}  // namespace warpwalk

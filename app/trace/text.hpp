@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/basics.hpp"
+
+namespace warpwalk {
+
+std::string_view trim(std::string_view text);
+/// Every piece between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+/// The lines of a file, without their endings.
+std::vector<std::string> linesOf(std::string_view text);
+
+/// "65,536"
+std::string grouped(uint64_t number);
+/// "1 thread", "1,024 threads"
+std::string counted(uint64_t count, std::string_view noun);
+/// "a", "a and b", "a, b and c"
+std::string listed(const std::vector<std::string>& items);
+
+/// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
+std::string pointText(Dim3 extent, uint32_t index);
+/// "4" or "16 x 16"
+std::string extentText(Dim3 extent);
+
+}  // namespace warpwalk

@@ -1,0 +1,69 @@
+#include "trace/thread_position.hpp"
+
+namespace warpwalk {
+
+PositionTracker::PositionTracker(const Program& program) : program_(program), contexts_(1) {}
+
+uint32_t PositionTracker::child(uint32_t parent, uint32_t loop, uint32_t site, uint32_t pass) {
+  const auto [entry, added] = children_.try_emplace({parent, loop, site, pass}, size32(contexts_));
+  if (added) contexts_.push_back({parent, contexts_[parent].depth + 1, loop, site, pass});
+  return entry->second;
+}
+
+bool PositionTracker::loopHolds(uint32_t loop, uint32_t site) const {
+  uint32_t around = program_.sites[site].loop;
+  while (around != kNone && around != loop) around = program_.loops[around].parent;
+  return around == loop;
+}
+
+uint32_t PositionTracker::enterLoops(uint32_t context, uint32_t loop) {
+  if (loop == contexts_[context].loop) return context;
+  const Loop& entered = program_.loops[loop];
+  return child(enterLoops(context, entered.parent), loop, entered.firstSite, 0);
+}
+
+Position PositionTracker::step(Position from, uint32_t site) {
+  uint32_t context = from.context;
+  while (!loopHolds(contexts_[context].loop, site)) context = contexts_[context].parent;
+  const Context common = contexts_[context];
+  if (common.loop != kNone && site <= from.site) context = child(common.parent, common.loop, common.site, common.pass + 1);
+  return {enterLoops(context, program_.sites[site].loop), site};
+}
+
+Position PositionTracker::afterEvent(Position at) {
+  const SiteKind kind = program_.sites[at.site].kind;
+  if (kind == SiteKind::Call) return {child(at.context, kNone, at.site, 0), kNone};
+  if (kind != SiteKind::Return) return at;
+  uint32_t call = at.context;
+  while (contexts_[call].loop != kNone) call = contexts_[call].parent;
+  return call == 0 ? at : Position{contexts_[call].parent, contexts_[call].site};
+}
+
+bool PositionTracker::before(Position a, Position b) const {
+  // Compare the two where their contexts part. At equal sites, a call comes after its own Call event, and a loop's
+  // passes come in order.
+  using Key = std::pair<uint32_t, uint64_t>;
+  Key keyA{a.site, 0};
+  Key keyB{b.site, 0};
+  const auto rise = [this](uint32_t& context, Key& key) {
+    key = {contexts_[context].site, uint64_t{contexts_[context].pass} + 1};
+    context = contexts_[context].parent;
+  };
+  while (a.context != b.context) {
+    if (contexts_[a.context].depth >= contexts_[b.context].depth) {
+      rise(a.context, keyA);
+    } else {
+      rise(b.context, keyB);
+    }
+  }
+  return keyA < keyB;
+}
+
+uint32_t PositionTracker::passOf(Position position) const {
+  for (uint32_t context = position.context; contexts_[context].loop != kNone; context = contexts_[context].parent) {
+    if (!program_.loops[contexts_[context].loop].library) return contexts_[context].pass;
+  }
+  return kNone;
+}
+
+}  // namespace warpwalk

@@ -1,0 +1,120 @@
+#include "trace/validate.hpp"
+
+#include <algorithm>
+
+#include "trace/error.hpp"
+#include "trace/memory.hpp"
+
+namespace warpwalk {
+namespace {
+
+void require(bool holds, std::string_view part) {
+  if (!holds) fail("its {} do not fit together", part);
+}
+
+bool absentOrBelow(uint32_t index, size_t count) { return index == kNone || index < count; }
+
+void validate(const ElementType& element) {
+  require(element.size > 0 && !element.fields.empty(), "types");
+  for (const Field& field : element.fields) {
+    require(field.type <= Scalar::Pointer && uint64_t{field.offset} + sizeOf(field.type) <= element.size, "types");
+  }
+}
+
+void validate(const std::vector<Array>& arrays, Space first, Space last, uint64_t storage) {
+  for (const Array& array : arrays) {
+    validate(array.element);
+    require(array.space >= first && array.space <= last, "arrays");
+    require(array.offset <= storage && array.bytes <= storage - array.offset, "arrays");
+    require(array.bytes == 0 || std::ranges::count(array.shape, 0U) == 0, "arrays");
+  }
+}
+
+void validate(const Program& program, const Instruction& instruction) {
+  require(instruction.op <= Op::Describe && absentOrBelow(instruction.site, program.sites.size()), "instructions");
+  require(instruction.line.file < program.files.size(), "instructions");
+  for (const uint32_t result : instruction.results) require(result < program.registerBytes.size(), "registers");
+  for (const Operand& input : instruction.inputs) {
+    require(!input.isRegister() || input.value < program.registerBytes.size(), "registers");
+    require(input.kind != Operand::Kind::Builtin || input.value < kBuiltinCount, "registers");
+  }
+  if (instruction.op == Op::Jump) require(instruction.target < program.instructions.size(), "jumps");
+  if (instruction.op == Op::Bind) require(instruction.target < program.variables.size(), "variables");
+}
+
+void validate(const Program& program) {
+  require(program.line.file < program.files.size(), "files");
+  require(!program.instructions.empty() && program.instructions.back().op == Op::Exit, "instructions");
+  for (const Instruction& instruction : program.instructions) validate(program, instruction);
+  for (const Site& site : program.sites) {
+    require(site.kind <= SiteKind::Exit && site.line.file < program.files.size() && site.action < program.sites.size() &&
+                absentOrBelow(site.loop, program.loops.size()) && absentOrBelow(site.scope, program.scopeParents.size()),
+            "sites");
+    const uint32_t needed = site.kind == SiteKind::Atomic ? 4 : 1 + divideRoundingUp(site.bytes, 8U);
+    require(!site.isAccess() || (std::has_single_bit(site.bytes) && site.columns == needed), "sites");
+  }
+  for (size_t i = 0; i < program.loops.size(); ++i) require(absentOrBelow(program.loops[i].parent, i), "loops");
+  for (size_t i = 0; i < program.scopeParents.size(); ++i) require(absentOrBelow(program.scopeParents[i], i), "scopes");
+  for (const Variable& variable : program.variables) validate(variable.element);
+  for (const Parameter& parameter : program.parameters) {
+    require(uint64_t{parameter.offset} + sizeOf(parameter.type) <= program.parameterBytes, "parameters");
+  }
+  validate(program.sharedArrays, Space::Shared, Space::Shared, program.staticSharedBytes);
+  validate(program.localArrays, Space::Local, Space::Local, program.localBytes);
+}
+
+void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
+  const Launch& launch = record.launch;
+  validate(launch.program);
+  require(launch.arguments.size() == launch.program.parameterBytes, "arguments");
+  require(record.refused ? record.log.events.empty() && record.keptBlocks.empty()
+                         : launch.threadCount() > 0 && launch.block.volume() <= 1024,
+          "launches");
+  require(std::ranges::is_sorted(record.keptBlocks), "blocks");
+  require(record.keptBlocks.empty() || record.keptBlocks.back() < launch.blockCount(), "blocks");
+  const MemoryMap map(launch, buffers);
+  for (const Event& event : record.log.events) {
+    require(event.site < launch.program.sites.size() && std::ranges::binary_search(record.keptBlocks, event.block) &&
+                event.warp < launch.warpsPerBlock() && event.lanes != 0 &&
+                (event.lanes & ~launch.lanesOf(event.warp)) == 0 &&
+                uint64_t{event.firstWord} + event.wordCount() <= record.log.words.size(),
+            "events");
+    const Site& site = launch.program.sites[event.site];
+    require(event.columns == site.columns, "events");
+    if (!site.isAccess()) continue;
+    record.log.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
+      const uint64_t address = words[kAddressColumn];
+      require(hasLane(event.flagged, lane) ||
+                  (map.arrayAt(address) != nullptr &&
+                   isAllowed(address, site.bytes, site.accessKind(), map.placements()[rangeOf(address)])),
+              "addresses");
+    });
+  }
+}
+
+void validate(const Contents& contents, const Array& buffer) {
+  require(contents.bytes.size() == buffer.bytes && contents.defined.size() == buffer.bytes, "buffers");
+}
+
+}  // namespace
+
+void validate(const Recording& recording) {
+  const std::vector<Array>& buffers = recording.buffers;
+  validate(buffers, Space::Global, Space::Constant, uint64_t{1} << (kRangeBits - 1));
+  require(!recording.launches.empty() && recording.memory.size() == recording.launches.size() + 1, "launches");
+  require(recording.roles.size() == buffers.size(), "buffers");
+  for (const MemoryImage& image : recording.memory) {
+    require(image.size() == buffers.size(), "buffers");
+    for (size_t i = 0; i < buffers.size(); ++i) validate(image[i], buffers[i]);
+  }
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (recording.roles[i].expected) validate(*recording.roles[i].expected, buffers[i]);
+  }
+  for (const LaunchRecord& record : recording.launches) validate(record, buffers);
+  require(!recording.total || recording.total->buffer < buffers.size(), "results");
+  for (const Finding& finding : recording.findings) {
+    require(finding.kind <= FindingKind::OptimisedDiffers && finding.launch < recording.launches.size(), "findings");
+  }
+}
+
+}  // namespace warpwalk

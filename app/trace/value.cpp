@@ -1,0 +1,121 @@
+#include "trace/value.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace warpwalk {
+namespace {
+
+struct ScalarFacts {
+  std::string_view name;
+  uint32_t size;
+};
+
+constexpr std::array<ScalarFacts, 13> kScalars{{{"bool", 1},
+                                                {"char", 1},
+                                                {"unsigned char", 1},
+                                                {"short", 2},
+                                                {"unsigned short", 2},
+                                                {"int", 4},
+                                                {"unsigned int", 4},
+                                                {"long long", 8},
+                                                {"unsigned long long", 8},
+                                                {"half", 2},
+                                                {"float", 4},
+                                                {"double", 8},
+                                                {"pointer", 8}}};
+
+template <class Number, class... Format>
+std::optional<Number> parseWhole(std::string_view text, Format... format) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<Value> parseFloat(Scalar type, std::string_view text) {
+  auto number = parseWhole<double>(text);
+  if (!number && text.ends_with('f')) number = parseWhole<double>(text.substr(0, text.size() - 1));
+  if (!number) return std::nullopt;
+  const Value value = Value::of(type, *number);
+  if (std::isinf(value.number()) && !std::isinf(*number)) return std::nullopt;
+  return value;
+}
+
+std::optional<Value> parseInteger(Scalar type, std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  // Spreadsheets and TOML files may write a whole number as 3.0.
+  if (const size_t dot = text.find('.'); dot != text.npos && text.find_first_not_of('0', dot + 1) == text.npos) {
+    text = text.substr(0, dot);
+  }
+  const auto magnitude = text.starts_with("0x") ? parseWhole<uint64_t>(text.substr(2), 16) : parseWhole<uint64_t>(text);
+  if (!magnitude) return std::nullopt;
+  const uint64_t allOnes = type == Scalar::Bool ? 1 : lowBytes(~uint64_t{0}, sizeOf(type));
+  const uint64_t limit = isSigned(type) ? allOnes / 2 + (negative ? 1 : 0) : negative ? 0 : allOnes;
+  if (*magnitude > limit) return std::nullopt;
+  return Value{type, lowBytes(negative ? 0 - *magnitude : *magnitude, sizeOf(type))};
+}
+
+}  // namespace
+
+uint32_t sizeOf(Scalar type) { return kScalars.at(static_cast<size_t>(type)).size; }
+std::string_view nameOf(Scalar type) { return kScalars.at(static_cast<size_t>(type)).name; }
+bool isFloat(Scalar type) { return type == Scalar::F16 || type == Scalar::F32 || type == Scalar::F64; }
+bool isInteger(Scalar type) { return type >= Scalar::I8 && type <= Scalar::U64; }
+
+bool isSigned(Scalar type) {
+  return type == Scalar::I8 || type == Scalar::I16 || type == Scalar::I32 || type == Scalar::I64;
+}
+
+Value Value::of(Scalar type, double number) {
+  switch (type) {
+    case Scalar::Bool: return {type, number != 0 ? 1U : 0U};
+    case Scalar::F16: return {type, std::bit_cast<uint16_t>(static_cast<_Float16>(number))};
+    case Scalar::F32: return {type, std::bit_cast<uint32_t>(static_cast<float>(number))};
+    case Scalar::F64: return {type, std::bit_cast<uint64_t>(number)};
+    default: return {type, lowBytes(static_cast<uint64_t>(static_cast<int64_t>(number)), sizeOf(type))};
+  }
+}
+
+std::optional<Value> Value::parse(Scalar type, std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (type == Scalar::Bool && (text == "true" || text == "false")) return of(type, text == "true" ? 1 : 0);
+  return isFloat(type) ? parseFloat(type, text) : parseInteger(type, text);
+}
+
+double Value::number() const {
+  switch (type) {
+    case Scalar::F16: return static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)));
+    case Scalar::F32: return std::bit_cast<float>(static_cast<uint32_t>(bits));
+    case Scalar::F64: return std::bit_cast<double>(bits);
+    default: return isSigned(type) ? static_cast<double>(integer()) : static_cast<double>(lowBytes(bits, sizeOf(type)));
+  }
+}
+
+int64_t Value::integer() const {
+  return isSigned(type) ? signExtend(bits, sizeOf(type)) : static_cast<int64_t>(lowBytes(bits, sizeOf(type)));
+}
+
+std::string Value::text() const {
+  if (type == Scalar::Bool) return integer() != 0 ? "true" : "false";
+  if (type == Scalar::Pointer) return fmt::format("{:#x}", bits);
+  if (type == Scalar::U64) return fmt::to_string(bits);
+  if (!isFloat(type)) return fmt::to_string(integer());
+  if (std::isnan(number())) return "nan";
+  return type == Scalar::F64 ? fmt::to_string(number()) : fmt::to_string(static_cast<float>(number()));
+}
+
+std::string Value::roundedText(int digits) const {
+  std::string exact = text();
+  if (!isFloat(type) || !std::isfinite(number())) return exact;
+  std::string rounded = fmt::format("{:.{}g}", number(), digits);
+  return rounded.size() < exact.size() ? rounded : exact;
+}
+
+ElementType ElementType::of(Scalar type) { return {std::string(nameOf(type)), sizeOf(type), {Field{"", 0, type}}}; }
+
+}  // namespace warpwalk

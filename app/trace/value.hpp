@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/basics.hpp"
+
+namespace warpwalk {
+
+/// Recordings store these numbers, so new types go at the end.
+enum class Scalar : uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Pointer };
+
+uint32_t sizeOf(Scalar type);
+bool isFloat(Scalar type);
+bool isSigned(Scalar type);
+bool isInteger(Scalar type);
+std::string_view nameOf(Scalar type);
+
+/// A number as the device holds it.
+struct Value {
+  Scalar type = Scalar::I32;
+  uint64_t bits = 0;
+
+  /// Converts as a C cast would.
+  static Value of(Scalar type, double number);
+  /// Nothing if `text` is no number or does not fit the type.
+  static std::optional<Value> parse(Scalar type, std::string_view text);
+
+  [[nodiscard]] double number() const;
+  [[nodiscard]] int64_t integer() const;
+  /// The shortest text that reads back as the same value.
+  [[nodiscard]] std::string text() const;
+  /// Rounded to `digits` significant digits, for where space is short. Integers stay exact.
+  [[nodiscard]] std::string roundedText(int digits) const;
+};
+
+/// One scalar inside an array element.
+struct Field {
+  std::string name;  ///< Such as ".x" or ".v[2]"; empty when the element is itself a scalar.
+  uint32_t offset = 0;
+  Scalar type = Scalar::U8;
+};
+
+struct ElementType {
+  std::string name;
+  uint32_t size = 1;
+  std::vector<Field> fields;  ///< By offset, never empty.
+
+  static ElementType of(Scalar type);
+  [[nodiscard]] bool isScalar() const { return fields.size() == 1 && fields[0].name.empty(); }
+};
+
+}  // namespace warpwalk

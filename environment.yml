@@ -1,0 +1,38 @@
+name: warpwalk
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # CUDA Toolkit
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-nvrtc-dev
+  - cuda-cudart-dev
+  - cuda-driver-dev
+  # Build and checks
+  - cxx-compiler
+  - gxx=15
+  - cmake>=3.28
+  - ninja
+  - clang-tools=22
+  # Libraries
+  - cli11=2
+  - fmt=12
+  - nlohmann_json=3.12
+  - reproc-cpp=14
+  - tomlplusplus=3
+  - xxhash=0.8
+  - zstd=1.5
+  # Window
+  - imgui=1.92.3
+  - glfw>=3.4,<4
+  - glad=0.1
+  - libgl-devel
+  - libegl
+  - mesalib
+  - libpng=1.6
+  - font-ttf-ubuntu
+  - font-ttf-source-code-pro
+  # Tests
+  - gtest=1.17
+  - xdotool

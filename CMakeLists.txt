@@ -30,7 +30,8 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMB
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
 foreach(folder trace ptx compile cpu gpu analysis replay lesson engine cli ui)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/app/${folder}/CMakeLists.txt")
   add_subdirectory(app/${folder})
-  endif()
 endforeach()
+
+enable_testing()
+add_subdirectory(tests)

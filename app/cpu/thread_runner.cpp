@@ -19,6 +19,10 @@ uint64_t ThreadRunner::valueOf(uint32_t index) const {
   return lowBytes(state_.read(code_.rowOfRegister[index], lane_), launch_.program.registerBytes[index]);
 }
 
+uint64_t ThreadRunner::frameBits(uint32_t offset, uint32_t bytes) {
+  return uint64_t{offset} + bytes <= launch_.program.localBytes ? loadBits(state_.localMemory(lane_) + offset, bytes) : 0;
+}
+
 const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& executed) {
   const Event& event = log_.events[events_[eventsTaken_]];
   if (event.site != operation.site) {

@@ -28,6 +28,7 @@ class ThreadRunner {
   std::optional<Executed> next();
   /// Good for the results of the latest instruction.
   [[nodiscard]] uint64_t valueOf(uint32_t index) const;
+  [[nodiscard]] uint64_t frameBits(uint32_t offset, uint32_t bytes);
   /// Set when the thread did something other than what was logged.
   [[nodiscard]] bool departed() const { return departed_; }
 

@@ -7,28 +7,6 @@
 #include "trace/error.hpp"
 
 namespace warpwalk::cpu {
-namespace {
-
-uint32_t builtinValue(Builtin builtin, const Launch& launch, uint32_t block, uint32_t thread) {
-  const uint32_t axis = static_cast<uint32_t>(builtin) % 3;
-  const uint32_t lane = thread % kWarpSize;
-  const LaneMask below = laneBit(lane) - 1;
-  if (builtin <= Builtin::ThreadZ) return launch.block.rank() == 1 && axis == 0 ? thread : launch.block.pointAt(thread)[axis];
-  if (builtin <= Builtin::BlockDimZ) return launch.block[axis];
-  if (builtin <= Builtin::BlockZ) return launch.grid.pointAt(block)[axis];
-  if (builtin <= Builtin::GridDimZ) return launch.grid[axis];
-  switch (builtin) {
-    case Builtin::Lane: return lane;
-    case Builtin::LanesEqual: return laneBit(lane);
-    case Builtin::LanesBelow: return below;
-    case Builtin::LanesUpTo: return below | laneBit(lane);
-    case Builtin::LanesAbove: return ~(below | laneBit(lane));
-    case Builtin::LanesFrom: return ~below;
-    default: return launch.sharedBytes;
-  }
-}
-
-}  // namespace
 
 LaneWords expand(LaneMask lanes) {
   static constexpr LaneWords kBits = [] {
@@ -53,11 +31,11 @@ void WarpState::reset(uint32_t block, uint32_t warp) {
   std::ranges::fill(local_, 0);
   for (const auto& [row, builtin] : code_.builtinRows) {
     if (builtin >= Builtin::BlockDimX && builtin <= Builtin::GridDimZ) {
-      rows_[row].low.fill(builtinValue(builtin, launch_, block, 0));
+      rows_[row].low.fill(launch_.builtinOf(builtin, {block, 0}));
       continue;
     }
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
-      rows_[row].low[lane] = builtinValue(builtin, launch_, block, warp * kWarpSize + lane);
+      rows_[row].low[lane] = launch_.builtinOf(builtin, {block, warp * kWarpSize + lane});
     }
   }
 }

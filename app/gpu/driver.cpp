@@ -116,6 +116,7 @@ std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, u
     if (broken_) return std::nullopt;
   }
   check(state, "run the kernel");
+  check(api_.cuStreamSynchronize(kernels_), "run the kernel");
   float milliseconds = 0;
   check(api_.cuEventElapsedTime(&milliseconds, started_, ended_), "time the kernel");
   return milliseconds;

@@ -1,9 +1,37 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <deque>
 
 #include "gpu/gpu_device.hpp"
 
 namespace warpwalk::gpu {
+namespace {
+
+/// The driver writes a kernel's printf to standard output, where the recording's copy of that text belongs.
+class MutedOutput {
+ public:
+  MutedOutput() : saved_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    redirect(nowhere);
+  }
+  ~MutedOutput() { redirect(saved_); }
+  MutedOutput(const MutedOutput&) = delete;
+  MutedOutput& operator=(const MutedOutput&) = delete;
+
+ private:
+  static void redirect(int descriptor) {
+    std::fflush(stdout);
+    dup2(descriptor, STDOUT_FILENO);
+    close(descriptor);
+  }
+
+  int saved_;
+};
+
+}  // namespace
 
 std::optional<double> GpuDevice::runPlain(const std::string& ptx, const Launch& launch, std::span<const Array> buffers,
                                           const std::vector<std::string>& symbols, MemoryImage& memory) {
@@ -25,6 +53,7 @@ std::optional<double> GpuDevice::runPlain(const std::string& ptx, const Launch& 
     std::memcpy(&arguments[parameter.offset], &real, sizeof(real));
   }
 
+  const MutedOutput muted;
   // The first run pays for loading the code, so the second is the one that counts.
   std::optional<double> milliseconds = 0;
   for (int run = 0; run < 2 && milliseconds; ++run) {

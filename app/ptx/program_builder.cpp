@@ -27,6 +27,7 @@ void ProgramBuilder::emit(Instruction instruction) {
     fail("{} has more than {} instructions once its calls are inlined", program_.name, kMostInstructions);
   }
   instruction.line = origin_.line;
+  instruction.library = origin_.library;
   program_.instructions.push_back(std::move(instruction));
 }
 

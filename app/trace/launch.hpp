@@ -26,6 +26,8 @@ struct Launch {
     return count >= kWarpSize ? ~LaneMask{0} : laneBit(count) - 1;
   }
 
+  [[nodiscard]] uint32_t builtinOf(Builtin builtin, ThreadId id) const;
+
   /// Whether one of the arguments points into this buffer.
   [[nodiscard]] bool takes(uint32_t buffer) const {
     return std::ranges::any_of(program.parameters, [&](const Parameter& parameter) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace warpwalk {
@@ -41,13 +42,20 @@ std::string_view sourceNameOf(Builtin builtin) { return kBuiltins.at(static_cast
 
 std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
 
-bool Program::uses(Builtin builtin) const {
-  for (const Instruction& instruction : instructions) {
-    for (const Operand& input : instruction.inputs) {
-      if (input.kind == Operand::Kind::Builtin && input.value == static_cast<uint64_t>(builtin)) return true;
-    }
-  }
-  return false;
+bool Program::uses(Builtin builtin, bool byUser) const {
+  return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
+    return !(byUser && instruction.library) && std::ranges::any_of(instruction.inputs, [&](const Operand& input) {
+      return input.kind == Operand::Kind::Builtin && input.value == static_cast<uint64_t>(builtin);
+    });
+  });
+}
+
+bool Program::mentions(uint64_t address) const {
+  return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
+    return std::ranges::any_of(instruction.inputs, [&](const Operand& input) {
+      return input.kind == Operand::Kind::Integer && rangeOf(input.value) == rangeOf(address);
+    });
+  });
 }
 
 bool Program::scopeContains(uint32_t outer, uint32_t inner) const {

@@ -75,6 +75,7 @@ struct Instruction {
   uint32_t target = kNone;
   uint32_t site = kNone;
   SourceLine line;
+  bool library = false;
   /// An assignment that completes the statement of the site before it, as in `acc += in[i]`.
   bool completesSite = false;
 };
@@ -167,7 +168,10 @@ struct Program {
 
   /// "sum.cu:7"
   [[nodiscard]] std::string placeOf(SourceLine place) const;
-  [[nodiscard]] bool uses(Builtin builtin) const;
+  /// With `byUser`, leaves out what only the toolkit's code reads.
+  [[nodiscard]] bool uses(Builtin builtin, bool byUser = false) const;
+  /// Whether an instruction has a constant address in the same array as this one.
+  [[nodiscard]] bool mentions(uint64_t address) const;
   /// Whether what `outer` declares can be seen from `inner`.
   [[nodiscard]] bool scopeContains(uint32_t outer, uint32_t inner) const;
 };

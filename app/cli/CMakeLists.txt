@@ -1,0 +1,7 @@
+warpwalk_library(cli
+  SOURCES check_report.cpp doctor.cpp explain.cpp json.cpp
+  USES engine replay)
+
+add_executable(warpwalk main.cpp)
+target_link_libraries(warpwalk PRIVATE cli CLI11::CLI11)
+target_compile_definitions(warpwalk PRIVATE WARPWALK_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,134 @@
+#include <fmt/ranges.h>
+
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "lesson/catalogue.hpp"
+#include "trace/text.hpp"
+#include "trace/verdict.hpp"
+
+namespace warpwalk::cli {
+namespace {
+
+constexpr uint64_t kMostPrintedCells = 24;
+
+Json toJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+
+Json cellsToJson(const Array& buffer, const Contents& contents) {
+  Json values = Json::array();
+  for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) values.push_back(cli::toJson(contents.cell(buffer, cell)));
+  return values;
+}
+
+Json toJson(const LaunchRecord& record) {
+  const Launch& launch = record.launch;
+  const Cost& cost = record.cost;
+  Json json{{"kernel", launch.program.name},
+            {"grid", toJson(launch.grid)},
+            {"block", toJson(launch.block)},
+            {"shared_bytes", launch.sharedBytes},
+            {"repeats", 1},
+            {"blocks_checked", record.blocksChecked},
+            {"cost",
+             {{"global_load_requests", cost.globalLoadRequests},
+              {"global_load_sectors", cost.globalLoadSectors},
+              {"global_store_requests", cost.globalStoreRequests},
+              {"global_store_sectors", cost.globalStoreSectors},
+              {"shared_load_wavefronts", cost.sharedLoadWavefronts},
+              {"shared_store_wavefronts", cost.sharedStoreWavefronts},
+              {"branches", cost.branches},
+              {"divergent_branches", cost.divergentBranches}}},
+            {"printed", record.output}};
+  if (record.plainMilliseconds) json["gpu_milliseconds"] = *record.plainMilliseconds;
+  return json;
+}
+
+Json toJson(const Recording& recording) {
+  Json json{{"format", 1}, {"device", recording.device}, {"findings", Json::array()}, {"launches", Json::array()},
+            {"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}};
+  if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
+  for (const Finding& finding : recording.findings) {
+    json["findings"].push_back({{"kind", nameOf(finding.kind)}, {"severity", finding.isError() ? "error" : "note"}, {"message", finding.message},
+                                {"hint", finding.hint}, {"file", finding.file}, {"lines", finding.lines}, {"launch", finding.launch}, {"count", finding.count}});
+  }
+  for (const LaunchRecord& record : recording.launches) json["launches"].push_back(toJson(record));
+  for (size_t i = 0; i < recording.buffers.size(); ++i) {
+    const Array& buffer = recording.buffers[i];
+    if (buffer.hidden) continue;
+    Json& entry = json["buffers"][buffer.name] = {{"type", buffer.element.name}, {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
+                                                  {"values", cellsToJson(buffer, recording.memory.back()[i])}};
+    if (recording.roles[i].expected) entry["expected"] = cellsToJson(buffer, *recording.roles[i].expected);
+    for (const Field& field : buffer.element.fields) {
+      if (!field.name.empty()) entry["fields"].push_back(field.name.substr(1));
+    }
+  }
+  for (const auto& [name, value] : recording.settings) json["parameters"][name] = cli::toJson(value);
+  for (const auto& [subject, text] : recording.guesses) json["guesses"].push_back({{"subject", subject}, {"message", text}});
+  if (const auto& total = recording.total) {
+    json["total"] = {{"buffer", recording.buffers[total->buffer].name}, {"combine", total->combine}, {"value", cli::toJson(total->value)}, {"expected", cli::toJson(total->expected)}};
+  }
+  return json;
+}
+
+std::string cellsText(const Array& buffer, const Contents& contents) {
+  std::vector<std::string> values;
+  for (uint64_t cell = 0; cell < std::min(buffer.cellCount(), kMostPrintedCells); ++cell) {
+    const auto value = contents.cell(buffer, cell);
+    values.push_back(value ? value->text() : "?");
+  }
+  return fmt::format("{}{}", fmt::join(values, " "), buffer.cellCount() > kMostPrintedCells ? " ..." : "");
+}
+
+void printFinding(const Recording& recording, const Finding& finding) {
+  const std::string place = finding.lines.empty() ? "" : fmt::format("{}:{}: ", finding.file, finding.lines[0]);
+  fmt::print("\n{}{}: {} [{}]\n", place, finding.isError() ? "error" : "note", finding.message, nameOf(finding.kind));
+  const std::string* source = recording.sourceOf(finding.file);
+  const std::vector<std::string> lines = source != nullptr ? linesOf(*source) : std::vector<std::string>{};
+  for (const uint32_t line : finding.lines) {
+    if (line >= 1 && line <= lines.size()) fmt::print("{:5} | {}\n", line, lines[line - 1]);
+  }
+  if (!finding.hint.empty()) fmt::print("  hint: {}\n", finding.hint);
+}
+
+void printLaunch(const Recording& recording, uint32_t index) {
+  const LaunchRecord& record = recording.launches[index];
+  const Cost& cost = record.cost;
+  fmt::print("\n{}\n{}", launchText(recording, index), record.output);
+  if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
+  if (record.refused) return;
+  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(cost.globalLoadSectors, "sector"), counted(cost.globalLoadRequests, "request"),
+             counted(cost.globalStoreSectors, "sector"), counted(cost.globalStoreRequests, "request"));
+  if (!record.launch.program.sharedArrays.empty()) {
+    fmt::print("  shared loads: {}; stores: {}\n", counted(cost.sharedLoadWavefronts, "wavefront"), counted(cost.sharedStoreWavefronts, "wavefront"));
+  }
+  fmt::print("  branches: {}, of which {} divergent\n", grouped(cost.branches), grouped(cost.divergentBranches));
+  if (record.plainMilliseconds) fmt::print("  {}\n", plainTimeText(record));
+}
+
+}  // namespace
+
+void printCheck(const Recording& recording, bool json) {
+  if (json) return printJson(toJson(recording));
+  fmt::print("{}.\n", deviceText(recording));
+  for (const Guess& guess : recording.guesses) fmt::print("  guessed: {}\n", guess.text);
+  for (uint32_t index = 0; index < recording.launches.size(); ++index) printLaunch(recording, index);
+  fmt::print("\n");
+  for (size_t i = 0; i < recording.buffers.size(); ++i) {
+    const Array& buffer = recording.buffers[i];
+    if (buffer.hidden) continue;
+    fmt::print("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, recording.memory.back()[i]));
+    if (recording.roles[i].expected) fmt::print("  expected: {}\n", cellsText(buffer, *recording.roles[i].expected));
+  }
+  for (const Finding& finding : recording.findings) printFinding(recording, finding);
+  fmt::print("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
+}
+
+void printLessons(bool json) {
+  Json list = Json::array();
+  for (const auto& [id, file] : lesson::listLessons()) {
+    list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}});
+    if (!json) fmt::print("{:16} {}{}\n", id, file.title, file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+  }
+  if (json) printJson(list);
+}
+
+}  // namespace warpwalk::cli

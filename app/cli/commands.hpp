@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "engine/engine.hpp"
+#include "replay/replay.hpp"
+
+// What each command prints. docs/command-line.md describes the JSON.
+namespace warpwalk::cli {
+
+void printLessons(bool json);
+void printCheck(const Recording& recording, bool json);
+/// `thread` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
+void printThread(const replay::Replay& replay, const std::string& thread, bool json);
+/// Returns whether kernels can be compiled and run.
+bool printDoctor(engine::Engine& engine);
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,180 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "engine/window_job.hpp"
+#include "engine/worker.hpp"
+#include "trace/error.hpp"
+#include "trace/files.hpp"
+#include "trace/recording_file.hpp"
+#include "trace/text.hpp"
+#include "trace/verdict.hpp"
+
+namespace warpwalk::cli {
+namespace {
+
+using Keep = engine::Engine::Keep;
+
+constexpr int kFoundMistake = 1;
+constexpr int kCouldNotRun = 2;
+
+constexpr const char* kExamples = R"(A TARGET is a lesson's id, a .cu file of kernels, a .toml launch file or a .warp recording.
+
+Examples:
+  warpwalk grid-stride
+  warpwalk check my_kernel.cu --set n=1000 --block 256 --grid '(n + 255) / 256'
+  warpwalk explain grid-stride --thread 1:1
+  warpwalk render grid-stride --step 7 -o pass1.png)";
+
+struct Arguments {
+  engine::WindowJob job;
+  std::vector<std::string> settings;
+  std::vector<std::string> shapes;
+  std::string thread;
+  std::string step = "last";
+  std::string size = "1600x900";
+  std::string theme = "dark";
+  std::string view = "threads";
+  bool json = false;
+};
+
+void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
+  engine::Request& request = arguments.job.request;
+  const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help, const char* form) {
+    command.add_option_function<std::string>(name, [&values](const std::string& value) { values.push_back(value); }, help)
+        ->trigger_on_parse()->type_name(form);
+  };
+  command.add_option("TARGET", request.target, "What to run")->required(needsTarget);
+  command.add_option("--device", request.device, "auto takes the GPU when one is usable")->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  command.add_option("--variant", request.variant, "A lesson's variant");
+  command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
+  command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
+  command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
+  command.add_option("--shared", request.shared, "Dynamic shared memory")->type_name("BYTES");
+  repeatable("--set", arguments.settings, "A parameter (n=20) or a buffer (in=3,1,nan or in=@data.csv)", "NAME=VALUE");
+  repeatable("--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
+  command.add_option("--launch", arguments.job.launch, "Which launch to show or explain, from 0");
+  command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")->type_name("forward|reverse|random:SEED");
+  command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")->capture_default_str();
+  repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
+  repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
+  command.add_option("--arch", request.arch, "The architecture to compile for")->capture_default_str();
+}
+
+std::map<std::string, std::string> byName(const std::vector<std::string>& pairs, std::string_view option) {
+  std::map<std::string, std::string> values;
+  for (const std::string& pair : pairs) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) fail("{} {}: it takes NAME=VALUE", option, pair);
+    values[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
+  }
+  return values;
+}
+
+void finishRequest(Arguments& arguments) {
+  engine::Request& request = arguments.job.request;
+  request.settings = byName(arguments.settings, "--set");
+  request.shapes = byName(arguments.shapes, "--shape");
+  // warpwalk needs PTX, which only a virtual architecture gives.
+  if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
+  arguments.job.light = arguments.theme == "light";
+}
+
+void finishPicture(Arguments& arguments) {
+  engine::WindowJob& job = arguments.job;
+  if (!job.output.ends_with(".png")) fail("render writes PNG files, so {} must end in .png", job.output);
+  const auto step = Value::parse(Scalar::U32, arguments.step);
+  if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
+  job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
+  const std::vector<std::string> sides = split(arguments.size, 'x');
+  const auto side = [&](size_t axis) { return sides.size() == 2 ? Value::parse(Scalar::U16, sides[axis]).value_or(Value{}).bits : 0; };
+  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192) fail("--size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", arguments.size);
+  job.width = static_cast<uint32_t>(side(0));
+  job.height = static_cast<uint32_t>(side(1));
+}
+
+[[noreturn]] void becomeGui(const engine::WindowJob& job) {
+  const std::string program = (programFolder() / "warpwalk-gui").string();
+  execl(program.c_str(), program.c_str(), engine::toJson(job).c_str(), nullptr);
+  fail("cannot start {}: {}", program, std::strerror(errno));
+}
+
+int runCommand(const std::string& command, Arguments& arguments, engine::Engine& engine) {
+  finishRequest(arguments);
+  const engine::WindowJob& job = arguments.job;
+  if (command == "render") finishPicture(arguments);
+  if (command.empty() || command == "render") becomeGui(job);
+  if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
+  if (command == "check") {
+    const Recording recording = engine.run(job.request, Keep::Findings);
+    printCheck(recording, arguments.json);
+    return recording.hasErrors() ? kFoundMistake : 0;
+  }
+  if (command == "lessons") printLessons(arguments.json);
+  if (command == "worker") engine::serveRequests();
+  if (command == "explain") {
+    printThread(replay::Replay(std::make_shared<Recording>(engine.run(job.request, Keep::Events)), job.launch), arguments.thread, arguments.json);
+  }
+  if (command == "record") {
+    if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
+    const Recording recording = engine.run(job.request, Keep::Events);
+    saveRecording(recording, job.output);
+    fmt::print("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
+  }
+  return 0;
+}
+
+int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& engine) {
+  CLI::App app("Shows what every CUDA thread did. With no command, it opens the window.", "warpwalk");
+  app.set_version_flag("--version", WARPWALK_VERSION);
+  app.require_subcommand(0, 1);
+  const auto theme = [&](CLI::App& command) { command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"})); };
+  const auto running = [&](const char* name, const char* help) {
+    CLI::App* command = app.add_subcommand(name, help);
+    addRunOptions(*command, arguments, true);
+    return command;
+  };
+  addRunOptions(app, arguments, false);
+  theme(app);
+  app.add_subcommand("lessons", "List the lessons")->add_flag("--json", arguments.json);
+  running("check", "Run it; print results, findings and cost")->add_flag("--json", arguments.json);
+  CLI::App* explain = running("explain", "Say what one thread did");
+  explain->add_option("--thread", arguments.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD")->required();
+  explain->add_flag("--json", arguments.json);
+  running("record", "Save a recording")->add_option("-o,--output", arguments.job.output)->type_name("FILE.warp")->required();
+  CLI::App* render = running("render", "Save a picture of the window");
+  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png")->required();
+  render->add_option("--view", arguments.view)->check(CLI::IsMember({"threads"}));
+  render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
+  render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
+  theme(*render);
+  app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
+  app.add_subcommand("worker")->group("");
+  app.footer(kExamples);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kCouldNotRun;
+  }
+  return runCommand(app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name(), arguments, engine);
+}
+
+}  // namespace
+}  // namespace warpwalk::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting an error fails too
+  using namespace warpwalk;
+  cli::Arguments arguments;
+  engine::Engine engine;
+  int status = cli::kCouldNotRun;
+  try {
+    status = cli::parseAndRun(argc, argv, arguments, engine);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "warpwalk: {}\n", error.what());
+    if (arguments.json) cli::printJson({{"format", 1}, {"error", error.what()}});
+  }
+  // The driver's exit handlers would wait for a kernel that hangs.
+  _exit(std::fflush(stdout) == 0 ? status : cli::kCouldNotRun);
+}

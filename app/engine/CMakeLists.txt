@@ -1,0 +1,9 @@
+# What the window needs to ask for a run. It links neither a compiler nor a device.
+warpwalk_library(engine_client
+  SOURCES request.cpp worker_client.cpp
+  USES lesson reproc++)
+
+warpwalk_library(engine
+  SOURCES build.cpp engine.cpp guesses.cpp infer.cpp kernel_traits.cpp serial.cpp setup.cpp size_fit.cpp trial.cpp
+          user_choices.cpp worker.cpp
+  USES engine_client analysis compile cpu gpu ptx ${XXHASH_LIBRARY})

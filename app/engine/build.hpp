@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "compile/compile.hpp"
+#include "engine/request.hpp"
+#include "lesson/launch_file.hpp"
+#include "ptx/module.hpp"
+
+namespace warpwalk::engine {
+
+/// A launch file's source, compiled, with its kernels chosen and lowered.
+struct Build {
+  compile::Unit unit;
+  compile::Options options;
+  std::string ptx;
+  std::unique_ptr<ptx::Module> module;
+  std::vector<Program> programs;  ///< One for each launch.
+  std::optional<Program> serial;
+  std::vector<Guess> guesses;
+};
+
+Build buildKernels(const lesson::LaunchFile& file, const Request& request);
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,123 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+
+#include "analysis/launch_analysis.hpp"
+#include "analysis/results.hpp"
+#include "cpu/cpu_device.hpp"
+#include "engine/guesses.hpp"
+#include "engine/infer.hpp"
+#include "engine/serial.hpp"
+#include "engine/setup.hpp"
+#include "engine/user_choices.hpp"
+#include "gpu/gpu_device.hpp"
+#include "lesson/catalogue.hpp"
+#include "trace/error.hpp"
+#include "trace/recording_file.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+/// For each launch: about two million accesses by single threads.
+constexpr uint64_t kKeptBytes = uint64_t{32} << 20;
+
+Recording openRecording(const Request& request) {
+  if (request != Request{.target = request.target, .device = request.device}) {
+    fail("{} is a finished recording, so options that change the launch do not apply", request.target);
+  }
+  return loadRecording(request.target);
+}
+
+Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build) {
+  const auto shapes = chooseValues(file, request, build);
+  std::vector<std::string> guessed = completeLaunchFile(file, build);
+  const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
+  std::erase_if(guessed, [&](const std::string& subject) { return shapes.contains(subject) || std::ranges::count(followers, subject) != 0; });
+
+  Recording recording = setUp(file, build);
+  recording.sources = build.unit.files;
+  recording.ptx = build.ptx;
+  recording.guesses = build.guesses;
+  std::ranges::move(describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
+  return recording;
+}
+
+}  // namespace
+
+Engine::Engine() = default;
+Engine::~Engine() = default;
+
+gpu::GpuDevice* Engine::gpu() {
+  if (gpu_ == nullptr && whyNoGpu_.empty()) {
+    try {
+      gpu_ = std::make_unique<gpu::GpuDevice>();
+    } catch (const Error& error) {
+      whyNoGpu_ = error.what();
+    }
+  }
+  return gpu_.get();
+}
+
+bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
+
+Recording Engine::run(const Request& request, Keep keep) {
+  if (lesson::isRecording(request.target)) return openRecording(request);
+  const analysis::RunOptions options{limitsOf(request), keep == Keep::Events ? kKeptBytes : 0};
+  if (request.device == "gpu" && !request.schedule.empty()) fail("--schedule is for the CPU: a GPU chooses its own order");
+  const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
+  if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
+
+  lesson::LaunchFile file = lesson::openTarget(request.target, request.variant);
+  chooseLaunch(file, request);
+  const Build build = buildKernels(file, request);
+  Recording recording = prepare(file, request, build);
+
+  cpu::CpuDevice interpreter;
+  const bool onGpu = wantsGpu && gpu() != nullptr;
+  recording.device = onGpu ? "gpu" : "cpu";
+  if (onGpu) recording.deviceName = gpu_->name();
+  if (wantsGpu && !onGpu) recording.deviceNote = whyNoGpu_;
+  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
+    MemoryImage memory = recording.memory.back();
+    Device& device = onGpu ? static_cast<Device&>(*gpu_) : interpreter;
+    for (Finding& finding : analysis::runChecked(device, recording.launches[index], recording.buffers, memory, options)) {
+      finding.launch = index;
+      recording.findings.push_back(std::move(finding));
+    }
+    recording.memory.push_back(std::move(memory));
+    // A program would never get past a launch that does not end.
+    if (recording.launches[index].end != RunEnd::Finished) recording.launches.resize(index + 1);
+  }
+  // The plain kernel has no probe to skip a bad access or stop a loop.
+  const bool safeToRunPlain = onGpu && !recording.hasErrors();
+  if (build.serial) addExpectedValues(recording, file, *build.serial);
+  analysis::checkResults(recording);
+  if (safeToRunPlain) runPlainKernels(build, recording);
+  admitGuesses(recording);
+  return recording;
+}
+
+void Engine::runPlainKernels(const Build& build, Recording& recording) {
+  compile::Options options = build.options;
+  options.optimised = true;
+  const std::string ptx = compile::toPtx(build.unit, options);
+  std::vector<std::string> symbols;
+  for (const ptx::ModuleVariable& variable : build.module->variables()) symbols.push_back(variable.symbol);
+  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
+    LaunchRecord& record = recording.launches[index];
+    MemoryImage memory = recording.memory[index];
+    try {
+      record.plainMilliseconds = gpu_->runPlain(ptx, record.launch, recording.buffers, symbols, memory);
+      if (!record.plainMilliseconds) fail("it did not end");
+    } catch (const Error& error) {
+      recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
+                                    .message = fmt::format("The optimised kernel gave no result: {}.", error.what()),
+                                    .hint = "A loop that waits for memory must read it through volatile or an atomic, or the optimiser reads it only once.",
+                                    .launch = index});
+      return;
+    }
+    if (auto note = analysis::comparePlainRun(recording, index, memory)) recording.findings.push_back(std::move(*note));
+  }
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/request.hpp"
+#include "trace/recording.hpp"
+
+namespace warpwalk::gpu {
+class GpuDevice;
+}
+
+namespace warpwalk::engine {
+
+struct Build;
+
+/// Turns requests into recordings. It keeps the GPU's context between them.
+class Engine {
+ public:
+  enum class Keep : uint8_t { Findings, Events };
+
+  Engine();
+  ~Engine();
+
+  /// Throws an Error when the request cannot run. Mistakes in the user's kernel are findings, not errors.
+  Recording run(const Request& request, Keep keep);
+
+  /// Null if there is no usable GPU; `whyNoGpu` then says why.
+  gpu::GpuDevice* gpu();
+  [[nodiscard]] const std::string& whyNoGpu() const { return whyNoGpu_; }
+  /// After a fault or a hung kernel, only a new process can use the GPU.
+  [[nodiscard]] bool needsRestart() const;
+
+ private:
+  void runPlainKernels(const Build& build, Recording& recording);
+
+  std::unique_ptr<gpu::GpuDevice> gpu_;
+  std::string whyNoGpu_;
+};
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,35 @@
+#include "engine/request.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/window_job.hpp"
+#include "trace/error.hpp"
+
+namespace warpwalk::engine {
+
+// The window saves where it was left under these keys. A key that a saved file lacks keeps its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device, kernel, grid, block, shared, settings,
+                                                shapes, schedule, maxPasses, includeFolders, defines, arch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, width, height, light)
+
+namespace {
+
+std::string dump(const nlohmann::json& json) { return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace); }
+
+template <class T>
+T parse(std::string_view text) {
+  try {
+    return nlohmann::json::parse(text).get<T>();
+  } catch (const nlohmann::json::exception& problem) {
+    fail("cannot read a request: {}", problem.what());
+  }
+}
+
+}  // namespace
+
+std::string toJson(const Request& request) { return dump(request); }
+std::string toJson(const WindowJob& job) { return dump(job); }
+Request requestFromJson(std::string_view text) { return parse<Request>(text); }
+WindowJob windowJobFromJson(std::string_view text) { return parse<WindowJob>(text); }
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,186 @@
+#include "engine/setup.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <random>
+
+#include "analysis/launch_limits.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+using lesson::Fill;
+
+constexpr double kMostBufferBytes = 1 << 30;
+
+Value valueOf(const std::string& name, const std::string& text, Scalar type, const lesson::Names& names) {
+  if (const auto literal = Value::parse(type, trim(text))) return *literal;
+  const bool isNumber = Value::parse(Scalar::F64, trim(text)).has_value();
+  const auto computed = isNumber ? std::nullopt : Value::parse(type, fmt::to_string(lesson::evaluate(text, names)));
+  if (!computed) fail("{} = {} does not fit its type, {}", name, text, nameOf(type));
+  return *computed;
+}
+
+/// As in C, a negative size becomes a huge one, which the launch's limits then refuse.
+uint32_t launchNumber(const std::string& formula, const lesson::Names& names) {
+  const int64_t value = lesson::evaluate(formula, names);
+  if (value > UINT32_MAX || value < INT32_MIN) fail("{} does not fit the 32 bits of a launch's sizes", formula);
+  return static_cast<uint32_t>(value);
+}
+
+Dim3 dimensionsOf(const std::vector<std::string>& formulas, const lesson::Names& names) {
+  const auto along = [&](size_t axis) { return axis < formulas.size() ? launchNumber(formulas[axis], names) : 1; };
+  return {along(0), along(1), along(2)};
+}
+
+Value valueAt(const lesson::ValueTable& table, uint64_t cell, const Array& array) {
+  const auto& [text, row, column] = table.entries[cell % table.entries.size()];
+  const Scalar type = array.fieldOf(cell).type;
+  const auto value = Value::parse(type, text);
+  if (!value) fail("{}, row {}, column {}: '{}' is not a value of type {}, which {} holds", table.origin, row, column, text, nameOf(type), array.name);
+  return *value;
+}
+
+Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
+  if (spec.fill == Fill::Unset) return Contents::unset(array.bytes);
+  Contents contents = Contents::holding(Bytes(array.bytes));
+  // Small whole numbers can be added up in the head, and each buffer has its own.
+  std::minstd_rand random(XXH32(array.name.data(), array.name.size(), 0));
+  for (uint64_t cell = 0; cell < array.cellCount() && spec.fill != Fill::Zeros; ++cell) {
+    const Scalar type = array.fieldOf(cell).type;
+    if (type == Scalar::Pointer) continue;
+    const uint64_t number = spec.fill == Fill::Ramp ? cell : type == Scalar::Bool ? random() % 2 : 1 + random() % 9;
+    const Value value = spec.fill == Fill::Values ? valueAt(spec.values, cell, array) : Value::of(type, static_cast<double>(number));
+    std::memcpy(&contents.bytes[array.offsetOfCell(cell)], &value.bits, sizeOf(type));
+  }
+  return contents;
+}
+
+void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& recording) {
+  Array array = use.array;
+  if (use.variable == nullptr) {
+    const lesson::Names names = namesOf(recording.settings, &recording.launches[use.launch].launch);
+    double bytes = array.element.size;
+    for (const std::string& formula : spec.shape) {
+      bytes *= static_cast<double>(array.shape.emplace_back(std::max<int64_t>(lesson::evaluate(formula, names), 0)));
+    }
+    // Nothing runs when the grid is impossible, so a buffer that follows its size need not exist.
+    if (bytes > kMostBufferBytes && analysis::checkLaunchLimits(recording.launches[use.launch])) {
+      array.shape = {0};
+      bytes = 0;
+    }
+    if (bytes > kMostBufferBytes) fail("{} would take {:.3g} bytes, and a buffer may take 1 GiB", array.name, bytes);
+    array.bytes = static_cast<uint64_t>(bytes);
+  }
+  const bool initial = use.variable != nullptr && !spec.fill;
+  recording.memory[0].push_back(initial ? Contents::holding(use.variable->initial) : contentsOf(array, spec));
+  recording.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
+  recording.buffers.push_back(std::move(array));
+}
+
+}  // namespace
+
+std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& build) {
+  std::vector<BufferUse> uses;
+  for (const ptx::ModuleVariable& variable : build.module->variables()) {
+    // Variables that only the file's other kernels use stay out of sight.
+    const auto reaches = [&](const Program& program) { return program.mentions(baseOf(variable.array.space, size32(uses))); };
+    Array array = variable.array;
+    array.hidden = array.hidden || std::ranges::none_of(build.programs, reaches);
+    uses.push_back({std::move(array), 0, &variable});
+  }
+  for (uint32_t launch = 0; launch < build.programs.size(); ++launch) {
+    for (const Parameter& parameter : build.programs[launch].parameters) {
+      if (parameter.type != Scalar::Pointer) continue;
+      const std::string& name = file.launches[launch].argumentFor(parameter.name);
+      if (parameter.pointee.fields[0].type == Scalar::Pointer && parameter.pointee.isScalar()) {
+        fail("{} is a pointer to pointers, and warpwalk cannot make up what they point to: pass one flat array", name);
+      }
+      const auto same = [&](const BufferUse& use) { return use.variable == nullptr && use.array.name == name; };
+      if (std::ranges::none_of(uses, same)) uses.push_back({{.name = name, .element = parameter.pointee}, launch});
+    }
+  }
+  return uses;
+}
+
+std::map<std::string, Scalar> scalarsOf(const lesson::LaunchFile& file, const Build& build) {
+  std::map<std::string, Scalar> types;
+  for (size_t launch = 0; launch < build.programs.size(); ++launch) {
+    for (const Parameter& parameter : build.programs[launch].parameters) {
+      if (parameter.type == Scalar::Pointer || file.launches[launch].arguments.contains(parameter.name)) continue;
+      types.try_emplace(parameter.name, parameter.type);
+    }
+  }
+  return types;
+}
+
+lesson::Names namesOf(const std::vector<Setting>& settings, const Launch* launch) {
+  lesson::Names names;
+  for (const auto& [name, value] : settings) {
+    if (isInteger(value.type)) names[name] = value.integer();
+  }
+  for (uint32_t axis = 0; axis < 3 && launch != nullptr; ++axis) {
+    names[fmt::format("blockDim.{}", "xyz"[axis])] = launch->block[axis];
+    names[fmt::format("gridDim.{}", "xyz"[axis])] = launch->grid[axis];
+  }
+  return names;
+}
+
+std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& build) {
+  const std::map<std::string, Scalar> types = scalarsOf(file, build);
+  std::vector<Setting> settings;
+  // Numbers first, so that the formulas of the others can use them.
+  for (const bool numbers : {true, false}) {
+    for (const auto& [name, parameter] : file.parameters) {
+      if (Value::parse(Scalar::F64, trim(parameter.value)).has_value() != numbers) continue;
+      const Scalar ownType = numbers && !Value::parse(Scalar::I64, trim(parameter.value)) ? Scalar::F64 : Scalar::I64;
+      settings.push_back({name, valueOf(name, parameter.value, types.contains(name) ? types.at(name) : ownType, namesOf(settings))});
+    }
+  }
+  return settings;
+}
+
+Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const Recording& recording) {
+  Bytes arguments(launch.program.parameterBytes);
+  for (const Parameter& parameter : launch.program.parameters) {
+    const std::string& given = spec.argumentFor(parameter.name);
+    Value value{Scalar::Pointer};
+    if (parameter.type == Scalar::Pointer) {
+      // From the end, since a parameter hides a variable of the module with its name.
+      const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(), [&](const Array& array) { return array.name == given; });
+      if (buffer == recording.buffers.rend()) fail("{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
+      value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.buffers.rend() - buffer - 1));
+    } else {
+      const auto setting = std::ranges::find(recording.settings, given, &Setting::name);
+      value = valueOf(parameter.name, setting != recording.settings.end() ? setting->value.text() : given, parameter.type, namesOf(recording.settings, &launch));
+    }
+    std::memcpy(&arguments[parameter.offset], &value.bits, sizeOf(parameter.type));
+  }
+  return arguments;
+}
+
+Recording setUp(const lesson::LaunchFile& file, const Build& build) {
+  Recording recording{.settings = settingsOf(file, build), .memory = {{}}};
+  for (size_t i = 0; i < file.launches.size(); ++i) {
+    const LaunchFormulas& formulas = file.launches[i].formulas;
+    Launch launch{build.programs[i]};
+    launch.block = dimensionsOf(formulas.block, namesOf(recording.settings));
+    launch.grid = dimensionsOf(formulas.grid, namesOf(recording.settings, &launch));
+    if (!formulas.shared.empty()) launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));
+    recording.launches.push_back({std::move(launch), formulas});
+  }
+  for (const BufferUse& use : buffersOf(file, build)) {
+    const auto spec = file.buffers.find(use.array.name);
+    addBuffer(use, spec == file.buffers.end() || use.array.hidden ? lesson::BufferSpec{} : spec->second, recording);
+  }
+  for (size_t i = 0; i < file.launches.size(); ++i) {
+    Launch& launch = recording.launches[i].launch;
+    launch.arguments = packArguments(launch, file.launches[i], recording);
+  }
+  return recording;
+}
+
+}  // namespace warpwalk::engine

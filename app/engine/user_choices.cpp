@@ -1,0 +1,137 @@
+#include "engine/user_choices.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/setup.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+uint64_t volumeOf(const std::vector<uint64_t>& shape) {
+  return std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies<>());
+}
+
+std::vector<uint64_t> parseShape(const std::string& name, const std::string& text) {
+  std::vector<uint64_t> shape;
+  for (const std::string& part : split(text, 'x')) {
+    const auto size = Value::parse(Scalar::U32, trim(part));
+    if (!size || shape.size() == 3) fail("--shape {}={}: a shape is N, NxM or NxMxK", name, text);
+    shape.push_back(size->bits);
+  }
+  return shape;
+}
+
+}  // namespace
+
+void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
+  lesson::LaunchSpec& launch = file.launches[0];
+  if (!request.kernel.empty()) launch.kernel = request.kernel;
+  if (!request.grid.empty()) launch.formulas.grid = lesson::splitDimensions(request.grid);
+  if (!request.block.empty()) launch.formulas.block = lesson::splitDimensions(request.block);
+  if (!request.shared.empty()) launch.formulas.shared = request.shared;
+}
+
+std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request, const Build& build) {
+  std::map<std::string, BufferUse> buffers;
+  std::vector<std::string> names;
+  for (BufferUse& use : buffersOf(file, build)) {
+    if (!use.array.hidden) buffers[names.emplace_back(use.array.name)] = std::move(use);
+  }
+  const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const BufferUse& {
+    if (!buffers.contains(name)) fail("{} has no {} named '{}'; it has {}", build.programs[0].name, what, name, names.empty() ? "none" : listed(names));
+    return buffers[name];
+  };
+  for (const auto& [name, spec] : file.buffers) requireBuffer(name, "buffer");
+
+  std::map<std::string, std::vector<uint64_t>> shapes;
+  for (const auto& [name, text] : request.shapes) {
+    if (requireBuffer(name, "buffer").variable != nullptr) fail("the shape of {} is fixed by its declaration", name);
+    shapes[name] = parseShape(name, text);
+  }
+  std::map<std::string, Scalar> scalars = scalarsOf(file, build);
+  for (const auto& [name, parameter] : file.parameters) scalars.try_emplace(name);
+  for (const auto& [name, type] : scalars) names.push_back(name);
+  const std::string formulas = request.grid + request.block + request.shared;
+  for (const auto& [name, text] : request.settings) {
+    if (scalars.contains(name) || (!buffers.contains(name) && formulas.find(name) != std::string::npos)) {
+      file.parameters[name].value = text;
+      continue;
+    }
+    const BufferUse& use = requireBuffer(name, "parameter or buffer");
+    lesson::BufferSpec& spec = file.buffers[name];
+    spec.fill = lesson::Fill::Values;
+    spec.values = lesson::readValues(text, "--set " + name);
+    const uint64_t count = spec.values.entries.size();
+    const uint64_t fields = use.array.element.fields.size();
+    const uint64_t rows = spec.values.rows;
+    if (use.variable == nullptr && !shapes.contains(name) && count % fields == 0) {
+      const uint64_t length = count / fields;
+      shapes[name] = rows > 1 && rows < length && length % rows == 0 ? std::vector{rows, length / rows} : std::vector{length};
+    }
+    if (use.variable == nullptr && !shapes.contains(name)) fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
+    const uint64_t needed = use.variable != nullptr ? use.array.cellCount() : volumeOf(shapes[name]) * fields;
+    if (count != needed && count != 1) fail("{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name, needed);
+  }
+  // A launch file's own values give the length too, if nothing else does.
+  for (const auto& [name, spec] : file.buffers) {
+    if (spec.fill != lesson::Fill::Values || !spec.shape.empty() || buffers[name].variable != nullptr) continue;
+    shapes.try_emplace(name, std::vector{divideRoundingUp(spec.values.entries.size(), buffers[name].array.element.fields.size())});
+  }
+  return shapes;
+}
+
+std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
+                                   const Request& request, const Build& build) {
+  std::vector<std::string> followers;
+  const auto isFree = [&](const std::string& name) {
+    return file.parameters.contains(name) && !request.settings.contains(name) && std::ranges::count(followers, name) == 0;
+  };
+  const auto follow = [&](const std::string& name, uint64_t value) {
+    file.parameters[name].value = fmt::to_string(value);
+    followers.push_back(name);
+  };
+  for (auto [name, shape] : shapes) {
+    const std::vector<std::string> formulas = file.buffers[name].shape;
+    if (shape.size() == 1 && formulas.size() > 1) {
+      // A flat list for a matrix: find the one size that is still open, which both sides of a square one share.
+      uint64_t known = 1;
+      std::vector<std::string> open;
+      lesson::Names names = namesOf(settingsOf(file, build));
+      for (const std::string& formula : formulas) {
+        if (isFree(formula) || !names.contains(formula)) open.push_back(formula);
+        else known *= std::max<int64_t>(names[formula], 1);
+      }
+      const double side = open.empty() ? 0 : std::pow(static_cast<double>(shape[0]) / static_cast<double>(known), 1 / static_cast<double>(open.size()));
+      std::vector<uint64_t> fitted;
+      for (const std::string& formula : formulas) fitted.push_back(std::ranges::count(open, formula) != 0 ? std::llround(side) : names[formula]);
+      if (volumeOf(fitted) == shape[0]) shape = fitted;
+    }
+    file.buffers[name].shape.clear();
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (formulas.size() == shape.size() && isFree(formulas[axis])) follow(formulas[axis], shape[axis]);
+      file.buffers[name].shape.push_back(fmt::to_string(shape[axis]));
+    }
+    if (formulas.size() == 1 && isFree(formulas[0])) follow(formulas[0], volumeOf(shape));
+  }
+  return followers;
+}
+
+RunLimits limitsOf(const Request& request) {
+  RunLimits limits{.passesPerBlock = request.maxPasses};
+  const std::string& schedule = request.schedule;
+  const auto seed = schedule.starts_with("random:") ? Value::parse(Scalar::U64, schedule.substr(7)) : std::nullopt;
+  if (seed) {
+    limits.schedule = {Schedule::Order::Random, seed->bits};
+  } else if (schedule == "reverse") {
+    limits.schedule.order = Schedule::Order::Reverse;
+  } else if (!schedule.empty() && schedule != "forward") {
+    fail("--schedule is forward, reverse or random:SEED, not '{}'", schedule);
+  }
+  return limits;
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/build.hpp"
+
+namespace warpwalk::engine {
+
+/// Puts the request's kernel and launch into the first launch of the file.
+void chooseLaunch(lesson::LaunchFile& file, const Request& request);
+
+/// Puts the request's --set and --shape into the file. Returns the shapes that they fix, by buffer.
+std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request, const Build& build);
+
+/// Gives those buffers their fixed shapes. Where a buffer's own shape is a formula such as `n`, a parameter that the
+/// user did not set follows the buffer. Returns the parameters that did.
+std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
+                                   const Request& request, const Build& build);
+
+RunLimits limitsOf(const Request& request);
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/request.hpp"
+
+namespace warpwalk::engine {
+
+/// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture.
+struct WindowJob {
+  Request request;  ///< With no target, the window opens where it was left.
+  std::string output;
+  uint32_t launch = 0;
+  uint32_t step = 0;  ///< kNone for the last.
+  uint32_t width = 1600;
+  uint32_t height = 900;
+  bool light = false;
+};
+
+std::string toJson(const WindowJob& job);
+/// Throws an Error for text that toJson did not write.
+WindowJob windowJobFromJson(std::string_view text);
+
+}  // namespace warpwalk::engine

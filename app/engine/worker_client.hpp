@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "engine/request.hpp"
+#include "trace/recording.hpp"
+
+namespace reproc {
+class process;
+}
+
+namespace warpwalk::engine {
+
+/// Runs requests in a `warpwalk worker` process that stays warm. A crash or a hang there costs one run.
+class WorkerClient {
+ public:
+  WorkerClient();
+  ~WorkerClient();
+
+  /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
+  /// if the request could not run or the worker died.
+  std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp);
+
+ private:
+  void start();
+  bool read(void* into, size_t bytes, const std::function<bool()>& giveUp);
+
+  std::unique_ptr<reproc::process> worker_;
+};
+
+}  // namespace warpwalk::engine

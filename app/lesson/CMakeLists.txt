@@ -1,0 +1,3 @@
+warpwalk_library(lesson
+  SOURCES catalogue.cpp formula.cpp launch_file.cpp value_table.cpp
+  USES trace tomlplusplus::tomlplusplus)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "lesson/launch_file.hpp"
+
+namespace warpwalk::lesson {
+
+struct Lesson {
+  std::string id;
+  LaunchFile file;
+};
+
+/// In teaching order.
+std::vector<Lesson> listLessons();
+
+bool isRecording(std::string_view target);
+
+/// The launch file for a lesson's id, a .toml file or a source file.
+LaunchFile openTarget(const std::string& target, const std::string& variant);
+
+}  // namespace warpwalk::lesson

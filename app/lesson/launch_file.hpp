@@ -1,0 +1,78 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lesson/value_table.hpp"
+#include "trace/recording.hpp"
+
+// A lesson, or any other .toml file that says how to launch a source file's kernels; docs/lessons.md describes the
+// format. Whatever it leaves out is guessed, so a bare .cu file is a LaunchFile with nothing but a source.
+namespace warpwalk::lesson {
+
+struct SliderRange {
+  int64_t min = 1;
+  int64_t max = 64;
+};
+
+struct ParameterSpec {
+  std::string value;  ///< A number or a formula.
+  std::optional<SliderRange> range;
+};
+
+enum class Fill : uint8_t { Unset, Zeros, Ramp, Random, Values };
+
+struct BufferSpec {
+  std::vector<std::string> shape;  ///< A formula for each dimension, rows first.
+  std::optional<Fill> fill;
+  ValueTable values;  ///< For Fill::Values; they repeat until the buffer is full.
+  std::optional<bool> output;
+};
+
+struct LaunchSpec {
+  std::string kernel;
+  LaunchFormulas formulas;
+  /// For a kernel's parameter: the buffer or formula to pass, where that is not the one with its own name.
+  std::map<std::string, std::string> arguments;
+
+  [[nodiscard]] const std::string& argumentFor(const std::string& parameter) const {
+    const auto given = arguments.find(parameter);
+    return given == arguments.end() ? parameter : given->second;
+  }
+};
+
+/// A "try this" button.
+struct Suggestion {
+  std::string label;
+  std::string variant;
+  std::string grid;
+  std::string block;
+  std::map<std::string, std::string> settings;
+};
+
+struct LaunchFile {
+  std::string title;
+  std::string text;
+  int64_t order = 0;
+  bool simple = false;  ///< Shows only the threads, the arrays and the source.
+  std::vector<std::string> variants;
+  std::vector<Suggestion> suggestions;
+  std::optional<SliderRange> gridRange;
+  std::optional<SliderRange> blockRange;
+
+  std::filesystem::path source;
+  std::map<std::string, ParameterSpec> parameters;
+  std::map<std::string, BufferSpec> buffers;
+  std::vector<LaunchSpec> launches{1};
+  LaunchSpec serial;  ///< Only its function and arguments count.
+  std::string totalBuffer;
+  std::string totalCombine = "sum";
+};
+
+/// Throws an Error with the line of any mistake in the file. An empty `variant` is the default.
+LaunchFile readLaunchFile(const std::filesystem::path& path, const std::string& variant);
+
+}  // namespace warpwalk::lesson

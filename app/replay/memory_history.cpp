@@ -1,0 +1,87 @@
+#include "replay/memory_history.hpp"
+
+#include <algorithm>
+
+namespace warpwalk::replay {
+
+int64_t cellAtAddress(const Array& array, uint64_t address) {
+  const int64_t element = array.elementAt(offsetOf(address));
+  const int64_t inside = offsetOf(address) - element * array.element.size;
+  const auto& fields = array.element.fields;
+  const auto after = std::ranges::find_if(fields, [&](const Field& field) { return field.offset > inside; });
+  return element * std::ssize(fields) + std::max<int64_t>(after - fields.begin() - 1, 0);
+}
+
+Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words, uint32_t column) {
+  const uint32_t bytes = std::min(program.sites[event.site].bytes, 8U);
+  Scalar type = bytes == 1 ? Scalar::U8 : bytes == 2 ? Scalar::U16 : bytes == 4 ? Scalar::I32 : Scalar::I64;
+  if (const Array* array = map.arrayAt(words[kAddressColumn])) {
+    const auto fields = std::ssize(array->element.fields);
+    const Scalar declared = array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields].type;
+    if (sizeOf(declared) <= bytes) type = declared;
+  }
+  return {type, lowBytes(words[column], sizeOf(type))};
+}
+
+MemoryHistory::MemoryHistory(const Recording& recording, uint32_t launch, const MemoryMap& map, const Timeline& timeline)
+    : recording_(recording), launch_(launch), map_(map), lastStep_(timeline.lastStep()) {
+  const LaunchRecord& record = recording.launches[launch];
+  std::map<ArrayKey, Contents> live;
+  for (uint32_t step = 1; step < lastStep_; ++step) {
+    for (const Piece& piece : timeline.piecesOf(step)) {
+      const Event& event = record.log.events[piece.event];
+      if (!record.launch.program.sites[event.site].isAccess()) continue;
+      for (const uint32_t lane : Lanes{piece.lanes}) note(event, lane, step, live);
+    }
+  }
+  for (auto& [key, touches] : touches_) std::ranges::stable_sort(touches, {}, &Touch::cell);
+}
+
+void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live) {
+  const LaunchRecord& record = recording_.launches[launch_];
+  const Site& site = record.launch.program.sites[event.site];
+  const uint64_t* words = record.log.wordsOf(event, lane);
+  const uint64_t address = words[kAddressColumn];
+  const Array* array = map_.arrayAt(address);
+  if (array == nullptr || isPrivate(array->space)) return;
+  const ArrayKey key = ArrayKey::at(address, event.block);
+  std::vector<Touch>& touches = touches_[key];
+  Touch touch{cellAtAddress(*array, address), step, event.threadOf(lane), site.accessKind()};
+  if (hasLane(event.flagged, lane)) {
+    if (touch.cell < 0 || static_cast<uint64_t>(touch.cell) >= array->cellCount()) touches.push_back(touch);
+    return;
+  }
+  const auto [entry, added] = live.try_emplace(key);
+  Contents& contents = entry->second;
+  if (added) contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.memory[launch_][arrayIndexOf(address)];
+  if (site.kind != SiteKind::Load) {
+    contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn], site.bytes);
+  }
+  array->forEachCellIn(offsetOf(address), site.bytes, [&](uint64_t cell) {
+    const auto value = contents.cell(*array, cell);
+    touch.cell = static_cast<int64_t>(cell);
+    touch.defined = value.has_value();
+    touch.bits = value ? value->bits : 0;
+    touches.push_back(touch);
+  });
+}
+
+std::span<const Touch> MemoryHistory::touchesOf(ArrayKey array) const {
+  const auto found = touches_.find(array);
+  return found == touches_.end() ? std::span<const Touch>{} : found->second;
+}
+
+CellState MemoryHistory::cellAt(ArrayKey key, int64_t cell, uint32_t step) const {
+  const auto all = std::ranges::equal_range(touchesOf(key), cell, {}, &Touch::cell);
+  CellState state{.touches = {all.begin(), std::ranges::upper_bound(all, step, {}, &Touch::step)}};
+  const Array& array = *map_.arrayInRange(key.range);
+  if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) return state;
+  if (key.block == kNone && (state.touches.empty() || step == lastStep_)) {
+    state.value = recording_.memory[step == lastStep_ ? launch_ + 1 : launch_][key.range / kRangesPerIndex].cell(array, cell);
+  } else if (!state.touches.empty() && state.touches.back().defined) {
+    state.value = {array.fieldOf(cell).type, state.touches.back().bits};
+  }
+  return state;
+}
+
+}  // namespace warpwalk::replay

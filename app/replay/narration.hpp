@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "replay/replay.hpp"
+
+// Words for what happens at a step. They come from the recording alone, and claim nothing that it does not show.
+namespace warpwalk::replay {
+
+/// One plain sentence about the whole step.
+std::string describeStep(const Replay& replay, uint32_t step);
+
+/// "8 threads for 20 elements"
+std::string describeLaunch(const Replay& replay);
+
+enum class Activity : uint8_t { Waiting, Acting, Faulting, Finished };
+
+/// What fits on a thread's tile, such as "i=13" above "9+7=16".
+struct ThreadCaption {
+  std::string first;
+  std::string second;
+};
+
+Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step);
+ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step);
+
+/// The number of threads that take part in a step.
+uint64_t threadsAt(const Replay& replay, uint32_t step);
+
+}  // namespace warpwalk::replay

@@ -1,0 +1,35 @@
+#include "replay/replay.hpp"
+
+#include "trace/error.hpp"
+
+namespace warpwalk::replay {
+namespace {
+
+constexpr size_t kMostTracedEvents = 4000;
+
+const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
+  if (launch >= recording.launches.size()) {
+    fail("there is no launch {}: the run has {}, counted from 0", launch, recording.launches.size());
+  }
+  return recording.launches[launch];
+}
+
+}  // namespace
+
+Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch)
+    : recording_(std::move(recording)), launch_(launch), record_(launchAt(*recording_, launch)), map_(record_.launch, recording_->buffers),
+      code_(program(), cpu::Code::Use::Replay), timeline_(record_, map_), memory_(*recording_, launch, map_, timeline_) {}
+
+const Site* Replay::siteOf(uint32_t step) const {
+  const uint32_t site = timeline_.steps()[step].site;
+  return site == kNone ? nullptr : &program().sites[site];
+}
+
+const ThreadTrace& Replay::traceOf(ThreadId thread) const {
+  if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
+  return traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents).first->second;
+}
+
+ThreadTrace Replay::wholeTraceOf(ThreadId thread) const { return {record_, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX}; }
+
+}  // namespace warpwalk::replay

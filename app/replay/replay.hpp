@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "replay/memory_history.hpp"
+#include "replay/thread_trace.hpp"
+
+namespace warpwalk::replay {
+
+/// Answers questions about one launch of a recording.
+class Replay {
+ public:
+  /// Throws an Error if the recording has no such launch.
+  Replay(std::shared_ptr<const Recording> recording, uint32_t launch);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+
+  [[nodiscard]] const Recording& recording() const { return *recording_; }
+  [[nodiscard]] uint32_t launchIndex() const { return launch_; }
+  [[nodiscard]] const LaunchRecord& record() const { return record_; }
+  [[nodiscard]] const Launch& launch() const { return record_.launch; }
+  [[nodiscard]] const Program& program() const { return record_.launch.program; }
+  [[nodiscard]] const MemoryMap& map() const { return map_; }
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  [[nodiscard]] const MemoryHistory& memory() const { return memory_; }
+
+  /// Null for the first and the last step.
+  [[nodiscard]] const Site* siteOf(uint32_t step) const;
+  [[nodiscard]] const Event& eventOf(const Piece& piece) const { return record_.log.events[piece.event]; }
+
+  /// For the window: remembered, and cut short for a thread with very many events.
+  const ThreadTrace& traceOf(ThreadId thread) const;
+  [[nodiscard]] ThreadTrace wholeTraceOf(ThreadId thread) const;
+
+  /// Calls `visit(event, lane, words)` for each lane of each event of a step.
+  template <class Visit>
+  void forEachLane(uint32_t step, Visit visit) const {
+    for (const Piece& piece : timeline_.piecesOf(step)) {
+      for (const uint32_t lane : Lanes{piece.lanes}) visit(eventOf(piece), lane, record_.log.wordsOf(eventOf(piece), lane));
+    }
+  }
+
+ private:
+  std::shared_ptr<const Recording> recording_;
+  uint32_t launch_;
+  const LaunchRecord& record_;
+  MemoryMap map_;
+  cpu::Code code_;
+  Timeline timeline_;
+  MemoryHistory memory_;
+  mutable std::map<ThreadId, ThreadTrace> traces_;
+};
+
+}  // namespace warpwalk::replay

@@ -1,0 +1,226 @@
+#include "replay/thread_trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cpu/thread_runner.hpp"
+#include "replay/memory_history.hpp"
+
+namespace warpwalk::replay {
+namespace {
+
+using Node = ValueGraph::Node;
+using Executed = cpu::ThreadRunner::Executed;
+
+class Tracer {
+ public:
+  Tracer(const LaunchRecord& record, const MemoryMap& map, cpu::ThreadRunner& runner, ThreadId thread, ThreadTrace& trace)
+      : record_(record), program_(record.launch.program), map_(map), runner_(runner), thread_(thread), trace_(trace), graph_(trace.graph),
+        nodeOfRegister_(program_.registerBytes.size(), kNone) {}
+
+  void follow(const Executed& executed, uint32_t event) {
+    const Instruction& instruction = program_.instructions[executed.instruction];
+    if (event != kNone) trace_.moments.push_back({event});
+    // Registers share rows, so a value is read while it is fresh.
+    for (const uint32_t result : instruction.results) bitsOfRegister_[result] = runner_.valueOf(result);
+    switch (instruction.op) {
+      case Op::Compute: return compute(instruction);
+      case Op::Bind: return bind(instruction);
+      case Op::Describe: return describe(instruction);
+      case Op::Jump: return event != kNone ? test(instruction) : void();
+      case Op::Load:
+      case Op::Store:
+      case Op::Atomic:
+        if (event != kNone) return access(instruction, record_.log.events[event]);
+        [[fallthrough]];
+      case Op::LoadFrame:
+      case Op::StoreFrame:
+        if (executed.frameOffset) return accessFrame(instruction, *executed.frameOffset);
+        [[fallthrough]];
+      default: receive(instruction, event != kNone);
+    }
+  }
+
+ private:
+  static PtxType typeOf(const Instruction& instruction) {
+    const Mnemonic mnemonic(instruction.mnemonic);
+    return mnemonic.types().empty() ? PtxType{} : mnemonic.types().back();
+  }
+
+  uint32_t nodeOf(Operand operand, PtxType type) {
+    switch (operand.kind) {
+      case Operand::Kind::Register: return nodeOfRegister_[operand.index()];
+      case Operand::Kind::Float32: return graph_.add({.value = {Scalar::F32, operand.value}});
+      case Operand::Kind::Float64: return graph_.add({.value = {Scalar::F64, operand.value}});
+      case Operand::Kind::Integer: {
+        const bool address = type.bytes == 8 && map_.arrayAt(operand.value) != nullptr;
+        return graph_.add({.value = {address ? Scalar::Pointer : Scalar::I64, operand.value}});
+      }
+      case Operand::Kind::Builtin: break;
+    }
+    const auto builtin = static_cast<Builtin>(operand.value);
+    return graph_.add({Node::Kind::Named, {Scalar::U32, record_.launch.builtinOf(builtin, thread_)}, std::string(sourceNameOf(builtin))});
+  }
+
+  void compute(const Instruction& instruction) {
+    const PtxType type = typeOf(instruction);
+    std::vector<uint32_t> inputs;
+    inputs.reserve(instruction.inputs.size());
+    for (const Operand& input : instruction.inputs) inputs.push_back(nodeOf(input, type));
+    for (const uint32_t result : instruction.results) nodeOfRegister_[result] = graph_.addComputed(instruction, inputs, runner_.valueOf(result));
+  }
+
+  /// Values that come from outside the thread's own arithmetic, such as a shuffle's.
+  void receive(const Instruction& instruction, bool logged) {
+    const bool shuffles = instruction.mnemonic.starts_with("shfl");
+    const uint32_t sent = shuffles ? nodeOf(instruction.inputs[0], {}) : kNone;
+    for (const uint32_t result : instruction.results) {
+      Value value{typeOf(instruction).scalar(), runner_.valueOf(result)};
+      if (sent != kNone && sizeOf(graph_[sent].value.type) == 4) value.type = graph_[sent].value.type;
+      if (sizeOf(value.type) != program_.registerBytes[result]) value.type = PtxType{PtxType::Kind::Signed, program_.registerBytes[result]}.scalar();
+      nodeOfRegister_[result] = graph_.add({.value = value});
+    }
+    if (logged && !instruction.results.empty()) trace_.moments.back().value = nodeOfRegister_[instruction.results[0]];
+  }
+
+  void describe(const Instruction& instruction) {
+    uint32_t& result = nodeOfRegister_[instruction.inputs.at(0).index()];
+    Node call{Node::Kind::Call, result != kNone ? graph_[result].value : Value{}, instruction.mnemonic};
+    // An operator or a conversion of a toolkit type has no name that the learner wrote.
+    if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator")) return;
+    for (size_t i = 1; i < instruction.inputs.size(); ++i) {
+      call.operands[i - 1] = nodeOf(instruction.inputs[i], {});
+      if (call.operands[i - 1] == kNone) return;
+    }
+    result = graph_.add(std::move(call));
+  }
+
+  void test(const Instruction& instruction) {
+    uint32_t condition = nodeOf(instruction.inputs.at(0), {});
+    const bool negated = !program_.sites[instruction.site].trueWhenTaken;
+    if (negated && condition != kNone && graph_[condition].name == "!") condition = graph_[condition].operands[0];
+    // When the left side of && or || decides, the last branch sees only a constant.
+    if (condition != kNone && graph_[condition].kind != Node::Kind::Number) latestCondition_ = condition;
+    trace_.moments.back().value = latestCondition_;
+  }
+
+  void access(const Instruction& instruction, const Event& event) {
+    ThreadTrace::Moment& moment = trace_.moments.back();
+    const PtxType type = typeOf(instruction);
+    moment.address = nodeOf(instruction.inputs[0], {PtxType::Kind::Bits, 8});
+    if (instruction.op != Op::Load) moment.value = nodeOf(instruction.inputs.back(), type);
+    const uint64_t first = record_.log.wordsOf(event, thread_.thread % kWarpSize)[kAddressColumn];
+    for (size_t i = 0; i < instruction.results.size(); ++i) {
+      const std::array<uint64_t, 2> words{first + i * type.bytes, runner_.valueOf(instruction.results[i])};
+      Value value = valueOfAccess(program_, map_, event, words.data());
+      if (sizeOf(value.type) != type.bytes || type.isFloat()) value = {type.scalar(), words[1]};
+      nodeOfRegister_[instruction.results[i]] = graph_.add({.kind = Node::Kind::Loaded, .value = value, .address = words[0]});
+    }
+    if (instruction.op == Op::Load) moment.value = nodeOfRegister_[instruction.results[0]];
+  }
+
+  void accessFrame(const Instruction& instruction, uint32_t offset) {
+    const PtxType type = typeOf(instruction);
+    for (const uint32_t result : instruction.results) {
+      const auto stored = nodeInFrame_.find(offset);
+      const Value value{type.scalar(), lowBytes(runner_.valueOf(result), type.bytes)};
+      // A pointer or a wider store may have changed those bytes since.
+      const bool current = stored != nodeInFrame_.end() && sizeOf(graph_[stored->second].value.type) == type.bytes && graph_[stored->second].value.bits == value.bits;
+      nodeOfRegister_[result] = current ? stored->second : graph_.add({.value = value});
+      offset += type.bytes;
+    }
+    for (size_t i = 1; i < instruction.inputs.size() && instruction.results.empty(); ++i, offset += type.bytes) {
+      const uint32_t source = nodeOf(instruction.inputs[i], type);
+      if (source != kNone) nodeInFrame_[offset] = source;
+      assignInFrame(instruction, offset, type.bytes, source);
+    }
+  }
+
+  void assignInFrame(const Instruction& instruction, uint32_t offset, uint32_t bytes, uint32_t source) {
+    for (uint32_t index = 0; index < program_.variables.size(); ++index) {
+      const Variable& variable = program_.variables[index];
+      const uint64_t size = uint64_t{variable.element.size} * std::max(variable.length, 1U);
+      if (offset < variable.frameOffset || offset - variable.frameOffset >= size) continue;
+      const Array array{variable.name, Space::Local, variable.element, variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length}, size};
+      array.forEachCellIn(offset - variable.frameOffset, bytes, [&](uint64_t cell) {
+        const Scalar type = array.fieldOf(cell).type;
+        const auto start = static_cast<uint32_t>(variable.frameOffset + array.offsetOfCell(cell));
+        const Value value{type, runner_.frameBits(start, sizeOf(type))};
+        nodeInFrame_[start] = assign(instruction, index, cellName(array, cell), value, sizeOf(type) == bytes ? source : kNone);
+      });
+    }
+  }
+
+  void bind(const Instruction& instruction) {
+    const Variable& variable = program_.variables[instruction.target];
+    const Operand input = instruction.inputs.at(0);
+    const uint32_t source = nodeOf(input, {});
+    if (source == kNone || !variable.element.isScalar() || graph_[source].variable == instruction.target) return;
+    const Scalar type = variable.element.fields[0].type;
+    const uint64_t bits = input.isRegister() ? bitsOfRegister_[input.index()] : input.value;
+    const uint32_t node = assign(instruction, instruction.target, variable.name, {type, lowBytes(bits, sizeOf(type))}, source);
+    if (input.isRegister()) nodeOfRegister_[input.index()] = node;
+  }
+
+  uint32_t assign(const Instruction& instruction, uint32_t variable, std::string name, Value value, uint32_t source) {
+    const uint32_t node = graph_.add({.kind = Node::Kind::Named, .value = value, .name = std::move(name), .operands = {source, kNone, kNone}, .variable = variable});
+    uint32_t moment = size32(trace_.moments);
+    if (instruction.completesSite && moment > 0 && program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line) --moment;
+    trace_.assignments.push_back({node, moment, instruction.line, !instruction.library});
+    return node;
+  }
+
+  const LaunchRecord& record_;
+  const Program& program_;
+  const MemoryMap& map_;
+  cpu::ThreadRunner& runner_;
+  ThreadId thread_;
+  ThreadTrace& trace_;
+  ValueGraph& graph_;
+  std::vector<uint32_t> nodeOfRegister_;
+  std::vector<uint64_t> bitsOfRegister_ = std::vector<uint64_t>(nodeOfRegister_.size());
+  std::map<uint32_t, uint32_t> nodeInFrame_;
+  uint32_t latestCondition_ = kNone;
+};
+
+}  // namespace
+
+ThreadTrace::ThreadTrace(const LaunchRecord& record, const cpu::Code& code, const MemoryMap& map, std::vector<uint32_t> events,
+                         ThreadId thread, size_t limit)
+    : graph(map) {
+  events.resize(std::min(events.size(), limit));
+  cpu::ThreadRunner runner(record.launch, code, map, record.log, events, thread);
+  Tracer tracer(record, map, runner, thread, *this);
+  while (const auto executed = runner.next()) tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
+  departed = runner.departed();
+}
+
+std::optional<uint32_t> ThreadTrace::momentOf(uint32_t event) const {
+  const auto found = std::ranges::lower_bound(moments, event, {}, &Moment::event);
+  return found != moments.end() && found->event == event ? std::optional(static_cast<uint32_t>(found - moments.begin())) : std::nullopt;
+}
+
+std::vector<ThreadTrace::Assignment> ThreadTrace::assignedAt(uint32_t moment) const {
+  std::vector<Assignment> found;
+  std::ranges::copy_if(assignments, std::back_inserter(found), [&](const Assignment& each) { return each.moment == moment && each.byStatement; });
+  return found;
+}
+
+std::vector<ThreadTrace::Assignment> ThreadTrace::variablesAt(uint32_t moment, const LaunchRecord& record) const {
+  const Program& program = record.launch.program;
+  const uint32_t scope = program.sites[record.log.events[moments[moment].event].site].scope;
+  std::vector<Assignment> latest;
+  std::map<std::string, size_t> places;
+  for (const Assignment& assignment : assignments) {
+    const Node& node = graph[assignment.node];
+    if (assignment.moment > moment || !program.scopeContains(program.variables[node.variable].scope, scope)) continue;
+    const auto [place, added] = places.try_emplace(node.name, latest.size());
+    if (added) latest.emplace_back();
+    latest[place->second] = assignment;
+  }
+  return latest;
+}
+
+}  // namespace warpwalk::replay

@@ -1,0 +1,120 @@
+#include "replay/value_graph.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "trace/mnemonic.hpp"
+
+namespace warpwalk::replay {
+namespace {
+
+using Kind = ValueGraph::Node::Kind;
+
+constexpr int kDeepestFormula = 12;
+constexpr int kShownDigits = 4;
+constexpr int kUnary = 11;
+
+/// As in C.
+int precedenceOf(const std::string& sign) {
+  static const std::map<std::string, int> kLevels{{"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9}, {"<<", 8}, {">>", 8}, {"<", 7}, {"<=", 7}, {">", 7},
+                                                  {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4}, {"|", 3}};
+  return kLevels.at(sign);
+}
+
+std::string signOf(const Mnemonic& mnemonic, size_t inputs) {
+  static const std::map<std::string, std::string> kBinary{{"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"div", "/"}, {"rem", "%"},
+                                                          {"shl", "<<"}, {"shr", ">>"}, {"and", "&"}, {"or", "|"}, {"xor", "^"}};
+  static const std::map<std::string, std::string> kTests{{"eq", "=="}, {"ne", "!="}, {"neu", "!="}, {"lt", "<"}, {"le", "<="}, {"gt", ">"}, {"ge", ">="}};
+  const std::string& base = mnemonic.base();
+  if (inputs == 1 && base == "neg") return "-";
+  if (inputs == 1 && base == "not") return mnemonic.types()[0].kind == PtxType::Kind::Predicate ? "!" : "~";
+  if (inputs == 2 && kBinary.contains(base) && !mnemonic.has("hi")) return kBinary.at(base);
+  for (const auto& [test, sign] : kTests) {
+    if (inputs == 2 && base == "setp" && mnemonic.has(test)) return sign;
+  }
+  return "";
+}
+
+}  // namespace
+
+uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vector<uint32_t>& inputs, uint64_t bits) {
+  const Mnemonic mnemonic(instruction.mnemonic);
+  const std::string& base = mnemonic.base();
+  PtxType type = mnemonic.types()[0];
+  if (mnemonic.has("wide")) type.bytes *= 2;
+  Node node{.value = {base == "setp" ? Scalar::Bool : type.scalar(), bits}};
+  const bool known = std::ranges::count(inputs, kNone) == 0 && instruction.results.size() == 1;
+  if (known && inputs.size() == 1 && (base == "mov" || base == "cvt")) {
+    // A conversion is shown only where it changes the number.
+    const Value from = nodes_[inputs[0]].value;
+    const bool truncates = isFloat(from.type) && !type.isFloat() && mnemonic.types().back().isFloat() && from.number() != node.value.number();
+    if (base == "mov" || !truncates) return inputs[0];
+    return add({Kind::Operation, node.value, fmt::format("({})", nameOf(node.value.type)), {inputs[0], kNone, kNone}});
+  }
+  if (!known || instruction.library) return add(std::move(node));
+  if (base == "fma" && inputs.size() == 3) {
+    const uint32_t product = add({Kind::Operation, node.value, "*", {inputs[0], inputs[1], kNone}});
+    return add({Kind::Operation, node.value, "+", {product, inputs[2], kNone}});
+  }
+  node.name = signOf(mnemonic, inputs.size());
+  if (node.name.empty()) return add(std::move(node));
+  node.kind = Kind::Operation;
+  std::ranges::copy(inputs, node.operands.begin());
+  return add(std::move(node));
+}
+
+std::string ValueGraph::textOf(Value value) const {
+  if (value.type != Scalar::Pointer) return value.roundedText(kShownDigits);
+  const Array* array = map_.arrayAt(value.bits);
+  return array == nullptr ? value.bits == 0 ? "null" : value.text() : "&" + map_.nameAt(value.bits, array->element.size);
+}
+
+std::string ValueGraph::render(uint32_t index, bool names, int around, int depth) const {
+  const Node& node = nodes_[index];
+  const bool expands = (node.kind == Kind::Operation || node.kind == Kind::Call) && depth < kDeepestFormula;
+  if (!expands) {
+    if (names && node.kind == Kind::Named) return node.name;
+    if (names && node.kind == Kind::Loaded) return map_.nameAt(node.address, sizeOf(node.value.type));
+    const std::string text = textOf(node.value);
+    return text[0] == '-' && around > precedenceOf("+") ? "(" + text + ")" : text;
+  }
+  if (node.kind == Kind::Call) {
+    std::vector<std::string> arguments;
+    for (const uint32_t operand : node.operands) {
+      if (operand != kNone) arguments.push_back(render(operand, names, 0, depth + 1));
+    }
+    return fmt::format("{}({})", node.name, fmt::join(arguments, ", "));
+  }
+  if (node.operands[1] == kNone) return node.name + render(node.operands[0], names, kUnary, depth + 1);
+  const int level = precedenceOf(node.name);
+  const Node& right = nodes_[node.operands[1]];
+  // The compiler writes `i - 1` as `i + -1`.
+  const bool subtracts = node.name == "+" && right.kind == Kind::Number && right.value.number() < 0;
+  const std::string text = fmt::format("{} {} {}", render(node.operands[0], names, level, depth + 1), subtracts ? "-" : node.name,
+                                       subtracts ? textOf(right.value).substr(1) : render(node.operands[1], names, level + 1, depth + 1));
+  return level < around ? "(" + text + ")" : text;
+}
+
+Formula ValueGraph::formulaOf(uint32_t node) const {
+  if (node == kNone) return {};
+  return {render(node, true, 0, 0), render(node, false, 0, 0), nodes_[node].kind == Kind::Operation || nodes_[node].kind == Kind::Call};
+}
+
+std::vector<uint32_t> ValueGraph::namesIn(uint32_t root) const {
+  std::vector<uint32_t> found;
+  const auto visit = [&](const auto& self, uint32_t index, int depth) -> void {
+    if (index == kNone || depth > kDeepestFormula) return;
+    const Node& node = nodes_[index];
+    if (node.kind != Kind::Named) {
+      for (const uint32_t operand : node.operands) self(self, operand, depth + 1);
+    } else if (std::ranges::none_of(found, [&](uint32_t other) { return nodes_[other].name == node.name; })) {
+      found.push_back(index);
+    }
+  };
+  visit(visit, root, 0);
+  return found;
+}
+
+}  // namespace warpwalk::replay

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "engine/engine.hpp"
+#include "trace/files.hpp"
+
+namespace warpwalk::test {
+
+using engine::Request;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+/// A path below the checkout's root.
+std::filesystem::path inCheckout(std::string_view path);
+
+/// Writes a file into this process's scratch folder, and returns its path.
+std::string scratchFile(const std::string& name, std::string_view contents);
+const std::filesystem::path& scratchFolder();
+
+engine::Engine& sharedEngine();
+/// On the CPU, unless the request names the GPU.
+Recording run(Request request);
+Recording runSource(std::string_view source, Request request = {});
+/// The message of the Error that the request ends with.
+std::string errorOf(const Request& request);
+
+/// A buffer's final values; NaN for a cell that was never written.
+std::vector<double> valuesOf(const Recording& recording, std::string_view buffer);
+std::vector<double> inputOf(const Recording& recording, std::string_view buffer);
+std::vector<std::string> kindsOf(const Recording& recording);
+
+struct Finished {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+Finished runProgram(const std::vector<std::string>& command, const std::string& input = "");
+Finished runWarpwalk(std::vector<std::string> arguments);
+
+}  // namespace warpwalk::test

@@ -73,7 +73,11 @@ void expandFromFloat(Expansion& x, PtxType to, PtxType from, bool flushes) {
       return from.bytes == 8 ? lanewise([](double a) { return clampedFloat<T, true>(a); }) : lanewise([](double a) { return clampedFloat<T, false>(a); });
     }), x.results[0], {wide});
   }
-  x.add(forFloat(to, []<class T>() { return lanewise([](double a) { return static_cast<T>(a); }); }), x.results[0], {wide}, takeRounding(x.mnemonic));
+  // Only from double to single precision does a NaN keep its payload.
+  const Handler narrow = from.bytes == 8 && to.bytes == 4
+                             ? lanewise([](double a) { return std::bit_cast<uint32_t>(static_cast<float>(a)); })
+                             : forFloat(to, []<class T>() { return lanewise([](double a) { return static_cast<T>(a); }); });
+  x.add(narrow, x.results[0], {wide}, takeRounding(x.mnemonic));
   if (flushes && to.bytes == 4) x.add(flushHandler(to), x.results[0], x.results);
   if (saturates) x.add(saturateHandler(to), x.results[0], x.results);
 }

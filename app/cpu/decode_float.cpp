@@ -36,8 +36,8 @@ Handler exactHandler(const Expansion& x) {
   }
   if (x.is("rcp", 1)) return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / Working<T>{a}); }); });
   if (x.is("sqrt", 1)) return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sqrt(Working<T>{a})); }); });
-  if (x.is("neg", 1)) return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(-a); }); });
-  if (x.is("abs", 1)) return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::fabs(Working<T>{a})); }); });
+  if (x.is("neg", 1)) return each([]<class T>() { return lanewise([](T a) { return std::isnan(Working<T>{a}) ? a : static_cast<T>(-a); }); });
+  if (x.is("abs", 1)) return each([]<class T>() { return lanewise([](T a) { return std::isnan(Working<T>{a}) ? a : static_cast<T>(std::fabs(Working<T>{a})); }); });
   if (x.is("min", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<false>(a, b); }); });
   if (x.is("max", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<true>(a, b); }); });
   if (x.is("copysign", 2)) {

@@ -30,7 +30,7 @@ void WarpRunner::start(uint32_t block, uint32_t warp, uint8_t* sharedMemory) {
 
 void WarpRunner::park(Group group) {
   for (Group& other : groups_) {
-    if (other.pc != group.pc || other.status != group.status) continue;
+    if (other.pc != group.pc || other.depth != group.depth || other.status != group.status) continue;
     other.lanes |= group.lanes;
     return;
   }
@@ -40,10 +40,10 @@ void WarpRunner::park(Group group) {
 std::optional<WarpRunner::Group> WarpRunner::takeNextGroup() {
   const auto next = std::ranges::min_element(groups_, {}, [](const Group& group) {
     // Spinning groups take turns in the order in which they gave way.
-    return std::pair(group.status, group.status == Status::Ready ? group.pc : 0);
+    return std::pair(group.status, group.status == Status::Ready ? uint64_t{~group.depth} << 32 | group.pc : 0);
   });
   if (next == groups_.end() || next->status > Status::Spinning) return std::nullopt;
-  const Group group{next->pc, next->lanes};
+  const Group group{next->pc, next->lanes, next->depth};
   groups_.erase(next);
   return group;
 }
@@ -66,10 +66,10 @@ bool WarpRunner::runGroup(Group group) {
   Row* rows = state_.rows();
   uint32_t nextGroupPc = kNone;
   for (const Group& other : groups_) {
-    if (other.status == Status::Ready) nextGroupPc = std::min(nextGroupPc, other.pc);
+    if (other.status == Status::Ready && other.depth == group.depth) nextGroupPc = std::min(nextGroupPc, other.pc);
   }
   const auto pause = [&](uint32_t pc, Status status, bool goOn) {
-    park({pc, lanes, status});
+    park({pc, lanes, group.depth, status});
     return goOn;
   };
 
@@ -86,8 +86,8 @@ bool WarpRunner::runGroup(Group group) {
         if (operation.site != kNone) log(operation, lanes, taken);
         if (taken == lanes) pc = operation.target;
         if (taken == lanes || taken == 0) break;
-        park({operation.target, taken});
-        park({pc, lanes & ~taken});
+        park({operation.target, taken, group.depth});
+        park({pc, lanes & ~taken, group.depth});
         return true;
       }
       case Op::Load:
@@ -111,7 +111,14 @@ bool WarpRunner::runGroup(Group group) {
       case Op::Collective: return pause(pc - 1, Status::AtCollective, true);
       case Op::ReadMachine: readMachine(operation, lanes); break;
       case Op::Fence:
-      case Op::Mark: logValues(operation, lanes); break;
+      case Op::Mark: {
+        logValues(operation, lanes);
+        const SiteKind kind = machine_.launch.program.sites[operation.site].kind;
+        if (kind != SiteKind::Call && kind != SiteKind::Return) break;
+        // Its jump comes next.
+        park({operations[pc].target, lanes, kind == SiteKind::Call ? group.depth + 1 : group.depth - 1});
+        return true;
+      }
       case Op::Exit:
         log(operation, lanes);
         alive_ &= ~lanes;
@@ -272,8 +279,8 @@ bool WarpRunner::completeCollectives() {
       if (operation.resultCount > 1) state_.write(operation.results[1], lane, results[lane].predicate ? 1 : 0);
     }
     if (leaving != 0) logValues(operation, leaving);
-    if (leaving != 0) park({group.pc + 1, leaving});
-    if (leaving != group.lanes) park({group.pc, group.lanes & ~leaving, group.status});
+    if (leaving != 0) park({group.pc + 1, leaving, group.depth});
+    if (leaving != group.lanes) park({group.pc, group.lanes & ~leaving, group.depth, group.status});
   }
   return complete != 0;
 }
@@ -307,7 +314,7 @@ void WarpRunner::leaveBarrier(uint32_t votes, uint32_t voters) {
                                                                             : uint32_t{votes != 0};
     for (const uint32_t lane : Lanes{barrier.resultCount != 0 ? group.lanes : 0}) state_.write(barrier.results[0], lane, result);
     logValues(barrier, group.lanes);
-    group = {group.pc + 1, group.lanes};
+    group = {group.pc + 1, group.lanes, group.depth};
   }
 }
 

@@ -46,6 +46,7 @@ class WarpRunner {
   struct Group {
     uint32_t pc;
     LaneMask lanes;
+    uint32_t depth = 0;  ///< Of recursive calls. The deepest group runs first, and only equally deep ones meet.
     Status status = Status::Ready;
   };
 

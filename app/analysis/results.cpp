@@ -120,16 +120,6 @@ void checkTotal(Recording& recording) {
 
 }  // namespace
 
-Agreement compareValues(Value actual, Value expected, double scale) {
-  if (!isFloat(actual.type)) return actual.integer() == expected.integer() ? Agreement::Equal : Agreement::Different;
-  const double a = actual.number();
-  const double b = expected.number();
-  if (a == b || (std::isnan(a) && std::isnan(b))) return Agreement::Equal;
-  const double tolerance = actual.type == Scalar::F64 ? 1e-10 : actual.type == Scalar::F32 ? 1e-4 : 1e-2;
-  const bool close = std::isfinite(a) && std::isfinite(b) && std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
-  return close ? Agreement::Rounding : Agreement::Different;
-}
-
 std::optional<Value> combineElements(const Array& buffer, const Contents& contents, std::string_view how, Scalar type) {
   std::optional<Value> result;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {

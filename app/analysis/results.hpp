@@ -4,12 +4,6 @@
 
 namespace warpwalk::analysis {
 
-/// How two values of one result relate. Rounding explains a small difference between floating-point numbers.
-enum class Agreement : uint8_t { Equal, Rounding, Different };
-
-/// `scale` is the size of the results around these two, against which a cancelled sum's error is small.
-Agreement compareValues(Value actual, Value expected, double scale = 0);
-
 /// The elements of a buffer as one sum, maximum or minimum. Nothing if one was never written.
 std::optional<Value> combineElements(const Array& buffer, const Contents& contents, std::string_view how, Scalar type);
 

@@ -31,7 +31,8 @@ Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_v
                  .lines = {place.line},
                  .count = threadCount_,
                  .site = site_,
-                 .witness = first_};
+                 .witness = first_,
+ .address = address_};
   result.lines.insert(result.lines.end(), others.begin(), others.end());
   return result;
 }

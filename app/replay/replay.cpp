@@ -25,6 +25,16 @@ const Site* Replay::siteOf(uint32_t step) const {
   return site == kNone ? nullptr : &program().sites[site];
 }
 
+std::optional<uint32_t> Replay::stepOf(const Finding& finding) const {
+  const uint32_t lane = finding.witness.thread % kWarpSize;
+  for (const Piece& piece : timeline_.piecesOf(finding.witness)) {
+    const Event& event = eventOf(piece);
+    if (event.site != finding.site) continue;
+    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address) return piece.step;
+  }
+  return std::nullopt;
+}
+
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
   return traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents).first->second;

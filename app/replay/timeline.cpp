@@ -166,13 +166,12 @@ uint32_t Timeline::finalStepOf(ThreadId thread) const {
   return last != nullptr ? last->step : 0;
 }
 
-std::optional<uint32_t> Timeline::firstStepAt(ThreadId thread, uint32_t site, bool flaggedOnly) const {
+std::vector<Piece> Timeline::piecesOf(ThreadId thread) const {
+  std::vector<Piece> pieces;
   for (const uint32_t index : warpOf(thread).pieces) {
-    const Piece& piece = pieces_[index];
-    const Event& event = log_.events[piece.event];
-    if (event.site == site && hasLane(flaggedOnly ? piece.lanes & event.flagged : piece.lanes, thread.thread % kWarpSize)) return piece.step;
+    if (hasLane(pieces_[index].lanes, thread.thread % kWarpSize)) pieces.push_back(pieces_[index]);
   }
-  return std::nullopt;
+  return pieces;
 }
 
 }  // namespace warpwalk::replay

@@ -43,8 +43,7 @@ class Timeline {
   [[nodiscard]] const Piece* latestPiece(ThreadId thread, uint32_t step) const;
   /// The last step in which the thread takes part; 0 if none.
   [[nodiscard]] uint32_t finalStepOf(ThreadId thread) const;
-  /// The first step in which the thread is at this site.
-  [[nodiscard]] std::optional<uint32_t> firstStepAt(ThreadId thread, uint32_t site, bool flaggedOnly) const;
+  [[nodiscard]] std::vector<Piece> piecesOf(ThreadId thread) const;
 
  private:
   friend class StepBuilder;

@@ -40,6 +40,7 @@ struct Finding {
   uint64_t count = 1;
   uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
   ThreadId witness;
+  uint64_t address = 0;  ///< Of the witness's access.
   std::string array;  ///< The array that it concerns, if one.
 
   [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding; }

@@ -69,7 +69,7 @@ STORED(Program, name, symbol, line, files, parameters, parameterBytes, maxThread
        loops, scopeParents, variables, sharedArrays, staticSharedBytes, localArrays, localBytes)
 STORED(Launch, program, grid, block, sharedBytes, arguments)
 STORED(EventLog, events, words)
-STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, array)
+STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, address, array)
 STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
        sharedStoreWavefronts, branches, divergentBranches)
 STORED(LaunchFormulas, grid, block, shared)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -114,6 +115,16 @@ std::string Value::roundedText(int digits) const {
   if (!isFloat(type) || !std::isfinite(number())) return exact;
   std::string rounded = fmt::format("{:.{}g}", number(), digits);
   return rounded.size() < exact.size() ? rounded : exact;
+}
+
+Agreement compareValues(Value actual, Value expected, double scale) {
+  if (!isFloat(actual.type)) return actual.integer() == expected.integer() ? Agreement::Equal : Agreement::Different;
+  const double a = actual.number();
+  const double b = expected.number();
+  if (a == b || (std::isnan(a) && std::isnan(b))) return Agreement::Equal;
+  const double tolerance = actual.type == Scalar::F64 ? 1e-10 : actual.type == Scalar::F32 ? 1e-4 : 1e-2;
+  const bool close = std::isfinite(a) && std::isfinite(b) && std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
+  return close ? Agreement::Rounding : Agreement::Different;
 }
 
 ElementType ElementType::of(Scalar type) { return {std::string(nameOf(type)), sizeOf(type), {Field{"", 0, type}}}; }

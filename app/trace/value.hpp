@@ -36,6 +36,12 @@ struct Value {
   [[nodiscard]] std::string roundedText(int digits) const;
 };
 
+/// How two values of one result relate. Rounding explains a small difference between floating-point numbers.
+enum class Agreement : uint8_t { Equal, Rounding, Different };
+
+/// `scale` is the size of the results around these two, against which a cancelled sum's error is small.
+Agreement compareValues(Value actual, Value expected, double scale = 0);
+
 /// One scalar inside an array element.
 struct Field {
   std::string name;  ///< Such as ".x" or ".v[2]"; empty when the element is itself a scalar.

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+
+// In layout units: the window is at least 1600 by 900 of them, and is scaled to its real size.
+namespace warpwalk::ui {
+
+struct Point {
+  float x = 0;
+  float y = 0;
+
+  Point operator+(Point other) const { return {x + other.x, y + other.y}; }
+  Point operator-(Point other) const { return {x - other.x, y - other.y}; }
+  Point operator*(float factor) const { return {x * factor, y * factor}; }
+  bool operator==(const Point&) const = default;
+};
+
+struct Rect {
+  float x = 0;
+  float y = 0;
+  float width = 0;
+  float height = 0;
+
+  [[nodiscard]] float right() const { return x + width; }
+  [[nodiscard]] float bottom() const { return y + height; }
+  [[nodiscard]] Point corner() const { return {x, y}; }
+  [[nodiscard]] Point centre() const { return {x + width / 2, y + height / 2}; }
+  [[nodiscard]] Rect inset(float across, float down) const { return {x + across, y + down, width - 2 * across, height - 2 * down}; }
+  [[nodiscard]] Rect inset(float margin) const { return inset(margin, margin); }
+  [[nodiscard]] Rect moved(Point by) const { return {x + by.x, y + by.y, width, height}; }
+  [[nodiscard]] bool contains(Point point) const { return point.x >= x && point.x < right() && point.y >= y && point.y < bottom(); }
+  [[nodiscard]] bool overlaps(const Rect& other) const { return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom(); }
+
+  /// Each cuts a strip off this rectangle, with a gap after it, and returns the strip.
+  Rect takeTop(float size, float gap = 0) {
+    const Rect strip{x, y, width, size};
+    y += size + gap;
+    height -= size + gap;
+    return strip;
+  }
+  Rect takeLeft(float size, float gap = 0) {
+    const Rect strip{x, y, size, height};
+    x += size + gap;
+    width -= size + gap;
+    return strip;
+  }
+  Rect takeBottom(float size, float gap = 0) {
+    height -= size + gap;
+    return {x, bottom() + gap, width, size};
+  }
+  Rect takeRight(float size, float gap = 0) {
+    width -= size + gap;
+    return {right() + gap, y, size, height};
+  }
+};
+
+inline constexpr Point kSmallestWindow{1600, 900};
+
+/// Pixels for each layout unit.
+inline float scaleFor(Point pixels) { return std::min(pixels.x / kSmallestWindow.x, pixels.y / kSmallestWindow.y); }
+
+}  // namespace warpwalk::ui

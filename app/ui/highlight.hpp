@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+#include <variant>
+
+#include "replay/replay.hpp"
+
+namespace warpwalk::ui {
+
+struct CellId {
+  replay::ArrayKey array;
+  int64_t cell = 0;
+
+  auto operator<=>(const CellId&) const = default;
+};
+
+/// What the pointer is over.
+using Hover = std::variant<std::monostate, ThreadId, CellId, SourceLine>;
+
+/// The threads, cells and lines that belong with one of them.
+struct Highlight {
+  std::set<ThreadId> threads;
+  std::set<CellId> cells;
+  std::set<SourceLine> lines;
+
+  Highlight() = default;
+  /// From the accesses up to `lastStep`.
+  Highlight(const replay::Replay& replay, const Hover& hover, uint32_t lastStep);
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,66 @@
+#include "ui/playback.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kSecondsPerStep = 1.5F;
+/// The rest of a step's time is for reading its sentence.
+constexpr float kAnimatedPart = 0.5F;
+constexpr int kSlowest = -2;
+constexpr int kFastest = 4;
+
+}  // namespace
+
+void Playback::setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps) {
+  const bool atEnd = step_ > 0 && step_ == lastStep_;
+  lastStep_ = lastStep;
+  barrierSteps_ = std::move(barrierSteps);
+  seek(atEnd ? lastStep : step_);
+}
+
+float Playback::progress() const { return std::min(age_ / kAnimatedPart, 1.0F); }
+float Playback::speed() const { return std::ldexp(1.0F, speedNotch_); }
+
+void Playback::seek(uint32_t step) {
+  step_ = std::min(step, lastStep_);
+  age_ = 1;
+  playing_ = false;
+}
+
+void Playback::forward() {
+  const bool moves = step_ < lastStep_;
+  seek(step_ + 1);
+  if (moves) age_ = 0;
+}
+
+void Playback::back() { seek(step_ == 0 ? 0 : step_ - 1); }
+
+void Playback::nextBarrier() {
+  const auto next = std::ranges::upper_bound(barrierSteps_, step_);
+  seek(next == barrierSteps_.end() ? lastStep_ : *next);
+}
+
+void Playback::previousBarrier() {
+  const auto next = std::ranges::lower_bound(barrierSteps_, step_);
+  seek(next == barrierSteps_.begin() ? 0 : *std::prev(next));
+}
+
+void Playback::togglePlaying() {
+  if (!playing_ && step_ == lastStep_) seek(0);
+  playing_ = !playing_;
+}
+
+void Playback::changeSpeed(int notches) { speedNotch_ = std::clamp(speedNotch_ + notches, kSlowest, kFastest); }
+void Playback::cycleSpeed() { speedNotch_ = speedNotch_ == kFastest ? kSlowest : speedNotch_ + 1; }
+
+void Playback::advance(float seconds) {
+  age_ = std::min(age_ + seconds * speed() / kSecondsPerStep, 1.0F);
+  if (!playing_ || age_ < 1) return;
+  forward();
+  playing_ = step_ < lastStep_;
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,64 @@
+#include "ui/runner.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include "engine/worker_client.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+/// A run that nobody wants any more may finish if it is quick, since killing the worker loses its GPU context.
+constexpr std::chrono::milliseconds kPatience{1500};
+
+}  // namespace
+
+Runner::Runner(std::function<void()> wake) : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+void Runner::submit(engine::Request request, uint32_t launch) {
+  const std::scoped_lock lock(mutex_);
+  waiting_ = {std::move(request), launch};
+  changed_.notify_one();
+}
+
+std::optional<Runner::Outcome> Runner::take() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(outcome_, std::nullopt);
+}
+
+bool Runner::busy() const {
+  const std::scoped_lock lock(mutex_);
+  return running_ || waiting_ || outcome_;
+}
+
+void Runner::serve(const std::stop_token& stop) {
+  engine::WorkerClient worker;
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [this] { return waiting_.has_value(); }) && !stop.stop_requested()) {
+    const auto [request, launch] = *std::exchange(waiting_, std::nullopt);
+    running_ = true;
+    lock.unlock();
+
+    const auto started = std::chrono::steady_clock::now();
+    const auto giveUp = [&] {
+      const std::scoped_lock look(mutex_);
+      return stop.stop_requested() || (waiting_ && std::chrono::steady_clock::now() - started > kPatience);
+    };
+    Outcome outcome{request};
+    try {
+      if (auto recording = worker.run(request, giveUp)) {
+        outcome.recording = std::make_shared<Recording>(std::move(*recording));
+        outcome.replay = std::make_unique<replay::Replay>(outcome.recording, std::min(launch, size32(outcome.recording->launches) - 1));
+      }
+    } catch (const std::exception& error) {
+      outcome.error = error.what();
+    }
+
+    lock.lock();
+    running_ = false;
+    if (outcome.replay != nullptr || !outcome.error.empty()) outcome_ = std::move(outcome);
+    wake_();
+  }
+}
+
+}  // namespace warpwalk::ui

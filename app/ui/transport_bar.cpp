@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "replay/narration.hpp"
+#include "ui/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kKnobRadius = 10;
+
+void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
+  const auto last = static_cast<float>(std::max(playback.lastStep(), 1U));
+  const Rect track = rect.inset(kKnobRadius, 0);
+  float tickFree = track.x - 1;
+  float labelFree = rect.x;
+  for (const uint32_t step : playback.barrierSteps()) {
+    const float x = track.x + track.width * static_cast<float>(step) / last;
+    if (x < tickFree) continue;
+    tickFree = x + 5;
+    Canvas::line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
+    if (x - 42 < labelFree) continue;
+    canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier", {Face::Plain, 14, canvas.theme.faint, Align::Centre});
+    labelFree = x + 48;
+  }
+  if (const auto moved = canvas.slider(rect, "timeline", static_cast<float>(playback.step()) / last)) {
+    playback.seek(static_cast<uint32_t>(std::lround(*moved * last)));
+  }
+}
+
+}  // namespace
+
+void TransportBar::draw(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const Session& session = frame.session;
+  Playback& playback = frame.session.playback;
+  canvas.panel(rect);
+  if (session.replay() == nullptr || !session.error().empty()) return;
+  const std::pair shown{session.version(), playback.step()};
+  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*session.replay(), playback.step());
+
+  Rect room = rect.inset(16, 8);
+  Rect words = room.takeTop(34, 4);
+  const bool atStart = playback.step() == 0 && !playback.playing() && !session.replay()->record().refused;
+  words.takeLeft(canvas.text(words, sentence_, {Face::Plain, 23, canvas.theme.text}, 14), 12);
+  if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
+
+  Rect row = room.takeTop(36);
+  if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) playback.back();
+  if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(), "Play or pause (Space)")) playback.togglePlaying();
+  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) playback.forward();
+  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(130, 8), "Next barrier", false, "To the next barrier (B; with Shift, the one before)")) {
+    playback.nextBarrier();
+  }
+  if (canvas.button(row.takeLeft(120, 16), fmt::format("Speed {}×", playback.speed()), false, "How fast it plays (+ and -)")) playback.cycleSpeed();
+  const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
+  canvas.text(row.takeRight(140, 8), counter, {Face::Plain, 18, canvas.theme.faint, Align::Right}, 11);
+  drawTimeline(canvas, playback, row);
+}
+
+}  // namespace warpwalk::ui

@@ -14,3 +14,12 @@ function(warpwalk_tests name)
 endfunction()
 
 warpwalk_tests(devices comparison.cpp gpu_test.cpp hardware_recordings_test.cpp)
+warpwalk_tests(core findings_test.cpp inference_test.cpp interpreter_test.cpp launch_file_test.cpp lessons_test.cpp
+                    recording_file_test.cpp replay_test.cpp)
+warpwalk_tests(commands command_line_test.cpp setup_test.cpp)
+warpwalk_tests(window driven_window.cpp interface_test.cpp real_window_test.cpp)
+target_link_libraries(window_tests PRIVATE ui)
+add_dependencies(commands_tests warpwalk-gui)
+add_dependencies(window_tests warpwalk-gui)
+find_program(XDOTOOL xdotool REQUIRED)
+target_compile_definitions(window_tests PRIVATE WARPWALK_XDOTOOL="${XDOTOOL}")

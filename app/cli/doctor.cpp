@@ -36,7 +36,7 @@ void reportGraphics(std::string_view part, const std::string& mode, std::string_
   reproc::options options;
   options.redirect.err.type = reproc::redirect::pipe;
   const auto [status, error] = reproc::run(command, options, reproc::sink::string(said), reproc::sink::string(complaint));
-  report(part, !error && status == 0, error ? "warpwalk-gui did not start: " + error.message() : std::string(trim(status == 0 ? said : complaint)), remedy);
+  report(part, !error && status == 0, error ? "warpwalk-gui did not start: " + error.message() : linesOf("\n" + (status == 0 ? said : complaint)).back(), remedy);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ Recording openRecording(const Request& request) {
 Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build) {
   const auto shapes = chooseValues(file, request, build);
   std::vector<std::string> guessed = completeLaunchFile(file, build);
+  fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
   std::erase_if(guessed, [&](const std::string& subject) { return shapes.contains(subject) || std::ranges::count(followers, subject) != 0; });
 

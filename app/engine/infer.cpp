@@ -103,15 +103,20 @@ class Inference {
     return buffers;
   }
 
-  /// Readable sizes first, then those that the shared arrays suggest.
+  /// In order of preference: mostly, the smaller the picture the better.
   [[nodiscard]] std::vector<Dim3> blockCandidates() const {
     const auto& axes = traits_.axes;
     const auto cube = [&](uint32_t side) { return Dim3{axes[0].threadIdx ? side : 1, axes[1].threadIdx ? side : 1, axes[2].threadIdx ? side : 1}; };
     const uint32_t rank = cube(2).rank();
-    const bool large = std::ranges::any_of(sizes_, [&](const std::string& size) {
-      const auto value = file_.parameters.contains(size) ? Value::parse(Scalar::I64, file_.parameters.at(size).value) : std::nullopt;
-      return value && value->integer() > (rank == 1 ? kLargeSize : kLargeSize / 8);
-    });
+    const auto isLarge = [&](const std::string& formula) {
+      try {
+        return lesson::evaluate(formula, {}) > (rank == 1 ? kLargeSize : kLargeSize / 8);
+      } catch (const Error&) {
+        return false;
+      }
+    };
+    const bool large = std::ranges::any_of(sizes_, [&](const std::string& size) { return file_.parameters.contains(size) && isLarge(file_.parameters.at(size).value); }) ||
+                       std::ranges::any_of(axes[0].bounds, [&](const auto& bound) { return isLarge(bound.formula); });
     const uint32_t readable = rank == 3 ? 2 : rank == 2 || axes[0].gridDim ? 4 : 8;
     std::vector<Dim3> candidates{cube(large ? (rank == 1 ? 256 : rank == 2 ? 16 : 8) : readable)};
     if (traits_.usesWarps && candidates[0].x < kWarpSize) candidates = {{kWarpSize, rank > 1 ? 2U : 1U}};
@@ -121,7 +126,8 @@ class Inference {
       const auto columns = static_cast<uint32_t>(array.shape.back());
       const auto rows = static_cast<uint32_t>(array.shape.front());
       if (rank == 1) candidates.insert(candidates.end(), {cube(std::bit_floor(columns)), cube(columns), cube(columns / 2), cube(columns * kWarpSize)});
-      if (rank > 1) candidates.insert(candidates.end(), {cube(std::bit_floor(rows)), cube(rows), {columns, rows}, {rows, columns}, {std::bit_floor(columns), 8}});
+      // A tile's size is usually in the index formulas too, where another block may go wrong without a fault.
+      if (rank > 1) candidates.insert(array.shape.size() > 1 ? candidates.begin() : candidates.end(), {cube(std::bit_floor(rows)), cube(rows), {columns, rows}, {rows, columns}, {std::bit_floor(columns), 8}});
     }
     for (const uint32_t side : {8U, 16U, 32U, 64U, 128U, 256U, 512U, 1024U}) candidates.push_back(cube(side));
     std::vector<Dim3> distinct;
@@ -211,18 +217,21 @@ class Inference {
 
   void takeSamples(const LaunchFile& fitted) {
     trials_ = {runTrial(fitted, build_, launch_)};
-    const auto doubled = [&](const auto& placeIn) {
+    // A single block that guards its index cannot reach further than it has threads, so its sizes are halved instead.
+    const bool halves = !traits_.axes[0].blockIdx && !traits_.axes[0].bounds.empty();
+    const auto vary = [&](const auto& placeIn) {
       LaunchFile varied = fitted;
       std::string& formula = placeIn(varied);
-      formula = fmt::to_string(2 * lesson::evaluate(formula, trials_[0].names));
+      const int64_t value = lesson::evaluate(formula, trials_[0].names);
+      formula = fmt::to_string(halves ? (value + 1) / 2 : value * 2);
       trials_.push_back(runTrial(varied, build_, launch_));
     };
     for (size_t i = 0; i < std::min(sizes_.size(), kMostVariedSizes); ++i) {
-      if (trials_[0].names[sizes_[i]] <= 1 << 12) doubled([&](LaunchFile& varied) -> std::string& { return varied.parameters[sizes_[i]].value; });
+      if (trials_[0].names[sizes_[i]] <= 1 << 12) vary([&](LaunchFile& varied) -> std::string& { return varied.parameters[sizes_[i]].value; });
     }
     for (uint32_t axis = 0; axis < traits_.rank; ++axis) {
       if (fitted.launches[launch_].formulas.grid[axis] != "2") continue;
-      doubled([&](LaunchFile& varied) -> std::string& { return varied.launches[launch_].formulas.grid[axis]; });
+      vary([&](LaunchFile& varied) -> std::string& { return varied.launches[launch_].formulas.grid[axis]; });
     }
   }
 

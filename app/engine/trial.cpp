@@ -88,7 +88,9 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
     if (!reach.read && reach.writtenCount < reach.writtenLength) ++trial.misfits;
   }
   for (uint32_t i = 0; i < program.sharedArrays.size(); ++i) {
-    if (program.sharedArrays[i].dynamic) trial.dynamicShared = watcher.reachOf(Space::Shared, i);
+    const Reach reach = watcher.reachOf(Space::Shared, i);
+    if (program.sharedArrays[i].dynamic) trial.dynamicShared = reach;
+    if (reach.length == 0) ++trial.misfits;
   }
   for (const Finding& finding : findings) {
     if (!trial.buffers.contains(finding.array)) trial.misfits += finding.kind == FindingKind::InvalidLaunch ? 100 : 2;

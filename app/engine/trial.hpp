@@ -18,7 +18,7 @@ struct Trial {
   lesson::Names names;
   std::map<std::string, Reach> buffers;
   Reach dynamicShared;
-  /// Signs that the block has the wrong size: shared memory missed or left unset, and gaps in what was written.
+  /// Signs that the block has the wrong size: shared memory missed, unused or left unset, and gaps in what was written.
   uint32_t misfits = 0;
 };
 

@@ -120,6 +120,25 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
   return followers;
 }
 
+void fitLaunchToShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
+                       const std::vector<std::string>& guessed, const Program& program) {
+  LaunchFormulas& launch = file.launches[0].formulas;
+  const bool blockIsFree = std::ranges::count(guessed, "block") != 0 && std::ranges::all_of(program.sharedArrays, &Array::dynamic);
+  for (const auto& [name, shape] : shapes) {
+    const std::vector<std::string>& formulas = file.buffers[name].shape;
+    const uint64_t length = volumeOf(shape);
+    if (formulas.size() != 1 || length == 0) continue;
+    if (formulas[0] == "blockDim.x" && blockIsFree) launch.block = {fmt::to_string(length)};
+    if (formulas[0] != "gridDim.x * blockDim.x" || std::ranges::count(guessed, "grid") == 0) continue;
+    if (const auto block = Value::parse(Scalar::U32, launch.block[0]); blockIsFree && block && length % block->bits != 0) {
+      uint64_t divisor = std::min<uint64_t>(length, 256);
+      while (length % divisor != 0) --divisor;
+      launch.block = {fmt::to_string(divisor)};
+    }
+    launch.grid = {fmt::format("({} + blockDim.x - 1) / blockDim.x", length)};
+  }
+}
+
 RunLimits limitsOf(const Request& request) {
   RunLimits limits{.passesPerBlock = request.maxPasses};
   const std::string& schedule = request.schedule;

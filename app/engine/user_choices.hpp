@@ -15,6 +15,11 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
 std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
                                    const Request& request, const Build& build);
 
+/// Where a kernel takes one element for each thread and has no size parameter, a guessed launch follows the buffer.
+/// Call it before fixShapes.
+void fitLaunchToShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
+                       const std::vector<std::string>& guessed, const Program& program);
+
 RunLimits limitsOf(const Request& request);
 
 }  // namespace warpwalk::engine

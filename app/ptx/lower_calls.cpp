@@ -37,14 +37,14 @@ void Lowering::passArguments(Instance& caller, Instance& callee, const CallParts
   const std::vector<uint32_t>& parameters = callee.plan.function.parameters;
   if (parameters.size() != call.arguments.size()) unsupported("a call whose arguments do not match the function");
   for (size_t i = 0; i < parameters.size(); ++i) {
-    copyWords(wordsOf(callee, parameters[i]), wordsOf(caller, call.arguments[i].index()));
+    copyWords(wordsOf(callee, parameters[i]), wordsOf(caller, call.arguments[i].index()), !callee.plan.recursive);
   }
 }
 
 void Lowering::takeResults(Instance& caller, Instance& callee, const CallParts& call) {
   const std::vector<uint32_t>& results = callee.plan.function.results;
   for (size_t i = 0; i < std::min(results.size(), call.results.size()); ++i) {
-    copyWords(wordsOf(caller, call.results[i].index()), wordsOf(callee, results[i]));
+    copyWords(wordsOf(caller, call.results[i].index()), wordsOf(callee, results[i]), false);
   }
 }
 

@@ -12,10 +12,12 @@ bool isOneOf(std::string_view word, std::initializer_list<std::string_view> word
 
 std::string typeName(PtxType type) { return fmt::format("{}{}", "busf"[static_cast<int>(type.kind) % 4], 8 * type.bytes); }
 
-/// The state space is in the address, so an instruction's own says nothing more.
-bool takeStateSpace(Mnemonic& mnemonic) {
-  return !mnemonic.takeOneOf({"global", "shared", "shared::cta", "local", "const", "param"}).empty();
+/// Once lowered, the state space is in the address.
+void takeStateSpace(Mnemonic& mnemonic) {
+  mnemonic.takeOneOf({"global", "shared", "shared::cta", "local", "const", "param"});
 }
+
+bool isShared(const Statement& statement) { return statement.mnemonic.find(".shared") != std::string::npos; }
 
 /// Returns whether the access orders memory.
 bool takeOrdering(Mnemonic& mnemonic) {
@@ -27,6 +29,11 @@ bool takeOrdering(Mnemonic& mnemonic) {
 void takeCacheHints(Mnemonic& mnemonic) {
   mnemonic.take("nc");
   mnemonic.takeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+}
+
+bool isWrittenOnce(const Instance& instance, const Statement& statement, size_t result) {
+  const Term& written = statement.arguments[0].terms[result];
+  return written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr && !statement.guard;
 }
 
 bool isMachineRegister(std::string_view name) {
@@ -71,6 +78,7 @@ Operand Lowering::operandOf(Instance& instance, const Term& term) {
 Operand Lowering::addressOf(Instance& instance, const Statement& statement, size_t argument) {
   if (argument >= statement.arguments.size() || !statement.arguments[argument].address) unsupported(statement);
   const Operand address = operandOf(instance, statement.arguments[argument].terms[0]);
+  if (isShared(statement)) return convertSharedAddress(address, true);
   if (address.isRegister() && builder_.bytesOf(address.index()) != 8) {
     unsupported(fmt::format("a 32-bit address in the PTX instruction {}", statement.mnemonic));
   }
@@ -150,11 +158,12 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
     const Operand tag = builder_.compute("and.b64", 8, {range, Operand::ofInteger(kRangesPerIndex - 1)});
     return builder_.computeInto(result, "setp.eq.u64", {tag, Operand::ofInteger(static_cast<uint64_t>(space))});
   }
-  // All spaces share one kind of address.
+  // An address in any other space is already a generic one.
+  if (statement.is("cvta") && isShared(statement)) instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], !mnemonic.has("to"));
+  if (statement.is("cvta") && builder_.bytesOf(result) != 8) unsupported(statement);
   if (statement.is("cvta")) instruction.mnemonic = "mov.b64";
 
-  const Term& written = arguments[0].terms[0];
-  const bool once = written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr && !statement.guard;
+  const bool once = isWrittenOnce(instance, statement, 0);
   const bool fromFrame = source.kind == Term::Kind::Register && instance.plan.function.registers[source.index()].name.starts_with("%SP");
   if (const auto frame = constantOf(instruction.inputs[0]); frame && fromFrame && statement.is("add")) {
     if (const auto offset = constantOf(instruction.inputs.at(1))) {
@@ -163,7 +172,8 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
     }
   }
   const bool copies = instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
-  if (copies || statement.is("add") || statement.is("or")) trackValue(result, instruction.inputs[0], copies && once);
+  const bool widens = statement.mnemonic == "cvt.u64.u32" && constantOf(instruction.inputs[0]) <= UINT32_MAX;
+  if (copies || widens || statement.is("add") || statement.is("or")) trackValue(result, instruction.inputs[0], (copies || widens) && once);
 
   if (mnemonic.has("approx") || mnemonic.has("full")) {
     return builder_.emit(std::move(instruction), {.kind = SiteKind::Opaque, .columns = 1});
@@ -193,7 +203,11 @@ void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
     const std::vector<uint32_t>& words = wordsOf(instance, base.index());
     for (uint32_t i = 0; i < count; ++i) {
       const int64_t offset = place.offset + int64_t{i} * type.bytes;
-      stores ? storeToWords(words, offset, access.inputs[i], type) : loadFromWords(access.results[i], words, offset, type);
+      if (stores) {
+        storeToWords(words, offset, access.inputs[i], type);
+      } else {
+        loadFromWords(access.results[i], words, offset, type, isWrittenOnce(instance, statement, i));
+      }
     }
     return;
   }

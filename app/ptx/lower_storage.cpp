@@ -10,6 +10,9 @@ namespace {
 constexpr uint32_t kStackBytes = 4096;
 constexpr uint32_t kFrameAlignment = 16;
 constexpr uint64_t kMostLocalBytes = 512 * 1024;
+/// Code may keep an address within shared memory in 32 bits. In that short form, each array has a range of 2^24.
+constexpr uint32_t kShortRangeBits = 24;
+constexpr size_t kMostSharedArrays = 254;
 
 }  // namespace
 
@@ -21,7 +24,7 @@ const std::vector<uint32_t>& Lowering::wordsOf(Instance& instance, uint32_t decl
   return words;
 }
 
-void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type) {
+void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type, bool once) {
   const uint32_t wordBytes = builder_.bytesOf(words[0]);
   if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size()) unsupported("a packed parameter");
   Operand value = Operand::ofRegister(words[offset / wordBytes]);
@@ -30,7 +33,7 @@ void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words
                              {value, Operand::ofInteger(8 * (offset % wordBytes)), Operand::ofInteger(8 * type.bytes)});
   }
   builder_.copy(result, value, type.isSigned());
-  trackValue(result, value, false);
+  trackValue(result, value, once && builder_.bytesOf(result) == wordBytes);
 }
 
 void Lowering::storeToWords(const std::vector<uint32_t>& words, int64_t offset, Operand value, PtxType type) {
@@ -46,13 +49,13 @@ void Lowering::storeToWords(const std::vector<uint32_t>& words, int64_t offset, 
                         Operand::ofInteger(8 * (offset % wordBytes)), Operand::ofInteger(8 * type.bytes)});
 }
 
-void Lowering::copyWords(const std::vector<uint32_t>& to, const std::vector<uint32_t>& from) {
+void Lowering::copyWords(const std::vector<uint32_t>& to, const std::vector<uint32_t>& from, bool once) {
   if (to.size() != from.size() || builder_.bytesOf(to[0]) != builder_.bytesOf(from[0])) {
     unsupported("a call whose arguments do not match the function");
   }
   for (size_t i = 0; i < to.size(); ++i) {
     builder_.copy(to[i], Operand::ofRegister(from[i]));
-    trackValue(to[i], Operand::ofRegister(from[i]), false);
+    trackValue(to[i], Operand::ofRegister(from[i]), once);
   }
 }
 
@@ -161,7 +164,26 @@ uint64_t Lowering::sharedAddress(const Declaration& declaration) {
     array.offset = alignUp(program.staticSharedBytes, declaration.alignment);
     program.staticSharedBytes = static_cast<uint32_t>(array.offset + array.bytes);
   }
-  return known->second = baseOf(Space::Shared, append(program.sharedArrays, std::move(array)));
+  if (program.sharedArrays.size() == kMostSharedArrays) unsupported(fmt::format("more than {} shared arrays", kMostSharedArrays));
+  return known->second = uint64_t{append(program.sharedArrays, std::move(array)) + 1} << kShortRangeBits;
+}
+
+Operand Lowering::convertSharedAddress(Operand address, bool toGeneric) {
+  // The two forms differ by a constant, and by another for each array before this one.
+  constexpr uint64_t kPerArray = (kRangesPerIndex << kRangeBits) - (uint64_t{1} << kShortRangeBits);
+  constexpr uint64_t kBeforeFirst = baseOf(Space::Shared, 0) - (kRangesPerIndex << kRangeBits);
+  const uint64_t centring = toGeneric ? uint64_t{1} << (kShortRangeBits - 1) : (uint64_t{1} << (kRangeBits - 1)) - kBeforeFirst;
+  const uint32_t shift = toGeneric ? kShortRangeBits : kRangeBits + std::countr_zero(kRangesPerIndex);
+  const uint64_t sign = toGeneric ? 1 : ~uint64_t{0};
+  if (const auto known = constantOf(address)) {
+    return Operand::ofInteger(*known + sign * (((*known + centring) >> shift) * kPerArray + kBeforeFirst));
+  }
+  const Operand wide = Operand::ofRegister(builder_.newRegister(8));
+  builder_.copy(wide.index(), address);
+  const Operand centred = builder_.compute("add.s64", 8, {wide, Operand::ofInteger(centring)});
+  const Operand number = builder_.compute("shr.u64", 8, {centred, Operand::ofInteger(shift)});
+  const Operand moved = builder_.compute("mad.lo.s64", 8, {number, Operand::ofInteger(sign * kPerArray), wide});
+  return builder_.compute("add.s64", 8, {moved, Operand::ofInteger(sign * kBeforeFirst)});
 }
 
 void Lowering::placeDynamicShared() {

@@ -69,14 +69,17 @@ class Lowering {
 
   // lower_storage.cpp: where parameters, local memory and shared memory live.
   const std::vector<uint32_t>& wordsOf(Instance& instance, uint32_t declaration);
-  void loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type);
+  /// `once` says that nothing else writes the destination, so that a constant stays known.
+  void loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type, bool once);
   void storeToWords(const std::vector<uint32_t>& words, int64_t offset, Operand value, PtxType type);
-  void copyWords(const std::vector<uint32_t>& to, const std::vector<uint32_t>& from);
+  void copyWords(const std::vector<uint32_t>& to, const std::vector<uint32_t>& from, bool once);
   void allocateLocals(Instance& instance);
   uint64_t allocateLocal(Array array, uint32_t alignment);
   Operand growStack(uint32_t bytes);
   void shrinkStack(uint32_t bytes);
+  /// In the short form, which `cvta` and the `.shared` instructions convert.
   uint64_t sharedAddress(const Declaration& declaration);
+  Operand convertSharedAddress(Operand address, bool toGeneric);
   void placeDynamicShared();
   [[nodiscard]] std::optional<uint64_t> constantOf(Operand operand) const;
   [[nodiscard]] bool pointsToOwnMemory(Operand operand) const;

@@ -97,7 +97,7 @@ std::string describeAccess(const Replay& replay, uint32_t step, const Site& site
   places.reserve(elements.size());
   for (const auto& [range, touched] : elements) places.push_back(elementsText(replay, range, touched));
   std::string text = fmt::format("{} {}", threadsDo(threadsAt(replay, step), site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "update"), listed(places));
-  if (allShared) text += " in shared memory";
+  if (allShared) text += replay.launch().blockCount() > 1 ? " in the shared memory of their own block" : " in shared memory";
   if (site.kind == SiteKind::Atomic) text += fmt::format(" with an atomic {}, which lets one thread at a time change an element", site.text);
   if (const auto stride = site.kind == SiteKind::Atomic ? std::nullopt : strideOf(replay, step)) {
     const Launch& launch = replay.launch();
@@ -221,7 +221,9 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   const uint32_t pass = replay.timeline().steps()[step].pass;
   if (pass == kNone || site->kind == SiteKind::Stalled) return text;
   if (text.starts_with("The ")) text[0] = 't';
-  return fmt::format("Pass {} of the loop: {}", pass, text);
+  int loops = 0;
+  for (uint32_t loop = site->loop; loop != kNone; loop = replay.program().loops[loop].parent) loops += replay.program().loops[loop].library ? 0 : 1;
+  return fmt::format("Pass {} of the {}loop: {}", pass, loops > 1 ? "inner " : "", text);
 }
 
 std::string describeLaunch(const Replay& replay) {

@@ -55,7 +55,14 @@ std::string launchText(const Recording& recording, uint32_t index) {
     const bool isBuffer = parameter.type == Scalar::Pointer && arrayIndexOf(value.bits) < recording.buffers.size();
     arguments.push_back(isBuffer ? recording.buffers[arrayIndexOf(value.bits)].name : value.text());
   }
-  return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(record.formulas.grid, launch.grid),
+  std::vector<std::string> grid = record.formulas.grid;
+  for (std::string& formula : grid) {
+    for (uint32_t axis = 0; axis < 3; ++axis) {
+      const std::string name = fmt::format("blockDim.{}", "xyz"[axis]);
+      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;) formula.replace(at, name.size(), fmt::to_string(launch.block[axis]));
+    }
+  }
+  return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(grid, launch.grid),
                      dimensionsText(record.formulas.block, launch.block),
                      launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes), fmt::join(arguments, ", "));
 }

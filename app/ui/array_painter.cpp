@@ -32,13 +32,13 @@ Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour own
     if (!look.defined) Canvas::outline(rect, theme.bad, rounding, 2);
     return look.now ? theme.ink : theme.text;
   }
-  if (rect.height < 10) {
+  if (rect.height < 10 || (rect.height < 22 && !look.defined)) {
     Canvas::fill(rect, look.defined ? theme.controlHover : mix(theme.panel, theme.control, 0.55F));
   } else if (look.defined) {
     Canvas::fill(rect, theme.well, rounding);
     Canvas::outline(rect, theme.line, rounding);
   } else {
-    Canvas::dashedOutline(rect, theme.faint);
+    Canvas::dashedOutline(rect.inset(1), mix(theme.line, theme.faint, 0.5F));
   }
   return look.defined ? theme.soft : theme.faint;
 }
@@ -95,9 +95,6 @@ std::string indexText(const ArrayBox& box, uint32_t slot) {
 void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellLook>& looks, uint32_t step) {
   const Canvas& canvas = scene.canvas;
   const Theme& theme = canvas.theme;
-  Rect label = box.label.moved(scene.origin);
-  if (!box.title.empty()) label.takeLeft(canvas.text(label, box.title, {Face::BoldCode, 21, theme.text}), 8);
-  canvas.text(label, box.note, {Face::Plain, 16, theme.faint}, 12);
   paintBrackets(scene, box);
 
   for (uint32_t slot = 0; slot < box.cells.count; ++slot) {
@@ -129,6 +126,14 @@ void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellL
     const Rect rect = box.cells.boxOf(box.slotOf(id->cell)).moved(scene.origin);
     Canvas::outline(rect, theme.text, roundingOf(rect), rect.height < 14 ? 1 : 2.5F);
   }
+}
+
+void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
+  const Canvas& canvas = scene.canvas;
+  const Colour behind = box.key.block == kNone ? canvas.theme.panel : canvas.theme.well;
+  Rect label = box.label.moved(scene.origin);
+  if (!box.title.empty()) label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21, canvas.theme.text}, behind), 8);
+  canvas.label(label, box.note, {Face::Plain, 16, canvas.theme.faint}, behind);
 }
 
 void paintTotal(const Scene& scene, Rect rect) {
@@ -172,8 +177,8 @@ void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds) 
   const TextStyle style{Face::Plain, 15, canvas.theme.faint};
   for (const Entry& entry : entries) {
     if (!entry.shown) continue;
-    paintCell(canvas.theme, rect.takeLeft(18, 6).inset(0, (rect.height - 18) / 2), entry.look, canvas.theme.blocks[0], entry.ghost);
-    rect.takeLeft(canvas.text(rect, entry.words, style), 16);
+    paintCell(canvas.theme, rect.takeLeft(22, 6).inset(0, (rect.height - 22) / 2), entry.look, canvas.theme.blocks[0], entry.ghost);
+    rect.takeLeft(canvas.text(rect, entry.words, style), 14);
   }
   canvas.textIfFits(rect, "colour = block", {Face::Plain, 15, canvas.theme.faint, Align::Right}, 15);
 }

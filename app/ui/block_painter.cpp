@@ -69,14 +69,18 @@ void paintGate(const Scene& scene, const BlockBox& box) {
 
 void paintBlock(const Scene& scene, const BlockBox& box) {
   const Canvas& canvas = scene.canvas;
-  const Launch& launch = scene.replay.launch();
   const Colour colour = canvas.theme.ofBlock(box.block);
   const Rect frame = box.frame.moved(scene.origin);
   Canvas::fill(frame, canvas.theme.well, 9);
   Canvas::outline(frame, colour, 9, 1.5F);
-  canvas.text(box.label.moved(scene.origin), "block " + pointText(launch.grid, box.block), {Face::Bold, box.threads.box.y >= kCaptionedHeight ? 18.0F : 16.0F, colour}, 12);
   for (uint32_t thread = 0; thread < box.threads.count; ++thread) paintThread(scene, {box.block, thread}, box.threads.boxOf(thread).moved(scene.origin));
   paintGate(scene, box);
+}
+
+void paintBlockLabel(const Scene& scene, const BlockBox& box) {
+  const Theme& theme = scene.canvas.theme;
+  scene.canvas.label(box.label.moved(scene.origin), "block " + pointText(scene.replay.launch().grid, box.block),
+                     {Face::Bold, box.threads.box.y >= kCaptionedHeight ? 18.0F : 16.0F, theme.ofBlock(box.block)}, theme.well);
 }
 
 }  // namespace warpwalk::ui

@@ -38,7 +38,7 @@ void applyTheme(const Theme& theme) {
 }  // namespace
 
 Canvas::Canvas(const Theme& colours) : theme(colours) {
-  constexpr std::array kFiles{"Ubuntu-R.ttf", "Ubuntu-B.ttf", "SourceCodePro-Regular.ttf", "SourceCodePro-Bold.ttf"};
+  constexpr std::array kFiles{"Ubuntu-R.ttf", "Ubuntu-B.ttf", "SourceCodePro-Medium.ttf", "SourceCodePro-Bold.ttf"};
   for (size_t face = 0; face < kFiles.size(); ++face) {
     const std::filesystem::path path = dataFolder() / "fonts" / kFiles[face];
     if (!exists(path)) fail("the font {} is missing", path.string());
@@ -92,6 +92,11 @@ float Canvas::text(Rect rect, std::string_view words, TextStyle style, float sma
   drawList().AddText(fontOf(style.face), style.size, toImGui(place.corner()), style.colour, shown.c_str());
   if (log != nullptr) log->texts.push_back({std::move(shown), place, clipRect()});
   return width;
+}
+
+float Canvas::label(Rect rect, std::string_view words, const TextStyle& style, Colour behind) const {
+  fill({rect.x, rect.centre().y - 8, std::min(widthOf(words, style), rect.width), 16}, behind);
+  return text(rect, words, style, 12);
 }
 
 bool Canvas::textIfFits(Rect rect, std::string_view words, const TextStyle& style, float smallest) const {

@@ -56,6 +56,8 @@ class Canvas {
   /// One line, centred in the rectangle's height. It shrinks to `smallest` if it must, and beyond that ends in "…".
   /// Returns its width.
   float text(Rect rect, std::string_view words, TextStyle style, float smallest = 0) const;
+  /// Left-aligned text on a patch of the colour that is behind it, which hides lines that cross there.
+  float label(Rect rect, std::string_view words, const TextStyle& style, Colour behind) const;
   /// As `text`, but draws nothing where it would have to be cut. Returns whether it drew.
   bool textIfFits(Rect rect, std::string_view words, const TextStyle& style, float smallest) const;
   [[nodiscard]] std::vector<std::string_view> wrap(std::string_view words, const TextStyle& style, float width) const;

@@ -5,14 +5,14 @@
 namespace warpwalk::ui {
 namespace {
 
-constexpr float kMostHeight = 290;
+constexpr float kMostHeight = 240;
 constexpr float kButtonHeight = 34;
 
 std::string guessesText(const Session& session) {
   std::vector<std::string> texts;
   if (session.replay() == nullptr) return "";
   for (const Guess& guess : session.replay()->recording().guesses) texts.push_back(guess.text);
-  return texts.empty() ? "" : fmt::format("{}.", fmt::join(texts, "; "));
+  return fmt::format("{}", fmt::join(texts, "\n"));
 }
 
 }  // namespace

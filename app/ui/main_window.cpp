@@ -83,8 +83,9 @@ void MainWindow::drawPanels(Rect room) {
   if (!simple && session_.error().empty()) {
     Rect right = room.takeRight(284, kGap);
     const bool hasMore = hasErrors || (session_.replay() != nullptr && !session_.replay()->record().output.empty());
-    drawFindingsPanel(frame, right.takeBottom(hasMore ? right.height * 0.52F : 200, kGap));
-    drawThreadPanel(frame, right);
+    const bool hasThreads = session_.replay() != nullptr && !session_.replay()->record().refused;
+    if (hasThreads) drawThreadPanel(frame, right.takeTop(hasMore ? right.height * 0.46F : right.height - 200, kGap));
+    drawFindingsPanel(frame, right);
   }
   scene_.draw(frame, room);
   transport_.draw(frame, transport);

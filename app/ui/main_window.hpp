@@ -15,6 +15,7 @@ class MainWindow {
   [[nodiscard]] bool animating() const { return session_.playback.moving() || session_.running() || topBar_.hasKeyboard(); }
   /// Whether input has come that no frame has seen yet.
   [[nodiscard]] static bool inputPending();
+  [[nodiscard]] const Highlight& highlight() const { return highlight_; }
   [[nodiscard]] std::string title() const;
 
  private:

@@ -22,7 +22,11 @@ constexpr float kGap = 22;
 constexpr float kSliceGap = 10;
 /// About the widths of a letter in a title and in a note.
 constexpr float kTitleLetter = 10.2F;
-constexpr float kNoteLetter = 7.4F;
+constexpr float kNoteLetter = 6.9F;
+/// Below this, a thread's tile has no room for its caption.
+constexpr float kCaptionedUnit = 0.78F;
+constexpr float kOneRowUnit = 0.42F;
+constexpr float kSmallestUnit = 0.11F;
 constexpr uint32_t kMostGhosts = 8;
 constexpr uint32_t kMostBlocks = 256;
 
@@ -34,6 +38,8 @@ struct Zoom {
   float unit = 1;
   uint32_t blocks = 0;
   uint32_t mostBoxes = kNone;  ///< For each array.
+  bool outputsAbove = false;   ///< Beside the inputs, which leaves more height for matrices.
+  float leastBufferUnit = 0;   ///< Buffers need not shrink with a crowded row of blocks.
 };
 
 /// Places boxes left to right, wrapping, with each row centred.
@@ -121,10 +127,16 @@ class Arranger {
   void arrange() {
     const uint32_t all = std::min(size32(replay_.record().keptBlocks), kMostBlocks);
     const float largest = simple_ ? 1.7F : 1.35F;
-    for (int notch = 0; notch < 48; ++notch) {
-      if (place({largest * std::pow(0.95F, static_cast<float>(notch)), all}, 0)) return spread();
+    const auto unitAt = [&](int notch) { return largest * std::pow(0.96F, static_cast<float>(notch)); };
+    // Arrows are clearest when they cross no other block, so a single row is worth some size.
+    for (int notch = 0; unitAt(notch) >= kOneRowUnit && all > 0 && launch_.grid.y == 1; ++notch) {
+      if (place({unitAt(notch), all, kNone, false, 0.95F}, 0) && layout_.blocks.front().frame.y == layout_.blocks.back().frame.y) return spread();
     }
-    for (Zoom zoom{0.11F, all, 1 << 14}; zoom.mostBoxes >= 256; zoom.mostBoxes /= 2) {
+    for (int notch = 0; unitAt(notch) > kSmallestUnit; ++notch) {
+      if (place({unitAt(notch), all}, 0)) return spread();
+      if (launch_.block.rank() > 1 && unitAt(notch) < kCaptionedUnit && place({unitAt(notch), all, kNone, true}, 0)) return spread();
+    }
+    for (Zoom zoom{kSmallestUnit, all, 1 << 14}; zoom.mostBoxes >= 256; zoom.mostBoxes /= 2) {
       for (zoom.blocks = all; zoom.blocks > 4 && zoom.blocks > all / (65536 / zoom.mostBoxes) / 4; zoom.blocks /= 2) {
         if (place(zoom, 0)) return spread();
       }
@@ -174,10 +186,10 @@ class Arranger {
     while (cellCount / (matrix ? box.bin * box.bin : box.bin) > zoom_.mostBoxes) box.bin *= 2;
 
     Lattice& cells = box.cells;
-    const float unit = zoom_.unit;
+    const float unit = key.block == kNone ? std::max(zoom_.unit, zoom_.leastBufferUnit) : zoom_.unit;
     const float height = std::max((matrix ? 38 : 42) * unit, 3.0F);
     const float textWidth = real(std::min<size_t>(facts.longestValue, 7)) * std::clamp(11 * unit, 7.0F, 12.0F) + 7;
-    cells.box = {height < 15 ? height : std::max(std::min(36 * unit, height), textWidth), height};
+    cells.box = {height < 13 ? height : std::max(std::min(36 * unit, height), textWidth), height};
     const float gap = height < 8 ? 1 : std::min(3 * unit + 0.4F, 4.0F);
     box.indexed = !matrix && height >= 24 && !array.shape.empty();
     if (box.indexed && shows == Shows::Now) box.brackets = facts.brackets;
@@ -195,6 +207,18 @@ class Arranger {
       box.ghostsBefore = ghosts(-facts.lowest);
       box.ghostsAfter = ghosts(replay_.memory().touchesOf(key).empty() && facts.highest == 0 ? 0 : facts.highest + 1 - cellCount);
       cells.count += box.ghostsBefore + box.ghostsAfter;
+    }
+    // Narrower cells are better than a second row, and a shared array with a cell for each thread lines up with them.
+    const float oneRowPitch = (width + gap) / real(std::max(cells.count, 1U));
+    if (!matrix && oneRowPitch < cells.pitch.x && oneRowPitch - gap >= std::max(textWidth, 0.55F * height)) {
+      cells.pitch.x = oneRowPitch - 0.01F;
+      cells.box.x = cells.pitch.x - gap;
+    }
+    if (const Lattice threads = threadLattice(room_.x); key.block != kNone && !matrix && cells.count == threads.count &&
+                                                        threads.rows == 1 && threads.box.x >= cells.box.x) {
+      cells.box.x = threads.box.x;
+      cells.pitch.x = threads.pitch.x;
+      width += cells.pitch.x;
     }
     if (!matrix) cells.columns = rowLengthFor(cells.count, fitting(width + gap, cells.pitch.x), fields);
     cells.rows = std::max(divideRoundingUp(cells.count, cells.columns), 1U);
@@ -226,7 +250,7 @@ class Arranger {
       return;
     }
     box.title = array.name;
-    box.note = array.space == Space::Shared ? "shared" : fmt::format("{} · {}", array.space == Space::Constant ? "constant" : "global", typeText(array));
+    box.note = array.space == Space::Shared ? "shared" : (array.space == Space::Constant ? "constant · " : box.rowLength == 0 ? "global · " : "") + typeText(array);
     if (recording_.isGuessed(array.dynamic ? "shared" : array.name)) box.note += " (guessed)";
     if (box.bin > 1) box.note += box.rowLength != 0 ? fmt::format(" · {0} x {0} in a square", box.bin) : fmt::format(" · {} in a square", box.bin);
   }
@@ -263,24 +287,23 @@ class Arranger {
 
   [[nodiscard]] ArrayKey keyOf(uint32_t buffer) const { return ArrayKey::of(recording_.buffers[buffer].space, buffer); }
 
-  void addBuffers(bool outputs, float gapBefore) {
-    const size_t first = layout_.arrays.size();
-    Flow flow(room_.x, kGap);
+  void addBuffers(Flow& flow, bool outputs) {
     for (uint32_t i = 0; i < recording_.buffers.size(); ++i) {
       const Array& buffer = recording_.buffers[i];
       const bool used = launch_.takes(i) || launch_.program.mentions(baseOf(buffer.space, i));
       if (buffer.hidden || !used || isOutput(i) != outputs) continue;
       addArray(flow, keyOf(i), Shows::Now, room_.x);
       if (!outputs || replay_.record().refused) continue;
+      // A copy is of no use where its numbers cannot be read.
+      const bool readable = layout_.arrays.back().cells.box.y >= 13;
       const bool isLast = replay_.launchIndex() + 1 == recording_.launches.size();
-      const bool expected = isLast && recording_.roles[i].expected;
+      const bool expected = readable && isLast && recording_.roles[i].expected;
       // Beside an expected copy, the final one is kept only where it costs no height.
       const bool small = buffer.cellCount() <= (expected ? 8 : 32);
-      if (!simple_ && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, keyOf(i), Shows::Final, room_.x);
+      if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, keyOf(i), Shows::Final, room_.x);
       if (expected) addArray(flow, keyOf(i), Shows::Expected, room_.x);
-      if (isLast && recording_.total && recording_.total->buffer == i) addRect(flow, layout_.total, {270, 82});
+      if (isLast && recording_.total && recording_.total->buffer == i) addRect(flow, layout_.total, {290, 82});
     }
-    stack(flow, first, layout_.blocks.size(), gapBefore);
   }
 
   [[nodiscard]] Lattice threadLattice(float width) const {
@@ -288,7 +311,7 @@ class Arranger {
     const Dim3 block = launch_.block;
     Lattice threads{.count = launch_.threadsPerBlock()};
     // Too small for captions, a tile may as well be as small as a cell.
-    threads.box = unit >= 0.78F ? Point{70 * unit, 74 * unit} : Point{std::max((block.rank() > 1 ? 48 : 44) * unit, 3.0F), std::max(40 * unit, 3.0F)};
+    threads.box = unit >= kCaptionedUnit ? Point{70 * unit, 74 * unit} : Point{std::max((block.rank() > 1 ? 48 : 44) * unit, 3.0F), std::max(40 * unit, 3.0F)};
     const float gap = threads.box.y < 8 ? 1 : std::min(threads.box.y / 9, 9.0F);
     threads.pitch = threads.box + Point{gap, gap};
     threads.columns = block.rank() > 1 ? block.x : rowLengthFor(block.x, std::min(fitting(width + gap, threads.pitch.x), kWarpSize), 1);
@@ -303,8 +326,8 @@ class Arranger {
     BlockBox box{.block = block, .threads = threadLattice(room_.x - 2 * padding)};
     const Point threads = box.threads.size();
     const bool beside = launch_.block.rank() > 1;
-    const float gateHeight = replay_.timeline().barrierSteps().empty() ? 0 : zoom_.unit >= 0.78F ? 26 : 8;
-    const float arrayRoom = beside ? room_.x / real(std::min(launch_.grid.x, 2U)) - threads.x - 4 * padding : std::min(std::max(threads.x, 330 * zoom_.unit), room_.x - 2 * padding);
+    const float gateHeight = replay_.timeline().barrierSteps().empty() ? 0 : zoom_.unit >= kCaptionedUnit ? 26 : 8;
+    const float arrayRoom = beside ? room_.x / real(std::min(launch_.grid.x, 2U)) - threads.x - 4 * padding : std::min(std::max(threads.x * 1.35F, 330 * zoom_.unit), room_.x - 2 * padding);
 
     Flow shared(arrayRoom, padding);
     shared.centres = false;
@@ -345,10 +368,16 @@ class Arranger {
     layout_.blocks.clear();
     layout_.total = layout_.blockNote = std::nullopt;
     layout_.size = {};
-    const float gap = std::clamp(44 * zoom.unit, 14.0F, 60.0F) + extraGap;
-    addBuffers(false, 0);
+    const float gap = std::clamp(44 * std::max(zoom.unit, zoom.leastBufferUnit), 14.0F, 60.0F) + extraGap;
+    Flow above(room_.x, kGap);
+    addBuffers(above, false);
+    if (zoom.outputsAbove) addBuffers(above, true);
+    stack(above, 0, 0, 0);
     addBlocks(gap);
-    addBuffers(true, gap * 0.6F);
+    const size_t firstOutput = layout_.arrays.size();
+    Flow below(room_.x, kGap, simple_ ? 1 : kNone);
+    if (!zoom.outputsAbove) addBuffers(below, true);
+    stack(below, firstOutput, layout_.blocks.size(), gap * (simple_ ? 1 : 0.6F));
     return layout_.size.x <= room_.x && layout_.size.y <= room_.y;
   }
 

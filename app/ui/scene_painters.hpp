@@ -23,5 +23,8 @@ void paintTotal(const Scene& scene, Rect rect);
 void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds);
 void paintBlock(const Scene& scene, const BlockBox& box);
 void paintArrows(const Scene& scene);
+/// Labels come after the arrows, which pass behind them.
+void paintArrayLabel(const Scene& scene, const ArrayBox& box);
+void paintBlockLabel(const Scene& scene, const BlockBox& box);
 
 }  // namespace warpwalk::ui

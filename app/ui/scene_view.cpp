@@ -118,10 +118,12 @@ void SceneView::drawPicture(Frame& frame, Rect& room) {
   room.takeTop(layout_->size.y);
   const Scene scene{canvas, replay, *layout_, frame.highlight, origin, step, session.playback.progress()};
   for (const BlockBox& box : layout_->blocks) paintBlock(scene, box);
+  // A first lesson gives nothing away before its end.
+  const auto shown = [&](const ArrayBox& box) {
+    return !session.file().simple || box.shows != ArrayBox::Shows::Expected || step == session.playback.lastStep();
+  };
   for (size_t i = 0; i < layout_->arrays.size(); ++i) {
-    // A first lesson gives nothing away before its end.
-    const bool withheld = session.file().simple && layout_->arrays[i].shows == ArrayBox::Shows::Expected && step < session.playback.lastStep();
-    if (!withheld) paintArray(scene, layout_->arrays[i], looks_[i], memoryStep);
+    if (shown(layout_->arrays[i])) paintArray(scene, layout_->arrays[i], looks_[i], memoryStep);
   }
   if (layout_->total) paintTotal(scene, layout_->total->moved(origin));
   if (layout_->blockNote) {
@@ -130,6 +132,10 @@ void SceneView::drawPicture(Frame& frame, Rect& room) {
                 {refused ? Face::Bold : Face::Plain, refused ? 22.0F : 16.0F, refused ? canvas.theme.bad : canvas.theme.warning, Align::Centre}, 12);
   }
   paintArrows(scene);
+  for (const BlockBox& box : layout_->blocks) paintBlockLabel(scene, box);
+  for (const ArrayBox& box : layout_->arrays) {
+    if (shown(box)) paintArrayLabel(scene, box);
+  }
   if (const auto pointer = Canvas::pointer()) followPointer(frame, *pointer - origin);
   if (session.secondsRunning() > 0.15F) Canvas::fill(all.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr float kLargestCode = 21;
 constexpr float kSmallestCode = 16;
-constexpr float kCountWidth = 34;
+constexpr float kCountWidth = 30;
 
 std::string withoutTabs(const std::string& line) {
   std::string spaced;
@@ -48,7 +48,7 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   std::vector<std::string> lines = linesOf(source != nullptr ? *source : "");
   std::ranges::transform(lines, lines.begin(), withoutTabs);
   const float numberWidth = 9 * static_cast<float>(std::to_string(lines.size()).size()) + 2;
-  const float codeWidth = rect.width - 16 - numberWidth - 8 - kCountWidth;
+  const float codeWidth = rect.width - 24 - numberWidth - 8 - kCountWidth;
   TextStyle code{Face::Code, kLargestCode};
   for (const std::string& line : lines) {
     while (code.size > kSmallestCode && canvas.widthOf(line, code) > codeWidth) --code.size;
@@ -58,7 +58,7 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   const bool follows = std::exchange(followed_, {frame.session.version(), step}) != std::pair(frame.session.version(), step);
 
   canvas.scrolling(rect, "source", [&](Rect& room) {
-    room = room.inset(-10, 0);
+    room = {room.x - 10, room.y, room.width + 12, room.height};
     for (uint32_t number = 1; number <= lines.size(); ++number) {
       const SourceLine place{current.file, number};
       const std::string& line = lines[number - 1];

@@ -1,0 +1,235 @@
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "trace/text.hpp"
+#include "window/driven_window.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+TEST(Window, TheFirstLessonWaitsForStep) {
+  DrivenWindow window({.target = "first-launch"});
+  window.frame(10);
+  EXPECT_EQ(window.step(), 0U);
+  EXPECT_FALSE(window.window().animating());
+  EXPECT_THAT(window.text(), HasSubstr("Press Step."));
+  EXPECT_THAT(window.text(), HasSubstr("fill<<<2, 4>>>(out)"));
+  EXPECT_THAT(window.text(), HasSubstr("Recorded on the CPU"));
+  window.click("Step");
+  EXPECT_THAT(window.text(), HasSubstr("t1 i=5 1*4+1"));
+  window.click("Step");
+  EXPECT_THAT(window.text(), HasSubstr("8 threads write out[0..7]."));
+  window.click("Step");
+  EXPECT_THAT(window.text(), HasSubstr("expected"));
+}
+
+TEST(Window, PlaysByMouse) {
+  DrivenWindow window({.target = "grid-stride"});
+  EXPECT_THAT(window.text(), HasSubstr("47 + 50 = 97 The serial version gives 97 too"));
+  window.click("Next barrier");
+  EXPECT_EQ(window.step(), 14U);
+  window.click("Back");
+  EXPECT_EQ(window.step(), 13U);
+  window.click("timeline", 0.999F);
+  EXPECT_THAT(window.text(), HasSubstr("step 32 of 32"));
+  window.click("Play");
+  EXPECT_EQ(window.step(), 1U);
+  window.click("Speed 1×");
+  window.frame(0.75F);
+  EXPECT_EQ(window.step(), 2U);
+  window.click("Pause");
+  window.frame(10);
+  EXPECT_EQ(window.step(), 2U);
+}
+
+TEST(Window, PlaysByKeyboard) {
+  DrivenWindow window({.target = "grid-stride"});
+  const auto stepAfter = [&](ImGuiKey key, bool shift = false) {
+    window.press(key, shift);
+    return window.step();
+  };
+  EXPECT_EQ(stepAfter(ImGuiKey_RightArrow), 1U);
+  EXPECT_EQ(stepAfter(ImGuiKey_RightArrow, true), 4U);
+  EXPECT_EQ(stepAfter(ImGuiKey_LeftArrow), 3U);
+  EXPECT_EQ(stepAfter(ImGuiKey_B), 14U);
+  EXPECT_EQ(stepAfter(ImGuiKey_End), 32U);
+  EXPECT_EQ(stepAfter(ImGuiKey_B, true), 26U);
+  EXPECT_EQ(stepAfter(ImGuiKey_Home), 0U);
+  window.type("++-");
+  EXPECT_THAT(window.text(), HasSubstr("Speed 2×"));
+  window.press(ImGuiKey_Space);
+  for (int i = 0; i < 40; ++i) window.frame(1);
+  EXPECT_EQ(window.step(), 32U);
+  EXPECT_FALSE(window.session().playback.playing());
+}
+
+TEST(Window, AWrittenValueShowsOnlyWhenItsArrowArrives) {
+  DrivenWindow window({.target = "first-launch"});
+  window.press(ImGuiKey_RightArrow);
+  window.press(ImGuiKey_RightArrow);
+  EXPECT_THAT(window.text(), HasSubstr("7 ?"));
+  window.frame(1);
+  EXPECT_THAT(window.text(), Not(HasSubstr("7 ?")));
+}
+
+TEST(Window, DraggingASliderEndsOnItsLastValue) {
+  DrivenWindow window({.target = "grid-stride"});
+  window.moveTo("n slider 0", 0.1F);
+  window.setButton(true);
+  for (int i = 1; i <= 100; ++i) window.moveTo("n slider 0", static_cast<float>(i) / 100);
+  window.setButton(false);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>(in, out, 64)"));
+  window.click("threads slider 0", 0.01F);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 1, 4>>>(in, out, 64)"));
+}
+
+TEST(Window, TheLaunchTakesFormulas) {
+  DrivenWindow window({.target = "grid-stride"});
+  window.click("blocks value");
+  window.type("(n + 15) / 16");
+  window.press(ImGuiKey_Tab);
+  window.type("16");
+  window.press(ImGuiKey_Enter);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<(n + 15) / 16 = 2, 16, 64>>>"));
+
+  window.press(ImGuiKey_Tab);
+  window.type("9");
+  window.press(ImGuiKey_Escape);
+  window.settle();
+  EXPECT_EQ(window.session().request().grid, "(n + 15) / 16");
+}
+
+TEST(Window, AnImpossibleLaunchStillDrawsItsArrays) {
+  const DrivenWindow window({.target = "grid-stride", .grid = "n / 32"});
+  EXPECT_THAT(window.text(), HasSubstr("n / 32 = 0"));
+  EXPECT_THAT(window.text(), HasSubstr("0 threads for 20 elements"));
+  EXPECT_THAT(window.text(), HasSubstr("a grid needs at least 1 block"));
+  EXPECT_EQ(std::ranges::count(window.log().targets, "in[19]", &ui::FrameLog::Item::name), 1);
+}
+
+TEST(Window, ABadFormulaIsExplainedAndCanBeUndone) {
+  DrivenWindow window({.target = "grid-stride"});
+  window.click("blocks value");
+  window.type("n /");
+  window.press(ImGuiKey_Enter);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("in the formula 'n /': it ends too soon"));
+  window.click("Reset the launch");
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
+}
+
+TEST(Window, ACompileErrorShowsUntilTheFileIsMended) {
+  DrivenWindow window({.target = scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = oops;\n}")});
+  EXPECT_THAT(window.text(), HasSubstr("mine.cu(2): error: identifier \"oops\" is undefined"));
+  scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = 1;\n}");
+  window.press(ImGuiKey_R);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("k<<<1, 8>>>(out)"));
+  EXPECT_THAT(window.text(), HasSubstr("GUESSED"));
+  EXPECT_THAT(window.text(), HasSubstr("Result not checked"));
+}
+
+TEST(Window, AnEndlessLoopIsStoppedAndShown) {
+  DrivenWindow window({.target = scratchFile("spin.cu", "__global__ void k(int* out) {\n  while (threadIdx.x < 100) *out = 1;\n}")});
+  EXPECT_THAT(window.text(), HasSubstr("no-progress"));
+  window.click("finding 0");
+  EXPECT_THAT(window.text(), HasSubstr("The run was stopped before its end."));
+}
+
+TEST(Window, SurvivesItsWorker) {
+  DrivenWindow window({.target = "grid-stride"});
+  int killed = 0;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    for (const std::string& child : split(trim(readFile(task.path() / "children")), ' ')) {
+      if (!child.empty()) killed += kill(std::stoi(child), SIGKILL) == 0 ? 1 : 0;
+    }
+  }
+  ASSERT_EQ(killed, 1);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    window.press(ImGuiKey_R);
+    window.settle();
+  }
+  window.click("5 blocks of 4 threads");
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<5, 4, 16>>>"));
+}
+
+TEST(Window, AFindingLeadsToItsStepAndThread) {
+  DrivenWindow window({.target = "grid-stride"});
+  for (const char* button : {"Remove the loop", "6 blocks of 4 threads"}) {
+    window.click(button);
+    window.settle();
+  }
+  window.click("finding 0");
+  EXPECT_THAT(window.text(), HasSubstr("Block 5, thread 0"));
+  EXPECT_THAT(window.text(), HasSubstr("4 of these accesses are bad, and skipped."));
+}
+
+TEST(Window, ThreadsCellsAndLinesLightEachOtherUp) {
+  DrivenWindow window({.target = "grid-stride"});
+  window.press(ImGuiKey_End);
+  const auto in = [](int64_t cell) { return ui::CellId{replay::ArrayKey::of(Space::Global, 0), cell}; };
+  const ui::Highlight& lit = window.window().highlight();
+  window.moveTo("thread 1:1");
+  EXPECT_THAT(lit.cells, ::testing::IsSupersetOf({in(5), in(13)}));
+  EXPECT_TRUE(lit.lines.contains({0, 7}));
+  window.moveTo("in[13]");
+  EXPECT_THAT(lit.threads, ElementsAre(ThreadId{1, 1}));
+  EXPECT_THAT(window.text(), HasSubstr("in[13] = 7 Last read by block 1, thread 1, in step 7."));
+  window.moveTo("line 7");
+  EXPECT_EQ(lit.cells.size(), 20U);
+  window.click("thread 1:1");
+  EXPECT_THAT(window.text(), HasSubstr("Block 1, thread 1"));
+}
+
+TEST(Window, LessonsOpenFromTheMenu) {
+  DrivenWindow window({.target = "first-launch"});
+  window.click("Lessons");
+  window.click("Why the grid-stride loop?");
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
+  for (const ImGuiKey key : {ImGuiKey_L, ImGuiKey_UpArrow, ImGuiKey_Enter}) window.press(key);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("fill<<<2, 4>>>"));
+}
+
+void expectTidyText(const DrivenWindow& window) {
+  std::vector<ui::FrameLog::Item> texts = window.log().texts;
+  std::erase_if(texts, [](const ui::FrameLog::Item& text) { return !text.clip.contains(text.rect.centre()); });
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const ui::FrameLog::Item& text = texts[i];
+    ASSERT_THAT(text.name, Not(::testing::EndsWith("…")));
+    ASSERT_TRUE(text.rect.x >= text.clip.x && text.rect.right() <= text.clip.right()) << text.name;
+    for (size_t j = 0; j < i; ++j) ASSERT_FALSE(text.rect.inset(0.5F, 2).overlaps(texts[j].rect.inset(0.5F, 2))) << text.name << " and " << texts[j].name;
+  }
+}
+
+TEST(Window, NoTextOverlapsOrIsCutOff) {
+  std::vector<Request> requests{{.target = "first-launch"},
+                                {.target = "first-launch", .grid = "8", .block = "16"},
+                                {.target = "grid-stride"},
+                                {.target = "grid-stride", .grid = "8", .block = "13", .settings = {{"n", "64"}}},
+                                {.target = "grid-stride", .variant = "no-loop", .grid = "6"},
+                                {.target = inCheckout("tests/kernels/saxpy.cu"), .settings = {{"n", "65536"}}}};
+  for (const char* name : {"tiled_product", "volume", "particles", "shuffle_sum", "histogram", "helpers"}) {
+    requests.push_back({.target = inCheckout(fmt::format("tests/recordings/{}.warp", name))});
+  }
+  for (const Request& request : requests) {
+    for (const ui::Point pixels : {ui::Point{1280, 720}, ui::Point{3840, 2160}}) {
+      DrivenWindow window(request, pixels);
+      for (int leap = 0; leap <= 10; ++leap) {
+        SCOPED_TRACE(fmt::format("{} at step {}", request.target, window.step()));
+        expectTidyText(window);
+        window.press(ImGuiKey_RightArrow, true);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpwalk::test

@@ -1,0 +1,78 @@
+// The whole program in a real window, on an X server of its own.
+#include <reproc++/reproc.hpp>
+#include <thread>
+
+#include "support/support.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+reproc::options killedAtTheEnd() {
+  reproc::options options;
+  options.stop = {{reproc::stop::terminate, reproc::milliseconds(2000)}, {reproc::stop::kill, reproc::infinite}};
+  options.redirect.err.type = reproc::redirect::parent;
+  return options;
+}
+
+class RealWindow : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (server_.start(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", "1440x810x24", "-nolisten", "tcp", "-noreset"}, killedAtTheEnd())) {
+      GTEST_SKIP() << "needs Xvfb";
+    }
+    display_ = "DISPLAY=:";
+    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';) display_ += static_cast<char>(byte);
+  }
+
+  reproc::process startWarpwalk() {
+    reproc::process warpwalk;
+    EXPECT_FALSE(warpwalk.start(std::vector<std::string>{"env", display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
+    return warpwalk;
+  }
+
+  std::string xdotool(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"env", display_, WARPWALK_XDOTOOL});
+    return std::string(trim(runProgram(arguments).out));
+  }
+
+  template <class Condition>
+  static bool eventually(Condition holds) {
+    for (int attempt = 0; attempt < 600; ++attempt) {
+      if (holds()) return true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    return false;
+  }
+
+  ::testing::AssertionResult titleBecomes(const std::string& wanted) {
+    std::string title;
+    const auto matches = [&] { return (title = xdotool({"search", "--onlyvisible", "--class", "warpwalk", "getwindowname"})).find(wanted) != std::string::npos; };
+    return eventually(matches) ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "the title is '" << title << "'";
+  }
+
+ private:
+  reproc::process server_;
+  std::string display_;
+};
+
+TEST_F(RealWindow, StartsWithTheFirstLessonTakesKeysAndComesBackWhereItWas) {
+  const std::string place = scratchFile("state/warpwalk/place.json", "{ damaged");
+  {
+    const reproc::process warpwalk = startWarpwalk();
+    ASSERT_TRUE(titleBecomes("How does a thread know what to do? - step 0 of 3"));
+    xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1", "600", "300"});
+    xdotool({"key", "Right", "Right"});
+    ASSERT_TRUE(titleBecomes("step 2 of 3"));
+    xdotool({"key", "--delay", "300", "l", "Down", "Return"});
+    ASSERT_TRUE(titleBecomes("Why the grid-stride loop? - step 0 of 32"));
+    xdotool({"key", "b"});
+    ASSERT_TRUE(titleBecomes("step 14 of 32"));
+    ASSERT_TRUE(eventually([&] { return readFile(place).find("\"step\":14") != std::string::npos; }));
+  }
+  const reproc::process again = startWarpwalk();
+  EXPECT_TRUE(titleBecomes("Why the grid-stride loop? - step 14 of 32"));
+}
+
+}  // namespace
+}  // namespace warpwalk::test

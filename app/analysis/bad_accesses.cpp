@@ -28,7 +28,8 @@ void BadAccesses::consume(const EventLog& batch) {
 
 std::string BadAccesses::hintPastEnd(const Array& array) const {
   if (array.dynamic) {
-    return fmt::format("The launch gives {} of shared memory. Its third argument counts bytes, not elements.", counted(array.bytes, "byte"));
+    return fmt::format("The launch gives {} of shared memory. Its third argument counts bytes, not elements.",
+                       counted(array.bytes, "byte"));
   }
   if (array.space == Space::Shared && launch().threadsPerBlock() > array.length()) {
     return fmt::format("A block has {} for {}: make the array larger or the block smaller.",
@@ -43,11 +44,15 @@ std::string BadAccesses::hintPastEnd(const Array& array) const {
 
 Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
   const Site& site = launch().program.sites[witnesses.site()];
-  const std::string_view verb = site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "wrote" : "did an atomic";
+  const std::string_view verb = site.kind == SiteKind::Load    ? "read"
+                                : site.kind == SiteKind::Store ? "wrote"
+                                                               : "did an atomic";
   const uint64_t address = witnesses.address();
   const Array* array = map().arrayAt(address);
   const auto report = [&](FindingKind kind, const std::string& where, std::string hint) {
-    Finding finding = witnesses.finding(launch(), kind, fmt::format("{} {}. {}, at {}.", verb, where, witnesses.firstText(launch()), map().nameAt(address, site.bytes)));
+    Finding finding = witnesses.finding(launch(), kind,
+                                        fmt::format("{} {}. {}, at {}.", verb, where, witnesses.firstText(launch()),
+                                                    map().nameAt(address, site.bytes)));
     finding.hint = std::move(hint);
     if (array != nullptr) finding.array = array->name;
     return finding;
@@ -60,14 +65,17 @@ Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
       return report(FindingKind::InvalidPointer, fmt::format("in {}, which does not allow that", array->name),
                     "Kernels cannot write constant memory, and atomics need global or shared memory.");
     case Fault::Misaligned:
-      return report(FindingKind::Misaligned, fmt::format("{0} bytes of {1} at byte {2}, which is no multiple of {0}", site.bytes, array->name, offsetOf(address)),
+      return report(FindingKind::Misaligned,
+                    fmt::format("{0} bytes of {1} at byte {2}, which is no multiple of {0}", site.bytes, array->name,
+                                offsetOf(address)),
                     "An access must start at a multiple of its own size: check the pointer's cast and offset.");
     case Fault::BeforeStart:
       return report(FindingKind::OutOfBounds, fmt::format("before the start of {} ({})", array->name, sizeText(*array)),
                     "The index is negative: guard the access with an if, so that the threads at the edge skip it.");
     case Fault::PastEnd: break;
   }
-  return report(FindingKind::OutOfBounds, fmt::format("past the end of {} ({})", array->name, sizeText(*array)), hintPastEnd(*array));
+  return report(FindingKind::OutOfBounds, fmt::format("past the end of {} ({})", array->name, sizeText(*array)),
+                hintPastEnd(*array));
 }
 
 void BadAccesses::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {

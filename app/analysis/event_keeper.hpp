@@ -10,7 +10,8 @@ namespace warpwalk::analysis {
 /// blocks, the last blocks, and blocks in which something went wrong.
 class EventKeeper final : public Observer {
  public:
-  EventKeeper(const Launch& launch, const MemoryMap& map, uint64_t budgetBytes) : Observer(launch, map), budget_(budgetBytes) {}
+  EventKeeper(const Launch& launch, const MemoryMap& map, uint64_t budgetBytes)
+      : Observer(launch, map), budget_(budgetBytes) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;

@@ -23,9 +23,11 @@ void Initialisation::consume(const EventLog& batch) {
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       if (hasLane(event.flagged, lane)) return;
       const uint64_t address = words[kAddressColumn];
-      uint8_t* defined = offsetOf(address) + (spaceOf(address) == Space::Shared ? block.defined.data() + placements[rangeOf(address)].offset
-                                                                                : memory_[arrayIndexOf(address)].defined.data());
-      if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0) noteUnsetRead(event, lane, address);
+      uint8_t* defined = offsetOf(address) + (spaceOf(address) == Space::Shared
+                                                  ? block.defined.data() + placements[rangeOf(address)].offset
+                                                  : memory_[arrayIndexOf(address)].defined.data());
+      if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0)
+        noteUnsetRead(event, lane, address);
       if (site.kind != SiteKind::Load) std::fill_n(defined, site.bytes, 1);
     });
   }
@@ -42,13 +44,16 @@ void Initialisation::finish(LaunchRecord& /*record*/, std::vector<Finding>& find
   for (const auto& [range, witnesses] : unsetReads_) {
     const Array& array = *map().arrayInRange(range);
     const uint32_t bytes = launch().program.sites[witnesses.site()].bytes;
-    Finding& finding = findings.emplace_back(witnesses.finding(
-        launch(), FindingKind::UninitializedRead,
-        fmt::format("read {} where nothing had written it. {}, at {}.", array.name, witnesses.firstText(launch()), map().nameAt(witnesses.address(), bytes))));
+    Finding& finding = findings.emplace_back(
+        witnesses.finding(launch(), FindingKind::UninitializedRead,
+                          fmt::format("read {} where nothing had written it. {}, at {}.", array.name,
+                                      witnesses.firstText(launch()), map().nameAt(witnesses.address(), bytes))));
     finding.array = array.name;
     finding.hint = array.space == Space::Shared
-                       ? "Shared memory starts with whatever was there. Write every element that is read, and put __syncthreads() between the write and the read."
-                       : "Memory from cudaMalloc holds whatever was there. Give it a value first, or start from a variable that is set to zero.";
+                       ? "Shared memory starts with whatever was there. Write every element that is read, and put "
+                         "__syncthreads() between the write and the read."
+                       : "Memory from cudaMalloc holds whatever was there. Give it a value first, or start from a "
+                         "variable that is set to zero.";
   }
 }
 

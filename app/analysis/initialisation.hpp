@@ -11,7 +11,8 @@ namespace warpwalk::analysis {
 class Initialisation final : public Observer {
  public:
   /// Keeps the `defined` flags of `memory` up to date.
-  Initialisation(const Launch& launch, const MemoryMap& map, MemoryImage& memory) : Observer(launch, map), memory_(memory) {}
+  Initialisation(const Launch& launch, const MemoryMap& map, MemoryImage& memory)
+      : Observer(launch, map), memory_(memory) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;

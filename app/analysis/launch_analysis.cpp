@@ -27,8 +27,8 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
     return {std::move(*refusal)};
   }
   if (launch.grid.volume() > kMostWarps / launch.warpsPerBlock()) {
-    fail("the launch has {} of {}, and warpwalk runs at most {} warps: use a smaller grid", counted(launch.grid.volume(), "block"),
-         counted(launch.warpsPerBlock(), "warp"), grouped(kMostWarps));
+    fail("the launch has {} of {}, and warpwalk runs at most {} warps: use a smaller grid",
+         counted(launch.grid.volume(), "block"), counted(launch.warpsPerBlock(), "warp"), grouped(kMostWarps));
   }
   const MemoryMap map(launch, buffers);
   BadAccesses badAccesses(launch, map);

@@ -6,7 +6,7 @@ namespace warpwalk::analysis {
 
 struct RunOptions {
   RunLimits limits;
-  uint64_t keptBytes = 0;      ///< The budget for the events that replay needs; 0 keeps none.
+  uint64_t keptBytes = 0;         ///< The budget for the events that replay needs; 0 keeps none.
   EventSink* listener = nullptr;  ///< Also gets every event.
 };
 

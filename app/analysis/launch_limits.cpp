@@ -25,25 +25,35 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record) {
       return refuse(fmt::format("gridDim.{} is {} = 0, and a grid needs at least 1 block", letter, formula),
                     "Integer division rounds down. Round up with (n + threads - 1) / threads.");
     }
-    if (launch.grid[axis] == 0) return refuse(fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter), "Give every dimension a size of 1 or more.");
-    if (launch.block[axis] == 0) return refuse(fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter), "Give every dimension a size of 1 or more.");
+    if (launch.grid[axis] == 0)
+      return refuse(fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter),
+                    "Give every dimension a size of 1 or more.");
+    if (launch.block[axis] == 0)
+      return refuse(fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter),
+                    "Give every dimension a size of 1 or more.");
     if (launch.grid[axis] > kLargestGrid[axis]) {
-      return refuse(fmt::format("gridDim.{} is {}, and the limit is {}", letter, grouped(launch.grid[axis]), grouped(kLargestGrid[axis])),
+      return refuse(fmt::format("gridDim.{} is {}, and the limit is {}", letter, grouped(launch.grid[axis]),
+                                grouped(kLargestGrid[axis])),
                     "Use larger blocks, or let each thread loop over several elements.");
     }
   }
   const double threads = double{1} * launch.block.x * launch.block.y * launch.block.z;
-  const uint32_t mostThreads = program.maxThreads != 0 ? std::min(program.maxThreads, kMostThreadsPerBlock) : kMostThreadsPerBlock;
+  const uint32_t mostThreads =
+      program.maxThreads != 0 ? std::min(program.maxThreads, kMostThreadsPerBlock) : kMostThreadsPerBlock;
   if (threads > mostThreads) {
-    return refuse(fmt::format("a block has {}{:.0f} threads, and {} is {}", launch.block.rank() > 1 ? extentText(launch.block) + " = " : "", threads,
-                              mostThreads < kMostThreadsPerBlock ? "the kernel's __launch_bounds__" : "the limit", mostThreads),
-                  "Use smaller blocks, and more of them.");
+    return refuse(
+        fmt::format("a block has {}{:.0f} threads, and {} is {}",
+                    launch.block.rank() > 1 ? extentText(launch.block) + " = " : "", threads,
+                    mostThreads < kMostThreadsPerBlock ? "the kernel's __launch_bounds__" : "the limit", mostThreads),
+        "Use smaller blocks, and more of them.");
   }
   if (launch.block.z > kDeepestBlock) {
-    return refuse(fmt::format("blockDim.z is {}, and the limit is {}", launch.block.z, kDeepestBlock), "Put the long side of the block along x or y.");
+    return refuse(fmt::format("blockDim.z is {}, and the limit is {}", launch.block.z, kDeepestBlock),
+                  "Put the long side of the block along x or y.");
   }
   if (const uint64_t bytes = uint64_t{program.staticSharedBytes} + launch.sharedBytes; bytes > kMostSharedBytes) {
-    return refuse(fmt::format("a block needs {} bytes of shared memory, and the limit is {}", grouped(bytes), grouped(kMostSharedBytes)),
+    return refuse(fmt::format("a block needs {} bytes of shared memory, and the limit is {}", grouped(bytes),
+                              grouped(kMostSharedBytes)),
                   "Use smaller tiles or smaller blocks.");
   }
   return std::nullopt;

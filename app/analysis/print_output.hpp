@@ -10,7 +10,8 @@ namespace warpwalk::analysis {
 class PrintOutput final : public Observer {
  public:
   /// `%s` reads its text from `memory`.
-  PrintOutput(const Launch& launch, const MemoryMap& map, const MemoryImage& memory) : Observer(launch, map), memory_(memory) {}
+  PrintOutput(const Launch& launch, const MemoryMap& map, const MemoryImage& memory)
+      : Observer(launch, map), memory_(memory) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;

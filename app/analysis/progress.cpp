@@ -11,10 +11,12 @@ void Progress::consume(const EventLog& batch) {
     const Site& site = siteOf(event);
     if (site.loop != kNone) latest_ = event;
     Block& block = running_[event.block];
-    std::erase_if(block.waits, [&](Event& wait) { return wait.warp == event.warp && (wait.lanes &= ~event.lanes) == 0; });
+    std::erase_if(block.waits,
+                  [&](Event& wait) { return wait.warp == event.warp && (wait.lanes &= ~event.lanes) == 0; });
     if (site.kind == SiteKind::Barrier || site.kind == SiteKind::Collective) block.waits.push_back(event);
     if (!site.endsThread()) continue;
-    for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes}) stops_[event.site].add(event, lane);
+    for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes})
+      stops_[event.site].add(event, lane);
     if (site.kind != SiteKind::Stalled) block.exited += laneCount(event.lanes);
     if (block.exited < launch().threadsPerBlock()) continue;
     running_.erase(event.block);
@@ -26,16 +28,21 @@ Finding Progress::describeStop(const Witnesses& witnesses) const {
   const Site& site = launch().program.sites[witnesses.site()];
   const std::string first = witnesses.firstText(launch());
   if (site.kind == SiteKind::Trap) {
-    Finding finding = witnesses.finding(launch(), FindingKind::Assertion,
-                                        site.text.empty() ? fmt::format("reached a trap. {}.", first) : fmt::format("failed the assertion `{}`. {}.", site.text, first));
+    Finding finding =
+        witnesses.finding(launch(), FindingKind::Assertion,
+                          site.text.empty() ? fmt::format("reached a trap. {}.", first)
+                                            : fmt::format("failed the assertion `{}`. {}.", site.text, first));
     finding.hint = "These threads stop here. On a GPU, the whole launch would end with an error.";
     return finding;
   }
   const bool stack = !site.text.empty();
-  Finding finding = witnesses.finding(launch(), FindingKind::NoProgress,
-                                      fmt::format("{}, so the run was stopped. {}.", stack ? "ran out of stack in recursive calls" : "went round this loop without an end", first));
-  finding.hint = stack ? "Check that every recursion reaches its last call."
-                       : "Check that the loop's condition can become false. If it only needs longer, raise --max-passes.";
+  Finding finding = witnesses.finding(
+      launch(), FindingKind::NoProgress,
+      fmt::format("{}, so the run was stopped. {}.",
+                  stack ? "ran out of stack in recursive calls" : "went round this loop without an end", first));
+  finding.hint = stack
+                     ? "Check that every recursion reaches its last call."
+                     : "Check that the loop's condition can become false. If it only needs longer, raise --max-passes.";
   return finding;
 }
 
@@ -49,12 +56,16 @@ Finding Progress::describeDeadlock() const {
     }
     if (!block.waits.empty()) break;
   }
-  if (threadsByLine.empty()) return {.kind = FindingKind::NoProgress, .message = "The launch made no more progress, so it was stopped."};
+  if (threadsByLine.empty())
+    return {.kind = FindingKind::NoProgress, .message = "The launch made no more progress, so it was stopped."};
   std::vector<std::string> places;
   places.reserve(threadsByLine.size());
   for (const auto& [line, threads] : threadsByLine) places.push_back(fmt::format("{} at line {}", threads, line));
-  Finding finding = witnesses.finding(launch(), FindingKind::NoProgress, fmt::format("of one block wait for each other for ever: {}.", listed(places)));
-  finding.hint = "Every thread that a mask names must reach that warp function, and every thread of the block must reach the barrier.";
+  Finding finding = witnesses.finding(launch(), FindingKind::NoProgress,
+                                      fmt::format("of one block wait for each other for ever: {}.", listed(places)));
+  finding.hint =
+      "Every thread that a mask names must reach that warp function, and every thread of the block must reach the "
+      "barrier.";
   return finding;
 }
 
@@ -65,8 +76,11 @@ void Progress::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   if (record.end != RunEnd::LogFull || latest_.lanes == 0) return;
   Witnesses witnesses;
   for (const uint32_t lane : Lanes{latest_.lanes}) witnesses.add(latest_, lane);
-  findings.push_back(witnesses.finding(launch(), FindingKind::NoProgress, "had not left this loop when their block filled the GPU's whole log, so the run was stopped."));
-  findings.back().hint = "Check that the loop's condition can become false. If it only needs longer, use more blocks or --device cpu.";
+  findings.push_back(
+      witnesses.finding(launch(), FindingKind::NoProgress,
+                        "had not left this loop when their block filled the GPU's whole log, so the run was stopped."));
+  findings.back().hint =
+      "Check that the loop's condition can become false. If it only needs longer, use more blocks or --device cpu.";
 }
 
 }  // namespace warpwalk::analysis

@@ -40,13 +40,15 @@ Differences compareContents(const Array& buffer, const Contents& actual, const C
     const auto theirs = expected.cell(buffer, cell);
     if (!ours || !theirs) continue;
     const Agreement agreement = compareValues(*ours, *theirs, sum / static_cast<double>(buffer.cellCount()));
-    if (agreement != Agreement::Equal) (agreement == Agreement::Rounding ? differences.rounded : differences.wrong).add(cell);
+    if (agreement != Agreement::Equal)
+      (agreement == Agreement::Rounding ? differences.rounded : differences.wrong).add(cell);
   }
   return differences;
 }
 
 /// A finding about a buffer points at the last launch that takes it.
-Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message, std::string hint) {
+Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message,
+                    std::string hint) {
   uint32_t index = size32(recording.launches) - 1;
   while (index > 0 && !recording.launches[index].launch.takes(buffer)) --index;
   const Program& program = recording.launches[index].launch.program;
@@ -60,14 +62,18 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
           .array = recording.buffers[buffer].name};
 }
 
-constexpr const char* kRoundingHint = "Floating-point results depend on the order of the operations, so this is no mistake.";
+constexpr const char* kRoundingHint =
+    "Floating-point results depend on the order of the operations, so this is no mistake.";
 constexpr const char* kWrongHint = "Step to where the value is written, and look at what that thread read.";
 
 void checkWritten(Recording& recording, uint32_t index) {
   const Array& buffer = recording.buffers[index];
   const std::optional<Contents>& expected = recording.roles[index].expected;
   // A skipped store has its own finding.
-  if (std::ranges::any_of(recording.findings, [&](const Finding& f) { return f.array == buffer.name && f.kind <= FindingKind::Misaligned; })) return;
+  if (std::ranges::any_of(recording.findings, [&](const Finding& f) {
+        return f.array == buffer.name && f.kind <= FindingKind::Misaligned;
+      }))
+    return;
   Cells unwritten;
   uint64_t lastElement = ~uint64_t{0};
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
@@ -79,11 +85,13 @@ void checkWritten(Recording& recording, uint32_t index) {
   if (unwritten.count == 0) return;
   Finding& finding = recording.findings.emplace_back(aboutBuffer(
       recording, index, FindingKind::UnwrittenOutput, unwritten.count,
-      fmt::format("No thread wrote {} of the {} of {}. The first is {}.", grouped(unwritten.count), counted(buffer.length(), "element"), buffer.name, cellName(buffer, unwritten.first)),
+      fmt::format("No thread wrote {} of the {} of {}. The first is {}.", grouped(unwritten.count),
+                  counted(buffer.length(), "element"), buffer.name, cellName(buffer, unwritten.first)),
       "Check the index formula and the conditions around the write. A real program would print whatever was there."));
   const uint64_t threads = recording.launches[finding.launch].launch.threadCount();
   if (threads < buffer.length()) {
-    finding.hint = fmt::format("The launch has {} for {}: round the number of blocks up, or let each thread loop.", counted(threads, "thread"), counted(buffer.length(), "element"));
+    finding.hint = fmt::format("The launch has {} for {}: round the number of blocks up, or let each thread loop.",
+                               counted(threads, "thread"), counted(buffer.length(), "element"));
   }
 }
 
@@ -94,12 +102,13 @@ void checkExpected(Recording& recording, uint32_t index) {
   const auto [rounded, wrong] = compareContents(buffer, actual, expected);
   const Cells& cells = wrong.count > 0 ? wrong : rounded;
   if (cells.count == 0) return;
-  recording.findings.push_back(aboutBuffer(
-      recording, index, wrong.count > 0 ? FindingKind::WrongResult : FindingKind::Rounding, cells.count,
-      fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells.first), actual.cell(buffer, cells.first)->text(),
-                  recording.serialName, expected.cell(buffer, cells.first)->text(), counted(cells.count, "value"), buffer.name,
-                  cells.count == 1 ? "s" : "", wrong.count > 0 ? "" : " in the last digits"),
-      wrong.count > 0 ? kWrongHint : kRoundingHint));
+  recording.findings.push_back(
+      aboutBuffer(recording, index, wrong.count > 0 ? FindingKind::WrongResult : FindingKind::Rounding, cells.count,
+                  fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells.first),
+                              actual.cell(buffer, cells.first)->text(), recording.serialName,
+                              expected.cell(buffer, cells.first)->text(), counted(cells.count, "value"), buffer.name,
+                              cells.count == 1 ? "s" : "", wrong.count > 0 ? "" : " in the last digits"),
+                  wrong.count > 0 ? kWrongHint : kRoundingHint));
 }
 
 void checkTotal(Recording& recording) {
@@ -113,9 +122,11 @@ void checkTotal(Recording& recording) {
   const Agreement agreement = compareValues(*total.value, total.expected, largestPart);
   if (agreement == Agreement::Equal) return;
   const bool wrong = agreement == Agreement::Different;
-  recording.findings.push_back(aboutBuffer(recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
-                                           fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(), recording.serialName, total.expected.text()),
-                                           wrong ? "Step through the launch, and look for elements that are missed or counted twice." : kRoundingHint));
+  recording.findings.push_back(aboutBuffer(
+      recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
+      fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(),
+                  recording.serialName, total.expected.text()),
+      wrong ? "Step through the launch, and look for elements that are missed or counted twice." : kRoundingHint));
 }
 
 }  // namespace
@@ -125,10 +136,13 @@ std::optional<Value> combineElements(const Array& buffer, const Contents& conten
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const auto part = contents.cell(buffer, cell);
     if (!part) return std::nullopt;
-    const Value next = isFloat(type) || isFloat(part->type) ? Value::of(type, part->number()) : Value{type, static_cast<uint64_t>(part->integer())};
+    const Value next = isFloat(type) || isFloat(part->type) ? Value::of(type, part->number())
+                                                            : Value{type, static_cast<uint64_t>(part->integer())};
     if (result && how == "sum") {
-      result = isFloat(type) ? Value::of(type, result->number() + next.number()) : Value{type, lowBytes(result->bits + next.bits, sizeOf(type))};
-    } else if (!result || std::isnan(next.number()) || (how == "max" ? next.number() > result->number() : next.number() < result->number())) {
+      result = isFloat(type) ? Value::of(type, result->number() + next.number())
+                             : Value{type, lowBytes(result->bits + next.bits, sizeOf(type))};
+    } else if (!result || std::isnan(next.number()) ||
+               (how == "max" ? next.number() > result->number() : next.number() < result->number())) {
       result = next;
     }
   }
@@ -157,11 +171,15 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
     const auto [rounded, wrong] = compareContents(buffer, optimised, recorded);
     const Cells& cells = wrong.count > 0 ? wrong : rounded;
     if (cells.count == 0 || (note && wrong.count == 0)) continue;
-    note = aboutBuffer(recording, index, wrong.count > 0 ? FindingKind::OptimisedDiffers : FindingKind::Rounding, cells.count,
-                       fmt::format("The optimised kernel gives {} for {}, where the recording has {}.", optimised.cell(buffer, cells.first)->text(),
-                                   cellName(buffer, cells.first), recorded.cell(buffer, cells.first)->text()),
-                       wrong.count > 0 ? "The result depends on the order in which threads run: look for a race, or for atomics whose order matters."
-                                       : "The optimiser fuses multiplications and additions, which changes the last digits. That is no mistake.");
+    note = aboutBuffer(
+        recording, index, wrong.count > 0 ? FindingKind::OptimisedDiffers : FindingKind::Rounding, cells.count,
+        fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
+                    optimised.cell(buffer, cells.first)->text(), cellName(buffer, cells.first),
+                    recorded.cell(buffer, cells.first)->text()),
+        wrong.count > 0
+            ? "The result depends on the order in which threads run: look for a race, or for atomics whose order "
+              "matters."
+            : "The optimiser fuses multiplications and additions, which changes the last digits. That is no mistake.");
     note->launch = launch;
   }
   return note;

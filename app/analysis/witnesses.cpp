@@ -32,7 +32,7 @@ Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_v
                  .count = threadCount_,
                  .site = site_,
                  .witness = first_,
- .address = address_};
+                 .address = address_};
   result.lines.insert(result.lines.end(), others.begin(), others.end());
   return result;
 }

@@ -43,28 +43,45 @@ Json toJson(const LaunchRecord& record) {
 }
 
 Json toJson(const Recording& recording) {
-  Json json{{"format", 1}, {"device", recording.device}, {"findings", Json::array()}, {"launches", Json::array()},
-            {"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}};
+  Json json{{"format", 1},
+            {"device", recording.device},
+            {"findings", Json::array()},
+            {"launches", Json::array()},
+            {"buffers", Json::object()},
+            {"parameters", Json::object()},
+            {"guesses", Json::array()}};
   if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   for (const Finding& finding : recording.findings) {
-    json["findings"].push_back({{"kind", nameOf(finding.kind)}, {"severity", finding.isError() ? "error" : "note"}, {"message", finding.message},
-                                {"hint", finding.hint}, {"file", finding.file}, {"lines", finding.lines}, {"launch", finding.launch}, {"count", finding.count}});
+    json["findings"].push_back({{"kind", nameOf(finding.kind)},
+                                {"severity", finding.isError() ? "error" : "note"},
+                                {"message", finding.message},
+                                {"hint", finding.hint},
+                                {"file", finding.file},
+                                {"lines", finding.lines},
+                                {"launch", finding.launch},
+                                {"count", finding.count}});
   }
   for (const LaunchRecord& record : recording.launches) json["launches"].push_back(toJson(record));
   for (size_t i = 0; i < recording.buffers.size(); ++i) {
     const Array& buffer = recording.buffers[i];
     if (buffer.hidden) continue;
-    Json& entry = json["buffers"][buffer.name] = {{"type", buffer.element.name}, {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
-                                                  {"values", cellsToJson(buffer, recording.memory.back()[i])}};
+    Json& entry =
+        json["buffers"][buffer.name] = {{"type", buffer.element.name},
+                                        {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
+                                        {"values", cellsToJson(buffer, recording.memory.back()[i])}};
     if (recording.roles[i].expected) entry["expected"] = cellsToJson(buffer, *recording.roles[i].expected);
     for (const Field& field : buffer.element.fields) {
       if (!field.name.empty()) entry["fields"].push_back(field.name.substr(1));
     }
   }
   for (const auto& [name, value] : recording.settings) json["parameters"][name] = cli::toJson(value);
-  for (const auto& [subject, text] : recording.guesses) json["guesses"].push_back({{"subject", subject}, {"message", text}});
+  for (const auto& [subject, text] : recording.guesses)
+    json["guesses"].push_back({{"subject", subject}, {"message", text}});
   if (const auto& total = recording.total) {
-    json["total"] = {{"buffer", recording.buffers[total->buffer].name}, {"combine", total->combine}, {"value", cli::toJson(total->value)}, {"expected", cli::toJson(total->expected)}};
+    json["total"] = {{"buffer", recording.buffers[total->buffer].name},
+                     {"combine", total->combine},
+                     {"value", cli::toJson(total->value)},
+                     {"expected", cli::toJson(total->expected)}};
   }
   return json;
 }
@@ -95,10 +112,12 @@ void printLaunch(const Recording& recording, uint32_t index) {
   fmt::print("\n{}\n{}", launchText(recording, index), record.output);
   if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
   if (record.refused) return;
-  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(cost.globalLoadSectors, "sector"), counted(cost.globalLoadRequests, "request"),
-             counted(cost.globalStoreSectors, "sector"), counted(cost.globalStoreRequests, "request"));
+  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(cost.globalLoadSectors, "sector"),
+             counted(cost.globalLoadRequests, "request"), counted(cost.globalStoreSectors, "sector"),
+             counted(cost.globalStoreRequests, "request"));
   if (!record.launch.program.sharedArrays.empty()) {
-    fmt::print("  shared loads: {}; stores: {}\n", counted(cost.sharedLoadWavefronts, "wavefront"), counted(cost.sharedStoreWavefronts, "wavefront"));
+    fmt::print("  shared loads: {}; stores: {}\n", counted(cost.sharedLoadWavefronts, "wavefront"),
+               counted(cost.sharedStoreWavefronts, "wavefront"));
   }
   fmt::print("  branches: {}, of which {} divergent\n", grouped(cost.branches), grouped(cost.divergentBranches));
   if (record.plainMilliseconds) fmt::print("  {}\n", plainTimeText(record));
@@ -126,7 +145,9 @@ void printLessons(bool json) {
   Json list = Json::array();
   for (const auto& [id, file] : lesson::listLessons()) {
     list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}});
-    if (!json) fmt::print("{:16} {}{}\n", id, file.title, file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+    if (!json)
+      fmt::print("{:16} {}{}\n", id, file.title,
+                 file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
   }
   if (json) printJson(list);
 }

@@ -20,7 +20,10 @@ void report(std::string_view part, bool good, std::string_view found, std::strin
 bool reportRun(engine::Engine& engine, std::string_view part, const std::string& device) {
   try {
     const Recording recording = engine.run({.target = "grid-stride", .device = device}, engine::Engine::Keep::Findings);
-    report(part, !recording.hasErrors(), recording.hasErrors() ? "a test kernel gave a wrong result" : "a test kernel compiled and gave the right result", "Please report this as a bug.");
+    report(part, !recording.hasErrors(),
+           recording.hasErrors() ? "a test kernel gave a wrong result"
+                                 : "a test kernel compiled and gave the right result",
+           "Please report this as a bug.");
     return !recording.hasErrors();
   } catch (const std::exception& error) {
     report(part, false, error.what(), "Delete .toolchain in the checkout, and start ./run again.");
@@ -35,8 +38,12 @@ void reportGraphics(std::string_view part, const std::string& mode, std::string_
   const std::vector<std::string> command{(programFolder() / "warpwalk-gui").string(), mode};
   reproc::options options;
   options.redirect.err.type = reproc::redirect::pipe;
-  const auto [status, error] = reproc::run(command, options, reproc::sink::string(said), reproc::sink::string(complaint));
-  report(part, !error && status == 0, error ? "warpwalk-gui did not start: " + error.message() : linesOf("\n" + (status == 0 ? said : complaint)).back(), remedy);
+  const auto [status, error] =
+      reproc::run(command, options, reproc::sink::string(said), reproc::sink::string(complaint));
+  report(part, !error && status == 0,
+         error ? "warpwalk-gui did not start: " + error.message()
+               : linesOf("\n" + (status == 0 ? said : complaint)).back(),
+         remedy);
 }
 
 }  // namespace
@@ -45,14 +52,17 @@ bool printDoctor(engine::Engine& engine) {
   const compile::Toolkit& toolkit = compile::toolkit();
   report("compiler", true, "NVRTC " + toolkit.version);
   const std::filesystem::path nvcc = toolkit.programFolder / "nvcc";
-  report("nvcc", exists(nvcc), nvcc.string(), "Only files with host code or C++ library headers need it. It comes with the CUDA Toolkit.");
+  report("nvcc", exists(nvcc), nvcc.string(),
+         "Only files with host code or C++ library headers need it. It comes with the CUDA Toolkit.");
   const bool runs = reportRun(engine, "interpreter", "cpu");
   const gpu::GpuDevice* gpu = engine.gpu();
   report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->name() : engine.whyNoGpu(),
-         "Kernels run on the interpreter. For a GPU, you need NVIDIA's driver 580 or later and a Turing card or a newer one.");
+         "Kernels run on the interpreter. For a GPU, you need NVIDIA's driver 580 or later and a Turing card or a "
+         "newer one.");
   if (gpu != nullptr) reportRun(engine, "GPU run", "gpu");
   reportGraphics("OpenGL", "probe-render", "`render` needs EGL with OpenGL 3.3, which Mesa provides.");
-  reportGraphics("window", "probe-window", "The window needs a desktop with OpenGL 3.3. The other commands work without one.");
+  reportGraphics("window", "probe-window",
+                 "The window needs a desktop with OpenGL 3.3. The other commands work without one.");
   return runs;
 }
 

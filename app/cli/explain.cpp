@@ -20,7 +20,8 @@ uint32_t indexIn(Dim3 extent, const std::string& text, std::string_view what, st
     point[axis] = static_cast<uint32_t>(number->bits);
   }
   const Dim3 coordinates{point[0], point[1], point[2]};
-  if (!extent.contains(coordinates)) fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
+  if (!extent.contains(coordinates))
+    fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
   return extent.indexOf(coordinates);
 }
 
@@ -28,9 +29,11 @@ ThreadId parseThread(const Replay& replay, const std::string& text) {
   const std::vector<std::string> parts = split(text, ':');
   if (parts.size() != 2) fail("--thread is BLOCK:THREAD, such as 1:3 or 1,0:3,2");
   if (replay.record().refused) fail("no thread ran. {}", replay.recording().findings.at(0).message);
-  const ThreadId thread{indexIn(replay.launch().grid, parts[0], "block", "grid"), indexIn(replay.launch().block, parts[1], "thread", "block")};
+  const ThreadId thread{indexIn(replay.launch().grid, parts[0], "block", "grid"),
+                        indexIn(replay.launch().block, parts[1], "thread", "block")};
   if (!std::ranges::binary_search(replay.record().keptBlocks, thread.block)) {
-    fail("the recording does not have the events of block {}: it keeps {}", parts[0], counted(replay.record().keptBlocks.size(), "block"));
+    fail("the recording does not have the events of block {}: it keeps {}", parts[0],
+         counted(replay.record().keptBlocks.size(), "block"));
   }
   return thread;
 }
@@ -57,7 +60,8 @@ class Story {
       const replay::Formula test = trace_.graph.formulaOf(trace_.moments[moment].value);
       if (test.computed) addLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
     }
-    if (trace_.departed) text += "Replay stops here: the interpreter computed something other than what was recorded.\n";
+    if (trace_.departed)
+      text += "Replay stops here: the interpreter computed something other than what was recorded.\n";
     if (replay.record().truncated) text += "The recording keeps no more of this thread.\n";
     json["complete"] = !trace_.departed && !replay.record().truncated;
   }
@@ -73,10 +77,14 @@ class Story {
     const replay::ValueGraph::Node& node = graph[assignment.node];
     const bool pointer = node.value.type == Scalar::Pointer;
     if (pointer && replay_.program().variables[node.variable].argument) return;
-    json["variables"].push_back({{"name", node.name}, {"value", pointer ? Json(graph.textOf(node.value)) : toJson(node.value)}, {"line", assignment.line.line}});
+    json["variables"].push_back({{"name", node.name},
+                                 {"value", pointer ? Json(graph.textOf(node.value)) : toJson(node.value)},
+                                 {"line", assignment.line.line}});
     const replay::Formula formula = graph.formulaOf(node.operands[0]);
-    const std::string working = formula.computed && !pointer ? fmt::format("{} = {} = ", formula.withNames, formula.withNumbers) : "";
-    addLine(assignment.line, fmt::format("set    {} = {}{}", node.name, working, pointer ? graph.textOf(node.value) : node.value.text()));
+    const std::string working =
+        formula.computed && !pointer ? fmt::format("{} = {} = ", formula.withNames, formula.withNumbers) : "";
+    addLine(assignment.line, fmt::format("set    {} = {}{}", node.name, working,
+                                         pointer ? graph.textOf(node.value) : node.value.text()));
   }
 
   /// An access that covers several cells, such as a float4's, is listed once for each.
@@ -87,18 +95,27 @@ class Story {
     const bool skipped = hasLane(event.flagged, lane);
     if (!skipped && array->hidden) return;
     const char* op = site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "atomic";
-    const auto* bytes = reinterpret_cast<const uint8_t*>(&words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn]);
+    const auto* bytes =
+        reinterpret_cast<const uint8_t*>(&words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn]);
     for (uint32_t done = 0; done < site.bytes;) {
-      const std::array<uint64_t, 2> part{words[kAddressColumn] + done, loadBits(bytes + done, std::min(site.bytes - done, 8U))};
+      const std::array<uint64_t, 2> part{words[kAddressColumn] + done,
+                                         loadBits(bytes + done, std::min(site.bytes - done, 8U))};
       const Value value = replay::valueOfAccess(replay_.program(), replay_.map(), event, part.data());
       const std::string name = replay_.map().nameAt(part[0], sizeOf(value.type));
-      Json entry{{"op", op}, {"buffer", array != nullptr ? Json(array->name) : Json()}, {"index", array != nullptr ? Json(array->elementAt(offsetOf(part[0]))) : Json()},
-                 {"value", toJson(value)}, {"line", site.line.line}};
-      if (const size_t dot = name.find("]."); dot != std::string::npos) entry["field"] = name.substr(dot + 2);
-      if (site.kind == SiteKind::Atomic) entry["old"] = toJson(replay::valueOfAccess(replay_.program(), replay_.map(), event, words));
+      Json entry{{"op", op},
+                 {"buffer", array != nullptr ? Json(array->name) : Json()},
+                 {"index", array != nullptr ? Json(array->elementAt(offsetOf(part[0]))) : Json()},
+                 {"value", toJson(value)},
+                 {"line", site.line.line}};
+      const size_t remark = std::min(name.find(" ("), name.size());
+      if (const size_t dot = name.find("]."); dot < remark) entry["field"] = name.substr(dot + 2, remark - dot - 2);
+      if (remark < name.size()) entry["part"] = name.substr(remark + 2, name.size() - remark - 3);
+      if (site.kind == SiteKind::Atomic)
+        entry["old"] = toJson(replay::valueOfAccess(replay_.program(), replay_.map(), event, words));
       if (skipped) entry["skipped"] = true;
       json["accesses"].push_back(std::move(entry));
-      addLine(site.line, fmt::format("{:6} {}{}", op, name, skipped ? ": a bad access, skipped" : " = " + value.text()));
+      addLine(site.line,
+              fmt::format("{:6} {}{}", op, name, skipped ? ": a bad access, skipped" : " = " + value.text()));
       done += sizeOf(value.type);
     }
   }
@@ -114,8 +131,9 @@ void printThread(const Replay& replay, const std::string& text, bool json) {
   const ThreadId thread = parseThread(replay, text);
   const Story story(replay, thread);
   if (json) return printJson(story.json);
-  fmt::print("{}\nBlock {}, thread {} (warp {}, lane {})\n{}", launchText(replay.recording(), replay.launchIndex()), pointText(replay.launch().grid, thread.block),
-             pointText(replay.launch().block, thread.thread), thread.thread / kWarpSize, thread.thread % kWarpSize, story.text);
+  fmt::print("{}\nBlock {}, thread {} (warp {}, lane {})\n{}", launchText(replay.recording(), replay.launchIndex()),
+             pointText(replay.launch().grid, thread.block), pointText(replay.launch().block, thread.thread),
+             thread.thread / kWarpSize, thread.thread % kWarpSize, story.text);
 }
 
 }  // namespace warpwalk::cli

@@ -20,7 +20,8 @@ using Keep = engine::Engine::Keep;
 constexpr int kFoundMistake = 1;
 constexpr int kCouldNotRun = 2;
 
-constexpr const char* kExamples = R"(A TARGET is a lesson's id, a .cu file of kernels, a .toml launch file or a .warp recording.
+constexpr const char* kExamples =
+    R"(A TARGET is a lesson's id, a .cu file of kernels, a .toml launch file or a .warp recording.
 
 Examples:
   warpwalk grid-stride
@@ -43,11 +44,15 @@ struct Arguments {
 void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   engine::Request& request = arguments.job.request;
   const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help, const char* form) {
-    command.add_option_function<std::string>(name, [&values](const std::string& value) { values.push_back(value); }, help)
-        ->trigger_on_parse()->type_name(form);
+    command
+        .add_option_function<std::string>(
+            name, [&values](const std::string& value) { values.push_back(value); }, help)
+        ->trigger_on_parse()
+        ->type_name(form);
   };
   command.add_option("TARGET", request.target, "What to run")->required(needsTarget);
-  command.add_option("--device", request.device, "auto takes the GPU when one is usable")->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  command.add_option("--device", request.device, "auto takes the GPU when one is usable")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   command.add_option("--variant", request.variant, "A lesson's variant");
   command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
@@ -56,8 +61,10 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   repeatable("--set", arguments.settings, "A parameter (n=20) or a buffer (in=3,1,nan or in=@data.csv)", "NAME=VALUE");
   repeatable("--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
   command.add_option("--launch", arguments.job.launch, "Which launch to show or explain, from 0");
-  command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")->type_name("forward|reverse|random:SEED");
-  command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")->capture_default_str();
+  command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")
+      ->type_name("forward|reverse|random:SEED");
+  command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")
+      ->capture_default_str();
   repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
   repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
   command.add_option("--arch", request.arch, "The architecture to compile for")->capture_default_str();
@@ -89,8 +96,11 @@ void finishPicture(Arguments& arguments) {
   if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
   job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
   const std::vector<std::string> sides = split(arguments.size, 'x');
-  const auto side = [&](size_t axis) { return sides.size() == 2 ? Value::parse(Scalar::U16, sides[axis]).value_or(Value{}).bits : 0; };
-  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192) fail("--size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", arguments.size);
+  const auto side = [&](size_t axis) {
+    return sides.size() == 2 ? Value::parse(Scalar::U16, sides[axis]).value_or(Value{}).bits : 0;
+  };
+  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192)
+    fail("--size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", arguments.size);
   job.width = static_cast<uint32_t>(side(0));
   job.height = static_cast<uint32_t>(side(1));
 }
@@ -115,7 +125,8 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   if (command == "lessons") printLessons(arguments.json);
   if (command == "worker") engine::serveRequests();
   if (command == "explain") {
-    printThread(replay::Replay(std::make_shared<Recording>(engine.run(job.request, Keep::Events)), job.launch), arguments.thread, arguments.json);
+    printThread(replay::Replay(std::make_shared<Recording>(engine.run(job.request, Keep::Events)), job.launch),
+                arguments.thread, arguments.json);
   }
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
@@ -130,7 +141,9 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   CLI::App app("Shows what every CUDA thread did. With no command, it opens the window.", "warpwalk");
   app.set_version_flag("--version", WARPWALK_VERSION);
   app.require_subcommand(0, 1);
-  const auto theme = [&](CLI::App& command) { command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"})); };
+  const auto theme = [&](CLI::App& command) {
+    command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
+  };
   const auto running = [&](const char* name, const char* help) {
     CLI::App* command = app.add_subcommand(name, help);
     addRunOptions(*command, arguments, true);
@@ -143,7 +156,10 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   CLI::App* explain = running("explain", "Say what one thread did");
   explain->add_option("--thread", arguments.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD")->required();
   explain->add_flag("--json", arguments.json);
-  running("record", "Save a recording")->add_option("-o,--output", arguments.job.output)->type_name("FILE.warp")->required();
+  running("record", "Save a recording")
+      ->add_option("-o,--output", arguments.job.output)
+      ->type_name("FILE.warp")
+      ->required();
   CLI::App* render = running("render", "Save a picture of the window");
   render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png")->required();
   render->add_option("--view", arguments.view)->check(CLI::IsMember({"threads"}));

@@ -19,7 +19,8 @@ namespace {
 /// Raise this whenever the same input would now give other PTX.
 constexpr int kCacheVersion = 1;
 
-void addWithHeaders(const fs::path& path, const std::string& name, const std::vector<std::string>& folders, Unit& unit) {
+void addWithHeaders(const fs::path& path, const std::string& name, const std::vector<std::string>& folders,
+                    Unit& unit) {
   unit.files.push_back({name, readTextFile(path)});
   const SourceFacts facts = scanSource(unit.files.back().text);
   unit.complete = unit.complete && !facts.computedInclude;
@@ -27,7 +28,8 @@ void addWithHeaders(const fs::path& path, const std::string& name, const std::ve
   places.insert(places.end(), folders.begin(), folders.end());
   for (const std::string& include : facts.includes) {
     if (std::ranges::count(unit.files, include, &SourceFile::name) != 0) continue;
-    const auto place = std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
+    const auto place =
+        std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
     if (place != places.end()) addWithHeaders(*place / include, include, folders, unit);
   }
 }
@@ -48,15 +50,18 @@ std::string withPortableFileNames(std::string_view ptx, const Unit& unit) {
       if (octal) i += 3;
     }
     const fs::path path(name);
-    const auto own = std::ranges::find_if(unit.files, [&](const SourceFile& file) { return fs::path(file.name).filename() == path.filename(); });
+    const auto own = std::ranges::find_if(
+        unit.files, [&](const SourceFile& file) { return fs::path(file.name).filename() == path.filename(); });
     const bool users = own != unit.files.end() && name.find("/targets/x86_64-linux/") == name.npos;
-    result += fmt::format("{}\"{}\"\n", line.substr(0, open), users ? own->name : "<toolkit>/" + path.filename().string());
+    result +=
+        fmt::format("{}\"{}\"\n", line.substr(0, open), users ? own->name : "<toolkit>/" + path.filename().string());
   }
   return result;
 }
 
 std::string compileUncached(const Unit& unit, const Options& options) {
-  const bool hasHostCode = std::ranges::any_of(unit.files, [](const SourceFile& file) { return scanSource(file.text).hasHostCode; });
+  const bool hasHostCode =
+      std::ranges::any_of(unit.files, [](const SourceFile& file) { return scanSource(file.text).hasHostCode; });
   Unit witnessed = unit;
   bool changed = false;
   for (SourceFile& file : witnessed.files) {

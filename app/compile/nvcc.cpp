@@ -32,7 +32,8 @@ Outcome runNvcc(const Unit& unit, const Options& options) {
   reproc::options process;
   process.working_directory = scratch.path().c_str();
   process.redirect.err.type = reproc::redirect::stdout_;
-  const auto [status, error] = reproc::run(command, process, reproc::sink::string(outcome.messages), reproc::sink::null);
+  const auto [status, error] =
+      reproc::run(command, process, reproc::sink::string(outcome.messages), reproc::sink::null);
   if (error) fail("{} needs nvcc, and {} did not start: {}", unit.files[0].name, command[0], error.message());
   if (status == 0) outcome.ptx = readFile(scratch.path() / "unit.ptx");
   return outcome;

@@ -41,14 +41,17 @@ Outcome runNvrtc(const Unit& unit, const Options& options) {
   for (const std::string& instance : options.instances) nvrtcAddNameExpression(program, instance.c_str());
 
   std::vector<std::string> flags = commonFlags(unit, options);
-  flags.insert(flags.end(), {"-default-device", "--no-source-include", "--pre-include=warpwalk_prelude.h",
-                             "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()});
+  flags.insert(flags.end(),
+               {"-default-device", "--no-source-include", "--pre-include=warpwalk_prelude.h",
+                "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()});
   std::vector<const char*> arguments;
   arguments.reserve(flags.size());
   for (const std::string& flag : flags) arguments.push_back(flag.c_str());
 
-  const bool compiled = nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;
-  return {compiled ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX) : "", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
+  const bool compiled =
+      nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;
+  return {compiled ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX) : "",
+          fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
 }
 
 }  // namespace warpwalk::compile

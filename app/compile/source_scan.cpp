@@ -22,7 +22,8 @@ size_t tokenLength(std::string_view rest) {
   if (rest.starts_with("//") || rest[0] == '#') {
     while (length < rest.size() && (rest[length] != '\n' || trim(rest.substr(0, length)).ends_with('\\'))) ++length;
   } else if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n') length += rest[length] == '\\' ? 2 : 1;
+    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
+      length += rest[length] == '\\' ? 2 : 1;
     ++length;
   } else if (isWordCharacter(rest[0])) {
     const bool number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
@@ -44,7 +45,9 @@ Tokens tokenise(std::string_view source) {
   return tokens;
 }
 
-int depthChange(std::string_view token) { return token == "(" || token == "[" ? 1 : token == ")" || token == "]" ? -1 : 0; }
+int depthChange(std::string_view token) {
+  return token == "(" || token == "[" ? 1 : token == ")" || token == "]" ? -1 : 0;
+}
 
 /// Calls `visit(index)` for the tokens outside all brackets, angled ones too, until it returns false.
 template <class Visit>

@@ -75,11 +75,31 @@ typedef unsigned long ulong;
 )";
 
 const std::vector<const char*>& standardHeaderNames() {
-  static const std::vector<const char*> names{
-      "assert.h", "float.h", "inttypes.h", "limits.h", "math.h",  "stdbool.h", "stddef.h", "stdint.h",
-      "stdio.h",  "stdlib.h", "string.h",  "time.h",   "cassert", "cfloat",    "climits",  "cmath",
-      "cstddef",  "cstdint", "cstdio",     "cstdlib",  "cstring", "cuda.h",    "cuda_runtime.h",
-      "cuda_runtime_api.h", "device_launch_parameters.h"};
+  static const std::vector<const char*> names{"assert.h",
+                                              "float.h",
+                                              "inttypes.h",
+                                              "limits.h",
+                                              "math.h",
+                                              "stdbool.h",
+                                              "stddef.h",
+                                              "stdint.h",
+                                              "stdio.h",
+                                              "stdlib.h",
+                                              "string.h",
+                                              "time.h",
+                                              "cassert",
+                                              "cfloat",
+                                              "climits",
+                                              "cmath",
+                                              "cstddef",
+                                              "cstdint",
+                                              "cstdio",
+                                              "cstdlib",
+                                              "cstring",
+                                              "cuda.h",
+                                              "cuda_runtime.h",
+                                              "cuda_runtime_api.h",
+                                              "device_launch_parameters.h"};
   return names;
 }
 

@@ -14,7 +14,9 @@ namespace {
 
 static_assert(FE_TONEAREST == 0);
 
-bool onlyDescribes(const Instruction& instruction) { return instruction.op == Op::Bind || instruction.op == Op::Describe; }
+bool onlyDescribes(const Instruction& instruction) {
+  return instruction.op == Op::Bind || instruction.op == Op::Describe;
+}
 
 /// Most registers live for a few instructions of one straight run, and those share rows, which keeps a warp in the
 /// cache. Returns the last instruction that uses each such register, and kNone for the others.
@@ -61,8 +63,10 @@ class Decoder {
       for (const Operand& input : instruction.inputs) expansion.inputs.push_back(rowOf(input));
       for (const uint32_t result : instruction.results) expansion.results.push_back(rowOf(Operand::ofRegister(result)));
     }
-    if (!(instruction.op == Op::Compute ? expandCompute(instruction, expansion) : decodeOther(instruction, expansion))) {
-      fail("{}: warpwalk does not support the PTX instruction {}", program_.placeOf(instruction.line), instruction.mnemonic);
+    if (!(instruction.op == Op::Compute ? expandCompute(instruction, expansion)
+                                        : decodeOther(instruction, expansion))) {
+      fail("{}: warpwalk does not support the PTX instruction {}", program_.placeOf(instruction.line),
+           instruction.mnemonic);
     }
     for (size_t i = first; i < code_.operations.size(); ++i) {
       Operation& operation = code_.operations[i];
@@ -94,7 +98,8 @@ class Decoder {
   uint32_t rowOf(Operand operand) {
     if (operand.isRegister()) {
       uint32_t& row = code_.rowOfRegister[operand.index()];
-      if (row == kNone) row = lastUse_[operand.index()] != kNone ? takeRow() : code_.zeroedRows.emplace_back(code_.rowCount++);
+      if (row == kNone)
+        row = lastUse_[operand.index()] != kNone ? takeRow() : code_.zeroedRows.emplace_back(code_.rowCount++);
       return row;
     }
     const bool builtin = operand.kind == Operand::Kind::Builtin;
@@ -112,7 +117,8 @@ class Decoder {
     // A conversion may deliver to a register that is wider than its type.
     const PtxType type = expansion.mnemonic.types()[0];
     if (expansion.is("cvt", 1) && type.bytes < 8 && program_.registerBytes[instruction.results[0]] == 8) {
-      expansion.add(type.isSigned() ? lanewise([](int32_t a) { return int64_t{a}; }) : lanewise([](uint32_t a) { return uint64_t{a}; }),
+      expansion.add(type.isSigned() ? lanewise([](int32_t a) { return int64_t{a}; })
+                                    : lanewise([](uint32_t a) { return uint64_t{a}; }),
                     expansion.results[0], {expansion.results[0]});
     }
     const auto& operations = expansion.operations;
@@ -126,7 +132,8 @@ class Decoder {
 
   bool decodeOther(const Instruction& instruction, Expansion& expansion) {
     Operation& operation = code_.operations.emplace_back();
-    if (expansion.results.size() > operation.results.size() || expansion.inputs.size() > operation.inputs.size()) return false;
+    if (expansion.results.size() > operation.results.size() || expansion.inputs.size() > operation.inputs.size())
+      return false;
     operation.op = instruction.op;
     operation.offset = instruction.offset;
     operation.target = instruction.target;

@@ -25,10 +25,19 @@ using Handler = void (*)(const Operation& operation, Row* rows, const LaneWords&
 enum class AtomicKind : uint8_t { Add, And, Or, Xor, CompareAndSwap, Exchange, Increment, Decrement, Min, Max };
 
 enum class CollectiveKind : uint8_t {
-  Sync, ActiveMask,
-  ShuffleUp, ShuffleDown, ShuffleButterfly, ShuffleIndex,
-  VoteAll, VoteAny, VoteUniform, Ballot,
-  MatchAny, MatchAll, Reduce,
+  Sync,
+  ActiveMask,
+  ShuffleUp,
+  ShuffleDown,
+  ShuffleButterfly,
+  ShuffleIndex,
+  VoteAll,
+  VoteAny,
+  VoteUniform,
+  Ballot,
+  MatchAny,
+  MatchAll,
+  Reduce,
   Count,  ///< `bar.red.popc`
 };
 

@@ -70,7 +70,8 @@ class Scheduler {
     Block& block = *resident_.emplace_back(std::move(spare_.back()));
     spare_.pop_back();
     const uint64_t count = launch_.blockCount();
-    const uint64_t index = order_ == Schedule::Order::Reverse ? count - 1 - started_ : (firstBlock_ + started_ * stride_) % count;
+    const uint64_t index =
+        order_ == Schedule::Order::Reverse ? count - 1 - started_ : (firstBlock_ + started_ * stride_) % count;
     ++started_;
 
     std::vector<uint32_t> warps(block.warps.size());
@@ -78,7 +79,8 @@ class Scheduler {
     if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warps);
     if (order_ == Schedule::Order::Random) std::ranges::shuffle(warps, random_);
     block.shared.assign(launch_.totalSharedBytes(), 0);
-    for (size_t i = 0; i < warps.size(); ++i) block.warps[i].start(static_cast<uint32_t>(index), warps[i], block.shared.data());
+    for (size_t i = 0; i < warps.size(); ++i)
+      block.warps[i].start(static_cast<uint32_t>(index), warps[i], block.shared.data());
   }
 
   bool retireBlocks() {

@@ -105,7 +105,8 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
       const auto bits = resultBits(Function{}(readLane<Inputs>(*inputs[Index], lane)...));
       result.low[lane] ^= (result.low[lane] ^ static_cast<uint32_t>(bits)) & active[lane];
-      if constexpr (sizeof(bits) == 8) result.high[lane] ^= (result.high[lane] ^ static_cast<uint32_t>(bits >> 32)) & active[lane];
+      if constexpr (sizeof(bits) == 8)
+        result.high[lane] ^= (result.high[lane] ^ static_cast<uint32_t>(bits >> 32)) & active[lane];
     }
   }
 
@@ -113,7 +114,8 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
     run(operation, rows, active, std::index_sequence_for<Inputs...>{});
   }
 
-  [[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] static void wide(const Operation& operation, Row* rows, const LaneWords& active) {
+  [[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] static void wide(const Operation& operation, Row* rows,
+                                                                         const LaneWords& active) {
     run(operation, rows, active, std::index_sequence_for<Inputs...>{});
   }
 };

@@ -56,7 +56,8 @@ uint32_t permuteBytes(uint32_t a, uint32_t b, uint32_t selectors) {
 uint32_t lookUpLogic(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
   uint32_t result = 0;
   for (uint32_t row = 0; row < 8; ++row) {
-    if (((table >> row) & 1) != 0) result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+    if (((table >> row) & 1) != 0)
+      result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
   }
   return result;
 }
@@ -88,9 +89,15 @@ void expandMove(Expansion& x) {
 void expandFunnelShift(Expansion& x) {
   const bool left = x.mnemonic.takeOneOf({"l", "r"}) == "l";
   const bool clamps = x.mnemonic.takeOneOf({"clamp", "wrap"}) == "clamp";
-  const uint32_t amount = x.step(clamps ? lanewise([](uint32_t n) { return std::min(n, 32U); }) : lanewise([](uint32_t n) { return n & 31; }), {x.inputs[2]});
-  x.add(left ? lanewise([](uint32_t a, uint32_t b, uint32_t n) { return static_cast<uint32_t>((uint64_t{b} << 32 | a) << (n & 63) >> 32); })
-             : lanewise([](uint32_t a, uint32_t b, uint32_t n) { return static_cast<uint32_t>((uint64_t{b} << 32 | a) >> (n & 63)); }),
+  const uint32_t amount = x.step(
+      clamps ? lanewise([](uint32_t n) { return std::min(n, 32U); }) : lanewise([](uint32_t n) { return n & 31; }),
+      {x.inputs[2]});
+  x.add(left ? lanewise([](uint32_t a, uint32_t b, uint32_t n) {
+          return static_cast<uint32_t>((uint64_t{b} << 32 | a) << (n & 63) >> 32);
+        })
+             : lanewise([](uint32_t a, uint32_t b, uint32_t n) {
+                 return static_cast<uint32_t>((uint64_t{b} << 32 | a) >> (n & 63));
+               }),
         x.results[0], {x.inputs[0], x.inputs[1], amount});
 }
 
@@ -103,19 +110,23 @@ Handler copyHandler(uint32_t bytes) {
 void decodeBits(Expansion& x) {
   const PtxType type = x.type();
   const bool predicate = type.kind == PtxType::Kind::Predicate;
-  const auto bitwise = [&](auto make) { x.direct(type.bytes == 8 ? make.template operator()<uint64_t>() : make.template operator()<uint32_t>()); };
+  const auto bitwise = [&](auto make) {
+    x.direct(type.bytes == 8 ? make.template operator()<uint64_t>() : make.template operator()<uint32_t>());
+  };
   const auto each = [&](auto make) { x.direct(forUnsigned(type, make)); };
   const auto eachSign = [&](auto make) { x.direct(forInteger(type, make)); };
 
   if (x.mnemonic.base() == "mov") return expandMove(x);
-  if (x.is("selp", 3)) return bitwise([]<class T>() { return lanewise([](T a, T b, bool first) { return first ? a : b; }); });
+  if (x.is("selp", 3))
+    return bitwise([]<class T>() { return lanewise([](T a, T b, bool first) { return first ? a : b; }); });
   if (x.is("and", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a & b; }); });
   if (x.is("or", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a | b; }); });
   if (x.is("xor", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a ^ b; }); });
   if (x.is("not", 1) && predicate) return x.direct(lanewise([](uint32_t a) { return a ^ 1; }));
   if (x.is("not", 1)) return bitwise([]<class T>() { return lanewise([](T a) { return ~a; }); });
   if (x.is("cnot", 1)) return each([]<class T>() { return lanewise([](T a) { return T{a == 0}; }); });
-  if (x.is("shl", 2)) return bitwise([]<class T>() { return lanewise([](T a, uint32_t n) { return n < kBits<T> ? a << n : T{0}; }); });
+  if (x.is("shl", 2))
+    return bitwise([]<class T>() { return lanewise([](T a, uint32_t n) { return n < kBits<T> ? a << n : T{0}; }); });
   if (x.is("shr", 2)) {
     return eachSign([]<class T>() {
       return lanewise([](T a, uint32_t n) {
@@ -129,13 +140,22 @@ void decodeBits(Expansion& x) {
   if (x.is("clz", 1)) return each([]<class T>() { return lanewise([](T a) { return std::countl_zero(a); }); });
   if (x.is("brev", 1)) return each([]<class T>() { return lanewise([](T a) { return reverseBits(a); }); });
   if (x.is("bfind", 1) && x.mnemonic.take("shiftamt")) {
-    return eachSign([]<class T>() { return lanewise([](T a) { return highestBit(a) == kNone ? kNone : kBits<T> - 1 - highestBit(a); }); });
+    return eachSign([]<class T>() {
+      return lanewise([](T a) { return highestBit(a) == kNone ? kNone : kBits<T> - 1 - highestBit(a); });
+    });
   }
   if (x.is("bfind", 1)) return eachSign([]<class T>() { return lanewise([](T a) { return highestBit(a); }); });
-  if (x.is("bfe", 3)) return eachSign([]<class T>() { return lanewise([](T a, uint32_t at, uint32_t n) { return extractField(a, at, n); }); });
-  if (x.is("bfi", 4)) return each([]<class T>() { return lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }); });
-  if (x.is("prmt", 3)) return x.direct(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permuteBytes(a, b, c); }));
-  if (x.is("lop3", 4)) return x.direct(lanewise([](uint32_t a, uint32_t b, uint32_t c, uint32_t table) { return lookUpLogic(a, b, c, table); }));
+  if (x.is("bfe", 3))
+    return eachSign(
+        []<class T>() { return lanewise([](T a, uint32_t at, uint32_t n) { return extractField(a, at, n); }); });
+  if (x.is("bfi", 4))
+    return each(
+        []<class T>() { return lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }); });
+  if (x.is("prmt", 3))
+    return x.direct(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permuteBytes(a, b, c); }));
+  if (x.is("lop3", 4))
+    return x.direct(
+        lanewise([](uint32_t a, uint32_t b, uint32_t c, uint32_t table) { return lookUpLogic(a, b, c, table); }));
 }
 
 }  // namespace warpwalk::cpu

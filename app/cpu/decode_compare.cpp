@@ -58,9 +58,10 @@ void expandComparison(Expansion& x) {
                      {outcome, x.inputs[2]});
   }
   const PtxType wanted = x.mnemonic.types()[0];
-  const Handler deliver = predicate          ? copyHandler(4)
-                          : wanted.isFloat() ? forFloat(wanted, []<class T>() { return lanewise([](bool a) { return a ? T{1} : T{0}; }); })
-                                             : lanewise([](bool a) { return a ? ~0U : 0U; });
+  const Handler deliver =
+      predicate          ? copyHandler(4)
+      : wanted.isFloat() ? forFloat(wanted, []<class T>() { return lanewise([](bool a) { return a ? T{1} : T{0}; }); })
+                         : lanewise([](bool a) { return a ? ~0U : 0U; });
   for (size_t i = 0; i < outcomes.size(); ++i) x.add(deliver, x.results[i], {outcomes[i]});
 }
 
@@ -80,7 +81,8 @@ Handler classHandler(std::string_view test) {
 void decodeCompare(Expansion& x) {
   if (x.is("setp", 2) || x.is("setp", 3) || x.is("set", 2) || x.is("set", 3)) return expandComparison(x);
   if (!x.is("testp", 1)) return;
-  const std::string_view test = x.mnemonic.takeOneOf({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  const std::string_view test =
+      x.mnemonic.takeOneOf({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
   x.direct(x.type().bytes == 8 ? classHandler<double>(test) : classHandler<float>(test));
 }
 

@@ -16,7 +16,8 @@ Handler forAnyInteger(PtxType type, Make make) {
 }
 
 Handler widenHandler(PtxType from) {
-  if (from.isFloat()) return forFloat(from, []<class T>() { return lanewise([](T a) { return static_cast<double>(a); }); });
+  if (from.isFloat())
+    return forFloat(from, []<class T>() { return lanewise([](T a) { return static_cast<double>(a); }); });
   return forAnyInteger(from, []<class T>() { return lanewise([](T a) { return static_cast<int64_t>(a); }); });
 }
 
@@ -30,14 +31,17 @@ Handler wholeNumberHandler(std::string_view rounding) {
 template <class To, class From>
 To clampedInteger(From a) {
   using Limits = std::numeric_limits<To>;
-  return std::cmp_less(a, +Limits::min()) ? Limits::min() : std::cmp_greater(a, +Limits::max()) ? Limits::max() : static_cast<To>(a);
+  return std::cmp_less(a, +Limits::min())      ? Limits::min()
+         : std::cmp_greater(a, +Limits::max()) ? Limits::max()
+                                               : static_cast<To>(a);
 }
 
 /// NaN gives 0, or the sign bit alone when the source or the result has 64 bits.
 template <class To, bool kFromDouble>
 To clampedFloat(double a) {
   using Limits = std::numeric_limits<To>;
-  if (std::isnan(a)) return kFromDouble || sizeof(To) == 8 ? static_cast<To>(uint64_t{1} << (8 * sizeof(To) - 1)) : To{0};
+  if (std::isnan(a))
+    return kFromDouble || sizeof(To) == 8 ? static_cast<To>(uint64_t{1} << (8 * sizeof(To) - 1)) : To{0};
   // 2^digits is exact, where the largest value itself may not be.
   constexpr double kBeyond = 2 * static_cast<double>(uint64_t{1} << (Limits::digits - 1));
   return a >= kBeyond ? Limits::max() : a <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<To>(a);
@@ -52,13 +56,17 @@ void expandFromInteger(Expansion& x, PtxType to, PtxType from) {
   const uint32_t wide = x.step(widenHandler(from), x.inputs);
   if (!to.isFloat()) {
     const Handler clamp = forAnyInteger(to, [&]<class T>() {
-      return from.isSigned() ? lanewise([](int64_t a) { return clampedInteger<T>(a); }) : lanewise([](uint64_t a) { return clampedInteger<T>(a); });
+      return from.isSigned() ? lanewise([](int64_t a) { return clampedInteger<T>(a); })
+                             : lanewise([](uint64_t a) { return clampedInteger<T>(a); });
     });
     return x.add(saturates ? clamp : truncate, x.results[0], {wide});
   }
-  x.add(forFloat(to, [&]<class T>() {
-    return from.scalar() == Scalar::U64 ? lanewise([](uint64_t a) { return static_cast<T>(a); }) : lanewise([](int64_t a) { return static_cast<T>(a); });
-  }), x.results[0], {wide}, takeRounding(x.mnemonic));
+  x.add(forFloat(to,
+                 [&]<class T>() {
+                   return from.scalar() == Scalar::U64 ? lanewise([](uint64_t a) { return static_cast<T>(a); })
+                                                       : lanewise([](int64_t a) { return static_cast<T>(a); });
+                 }),
+        x.results[0], {wide}, takeRounding(x.mnemonic));
   if (saturates) x.add(saturateHandler(to), x.results[0], x.results);
 }
 
@@ -69,14 +77,18 @@ void expandFromFloat(Expansion& x, PtxType to, PtxType from, bool flushes) {
   const std::string_view whole = x.mnemonic.takeOneOf({"rni", "rzi", "rmi", "rpi"});
   if (!whole.empty()) wide = x.step(wholeNumberHandler(whole), {wide});
   if (!to.isFloat()) {
-    return x.add(forAnyInteger(to, [&]<class T>() {
-      return from.bytes == 8 ? lanewise([](double a) { return clampedFloat<T, true>(a); }) : lanewise([](double a) { return clampedFloat<T, false>(a); });
-    }), x.results[0], {wide});
+    return x.add(forAnyInteger(to,
+                               [&]<class T>() {
+                                 return from.bytes == 8 ? lanewise([](double a) { return clampedFloat<T, true>(a); })
+                                                        : lanewise([](double a) { return clampedFloat<T, false>(a); });
+                               }),
+                 x.results[0], {wide});
   }
   // Only from double to single precision does a NaN keep its payload.
-  const Handler narrow = from.bytes == 8 && to.bytes == 4
-                             ? lanewise([](double a) { return std::bit_cast<uint32_t>(static_cast<float>(a)); })
-                             : forFloat(to, []<class T>() { return lanewise([](double a) { return static_cast<T>(a); }); });
+  const Handler narrow =
+      from.bytes == 8 && to.bytes == 4
+          ? lanewise([](double a) { return std::bit_cast<uint32_t>(static_cast<float>(a)); })
+          : forFloat(to, []<class T>() { return lanewise([](double a) { return static_cast<T>(a); }); });
   x.add(narrow, x.results[0], {wide}, takeRounding(x.mnemonic));
   if (flushes && to.bytes == 4) x.add(flushHandler(to), x.results[0], x.results);
   if (saturates) x.add(saturateHandler(to), x.results[0], x.results);

@@ -26,10 +26,13 @@ Handler productHandler(PtxType type, std::string_view half) {
     return forUnsigned(type, []<class T>() { return lanewise([](Wrapping<T> a, Wrapping<T> b) { return a * b; }); });
   }
   if (half == "hi") {
-    return forInteger(type, []<class T>() { return lanewise([](T a, T b) { return static_cast<T>(Wide<T>{a} * b >> (8 * sizeof(T))); }); });
+    return forInteger(type, []<class T>() {
+      return lanewise([](T a, T b) { return static_cast<T>(Wide<T>{a} * b >> (8 * sizeof(T))); });
+    });
   }
   if (half != "wide" || type.bytes == 8) return nullptr;
-  return forInteger(type, []<class T>() { return lanewise([](T a, T b) { return static_cast<uint64_t>(Wide<T>{a} * b); }); });
+  return forInteger(type,
+                    []<class T>() { return lanewise([](T a, T b) { return static_cast<uint64_t>(Wide<T>{a} * b); }); });
 }
 
 Handler product24Handler(PtxType type, bool high) {
@@ -44,15 +47,22 @@ Handler product24Handler(PtxType type, bool high) {
 void expandWithCarry(Expansion& x, uint32_t a, uint32_t b, bool subtracts, bool carryIn, bool carryOut) {
   const PtxType type = x.type();
   const uint32_t in = carryIn ? x.carry : x.step(lanewise([](uint32_t) { return 0U; }), {a});
-  const uint32_t sum = x.step(forUnsigned(type, [&]<class T>() {
-    return subtracts ? lanewise([](T p, T q, bool c) { return static_cast<T>(p - q - c); })
-                     : lanewise([](T p, T q, bool c) { return static_cast<T>(p + q + c); });
-  }), {a, b, in});
+  const uint32_t sum =
+      x.step(forUnsigned(type,
+                         [&]<class T>() {
+                           return subtracts ? lanewise([](T p, T q, bool c) { return static_cast<T>(p - q - c); })
+                                            : lanewise([](T p, T q, bool c) { return static_cast<T>(p + q + c); });
+                         }),
+             {a, b, in});
   if (carryOut) {
-    x.add(forUnsigned(type, [&]<class T>() {
-      return subtracts ? lanewise([](T p, T q, bool c) { return Wide<T>{p} < Wide<T>{q} + c; })
-                       : lanewise([](T p, T q, bool c) { return Wide<T>{p} + q + c > std::numeric_limits<T>::max(); });
-    }), x.carry, {a, b, in});
+    x.add(forUnsigned(type,
+                      [&]<class T>() {
+                        return subtracts ? lanewise([](T p, T q, bool c) { return Wide<T>{p} < Wide<T>{q} + c; })
+                                         : lanewise([](T p, T q, bool c) {
+                                             return Wide<T>{p} + q + c > std::numeric_limits<T>::max();
+                                           });
+                      }),
+          x.carry, {a, b, in});
   }
   x.add(copyHandler(type.bytes), x.results[0], {sum});
 }
@@ -62,17 +72,21 @@ void expandSum(Expansion& x, bool subtracts) {
   const bool carryOut = x.mnemonic.take("cc");
   if (carryIn || carryOut) return expandWithCarry(x, x.inputs[0], x.inputs[1], subtracts, carryIn, carryOut);
   if (x.type().scalar() == Scalar::I32 && x.mnemonic.take("sat")) {
-    return x.direct(subtracts ? lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} - b, INT32_MIN, INT32_MAX); })
-                              : lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); }));
+    return x.direct(
+        subtracts
+            ? lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} - b, INT32_MIN, INT32_MAX); })
+            : lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); }));
   }
   if (!subtracts) return x.direct(addHandler(x.type()));
-  x.direct(forUnsigned(x.type(), []<class T>() { return lanewise([](Wrapping<T> a, Wrapping<T> b) { return a - b; }); }));
+  x.direct(
+      forUnsigned(x.type(), []<class T>() { return lanewise([](Wrapping<T> a, Wrapping<T> b) { return a - b; }); }));
 }
 
 void expandProduct(Expansion& x) {
   const std::string_view half = x.mnemonic.takeOneOf({"lo", "hi", "wide"});
   PtxType type = x.type();
-  const Handler product = x.mnemonic.base().ends_with("24") ? product24Handler(type, half == "hi") : productHandler(type, half);
+  const Handler product =
+      x.mnemonic.base().ends_with("24") ? product24Handler(type, half == "hi") : productHandler(type, half);
   if (x.inputs.size() == 2) return x.direct(product);
   const uint32_t row = x.step(product, {x.inputs[0], x.inputs[1]});
   const bool carryIn = x.mnemonic.base() == "madc";
@@ -118,7 +132,8 @@ void decodeInteger(Expansion& x) {
   const auto each = [&](auto make) { x.direct(forInteger(type, make)); };
   if (x.is("add", 2) || x.is("addc", 2)) return expandSum(x, false);
   if (x.is("sub", 2) || x.is("subc", 2)) return expandSum(x, true);
-  if (x.is("mul", 2) || x.is("mad", 3) || x.is("madc", 3) || x.is("mul24", 2) || x.is("mad24", 3)) return expandProduct(x);
+  if (x.is("mul", 2) || x.is("mad", 3) || x.is("madc", 3) || x.is("mul24", 2) || x.is("mad24", 3))
+    return expandProduct(x);
   if (x.is("div", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return quotient(a, b); }); });
   if (x.is("rem", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return remainderOf(a, b); }); });
   if (x.is("neg", 1)) return each([]<class T>() { return lanewise([](T a) { return negate(a); }); });
@@ -132,7 +147,8 @@ void decodeInteger(Expansion& x) {
       });
     });
   }
-  if (x.is("dp4a", 3) && x.mnemonic.types()[0].isSigned()) return x.direct(type.isSigned() ? dotHandler<true, true>() : dotHandler<true, false>());
+  if (x.is("dp4a", 3) && x.mnemonic.types()[0].isSigned())
+    return x.direct(type.isSigned() ? dotHandler<true, true>() : dotHandler<true, false>());
   if (x.is("dp4a", 3)) return x.direct(type.isSigned() ? dotHandler<false, true>() : dotHandler<false, false>());
 }
 

@@ -10,8 +10,14 @@ constexpr uint64_t kMostSilentPasses = 1 << 16;
 
 ThreadRunner::ThreadRunner(const Launch& launch, const Code& code, const MemoryMap& map, const EventLog& log,
                            std::span<const uint32_t> events, ThreadId thread)
-    : launch_(launch), code_(code), map_(map), log_(log), events_(events), lane_(thread.thread % kWarpSize),
-      state_(code, launch), active_(expand(laneBit(lane_))) {
+    : launch_(launch),
+      code_(code),
+      map_(map),
+      log_(log),
+      events_(events),
+      lane_(thread.thread % kWarpSize),
+      state_(code, launch),
+      active_(expand(laneBit(lane_))) {
   state_.reset(thread.block, thread.thread / kWarpSize);
 }
 
@@ -20,7 +26,8 @@ uint64_t ThreadRunner::valueOf(uint32_t index) const {
 }
 
 uint64_t ThreadRunner::frameBits(uint32_t offset, uint32_t bytes) {
-  return uint64_t{offset} + bytes <= launch_.program.localBytes ? loadBits(state_.localMemory(lane_) + offset, bytes) : 0;
+  return uint64_t{offset} + bytes <= launch_.program.localBytes ? loadBits(state_.localMemory(lane_) + offset, bytes)
+                                                                : 0;
 }
 
 const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& executed) {
@@ -56,7 +63,8 @@ void ThreadRunner::access(const Operation& operation, Executed& executed) {
       if (spaceOf(address) == Space::Parameter) return state_.loadFrom(operation, lane_, &launch_.arguments[offset]);
       executed.frameOffset = offset;
       uint8_t* place = state_.localMemory(lane_) + offset;
-      return operation.op == Op::Load ? state_.loadFrom(operation, lane_, place) : state_.storeTo(operation, lane_, place);
+      return operation.op == Op::Load ? state_.loadFrom(operation, lane_, place)
+                                      : state_.storeTo(operation, lane_, place);
     }
   }
   const uint64_t* words = takeEvent(operation, executed);
@@ -69,7 +77,8 @@ void ThreadRunner::access(const Operation& operation, Executed& executed) {
 }
 
 std::optional<ThreadRunner::Executed> ThreadRunner::next() {
-  while (eventsTaken_ < events_.size() && pc_ < code_.operations.size() && !departed_ && passesSinceEvent_ < kMostSilentPasses) {
+  while (eventsTaken_ < events_.size() && pc_ < code_.operations.size() && !departed_ &&
+         passesSinceEvent_ < kMostSilentPasses) {
     const Operation& operation = code_.operations[pc_++];
     Executed executed{operation.instruction};
     switch (operation.op) {
@@ -89,7 +98,9 @@ std::optional<ThreadRunner::Executed> ThreadRunner::next() {
       case Op::Store:
       case Op::Atomic: access(operation, executed); break;
       case Op::LoadFrame:
-      case Op::StoreFrame: executed.frameOffset = static_cast<uint32_t>(state_.addressOf(operation, lane_)); [[fallthrough]];
+      case Op::StoreFrame:
+        executed.frameOffset = static_cast<uint32_t>(state_.addressOf(operation, lane_));
+        [[fallthrough]];
       case Op::LoadParameter: state_.accessOwnMemory(operation, laneBit(lane_)); break;
       case Op::Pass:
         if (log_.events[events_[eventsTaken_]].site == operation.site) takeEvent(operation, executed);

@@ -16,7 +16,7 @@ class ThreadRunner {
  public:
   struct Executed {
     uint32_t instruction = 0;
-    uint32_t event = kNone;  ///< Its position among the thread's events, if it logged one.
+    uint32_t event = kNone;               ///< Its position among the thread's events, if it logged one.
     std::optional<uint32_t> frameOffset;  ///< Where in the thread's own storage it loaded or stored.
   };
 

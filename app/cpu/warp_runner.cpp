@@ -94,7 +94,8 @@ bool WarpRunner::runGroup(Group group) {
       case Op::Store:
       case Op::Atomic:
         access(operation, lanes);
-        if (machine_.lockstep || machine_.launch.program.sites[operation.site].synchronising) return pause(pc, Status::Ready, false);
+        if (machine_.lockstep || machine_.launch.program.sites[operation.site].synchronising)
+          return pause(pc, Status::Ready, false);
         break;
       case Op::LoadFrame:
       case Op::StoreFrame:
@@ -155,7 +156,8 @@ void WarpRunner::logValues(const Operation& operation, LaneMask lanes) {
   const Instruction& instruction = program.instructions[operation.instruction];
   for (const uint32_t lane : Lanes{lanes}) {
     if (operation.op == Op::Collective) *words++ = operation.inputCount == 0 ? 0 : membersOf(operation, lane, lanes);
-    if (operation.op == Op::Mark) *words++ = lowBytes(state_.read(operation.inputs[0], lane), program.registerBytes[instruction.inputs[0].index()]);
+    if (operation.op == Op::Mark)
+      *words++ = lowBytes(state_.read(operation.inputs[0], lane), program.registerBytes[instruction.inputs[0].index()]);
     for (uint32_t i = 0; i < operation.resultCount; ++i) {
       *words++ = lowBytes(state_.read(operation.results[i], lane), program.registerBytes[instruction.results[i]]);
     }
@@ -166,7 +168,11 @@ void WarpRunner::readMachine(const Operation& operation, LaneMask lanes) {
   // The interpreter is one multiprocessor whose clocks advance with each look at them.
   const std::string& name = machine_.launch.program.instructions[operation.instruction].mnemonic;
   machine_.clock += 1000;
-  const uint64_t value = name == "%smid" ? 0 : name == "%nsmid" ? 1 : name == "%warpid" ? warp_ : name == "%nwarpid" ? 32 : machine_.clock;
+  const uint64_t value = name == "%smid"      ? 0
+                         : name == "%nsmid"   ? 1
+                         : name == "%warpid"  ? warp_
+                         : name == "%nwarpid" ? 32
+                                              : machine_.clock;
   for (const uint32_t lane : Lanes{lanes}) state_.write(operation.results[0], lane, value);
   logValues(operation, lanes);
 }
@@ -178,7 +184,8 @@ void WarpRunner::applyAtomic(const Operation& operation, uint32_t lane, uint8_t*
   words[kAtomicOperandColumn] = last;
   if (place != nullptr) {
     words[kValueColumn] = loadBits(place, bytes);
-    words[kAtomicResultColumn] = combine(operation.atomic, operation.type, words[kValueColumn], operand, last, spaceOf(words[kAddressColumn]));
+    words[kAtomicResultColumn] =
+        combine(operation.atomic, operation.type, words[kValueColumn], operand, last, spaceOf(words[kAddressColumn]));
     copyBytes(place, &words[kAtomicResultColumn], bytes);
     if (words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
   }
@@ -220,7 +227,8 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes) {
   }
 
   for (const uint32_t lane : Lanes{own}) {
-    kind == AccessKind::Read ? state_.loadFrom(operation, lane, places[lane]) : state_.storeTo(operation, lane, places[lane]);
+    kind == AccessKind::Read ? state_.loadFrom(operation, lane, places[lane])
+                             : state_.storeTo(operation, lane, places[lane]);
   }
   if (own == lanes) return;
   uint64_t* words = log(operation, lanes & ~own, bad);
@@ -259,15 +267,19 @@ bool WarpRunner::completeCollectives() {
       const Operation& theirs = operations[other.pc];
       if (other.status != Status::AtCollective || theirs.collective != operation.collective) continue;
       offers.present |= other.lanes;
-      const uint32_t bytes = theirs.collective >= CollectiveKind::VoteAll && theirs.collective <= CollectiveKind::Ballot ? 1 : theirs.type.bytes;
-      for (const uint32_t lane : Lanes{other.lanes}) offers.values[lane] = lowBytes(state_.read(theirs.inputs[0], lane), bytes);
+      const uint32_t bytes = theirs.collective >= CollectiveKind::VoteAll && theirs.collective <= CollectiveKind::Ballot
+                                 ? 1
+                                 : theirs.type.bytes;
+      for (const uint32_t lane : Lanes{other.lanes})
+        offers.values[lane] = lowBytes(state_.read(theirs.inputs[0], lane), bytes);
     }
     for (const uint32_t lane : Lanes{group.lanes}) {
       const LaneMask members = membersOf(operation, lane, group.lanes);
       if ((members & alive_ & ~offers.present) != 0) continue;
       complete |= laneBit(lane);
-      results[lane] = collect(operation, lane, members, offers, static_cast<uint32_t>(state_.read(operation.inputs[1], lane)),
-                              static_cast<uint32_t>(state_.read(operation.inputs[2], lane)));
+      results[lane] =
+          collect(operation, lane, members, offers, static_cast<uint32_t>(state_.read(operation.inputs[1], lane)),
+                  static_cast<uint32_t>(state_.read(operation.inputs[2], lane)));
     }
   }
   groups_.clear();
@@ -312,7 +324,8 @@ void WarpRunner::leaveBarrier(uint32_t votes, uint32_t voters) {
     const uint32_t result = barrier.collective == CollectiveKind::Count     ? votes
                             : barrier.collective == CollectiveKind::VoteAll ? uint32_t{votes == voters}
                                                                             : uint32_t{votes != 0};
-    for (const uint32_t lane : Lanes{barrier.resultCount != 0 ? group.lanes : 0}) state_.write(barrier.results[0], lane, result);
+    for (const uint32_t lane : Lanes{barrier.resultCount != 0 ? group.lanes : 0})
+      state_.write(barrier.results[0], lane, result);
     logValues(barrier, group.lanes);
     group = {group.pc + 1, group.lanes, group.depth};
   }

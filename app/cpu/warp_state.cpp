@@ -52,7 +52,8 @@ LaneMask WarpState::lanesWhere(uint32_t predicateRow) const {
 void WarpState::accessOwnMemory(const Operation& operation, LaneMask lanes) {
   const bool parameter = operation.op == Op::LoadParameter;
   const uint64_t size = parameter ? launch_.arguments.size() : launch_.program.localBytes;
-  const uint64_t bytes = operation.type.bytes * (operation.op == Op::StoreFrame ? operation.inputCount - 1U : operation.resultCount);
+  const uint64_t bytes =
+      operation.type.bytes * (operation.op == Op::StoreFrame ? operation.inputCount - 1U : operation.resultCount);
   for (const uint32_t lane : Lanes{lanes}) {
     const uint64_t offset = parameter ? operation.offset : addressOf(operation, lane);
     // Only a program from a damaged recording can fail this.

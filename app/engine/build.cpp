@@ -53,13 +53,15 @@ const ptx::UserFunction* findFunction(const Functions& functions, const std::str
   return namesake;
 }
 
-std::vector<std::string> kernelNames(const Functions& functions, const std::vector<compile::TemplateKernel>& templates) {
+std::vector<std::string> kernelNames(const Functions& functions,
+                                     const std::vector<compile::TemplateKernel>& templates) {
   std::vector<std::string> names;
   for (const ptx::UserFunction& function : functions) {
     if (function.kernel && !isSerialName(function.name)) names.push_back(function.name);
   }
   for (const compile::TemplateKernel& kernel : templates) {
-    if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name)) names.push_back(kernel.name);
+    if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name))
+      names.push_back(kernel.name);
   }
   return names;
 }
@@ -77,10 +79,14 @@ Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
               .options = {request.includeFolders, request.defines, request.arch}};
   const std::string& sourceName = build.unit.files[0].name;
   if (compile::scanSource(build.unit.files[0].text).hasMain && file.launches[0].kernel.empty()) {
-    fail("{} is a whole program, and warpwalk cannot run a main() yet. Name a kernel with --kernel to run it with guessed arguments", sourceName);
+    fail(
+        "{} is a whole program, and warpwalk cannot run a main() yet. Name a kernel with --kernel to run it with "
+        "guessed arguments",
+        sourceName);
   }
   std::vector<compile::TemplateKernel> templates;
-  for (const SourceFile& source : build.unit.files) std::ranges::move(compile::scanSource(source.text).templateKernels, std::back_inserter(templates));
+  for (const SourceFile& source : build.unit.files)
+    std::ranges::move(compile::scanSource(source.text).templateKernels, std::back_inserter(templates));
 
   Functions functions;
   const auto compileNow = [&] {
@@ -115,8 +121,10 @@ Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
-  const ptx::UserFunction* serial = findFunction(functions, file.serial.kernel.empty() ? baseName(chosen[0]) + "_serial" : file.serial.kernel, false);
-  if (serial == nullptr && !file.serial.kernel.empty()) fail("{} has no serial version named {}", sourceName, file.serial.kernel);
+  const ptx::UserFunction* serial =
+      findFunction(functions, file.serial.kernel.empty() ? baseName(chosen[0]) + "_serial" : file.serial.kernel, false);
+  if (serial == nullptr && !file.serial.kernel.empty())
+    fail("{} has no serial version named {}", sourceName, file.serial.kernel);
   if (serial == nullptr && !isSerialName(chosen[0])) serial = findFunction(functions, "serial", false);
   if (serial != nullptr) build.serial = lowerSupported(*build.module, *serial);
   return build;

@@ -33,7 +33,9 @@ Recording prepare(lesson::LaunchFile& file, const Request& request, const Build&
   std::vector<std::string> guessed = completeLaunchFile(file, build);
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
-  std::erase_if(guessed, [&](const std::string& subject) { return shapes.contains(subject) || std::ranges::count(followers, subject) != 0; });
+  std::erase_if(guessed, [&](const std::string& subject) {
+    return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
+  });
 
   Recording recording = setUp(file, build);
   recording.sources = build.unit.files;
@@ -64,7 +66,8 @@ bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 Recording Engine::run(const Request& request, Keep keep) {
   if (lesson::isRecording(request.target)) return openRecording(request);
   const analysis::RunOptions options{limitsOf(request), keep == Keep::Events ? kKeptBytes : 0};
-  if (request.device == "gpu" && !request.schedule.empty()) fail("--schedule is for the CPU: a GPU chooses its own order");
+  if (request.device == "gpu" && !request.schedule.empty())
+    fail("--schedule is for the CPU: a GPU chooses its own order");
   const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
   if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
 
@@ -81,7 +84,8 @@ Recording Engine::run(const Request& request, Keep keep) {
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();
     Device& device = onGpu ? static_cast<Device&>(*gpu_) : interpreter;
-    for (Finding& finding : analysis::runChecked(device, recording.launches[index], recording.buffers, memory, options)) {
+    for (Finding& finding :
+         analysis::runChecked(device, recording.launches[index], recording.buffers, memory, options)) {
       finding.launch = index;
       recording.findings.push_back(std::move(finding));
     }
@@ -113,7 +117,8 @@ void Engine::runPlainKernels(const Build& build, Recording& recording) {
     } catch (const Error& error) {
       recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
                                     .message = fmt::format("The optimised kernel gave no result: {}.", error.what()),
-                                    .hint = "A loop that waits for memory must read it through volatile or an atomic, or the optimiser reads it only once.",
+                                    .hint = "A loop that waits for memory must read it through volatile or an atomic, "
+                                            "or the optimiser reads it only once.",
                                     .launch = index});
       return;
     }

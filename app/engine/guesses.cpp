@@ -11,15 +11,20 @@ namespace {
 
 std::string describe(const std::string& subject, const lesson::LaunchFile& file, const Recording& recording) {
   const Launch& launch = recording.launches[0].launch;
-  if (const auto setting = std::ranges::find(recording.settings, subject, &Setting::name); setting != recording.settings.end()) {
+  if (const auto setting = std::ranges::find(recording.settings, subject, &Setting::name);
+      setting != recording.settings.end()) {
     return fmt::format("{} = {}", subject, setting->value.text());
   }
-  if (const auto buffer = std::ranges::find(recording.buffers, subject, &Array::name); buffer != recording.buffers.end()) {
+  if (const auto buffer = std::ranges::find(recording.buffers, subject, &Array::name);
+      buffer != recording.buffers.end()) {
     const std::string formula = fmt::format("{}", fmt::join(file.buffers.at(subject).shape, " * "));
-    return fmt::format("{} has {}{}", subject, formula == fmt::to_string(buffer->length()) ? "" : formula + " = ", counted(buffer->length(), "element"));
+    return fmt::format("{} has {}{}", subject, formula == fmt::to_string(buffer->length()) ? "" : formula + " = ",
+                       counted(buffer->length(), "element"));
   }
-  if (subject == "grid") return fmt::format("the grid has {} block{}", extentText(launch.grid), launch.grid.volume() == 1 ? "" : "s");
-  if (subject == "block") return fmt::format("a block has {} thread{}", extentText(launch.block), launch.block.volume() == 1 ? "" : "s");
+  if (subject == "grid")
+    return fmt::format("the grid has {} block{}", extentText(launch.grid), launch.grid.volume() == 1 ? "" : "s");
+  if (subject == "block")
+    return fmt::format("a block has {} thread{}", extentText(launch.block), launch.block.volume() == 1 ? "" : "s");
   return fmt::format("the launch gives {} of shared memory", counted(launch.sharedBytes, "byte"));
 }
 
@@ -38,7 +43,8 @@ bool bearsOn(const Guess& guess, const Finding& finding, const Recording& record
 
 }  // namespace
 
-std::vector<Guess> describeGuesses(const std::vector<std::string>& subjects, const lesson::LaunchFile& file, const Recording& recording) {
+std::vector<Guess> describeGuesses(const std::vector<std::string>& subjects, const lesson::LaunchFile& file,
+                                   const Recording& recording) {
   std::vector<Guess> guesses;
   guesses.reserve(subjects.size());
   for (const std::string& subject : subjects) guesses.push_back({subject, describe(subject, file, recording)});
@@ -52,7 +58,8 @@ void admitGuesses(Recording& recording) {
       if (finding.isError() && bearsOn(guess, finding, recording)) texts.push_back(guess.text);
     }
     if (texts.empty()) continue;
-    finding.message = fmt::format("This rests on {} ({}). {}", texts.size() == 1 ? "a guess" : "guesses", fmt::join(texts, "; "), finding.message);
+    finding.message = fmt::format("This rests on {} ({}). {}", texts.size() == 1 ? "a guess" : "guesses",
+                                  fmt::join(texts, "; "), finding.message);
   }
 }
 

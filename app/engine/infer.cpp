@@ -35,7 +35,9 @@ std::optional<std::string> conventionalValue(const Parameter& parameter, const K
   if (nameHas(name, {"start", "begin", "first", "base"})) return "0";
   if (nameHas(name, {"offset", "shift", "step", "radius", "halo", "pad", "inc"})) return "1";
   if (nameHas(name, {"stride"}) && traits.rank == 1) return "1";
-  if (!traits.steering.contains(name) && name.size() > 1 && nameHas(name, {"size", "len", "num", "count", "width", "height", "rows", "cols"})) return std::nullopt;
+  if (!traits.steering.contains(name) && name.size() > 1 &&
+      nameHas(name, {"size", "len", "num", "count", "width", "height", "rows", "cols"}))
+    return std::nullopt;
   return traits.steering.contains(name) || name == "n" || name == "N" ? std::nullopt : std::optional("3");
 }
 
@@ -49,19 +51,28 @@ std::vector<std::string> formulasOf(Dim3 extent, uint32_t rank) {
 class Inference {
  public:
   Inference(LaunchFile& file, const Build& build, uint32_t launch, std::vector<std::string>& guessed)
-      : file_(file), build_(build), launch_(launch), program_(build.programs[launch]), traits_(program_), spec_(file.launches[launch]), guessed_(guessed) {}
+      : file_(file),
+        build_(build),
+        launch_(launch),
+        program_(build.programs[launch]),
+        traits_(program_),
+        spec_(file.launches[launch]),
+        guessed_(guessed) {}
 
   void run() {
     const std::vector<std::string> openSizes = guessPlainParameters();
     LaunchFormulas& formulas = spec_.formulas;
     const bool dynamic = std::ranges::any_of(program_.sharedArrays, &Array::dynamic);
     const std::vector<BufferUse> buffers = openBuffers();
-    if (openSizes.empty() && buffers.empty() && !formulas.grid.empty() && !formulas.block.empty() && (!dynamic || !formulas.shared.empty())) return;
+    if (openSizes.empty() && buffers.empty() && !formulas.grid.empty() && !formulas.block.empty() &&
+        (!dynamic || !formulas.shared.empty()))
+      return;
 
     const Dim3 block = chooseBlock();
     const LaunchFile fitted = fittedTo(block);
     takeSamples(fitted);
-    for (const std::string& size : openSizes) guess(size, file_.parameters[size].value, fitted.parameters.at(size).value);
+    for (const std::string& size : openSizes)
+      guess(size, file_.parameters[size].value, fitted.parameters.at(size).value);
     fitSizesToGivenGrid(openSizes, block);
     if (formulas.block.empty()) guess("block", formulas.block, blockFormulas(block));
     if (formulas.grid.empty()) guess("grid", formulas.grid, fitted.launches[launch_].formulas.grid);
@@ -97,7 +108,8 @@ class Inference {
     std::vector<BufferUse> buffers = buffersOf(file_, build_);
     std::erase_if(buffers, [&](const BufferUse& use) {
       const auto spec = file_.buffers.find(use.array.name);
-      const bool complete = spec != file_.buffers.end() && spec->second.fill && (!spec->second.shape.empty() || use.variable != nullptr);
+      const bool complete =
+          spec != file_.buffers.end() && spec->second.fill && (!spec->second.shape.empty() || use.variable != nullptr);
       return use.launch != launch_ || use.array.hidden || complete;
     });
     return buffers;
@@ -106,7 +118,9 @@ class Inference {
   /// In order of preference: mostly, the smaller the picture the better.
   [[nodiscard]] std::vector<Dim3> blockCandidates() const {
     const auto& axes = traits_.axes;
-    const auto cube = [&](uint32_t side) { return Dim3{axes[0].threadIdx ? side : 1, axes[1].threadIdx ? side : 1, axes[2].threadIdx ? side : 1}; };
+    const auto cube = [&](uint32_t side) {
+      return Dim3{axes[0].threadIdx ? side : 1, axes[1].threadIdx ? side : 1, axes[2].threadIdx ? side : 1};
+    };
     const uint32_t rank = cube(2).rank();
     const auto isLarge = [&](const std::string& formula) {
       try {
@@ -115,8 +129,12 @@ class Inference {
         return false;
       }
     };
-    const bool large = std::ranges::any_of(sizes_, [&](const std::string& size) { return file_.parameters.contains(size) && isLarge(file_.parameters.at(size).value); }) ||
-                       std::ranges::any_of(axes[0].bounds, [&](const auto& bound) { return isLarge(bound.formula); });
+    const bool large =
+        std::ranges::any_of(sizes_,
+                            [&](const std::string& size) {
+                              return file_.parameters.contains(size) && isLarge(file_.parameters.at(size).value);
+                            }) ||
+        std::ranges::any_of(axes[0].bounds, [&](const auto& bound) { return isLarge(bound.formula); });
     const uint32_t readable = rank == 3 ? 2 : rank == 2 || axes[0].gridDim ? 4 : 8;
     std::vector<Dim3> candidates{cube(large ? (rank == 1 ? 256 : rank == 2 ? 16 : 8) : readable)};
     if (traits_.usesWarps && candidates[0].x < kWarpSize) candidates = {{kWarpSize, rank > 1 ? 2U : 1U}};
@@ -125,14 +143,21 @@ class Inference {
       if (array.dynamic || array.shape.empty()) continue;
       const auto columns = static_cast<uint32_t>(array.shape.back());
       const auto rows = static_cast<uint32_t>(array.shape.front());
-      if (rank == 1) candidates.insert(candidates.end(), {cube(std::bit_floor(columns)), cube(columns), cube(columns / 2), cube(columns * kWarpSize)});
+      if (rank == 1)
+        candidates.insert(candidates.end(),
+                          {cube(std::bit_floor(columns)), cube(columns), cube(columns / 2), cube(columns * kWarpSize)});
       // A tile's size is usually in the index formulas too, where another block may go wrong without a fault.
-      if (rank > 1) candidates.insert(array.shape.size() > 1 ? candidates.begin() : candidates.end(), {cube(std::bit_floor(rows)), cube(rows), {columns, rows}, {rows, columns}, {std::bit_floor(columns), 8}});
+      if (rank > 1)
+        candidates.insert(
+            array.shape.size() > 1 ? candidates.begin() : candidates.end(),
+            {cube(std::bit_floor(rows)), cube(rows), {columns, rows}, {rows, columns}, {std::bit_floor(columns), 8}});
     }
     for (const uint32_t side : {8U, 16U, 32U, 64U, 128U, 256U, 512U, 1024U}) candidates.push_back(cube(side));
     std::vector<Dim3> distinct;
     for (const Dim3 block : candidates) {
-      if (block.volume() > 0 && block.volume() <= analysis::kMostThreadsPerBlock && std::ranges::count(distinct, block) == 0) distinct.push_back(block);
+      if (block.volume() > 0 && block.volume() <= analysis::kMostThreadsPerBlock &&
+          std::ranges::count(distinct, block) == 0)
+        distinct.push_back(block);
     }
     return distinct;
   }
@@ -146,7 +171,8 @@ class Inference {
     }
     const Dim3 block{sides[0], sides[1], sides[2]};
     // A launch with too few dimensions is a mistake to be shown, so the buffers must not be cut to fit it.
-    const bool usable = block.volume() > 0 && block.volume() <= analysis::kMostThreadsPerBlock && block.rank() >= blockCandidates()[0].rank();
+    const bool usable = block.volume() > 0 && block.volume() <= analysis::kMostThreadsPerBlock &&
+                        block.rank() >= blockCandidates()[0].rank();
     return spec_.formulas.block.empty() || !usable ? std::nullopt : std::optional(block);
   }
 
@@ -183,7 +209,9 @@ class Inference {
     std::optional<KernelTraits::Bound> widest;
     for (const KernelTraits::Bound& bound : along.bounds) {
       try {
-        if (bound.byBlock && (!widest || lesson::evaluate(bound.formula, names) > lesson::evaluate(widest->formula, names))) widest = bound;
+        if (bound.byBlock &&
+            (!widest || lesson::evaluate(bound.formula, names) > lesson::evaluate(widest->formula, names)))
+          widest = bound;
         if (widest) lesson::evaluate(widest->formula, names);
       } catch (const Error&) {
         widest.reset();
@@ -196,7 +224,8 @@ class Inference {
       });
       widest = {named != sizes_.end() ? *named : sizes_[0], along.threadIdx, true};
     }
-    return widest->byThread ? fmt::format("({0} + blockDim.{1} - 1) / blockDim.{1}", widest->formula, "xyz"[axis]) : widest->formula;
+    return widest->byThread ? fmt::format("({0} + blockDim.{1} - 1) / blockDim.{1}", widest->formula, "xyz"[axis])
+                            : widest->formula;
   }
 
   /// The file with this block, two of them along each axis, and sizes to match.
@@ -204,10 +233,15 @@ class Inference {
     LaunchFile fitted = file_;
     const KernelTraits::Axis& x = traits_.axes[0];
     const uint32_t side = std::max({block.x, block.y, block.z});
-    const bool product = std::ranges::any_of(x.bounds, [](const auto& bound) { return bound.formula.find('*') != std::string::npos; });
-    const uint32_t size = !x.threadIdx ? 4 : product && side <= 8 ? 4 : product ? 8 : side * (x.blockIdx ? 2 : 1) * (x.gridDim ? 2 : 1);
+    const bool product =
+        std::ranges::any_of(x.bounds, [](const auto& bound) { return bound.formula.find('*') != std::string::npos; });
+    const uint32_t size = !x.threadIdx           ? 4
+                          : product && side <= 8 ? 4
+                          : product              ? 8
+                                                 : side * (x.blockIdx ? 2 : 1) * (x.gridDim ? 2 : 1);
     for (const std::string& name : sizes_) fitted.parameters[name].value = fmt::to_string(size);
-    for (const auto& [name, type] : scalarsOf(file_, build_)) fitted.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
+    for (const auto& [name, type] : scalarsOf(file_, build_))
+      fitted.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
     const lesson::Names names = namesOf(settingsOf(fitted, build_));
     LaunchFormulas& formulas = fitted.launches[launch_].formulas;
     formulas = {.block = formulasOf(block, 3)};
@@ -227,7 +261,8 @@ class Inference {
       trials_.push_back(runTrial(varied, build_, launch_));
     };
     for (size_t i = 0; i < std::min(sizes_.size(), kMostVariedSizes); ++i) {
-      if (trials_[0].names[sizes_[i]] <= 1 << 12) vary([&](LaunchFile& varied) -> std::string& { return varied.parameters[sizes_[i]].value; });
+      if (trials_[0].names[sizes_[i]] <= 1 << 12)
+        vary([&](LaunchFile& varied) -> std::string& { return varied.parameters[sizes_[i]].value; });
     }
     for (uint32_t axis = 0; axis < traits_.rank; ++axis) {
       if (fitted.launches[launch_].formulas.grid[axis] != "2") continue;
@@ -239,8 +274,11 @@ class Inference {
   void fitSizesToGivenGrid(const std::vector<std::string>& openSizes, Dim3 block) {
     const LaunchFormulas& formulas = spec_.formulas;
     const auto blocks = formulas.grid.empty() ? std::nullopt : Value::parse(Scalar::U16, formulas.grid[0]);
-    if (!blocks || blocks->bits == 0 || traits_.axes[0].gridDim || !traits_.axes[0].blockIdx || sizes_.size() != 1 || openSizes.empty()) return;
-    if (traits_.rank == 1 && trials_[0].names["gridDim.x"] == 2) file_.parameters[openSizes[0]].value = fmt::to_string(blocks->bits * block.x);
+    if (!blocks || blocks->bits == 0 || traits_.axes[0].gridDim || !traits_.axes[0].blockIdx || sizes_.size() != 1 ||
+        openSizes.empty())
+      return;
+    if (traits_.rank == 1 && trials_[0].names["gridDim.x"] == 2)
+      file_.parameters[openSizes[0]].value = fmt::to_string(blocks->bits * block.x);
   }
 
   /// `reachIn` picks the array out of a trial.
@@ -253,7 +291,8 @@ class Inference {
     std::vector<std::string> factors = fitSize(samples, sizes_, rowLengths, traits_.rank);
     if (!factors.empty()) return factors;
     LaunchFile actual = file_;
-    for (const auto& [name, type] : scalarsOf(file_, build_)) actual.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
+    for (const auto& [name, type] : scalarsOf(file_, build_))
+      actual.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
     return {fmt::to_string(std::max<uint64_t>(reachIn(runTrial(actual, build_, launch_)).length, 1))};
   }
 
@@ -267,9 +306,11 @@ class Inference {
     if (constant && traits_.rank == 1) {
       const int64_t length = constant->integer();
       if (length >= threads) factors = {fmt::format("{} * blockDim.x + {}", length / threads, length % threads)};
-      if (length < threads && traits_.usesWarps && length == divideRoundingUp(threads, kWarpSize)) factors = {"(blockDim.x + 31) / 32"};
+      if (length < threads && traits_.usesWarps && length == divideRoundingUp(threads, kWarpSize))
+        factors = {"(blockDim.x + 31) / 32"};
     }
-    for (std::string& factor : factors) factor = factor.find_first_of("+/") == std::string::npos ? factor : "(" + factor + ")";
+    for (std::string& factor : factors)
+      factor = factor.find_first_of("+/") == std::string::npos ? factor : "(" + factor + ")";
     return fmt::format("{} * {}", fmt::join(factors, " * "), array.element.size);
   }
 
@@ -284,15 +325,19 @@ class Inference {
       if (!spec.output) spec.output = changed;
       return;
     }
-    const auto parameter = std::ranges::find_if(program_.parameters, [&](const Parameter& p) { return spec_.argumentFor(p.name) == name; });
+    const auto parameter = std::ranges::find_if(program_.parameters,
+                                                [&](const Parameter& p) { return spec_.argumentFor(p.name) == name; });
     if (spec.shape.empty()) {
       const auto rowLengths = traits_.inAddresses.find(parameter->name);
-      guess(name, spec.shape, fitLength(rowLengths == traits_.inAddresses.end() ? std::set<std::string>{} : rowLengths->second,
-                                        [&](const Trial& trial) { return trial.buffers.at(name); }));
+      guess(name, spec.shape,
+            fitLength(rowLengths == traits_.inAddresses.end() ? std::set<std::string>{} : rowLengths->second,
+                      [&](const Trial& trial) { return trial.buffers.at(name); }));
     }
     if (!spec.output) spec.output = changed || spec.fill == Fill::Unset;
     if (spec.fill) return;
-    const bool accumulates = !reach.atomic.empty() || (changed && (nameHas(name, {"out", "res", "sum", "hist", "count", "total"}) || name == "c" || name == "C"));
+    const bool accumulates =
+        !reach.atomic.empty() ||
+        (changed && (nameHas(name, {"out", "res", "sum", "hist", "count", "total"}) || name == "c" || name == "C"));
     spec.fill = changed && !reach.read && reach.atomic.empty() ? Fill::Unset : accumulates ? Fill::Zeros : Fill::Random;
     if (reach.atomic != "min") return;
     spec.fill = Fill::Values;

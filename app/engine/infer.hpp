@@ -8,5 +8,4 @@ namespace warpwalk::engine {
 /// from trial runs on the interpreter. Returns the subjects (see Guess) of what it had to guess.
 std::vector<std::string> completeLaunchFile(lesson::LaunchFile& file, const Build& build);
 
-
 }  // namespace warpwalk::engine

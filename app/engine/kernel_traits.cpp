@@ -17,9 +17,9 @@ constexpr size_t kFirstParameter = 13;
 
 struct Known {
   Sources sources;
-  Sources linear;       ///< The indices that it follows through sums and products alone.
+  Sources linear;        ///< The indices that it follows through sums and products alone.
   uint64_t divisor = 1;  ///< As in `warp = i / 32`.
-  std::string formula;  ///< If it is made from parameters and constants alone.
+  std::string formula;   ///< If it is made from parameters and constants alone.
   bool written = false;
 };
 
@@ -38,7 +38,8 @@ class Flow {
     if (operand.isRegister()) return places_[operand.index()];
     Known known;
     if (operand.kind == Operand::Kind::Integer) known.formula = fmt::to_string(static_cast<int64_t>(operand.value));
-    if (operand.kind == Operand::Kind::Builtin && operand.value < kLoaded) known.linear = known.sources.set(operand.value);
+    if (operand.kind == Operand::Kind::Builtin && operand.value < kLoaded)
+      known.linear = known.sources.set(operand.value);
     return known;
   }
 
@@ -63,7 +64,8 @@ class Flow {
   }
 
   Known computed(const Instruction& instruction) {
-    static const std::map<std::string, std::string_view> kSigns{{"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"div", "/"}, {"shl", "<<"}, {"shr", ">>"}};
+    static const std::map<std::string, std::string_view> kSigns{{"add", "+"}, {"sub", "-"},  {"mul", "*"},
+                                                                {"div", "/"}, {"shl", "<<"}, {"shr", ">>"}};
     const Mnemonic mnemonic(instruction.mnemonic);
     const std::string& base = mnemonic.base();
     const bool copies = (base == "mov" || base == "cvt") && instruction.inputs.size() == 1;
@@ -73,7 +75,8 @@ class Flow {
     for (const Operand& operand : instruction.inputs) {
       const Known input = of(operand);
       known.sources |= input.sources;
-      if (divides || base == "add" || base == "sub" || base == "mul" || base == "mad" || base == "shl") known.linear |= input.linear;
+      if (divides || base == "add" || base == "sub" || base == "mul" || base == "mad" || base == "shl")
+        known.linear |= input.linear;
       known.divisor = std::max(known.divisor, input.divisor);
     }
     if (divides && of(instruction.inputs[0]).linear[0] && !second_) {
@@ -82,7 +85,8 @@ class Flow {
     if (!kSigns.contains(base) || instruction.inputs.size() != 2 || mnemonic.has("hi")) return known;
     const std::string left = of(instruction.inputs[0]).formula;
     const std::string right = of(instruction.inputs[1]).formula;
-    if (!left.empty() && !right.empty() && left.size() + right.size() < 80) known.formula = fmt::format("({} {} {})", left, kSigns.at(base), right);
+    if (!left.empty() && !right.empty() && left.size() + right.size() < 80)
+      known.formula = fmt::format("({} {} {})", left, kSigns.at(base), right);
     return known;
   }
 
@@ -110,7 +114,8 @@ std::set<std::string> parametersIn(const Program& program, const Sources& source
   std::set<std::string> names;
   for (size_t i = 0; i < program.parameters.size() && kFirstParameter + i < sources.size(); ++i) {
     const Parameter& parameter = program.parameters[i];
-    if (sources[kFirstParameter + i] && (pointers ? parameter.type == Scalar::Pointer : isInteger(parameter.type))) names.insert(parameter.name);
+    if (sources[kFirstParameter + i] && (pointers ? parameter.type == Scalar::Pointer : isInteger(parameter.type)))
+      names.insert(parameter.name);
   }
   return names;
 }
@@ -119,11 +124,14 @@ void noteBound(const Known& index, const Known& bound, KernelTraits& traits) {
   // A small constant is an edge, as in `i > 0`, not a size.
   const auto constant = Value::parse(Scalar::I64, bound.formula);
   if (bound.formula.empty() || index.sources[kLoaded] || (constant && constant->integer() < 8)) return;
-  const auto follows = [&](size_t axis) { return index.linear[axis] || index.linear[static_cast<size_t>(Builtin::BlockX) + axis]; };
+  const auto follows = [&](size_t axis) {
+    return index.linear[axis] || index.linear[static_cast<size_t>(Builtin::BlockX) + axis];
+  };
   for (size_t axis = 0; axis < 3; ++axis) {
     if (!follows(axis) || follows((axis + 1) % 3) || follows((axis + 2) % 3)) continue;
-    traits.axes[axis].bounds.push_back({index.divisor > 1 ? fmt::format("{} * {}", bound.formula, index.divisor) : bound.formula,
-                                        index.linear[axis], index.linear[static_cast<size_t>(Builtin::BlockX) + axis]});
+    traits.axes[axis].bounds.push_back(
+        {index.divisor > 1 ? fmt::format("{} * {}", bound.formula, index.divisor) : bound.formula, index.linear[axis],
+         index.linear[static_cast<size_t>(Builtin::BlockX) + axis]});
   }
 }
 
@@ -131,7 +139,9 @@ void noteBound(const Known& index, const Known& bound, KernelTraits& traits) {
 
 KernelTraits::KernelTraits(const Program& program) {
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    const auto uses = [&](Builtin alongX) { return program.uses(static_cast<Builtin>(static_cast<uint32_t>(alongX) + axis), true); };
+    const auto uses = [&](Builtin alongX) {
+      return program.uses(static_cast<Builtin>(static_cast<uint32_t>(alongX) + axis), true);
+    };
     axes[axis] = {uses(Builtin::ThreadX), uses(Builtin::BlockX), uses(Builtin::BlockDimX), uses(Builtin::GridDimX)};
     if (axes[axis].threadIdx || axes[axis].blockIdx) rank = axis + 1;
   }
@@ -146,7 +156,8 @@ KernelTraits::KernelTraits(const Program& program) {
       const Sources address = flow.of(instruction.inputs[0]).sources;
       const std::set<std::string> integers = parametersIn(program, address, false);
       steering.insert(integers.begin(), integers.end());
-      for (const std::string& pointer : parametersIn(program, address, true)) inAddresses[pointer].insert(integers.begin(), integers.end());
+      for (const std::string& pointer : parametersIn(program, address, true))
+        inAddresses[pointer].insert(integers.begin(), integers.end());
     }
     const Mnemonic mnemonic(instruction.mnemonic);
     if (mnemonic.base() != "setp") continue;

@@ -24,7 +24,8 @@ class WrittenBuffers final : public EventSink {
     for (const Event& event : batch.events) {
       const SiteKind kind = program_.sites[event.site].kind;
       const bool writes = kind == SiteKind::Store || kind == SiteKind::Atomic;
-      if (writes && spaceOf(*batch.wordsOf(event)) == Space::Global) indices.insert(arrayIndexOf(*batch.wordsOf(event)));
+      if (writes && spaceOf(*batch.wordsOf(event)) == Space::Global)
+        indices.insert(arrayIndexOf(*batch.wordsOf(event)));
     }
   }
 
@@ -37,10 +38,14 @@ class WrittenBuffers final : public EventSink {
 uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& file) {
   std::vector<uint32_t> found;
   for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
-    if (file.totalBuffer.empty() ? recording.roles[i].output : recording.buffers[i].name == file.totalBuffer) found.push_back(i);
+    if (file.totalBuffer.empty() ? recording.roles[i].output : recording.buffers[i].name == file.totalBuffer)
+      found.push_back(i);
   }
   if (found.size() != 1) {
-    fail("{} returns one value, so the kernel needs exactly one output to compare it with; a launch file can name it under [total]", recording.serialName);
+    fail(
+        "{} returns one value, so the kernel needs exactly one output to compare it with; a launch file can name it "
+        "under [total]",
+        recording.serialName);
   }
   return found[0];
 }
@@ -56,16 +61,19 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
     scratch.memory[0].push_back(Contents::unset(type.size));
   }
   for (const Parameter& parameter : serial.parameters) {
-    if (parameter.type == Scalar::Pointer || file.serial.arguments.contains(parameter.name) || std::ranges::count(recording.settings, parameter.name, &Setting::name) != 0) continue;
+    if (parameter.type == Scalar::Pointer || file.serial.arguments.contains(parameter.name) ||
+        std::ranges::count(recording.settings, parameter.name, &Setting::name) != 0)
+      continue;
     fail("{} takes {}, which the kernel does not: name the parameters alike", serial.name, parameter.name);
   }
   // Its arguments' formulas may use the kernel's grid and block.
   const Launch& kernel = recording.launches[0].launch;
-  LaunchRecord record{{.program = serial, .arguments = packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
+  LaunchRecord record{
+      {.program = serial, .arguments = packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
   WrittenBuffers written(serial);
   cpu::CpuDevice device;
-  const std::vector<Finding> findings =
-      analysis::runChecked(device, record, scratch.buffers, scratch.memory[0], {.limits = {kSerialPasses}, .listener = &written});
+  const std::vector<Finding> findings = analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
+                                                             {.limits = {kSerialPasses}, .listener = &written});
   if (!findings.empty()) {
     // The kernel's own findings may have the same cause, and come first.
     if (recording.hasErrors()) return;
@@ -81,7 +89,9 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
   const Value expected = *scratch.memory[0].back().cell(scratch.buffers.back(), 0);
   const uint32_t parts = bufferOfParts(recording, file);
   recording.total = {parts, file.totalCombine,
-                     analysis::combineElements(recording.buffers[parts], recording.memory.back()[parts], file.totalCombine, expected.type), expected};
+                     analysis::combineElements(recording.buffers[parts], recording.memory.back()[parts],
+                                               file.totalCombine, expected.type),
+                     expected};
 }
 
 }  // namespace warpwalk::engine

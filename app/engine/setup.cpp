@@ -40,7 +40,9 @@ Value valueAt(const lesson::ValueTable& table, uint64_t cell, const Array& array
   const auto& [text, row, column] = table.entries[cell % table.entries.size()];
   const Scalar type = array.fieldOf(cell).type;
   const auto value = Value::parse(type, text);
-  if (!value) fail("{}, row {}, column {}: '{}' is not a value of type {}, which {} holds", table.origin, row, column, text, nameOf(type), array.name);
+  if (!value)
+    fail("{}, row {}, column {}: '{}' is not a value of type {}, which {} holds", table.origin, row, column, text,
+         nameOf(type), array.name);
   return *value;
 }
 
@@ -53,7 +55,8 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
     const Scalar type = array.fieldOf(cell).type;
     if (type == Scalar::Pointer) continue;
     const uint64_t number = spec.fill == Fill::Ramp ? cell : type == Scalar::Bool ? random() % 2 : 1 + random() % 9;
-    const Value value = spec.fill == Fill::Values ? valueAt(spec.values, cell, array) : Value::of(type, static_cast<double>(number));
+    const Value value =
+        spec.fill == Fill::Values ? valueAt(spec.values, cell, array) : Value::of(type, static_cast<double>(number));
     std::memcpy(&contents.bytes[array.offsetOfCell(cell)], &value.bits, sizeOf(type));
   }
   return contents;
@@ -87,7 +90,9 @@ std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& bu
   std::vector<BufferUse> uses;
   for (const ptx::ModuleVariable& variable : build.module->variables()) {
     // Variables that only the file's other kernels use stay out of sight.
-    const auto reaches = [&](const Program& program) { return program.mentions(baseOf(variable.array.space, size32(uses))); };
+    const auto reaches = [&](const Program& program) {
+      return program.mentions(baseOf(variable.array.space, size32(uses)));
+    };
     Array array = variable.array;
     array.hidden = array.hidden || std::ranges::none_of(build.programs, reaches);
     uses.push_back({std::move(array), 0, &variable});
@@ -137,7 +142,8 @@ std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& bui
     for (const auto& [name, parameter] : file.parameters) {
       if (Value::parse(Scalar::F64, trim(parameter.value)).has_value() != numbers) continue;
       const Scalar ownType = numbers && !Value::parse(Scalar::I64, trim(parameter.value)) ? Scalar::F64 : Scalar::I64;
-      settings.push_back({name, valueOf(name, parameter.value, types.contains(name) ? types.at(name) : ownType, namesOf(settings))});
+      settings.push_back(
+          {name, valueOf(name, parameter.value, types.contains(name) ? types.at(name) : ownType, namesOf(settings))});
     }
   }
   return settings;
@@ -150,12 +156,15 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
     Value value{Scalar::Pointer};
     if (parameter.type == Scalar::Pointer) {
       // From the end, since a parameter hides a variable of the module with its name.
-      const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(), [&](const Array& array) { return array.name == given; });
-      if (buffer == recording.buffers.rend()) fail("{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
+      const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(),
+                                       [&](const Array& array) { return array.name == given; });
+      if (buffer == recording.buffers.rend())
+        fail("{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
       value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.buffers.rend() - buffer - 1));
     } else {
       const auto setting = std::ranges::find(recording.settings, given, &Setting::name);
-      value = valueOf(parameter.name, setting != recording.settings.end() ? setting->value.text() : given, parameter.type, namesOf(recording.settings, &launch));
+      value = valueOf(parameter.name, setting != recording.settings.end() ? setting->value.text() : given,
+                      parameter.type, namesOf(recording.settings, &launch));
     }
     std::memcpy(&arguments[parameter.offset], &value.bits, sizeOf(parameter.type));
   }
@@ -169,7 +178,8 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
     Launch launch{build.programs[i]};
     launch.block = dimensionsOf(formulas.block, namesOf(recording.settings));
     launch.grid = dimensionsOf(formulas.grid, namesOf(recording.settings, &launch));
-    if (!formulas.shared.empty()) launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));
+    if (!formulas.shared.empty())
+      launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));
     recording.launches.push_back({std::move(launch), formulas});
   }
   for (const BufferUse& use : buffersOf(file, build)) {

@@ -7,7 +7,7 @@ namespace warpwalk::engine {
 
 /// A buffer that the launches need: a variable of the module, or the target of a pointer argument.
 struct BufferUse {
-  Array array;  ///< Without a size, unless it is the module's.
+  Array array;          ///< Without a size, unless it is the module's.
   uint32_t launch = 0;  ///< The first that takes it.
   const ptx::ModuleVariable* variable = nullptr;
 };

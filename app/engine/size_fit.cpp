@@ -49,7 +49,8 @@ std::vector<std::string> fitSize(const std::vector<SizeSample>& samples, const s
   std::ranges::move(launchSizes(rank), std::back_inserter(candidates));
   const int64_t length = samples[0].length;
   const auto explains = [&](const Factors& factors) {
-    return std::ranges::all_of(samples, [&](const SizeSample& sample) { return productOf(factors, sample) == sample.length; });
+    return std::ranges::all_of(samples,
+                               [&](const SizeSample& sample) { return productOf(factors, sample) == sample.length; });
   };
 
   if (explains({"1"})) return {"1"};
@@ -68,7 +69,9 @@ std::vector<std::string> fitSize(const std::vector<SizeSample>& samples, const s
   }
   // A stencil leaves the border alone, and so stops short of the end.
   for (const Factors& factors : products) {
-    const auto covers = [&](const SizeSample& sample) { return sample.length <= productOf(factors, sample) && 2 * sample.length > productOf(factors, sample); };
+    const auto covers = [&](const SizeSample& sample) {
+      return sample.length <= productOf(factors, sample) && 2 * sample.length > productOf(factors, sample);
+    };
     if (std::ranges::all_of(samples, covers)) return factors;
   }
   return {};

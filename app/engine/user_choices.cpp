@@ -35,14 +35,17 @@ void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
   if (!request.shared.empty()) launch.formulas.shared = request.shared;
 }
 
-std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request, const Build& build) {
+std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request,
+                                                          const Build& build) {
   std::map<std::string, BufferUse> buffers;
   std::vector<std::string> names;
   for (BufferUse& use : buffersOf(file, build)) {
     if (!use.array.hidden) buffers[names.emplace_back(use.array.name)] = std::move(use);
   }
   const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const BufferUse& {
-    if (!buffers.contains(name)) fail("{} has no {} named '{}'; it has {}", build.programs[0].name, what, name, names.empty() ? "none" : listed(names));
+    if (!buffers.contains(name))
+      fail("{} has no {} named '{}'; it has {}", build.programs[0].name, what, name,
+           names.empty() ? "none" : listed(names));
     return buffers[name];
   };
   for (const auto& [name, spec] : file.buffers) requireBuffer(name, "buffer");
@@ -70,16 +73,20 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
     const uint64_t rows = spec.values.rows;
     if (use.variable == nullptr && !shapes.contains(name) && count % fields == 0) {
       const uint64_t length = count / fields;
-      shapes[name] = rows > 1 && rows < length && length % rows == 0 ? std::vector{rows, length / rows} : std::vector{length};
+      shapes[name] =
+          rows > 1 && rows < length && length % rows == 0 ? std::vector{rows, length / rows} : std::vector{length};
     }
-    if (use.variable == nullptr && !shapes.contains(name)) fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
+    if (use.variable == nullptr && !shapes.contains(name))
+      fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
     const uint64_t needed = use.variable != nullptr ? use.array.cellCount() : volumeOf(shapes[name]) * fields;
-    if (count != needed && count != 1) fail("{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name, needed);
+    if (count != needed && count != 1)
+      fail("{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name, needed);
   }
   // A launch file's own values give the length too, if nothing else does.
   for (const auto& [name, spec] : file.buffers) {
     if (spec.fill != lesson::Fill::Values || !spec.shape.empty() || buffers[name].variable != nullptr) continue;
-    shapes.try_emplace(name, std::vector{divideRoundingUp(spec.values.entries.size(), buffers[name].array.element.fields.size())});
+    shapes.try_emplace(
+        name, std::vector{divideRoundingUp(spec.values.entries.size(), buffers[name].array.element.fields.size())});
   }
   return shapes;
 }
@@ -88,7 +95,8 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
                                    const Request& request, const Build& build) {
   std::vector<std::string> followers;
   const auto isFree = [&](const std::string& name) {
-    return file.parameters.contains(name) && !request.settings.contains(name) && std::ranges::count(followers, name) == 0;
+    return file.parameters.contains(name) && !request.settings.contains(name) &&
+           std::ranges::count(followers, name) == 0;
   };
   const auto follow = [&](const std::string& name, uint64_t value) {
     file.parameters[name].value = fmt::to_string(value);
@@ -102,12 +110,17 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
       std::vector<std::string> open;
       lesson::Names names = namesOf(settingsOf(file, build));
       for (const std::string& formula : formulas) {
-        if (isFree(formula) || !names.contains(formula)) open.push_back(formula);
-        else known *= std::max<int64_t>(names[formula], 1);
+        if (isFree(formula) || !names.contains(formula))
+          open.push_back(formula);
+        else
+          known *= std::max<int64_t>(names[formula], 1);
       }
-      const double side = open.empty() ? 0 : std::pow(static_cast<double>(shape[0]) / static_cast<double>(known), 1 / static_cast<double>(open.size()));
+      const double side = open.empty() ? 0
+                                       : std::pow(static_cast<double>(shape[0]) / static_cast<double>(known),
+                                                  1 / static_cast<double>(open.size()));
       std::vector<uint64_t> fitted;
-      for (const std::string& formula : formulas) fitted.push_back(std::ranges::count(open, formula) != 0 ? std::llround(side) : names[formula]);
+      for (const std::string& formula : formulas)
+        fitted.push_back(std::ranges::count(open, formula) != 0 ? std::llround(side) : names[formula]);
       if (volumeOf(fitted) == shape[0]) shape = fitted;
     }
     file.buffers[name].shape.clear();
@@ -123,14 +136,16 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
 void fitLaunchToShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
                        const std::vector<std::string>& guessed, const Program& program) {
   LaunchFormulas& launch = file.launches[0].formulas;
-  const bool blockIsFree = std::ranges::count(guessed, "block") != 0 && std::ranges::all_of(program.sharedArrays, &Array::dynamic);
+  const bool blockIsFree =
+      std::ranges::count(guessed, "block") != 0 && std::ranges::all_of(program.sharedArrays, &Array::dynamic);
   for (const auto& [name, shape] : shapes) {
     const std::vector<std::string>& formulas = file.buffers[name].shape;
     const uint64_t length = volumeOf(shape);
     if (formulas.size() != 1 || length == 0) continue;
     if (formulas[0] == "blockDim.x" && blockIsFree) launch.block = {fmt::to_string(length)};
     if (formulas[0] != "gridDim.x * blockDim.x" || std::ranges::count(guessed, "grid") == 0) continue;
-    if (const auto block = Value::parse(Scalar::U32, launch.block[0]); blockIsFree && block && length % block->bits != 0) {
+    if (const auto block = Value::parse(Scalar::U32, launch.block[0]);
+        blockIsFree && block && length % block->bits != 0) {
       uint64_t divisor = std::min<uint64_t>(length, 256);
       while (length % divisor != 0) --divisor;
       launch.block = {fmt::to_string(divisor)};

@@ -8,7 +8,8 @@ namespace warpwalk::engine {
 void chooseLaunch(lesson::LaunchFile& file, const Request& request);
 
 /// Puts the request's --set and --shape into the file. Returns the shapes that they fix, by buffer.
-std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request, const Build& build);
+std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request,
+                                                          const Build& build);
 
 /// Gives those buffers their fixed shapes. Where a buffer's own shape is a formula such as `n`, a parameter that the
 /// user did not set follows the buffer. Returns the parameters that did.

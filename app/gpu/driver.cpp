@@ -25,7 +25,7 @@ Driver::Driver() {
   bool complete = true;
   // cuda.h turns each name into that of its current version, such as cuMemAlloc_v2.
 #define WARPWALK_QUOTE(name) #name
-#define WARPWALK_LOAD(name) \
+#define WARPWALK_LOAD(name)                                                                \
   api_.name = reinterpret_cast<decltype(api_.name)>(dlsym(library, WARPWALK_QUOTE(name))); \
   complete = complete && api_.name != nullptr;
   WARPWALK_DRIVER_FUNCTIONS(WARPWALK_LOAD)
@@ -56,7 +56,8 @@ Driver::Driver() {
   CUcontext context = nullptr;
   check(api_.cuDevicePrimaryCtxRetain(&context, device), "make a context");
   check(api_.cuCtxSetCurrent(context), "make a context");
-  for (CUstream* stream : {&kernels_, &copies_}) check(api_.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "make a stream");
+  for (CUstream* stream : {&kernels_, &copies_})
+    check(api_.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "make a stream");
   for (CUevent* event : {&started_, &ended_}) check(api_.cuEventCreate(event, CU_EVENT_DEFAULT), "make an event");
 }
 
@@ -92,16 +93,20 @@ void Driver::copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
   check(api_.cuMemcpyDtoDAsync(to, from, bytes, kernels_), "copy data");
 }
 
-void Driver::clear(CUdeviceptr place, size_t bytes) { check(api_.cuMemsetD8Async(place, 0, bytes, kernels_), "clear memory"); }
+void Driver::clear(CUdeviceptr place, size_t bytes) {
+  check(api_.cuMemsetD8Async(place, 0, bytes, kernels_), "clear memory");
+}
 
 std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
                                      const std::function<uint64_t()>& progress) {
   size_t size = parameters.size();
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own markers
-  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                             CU_LAUNCH_PARAM_END};
   check(api_.cuEventRecord(started_, kernels_), "time the kernel");
   check(api_.cuLaunchKernel(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, kernels_, nullptr,
-                            size == 0 ? nullptr : extra.data()), "launch the kernel");
+                            size == 0 ? nullptr : extra.data()),
+        "launch the kernel");
   check(api_.cuEventRecord(ended_, kernels_), "time the kernel");
 
   const auto start = Clock::now();
@@ -135,7 +140,8 @@ LoadedModule::LoadedModule(Driver& driver, std::string ptx) : driver_(driver), p
   std::array<char, 2048> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
-  const CUresult result = driver.api_.cuModuleLoadDataEx(&module_, ptx_.c_str(), size32(options), options.data(), values.data());
+  const CUresult result =
+      driver.api_.cuModuleLoadDataEx(&module_, ptx_.c_str(), size32(options), options.data(), values.data());
   driver.check(result, log[0] == '\0' ? "load the kernel" : fmt::format("load the kernel ({})", log.data()));
 }
 

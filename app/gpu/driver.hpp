@@ -2,7 +2,6 @@
 
 #include <cuda.h>
 
-
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,12 +10,14 @@
 
 namespace warpwalk::gpu {
 
+// clang-format off
 #define WARPWALK_DRIVER_FUNCTIONS(X) \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
   X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) \
   X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadDataEx) X(cuModuleUnload) \
   X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamQuery) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime)
+// clang-format on
 
 /// NVIDIA's driver with a context on the first GPU. It is loaded at run time, so the same binary starts without one.
 class Driver {
@@ -76,7 +77,9 @@ class DeviceBuffer {
   [[nodiscard]] size_t size() const { return size_; }
   /// For the probe, which sees device addresses as pointers.
   template <class T>
-  [[nodiscard]] T* as() const { return std::bit_cast<T*>(address_); }
+  [[nodiscard]] T* as() const {
+    return std::bit_cast<T*>(address_);
+  }
 
  private:
   Driver& driver_;

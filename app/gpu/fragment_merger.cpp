@@ -9,7 +9,8 @@ constexpr size_t kBatchBytes = size_t{128} << 10;
 
 }  // namespace
 
-FragmentMerger::FragmentMerger(const Launch& launch, EventSink& sink) : launch_(launch), sink_(sink), tracker_(launch.program) {}
+FragmentMerger::FragmentMerger(const Launch& launch, EventSink& sink)
+    : launch_(launch), sink_(sink), tracker_(launch.program) {}
 
 void FragmentMerger::add(const Event& event, const uint64_t* words) {
   Block& block = blocks_[event.block];
@@ -23,7 +24,8 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
     release(warp);
     warp.atCollective = 0;
   }
-  tracker_.advance(warp.positions, event, [&](LaneMask lanes, Position position) { warp.held.push_back({position, event, lanes, words}); });
+  tracker_.advance(warp.positions, event,
+                   [&](LaneMask lanes, Position position) { warp.held.push_back({position, event, lanes, words}); });
 
   const Site& site = launch_.program.sites[event.site];
   if (site.kind == SiteKind::Barrier) warp.atBarrier |= event.lanes;

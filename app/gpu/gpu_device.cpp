@@ -23,9 +23,12 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
   for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
     LogHeader header{};
     std::memcpy(&header, &log[position], sizeof(header));
-    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock()) fail("the GPU's log is damaged");
+    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock())
+      fail("the GPU's log is damaged");
     const Site& site = launch.program.sites[header.site];
-    const Event event{header.site, header.block, static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns), header.lanes, header.flagged};
+    const Event event{
+        header.site,  header.block,  static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns),
+        header.lanes, header.flagged};
     stalled = site.kind == SiteKind::Stalled;
     if (stalled) merger.finish();
     merger.add(event, log.data() + position + kHeaderWords);
@@ -60,12 +63,15 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
   const DeviceBuffer table(driver_, placements.size() * sizeof(Placement));
   const DeviceBuffer arguments(driver_, launch.arguments.size());
   const DeviceBuffer state(driver_, sizeof(ProbeState));
-  const auto addressOf = [&](uint32_t buffer) { return storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset; };
+  const auto addressOf = [&](uint32_t buffer) {
+    return storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset;
+  };
   for (uint32_t i = 0; i < buffers.size(); ++i) driver_.upload(addressOf(i), memory[i].bytes.data(), buffers[i].bytes);
   driver_.upload(table.address(), placements.data(), table.size());
   driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(), log_.as<uint64_t>(), log_.size() / sizeof(uint64_t), table.as<Placement>(),
-                             placements.size(), storage.as<uint8_t>(), arguments.as<uint8_t>(), launch.totalSharedBytes()};
+  const ProbeControl control{state.as<ProbeState>(),  log_.as<uint64_t>(),      log_.size() / sizeof(uint64_t),
+                             table.as<Placement>(),   placements.size(),        storage.as<uint8_t>(),
+                             arguments.as<uint8_t>(), launch.totalSharedBytes()};
   driver_.upload(module.variable("probeControl"), &control, sizeof(control));
 
   ProbeState reached{};
@@ -80,10 +86,14 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
     const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(range, 1, launch.blockCount() - first));
     driver_.copy(backup.address(), storage.address(), storage.size());
     driver_.clear(state.address(), state.size());
-    const EntryParameters entry{arguments.address(), first, launch.grid, launch.sharedBytes, limits.passesPerThread(launch)};
+    const EntryParameters entry{arguments.address(), first, launch.grid, launch.sharedBytes,
+                                limits.passesPerThread(launch)};
     Bytes parameters(sizeof(entry));
     std::memcpy(parameters.data(), &entry, sizeof(entry));
-    const bool ended = driver_.launch(module.function(kInstrumentedEntry), {count}, launch.block, launch.totalSharedBytes(), parameters, wordsAskedFor).has_value();
+    const bool ended = driver_
+                           .launch(module.function(kInstrumentedEntry), {count}, launch.block,
+                                   launch.totalSharedBytes(), parameters, wordsAskedFor)
+                           .has_value();
 
     const bool overflowed = wordsAskedFor() > control.logWords;
     if (overflowed && ended && count > 1) {
@@ -93,11 +103,15 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
     }
     log.resize(overflowed ? ~reached.refused : reached.cursor);
     driver_.download(log.data(), log_.address(), log.size() * sizeof(uint64_t));
-    end = !deliver(launch, log, sink) ? RunEnd::Stalled : overflowed ? RunEnd::LogFull : ended ? RunEnd::Finished : RunEnd::Deadlocked;
+    end = !deliver(launch, log, sink) ? RunEnd::Stalled
+          : overflowed                ? RunEnd::LogFull
+          : ended                     ? RunEnd::Finished
+                                      : RunEnd::Deadlocked;
     first += count;
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
-  for (uint32_t i = 0; i < buffers.size(); ++i) driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
+  for (uint32_t i = 0; i < buffers.size(); ++i)
+    driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
   return end;
 }
 

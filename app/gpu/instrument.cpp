@@ -65,7 +65,8 @@ class Writer {
   }
 
   void begin() {
-    text_ = fmt::format("\n.visible .entry {}(.param .align 8 .b8 launch[{}])\n.maxntid 1024, 1, 1\n{{\n", kInstrumentedEntry, sizeof(EntryParameters));
+    text_ = fmt::format("\n.visible .entry {}(.param .align 8 .b8 launch[{}])\n.maxntid 1024, 1, 1\n{{\n",
+                        kInstrumentedEntry, sizeof(EntryParameters));
     line(".local .align 16 .b8 frames[{}]", std::max(program_.localBytes, 16U));
     line(".reg .pred %good, %test");
     line(".reg .b32 %block, %blockx, %blocky, %blockz, %gridx, %gridy, %gridz, %dynamic, %limit, %passes");
@@ -105,13 +106,15 @@ class Writer {
     if (result.value.empty()) {
       line("call {}, ({})", function, fmt::join(names, ", "));
     } else {
-      line(".param .b{0} result; call (result), {1}, ({2}); ld.param.b{0} {3}, [result]", result.bits, function, fmt::join(names, ", "), result.value);
+      line(".param .b{0} result; call (result), {1}, ({2}); ld.param.b{0} {3}, [result]", result.bits, function,
+           fmt::join(names, ", "), result.value);
     }
     text_ += "  }\n";
   }
 
   [[nodiscard]] std::vector<Passed> eventOf(uint32_t site) const {
-    return {{32, "%mask"}, {32, fmt::to_string(site)}, {32, "%block"}, {32, fmt::to_string(program_.sites[site].columns)}};
+    return {
+        {32, "%mask"}, {32, fmt::to_string(site)}, {32, "%block"}, {32, fmt::to_string(program_.sites[site].columns)}};
   }
 
   /// Leaves the address of the lane's words in %words.
@@ -147,21 +150,26 @@ class Writer {
     const std::vector<std::string> results = namesOf(instruction.results);
     std::vector<std::string> operands = namesOf(instruction.inputs);
     if (moves) operands = {vectorOf(operands)};
-    if (!results.empty()) operands.insert(operands.begin(), moves ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
+    if (!results.empty())
+      operands.insert(operands.begin(), moves ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
     line("{} {}", unfused(instruction.mnemonic), fmt::join(operands, ", "));
   }
 
   /// A load or store of `[place]`; `modifier` goes after the instruction's first word.
-  void writeTransfer(const Instruction& instruction, std::string_view guard, std::string_view modifier, const std::string& place) {
-    const std::string mnemonic = fmt::format("{}{}{}{}", guard, instruction.mnemonic.substr(0, 2), modifier, instruction.mnemonic.substr(2));
-    if (instruction.results.empty()) return line("{} [{}], {}", mnemonic, place, vectorOf(namesOf(instruction.inputs, 1)));
+  void writeTransfer(const Instruction& instruction, std::string_view guard, std::string_view modifier,
+                     const std::string& place) {
+    const std::string mnemonic =
+        fmt::format("{}{}{}{}", guard, instruction.mnemonic.substr(0, 2), modifier, instruction.mnemonic.substr(2));
+    if (instruction.results.empty())
+      return line("{} [{}], {}", mnemonic, place, vectorOf(namesOf(instruction.inputs, 1)));
     line("{} {}, [{}]", mnemonic, vectorOf(namesOf(instruction.results)), place);
   }
 
   void writeAtomic(const Instruction& instruction, uint32_t bits) {
     const std::string old = nameOf(instruction.results[0]);
     const std::string type = instruction.mnemonic.substr(instruction.mnemonic.rfind('.') + 1);
-    line("st.{} [%words+{}], {}", type == "f16" ? "b16" : type, 8 * kAtomicOperandColumn, nameOf(instruction.inputs.back()));
+    line("st.{} [%words+{}], {}", type == "f16" ? "b16" : type, 8 * kAtomicOperandColumn,
+         nameOf(instruction.inputs.back()));
     call("probeTurn", {32, "%turn"}, {{32, "%mask"}, {64, "%address"}});
     line("shr.u32 %turns, %turn, 8; and.b32 %turn, %turn, 255; mov.u32 %round, 0");
     text_ += fmt::format("$A{}:\n", index_);
@@ -181,7 +189,10 @@ class Writer {
     line("mov.b64 %address, {}; add.s64 %address, %address, {}", nameOf(instruction.inputs[0]), instruction.offset);
     line("activemask.b32 %mask");
     call("probeLocate", {64, "%place"},
-         {{64, "%address"}, {32, fmt::to_string(site.bytes)}, {32, fmt::to_string(static_cast<int>(site.accessKind()))}, {64, "%local"}});
+         {{64, "%address"},
+          {32, fmt::to_string(site.bytes)},
+          {32, fmt::to_string(static_cast<int>(site.accessKind()))},
+          {64, "%local"}});
     line("setp.ne.u64 %good, %place, 0");
     if (site.synchronising) call("probeLock", {64, "%lock"}, {{32, "%mask"}, {32, "%block"}, {64, "%address"}});
     std::vector<Passed> arguments = eventOf(instruction.site);
@@ -194,7 +205,8 @@ class Writer {
     } else {
       for (const uint32_t result : instruction.results) line("mov.b{} {}, 0", bitsOf(result), nameOf(result));
       writeTransfer(instruction, "@%good ", site.synchronising ? ".volatile" : "", "%place");
-      const std::vector<std::string> values = instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
+      const std::vector<std::string> values =
+          instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
       for (size_t i = 0; i < values.size(); ++i) {
         line("st.b{} [%words+{}], {}", 8 * type.bytes, 8 * kValueColumn + i * type.bytes, values[i]);
       }
@@ -217,7 +229,8 @@ class Writer {
       case Op::StoreFrame:
         line("add.s64 %address, %frames, {}", nameOf(instruction.inputs[0]));
         return writeTransfer(instruction, "", ".local", fmt::format("%address+{}", instruction.offset));
-      case Op::LoadParameter: return writeTransfer(instruction, "", "", fmt::format("%arguments+{}", instruction.offset));
+      case Op::LoadParameter:
+        return writeTransfer(instruction, "", "", fmt::format("%arguments+{}", instruction.offset));
       case Op::Jump:
         if (instruction.inputs.empty()) return line("bra $I{}", instruction.target);
         if (instruction.site != kNone) {
@@ -241,7 +254,8 @@ class Writer {
     }
     // An arrival is logged before the wait, so that it precedes all that the wait protects.
     if (instruction.site != kNone) log(instruction.site);
-    if (instruction.op == Op::Collective && !instruction.inputs.empty()) line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
+    if (instruction.op == Op::Collective && !instruction.inputs.empty())
+      line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
     if (instruction.op == Op::ReadMachine) {
       line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
     } else {

@@ -41,7 +41,7 @@ std::optional<double> GpuDevice::runPlain(const std::string& ptx, const Launch& 
   for (size_t i = 0; i < buffers.size(); ++i) {
     // A variable that holds addresses keeps the real ones that the driver gave it.
     const bool holdsAddresses = std::ranges::count(buffers[i].element.fields, Scalar::Pointer, &Field::type) != 0;
-    addresses.push_back(i >= symbols.size()                   ? allocations.emplace_back(driver_, buffers[i].bytes).address()
+    addresses.push_back(i >= symbols.size() ? allocations.emplace_back(driver_, buffers[i].bytes).address()
                         : buffers[i].hidden || holdsAddresses ? 0
                                                               : module.variable(symbols[i]));
   }
@@ -60,7 +60,8 @@ std::optional<double> GpuDevice::runPlain(const std::string& ptx, const Launch& 
     for (size_t i = 0; i < buffers.size(); ++i) {
       if (addresses[i] != 0) driver_.upload(addresses[i], memory[i].bytes.data(), buffers[i].bytes);
     }
-    milliseconds = driver_.launch(module.function(launch.program.symbol), launch.grid, launch.block, launch.sharedBytes, arguments, [] { return 0; });
+    milliseconds = driver_.launch(module.function(launch.program.symbol), launch.grid, launch.block, launch.sharedBytes,
+                                  arguments, [] { return 0; });
   }
   for (size_t i = 0; i < buffers.size(); ++i) {
     if (addresses[i] != 0) driver_.download(memory[i].bytes.data(), addresses[i], buffers[i].bytes);

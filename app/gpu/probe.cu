@@ -69,7 +69,8 @@ PROBE uint64_t* probeLog(uint32_t mask, uint32_t site, uint32_t block, uint32_t 
 
 PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t address,
                                const uint8_t* place) {
-  uint64_t* words = reserve(mask, site, block, columns, place == nullptr || !isPrivate(spaceOf(address)), place == nullptr);
+  uint64_t* words =
+      reserve(mask, site, block, columns, place == nullptr || !isPrivate(spaceOf(address)), place == nullptr);
   words[0] = address;
   return words;
 }
@@ -77,10 +78,12 @@ PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uin
 /// Held around a synchronising access and its logging, so that the log has such accesses in the order of memory. The
 /// lock is fair: otherwise warps that spin on a flag could keep out the one that sets it.
 PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {
-  TicketLock* lock = &probeControl.state->locks[__all_sync(mask, spaceOf(address) == Space::Shared) ? 1 + block % 255 : 0];
+  TicketLock* lock =
+      &probeControl.state->locks[__all_sync(mask, spaceOf(address) == Space::Shared) ? 1 + block % 255 : 0];
   if (leads(mask)) {
     const uint32_t ticket = atomicAdd(&lock->next, 1);
-    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving)) __nanosleep(min(ahead * 256, 500000U));
+    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving))
+      __nanosleep(min(ahead * 256, 500000U));
   }
   __syncwarp(mask);
   __threadfence();

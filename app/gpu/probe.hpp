@@ -22,10 +22,10 @@ struct TicketLock {
 
 /// All zero before each launch.
 struct ProbeState {
-  unsigned long long cursor;      ///< Words asked for, which may be more than the log holds.
-  unsigned long long refused;     ///< The complement of the first position that did not fit.
-  uint32_t stop;                  ///< Tells every thread to leave at its next pass.
-  alignas(128) uint64_t bin[8];   ///< Where lanes that log nothing write.
+  unsigned long long cursor;           ///< Words asked for, which may be more than the log holds.
+  unsigned long long refused;          ///< The complement of the first position that did not fit.
+  uint32_t stop;                       ///< Tells every thread to leave at its next pass.
+  alignas(128) uint64_t bin[8];        ///< Where lanes that log nothing write.
   alignas(128) TicketLock locks[256];  ///< The first for global memory, the others for blocks' shared memory.
 };
 

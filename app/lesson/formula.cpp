@@ -105,7 +105,8 @@ class Evaluator {
       expect(")");
       return value;
     }
-    const auto end = std::ranges::find_if_not(rest_, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; });
+    const auto end =
+        std::ranges::find_if_not(rest_, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; });
     const std::string_view word(rest_.begin(), end);
     rest_.remove_prefix(word.size());
     if (word.empty()) reject(rest_.empty() ? "it ends too soon" : fmt::format("'{}' makes no sense here", rest_));
@@ -122,7 +123,8 @@ class Evaluator {
     if (number) return number->integer();
     if (std::isdigit(static_cast<unsigned char>(word[0])) != 0) reject(fmt::format("'{}' is not a whole number", word));
     reject(names_.empty() ? fmt::format("'{}' is unknown", word)
-                          : fmt::format("'{}' is unknown; the names here are {}", word, fmt::join(std::views::keys(names_), ", ")));
+                          : fmt::format("'{}' is unknown; the names here are {}", word,
+                                        fmt::join(std::views::keys(names_), ", ")));
   }
 
   std::string_view formula_;

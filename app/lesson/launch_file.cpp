@@ -21,7 +21,8 @@ class Reader {
 
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"title", "text", "order", "simple", "source", "serial", "total", "sliders", "parameters", "buffers", "launch", "try", "variants"})) {
+    for (const auto& [key, value] : tableOf(node, {"title", "text", "order", "simple", "source", "serial", "total",
+                                                   "sliders", "parameters", "buffers", "launch", "try", "variants"})) {
       if (key == "title") file_.title = textOf(value);
       if (key == "text") file_.text = trim(textOf(value));
       if (key == "order") file_.order = as<int64_t>(value, "a whole number");
@@ -30,11 +31,17 @@ class Reader {
       if (key == "serial") readSerial(value);
       if (key == "total") readTotal(value);
       if (key == "sliders") readSliders(value);
-      if (key == "parameters") forEachEntry(value, [&](const std::string& name, const toml::node& entry) { readParameter(entry, file_.parameters[name]); });
-      if (key == "buffers") forEachEntry(value, [&](const std::string& name, const toml::node& entry) { readBuffer(entry, file_.buffers[name]); });
+      if (key == "parameters")
+        forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
+          readParameter(entry, file_.parameters[name]);
+        });
+      if (key == "buffers")
+        forEachEntry(value,
+                     [&](const std::string& name, const toml::node& entry) { readBuffer(entry, file_.buffers[name]); });
       if (key == "launch") readLaunches(value);
       if (key == "try") readSuggestions(value);
-      if (key == "variants") forEachEntry(value, [&](const std::string& name, const toml::node&) { file_.variants.push_back(name); });
+      if (key == "variants")
+        forEachEntry(value, [&](const std::string& name, const toml::node&) { file_.variants.push_back(name); });
     }
   }
 
@@ -69,17 +76,20 @@ class Reader {
 
   [[nodiscard]] std::vector<std::string> dimensionsOf(const toml::node& node) const {
     std::vector<std::string> formulas;
-    for (const toml::node* item : itemsOf(node)) std::ranges::move(splitDimensions(formulaOf(*item)), std::back_inserter(formulas));
+    for (const toml::node* item : itemsOf(node))
+      std::ranges::move(splitDimensions(formulaOf(*item)), std::back_inserter(formulas));
     if (formulas.empty() || formulas.size() > 3) reject(node.source(), "this needs one to three dimensions");
     return formulas;
   }
 
   /// With no `keys`, any key will do.
-  [[nodiscard]] const toml::table& tableOf(const toml::node& node, std::initializer_list<std::string_view> keys = {}) const {
+  [[nodiscard]] const toml::table& tableOf(const toml::node& node,
+                                           std::initializer_list<std::string_view> keys = {}) const {
     if (!node.is_table()) reject(node.source(), "this must be a table");
     for (const auto& [key, value] : *node.as_table()) {
       if (keys.size() == 0 || std::ranges::count(keys, key.str()) != 0) continue;
-      reject(key.source(), fmt::format("'{}' is unknown here; the keys are {}", key.str(), fmt::join(keys.begin(), keys.end(), ", ")));
+      reject(key.source(), fmt::format("'{}' is unknown here; the keys are {}", key.str(),
+                                       fmt::join(keys.begin(), keys.end(), ", ")));
     }
     return *node.as_table();
   }
@@ -98,11 +108,13 @@ class Reader {
   }
 
   void readSliders(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"blocks", "threads"})) (key == "blocks" ? file_.gridRange : file_.blockRange) = rangeOf(value);
+    for (const auto& [key, value] : tableOf(node, {"blocks", "threads"}))
+      (key == "blocks" ? file_.gridRange : file_.blockRange) = rangeOf(value);
   }
 
   void readArguments(const toml::node& node, LaunchSpec& launch) const {
-    forEachEntry(node, [&](const std::string& name, const toml::node& entry) { launch.arguments[name] = formulaOf(entry); });
+    forEachEntry(node,
+                 [&](const std::string& name, const toml::node& entry) { launch.arguments[name] = formulaOf(entry); });
   }
 
   void readSerial(const toml::node& node) {
@@ -113,9 +125,11 @@ class Reader {
   }
 
   void readTotal(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"buffer", "combine"})) (key == "buffer" ? file_.totalBuffer : file_.totalCombine) = textOf(value);
+    for (const auto& [key, value] : tableOf(node, {"buffer", "combine"}))
+      (key == "buffer" ? file_.totalBuffer : file_.totalCombine) = textOf(value);
     const std::string& combine = file_.totalCombine;
-    if (combine != "sum" && combine != "max" && combine != "min") reject(node.source(), "combine must be sum, max or min");
+    if (combine != "sum" && combine != "max" && combine != "min")
+      reject(node.source(), "combine must be sum, max or min");
   }
 
   void readParameter(const toml::node& node, ParameterSpec& parameter) const {
@@ -175,8 +189,13 @@ class Reader {
       for (const auto& [key, value] : tableOf(*item, {"label", "variant", "grid", "block", "set"})) {
         if (key == "label") suggestion.label = textOf(value);
         if (key == "variant") suggestion.variant = textOf(value);
-        if (key == "grid" || key == "block") (key == "grid" ? suggestion.grid : suggestion.block) = fmt::format("{}", fmt::join(dimensionsOf(value), ", "));
-        if (key == "set") forEachEntry(value, [&](const std::string& name, const toml::node& entry) { suggestion.settings[name] = formulaOf(entry); });
+        if (key == "grid" || key == "block")
+          (key == "grid" ? suggestion.grid : suggestion.block) =
+              fmt::format("{}", fmt::join(dimensionsOf(value), ", "));
+        if (key == "set")
+          forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
+            suggestion.settings[name] = formulaOf(entry);
+          });
       }
       if (suggestion.label.empty()) reject(item->source(), "this needs a label");
     }
@@ -201,7 +220,8 @@ LaunchFile readLaunchFile(const fs::path& path, const std::string& variant) {
   if (!variant.empty() && variant != "default") {
     const toml::node* changes = document["variants"][variant].node();
     if (changes == nullptr) {
-      fail("{} has no variant '{}'{}", path.stem().string(), variant, file.variants.empty() ? "" : "; it has " + listed(file.variants));
+      fail("{} has no variant '{}'{}", path.stem().string(), variant,
+           file.variants.empty() ? "" : "; it has " + listed(file.variants));
     }
     reader.read(*changes);
   }

@@ -51,12 +51,16 @@ ValueTable readValues(std::string_view text, std::string_view origin) {
     if (cells.empty()) continue;
     if (table.rows++ == 0) width = cells.size();
     if (cells.size() != width) {
-      fail("{}, row {}: it has {}, and the first row has {}. The file must hold only numbers, in rows of equal length", table.origin, row, counted(cells.size(), "value"), width);
+      fail("{}, row {}: it has {}, and the first row has {}. The file must hold only numbers, in rows of equal length",
+           table.origin, row, counted(cells.size(), "value"), width);
     }
     for (size_t column = 0; column < width; ++column) {
       std::string& cell = cells[column];
       if (looksGrouped(cell, separator == ';' ? '.' : ',') && (separator != ';' || has(','))) {
-        fail("{}, row {}, column {}: '{}' could have a decimal mark or a thousands mark. Save the numbers without grouping, and with a decimal point", table.origin, row, column + 1, cell);
+        fail(
+            "{}, row {}, column {}: '{}' could have a decimal mark or a thousands mark. Save the numbers without "
+            "grouping, and with a decimal point",
+            table.origin, row, column + 1, cell);
       }
       std::ranges::replace(cell, ',', '.');
       table.entries.push_back({std::move(cell), row, column + 1});

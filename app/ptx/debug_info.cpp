@@ -140,11 +140,14 @@ void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t off
       const auto* location = tree_.find(*member, Attribute::DataMemberLocation);
       const bool stored = location != nullptr || (type->tag == Tag::UnionType && member->tag == Tag::Member);
       if (!stored || tree_.find(*member, Attribute::BitSize) != nullptr) continue;
-      const uint64_t start = location == nullptr ? 0 : location->places.empty() ? location->number : location->places[0].offset;
+      const uint64_t start = location == nullptr        ? 0
+                             : location->places.empty() ? location->number
+                                                        : location->places[0].offset;
       const std::string memberName = tree_.text(*member, Attribute::Name);
       // Base classes appear as members with names of the compiler's own.
       const bool named = !memberName.empty() && !memberName.starts_with("__b_");
-      flatten(tree_.typeOf(*member), named ? name + "." + memberName : name, offset + static_cast<uint32_t>(start), leaves);
+      flatten(tree_.typeOf(*member), named ? name + "." + memberName : name, offset + static_cast<uint32_t>(start),
+              leaves);
       if (type->tag == Tag::UnionType) break;
     }
   }
@@ -161,7 +164,8 @@ SourceType DebugInfo::describe(const Entry* type) const {
   std::vector<Leaf> leaves;
   flatten(element, "", 0, leaves);
   described.element.size = static_cast<uint32_t>(byteSize(element));
-  std::erase_if(leaves, [&](const Leaf& leaf) { return leaf.field.offset + sizeOf(leaf.field.type) > described.element.size; });
+  std::erase_if(leaves,
+                [&](const Leaf& leaf) { return leaf.field.offset + sizeOf(leaf.field.type) > described.element.size; });
   if (leaves.empty()) return described;
   described.element.name = tree_.text(*element, Attribute::Name);
   if (described.element.name.empty()) described.element.name = "struct";
@@ -202,7 +206,8 @@ void DebugInfo::collectScope(const Entry& entry, uint32_t parent, DebugFunction&
     if (child->tag != Tag::Variable && child->tag != Tag::FormalParameter) continue;
     DebugVariable variable = describeVariable(*child);
     variable.scope = scope;
-    if (variable.name.empty() || variable.name.starts_with("__") || variable.name.starts_with(kSharedTypeWitness)) continue;
+    if (variable.name.empty() || variable.name.starts_with("__") || variable.name.starts_with(kSharedTypeWitness))
+      continue;
     function.variables.push_back(std::move(variable));
   }
 }

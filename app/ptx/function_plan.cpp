@@ -122,7 +122,8 @@ void findBindings(const Module& module, FunctionPlan& plan) {
     }
     const auto bind = [&](uint32_t after, uint32_t home) {
       const Statement* definition = plan.soleDefinition(home);
-      const Term* source = definition != nullptr && definition->is("mov") ? &definition->arguments.at(1).terms.at(0) : nullptr;
+      const Term* source =
+          definition != nullptr && definition->is("mov") ? &definition->arguments.at(1).terms.at(0) : nullptr;
       const bool moved = source != nullptr && source->kind == Term::Kind::Register && homes.contains(source->index());
       const bool received = variable.parameter && homes.size() == 1;
       // A register with several definitions only carries the variable to where the paths of an if or a loop meet.

@@ -60,9 +60,10 @@ Program Lowering::lowerRoot(const Function& root) {
                 .inputs = {Operand::ofRegister(pointer), Operand::ofRegister(wordsOf(instance, root.results[0])[0])}},
                result.pointee.size, false);
   }
-  builder_.setOrigin({plan.lines.empty() ? program.line : plan.lines.back().value_or(program.line), instance.firstScope});
+  builder_.setOrigin(
+      {plan.lines.empty() ? program.line : plan.lines.back().value_or(program.line), instance.firstScope});
   builder_.stop(SiteKind::Exit);
-  placeDynamicShared();
+  finishSharedArrays();
   return builder_.finish();
 }
 
@@ -76,7 +77,8 @@ void Lowering::describeParameters(const FunctionPlan& plan) {
     const Declaration& declaration = function.declarations[function.parameters[i]];
     const uint32_t offset = alignUp(program.parameterBytes, declaration.alignment);
     parameterOffsets_.push_back(offset);
-    program.parameterBytes = offset + static_cast<uint32_t>(function.entry ? declaration.bytes : alignUp(declaration.bytes, 8));
+    program.parameterBytes =
+        offset + static_cast<uint32_t>(function.entry ? declaration.bytes : alignUp(declaration.bytes, 8));
     for (Parameter parameter : plan.debug->parameters[i]) {
       parameter.offset += offset;
       program.parameters.push_back(std::move(parameter));
@@ -108,7 +110,8 @@ void Lowering::declareVariables(Instance& instance) {
   Program& program = builder_.program();
   instance.firstScope = size32(program.scopeParents);
   for (const DebugScope& scope : debug->scopes) {
-    program.scopeParents.push_back(scope.parent == kNone ? instance.callOrigin.scope : instance.firstScope + scope.parent);
+    program.scopeParents.push_back(scope.parent == kNone ? instance.callOrigin.scope
+                                                         : instance.firstScope + scope.parent);
   }
   for (const DebugVariable& source : debug->variables) {
     const auto line = module_.userLine(source.declared);
@@ -121,7 +124,8 @@ void Lowering::declareVariables(Instance& instance) {
                                  .line = *line,
                                  .argument = source.parameter && source.scope == 0 && instance.caller == nullptr});
     if (source.constant) {
-      builder_.emit({.op = Op::Bind, .inputs = {Operand::ofInteger(*source.constant)}, .target = instance.variables.back()});
+      builder_.emit(
+          {.op = Op::Bind, .inputs = {Operand::ofInteger(*source.constant)}, .target = instance.variables.back()});
     }
   }
 }
@@ -129,9 +133,10 @@ void Lowering::declareVariables(Instance& instance) {
 void Lowering::setOrigin(const Instance& instance, uint32_t statement) {
   const FunctionPlan& plan = instance.plan;
   const Location location = plan.function.body[statement].location;
-  builder_.setOrigin({plan.lines[statement].value_or(instance.callOrigin.line),
-                      instance.firstScope == kNone ? instance.callOrigin.scope : instance.firstScope + plan.scopes[statement],
-                      !module_.userLine(location) || location.column == 0});
+  builder_.setOrigin(
+      {plan.lines[statement].value_or(instance.callOrigin.line),
+       instance.firstScope == kNone ? instance.callOrigin.scope : instance.firstScope + plan.scopes[statement],
+       !module_.userLine(location) || location.column == 0});
 }
 
 void Lowering::lowerBody(Instance& instance) {
@@ -202,11 +207,13 @@ void Lowering::lowerBlock(Instance& instance, uint32_t block) {
 
 void Lowering::lowerBranch(Instance& instance, uint32_t block, const Statement& statement) {
   const FunctionPlan& plan = instance.plan;
-  const uint32_t target = statement.is("ret") ? size32(plan.places) : plan.blockOf(statement.arguments[0].terms[0].index());
+  const uint32_t target =
+      statement.is("ret") ? size32(plan.places) : plan.blockOf(statement.arguments[0].terms[0].index());
   const ProgramBuilder::Label label = labelFor(instance, target);
   if (!statement.guard) return builder_.jump(label);
   const Operand predicate = operandOf(instance, *statement.guard);
-  if (builder_.origin().library || statement.guard->kind != Term::Kind::Register) return builder_.jumpIf(predicate, label);
+  if (builder_.origin().library || statement.guard->kind != Term::Kind::Register)
+    return builder_.jumpIf(predicate, label);
 
   // The compiler writes `if (c)` as `not.pred` and a jump past the body.
   const Statement* definition = plan.soleDefinition(statement.guard->index());
@@ -216,10 +223,12 @@ void Lowering::lowerBranch(Instance& instance, uint32_t block, const Statement& 
   const bool testsLoop = loopEnd != kNone && (whenFalse >= plan.places.size() || plan.places[whenFalse] > loopEnd);
   // Before the branch for the left side of && or ||, it sets a predicate to the short-cut result.
   const auto first = plan.function.body.begin();
-  const bool continues = std::any_of(first + plan.blockStarts[block], first + plan.blockStarts[block + 1], [&](const Statement& s) {
-    return s.mnemonic == "mov.pred" && plan.soleDefinition(s.arguments.at(0).terms.at(0).index()) == nullptr;
-  });
-  builder_.branch(predicate, label, {.kind = SiteKind::Branch, .trueWhenTaken = trueWhenTaken, .testsLoop = testsLoop}, continues);
+  const bool continues =
+      std::any_of(first + plan.blockStarts[block], first + plan.blockStarts[block + 1], [&](const Statement& s) {
+        return s.mnemonic == "mov.pred" && plan.soleDefinition(s.arguments.at(0).terms.at(0).index()) == nullptr;
+      });
+  builder_.branch(predicate, label, {.kind = SiteKind::Branch, .trueWhenTaken = trueWhenTaken, .testsLoop = testsLoop},
+                  continues);
 }
 
 void Lowering::bindVariables(Instance& instance, uint32_t statement) {

@@ -9,14 +9,17 @@ namespace warpwalk::ptx {
 void Lowering::lowerCall(Instance& instance, const Statement& statement) {
   const CallParts call(statement);
   const auto declared = [](const Term& term) { return term.kind == Term::Kind::Declared; };
-  if (!std::ranges::all_of(call.arguments, declared) || !std::ranges::all_of(call.results, declared)) unsupported(statement);
+  if (!std::ranges::all_of(call.arguments, declared) || !std::ranges::all_of(call.results, declared))
+    unsupported(statement);
   if (call.callee.name == "vprintf") return lowerPrint(instance, call);
-  if (call.callee.name == "__assertfail") return builder_.stop(SiteKind::Trap, constantString(instance, call.arguments.at(0)));
+  if (call.callee.name == "__assertfail")
+    return builder_.stop(SiteKind::Trap, constantString(instance, call.arguments.at(0)));
 
   const std::vector<const Function*> callees = calleesOf(module_, instance.plan.function, call);
   if (call.callee.kind != Term::Kind::Register) {
     if (callees.empty() || !callees[0]->defined) {
-      unsupported(fmt::format("calling {} in a kernel: it has no definition in this file", plainName(call.callee.name)));
+      unsupported(
+          fmt::format("calling {} in a kernel: it has no definition in this file", plainName(call.callee.name)));
     }
     return callFunction(instance, *callees[0], call);
   }
@@ -24,7 +27,8 @@ void Lowering::lowerCall(Instance& instance, const Statement& statement) {
   const ProgramBuilder::Label done = builder_.newLabel();
   for (const Function* callee : callees) {
     const ProgramBuilder::Label next = builder_.newLabel();
-    builder_.jumpIf(builder_.compute("setp.ne.u64", 1, {pointer, Operand::ofInteger(*module_.addressOf(callee->name))}), next);
+    builder_.jumpIf(builder_.compute("setp.ne.u64", 1, {pointer, Operand::ofInteger(*module_.addressOf(callee->name))}),
+                    next);
     callFunction(instance, *callee, call);
     builder_.jump(done);
     builder_.place(next);
@@ -63,11 +67,12 @@ void Lowering::callFunction(Instance& caller, const Function& function, const Ca
   // A formula shows `sqrtf(2)`, not the toolkit's way to compute it.
   if (callee.firstScope != kNone || caller.firstScope == kNone || call.results.empty()) return;
   const std::vector<uint32_t>& result = wordsOf(caller, call.results[0].index());
-  const bool pure = std::all_of(program.sites.begin() + static_cast<ptrdiff_t>(sitesBefore), program.sites.end(), [](const Site& site) {
-    return site.kind == SiteKind::Opaque || site.kind == SiteKind::Stalled;
-  });
+  const bool pure =
+      std::all_of(program.sites.begin() + static_cast<ptrdiff_t>(sitesBefore), program.sites.end(),
+                  [](const Site& site) { return site.kind == SiteKind::Opaque || site.kind == SiteKind::Stalled; });
   if (!pure || result.size() != 1) return;
-  Instruction description{.op = Op::Describe, .mnemonic = plainName(function.name), .inputs = {Operand::ofRegister(result[0])}};
+  Instruction description{
+      .op = Op::Describe, .mnemonic = plainName(function.name), .inputs = {Operand::ofRegister(result[0])}};
   for (const Term& argument : call.arguments) {
     description.inputs.push_back(Operand::ofRegister(wordsOf(caller, argument.index())[0]));
   }
@@ -88,7 +93,9 @@ void Lowering::runInlined(Instance& callee) {
   shrinkStack(callee.stackBytes);
   for (size_t i = 0; i < callee.returns.size(); ++i) {
     const ProgramBuilder::Label next = builder_.newLabel();
-    builder_.jumpIf(builder_.compute("setp.ne.u32", 1, {Operand::ofRegister(callee.returnNumber), Operand::ofInteger(i + 1)}), next);
+    builder_.jumpIf(
+        builder_.compute("setp.ne.u32", 1, {Operand::ofRegister(callee.returnNumber), Operand::ofInteger(i + 1)}),
+        next);
     builder_.mark(SiteKind::Return);
     builder_.jump(callee.returns[i]);
     builder_.place(next);
@@ -121,8 +128,10 @@ void Lowering::callRecursively(Instance& caller, Instance& callee, const CallPar
 
   for (size_t i = 0; i < saved.size(); ++i) {
     Operand value = Operand::ofRegister(saved[i]);
-    if (builder_.bytesOf(saved[i]) == 1) value = builder_.compute("selp.b16", 2, {Operand::ofInteger(1), Operand::ofInteger(0), value});
-    builder_.emit({.op = Op::StoreFrame, .mnemonic = fmt::format("st.b{}", width(i)), .inputs = {top, value}, .offset = slot(i)});
+    if (builder_.bytesOf(saved[i]) == 1)
+      value = builder_.compute("selp.b16", 2, {Operand::ofInteger(1), Operand::ofInteger(0), value});
+    builder_.emit(
+        {.op = Op::StoreFrame, .mnemonic = fmt::format("st.b{}", width(i)), .inputs = {top, value}, .offset = slot(i)});
   }
   passArguments(caller, callee, call);
   const ProgramBuilder::Label back = builder_.newLabel();
@@ -136,7 +145,11 @@ void Lowering::callRecursively(Instance& caller, Instance& callee, const CallPar
   for (size_t i = 0; i < saved.size(); ++i) {
     const bool predicate = builder_.bytesOf(saved[i]) == 1;
     const uint32_t loaded = predicate ? builder_.newRegister(2) : saved[i];
-    builder_.emit({.op = Op::LoadFrame, .mnemonic = fmt::format("ld.b{}", width(i)), .results = {loaded}, .inputs = {top}, .offset = slot(i)});
+    builder_.emit({.op = Op::LoadFrame,
+                   .mnemonic = fmt::format("ld.b{}", width(i)),
+                   .results = {loaded},
+                   .inputs = {top},
+                   .offset = slot(i)});
     if (predicate) builder_.computeInto(saved[i], "setp.ne.b16", {Operand::ofRegister(loaded), Operand::ofInteger(0)});
   }
   shrinkStack(bytes);
@@ -163,15 +176,22 @@ void Lowering::lowerPrint(Instance& instance, const CallParts& call) {
       const uint32_t bytes = sizeOf(type);
       const uint32_t value = builder_.newRegister(bytes);
       offset = alignUp(offset, bytes);
-      emitAccess({.op = Op::Load, .mnemonic = fmt::format("ld.b{}", 8 * bytes), .results = {value}, .inputs = {packed}, .offset = offset}, bytes, false);
-      builder_.emit({.op = Op::Mark, .inputs = {Operand::ofRegister(value)}}, {.kind = SiteKind::PrintArgument, .columns = 1});
+      emitAccess({.op = Op::Load,
+                  .mnemonic = fmt::format("ld.b{}", 8 * bytes),
+                  .results = {value},
+                  .inputs = {packed},
+                  .offset = offset},
+                 bytes, false);
+      builder_.emit({.op = Op::Mark, .inputs = {Operand::ofRegister(value)}},
+                    {.kind = SiteKind::PrintArgument, .columns = 1});
       offset += bytes;
       ++count;
     }
   }
   builder_.mark(SiteKind::Print, format);
   // The device's printf returns the number of arguments.
-  for (const Term& result : call.results) builder_.copy(wordsOf(instance, result.index())[0], Operand::ofInteger(count));
+  for (const Term& result : call.results)
+    builder_.copy(wordsOf(instance, result.index())[0], Operand::ofInteger(count));
 }
 
 }  // namespace warpwalk::ptx

@@ -10,7 +10,9 @@ bool isOneOf(std::string_view word, std::initializer_list<std::string_view> word
   return std::ranges::find(words, word) != words.end();
 }
 
-std::string typeName(PtxType type) { return fmt::format("{}{}", "busf"[static_cast<int>(type.kind) % 4], 8 * type.bytes); }
+std::string typeName(PtxType type) {
+  return fmt::format("{}{}", "busf"[static_cast<int>(type.kind) % 4], 8 * type.bytes);
+}
 
 /// Once lowered, the state space is in the address.
 void takeStateSpace(Mnemonic& mnemonic) {
@@ -33,7 +35,8 @@ void takeCacheHints(Mnemonic& mnemonic) {
 
 bool isWrittenOnce(const Instance& instance, const Statement& statement, size_t result) {
   const Term& written = statement.arguments[0].terms[result];
-  return written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr && !statement.guard;
+  return written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr &&
+         !statement.guard;
 }
 
 bool isMachineRegister(std::string_view name) {
@@ -97,12 +100,14 @@ Instruction Lowering::translate(Instance& instance, const Statement& statement, 
         const uint32_t parts = statement.is("mov") ? size32(argument.terms) : 1;
         const uint32_t sinkBytes = statement.is("setp") ? 1 : std::max(type.bytes / parts, 2U);
         if (term.kind != Term::Kind::Register && term.kind != Term::Kind::Sink) unsupported(statement);
-        instruction.results.push_back(term.kind == Term::Kind::Sink ? builder_.newRegister(sinkBytes) : registerOf(instance, term.index()));
+        instruction.results.push_back(term.kind == Term::Kind::Sink ? builder_.newRegister(sinkBytes)
+                                                                    : registerOf(instance, term.index()));
         continue;
       }
       Operand input = operandOf(instance, term);
       if (input.kind == Operand::Kind::Integer) {
-        input.value = type.kind == PtxType::Kind::Predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
+        input.value =
+            type.kind == PtxType::Kind::Predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
       } else if (input.kind == Operand::Kind::Float64 && type.scalar() == Scalar::F32) {
         input = {Operand::Kind::Float32, Value::of(Scalar::F32, std::bit_cast<double>(input.value)).bits};
       }
@@ -127,12 +132,14 @@ void Lowering::lowerInstruction(Instance& instance, const Statement& statement) 
     Mnemonic rest = mnemonic;
     rest.takeOneOf({"sc", "acq_rel"});
     if (rest.takeOneOf({"cta", "gl", "gpu", "sys"}).empty() || !rest.allTaken()) unsupported(statement);
-    return builder_.emit({.op = Op::Fence, .mnemonic = statement.mnemonic}, {.kind = SiteKind::Fence, .text = statement.mnemonic});
+    return builder_.emit({.op = Op::Fence, .mnemonic = statement.mnemonic},
+                         {.kind = SiteKind::Fence, .text = statement.mnemonic});
   }
   if (isOneOf(base, {"bar", "shfl", "vote", "match", "redux", "activemask"})) {
     Instruction collective = translate(instance, statement, Op::Collective, base != "bar");
     const uint32_t columns = 1 + size32(collective.results);
-    return builder_.emit(std::move(collective), {.kind = SiteKind::Collective, .columns = columns, .text = statement.mnemonic});
+    return builder_.emit(std::move(collective),
+                         {.kind = SiteKind::Collective, .columns = columns, .text = statement.mnemonic});
   }
   lowerCompute(instance, statement);
 }
@@ -144,36 +151,46 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
   }
   const Term& source = arguments[1].terms[0];
   if (statement.is("mov") && isMachineRegister(source.name)) {
-    return builder_.emit({.op = Op::ReadMachine, .mnemonic = source.name, .results = {operandOf(instance, arguments[0].terms.at(0)).index()}},
+    return builder_.emit({.op = Op::ReadMachine,
+                          .mnemonic = source.name,
+                          .results = {operandOf(instance, arguments[0].terms.at(0)).index()}},
                          {.kind = SiteKind::Opaque, .columns = 1});
   }
   Instruction instruction = translate(instance, statement, Op::Compute, true);
   const uint32_t result = instruction.results.at(0);
   Mnemonic mnemonic(statement.mnemonic);
   if (statement.is("isspacep")) {
-    const Space space = mnemonic.has("global") ? Space::Global : mnemonic.has("const") ? Space::Constant
-                        : mnemonic.has("local") ? Space::Local : mnemonic.has("param") ? Space::Parameter : Space::Shared;
-    const Operand centred = builder_.compute("add.s64", 8, {instruction.inputs[0], Operand::ofInteger(uint64_t{1} << (kRangeBits - 1))});
+    const Space space = mnemonic.has("global")  ? Space::Global
+                        : mnemonic.has("const") ? Space::Constant
+                        : mnemonic.has("local") ? Space::Local
+                        : mnemonic.has("param") ? Space::Parameter
+                                                : Space::Shared;
+    const Operand centred =
+        builder_.compute("add.s64", 8, {instruction.inputs[0], Operand::ofInteger(uint64_t{1} << (kRangeBits - 1))});
     const Operand range = builder_.compute("shr.u64", 8, {centred, Operand::ofInteger(kRangeBits)});
     const Operand tag = builder_.compute("and.b64", 8, {range, Operand::ofInteger(kRangesPerIndex - 1)});
     return builder_.computeInto(result, "setp.eq.u64", {tag, Operand::ofInteger(static_cast<uint64_t>(space))});
   }
   // An address in any other space is already a generic one.
-  if (statement.is("cvta") && isShared(statement)) instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], !mnemonic.has("to"));
+  if (statement.is("cvta") && isShared(statement))
+    instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], !mnemonic.has("to"));
   if (statement.is("cvta") && builder_.bytesOf(result) != 8) unsupported(statement);
   if (statement.is("cvta")) instruction.mnemonic = "mov.b64";
 
   const bool once = isWrittenOnce(instance, statement, 0);
-  const bool fromFrame = source.kind == Term::Kind::Register && instance.plan.function.registers[source.index()].name.starts_with("%SP");
+  const bool fromFrame =
+      source.kind == Term::Kind::Register && instance.plan.function.registers[source.index()].name.starts_with("%SP");
   if (const auto frame = constantOf(instruction.inputs[0]); frame && fromFrame && statement.is("add")) {
     if (const auto offset = constantOf(instruction.inputs.at(1))) {
       instruction.mnemonic = "mov.b64";
       instruction.inputs = {Operand::ofInteger(narrowToVariable(*frame + *offset))};
     }
   }
-  const bool copies = instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
+  const bool copies =
+      instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
   const bool widens = statement.mnemonic == "cvt.u64.u32" && constantOf(instruction.inputs[0]) <= UINT32_MAX;
-  if (copies || widens || statement.is("add") || statement.is("or")) trackValue(result, instruction.inputs[0], (copies || widens) && once);
+  if (copies || widens || statement.is("add") || statement.is("or"))
+    trackValue(result, instruction.inputs[0], (copies || widens) && once);
 
   if (mnemonic.has("approx") || mnemonic.has("full")) {
     return builder_.emit(std::move(instruction), {.kind = SiteKind::Opaque, .columns = 1});
@@ -224,8 +241,11 @@ void Lowering::emitAccess(Instruction access, uint32_t bytes, bool synchronising
   if (const auto base = constantOf(access.inputs[0]); base && own) {
     const uint64_t address = *base + access.offset;
     const bool local = spaceOf(address) == Space::Local;
-    const Array* array = local && arrayIndexOf(address) < program.localArrays.size() ? &program.localArrays[arrayIndexOf(address)] : nullptr;
-    const Placement placement = array != nullptr ? Placement{array->offset, array->bytes} : Placement{0, local ? 0 : program.parameterBytes};
+    const Array* array = local && arrayIndexOf(address) < program.localArrays.size()
+                             ? &program.localArrays[arrayIndexOf(address)]
+                             : nullptr;
+    const Placement placement =
+        array != nullptr ? Placement{array->offset, array->bytes} : Placement{0, local ? 0 : program.parameterBytes};
     if (isAllowed(address, bytes, stores ? AccessKind::Write : AccessKind::Read, placement)) {
       access.op = stores ? Op::StoreFrame : local ? Op::LoadFrame : Op::LoadParameter;
       access.inputs[0] = Operand::ofInteger(0);
@@ -237,7 +257,9 @@ void Lowering::emitAccess(Instruction access, uint32_t bytes, bool synchronising
   Site site{.kind = stores ? SiteKind::Store : SiteKind::Load,
             .columns = 1 + divideRoundingUp(bytes, 8),
             .bytes = bytes,
+            .type = Mnemonic(access.mnemonic).types().back().scalar(),
             .synchronising = synchronising};
+  noteAccessType(access.inputs[0], site.type);
   own ? builder_.emitQuiet(std::move(access), std::move(site)) : builder_.emit(std::move(access), std::move(site));
 }
 
@@ -247,7 +269,8 @@ void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
   takeStateSpace(mnemonic);
   takeOrdering(mnemonic);
   const bool keepsDenormals = mnemonic.take("noftz");
-  const std::string_view operation = mnemonic.takeOneOf({"add", "and", "or", "xor", "cas", "exch", "inc", "dec", "min", "max"});
+  const std::string_view operation =
+      mnemonic.takeOneOf({"add", "and", "or", "xor", "cas", "exch", "inc", "dec", "min", "max"});
   if (operation.empty() || !mnemonic.allTaken() || mnemonic.types().size() != 1) unsupported(statement);
   const PtxType type = mnemonic.types()[0];
 
@@ -257,7 +280,12 @@ void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
   if (!returns) atomic.results = {builder_.newRegister(type.bytes)};
   atomic.inputs.insert(atomic.inputs.begin(), addressOf(instance, statement, returns ? 1 : 0));
   atomic.offset = statement.arguments[returns ? 1 : 0].offset;
-  builder_.emit(std::move(atomic), {.kind = SiteKind::Atomic, .columns = 4, .bytes = type.bytes, .synchronising = true, .text = std::string(operation)});
+  builder_.emit(std::move(atomic), {.kind = SiteKind::Atomic,
+                                    .columns = 4,
+                                    .bytes = type.bytes,
+                                    .type = type.scalar(),
+                                    .synchronising = true,
+                                    .text = std::string(operation)});
 }
 
 void Lowering::lowerBarrier(Instance& instance, const Statement& statement) {
@@ -272,7 +300,8 @@ void Lowering::lowerBarrier(Instance& instance, const Statement& statement) {
     unsupported(fmt::format("a barrier for part of a block (the PTX instruction {})", statement.mnemonic));
   }
   // Without .aligned, the hardware counts threads even when a warp arrives in parts.
-  barrier.mnemonic = reduces ? fmt::format("barrier.red.{}.{}", operation, operation == "popc" ? "u32" : "pred") : "barrier.sync";
+  barrier.mnemonic =
+      reduces ? fmt::format("barrier.red.{}.{}", operation, operation == "popc" ? "u32" : "pred") : "barrier.sync";
   builder_.emit(std::move(barrier), {.kind = SiteKind::Barrier, .columns = reduces ? 1U : 0U});
 }
 

@@ -20,13 +20,16 @@ const std::vector<uint32_t>& Lowering::wordsOf(Instance& instance, uint32_t decl
   std::vector<uint32_t>& words = instance.storage[declaration].words;
   const Declaration& declared = instance.plan.function.declarations[declaration];
   const uint32_t wordBytes = declared.alignment >= 8 ? 8 : 4;
-  while (words.size() * wordBytes < std::max<uint64_t>(declared.bytes, 1)) words.push_back(builder_.newRegister(wordBytes));
+  while (words.size() * wordBytes < std::max<uint64_t>(declared.bytes, 1))
+    words.push_back(builder_.newRegister(wordBytes));
   return words;
 }
 
-void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type, bool once) {
+void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type,
+                             bool once) {
   const uint32_t wordBytes = builder_.bytesOf(words[0]);
-  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size()) unsupported("a packed parameter");
+  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size())
+    unsupported("a packed parameter");
   Operand value = Operand::ofRegister(words[offset / wordBytes]);
   if (type.bytes < wordBytes) {
     value = builder_.compute(fmt::format("bfe.{}{}", type.isSigned() ? 's' : 'u', 8 * wordBytes), wordBytes,
@@ -38,7 +41,8 @@ void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words
 
 void Lowering::storeToWords(const std::vector<uint32_t>& words, int64_t offset, Operand value, PtxType type) {
   const uint32_t wordBytes = builder_.bytesOf(words[0]);
-  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size()) unsupported("a packed parameter");
+  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size())
+    unsupported("a packed parameter");
   const uint32_t word = words[offset / wordBytes];
   trackValue(word, value, type.bytes == wordBytes);
   if (type.bytes == wordBytes) return builder_.copy(word, value);
@@ -63,7 +67,8 @@ uint64_t Lowering::allocateLocal(Array array, uint32_t alignment) {
   Program& program = builder_.program();
   array.space = Space::Local;
   array.offset = alignUp(localTop_, alignment);
-  if (array.offset + array.bytes > kMostLocalBytes) unsupported("more than CUDA's 512 KiB of local memory for a thread");
+  if (array.offset + array.bytes > kMostLocalBytes)
+    unsupported("more than CUDA's 512 KiB of local memory for a thread");
   localTop_ = static_cast<uint32_t>(array.offset + array.bytes);
   program.localBytes = std::max(program.localBytes, alignUp(localTop_, kFrameAlignment));
   return baseOf(Space::Local, append(program.localArrays, std::move(array)));
@@ -78,7 +83,7 @@ Operand Lowering::growStack(uint32_t bytes) {
   }
   const Operand used = Operand::ofRegister(stackPointer_);
   const Operand address = builder_.compute("add.s64", 8, {used, Operand::ofInteger(stackAddress_)});
-  ownPointers_.insert(address.index());
+  pointees_[address.index()] = stackAddress_;
   builder_.computeInto(stackPointer_, "add.s64", {used, Operand::ofInteger(bytes)});
   const ProgramBuilder::Label fits = builder_.newLabel();
   builder_.jumpIf(builder_.compute("setp.le.u64", 1, {used, Operand::ofInteger(kStackBytes)}), fits);
@@ -102,12 +107,14 @@ void Lowering::allocateLocals(Instance& instance) {
     const auto position = std::ranges::find(function.parameters, index);
     const bool parameter = position != function.parameters.end();
     if (parameter && function.entry) {
-      storage.address = Operand::ofInteger(baseOf(Space::Parameter, 0) + parameterOffsets_[position - function.parameters.begin()]);
+      storage.address =
+          Operand::ofInteger(baseOf(Space::Parameter, 0) + parameterOffsets_[position - function.parameters.begin()]);
       continue;
     }
     if (declaration.space != StateSpace::Local && !(parameter && plan.addressTaken[index])) continue;
 
-    const auto bytes = static_cast<uint32_t>(std::min(alignUp(declaration.bytes, kFrameAlignment), 2 * kMostLocalBytes));
+    const auto bytes =
+        static_cast<uint32_t>(std::min(alignUp(declaration.bytes, kFrameAlignment), 2 * kMostLocalBytes));
     if (plan.recursive) {
       storage.address = growStack(bytes);
       instance.stackBytes += bytes;
@@ -131,11 +138,14 @@ void Lowering::allocateLocals(Instance& instance) {
     // Each variable in a frame gets a range of its own, so that an index beyond it is caught and names it.
     for (size_t i = 0; i < instance.variables.size() && !plan.recursive; ++i) {
       const DebugVariable& source = plan.debug->variables[i];
-      if (instance.variables[i] == kNone || source.places.empty() || source.places[0].symbol != declaration.name) continue;
+      if (instance.variables[i] == kNone || source.places.empty() || source.places[0].symbol != declaration.name)
+        continue;
       if (source.places[0].offset + source.type.bytes() > bytes) continue;
-      const uint64_t offset = program.localArrays[arrayIndexOf(storage.address->value)].offset + source.places[0].offset;
+      const uint64_t offset =
+          program.localArrays[arrayIndexOf(storage.address->value)].offset + source.places[0].offset;
       program.variables[instance.variables[i]].frameOffset = static_cast<uint32_t>(offset);
-      program.localArrays.push_back({source.name, Space::Local, source.type.element, source.type.shape, source.type.bytes(), offset});
+      program.localArrays.push_back(
+          {source.name, Space::Local, source.type.element, source.type.shape, source.type.bytes(), offset});
     }
   }
 }
@@ -160,11 +170,13 @@ uint64_t Lowering::sharedAddress(const Declaration& declaration) {
   Array array = arrayOf(module_, declaration);
   array.dynamic = declaration.external;
   if (!array.dynamic) {
-    if (declaration.bytes > uint64_t{1} << 24) unsupported(fmt::format("the {} bytes of the shared array {}", declaration.bytes, array.name));
+    if (declaration.bytes > uint64_t{1} << 24)
+      unsupported(fmt::format("the {} bytes of the shared array {}", declaration.bytes, array.name));
     array.offset = alignUp(program.staticSharedBytes, declaration.alignment);
     program.staticSharedBytes = static_cast<uint32_t>(array.offset + array.bytes);
   }
-  if (program.sharedArrays.size() == kMostSharedArrays) unsupported(fmt::format("more than {} shared arrays", kMostSharedArrays));
+  if (program.sharedArrays.size() == kMostSharedArrays)
+    unsupported(fmt::format("more than {} shared arrays", kMostSharedArrays));
   return known->second = uint64_t{append(program.sharedArrays, std::move(array)) + 1} << kShortRangeBits;
 }
 
@@ -172,7 +184,8 @@ Operand Lowering::convertSharedAddress(Operand address, bool toGeneric) {
   // The two forms differ by a constant, and by another for each array before this one.
   constexpr uint64_t kPerArray = (kRangesPerIndex << kRangeBits) - (uint64_t{1} << kShortRangeBits);
   constexpr uint64_t kBeforeFirst = baseOf(Space::Shared, 0) - (kRangesPerIndex << kRangeBits);
-  const uint64_t centring = toGeneric ? uint64_t{1} << (kShortRangeBits - 1) : (uint64_t{1} << (kRangeBits - 1)) - kBeforeFirst;
+  const uint64_t centring =
+      toGeneric ? uint64_t{1} << (kShortRangeBits - 1) : (uint64_t{1} << (kRangeBits - 1)) - kBeforeFirst;
   const uint32_t shift = toGeneric ? kShortRangeBits : kRangeBits + std::countr_zero(kRangesPerIndex);
   const uint64_t sign = toGeneric ? 1 : ~uint64_t{0};
   if (const auto known = constantOf(address)) {
@@ -186,9 +199,27 @@ Operand Lowering::convertSharedAddress(Operand address, bool toGeneric) {
   return builder_.compute("add.s64", 8, {moved, Operand::ofInteger(sign * kBeforeFirst)});
 }
 
-void Lowering::placeDynamicShared() {
+void Lowering::noteAccessType(Operand address, Scalar type) {
+  const auto pointee = pointeeOf(address);
+  if (pointee && spaceOf(*pointee) == Space::Shared) sharedAccessTypes_[arrayIndexOf(*pointee)].insert(type);
+}
+
+void Lowering::finishSharedArrays() {
   Program& program = builder_.program();
-  for (Array& array : program.sharedArrays) {
+  for (uint32_t index = 0; index < program.sharedArrays.size(); ++index) {
+    Array& array = program.sharedArrays[index];
+    // Templates declare shared memory as bytes or ints and cast it. It is shown as the one type that it is used as.
+    const std::set<Scalar>& used = sharedAccessTypes_[index];
+    const Scalar declared = array.element.fields[0].type;
+    if (used.size() == 1 && array.element.isScalar() && isInteger(declared) && array.shape.size() <= 1) {
+      // The compiler moves every integer as an unsigned one.
+      const Scalar type =
+          isFloat(*used.begin()) ? *used.begin() : PtxType{PtxType::Kind::Signed, sizeOf(*used.begin())}.scalar();
+      if ((isFloat(type) || sizeOf(type) > sizeOf(declared)) && array.bytes % sizeOf(type) == 0) {
+        array.element = ElementType::of(type);
+        array.shape = {array.length()};
+      }
+    }
     if (!array.dynamic) continue;
     program.staticSharedBytes = alignUp(program.staticSharedBytes, kFrameAlignment);
     array.offset = program.staticSharedBytes;
@@ -201,13 +232,19 @@ std::optional<uint64_t> Lowering::constantOf(Operand operand) const {
   return known != constants_.end() ? std::optional(known->second) : std::nullopt;
 }
 
+std::optional<uint64_t> Lowering::pointeeOf(Operand operand) const {
+  if (operand.kind == Operand::Kind::Integer && rangeOf(operand.value) < (uint64_t{1} << 20)) return operand.value;
+  const auto known = operand.isRegister() ? pointees_.find(operand.index()) : pointees_.end();
+  return known != pointees_.end() ? std::optional(known->second) : std::nullopt;
+}
+
 bool Lowering::pointsToOwnMemory(Operand operand) const {
-  if (operand.isRegister()) return ownPointers_.contains(operand.index());
-  return operand.kind == Operand::Kind::Integer && rangeOf(operand.value) < (uint64_t{1} << 20) && isPrivate(spaceOf(operand.value));
+  const auto pointee = pointeeOf(operand);
+  return pointee && isPrivate(spaceOf(*pointee));
 }
 
 void Lowering::trackValue(uint32_t result, Operand source, bool constant) {
-  if (pointsToOwnMemory(source)) ownPointers_.insert(result);
+  if (const auto pointee = pointeeOf(source)) pointees_[result] = *pointee;
   const auto value = constant ? constantOf(source) : std::nullopt;
   if (value) {
     constants_[result] = *value;

@@ -80,8 +80,11 @@ class Lowering {
   /// In the short form, which `cvta` and the `.shared` instructions convert.
   uint64_t sharedAddress(const Declaration& declaration);
   Operand convertSharedAddress(Operand address, bool toGeneric);
-  void placeDynamicShared();
+  void noteAccessType(Operand address, Scalar type);
+  void finishSharedArrays();
   [[nodiscard]] std::optional<uint64_t> constantOf(Operand operand) const;
+  /// An address in the array that the operand probably points into.
+  [[nodiscard]] std::optional<uint64_t> pointeeOf(Operand operand) const;
   [[nodiscard]] bool pointsToOwnMemory(Operand operand) const;
   void trackValue(uint32_t result, Operand source, bool constant);
   uint64_t narrowToVariable(uint64_t address);
@@ -102,7 +105,8 @@ class Lowering {
   std::vector<uint32_t> parameterOffsets_;
   std::map<std::string, uint64_t> sharedAddresses_;
   std::map<uint32_t, uint64_t> constants_;  ///< By register.
-  std::set<uint32_t> ownPointers_;          ///< Registers that probably point into the thread's own memory.
+  std::map<uint32_t, uint64_t> pointees_;
+  std::map<uint64_t, std::set<Scalar>> sharedAccessTypes_;  ///< By the array's index.
   uint32_t localTop_ = 0;
   uint32_t stackPointer_ = kNone;  ///< A register: bytes in use of the stack for recursive calls.
   uint64_t stackAddress_ = 0;

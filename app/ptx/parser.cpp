@@ -239,7 +239,8 @@ class Parser {
 
   [[nodiscard]] const Term* lookUp(std::string_view name, uint32_t scope) const {
     for (; scope != kNone; scope = scopes_[scope].parent) {
-      if (const auto found = scopes_[scope].names.find(name); found != scopes_[scope].names.end()) return &found->second;
+      if (const auto found = scopes_[scope].names.find(name); found != scopes_[scope].names.end())
+        return &found->second;
     }
     return nullptr;
   }
@@ -250,7 +251,8 @@ class Parser {
     const bool negated = lexer_.accept("!");
     const std::string_view name = lexer_.next();
     const Term* known = lookUp(name, scope_);
-    Term term = known != nullptr && known->kind != Term::Kind::Label ? *known : Term{Term::Kind::Name, 0, std::string(name)};
+    Term term =
+        known != nullptr && known->kind != Term::Kind::Label ? *known : Term{Term::Kind::Name, 0, std::string(name)};
     term.negated = negated;
     return term;
   }

@@ -79,8 +79,10 @@ void ProgramBuilder::copy(uint32_t result, Operand source, bool isSigned) {
   const uint32_t from = source.isRegister() ? 8 * bytesOf(source.index()) : to;
   const bool floatOfOtherWidth = (source.kind == Operand::Kind::Float32 && to != 32);
   if (floatOfOtherWidth) source.kind = Operand::Kind::Integer;
-  computeInto(result, from == to ? fmt::format("mov.b{}", to) : fmt::format("cvt.{0}{1}.{0}{2}", isSigned ? 's' : 'u', to, from),
-              {source});
+  computeInto(
+      result,
+      from == to ? fmt::format("mov.b{}", to) : fmt::format("cvt.{0}{1}.{0}{2}", isSigned ? 's' : 'u', to, from),
+      {source});
 }
 
 void ProgramBuilder::jump(Label label) { emit({.op = Op::Jump, .target = label}); }
@@ -103,7 +105,9 @@ void ProgramBuilder::stop(SiteKind reason, std::string text) {
   emit({.op = Op::Exit}, {.kind = reason, .text = std::move(text)});
 }
 
-void ProgramBuilder::beginLoop(bool library) { loop_ = append(program_.loops, {loop_, size32(program_.sites), library}); }
+void ProgramBuilder::beginLoop(bool library) {
+  loop_ = append(program_.loops, {loop_, size32(program_.sites), library});
+}
 
 void ProgramBuilder::endLoop(Label header) {
   emitQuiet({.op = Op::Pass}, {.kind = SiteKind::Stalled});
@@ -130,7 +134,8 @@ Program ProgramBuilder::finish() {
   for (Instruction& instruction : all) {
     moved.push_back(size32(program_.instructions));
     if (instruction.op == Op::Jump) instruction.target = labels_[instruction.target];
-    const bool jumpsToNext = instruction.op == Op::Jump && instruction.site == kNone && instruction.target == moved.size();
+    const bool jumpsToNext =
+        instruction.op == Op::Jump && instruction.site == kNone && instruction.target == moved.size();
     if (!jumpsToNext) program_.instructions.push_back(std::move(instruction));
   }
   for (Instruction& instruction : program_.instructions) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/mnemonic.hpp"
+
 namespace warpwalk::replay {
 
 int64_t cellAtAddress(const Array& array, uint64_t address) {
@@ -12,18 +14,23 @@ int64_t cellAtAddress(const Array& array, uint64_t address) {
   return element * std::ssize(fields) + std::max<int64_t>(after - fields.begin() - 1, 0);
 }
 
-Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words, uint32_t column) {
-  const uint32_t bytes = std::min(program.sites[event.site].bytes, 8U);
-  Scalar type = bytes == 1 ? Scalar::U8 : bytes == 2 ? Scalar::U16 : bytes == 4 ? Scalar::I32 : Scalar::I64;
+Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words,
+                    uint32_t column) {
+  const Site& site = program.sites[event.site];
+  Scalar type = isFloat(site.type) ? site.type : PtxType{PtxType::Kind::Signed, sizeOf(site.type)}.scalar();
   if (const Array* array = map.arrayAt(words[kAddressColumn])) {
     const auto fields = std::ssize(array->element.fields);
-    const Scalar declared = array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields].type;
-    if (sizeOf(declared) <= bytes) type = declared;
+    const Scalar declared =
+        array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields].type;
+    // A struct is copied in words of any width, whereas other arrays are read wider only through a cast.
+    const bool copiesStruct = fields > 1 && sizeOf(declared) < sizeOf(type);
+    if (copiesStruct || (sizeOf(declared) == sizeOf(type) && !isFloat(type))) type = declared;
   }
   return {type, lowBytes(words[column], sizeOf(type))};
 }
 
-MemoryHistory::MemoryHistory(const Recording& recording, uint32_t launch, const MemoryMap& map, const Timeline& timeline)
+MemoryHistory::MemoryHistory(const Recording& recording, uint32_t launch, const MemoryMap& map,
+                             const Timeline& timeline)
     : recording_(recording), launch_(launch), map_(map), lastStep_(timeline.lastStep()) {
   const LaunchRecord& record = recording.launches[launch];
   std::map<ArrayKey, Contents> live;
@@ -53,9 +60,11 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
   }
   const auto [entry, added] = live.try_emplace(key);
   Contents& contents = entry->second;
-  if (added) contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.memory[launch_][arrayIndexOf(address)];
+  if (added)
+    contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.memory[launch_][arrayIndexOf(address)];
   if (site.kind != SiteKind::Load) {
-    contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn], site.bytes);
+    contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn],
+                   site.bytes);
   }
   array->forEachCellIn(offsetOf(address), site.bytes, [&](uint64_t cell) {
     const auto value = contents.cell(*array, cell);
@@ -77,7 +86,8 @@ CellState MemoryHistory::cellAt(ArrayKey key, int64_t cell, uint32_t step) const
   const Array& array = *map_.arrayInRange(key.range);
   if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) return state;
   if (key.block == kNone && (state.touches.empty() || step == lastStep_)) {
-    state.value = recording_.memory[step == lastStep_ ? launch_ + 1 : launch_][key.range / kRangesPerIndex].cell(array, cell);
+    state.value =
+        recording_.memory[step == lastStep_ ? launch_ + 1 : launch_][key.range / kRangesPerIndex].cell(array, cell);
   } else if (!state.touches.empty() && state.touches.back().defined) {
     state.value = {array.fieldOf(cell).type, state.touches.back().bits};
   }

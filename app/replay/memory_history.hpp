@@ -55,7 +55,8 @@ class MemoryHistory {
 /// The first cell of an access, counted on beyond the array's ends.
 int64_t cellAtAddress(const Array& array, uint64_t address);
 
-/// What a lane read or wrote at an access, in the type of the array's field where the sizes agree.
-Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words, uint32_t column = kValueColumn);
+/// What a lane read or wrote at an access, in the type of the array's field unless the code casts it.
+Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words,
+                    uint32_t column = kValueColumn);
 
 }  // namespace warpwalk::replay

@@ -13,7 +13,10 @@ namespace {
 constexpr size_t kLongestQuote = 60;
 
 std::string threadsDo(uint64_t count, std::string_view verb) {
-  return fmt::format("{} {}{}", counted(count, "thread"), verb, count != 1 ? "" : verb.ends_with('h') || verb.ends_with('s') ? "es" : "s");
+  return fmt::format("{} {}{}", counted(count, "thread"), verb,
+                     count != 1                                   ? ""
+                     : verb.ends_with('h') || verb.ends_with('s') ? "es"
+                                                                  : "s");
 }
 
 std::string withoutSpaces(std::string text) {
@@ -37,9 +40,15 @@ struct Sample {
     moment = *found;
   }
 
-  [[nodiscard]] Formula formula() const { return trace != nullptr ? trace->graph.formulaOf(trace->moments[moment].value) : Formula{}; }
-  [[nodiscard]] std::vector<ThreadTrace::Assignment> assigned() const { return trace != nullptr ? trace->assignedAt(moment) : std::vector<ThreadTrace::Assignment>{}; }
-  [[nodiscard]] std::string setting(uint32_t node) const { return trace->graph[node].name + "=" + trace->graph.textOf(trace->graph[node].value); }
+  [[nodiscard]] Formula formula() const {
+    return trace != nullptr ? trace->graph.formulaOf(trace->moments[moment].value) : Formula{};
+  }
+  [[nodiscard]] std::vector<ThreadTrace::Assignment> assigned() const {
+    return trace != nullptr ? trace->assignedAt(moment) : std::vector<ThreadTrace::Assignment>{};
+  }
+  [[nodiscard]] std::string setting(uint32_t node) const {
+    return trace->graph[node].name + "=" + trace->graph.textOf(trace->graph[node].value);
+  }
 };
 
 Sample firstSample(const Replay& replay, uint32_t step) {
@@ -54,7 +63,9 @@ std::string elementsText(const Replay& replay, uint64_t range, const std::set<in
   if (array == nullptr) return "memory that is in no array";
   const int64_t first = *elements.begin();
   const int64_t last = *elements.rbegin();
-  if (first == last) return replay.map().nameAt(((range + kFirstRange) << kRangeBits) + first * array->element.size, array->element.size);
+  if (first == last)
+    return replay.map().nameAt(((range + kFirstRange) << kRangeBits) + first * array->element.size,
+                               array->element.size);
   const bool flat = array->space == Space::Global || array->shape.size() < 2;
   if (flat && last - first + 1 == std::ssize(elements)) return fmt::format("{}[{}..{}]", array->name, first, last);
   return fmt::format("{} of {}", counted(elements.size(), "element"), array->name);
@@ -67,13 +78,18 @@ std::optional<int64_t> strideOf(const Replay& replay, uint32_t step) {
   while (before > 0 && step - before < 100 && steps[before].site != steps[step].site) --before;
   if (steps[before].site != steps[step].site || steps[before].pass + 1 != steps[step].pass) return std::nullopt;
   std::map<std::pair<ThreadId, uint32_t>, uint64_t> earlier;
-  replay.forEachLane(before, [&](const Event& event, uint32_t lane, const uint64_t* words) { earlier[{event.threadOf(lane), event.site}] = words[kAddressColumn]; });
+  replay.forEachLane(before, [&](const Event& event, uint32_t lane, const uint64_t* words) {
+    earlier[{event.threadOf(lane), event.site}] = words[kAddressColumn];
+  });
   std::set<std::optional<int64_t>> strides;
   replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
     const auto previous = earlier.find({event.threadOf(lane), event.site});
     const Array* array = replay.map().arrayAt(words[kAddressColumn]);
-    const bool comparable = previous != earlier.end() && array != nullptr && rangeOf(previous->second) == rangeOf(words[kAddressColumn]);
-    strides.insert(comparable ? std::optional(array->elementAt(offsetOf(words[kAddressColumn])) - array->elementAt(offsetOf(previous->second))) : std::nullopt);
+    const bool comparable =
+        previous != earlier.end() && array != nullptr && rangeOf(previous->second) == rangeOf(words[kAddressColumn]);
+    strides.insert(comparable ? std::optional(array->elementAt(offsetOf(words[kAddressColumn])) -
+                                              array->elementAt(offsetOf(previous->second)))
+                              : std::nullopt);
   });
   return strides.size() == 1 && *strides.begin() > 0 ? *strides.begin() : std::nullopt;
 }
@@ -96,15 +112,25 @@ std::string describeAccess(const Replay& replay, uint32_t step, const Site& site
   std::vector<std::string> places;
   places.reserve(elements.size());
   for (const auto& [range, touched] : elements) places.push_back(elementsText(replay, range, touched));
-  std::string text = fmt::format("{} {}", threadsDo(threadsAt(replay, step), site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "update"), listed(places));
-  if (allShared) text += replay.launch().blockCount() > 1 ? " in the shared memory of their own block" : " in shared memory";
-  if (site.kind == SiteKind::Atomic) text += fmt::format(" with an atomic {}, which lets one thread at a time change an element", site.text);
+  std::string text = fmt::format("{} {}",
+                                 threadsDo(threadsAt(replay, step), site.kind == SiteKind::Load    ? "read"
+                                                                    : site.kind == SiteKind::Store ? "write"
+                                                                                                   : "update"),
+                                 listed(places));
+  if (allShared)
+    text += replay.launch().blockCount() > 1 ? " in the shared memory of their own block" : " in shared memory";
+  if (site.kind == SiteKind::Atomic)
+    text += fmt::format(" with an atomic {}, which lets one thread at a time change an element", site.text);
   if (const auto stride = site.kind == SiteKind::Atomic ? std::nullopt : strideOf(replay, step)) {
     const Launch& launch = replay.launch();
-    const bool wholeGrid = *stride > 1 && static_cast<uint64_t>(*stride) == uint64_t{launch.grid.x} * launch.block.x && launch.program.uses(Builtin::GridDimX);
-    text += fmt::format(", {}{} further on than before{}", threadsAt(replay, step) > 1 ? "each " : "", *stride, wholeGrid ? fmt::format(" (blockDim.x × gridDim.x = {})", *stride) : "");
+    const bool wholeGrid = *stride > 1 && static_cast<uint64_t>(*stride) == uint64_t{launch.grid.x} * launch.block.x &&
+                           launch.program.uses(Builtin::GridDimX);
+    text += fmt::format(", {}{} further on than before{}", threadsAt(replay, step) > 1 ? "each " : "", *stride,
+                        wholeGrid ? fmt::format(" (blockDim.x × gridDim.x = {})", *stride) : "");
   }
-  return text + (skipped == 0 ? "." : fmt::format(". {} of these accesses {} bad, and skipped.", grouped(skipped), skipped == 1 ? "is" : "are"));
+  return text + (skipped == 0 ? "."
+                              : fmt::format(". {} of these accesses {} bad, and skipped.", grouped(skipped),
+                                            skipped == 1 ? "is" : "are"));
 }
 
 std::string describeBranch(const Replay& replay, uint32_t step) {
@@ -121,11 +147,19 @@ std::string describeBranch(const Replay& replay, uint32_t step) {
   const uint32_t site = replay.timeline().steps()[step].site;
   const bool compound = site + 1 < sites.size() && sites[site + 1].action == site;
   const std::string quote = firstSample(replay, step).formula().withNames;
-  const std::string test = compound || quote.empty() || quote.size() > kLongestQuote || quote.find('[') != std::string::npos ? "The condition" : "The test " + quote;
-  const auto all = [](uint64_t count) { return count == 1 ? "1 thread" : count == 2 ? "both threads" : "all " + counted(count, "thread"); };
+  const std::string test =
+      compound || quote.empty() || quote.size() > kLongestQuote || quote.find('[') != std::string::npos
+          ? "The condition"
+          : "The test " + quote;
+  const auto all = [](uint64_t count) {
+    return count == 1 ? "1 thread" : count == 2 ? "both threads" : "all " + counted(count, "thread");
+  };
   if (no == 0) return fmt::format("{} holds for {}{}.", test, all(yes), testsLoop ? ", so the loop goes on" : "");
   if (yes == 0) return fmt::format("{} fails for {}{}.", test, all(no), testsLoop ? ", so the loop ends" : "");
-  return fmt::format("{} holds for {} and fails for {}{}.", test, counted(yes, "thread"), grouped(no), !testsLoop ? "" : no == 1 ? ", which leaves the loop" : ", which leave the loop");
+  return fmt::format("{} holds for {} and fails for {}{}.", test, counted(yes, "thread"), grouped(no),
+                     !testsLoop ? ""
+                     : no == 1  ? ", which leaves the loop"
+                                : ", which leave the loop");
 }
 
 std::string describeStatement(const Replay& replay, uint32_t step) {
@@ -142,16 +176,20 @@ std::string describeStatement(const Replay& replay, uint32_t step) {
   const Formula formula = sample.trace->graph.formulaOf(node.operands[0]);
   // After a choice on the same line, as in `a ? b : c`, other threads may have used another formula.
   const Site* before = replay.siteOf(step - 1);
-  const bool chosen = before != nullptr && before->kind == SiteKind::Branch && !before->testsLoop && before->line == replay.siteOf(step)->line;
+  const bool chosen = before != nullptr && before->kind == SiteKind::Branch && !before->testsLoop &&
+                      before->line == replay.siteOf(step)->line;
   const bool general = assigned.size() == 1 && node.name == names[0] && formula.computed && !chosen &&
                        formula.withNames.size() <= kLongestQuote && formula.withNames.find('[') == std::string::npos;
-  return fmt::format("{} {} own {}{}.", threadsDo(threads, "set"), threads == 1 ? "its" : "their", listed(names), general ? " to " + formula.withNames : "");
+  return fmt::format("{} {} own {}{}.", threadsDo(threads, "set"), threads == 1 ? "its" : "their", listed(names),
+                     general ? " to " + formula.withNames : "");
 }
 
 std::string describeCollective(uint64_t threads, const std::string& mnemonic) {
-  if (mnemonic.starts_with("shfl")) return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
+  if (mnemonic.starts_with("shfl"))
+    return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
   if (mnemonic.starts_with("bar")) return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
-  if (mnemonic.starts_with("vote")) return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
+  if (mnemonic.starts_with("vote"))
+    return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
   if (mnemonic.starts_with("activemask")) return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
   return threadsDo(threads, "share") + " a value with the other lanes of the same warp.";
 }
@@ -165,9 +203,12 @@ std::string describeAction(const Replay& replay, uint32_t step, const Site& site
     case SiteKind::Barrier:
       return fmt::format("{} the barrier, which opens once the whole block is there.{}", threadsDo(threads, "reach"),
                          replay.launch().blockCount() > 1 ? " Blocks do not wait for each other." : "");
-    case SiteKind::Fence: return threadsDo(threads, "pass") + " a fence: earlier writes become visible before later ones.";
+    case SiteKind::Fence:
+      return threadsDo(threads, "pass") + " a fence: earlier writes become visible before later ones.";
     case SiteKind::Print: return threadsDo(threads, "call") + " printf.";
-    case SiteKind::Trap: return threadsDo(threads, "stop") + (site.text.empty() ? " at a trap." : fmt::format(": the assertion {} fails.", site.text));
+    case SiteKind::Trap:
+      return threadsDo(threads, "stop") +
+             (site.text.empty() ? " at a trap." : fmt::format(": the assertion {} fails.", site.text));
     case SiteKind::Stalled: return "The run is stopped here, because it does not seem to end.";
     default: return describeAccess(replay, step, site);
   }
@@ -179,7 +220,9 @@ std::string indexCaption(const Replay& replay, const Sample& sample) {
   std::vector<std::string> parts;
   for (const uint32_t node : graph.namesIn(sample.trace->moments[sample.moment].address)) {
     const uint32_t variable = graph[node].variable;
-    if (variable != kNone && !replay.program().variables[variable].argument && graph[node].value.type != Scalar::Pointer) parts.push_back(sample.setting(node));
+    if (variable != kNone && !replay.program().variables[variable].argument &&
+        graph[node].value.type != Scalar::Pointer)
+      parts.push_back(sample.setting(node));
   }
   parts.resize(std::min<size_t>(parts.size(), 2));
   return fmt::format("{}", fmt::join(parts, " "));
@@ -203,7 +246,8 @@ std::string outcomeCaption(const Sample& sample) {
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
   std::map<std::pair<uint32_t, uint32_t>, LaneMask> lanes;
-  for (const Piece& piece : replay.timeline().piecesOf(step)) lanes[{replay.eventOf(piece).block, replay.eventOf(piece).warp}] |= piece.lanes;
+  for (const Piece& piece : replay.timeline().piecesOf(step))
+    lanes[{replay.eventOf(piece).block, replay.eventOf(piece).warp}] |= piece.lanes;
   uint64_t threads = 0;
   for (const auto& [warp, mask] : lanes) threads += laneCount(mask);
   return threads;
@@ -213,16 +257,22 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   const LaunchRecord& record = replay.record();
   const Launch& launch = replay.launch();
   if (record.refused) return "CUDA refuses this launch. No thread runs, and the arrays stay as they were.";
-  if (step == 0) return fmt::format("{} of {} {} ready. Nothing has run yet.", counted(launch.blockCount(), "block"), counted(launch.threadsPerBlock(), "thread"), launch.blockCount() == 1 ? "is" : "are");
+  if (step == 0)
+    return fmt::format("{} of {} {} ready. Nothing has run yet.", counted(launch.blockCount(), "block"),
+                       counted(launch.threadsPerBlock(), "thread"), launch.blockCount() == 1 ? "is" : "are");
   const Site* site = replay.siteOf(step);
-  if (site == nullptr && record.end != RunEnd::Finished) return "The run was stopped before its end. The arrays show what it left.";
-  if (site == nullptr) return record.truncated ? "The steps from here on were not kept. The arrays show the final memory." : "Every thread has finished. The arrays show the final memory.";
+  if (site == nullptr && record.end != RunEnd::Finished)
+    return "The run was stopped before its end. The arrays show what it left.";
+  if (site == nullptr)
+    return record.truncated ? "The steps from here on were not kept. The arrays show the final memory."
+                            : "Every thread has finished. The arrays show the final memory.";
   std::string text = describeAction(replay, step, *site);
   const uint32_t pass = replay.timeline().steps()[step].pass;
   if (pass == kNone || site->kind == SiteKind::Stalled) return text;
   if (text.starts_with("The ")) text[0] = 't';
   int loops = 0;
-  for (uint32_t loop = site->loop; loop != kNone; loop = replay.program().loops[loop].parent) loops += replay.program().loops[loop].library ? 0 : 1;
+  for (uint32_t loop = site->loop; loop != kNone; loop = replay.program().loops[loop].parent)
+    loops += replay.program().loops[loop].library ? 0 : 1;
   return fmt::format("Pass {} of the {}loop: {}", pass, loops > 1 ? "inner " : "", text);
 }
 
@@ -242,10 +292,12 @@ Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step) {
   const Piece* piece = timeline.latestPiece(thread, step);
   if (piece != nullptr && piece->step == step) {
     const Site& site = *replay.siteOf(step);
-    const bool bad = site.endsThread() || (site.isAccess() && hasLane(replay.eventOf(*piece).flagged, thread.thread % kWarpSize));
+    const bool bad =
+        site.endsThread() || (site.isAccess() && hasLane(replay.eventOf(*piece).flagged, thread.thread % kWarpSize));
     return bad ? Activity::Faulting : Activity::Acting;
   }
-  const bool ranToEnd = replay.record().end == RunEnd::Finished && (!replay.record().truncated || step == timeline.lastStep());
+  const bool ranToEnd =
+      replay.record().end == RunEnd::Finished && (!replay.record().truncated || step == timeline.lastStep());
   return step > 0 && ranToEnd && timeline.finalStepOf(thread) < step ? Activity::Finished : Activity::Waiting;
 }
 
@@ -283,9 +335,12 @@ ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step) {
   const std::string index = indexCaption(replay, sample);
   if (activity == Activity::Faulting) return {index, "skipped"};
   const uint64_t* words = replay.record().log.wordsOf(event, lane);
-  const auto column = [&](uint32_t which) { return graph.textOf(valueOfAccess(replay.program(), replay.map(), event, words, which)); };
+  const auto column = [&](uint32_t which) {
+    return graph.textOf(valueOfAccess(replay.program(), replay.map(), event, words, which));
+  };
   if (site.kind == SiteKind::Atomic) {
-    return {index, site.text == "add" ? fmt::format("{}+{}={}", column(kValueColumn), column(kAtomicOperandColumn), column(kAtomicResultColumn))
+    return {index, site.text == "add" ? fmt::format("{}+{}={}", column(kValueColumn), column(kAtomicOperandColumn),
+                                                    column(kAtomicResultColumn))
                                       : fmt::format("{} to {}", column(kValueColumn), column(kAtomicResultColumn))};
   }
   if (site.kind == SiteKind::Store) {

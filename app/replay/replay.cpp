@@ -17,8 +17,13 @@ const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
 }  // namespace
 
 Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch)
-    : recording_(std::move(recording)), launch_(launch), record_(launchAt(*recording_, launch)), map_(record_.launch, recording_->buffers),
-      code_(program(), cpu::Code::Use::Replay), timeline_(record_, map_), memory_(*recording_, launch, map_, timeline_) {}
+    : recording_(std::move(recording)),
+      launch_(launch),
+      record_(launchAt(*recording_, launch)),
+      map_(record_.launch, recording_->buffers),
+      code_(program(), cpu::Code::Use::Replay),
+      timeline_(record_, map_),
+      memory_(*recording_, launch, map_, timeline_) {}
 
 const Site* Replay::siteOf(uint32_t step) const {
   const uint32_t site = timeline_.steps()[step].site;
@@ -30,16 +35,20 @@ std::optional<uint32_t> Replay::stepOf(const Finding& finding) const {
   for (const Piece& piece : timeline_.piecesOf(finding.witness)) {
     const Event& event = eventOf(piece);
     if (event.site != finding.site) continue;
-    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address) return piece.step;
+    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address)
+      return piece.step;
   }
   return std::nullopt;
 }
 
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
-  return traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents).first->second;
+  return traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents)
+      .first->second;
 }
 
-ThreadTrace Replay::wholeTraceOf(ThreadId thread) const { return {record_, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX}; }
+ThreadTrace Replay::wholeTraceOf(ThreadId thread) const {
+  return {record_, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX};
+}
 
 }  // namespace warpwalk::replay

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "cpu/thread_runner.hpp"
 #include "replay/memory_history.hpp"
@@ -16,8 +17,15 @@ using Executed = cpu::ThreadRunner::Executed;
 
 class Tracer {
  public:
-  Tracer(const LaunchRecord& record, const MemoryMap& map, cpu::ThreadRunner& runner, ThreadId thread, ThreadTrace& trace)
-      : record_(record), program_(record.launch.program), map_(map), runner_(runner), thread_(thread), trace_(trace), graph_(trace.graph),
+  Tracer(const LaunchRecord& record, const MemoryMap& map, cpu::ThreadRunner& runner, ThreadId thread,
+         ThreadTrace& trace)
+      : record_(record),
+        program_(record.launch.program),
+        map_(map),
+        runner_(runner),
+        thread_(thread),
+        trace_(trace),
+        graph_(trace.graph),
         nodeOfRegister_(program_.registerBytes.size(), kNone) {}
 
   void follow(const Executed& executed, uint32_t event) {
@@ -61,7 +69,9 @@ class Tracer {
       case Operand::Kind::Builtin: break;
     }
     const auto builtin = static_cast<Builtin>(operand.value);
-    return graph_.add({Node::Kind::Named, {Scalar::U32, record_.launch.builtinOf(builtin, thread_)}, std::string(sourceNameOf(builtin))});
+    return graph_.add({Node::Kind::Named,
+                       {Scalar::U32, record_.launch.builtinOf(builtin, thread_)},
+                       std::string(sourceNameOf(builtin))});
   }
 
   void compute(const Instruction& instruction) {
@@ -69,7 +79,8 @@ class Tracer {
     std::vector<uint32_t> inputs;
     inputs.reserve(instruction.inputs.size());
     for (const Operand& input : instruction.inputs) inputs.push_back(nodeOf(input, type));
-    for (const uint32_t result : instruction.results) nodeOfRegister_[result] = graph_.addComputed(instruction, inputs, runner_.valueOf(result));
+    for (const uint32_t result : instruction.results)
+      nodeOfRegister_[result] = graph_.addComputed(instruction, inputs, runner_.valueOf(result));
   }
 
   /// Values that come from outside the thread's own arithmetic, such as a shuffle's.
@@ -79,7 +90,8 @@ class Tracer {
     for (const uint32_t result : instruction.results) {
       Value value{typeOf(instruction).scalar(), runner_.valueOf(result)};
       if (sent != kNone && sizeOf(graph_[sent].value.type) == 4) value.type = graph_[sent].value.type;
-      if (sizeOf(value.type) != program_.registerBytes[result]) value.type = PtxType{PtxType::Kind::Signed, program_.registerBytes[result]}.scalar();
+      if (sizeOf(value.type) != program_.registerBytes[result])
+        value.type = PtxType{PtxType::Kind::Signed, program_.registerBytes[result]}.scalar();
       nodeOfRegister_[result] = graph_.add({.value = value});
     }
     if (logged && !instruction.results.empty()) trace_.moments.back().value = nodeOfRegister_[instruction.results[0]];
@@ -89,7 +101,8 @@ class Tracer {
     uint32_t& result = nodeOfRegister_[instruction.inputs.at(0).index()];
     Node call{Node::Kind::Call, result != kNone ? graph_[result].value : Value{}, instruction.mnemonic};
     // An operator or a conversion of a toolkit type has no name that the learner wrote.
-    if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator")) return;
+    if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator"))
+      return;
     for (size_t i = 1; i < instruction.inputs.size(); ++i) {
       call.operands[i - 1] = nodeOf(instruction.inputs[i], {});
       if (call.operands[i - 1] == kNone) return;
@@ -116,7 +129,8 @@ class Tracer {
       const std::array<uint64_t, 2> words{first + i * type.bytes, runner_.valueOf(instruction.results[i])};
       Value value = valueOfAccess(program_, map_, event, words.data());
       if (sizeOf(value.type) != type.bytes || type.isFloat()) value = {type.scalar(), words[1]};
-      nodeOfRegister_[instruction.results[i]] = graph_.add({.kind = Node::Kind::Loaded, .value = value, .address = words[0]});
+      nodeOfRegister_[instruction.results[i]] =
+          graph_.add({.kind = Node::Kind::Loaded, .value = value, .address = words[0]});
     }
     if (instruction.op == Op::Load) moment.value = nodeOfRegister_[instruction.results[0]];
   }
@@ -127,7 +141,8 @@ class Tracer {
       const auto stored = nodeInFrame_.find(offset);
       const Value value{type.scalar(), lowBytes(runner_.valueOf(result), type.bytes)};
       // A pointer or a wider store may have changed those bytes since.
-      const bool current = stored != nodeInFrame_.end() && sizeOf(graph_[stored->second].value.type) == type.bytes && graph_[stored->second].value.bits == value.bits;
+      const bool current = stored != nodeInFrame_.end() && sizeOf(graph_[stored->second].value.type) == type.bytes &&
+                           graph_[stored->second].value.bits == value.bits;
       nodeOfRegister_[result] = current ? stored->second : graph_.add({.value = value});
       offset += type.bytes;
     }
@@ -143,12 +158,23 @@ class Tracer {
       const Variable& variable = program_.variables[index];
       const uint64_t size = uint64_t{variable.element.size} * std::max(variable.length, 1U);
       if (offset < variable.frameOffset || offset - variable.frameOffset >= size) continue;
-      const Array array{variable.name, Space::Local, variable.element, variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length}, size};
+      const Array array{variable.name, Space::Local, variable.element,
+                        variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length}, size};
       array.forEachCellIn(offset - variable.frameOffset, bytes, [&](uint64_t cell) {
         const Scalar type = array.fieldOf(cell).type;
         const auto start = static_cast<uint32_t>(variable.frameOffset + array.offsetOfCell(cell));
         const Value value{type, runner_.frameBits(start, sizeOf(type))};
-        nodeInFrame_[start] = assign(instruction, index, cellName(array, cell), value, sizeOf(type) == bytes ? source : kNone);
+        // A value that is copied in pieces is assigned once, with its last piece.
+        std::vector<ThreadTrace::Assignment>& all = trace_.assignments;
+        if (bytes < sizeOf(type) && !all.empty() && graph_[all.back().node].variable == index &&
+            graph_[all.back().node].address == start)
+          all.pop_back();
+        nodeInFrame_[start] = assign(instruction, {Node::Kind::Named,
+                                                   value,
+                                                   cellName(array, cell),
+                                                   {sizeOf(type) == bytes ? source : kNone, kNone, kNone},
+                                                   start,
+                                                   index});
       });
     }
   }
@@ -160,14 +186,21 @@ class Tracer {
     if (source == kNone || !variable.element.isScalar() || graph_[source].variable == instruction.target) return;
     const Scalar type = variable.element.fields[0].type;
     const uint64_t bits = input.isRegister() ? bitsOfRegister_[input.index()] : input.value;
-    const uint32_t node = assign(instruction, instruction.target, variable.name, {type, lowBytes(bits, sizeOf(type))}, source);
+    const uint32_t node = assign(instruction, {Node::Kind::Named,
+                                               {type, lowBytes(bits, sizeOf(type))},
+                                               variable.name,
+                                               {source, kNone, kNone},
+                                               0,
+                                               instruction.target});
     if (input.isRegister()) nodeOfRegister_[input.index()] = node;
   }
 
-  uint32_t assign(const Instruction& instruction, uint32_t variable, std::string name, Value value, uint32_t source) {
-    const uint32_t node = graph_.add({.kind = Node::Kind::Named, .value = value, .name = std::move(name), .operands = {source, kNone, kNone}, .variable = variable});
+  uint32_t assign(const Instruction& instruction, Node variable) {
+    const uint32_t node = graph_.add(std::move(variable));
     uint32_t moment = size32(trace_.moments);
-    if (instruction.completesSite && moment > 0 && program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line) --moment;
+    if (instruction.completesSite && moment > 0 &&
+        program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line)
+      --moment;
     trace_.assignments.push_back({node, moment, instruction.line, !instruction.library});
     return node;
   }
@@ -187,40 +220,41 @@ class Tracer {
 
 }  // namespace
 
-ThreadTrace::ThreadTrace(const LaunchRecord& record, const cpu::Code& code, const MemoryMap& map, std::vector<uint32_t> events,
-                         ThreadId thread, size_t limit)
+ThreadTrace::ThreadTrace(const LaunchRecord& record, const cpu::Code& code, const MemoryMap& map,
+                         std::vector<uint32_t> events, ThreadId thread, size_t limit)
     : graph(map) {
   events.resize(std::min(events.size(), limit));
   cpu::ThreadRunner runner(record.launch, code, map, record.log, events, thread);
   Tracer tracer(record, map, runner, thread, *this);
-  while (const auto executed = runner.next()) tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
+  while (const auto executed = runner.next())
+    tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
   departed = runner.departed();
 }
 
 std::optional<uint32_t> ThreadTrace::momentOf(uint32_t event) const {
   const auto found = std::ranges::lower_bound(moments, event, {}, &Moment::event);
-  return found != moments.end() && found->event == event ? std::optional(static_cast<uint32_t>(found - moments.begin())) : std::nullopt;
+  return found != moments.end() && found->event == event ? std::optional(static_cast<uint32_t>(found - moments.begin()))
+                                                         : std::nullopt;
 }
 
 std::vector<ThreadTrace::Assignment> ThreadTrace::assignedAt(uint32_t moment) const {
   std::vector<Assignment> found;
-  std::ranges::copy_if(assignments, std::back_inserter(found), [&](const Assignment& each) { return each.moment == moment && each.byStatement; });
+  std::ranges::copy_if(assignments, std::back_inserter(found),
+                       [&](const Assignment& each) { return each.moment == moment && each.byStatement; });
   return found;
 }
 
 std::vector<ThreadTrace::Assignment> ThreadTrace::variablesAt(uint32_t moment, const LaunchRecord& record) const {
   const Program& program = record.launch.program;
   const uint32_t scope = program.sites[record.log.events[moments[moment].event].site].scope;
-  std::vector<Assignment> latest;
-  std::map<std::string, size_t> places;
+  std::map<std::pair<uint32_t, uint64_t>, Assignment> latest;
   for (const Assignment& assignment : assignments) {
     const Node& node = graph[assignment.node];
     if (assignment.moment > moment || !program.scopeContains(program.variables[node.variable].scope, scope)) continue;
-    const auto [place, added] = places.try_emplace(node.name, latest.size());
-    if (added) latest.emplace_back();
-    latest[place->second] = assignment;
+    latest[{node.variable, node.address}] = assignment;
   }
-  return latest;
+  const auto inOrder = std::views::values(latest);
+  return {inOrder.begin(), inOrder.end()};
 }
 
 }  // namespace warpwalk::replay

@@ -35,7 +35,7 @@ struct ThreadTrace {
   /// The position in `moments` of an event of the log; nothing if the trace does not reach it.
   [[nodiscard]] std::optional<uint32_t> momentOf(uint32_t event) const;
   [[nodiscard]] std::vector<Assignment> assignedAt(uint32_t moment) const;
-  /// The latest assignment to each variable that is in scope at the moment, in the order of their first assignments.
+  /// The latest assignment to each variable that is in scope at the moment, in the order of their declarations.
   [[nodiscard]] std::vector<Assignment> variablesAt(uint32_t moment, const LaunchRecord& record) const;
 };
 

@@ -14,7 +14,11 @@ namespace warpwalk::replay {
 class StepBuilder {
  public:
   StepBuilder(const LaunchRecord& record, const MemoryMap& map, Timeline& timeline)
-      : log_(record.log), program_(record.launch.program), map_(map), timeline_(timeline), tracker_(program_),
+      : log_(record.log),
+        program_(record.launch.program),
+        map_(map),
+        timeline_(timeline),
+        tracker_(program_),
         ready_([this](Position a, Position b) { return tracker_.before(a, b); }) {}
 
   void build() {
@@ -110,7 +114,8 @@ class StepBuilder {
 
   void takeStep() {
     const Position position = ready_.begin()->first;
-    const uint32_t step = append(timeline_.steps_, {position.site, tracker_.passOf(position), size32(timeline_.pieces_)});
+    const uint32_t step =
+        append(timeline_.steps_, {position.site, tracker_.passOf(position), size32(timeline_.pieces_)});
     if (program_.sites[position.site].kind == SiteKind::Barrier) timeline_.barrierSteps_.push_back(step);
     // A warp may come back to this position at once: with the statement's next load, or when its atomic's turn comes.
     while (const auto queues = ready_.extract(position)) {
@@ -138,7 +143,9 @@ class StepBuilder {
   std::map<Position, std::vector<Queue*>, std::function<bool(Position, Position)>> ready_;
 };
 
-Timeline::Timeline(const LaunchRecord& record, const MemoryMap& map) : log_(record.log) { StepBuilder(record, map, *this).build(); }
+Timeline::Timeline(const LaunchRecord& record, const MemoryMap& map) : log_(record.log) {
+  StepBuilder(record, map, *this).build();
+}
 
 const Timeline::Warp& Timeline::warpOf(ThreadId thread) const {
   static const Warp kUnrecorded;
@@ -148,7 +155,8 @@ const Timeline::Warp& Timeline::warpOf(ThreadId thread) const {
 
 std::vector<uint32_t> Timeline::eventsOf(ThreadId thread) const {
   std::vector<uint32_t> events;
-  std::ranges::copy_if(warpOf(thread).events, std::back_inserter(events), [&](uint32_t event) { return hasLane(log_.events[event].lanes, thread.thread % kWarpSize); });
+  std::ranges::copy_if(warpOf(thread).events, std::back_inserter(events),
+                       [&](uint32_t event) { return hasLane(log_.events[event].lanes, thread.thread % kWarpSize); });
   return events;
 }
 

@@ -18,15 +18,18 @@ constexpr int kUnary = 11;
 
 /// As in C.
 int precedenceOf(const std::string& sign) {
-  static const std::map<std::string, int> kLevels{{"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9}, {"<<", 8}, {">>", 8}, {"<", 7}, {"<=", 7}, {">", 7},
-                                                  {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4}, {"|", 3}};
+  static const std::map<std::string, int> kLevels{{"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9},  {"<<", 8},
+                                                  {">>", 8}, {"<", 7},  {"<=", 7}, {">", 7}, {">=", 7}, {"==", 6},
+                                                  {"!=", 6}, {"&", 5},  {"^", 4},  {"|", 3}};
   return kLevels.at(sign);
 }
 
 std::string signOf(const Mnemonic& mnemonic, size_t inputs) {
-  static const std::map<std::string, std::string> kBinary{{"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"div", "/"}, {"rem", "%"},
-                                                          {"shl", "<<"}, {"shr", ">>"}, {"and", "&"}, {"or", "|"}, {"xor", "^"}};
-  static const std::map<std::string, std::string> kTests{{"eq", "=="}, {"ne", "!="}, {"neu", "!="}, {"lt", "<"}, {"le", "<="}, {"gt", ">"}, {"ge", ">="}};
+  static const std::map<std::string, std::string> kBinary{{"add", "+"}, {"sub", "-"},  {"mul", "*"},  {"div", "/"},
+                                                          {"rem", "%"}, {"shl", "<<"}, {"shr", ">>"}, {"and", "&"},
+                                                          {"or", "|"},  {"xor", "^"}};
+  static const std::map<std::string, std::string> kTests{{"eq", "=="}, {"ne", "!="}, {"neu", "!="}, {"lt", "<"},
+                                                         {"le", "<="}, {"gt", ">"},  {"ge", ">="}};
   const std::string& base = mnemonic.base();
   if (inputs == 1 && base == "neg") return "-";
   if (inputs == 1 && base == "not") return mnemonic.types()[0].kind == PtxType::Kind::Predicate ? "!" : "~";
@@ -49,7 +52,8 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vect
   if (known && inputs.size() == 1 && (base == "mov" || base == "cvt")) {
     // A conversion is shown only where it changes the number.
     const Value from = nodes_[inputs[0]].value;
-    const bool truncates = isFloat(from.type) && !type.isFloat() && mnemonic.types().back().isFloat() && from.number() != node.value.number();
+    const bool truncates = isFloat(from.type) && !type.isFloat() && mnemonic.types().back().isFloat() &&
+                           from.number() != node.value.number();
     if (base == "mov" || !truncates) return inputs[0];
     return add({Kind::Operation, node.value, fmt::format("({})", nameOf(node.value.type)), {inputs[0], kNone, kNone}});
   }
@@ -68,7 +72,8 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vect
 std::string ValueGraph::textOf(Value value) const {
   if (value.type != Scalar::Pointer) return value.roundedText(kShownDigits);
   const Array* array = map_.arrayAt(value.bits);
-  return array == nullptr ? value.bits == 0 ? "null" : value.text() : "&" + map_.nameAt(value.bits, array->element.size);
+  return array == nullptr ? value.bits == 0 ? "null" : value.text()
+                          : "&" + map_.nameAt(value.bits, array->element.size);
 }
 
 std::string ValueGraph::render(uint32_t index, bool names, int around, int depth) const {
@@ -92,14 +97,16 @@ std::string ValueGraph::render(uint32_t index, bool names, int around, int depth
   const Node& right = nodes_[node.operands[1]];
   // The compiler writes `i - 1` as `i + -1`.
   const bool subtracts = node.name == "+" && right.kind == Kind::Number && right.value.number() < 0;
-  const std::string text = fmt::format("{} {} {}", render(node.operands[0], names, level, depth + 1), subtracts ? "-" : node.name,
-                                       subtracts ? textOf(right.value).substr(1) : render(node.operands[1], names, level + 1, depth + 1));
+  const std::string text =
+      fmt::format("{} {} {}", render(node.operands[0], names, level, depth + 1), subtracts ? "-" : node.name,
+                  subtracts ? textOf(right.value).substr(1) : render(node.operands[1], names, level + 1, depth + 1));
   return level < around ? "(" + text + ")" : text;
 }
 
 Formula ValueGraph::formulaOf(uint32_t node) const {
   if (node == kNone) return {};
-  return {render(node, true, 0, 0), render(node, false, 0, 0), nodes_[node].kind == Kind::Operation || nodes_[node].kind == Kind::Call};
+  return {render(node, true, 0, 0), render(node, false, 0, 0),
+          nodes_[node].kind == Kind::Operation || nodes_[node].kind == Kind::Call};
 }
 
 std::vector<uint32_t> ValueGraph::namesIn(uint32_t root) const {

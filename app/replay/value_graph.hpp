@@ -31,7 +31,7 @@ class ValueGraph {
     Value value;
     std::string name;
     std::array<uint32_t, 3> operands{kNone, kNone, kNone};
-    uint64_t address = 0;
+    uint64_t address = 0;  ///< Or, for a part of a variable, its place in the frame.
     uint32_t variable = kNone;
   };
 

@@ -17,7 +17,7 @@ struct Array {
   ElementType element = ElementType::of(Scalar::U8);
   std::vector<uint64_t> shape;  ///< Rows first; empty for a lone variable.
   uint64_t bytes = 0;
-  uint64_t offset = 0;  ///< In the block's or the thread's storage, for shared and local arrays.
+  uint64_t offset = 0;   ///< In the block's or the thread's storage, for shared and local arrays.
   bool dynamic = false;  ///< `extern __shared__`: the launch gives its size.
   bool hidden = false;   ///< Made by the compiler or the toolkit, such as a string constant.
 

@@ -39,8 +39,8 @@ class Device {
   virtual ~Device() = default;
 
   /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
-  virtual RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
-                     const RunLimits& limits, EventSink& sink) = 0;
+  virtual RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
+                     EventSink& sink) = 0;
 };
 
 }  // namespace warpwalk

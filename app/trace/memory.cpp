@@ -42,8 +42,8 @@ MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
   for (uint32_t index = 0; index < program.localArrays.size(); ++index) {
     place(program.localArrays[index], index, program.localArrays[index].offset);
   }
-  place({.name = "the kernel's arguments", .space = Space::Parameter, .bytes = program.parameterBytes, .hidden = true}, 0,
-        0);
+  place({.name = "the kernel's arguments", .space = Space::Parameter, .bytes = program.parameterBytes, .hidden = true},
+        0, 0);
 }
 
 void MemoryMap::place(const Array& array, uint32_t index, uint64_t offset) {
@@ -62,10 +62,15 @@ std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
   const int64_t index = array->elementAt(offsetOf(address));
   std::string name = elementName(*array, index);
   if (bytes >= array->element.size) return name;
+  const auto inside = static_cast<uint32_t>(offsetOf(address) - index * array->element.size);
   for (const Field& field : array->element.fields) {
-    if (index * array->element.size + field.offset == offsetOf(address)) return name + field.name;
+    if (inside < field.offset || inside - field.offset >= sizeOf(field.type)) continue;
+    const uint32_t first = inside - field.offset;
+    if (first == 0 && bytes >= sizeOf(field.type)) return name + field.name;
+    return name + field.name +
+           (bytes == 1 ? fmt::format(" (byte {})", first) : fmt::format(" (bytes {}..{})", first, first + bytes - 1));
   }
-  return name;
+  return name + " (padding)";
 }
 
 std::string cellName(const Array& array, uint64_t cell) {

@@ -22,7 +22,8 @@ class MemoryMap {
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
   [[nodiscard]] uint64_t bufferBytes() const { return bufferBytes_; }
 
-  /// The element at an address as the source would name it, such as "tile[2][3]" or "points[4].x".
+  /// The element at an address as the source would name it, such as "tile[2][3]" or "points[4].x". An
+  /// access to less than a whole value ends in a remark such as " (bytes 4..7)".
   [[nodiscard]] std::string nameAt(uint64_t address, uint32_t bytes) const;
 
  private:

@@ -22,7 +22,8 @@ std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
   while (!format.empty()) {
     const bool converts = format[0] == '%';
     const size_t letter = format.find_first_not_of("-+ #0123456789.*hlzjt", 1);
-    const size_t length = converts ? std::min(letter, format.size() - 1) + 1 : std::min(format.find('%'), format.size());
+    const size_t length =
+        converts ? std::min(letter, format.size() - 1) + 1 : std::min(format.find('%'), format.size());
     FormatPiece piece{std::string(format.substr(0, length)), {}};
     format.remove_prefix(length);
     if (piece.text == "%%") piece.text = "%";

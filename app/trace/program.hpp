@@ -22,11 +22,24 @@ struct SourceLine {
 
 /// The special registers that follow from the launch alone.
 enum class Builtin : uint8_t {
-  ThreadX, ThreadY, ThreadZ,
-  BlockDimX, BlockDimY, BlockDimZ,
-  BlockX, BlockY, BlockZ,
-  GridDimX, GridDimY, GridDimZ,
-  Lane, LanesEqual, LanesBelow, LanesUpTo, LanesAbove, LanesFrom,
+  ThreadX,
+  ThreadY,
+  ThreadZ,
+  BlockDimX,
+  BlockDimY,
+  BlockDimZ,
+  BlockX,
+  BlockY,
+  BlockZ,
+  GridDimX,
+  GridDimY,
+  GridDimZ,
+  Lane,
+  LanesEqual,
+  LanesBelow,
+  LanesUpTo,
+  LanesAbove,
+  LanesFrom,
   DynamicSharedBytes,
 };
 inline constexpr uint32_t kBuiltinCount = static_cast<uint32_t>(Builtin::DynamicSharedBytes) + 1;
@@ -102,10 +115,11 @@ enum class SiteKind : uint8_t {
 /// A place where a warp logs an event. Sites are numbered in program order.
 struct Site {
   SiteKind kind = SiteKind::Statement;
-  SourceLine line;       ///< In the user's code, even when the instruction is in a toolkit header.
-  bool library = false;  ///< The instruction is in a toolkit header.
-  uint32_t columns = 0;  ///< 64-bit words that each lane logs.
-  uint32_t bytes = 0;    ///< The size of an access.
+  SourceLine line;             ///< In the user's code, even when the instruction is in a toolkit header.
+  bool library = false;        ///< The instruction is in a toolkit header.
+  uint32_t columns = 0;        ///< 64-bit words that each lane logs.
+  uint32_t bytes = 0;          ///< The size of an access.
+  Scalar type = Scalar::U8;    ///< Of each of its values, as the instruction has it.
   bool synchronising = false;  ///< An atomic, volatile, relaxed, acquire or release access.
   bool trueWhenTaken = false;  ///< Whether a branch jumps when its condition in the source holds.
   bool testsLoop = false;      ///< A branch on which the loop ends when its condition fails.
@@ -132,7 +146,7 @@ struct Variable {
   uint32_t length = 0;  ///< 0 unless it is an array.
   uint32_t scope = kNone;
   SourceLine line;
-  bool argument = false;  ///< A parameter of the kernel itself.
+  bool argument = false;         ///< A parameter of the kernel itself.
   uint32_t frameOffset = kNone;  ///< Where it is in the thread's storage, if it is not in registers.
 };
 

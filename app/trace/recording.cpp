@@ -25,9 +25,9 @@ std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent
 
 std::string_view nameOf(FindingKind kind) {
   constexpr std::array<std::string_view, 14> kNames{
-      "invalid-launch", "invalid-pointer",    "misaligned",   "out-of-bounds", "barrier-divergence",
-      "race",           "uninitialized-read", "invalid-copy", "assertion",     "no-progress",
-      "unwritten-output", "wrong-result",     "rounding",     "optimised-differs"};
+      "invalid-launch",     "invalid-pointer",  "misaligned", "out-of-bounds", "barrier-divergence", "race",
+      "uninitialized-read", "invalid-copy",     "assertion",  "no-progress",   "unwritten-output",   "wrong-result",
+      "rounding",           "optimised-differs"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -59,12 +59,14 @@ std::string launchText(const Recording& recording, uint32_t index) {
   for (std::string& formula : grid) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
       const std::string name = fmt::format("blockDim.{}", "xyz"[axis]);
-      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;) formula.replace(at, name.size(), fmt::to_string(launch.block[axis]));
+      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;)
+        formula.replace(at, name.size(), fmt::to_string(launch.block[axis]));
     }
   }
   return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(grid, launch.grid),
                      dimensionsText(record.formulas.block, launch.block),
-                     launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes), fmt::join(arguments, ", "));
+                     launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes),
+                     fmt::join(arguments, ", "));
 }
 
 }  // namespace warpwalk

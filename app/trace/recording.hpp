@@ -41,7 +41,7 @@ struct Finding {
   uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
   ThreadId witness;
   uint64_t address = 0;  ///< Of the witness's access.
-  std::string array;  ///< The array that it concerns, if one.
+  std::string array;     ///< The array that it concerns, if one.
 
   [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding; }
 };
@@ -76,8 +76,8 @@ struct LaunchRecord {
   Cost cost;
   std::string output;  ///< From printf.
   EventLog log;
-  std::vector<uint32_t> keptBlocks;  ///< The blocks whose events are in the log, ascending.
-  bool truncated = false;            ///< The log ends before its blocks did.
+  std::vector<uint32_t> keptBlocks;         ///< The blocks whose events are in the log, ascending.
+  bool truncated = false;                   ///< The log ends before its blocks did.
   std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
 };
 
@@ -107,7 +107,7 @@ struct BufferRole {
 /// The elements of a buffer of partial results, combined, beside what the serial version returned.
 struct Total {
   uint32_t buffer = 0;
-  std::string combine;  ///< "sum", "max" or "min".
+  std::string combine;         ///< "sum", "max" or "min".
   std::optional<Value> value;  ///< Nothing if some part was never written.
   Value expected;
 };

@@ -47,11 +47,14 @@ void validate(const Program& program) {
   require(!program.instructions.empty() && program.instructions.back().op == Op::Exit, "instructions");
   for (const Instruction& instruction : program.instructions) validate(program, instruction);
   for (const Site& site : program.sites) {
-    require(site.kind <= SiteKind::Exit && site.line.file < program.files.size() && site.action < program.sites.size() &&
-                absentOrBelow(site.loop, program.loops.size()) && absentOrBelow(site.scope, program.scopeParents.size()),
+    require(site.kind <= SiteKind::Exit && site.line.file < program.files.size() &&
+                site.action < program.sites.size() && absentOrBelow(site.loop, program.loops.size()) &&
+                absentOrBelow(site.scope, program.scopeParents.size()),
             "sites");
     const uint32_t needed = site.kind == SiteKind::Atomic ? 4 : 1 + divideRoundingUp(site.bytes, 8U);
-    require(!site.isAccess() || (std::has_single_bit(site.bytes) && site.columns == needed), "sites");
+    require(
+        !site.isAccess() || (std::has_single_bit(site.bytes) && site.type < Scalar::Pointer && site.columns == needed),
+        "sites");
   }
   for (size_t i = 0; i < program.loops.size(); ++i) require(absentOrBelow(program.loops[i].parent, i), "loops");
   for (size_t i = 0; i < program.scopeParents.size(); ++i) require(absentOrBelow(program.scopeParents[i], i), "scopes");

@@ -123,7 +123,8 @@ Agreement compareValues(Value actual, Value expected, double scale) {
   const double b = expected.number();
   if (a == b || (std::isnan(a) && std::isnan(b))) return Agreement::Equal;
   const double tolerance = actual.type == Scalar::F64 ? 1e-10 : actual.type == Scalar::F32 ? 1e-4 : 1e-2;
-  const bool close = std::isfinite(a) && std::isfinite(b) && std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
+  const bool close = std::isfinite(a) && std::isfinite(b) &&
+                     std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
   return close ? Agreement::Rounding : Agreement::Different;
 }
 

@@ -10,11 +10,13 @@ namespace warpwalk {
 
 std::string deviceText(const Recording& recording) {
   if (recording.device == "gpu") return fmt::format("Recorded on the GPU ({})", recording.deviceName);
-  return "Recorded on the CPU, by warpwalk's interpreter" + (recording.deviceNote.empty() ? "" : ", because " + recording.deviceNote);
+  return "Recorded on the CPU, by warpwalk's interpreter" +
+         (recording.deviceNote.empty() ? "" : ", because " + recording.deviceNote);
 }
 
 std::string plainTimeText(const LaunchRecord& record) {
-  return fmt::format("The optimised kernel took {:.1f} µs on the GPU, launch included.", 1000 * record.plainMilliseconds.value_or(0));
+  return fmt::format("The optimised kernel took {:.1f} µs on the GPU, launch included.",
+                     1000 * record.plainMilliseconds.value_or(0));
 }
 
 std::string headlineOf(const Recording& recording) {
@@ -27,12 +29,15 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   if (!recording.hasErrors()) {
     sentences.emplace_back("No access is out of bounds, and nothing is read before it is written.");
     if (const auto& total = recording.total; total && total->value) {
-      sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine, recording.buffers[total->buffer].name, total->value->text(), total->expected.text()));
+      sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
+                                      recording.buffers[total->buffer].name, total->value->text(),
+                                      total->expected.text()));
     } else if (!recording.serialName.empty()) {
       sentences.emplace_back("The result matches the serial version.");
     }
   }
-  if (recording.serialName.empty()) sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
+  if (recording.serialName.empty())
+    sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
   sentences.emplace_back("Races are not checked.");
   return sentences;
 }

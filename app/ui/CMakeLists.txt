@@ -1,6 +1,7 @@
 warpwalk_library(ui
   SOURCES array_painter.cpp arrow_painter.cpp block_painter.cpp canvas.cpp cell_looks.cpp findings_panel.cpp
-          highlight.cpp launch_controls.cpp lesson_panel.cpp main_window.cpp playback.cpp runner.cpp scene_layout.cpp
+          highlight.cpp launch_controls.cpp lesson_panel.cpp main_window.cpp playback.cpp runner.cpp scene_boxes.cpp
+          scene_layout.cpp
           scene_view.cpp session.cpp source_panel.cpp theme.cpp thread_panel.cpp top_bar.cpp transport_bar.cpp
   USES engine_client replay ${IMGUI_LIBRARY} Threads::Threads)
 

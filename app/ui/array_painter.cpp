@@ -20,7 +20,9 @@ Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour own
     const Point reach = Point{1, 1} * (std::min(rect.width, rect.height) / 6);
     const Point centre = rect.centre() - Point{0, rect.height >= 34 ? 5.0F : 0};
     for (const float side : {1.0F, -1.0F}) {
-      if (touched) Canvas::line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y}, look.now ? theme.ink : theme.text, 2);
+      if (touched)
+        Canvas::line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y},
+                     look.now ? theme.ink : theme.text, 2);
     }
     return look.now ? theme.ink : theme.text;
   }
@@ -28,7 +30,8 @@ Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour own
     Canvas::fill(rect, look.now ? owner : mix(theme.well, owner, kEarlierTint), rounding);
     const float corner = std::min(rect.height / 3.2F, 13.0F);
     const Point top{rect.right() - 1.5F, rect.y + 1.5F};
-    if (look.written && rect.height >= 10) Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, look.now ? theme.ink : owner);
+    if (look.written && rect.height >= 10)
+      Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, look.now ? theme.ink : owner);
     if (!look.defined) Canvas::outline(rect, theme.bad, rounding, 2);
     return look.now ? theme.ink : theme.text;
   }
@@ -55,18 +58,22 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
   const auto touches = scene.replay.memory().touchesOf(box.key);
   // Another loop's passes have the same numbers.
   const Site* site = scene.replay.siteOf(scene.step);
-  const bool inThatLoop = site != nullptr && !touches.empty() && site->loop == scene.replay.siteOf(touches[0].step)->loop;
+  const bool inThatLoop =
+      site != nullptr && !touches.empty() && site->loop == scene.replay.siteOf(touches[0].step)->loop;
   for (const PassBracket& bracket : box.brackets) {
-    const Colour colour = inThatLoop && bracket.pass == currentPass ? scene.canvas.theme.text : scene.canvas.theme.faint;
+    const Colour colour =
+        inThatLoop && bracket.pass == currentPass ? scene.canvas.theme.text : scene.canvas.theme.faint;
     for (uint32_t first = box.slotOf(bracket.first), end = box.slotOf(bracket.last); first <= end;) {
       const uint32_t last = std::min(end, (first / box.cells.columns + 1) * box.cells.columns - 1);
       const Rect left = box.cells.boxOf(first).moved(scene.origin);
       const float right = box.cells.boxOf(last).moved(scene.origin).right();
       const float y = left.y - 22;
-      Canvas::stroke(std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}}, colour, 1.3F);
+      Canvas::stroke(std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}},
+                     colour, 1.3F);
       const Rect label{left.x, y - 17, right - left.x, 15};
       const TextStyle style{Face::Plain, 14, colour, Align::Centre};
-      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12)) scene.canvas.textIfFits(label, fmt::to_string(bracket.pass), style, 12);
+      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12))
+        scene.canvas.textIfFits(label, fmt::to_string(bracket.pass), style, 12);
       first = last + 1;
     }
   }
@@ -74,8 +81,11 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
 
 bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell, uint32_t step) {
   const Recording& recording = scene.replay.recording();
-  const bool isFinal = box.shows == ArrayBox::Shows::Final || (box.shows == ArrayBox::Shows::Now && step == scene.replay.timeline().lastStep());
-  if (!isFinal || box.key.block != kNone || scene.replay.launchIndex() + 1 != recording.launches.size() || !recording.hasErrors()) return false;
+  const bool isFinal = box.shows == ArrayBox::Shows::Final ||
+                       (box.shows == ArrayBox::Shows::Now && step == scene.replay.timeline().lastStep());
+  if (!isFinal || box.key.block != kNone || scene.replay.launchIndex() + 1 != recording.launches.size() ||
+      !recording.hasErrors())
+    return false;
   const auto& contents = recording.roles[box.key.range / kRangesPerIndex].expected;
   const auto expected = contents ? contents->cell(*box.array, cell) : std::nullopt;
   const auto actual = valueIn(scene.replay, box, cell, step);
@@ -87,7 +97,8 @@ std::string indexText(const ArrayBox& box, uint32_t slot) {
   const auto fields = std::ssize(box.array->element.fields);
   const int64_t field = (cell % fields + fields) % fields;
   const std::string& name = box.array->element.fields[field].name;
-  return field == 0 ? fmt::format("{}{}", cell / fields, name.substr(std::min(name.rfind('.'), name.size()))) : name.substr(std::min(name.rfind('.'), name.size()));
+  return field == 0 ? fmt::format("{}{}", cell / fields, name.substr(std::min(name.rfind('.'), name.size())))
+                    : name.substr(std::min(name.rfind('.'), name.size()));
 }
 
 }  // namespace
@@ -101,28 +112,40 @@ void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellL
     const CellLook& look = looks[slot];
     const Rect rect = box.cells.boxOf(slot).moved(scene.origin);
     const bool ghost = box.isGhost(slot);
-    const Colour ink = paintCell(theme, rect, look, look.latest != nullptr ? theme.ofBlock(look.latest->thread.block) : 0, ghost);
+    const Colour ink =
+        paintCell(theme, rect, look, look.latest != nullptr ? theme.ofBlock(look.latest->thread.block) : 0, ghost);
     const int64_t cell = box.cellOf(slot);
-    if (!ghost && differsFromExpected(scene, box, cell, step)) Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
+    if (!ghost && differsFromExpected(scene, box, cell, step))
+      Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
     if (rect.height < kSmallestText + 2 || box.bin > 1) continue;
     if (canvas.log != nullptr && box.shows == ArrayBox::Shows::Now && !ghost) {
-      canvas.noteTarget(cellName(*box.array, cell) + (box.key.block == kNone ? "" : fmt::format(" of block {}", box.key.block)), rect);
+      canvas.noteTarget(
+          cellName(*box.array, cell) + (box.key.block == kNone ? "" : fmt::format(" of block {}", box.key.block)),
+          rect);
     }
     if (box.indexed) {
-      canvas.textIfFits({rect.x - 1, rect.y - 16, rect.width + 2, 15}, indexText(box, slot), {Face::Code, 14, ghost ? theme.bad : theme.faint, Align::Centre}, kSmallestText);
+      canvas.textIfFits({rect.x - 1, rect.y - 16, rect.width + 2, 15}, indexText(box, slot),
+                        {Face::Code, 14, ghost ? theme.bad : theme.faint, Align::Centre}, kSmallestText);
     }
     Rect room = rect.inset(2, 0);
     if (rect.height >= 34) {
       const Rect below = room.takeBottom(13).moved({0, -2});
-      const std::string who = look.latest == nullptr ? "" : look.several ? "many" : fmt::format("t{}", look.latest->thread.thread);
-      if (scene.replay.launch().block.rank() == 1) canvas.textIfFits(below, who, {Face::Code, 13, ink, Align::Centre}, kSmallestText);
+      const std::string who = look.latest == nullptr ? ""
+                              : look.several         ? "many"
+                                                     : fmt::format("t{}", look.latest->thread.thread);
+      if (scene.replay.launch().block.rank() == 1)
+        canvas.textIfFits(below, who, {Face::Code, 13, ink, Align::Centre}, kSmallestText);
       if (who.empty() || scene.replay.launch().block.rank() > 1) room = rect.inset(2, 0);
     }
-    if (!ghost) paintValue(canvas, room, valueIn(scene.replay, box, cell, step), {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink, Align::Centre});
+    if (!ghost)
+      paintValue(canvas, room, valueIn(scene.replay, box, cell, step),
+                 {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
+                  Align::Centre});
   }
 
   const auto& lit = scene.highlight.cells;
-  for (auto id = lit.lower_bound({box.key, INT64_MIN}); id != lit.end() && id->array == box.key && box.shows == ArrayBox::Shows::Now && box.cells.count > 0; ++id) {
+  for (auto id = lit.lower_bound({box.key, INT64_MIN});
+       id != lit.end() && id->array == box.key && box.shows == ArrayBox::Shows::Now && box.cells.count > 0; ++id) {
     const Rect rect = box.cells.boxOf(box.slotOf(id->cell)).moved(scene.origin);
     Canvas::outline(rect, theme.text, roundingOf(rect), rect.height < 14 ? 1 : 2.5F);
   }
@@ -132,7 +155,8 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
   const Canvas& canvas = scene.canvas;
   const Colour behind = box.key.block == kNone ? canvas.theme.panel : canvas.theme.well;
   Rect label = box.label.moved(scene.origin);
-  if (!box.title.empty()) label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21, canvas.theme.text}, behind), 8);
+  if (!box.title.empty())
+    label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21, canvas.theme.text}, behind), 8);
   canvas.label(label, box.note, {Face::Plain, 16, canvas.theme.faint}, behind);
 }
 
@@ -147,7 +171,9 @@ void paintTotal(const Scene& scene, Rect rect) {
     parts.push_back(part ? part->roundedText(4) : "?");
   }
   const std::string result = total.value ? total.value->text() : "?";
-  const std::string spelled = total.combine == "sum" ? fmt::format("{} = {}", fmt::join(parts, " + "), result) : fmt::format("{}({}) = {}", total.combine, fmt::join(parts, ", "), result);
+  const std::string spelled = total.combine == "sum"
+                                  ? fmt::format("{} = {}", fmt::join(parts, " + "), result)
+                                  : fmt::format("{}({}) = {}", total.combine, fmt::join(parts, ", "), result);
   rect.takeTop(28);
   const Rect first = rect.takeTop(27);
   const TextStyle style{Face::BoldCode, 22, canvas.theme.text};
@@ -156,8 +182,10 @@ void paintTotal(const Scene& scene, Rect rect) {
   }
   const bool wrong = !total.value || recording.has(FindingKind::WrongResult);
   const bool same = total.value && total.value->bits == total.expected.bits;
-  canvas.text(rect, fmt::format("{} serial version gives {}{}", wrong ? "But the" : "The", total.expected.text(), same ? " too" : ""),
-              {Face::Bold, 18, wrong ? canvas.theme.bad : canvas.theme.good}, 12);
+  canvas.text(
+      rect,
+      fmt::format("{} serial version gives {}{}", wrong ? "But the" : "The", total.expected.text(), same ? " too" : ""),
+      {Face::Bold, 18, wrong ? canvas.theme.bad : canvas.theme.good}, 12);
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds) {
@@ -177,7 +205,8 @@ void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds) 
   const TextStyle style{Face::Plain, 15, canvas.theme.faint};
   for (const Entry& entry : entries) {
     if (!entry.shown) continue;
-    paintCell(canvas.theme, rect.takeLeft(22, 6).inset(0, (rect.height - 22) / 2), entry.look, canvas.theme.blocks[0], entry.ghost);
+    paintCell(canvas.theme, rect.takeLeft(22, 6).inset(0, (rect.height - 22) / 2), entry.look, canvas.theme.blocks[0],
+              entry.ghost);
     rect.takeLeft(canvas.text(rect, entry.words, style), 14);
   }
   canvas.textIfFits(rect, "colour = block", {Face::Plain, 15, canvas.theme.faint, Align::Right}, 15);

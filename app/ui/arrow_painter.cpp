@@ -22,7 +22,8 @@ struct Arrow {
 std::array<Point, 4> curveOf(const Arrow& arrow) {
   const Point a = arrow.from.centre();
   const Point b = arrow.to.centre();
-  const bool sideways = arrow.from.y < arrow.to.bottom() + 8 && arrow.to.y < arrow.from.bottom() + 8 && std::abs(a.x - b.x) > arrow.from.width;
+  const bool sideways = arrow.from.y < arrow.to.bottom() + 8 && arrow.to.y < arrow.from.bottom() + 8 &&
+                        std::abs(a.x - b.x) > arrow.from.width;
   const Point way = sideways ? Point{b.x > a.x ? 1.0F : -1.0F, 0} : Point{0, b.y > a.y ? 1.0F : -1.0F};
   const Point start = a + Point{way.x * arrow.from.width, way.y * arrow.from.height} * 0.5F;
   const Point end = b - Point{way.x * (arrow.to.width + 2), way.y * (arrow.to.height + 2)} * 0.5F;
@@ -71,15 +72,19 @@ void paintArrows(const Scene& scene) {
   std::vector<Arrow> arrows;
   size_t count = 0;
   replay.forEachLane(scene.step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
-    const bool lit = scene.highlight.threads.size() <= kWarpSize && scene.highlight.threads.contains(event.threadOf(lane));
+    const bool lit =
+        scene.highlight.threads.size() <= kWarpSize && scene.highlight.threads.contains(event.threadOf(lane));
     if (++count > kMostFaintArrows && !lit) return;
     const uint64_t address = words[kAddressColumn];
     const BlockBox* block = scene.layout.boxOf(event.block);
-    const ArrayBox* array = replay.map().arrayAt(address) != nullptr ? scene.layout.boxOf(replay::ArrayKey::at(address, event.block)) : nullptr;
+    const ArrayBox* array = replay.map().arrayAt(address) != nullptr
+                                ? scene.layout.boxOf(replay::ArrayKey::at(address, event.block))
+                                : nullptr;
     if (block == nullptr || array == nullptr || array->cells.count == 0) return;
     Arrow arrow{array->cells.boxOf(array->slotOf(replay::cellAtAddress(*array->array, address))).moved(scene.origin),
                 block->threads.boxOf(event.threadOf(lane).thread).moved(scene.origin),
-                replay::valueOfAccess(replay.program(), replay.map(), event, words, site->kind == SiteKind::Atomic ? kAtomicOperandColumn : kValueColumn),
+                replay::valueOfAccess(replay.program(), replay.map(), event, words,
+                                      site->kind == SiteKind::Atomic ? kAtomicOperandColumn : kValueColumn),
                 hasLane(event.flagged, lane) ? scene.canvas.theme.bad : scene.canvas.theme.ofBlock(event.block), lit};
     if (site->kind != SiteKind::Load) std::swap(arrow.from, arrow.to);
     arrows.push_back(arrow);

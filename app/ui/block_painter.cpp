@@ -26,7 +26,8 @@ void paintCaption(const Canvas& canvas, Rect room, replay::ThreadCaption caption
     canvas.textIfFits(room, caption.second.substr(equals), style, 11);
     if (canvas.textIfFits(first, caption.second.substr(0, equals), style, 11)) return;
   }
-  if (!canvas.textIfFits(first, caption.first, style, 11)) canvas.textIfFits(first, caption.first.substr(0, caption.first.find(' ')), style, 11);
+  if (!canvas.textIfFits(first, caption.first, style, 11))
+    canvas.textIfFits(first, caption.first.substr(0, caption.first.find(' ')), style, 11);
 }
 
 void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
@@ -37,8 +38,15 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
   const bool acts = activity == Activity::Acting || activity == Activity::Faulting;
   const bool ready = scene.step == 0;
   const float rounding = rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F);
-  Canvas::fill(rect, activity == Activity::Faulting ? theme.bad : acts ? owner : ready ? mix(theme.well, owner, 0.4F) : activity == Activity::Waiting ? theme.controlHover : theme.control, rounding);
-  if (scene.highlight.threads.contains(thread)) Canvas::outline(rect.inset(-1), theme.text, rounding, rect.height < 14 ? 1.5F : 3);
+  Canvas::fill(rect,
+               activity == Activity::Faulting  ? theme.bad
+               : acts                          ? owner
+               : ready                         ? mix(theme.well, owner, 0.4F)
+               : activity == Activity::Waiting ? theme.controlHover
+                                               : theme.control,
+               rounding);
+  if (scene.highlight.threads.contains(thread))
+    Canvas::outline(rect.inset(-1), theme.text, rounding, rect.height < 14 ? 1.5F : 3);
   if (rect.height < 13) return;
 
   const Colour ink = acts ? theme.ink : ready ? theme.text : theme.faint;
@@ -46,7 +54,9 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
   Rect room = rect.inset(2, rect.height >= kCaptionedHeight ? 4 : 0);
   const bool captioned = rect.height >= kCaptionedHeight && !ready;
   const Rect name = captioned ? room.takeTop(room.height * 0.38F) : room;
-  canvas.textIfFits(name, tileName(scene.replay.launch().block, thread.thread), {Face::BoldCode, std::min(name.height - 1, captioned ? 24.0F : rect.height / 4 + 9), ink, Align::Centre}, 11);
+  canvas.textIfFits(
+      name, tileName(scene.replay.launch().block, thread.thread),
+      {Face::BoldCode, std::min(name.height - 1, captioned ? 24.0F : rect.height / 4 + 9), ink, Align::Centre}, 11);
   if (captioned) paintCaption(canvas, room, replay::captionOf(scene.replay, thread, scene.step), ink);
 }
 
@@ -54,7 +64,9 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
 void paintGate(const Scene& scene, const BlockBox& box) {
   const Site* site = scene.replay.siteOf(scene.step);
   const auto inBlock = [&](const replay::Piece& piece) { return scene.replay.eventOf(piece).block == box.block; };
-  if (site == nullptr || site->kind != SiteKind::Barrier || std::ranges::none_of(scene.replay.timeline().piecesOf(scene.step), inBlock)) return;
+  if (site == nullptr || site->kind != SiteKind::Barrier ||
+      std::ranges::none_of(scene.replay.timeline().piecesOf(scene.step), inBlock))
+    return;
   const Canvas& canvas = scene.canvas;
   const Rect gate = box.gate.moved(scene.origin);
   const bool labelled = gate.height > 20;
@@ -62,7 +74,8 @@ void paintGate(const Scene& scene, const BlockBox& box) {
   const float open = bar.width / 2 * (1 - scene.progress);
   Canvas::fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
   Canvas::fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  if (labelled && scene.progress >= 1) canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
+  if (labelled && scene.progress >= 1)
+    canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
 }
 
 }  // namespace
@@ -73,14 +86,16 @@ void paintBlock(const Scene& scene, const BlockBox& box) {
   const Rect frame = box.frame.moved(scene.origin);
   Canvas::fill(frame, canvas.theme.well, 9);
   Canvas::outline(frame, colour, 9, 1.5F);
-  for (uint32_t thread = 0; thread < box.threads.count; ++thread) paintThread(scene, {box.block, thread}, box.threads.boxOf(thread).moved(scene.origin));
+  for (uint32_t thread = 0; thread < box.threads.count; ++thread)
+    paintThread(scene, {box.block, thread}, box.threads.boxOf(thread).moved(scene.origin));
   paintGate(scene, box);
 }
 
 void paintBlockLabel(const Scene& scene, const BlockBox& box) {
   const Theme& theme = scene.canvas.theme;
   scene.canvas.label(box.label.moved(scene.origin), "block " + pointText(scene.replay.launch().grid, box.block),
-                     {Face::Bold, box.threads.box.y >= kCaptionedHeight ? 18.0F : 16.0F, theme.ofBlock(box.block)}, theme.well);
+                     {Face::Bold, box.threads.box.y >= kCaptionedHeight ? 18.0F : 16.0F, theme.ofBlock(box.block)},
+                     theme.well);
 }
 
 }  // namespace warpwalk::ui

@@ -28,10 +28,17 @@ void applyTheme(const Theme& theme) {
   style.PopupRounding = style.ChildRounding = 7;
   style.FrameRounding = 5;
   style.ScrollbarSize = 10;
-  const std::initializer_list<std::pair<ImGuiCol, Colour>> colours{
-      {ImGuiCol_WindowBg, theme.window}, {ImGuiCol_PopupBg, theme.panel}, {ImGuiCol_Border, theme.line}, {ImGuiCol_Text, theme.text},
-      {ImGuiCol_FrameBg, theme.well}, {ImGuiCol_InputTextCursor, theme.text}, {ImGuiCol_TextSelectedBg, faded(theme.accent, 0.6F)},
-      {ImGuiCol_ScrollbarBg, 0}, {ImGuiCol_ScrollbarGrab, theme.line}, {ImGuiCol_ScrollbarGrabHovered, theme.faint}, {ImGuiCol_ScrollbarGrabActive, theme.soft}};
+  const std::initializer_list<std::pair<ImGuiCol, Colour>> colours{{ImGuiCol_WindowBg, theme.window},
+                                                                   {ImGuiCol_PopupBg, theme.panel},
+                                                                   {ImGuiCol_Border, theme.line},
+                                                                   {ImGuiCol_Text, theme.text},
+                                                                   {ImGuiCol_FrameBg, theme.well},
+                                                                   {ImGuiCol_InputTextCursor, theme.text},
+                                                                   {ImGuiCol_TextSelectedBg, faded(theme.accent, 0.6F)},
+                                                                   {ImGuiCol_ScrollbarBg, 0},
+                                                                   {ImGuiCol_ScrollbarGrab, theme.line},
+                                                                   {ImGuiCol_ScrollbarGrabHovered, theme.faint},
+                                                                   {ImGuiCol_ScrollbarGrabActive, theme.soft}};
   for (const auto& [use, colour] : colours) style.Colors[use] = ImGui::ColorConvertU32ToFloat4(colour);
 }
 
@@ -48,18 +55,23 @@ Canvas::Canvas(const Theme& colours) : theme(colours) {
   applyTheme(theme);
 }
 
-void Canvas::fill(Rect rect, Colour colour, float rounding) { drawList().AddRectFilled(toImGui(rect.corner()), farCorner(rect), colour, rounding); }
+void Canvas::fill(Rect rect, Colour colour, float rounding) {
+  drawList().AddRectFilled(toImGui(rect.corner()), farCorner(rect), colour, rounding);
+}
 
 void Canvas::outline(Rect rect, Colour colour, float rounding, float thickness) {
   drawList().AddRect(toImGui(rect.corner()), farCorner(rect), colour, rounding, 0, thickness);
 }
 
 void Canvas::dashedOutline(Rect rect, Colour colour) {
-  const std::array<Point, 5> corners{rect.corner(), {rect.right(), rect.y}, {rect.right(), rect.bottom()}, {rect.x, rect.bottom()}, rect.corner()};
+  const std::array<Point, 5> corners{
+      rect.corner(), {rect.right(), rect.y}, {rect.right(), rect.bottom()}, {rect.x, rect.bottom()}, rect.corner()};
   for (size_t side = 0; side < 4; ++side) {
     const Point along = corners[side + 1] - corners[side];
     const int pieces = 2 * std::max(static_cast<int>(std::abs(along.x + along.y) / 8), 1) + 1;
-    const auto at = [&](int piece) { return corners[side] + along * (static_cast<float>(piece) / static_cast<float>(pieces)); };
+    const auto at = [&](int piece) {
+      return corners[side] + along * (static_cast<float>(piece) / static_cast<float>(pieces));
+    };
     for (int piece = 0; piece < pieces; piece += 2) line(at(piece), at(piece + 1), colour);
   }
 }
@@ -69,11 +81,17 @@ void Canvas::stroke(std::span<const Point> points, Colour colour, float thicknes
   drawList().PathStroke(colour, 0, thickness);
 }
 
-void Canvas::line(Point from, Point to, Colour colour, float thickness) { stroke(std::array{from, to}, colour, thickness); }
-void Canvas::triangle(Point a, Point b, Point c, Colour colour) { drawList().AddTriangleFilled(toImGui(a), toImGui(b), toImGui(c), colour); }
+void Canvas::line(Point from, Point to, Colour colour, float thickness) {
+  stroke(std::array{from, to}, colour, thickness);
+}
+void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
+  drawList().AddTriangleFilled(toImGui(a), toImGui(b), toImGui(c), colour);
+}
 
 float Canvas::widthOf(std::string_view text, const TextStyle& style) const {
-  return text.empty() ? 0 : fontOf(style.face)->CalcTextSizeA(style.size, FLT_MAX, 0, text.data(), text.data() + text.size()).x;
+  return text.empty()
+             ? 0
+             : fontOf(style.face)->CalcTextSizeA(style.size, FLT_MAX, 0, text.data(), text.data() + text.size()).x;
 }
 
 float Canvas::text(Rect rect, std::string_view words, TextStyle style, float smallest) const {
@@ -84,11 +102,14 @@ float Canvas::text(Rect rect, std::string_view words, TextStyle style, float sma
   std::string shown(words);
   if (widthOf(words, style) > rect.width + 0.5F) {
     const char* end = words.data();
-    fontOf(style.face)->CalcTextSizeA(style.size, std::max(rect.width - widthOf("…", style), 1.0F), 0, words.data(), words.data() + words.size(), &end);
+    fontOf(style.face)
+        ->CalcTextSizeA(style.size, std::max(rect.width - widthOf("…", style), 1.0F), 0, words.data(),
+                        words.data() + words.size(), &end);
     shown = std::string(words.data(), end) + "…";
   }
   const float width = widthOf(shown, style);
-  const Rect place{rect.x + (rect.width - width) * static_cast<float>(style.align) / 2, rect.centre().y - style.size / 2, width, style.size};
+  const Rect place{rect.x + (rect.width - width) * static_cast<float>(style.align) / 2,
+                   rect.centre().y - style.size / 2, width, style.size};
   drawList().AddText(fontOf(style.face), style.size, toImGui(place.corner()), style.colour, shown.c_str());
   if (log != nullptr) log->texts.push_back({std::move(shown), place, clipRect()});
   return width;
@@ -110,10 +131,12 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
   while (!words.empty()) {
     const std::string_view whole = words.substr(0, words.find('\n'));
     const char* end = whole.data();
-    if (!whole.empty()) fontOf(style.face)->CalcTextSizeA(style.size, width, 0, whole.data(), whole.data() + whole.size(), &end);
+    if (!whole.empty())
+      fontOf(style.face)->CalcTextSizeA(style.size, width, 0, whole.data(), whole.data() + whole.size(), &end);
     auto length = static_cast<size_t>(end - whole.data());
     // Break at the last space that fits, or else in the word.
-    if (const size_t space = whole.rfind(' ', length); length < whole.size() && space != whole.npos && space > 0) length = space;
+    if (const size_t space = whole.rfind(' ', length); length < whole.size() && space != whole.npos && space > 0)
+      length = space;
     if (length == 0) length = whole.size();
     lines.push_back(whole.substr(0, length));
     words.remove_prefix(length);
@@ -123,7 +146,8 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
 }
 
 void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter) const {
-  for (const std::string_view each : wrap(words, style, room.width)) text(room.takeTop(style.size * kLineSpacing), each, style);
+  for (const std::string_view each : wrap(words, style, room.width))
+    text(room.takeTop(style.size * kLineSpacing), each, style);
   room.takeTop(gapAfter);
 }
 
@@ -140,7 +164,11 @@ bool Canvas::clickable(Rect rect, const std::string& name) const {
 bool Canvas::button(Rect rect, const std::string& label, bool primary, const char* help) const {
   const bool clicked = clickable(rect, label);
   const bool hovered = ImGui::IsItemHovered();
-  fill(rect, primary ? mix(theme.accent, theme.onAccent, hovered ? 0.15F : 0) : hovered ? theme.controlHover : theme.control, 6);
+  fill(rect,
+       primary   ? mix(theme.accent, theme.onAccent, hovered ? 0.15F : 0)
+       : hovered ? theme.controlHover
+                 : theme.control,
+       6);
   text(rect.inset(6, 0), label, {Face::Plain, 19, primary ? theme.onAccent : theme.text, Align::Centre}, 13);
   if (hovered && help != nullptr && !ImGui::IsItemActive()) tooltip(help);
   return clicked;
@@ -155,7 +183,8 @@ std::optional<float> Canvas::slider(Rect rect, const std::string& name, float po
   fill(track, theme.control, 3);
   fill({track.x, track.y, at.x - track.x, track.height}, theme.blocks[0], 3);
   drawList().AddCircleFilled(toImGui(at), knob, theme.text);
-  return dragged ? std::optional(std::clamp((ImGui::GetIO().MousePos.x - track.x) / track.width, 0.0F, 1.0F)) : std::nullopt;
+  return dragged ? std::optional(std::clamp((ImGui::GetIO().MousePos.x - track.x) / track.width, 0.0F, 1.0F))
+                 : std::nullopt;
 }
 
 void Canvas::tooltip(std::string_view words) const {
@@ -186,7 +215,8 @@ void Canvas::scrolling(Rect rect, const char* name, const std::function<void(Rec
 
 void Canvas::scrollIntoView(Rect rect) {
   const Rect visible = clipRect();
-  if (rect.y < visible.y || rect.bottom() > visible.bottom()) ImGui::SetScrollY(ImGui::GetScrollY() + rect.centre().y - visible.centre().y);
+  if (rect.y < visible.y || rect.bottom() > visible.bottom())
+    ImGui::SetScrollY(ImGui::GetScrollY() + rect.centre().y - visible.centre().y);
 }
 
 std::optional<Point> Canvas::pointer() {

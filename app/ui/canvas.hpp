@@ -64,7 +64,9 @@ class Canvas {
   /// Wrapped lines from the top of `room`, which is then what is left.
   void paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter = 8) const;
   /// A small heading in capitals, from the top of `room`.
-  void heading(Rect& room, std::string_view words) const { text(room.takeTop(20, 4), words, {Face::Bold, 14, theme.faint}); }
+  void heading(Rect& room, std::string_view words) const {
+    text(room.takeTop(20, 4), words, {Face::Bold, 14, theme.faint});
+  }
 
   /// An invisible control. Returns whether it was clicked.
   bool clickable(Rect rect, const std::string& name) const;

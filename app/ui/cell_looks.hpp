@@ -8,9 +8,9 @@ namespace warpwalk::ui {
 struct CellLook {
   bool defined = false;
   const replay::Touch* latest = nullptr;  ///< Null if no recorded thread has touched it yet.
-  bool now = false;      ///< `latest` is of this step.
-  bool written = false;  ///< Now if `now`, else at any time so far.
-  bool several = false;  ///< More than one thread touched it in `latest`'s step.
+  bool now = false;                       ///< `latest` is of this step.
+  bool written = false;                   ///< Now if `now`, else at any time so far.
+  bool several = false;                   ///< More than one thread touched it in `latest`'s step.
 };
 
 /// By slot.

@@ -22,20 +22,24 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
     for (size_t i = 0; i < recording.findings.size(); ++i) {
       const Finding& finding = recording.findings[i];
       const float top = room.y;
-      canvas.text(room.takeTop(20, 2), nameOf(finding.kind), {Face::BoldCode, 17, finding.isError() ? theme.bad : theme.warning});
+      canvas.text(room.takeTop(20, 2), nameOf(finding.kind),
+                  {Face::BoldCode, 17, finding.isError() ? theme.bad : theme.warning});
       canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
       canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
       const Rect card = Rect{room.x, top, room.width, room.y - top - 10}.inset(-6, -3);
       if (canvas.clickable(card, fmt::format("finding {}", i))) frame.session.showFinding(finding);
       if (ImGui::IsItemHovered()) Canvas::outline(card, theme.line, 5);
     }
-    for (const std::string& sentence : assurancesOf(recording)) canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
+    for (const std::string& sentence : assurancesOf(recording))
+      canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
     if (record.plainMilliseconds) canvas.paragraph(room, plainTimeText(record), {Face::Plain, 16, theme.soft}, 4);
     if (record.output.empty()) return;
     room.takeTop(6);
     canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
-    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes), {Face::Code, 16, theme.text}, 0);
-    if (record.output.size() > kShownOutputBytes) canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, 16, theme.faint});
+    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes), {Face::Code, 16, theme.text},
+                     0);
+    if (record.output.size() > kShownOutputBytes)
+      canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, 16, theme.faint});
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 // In layout units: the window is at least 1600 by 900 of them, and is scaled to its real size.
 namespace warpwalk::ui {
@@ -25,11 +26,17 @@ struct Rect {
   [[nodiscard]] float bottom() const { return y + height; }
   [[nodiscard]] Point corner() const { return {x, y}; }
   [[nodiscard]] Point centre() const { return {x + width / 2, y + height / 2}; }
-  [[nodiscard]] Rect inset(float across, float down) const { return {x + across, y + down, width - 2 * across, height - 2 * down}; }
+  [[nodiscard]] Rect inset(float across, float down) const {
+    return {x + across, y + down, width - 2 * across, height - 2 * down};
+  }
   [[nodiscard]] Rect inset(float margin) const { return inset(margin, margin); }
   [[nodiscard]] Rect moved(Point by) const { return {x + by.x, y + by.y, width, height}; }
-  [[nodiscard]] bool contains(Point point) const { return point.x >= x && point.x < right() && point.y >= y && point.y < bottom(); }
-  [[nodiscard]] bool overlaps(const Rect& other) const { return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom(); }
+  [[nodiscard]] bool contains(Point point) const {
+    return point.x >= x && point.x < right() && point.y >= y && point.y < bottom();
+  }
+  [[nodiscard]] bool overlaps(const Rect& other) const {
+    return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom();
+  }
 
   /// Each cuts a strip off this rectangle, with a gap after it, and returns the strip.
   Rect takeTop(float size, float gap = 0) {
@@ -53,6 +60,8 @@ struct Rect {
     return {right() + gap, y, size, height};
   }
 };
+
+constexpr float real(uint64_t count) { return static_cast<float>(count); }
 
 inline constexpr Point kSmallestWindow{1600, 900};
 

@@ -22,7 +22,8 @@ namespace {
 /// library that is already loaded wins, so this loads the system's. NVIDIA's driver has no such twin.
 void preferSystemDriver() {
   for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-    for (const char* library : {"libGLX_mesa.so.0", "libEGL_mesa.so.0"}) dlopen(fmt::format("{}/{}", folder, library).c_str(), RTLD_LAZY);
+    for (const char* library : {"libGLX_mesa.so.0", "libEGL_mesa.so.0"})
+      dlopen(fmt::format("{}/{}", folder, library).c_str(), RTLD_LAZY);
   }
 }
 
@@ -42,8 +43,11 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
   const bool visible = kind == Kind::Window;
   if (visible) preferSystemDriver();
   // The OpenGL loader finds NVIDIA's driver by itself only under X11, which Wayland desktops also offer.
-  glfwInitHint(GLFW_PLATFORM, !visible ? GLFW_PLATFORM_NULL : std::getenv("DISPLAY") != nullptr ? GLFW_PLATFORM_X11 : GLFW_ANY_PLATFORM);
-  if (glfwInit() == GLFW_FALSE) failWithReason("there is no display for a window (check, explain, record and render need none)");
+  glfwInitHint(GLFW_PLATFORM, !visible                            ? GLFW_PLATFORM_NULL
+                              : std::getenv("DISPLAY") != nullptr ? GLFW_PLATFORM_X11
+                                                                  : GLFW_ANY_PLATFORM);
+  if (glfwInit() == GLFW_FALSE)
+    failWithReason("there is no display for a window (check, explain, record and render need none)");
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -60,7 +64,8 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
   window_ = glfwCreateWindow(visible ? width : 16, visible ? height : 16, "warpwalk", nullptr, nullptr);
   if (window_ == nullptr) failWithReason("OpenGL 3.3 is not available");
   glfwMakeContextCurrent(window_);
-  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) failWithReason("OpenGL could not be loaded");
+  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0)
+    failWithReason("OpenGL could not be loaded");
 
   ImGui::CreateContext();
   ImGui_ImplOpenGL3_Init("#version 330");
@@ -138,14 +143,19 @@ void GraphicsHost::present(const std::string& title) {
 }
 
 void GraphicsHost::savePng(const std::filesystem::path& path) const {
-  png_image image{.version = PNG_IMAGE_VERSION, .width = static_cast<uint32_t>(pixels().x), .height = static_cast<uint32_t>(pixels().y), .format = PNG_FORMAT_RGB};
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<uint32_t>(pixels().x),
+                  .height = static_cast<uint32_t>(pixels().y),
+                  .format = PNG_FORMAT_RGB};
   std::vector<uint8_t> rows(size_t{image.width} * image.height * 3);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, static_cast<int>(image.width), static_cast<int>(image.height), GL_RGB, GL_UNSIGNED_BYTE, rows.data());
+  glReadPixels(0, 0, static_cast<int>(image.width), static_cast<int>(image.height), GL_RGB, GL_UNSIGNED_BYTE,
+               rows.data());
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string file(size, '\0');
   // OpenGL's rows run from the bottom.
-  if (png_image_write_to_memory(&image, file.data(), &size, 0, rows.data(), -3 * static_cast<int>(image.width), nullptr) == 0) {
+  if (png_image_write_to_memory(&image, file.data(), &size, 0, rows.data(), -3 * static_cast<int>(image.width),
+                                nullptr) == 0) {
     fail("cannot encode the picture: {}", image.message);
   }
   file.resize(size);

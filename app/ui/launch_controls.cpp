@@ -27,7 +27,8 @@ void preferTyped(LaunchControl& control, const std::string& typed) {
   }
 }
 
-LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<std::string>& formulas, Dim3 extent, lesson::SliderRange range) {
+LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<std::string>& formulas, Dim3 extent,
+                                lesson::SliderRange range) {
   LaunchControl control{kind, std::move(label), formulas, {}, range};
   for (uint32_t axis = 0; axis < formulas.size(); ++axis) control.values.push_back(fmt::to_string(extent[axis]));
   return control;
@@ -38,7 +39,10 @@ LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<
 std::string LaunchControl::text() const { return fmt::format("{}", fmt::join(formulas, ", ")); }
 
 engine::Request LaunchControl::with(engine::Request request, const std::string& typed) const {
-  (kind == Kind::Grid ? request.grid : kind == Kind::Block ? request.block : kind == Kind::Shared ? request.shared : request.settings[label]) = typed;
+  (kind == Kind::Grid     ? request.grid
+   : kind == Kind::Block  ? request.block
+   : kind == Kind::Shared ? request.shared
+                          : request.settings[label]) = typed;
   // An emptied field goes back to the lesson's value, or the guess.
   if (kind == Kind::Parameter && typed.empty()) request.settings.erase(label);
   return request;
@@ -58,8 +62,10 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
   const lesson::LaunchFile& file = session.file();
   const bool flat = record.launch.block.rank() == 1;
   std::vector<LaunchControl> controls{
-      dimensionsControl(Kind::Grid, "blocks", record.formulas.grid, record.launch.grid, file.gridRange.value_or(lesson::SliderRange{1, flat ? 16 : 8})),
-      dimensionsControl(Kind::Block, "threads", record.formulas.block, record.launch.block, file.blockRange.value_or(lesson::SliderRange{1, flat ? 64 : 32}))};
+      dimensionsControl(Kind::Grid, "blocks", record.formulas.grid, record.launch.grid,
+                        file.gridRange.value_or(lesson::SliderRange{1, flat ? 16 : 8})),
+      dimensionsControl(Kind::Block, "threads", record.formulas.block, record.launch.block,
+                        file.blockRange.value_or(lesson::SliderRange{1, flat ? 64 : 32}))};
   preferTyped(controls[0], request.grid);
   preferTyped(controls[1], request.block);
   controls[0].guessed = recording.isGuessed("grid");
@@ -67,7 +73,8 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
 
   for (const auto& [name, value] : recording.settings) {
     if (controls.size() == 2 + kMostParameters) break;
-    LaunchControl& control = controls.emplace_back(Kind::Parameter, name, std::vector{value.text()}, std::vector{value.text()});
+    LaunchControl& control =
+        controls.emplace_back(Kind::Parameter, name, std::vector{value.text()}, std::vector{value.text()});
     const auto spec = file.parameters.find(name);
     if (spec != file.parameters.end()) control.range = spec->second.range;
     if (!control.range && isInteger(value.type)) control.range = {1, flat ? 128 : 64};
@@ -76,7 +83,12 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
   }
   // A lesson's shared size follows its block by itself.
   if (!record.formulas.shared.empty() && (file.launches[0].formulas.shared.empty() || !request.shared.empty())) {
-    controls.push_back({Kind::Shared, "shared bytes", {record.formulas.shared}, {fmt::to_string(record.launch.sharedBytes)}, std::nullopt, recording.isGuessed("shared")});
+    controls.push_back({Kind::Shared,
+                        "shared bytes",
+                        {record.formulas.shared},
+                        {fmt::to_string(record.launch.sharedBytes)},
+                        std::nullopt,
+                        recording.isGuessed("shared")});
     preferTyped(controls.back(), request.shared);
   }
   return controls;

@@ -29,7 +29,8 @@ void drawLessonPanel(Frame& frame, Rect& room) {
   const TextStyle guessStyle{Face::Plain, 17, theme.soft};
   const float width = room.width - 32;
   const auto heightOf = [&](const std::string& words, const TextStyle& style) {
-    return words.empty() ? 0 : static_cast<float>(canvas.wrap(words, style, width).size()) * style.size * kLineSpacing + 8;
+    return words.empty() ? 0
+                         : static_cast<float>(canvas.wrap(words, style, width).size()) * style.size * kLineSpacing + 8;
   };
   std::vector<Rect> buttons;
   Point next;
@@ -40,7 +41,8 @@ void drawLessonPanel(Frame& frame, Rect& room) {
     next.x += buttonWidth + 10;
   }
   const float buttonsHeight = buttons.empty() ? 0 : buttons.back().bottom() + 4;
-  const float height = 24 + heightOf(file.text, textStyle) + (buttons.empty() ? 0 : 24 + buttonsHeight) + (guesses.empty() ? 0 : 24 + heightOf(guesses, guessStyle));
+  const float height = 24 + heightOf(file.text, textStyle) + (buttons.empty() ? 0 : 24 + buttonsHeight) +
+                       (guesses.empty() ? 0 : 24 + heightOf(guesses, guessStyle));
 
   canvas.scrolling(room.takeTop(std::min(height, kMostHeight), 12), "lesson", [&](Rect& inside) {
     if (!file.text.empty()) canvas.paragraph(inside, file.text, textStyle);

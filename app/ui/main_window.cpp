@@ -15,7 +15,8 @@ constexpr float kGap = 12;
 
 std::string MainWindow::title() const {
   const std::string step = fmt::format(" - step {} of {}", session_.playback.step(), session_.playback.lastStep());
-  return fmt::format("{}{} - warpwalk", session_.file().title, session_.replay() != nullptr && session_.error().empty() ? step : "");
+  return fmt::format("{}{} - warpwalk", session_.file().title,
+                     session_.replay() != nullptr && session_.error().empty() ? step : "");
 }
 
 bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
@@ -32,7 +33,9 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
   ImGui::NewFrame();
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(io.DisplaySize);
-  ImGui::Begin("warpwalk", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoNav);
+  ImGui::Begin("warpwalk", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
+                   ImGuiWindowFlags_NoNav);
   if (!topBar_.hasKeyboard()) takeKeys();
   updateHighlight();
   drawPanels({0, 0, io.DisplaySize.x, io.DisplaySize.y});
@@ -45,14 +48,17 @@ void MainWindow::takeKeys() {
   const auto pressed = [](auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); };
   const bool shift = ImGui::GetIO().KeyShift;
   const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : playback.forward();
-  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : playback.back();
+  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown))
+    shift ? playback.seek(playback.step() + leap) : playback.forward();
+  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp))
+    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : playback.back();
   if (pressed(ImGuiKey_Home)) playback.seek(0);
   if (pressed(ImGuiKey_End)) playback.seek(kNone);
   if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
   if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
   // By character, since keyboards differ in where these two are.
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
+  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters)
+    playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
   if (pressed(ImGuiKey_L)) topBar_.openLessons();
   if (pressed(ImGuiKey_R)) session_.change(session_.request());
   if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) topBar_.editNext();
@@ -65,7 +71,8 @@ void MainWindow::updateHighlight() {
   const bool hovering = hover_.index() != 0;
   const bool showsSelection = !session_.file().simple && !replay->record().refused;
   const Hover subject = hovering || !showsSelection ? hover_ : Hover(session_.selected);
-  const std::tuple wanted{session_.version(), subject, hovering ? session_.playback.lastStep() : session_.playback.step()};
+  const std::tuple wanted{session_.version(), subject,
+                          hovering ? session_.playback.lastStep() : session_.playback.step()};
   if (std::exchange(highlightFor_, wanted) != wanted) highlight_ = Highlight(*replay, subject, std::get<2>(wanted));
 }
 

@@ -12,7 +12,9 @@ class MainWindow {
   /// One whole ImGui frame, ready to be rendered. `pixels` is the size of what it will be rendered to.
   void drawFrame(Point pixels, float seconds, FrameLog* log = nullptr);
   /// Whether the next frame will differ even without input.
-  [[nodiscard]] bool animating() const { return session_.playback.moving() || session_.running() || topBar_.hasKeyboard(); }
+  [[nodiscard]] bool animating() const {
+    return session_.playback.moving() || session_.running() || topBar_.hasKeyboard();
+  }
   /// Whether input has come that no frame has seen yet.
   [[nodiscard]] static bool inputPending();
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }

@@ -13,7 +13,8 @@ constexpr std::chrono::milliseconds kPatience{1500};
 
 }  // namespace
 
-Runner::Runner(std::function<void()> wake) : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+Runner::Runner(std::function<void()> wake)
+    : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
 void Runner::submit(engine::Request request, uint32_t launch) {
   const std::scoped_lock lock(mutex_);
@@ -48,7 +49,8 @@ void Runner::serve(const std::stop_token& stop) {
     try {
       if (auto recording = worker.run(request, giveUp)) {
         outcome.recording = std::make_shared<Recording>(std::move(*recording));
-        outcome.replay = std::make_unique<replay::Replay>(outcome.recording, std::min(launch, size32(outcome.recording->launches) - 1));
+        outcome.replay = std::make_unique<replay::Replay>(outcome.recording,
+                                                          std::min(launch, size32(outcome.recording->launches) - 1));
       }
     } catch (const std::exception& error) {
       outcome.error = error.what();

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <functional>
 #include <set>
 
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
+#include "ui/flow.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -19,7 +19,6 @@ constexpr float kLabelHeight = 24;
 constexpr float kIndexHeight = 17;
 constexpr float kBracketHeight = 24;
 constexpr float kGap = 22;
-constexpr float kSliceGap = 10;
 /// About the widths of a letter in a title and in a note.
 constexpr float kTitleLetter = 10.2F;
 constexpr float kNoteLetter = 6.9F;
@@ -30,7 +29,6 @@ constexpr float kSmallestUnit = 0.11F;
 constexpr uint32_t kMostGhosts = 8;
 constexpr uint32_t kMostBlocks = 256;
 
-float real(uint64_t count) { return static_cast<float>(count); }
 uint32_t fitting(float room, float pitch) { return static_cast<uint32_t>(std::max(room / pitch, 1.0F)); }
 
 /// How large things are drawn, and how much is left out.
@@ -40,47 +38,6 @@ struct Zoom {
   uint32_t mostBoxes = kNone;  ///< For each array.
   bool outputsAbove = false;   ///< Beside the inputs, which leaves more height for matrices.
   float leastBufferUnit = 0;   ///< Buffers need not shrink with a crowded row of blocks.
-};
-
-/// Places boxes left to right, wrapping, with each row centred.
-class Flow {
- public:
-  Flow(float width, float gap, uint32_t mostAcross = kNone) : width_(width), gap_(gap), mostAcross_(mostAcross) {}
-
-  /// `move` is told the box's place once its row is complete.
-  void add(Point size, std::function<void(Point)> move) {
-    if (!row_.empty() && (x_ + size.x > width_ || row_.size() == mostAcross_)) endRow();
-    row_.emplace_back(x_, std::move(move));
-    x_ += size.x + gap_;
-    rowHeight_ = std::max(rowHeight_, size.y);
-  }
-
-  /// Returns the size of it all.
-  Point finish() {
-    if (!row_.empty()) endRow();
-    return {widest_, std::max(y_ - gap_ / 2, 0.0F)};
-  }
-
-  bool centres = true;
-
- private:
-  void endRow() {
-    const float used = x_ - gap_;
-    for (const auto& [x, move] : row_) move({x + (centres ? std::max(width_ - used, 0.0F) / 2 : 0), y_});
-    widest_ = std::max(widest_, used);
-    y_ += rowHeight_ + gap_ / 2;
-    x_ = rowHeight_ = 0;
-    row_.clear();
-  }
-
-  float width_;
-  float gap_;
-  uint32_t mostAcross_;
-  std::vector<std::pair<float, std::function<void(Point)>>> row_;
-  float x_ = 0;
-  float y_ = 0;
-  float rowHeight_ = 0;
-  float widest_ = 0;
 };
 
 void move(ArrayBox& box, Point by) {
@@ -112,7 +69,8 @@ std::vector<PassBracket> bracketsOf(const replay::Replay& replay, std::span<cons
       continue;
     }
     // Brackets make sense only where each pass has one stretch of the array to itself.
-    if (pass == kNone || !seen.insert(pass).second || (!brackets.empty() && brackets.back().last == touch.cell)) return {};
+    if (pass == kNone || !seen.insert(pass).second || (!brackets.empty() && brackets.back().last == touch.cell))
+      return {};
     brackets.push_back({pass, touch.cell, touch.cell});
   }
   return brackets;
@@ -121,7 +79,12 @@ std::vector<PassBracket> bracketsOf(const replay::Replay& replay, std::span<cons
 class Arranger {
  public:
   Arranger(const replay::Replay& replay, Point room, bool simple, SceneLayout& layout)
-      : replay_(replay), recording_(replay.recording()), launch_(replay.launch()), room_(room), simple_(simple), layout_(layout) {}
+      : replay_(replay),
+        recording_(replay.recording()),
+        launch_(replay.launch()),
+        room_(room),
+        simple_(simple),
+        layout_(layout) {}
 
   /// Tries ever smaller pictures, and keeps the first that fits.
   void arrange() {
@@ -130,11 +93,14 @@ class Arranger {
     const auto unitAt = [&](int notch) { return largest * std::pow(0.96F, static_cast<float>(notch)); };
     // Arrows are clearest when they cross no other block, so a single row is worth some size.
     for (int notch = 0; unitAt(notch) >= kOneRowUnit && all > 0 && launch_.grid.y == 1; ++notch) {
-      if (place({unitAt(notch), all, kNone, false, 0.95F}, 0) && layout_.blocks.front().frame.y == layout_.blocks.back().frame.y) return spread();
+      if (place({unitAt(notch), all, kNone, false, 0.95F}, 0) &&
+          layout_.blocks.front().frame.y == layout_.blocks.back().frame.y)
+        return spread();
     }
     for (int notch = 0; unitAt(notch) > kSmallestUnit; ++notch) {
       if (place({unitAt(notch), all}, 0)) return spread();
-      if (launch_.block.rank() > 1 && unitAt(notch) < kCaptionedUnit && place({unitAt(notch), all, kNone, true}, 0)) return spread();
+      if (launch_.block.rank() > 1 && unitAt(notch) < kCaptionedUnit && place({unitAt(notch), all, kNone, true}, 0))
+        return spread();
     }
     for (Zoom zoom{kSmallestUnit, all, 1 << 14}; zoom.mostBoxes >= 256; zoom.mostBoxes /= 2) {
       for (zoom.blocks = all; zoom.blocks > 4 && zoom.blocks > all / (65536 / zoom.mostBoxes) / 4; zoom.blocks /= 2) {
@@ -203,9 +169,12 @@ class Arranger {
       cells.count = divideRoundingUp(cellCount, box.bin);
     }
     if (shows == Shows::Now) {
-      const auto ghosts = [&](int64_t beyond) { return beyond <= 0 ? 0 : matrix ? cells.columns : static_cast<uint32_t>(std::min<int64_t>(beyond, kMostGhosts)); };
+      const auto ghosts = [&](int64_t beyond) {
+        return beyond <= 0 ? 0 : matrix ? cells.columns : static_cast<uint32_t>(std::min<int64_t>(beyond, kMostGhosts));
+      };
       box.ghostsBefore = ghosts(-facts.lowest);
-      box.ghostsAfter = ghosts(replay_.memory().touchesOf(key).empty() && facts.highest == 0 ? 0 : facts.highest + 1 - cellCount);
+      box.ghostsAfter =
+          ghosts(replay_.memory().touchesOf(key).empty() && facts.highest == 0 ? 0 : facts.highest + 1 - cellCount);
       cells.count += box.ghostsBefore + box.ghostsAfter;
     }
     // Narrower cells are better than a second row, and a shared array with a cell for each thread lines up with them.
@@ -224,11 +193,14 @@ class Arranger {
     cells.rows = std::max(divideRoundingUp(cells.count, cells.columns), 1U);
     if (array.shape.size() == 3 && matrix && box.bin == 1 && cells.count == cellCount) {
       cells.rows = static_cast<uint32_t>(array.shape[1]);
-      cells.slicesAcross = fitting(width + kSliceGap, real(cells.columns) * cells.pitch.x + kSliceGap);
+      cells.slicesAcross =
+          fitting(width + Lattice::kSliceGap, real(cells.columns) * cells.pitch.x + Lattice::kSliceGap);
     }
 
     describe(box);
-    box.label = {0, 0, real(box.title.size()) * kTitleLetter + (box.title.empty() ? 0 : 8) + real(box.note.size()) * kNoteLetter, kLabelHeight};
+    box.label = {
+        0, 0, real(box.title.size()) * kTitleLetter + (box.title.empty() ? 0 : 8) + real(box.note.size()) * kNoteLetter,
+        kLabelHeight};
     cells.origin = {0, kLabelHeight + above};
     const Point size{std::max(cells.size().x, box.label.width), cells.origin.y + cells.size().y};
     box.label.width = size.x;
@@ -250,14 +222,21 @@ class Arranger {
       return;
     }
     box.title = array.name;
-    box.note = array.space == Space::Shared ? "shared" : (array.space == Space::Constant ? "constant · " : box.rowLength == 0 ? "global · " : "") + typeText(array);
+    box.note = array.space == Space::Shared ? "shared"
+                                            : (array.space == Space::Constant ? "constant · "
+                                               : box.rowLength == 0           ? "global · "
+                                                                              : "") +
+                                                  typeText(array);
     if (recording_.isGuessed(array.dynamic ? "shared" : array.name)) box.note += " (guessed)";
-    if (box.bin > 1) box.note += box.rowLength != 0 ? fmt::format(" · {0} x {0} in a square", box.bin) : fmt::format(" · {} in a square", box.bin);
+    if (box.bin > 1)
+      box.note += box.rowLength != 0 ? fmt::format(" · {0} x {0} in a square", box.bin)
+                                     : fmt::format(" · {} in a square", box.bin);
   }
 
   void addArray(Flow& flow, ArrayKey key, Shows shows, float width) {
     auto [box, size] = arrayBox(key, shows, width);
-    flow.add(size, [this, index = append(layout_.arrays, std::move(box))](Point by) { move(layout_.arrays[index], by); });
+    flow.add(size,
+             [this, index = append(layout_.arrays, std::move(box))](Point by) { move(layout_.arrays[index], by); });
   }
 
   /// Finishes a flow whose arrays begin at `first`, and puts it below what is there.
@@ -281,7 +260,9 @@ class Arranger {
   [[nodiscard]] bool isOutput(uint32_t buffer) const {
     const auto touches = replay_.memory().touchesOf(keyOf(buffer));
     const auto [known, added] = written_.try_emplace(buffer);
-    if (added) known->second = std::ranges::any_of(touches, [](const replay::Touch& touch) { return touch.kind != AccessKind::Read; });
+    if (added)
+      known->second =
+          std::ranges::any_of(touches, [](const replay::Touch& touch) { return touch.kind != AccessKind::Read; });
     return known->second || (recording_.roles[buffer].output && touches.empty());
   }
 
@@ -300,7 +281,8 @@ class Arranger {
       const bool expected = readable && isLast && recording_.roles[i].expected;
       // Beside an expected copy, the final one is kept only where it costs no height.
       const bool small = buffer.cellCount() <= (expected ? 8 : 32);
-      if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, keyOf(i), Shows::Final, room_.x);
+      if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2)))
+        addArray(flow, keyOf(i), Shows::Final, room_.x);
       if (expected) addArray(flow, keyOf(i), Shows::Expected, room_.x);
       if (isLast && recording_.total && recording_.total->buffer == i) addRect(flow, layout_.total, {290, 82});
     }
@@ -311,10 +293,14 @@ class Arranger {
     const Dim3 block = launch_.block;
     Lattice threads{.count = launch_.threadsPerBlock()};
     // Too small for captions, a tile may as well be as small as a cell.
-    threads.box = unit >= kCaptionedUnit ? Point{70 * unit, 74 * unit} : Point{std::max((block.rank() > 1 ? 48 : 44) * unit, 3.0F), std::max(40 * unit, 3.0F)};
+    threads.box = unit >= kCaptionedUnit
+                      ? Point{70 * unit, 74 * unit}
+                      : Point{std::max((block.rank() > 1 ? 48 : 44) * unit, 3.0F), std::max(40 * unit, 3.0F)};
     const float gap = threads.box.y < 8 ? 1 : std::min(threads.box.y / 9, 9.0F);
     threads.pitch = threads.box + Point{gap, gap};
-    threads.columns = block.rank() > 1 ? block.x : rowLengthFor(block.x, std::min(fitting(width + gap, threads.pitch.x), kWarpSize), 1);
+    threads.columns = block.rank() > 1
+                          ? block.x
+                          : rowLengthFor(block.x, std::min(fitting(width + gap, threads.pitch.x), kWarpSize), 1);
     threads.rows = block.rank() > 1 ? block.y : divideRoundingUp(block.x, threads.columns);
     threads.slicesAcross = block.z;
     return threads;
@@ -327,16 +313,19 @@ class Arranger {
     const Point threads = box.threads.size();
     const bool beside = launch_.block.rank() > 1;
     const float gateHeight = replay_.timeline().barrierSteps().empty() ? 0 : zoom_.unit >= kCaptionedUnit ? 26 : 8;
-    const float arrayRoom = beside ? room_.x / real(std::min(launch_.grid.x, 2U)) - threads.x - 4 * padding : std::min(std::max(threads.x * 1.35F, 330 * zoom_.unit), room_.x - 2 * padding);
+    const float arrayRoom = beside ? room_.x / real(std::min(launch_.grid.x, 2U)) - threads.x - 4 * padding
+                                   : std::min(std::max(threads.x * 1.35F, 330 * zoom_.unit), room_.x - 2 * padding);
 
     Flow shared(arrayRoom, padding);
     shared.centres = false;
-    for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) addArray(shared, ArrayKey::of(Space::Shared, i, block), Shows::Now, arrayRoom);
+    for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i)
+      addArray(shared, ArrayKey::of(Space::Shared, i, block), Shows::Now, arrayRoom);
     const Point arrays = shared.finish();
     const bool hasArrays = arrays.y > 0;
     box.threads.origin = {padding, padding + (beside && hasArrays ? kLabelHeight : 0)};
     box.gate = {padding, box.threads.origin.y + threads.y, threads.x, gateHeight};
-    const Point arrayOrigin = beside ? Point{threads.x + 2 * padding, padding} : Point{padding, box.gate.bottom() + (gateHeight > 0 ? 0 : padding)};
+    const Point arrayOrigin = beside ? Point{threads.x + 2 * padding, padding}
+                                     : Point{padding, box.gate.bottom() + (gateHeight > 0 ? 0 : padding)};
     const float labelWidth = real(6 + pointText(launch_.grid, launch_.blockCount() - 1).size()) * 8.4F;
     const float right = std::max({padding + threads.x, hasArrays ? arrayOrigin.x + arrays.x : 0, padding + labelWidth});
     const float bottom = std::max(box.gate.bottom(), hasArrays ? arrayOrigin.y + arrays.y : 0);
@@ -357,7 +346,8 @@ class Arranger {
     Flow flow(room_.x, std::clamp(36 * zoom_.unit, 12.0F, 40.0F), all && launch_.grid.y > 1 ? launch_.grid.x : kNone);
     // The last blocks are where the edge cases are.
     const uint32_t fromEnd = zoom_.blocks < kept.size() ? zoom_.blocks / 4 : 0;
-    for (uint32_t i = 0; i < zoom_.blocks; ++i) addBlock(flow, kept[i < zoom_.blocks - fromEnd ? i : kept.size() - (zoom_.blocks - i)]);
+    for (uint32_t i = 0; i < zoom_.blocks; ++i)
+      addBlock(flow, kept[i < zoom_.blocks - fromEnd ? i : kept.size() - (zoom_.blocks - i)]);
     if (!all) addRect(flow, layout_.blockNote, {room_.x, kept.empty() ? 70 : kLabelHeight});
     stack(flow, firstArray, 0, gapBefore);
   }
@@ -395,45 +385,9 @@ class Arranger {
 
 }  // namespace
 
-Point Lattice::size() const {
-  if (count == 0) return {};
-  const uint32_t slices = divideRoundingUp(count, columns * rows);
-  const Rect last = boxOf(((slices - 1) / slicesAcross * slicesAcross + 1) * columns * rows - 1);
-  const float across = real(std::min(slices, slicesAcross));
-  return {across * (real(columns) * pitch.x + kSliceGap) - kSliceGap - (pitch.x - box.x), last.bottom() - origin.y};
+SceneLayout::SceneLayout(const replay::Replay& replay, Point room, bool simple) {
+  Arranger(replay, room, simple, *this).arrange();
 }
-
-Rect Lattice::boxOf(uint32_t slot) const {
-  const uint32_t slice = slot / (columns * rows);
-  const uint32_t row = slot / columns % rows;
-  const uint32_t sliceRow = slice / slicesAcross;
-  return {origin.x + real(slice % slicesAcross) * (real(columns) * pitch.x + kSliceGap) + real(slot % columns) * pitch.x,
-          origin.y + real(sliceRow) * (real(rows) * pitch.y + kSliceGap) + real(row) * pitch.y, box.x, box.y};
-}
-
-std::optional<uint32_t> Lattice::slotAt(Point point) const {
-  if (!Rect{origin.x, origin.y, size().x, size().y}.contains(point)) return std::nullopt;
-  for (uint32_t slot = 0; slot < count; ++slot) {
-    if (boxOf(slot).inset(-0.5F).contains(point)) return slot;
-  }
-  return std::nullopt;
-}
-
-uint32_t ArrayBox::slotOf(int64_t cell) const {
-  const auto inside = static_cast<int64_t>(array->cellCount());
-  if (cell < 0) return static_cast<uint32_t>(std::max<int64_t>(ghostsBefore + cell / bin, 0));
-  if (cell >= inside) return static_cast<uint32_t>(std::min<int64_t>(cells.count - ghostsAfter + (cell - inside) / bin, cells.count - 1));
-  const auto index = static_cast<uint32_t>(cell);
-  return ghostsBefore + (rowLength == 0 ? index / bin : index / rowLength / bin * cells.columns + index % rowLength / bin);
-}
-
-int64_t ArrayBox::cellOf(uint32_t slot) const {
-  const int64_t index = int64_t{slot} - ghostsBefore;
-  if (slot >= cells.count - ghostsAfter) return static_cast<int64_t>(array->cellCount()) + int64_t{slot - (cells.count - ghostsAfter)} * bin;
-  return (rowLength == 0 || index < 0 ? index : index / cells.columns * rowLength + index % cells.columns) * bin;
-}
-
-SceneLayout::SceneLayout(const replay::Replay& replay, Point room, bool simple) { Arranger(replay, room, simple, *this).arrange(); }
 
 const ArrayBox* SceneLayout::boxOf(ArrayKey key) const {
   const auto found = std::ranges::find(arrays, key, &ArrayBox::key);

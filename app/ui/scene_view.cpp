@@ -18,7 +18,8 @@ constexpr float kArrival = 0.85F;
 std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
   const Array& array = *box.array;
   if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) {
-    return fmt::format("Outside {}, which has {}. An access here is skipped.", array.name, counted(array.length(), "element"));
+    return fmt::format("Outside {}, which has {}. An access here is skipped.", array.name,
+                       counted(array.length(), "element"));
   }
   const auto value = valueIn(replay, box, cell, step);
   std::string text = cellName(array, cell) + (value ? " = " + value->text() : ": never written");
@@ -26,15 +27,20 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
   const auto touches = replay.memory().cellAt(box.key, cell, step).touches;
   if (touches.empty()) return text;
   const replay::Touch& last = touches.back();
-  return fmt::format("{}\nLast {} by block {}, thread {}, in step {}.", text, last.kind == AccessKind::Read ? "read" : "written",
-                     pointText(replay.launch().grid, last.thread.block), pointText(replay.launch().block, last.thread.thread), last.step);
+  return fmt::format("{}\nLast {} by block {}, thread {}, in step {}.", text,
+                     last.kind == AccessKind::Read ? "read" : "written",
+                     pointText(replay.launch().grid, last.thread.block),
+                     pointText(replay.launch().block, last.thread.thread), last.step);
 }
 
 std::string describeMissingBlocks(const replay::Replay& replay, size_t drawn) {
   const size_t kept = replay.record().keptBlocks.size();
   if (replay.record().refused) return "No block runs: CUDA refuses this launch.";
-  const std::string shown = fmt::format("{} of {} drawn", grouped(drawn), counted(replay.launch().blockCount(), "block"));
-  return kept == replay.launch().blockCount() ? shown + "." : fmt::format("{}. The steps and colours cover the {} whose events were kept.", shown, grouped(kept));
+  const std::string shown =
+      fmt::format("{} of {} drawn", grouped(drawn), counted(replay.launch().blockCount(), "block"));
+  return kept == replay.launch().blockCount()
+             ? shown + "."
+             : fmt::format("{}. The steps and colours cover the {} whose events were kept.", shown, grouped(kept));
 }
 
 void drawError(Frame& frame, Rect rect) {
@@ -44,8 +50,12 @@ void drawError(Frame& frame, Rect rect) {
     canvas.paragraph(room, frame.session.error(), {Face::Code, 18, canvas.theme.text}, 16);
     Rect buttons = room.takeTop(36);
     const engine::Request request = frame.session.request();
-    if (canvas.button(buttons.takeLeft(130, 10), "Run again", true, "After you have changed the file (R)")) frame.session.change(request);
-    const engine::Request plain{.target = request.target, .device = request.device, .includeFolders = request.includeFolders, .defines = request.defines};
+    if (canvas.button(buttons.takeLeft(130, 10), "Run again", true, "After you have changed the file (R)"))
+      frame.session.change(request);
+    const engine::Request plain{.target = request.target,
+                                .device = request.device,
+                                .includeFolders = request.includeFolders,
+                                .defines = request.defines};
     if (request != plain && canvas.button(buttons.takeLeft(190), "Reset the launch")) frame.session.change(plain);
   });
 }
@@ -57,7 +67,8 @@ void SceneView::draw(Frame& frame, Rect rect) {
   const Session& session = frame.session;
   if (!session.error().empty()) return drawError(frame, rect);
   canvas.panel(rect);
-  if (session.replay() == nullptr) return void(canvas.text(rect, "Compiling and running…", {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
+  if (session.replay() == nullptr)
+    return void(canvas.text(rect, "Compiling and running…", {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
 
   Rect room = rect.inset(20, 8);
   drawHeader(frame, room);
@@ -74,7 +85,8 @@ void SceneView::drawHeader(Frame& frame, Rect& room) {
   if (launches > 1) {
     Rect row = room.takeTop(32, 2);
     for (uint32_t index = 0; index < launches && row.width > 110; ++index) {
-      if (canvas.button(row.takeLeft(110, 8), fmt::format("Launch {}", index), index == launch)) frame.session.showLaunch(index);
+      if (canvas.button(row.takeLeft(110, 8), fmt::format("Launch {}", index), index == launch))
+        frame.session.showLaunch(index);
     }
   }
   const replay::Replay& replay = *frame.session.replay();
@@ -106,7 +118,8 @@ void SceneView::drawPicture(Frame& frame, Rect& room) {
   }
   const uint32_t step = session.playback.step();
   const Site* site = replay.siteOf(step);
-  const bool onItsWay = site != nullptr && site->isAccess() && site->kind != SiteKind::Load && session.playback.progress() < kArrival;
+  const bool onItsWay =
+      site != nullptr && site->isAccess() && site->kind != SiteKind::Load && session.playback.progress() < kArrival;
   const uint32_t memoryStep = onItsWay ? step - 1 : step;
   if (std::exchange(looksStep_, memoryStep) != memoryStep) {
     looks_.clear();
@@ -129,7 +142,9 @@ void SceneView::drawPicture(Frame& frame, Rect& room) {
   if (layout_->blockNote) {
     const bool refused = replay.record().refused;
     canvas.text(layout_->blockNote->moved(origin), describeMissingBlocks(replay, layout_->blocks.size()),
-                {refused ? Face::Bold : Face::Plain, refused ? 22.0F : 16.0F, refused ? canvas.theme.bad : canvas.theme.warning, Align::Centre}, 12);
+                {refused ? Face::Bold : Face::Plain, refused ? 22.0F : 16.0F,
+                 refused ? canvas.theme.bad : canvas.theme.warning, Align::Centre},
+                12);
   }
   paintArrows(scene);
   for (const BlockBox& box : layout_->blocks) paintBlockLabel(scene, box);

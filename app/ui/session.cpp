@@ -7,7 +7,8 @@
 
 namespace warpwalk::ui {
 
-Session::Session(const engine::WindowJob& job, std::function<void()> wake) : launch_(job.launch), wantedStep_(job.step), runner_(std::move(wake)) {
+Session::Session(const engine::WindowJob& job, std::function<void()> wake)
+    : launch_(job.launch), wantedStep_(job.step), runner_(std::move(wake)) {
   change(job.request);
 }
 
@@ -79,6 +80,8 @@ void Session::update(float seconds) {
   wantedStep_.reset();
 }
 
-engine::WindowJob Session::place() const { return {.request = request_, .launch = launch_, .step = wantedStep_.value_or(playback.step())}; }
+engine::WindowJob Session::place() const {
+  return {.request = request_, .launch = launch_, .step = wantedStep_.value_or(playback.step())};
+}
 
 }  // namespace warpwalk::ui

@@ -22,7 +22,8 @@ std::string withoutTabs(const std::string& line) {
 std::set<uint32_t> faultyLines(const Recording& recording, const std::string& file) {
   std::set<uint32_t> lines;
   for (const Finding& finding : recording.findings) {
-    if (finding.isError() && finding.site != kNone && finding.file == file) lines.insert(finding.lines.begin(), finding.lines.end());
+    if (finding.isError() && finding.site != kNone && finding.file == file)
+      lines.insert(finding.lines.begin(), finding.lines.end());
   }
   return lines;
 }
@@ -55,7 +56,8 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   }
   const float rowHeight = code.size * 1.28F;
   const std::set<uint32_t> faulty = faultyLines(replay.recording(), file);
-  const bool follows = std::exchange(followed_, {frame.session.version(), step}) != std::pair(frame.session.version(), step);
+  const bool follows =
+      std::exchange(followed_, {frame.session.version(), step}) != std::pair(frame.session.version(), step);
 
   canvas.scrolling(rect, "source", [&](Rect& room) {
     room = {room.x - 10, room.y, room.width + 12, room.height};
@@ -64,7 +66,8 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
       const std::string& line = lines[number - 1];
       // A long line goes on in further rows, indented.
       std::vector<std::string_view> rows = canvas.wrap(line, code, codeWidth);
-      const float indent = std::min(canvas.widthOf(line.substr(0, line.find_first_not_of(' ')) + "    ", code), codeWidth / 2);
+      const float indent =
+          std::min(canvas.widthOf(line.substr(0, line.find_first_not_of(' ')) + "    ", code), codeWidth / 2);
       if (rows.size() > 1) {
         const std::string_view first = rows[0];
         rows = canvas.wrap(trim(std::string_view(line).substr(first.size())), code, codeWidth - indent);
@@ -82,10 +85,14 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
       canvas.noteTarget(fmt::format("line {}", number), whole);
 
       Rect rest = whole.inset(4, 0);
-      canvas.text(rest.takeLeft(numberWidth, 8).takeTop(rowHeight), fmt::to_string(number), {Face::Code, 16, faulty.contains(number) ? theme.bad : theme.faint, Align::Right});
-      if (here) canvas.text(Rect(rest).takeRight(kCountWidth - 4).takeTop(rowHeight), fmt::to_string(replay::threadsAt(replay, step)), {Face::BoldCode, 18, theme.text, Align::Right}, 9);
+      canvas.text(rest.takeLeft(numberWidth, 8).takeTop(rowHeight), fmt::to_string(number),
+                  {Face::Code, 16, faulty.contains(number) ? theme.bad : theme.faint, Align::Right});
+      if (here)
+        canvas.text(Rect(rest).takeRight(kCountWidth - 4).takeTop(rowHeight),
+                    fmt::to_string(replay::threadsAt(replay, step)), {Face::BoldCode, 18, theme.text, Align::Right}, 9);
       code.colour = trim(line).starts_with("//") ? theme.faint : here ? theme.text : theme.soft;
-      for (size_t row = 0; row < rows.size(); ++row) canvas.text(rest.takeTop(rowHeight).moved({row == 0 ? 0 : indent, 0}), rows[row], code);
+      for (size_t row = 0; row < rows.size(); ++row)
+        canvas.text(rest.takeTop(rowHeight).moved({row == 0 ? 0 : indent, 0}), rows[row], code);
     }
   });
 }

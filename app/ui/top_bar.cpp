@@ -21,9 +21,13 @@ float slidersWidth(const LaunchControl& control) {
 }
 
 /// Fixed while a slider moves, so that it does not slip from under the pointer.
-float valueWidth(const LaunchControl& control) { return control.range ? 24 + 34 * static_cast<float>(control.values.size()) : 76; }
+float valueWidth(const LaunchControl& control) {
+  return control.range ? 24 + 34 * static_cast<float>(control.values.size()) : 76;
+}
 
-float labelWidth(const Canvas& canvas, const LaunchControl& control) { return std::min(canvas.widthOf(control.label, {Face::Code, kLabelSize}), 150.0F) + 8; }
+float labelWidth(const Canvas& canvas, const LaunchControl& control) {
+  return std::min(canvas.widthOf(control.label, {Face::Code, kLabelSize}), 150.0F) + 8;
+}
 
 void drawDevice(const Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
@@ -32,9 +36,17 @@ void drawDevice(const Frame& frame, Rect rect) {
   const bool waiting = session.running() && (replay == nullptr || session.secondsRunning() > 0.15F);
   const bool failed = !session.error().empty() || replay == nullptr;
   const bool onGpu = !failed && replay->recording().device == "gpu";
-  const Colour colour = waiting ? canvas.theme.warning : failed ? canvas.theme.bad : onGpu ? canvas.theme.good : canvas.theme.keyword;
+  const Colour colour = waiting  ? canvas.theme.warning
+                        : failed ? canvas.theme.bad
+                        : onGpu  ? canvas.theme.good
+                                 : canvas.theme.keyword;
   Canvas::fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
-  canvas.text(rect, waiting ? "Running…" : failed ? "Could not run" : onGpu ? "Recorded on the GPU" : "Recorded on the CPU", {Face::Plain, 18, colour, Align::Centre});
+  canvas.text(rect,
+              waiting  ? "Running…"
+              : failed ? "Could not run"
+              : onGpu  ? "Recorded on the GPU"
+                       : "Recorded on the CPU",
+              {Face::Plain, 18, colour, Align::Centre});
   const auto pointer = Canvas::pointer();
   if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(replay->recording()) + ".");
 }
@@ -55,7 +67,8 @@ void TopBar::draw(Frame& frame, Rect& room) {
   const Rect lessons = row.takeLeft(96, 16);
   const Rect device = row.takeRight(206, 16);
   const TextStyle titleStyle{Face::Bold, 23, canvas.theme.text};
-  const Rect title = row.takeLeft(std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), 300.0F, 480.0F), 34);
+  const Rect title =
+      row.takeLeft(std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), 300.0F, 480.0F), 34);
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
     const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
@@ -72,7 +85,8 @@ void TopBar::draw(Frame& frame, Rect& room) {
 
 void TopBar::drawLessons(Frame& frame, Rect button) {
   const Canvas& canvas = frame.canvas;
-  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)") || std::exchange(lessonsWanted_, false)) ImGui::OpenPopup("lessons");
+  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)") || std::exchange(lessonsWanted_, false))
+    ImGui::OpenPopup("lessons");
   Rect room{button.x, button.bottom() + 6, 440, 42 * static_cast<float>(lessons_.size()) + 74};
   ImGui::SetNextWindowPos({room.x, room.y});
   ImGui::SetNextWindowSize({room.width, room.height});
@@ -80,7 +94,8 @@ void TopBar::drawLessons(Frame& frame, Rect button) {
   if (!lessonsOpen_) return;
   room = room.inset(10);
   if (ImGui::IsKeyPressed(ImGuiKey_DownArrow)) lessonUnderKeys_ = (lessonUnderKeys_ + 1) % lessons_.size();
-  if (ImGui::IsKeyPressed(ImGuiKey_UpArrow)) lessonUnderKeys_ = (lessonUnderKeys_ + lessons_.size() - 1) % lessons_.size();
+  if (ImGui::IsKeyPressed(ImGuiKey_UpArrow))
+    lessonUnderKeys_ = (lessonUnderKeys_ + lessons_.size() - 1) % lessons_.size();
   for (size_t i = 0; i < lessons_.size(); ++i) {
     const bool entered = i == lessonUnderKeys_ && ImGui::IsKeyPressed(ImGuiKey_Enter);
     if (!canvas.button(room.takeTop(36, 6), lessons_[i].file.title, i == lessonUnderKeys_) && !entered) continue;
@@ -88,7 +103,9 @@ void TopBar::drawLessons(Frame& frame, Rect button) {
     frame.session.open(lessons_[i].id);
     ImGui::CloseCurrentPopup();
   }
-  canvas.paragraph(room, "For a kernel of your own, drop its .cu file on this window, or start warpwalk with the file's name.", {Face::Plain, 17, canvas.theme.faint});
+  canvas.paragraph(
+      room, "For a kernel of your own, drop its .cu file on this window, or start warpwalk with the file's name.",
+      {Face::Plain, 17, canvas.theme.faint});
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
@@ -97,7 +114,8 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const Rect whole = rect;
-  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kLabelSize, canvas.theme.faint}, 12);
+  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kLabelSize, canvas.theme.faint},
+              12);
   if (editing_ == index) return drawEditor(frame, control, control.range ? rect : whole);
 
   const Rect value = rect.takeRight(valueWidth(control)).inset(2);
@@ -106,7 +124,8 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
     const auto [lowest, highest] = *control.range;
     const auto span = static_cast<float>(highest - lowest);
     const int64_t now = Value::parse(Scalar::I64, control.values[axis]).value_or(Value{}).integer();
-    const auto moved = canvas.slider(rect.takeLeft(sliderWidth), fmt::format("{} slider {}", control.label, axis), static_cast<float>(now - lowest) / span);
+    const auto moved = canvas.slider(rect.takeLeft(sliderWidth), fmt::format("{} slider {}", control.label, axis),
+                                     static_cast<float>(now - lowest) / span);
     const int64_t wanted = moved ? lowest + std::lround(*moved * span) : now;
     if (wanted != now) session.change(control.with(session.request(), axis, wanted));
   }
@@ -115,8 +134,11 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
   const bool hovered = ImGui::IsItemHovered();
   Canvas::fill(value, hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
   if (control.guessed) Canvas::dashedOutline(value, canvas.theme.warning);
-  canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")), {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
-  if (hovered) canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.", control.text(), control.guessed ? " (guessed)" : ""));
+  canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
+              {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
+  if (hovered)
+    canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
+                               control.text(), control.guessed ? " (guessed)" : ""));
 }
 
 void TopBar::drawEditor(Frame& frame, const LaunchControl& control, Rect rect) {
@@ -143,7 +165,8 @@ void TopBar::drawEditor(Frame& frame, const LaunchControl& control, Rect rect) {
   const bool tabbed = framesEdited_ > 1 && ImGui::IsKeyPressed(ImGuiKey_Tab, false);
   if (!tabbed && (active || framesEdited_ < 4)) return;
   const std::string typed(trim(draft_));
-  if (!ImGui::IsKeyPressed(ImGuiKey_Escape) && typed != control.text()) session.change(control.with(session.request(), typed));
+  if (!ImGui::IsKeyPressed(ImGuiKey_Escape) && typed != control.text())
+    session.change(control.with(session.request(), typed));
   editControl(tabbed ? editing_ + 1 : kNone);
 }
 

@@ -22,7 +22,8 @@ void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
     tickFree = x + 5;
     Canvas::line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
     if (x - 42 < labelFree) continue;
-    canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier", {Face::Plain, 14, canvas.theme.faint, Align::Centre});
+    canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier",
+                {Face::Plain, 14, canvas.theme.faint, Align::Centre});
     labelFree = x + 48;
   }
   if (const auto moved = canvas.slider(rect, "timeline", static_cast<float>(playback.step()) / last)) {
@@ -49,12 +50,18 @@ void TransportBar::draw(Frame& frame, Rect rect) {
 
   Rect row = room.takeTop(36);
   if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) playback.back();
-  if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(), "Play or pause (Space)")) playback.togglePlaying();
-  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) playback.forward();
-  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(130, 8), "Next barrier", false, "To the next barrier (B; with Shift, the one before)")) {
+  if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(),
+                    "Play or pause (Space)"))
+    playback.togglePlaying();
+  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)"))
+    playback.forward();
+  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(130, 8), "Next barrier", false,
+                                                        "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();
   }
-  if (canvas.button(row.takeLeft(120, 16), fmt::format("Speed {}×", playback.speed()), false, "How fast it plays (+ and -)")) playback.cycleSpeed();
+  if (canvas.button(row.takeLeft(120, 16), fmt::format("Speed {}×", playback.speed()), false,
+                    "How fast it plays (+ and -)"))
+    playback.cycleSpeed();
   const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
   canvas.text(row.takeRight(140, 8), counter, {Face::Plain, 18, canvas.theme.faint, Align::Right}, 11);
   drawTimeline(canvas, playback, row);

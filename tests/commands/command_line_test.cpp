@@ -23,7 +23,8 @@ json readsOfIn(const json& explanation) {
 }
 
 TEST(CommandLine, ExplainShowsTheStride) {
-  const json two = jsonOf({"explain", "grid-stride", "--set", "n=20", "--grid", "2", "--block", "4", "--thread", "1:1"});
+  const json two =
+      jsonOf({"explain", "grid-stride", "--set", "n=20", "--grid", "2", "--block", "4", "--thread", "1:1"});
   EXPECT_EQ(readsOfIn(two), json({5, 13}));
   EXPECT_EQ(two["accesses"][0], json::parse(R"({"op": "read", "buffer": "in", "index": 5, "value": 9, "line": 7})"));
   EXPECT_THAT(two["variables"], ::testing::Contains(json::parse(R"({"name": "i", "value": 5, "line": 5})")));
@@ -32,7 +33,8 @@ TEST(CommandLine, ExplainShowsTheStride) {
 
 TEST(CommandLine, ExplainTakesCoordinates) {
   const std::string product = inCheckout("tests/kernels/tiled_product.cu");
-  EXPECT_THAT(runWarpwalk({"explain", product, "--thread", "1,0:3,2"}).out, HasSubstr("col = blockIdx.x * 4 + tx = 1 * 4 + 3 = 7"));
+  EXPECT_THAT(runWarpwalk({"explain", product, "--thread", "1,0:3,2"}).out,
+              HasSubstr("col = blockIdx.x * 4 + tx = 1 * 4 + 3 = 7"));
   const Finished outside = runWarpwalk({"explain", product, "--thread", "0:4,0"});
   EXPECT_EQ(outside.status, 2);
   EXPECT_THAT(outside.err, HasSubstr("there is no thread 4,0: the block has 4 x 4"));
@@ -45,14 +47,17 @@ TEST(CommandLine, CheckGivesTheDocumentedJson) {
   EXPECT_EQ(check["findings"], json::array());
   EXPECT_EQ(check["buffers"]["out"], json::parse(R"({"type": "int", "shape": [2], "values": [47, 50]})"));
   EXPECT_EQ(check["total"]["expected"], 97);
-  EXPECT_EQ(check["launches"][0], json::parse(R"({"kernel": "sum", "grid": [2, 1, 1], "block": [4, 1, 1], "shared_bytes": 16,
+  EXPECT_EQ(check["launches"][0],
+            json::parse(R"({"kernel": "sum", "grid": [2, 1, 1], "block": [4, 1, 1], "shared_bytes": 16,
     "repeats": 1, "blocks_checked": 2, "printed": "",
     "cost": {"global_load_requests": 5, "global_load_sectors": 5, "global_store_requests": 2, "global_store_sectors": 2,
              "shared_load_wavefronts": 10, "shared_store_wavefronts": 6, "branches": 19, "divergent_branches": 6}})"));
 }
 
 TEST(CommandLine, JsonSpellsNanInfinityAndUnwritten) {
-  const std::string source = scratchFile("copy.cu", "__global__ void k(const float* in, float* out, int n) { if (threadIdx.x < n) out[threadIdx.x] = in[threadIdx.x]; }");
+  const std::string source = scratchFile("copy.cu",
+                                         "__global__ void k(const float* in, float* out, int n) { if (threadIdx.x < n) "
+                                         "out[threadIdx.x] = in[threadIdx.x]; }");
   const json check = jsonOf({"check", source, "--set", "in=0.1,nan,-inf,4", "--block", "3"}, 1);
   EXPECT_EQ(check["buffers"]["out"]["values"], json::parse(R"([0.1, "nan", "-inf", null])"));
   EXPECT_EQ(check["findings"][0]["kind"], "unwritten-output");
@@ -70,7 +75,8 @@ TEST(CommandLine, WhatCannotRunExitsWithTwoAndSaysWhy) {
       {{"check", scratchFile("host.cu", "int main() {}")}, "whole program"},
       {{"record", "grid-stride", "-o", "/nonexistent/a.warp"}, "cannot write /nonexistent/a.warp"},
       {{"render", "grid-stride", "-o", (scratchFolder() / "a.png").string(), "--step", "999"}, "there is no step 999"},
-      {{"render", scratchFile("typo.cu", "__global__ void k() { oops; }"), "-o", (scratchFolder() / "a.png").string()}, "typo.cu(1): error"}};
+      {{"render", scratchFile("typo.cu", "__global__ void k() { oops; }"), "-o", (scratchFolder() / "a.png").string()},
+       "typo.cu(1): error"}};
   for (const auto& [arguments, message] : cases) {
     const Finished finished = runWarpwalk(arguments);
     EXPECT_EQ(finished.status, 2) << message;
@@ -80,7 +86,8 @@ TEST(CommandLine, WhatCannotRunExitsWithTwoAndSaysWhy) {
 }
 
 TEST(CommandLine, AGpuThatIsAskedForMustBeThere) {
-  const Finished finished = runProgram({"env", "CUDA_VISIBLE_DEVICES=", (programFolder() / "warpwalk").string(), "check", "first-launch", "--device", "gpu"});
+  const Finished finished = runProgram({"env", "CUDA_VISIBLE_DEVICES=", (programFolder() / "warpwalk").string(),
+                                        "check", "first-launch", "--device", "gpu"});
   EXPECT_EQ(finished.status, 2);
   EXPECT_THAT(finished.err, HasSubstr("--device gpu needs a usable GPU"));
 }
@@ -100,8 +107,9 @@ TEST(CommandLine, ARecordingAnswersWithItsSourceGone) {
 TEST(CommandLine, RenderNeedsNoDisplay) {
   const auto render = [](const char* step) {
     const std::string path = scratchFolder() / "picture.png";
-    const Finished finished = runProgram({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", (programFolder() / "warpwalk").string(), "render", "grid-stride",
-                                          "--size", "1280x720", "--step", step, "-o", path});
+    const Finished finished =
+        runProgram({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", (programFolder() / "warpwalk").string(), "render",
+                    "grid-stride", "--size", "1280x720", "--step", step, "-o", path});
     EXPECT_EQ(finished.status, 0) << finished.err;
     return readFile(path);
   };

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 class Toolchain : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (runProgram({"sh", "-c", "command -v python3 && command -v curl"}).status != 0) GTEST_SKIP() << "needs python3 and curl";
+    if (runProgram({"sh", "-c", "command -v python3 && command -v curl"}).status != 0)
+      GTEST_SKIP() << "needs python3 and curl";
     fs::remove_all(root_);
     scratchFile("a checkout/environment.yml", "dependencies: []\n");
     const std::string served = scratchFile("served/micromamba", "#!/bin/sh\necho \"$@\" >> \"$0.calls\"\n");
@@ -20,21 +21,26 @@ class Toolchain : public ::testing::Test {
 
     // Only the tools that the script needs, so that no real conda is found.
     fs::create_directories(root_ / "path");
-    for (const char* tool : {"bash", "basename", "chmod", "cmp", "cp", "curl", "flock", "mkdir", "mv", "rm", "sha256sum", "uname"}) {
+    for (const char* tool :
+         {"bash", "basename", "chmod", "cmp", "cp", "curl", "flock", "mkdir", "mv", "rm", "sha256sum", "uname"}) {
       fs::create_symlink(trim(runProgram({"sh", "-c", std::string("command -v ") + tool}).out), root_ / "path" / tool);
     }
     reproc::options options;
     options.stop.first = {reproc::stop::kill, reproc::infinite};
     options.redirect.err.type = reproc::redirect::discard;
-    ASSERT_FALSE(server_.start(std::vector<std::string>{"python3", "-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", fs::path(served).parent_path()}, options));
+    ASSERT_FALSE(server_.start(std::vector<std::string>{"python3", "-u", "-m", "http.server", "0", "--bind",
+                                                        "127.0.0.1", "--directory", fs::path(served).parent_path()},
+                               options));
     std::string greeting;
-    for (uint8_t byte = 0; byte != ')' && !server_.read(reproc::stream::out, &byte, 1).second;) greeting += static_cast<char>(byte);
+    for (uint8_t byte = 0; byte != ')' && !server_.read(reproc::stream::out, &byte, 1).second;)
+      greeting += static_cast<char>(byte);
     url_ = greeting.substr(greeting.find('(') + 1, greeting.size() - greeting.find('(') - 2) + "micromamba";
   }
 
   Finished install(const std::string& answer, const std::string& checksum) {
-    return runProgram({"env", "-i", "PATH=" + (root_ / "path").string(), "WARPWALK_MICROMAMBA_URL=" + url_, "WARPWALK_MICROMAMBA_SHA256=" + checksum,
-                       inCheckout("scripts/toolchain"), root_}, answer);
+    return runProgram({"env", "-i", "PATH=" + (root_ / "path").string(), "WARPWALK_MICROMAMBA_URL=" + url_,
+                       "WARPWALK_MICROMAMBA_SHA256=" + checksum, inCheckout("scripts/toolchain"), root_},
+                      answer);
   }
 
   [[nodiscard]] const fs::path& root() const { return root_; }

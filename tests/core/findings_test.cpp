@@ -18,7 +18,8 @@ TEST(Findings, AnAccessOutOfBoundsIsNamedCountedAndSkipped) {
   const Recording recording = runSource(kUnguarded, thousand("4"));
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "out-of-bounds"));
   const Finding& read = recording.findings[0];
-  EXPECT_EQ(read.message, "Line 3: 24 threads read past the end of x (1,000 floats). The first is block 3, thread 232, at x[1000].");
+  EXPECT_EQ(read.message,
+            "Line 3: 24 threads read past the end of x (1,000 floats). The first is block 3, thread 232, at x[1000].");
   EXPECT_THAT(read.hint, HasSubstr("1,024 threads for 1,000 elements"));
   EXPECT_THAT(read.lines, ElementsAre(3));
   EXPECT_EQ(read.count, 24U);
@@ -26,9 +27,11 @@ TEST(Findings, AnAccessOutOfBoundsIsNamedCountedAndSkipped) {
 }
 
 TEST(Findings, ASkippedLoadGivesZero) {
-  const Recording recording = run({.target = inCheckout("tests/kernels/unguarded.cu").string(), .block = "3", .settings = {{"in", "5,6,7"}}});
+  const Recording recording =
+      run({.target = inCheckout("tests/kernels/unguarded.cu").string(), .block = "3", .settings = {{"in", "5,6,7"}}});
   EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(3, 8, 9));
-  EXPECT_THAT(recording.findings.at(0).message, HasSubstr("before the start of in (3 floats). It is block 0, thread 0, at in[-1]."));
+  EXPECT_THAT(recording.findings.at(0).message,
+              HasSubstr("before the start of in (3 floats). It is block 0, thread 0, at in[-1]."));
 }
 
 TEST(Findings, AnOutputThatNothingWroteIsReported) {
@@ -48,7 +51,8 @@ __global__ void k(int* out) {
   first[threadIdx.x + 1] = 2;
   mine[threadIdx.x] = 3;
   out[threadIdx.x] = table[threadIdx.x] + second[threadIdx.x] + next[0] + mine[0] - mine[0];
-})", {.grid = "1", .block = "4"});
+})",
+                                        {.grid = "1", .block = "4"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "out-of-bounds", "out-of-bounds"));
   EXPECT_EQ(recording.findings[0].array, "first");
   EXPECT_EQ(recording.findings[1].array, "mine");
@@ -57,9 +61,11 @@ __global__ void k(int* out) {
 }
 
 TEST(Findings, BadPointersAndAlignment) {
-  EXPECT_THAT(kindsOf(runSource("__global__ void k(int* out) { int* p = nullptr; out[0] = *p; }")), ElementsAre("invalid-pointer"));
-  EXPECT_THAT(kindsOf(runSource("__global__ void k(const float* in, float* out) { out[0] = *(const double*)(in + 1); }")),
-              ElementsAre("misaligned"));
+  EXPECT_THAT(kindsOf(runSource("__global__ void k(int* out) { int* p = nullptr; out[0] = *p; }")),
+              ElementsAre("invalid-pointer"));
+  EXPECT_THAT(
+      kindsOf(runSource("__global__ void k(const float* in, float* out) { out[0] = *(const double*)(in + 1); }")),
+      ElementsAre("misaligned"));
 }
 
 TEST(Findings, SharedMemoryThatNothingWrote) {
@@ -68,7 +74,8 @@ TEST(Findings, SharedMemoryThatNothingWrote) {
   if (threadIdx.x < 6) tile[threadIdx.x] = 1;
   __syncthreads();
   out[threadIdx.x] = tile[threadIdx.x];
-})", {.block = "8"});
+})",
+                                        {.block = "8"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("uninitialized-read"));
   EXPECT_THAT(recording.findings[0].message, HasSubstr("2 threads read tile where nothing had written it"));
 }
@@ -90,31 +97,38 @@ TEST(Findings, AnImpossibleLaunchNamesItsLimitAndTouchesNothing) {
 }
 
 TEST(Findings, EndlessLoopsAndRecursionAreStopped) {
-  const Recording loop = runSource("__global__ void k(int* out) {\n  int i = 0;\n  while (i < 5)\n    out[threadIdx.x] = i;\n}", {.grid = "40", .maxPasses = 50'000});
+  const Recording loop =
+      runSource("__global__ void k(int* out) {\n  int i = 0;\n  while (i < 5)\n    out[threadIdx.x] = i;\n}",
+                {.grid = "40", .maxPasses = 50'000});
   ASSERT_THAT(kindsOf(loop), ElementsAre("no-progress"));
   EXPECT_THAT(loop.findings[0].lines, ElementsAre(3));
   EXPECT_THAT(kindsOf(runSource("__global__ void k() { for (;;) {} }")), ElementsAre("no-progress"));
-  const Recording recursion = runSource("__device__ int f(int x) { return f(x + 1) + 1; }\n__global__ void k(int* out) { *out = f(0); }");
+  const Recording recursion =
+      runSource("__device__ int f(int x) { return f(x + 1) + 1; }\n__global__ void k(int* out) { *out = f(0); }");
   EXPECT_THAT(recursion.findings.at(0).message, HasSubstr("ran out of stack"));
 }
 
 TEST(Findings, ADeadlockSaysWhereTheThreadsWait) {
-  const Recording recording = runSource("__global__ void k() {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n}", {.block = "32"});
+  const Recording recording =
+      runSource("__global__ void k() {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n}", {.block = "32"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("no-progress"));
   EXPECT_THAT(recording.findings[0].message, HasSubstr("16 at line 2 and 16 at line 3"));
 }
 
 TEST(Findings, AFailedAssertionQuotesItsCondition) {
-  const Recording recording = runSource("#include <cassert>\n__global__ void k() { assert(threadIdx.x < 3); }", {.block = "5"});
+  const Recording recording =
+      runSource("#include <cassert>\n__global__ void k() { assert(threadIdx.x < 3); }", {.block = "5"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("assertion"));
   EXPECT_THAT(recording.findings[0].message, HasSubstr("2 threads failed the assertion `threadIdx.x < 3`"));
 }
 
 TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
   const auto against = [](const std::string& formula) {
-    return runSource("__global__ void k(const float* in, float* out) { out[threadIdx.x] = " + formula + "; }\n"
-                     "void k_serial(const float* in, float* out) { for (int i = 0; i < 3; i++) out[i] = in[i] / 10; }",
-                     {.grid = "1", .block = "3", .settings = {{"in", "9,5,13"}}, .shapes = {{"out", "3"}}});
+    return runSource(
+        "__global__ void k(const float* in, float* out) { out[threadIdx.x] = " + formula +
+            "; }\n"
+            "void k_serial(const float* in, float* out) { for (int i = 0; i < 3; i++) out[i] = in[i] / 10; }",
+        {.grid = "1", .block = "3", .settings = {{"in", "9,5,13"}}, .shapes = {{"out", "3"}}});
   };
   EXPECT_THAT(kindsOf(against("in[threadIdx.x] / 10")), IsEmpty());
   const Recording rounded = against("in[threadIdx.x] * 0.1f");
@@ -126,19 +140,25 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
 }
 
 TEST(CannotRun, ACompileErrorHasTheCompilersMessageAndLine) {
-  const std::string error = errorOf({.target = scratchFile("typo.cu", "__global__ void k(int* out) {\n  __shared__ int s[4]; s[0] = oops;\n}")});
+  const std::string error = errorOf(
+      {.target = scratchFile("typo.cu", "__global__ void k(int* out) {\n  __shared__ int s[4]; s[0] = oops;\n}")});
   EXPECT_THAT(error, HasSubstr("typo.cu(2): error: identifier \"oops\" is undefined"));
   EXPECT_THAT(error, Not(HasSubstr("warpwalk_type_of")));
 }
 
 TEST(CannotRun, WhatIsUnsupportedIsNamedWithItsLine) {
   const auto refusal = [](const std::string& statement) {
-    return errorOf({.target = scratchFile("odd.cu", "__global__ void k(int* out) {\n  int x = 1;\n  " + statement + "\n  *out = x;\n}")});
+    return errorOf({.target = scratchFile(
+                        "odd.cu", "__global__ void k(int* out) {\n  int x = 1;\n  " + statement + "\n  *out = x;\n}")});
   };
-  EXPECT_EQ(refusal("asm volatile(\"vabsdiff.s32.s32.s32 %0, %0, 5;\" : \"+r\"(x));"), "odd.cu:3: warpwalk does not support the PTX instruction vabsdiff.s32.s32.s32");
-  EXPECT_EQ(refusal("asm volatile(\"prmt.b32.f4e %0, %0, 5, 1;\" : \"+r\"(x));"), "odd.cu:3: warpwalk does not support the PTX instruction prmt.b32.f4e");
-  EXPECT_THAT(refusal("asm volatile(\"pmevent 1;\");"), HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction pmevent"));
-  EXPECT_THAT(refusal("x = tex1Dfetch<int>((cudaTextureObject_t)x, 0);"), HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction tex"));
+  EXPECT_EQ(refusal("asm volatile(\"vabsdiff.s32.s32.s32 %0, %0, 5;\" : \"+r\"(x));"),
+            "odd.cu:3: warpwalk does not support the PTX instruction vabsdiff.s32.s32.s32");
+  EXPECT_EQ(refusal("asm volatile(\"prmt.b32.f4e %0, %0, 5, 1;\" : \"+r\"(x));"),
+            "odd.cu:3: warpwalk does not support the PTX instruction prmt.b32.f4e");
+  EXPECT_THAT(refusal("asm volatile(\"pmevent 1;\");"),
+              HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction pmevent"));
+  EXPECT_THAT(refusal("x = tex1Dfetch<int>((cudaTextureObject_t)x, 0);"),
+              HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction tex"));
   EXPECT_THAT(refusal("x = *(int*)malloc(4);"), HasSubstr("odd.cu:3: warpwalk does not support calling malloc"));
 }
 

@@ -39,8 +39,10 @@ TEST(Inference, LengthsFollowTheParameterNotTheLaunchSoMistakesShow) {
   const char* source = "__global__ void k(float* out, int n) { out[blockIdx.x * blockDim.x + threadIdx.x] = n; }";
   const Recording over = runSource(source, {.grid = "3", .block = "8", .settings = {{"n", "20"}}});
   ASSERT_THAT(kindsOf(over), ElementsAre("out-of-bounds"));
-  EXPECT_THAT(over.findings[0].message, StartsWith("This rests on a guess (out has n = 20 elements). Line 1: 4 threads wrote"));
-  EXPECT_THAT(kindsOf(runSource(source, {.grid = "2", .block = "8", .settings = {{"n", "20"}}})), ElementsAre("unwritten-output"));
+  EXPECT_THAT(over.findings[0].message,
+              StartsWith("This rests on a guess (out has n = 20 elements). Line 1: 4 threads wrote"));
+  EXPECT_THAT(kindsOf(runSource(source, {.grid = "2", .block = "8", .settings = {{"n", "20"}}})),
+              ElementsAre("unwritten-output"));
   EXPECT_THAT(buffersOf(runSource(source, {.grid = "4", .block = "5"})), ElementsAre("out float[20]"));
 }
 
@@ -67,9 +69,12 @@ TEST(Inference, GivenValuesDecideTheSizes) {
   const Recording vector = runKernel("saxpy", {.settings = {{"x", "7,14,21"}, {"y", "0,0,0"}, {"a", "1"}}});
   EXPECT_THAT(valuesOf(vector, "y"), ElementsAre(1, 2, 3));
   EXPECT_FALSE(vector.isGuessed("n"));
-  const Recording matrix = runKernel("tiled_product", {.settings = {{"a", "0,8,2,2"}, {"b", "3,1,5,7"}}, .shapes = {{"a", "2x2"}}});
+  const Recording matrix =
+      runKernel("tiled_product", {.settings = {{"a", "0,8,2,2"}, {"b", "3,1,5,7"}}, .shapes = {{"a", "2x2"}}});
   EXPECT_THAT(valuesOf(matrix, "c"), ElementsAre(40, 56, 16, 16));
-  const Recording bare = runSource("__global__ void k(const int* in, int* out) { out[threadIdx.x] = -in[threadIdx.x]; }", {.settings = {{"in", "1,2,3"}}});
+  const Recording bare =
+      runSource("__global__ void k(const int* in, int* out) { out[threadIdx.x] = -in[threadIdx.x]; }",
+                {.settings = {{"in", "1,2,3"}}});
   EXPECT_THAT(valuesOf(bare, "out"), ElementsAre(-1, -2, -3));
   EXPECT_THAT(kindsOf(bare), IsEmpty());
 }
@@ -78,17 +83,21 @@ TEST(Inference, KernelsAreChosenByName) {
   EXPECT_EQ(runKernel("scan").launches[0].launch.program.name, "scan<float, 8>");
   const Recording named = runKernel("scan", {.kernel = "scan<int,4>", .settings = {{"in", "1,2,3,4"}}});
   EXPECT_THAT(valuesOf(named, "out"), ElementsAre(1, 3, 6, 10));
-  const std::string two = scratchFile("two.cu", "__global__ void one(int* o) { *o = 1; }\nnamespace mine { __global__ void two(int* o) { *o = 2; } }");
+  const std::string two = scratchFile(
+      "two.cu", "__global__ void one(int* o) { *o = 1; }\nnamespace mine { __global__ void two(int* o) { *o = 2; } }");
   EXPECT_TRUE(run({.target = two}).isGuessed("kernel"));
   EXPECT_THAT(valuesOf(run({.target = two, .kernel = "two"}), "o"), ElementsAre(2));
   EXPECT_EQ(errorOf({.target = two, .kernel = "three"}), "two.cu has no kernel three; it has one and two");
 }
 
 TEST(Sources, HeadersAreFoundAndTheCacheSeesThemChange) {
-  const std::string source = scratchFile("my code/größe.cu", "\xEF\xBB\xBF#include \"factor.cuh\"\r\n// é\r\n__global__ void k(int* out) { *out = scaled(BASE); }\r\n");
+  const std::string source = scratchFile(
+      "my code/größe.cu",
+      "\xEF\xBB\xBF#include \"factor.cuh\"\r\n// é\r\n__global__ void k(int* out) { *out = scaled(BASE); }\r\n");
   for (const int factor : {2, 3}) {
     scratchFile("headers/factor.cuh", "__device__ int scaled(int x) { return x * " + std::to_string(factor) + "; }");
-    const Recording recording = run({.target = source, .includeFolders = {(scratchFolder() / "headers").string()}, .defines = {"BASE=7"}});
+    const Recording recording =
+        run({.target = source, .includeFolders = {(scratchFolder() / "headers").string()}, .defines = {"BASE=7"}});
     EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(7 * factor));
     EXPECT_THAT(recording.launches[0].launch.program.files, ::testing::UnorderedElementsAre("größe.cu", "factor.cuh"));
   }

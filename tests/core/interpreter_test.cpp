@@ -19,7 +19,9 @@ TEST(Interpreter, RunsHelpersRecursionAndFunctionPointers) {
     std::ranges::sort(window);
     const double median = window[1];
     constexpr std::array kFibonacci{0, 1, 1, 2, 3, 5, 8, 13, 21, 34};
-    expected.push_back(i % 3 == 0 ? kFibonacci.at(static_cast<size_t>(median)) : i % 3 == 2 ? median : median * (i % 2 == 0 ? 2 : median));
+    expected.push_back(i % 3 == 0   ? kFibonacci.at(static_cast<size_t>(median))
+                       : i % 3 == 2 ? median
+                                    : median * (i % 2 == 0 ? 2 : median));
     if (i % 3 != 2) continue;
     EXPECT_THAT(recording.launches[0].output, HasSubstr(fmt::format("{}: {:5.2f} quarters\n", i, median / 4)));
   }
@@ -27,14 +29,16 @@ TEST(Interpreter, RunsHelpersRecursionAndFunctionPointers) {
 }
 
 TEST(Interpreter, LanesThatSpinOnALockLetItsHolderRun) {
-  for (const char* schedule : {"forward", "reverse", "random:7"}) EXPECT_THAT(valuesOf(runLaunch("lock", schedule), "count"), ElementsAre(68));
+  for (const char* schedule : {"forward", "reverse", "random:7"})
+    EXPECT_THAT(valuesOf(runLaunch("lock", schedule), "count"), ElementsAre(68));
 }
 
 TEST(Interpreter, ABlockMayWaitForOneThatHasNotStarted) {
   const Recording recording = runSource(R"(__global__ void k(volatile int* flag) {
   if (blockIdx.x == gridDim.x - 1) *flag = 1;
   while (*flag == 0) {}
-})", {.grid = "70", .block = "32", .settings = {{"flag", "0"}}});
+})",
+                                        {.grid = "70", .block = "32", .settings = {{"flag", "0"}}});
   EXPECT_THAT(kindsOf(recording), IsEmpty());
   EXPECT_EQ(recording.launches[0].blocksChecked, 70U);
 }
@@ -46,7 +50,8 @@ TEST(Interpreter, ThreadsThatReturnEarlyDoNotHoldABarrier) {
   tile[threadIdx.x] = threadIdx.x;
   __syncthreads();
   out[threadIdx.x] = tile[n - 1 - threadIdx.x];
-})", {.block = "64", .settings = {{"n", "3"}}});
+})",
+                                        {.block = "64", .settings = {{"n", "3"}}});
   EXPECT_THAT(kindsOf(recording), IsEmpty());
   EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(2, 1, 0));
 }
@@ -61,7 +66,12 @@ TEST(Interpreter, TheScheduleDecidesTheOrderAndNothingElseDoes) {
 /// The expected counts were measured with Nsight Compute on an H200.
 TEST(Cost, SectorsAndWavefrontsAreTheHardwares) {
   const auto costOf = [](const std::string& body) {
-    return runSource("__global__ void k(const float* in, float* out) { __shared__ float s[128 * 33]; int t = threadIdx.x; " + body + " }", {.block = "128"}).launches[0].cost;
+    return runSource(
+               "__global__ void k(const float* in, float* out) { __shared__ float s[128 * 33]; int t = threadIdx.x; " +
+                   body + " }",
+               {.block = "128"})
+        .launches[0]
+        .cost;
   };
   EXPECT_EQ(costOf("out[t] = in[t + 1];").globalLoadSectors, 20U);
   EXPECT_EQ(costOf("out[t] = in[t * 2];").globalLoadSectors, 32U);
@@ -74,10 +84,12 @@ TEST(Cost, SectorsAndWavefrontsAreTheHardwares) {
 }
 
 TEST(LargeLaunch, ChecksEveryBlockAndKeepsTheFirstTheLastAndTheFaulty) {
-  const Recording recording = runSource(R"(__global__ void k(const int* in, int* out, int n) {
+  const Recording recording =
+      runSource(R"(__global__ void k(const int* in, int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   out[i] = in[blockIdx.x == 3000 ? -1 : i];
-})", {.block = "256", .settings = {{"n", "1 << 21"}}, .shapes = {{"in", "2097152"}}});
+})",
+                {.block = "256", .settings = {{"n", "1 << 21"}}, .shapes = {{"in", "2097152"}}});
   const LaunchRecord& record = recording.launches[0];
   EXPECT_EQ(record.blocksChecked, 8192U);
   EXPECT_LT(record.keptBlocks.size(), 8192U);

@@ -34,7 +34,9 @@ in = { shape = "n", fill = "ramp" }
 )";
 
 std::string stagesFile(std::string_view text) {
-  scratchFile("stages.cu", R"(__global__ void pairs(const int* in, int* out) { out[threadIdx.x] = in[2 * threadIdx.x] + in[2 * threadIdx.x + 1]; }
+  scratchFile(
+      "stages.cu",
+      R"(__global__ void pairs(const int* in, int* out) { out[threadIdx.x] = in[2 * threadIdx.x] + in[2 * threadIdx.x + 1]; }
 __global__ void total(const int* in, int* out, int count) { int sum = 0; for (int i = 0; i < count; i++) sum += in[i]; *out = sum; })");
   return scratchFile("stages.toml", text);
 }
@@ -47,19 +49,27 @@ TEST(LaunchFile, LaunchesPassBuffersOn) {
 }
 
 TEST(LaunchFile, AMistakeIsReportedWithItsLine) {
-  EXPECT_THAT(errorOf({.target = stagesFile("source = \"stages.cu\"\n[[launch]]\ngird = 2\n")}), HasSubstr("stages.toml:3: 'gird' is unknown here"));
-  EXPECT_THAT(errorOf({.target = stagesFile("source = \"stages.cu\"\ntitle = 3\n")}), HasSubstr("stages.toml:2: this must be text in quotes"));
+  EXPECT_THAT(errorOf({.target = stagesFile("source = \"stages.cu\"\n[[launch]]\ngird = 2\n")}),
+              HasSubstr("stages.toml:3: 'gird' is unknown here"));
+  EXPECT_THAT(errorOf({.target = stagesFile("source = \"stages.cu\"\ntitle = 3\n")}),
+              HasSubstr("stages.toml:2: this must be text in quotes"));
   EXPECT_THAT(errorOf({.target = stagesFile("\nsource = stages.cu\n")}), HasSubstr("stages.toml:2: "));
-  EXPECT_THAT(errorOf({.target = "grid-stride", .variant = "nope"}), HasSubstr("has no variant 'nope'; it has no-loop"));
+  EXPECT_THAT(errorOf({.target = "grid-stride", .variant = "nope"}),
+              HasSubstr("has no variant 'nope'; it has no-loop"));
 }
 
 Request withCsv(std::string_view contents) {
-  return {.target = scratchFile("copy.cu", "__global__ void k(float* data, int rows, int cols) { if (threadIdx.y < rows && threadIdx.x < cols) data[threadIdx.y * cols + threadIdx.x] += 0; }"),
+  return {.target = scratchFile("copy.cu",
+                                "__global__ void k(float* data, int rows, int cols) { if (threadIdx.y < rows && "
+                                "threadIdx.x < cols) data[threadIdx.y * cols + threadIdx.x] += 0; }"),
           .settings = {{"data", "@" + scratchFile("data.csv", contents)}}};
 }
 
 TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
-  for (const char* contents : {"1.5,2,3\n4,5,-6\n", "\xEF\xBB\xBF" "1.5,2,3\r\n4,5,-6\r\n\r\n", "1,5;2;3\n4;5;-6", "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {
+  for (const char* contents : {"1.5,2,3\n4,5,-6\n",
+                               "\xEF\xBB\xBF"
+                               "1.5,2,3\r\n4,5,-6\r\n\r\n",
+                               "1,5;2;3\n4;5;-6", "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {
     const Recording recording = run(withCsv(contents));
     EXPECT_THAT(valuesOf(recording, "data"), ElementsAre(1.5, 2, 3, 4, 5, -6)) << contents;
     EXPECT_THAT(recording.buffers[0].shape, ElementsAre(2, 3)) << contents;
@@ -70,9 +80,12 @@ TEST(Values, WhatDoesNotFitIsNamedWithItsPlace) {
   EXPECT_THAT(errorOf(withCsv("a,b\n1,2\n")), HasSubstr("data.csv, row 1, column 1: 'a' is not a value of type float"));
   EXPECT_THAT(errorOf(withCsv("1,2\n3\n")), HasSubstr("data.csv, row 2: it has 1 value, and the first row has 2"));
   EXPECT_THAT(errorOf(withCsv("\"1,234\",2\n")), HasSubstr("could have a decimal mark or a thousands mark"));
-  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"in", "1,2.5"}}}), HasSubstr("column 2: '2.5' is not a value of type int"));
-  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"n", "3000000000"}}}), HasSubstr("does not fit its type, int"));
-  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"m", "3"}}}), HasSubstr("no parameter or buffer named 'm'; it has in, out and n"));
+  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"in", "1,2.5"}}}),
+              HasSubstr("column 2: '2.5' is not a value of type int"));
+  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"n", "3000000000"}}}),
+              HasSubstr("does not fit its type, int"));
+  EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"m", "3"}}}),
+              HasSubstr("no parameter or buffer named 'm'; it has in, out and n"));
 }
 
 }  // namespace

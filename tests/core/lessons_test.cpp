@@ -53,7 +53,9 @@ TEST(Lessons, GridStrideIsRightAtEverySliderPosition) {
 }
 
 TEST(Lessons, WithoutItsLoopGridStrideNeedsOneThreadForEachElement) {
-  const auto kindsWith = [](const char* grid) { return kindsOf(run({.target = "grid-stride", .variant = "no-loop", .grid = grid})); };
+  const auto kindsWith = [](const char* grid) {
+    return kindsOf(run({.target = "grid-stride", .variant = "no-loop", .grid = grid}));
+  };
   EXPECT_THAT(kindsWith("2"), ElementsAre("wrong-result"));
   EXPECT_THAT(kindsWith("5"), IsEmpty());
   EXPECT_THAT(kindsWith("6"), ElementsAre("out-of-bounds"));

@@ -18,9 +18,12 @@ TEST(Replay, TellsTheGridStrideLoopPassByPass) {
   const Replay replay = replayOf(run({.target = "grid-stride"}));
   EXPECT_EQ(replay::describeStep(replay, 2), "8 threads set their own i to blockIdx.x * blockDim.x + t.");
   EXPECT_EQ(captionAt(replay, {1, 1}, 2), "1*4+1 | i=5");
-  EXPECT_EQ(replay::describeStep(replay, 7), "Pass 1 of the loop: 8 threads read in[8..15], each 8 further on than before (blockDim.x × gridDim.x = 8).");
+  EXPECT_EQ(
+      replay::describeStep(replay, 7),
+      "Pass 1 of the loop: 8 threads read in[8..15], each 8 further on than before (blockDim.x × gridDim.x = 8).");
   EXPECT_EQ(captionAt(replay, {1, 1}, 7), "i=13 | 9+7=16");
-  EXPECT_EQ(replay::describeStep(replay, 9), "Pass 2 of the loop: the test i < n holds for 4 threads and fails for 4, which leave the loop.");
+  EXPECT_EQ(replay::describeStep(replay, 9),
+            "Pass 2 of the loop: the test i < n holds for 4 threads and fails for 4, which leave the loop.");
   EXPECT_EQ(captionAt(replay, {1, 1}, 9), "21<20 | stop");
   EXPECT_EQ(replay::activityOf(replay, {1, 1}, 10), replay::Activity::Waiting);
   EXPECT_EQ(replay.timeline().barrierSteps().size(), 3U);
@@ -43,20 +46,28 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
     if (kind != SiteKind::Load && kind != SiteKind::Atomic) continue;
     replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
       const uint64_t address = words[kAddressColumn];
-      bool readsPadding = true;
-      replay.map().arrayAt(address)->forEachCellIn(offsetOf(address), 1, [&](uint64_t) { readsPadding = false; });
-      if (hasLane(event.flagged, lane) || readsPadding) return;
-      const auto touches = replay.memory().cellAt(replay::ArrayKey::at(address, event.block), replay::cellAtAddress(*replay.map().arrayAt(address), address), step).touches;
-      const Value recorded = replay::valueOfAccess(replay.program(), replay.map(), event, words, kind == SiteKind::Load ? kValueColumn : kAtomicResultColumn);
-      const auto shows = [&](const replay::Touch& touch) { return touch.step == step && touch.thread == event.threadOf(lane) && touch.bits == recorded.bits; };
+      const bool partial = replay.map().nameAt(address, replay.program().sites[event.site].bytes).ends_with(')');
+      if (hasLane(event.flagged, lane) || partial) return;
+      const auto touches = replay.memory()
+                               .cellAt(replay::ArrayKey::at(address, event.block),
+                                       replay::cellAtAddress(*replay.map().arrayAt(address), address), step)
+                               .touches;
+      const Value recorded = replay::valueOfAccess(replay.program(), replay.map(), event, words,
+                                                   kind == SiteKind::Load ? kValueColumn : kAtomicResultColumn);
+      const auto shows = [&](const replay::Touch& touch) {
+        return touch.step == step && touch.thread == event.threadOf(lane) && touch.bits == recorded.bits;
+      };
       ASSERT_TRUE(std::ranges::any_of(touches, shows)) << "step " << step;
     });
   }
   for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
     const auto key = replay::ArrayKey::of(recording.buffers[i].space, i);
     for (uint64_t cell = 0; cell < recording.buffers[i].cellCount(); ++cell) {
-      const auto bitsAt = [&](uint32_t step) { return replay.memory().cellAt(key, static_cast<int64_t>(cell), step).value.value_or(Value{}).bits; };
-      ASSERT_EQ(bitsAt(replay.timeline().lastStep() - 1), bitsAt(replay.timeline().lastStep())) << cellName(recording.buffers[i], cell);
+      const auto bitsAt = [&](uint32_t step) {
+        return replay.memory().cellAt(key, static_cast<int64_t>(cell), step).value.value_or(Value{}).bits;
+      };
+      ASSERT_EQ(bitsAt(replay.timeline().lastStep() - 1), bitsAt(replay.timeline().lastStep()))
+          << cellName(recording.buffers[i], cell);
     }
   }
 }
@@ -64,14 +75,17 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
 TEST(Replay, StepsRespectBarriersLocksAndAtomicsInAnyRecordedOrder) {
   for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/launches"))) {
     SCOPED_TRACE(entry.path().stem().string());
-    expectPictureMatchesEveryRead(loadRecording(inCheckout("tests/recordings") / entry.path().filename().replace_extension(".warp")));
+    expectPictureMatchesEveryRead(
+        loadRecording(inCheckout("tests/recordings") / entry.path().filename().replace_extension(".warp")));
     expectPictureMatchesEveryRead(run({.target = entry.path().string(), .schedule = "random:5"}));
   }
 }
 
 TEST(Replay, AllBlocksMoveTogetherHoweverTheyRan) {
   const auto stepsWith = [](const char* grid, const char* n) {
-    return replayOf(run({.target = "grid-stride", .grid = grid, .block = "64", .settings = {{"n", n}}})).timeline().lastStep();
+    return replayOf(run({.target = "grid-stride", .grid = grid, .block = "64", .settings = {{"n", n}}}))
+        .timeline()
+        .lastStep();
   };
   EXPECT_EQ(stepsWith("200", "25600"), stepsWith("1", "128"));
 }
@@ -95,6 +109,25 @@ __global__ void k(int* out) {
   const replay::Formula root = trace.graph.formulaOf(trace.graph[trace.assignments.back().node].operands[0]);
   EXPECT_EQ(root.withNames, "sqrtf(list[0]) - 1");
   EXPECT_EQ(root.withNumbers, "sqrtf(4) - 1");
+}
+
+TEST(Replay, SharedBytesAreShownAsTheTypeTheyAreCastTo) {
+  const Replay replay = replayOf(runSource(R"(__global__ void k(float* out) {
+  extern __shared__ unsigned char bytes[];
+  float* values = (float*)bytes;
+  values[threadIdx.x] = threadIdx.x + 0.5f;
+  out[threadIdx.x] = values[threadIdx.x];
+})"));
+  EXPECT_EQ(replay.memory().cellAt(replay::ArrayKey::of(Space::Shared, 0, 0), 3, 2).value->text(), "3.5");
+  EXPECT_EQ(captionAt(replay, {0, 3}, 2), " | 3+0.5=3.5");
+}
+
+TEST(Replay, APartOfAValueIsNotNamedAsTheWhole) {
+  const Replay replay = replayOf(loadRecording(inCheckout("tests/recordings/particles.warp")));
+  const uint64_t second = baseOf(Space::Global, 0) + 24;
+  EXPECT_EQ(replay.map().nameAt(second + 16, 8), "particles[1].mass");
+  EXPECT_EQ(replay.map().nameAt(second + 20, 4), "particles[1].mass (bytes 4..7)");
+  EXPECT_EQ(replay.map().nameAt(second + 14, 2), "particles[1] (padding)");
 }
 
 TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {

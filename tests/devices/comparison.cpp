@@ -17,7 +17,8 @@ std::map<ThreadId, std::vector<LaneEvent>> eventsByThread(const EventLog& log) {
   std::map<ThreadId, std::vector<LaneEvent>> threads;
   for (const Event& event : log.events) {
     log.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-      threads[event.threadOf(lane)].push_back({event.site, hasLane(event.flagged, lane), {words, words + event.columns}});
+      threads[event.threadOf(lane)].push_back(
+          {event.site, hasLane(event.flagged, lane), {words, words + event.columns}});
     });
   }
   return threads;
@@ -31,7 +32,8 @@ bool hasSite(const Recording& recording, bool (*matches)(const Site&)) {
 
 std::vector<std::string> launchNames() {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/launches"))) names.push_back(entry.path().stem().string());
+  for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/launches")))
+    names.push_back(entry.path().stem().string());
   std::ranges::sort(names);
   return names;
 }
@@ -67,11 +69,13 @@ void expectSameEvents(const Recording& expected, const Recording& actual) {
     const std::vector<LaneEvent>& others = found.at(thread);
     for (size_t i = 0; i < events.size(); ++i) {
       const Site& site = program.sites[events[i].site];
-      const std::string place = fmt::format("block {}, thread {}, event {}, line {}", thread.block, thread.thread, i, site.line.line);
+      const std::string place =
+          fmt::format("block {}, thread {}, event {}, line {}", thread.block, thread.thread, i, site.line.line);
       ASSERT_LT(i, others.size()) << place;
       ASSERT_EQ(others[i].site, events[i].site) << place;
       ASSERT_EQ(others[i].flagged, events[i].flagged) << place;
-      const bool mayDiffer = site.kind == SiteKind::Opaque || (site.synchronising && others[i].words[0] == events[i].words[0]);
+      const bool mayDiffer =
+          site.kind == SiteKind::Opaque || (site.synchronising && others[i].words[0] == events[i].words[0]);
       if (mayDiffer && others[i].words != events[i].words) break;
       ASSERT_EQ(others[i].words, events[i].words) << place;
     }

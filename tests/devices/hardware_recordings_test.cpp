@@ -37,12 +37,14 @@ TEST_P(HardwareRecording, ReplayComputesWhatTheHardwareLogged) { expectReplayAgr
 
 TEST_P(HardwareRecording, InstrumentedModuleAssembles) {
   const Program program = run(launchRequest(GetParam(), "cpu")).launches[0].launch.program;
-  const Finished ptxas = runProgram({(compile::toolkit().programFolder / "ptxas").string(), "-arch=sm_75", "--warning-as-error", "-o", "/dev/null",
-                                     scratchFile("instrumented.ptx", gpu::instrument(program, "sm_75"))});
+  const Finished ptxas =
+      runProgram({(compile::toolkit().programFolder / "ptxas").string(), "-arch=sm_75", "--warning-as-error", "-o",
+                  "/dev/null", scratchFile("instrumented.ptx", gpu::instrument(program, "sm_75"))});
   EXPECT_EQ(ptxas.status, 0) << ptxas.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, HardwareRecording, ::testing::ValuesIn(launchNames()), [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(All, HardwareRecording, ::testing::ValuesIn(launchNames()),
+                         [](const auto& each) { return each.param; });
 
 class Collector final : public EventSink {
  public:
@@ -54,7 +56,8 @@ class Collector final : public EventSink {
 };
 
 TEST(FragmentMerger, JoinsAWarpThatRanLaneByLane) {
-  const Recording recording = run({.target = inCheckout("tests/kernels/collatz.cu").string(), .block = "32", .settings = {{"n", "30"}}});
+  const Recording recording =
+      run({.target = inCheckout("tests/kernels/collatz.cu").string(), .block = "32", .settings = {{"n", "30"}}});
   const LaunchRecord& whole = recording.launches[0];
   Collector merged;
   gpu::FragmentMerger merger(whole.launch, merged);

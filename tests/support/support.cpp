@@ -71,8 +71,12 @@ std::string errorOf(const Request& request) {
   return "(it ran)";
 }
 
-std::vector<double> valuesOf(const Recording& recording, std::string_view buffer) { return cellsOf(recording, recording.memory.back(), buffer); }
-std::vector<double> inputOf(const Recording& recording, std::string_view buffer) { return cellsOf(recording, recording.memory[0], buffer); }
+std::vector<double> valuesOf(const Recording& recording, std::string_view buffer) {
+  return cellsOf(recording, recording.memory.back(), buffer);
+}
+std::vector<double> inputOf(const Recording& recording, std::string_view buffer) {
+  return cellsOf(recording, recording.memory[0], buffer);
+}
 
 std::vector<std::string> kindsOf(const Recording& recording) {
   std::vector<std::string> kinds;
@@ -86,7 +90,8 @@ Finished runProgram(const std::vector<std::string>& command, const std::string& 
   reproc::options options;
   options.redirect.err.type = reproc::redirect::pipe;
   options.input = {reinterpret_cast<const uint8_t*>(input.data()), input.size()};
-  const auto [status, error] = reproc::run(command, options, reproc::sink::string(finished.out), reproc::sink::string(finished.err));
+  const auto [status, error] =
+      reproc::run(command, options, reproc::sink::string(finished.out), reproc::sink::string(finished.err));
   if (error) fail("cannot run {}: {}", command[0], error.message());
   finished.status = status;
   return finished;

@@ -13,7 +13,10 @@ engine::WindowJob onTheCpu(Request request) {
 }  // namespace
 
 DrivenWindow::DrivenWindow(Request request, ui::Point pixels)
-    : context_(ImGui::CreateContext(), ImGui::DestroyContext), pixels_(pixels), session_(onTheCpu(std::move(request)), [] {}), window_(session_, false) {
+    : context_(ImGui::CreateContext(), ImGui::DestroyContext),
+      pixels_(pixels),
+      session_(onTheCpu(std::move(request)), [] {}),
+      window_(session_, false) {
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   settle();
 }

@@ -124,7 +124,8 @@ TEST(Window, ABadFormulaIsExplainedAndCanBeUndone) {
 }
 
 TEST(Window, ACompileErrorShowsUntilTheFileIsMended) {
-  DrivenWindow window({.target = scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = oops;\n}")});
+  DrivenWindow window(
+      {.target = scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = oops;\n}")});
   EXPECT_THAT(window.text(), HasSubstr("mine.cu(2): error: identifier \"oops\" is undefined"));
   scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = 1;\n}");
   window.press(ImGuiKey_R);
@@ -135,7 +136,8 @@ TEST(Window, ACompileErrorShowsUntilTheFileIsMended) {
 }
 
 TEST(Window, AnEndlessLoopIsStoppedAndShown) {
-  DrivenWindow window({.target = scratchFile("spin.cu", "__global__ void k(int* out) {\n  while (threadIdx.x < 100) *out = 1;\n}")});
+  DrivenWindow window(
+      {.target = scratchFile("spin.cu", "__global__ void k(int* out) {\n  while (threadIdx.x < 100) *out = 1;\n}")});
   EXPECT_THAT(window.text(), HasSubstr("no-progress"));
   window.click("finding 0");
   EXPECT_THAT(window.text(), HasSubstr("The run was stopped before its end."));
@@ -205,7 +207,9 @@ void expectTidyText(const DrivenWindow& window) {
     const ui::FrameLog::Item& text = texts[i];
     ASSERT_THAT(text.name, Not(::testing::EndsWith("…")));
     ASSERT_TRUE(text.rect.x >= text.clip.x && text.rect.right() <= text.clip.right()) << text.name;
-    for (size_t j = 0; j < i; ++j) ASSERT_FALSE(text.rect.inset(0.5F, 2).overlaps(texts[j].rect.inset(0.5F, 2))) << text.name << " and " << texts[j].name;
+    for (size_t j = 0; j < i; ++j)
+      ASSERT_FALSE(text.rect.inset(0.5F, 2).overlaps(texts[j].rect.inset(0.5F, 2)))
+          << text.name << " and " << texts[j].name;
   }
 }
 

@@ -18,16 +18,20 @@ reproc::options killedAtTheEnd() {
 class RealWindow : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (server_.start(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", "1440x810x24", "-nolisten", "tcp", "-noreset"}, killedAtTheEnd())) {
+    if (server_.start(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", "1440x810x24", "-nolisten",
+                                               "tcp", "-noreset"},
+                      killedAtTheEnd())) {
       GTEST_SKIP() << "needs Xvfb";
     }
     display_ = "DISPLAY=:";
-    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';) display_ += static_cast<char>(byte);
+    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';)
+      display_ += static_cast<char>(byte);
   }
 
   reproc::process startWarpwalk() {
     reproc::process warpwalk;
-    EXPECT_FALSE(warpwalk.start(std::vector<std::string>{"env", display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
+    EXPECT_FALSE(warpwalk.start(
+        std::vector<std::string>{"env", display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
     return warpwalk;
   }
 
@@ -47,8 +51,12 @@ class RealWindow : public ::testing::Test {
 
   ::testing::AssertionResult titleBecomes(const std::string& wanted) {
     std::string title;
-    const auto matches = [&] { return (title = xdotool({"search", "--onlyvisible", "--class", "warpwalk", "getwindowname"})).find(wanted) != std::string::npos; };
-    return eventually(matches) ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "the title is '" << title << "'";
+    const auto matches = [&] {
+      return (title = xdotool({"search", "--onlyvisible", "--class", "warpwalk", "getwindowname"})).find(wanted) !=
+             std::string::npos;
+    };
+    return eventually(matches) ? ::testing::AssertionSuccess()
+                               : ::testing::AssertionFailure() << "the title is '" << title << "'";
   }
 
  private:
@@ -61,7 +69,8 @@ TEST_F(RealWindow, StartsWithTheFirstLessonTakesKeysAndComesBackWhereItWas) {
   {
     const reproc::process warpwalk = startWarpwalk();
     ASSERT_TRUE(titleBecomes("How does a thread know what to do? - step 0 of 3"));
-    xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1", "600", "300"});
+    xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1",
+             "600", "300"});
     xdotool({"key", "Right", "Right"});
     ASSERT_TRUE(titleBecomes("step 2 of 3"));
     xdotool({"key", "--delay", "300", "l", "Down", "Return"});

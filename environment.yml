@@ -15,6 +15,7 @@ dependencies:
   - cmake>=3.28
   - ninja
   - clang-tools=22
+  - clang-22  # for the headers that clang-tidy needs
   # Libraries
   - cli11=2
   - fmt=12

@@ -58,7 +58,10 @@ class Story {
       if (site.kind == SiteKind::Barrier) addLine(site.line, "barrier");
       if (site.kind != SiteKind::Branch) continue;
       const replay::Formula test = trace_.graph.formulaOf(trace_.moments[moment].value);
-      if (test.computed) addLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
+      const bool repeats =
+          moment > 0 && trace_.moments[moment - 1].value == trace_.moments[moment].value && site.action != event.site;
+      if (!test.withNames.empty() && !repeats)
+        addLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
     }
     if (trace_.departed)
       text += "Replay stops here: the interpreter computed something other than what was recorded.\n";

@@ -174,9 +174,13 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
 Recording setUp(const lesson::LaunchFile& file, const Build& build) {
   Recording recording{.settings = settingsOf(file, build), .memory = {{}}};
   for (size_t i = 0; i < file.launches.size(); ++i) {
-    const LaunchFormulas& formulas = file.launches[i].formulas;
+    LaunchFormulas formulas = file.launches[i].formulas;
     Launch launch{build.programs[i]};
     launch.block = dimensionsOf(formulas.block, namesOf(recording.settings));
+    // A grid that divides by an empty block has no size. The block is the mistake to report.
+    for (std::string& formula : formulas.grid) {
+      if (launch.block.volume() == 0 && formula.find("blockDim") != std::string::npos) formula = "1";
+    }
     launch.grid = dimensionsOf(formulas.grid, namesOf(recording.settings, &launch));
     if (!formulas.shared.empty())
       launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));

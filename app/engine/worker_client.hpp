@@ -7,7 +7,7 @@
 #include "trace/recording.hpp"
 
 namespace reproc {
-class process;
+class process;  // NOLINT(readability-identifier-naming)
 }
 
 namespace warpwalk::engine {

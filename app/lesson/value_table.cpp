@@ -62,6 +62,7 @@ ValueTable readValues(std::string_view text, std::string_view origin) {
             "grouping, and with a decimal point",
             table.origin, row, column + 1, cell);
       }
+      if (cell.empty()) fail("{}, row {}, column {}: the cell is empty", table.origin, row, column + 1);
       std::ranges::replace(cell, ',', '.');
       table.entries.push_back({std::move(cell), row, column + 1});
     }

@@ -139,7 +139,7 @@ std::map<uint64_t, Abbreviation> readAbbreviations(const Data& section) {
     while (true) {
       const auto attribute = static_cast<Attribute>(reader.leb());
       const auto form = static_cast<Form>(reader.leb());
-      if (attribute == Attribute{}) break;
+      if (attribute == Attribute::EndOfList) break;
       abbreviation.attributes.emplace_back(attribute, form);
     }
   }

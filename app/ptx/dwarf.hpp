@@ -10,6 +10,7 @@
 namespace warpwalk::ptx::dwarf {
 
 enum class Tag : uint8_t {
+  Other = 0x00,
   ArrayType = 0x01,
   ClassType = 0x02,
   EnumerationType = 0x04,
@@ -34,6 +35,7 @@ enum class Tag : uint8_t {
 };
 
 enum class Attribute : uint16_t {
+  EndOfList = 0x00,
   Location = 0x02,
   Name = 0x03,
   ByteSize = 0x0b,

@@ -178,7 +178,13 @@ std::string describeStatement(const Replay& replay, uint32_t step) {
   const Site* before = replay.siteOf(step - 1);
   const bool chosen = before != nullptr && before->kind == SiteKind::Branch && !before->testsLoop &&
                       before->line == replay.siteOf(step)->line;
-  const bool general = assigned.size() == 1 && node.name == names[0] && formula.computed && !chosen &&
+  // So may they in a helper that returned the value, whose variables are no longer in scope.
+  const bool fromHelper = std::ranges::any_of(sample.trace->graph.namesIn(node.operands[0]), [&](uint32_t name) {
+    const uint32_t variable = sample.trace->graph[name].variable;
+    return variable != kNone &&
+           !replay.program().scopeContains(replay.program().variables[variable].scope, replay.siteOf(step)->scope);
+  });
+  const bool general = !fromHelper && assigned.size() == 1 && node.name == names[0] && formula.computed && !chosen &&
                        formula.withNames.size() <= kLongestQuote && formula.withNames.find('[') == std::string::npos;
   return fmt::format("{} {} own {}{}.", threadsDo(threads, "set"), threads == 1 ? "its" : "their", listed(names),
                      general ? " to " + formula.withNames : "");

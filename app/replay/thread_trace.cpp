@@ -115,8 +115,9 @@ class Tracer {
     const bool negated = !program_.sites[instruction.site].trueWhenTaken;
     if (negated && condition != kNone && graph_[condition].name == "!") condition = graph_[condition].operands[0];
     // When the left side of && or || decides, the last branch sees only a constant.
-    if (condition != kNone && graph_[condition].kind != Node::Kind::Number) latestCondition_ = condition;
-    trace_.moments.back().value = latestCondition_;
+    const bool constant = condition == kNone || graph_[condition].kind == Node::Kind::Number;
+    const bool continues = program_.sites[instruction.site].action != instruction.site && trace_.moments.size() > 1;
+    trace_.moments.back().value = !constant ? condition : continues ? trace_.moments.end()[-2].value : kNone;
   }
 
   void access(const Instruction& instruction, const Event& event) {
@@ -215,7 +216,6 @@ class Tracer {
   std::vector<uint32_t> nodeOfRegister_;
   std::vector<uint64_t> bitsOfRegister_ = std::vector<uint64_t>(nodeOfRegister_.size());
   std::map<uint32_t, uint32_t> nodeInFrame_;
-  uint32_t latestCondition_ = kNone;
 };
 
 }  // namespace

@@ -58,6 +58,13 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vect
     return add({Kind::Operation, node.value, fmt::format("({})", nameOf(node.value.type)), {inputs[0], kNone, kNone}});
   }
   if (!known || instruction.library) return add(std::move(node));
+  // A bool is kept in 16 bits, and tested by masking it and comparing it with 0.
+  const auto isConstant = [&](uint64_t wanted) {
+    return inputs.size() == 2 && nodes_[inputs[1]].kind == Kind::Number && nodes_[inputs[1]].value.bits == wanted;
+  };
+  if (instruction.mnemonic == "and.b16" && isConstant(0xff) && nodes_[inputs[0]].value.bits == bits) return inputs[0];
+  if (base == "setp" && mnemonic.has("ne") && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool)
+    return inputs[0];
   if (base == "fma" && inputs.size() == 3) {
     const uint32_t product = add({Kind::Operation, node.value, "*", {inputs[0], inputs[1], kNone}});
     return add({Kind::Operation, node.value, "+", {product, inputs[2], kNone}});

@@ -18,7 +18,7 @@ std::string tileName(Dim3 block, uint32_t thread) {
 }
 
 /// A long equation goes on in the next line if that is free, or else gives way to its result.
-void paintCaption(const Canvas& canvas, Rect room, replay::ThreadCaption caption, Colour ink) {
+void paintCaption(const Canvas& canvas, Rect room, const replay::ThreadCaption& caption, Colour ink) {
   const TextStyle style{Face::Code, std::min(room.height / 2 - 1, 21.0F), ink, Align::Centre};
   const Rect first = room.takeTop(room.height / 2);
   const size_t equals = caption.second.rfind('=');

@@ -167,6 +167,10 @@ void SceneView::followPointer(Frame& frame, Point point) {
     const auto thread = box.threads.slotAt(point);
     if (!thread) continue;
     frame.hover = ThreadId{box.block, *thread};
+    // A small tile has no room for its caption.
+    const auto [first, second] = replay::captionOf(replay, {box.block, *thread}, frame.session.playback.step());
+    frame.canvas.tooltip(trim(fmt::format("block {}, thread {}\n{} {}", pointText(replay.launch().grid, box.block),
+                                          pointText(replay.launch().block, *thread), first, second)));
     if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) frame.session.selected = {box.block, *thread};
   }
 }

@@ -85,8 +85,11 @@ void TopBar::draw(Frame& frame, Rect& room) {
 
 void TopBar::drawLessons(Frame& frame, Rect button) {
   const Canvas& canvas = frame.canvas;
-  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)") || std::exchange(lessonsWanted_, false))
+  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)") || std::exchange(lessonsWanted_, false)) {
+    const auto open = std::ranges::find(lessons_, frame.session.request().target, &lesson::Lesson::id);
+    lessonUnderKeys_ = open == lessons_.end() ? 0 : open - lessons_.begin();
     ImGui::OpenPopup("lessons");
+  }
   Rect room{button.x, button.bottom() + 6, 440, 42 * static_cast<float>(lessons_.size()) + 74};
   ImGui::SetNextWindowPos({room.x, room.y});
   ImGui::SetNextWindowSize({room.width, room.height});
@@ -99,7 +102,6 @@ void TopBar::drawLessons(Frame& frame, Rect button) {
   for (size_t i = 0; i < lessons_.size(); ++i) {
     const bool entered = i == lessonUnderKeys_ && ImGui::IsKeyPressed(ImGuiKey_Enter);
     if (!canvas.button(room.takeTop(36, 6), lessons_[i].file.title, i == lessonUnderKeys_) && !entered) continue;
-    lessonUnderKeys_ = i;
     frame.session.open(lessons_[i].id);
     ImGui::CloseCurrentPopup();
   }

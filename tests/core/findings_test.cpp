@@ -96,6 +96,11 @@ TEST(Findings, AnImpossibleLaunchNamesItsLimitAndTouchesNothing) {
   EXPECT_THAT(refusal("1", "4", "49153"), HasSubstr("49,153 bytes of shared memory, and the limit is 49,152"));
 }
 
+TEST(Findings, AnEmptyBlockIsTheMistakeEvenIfTheGuessedGridDividesByIt) {
+  EXPECT_THAT(runSource(kUnguarded, {.block = "0"}).findings.at(0).message,
+              StartsWith("CUDA refuses this launch, so nothing runs: blockDim.x is 0"));
+}
+
 TEST(Findings, EndlessLoopsAndRecursionAreStopped) {
   const Recording loop =
       runSource("__global__ void k(int* out) {\n  int i = 0;\n  while (i < 5)\n    out[threadIdx.x] = i;\n}",

@@ -66,10 +66,8 @@ Request withCsv(std::string_view contents) {
 }
 
 TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
-  for (const char* contents : {"1.5,2,3\n4,5,-6\n",
-                               "\xEF\xBB\xBF"
-                               "1.5,2,3\r\n4,5,-6\r\n\r\n",
-                               "1,5;2;3\n4;5;-6", "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {
+  for (const char* contents : {"1.5,2,3\n4,5,-6\n", "\uFEFF1.5,2,3\r\n4,5,-6\r\n\r\n", "1,5;2;3\n4;5;-6",
+                               "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {
     const Recording recording = run(withCsv(contents));
     EXPECT_THAT(valuesOf(recording, "data"), ElementsAre(1.5, 2, 3, 4, 5, -6)) << contents;
     EXPECT_THAT(recording.buffers[0].shape, ElementsAre(2, 3)) << contents;

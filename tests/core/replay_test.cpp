@@ -130,6 +130,22 @@ TEST(Replay, APartOfAValueIsNotNamedAsTheWhole) {
   EXPECT_EQ(replay.map().nameAt(second + 14, 2), "particles[1] (padding)");
 }
 
+TEST(Replay, ASentenceQuotesOnlyAFormulaThatEveryThreadUsed) {
+  const Replay replay = replayOf(runSource(R"(__device__ int pick(int v) { if (v < 2) return v * 3; return v + 7; }
+__global__ void k(int* out) {
+  int t = threadIdx.x;
+  bool odd = t % 2;
+  int a = pick(t);
+  int b = odd ? t + 1 : t - 1;
+  out[t] = a + b;
+})"));
+  std::vector<std::string> sentences;
+  for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step)
+    sentences.push_back(replay::describeStep(replay, step));
+  EXPECT_THAT(sentences, ::testing::IsSupersetOf({"8 threads set their own a.", "8 threads set their own b.",
+                                                  "The test v < 2 holds for 2 threads and fails for 6."}));
+}
+
 TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {
   Recording recording = run({.target = "first-launch"});
   EventLog& log = recording.launches[0].log;

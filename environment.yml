@@ -1,7 +1,6 @@
 name: warpwalk
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # CUDA Toolkit
   - cuda-version=13.0

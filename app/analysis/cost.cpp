@@ -16,8 +16,9 @@ class DistinctSet {
   bool add(uint64_t number) {
     const bool beyond = count_ == 0 || number > largest_;
     if (!beyond &&
-        (number == numbers_[count_ - 1] || std::count(numbers_.begin(), numbers_.begin() + count_, number) != 0))
+        (number == numbers_[count_ - 1] || std::count(numbers_.begin(), numbers_.begin() + count_, number) != 0)) {
       return false;
+    }
     if (beyond) largest_ = number;
     numbers_[count_++] = number;
     return true;
@@ -68,8 +69,9 @@ void CostCounter::countAccess(const EventLog& batch, const Event& event) {
   const bool loads = site.kind == SiteKind::Load;
   (loads ? cost_.globalLoadRequests : cost_.globalStoreRequests) += sectors.size() > 0 ? 1 : 0;
   (loads ? cost_.globalLoadSectors : cost_.globalStoreSectors) += sectors.size();
-  for (const Phase& phase : phases)
+  for (const Phase& phase : phases) {
     (loads ? cost_.sharedLoadWavefronts : cost_.sharedStoreWavefronts) += phase.wavefronts;
+  }
 }
 
 void CostCounter::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) { record.cost = cost_; }

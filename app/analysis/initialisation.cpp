@@ -26,8 +26,9 @@ void Initialisation::consume(const EventLog& batch) {
       uint8_t* defined = offsetOf(address) + (spaceOf(address) == Space::Shared
                                                   ? block.defined.data() + placements[rangeOf(address)].offset
                                                   : memory_[arrayIndexOf(address)].defined.data());
-      if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0)
+      if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0) {
         noteUnsetRead(event, lane, address);
+      }
       if (site.kind != SiteKind::Load) std::fill_n(defined, site.bytes, 1);
     });
   }

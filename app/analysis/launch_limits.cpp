@@ -25,12 +25,14 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record) {
       return refuse(fmt::format("gridDim.{} is {} = 0, and a grid needs at least 1 block", letter, formula),
                     "Integer division rounds down. Round up with (n + threads - 1) / threads.");
     }
-    if (launch.grid[axis] == 0)
+    if (launch.grid[axis] == 0) {
       return refuse(fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter),
                     "Give every dimension a size of 1 or more.");
-    if (launch.block[axis] == 0)
+    }
+    if (launch.block[axis] == 0) {
       return refuse(fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter),
                     "Give every dimension a size of 1 or more.");
+    }
     if (launch.grid[axis] > kLargestGrid[axis]) {
       return refuse(fmt::format("gridDim.{} is {}, and the limit is {}", letter, grouped(launch.grid[axis]),
                                 grouped(kLargestGrid[axis])),

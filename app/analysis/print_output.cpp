@@ -17,8 +17,9 @@ constexpr size_t kMostOutputBytes = size_t{1} << 20;
 void PrintOutput::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
-    if ((site.kind != SiteKind::PrintArgument && site.kind != SiteKind::Print) || text_.size() >= kMostOutputBytes)
+    if ((site.kind != SiteKind::PrintArgument && site.kind != SiteKind::Print) || text_.size() >= kMostOutputBytes) {
       continue;
+    }
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       std::vector<uint64_t>& arguments = arguments_[event.threadOf(lane)];
       if (site.kind == SiteKind::PrintArgument) return arguments.push_back(words[0]);
@@ -30,8 +31,9 @@ void PrintOutput::consume(const EventLog& batch) {
 
 std::string PrintOutput::stringAt(uint64_t address) const {
   if (address == 0) return "(null)";
-  if (map().arrayAt(address) == nullptr || spaceOf(address) > Space::Constant)
+  if (map().arrayAt(address) == nullptr || spaceOf(address) > Space::Constant) {
     return "(a string that is not in global memory)";
+  }
   const Bytes& bytes = memory_[arrayIndexOf(address)].bytes;
   const auto first = bytes.begin() + std::clamp<int64_t>(offsetOf(address), 0, std::ssize(bytes));
   return {first, std::find(first, bytes.end(), 0)};

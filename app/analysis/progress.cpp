@@ -15,8 +15,9 @@ void Progress::consume(const EventLog& batch) {
                   [&](Event& wait) { return wait.warp == event.warp && (wait.lanes &= ~event.lanes) == 0; });
     if (site.kind == SiteKind::Barrier || site.kind == SiteKind::Collective) block.waits.push_back(event);
     if (!site.endsThread()) continue;
-    for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes})
+    for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes}) {
       stops_[event.site].add(event, lane);
+    }
     if (site.kind != SiteKind::Stalled) block.exited += laneCount(event.lanes);
     if (block.exited < launch().threadsPerBlock()) continue;
     running_.erase(event.block);
@@ -56,8 +57,9 @@ Finding Progress::describeDeadlock() const {
     }
     if (!block.waits.empty()) break;
   }
-  if (threadsByLine.empty())
+  if (threadsByLine.empty()) {
     return {.kind = FindingKind::NoProgress, .message = "The launch made no more progress, so it was stopped."};
+  }
   std::vector<std::string> places;
   places.reserve(threadsByLine.size());
   for (const auto& [line, threads] : threadsByLine) places.push_back(fmt::format("{} at line {}", threads, line));

@@ -40,8 +40,9 @@ Differences compareContents(const Array& buffer, const Contents& actual, const C
     const auto theirs = expected.cell(buffer, cell);
     if (!ours || !theirs) continue;
     const Agreement agreement = compareValues(*ours, *theirs, sum / static_cast<double>(buffer.cellCount()));
-    if (agreement != Agreement::Equal)
+    if (agreement != Agreement::Equal) {
       (agreement == Agreement::Rounding ? differences.rounded : differences.wrong).add(cell);
+    }
   }
   return differences;
 }
@@ -72,8 +73,9 @@ void checkWritten(Recording& recording, uint32_t index) {
   // A skipped store has its own finding.
   if (std::ranges::any_of(recording.findings, [&](const Finding& f) {
         return f.array == buffer.name && f.kind <= FindingKind::Misaligned;
-      }))
+      })) {
     return;
+  }
   Cells unwritten;
   uint64_t lastElement = ~uint64_t{0};
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {

@@ -75,8 +75,9 @@ Json toJson(const Recording& recording) {
     }
   }
   for (const auto& [name, value] : recording.settings) json["parameters"][name] = cli::toJson(value);
-  for (const auto& [subject, text] : recording.guesses)
+  for (const auto& [subject, text] : recording.guesses) {
     json["guesses"].push_back({{"subject", subject}, {"message", text}});
+  }
   if (const auto& total = recording.total) {
     json["total"] = {{"buffer", recording.buffers[total->buffer].name},
                      {"combine", total->combine},
@@ -145,9 +146,10 @@ void printLessons(bool json) {
   Json list = Json::array();
   for (const auto& [id, file] : lesson::listLessons()) {
     list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}});
-    if (!json)
+    if (!json) {
       fmt::print("{:16} {}{}\n", id, file.title,
                  file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+    }
   }
   if (json) printJson(list);
 }

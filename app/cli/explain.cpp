@@ -20,8 +20,9 @@ uint32_t indexIn(Dim3 extent, const std::string& text, std::string_view what, st
     point[axis] = static_cast<uint32_t>(number->bits);
   }
   const Dim3 coordinates{point[0], point[1], point[2]};
-  if (!extent.contains(coordinates))
+  if (!extent.contains(coordinates)) {
     fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
+  }
   return extent.indexOf(coordinates);
 }
 
@@ -60,11 +61,13 @@ class Story {
       const replay::Formula test = trace_.graph.formulaOf(trace_.moments[moment].value);
       const bool repeats =
           moment > 0 && trace_.moments[moment - 1].value == trace_.moments[moment].value && site.action != event.site;
-      if (!test.withNames.empty() && !repeats)
+      if (!test.withNames.empty() && !repeats) {
         addLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
+      }
     }
-    if (trace_.departed)
+    if (trace_.departed) {
       text += "Replay stops here: the interpreter computed something other than what was recorded.\n";
+    }
     if (replay.record().truncated) text += "The recording keeps no more of this thread.\n";
     json["complete"] = !trace_.departed && !replay.record().truncated;
   }
@@ -113,8 +116,9 @@ class Story {
       const size_t remark = std::min(name.find(" ("), name.size());
       if (const size_t dot = name.find("]."); dot < remark) entry["field"] = name.substr(dot + 2, remark - dot - 2);
       if (remark < name.size()) entry["part"] = name.substr(remark + 2, name.size() - remark - 3);
-      if (site.kind == SiteKind::Atomic)
+      if (site.kind == SiteKind::Atomic) {
         entry["old"] = toJson(replay::valueOfAccess(replay_.program(), replay_.map(), event, words));
+      }
       if (skipped) entry["skipped"] = true;
       json["accesses"].push_back(std::move(entry));
       addLine(site.line,

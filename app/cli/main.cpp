@@ -99,8 +99,9 @@ void finishPicture(Arguments& arguments) {
   const auto side = [&](size_t axis) {
     return sides.size() == 2 ? Value::parse(Scalar::U16, sides[axis]).value_or(Value{}).bits : 0;
   };
-  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192)
+  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192) {
     fail("--size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", arguments.size);
+  }
   job.width = static_cast<uint32_t>(side(0));
   job.height = static_cast<uint32_t>(side(1));
 }

@@ -22,8 +22,9 @@ size_t tokenLength(std::string_view rest) {
   if (rest.starts_with("//") || rest[0] == '#') {
     while (length < rest.size() && (rest[length] != '\n' || trim(rest.substr(0, length)).ends_with('\\'))) ++length;
   } else if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
+    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n') {
       length += rest[length] == '\\' ? 2 : 1;
+    }
     ++length;
   } else if (isWordCharacter(rest[0])) {
     const bool number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;

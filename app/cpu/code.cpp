@@ -98,8 +98,9 @@ class Decoder {
   uint32_t rowOf(Operand operand) {
     if (operand.isRegister()) {
       uint32_t& row = code_.rowOfRegister[operand.index()];
-      if (row == kNone)
+      if (row == kNone) {
         row = lastUse_[operand.index()] != kNone ? takeRow() : code_.zeroedRows.emplace_back(code_.rowCount++);
+      }
       return row;
     }
     const bool builtin = operand.kind == Operand::Kind::Builtin;
@@ -132,8 +133,9 @@ class Decoder {
 
   bool decodeOther(const Instruction& instruction, Expansion& expansion) {
     Operation& operation = code_.operations.emplace_back();
-    if (expansion.results.size() > operation.results.size() || expansion.inputs.size() > operation.inputs.size())
+    if (expansion.results.size() > operation.results.size() || expansion.inputs.size() > operation.inputs.size()) {
       return false;
+    }
     operation.op = instruction.op;
     operation.offset = instruction.offset;
     operation.target = instruction.target;

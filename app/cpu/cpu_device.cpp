@@ -79,8 +79,9 @@ class Scheduler {
     if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warps);
     if (order_ == Schedule::Order::Random) std::ranges::shuffle(warps, random_);
     block.shared.assign(launch_.totalSharedBytes(), 0);
-    for (size_t i = 0; i < warps.size(); ++i)
+    for (size_t i = 0; i < warps.size(); ++i) {
       block.warps[i].start(static_cast<uint32_t>(index), warps[i], block.shared.data());
+    }
   }
 
   bool retireBlocks() {

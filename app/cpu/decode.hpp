@@ -105,8 +105,9 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
       const auto bits = resultBits(Function{}(readLane<Inputs>(*inputs[Index], lane)...));
       result.low[lane] ^= (result.low[lane] ^ static_cast<uint32_t>(bits)) & active[lane];
-      if constexpr (sizeof(bits) == 8)
+      if constexpr (sizeof(bits) == 8) {
         result.high[lane] ^= (result.high[lane] ^ static_cast<uint32_t>(bits >> 32)) & active[lane];
+      }
     }
   }
 

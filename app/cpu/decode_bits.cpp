@@ -56,8 +56,9 @@ uint32_t permuteBytes(uint32_t a, uint32_t b, uint32_t selectors) {
 uint32_t lookUpLogic(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
   uint32_t result = 0;
   for (uint32_t row = 0; row < 8; ++row) {
-    if (((table >> row) & 1) != 0)
+    if (((table >> row) & 1) != 0) {
       result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+    }
   }
   return result;
 }
@@ -117,16 +118,18 @@ void decodeBits(Expansion& x) {
   const auto eachSign = [&](auto make) { x.direct(forInteger(type, make)); };
 
   if (x.mnemonic.base() == "mov") return expandMove(x);
-  if (x.is("selp", 3))
+  if (x.is("selp", 3)) {
     return bitwise([]<class T>() { return lanewise([](T a, T b, bool first) { return first ? a : b; }); });
+  }
   if (x.is("and", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a & b; }); });
   if (x.is("or", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a | b; }); });
   if (x.is("xor", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a ^ b; }); });
   if (x.is("not", 1) && predicate) return x.direct(lanewise([](uint32_t a) { return a ^ 1; }));
   if (x.is("not", 1)) return bitwise([]<class T>() { return lanewise([](T a) { return ~a; }); });
   if (x.is("cnot", 1)) return each([]<class T>() { return lanewise([](T a) { return T{a == 0}; }); });
-  if (x.is("shl", 2))
+  if (x.is("shl", 2)) {
     return bitwise([]<class T>() { return lanewise([](T a, uint32_t n) { return n < kBits<T> ? a << n : T{0}; }); });
+  }
   if (x.is("shr", 2)) {
     return eachSign([]<class T>() {
       return lanewise([](T a, uint32_t n) {
@@ -145,17 +148,21 @@ void decodeBits(Expansion& x) {
     });
   }
   if (x.is("bfind", 1)) return eachSign([]<class T>() { return lanewise([](T a) { return highestBit(a); }); });
-  if (x.is("bfe", 3))
+  if (x.is("bfe", 3)) {
     return eachSign(
         []<class T>() { return lanewise([](T a, uint32_t at, uint32_t n) { return extractField(a, at, n); }); });
-  if (x.is("bfi", 4))
+  }
+  if (x.is("bfi", 4)) {
     return each(
         []<class T>() { return lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }); });
-  if (x.is("prmt", 3))
+  }
+  if (x.is("prmt", 3)) {
     return x.direct(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permuteBytes(a, b, c); }));
-  if (x.is("lop3", 4))
+  }
+  if (x.is("lop3", 4)) {
     return x.direct(
         lanewise([](uint32_t a, uint32_t b, uint32_t c, uint32_t table) { return lookUpLogic(a, b, c, table); }));
+  }
 }
 
 }  // namespace warpwalk::cpu

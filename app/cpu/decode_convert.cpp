@@ -16,8 +16,9 @@ Handler forAnyInteger(PtxType type, Make make) {
 }
 
 Handler widenHandler(PtxType from) {
-  if (from.isFloat())
+  if (from.isFloat()) {
     return forFloat(from, []<class T>() { return lanewise([](T a) { return static_cast<double>(a); }); });
+  }
   return forAnyInteger(from, []<class T>() { return lanewise([](T a) { return static_cast<int64_t>(a); }); });
 }
 
@@ -40,8 +41,9 @@ To clampedInteger(From a) {
 template <class To, bool kFromDouble>
 To clampedFloat(double a) {
   using Limits = std::numeric_limits<To>;
-  if (std::isnan(a))
+  if (std::isnan(a)) {
     return kFromDouble || sizeof(To) == 8 ? static_cast<To>(uint64_t{1} << (8 * sizeof(To) - 1)) : To{0};
+  }
   // 2^digits is exact, where the largest value itself may not be.
   constexpr double kBeyond = 2 * static_cast<double>(uint64_t{1} << (Limits::digits - 1));
   return a >= kBeyond ? Limits::max() : a <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<To>(a);

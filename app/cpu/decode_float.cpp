@@ -25,31 +25,39 @@ T extreme(T first, T second) {
 
 Handler exactHandler(const Expansion& x) {
   const auto each = [&](auto make) { return forFloat(x.type(), make); };
-  if (x.is("add", 2))
+  if (x.is("add", 2)) {
     return each([]<class T>() { return lanewise([](T a, T b) { return static_cast<T>(Working<T>{a} + b); }); });
-  if (x.is("sub", 2))
+  }
+  if (x.is("sub", 2)) {
     return each([]<class T>() { return lanewise([](T a, T b) { return static_cast<T>(Working<T>{a} - b); }); });
-  if (x.is("mul", 2))
+  }
+  if (x.is("mul", 2)) {
     return each([]<class T>() { return lanewise([](T a, T b) { return static_cast<T>(Working<T>{a} * b); }); });
-  if (x.is("div", 2))
+  }
+  if (x.is("div", 2)) {
     return each([]<class T>() { return lanewise([](T a, T b) { return static_cast<T>(Working<T>{a} / b); }); });
+  }
   if (x.is("fma", 3) || x.is("mad", 3)) {
     return each([]<class T>() {
       return lanewise(
           [](T a, T b, T c) { return static_cast<T>(std::fma(Working<T>{a}, Working<T>{b}, Working<T>{c})); });
     });
   }
-  if (x.is("rcp", 1))
+  if (x.is("rcp", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / Working<T>{a}); }); });
-  if (x.is("sqrt", 1))
+  }
+  if (x.is("sqrt", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sqrt(Working<T>{a})); }); });
-  if (x.is("neg", 1))
+  }
+  if (x.is("neg", 1)) {
     return each(
         []<class T>() { return lanewise([](T a) { return std::isnan(Working<T>{a}) ? a : static_cast<T>(-a); }); });
-  if (x.is("abs", 1))
+  }
+  if (x.is("abs", 1)) {
     return each([]<class T>() {
       return lanewise([](T a) { return std::isnan(Working<T>{a}) ? a : static_cast<T>(std::fabs(Working<T>{a})); });
     });
+  }
   if (x.is("min", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<false>(a, b); }); });
   if (x.is("max", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<true>(a, b); }); });
   if (x.is("copysign", 2)) {
@@ -65,18 +73,24 @@ Handler exactHandler(const Expansion& x) {
 /// The ISA allows these an error, and the nearest result is within it.
 Handler approximateHandler(const Expansion& x) {
   const auto each = [&](auto make) { return forFloat(x.type(), make); };
-  if (x.is("rsqrt", 1))
+  if (x.is("rsqrt", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }); });
-  if (x.is("sin", 1))
+  }
+  if (x.is("sin", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sin(double{a})); }); });
-  if (x.is("cos", 1))
+  }
+  if (x.is("cos", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::cos(double{a})); }); });
-  if (x.is("lg2", 1))
+  }
+  if (x.is("lg2", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::log2(double{a})); }); });
-  if (x.is("ex2", 1))
+  }
+  if (x.is("ex2", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::exp2(double{a})); }); });
-  if (x.is("tanh", 1))
+  }
+  if (x.is("tanh", 1)) {
     return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::tanh(double{a})); }); });
+  }
   return exactHandler(x);
 }
 

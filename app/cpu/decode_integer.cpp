@@ -132,8 +132,9 @@ void decodeInteger(Expansion& x) {
   const auto each = [&](auto make) { x.direct(forInteger(type, make)); };
   if (x.is("add", 2) || x.is("addc", 2)) return expandSum(x, false);
   if (x.is("sub", 2) || x.is("subc", 2)) return expandSum(x, true);
-  if (x.is("mul", 2) || x.is("mad", 3) || x.is("madc", 3) || x.is("mul24", 2) || x.is("mad24", 3))
+  if (x.is("mul", 2) || x.is("mad", 3) || x.is("madc", 3) || x.is("mul24", 2) || x.is("mad24", 3)) {
     return expandProduct(x);
+  }
   if (x.is("div", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return quotient(a, b); }); });
   if (x.is("rem", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return remainderOf(a, b); }); });
   if (x.is("neg", 1)) return each([]<class T>() { return lanewise([](T a) { return negate(a); }); });
@@ -147,8 +148,9 @@ void decodeInteger(Expansion& x) {
       });
     });
   }
-  if (x.is("dp4a", 3) && x.mnemonic.types()[0].isSigned())
+  if (x.is("dp4a", 3) && x.mnemonic.types()[0].isSigned()) {
     return x.direct(type.isSigned() ? dotHandler<true, true>() : dotHandler<true, false>());
+  }
   if (x.is("dp4a", 3)) return x.direct(type.isSigned() ? dotHandler<false, true>() : dotHandler<false, false>());
 }
 

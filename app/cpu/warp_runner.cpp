@@ -94,8 +94,9 @@ bool WarpRunner::runGroup(Group group) {
       case Op::Store:
       case Op::Atomic:
         access(operation, lanes);
-        if (machine_.lockstep || machine_.launch.program.sites[operation.site].synchronising)
+        if (machine_.lockstep || machine_.launch.program.sites[operation.site].synchronising) {
           return pause(pc, Status::Ready, false);
+        }
         break;
       case Op::LoadFrame:
       case Op::StoreFrame:
@@ -156,8 +157,9 @@ void WarpRunner::logValues(const Operation& operation, LaneMask lanes) {
   const Instruction& instruction = program.instructions[operation.instruction];
   for (const uint32_t lane : Lanes{lanes}) {
     if (operation.op == Op::Collective) *words++ = operation.inputCount == 0 ? 0 : membersOf(operation, lane, lanes);
-    if (operation.op == Op::Mark)
+    if (operation.op == Op::Mark) {
       *words++ = lowBytes(state_.read(operation.inputs[0], lane), program.registerBytes[instruction.inputs[0].index()]);
+    }
     for (uint32_t i = 0; i < operation.resultCount; ++i) {
       *words++ = lowBytes(state_.read(operation.results[i], lane), program.registerBytes[instruction.results[i]]);
     }
@@ -270,8 +272,9 @@ bool WarpRunner::completeCollectives() {
       const uint32_t bytes = theirs.collective >= CollectiveKind::VoteAll && theirs.collective <= CollectiveKind::Ballot
                                  ? 1
                                  : theirs.type.bytes;
-      for (const uint32_t lane : Lanes{other.lanes})
+      for (const uint32_t lane : Lanes{other.lanes}) {
         offers.values[lane] = lowBytes(state_.read(theirs.inputs[0], lane), bytes);
+      }
     }
     for (const uint32_t lane : Lanes{group.lanes}) {
       const LaneMask members = membersOf(operation, lane, group.lanes);
@@ -324,8 +327,9 @@ void WarpRunner::leaveBarrier(uint32_t votes, uint32_t voters) {
     const uint32_t result = barrier.collective == CollectiveKind::Count     ? votes
                             : barrier.collective == CollectiveKind::VoteAll ? uint32_t{votes == voters}
                                                                             : uint32_t{votes != 0};
-    for (const uint32_t lane : Lanes{barrier.resultCount != 0 ? group.lanes : 0})
+    for (const uint32_t lane : Lanes{barrier.resultCount != 0 ? group.lanes : 0}) {
       state_.write(barrier.results[0], lane, result);
+    }
     logValues(barrier, group.lanes);
     group = {group.pc + 1, group.lanes, group.depth};
   }

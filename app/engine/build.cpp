@@ -60,8 +60,9 @@ std::vector<std::string> kernelNames(const Functions& functions,
     if (function.kernel && !isSerialName(function.name)) names.push_back(function.name);
   }
   for (const compile::TemplateKernel& kernel : templates) {
-    if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name))
+    if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name)) {
       names.push_back(kernel.name);
+    }
   }
   return names;
 }
@@ -85,8 +86,9 @@ Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
         sourceName);
   }
   std::vector<compile::TemplateKernel> templates;
-  for (const SourceFile& source : build.unit.files)
+  for (const SourceFile& source : build.unit.files) {
     std::ranges::move(compile::scanSource(source.text).templateKernels, std::back_inserter(templates));
+  }
 
   Functions functions;
   const auto compileNow = [&] {
@@ -123,8 +125,9 @@ Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
 
   const ptx::UserFunction* serial =
       findFunction(functions, file.serial.kernel.empty() ? baseName(chosen[0]) + "_serial" : file.serial.kernel, false);
-  if (serial == nullptr && !file.serial.kernel.empty())
+  if (serial == nullptr && !file.serial.kernel.empty()) {
     fail("{} has no serial version named {}", sourceName, file.serial.kernel);
+  }
   if (serial == nullptr && !isSerialName(chosen[0])) serial = findFunction(functions, "serial", false);
   if (serial != nullptr) build.serial = lowerSupported(*build.module, *serial);
   return build;

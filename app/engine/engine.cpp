@@ -66,8 +66,9 @@ bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 Recording Engine::run(const Request& request, Keep keep) {
   if (lesson::isRecording(request.target)) return openRecording(request);
   const analysis::RunOptions options{limitsOf(request), keep == Keep::Events ? kKeptBytes : 0};
-  if (request.device == "gpu" && !request.schedule.empty())
+  if (request.device == "gpu" && !request.schedule.empty()) {
     fail("--schedule is for the CPU: a GPU chooses its own order");
+  }
   const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
   if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
 

@@ -21,10 +21,12 @@ std::string describe(const std::string& subject, const lesson::LaunchFile& file,
     return fmt::format("{} has {}{}", subject, formula == fmt::to_string(buffer->length()) ? "" : formula + " = ",
                        counted(buffer->length(), "element"));
   }
-  if (subject == "grid")
+  if (subject == "grid") {
     return fmt::format("the grid has {} block{}", extentText(launch.grid), launch.grid.volume() == 1 ? "" : "s");
-  if (subject == "block")
+  }
+  if (subject == "block") {
     return fmt::format("a block has {} thread{}", extentText(launch.block), launch.block.volume() == 1 ? "" : "s");
+  }
   return fmt::format("the launch gives {} of shared memory", counted(launch.sharedBytes, "byte"));
 }
 

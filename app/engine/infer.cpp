@@ -36,8 +36,9 @@ std::optional<std::string> conventionalValue(const Parameter& parameter, const K
   if (nameHas(name, {"offset", "shift", "step", "radius", "halo", "pad", "inc"})) return "1";
   if (nameHas(name, {"stride"}) && traits.rank == 1) return "1";
   if (!traits.steering.contains(name) && name.size() > 1 &&
-      nameHas(name, {"size", "len", "num", "count", "width", "height", "rows", "cols"}))
+      nameHas(name, {"size", "len", "num", "count", "width", "height", "rows", "cols"})) {
     return std::nullopt;
+  }
   return traits.steering.contains(name) || name == "n" || name == "N" ? std::nullopt : std::optional("3");
 }
 
@@ -65,14 +66,16 @@ class Inference {
     const bool dynamic = std::ranges::any_of(program_.sharedArrays, &Array::dynamic);
     const std::vector<BufferUse> buffers = openBuffers();
     if (openSizes.empty() && buffers.empty() && !formulas.grid.empty() && !formulas.block.empty() &&
-        (!dynamic || !formulas.shared.empty()))
+        (!dynamic || !formulas.shared.empty())) {
       return;
+    }
 
     const Dim3 block = chooseBlock();
     const LaunchFile fitted = fittedTo(block);
     takeSamples(fitted);
-    for (const std::string& size : openSizes)
+    for (const std::string& size : openSizes) {
       guess(size, file_.parameters[size].value, fitted.parameters.at(size).value);
+    }
     fitSizesToGivenGrid(openSizes, block);
     if (formulas.block.empty()) guess("block", formulas.block, blockFormulas(block));
     if (formulas.grid.empty()) guess("grid", formulas.grid, fitted.launches[launch_].formulas.grid);
@@ -143,21 +146,24 @@ class Inference {
       if (array.dynamic || array.shape.empty()) continue;
       const auto columns = static_cast<uint32_t>(array.shape.back());
       const auto rows = static_cast<uint32_t>(array.shape.front());
-      if (rank == 1)
+      if (rank == 1) {
         candidates.insert(candidates.end(),
                           {cube(std::bit_floor(columns)), cube(columns), cube(columns / 2), cube(columns * kWarpSize)});
+      }
       // A tile's size is usually in the index formulas too, where another block may go wrong without a fault.
-      if (rank > 1)
+      if (rank > 1) {
         candidates.insert(
             array.shape.size() > 1 ? candidates.begin() : candidates.end(),
             {cube(std::bit_floor(rows)), cube(rows), {columns, rows}, {rows, columns}, {std::bit_floor(columns), 8}});
+      }
     }
     for (const uint32_t side : {8U, 16U, 32U, 64U, 128U, 256U, 512U, 1024U}) candidates.push_back(cube(side));
     std::vector<Dim3> distinct;
     for (const Dim3 block : candidates) {
       if (block.volume() > 0 && block.volume() <= analysis::kMostThreadsPerBlock &&
-          std::ranges::count(distinct, block) == 0)
+          std::ranges::count(distinct, block) == 0) {
         distinct.push_back(block);
+      }
     }
     return distinct;
   }
@@ -210,8 +216,9 @@ class Inference {
     for (const KernelTraits::Bound& bound : along.bounds) {
       try {
         if (bound.byBlock &&
-            (!widest || lesson::evaluate(bound.formula, names) > lesson::evaluate(widest->formula, names)))
+            (!widest || lesson::evaluate(bound.formula, names) > lesson::evaluate(widest->formula, names))) {
           widest = bound;
+        }
         if (widest) lesson::evaluate(widest->formula, names);
       } catch (const Error&) {
         widest.reset();
@@ -240,8 +247,9 @@ class Inference {
                           : product              ? 8
                                                  : side * (x.blockIdx ? 2 : 1) * (x.gridDim ? 2 : 1);
     for (const std::string& name : sizes_) fitted.parameters[name].value = fmt::to_string(size);
-    for (const auto& [name, type] : scalarsOf(file_, build_))
+    for (const auto& [name, type] : scalarsOf(file_, build_)) {
       fitted.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
+    }
     const lesson::Names names = namesOf(settingsOf(fitted, build_));
     LaunchFormulas& formulas = fitted.launches[launch_].formulas;
     formulas = {.block = formulasOf(block, 3)};
@@ -261,8 +269,9 @@ class Inference {
       trials_.push_back(runTrial(varied, build_, launch_));
     };
     for (size_t i = 0; i < std::min(sizes_.size(), kMostVariedSizes); ++i) {
-      if (trials_[0].names[sizes_[i]] <= 1 << 12)
+      if (trials_[0].names[sizes_[i]] <= 1 << 12) {
         vary([&](LaunchFile& varied) -> std::string& { return varied.parameters[sizes_[i]].value; });
+      }
     }
     for (uint32_t axis = 0; axis < traits_.rank; ++axis) {
       if (fitted.launches[launch_].formulas.grid[axis] != "2") continue;
@@ -275,10 +284,12 @@ class Inference {
     const LaunchFormulas& formulas = spec_.formulas;
     const auto blocks = formulas.grid.empty() ? std::nullopt : Value::parse(Scalar::U16, formulas.grid[0]);
     if (!blocks || blocks->bits == 0 || traits_.axes[0].gridDim || !traits_.axes[0].blockIdx || sizes_.size() != 1 ||
-        openSizes.empty())
+        openSizes.empty()) {
       return;
-    if (traits_.rank == 1 && trials_[0].names["gridDim.x"] == 2)
+    }
+    if (traits_.rank == 1 && trials_[0].names["gridDim.x"] == 2) {
       file_.parameters[openSizes[0]].value = fmt::to_string(blocks->bits * block.x);
+    }
   }
 
   /// `reachIn` picks the array out of a trial.
@@ -291,8 +302,9 @@ class Inference {
     std::vector<std::string> factors = fitSize(samples, sizes_, rowLengths, traits_.rank);
     if (!factors.empty()) return factors;
     LaunchFile actual = file_;
-    for (const auto& [name, type] : scalarsOf(file_, build_))
+    for (const auto& [name, type] : scalarsOf(file_, build_)) {
       actual.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
+    }
     return {fmt::to_string(std::max<uint64_t>(reachIn(runTrial(actual, build_, launch_)).length, 1))};
   }
 
@@ -306,11 +318,13 @@ class Inference {
     if (constant && traits_.rank == 1) {
       const int64_t length = constant->integer();
       if (length >= threads) factors = {fmt::format("{} * blockDim.x + {}", length / threads, length % threads)};
-      if (length < threads && traits_.usesWarps && length == divideRoundingUp(threads, kWarpSize))
+      if (length < threads && traits_.usesWarps && length == divideRoundingUp(threads, kWarpSize)) {
         factors = {"(blockDim.x + 31) / 32"};
+      }
     }
-    for (std::string& factor : factors)
+    for (std::string& factor : factors) {
       factor = factor.find_first_of("+/") == std::string::npos ? factor : "(" + factor + ")";
+    }
     return fmt::format("{} * {}", fmt::join(factors, " * "), array.element.size);
   }
 

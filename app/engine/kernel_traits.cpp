@@ -38,8 +38,9 @@ class Flow {
     if (operand.isRegister()) return places_[operand.index()];
     Known known;
     if (operand.kind == Operand::Kind::Integer) known.formula = fmt::to_string(static_cast<int64_t>(operand.value));
-    if (operand.kind == Operand::Kind::Builtin && operand.value < kLoaded)
+    if (operand.kind == Operand::Kind::Builtin && operand.value < kLoaded) {
       known.linear = known.sources.set(operand.value);
+    }
     return known;
   }
 
@@ -75,8 +76,9 @@ class Flow {
     for (const Operand& operand : instruction.inputs) {
       const Known input = of(operand);
       known.sources |= input.sources;
-      if (divides || base == "add" || base == "sub" || base == "mul" || base == "mad" || base == "shl")
+      if (divides || base == "add" || base == "sub" || base == "mul" || base == "mad" || base == "shl") {
         known.linear |= input.linear;
+      }
       known.divisor = std::max(known.divisor, input.divisor);
     }
     if (divides && of(instruction.inputs[0]).linear[0] && !second_) {
@@ -85,8 +87,9 @@ class Flow {
     if (!kSigns.contains(base) || instruction.inputs.size() != 2 || mnemonic.has("hi")) return known;
     const std::string left = of(instruction.inputs[0]).formula;
     const std::string right = of(instruction.inputs[1]).formula;
-    if (!left.empty() && !right.empty() && left.size() + right.size() < 80)
+    if (!left.empty() && !right.empty() && left.size() + right.size() < 80) {
       known.formula = fmt::format("({} {} {})", left, kSigns.at(base), right);
+    }
     return known;
   }
 
@@ -114,8 +117,9 @@ std::set<std::string> parametersIn(const Program& program, const Sources& source
   std::set<std::string> names;
   for (size_t i = 0; i < program.parameters.size() && kFirstParameter + i < sources.size(); ++i) {
     const Parameter& parameter = program.parameters[i];
-    if (sources[kFirstParameter + i] && (pointers ? parameter.type == Scalar::Pointer : isInteger(parameter.type)))
+    if (sources[kFirstParameter + i] && (pointers ? parameter.type == Scalar::Pointer : isInteger(parameter.type))) {
       names.insert(parameter.name);
+    }
   }
   return names;
 }
@@ -156,8 +160,9 @@ KernelTraits::KernelTraits(const Program& program) {
       const Sources address = flow.of(instruction.inputs[0]).sources;
       const std::set<std::string> integers = parametersIn(program, address, false);
       steering.insert(integers.begin(), integers.end());
-      for (const std::string& pointer : parametersIn(program, address, true))
+      for (const std::string& pointer : parametersIn(program, address, true)) {
         inAddresses[pointer].insert(integers.begin(), integers.end());
+      }
     }
     const Mnemonic mnemonic(instruction.mnemonic);
     if (mnemonic.base() != "setp") continue;

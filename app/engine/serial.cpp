@@ -24,8 +24,9 @@ class WrittenBuffers final : public EventSink {
     for (const Event& event : batch.events) {
       const SiteKind kind = program_.sites[event.site].kind;
       const bool writes = kind == SiteKind::Store || kind == SiteKind::Atomic;
-      if (writes && spaceOf(*batch.wordsOf(event)) == Space::Global)
+      if (writes && spaceOf(*batch.wordsOf(event)) == Space::Global) {
         indices.insert(arrayIndexOf(*batch.wordsOf(event)));
+      }
     }
   }
 
@@ -38,8 +39,9 @@ class WrittenBuffers final : public EventSink {
 uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& file) {
   std::vector<uint32_t> found;
   for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
-    if (file.totalBuffer.empty() ? recording.roles[i].output : recording.buffers[i].name == file.totalBuffer)
+    if (file.totalBuffer.empty() ? recording.roles[i].output : recording.buffers[i].name == file.totalBuffer) {
       found.push_back(i);
+    }
   }
   if (found.size() != 1) {
     fail(
@@ -62,8 +64,9 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
   }
   for (const Parameter& parameter : serial.parameters) {
     if (parameter.type == Scalar::Pointer || file.serial.arguments.contains(parameter.name) ||
-        std::ranges::count(recording.settings, parameter.name, &Setting::name) != 0)
+        std::ranges::count(recording.settings, parameter.name, &Setting::name) != 0) {
       continue;
+    }
     fail("{} takes {}, which the kernel does not: name the parameters alike", serial.name, parameter.name);
   }
   // Its arguments' formulas may use the kernel's grid and block.
@@ -80,6 +83,7 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
     fail("the serial version {} gives no result to compare with. {}", serial.name, findings[0].message);
   }
 
+  if (written.indices.empty()) fail("the serial version {} writes no buffer and returns no value", serial.name);
   recording.serialName = serial.name;
   for (const uint64_t index : written.indices) {
     if (index >= recording.buffers.size()) continue;

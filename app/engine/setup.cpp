@@ -40,9 +40,10 @@ Value valueAt(const lesson::ValueTable& table, uint64_t cell, const Array& array
   const auto& [text, row, column] = table.entries[cell % table.entries.size()];
   const Scalar type = array.fieldOf(cell).type;
   const auto value = Value::parse(type, text);
-  if (!value)
+  if (!value) {
     fail("{}, row {}, column {}: '{}' is not a value of type {}, which {} holds", table.origin, row, column, text,
          nameOf(type), array.name);
+  }
   return *value;
 }
 
@@ -158,8 +159,9 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
       // From the end, since a parameter hides a variable of the module with its name.
       const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(),
                                        [&](const Array& array) { return array.name == given; });
-      if (buffer == recording.buffers.rend())
+      if (buffer == recording.buffers.rend()) {
         fail("{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
+      }
       value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.buffers.rend() - buffer - 1));
     } else {
       const auto setting = std::ranges::find(recording.settings, given, &Setting::name);
@@ -182,8 +184,9 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
       if (launch.block.volume() == 0 && formula.find("blockDim") != std::string::npos) formula = "1";
     }
     launch.grid = dimensionsOf(formulas.grid, namesOf(recording.settings, &launch));
-    if (!formulas.shared.empty())
+    if (!formulas.shared.empty()) {
       launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));
+    }
     recording.launches.push_back({std::move(launch), formulas});
   }
   for (const BufferUse& use : buffersOf(file, build)) {

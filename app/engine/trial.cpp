@@ -69,9 +69,10 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
   }
   const Program& program = build.programs[launch];
   std::string& shared = file.launches[launch].formulas.shared;
-  if (shared.empty())
+  if (shared.empty()) {
     shared =
         std::to_string(analysis::kMostSharedBytes - std::min(program.staticSharedBytes, analysis::kMostSharedBytes));
+  }
 
   Recording recording = setUp(file, build);
   LaunchRecord& record = recording.launches[launch];

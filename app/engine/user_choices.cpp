@@ -43,9 +43,10 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
     if (!use.array.hidden) buffers[names.emplace_back(use.array.name)] = std::move(use);
   }
   const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const BufferUse& {
-    if (!buffers.contains(name))
+    if (!buffers.contains(name)) {
       fail("{} has no {} named '{}'; it has {}", build.programs[0].name, what, name,
            names.empty() ? "none" : listed(names));
+    }
     return buffers[name];
   };
   for (const auto& [name, spec] : file.buffers) requireBuffer(name, "buffer");
@@ -76,11 +77,13 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
       shapes[name] =
           rows > 1 && rows < length && length % rows == 0 ? std::vector{rows, length / rows} : std::vector{length};
     }
-    if (use.variable == nullptr && !shapes.contains(name))
+    if (use.variable == nullptr && !shapes.contains(name)) {
       fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
+    }
     const uint64_t needed = use.variable != nullptr ? use.array.cellCount() : volumeOf(shapes[name]) * fields;
-    if (count != needed && count != 1)
+    if (count != needed && count != 1) {
       fail("{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name, needed);
+    }
   }
   // A launch file's own values give the length too, if nothing else does.
   for (const auto& [name, spec] : file.buffers) {
@@ -110,17 +113,19 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
       std::vector<std::string> open;
       lesson::Names names = namesOf(settingsOf(file, build));
       for (const std::string& formula : formulas) {
-        if (isFree(formula) || !names.contains(formula))
+        if (isFree(formula) || !names.contains(formula)) {
           open.push_back(formula);
-        else
+        } else {
           known *= std::max<int64_t>(names[formula], 1);
+        }
       }
       const double side = open.empty() ? 0
                                        : std::pow(static_cast<double>(shape[0]) / static_cast<double>(known),
                                                   1 / static_cast<double>(open.size()));
       std::vector<uint64_t> fitted;
-      for (const std::string& formula : formulas)
+      for (const std::string& formula : formulas) {
         fitted.push_back(std::ranges::count(open, formula) != 0 ? std::llround(side) : names[formula]);
+      }
       if (volumeOf(fitted) == shape[0]) shape = fitted;
     }
     file.buffers[name].shape.clear();

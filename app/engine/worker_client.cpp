@@ -20,8 +20,9 @@ void WorkerClient::start() {
   options.redirect.err.type = reproc::redirect::parent;
   const std::vector<std::string> command{(programFolder() / "warpwalk").string(), "worker"};
   auto worker = std::make_unique<reproc::process>();
-  if (const std::error_code error = worker->start(command, options))
+  if (const std::error_code error = worker->start(command, options)) {
     fail("cannot start {}: {}", command[0], error.message());
+  }
   worker_ = std::move(worker);
 }
 

@@ -56,8 +56,9 @@ Driver::Driver() {
   CUcontext context = nullptr;
   check(api_.cuDevicePrimaryCtxRetain(&context, device), "make a context");
   check(api_.cuCtxSetCurrent(context), "make a context");
-  for (CUstream* stream : {&kernels_, &copies_})
+  for (CUstream* stream : {&kernels_, &copies_}) {
     check(api_.cuStreamCreate(stream, CU_STREAM_NON_BLOCKING), "make a stream");
+  }
   for (CUevent* event : {&started_, &ended_}) check(api_.cuEventCreate(event, CU_EVENT_DEFAULT), "make an event");
 }
 

@@ -23,8 +23,9 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
   for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
     LogHeader header{};
     std::memcpy(&header, &log[position], sizeof(header));
-    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock())
+    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock()) {
       fail("the GPU's log is damaged");
+    }
     const Site& site = launch.program.sites[header.site];
     const Event event{
         header.site,  header.block,  static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns),
@@ -110,8 +111,9 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
     first += count;
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
-  for (uint32_t i = 0; i < buffers.size(); ++i)
+  for (uint32_t i = 0; i < buffers.size(); ++i) {
     driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
+  }
   return end;
 }
 

@@ -150,8 +150,9 @@ class Writer {
     const std::vector<std::string> results = namesOf(instruction.results);
     std::vector<std::string> operands = namesOf(instruction.inputs);
     if (moves) operands = {vectorOf(operands)};
-    if (!results.empty())
+    if (!results.empty()) {
       operands.insert(operands.begin(), moves ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
+    }
     line("{} {}", unfused(instruction.mnemonic), fmt::join(operands, ", "));
   }
 
@@ -160,8 +161,9 @@ class Writer {
                      const std::string& place) {
     const std::string mnemonic =
         fmt::format("{}{}{}{}", guard, instruction.mnemonic.substr(0, 2), modifier, instruction.mnemonic.substr(2));
-    if (instruction.results.empty())
+    if (instruction.results.empty()) {
       return line("{} [{}], {}", mnemonic, place, vectorOf(namesOf(instruction.inputs, 1)));
+    }
     line("{} {}, [{}]", mnemonic, vectorOf(namesOf(instruction.results)), place);
   }
 
@@ -254,8 +256,9 @@ class Writer {
     }
     // An arrival is logged before the wait, so that it precedes all that the wait protects.
     if (instruction.site != kNone) log(instruction.site);
-    if (instruction.op == Op::Collective && !instruction.inputs.empty())
+    if (instruction.op == Op::Collective && !instruction.inputs.empty()) {
       line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
+    }
     if (instruction.op == Op::ReadMachine) {
       line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
     } else {

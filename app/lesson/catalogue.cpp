@@ -28,10 +28,12 @@ bool isRecording(std::string_view target) { return target.ends_with(".warp"); }
 
 LaunchFile openTarget(const std::string& target, const std::string& variant) {
   const bool plainWord = target.find_first_of("./") == std::string::npos;
-  if (const fs::path lesson = lessonFolder() / (target + ".toml"); plainWord && exists(lesson))
+  if (const fs::path lesson = lessonFolder() / (target + ".toml"); plainWord && exists(lesson)) {
     return readLaunchFile(lesson, variant);
-  if (plainWord && !fs::exists(target))
+  }
+  if (plainWord && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);
+  }
   if (target.ends_with(".toml")) return readLaunchFile(target, variant);
   if (!variant.empty()) fail("--variant is for lessons and launch files, and {} is a source file", target);
   return {.title = fs::path(target).filename().string(), .source = target};

@@ -31,17 +31,20 @@ class Reader {
       if (key == "serial") readSerial(value);
       if (key == "total") readTotal(value);
       if (key == "sliders") readSliders(value);
-      if (key == "parameters")
+      if (key == "parameters") {
         forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
           readParameter(entry, file_.parameters[name]);
         });
-      if (key == "buffers")
+      }
+      if (key == "buffers") {
         forEachEntry(value,
                      [&](const std::string& name, const toml::node& entry) { readBuffer(entry, file_.buffers[name]); });
+      }
       if (key == "launch") readLaunches(value);
       if (key == "try") readSuggestions(value);
-      if (key == "variants")
+      if (key == "variants") {
         forEachEntry(value, [&](const std::string& name, const toml::node&) { file_.variants.push_back(name); });
+      }
     }
   }
 
@@ -76,8 +79,9 @@ class Reader {
 
   [[nodiscard]] std::vector<std::string> dimensionsOf(const toml::node& node) const {
     std::vector<std::string> formulas;
-    for (const toml::node* item : itemsOf(node))
+    for (const toml::node* item : itemsOf(node)) {
       std::ranges::move(splitDimensions(formulaOf(*item)), std::back_inserter(formulas));
+    }
     if (formulas.empty() || formulas.size() > 3) reject(node.source(), "this needs one to three dimensions");
     return formulas;
   }
@@ -108,8 +112,9 @@ class Reader {
   }
 
   void readSliders(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"blocks", "threads"}))
+    for (const auto& [key, value] : tableOf(node, {"blocks", "threads"})) {
       (key == "blocks" ? file_.gridRange : file_.blockRange) = rangeOf(value);
+    }
   }
 
   void readArguments(const toml::node& node, LaunchSpec& launch) const {
@@ -125,11 +130,13 @@ class Reader {
   }
 
   void readTotal(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"buffer", "combine"}))
+    for (const auto& [key, value] : tableOf(node, {"buffer", "combine"})) {
       (key == "buffer" ? file_.totalBuffer : file_.totalCombine) = textOf(value);
+    }
     const std::string& combine = file_.totalCombine;
-    if (combine != "sum" && combine != "max" && combine != "min")
+    if (combine != "sum" && combine != "max" && combine != "min") {
       reject(node.source(), "combine must be sum, max or min");
+    }
   }
 
   void readParameter(const toml::node& node, ParameterSpec& parameter) const {
@@ -189,13 +196,15 @@ class Reader {
       for (const auto& [key, value] : tableOf(*item, {"label", "variant", "grid", "block", "set"})) {
         if (key == "label") suggestion.label = textOf(value);
         if (key == "variant") suggestion.variant = textOf(value);
-        if (key == "grid" || key == "block")
+        if (key == "grid" || key == "block") {
           (key == "grid" ? suggestion.grid : suggestion.block) =
               fmt::format("{}", fmt::join(dimensionsOf(value), ", "));
-        if (key == "set")
+        }
+        if (key == "set") {
           forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
             suggestion.settings[name] = formulaOf(entry);
           });
+        }
       }
       if (suggestion.label.empty()) reject(item->source(), "this needs a label");
     }

@@ -206,8 +206,9 @@ void DebugInfo::collectScope(const Entry& entry, uint32_t parent, DebugFunction&
     if (child->tag != Tag::Variable && child->tag != Tag::FormalParameter) continue;
     DebugVariable variable = describeVariable(*child);
     variable.scope = scope;
-    if (variable.name.empty() || variable.name.starts_with("__") || variable.name.starts_with(kSharedTypeWitness))
+    if (variable.name.empty() || variable.name.starts_with("__") || variable.name.starts_with(kSharedTypeWitness)) {
       continue;
+    }
     function.variables.push_back(std::move(variable));
   }
 }

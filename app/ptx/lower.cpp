@@ -212,8 +212,9 @@ void Lowering::lowerBranch(Instance& instance, uint32_t block, const Statement& 
   const ProgramBuilder::Label label = labelFor(instance, target);
   if (!statement.guard) return builder_.jump(label);
   const Operand predicate = operandOf(instance, *statement.guard);
-  if (builder_.origin().library || statement.guard->kind != Term::Kind::Register)
+  if (builder_.origin().library || statement.guard->kind != Term::Kind::Register) {
     return builder_.jumpIf(predicate, label);
+  }
 
   // The compiler writes `if (c)` as `not.pred` and a jump past the body.
   const Statement* definition = plan.soleDefinition(statement.guard->index());

@@ -9,11 +9,13 @@ namespace warpwalk::ptx {
 void Lowering::lowerCall(Instance& instance, const Statement& statement) {
   const CallParts call(statement);
   const auto declared = [](const Term& term) { return term.kind == Term::Kind::Declared; };
-  if (!std::ranges::all_of(call.arguments, declared) || !std::ranges::all_of(call.results, declared))
+  if (!std::ranges::all_of(call.arguments, declared) || !std::ranges::all_of(call.results, declared)) {
     unsupported(statement);
+  }
   if (call.callee.name == "vprintf") return lowerPrint(instance, call);
-  if (call.callee.name == "__assertfail")
+  if (call.callee.name == "__assertfail") {
     return builder_.stop(SiteKind::Trap, constantString(instance, call.arguments.at(0)));
+  }
 
   const std::vector<const Function*> callees = calleesOf(module_, instance.plan.function, call);
   if (call.callee.kind != Term::Kind::Register) {
@@ -128,8 +130,9 @@ void Lowering::callRecursively(Instance& caller, Instance& callee, const CallPar
 
   for (size_t i = 0; i < saved.size(); ++i) {
     Operand value = Operand::ofRegister(saved[i]);
-    if (builder_.bytesOf(saved[i]) == 1)
+    if (builder_.bytesOf(saved[i]) == 1) {
       value = builder_.compute("selp.b16", 2, {Operand::ofInteger(1), Operand::ofInteger(0), value});
+    }
     builder_.emit(
         {.op = Op::StoreFrame, .mnemonic = fmt::format("st.b{}", width(i)), .inputs = {top, value}, .offset = slot(i)});
   }
@@ -190,8 +193,9 @@ void Lowering::lowerPrint(Instance& instance, const CallParts& call) {
   }
   builder_.mark(SiteKind::Print, format);
   // The device's printf returns the number of arguments.
-  for (const Term& result : call.results)
+  for (const Term& result : call.results) {
     builder_.copy(wordsOf(instance, result.index())[0], Operand::ofInteger(count));
+  }
 }
 
 }  // namespace warpwalk::ptx

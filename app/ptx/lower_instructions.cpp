@@ -172,8 +172,9 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
     return builder_.computeInto(result, "setp.eq.u64", {tag, Operand::ofInteger(static_cast<uint64_t>(space))});
   }
   // An address in any other space is already a generic one.
-  if (statement.is("cvta") && isShared(statement))
+  if (statement.is("cvta") && isShared(statement)) {
     instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], !mnemonic.has("to"));
+  }
   if (statement.is("cvta") && builder_.bytesOf(result) != 8) unsupported(statement);
   if (statement.is("cvta")) instruction.mnemonic = "mov.b64";
 
@@ -189,8 +190,9 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
   const bool copies =
       instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
   const bool widens = statement.mnemonic == "cvt.u64.u32" && constantOf(instruction.inputs[0]) <= UINT32_MAX;
-  if (copies || widens || statement.is("add") || statement.is("or"))
+  if (copies || widens || statement.is("add") || statement.is("or")) {
     trackValue(result, instruction.inputs[0], (copies || widens) && once);
+  }
 
   if (mnemonic.has("approx") || mnemonic.has("full")) {
     return builder_.emit(std::move(instruction), {.kind = SiteKind::Opaque, .columns = 1});

@@ -20,16 +20,18 @@ const std::vector<uint32_t>& Lowering::wordsOf(Instance& instance, uint32_t decl
   std::vector<uint32_t>& words = instance.storage[declaration].words;
   const Declaration& declared = instance.plan.function.declarations[declaration];
   const uint32_t wordBytes = declared.alignment >= 8 ? 8 : 4;
-  while (words.size() * wordBytes < std::max<uint64_t>(declared.bytes, 1))
+  while (words.size() * wordBytes < std::max<uint64_t>(declared.bytes, 1)) {
     words.push_back(builder_.newRegister(wordBytes));
+  }
   return words;
 }
 
 void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words, int64_t offset, PtxType type,
                              bool once) {
   const uint32_t wordBytes = builder_.bytesOf(words[0]);
-  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size())
+  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size()) {
     unsupported("a packed parameter");
+  }
   Operand value = Operand::ofRegister(words[offset / wordBytes]);
   if (type.bytes < wordBytes) {
     value = builder_.compute(fmt::format("bfe.{}{}", type.isSigned() ? 's' : 'u', 8 * wordBytes), wordBytes,
@@ -41,8 +43,9 @@ void Lowering::loadFromWords(uint32_t result, const std::vector<uint32_t>& words
 
 void Lowering::storeToWords(const std::vector<uint32_t>& words, int64_t offset, Operand value, PtxType type) {
   const uint32_t wordBytes = builder_.bytesOf(words[0]);
-  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size())
+  if (type.bytes > wordBytes || static_cast<uint64_t>(offset) / wordBytes >= words.size()) {
     unsupported("a packed parameter");
+  }
   const uint32_t word = words[offset / wordBytes];
   trackValue(word, value, type.bytes == wordBytes);
   if (type.bytes == wordBytes) return builder_.copy(word, value);
@@ -67,8 +70,9 @@ uint64_t Lowering::allocateLocal(Array array, uint32_t alignment) {
   Program& program = builder_.program();
   array.space = Space::Local;
   array.offset = alignUp(localTop_, alignment);
-  if (array.offset + array.bytes > kMostLocalBytes)
+  if (array.offset + array.bytes > kMostLocalBytes) {
     unsupported("more than CUDA's 512 KiB of local memory for a thread");
+  }
   localTop_ = static_cast<uint32_t>(array.offset + array.bytes);
   program.localBytes = std::max(program.localBytes, alignUp(localTop_, kFrameAlignment));
   return baseOf(Space::Local, append(program.localArrays, std::move(array)));
@@ -138,8 +142,9 @@ void Lowering::allocateLocals(Instance& instance) {
     // Each variable in a frame gets a range of its own, so that an index beyond it is caught and names it.
     for (size_t i = 0; i < instance.variables.size() && !plan.recursive; ++i) {
       const DebugVariable& source = plan.debug->variables[i];
-      if (instance.variables[i] == kNone || source.places.empty() || source.places[0].symbol != declaration.name)
+      if (instance.variables[i] == kNone || source.places.empty() || source.places[0].symbol != declaration.name) {
         continue;
+      }
       if (source.places[0].offset + source.type.bytes() > bytes) continue;
       const uint64_t offset =
           program.localArrays[arrayIndexOf(storage.address->value)].offset + source.places[0].offset;
@@ -170,13 +175,15 @@ uint64_t Lowering::sharedAddress(const Declaration& declaration) {
   Array array = arrayOf(module_, declaration);
   array.dynamic = declaration.external;
   if (!array.dynamic) {
-    if (declaration.bytes > uint64_t{1} << 24)
+    if (declaration.bytes > uint64_t{1} << 24) {
       unsupported(fmt::format("the {} bytes of the shared array {}", declaration.bytes, array.name));
+    }
     array.offset = alignUp(program.staticSharedBytes, declaration.alignment);
     program.staticSharedBytes = static_cast<uint32_t>(array.offset + array.bytes);
   }
-  if (program.sharedArrays.size() == kMostSharedArrays)
+  if (program.sharedArrays.size() == kMostSharedArrays) {
     unsupported(fmt::format("more than {} shared arrays", kMostSharedArrays));
+  }
   return known->second = uint64_t{append(program.sharedArrays, std::move(array)) + 1} << kShortRangeBits;
 }
 

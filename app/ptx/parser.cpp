@@ -239,8 +239,9 @@ class Parser {
 
   [[nodiscard]] const Term* lookUp(std::string_view name, uint32_t scope) const {
     for (; scope != kNone; scope = scopes_[scope].parent) {
-      if (const auto found = scopes_[scope].names.find(name); found != scopes_[scope].names.end())
+      if (const auto found = scopes_[scope].names.find(name); found != scopes_[scope].names.end()) {
         return &found->second;
+      }
     }
     return nullptr;
   }

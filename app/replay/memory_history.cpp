@@ -60,8 +60,9 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
   }
   const auto [entry, added] = live.try_emplace(key);
   Contents& contents = entry->second;
-  if (added)
+  if (added) {
     contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.memory[launch_][arrayIndexOf(address)];
+  }
   if (site.kind != SiteKind::Load) {
     contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn],
                    site.bytes);

@@ -63,9 +63,10 @@ std::string elementsText(const Replay& replay, uint64_t range, const std::set<in
   if (array == nullptr) return "memory that is in no array";
   const int64_t first = *elements.begin();
   const int64_t last = *elements.rbegin();
-  if (first == last)
+  if (first == last) {
     return replay.map().nameAt(((range + kFirstRange) << kRangeBits) + first * array->element.size,
                                array->element.size);
+  }
   const bool flat = array->space == Space::Global || array->shape.size() < 2;
   if (flat && last - first + 1 == std::ssize(elements)) return fmt::format("{}[{}..{}]", array->name, first, last);
   return fmt::format("{} of {}", counted(elements.size(), "element"), array->name);
@@ -117,10 +118,12 @@ std::string describeAccess(const Replay& replay, uint32_t step, const Site& site
                                                                     : site.kind == SiteKind::Store ? "write"
                                                                                                    : "update"),
                                  listed(places));
-  if (allShared)
+  if (allShared) {
     text += replay.launch().blockCount() > 1 ? " in the shared memory of their own block" : " in shared memory";
-  if (site.kind == SiteKind::Atomic)
+  }
+  if (site.kind == SiteKind::Atomic) {
     text += fmt::format(" with an atomic {}, which lets one thread at a time change an element", site.text);
+  }
   if (const auto stride = site.kind == SiteKind::Atomic ? std::nullopt : strideOf(replay, step)) {
     const Launch& launch = replay.launch();
     const bool wholeGrid = *stride > 1 && static_cast<uint64_t>(*stride) == uint64_t{launch.grid.x} * launch.block.x &&
@@ -191,11 +194,13 @@ std::string describeStatement(const Replay& replay, uint32_t step) {
 }
 
 std::string describeCollective(uint64_t threads, const std::string& mnemonic) {
-  if (mnemonic.starts_with("shfl"))
+  if (mnemonic.starts_with("shfl")) {
     return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
+  }
   if (mnemonic.starts_with("bar")) return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
-  if (mnemonic.starts_with("vote"))
+  if (mnemonic.starts_with("vote")) {
     return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
+  }
   if (mnemonic.starts_with("activemask")) return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
   return threadsDo(threads, "share") + " a value with the other lanes of the same warp.";
 }
@@ -227,8 +232,9 @@ std::string indexCaption(const Replay& replay, const Sample& sample) {
   for (const uint32_t node : graph.namesIn(sample.trace->moments[sample.moment].address)) {
     const uint32_t variable = graph[node].variable;
     if (variable != kNone && !replay.program().variables[variable].argument &&
-        graph[node].value.type != Scalar::Pointer)
+        graph[node].value.type != Scalar::Pointer) {
       parts.push_back(sample.setting(node));
+    }
   }
   parts.resize(std::min<size_t>(parts.size(), 2));
   return fmt::format("{}", fmt::join(parts, " "));
@@ -252,8 +258,9 @@ std::string outcomeCaption(const Sample& sample) {
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
   std::map<std::pair<uint32_t, uint32_t>, LaneMask> lanes;
-  for (const Piece& piece : replay.timeline().piecesOf(step))
+  for (const Piece& piece : replay.timeline().piecesOf(step)) {
     lanes[{replay.eventOf(piece).block, replay.eventOf(piece).warp}] |= piece.lanes;
+  }
   uint64_t threads = 0;
   for (const auto& [warp, mask] : lanes) threads += laneCount(mask);
   return threads;
@@ -263,22 +270,29 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   const LaunchRecord& record = replay.record();
   const Launch& launch = replay.launch();
   if (record.refused) return "CUDA refuses this launch. No thread runs, and the arrays stay as they were.";
-  if (step == 0)
+  if (step == 0) {
     return fmt::format("{} of {} {} ready. Nothing has run yet.", counted(launch.blockCount(), "block"),
                        counted(launch.threadsPerBlock(), "thread"), launch.blockCount() == 1 ? "is" : "are");
+  }
   const Site* site = replay.siteOf(step);
-  if (site == nullptr && record.end != RunEnd::Finished)
+  if (site == nullptr && record.end != RunEnd::Finished) {
     return "The run was stopped before its end. The arrays show what it left.";
-  if (site == nullptr)
+  }
+  if (site == nullptr) {
     return record.truncated ? "The steps from here on were not kept. The arrays show the final memory."
                             : "Every thread has finished. The arrays show the final memory.";
+  }
   std::string text = describeAction(replay, step, *site);
   const uint32_t pass = replay.timeline().steps()[step].pass;
+  if (record.keptBlocks.size() < launch.blockCount()) {
+    text += fmt::format(" That counts only the {} kept.", counted(record.keptBlocks.size(), "block"));
+  }
   if (pass == kNone || site->kind == SiteKind::Stalled) return text;
   if (text.starts_with("The ")) text[0] = 't';
   int loops = 0;
-  for (uint32_t loop = site->loop; loop != kNone; loop = replay.program().loops[loop].parent)
+  for (uint32_t loop = site->loop; loop != kNone; loop = replay.program().loops[loop].parent) {
     loops += replay.program().loops[loop].library ? 0 : 1;
+  }
   return fmt::format("Pass {} of the {}loop: {}", pass, loops > 1 ? "inner " : "", text);
 }
 

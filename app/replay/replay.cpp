@@ -35,8 +35,9 @@ std::optional<uint32_t> Replay::stepOf(const Finding& finding) const {
   for (const Piece& piece : timeline_.piecesOf(finding.witness)) {
     const Event& event = eventOf(piece);
     if (event.site != finding.site) continue;
-    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address)
+    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address) {
       return piece.step;
+    }
   }
   return std::nullopt;
 }

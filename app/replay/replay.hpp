@@ -39,8 +39,9 @@ class Replay {
   template <class Visit>
   void forEachLane(uint32_t step, Visit visit) const {
     for (const Piece& piece : timeline_.piecesOf(step)) {
-      for (const uint32_t lane : Lanes{piece.lanes})
+      for (const uint32_t lane : Lanes{piece.lanes}) {
         visit(eventOf(piece), lane, record_.log.wordsOf(eventOf(piece), lane));
+      }
     }
   }
 

@@ -79,8 +79,9 @@ class Tracer {
     std::vector<uint32_t> inputs;
     inputs.reserve(instruction.inputs.size());
     for (const Operand& input : instruction.inputs) inputs.push_back(nodeOf(input, type));
-    for (const uint32_t result : instruction.results)
+    for (const uint32_t result : instruction.results) {
       nodeOfRegister_[result] = graph_.addComputed(instruction, inputs, runner_.valueOf(result));
+    }
   }
 
   /// Values that come from outside the thread's own arithmetic, such as a shuffle's.
@@ -90,8 +91,9 @@ class Tracer {
     for (const uint32_t result : instruction.results) {
       Value value{typeOf(instruction).scalar(), runner_.valueOf(result)};
       if (sent != kNone && sizeOf(graph_[sent].value.type) == 4) value.type = graph_[sent].value.type;
-      if (sizeOf(value.type) != program_.registerBytes[result])
+      if (sizeOf(value.type) != program_.registerBytes[result]) {
         value.type = PtxType{PtxType::Kind::Signed, program_.registerBytes[result]}.scalar();
+      }
       nodeOfRegister_[result] = graph_.add({.value = value});
     }
     if (logged && !instruction.results.empty()) trace_.moments.back().value = nodeOfRegister_[instruction.results[0]];
@@ -101,8 +103,9 @@ class Tracer {
     uint32_t& result = nodeOfRegister_[instruction.inputs.at(0).index()];
     Node call{Node::Kind::Call, result != kNone ? graph_[result].value : Value{}, instruction.mnemonic};
     // An operator or a conversion of a toolkit type has no name that the learner wrote.
-    if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator"))
+    if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator")) {
       return;
+    }
     for (size_t i = 1; i < instruction.inputs.size(); ++i) {
       call.operands[i - 1] = nodeOf(instruction.inputs[i], {});
       if (call.operands[i - 1] == kNone) return;
@@ -168,8 +171,9 @@ class Tracer {
         // A value that is copied in pieces is assigned once, with its last piece.
         std::vector<ThreadTrace::Assignment>& all = trace_.assignments;
         if (bytes < sizeOf(type) && !all.empty() && graph_[all.back().node].variable == index &&
-            graph_[all.back().node].address == start)
+            graph_[all.back().node].address == start) {
           all.pop_back();
+        }
         nodeInFrame_[start] = assign(instruction, {Node::Kind::Named,
                                                    value,
                                                    cellName(array, cell),
@@ -200,8 +204,9 @@ class Tracer {
     const uint32_t node = graph_.add(std::move(variable));
     uint32_t moment = size32(trace_.moments);
     if (instruction.completesSite && moment > 0 &&
-        program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line)
+        program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line) {
       --moment;
+    }
     trace_.assignments.push_back({node, moment, instruction.line, !instruction.library});
     return node;
   }
@@ -226,8 +231,9 @@ ThreadTrace::ThreadTrace(const LaunchRecord& record, const cpu::Code& code, cons
   events.resize(std::min(events.size(), limit));
   cpu::ThreadRunner runner(record.launch, code, map, record.log, events, thread);
   Tracer tracer(record, map, runner, thread, *this);
-  while (const auto executed = runner.next())
+  while (const auto executed = runner.next()) {
     tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
+  }
   departed = runner.departed();
 }
 

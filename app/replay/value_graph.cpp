@@ -63,8 +63,9 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vect
     return inputs.size() == 2 && nodes_[inputs[1]].kind == Kind::Number && nodes_[inputs[1]].value.bits == wanted;
   };
   if (instruction.mnemonic == "and.b16" && isConstant(0xff) && nodes_[inputs[0]].value.bits == bits) return inputs[0];
-  if (base == "setp" && mnemonic.has("ne") && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool)
+  if (base == "setp" && mnemonic.has("ne") && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool) {
     return inputs[0];
+  }
   if (base == "fma" && inputs.size() == 3) {
     const uint32_t product = add({Kind::Operation, node.value, "*", {inputs[0], inputs[1], kNone}});
     return add({Kind::Operation, node.value, "+", {product, inputs[2], kNone}});

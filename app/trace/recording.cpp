@@ -59,8 +59,9 @@ std::string launchText(const Recording& recording, uint32_t index) {
   for (std::string& formula : grid) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
       const std::string name = fmt::format("blockDim.{}", "xyz"[axis]);
-      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;)
+      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;) {
         formula.replace(at, name.size(), fmt::to_string(launch.block[axis]));
+      }
     }
   }
   return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(grid, launch.grid),

@@ -26,8 +26,9 @@ Position PositionTracker::step(Position from, uint32_t site) {
   uint32_t context = from.context;
   while (!loopHolds(contexts_[context].loop, site)) context = contexts_[context].parent;
   const Context common = contexts_[context];
-  if (common.loop != kNone && site <= from.site)
+  if (common.loop != kNone && site <= from.site) {
     context = child(common.parent, common.loop, common.site, common.pass + 1);
+  }
   return {enterLoops(context, program_.sites[site].loop), site};
 }
 

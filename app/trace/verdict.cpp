@@ -32,12 +32,16 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
       sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
                                       recording.buffers[total->buffer].name, total->value->text(),
                                       total->expected.text()));
-    } else if (!recording.serialName.empty()) {
-      sentences.emplace_back("The result matches the serial version.");
     }
+    std::vector<std::string> compared;
+    for (size_t i = 0; i < recording.buffers.size(); ++i) {
+      if (recording.roles[i].expected) compared.push_back(recording.buffers[i].name);
+    }
+    if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
   }
-  if (recording.serialName.empty())
+  if (recording.serialName.empty()) {
     sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
+  }
   sentences.emplace_back("Races are not checked.");
   return sentences;
 }

@@ -20,9 +20,10 @@ Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour own
     const Point reach = Point{1, 1} * (std::min(rect.width, rect.height) / 6);
     const Point centre = rect.centre() - Point{0, rect.height >= 34 ? 5.0F : 0};
     for (const float side : {1.0F, -1.0F}) {
-      if (touched)
+      if (touched) {
         Canvas::line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y},
                      look.now ? theme.ink : theme.text, 2);
+      }
     }
     return look.now ? theme.ink : theme.text;
   }
@@ -30,13 +31,14 @@ Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour own
     Canvas::fill(rect, look.now ? owner : mix(theme.well, owner, kEarlierTint), rounding);
     const float corner = std::min(rect.height / 3.2F, 13.0F);
     const Point top{rect.right() - 1.5F, rect.y + 1.5F};
-    if (look.written && rect.height >= 10)
+    if (look.written && rect.height >= 10) {
       Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, look.now ? theme.ink : owner);
+    }
     if (!look.defined) Canvas::outline(rect, theme.bad, rounding, 2);
     return look.now ? theme.ink : theme.text;
   }
   if (rect.height < 10 || (rect.height < 22 && !look.defined)) {
-    Canvas::fill(rect, look.defined ? theme.controlHover : mix(theme.panel, theme.control, 0.55F));
+    Canvas::fill(rect, look.defined ? theme.line : theme.control);
   } else if (look.defined) {
     Canvas::fill(rect, theme.well, rounding);
     Canvas::outline(rect, theme.line, rounding);
@@ -72,8 +74,9 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
                      colour, 1.3F);
       const Rect label{left.x, y - 17, right - left.x, 15};
       const TextStyle style{Face::Plain, 14, colour, Align::Centre};
-      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12))
+      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12)) {
         scene.canvas.textIfFits(label, fmt::to_string(bracket.pass), style, 12);
+      }
       first = last + 1;
     }
   }
@@ -84,8 +87,9 @@ bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell, 
   const bool isFinal = box.shows == ArrayBox::Shows::Final ||
                        (box.shows == ArrayBox::Shows::Now && step == scene.replay.timeline().lastStep());
   if (!isFinal || box.key.block != kNone || scene.replay.launchIndex() + 1 != recording.launches.size() ||
-      !recording.hasErrors())
+      !recording.hasErrors()) {
     return false;
+  }
   const auto& contents = recording.roles[box.key.range / kRangesPerIndex].expected;
   const auto expected = contents ? contents->cell(*box.array, cell) : std::nullopt;
   const auto actual = valueIn(scene.replay, box, cell, step);
@@ -115,8 +119,9 @@ void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellL
     const Colour ink =
         paintCell(theme, rect, look, look.latest != nullptr ? theme.ofBlock(look.latest->thread.block) : 0, ghost);
     const int64_t cell = box.cellOf(slot);
-    if (!ghost && differsFromExpected(scene, box, cell, step))
+    if (!ghost && differsFromExpected(scene, box, cell, step)) {
       Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
+    }
     if (rect.height < kSmallestText + 2 || box.bin > 1) continue;
     if (canvas.log != nullptr && box.shows == ArrayBox::Shows::Now && !ghost) {
       canvas.noteTarget(
@@ -133,14 +138,16 @@ void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellL
       const std::string who = look.latest == nullptr ? ""
                               : look.several         ? "many"
                                                      : fmt::format("t{}", look.latest->thread.thread);
-      if (scene.replay.launch().block.rank() == 1)
+      if (scene.replay.launch().block.rank() == 1) {
         canvas.textIfFits(below, who, {Face::Code, 13, ink, Align::Centre}, kSmallestText);
+      }
       if (who.empty() || scene.replay.launch().block.rank() > 1) room = rect.inset(2, 0);
     }
-    if (!ghost)
+    if (!ghost) {
       paintValue(canvas, room, valueIn(scene.replay, box, cell, step),
                  {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
                   Align::Centre});
+    }
   }
 
   const auto& lit = scene.highlight.cells;
@@ -155,8 +162,9 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
   const Canvas& canvas = scene.canvas;
   const Colour behind = box.key.block == kNone ? canvas.theme.panel : canvas.theme.well;
   Rect label = box.label.moved(scene.origin);
-  if (!box.title.empty())
+  if (!box.title.empty()) {
     label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21, canvas.theme.text}, behind), 8);
+  }
   canvas.label(label, box.note, {Face::Plain, 16, canvas.theme.faint}, behind);
 }
 

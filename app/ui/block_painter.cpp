@@ -26,8 +26,9 @@ void paintCaption(const Canvas& canvas, Rect room, const replay::ThreadCaption& 
     canvas.textIfFits(room, caption.second.substr(equals), style, 11);
     if (canvas.textIfFits(first, caption.second.substr(0, equals), style, 11)) return;
   }
-  if (!canvas.textIfFits(first, caption.first, style, 11))
+  if (!canvas.textIfFits(first, caption.first, style, 11)) {
     canvas.textIfFits(first, caption.first.substr(0, caption.first.find(' ')), style, 11);
+  }
 }
 
 void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
@@ -45,8 +46,9 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
                : activity == Activity::Waiting ? theme.controlHover
                                                : theme.control,
                rounding);
-  if (scene.highlight.threads.contains(thread))
+  if (scene.highlight.threads.contains(thread)) {
     Canvas::outline(rect.inset(-1), theme.text, rounding, rect.height < 14 ? 1.5F : 3);
+  }
   if (rect.height < 13) return;
 
   const Colour ink = acts ? theme.ink : ready ? theme.text : theme.faint;
@@ -65,8 +67,9 @@ void paintGate(const Scene& scene, const BlockBox& box) {
   const Site* site = scene.replay.siteOf(scene.step);
   const auto inBlock = [&](const replay::Piece& piece) { return scene.replay.eventOf(piece).block == box.block; };
   if (site == nullptr || site->kind != SiteKind::Barrier ||
-      std::ranges::none_of(scene.replay.timeline().piecesOf(scene.step), inBlock))
+      std::ranges::none_of(scene.replay.timeline().piecesOf(scene.step), inBlock)) {
     return;
+  }
   const Canvas& canvas = scene.canvas;
   const Rect gate = box.gate.moved(scene.origin);
   const bool labelled = gate.height > 20;
@@ -74,8 +77,9 @@ void paintGate(const Scene& scene, const BlockBox& box) {
   const float open = bar.width / 2 * (1 - scene.progress);
   Canvas::fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
   Canvas::fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  if (labelled && scene.progress >= 1)
+  if (labelled && scene.progress >= 1) {
     canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
+  }
 }
 
 }  // namespace
@@ -86,8 +90,9 @@ void paintBlock(const Scene& scene, const BlockBox& box) {
   const Rect frame = box.frame.moved(scene.origin);
   Canvas::fill(frame, canvas.theme.well, 9);
   Canvas::outline(frame, colour, 9, 1.5F);
-  for (uint32_t thread = 0; thread < box.threads.count; ++thread)
+  for (uint32_t thread = 0; thread < box.threads.count; ++thread) {
     paintThread(scene, {box.block, thread}, box.threads.boxOf(thread).moved(scene.origin));
+  }
   paintGate(scene, box);
 }
 

@@ -131,12 +131,14 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
   while (!words.empty()) {
     const std::string_view whole = words.substr(0, words.find('\n'));
     const char* end = whole.data();
-    if (!whole.empty())
+    if (!whole.empty()) {
       fontOf(style.face)->CalcTextSizeA(style.size, width, 0, whole.data(), whole.data() + whole.size(), &end);
+    }
     auto length = static_cast<size_t>(end - whole.data());
     // Break at the last space that fits, or else in the word.
-    if (const size_t space = whole.rfind(' ', length); length < whole.size() && space != whole.npos && space > 0)
+    if (const size_t space = whole.rfind(' ', length); length < whole.size() && space != whole.npos && space > 0) {
       length = space;
+    }
     if (length == 0) length = whole.size();
     lines.push_back(whole.substr(0, length));
     words.remove_prefix(length);
@@ -146,8 +148,9 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
 }
 
 void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter) const {
-  for (const std::string_view each : wrap(words, style, room.width))
+  for (const std::string_view each : wrap(words, style, room.width)) {
     text(room.takeTop(style.size * kLineSpacing), each, style);
+  }
   room.takeTop(gapAfter);
 }
 
@@ -215,8 +218,9 @@ void Canvas::scrolling(Rect rect, const char* name, const std::function<void(Rec
 
 void Canvas::scrollIntoView(Rect rect) {
   const Rect visible = clipRect();
-  if (rect.y < visible.y || rect.bottom() > visible.bottom())
+  if (rect.y < visible.y || rect.bottom() > visible.bottom()) {
     ImGui::SetScrollY(ImGui::GetScrollY() + rect.centre().y - visible.centre().y);
+  }
 }
 
 std::optional<Point> Canvas::pointer() {

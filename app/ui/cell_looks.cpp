@@ -3,8 +3,9 @@
 namespace warpwalk::ui {
 
 std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
-  if (box.shows == ArrayBox::Shows::Expected)
+  if (box.shows == ArrayBox::Shows::Expected) {
     return replay.recording().roles[box.key.range / kRangesPerIndex].expected->cell(*box.array, cell);
+  }
   return replay.memory()
       .cellAt(box.key, cell, box.shows == ArrayBox::Shows::Final ? replay.timeline().lastStep() : step)
       .value;
@@ -13,8 +14,9 @@ std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, 
 std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box, uint32_t step) {
   if (box.shows == ArrayBox::Shows::Final) step = replay.timeline().lastStep();
   std::vector<CellLook> looks(box.cells.count);
-  for (uint32_t slot = 0; slot < looks.size(); ++slot)
+  for (uint32_t slot = 0; slot < looks.size(); ++slot) {
     looks[slot].defined = !box.isGhost(slot) && valueIn(replay, box, box.cellOf(slot), step);
+  }
   if (box.shows == ArrayBox::Shows::Expected) return looks;
 
   for (const replay::Touch& touch : replay.memory().touchesOf(box.key)) {

@@ -30,16 +30,18 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
       if (canvas.clickable(card, fmt::format("finding {}", i))) frame.session.showFinding(finding);
       if (ImGui::IsItemHovered()) Canvas::outline(card, theme.line, 5);
     }
-    for (const std::string& sentence : assurancesOf(recording))
+    for (const std::string& sentence : assurancesOf(recording)) {
       canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
+    }
     if (record.plainMilliseconds) canvas.paragraph(room, plainTimeText(record), {Face::Plain, 16, theme.soft}, 4);
     if (record.output.empty()) return;
     room.takeTop(6);
     canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
     canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes), {Face::Code, 16, theme.text},
                      0);
-    if (record.output.size() > kShownOutputBytes)
+    if (record.output.size() > kShownOutputBytes) {
       canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, 16, theme.faint});
+    }
   });
 }
 

@@ -22,8 +22,9 @@ namespace {
 /// library that is already loaded wins, so this loads the system's. NVIDIA's driver has no such twin.
 void preferSystemDriver() {
   for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-    for (const char* library : {"libGLX_mesa.so.0", "libEGL_mesa.so.0"})
+    for (const char* library : {"libGLX_mesa.so.0", "libEGL_mesa.so.0"}) {
       dlopen(fmt::format("{}/{}", folder, library).c_str(), RTLD_LAZY);
+    }
   }
 }
 
@@ -46,8 +47,9 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
   glfwInitHint(GLFW_PLATFORM, !visible                            ? GLFW_PLATFORM_NULL
                               : std::getenv("DISPLAY") != nullptr ? GLFW_PLATFORM_X11
                                                                   : GLFW_ANY_PLATFORM);
-  if (glfwInit() == GLFW_FALSE)
+  if (glfwInit() == GLFW_FALSE) {
     failWithReason("there is no display for a window (check, explain, record and render need none)");
+  }
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -64,8 +66,9 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
   window_ = glfwCreateWindow(visible ? width : 16, visible ? height : 16, "warpwalk", nullptr, nullptr);
   if (window_ == nullptr) failWithReason("OpenGL 3.3 is not available");
   glfwMakeContextCurrent(window_);
-  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0)
+  if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) {
     failWithReason("OpenGL could not be loaded");
+  }
 
   ImGui::CreateContext();
   ImGui_ImplOpenGL3_Init("#version 330");

@@ -12,8 +12,9 @@ void addCells(const replay::Replay& replay, const Event& event, const uint64_t* 
   if (array == nullptr) return;
   const auto key = replay::ArrayKey::at(words[kAddressColumn], event.block);
   const int64_t last = replay::cellAtAddress(*array, words[kAddressColumn] + site.bytes - 1);
-  for (int64_t cell = replay::cellAtAddress(*array, words[kAddressColumn]); cell <= last; ++cell)
+  for (int64_t cell = replay::cellAtAddress(*array, words[kAddressColumn]); cell <= last; ++cell) {
     cells.insert({key, cell});
+  }
 }
 
 }  // namespace

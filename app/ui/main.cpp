@@ -25,8 +25,9 @@ engine::WindowJob savedPlace() {
     engine::WindowJob place = engine::windowJobFromJson(readFile(placeFile()));
     const std::string& target = place.request.target;
     if (lesson::isRecording(target) ? fs::exists(target)
-                                    : fs::exists(lesson::openTarget(target, place.request.variant).source))
+                                    : fs::exists(lesson::openTarget(target, place.request.variant).source)) {
       return place;
+    }
     return {.request = {kFirstLesson}};
   } catch (const std::exception&) {
     return {.request = {kFirstLesson}};
@@ -57,8 +58,9 @@ void openWindow(engine::WindowJob job) {
   std::string saved;
   for (auto previous = Clock::now(), awakeSince = previous; !host.closing();) {
     const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
-    if (idle && std::exchange(saved, engine::toJson(session.place())) != engine::toJson(session.place()))
+    if (idle && std::exchange(saved, engine::toJson(session.place())) != engine::toJson(session.place())) {
       savePlace(session.place());
+    }
     GraphicsHost::takeInput(idle);
     const auto now = Clock::now();
     if (idle) previous = now;
@@ -77,10 +79,12 @@ void renderPicture(const engine::WindowJob& job) {
     session.update(0);
   }
   if (!session.error().empty()) throw Error(session.error());
-  if (session.replay()->launchIndex() != job.launch)
+  if (session.replay()->launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, session.replay()->launchIndex());
-  if (job.step != kNone && job.step > session.playback.lastStep())
+  }
+  if (job.step != kNone && job.step > session.playback.lastStep()) {
     fail("there is no step {}: the last is {}", job.step, session.playback.lastStep());
+  }
   MainWindow window(session, job.light);
   // Panels learn their sizes in the first frame, and scroll in the second.
   for (int frame = 0; frame < 4; ++frame) window.drawFrame(host.pixels(), 0);

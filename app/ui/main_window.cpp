@@ -48,17 +48,20 @@ void MainWindow::takeKeys() {
   const auto pressed = [](auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); };
   const bool shift = ImGui::GetIO().KeyShift;
   const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown))
+  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) {
     shift ? playback.seek(playback.step() + leap) : playback.forward();
-  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp))
+  }
+  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) {
     shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : playback.back();
+  }
   if (pressed(ImGuiKey_Home)) playback.seek(0);
   if (pressed(ImGuiKey_End)) playback.seek(kNone);
   if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
   if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
   // By character, since keyboards differ in where these two are.
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters)
+  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
     playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
+  }
   if (pressed(ImGuiKey_L)) topBar_.openLessons();
   if (pressed(ImGuiKey_R)) session_.change(session_.request());
   if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) topBar_.editNext();

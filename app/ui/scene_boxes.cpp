@@ -30,8 +30,9 @@ std::optional<uint32_t> Lattice::slotAt(Point point) const {
 uint32_t ArrayBox::slotOf(int64_t cell) const {
   const auto inside = static_cast<int64_t>(array->cellCount());
   if (cell < 0) return static_cast<uint32_t>(std::max<int64_t>(ghostsBefore + cell / bin, 0));
-  if (cell >= inside)
+  if (cell >= inside) {
     return static_cast<uint32_t>(std::min<int64_t>(cells.count - ghostsAfter + (cell - inside) / bin, cells.count - 1));
+  }
   const auto index = static_cast<uint32_t>(cell);
   return ghostsBefore +
          (rowLength == 0 ? index / bin : index / rowLength / bin * cells.columns + index % rowLength / bin);
@@ -39,8 +40,9 @@ uint32_t ArrayBox::slotOf(int64_t cell) const {
 
 int64_t ArrayBox::cellOf(uint32_t slot) const {
   const int64_t index = int64_t{slot} - ghostsBefore;
-  if (slot >= cells.count - ghostsAfter)
+  if (slot >= cells.count - ghostsAfter) {
     return static_cast<int64_t>(array->cellCount()) + int64_t{slot - (cells.count - ghostsAfter)} * bin;
+  }
   return (rowLength == 0 || index < 0 ? index : index / cells.columns * rowLength + index % cells.columns) * bin;
 }
 

@@ -69,8 +69,9 @@ std::vector<PassBracket> bracketsOf(const replay::Replay& replay, std::span<cons
       continue;
     }
     // Brackets make sense only where each pass has one stretch of the array to itself.
-    if (pass == kNone || !seen.insert(pass).second || (!brackets.empty() && brackets.back().last == touch.cell))
+    if (pass == kNone || !seen.insert(pass).second || (!brackets.empty() && brackets.back().last == touch.cell)) {
       return {};
+    }
     brackets.push_back({pass, touch.cell, touch.cell});
   }
   return brackets;
@@ -94,13 +95,15 @@ class Arranger {
     // Arrows are clearest when they cross no other block, so a single row is worth some size.
     for (int notch = 0; unitAt(notch) >= kOneRowUnit && all > 0 && launch_.grid.y == 1; ++notch) {
       if (place({unitAt(notch), all, kNone, false, 0.95F}, 0) &&
-          layout_.blocks.front().frame.y == layout_.blocks.back().frame.y)
+          layout_.blocks.front().frame.y == layout_.blocks.back().frame.y) {
         return spread();
+      }
     }
     for (int notch = 0; unitAt(notch) > kSmallestUnit; ++notch) {
       if (place({unitAt(notch), all}, 0)) return spread();
-      if (launch_.block.rank() > 1 && unitAt(notch) < kCaptionedUnit && place({unitAt(notch), all, kNone, true}, 0))
+      if (launch_.block.rank() > 1 && unitAt(notch) < kCaptionedUnit && place({unitAt(notch), all, kNone, true}, 0)) {
         return spread();
+      }
     }
     for (Zoom zoom{kSmallestUnit, all, 1 << 14}; zoom.mostBoxes >= 256; zoom.mostBoxes /= 2) {
       for (zoom.blocks = all; zoom.blocks > 4 && zoom.blocks > all / (65536 / zoom.mostBoxes) / 4; zoom.blocks /= 2) {
@@ -228,9 +231,10 @@ class Arranger {
                                                                               : "") +
                                                   typeText(array);
     if (recording_.isGuessed(array.dynamic ? "shared" : array.name)) box.note += " (guessed)";
-    if (box.bin > 1)
+    if (box.bin > 1) {
       box.note += box.rowLength != 0 ? fmt::format(" · {0} x {0} in a square", box.bin)
                                      : fmt::format(" · {} in a square", box.bin);
+    }
   }
 
   void addArray(Flow& flow, ArrayKey key, Shows shows, float width) {
@@ -260,9 +264,10 @@ class Arranger {
   [[nodiscard]] bool isOutput(uint32_t buffer) const {
     const auto touches = replay_.memory().touchesOf(keyOf(buffer));
     const auto [known, added] = written_.try_emplace(buffer);
-    if (added)
+    if (added) {
       known->second =
           std::ranges::any_of(touches, [](const replay::Touch& touch) { return touch.kind != AccessKind::Read; });
+    }
     return known->second || (recording_.roles[buffer].output && touches.empty());
   }
 
@@ -281,8 +286,9 @@ class Arranger {
       const bool expected = readable && isLast && recording_.roles[i].expected;
       // Beside an expected copy, the final one is kept only where it costs no height.
       const bool small = buffer.cellCount() <= (expected ? 8 : 32);
-      if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2)))
+      if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) {
         addArray(flow, keyOf(i), Shows::Final, room_.x);
+      }
       if (expected) addArray(flow, keyOf(i), Shows::Expected, room_.x);
       if (isLast && recording_.total && recording_.total->buffer == i) addRect(flow, layout_.total, {290, 82});
     }
@@ -318,8 +324,9 @@ class Arranger {
 
     Flow shared(arrayRoom, padding);
     shared.centres = false;
-    for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i)
+    for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) {
       addArray(shared, ArrayKey::of(Space::Shared, i, block), Shows::Now, arrayRoom);
+    }
     const Point arrays = shared.finish();
     const bool hasArrays = arrays.y > 0;
     box.threads.origin = {padding, padding + (beside && hasArrays ? kLabelHeight : 0)};
@@ -343,11 +350,14 @@ class Arranger {
     const size_t firstArray = layout_.arrays.size();
     const std::vector<uint32_t>& kept = replay_.record().keptBlocks;
     const bool all = zoom_.blocks == launch_.grid.volume() && zoom_.blocks > 0;
-    Flow flow(room_.x, std::clamp(36 * zoom_.unit, 12.0F, 40.0F), all && launch_.grid.y > 1 ? launch_.grid.x : kNone);
+    // A row is a row of the grid, or in three dimensions a whole slice.
+    const uint32_t across = launch_.grid.x * (launch_.grid.z > 1 ? launch_.grid.y : 1);
+    Flow flow(room_.x, std::clamp(36 * zoom_.unit, 12.0F, 40.0F), all && launch_.grid.rank() > 1 ? across : kNone);
     // The last blocks are where the edge cases are.
     const uint32_t fromEnd = zoom_.blocks < kept.size() ? zoom_.blocks / 4 : 0;
-    for (uint32_t i = 0; i < zoom_.blocks; ++i)
+    for (uint32_t i = 0; i < zoom_.blocks; ++i) {
       addBlock(flow, kept[i < zoom_.blocks - fromEnd ? i : kept.size() - (zoom_.blocks - i)]);
+    }
     if (!all) addRect(flow, layout_.blockNote, {room_.x, kept.empty() ? 70 : kLabelHeight});
     stack(flow, firstArray, 0, gapBefore);
   }

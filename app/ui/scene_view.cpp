@@ -50,8 +50,9 @@ void drawError(Frame& frame, Rect rect) {
     canvas.paragraph(room, frame.session.error(), {Face::Code, 18, canvas.theme.text}, 16);
     Rect buttons = room.takeTop(36);
     const engine::Request request = frame.session.request();
-    if (canvas.button(buttons.takeLeft(130, 10), "Run again", true, "After you have changed the file (R)"))
+    if (canvas.button(buttons.takeLeft(130, 10), "Run again", true, "After you have changed the file (R)")) {
       frame.session.change(request);
+    }
     const engine::Request plain{.target = request.target,
                                 .device = request.device,
                                 .includeFolders = request.includeFolders,
@@ -67,8 +68,9 @@ void SceneView::draw(Frame& frame, Rect rect) {
   const Session& session = frame.session;
   if (!session.error().empty()) return drawError(frame, rect);
   canvas.panel(rect);
-  if (session.replay() == nullptr)
+  if (session.replay() == nullptr) {
     return void(canvas.text(rect, "Compiling and running…", {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
+  }
 
   Rect room = rect.inset(20, 8);
   drawHeader(frame, room);
@@ -85,8 +87,9 @@ void SceneView::drawHeader(Frame& frame, Rect& room) {
   if (launches > 1) {
     Rect row = room.takeTop(32, 2);
     for (uint32_t index = 0; index < launches && row.width > 110; ++index) {
-      if (canvas.button(row.takeLeft(110, 8), fmt::format("Launch {}", index), index == launch))
+      if (canvas.button(row.takeLeft(110, 8), fmt::format("Launch {}", index), index == launch)) {
         frame.session.showLaunch(index);
+      }
     }
   }
   const replay::Replay& replay = *frame.session.replay();

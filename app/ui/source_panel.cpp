@@ -22,8 +22,9 @@ std::string withoutTabs(const std::string& line) {
 std::set<uint32_t> faultyLines(const Recording& recording, const std::string& file) {
   std::set<uint32_t> lines;
   for (const Finding& finding : recording.findings) {
-    if (finding.isError() && finding.site != kNone && finding.file == file)
+    if (finding.isError() && finding.site != kNone && finding.file == file) {
       lines.insert(finding.lines.begin(), finding.lines.end());
+    }
   }
   return lines;
 }
@@ -87,12 +88,14 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
       Rect rest = whole.inset(4, 0);
       canvas.text(rest.takeLeft(numberWidth, 8).takeTop(rowHeight), fmt::to_string(number),
                   {Face::Code, 16, faulty.contains(number) ? theme.bad : theme.faint, Align::Right});
-      if (here)
+      if (here) {
         canvas.text(Rect(rest).takeRight(kCountWidth - 4).takeTop(rowHeight),
                     fmt::to_string(replay::threadsAt(replay, step)), {Face::BoldCode, 18, theme.text, Align::Right}, 9);
+      }
       code.colour = trim(line).starts_with("//") ? theme.faint : here ? theme.text : theme.soft;
-      for (size_t row = 0; row < rows.size(); ++row)
+      for (size_t row = 0; row < rows.size(); ++row) {
         canvas.text(rest.takeTop(rowHeight).moved({row == 0 ? 0 : indent, 0}), rows[row], code);
+      }
     }
   });
 }

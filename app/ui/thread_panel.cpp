@@ -20,8 +20,9 @@ void drawFormulas(const Canvas& canvas, Rect& room, const ThreadTrace& trace, ui
     const auto& node = trace.graph[assignment.node];
     const auto kind =
         node.operands[0] == kNone ? replay::ValueGraph::Node::Kind::Number : trace.graph[node.operands[0]].kind;
-    if (assignment.moment > moment || kind == replay::ValueGraph::Node::Kind::Number || !assignment.byStatement)
+    if (assignment.moment > moment || kind == replay::ValueGraph::Node::Kind::Number || !assignment.byStatement) {
       continue;
+    }
     std::erase_if(latest, [&](uint32_t other) { return trace.graph[other].name == node.name; });
     latest.push_back(assignment.node);
     if (latest.size() > kShownFormulas) latest.erase(latest.begin());
@@ -44,8 +45,10 @@ void drawVariables(const Canvas& canvas, Rect& room, const ThreadTrace& trace,
   size_t shown = 0;
   for (const ThreadTrace::Assignment& assignment : variables) {
     const auto& node = trace.graph[assignment.node];
-    if ((node.value.type == Scalar::Pointer && program.variables[node.variable].argument) || shown++ >= kShownVariables)
+    if ((node.value.type == Scalar::Pointer && program.variables[node.variable].argument) ||
+        shown++ >= kShownVariables) {
       continue;
+    }
     Rect row = room.takeTop(kRowHeight);
     canvas.text(row.takeRight(row.width * 0.45F), trace.graph.textOf(node.value),
                 {Face::Code, 18, canvas.theme.text, Align::Right}, 11);
@@ -69,9 +72,10 @@ void drawAccesses(const Canvas& canvas, Rect& room, const replay::Replay& replay
   const size_t first = done > kAccessesAround ? done - kAccessesAround : 0;
   const size_t end = std::min(first + 2 * kAccessesAround, accesses.size());
   const auto more = [&](size_t count, std::string_view when) {
-    if (count > 0)
+    if (count > 0) {
       canvas.text(room.takeTop(kRowHeight), fmt::format("{} {}", grouped(count), when),
                   {Face::Plain, 15, canvas.theme.faint});
+    }
   };
   more(first, "earlier");
   for (size_t i = first; i < end; ++i) {
@@ -98,7 +102,8 @@ void drawAccesses(const Canvas& canvas, Rect& room, const replay::Replay& replay
                 : site.bytes > 8 ? ""
                                  : value.roundedText(4),
                 {style.face, style.size, style.colour, Align::Right}, 11);
-    canvas.text(row, replay.map().nameAt(words[kAddressColumn], site.bytes), style, 11);
+    const std::string name = replay.map().nameAt(words[kAddressColumn], site.bytes);
+    if (!canvas.textIfFits(row, name, style, 14)) canvas.paragraph(room, name, {style.face, 15, style.colour}, 2);
   }
   more(accesses.size() - end, "more to come");
 }

@@ -97,8 +97,9 @@ void TopBar::drawLessons(Frame& frame, Rect button) {
   if (!lessonsOpen_) return;
   room = room.inset(10);
   if (ImGui::IsKeyPressed(ImGuiKey_DownArrow)) lessonUnderKeys_ = (lessonUnderKeys_ + 1) % lessons_.size();
-  if (ImGui::IsKeyPressed(ImGuiKey_UpArrow))
+  if (ImGui::IsKeyPressed(ImGuiKey_UpArrow)) {
     lessonUnderKeys_ = (lessonUnderKeys_ + lessons_.size() - 1) % lessons_.size();
+  }
   for (size_t i = 0; i < lessons_.size(); ++i) {
     const bool entered = i == lessonUnderKeys_ && ImGui::IsKeyPressed(ImGuiKey_Enter);
     if (!canvas.button(room.takeTop(36, 6), lessons_[i].file.title, i == lessonUnderKeys_) && !entered) continue;
@@ -138,9 +139,10 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
   if (control.guessed) Canvas::dashedOutline(value, canvas.theme.warning);
   canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
               {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
-  if (hovered)
+  if (hovered) {
     canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
                                control.text(), control.guessed ? " (guessed)" : ""));
+  }
 }
 
 void TopBar::drawEditor(Frame& frame, const LaunchControl& control, Rect rect) {
@@ -167,8 +169,9 @@ void TopBar::drawEditor(Frame& frame, const LaunchControl& control, Rect rect) {
   const bool tabbed = framesEdited_ > 1 && ImGui::IsKeyPressed(ImGuiKey_Tab, false);
   if (!tabbed && (active || framesEdited_ < 4)) return;
   const std::string typed(trim(draft_));
-  if (!ImGui::IsKeyPressed(ImGuiKey_Escape) && typed != control.text())
+  if (!ImGui::IsKeyPressed(ImGuiKey_Escape) && typed != control.text()) {
     session.change(control.with(session.request(), typed));
+  }
   editControl(tabbed ? editing_ + 1 : kNone);
 }
 

@@ -51,17 +51,20 @@ void TransportBar::draw(Frame& frame, Rect rect) {
   Rect row = room.takeTop(36);
   if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) playback.back();
   if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(),
-                    "Play or pause (Space)"))
+                    "Play or pause (Space)")) {
     playback.togglePlaying();
-  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)"))
+  }
+  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) {
     playback.forward();
+  }
   if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(130, 8), "Next barrier", false,
                                                         "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();
   }
   if (canvas.button(row.takeLeft(120, 16), fmt::format("Speed {}×", playback.speed()), false,
-                    "How fast it plays (+ and -)"))
+                    "How fast it plays (+ and -)")) {
     playback.cycleSpeed();
+  }
   const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
   canvas.text(row.takeRight(140, 8), counter, {Face::Plain, 18, canvas.theme.faint, Align::Right}, 11);
   drawTimeline(canvas, playback, row);

@@ -12,17 +12,19 @@ namespace fs = std::filesystem;
 class Toolchain : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (runProgram({"sh", "-c", "command -v python3 && command -v curl"}).status != 0)
+    if (runProgram({"sh", "-c", "command -v python3 && command -v curl"}).status != 0) {
       GTEST_SKIP() << "needs python3 and curl";
+    }
     fs::remove_all(root_);
-    scratchFile("a checkout/environment.yml", "dependencies: []\n");
+    scratchFile("a checkout/environment.yml",
+                "channels:\n  - conda-forge\ndependencies:\n  # tools\n  - cmake>=3.28  # why\n  - ninja\n");
     const std::string served = scratchFile("served/micromamba", "#!/bin/sh\necho \"$@\" >> \"$0.calls\"\n");
     checksum_ = runProgram({"sha256sum", served}).out.substr(0, 64);
 
     // Only the tools that the script needs, so that no real conda is found.
     fs::create_directories(root_ / "path");
-    for (const char* tool :
-         {"bash", "basename", "chmod", "cmp", "cp", "curl", "flock", "mkdir", "mv", "rm", "sha256sum", "uname"}) {
+    for (const char* tool : {"bash", "basename", "chmod", "cmp", "cp", "curl", "flock", "mkdir", "mv", "rm", "sed",
+                             "sha256sum", "uname"}) {
       fs::create_symlink(trim(runProgram({"sh", "-c", std::string("command -v ") + tool}).out), root_ / "path" / tool);
     }
     reproc::options options;
@@ -32,8 +34,9 @@ class Toolchain : public ::testing::Test {
                                                         "127.0.0.1", "--directory", fs::path(served).parent_path()},
                                options));
     std::string greeting;
-    for (uint8_t byte = 0; byte != ')' && !server_.read(reproc::stream::out, &byte, 1).second;)
+    for (uint8_t byte = 0; byte != ')' && !server_.read(reproc::stream::out, &byte, 1).second;) {
       greeting += static_cast<char>(byte);
+    }
     url_ = greeting.substr(greeting.find('(') + 1, greeting.size() - greeting.find('(') - 2) + "micromamba";
   }
 
@@ -59,7 +62,7 @@ TEST_F(Toolchain, FetchesMicromambaWhenAllowedAndInstallsOnlyOnce) {
   EXPECT_EQ(install("\n", checksum()).status, 0);
   const auto calls = [&] { return linesOf(readFile(root() / ".toolchain/micromamba.calls")); };
   EXPECT_THAT(calls(), ElementsAre(HasSubstr("--prefix " + (root() / ".toolchain/env").string())));
-  scratchFile("a checkout/environment.yml", "dependencies: [fmt]\n");
+  scratchFile("a checkout/environment.yml", "dependencies:\n  - fmt\n");
   EXPECT_EQ(install("\n", checksum()).status, 0);
   EXPECT_EQ(calls().size(), 2U);
 }
@@ -82,7 +85,8 @@ TEST_F(Toolchain, UsesACondaThatIsOnThePath) {
   fs::copy_file(scratchFolder() / "served/micromamba", root() / "path/conda");
   fs::permissions(root() / "path/conda", fs::perms::owner_all);
   EXPECT_EQ(install("\n", checksum()).status, 0);
-  EXPECT_THAT(readFile(root() / "path/conda.calls"), StartsWith("env create"));
+  EXPECT_THAT(readFile(root() / "path/conda.calls"),
+              ::testing::EndsWith("--override-channels --channel conda-forge cmake>=3.28 ninja\n"));
 }
 
 }  // namespace

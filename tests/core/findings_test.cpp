@@ -144,6 +144,12 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
   EXPECT_EQ(wrong.findings[0].message, "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
 }
 
+TEST(CannotRun, ASerialVersionThatGivesNothingIsNoCheck) {
+  EXPECT_EQ(errorOf({.target = scratchFile("empty.cu",
+                                           "__global__ void k(int* out) { *out = 1; }\nvoid k_serial(int* out) {}")}),
+            "the serial version k_serial writes no buffer and returns no value");
+}
+
 TEST(CannotRun, ACompileErrorHasTheCompilersMessageAndLine) {
   const std::string error = errorOf(
       {.target = scratchFile("typo.cu", "__global__ void k(int* out) {\n  __shared__ int s[4]; s[0] = oops;\n}")});

@@ -29,8 +29,9 @@ TEST(Interpreter, RunsHelpersRecursionAndFunctionPointers) {
 }
 
 TEST(Interpreter, LanesThatSpinOnALockLetItsHolderRun) {
-  for (const char* schedule : {"forward", "reverse", "random:7"})
+  for (const char* schedule : {"forward", "reverse", "random:7"}) {
     EXPECT_THAT(valuesOf(runLaunch("lock", schedule), "count"), ElementsAre(68));
+  }
 }
 
 TEST(Interpreter, ABlockMayWaitForOneThatHasNotStarted) {

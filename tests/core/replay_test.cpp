@@ -140,8 +140,9 @@ __global__ void k(int* out) {
   out[t] = a + b;
 })"));
   std::vector<std::string> sentences;
-  for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step)
+  for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step) {
     sentences.push_back(replay::describeStep(replay, step));
+  }
   EXPECT_THAT(sentences, ::testing::IsSupersetOf({"8 threads set their own a.", "8 threads set their own b.",
                                                   "The test v < 2 holds for 2 threads and fails for 6."}));
 }

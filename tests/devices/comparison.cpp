@@ -32,8 +32,9 @@ bool hasSite(const Recording& recording, bool (*matches)(const Site&)) {
 
 std::vector<std::string> launchNames() {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/launches")))
+  for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/launches"))) {
     names.push_back(entry.path().stem().string());
+  }
   std::ranges::sort(names);
   return names;
 }

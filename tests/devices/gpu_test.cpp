@@ -1,8 +1,7 @@
 // Compares a real GPU with the interpreter: ./run test -R Gpu
-#include <nlohmann/json.hpp>
-
 #include "analysis/launch_analysis.hpp"
 #include "devices/comparison.hpp"
+#include "engine/worker_client.hpp"
 #include "gpu/gpu_device.hpp"
 #include "ptx/module.hpp"
 
@@ -13,14 +12,6 @@ class Gpu : public ::testing::Test {
  protected:
   void SetUp() override {
     if (sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
-  }
-
-  /// In a process of its own, since a kernel that hangs takes the context with it.
-  static nlohmann::json firstFinding(std::string_view source, const std::string& grid, const std::string& block) {
-    const Finished check = runWarpwalk(
-        {"check", scratchFile("kernel.cu", source), "--device", "gpu", "--grid", grid, "--block", block, "--json"});
-    EXPECT_EQ(check.status, 1) << check.err;
-    return nlohmann::json::parse(check.out).at("findings").at(0);
   }
 };
 
@@ -76,16 +67,26 @@ TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
 TEST_F(Gpu, StopsAnEndlessLoop) {
   const char* source =
       "__global__ void spin(int* out) {\n  for (int i = 0; i < 10; i *= 2)\n    out[threadIdx.x] = i;\n}\n";
-  for (const char* block : {"4", "256"}) EXPECT_EQ(firstFinding(source, "50", block)["kind"], "no-progress");
+  for (const char* block : {"4", "256"}) {
+    EXPECT_THAT(kindsOf(runSource(source, {.device = "gpu", .grid = "50", .block = block})),
+                ElementsAre("no-progress"));
+  }
 }
 
-TEST_F(Gpu, ReportsADeadlock) {
+TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const char* source =
       "__global__ void stuck(int* out) {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n  "
       "out[threadIdx.x] = 1;\n}\n";
-  const nlohmann::json finding = firstFinding(source, "1", "32");
-  EXPECT_EQ(finding["kind"], "no-progress");
-  EXPECT_THAT(finding["message"].get<std::string>(), HasSubstr("16 at line 2 and 16 at line 3"));
+  engine::WorkerClient worker;
+  const auto patient = [] { return false; };
+  const Recording stuck =
+      *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
+  ASSERT_THAT(kindsOf(stuck), ElementsAre("no-progress"));
+  EXPECT_THAT(stuck.findings[0].message, HasSubstr("16 at line 2 and 16 at line 3"));
+  // This kernel prints, which must not get into the worker's replies.
+  const Recording next = *worker.run(launchRequest("helpers", "gpu"), patient);
+  EXPECT_TRUE(next.launches[0].plainMilliseconds);
+  EXPECT_THAT(next.launches[0].output, HasSubstr("quarters"));
 }
 
 }  // namespace

@@ -200,6 +200,20 @@ TEST(Window, LessonsOpenFromTheMenu) {
   EXPECT_THAT(window.text(), HasSubstr("fill<<<2, 4>>>"));
 }
 
+TEST(Window, EachLaunchOfASequenceHasItsOwnPicture) {
+  scratchFile("two.cu",
+              "__global__ void fill(int* a) { a[threadIdx.x] = 7; }\n__global__ void copy(const int* a, int* b) { "
+              "b[threadIdx.x] = a[threadIdx.x]; }");
+  DrivenWindow window(
+      {.target = scratchFile(
+           "two.toml",
+           "source = 'two.cu'\nlaunch = [{ kernel = 'fill', block = 2 }, { kernel = 'copy', block = 2 }]")});
+  EXPECT_THAT(window.text(), HasSubstr("fill<<<1, 2>>>(a)"));
+  window.click("Launch 1");
+  EXPECT_THAT(window.text(), HasSubstr("copy<<<1, 2>>>(a, b)"));
+  EXPECT_THAT(window.text(), HasSubstr("0 7 1 7"));
+}
+
 void expectTidyText(const DrivenWindow& window) {
   std::vector<ui::FrameLog::Item> texts = window.log().texts;
   std::erase_if(texts, [](const ui::FrameLog::Item& text) { return !text.clip.contains(text.rect.centre()); });
@@ -207,9 +221,10 @@ void expectTidyText(const DrivenWindow& window) {
     const ui::FrameLog::Item& text = texts[i];
     ASSERT_THAT(text.name, Not(::testing::EndsWith("…")));
     ASSERT_TRUE(text.rect.x >= text.clip.x && text.rect.right() <= text.clip.right()) << text.name;
-    for (size_t j = 0; j < i; ++j)
+    for (size_t j = 0; j < i; ++j) {
       ASSERT_FALSE(text.rect.inset(0.5F, 2).overlaps(texts[j].rect.inset(0.5F, 2)))
           << text.name << " and " << texts[j].name;
+    }
   }
 }
 

@@ -24,8 +24,9 @@ class RealWindow : public ::testing::Test {
       GTEST_SKIP() << "needs Xvfb";
     }
     display_ = "DISPLAY=:";
-    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';)
+    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';) {
       display_ += static_cast<char>(byte);
+    }
   }
 
   reproc::process startWarpwalk() {

@@ -138,7 +138,7 @@ class Inference {
                               return file_.parameters.contains(size) && isLarge(file_.parameters.at(size).value);
                             }) ||
         std::ranges::any_of(axes[0].bounds, [&](const auto& bound) { return isLarge(bound.formula); });
-    const uint32_t readable = rank == 3 ? 2 : rank == 2 || axes[0].gridDim ? 4 : 8;
+    const uint32_t readable = rank == 3 ? 2 : rank == 2 || axes[0].blockIdx ? 4 : 8;
     std::vector<Dim3> candidates{cube(large ? (rank == 1 ? 256 : rank == 2 ? 16 : 8) : readable)};
     if (traits_.usesWarps && candidates[0].x < kWarpSize) candidates = {{kWarpSize, rank > 1 ? 2U : 1U}};
     if (program_.maxThreads != 0 && rank == 1) candidates.insert(candidates.begin(), cube(program_.maxThreads));

@@ -94,7 +94,7 @@ class Arranger {
     const auto unitAt = [&](int notch) { return largest * std::pow(0.96F, static_cast<float>(notch)); };
     // Arrows are clearest when they cross no other block, so a single row is worth some size.
     for (int notch = 0; unitAt(notch) >= kOneRowUnit && all > 0 && launch_.grid.y == 1; ++notch) {
-      if (place({unitAt(notch), all, kNone, false, 0.95F}, 0) &&
+      if (place({unitAt(notch), all, kNone, false, std::min(0.95F, 1.8F * unitAt(notch))}, 0) &&
           layout_.blocks.front().frame.y == layout_.blocks.back().frame.y) {
         return spread();
       }

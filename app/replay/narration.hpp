@@ -13,7 +13,7 @@ std::string describeStep(const Replay& replay, uint32_t step);
 /// "8 threads for 20 elements"
 std::string describeLaunch(const Replay& replay);
 
-enum class Activity : uint8_t { Waiting, Acting, Faulting, Finished };
+enum class Activity : uint8_t { Waiting, Acting, FailingTest, Faulting, Finished };
 
 /// What fits on a thread's tile, such as "i=13" above "9+7=16".
 struct ThreadCaption {

@@ -38,11 +38,12 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
   const Colour owner = theme.ofBlock(thread.block);
   const bool acts = activity == Activity::Acting || activity == Activity::Faulting;
   const bool ready = scene.step == 0;
+  const bool tinted = ready || activity == Activity::FailingTest;
   const float rounding = rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F);
   Canvas::fill(rect,
                activity == Activity::Faulting  ? theme.bad
                : acts                          ? owner
-               : ready                         ? mix(theme.well, owner, 0.4F)
+               : tinted                        ? mix(theme.well, owner, 0.4F)
                : activity == Activity::Waiting ? theme.controlHover
                                                : theme.control,
                rounding);
@@ -51,7 +52,7 @@ void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
   }
   if (rect.height < 13) return;
 
-  const Colour ink = acts ? theme.ink : ready ? theme.text : theme.faint;
+  const Colour ink = acts ? theme.ink : tinted ? theme.text : theme.faint;
   if (canvas.log != nullptr) canvas.noteTarget(fmt::format("thread {}:{}", thread.block, thread.thread), rect);
   Rect room = rect.inset(2, rect.height >= kCaptionedHeight ? 4 : 0);
   const bool captioned = rect.height >= kCaptionedHeight && !ready;

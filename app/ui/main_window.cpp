@@ -94,12 +94,10 @@ void MainWindow::drawPanels(Rect room) {
     Rect right = room.takeRight(284, kGap);
     const bool hasMore = hasErrors || (session_.replay() != nullptr && !session_.replay()->record().output.empty());
     const bool hasThreads = session_.replay() != nullptr && !session_.replay()->record().refused;
-    if (hasThreads)
-      drawThreadPanel(
-          frame,
-          right.takeTop(hasMore ? right.height * 0.46F
-                                : right.height - (session_.replay()->record().plainMilliseconds ? 236.0F : 200.0F),
-                        kGap));
+    if (hasThreads) {
+      const float findingsHeight = session_.replay()->record().plainMilliseconds ? 236 : 200;
+      drawThreadPanel(frame, right.takeTop(hasMore ? right.height * 0.46F : right.height - findingsHeight, kGap));
+    }
     drawFindingsPanel(frame, right);
   }
   scene_.draw(frame, room);

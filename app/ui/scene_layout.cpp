@@ -221,7 +221,7 @@ class Arranger {
   void describe(ArrayBox& box) const {
     const Array& array = *box.array;
     if (box.shows != Shows::Now) {
-      box.note = box.shows == Shows::Final ? "at the end" : "expected";
+      box.note = box.shows == Shows::Final ? array.name + " at the end" : "expected " + array.name;
       return;
     }
     box.title = array.name;

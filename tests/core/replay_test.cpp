@@ -25,6 +25,8 @@ TEST(Replay, TellsTheGridStrideLoopPassByPass) {
   EXPECT_EQ(replay::describeStep(replay, 9),
             "Pass 2 of the loop: the test i < n holds for 4 threads and fails for 4, which leave the loop.");
   EXPECT_EQ(captionAt(replay, {1, 1}, 9), "21<20 | stop");
+  EXPECT_EQ(replay::activityOf(replay, {0, 1}, 9), replay::Activity::Acting);
+  EXPECT_EQ(replay::activityOf(replay, {1, 1}, 9), replay::Activity::FailingTest);
   EXPECT_EQ(replay::activityOf(replay, {1, 1}, 10), replay::Activity::Waiting);
   EXPECT_EQ(replay.timeline().barrierSteps().size(), 3U);
 }

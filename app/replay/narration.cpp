@@ -314,8 +314,9 @@ Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step) {
     const Site& site = *replay.siteOf(step);
     const bool bad =
         site.endsThread() || (site.isAccess() && hasLane(replay.eventOf(*piece).flagged, thread.thread % kWarpSize));
-    if (site.kind == SiteKind::Branch && !conditionHolds(replay, replay.eventOf(*piece), thread.thread % kWarpSize))
+    if (site.kind == SiteKind::Branch && !conditionHolds(replay, replay.eventOf(*piece), thread.thread % kWarpSize)) {
       return Activity::FailingTest;
+    }
     return bad ? Activity::Faulting : Activity::Acting;
   }
   const bool ranToEnd =

@@ -13,6 +13,8 @@ struct WindowJob {
   uint32_t width = 1600;
   uint32_t height = 900;
   bool light = false;
+
+  bool operator==(const WindowJob&) const = default;
 };
 
 std::string toJson(const WindowJob& job);

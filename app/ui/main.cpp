@@ -55,11 +55,12 @@ void openWindow(engine::WindowJob job) {
   Session session(job, GraphicsHost::wake);
   MainWindow window(session, light);
   host.onFileDropped = [&](const std::string& path) { session.open(path); };
-  std::string saved;
+  engine::WindowJob saved;
   for (auto previous = Clock::now(), awakeSince = previous; !host.closing();) {
     const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
-    if (idle && std::exchange(saved, engine::toJson(session.place())) != engine::toJson(session.place())) {
-      savePlace(session.place());
+    if (idle && session.place() != saved) {
+      saved = session.place();
+      savePlace(saved);
     }
     GraphicsHost::takeInput(idle);
     const auto now = Clock::now();

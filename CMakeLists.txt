@@ -29,7 +29,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/assets" "${WARPWALK_DATA}/assets" SYMBOL
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder trace ptx compile cpu gpu analysis replay lesson engine cli ui)
+foreach(folder trace source ptx compile cpu gpu analysis replay lesson engine cli ui)
   add_subdirectory(app/${folder})
 endforeach()
 

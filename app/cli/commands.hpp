@@ -12,6 +12,8 @@ void printLessons(bool json);
 void printCheck(const Recording& recording, bool json);
 /// `thread` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
 void printThread(const replay::Replay& replay, const std::string& thread, bool json);
+/// `element` is NAME[INDEX].
+void printElement(const replay::Replay& replay, const std::string& element, bool json);
 /// Returns whether kernels can be compiled and run.
 bool printDoctor(engine::Engine& engine);
 

@@ -27,17 +27,17 @@ Examples:
   warpwalk grid-stride
   warpwalk check my_kernel.cu --set n=1000 --block 256 --grid '(n + 255) / 256'
   warpwalk explain grid-stride --thread 1:1
+  warpwalk explain grid-stride --element 'out[0]'
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
 struct Arguments {
   engine::WindowJob job;
   std::vector<std::string> settings;
   std::vector<std::string> shapes;
-  std::string thread;
+  std::optional<uint32_t> launch;
   std::string step = "last";
   std::string size = "1600x900";
   std::string theme = "dark";
-  std::string view = "threads";
   bool json = false;
 };
 
@@ -58,16 +58,17 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", request.shared, "Dynamic shared memory")->type_name("BYTES");
-  repeatable("--set", arguments.settings, "A parameter (n=20) or a buffer (in=3,1,nan or in=@data.csv)", "NAME=VALUE");
+  repeatable("--set", arguments.settings, "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=ramp)",
+             "NAME=VALUE");
   repeatable("--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
-  command.add_option("--launch", arguments.job.launch, "Which launch to show or explain, from 0");
+  command.add_option("--launch", arguments.launch, "Which launch to show or explain, from 0");
   command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")
       ->type_name("forward|reverse|random:SEED");
   command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")
       ->capture_default_str();
   repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
   repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
-  command.add_option("--arch", request.arch, "The architecture to compile for")->capture_default_str();
+  command.add_option("--arch", request.arch, "The architecture to compile for; compute_75 if not given");
 }
 
 std::map<std::string, std::string> byName(const std::vector<std::string>& pairs, std::string_view option) {
@@ -86,7 +87,10 @@ void finishRequest(Arguments& arguments) {
   request.shapes = byName(arguments.shapes, "--shape");
   // warpwalk needs PTX, which only a virtual architecture gives.
   if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
-  arguments.job.light = arguments.theme == "light";
+  engine::WindowJob& job = arguments.job;
+  job.light = arguments.theme == "light";
+  // A result is the work of all the launches.
+  job.launch = arguments.launch.value_or(!job.element.empty() || job.view == "tree" ? kNone : 0);
 }
 
 void finishPicture(Arguments& arguments) {
@@ -112,6 +116,13 @@ void finishPicture(Arguments& arguments) {
   fail("cannot start {}: {}", program, std::strerror(errno));
 }
 
+void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
+  if (job.thread.empty() && job.element.empty()) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
+  const auto recording = std::make_shared<Recording>(engine.run(job.request, Keep::ManyEvents));
+  const replay::Replay replay(recording, job.launch == kNone ? size32(recording->launches) - 1 : job.launch);
+  job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
+}
+
 int runCommand(const std::string& command, Arguments& arguments, engine::Engine& engine) {
   finishRequest(arguments);
   const engine::WindowJob& job = arguments.job;
@@ -125,10 +136,7 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   }
   if (command == "lessons") printLessons(arguments.json);
   if (command == "worker") engine::serveRequests();
-  if (command == "explain") {
-    printThread(replay::Replay(std::make_shared<Recording>(engine.run(job.request, Keep::Events)), job.launch),
-                arguments.thread, arguments.json);
-  }
+  if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
     const Recording recording = engine.run(job.request, Keep::Events);
@@ -142,7 +150,20 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   CLI::App app("Shows what every CUDA thread did. With no command, it opens the window.", "warpwalk");
   app.set_version_flag("--version", WARPWALK_VERSION);
   app.require_subcommand(0, 1);
-  const auto theme = [&](CLI::App& command) {
+  engine::WindowJob& job = arguments.job;
+  const auto subject = [&](CLI::App& command) {
+    CLI::Option* thread =
+        command.add_option("--thread", job.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD");
+    command.add_option("--element", job.element, "Such as 'out[0]'")->type_name("NAME[INDEX]")->excludes(thread);
+  };
+  const auto picture = [&](CLI::App& command) {
+    subject(command);
+    command.add_option("--view", job.view)->check(CLI::IsMember(engine::kViewNames))->capture_default_str();
+    command.add_option("--colour,--color", job.colour, "What the arrays' colours stand for")
+        ->check(CLI::IsMember(engine::kColourNames))
+        ->capture_default_str();
+    command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
+    command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
     command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
   };
   const auto running = [&](const char* name, const char* help) {
@@ -151,11 +172,11 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
     return command;
   };
   addRunOptions(app, arguments, false);
-  theme(app);
+  picture(app);
   app.add_subcommand("lessons", "List the lessons")->add_flag("--json", arguments.json);
   running("check", "Run it; print results, findings and cost")->add_flag("--json", arguments.json);
-  CLI::App* explain = running("explain", "Say what one thread did");
-  explain->add_option("--thread", arguments.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD")->required();
+  CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
+  subject(*explain);
   explain->add_flag("--json", arguments.json);
   running("record", "Save a recording")
       ->add_option("-o,--output", arguments.job.output)
@@ -163,10 +184,9 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
       ->required();
   CLI::App* render = running("render", "Save a picture of the window");
   render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png")->required();
-  render->add_option("--view", arguments.view)->check(CLI::IsMember({"threads"}));
   render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
   render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
-  theme(*render);
+  picture(*render);
   app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
   app.add_subcommand("worker")->group("");
   app.footer(kExamples);

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "compile/compilers.hpp"
-#include "compile/source_scan.hpp"
 #include "compile/toolkit.hpp"
+#include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
@@ -19,10 +19,9 @@ namespace {
 /// Raise this whenever the same input would now give other PTX.
 constexpr int kCacheVersion = 1;
 
-void addWithHeaders(const fs::path& path, const std::string& name, const std::vector<std::string>& folders,
-                    Unit& unit) {
-  unit.files.push_back({name, readTextFile(path)});
-  const SourceFacts facts = scanSource(unit.files.back().text);
+void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std::string>& folders, Unit& unit) {
+  unit.files.push_back(std::move(file));
+  const source::SourceFacts facts = source::scanSource(unit.files.back().text);
   unit.complete = unit.complete && !facts.computedInclude;
   std::vector<fs::path> places{path.parent_path()};
   places.insert(places.end(), folders.begin(), folders.end());
@@ -30,7 +29,8 @@ void addWithHeaders(const fs::path& path, const std::string& name, const std::ve
     if (std::ranges::count(unit.files, include, &SourceFile::name) != 0) continue;
     const auto place =
         std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
-    if (place != places.end()) addWithHeaders(*place / include, include, folders, unit);
+    if (place != places.end())
+      addWithHeaders(*place / include, {include, readTextFile(*place / include)}, folders, unit);
   }
 }
 
@@ -61,11 +61,11 @@ std::string withPortableFileNames(std::string_view ptx, const Unit& unit) {
 
 std::string compileUncached(const Unit& unit, const Options& options) {
   const bool hasHostCode =
-      std::ranges::any_of(unit.files, [](const SourceFile& file) { return scanSource(file.text).hasHostCode; });
+      std::ranges::any_of(unit.files, [](const SourceFile& file) { return source::scanSource(file.text).hasHostCode; });
   Unit witnessed = unit;
   bool changed = false;
   for (SourceFile& file : witnessed.files) {
-    std::string text = options.optimised ? file.text : withSharedTypeWitnesses(file.text);
+    std::string text = options.optimised ? file.text : source::withSharedTypeWitnesses(file.text);
     changed = changed || text != file.text;
     file.text = std::move(text);
   }
@@ -96,9 +96,9 @@ std::vector<std::string> commonFlags(const Unit& unit, const Options& options) {
   return flags;
 }
 
-Unit readUnit(const fs::path& path, const std::vector<std::string>& includeFolders) {
+Unit readUnit(const fs::path& path, std::string text, const std::vector<std::string>& includeFolders) {
   Unit unit{.path = fs::absolute(path)};
-  addWithHeaders(path, path.filename().string(), includeFolders, unit);
+  addWithHeaders(path, {path.filename().string(), std::move(text)}, includeFolders, unit);
   return unit;
 }
 

@@ -23,7 +23,8 @@ struct Unit {
   bool complete = true;           ///< False if a macro names a header, which we then cannot know.
 };
 
-Unit readUnit(const std::filesystem::path& path, const std::vector<std::string>& includeFolders);
+/// `text` stands for the file at `path`, which need not exist.
+Unit readUnit(const std::filesystem::path& path, std::string text, const std::vector<std::string>& includeFolders);
 
 /// Returns PTX whose `.file` lines have the names of `unit.files`, or begin with '<' for the toolkit's. Results are
 /// cached on disk. A compile error is thrown as an Error with the compiler's message.

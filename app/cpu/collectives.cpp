@@ -3,11 +3,10 @@
 #include "cpu/atomics.hpp"
 
 namespace warpwalk::cpu {
-namespace {
 
 using Kind = CollectiveKind;
 
-CollectiveResult shuffle(Kind kind, uint32_t lane, const Offers& offers, uint32_t selector, uint32_t clamp) {
+std::optional<uint32_t> shuffleSource(Kind kind, uint32_t lane, uint32_t selector, uint32_t clamp) {
   const uint32_t segment = (clamp >> 8) & 31;
   const auto limit = static_cast<int>((lane & segment) | (clamp & 31 & ~segment));
   selector &= 31;
@@ -16,10 +15,8 @@ CollectiveResult shuffle(Kind kind, uint32_t lane, const Offers& offers, uint32_
                                        : kind == Kind::ShuffleButterfly ? lane ^ selector
                                                                         : (lane & segment) | (selector & ~segment));
   const bool inRange = kind == Kind::ShuffleUp ? source >= limit : source <= limit;
-  return {offers.values[inRange ? source : lane], inRange};
+  return inRange ? std::optional(static_cast<uint32_t>(source)) : std::nullopt;
 }
-
-}  // namespace
 
 bool decodeCollective(Mnemonic& mnemonic, Operation& operation) {
   struct Form {
@@ -60,7 +57,10 @@ bool decodeCollective(Mnemonic& mnemonic, Operation& operation) {
 CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask members, const Offers& offers,
                          uint32_t selector, uint32_t clamp) {
   const Kind kind = operation.collective;
-  if (kind >= Kind::ShuffleUp && kind <= Kind::ShuffleIndex) return shuffle(kind, lane, offers, selector, clamp);
+  if (isShuffle(kind)) {
+    const auto source = shuffleSource(kind, lane, selector, clamp);
+    return {offers.values[source.value_or(lane)], source.has_value()};
+  }
   members &= offers.present;
   LaneMask agreeing = 0;
   LaneMask voting = 0;

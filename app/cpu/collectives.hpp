@@ -18,6 +18,13 @@ struct CollectiveResult {
   bool predicate = false;
 };
 
+constexpr bool isShuffle(CollectiveKind kind) {
+  return kind >= CollectiveKind::ShuffleUp && kind <= CollectiveKind::ShuffleIndex;
+}
+
+/// Nothing where the lane would be out of range, and so keeps its own value.
+std::optional<uint32_t> shuffleSource(CollectiveKind kind, uint32_t lane, uint32_t selector, uint32_t clamp);
+
 /// `selector` and `clamp` are a shuffle's second and third inputs.
 CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask members, const Offers& offers,
                          uint32_t selector, uint32_t clamp);

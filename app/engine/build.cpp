@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "compile/source_scan.hpp"
 #include "cpu/cpu_device.hpp"
 #include "ptx/lower.hpp"
+#include "source/signature.hpp"
+#include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -33,12 +34,11 @@ std::string spelling(std::string_view name) {
   return plain;
 }
 
-std::string guessInstance(const compile::TemplateKernel& kernel) {
-  using Kind = compile::TemplateKernel::Argument::Kind;
+std::string guessInstance(const source::Signature& kernel) {
   std::vector<std::string_view> arguments;
-  for (const auto& argument : kernel.arguments) {
-    if (argument.hasDefault) break;
-    arguments.emplace_back(argument.kind == Kind::Type ? "float" : argument.kind == Kind::Flag ? "true" : "8");
+  for (const auto& argument : kernel.templateParameters) {
+    if (!argument.defaultValue.empty()) break;
+    arguments.emplace_back(argument.isType() ? "float" : argument.type == "bool" ? "true" : "8");
   }
   return fmt::format("{}<{}>", kernel.name, fmt::join(arguments, ", "));
 }
@@ -53,13 +53,12 @@ const ptx::UserFunction* findFunction(const Functions& functions, const std::str
   return namesake;
 }
 
-std::vector<std::string> kernelNames(const Functions& functions,
-                                     const std::vector<compile::TemplateKernel>& templates) {
+std::vector<std::string> kernelNames(const Functions& functions, const std::vector<source::Signature>& templates) {
   std::vector<std::string> names;
   for (const ptx::UserFunction& function : functions) {
     if (function.kernel && !isSerialName(function.name)) names.push_back(function.name);
   }
-  for (const compile::TemplateKernel& kernel : templates) {
+  for (const source::Signature& kernel : templates) {
     if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name)) {
       names.push_back(kernel.name);
     }
@@ -75,19 +74,21 @@ Program lowerSupported(const ptx::Module& module, const ptx::UserFunction& funct
 
 }  // namespace
 
-Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
-  Build build{.unit = compile::readUnit(file.source, request.includeFolders),
-              .options = {request.includeFolders, request.defines, request.arch}};
+Build buildKernels(lesson::LaunchFile& file, std::string text) {
+  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders),
+              .options = {file.includeFolders, file.defines}};
+  if (!file.arch.empty()) build.options.arch = file.arch;
   const std::string& sourceName = build.unit.files[0].name;
-  if (compile::scanSource(build.unit.files[0].text).hasMain && file.launches[0].kernel.empty()) {
+  if (source::scanSource(build.unit.files[0].text).hasMain && file.launches[0].kernel.empty()) {
     fail(
         "{} is a whole program, and warpwalk cannot run a main() yet. Name a kernel with --kernel to run it with "
         "guessed arguments",
         sourceName);
   }
-  std::vector<compile::TemplateKernel> templates;
-  for (const SourceFile& source : build.unit.files) {
-    std::ranges::move(compile::scanSource(source.text).templateKernels, std::back_inserter(templates));
+  std::vector<source::Signature> templates;
+  for (const SourceFile& each : build.unit.files) {
+    std::ranges::copy_if(source::kernelsIn(each.text), std::back_inserter(templates),
+                         [](const source::Signature& kernel) { return !kernel.templateParameters.empty(); });
   }
 
   Functions functions;
@@ -103,32 +104,35 @@ Build buildKernels(const lesson::LaunchFile& file, const Request& request) {
 
   const std::vector<std::string> available = kernelNames(functions, templates);
   if (available.empty()) fail("{} has no __global__ function", sourceName);
-  std::vector<std::string> chosen;
-  for (const lesson::LaunchSpec& launch : file.launches) {
-    std::string& name = chosen.emplace_back(launch.kernel.empty() ? available[0] : launch.kernel);
-    if (launch.kernel.empty() && available.size() > 1) {
-      build.guesses.push_back({"kernel", fmt::format("the kernel is {}, the first of {}", name, listed(available))});
+  for (lesson::LaunchSpec& launch : file.launches) {
+    std::string& name = launch.kernel;
+    if (name.empty() && available.size() > 1) {
+      build.guesses.push_back(
+          {"kernel", fmt::format("the kernel is {}, the first of {}", available[0], listed(available))});
     }
+    if (name.empty()) name = available[0];
     // A template has no code until something names an instance of it.
-    const auto kernel = std::ranges::find(templates, name, &compile::TemplateKernel::name);
+    const auto kernel = std::ranges::find(templates, name, &source::Signature::name);
     if (kernel != templates.end() && findFunction(functions, name, true) == nullptr) {
       name = build.options.instances.emplace_back(guessInstance(*kernel));
       build.guesses.push_back({"template", fmt::format("the template is used as {}", name)});
       compileNow();
     }
   }
-  for (const std::string& name : chosen) {
+  for (const lesson::LaunchSpec& launch : file.launches) {
+    const std::string& name = launch.kernel;
     const ptx::UserFunction* kernel = findFunction(functions, name, true);
     if (kernel == nullptr) fail("{} has no kernel {}; it has {}", sourceName, name, listed(available));
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
-  const ptx::UserFunction* serial =
-      findFunction(functions, file.serial.kernel.empty() ? baseName(chosen[0]) + "_serial" : file.serial.kernel, false);
+  const ptx::UserFunction* serial = findFunction(
+      functions, file.serial.kernel.empty() ? baseName(file.launches[0].kernel) + "_serial" : file.serial.kernel,
+      false);
   if (serial == nullptr && !file.serial.kernel.empty()) {
     fail("{} has no serial version named {}", sourceName, file.serial.kernel);
   }
-  if (serial == nullptr && !isSerialName(chosen[0])) serial = findFunction(functions, "serial", false);
+  if (serial == nullptr && !isSerialName(file.launches[0].kernel)) serial = findFunction(functions, "serial", false);
   if (serial != nullptr) build.serial = lowerSupported(*build.module, *serial);
   return build;
 }

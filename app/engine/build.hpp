@@ -20,6 +20,7 @@ struct Build {
   std::vector<Guess> guesses;
 };
 
-Build buildKernels(const lesson::LaunchFile& file, const Request& request);
+/// `text` is the source. Names the kernel of each launch that has none.
+Build buildKernels(lesson::LaunchFile& file, std::string text);
 
 }  // namespace warpwalk::engine

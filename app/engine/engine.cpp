@@ -6,6 +6,7 @@
 #include "analysis/results.hpp"
 #include "cpu/cpu_device.hpp"
 #include "engine/guesses.hpp"
+#include "engine/host_launch.hpp"
 #include "engine/infer.hpp"
 #include "engine/serial.hpp"
 #include "engine/setup.hpp"
@@ -13,6 +14,7 @@
 #include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/error.hpp"
+#include "trace/files.hpp"
 #include "trace/recording_file.hpp"
 
 namespace warpwalk::engine {
@@ -28,9 +30,11 @@ Recording openRecording(const Request& request) {
   return loadRecording(request.target);
 }
 
-Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build) {
+Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build,
+                  std::vector<std::string> guessed) {
+  std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
   const auto shapes = chooseValues(file, request, build);
-  std::vector<std::string> guessed = completeLaunchFile(file, build);
+  std::ranges::move(completeLaunchFile(file, build), std::back_inserter(guessed));
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
   std::erase_if(guessed, [&](const std::string& subject) {
@@ -64,18 +68,22 @@ gpu::GpuDevice* Engine::gpu() {
 bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 
 Recording Engine::run(const Request& request, Keep keep) {
+  launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
-  const analysis::RunOptions options{limitsOf(request), keep == Keep::Events ? kKeptBytes : 0};
+  const analysis::RunOptions options{limitsOf(request),
+                                     keep == Keep::Findings ? 0 : kKeptBytes * (keep == Keep::Events ? 1 : 8)};
   if (request.device == "gpu" && !request.schedule.empty()) {
     fail("--schedule is for the CPU: a GPU chooses its own order");
   }
   const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
   if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
 
-  lesson::LaunchFile file = lesson::openTarget(request.target, request.variant);
+  lesson::LaunchFile& file = launchFile_ = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
-  const Build build = buildKernels(file, request);
-  Recording recording = prepare(file, request, build);
+  const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
+  const std::vector<std::string> guessed = takeHostLaunch(file, source);
+  const Build build = buildKernels(file, source);
+  Recording recording = prepare(file, request, build, guessed);
 
   cpu::CpuDevice interpreter;
   const bool onGpu = wantsGpu && gpu() != nullptr;

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "engine/request.hpp"
-#include "trace/recording.hpp"
+#include "lesson/launch_file.hpp"
 
 namespace warpwalk::gpu {
 class GpuDevice;
@@ -16,13 +16,16 @@ struct Build;
 /// Turns requests into recordings. It keeps the GPU's context between them.
 class Engine {
  public:
-  enum class Keep : uint8_t { Findings, Events };
+  /// `ManyEvents` is for an answer that needs every block, and no picture.
+  enum class Keep : uint8_t { Findings, Events, ManyEvents };
 
   Engine();
   ~Engine();
 
   /// Throws an Error when the request cannot run. Mistakes in the user's kernel are findings, not errors.
   Recording run(const Request& request, Keep keep);
+  /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording.
+  [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
 
   /// Null if there is no usable GPU; `whyNoGpu` then says why.
   gpu::GpuDevice* gpu();
@@ -35,6 +38,7 @@ class Engine {
 
   std::unique_ptr<gpu::GpuDevice> gpu_;
   std::string whyNoGpu_;
+  lesson::LaunchFile launchFile_;
 };
 
 }  // namespace warpwalk::engine

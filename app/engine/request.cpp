@@ -8,9 +8,12 @@
 namespace warpwalk::engine {
 
 // The window saves where it was left under these keys. A key that a saved file lacks keeps its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchChoice, kernel, grid, block, shared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device, kernel, grid, block, shared, settings,
-                                                shapes, schedule, maxPasses, includeFolders, defines, arch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, width, height, light)
+                                                shapes, schedule, maxPasses, includeFolders, defines, arch,
+                                                laterLaunches, sourceFile, editedSource)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, view, colour, thread, element,
+                                                variable, oneBlockAtATime, width, height, light)
 
 namespace {
 
@@ -28,6 +31,20 @@ T parse(std::string_view text) {
 }
 
 }  // namespace
+
+LaunchChoice Request::choiceFor(size_t launch) const {
+  if (launch == 0) return {kernel, grid, block, shared};
+  return launch <= laterLaunches.size() ? laterLaunches[launch - 1] : LaunchChoice{};
+}
+
+void Request::choose(size_t launch, const LaunchChoice& choice) {
+  if (launch == 0) {
+    std::tie(kernel, grid, block, shared) = std::tie(choice.kernel, choice.grid, choice.block, choice.shared);
+    return;
+  }
+  laterLaunches.resize(std::max(laterLaunches.size(), launch));
+  laterLaunches[launch - 1] = choice;
+}
 
 std::string toJson(const Request& request) { return dump(request); }
 std::string toJson(const WindowJob& job) { return dump(job); }

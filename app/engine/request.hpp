@@ -9,6 +9,16 @@
 
 namespace warpwalk::engine {
 
+/// One launch of a sequence, as far as the user has changed it.
+struct LaunchChoice {
+  std::string kernel;
+  std::string grid;
+  std::string block;
+  std::string shared;
+
+  bool operator==(const LaunchChoice&) const = default;
+};
+
 /// What to run, as the command line or the window's controls say it. Empty means not said.
 struct Request {
   std::string target;
@@ -24,7 +34,13 @@ struct Request {
   uint64_t maxPasses = RunLimits{}.passesPerBlock;
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
-  std::string arch = "compute_75";
+  std::string arch;
+  std::vector<LaunchChoice> laterLaunches;  ///< From the second on.
+  std::string sourceFile;                   ///< In place of the one that the target names.
+  std::string editedSource;                 ///< In place of the source file's text.
+
+  [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
+  void choose(size_t launch, const LaunchChoice& choice);
 
   bool operator==(const Request&) const = default;
 };

@@ -51,7 +51,7 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
   if (spec.fill == Fill::Unset) return Contents::unset(array.bytes);
   Contents contents = Contents::holding(Bytes(array.bytes));
   // Small whole numbers can be added up in the head, and each buffer has its own.
-  std::minstd_rand random(XXH32(array.name.data(), array.name.size(), 0));
+  std::minstd_rand random(XXH32(array.name.data(), array.name.size(), spec.seed));
   for (uint64_t cell = 0; cell < array.cellCount() && spec.fill != Fill::Zeros; ++cell) {
     const Scalar type = array.fieldOf(cell).type;
     if (type == Scalar::Pointer) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "engine/setup.hpp"
 #include "trace/error.hpp"
@@ -17,22 +18,48 @@ uint64_t volumeOf(const std::vector<uint64_t>& shape) {
 
 std::vector<uint64_t> parseShape(const std::string& name, const std::string& text) {
   std::vector<uint64_t> shape;
-  for (const std::string& part : split(text, 'x')) {
+  for (const std::string& part : split(replaced(replaced(text, "×", "x"), ",", "x"), 'x')) {
     const auto size = Value::parse(Scalar::U32, trim(part));
-    if (!size || shape.size() == 3) fail("--shape {}={}: a shape is N, NxM or NxMxK", name, text);
+    if (!size || shape.size() == 3) fail("the shape of {} is N, NxM or NxMxK, not '{}'", name, text);
     shape.push_back(size->bits);
   }
   return shape;
 }
 
+/// "ramp", "random:7" and the like, which say nothing about the length. Returns whether the text is one.
+bool chooseFill(const std::string& name, const std::string& text, lesson::BufferSpec& spec) {
+  const size_t colon = std::min(text.find(':'), text.size());
+  const std::string word = text.substr(0, colon);
+  const std::string detail = text.substr(std::min(colon + 1, text.size()));
+  if (word == "constant") {
+    spec.fill = lesson::Fill::Values;
+    spec.values = lesson::readValues(detail, "the constant for " + name);
+    return true;
+  }
+  const auto fill = std::ranges::find(lesson::kFillNames, word);
+  if (fill == lesson::kFillNames.end()) return false;
+  spec.fill = static_cast<lesson::Fill>(fill - lesson::kFillNames.begin());
+  const auto seed = Value::parse(Scalar::U32, detail.empty() ? "0" : trim(detail));
+  if (!seed) fail("the seed for {} is a whole number from 0 to 4294967295, not '{}'", name, detail);
+  spec.seed = static_cast<uint32_t>(seed->bits);
+  return true;
+}
+
 }  // namespace
 
 void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
-  lesson::LaunchSpec& launch = file.launches[0];
-  if (!request.kernel.empty()) launch.kernel = request.kernel;
-  if (!request.grid.empty()) launch.formulas.grid = lesson::splitDimensions(request.grid);
-  if (!request.block.empty()) launch.formulas.block = lesson::splitDimensions(request.block);
-  if (!request.shared.empty()) launch.formulas.shared = request.shared;
+  for (size_t index = 0; index < file.launches.size(); ++index) {
+    lesson::LaunchSpec& launch = file.launches[index];
+    const LaunchChoice choice = request.choiceFor(index);
+    if (!choice.kernel.empty()) launch.kernel = choice.kernel;
+    if (!choice.grid.empty()) launch.formulas.grid = lesson::splitDimensions(choice.grid);
+    if (!choice.block.empty()) launch.formulas.block = lesson::splitDimensions(choice.block);
+    if (!choice.shared.empty()) launch.formulas.shared = choice.shared;
+  }
+  std::ranges::copy(request.includeFolders, std::back_inserter(file.includeFolders));
+  std::ranges::copy(request.defines, std::back_inserter(file.defines));
+  if (!request.sourceFile.empty()) file.source = request.sourceFile;
+  if (!request.arch.empty()) file.arch = request.arch;
 }
 
 std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request,
@@ -59,6 +86,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
   std::map<std::string, Scalar> scalars = scalarsOf(file, build);
   for (const auto& [name, parameter] : file.parameters) scalars.try_emplace(name);
   for (const auto& [name, type] : scalars) names.push_back(name);
+  std::set<std::string> filled;
   const std::string formulas = request.grid + request.block + request.shared;
   for (const auto& [name, text] : request.settings) {
     if (scalars.contains(name) || (!buffers.contains(name) && formulas.find(name) != std::string::npos)) {
@@ -67,8 +95,12 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
     }
     const BufferUse& use = requireBuffer(name, "parameter or buffer");
     lesson::BufferSpec& spec = file.buffers[name];
+    if (chooseFill(name, text, spec)) {
+      filled.insert(name);
+      continue;
+    }
     spec.fill = lesson::Fill::Values;
-    spec.values = lesson::readValues(text, "--set " + name);
+    spec.values = lesson::readValues(text, "the list for " + name);
     const uint64_t count = spec.values.entries.size();
     const uint64_t fields = use.array.element.fields.size();
     const uint64_t rows = spec.values.rows;
@@ -87,7 +119,9 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
   }
   // A launch file's own values give the length too, if nothing else does.
   for (const auto& [name, spec] : file.buffers) {
-    if (spec.fill != lesson::Fill::Values || !spec.shape.empty() || buffers[name].variable != nullptr) continue;
+    if (spec.fill != lesson::Fill::Values || !spec.shape.empty() || buffers[name].variable != nullptr ||
+        filled.contains(name))
+      continue;
     shapes.try_emplace(
         name, std::vector{divideRoundingUp(spec.values.entries.size(), buffers[name].array.element.fields.size())});
   }

@@ -4,7 +4,7 @@
 
 namespace warpwalk::engine {
 
-/// Puts the request's kernel and launch into the first launch of the file.
+/// Puts the request's kernels, launches and compiler options into the file.
 void chooseLaunch(lesson::LaunchFile& file, const Request& request);
 
 /// Puts the request's --set and --shape into the file. Returns the shapes that they fix, by buffer.

@@ -28,6 +28,10 @@ void serveRequests() {
     std::string reply;
     try {
       reply = encodeRecording(engine.run(requestFromJson(line), Engine::Keep::Events));
+      const std::string launchFile =
+          engine.launchFile().source.empty() ? "" : lesson::launchFileText(engine.launchFile());
+      header.launchFileBytes = launchFile.size();
+      reply += launchFile;
     } catch (const std::exception& error) {
       reply = error.what();
       header.failed = 1;

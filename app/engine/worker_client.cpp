@@ -57,6 +57,8 @@ std::optional<Recording> WorkerClient::run(const Request& request, const std::fu
   if (!read(reply.data(), reply.size(), giveUp)) return std::nullopt;
   if (header.last != 0) worker_.reset();
   if (header.failed != 0) throw Error(reply);
+  launchFileText_ = reply.substr(header.bytes - header.launchFileBytes);
+  reply.resize(header.bytes - header.launchFileBytes);
   return decodeRecording(reply, "the worker's reply");
 }
 

@@ -21,12 +21,15 @@ class WorkerClient {
   /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
   /// if the request could not run or the worker died.
   std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp);
+  /// Engine::launchFile after the latest run; empty for a recording.
+  [[nodiscard]] const std::string& launchFileText() const { return launchFileText_; }
 
  private:
   void start();
   bool read(void* into, size_t bytes, const std::function<bool()>& giveUp);
 
   std::unique_ptr<reproc::process> worker_;
+  std::string launchFileText_;
 };
 
 }  // namespace warpwalk::engine

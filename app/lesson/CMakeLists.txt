@@ -1,3 +1,3 @@
 warpwalk_library(lesson
-  SOURCES catalogue.cpp formula.cpp launch_file.cpp value_table.cpp
+  SOURCES catalogue.cpp formula.cpp launch_file.cpp launch_file_writer.cpp value_table.cpp
   USES trace tomlplusplus::tomlplusplus)

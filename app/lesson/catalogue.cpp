@@ -11,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path lessonFolder() { return dataFolder() / "assets" / "lessons"; }
+bool isPlainWord(std::string_view target) { return target.find_first_of("./") == target.npos; }
 
 }  // namespace
 
@@ -24,14 +25,19 @@ std::vector<Lesson> listLessons() {
   return lessons;
 }
 
+bool isLesson(const std::string& target) { return isPlainWord(target) && exists(lessonFolder() / (target + ".toml")); }
+
+bool belongsToALesson(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path folder = weakly_canonical(absolute(path, ignored), ignored).parent_path();
+  return equivalent(folder, lessonFolder(), ignored) || equivalent(folder, dataFolder() / "kernels", ignored);
+}
+
 bool isRecording(std::string_view target) { return target.ends_with(".warp"); }
 
 LaunchFile openTarget(const std::string& target, const std::string& variant) {
-  const bool plainWord = target.find_first_of("./") == std::string::npos;
-  if (const fs::path lesson = lessonFolder() / (target + ".toml"); plainWord && exists(lesson)) {
-    return readLaunchFile(lesson, variant);
-  }
-  if (plainWord && !fs::exists(target)) {
+  if (isLesson(target)) return readLaunchFile(lessonFolder() / (target + ".toml"), variant);
+  if (isPlainWord(target) && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);
   }
   if (target.ends_with(".toml")) return readLaunchFile(target, variant);

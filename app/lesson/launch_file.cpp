@@ -21,13 +21,17 @@ class Reader {
 
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"title", "text", "order", "simple", "source", "serial", "total",
-                                                   "sliders", "parameters", "buffers", "launch", "try", "variants"})) {
+    for (const auto& [key, value] :
+         tableOf(node, {"title", "text", "order", "simple", "source", "include", "defines", "arch", "serial", "total",
+                        "sliders", "parameters", "buffers", "launch", "try", "variants"})) {
       if (key == "title") file_.title = textOf(value);
       if (key == "text") file_.text = trim(textOf(value));
       if (key == "order") file_.order = as<int64_t>(value, "a whole number");
       if (key == "simple") file_.simple = as<bool>(value, "true or false");
       if (key == "source") file_.source = path_.parent_path() / textOf(value);
+      if (key == "include") file_.includeFolders = textsOf(value, path_.parent_path());
+      if (key == "defines") file_.defines = textsOf(value);
+      if (key == "arch") file_.arch = textOf(value);
       if (key == "serial") readSerial(value);
       if (key == "total") readTotal(value);
       if (key == "sliders") readSliders(value);
@@ -75,6 +79,13 @@ class Reader {
     std::vector<const toml::node*> items;
     for (const toml::node& item : *node.as_array()) items.push_back(&item);
     return items;
+  }
+
+  /// With a `folder`, they are paths relative to it.
+  [[nodiscard]] std::vector<std::string> textsOf(const toml::node& node, const fs::path& folder = {}) const {
+    std::vector<std::string> texts;
+    for (const toml::node* item : itemsOf(node)) texts.push_back(folder / textOf(*item));
+    return texts;
   }
 
   [[nodiscard]] std::vector<std::string> dimensionsOf(const toml::node& node) const {
@@ -152,16 +163,17 @@ class Reader {
   }
 
   [[nodiscard]] Fill fillOf(const toml::node& node) const {
-    constexpr std::array<std::string_view, 4> kNames{"unset", "zeros", "ramp", "random"};
-    const auto name = std::ranges::find(kNames, textOf(node));
-    if (name == kNames.end()) reject(node.source(), fmt::format("fill must be one of {}", fmt::join(kNames, ", ")));
-    return static_cast<Fill>(name - kNames.begin());
+    const auto name = std::ranges::find(kFillNames, textOf(node));
+    if (name == kFillNames.end())
+      reject(node.source(), fmt::format("fill must be one of {}", fmt::join(kFillNames, ", ")));
+    return static_cast<Fill>(name - kFillNames.begin());
   }
 
   void readBuffer(const toml::node& node, BufferSpec& buffer) const {
-    for (const auto& [key, value] : tableOf(node, {"shape", "fill", "values", "output"})) {
+    for (const auto& [key, value] : tableOf(node, {"shape", "fill", "seed", "values", "output"})) {
       if (key == "shape") buffer.shape = dimensionsOf(value);
       if (key == "fill") buffer.fill = fillOf(value);
+      if (key == "seed") buffer.seed = static_cast<uint32_t>(as<int64_t>(value, "a whole number"));
       if (key == "output") buffer.output = as<bool>(value, "true or false");
       if (key != "values") continue;
       buffer.fill = Fill::Values;
@@ -217,9 +229,13 @@ class Reader {
 }  // namespace
 
 LaunchFile readLaunchFile(const fs::path& path, const std::string& variant) {
+  return parseLaunchFile(readTextFile(path), path, variant);
+}
+
+LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const std::string& variant) {
   toml::table document;
   try {
-    document = toml::parse(readTextFile(path));
+    document = toml::parse(text);
   } catch (const toml::parse_error& error) {
     fail("{}:{}: {}", path.string(), error.source().begin.line, error.description());
   }

@@ -24,12 +24,14 @@ struct ParameterSpec {
 };
 
 enum class Fill : uint8_t { Unset, Zeros, Ramp, Random, Values };
+inline constexpr std::array<std::string_view, 4> kFillNames{"unset", "zeros", "ramp", "random"};
 
 struct BufferSpec {
   std::vector<std::string> shape;  ///< A formula for each dimension, rows first.
   std::optional<Fill> fill;
   ValueTable values;  ///< For Fill::Values; they repeat until the buffer is full.
   std::optional<bool> output;
+  uint32_t seed = 0;  ///< For Fill::Random.
 };
 
 struct LaunchSpec {
@@ -64,6 +66,9 @@ struct LaunchFile {
   std::optional<SliderRange> blockRange;
 
   std::filesystem::path source;
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines;
+  std::string arch;
   std::map<std::string, ParameterSpec> parameters;
   std::map<std::string, BufferSpec> buffers;
   std::vector<LaunchSpec> launches{1};
@@ -74,5 +79,10 @@ struct LaunchFile {
 
 /// Throws an Error with the line of any mistake in the file. An empty `variant` is the default.
 LaunchFile readLaunchFile(const std::filesystem::path& path, const std::string& variant);
+/// The same, for the text that a file at `path` would have.
+LaunchFile parseLaunchFile(std::string_view text, const std::filesystem::path& path, const std::string& variant);
+
+/// The TOML for what the file runs, without what makes it a lesson. Paths are written as they are.
+std::string launchFileText(const LaunchFile& file);
 
 }  // namespace warpwalk::lesson

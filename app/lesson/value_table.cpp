@@ -51,8 +51,10 @@ ValueTable readValues(std::string_view text, std::string_view origin) {
     if (cells.empty()) continue;
     if (table.rows++ == 0) width = cells.size();
     if (cells.size() != width) {
-      fail("{}, row {}: it has {}, and the first row has {}. The file must hold only numbers, in rows of equal length",
-           table.origin, row, counted(cells.size(), "value"), width);
+      fail(
+          "{}, row {}, column {}: the row has {}, and the first row has {}. There must be only numbers, in rows of "
+          "equal length",
+          table.origin, row, std::min(cells.size(), width) + 1, counted(cells.size(), "value"), width);
     }
     for (size_t column = 0; column < width; ++column) {
       std::string& cell = cells[column];

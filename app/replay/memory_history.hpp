@@ -13,7 +13,15 @@ struct ArrayKey {
     return {static_cast<uint32_t>(rangeOf(address)), spaceOf(address) == Space::Shared ? block : kNone};
   }
   static ArrayKey of(Space space, uint32_t index, uint32_t block = kNone) { return at(baseOf(space, index), block); }
+  [[nodiscard]] uint64_t base() const { return (range + kFirstRange) << kRangeBits; }
   auto operator<=>(const ArrayKey&) const = default;
+};
+
+struct CellId {
+  ArrayKey array;
+  int64_t cell = 0;
+
+  auto operator<=>(const CellId&) const = default;
 };
 
 /// One thread's access to one cell.
@@ -41,6 +49,7 @@ class MemoryHistory {
   [[nodiscard]] CellState cellAt(ArrayKey array, int64_t cell, uint32_t step) const;
   /// By cell, and for each cell in order.
   [[nodiscard]] std::span<const Touch> touchesOf(ArrayKey array) const;
+  [[nodiscard]] const std::map<ArrayKey, std::vector<Touch>>& allTouches() const { return touches_; }
 
  private:
   void note(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live);

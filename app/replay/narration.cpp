@@ -3,14 +3,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
+#include "replay/activity.hpp"
+#include "replay/index_ranges.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::replay {
 namespace {
 
 constexpr size_t kLongestQuote = 60;
+/// Of one struct or local array.
+constexpr uint64_t kMostParts = 16;
 
 std::string threadsDo(uint64_t count, std::string_view verb) {
   return fmt::format("{} {}{}", counted(count, "thread"), verb,
@@ -22,10 +27,6 @@ std::string threadsDo(uint64_t count, std::string_view verb) {
 std::string withoutSpaces(std::string text) {
   std::erase(text, ' ');
   return text;
-}
-
-bool conditionHolds(const Replay& replay, const Event& event, uint32_t lane) {
-  return hasLane(event.flagged, lane) == replay.program().sites[event.site].trueWhenTaken;
 }
 
 /// One thread at one step, where its trace reaches that far.
@@ -284,7 +285,10 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   }
   std::string text = describeAction(replay, step, *site);
   const uint32_t pass = replay.timeline().steps()[step].pass;
-  if (record.keptBlocks.size() < launch.blockCount()) {
+  if (replay.order() == BlockOrder::OneAtATime && launch.blockCount() > 1) {
+    const uint32_t block = replay.eventOf(replay.timeline().piecesOf(step)[0]).block;
+    text += fmt::format(" It is the turn of block {}.", pointText(launch.grid, block));
+  } else if (record.keptBlocks.size() < launch.blockCount()) {
     text += fmt::format(" That counts only the {} kept.", counted(record.keptBlocks.size(), "block"));
   }
   if (pass == kNone || site->kind == SiteKind::Stalled) return text;
@@ -305,23 +309,6 @@ std::string describeLaunch(const Replay& replay) {
   }
   const std::string threads = counted(launch.threadCount(), "thread");
   return largest == nullptr ? threads : fmt::format("{} for {}", threads, counted(largest->length(), "element"));
-}
-
-Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step) {
-  const Timeline& timeline = replay.timeline();
-  const Piece* piece = timeline.latestPiece(thread, step);
-  if (piece != nullptr && piece->step == step) {
-    const Site& site = *replay.siteOf(step);
-    const bool bad =
-        site.endsThread() || (site.isAccess() && hasLane(replay.eventOf(*piece).flagged, thread.thread % kWarpSize));
-    if (site.kind == SiteKind::Branch && !conditionHolds(replay, replay.eventOf(*piece), thread.thread % kWarpSize)) {
-      return Activity::FailingTest;
-    }
-    return bad ? Activity::Faulting : Activity::Acting;
-  }
-  const bool ranToEnd =
-      replay.record().end == RunEnd::Finished && (!replay.record().truncated || step == timeline.lastStep());
-  return step > 0 && ranToEnd && timeline.finalStepOf(thread) < step ? Activity::Finished : Activity::Waiting;
 }
 
 ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step) {
@@ -378,6 +365,51 @@ ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step) {
     values.insert(values.begin(), graph.textOf(graph[load.value].value));
   }
   return {index, fmt::format("gets {}", fmt::join(values, ","))};
+}
+
+std::vector<std::string> variableNames(const Replay& replay) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const Variable& variable : replay.program().variables) {
+    const Array parts{variable.name, Space::Local, variable.element,
+                      variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length},
+                      uint64_t{variable.element.size} * std::max(variable.length, 1U)};
+    const bool constantPointer = variable.argument && variable.element.fields[0].type == Scalar::Pointer;
+    for (uint64_t cell = 0; cell < std::min(parts.cellCount(), kMostParts) && !constantPointer; ++cell)
+      add(cellName(parts, cell));
+  }
+  for (const IndexRange& builtin : builtinRanges(replay.launch())) {
+    if (builtin.name.find("Idx") != std::string::npos) add(builtin.name);
+  }
+  add("warp");
+  add("lane");
+  return names;
+}
+
+std::optional<std::string> variableText(const Replay& replay, ThreadId thread, uint32_t step, const std::string& name) {
+  if (std::ranges::count(replay.program().variables, name, &Variable::name) == 0) {
+    if (name == "warp" || name == "lane")
+      return fmt::to_string(name == "warp" ? thread.thread / kWarpSize : thread.thread % kWarpSize);
+    for (uint32_t i = 0; i < kBuiltinCount; ++i) {
+      const auto builtin = static_cast<Builtin>(i);
+      if (sourceNameOf(builtin) == name) return fmt::to_string(replay.launch().builtinOf(builtin, thread));
+    }
+  }
+  const Piece* piece = replay.timeline().latestPiece(thread, step);
+  const ThreadTrace& trace = replay.traceOf(thread);
+  const auto moment = piece != nullptr ? trace.momentOf(piece->event) : std::nullopt;
+  if (!moment) return std::nullopt;
+  // One that has gone out of scope keeps its last value, so that the end of the launch still shows it.
+  const auto inScope = trace.variablesAt(*moment, replay.record());
+  for (const std::vector<ThreadTrace::Assignment>* assignments : {&inScope, &trace.assignments}) {
+    for (const ThreadTrace::Assignment& assignment : *assignments | std::views::reverse) {
+      const ValueGraph::Node& node = trace.graph[assignment.node];
+      if (assignment.moment <= *moment && node.name == name) return trace.graph.textOf(node.value);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace warpwalk::replay

@@ -6,6 +6,8 @@ namespace warpwalk::replay {
 namespace {
 
 constexpr size_t kMostTracedEvents = 4000;
+/// About 700 MB.
+constexpr size_t kMostTracedNodes = 8'000'000;
 
 const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
   if (launch >= recording.launches.size()) {
@@ -16,13 +18,14 @@ const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
 
 }  // namespace
 
-Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch)
+Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order)
     : recording_(std::move(recording)),
       launch_(launch),
+      order_(order),
       record_(launchAt(*recording_, launch)),
       map_(record_.launch, recording_->buffers),
-      code_(program(), cpu::Code::Use::Replay),
-      timeline_(record_, map_),
+      code_(program()),
+      timeline_(record_, map_, order),
       memory_(*recording_, launch, map_, timeline_) {}
 
 const Site* Replay::siteOf(uint32_t step) const {
@@ -44,8 +47,17 @@ std::optional<uint32_t> Replay::stepOf(const Finding& finding) const {
 
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
-  return traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents)
-      .first->second;
+  const ThreadTrace& trace =
+      traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents)
+          .first->second;
+  tracedNodes_ += trace.graph.size();
+  return trace;
+}
+
+void Replay::trimTraces() const {
+  if (tracedNodes_ < kMostTracedNodes) return;
+  traces_.clear();
+  tracedNodes_ = 0;
 }
 
 ThreadTrace Replay::wholeTraceOf(ThreadId thread) const {

@@ -11,11 +11,13 @@ namespace warpwalk::replay {
 class Replay {
  public:
   /// Throws an Error if the recording has no such launch.
-  Replay(std::shared_ptr<const Recording> recording, uint32_t launch);
+  Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order = BlockOrder::Together);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
   [[nodiscard]] const Recording& recording() const { return *recording_; }
+  [[nodiscard]] const std::shared_ptr<const Recording>& sharedRecording() const { return recording_; }
+  [[nodiscard]] BlockOrder order() const { return order_; }
   [[nodiscard]] uint32_t launchIndex() const { return launch_; }
   [[nodiscard]] const LaunchRecord& record() const { return record_; }
   [[nodiscard]] const Launch& launch() const { return record_.launch; }
@@ -33,6 +35,9 @@ class Replay {
 
   /// For the window: remembered, and cut short for a thread with very many events.
   const ThreadTrace& traceOf(ThreadId thread) const;
+  [[nodiscard]] bool hasTraceOf(ThreadId thread) const { return traces_.contains(thread); }
+  /// Frees the remembered traces once they are large. References to them must not be in use.
+  void trimTraces() const;
   [[nodiscard]] ThreadTrace wholeTraceOf(ThreadId thread) const;
 
   /// Calls `visit(event, lane, words)` for each lane of each event of a step.
@@ -48,12 +53,14 @@ class Replay {
  private:
   std::shared_ptr<const Recording> recording_;
   uint32_t launch_;
+  BlockOrder order_;
   const LaunchRecord& record_;
   MemoryMap map_;
-  cpu::Code code_;
+  ReplayCode code_;
   Timeline timeline_;
   MemoryHistory memory_;
   mutable std::map<ThreadId, ThreadTrace> traces_;
+  mutable size_t tracedNodes_ = 0;
 };
 
 }  // namespace warpwalk::replay

@@ -17,10 +17,11 @@ using Executed = cpu::ThreadRunner::Executed;
 
 class Tracer {
  public:
-  Tracer(const LaunchRecord& record, const MemoryMap& map, cpu::ThreadRunner& runner, ThreadId thread,
-         ThreadTrace& trace)
+  Tracer(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map, cpu::ThreadRunner& runner,
+         ThreadId thread, ThreadTrace& trace)
       : record_(record),
         program_(record.launch.program),
+        code_(code),
         map_(map),
         runner_(runner),
         thread_(thread),
@@ -30,7 +31,7 @@ class Tracer {
 
   void follow(const Executed& executed, uint32_t event) {
     const Instruction& instruction = program_.instructions[executed.instruction];
-    if (event != kNone) trace_.moments.push_back({event});
+    if (event != kNone) trace_.moments.push_back({.event = event, .sourceLane = executed.sourceLane});
     // Registers share rows, so a value is read while it is fresh.
     for (const uint32_t result : instruction.results) bitsOfRegister_[result] = runner_.valueOf(result);
     switch (instruction.op) {
@@ -52,10 +53,10 @@ class Tracer {
   }
 
  private:
-  static PtxType typeOf(const Instruction& instruction) {
-    const Mnemonic mnemonic(instruction.mnemonic);
-    return mnemonic.types().empty() ? PtxType{} : mnemonic.types().back();
+  [[nodiscard]] const Meaning& meaningOf(const Instruction& instruction) const {
+    return code_.meanings[&instruction - program_.instructions.data()];
   }
+  [[nodiscard]] PtxType typeOf(const Instruction& instruction) const { return meaningOf(instruction).inputType; }
 
   uint32_t nodeOf(Operand operand, PtxType type) {
     switch (operand.kind) {
@@ -80,7 +81,8 @@ class Tracer {
     inputs.reserve(instruction.inputs.size());
     for (const Operand& input : instruction.inputs) inputs.push_back(nodeOf(input, type));
     for (const uint32_t result : instruction.results) {
-      nodeOfRegister_[result] = graph_.addComputed(instruction, inputs, runner_.valueOf(result));
+      nodeOfRegister_[result] =
+          graph_.addComputed(instruction, meaningOf(instruction), inputs, runner_.valueOf(result));
     }
   }
 
@@ -213,6 +215,7 @@ class Tracer {
 
   const LaunchRecord& record_;
   const Program& program_;
+  const ReplayCode& code_;
   const MemoryMap& map_;
   cpu::ThreadRunner& runner_;
   ThreadId thread_;
@@ -225,12 +228,12 @@ class Tracer {
 
 }  // namespace
 
-ThreadTrace::ThreadTrace(const LaunchRecord& record, const cpu::Code& code, const MemoryMap& map,
+ThreadTrace::ThreadTrace(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map,
                          std::vector<uint32_t> events, ThreadId thread, size_t limit)
     : graph(map) {
   events.resize(std::min(events.size(), limit));
-  cpu::ThreadRunner runner(record.launch, code, map, record.log, events, thread);
-  Tracer tracer(record, map, runner, thread, *this);
+  cpu::ThreadRunner runner(record.launch, code.decoded, map, record.log, events, thread);
+  Tracer tracer(record, code, map, runner, thread, *this);
   while (const auto executed = runner.next()) {
     tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/code.hpp"
+#include "replay/replay_code.hpp"
 #include "replay/value_graph.hpp"
 #include "trace/recording.hpp"
 
@@ -18,12 +18,13 @@ struct ThreadTrace {
   /// One of the thread's events.
   struct Moment {
     uint32_t event = 0;
-    uint32_t address = kNone;  ///< Nodes: how an access's address was made,
-    uint32_t value = kNone;    ///< and what was stored, loaded or tested.
+    uint32_t address = kNone;     ///< Nodes: how an access's address was made,
+    uint32_t value = kNone;       ///< and what was stored, loaded or tested.
+    uint32_t sourceLane = kNone;  ///< Of a shuffle.
   };
 
   /// Follows at most `limit` events.
-  ThreadTrace(const LaunchRecord& record, const cpu::Code& code, const MemoryMap& map, std::vector<uint32_t> events,
+  ThreadTrace(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map, std::vector<uint32_t> events,
               ThreadId thread, size_t limit);
 
   ValueGraph graph;

@@ -13,13 +13,16 @@ namespace warpwalk::replay {
 /// reach. Everything that an entry waits for was recorded before it, so the queues always drain.
 class StepBuilder {
  public:
-  StepBuilder(const LaunchRecord& record, const MemoryMap& map, Timeline& timeline)
+  StepBuilder(const LaunchRecord& record, const MemoryMap& map, BlockOrder order, Timeline& timeline)
       : log_(record.log),
         program_(record.launch.program),
         map_(map),
+        order_(order),
         timeline_(timeline),
         tracker_(program_),
-        ready_([this](Position a, Position b) { return tracker_.before(a, b); }) {}
+        ready_([this](const Turn& a, const Turn& b) {
+          return a.first != b.first ? a.first < b.first : tracker_.before(a.second, b.second);
+        }) {}
 
   void build() {
     for (uint32_t index = 0; index < log_.events.size(); ++index) enqueue(index);
@@ -31,6 +34,8 @@ class StepBuilder {
 
  private:
   struct Queue;
+  /// A position, and the block if blocks take turns.
+  using Turn = std::pair<uint32_t, Position>;
 
   /// Something that entries wait for: the arrivals at one barrier, or one synchronising access.
   struct Gate {
@@ -109,19 +114,22 @@ class StepBuilder {
     if (queue.next == queue.entries.size()) return;
     Entry& entry = queue.entries[queue.next];
     while (!entry.waitsFor.empty() && gates_[entry.waitsFor.back()].missing == 0) entry.waitsFor.pop_back();
-    (entry.waitsFor.empty() ? ready_[entry.position] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
+    const Turn turn{order_ == BlockOrder::OneAtATime ? log_.events[entry.piece.event].block : 0, entry.position};
+    (entry.waitsFor.empty() ? ready_[turn] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
   }
 
   void takeStep() {
-    const Position position = ready_.begin()->first;
+    const Turn turn = ready_.begin()->first;
+    const Position position = turn.second;
     const uint32_t step =
         append(timeline_.steps_, {position.site, tracker_.passOf(position), size32(timeline_.pieces_)});
     if (program_.sites[position.site].kind == SiteKind::Barrier) timeline_.barrierSteps_.push_back(step);
     // A warp may come back to this position at once: with the statement's next load, or when its atomic's turn comes.
-    while (const auto queues = ready_.extract(position)) {
+    while (const auto queues = ready_.extract(turn)) {
       for (Queue* queue : queues.mapped()) {
         const Entry& entry = queue->entries[queue->next++];
         queue->warp->pieces.push_back(append(timeline_.pieces_, {entry.piece.event, entry.piece.lanes, step}));
+        for (const uint32_t lane : Lanes{entry.piece.lanes}) queue->warp->finalSteps[lane] = step;
         if (entry.opens != kNone && --gates_[entry.opens].missing == 0) {
           for (Queue* woken : std::exchange(gates_[entry.opens].waiting, {})) offer(*woken);
         }
@@ -134,17 +142,18 @@ class StepBuilder {
   const EventLog& log_;
   const Program& program_;
   const MemoryMap& map_;
+  BlockOrder order_;
   Timeline& timeline_;
   PositionTracker tracker_;
   std::map<std::pair<uint32_t, uint32_t>, Queue> queues_;
   std::vector<Gate> gates_;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> barrierGates_;
   std::unordered_map<uint32_t, std::unordered_map<uint64_t, uint32_t>> latestAccess_;  ///< By block, then address.
-  std::map<Position, std::vector<Queue*>, std::function<bool(Position, Position)>> ready_;
+  std::map<Turn, std::vector<Queue*>, std::function<bool(const Turn&, const Turn&)>> ready_;
 };
 
-Timeline::Timeline(const LaunchRecord& record, const MemoryMap& map) : log_(record.log) {
-  StepBuilder(record, map, *this).build();
+Timeline::Timeline(const LaunchRecord& record, const MemoryMap& map, BlockOrder order) : log_(record.log) {
+  StepBuilder(record, map, order, *this).build();
 }
 
 const Timeline::Warp& Timeline::warpOf(ThreadId thread) const {
@@ -169,16 +178,24 @@ const Piece* Timeline::latestPiece(ThreadId thread, uint32_t step) const {
   return nullptr;
 }
 
-uint32_t Timeline::finalStepOf(ThreadId thread) const {
-  const Piece* last = latestPiece(thread, lastStep());
-  return last != nullptr ? last->step : 0;
+uint32_t Timeline::finalStepOf(ThreadId thread) const { return warpOf(thread).finalSteps[thread.thread % kWarpSize]; }
+
+uint32_t Timeline::stepOf(ThreadId thread, uint32_t event) const {
+  const std::vector<uint32_t>& indices = warpOf(thread).pieces;
+  auto index = std::ranges::lower_bound(indices, event, {}, [this](uint32_t piece) { return pieces_[piece].event; });
+  while (index != indices.end() && !hasLane(pieces_[*index].lanes, thread.thread % kWarpSize)) ++index;
+  return index != indices.end() ? pieces_[*index].step : finalStepOf(thread);
+}
+
+std::vector<Piece> Timeline::piecesOfWarp(uint32_t block, uint32_t warp) const {
+  std::vector<Piece> pieces;
+  for (const uint32_t index : warpOf({block, warp * kWarpSize}).pieces) pieces.push_back(pieces_[index]);
+  return pieces;
 }
 
 std::vector<Piece> Timeline::piecesOf(ThreadId thread) const {
-  std::vector<Piece> pieces;
-  for (const uint32_t index : warpOf(thread).pieces) {
-    if (hasLane(pieces_[index].lanes, thread.thread % kWarpSize)) pieces.push_back(pieces_[index]);
-  }
+  std::vector<Piece> pieces = piecesOfWarp(thread.block, thread.thread / kWarpSize);
+  std::erase_if(pieces, [&](const Piece& piece) { return !hasLane(piece.lanes, thread.thread % kWarpSize); });
   return pieces;
 }
 

@@ -23,12 +23,14 @@ struct Step {
   uint32_t pieceCount = 0;
 };
 
-/// Puts a launch's events in the order of the textbook picture, where all blocks move together. The order respects
-/// happens-before: nothing follows a barrier before its whole block has arrived, and synchronising accesses to one
-/// address keep their recorded order. Step 0 is before anything has run, and the last step is after everything.
+enum class BlockOrder : uint8_t { Together, OneAtATime };
+
+/// Puts a launch's events in the order of the textbook picture. The order respects happens-before: nothing follows a
+/// barrier before its whole block has arrived, and synchronising accesses to one address keep their recorded order.
+/// Step 0 is before anything has run, and the last step is after everything.
 class Timeline {
  public:
-  Timeline(const LaunchRecord& record, const MemoryMap& map);
+  Timeline(const LaunchRecord& record, const MemoryMap& map, BlockOrder order = BlockOrder::Together);
 
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] uint32_t lastStep() const { return size32(steps_) - 1; }
@@ -43,7 +45,14 @@ class Timeline {
   [[nodiscard]] const Piece* latestPiece(ThreadId thread, uint32_t step) const;
   /// The last step in which the thread takes part; 0 if none.
   [[nodiscard]] uint32_t finalStepOf(ThreadId thread) const;
+  /// The same for each lane of a warp.
+  [[nodiscard]] const std::array<uint32_t, kWarpSize>& finalStepsOf(uint32_t block, uint32_t warp) const {
+    return warpOf({block, warp * kWarpSize}).finalSteps;
+  }
   [[nodiscard]] std::vector<Piece> piecesOf(ThreadId thread) const;
+  [[nodiscard]] std::vector<Piece> piecesOfWarp(uint32_t block, uint32_t warp) const;
+  /// The step that shows one of a thread's events. For one that is no step, the thread's next step, or its last.
+  [[nodiscard]] uint32_t stepOf(ThreadId thread, uint32_t event) const;
 
  private:
   friend class StepBuilder;
@@ -51,6 +60,7 @@ class Timeline {
   struct Warp {
     std::vector<uint32_t> events;
     std::vector<uint32_t> pieces;
+    std::array<uint32_t, kWarpSize> finalSteps{};
   };
 
   [[nodiscard]] const Warp& warpOf(ThreadId thread) const;

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "trace/mnemonic.hpp"
-
 namespace warpwalk::replay {
 namespace {
 
@@ -24,35 +22,17 @@ int precedenceOf(const std::string& sign) {
   return kLevels.at(sign);
 }
 
-std::string signOf(const Mnemonic& mnemonic, size_t inputs) {
-  static const std::map<std::string, std::string> kBinary{{"add", "+"}, {"sub", "-"},  {"mul", "*"},  {"div", "/"},
-                                                          {"rem", "%"}, {"shl", "<<"}, {"shr", ">>"}, {"and", "&"},
-                                                          {"or", "|"},  {"xor", "^"}};
-  static const std::map<std::string, std::string> kTests{{"eq", "=="}, {"ne", "!="}, {"neu", "!="}, {"lt", "<"},
-                                                         {"le", "<="}, {"gt", ">"},  {"ge", ">="}};
-  const std::string& base = mnemonic.base();
-  if (inputs == 1 && base == "neg") return "-";
-  if (inputs == 1 && base == "not") return mnemonic.types()[0].kind == PtxType::Kind::Predicate ? "!" : "~";
-  if (inputs == 2 && kBinary.contains(base) && !mnemonic.has("hi")) return kBinary.at(base);
-  for (const auto& [test, sign] : kTests) {
-    if (inputs == 2 && base == "setp" && mnemonic.has(test)) return sign;
-  }
-  return "";
-}
-
 }  // namespace
 
-uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vector<uint32_t>& inputs, uint64_t bits) {
-  const Mnemonic mnemonic(instruction.mnemonic);
-  const std::string& base = mnemonic.base();
-  PtxType type = mnemonic.types()[0];
-  if (mnemonic.has("wide")) type.bytes *= 2;
-  Node node{.value = {base == "setp" ? Scalar::Bool : type.scalar(), bits}};
+uint32_t ValueGraph::addComputed(const Instruction& instruction, const Meaning& meaning,
+                                 const std::vector<uint32_t>& inputs, uint64_t bits) {
+  const std::string& base = meaning.base;
+  Node node{.value = {meaning.resultType, bits}};
   const bool known = std::ranges::count(inputs, kNone) == 0 && instruction.results.size() == 1;
   if (known && inputs.size() == 1 && (base == "mov" || base == "cvt")) {
     // A conversion is shown only where it changes the number.
     const Value from = nodes_[inputs[0]].value;
-    const bool truncates = isFloat(from.type) && !type.isFloat() && mnemonic.types().back().isFloat() &&
+    const bool truncates = isFloat(from.type) && !isFloat(meaning.resultType) && meaning.inputType.isFloat() &&
                            from.number() != node.value.number();
     if (base == "mov" || !truncates) return inputs[0];
     return add({Kind::Operation, node.value, fmt::format("({})", nameOf(node.value.type)), {inputs[0], kNone, kNone}});
@@ -63,14 +43,14 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const std::vect
     return inputs.size() == 2 && nodes_[inputs[1]].kind == Kind::Number && nodes_[inputs[1]].value.bits == wanted;
   };
   if (instruction.mnemonic == "and.b16" && isConstant(0xff) && nodes_[inputs[0]].value.bits == bits) return inputs[0];
-  if (base == "setp" && mnemonic.has("ne") && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool) {
+  if (meaning.sign == "!=" && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool) {
     return inputs[0];
   }
   if (base == "fma" && inputs.size() == 3) {
     const uint32_t product = add({Kind::Operation, node.value, "*", {inputs[0], inputs[1], kNone}});
     return add({Kind::Operation, node.value, "+", {product, inputs[2], kNone}});
   }
-  node.name = signOf(mnemonic, inputs.size());
+  node.name = meaning.sign;
   if (node.name.empty()) return add(std::move(node));
   node.kind = Kind::Operation;
   std::ranges::copy(inputs, node.operands.begin());
@@ -115,6 +95,25 @@ Formula ValueGraph::formulaOf(uint32_t node) const {
   if (node == kNone) return {};
   return {render(node, true, 0, 0), render(node, false, 0, 0),
           nodes_[node].kind == Kind::Operation || nodes_[node].kind == Kind::Call};
+}
+
+std::vector<uint32_t> ValueGraph::subscriptsOf(uint32_t address) const {
+  std::vector<uint32_t> subscripts;
+  const auto isOperation = [&](uint32_t node, std::string_view sign) {
+    return node != kNone && nodes_[node].kind == Kind::Operation && nodes_[node].name == sign &&
+           nodes_[node].operands[1] != kNone;
+  };
+  for (; isOperation(address, "+"); address = nodes_[address].operands[0]) {
+    const uint32_t bytes = nodes_[address].operands[1];
+    const bool scaled =
+        (isOperation(bytes, "*") || isOperation(bytes, "<<")) && nodes_[nodes_[bytes].operands[1]].kind == Kind::Number;
+    if (!scaled) return {};
+    subscripts.insert(subscripts.begin(), nodes_[bytes].operands[0]);
+  }
+  // Through a pointer into the middle of an array, the subscript would not be the element's index.
+  return address != kNone && nodes_[address].value.type == Scalar::Pointer && offsetOf(nodes_[address].value.bits) == 0
+             ? subscripts
+             : std::vector<uint32_t>{};
 }
 
 std::vector<uint32_t> ValueGraph::namesIn(uint32_t root) const {

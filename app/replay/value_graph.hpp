@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "replay/replay_code.hpp"
 #include "trace/memory.hpp"
 
 namespace warpwalk::replay {
@@ -39,13 +40,17 @@ class ValueGraph {
 
   uint32_t add(Node node) { return append(nodes_, std::move(node)); }
   /// The node for a Compute instruction's result, given the nodes of its inputs.
-  uint32_t addComputed(const Instruction& instruction, const std::vector<uint32_t>& inputs, uint64_t bits);
+  uint32_t addComputed(const Instruction& instruction, const Meaning& meaning, const std::vector<uint32_t>& inputs,
+                       uint64_t bits);
   const Node& operator[](uint32_t node) const { return nodes_[node]; }
+  [[nodiscard]] size_t size() const { return nodes_.size(); }
 
   /// Stops at variables, so it says what the statement says. Empty for kNone.
   [[nodiscard]] Formula formulaOf(uint32_t node) const;
   /// The named values that a formula is made of, each once.
   [[nodiscard]] std::vector<uint32_t> namesIn(uint32_t node) const;
+  /// The nodes of the subscripts that make an address, outermost first; empty if it was made in another way.
+  [[nodiscard]] std::vector<uint32_t> subscriptsOf(uint32_t address) const;
   /// A pointer reads as "&in[4]".
   [[nodiscard]] std::string textOf(Value value) const;
 

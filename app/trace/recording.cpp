@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "trace/text.hpp"
+
 namespace warpwalk {
 namespace {
 
@@ -58,10 +60,7 @@ std::string launchText(const Recording& recording, uint32_t index) {
   std::vector<std::string> grid = record.formulas.grid;
   for (std::string& formula : grid) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      const std::string name = fmt::format("blockDim.{}", "xyz"[axis]);
-      for (size_t at = 0; (at = formula.find(name)) != std::string::npos;) {
-        formula.replace(at, name.size(), fmt::to_string(launch.block[axis]));
-      }
+      formula = replaced(formula, fmt::format("blockDim.{}", "xyz"[axis]), fmt::to_string(launch.block[axis]));
     }
   }
   return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(grid, launch.grid),

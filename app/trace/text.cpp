@@ -10,6 +10,14 @@ std::string_view trim(std::string_view text) {
   return first == text.npos ? std::string_view{} : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
+    result.append(text.substr(0, at)).append(to);
+  }
+  return result.append(text);
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   for (size_t start = 0; start <= text.size();) {
@@ -46,6 +54,12 @@ std::string pointText(Dim3 extent, uint32_t index) {
   if (extent.rank() == 1) return fmt::to_string(point.x);
   if (extent.rank() == 2) return fmt::format("({}, {})", point.x, point.y);
   return fmt::format("({}, {}, {})", point.x, point.y, point.z);
+}
+
+std::string threadName(Dim3 block, uint32_t thread) {
+  std::string name = pointText(block, thread);
+  std::erase_if(name, [](char c) { return c == '(' || c == ')' || c == ' '; });
+  return block.rank() == 1 ? "t" + name : name;
 }
 
 std::string extentText(Dim3 extent) {

@@ -9,6 +9,7 @@
 namespace warpwalk {
 
 std::string_view trim(std::string_view text);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 /// Every piece between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
 /// The lines of a file, without their endings.
@@ -23,6 +24,8 @@ std::string listed(const std::vector<std::string>& items);
 
 /// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
 std::string pointText(Dim3 extent, uint32_t index);
+/// "t3" or "3,1", for where space is short.
+std::string threadName(Dim3 block, uint32_t thread);
 /// "4" or "16 x 16"
 std::string extentText(Dim3 extent);
 

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "ui/array_layout.hpp"
 #include "ui/scene_painters.hpp"
 
 namespace warpwalk::ui {
@@ -10,32 +11,35 @@ constexpr float kEarlierTint = 0.4F;
 
 float roundingOf(Rect rect) { return rect.height < 10 ? 0 : std::min(rect.height / 8, 5.0F); }
 
-/// Draws a cell's background, and returns the colour for text on it.
-Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, Colour owner, bool ghost) {
+/// Draws a cell's background, and returns the colour for text on it. With `lasts`, a colour is not dimmed after its
+/// step.
+Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, std::optional<Colour> colour, bool ghost,
+                 bool lasts) {
   const float rounding = roundingOf(rect);
   const bool touched = look.latest != nullptr;
   if (ghost) {
-    if (touched) Canvas::fill(rect, mix(theme.well, theme.bad, look.now ? 1 : 0.35F), rounding);
+    if (touched) Canvas::fill(rect, mix(theme.well, theme.bad, look.now || rect.height < 10 ? 1 : 0.35F), rounding);
     if (!touched && rect.height >= 10) Canvas::dashedOutline(rect, mix(theme.panel, theme.bad, 0.45F));
     const Point reach = Point{1, 1} * (std::min(rect.width, rect.height) / 6);
     const Point centre = rect.centre() - Point{0, rect.height >= 34 ? 5.0F : 0};
     for (const float side : {1.0F, -1.0F}) {
-      if (touched) {
+      if (touched && rect.height >= 10) {
         Canvas::line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y},
                      look.now ? theme.ink : theme.text, 2);
       }
     }
     return look.now ? theme.ink : theme.text;
   }
-  if (touched) {
-    Canvas::fill(rect, look.now ? owner : mix(theme.well, owner, kEarlierTint), rounding);
+  if (colour) {
+    const bool bright = look.now || lasts;
+    Canvas::fill(rect, bright ? *colour : mix(theme.well, *colour, kEarlierTint), rounding);
     const float corner = std::min(rect.height / 3.2F, 13.0F);
     const Point top{rect.right() - 1.5F, rect.y + 1.5F};
     if (look.written && rect.height >= 10) {
-      Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, look.now ? theme.ink : owner);
+      Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, bright ? theme.ink : *colour);
     }
-    if (!look.defined) Canvas::outline(rect, theme.bad, rounding, 2);
-    return look.now ? theme.ink : theme.text;
+    if (!look.defined) rect.height < 10 ? Canvas::fill(rect, theme.bad) : Canvas::outline(rect, theme.bad, rounding, 2);
+    return bright ? theme.ink : theme.text;
   }
   if (rect.height < 10 || (rect.height < 22 && !look.defined)) {
     Canvas::fill(rect, look.defined ? theme.line : theme.control);
@@ -67,8 +71,8 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
         inThatLoop && bracket.pass == currentPass ? scene.canvas.theme.text : scene.canvas.theme.faint;
     for (uint32_t first = box.slotOf(bracket.first), end = box.slotOf(bracket.last); first <= end;) {
       const uint32_t last = std::min(end, (first / box.cells.columns + 1) * box.cells.columns - 1);
-      const Rect left = box.cells.boxOf(first).moved(scene.origin);
-      const float right = box.cells.boxOf(last).moved(scene.origin).right();
+      const Rect left = box.cells.boxOf(first);
+      const float right = box.cells.boxOf(last).right();
       const float y = left.y - 22;
       Canvas::stroke(std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}},
                      colour, 1.3F);
@@ -101,71 +105,119 @@ std::string indexText(const ArrayBox& box, uint32_t slot) {
   const auto fields = std::ssize(box.array->element.fields);
   const int64_t field = (cell % fields + fields) % fields;
   const std::string& name = box.array->element.fields[field].name;
-  return field == 0 ? fmt::format("{}{}", cell / fields, name.substr(std::min(name.rfind('.'), name.size())))
-                    : name.substr(std::min(name.rfind('.'), name.size()));
+  return (field == 0 ? fmt::to_string(cell / fields) : "") + name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect rect, const CellLook& look,
+                   Colour ink) {
+  const Canvas& canvas = scene.canvas;
+  const bool ghost = box.isGhost(slot);
+  const int64_t cell = box.cellOf(slot);
+  if (canvas.log != nullptr && box.shows == ArrayBox::Shows::Now && !ghost) {
+    canvas.noteTarget(
+        cellName(*box.array, cell) + (box.key.block == kNone ? "" : fmt::format(" of block {}", box.key.block)), rect);
+  }
+  Rect room = rect.inset(2, 0);
+  const TextStyle small{Face::Code, rect.height >= 70 ? 16.0F : 13.0F, ink, Align::Centre};
+  if (box.indexed) {
+    const Rect above{rect.x - 1, rect.y - 16, rect.width + 2, 15};
+    const TextStyle style{Face::Code, 14, ghost ? canvas.theme.bad : canvas.theme.faint, Align::Centre};
+    const std::string index = indexText(box, slot);
+    // A member's name may be too long where its first letters are not.
+    for (size_t length = index.size(); !canvas.textIfFits(above, index.substr(0, length), style, kSmallestText) &&
+                                       length > 2 && index.find('.') < length - 1;) {
+      --length;
+    }
+  } else if (rect.height >= 52) {
+    const Rect above = room.takeTop(small.size + 4).moved({0, 1});
+    if (ghost || !canvas.textIfFits(above.inset(8, 0), cellName(*box.array, cell), small, 13)) {
+      canvas.textIfFits(above, indexText(box, slot), small, kSmallestText);
+    }
+  }
+  if (rect.height >= 34 &&
+      canvas.textIfFits(Rect(room).takeBottom(small.size).moved({0, -2}), scene.palette.captionOf(look), small,
+                        kSmallestText) &&
+      look.latest != nullptr) {
+    room.takeBottom(small.size);
+  }
+  if (ghost) return;
+  paintValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
+             {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
+              Align::Centre});
 }
 
 }  // namespace
 
-void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellLook>& looks, uint32_t step) {
-  const Canvas& canvas = scene.canvas;
-  const Theme& theme = canvas.theme;
+void paintArray(const Scene& scene, const ArrayBox& box) {
+  const Theme& theme = scene.canvas.theme;
   paintBrackets(scene, box);
-
-  for (uint32_t slot = 0; slot < box.cells.count; ++slot) {
-    const CellLook& look = looks[slot];
-    const Rect rect = box.cells.boxOf(slot).moved(scene.origin);
-    const bool ghost = box.isGhost(slot);
-    const Colour ink =
-        paintCell(theme, rect, look, look.latest != nullptr ? theme.ofBlock(look.latest->thread.block) : 0, ghost);
-    const int64_t cell = box.cellOf(slot);
-    if (!ghost && differsFromExpected(scene, box, cell, step)) {
-      Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
-    }
-    if (rect.height < kSmallestText + 2 || box.bin > 1) continue;
-    if (canvas.log != nullptr && box.shows == ArrayBox::Shows::Now && !ghost) {
-      canvas.noteTarget(
-          cellName(*box.array, cell) + (box.key.block == kNone ? "" : fmt::format(" of block {}", box.key.block)),
-          rect);
-    }
-    if (box.indexed) {
-      canvas.textIfFits({rect.x - 1, rect.y - 16, rect.width + 2, 15}, indexText(box, slot),
-                        {Face::Code, 14, ghost ? theme.bad : theme.faint, Align::Centre}, kSmallestText);
-    }
-    Rect room = rect.inset(2, 0);
-    if (rect.height >= 34) {
-      const Rect below = room.takeBottom(13).moved({0, -2});
-      const std::string who = look.latest == nullptr ? ""
-                              : look.several         ? "many"
-                                                     : fmt::format("t{}", look.latest->thread.thread);
-      if (scene.replay.launch().block.rank() == 1) {
-        canvas.textIfFits(below, who, {Face::Code, 13, ink, Align::Centre}, kSmallestText);
+  // The index above a cell may be in view when the cell is not.
+  for (const Patch& patch : box.cells.patchesIn(scene.view.inset(0, -16))) {
+    const std::vector<CellLook>& looks = scene.looks.of(scene.replay, box, patch);
+    box.cells.forEachSquare(patch, [&](uint32_t square, uint32_t slot, Rect rect) {
+      const CellLook& look = looks[square];
+      const bool ghost = look.outside || (look.latest == nullptr && box.isGhost(slot));
+      const int64_t cell = box.cellOf(slot);
+      const auto value = scene.palette.colouring == Colouring::Value && !box.isGhost(slot)
+                             ? valueIn(scene.replay, box, cell, scene.memoryStep)
+                             : std::nullopt;
+      // Gaps between tiny cells would only shimmer.
+      if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, box.cells.pitch.x, box.cells.pitch.y};
+      const Colour ink =
+          paintCell(theme, rect, look, scene.palette.ofCell(look, box.key.range, value), ghost, scene.palette.lasts());
+      if (!box.isGhost(slot) && differsFromExpected(scene, box, cell, scene.memoryStep)) {
+        rect.height < 7 ? Canvas::fill(rect, theme.bad)
+                        : Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
       }
-      if (who.empty() || scene.replay.launch().block.rank() > 1) room = rect.inset(2, 0);
-    }
-    if (!ghost) {
-      paintValue(canvas, room, valueIn(scene.replay, box, cell, step),
-                 {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
-                  Align::Centre});
-    }
+      if (rect.height >= kSmallestText + 2) paintCellText(scene, box, slot, rect, look, ink);
+    });
   }
 
   const auto& lit = scene.highlight.cells;
+  Rect latest;
   for (auto id = lit.lower_bound({box.key, INT64_MIN});
        id != lit.end() && id->array == box.key && box.shows == ArrayBox::Shows::Now && box.cells.count > 0; ++id) {
-    const Rect rect = box.cells.boxOf(box.slotOf(id->cell)).moved(scene.origin);
-    Canvas::outline(rect, theme.text, roundingOf(rect), rect.height < 14 ? 1 : 2.5F);
+    const Rect rect = box.cells.boxOf(box.slotOf(id->cell));
+    if (!rect.overlaps(scene.view) || (rect.height < 5 && rect.overlaps(latest))) continue;
+    latest = rect.atLeast(6);
+    Canvas::outline(latest, theme.text, roundingOf(rect), rect.height < 14 ? 1.3F : 2.5F);
+  }
+}
+
+void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipped, const char* form) {
+  if (lattice.slices() < 2 || lattice.box.y < 12 ||
+      (lattice.slices() > lattice.slicesAcross && lattice.sliceGap.y < 14))
+    return;
+  for (const Patch& patch : lattice.patchesIn(scene.view)) {
+    const Rect first = lattice.boxOf(lattice.slotOf(patch.slice, 0, 0));
+    scene.canvas.textIfFits({first.x, first.y - 15, real(lattice.columns) * lattice.pitch.x, 14},
+                            fmt::format(fmt::runtime(form), int64_t{patch.slice} - skipped),
+                            {Face::Code, 14, scene.canvas.theme.faint}, kSmallestText);
   }
 }
 
 void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
   const Canvas& canvas = scene.canvas;
-  const Colour behind = box.key.block == kNone ? canvas.theme.panel : canvas.theme.well;
-  Rect label = box.label.moved(scene.origin);
-  if (!box.title.empty()) {
-    label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21, canvas.theme.text}, behind), 8);
+  if (!box.indexed) paintSliceLabels(scene, box.cells, box.ghostsBefore > 0 ? 1 : 0, "[{}]");
+  const bool inBlock = box.key.block != kNone && box.shows == ArrayBox::Shows::Now;
+  const Colour behind = inBlock ? canvas.theme.well : canvas.theme.panel;
+  const float scale = std::min(box.label.height / kLabelHeight, 1.0F);
+  Rect label = Rect(box.label).takeBottom(kLabelHeight * scale);
+  // Zoomed in on a large array, its name stays in the corner.
+  if (!inBlock && box.cells.bounds().overlaps(scene.view.inset(0, kLabelHeight)) &&
+      !scene.view.inset(-1).contains(label.corner())) {
+    label.x = std::max(label.x, scene.view.x);
+    label.y = std::max(label.y, scene.view.y);
+    Canvas::fill({label.x, label.y,
+                  canvas.widthOf(box.title, {Face::BoldCode, 21}) + canvas.widthOf(box.note, {Face::Plain, 16}) + 14,
+                  label.height},
+                 behind);
   }
-  canvas.label(label, box.note, {Face::Plain, 16, canvas.theme.faint}, behind);
+  if (!label.overlaps(scene.view) || scale < 0.58F) return;
+  if (!box.title.empty()) {
+    label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21 * scale, canvas.theme.text}, behind), 8 * scale);
+  }
+  if (scale >= 0.75F) canvas.label(label, box.note, {Face::Plain, 16 * scale, canvas.theme.faint}, behind);
 }
 
 void paintTotal(const Scene& scene, Rect rect) {
@@ -182,6 +234,7 @@ void paintTotal(const Scene& scene, Rect rect) {
   const std::string spelled = total.combine == "sum"
                                   ? fmt::format("{} = {}", fmt::join(parts, " + "), result)
                                   : fmt::format("{}({}) = {}", total.combine, fmt::join(parts, ", "), result);
+  rect.height = 82;
   rect.takeTop(28);
   const Rect first = rect.takeTop(27);
   const TextStyle style{Face::BoldCode, 22, canvas.theme.text};
@@ -196,7 +249,14 @@ void paintTotal(const Scene& scene, Rect rect) {
       {Face::Bold, 18, wrong ? canvas.theme.bad : canvas.theme.good}, 12);
 }
 
-void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds) {
+void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool reads, bool outOfBounds) {
+  const TextStyle style{Face::Plain, 15, canvas.theme.faint};
+  if (palette.colouring != Colouring::Block) {
+    const auto [lowest, highest] = palette.ends();
+    rect.takeLeft(canvas.text(rect, lowest, style), 8);
+    for (int i = 0; i < 40; ++i) Canvas::fill(rect.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(i) / 39));
+    return void(canvas.text(rect.inset(8, 0), highest, style));
+  }
   const replay::Touch touch;
   struct Entry {
     const char* words;
@@ -204,20 +264,18 @@ void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds) 
     bool shown;
     bool ghost = false;
   };
-  const std::array<Entry, 6> entries{{{"read now", {true, &touch, true}, reads},
-                                      {"written now", {true, &touch, true, true}, true},
+  const std::array<Entry, 6> entries{{{"read", {true, &touch, true}, reads},
+                                      {"written", {true, &touch, true, true}, true},
                                       {"earlier", {true, &touch, false, !reads}, true},
                                       {"not touched", {true}, reads},
                                       {"never written", {}, true},
                                       {"out of bounds", {false, &touch, true}, outOfBounds, true}}};
-  const TextStyle style{Face::Plain, 15, canvas.theme.faint};
   for (const Entry& entry : entries) {
     if (!entry.shown) continue;
-    paintCell(canvas.theme, rect.takeLeft(22, 6).inset(0, (rect.height - 22) / 2), entry.look, canvas.theme.blocks[0],
-              entry.ghost);
-    rect.takeLeft(canvas.text(rect, entry.words, style), 14);
+    paintCell(canvas.theme, rect.takeLeft(22, 5).inset(0, (rect.height - 22) / 2), entry.look,
+              entry.look.latest != nullptr ? std::optional(canvas.theme.blocks[0]) : std::nullopt, entry.ghost, false);
+    rect.takeLeft(canvas.text(rect, entry.words, style, 12), 10);
   }
-  canvas.textIfFits(rect, "colour = block", {Face::Plain, 15, canvas.theme.faint, Align::Right}, 15);
 }
 
 }  // namespace warpwalk::ui

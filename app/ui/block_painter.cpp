@@ -10,12 +10,8 @@ namespace {
 using replay::Activity;
 
 constexpr float kCaptionedHeight = 55;
-
-std::string tileName(Dim3 block, uint32_t thread) {
-  std::string name = pointText(block, thread);
-  std::erase_if(name, [](char c) { return c == '(' || c == ')' || c == ' '; });
-  return block.rank() == 1 ? "t" + name : name;
-}
+/// A smaller block is one patch of colour.
+constexpr float kSmallestFrame = 12;
 
 /// A long equation goes on in the next line if that is free, or else gives way to its result.
 void paintCaption(const Canvas& canvas, Rect room, const replay::ThreadCaption& caption, Colour ink) {
@@ -31,77 +27,144 @@ void paintCaption(const Canvas& canvas, Rect room, const replay::ThreadCaption& 
   }
 }
 
-void paintThread(const Scene& scene, ThreadId thread, Rect rect) {
-  const Canvas& canvas = scene.canvas;
-  const Theme& theme = canvas.theme;
-  const Activity activity = replay::activityOf(scene.replay, thread, scene.step);
-  const Colour owner = theme.ofBlock(thread.block);
-  const bool acts = activity == Activity::Acting || activity == Activity::Faulting;
-  const bool ready = scene.step == 0;
-  const bool tinted = ready || activity == Activity::FailingTest;
-  const float rounding = rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F);
-  Canvas::fill(rect,
-               activity == Activity::Faulting  ? theme.bad
-               : acts                          ? owner
-               : tinted                        ? mix(theme.well, owner, 0.4F)
-               : activity == Activity::Waiting ? theme.controlHover
-                                               : theme.control,
-               rounding);
-  if (scene.highlight.threads.contains(thread)) {
-    Canvas::outline(rect.inset(-1), theme.text, rounding, rect.height < 14 ? 1.5F : 3);
-  }
-  if (rect.height < 13) return;
+struct TileColours {
+  Colour fill;
+  Colour ink;
+};
 
-  const Colour ink = acts ? theme.ink : tinted ? theme.text : theme.faint;
+TileColours coloursOf(const Scene& scene, ThreadId thread, Activity activity) {
+  const Theme& theme = scene.canvas.theme;
+  const bool aside = scene.walk.following() && thread != scene.walk.latestThread();
+  const Colour own = activity == Activity::Faulting ? theme.bad : scene.palette.ofThread(thread);
+  if (activity >= Activity::Acting && !aside) return {own, theme.ink};
+  if (scene.step == 0 || activity >= Activity::FailingTest)
+    return {mix(theme.well, own, aside ? 0.2F : 0.4F), aside ? theme.faint : theme.text};
+  return {activity == Activity::Waiting ? theme.controlHover : theme.control,
+          scene.walk.tileVariable.empty() ? theme.faint : theme.soft};
+}
+
+void paintTileText(const Scene& scene, ThreadId thread, Rect rect, Colour ink) {
+  const Canvas& canvas = scene.canvas;
   if (canvas.log != nullptr) canvas.noteTarget(fmt::format("thread {}:{}", thread.block, thread.thread), rect);
+  const std::string& variable = scene.walk.tileVariable;
+  const std::string name = threadName(scene.replay.launch().block, thread.thread);
   Rect room = rect.inset(2, rect.height >= kCaptionedHeight ? 4 : 0);
-  const bool captioned = rect.height >= kCaptionedHeight && !ready;
-  const Rect name = captioned ? room.takeTop(room.height * 0.38F) : room;
-  canvas.textIfFits(
-      name, tileName(scene.replay.launch().block, thread.thread),
-      {Face::BoldCode, std::min(name.height - 1, captioned ? 24.0F : rect.height / 4 + 9), ink, Align::Centre}, 11);
-  if (captioned) paintCaption(canvas, room, replay::captionOf(scene.replay, thread, scene.step), ink);
+  if (!variable.empty()) {
+    if (rect.height >= 34)
+      canvas.textIfFits(room.takeTop(room.height * 0.4F), name,
+                        {Face::Code, std::min(rect.height * 0.36F, 20.0F), ink, Align::Centre}, 11);
+    if (!scene.budget.allows(scene.replay, thread)) return;
+    const std::string value = replay::variableText(scene.replay, thread, scene.step, variable).value_or("·");
+    const TextStyle style{Face::BoldCode, std::min(room.height - 1, 22.0F), ink, Align::Centre};
+    if (value == "·" || !canvas.textIfFits(room, variable + "=" + value, style, 15))
+      canvas.textIfFits(room, value, style, 11);
+    return;
+  }
+  const bool captioned = rect.height >= kCaptionedHeight && scene.step > 0 &&
+                         (!scene.walk.following() || thread == scene.walk.latestThread());
+  const Rect top = captioned ? room.takeTop(room.height * 0.38F) : room;
+  canvas.textIfFits(top, name,
+                    {Face::BoldCode, std::min({top.height - 1, rect.height / 4 + 9, 24.0F}), ink, Align::Centre}, 11);
+  if (captioned && scene.budget.allows(scene.replay, thread))
+    paintCaption(canvas, room, replay::captionOf(scene.replay, thread, scene.step), ink);
+}
+
+void paintThreads(const Scene& scene, uint32_t block, const Lattice& threads) {
+  const std::span<const Activity> activities = scene.activities.ofBlock(block);
+  for (const Patch& patch : threads.patchesIn(scene.view)) {
+    threads.forEachSquare(patch, [&](uint32_t, uint32_t slot, Rect rect) {
+      Activity busiest = Activity::Finished;
+      const uint32_t across = std::min(patch.bin, threads.columns - slot % threads.columns);
+      for (uint32_t row = 0; row < std::min(patch.bin, threads.rows - slot / threads.columns % threads.rows); ++row) {
+        const uint32_t first = slot + row * threads.columns;
+        for (uint32_t i = first; i < std::min(first + across, threads.count); ++i)
+          busiest = std::max(busiest, activities[i]);
+      }
+      const auto [fill, ink] = coloursOf(scene, {block, slot}, busiest);
+      if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, threads.pitch.x, threads.pitch.y};
+      Canvas::fill(rect, fill, rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F));
+      if (rect.height >= 13) paintTileText(scene, {block, slot}, rect, ink);
+    });
+  }
 }
 
 /// A barrier holds only its own block, so each block has its own gate.
-void paintGate(const Scene& scene, const BlockBox& box) {
-  const Site* site = scene.replay.siteOf(scene.step);
-  const auto inBlock = [&](const replay::Piece& piece) { return scene.replay.eventOf(piece).block == box.block; };
-  if (site == nullptr || site->kind != SiteKind::Barrier ||
-      std::ranges::none_of(scene.replay.timeline().piecesOf(scene.step), inBlock)) {
-    return;
-  }
+void paintGate(const Scene& scene, Rect gate) {
   const Canvas& canvas = scene.canvas;
-  const Rect gate = box.gate.moved(scene.origin);
   const bool labelled = gate.height > 20;
-  const Rect bar{gate.x, gate.y + (labelled ? 6 : 3), gate.width, labelled ? 17.0F : 3.0F};
+  const Rect bar{gate.x, gate.y + (labelled ? 6 : gate.height * 0.3F), gate.width,
+                 labelled ? 17.0F : std::max(gate.height * 0.4F, 1.0F)};
   const float open = bar.width / 2 * (1 - scene.progress);
   Canvas::fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
   Canvas::fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  if (labelled && scene.progress >= 1) {
+  if (labelled && scene.progress >= 1)
     canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
+}
+
+ArrayBox sharedBox(const ArrayBox& shape, const Lens& lens, uint32_t block) {
+  ArrayBox box = shape.through(lens);
+  box.key.block = block;
+  return box;
+}
+
+void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
+  const Theme& theme = scene.canvas.theme;
+  const bool kept = !scene.activities.ofBlock(block).empty();
+  if (std::min(frame.width, frame.height) < kSmallestFrame) {
+    return Canvas::fill(frame, kept ? coloursOf(scene, {block}, scene.activities.busiestOf(block)).fill : theme.well);
+  }
+  const float rounding = std::min(frame.height / 12, 9.0F);
+  Canvas::fill(frame, theme.well, rounding);
+  Canvas::outline(frame, kept ? theme.ofBlock(block) : theme.line, rounding, frame.height < 50 ? 1 : 1.5F);
+  if (!kept)
+    return void(scene.canvas.textIfFits(
+        frame.inset(4), "not kept", {Face::Plain, std::min(frame.height / 3, 18.0F), theme.faint, Align::Centre}, 12));
+  const Lens lens = scene.lens.after(scene.layout.lensOf(block));
+  paintThreads(scene, block, scene.layout.block.threads.through(lens));
+  const Site* site = scene.replay.siteOf(scene.step);
+  if (site != nullptr && site->kind == SiteKind::Barrier && scene.activities.busiestOf(block) == Activity::Acting) {
+    paintGate(scene, lens(scene.layout.block.gate));
+  }
+  for (const ArrayBox& shape : scene.layout.block.shared) paintArray(scene, sharedBox(shape, lens, block));
+}
+
+template <class Visit>
+void forEachBlockInView(const Scene& scene, Visit visit) {
+  const Lattice blocks = scene.layout.blocks.through(scene.lens);
+  for (const Patch& patch : blocks.patchesIn(scene.view)) {
+    blocks.forEachSquare(patch, [&](uint32_t, uint32_t block, Rect frame) { visit(block, frame); });
   }
 }
 
 }  // namespace
 
-void paintBlock(const Scene& scene, const BlockBox& box) {
-  const Canvas& canvas = scene.canvas;
-  const Colour colour = canvas.theme.ofBlock(box.block);
-  const Rect frame = box.frame.moved(scene.origin);
-  Canvas::fill(frame, canvas.theme.well, 9);
-  Canvas::outline(frame, colour, 9, 1.5F);
-  for (uint32_t thread = 0; thread < box.threads.count; ++thread) {
-    paintThread(scene, {box.block, thread}, box.threads.boxOf(thread).moved(scene.origin));
+void paintBlocks(const Scene& scene) {
+  forEachBlockInView(scene, [&](uint32_t block, Rect frame) { paintBlock(scene, block, frame); });
+  Rect latest;
+  for (const ThreadId thread : scene.highlight.threads) {
+    const Rect rect = scene.lens(scene.layout.rectOf(thread));
+    if (!rect.overlaps(scene.view) || (rect.height < 5 && rect.overlaps(latest))) continue;
+    latest = rect.atLeast(6);
+    Canvas::outline(latest.inset(-1), scene.canvas.theme.text, std::min(rect.height / 9, 7.0F),
+                    rect.height < 14 ? 1.5F : 3);
   }
-  paintGate(scene, box);
 }
 
-void paintBlockLabel(const Scene& scene, const BlockBox& box) {
+void paintBlockLabels(const Scene& scene) {
   const Theme& theme = scene.canvas.theme;
-  scene.canvas.label(box.label.moved(scene.origin), "block " + pointText(scene.replay.launch().grid, box.block),
-                     {Face::Bold, box.threads.box.y >= kCaptionedHeight ? 18.0F : 16.0F, theme.ofBlock(box.block)},
-                     theme.well);
+  const BlockBox& shape = scene.layout.block;
+  if (scene.lens(shape.label).height < 13) return;
+  forEachBlockInView(scene, [&](uint32_t block, Rect) {
+    const Lens lens = scene.lens.after(scene.layout.lensOf(block));
+    const Rect label = lens(shape.label);
+    const float size =
+        std::min(label.height * 0.9F, lens.scaled(shape.threads.box).y >= kCaptionedHeight ? 18.0F : 16.0F);
+    scene.canvas.label(label, "block " + pointText(scene.replay.launch().grid, block),
+                       {Face::Bold, size, theme.ofBlock(block)}, theme.well);
+    if (scene.activities.ofBlock(block).empty()) return;
+    paintSliceLabels(scene, shape.threads.through(lens), 0, "z = {}");
+    for (const ArrayBox& array : shape.shared) paintArrayLabel(scene, sharedBox(array, lens, block));
+  });
 }
 
 }  // namespace warpwalk::ui

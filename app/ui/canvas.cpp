@@ -15,12 +15,6 @@ ImVec2 toImGui(Point point) { return {point.x, point.y}; }
 ImVec2 farCorner(Rect rect) { return {rect.right(), rect.bottom()}; }
 ImDrawList& drawList() { return *ImGui::GetWindowDrawList(); }
 
-Rect clipRect() {
-  const ImVec2 low = drawList().GetClipRectMin();
-  const ImVec2 high = drawList().GetClipRectMax();
-  return {low.x, low.y, high.x - low.x, high.y - low.y};
-}
-
 void applyTheme(const Theme& theme) {
   ImGuiStyle& style = ImGui::GetStyle();
   style.WindowPadding = {0, 0};
@@ -30,6 +24,7 @@ void applyTheme(const Theme& theme) {
   style.ScrollbarSize = 10;
   const std::initializer_list<std::pair<ImGuiCol, Colour>> colours{{ImGuiCol_WindowBg, theme.window},
                                                                    {ImGuiCol_PopupBg, theme.panel},
+                                                                   {ImGuiCol_ModalWindowDimBg, faded(theme.ink, 0.6F)},
                                                                    {ImGuiCol_Border, theme.line},
                                                                    {ImGuiCol_Text, theme.text},
                                                                    {ImGuiCol_FrameBg, theme.well},
@@ -84,6 +79,29 @@ void Canvas::stroke(std::span<const Point> points, Colour colour, float thicknes
 void Canvas::line(Point from, Point to, Colour colour, float thickness) {
   stroke(std::array{from, to}, colour, thickness);
 }
+
+Point Canvas::arrow(const std::array<Point, 4>& curve, float part, Colour colour, float thickness, float head) {
+  constexpr int kMostSegments = 24;
+  const int segments = head > 0 ? kMostSegments : kMostSegments / 3;
+  const float eased = part * part * (3 - 2 * part);
+  std::array<Point, kMostSegments + 1> points;
+  for (int i = 0; i <= segments; ++i) {
+    const float t = eased * static_cast<float>(i) / static_cast<float>(segments);
+    const float s = 1 - t;
+    points[i] =
+        curve[0] * (s * s * s) + curve[1] * (3 * s * s * t) + curve[2] * (3 * s * t * t) + curve[3] * (t * t * t);
+  }
+  stroke(std::span(points).first(segments + 1), colour, thickness);
+  const Point tip = points[segments];
+  const Point way = points[segments - 1] - tip;
+  if (const float length = std::hypot(way.x, way.y); length > 0.01F && head > 0) {
+    const Point back = way * (head / length);
+    const Point side = Point{-back.y, back.x} * 0.6F;
+    triangle(tip - back * 0.15F, tip + back + side, tip + back - side, colour);
+  }
+  return tip;
+}
+
 void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
   drawList().AddTriangleFilled(toImGui(a), toImGui(b), toImGui(c), colour);
 }
@@ -116,8 +134,9 @@ float Canvas::text(Rect rect, std::string_view words, TextStyle style, float sma
 }
 
 float Canvas::label(Rect rect, std::string_view words, const TextStyle& style, Colour behind) const {
-  fill({rect.x, rect.centre().y - 8, std::min(widthOf(words, style), rect.width), 16}, behind);
-  return text(rect, words, style, 12);
+  const float height = std::min(rect.height, 16.0F);
+  fill({rect.x, rect.centre().y - height / 2, std::min(widthOf(words, style), rect.width), height}, behind);
+  return text(rect, words, style, 11);
 }
 
 bool Canvas::textIfFits(Rect rect, std::string_view words, const TextStyle& style, float smallest) const {
@@ -172,8 +191,20 @@ bool Canvas::button(Rect rect, const std::string& label, bool primary, const cha
        : hovered ? theme.controlHover
                  : theme.control,
        6);
-  text(rect.inset(6, 0), label, {Face::Plain, 19, primary ? theme.onAccent : theme.text, Align::Centre}, 13);
+  text(rect.inset(6, 0), label, {Face::Plain, labelSizeFor(rect), primary ? theme.onAccent : theme.text, Align::Centre},
+       13);
   if (hovered && help != nullptr && !ImGui::IsItemActive()) tooltip(help);
+  return clicked;
+}
+
+bool Canvas::link(Rect row, const std::string& name, bool current) const {
+  const Rect rect = row.inset(-6, 0);
+  // Rows of one list may have the same name.
+  ImGui::PushID(static_cast<int>(row.y + ImGui::GetScrollY()));
+  const bool clicked = clickable(rect, name);
+  ImGui::PopID();
+  if (current || ImGui::IsItemHovered())
+    fill(rect, current ? mix(theme.panel, theme.blocks[0], 0.24F) : theme.control, 4);
   return clicked;
 }
 
@@ -208,7 +239,7 @@ void Canvas::scrolling(Rect rect, const char* name, const std::function<void(Rec
   panel(rect);
   const Rect inner = rect.inset(2, 10);
   ImGui::SetCursorScreenPos(toImGui(inner.corner()));
-  ImGui::BeginChild(name, {inner.width, std::max(inner.height, 1.0F)});
+  ImGui::BeginChild(name, {inner.width, std::max(inner.height, 1.0F)}, ImGuiChildFlags_None, ImGuiWindowFlags_NoNav);
   Rect room = inner.inset(14, 0).moved({0, -ImGui::GetScrollY()});
   draw(room);
   ImGui::SetCursorScreenPos({room.x, room.y});
@@ -216,15 +247,34 @@ void Canvas::scrolling(Rect rect, const char* name, const std::function<void(Rec
   ImGui::EndChild();
 }
 
-void Canvas::scrollIntoView(Rect rect) {
+void Canvas::scrollIntoView(Rect rect, bool centre) {
   const Rect visible = clipRect();
-  if (rect.y < visible.y || rect.bottom() > visible.bottom()) {
-    ImGui::SetScrollY(ImGui::GetScrollY() + rect.centre().y - visible.centre().y);
+  const float beyond = std::min(rect.y - visible.y, 0.0F) + std::max(rect.bottom() - visible.bottom(), 0.0F);
+  if (beyond != 0) ImGui::SetScrollY(ImGui::GetScrollY() + (centre ? rect.centre().y - visible.centre().y : beyond));
+}
+
+Rect Canvas::clipRect() {
+  const ImVec2 low = drawList().GetClipRectMin();
+  const ImVec2 high = drawList().GetClipRectMax();
+  return {low.x, low.y, high.x - low.x, high.y - low.y};
+}
+
+void Canvas::rows(Rect& room, size_t count, float height, const std::function<void(size_t, Rect)>& draw) {
+  const Rect all = room.takeTop(real(count) * height);
+  for (auto index = static_cast<size_t>(std::max((clipRect().y - all.y) / height, 0.0F));
+       index < count && all.y + real(index) * height < clipRect().bottom(); ++index) {
+    draw(index, {all.x, all.y + real(index) * height, all.width, height});
   }
 }
 
+void Canvas::clipped(Rect rect, const std::function<void()>& draw) {
+  ImGui::PushClipRect(toImGui(rect.corner()), farCorner(rect), true);
+  draw();
+  ImGui::PopClipRect();
+}
+
 std::optional<Point> Canvas::pointer() {
-  if (!ImGui::IsWindowHovered()) return std::nullopt;
+  if (!ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) return std::nullopt;
   return Point{ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
 }
 

@@ -49,6 +49,8 @@ class Canvas {
   static void dashedOutline(Rect rect, Colour colour);
   static void stroke(std::span<const Point> points, Colour colour, float thickness = 1);
   static void line(Point from, Point to, Colour colour, float thickness = 1);
+  /// The first `part` of a Bézier curve, with a head of that length. Returns where it ends.
+  static Point arrow(const std::array<Point, 4>& curve, float part, Colour colour, float thickness, float head);
   static void triangle(Point a, Point b, Point c, Colour colour);
   void panel(Rect rect) const { fill(rect, theme.panel, 7); }
 
@@ -72,6 +74,9 @@ class Canvas {
   bool clickable(Rect rect, const std::string& name) const;
   bool button(Rect rect, const std::string& label, bool primary = false, const char* help = nullptr) const;
   [[nodiscard]] float buttonWidth(std::string_view label) const { return widthOf(label, {}) + 36; }
+  static float labelSizeFor(Rect control) { return std::clamp(control.height * 0.58F, 15.0F, 19.0F); }
+  /// A row of a list that leads somewhere. Returns whether it was clicked.
+  bool link(Rect row, const std::string& name, bool current) const;
   /// Returns the new position, from 0 to 1, while it is dragged.
   std::optional<float> slider(Rect rect, const std::string& name, float position) const;
   void tooltip(std::string_view words) const;
@@ -80,7 +85,12 @@ class Canvas {
   /// A panel whose contents scroll. `draw` takes from the top of the room that it is given.
   void scrolling(Rect rect, const char* name, const std::function<void(Rect&)>& draw) const;
   /// From within `scrolling`.
-  static void scrollIntoView(Rect rect);
+  static void scrollIntoView(Rect rect, bool centre = true);
+  /// Takes the room for `count` rows, and calls `draw(index, rect)` for those that are in view.
+  static void rows(Rect& room, size_t count, float height, const std::function<void(size_t, Rect)>& draw);
+  static void clipped(Rect rect, const std::function<void()>& draw);
+  /// What is drawn outside this does not show.
+  static Rect clipRect();
 
   /// Nothing while the pointer is over something else, such as a menu.
   [[nodiscard]] static std::optional<Point> pointer();

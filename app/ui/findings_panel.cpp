@@ -15,10 +15,12 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
-    if (frame.session.replay() == nullptr || !frame.session.error().empty()) return;
+    if (frame.session.replay() == nullptr) return;
     const Recording& recording = frame.session.replay()->recording();
     const LaunchRecord& record = frame.session.replay()->record();
-    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good}, 4);
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good},
+                     rect.height < 60 ? 0 : 4);
+    if (rect.height < 60) return;
     for (size_t i = 0; i < recording.findings.size(); ++i) {
       const Finding& finding = recording.findings[i];
       const float top = room.y;
@@ -27,7 +29,7 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
       canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
       canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
       const Rect card = Rect{room.x, top, room.width, room.y - top - 10}.inset(-6, -3);
-      if (canvas.clickable(card, fmt::format("finding {}", i))) frame.session.showFinding(finding);
+      if (canvas.clickable(card, fmt::format("finding {}", i))) frame.walk.showFinding(finding);
       if (ImGui::IsItemHovered()) Canvas::outline(card, theme.line, 5);
     }
     for (const std::string& sentence : assurancesOf(recording)) {

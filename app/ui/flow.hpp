@@ -27,6 +27,8 @@ class Flow {
     return {widest_, std::max(y_ - gap_ / 2, 0.0F)};
   }
 
+  [[nodiscard]] bool hasWrapped() const { return y_ > 0; }
+
   bool centres = true;
 
  private:

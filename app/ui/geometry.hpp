@@ -30,6 +30,10 @@ struct Rect {
     return {x + across, y + down, width - 2 * across, height - 2 * down};
   }
   [[nodiscard]] Rect inset(float margin) const { return inset(margin, margin); }
+  /// Grown about its centre until it can be seen.
+  [[nodiscard]] Rect atLeast(float side) const {
+    return inset(std::min(width - side, 0.0F) / 2, std::min(height - side, 0.0F) / 2);
+  }
   [[nodiscard]] Rect moved(Point by) const { return {x + by.x, y + by.y, width, height}; }
   [[nodiscard]] bool contains(Point point) const {
     return point.x >= x && point.x < right() && point.y >= y && point.y < bottom();
@@ -59,6 +63,22 @@ struct Rect {
     width -= size + gap;
     return {right() + gap, y, size, height};
   }
+};
+
+/// Scales, and then moves.
+struct Lens {
+  Point scale{1, 1};
+  Point offset;
+
+  [[nodiscard]] Point scaled(Point size) const { return {size.x * scale.x, size.y * scale.y}; }
+  Point operator()(Point point) const { return scaled(point) + offset; }
+  Rect operator()(Rect rect) const {
+    return {rect.x * scale.x + offset.x, rect.y * scale.y + offset.y, rect.width * scale.x, rect.height * scale.y};
+  }
+  [[nodiscard]] Point back(Point point) const {
+    return {(point.x - offset.x) / scale.x, (point.y - offset.y) / scale.y};
+  }
+  [[nodiscard]] Lens after(const Lens& first) const { return {scaled(first.scale), (*this)(first.offset)}; }
 };
 
 constexpr float real(uint64_t count) { return static_cast<float>(count); }

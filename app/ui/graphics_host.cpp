@@ -128,7 +128,13 @@ Point GraphicsHost::pixels() const {
 }
 
 std::string GraphicsHost::rendererName() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
-bool GraphicsHost::closing() const { return glfwWindowShouldClose(window_) != 0; }
+
+bool GraphicsHost::takeCloseRequest() {
+  const bool wanted = glfwWindowShouldClose(window_) != 0;
+  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  return wanted;
+}
+
 void GraphicsHost::takeInput(bool wait) { wait ? glfwWaitEvents() : glfwWaitEventsTimeout(0.004); }
 void GraphicsHost::wake() { glfwPostEmptyEvent(); }
 

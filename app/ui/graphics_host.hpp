@@ -23,7 +23,8 @@ class GraphicsHost {
 
   [[nodiscard]] Point pixels() const;
   [[nodiscard]] static std::string rendererName();
-  [[nodiscard]] bool closing() const;
+  /// Whether the user has tried to close the window since this was last asked.
+  bool takeCloseRequest();
 
   /// Takes input. With `wait`, sleeps until there is some, or until `wake`.
   static void takeInput(bool wait);

@@ -7,12 +7,7 @@
 
 namespace warpwalk::ui {
 
-struct CellId {
-  replay::ArrayKey array;
-  int64_t cell = 0;
-
-  auto operator<=>(const CellId&) const = default;
-};
+using replay::CellId;
 
 /// What the pointer is over.
 using Hover = std::variant<std::monostate, ThreadId, CellId, SourceLine>;

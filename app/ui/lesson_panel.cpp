@@ -23,7 +23,10 @@ void drawLessonPanel(Frame& frame, Rect& room) {
   // A copy, since a button may open another variant.
   const lesson::LaunchFile file = frame.session.file();
   const std::string guesses = guessesText(frame.session);
-  if (file.text.empty() && guesses.empty() && file.suggestions.empty()) return;
+  // A template asks for its arguments here, and goes on showing them once they are given.
+  const std::string& kernel = frame.session.completed().launches[0].kernel;
+  const bool asks = file.launches[0].kernel.empty() && kernel.ends_with('>');
+  if (file.text.empty() && guesses.empty() && file.suggestions.empty() && !asks) return;
 
   const TextStyle textStyle{Face::Plain, 19, theme.text};
   const TextStyle guessStyle{Face::Plain, 17, theme.soft};
@@ -41,7 +44,8 @@ void drawLessonPanel(Frame& frame, Rect& room) {
     next.x += buttonWidth + 10;
   }
   const float buttonsHeight = buttons.empty() ? 0 : buttons.back().bottom() + 4;
-  const float height = 24 + heightOf(file.text, textStyle) + (buttons.empty() ? 0 : 24 + buttonsHeight) +
+  const float height = 24 + (asks ? 24 + 35 * real(std::ranges::count(kernel, ',') + 1) : 0) +
+                       heightOf(file.text, textStyle) + (buttons.empty() ? 0 : 24 + buttonsHeight) +
                        (guesses.empty() ? 0 : 24 + heightOf(guesses, guessStyle));
 
   canvas.scrolling(room.takeTop(std::min(height, kMostHeight), 12), "lesson", [&](Rect& inside) {
@@ -50,6 +54,10 @@ void drawLessonPanel(Frame& frame, Rect& room) {
     const Point corner = inside.takeTop(buttonsHeight).corner();
     for (size_t i = 0; i < buttons.size(); ++i) {
       if (canvas.button(buttons[i].moved(corner), file.suggestions[i].label)) frame.session.follow(file.suggestions[i]);
+    }
+    if (asks) {
+      canvas.heading(inside, "THE TEMPLATE'S ARGUMENTS");
+      drawTemplateArguments(frame, inside);
     }
     if (guesses.empty()) return;
     canvas.text(inside.takeTop(20, 4), "GUESSED FROM THE CODE AND A TRIAL RUN", {Face::Bold, 14, theme.warning});

@@ -2,48 +2,20 @@
 #include <chrono>
 #include <utility>
 
+#include "replay/narration.hpp"
 #include "trace/error.hpp"
-#include "trace/files.hpp"
+#include "trace/text.hpp"
 #include "ui/graphics_host.hpp"
 #include "ui/main_window.hpp"
+#include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
-namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* kFirstLesson = "first-launch";
 /// ImGui spreads a burst of input over several frames, and settles a frame after each.
 constexpr std::chrono::milliseconds kSettling{400};
-
-fs::path placeFile() { return stateFolder() / "place.json"; }
-
-/// A place that is damaged, or whose file has gone, must not stop the start.
-engine::WindowJob savedPlace() {
-  try {
-    engine::WindowJob place = engine::windowJobFromJson(readFile(placeFile()));
-    const std::string& target = place.request.target;
-    if (lesson::isRecording(target) ? fs::exists(target)
-                                    : fs::exists(lesson::openTarget(target, place.request.variant).source)) {
-      return place;
-    }
-    return {.request = {kFirstLesson}};
-  } catch (const std::exception&) {
-    return {.request = {kFirstLesson}};
-  }
-}
-
-/// The next start may be in another folder.
-void savePlace(engine::WindowJob place) {
-  engine::Request& request = place.request;
-  if (fs::is_regular_file(request.target)) request.target = fs::absolute(request.target);
-  for (std::string& folder : request.includeFolders) folder = fs::absolute(folder);
-  for (auto& [name, value] : request.settings) {
-    if (value.starts_with('@')) value = '@' + fs::absolute(value.substr(1)).string();
-  }
-  tryWriteFile(placeFile(), engine::toJson(place));
-}
 
 void openWindow(engine::WindowJob job) {
   const bool light = job.light;
@@ -51,18 +23,21 @@ void openWindow(engine::WindowJob job) {
     job = savedPlace();
     job.request.device = device;
   }
+  noteRecentFile(job.request.target);
   GraphicsHost host(GraphicsHost::Kind::Window, kSmallestWindow);
   Session session(job, GraphicsHost::wake);
   MainWindow window(session, light);
   host.onFileDropped = [&](const std::string& path) { session.open(path); };
   engine::WindowJob saved;
-  for (auto previous = Clock::now(), awakeSince = previous; !host.closing();) {
+  bool closing = false;
+  for (auto previous = Clock::now(), awakeSince = previous; !closing;) {
     const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
     if (idle && session.place() != saved) {
       saved = session.place();
       savePlace(saved);
     }
     GraphicsHost::takeInput(idle);
+    if (host.takeCloseRequest()) session.leave([&] { closing = true; });
     const auto now = Clock::now();
     if (idle) previous = now;
     if (idle || window.animating() || MainWindow::inputPending()) awakeSince = now;
@@ -80,15 +55,20 @@ void renderPicture(const engine::WindowJob& job) {
     session.update(0);
   }
   if (!session.error().empty()) throw Error(session.error());
-  if (session.replay()->launchIndex() != job.launch) {
-    fail("there is no launch {}: the last is {}", job.launch, session.replay()->launchIndex());
-  }
-  if (job.step != kNone && job.step > session.playback.lastStep()) {
-    fail("there is no step {}: the last is {}", job.step, session.playback.lastStep());
+  const replay::Replay& replay = *session.replay();
+  if (job.launch != kNone && replay.launchIndex() != job.launch)
+    fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
+  if (job.step != kNone && job.step != session.walk.step())
+    fail("there is no step {}: the last is {}", job.step, session.walk.step());
+  if (!session.selectionError().empty()) throw Error(session.selectionError());
+  if (const auto names = replay::variableNames(replay);
+      !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
+    fail("there is no variable {}; there are {}", job.variable, listed(names));
   }
   MainWindow window(session, job.light);
-  // Panels learn their sizes in the first frame, and scroll in the second.
-  for (int frame = 0; frame < 4; ++frame) window.drawFrame(host.pixels(), 0);
+  // Panels learn their sizes in one frame, and scroll in the next.
+  for (int settled = 0; settled < 4; settled = window.unfinished() ? 0 : settled + 1)
+    window.drawFrame(host.pixels(), 1);
   host.present("");
   host.savePng(job.output);
 }

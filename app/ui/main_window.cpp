@@ -6,16 +6,43 @@
 
 #include <utility>
 
+#include "ui/menus.hpp"
+
 namespace warpwalk::ui {
 namespace {
 
 constexpr float kGap = 12;
 
+bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
+
+void takeSteppingKeys(Walk& walk) {
+  Playback& playback = walk.playback;
+  const bool shift = ImGui::GetIO().KeyShift;
+  const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
+  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : walk.forward();
+  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp))
+    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : walk.back();
+  if (pressed(ImGuiKey_Home)) playback.seek(0);
+  if (pressed(ImGuiKey_End)) playback.seek(kNone);
+  if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
+  if (pressed(ImGuiKey_N)) walk.runToNextAccess();
+  if (pressed(ImGuiKey_A)) walk.setFollowing(!walk.following());
+  if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
+  // By character, since keyboards differ in where these are.
+  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
+    playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
+    if (character == '[' || character == ']')
+      walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
+    if (character >= '1' && character < '1' + engine::kViewNames.size()) walk.view = static_cast<View>(character - '1');
+  }
+}
+
 }  // namespace
 
 std::string MainWindow::title() const {
-  const std::string step = fmt::format(" - step {} of {}", session_.playback.step(), session_.playback.lastStep());
-  return fmt::format("{}{} - warpwalk", session_.file().title,
+  const Playback& playback = session_.walk.playback;
+  const std::string step = fmt::format(" - step {} of {}", playback.step(), playback.lastStep());
+  return fmt::format("{}{}{} - warpwalk", session_.file().title, session_.document.edited() ? " (edited)" : "",
                      session_.replay() != nullptr && session_.error().empty() ? step : "");
 }
 
@@ -36,73 +63,107 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
   ImGui::Begin("warpwalk", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoNav);
-  if (!topBar_.hasKeyboard()) takeKeys();
+  if (!anyMenuOpen() && !fields_.hasKeyboard()) {
+    if (io.KeyCtrl && !io.KeyAlt)
+      takeFileKeys();
+    else if (!source_.hasKeyboard())
+      takeKeys();
+  }
   updateHighlight();
-  drawPanels({0, 0, io.DisplaySize.x, io.DisplaySize.y});
+  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, highlight_, hover_.index() != 0, seconds};
+  const Rect window{0, 0, io.DisplaySize.x, io.DisplaySize.y};
+  drawPanels(frame, window);
+  dialogs_.draw(canvas_, fields_, window);
+  fields_.endFrame();
+  hover_ = frame.hover;
+  unsettled_ = frame.unsettled;
   ImGui::End();
   ImGui::Render();
 }
 
-void MainWindow::takeKeys() {
-  Playback& playback = session_.playback;
-  const auto pressed = [](auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); };
+void MainWindow::takeFileKeys() {
   const bool shift = ImGui::GetIO().KeyShift;
-  const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) {
-    shift ? playback.seek(playback.step() + leap) : playback.forward();
+  if (pressed(ImGuiKey_O)) dialogs_.open();
+  if (pressed(ImGuiKey_S)) shift ? dialogs_.saveAs() : dialogs_.save();
+  if (source_.hasKeyboard()) return;
+  if (pressed(ImGuiKey_V)) pasteKernel(session_);
+  if (pressed(ImGuiKey_Z)) shift ? session_.document.buffer.redo() : session_.document.buffer.undo();
+}
+
+void MainWindow::takeKeys() {
+  Walk& walk = session_.walk;
+  if (pressed(ImGuiKey_L)) openMenu(kLessonsMenu);
+  if (pressed(ImGuiKey_R)) session_.reload();
+  if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
+  if (walk.replay() == nullptr) return;
+  takeSteppingKeys(walk);
+  if (pressed(ImGuiKey_G)) fields_.begin(kFindField);
+  if (pressed(ImGuiKey_Escape)) walk.select({});
+  if (Camera* camera = stage_.cameraOf(walk.view)) {
+    if (pressed(ImGuiKey_F)) camera->fit();
+    if (pressed(ImGuiKey_UpArrow, ImGuiKey_DownArrow)) {
+      camera->zoomBy(pressed(ImGuiKey_UpArrow) ? 1.6F : 1 / 1.6F,
+                     Canvas::pointer().value_or(camera->viewport().centre()));
+    }
   }
-  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) {
-    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : playback.back();
-  }
-  if (pressed(ImGuiKey_Home)) playback.seek(0);
-  if (pressed(ImGuiKey_End)) playback.seek(kNone);
-  if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
-  if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
-  // By character, since keyboards differ in where these two are.
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
-  }
-  if (pressed(ImGuiKey_L)) topBar_.openLessons();
-  if (pressed(ImGuiKey_R)) session_.change(session_.request());
-  if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) topBar_.editNext();
 }
 
 void MainWindow::updateHighlight() {
-  const replay::Replay* replay = session_.replay();
-  if (replay == nullptr) return;
-  if (std::get<0>(highlightFor_) != session_.version()) hover_ = {};
+  const Walk& walk = session_.walk;
+  if (walk.replay() == nullptr) return;
+  if (std::get<0>(highlightFor_) != walk.version()) hover_ = {};
   const bool hovering = hover_.index() != 0;
-  const bool showsSelection = !session_.file().simple && !replay->record().refused;
-  const Hover subject = hovering || !showsSelection ? hover_ : Hover(session_.selected);
-  const std::tuple wanted{session_.version(), subject,
-                          hovering ? session_.playback.lastStep() : session_.playback.step()};
-  if (std::exchange(highlightFor_, wanted) != wanted) highlight_ = Highlight(*replay, subject, std::get<2>(wanted));
+  const Hover subject = hovering ? hover_ : std::visit([](auto selected) { return Hover(selected); }, walk.selection());
+  const std::tuple wanted{walk.version(), subject, hovering ? walk.playback.lastStep() : walk.step()};
+  if (std::exchange(highlightFor_, wanted) != wanted)
+    highlight_ = Highlight(*walk.replay(), subject, std::get<2>(wanted));
 }
 
-void MainWindow::drawPanels(Rect room) {
-  Frame frame{canvas_, session_, highlight_, {}, hover_.index() != 0};
+void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
+  if (!session_.error().empty() && session_.replay() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
+  const bool hasArguments = !session_.isRecording() && (!session_.file().simple || showsArguments_);
+  showsArguments_ = showsArguments_ && hasArguments;
+  if (!showsArguments_) drawLessonPanel(frame, room);
+  canvas_.panel(room);
+  Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
+  const std::string name = source_.title(frame);
+  const Rect tab = header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, 15}) + 26, header.width - 200), 6);
+  if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, 15, canvas_.theme.faint}, 12);
+  if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
+  if (hasArguments &&
+      canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers"))
+    showsArguments_ = true;
+  if (showsArguments_) {
+    source_.dropKeyboard();
+    return drawArgumentsPanel(frame, room);
+  }
+  canvas_.text(header.inset(4, 0), source_.hasKeyboard() ? "Esc to leave" : "threads here",
+               {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
+  source_.draw(frame, room);
+}
+
+void MainWindow::drawPanels(Frame& frame, Rect room) {
   topBar_.draw(frame, room);
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
-  const bool hasErrors = session_.replay() != nullptr && session_.replay()->recording().hasErrors();
-  const bool simple = session_.file().simple && !hasErrors;
+  const auto hasErrors = [&] { return session_.replay() != nullptr && session_.replay()->recording().hasErrors(); };
+  const bool simple = session_.file().simple && !hasErrors() && frame.walk.selection().index() == 0;
 
-  Rect left = room.takeLeft(simple ? 560 : 478, kGap);
-  drawLessonPanel(frame, left);
-  source_.draw(frame, left);
-  if (!simple && session_.error().empty()) {
+  drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
+  if (!simple && session_.replay() != nullptr) {
     Rect right = room.takeRight(284, kGap);
-    const bool hasMore = hasErrors || (session_.replay() != nullptr && !session_.replay()->record().output.empty());
-    const bool hasThreads = session_.replay() != nullptr && !session_.replay()->record().refused;
-    if (hasThreads) {
-      const float findingsHeight = session_.replay()->record().plainMilliseconds ? 236 : 200;
-      drawThreadPanel(frame, right.takeTop(hasMore ? right.height * 0.46F : right.height - findingsHeight, kGap));
-    }
+    const LaunchRecord& record = session_.replay()->record();
+    const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
+    // A selection needs the room more than the news that all is well.
+    const float findings = hasMore ? right.height * (frame.walk.selection().index() == 0 ? 0.54F : 0.42F)
+                           : frame.walk.selection().index() != 0 ? 48
+                           : record.plainMilliseconds            ? 236
+                                                                 : 200;
+    inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
     drawFindingsPanel(frame, right);
   }
-  scene_.draw(frame, room);
+  stage_.draw(frame, room);
   transport_.draw(frame, transport);
-  hover_ = frame.hover;
 }
 
 }  // namespace warpwalk::ui

@@ -1,19 +1,24 @@
 #pragma once
 
+#include "ui/inspector.hpp"
 #include "ui/panels.hpp"
+#include "ui/source_panel.hpp"
+#include "ui/stage.hpp"
 
 namespace warpwalk::ui {
 
 /// Arranges the panels and takes the keyboard. It needs an ImGui context, but no window and no OpenGL.
 class MainWindow {
  public:
-  MainWindow(Session& session, bool light) : session_(session), canvas_(themeOf(light)) {}
+  MainWindow(Session& session, bool light) : session_(session), canvas_(themeOf(light)), dialogs_(session) {}
 
   /// One whole ImGui frame, ready to be rendered. `pixels` is the size of what it will be rendered to.
   void drawFrame(Point pixels, float seconds, FrameLog* log = nullptr);
+  /// Whether something is still being worked out for the picture, or gliding into place.
+  [[nodiscard]] bool unfinished() const { return session_.running() || session_.walk.busy() || unsettled_; }
   /// Whether the next frame will differ even without input.
   [[nodiscard]] bool animating() const {
-    return session_.playback.moving() || session_.running() || topBar_.hasKeyboard();
+    return unfinished() || session_.walk.playback.moving() || fields_.hasKeyboard();
   }
   /// Whether input has come that no frame has seen yet.
   [[nodiscard]] static bool inputPending();
@@ -21,16 +26,23 @@ class MainWindow {
   [[nodiscard]] std::string title() const;
 
  private:
+  void takeFileKeys();
   void takeKeys();
   void updateHighlight();
-  void drawPanels(Rect room);
+  void drawLeftColumn(Frame& frame, Rect room);
+  void drawPanels(Frame& frame, Rect room);
 
   Session& session_;
   Canvas canvas_;
+  Fields fields_;
+  Dialogs dialogs_;
   TopBar topBar_;
   SourcePanel source_;
-  SceneView scene_;
+  Stage stage_;
+  Inspector inspector_;
   TransportBar transport_;
+  bool showsArguments_ = false;
+  bool unsettled_ = false;
   Hover hover_;
   Highlight highlight_;
   std::tuple<uint64_t, Hover, uint32_t> highlightFor_;

@@ -12,6 +12,16 @@ constexpr float kAnimatedPart = 0.5F;
 constexpr int kSlowest = -2;
 constexpr int kFastest = 4;
 
+uint32_t firstAfter(const std::vector<uint32_t>& steps, uint32_t step, uint32_t otherwise) {
+  const auto next = std::ranges::upper_bound(steps, step);
+  return next == steps.end() ? otherwise : *next;
+}
+
+uint32_t lastBefore(const std::vector<uint32_t>& steps, uint32_t step) {
+  const auto next = std::ranges::lower_bound(steps, step);
+  return next == steps.begin() ? 0 : *std::prev(next);
+}
+
 }  // namespace
 
 void Playback::setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps) {
@@ -30,23 +40,16 @@ void Playback::seek(uint32_t step) {
   playing_ = false;
 }
 
-void Playback::forward() {
-  const bool moves = step_ < lastStep_;
-  seek(step_ + 1);
+void Playback::playTo(uint32_t step) {
+  const bool moves = step != step_;
+  seek(step);
   if (moves) age_ = 0;
 }
 
-void Playback::back() { seek(step_ == 0 ? 0 : step_ - 1); }
-
-void Playback::nextBarrier() {
-  const auto next = std::ranges::upper_bound(barrierSteps_, step_);
-  seek(next == barrierSteps_.end() ? lastStep_ : *next);
-}
-
-void Playback::previousBarrier() {
-  const auto next = std::ranges::lower_bound(barrierSteps_, step_);
-  seek(next == barrierSteps_.begin() ? 0 : *std::prev(next));
-}
+void Playback::forward() { playTo(firstAfter(stops_, step_, lastStep_)); }
+void Playback::back() { seek(lastBefore(stops_, step_)); }
+void Playback::nextBarrier() { seek(firstAfter(barrierSteps_, step_, lastStep_)); }
+void Playback::previousBarrier() { seek(lastBefore(barrierSteps_, step_)); }
 
 void Playback::togglePlaying() {
   if (!playing_ && step_ == lastStep_) seek(0);

@@ -12,6 +12,9 @@ class Playback {
   /// For a new recording. Stays at the end if it was there, and otherwise as near to its step as it can.
   void setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps);
 
+  /// The steps that `forward` and `back` go to, besides the first and the last; ascending.
+  void setStops(std::vector<uint32_t> stops) { stops_ = std::move(stops); }
+
   [[nodiscard]] uint32_t step() const { return step_; }
   [[nodiscard]] uint32_t lastStep() const { return lastStep_; }
   [[nodiscard]] const std::vector<uint32_t>& barrierSteps() const { return barrierSteps_; }
@@ -23,6 +26,8 @@ class Playback {
 
   /// Shows the step at rest.
   void seek(uint32_t step);
+  /// Shows the step with its animation.
+  void playTo(uint32_t step);
   void forward();
   void back();
   /// To the end, or the start, when there is no further barrier.
@@ -38,6 +43,7 @@ class Playback {
   uint32_t step_ = 0;
   uint32_t lastStep_ = 0;
   std::vector<uint32_t> barrierSteps_;
+  std::vector<uint32_t> stops_;
   float age_ = 1;  ///< The part of the step's time that has passed.
   bool playing_ = false;
   int speedNotch_ = 0;

@@ -48,9 +48,10 @@ void Runner::serve(const std::stop_token& stop) {
     Outcome outcome{request};
     try {
       if (auto recording = worker.run(request, giveUp)) {
-        outcome.recording = std::make_shared<Recording>(std::move(*recording));
-        outcome.replay = std::make_unique<replay::Replay>(outcome.recording,
-                                                          std::min(launch, size32(outcome.recording->launches) - 1));
+        if (!worker.launchFileText().empty())
+          outcome.launchFile = lesson::parseLaunchFile(worker.launchFileText(), "", "");
+        const uint32_t shown = std::min(launch, size32(recording->launches) - 1);
+        outcome.replay = std::make_unique<replay::Replay>(std::make_shared<Recording>(std::move(*recording)), shown);
       }
     } catch (const std::exception& error) {
       outcome.error = error.what();

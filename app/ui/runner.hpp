@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "engine/request.hpp"
+#include "lesson/launch_file.hpp"
 #include "replay/replay.hpp"
 
 namespace warpwalk::ui {
@@ -15,7 +16,7 @@ class Runner {
  public:
   struct Outcome {
     engine::Request request;
-    std::shared_ptr<const Recording> recording;
+    lesson::LaunchFile launchFile;           ///< With every guess filled in.
     std::unique_ptr<replay::Replay> replay;  ///< Null if it could not run.
     std::string error;
   };

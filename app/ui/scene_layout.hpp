@@ -8,19 +8,25 @@
 
 namespace warpwalk::ui {
 
-/// Where everything in the picture goes: inputs above, blocks in the middle, outputs below, as large as fits.
+/// Where everything in the picture goes: inputs above, blocks in the middle, outputs below, as large as fits. Every
+/// cell and every thread has its place, however small.
 struct SceneLayout {
   /// `simple` leaves out the copy of the final results.
   SceneLayout(const replay::Replay& replay, Point room, bool simple);
 
   std::vector<ArrayBox> arrays;
-  std::vector<BlockBox> blocks;
+  Lattice blocks;
+  BlockBox block;
   std::optional<Rect> total;
-  std::optional<Rect> blockNote;  ///< For saying that some blocks, or all, are not drawn.
-  Point size;                     ///< More than the room only if nothing smaller could be read.
+  std::optional<Rect> blockNote;  ///< For saying that no block runs, or that not all were kept.
 
-  [[nodiscard]] const ArrayBox* boxOf(replay::ArrayKey key) const;
-  [[nodiscard]] const BlockBox* boxOf(uint32_t block) const;
+  /// From a block's own corner to the picture.
+  [[nodiscard]] Lens lensOf(uint32_t index) const { return {.offset = blocks.boxOf(index).corner()}; }
+  [[nodiscard]] Rect rectOf(ThreadId thread) const { return lensOf(thread.block)(block.threads.boxOf(thread.thread)); }
+  /// Nothing for a cell of an array that is not drawn.
+  [[nodiscard]] std::optional<Rect> rectOf(replay::CellId cell) const;
+  /// Of the smallest cell or thread.
+  [[nodiscard]] float smallestSide() const;
 };
 
 }  // namespace warpwalk::ui

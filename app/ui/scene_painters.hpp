@@ -1,30 +1,58 @@
 #pragma once
 
+#include <chrono>
+
+#include <utility>
+#include "replay/activity.hpp"
 #include "ui/canvas.hpp"
-#include "ui/cell_looks.hpp"
 #include "ui/highlight.hpp"
+#include "ui/palette.hpp"
+#include "ui/scene_layout.hpp"
 
 // The parts of the picture. SceneView decides what they draw and where.
 namespace warpwalk::ui {
 
+/// Running a thread again for its caption takes time, so a frame does only so many.
+struct TraceBudget {
+  std::chrono::steady_clock::time_point until = std::chrono::steady_clock::now() + std::chrono::milliseconds(25);
+  bool exceeded = false;
+
+  bool allows(const replay::Replay& replay, ThreadId thread) {
+    if (replay.hasTraceOf(thread)) return true;
+    exceeded = exceeded || (!std::exchange(first, false) && std::chrono::steady_clock::now() > until);
+    return !exceeded;
+  }
+
+  bool first = true;
+};
+
 struct Scene {
   const Canvas& canvas;
+  const Walk& walk;
   const replay::Replay& replay;
   const SceneLayout& layout;
   const Highlight& highlight;
-  Point origin;
+  const Palette& palette;
+  const replay::Activities& activities;
+  CellLooks& looks;
+  TraceBudget& budget;
+  Lens lens;
+  Rect view;
   uint32_t step;
+  uint32_t memoryStep;  ///< Lags while a written value is still on its way.
   float progress;
 };
 
-/// `step` is the one whose memory is shown, which lags while a written value is still on its way.
-void paintArray(const Scene& scene, const ArrayBox& box, const std::vector<CellLook>& looks, uint32_t step);
-void paintTotal(const Scene& scene, Rect rect);
-void paintLegend(const Canvas& canvas, Rect rect, bool reads, bool outOfBounds);
-void paintBlock(const Scene& scene, const BlockBox& box);
-void paintArrows(const Scene& scene);
+/// These two take boxes that are already on the screen.
+void paintArray(const Scene& scene, const ArrayBox& box);
 /// Labels come after the arrows, which pass behind them.
 void paintArrayLabel(const Scene& scene, const ArrayBox& box);
-void paintBlockLabel(const Scene& scene, const BlockBox& box);
+/// Names the slices of something three-dimensional, where there is room above them.
+void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipped, const char* form);
+void paintTotal(const Scene& scene, Rect rect);
+void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool reads, bool outOfBounds);
+void paintBlocks(const Scene& scene);
+void paintBlockLabels(const Scene& scene);
+void paintArrows(const Scene& scene);
 
 }  // namespace warpwalk::ui

@@ -2,86 +2,208 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "lesson/catalogue.hpp"
+#include "source/snippet.hpp"
 #include "trace/error.hpp"
+#include "trace/text.hpp"
+#include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {
+namespace fs = std::filesystem;
+namespace {
 
-Session::Session(const engine::WindowJob& job, std::function<void()> wake)
-    : launch_(job.launch), wantedStep_(job.step), runner_(std::move(wake)) {
-  change(job.request);
+constexpr float kTypingPause = 0.4F;
+
+}  // namespace
+
+Session::Session(const engine::WindowJob& job, const std::function<void()>& wake)
+    : wanted_(job), watcher_(wake), runner_(wake) {
+  load(job.request);
+}
+
+bool Session::isRecording() const { return lesson::isRecording(request_.target); }
+
+void Session::readTarget() {
+  file_ = {.title = fs::path(request_.target).filename().string()};
+  try {
+    if (!isRecording()) file_ = lesson::openTarget(request_.target, request_.variant);
+  } catch (const Error& error) {
+    setError(error.what(), "");
+  }
+  if (file_.source == Document::pastedPath()) file_.title = "A pasted kernel";
+  if (!request_.sourceFile.empty()) file_.source = request_.sourceFile;
+}
+
+void Session::load(engine::Request request) {
+  request_ = std::move(request);
+  setError("", "");
+  readTarget();
+  document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
+  if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
+  change(request_);
+}
+
+void Session::leave(std::function<void()> action) {
+  if (document.edited()) {
+    leaving_ = std::move(action);
+  } else {
+    action();
+  }
 }
 
 void Session::open(const std::string& target) {
-  launch_ = 0;
-  wantedStep_ = 0;
-  selected = {};
-  change({.target = target, .device = request_.device});
+  leave([this, target] {
+    walk.clear();
+    completed_ = {};
+    wanted_.emplace();
+    noteRecentFile(target);
+    load({.target = target, .device = request_.device});
+  });
+}
+
+void Session::paste(const std::string& text) {
+  leave([this, text] {
+    open(Document::pastedPath());
+    if (trim(text).empty()) return;
+    // In two changes, so that one undo shows the code as it came.
+    document.buffer.replaceAll(replaced(text, "\r\n", "\n"));
+    document.buffer.replaceAll(source::tidySnippet(text));
+    change(request_);
+  });
 }
 
 void Session::change(engine::Request request) {
-  if (request.target != request_.target) replay_.reset();
-  if (request.target != request_.target || request.variant != request_.variant || !error_.empty()) {
-    file_ = {.title = std::filesystem::path(request.target).filename().string()};
-    try {
-      if (!lesson::isRecording(request.target)) file_ = lesson::openTarget(request.target, request.variant);
-    } catch (const Error& error) {
-      error_ = error.what();
-    }
-  }
   request_ = std::move(request);
-  runner_.submit(request_, launch_);
+  // An empty text would mean that there is no edit.
+  request_.editedSource = !document.edited() ? "" : document.buffer.text().empty() ? "\n" : document.buffer.text();
+  seenRevision_ = submittedRevision_ = document.buffer.revision();
+  watchFiles();
+  if (document.pasted() && !document.edited()) return setError("", "");
+  runner_.submit(request_, wanted_ ? wanted_->launch : replay() != nullptr ? replay()->launchIndex() : 0);
+}
+
+void Session::watchFiles() {
+  std::vector<fs::path> paths{request_.target, document.path()};
+  for (const auto& [name, value] : request_.settings) {
+    if (value.starts_with('@')) paths.emplace_back(value.substr(1));
+  }
+  for (size_t i = 1; replay() != nullptr && !isRecording() && i < replay()->recording().sources.size(); ++i) {
+    paths.push_back(document.path().parent_path() / replay()->recording().sources[i].name);
+  }
+  watcher_.watch(paths);
 }
 
 void Session::follow(const lesson::Suggestion& suggestion) {
   engine::Request request = request_;
-  if (!suggestion.variant.empty()) request.variant = suggestion.variant;
   if (!suggestion.grid.empty()) request.grid = suggestion.grid;
   if (!suggestion.block.empty()) request.block = suggestion.block;
   for (const auto& [name, value] : suggestion.settings) request.settings[name] = value;
-  wantedStep_ = 0;
-  change(std::move(request));
+  if (suggestion.variant.empty()) {
+    walk.playback.seek(0);
+    return change(std::move(request));
+  }
+  request.variant = suggestion.variant;
+  request.sourceFile = request.editedSource = "";
+  leave([this, request] {
+    walk.playback.seek(0);
+    load(request);
+  });
 }
 
-void Session::show(std::unique_ptr<replay::Replay> replay) {
-  replay_ = std::move(replay);
-  ++version_;
-  launch_ = replay_->launchIndex();
-  playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
-  const std::vector<uint32_t>& blocks = replay_->record().keptBlocks;
-  if (!std::ranges::binary_search(blocks, selected.block)) selected.block = blocks.empty() ? 0 : blocks[0];
-  if (selected.thread >= replay_->launch().threadsPerBlock()) selected.thread = 0;
+void Session::reload() {
+  readTarget();
+  if (file_.source != document.path() && !document.edited()) return load(request_);
+  document.noticeDisk();
+  change(request_);
 }
 
-void Session::showLaunch(uint32_t launch) {
-  if (launch >= recording_->launches.size() || launch == launch_) return;
-  show(std::make_unique<replay::Replay>(recording_, launch));
-  playback.seek(0);
+engine::Request Session::withPlainLaunch() const {
+  engine::Request request = request_;
+  request.choose(0, {});
+  request.laterLaunches.clear();
+  request.settings.clear();
+  request.shapes.clear();
+  return request;
 }
 
-void Session::showFinding(const Finding& finding) {
-  showLaunch(finding.launch);
-  const auto step = finding.site == kNone ? std::nullopt : replay_->stepOf(finding);
-  if (step) selected = finding.witness;
-  playback.seek(step.value_or(kNone));
+void Session::saveSource(const fs::path& path) {
+  const bool bare = fs::path(request_.target) == document.path();
+  const bool moves = path != document.path();
+  document.saveAs(path);
+  noteRecentFile(path);
+  // A lesson goes on with the user's copy in place of its own source.
+  if (moves) (bare ? request_.target : request_.sourceFile) = path;
+  readTarget();
+  change(request_);
+}
+
+std::vector<fs::path> Session::filesOfLaunch(const fs::path& path) const {
+  if (!document.needsName()) return {path};
+  return {path, fs::path(path).replace_extension(".cu")};
+}
+
+void Session::saveLaunch(const fs::path& path) {
+  if (running() || !error_.empty() || completed_.source.empty()) fail("only a launch that has run can be saved");
+  lesson::LaunchFile launch = completed_;
+  if (document.needsName() || document.edited())
+    saveSource(document.needsName() ? filesOfLaunch(path)[1] : document.path());
+  const fs::path folder = absolute(path).parent_path();
+  launch.source = proximate(document.path(), folder);
+  for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
+  saveUsersFile(path, lesson::launchFileText(launch));
+  noteRecentFile(path);
+}
+
+void Session::defineMissingNames() {
+  std::string definitions;
+  for (const source::MissingName& name : std::exchange(missingNames, {})) definitions += name.definition();
+  document.buffer.moveTo(0);
+  document.buffer.insert(definitions);
+  change(request_);
+}
+
+void Session::setError(std::string error, std::string text) {
+  error_ = std::move(error);
+  diagnosedText_ = std::move(text);
+  diagnostics_ = source::diagnosticsIn(error_, document.path().filename().string(), diagnosedText_);
+  missingNames = source::missingNames(diagnostics_, diagnosedText_);
+}
+
+void Session::take(Runner::Outcome outcome) {
+  secondsRunning_ = 0;
+  setError(outcome.error, outcome.request.editedSource.empty() ? document.buffer.text() : outcome.request.editedSource);
+  if (outcome.replay == nullptr) return;
+  completed_ = std::move(outcome.launchFile);
+  walk.show(std::move(outcome.replay));
+  watchFiles();
+  if (!wanted_) return;
+  try {
+    walk.goTo(*std::exchange(wanted_, std::nullopt));
+  } catch (const Error& error) {
+    selectionError_ = error.what();
+  }
 }
 
 void Session::update(float seconds) {
-  secondsRunning_ = running() ? secondsRunning_ + seconds : 0;
-  playback.advance(seconds);
+  secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
+  walk.update(seconds);
+  if (watcher_.takeChange()) reload();
+  const size_t revision = document.buffer.revision();
+  secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;
+  if (revision != submittedRevision_ && secondsSinceEdit_ >= kTypingPause) change(request_);
   auto outcome = runner_.take();
-  if (!outcome || outcome->request.target != request_.target || outcome->request.variant != request_.variant) return;
-  error_ = outcome->error;
-  secondsRunning_ = 0;
-  if (outcome->replay == nullptr) return;
-  recording_ = outcome->recording;
-  show(std::move(outcome->replay));
-  if (wantedStep_) playback.seek(*wantedStep_);
-  wantedStep_.reset();
+  if (outcome && outcome->request.target == request_.target && outcome->request.variant == request_.variant) {
+    take(std::move(*outcome));
+  }
 }
 
 engine::WindowJob Session::place() const {
-  return {.request = request_, .launch = launch_, .step = wantedStep_.value_or(playback.step())};
+  engine::WindowJob job = wanted_.value_or(engine::WindowJob{});
+  if (!wanted_ && replay() != nullptr) walk.describe(job);
+  job.request = request_;
+  job.request.editedSource = document.edited() ? document.buffer.text() : "";
+  return job;
 }
 
 }  // namespace warpwalk::ui

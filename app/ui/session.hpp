@@ -1,56 +1,95 @@
 #pragma once
 
-#include "engine/window_job.hpp"
+#include <utility>
 #include "lesson/launch_file.hpp"
-#include "ui/playback.hpp"
+#include "source/diagnostics.hpp"
+#include "ui/document.hpp"
+#include "ui/file_watcher.hpp"
 #include "ui/runner.hpp"
+#include "ui/walk.hpp"
 
 namespace warpwalk::ui {
 
-/// What the window shows, apart from how: the request, its recording, the step and the selected thread.
+/// What the window runs, apart from how it looks: the request, its source, and what came of them.
 class Session {
  public:
-  Session(const engine::WindowJob& job, std::function<void()> wake);
+  Session(const engine::WindowJob& job, const std::function<void()>& wake);
 
   /// Opens a lesson or a file from its start, on the same device.
   void open(const std::string& target);
-  /// Runs a changed request, and keeps the step.
+  /// Opens code from a forum as a new source; with none, an empty editor.
+  void paste(const std::string& text);
+  /// Runs a changed request with the editor's text, and keeps the step.
   void change(engine::Request request);
   void follow(const lesson::Suggestion& suggestion);
-  void showLaunch(uint32_t launch);
-  /// Goes to the step and the thread that show a finding, or to the end for one about the results.
-  void showFinding(const Finding& finding);
+  /// Reads the files again, and runs.
+  void reload();
+  /// Gives the launch, the parameters and the buffers back to the file or the guess.
+  void resetLaunch() { change(withPlainLaunch()); }
+  [[nodiscard]] bool launchIsChanged() const { return request_ != withPlainLaunch(); }
   /// Call once a frame.
   void update(float seconds);
 
+  /// Does something that gives up the editor's text. If that has edits, it is left for `takeLeaving`, so that
+  /// the user can be asked first.
+  void leave(std::function<void()> action);
+  [[nodiscard]] bool asksToLeave() const { return leaving_ != nullptr; }
+  std::function<void()> takeLeaving() { return std::exchange(leaving_, nullptr); }
+
+  /// Both throw an Error if they cannot write.
+  void saveSource(const std::filesystem::path& path);
+  void saveLaunch(const std::filesystem::path& path);
+  /// The files that `saveLaunch` writes: the launch file, and beside it a source that has no file of its own.
+  [[nodiscard]] std::vector<std::filesystem::path> filesOfLaunch(const std::filesystem::path& path) const;
+
   [[nodiscard]] const engine::Request& request() const { return request_; }
+  [[nodiscard]] bool isRecording() const;
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
+  /// What the latest picture was run with, guesses included.
+  [[nodiscard]] const lesson::LaunchFile& completed() const { return completed_; }
   /// The latest picture; null before the first. It is out of date while `running` or with an `error`.
-  [[nodiscard]] const replay::Replay* replay() const { return replay_.get(); }
-  /// Changes whenever `replay` does.
-  [[nodiscard]] uint64_t version() const { return version_; }
-  [[nodiscard]] bool running() const { return runner_.busy(); }
+  [[nodiscard]] const replay::Replay* replay() const { return walk.replay(); }
+  [[nodiscard]] bool running() const { return runner_.busy() || document.buffer.revision() != submittedRevision_; }
   [[nodiscard]] float secondsRunning() const { return secondsRunning_; }
   [[nodiscard]] const std::string& error() const { return error_; }
+  /// The error's marks, for the text that it is about.
+  [[nodiscard]] const std::vector<source::Diagnostic>& diagnostics() const { return diagnostics_; }
+  [[nodiscard]] const std::string& diagnosedText() const { return diagnosedText_; }
+  /// Why the thread or element that the window was started with is not selected.
+  [[nodiscard]] const std::string& selectionError() const { return selectionError_; }
   /// Where to come back to next time.
   [[nodiscard]] engine::WindowJob place() const;
 
-  Playback playback;
-  ThreadId selected;
+  /// Puts the definitions of the missing names at the top of the source.
+  void defineMissingNames();
+
+  Walk walk;
+  Document document;
+  std::vector<source::MissingName> missingNames;
 
  private:
-  void show(std::unique_ptr<replay::Replay> replay);
+  void load(engine::Request request);
+  [[nodiscard]] engine::Request withPlainLaunch() const;
+  void readTarget();
+  void watchFiles();
+  void take(Runner::Outcome outcome);
+  void setError(std::string error, std::string text);
 
   engine::Request request_;
   lesson::LaunchFile file_;
-  std::shared_ptr<const Recording> recording_;
-  std::unique_ptr<replay::Replay> replay_;
-  uint32_t launch_;
-  std::optional<uint32_t> wantedStep_;
-  uint64_t version_ = 0;
+  lesson::LaunchFile completed_;
+  std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.
+  std::function<void()> leaving_;
+  size_t seenRevision_ = 0;
+  size_t submittedRevision_ = 0;
+  float secondsSinceEdit_ = 0;
   float secondsRunning_ = 0;
   std::string error_;
+  std::string selectionError_;
+  std::vector<source::Diagnostic> diagnostics_;
+  std::string diagnosedText_;
+  FileWatcher watcher_;
   Runner runner_;
 };
 

@@ -1,103 +1,241 @@
+#include "ui/source_panel.hpp"
+
 #include <fmt/format.h>
+#include <imgui.h>
 
 #include <utility>
 
 #include "replay/narration.hpp"
 #include "trace/text.hpp"
-#include "ui/panels.hpp"
+#include "ui/editor_keys.hpp"
+#include "ui/menus.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
+using source::Syntax;
+
 constexpr float kLargestCode = 21;
 constexpr float kSmallestCode = 16;
 constexpr float kCountWidth = 30;
+constexpr float kRowSpacing = 1.28F;
 
-std::string withoutTabs(const std::string& line) {
-  std::string spaced;
-  for (const char c : line) spaced += c == '\t' ? std::string(4 - spaced.size() % 4, ' ') : std::string(1, c);
-  return spaced;
-}
-
-std::set<uint32_t> faultyLines(const Recording& recording, const std::string& file) {
-  std::set<uint32_t> lines;
-  for (const Finding& finding : recording.findings) {
-    if (finding.isError() && finding.site != kNone && finding.file == file) {
-      lines.insert(finding.lines.begin(), finding.lines.end());
-    }
+Colour colourOf(const Theme& theme, Syntax syntax, bool current) {
+  switch (syntax) {
+    case Syntax::Keyword: return theme.keyword;
+    case Syntax::Cuda: return theme.good;
+    case Syntax::Literal: return theme.warning;
+    case Syntax::Comment: return theme.faint;
+    default: return current ? theme.text : theme.soft;
   }
-  return lines;
 }
 
 }  // namespace
 
-void SourcePanel::draw(Frame& frame, Rect rect) {
+const SourceFile* SourcePanel::readOnlyFile(const Frame& frame) const {
+  const replay::Replay* replay = frame.walk.replay();
+  if (replay == nullptr) return nullptr;
+  const Site* site = replay->siteOf(frame.walk.step());
+  const std::vector<SourceFile>& sources = replay->recording().sources;
+  const std::string& name = replay->program().files[(site != nullptr ? site->line : replay->program().line).file];
+  const auto file = std::ranges::find(sources, name, &SourceFile::name);
+  const bool inHeader = file != sources.begin() && site != nullptr && !focused_ && frame.session.error().empty();
+  return file != sources.end() && (frame.session.isRecording() || inHeader) ? &*file : nullptr;
+}
+
+std::string SourcePanel::title(const Frame& frame) const {
+  if (const SourceFile* file = readOnlyFile(frame)) return file->name;
+  return frame.session.document.path().filename().string() + (frame.session.document.edited() ? " •" : "");
+}
+
+void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float width) {
+  if (rows_ && text == text_ && width == width_) return;
+  text_ = text;
+  width_ = width;
+  syntax_ = source::syntaxOf(text_);
+  const CodeRows unbroken(text_, UINT32_MAX / 2);
+  gutter_ = 9 * real(std::to_string(unbroken.all().size()).size()) + 14;
+  const auto columnsAt = [&](float size) {
+    letter_ = canvas.widthOf(std::string(100, '0'), {Face::Code, size}) / 100;
+    return static_cast<uint32_t>((width - gutter_ - kCountWidth) / letter_);
+  };
+  uint32_t longest = 0;
+  for (const CodeRows::Row& row : unbroken.all()) longest = std::max(longest, unbroken.columnOf(row, row.end));
+  // The letters must not change their size under the user's hands.
+  if (!focused_) size_ = text_.empty() ? kSmallestCode : kLargestCode;
+  while (!focused_ && size_ > kSmallestCode && columnsAt(size_) < longest) --size_;
+  rows_.emplace(text_, columnsAt(size_));
+}
+
+std::optional<SourceLine> SourcePanel::recordedLine(const Frame& frame, uint32_t line) const {
+  const replay::Replay* replay = frame.walk.replay();
+  const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr;
+  if (recorded == nullptr) return std::nullopt;
+  const std::vector<std::string>& files = replay->program().files;
+  return SourceLine{static_cast<uint32_t>(std::ranges::find(files, file_) - files.begin()),
+                    sameLineIn(*recorded, text_, line)};
+}
+
+SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
+  Marks marks;
+  const replay::Replay* replay = frame.walk.replay();
+  if (const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr) {
+    const auto shown = [&](SourceLine line) {
+      return replay->program().files[line.file] == file_ ? sameLineIn(text_, *recorded, line.line) : 0;
+    };
+    const Site* site = replay->siteOf(frame.walk.step());
+    marks.current = site != nullptr ? shown(site->line) : 0;
+    marks.followed = site != nullptr ? marks.current : shown(replay->program().line);
+    for (const SourceLine line : frame.hovering ? frame.highlight.lines : std::set<SourceLine>{})
+      marks.lit.insert(shown(line));
+    for (const Finding& finding : replay->recording().findings) {
+      if (!finding.isError() || finding.site == kNone || finding.file != file_) continue;
+      for (const uint32_t line : finding.lines) marks.faulty.insert(sameLineIn(text_, *recorded, line));
+    }
+  }
+  for (source::Diagnostic error : editable_ ? frame.session.diagnostics() : std::vector<source::Diagnostic>{}) {
+    error.line = sameLineIn(text_, frame.session.diagnosedText(), error.line);
+    if (marks.errors.empty()) marks.followed = error.line;
+    marks.faulty.insert(error.line);
+    marks.errors.push_back(std::move(error));
+  }
+  return marks;
+}
+
+void SourcePanel::takePointer(TextBuffer& buffer, Rect code) {
+  const auto pointer = Canvas::pointer();
+  const bool over = pointer && pointer->x >= code.x - 4 && pointer->x < code.right();
+  const bool clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left);
+  if (clicked) focused_ = dragging_ = over || (focused_ && pointer && pointer->x >= code.right());
+  dragging_ = dragging_ && ImGui::IsMouseDown(ImGuiMouseButton_Left) && (over || !clicked);
+  if (!dragging_) return;
+  const ImVec2 mouse = ImGui::GetIO().MousePos;
+  const float row = std::clamp((mouse.y - code.y) / (size_ * kRowSpacing), 0.0F, real(rows_->all().size() - 1));
+  const size_t place = rows_->placeAt(static_cast<size_t>(row), (mouse.x - code.x) / letter_);
+  buffer.moveTo(place, !clicked || ImGui::GetIO().KeyShift);
+  column_ = -1;
+  if (!ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) return;
+  buffer.moveTo(buffer.before(buffer.after(place, true), true));
+  buffer.moveTo(buffer.after(place, true), true);
+  dragging_ = false;
+}
+
+void SourcePanel::drawCode(const Frame& frame, size_t index, Rect rect, const Marks& marks) const {
+  const Canvas& canvas = frame.canvas;
+  const CodeRows::Row& row = rows_->all()[index];
+  const auto stretch = [&](size_t first, size_t end) {
+    const float left = real(rows_->columnOf(row, std::clamp(first, row.first, row.end))) * letter_;
+    const float right = real(rows_->columnOf(row, std::clamp(end, row.first, row.end))) * letter_;
+    return Rect{rect.x + left, rect.y, right - left, rect.height};
+  };
+  const TextBuffer& buffer = frame.session.document.buffer;
+  if (focused_) {
+    const size_t start = buffer.selectionStart();
+    Rect selected = stretch(start, start + buffer.selected().size());
+    if (start <= row.end && start + buffer.selected().size() > row.end) selected.width += letter_ / 2;
+    if (selected.width > 0) Canvas::fill(selected, faded(canvas.theme.accent, 0.55F));
+  }
+  for (size_t first = row.first, end = first; first < row.end; first = end) {
+    // A tab is as wide as its column says, not as the font does.
+    while (++end < row.end && syntax_[end] == syntax_[first] && text_[end] != '\t' && text_[first] != '\t') {
+    }
+    const std::string_view run = trim(std::string_view(text_).substr(first, end - first));
+    if (run.empty()) continue;
+    Rect place = stretch(run.data() - text_.data(), end);
+    place.width += 4 * letter_;
+    canvas.text(place, run, {Face::Code, size_, colourOf(canvas.theme, syntax_[first], row.line == marks.current)});
+  }
+  const size_t lineStart = row.first == 0 ? 0 : text_.rfind('\n', row.first - 1) + 1;
+  for (const source::Diagnostic& error : marks.errors) {
+    const Rect place = stretch(lineStart + error.first, lineStart + error.end);
+    if (error.line != row.line || place.width == 0) continue;
+    Canvas::fill({place.x, place.bottom() - 2.5F, place.width, 2.5F}, canvas.theme.bad);
+    canvas.noteTarget("error at " + text_.substr(lineStart + error.first, error.end - error.first), place);
+    if (const auto pointer = Canvas::pointer(); pointer && place.contains(*pointer)) canvas.tooltip(error.message);
+  }
+  if (focused_ && rows_->rowOf(buffer.cursor()) == index) {
+    Canvas::fill({stretch(buffer.cursor(), buffer.cursor()).x - 1, rect.y + 1, 2, rect.height - 2}, canvas.theme.text);
+  }
+}
+
+void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& marks) const {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
-  canvas.panel(rect);
-  if (frame.session.replay() == nullptr) return;
-  const replay::Replay& replay = *frame.session.replay();
-  const uint32_t step = frame.session.playback.step();
-  const Site* site = replay.siteOf(step);
-  const SourceLine current = site != nullptr ? site->line : replay.program().line;
-  const std::string& file = replay.program().files[current.file];
+  const CodeRows::Row& row = rows_->all()[index];
+  const bool faulty = marks.faulty.contains(row.line);
+  if (row.line == marks.current) Canvas::fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), 3);
+  if (faulty) Canvas::fill({rect.x, rect.y, 3, rect.height}, theme.bad);
+  if (marks.lit.contains(row.line) && !focused_) Canvas::outline(rect, theme.text, 4, 1.5F);
+  const auto pointer = Canvas::pointer();
+  const auto recorded = pointer && rect.contains(*pointer) ? recordedLine(frame, row.line) : std::nullopt;
+  if (recorded && !focused_) frame.hover = *recorded;
 
-  const Rect header = rect.takeTop(32).inset(16, 0).moved({0, 6});
-  canvas.text(header, file, {Face::Code, 17, theme.faint});
-  canvas.text(header, "threads here", {Face::Plain, 15, theme.faint, Align::Right});
-
-  const std::string* source = replay.recording().sourceOf(file);
-  std::vector<std::string> lines = linesOf(source != nullptr ? *source : "");
-  std::ranges::transform(lines, lines.begin(), withoutTabs);
-  const float numberWidth = 9 * static_cast<float>(std::to_string(lines.size()).size()) + 2;
-  const float codeWidth = rect.width - 24 - numberWidth - 8 - kCountWidth;
-  TextStyle code{Face::Code, kLargestCode};
-  for (const std::string& line : lines) {
-    while (code.size > kSmallestCode && canvas.widthOf(line, code) > codeWidth) --code.size;
+  if (row.indent == 0) canvas.noteTarget(fmt::format("line {}", row.line), rect);
+  const Rect number = rect.takeLeft(gutter_);
+  if (row.indent == 0) {
+    if (canvas.clickable(number, fmt::format("line number {}", row.line)) && recorded) frame.walk.runToLine(*recorded);
+    const bool hovered = ImGui::IsItemHovered() && recorded;
+    if (hovered) canvas.tooltip("Run to this line");
+    canvas.text(number.inset(3, 0).moved({-5, 0}), fmt::to_string(row.line),
+                {Face::Code, 16,
+                 hovered  ? theme.text
+                 : faulty ? theme.bad
+                          : theme.faint,
+                 Align::Right});
   }
-  const float rowHeight = code.size * 1.28F;
-  const std::set<uint32_t> faulty = faultyLines(replay.recording(), file);
-  const bool follows =
-      std::exchange(followed_, {frame.session.version(), step}) != std::pair(frame.session.version(), step);
+  if (row.indent == 0 && row.line == marks.current) {
+    const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
+    canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0),
+                threads < 10'000 ? fmt::to_string(threads) : fmt::format("{}k", (threads + 500) / 1000),
+                {Face::BoldCode, 18, theme.text, Align::Right}, 9);
+  }
+  drawCode(frame, index, rect, marks);
+}
+
+void SourcePanel::draw(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  Document& document = frame.session.document;
+  TextBuffer& buffer = document.buffer;
+  const SourceFile* other = readOnlyFile(frame);
+  editable_ = other == nullptr && !document.path().empty();
+  const bool awaitsPaste = document.pasted() && buffer.text().empty();
+  if (awaitsPaste && std::exchange(offeredRevision_, buffer.revision()) != buffer.revision()) focused_ = true;
+  focused_ = focused_ && editable_ && !frame.fields.hasKeyboard();
+  const float width = rect.width - 22;
+  if (focused_ && !anyMenuOpen()) {
+    layOut(canvas, buffer.text(), width);
+    takeEditorKeys(buffer, *rows_, column_, document.pasted());
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) focused_ = false;
+  }
+  const replay::Replay* replay = frame.walk.replay();
+  file_ = other != nullptr                                            ? other->name
+          : replay != nullptr && !replay->recording().sources.empty() ? replay->recording().sources[0].name
+                                                                      : "";
+  layOut(canvas, other != nullptr ? replaced(other->text, "\r\n", "\n") : buffer.text(), width);
+  const Marks marks = marksOf(frame);
 
   canvas.scrolling(rect, "source", [&](Rect& room) {
-    room = {room.x - 10, room.y, room.width + 12, room.height};
-    for (uint32_t number = 1; number <= lines.size(); ++number) {
-      const SourceLine place{current.file, number};
-      const std::string& line = lines[number - 1];
-      // A long line goes on in further rows, indented.
-      std::vector<std::string_view> rows = canvas.wrap(line, code, codeWidth);
-      const float indent =
-          std::min(canvas.widthOf(line.substr(0, line.find_first_not_of(' ')) + "    ", code), codeWidth / 2);
-      if (rows.size() > 1) {
-        const std::string_view first = rows[0];
-        rows = canvas.wrap(trim(std::string_view(line).substr(first.size())), code, codeWidth - indent);
-        rows.insert(rows.begin(), first);
-      }
-      const Rect whole = room.takeTop(rowHeight * static_cast<float>(std::max<size_t>(rows.size(), 1)));
-      const bool here = site != nullptr && place == current;
-      if (place == current && follows) Canvas::scrollIntoView(whole);
-      if (!whole.overlaps(rect)) continue;
-
-      if (here) Canvas::fill(whole, mix(theme.panel, theme.blocks[0], 0.24F), 4);
-      if (faulty.contains(number)) Canvas::fill({whole.x, whole.y, 3, whole.height}, theme.bad);
-      if (frame.hovering && frame.highlight.lines.contains(place)) Canvas::outline(whole, theme.text, 4, 1.5F);
-      if (const auto pointer = Canvas::pointer(); pointer && whole.contains(*pointer)) frame.hover = place;
-      canvas.noteTarget(fmt::format("line {}", number), whole);
-
-      Rect rest = whole.inset(4, 0);
-      canvas.text(rest.takeLeft(numberWidth, 8).takeTop(rowHeight), fmt::to_string(number),
-                  {Face::Code, 16, faulty.contains(number) ? theme.bad : theme.faint, Align::Right});
-      if (here) {
-        canvas.text(Rect(rest).takeRight(kCountWidth - 4).takeTop(rowHeight),
-                    fmt::to_string(replay::threadsAt(replay, step)), {Face::BoldCode, 18, theme.text, Align::Right}, 9);
-      }
-      code.colour = trim(line).starts_with("//") ? theme.faint : here ? theme.text : theme.soft;
-      for (size_t row = 0; row < rows.size(); ++row) {
-        canvas.text(rest.takeTop(rowHeight).moved({row == 0 ? 0 : indent, 0}), rows[row], code);
-      }
+    room = {room.x - 10, room.y, width, room.height};
+    const float height = size_ * kRowSpacing;
+    const auto rectOf = [top = room, height](size_t row) {
+      return Rect{top.x, top.y + real(row) * height, top.width, height};
+    };
+    if (editable_) takePointer(buffer, {room.x + gutter_, room.y, width - gutter_, 0});
+    const std::tuple followed{frame.walk.version(), frame.walk.step(), marks.followed};
+    if (std::exchange(followed_, followed) != followed && !focused_ && marks.followed != 0) {
+      Canvas::scrollIntoView(rectOf(std::ranges::lower_bound(rows_->all(), marks.followed, {}, &CodeRows::Row::line) -
+                                    rows_->all().begin()));
     }
+    const std::pair cursor{buffer.revision(), buffer.cursor()};
+    if (std::exchange(cursorSeen_, cursor) != cursor && focused_)
+      Canvas::scrollIntoView(rectOf(rows_->rowOf(buffer.cursor())), false);
+    Canvas::rows(room, rows_->all().size(), height, [&](size_t index, Rect row) { drawRow(frame, index, row, marks); });
+    if (!awaitsPaste) return;
+    room = room.inset(gutter_, 8);
+    canvas.paragraph(room, "Paste a kernel here with Ctrl+V, with or without the host code around it. Or type one.",
+                     {Face::Plain, 19, canvas.theme.faint});
   });
+  if (focused_) Canvas::outline(rect, canvas.theme.accent, 7, 1.5F);
 }
 
 }  // namespace warpwalk::ui

@@ -1,13 +1,13 @@
 #include <fmt/ranges.h>
 #include <imgui.h>
-#include <imgui_stdlib.h>
 
 #include <cmath>
-#include <utility>
 
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
+#include "ui/menus.hpp"
 #include "ui/panels.hpp"
+#include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -17,12 +17,12 @@ constexpr float kPadding = 12;
 constexpr float kLabelSize = 18;
 
 float slidersWidth(const LaunchControl& control) {
-  return !control.range ? 0 : control.values.size() == 1 ? 124 : 74 * static_cast<float>(control.values.size());
+  return !control.range ? 0 : control.values.size() == 1 ? 112 : 62 * static_cast<float>(control.values.size());
 }
 
 /// Fixed while a slider moves, so that it does not slip from under the pointer.
 float valueWidth(const LaunchControl& control) {
-  return control.range ? 24 + 34 * static_cast<float>(control.values.size()) : 76;
+  return control.range ? 26 + 28 * static_cast<float>(control.values.size()) : 76;
 }
 
 float labelWidth(const Canvas& canvas, const LaunchControl& control) {
@@ -34,6 +34,7 @@ void drawDevice(const Frame& frame, Rect rect) {
   const Session& session = frame.session;
   const replay::Replay* replay = session.replay();
   const bool waiting = session.running() && (replay == nullptr || session.secondsRunning() > 0.15F);
+  if (replay == nullptr && !waiting && session.error().empty()) return;
   const bool failed = !session.error().empty() || replay == nullptr;
   const bool onGpu = !failed && replay->recording().device == "gpu";
   const Colour colour = waiting  ? canvas.theme.warning
@@ -51,75 +52,17 @@ void drawDevice(const Frame& frame, Rect rect) {
   if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(replay->recording()) + ".");
 }
 
-}  // namespace
-
-void TopBar::editControl(uint32_t index) {
-  editing_ = index;
-  framesEdited_ = 0;
-}
-
-void TopBar::draw(Frame& frame, Rect& room) {
-  const Canvas& canvas = frame.canvas;
-  const std::vector<LaunchControl> controls = controlsOf(frame.session);
-  if (editing_ >= controls.size()) editing_ = kNone;
-
-  Rect row = room.inset(kPadding).takeTop(kRowHeight);
-  const Rect lessons = row.takeLeft(96, 16);
-  const Rect device = row.takeRight(206, 16);
-  const TextStyle titleStyle{Face::Bold, 23, canvas.theme.text};
-  const Rect title =
-      row.takeLeft(std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), 300.0F, 480.0F), 34);
-  std::vector<Rect> places;
-  for (const LaunchControl& control : controls) {
-    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
-    if (width > row.width) row = {title.x, row.bottom() + 6, room.right() - kPadding - title.x, kRowHeight};
-    places.push_back(row.takeLeft(width, 26));
-  }
-  Canvas::fill(room.takeTop(row.bottom() + kPadding - room.y), canvas.theme.panel);
-
-  drawLessons(frame, lessons);
-  canvas.text(title, frame.session.file().title, titleStyle, 16);
-  drawDevice(frame, device);
-  for (uint32_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], index, places[index]);
-}
-
-void TopBar::drawLessons(Frame& frame, Rect button) {
-  const Canvas& canvas = frame.canvas;
-  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)") || std::exchange(lessonsWanted_, false)) {
-    const auto open = std::ranges::find(lessons_, frame.session.request().target, &lesson::Lesson::id);
-    lessonUnderKeys_ = open == lessons_.end() ? 0 : open - lessons_.begin();
-    ImGui::OpenPopup("lessons");
-  }
-  Rect room{button.x, button.bottom() + 6, 440, 42 * static_cast<float>(lessons_.size()) + 74};
-  ImGui::SetNextWindowPos({room.x, room.y});
-  ImGui::SetNextWindowSize({room.width, room.height});
-  lessonsOpen_ = ImGui::BeginPopup("lessons", ImGuiWindowFlags_NoMove);
-  if (!lessonsOpen_) return;
-  room = room.inset(10);
-  if (ImGui::IsKeyPressed(ImGuiKey_DownArrow)) lessonUnderKeys_ = (lessonUnderKeys_ + 1) % lessons_.size();
-  if (ImGui::IsKeyPressed(ImGuiKey_UpArrow)) {
-    lessonUnderKeys_ = (lessonUnderKeys_ + lessons_.size() - 1) % lessons_.size();
-  }
-  for (size_t i = 0; i < lessons_.size(); ++i) {
-    const bool entered = i == lessonUnderKeys_ && ImGui::IsKeyPressed(ImGuiKey_Enter);
-    if (!canvas.button(room.takeTop(36, 6), lessons_[i].file.title, i == lessonUnderKeys_) && !entered) continue;
-    frame.session.open(lessons_[i].id);
-    ImGui::CloseCurrentPopup();
-  }
-  canvas.paragraph(
-      room, "For a kernel of your own, drop its .cu file on this window, or start warpwalk with the file's name.",
-      {Face::Plain, 17, canvas.theme.faint});
-  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
-  ImGui::EndPopup();
-}
-
-void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t index, Rect rect) {
+void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const Rect whole = rect;
   canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kLabelSize, canvas.theme.faint},
               12);
-  if (editing_ == index) return drawEditor(frame, control, control.range ? rect : whole);
+  const std::string name = control.label + " value";
+  if (frame.fields.isEditing(name)) {
+    const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
+    return typed ? session.change(control.with(session.request(), *typed)) : void();
+  }
 
   const Rect value = rect.takeRight(valueWidth(control)).inset(2);
   const float sliderWidth = rect.width / static_cast<float>(control.values.size());
@@ -133,7 +76,7 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
     if (wanted != now) session.change(control.with(session.request(), axis, wanted));
   }
 
-  if (canvas.clickable(value, control.label + " value")) editControl(index);
+  if (canvas.clickable(value, name)) frame.fields.begin(name);
   const bool hovered = ImGui::IsItemHovered();
   Canvas::fill(value, hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
   if (control.guessed) Canvas::dashedOutline(value, canvas.theme.warning);
@@ -145,34 +88,85 @@ void TopBar::drawControl(Frame& frame, const LaunchControl& control, uint32_t in
   }
 }
 
-void TopBar::drawEditor(Frame& frame, const LaunchControl& control, Rect rect) {
-  const Canvas& canvas = frame.canvas;
+void drawFileMenu(Frame& frame, Rect button) {
   Session& session = frame.session;
-  if (framesEdited_++ == 0) {
-    draft_ = control.text();
-    ImGui::SetKeyboardFocusHere();
-  }
-  Canvas::fill(rect, canvas.theme.panel);
-  ImGui::PushID(static_cast<int>(editing_));
-  ImGui::PushFont(canvas.fontOf(Face::Code), 20);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {6, (rect.height - 20) / 2});
-  ImGui::SetCursorScreenPos({rect.x, rect.y});
-  ImGui::SetNextItemWidth(rect.width);
-  ImGui::InputText("##formula", &draft_, ImGuiInputTextFlags_AutoSelectAll);
-  const bool active = ImGui::IsItemActive();
-  ImGui::PopStyleVar();
-  ImGui::PopFont();
-  ImGui::PopID();
-  Canvas::outline(rect, canvas.theme.accent, 5, 2);
+  if (frame.canvas.button(button, "File")) openMenu("file");
+  std::vector<std::function<void()>> actions;
+  const auto picked = drawMenu(frame.canvas, "file", button, [&] {
+    std::vector<MenuItem> items;
+    const auto add = [&](MenuItem item, std::function<void()> action) {
+      items.push_back(std::move(item));
+      actions.push_back(std::move(action));
+    };
+    add({"Open", "Ctrl+O, or drop a file"}, [&] { frame.dialogs.open(); });
+    add({"Paste a kernel", "Ctrl+V"}, [&] { pasteKernel(session); });
+    if (!session.isRecording()) {
+      add({"Save", "Ctrl+S"}, [&] { frame.dialogs.save(); });
+      add({"Save as", "Ctrl+Shift+S"}, [&] { frame.dialogs.saveAs(); });
+      add({"Save as a launch file"}, [&] { frame.dialogs.saveLaunch(); });
+    }
+    if (session.document.edited()) add({"Take back my edits"}, [&] { session.document.revert(); });
+    const std::vector<std::string> recent = recentFiles();
+    if (!recent.empty()) add({"RECENT", "", true}, nullptr);
+    for (const std::filesystem::path path : recent) {
+      add({path.filename(), path.parent_path().filename()}, [&session, path] { session.open(path); });
+    }
+    return items;
+  });
+  if (picked) actions[*picked]();
+}
 
-  // The field takes the keyboard a frame or two after it is asked to.
-  const bool tabbed = framesEdited_ > 1 && ImGui::IsKeyPressed(ImGuiKey_Tab, false);
-  if (!tabbed && (active || framesEdited_ < 4)) return;
-  const std::string typed(trim(draft_));
-  if (!ImGui::IsKeyPressed(ImGuiKey_Escape) && typed != control.text()) {
-    session.change(control.with(session.request(), typed));
+}  // namespace
+
+void pasteKernel(Session& session) {
+  const char* clipboard = ImGui::GetClipboardText();
+  const std::string text = clipboard != nullptr ? clipboard : "";
+  // Whatever else was copied last is not meant.
+  const bool code =
+      text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;
+  session.paste(code ? text : "");
+}
+
+void TopBar::draw(Frame& frame, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const std::vector<LaunchControl> controls = controlsOf(frame.session);
+  Rect row = room.inset(kPadding).takeTop(kRowHeight);
+  const Rect lessons = row.takeLeft(90, 6);
+  const Rect file = row.takeLeft(56, 6);
+  const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, 10);
+  const Rect device = row.takeRight(190, 12);
+  const TextStyle titleStyle{Face::Bold, 23, canvas.theme.text};
+  const Rect title =
+      row.takeLeft(std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), 240.0F, 440.0F), 26);
+  std::vector<Rect> places;
+  for (const LaunchControl& control : controls) {
+    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
+    if (width > row.width) row = {title.x, row.bottom() + 6, room.right() - kPadding - title.x, kRowHeight};
+    places.push_back(row.takeLeft(width, 20));
   }
-  editControl(tabbed ? editing_ + 1 : kNone);
+  Canvas::fill(room.takeTop(row.bottom() + kPadding - room.y), canvas.theme.panel);
+
+  canvas.text(title, frame.session.file().title, titleStyle, 16);
+  drawDevice(frame, device);
+  for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
+  if (paste.width > 0 &&
+      canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
+    pasteKernel(frame.session);
+  }
+  drawLessons(frame, lessons);
+  drawFileMenu(frame, file);
+}
+
+void TopBar::drawLessons(Frame& frame, Rect button) {
+  if (frame.canvas.button(button, "Lessons", false, "Choose a lesson (L)")) openMenu(kLessonsMenu);
+  const auto items = [&] {
+    std::vector<MenuItem> list;
+    for (const lesson::Lesson& lesson : lessons_) list.push_back({lesson.file.title});
+    return list;
+  };
+  const auto open = std::ranges::find(lessons_, frame.session.request().target, &lesson::Lesson::id);
+  if (const auto picked = drawMenu(frame.canvas, kLessonsMenu, button, items, open - lessons_.begin()))
+    frame.session.open(lessons_[*picked].id);
 }
 
 }  // namespace warpwalk::ui

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "replay/narration.hpp"
+#include "ui/menus.hpp"
 #include "ui/panels.hpp"
 
 namespace warpwalk::ui {
@@ -31,15 +32,33 @@ void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
   }
 }
 
+void drawSteppingChoices(Frame& frame, Rect& row) {
+  static const std::vector<std::string> kStrides{"by action", "by access", "by line", "by barrier"};
+  static const std::vector<std::string> kOrders{"all blocks together", "one block at a time"};
+  Walk& walk = frame.walk;
+  const auto stride = static_cast<size_t>(walk.stride());
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(112, 8), "stride", kStrides[stride], kStrides, stride,
+                                     "How far a step goes")) {
+    walk.setStride(static_cast<Stride>(*picked));
+  }
+  if (walk.replay()->record().keptBlocks.size() < 2) return;
+  const auto order = static_cast<size_t>(walk.order());
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", kOrders[order], kOrders, order,
+                                     "A GPU may run the blocks in any order. Both of these are possible.")) {
+    walk.setOrder(static_cast<replay::BlockOrder>(*picked));
+  }
+}
+
 }  // namespace
 
 void TransportBar::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
-  Playback& playback = frame.session.playback;
+  Walk& walk = frame.walk;
+  Playback& playback = walk.playback;
   canvas.panel(rect);
-  if (session.replay() == nullptr || !session.error().empty()) return;
-  const std::pair shown{session.version(), playback.step()};
+  if (session.replay() == nullptr) return;
+  const std::pair shown{walk.version(), playback.step()};
   if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*session.replay(), playback.step());
 
   Rect room = rect.inset(16, 8);
@@ -49,19 +68,20 @@ void TransportBar::draw(Frame& frame, Rect rect) {
   if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
 
   Rect row = room.takeTop(36);
-  if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) playback.back();
+  if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) walk.back();
   if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(),
                     "Play or pause (Space)")) {
     playback.togglePlaying();
   }
   if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) {
-    playback.forward();
+    walk.forward();
   }
-  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(130, 8), "Next barrier", false,
+  if (!session.file().simple) drawSteppingChoices(frame, row);
+  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, 8), "Next barrier", false,
                                                         "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();
   }
-  if (canvas.button(row.takeLeft(120, 16), fmt::format("Speed {}×", playback.speed()), false,
+  if (canvas.button(row.takeLeft(110, 16), fmt::format("Speed {}×", playback.speed()), false,
                     "How fast it plays (+ and -)")) {
     playback.cycleSpeed();
   }

@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "support/support.hpp"
 
@@ -38,6 +39,34 @@ TEST(CommandLine, ExplainTakesCoordinates) {
   const Finished outside = runWarpwalk({"explain", product, "--thread", "0:4,0"});
   EXPECT_EQ(outside.status, 2);
   EXPECT_THAT(outside.err, HasSubstr("there is no thread 4,0: the block has 4 x 4"));
+}
+
+TEST(CommandLine, ExplainNamesAnElementsWritersAndInputs) {
+  EXPECT_EQ(jsonOf({"explain", "grid-stride", "--set", "n=6", "--element", "out[1]"}), json::parse(R"({"value": 14,
+    "writers": [{"block": [1, 0, 0], "thread": [0, 0, 0], "line": 14, "launch": 0}],
+    "inputs": [{"buffer": "in", "index": 4}, {"buffer": "in", "index": 5}], "complete": true})"));
+  const std::string twice = inCheckout("tests/launches/two_launch_sum.toml");
+  EXPECT_THAT(runWarpwalk({"explain", twice, "--element", "out[0]"}).out, HasSubstr("from 150 inputs: in[0..149]"));
+  EXPECT_EQ(jsonOf({"explain", twice, "--element", "out[0]", "--launch", "0"})["value"], nullptr);
+  for (const auto& [element, complaint] :
+       {std::pair("out[2]", "out has no index 2: it has 2"), std::pair("out", "NAME[INDEX]"),
+        std::pair("sum[0]", "there is no array 'sum'; there are in, out and buf")}) {
+    EXPECT_THAT(jsonOf({"explain", "grid-stride", "--element", element}, 2)["error"], HasSubstr(complaint));
+  }
+}
+
+TEST(CommandLine, RenderDrawsEachViewAndRefusesWhatIsNotThere) {
+  std::set<std::string> pictures;
+  const std::string path = scratchFolder() / "view.png";
+  for (const char* view : {"threads", "tree", "warps"}) {
+    ASSERT_EQ(runWarpwalk({"render", "grid-stride", "--view", view, "--size", "640x360", "-o", path}).status, 0);
+    pictures.insert(readFile(path));
+  }
+  EXPECT_EQ(pictures.size(), 3U);
+  EXPECT_THAT(runWarpwalk({"render", "grid-stride", "--thread", "2:0", "-o", path}).err,
+              HasSubstr("there is no block 2"));
+  EXPECT_THAT(runWarpwalk({"render", "grid-stride", "--variable", "j", "-o", path}).err,
+              HasSubstr("there is no variable j"));
 }
 
 TEST(CommandLine, CheckGivesTheDocumentedJson) {

@@ -1,3 +1,4 @@
+#include "replay/activity.hpp"
 #include "replay/narration.hpp"
 #include "support/support.hpp"
 #include "trace/recording_file.hpp"

@@ -60,11 +60,11 @@ void expectSameResults(const Recording& expected, const MemoryImage& actual) {
   }
 }
 
-void expectSameEvents(const Recording& expected, const Recording& actual) {
-  const Program& program = expected.launches[0].launch.program;
-  const auto wanted = eventsByThread(expected.launches[0].log);
-  const auto found = eventsByThread(actual.launches[0].log);
-  ASSERT_EQ(wanted.size(), expected.launches[0].launch.threadCount());
+void expectSameEvents(const Recording& expected, const Recording& actual, size_t launch) {
+  const Program& program = expected.launches[launch].launch.program;
+  const auto wanted = eventsByThread(expected.launches[launch].log);
+  const auto found = eventsByThread(actual.launches[launch].log);
+  ASSERT_EQ(wanted.size(), expected.launches[launch].launch.threadCount());
   ASSERT_EQ(found.size(), wanted.size());
   for (const auto& [thread, events] : wanted) {
     const std::vector<LaneEvent>& others = found.at(thread);
@@ -82,11 +82,11 @@ void expectSameEvents(const Recording& expected, const Recording& actual) {
     }
   }
   if (hasSite(expected, [](const Site& site) { return site.synchronising; })) return;
-  EXPECT_TRUE(actual.launches[0].cost == expected.launches[0].cost);
+  EXPECT_TRUE(actual.launches[launch].cost == expected.launches[launch].cost);
 }
 
-void expectReplayAgrees(const Recording& recording) {
-  const replay::Replay replay(std::make_shared<Recording>(recording), 0);
+void expectReplayAgrees(const Recording& recording, uint32_t launch) {
+  const replay::Replay replay(std::make_shared<Recording>(recording), launch);
   for (const uint32_t block : replay.record().keptBlocks) {
     for (uint32_t thread = 0; thread < replay.launch().threadsPerBlock(); ++thread) {
       const replay::ThreadTrace trace = replay.wholeTraceOf({block, thread});

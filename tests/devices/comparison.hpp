@@ -12,8 +12,8 @@ Request launchRequest(const std::string& name, const std::string& device);
 void expectSameResults(const Recording& expected, const MemoryImage& actual);
 /// Each thread's sites, addresses and values. A thread is followed until an atomic or an `.approx` instruction gives
 /// it another value, since all that comes after may depend on that.
-void expectSameEvents(const Recording& expected, const Recording& actual);
+void expectSameEvents(const Recording& expected, const Recording& actual, size_t launch);
 /// Runs every thread again on the interpreter, fed with its logged values, and checks all that it computes.
-void expectReplayAgrees(const Recording& recording);
+void expectReplayAgrees(const Recording& recording, uint32_t launch);
 
 }  // namespace warpwalk::test

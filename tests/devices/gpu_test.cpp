@@ -21,9 +21,11 @@ TEST_P(GpuLaunch, MatchesTheInterpreter) {
   const Recording onGpu = run(launchRequest(GetParam(), "gpu"));
   const Recording onCpu = run(launchRequest(GetParam(), "cpu"));
   ASSERT_EQ(onGpu.device, "gpu");
-  expectSameEvents(onGpu, onCpu);
   expectSameResults(onGpu, onCpu.memory.back());
-  expectReplayAgrees(onGpu);
+  for (uint32_t launch = 0; launch < onGpu.launches.size(); ++launch) {
+    expectSameEvents(onGpu, onCpu, launch);
+    expectReplayAgrees(onGpu, launch);
+  }
   EXPECT_EQ(onGpu.launches[0].plainMilliseconds.has_value(), !onGpu.hasErrors());
 }
 
@@ -35,9 +37,10 @@ TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
   std::vector<std::string> symbols;
   for (const ptx::ModuleVariable& variable : module.variables()) symbols.push_back(variable.symbol);
   MemoryImage memory = recording.memory[0];
-  ASSERT_TRUE(
-      sharedEngine().gpu()->runPlain(recording.ptx, recording.launches[0].launch, recording.buffers, symbols, memory));
-  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory[1][i].defined;
+  for (const LaunchRecord& record : recording.launches) {
+    ASSERT_TRUE(sharedEngine().gpu()->runPlain(recording.ptx, record.launch, recording.buffers, symbols, memory));
+  }
+  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
   expectSameResults(recording, memory);
 }
 
@@ -60,7 +63,7 @@ TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
   Recording actual{.launches = {{expected.launches[0].launch}}};
   MemoryImage memory = expected.memory[0];
   analysis::runChecked(smallLog, actual.launches[0], expected.buffers, memory, {.keptBytes = 1 << 26});
-  expectSameEvents(expected, actual);
+  expectSameEvents(expected, actual, 0);
   expectSameResults(expected, memory);
 }
 

@@ -18,11 +18,14 @@ class HardwareRecording : public ::testing::TestWithParam<std::string> {
 TEST_P(HardwareRecording, InterpreterRepeatsItsEventsAndResults) {
   const Recording expected = hardware();
   ASSERT_EQ(expected.device, "gpu");
-  Recording actual{.launches = {{expected.launches[0].launch}}};
+  Recording actual;
   MemoryImage memory = expected.memory[0];
   cpu::CpuDevice interpreter;
-  analysis::runChecked(interpreter, actual.launches[0], expected.buffers, memory, {.keptBytes = 1 << 26});
-  expectSameEvents(expected, actual);
+  for (const LaunchRecord& record : expected.launches) {
+    actual.launches.push_back({record.launch});
+    analysis::runChecked(interpreter, actual.launches.back(), expected.buffers, memory, {.keptBytes = 1 << 26});
+    expectSameEvents(expected, actual, actual.launches.size() - 1);
+  }
   expectSameResults(expected, memory);
 }
 
@@ -33,7 +36,10 @@ TEST_P(HardwareRecording, FreshBuildGivesItsResultsAndFindings) {
   EXPECT_EQ(actual.hasErrors(), expected.hasErrors());
 }
 
-TEST_P(HardwareRecording, ReplayComputesWhatTheHardwareLogged) { expectReplayAgrees(hardware()); }
+TEST_P(HardwareRecording, ReplayComputesWhatTheHardwareLogged) {
+  const Recording recording = hardware();
+  for (uint32_t launch = 0; launch < recording.launches.size(); ++launch) expectReplayAgrees(recording, launch);
+}
 
 TEST_P(HardwareRecording, InstrumentedModuleAssembles) {
   const Program program = run(launchRequest(GetParam(), "cpu")).launches[0].launch.program;

@@ -13,10 +13,18 @@ class DrivenWindow {
   explicit DrivenWindow(Request request, ui::Point pixels = {1600, 900});
 
   void frame(float seconds = 1.0F / 60);
-  /// Draws frames until no run is pending.
+  /// Draws frames until no run, and nothing else that the picture waits for, is pending.
   void settle();
   void press(ImGuiKey key, bool shift = false);
-  void type(const char* text);
+  void control(ImGuiKey key, bool shift = false);
+  void type(const std::string& text);
+  /// Each of these settles afterwards. Types into a field, and ends it with Enter, or with Ctrl+Enter.
+  void fill(const std::string& field, const std::string& text, bool manyLines = false);
+  void choose(const std::string& menu, const std::string& item);
+  void scroll(float notches);
+  void drag(ui::Point by);
+  /// For what another thread notices in its own time.
+  bool eventuallyShows(const std::string& words);
   /// `across` is how far along the control, from 0 to 1.
   void moveTo(const std::string& name, float across = 0.5F);
   void setButton(bool down);
@@ -24,10 +32,13 @@ class DrivenWindow {
 
   /// All the text that is in view, in the order in which it was drawn.
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool has(const std::string& target) const;
+  [[nodiscard]] ui::Rect rectOf(const std::string& target) const;
   [[nodiscard]] const ui::FrameLog& log() const { return log_; }
   [[nodiscard]] const ui::MainWindow& window() const { return window_; }
-  [[nodiscard]] uint32_t step() const { return session_.playback.step(); }
-  [[nodiscard]] const ui::Session& session() const { return session_; }
+  [[nodiscard]] uint32_t step() const { return session_.walk.step(); }
+  [[nodiscard]] const std::string& source() const { return session_.document.buffer.text(); }
+  [[nodiscard]] ui::Session& session() { return session_; }
 
  private:
   std::unique_ptr<ImGuiContext, decltype(&ImGui::DestroyContext)> context_;
@@ -36,5 +47,8 @@ class DrivenWindow {
   ui::MainWindow window_;
   ui::FrameLog log_;
 };
+
+/// No text overlaps another or is cut short.
+void expectTidyText(const DrivenWindow& window);
 
 }  // namespace warpwalk::test

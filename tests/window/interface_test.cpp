@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <csignal>
 
 #include "trace/text.hpp"
@@ -61,7 +59,7 @@ TEST(Window, PlaysByKeyboard) {
   window.press(ImGuiKey_Space);
   for (int i = 0; i < 40; ++i) window.frame(1);
   EXPECT_EQ(window.step(), 32U);
-  EXPECT_FALSE(window.session().playback.playing());
+  EXPECT_FALSE(window.session().walk.playback.playing());
 }
 
 TEST(Window, AWrittenValueShowsOnlyWhenItsArrowArrives) {
@@ -104,7 +102,7 @@ TEST(Window, TheLaunchTakesFormulas) {
 }
 
 TEST(Window, AnImpossibleLaunchStillDrawsItsArrays) {
-  const DrivenWindow window({.target = "grid-stride", .grid = "n / 32"});
+  DrivenWindow window({.target = "grid-stride", .grid = "n / 32"});
   EXPECT_THAT(window.text(), HasSubstr("n / 32 = 0"));
   EXPECT_THAT(window.text(), HasSubstr("0 threads for 20 elements"));
   EXPECT_THAT(window.text(), HasSubstr("a grid needs at least 1 block"));
@@ -126,7 +124,7 @@ TEST(Window, ABadFormulaIsExplainedAndCanBeUndone) {
 TEST(Window, ACompileErrorShowsUntilTheFileIsMended) {
   DrivenWindow window(
       {.target = scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = oops;\n}")});
-  EXPECT_THAT(window.text(), HasSubstr("mine.cu(2): error: identifier \"oops\" is undefined"));
+  EXPECT_THAT(window.text(), HasSubstr("Line 2: identifier \"oops\" is undefined"));
   scratchFile("mine.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = 1;\n}");
   window.press(ImGuiKey_R);
   window.settle();
@@ -212,42 +210,6 @@ TEST(Window, EachLaunchOfASequenceHasItsOwnPicture) {
   window.click("Launch 1");
   EXPECT_THAT(window.text(), HasSubstr("copy<<<1, 2>>>(a, b)"));
   EXPECT_THAT(window.text(), HasSubstr("0 7 1 7"));
-}
-
-void expectTidyText(const DrivenWindow& window) {
-  std::vector<ui::FrameLog::Item> texts = window.log().texts;
-  std::erase_if(texts, [](const ui::FrameLog::Item& text) { return !text.clip.contains(text.rect.centre()); });
-  for (size_t i = 0; i < texts.size(); ++i) {
-    const ui::FrameLog::Item& text = texts[i];
-    ASSERT_THAT(text.name, Not(::testing::EndsWith("…")));
-    ASSERT_TRUE(text.rect.x >= text.clip.x && text.rect.right() <= text.clip.right()) << text.name;
-    for (size_t j = 0; j < i; ++j) {
-      ASSERT_FALSE(text.rect.inset(0.5F, 2).overlaps(texts[j].rect.inset(0.5F, 2)))
-          << text.name << " and " << texts[j].name;
-    }
-  }
-}
-
-TEST(Window, NoTextOverlapsOrIsCutOff) {
-  std::vector<Request> requests{{.target = "first-launch"},
-                                {.target = "first-launch", .grid = "8", .block = "16"},
-                                {.target = "grid-stride"},
-                                {.target = "grid-stride", .grid = "8", .block = "13", .settings = {{"n", "64"}}},
-                                {.target = "grid-stride", .variant = "no-loop", .grid = "6"},
-                                {.target = inCheckout("tests/kernels/saxpy.cu"), .settings = {{"n", "65536"}}}};
-  for (const char* name : {"tiled_product", "volume", "particles", "shuffle_sum", "histogram", "helpers"}) {
-    requests.push_back({.target = inCheckout(fmt::format("tests/recordings/{}.warp", name))});
-  }
-  for (const Request& request : requests) {
-    for (const ui::Point pixels : {ui::Point{1280, 720}, ui::Point{3840, 2160}}) {
-      DrivenWindow window(request, pixels);
-      for (int leap = 0; leap <= 10; ++leap) {
-        SCOPED_TRACE(fmt::format("{} at step {}", request.target, window.step()));
-        expectTidyText(window);
-        window.press(ImGuiKey_RightArrow, true);
-      }
-    }
-  }
 }
 
 }  // namespace

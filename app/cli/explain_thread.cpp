@@ -1,8 +1,10 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
-#include "trace/error.hpp"
+#include "replay/addressing.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::cli {
@@ -10,34 +12,6 @@ namespace {
 
 using replay::Replay;
 using replay::ThreadTrace;
-
-uint32_t indexIn(Dim3 extent, const std::string& text, std::string_view what, std::string_view whole) {
-  std::array<uint32_t, 3> point{};
-  const std::vector<std::string> parts = split(text, ',');
-  for (size_t axis = 0; axis < parts.size(); ++axis) {
-    const auto number = Value::parse(Scalar::U32, trim(parts[axis]));
-    if (!number || axis >= point.size()) fail("--thread is BLOCK:THREAD, such as 1:3 or 1,0:3,2");
-    point[axis] = static_cast<uint32_t>(number->bits);
-  }
-  const Dim3 coordinates{point[0], point[1], point[2]};
-  if (!extent.contains(coordinates)) {
-    fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
-  }
-  return extent.indexOf(coordinates);
-}
-
-ThreadId parseThread(const Replay& replay, const std::string& text) {
-  const std::vector<std::string> parts = split(text, ':');
-  if (parts.size() != 2) fail("--thread is BLOCK:THREAD, such as 1:3 or 1,0:3,2");
-  if (replay.record().refused) fail("no thread ran. {}", replay.recording().findings.at(0).message);
-  const ThreadId thread{indexIn(replay.launch().grid, parts[0], "block", "grid"),
-                        indexIn(replay.launch().block, parts[1], "thread", "block")};
-  if (!std::ranges::binary_search(replay.record().keptBlocks, thread.block)) {
-    fail("the recording does not have the events of block {}: it keeps {}", parts[0],
-         counted(replay.record().keptBlocks.size(), "block"));
-  }
-  return thread;
-}
 
 /// Collects one thread's accesses and assignments as JSON, and as lines of text in the order in which they happened.
 class Story {
@@ -135,7 +109,7 @@ class Story {
 }  // namespace
 
 void printThread(const Replay& replay, const std::string& text, bool json) {
-  const ThreadId thread = parseThread(replay, text);
+  const ThreadId thread = replay::parseThread(replay, text);
   const Story story(replay, thread);
   if (json) return printJson(story.json);
   fmt::print("{}\nBlock {}, thread {} (warp {}, lane {})\n{}", launchText(replay.recording(), replay.launchIndex()),

@@ -1,0 +1,59 @@
+#include "replay/activity.hpp"
+
+namespace warpwalk::replay {
+namespace {
+
+Activity activityIn(const Replay& replay, const Event& event, uint32_t lane) {
+  const Site& site = replay.program().sites[event.site];
+  if (site.kind == SiteKind::Branch && !conditionHolds(replay, event, lane)) return Activity::FailingTest;
+  return site.endsThread() || (site.isAccess() && hasLane(event.flagged, lane)) ? Activity::Faulting : Activity::Acting;
+}
+
+/// For a thread that has no part in the step.
+Activity activityAside(const Replay& replay, uint32_t finalStep, uint32_t step) {
+  const bool ranToEnd =
+      replay.record().end == RunEnd::Finished && (!replay.record().truncated || step == replay.timeline().lastStep());
+  return ranToEnd && finalStep < step ? Activity::Finished : Activity::Waiting;
+}
+
+}  // namespace
+
+bool conditionHolds(const Replay& replay, const Event& event, uint32_t lane) {
+  return hasLane(event.flagged, lane) == replay.program().sites[event.site].trueWhenTaken;
+}
+
+Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step) {
+  const Piece* piece = replay.timeline().latestPiece(thread, step);
+  return piece != nullptr && piece->step == step ? activityIn(replay, replay.eventOf(*piece), thread.thread % kWarpSize)
+                                                 : activityAside(replay, replay.timeline().finalStepOf(thread), step);
+}
+
+Activities::Activities(const Replay& replay, uint32_t step) : replay_(replay) {
+  const Launch& launch = replay.launch();
+  for (const uint32_t block : replay.record().keptBlocks) {
+    for (uint32_t warp = 0; warp < launch.warpsPerBlock(); ++warp) {
+      const auto& finalSteps = replay.timeline().finalStepsOf(block, warp);
+      for (const uint32_t lane : Lanes{launch.lanesOf(warp)})
+        all_.push_back(activityAside(replay, finalSteps[lane], step));
+    }
+  }
+  for (const Piece& piece : replay.timeline().piecesOf(step)) {
+    const Event& event = replay.eventOf(piece);
+    const std::span<const Activity> block = ofBlock(event.block);
+    for (const uint32_t lane : Lanes{block.empty() ? 0 : piece.lanes}) {
+      Activity& activity = all_[block.data() - all_.data() + event.threadOf(lane).thread];
+      // A good access does not undo the statement's bad one.
+      if (activity != Activity::Faulting) activity = activityIn(replay, event, lane);
+    }
+  }
+}
+
+std::span<const Activity> Activities::ofBlock(uint32_t block) const {
+  const std::vector<uint32_t>& kept = replay_.record().keptBlocks;
+  const auto found = std::ranges::lower_bound(kept, block);
+  if (found == kept.end() || *found != block) return {};
+  const size_t threads = replay_.launch().threadsPerBlock();
+  return std::span(all_).subspan((found - kept.begin()) * threads, threads);
+}
+
+}  // namespace warpwalk::replay

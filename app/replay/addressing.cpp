@@ -1,0 +1,135 @@
+#include "replay/addressing.hpp"
+
+#include <algorithm>
+
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::replay {
+namespace {
+
+constexpr const char* kThreadForm = "a thread is BLOCK:THREAD, such as 1:3 or 1,0:3,2";
+
+uint32_t indexIn(Dim3 extent, std::string_view text, std::string_view what, std::string_view whole) {
+  std::array<uint32_t, 3> point{};
+  const std::vector<std::string> parts = split(text, ',');
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
+    const auto number = Value::parse(Scalar::U32, trim(parts[axis]));
+    if (!number || axis >= point.size()) throw Error(kThreadForm);
+    point[axis] = static_cast<uint32_t>(number->bits);
+  }
+  const Dim3 coordinates{point[0], point[1], point[2]};
+  if (!extent.contains(coordinates)) {
+    fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
+  }
+  return extent.indexOf(coordinates);
+}
+
+uint32_t keptBlock(const Replay& replay, std::string_view text) {
+  if (replay.record().refused) fail("no thread ran. {}", replay.recording().findings.at(0).message);
+  const uint32_t block = indexIn(replay.launch().grid, text, "block", "grid");
+  if (!std::ranges::binary_search(replay.record().keptBlocks, block)) {
+    fail("the recording does not have the events of block {}: it keeps {}", text,
+         counted(replay.record().keptBlocks.size(), "block"));
+  }
+  return block;
+}
+
+std::string withoutBrackets(std::string text) {
+  std::erase_if(text, [](char c) { return c == '(' || c == ')' || c == ' '; });
+  return text;
+}
+
+/// Takes the subscripts from the front of `rest`.
+uint64_t elementIn(const Array& array, std::string_view& rest) {
+  std::vector<uint64_t> subscripts;
+  while (rest.starts_with('[')) {
+    const size_t close = rest.find(']');
+    const auto number = close == rest.npos ? std::nullopt : Value::parse(Scalar::U64, trim(rest.substr(1, close - 1)));
+    if (!number) fail("an element is NAME[INDEX], such as {}[0]", array.name);
+    subscripts.push_back(number->bits);
+    rest.remove_prefix(close + 1);
+  }
+  if (subscripts.empty() && array.length() == 1) return 0;
+  const std::vector<uint64_t> shape = subscripts.size() == 1 ? std::vector{array.length()} : array.shape;
+  if (subscripts.size() != shape.size()) fail("an element is NAME[INDEX], such as {}[0]", array.name);
+  uint64_t element = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (subscripts[axis] >= shape[axis]) {
+      fail("{} has no index {}: it has {}, counted from 0", array.name, subscripts[axis], shape[axis]);
+    }
+    element = element * shape[axis] + subscripts[axis];
+  }
+  return element;
+}
+
+}  // namespace
+
+ThreadId parseThread(const Replay& replay, std::string_view text) {
+  const std::vector<std::string> parts = split(withoutBrackets(std::string(text)), ':');
+  if (parts.size() != 2) throw Error(kThreadForm);
+  return {keptBlock(replay, parts[0]), indexIn(replay.launch().block, parts[1], "thread", "block")};
+}
+
+std::string threadText(const Launch& launch, ThreadId thread) {
+  return withoutBrackets(pointText(launch.grid, thread.block) + ":" + pointText(launch.block, thread.thread));
+}
+
+std::vector<ArrayKey> arraysOf(const Replay& replay, uint32_t block) {
+  std::vector<ArrayKey> keys;
+  const std::vector<Array>& buffers = replay.recording().buffers;
+  for (uint32_t i = 0; i < buffers.size(); ++i) {
+    if (!buffers[i].hidden) keys.push_back(ArrayKey::of(buffers[i].space, i));
+  }
+  for (uint32_t i = 0; i < replay.program().sharedArrays.size() && !replay.record().keptBlocks.empty(); ++i) {
+    keys.push_back(ArrayKey::of(Space::Shared, i, block));
+  }
+  return keys;
+}
+
+std::vector<CellId> parseElement(const Replay& replay, std::string_view text) {
+  const size_t at = std::min(text.find('@'), text.size());
+  std::string_view rest = trim(text.substr(0, at));
+  std::vector<std::string> names;
+  for (const ArrayKey key : arraysOf(replay, at < text.size() ? keptBlock(replay, text.substr(at + 1)) : 0)) {
+    const Array& array = *replay.map().arrayInRange(key.range);
+    const std::string& name = names.emplace_back(array.name);
+    if (!rest.starts_with(name) || (rest != name && rest[name.size()] != '[' && rest[name.size()] != '.')) continue;
+    rest.remove_prefix(name.size());
+    const uint64_t first = elementIn(array, rest) * array.element.fields.size();
+    std::vector<CellId> cells;
+    for (uint64_t cell = first; cell < first + array.element.fields.size(); ++cell) {
+      const std::string& field = array.fieldOf(cell).name;
+      const bool inside =
+          field.starts_with(rest) && (rest.empty() || field.find_first_of(".[", rest.size()) == rest.size());
+      if (field == rest || inside) cells.push_back({key, static_cast<int64_t>(cell)});
+    }
+    if (cells.empty()) fail("the elements of {} have no member {}", name, rest);
+    return cells;
+  }
+  fail("there is no array '{}'; there {} {}", rest.substr(0, rest.find('[')), names.size() > 1 ? "are" : "is",
+       names.empty() ? "none" : listed(names));
+}
+
+std::string elementText(const Replay& replay, CellId cell) {
+  const std::string name = cellName(*replay.map().arrayInRange(cell.array.range), cell.cell);
+  return cell.array.block == kNone ? name
+                                   : name + "@" + withoutBrackets(pointText(replay.launch().grid, cell.array.block));
+}
+
+std::optional<CellId> likelyResult(const Replay& replay) {
+  const std::vector<uint32_t>& kept = replay.record().keptBlocks;
+  std::optional<CellId> untouched;
+  for (const ArrayKey key : arraysOf(replay, kept.empty() ? 0 : kept[0])) {
+    const auto touches = replay.memory().touchesOf(key);
+    const auto cells = static_cast<int64_t>(replay.map().arrayInRange(key.range)->cellCount());
+    const auto written = std::ranges::find_if(touches, [&](const Touch& touch) {
+      return touch.kind != AccessKind::Read && touch.cell >= 0 && touch.cell < cells;
+    });
+    if (written != touches.end()) return CellId{key, written->cell};
+    if (cells > 0 && key.block == kNone) untouched = {key, 0};
+  }
+  return untouched;
+}
+
+}  // namespace warpwalk::replay

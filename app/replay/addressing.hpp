@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "replay/replay.hpp"
+
+// Threads and cells by the names that people type. Both throw an Error that says what is wrong with the text.
+namespace warpwalk::replay {
+
+/// "1:3", or "1,0:3,2" with x and y.
+ThreadId parseThread(const Replay& replay, std::string_view text);
+/// As parseThread takes it.
+std::string threadText(const Launch& launch, ThreadId thread);
+
+/// "out[3]", "tile[1][2]", "points[4].x", or "buf[0]@1" for block 1's shared array. A struct without a member gives a
+/// cell for each.
+std::vector<CellId> parseElement(const Replay& replay, std::string_view text);
+
+/// As parseElement takes it.
+std::string elementText(const Replay& replay, CellId cell);
+
+/// The buffers, and then the shared arrays of `block`.
+std::vector<ArrayKey> arraysOf(const Replay& replay, uint32_t block);
+
+/// The cell that is most likely to be the launch's result; nothing if it has no arrays.
+std::optional<CellId> likelyResult(const Replay& replay);
+
+}  // namespace warpwalk::replay

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cpu/code.hpp"
+
+namespace warpwalk::replay {
+
+/// What an instruction's mnemonic says.
+struct Meaning {
+  std::string base;  ///< Such as "add".
+  std::string sign;  ///< The C operator that does the same; empty if there is none.
+  PtxType inputType;
+  Scalar resultType = Scalar::I32;
+};
+
+/// A program, prepared once for all the threads that replay runs again.
+struct ReplayCode {
+  explicit ReplayCode(const Program& program);
+
+  cpu::Code decoded;
+  std::vector<Meaning> meanings;  ///< By instruction.
+};
+
+}  // namespace warpwalk::replay

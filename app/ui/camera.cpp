@@ -1,0 +1,60 @@
+#include "ui/camera.hpp"
+
+#include <cmath>
+
+namespace warpwalk::ui {
+namespace {
+
+/// The part of the way that is left shrinks by e in this time.
+constexpr float kGlideSeconds = 0.07F;
+
+}  // namespace
+
+void Camera::setViewport(Rect viewport, Point mostScale) {
+  viewport_ = viewport;
+  mostScale_ = {std::max(mostScale.x, 1.0F), std::max(mostScale.y, 1.0F)};
+  wantedZoom_ = std::clamp(wantedZoom_, 1.0F, std::max(mostScale_.x, mostScale_.y));
+}
+
+Lens Camera::lens() const {
+  const Point scale{std::min(zoom_, mostScale_.x), std::min(zoom_, mostScale_.y)};
+  // The picture always covers the viewport.
+  return {
+      scale,
+      {std::clamp(anchorPlace_.x - anchor_.x * scale.x, viewport_.x + viewport_.width * (1 - scale.x), viewport_.x),
+       std::clamp(anchorPlace_.y - anchor_.y * scale.y, viewport_.y + viewport_.height * (1 - scale.y), viewport_.y)}};
+}
+
+void Camera::anchorAt(Point place) {
+  anchor_ = lens().back(place);
+  anchorPlace_ = wantedPlace_ = place;
+}
+
+void Camera::zoomBy(float factor, Point place) {
+  if (place != anchorPlace_) anchorAt(place);
+  wantedZoom_ = std::clamp(wantedZoom_ * factor, 1.0F, std::max(mostScale_.x, mostScale_.y));
+}
+
+void Camera::reveal(Rect rect, float leastHeight) {
+  const Rect seen = lens()(rect);
+  if (viewport_.contains(seen.centre()) && seen.height >= leastHeight / 4) return;
+  anchor_ = rect.centre();
+  anchorPlace_ = seen.centre();
+  wantedPlace_ = viewport_.centre();
+  wantedZoom_ = std::clamp(leastHeight / rect.height, wantedZoom_, std::max(mostScale_.x, mostScale_.y));
+}
+
+void Camera::panBy(Point offset) {
+  anchorAt(viewport_.centre());
+  anchorPlace_ = wantedPlace_ = anchorPlace_ + offset;
+}
+
+void Camera::advance(float seconds) {
+  const float left = std::exp(-seconds / kGlideSeconds);
+  zoom_ = wantedZoom_ * std::pow(zoom_ / wantedZoom_, left);
+  anchorPlace_ = wantedPlace_ + (anchorPlace_ - wantedPlace_) * left;
+  if (std::abs(zoom_ / wantedZoom_ - 1) < 0.002F) zoom_ = wantedZoom_;
+  if (std::hypot(anchorPlace_.x - wantedPlace_.x, anchorPlace_.y - wantedPlace_.y) < 0.3F) anchorPlace_ = wantedPlace_;
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,209 @@
+#include "ui/dialogs.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <utility>
+#include "trace/text.hpp"
+
+namespace warpwalk::ui {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kNameField = "file name";
+
+/// The end of a long path says more than its start.
+std::string endOf(const Canvas& canvas, std::string text, const TextStyle& style, float width) {
+  while (canvas.widthOf(text, style) > width && text.find('/', 5) != text.npos) text.replace(0, text.find('/', 5), "…");
+  return text;
+}
+
+}  // namespace
+
+void Dialogs::open() {
+  choose({"Open", {".cu", ".cuh", ".toml", ".warp"}, "", [this](const fs::path& path) { session_.open(path); }});
+}
+
+void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
+
+void Dialogs::save(const std::function<void()>& then) {
+  if (session_.isRecording()) return;
+  if (session_.document.needsName()) return saveAs(then);
+  attempt([&] {
+    session_.saveSource(session_.document.path());
+    if (then) then();
+  });
+}
+
+void Dialogs::saveAs(const std::function<void()>& then) {
+  if (session_.isRecording()) return;
+  const Document& document = session_.document;
+  choose({"Save the source as",
+          {".cu", ".cuh"},
+          (document.needsName() ? "my_" : "") + document.path().filename().string(),
+          [=, this](const fs::path& path) {
+            write({path}, [=, this] {
+              session_.saveSource(path);
+              if (then) then();
+            });
+          }});
+}
+
+void Dialogs::saveLaunch() {
+  const Document& document = session_.document;
+  choose({"Save the launch as",
+          {".toml"},
+          (document.needsName() ? "my_" : "") + document.path().stem().string() + ".toml",
+          [this](const fs::path& path) {
+            write(session_.filesOfLaunch(path), [=, this] { session_.saveLaunch(path); });
+          }});
+}
+
+void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void()>& action) {
+  std::vector<std::string> existing;
+  std::error_code ignored;
+  for (const fs::path& path : paths) {
+    if (exists(path, ignored)) existing.push_back(path.filename());
+  }
+  if (existing.empty()) return attempt(action);
+  question_ = {"Replace " + listed(existing) + "?",
+               "What is there now will be lost.",
+               {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
+}
+
+void Dialogs::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::runtime_error& error) {
+    question_ = {"It was not saved", fmt::format("{}. Your text is still in the editor.", error.what()), {{"OK"}}};
+  }
+}
+
+void Dialogs::choose(Chooser chooser) {
+  chooser_ = std::move(chooser);
+  std::error_code ignored;
+  const bool own = !session_.document.needsName() && !session_.document.path().empty();
+  enter(own               ? absolute(session_.document.path(), ignored).parent_path()
+        : folder_.empty() ? fs::current_path(ignored)
+                          : folder_);
+}
+
+void Dialogs::enter(const fs::path& folder) {
+  std::error_code error;
+  folder_ = weakly_canonical(folder, error);
+  entries_.clear();
+  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    std::error_code ignored;
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.')) continue;
+    if (entry->is_directory(ignored))
+      entries_.push_back(name + "/");
+    else if (std::ranges::count(chooser_->extensions, entry->path().extension().string()) != 0)
+      entries_.push_back(name);
+  }
+  std::ranges::sort(entries_, {},
+                    [](const std::string& name) { return std::pair(!name.ends_with('/'), std::string_view(name)); });
+  if (folder_ != folder_.parent_path()) entries_.insert(entries_.begin(), "../");
+  complaint_ = error ? "This folder cannot be read: " + error.message() : "";
+}
+
+void Dialogs::accept(fs::path path) {
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && !path.empty() && *path.begin() == "~") path = home + path.string().substr(1);
+  path = folder_ / path;
+  std::error_code ignored;
+  if (is_directory(path, ignored)) return enter(path);
+  if (chooser_->writes && std::ranges::count(chooser_->extensions, path.extension().string()) == 0)
+    path += chooser_->extensions[0];
+  if (const fs::path needed = chooser_->writes ? path.parent_path() : path; !exists(needed, ignored)) {
+    complaint_ = "There is no " + needed.string();
+    return;
+  }
+  std::exchange(chooser_, std::nullopt)->use(path);
+}
+
+void Dialogs::askWhatTheSessionNeeds() {
+  const std::string name =
+      session_.document.pasted() ? "the pasted kernel" : session_.document.path().filename().string();
+  if (session_.asksToLeave()) {
+    const std::function<void()> leave = session_.takeLeaving();
+    question_ = {"Save your changes to " + name + "?",
+                 session_.document.needsName() ? "They go into a file of your own, under a name that you choose."
+                                               : "They are lost if you discard them.",
+                 {{"Save", [=, this] { save(leave); }},
+                  {"Discard",
+                   [=, this] {
+                     session_.document.revert();
+                     leave();
+                   }},
+                  {"Cancel"}}};
+  } else if (session_.document.conflict()) {
+    question_ = {"Another program changed " + name,
+                 "You have edits here that are not saved. Which text should the editor show?",
+                 {{"Load the file", [this] { session_.document.revert(); }},
+                  {"Keep my edits", [this] { session_.document.keepEdits(); }}}};
+  }
+}
+
+void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
+  if (!question_ && !chooser_) askWhatTheSessionNeeds();
+  if ((question_ || chooser_) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
+  const Point size = question_ ? Point{640, 220} : Point{720, 600};
+  const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
+  ImGui::SetNextWindowPos({rect.x, rect.y});
+  ImGui::SetNextWindowSize({rect.width, rect.height});
+  if (!ImGui::BeginPopupModal("dialog", nullptr,
+                              ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav))
+    return;
+  Canvas::outline(rect, canvas.theme.line, 7, 1.5F);
+  if (question_) {
+    drawQuestion(canvas, rect.inset(24, 20));
+  } else if (chooser_) {
+    drawChooser(canvas, fields, rect.inset(24, 20));
+  }
+  if (!question_ && !chooser_) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
+  const Question question = *question_;
+  canvas.text(room.takeTop(30, 8), question.title, {Face::Bold, 23, canvas.theme.text}, 14);
+  Rect buttons = room.takeBottom(38);
+  canvas.paragraph(room, question.text, {Face::Plain, 18, canvas.theme.soft});
+  for (size_t i = question.answers.size(); i-- > 0;) {
+    const Answer& answer = question.answers[i];
+    const bool escaped = i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape);
+    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !escaped)
+      continue;
+    question_.reset();
+    if (answer.action) answer.action();
+  }
+}
+
+void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
+  const Theme& theme = canvas.theme;
+  Chooser& chooser = *chooser_;
+  if (std::exchange(chooser.fresh, false)) fields.begin(kNameField);
+  canvas.text(room.takeTop(30, 4), chooser.title, {Face::Bold, 23, theme.text});
+  const TextStyle pathStyle{Face::Code, 17, complaint_.empty() ? theme.faint : theme.bad};
+  canvas.text(room.takeTop(24, 6),
+              endOf(canvas, complaint_.empty() ? folder_.string() : complaint_, pathStyle, room.width), pathStyle);
+  Rect bottom = room.takeBottom(38, 12);
+  std::optional<std::string> picked;
+  Canvas::outline(room.inset(-1), theme.line, 7);
+  canvas.scrolling(room, "files", [&](Rect& list) {
+    Canvas::rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
+      if (canvas.link(row, entries_[i], entries_[i] == chooser.name)) picked = entries_[i];
+      canvas.text(row, entries_[i], {Face::Code, 18, entries_[i].ends_with('/') ? theme.keyword : theme.text}, 12);
+    });
+  });
+  const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
+  const bool confirmed = canvas.button(bottom.takeRight(96, 10), chooser.writes ? "Save" : "Open", true);
+  chooser.name = fields.field(canvas, bottom, kNameField, chooser.name, {"a name or a path"}).value_or(chooser.name);
+  if (picked && chooser.writes && !picked->ends_with('/')) chooser.name = *std::exchange(picked, std::nullopt);
+  if (cancelled) return chooser_.reset();
+  if (picked || confirmed || fields.entered(kNameField)) accept(picked.value_or(chooser.name));
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,89 @@
+#include "ui/inspector.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <utility>
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::ui {
+
+void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std::string& value) {
+  const Canvas& canvas = frame.canvas;
+  // A range names the line where two variables have one name.
+  const std::string variable = name.substr(0, name.find(' '));
+  const bool shown = frame.walk.tileVariable == variable;
+  if (canvas.link(row, "variable " + name, shown)) frame.walk.tileVariable = shown ? "" : variable;
+  if (ImGui::IsItemHovered() && !shown) canvas.tooltip("Show it on every thread");
+  row.takeRight(
+      canvas.text(Rect(row).takeRight(row.width * 0.6F), value, {Face::Code, 18, canvas.theme.text, Align::Right}, 11),
+      8);
+  canvas.text(row, name, {Face::Code, 18, canvas.theme.soft}, 11);
+}
+
+void drawLaunchFacts(Frame& frame, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const replay::Replay& replay = *frame.walk.replay();
+  const auto list = [&](const std::vector<replay::IndexRange>& ranges) {
+    for (const auto& [name, lowest, highest] : ranges) {
+      drawVariableRow(frame, room.takeTop(kInspectorRow), name,
+                      lowest == highest ? fmt::to_string(lowest) : fmt::format("{} to {}", lowest, highest));
+    }
+    room.takeTop(8);
+  };
+  const std::vector<replay::IndexRange>* variables = frame.walk.variableRanges();
+  const size_t kept = replay.record().keptBlocks.size();
+  if (variables == nullptr || !variables->empty()) {
+    canvas.heading(room, kept < replay.launch().blockCount() ? fmt::format("INDICES IN {} KEPT BLOCKS", grouped(kept))
+                         : replay.record().truncated         ? "INDICES IN THE KEPT STEPS"
+                                                             : "INDICES, OVER ALL THREADS");
+    variables != nullptr ? list(*variables)
+                         : canvas.paragraph(room, "Going through the threads.", {Face::Plain, 16, canvas.theme.faint});
+  }
+  canvas.heading(room, "BUILT-INS");
+  list(replay::builtinRanges(replay.launch()));
+  canvas.paragraph(room, "Click a thread or a cell to see what happens to it.", {Face::Plain, 16, canvas.theme.faint},
+                   0);
+}
+
+void Inspector::draw(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.walk;
+  canvas.panel(rect);
+  Rect top = rect.takeTop(38).inset(12, 0).moved({0, 10}).takeTop(28);
+  if (walk.selection().index() != 0 && canvas.button(top.takeRight(28, 6), "×", false, "Select nothing (Escape)"))
+    walk.select({});
+  const Launch& launch = walk.replay()->launch();
+  const char* hint = launch.block.rank() > 1 ? "Go to 0,0:1,1 or c[3]" : "Go to block:thread or in[3]";
+  if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {hint})) {
+    try {
+      complaint_.clear();
+      walk.selectByName(*typed);
+    } catch (const Error& error) {
+      complaint_ = error.what();
+    }
+  }
+
+  const replay::Replay& replay = *walk.replay();
+  const Selection selection = walk.selection();
+  const ThreadId* thread = std::get_if<ThreadId>(&selection);
+  const bool changed = std::exchange(shown_, {walk.version(), selection}) != std::pair(walk.version(), selection);
+  if (changed) {
+    complaint_.clear();
+    accesses_ = thread != nullptr ? replay.timeline().piecesOf(*thread) : std::vector<replay::Piece>{};
+    std::erase_if(accesses_, [&](const replay::Piece& piece) { return !replay.siteOf(piece.step)->isAccess(); });
+  }
+  canvas.scrolling(rect,
+                   selection.index() == 0 ? "launch"
+                   : thread != nullptr    ? "thread"
+                                          : "cell",
+                   [&](Rect& room) {
+                     if (!complaint_.empty()) canvas.paragraph(room, complaint_, {Face::Plain, 16, canvas.theme.bad});
+                     if (thread != nullptr) return drawThreadFacts(frame, room, *thread, accesses_);
+                     if (const CellId* cell = std::get_if<CellId>(&selection)) return drawCellFacts(frame, room, *cell);
+                     drawLaunchFacts(frame, room);
+                   });
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/camera_input.hpp"
+#include "ui/scene_painters.hpp"
+
+namespace warpwalk::ui {
+
+/// Threads and memory.
+class SceneView {
+ public:
+  void draw(Frame& frame, Rect room);
+
+  Camera camera;
+
+ private:
+  void prepare(Frame& frame, Rect room);
+  void paint(const Scene& scene, bool simple) const;
+  void followPointer(Frame& frame, const PicturePointer& pointer) const;
+
+  std::optional<SceneLayout> layout_;
+  std::optional<Palette> palette_;
+  std::optional<replay::Activities> activities_;
+  CellLooks looks_;
+  uint64_t version_ = 0;
+  Point room_;
+  uint32_t step_ = 0;
+  uint32_t summons_ = 0;
+};
+
+}  // namespace warpwalk::ui

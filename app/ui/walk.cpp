@@ -1,0 +1,252 @@
+#include "ui/walk.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <utility>
+#include "replay/addressing.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+/// An unknown name is the first.
+template <class Enum, size_t kCount>
+Enum named(const std::array<const char*, kCount>& names, std::string_view name) {
+  return static_cast<Enum>((std::ranges::find(names, name) - names.begin()) % kCount);
+}
+
+}  // namespace
+
+void Walk::show(std::unique_ptr<replay::Replay> replay) {
+  ++recordings_;
+  flow_ = std::make_shared<replay::DataFlow>(replay->sharedRecording());
+  // Arrays are known by their numbers, which an edit may have given to others.
+  const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
+    const Array* array = in != nullptr ? in->map().arrayInRange(cell.array.range) : nullptr;
+    return array != nullptr ? array->name : "";
+  };
+  const auto renamed = [&](CellId cell) { return nameOfArray(replay_.get(), cell) != nameOfArray(replay.get(), cell); };
+  if (selectedCell() != nullptr && renamed(*selectedCell())) selection_ = {};
+  if (subject_ && (subject_->launch != replay->launchIndex() || renamed(subject_->cell))) subject_.reset();
+  if (replay->order() != order_) {
+    replay = std::make_unique<replay::Replay>(replay->sharedRecording(), replay->launchIndex(), order_);
+  }
+  adopt(std::move(replay));
+}
+
+void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
+  replay_ = std::move(replay);
+  ++version_;
+  playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
+  const std::vector<uint32_t>& blocks = replay_->record().keptBlocks;
+  if (!std::ranges::binary_search(blocks, latestThread_.block) ||
+      latestThread_.thread >= replay_->launch().threadsPerBlock()) {
+    latestThread_ = {blocks.empty() ? 0 : blocks[0]};
+    if (selectedThread() != nullptr) selection_ = {};
+  }
+  if (selectedCell() != nullptr && !exists(*selectedCell())) selection_ = {};
+  const uint32_t launch = replay_->launchIndex();
+  if (!subject_ || subject_->launch < launch || (subject_->launch == launch && !exists(subject_->cell))) {
+    const auto result = replay::likelyResult(*replay_);
+    subject_ = result ? std::optional(Subject{launch, *result}) : std::nullopt;
+  }
+  setFollowing(following_);
+}
+
+bool Walk::exists(CellId cell) const {
+  const Array* array = replay_->map().arrayInRange(cell.array.range);
+  return array != nullptr && cell.cell >= 0 && static_cast<uint64_t>(cell.cell) < array->cellCount() &&
+         (cell.array.block == kNone || std::ranges::binary_search(replay_->record().keptBlocks, cell.array.block));
+}
+
+void Walk::clear() {
+  replay_.reset();
+  ++version_;
+  selection_ = {};
+  latestThread_ = {};
+  subject_.reset();
+  following_ = false;
+  order_ = {};
+  stride_ = {};
+  view = {};
+  colouring = {};
+  tileVariable.clear();
+  playback.seek(0);
+}
+
+void Walk::goTo(const engine::WindowJob& job) {
+  view = named<View>(engine::kViewNames, job.view);
+  colouring = named<Colouring>(engine::kColourNames, job.colour);
+  tileVariable = job.variable;
+  setOrder(job.oneBlockAtATime ? replay::BlockOrder::OneAtATime : replay::BlockOrder::Together);
+  playback.seek(job.step);
+  select({});
+  if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
+  if (job.element.empty()) return;
+  select(replay::parseElement(*replay_, job.element)[0]);
+  subject_ = {replay_->launchIndex(), *selectedCell()};
+}
+
+void Walk::describe(engine::WindowJob& job) const {
+  job.launch = replay_->launchIndex();
+  job.step = step();
+  job.view = engine::kViewNames[static_cast<size_t>(view)];
+  job.colour = engine::kColourNames[static_cast<size_t>(colouring)];
+  job.variable = tileVariable;
+  job.oneBlockAtATime = order_ == replay::BlockOrder::OneAtATime;
+  if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);
+  if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell))
+    job.element = replay::elementText(*replay_, *cell);
+}
+
+void Walk::update(float seconds) {
+  playback.advance(seconds);
+  tree_.collect();
+  ranges_.collect();
+  if (replay_ != nullptr) replay_->trimTraces();
+}
+
+void Walk::showLaunch(uint32_t launch) {
+  if (replay_ == nullptr || launch >= replay_->recording().launches.size() || launch == replay_->launchIndex()) return;
+  if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
+  adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, order_));
+  playback.seek(0);
+}
+
+void Walk::showFinding(const Finding& finding) {
+  showLaunch(finding.launch);
+  const auto step = finding.site == kNone ? std::nullopt : replay_->stepOf(finding);
+  if (step) select(finding.witness);
+  summons_ += step ? 1 : 0;
+  playback.seek(step.value_or(kNone));
+}
+
+void Walk::forward() {
+  if (replay_ != nullptr && step() == playback.lastStep()) return showLaunch(replay_->launchIndex() + 1);
+  playback.forward();
+}
+
+void Walk::back() {
+  if (replay_ == nullptr || step() > 0 || replay_->launchIndex() == 0) return playback.back();
+  showLaunch(replay_->launchIndex() - 1);
+  playback.seek(kNone);
+}
+
+std::vector<uint32_t> Walk::ownSteps() const {
+  std::vector<uint32_t> steps(following_ ? 0 : playback.lastStep() - 1);
+  std::iota(steps.begin(), steps.end(), 1);
+  if (!following_) return steps;
+  for (const replay::Piece& piece : replay_->timeline().piecesOf(latestThread_)) {
+    if (steps.empty() || steps.back() != piece.step) steps.push_back(piece.step);
+  }
+  return steps;
+}
+
+void Walk::updateStops() {
+  if (replay_ == nullptr) return;
+  const std::vector<uint32_t> steps = ownSteps();
+  std::vector<uint32_t> stops;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Site& site = *replay_->siteOf(steps[i]);
+    const Site* next = i + 1 < steps.size() ? replay_->siteOf(steps[i + 1]) : nullptr;
+    // A line is shown at its last action, which has its result. A loop on one line comes round to it again.
+    const bool endsLine = next == nullptr || next->line != site.line || next->action <= site.action;
+    if (stride_ == Stride::Action || (stride_ == Stride::Access && site.isAccess()) ||
+        (stride_ == Stride::Line && endsLine) || (stride_ == Stride::Barrier && site.kind == SiteKind::Barrier)) {
+      stops.push_back(steps[i]);
+    }
+  }
+  playback.setStops(std::move(stops));
+}
+
+bool Walk::runToNextOf(const std::vector<uint32_t>& steps) {
+  if (steps.empty()) return false;
+  const auto next = std::ranges::upper_bound(steps, step());
+  playback.playTo(next != steps.end() ? *next : steps[0]);
+  return true;
+}
+
+bool Walk::runToLine(SourceLine line) {
+  std::vector<uint32_t> steps = ownSteps();
+  // Within a visit to the line, its further actions are no new arrival.
+  std::vector<uint32_t> arrivals;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Site& site = *replay_->siteOf(steps[i]);
+    const Site* before = i > 0 ? replay_->siteOf(steps[i - 1]) : nullptr;
+    if (site.line == line && (before == nullptr || before->line != line || before->action >= site.action)) {
+      arrivals.push_back(steps[i]);
+    }
+  }
+  return runToNextOf(arrivals);
+}
+
+bool Walk::runToNextAccess() {
+  const CellId* cell = selectedCell();
+  if (cell == nullptr) return false;
+  std::vector<uint32_t> steps;
+  for (const replay::Touch& touch : replay_->memory().cellAt(cell->array, cell->cell, playback.lastStep()).touches) {
+    steps.push_back(touch.step);
+  }
+  return runToNextOf(steps);
+}
+
+void Walk::setOrder(replay::BlockOrder order) {
+  if (std::exchange(order_, order) == order || replay_ == nullptr) return;
+  const auto pieces = replay_->timeline().piecesOf(step());
+  // Of the blocks in this step, it stays with the selected one, or else the first.
+  const auto nearest = std::ranges::min_element(pieces, {}, [&](const replay::Piece& piece) {
+    return std::pair(replay_->eventOf(piece).block != latestThread_.block, replay_->eventOf(piece).block);
+  });
+  const std::optional<replay::Piece> shown = pieces.empty() ? std::nullopt : std::optional(*nearest);
+  adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), replay_->launchIndex(), order));
+  if (shown) {
+    playback.seek(replay_->timeline().stepOf(replay_->eventOf(*shown).threadOf(firstLane(shown->lanes)), shown->event));
+  }
+}
+
+void Walk::setStride(Stride stride) {
+  stride_ = stride;
+  updateStops();
+}
+
+void Walk::setFollowing(bool following) {
+  following_ = following && selectedThread() != nullptr;
+  updateStops();
+}
+
+void Walk::select(Selection selection) {
+  selection_ = selection;
+  if (const ThreadId* thread = selectedThread()) latestThread_ = *thread;
+  if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
+    const auto touches = replay_->memory().cellAt(cell->array, cell->cell, playback.lastStep()).touches;
+    const bool written = std::ranges::any_of(touches, [](const auto& touch) { return touch.kind != AccessKind::Read; });
+    if (written) subject_ = {replay_->launchIndex(), *cell};
+  }
+  if (following_) setFollowing(true);
+}
+
+void Walk::selectByName(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return select({});
+  const bool thread = text[0] == '(' || (text[0] >= '0' && text[0] <= '9');
+  select(thread ? Selection(replay::parseThread(*replay_, text)) : Selection(replay::parseElement(*replay_, text)[0]));
+  ++summons_;
+}
+
+const replay::ValueTree* Walk::tree() {
+  if (!subject_) return nullptr;
+  return tree_.get({recordings_, *subject_}, [flow = flow_, subject = *subject_](const std::stop_token& stop) {
+    return flow->treeOf(subject.launch, subject.cell, stop);
+  });
+}
+
+const std::vector<replay::IndexRange>* Walk::variableRanges() {
+  const uint32_t launch = replay_->launchIndex();
+  return ranges_.get({recordings_, launch},
+                     [recording = replay_->sharedRecording(), launch](const std::stop_token& stop) {
+                       return replay::variableRanges(*recording, launch, stop);
+                     });
+}
+
+}  // namespace warpwalk::ui

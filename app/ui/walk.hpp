@@ -1,0 +1,117 @@
+#pragma once
+
+#include <variant>
+
+#include "engine/window_job.hpp"
+#include "replay/index_ranges.hpp"
+#include "replay/replay.hpp"
+#include "replay/value_tree.hpp"
+#include "ui/background.hpp"
+#include "ui/playback.hpp"
+
+namespace warpwalk::ui {
+
+using replay::CellId;
+
+/// These two are in the order of their names in window_job.hpp.
+enum class View : uint8_t { Threads, Tree, Warps };
+enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
+
+/// How far one press of Step goes.
+enum class Stride : uint8_t { Action, Access, Line, Barrier };
+
+using Selection = std::variant<std::monostate, ThreadId, CellId>;
+
+/// Where the user is in a recording: the launch, the step, the selection and the view.
+class Walk {
+ public:
+  /// A result, as it is after a launch.
+  struct Subject {
+    uint32_t launch = 0;
+    CellId cell;
+
+    bool operator==(const Subject&) const = default;
+  };
+
+  /// Keeps the step and the selection as far as the new recording has them.
+  void show(std::unique_ptr<replay::Replay> replay);
+  /// For another target.
+  void clear();
+  /// Throws an Error if the job selects something that is not there.
+  void goTo(const engine::WindowJob& job);
+  void describe(engine::WindowJob& job) const;
+  void update(float seconds);
+
+  /// Null before the first run.
+  [[nodiscard]] const replay::Replay* replay() const { return replay_.get(); }
+  /// Changes whenever `replay` does.
+  [[nodiscard]] uint64_t version() const { return version_; }
+  [[nodiscard]] uint32_t step() const { return playback.step(); }
+  [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
+
+  void showLaunch(uint32_t launch);
+  /// Goes to the step and the thread that show a finding, or to the end for one about the results.
+  void showFinding(const Finding& finding);
+  /// Both go on into the neighbouring launch.
+  void forward();
+  void back();
+  /// Both go round to the start, and return whether there is such a step at all.
+  bool runToLine(SourceLine line);
+  bool runToNextAccess();
+
+  [[nodiscard]] replay::BlockOrder order() const { return order_; }
+  void setOrder(replay::BlockOrder order);
+  [[nodiscard]] Stride stride() const { return stride_; }
+  void setStride(Stride stride);
+  /// While it is on, only the selected thread's own steps are stopped at.
+  [[nodiscard]] bool following() const { return following_; }
+  void setFollowing(bool following);
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  [[nodiscard]] const ThreadId* selectedThread() const { return std::get_if<ThreadId>(&selection_); }
+  [[nodiscard]] const CellId* selectedCell() const { return std::get_if<CellId>(&selection_); }
+  /// The thread that was selected last, or else the first.
+  [[nodiscard]] ThreadId latestThread() const { return latestThread_; }
+  void select(Selection selection);
+  /// "1:3" or "out[0]". Throws an Error for anything else.
+  void selectByName(std::string_view text);
+  /// Counts the selections that were not made in the picture, which should then bring them into view.
+  [[nodiscard]] uint32_t summons() const { return summons_; }
+
+  /// What the tree is about.
+  [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
+  void explain(Subject subject) { subject_ = subject; }
+  /// Both are null while they are worked out.
+  const replay::ValueTree* tree();
+  const std::vector<replay::IndexRange>* variableRanges();
+  [[nodiscard]] const std::string& treeError() const { return tree_.error(); }
+
+  Playback playback;
+  View view = View::Threads;
+  Colouring colouring = Colouring::Block;
+  std::string tileVariable;  ///< Shown on every thread in place of what it does.
+
+ private:
+  void adopt(std::unique_ptr<replay::Replay> replay);
+  [[nodiscard]] bool exists(CellId cell) const;
+  /// The steps that count: the followed thread's, or all.
+  [[nodiscard]] std::vector<uint32_t> ownSteps() const;
+  void updateStops();
+  bool runToNextOf(const std::vector<uint32_t>& steps);
+
+  std::unique_ptr<replay::Replay> replay_;
+  uint64_t version_ = 0;
+  uint64_t recordings_ = 0;
+  replay::BlockOrder order_ = replay::BlockOrder::Together;
+  Stride stride_ = Stride::Action;
+  bool following_ = false;
+  Selection selection_;
+  ThreadId latestThread_;
+  uint32_t summons_ = 0;
+  std::optional<Subject> subject_;
+  std::shared_ptr<replay::DataFlow> flow_;
+  Background<std::pair<uint64_t, Subject>, replay::ValueTree> tree_;
+  Background<std::pair<uint64_t, uint32_t>, std::vector<replay::IndexRange>> ranges_;
+};
+
+}  // namespace warpwalk::ui

@@ -90,8 +90,13 @@ void checkWritten(Recording& recording, uint32_t index) {
       fmt::format("No thread wrote {} of the {} of {}. The first is {}.", grouped(unwritten.count),
                   counted(buffer.length(), "element"), buffer.name, cellName(buffer, unwritten.first)),
       "Check the index formula and the conditions around the write. A real program would print whatever was there."));
-  const uint64_t threads = recording.launches[finding.launch].launch.threadCount();
-  if (threads < buffer.length()) {
+  const Launch& launch = recording.launches[finding.launch].launch;
+  const uint64_t threads = launch.threadCount();
+  const bool readsY = launch.program.uses(Builtin::ThreadY, true) || launch.program.uses(Builtin::BlockY, true);
+  if (readsY && launch.grid.y == 1 && launch.block.y == 1) {
+    finding.hint =
+        "The kernel uses y, but the launch has only x, so y is always 0. Give the grid and the block as dim3(x, y).";
+  } else if (threads < buffer.length()) {
     finding.hint = fmt::format("The launch has {} for {}: round the number of blocks up, or let each thread loop.",
                                counted(threads, "thread"), counted(buffer.length(), "element"));
   }

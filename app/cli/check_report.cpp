@@ -142,16 +142,24 @@ void printCheck(const Recording& recording, bool json) {
   fmt::print("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
 }
 
-void printLessons(bool json) {
+bool printLessons(bool json) {
   Json list = Json::array();
-  for (const auto& [id, file] : lesson::listLessons()) {
-    list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}});
-    if (!json) {
-      fmt::print("{:16} {}{}\n", id, file.title,
-                 file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+  std::string chapter;
+  bool allRead = true;
+  for (const auto& [id, file, mistake] : lesson::listLessons()) {
+    if (!mistake.empty()) {
+      fmt::print(stderr, "warpwalk: {}\n", mistake);
+      allRead = false;
+      continue;
     }
+    list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}});
+    if (json) continue;
+    if (chapter != file.chapter) fmt::print("{}\n", chapter = file.chapter);
+    fmt::print("  {:18} {}{}\n", id, file.title,
+               file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
   }
   if (json) printJson(list);
+  return allRead;
 }
 
 }  // namespace warpwalk::cli

@@ -8,7 +8,8 @@
 // What each command prints. docs/command-line.md describes the JSON.
 namespace warpwalk::cli {
 
-void printLessons(bool json);
+/// Returns whether every lesson could be read. Those that could not are named on standard error.
+bool printLessons(bool json);
 void printCheck(const Recording& recording, bool json);
 /// `thread` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
 void printThread(const replay::Replay& replay, const std::string& thread, bool json);

@@ -6,6 +6,7 @@
 #include "cli/json.hpp"
 #include "engine/window_job.hpp"
 #include "engine/worker.hpp"
+#include "lesson/catalogue.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/recording_file.hpp"
@@ -41,6 +42,22 @@ struct Arguments {
   bool json = false;
 };
 
+CLI::IsMember oneOf(std::span<const std::string_view> names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
+void addLessonsOption(CLI::App& command) {
+  const auto add = [](const std::string& folder) {
+    const std::string path = std::filesystem::absolute(folder);
+    if (path.find(':') != path.npos) fail("--lessons cannot take a folder with a colon in its path");
+    const char* before = std::getenv(lesson::kFoldersVariable);
+    setenv(lesson::kFoldersVariable, fmt::format("{}:{}", before != nullptr ? before : "", path).c_str(), 1);
+  };
+  command.add_option_function<std::string>("--lessons", add, "A folder of further lessons")
+      ->trigger_on_parse()
+      ->check(CLI::ExistingDirectory);
+}
+
 void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   engine::Request& request = arguments.job.request;
   const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help, const char* form) {
@@ -53,6 +70,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   command.add_option("TARGET", request.target, "What to run")->required(needsTarget);
   command.add_option("--device", request.device, "auto takes the GPU when one is usable")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  addLessonsOption(command);
   command.add_option("--variant", request.variant, "A lesson's variant");
   command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
@@ -134,7 +152,7 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
     printCheck(recording, arguments.json);
     return recording.hasErrors() ? kFoundMistake : 0;
   }
-  if (command == "lessons") printLessons(arguments.json);
+  if (command == "lessons") return printLessons(arguments.json) ? 0 : kCouldNotRun;
   if (command == "worker") engine::serveRequests();
   if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
@@ -158,11 +176,12 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   };
   const auto picture = [&](CLI::App& command) {
     subject(command);
-    command.add_option("--view", job.view)->check(CLI::IsMember(engine::kViewNames))->capture_default_str();
+    command.add_option("--view", job.view)->check(oneOf(lesson::kViewNames))->capture_default_str();
     command.add_option("--colour,--color", job.colour, "What the arrays' colours stand for")
-        ->check(CLI::IsMember(engine::kColourNames))
+        ->check(oneOf(lesson::kColourNames))
         ->capture_default_str();
     command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
+    command.add_option("--stop", job.stop, "A stop of the lesson's tour, from 1")->type_name("N");
     command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
     command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
   };
@@ -173,7 +192,9 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   };
   addRunOptions(app, arguments, false);
   picture(app);
-  app.add_subcommand("lessons", "List the lessons")->add_flag("--json", arguments.json);
+  CLI::App* lessons = app.add_subcommand("lessons", "List the lessons");
+  lessons->add_flag("--json", arguments.json);
+  addLessonsOption(*lessons);
   running("check", "Run it; print results, findings and cost")->add_flag("--json", arguments.json);
   CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
   subject(*explain);

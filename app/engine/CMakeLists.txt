@@ -4,6 +4,6 @@ warpwalk_library(engine_client
   USES lesson reproc++)
 
 warpwalk_library(engine
-  SOURCES build.cpp engine.cpp guesses.cpp host_launch.cpp infer.cpp kernel_traits.cpp serial.cpp setup.cpp size_fit.cpp
-          trial.cpp user_choices.cpp worker.cpp
+  SOURCES build.cpp engine.cpp guesses.cpp host_launch.cpp infer.cpp instances.cpp kernel_traits.cpp serial.cpp
+          setup.cpp size_fit.cpp trial.cpp user_choices.cpp worker.cpp
   USES engine_client analysis compile cpu gpu ptx ${XXHASH_LIBRARY})

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "cpu/cpu_device.hpp"
+#include "engine/instances.hpp"
 #include "ptx/lower.hpp"
 #include "source/signature.hpp"
 #include "source/source_scan.hpp"
@@ -74,7 +75,7 @@ Program lowerSupported(const ptx::Module& module, const ptx::UserFunction& funct
 
 }  // namespace
 
-Build buildKernels(lesson::LaunchFile& file, std::string text) {
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names) {
   Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders),
               .options = {file.includeFolders, file.defines}};
   if (!file.arch.empty()) build.options.arch = file.arch;
@@ -98,7 +99,8 @@ Build buildKernels(lesson::LaunchFile& file, std::string text) {
     functions = build.module->userFunctions();
   };
   for (const lesson::LaunchSpec& launch : file.launches) {
-    if (launch.kernel.find('<') != std::string::npos) build.options.instances.push_back(launch.kernel);
+    if (launch.kernel.find('<') != std::string::npos)
+      build.options.instances.push_back(instanceOf(launch.kernel, names));
   }
   compileNow();
 
@@ -120,9 +122,9 @@ Build buildKernels(lesson::LaunchFile& file, std::string text) {
     }
   }
   for (const lesson::LaunchSpec& launch : file.launches) {
-    const std::string& name = launch.kernel;
+    const std::string name = instanceOf(launch.kernel, names);
     const ptx::UserFunction* kernel = findFunction(functions, name, true);
-    if (kernel == nullptr) fail("{} has no kernel {}; it has {}", sourceName, name, listed(available));
+    if (kernel == nullptr) failIn(launch.kernel, "{} has no kernel {}; it has {}", sourceName, name, listed(available));
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
@@ -130,7 +132,7 @@ Build buildKernels(lesson::LaunchFile& file, std::string text) {
       functions, file.serial.kernel.empty() ? baseName(file.launches[0].kernel) + "_serial" : file.serial.kernel,
       false);
   if (serial == nullptr && !file.serial.kernel.empty()) {
-    fail("{} has no serial version named {}", sourceName, file.serial.kernel);
+    failIn(file.serial.kernel, "{} has no serial version named {}", sourceName, file.serial.kernel);
   }
   if (serial == nullptr && !isSerialName(file.launches[0].kernel)) serial = findFunction(functions, "serial", false);
   if (serial != nullptr) build.serial = lowerSupported(*build.module, *serial);

@@ -4,6 +4,7 @@
 
 #include "compile/compile.hpp"
 #include "engine/request.hpp"
+#include "lesson/formula.hpp"
 #include "lesson/launch_file.hpp"
 #include "ptx/module.hpp"
 
@@ -20,7 +21,7 @@ struct Build {
   std::vector<Guess> guesses;
 };
 
-/// `text` is the source. Names the kernel of each launch that has none.
-Build buildKernels(lesson::LaunchFile& file, std::string text);
+/// `text` is the source, and `names` are for template arguments. Names the kernel of each launch that has none.
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names);
 
 }  // namespace warpwalk::engine

@@ -8,6 +8,7 @@
 #include "engine/guesses.hpp"
 #include "engine/host_launch.hpp"
 #include "engine/infer.hpp"
+#include "engine/instances.hpp"
 #include "engine/serial.hpp"
 #include "engine/setup.hpp"
 #include "engine/user_choices.hpp"
@@ -70,6 +71,16 @@ bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 Recording Engine::run(const Request& request, Keep keep) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
+  try {
+    return runSource(request, keep);
+  } catch (const ErrorIn& error) {
+    const auto place = launchFile_.places.find(error.culprit());
+    if (place == launchFile_.places.end() || !request.editedSource.empty()) throw;
+    fail("{}: {}", place->second, error.what());
+  }
+}
+
+Recording Engine::runSource(const Request& request, Keep keep) {
   const analysis::RunOptions options{limitsOf(request),
                                      keep == Keep::Findings ? 0 : kKeptBytes * (keep == Keep::Events ? 1 : 8)};
   if (request.device == "gpu" && !request.schedule.empty()) {
@@ -82,8 +93,18 @@ Recording Engine::run(const Request& request, Keep keep) {
   chooseLaunch(file, request);
   const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
   const std::vector<std::string> guessed = takeHostLaunch(file, source);
-  const Build build = buildKernels(file, source);
+  const lesson::LaunchFile asked = file;
+  const lesson::Names names = namesBeforeCompiling(file, request.settings);
+  Build build = buildKernels(file, source, names);
   Recording recording = prepare(file, request, build, guessed);
+  // A template argument may be a length that only the given buffers have settled.
+  const lesson::Names settled = namesOf(recording.settings);
+  if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
+        return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
+      })) {
+    build = buildKernels(file = asked, source, settled);
+    recording = prepare(file, request, build, guessed);
+  }
 
   cpu::CpuDevice interpreter;
   const bool onGpu = wantsGpu && gpu() != nullptr;

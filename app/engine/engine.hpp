@@ -34,6 +34,7 @@ class Engine {
   [[nodiscard]] bool needsRestart() const;
 
  private:
+  Recording runSource(const Request& request, Keep keep);
   void runPlainKernels(const Build& build, Recording& recording);
 
   std::unique_ptr<gpu::GpuDevice> gpu_;

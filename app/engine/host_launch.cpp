@@ -5,20 +5,8 @@
 #include "lesson/formula.hpp"
 #include "source/host_lines.hpp"
 #include "source/signature.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::engine {
-namespace {
-
-std::optional<int64_t> valueOf(const std::string& formula, const lesson::Names& names) {
-  try {
-    return lesson::evaluate(formula, names);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-}  // namespace
 
 std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_view source) {
   lesson::LaunchSpec& spec = file.launches[0];
@@ -26,7 +14,7 @@ std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_vi
   if (!host) return {};
   if (spec.kernel.find('<') == std::string::npos) spec.kernel = host->kernel;
   for (const auto& [name, value] : host->parameters) {
-    const auto whole = valueOf(value, {});
+    const auto whole = lesson::tryEvaluate(value, {});
     if (whole || Value::parse(Scalar::F64, value) || Value::parse(Scalar::Bool, value)) {
       file.parameters.try_emplace(name, lesson::ParameterSpec{whole ? std::to_string(*whole) : value});
     }
@@ -41,7 +29,7 @@ std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_vi
   std::string taken;
   const auto take = [&](std::vector<std::string>& open, const std::vector<std::string>& formulas) {
     if (!open.empty() || formulas.size() > 3 || !std::ranges::all_of(formulas, [&](const std::string& formula) {
-          return valueOf(formula, names).has_value();
+          return lesson::tryEvaluate(formula, names).has_value();
         })) {
       return;
     }
@@ -61,7 +49,7 @@ std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_vi
     // A size that the grid divides must be large enough for two blocks.
     const std::vector<std::string>& grid = spec.formulas.grid;
     const bool inBlock = std::ranges::count(spec.formulas.block, name) != 0;
-    while (!inBlock && !grid.empty() && names[name] < 4096 && valueOf(grid[0], names) < 2) names[name] *= 2;
+    while (!inBlock && !grid.empty() && names[name] < 4096 && lesson::tryEvaluate(grid[0], names) < 2) names[name] *= 2;
     file.parameters[name].value = std::to_string(names[name]);
     guessed.push_back(name);
   }

@@ -126,11 +126,7 @@ class Inference {
     };
     const uint32_t rank = cube(2).rank();
     const auto isLarge = [&](const std::string& formula) {
-      try {
-        return lesson::evaluate(formula, {}) > (rank == 1 ? kLargeSize : kLargeSize / 8);
-      } catch (const Error&) {
-        return false;
-      }
+      return lesson::tryEvaluate(formula, {}) > (rank == 1 ? kLargeSize : kLargeSize / 8);
     };
     const bool large =
         std::ranges::any_of(sizes_,

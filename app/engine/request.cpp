@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device
                                                 shapes, schedule, maxPasses, includeFolders, defines, arch,
                                                 laterLaunches, sourceFile, editedSource)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, view, colour, thread, element,
-                                                variable, oneBlockAtATime, width, height, light)
+                                                variable, oneBlockAtATime, stop, width, height, light)
 
 namespace {
 

@@ -20,7 +20,7 @@ Value valueOf(const std::string& name, const std::string& text, Scalar type, con
   if (const auto literal = Value::parse(type, trim(text))) return *literal;
   const bool isNumber = Value::parse(Scalar::F64, trim(text)).has_value();
   const auto computed = isNumber ? std::nullopt : Value::parse(type, fmt::to_string(lesson::evaluate(text, names)));
-  if (!computed) fail("{} = {} does not fit its type, {}", name, text, nameOf(type));
+  if (!computed) failIn(text, "{} = {} does not fit its type, {}", name, text, nameOf(type));
   return *computed;
 }
 
@@ -63,6 +63,25 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
   return contents;
 }
 
+/// Makes each side of a buffer a multiple of `side`, with zeros around its values.
+void pad(Array& array, Contents& contents, uint64_t side, bool unset) {
+  const Array plain = array;
+  array.bytes = array.element.size;
+  for (uint64_t& length : array.shape) array.bytes *= length = alignUp(length, side);
+  if (static_cast<double>(array.bytes) > kMostBufferBytes) fail("padded, {} would take more than 1 GiB", array.name);
+  Contents padded = unset ? Contents::unset(array.bytes) : Contents::holding(Bytes(array.bytes));
+  for (uint64_t element = 0; element < plain.length() && !unset; ++element) {
+    uint64_t place = 0;
+    uint64_t stride = 1;
+    uint64_t rest = element;
+    for (size_t axis = plain.shape.size(); axis-- > 0; rest /= plain.shape[axis], stride *= array.shape[axis]) {
+      place += rest % plain.shape[axis] * stride;
+    }
+    padded.store(place * array.element.size, &contents.bytes[element * array.element.size], array.element.size);
+  }
+  contents = std::move(padded);
+}
+
 void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& recording) {
   Array array = use.array;
   if (use.variable == nullptr) {
@@ -81,6 +100,10 @@ void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& 
   }
   const bool initial = use.variable != nullptr && !spec.fill;
   recording.memory[0].push_back(initial ? Contents::holding(use.variable->initial) : contentsOf(array, spec));
+  if (use.variable == nullptr && !spec.padTo.empty()) {
+    const int64_t side = std::clamp<int64_t>(lesson::evaluate(spec.padTo, namesOf(recording.settings)), 1, 1 << 16);
+    pad(array, recording.memory[0].back(), side, spec.fill == Fill::Unset);
+  }
   recording.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
   recording.buffers.push_back(std::move(array));
 }
@@ -160,7 +183,7 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
       const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(),
                                        [&](const Array& array) { return array.name == given; });
       if (buffer == recording.buffers.rend()) {
-        fail("{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
+        failIn(given, "{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
       }
       value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.buffers.rend() - buffer - 1));
     } else {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/setup.hpp"
+#include "source/tokens.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -53,7 +54,18 @@ void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
     const LaunchChoice choice = request.choiceFor(index);
     if (!choice.kernel.empty()) launch.kernel = choice.kernel;
     if (!choice.grid.empty()) launch.formulas.grid = lesson::splitDimensions(choice.grid);
-    if (!choice.block.empty()) launch.formulas.block = lesson::splitDimensions(choice.block);
+    if (!choice.block.empty()) {
+      const std::vector<std::string> block = lesson::splitDimensions(choice.block);
+      // A parameter that is a side of the block, such as a tile's size, goes with it.
+      for (size_t axis = 0; axis < std::min(block.size(), launch.formulas.block.size()); ++axis) {
+        const auto side = file.parameters.find(launch.formulas.block[axis]);
+        const bool sizesTheKernel =
+            side != file.parameters.end() && source::has(source::tokenise(launch.kernel), side->first);
+        if (sizesTheKernel && Value::parse(Scalar::U16, block[axis]).value_or(Value{}).bits > 0)
+          side->second.value = block[axis];
+      }
+      launch.formulas.block = block;
+    }
     if (!choice.shared.empty()) launch.formulas.shared = choice.shared;
   }
   std::ranges::copy(request.includeFolders, std::back_inserter(file.includeFolders));
@@ -71,8 +83,8 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
   }
   const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const BufferUse& {
     if (!buffers.contains(name)) {
-      fail("{} has no {} named '{}'; it has {}", build.programs[0].name, what, name,
-           names.empty() ? "none" : listed(names));
+      failIn(name, "{} has no {} named '{}'; it has {}", build.programs[0].name, what, name,
+             names.empty() ? "none" : listed(names));
     }
     return buffers[name];
   };
@@ -139,7 +151,11 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
     file.parameters[name].value = fmt::to_string(value);
     followers.push_back(name);
   };
-  for (auto [name, shape] : shapes) {
+  // A flat list for a matrix comes last, when the others have settled what they can of its sides.
+  std::vector<std::pair<std::string, std::vector<uint64_t>>> ordered(shapes.begin(), shapes.end());
+  std::ranges::stable_partition(
+      ordered, [&](const auto& given) { return given.second.size() >= file.buffers[given.first].shape.size(); });
+  for (auto& [name, shape] : ordered) {
     const std::vector<std::string> formulas = file.buffers[name].shape;
     if (shape.size() == 1 && formulas.size() > 1) {
       // A flat list for a matrix: find the one size that is still open, which both sides of a square one share.

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <array>
-
 #include "engine/request.hpp"
+#include "lesson/views.hpp"
 
 namespace warpwalk::engine {
-
-inline constexpr std::array<const char*, 3> kViewNames{"threads", "tree", "warps"};
-inline constexpr std::array<const char*, 5> kColourNames{"block", "thread", "pass", "accesses", "value"};
 
 /// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture.
 struct WindowJob {
@@ -15,12 +11,13 @@ struct WindowJob {
   std::string output;
   uint32_t launch = 0;  ///< kNone for the last,
   uint32_t step = 0;    ///< and likewise.
-  std::string view = kViewNames[0];
-  std::string colour = kColourNames[0];
+  std::string view{lesson::kViewNames[0]};
+  std::string colour{lesson::kColourNames[0]};
   std::string thread;  ///< The selection, as `explain` takes it.
   std::string element;
   std::string variable;  ///< Shown on every thread.
   bool oneBlockAtATime = false;
+  uint32_t stop = 0;  ///< Of the tour, from 1, in place of all that.
   uint32_t width = 1600;
   uint32_t height = 900;
   bool light = false;

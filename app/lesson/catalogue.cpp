@@ -4,6 +4,7 @@
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk::lesson {
 namespace {
@@ -13,19 +14,79 @@ namespace fs = std::filesystem;
 fs::path lessonFolder() { return dataFolder() / "assets" / "lessons"; }
 bool isPlainWord(std::string_view target) { return target.find_first_of("./") == target.npos; }
 
+fs::path savedFoldersFile() { return configFolder() / "lesson_folders.txt"; }
+
+/// Ours first.
+std::vector<fs::path> allFolders() {
+  std::vector<fs::path> named = savedLessonFolders();
+  const char* variable = std::getenv(kFoldersVariable);
+  for (const std::string& folder : split(variable != nullptr ? variable : "", ':')) named.emplace_back(folder);
+  std::vector<fs::path> folders{lessonFolder()};
+  std::error_code ignored;
+  for (const fs::path& folder : named) {
+    const auto same = [&](const fs::path& other) { return equivalent(folder, other, ignored); };
+    if (is_directory(folder, ignored) && std::ranges::none_of(folders, same)) folders.push_back(folder);
+  }
+  return folders;
+}
+
+/// Empty if there is no such lesson.
+fs::path fileOfLesson(const std::string& id) {
+  std::error_code ignored;
+  for (const fs::path& folder : isPlainWord(id) ? allFolders() : std::vector<fs::path>{}) {
+    if (exists(folder / (id + ".toml"), ignored)) return folder / (id + ".toml");
+  }
+  return {};
+}
+
+Lesson readLesson(const fs::path& path) {
+  Lesson lesson{path.stem().string(), {.title = path.filename().string()}};
+  try {
+    if (fileOfLesson(lesson.id) != path) {
+      fail("{}: rename the file, since {}", path.string(),
+           isPlainWord(lesson.id) ? "another lesson has its name" : "an id cannot have a dot");
+    }
+    lesson.file = readLaunchFile(path, "");
+    for (const std::string& variant : lesson.file.variants) readLaunchFile(path, variant);
+  } catch (const Error& error) {
+    lesson.mistake = error.what();
+  }
+  if (lesson.file.chapter.empty()) lesson.file.chapter = (path.parent_path() / "").parent_path().filename().string();
+  return lesson;
+}
+
 }  // namespace
 
 std::vector<Lesson> listLessons() {
   std::vector<Lesson> lessons;
-  for (const fs::directory_entry& entry : fs::directory_iterator(lessonFolder())) {
-    const fs::path& path = entry.path();
-    if (path.extension() == ".toml") lessons.push_back({path.stem().string(), readLaunchFile(path, "")});
+  for (const fs::path& folder : allFolders()) {
+    const auto first = std::ssize(lessons);
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+      const fs::path& path = entry.path();
+      if (path.extension() == ".toml" && !path.filename().string().starts_with('.'))
+        lessons.push_back(readLesson(path));
+    }
+    std::ranges::sort(lessons.begin() + first, lessons.end(), {},
+                      [](const Lesson& lesson) { return std::tie(lesson.file.order, lesson.id); });
   }
-  std::ranges::sort(lessons, {}, [](const Lesson& lesson) { return std::pair(lesson.file.order, lesson.id); });
   return lessons;
 }
 
-bool isLesson(const std::string& target) { return isPlainWord(target) && exists(lessonFolder() / (target + ".toml")); }
+std::vector<fs::path> savedLessonFolders() {
+  std::error_code ignored;
+  if (!is_regular_file(savedFoldersFile(), ignored)) return {};
+  const std::vector<std::string> lines = linesOf(readTextFile(savedFoldersFile()));
+  return {lines.begin(), lines.end()};
+}
+
+void saveLessonFolders(const std::vector<fs::path>& folders) {
+  std::string text;
+  for (const fs::path& folder : folders) text += folder.string() + '\n';
+  if (!tryWriteFile(savedFoldersFile(), text)) fail("cannot write {}", savedFoldersFile().string());
+}
+
+bool isLesson(const std::string& target) { return !fileOfLesson(target).empty(); }
 
 bool belongsToALesson(const fs::path& path) {
   std::error_code ignored;
@@ -36,7 +97,7 @@ bool belongsToALesson(const fs::path& path) {
 bool isRecording(std::string_view target) { return target.ends_with(".warp"); }
 
 LaunchFile openTarget(const std::string& target, const std::string& variant) {
-  if (isLesson(target)) return readLaunchFile(lessonFolder() / (target + ".toml"), variant);
+  if (isLesson(target)) return readLaunchFile(fileOfLesson(target), variant);
   if (isPlainWord(target) && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);
   }

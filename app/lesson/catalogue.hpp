@@ -4,13 +4,23 @@
 
 namespace warpwalk::lesson {
 
+/// Further folders of lessons, separated by colons. `--lessons` sets it, so that the window and the worker see them
+/// too.
+inline constexpr const char* kFoldersVariable = "WARPWALK_LESSONS";
+
 struct Lesson {
   std::string id;
   LaunchFile file;
+  std::string mistake;  ///< With its line, if the file or one of its variants cannot be read.
 };
 
-/// In teaching order.
+/// Ours in teaching order, and then those of each teacher's folder.
 std::vector<Lesson> listLessons();
+
+/// The teachers' folders that are remembered between runs.
+std::vector<std::filesystem::path> savedLessonFolders();
+/// Throws an Error if the list cannot be written.
+void saveLessonFolders(const std::vector<std::filesystem::path>& folders);
 
 bool isLesson(const std::string& target);
 /// Whether a path is in one of the folders that come with warpwalk.

@@ -24,7 +24,7 @@ class Evaluator {
   }
 
  private:
-  [[noreturn]] void reject(std::string_view why) const { fail("in the formula '{}': {}", formula_, why); }
+  [[noreturn]] void reject(std::string_view why) const { failIn(formula_, "in the formula '{}': {}", formula_, why); }
 
   bool accept(std::string_view token) {
     rest_ = trim(rest_);
@@ -136,6 +136,14 @@ class Evaluator {
 }  // namespace
 
 int64_t evaluate(std::string_view formula, const Names& names) { return Evaluator(formula, names).whole(); }
+
+std::optional<int64_t> tryEvaluate(std::string_view formula, const Names& names) {
+  try {
+    return evaluate(formula, names);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 std::vector<std::string> splitDimensions(std::string_view text) {
   text = trim(text);

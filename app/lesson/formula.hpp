@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@ using Names = std::map<std::string, int64_t, std::less<>>;
 /// Evaluates a formula such as `(n + 15) / 16` in C's integer arithmetic. It may use + - * / % << >>, brackets,
 /// `min`, `max`, `sizeof` of a built-in type, and `names`. Throws an Error that quotes the formula.
 int64_t evaluate(std::string_view formula, const Names& names);
+std::optional<int64_t> tryEvaluate(std::string_view formula, const Names& names);
 
 /// Splits "n / 16, min(m, 4)" or "dim3(16, 16)" into one formula for each dimension.
 std::vector<std::string> splitDimensions(std::string_view text);

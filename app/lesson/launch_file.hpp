@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lesson/teaching.hpp"
 #include "lesson/value_table.hpp"
 #include "trace/recording.hpp"
 
@@ -16,6 +17,9 @@ namespace warpwalk::lesson {
 struct SliderRange {
   int64_t min = 1;
   int64_t max = 64;
+
+  /// The file asks for no slider.
+  [[nodiscard]] bool isEmpty() const { return min >= max; }
 };
 
 struct ParameterSpec {
@@ -32,6 +36,7 @@ struct BufferSpec {
   ValueTable values;  ///< For Fill::Values; they repeat until the buffer is full.
   std::optional<bool> output;
   uint32_t seed = 0;  ///< For Fill::Random.
+  std::string padTo;  ///< A formula: each side grows to a multiple of it, with zeros.
 };
 
 struct LaunchSpec {
@@ -46,22 +51,16 @@ struct LaunchSpec {
   }
 };
 
-/// A "try this" button.
-struct Suggestion {
-  std::string label;
-  std::string variant;
-  std::string grid;
-  std::string block;
-  std::map<std::string, std::string> settings;
-};
-
 struct LaunchFile {
   std::string title;
   std::string text;
+  std::string chapter;
   int64_t order = 0;
   bool simple = false;  ///< Shows only the threads, the arrays and the source.
   std::vector<std::string> variants;
   std::vector<Suggestion> suggestions;
+  std::vector<TourStop> tour;
+  std::optional<Prediction> prediction;
   std::optional<SliderRange> gridRange;
   std::optional<SliderRange> blockRange;
 
@@ -75,6 +74,8 @@ struct LaunchFile {
   LaunchSpec serial;  ///< Only its function and arguments count.
   std::string totalBuffer;
   std::string totalCombine = "sum";
+
+  std::map<std::string, std::string> places;  ///< Of each name and formula, as "lesson.toml:12".
 };
 
 /// Throws an Error with the line of any mistake in the file. An empty `variant` is the default.

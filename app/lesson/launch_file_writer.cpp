@@ -39,6 +39,7 @@ toml::table argumentsOf(const LaunchSpec& launch) {
 toml::table tableOf(const BufferSpec& buffer) {
   toml::table table;
   set(table, "shape", buffer.shape);
+  set(table, "pad_to", buffer.padTo);
   std::vector<std::string> values;
   for (const ValueTable::Entry& entry : buffer.values.entries) values.push_back(entry.text);
   if (buffer.fill == Fill::Values) {
@@ -62,6 +63,7 @@ std::string launchFileText(const LaunchFile& file) {
   for (const auto& [name, parameter] : file.parameters) {
     toml::table ranged;
     set(parameter.range ? ranged : parameters, parameter.range ? "value" : name, parameter.value);
+    if (parameter.range && parameter.range->isEmpty()) ranged.insert("range", false);
     if (parameter.range) ranged.insert("range", toml::array{parameter.range->min, parameter.range->max});
     set(parameters, name, std::move(ranged), true);
   }

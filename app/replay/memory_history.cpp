@@ -58,6 +58,7 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
     if (touch.cell < 0 || static_cast<uint64_t>(touch.cell) >= array->cellCount()) touches.push_back(touch);
     return;
   }
+  bufferReads_ += site.kind == SiteKind::Load && array->space == Space::Global ? 1 : 0;
   const auto [entry, added] = live.try_emplace(key);
   Contents& contents = entry->second;
   if (added) {

@@ -50,6 +50,8 @@ class MemoryHistory {
   /// By cell, and for each cell in order.
   [[nodiscard]] std::span<const Touch> touchesOf(ArrayKey array) const;
   [[nodiscard]] const std::map<ArrayKey, std::vector<Touch>>& allTouches() const { return touches_; }
+  /// Loads from global memory by single threads, however wide.
+  [[nodiscard]] uint64_t bufferReads() const { return bufferReads_; }
 
  private:
   void note(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live);
@@ -58,6 +60,7 @@ class MemoryHistory {
   uint32_t launch_;
   const MemoryMap& map_;
   uint32_t lastStep_;
+  uint64_t bufferReads_ = 0;
   std::map<ArrayKey, std::vector<Touch>> touches_;
 };
 

@@ -14,6 +14,22 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// An Error that lies in one name or formula, which the launch file that it came from can give a line.
+class ErrorIn : public Error {
+ public:
+  ErrorIn(std::string_view text, const std::string& message) : Error(message), culprit_(std::string(text)) {}
+
+  [[nodiscard]] std::string culprit() const { return culprit_.what(); }
+
+ private:
+  std::runtime_error culprit_;  ///< A string that can be copied without throwing.
+};
+
+template <class... Args>
+[[noreturn]] void failIn(std::string_view culprit, fmt::format_string<Args...> format, Args&&... args) {
+  throw ErrorIn(culprit, fmt::format(format, std::forward<Args>(args)...));
+}
+
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...));

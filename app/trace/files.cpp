@@ -77,6 +77,7 @@ ScratchFolder::~ScratchFolder() {
 fs::path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 fs::path dataFolder() { return programFolder().parent_path() / "share" / "warpwalk"; }
 fs::path cacheFolder() { return userFolder("XDG_CACHE_HOME", ".cache"); }
+fs::path configFolder() { return userFolder("XDG_CONFIG_HOME", ".config"); }
 fs::path stateFolder() { return userFolder("XDG_STATE_HOME", ".local/state"); }
 
 }  // namespace warpwalk

@@ -33,6 +33,7 @@ std::filesystem::path programFolder();
 /// Where lessons, fonts and headers are.
 std::filesystem::path dataFolder();
 std::filesystem::path cacheFolder();
+std::filesystem::path configFolder();
 std::filesystem::path stateFolder();
 
 }  // namespace warpwalk

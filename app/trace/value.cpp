@@ -113,6 +113,7 @@ std::string Value::text() const {
 std::string Value::roundedText(int digits) const {
   std::string exact = text();
   if (!isFloat(type) || !std::isfinite(number())) return exact;
+  if (std::abs(number()) < 1e7 && number() == std::trunc(number())) return exact;
   std::string rounded = fmt::format("{:.{}g}", number(), digits);
   return rounded.size() < exact.size() ? rounded : exact;
 }

@@ -32,7 +32,7 @@ struct Value {
   [[nodiscard]] int64_t integer() const;
   /// The shortest text that reads back as the same value.
   [[nodiscard]] std::string text() const;
-  /// Rounded to `digits` significant digits, for where space is short. Integers stay exact.
+  /// Rounded to `digits` significant digits, for where space is short. Whole numbers stay exact.
   [[nodiscard]] std::string roundedText(int digits) const;
 };
 

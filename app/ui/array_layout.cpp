@@ -97,13 +97,13 @@ std::pair<ArrayBox, Point> ArrayLayout::boxOf(replay::ArrayKey key, Shows shows,
   const float gap = height < 13 ? height / 9 : std::min(3 * scale.unit + 0.4F, 4.0F);
   box.indexed =
       (!matrix || fields > 1) && height >= 24 && (!array.shape.empty() || fields > 1) && scale.labelScale == 1;
-  if (box.indexed && shows == Shows::Now && !matrix) box.brackets = facts.brackets;
+  if (box.indexed && shows == Shows::Now && !matrix && tells_) box.brackets = facts.brackets;
   const float above = (box.indexed ? kIndexHeight : 0) + (box.brackets.empty() ? 0 : kBracketHeight);
   cells.pitch = {cells.box.x + gap, height + gap + above};
   cells.count = cellCount;
   if (matrix) cells.columns = static_cast<uint32_t>(array.shape.back()) * fields;
   if (sliced) cells.rows = static_cast<uint32_t>(array.shape[1]);
-  if (shows == Shows::Now) {
+  if (shows == Shows::Now && tells_) {
     const auto ghosts = [&](int64_t beyond) {
       return beyond <= 0 ? 0
              : matrix    ? cells.columns * cells.rows

@@ -18,7 +18,8 @@ struct ArrayScale {
 /// Gives the arrays of one launch their shapes.
 class ArrayLayout {
  public:
-  explicit ArrayLayout(const replay::Replay& replay) : replay_(replay) {}
+  /// With `tells`, an array shows in advance where passes and stray accesses will fall.
+  ArrayLayout(const replay::Replay& replay, bool tells) : replay_(replay), tells_(tells) {}
 
   /// At the origin. Returns its size too.
   std::pair<ArrayBox, Point> boxOf(replay::ArrayKey key, ArrayBox::Shows shows, const ArrayScale& scale);
@@ -36,6 +37,7 @@ class ArrayLayout {
   void describe(ArrayBox& box) const;
 
   const replay::Replay& replay_;
+  bool tells_;
   std::map<uint32_t, Facts> facts_;
 };
 

@@ -7,6 +7,8 @@ namespace {
 
 /// With more, only the highlighted threads' arrows are drawn in full; the cells' colours show the rest.
 constexpr size_t kMostArrows = 48;
+/// In two dimensions they run over other threads and cells, whose numbers must stay readable.
+constexpr size_t kMostArrowsOverTiles = 4;
 constexpr size_t kMostFaintArrows = 256;
 
 struct Arrow {
@@ -31,7 +33,7 @@ std::array<Point, 4> curveOf(const Arrow& arrow) {
 }
 
 void paintArrow(const Scene& scene, const Arrow& arrow, bool faint) {
-  const Colour colour = arrow.lit ? scene.canvas.theme.text : faded(arrow.colour, faint ? 0.22F : 0.9F);
+  const Colour colour = arrow.lit ? scene.canvas.theme.text : faded(arrow.colour, faint ? 0.3F : 0.9F);
   const float head = std::clamp(std::min(arrow.to.width, arrow.to.height) / 4, 5.0F, 10.0F);
   const Point tip = Canvas::arrow(curveOf(arrow), scene.progress, colour,
                                   arrow.lit ? 2.6F
@@ -89,7 +91,9 @@ void paintArrows(const Scene& scene) {
   }
   for (const bool lit : {false, true}) {
     for (const Arrow& arrow : arrows) {
-      if (arrow.lit == lit && (lit || count <= kMostFaintArrows)) paintArrow(scene, arrow, !lit && count > kMostArrows);
+      if (arrow.lit == lit && (lit || count <= kMostFaintArrows))
+        paintArrow(scene, arrow,
+                   !lit && count > (replay.launch().block.rank() > 1 ? kMostArrowsOverTiles : kMostArrows));
     }
   }
 }

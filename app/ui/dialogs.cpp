@@ -26,6 +26,11 @@ void Dialogs::open() {
 
 void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
 
+void Dialogs::chooseFolder(UseFile use) {
+  choose(
+      {.title = "Go into the folder of lessons", .extensions = {".toml"}, .use = std::move(use), .wantsFolder = true});
+}
+
 void Dialogs::save(const std::function<void()>& then) {
   if (session_.isRecording()) return;
   if (session_.document.needsName()) return saveAs(then);
@@ -75,7 +80,7 @@ void Dialogs::attempt(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::runtime_error& error) {
-    question_ = {"It was not saved", fmt::format("{}. Your text is still in the editor.", error.what()), {{"OK"}}};
+    tell("It was not saved", fmt::format("{}. Your text is still in the editor.", error.what()));
   }
 }
 
@@ -113,7 +118,11 @@ void Dialogs::accept(fs::path path) {
   if (home != nullptr && !path.empty() && *path.begin() == "~") path = home + path.string().substr(1);
   path = folder_ / path;
   std::error_code ignored;
-  if (is_directory(path, ignored)) return enter(path);
+  if (is_directory(path, ignored)) {
+    if (!chooser_->writes) chooser_->name.clear();
+    return enter(path);
+  }
+  if (chooser_->wantsFolder && exists(path, ignored)) path = path.parent_path();
   if (chooser_->writes && std::ranges::count(chooser_->extensions, path.extension().string()) == 0)
     path += chooser_->extensions[0];
   if (const fs::path needed = chooser_->writes ? path.parent_path() : path; !exists(needed, ignored)) {
@@ -149,7 +158,7 @@ void Dialogs::askWhatTheSessionNeeds() {
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   if (!question_ && !chooser_) askWhatTheSessionNeeds();
   if ((question_ || chooser_) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
-  const Point size = question_ ? Point{640, 220} : Point{720, 600};
+  const Point size = question_ ? Point{680, 260} : Point{720, 600};
   const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
   ImGui::SetNextWindowPos({rect.x, rect.y});
   ImGui::SetNextWindowSize({rect.width, rect.height});
@@ -199,10 +208,16 @@ void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
     });
   });
   const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
-  const bool confirmed = canvas.button(bottom.takeRight(96, 10), chooser.writes ? "Save" : "Open", true);
+  const bool confirmed = canvas.button(bottom.takeRight(chooser.wantsFolder ? 150 : 96, 10),
+                                       chooser.wantsFolder ? "Use this folder"
+                                       : chooser.writes    ? "Save"
+                                                           : "Open",
+                                       true);
   chooser.name = fields.field(canvas, bottom, kNameField, chooser.name, {"a name or a path"}).value_or(chooser.name);
   if (picked && chooser.writes && !picked->ends_with('/')) chooser.name = *std::exchange(picked, std::nullopt);
   if (cancelled) return chooser_.reset();
+  if (confirmed && chooser.wantsFolder && chooser.name.empty())
+    return std::exchange(chooser_, std::nullopt)->use(folder_);
   if (picked || confirmed || fields.entered(kNameField)) accept(picked.value_or(chooser.name));
 }
 

@@ -21,6 +21,8 @@ class Dialogs {
   void saveAs(const std::function<void()>& then = nullptr);
   void saveLaunch();
   void chooseTable(UseFile use);
+  void chooseFolder(UseFile use);
+  void tell(std::string title, std::string text) { question_ = {std::move(title), std::move(text), {{"OK"}}}; }
 
   void draw(const Canvas& canvas, Fields& fields, Rect window);
 
@@ -44,6 +46,7 @@ class Dialogs {
     UseFile use;
     bool writes = !name.empty();
     bool fresh = true;
+    bool wantsFolder = false;
   };
 
   void choose(Chooser chooser);

@@ -3,6 +3,7 @@
 #include "ui/canvas.hpp"
 #include "ui/dialogs.hpp"
 #include "ui/fields.hpp"
+#include "ui/guide.hpp"
 #include "ui/highlight.hpp"
 #include "ui/session.hpp"
 
@@ -15,6 +16,7 @@ struct Frame {
   Dialogs& dialogs;
   Session& session;
   Walk& walk;
+  Guide& guide;
   const Highlight& highlight;  ///< From the previous frame's hover, or else the selection.
   bool hovering = false;       ///< Whether `highlight` comes from a hover.
   float seconds = 0;

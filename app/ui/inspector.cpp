@@ -1,11 +1,9 @@
 #include "ui/inspector.hpp"
 
-#include <fmt/format.h>
 #include <imgui.h>
 
 #include <utility>
 #include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 
@@ -22,31 +20,6 @@ void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std:
   canvas.text(row, name, {Face::Code, 18, canvas.theme.soft}, 11);
 }
 
-void drawLaunchFacts(Frame& frame, Rect& room) {
-  const Canvas& canvas = frame.canvas;
-  const replay::Replay& replay = *frame.walk.replay();
-  const auto list = [&](const std::vector<replay::IndexRange>& ranges) {
-    for (const auto& [name, lowest, highest] : ranges) {
-      drawVariableRow(frame, room.takeTop(kInspectorRow), name,
-                      lowest == highest ? fmt::to_string(lowest) : fmt::format("{} to {}", lowest, highest));
-    }
-    room.takeTop(8);
-  };
-  const std::vector<replay::IndexRange>* variables = frame.walk.variableRanges();
-  const size_t kept = replay.record().keptBlocks.size();
-  if (variables == nullptr || !variables->empty()) {
-    canvas.heading(room, kept < replay.launch().blockCount() ? fmt::format("INDICES IN {} KEPT BLOCKS", grouped(kept))
-                         : replay.record().truncated         ? "INDICES IN THE KEPT STEPS"
-                                                             : "INDICES, OVER ALL THREADS");
-    variables != nullptr ? list(*variables)
-                         : canvas.paragraph(room, "Going through the threads.", {Face::Plain, 16, canvas.theme.faint});
-  }
-  canvas.heading(room, "BUILT-INS");
-  list(replay::builtinRanges(replay.launch()));
-  canvas.paragraph(room, "Click a thread or a cell to see what happens to it.", {Face::Plain, 16, canvas.theme.faint},
-                   0);
-}
-
 void Inspector::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
@@ -54,9 +27,7 @@ void Inspector::draw(Frame& frame, Rect rect) {
   Rect top = rect.takeTop(38).inset(12, 0).moved({0, 10}).takeTop(28);
   if (walk.selection().index() != 0 && canvas.button(top.takeRight(28, 6), "×", false, "Select nothing (Escape)"))
     walk.select({});
-  const Launch& launch = walk.replay()->launch();
-  const char* hint = launch.block.rank() > 1 ? "Go to 0,0:1,1 or c[3]" : "Go to block:thread or in[3]";
-  if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {hint})) {
+  if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {"Find block:thread or name[3]"})) {
     try {
       complaint_.clear();
       walk.selectByName(*typed);

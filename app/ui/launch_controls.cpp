@@ -91,6 +91,7 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
                         recording.isGuessed("shared")});
     preferTyped(controls.back(), request.shared);
   }
+  std::erase_if(controls, [](const LaunchControl& control) { return control.range && control.range->isEmpty(); });
   return controls;
 }
 

@@ -23,10 +23,11 @@ void openWindow(engine::WindowJob job) {
     job = savedPlace();
     job.request.device = device;
   }
-  noteRecentFile(job.request.target);
+  noteOpened(job.request.target);
   GraphicsHost host(GraphicsHost::Kind::Window, kSmallestWindow);
   Session session(job, GraphicsHost::wake);
   MainWindow window(session, light);
+  if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   host.onFileDropped = [&](const std::string& path) { session.open(path); };
   engine::WindowJob saved;
   bool closing = false;
@@ -66,9 +67,13 @@ void renderPicture(const engine::WindowJob& job) {
     fail("there is no variable {}; there are {}", job.variable, listed(names));
   }
   MainWindow window(session, job.light);
+  const size_t stops = session.file().tour.size();
+  if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
+  if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   // Panels learn their sizes in one frame, and scroll in the next.
   for (int settled = 0; settled < 4; settled = window.unfinished() ? 0 : settled + 1)
     window.drawFrame(host.pixels(), 1);
+  if (!window.guide().mistake().empty()) throw Error(window.guide().mistake());
   host.present("");
   host.savePng(job.output);
 }

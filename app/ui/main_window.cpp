@@ -33,7 +33,7 @@ void takeSteppingKeys(Walk& walk) {
     playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
     if (character == '[' || character == ']')
       walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
-    if (character >= '1' && character < '1' + engine::kViewNames.size()) walk.view = static_cast<View>(character - '1');
+    if (character >= '1' && character < '1' + lesson::kViewNames.size()) walk.view = static_cast<View>(character - '1');
   }
 }
 
@@ -56,6 +56,7 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
   io.DeltaTime = std::max(seconds, 1e-4F);
   canvas_.log = log;
   session_.update(seconds);
+  guide_.update();
 
   ImGui::NewFrame();
   ImGui::SetNextWindowPos({0, 0});
@@ -70,12 +71,12 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
       takeKeys();
   }
   updateHighlight();
-  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, highlight_, hover_.index() != 0, seconds};
+  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0, seconds};
   const Rect window{0, 0, io.DisplaySize.x, io.DisplaySize.y};
   drawPanels(frame, window);
   dialogs_.draw(canvas_, fields_, window);
   fields_.endFrame();
-  hover_ = frame.hover;
+  hover_ = guide_.asking() ? Hover{} : frame.hover;
   unsettled_ = frame.unsettled;
   ImGui::End();
   ImGui::Render();
@@ -92,11 +93,17 @@ void MainWindow::takeFileKeys() {
 
 void MainWindow::takeKeys() {
   Walk& walk = session_.walk;
-  if (pressed(ImGuiKey_L)) openMenu(kLessonsMenu);
+  if (pressed(ImGuiKey_L)) lessons_.open();
   if (pressed(ImGuiKey_R)) session_.reload();
   if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
   if (walk.replay() == nullptr) return;
-  takeSteppingKeys(walk);
+  if (!guide_.asking()) takeSteppingKeys(walk);
+  if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
+    const bool touring = guide_.phase() == Guide::Phase::Touring;
+    guide_.goToStop(!touring                  ? 0
+                    : ImGui::GetIO().KeyShift ? std::max<size_t>(guide_.stop(), 1) - 1
+                                              : guide_.stop() + 1);
+  }
   if (pressed(ImGuiKey_G)) fields_.begin(kFindField);
   if (pressed(ImGuiKey_Escape)) walk.select({});
   if (Camera* camera = stage_.cameraOf(walk.view)) {
@@ -121,9 +128,9 @@ void MainWindow::updateHighlight() {
 
 void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   if (!session_.error().empty() && session_.replay() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
-  const bool hasArguments = !session_.isRecording() && (!session_.file().simple || showsArguments_);
+  const bool hasArguments = !session_.isRecording() && !guide_.asking() && (!session_.file().simple || showsArguments_);
   showsArguments_ = showsArguments_ && hasArguments;
-  if (!showsArguments_) drawLessonPanel(frame, room);
+  if (!showsArguments_) lesson_.draw(frame, room);
   canvas_.panel(room);
   Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
   const std::string name = source_.title(frame);
@@ -143,22 +150,22 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
 }
 
 void MainWindow::drawPanels(Frame& frame, Rect room) {
-  topBar_.draw(frame, room);
+  drawTopBar(frame, lessons_, room);
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
   const auto hasErrors = [&] { return session_.replay() != nullptr && session_.replay()->recording().hasErrors(); };
   const bool simple = session_.file().simple && !hasErrors() && frame.walk.selection().index() == 0;
 
   drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
-  if (!simple && session_.replay() != nullptr) {
+  if (!simple && !guide_.asking() && session_.replay() != nullptr) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
     // A selection needs the room more than the news that all is well.
     const float findings = hasMore ? right.height * (frame.walk.selection().index() == 0 ? 0.54F : 0.42F)
                            : frame.walk.selection().index() != 0 ? 48
-                           : record.plainMilliseconds            ? 236
-                                                                 : 200;
+                           : record.plainMilliseconds            ? 220
+                                                                 : 180;
     inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
     drawFindingsPanel(frame, right);
   }

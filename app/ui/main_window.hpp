@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/inspector.hpp"
+#include "ui/lesson_panel.hpp"
 #include "ui/panels.hpp"
 #include "ui/source_panel.hpp"
 #include "ui/stage.hpp"
@@ -10,7 +11,8 @@ namespace warpwalk::ui {
 /// Arranges the panels and takes the keyboard. It needs an ImGui context, but no window and no OpenGL.
 class MainWindow {
  public:
-  MainWindow(Session& session, bool light) : session_(session), canvas_(themeOf(light)), dialogs_(session) {}
+  MainWindow(Session& session, bool light)
+      : session_(session), canvas_(themeOf(light)), dialogs_(session), guide_(session) {}
 
   /// One whole ImGui frame, ready to be rendered. `pixels` is the size of what it will be rendered to.
   void drawFrame(Point pixels, float seconds, FrameLog* log = nullptr);
@@ -23,6 +25,7 @@ class MainWindow {
   /// Whether input has come that no frame has seen yet.
   [[nodiscard]] static bool inputPending();
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
+  Guide& guide() { return guide_; }
   [[nodiscard]] std::string title() const;
 
  private:
@@ -36,7 +39,9 @@ class MainWindow {
   Canvas canvas_;
   Fields fields_;
   Dialogs dialogs_;
-  TopBar topBar_;
+  Guide guide_;
+  LessonMenu lessons_;
+  LessonPanel lesson_;
   SourcePanel source_;
   Stage stage_;
   Inspector inspector_;

@@ -38,7 +38,8 @@ Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
       const replay::Touch& touch = touches[i];
       const uint32_t pass = replay.timeline().steps()[touch.step].pass;
       accesses = i > 0 && touches[i - 1].cell == touch.cell ? accesses + 1 : 1;
-      most_ = std::max(most_, by == Colouring::Accesses ? accesses : pass == kNone ? 0 : pass);
+      mostAccesses_ = std::max(mostAccesses_, accesses);
+      if (by == Colouring::Pass && pass != kNone) measure(key.range, Value{Scalar::U32, pass});
       if (by == Colouring::Value && touch.defined)
         measure(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
     }
@@ -60,18 +61,17 @@ Colour Palette::ofThread(ThreadId thread) const {
 }
 
 std::optional<Colour> Palette::ofCell(const CellLook& look, uint32_t range, const std::optional<Value>& value) const {
-  if (colouring == Colouring::Value) {
-    if (!value) return std::nullopt;
+  const auto within = [&](double number) {
     const auto ends = values_.find(range);
-    return ends == values_.end() || std::isnan(value->number())
-               ? theme_.faint
-               : rampBetween(value->number(), ends->second.first, ends->second.second);
-  }
+    return ends == values_.end() || std::isnan(number) ? theme_.faint
+                                                       : rampBetween(number, ends->second.first, ends->second.second);
+  };
+  if (colouring == Colouring::Value) return value ? std::optional(within(value->number())) : std::nullopt;
   if (look.latest == nullptr) return std::nullopt;
-  if (colouring == Colouring::Accesses) return rampBetween(look.accesses, 1, most_);
+  if (colouring == Colouring::Accesses) return rampBetween(look.accesses, 1, mostAccesses_);
   if (colouring != Colouring::Pass) return ofThread(look.latest->thread);
   const uint32_t pass = replay_.timeline().steps()[look.latest->step].pass;
-  return pass == kNone ? theme_.faint : rampBetween(pass, 0, most_);
+  return pass == kNone ? theme_.faint : within(pass);
 }
 
 std::string Palette::captionOf(const CellLook& look) const {
@@ -85,8 +85,8 @@ std::string Palette::captionOf(const CellLook& look) const {
 std::pair<std::string, std::string> Palette::ends() const {
   switch (colouring) {
     case Colouring::Thread: return {"first thread", "last of its block"};
-    case Colouring::Pass: return {"pass 0", fmt::format("pass {}; grey: no loop", most_)};
-    case Colouring::Accesses: return {"1 access", fmt::to_string(most_)};
+    case Colouring::Pass: return {"first pass", "last over that array; grey: no loop"};
+    case Colouring::Accesses: return {"1 access", fmt::to_string(mostAccesses_)};
     default: return {"lowest", "highest in that array"};
   }
 }

@@ -28,8 +28,8 @@ class Palette {
  private:
   const replay::Replay& replay_;
   const Theme& theme_;
-  uint32_t most_ = 0;                                     ///< The highest pass, or number of accesses.
-  std::map<uint32_t, std::pair<double, double>> values_;  ///< By range: the lowest and the highest at any time.
+  uint32_t mostAccesses_ = 0;
+  std::map<uint32_t, std::pair<double, double>> values_;  ///< By range: the lowest and highest value, or pass.
 };
 
 /// From blue at 0 to yellow at 1, ever lighter, and light enough throughout for dark text.

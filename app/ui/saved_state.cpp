@@ -7,6 +7,7 @@
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
+#include "ui/progress.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -67,6 +68,10 @@ void noteRecentFile(const std::string& path) {
   paths.insert(paths.begin(), whole);
   paths.resize(std::min(paths.size(), kMostRecentFiles));
   tryWriteFile(recentFile(), fmt::format("{}\n", fmt::join(paths, "\n")));
+}
+
+void noteOpened(const std::string& target) {
+  lesson::isLesson(target) ? addProgress(target, {.opened = true}) : noteRecentFile(target);
 }
 
 }  // namespace warpwalk::ui

@@ -15,5 +15,7 @@ void savePlace(engine::WindowJob place);
 /// Those that still exist, the latest first.
 std::vector<std::string> recentFiles();
 void noteRecentFile(const std::string& path);
+/// A file becomes a recent one, and a lesson counts as begun.
+void noteOpened(const std::string& target);
 
 }  // namespace warpwalk::ui

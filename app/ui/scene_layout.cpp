@@ -20,6 +20,10 @@ constexpr float kOneRowUnit = 0.42F;
 constexpr float kCommonUnit = 0.3F;
 constexpr float kTiniest = 1e-4F;
 constexpr float kNotch = 0.96F;
+constexpr uint32_t kMostInARow = 16;
+
+/// Of the outputs, with their final and their expected values.
+enum class Copies : uint8_t { None, Expected, All };
 
 /// How large things are drawn.
 struct Sizes {
@@ -27,19 +31,21 @@ struct Sizes {
   bool outputsAbove = false;  ///< Beside the inputs, which leaves more height for matrices.
   float leastBufferUnit = 0;  ///< Buffers need not shrink with a crowded row of blocks.
   float bufferArea = 0;       ///< If not 0, what each buffer may cover.
-  bool copies = true;         ///< Of the outputs, with their final and expected values.
+  Copies copies = Copies::All;
+  bool narrowTiles = false;
 };
 
 class Arranger {
  public:
-  Arranger(const replay::Replay& replay, Point room, bool simple, SceneLayout& layout)
+  Arranger(const replay::Replay& replay, Point room, SceneLayout::Detail detail, SceneLayout& layout)
       : replay_(replay),
         recording_(replay.recording()),
         launch_(replay.launch()),
         room_(room),
-        simple_(simple),
+        simple_(detail == SceneLayout::Detail::Simple),
+        tells_(detail != SceneLayout::Detail::NoResults),
         layout_(layout),
-        arrays_(replay) {
+        arrays_(replay, tells_) {
     for (uint32_t i = 0; i < recording_.buffers.size(); ++i) {
       const Array& buffer = recording_.buffers[i];
       if (buffer.hidden || (!launch_.takes(i) && !launch_.program.mentions(baseOf(buffer.space, i)))) continue;
@@ -53,19 +59,37 @@ class Arranger {
   /// Tries ever smaller pictures, and keeps the first that fits.
   void arrange() {
     const float largest = simple_ ? 1.7F : 1.35F;
-    // Arrows are clearest when they cross no other block, so a single row is worth some size.
-    const bool flat = launch_.grid.rank() == 1 && !replay_.record().refused;
+    const bool matrices = launch_.block.rank() > 1;
+    // Arrows are clearest when they cross no other thread, so a single row is worth some size.
+    const auto inOneRow = [&](const Sizes& sizes) {
+      return place(sizes) && layout_.blocks.rows == 1 &&
+             (layout_.block.threads.rows == 1 || launch_.block.x > kMostInARow);
+    };
+    const bool flat = launch_.grid.rank() == 1 && !matrices && !replay_.record().refused;
     if (flat && shrink(largest, kOneRowUnit, [&](float unit) {
-          return place({unit, false, std::min(0.95F, 1.8F * unit)}) && layout_.blocks.rows == 1;
+          const Sizes plain{unit, false, std::min(0.95F, 1.8F * unit)};
+          Sizes tight = plain;
+          tight.copies = Copies::Expected;
+          Sizes narrow = plain;
+          narrow.narrowTiles = unit < kCaptionedUnit / kNotch;
+          return inOneRow(plain) || (unit < 0.9F && inOneRow(tight)) || inOneRow(narrow);
         })) {
       return spread();
     }
-    const bool matrices = launch_.block.rank() > 1;
     if (shrink(largest, kCommonUnit, [&](float unit) {
-          const bool beside = matrices && unit < kCaptionedUnit;
-          return place({unit}) ||
-                 (beside && (place({unit, true}) || place({.unit = unit, .outputsAbove = true, .copies = false})));
+          const bool pressed = matrices && unit < 0.9F;
+          return place({unit}) || (pressed && (place({unit, true}) ||
+                                               place({.unit = unit, .outputsAbove = true, .copies = Copies::None})));
         })) {
+      // Small buffers need not be as small as the threads of a large block.
+      Sizes sizes = sizes_;
+      if (!shrink(0.95F, sizes.unit, [&](float unit) {
+            sizes.leastBufferUnit = unit;
+            return place(sizes);
+          })) {
+        sizes.leastBufferUnit = 0;
+        place(sizes);
+      }
       return spread();
     }
     // The buffers get up to half of the height, the blocks what they can use of the rest, and the buffers what is left.
@@ -114,13 +138,13 @@ class Arranger {
       const Array& buffer = recording_.buffers[i];
       const ArrayKey key = ArrayKey::of(buffer.space, i);
       addArray(flow, key, Shows::Now);
-      if (&buffers == &inputs_ || replay_.record().refused) continue;
+      if (&buffers == &inputs_ || replay_.record().refused || !tells_) continue;
       // A copy is of no use where its numbers cannot be read.
-      const bool readable = layout_.arrays.back().cells.box.y >= 13 && sizes_.copies;
+      const bool readable = layout_.arrays.back().cells.box.y >= 13 && sizes_.copies != Copies::None;
       const bool isLast = replay_.launchIndex() + 1 == recording_.launches.size();
       const bool expected = readable && isLast && recording_.roles[i].expected;
       // Beside an expected copy, the final one is kept only where it costs no height.
-      const bool small = buffer.cellCount() <= (expected ? 8 : 32);
+      const bool small = buffer.cellCount() <= (!expected ? 32 : sizes_.copies == Copies::All ? 8 : 0);
       if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, key, Shows::Final);
       if (expected) addArray(flow, key, Shows::Expected);
       if (isLast && recording_.total && recording_.total->buffer == i) {
@@ -133,7 +157,7 @@ class Arranger {
     addBuffers(flow, outputs_);
     // With no other result, what the kernel leaves in shared memory is its result.
     const std::vector<uint32_t>& kept = replay_.record().keptBlocks;
-    for (uint32_t i = 0; i < launch_.program.sharedArrays.size() && outputs_.empty() && !kept.empty(); ++i) {
+    for (uint32_t i = 0; i < launch_.program.sharedArrays.size() && outputs_.empty() && !kept.empty() && tells_; ++i) {
       addArray(flow, ArrayKey::of(Space::Shared, i, kept[0]), Shows::Final);
     }
   }
@@ -143,10 +167,10 @@ class Arranger {
     const Dim3 block = launch_.block;
     Lattice threads{.count = launch_.threadsPerBlock()};
     // Too small for captions, a tile may as well be as small as a cell.
-    threads.box = unit >= kCaptionedUnit ? Point{70, 74} * unit
+    threads.box = unit >= kCaptionedUnit ? Point{sizes_.narrowTiles ? 56.0F : 70.0F, 74} * unit
                   : unit < kCommonUnit   ? Point{42, 42} * unit
                                          : Point{block.rank() > 1 ? 48.0F : 44.0F, 40} * unit;
-    const float gap = std::min(threads.box.y / 9, 9.0F);
+    const float gap = std::min(threads.box.y / (sizes_.narrowTiles ? 16 : 9), 9.0F);
     threads.pitch = threads.box + Point{gap, gap};
     threads.columns =
         block.rank() > 1 ? block.x : rowLengthFor(block.x, std::min(fitting(width + gap, threads.pitch.x), kWarpSize));
@@ -164,7 +188,8 @@ class Arranger {
     const float padding = std::clamp(16 * sizes_.unit, 5 * labelScale, 18.0F);
     box.threads = threadLattice(room_.x - 2 * padding);
     const Point threads = box.threads.size();
-    const bool beside = launch_.block.rank() > 1;
+    const bool flat = launch_.block.rank() == 1;
+    const bool beside = !flat || (launch_.block.x > 4 * kWarpSize && launch_.blockCount() == 1);
     const float gateHeight = replay_.timeline().barrierSteps().empty() ? 0
                              : sizes_.unit >= kCaptionedUnit           ? 26
                                                                        : 8 * labelScale;
@@ -177,7 +202,7 @@ class Arranger {
     shared.centres = false;
     for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) {
       auto [array, size] = arrays_.boxOf(ArrayKey::of(Space::Shared, i, 0), Shows::Now,
-                                         {sizes_.unit, arrayRoom, labelScale, beside ? nullptr : &box.threads});
+                                         {sizes_.unit, arrayRoom, labelScale, flat ? &box.threads : nullptr});
       shared.add(size, [&box, index = append(box.shared, std::move(array))](Point by) {
         box.shared[index] = box.shared[index].through({.offset = by});
       });
@@ -249,6 +274,7 @@ class Arranger {
   const Launch& launch_;
   Point room_;
   bool simple_;
+  bool tells_;
   SceneLayout& layout_;
   ArrayLayout arrays_;
   std::vector<uint32_t> inputs_;
@@ -260,8 +286,8 @@ class Arranger {
 
 }  // namespace
 
-SceneLayout::SceneLayout(const replay::Replay& replay, Point room, bool simple) {
-  Arranger(replay, room, simple, *this).arrange();
+SceneLayout::SceneLayout(const replay::Replay& replay, Point room, Detail detail) {
+  Arranger(replay, room, detail, *this).arrange();
 }
 
 std::optional<Rect> SceneLayout::rectOf(replay::CellId cell) const {

@@ -11,8 +11,10 @@ namespace warpwalk::ui {
 /// Where everything in the picture goes: inputs above, blocks in the middle, outputs below, as large as fits. Every
 /// cell and every thread has its place, however small.
 struct SceneLayout {
-  /// `simple` leaves out the copy of the final results.
-  SceneLayout(const replay::Replay& replay, Point room, bool simple);
+  /// `Simple` leaves out the copy of the final results, and `NoResults` all that tells what the launch will do.
+  enum class Detail : uint8_t { Full, Simple, NoResults };
+
+  SceneLayout(const replay::Replay& replay, Point room, Detail detail);
 
   std::vector<ArrayBox> arrays;
   Lattice blocks;

@@ -66,7 +66,14 @@ void SceneView::prepare(Frame& frame, Rect room) {
   const replay::Replay& replay = *walk.replay();
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
   const bool fresh = std::exchange(version_, walk.version()) != walk.version();
-  if (std::exchange(room_, size) != size || fresh) layout_.emplace(replay, size, frame.session.file().simple);
+  using Detail = SceneLayout::Detail;
+  const Detail detail = frame.guide.asking()          ? Detail::NoResults
+                        : frame.session.file().simple ? Detail::Simple
+                                                      : Detail::Full;
+  if (fresh || room_ != size || detail_ != detail) {
+    layout_.emplace(replay, room_ = size, detail_ = detail);
+    tiles_.emplace(replay, *layout_);
+  }
   if (fresh || palette_->colouring != walk.colouring) palette_.emplace(replay, frame.canvas.theme, walk.colouring);
   if (std::exchange(step_, walk.step()) != walk.step() || fresh) activities_.emplace(replay, walk.step());
   const float most = std::max(kLargestBox / layout_->smallestSide(), 2.0F);
@@ -85,10 +92,11 @@ void SceneView::draw(Frame& frame, Rect room) {
   const bool simple = frame.session.file().simple;
   Rect legend = room.takeBottom(26, 2);
   room = room.inset(-10, 0);
-  if (!simple) drawColourChoice(frame, legend.takeRight(168, 6));
+  if (!simple && !frame.guide.asking()) drawColourChoice(frame, legend.takeRight(168, 6));
   prepare(frame, room);
   const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
-  paintLegend(canvas, legend, *palette_, reads, replay.recording().has(FindingKind::OutOfBounds));
+  paintLegend(canvas, legend, *palette_, reads,
+              replay.recording().has(FindingKind::OutOfBounds) && !frame.guide.asking());
 
   const PicturePointer pointer = steer(frame, camera);
   const Site* site = replay.siteOf(walk.step());
@@ -117,9 +125,22 @@ void SceneView::paint(const Scene& scene, bool simple) const {
   for (const ArrayBox& box : arrays) paintArray(scene, box);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));
   if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote));
+  paintTileFrames(scene);
   paintArrows(scene);
   paintBlockLabels(scene);
   for (const ArrayBox& box : arrays) paintArrayLabel(scene, box);
+}
+
+void SceneView::paintTileFrames(const Scene& scene) const {
+  if (scene.step == scene.replay.timeline().lastStep()) return;
+  // Blocks share tiles, so the frames of more than a few would hide each other.
+  const bool all = scene.walk.selectedThread() == nullptr && scene.replay.launch().blockCount() <= 4;
+  for (const auto& [block, place] : tiles_->at(scene.step, scene.progress)) {
+    if (!all && block != scene.walk.latestThread().block) continue;
+    const Rect rect = scene.lens(place).inset(all ? -1.5F - 2.5F * real((block + block / 2) % 2) : -2);
+    Canvas::outline(rect, scene.canvas.theme.ofBlock(block), 3, all ? 2 : 3);
+    if (scene.canvas.log != nullptr) scene.canvas.noteTarget(fmt::format("tile of block {}", block), rect);
+  }
 }
 
 void SceneView::followPointer(Frame& frame, const PicturePointer& pointer) const {
@@ -147,7 +168,7 @@ void SceneView::followPointer(Frame& frame, const PicturePointer& pointer) const
                                             pointText(replay.launch().block, *thread), first, second)));
     }
   }
-  if (pointer.clicked) frame.walk.select(under);
+  if (pointer.clicked) frame.guide.asking() ? frame.guide.answer(under) : frame.walk.select(under);
 }
 
 }  // namespace warpwalk::ui

@@ -2,6 +2,7 @@
 
 #include "ui/camera_input.hpp"
 #include "ui/scene_painters.hpp"
+#include "ui/tile_frames.hpp"
 
 namespace warpwalk::ui {
 
@@ -15,14 +16,17 @@ class SceneView {
  private:
   void prepare(Frame& frame, Rect room);
   void paint(const Scene& scene, bool simple) const;
+  void paintTileFrames(const Scene& scene) const;
   void followPointer(Frame& frame, const PicturePointer& pointer) const;
 
   std::optional<SceneLayout> layout_;
   std::optional<Palette> palette_;
   std::optional<replay::Activities> activities_;
+  std::optional<TileFrames> tiles_;
   CellLooks looks_;
   uint64_t version_ = 0;
   Point room_;
+  SceneLayout::Detail detail_ = {};
   uint32_t step_ = 0;
   uint32_t summons_ = 0;
 };

@@ -54,10 +54,11 @@ void Session::leave(std::function<void()> action) {
 
 void Session::open(const std::string& target) {
   leave([this, target] {
+    ++openings_;
     walk.clear();
     completed_ = {};
     wanted_.emplace();
-    noteRecentFile(target);
+    noteOpened(target);
     load({.target = target, .device = request_.device});
   });
 }
@@ -94,20 +95,20 @@ void Session::watchFiles() {
   watcher_.watch(paths);
 }
 
-void Session::follow(const lesson::Suggestion& suggestion) {
-  engine::Request request = request_;
-  if (!suggestion.grid.empty()) request.grid = suggestion.grid;
-  if (!suggestion.block.empty()) request.block = suggestion.block;
-  for (const auto& [name, value] : suggestion.settings) request.settings[name] = value;
-  if (suggestion.variant.empty()) {
+void Session::follow(const lesson::Setup& setup, const std::function<void()>& then) {
+  engine::Request request = withPlainLaunch();
+  request.choose(0, {setup.kernel, setup.grid, setup.block});
+  request.settings = setup.settings;
+  if (setup.variant.empty()) {
     walk.playback.seek(0);
     return change(std::move(request));
   }
-  request.variant = suggestion.variant;
+  request.variant = setup.variant == "default" ? "" : setup.variant;
   request.sourceFile = request.editedSource = "";
-  leave([this, request] {
+  leave([=, this] {
     walk.playback.seek(0);
-    load(request);
+    if (request != request_) load(request);
+    if (then) then();
   });
 }
 

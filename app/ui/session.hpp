@@ -21,7 +21,8 @@ class Session {
   void paste(const std::string& text);
   /// Runs a changed request with the editor's text, and keeps the step.
   void change(engine::Request request);
-  void follow(const lesson::Suggestion& suggestion);
+  /// Runs a variant from its start, with nothing changed but what the setup says. `then` follows once it has asked.
+  void follow(const lesson::Setup& setup, const std::function<void()>& then = nullptr);
   /// Reads the files again, and runs.
   void reload();
   /// Gives the launch, the parameters and the buffers back to the file or the guess.
@@ -43,6 +44,8 @@ class Session {
   [[nodiscard]] std::vector<std::filesystem::path> filesOfLaunch(const std::filesystem::path& path) const;
 
   [[nodiscard]] const engine::Request& request() const { return request_; }
+  /// Counts the times that a target was opened.
+  [[nodiscard]] uint64_t openings() const { return openings_; }
   [[nodiscard]] bool isRecording() const;
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
@@ -81,6 +84,7 @@ class Session {
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.
   std::function<void()> leaving_;
+  uint64_t openings_ = 0;
   size_t seenRevision_ = 0;
   size_t submittedRevision_ = 0;
   float secondsSinceEdit_ = 0;

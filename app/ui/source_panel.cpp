@@ -50,6 +50,8 @@ std::string SourcePanel::title(const Frame& frame) const {
 
 void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float width) {
   if (rows_ && text == text_ && width == width_) return;
+  // The letters must not change their size under the user's hands, but a paste may need smaller ones.
+  const bool typed = focused_ && std::abs(std::ssize(text) - std::ssize(text_)) < 40;
   text_ = text;
   width_ = width;
   syntax_ = source::syntaxOf(text_);
@@ -61,16 +63,15 @@ void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float wi
   };
   uint32_t longest = 0;
   for (const CodeRows::Row& row : unbroken.all()) longest = std::max(longest, unbroken.columnOf(row, row.end));
-  // The letters must not change their size under the user's hands.
-  if (!focused_) size_ = text_.empty() ? kSmallestCode : kLargestCode;
-  while (!focused_ && size_ > kSmallestCode && columnsAt(size_) < longest) --size_;
+  if (!typed) size_ = text_.empty() ? kSmallestCode : kLargestCode;
+  while (!typed && size_ > kSmallestCode && columnsAt(size_) < longest) --size_;
   rows_.emplace(text_, columnsAt(size_));
 }
 
 std::optional<SourceLine> SourcePanel::recordedLine(const Frame& frame, uint32_t line) const {
   const replay::Replay* replay = frame.walk.replay();
   const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr;
-  if (recorded == nullptr) return std::nullopt;
+  if (recorded == nullptr || frame.guide.asking()) return std::nullopt;
   const std::vector<std::string>& files = replay->program().files;
   return SourceLine{static_cast<uint32_t>(std::ranges::find(files, file_) - files.begin()),
                     sameLineIn(*recorded, text_, line)};
@@ -89,7 +90,7 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
     for (const SourceLine line : frame.hovering ? frame.highlight.lines : std::set<SourceLine>{})
       marks.lit.insert(shown(line));
     for (const Finding& finding : replay->recording().findings) {
-      if (!finding.isError() || finding.site == kNone || finding.file != file_) continue;
+      if (frame.guide.asking() || !finding.isError() || finding.site == kNone || finding.file != file_) continue;
       for (const uint32_t line : finding.lines) marks.faulty.insert(sameLineIn(text_, *recorded, line));
     }
   }

@@ -89,7 +89,7 @@ void Stage::drawFit(Frame& frame, Rect row) {
 void Stage::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
-  if (std::exchange(target_, session.request().target) != session.request().target) scene_.camera = tree_.camera = {};
+  if (std::exchange(visits_, frame.walk.visits()) != frame.walk.visits()) scene_.camera = tree_.camera = {};
   if (session.replay() == nullptr) {
     if (!session.error().empty()) return drawErrorPanel(frame, rect);
     canvas.panel(rect);
@@ -97,11 +97,12 @@ void Stage::draw(Frame& frame, Rect rect) {
         rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.",
         {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
   }
-  const bool plain = session.file().simple && frame.walk.view == View::Threads;
+  const bool plain = (session.file().simple || frame.guide.asking()) && frame.walk.view == View::Threads;
   if (!plain) drawTabs(frame, rect.takeTop(30, 6));
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);
-  if (session.replay()->recording().launches.size() > 1) drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
+  if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking())
+    drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
   if (plain) drawFit(frame, Rect(room).takeTop(30));
   drawLaunchText(canvas, *session.replay(), room);
   if (!session.error().empty()) {

@@ -22,7 +22,7 @@ class Stage {
   SceneView scene_;
   TreeView tree_;
   WarpsView warps_;
-  std::string target_;
+  uint32_t visits_ = 0;
 };
 
 }  // namespace warpwalk::ui

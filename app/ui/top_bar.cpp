@@ -5,6 +5,7 @@
 
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
+#include "ui/launch_controls.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 #include "ui/saved_state.hpp"
@@ -127,9 +128,10 @@ void pasteKernel(Session& session) {
   session.paste(code ? text : "");
 }
 
-void TopBar::draw(Frame& frame, Rect& room) {
+void drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
-  const std::vector<LaunchControl> controls = controlsOf(frame.session);
+  const std::vector<LaunchControl> controls =
+      frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
   Rect row = room.inset(kPadding).takeTop(kRowHeight);
   const Rect lessons = row.takeLeft(90, 6);
   const Rect file = row.takeLeft(56, 6);
@@ -153,20 +155,8 @@ void TopBar::draw(Frame& frame, Rect& room) {
       canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
     pasteKernel(frame.session);
   }
-  drawLessons(frame, lessons);
+  menu.draw(frame, lessons);
   drawFileMenu(frame, file);
-}
-
-void TopBar::drawLessons(Frame& frame, Rect button) {
-  if (frame.canvas.button(button, "Lessons", false, "Choose a lesson (L)")) openMenu(kLessonsMenu);
-  const auto items = [&] {
-    std::vector<MenuItem> list;
-    for (const lesson::Lesson& lesson : lessons_) list.push_back({lesson.file.title});
-    return list;
-  };
-  const auto open = std::ranges::find(lessons_, frame.session.request().target, &lesson::Lesson::id);
-  if (const auto picked = drawMenu(frame.canvas, kLessonsMenu, button, items, open - lessons_.begin()))
-    frame.session.open(lessons_[*picked].id);
 }
 
 }  // namespace warpwalk::ui

@@ -58,6 +58,13 @@ void TransportBar::draw(Frame& frame, Rect rect) {
   Playback& playback = walk.playback;
   canvas.panel(rect);
   if (session.replay() == nullptr) return;
+  if (frame.guide.asking()) {
+    const bool thread = session.file().prediction->asksForThread();
+    return void(canvas.text(rect.inset(16, 0),
+                            fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.",
+                                        thread ? "thread" : "element"),
+                            {Face::Plain, 23, canvas.theme.text, Align::Centre}));
+  }
   const std::pair shown{walk.version(), playback.step()};
   if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*session.replay(), playback.step());
 

@@ -1,5 +1,7 @@
 #include "ui/tree_layout.hpp"
 
+#include <set>
+
 namespace warpwalk::ui {
 namespace {
 
@@ -11,6 +13,37 @@ constexpr float kBetweenThreads = 0.12F;
 constexpr float kBetweenBlocks = 0.6F;
 constexpr float kFilled = 0.9F;
 
+/// A launch, and a step of it.
+using Round = std::pair<uint32_t, uint32_t>;
+
+std::vector<Round> roundsOf(const replay::ValueTree& tree, const std::vector<uint32_t>& firstUser) {
+  std::vector<Round> rounds;
+  std::set<Round> making;
+  for (const Node& node : tree.nodes) {
+    // A choice belongs to the round of its test, unless it read what it chose only after that.
+    Round& round = rounds.emplace_back(node.launch, node.round);
+    for (const uint32_t source : node.sources) round = std::max(round, rounds[source]);
+    if (node.kind == Node::Kind::Made) making.insert(round);
+  }
+  // One leaf below another would look as if it came from it. So the leaves between two rounds share a row, and one that
+  // its thread adds to a running value stands beside that.
+  std::map<Round, Round> sharedRows;
+  for (size_t index = 0; index + 1 < rounds.size(); ++index) {
+    if (making.contains(rounds[index])) continue;
+    const auto next = making.upper_bound(rounds[index]);
+    const bool running = next != making.begin() && std::prev(next)->first == rounds[index].first;
+    const Node& user = tree.nodes[firstUser[index]];
+    if (running && user.kind == Node::Kind::Made && user.thread == tree.nodes[index].thread &&
+        user.launch == rounds[index].first) {
+      rounds[index] = rounds[firstUser[index]];
+    } else {
+      rounds[index] = sharedRows.try_emplace(running ? *std::prev(next) : Round{rounds[index].first, 0}, rounds[index])
+                          .first->second;
+    }
+  }
+  return rounds;
+}
+
 }  // namespace
 
 TreeLayout::TreeLayout(const replay::ValueTree& tree, float room)
@@ -20,19 +53,12 @@ TreeLayout::TreeLayout(const replay::ValueTree& tree, float room)
       width(room),
       narrowest(kWidestSlot) {
   const uint32_t result = size32(tree.nodes) - 1;
-  using Round = std::pair<uint32_t, uint32_t>;
-  std::vector<Round> rounds;
-  std::map<Round, std::map<ThreadId, std::vector<uint32_t>>> members;
-  for (uint32_t index = 0; index <= result; ++index) {
-    const Node& node = tree.nodes[index];
-    // A choice belongs to the round of its test, unless it read what it chose only after that.
-    Round& round = rounds.emplace_back(node.launch, node.round);
-    for (const uint32_t source : node.sources) {
-      round = std::max(round, rounds[source].first == node.launch ? rounds[source] : round);
-      firstUser[source] = std::min(firstUser[source], index);
-    }
-    if (index != result) members[round][node.thread].push_back(index);
+  for (uint32_t index = result + 1; index-- > 0;) {
+    for (const uint32_t source : tree.nodes[index].sources) firstUser[source] = index;
   }
+  const std::vector<Round> rounds = roundsOf(tree, firstUser);
+  std::map<Round, std::map<ThreadId, std::vector<uint32_t>>> members;
+  for (uint32_t index = 0; index < result; ++index) members[rounds[index]][tree.nodes[index].thread].push_back(index);
 
   std::map<uint32_t, std::map<ThreadId, size_t>> slots;
   for (const auto& [round, threads] : members) {

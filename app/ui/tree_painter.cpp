@@ -132,7 +132,14 @@ void TreePainter::paintEdge(uint32_t from, uint32_t to) const {
   const Colour colour = grown ? faded(canvas_.theme.ofBlock(tree_.nodes[to].thread.block), size < 6 ? 0.4F : 0.85F)
                               : faded(canvas_.theme.line, 0.45F);
   std::array<Point, 4> curve{};
-  if (layout_.rowOf[from] != layout_.rowOf[to]) {
+  const bool straightDown = std::abs(source.centre().x - target.centre().x) < source.width / 2;
+  if (straightDown && layout_.rowOf[to] > layout_.rowOf[from] + 1) {
+    // Round whatever stands between them.
+    const Point start{source.right(), source.centre().y};
+    const Point end{target.right() + 1, target.centre().y};
+    const Point reach{std::min(source.width / 3, 16.0F), 0};
+    curve = {start, start + reach, end + reach, end};
+  } else if (layout_.rowOf[from] != layout_.rowOf[to]) {
     const Point start{source.centre().x, source.bottom()};
     const Point end{
         target.centre().x + std::clamp((start.x - target.centre().x) / 6, -target.width / 4, target.width / 4),

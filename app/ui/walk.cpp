@@ -12,7 +12,7 @@ namespace {
 
 /// An unknown name is the first.
 template <class Enum, size_t kCount>
-Enum named(const std::array<const char*, kCount>& names, std::string_view name) {
+Enum named(const std::array<std::string_view, kCount>& names, std::string_view name) {
   return static_cast<Enum>((std::ranges::find(names, name) - names.begin()) % kCount);
 }
 
@@ -62,6 +62,7 @@ bool Walk::exists(CellId cell) const {
 
 void Walk::clear() {
   replay_.reset();
+  ++visits_;
   ++version_;
   selection_ = {};
   latestThread_ = {};
@@ -76,12 +77,16 @@ void Walk::clear() {
 }
 
 void Walk::goTo(const engine::WindowJob& job) {
-  view = named<View>(engine::kViewNames, job.view);
-  colouring = named<Colouring>(engine::kColourNames, job.colour);
+  view = named<View>(lesson::kViewNames, job.view);
+  colouring = named<Colouring>(lesson::kColourNames, job.colour);
   tileVariable = job.variable;
   setOrder(job.oneBlockAtATime ? replay::BlockOrder::OneAtATime : replay::BlockOrder::Together);
   playback.seek(job.step);
   select({});
+  setStride(Stride::Action);
+  subject_.reset();
+  if (const auto result = replay::likelyResult(*replay_)) subject_ = {replay_->launchIndex(), *result};
+  ++visits_;
   if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
   if (job.element.empty()) return;
   select(replay::parseElement(*replay_, job.element)[0]);
@@ -91,8 +96,8 @@ void Walk::goTo(const engine::WindowJob& job) {
 void Walk::describe(engine::WindowJob& job) const {
   job.launch = replay_->launchIndex();
   job.step = step();
-  job.view = engine::kViewNames[static_cast<size_t>(view)];
-  job.colour = engine::kColourNames[static_cast<size_t>(colouring)];
+  job.view = lesson::kViewNames[static_cast<size_t>(view)];
+  job.colour = lesson::kColourNames[static_cast<size_t>(colouring)];
   job.variable = tileVariable;
   job.oneBlockAtATime = order_ == replay::BlockOrder::OneAtATime;
   if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);

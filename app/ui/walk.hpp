@@ -13,7 +13,7 @@ namespace warpwalk::ui {
 
 using replay::CellId;
 
-/// These two are in the order of their names in window_job.hpp.
+/// These two are in the order of their names in lesson/views.hpp.
 enum class View : uint8_t { Threads, Tree, Warps };
 enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
 
@@ -78,6 +78,9 @@ class Walk {
   /// Counts the selections that were not made in the picture, which should then bring them into view.
   [[nodiscard]] uint32_t summons() const { return summons_; }
 
+  /// Counts the calls of `goTo` and `clear`, after which the picture should be seen whole.
+  [[nodiscard]] uint32_t visits() const { return visits_; }
+
   /// What the tree is about.
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
   void explain(Subject subject) { subject_ = subject; }
@@ -108,6 +111,7 @@ class Walk {
   Selection selection_;
   ThreadId latestThread_;
   uint32_t summons_ = 0;
+  uint32_t visits_ = 0;
   std::optional<Subject> subject_;
   std::shared_ptr<replay::DataFlow> flow_;
   Background<std::pair<uint64_t, Subject>, replay::ValueTree> tree_;

@@ -13,6 +13,8 @@ namespace {
 class PrivateFolders final : public ::testing::Environment {
   void SetUp() override {
     setenv("XDG_CACHE_HOME", (programFolder().parent_path() / "test-cache").c_str(), 1);
+    setenv("XDG_CONFIG_HOME", (scratchFolder() / "config").c_str(), 1);
+    unsetenv("WARPWALK_LESSONS");
     setenv("XDG_STATE_HOME", (scratchFolder() / "state").c_str(), 1);
   }
 };

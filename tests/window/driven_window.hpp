@@ -35,7 +35,7 @@ class DrivenWindow {
   [[nodiscard]] bool has(const std::string& target) const;
   [[nodiscard]] ui::Rect rectOf(const std::string& target) const;
   [[nodiscard]] const ui::FrameLog& log() const { return log_; }
-  [[nodiscard]] const ui::MainWindow& window() const { return window_; }
+  [[nodiscard]] ui::MainWindow& window() { return window_; }
   [[nodiscard]] uint32_t step() const { return session_.walk.step(); }
   [[nodiscard]] const std::string& source() const { return session_.document.buffer.text(); }
   [[nodiscard]] ui::Session& session() { return session_; }

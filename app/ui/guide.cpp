@@ -1,0 +1,107 @@
+#include "ui/guide.hpp"
+
+#include <utility>
+#include "lesson/catalogue.hpp"
+#include "replay/addressing.hpp"
+#include "replay/narration.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+#include "ui/progress.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+void note(const Session& session, Progress progress) {
+  if (lesson::isLesson(session.request().target)) addProgress(session.request().target, progress);
+}
+
+}  // namespace
+
+void Guide::update() {
+  if (std::exchange(opening_, session_.openings()) != session_.openings()) phase_ = Phase::Free;
+  const lesson::LaunchFile& file = session_.file();
+  // The lesson's file may have been edited meanwhile.
+  if (phase_ == Phase::Touring ? stop_ >= file.tour.size() : !file.prediction) phase_ = Phase::Free;
+  if (asking() && strayed()) phase_ = Phase::Free;
+  if (phase_ == Phase::Free || arrived_ || session_.running()) return;
+  arrived_ = true;
+  if (session_.replay() == nullptr || !session_.error().empty() || strayed()) return;
+  try {
+    arrive();
+  } catch (const Error& error) {
+    mistake_ =
+        fmt::format("{}: {}", phase_ == Phase::Touring ? file.tour[stop_].place : file.prediction->place, error.what());
+  }
+}
+
+void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
+  if (setup.variant.empty()) setup.variant = "default";
+  session_.follow(setup, [=, this] {
+    opening_ = session_.openings();
+    phase_ = phase;
+    stop_ = stop;
+    request_ = session_.request();
+    arrived_ = false;
+    answers_.clear();
+    mistake_.clear();
+    if (phase != Phase::Touring && session_.replay() != nullptr) session_.walk.goTo({});
+  });
+}
+
+void Guide::goToStop(size_t stop) {
+  const std::vector<lesson::TourStop>& tour = session_.file().tour;
+  if (stop >= tour.size()) note(session_, {.toured = true});
+  if (stop < tour.size()) return enter(Phase::Touring, stop, tour[stop].setup);
+  session_.file().prediction ? ask() : finish();
+}
+
+void Guide::ask() { enter(Phase::Asking, 0, session_.file().prediction->setup); }
+void Guide::finish() { enter(Phase::Free, 0, {}); }
+
+void Guide::arrive() {
+  Walk& walk = session_.walk;
+  if (asking()) {
+    walk.goTo({});
+    answers_ = answersTo(*session_.file().prediction, *walk.replay());
+    return;
+  }
+  const lesson::TourStop& stop = session_.file().tour[stop_];
+  if (!stop.variable.empty() && std::ranges::count(replay::variableNames(*walk.replay()), stop.variable) == 0) {
+    fail("the kernel has no variable {}", stop.variable);
+  }
+  walk.goTo({.view = stop.view,
+             .colour = stop.colour,
+             .thread = stop.thread,
+             .element = stop.element,
+             .variable = stop.variable});
+  if (stop.zoom) walk.selectByName(stop.thread.empty() ? stop.element : stop.thread);
+  walk.playback.playTo(stepOf(stop, *walk.replay()));
+}
+
+std::string Guide::nameOf(const Selection& selection) const {
+  const replay::Replay& replay = *session_.replay();
+  if (const ThreadId* thread = std::get_if<ThreadId>(&selection)) {
+    const std::string name = "thread " + pointText(replay.launch().block, thread->thread);
+    return replay.launch().blockCount() == 1 ? name
+                                             : name + " of block " + pointText(replay.launch().grid, thread->block);
+  }
+  const CellId cell = std::get<CellId>(selection);
+  const Array& array = *replay.map().arrayInRange(cell.array.range);
+  return cell.cell < 0 ? "a place before " + array.name : cellName(array, cell.cell);
+}
+
+void Guide::answer(const Selection& clicked) {
+  if (!asking() || answers_.empty() || clicked.index() != answers_[0].selection.index()) return;
+  const auto match = std::ranges::find(answers_, clicked, &Answer::selection);
+  right_ = match != answers_.end();
+  const Answer& shown = right_ ? *match : answers_[0];
+  verdict_ = right_ ? fmt::format("Right: {}.", nameOf(clicked))
+                    : fmt::format("Not {}, but {}{}.", nameOf(clicked), nameOf(shown.selection),
+                                  answers_.size() > 1 ? ", for one" : "");
+  phase_ = Phase::Answered;
+  session_.walk.select(shown.selection);
+  session_.walk.playback.playTo(shown.step);
+  note(session_, {.answered = true, .answeredRightly = right_});
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,79 @@
+#include "ui/lesson_menu.hpp"
+
+#include <cctype>
+
+#include <utility>
+#include "lesson/catalogue.hpp"
+#include "trace/error.hpp"
+#include "ui/progress.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+std::string inCapitals(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
+  return text;
+}
+
+const char* noteOn(const lesson::Lesson& lesson, Progress progress) {
+  if (!lesson.mistake.empty()) return "has a mistake";
+  const bool toured = progress.toured || lesson.file.tour.empty();
+  const bool predicted = progress.answeredRightly || !lesson.file.prediction;
+  if (!progress.opened && !progress.toured && !progress.answered) return "";
+  return toured && predicted ? "done" : toured ? "prediction to do" : progress.answeredRightly ? "tour to do" : "begun";
+}
+
+}  // namespace
+
+void LessonMenu::list(const Frame& frame) {
+  Session& session = frame.session;
+  Dialogs& dialogs = frame.dialogs;
+  items_.clear();
+  actions_.clear();
+  current_ = SIZE_MAX;
+  const auto add = [&](MenuItem item, std::function<void()> action) {
+    items_.push_back(std::move(item));
+    actions_.push_back(std::move(action));
+  };
+  std::map<std::string, Progress> progress = savedProgress();
+  std::optional<std::string> chapter;
+  for (const lesson::Lesson& lesson : lesson::listLessons()) {
+    if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter)
+      add({inCapitals(*chapter), "", true}, nullptr);
+    if (lesson.id == session.request().target && lesson.mistake.empty()) current_ = items_.size();
+    add({lesson.file.title, noteOn(lesson, progress[lesson.id])},
+        [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
+          mistake.empty() ? session.open(id) : dialogs.tell("This lesson cannot be opened", mistake);
+        });
+  }
+  add({"FOR TEACHERS", "", true}, nullptr);
+  const auto keep = [this, &dialogs](const std::filesystem::path& folder, bool wanted) {
+    try {
+      std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
+      std::erase(folders, folder);
+      if (wanted) folders.push_back(folder);
+      lesson::saveLessonFolders(folders);
+      open();
+    } catch (const Error& error) {
+      dialogs.tell("The list of folders was not saved", error.what());
+    }
+  };
+  add({"Add a folder of lessons"},
+      [&dialogs, keep] { dialogs.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); }); });
+  for (const std::filesystem::path& folder : lesson::savedLessonFolders()) {
+    if (!folder.empty()) add({"Forget the folder " + folder.filename().string()}, [=] { keep(folder, false); });
+  }
+}
+
+void LessonMenu::draw(Frame& frame, Rect button) {
+  if (frame.canvas.button(button, "Lessons", false, "Choose a lesson (L)")) open();
+  if (wanted_ && !anyMenuOpen()) {
+    wanted_ = false;
+    list(frame);
+    openMenu("lessons");
+  }
+  if (const auto picked = drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_))
+    actions_[*picked]();
+}
+
+}  // namespace warpwalk::ui

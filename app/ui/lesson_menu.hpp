@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/frame.hpp"
+#include "ui/menus.hpp"
+
+namespace warpwalk::ui {
+
+/// The lessons by chapter, with how far the learner has come, and the teachers' folders.
+class LessonMenu {
+ public:
+  void draw(Frame& frame, Rect button);
+  void open() { wanted_ = true; }
+
+ private:
+  void list(const Frame& frame);
+
+  std::vector<MenuItem> items_;
+  std::vector<std::function<void()>> actions_;
+  size_t current_ = 0;
+  bool wanted_ = false;
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ui/frame.hpp"
+
+namespace warpwalk::ui {
+
+/// The lesson's text and buttons, its tour or its prediction, or what was guessed about the user's own kernel.
+class LessonPanel {
+ public:
+  /// Takes as much as it needs from the top of `room`.
+  void draw(Frame& frame, Rect& room);
+
+ private:
+  float height_ = 200;  ///< That its contents took in the frame before.
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,61 @@
+// The larger, or NaN if either is NaN.
+__device__ float max_nan(float a, float b) {
+  return b > a || b != b ? b : a;
+}
+
+// Leaves the largest, or a NaN, in x[0].
+// Every thread of the block calls it, with its
+// index as i. It needs n / 2 threads or more.
+template <int n>
+__device__ void max_nan_reduce(int i, float* x) {
+  __syncthreads();
+  for (int left = n; left > 1; left -= left / 2) {
+    int far = i + left - left / 2;
+    if (far < left) x[i] = max_nan(x[i], x[far]);
+    __syncthreads();
+  }
+}
+
+template <int n>
+__global__ void largest(const float* in,
+                        float* out) {
+  __shared__ float x[n];
+  int t = threadIdx.x, k = blockDim.x;
+  if (t < n) x[t] = in[t];
+  if (t + k < n) x[t + k] = in[t + k];
+  max_nan_reduce<n>(t, x);
+  if (t == 0) out[0] = x[0];
+}
+
+// For comparison: with a plain >.
+template <int n>
+__device__ void plain_reduce(int i, float* x) {
+  __syncthreads();
+  for (int left = n; left > 1; left -= left / 2) {
+    int far = i + left - left / 2;
+    if (far < left && x[far] > x[i])
+      x[i] = x[far];
+    __syncthreads();
+  }
+}
+
+template <int n>
+__global__ void plain(const float* in,
+                      float* out) {
+  __shared__ float x[n];
+  int t = threadIdx.x, k = blockDim.x;
+  if (t < n) x[t] = in[t];
+  if (t + k < n) x[t + k] = in[t + k];
+  plain_reduce<n>(t, x);
+  if (t == 0) out[0] = x[0];
+}
+
+// The same job, as one thread would do it.
+__device__ void serial(const float* in,
+                       float* out, int n) {
+  float result = in[0];
+  for (int i = 1; i < n; i++)
+    if (isnan(in[i]) || in[i] > result)
+      result = in[i];
+  out[0] = result;
+}

@@ -20,6 +20,13 @@ function(warpwalk_library name)
   add_library(${name} STATIC ${arg_SOURCES})
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/app")
   target_link_libraries(${name} PUBLIC ${arg_USES})
+  # Reading the standard headers is much of each file's time. The interpreter has flags of its own, and cannot share them.
+  if(name STREQUAL "trace")
+    target_precompile_headers(trace PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> <span>
+                                            <string> <vector> <fmt/ranges.h>)
+  elseif(NOT name STREQUAL "cpu")
+    target_precompile_headers(${name} REUSE_FROM trace)
+  endif()
 endfunction()
 
 # The programs find their data at ../share/warpwalk, wherever they are started from.

@@ -1,14 +1,19 @@
 include(GoogleTest)
 
+# The work is done in the libraries, and optimising the tests themselves would only slow the build.
+add_compile_options(-O0)
+
 add_library(test_support STATIC support/support.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC engine replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
+target_precompile_headers(test_support PRIVATE <filesystem> <fmt/ranges.h> <gmock/gmock.h>)
 
 # warpwalk_tests(NAME files...) builds NAME_tests from one folder.
 function(warpwalk_tests name)
   list(TRANSFORM ARGN PREPEND "${name}/")
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
+  target_precompile_headers(${name}_tests REUSE_FROM test_support)
   add_dependencies(${name}_tests warpwalk)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
 endfunction()

@@ -35,9 +35,9 @@ std::string inputsText(const MemoryMap& map, const std::vector<CellId>& inputs) 
   std::vector<std::string> runs;
   for (size_t first = 0, end = 0; first < inputs.size(); first = end) {
     const Array& array = *map.arrayInRange(inputs[first].array.range);
-    while (++end < inputs.size() && array.element.isScalar() &&
-           inputs[end] == CellId{inputs[end - 1].array, inputs[end - 1].cell + 1}) {
-    }
+    const auto follows = [&](size_t i) { return inputs[i] == CellId{inputs[i - 1].array, inputs[i - 1].cell + 1}; };
+    end = first + 1;
+    while (end < inputs.size() && array.element.isScalar() && follows(end)) ++end;
     runs.push_back(end == first + 1 ? cellName(array, inputs[first].cell)
                                     : fmt::format("{}[{}..{}]", array.name, inputs[first].cell, inputs[end - 1].cell));
   }

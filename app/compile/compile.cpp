@@ -29,8 +29,9 @@ void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std
     if (std::ranges::count(unit.files, include, &SourceFile::name) != 0) continue;
     const auto place =
         std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
-    if (place != places.end())
+    if (place != places.end()) {
       addWithHeaders(*place / include, {include, readTextFile(*place / include)}, folders, unit);
+    }
   }
 }
 

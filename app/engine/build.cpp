@@ -99,8 +99,9 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
     functions = build.module->userFunctions();
   };
   for (const lesson::LaunchSpec& launch : file.launches) {
-    if (launch.kernel.find('<') != std::string::npos)
+    if (launch.kernel.find('<') != std::string::npos) {
       build.options.instances.push_back(instanceOf(launch.kernel, names));
+    }
   }
   compileNow();
 

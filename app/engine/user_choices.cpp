@@ -61,8 +61,9 @@ void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
         const auto side = file.parameters.find(launch.formulas.block[axis]);
         const bool sizesTheKernel =
             side != file.parameters.end() && source::has(source::tokenise(launch.kernel), side->first);
-        if (sizesTheKernel && Value::parse(Scalar::U16, block[axis]).value_or(Value{}).bits > 0)
+        if (sizesTheKernel && Value::parse(Scalar::U16, block[axis]).value_or(Value{}).bits > 0) {
           side->second.value = block[axis];
+        }
       }
       launch.formulas.block = block;
     }
@@ -132,8 +133,9 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
   // A launch file's own values give the length too, if nothing else does.
   for (const auto& [name, spec] : file.buffers) {
     if (spec.fill != lesson::Fill::Values || !spec.shape.empty() || buffers[name].variable != nullptr ||
-        filled.contains(name))
+        filled.contains(name)) {
       continue;
+    }
     shapes.try_emplace(
         name, std::vector{divideRoundingUp(spec.values.entries.size(), buffers[name].array.element.fields.size())});
   }

@@ -64,8 +64,9 @@ std::vector<Lesson> listLessons() {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
       const fs::path& path = entry.path();
-      if (path.extension() == ".toml" && !path.filename().string().starts_with('.'))
+      if (path.extension() == ".toml" && !path.filename().string().starts_with('.')) {
         lessons.push_back(readLesson(path));
+      }
     }
     std::ranges::sort(lessons.begin() + first, lessons.end(), {},
                       [](const Lesson& lesson) { return std::tie(lesson.file.order, lesson.id); });

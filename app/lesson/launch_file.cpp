@@ -57,8 +57,9 @@ class Reader : TomlReader {
   [[nodiscard]] fs::path sourceOf(const toml::node& node) const {
     fs::path source = path.parent_path() / textOf(node);
     std::error_code ignored;
-    if (!path.empty() && !is_regular_file(source, ignored))
+    if (!path.empty() && !is_regular_file(source, ignored)) {
       reject(node.source(), "there is no file " + source.string());
+    }
     return source;
   }
 

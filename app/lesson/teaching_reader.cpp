@@ -18,8 +18,9 @@ Setup setupIn(const TomlReader& reader, const toml::table& table, const toml::ta
       reader.reject(value.source(), fmt::format("there is no variant '{}'", setup.variant));
     }
     if (key == "kernel") setup.kernel = reader.textOf(value);
-    if (key == "grid" || key == "block")
+    if (key == "grid" || key == "block") {
       (key == "grid" ? setup.grid : setup.block) = fmt::format("{}", fmt::join(reader.dimensionsOf(value), ", "));
+    }
     if (key != "set") continue;
     reader.forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
       setup.settings[name] = reader.formulaOf(entry);
@@ -36,8 +37,9 @@ std::string requiredText(const TomlReader& reader, const toml::table& table, std
 uint32_t visitOf(const TomlReader& reader, const toml::node& node) {
   if (node.value<std::string>() == "last") return kNone;
   const auto visit = node.value_exact<int64_t>();
-  if (!visit || *visit < 1 || *visit >= kNone)
+  if (!visit || *visit < 1 || *visit >= kNone) {
     reader.reject(node.source(), "this must be a number from 1, or \"last\"");
+  }
   return static_cast<uint32_t>(*visit);
 }
 
@@ -92,8 +94,9 @@ Prediction readPrediction(const TomlReader& reader, const toml::node& node, cons
     prediction.subject = reader.textOf(value);
     ++kinds;
   }
-  if (kinds != 1)
+  if (kinds != 1) {
     reader.reject(table.source(), fmt::format("a prediction needs exactly one of {}", fmt::join(kQuestionKeys, ", ")));
+  }
   if (prediction.kind == Prediction::Kind::ReadBy || prediction.kind == Prediction::Kind::NamedBy) {
     prediction.array = requiredText(reader, table, "array");
   }

@@ -33,8 +33,9 @@ Activities::Activities(const Replay& replay, uint32_t step) : replay_(replay) {
   for (const uint32_t block : replay.record().keptBlocks) {
     for (uint32_t warp = 0; warp < launch.warpsPerBlock(); ++warp) {
       const auto& finalSteps = replay.timeline().finalStepsOf(block, warp);
-      for (const uint32_t lane : Lanes{launch.lanesOf(warp)})
+      for (const uint32_t lane : Lanes{launch.lanesOf(warp)}) {
         all_.push_back(activityAside(replay, finalSteps[lane], step));
+      }
     }
   }
   for (const Piece& piece : replay.timeline().piecesOf(step)) {

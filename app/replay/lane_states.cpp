@@ -18,8 +18,9 @@ LaneStates::LaneStates(const Replay& replay, uint32_t block) : replay_(replay), 
       const Site& site = replay.program().sites[event.site];
       barriers[i + 1].second = after(barriers[i].second, pieces[i]);
       skipping &= ~pieces[i].lanes;
-      if (site.kind == SiteKind::Branch)
+      if (site.kind == SiteKind::Branch) {
         skipping |= pieces[i].lanes & (site.trueWhenTaken ? ~event.flagged : event.flagged);
+      }
       steps_.push_back(pieces[i].step);
     }
   }

@@ -377,8 +377,9 @@ std::vector<std::string> variableNames(const Replay& replay) {
                       variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length},
                       uint64_t{variable.element.size} * std::max(variable.length, 1U)};
     const bool constantPointer = variable.argument && variable.element.fields[0].type == Scalar::Pointer;
-    for (uint64_t cell = 0; cell < std::min(parts.cellCount(), kMostParts) && !constantPointer; ++cell)
+    for (uint64_t cell = 0; cell < std::min(parts.cellCount(), kMostParts) && !constantPointer; ++cell) {
       add(cellName(parts, cell));
+    }
   }
   for (const IndexRange& builtin : builtinRanges(replay.launch())) {
     if (builtin.name.find("Idx") != std::string::npos) add(builtin.name);
@@ -390,8 +391,9 @@ std::vector<std::string> variableNames(const Replay& replay) {
 
 std::optional<std::string> variableText(const Replay& replay, ThreadId thread, uint32_t step, const std::string& name) {
   if (std::ranges::count(replay.program().variables, name, &Variable::name) == 0) {
-    if (name == "warp" || name == "lane")
+    if (name == "warp" || name == "lane") {
       return fmt::to_string(name == "warp" ? thread.thread / kWarpSize : thread.thread % kWarpSize);
+    }
     for (uint32_t i = 0; i < kBuiltinCount; ++i) {
       const auto builtin = static_cast<Builtin>(i);
       if (sourceNameOf(builtin) == name) return fmt::to_string(replay.launch().builtinOf(builtin, thread));

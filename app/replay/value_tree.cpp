@@ -92,8 +92,9 @@ class TreeBuilder {
                   false,
                   {cell.array.block == kNone ? 0 : cell.array.block}};
     ValueTree::Node result{.kind = Kind::Result, .label = cellName(array, index), .cell = cell, .launch = launch};
-    if (cell.array.block == kNone)
+    if (cell.array.block == kNone) {
       result.value = recording_.memory[launch + 1][arrayIndexOf(lookup.address)].cell(array, index);
+    }
     findWriters(lookup, result);
     if (result.value) {
       lookup.value = *result.value;

@@ -45,10 +45,11 @@ class Definitions {
   /// One list of tokens for each dimension of `dim3(16, 16)`, of a dim3 variable, or of a plain number.
   [[nodiscard]] std::vector<TokenSpan> dimensionsOf(TokenSpan tokens) const {
     if (tokens.size() == 1 && dimensions_.contains(tokens[0])) return dimensions_.at(tokens[0]);
-    if (tokens.size() > 3 && tokens[0] == "dim3")
+    if (tokens.size() > 3 && tokens[0] == "dim3") {
       tokens = tokens.subspan(1);
-    else if (tokens.size() < 3 || tokens[0] != "{")
+    } else if (tokens.size() < 3 || tokens[0] != "{") {
       return {tokens};
+    }
     return splitAtCommas(tokens.subspan(1, tokens.size() - 2));
   }
 
@@ -190,8 +191,9 @@ HostLaunch readLaunch(Definitions& definitions, const Signature& kernel, TokenSp
   if (parts.size() < 2) return launch;
   const auto formulasOf = [&](TokenSpan part) {
     std::vector<std::string> formulas;
-    for (const TokenSpan each : definitions.dimensionsOf(part))
+    for (const TokenSpan each : definitions.dimensionsOf(part)) {
       formulas.push_back(each.empty() ? "1" : definitions.expand(each, aliases));
+    }
     while (formulas.size() > 1 && formulas.back() == "1") formulas.pop_back();
     return formulas;
   };

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <regex>
 #include <set>
 
@@ -119,8 +120,8 @@ std::vector<Item> itemsOf(TokenSpan tokens) {
   const auto keptCodeHas = [&](std::string_view word) {
     return std::ranges::any_of(items, [&](const Item& item) { return item.kept && has(item.tokens, word); });
   };
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    if (item->keptIfNamed) item->kept = keptCodeHas(item->function->name) || item->function->name.ends_with("serial");
+  for (Item& item : items | std::views::reverse) {
+    if (item.keptIfNamed) item.kept = keptCodeHas(item.function->name) || item.function->name.ends_with("serial");
   }
   for (Item& item : items) {
     if (item.tokens[0][0] == '#') item.kept = isDeviceHeader(item.tokens[0], keptCodeHas("std"));
@@ -172,7 +173,7 @@ std::string wrapperFor(const Signature& helper) {
 }  // namespace
 
 std::string tidySnippet(std::string_view pasted) {
-  const std::string text = withoutWebArtefacts(pasted);
+  std::string text = withoutWebArtefacts(pasted);
   const Tokens tokens = tokenise(text);
   const std::vector<Item> items = itemsOf(tokens);
   // With nothing that looks like device code, the compiler has the better explanation.

@@ -74,8 +74,9 @@ const ArrayLayout::Facts& ArrayLayout::factsOf(replay::ArrayKey key) {
   }
   if (key.block != kNone) return facts;
   for (uint64_t cell = 0; cell < std::min<uint64_t>(array.cellCount(), 512); ++cell) {
-    for (const MemoryImage& image : replay_.recording().memory)
+    for (const MemoryImage& image : replay_.recording().memory) {
       measure(image[key.range / kRangesPerIndex].cell(array, cell));
+    }
   }
   facts.brackets = bracketsOf(replay_, replay_.memory().touchesOf(key));
   return facts;

@@ -186,8 +186,9 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
 
 void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipped, const char* form) {
   if (lattice.slices() < 2 || lattice.box.y < 12 ||
-      (lattice.slices() > lattice.slicesAcross && lattice.sliceGap.y < 14))
+      (lattice.slices() > lattice.slicesAcross && lattice.sliceGap.y < 14)) {
     return;
+  }
   for (const Patch& patch : lattice.patchesIn(scene.view)) {
     const Rect first = lattice.boxOf(lattice.slotOf(patch.slice, 0, 0));
     scene.canvas.textIfFits({first.x, first.y - 15, real(lattice.columns) * lattice.pitch.x, 14},

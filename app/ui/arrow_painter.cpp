@@ -70,8 +70,9 @@ void paintArrows(const Scene& scene) {
       const ThreadId thread = event.threadOf(lane);
       const bool lit = anyLit && scene.highlight.threads.contains(thread);
       const Rect tile = scene.lens(scene.layout.rectOf(thread));
-      if (!lit && (scene.walk.following() || !blockShows || !tile.overlaps(scene.view) || ++count > kMostFaintArrows))
+      if (!lit && (scene.walk.following() || !blockShows || !tile.overlaps(scene.view) || ++count > kMostFaintArrows)) {
         continue;
+      }
       const uint64_t* words = replay.record().log.wordsOf(event, lane);
       const uint64_t address = words[kAddressColumn];
       const Array* array = replay.map().arrayAt(address);
@@ -91,9 +92,10 @@ void paintArrows(const Scene& scene) {
   }
   for (const bool lit : {false, true}) {
     for (const Arrow& arrow : arrows) {
-      if (arrow.lit == lit && (lit || count <= kMostFaintArrows))
+      if (arrow.lit == lit && (lit || count <= kMostFaintArrows)) {
         paintArrow(scene, arrow,
                    !lit && count > (replay.launch().block.rank() > 1 ? kMostArrowsOverTiles : kMostArrows));
+      }
     }
   }
 }

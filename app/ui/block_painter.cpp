@@ -37,8 +37,9 @@ TileColours coloursOf(const Scene& scene, ThreadId thread, Activity activity) {
   const bool aside = scene.walk.following() && thread != scene.walk.latestThread();
   const Colour own = activity == Activity::Faulting ? theme.bad : scene.palette.ofThread(thread);
   if (activity >= Activity::Acting && !aside) return {own, theme.ink};
-  if (scene.step == 0 || activity >= Activity::FailingTest)
+  if (scene.step == 0 || activity >= Activity::FailingTest) {
     return {mix(theme.well, own, aside ? 0.2F : 0.4F), aside ? theme.faint : theme.text};
+  }
   return {activity == Activity::Waiting ? theme.controlHover : theme.control,
           scene.walk.tileVariable.empty() ? theme.faint : theme.soft};
 }
@@ -50,14 +51,16 @@ void paintTileText(const Scene& scene, ThreadId thread, Rect rect, Colour ink) {
   const std::string name = threadName(scene.replay.launch().block, thread.thread);
   Rect room = rect.inset(2, rect.height >= kCaptionedHeight ? 4 : 0);
   if (!variable.empty()) {
-    if (rect.height >= 34)
+    if (rect.height >= 34) {
       canvas.textIfFits(room.takeTop(room.height * 0.4F), name,
                         {Face::Code, std::min(rect.height * 0.36F, 20.0F), ink, Align::Centre}, 11);
+    }
     if (!scene.budget.allows(scene.replay, thread)) return;
     const std::string value = replay::variableText(scene.replay, thread, scene.step, variable).value_or("·");
     const TextStyle style{Face::BoldCode, std::min(room.height - 1, 22.0F), ink, Align::Centre};
-    if (value == "·" || !canvas.textIfFits(room, variable + "=" + value, style, 15))
+    if (value == "·" || !canvas.textIfFits(room, variable + "=" + value, style, 15)) {
       canvas.textIfFits(room, value, style, 11);
+    }
     return;
   }
   const bool captioned = rect.height >= kCaptionedHeight && scene.step > 0 &&
@@ -65,8 +68,9 @@ void paintTileText(const Scene& scene, ThreadId thread, Rect rect, Colour ink) {
   const Rect top = captioned ? room.takeTop(room.height * 0.38F) : room;
   canvas.textIfFits(top, name,
                     {Face::BoldCode, std::min({top.height - 1, rect.height / 4 + 9, 24.0F}), ink, Align::Centre}, 11);
-  if (captioned && scene.budget.allows(scene.replay, thread))
+  if (captioned && scene.budget.allows(scene.replay, thread)) {
     paintCaption(canvas, room, replay::captionOf(scene.replay, thread, scene.step), ink);
+  }
 }
 
 void paintThreads(const Scene& scene, uint32_t block, const Lattice& threads) {
@@ -77,8 +81,9 @@ void paintThreads(const Scene& scene, uint32_t block, const Lattice& threads) {
       const uint32_t across = std::min(patch.bin, threads.columns - slot % threads.columns);
       for (uint32_t row = 0; row < std::min(patch.bin, threads.rows - slot / threads.columns % threads.rows); ++row) {
         const uint32_t first = slot + row * threads.columns;
-        for (uint32_t i = first; i < std::min(first + across, threads.count); ++i)
+        for (uint32_t i = first; i < std::min(first + across, threads.count); ++i) {
           busiest = std::max(busiest, activities[i]);
+        }
       }
       const auto [fill, ink] = coloursOf(scene, {block, slot}, busiest);
       if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, threads.pitch.x, threads.pitch.y};
@@ -97,8 +102,9 @@ void paintGate(const Scene& scene, Rect gate) {
   const float open = bar.width / 2 * (1 - scene.progress);
   Canvas::fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
   Canvas::fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  if (labelled && scene.progress >= 1)
+  if (labelled && scene.progress >= 1) {
     canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
+  }
 }
 
 ArrayBox sharedBox(const ArrayBox& shape, const Lens& lens, uint32_t block) {
@@ -116,9 +122,10 @@ void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
   const float rounding = std::min(frame.height / 12, 9.0F);
   Canvas::fill(frame, theme.well, rounding);
   Canvas::outline(frame, kept ? theme.ofBlock(block) : theme.line, rounding, frame.height < 50 ? 1 : 1.5F);
-  if (!kept)
+  if (!kept) {
     return void(scene.canvas.textIfFits(
         frame.inset(4), "not kept", {Face::Plain, std::min(frame.height / 3, 18.0F), theme.faint, Align::Centre}, 12));
+  }
   const Lens lens = scene.lens.after(scene.layout.lensOf(block));
   paintThreads(scene, block, scene.layout.block.threads.through(lens));
   const Site* site = scene.replay.siteOf(scene.step);

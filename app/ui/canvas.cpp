@@ -203,8 +203,9 @@ bool Canvas::link(Rect row, const std::string& name, bool current) const {
   ImGui::PushID(static_cast<int>(row.y + ImGui::GetScrollY()));
   const bool clicked = clickable(rect, name);
   ImGui::PopID();
-  if (current || ImGui::IsItemHovered())
+  if (current || ImGui::IsItemHovered()) {
     fill(rect, current ? mix(theme.panel, theme.blocks[0], 0.24F) : theme.control, 4);
+  }
   return clicked;
 }
 

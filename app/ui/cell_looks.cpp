@@ -9,8 +9,9 @@ void note(CellLook& look, const replay::Touch& touch, bool outside, uint32_t ste
   // A result keeps its writer's colour when others read it later, and a mistake is not hidden by its neighbours.
   const bool keepsWriter = !writes && touch.step != step && look.written;
   if (look.outside == outside ? keepsWriter || (look.latest != nullptr && look.latest->step > touch.step)
-                              : look.outside)
+                              : look.outside) {
     return;
+  }
   const bool sameStep = look.latest != nullptr && look.latest->step == touch.step;
   look.several = sameStep && (look.several || look.latest->thread != touch.thread);
   look.latest = &touch;

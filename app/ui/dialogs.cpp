@@ -102,10 +102,11 @@ void Dialogs::enter(const fs::path& folder) {
     std::error_code ignored;
     const std::string name = entry->path().filename();
     if (name.starts_with('.')) continue;
-    if (entry->is_directory(ignored))
+    if (entry->is_directory(ignored)) {
       entries_.push_back(name + "/");
-    else if (std::ranges::count(chooser_->extensions, entry->path().extension().string()) != 0)
+    } else if (std::ranges::count(chooser_->extensions, entry->path().extension().string()) != 0) {
       entries_.push_back(name);
+    }
   }
   std::ranges::sort(entries_, {},
                     [](const std::string& name) { return std::pair(!name.ends_with('/'), std::string_view(name)); });
@@ -123,8 +124,9 @@ void Dialogs::accept(fs::path path) {
     return enter(path);
   }
   if (chooser_->wantsFolder && exists(path, ignored)) path = path.parent_path();
-  if (chooser_->writes && std::ranges::count(chooser_->extensions, path.extension().string()) == 0)
+  if (chooser_->writes && std::ranges::count(chooser_->extensions, path.extension().string()) == 0) {
     path += chooser_->extensions[0];
+  }
   if (const fs::path needed = chooser_->writes ? path.parent_path() : path; !exists(needed, ignored)) {
     complaint_ = "There is no " + needed.string();
     return;
@@ -163,8 +165,9 @@ void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   ImGui::SetNextWindowPos({rect.x, rect.y});
   ImGui::SetNextWindowSize({rect.width, rect.height});
   if (!ImGui::BeginPopupModal("dialog", nullptr,
-                              ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav))
+                              ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav)) {
     return;
+  }
   Canvas::outline(rect, canvas.theme.line, 7, 1.5F);
   if (question_) {
     drawQuestion(canvas, rect.inset(24, 20));
@@ -183,8 +186,9 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   for (size_t i = question.answers.size(); i-- > 0;) {
     const Answer& answer = question.answers[i];
     const bool escaped = i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape);
-    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !escaped)
+    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !escaped) {
       continue;
+    }
     question_.reset();
     if (answer.action) answer.action();
   }
@@ -216,8 +220,9 @@ void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
   chooser.name = fields.field(canvas, bottom, kNameField, chooser.name, {"a name or a path"}).value_or(chooser.name);
   if (picked && chooser.writes && !picked->ends_with('/')) chooser.name = *std::exchange(picked, std::nullopt);
   if (cancelled) return chooser_.reset();
-  if (confirmed && chooser.wantsFolder && chooser.name.empty())
+  if (confirmed && chooser.wantsFolder && chooser.name.empty()) {
     return std::exchange(chooser_, std::nullopt)->use(folder_);
+  }
   if (picked || confirmed || fields.entered(kNameField)) accept(picked.value_or(chooser.name));
 }
 

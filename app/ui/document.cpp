@@ -14,8 +14,9 @@ constexpr const char* kByteOrderMark = "\xEF\xBB\xBF";
 }  // namespace
 
 void saveUsersFile(const fs::path& path, std::string_view contents) {
-  if (lesson::belongsToALesson(path))
+  if (lesson::belongsToALesson(path)) {
     fail("{} belongs to the lessons. Save under another name or in another folder", path.string());
+  }
   std::error_code ignored;
   const fs::file_status before = fs::status(path, ignored);
   if (!exists(before)) return writeFile(path, contents);
@@ -62,8 +63,9 @@ void Document::revert() {
 
 void Document::saveAs(const fs::path& path) {
   std::error_code ignored;
-  if (lessons_ && equivalent(path, path_, ignored))
+  if (lessons_ && equivalent(path, path_, ignored)) {
     fail("{} is the lesson's own file. Save under another name", path.string());
+  }
   saveUsersFile(
       path, (byteOrderMark_ ? kByteOrderMark : "") + replaced(buffer.text(), "\n", carriageReturns_ ? "\r\n" : "\n"));
   path_ = path;

@@ -34,8 +34,9 @@ void moveCursor(TextBuffer& buffer, const CodeRows& rows, float& column) {
   const bool collapses = !selecting && !buffer.selected().empty();
   const size_t start = buffer.selectionStart();
   if (pressed(ImGuiKey_LeftArrow)) buffer.moveTo(collapses ? start : buffer.before(cursor, far), selecting);
-  if (pressed(ImGuiKey_RightArrow))
+  if (pressed(ImGuiKey_RightArrow)) {
     buffer.moveTo(collapses ? start + buffer.selected().size() : buffer.after(cursor, far), selecting);
+  }
   if (pressed(ImGuiKey_Home)) {
     buffer.moveTo(far                                  ? 0
                   : cursor == buffer.indentEnd(cursor) ? buffer.lineStart(cursor)

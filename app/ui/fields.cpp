@@ -71,8 +71,9 @@ std::optional<std::string> Fields::field(const Canvas& canvas, Rect rect, const 
   if (text.empty()) canvas.text(room, look.hint, {Face::Plain, 16, canvas.theme.faint}, 12);
   if (!look.manyLines) canvas.text(room, text, {Face::Code, 18, canvas.theme.text}, 12);
   for (const std::string& line : look.manyLines ? linesOf(text) : std::vector<std::string>{}) {
-    if (room.height >= kLineHeight - 1)
+    if (room.height >= kLineHeight - 1) {
       canvas.text(room.takeTop(kLineHeight), line, {Face::Code, 17, canvas.theme.text}, 13);
+    }
   }
   return std::nullopt;
 }

@@ -18,9 +18,11 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
     if (frame.session.replay() == nullptr) return;
     const Recording& recording = frame.session.replay()->recording();
     const LaunchRecord& record = frame.session.replay()->record();
-    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good},
-                     rect.height < 60 ? 0 : 4);
-    if (rect.height < 60) return;
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good}, 2);
+    // With little room, it still says what was not checked.
+    if (rect.height < 100) {
+      return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, 16, theme.soft}, 0);
+    }
     for (size_t i = 0; i < recording.findings.size(); ++i) {
       const Finding& finding = recording.findings[i];
       const float top = room.y;

@@ -17,11 +17,15 @@ void note(const Session& session, Progress progress) {
 
 }  // namespace
 
-void Guide::update() {
-  if (std::exchange(opening_, session_.openings()) != session_.openings()) phase_ = Phase::Free;
+Guide::Phase Guide::phase() const {
   const lesson::LaunchFile& file = session_.file();
-  // The lesson's file may have been edited meanwhile.
-  if (phase_ == Phase::Touring ? stop_ >= file.tour.size() : !file.prediction) phase_ = Phase::Free;
+  const bool there = phase_ == Phase::Touring ? stop_ < file.tour.size() : file.prediction.has_value();
+  return there && opening_ == session_.openings() ? phase_ : Phase::Free;
+}
+
+void Guide::update() {
+  const lesson::LaunchFile& file = session_.file();
+  phase_ = phase();
   if (asking() && strayed()) phase_ = Phase::Free;
   if (phase_ == Phase::Free || arrived_ || session_.running()) return;
   arrived_ = true;

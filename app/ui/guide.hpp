@@ -24,9 +24,10 @@ class Guide {
   /// Leaves the picture as it is.
   void dismiss() { phase_ = Phase::Free; }
 
-  [[nodiscard]] Phase phase() const { return phase_; }
+  /// Free as soon as something else is opened, or the lesson's file has lost the stop or the question.
+  [[nodiscard]] Phase phase() const;
   /// While it does, whatever would give the answer away must be hidden.
-  [[nodiscard]] bool asking() const { return phase_ == Phase::Asking; }
+  [[nodiscard]] bool asking() const { return phase() == Phase::Asking; }
   [[nodiscard]] size_t stop() const { return stop_; }
   /// Whether the learner has changed the run that the stop or the answer speaks of.
   [[nodiscard]] bool strayed() const { return session_.request() != request_; }

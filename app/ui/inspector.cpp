@@ -25,8 +25,9 @@ void Inspector::draw(Frame& frame, Rect rect) {
   Walk& walk = frame.walk;
   canvas.panel(rect);
   Rect top = rect.takeTop(38).inset(12, 0).moved({0, 10}).takeTop(28);
-  if (walk.selection().index() != 0 && canvas.button(top.takeRight(28, 6), "×", false, "Select nothing (Escape)"))
+  if (walk.selection().index() != 0 && canvas.button(top.takeRight(28, 6), "×", false, "Select nothing (Escape)")) {
     walk.select({});
+  }
   if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {"Find block:thread or name[3]"})) {
     try {
       complaint_.clear();

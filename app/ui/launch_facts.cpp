@@ -17,8 +17,9 @@ std::string textOf(const replay::IndexRange& range, std::string_view between = "
 }
 
 void drawRanges(Frame& frame, Rect& room, const std::vector<replay::IndexRange>& ranges) {
-  for (const replay::IndexRange& range : ranges)
+  for (const replay::IndexRange& range : ranges) {
     drawVariableRow(frame, room.takeTop(kInspectorRow), range.name, textOf(range));
+  }
   room.takeTop(6);
 }
 
@@ -31,16 +32,18 @@ void drawBuiltins(Frame& frame, Rect& room) {
   canvas.heading(room, "BUILT-INS");
   if (axes == 1) return drawRanges(frame, room, ranges);
   const float width = (room.width - 84) / real(axes);
-  for (size_t axis = axes; axis-- > 0;)
+  for (size_t axis = axes; axis-- > 0;) {
     canvas.text(head.takeRight(width), std::string{'.', "xyz"[axis]},
                 {Face::BoldCode, 16, canvas.theme.faint, Align::Right});
+  }
   for (size_t first = 0; first < ranges.size(); first += axes) {
     Rect row = room.takeTop(kInspectorRow);
     for (size_t axis = axes; axis-- > 0;) {
       const Rect cell = row.takeRight(width).takeRight(width - 4);
       const TextStyle style{Face::Code, 18, canvas.theme.text, Align::Right};
-      if (!canvas.textIfFits(cell, textOf(ranges[first + axis]), style, 16))
+      if (!canvas.textIfFits(cell, textOf(ranges[first + axis]), style, 16)) {
         canvas.text(cell, textOf(ranges[first + axis], ".."), style, 11);
+      }
     }
     canvas.text(row, ranges[first].name.substr(0, ranges[first].name.find('.')), {Face::Code, 18, canvas.theme.soft},
                 12);

@@ -38,8 +38,9 @@ void LessonMenu::list(const Frame& frame) {
   std::map<std::string, Progress> progress = savedProgress();
   std::optional<std::string> chapter;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
-    if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter)
+    if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter) {
       add({inCapitals(*chapter), "", true}, nullptr);
+    }
     if (lesson.id == session.request().target && lesson.mistake.empty()) current_ = items_.size();
     add({lesson.file.title, noteOn(lesson, progress[lesson.id])},
         [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
@@ -72,8 +73,9 @@ void LessonMenu::draw(Frame& frame, Rect button) {
     list(frame);
     openMenu("lessons");
   }
-  if (const auto picked = drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_))
+  if (const auto picked = drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_)) {
     actions_[*picked]();
+  }
 }
 
 }  // namespace warpwalk::ui

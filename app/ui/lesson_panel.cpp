@@ -37,8 +37,9 @@ class ButtonRow {
 };
 
 void drawMistake(const Frame& frame, Rect& room) {
-  if (!frame.guide.mistake().empty())
+  if (!frame.guide.mistake().empty()) {
     frame.canvas.paragraph(room, frame.guide.mistake(), {Face::Plain, 17, frame.canvas.theme.bad});
+  }
 }
 
 void drawStop(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
@@ -55,8 +56,9 @@ void drawStop(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
   canvas.paragraph(room, file.tour[stop].text,
                    {Face::Plain, 19, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, 4);
   drawMistake(frame, room);
-  if (guide.strayed() && ButtonRow(canvas, room).button("You have changed the run. Back to this stop"))
+  if (guide.strayed() && ButtonRow(canvas, room).button("You have changed the run. Back to this stop")) {
     guide.goToStop(stop);
+  }
   room.takeTop(std::max(kLeastStopHeight - kButtonHeight - (room.y - start), 0.0F));
 }
 
@@ -90,8 +92,9 @@ void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) 
     const size_t current =
         (std::ranges::find(variants, session.request().variant) - variants.begin()) % variants.size();
     const std::string label = "variant: " + variants[current];
-    if (const auto picked = drawChoice(canvas, first.next(label, 14), "variant", label, variants, current))
+    if (const auto picked = drawChoice(canvas, first.next(label, 14), "variant", label, variants, current)) {
       session.follow({variants[*picked]});
+    }
   }
   if (file.suggestions.empty()) return;
   canvas.heading(room, "TRY THIS");

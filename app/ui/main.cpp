@@ -57,10 +57,12 @@ void renderPicture(const engine::WindowJob& job) {
   }
   if (!session.error().empty()) throw Error(session.error());
   const replay::Replay& replay = *session.replay();
-  if (job.launch != kNone && replay.launchIndex() != job.launch)
+  if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
-  if (job.step != kNone && job.step != session.walk.step())
+  }
+  if (job.step != kNone && job.step != session.walk.step()) {
     fail("there is no step {}: the last is {}", job.step, session.walk.step());
+  }
   if (!session.selectionError().empty()) throw Error(session.selectionError());
   if (const auto names = replay::variableNames(replay);
       !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
@@ -71,8 +73,9 @@ void renderPicture(const engine::WindowJob& job) {
   if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
   if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   // Panels learn their sizes in one frame, and scroll in the next.
-  for (int settled = 0; settled < 4; settled = window.unfinished() ? 0 : settled + 1)
+  for (int settled = 0; settled < 4; settled = window.unfinished() ? 0 : settled + 1) {
     window.drawFrame(host.pixels(), 1);
+  }
   if (!window.guide().mistake().empty()) throw Error(window.guide().mistake());
   host.present("");
   host.savePng(job.output);

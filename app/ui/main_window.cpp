@@ -20,8 +20,9 @@ void takeSteppingKeys(Walk& walk) {
   const bool shift = ImGui::GetIO().KeyShift;
   const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
   if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : walk.forward();
-  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp))
+  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) {
     shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : walk.back();
+  }
   if (pressed(ImGuiKey_Home)) playback.seek(0);
   if (pressed(ImGuiKey_End)) playback.seek(kNone);
   if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
@@ -31,8 +32,9 @@ void takeSteppingKeys(Walk& walk) {
   // By character, since keyboards differ in where these are.
   for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
     playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
-    if (character == '[' || character == ']')
+    if (character == '[' || character == ']') {
       walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
+    }
     if (character >= '1' && character < '1' + lesson::kViewNames.size()) walk.view = static_cast<View>(character - '1');
   }
 }
@@ -65,10 +67,11 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoNav);
   if (!anyMenuOpen() && !fields_.hasKeyboard()) {
-    if (io.KeyCtrl && !io.KeyAlt)
+    if (io.KeyCtrl && !io.KeyAlt) {
       takeFileKeys();
-    else if (!source_.hasKeyboard())
+    } else if (!source_.hasKeyboard()) {
       takeKeys();
+    }
   }
   updateHighlight();
   Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0, seconds};
@@ -122,8 +125,9 @@ void MainWindow::updateHighlight() {
   const bool hovering = hover_.index() != 0;
   const Hover subject = hovering ? hover_ : std::visit([](auto selected) { return Hover(selected); }, walk.selection());
   const std::tuple wanted{walk.version(), subject, hovering ? walk.playback.lastStep() : walk.step()};
-  if (std::exchange(highlightFor_, wanted) != wanted)
+  if (std::exchange(highlightFor_, wanted) != wanted) {
     highlight_ = Highlight(*walk.replay(), subject, std::get<2>(wanted));
+  }
 }
 
 void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
@@ -138,8 +142,9 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, 15, canvas_.theme.faint}, 12);
   if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
   if (hasArguments &&
-      canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers"))
+      canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers")) {
     showsArguments_ = true;
+  }
   if (showsArguments_) {
     source_.dropKeyboard();
     return drawArgumentsPanel(frame, room);
@@ -163,7 +168,7 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
     // A selection needs the room more than the news that all is well.
     const float findings = hasMore ? right.height * (frame.walk.selection().index() == 0 ? 0.54F : 0.42F)
-                           : frame.walk.selection().index() != 0 ? 48
+                           : frame.walk.selection().index() != 0 ? 70
                            : record.plainMilliseconds            ? 220
                                                                  : 180;
     inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));

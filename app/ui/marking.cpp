@@ -38,9 +38,10 @@ std::vector<Answer> answersAbout(CellId cell, const lesson::Prediction& predicti
   const uint32_t last = replay.timeline().lastStep();
   if (prediction.kind == Kind::NamedBy) {
     const auto index = replay.memory().cellAt(cell.array, cell.cell, last).value;
-    if (index)
+    if (index) {
       answers.push_back(
           {replay::parseElement(replay, fmt::format("{}[{}]", prediction.array, index->text()))[0], last});
+    }
   } else if (prediction.kind == Kind::InputOf) {
     for (const CellId input : replay::DataFlow(replay.sharedRecording()).treeOf(replay.launchIndex(), cell).inputs()) {
       const auto touches = touchesOf(replay, input);
@@ -49,8 +50,9 @@ std::vector<Answer> answersAbout(CellId cell, const lesson::Prediction& predicti
     }
   } else {
     for (const replay::Touch& touch : touchesOf(replay, cell)) {
-      if ((touch.kind == AccessKind::Read) == (prediction.kind == Kind::ReaderOf))
+      if ((touch.kind == AccessKind::Read) == (prediction.kind == Kind::ReaderOf)) {
         answers.push_back({touch.thread, touch.step});
+      }
     }
   }
   return answers;
@@ -92,9 +94,10 @@ uint32_t stepOf(const lesson::TourStop& stop, const replay::Replay& replay) {
     }
   }
   const std::vector<uint32_t> found = visitIn(steps, stop.visit);
-  if (found.empty())
+  if (found.empty()) {
     fail("the run has {} at a line with '{}'", counted(steps.size(), stop.action.empty() ? "step" : stop.action),
          stop.at);
+  }
   return found[0];
 }
 

@@ -40,8 +40,9 @@ Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
       accesses = i > 0 && touches[i - 1].cell == touch.cell ? accesses + 1 : 1;
       mostAccesses_ = std::max(mostAccesses_, accesses);
       if (by == Colouring::Pass && pass != kNone) measure(key.range, Value{Scalar::U32, pass});
-      if (by == Colouring::Value && touch.defined)
+      if (by == Colouring::Value && touch.defined) {
         measure(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
+      }
     }
   }
   const Recording& recording = replay.recording();

@@ -48,8 +48,9 @@ void Runner::serve(const std::stop_token& stop) {
     Outcome outcome{request};
     try {
       if (auto recording = worker.run(request, giveUp)) {
-        if (!worker.launchFileText().empty())
+        if (!worker.launchFileText().empty()) {
           outcome.launchFile = lesson::parseLaunchFile(worker.launchFileText(), "", "");
+        }
         const uint32_t shown = std::min(launch, size32(recording->launches) - 1);
         outcome.replay = std::make_unique<replay::Replay>(std::make_shared<Recording>(std::move(*recording)), shown);
       }

@@ -147,8 +147,9 @@ std::vector<fs::path> Session::filesOfLaunch(const fs::path& path) const {
 void Session::saveLaunch(const fs::path& path) {
   if (running() || !error_.empty() || completed_.source.empty()) fail("only a launch that has run can be saved");
   lesson::LaunchFile launch = completed_;
-  if (document.needsName() || document.edited())
+  if (document.needsName() || document.edited()) {
     saveSource(document.needsName() ? filesOfLaunch(path)[1] : document.path());
+  }
   const fs::path folder = absolute(path).parent_path();
   launch.source = proximate(document.path(), folder);
   for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);

@@ -87,8 +87,9 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
     const Site* site = replay->siteOf(frame.walk.step());
     marks.current = site != nullptr ? shown(site->line) : 0;
     marks.followed = site != nullptr ? marks.current : shown(replay->program().line);
-    for (const SourceLine line : frame.hovering ? frame.highlight.lines : std::set<SourceLine>{})
+    for (const SourceLine line : frame.hovering ? frame.highlight.lines : std::set<SourceLine>{}) {
       marks.lit.insert(shown(line));
+    }
     for (const Finding& finding : replay->recording().findings) {
       if (frame.guide.asking() || !finding.isError() || finding.site == kNone || finding.file != file_) continue;
       for (const uint32_t line : finding.lines) marks.faulty.insert(sameLineIn(text_, *recorded, line));
@@ -138,8 +139,8 @@ void SourcePanel::drawCode(const Frame& frame, size_t index, Rect rect, const Ma
   }
   for (size_t first = row.first, end = first; first < row.end; first = end) {
     // A tab is as wide as its column says, not as the font does.
-    while (++end < row.end && syntax_[end] == syntax_[first] && text_[end] != '\t' && text_[first] != '\t') {
-    }
+    end = first + 1;
+    while (end < row.end && syntax_[end] == syntax_[first] && text_[end] != '\t' && text_[first] != '\t') ++end;
     const std::string_view run = trim(std::string_view(text_).substr(first, end - first));
     if (run.empty()) continue;
     Rect place = stretch(run.data() - text_.data(), end);
@@ -228,8 +229,9 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
                                     rows_->all().begin()));
     }
     const std::pair cursor{buffer.revision(), buffer.cursor()};
-    if (std::exchange(cursorSeen_, cursor) != cursor && focused_)
+    if (std::exchange(cursorSeen_, cursor) != cursor && focused_) {
       Canvas::scrollIntoView(rectOf(rows_->rowOf(buffer.cursor())), false);
+    }
     Canvas::rows(room, rows_->all().size(), height, [&](size_t index, Rect row) { drawRow(frame, index, row, marks); });
     if (!awaitsPaste) return;
     room = room.inset(gutter_, 8);

@@ -16,8 +16,9 @@ void drawLaunches(Frame& frame, Rect row) {
   const Recording& recording = frame.walk.replay()->recording();
   const uint32_t shown = frame.walk.replay()->launchIndex();
   std::vector<std::string> names;
-  for (const LaunchRecord& record : recording.launches)
+  for (const LaunchRecord& record : recording.launches) {
     names.push_back(fmt::format("Launch {}: {}", names.size(), record.launch.program.name));
+  }
   if (names.size() > kMostLaunchButtons) {
     const auto picked = drawChoice(frame.canvas, row.takeLeft(340), "launch", names[shown], names, shown);
     return frame.walk.showLaunch(static_cast<uint32_t>(picked.value_or(shown)));
@@ -73,8 +74,9 @@ void Stage::drawTabs(Frame& frame, Rect row) {
                              "What each lane does in each step (3)"};
   for (size_t view = 0; view < kLabels.size(); ++view) {
     const Rect tab = row.takeLeft(frame.canvas.buttonWidth(kLabels[view]) - 20, 6);
-    if (frame.canvas.button(tab, kLabels[view], frame.walk.view == static_cast<View>(view), kHelp[view]))
+    if (frame.canvas.button(tab, kLabels[view], frame.walk.view == static_cast<View>(view), kHelp[view])) {
       frame.walk.view = static_cast<View>(view);
+    }
   }
   if (frame.walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(230, 6));
   drawFit(frame, row);
@@ -82,8 +84,10 @@ void Stage::drawTabs(Frame& frame, Rect row) {
 
 void Stage::drawFit(Frame& frame, Rect row) {
   Camera* camera = cameraOf(frame.walk.view);
-  if (camera != nullptr && camera->zoom() > 1 && frame.canvas.button(row.takeRight(56), "Fit", true, "Show it all (F)"))
+  if (camera != nullptr && camera->zoom() > 1 &&
+      frame.canvas.button(row.takeRight(56), "Fit", true, "Show it all (F)")) {
     camera->fit();
+  }
 }
 
 void Stage::draw(Frame& frame, Rect rect) {
@@ -101,8 +105,9 @@ void Stage::draw(Frame& frame, Rect rect) {
   if (!plain) drawTabs(frame, rect.takeTop(30, 6));
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);
-  if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking())
+  if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
     drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
+  }
   if (plain) drawFit(frame, Rect(room).takeTop(30));
   drawLaunchText(canvas, *session.replay(), room);
   if (!session.error().empty()) {

@@ -93,17 +93,18 @@ void TextBuffer::moveTo(size_t place, bool selecting) {
 
 size_t TextBuffer::before(size_t place, bool word) const {
   while (word && place > 1 && text_[place - 1] == ' ') --place;
-  while (place > 0 && continuesCharacter(text_[--place])) {
-  }
-  while (word && place > 0 && source::isWordCharacter(text_[place]) && source::isWordCharacter(text_[place - 1]))
+  if (place > 0) --place;
+  while (place > 0 && continuesCharacter(text_[place])) --place;
+  while (word && place > 0 && source::isWordCharacter(text_[place]) && source::isWordCharacter(text_[place - 1])) {
     --place;
+  }
   return place;
 }
 
 size_t TextBuffer::after(size_t place, bool word) const {
   while (word && place < text_.size() && text_[place] == ' ') ++place;
-  while (place < text_.size() && continuesCharacter(text_[++place])) {
-  }
+  if (place < text_.size()) ++place;
+  while (place < text_.size() && continuesCharacter(text_[place])) ++place;
   while (word && place < text_.size() && source::isWordCharacter(text_[place - 1]) &&
          source::isWordCharacter(text_[place])) {
     ++place;

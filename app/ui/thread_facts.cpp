@@ -56,15 +56,17 @@ void drawLatestWork(const Canvas& canvas, Rect& room, const replay::Replay& repl
   };
   uint32_t first = moment;
   while (first > 0 && log.events[trace.moments[first].event].site > siteAt(moment).action &&
-         siteAt(first - 1).action == siteAt(moment).action)
+         siteAt(first - 1).action == siteAt(moment).action) {
     --first;
+  }
   for (uint32_t index = first; index <= moment; ++index) {
     const uint64_t* words = log.wordsOf(log.events[trace.moments[index].event], thread.thread % kWarpSize);
     const Array* array = siteAt(index).isAccess() ? replay.map().arrayAt(*words) : nullptr;
     const std::vector<uint32_t> subscripts = graph.subscriptsOf(trace.moments[index].address);
     if (array == nullptr ||
-        std::ranges::none_of(subscripts, [&](uint32_t node) { return graph.formulaOf(node).computed; }))
+        std::ranges::none_of(subscripts, [&](uint32_t node) { return graph.formulaOf(node).computed; })) {
       continue;
+    }
     std::string names = array->name;
     std::string numbers = array->name;
     for (const uint32_t subscript : subscripts) {
@@ -79,8 +81,9 @@ void drawLatestWork(const Canvas& canvas, Rect& room, const replay::Replay& repl
   for (const ThreadTrace::Assignment& assignment : trace.assignedAt(moment)) {
     const uint32_t source = graph[assignment.node].operands[0];
     if (source == kNone || graph[source].kind == ValueGraph::Node::Kind::Number ||
-        std::ranges::count(alreadyShown, assignment.node) != 0)
+        std::ranges::count(alreadyShown, assignment.node) != 0) {
       continue;
+    }
     head();
     drawFormula(canvas, room, graph, assignment.node);
   }
@@ -93,8 +96,9 @@ void drawVariables(Frame& frame, Rect& room, const ThreadTrace& trace, uint32_t 
   for (const ThreadTrace::Assignment& assignment : trace.variablesAt(moment, replay.record())) {
     const auto& node = trace.graph[assignment.node];
     if ((node.value.type == Scalar::Pointer && replay.program().variables[node.variable].argument) ||
-        shown++ >= kShownVariables)
+        shown++ >= kShownVariables) {
       continue;
+    }
     drawVariableRow(frame, room.takeTop(kInspectorRow), node.name, trace.graph.textOf(node.value));
   }
   room.takeTop(8);
@@ -109,8 +113,9 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
   const bool bad = hasLane(event.flagged, lane);
   const char* verb = site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "atomic";
   const std::string name = replay.map().nameAt(words[kAddressColumn], site.bytes);
-  if (canvas.link(row, fmt::format("{} {}", verb, name), piece.step == frame.walk.step()))
+  if (canvas.link(row, fmt::format("{} {}", verb, name), piece.step == frame.walk.step())) {
     frame.walk.playback.playTo(piece.step);
+  }
   const Colour colour = bad                               ? canvas.theme.bad
                         : piece.step <= frame.walk.step() ? canvas.theme.text
                                                           : canvas.theme.faint;
@@ -122,8 +127,9 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
   if (canvas.widthOf(name + " " + result, {Face::Code, 14}) < row.width) {
     row.takeRight(canvas.text(row, result, {Face::Code, 17, colour, Align::Right}), 6);
   }
-  if (!canvas.textIfFits(row, name, {Face::Code, 17, colour}, 11))
+  if (!canvas.textIfFits(row, name, {Face::Code, 17, colour}, 11)) {
     canvas.text(row, name.substr(0, name.find(" (")), {Face::Code, 17, colour}, 10);
+  }
 }
 
 }  // namespace

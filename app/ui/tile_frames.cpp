@@ -16,7 +16,7 @@ struct Extent {
 
 /// Whether the next write after a step goes to shared memory.
 bool fillsSharedMemory(const replay::Replay& replay, uint32_t step) {
-  while (++step < replay.timeline().lastStep() && replay.siteOf(step)->kind != SiteKind::Barrier) {
+  for (++step; step < replay.timeline().lastStep() && replay.siteOf(step)->kind != SiteKind::Barrier; ++step) {
     if (replay.siteOf(step)->kind != SiteKind::Store) continue;
     return spaceOf(*replay.record().log.wordsOf(replay.eventOf(replay.timeline().piecesOf(step)[0]))) == Space::Shared;
   }

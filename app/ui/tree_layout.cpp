@@ -62,8 +62,9 @@ TreeLayout::TreeLayout(const replay::ValueTree& tree, float room)
 
   std::map<uint32_t, std::map<ThreadId, size_t>> slots;
   for (const auto& [round, threads] : members) {
-    for (const auto& [thread, nodes] : threads)
+    for (const auto& [thread, nodes] : threads) {
       slots[round.first][thread] = std::max(slots[round.first][thread], nodes.size());
+    }
   }
   for (const auto& [launch, threads] : slots) {
     std::vector<Column>& list = columns[launch];

@@ -114,10 +114,11 @@ void TreePainter::paintCount(size_t index) const {
   const std::string text =
       made == 0 ? counted(row.nodes.size(), "value") + " to begin with"
                 : fmt::format("{} made ({})", counted(made, "value"), tree_.nodes[row.nodes.back()].label);
-  if (lens_.scale.y >= 34)
+  if (lens_.scale.y >= 34) {
     canvas_.text({view_.x, top, view_.width, 17}, text,
                  {Face::Plain, 16, isGrown(row.nodes[0]) ? canvas_.theme.text : canvas_.theme.faint, Align::Centre},
                  12);
+  }
 }
 
 void TreePainter::paintEdge(uint32_t from, uint32_t to) const {
@@ -193,9 +194,10 @@ void TreePainter::paintNode(uint32_t index) const {
   const std::string who = threadName(block, node.thread.thread);
   const Colour ink = bright ? theme.ink : arrived ? theme.text : theme.faint;
   Rect room = rect.inset(1.5F, 1);
-  if (canvas_.log != nullptr)
+  if (canvas_.log != nullptr) {
     canvas_.noteTarget(
         fmt::format("node {} in row {}", node.kind == Kind::Made ? who : node.label, layout_.rowOf[index]), rect);
+  }
   if (rect.height >= 29) {
     const Rect top = room.takeTop(std::min(room.height * 0.42F, 17.0F));
     const TextStyle small{Face::Code, top.height, ink, Align::Centre};
@@ -210,11 +212,13 @@ void TreePainter::paintNode(uint32_t index) const {
   const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre};
   const std::string name = node.kind == Kind::Made || node.kind == Kind::Plain ? who + ": " : node.label + "=";
   if (rect.height < 29 && canvas_.textIfFits(room, name + (known ? node.value->roundedText(4) : "?"),
-                                             {Face::Code, std::min(room.height, 17.0F), ink, Align::Centre}, 13))
+                                             {Face::Code, std::min(room.height, 17.0F), ink, Align::Centre}, 13)) {
     return;
+  }
   for (int digits = 4;
-       digits > 0 && !canvas_.textIfFits(room, known ? node.value->roundedText(digits) : "?", style, 11);)
+       digits > 0 && !canvas_.textIfFits(room, known ? node.value->roundedText(digits) : "?", style, 11);) {
     --digits;
+  }
 }
 
 void TreePainter::paint() const {

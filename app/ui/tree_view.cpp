@@ -19,7 +19,7 @@ constexpr float kResultHeight = 50;
 constexpr size_t kMostNamedSources = 8;
 
 /// A choice of the array, and its elements around the one that is explained.
-void drawResults(Frame& frame, Rect row, Walk::Subject subject) {
+void drawResults(Frame& frame, Rect row, Subject subject) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
@@ -53,8 +53,9 @@ void drawResults(Frame& frame, Rect row, Walk::Subject subject) {
   const int64_t first = subject.cell.cell / page * page;
   if (first > 0 && canvas.button(row.takeLeft(28, 4), "‹")) explain({subject.cell.array, first - 1});
   for (int64_t cell = first; cell < std::min(first + page, count); ++cell) {
-    if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell))
+    if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell)) {
       explain({subject.cell.array, cell});
+    }
   }
   if (first + page < count && canvas.button(row.takeLeft(28), "›")) explain({subject.cell.array, first + page});
 }
@@ -62,8 +63,9 @@ void drawResults(Frame& frame, Rect row, Walk::Subject subject) {
 std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
   const replay::ValueTree::Node& result = tree.nodes.back();
   if (!result.value) return fmt::format("Nothing writes {}.", result.label);
-  if (tree.writers.empty() && tree.complete)
+  if (tree.writers.empty() && tree.complete) {
     return fmt::format("No thread writes {}: it keeps the value that it had.", result.label);
+  }
   const uint32_t rounds = std::ranges::max(layout.rows, {}, &TreeLayout::Row::number).number;
   const size_t inputs = tree.inputs().size();
   return fmt::format("{} comes from {}{}.{}", result.label, inputs == 0 ? "no input" : counted(inputs, "input"),
@@ -96,14 +98,16 @@ void TreeView::draw(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const TextStyle notice{Face::Plain, 20, canvas.theme.faint, Align::Centre};
-  if (!walk.subject())
+  if (!walk.subject()) {
     return void(canvas.text(room, "This kernel has no array, so there is no result to explain.", notice));
+  }
   paintTreeLegend(canvas, room.takeBottom(26, 2));
   drawResults(frame, room.takeTop(26, 4), *walk.subject());
   const replay::ValueTree* tree = walk.tree();
-  if (tree == nullptr)
+  if (tree == nullptr) {
     return void(
         canvas.text(room, walk.treeError().empty() ? "Following the value back." : walk.treeError(), notice, 12));
+  }
   drawTree(frame, *tree, room);
 }
 

@@ -16,7 +16,7 @@ class TreeView {
   void drawTree(Frame& frame, const replay::ValueTree& tree, Rect room);
 
   std::optional<TreeLayout> layout_;
-  std::tuple<uint64_t, Walk::Subject, float> laidOutFor_;
+  std::tuple<uint64_t, Subject, float> laidOutFor_;
   std::string summary_;
 };
 

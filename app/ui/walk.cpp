@@ -101,8 +101,9 @@ void Walk::describe(engine::WindowJob& job) const {
   job.variable = tileVariable;
   job.oneBlockAtATime = order_ == replay::BlockOrder::OneAtATime;
   if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);
-  if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell))
+  if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
     job.element = replay::elementText(*replay_, *cell);
+  }
 }
 
 void Walk::update(float seconds) {

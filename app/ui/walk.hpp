@@ -22,17 +22,17 @@ enum class Stride : uint8_t { Action, Access, Line, Barrier };
 
 using Selection = std::variant<std::monostate, ThreadId, CellId>;
 
+/// What a tree explains: a cell, as it is after a launch.
+struct Subject {
+  uint32_t launch = 0;
+  CellId cell;
+
+  bool operator==(const Subject&) const = default;
+};
+
 /// Where the user is in a recording: the launch, the step, the selection and the view.
 class Walk {
  public:
-  /// A result, as it is after a launch.
-  struct Subject {
-    uint32_t launch = 0;
-    CellId cell;
-
-    bool operator==(const Subject&) const = default;
-  };
-
   /// Keeps the step and the selection as far as the new recording has them.
   void show(std::unique_ptr<replay::Replay> replay);
   /// For another target.
@@ -81,7 +81,6 @@ class Walk {
   /// Counts the calls of `goTo` and `clear`, after which the picture should be seen whole.
   [[nodiscard]] uint32_t visits() const { return visits_; }
 
-  /// What the tree is about.
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
   void explain(Subject subject) { subject_ = subject; }
   /// Both are null while they are worked out.

@@ -44,14 +44,16 @@ void paintLanes(const Theme& theme, Rect rect, LaneState state, Colour own, floa
   if (state == LaneState::Active) Canvas::fill(rect, shade(own));
   if (state == LaneState::Masked) {
     Canvas::fill(rect, shade(theme.controlHover));
-    if (rect.width >= 6 && rect.width < 30)
+    if (rect.width >= 6 && rect.width < 30) {
       Canvas::line({rect.x + 1, rect.bottom() - 2}, {rect.right() - 1, rect.y + 2}, shade(theme.faint));
+    }
   }
   if (state == LaneState::Elsewhere) Canvas::outline(rect, shade(theme.line));
   if (state == LaneState::AtBarrier) Canvas::fill(middle.inset(-0.5F, 0), shade(theme.text));
-  if (state == LaneState::Finished)
+  if (state == LaneState::Finished) {
     Canvas::fill(middle.inset(rect.width >= 6 && rect.width < 30 ? rect.width / 2 - 1.5F : 0, 1.2F),
                  shade(theme.faint));
+  }
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, Colour own) {
@@ -90,8 +92,9 @@ void WarpsView::prepare(const Frame& frame, Rect lanes) {
   if (std::exchange(statesFor_, wanted) != wanted) {
     states_.emplace(replay, thread.block);
     rowTops_ = {0};
-    for (const uint32_t step : states_->steps())
+    for (const uint32_t step : states_->steps()) {
       rowTops_.push_back(rowTops_.back() + (isShuffle(*replay.siteOf(step)) ? kShuffleHeight : kRowHeight));
+    }
   }
   const uint32_t warps = replay.launch().warpsPerBlock();
   const float gap = warps > 8 ? 2 : 7;
@@ -139,8 +142,9 @@ void WarpsView::drawBlock(Frame& frame, Rect rect) const {
     const uint32_t warp = thread / kWarpSize;
     const bool own = warp == chosen.thread / kWarpSize;
     Canvas::fill(tile, mix(theme.well, theme.ofBlock(chosen.block), own ? 1 : warp % 2 == 0 ? 0.5F : 0.25F));
-    if (frame.walk.selectedThread() != nullptr && thread == chosen.thread)
+    if (frame.walk.selectedThread() != nullptr && thread == chosen.thread) {
       Canvas::outline(tile.inset(-1), theme.text, 0, 2);
+    }
     if (canvas.log != nullptr) canvas.noteTarget(fmt::format("tile {}", thread), tile);
     canvas.textIfFits(tile, fmt::to_string(thread % kWarpSize),
                       {Face::Code, std::min(tile.height, 16.0F), own ? theme.ink : theme.text, Align::Centre}, 11);
@@ -159,8 +163,9 @@ void WarpsView::drawHeads(Frame& frame, Rect rect) const {
     const bool own = warp == frame.walk.latestThread().thread / kWarpSize;
     const Rect head{x, rect.y, pitch * kWarpSize, 18};
     const TextStyle name{Face::Bold, 16, own ? canvas.theme.text : canvas.theme.faint, Align::Centre};
-    if (!canvas.textIfFits(head, fmt::format("warp {}", warp), name, 13))
+    if (!canvas.textIfFits(head, fmt::format("warp {}", warp), name, 13)) {
       canvas.textIfFits(head, fmt::to_string(warp), name, 11);
+    }
     const uint32_t every = pitch >= 14 ? 1 : 4;
     for (uint32_t lane = 0; lane < kWarpSize && pitch >= kLeastWideLane; lane += every) {
       canvas.textIfFits({x + (real(lane) + 0.5F - real(every) / 2) * pitch, head.bottom(), real(every) * pitch, 16},
@@ -187,8 +192,9 @@ void WarpsView::drawShuffles(const Frame& frame, uint32_t step, uint32_t warp, R
     Canvas::arrow({from, from + Point{0, 14}, to - Point{0, 22}, to},
                   step == frame.walk.step() ? frame.walk.playback.progress() : 1,
                   faded(frame.canvas.theme.text, opacity), lit ? 2.4F : 1.1F, 5);
-    if (frame.canvas.log != nullptr)
+    if (frame.canvas.log != nullptr) {
       frame.canvas.noteTarget(fmt::format("shuffle {} to {} in step {}", source, lane, step), {to.x, to.y, 1, 1});
+    }
   }
 }
 
@@ -210,8 +216,8 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
     const auto [x, pitch] = strips_[warp];
     const std::array<LaneState, kWarpSize> states = states_->at(warp, step);
     for (uint32_t first = 0, end = 0; first < kWarpSize; first = end) {
-      while (++end < kWarpSize && pitch < kLeastWideLane && states[end] == states[first]) {
-      }
+      end = first + 1;
+      while (end < kWarpSize && pitch < kLeastWideLane && states[end] == states[first]) ++end;
       const Rect lanes{x + real(first) * pitch, rect.y + 2,
                        std::max(real(end - first) * pitch - (pitch < kLeastWideLane ? 0 : 1.5F), 1.0F),
                        rect.height - 4};
@@ -219,8 +225,9 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
                  step == now  ? 1
                  : step < now ? 0.72F
                               : 0.34F);
-      if (canvas.log != nullptr && end == first + 1)
+      if (canvas.log != nullptr && end == first + 1) {
         canvas.noteTarget(fmt::format("lane {} in step {}", warp * kWarpSize + first, step), lanes);
+      }
     }
     if (isShuffle(site) && pitch >= kLeastWideLane) drawShuffles(frame, step, warp, above);
     if (!pointer || !Rect{x, rect.y, pitch * kWarpSize, rect.height}.contains(*pointer)) continue;

@@ -13,7 +13,7 @@ Recording runPasted(std::string_view text, Request request = {}) {
 }
 std::string launchOf(std::string_view text) { return launchText(runPasted(text), 0); }
 
-const std::string kScale = R"(
+constexpr const char* kScale = R"(
 __global__ void scale(float* x, int n, float by) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) x[i] *= by;
@@ -21,7 +21,7 @@ __global__ void scale(float* x, int n, float by) {
 )";
 
 TEST(Snippet, HostLinesAreSetAsideAndGiveTheLaunch) {
-  const std::string post = "Here's my kernel:\n```cuda" + kScale + R"(```
+  const std::string post = "Here's my kernel:\n```cuda" + std::string(kScale) + R"(```
 and I call it like this (it doesn't work):
 int N = 1 << 6;
 float* d_x;
@@ -38,8 +38,8 @@ scale<<<blocks, threads>>>(d_x, N, 1.5f);
 }
 
 TEST(Snippet, AWholeProgramLosesItsMainAndKeepsItsConstants) {
-  EXPECT_EQ(
-      launchOf("#include <iostream>\n#include \"book.h\"\nusing namespace std;\n#define THREADS 4\n" + kScale + R"(
+  EXPECT_EQ(launchOf("#include <iostream>\n#include \"book.h\"\nusing namespace std;\n#define THREADS 4\n" +
+                     std::string(kScale) + R"(
 void fill(float* x, int n) { for (int i = 0; i < n; i++) x[i] = rand(); }
 int main(int argc, char** argv) {
   const int count = 10;
@@ -49,11 +49,12 @@ int main(int argc, char** argv) {
   }
   cout << "done" << endl;
 })"),
-      "scale<<<((n + 4 - 1) / 4) = 3, 4>>>(x, 10, 2)");
+            "scale<<<((n + 4 - 1) / 4) = 3, 4>>>(x, 10, 2)");
 }
 
 TEST(Snippet, TheLaunchKeepsItsMistakes) {
-  EXPECT_EQ(launchOf(kScale + "scale<<<ceil(10 / 16), 16>>>(x, 10, 2);"), "scale<<<(10 / 16) = 0, 16>>>(x, 10, 2)");
+  EXPECT_EQ(launchOf(std::string(kScale) + "scale<<<ceil(10 / 16), 16>>>(x, 10, 2);"),
+            "scale<<<(10 / 16) = 0, 16>>>(x, 10, 2)");
 }
 
 TEST(Snippet, DimensionsMayBeAssignedOneByOne) {
@@ -109,7 +110,7 @@ TEST(Snippet, MissingConstantsAreToldFromTypos) {
 
 TEST(Snippet, EveryPrefixOfAPostIsHandled) {
   const std::string post =
-      "template <typename T, int k = (3 > 2)> struct A {};\n#define N (4)\n" + kScale +
+      "template <typename T, int k = (3 > 2)> struct A {};\n#define N (4)\n" + std::string(kScale) +
       "dim3 b(4, 2), g{1}; g.x = ceil((float)N / b.x); scale<<<dim3(g.x, 1), b, sizeof(int)>>>(x, N, 2);";
   for (size_t length = 0; length <= post.size(); ++length) {
     const std::string tidy = source::tidySnippet(post.substr(0, length));

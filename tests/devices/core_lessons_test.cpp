@@ -152,8 +152,9 @@ TEST_P(CoreLesson, SumAndMaximumTakeAnyLength) {
     for (const int n : kLengths) {
       const Values in = scattered(n);
       EXPECT_THAT(outOf("reduce-sum", variant, in), ElementsAre(std::accumulate(in.begin(), in.end(), 0.0)));
-      for (const char* id : {"reduce-max", "reduce-max-nan"})
+      for (const char* id : {"reduce-max", "reduce-max-nan"}) {
         EXPECT_THAT(outOf(id, variant, in), ElementsAre(std::ranges::max(in)));
+      }
     }
   }
 }

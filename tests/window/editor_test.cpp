@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string kSevens = "__global__ void k(int* out) {\n  out[threadIdx.x] = 7;\n}\n";
+constexpr const char* kSevens = "__global__ void k(int* out) {\n  out[threadIdx.x] = 7;\n}\n";
 
 /// Puts the cursor before the last `back` characters of a line.
 void clickEndOf(DrivenWindow& window, const std::string& line, int back) {

@@ -128,8 +128,9 @@ TEST(Prediction, HidesWhatWouldGiveItAway) {
   window.choose("colour", "by loop pass");
   window.click("Predict");
   window.settle();
-  for (const ImGuiKey key : {ImGuiKey_RightArrow, ImGuiKey_End, ImGuiKey_B, ImGuiKey_Space, ImGuiKey_G})
+  for (const ImGuiKey key : {ImGuiKey_RightArrow, ImGuiKey_End, ImGuiKey_B, ImGuiKey_Space, ImGuiKey_G}) {
     window.press(key);
+  }
   window.type("2");
   window.click("line number 7");
   window.click("thread 1:1");
@@ -155,7 +156,7 @@ TEST(Tour, SaysWhenTheLearnerHasChangedItsRun) {
   window.click("You have changed the run. Back to this stop");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("8 threads for 20 elements"));
-  window.choose("Lessons", "Where is the maximum?");
+  window.choose("File", "Paste a kernel");
   EXPECT_EQ(window.window().guide().phase(), Phase::Free);
 }
 

@@ -24,7 +24,7 @@ function(warpwalk_library name)
   if(name STREQUAL "trace")
     target_precompile_headers(trace PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> <span>
                                             <string> <vector> <fmt/ranges.h>)
-  elseif(NOT name STREQUAL "cpu")
+  elseif(NOT name STREQUAL "cpu" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${name} REUSE_FROM trace)
   endif()
 endfunction()

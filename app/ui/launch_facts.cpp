@@ -41,7 +41,8 @@ void drawBuiltins(Frame& frame, Rect& room) {
     for (size_t axis = axes; axis-- > 0;) {
       const Rect cell = row.takeRight(width).takeRight(width - 4);
       const TextStyle style{Face::Code, 18, canvas.theme.text, Align::Right};
-      if (!canvas.textIfFits(cell, textOf(ranges[first + axis]), style, 16)) {
+      // Three columns of "0 to 3" would read as one sentence.
+      if (axes == 3 || !canvas.textIfFits(cell, textOf(ranges[first + axis]), style, 16)) {
         canvas.text(cell, textOf(ranges[first + axis], ".."), style, 11);
       }
     }

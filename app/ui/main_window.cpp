@@ -79,7 +79,15 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
   drawPanels(frame, window);
   dialogs_.draw(canvas_, fields_, window);
   fields_.endFrame();
-  hover_ = guide_.asking() ? Hover{} : frame.hover;
+  // Hovering would give a prediction away, and right after the click it would hide the marked answer.
+  const Point pointer{io.MousePos.x, io.MousePos.y};
+  if (guide_.asking() || pointerAtPrediction_ == pointer) {
+    pointerAtPrediction_ = pointer;
+    hover_ = {};
+  } else {
+    pointerAtPrediction_.reset();
+    hover_ = frame.hover;
+  }
   unsettled_ = frame.unsettled;
   ImGui::End();
   ImGui::Render();

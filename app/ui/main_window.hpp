@@ -49,6 +49,7 @@ class MainWindow {
   bool showsArguments_ = false;
   bool unsettled_ = false;
   Hover hover_;
+  std::optional<Point> pointerAtPrediction_;
   Highlight highlight_;
   std::tuple<uint64_t, Hover, uint32_t> highlightFor_;
 };

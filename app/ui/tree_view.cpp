@@ -15,7 +15,7 @@ using Kind = replay::ValueTree::Node::Kind;
 
 constexpr float kTallestRow = 88;
 constexpr float kWidestNode = 72;
-constexpr float kResultHeight = 50;
+constexpr float kResultHeight = 58;
 constexpr size_t kMostNamedSources = 8;
 
 /// A choice of the array, and its elements around the one that is explained.

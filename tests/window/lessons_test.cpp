@@ -144,6 +144,9 @@ TEST(Prediction, HidesWhatWouldGiveItAway) {
   window.click("in[7]");
   EXPECT_THAT(window.text(), HasSubstr("Not in[7], but in[10]."));
   EXPECT_THAT(window.text(), HasSubstr("6 threads read in[6..11]"));
+  window.frame(3);
+  ASSERT_EQ(window.window().highlight().cells.size(), 1U);
+  EXPECT_EQ(window.window().highlight().cells.begin()->cell, 10) << "the right answer, not what the pointer rests on";
 }
 
 TEST(Tour, SaysWhenTheLearnerHasChangedItsRun) {

@@ -36,3 +36,5 @@ dependencies:
   # Tests
   - gtest=1.17
   - xdotool
+  - xorg-libx11
+  - xorg-xorgproto

@@ -4,6 +4,7 @@
 
 #include "support/support.hpp"
 #include "trace/text.hpp"
+#include "window/desktop.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -23,7 +24,7 @@ class RealWindow : public ::testing::Test {
                       killedAtTheEnd())) {
       GTEST_SKIP() << "needs Xvfb";
     }
-    display_ = "DISPLAY=:";
+    display_ = ":";
     for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';) {
       display_ += static_cast<char>(byte);
     }
@@ -32,13 +33,17 @@ class RealWindow : public ::testing::Test {
   reproc::process startWarpwalk() {
     reproc::process warpwalk;
     EXPECT_FALSE(warpwalk.start(
-        std::vector<std::string>{"env", display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
+        std::vector<std::string>{"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
     return warpwalk;
   }
 
   std::string xdotool(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"env", display_, WARPWALK_XDOTOOL});
+    arguments.insert(arguments.begin(), {"env", "DISPLAY=" + display_, WARPWALK_XDOTOOL});
     return std::string(trim(runProgram(arguments).out));
+  }
+
+  DesktopWindow desktopWindow() {
+    return {display_, std::stoul(xdotool({"search", "--onlyvisible", "--class", "warpwalk"}))};
   }
 
   template <class Condition>
@@ -82,6 +87,28 @@ TEST_F(RealWindow, StartsWithTheFirstLessonTakesKeysAndComesBackWhereItWas) {
   }
   const reproc::process again = startWarpwalk();
   EXPECT_TRUE(titleBecomes("Why the grid-stride loop? - step 14 of 32"));
+}
+
+TEST_F(RealWindow, OpensADroppedFileAndClosesOnlyOnceItsEditIsSaved) {
+  const std::string kernel = "__global__ void fill(int* out) { out[threadIdx.x] = 7; }\n";
+  const std::string path = scratchFile("my kernel.cu", kernel);
+  reproc::process warpwalk = startWarpwalk();
+  ASSERT_TRUE(titleBecomes(" - step "));
+  desktopWindow().drop("file://" + scratchFolder().string() + "/my%20kernel.cu");
+  ASSERT_TRUE(titleBecomes("my kernel.cu - step 0"));
+
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1",
+           "200", "450", "sleep", "0.3", "click", "1", "sleep", "0.3", "key", "Return"});
+  ASSERT_TRUE(titleBecomes("(edited)"));
+  desktopWindow().pressCloseButton();
+  ASSERT_TRUE(eventually([&] {
+    xdotool({"key", "--delay", "200", "Escape", "ctrl+s"});
+    return readFile(path) != kernel;
+  }));
+  EXPECT_EQ(readFile(path), kernel + "\n");
+
+  desktopWindow().pressCloseButton();
+  EXPECT_EQ(warpwalk.wait(reproc::milliseconds(30000)), std::pair(0, std::error_code()));
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ class RealWindow : public ::testing::Test {
   reproc::process startWarpwalk() {
     reproc::process warpwalk;
     EXPECT_FALSE(warpwalk.start(
-        std::vector<std::string>{"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"}, killedAtTheEnd()));
+        std::vector<std::string>{"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"},
+        killedAtTheEnd()));
     return warpwalk;
   }
 

@@ -63,8 +63,11 @@ std::string launchFileText(const LaunchFile& file) {
   for (const auto& [name, parameter] : file.parameters) {
     toml::table ranged;
     set(parameter.range ? ranged : parameters, parameter.range ? "value" : name, parameter.value);
-    if (parameter.range && parameter.range->isEmpty()) ranged.insert("range", false);
-    if (parameter.range) ranged.insert("range", toml::array{parameter.range->min, parameter.range->max});
+    if (parameter.range && parameter.range->isEmpty()) {
+      ranged.insert("range", false);
+    } else if (parameter.range) {
+      ranged.insert("range", toml::array{parameter.range->min, parameter.range->max});
+    }
     set(parameters, name, std::move(ranged), true);
   }
   set(document, "parameters", std::move(parameters));

@@ -48,9 +48,8 @@ Rect labelledRow(const Canvas& canvas, Rect& room, std::string_view label) {
 }
 
 /// An emptied value goes back to the file's, or the guess.
-void change(Session& session, std::map<std::string, std::string> engine::Request::* values, const std::string& name,
-            const std::string& text) {
-  engine::Request request = session.request();
+void change(Session& session, engine::Request request, std::map<std::string, std::string> engine::Request::* values,
+            const std::string& name, const std::string& text) {
   (request.*values)[name] = text;
   if (text.empty()) (request.*values).erase(name);
   session.change(std::move(request));
@@ -136,9 +135,7 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
   const auto fillWith = [&session, name](const std::string& setting, bool givesLength) {
     engine::Request request = session.request();
     if (givesLength) request.shapes.erase(name);
-    request.settings[name] = setting;
-    if (setting.empty()) request.settings.erase(name);
-    session.change(std::move(request));
+    change(session, std::move(request), &engine::Request::settings, name, setting);
   };
 
   Rect title = room.takeTop(24, 2);
@@ -148,7 +145,7 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
     const std::string shape = valueOr(session.request().shapes, name, fmt::format("{}", fmt::join(buffer.shape, "x")));
     if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, " shape"), "shape of " + name, shape,
                                               {"such as 4x5", isGuessed(frame, name)})) {
-      change(session, &engine::Request::shapes, name, *typed);
+      change(session, session.request(), &engine::Request::shapes, name, *typed);
     }
   }
 
@@ -226,7 +223,7 @@ void drawArgumentsPanel(Frame& frame, Rect rect) {
       const std::string text = valueOr(session.request().settings, name, value.text());
       if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, name), "scalar " + name, text,
                                                 {"", isGuessed(frame, name)})) {
-        change(session, &engine::Request::settings, name, *typed);
+        change(session, session.request(), &engine::Request::settings, name, *typed);
       }
     }
     room.takeTop(6);

@@ -107,12 +107,6 @@ void paintGate(const Scene& scene, Rect gate) {
   }
 }
 
-ArrayBox sharedBox(const ArrayBox& shape, const Lens& lens, uint32_t block) {
-  ArrayBox box = shape.through(lens);
-  box.key.block = block;
-  return box;
-}
-
 void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
   const Theme& theme = scene.canvas.theme;
   const bool kept = !scene.activities.ofBlock(block).empty();
@@ -132,7 +126,7 @@ void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
   if (site != nullptr && site->kind == SiteKind::Barrier && scene.activities.busiestOf(block) == Activity::Acting) {
     paintGate(scene, lens(scene.layout.block.gate));
   }
-  for (const ArrayBox& shape : scene.layout.block.shared) paintArray(scene, sharedBox(shape, lens, block));
+  for (const ArrayBox& shape : scene.layout.block.shared) paintArray(scene, shape.inBlock(block, lens));
 }
 
 template <class Visit>
@@ -170,7 +164,7 @@ void paintBlockLabels(const Scene& scene) {
                        {Face::Bold, size, theme.ofBlock(block)}, theme.well);
     if (scene.activities.ofBlock(block).empty()) return;
     paintSliceLabels(scene, shape.threads.through(lens), 0, "z = {}");
-    for (const ArrayBox& array : shape.shared) paintArrayLabel(scene, sharedBox(array, lens, block));
+    for (const ArrayBox& array : shape.shared) paintArrayLabel(scene, array.inBlock(block, lens));
   });
 }
 

@@ -29,25 +29,21 @@ void LessonMenu::list(const Frame& frame) {
   Session& session = frame.session;
   Dialogs& dialogs = frame.dialogs;
   items_.clear();
-  actions_.clear();
   current_ = SIZE_MAX;
-  const auto add = [&](MenuItem item, std::function<void()> action) {
-    items_.push_back(std::move(item));
-    actions_.push_back(std::move(action));
-  };
+
   std::map<std::string, Progress> progress = savedProgress();
   std::optional<std::string> chapter;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
     if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter) {
-      add({inCapitals(*chapter), "", true}, nullptr);
+      items_.push_back({.label = inCapitals(*chapter), .heading = true});
     }
     if (lesson.id == session.request().target && lesson.mistake.empty()) current_ = items_.size();
-    add({lesson.file.title, noteOn(lesson, progress[lesson.id])},
-        [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
-          mistake.empty() ? session.open(id) : dialogs.tell("This lesson cannot be opened", mistake);
-        });
+    const auto choose = [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
+      mistake.empty() ? session.open(id) : dialogs.tell("This lesson cannot be opened", mistake);
+    };
+    items_.push_back({.label = lesson.file.title, .note = noteOn(lesson, progress[lesson.id]), .action = choose});
   }
-  add({"FOR TEACHERS", "", true}, nullptr);
+  items_.push_back({.label = "FOR TEACHERS", .heading = true});
   const auto keep = [this, &dialogs](const std::filesystem::path& folder, bool wanted) {
     try {
       std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
@@ -59,10 +55,14 @@ void LessonMenu::list(const Frame& frame) {
       dialogs.tell("The list of folders was not saved", error.what());
     }
   };
-  add({"Add a folder of lessons"},
-      [&dialogs, keep] { dialogs.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); }); });
+  const auto addFolder = [&dialogs, keep] {
+    dialogs.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); });
+  };
+  items_.push_back({.label = "Add a folder of lessons", .action = addFolder});
   for (const std::filesystem::path& folder : lesson::savedLessonFolders()) {
-    if (!folder.empty()) add({"Forget the folder " + folder.filename().string()}, [=] { keep(folder, false); });
+    if (folder.empty()) continue;
+    items_.push_back(
+        {.label = "Forget the folder " + folder.filename().string(), .action = [=] { keep(folder, false); }});
   }
 }
 
@@ -73,9 +73,7 @@ void LessonMenu::draw(Frame& frame, Rect button) {
     list(frame);
     openMenu("lessons");
   }
-  if (const auto picked = drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_)) {
-    actions_[*picked]();
-  }
+  drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_);
 }
 
 }  // namespace warpwalk::ui

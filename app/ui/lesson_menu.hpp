@@ -15,7 +15,6 @@ class LessonMenu {
   void list(const Frame& frame);
 
   std::vector<MenuItem> items_;
-  std::vector<std::function<void()>> actions_;
   size_t current_ = 0;
   bool wanted_ = false;
 };

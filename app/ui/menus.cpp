@@ -68,6 +68,7 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
   });
   if (chosen || ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
+  if (chosen && items[*chosen].action) items[*chosen].action();
   return chosen;
 }
 

@@ -6,8 +6,9 @@ namespace warpwalk::ui {
 
 struct MenuItem {
   std::string label;
-  std::string note;      ///< At the right, such as its keys.
-  bool heading = false;  ///< It cannot be chosen.
+  std::string note;              ///< At the right, such as its keys.
+  bool heading = false;          ///< It cannot be chosen.
+  std::function<void()> action;  ///< If it has one, it runs when the item is chosen.
 };
 
 /// Opens the menu of that name, which must be drawn later in the same panel.

@@ -69,4 +69,10 @@ ArrayBox ArrayBox::through(const Lens& lens) const {
   return seen;
 }
 
+ArrayBox ArrayBox::inBlock(uint32_t block, const Lens& lens) const {
+  ArrayBox seen = through(lens);
+  seen.key.block = block;
+  return seen;
+}
+
 }  // namespace warpwalk::ui

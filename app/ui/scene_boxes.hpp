@@ -99,6 +99,8 @@ struct ArrayBox {
   [[nodiscard]] int64_t cellOf(uint32_t slot) const { return int64_t{slot} - ghostsBefore; }
   [[nodiscard]] bool isGhost(uint32_t slot) const { return slot < ghostsBefore || slot >= cells.count - ghostsAfter; }
   [[nodiscard]] ArrayBox through(const Lens& lens) const;
+  /// The same, for one block's copy of a shared array.
+  [[nodiscard]] ArrayBox inBlock(uint32_t block, const Lens& lens) const;
 };
 
 /// What every block looks like, from its own corner.

@@ -155,11 +155,7 @@ void SceneView::followPointer(Frame& frame, const PicturePointer& pointer) const
   std::ranges::for_each(layout_->arrays, look);
   if (const auto block = layout_->blocks.slotAt(*pointer.place); block && !activities_->ofBlock(*block).empty()) {
     const Lens lens = layout_->lensOf(*block);
-    for (const ArrayBox& shape : layout_->block.shared) {
-      ArrayBox box = shape.through(lens);
-      box.key.block = *block;
-      look(box);
-    }
+    for (const ArrayBox& shape : layout_->block.shared) look(shape.inBlock(*block, lens));
     if (const auto thread = layout_->block.threads.slotAt(lens.back(*pointer.place))) {
       frame.hover = under.emplace<ThreadId>(*block, *thread);
       // A small tile has no room for its caption.

@@ -89,32 +89,29 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   }
 }
 
+std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
+  std::vector<MenuItem> items{{.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
+                              {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(session); }}};
+  if (!session.isRecording()) {
+    items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
+    items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
+    items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
+  }
+  if (session.document.edited()) {
+    items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
+  }
+  const std::vector<std::string> recent = recentFiles();
+  if (!recent.empty()) items.push_back({.label = "RECENT", .heading = true});
+  for (const std::filesystem::path path : recent) {
+    const auto open = [&session, path] { session.open(path); };
+    items.push_back({.label = path.filename(), .note = path.parent_path().filename(), .action = open});
+  }
+  return items;
+}
+
 void drawFileMenu(Frame& frame, Rect button) {
-  Session& session = frame.session;
   if (frame.canvas.button(button, "File")) openMenu("file");
-  std::vector<std::function<void()>> actions;
-  const auto picked = drawMenu(frame.canvas, "file", button, [&] {
-    std::vector<MenuItem> items;
-    const auto add = [&](MenuItem item, std::function<void()> action) {
-      items.push_back(std::move(item));
-      actions.push_back(std::move(action));
-    };
-    add({"Open", "Ctrl+O, or drop a file"}, [&] { frame.dialogs.open(); });
-    add({"Paste a kernel", "Ctrl+V"}, [&] { pasteKernel(session); });
-    if (!session.isRecording()) {
-      add({"Save", "Ctrl+S"}, [&] { frame.dialogs.save(); });
-      add({"Save as", "Ctrl+Shift+S"}, [&] { frame.dialogs.saveAs(); });
-      add({"Save as a launch file"}, [&] { frame.dialogs.saveLaunch(); });
-    }
-    if (session.document.edited()) add({"Take back my edits"}, [&] { session.document.revert(); });
-    const std::vector<std::string> recent = recentFiles();
-    if (!recent.empty()) add({"RECENT", "", true}, nullptr);
-    for (const std::filesystem::path path : recent) {
-      add({path.filename(), path.parent_path().filename()}, [&session, path] { session.open(path); });
-    }
-    return items;
-  });
-  if (picked) actions[*picked]();
+  drawMenu(frame.canvas, "file", button, [&] { return fileItems(frame.session, frame.dialogs); });
 }
 
 }  // namespace

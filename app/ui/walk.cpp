@@ -166,14 +166,13 @@ void Walk::updateStops() {
   playback.setStops(std::move(stops));
 }
 
-bool Walk::runToNextOf(const std::vector<uint32_t>& steps) {
-  if (steps.empty()) return false;
+void Walk::runToNextOf(const std::vector<uint32_t>& steps) {
+  if (steps.empty()) return;
   const auto next = std::ranges::upper_bound(steps, step());
   playback.playTo(next != steps.end() ? *next : steps[0]);
-  return true;
 }
 
-bool Walk::runToLine(SourceLine line) {
+void Walk::runToLine(SourceLine line) {
   std::vector<uint32_t> steps = ownSteps();
   // Within a visit to the line, its further actions are no new arrival.
   std::vector<uint32_t> arrivals;
@@ -184,17 +183,17 @@ bool Walk::runToLine(SourceLine line) {
       arrivals.push_back(steps[i]);
     }
   }
-  return runToNextOf(arrivals);
+  runToNextOf(arrivals);
 }
 
-bool Walk::runToNextAccess() {
+void Walk::runToNextAccess() {
   const CellId* cell = selectedCell();
-  if (cell == nullptr) return false;
+  if (cell == nullptr) return;
   std::vector<uint32_t> steps;
   for (const replay::Touch& touch : replay_->memory().cellAt(cell->array, cell->cell, playback.lastStep()).touches) {
     steps.push_back(touch.step);
   }
-  return runToNextOf(steps);
+  runToNextOf(steps);
 }
 
 void Walk::setOrder(replay::BlockOrder order) {

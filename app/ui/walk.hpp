@@ -55,9 +55,9 @@ class Walk {
   /// Both go on into the neighbouring launch.
   void forward();
   void back();
-  /// Both go round to the start, and return whether there is such a step at all.
-  bool runToLine(SourceLine line);
-  bool runToNextAccess();
+  /// Both go round to the start, and stay put if there is no such step.
+  void runToLine(SourceLine line);
+  void runToNextAccess();
 
   [[nodiscard]] replay::BlockOrder order() const { return order_; }
   void setOrder(replay::BlockOrder order);
@@ -99,7 +99,7 @@ class Walk {
   /// The steps that count: the followed thread's, or all.
   [[nodiscard]] std::vector<uint32_t> ownSteps() const;
   void updateStops();
-  bool runToNextOf(const std::vector<uint32_t>& steps);
+  void runToNextOf(const std::vector<uint32_t>& steps);
 
   std::unique_ptr<replay::Replay> replay_;
   uint64_t version_ = 0;

@@ -62,7 +62,8 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
       if (i == underKeys || ImGui::IsItemHovered()) {
         Canvas::fill(row.inset(-8, 1), i == underKeys ? mix(theme.panel, theme.accent, 0.5F) : theme.controlHover, 5);
       }
-      row.takeRight(canvas.text(Rect(row).takeRight(row.width * 0.6F), items[i].note, noteStyle), 12);
+      const float noteWidth = std::max(row.width - canvas.widthOf(items[i].label, {}) - 12, row.width * 0.6F);
+      row.takeRight(canvas.text(Rect(row).takeRight(noteWidth), items[i].note, noteStyle), 12);
       canvas.text(row, items[i].label, {Face::Plain, 19, theme.text});
     }
   });

@@ -196,6 +196,13 @@ TEST(Paste, IsOfferedOnTheFirstScreenAndAsksForConstants) {
   EXPECT_THAT(window.text(), HasSubstr("k<<<3, 5>>>(out)"));
 }
 
+TEST(FileMenu, ShowsALongNoteBesideAShortLabelWhole) {
+  DrivenWindow window({.target = "grid-stride"});
+  window.click("File");
+  window.frame(2);
+  EXPECT_THAT(window.text(), HasSubstr("Ctrl+O, or drop a file"));
+}
+
 TEST(Paste, IntoAnEmptyEditorATemplateAsksForItsArguments) {
   DrivenWindow window({.target = "grid-stride"});
   ImGui::SetClipboardText("a password");

@@ -6,12 +6,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Reading the standard headers is most of a file's time, for g++ and clang-tidy alike, so several files share one reading.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(third_party/dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers -Werror)
+                    -Wno-missing-field-initializers -Wno-subobject-linkage -Werror)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
 # warpwalk_library(NAME SOURCES files... USES libraries...) defines the library of one folder of app/.
@@ -20,13 +23,6 @@ function(warpwalk_library name)
   add_library(${name} STATIC ${arg_SOURCES})
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/app")
   target_link_libraries(${name} PUBLIC ${arg_USES})
-  # Reading the standard headers is much of each file's time. The interpreter has flags of its own, and cannot share them.
-  if(name STREQUAL "trace")
-    target_precompile_headers(trace PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> <span>
-                                            <string> <vector> <fmt/ranges.h>)
-  elseif(NOT name STREQUAL "cpu" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${name} REUSE_FROM trace)
-  endif()
 endfunction()
 
 # The programs find their data at ../share/warpwalk, wherever they are started from.
@@ -36,7 +32,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/assets" "${WARPWALK_DATA}/assets" SYMBOL
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder trace source ptx compile cpu gpu analysis replay lesson engine cli ui)
+foreach(folder trace source ptx stand_in compile cpu gpu analysis runtime replay lesson engine cli ui)
   add_subdirectory(app/${folder})
 endforeach()
 

@@ -8,6 +8,10 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-cudart-dev
   - cuda-driver-dev
+  # Headers that teaching programs include
+  - cuda-nvtx-dev
+  - cuda-profiler-api
+  - libcurand-dev
   # Build and checks
   - cxx-compiler
   - gxx=15

@@ -5,10 +5,17 @@
 #include "trace/text.hpp"
 
 namespace warpwalk::analysis {
+namespace {
+
+/// Where a program's own data begins. A null pointer with an index mostly stays below it.
+constexpr uint64_t kLowestHostAddress = 0x400000;
+
+}  // namespace
 
 BadAccesses::Fault BadAccesses::classify(uint64_t address, const Site& site) const {
   const Array* array = map().arrayAt(address);
   if (array == nullptr) return Fault::NoArray;
+  if (array->freed) return Fault::Freed;
   const int64_t offset = offsetOf(address);
   if ((array->offset + offset) % site.bytes != 0) return Fault::Misaligned;
   if (offset < 0) return Fault::BeforeStart;
@@ -58,7 +65,15 @@ Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
     return finding;
   };
   switch (fault) {
+    case Fault::Freed:
+      return report(FindingKind::InvalidPointer, fmt::format("in {} after it was freed", array->name),
+                    "Free a buffer only after the last launch that uses it.");
     case Fault::NoArray:
+      if (isHostAddress(address) && address >= kLowestHostAddress) {
+        return report(FindingKind::InvalidPointer, "through a pointer to host memory",
+                      "A kernel cannot use memory from malloc, new or a host variable. Pass it a pointer from "
+                      "cudaMalloc, and copy the data there with cudaMemcpy.");
+      }
       return report(FindingKind::InvalidPointer, "through a pointer that points to no array",
                     "The pointer is null or was never set, or the index is wildly wrong.");
     case Fault::ReadOnly:

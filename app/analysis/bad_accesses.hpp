@@ -16,7 +16,7 @@ class BadAccesses final : public Observer {
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
 
  private:
-  enum class Fault : uint8_t { NoArray, ReadOnly, Misaligned, BeforeStart, PastEnd };
+  enum class Fault : uint8_t { NoArray, Freed, ReadOnly, Misaligned, BeforeStart, PastEnd };
 
   [[nodiscard]] Fault classify(uint64_t address, const Site& site) const;
   [[nodiscard]] Finding describe(Fault fault, const Witnesses& witnesses) const;

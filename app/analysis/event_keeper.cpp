@@ -19,10 +19,12 @@ void EventKeeper::consume(const EventLog& batch) {
 
 void EventKeeper::makeRoom() {
   // One block that outgrows the budget by itself is kept as far as it has come.
-  truncated_ = kept_.size() == 1;
+  const bool awaited = wanted_ != kNone && !kept_.contains(wanted_);
+  truncated_ = kept_.size() == 1 && !awaited;
   if (truncated_) return;
 
-  std::set<uint32_t> staying{kept_.begin()->first};
+  const uint32_t foremost = wanted_ != kNone ? wanted_ : kept_.begin()->first;
+  std::set<uint32_t> staying{foremost};
   const auto keep = [&](auto&& blocks, uint64_t share) {
     for (const auto& [index, block] : blocks) {
       if (block.bytes > share) break;
@@ -33,7 +35,7 @@ void EventKeeper::makeRoom() {
   keep(kept_, budget_ / 4);
   keep(kept_ | std::views::filter([](const auto& entry) { return entry.second.faulty; }), budget_ / 8);
   keep(kept_ | std::views::reverse, budget_ / 8);
-  if (staying.size() == kept_.size()) staying = {kept_.begin()->first};
+  if (staying.size() == kept_.size() + (awaited ? 1 : 0)) staying = {foremost};
 
   dropped_.resize(launch().blockCount());
   std::erase_if(kept_, [&](const auto& entry) { return dropped_[entry.first] = !staying.contains(entry.first); });

@@ -6,7 +6,6 @@
 #include "analysis/cost.hpp"
 #include "analysis/event_keeper.hpp"
 #include "analysis/initialisation.hpp"
-#include "analysis/launch_limits.hpp"
 #include "analysis/print_output.hpp"
 #include "analysis/progress.hpp"
 #include "trace/error.hpp"
@@ -22,7 +21,7 @@ constexpr uint64_t kMostWarps = uint64_t{1} << 24;
 std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<const Array> buffers,
                                 MemoryImage& memory, const RunOptions& options) {
   const Launch& launch = record.launch;
-  if (auto refusal = checkLaunchLimits(record)) {
+  if (auto refusal = checkLaunchLimits(record, options.mostSharedBytes)) {
     record.refused = true;
     return {std::move(*refusal)};
   }
@@ -35,8 +34,10 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   Initialisation initialisation(launch, map, memory);
   Progress progress(launch, map);
   CostCounter cost(launch, map);
-  PrintOutput output(launch, map, memory);
-  EventKeeper keeper(launch, map, options.keptBytes);
+  PrintOutput output(launch, map);
+  const std::optional<Dim3> wanted = parsePoint(options.wantedBlock);
+  EventKeeper keeper(launch, map, options.keptBytes,
+                     wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone);
   std::vector<Observer*> observers{&badAccesses, &initialisation, &progress, &cost, &output};
   if (options.keptBytes > 0) observers.push_back(&keeper);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/recording.hpp"
+#include "analysis/launch_limits.hpp"
 
 namespace warpwalk::analysis {
 
@@ -8,6 +8,8 @@ struct RunOptions {
   RunLimits limits;
   uint64_t keptBytes = 0;         ///< The budget for the events that replay needs; 0 keeps none.
   EventSink* listener = nullptr;  ///< Also gets every event.
+  std::string wantedBlock;        ///< Such as "3" or "3,1": its events are kept before any others.
+  uint32_t mostSharedBytes = kMostSharedBytes;
 };
 
 /// Runs one launch on `memory` under every check, fills in the rest of its record, and returns its findings, causes

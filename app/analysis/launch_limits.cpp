@@ -6,7 +6,7 @@
 
 namespace warpwalk::analysis {
 
-std::optional<Finding> checkLaunchLimits(const LaunchRecord& record) {
+std::optional<Finding> checkLaunchLimits(const LaunchRecord& record, uint32_t mostSharedBytes) {
   const Launch& launch = record.launch;
   const Program& program = launch.program;
   const auto refuse = [&](const std::string& why, std::string hint) {
@@ -27,7 +27,9 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record) {
     }
     if (launch.grid[axis] == 0) {
       return refuse(fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter),
-                    "Give every dimension a size of 1 or more.");
+                    formula.empty() ? "Give every dimension a size of 1 or more. If it comes from a division, round up "
+                                      "with (n + threads - 1) / threads."
+                                    : "Give every dimension a size of 1 or more.");
     }
     if (launch.block[axis] == 0) {
       return refuse(fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter),
@@ -53,9 +55,9 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record) {
     return refuse(fmt::format("blockDim.z is {}, and the limit is {}", launch.block.z, kDeepestBlock),
                   "Put the long side of the block along x or y.");
   }
-  if (const uint64_t bytes = uint64_t{program.staticSharedBytes} + launch.sharedBytes; bytes > kMostSharedBytes) {
+  if (const uint64_t bytes = uint64_t{program.staticSharedBytes} + launch.sharedBytes; bytes > mostSharedBytes) {
     return refuse(fmt::format("a block needs {} bytes of shared memory, and the limit is {}", grouped(bytes),
-                              grouped(kMostSharedBytes)),
+                              grouped(mostSharedBytes)),
                   "Use smaller tiles or smaller blocks.");
   }
   return std::nullopt;

@@ -21,25 +21,21 @@ void PrintOutput::consume(const EventLog& batch) {
       continue;
     }
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-      std::vector<uint64_t>& arguments = arguments_[event.threadOf(lane)];
-      if (site.kind == SiteKind::PrintArgument) return arguments.push_back(words[0]);
-      print(site.text, arguments);
-      arguments_.erase(event.threadOf(lane));
+      Call& call = calls_[event.threadOf(lane)];
+      if (site.kind == SiteKind::Print) {
+        print(site.text, call);
+        calls_.erase(event.threadOf(lane));
+      } else if (site.text == kPrintedLetter) {
+        call.strings[call.arguments.size()] += static_cast<char>(words[0]);
+      } else {
+        call.arguments.push_back(words[0]);
+      }
     });
   }
 }
 
-std::string PrintOutput::stringAt(uint64_t address) const {
-  if (address == 0) return "(null)";
-  if (map().arrayAt(address) == nullptr || spaceOf(address) > Space::Constant) {
-    return "(a string that is not in global memory)";
-  }
-  const Bytes& bytes = memory_[arrayIndexOf(address)].bytes;
-  const auto first = bytes.begin() + std::clamp<int64_t>(offsetOf(address), 0, std::ssize(bytes));
-  return {first, std::find(first, bytes.end(), 0)};
-}
-
-void PrintOutput::print(std::string_view format, const std::vector<uint64_t>& arguments) {
+void PrintOutput::print(std::string_view format, const Call& call) {
+  const std::vector<uint64_t>& arguments = call.arguments;
   size_t next = 0;
   for (FormatPiece& piece : parsePrintFormat(format)) {
     if (piece.arguments.empty() || next + piece.arguments.size() > arguments.size()) {
@@ -51,7 +47,9 @@ void PrintOutput::print(std::string_view format, const std::vector<uint64_t>& ar
     }
     const Value value{piece.arguments.back(), arguments[next++]};
     try {
-      text_ += piece.text.back() == 's'   ? fmt::sprintf(piece.text, stringAt(value.bits))
+      text_ += piece.text.back() == 's'   ? fmt::sprintf(piece.text, call.strings.contains(next - 1)
+                                                                         ? call.strings.at(next - 1)
+                                                                         : std::string(value.bits == 0 ? "(null)" : ""))
                : piece.text.back() == 'p' ? value.text()
                : isFloat(value.type)      ? fmt::sprintf(piece.text, value.number())
                : sizeOf(value.type) == 8  ? fmt::sprintf(piece.text, value.integer())

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "trace/error.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::analysis {
@@ -15,6 +16,9 @@ void Progress::consume(const EventLog& batch) {
                   [&](Event& wait) { return wait.warp == event.warp && (wait.lanes &= ~event.lanes) == 0; });
     if (site.kind == SiteKind::Barrier || site.kind == SiteKind::Collective) block.waits.push_back(event);
     if (!site.endsThread()) continue;
+    if (site.kind == SiteKind::Unsupported) {
+      fail("{}: warpwalk does not support {}", launch().program.placeOf(site.line), site.text);
+    }
     for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes}) {
       stops_[event.site].add(event, lane);
     }

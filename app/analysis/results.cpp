@@ -51,7 +51,7 @@ Differences compareContents(const Array& buffer, const Contents& actual, const C
 Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message,
                     std::string hint) {
   uint32_t index = size32(recording.launches) - 1;
-  while (index > 0 && !recording.launches[index].launch.takes(buffer)) --index;
+  while (index > 0 && !recording.launches[index].launch.takes(recording.buffers[buffer], buffer)) --index;
   const Program& program = recording.launches[index].launch.program;
   return {.kind = kind,
           .message = std::move(message),

@@ -10,23 +10,24 @@ namespace warpwalk::cli {
 namespace {
 
 constexpr uint64_t kMostPrintedCells = 24;
+constexpr uint32_t kMostPrintedLaunches = 20;
 
-Json toJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+Json extentJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
 
 Json cellsToJson(const Array& buffer, const Contents& contents) {
   Json values = Json::array();
-  for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) values.push_back(cli::toJson(contents.cell(buffer, cell)));
+  for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) values.push_back(toJson(contents.cell(buffer, cell)));
   return values;
 }
 
-Json toJson(const LaunchRecord& record) {
+Json launchJson(const LaunchRecord& record) {
   const Launch& launch = record.launch;
   const Cost& cost = record.cost;
   Json json{{"kernel", launch.program.name},
-            {"grid", toJson(launch.grid)},
-            {"block", toJson(launch.block)},
+            {"grid", extentJson(launch.grid)},
+            {"block", extentJson(launch.block)},
             {"shared_bytes", launch.sharedBytes},
-            {"repeats", 1},
+            {"repeats", record.hosted ? record.hosted->repeats : 1},
             {"blocks_checked", record.blocksChecked},
             {"cost",
              {{"global_load_requests", cost.globalLoadRequests},
@@ -39,17 +40,36 @@ Json toJson(const LaunchRecord& record) {
               {"divergent_branches", cost.divergentBranches}}},
             {"printed", record.output}};
   if (record.plainMilliseconds) json["gpu_milliseconds"] = *record.plainMilliseconds;
+  if (record.hosted) json.update({{"file", record.hosted->place.file}, {"line", record.hosted->place.line}});
   return json;
 }
 
-Json toJson(const Recording& recording) {
-  Json json{{"format", 1},
-            {"device", recording.device},
-            {"findings", Json::array()},
-            {"launches", Json::array()},
-            {"buffers", Json::object()},
-            {"parameters", Json::object()},
-            {"guesses", Json::array()}};
+Json programJson(const ProgramRun& run) {
+  constexpr std::array kEnds{"exited", "crashed", "stopped", "cancelled"};
+  Json calls = Json::array();
+  for (const HostCall& call : run.calls) {
+    calls.push_back({{"kind", nameOf(call.kind)},
+                     {"function", call.function},
+                     {"file", call.place.file},
+                     {"line", call.place.line},
+                     {"text", call.text},
+                     {"bytes", call.bytes},
+                     {"repeats", call.repeats}});
+    if (!call.error.empty()) calls.back()["error"] = call.error;
+    if (call.launch != kNone) calls.back()["launch"] = call.launch;
+  }
+  return {{"exit_code", run.exitCode},
+          {"stdout", run.standardOutput},
+          {"stderr", run.standardError},
+          {"end", kEnds.at(static_cast<size_t>(run.end))},
+          {"calls", calls}};
+}
+
+Json checkJson(const Recording& recording) {
+  Json json{{"format", 1}, {"device", recording.device}, {"findings", Json::array()}, {"launches", Json::array()}};
+  json.update(recording.program
+                  ? Json{{"program", programJson(*recording.program)}}
+                  : Json{{"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}});
   if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   for (const Finding& finding : recording.findings) {
     json["findings"].push_back({{"kind", nameOf(finding.kind)},
@@ -58,10 +78,10 @@ Json toJson(const Recording& recording) {
                                 {"hint", finding.hint},
                                 {"file", finding.file},
                                 {"lines", finding.lines},
-                                {"launch", finding.launch},
+                                {"launch", finding.launch != kNone ? Json(finding.launch) : Json()},
                                 {"count", finding.count}});
   }
-  for (const LaunchRecord& record : recording.launches) json["launches"].push_back(toJson(record));
+  for (const LaunchRecord& record : recording.launches) json["launches"].push_back(launchJson(record));
   for (size_t i = 0; i < recording.buffers.size(); ++i) {
     const Array& buffer = recording.buffers[i];
     if (buffer.hidden) continue;
@@ -74,15 +94,15 @@ Json toJson(const Recording& recording) {
       if (!field.name.empty()) entry["fields"].push_back(field.name.substr(1));
     }
   }
-  for (const auto& [name, value] : recording.settings) json["parameters"][name] = cli::toJson(value);
+  for (const auto& [name, value] : recording.settings) json["parameters"][name] = toJson(value);
   for (const auto& [subject, text] : recording.guesses) {
     json["guesses"].push_back({{"subject", subject}, {"message", text}});
   }
   if (const auto& total = recording.total) {
     json["total"] = {{"buffer", recording.buffers[total->buffer].name},
                      {"combine", total->combine},
-                     {"value", cli::toJson(total->value)},
-                     {"expected", cli::toJson(total->expected)}};
+                     {"value", toJson(total->value)},
+                     {"expected", toJson(total->expected)}};
   }
   return json;
 }
@@ -110,8 +130,15 @@ void printFinding(const Recording& recording, const Finding& finding) {
 void printLaunch(const Recording& recording, uint32_t index) {
   const LaunchRecord& record = recording.launches[index];
   const Cost& cost = record.cost;
-  fmt::print("\n{}\n{}", launchText(recording, index), record.output);
-  if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
+  if (record.hosted) {
+    const uint64_t repeats = record.hosted->repeats;
+    fmt::print("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(),
+               repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "",
+               launchText(recording, index));
+  } else {
+    fmt::print("\n{}\n{}", launchText(recording, index), record.output);
+    if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
+  }
   if (record.refused) return;
   fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(cost.globalLoadSectors, "sector"),
              counted(cost.globalLoadRequests, "request"), counted(cost.globalStoreSectors, "sector"),
@@ -127,11 +154,16 @@ void printLaunch(const Recording& recording, uint32_t index) {
 }  // namespace
 
 void printCheck(const Recording& recording, bool json) {
-  if (json) return printJson(toJson(recording));
-  fmt::print("{}.\n", deviceText(recording));
+  if (json) return printJson(checkJson(recording));
+  // A program's own output stands above.
+  fmt::print("{}{}.\n", recording.program && !recording.program->transcript.empty() ? "\n" : "", deviceText(recording));
   for (const Guess& guess : recording.guesses) fmt::print("  guessed: {}\n", guess.text);
-  for (uint32_t index = 0; index < recording.launches.size(); ++index) printLaunch(recording, index);
-  fmt::print("\n");
+  const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
+  for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
+  if (printed < recording.launches.size()) {
+    fmt::print("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
+  }
+  if (!recording.program) fmt::print("\n");
   for (size_t i = 0; i < recording.buffers.size(); ++i) {
     const Array& buffer = recording.buffers[i];
     if (buffer.hidden) continue;

@@ -52,8 +52,9 @@ bool printDoctor(engine::Engine& engine) {
   const compile::Toolkit& toolkit = compile::toolkit();
   report("compiler", true, "NVRTC " + toolkit.version);
   const std::filesystem::path nvcc = toolkit.programFolder / "nvcc";
-  report("nvcc", exists(nvcc), nvcc.string(),
-         "Only files with host code or C++ library headers need it. It comes with the CUDA Toolkit.");
+  report(
+      "nvcc", exists(nvcc), nvcc.string(),
+      "Only whole programs, and files with host code or C++ library headers, need it. It comes with the CUDA Toolkit.");
   const bool runs = reportRun(engine, "interpreter", "cpu");
   const gpu::GpuDevice* gpu = engine.gpu();
   report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->name() : engine.whyNoGpu(),

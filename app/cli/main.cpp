@@ -4,9 +4,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/terminal.hpp"
 #include "engine/window_job.hpp"
 #include "engine/worker.hpp"
 #include "lesson/catalogue.hpp"
+#include "replay/addressing.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/recording_file.hpp"
@@ -22,10 +24,12 @@ constexpr int kFoundMistake = 1;
 constexpr int kCouldNotRun = 2;
 
 constexpr const char* kExamples =
-    R"(A TARGET is a lesson's id, a .cu file of kernels, a .toml launch file or a .warp recording.
+    R"(A TARGET is a lesson's id, a .cu file of kernels, the source files of a whole program, a .toml
+launch file or a .warp recording. A program's own arguments follow --.
 
 Examples:
   warpwalk grid-stride
+  warpwalk homework.cu helpers.cu -- 1000
   warpwalk check my_kernel.cu --set n=1000 --block 256 --grid '(n + 255) / 256'
   warpwalk explain grid-stride --thread 1:1
   warpwalk explain grid-stride --element 'out[0]'
@@ -33,9 +37,13 @@ Examples:
 
 struct Arguments {
   engine::WindowJob job;
+  std::vector<std::string> targets;
   std::vector<std::string> settings;
   std::vector<std::string> shapes;
   std::optional<uint32_t> launch;
+  std::optional<uint32_t> repeat;
+  std::string keptBlock;
+  std::optional<std::string> view;
   std::string step = "last";
   std::string size = "1600x900";
   std::string theme = "dark";
@@ -67,7 +75,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
         ->trigger_on_parse()
         ->type_name(form);
   };
-  command.add_option("TARGET", request.target, "What to run")->required(needsTarget);
+  command.add_option("TARGET", arguments.targets, "What to run")->required(needsTarget);
   command.add_option("--device", request.device, "auto takes the GPU when one is usable")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   addLessonsOption(command);
@@ -80,6 +88,9 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
              "NAME=VALUE");
   repeatable("--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
   command.add_option("--launch", arguments.launch, "Which launch to show or explain, from 0");
+  command.add_option("--repeat", arguments.repeat, "Which repeat of a launch that a program repeats, from 0");
+  command.add_option("--keep-block", arguments.keptBlock, "A block whose steps must be kept in a large launch")
+      ->type_name("X[,Y[,Z]]");
   command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")
       ->type_name("forward|reverse|random:SEED");
   command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")
@@ -99,16 +110,30 @@ std::map<std::string, std::string> byName(const std::vector<std::string>& pairs,
   return values;
 }
 
-void finishRequest(Arguments& arguments) {
+void finishRequest(const std::string& command, Arguments& arguments) {
   engine::Request& request = arguments.job.request;
+  if (!arguments.targets.empty()) {
+    request.target = arguments.targets[0];
+    request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
+  }
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
   // warpwalk needs PTX, which only a virtual architecture gives.
   if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
   engine::WindowJob& job = arguments.job;
   job.light = arguments.theme == "light";
+  const bool pointed = arguments.launch || arguments.repeat || !job.thread.empty() || !job.element.empty() ||
+                       !arguments.keptBlock.empty();
+  // Only a whole program has that view, and anything else opens on its threads.
+  job.view = arguments.view.value_or(command.empty() && !pointed ? "program" : "threads");
   // A result is the work of all the launches.
   job.launch = arguments.launch.value_or(!job.element.empty() || job.view == "tree" ? kNone : 0);
+  if (!arguments.keptBlock.empty() && !parsePoint(arguments.keptBlock)) {
+    fail("--keep-block is a block such as 3 or 3,1");
+  }
+  if (!pointed && (command != "render" || job.view == "program")) return;
+  request.focus = {job.launch, arguments.repeat.value_or(job.launch == kNone ? Focus::kLast : 0),
+                   !arguments.keptBlock.empty() ? arguments.keptBlock : replay::blockNamedBy(job.thread, job.element)};
 }
 
 void finishPicture(Arguments& arguments) {
@@ -136,28 +161,33 @@ void finishPicture(Arguments& arguments) {
 
 void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
   if (job.thread.empty() && job.element.empty()) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
-  const auto recording = std::make_shared<Recording>(engine.run(job.request, Keep::ManyEvents));
+  const auto recording = std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, false));
   const replay::Replay replay(recording, job.launch == kNone ? size32(recording->launches) - 1 : job.launch);
+  replay.requireShown(job.request.focus.repeat);
   job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
 }
 
 int runCommand(const std::string& command, Arguments& arguments, engine::Engine& engine) {
-  finishRequest(arguments);
+  finishRequest(command, arguments);
   const engine::WindowJob& job = arguments.job;
   if (command == "render") finishPicture(arguments);
   if (command.empty() || command == "render") becomeGui(job);
   if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
   if (command == "check") {
-    const Recording recording = engine.run(job.request, Keep::Findings);
+    const Recording recording = runAtTerminal(engine, job.request, Keep::Findings, !arguments.json);
+    if (recording.program && lesson::isRecording(job.request.target) && !arguments.json) {
+      fmt::print("{}", recording.program->transcript);
+    }
     printCheck(recording, arguments.json);
-    return recording.hasErrors() ? kFoundMistake : 0;
+    const bool cancelled = recording.program && recording.program->end == ProgramRun::End::Cancelled;
+    return recording.hasErrors() ? kFoundMistake : cancelled ? kCouldNotRun : 0;
   }
   if (command == "lessons") return printLessons(arguments.json) ? 0 : kCouldNotRun;
   if (command == "worker") engine::serveRequests();
   if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
-    const Recording recording = engine.run(job.request, Keep::Events);
+    const Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
     saveRecording(recording, job.output);
     fmt::print("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
   }
@@ -176,7 +206,8 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   };
   const auto picture = [&](CLI::App& command) {
     subject(command);
-    command.add_option("--view", job.view)->check(oneOf(lesson::kViewNames))->capture_default_str();
+    command.add_option("--view", arguments.view, "threads if not given; a whole program's window opens on program")
+        ->check(oneOf(lesson::kViewNames));
     command.add_option("--colour,--color", job.colour, "What the arrays' colours stand for")
         ->check(oneOf(lesson::kColourNames))
         ->capture_default_str();
@@ -211,8 +242,10 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
   app.add_subcommand("worker")->group("");
   app.footer(kExamples);
+  char** ownEnd = std::find(argv, argv + argc, std::string_view("--"));
+  job.request.arguments.assign(std::min(ownEnd + 1, argv + argc), argv + argc);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(ownEnd - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kCouldNotRun;
   }

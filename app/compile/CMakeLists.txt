@@ -1,3 +1,4 @@
 warpwalk_library(compile
-  SOURCES compile.cpp nvcc.cpp nvrtc.cpp standard_headers.cpp toolkit.cpp
-  USES source trace CUDA::nvrtc reproc++ ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+  SOURCES cache.cpp compile.cpp executable.cpp nvcc.cpp nvrtc.cpp older_cuda.cpp standard_headers.cpp toolkit.cpp
+  USES source trace CUDA::nvrtc reproc++ ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS} Threads::Threads)
+add_dependencies(compile stand_in)

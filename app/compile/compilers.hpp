@@ -2,16 +2,19 @@
 
 #include "compile/compile.hpp"
 
-// Internal: the two compilers behind toPtx.
+// Internal: the two compilers behind toPtx and Executable.
 namespace warpwalk::compile {
 
 struct Outcome {
-  std::string ptx;  ///< Empty if it failed.
+  std::string output;  ///< Empty if it failed.
   std::string messages;
 };
 
 Outcome runNvrtc(const Unit& unit, const Options& options);
 Outcome runNvcc(const Unit& unit, const Options& options);
+/// Works in an empty folder. The first flag says what to make: `-ptx` or `-c`.
+Outcome runNvccIn(const std::filesystem::path& folder, const Unit& unit, const Options& options,
+                  const std::vector<std::string>& flags);
 
 /// The flags that both compilers spell alike.
 std::vector<std::string> commonFlags(const Unit& unit, const Options& options);

@@ -42,7 +42,7 @@ Outcome runNvrtc(const Unit& unit, const Options& options) {
 
   std::vector<std::string> flags = commonFlags(unit, options);
   flags.insert(flags.end(),
-               {"-default-device", "--no-source-include", "--pre-include=warpwalk_prelude.h",
+               {"-default-device", "--device-int128", "--no-source-include", "--pre-include=warpwalk_prelude.h",
                 "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()});
   std::vector<const char*> arguments;
   arguments.reserve(flags.size());

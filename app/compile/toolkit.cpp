@@ -4,6 +4,12 @@
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <map>
+#include <reproc++/drain.hpp>
+#include <reproc++/run.hpp>
+
+#include "trace/error.hpp"
+
 namespace warpwalk::compile {
 
 const Toolkit& toolkit() {
@@ -19,6 +25,26 @@ const Toolkit& toolkit() {
     return Toolkit{fmt::format("{}.{}", major, minor), target / "include", target.parent_path().parent_path() / "bin"};
   }();
   return found;
+}
+
+std::string hostTool(const std::string& name) {
+  const std::filesystem::path own = toolkit().programFolder / ("x86_64-conda-linux-gnu-" + name);
+  return exists(own) ? own.string() : name;
+}
+
+ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder) {
+  ToolRun run;
+  reproc::options process;
+  process.working_directory = folder.c_str();
+  process.redirect.in.type = reproc::redirect::discard;
+  process.redirect.err.type = reproc::redirect::stdout_;
+  // We read the messages, so they must not be translated.
+  const std::map<std::string, std::string> language{{"LANGUAGE", "en"}};
+  process.env.extra = language;
+  const auto [status, error] = reproc::run(command, process, reproc::sink::string(run.messages), reproc::sink::null);
+  if (error) fail("{} did not start: {}", command[0], error.message());
+  run.worked = status == 0;
+  return run;
 }
 
 }  // namespace warpwalk::compile

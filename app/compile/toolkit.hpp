@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace warpwalk::compile {
 
@@ -13,5 +14,16 @@ struct Toolkit {
 };
 
 const Toolkit& toolkit();
+
+/// g++ or one of the binary utilities: the one beside nvcc, where conda put one there, or else the system's.
+std::string hostTool(const std::string& name);
+
+struct ToolRun {
+  bool worked = false;
+  std::string messages;
+};
+
+/// Throws an Error if the program does not start.
+ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder);
 
 }  // namespace warpwalk::compile

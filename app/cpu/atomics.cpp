@@ -7,9 +7,27 @@
 namespace warpwalk::cpu {
 namespace {
 
-uint64_t addFloats(Value a, Value b, Space space) {
-  if (a.type == Scalar::F64) return resultBits(a.number() + b.number());
-  if (a.type == Scalar::F16) return resultBits(static_cast<Half>(a.number() + b.number()));
+template <class T>
+uint64_t addHalves(uint64_t a, uint64_t b) {
+  const auto number = [](uint64_t bits) { return double{std::bit_cast<T>(static_cast<uint16_t>(bits))}; };
+  return resultBits(static_cast<T>(number(a) + number(b)));
+}
+
+uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space) {
+  if (type.packed) {
+    return addFloats(type.part(), first, second, space) | addFloats(type.part(), first >> 16, second >> 16, space)
+                                                              << 16;
+  }
+  if (type.bytes == 2) return type.brain ? addHalves<BrainHalf>(first, second) : addHalves<Half>(first, second);
+  const Value a{type.scalar(), first};
+  const Value b{type.scalar(), second};
+  if (type.bytes == 8) {
+    // Global memory's adder leaves a NaN as it is.
+    if (space == Space::Global && (std::isnan(a.number()) || std::isnan(b.number()))) {
+      return std::isnan(b.number()) ? second : first;
+    }
+    return resultBits(withNanOf(a.number() + b.number(), a.number(), b.number()));
+  }
   // In global memory, the hardware's single-precision adder has no subnormal numbers.
   const auto flushed = [space](float x) {
     return space == Space::Global && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
@@ -34,8 +52,7 @@ uint64_t combine(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, 
   const bool below = type.isSigned() ? signExtend(operand, type.bytes) < signExtend(old, type.bytes) : operand < old;
   switch (kind) {
     case AtomicKind::Add:
-      return type.isFloat() ? addFloats({type.scalar(), old}, {type.scalar(), operand}, space)
-                            : lowBytes(old + operand, type.bytes);
+      return type.isFloat() ? addFloats(type, old, operand, space) : lowBytes(old + operand, type.bytes);
     case AtomicKind::And: return old & operand;
     case AtomicKind::Or: return old | operand;
     case AtomicKind::Xor: return old ^ operand;

@@ -47,6 +47,34 @@ std::vector<uint32_t> findShortLives(const Program& program) {
   return lastUse;
 }
 
+void expandPlain(Expansion& expansion) {
+  for (const auto decoder : {decodeBits, decodeCompare, decodeConvert, decodeVideo, decodeInteger, decodeFloat}) {
+    if (expansion.operations.empty()) decoder(expansion);
+  }
+}
+
+/// An instruction on two values of 16 bits is that instruction on each.
+void expandPacked(Expansion& whole) {
+  if (whole.results.size() != 1) return;
+  // `cvt.f16x2.f32 d, a, b` puts a in the high half.
+  const bool converts = whole.is("cvt", 2);
+  whole.mnemonic.unpack();
+  std::vector<uint32_t> halves;
+  Expansion half = whole;
+  for (const bool high : {false, true}) {
+    half.mnemonic = whole.mnemonic;
+    half.operations.clear();
+    half.inputs = converts ? std::vector{whole.inputs[high ? 0 : 1]} : whole.inputs;
+    for (uint32_t& input : half.inputs) input = high && !converts ? whole.step(highHalfHandler(), {input}) : input;
+    half.results = {halves.emplace_back(whole.newScratch())};
+    expandPlain(half);
+    if (half.operations.empty()) return whole.operations.clear();
+    std::ranges::copy(half.operations, std::back_inserter(whole.operations));
+  }
+  whole.mnemonic = half.mnemonic;
+  whole.add(joinHalvesHandler(), whole.results[0], halves);
+}
+
 class Decoder {
  public:
   Decoder(const Program& program, Code& code) : program_(program), code_(code), lastUse_(findShortLives(program)) {
@@ -58,7 +86,9 @@ class Decoder {
     const Instruction& instruction = program_.instructions[index];
     const size_t first = code_.operations.size();
     std::vector<uint32_t> scratch;
-    Expansion expansion(instruction.mnemonic, [&] { return scratch.emplace_back(takeRow()); }, carry_);
+    Expansion expansion(
+        instruction.mnemonic, [&] { return scratch.emplace_back(takeRow()); },
+        [this](uint64_t bits) { return rowOf(Operand::ofInteger(bits)); }, carry_);
     if (!onlyDescribes(instruction)) {
       for (const Operand& input : instruction.inputs) expansion.inputs.push_back(rowOf(input));
       for (const uint32_t result : instruction.results) expansion.results.push_back(rowOf(Operand::ofRegister(result)));
@@ -112,9 +142,8 @@ class Decoder {
 
   bool expandCompute(const Instruction& instruction, Expansion& expansion) {
     if (expansion.results.empty() || expansion.mnemonic.types().empty()) return false;
-    for (const auto decoder : {decodeBits, decodeCompare, decodeConvert, decodeInteger, decodeFloat}) {
-      if (expansion.operations.empty()) decoder(expansion);
-    }
+    std::ranges::any_of(expansion.mnemonic.types(), &PtxType::packed) ? expandPacked(expansion)
+                                                                      : expandPlain(expansion);
     // A conversion may deliver to a register that is wider than its type.
     const PtxType type = expansion.mnemonic.types()[0];
     if (expansion.is("cvt", 1) && type.bytes < 8 && program_.registerBytes[instruction.results[0]] == 8) {

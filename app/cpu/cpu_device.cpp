@@ -31,8 +31,13 @@ struct Block {
 /// Decides which warp runs next, and opens barriers.
 class Scheduler {
  public:
-  Scheduler(Machine& machine, const Schedule& schedule, EventSink& sink)
-      : machine_(machine), launch_(machine.launch), order_(schedule.order), random_(schedule.seed), sink_(sink) {
+  Scheduler(Machine& machine, const RunLimits& limits, EventSink& sink)
+      : machine_(machine),
+        launch_(machine.launch),
+        limits_(limits),
+        order_(limits.schedule.order),
+        random_(limits.schedule.seed),
+        sink_(sink) {
     if (order_ != Schedule::Order::Random) return;
     // A stride with no factor in common with the count visits every block once, and needs no table.
     firstBlock_ = random_() % launch_.blockCount();
@@ -51,6 +56,7 @@ class Scheduler {
       for (size_t i = 0; i < (everyBlock ? resident_.size() : 1); ++i) {
         if (const auto end = runBlock(*resident_[i])) return *end;
       }
+      if (limits_.isCancelled()) return RunEnd::Cancelled;
       if (retireBlocks()) {
         passesAtLastEnd = machine_.passes;
       } else if (suspicious && everyBlock && started_ < launch_.blockCount() &&
@@ -125,6 +131,7 @@ class Scheduler {
 
   Machine& machine_;
   const Launch& launch_;
+  const RunLimits& limits_;
   Schedule::Order order_;
   std::mt19937_64 random_;
   EventSink& sink_;
@@ -143,7 +150,7 @@ RunEnd CpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
   const MemoryMap map(launch, buffers);
   const bool lockstep = launch.grid.volume() * launch.warpsPerBlock() <= kLockstepWarps;
   Machine machine{launch, code, map, memory, limits.passesPerThread(launch), lockstep};
-  const RunEnd end = Scheduler(machine, limits.schedule, sink).run();
+  const RunEnd end = Scheduler(machine, limits, sink).run();
   sink.consume(machine.batch);
   return end;
 }

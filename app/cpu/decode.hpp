@@ -11,18 +11,22 @@
 namespace warpwalk::cpu {
 
 using Half = _Float16;
+using BrainHalf = __bf16;
 
 /// One instruction on its way to becoming operations. A decoder takes the modifiers that it understands and adds
 /// operations; the instruction is refused if it adds none or leaves a modifier.
 class Expansion {
  public:
-  Expansion(std::string_view text, std::function<uint32_t()> newScratch, uint32_t carryRow)
-      : mnemonic(text), carry(carryRow), newScratch_(std::move(newScratch)) {}
+  Expansion(std::string_view text, std::function<uint32_t()> scratchRow, std::function<uint32_t(uint64_t)> constantRow,
+            uint32_t carryRow)
+      : mnemonic(text), carry(carryRow), constant(std::move(constantRow)), newScratch(std::move(scratchRow)) {}
 
   Mnemonic mnemonic;
   std::vector<uint32_t> results;  ///< Rows.
   std::vector<uint32_t> inputs;
   uint32_t carry;
+  std::function<uint32_t(uint64_t)> constant;  ///< The row that holds these bits.
+  std::function<uint32_t()> newScratch;
   std::vector<Operation> operations;
 
   [[nodiscard]] bool is(std::string_view base, size_t inputCount) const {
@@ -34,15 +38,12 @@ class Expansion {
   void add(Handler handler, uint32_t result, const std::vector<uint32_t>& from, int rounding = 0);
   /// Computes into a scratch row, and returns that.
   uint32_t step(Handler handler, const std::vector<uint32_t>& from, int rounding = 0) {
-    const uint32_t row = newScratch_();
+    const uint32_t row = newScratch();
     add(handler, row, from, rounding);
     return row;
   }
   /// The whole instruction as one operation.
   void direct(Handler handler) { add(handler, results[0], inputs); }
-
- private:
-  std::function<uint32_t()> newScratch_;
 };
 
 void decodeInteger(Expansion& expansion);
@@ -50,21 +51,31 @@ void decodeBits(Expansion& expansion);
 void decodeFloat(Expansion& expansion);
 void decodeCompare(Expansion& expansion);
 void decodeConvert(Expansion& expansion);
+void decodeVideo(Expansion& expansion);
 
 /// Takes `.rn`, `.rz`, `.rm` or `.rp`.
 int takeRounding(Mnemonic& mnemonic);
 /// `.ftz`: subnormal numbers become zero.
 Handler flushHandler(PtxType type);
+/// Flushes a result, given what the operation makes of twice its size. A number counts as subnormal if it only reaches
+/// the smallest normal one through the coarser rounding down there.
+Handler flushResultHandler(PtxType type);
+Handler doublingHandler(PtxType type);
 /// `.sat`: into [0, 1], with NaN as 0.
 Handler saturateHandler(PtxType type);
+/// `.relu`: what is negative becomes zero.
+Handler reluHandler(PtxType type);
 Handler copyHandler(uint32_t bytes);
+/// The word with these two halves, and the high half of a word.
+Handler joinHalvesHandler();
+Handler highHalfHandler();
 
 /// The unsigned integer of the same size.
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 8, uint64_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>>;
 
 template <class T>
-inline constexpr bool kIsFloat = std::is_floating_point_v<T> || std::is_same_v<T, Half>;
+inline constexpr bool kIsFloat = std::is_floating_point_v<T> || std::is_same_v<T, Half> || std::is_same_v<T, BrainHalf>;
 
 template <class T>
 [[gnu::always_inline]] inline T readLane(const Row& row, uint32_t lane) {
@@ -87,6 +98,18 @@ template <class T>
     return __builtin_isnan(static_cast<float>(value)) ? kNan : uint32_t{std::bit_cast<BitsOf<T>>(value)};
   } else {
     return static_cast<uint32_t>(value);  // NOLINT(bugprone-signed-char-misuse): registers hold it sign-extended
+  }
+}
+
+/// In double precision, the hardware passes on the first of these operands that is a NaN, and makes it a quiet one. The
+/// host's choice would depend on its compiler.
+template <class T, class... Others>
+[[gnu::always_inline]] inline T withNanOf(T result, T first, Others... others) {
+  if constexpr (sizeof(T) == 8) {
+    if constexpr (sizeof...(others) > 0) result = withNanOf(result, others...);
+    return __builtin_isnan(first) ? std::bit_cast<T>(std::bit_cast<uint64_t>(first) | uint64_t{1} << 51) : result;
+  } else {
+    return result;
   }
 }
 
@@ -151,7 +174,7 @@ Handler forInteger(PtxType type, Make make) {
 template <class Make>
 Handler forFloat(PtxType type, Make make) {
   switch (type.isFloat() ? type.bytes : 0) {
-    case 2: return make.template operator()<Half>();
+    case 2: return type.brain ? make.template operator()<BrainHalf>() : make.template operator()<Half>();
     case 4: return make.template operator()<float>();
     case 8: return make.template operator()<double>();
     default: return nullptr;

@@ -53,6 +53,17 @@ uint32_t permuteBytes(uint32_t a, uint32_t b, uint32_t selectors) {
   return result;
 }
 
+/// The place of the bit that is `count` set bits on from `base`, or back from it; all ones if there is none.
+uint32_t nthSetBit(uint32_t mask, uint32_t base, int32_t count) {
+  if (count == 0) return base < 32 && hasLane(mask, base) ? base : kNone;
+  const int32_t direction = count > 0 ? 1 : -1;
+  for (uint32_t place = base; place < 32; place += direction) {
+    count -= hasLane(mask, place) ? direction : 0;
+    if (count == 0) return place;
+  }
+  return kNone;
+}
+
 uint32_t lookUpLogic(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
   uint32_t result = 0;
   for (uint32_t row = 0; row < 8; ++row) {
@@ -83,16 +94,63 @@ void expandMove(Expansion& x) {
     }));
   } else if (parts == 2) {
     x.direct(partBytes == 4 ? lanewise([](uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; })
-                            : lanewise([](uint16_t low, uint16_t high) { return uint32_t{high} << 16 | low; }));
+                            : joinHalvesHandler());
   }
+}
+
+/// A count of bits, brought into range as `.clamp` or `.wrap` says.
+uint32_t limitedCount(Expansion& x, uint32_t count, bool clamps) {
+  return x.step(
+      clamps ? lanewise([](uint32_t n) { return std::min(n, 32U); }) : lanewise([](uint32_t n) { return n & 31; }),
+      {count});
+}
+
+void expandPermutation(Expansion& x) {
+  // A mode has four sets of selectors, and the third operand picks one.
+  constexpr std::array<std::pair<std::string_view, uint64_t>, 6> kModes{{{"f4e", 0x6543'5432'4321'3210},
+                                                                         {"b4e", 0x0123'7012'6701'5670},
+                                                                         {"rc8", 0x3333'2222'1111'0000},
+                                                                         {"ecl", 0x3333'3222'3211'3210},
+                                                                         {"ecr", 0x3210'2210'1110'0000},
+                                                                         {"rc16", 0x3232'1010'3232'1010}}};
+  uint32_t selectors = x.inputs[2];
+  for (const auto& [mode, sets] : kModes) {
+    if (!x.mnemonic.take(mode)) continue;
+    selectors = x.step(lanewise([](uint64_t all, uint32_t c) { return static_cast<uint32_t>(all >> (16 * (c & 3))); }),
+                       {x.constant(sets), selectors});
+  }
+  x.add(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permuteBytes(a, b, c); }), x.results[0],
+        {x.inputs[0], x.inputs[1], selectors});
+}
+
+void expandMasking(Expansion& x) {
+  const bool clamps = x.mnemonic.takeOneOf({"clamp", "wrap"}) == "clamp";
+  const uint32_t width = limitedCount(x, x.inputs[1], clamps);
+  if (x.is("bmsk", 2)) {
+    return x.add(lanewise([](uint32_t at, uint32_t n) { return static_cast<uint32_t>(ones(n) << (at & 63)); }),
+                 x.results[0], {limitedCount(x, x.inputs[0], clamps), width});
+  }
+  x.add(x.type().isSigned() ? lanewise([](int32_t a, uint32_t n) { return extractField(a, 0, n); })
+                            : lanewise([](uint32_t a, uint32_t n) { return extractField(a, 0, n); }),
+        x.results[0], {x.inputs[0], width});
+}
+
+Handler selectHandler(uint32_t bytes) {
+  return bytes == 8 ? lanewise([](uint64_t a, uint64_t b, bool first) { return first ? a : b; })
+                    : lanewise([](uint32_t a, uint32_t b, bool first) { return first ? a : b; });
+}
+
+void expandSelectionBySign(Expansion& x) {
+  const uint32_t tested = x.mnemonic.take("ftz") ? x.step(flushHandler(x.type()), {x.inputs[2]}) : x.inputs[2];
+  const uint32_t first =
+      x.step(x.type().isFloat() ? lanewise([](float c) { return c >= 0; }) : lanewise([](int32_t c) { return c >= 0; }),
+             {tested});
+  x.add(selectHandler(x.mnemonic.types()[0].bytes), x.results[0], {x.inputs[0], x.inputs[1], first});
 }
 
 void expandFunnelShift(Expansion& x) {
   const bool left = x.mnemonic.takeOneOf({"l", "r"}) == "l";
-  const bool clamps = x.mnemonic.takeOneOf({"clamp", "wrap"}) == "clamp";
-  const uint32_t amount = x.step(
-      clamps ? lanewise([](uint32_t n) { return std::min(n, 32U); }) : lanewise([](uint32_t n) { return n & 31; }),
-      {x.inputs[2]});
+  const uint32_t amount = limitedCount(x, x.inputs[2], x.mnemonic.takeOneOf({"clamp", "wrap"}) == "clamp");
   x.add(left ? lanewise([](uint32_t a, uint32_t b, uint32_t n) {
           return static_cast<uint32_t>((uint64_t{b} << 32 | a) << (n & 63) >> 32);
         })
@@ -108,6 +166,14 @@ Handler copyHandler(uint32_t bytes) {
   return bytes == 8 ? lanewise([](uint64_t a) { return a; }) : lanewise([](uint32_t a) { return a; });
 }
 
+Handler joinHalvesHandler() {
+  return lanewise([](uint16_t low, uint16_t high) { return uint32_t{high} << 16 | low; });
+}
+
+Handler highHalfHandler() {
+  return lanewise([](uint32_t whole) { return whole >> 16; });
+}
+
 void decodeBits(Expansion& x) {
   const PtxType type = x.type();
   const bool predicate = type.kind == PtxType::Kind::Predicate;
@@ -118,9 +184,8 @@ void decodeBits(Expansion& x) {
   const auto eachSign = [&](auto make) { x.direct(forInteger(type, make)); };
 
   if (x.mnemonic.base() == "mov") return expandMove(x);
-  if (x.is("selp", 3)) {
-    return bitwise([]<class T>() { return lanewise([](T a, T b, bool first) { return first ? a : b; }); });
-  }
+  if (x.is("selp", 3)) return x.direct(selectHandler(type.bytes));
+  if (x.is("slct", 3)) return expandSelectionBySign(x);
   if (x.is("and", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a & b; }); });
   if (x.is("or", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a | b; }); });
   if (x.is("xor", 2)) return bitwise([]<class T>() { return lanewise([](T a, T b) { return a ^ b; }); });
@@ -156,9 +221,9 @@ void decodeBits(Expansion& x) {
     return each(
         []<class T>() { return lanewise([](T a, T b, uint32_t at, uint32_t n) { return insertField(a, b, at, n); }); });
   }
-  if (x.is("prmt", 3)) {
-    return x.direct(lanewise([](uint32_t a, uint32_t b, uint32_t c) { return permuteBytes(a, b, c); }));
-  }
+  if (x.is("prmt", 3)) return expandPermutation(x);
+  if (x.is("bmsk", 2) || x.is("szext", 2)) return expandMasking(x);
+  if (x.is("fns", 3)) return x.direct(lanewise([](uint32_t a, uint32_t at, int32_t n) { return nthSetBit(a, at, n); }));
   if (x.is("lop3", 4)) {
     return x.direct(
         lanewise([](uint32_t a, uint32_t b, uint32_t c, uint32_t table) { return lookUpLogic(a, b, c, table); }));

@@ -74,7 +74,12 @@ void expandFromInteger(Expansion& x, PtxType to, PtxType from) {
 
 void expandFromFloat(Expansion& x, PtxType to, PtxType from, bool flushes) {
   const bool saturates = x.mnemonic.take("sat");
-  const uint32_t source = flushes && from.bytes == 4 ? x.step(flushHandler(from), x.inputs) : x.inputs[0];
+  if (from.brain && to.scalar() == Scalar::F32) return x.direct(lanewise([](uint32_t a) { return a << 16; }));
+  uint32_t source = x.inputs[0];
+  // The hardware flushes with an operation of its own, which gives every NaN the same bits.
+  if (flushes && from.bytes == 4) {
+    source = x.step(lanewise([](float a) { return a; }), {x.step(flushHandler(from), {source})});
+  }
   uint32_t wide = x.step(widenHandler(from), {source});
   const std::string_view whole = x.mnemonic.takeOneOf({"rni", "rzi", "rmi", "rpi"});
   if (!whole.empty()) wide = x.step(wholeNumberHandler(whole), {wide});
@@ -86,14 +91,20 @@ void expandFromFloat(Expansion& x, PtxType to, PtxType from, bool flushes) {
                                }),
                  x.results[0], {wide});
   }
-  // Only from double to single precision does a NaN keep its payload.
-  const Handler narrow =
-      from.bytes == 8 && to.bytes == 4
-          ? lanewise([](double a) { return std::bit_cast<uint32_t>(static_cast<float>(a)); })
-          : forFloat(to, []<class T>() { return lanewise([](double a) { return static_cast<T>(a); }); });
-  x.add(narrow, x.results[0], {wide}, takeRounding(x.mnemonic));
-  if (flushes && to.bytes == 4) x.add(flushHandler(to), x.results[0], x.results);
+  // Only from double precision does a NaN keep its payload.
+  const Handler narrow = forFloat(to, [&]<class T>() {
+    return from.bytes == 8 ? lanewise([](double a) { return std::bit_cast<BitsOf<T>>(static_cast<T>(a)); })
+                           : lanewise([](double a) { return static_cast<T>(a); });
+  });
+  const int rounding = takeRounding(x.mnemonic);
+  if (flushes && to.bytes == 4) {
+    const uint32_t twice = x.step(narrow, {x.step(doublingHandler({PtxType::Kind::Float, 8}), {wide})}, rounding);
+    x.add(flushResultHandler(to), x.results[0], {x.step(narrow, {wide}, rounding), twice});
+  } else {
+    x.add(narrow, x.results[0], {wide}, rounding);
+  }
   if (saturates) x.add(saturateHandler(to), x.results[0], x.results);
+  if (x.mnemonic.take("relu")) x.add(reluHandler(to), x.results[0], x.results);
 }
 
 }  // namespace

@@ -43,40 +43,39 @@ Handler product24Handler(PtxType type, bool high) {
                          : lanewise([](uint32_t a, uint32_t b) { return (lowBytes(a, 3) * lowBytes(b, 3)) >> 16; });
 }
 
-/// a + b or a - b, taking the carry in and giving it out as asked.
+/// a + b or a - b, taking the carry in and giving it out as asked. The hardware subtracts by adding the complement and
+/// one, so its flag is set where nothing is borrowed. That shows in code that follows a subtraction with `addc`.
 void expandWithCarry(Expansion& x, uint32_t a, uint32_t b, bool subtracts, bool carryIn, bool carryOut) {
   const PtxType type = x.type();
-  const uint32_t in = carryIn ? x.carry : x.step(lanewise([](uint32_t) { return 0U; }), {a});
-  const uint32_t sum =
-      x.step(forUnsigned(type,
-                         [&]<class T>() {
-                           return subtracts ? lanewise([](T p, T q, bool c) { return static_cast<T>(p - q - c); })
-                                            : lanewise([](T p, T q, bool c) { return static_cast<T>(p + q + c); });
-                         }),
-             {a, b, in});
+  if (subtracts) b = x.step(lanewise([](uint64_t q) { return ~q; }), {b});
+  const uint32_t in = carryIn ? x.carry : x.constant(subtracts ? 1 : 0);
+  const uint32_t sum = x.step(
+      forUnsigned(type, []<class T>() { return lanewise([](T p, T q, bool c) { return static_cast<T>(p + q + c); }); }),
+      {a, b, in});
   if (carryOut) {
     x.add(forUnsigned(type,
-                      [&]<class T>() {
-                        return subtracts ? lanewise([](T p, T q, bool c) { return Wide<T>{p} < Wide<T>{q} + c; })
-                                         : lanewise([](T p, T q, bool c) {
-                                             return Wide<T>{p} + q + c > std::numeric_limits<T>::max();
-                                           });
+                      []<class T>() {
+                        return lanewise(
+                            [](T p, T q, bool c) { return Wide<T>{p} + q + c > std::numeric_limits<T>::max(); });
                       }),
           x.carry, {a, b, in});
   }
   x.add(copyHandler(type.bytes), x.results[0], {sum});
 }
 
+bool takeSaturation(Expansion& x) { return x.type().scalar() == Scalar::I32 && x.mnemonic.take("sat"); }
+
+Handler saturatingHandler(bool subtracts) {
+  return subtracts
+             ? lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} - b, INT32_MIN, INT32_MAX); })
+             : lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); });
+}
+
 void expandSum(Expansion& x, bool subtracts) {
   const bool carryIn = x.mnemonic.base().ends_with('c');
   const bool carryOut = x.mnemonic.take("cc");
   if (carryIn || carryOut) return expandWithCarry(x, x.inputs[0], x.inputs[1], subtracts, carryIn, carryOut);
-  if (x.type().scalar() == Scalar::I32 && x.mnemonic.take("sat")) {
-    return x.direct(
-        subtracts
-            ? lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} - b, INT32_MIN, INT32_MAX); })
-            : lanewise([](int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); }));
-  }
+  if (takeSaturation(x)) return x.direct(saturatingHandler(subtracts));
   if (!subtracts) return x.direct(addHandler(x.type()));
   x.direct(
       forUnsigned(x.type(), []<class T>() { return lanewise([](Wrapping<T> a, Wrapping<T> b) { return a - b; }); }));
@@ -93,7 +92,7 @@ void expandProduct(Expansion& x) {
   const bool carryOut = x.mnemonic.take("cc");
   if (carryIn || carryOut) return expandWithCarry(x, row, x.inputs[2], false, carryIn, carryOut);
   if (half == "wide") type.bytes *= 2;
-  x.add(addHandler(type), x.results[0], {row, x.inputs[2]});
+  x.add(takeSaturation(x) ? saturatingHandler(false) : addHandler(type), x.results[0], {row, x.inputs[2]});
 }
 
 template <class T>
@@ -114,16 +113,6 @@ T remainderOf(T a, T b) {
   return std::is_signed_v<T> && b == static_cast<T>(-1) ? T{0} : static_cast<T>(a % b);
 }
 
-template <bool kSignedA, bool kSignedB>
-Handler dotHandler() {
-  return lanewise([](uint32_t a, uint32_t b, uint32_t sum) {
-    for (int byte = 0; byte < 4; ++byte, a >>= 8, b >>= 8) {
-      sum += static_cast<uint32_t>((kSignedA ? signExtend(a, 1) : a & 0xff) * (kSignedB ? signExtend(b, 1) : b & 0xff));
-    }
-    return sum;
-  });
-}
-
 }  // namespace
 
 void decodeInteger(Expansion& x) {
@@ -139,8 +128,13 @@ void decodeInteger(Expansion& x) {
   if (x.is("rem", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return remainderOf(a, b); }); });
   if (x.is("neg", 1)) return each([]<class T>() { return lanewise([](T a) { return negate(a); }); });
   if (x.is("abs", 1)) return each([]<class T>() { return lanewise([](T a) { return a > 0 ? a : negate(a); }); });
-  if (x.is("min", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return a < b ? a : b; }); });
-  if (x.is("max", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return a > b ? a : b; }); });
+  if (x.is("min", 2) || x.is("max", 2)) {
+    const Handler larger = forInteger(type, []<class T>() { return lanewise([](T a, T b) { return a > b ? a : b; }); });
+    x.is("max", 2) ? x.direct(larger)
+                   : each([]<class T>() { return lanewise([](T a, T b) { return a < b ? a : b; }); });
+    if (x.mnemonic.take("relu")) x.add(larger, x.results[0], {x.results[0], x.constant(0)});
+    return;
+  }
   if (x.is("sad", 3)) {
     return each([]<class T>() {
       return lanewise([](T a, T b, Wrapping<T> c) {
@@ -148,10 +142,6 @@ void decodeInteger(Expansion& x) {
       });
     });
   }
-  if (x.is("dp4a", 3) && x.mnemonic.types()[0].isSigned()) {
-    return x.direct(type.isSigned() ? dotHandler<true, true>() : dotHandler<true, false>());
-  }
-  if (x.is("dp4a", 3)) return x.direct(type.isSigned() ? dotHandler<false, true>() : dotHandler<false, false>());
 }
 
 }  // namespace warpwalk::cpu

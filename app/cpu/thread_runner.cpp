@@ -62,7 +62,7 @@ std::optional<uint32_t> ThreadRunner::privateOffsetOf(const Site& site, uint64_t
 
 void ThreadRunner::access(const Operation& operation, Executed& executed) {
   const Site& site = launch_.program.sites.at(operation.site);
-  const uint64_t address = state_.addressOf(operation, lane_);
+  const uint64_t address = map_.resolve(state_.addressOf(operation, lane_));
   const uint32_t count = operation.op == Op::Store ? operation.inputCount - 1U : operation.resultCount;
   departed_ = !site.isAccess() || count * operation.type.bytes != site.bytes;
   if (departed_) return;
@@ -162,7 +162,7 @@ std::vector<ThreadRunner::AvoidedWrite> ThreadRunner::writesAvoidedBefore(uint32
     } else if (operation.op == Op::StoreFrame && !blind) {
       writes.push_back({operation.instruction, 0, static_cast<uint32_t>(state.addressOf(operation, lane_))});
     } else if ((operation.op == Op::Store || operation.op == Op::Atomic) && !blind) {
-      const uint64_t address = state.addressOf(operation, lane_);
+      const uint64_t address = map_.resolve(state.addressOf(operation, lane_));
       writes.push_back(
           {operation.instruction, address, privateOffsetOf(launch_.program.sites.at(operation.site), address)});
     }

@@ -210,7 +210,7 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes) {
   Placement placement;
   uint8_t* storage = nullptr;
   for (const uint32_t lane : Lanes{lanes}) {
-    const uint64_t address = addresses[lane] = state_.addressOf(operation, lane);
+    const uint64_t address = addresses[lane] = machine_.map.resolve(state_.addressOf(operation, lane));
     const Space space = spaceOf(address);
     if (rangeOf(address) != range || space == Space::Local) {
       range = rangeOf(address);

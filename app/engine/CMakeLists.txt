@@ -1,9 +1,9 @@
 # What the window needs to ask for a run. It links neither a compiler nor a device.
 warpwalk_library(engine_client
   SOURCES request.cpp worker_client.cpp
-  USES lesson reproc++)
+  USES lesson source reproc++)
 
 warpwalk_library(engine
   SOURCES build.cpp engine.cpp guesses.cpp host_launch.cpp infer.cpp instances.cpp kernel_traits.cpp serial.cpp
-          setup.cpp size_fit.cpp trial.cpp user_choices.cpp worker.cpp
-  USES engine_client analysis compile cpu gpu ptx ${XXHASH_LIBRARY})
+          setup.cpp size_fit.cpp trial.cpp user_choices.cpp whole_program.cpp worker.cpp
+  USES engine_client analysis compile cpu gpu ptx runtime ${XXHASH_LIBRARY})

@@ -9,7 +9,6 @@
 #include "engine/instances.hpp"
 #include "ptx/lower.hpp"
 #include "source/signature.hpp"
-#include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -80,12 +79,6 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
               .options = {file.includeFolders, file.defines}};
   if (!file.arch.empty()) build.options.arch = file.arch;
   const std::string& sourceName = build.unit.files[0].name;
-  if (source::scanSource(build.unit.files[0].text).hasMain && file.launches[0].kernel.empty()) {
-    fail(
-        "{} is a whole program, and warpwalk cannot run a main() yet. Name a kernel with --kernel to run it with "
-        "guessed arguments",
-        sourceName);
-  }
   std::vector<source::Signature> templates;
   for (const SourceFile& each : build.unit.files) {
     std::ranges::copy_if(source::kernelsIn(each.text), std::back_inserter(templates),

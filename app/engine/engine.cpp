@@ -4,7 +4,6 @@
 
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
-#include "cpu/cpu_device.hpp"
 #include "engine/guesses.hpp"
 #include "engine/host_launch.hpp"
 #include "engine/infer.hpp"
@@ -12,6 +11,7 @@
 #include "engine/serial.hpp"
 #include "engine/setup.hpp"
 #include "engine/user_choices.hpp"
+#include "engine/whole_program.hpp"
 #include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/error.hpp"
@@ -24,8 +24,12 @@ namespace {
 /// For each launch: about two million accesses by single threads.
 constexpr uint64_t kKeptBytes = uint64_t{32} << 20;
 
+uint64_t eventBytesFor(Engine::Keep keep) {
+  return keep == Engine::Keep::Findings ? 0 : kKeptBytes * (keep == Engine::Keep::Events ? 1 : 8);
+}
+
 Recording openRecording(const Request& request) {
-  if (request != Request{.target = request.target, .device = request.device}) {
+  if (request != Request{.target = request.target, .device = request.device, .focus = request.focus}) {
     fail("{} is a finished recording, so options that change the launch do not apply", request.target);
   }
   return loadRecording(request.target);
@@ -68,9 +72,17 @@ gpu::GpuDevice* Engine::gpu() {
 
 bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 
-Recording Engine::run(const Request& request, Keep keep) {
+Recording Engine::run(const Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
+  if (isWholeProgram(request)) {
+    Console nobody;
+    nobody.addInput({.ended = true});
+    return runProgram(request, keep, console != nullptr ? *console : nobody);
+  }
+  if (!request.arguments.empty()) {
+    fail("what follows -- is for a program's main(), and {} does not run as one", request.target);
+  }
   try {
     return runSource(request, keep);
   } catch (const ErrorIn& error) {
@@ -80,15 +92,35 @@ Recording Engine::run(const Request& request, Keep keep) {
   }
 }
 
-Recording Engine::runSource(const Request& request, Keep keep) {
-  const analysis::RunOptions options{limitsOf(request),
-                                     keep == Keep::Findings ? 0 : kKeptBytes * (keep == Keep::Events ? 1 : 8)};
+Device& Engine::chooseDevice(const Request& request, Recording& recording) {
   if (request.device == "gpu" && !request.schedule.empty()) {
     fail("--schedule is for the CPU: a GPU chooses its own order");
   }
-  const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
   if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
+  const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
+  const bool onGpu = wantsGpu && gpu() != nullptr;
+  recording.device = onGpu ? "gpu" : "cpu";
+  if (onGpu) recording.deviceName = gpu_->name();
+  if (wantsGpu && !onGpu) recording.deviceNote = whyNoGpu_;
+  return onGpu ? static_cast<Device&>(*gpu_) : interpreter_;
+}
 
+Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
+  Recording chosen;
+  Device& device = chooseDevice(request, chosen);
+  Recording recording = runWholeProgram(request, device,
+                                        {.onGpu = chosen.device == "gpu",
+                                         .limits = limitsOf(request),
+                                         .focusEventBytes = eventBytesFor(keep),
+                                         .keepsOthers = keep == Keep::Events},
+                                        console);
+  std::tie(recording.device, recording.deviceName, recording.deviceNote) =
+      std::tie(chosen.device, chosen.deviceName, chosen.deviceNote);
+  return recording;
+}
+
+Recording Engine::runSource(const Request& request, Keep keep) {
+  const analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
   lesson::LaunchFile& file = launchFile_ = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
   const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
@@ -106,14 +138,9 @@ Recording Engine::runSource(const Request& request, Keep keep) {
     recording = prepare(file, request, build, guessed);
   }
 
-  cpu::CpuDevice interpreter;
-  const bool onGpu = wantsGpu && gpu() != nullptr;
-  recording.device = onGpu ? "gpu" : "cpu";
-  if (onGpu) recording.deviceName = gpu_->name();
-  if (wantsGpu && !onGpu) recording.deviceNote = whyNoGpu_;
+  Device& device = chooseDevice(request, recording);
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();
-    Device& device = onGpu ? static_cast<Device&>(*gpu_) : interpreter;
     for (Finding& finding :
          analysis::runChecked(device, recording.launches[index], recording.buffers, memory, options)) {
       finding.launch = index;
@@ -124,7 +151,7 @@ Recording Engine::runSource(const Request& request, Keep keep) {
     if (recording.launches[index].end != RunEnd::Finished) recording.launches.resize(index + 1);
   }
   // The plain kernel has no probe to skip a bad access or stop a loop.
-  const bool safeToRunPlain = onGpu && !recording.hasErrors();
+  const bool safeToRunPlain = recording.device == "gpu" && !recording.hasErrors();
   if (build.serial) addExpectedValues(recording, file, *build.serial);
   analysis::checkResults(recording);
   if (safeToRunPlain) runPlainKernels(build, recording);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cpu/cpu_device.hpp"
 #include "engine/request.hpp"
 #include "lesson/launch_file.hpp"
 
@@ -23,8 +24,10 @@ class Engine {
   ~Engine();
 
   /// Throws an Error when the request cannot run. Mistakes in the user's kernel are findings, not errors.
-  Recording run(const Request& request, Keep keep);
-  /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording.
+  /// With no console, a program has no input.
+  Recording run(const Request& request, Keep keep, Console* console = nullptr);
+  /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording or was a
+  /// whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
 
   /// Null if there is no usable GPU; `whyNoGpu` then says why.
@@ -34,9 +37,13 @@ class Engine {
   [[nodiscard]] bool needsRestart() const;
 
  private:
+  /// Notes the choice in `recording`.
+  Device& chooseDevice(const Request& request, Recording& recording);
   Recording runSource(const Request& request, Keep keep);
+  Recording runProgram(const Request& request, Keep keep, Console& console);
   void runPlainKernels(const Build& build, Recording& recording);
 
+  cpu::CpuDevice interpreter_;
   std::unique_ptr<gpu::GpuDevice> gpu_;
   std::string whyNoGpu_;
   lesson::LaunchFile launchFile_;

@@ -135,9 +135,11 @@ class Inference {
                             }) ||
         std::ranges::any_of(axes[0].bounds, [&](const auto& bound) { return isLarge(bound.formula); });
     const uint32_t readable = rank == 3 ? 2 : rank == 2 || axes[0].blockIdx ? 4 : 8;
-    std::vector<Dim3> candidates{cube(large ? (rank == 1 ? 256 : rank == 2 ? 16 : 8) : readable)};
-    if (traits_.usesWarps && candidates[0].x < kWarpSize) candidates = {{kWarpSize, rank > 1 ? 2U : 1U}};
-    if (program_.maxThreads != 0 && rank == 1) candidates.insert(candidates.begin(), cube(program_.maxThreads));
+    Dim3 usual = cube(large ? (rank == 1 ? 256 : rank == 2 ? 16 : 8) : readable);
+    if (traits_.usesWarps && usual.x < kWarpSize) usual = {kWarpSize, rank > 1 ? 2U : 1U};
+    std::vector<Dim3> candidates;
+    if (program_.maxThreads != 0 && rank == 1) candidates.push_back(cube(program_.maxThreads));
+    candidates.push_back(usual);
     for (const Array& array : program_.sharedArrays) {
       if (array.dynamic || array.shape.empty()) continue;
       const auto columns = static_cast<uint32_t>(array.shape.back());

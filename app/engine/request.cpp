@@ -3,7 +3,16 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/window_job.hpp"
+#include "lesson/catalogue.hpp"
+#include "source/source_scan.hpp"
 #include "trace/error.hpp"
+#include "trace/files.hpp"
+
+namespace warpwalk {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Focus, launch, repeat, block)
+
+}  // namespace warpwalk
 
 namespace warpwalk::engine {
 
@@ -11,7 +20,8 @@ namespace warpwalk::engine {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchChoice, kernel, grid, block, shared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device, kernel, grid, block, shared, settings,
                                                 shapes, schedule, maxPasses, includeFolders, defines, arch,
-                                                laterLaunches, sourceFile, editedSource)
+                                                laterLaunches, sourceFile, editedSource, moreSources, arguments, folder,
+                                                focus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, view, colour, thread, element,
                                                 variable, oneBlockAtATime, stop, width, height, light)
 
@@ -44,6 +54,19 @@ void Request::choose(size_t launch, const LaunchChoice& choice) {
   }
   laterLaunches.resize(std::max(laterLaunches.size(), launch));
   laterLaunches[launch - 1] = choice;
+}
+
+bool isWholeProgram(const Request& request) {
+  const std::string& target = request.target;
+  if (!request.moreSources.empty()) return true;
+  if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) || target.ends_with(".toml")) {
+    return false;
+  }
+  try {
+    return source::scanSource(request.editedSource.empty() ? readTextFile(target) : request.editedSource).hasMain;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::string toJson(const Request& request) { return dump(request); }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/console.hpp"
 #include "trace/device.hpp"
 
 namespace warpwalk::engine {
@@ -38,12 +39,19 @@ struct Request {
   std::vector<LaunchChoice> laterLaunches;  ///< From the second on.
   std::string sourceFile;                   ///< In place of the one that the target names.
   std::string editedSource;                 ///< In place of the source file's text.
+  std::vector<std::string> moreSources;     ///< Of a whole program, after `target`.
+  std::vector<std::string> arguments;       ///< For its main().
+  std::string folder;                       ///< Where it runs, if not in the current one.
+  Focus focus;
 
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
   void choose(size_t launch, const LaunchChoice& choice);
 
   bool operator==(const Request&) const = default;
 };
+
+/// Whether it names source files with a main(), and no kernel to run alone.
+bool isWholeProgram(const Request& request);
 
 std::string toJson(const Request& request);
 /// Throws an Error for text that toJson did not write.

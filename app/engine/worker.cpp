@@ -1,10 +1,9 @@
 #include "engine/worker.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <cstdio>
-#include <iostream>
 #include <thread>
 
 #include "engine/engine.hpp"
@@ -12,35 +11,90 @@
 #include "trace/recording_file.hpp"
 
 namespace warpwalk::engine {
+namespace {
 
-void serveRequests() {
-  // However the window ends, its end of the pipe closes, and that must also stop a run in progress.
-  std::thread([] {
-    pollfd input{STDIN_FILENO, 0, 0};
-    while (poll(&input, 1, -1) <= 0) {
+using Message = MessageHeader::Kind;
+
+/// The window shows only the end of a running program's output.
+constexpr size_t kMostLiveOutput = size_t{1} << 16;
+
+struct Job {
+  std::string request;
+  Console console;
+};
+
+/// Hands requests from the thread that reads them to the one that runs them.
+class Inbox {
+ public:
+  /// However the window ends, its end of the pipe closes, and that must also stop a run in progress.
+  [[noreturn]] void listen() {
+    std::shared_ptr<Job> latest;
+    for (MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
+      std::string text(header.bytes, '\0');
+      if (std::fread(text.data(), 1, text.size(), stdin) != text.size()) break;
+      if (header.kind == Message::Request) {
+        const std::scoped_lock lock(mutex_);
+        waiting_ = latest = std::make_shared<Job>(std::move(text));
+        arrived_.notify_one();
+      } else if (latest != nullptr && header.kind == Message::Cancel) {
+        latest->console.cancelled = true;
+      } else if (latest != nullptr) {
+        latest->console.addInput({std::move(text), header.kind == Message::EndOfInput});
+      }
     }
     _exit(0);
-  }).detach();
+  }
 
-  Engine engine;
-  for (std::string line; !engine.needsRestart() && std::getline(std::cin, line);) {
-    ReplyHeader header;
-    std::string reply;
+  std::shared_ptr<Job> next() {
+    std::unique_lock lock(mutex_);
+    arrived_.wait(lock, [this] { return waiting_ != nullptr; });
+    return std::exchange(waiting_, nullptr);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::shared_ptr<Job> waiting_;
+};
+
+void reply(MessageHeader header, std::string_view bytes) {
+  header.bytes = bytes.size();
+  std::fwrite(&header, sizeof(header), 1, stdout);
+  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+void serveRequests() {
+  static Inbox inbox;
+  std::thread([] { inbox.listen(); }).detach();
+
+  for (Engine engine; !engine.needsRestart();) {
+    const std::shared_ptr<Job> job = inbox.next();
+    std::string output;
+    job->console.onOutput = [&](std::string_view text, bool) {
+      output += text;
+      if (output.size() > 2 * kMostLiveOutput) output.erase(0, output.size() - kMostLiveOutput);
+    };
+    job->console.onProgress = [&](const std::string& text) {
+      if (!output.empty()) reply({Message::Output}, std::exchange(output, {}));
+      reply({Message::Progress}, text);
+    };
+    MessageHeader header{Message::Recording};
+    std::string bytes;
     try {
-      reply = encodeRecording(engine.run(requestFromJson(line), Engine::Keep::Events));
+      bytes = encodeRecording(engine.run(requestFromJson(job->request), Engine::Keep::Events, &job->console));
       const std::string launchFile =
           engine.launchFile().source.empty() ? "" : lesson::launchFileText(engine.launchFile());
       header.launchFileBytes = launchFile.size();
-      reply += launchFile;
+      bytes += launchFile;
     } catch (const std::exception& error) {
-      reply = error.what();
-      header.failed = 1;
+      bytes = error.what();
+      header.kind = Message::Failure;
     }
-    header.bytes = reply.size();
     header.last = engine.needsRestart() ? 1 : 0;
-    std::fwrite(&header, sizeof(header), 1, stdout);
-    std::fwrite(reply.data(), 1, reply.size(), stdout);
-    std::fflush(stdout);
+    reply(header, bytes);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <csignal>
 #include <reproc++/reproc.hpp>
 
-#include "engine/worker_protocol.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/recording_file.hpp"
@@ -26,11 +25,22 @@ void WorkerClient::start() {
   worker_ = std::move(worker);
 }
 
-bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& giveUp) {
+void WorkerClient::send(MessageHeader::Kind kind, std::string_view bytes) {
+  const MessageHeader header{kind, 0, bytes.size()};
+  const std::string message = std::string(reinterpret_cast<const char*>(&header), sizeof(header)).append(bytes);
+  // The worker always reads, so this does not wait for long. A failed write shows as a failed read.
+  for (size_t done = 0; done < message.size();) {
+    const auto [count, error] = worker_->write(reinterpret_cast<const uint8_t*>(&message[done]), message.size() - done);
+    if (error && error != std::errc::interrupted) return;
+    done += error ? 0 : count;
+  }
+}
+
+bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& goOn) {
   for (size_t done = 0; done < bytes;) {
     const auto [events, pollError] = worker_->poll(reproc::event::out, reproc::milliseconds(20));
     if (events == 0 && (!pollError || pollError == std::errc::interrupted)) {
-      if (!giveUp()) continue;
+      if (goOn()) continue;
       worker_.reset();
       return false;
     }
@@ -44,19 +54,33 @@ bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& g
   return true;
 }
 
-std::optional<Recording> WorkerClient::run(const Request& request, const std::function<bool()>& giveUp) {
+std::optional<Recording> WorkerClient::run(const Request& request, const std::function<bool()>& giveUp,
+                                           Console* console) {
+  using Kind = MessageHeader::Kind;
   const bool alive = worker_ != nullptr && worker_->wait(reproc::milliseconds(0)).second == std::errc::timed_out;
   if (!alive) start();
-  const std::string line = toJson(request) + '\n';
-  // A failed write shows as a failed read.
-  worker_->write(reinterpret_cast<const uint8_t*>(line.data()), line.size());
+  send(Kind::Request, toJson(request));
+  bool inputEnded = false;
+  bool cancelled = false;
+  const auto goOn = [&] {
+    const ProgramInput input = console != nullptr ? console->takeInput() : ProgramInput{.ended = true};
+    if (!input.text.empty()) send(Kind::Input, input.text);
+    if (input.ended && !std::exchange(inputEnded, true)) send(Kind::EndOfInput, "");
+    if (console != nullptr && console->cancelled && !std::exchange(cancelled, true)) send(Kind::Cancel, "");
+    return !giveUp();
+  };
 
-  ReplyHeader header;
-  if (!read(&header, sizeof(header), giveUp)) return std::nullopt;
-  std::string reply(header.bytes, '\0');
-  if (!read(reply.data(), reply.size(), giveUp)) return std::nullopt;
+  MessageHeader header;
+  std::string reply;
+  do {
+    if (!read(&header, sizeof(header), goOn)) return std::nullopt;
+    reply.resize(header.bytes);
+    if (!read(reply.data(), reply.size(), goOn)) return std::nullopt;
+    if (header.kind == Kind::Output && console != nullptr) console->onOutput(reply, false);
+    if (header.kind == Kind::Progress && console != nullptr) console->onProgress(reply);
+  } while (header.kind == Kind::Output || header.kind == Kind::Progress);
   if (header.last != 0) worker_.reset();
-  if (header.failed != 0) throw Error(reply);
+  if (header.kind == Kind::Failure) throw Error(reply);
   launchFileText_ = reply.substr(header.bytes - header.launchFileBytes);
   reply.resize(header.bytes - header.launchFileBytes);
   return decodeRecording(reply, "the worker's reply");

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/request.hpp"
+#include "engine/worker_protocol.hpp"
 #include "trace/recording.hpp"
 
 namespace reproc {
@@ -19,14 +20,15 @@ class WorkerClient {
   ~WorkerClient();
 
   /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
-  /// if the request could not run or the worker died.
-  std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp);
+  /// if the request could not run or the worker died. A whole program's console is used from the calling thread.
+  std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp, Console* console = nullptr);
   /// Engine::launchFile after the latest run; empty for a recording.
   [[nodiscard]] const std::string& launchFileText() const { return launchFileText_; }
 
  private:
   void start();
-  bool read(void* into, size_t bytes, const std::function<bool()>& giveUp);
+  void send(MessageHeader::Kind kind, std::string_view bytes);
+  bool read(void* into, size_t bytes, const std::function<bool()>& goOn);
 
   std::unique_ptr<reproc::process> worker_;
   std::string launchFileText_;

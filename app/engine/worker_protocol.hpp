@@ -2,15 +2,27 @@
 
 #include <cstdint>
 
-// The window sends the worker one line of JSON for each Request. The worker answers each with a ReplyHeader and then
-// that many bytes: a recording as in a .warp file and the launch file that it came to, or an error's message.
+// The window and its worker send each other messages: a header, and then that many bytes.
 namespace warpwalk::engine {
 
-struct ReplyHeader {
+struct MessageHeader {
+  enum class Kind : uint32_t {  // NOLINT(performance-enum-size): a header has no padding
+    // To the worker. The last three are about the latest request, if that is a whole program.
+    Request,  ///< As JSON.
+    Input,
+    EndOfInput,
+    Cancel,
+    // To the window. One of the last two ends each request.
+    Output,
+    Progress,
+    Recording,  ///< As in a .warp file, and then the launch file that it came to.
+    Failure,
+  };
+
+  Kind kind = Kind::Request;
+  uint32_t last = 0;  ///< The worker exits after this reply.
   uint64_t bytes = 0;
   uint64_t launchFileBytes = 0;  ///< The last of them.
-  uint32_t failed = 0;
-  uint32_t last = 0;  ///< The worker exits after this reply.
 };
 
 }  // namespace warpwalk::engine

@@ -104,6 +104,8 @@ std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, u
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own markers
   std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                              CU_LAUNCH_PARAM_END};
+  check(api_.cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(sharedBytes)),
+        "give the kernel its shared memory");
   check(api_.cuEventRecord(started_, kernels_), "time the kernel");
   check(api_.cuLaunchKernel(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, kernels_, nullptr,
                             size == 0 ? nullptr : extra.data()),

@@ -16,7 +16,7 @@ namespace warpwalk::gpu {
   X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) \
   X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadDataEx) X(cuModuleUnload) \
   X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamQuery) \
-  X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime)
+  X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuFuncSetAttribute)
 // clang-format on
 
 /// NVIDIA's driver with a context on the first GPU. It is loaded at run time, so the same binary starts without one.

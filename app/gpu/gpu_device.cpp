@@ -62,17 +62,21 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
   const DeviceBuffer storage(driver_, map.bufferBytes());
   const DeviceBuffer backup(driver_, map.bufferBytes());
   const DeviceBuffer table(driver_, placements.size() * sizeof(Placement));
+  const DeviceBuffer windows(driver_, map.windows().size() * sizeof(HostWindow));
   const DeviceBuffer arguments(driver_, launch.arguments.size());
   const DeviceBuffer state(driver_, sizeof(ProbeState));
   const auto addressOf = [&](uint32_t buffer) {
-    return storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset;
+    return buffers[buffer].bytes == 0 ? 0
+                                      : storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset;
   };
   for (uint32_t i = 0; i < buffers.size(); ++i) driver_.upload(addressOf(i), memory[i].bytes.data(), buffers[i].bytes);
   driver_.upload(table.address(), placements.data(), table.size());
+  driver_.upload(windows.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
   driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(),  log_.as<uint64_t>(),      log_.size() / sizeof(uint64_t),
-                             table.as<Placement>(),   placements.size(),        storage.as<uint8_t>(),
-                             arguments.as<uint8_t>(), launch.totalSharedBytes()};
+  const ProbeControl control{state.as<ProbeState>(),   log_.as<uint64_t>(),   log_.size() / sizeof(uint64_t),
+                             table.as<Placement>(),    placements.size(),     windows.as<HostWindow>(),
+                             map.windows().size(),     storage.as<uint8_t>(), arguments.as<uint8_t>(),
+                             launch.totalSharedBytes()};
   driver_.upload(module.variable("probeControl"), &control, sizeof(control));
 
   ProbeState reached{};
@@ -109,6 +113,7 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
           : ended                     ? RunEnd::Finished
                                       : RunEnd::Deadlocked;
     first += count;
+    if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
   for (uint32_t i = 0; i < buffers.size(); ++i) {

@@ -22,6 +22,7 @@ class GpuDevice final : public Device {
                                  const std::vector<std::string>& symbols, MemoryImage& memory);
 
   [[nodiscard]] const std::string& name() const { return driver_.deviceName(); }
+  [[nodiscard]] const std::string& target() const { return driver_.target(); }
   [[nodiscard]] bool broken() const { return driver_.broken(); }
 
  private:

@@ -169,9 +169,9 @@ class Writer {
 
   void writeAtomic(const Instruction& instruction, uint32_t bits) {
     const std::string old = nameOf(instruction.results[0]);
-    const std::string type = instruction.mnemonic.substr(instruction.mnemonic.rfind('.') + 1);
-    line("st.{} [%words+{}], {}", type == "f16" ? "b16" : type, 8 * kAtomicOperandColumn,
-         nameOf(instruction.inputs.back()));
+    const PtxType type = Mnemonic(instruction.mnemonic).types().back();
+    line("st.{} [%words+{}], {}", type.part().bytes == 2 ? fmt::format("b{}", bits) : type.name(),
+         8 * kAtomicOperandColumn, nameOf(instruction.inputs.back()));
     call("probeTurn", {32, "%turn"}, {{32, "%mask"}, {64, "%address"}});
     line("shr.u32 %turns, %turn, 8; and.b32 %turn, %turn, 255; mov.u32 %round, 0");
     text_ += fmt::format("$A{}:\n", index_);
@@ -189,6 +189,7 @@ class Writer {
   void writeAccess(const Instruction& instruction) {
     const Site& site = program_.sites[instruction.site];
     line("mov.b64 %address, {}; add.s64 %address, %address, {}", nameOf(instruction.inputs[0]), instruction.offset);
+    call("probeResolve", {64, "%address"}, {{64, "%address"}});
     line("activemask.b32 %mask");
     call("probeLocate", {64, "%place"},
          {{64, "%address"},

@@ -50,6 +50,10 @@ PROBE void probeBegin(uint8_t* local, uint32_t localBytes) {
   __syncthreads();
 }
 
+PROBE uint64_t probeResolve(uint64_t pointer) {
+  return throughWindows(pointer, probeControl.windows, probeControl.windowCount);
+}
+
 /// Translates an address to real storage; null for a bad access.
 PROBE uint8_t* probeLocate(uint64_t address, uint32_t bytes, uint32_t kind, uint8_t* local) {
   const uint64_t range = rangeOf(address);

@@ -35,6 +35,8 @@ struct ProbeControl {
   uint64_t logWords;
   const Placement* placements;
   uint64_t rangeCount;
+  const HostWindow* windows;
+  uint64_t windowCount;
   uint8_t* buffers;
   uint8_t* arguments;
   uint32_t sharedBytes;

@@ -4,12 +4,13 @@
 
 #include "ptx/lowering.hpp"
 #include "trace/error.hpp"
+#include "trace/features.hpp"
 
 namespace warpwalk::ptx {
 
 Program lower(const Module& module, std::string_view symbol) {
   const Function* root = module.findFunction(symbol);
-  if (root == nullptr || !root->defined || module.userFiles().empty()) fail("the PTX has no function {}", symbol);
+  if (root == nullptr || !root->defined) fail("the PTX has no function {}", symbol);
   return Lowering(module).lowerRoot(*root);
 }
 
@@ -18,7 +19,7 @@ void Lowering::unsupported(std::string_view what) {
 }
 
 void Lowering::unsupported(const Statement& statement) {
-  unsupported(fmt::format("the PTX instruction {}", statement.mnemonic));
+  unsupported(unsupportedText("the PTX instruction", statement.mnemonic));
 }
 
 const FunctionPlan& Lowering::planOf(const Function& function) {
@@ -70,21 +71,20 @@ Program Lowering::lowerRoot(const Function& root) {
 void Lowering::describeParameters(const FunctionPlan& plan) {
   Program& program = builder_.program();
   const Function& function = plan.function;
-  if (!plan.debug || plan.debug->parameters.size() != function.parameters.size()) {
-    unsupported(fmt::format("{}, whose parameters the compiler did not describe", program.name));
-  }
+  // A program passes its own arguments, so it needs no description of them.
+  const bool described = plan.debug && plan.debug->parameters.size() == function.parameters.size();
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const Declaration& declaration = function.declarations[function.parameters[i]];
     const uint32_t offset = alignUp(program.parameterBytes, declaration.alignment);
     parameterOffsets_.push_back(offset);
     program.parameterBytes =
         offset + static_cast<uint32_t>(function.entry ? declaration.bytes : alignUp(declaration.bytes, 8));
-    for (Parameter parameter : plan.debug->parameters[i]) {
+    for (Parameter parameter : described ? plan.debug->parameters[i] : std::vector<Parameter>{}) {
       parameter.offset += offset;
       program.parameters.push_back(std::move(parameter));
     }
   }
-  if (plan.debug->result && !function.results.empty()) {
+  if (described && plan.debug->result && !function.results.empty()) {
     const uint32_t offset = alignUp(program.parameterBytes, 8);
     program.parameters.push_back({std::string(kResultParameter), offset, Scalar::Pointer, plan.debug->result->element});
     program.parameterBytes = offset + 8;

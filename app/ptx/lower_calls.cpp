@@ -2,7 +2,7 @@
 
 #include "ptx/lowering.hpp"
 #include "trace/error.hpp"
-#include "trace/print_format.hpp"
+#include "trace/features.hpp"
 
 namespace warpwalk::ptx {
 
@@ -14,14 +14,19 @@ void Lowering::lowerCall(Instance& instance, const Statement& statement) {
   }
   if (call.callee.name == "vprintf") return lowerPrint(instance, call);
   if (call.callee.name == "__assertfail") {
-    return builder_.stop(SiteKind::Trap, constantString(instance, call.arguments.at(0)));
+    builder_.stop(SiteKind::Trap, constantString(instance, call.arguments.at(0)));
+    builder_.program().sites.back().function = constantString(instance, call.arguments.at(3));
+    return;
   }
 
   const std::vector<const Function*> callees = calleesOf(module_, instance.plan.function, call);
   if (call.callee.kind != Term::Kind::Register) {
+    const std::string& symbol = call.callee.name;
+    if (symbol == "malloc" || symbol == "free") unsupported("allocation in a kernel (malloc, free, new and delete)");
     if (callees.empty() || !callees[0]->defined) {
-      unsupported(
-          fmt::format("calling {} in a kernel: it has no definition in this file", plainName(call.callee.name)));
+      unsupported(missingFeatureOf(symbol).empty()
+                      ? fmt::format("calling {} in a kernel: it has no definition in this file", plainName(symbol))
+                      : unsupportedText("", symbol));
     }
     return callFunction(instance, *callees[0], call);
   }
@@ -156,46 +161,6 @@ void Lowering::callRecursively(Instance& caller, Instance& callee, const CallPar
     if (predicate) builder_.computeInto(saved[i], "setp.ne.b16", {Operand::ofRegister(loaded), Operand::ofInteger(0)});
   }
   shrinkStack(bytes);
-}
-
-std::string Lowering::constantString(Instance& instance, const Term& argument) {
-  const uint64_t address = constantOf(Operand::ofRegister(wordsOf(instance, argument.index())[0])).value_or(0);
-  if (arrayIndexOf(address) >= module_.variables().size() || spaceOf(address) > Space::Constant) {
-    unsupported("printf with a format that is not a string literal");
-  }
-  const Bytes& bytes = module_.variables()[arrayIndexOf(address)].initial;
-  const auto first = bytes.begin() + std::clamp<int64_t>(offsetOf(address), 0, std::ssize(bytes));
-  return {first, std::find(first, bytes.end(), 0)};
-}
-
-/// Each thread logs its arguments one by one; the text is put together from the events.
-void Lowering::lowerPrint(Instance& instance, const CallParts& call) {
-  const std::string format = constantString(instance, call.arguments.at(0));
-  const Operand packed = Operand::ofRegister(wordsOf(instance, call.arguments.at(1).index())[0]);
-  uint32_t offset = 0;
-  uint32_t count = 0;
-  for (const FormatPiece& piece : parsePrintFormat(format)) {
-    for (const Scalar type : piece.arguments) {
-      const uint32_t bytes = sizeOf(type);
-      const uint32_t value = builder_.newRegister(bytes);
-      offset = alignUp(offset, bytes);
-      emitAccess({.op = Op::Load,
-                  .mnemonic = fmt::format("ld.b{}", 8 * bytes),
-                  .results = {value},
-                  .inputs = {packed},
-                  .offset = offset},
-                 bytes, false);
-      builder_.emit({.op = Op::Mark, .inputs = {Operand::ofRegister(value)}},
-                    {.kind = SiteKind::PrintArgument, .columns = 1});
-      offset += bytes;
-      ++count;
-    }
-  }
-  builder_.mark(SiteKind::Print, format);
-  // The device's printf returns the number of arguments.
-  for (const Term& result : call.results) {
-    builder_.copy(wordsOf(instance, result.index())[0], Operand::ofInteger(count));
-  }
 }
 
 }  // namespace warpwalk::ptx

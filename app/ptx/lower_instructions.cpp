@@ -2,16 +2,13 @@
 
 #include "ptx/lowering.hpp"
 #include "trace/error.hpp"
+#include "trace/features.hpp"
 
 namespace warpwalk::ptx {
 namespace {
 
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-std::string typeName(PtxType type) {
-  return fmt::format("{}{}", "busf"[static_cast<int>(type.kind) % 4], 8 * type.bytes);
 }
 
 /// Once lowered, the state space is in the address.
@@ -31,12 +28,27 @@ bool takeOrdering(Mnemonic& mnemonic) {
 void takeCacheHints(Mnemonic& mnemonic) {
   mnemonic.take("nc");
   mnemonic.takeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  mnemonic.takeOneOf(
+      {"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate"});
+  mnemonic.takeOneOf({"L2::64B", "L2::128B", "L2::256B"});
 }
 
 bool isWrittenOnce(const Instance& instance, const Statement& statement, size_t result) {
   const Term& written = statement.arguments[0].terms[result];
   return written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr &&
          !statement.guard;
+}
+
+/// The compiler inlines `grid.sync()`, and also into the `sync()` of a group that may be any. What tells it is the trap
+/// for a launch that is not cooperative, just before the code from sync.h.
+bool guardsGridSync(const Module& module, const Function& function, const Statement& trap) {
+  const auto isIn = [&](const Statement& statement, std::string_view header) {
+    const auto file = module.syntax().files.find(statement.location.file);
+    return file != module.syntax().files.end() && file->second == header;
+  };
+  const Statement* end = &trap + std::min<ptrdiff_t>(40, std::to_address(function.body.end()) - &trap);
+  return isIn(trap, "<toolkit>/cooperative_groups.h") &&
+         std::any_of(&trap, end, [&](const Statement& next) { return isIn(next, "<toolkit>/sync.h"); });
 }
 
 bool isMachineRegister(std::string_view name) {
@@ -106,8 +118,9 @@ Instruction Lowering::translate(Instance& instance, const Statement& statement, 
       }
       Operand input = operandOf(instance, term);
       if (input.kind == Operand::Kind::Integer) {
-        input.value =
-            type.kind == PtxType::Kind::Predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
+        // A vote's mask and a barrier's number are numbers, whatever the instruction's type.
+        const bool predicate = type.kind == PtxType::Kind::Predicate && op == Op::Compute;
+        input.value = predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
       } else if (input.kind == Operand::Kind::Float64 && type.scalar() == Scalar::F32) {
         input = {Operand::Kind::Float32, Value::of(Scalar::F32, std::bit_cast<double>(input.value)).bits};
       }
@@ -120,12 +133,20 @@ Instruction Lowering::translate(Instance& instance, const Statement& statement, 
 void Lowering::lowerInstruction(Instance& instance, const Statement& statement) {
   const Mnemonic mnemonic(statement.mnemonic);
   const std::string& base = mnemonic.base();
+  if (!missingFeatureOf(statement.mnemonic).empty()) unsupported(statement);
+  if (base == "vote" && !mnemonic.has("sync")) {
+    unsupported("votes without a mask, which CUDA has replaced by __all_sync, __any_sync and __ballot_sync");
+  }
   if (isOneOf(base, {"ld", "ldu", "st"})) return lowerAccess(instance, statement);
   if (isOneOf(base, {"atom", "red"})) return lowerAtomic(instance, statement);
   if (isOneOf(base, {"bar", "barrier"}) && !mnemonic.has("warp")) return lowerBarrier(instance, statement);
   if (base == "call") return lowerCall(instance, statement);
   if (base == "exit") return builder_.stop(SiteKind::Exit);
-  if (base == "trap") return builder_.stop(SiteKind::Trap);
+  if (base == "trap") {
+    return guardsGridSync(module_, instance.plan.function, statement)
+               ? builder_.refuse(unsupportedText("", "grid_group::sync"))
+               : builder_.stop(SiteKind::Trap);
+  }
   // The ISA defines these as hints: a prefetch has no visible effect, and a sleep may last no time at all.
   if (isOneOf(base, {"prefetch", "prefetchu", "nanosleep"})) return;
   if (isOneOf(base, {"membar", "fence"})) {
@@ -165,11 +186,9 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
                         : mnemonic.has("local") ? Space::Local
                         : mnemonic.has("param") ? Space::Parameter
                                                 : Space::Shared;
-    const Operand centred =
-        builder_.compute("add.s64", 8, {instruction.inputs[0], Operand::ofInteger(uint64_t{1} << (kRangeBits - 1))});
-    const Operand range = builder_.compute("shr.u64", 8, {centred, Operand::ofInteger(kRangeBits)});
-    const Operand tag = builder_.compute("and.b64", 8, {range, Operand::ofInteger(kRangesPerIndex - 1)});
-    return builder_.computeInto(result, "setp.eq.u64", {tag, Operand::ofInteger(static_cast<uint64_t>(space))});
+    return builder_.computeInto(
+        result, "setp.eq.u64",
+        {spaceOfPointer(instruction.inputs[0]), Operand::ofInteger(static_cast<uint64_t>(space))});
   }
   // An address in any other space is already a generic one.
   if (statement.is("cvta") && isShared(statement)) {
@@ -213,7 +232,7 @@ void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
 
   Instruction access = translate(instance, statement, stores ? Op::Store : Op::Load, !stores);
   if ((stores ? access.inputs.size() : access.results.size()) != count) unsupported(statement);
-  access.mnemonic = fmt::format("{}{}{}.{}", stores ? "st" : "ld", vector.empty() ? "" : ".", vector, typeName(type));
+  access.mnemonic = fmt::format("{}{}{}.{}", stores ? "st" : "ld", vector.empty() ? "" : ".", vector, type.name());
   const Argument& place = statement.arguments[stores ? 0 : 1];
   access.offset = place.offset;
 
@@ -278,7 +297,7 @@ void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
 
   Instruction atomic = translate(instance, statement, Op::Atomic, returns);
   if (atomic.inputs.size() != (operation == "cas" ? 2U : 1U)) unsupported(statement);
-  atomic.mnemonic = fmt::format("atom.{}{}.{}", operation, keepsDenormals ? ".noftz" : "", typeName(type));
+  atomic.mnemonic = fmt::format("atom.{}{}.{}", operation, keepsDenormals ? ".noftz" : "", type.name());
   if (!returns) atomic.results = {builder_.newRegister(type.bytes)};
   atomic.inputs.insert(atomic.inputs.begin(), addressOf(instance, statement, returns ? 1 : 0));
   atomic.offset = statement.arguments[returns ? 1 : 0].offset;

@@ -206,6 +206,16 @@ Operand Lowering::convertSharedAddress(Operand address, bool toGeneric) {
   return builder_.compute("add.s64", 8, {moved, Operand::ofInteger(sign * kBeforeFirst)});
 }
 
+Operand Lowering::spaceOfPointer(Operand pointer) {
+  const Operand centred =
+      builder_.compute("add.s64", 8, {pointer, Operand::ofInteger(uint64_t{1} << (kRangeBits - 1))});
+  const Operand range = builder_.compute("shr.u64", 8, {centred, Operand::ofInteger(kRangeBits)});
+  const Operand space = builder_.compute("and.b64", 8, {range, Operand::ofInteger(kRangesPerIndex - 1)});
+  // Managed and pinned memory is global, wherever the host has it.
+  const Operand onHost = builder_.compute("setp.lt.u64", 1, {range, Operand::ofInteger(kFirstRange)});
+  return builder_.compute("selp.b64", 8, {Operand::ofInteger(static_cast<uint64_t>(Space::Global)), space, onHost});
+}
+
 void Lowering::noteAccessType(Operand address, Scalar type) {
   const auto pointee = pointeeOf(address);
   if (pointee && spaceOf(*pointee) == Space::Shared) sharedAccessTypes_[arrayIndexOf(*pointee)].insert(type);
@@ -219,9 +229,7 @@ void Lowering::finishSharedArrays() {
     const std::set<Scalar>& used = sharedAccessTypes_[index];
     const Scalar declared = array.element.fields[0].type;
     if (used.size() == 1 && array.element.isScalar() && isInteger(declared) && array.shape.size() <= 1) {
-      // The compiler moves every integer as an unsigned one.
-      const Scalar type =
-          isFloat(*used.begin()) ? *used.begin() : PtxType{PtxType::Kind::Signed, sizeOf(*used.begin())}.scalar();
+      const Scalar type = likelyDeclaredAs(*used.begin());
       if ((isFloat(type) || sizeOf(type) > sizeOf(declared)) && array.bytes % sizeOf(type) == 0) {
         array.element = ElementType::of(type);
         array.shape = {array.length()};

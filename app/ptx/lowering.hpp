@@ -80,6 +80,8 @@ class Lowering {
   /// In the short form, which `cvta` and the `.shared` instructions convert.
   uint64_t sharedAddress(const Declaration& declaration);
   Operand convertSharedAddress(Operand address, bool toGeneric);
+  /// As the number of a Space.
+  Operand spaceOfPointer(Operand pointer);
   void noteAccessType(Operand address, Scalar type);
   void finishSharedArrays();
   [[nodiscard]] std::optional<uint64_t> constantOf(Operand operand) const;
@@ -96,7 +98,12 @@ class Lowering {
   void callRecursively(Instance& caller, Instance& callee, const CallParts& call);
   void passArguments(Instance& caller, Instance& callee, const CallParts& call);
   void takeResults(Instance& caller, Instance& callee, const CallParts& call);
+
+  // lower_print.cpp
   void lowerPrint(Instance& instance, const CallParts& call);
+  void printWithFormat(Instance& instance, const CallParts& call, const std::string& format);
+  void logString(Operand pointer);
+  /// Empty if the argument is no known string.
   std::string constantString(Instance& instance, const Term& argument);
 
   const Module& module_;

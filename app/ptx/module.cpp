@@ -40,10 +40,13 @@ Array arrayOf(const Module& module, const Declaration& declaration) {
   return array;
 }
 
-Module::Module(std::string_view text) : syntax_(parse(text)), debug_(syntax_) {
+Module::Module(std::string_view text, uint32_t firstBuffer)
+    : syntax_(parse(text)), debug_(syntax_), firstBuffer_(firstBuffer) {
   for (const auto& [number, name] : syntax_.files) {
     if (!name.starts_with('<')) userFileIndex_[number] = append(userFiles_, name);
   }
+  // A library's kernel may have no line of the user's at all.
+  if (userFiles_.empty()) userFiles_.emplace_back("<toolkit>");
   for (const Function& function : syntax_.functions) {
     addresses_[function.name] = kFirstFunctionAddress + 16 * functions_.size();
     functions_[function.name] = &function;
@@ -57,7 +60,7 @@ void Module::collectVariables() {
     if (!isBuffer(declaration)) continue;
     ModuleVariable variable{declaration.name, arrayOf(*this, declaration), {}, declaration.initialiser.has_value()};
     if (declaration.bytes > kLargestVariable) fail("the variable {} is larger than 1 GiB", variable.array.name);
-    addresses_[declaration.name] = baseOf(variable.array.space, size32(variables_));
+    addresses_[declaration.name] = baseOf(variable.array.space, firstBuffer_ + size32(variables_));
     variables_.push_back(std::move(variable));
   }
   auto variable = variables_.begin();
@@ -98,6 +101,11 @@ std::vector<UserFunction> Module::userFunctions() const {
   }
   std::ranges::stable_sort(found, {}, &UserFunction::line);
   return found;
+}
+
+const ModuleVariable* Module::variableAt(uint64_t address) const {
+  const uint64_t index = arrayIndexOf(address) - firstBuffer_;
+  return index < variables_.size() && spaceOf(address) <= Space::Constant ? &variables_[index] : nullptr;
 }
 
 std::optional<SourceLine> Module::userLine(Location location) const {

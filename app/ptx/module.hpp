@@ -9,7 +9,7 @@
 
 namespace warpwalk::ptx {
 
-/// A `__device__` or `__constant__` variable. These are the first buffers of every launch from the module.
+/// A `__device__` or `__constant__` variable. These are buffers of every launch from the module.
 struct ModuleVariable {
   std::string symbol;
   Array array;
@@ -27,11 +27,14 @@ struct UserFunction {
 /// A compiled source file. A `.file` whose name begins with '<' is the toolkit's; the others are the user's.
 class Module {
  public:
-  explicit Module(std::string_view text);
+  /// A program has a module for each source file, whose variables are numbered on from `firstBuffer`.
+  explicit Module(std::string_view text, uint32_t firstBuffer = 0);
 
   [[nodiscard]] const Syntax& syntax() const { return syntax_; }
   [[nodiscard]] const DebugInfo& debug() const { return debug_; }
   [[nodiscard]] const std::vector<ModuleVariable>& variables() const { return variables_; }
+  /// Null for an address in none of them.
+  [[nodiscard]] const ModuleVariable* variableAt(uint64_t address) const;
   /// In the order of their lines.
   [[nodiscard]] std::vector<UserFunction> userFunctions() const;
 
@@ -52,6 +55,7 @@ class Module {
 
   Syntax syntax_;
   DebugInfo debug_;
+  uint32_t firstBuffer_;
   std::vector<ModuleVariable> variables_;
   std::vector<std::string> userFiles_;
   std::map<uint32_t, uint32_t> userFileIndex_;

@@ -105,6 +105,8 @@ void ProgramBuilder::stop(SiteKind reason, std::string text) {
   emit({.op = Op::Exit}, {.kind = reason, .text = std::move(text)});
 }
 
+void ProgramBuilder::refuse(std::string what) { stop(SiteKind::Unsupported, std::move(what)); }
+
 void ProgramBuilder::beginLoop(bool library) {
   loop_ = append(program_.loops, {loop_, size32(program_.sites), library});
 }

@@ -44,6 +44,8 @@ class ProgramBuilder {
   void mark(SiteKind kind, std::string text = "");
   /// Logs the thread's last event and ends it.
   void stop(SiteKind reason, std::string text = "");
+  /// For what is not supported, where only the run can tell whether a thread gets there.
+  void refuse(std::string what);
 
   void beginLoop(bool library);
   void endLoop(Label header);

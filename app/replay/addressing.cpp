@@ -11,26 +11,22 @@ namespace {
 constexpr const char* kThreadForm = "a thread is BLOCK:THREAD, such as 1:3 or 1,0:3,2";
 
 uint32_t indexIn(Dim3 extent, std::string_view text, std::string_view what, std::string_view whole) {
-  std::array<uint32_t, 3> point{};
-  const std::vector<std::string> parts = split(text, ',');
-  for (size_t axis = 0; axis < parts.size(); ++axis) {
-    const auto number = Value::parse(Scalar::U32, trim(parts[axis]));
-    if (!number || axis >= point.size()) throw Error(kThreadForm);
-    point[axis] = static_cast<uint32_t>(number->bits);
-  }
-  const Dim3 coordinates{point[0], point[1], point[2]};
-  if (!extent.contains(coordinates)) {
+  const std::optional<Dim3> coordinates = parsePoint(text);
+  if (!coordinates) throw Error(kThreadForm);
+  if (!extent.contains(*coordinates)) {
     fail("there is no {} {}: the {} has {}, counted from 0", what, text, whole, extentText(extent));
   }
-  return extent.indexOf(coordinates);
+  return extent.indexOf(*coordinates);
 }
 
 uint32_t keptBlock(const Replay& replay, std::string_view text) {
-  if (replay.record().refused) fail("no thread ran. {}", replay.recording().findings.at(0).message);
+  for (const Finding& finding : replay.recording().findings) {
+    if (replay.record().refused && finding.launch == replay.launchIndex()) fail("no thread ran. {}", finding.message);
+  }
   const uint32_t block = indexIn(replay.launch().grid, text, "block", "grid");
   if (!std::ranges::binary_search(replay.record().keptBlocks, block)) {
-    fail("the recording does not have the events of block {}: it keeps {}", text,
-         counted(replay.record().keptBlocks.size(), "block"));
+    throw BlockNotKept(text, fmt::format("the recording does not have the events of block {}: it keeps {}", text,
+                                         counted(replay.record().keptBlocks.size(), "block")));
   }
   return block;
 }
@@ -71,13 +67,20 @@ ThreadId parseThread(const Replay& replay, std::string_view text) {
   return {keptBlock(replay, parts[0]), indexIn(replay.launch().block, parts[1], "thread", "block")};
 }
 
+bool namesThread(std::string_view text) { return text.find_first_of("(0123456789") == 0; }
+
+std::string blockNamedBy(std::string_view thread, std::string_view element) {
+  const size_t at = element.find('@');
+  return withoutBrackets(std::string(at != element.npos ? element.substr(at + 1) : thread.substr(0, thread.find(':'))));
+}
+
 std::string threadText(const Launch& launch, ThreadId thread) {
   return withoutBrackets(pointText(launch.grid, thread.block) + ":" + pointText(launch.block, thread.thread));
 }
 
 std::vector<ArrayKey> arraysOf(const Replay& replay, uint32_t block) {
   std::vector<ArrayKey> keys;
-  const std::vector<Array>& buffers = replay.recording().buffers;
+  const std::vector<Array>& buffers = replay.buffers();
   for (uint32_t i = 0; i < buffers.size(); ++i) {
     if (!buffers[i].hidden) keys.push_back(ArrayKey::of(buffers[i].space, i));
   }

@@ -3,9 +3,16 @@
 #include <string>
 
 #include "replay/replay.hpp"
+#include "trace/error.hpp"
 
 // Threads and cells by the names that people type. Both throw an Error that says what is wrong with the text.
 namespace warpwalk::replay {
+
+/// Its culprit is the block, as it was typed. Another run can record that one.
+class BlockNotKept : public ErrorIn {
+ public:
+  using ErrorIn::ErrorIn;
+};
 
 /// "1:3", or "1,0:3,2" with x and y.
 ThreadId parseThread(const Replay& replay, std::string_view text);
@@ -24,5 +31,10 @@ std::vector<ArrayKey> arraysOf(const Replay& replay, uint32_t block);
 
 /// The cell that is most likely to be the launch's result; nothing if it has no arrays.
 std::optional<CellId> likelyResult(const Replay& replay);
+
+/// Whether the text is meant as a thread, and not as an element.
+bool namesThread(std::string_view text);
+/// The block in "1,0:3,2" or in "tile[2]@1,0"; empty if neither names one.
+std::string blockNamedBy(std::string_view thread, std::string_view element);
 
 }  // namespace warpwalk::replay

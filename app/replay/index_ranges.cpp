@@ -92,7 +92,7 @@ std::vector<IndexRange> variableRanges(const Recording& recording, uint32_t laun
   const Program& program = record.launch.program;
   std::vector<IndexRange> ranges;
   const std::vector<uint32_t> places = placeIndexVariables(program, ranges);
-  const MemoryMap map(record.launch, recording.buffers);
+  const MemoryMap map(record.launch, recording.buffersOf(launch));
   const cpu::Code code(program, cpu::Code::Use::Replay);
   const Timeline timeline(record, map);
   // Registers share rows, so a value is read while it is fresh.

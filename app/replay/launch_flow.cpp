@@ -13,7 +13,7 @@ uint32_t scopeOf(uint64_t address, uint32_t block) { return spaceOf(address) == 
 
 LaunchFlow::LaunchFlow(const Recording& recording, uint32_t launch)
     : record(recording.launches[launch]),
-      map(record.launch, recording.buffers),
+      map(record.launch, recording.buffersOf(launch)),
       code(record.launch.program),
       timeline(record, map),
       choices_(record.launch.program) {

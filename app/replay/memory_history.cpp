@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "trace/mnemonic.hpp"
-
 namespace warpwalk::replay {
 
 int64_t cellAtAddress(const Array& array, uint64_t address) {
@@ -17,7 +15,7 @@ int64_t cellAtAddress(const Array& array, uint64_t address) {
 Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words,
                     uint32_t column) {
   const Site& site = program.sites[event.site];
-  Scalar type = isFloat(site.type) ? site.type : PtxType{PtxType::Kind::Signed, sizeOf(site.type)}.scalar();
+  Scalar type = likelyDeclaredAs(site.type);
   if (const Array* array = map.arrayAt(words[kAddressColumn])) {
     const auto fields = std::ssize(array->element.fields);
     const Scalar declared =
@@ -62,7 +60,7 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
   const auto [entry, added] = live.try_emplace(key);
   Contents& contents = entry->second;
   if (added) {
-    contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.memory[launch_][arrayIndexOf(address)];
+    contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.before(launch_, arrayIndexOf(address));
   }
   if (site.kind != SiteKind::Load) {
     contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn],
@@ -82,14 +80,18 @@ std::span<const Touch> MemoryHistory::touchesOf(ArrayKey array) const {
   return found == touches_.end() ? std::span<const Touch>{} : found->second;
 }
 
+const Contents& MemoryHistory::snapshotAt(ArrayKey buffer, uint32_t step) const {
+  const uint64_t index = arrayIndexOf(buffer.base());
+  return step == lastStep_ ? recording_.after(launch_, index) : recording_.before(launch_, index);
+}
+
 CellState MemoryHistory::cellAt(ArrayKey key, int64_t cell, uint32_t step) const {
   const auto all = std::ranges::equal_range(touchesOf(key), cell, {}, &Touch::cell);
   CellState state{.touches = {all.begin(), std::ranges::upper_bound(all, step, {}, &Touch::step)}};
   const Array& array = *map_.arrayInRange(key.range);
   if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) return state;
   if (key.block == kNone && (state.touches.empty() || step == lastStep_)) {
-    state.value =
-        recording_.memory[step == lastStep_ ? launch_ + 1 : launch_][key.range / kRangesPerIndex].cell(array, cell);
+    state.value = snapshotAt(key, step).cell(array, cell);
   } else if (!state.touches.empty() && state.touches.back().defined) {
     state.value = {array.fieldOf(cell).type, state.touches.back().bits};
   }

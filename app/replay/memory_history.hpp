@@ -47,6 +47,8 @@ class MemoryHistory {
 
   /// At the last step, a buffer's values are the device's real final memory.
   [[nodiscard]] CellState cellAt(ArrayKey array, int64_t cell, uint32_t step) const;
+  /// A buffer before the launch, or at the last step, after it.
+  [[nodiscard]] const Contents& snapshotAt(ArrayKey buffer, uint32_t step) const;
   /// By cell, and for each cell in order.
   [[nodiscard]] std::span<const Touch> touchesOf(ArrayKey array) const;
   [[nodiscard]] const std::map<ArrayKey, std::vector<Touch>>& allTouches() const { return touches_; }

@@ -271,6 +271,7 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   const LaunchRecord& record = replay.record();
   const Launch& launch = replay.launch();
   if (record.refused) return "CUDA refuses this launch. No thread runs, and the arrays stay as they were.";
+  if (!record.isKept()) return "This launch ran and was checked, but its steps were not kept.";
   if (step == 0) {
     return fmt::format("{} of {} {} ready. Nothing has run yet.", counted(launch.blockCount(), "block"),
                        counted(launch.threadsPerBlock(), "thread"), launch.blockCount() == 1 ? "is" : "are");
@@ -303,9 +304,9 @@ std::string describeStep(const Replay& replay, uint32_t step) {
 std::string describeLaunch(const Replay& replay) {
   const Launch& launch = replay.launch();
   const Array* largest = nullptr;
-  for (uint32_t i = 0; i < replay.recording().buffers.size(); ++i) {
-    const Array& buffer = replay.recording().buffers[i];
-    if (launch.takes(i) && (largest == nullptr || buffer.length() > largest->length())) largest = &buffer;
+  for (uint32_t i = 0; i < replay.buffers().size(); ++i) {
+    const Array& buffer = replay.buffers()[i];
+    if (launch.takes(buffer, i) && (largest == nullptr || buffer.length() > largest->length())) largest = &buffer;
   }
   const std::string threads = counted(launch.threadCount(), "thread");
   return largest == nullptr ? threads : fmt::format("{} for {}", threads, counted(largest->length(), "element"));

@@ -1,5 +1,6 @@
 #include "replay/replay.hpp"
 
+#include "trace/console.hpp"
 #include "trace/error.hpp"
 
 namespace warpwalk::replay {
@@ -10,6 +11,7 @@ constexpr size_t kMostTracedEvents = 4000;
 constexpr size_t kMostTracedNodes = 8'000'000;
 
 const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
+  if (recording.launches.empty()) fail("the program launched no kernel");
   if (launch >= recording.launches.size()) {
     fail("there is no launch {}: the run has {}, counted from 0", launch, recording.launches.size());
   }
@@ -23,10 +25,26 @@ Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, Bloc
       launch_(launch),
       order_(order),
       record_(launchAt(*recording_, launch)),
-      map_(record_.launch, recording_->buffers),
+      map_(record_.launch, buffers()),
       code_(program()),
       timeline_(record_, map_, order),
       memory_(*recording_, launch, map_, timeline_) {}
+
+void Replay::requireShown(uint32_t repeat) const {
+  const HostedLaunch& hosted = record_.hosted.value_or(HostedLaunch{.kept = true});
+  if (repeat != Focus::kLast && repeat >= hosted.repeats) {
+    fail("there is no repeat {}: launch {} has {}, counted from 0", repeat, launch_, hosted.repeats);
+  }
+  if (!hosted.kept) {
+    fail(
+        "launch {} was checked, but the recording does not have its steps. `warpwalk record --launch {}` keeps them, "
+        "unless its buffers take more than 768 MiB",
+        launch_, launch_);
+  }
+  if (repeat != Focus::kLast && repeat != 0 && repeat != hosted.shownRepeat) {
+    fail("the recording has only repeat {} of launch {}", hosted.shownRepeat, launch_);
+  }
+}
 
 const Site* Replay::siteOf(uint32_t step) const {
   const uint32_t site = timeline_.steps()[step].site;

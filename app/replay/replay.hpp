@@ -22,9 +22,13 @@ class Replay {
   [[nodiscard]] const LaunchRecord& record() const { return record_; }
   [[nodiscard]] const Launch& launch() const { return record_.launch; }
   [[nodiscard]] const Program& program() const { return record_.launch.program; }
+  [[nodiscard]] const std::vector<Array>& buffers() const { return recording_->buffersOf(launch_); }
   [[nodiscard]] const MemoryMap& map() const { return map_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const MemoryHistory& memory() const { return memory_; }
+
+  /// Throws an Error unless the launch has its steps, and they are those of this repeat.
+  void requireShown(uint32_t repeat) const;
 
   /// Null for the first and the last step.
   [[nodiscard]] const Site* siteOf(uint32_t step) const;

@@ -180,8 +180,9 @@ class FlowTracer {
     if (result.bytes[0] == kNone || !whole) return;
     const Links arguments = nodesIn(std::span(instruction.inputs).subspan(1));
     // An argument that is a pointer hides what the function read through it.
-    const bool byValue = std::ranges::none_of(
-        instruction.inputs, [&](const Operand& input) { return map_.arrayAt(heldBy(input).value.bits) != nullptr; });
+    const bool byValue = std::ranges::none_of(instruction.inputs, [&](const Operand& input) {
+      return map_.arrayAt(map_.resolve(heldBy(input).value.bits)) != nullptr;
+    });
     std::fill_n(result.bytes.begin(), size, add(Kind::Made, result.value, byValue ? arguments : sources));
   }
 

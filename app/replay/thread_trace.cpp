@@ -12,7 +12,7 @@
 namespace warpwalk::replay {
 namespace {
 
-using Node = ValueGraph::Node;
+using GraphNode = ValueGraph::Node;
 using Executed = cpu::ThreadRunner::Executed;
 
 class Tracer {
@@ -70,7 +70,7 @@ class Tracer {
       case Operand::Kind::Builtin: break;
     }
     const auto builtin = static_cast<Builtin>(operand.value);
-    return graph_.add({Node::Kind::Named,
+    return graph_.add({GraphNode::Kind::Named,
                        {Scalar::U32, record_.launch.builtinOf(builtin, thread_)},
                        std::string(sourceNameOf(builtin))});
   }
@@ -103,7 +103,7 @@ class Tracer {
 
   void describe(const Instruction& instruction) {
     uint32_t& result = nodeOfRegister_[instruction.inputs.at(0).index()];
-    Node call{Node::Kind::Call, result != kNone ? graph_[result].value : Value{}, instruction.mnemonic};
+    GraphNode call{GraphNode::Kind::Call, result != kNone ? graph_[result].value : Value{}, instruction.mnemonic};
     // An operator or a conversion of a toolkit type has no name that the learner wrote.
     if (result == kNone || instruction.inputs.size() > 1 + call.operands.size() || call.name.starts_with("operator")) {
       return;
@@ -120,7 +120,7 @@ class Tracer {
     const bool negated = !program_.sites[instruction.site].trueWhenTaken;
     if (negated && condition != kNone && graph_[condition].name == "!") condition = graph_[condition].operands[0];
     // When the left side of && or || decides, the last branch sees only a constant.
-    const bool constant = condition == kNone || graph_[condition].kind == Node::Kind::Number;
+    const bool constant = condition == kNone || graph_[condition].kind == GraphNode::Kind::Number;
     const bool continues = program_.sites[instruction.site].action != instruction.site && trace_.moments.size() > 1;
     trace_.moments.back().value = !constant ? condition : continues ? trace_.moments.end()[-2].value : kNone;
   }
@@ -136,7 +136,7 @@ class Tracer {
       Value value = valueOfAccess(program_, map_, event, words.data());
       if (sizeOf(value.type) != type.bytes || type.isFloat()) value = {type.scalar(), words[1]};
       nodeOfRegister_[instruction.results[i]] =
-          graph_.add({.kind = Node::Kind::Loaded, .value = value, .address = words[0]});
+          graph_.add({.kind = GraphNode::Kind::Loaded, .value = value, .address = words[0]});
     }
     if (instruction.op == Op::Load) moment.value = nodeOfRegister_[instruction.results[0]];
   }
@@ -176,7 +176,7 @@ class Tracer {
             graph_[all.back().node].address == start) {
           all.pop_back();
         }
-        nodeInFrame_[start] = assign(instruction, {Node::Kind::Named,
+        nodeInFrame_[start] = assign(instruction, {GraphNode::Kind::Named,
                                                    value,
                                                    cellName(array, cell),
                                                    {sizeOf(type) == bytes ? source : kNone, kNone, kNone},
@@ -193,7 +193,7 @@ class Tracer {
     if (source == kNone || !variable.element.isScalar() || graph_[source].variable == instruction.target) return;
     const Scalar type = variable.element.fields[0].type;
     const uint64_t bits = input.isRegister() ? bitsOfRegister_[input.index()] : input.value;
-    const uint32_t node = assign(instruction, {Node::Kind::Named,
+    const uint32_t node = assign(instruction, {GraphNode::Kind::Named,
                                                {type, lowBytes(bits, sizeOf(type))},
                                                variable.name,
                                                {source, kNone, kNone},
@@ -202,7 +202,7 @@ class Tracer {
     if (input.isRegister()) nodeOfRegister_[input.index()] = node;
   }
 
-  uint32_t assign(const Instruction& instruction, Node variable) {
+  uint32_t assign(const Instruction& instruction, GraphNode variable) {
     const uint32_t node = graph_.add(std::move(variable));
     uint32_t moment = size32(trace_.moments);
     if (instruction.completesSite && moment > 0 &&
@@ -258,7 +258,7 @@ std::vector<ThreadTrace::Assignment> ThreadTrace::variablesAt(uint32_t moment, c
   const uint32_t scope = program.sites[record.log.events[moments[moment].event].site].scope;
   std::map<std::pair<uint32_t, uint64_t>, Assignment> latest;
   for (const Assignment& assignment : assignments) {
-    const Node& node = graph[assignment.node];
+    const GraphNode& node = graph[assignment.node];
     if (assignment.moment > moment || !program.scopeContains(program.variables[node.variable].scope, scope)) continue;
     latest[{node.variable, node.address}] = assignment;
   }

@@ -15,7 +15,7 @@ namespace warpwalk::replay {
 namespace {
 
 using FlowKind = ThreadFlow::Node::Kind;
-using Kind = ValueTree::Node::Kind;
+using TreeKind = ValueTree::Node::Kind;
 using Write = LaunchFlow::Write;
 
 /// A node of one thread's flow.
@@ -91,9 +91,9 @@ class TreeBuilder {
                   {array.fieldOf(index).type},
                   false,
                   {cell.array.block == kNone ? 0 : cell.array.block}};
-    ValueTree::Node result{.kind = Kind::Result, .label = cellName(array, index), .cell = cell, .launch = launch};
+    ValueTree::Node result{.kind = TreeKind::Result, .label = cellName(array, index), .cell = cell, .launch = launch};
     if (cell.array.block == kNone) {
-      result.value = recording_.memory[launch + 1][arrayIndexOf(lookup.address)].cell(array, index);
+      result.value = recording_.after(launch, arrayIndexOf(lookup.address)).cell(array, index);
     }
     findWriters(lookup, result);
     if (result.value) {
@@ -134,7 +134,8 @@ class TreeBuilder {
     const bool shared = spaceOf(cell.address) == Space::Shared;
     const uint32_t size = sizeOf(cell.value.type);
     std::set<ValueTree::Writer> seen;
-    for (uint32_t launch = cell.launch + 1; launch-- > (shared ? cell.launch : 0) && seen.empty();) {
+    for (uint32_t launch = cell.launch + 1;
+         launch-- > (shared ? cell.launch : recording_.firstInSequence(cell.launch)) && seen.empty();) {
       std::array<uint8_t, 8> bytes{};
       bool settled = false;
       for (uint32_t byte = 0; byte < size; ++byte) {
@@ -157,20 +158,21 @@ class TreeBuilder {
     }
   }
 
-  uint32_t addLeaf(Kind kind, const Lookup& lookup) {
+  uint32_t addLeaf(TreeKind kind, const Lookup& lookup) {
     const MemoryMap& map = flow_.launchFlow(lookup.launch).map;
     const Array* array = map.arrayAt(lookup.address);
     ValueTree::Node leaf{kind, lookup.value, map.nameAt(lookup.address, sizeOf(lookup.value.type))};
     if (array != nullptr) {
       leaf.cell = {ArrayKey::at(lookup.address, lookup.reader.block), cellAtAddress(*array, lookup.address)};
     }
-    if (kind == Kind::Input) {
-      leaf.value = recording_.memory[0][arrayIndexOf(lookup.address)].cell(*array, leaf.cell->cell);
+    if (kind == TreeKind::Input) {
+      leaf.value = recording_.before(recording_.firstInSequence(lookup.launch), arrayIndexOf(lookup.address))
+                       .cell(*array, leaf.cell->cell);
       leaf.label = cellName(*array, leaf.cell->cell);
-      if (!leaf.value) leaf.kind = Kind::Unset;
+      if (!leaf.value) leaf.kind = TreeKind::Unset;
     }
-    if (kind == Kind::Unset) leaf.value.reset();
-    tree_.complete = tree_.complete && kind != Kind::Unknown;
+    if (kind == TreeKind::Unset) leaf.value.reset();
+    tree_.complete = tree_.complete && kind != TreeKind::Unknown;
     const auto [known, added] =
         leaves_.try_emplace({lookup.launch, lookup.reader, leaf.cell.value_or(CellId{}), kind}, size32(tree_.nodes));
     if (!added) {
@@ -237,16 +239,16 @@ class TreeBuilder {
         }
         if (wanted == 0) break;
         const uint64_t before =
-            shared ? 0 : loadBits(&recording_.memory[launch][arrayIndexOf(address)].bytes[offsetOf(address)], part);
+            shared ? 0 : loadBits(&recording_.before(launch, arrayIndexOf(address)).bytes[offsetOf(address)], part);
         if (!bits || before == partBits) {
-          if (launch > 0 && !shared) continue;
-          addOnce(task.leaves, addLeaf(shared ? Kind::Unset : Kind::Input, lookup));
+          if (launch > recording_.firstInSequence(launch) && !shared) continue;
+          addOnce(task.leaves, addLeaf(shared ? TreeKind::Unset : TreeKind::Input, lookup));
           break;
         }
         for (auto write = later; write != writes.end() && wanted != 0; ++write) {
           if (write->avoided == kNone) wanted = takeFrom(*write, launch, wanted, bits, task);
         }
-        if (wanted != 0) addOnce(task.leaves, addLeaf(Kind::Unknown, lookup));
+        if (wanted != 0) addOnce(task.leaves, addLeaf(TreeKind::Unknown, lookup));
         break;
       }
     }
@@ -270,7 +272,7 @@ class TreeBuilder {
     for (const uint32_t lane : Lanes{lanes}) addGiven(ref.launch, event.threadOf(lane), node.event, 0, 8, task);
     if (!shuffled) task.operations = {site.text.starts_with("redux") ? "reduce" : "vote"};
     if (!shuffled || lanes != 0) return;
-    ValueTree::Node absent{Kind::Skipped, node.value, fmt::format("lane {}", node.address)};
+    ValueTree::Node absent{TreeKind::Skipped, node.value, fmt::format("lane {}", node.address)};
     place(absent, ref.launch, ref.thread, node.event, node.event);
     task.leaves.push_back(append(tree_.nodes, std::move(absent)));
   }
@@ -320,7 +322,7 @@ class TreeBuilder {
     switch (node.kind) {
       case FlowKind::Read:
       case FlowKind::Left: lookUp(lookup, task); break;
-      case FlowKind::Skipped: task.leaves = {addLeaf(Kind::Skipped, lookup)}; break;
+      case FlowKind::Skipped: task.leaves = {addLeaf(TreeKind::Skipped, lookup)}; break;
       case FlowKind::Shuffled:
       case FlowKind::Pooled: addOffers(ref, node, task); break;
       case FlowKind::Plain: break;
@@ -358,7 +360,8 @@ class TreeBuilder {
     if (!plain && (outcome.nodes.empty() || (task.operations.empty() && !decided))) return outcome;
 
     if (decided && task.operations.empty()) task.operations = {left ? "keeps" : "picks"};
-    ValueTree::Node made{plain ? Kind::Plain : Kind::Made, value, fmt::format("{}", fmt::join(task.operations, " "))};
+    ValueTree::Node made{plain ? TreeKind::Plain : TreeKind::Made, value,
+                         fmt::format("{}", fmt::join(task.operations, " "))};
     place(made, task.ref.launch, task.ref.thread, node.event, node.roundEvent);
     made.sources = std::move(outcome.nodes);
     outcome.nodes = {append(tree_.nodes, std::move(made))};
@@ -403,7 +406,7 @@ class TreeBuilder {
   void findWorkers() {
     std::set<std::pair<uint32_t, uint32_t>> rounds;
     for (const ValueTree::Node& node : tree_.nodes) {
-      if (node.kind != Kind::Made) continue;
+      if (node.kind != TreeKind::Made) continue;
       tree_.atWork[{node.launch, node.round, node.thread.block, node.thread.thread / kWarpSize}] |=
           laneBit(node.thread.thread % kWarpSize);
       if (!rounds.emplace(node.launch, node.round).second) continue;
@@ -426,7 +429,7 @@ class TreeBuilder {
   const std::stop_token& stop_;
   ValueTree tree_;
   std::unordered_map<Ref, Outcome, RefHash> outcomes_;
-  std::map<std::tuple<uint32_t, ThreadId, CellId, Kind>, uint32_t> leaves_;
+  std::map<std::tuple<uint32_t, ThreadId, CellId, TreeKind>, uint32_t> leaves_;
 };
 
 bool ValueTree::isAtWork(uint32_t launch, uint32_t round, ThreadId thread) const {

@@ -38,6 +38,36 @@ struct Placement {
   uint64_t size = 0;
 };
 
+/// Managed, pinned and registered memory has host addresses, in kernels too. A window maps those of one array into
+/// its range, before anything else looks at them.
+struct HostWindow {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  uint64_t shift = 0;
+};
+
+/// warpwalk puts managed and pinned memory here, with a margin on both sides in which a stray index still names it.
+inline constexpr uint64_t kHostArea = uint64_t{32} << kRangeBits;
+inline constexpr uint64_t kHostAreaEnd = uint64_t{64} << kRangeBits;
+inline constexpr uint64_t kHostMargin = uint64_t{1} << 20;
+
+constexpr bool isHostAddress(uint64_t address) { return address < uint64_t{1} << 47; }
+
+/// `windows` ascend. An address in none of them stays as it is.
+constexpr uint64_t throughWindows(uint64_t address, const HostWindow* windows, uint64_t count) {
+  for (uint64_t low = 0, high = isHostAddress(address) ? count : 0; low < high;) {
+    const uint64_t middle = (low + high) / 2;
+    if (address < windows[middle].first) {
+      high = middle;
+    } else if (address >= windows[middle].end) {
+      low = middle + 1;
+    } else {
+      return address + windows[middle].shift;
+    }
+  }
+  return address;
+}
+
 enum class AccessKind : uint8_t { Read, Write, Atomic };
 
 /// The one rule, on both devices, for whether an access into a range is carried out or skipped.

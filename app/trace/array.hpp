@@ -17,9 +17,17 @@ struct Array {
   ElementType element = ElementType::of(Scalar::U8);
   std::vector<uint64_t> shape;  ///< Rows first; empty for a lone variable.
   uint64_t bytes = 0;
-  uint64_t offset = 0;   ///< In the block's or the thread's storage, for shared and local arrays.
-  bool dynamic = false;  ///< `extern __shared__`: the launch gives its size.
-  bool hidden = false;   ///< Made by the compiler or the toolkit, such as a string constant.
+  uint64_t offset = 0;       ///< In the block's or the thread's storage, for shared and local arrays.
+  bool dynamic = false;      ///< `extern __shared__`: the launch gives its size.
+  bool hidden = false;       ///< Made by the compiler or the toolkit, such as a string constant.
+  uint64_t hostAddress = 0;  ///< Of managed, pinned and registered memory.
+  bool freed = false;        ///< It then has no bytes.
+
+  /// The addresses by which a program knows the array with this index, if the host can use them too.
+  [[nodiscard]] HostWindow windowAs(uint32_t index) const {
+    const uint64_t margin = hostAddress >= kHostArea && hostAddress < kHostAreaEnd ? kHostMargin : 0;
+    return {hostAddress - margin, hostAddress + bytes + margin, baseOf(space, index) - hostAddress};
+  }
 
   [[nodiscard]] uint64_t length() const { return bytes / element.size; }
   [[nodiscard]] uint64_t cellCount() const { return length() * element.fields.size(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string>
 
@@ -20,7 +21,9 @@ struct RunLimits {
   /// Loop passes that one block may make, shared evenly between its warps. A thread that needs more is stopped.
   uint64_t passesPerBlock = uint64_t{1} << 21;
   Schedule schedule;
+  const std::atomic<bool>* cancelled = nullptr;
 
+  [[nodiscard]] bool isCancelled() const { return cancelled != nullptr && *cancelled; }
   [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {
     return static_cast<uint32_t>(std::min<uint64_t>(passesPerBlock / launch.warpsPerBlock(), kNone - 1));
   }
@@ -31,6 +34,7 @@ enum class RunEnd : uint8_t {
   Stalled,     ///< A thread was stopped; its Stalled event is the last event.
   Deadlocked,  ///< The remaining threads all wait for each other.
   LogFull,     ///< One block made more events than the GPU's log can hold.
+  Cancelled,
 };
 
 /// Something that runs kernels. A bad access is logged and skipped, and a skipped load gives zero.

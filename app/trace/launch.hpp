@@ -28,10 +28,12 @@ struct Launch {
 
   [[nodiscard]] uint32_t builtinOf(Builtin builtin, ThreadId id) const;
 
-  /// Whether one of the arguments points into this buffer.
-  [[nodiscard]] bool takes(uint32_t buffer) const {
+  /// Whether one of the arguments points into the buffer with this index.
+  [[nodiscard]] bool takes(const Array& buffer, uint32_t index) const {
+    const HostWindow window = buffer.windowAs(index);
     return std::ranges::any_of(program.parameters, [&](const Parameter& parameter) {
-      return parameter.type == Scalar::Pointer && arrayIndexOf(argument(parameter).bits) == buffer;
+      return parameter.type == Scalar::Pointer &&
+             arrayIndexOf(throughWindows(argument(parameter).bits, &window, buffer.hostAddress != 0 ? 1 : 0)) == index;
     });
   }
 

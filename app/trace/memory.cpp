@@ -27,9 +27,13 @@ std::string elementName(const Array& array, int64_t index) {
 
 MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
   for (uint32_t index = 0; index < buffers.size(); ++index) {
+    // A program may have thousands that this launch cannot reach.
+    if (buffers[index].name.empty() && buffers[index].bytes == 0) continue;
     place(buffers[index], index, bufferBytes_);
     bufferBytes_ += alignUp(buffers[index].bytes, kBufferAlignment);
+    if (buffers[index].hostAddress != 0) windows_.push_back(buffers[index].windowAs(index));
   }
+  std::ranges::sort(windows_, {}, &HostWindow::first);
   const Program& program = launch.program;
   for (uint32_t index = 0; index < program.sharedArrays.size(); ++index) {
     Array array = program.sharedArrays[index];
@@ -48,11 +52,11 @@ MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
 
 void MemoryMap::place(const Array& array, uint32_t index, uint64_t offset) {
   const uint64_t range = rangeOf(array.space, index);
-  if (range >= arrays_.size()) {
-    arrays_.resize(range + 1);
+  if (range >= slots_.size()) {
+    slots_.resize(range + 1, kNone);
     placements_.resize(range + 1);
   }
-  arrays_[range] = array;
+  slots_[range] = append(arrays_, array);
   placements_[range] = {offset, array.bytes};
 }
 

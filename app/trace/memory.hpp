@@ -12,10 +12,16 @@ class MemoryMap {
  public:
   MemoryMap(const Launch& launch, std::span<const Array> buffers);
 
+  /// A pointer's value as an address in its array's range. Events hold only such addresses.
+  [[nodiscard]] uint64_t resolve(uint64_t pointer) const {
+    return throughWindows(pointer, windows_.data(), windows_.size());
+  }
+  [[nodiscard]] const std::vector<HostWindow>& windows() const { return windows_; }
+
   /// Null for an address that belongs to no array.
   [[nodiscard]] const Array* arrayAt(uint64_t address) const { return arrayInRange(rangeOf(address)); }
   [[nodiscard]] const Array* arrayInRange(uint64_t range) const {
-    return range < arrays_.size() && arrays_[range] ? &*arrays_[range] : nullptr;
+    return range < slots_.size() && slots_[range] != kNone ? &arrays_[slots_[range]] : nullptr;
   }
 
   /// By range. Buffers are placed one after another, each aligned as cudaMalloc would.
@@ -29,8 +35,10 @@ class MemoryMap {
  private:
   void place(const Array& array, uint32_t index, uint64_t offset);
 
-  std::vector<std::optional<Array>> arrays_;
+  std::vector<Array> arrays_;
+  std::vector<uint32_t> slots_;  ///< By range.
   std::vector<Placement> placements_;
+  std::vector<HostWindow> windows_;
   uint64_t bufferBytes_ = 0;
 };
 

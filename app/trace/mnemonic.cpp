@@ -1,5 +1,7 @@
 #include "trace/mnemonic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "trace/text.hpp"
@@ -8,6 +10,10 @@ namespace warpwalk {
 
 std::optional<PtxType> PtxType::parse(std::string_view name) {
   if (name == "pred") return PtxType{Kind::Predicate, 1};
+  if (name == "bf16") return PtxType{Kind::Float, 2, false, true};
+  if (const auto part = name.ends_with("16x2") ? parse(name.substr(0, name.size() - 2)) : std::nullopt) {
+    return PtxType{part->kind, 4, true, part->brain};
+  }
   if (name.empty()) return std::nullopt;
   const size_t kind = std::string_view("busf").find(name[0]);
   const std::string_view bits = name.substr(1);
@@ -16,7 +22,14 @@ std::optional<PtxType> PtxType::parse(std::string_view name) {
   return PtxType{static_cast<Kind>(kind), bytes};
 }
 
+std::string PtxType::name() const {
+  if (kind == Kind::Predicate) return "pred";
+  return fmt::format("{}{}{}{}", brain ? "b" : "", "busf"[static_cast<int>(kind)], 8 * part().bytes,
+                     packed ? "x2" : "");
+}
+
 Scalar PtxType::scalar() const {
+  if (packed || brain) return packed ? Scalar::U32 : Scalar::U16;
   if (kind == Kind::Predicate) return Scalar::Bool;
   if (isFloat()) return bytes == 2 ? Scalar::F16 : bytes == 4 ? Scalar::F32 : Scalar::F64;
   switch (bytes) {
@@ -41,6 +54,10 @@ Mnemonic::Mnemonic(std::string_view text) {
 
 bool Mnemonic::has(std::string_view modifier) const {
   return std::ranges::find(modifiers_, modifier) != modifiers_.end();
+}
+
+void Mnemonic::unpack() {
+  for (PtxType& type : types_) type = type.part();
 }
 
 bool Mnemonic::take(std::string_view modifier) { return std::erase(modifiers_, modifier) != 0; }

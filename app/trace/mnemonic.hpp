@@ -16,9 +16,15 @@ struct PtxType {
 
   Kind kind = Kind::Bits;
   uint32_t bytes = 4;
+  bool packed = false;  ///< Two values of 16 bits, as in `.f16x2`.
+  bool brain = false;   ///< `.bf16` and not `.f16`.
 
   static std::optional<PtxType> parse(std::string_view name);
+  [[nodiscard]] std::string name() const;
+  /// A type that the pictures do not have counts as its bits.
   [[nodiscard]] Scalar scalar() const;
+  /// One value of a packed type.
+  [[nodiscard]] PtxType part() const { return packed ? PtxType{kind, 2, false, brain} : *this; }
   [[nodiscard]] bool isFloat() const { return kind == Kind::Float; }
   [[nodiscard]] bool isSigned() const { return kind == Kind::Signed; }
 };
@@ -34,6 +40,8 @@ class Mnemonic {
   [[nodiscard]] bool has(std::string_view modifier) const;
   [[nodiscard]] bool allTaken() const { return modifiers_.empty(); }
 
+  /// Makes every packed type one of its values.
+  void unpack();
   bool take(std::string_view modifier);
   /// Returns the first of `choices` that is present, or an empty string.
   std::string_view takeOneOf(std::initializer_list<std::string_view> choices);

@@ -7,7 +7,9 @@ namespace {
 
 std::optional<Scalar> argumentOf(std::string_view conversion) {
   const auto endsIn = [&](std::string_view letters) { return letters.find(conversion.back()) != letters.npos; };
-  const bool wide = conversion.find_first_of("lzjt") != conversion.npos;
+  // The device's printf does not know these sizes, and prints such a conversion as it stands.
+  if (conversion.find_first_of("zjt") != conversion.npos) return std::nullopt;
+  const bool wide = conversion.find('l') != conversion.npos;
   if (endsIn("dic")) return wide ? Scalar::I64 : Scalar::I32;
   if (endsIn("ouxX")) return wide ? Scalar::U64 : Scalar::U32;
   if (endsIn("eEfFgGaA")) return Scalar::F64;

@@ -110,7 +110,11 @@ enum class SiteKind : uint8_t {
   Trap,     ///< A failed assertion, with its condition as `text`, or `__trap()`.
   Stalled,  ///< The thread used up its passes or its stack.
   Exit,
+  Unsupported,  ///< `text` says what. No recording has such an event, since the run then fails.
 };
+
+/// As the `text` of a PrintArgument: it is one letter of the string that the next one points to.
+inline constexpr std::string_view kPrintedLetter = "letter";
 
 /// A place where a warp logs an event. Sites are numbered in program order.
 struct Site {
@@ -127,6 +131,7 @@ struct Site {
   uint32_t loop = kNone;
   uint32_t scope = kNone;
   std::string text;
+  std::string function;  ///< Of an assertion, as its message names it.
 
   [[nodiscard]] bool isAccess() const { return kind <= SiteKind::Atomic; }
   [[nodiscard]] bool endsThread() const { return kind >= SiteKind::Trap; }

@@ -4,10 +4,23 @@
 
 #include <algorithm>
 
+#include "trace/memory.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk {
 namespace {
+
+/// A struct that is passed by value may have hundreds of members.
+constexpr size_t kMostShownArguments = 16;
+/// A library's kernel has template arguments enough to fill a screen.
+constexpr size_t kLongestKernelName = 80;
+
+std::string pointerText(const Array& buffer, int64_t offset) {
+  if (offset == 0) return buffer.name;
+  const bool whole = offset % buffer.element.size == 0;
+  return fmt::format("{} {} {}{}", buffer.name, offset < 0 ? '-' : '+',
+                     std::abs(offset) / (whole ? buffer.element.size : 1), whole ? "" : " bytes");
+}
 
 std::string withFormula(const std::string& formula, uint32_t value) {
   const std::string number = fmt::to_string(value);
@@ -26,11 +39,34 @@ std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent
 }  // namespace
 
 std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 14> kNames{
-      "invalid-launch",     "invalid-pointer",  "misaligned", "out-of-bounds", "barrier-divergence", "race",
-      "uninitialized-read", "invalid-copy",     "assertion",  "no-progress",   "unwritten-output",   "wrong-result",
-      "rounding",           "optimised-differs"};
+  constexpr std::array<std::string_view, 19> kNames{
+      "invalid-launch",     "invalid-pointer",   "misaligned", "out-of-bounds", "barrier-divergence", "race",
+      "uninitialized-read", "invalid-copy",      "assertion",  "no-progress",   "unwritten-output",   "wrong-result",
+      "rounding",           "optimised-differs", "crash",      "failed-call",   "removed-call",       "lost-output",
+      "not-gpu-time"};
   return kNames.at(static_cast<size_t>(kind));
+}
+
+Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& message, std::string hint) {
+  if (place.line == 0) return {kind, "In the program, " + message, std::move(hint), "", {}, kNone};
+  return {kind, fmt::format("Line {}: {}", place.line, message), std::move(hint), place.file, {place.line}, kNone};
+}
+
+const std::vector<Array>& Recording::buffersOf(uint32_t launch) const {
+  return program ? launches[launch].hosted->buffers : buffers;
+}
+
+const Contents& Recording::before(uint32_t launch, uint64_t buffer) const {
+  return program ? snapshots[launches[launch].hosted->before[buffer]] : memory[launch][buffer];
+}
+
+const Contents& Recording::after(uint32_t launch, uint64_t buffer) const {
+  return program ? snapshots[launches[launch].hosted->after[buffer]] : memory[launch + 1][buffer];
+}
+
+const BufferRole& Recording::roleOf(uint64_t buffer) const {
+  static const BufferRole kUnknown;
+  return program ? kUnknown : roles[buffer];
 }
 
 bool Recording::hasErrors() const { return std::ranges::any_of(findings, &Finding::isError); }
@@ -48,14 +84,24 @@ const std::string* Recording::sourceOf(std::string_view file) const {
   return source == sources.end() ? nullptr : &source->text;
 }
 
-std::string launchText(const Recording& recording, uint32_t index) {
-  const LaunchRecord& record = recording.launches.at(index);
+std::string launchText(const Recording& recording, uint32_t launch) {
+  const LaunchRecord& record = recording.launches.at(launch);
+  return record.hosted ? record.hosted->text : launchText(record, recording.buffers);
+}
+
+std::string launchText(const LaunchRecord& record, std::span<const Array> buffers) {
   const Launch& launch = record.launch;
+  const MemoryMap map(launch, buffers);
   std::vector<std::string> arguments;
   for (const Parameter& parameter : launch.program.parameters) {
+    if (arguments.size() == kMostShownArguments) {
+      arguments.emplace_back("...");
+      break;
+    }
     const Value value = launch.argument(parameter);
-    const bool isBuffer = parameter.type == Scalar::Pointer && arrayIndexOf(value.bits) < recording.buffers.size();
-    arguments.push_back(isBuffer ? recording.buffers[arrayIndexOf(value.bits)].name : value.text());
+    const uint64_t address = value.type == Scalar::Pointer ? map.resolve(value.bits) : 0;
+    const Array* buffer = map.arrayAt(address);
+    arguments.push_back(buffer == nullptr ? value.text() : pointerText(*buffer, offsetOf(address)));
   }
   std::vector<std::string> grid = record.formulas.grid;
   for (std::string& formula : grid) {
@@ -63,8 +109,10 @@ std::string launchText(const Recording& recording, uint32_t index) {
       formula = replaced(formula, fmt::format("blockDim.{}", "xyz"[axis]), fmt::to_string(launch.block[axis]));
     }
   }
-  return fmt::format("{}<<<{}, {}{}>>>({})", launch.program.name, dimensionsText(grid, launch.grid),
-                     dimensionsText(record.formulas.block, launch.block),
+  const std::string& name = launch.program.name;
+  const bool unreadable = name.size() > kLongestKernelName && name.ends_with('>');
+  return fmt::format("{}<<<{}, {}{}>>>({})", unreadable ? name.substr(0, name.find('<')) + "<...>" : name,
+                     dimensionsText(grid, launch.grid), dimensionsText(record.formulas.block, launch.block),
                      launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes),
                      fmt::join(arguments, ", "));
 }

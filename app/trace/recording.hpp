@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "trace/device.hpp"
+#include "trace/program_run.hpp"
 
 namespace warpwalk {
 
@@ -25,6 +26,11 @@ enum class FindingKind : uint8_t {
   WrongResult,
   Rounding,
   OptimisedDiffers,
+  Crash,
+  FailedCall,
+  RemovedCall,
+  LostOutput,
+  NotGpuTime,
 };
 
 /// The name in the JSON output, such as "out-of-bounds".
@@ -36,15 +42,18 @@ struct Finding {
   std::string hint;
   std::string file;
   std::vector<uint32_t> lines;
-  uint32_t launch = 0;
+  uint32_t launch = 0;  ///< kNone for a finding about host code.
   uint64_t count = 1;
   uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
   ThreadId witness;
   uint64_t address = 0;  ///< Of the witness's access.
   std::string array;     ///< The array that it concerns, if one.
 
-  [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding; }
+  [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding || kind == FindingKind::Crash; }
 };
+
+/// A finding about host code. The message follows "Line 12: ".
+Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& message, std::string hint);
 
 /// What the code as written asks of the memory system, over the whole launch.
 struct Cost {
@@ -79,6 +88,10 @@ struct LaunchRecord {
   std::vector<uint32_t> keptBlocks;         ///< The blocks whose events are in the log, ascending.
   bool truncated = false;                   ///< The log ends before its blocks did.
   std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
+  std::optional<HostedLaunch> hosted;       ///< In a whole program.
+
+  /// Whether it can be played.
+  [[nodiscard]] bool isKept() const { return !hosted || hosted->kept; }
 };
 
 struct SourceFile {
@@ -122,14 +135,27 @@ struct Recording {
   std::vector<Setting> settings;
   std::vector<Guess> guesses;
 
+  std::vector<LaunchRecord> launches;
+
+  // Only for kernels, whose launches follow each other on the same buffers.
   std::vector<Array> buffers;
   std::vector<BufferRole> roles;
-  std::vector<LaunchRecord> launches;
   std::vector<MemoryImage> memory;  ///< Before each launch, and after the last.
+
+  // Only for a whole program.
+  std::optional<ProgramRun> program;
+  std::vector<Contents> snapshots;
 
   std::string serialName;  ///< Empty when there was nothing to compare against.
   std::optional<Total> total;
   std::vector<Finding> findings;
+
+  [[nodiscard]] const std::vector<Array>& buffersOf(uint32_t launch) const;
+  [[nodiscard]] const Contents& before(uint32_t launch, uint64_t buffer) const;
+  [[nodiscard]] const Contents& after(uint32_t launch, uint64_t buffer) const;
+  [[nodiscard]] const BufferRole& roleOf(uint64_t buffer) const;
+  /// The first of the launches that led up to this one with no host code between them.
+  [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return program ? launch : 0; }
 
   [[nodiscard]] bool hasErrors() const;
   [[nodiscard]] bool has(FindingKind kind) const;
@@ -140,5 +166,6 @@ struct Recording {
 
 /// "sum<<<2, 4, 16>>>(in, out, 20)", with "n / 16 = 0" for a part that was given as a formula.
 std::string launchText(const Recording& recording, uint32_t launch);
+std::string launchText(const LaunchRecord& record, std::span<const Array> buffers);
 
 }  // namespace warpwalk

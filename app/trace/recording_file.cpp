@@ -9,7 +9,7 @@
 #include "trace/files.hpp"
 #include "trace/validate.hpp"
 
-namespace {
+namespace warpwalk {
 
 /// Stores a vector of plain numbers or events as one binary string.
 template <class Item>
@@ -26,14 +26,14 @@ struct AsBinary {
   }
 };
 
-}  // namespace
+}  // namespace warpwalk
 
 template <>
-struct nlohmann::adl_serializer<warpwalk::Bytes> : AsBinary<uint8_t> {};
+struct nlohmann::adl_serializer<warpwalk::Bytes> : warpwalk::AsBinary<uint8_t> {};
 template <>
-struct nlohmann::adl_serializer<std::vector<uint64_t>> : AsBinary<uint64_t> {};
+struct nlohmann::adl_serializer<std::vector<uint64_t>> : warpwalk::AsBinary<uint64_t> {};
 template <>
-struct nlohmann::adl_serializer<std::vector<warpwalk::Event>> : AsBinary<warpwalk::Event> {};
+struct nlohmann::adl_serializer<std::vector<warpwalk::Event>> : warpwalk::AsBinary<warpwalk::Event> {};
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -49,20 +49,21 @@ namespace warpwalk {
 
 static_assert(sizeof(Event) == 24 && std::has_unique_object_representations_v<Event>);
 
-// These member names are the file's keys. Renaming one needs a new format version and a migration.
-#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+// These member names are the file's keys. Renaming one needs a new format version and a migration. A key that a file
+// lacks keeps its default, so one may be added.
+#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 STORED(Dim3, x, y, z)
 STORED(ThreadId, block, thread)
 STORED(Value, type, bits)
 STORED(Field, name, offset, type)
 STORED(ElementType, name, size, fields)
-STORED(Array, name, space, element, shape, bytes, offset, dynamic, hidden)
+STORED(Array, name, space, element, shape, bytes, offset, dynamic, hidden, hostAddress, freed)
 STORED(Contents, bytes, defined)
 STORED(SourceLine, file, line)
 STORED(Operand, kind, value)
 STORED(Instruction, op, mnemonic, results, inputs, offset, target, site, line, library, completesSite)
 STORED(Site, kind, line, library, columns, bytes, type, synchronising, trueWhenTaken, testsLoop, action, loop, scope,
-       text)
+       text, function)
 STORED(Loop, parent, firstSite, library)
 STORED(Variable, name, element, length, scope, line, argument, frameOffset)
 STORED(Parameter, name, offset, type, pointee, pointsToConst)
@@ -74,15 +75,19 @@ STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, 
 STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
        sharedStoreWavefronts, branches, divergentBranches)
 STORED(LaunchFormulas, grid, block, shared)
+STORED(HostPlace, file, line)
+STORED(HostCall, kind, function, place, text, error, bytes, repeats, launch)
+STORED(HostedLaunch, place, text, repeats, shownRepeat, kept, buffers, before, after)
+STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls)
 STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
-       plainMilliseconds)
+       plainMilliseconds, hosted)
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
 STORED(BufferRole, output, expected)
 STORED(Total, buffer, combine, value, expected)
 STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
-       serialName, total, findings)
+       serialName, total, findings, program, snapshots)
 #undef STORED
 
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ std::string listed(const std::vector<std::string>& items);
 
 /// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
 std::string pointText(Dim3 extent, uint32_t index);
+/// The point that "3" or "3,1" names; nothing for other text.
+std::optional<Dim3> parsePoint(std::string_view text);
 /// "t3" or "3,1", for where space is short.
 std::string threadName(Dim3 block, uint32_t thread);
 /// "4" or "16 x 16"

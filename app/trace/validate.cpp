@@ -47,7 +47,7 @@ void validate(const Program& program) {
   require(!program.instructions.empty() && program.instructions.back().op == Op::Exit, "instructions");
   for (const Instruction& instruction : program.instructions) validate(program, instruction);
   for (const Site& site : program.sites) {
-    require(site.kind <= SiteKind::Exit && site.line.file < program.files.size() &&
+    require(site.kind <= SiteKind::Unsupported && site.line.file < program.files.size() &&
                 site.action < program.sites.size() && absentOrBelow(site.loop, program.loops.size()) &&
                 absentOrBelow(site.scope, program.scopeParents.size()),
             "sites");
@@ -99,11 +99,13 @@ void validate(const Contents& contents, const Array& buffer) {
   require(contents.bytes.size() == buffer.bytes && contents.defined.size() == buffer.bytes, "buffers");
 }
 
-}  // namespace
-
-void validate(const Recording& recording) {
-  const std::vector<Array>& buffers = recording.buffers;
+void validateBuffers(const std::vector<Array>& buffers) {
   validate(buffers, Space::Global, Space::Constant, uint64_t{1} << (kRangeBits - 1));
+}
+
+void validateKernelRun(const Recording& recording) {
+  const std::vector<Array>& buffers = recording.buffers;
+  validateBuffers(buffers);
   require(!recording.launches.empty() && recording.memory.size() == recording.launches.size() + 1, "launches");
   require(recording.roles.size() == buffers.size(), "buffers");
   for (const MemoryImage& image : recording.memory) {
@@ -113,10 +115,38 @@ void validate(const Recording& recording) {
   for (size_t i = 0; i < buffers.size(); ++i) {
     if (recording.roles[i].expected) validate(*recording.roles[i].expected, buffers[i]);
   }
-  for (const LaunchRecord& record : recording.launches) validate(record, buffers);
-  require(!recording.total || recording.total->buffer < buffers.size(), "results");
+}
+
+void validateProgramRun(const Recording& recording) {
+  require(recording.buffers.empty() && recording.program->end <= ProgramRun::End::Cancelled, "parts");
+  for (const HostCall& call : recording.program->calls) {
+    require(call.kind <= HostCall::Kind::Failed && absentOrBelow(call.launch, recording.launches.size()), "calls");
+  }
+  for (const LaunchRecord& record : recording.launches) {
+    const HostedLaunch& hosted = *record.hosted;
+    validateBuffers(hosted.buffers);
+    for (const std::vector<uint32_t>* snapshots : {&hosted.before, &hosted.after}) {
+      require(snapshots->size() == hosted.buffers.size(), "buffers");
+      for (size_t i = 0; i < snapshots->size(); ++i) {
+        require((*snapshots)[i] < recording.snapshots.size(), "buffers");
+        validate(recording.snapshots[(*snapshots)[i]], hosted.buffers[i]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void validate(const Recording& recording) {
+  for (const LaunchRecord& record : recording.launches) {
+    require(record.hosted.has_value() == recording.program.has_value(), "launches");
+  }
+  recording.program ? validateProgramRun(recording) : validateKernelRun(recording);
+  for (uint32_t i = 0; i < recording.launches.size(); ++i) validate(recording.launches[i], recording.buffersOf(i));
+  require(!recording.total || recording.total->buffer < recording.buffers.size(), "results");
   for (const Finding& finding : recording.findings) {
-    require(finding.kind <= FindingKind::OptimisedDiffers && finding.launch < recording.launches.size(), "findings");
+    require(finding.kind <= FindingKind::NotGpuTime && absentOrBelow(finding.launch, recording.launches.size()),
+            "findings");
   }
 }
 

@@ -72,6 +72,11 @@ bool isSigned(Scalar type) {
   return type == Scalar::I8 || type == Scalar::I16 || type == Scalar::I32 || type == Scalar::I64;
 }
 
+Scalar likelyDeclaredAs(Scalar accessed) {
+  constexpr std::array kSigned{Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64};
+  return isFloat(accessed) ? accessed : kSigned[std::countr_zero(sizeOf(accessed))];
+}
+
 Value Value::of(Scalar type, double number) {
   switch (type) {
     case Scalar::Bool: return {type, number != 0 ? 1U : 0U};

@@ -17,6 +17,8 @@ bool isFloat(Scalar type);
 bool isSigned(Scalar type);
 bool isInteger(Scalar type);
 std::string_view nameOf(Scalar type);
+/// What the source most likely says, for the type of an access. The compiler moves every integer as an unsigned one.
+Scalar likelyDeclaredAs(Scalar accessed);
 
 /// A number as the device holds it.
 struct Value {

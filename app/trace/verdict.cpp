@@ -26,8 +26,12 @@ std::string headlineOf(const Recording& recording) {
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
   std::vector<std::string> sentences;
+  if (recording.program) sentences.push_back(endText(*recording.program) + ".");
   if (!recording.hasErrors()) {
-    sentences.emplace_back("No access is out of bounds, and nothing is read before it is written.");
+    sentences.emplace_back(recording.launches.empty() ? "No kernel ran."
+                           : recording.program
+                               ? "No kernel's access is out of bounds, and none reads what nothing wrote."
+                               : "No access is out of bounds, and nothing is read before it is written.");
     if (const auto& total = recording.total; total && total->value) {
       sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
                                       recording.buffers[total->buffer].name, total->value->text(),
@@ -39,7 +43,9 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
     }
     if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
   }
-  if (recording.serialName.empty()) {
+  if (recording.program) {
+    sentences.emplace_back("Result not checked: that is up to the program.");
+  } else if (recording.serialName.empty()) {
     sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
   }
   sentences.emplace_back("Races are not checked.");

@@ -72,7 +72,7 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   if (inside) valueRow("at the end", last.value);
   const Recording& recording = replay.recording();
   if (inside && cell.array.block == kNone && replay.launchIndex() + 1 == recording.launches.size()) {
-    const auto& expected = recording.roles[cell.array.range / kRangesPerIndex].expected;
+    const auto& expected = recording.roleOf(cell.array.range / kRangesPerIndex).expected;
     if (expected) valueRow("expected", expected->cell(array, cell.cell));
   }
   room.takeTop(6);

@@ -42,11 +42,10 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
       note(look, *touch, box.isGhost(slot), step);
     }
   }
-  const uint32_t image = replay.launchIndex() + (step == replay.timeline().lastStep() ? 1 : 0);
   const uint32_t buffer = box.key.range / kRangesPerIndex;
   const Contents* contents = box.key.block != kNone                   ? nullptr
                              : box.shows == ArrayBox::Shows::Expected ? &*replay.recording().roles[buffer].expected
-                                                                      : &replay.recording().memory[image][buffer];
+                                                                      : &replay.memory().snapshotAt(box.key, step);
   cells.forEachSquare(patch, [&](uint32_t square, uint32_t slot, Rect) {
     CellLook& look = looks[square];
     if (look.latest == nullptr && contents != nullptr && !box.isGhost(slot)) {

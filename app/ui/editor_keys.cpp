@@ -74,7 +74,7 @@ void takeEditorKeys(TextBuffer& buffer, const CodeRows& rows, float& column, boo
   if (io.KeyCtrl && !io.KeyAlt) takeCommands(buffer, tidiesPaste);
   if (pressed(ImGuiKey_Backspace)) buffer.eraseTo(buffer.before(buffer.cursor(), io.KeyCtrl));
   if (pressed(ImGuiKey_Delete)) buffer.eraseTo(buffer.after(buffer.cursor(), io.KeyCtrl));
-  if (pressed(ImGuiKey_Enter) || pressed(ImGuiKey_KeypadEnter)) buffer.breakLine();
+  if ((pressed(ImGuiKey_Enter) || pressed(ImGuiKey_KeypadEnter)) && !io.KeyCtrl) buffer.breakLine();
   if (pressed(ImGuiKey_Tab) && !io.KeyAlt) buffer.changeIndent(!io.KeyShift);
   for (const ImWchar character : io.InputQueueCharacters) {
     std::array<char, 5> bytes{};

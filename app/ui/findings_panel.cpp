@@ -15,9 +15,7 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
-    if (frame.session.replay() == nullptr) return;
-    const Recording& recording = frame.session.replay()->recording();
-    const LaunchRecord& record = frame.session.replay()->record();
+    const Recording& recording = *frame.walk.recording();
     canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good}, 2);
     // With little room, it still says what was not checked.
     if (rect.height < 100) {
@@ -37,6 +35,8 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
     for (const std::string& sentence : assurancesOf(recording)) {
       canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
     }
+    if (frame.session.showsProgram()) return;
+    const LaunchRecord& record = frame.walk.replay()->record();
     if (record.plainMilliseconds) canvas.paragraph(room, plainTimeText(record), {Face::Plain, 16, theme.soft}, 4);
     if (record.output.empty()) return;
     room.takeTop(6);

@@ -3,7 +3,7 @@
 #include <imgui.h>
 
 #include <utility>
-#include "trace/error.hpp"
+#include "replay/addressing.hpp"
 
 namespace warpwalk::ui {
 
@@ -20,6 +20,13 @@ void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std:
   canvas.text(row, name, {Face::Code, 18, canvas.theme.soft}, 11);
 }
 
+void Inspector::offerToRecord(Frame& frame, Rect row) const {
+  if (!frame.canvas.button(row, "Record block " + unkept_->block, true, "Runs it all again")) return;
+  const replay::Replay& replay = *frame.walk.replay();
+  const uint64_t repeat = replay.record().hosted ? replay.record().hosted->shownRepeat : 0;
+  frame.session.recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), unkept_->block}, unkept_->subject);
+}
+
 void Inspector::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
@@ -31,7 +38,11 @@ void Inspector::draw(Frame& frame, Rect rect) {
   if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {"Find block:thread or name[3]"})) {
     try {
       complaint_.clear();
+      unkept_.reset();
       walk.selectByName(*typed);
+    } catch (const replay::BlockNotKept& error) {
+      complaint_ = error.what();
+      if (!frame.session.isRecording()) unkept_ = {error.culprit(), *typed};
     } catch (const Error& error) {
       complaint_ = error.what();
     }
@@ -43,6 +54,7 @@ void Inspector::draw(Frame& frame, Rect rect) {
   const bool changed = std::exchange(shown_, {walk.version(), selection}) != std::pair(walk.version(), selection);
   if (changed) {
     complaint_.clear();
+    unkept_.reset();
     accesses_ = thread != nullptr ? replay.timeline().piecesOf(*thread) : std::vector<replay::Piece>{};
     std::erase_if(accesses_, [&](const replay::Piece& piece) { return !replay.siteOf(piece.step)->isAccess(); });
   }
@@ -52,6 +64,7 @@ void Inspector::draw(Frame& frame, Rect rect) {
                                           : "cell",
                    [&](Rect& room) {
                      if (!complaint_.empty()) canvas.paragraph(room, complaint_, {Face::Plain, 16, canvas.theme.bad});
+                     if (unkept_) offerToRecord(frame, room.takeTop(32, 10));
                      if (thread != nullptr) return drawThreadFacts(frame, room, *thread, accesses_);
                      if (const CellId* cell = std::get_if<CellId>(&selection)) return drawCellFacts(frame, room, *cell);
                      drawLaunchFacts(frame, room);

@@ -13,7 +13,16 @@ class Inspector {
   void draw(Frame& frame, Rect rect);
 
  private:
+  /// What was looked for in a block that the recording does not have.
+  struct Unkept {
+    std::string block;
+    std::string subject;
+  };
+
+  void offerToRecord(Frame& frame, Rect row) const;
+
   std::string complaint_;
+  std::optional<Unkept> unkept_;
   std::pair<uint64_t, Selection> shown_;
   std::vector<replay::Piece> accesses_;  ///< Of the selected thread.
 };

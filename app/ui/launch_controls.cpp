@@ -56,7 +56,10 @@ engine::Request LaunchControl::with(engine::Request request, size_t axis, int64_
 
 std::vector<LaunchControl> controlsOf(const Session& session) {
   const engine::Request& request = session.request();
-  if (session.replay() == nullptr || lesson::isRecording(request.target)) return {};
+  if (session.replay() == nullptr || lesson::isRecording(request.target) || session.isProgram() ||
+      session.replay()->recording().program) {
+    return {};
+  }
   const Recording& recording = session.replay()->recording();
   const LaunchRecord& record = recording.launches[0];
   const lesson::LaunchFile& file = session.file();

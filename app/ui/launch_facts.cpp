@@ -90,7 +90,7 @@ void drawLaunchFacts(Frame& frame, Rect& room) {
   const std::vector<replay::IndexRange>* variables = frame.walk.variableRanges();
   const size_t kept = replay.record().keptBlocks.size();
   drawBuiltins(frame, room);
-  if (variables == nullptr || !variables->empty()) {
+  if (replay.record().isKept() && (variables == nullptr || !variables->empty())) {
     canvas.heading(room, kept < replay.launch().blockCount() ? fmt::format("INDICES IN {} KEPT BLOCKS", grouped(kept))
                          : replay.record().truncated         ? "INDICES IN THE KEPT STEPS"
                                                              : "INDICES, OVER ALL THREADS");

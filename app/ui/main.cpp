@@ -1,4 +1,6 @@
 // warpwalk-gui: started by `warpwalk` with a WindowJob as its argument, or by `warpwalk doctor` with a probe's name.
+#include <unistd.h>
+
 #include <chrono>
 #include <utility>
 
@@ -19,13 +21,16 @@ constexpr std::chrono::milliseconds kSettling{400};
 
 void openWindow(engine::WindowJob job) {
   const bool light = job.light;
-  if (const std::string device = job.request.device; job.request.target.empty()) {
+  const bool resumes = job.request.target.empty();
+  if (const std::string device = job.request.device; resumes) {
     job = savedPlace();
     job.request.device = device;
   }
   noteOpened(job.request.target);
   GraphicsHost host(GraphicsHost::Kind::Window, kSmallestWindow);
-  Session session(job, GraphicsHost::wake);
+  // Started from a desktop, it has /dev/null, which would end a program's input before the user could type any.
+  const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
+  Session session(job, GraphicsHost::wake, {hasInput, resumes});
   MainWindow window(session, light);
   if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   host.onFileDropped = [&](const std::string& path) { session.open(path); };
@@ -48,18 +53,13 @@ void openWindow(engine::WindowJob job) {
   savePlace(session.place());
 }
 
-void renderPicture(const engine::WindowJob& job) {
-  GraphicsHost host(GraphicsHost::Kind::Offscreen, {static_cast<float>(job.width), static_cast<float>(job.height)});
-  Session session(job, [] {});
-  while (session.running()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    session.update(0);
-  }
-  if (!session.error().empty()) throw Error(session.error());
+/// The window shows what it can, but a picture must be the one that was asked for.
+void requireShown(const engine::WindowJob& job, const Session& session) {
   const replay::Replay& replay = *session.replay();
   if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
   }
+  replay.requireShown(job.request.focus.repeat);
   if (job.step != kNone && job.step != session.walk.step()) {
     fail("there is no step {}: the last is {}", job.step, session.walk.step());
   }
@@ -68,6 +68,18 @@ void renderPicture(const engine::WindowJob& job) {
       !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
     fail("there is no variable {}; there are {}", job.variable, listed(names));
   }
+}
+
+void renderPicture(const engine::WindowJob& job) {
+  GraphicsHost host(GraphicsHost::Kind::Offscreen, {static_cast<float>(job.width), static_cast<float>(job.height)});
+  Session session(job, [] {}, {.readsStandardInput = true});
+  while (session.running()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    session.update(0);
+  }
+  if (!session.error().empty()) throw Error(session.error());
+  if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
+  if (!session.showsProgram()) requireShown(job, session);
   MainWindow window(session, job.light);
   const size_t stops = session.file().tour.size();
   if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);

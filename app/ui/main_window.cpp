@@ -15,6 +15,12 @@ constexpr float kGap = 12;
 
 bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
 
+void takeViewKeys(Walk& walk) {
+  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
+    if (character >= '1' && character <= '3') walk.view = static_cast<View>(character - '1');
+  }
+}
+
 void takeSteppingKeys(Walk& walk) {
   Playback& playback = walk.playback;
   const bool shift = ImGui::GetIO().KeyShift;
@@ -35,8 +41,8 @@ void takeSteppingKeys(Walk& walk) {
     if (character == '[' || character == ']') {
       walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
     }
-    if (character >= '1' && character < '1' + lesson::kViewNames.size()) walk.view = static_cast<View>(character - '1');
   }
+  takeViewKeys(walk);
 }
 
 }  // namespace
@@ -45,7 +51,7 @@ std::string MainWindow::title() const {
   const Playback& playback = session_.walk.playback;
   const std::string step = fmt::format(" - step {} of {}", playback.step(), playback.lastStep());
   return fmt::format("{}{}{} - warpwalk", session_.file().title, session_.document.edited() ? " (edited)" : "",
-                     session_.replay() != nullptr && session_.error().empty() ? step : "");
+                     session_.replay() != nullptr && session_.error().empty() && !session_.showsProgram() ? step : "");
 }
 
 bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
@@ -97,6 +103,7 @@ void MainWindow::takeFileKeys() {
   const bool shift = ImGui::GetIO().KeyShift;
   if (pressed(ImGuiKey_O)) dialogs_.open();
   if (pressed(ImGuiKey_S)) shift ? dialogs_.saveAs() : dialogs_.save();
+  if (pressed(ImGuiKey_Enter, ImGuiKey_KeypadEnter)) session_.reload();
   if (source_.hasKeyboard()) return;
   if (pressed(ImGuiKey_V)) pasteKernel(session_);
   if (pressed(ImGuiKey_Z)) shift ? session_.document.buffer.redo() : session_.document.buffer.undo();
@@ -108,6 +115,10 @@ void MainWindow::takeKeys() {
   if (pressed(ImGuiKey_R)) session_.reload();
   if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
   if (walk.replay() == nullptr) return;
+  if (pressed(ImGuiKey_P) && walk.recording()->program) {
+    walk.view = walk.view == View::Program ? View::Threads : View::Program;
+  }
+  if (session_.showsProgram()) return takeViewKeys(walk);
   if (!guide_.asking()) takeSteppingKeys(walk);
   if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
     const bool touring = guide_.phase() == Guide::Phase::Touring;
@@ -139,8 +150,9 @@ void MainWindow::updateHighlight() {
 }
 
 void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
-  if (!session_.error().empty() && session_.replay() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
-  const bool hasArguments = !session_.isRecording() && !guide_.asking() && (!session_.file().simple || showsArguments_);
+  if (!session_.error().empty() && frame.walk.recording() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
+  const bool hasArguments = !session_.isRecording() && !session_.isProgram() && !guide_.asking() &&
+                            (!session_.file().simple || showsArguments_);
   showsArguments_ = showsArguments_ && hasArguments;
   if (!showsArguments_) lesson_.draw(frame, room);
   canvas_.panel(room);
@@ -157,9 +169,25 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
     source_.dropKeyboard();
     return drawArgumentsPanel(frame, room);
   }
-  canvas_.text(header.inset(4, 0), source_.hasKeyboard() ? "Esc to leave" : "threads here",
+  canvas_.text(header.inset(4, 0),
+               session_.awaitsRun()      ? "Ctrl+Enter runs it"
+               : source_.hasKeyboard()   ? "Esc to leave"
+               : session_.showsProgram() ? ""
+                                         : "threads here",
                {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
   source_.draw(frame, room);
+}
+
+void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
+  Rect right = room.takeRight(440, kGap);
+  const Recording* recording = frame.walk.recording();
+  const bool ran = recording != nullptr && recording->program;
+  if (ran && !session_.running()) {
+    drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kGap));
+  }
+  if (ran || session_.running()) output_.draw(frame, right);
+  stage_.draw(frame, ran || session_.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
+  drawRunBar(frame, bar);
 }
 
 void MainWindow::drawPanels(Frame& frame, Rect room) {
@@ -170,15 +198,16 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
   const bool simple = session_.file().simple && !hasErrors() && frame.walk.selection().index() == 0;
 
   drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
+  if (session_.showsProgram()) return drawProgram(frame, room, transport);
   if (!simple && !guide_.asking() && session_.replay() != nullptr) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
     // A selection needs the room more than the news that all is well.
     const float findings = hasMore ? right.height * (frame.walk.selection().index() == 0 ? 0.54F : 0.42F)
-                           : frame.walk.selection().index() != 0 ? 70
-                           : record.plainMilliseconds            ? 220
-                                                                 : 180;
+                           : frame.walk.selection().index() != 0       ? 70
+                           : record.plainMilliseconds || record.hosted ? 220
+                                                                       : 180;
     inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
     drawFindingsPanel(frame, right);
   }

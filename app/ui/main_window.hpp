@@ -33,6 +33,7 @@ class MainWindow {
   void takeKeys();
   void updateHighlight();
   void drawLeftColumn(Frame& frame, Rect room);
+  void drawProgram(Frame& frame, Rect room, Rect bar);
   void drawPanels(Frame& frame, Rect room);
 
   Session& session_;
@@ -45,6 +46,7 @@ class MainWindow {
   SourcePanel source_;
   Stage stage_;
   Inspector inspector_;
+  OutputPanel output_;
   TransportBar transport_;
   bool showsArguments_ = false;
   bool unsettled_ = false;

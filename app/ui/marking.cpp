@@ -7,7 +7,7 @@
 namespace warpwalk::ui {
 namespace {
 
-using Kind = lesson::Prediction::Kind;
+using PredictionKind = lesson::Prediction::Kind;
 
 std::span<const replay::Touch> touchesOf(const replay::Replay& replay, CellId cell) {
   return replay.memory().cellAt(cell.array, cell.cell, replay.timeline().lastStep()).touches;
@@ -36,13 +36,13 @@ std::vector<Answer> readsOf(const replay::Replay& replay, ThreadId thread, const
 std::vector<Answer> answersAbout(CellId cell, const lesson::Prediction& prediction, const replay::Replay& replay) {
   std::vector<Answer> answers;
   const uint32_t last = replay.timeline().lastStep();
-  if (prediction.kind == Kind::NamedBy) {
+  if (prediction.kind == PredictionKind::NamedBy) {
     const auto index = replay.memory().cellAt(cell.array, cell.cell, last).value;
     if (index) {
       answers.push_back(
           {replay::parseElement(replay, fmt::format("{}[{}]", prediction.array, index->text()))[0], last});
     }
-  } else if (prediction.kind == Kind::InputOf) {
+  } else if (prediction.kind == PredictionKind::InputOf) {
     for (const CellId input : replay::DataFlow(replay.sharedRecording()).treeOf(replay.launchIndex(), cell).inputs()) {
       const auto touches = touchesOf(replay, input);
       if (!prediction.array.empty() && replay.map().arrayInRange(input.array.range)->name != prediction.array) continue;
@@ -50,7 +50,7 @@ std::vector<Answer> answersAbout(CellId cell, const lesson::Prediction& predicti
     }
   } else {
     for (const replay::Touch& touch : touchesOf(replay, cell)) {
-      if ((touch.kind == AccessKind::Read) == (prediction.kind == Kind::ReaderOf)) {
+      if ((touch.kind == AccessKind::Read) == (prediction.kind == PredictionKind::ReaderOf)) {
         answers.push_back({touch.thread, touch.step});
       }
     }
@@ -68,7 +68,7 @@ bool isAction(const Site& site, std::string_view action) {
 
 std::vector<Answer> answersTo(const lesson::Prediction& prediction, const replay::Replay& replay) {
   std::vector<Answer> answers =
-      prediction.kind == Kind::ReadBy
+      prediction.kind == PredictionKind::ReadBy
           ? visitIn(readsOf(replay, replay::parseThread(replay, prediction.subject), prediction.array),
                     prediction.visit)
           : answersAbout(replay::parseElement(replay, prediction.subject)[0], prediction, replay);

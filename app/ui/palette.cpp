@@ -45,12 +45,13 @@ Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
       }
     }
   }
-  const Recording& recording = replay.recording();
-  for (uint32_t i = 0; i < recording.buffers.size() && by == Colouring::Value; ++i) {
-    const Array& buffer = recording.buffers[i];
-    for (const uint32_t image : {replay.launchIndex(), replay.launchIndex() + 1}) {
+  for (uint32_t i = 0; i < replay.buffers().size() && by == Colouring::Value; ++i) {
+    const Array& buffer = replay.buffers()[i];
+    const auto key = replay::ArrayKey::of(buffer.space, i);
+    for (const uint32_t step : {0U, replay.timeline().lastStep()}) {
+      const Contents& contents = replay.memory().snapshotAt(key, step);
       for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-        measure(replay::ArrayKey::of(buffer.space, i).range, recording.memory[image][i].cell(buffer, cell));
+        measure(key.range, contents.cell(buffer, cell));
       }
     }
   }

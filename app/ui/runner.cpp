@@ -13,12 +13,12 @@ constexpr std::chrono::milliseconds kPatience{1500};
 
 }  // namespace
 
-Runner::Runner(std::function<void()> wake)
-    : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+Runner::Runner(std::function<void()> wake, LiveRun& live)
+    : wake_(std::move(wake)), live_(live), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-void Runner::submit(engine::Request request, uint32_t launch) {
+void Runner::submit(engine::Request request, uint32_t launch, std::shared_ptr<Console> console) {
   const std::scoped_lock lock(mutex_);
-  waiting_ = {std::move(request), launch};
+  waiting_ = {std::move(request), launch, std::move(console)};
   changed_.notify_one();
 }
 
@@ -36,23 +36,28 @@ void Runner::serve(const std::stop_token& stop) {
   engine::WorkerClient worker;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return waiting_.has_value(); }) && !stop.stop_requested()) {
-    const auto [request, launch] = *std::exchange(waiting_, std::nullopt);
+    const auto [request, launch, console] = *std::exchange(waiting_, std::nullopt);
     running_ = true;
     lock.unlock();
 
     const auto started = std::chrono::steady_clock::now();
     const auto giveUp = [&] {
+      if (console != nullptr) live_.pollStandardInput();
       const std::scoped_lock look(mutex_);
       return stop.stop_requested() || (waiting_ && std::chrono::steady_clock::now() - started > kPatience);
     };
-    Outcome outcome{request};
+    Outcome outcome;
+    outcome.request = request;
     try {
-      if (auto recording = worker.run(request, giveUp)) {
+      if (auto recording = worker.run(request, giveUp, console.get())) {
         if (!worker.launchFileText().empty()) {
           outcome.launchFile = lesson::parseLaunchFile(worker.launchFileText(), "", "");
         }
-        const uint32_t shown = std::min(launch, size32(recording->launches) - 1);
-        outcome.replay = std::make_unique<replay::Replay>(std::make_shared<Recording>(std::move(*recording)), shown);
+        const auto shared = std::make_shared<Recording>(std::move(*recording));
+        if (!shared->launches.empty()) {
+          outcome.replay = std::make_unique<replay::Replay>(shared, std::min(launch, size32(shared->launches) - 1));
+        }
+        outcome.recording = shared;
       }
     } catch (const std::exception& error) {
       outcome.error = error.what();
@@ -60,7 +65,7 @@ void Runner::serve(const std::stop_token& stop) {
 
     lock.lock();
     running_ = false;
-    if (outcome.replay != nullptr || !outcome.error.empty()) outcome_ = std::move(outcome);
+    if (outcome.recording != nullptr || !outcome.error.empty()) outcome_ = std::move(outcome);
     wake_();
   }
 }

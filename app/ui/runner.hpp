@@ -8,6 +8,7 @@
 #include "engine/request.hpp"
 #include "lesson/launch_file.hpp"
 #include "replay/replay.hpp"
+#include "ui/live_run.hpp"
 
 namespace warpwalk::ui {
 
@@ -16,15 +17,17 @@ class Runner {
  public:
   struct Outcome {
     engine::Request request;
-    lesson::LaunchFile launchFile;           ///< With every guess filled in.
-    std::unique_ptr<replay::Replay> replay;  ///< Null if it could not run.
+    lesson::LaunchFile launchFile;               ///< With every guess filled in.
+    std::shared_ptr<const Recording> recording;  ///< Null if it could not run.
+    std::unique_ptr<replay::Replay> replay;      ///< Null too for a program that launched nothing.
     std::string error;
   };
 
   /// `wake` is called from another thread when an outcome is ready.
-  explicit Runner(std::function<void()> wake);
+  Runner(std::function<void()> wake, LiveRun& live);
 
-  void submit(engine::Request request, uint32_t launch);
+  /// `console` is for a whole program, and otherwise null.
+  void submit(engine::Request request, uint32_t launch, std::shared_ptr<Console> console);
   /// While a slider is dragged, this may be the outcome of an earlier request.
   std::optional<Outcome> take();
   /// Whether there is still a request whose outcome has not been taken.
@@ -34,9 +37,10 @@ class Runner {
   void serve(const std::stop_token& stop);
 
   std::function<void()> wake_;
+  LiveRun& live_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::optional<std::pair<engine::Request, uint32_t>> waiting_;
+  std::optional<std::tuple<engine::Request, uint32_t, std::shared_ptr<Console>>> waiting_;
   std::optional<Outcome> outcome_;
   bool running_ = false;
   std::jthread thread_;

@@ -12,6 +12,9 @@ namespace {
 using replay::ArrayKey;
 using Shows = ArrayBox::Shows;
 
+/// A linked list would otherwise fill the picture with its nodes.
+constexpr size_t kMostLinkedBuffers = 16;
+
 constexpr float kGap = 22;
 /// Below this, a thread's tile has no room for its caption.
 constexpr float kCaptionedUnit = 0.78F;
@@ -46,13 +49,15 @@ class Arranger {
         tells_(detail != SceneLayout::Detail::NoResults),
         layout_(layout),
         arrays_(replay, tells_) {
-    for (uint32_t i = 0; i < recording_.buffers.size(); ++i) {
-      const Array& buffer = recording_.buffers[i];
-      if (buffer.hidden || (!launch_.takes(i) && !launch_.program.mentions(baseOf(buffer.space, i)))) continue;
+    for (uint32_t i = 0; i < replay_.buffers().size(); ++i) {
+      const Array& buffer = replay_.buffers()[i];
+      if (buffer.hidden) continue;
       const auto touches = replay_.memory().touchesOf(ArrayKey::of(buffer.space, i));
+      const bool named = launch_.takes(buffer, i) || launch_.program.mentions(baseOf(buffer.space, i));
+      if (!named && (touches.empty() || inputs_.size() + outputs_.size() >= kMostLinkedBuffers)) continue;
       const bool written =
           std::ranges::any_of(touches, [](const auto& touch) { return touch.kind != AccessKind::Read; });
-      (written || (recording_.roles[i].output && touches.empty()) ? outputs_ : inputs_).push_back(i);
+      (written || (recording_.roleOf(i).output && touches.empty()) ? outputs_ : inputs_).push_back(i);
     }
   }
 
@@ -135,14 +140,14 @@ class Arranger {
 
   void addBuffers(Flow& flow, const std::vector<uint32_t>& buffers) {
     for (const uint32_t i : buffers) {
-      const Array& buffer = recording_.buffers[i];
+      const Array& buffer = replay_.buffers()[i];
       const ArrayKey key = ArrayKey::of(buffer.space, i);
       addArray(flow, key, Shows::Now);
       if (&buffers == &inputs_ || replay_.record().refused || !tells_) continue;
       // A copy is of no use where its numbers cannot be read.
       const bool readable = layout_.arrays.back().cells.box.y >= 13 && sizes_.copies != Copies::None;
       const bool isLast = replay_.launchIndex() + 1 == recording_.launches.size();
-      const bool expected = readable && isLast && recording_.roles[i].expected;
+      const bool expected = readable && isLast && recording_.roleOf(i).expected;
       // Beside an expected copy, the final one is kept only where it costs no height.
       const bool small = buffer.cellCount() <= (!expected ? 32 : sizes_.copies == Copies::All ? 8 : 0);
       if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, key, Shows::Final);

@@ -38,17 +38,18 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
                      pointText(replay.launch().block, last.thread.thread), last.step);
 }
 
-void paintBlockNote(const Scene& scene, Rect rect) {
+void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   const Canvas& canvas = scene.canvas;
   if (scene.replay.record().refused) {
     return void(canvas.text(rect, "No block runs: CUDA refuses this launch.",
                             {Face::Bold, 22, canvas.theme.bad, Align::Centre}, 12));
   }
-  canvas.text(rect,
-              fmt::format("The steps and colours cover the {} of {} whose events were kept.",
-                          grouped(scene.replay.record().keptBlocks.size()),
-                          counted(scene.replay.launch().blockCount(), "block")),
-              {Face::Plain, 16, canvas.theme.warning, Align::Centre}, 12);
+  canvas.text(
+      rect,
+      fmt::format("The steps and colours cover the {} of {} whose events were kept.{}",
+                  grouped(scene.replay.record().keptBlocks.size()),
+                  counted(scene.replay.launch().blockCount(), "block"), canRecord ? " Find another to record it." : ""),
+      {Face::Plain, 16, canvas.theme.warning, Align::Centre}, 12);
 }
 
 void drawColourChoice(Frame& frame, Rect rect) {
@@ -108,12 +109,13 @@ void SceneView::draw(Frame& frame, Rect room) {
   const Scene scene{canvas,    walk,         replay,     *layout_, frame.highlight,
                     *palette_, *activities_, looks_,     budget,   camera.lens().after({.offset = kMargin}),
                     room,      walk.step(),  memoryStep, progress};
-  Canvas::clipped(room, [&] { paint(scene, simple); });
+  Canvas::clipped(room, [&] { paint(scene, frame.session); });
   frame.unsettled = frame.unsettled || budget.exceeded;
   if (pointer.place) followPointer(frame, {scene.lens.back(*pointer.place), pointer.clicked});
 }
 
-void SceneView::paint(const Scene& scene, bool simple) const {
+void SceneView::paint(const Scene& scene, const Session& session) const {
+  const bool simple = session.file().simple;
   std::vector<ArrayBox> arrays;
   for (const ArrayBox& box : layout_->arrays) {
     // A first lesson gives nothing away before its end.
@@ -124,7 +126,7 @@ void SceneView::paint(const Scene& scene, bool simple) const {
   paintBlocks(scene);
   for (const ArrayBox& box : arrays) paintArray(scene, box);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));
-  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote));
+  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !session.isRecording());
   paintTileFrames(scene);
   paintArrows(scene);
   paintBlockLabels(scene);

@@ -15,7 +15,7 @@ class SceneView {
 
  private:
   void prepare(Frame& frame, Rect room);
-  void paint(const Scene& scene, bool simple) const;
+  void paint(const Scene& scene, const Session& session) const;
   void paintTileFrames(const Scene& scene) const;
   void followPointer(Frame& frame, const PicturePointer& pointer) const;
 

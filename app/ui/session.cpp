@@ -4,6 +4,7 @@
 
 #include <utility>
 #include "lesson/catalogue.hpp"
+#include "replay/addressing.hpp"
 #include "source/snippet.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
@@ -17,9 +18,9 @@ constexpr float kTypingPause = 0.4F;
 
 }  // namespace
 
-Session::Session(const engine::WindowJob& job, const std::function<void()>& wake)
-    : wanted_(job), watcher_(wake), runner_(wake) {
-  load(job.request);
+Session::Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start)
+    : live(start.readsStandardInput), wanted_(job), watcher_(wake), runner_(wake, live) {
+  load(job.request, start.holdsProgram ? Cause::Unasked : Cause::Asked);
 }
 
 bool Session::isRecording() const { return lesson::isRecording(request_.target); }
@@ -35,13 +36,13 @@ void Session::readTarget() {
   if (!request_.sourceFile.empty()) file_.source = request_.sourceFile;
 }
 
-void Session::load(engine::Request request) {
+void Session::load(engine::Request request, Cause cause) {
   request_ = std::move(request);
   setError("", "");
   readTarget();
   document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
   if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
-  change(request_);
+  run(request_, cause);
 }
 
 void Session::leave(std::function<void()> action) {
@@ -57,9 +58,12 @@ void Session::open(const std::string& target) {
     ++openings_;
     walk.clear();
     completed_ = {};
-    wanted_.emplace();
+    wanted_ = {.view = "program"};
     noteOpened(target);
-    load({.target = target, .device = request_.device});
+    engine::Request request{.target = target, .device = request_.device};
+    // The window's own folder may be any.
+    if (engine::isWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
+    load(std::move(request));
   });
 }
 
@@ -70,18 +74,36 @@ void Session::paste(const std::string& text) {
     // In two changes, so that one undo shows the code as it came.
     document.buffer.replaceAll(replaced(text, "\r\n", "\n"));
     document.buffer.replaceAll(source::tidySnippet(text));
-    change(request_);
+    run(request_, Cause::Unasked);
   });
 }
 
-void Session::change(engine::Request request) {
+void Session::run(engine::Request request, Cause cause) {
   request_ = std::move(request);
   // An empty text would mean that there is no edit.
   request_.editedSource = !document.edited() ? "" : document.buffer.text().empty() ? "\n" : document.buffer.text();
   seenRevision_ = submittedRevision_ = document.buffer.revision();
   watchFiles();
+  program_ = engine::isWholeProgram(request_);
+  held_ = program_ && cause == Cause::Unasked;
+  if (held_) return;
   if (document.pasted() && !document.edited()) return setError("", "");
-  runner_.submit(request_, wanted_ ? wanted_->launch : replay() != nullptr ? replay()->launchIndex() : 0);
+  if (program_) live.cancel();
+  runner_.submit(request_,
+                 wanted_               ? wanted_->launch
+                 : replay() != nullptr ? replay()->launchIndex()
+                                       : 0,
+                 program_ ? live.begin(cause == Cause::Focus) : nullptr);
+}
+
+void Session::recordAgain(Focus focus, const std::string& subject) {
+  engine::WindowJob job = place();
+  job.launch = focus.launch;
+  job.thread = job.element = "";
+  (replay::namesThread(subject) ? job.thread : job.element) = subject;
+  wanted_ = job;
+  request_.focus = std::move(focus);
+  run(request_, Cause::Focus);
 }
 
 void Session::watchFiles() {
@@ -89,8 +111,9 @@ void Session::watchFiles() {
   for (const auto& [name, value] : request_.settings) {
     if (value.starts_with('@')) paths.emplace_back(value.substr(1));
   }
-  for (size_t i = 1; replay() != nullptr && !isRecording() && i < replay()->recording().sources.size(); ++i) {
-    paths.push_back(document.path().parent_path() / replay()->recording().sources[i].name);
+  paths.insert(paths.end(), request_.moreSources.begin(), request_.moreSources.end());
+  for (size_t i = 1; walk.recording() != nullptr && !isRecording() && i < walk.recording()->sources.size(); ++i) {
+    paths.push_back(document.path().parent_path() / walk.recording()->sources[i].name);
   }
   watcher_.watch(paths);
 }
@@ -175,9 +198,9 @@ void Session::setError(std::string error, std::string text) {
 void Session::take(Runner::Outcome outcome) {
   secondsRunning_ = 0;
   setError(outcome.error, outcome.request.editedSource.empty() ? document.buffer.text() : outcome.request.editedSource);
-  if (outcome.replay == nullptr) return;
+  if (outcome.recording == nullptr) return;
   completed_ = std::move(outcome.launchFile);
-  walk.show(std::move(outcome.replay));
+  walk.show(std::move(outcome.recording), std::move(outcome.replay));
   watchFiles();
   if (!wanted_) return;
   try {
@@ -193,9 +216,10 @@ void Session::update(float seconds) {
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();
   secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;
-  if (revision != submittedRevision_ && secondsSinceEdit_ >= kTypingPause) change(request_);
+  if (revision != submittedRevision_ && secondsSinceEdit_ >= kTypingPause) run(request_, Cause::Unasked);
   auto outcome = runner_.take();
-  if (outcome && outcome->request.target == request_.target && outcome->request.variant == request_.variant) {
+  if (outcome && outcome->request.target == request_.target && outcome->request.variant == request_.variant &&
+      !(program_ && runner_.busy())) {
     take(std::move(*outcome));
   }
 }

@@ -13,18 +13,25 @@ namespace warpwalk::ui {
 /// What the window runs, apart from how it looks: the request, its source, and what came of them.
 class Session {
  public:
-  Session(const engine::WindowJob& job, const std::function<void()>& wake);
+  struct Start {
+    bool readsStandardInput = false;  ///< On behalf of whole programs.
+    bool holdsProgram = false;        ///< A whole program waits to be asked to run.
+  };
+
+  Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start);
 
   /// Opens a lesson or a file from its start, on the same device.
   void open(const std::string& target);
   /// Opens code from a forum as a new source; with none, an empty editor.
   void paste(const std::string& text);
   /// Runs a changed request with the editor's text, and keeps the step.
-  void change(engine::Request request);
+  void change(engine::Request request) { run(std::move(request), Cause::Asked); }
   /// Runs a variant from its start, with nothing changed but what the setup says. `then` follows once it has asked.
   void follow(const lesson::Setup& setup, const std::function<void()>& then = nullptr);
   /// Reads the files again, and runs.
   void reload();
+  /// Runs the same again to keep another launch, repeat or block, and then selects what `subject` names, if anything.
+  void recordAgain(Focus focus, const std::string& subject = "");
   /// Gives the launch, the parameters and the buffers back to the file or the guess.
   void resetLaunch() { change(withPlainLaunch()); }
   [[nodiscard]] bool launchIsChanged() const { return request_ != withPlainLaunch(); }
@@ -47,13 +54,26 @@ class Session {
   /// Counts the times that a target was opened.
   [[nodiscard]] uint64_t openings() const { return openings_; }
   [[nodiscard]] bool isRecording() const;
+  /// Whether the source is a whole program, or the recording is of one.
+  [[nodiscard]] bool isProgram() const {
+    return program_ || (isRecording() && walk.recording() != nullptr && walk.recording()->program);
+  }
+  /// A whole program does not run by itself after an edit.
+  [[nodiscard]] bool awaitsRun() const { return held_; }
+  /// Whether the window shows a program's list and output, and not a launch.
+  [[nodiscard]] bool showsProgram() const {
+    return isProgram() &&
+           (runner_.busy() || walk.view == View::Program || replay() == nullptr || !replay()->recording().program);
+  }
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
   /// What the latest picture was run with, guesses included.
   [[nodiscard]] const lesson::LaunchFile& completed() const { return completed_; }
   /// The latest picture; null before the first. It is out of date while `running` or with an `error`.
   [[nodiscard]] const replay::Replay* replay() const { return walk.replay(); }
-  [[nodiscard]] bool running() const { return runner_.busy() || document.buffer.revision() != submittedRevision_; }
+  [[nodiscard]] bool running() const {
+    return runner_.busy() || (!program_ && document.buffer.revision() != submittedRevision_);
+  }
   [[nodiscard]] float secondsRunning() const { return secondsRunning_; }
   [[nodiscard]] const std::string& error() const { return error_; }
   /// The error's marks, for the text that it is about.
@@ -68,11 +88,16 @@ class Session {
   void defineMissingNames();
 
   Walk walk;
+  LiveRun live;
   Document document;
   std::vector<source::MissingName> missingNames;
 
  private:
-  void load(engine::Request request);
+  /// What sets a run off, which matters to a whole program only.
+  enum class Cause : uint8_t { Asked, Unasked, Focus };
+
+  void run(engine::Request request, Cause cause);
+  void load(engine::Request request, Cause cause = Cause::Asked);
   [[nodiscard]] engine::Request withPlainLaunch() const;
   void readTarget();
   void watchFiles();
@@ -84,6 +109,8 @@ class Session {
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.
   std::function<void()> leaving_;
+  bool program_ = false;
+  bool held_ = false;
   uint64_t openings_ = 0;
   size_t seenRevision_ = 0;
   size_t submittedRevision_ = 0;

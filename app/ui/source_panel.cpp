@@ -33,14 +33,14 @@ Colour colourOf(const Theme& theme, Syntax syntax, bool current) {
 }  // namespace
 
 const SourceFile* SourcePanel::readOnlyFile(const Frame& frame) const {
-  const replay::Replay* replay = frame.walk.replay();
-  if (replay == nullptr) return nullptr;
-  const Site* site = replay->siteOf(frame.walk.step());
-  const std::vector<SourceFile>& sources = replay->recording().sources;
-  const std::string& name = replay->program().files[(site != nullptr ? site->line : replay->program().line).file];
-  const auto file = std::ranges::find(sources, name, &SourceFile::name);
-  const bool inHeader = file != sources.begin() && site != nullptr && !focused_ && frame.session.error().empty();
-  return file != sources.end() && (frame.session.isRecording() || inHeader) ? &*file : nullptr;
+  const Recording* recording = frame.walk.recording();
+  if (recording == nullptr || recording->sources.empty()) return nullptr;
+  const std::vector<SourceFile>& sources = recording->sources;
+  const auto file = std::ranges::find(sources, frame.walk.placeInSource().file, &SourceFile::name);
+  if (frame.session.isRecording()) return file != sources.end() ? &*file : sources.data();
+  const bool follows = recording->program || frame.walk.replay()->siteOf(frame.walk.step()) != nullptr;
+  const bool elsewhere = file != sources.begin() && file != sources.end();
+  return elsewhere && follows && !focused_ && frame.session.error().empty() ? &*file : nullptr;
 }
 
 std::string SourcePanel::title(const Frame& frame) const {
@@ -71,7 +71,7 @@ void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float wi
 std::optional<SourceLine> SourcePanel::recordedLine(const Frame& frame, uint32_t line) const {
   const replay::Replay* replay = frame.walk.replay();
   const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr;
-  if (recorded == nullptr || frame.guide.asking()) return std::nullopt;
+  if (recorded == nullptr || frame.guide.asking() || frame.session.showsProgram()) return std::nullopt;
   const std::vector<std::string>& files = replay->program().files;
   return SourceLine{static_cast<uint32_t>(std::ranges::find(files, file_) - files.begin()),
                     sameLineIn(*recorded, text_, line)};
@@ -79,20 +79,21 @@ std::optional<SourceLine> SourcePanel::recordedLine(const Frame& frame, uint32_t
 
 SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
   Marks marks;
-  const replay::Replay* replay = frame.walk.replay();
-  if (const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr) {
-    const auto shown = [&](SourceLine line) {
-      return replay->program().files[line.file] == file_ ? sameLineIn(text_, *recorded, line.line) : 0;
+  const Recording* recording = frame.walk.recording();
+  if (const std::string* recorded = recording != nullptr ? recording->sourceOf(file_) : nullptr) {
+    const auto shown = [&](const HostPlace& place) {
+      return place.file == file_ ? sameLineIn(text_, *recorded, place.line) : 0;
     };
-    const Site* site = replay->siteOf(frame.walk.step());
-    marks.current = site != nullptr ? shown(site->line) : 0;
-    marks.followed = site != nullptr ? marks.current : shown(replay->program().line);
-    for (const SourceLine line : frame.hovering ? frame.highlight.lines : std::set<SourceLine>{}) {
-      marks.lit.insert(shown(line));
+    const replay::Replay* replay = frame.session.showsProgram() ? nullptr : frame.walk.replay();
+    marks.followed = shown(frame.walk.placeInSource());
+    marks.counted = replay != nullptr && replay->siteOf(frame.walk.step()) != nullptr;
+    marks.current = marks.counted || replay == nullptr ? marks.followed : 0;
+    for (const SourceLine line : frame.hovering&& replay != nullptr ? frame.highlight.lines : std::set<SourceLine>{}) {
+      marks.lit.insert(shown({replay->program().files[line.file], line.line}));
     }
-    for (const Finding& finding : replay->recording().findings) {
-      if (frame.guide.asking() || !finding.isError() || finding.site == kNone || finding.file != file_) continue;
-      for (const uint32_t line : finding.lines) marks.faulty.insert(sameLineIn(text_, *recorded, line));
+    for (const Finding& finding : recording->findings) {
+      if (frame.guide.asking() || !finding.isError() || (finding.site == kNone && !recording->program)) continue;
+      for (const uint32_t line : finding.lines) marks.faulty.insert(shown({finding.file, line}));
     }
   }
   for (source::Diagnostic error : editable_ ? frame.session.diagnostics() : std::vector<source::Diagnostic>{}) {
@@ -185,7 +186,7 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
                           : theme.faint,
                  Align::Right});
   }
-  if (row.indent == 0 && row.line == marks.current) {
+  if (row.indent == 0 && row.line == marks.current && marks.counted) {
     const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
     canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0),
                 threads < 10'000 ? fmt::to_string(threads) : fmt::format("{}k", (threads + 500) / 1000),
@@ -209,10 +210,10 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
     takeEditorKeys(buffer, *rows_, column_, document.pasted());
     if (ImGui::IsKeyPressed(ImGuiKey_Escape)) focused_ = false;
   }
-  const replay::Replay* replay = frame.walk.replay();
-  file_ = other != nullptr                                            ? other->name
-          : replay != nullptr && !replay->recording().sources.empty() ? replay->recording().sources[0].name
-                                                                      : "";
+  const Recording* recording = frame.walk.recording();
+  file_ = other != nullptr                                      ? other->name
+          : recording != nullptr && !recording->sources.empty() ? recording->sources[0].name
+                                                                : "";
   layOut(canvas, other != nullptr ? replaced(other->text, "\r\n", "\n") : buffer.text(), width);
   const Marks marks = marksOf(frame);
 

@@ -6,7 +6,7 @@
 
 namespace warpwalk::ui {
 
-/// The editor, with the line that is running. While a step is in a header, it shows that header instead.
+/// The editor, with the line that is running. While that is in another file, it shows that file instead.
 class SourcePanel {
  public:
   void draw(Frame& frame, Rect rect);
@@ -19,6 +19,7 @@ class SourcePanel {
   /// Which lines stand out, by their numbers in the text that is shown.
   struct Marks {
     uint32_t current = 0;
+    bool counted = false;   ///< The current line is a step's, and so has threads.
     uint32_t followed = 0;  ///< The one to keep in view.
     std::set<uint32_t> faulty;
     std::set<uint32_t> lit;

@@ -54,6 +54,15 @@ void drawLaunchText(const Canvas& canvas, const replay::Replay& replay, Rect& ro
   room.takeTop(4);
 }
 
+void drawStaleness(const Frame& frame, Rect& room) {
+  const Session& session = frame.session;
+  if (session.error().empty() && !session.awaitsRun()) return;
+  frame.canvas.text(room.takeTop(20, 2),
+                    session.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
+                                        : "This is the last run that worked, not the latest change.",
+                    {Face::Bold, 17, frame.canvas.theme.warning});
+}
+
 void drawVariableChoice(Frame& frame, Rect rect) {
   std::string& variable = frame.walk.tileVariable;
   std::vector<std::string> options = replay::variableNames(*frame.walk.replay());
@@ -72,7 +81,12 @@ void Stage::drawTabs(Frame& frame, Rect row) {
   constexpr std::array kLabels{"Threads and memory", "Reduction tree", "Warps"};
   constexpr std::array kHelp{"Who reads and writes what (1)", "How a result was made (2)",
                              "What each lane does in each step (3)"};
-  for (size_t view = 0; view < kLabels.size(); ++view) {
+  const bool program = frame.walk.recording()->program.has_value();
+  if (program && frame.canvas.button(row.takeLeft(92, 6), "Program", frame.walk.view == View::Program,
+                                     "Its calls and its output (P)")) {
+    frame.walk.view = View::Program;
+  }
+  for (size_t view = 0; view < kLabels.size() && frame.walk.replay() != nullptr; ++view) {
     const Rect tab = row.takeLeft(frame.canvas.buttonWidth(kLabels[view]) - 20, 6);
     if (frame.canvas.button(tab, kLabels[view], frame.walk.view == static_cast<View>(view), kHelp[view])) {
       frame.walk.view = static_cast<View>(view);
@@ -90,10 +104,27 @@ void Stage::drawFit(Frame& frame, Rect row) {
   }
 }
 
+void Stage::drawProgram(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const Session& session = frame.session;
+  const Recording* recording = frame.walk.recording();
+  const bool ran = recording != nullptr && recording->program;
+  if (!ran && !session.running() && !session.error().empty()) return drawErrorPanel(frame, rect);
+  if (!ran || session.running()) {
+    canvas.panel(rect);
+    return void(canvas.text(rect.inset(20), "Its allocations, copies and launches appear here once it has run.",
+                            {Face::Plain, 22, canvas.theme.faint, Align::Centre}, 14));
+  }
+  drawTabs(frame, rect.takeTop(30, 6));
+  drawStaleness(frame, rect);
+  program_.draw(frame, rect);
+}
+
 void Stage::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
   if (std::exchange(visits_, frame.walk.visits()) != frame.walk.visits()) scene_.camera = tree_.camera = {};
+  if (session.showsProgram()) return drawProgram(frame, rect);
   if (session.replay() == nullptr) {
     if (!session.error().empty()) return drawErrorPanel(frame, rect);
     canvas.panel(rect);
@@ -105,19 +136,20 @@ void Stage::draw(Frame& frame, Rect rect) {
   if (!plain) drawTabs(frame, rect.takeTop(30, 6));
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);
-  if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
+  if (session.replay()->record().hosted) {
+    drawHostedLaunch(frame, room.takeTop(28, 2).moved({0, 3}));
+  } else if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
     drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
   }
   if (plain) drawFit(frame, Rect(room).takeTop(30));
   drawLaunchText(canvas, *session.replay(), room);
-  if (!session.error().empty()) {
-    canvas.text(room.takeTop(20, 2), "This is the last run that worked, not the latest change.",
-                {Face::Bold, 17, canvas.theme.warning});
-  }
+  drawStaleness(frame, room);
+  if (!session.replay()->record().isKept()) return drawUnkeptLaunch(frame, room);
   switch (frame.walk.view) {
     case View::Threads: scene_.draw(frame, room); break;
     case View::Tree: tree_.draw(frame, room); break;
     case View::Warps: warps_.draw(frame, room); break;
+    case View::Program: break;
   }
   if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }

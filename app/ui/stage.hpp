@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/program_view.hpp"
 #include "ui/scene_view.hpp"
 #include "ui/tree_view.hpp"
 #include "ui/warps_view.hpp"
@@ -17,8 +18,10 @@ class Stage {
 
  private:
   void drawTabs(Frame& frame, Rect row);
+  void drawProgram(Frame& frame, Rect rect);
   void drawFit(Frame& frame, Rect row);
 
+  ProgramView program_;
   SceneView scene_;
   TreeView tree_;
   WarpsView warps_;

@@ -33,11 +33,11 @@ float labelWidth(const Canvas& canvas, const LaunchControl& control) {
 void drawDevice(const Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
-  const replay::Replay* replay = session.replay();
-  const bool waiting = session.running() && (replay == nullptr || session.secondsRunning() > 0.15F);
-  if (replay == nullptr && !waiting && session.error().empty()) return;
-  const bool failed = !session.error().empty() || replay == nullptr;
-  const bool onGpu = !failed && replay->recording().device == "gpu";
+  const Recording* recording = frame.walk.recording();
+  const bool waiting = session.running() && (recording == nullptr || session.secondsRunning() > 0.15F);
+  if (recording == nullptr && !waiting && session.error().empty()) return;
+  const bool failed = !session.error().empty() || recording == nullptr;
+  const bool onGpu = !failed && recording->device == "gpu";
   const Colour colour = waiting  ? canvas.theme.warning
                         : failed ? canvas.theme.bad
                         : onGpu  ? canvas.theme.good
@@ -50,7 +50,7 @@ void drawDevice(const Frame& frame, Rect rect) {
                        : "Recorded on the CPU",
               {Face::Plain, 18, colour, Align::Centre});
   const auto pointer = Canvas::pointer();
-  if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(replay->recording()) + ".");
+  if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(*recording) + ".");
 }
 
 void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
@@ -95,6 +95,8 @@ std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
   if (!session.isRecording()) {
     items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
     items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
+  }
+  if (!session.isRecording() && !session.isProgram()) {
     items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
   }
   if (session.document.edited()) {

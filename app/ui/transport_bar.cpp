@@ -70,7 +70,8 @@ void TransportBar::draw(Frame& frame, Rect rect) {
 
   Rect room = rect.inset(16, 8);
   Rect words = room.takeTop(34, 4);
-  const bool atStart = playback.step() == 0 && !playback.playing() && !session.replay()->record().refused;
+  const bool atStart = playback.step() == 0 && !playback.playing() && !session.replay()->record().refused &&
+                       session.replay()->record().isKept();
   words.takeLeft(canvas.text(words, sentence_, {Face::Plain, 23, canvas.theme.text}, 14), 12);
   if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
 

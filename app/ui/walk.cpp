@@ -16,11 +16,31 @@ Enum named(const std::array<std::string_view, kCount>& names, std::string_view n
   return static_cast<Enum>((std::ranges::find(names, name) - names.begin()) % kCount);
 }
 
+HostPlace placeOf(const Finding& finding) { return {finding.file, finding.lines.empty() ? 0 : finding.lines[0]}; }
+
+/// A program's first mistake, or else its first call.
+HostPlace mostTellingPlace(const Recording& recording) {
+  if (recording.hasErrors()) return placeOf(recording.findings[0]);
+  return recording.program && !recording.program->calls.empty() ? recording.program->calls[0].place : HostPlace{};
+}
+
 }  // namespace
 
-void Walk::show(std::unique_ptr<replay::Replay> replay) {
+void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<replay::Replay> replay) {
   ++recordings_;
-  flow_ = std::make_shared<replay::DataFlow>(replay->sharedRecording());
+  recording_ = std::move(recording);
+  pickedCall_ = SIZE_MAX;
+  pickedPlace_ = mostTellingPlace(*recording_);
+  if (replay == nullptr) {
+    replay_.reset();
+    ++version_;
+    selection_ = {};
+    subject_.reset();
+    view = View::Program;
+    return;
+  }
+  if (view == View::Program && !recording_->program) view = View::Threads;
+  flow_ = std::make_shared<replay::DataFlow>(recording_);
   // Arrays are known by their numbers, which an edit may have given to others.
   const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
     const Array* array = in != nullptr ? in->map().arrayInRange(cell.array.range) : nullptr;
@@ -47,7 +67,8 @@ void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
   }
   if (selectedCell() != nullptr && !exists(*selectedCell())) selection_ = {};
   const uint32_t launch = replay_->launchIndex();
-  if (!subject_ || subject_->launch < launch || (subject_->launch == launch && !exists(subject_->cell))) {
+  if (!subject_ || subject_->launch < launch || recording_->firstInSequence(subject_->launch) > launch ||
+      (subject_->launch == launch && !exists(subject_->cell))) {
     const auto result = replay::likelyResult(*replay_);
     subject_ = result ? std::optional(Subject{launch, *result}) : std::nullopt;
   }
@@ -61,6 +82,7 @@ bool Walk::exists(CellId cell) const {
 }
 
 void Walk::clear() {
+  recording_.reset();
   replay_.reset();
   ++visits_;
   ++version_;
@@ -77,7 +99,9 @@ void Walk::clear() {
 }
 
 void Walk::goTo(const engine::WindowJob& job) {
+  if (replay_ == nullptr) return;
   view = named<View>(lesson::kViewNames, job.view);
+  if (view == View::Program && !recording_->program) view = View::Threads;
   colouring = named<Colouring>(lesson::kColourNames, job.colour);
   tileVariable = job.variable;
   setOrder(job.oneBlockAtATime ? replay::BlockOrder::OneAtATime : replay::BlockOrder::Together);
@@ -116,11 +140,38 @@ void Walk::update(float seconds) {
 void Walk::showLaunch(uint32_t launch) {
   if (replay_ == nullptr || launch >= replay_->recording().launches.size() || launch == replay_->launchIndex()) return;
   if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
+  // Each launch of a program has a picture of its own.
+  visits_ += recording_->program ? 1 : 0;
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, order_));
   playback.seek(0);
 }
 
+void Walk::pickCall(size_t call) {
+  const HostCall& picked = recording_->program->calls[call];
+  pickedCall_ = call;
+  pickedPlace_ = picked.place;
+  if (picked.launch == kNone) return;
+  showLaunch(picked.launch);
+  view = View::Threads;
+}
+
+HostPlace Walk::placeInSource() const {
+  if (view == View::Program || replay_ == nullptr) return pickedPlace_;
+  const Site* site = replay_->siteOf(step());
+  const SourceLine line = site != nullptr ? site->line : replay_->program().line;
+  const std::optional<HostedLaunch>& hosted = replay_->record().hosted;
+  return hosted && (line.line == 0 || replay_->record().refused)
+             ? hosted->place
+             : HostPlace{replay_->program().files[line.file], line.line};
+}
+
 void Walk::showFinding(const Finding& finding) {
+  pickedPlace_ = placeOf(finding);
+  if (finding.launch == kNone) {
+    view = View::Program;
+    return;
+  }
+  if (view == View::Program) view = View::Threads;
   showLaunch(finding.launch);
   const auto step = finding.site == kNone ? std::nullopt : replay_->stepOf(finding);
   if (step) select(finding.witness);
@@ -234,8 +285,8 @@ void Walk::select(Selection selection) {
 void Walk::selectByName(std::string_view text) {
   text = trim(text);
   if (text.empty()) return select({});
-  const bool thread = text[0] == '(' || (text[0] >= '0' && text[0] <= '9');
-  select(thread ? Selection(replay::parseThread(*replay_, text)) : Selection(replay::parseElement(*replay_, text)[0]));
+  select(replay::namesThread(text) ? Selection(replay::parseThread(*replay_, text))
+                                   : Selection(replay::parseElement(*replay_, text)[0]));
   ++summons_;
 }
 

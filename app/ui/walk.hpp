@@ -14,7 +14,7 @@ namespace warpwalk::ui {
 using replay::CellId;
 
 /// These two are in the order of their names in lesson/views.hpp.
-enum class View : uint8_t { Threads, Tree, Warps };
+enum class View : uint8_t { Threads, Tree, Warps, Program };
 enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
 
 /// How far one press of Step goes.
@@ -34,7 +34,7 @@ struct Subject {
 class Walk {
  public:
   /// Keeps the step and the selection as far as the new recording has them.
-  void show(std::unique_ptr<replay::Replay> replay);
+  void show(std::shared_ptr<const Recording> recording, std::unique_ptr<replay::Replay> replay);
   /// For another target.
   void clear();
   /// Throws an Error if the job selects something that is not there.
@@ -43,13 +43,20 @@ class Walk {
   void update(float seconds);
 
   /// Null before the first run.
+  [[nodiscard]] const Recording* recording() const { return recording_.get(); }
+  /// Null also for a program that launched nothing.
   [[nodiscard]] const replay::Replay* replay() const { return replay_.get(); }
-  /// Changes whenever `replay` does.
+  /// Changes whenever either does.
   [[nodiscard]] uint64_t version() const { return version_; }
   [[nodiscard]] uint32_t step() const { return playback.step(); }
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
 
   void showLaunch(uint32_t launch);
+  /// Of a program's list. A launch opens its picture.
+  void pickCall(size_t call);
+  [[nodiscard]] size_t pickedCall() const { return pickedCall_; }
+  /// The line that the source should show: the step's, the kernel's, or in a program's list the picked one.
+  [[nodiscard]] HostPlace placeInSource() const;
   /// Goes to the step and the thread that show a finding, or to the end for one about the results.
   void showFinding(const Finding& finding);
   /// Both go on into the neighbouring launch.
@@ -101,7 +108,10 @@ class Walk {
   void updateStops();
   void runToNextOf(const std::vector<uint32_t>& steps);
 
+  std::shared_ptr<const Recording> recording_;
   std::unique_ptr<replay::Replay> replay_;
+  size_t pickedCall_ = SIZE_MAX;
+  HostPlace pickedPlace_;
   uint64_t version_ = 0;
   uint64_t recordings_ = 0;
   replay::BlockOrder order_ = replay::BlockOrder::Together;

@@ -101,7 +101,7 @@ TEST(CommandLine, WhatCannotRunExitsWithTwoAndSaysWhy) {
       {{"check", "grid-stride", "--grid", "m/2"}, "'m' is unknown"},
       {{"check", "grid-stride", "--schedule", "sideways"}, "--schedule is forward, reverse or random:SEED"},
       {{"check", "grid-stride", "--set", "n=2000000000"}, "a buffer may take 1 GiB"},
-      {{"check", scratchFile("host.cu", "int main() {}")}, "whole program"},
+      {{"check", "grid-stride", "--", "1"}, "what follows -- is for a program's main()"},
       {{"record", "grid-stride", "-o", "/nonexistent/a.warp"}, "cannot write /nonexistent/a.warp"},
       {{"render", "grid-stride", "-o", (scratchFolder() / "a.png").string(), "--step", "999"}, "there is no step 999"},
       {{"render", scratchFile("typo.cu", "__global__ void k() { oops; }"), "-o", (scratchFolder() / "a.png").string()},

@@ -164,13 +164,14 @@ TEST(CannotRun, WhatIsUnsupportedIsNamedWithItsLine) {
   };
   EXPECT_EQ(refusal("asm volatile(\"vabsdiff.s32.s32.s32 %0, %0, 5;\" : \"+r\"(x));"),
             "odd.cu:3: warpwalk does not support the PTX instruction vabsdiff.s32.s32.s32");
-  EXPECT_EQ(refusal("asm volatile(\"prmt.b32.f4e %0, %0, 5, 1;\" : \"+r\"(x));"),
-            "odd.cu:3: warpwalk does not support the PTX instruction prmt.b32.f4e");
+  EXPECT_EQ(refusal("asm volatile(\"vmad.u32.u32.u32 %0, %0, %0, %0;\" : \"+r\"(x));"),
+            "odd.cu:3: warpwalk does not support the PTX instruction vmad.u32.u32.u32");
   EXPECT_THAT(refusal("asm volatile(\"pmevent 1;\");"),
               HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction pmevent"));
   EXPECT_THAT(refusal("x = tex1Dfetch<int>((cudaTextureObject_t)x, 0);"),
-              HasSubstr("odd.cu:3: warpwalk does not support the PTX instruction tex"));
-  EXPECT_THAT(refusal("x = *(int*)malloc(4);"), HasSubstr("odd.cu:3: warpwalk does not support calling malloc"));
+              HasSubstr("odd.cu:3: warpwalk does not support textures and surfaces (tex"));
+  EXPECT_THAT(refusal("x = *(int*)malloc(4);"),
+              HasSubstr("odd.cu:3: warpwalk does not support allocation in a kernel (malloc"));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ engine::WindowJob onTheCpu(Request request) {
 DrivenWindow::DrivenWindow(Request request, ui::Point pixels)
     : context_(ImGui::CreateContext(), ImGui::DestroyContext),
       pixels_(pixels),
-      session_(onTheCpu(std::move(request)), [] {}),
+      session_(onTheCpu(std::move(request)), [] {}, {}),
       window_(session_, false) {
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   settle();
@@ -78,9 +78,10 @@ void DrivenWindow::drag(ui::Point by) {
 }
 
 bool DrivenWindow::eventuallyShows(const std::string& words) {
-  for (int attempt = 0; attempt < 500 && text().find(words) == std::string::npos; ++attempt) {
+  for (int attempt = 0; attempt < 1500 && text().find(words) == std::string::npos; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    settle();
+    // A whole program may run for as long as it likes.
+    session_.isProgram() ? frame() : settle();
   }
   return text().find(words) != std::string::npos;
 }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compile/compile.hpp"
+#include "trace/files.hpp"
+
+namespace warpwalk::compile {
+
+/// A whole program, compiled by nvcc with debug information and linked with the stand-in runtime.
+class Executable {
+ public:
+  /// Each source's object and the linked result are cached on disk. A compile error is thrown as an Error.
+  Executable(const std::vector<Unit>& units, const Options& options);
+
+  [[nodiscard]] std::filesystem::path path() const { return folder_.path() / "program"; }
+  /// The sources, and then their headers.
+  [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
+  /// On what the program uses that CUDA 13 has removed.
+  [[nodiscard]] const std::vector<Finding>& notes() const { return notes_; }
+
+ private:
+  ScratchFolder folder_;
+  std::vector<SourceFile> files_;
+  std::vector<Finding> notes_;
+};
+
+/// What NVIDIA's assembler gives a thread of one kernel.
+struct KernelResources {
+  uint32_t registers = 0;
+  uint32_t stackBytes = 0;
+};
+
+/// `arch` is a real one, such as "sm_75".
+KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, const std::string& arch);
+
+}  // namespace warpwalk::compile

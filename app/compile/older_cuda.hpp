@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compile/compile.hpp"
+
+// Internal: what the compiler's messages say about code that was written for another CUDA, or needs a part that we
+// lack.
+namespace warpwalk::compile {
+
+/// A note for each name that stand_in/removed_calls.cuh would supply.
+std::vector<Finding> removedCallsIn(std::string_view messages, const std::vector<SourceFile>& files);
+
+/// Throws an Error with the messages, or with the feature that they come down to.
+[[noreturn]] void failToCompile(const Unit& unit, std::string_view messages);
+
+}  // namespace warpwalk::compile

@@ -1,0 +1,55 @@
+#include "engine/whole_program.hpp"
+
+#include "runtime/run_program.hpp"
+#include "source/source_scan.hpp"
+#include "trace/error.hpp"
+
+namespace warpwalk::engine {
+
+Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console) {
+  if (request.choiceFor(0) != LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
+      !request.variant.empty()) {
+    fail(
+        "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
+        "alone, give only its file, and name it with --kernel");
+  }
+  std::vector<compile::Unit> units{compile::readUnit(
+      request.target, request.editedSource.empty() ? readTextFile(request.target) : request.editedSource,
+      request.includeFolders)};
+  for (const std::string& path : request.moreSources) {
+    // As in `warpwalk *`: a header is compiled where it is included.
+    if (path.ends_with(".h") || path.ends_with(".cuh") || path.ends_with(".hpp")) continue;
+    if (!path.ends_with(".cu") && !path.ends_with(".cpp") && !path.ends_with(".cc") && !path.ends_with(".cxx") &&
+        !path.ends_with(".c")) {
+      fail("{} is no source file. A program's own arguments go after --", path);
+    }
+    units.push_back(compile::readUnit(path, readTextFile(path), request.includeFolders));
+  }
+  const auto main = std::ranges::find_if(
+      units, [](const compile::Unit& unit) { return source::scanSource(unit.files[0].text).hasMain; });
+  if (main == units.end()) fail("several source files must be one program, and none of these has a main()");
+
+  compile::Options options{request.includeFolders, request.defines};
+  if (!request.arch.empty()) options.arch = request.arch;
+  if (console.onProgress) console.onProgress("Compiling");
+  std::optional<compile::Executable> program;
+  try {
+    program.emplace(units, options);
+  } catch (const Error&) {
+    // Ctrl+C ends the compiler too.
+    if (!console.cancelled) throw;
+  }
+  if (console.cancelled) fail("the run was cancelled before the program had started");
+
+  // Some programs look for their data beside the name that they were started by.
+  settings.arguments = {std::filesystem::path(main->path).replace_extension().string()};
+  settings.arguments.insert(settings.arguments.end(), request.arguments.begin(), request.arguments.end());
+  settings.folder = request.folder;
+  settings.arch = options.arch;
+  settings.scalesPasses = request.maxPasses == RunLimits{}.passesPerBlock;
+  settings.limits.cancelled = &console.cancelled;
+  settings.focus = request.focus;
+  return runtime::runProgram(*program, device, settings, console);
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,136 @@
+#include "runtime/allocations.hpp"
+
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::runtime {
+namespace {
+
+constexpr uint32_t kMostAllocations = 1'000'000;
+
+uint64_t withMargins(uint64_t bytes) { return alignUp(bytes, kHostMargin) + 2 * kHostMargin; }
+
+}  // namespace
+
+std::string Allocation::description() const {
+  return kind == Kind::Variable ? array.name : fmt::format("the buffer from line {}", place.line);
+}
+
+Contents& Allocation::contents() {
+  if (contents_.bytes.size() != array.bytes && !array.freed) {
+    contents_ = initial != nullptr ? Contents::holding(*initial)
+                : onHost()         ? Contents::holding(Bytes(array.bytes))
+                                   : Contents::unset(array.bytes);
+  }
+  return contents_;
+}
+
+void Allocation::changed() {
+  snapshot_.reset();
+  pointers.reset();
+}
+
+const std::shared_ptr<Contents>& Allocation::snapshot() {
+  if (snapshot_ == nullptr) snapshot_ = std::make_shared<Contents>(contents());
+  return snapshot_;
+}
+
+void Allocation::release() {
+  contents_ = {};
+  changed();
+}
+
+Allocation& Allocations::add(Allocation::Kind kind, Array array, const HostPlace& place) {
+  if (all_.size() == kMostAllocations) {
+    fail("{}: warpwalk follows at most {} in one run", place.text(), counted(kMostAllocations, "allocation"));
+  }
+  Allocation& allocation = all_.emplace_back();
+  allocation.kind = kind;
+  allocation.index = count() - 1;
+  allocation.array = std::move(array);
+  allocation.place = place;
+  if (allocation.onHost()) openWindow(allocation);
+  return allocation;
+}
+
+void Allocations::openWindow(const Allocation& allocation) {
+  windows_[allocation.array.windowAs(allocation.index).end] = allocation.index;
+}
+
+uint64_t Allocations::mapOnHost(uint64_t bytes) {
+  const uint64_t start = nextHostAddress_;
+  if (start + withMargins(bytes) > kHostAreaEnd || !child_.map(start, withMargins(bytes))) return 0;
+  nextHostAddress_ += withMargins(bytes);
+  return start + kHostMargin;
+}
+
+Allocation* Allocations::allocate(Allocation::Kind kind, uint64_t bytes, const HostPlace& place) {
+  // Pinned memory is the host's, so it takes none of the device's.
+  if (bytes > (kind == Allocation::Kind::Pinned ? capacity_ : freeBytes())) return nullptr;
+  const uint64_t hostAddress = kind == Allocation::Kind::Device ? 0 : mapOnHost(bytes);
+  if (kind != Allocation::Kind::Device && hostAddress == 0) return nullptr;
+  if (kind != Allocation::Kind::Pinned) used_ += bytes;
+  return &add(kind, {.shape = {bytes}, .bytes = bytes, .hostAddress = hostAddress}, place);
+}
+
+Allocation& Allocations::registerHost(uint64_t address, uint64_t bytes, const HostPlace& place) {
+  return add(Allocation::Kind::Registered, {.shape = {bytes}, .bytes = bytes, .hostAddress = address}, place);
+}
+
+Allocation& Allocations::addVariable(const Array& array, const Bytes& initial) {
+  Allocation& variable = add(Allocation::Kind::Variable, array, {});
+  variable.initial = &initial;
+  return variable;
+}
+
+void Allocations::shareWithHost(Allocation& variable) {
+  variable.array.hostAddress = mapOnHost(variable.array.bytes);
+  if (!variable.onHost()) fail("the program has no room for {}", variable.array.name);
+  openWindow(variable);
+  child_.write(variable.pointer(), variable.initial->data(), variable.array.bytes);
+}
+
+void Allocations::free(Allocation& allocation) {
+  const uint64_t bytes = allocation.array.bytes;
+  if (allocation.kind == Allocation::Kind::Device || allocation.kind == Allocation::Kind::Managed) used_ -= bytes;
+  if (allocation.kind == Allocation::Kind::Registered) {
+    // It is plain host memory again.
+    windows_.erase(allocation.array.windowAs(allocation.index).end);
+  } else if (allocation.onHost()) {
+    child_.unmap(allocation.pointer() - kHostMargin, withMargins(bytes));
+  }
+  allocation.array.freed = true;
+  allocation.release();
+}
+
+void Allocations::reset() {
+  for (Allocation& allocation : all_) {
+    if (allocation.kind != Allocation::Kind::Variable && !allocation.array.freed) free(allocation);
+    allocation.release();
+  }
+}
+
+Allocation* Allocations::near(uint64_t pointer) {
+  if (!isHostAddress(pointer)) {
+    const uint64_t index = arrayIndexOf(pointer);
+    return index < all_.size() && all_[index].array.space == spaceOf(pointer) ? &all_[index] : nullptr;
+  }
+  const auto window = windows_.upper_bound(pointer);
+  if (window == windows_.end()) return nullptr;
+  Allocation& allocation = all_[window->second];
+  return pointer >= allocation.array.windowAs(allocation.index).first ? &allocation : nullptr;
+}
+
+Allocation* Allocations::at(uint64_t pointer) {
+  Allocation* allocation = near(pointer);
+  const bool holds =
+      allocation != nullptr && !allocation->array.freed && pointer - allocation->pointer() < allocation->array.bytes;
+  return holds ? allocation : nullptr;
+}
+
+bool Allocations::overlapsHostMemory(uint64_t address, uint64_t bytes) const {
+  const auto window = windows_.upper_bound(address);
+  return window != windows_.end() && all_[window->second].array.hostAddress < address + bytes;
+}
+
+}  // namespace warpwalk::runtime

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "runtime/child.hpp"
+
+namespace warpwalk::runtime {
+
+struct Allocation {
+  enum class Kind : uint8_t { Device, Variable, Managed, Pinned, Registered };
+
+  Kind kind = Kind::Device;
+  uint32_t index = 0;
+  /// It has no name until a kernel has given it one. A freed one keeps its size here.
+  Array array;
+  HostPlace place;
+  uint64_t pitch = 0;
+  /// Of a variable, which is there for as long as the program runs.
+  const Bytes* initial = nullptr;
+
+  /// What the program's pointer to it is.
+  [[nodiscard]] uint64_t pointer() const { return onHost() ? array.hostAddress : baseOf(array.space, index); }
+  /// If so, the program's own memory holds it, and `contents` is a copy as of the latest launch that could reach it.
+  [[nodiscard]] bool onHost() const { return array.hostAddress != 0; }
+  /// A variable's name, or "the buffer from line 12": host code does not know the kernels' names.
+  [[nodiscard]] std::string description() const;
+
+  /// Takes up memory only once it is asked for.
+  Contents& contents();
+  /// Takes back contents that were moved out for a launch.
+  void restore(Contents contents) { contents_ = std::move(contents); }
+  /// Call after changing `contents`.
+  void changed();
+  /// A copy that is shared for as long as nothing changes.
+  const std::shared_ptr<Contents>& snapshot();
+  [[nodiscard]] bool hasSnapshot() const { return snapshot_ != nullptr; }
+  void release();
+
+  /// The offset and the value of each word that may be a pointer to another allocation.
+  std::optional<std::vector<std::pair<uint64_t, uint64_t>>> pointers;
+
+ private:
+  Contents contents_;
+  std::shared_ptr<Contents> snapshot_;
+};
+
+/// All the memory that the runtime knows of. Neither an index nor an address is ever used twice.
+class Allocations {
+ public:
+  Allocations(Child& child, uint64_t capacity) : child_(child), capacity_(capacity) {}
+
+  /// Null if there is no room.
+  Allocation* allocate(Allocation::Kind kind, uint64_t bytes, const HostPlace& place);
+  Allocation& registerHost(uint64_t address, uint64_t bytes, const HostPlace& place);
+  Allocation& addVariable(const Array& array, const Bytes& initial);
+  /// Moves a `__managed__` variable to where the host can use it.
+  void shareWithHost(Allocation& variable);
+  void free(Allocation& allocation);
+  /// Frees everything, and gives the variables their first values again.
+  void reset();
+
+  /// The one in whose range or window the pointer lies, even outside its bytes, and even if it is freed.
+  Allocation* near(uint64_t pointer);
+  /// The one that holds this byte; null for none.
+  Allocation* at(uint64_t pointer);
+  [[nodiscard]] bool overlapsHostMemory(uint64_t address, uint64_t bytes) const;
+
+  Allocation& operator[](uint32_t index) { return all_[index]; }
+  [[nodiscard]] uint32_t count() const { return size32(all_); }
+  [[nodiscard]] uint64_t freeBytes() const { return capacity_ - used_; }
+
+ private:
+  Allocation& add(Allocation::Kind kind, Array array, const HostPlace& place);
+  /// 0 if the program has no room for it.
+  uint64_t mapOnHost(uint64_t bytes);
+  void openWindow(const Allocation& allocation);
+
+  Child& child_;
+  uint64_t capacity_;
+  uint64_t used_ = 0;
+  uint64_t nextHostAddress_ = kHostArea;
+  std::deque<Allocation> all_;
+  std::map<uint64_t, uint32_t> windows_;  ///< By where they end.
+};
+
+}  // namespace warpwalk::runtime

@@ -1,0 +1,219 @@
+// Copying and setting memory, in one piece or in rows.
+#include <fmt/format.h>
+
+#include "runtime/context.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::runtime {
+namespace {
+
+/// One end of a copy.
+struct Side {
+  uint64_t pointer = 0;
+  uint64_t pitch = 0;
+  uint64_t rowsPerSlice = 0;
+
+  [[nodiscard]] uint64_t rowAt(uint64_t slice, uint64_t row) const {
+    return pointer + (slice * rowsPerSlice + row) * pitch;
+  }
+  /// From the first byte to the last, or more than any memory holds.
+  [[nodiscard]] uint64_t span(const cudaExtent& extent) const {
+    const auto real = [](uint64_t count) { return static_cast<double>(count); };
+    const double rows = real(extent.depth - 1) * real(rowsPerSlice) + real(extent.height - 1);
+    if (rows == 0) return extent.width;
+    return rows * real(pitch) + real(extent.width) > 1e18
+               ? UINT64_MAX
+               : rowAt(extent.depth - 1, extent.height - 1) - pointer + extent.width;
+  }
+};
+
+Side sideOf(const cudaPitchedPtr& memory, const cudaPos& corner = {}) {
+  Side side{std::bit_cast<uint64_t>(memory.ptr), memory.pitch, memory.ysize};
+  side.pointer = side.rowAt(corner.z, corner.y) + corner.x;
+  return side;
+}
+
+uint64_t volumeOf(const cudaExtent& extent) { return extent.width * extent.height * extent.depth; }
+
+[[noreturn]] void refuseCopy(Context& context, const std::string& why, std::string hint,
+                             cudaError_t error = cudaErrorInvalidValue) {
+  context.reject(error, FindingKind::InvalidCopy, fmt::format("{} {}.", context.function, why), std::move(hint));
+}
+
+/// The allocation that holds all of this side; null for plain host memory. `role` is "source" or "destination".
+Allocation* checkSide(Context& context, const Side& side, const cudaExtent& extent, std::string_view role) {
+  if (extent.height * extent.depth > 1 && side.pitch < extent.width) {
+    refuseCopy(
+        context,
+        fmt::format("has rows of {}, and the {}'s pitch is only {}", counted(extent.width, "byte"), role, side.pitch),
+        "Both the width and the pitch count bytes.", cudaErrorInvalidPitchValue);
+  }
+  Allocation* allocation = context.memory.near(side.pointer);
+  if (side.pointer == 0 || (allocation == nullptr && !isHostAddress(side.pointer))) {
+    refuseCopy(context, fmt::format("has a {} that {}", role, side.pointer == 0 ? "is null" : "points to no memory"),
+               "Check that the pointer was allocated, and that the allocation worked.");
+  }
+  if (allocation == nullptr) return nullptr;
+  if (allocation->array.freed) {
+    refuseCopy(context, fmt::format("has {} as its {}, and that is freed already", allocation->description(), role),
+               "Free a buffer only after its last use.");
+  }
+  const uint64_t offset = side.pointer - allocation->pointer();
+  const uint64_t size = allocation->array.bytes;
+  if (offset > size || side.span(extent) > size - offset) {
+    refuseCopy(context,
+               fmt::format("covers {}{} of {}, which has only {}", counted(side.span(extent), "byte"),
+                           offset == 0 ? "" : fmt::format(" from byte {}", static_cast<int64_t>(offset)),
+                           allocation->description(), grouped(size)),
+               "Give the allocation and this call the same size. Both count bytes, so multiply by sizeof.");
+  }
+  return allocation;
+}
+
+void checkDirection(Context& context, cudaMemcpyKind kind, const Allocation* to, const Allocation* from) {
+  constexpr std::array<std::string_view, 4> kNames{"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice"};
+  // The runtime finds out for itself where memory is. It objects only if a side that should be the device's is unknown.
+  const bool badTo = to == nullptr && (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
+  const bool badFrom = from == nullptr && (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  if (!badTo && !badFrom) return;
+  const bool swapped = kind != cudaMemcpyDeviceToDevice && (to != nullptr || from != nullptr);
+  refuseCopy(
+      context,
+      fmt::format("says cudaMemcpy{}, and its {} is host memory", kNames.at(kind), badTo ? "destination" : "source"),
+      swapped ? "The destination comes first and the source second: swap them, or turn the direction round."
+              : "The device's side needs a pointer from cudaMalloc. A __device__ or __constant__ variable needs "
+                "cudaMemcpyToSymbol or cudaMemcpyFromSymbol.");
+}
+
+/// Null for memory that the program holds.
+Contents* onDevice(Allocation* allocation) {
+  return allocation != nullptr && !allocation->onHost() ? &allocation->contents() : nullptr;
+}
+
+void copyRow(Context& context, Contents* to, uint64_t toPointer, Contents* from, uint64_t fromPointer, uint64_t bytes) {
+  const int64_t toOffset = offsetOf(toPointer);
+  const int64_t fromOffset = offsetOf(fromPointer);
+  if (to != nullptr && from != nullptr) {
+    std::memmove(&to->bytes[toOffset], &from->bytes[fromOffset], bytes);
+    std::memmove(&to->defined[toOffset], &from->defined[fromOffset], bytes);
+  } else if (to != nullptr) {
+    context.child.read(&to->bytes[toOffset], fromPointer, bytes);
+    std::memset(&to->defined[toOffset], 1, bytes);
+  } else if (from != nullptr) {
+    context.child.write(toPointer, &from->bytes[fromOffset], bytes);
+  } else {
+    context.child.give({stand_in::Order::Kind::Move, toPointer, bytes, {fromPointer}});
+  }
+}
+
+uint32_t subjectOf(const Allocation* allocation) {
+  const bool plain =
+      allocation == nullptr || (allocation->array.name.empty() && allocation->kind >= Allocation::Kind::Pinned);
+  return plain ? kNone : allocation->index;
+}
+
+void copy(Context& context, const Side& to, const Side& from, const cudaExtent& extent, cudaMemcpyKind kind) {
+  if (!context.function.ends_with("Async")) context.synchronise();
+  if (kind > cudaMemcpyDefault) {
+    refuseCopy(context, "has no valid direction", "Give one such as cudaMemcpyHostToDevice.",
+               cudaErrorInvalidMemcpyDirection);
+  }
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
+  Allocation* target = checkSide(context, to, extent, "destination");
+  Allocation* source = checkSide(context, from, extent, "source");
+  checkDirection(context, kind, target, source);
+  context.list(HostCall::Kind::Copy, counted(volumeOf(extent), "byte") + " from {0} to {1}", volumeOf(extent),
+               {subjectOf(source), subjectOf(target)});
+  for (uint64_t slice = 0; slice < extent.depth; ++slice) {
+    for (uint64_t row = 0; row < extent.height; ++row) {
+      copyRow(context, onDevice(target), to.rowAt(slice, row), onDevice(source), from.rowAt(slice, row), extent.width);
+    }
+  }
+  if (target != nullptr && !target->onHost()) target->changed();
+}
+
+void set(Context& context, const Side& to, int value, const cudaExtent& extent) {
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
+  Allocation* target = checkSide(context, to, extent, "destination");
+  if (target == nullptr) {
+    refuseCopy(context, "is given host memory", "Give it a pointer from cudaMalloc, or use memset.");
+  }
+  const auto byte = static_cast<uint8_t>(value);
+  context.list(HostCall::Kind::Set, fmt::format("{} of {{0}}, each to {}", counted(volumeOf(extent), "byte"), byte),
+               volumeOf(extent), {target->index});
+  const Bytes hostRow(target->onHost() ? extent.width : 0, byte);
+  for (uint64_t slice = 0; slice < extent.depth; ++slice) {
+    for (uint64_t row = 0; row < extent.height; ++row) {
+      const uint64_t pointer = to.rowAt(slice, row);
+      if (Contents* contents = onDevice(target)) {
+        std::memset(&contents->bytes[offsetOf(pointer)], byte, extent.width);
+        std::memset(&contents->defined[offsetOf(pointer)], 1, extent.width);
+      } else {
+        context.child.write(pointer, hostRow.data(), hostRow.size());
+      }
+    }
+  }
+  target->changed();
+}
+
+Allocation& variableNamed(Context& context, uint64_t symbol) {
+  Allocation* variable = context.modules.variableAt(symbol);
+  if (variable == nullptr) {
+    refuseCopy(context, "is given something that is no __device__ or __constant__ variable",
+               "Name the variable itself, with no & and no quotes.", cudaErrorInvalidSymbol);
+  }
+  return *variable;
+}
+
+Side symbolSide(Context& context, uint64_t symbol, uint64_t offset, cudaMemcpyKind kind, cudaMemcpyKind usual) {
+  const Side side{variableNamed(context, symbol).pointer() + offset};
+  if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
+    refuseCopy(context, "has the wrong direction", "Leave the direction out.", cudaErrorInvalidMemcpyDirection);
+  }
+  return side;
+}
+
+}  // namespace
+
+void addCopyCalls(CallTable& table, Context& context) {
+  table.add({"cudaMemcpy", "cudaMemcpyAsync"}, [&](uint64_t to, uint64_t from, size_t bytes, cudaMemcpyKind kind) {
+    copy(context, {to}, {from}, {bytes, 1, 1}, kind);
+  });
+  table.add({"cudaMemcpyPeer", "cudaMemcpyPeerAsync"},
+            [&](uint64_t to, int toDevice, uint64_t from, int fromDevice, size_t bytes) {
+              require(toDevice == 0 && fromDevice == 0, cudaErrorInvalidDevice);
+              copy(context, {to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice);
+            });
+  table.add({"cudaMemcpy2D", "cudaMemcpy2DAsync"},
+            [&](uint64_t to, size_t toPitch, uint64_t from, size_t fromPitch, size_t width, size_t rows,
+                cudaMemcpyKind kind) { copy(context, {to, toPitch}, {from, fromPitch}, {width, rows, 1}, kind); });
+  table.add({"cudaMemcpy3D", "cudaMemcpy3DAsync"}, [&](Remote<cudaMemcpy3DParms> parameters) {
+    const cudaMemcpy3DParms all = context.get(parameters);
+    copy(context, sideOf(all.dstPtr, all.dstPos), sideOf(all.srcPtr, all.srcPos), all.extent, all.kind);
+  });
+  table.add({"cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync"}, [&](uint64_t symbol, uint64_t from, size_t bytes,
+                                                                   size_t offset, cudaMemcpyKind kind) {
+    copy(context, symbolSide(context, symbol, offset, kind, cudaMemcpyHostToDevice), {from}, {bytes, 1, 1}, kind);
+  });
+  table.add({"cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync"}, [&](uint64_t to, uint64_t symbol, size_t bytes,
+                                                                       size_t offset, cudaMemcpyKind kind) {
+    copy(context, {to}, symbolSide(context, symbol, offset, kind, cudaMemcpyDeviceToHost), {bytes, 1, 1}, kind);
+  });
+  table.add({"cudaGetSymbolAddress"}, [&](Remote<uint64_t> pointer, uint64_t symbol) {
+    context.put(pointer, variableNamed(context, symbol).pointer());
+  });
+  table.add({"cudaGetSymbolSize"}, [&](Remote<size_t> bytes, uint64_t symbol) {
+    context.put(bytes, variableNamed(context, symbol).array.bytes);
+  });
+
+  table.add({"cudaMemset", "cudaMemsetAsync"},
+            [&](uint64_t to, int value, size_t bytes) { set(context, {to}, value, {bytes, 1, 1}); });
+  table.add({"cudaMemset2D", "cudaMemset2DAsync"},
+            [&](uint64_t to, size_t pitch, int value, size_t width, size_t rows) {
+              set(context, {to, pitch}, value, {width, rows, 1});
+            });
+  table.add({"cudaMemset3D", "cudaMemset3DAsync"},
+            [&](cudaPitchedPtr to, int value, cudaExtent extent) { set(context, sideOf(to), value, extent); });
+}
+
+}  // namespace warpwalk::runtime

@@ -1,0 +1,234 @@
+#include "runtime/launcher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "trace/text.hpp"
+
+namespace warpwalk::runtime {
+namespace {
+
+constexpr uint64_t kMiB = uint64_t{1} << 20;
+/// For all the launches that are kept without being asked for. One with a new finding may go a little beyond.
+constexpr uint64_t kKeptBytes = 256 * kMiB;
+constexpr uint32_t kMostKeptLaunches = 256;
+constexpr uint64_t kMostFocusBytes = 3072 * kMiB;
+/// A launch up to this size is recorded even if it will not be kept, in case it turns out to have a new finding.
+constexpr uint64_t kMostSpeculativeBytes = 16 * kMiB;
+/// About what an instruction or a buffer's description takes while a recording is stored.
+constexpr uint64_t kBytesPerEntry = 1024;
+constexpr size_t kMostAssertionBytes = size_t{1} << 20;
+
+/// At most: each buffer before and after, with its flags.
+uint64_t snapshotBytes(const std::vector<ReachedBuffer>& reached) {
+  uint64_t bytes = 0;
+  for (const ReachedBuffer& buffer : reached) bytes += buffer.array.bytes * (buffer.allocation->hasSnapshot() ? 2 : 4);
+  return bytes;
+}
+
+std::vector<std::shared_ptr<Contents>> snapshotsOf(const std::vector<ReachedBuffer>& reached, size_t count) {
+  std::vector<std::shared_ptr<Contents>> snapshots(count);
+  for (const ReachedBuffer& buffer : reached) snapshots[buffer.allocation->index] = buffer.allocation->snapshot();
+  return snapshots;
+}
+
+/// The host line is where these mistakes are made, or mended.
+void pointAtHostLine(Finding& finding, const HostPlace& place) {
+  if (place.line == 0) return;
+  const bool onlyLibrary = !finding.lines.empty() && finding.lines[0] == 0;
+  if (finding.kind == FindingKind::InvalidLaunch || onlyLibrary) {
+    finding.file = place.file;
+    finding.lines = {place.line};
+    finding.message =
+        onlyLibrary
+            ? replaced(finding.message, "Line 0:", fmt::format("In the library's kernel from line {}:", place.line))
+            : fmt::format("Line {}: {}", place.line, finding.message);
+  } else if (finding.kind == FindingKind::InvalidPointer && finding.file == place.file) {
+    finding.lines.push_back(place.line);
+  }
+}
+
+/// Notes what the host must hear of: the bytes that were written, and the threads that stopped.
+class Watch final : public EventSink {
+ public:
+  Watch(const Launch& launch, RunProgress& progress, LaunchOutcome& outcome)
+      : launch_(launch), progress_(progress), outcome_(outcome) {}
+
+  void consume(const EventLog& batch) override {
+    uint64_t ended = 0;
+    for (const Event& event : batch.events) {
+      const Site& site = launch_.program.sites[event.site];
+      if (site.endsThread()) ended += laneCount(event.lanes);
+      if (site.kind == SiteKind::Trap) noteTrap(event, site);
+      if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
+      batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
+        const uint64_t address = words[kAddressColumn];
+        if (hasLane(event.flagged, lane) || spaceOf(address) != Space::Global) return;
+        if (std::exchange(latestRange_, rangeOf(address)) != rangeOf(address)) {
+          latest_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
+        }
+        latest_->first = std::min<uint64_t>(latest_->first, offsetOf(address));
+        latest_->end = std::max<uint64_t>(latest_->end, offsetOf(address) + site.bytes);
+      });
+    }
+    outcome_.events += batch.events.size();
+    progress_.addEndedThreads(ended);
+  }
+
+ private:
+  void noteTrap(const Event& event, const Site& site) {
+    outcome_.trapped = true;
+    for (const uint32_t lane : Lanes{site.function.empty() ? 0 : event.lanes}) {
+      if (outcome_.failedAssertions.size() > kMostAssertionBytes) return;
+      const Dim3 block = launch_.grid.pointAt(event.block);
+      const Dim3 thread = launch_.block.pointAt(event.threadOf(lane).thread);
+      outcome_.failedAssertions += fmt::format("{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
+                                               launch_.program.placeOf(site.line), site.function, block.x, block.y,
+                                               block.z, thread.x, thread.y, thread.z, site.text);
+    }
+  }
+
+  const Launch& launch_;
+  RunProgress& progress_;
+  LaunchOutcome& outcome_;
+  uint64_t latestRange_ = ~uint64_t{0};
+  WrittenSpan* latest_ = nullptr;
+};
+
+}  // namespace
+
+bool Launcher::isFocus(uint32_t entry, uint64_t repeat) const {
+  const Focus& focus = settings_.focus;
+  const bool latest = entry + 1 >= journal_.launchCount();
+  return (focus.launch == entry || (focus.launch == Focus::kLast && latest)) &&
+         (focus.repeat == repeat || focus.repeat == Focus::kLast || repeat == 0);
+}
+
+uint64_t Launcher::eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const {
+  const uint64_t bytes = snapshotBytes(reached);
+  // A repeat with a new finding becomes the next entry.
+  const bool wanted =
+      isFocus(journal_.launchCount(), 0) || (entry != kNone && isFocus(entry, journal_.launch(entry).hosted->repeats));
+  if (wanted && bytes <= kMostFocusBytes) return settings_.focusEventBytes;
+  const bool fits = entry == kNone && keptBytes_ + bytes <= kKeptBytes;
+  if (!settings_.keepsOthers || keptBytes_ > 2 * kKeptBytes || (!fits && bytes > kMostSpeculativeBytes)) return 0;
+  return keptBytes_ < kKeptBytes / 2 ? 32 * kMiB : 2 * kMiB;
+}
+
+std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
+                                   analysis::RunOptions options, LaunchOutcome& outcome) {
+  for (const ReachedBuffer& buffer : reached) {
+    image_[buffer.allocation->index] = std::move(buffer.allocation->contents());
+  }
+  // One thread may well walk through all of a program's data.
+  if (settings_.scalesPasses) options.limits.passesPerBlock += bytesOf(reached);
+  Watch watch(record.launch, progress_, outcome);
+  options.listener = &watch;
+  progress_.begin(record.launch);
+  std::vector<Finding> findings = analysis::runChecked(device_, record, buffers_, image_, options);
+  progress_.end();
+
+  for (const ReachedBuffer& buffer : reached) buffer.allocation->restore(std::move(image_[buffer.allocation->index]));
+  publish(outcome);
+  outcome.refused = record.refused;
+  outcome.end = record.end;
+  outcome.output = record.output;
+  return findings;
+}
+
+void Launcher::publish(const LaunchOutcome& outcome) {
+  for (const auto& [index, span] : outcome.written) {
+    Allocation& allocation = memory_[index];
+    allocation.changed();
+    if (!allocation.onHost()) continue;
+    try {
+      child_.write(allocation.pointer() + span.first, &allocation.contents().bytes[span.first], span.end - span.first);
+    } catch (const ProgramGone&) {
+      // As after a cancel. The launch is still to be recorded.
+      continue;
+    }
+  }
+}
+
+void Launcher::charge(const LaunchRecord& record, const Snapshots& snapshots) {
+  ++keptLaunches_;
+  keptBytes_ += record.log.byteSize() + kBytesPerEntry * (record.launch.program.instructions.size() + buffers_.size());
+  for (const auto* all : {&snapshots.before, &snapshots.after}) {
+    for (const std::shared_ptr<Contents>& snapshot : *all) {
+      if (snapshot != nullptr && charged_.insert(snapshot.get()).second) keptBytes_ += 2 * snapshot->bytes.size();
+    }
+  }
+}
+
+LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuration, Bytes arguments) {
+  const auto& [grid, block, sharedBytes, frames, place] = configuration;
+  const std::vector<uint64_t>& variables = kernel.variables();
+  // The program is lent, since a copy would take longer than a small launch.
+  LaunchRecord record{{std::move(kernel.program()), grid, block, sharedBytes, std::move(arguments)}};
+  const std::vector<ReachedBuffer> reached = reachFrom(record.launch, variables, memory_, child_);
+  const Journal::Key key{
+      frames, fmt::format("{} {} {} {}", kernel.function->name, extentText(grid), extentText(block), sharedBytes)};
+  uint32_t entry = journal_.entryOf(key);
+  const auto fingerprint = settings_.onGpu ? std::nullopt : memo_.fingerprintOf(record.launch, reached);
+  const bool folds = entry != kNone && !isFocus(entry, journal_.launch(entry).hosted->repeats);
+  if (auto known = folds && fingerprint ? memo_.repeat(*fingerprint, memory_) : std::nullopt) {
+    kernel.program() = std::move(record.launch.program);
+    publish(*known);
+    journal_.addRepeat(entry);
+    progress_.end();
+    return std::move(*known);
+  }
+
+  buffers_.resize(memory_.count(), {.hidden = true});
+  image_.resize(buffers_.size());
+  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = buffer.array;
+  analysis::RunOptions options{settings_.limits, eventBudget(entry, reached), nullptr, settings_.focus.block};
+  if (kernel.mostSharedBytes != 0) {
+    options.mostSharedBytes = record.launch.program.staticSharedBytes + kernel.mostSharedBytes;
+  }
+  const bool fits = keptBytes_ + snapshotBytes(reached) <= kKeptBytes && keptLaunches_ < kMostKeptLaunches;
+  Snapshots snapshots;
+  if (options.keptBytes != 0) snapshots.before = snapshotsOf(reached, buffers_.size());
+
+  LaunchOutcome outcome;
+  std::vector<Finding> findings = run(record, reached, options, outcome);
+  if (findings.empty() && record.end == RunEnd::Finished) memo_.note(record.launch, fingerprint, outcome, memory_);
+  for (Finding& finding : findings) pointAtHostLine(finding, place);
+  const bool news = std::ranges::any_of(findings, [&](const Finding& each) { return journal_.isNew(frames, each); });
+  const bool repeats = entry != kNone && !news && record.end == RunEnd::Finished;
+  const bool focus =
+      repeats ? isFocus(entry, journal_.launch(entry).hosted->repeats) : isFocus(journal_.launchCount(), 0);
+  const bool deserved = settings_.keepsOthers && !repeats && (fits || news);
+  const bool kept = options.keptBytes != 0 && (focus || deserved);
+
+  record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
+  kernel.program() = std::move(record.launch.program);
+  if (kept) {
+    record.launch.program = kernel.program();
+    record.hosted->buffers = buffers_;
+    learnFromEvents(record, reached, record.hosted->buffers);
+    snapshots.after = snapshotsOf(reached, buffers_.size());
+    if (deserved) charge(record, snapshots);
+  } else {
+    stripLaunch(record, kernel.program());
+    snapshots = {};
+  }
+  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = {.hidden = true};
+
+  if (repeats) {
+    journal_.addRepeat(entry);
+    if (kept) journal_.replaceLaunch(entry, std::move(record), std::move(snapshots));
+  } else {
+    if (keptAsLast_ != kNone) journal_.forgetSteps(keptAsLast_);
+    entry = journal_.addLaunch(key, std::move(record), std::move(snapshots));
+    keptAsLast_ = kept && !deserved && settings_.focus.launch == Focus::kLast ? entry : kNone;
+  }
+  for (Finding& finding : findings) {
+    finding.launch = entry;
+    journal_.addFinding(frames, std::move(finding));
+  }
+  return outcome;
+}
+
+}  // namespace warpwalk::runtime

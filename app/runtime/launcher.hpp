@@ -1,0 +1,57 @@
+#pragma once
+
+#include <set>
+
+#include "analysis/launch_analysis.hpp"
+#include "runtime/journal.hpp"
+#include "runtime/launch_memo.hpp"
+#include "runtime/run_progress.hpp"
+#include "runtime/settings.hpp"
+
+namespace warpwalk::runtime {
+
+/// `<<<grid, block, sharedBytes>>>`, and where the program wrote it.
+struct Configuration {
+  Dim3 grid;
+  Dim3 block;
+  uint32_t sharedBytes = 0;
+  Frames frames{};
+  HostPlace place;
+};
+
+/// Runs a program's launches under every check, and decides which of them to keep.
+class Launcher {
+ public:
+  Launcher(Device& device, const Settings& settings, Allocations& memory, Child& child, Journal& journal,
+           RunProgress& progress)
+      : device_(device), settings_(settings), memory_(memory), child_(child), journal_(journal), progress_(progress) {}
+
+  LaunchOutcome launch(Kernel& kernel, const Configuration& configuration, Bytes arguments);
+
+ private:
+  [[nodiscard]] bool isFocus(uint32_t entry, uint64_t repeat) const;
+  /// The budget for a launch's events, or 0 if it is not to be kept.
+  [[nodiscard]] uint64_t eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const;
+  std::vector<Finding> run(LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
+                           analysis::RunOptions options, LaunchOutcome& outcome);
+  /// Tells the allocations, and the program, what a launch wrote.
+  void publish(const LaunchOutcome& outcome);
+  void charge(const LaunchRecord& record, const Snapshots& snapshots);
+
+  Device& device_;
+  const Settings& settings_;
+  Allocations& memory_;
+  Child& child_;
+  Journal& journal_;
+  RunProgress& progress_;
+  /// By index. Only what the running launch can reach is in these.
+  std::vector<Array> buffers_;
+  MemoryImage image_;
+  LaunchMemo memo_;
+  std::set<const Contents*> charged_;  ///< Launches share the snapshots of what did not change between them.
+  uint64_t keptBytes_ = 0;
+  uint32_t keptLaunches_ = 0;
+  uint32_t keptAsLast_ = kNone;  ///< An entry that is kept only because no other has come after it.
+};
+
+}  // namespace warpwalk::runtime

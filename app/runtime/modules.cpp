@@ -1,0 +1,74 @@
+#include "runtime/modules.hpp"
+
+#include <algorithm>
+
+#include "cpu/cpu_device.hpp"
+#include "ptx/lower.hpp"
+
+namespace warpwalk::runtime {
+
+Program& Kernel::program() {
+  if (program_) return *program_;
+  Program program = ptx::lower(source->module, function->name);
+  cpu::requireSupported(program);
+  for (const Instruction& instruction : program.instructions) {
+    for (const Operand& input : instruction.inputs) {
+      const bool named = input.kind == Operand::Kind::Integer && source->module.variableAt(input.value) != nullptr;
+      if (named && std::ranges::count(variables_, input.value) == 0) variables_.push_back(input.value);
+    }
+  }
+  return program_.emplace(std::move(program));
+}
+
+const std::vector<uint64_t>& Kernel::variables() {
+  program();
+  return variables_;
+}
+
+uint64_t Modules::load(uint64_t wrapper) {
+  // Both the wrapper and the fat binary begin with a word of marks, and then give the binary's address and its size.
+  uint64_t binary = 0;
+  uint64_t bytes = 0;
+  child_.read(&binary, wrapper + 8, sizeof(binary));
+  child_.read(&bytes, binary + 8, sizeof(bytes));
+  std::string text(bytes, '\0');
+  child_.read(text.data(), binary + 16, bytes);
+  const size_t start = std::min(text.find(".version "), text.size());
+  const std::string ptx = compile::withPortableFileNames(text.c_str() + start, files_);
+
+  const LoadedSource& source = sources_.emplace_back(ptx, ptx::Module(ptx, memory_.count()));
+  for (const ptx::ModuleVariable& variable : source.module.variables()) {
+    memory_.addVariable(variable.array, variable.initial);
+  }
+  return sources_.size();
+}
+
+void Modules::nameKernel(uint64_t handle, uint64_t hostFunction, const std::string& symbol) {
+  const LoadedSource& source = sources_.at(handle - 1);
+  if (const ptx::Function* function = source.module.findFunction(symbol)) {
+    kernels_[hostFunction].source = &source;
+    kernels_[hostFunction].function = function;
+  }
+}
+
+Allocation* Modules::variable(uint64_t handle, const std::string& symbol) {
+  return memory_.near(sources_.at(handle - 1).module.addressOf(symbol).value_or(0));
+}
+
+Kernel* Modules::kernelAt(uint64_t hostFunction) {
+  const auto kernel = kernels_.find(hostFunction);
+  return kernel != kernels_.end() ? &kernel->second : nullptr;
+}
+
+Allocation* Modules::variableAt(uint64_t hostVariable) {
+  const auto variable = variables_.find(hostVariable);
+  return variable != variables_.end() ? variable->second : nullptr;
+}
+
+std::string Modules::allPtx() const {
+  std::string ptx;
+  for (const LoadedSource& source : sources_) ptx += source.ptx;
+  return ptx;
+}
+
+}  // namespace warpwalk::runtime

@@ -1,0 +1,156 @@
+// From source files to a running program, and the commands on it.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/scenes.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+using nlohmann::json;
+
+TEST(Building, SeveralSourcesWithHeadersAndMacrosCompileOnce) {
+  const std::string cache = scratchFolder() / "fresh cache";
+  const std::string before = std::getenv("XDG_CACHE_HOME");
+  setenv("XDG_CACHE_HOME", cache.c_str(), 1);
+  const std::string header = scratchFile("my $(work)/include/sizes.h", "#define COUNT 3\nint sumOnDevice();\n");
+  const Request request{
+      .target = scratchFile("my $(work)/main é.cpp",
+                            "\xEF\xBB\xBF#include <cstdio>\r\n#include \"sizes.h\"\r\nextern \"C\" int plain(void);\r\n"
+                            "int main() { printf(\"%d %d\\n\", sumOnDevice(), plain()); }\r\n"),
+      .includeFolders = {std::filesystem::path(header).parent_path()},
+      .defines = {"STEP=5"},
+      .moreSources = {
+          scratchFile("my $(work)/sum.cu",
+                      "#include \"sizes.h\"\n__managed__ int sum;\n"
+                      "static __global__ void add() { atomicAdd(&sum, STEP); }\n"
+                      "int sumOnDevice() {\n  add<<<1, COUNT>>>();\n  cudaDeviceSynchronize();\n  return sum;\n}\n"),
+          scratchFile("my $(work)/plain.c", "int plain(void) { int class = 9; return class; }\n"), header}};
+  const auto entries = [&] {
+    std::map<std::string, std::filesystem::file_time_type> times;
+    for (const auto& entry : std::filesystem::directory_iterator(cache + "/warpwalk")) {
+      times[entry.path()] = entry.last_write_time();
+    }
+    return times;
+  };
+  const Recording recording = run(request);
+  EXPECT_EQ(recording.program->standardOutput, "15 9\n");
+  EXPECT_EQ(recording.launches.at(0).hosted->place, (HostPlace{"sum.cu", 5}));
+  const auto compiled = entries();
+  EXPECT_EQ(run(request).program->standardOutput, "15 9\n");
+  EXPECT_EQ(entries(), compiled);
+
+  scratchFile("my $(work)/include/sizes.h", "#define COUNT 4\nint sumOnDevice();\n");
+  EXPECT_EQ(run(request).program->standardOutput, "20 9\n");
+  Request lacking = request;
+  lacking.moreSources.erase(lacking.moreSources.begin());
+  EXPECT_THAT(errorOf(lacking), HasSubstr("undefined reference to `sumOnDevice()'"));
+  setenv("XDG_CACHE_HOME", before.c_str(), 1);
+}
+
+TEST(Building, AKernelMayCallIntoAnotherFile) {
+  const Recording recording =
+      run({.target =
+               scratchFile("caller.cu",
+                           "__device__ int twice(int);\n__managed__ int x = 4;\n__global__ void k() { x = twice(x); }\n"
+                           "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return x; }\n"),
+           .moreSources = {scratchFile("callee.cu", "\n__device__ int twice(int v) { return 2 * v; }\n")}});
+  EXPECT_EQ(recording.program->exitCode, 8);
+  EXPECT_THAT(recording.launches.at(0).launch.program.files, ::testing::UnorderedElementsAre("caller.cu", "callee.cu"));
+}
+
+TEST(Building, TakesCodeOfEitherStandard) {
+  EXPECT_EQ(runSource("int main() { int requires = 3; return requires; }").program->exitCode, 3);
+  EXPECT_EQ(runSource("int twice(auto x) { return 2 * x; }\nint main() { return twice(2); }").program->exitCode, 4);
+}
+
+TEST(Building, CallsThatCuda13RemovedWorkWithANote) {
+  const Recording recording = runSource(R"(#include <cstdio>
+int main() {
+  struct cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  int* p;
+  cudaMallocManaged(&p, 4);
+  const int error = cudaMemPrefetchAsync(p, 4, cudaCpuDeviceId);
+  printf("%d %d %d\n", device.clockRate > 0, error, cudaThreadSynchronize());
+})");
+  EXPECT_EQ(recording.program->standardOutput, "1 0 0\n");
+  ASSERT_THAT(kindsOf(recording), ElementsAre("removed-call", "removed-call", "removed-call"));
+  EXPECT_THAT(recording.findings[0].message, StartsWith("Line 8: CUDA 13 has removed cudaThreadSynchronize."));
+  EXPECT_EQ(recording.findings[0].hint, "Use cudaDeviceSynchronize.");
+}
+
+TEST(Building, WhatIsOutOfReachIsRefusedByNameWithItsLine) {
+  EXPECT_EQ(
+      errorOf(scene({"graph"})),
+      fmt::format("scenes.cu:{}: warpwalk does not support graphs (cudaStreamBeginCapture)", sceneLine("capturing")));
+  const auto refusal = [](const std::string& header, const std::string& body) {
+    return errorOf({.target = scratchFile("far.cu", header + "\n__global__ void k(float* p) {\n  " + body +
+                                                        "\n}\nint main() { k<<<1, 32>>>(0); }\n")});
+  };
+  EXPECT_EQ(refusal("#include <nccl_device.h>", ""), "far.cu:1: warpwalk does not support NCCL (nccl_device.h)");
+  EXPECT_THAT(refusal("texture<float, 1> old;", ""), StartsWith("far.cu:1: warpwalk does not support textures"));
+  EXPECT_THAT(refusal("", "k<<<1, 1>>>(p);"), StartsWith("far.cu:3: warpwalk does not support launches from a kernel"));
+  EXPECT_THAT(refusal("", "*p = __shfl_down(*p, 1);"), HasSubstr("__shfl_down_sync(0xffffffff, x, n)"));
+  EXPECT_THAT(refusal("", "*p = __ballot(*p > 1);"), HasSubstr("__ballot_sync"));
+  EXPECT_THAT(refusal("#include <cooperative_groups.h>", "cooperative_groups::this_grid().sync();"),
+              StartsWith("far.cu:3: warpwalk does not support grid-wide synchronisation"));
+  EXPECT_THAT(refusal("#include <mma.h>",
+                      "using namespace nvcuda::wmma; fragment<accumulator, 16, 16, 16, float> c; load_matrix_sync(c, "
+                      "p, 16, mem_row_major);"),
+              StartsWith("far.cu:3: warpwalk does not support tensor cores"));
+}
+
+TEST(ProgramCommands, CheckPassesArgumentsInputOutputAndExitCode) {
+  const std::vector<std::string> start{programFolder() / "warpwalk", "check", scene({}).target, "--device", "cpu"};
+  const auto check = [&](std::vector<std::string> rest) {
+    rest.insert(rest.begin(), start.begin(), start.end());
+    return runProgram(rest, "3 4\n");
+  };
+  const Finished text = check({"--", "echo", "two words", "--json"});
+  EXPECT_EQ(text.status, 0);
+  EXPECT_THAT(text.out, StartsWith("[two words][--json]number? 7\n\nRecorded on the CPU"));
+  EXPECT_THAT(text.out, HasSubstr("The program ended with exit code 7."));
+  EXPECT_EQ(text.err, "a warning\n");
+
+  const json answer = json::parse(check({"--json", "--", "echo"}).out);
+  EXPECT_EQ(answer["program"]["exit_code"], 7);
+  EXPECT_EQ(answer["program"]["stdout"], "number? 7\n");
+  EXPECT_FALSE(answer.contains("buffers"));
+  const Finished mistaken = check({"--json", "--", "long-copy"});
+  EXPECT_EQ(mistaken.status, 1);
+  EXPECT_EQ(json::parse(mistaken.out)["findings"][0]["launch"], nullptr);
+  EXPECT_EQ(json::parse(check({"--json", "--", "repeats", "20"}).out)["launches"][0]["repeats"], 20);
+  EXPECT_THAT(check({"--block", "4", "--", "echo"}).err, HasSubstr("a whole program makes its own launches"));
+  EXPECT_THAT(check({"100"}).err, HasSubstr("A program's own arguments go after --"));
+}
+
+TEST(ProgramCommands, ExplainRecordAndRenderWork) {
+  const std::string source = scene({}).target;
+  const auto explained = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"explain", "--json", "--device", "cpu"});
+    return json::parse(runWarpwalk(arguments).out);
+  };
+  EXPECT_EQ(explained({source, "--launch", "1", "--thread", "1:2", "--", "doubling", "100"})["accesses"][1],
+            (json{{"op", "write"}, {"buffer", "out"}, {"index", 66}, {"value", 264}, {"line", sceneLine("scaling")}}));
+  EXPECT_EQ(explained({source, "--element", "counts[0]", "--", "repeats", "9"})["value"], 9);
+  EXPECT_EQ(explained({source, "--element", "counts[0]", "--repeat", "3", "--", "repeats", "9"})["value"], 4);
+  EXPECT_THAT(explained({source, "--thread", "0:0", "--repeat", "9", "--", "repeats", "9"})["error"],
+              HasSubstr("there is no repeat 9"));
+  EXPECT_THAT(explained({source, "--thread", "0:0", "--", "null"})["error"], HasSubstr("launched no kernel"));
+
+  const std::string recording = scratchFolder() / "program.warp";
+  EXPECT_EQ(runWarpwalk({"record", source, "--device", "cpu", "-o", recording, "--", "doubling", "100"}).status, 0);
+  EXPECT_EQ(explained({recording, "--element", "out[3]"})["value"], 12);
+  EXPECT_THAT(runWarpwalk({"check", recording}).out, StartsWith("last 396\n"));
+  for (const char* view : {"program", "threads"}) {
+    const std::string picture = scratchFolder() / fmt::format("{}.png", view);
+    const Finished rendered = runWarpwalk({"render", recording, "--view", view, "-o", picture});
+    EXPECT_EQ(rendered.status, 0) << rendered.err;
+    EXPECT_THAT(readFile(picture), StartsWith("\x89PNG"));
+  }
+}
+
+}  // namespace
+}  // namespace warpwalk::test

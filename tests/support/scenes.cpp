@@ -1,0 +1,18 @@
+#include "support/scenes.hpp"
+
+#include "trace/text.hpp"
+
+namespace warpwalk::test {
+
+Request scene(std::vector<std::string> arguments, const std::string& device) {
+  return {.target = inCheckout("tests/programs/scenes.cu"), .device = device, .arguments = std::move(arguments)};
+}
+
+uint32_t sceneLine(const std::string& comment) {
+  const std::vector<std::string> lines = linesOf(readFile(scene({}).target));
+  const auto line =
+      std::ranges::find_if(lines, [&](const std::string& text) { return text.ends_with("// " + comment); });
+  return static_cast<uint32_t>(line - lines.begin()) + 1;
+}
+
+}  // namespace warpwalk::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "support/support.hpp"
+
+namespace warpwalk::test {
+
+/// One of the programs in tests/programs/scenes.cu, with its arguments.
+Request scene(std::vector<std::string> arguments, const std::string& device = "cpu");
+/// The line of that file which ends in this comment.
+uint32_t sceneLine(const std::string& comment);
+
+}  // namespace warpwalk::test

@@ -29,7 +29,9 @@ void Initialisation::consume(const EventLog& batch) {
       if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0) {
         noteUnsetRead(event, lane, address);
       }
-      if (site.kind != SiteKind::Load) std::fill_n(defined, site.bytes, 1);
+      // A size that the compiler knows saves a call for each lane.
+      if (site.kind != SiteKind::Load)
+        site.bytes == 4 ? std::fill_n(defined, 4, 1) : std::fill_n(defined, site.bytes, 1);
     });
   }
 }

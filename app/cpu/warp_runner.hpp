@@ -50,11 +50,21 @@ class WarpRunner {
     Status status = Status::Ready;
   };
 
+  /// Where the lanes of one access go.
+  struct Located {
+    std::array<uint64_t, kWarpSize> addresses;
+    LanePlaces places;  ///< Not for the bad lanes.
+    LaneMask bad = 0;
+    LaneMask own = 0;  ///< Those that stay in the thread's own memory.
+  };
+
   void park(Group group);
   std::optional<Group> takeNextGroup();
   /// Returns whether the warp's turn goes on.
   bool runGroup(Group group);
   bool countPass(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  /// Locates the first of these lanes, and all that go to the same array, which is nearly always all. Returns those.
+  LaneMask locateInOneArray(const Operation& operation, LaneMask lanes, Located& located);
   void access(const Operation& operation, LaneMask lanes);
   void applyAtomic(const Operation& operation, uint32_t lane, uint8_t* place, uint64_t* words);
   void readMachine(const Operation& operation, LaneMask lanes);

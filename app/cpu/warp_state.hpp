@@ -5,6 +5,9 @@
 
 namespace warpwalk::cpu {
 
+/// Where each lane's bytes are.
+using LanePlaces = std::array<uint8_t*, kWarpSize>;
+
 /// The registers and local memory of one warp, and the operations that touch nothing else.
 class WarpState {
  public:
@@ -27,8 +30,10 @@ class WarpState {
   }
 
   /// Fills the results of a load from bytes in memory.
+  void loadFrom(const Operation& load, LaneMask lanes, const LanePlaces& from);
   void loadFrom(const Operation& load, uint32_t lane, const void* from);
   /// Lays the inputs of a store out as bytes in memory.
+  void storeTo(const Operation& store, LaneMask lanes, const LanePlaces& to) const;
   void storeTo(const Operation& store, uint32_t lane, void* to) const;
 
   uint8_t* localMemory(uint32_t lane) { return local_.data() + size_t{lane} * launch_.program.localBytes; }
@@ -52,22 +57,6 @@ inline void copyBytes(void* to, const void* from, uint32_t bytes) {
     std::memcpy(to, from, 8);
   } else {
     std::memcpy(to, from, bytes);
-  }
-}
-
-inline void WarpState::loadFrom(const Operation& load, uint32_t lane, const void* from) {
-  const uint32_t bytes = load.type.bytes;
-  for (uint32_t i = 0; i < load.resultCount; ++i) {
-    uint64_t bits = 0;
-    copyBytes(&bits, static_cast<const uint8_t*>(from) + size_t{i} * bytes, bytes);
-    write(load.results[i], lane, load.type.isSigned() ? signExtend(bits, bytes) : bits);
-  }
-}
-
-inline void WarpState::storeTo(const Operation& store, uint32_t lane, void* to) const {
-  for (uint32_t i = 1; i < store.inputCount; ++i) {
-    const uint64_t bits = read(store.inputs[i], lane);
-    copyBytes(static_cast<uint8_t*>(to) + size_t{i - 1} * store.type.bytes, &bits, store.type.bytes);
   }
 }
 

@@ -30,8 +30,9 @@ void Initialisation::consume(const EventLog& batch) {
         noteUnsetRead(event, lane, address);
       }
       // A size that the compiler knows saves a call for each lane.
-      if (site.kind != SiteKind::Load)
+      if (site.kind != SiteKind::Load) {
         site.bytes == 4 ? std::fill_n(defined, 4, 1) : std::fill_n(defined, site.bytes, 1);
+      }
     });
   }
 }

@@ -1,6 +1,7 @@
 #include "compile/executable.hpp"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -193,9 +194,15 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
     std::ranges::move(removedCallsIn(object.complaints, files_), std::back_inserter(notes_));
     key += object.code;
   }
-  writeFile(path(), cached(key, ".program", true, [&] { return link(objects, files_); }));
-  permissions(path(), fs::perms::owner_all);
+  const ScratchFolder scratch;
+  const fs::path program = scratch.path() / "program";
+  writeFile(program, cached(key, ".program", true, [&] { return link(objects, files_); }));
+  permissions(program, fs::perms::owner_all);
+  file_.reset(std::fopen(program.c_str(), "rbe"));
+  if (file_ == nullptr) fail("cannot open the compiled program: {}", std::strerror(errno));
 }
+
+fs::path Executable::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), fileno(file_.get())); }
 
 KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, const std::string& arch) {
   const std::string report = cached(toolkit().version + symbol + arch + ptx, ".txt", true, [&] {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
+
 #include "compile/compile.hpp"
 #include "trace/files.hpp"
 
@@ -11,14 +14,15 @@ class Executable {
   /// Each source's object and the linked result are cached on disk. A compile error is thrown as an Error.
   Executable(const std::vector<Unit>& units, const Options& options);
 
-  [[nodiscard]] std::filesystem::path path() const { return folder_.path() / "program"; }
+  [[nodiscard]] std::filesystem::path path() const;
   /// The sources, and then their headers.
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
   /// On what the program uses that CUDA 13 has removed.
   [[nodiscard]] const std::vector<Finding>& notes() const { return notes_; }
 
  private:
-  ScratchFolder folder_;
+  /// Its file is deleted and kept open, so that nothing is left behind if this process is killed.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::vector<SourceFile> files_;
   std::vector<Finding> notes_;
 };

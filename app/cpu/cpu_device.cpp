@@ -17,6 +17,8 @@ constexpr uint64_t kLockstepWarps = 64;
 constexpr uint64_t kPassesBeforeSuspicion = 1 << 14;
 /// About what a large GPU holds at once.
 constexpr uint64_t kMostResidentWarps = 8192;
+/// A launch that is over in no time may as well end whole.
+constexpr uint64_t kRoundsBeforeCancelling = 64;
 constexpr size_t kBatchBytes = size_t{128} << 10;
 
 struct Block {
@@ -49,6 +51,7 @@ class Scheduler {
   RunEnd run() {
     uint64_t passesAtLastEnd = 0;
     for (uint64_t round = 0; started_ < launch_.blockCount() || !resident_.empty(); ++round) {
+      if (round >= kRoundsBeforeCancelling && limits_.isCancelled()) return RunEnd::Cancelled;
       while (started_ < launch_.blockCount() && (machine_.lockstep || resident_.empty())) startBlock();
       // Under suspicion the oldest block gets half the turns, so that an endless loop soon reaches its limit.
       const bool suspicious = machine_.passes - passesAtLastEnd > kPassesBeforeSuspicion;
@@ -56,7 +59,6 @@ class Scheduler {
       for (size_t i = 0; i < (everyBlock ? resident_.size() : 1); ++i) {
         if (const auto end = runBlock(*resident_[i])) return *end;
       }
-      if (limits_.isCancelled()) return RunEnd::Cancelled;
       if (retireBlocks()) {
         passesAtLastEnd = machine_.passes;
       } else if (suspicious && everyBlock && started_ < launch_.blockCount() &&

@@ -241,8 +241,9 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes) {
   Located located;
   for (LaneMask left = lanes; left != 0;) left &= ~locateInOneArray(operation, left, located);
   const auto& [addresses, places, bad, own] = located;
-  if (own != 0)
+  if (own != 0) {
     kind == AccessKind::Read ? state_.loadFrom(operation, own, places) : state_.storeTo(operation, own, places);
+  }
   const LaneMask logged = lanes & ~own;
   if (logged == 0) return;
 

@@ -17,6 +17,9 @@ using dwarf::Tag;
 
 /// Members beyond this many in one element are not shown.
 constexpr size_t kMostFields = 4096;
+/// These bound the work of describing what pointers lead to.
+constexpr size_t kMostFieldsFollowed = 32;
+constexpr int kMostPointersFollowed = 2;
 
 bool isQualifier(Tag tag) {
   return tag == Tag::Typedef || tag == Tag::ConstType || tag == Tag::VolatileType || tag == Tag::RestrictType;
@@ -153,12 +156,19 @@ void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t off
   }
 }
 
-SourceType DebugInfo::describe(const Entry* type) const {
+SourceType DebugInfo::describe(const Entry* type, int pointersFollowed) const {
   SourceType described;
   const Entry* element = peelArrays(type, described.shape);
   if (element == nullptr) return described;
+  const auto follow = [&](Field& field, const Entry* pointee) {
+    pointee = unqualified(pointee);
+    field.pointsToOwnType = pointee == element;
+    if (pointee == nullptr || field.pointsToOwnType || pointersFollowed == kMostPointersFollowed) return;
+    field.pointee = std::make_shared<ElementType>(describe(pointee, pointersFollowed + 1).element);
+  };
   if (const auto scalar = scalarOf(*element)) {
     described.element = ElementType::of(*scalar);
+    if (isPointer(element->tag)) follow(described.element.fields[0], tree_.typeOf(*element));
     return described;
   }
   std::vector<Leaf> leaves;
@@ -170,7 +180,10 @@ SourceType DebugInfo::describe(const Entry* type) const {
   described.element.name = tree_.text(*element, Attribute::Name);
   if (described.element.name.empty()) described.element.name = "struct";
   described.element.fields.clear();
-  for (Leaf& leaf : leaves) described.element.fields.push_back(std::move(leaf.field));
+  for (Leaf& leaf : leaves) {
+    if (leaves.size() <= kMostFieldsFollowed) follow(leaf.field, leaf.pointee);
+    described.element.fields.push_back(std::move(leaf.field));
+  }
   return described;
 }
 

@@ -64,7 +64,7 @@ class DebugInfo {
   [[nodiscard]] const dwarf::Entry* unqualified(const dwarf::Entry* type) const;
   [[nodiscard]] bool isConst(const dwarf::Entry* type) const;
   [[nodiscard]] std::optional<Scalar> scalarOf(const dwarf::Entry& type) const;
-  [[nodiscard]] SourceType describe(const dwarf::Entry* type) const;
+  [[nodiscard]] SourceType describe(const dwarf::Entry* type, int pointersFollowed = 0) const;
   [[nodiscard]] uint64_t byteSize(const dwarf::Entry* type) const;
   const dwarf::Entry* peelArrays(const dwarf::Entry* type, std::vector<uint64_t>& shape) const;
   void flatten(const dwarf::Entry* type, const std::string& name, uint32_t offset, std::vector<Leaf>& leaves) const;

@@ -42,6 +42,7 @@ bool isWrittenOnce(const Instance& instance, const Statement& statement, size_t 
 /// The compiler inlines `grid.sync()`, and also into the `sync()` of a group that may be any. What tells it is the trap
 /// for a launch that is not cooperative, just before the code from sync.h.
 bool guardsGridSync(const Module& module, const Function& function, const Statement& trap) {
+  if (!trap.is("call") || CallParts(trap).callee.name != "__trap") return false;
   const auto isIn = [&](const Statement& statement, std::string_view header) {
     const auto file = module.syntax().files.find(statement.location.file);
     return file != module.syntax().files.end() && file->second == header;
@@ -140,13 +141,12 @@ void Lowering::lowerInstruction(Instance& instance, const Statement& statement) 
   if (isOneOf(base, {"ld", "ldu", "st"})) return lowerAccess(instance, statement);
   if (isOneOf(base, {"atom", "red"})) return lowerAtomic(instance, statement);
   if (isOneOf(base, {"bar", "barrier"}) && !mnemonic.has("warp")) return lowerBarrier(instance, statement);
+  if (guardsGridSync(module_, instance.plan.function, statement)) {
+    return builder_.refuse(unsupportedText("", "grid_group::sync"));
+  }
   if (base == "call") return lowerCall(instance, statement);
   if (base == "exit") return builder_.stop(SiteKind::Exit);
-  if (base == "trap") {
-    return guardsGridSync(module_, instance.plan.function, statement)
-               ? builder_.refuse(unsupportedText("", "grid_group::sync"))
-               : builder_.stop(SiteKind::Trap);
-  }
+  if (base == "trap") return builder_.stop(SiteKind::Trap);
   // The ISA defines these as hints: a prefetch has no visible effect, and a sleep may last no time at all.
   if (isOneOf(base, {"prefetch", "prefetchu", "nanosleep"})) return;
   if (isOneOf(base, {"membar", "fence"})) {

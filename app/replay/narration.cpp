@@ -306,7 +306,9 @@ std::string describeLaunch(const Replay& replay) {
   const Array* largest = nullptr;
   for (uint32_t i = 0; i < replay.buffers().size(); ++i) {
     const Array& buffer = replay.buffers()[i];
-    if (launch.takes(buffer, i) && (largest == nullptr || buffer.length() > largest->length())) largest = &buffer;
+    if (launch.takes(buffer, i) && !buffer.freed && (largest == nullptr || buffer.length() > largest->length())) {
+      largest = &buffer;
+    }
   }
   const std::string threads = counted(launch.threadCount(), "thread");
   return largest == nullptr ? threads : fmt::format("{} for {}", threads, counted(largest->length(), "element"));

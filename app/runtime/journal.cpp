@@ -32,6 +32,15 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
   record.hosted->buffers = {};
 }
 
+Listing listingOf(const LaunchRecord& record, std::vector<Array> buffers) {
+  Listing listing;
+  for (uint32_t index = 0; index < buffers.size(); ++index) {
+    if (!buffers[index].hidden) buffers[index].name = fmt::format("{{{}}}", append(listing.subjects, index));
+  }
+  listing.text = launchText(record, buffers);
+  return listing;
+}
+
 void Journal::addCall(const Frames& frames, HostCall call, std::vector<uint32_t> subjects) {
   Key key{frames, call.function + call.text + call.error};
   if (const auto first = callIndex_.find(key); first != callIndex_.end()) {
@@ -60,12 +69,14 @@ uint32_t Journal::entryOf(const Key& key) const {
   return entry != launchIndex_.end() ? entry->second : kNone;
 }
 
-uint32_t Journal::addLaunch(const Key& key, LaunchRecord record, Snapshots snapshots) {
+uint32_t Journal::addLaunch(const Key& key, Listing listing, LaunchRecord record, Snapshots snapshots) {
   calls_.push_back({{.kind = HostCall::Kind::Launch,
                      .function = record.launch.program.name,
                      .place = record.hosted->place,
+                     .text = std::move(listing.text),
                      .error = record.refused ? "cudaErrorInvalidValue" : "",
-                     .launch = launchCount()}});
+                     .launch = launchCount()},
+                    std::move(listing.subjects)});
   return launchIndex_[key] = append(launches_, {std::move(record), std::move(snapshots)});
 }
 
@@ -104,10 +115,7 @@ void Journal::finish(Recording& recording) {
       call.text += " for " + names[subjects[0]];
     }
     if (varies) call.text += ", and likewise for other buffers";
-    if (call.launch != kNone) {
-      call.text = launch(call.launch).hosted->text;
-      call.repeats = launch(call.launch).hosted->repeats;
-    }
+    if (call.launch != kNone) call.repeats = launch(call.launch).hosted->repeats;
     recording.program->calls.push_back(std::move(call));
   }
   recording.program->unlistedCalls = unlistedCalls_;

@@ -13,6 +13,13 @@ struct Snapshots {
   std::vector<std::shared_ptr<Contents>> after;
 };
 
+/// A launch as the list words it. There a buffer keeps one name, whichever parameter it is given for.
+struct Listing {
+  std::string text;  ///< {0}, {1} and so on stand for the subjects.
+  std::vector<uint32_t> subjects;
+};
+Listing listingOf(const LaunchRecord& record, std::vector<Array> buffers);
+
 /// What the program has done so far. A call that comes again from the same place is folded into its first.
 class Journal {
  public:
@@ -31,7 +38,7 @@ class Journal {
   [[nodiscard]] uint32_t entryOf(const Key& key) const;
   [[nodiscard]] uint32_t launchCount() const { return size32(launches_); }
   [[nodiscard]] const LaunchRecord& launch(uint32_t entry) const { return launches_[entry].record; }
-  uint32_t addLaunch(const Key& key, LaunchRecord record, Snapshots snapshots);
+  uint32_t addLaunch(const Key& key, Listing listing, LaunchRecord record, Snapshots snapshots);
   void addRepeat(uint32_t entry) { ++launches_[entry].record.hosted->repeats; }
   /// Makes the entry show its latest repeat.
   void replaceLaunch(uint32_t entry, LaunchRecord record, Snapshots snapshots);

@@ -64,8 +64,16 @@ class Reach {
         if (target == nullptr || seen_.contains(target->index)) continue;
         const Array& holder = reached[i].array;
         std::string name = "linked";
-        holder.forEachCellIn(offset, 1, [&](uint64_t cell) { name = cellName(holder, cell); });
-        add(pointer, name, nullptr, true);
+        std::optional<ElementType> pointee;
+        holder.forEachCellIn(offset, 1, [&](uint64_t cell) {
+          const Field& field = holder.fieldOf(cell);
+          if (field.type != Scalar::Pointer) return;
+          name = cellName(holder, cell);
+          if (field.pointsToOwnType || field.pointee != nullptr) {
+            pointee = field.pointsToOwnType ? holder.element : *field.pointee;
+          }
+        });
+        add(pointer, name, pointee ? &*pointee : nullptr, true);
       }
     }
   }

@@ -203,6 +203,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   const bool kept = options.keptBytes != 0 && (focus || deserved);
 
   record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
+  Listing listing = repeats ? Listing{} : listingOf(record, buffers_);
   kernel.program() = std::move(record.launch.program);
   if (kept) {
     record.launch.program = kernel.program();
@@ -221,7 +222,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
     if (kept) journal_.replaceLaunch(entry, std::move(record), std::move(snapshots));
   } else {
     if (keptAsLast_ != kNone) journal_.forgetSteps(keptAsLast_);
-    entry = journal_.addLaunch(key, std::move(record), std::move(snapshots));
+    entry = journal_.addLaunch(key, std::move(listing), std::move(record), std::move(snapshots));
     keptAsLast_ = kept && !deserved && settings_.focus.launch == Focus::kLast ? entry : kNone;
   }
   for (Finding& finding : findings) {

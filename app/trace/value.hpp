@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,11 +45,16 @@ enum class Agreement : uint8_t { Equal, Rounding, Different };
 /// `scale` is the size of the results around these two, against which a cancelled sum's error is small.
 Agreement compareValues(Value actual, Value expected, double scale = 0);
 
+struct ElementType;
+
 /// One scalar inside an array element.
 struct Field {
   std::string name;  ///< Such as ".x" or ".v[2]"; empty when the element is itself a scalar.
   uint32_t offset = 0;
   Scalar type = Scalar::U8;
+  // For typing the buffers that a pointer leads to, while a program runs. Recordings do not store these.
+  std::shared_ptr<const ElementType> pointee;
+  bool pointsToOwnType = false;
 };
 
 struct ElementType {

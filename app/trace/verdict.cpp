@@ -53,6 +53,7 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
 }
 
 std::string typeText(const Array& array) {
+  if (array.freed) return "freed";
   std::string text = array.element.name;
   for (const uint64_t size : array.shape) text += fmt::format("[{}]", size);
   return text;

@@ -57,6 +57,8 @@ TEST_P(OnDevice, WrongCallsGetTheHardwaresErrorCodes) { expectOutputOfHardware("
 TEST_P(OnDevice, EveryKindOfMemoryWorks) {
   const Recording recording = expectOutputOfHardware("memory");
   EXPECT_THAT(kindsOf(recording), IsEmpty());
+  EXPECT_THAT(shownBuffers(recording, 0),
+              ::testing::IsSupersetOf({"total int", "first Node[1]", "first[0].next[0].next Node[1]"}));
   expectEveryLaunchReplays(recording);
 }
 
@@ -90,11 +92,11 @@ TEST_P(OnDevice, ListsCallsWithTheirLinesAndNamesBuffersForEachLaunch) {
   const std::vector<HostCall>& calls = recording.program->calls;
   std::vector<std::string> texts;
   for (size_t i = 2; i < calls.size(); ++i) texts.push_back(std::string(nameOf(calls[i].kind)) + ": " + calls[i].text);
-  EXPECT_THAT(
-      texts,
-      ElementsAre("allocate: 400 bytes of device memory for “in”", "allocate: 400 bytes of device memory for “out”",
-                  "copy: 400 bytes from the host to “in”", "launch: scale<<<2, 64>>>(in, out, 100)",
-                  "launch: scale<<<2, 64>>>(in, out, 100)", "copy: 400 bytes from “in” to the host", "free: “out”"));
+  EXPECT_THAT(texts,
+              ElementsAre("allocate: 400 bytes of device memory for “in”",
+                          "allocate: 400 bytes of device memory for “out”", "copy: 400 bytes from the host to “in”",
+                          "launch: scale<<<2, 64>>>(“in”, “out”, 100)", "launch: scale<<<2, 64>>>(“out”, “in”, 100)",
+                          "copy: 400 bytes from “in” to the host", "free: “out”"));
   EXPECT_EQ(calls[2].place, (HostPlace{"scenes.cu", sceneLine("allocating")}));
   EXPECT_EQ(calls[4].place.line, sceneLine("copying"));
   EXPECT_EQ(calls[5].place.line, sceneLine("launching"));

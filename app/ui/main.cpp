@@ -70,6 +70,12 @@ void requireShown(const engine::WindowJob& job, const Session& session) {
   }
 }
 
+/// With no flags, a program that launched nothing is drawn as its list of calls.
+bool asksForALaunch(const engine::WindowJob& job) {
+  return job.launch != 0 || job.step != kNone || !job.thread.empty() || !job.element.empty() ||
+         (job.view != "program" && job.view != "threads");
+}
+
 void renderPicture(const engine::WindowJob& job) {
   GraphicsHost host(GraphicsHost::Kind::Offscreen, {static_cast<float>(job.width), static_cast<float>(job.height)});
   Session session(job, [] {}, {.readsStandardInput = true});
@@ -79,7 +85,11 @@ void renderPicture(const engine::WindowJob& job) {
   }
   if (!session.error().empty()) throw Error(session.error());
   if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
-  if (!session.showsProgram()) requireShown(job, session);
+  if (!session.showsProgram()) {
+    requireShown(job, session);
+  } else if (session.replay() == nullptr && asksForALaunch(job)) {
+    fail("the program launched no kernel");
+  }
   MainWindow window(session, job.light);
   const size_t stops = session.file().tour.size();
   if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);

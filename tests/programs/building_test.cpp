@@ -152,5 +152,16 @@ TEST(ProgramCommands, ExplainRecordAndRenderWork) {
   }
 }
 
+TEST(ProgramCommands, AProgramWithoutLaunchesIsDrawnOnlyAsItsList) {
+  const std::string program = scratchFile("idle.cu", "int main() { return cudaDeviceSynchronize(); }\n");
+  const std::string picture = scratchFolder() / "idle.png";
+  EXPECT_EQ(runWarpwalk({"render", program, "-o", picture}).status, 0);
+  for (const char* flag : {"--launch=2", "--thread=0:0", "--view=warps", "--step=3"}) {
+    const Finished refused = runWarpwalk({"render", program, flag, "-o", picture});
+    EXPECT_EQ(refused.status, 2) << flag;
+    EXPECT_THAT(refused.err, HasSubstr("launched no kernel")) << flag;
+  }
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -47,9 +47,8 @@ uint32_t applyToParts(uint32_t a, uint32_t b, uint32_t sum, VideoForm form) {
 /// `dp4a` multiplies bytes by bytes, and `dp2a` halves by two of the bytes.
 void expandDot(Expansion& x, bool halves) {
   const auto signOf = [&](size_t type) { return x.constant(x.mnemonic.types()[type].isSigned() ? 1 : 0); };
-  const uint32_t second = halves && x.mnemonic.takeOneOf({"lo", "hi"}) == "hi"
-                              ? x.step(lanewise([](uint32_t b) { return b >> 16; }), {x.inputs[1]})
-                              : x.inputs[1];
+  const uint32_t second =
+      halves && x.mnemonic.takeOneOf({"lo", "hi"}) == "hi" ? x.step(highHalfHandler(), {x.inputs[1]}) : x.inputs[1];
   const auto make = []<uint32_t kBytes>() {
     return lanewise([](uint32_t a, uint32_t b, uint32_t sum, bool signedA, bool signedB) {
       for (uint32_t i = 0; i < 4; i += kBytes, a >>= 8 * kBytes, b >>= 8) {

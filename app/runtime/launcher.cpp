@@ -105,11 +105,14 @@ bool Launcher::isFocus(uint32_t entry, uint64_t repeat) const {
          (focus.repeat == repeat || focus.repeat == Focus::kLast || repeat == 0);
 }
 
+bool Launcher::repeatIsFocus(uint32_t entry) const {
+  return entry != kNone && isFocus(entry, journal_.launch(entry).hosted->repeats);
+}
+
 uint64_t Launcher::eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const {
   const uint64_t bytes = snapshotBytes(reached);
   // A repeat with a new finding becomes the next entry.
-  const bool wanted =
-      isFocus(journal_.launchCount(), 0) || (entry != kNone && isFocus(entry, journal_.launch(entry).hosted->repeats));
+  const bool wanted = isFocus(journal_.launchCount(), 0) || repeatIsFocus(entry);
   if (wanted && bytes <= kMostFocusBytes) return settings_.focusEventBytes;
   const bool fits = entry == kNone && keptBytes_ + bytes <= kKeptBytes;
   if (!settings_.keepsOthers || keptBytes_ > 2 * kKeptBytes || (!fits && bytes > kMostSpeculativeBytes)) return 0;
@@ -171,7 +174,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
       frames, fmt::format("{} {} {} {}", kernel.function->name, extentText(grid), extentText(block), sharedBytes)};
   uint32_t entry = journal_.entryOf(key);
   const auto fingerprint = settings_.onGpu ? std::nullopt : memo_.fingerprintOf(record.launch, reached);
-  const bool folds = entry != kNone && !isFocus(entry, journal_.launch(entry).hosted->repeats);
+  const bool folds = entry != kNone && !repeatIsFocus(entry);
   if (auto known = folds && fingerprint ? memo_.repeat(*fingerprint, memory_) : std::nullopt) {
     kernel.program() = std::move(record.launch.program);
     publish(*known);
@@ -197,8 +200,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   for (Finding& finding : findings) pointAtHostLine(finding, place);
   const bool news = std::ranges::any_of(findings, [&](const Finding& each) { return journal_.isNew(frames, each); });
   const bool repeats = entry != kNone && !news && record.end == RunEnd::Finished;
-  const bool focus =
-      repeats ? isFocus(entry, journal_.launch(entry).hosted->repeats) : isFocus(journal_.launchCount(), 0);
+  const bool focus = repeats ? repeatIsFocus(entry) : isFocus(journal_.launchCount(), 0);
   const bool deserved = settings_.keepsOthers && !repeats && (fits || news);
   const bool kept = options.keptBytes != 0 && (focus || deserved);
 

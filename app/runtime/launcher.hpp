@@ -30,6 +30,8 @@ class Launcher {
 
  private:
   [[nodiscard]] bool isFocus(uint32_t entry, uint64_t repeat) const;
+  /// Of the entry's next repeat. False for kNone.
+  [[nodiscard]] bool repeatIsFocus(uint32_t entry) const;
   /// The budget for a launch's events, or 0 if it is not to be kept.
   [[nodiscard]] uint64_t eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const;
   std::vector<Finding> run(LaunchRecord& record, const std::vector<ReachedBuffer>& reached,

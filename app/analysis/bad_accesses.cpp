@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/bounds_cures.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::analysis {
@@ -33,40 +34,42 @@ void BadAccesses::consume(const EventLog& batch) {
   }
 }
 
-std::string BadAccesses::hintPastEnd(const Array& array) const {
-  if (array.dynamic) {
-    return fmt::format("The launch gives {} of shared memory. Its third argument counts bytes, not elements.",
-                       counted(array.bytes, "byte"));
-  }
-  if (array.space == Space::Shared && launch().threadsPerBlock() > array.length()) {
-    return fmt::format("A block has {} for {}: make the array larger or the block smaller.",
-                       counted(launch().threadsPerBlock(), "thread"), counted(array.length(), "element"));
-  }
-  if (array.space == Space::Global && launch().threadCount() > array.length()) {
-    return fmt::format("The launch has {} for {}: guard the access with an if, so that the spare threads skip it.",
-                       counted(launch().threadCount(), "thread"), counted(array.length(), "element"));
-  }
-  return fmt::format("The index must stay below {}.", array.length());
+Remark BadAccesses::remarkOn(const Deed& deed) const {
+  const Site& site = launch().program.sites[deed.site];
+  const Array* array = map().arrayAt(deed.address);
+  return {site.line.line, array != nullptr ? array->name : "",
+          fmt::format("{} {} {}", launch().nameOf(deed.thread), verbOf(site), map().nameAt(deed.address, site.bytes)),
+          site.kind == SiteKind::Store};
 }
 
 Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
   const Site& site = launch().program.sites[witnesses.site()];
-  const std::string_view verb = site.kind == SiteKind::Load    ? "read"
+  const bool mixed = std::ranges::any_of(witnesses.sites(), [&](uint32_t other) {
+    return launch().program.sites[other].kind != site.kind && launch().program.sites[other].line != site.line;
+  });
+  const std::string_view verb = mixed                          ? "read or wrote"
+                                : site.kind == SiteKind::Load  ? "read"
                                 : site.kind == SiteKind::Store ? "wrote"
-                                                               : "did an atomic";
+                                                               : "updated";
   const uint64_t address = witnesses.address();
   const Array* array = map().arrayAt(address);
+  const Circumstances witness = log_.circumstancesOf(witnesses.first());
+  const int64_t element = array != nullptr ? array->elementAt(offsetOf(address)) : 0;
+  const bool isTheIndex = witness.names.size() == 1 && witness.names[0].name == witness.index &&
+                          witness.names[0].value.integer() == element;
   const auto report = [&](FindingKind kind, const std::string& where, std::string hint) {
-    Finding finding = witnesses.finding(launch(), kind,
-                                        fmt::format("{} {}. {}, at {}.", verb, where, witnesses.firstText(launch()),
-                                                    map().nameAt(address, site.bytes)));
+    Finding finding = witnesses.finding(
+        launch(), kind,
+        fmt::format("{} {}. {}{}{}.", verb, where, witnesses.firstText(launch()),
+                    isTheIndex ? "" : ", at " + map().nameAt(address, site.bytes), witness.whereText()));
+    finding.remarks = {remarkOn(witnesses.first())};
     finding.hint = std::move(hint);
     if (array != nullptr) finding.array = array->name;
     return finding;
   };
   switch (fault) {
     case Fault::Freed:
-      return report(FindingKind::InvalidPointer, fmt::format("in {} after it was freed", array->name),
+      return report(FindingKind::InvalidPointer, fmt::format("{} after it was freed", array->name),
                     "Free a buffer only after the last launch that uses it.");
     case Fault::NoArray:
       if (isHostAddress(address) && address >= kLowestHostAddress) {
@@ -77,7 +80,7 @@ Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
       return report(FindingKind::InvalidPointer, "through a pointer that points to no array",
                     "The pointer is null or was never set, or the index is wildly wrong.");
     case Fault::ReadOnly:
-      return report(FindingKind::InvalidPointer, fmt::format("in {}, which does not allow that", array->name),
+      return report(FindingKind::InvalidPointer, fmt::format("{}, which does not allow that", array->name),
                     "Kernels cannot write constant memory, and atomics need global or shared memory.");
     case Fault::Misaligned:
       return report(FindingKind::Misaligned,
@@ -86,15 +89,41 @@ Finding BadAccesses::describe(Fault fault, const Witnesses& witnesses) const {
                     "An access must start at a multiple of its own size: check the pointer's cast and offset.");
     case Fault::BeforeStart:
       return report(FindingKind::OutOfBounds, fmt::format("before the start of {} ({})", array->name, sizeText(*array)),
-                    "The index is negative: guard the access with an if, so that the threads at the edge skip it.");
+                    cureForBounds(launch(), *array, element, witness));
     case Fault::PastEnd: break;
   }
   return report(FindingKind::OutOfBounds, fmt::format("past the end of {} ({})", array->name, sizeText(*array)),
-                hintPastEnd(*array));
+                cureForBounds(launch(), *array, element, witness));
 }
 
 void BadAccesses::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
-  for (const auto& [key, witnesses] : groups_) findings.push_back(describe(key.first, witnesses));
+  std::vector<std::pair<Fault, const Witnesses*>> causes;
+  causes.reserve(groups_.size());
+  for (const auto& [key, witnesses] : groups_) causes.emplace_back(key.first, &witnesses);
+  std::ranges::sort(causes, {}, [](const auto& cause) { return cause.second->site(); });
+  const auto elementOf = [this](const Witnesses& each) {
+    return map().arrayAt(each.address())->elementAt(offsetOf(each.address()));
+  };
+  for (auto cause = causes.begin(); cause != causes.end(); ++cause) {
+    const auto [fault, witnesses] = *cause;
+    if (witnesses == nullptr) continue;
+    Finding& finding = findings.emplace_back(describe(fault, *witnesses));
+    // One missing guard sends the same threads to the same index outside several arrays.
+    for (auto other = cause + 1; other != causes.end() && finding.kind == FindingKind::OutOfBounds; ++other) {
+      const Witnesses* theirs = other->second;
+      if (theirs == nullptr || other->first != fault || !theirs->areTheSameAs(*witnesses) ||
+          elementOf(*theirs) != elementOf(*witnesses)) {
+        continue;
+      }
+      other->second = nullptr;
+      finding.otherArrays.push_back(map().arrayAt(theirs->address())->name);
+      if (launch().program.sites[theirs->site()].line.file != launch().program.sites[finding.site].line.file) continue;
+      finding.addLine(finding.remarks.emplace_back(remarkOn(theirs->first())).line);
+    }
+    if (!finding.otherArrays.empty()) {
+      finding.message += fmt::format(" The same happens with {}.", listed(finding.otherArrays));
+    }
+  }
 }
 
 }  // namespace warpwalk::analysis

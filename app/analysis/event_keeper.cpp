@@ -8,10 +8,7 @@ namespace warpwalk::analysis {
 void EventKeeper::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     if (truncated_ || (event.block < dropped_.size() && dropped_[event.block])) continue;
-    const Site& site = siteOf(event);
-    Block& block = kept_[event.block];
-    block.bytes += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
-    block.faulty = block.faulty || (site.isAccess() && event.flagged != 0) || site.kind == SiteKind::Trap;
+    kept_[event.block] += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
     log_.addCopy(batch, event);
     if (log_.byteSize() > budget_) makeRoom();
   }
@@ -26,14 +23,14 @@ void EventKeeper::makeRoom() {
   const uint32_t foremost = wanted_ != kNone ? wanted_ : kept_.begin()->first;
   std::set<uint32_t> staying{foremost};
   const auto keep = [&](auto&& blocks, uint64_t share) {
-    for (const auto& [index, block] : blocks) {
-      if (block.bytes > share) break;
-      share -= block.bytes;
+    for (const auto& [index, bytes] : blocks) {
+      if (bytes > share) break;
+      share -= bytes;
       staying.insert(index);
     }
   };
   keep(kept_, budget_ / 4);
-  keep(kept_ | std::views::filter([](const auto& entry) { return entry.second.faulty; }), budget_ / 8);
+  keep(kept_ | std::views::filter([this](const auto& entry) { return suspected_(entry.first); }), budget_ / 4);
   keep(kept_ | std::views::reverse, budget_ / 8);
   if (staying.size() == kept_.size() + (awaited ? 1 : 0)) staying = {foremost};
 
@@ -49,7 +46,7 @@ void EventKeeper::makeRoom() {
 void EventKeeper::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) {
   record.log = std::move(log_);
   record.truncated = truncated_;
-  for (const auto& [index, block] : kept_) record.keptBlocks.push_back(index);
+  for (const auto& [index, bytes] : kept_) record.keptBlocks.push_back(index);
 }
 
 }  // namespace warpwalk::analysis

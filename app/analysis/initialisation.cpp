@@ -10,22 +10,17 @@ void Initialisation::consume(const EventLog& batch) {
   const std::vector<Placement>& placements = map().placements();
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
-    if (!site.isAccess() && !site.endsThread()) continue;
-    Block& block = blocks_[event.block];
-    block.defined.resize(launch().totalSharedBytes());
-    if (site.endsThread()) {
-      block.exited += laneCount(event.lanes);
-      if (block.exited == launch().threadsPerBlock()) blocks_.erase(event.block);
-      continue;
-    }
+    if (site.endsThread()) blocks_.endThreads(event, [](const Bytes&) {});
+    if (!site.isAccess()) continue;
+    Bytes& shared = blocks_.of(event.block, size_t{launch().totalSharedBytes()});
     // The toolkit's own code reads scratch memory that it has not filled, and ignores what it gets.
     const bool checked = site.kind == SiteKind::Atomic || (site.kind == SiteKind::Load && !site.library);
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       if (hasLane(event.flagged, lane)) return;
       const uint64_t address = words[kAddressColumn];
-      uint8_t* defined = offsetOf(address) + (spaceOf(address) == Space::Shared
-                                                  ? block.defined.data() + placements[rangeOf(address)].offset
-                                                  : memory_[arrayIndexOf(address)].defined.data());
+      uint8_t* defined =
+          offsetOf(address) + (spaceOf(address) == Space::Shared ? shared.data() + placements[rangeOf(address)].offset
+                                                                 : memory_[arrayIndexOf(address)].defined.data());
       if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0) {
         noteUnsetRead(event, lane, address);
       }
@@ -44,20 +39,44 @@ void Initialisation::noteUnsetRead(const Event& event, uint32_t lane, uint64_t a
   if (readsMember) unsetReads_[rangeOf(address)].add(event, lane, address);
 }
 
+std::string Initialisation::cureFor(const Array& array, const Deed& read) const {
+  const std::vector<Site>& sites = launch().program.sites;
+  const Site& site = sites[read.site];
+  const bool addsUp = site.kind == SiteKind::Atomic ||
+                      std::ranges::any_of(sites.begin() + read.site, sites.end(), [&](const Site& later) {
+                        return later.kind == SiteKind::Store && later.line == site.line;
+                      });
+  if (array.space == Space::Shared) {
+    return site.kind == SiteKind::Atomic
+               ? fmt::format(
+                     "Shared memory does not start at zero. Let the threads set {} to 0, and call __syncthreads() "
+                     "before they add to it.",
+                     array.name)
+               : fmt::format(
+                     "Shared memory starts with whatever was there. Give every element of {} that is read a value "
+                     "first, "
+                     "such as 0 from the threads that have no data, and call __syncthreads() before reading.",
+                     array.name);
+  }
+  return fmt::format(
+      "Memory from cudaMalloc holds whatever was there, not zeros. Copy the data into {} with cudaMemcpy{}.",
+      array.name,
+      addsUp ? ", or if the kernel adds up in it, clear it with cudaMemset before the launch"
+             : " first, and check that the copy's size counts bytes");
+}
+
 void Initialisation::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
   for (const auto& [range, witnesses] : unsetReads_) {
     const Array& array = *map().arrayInRange(range);
-    const uint32_t bytes = launch().program.sites[witnesses.site()].bytes;
-    Finding& finding = findings.emplace_back(
-        witnesses.finding(launch(), FindingKind::UninitializedRead,
-                          fmt::format("read {} where nothing had written it. {}, at {}.", array.name,
-                                      witnesses.firstText(launch()), map().nameAt(witnesses.address(), bytes))));
+    const Site& site = launch().program.sites[witnesses.site()];
+    const std::string element = map().nameAt(witnesses.address(), site.bytes);
+    Finding& finding = findings.emplace_back(witnesses.finding(
+        launch(), FindingKind::UninitializedRead,
+        fmt::format("read {} where nothing had written it. {}, at {}{}.", array.name, witnesses.firstText(launch()),
+                    element, log_.circumstancesOf(witnesses.first()).whereText())));
     finding.array = array.name;
-    finding.hint = array.space == Space::Shared
-                       ? "Shared memory starts with whatever was there. Write every element that is read, and put "
-                         "__syncthreads() between the write and the read."
-                       : "Memory from cudaMalloc holds whatever was there. Give it a value first, or start from a "
-                         "variable that is set to zero.";
+    finding.hint = cureFor(array, witnesses.first());
+    finding.remarks = {{site.line.line, array.name, element + " has no value yet"}};
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/observer.hpp"
+#include "analysis/witness_log.hpp"
 #include "analysis/witnesses.hpp"
 
 namespace warpwalk::analysis {
@@ -11,22 +11,20 @@ namespace warpwalk::analysis {
 class Initialisation final : public Observer {
  public:
   /// Keeps the `defined` flags of `memory` up to date.
-  Initialisation(const Launch& launch, const MemoryMap& map, MemoryImage& memory)
-      : Observer(launch, map), memory_(memory) {}
+  Initialisation(const Launch& launch, const MemoryMap& map, const WitnessLog& log, MemoryImage& memory)
+      : Observer(launch, map), log_(log), memory_(memory), blocks_(launch) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(unsetReads_, block); }
 
  private:
-  struct Block {
-    Bytes defined;
-    uint32_t exited = 0;
-  };
-
   void noteUnsetRead(const Event& event, uint32_t lane, uint64_t address);
+  [[nodiscard]] std::string cureFor(const Array& array, const Deed& read) const;
 
+  const WitnessLog& log_;
   MemoryImage& memory_;
-  std::unordered_map<uint32_t, Block> blocks_;
+  RunningBlocks<Bytes> blocks_;               ///< Which bytes of their shared memory are defined.
   std::map<uint64_t, Witnesses> unsetReads_;  ///< By range.
 };
 

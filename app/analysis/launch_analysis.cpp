@@ -4,10 +4,13 @@
 
 #include "analysis/bad_accesses.hpp"
 #include "analysis/cost.hpp"
+#include "analysis/divergence.hpp"
 #include "analysis/event_keeper.hpp"
 #include "analysis/initialisation.hpp"
 #include "analysis/print_output.hpp"
 #include "analysis/progress.hpp"
+#include "analysis/races.hpp"
+#include "analysis/spare_threads.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -15,6 +18,23 @@ namespace warpwalk::analysis {
 namespace {
 
 constexpr uint64_t kMostWarps = uint64_t{1} << 24;
+
+/// Whether a read found nothing only because it overtook the write that it races with.
+bool followsFromRace(const Program& program, const Finding& finding, const std::vector<Finding>& findings) {
+  return finding.kind == FindingKind::UninitializedRead && std::ranges::any_of(findings, [&](const Finding& race) {
+           return race.kind == FindingKind::Race && race.concerns(finding.array) &&
+                  program.sites[race.site].kind == SiteKind::Store &&
+                  std::ranges::count(race.lines, finding.lines[0]) != 0;
+         });
+}
+
+std::vector<Finding> causesFirst(const Program& program, const std::vector<Finding>& findings) {
+  std::vector<Finding> causes;
+  std::ranges::remove_copy_if(findings, std::back_inserter(causes),
+                              [&](const Finding& each) { return followsFromRace(program, each, findings); });
+  std::ranges::stable_sort(causes, {}, [](const Finding& finding) { return std::pair(finding.kind, finding.site); });
+  return causes;
+}
 
 }  // namespace
 
@@ -30,26 +50,35 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
          counted(launch.grid.volume(), "block"), counted(launch.warpsPerBlock(), "warp"), grouped(kMostWarps));
   }
   const MemoryMap map(launch, buffers);
-  BadAccesses badAccesses(launch, map);
-  Initialisation initialisation(launch, map, memory);
-  Progress progress(launch, map);
+  std::vector<Observer*> observers;
+  const auto suspects = [&](uint32_t block) {
+    return std::ranges::any_of(observers, [&](const Observer* observer) { return observer->suspects(block); });
+  };
+  WitnessLog witnessLog(launch, map, suspects);
+  BadAccesses badAccesses(launch, map, witnessLog);
+  Initialisation initialisation(launch, map, witnessLog, memory);
+  Progress progress(launch, map, witnessLog);
   CostCounter cost(launch, map);
   PrintOutput output(launch, map);
+  Races races(launch, map, options.shadowBytes);
+  Divergence divergence(launch, map);
+  SpareThreads spareThreads(launch, map);
   const std::optional<Dim3> wanted = parsePoint(options.wantedBlock);
   EventKeeper keeper(launch, map, options.keptBytes,
-                     wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone);
-  std::vector<Observer*> observers{&badAccesses, &initialisation, &progress, &cost, &output};
+                     wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone, suspects);
+  observers = {&badAccesses, &initialisation, &progress, &cost, &output};
+  if (options.checksCooperation) observers.insert(observers.end(), {&races, &divergence, &spareThreads});
   if (options.keptBytes > 0) observers.push_back(&keeper);
 
   std::vector<EventSink*> sinks(observers.begin(), observers.end());
+  sinks.push_back(&witnessLog);
   if (options.listener != nullptr) sinks.push_back(options.listener);
   EventFan fan(std::move(sinks));
   record.end = device.run(launch, buffers, memory, options.limits, fan);
 
   std::vector<Finding> findings;
   for (Observer* observer : observers) observer->finish(record, findings);
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return std::pair(finding.kind, finding.site); });
-  return findings;
+  return causesFirst(launch.program, findings);
 }
 
 }  // namespace warpwalk::analysis

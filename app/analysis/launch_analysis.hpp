@@ -10,6 +10,9 @@ struct RunOptions {
   EventSink* listener = nullptr;  ///< Also gets every event.
   std::string wantedBlock;        ///< Such as "3" or "3,1": its events are kept before any others.
   uint32_t mostSharedBytes = kMostSharedBytes;
+  /// Races, barriers and spare threads, which mean nothing in a trial or in a serial version.
+  bool checksCooperation = true;
+  uint64_t shadowBytes = uint64_t{2} << 30;  ///< What the search for races may remember.
 };
 
 /// Runs one launch on `memory` under every check, fills in the rest of its record, and returns its findings, causes

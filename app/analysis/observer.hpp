@@ -12,6 +12,8 @@ class Observer : public EventSink {
 
   /// Called once, after the last event. `record.end` is already set.
   virtual void finish(LaunchRecord& record, std::vector<Finding>& findings) = 0;
+  /// Whether one of its findings, as they stand so far, has a witness in this block.
+  [[nodiscard]] virtual bool suspects(uint32_t /*block*/) const { return false; }
 
  protected:
   [[nodiscard]] const Launch& launch() const { return launch_; }

@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "analysis/observer.hpp"
+#include "analysis/parties.hpp"
+#include "analysis/witness_log.hpp"
 #include "analysis/witnesses.hpp"
 
 namespace warpwalk::analysis {
@@ -11,21 +12,24 @@ namespace warpwalk::analysis {
 /// and deadlocks.
 class Progress final : public Observer {
  public:
-  using Observer::Observer;
+  Progress(const Launch& launch, const MemoryMap& map, const WitnessLog& log)
+      : Observer(launch, map), log_(log), running_(launch) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(stops_, block); }
 
  private:
-  struct Block {
-    std::vector<Event> waits;  ///< For each barrier and collective, the lanes whose latest event it is.
-    uint32_t exited = 0;
-  };
+  /// By warp, the latest event of each lane that has not ended.
+  using Block = std::vector<std::vector<Event>>;
 
+  /// Adds where each warp of the witness's block is.
+  void addPlaces(Finding& finding) const;
   [[nodiscard]] Finding describeStop(const Witnesses& witnesses) const;
   [[nodiscard]] Finding describeDeadlock() const;
 
-  std::map<uint32_t, Block> running_;
+  const WitnessLog& log_;
+  RunningBlocks<Block> running_;
   std::map<uint32_t, Witnesses> stops_;  ///< By site.
   Event latest_;
   uint32_t blocksFinished_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/coverage.hpp"
 #include "trace/memory.hpp"
 #include "trace/text.hpp"
 
@@ -26,8 +27,29 @@ struct Differences {
   Cells wrong;
 };
 
-/// Over the cells that both sides have written.
-Differences compareContents(const Array& buffer, const Contents& actual, const Contents& expected) {
+/// How far rounding alone can move the serial version's results. A long sum can lose far more than its last digits.
+class RoundingSlack {
+ public:
+  explicit RoundingSlack(const SerialRerun& rerun) : rerun_(rerun) {}
+
+  bool explains(Value actual, Value expected, size_t buffer, uint64_t offset) {
+    if (!isFloat(expected.type) || !std::isfinite(actual.number())) return false;
+    if (extremes_.empty()) extremes_ = {rerun_("rm"), rerun_("rp")};
+    return std::ranges::any_of(extremes_, [&](const MemoryImage& memory) {
+      const Value extreme{expected.type, loadBits(&memory[buffer].bytes[offset], sizeOf(expected.type))};
+      return std::isfinite(extreme.number()) &&
+             std::abs(actual.number() - expected.number()) <= std::abs(extreme.number() - expected.number());
+    });
+  }
+
+ private:
+  const SerialRerun& rerun_;
+  std::vector<MemoryImage> extremes_;
+};
+
+/// Over the cells that both sides have written. `excused(cell)` is asked about those that differ by much.
+Differences compareContents(const Array& buffer, const Contents& actual, const Contents& expected,
+                            const std::function<bool(uint64_t)>& excused) {
   Differences differences;
   if (actual.bytes == expected.bytes) return differences;
   double sum = 0;
@@ -41,7 +63,7 @@ Differences compareContents(const Array& buffer, const Contents& actual, const C
     if (!ours || !theirs) continue;
     const Agreement agreement = compareValues(*ours, *theirs, sum / static_cast<double>(buffer.cellCount()));
     if (agreement != Agreement::Equal) {
-      (agreement == Agreement::Rounding ? differences.rounded : differences.wrong).add(cell);
+      (agreement == Agreement::Rounding || excused(cell) ? differences.rounded : differences.wrong).add(cell);
     }
   }
   return differences;
@@ -64,61 +86,60 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
 }
 
 constexpr const char* kRoundingHint =
-    "Floating-point results depend on the order of the operations, so this is no mistake.";
-constexpr const char* kWrongHint = "Step to where the value is written, and look at what that thread read.";
+    "Each floating-point addition rounds, so (a + b) + c need not equal a + (b + c). A kernel that adds in another "
+    "order than the serial version gets a slightly different sum. That is no mistake.";
+
+std::string wrongHint(const Recording& recording, const char* whereToLook) {
+  const bool caused = std::ranges::any_of(recording.findings,
+                                          [](const Finding& each) { return each.kind < FindingKind::UnwrittenOutput; });
+  return caused ? "This may well follow from the mistake above, so mend that first." : whereToLook;
+}
 
 void checkWritten(Recording& recording, uint32_t index) {
   const Array& buffer = recording.buffers[index];
   const std::optional<Contents>& expected = recording.roles[index].expected;
   // A skipped store has its own finding.
   if (std::ranges::any_of(recording.findings, [&](const Finding& f) {
-        return f.array == buffer.name && f.kind <= FindingKind::Misaligned;
+        return f.concerns(buffer.name) && f.kind <= FindingKind::OutOfBounds;
       })) {
     return;
   }
-  Cells unwritten;
-  uint64_t lastElement = ~uint64_t{0};
+  Gaps gaps;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const bool wanted = !expected || expected->cell(buffer, cell);
-    if (!wanted || recording.memory.back()[index].cell(buffer, cell) || lastElement == buffer.elementOf(cell)) continue;
-    lastElement = buffer.elementOf(cell);
-    unwritten.add(cell);
+    if (wanted && !recording.memory.back()[index].cell(buffer, cell)) gaps.add(buffer, cell);
   }
-  if (unwritten.count == 0) return;
-  Finding& finding = recording.findings.emplace_back(aboutBuffer(
-      recording, index, FindingKind::UnwrittenOutput, unwritten.count,
-      fmt::format("No thread wrote {} of the {} of {}. The first is {}.", grouped(unwritten.count),
-                  counted(buffer.length(), "element"), buffer.name, cellName(buffer, unwritten.first)),
-      "Check the index formula and the conditions around the write. A real program would print whatever was there."));
-  const Launch& launch = recording.launches[finding.launch].launch;
-  const uint64_t threads = launch.threadCount();
-  const bool readsY = launch.program.uses(Builtin::ThreadY, true) || launch.program.uses(Builtin::BlockY, true);
-  if (readsY && launch.grid.y == 1 && launch.block.y == 1) {
-    finding.hint =
-        "The kernel uses y, but the launch has only x, so y is always 0. Give the grid and the block as dim3(x, y).";
-  } else if (threads < buffer.length()) {
-    finding.hint = fmt::format("The launch has {} for {}: round the number of blocks up, or let each thread loop.",
-                               counted(threads, "thread"), counted(buffer.length(), "element"));
-  }
+  if (gaps.count == 0) return;
+  Finding& finding = recording.findings.emplace_back(
+      aboutBuffer(recording, index, FindingKind::UnwrittenOutput, gaps.count,
+                  fmt::format("No thread wrote {} of the {} of {}. {}.", grouped(gaps.count),
+                              counted(buffer.length(), "element"), buffer.name, gaps.text(buffer)),
+                  ""));
+  finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(gaps.firstCell);
+  finding.hint = LaunchReach(recording.launches[finding.launch].launch).cureFor(buffer.length());
 }
 
-void checkExpected(Recording& recording, uint32_t index) {
+void checkExpected(Recording& recording, uint32_t index, RoundingSlack& slack) {
   const Array& buffer = recording.buffers[index];
   const Contents& actual = recording.memory.back()[index];
   const Contents& expected = *recording.roles[index].expected;
-  const auto [rounded, wrong] = compareContents(buffer, actual, expected);
+  const auto [rounded, wrong] = compareContents(buffer, actual, expected, [&](uint64_t cell) {
+    return slack.explains(*actual.cell(buffer, cell), *expected.cell(buffer, cell), index, buffer.offsetOfCell(cell));
+  });
   const Cells& cells = wrong.count > 0 ? wrong : rounded;
   if (cells.count == 0) return;
-  recording.findings.push_back(
-      aboutBuffer(recording, index, wrong.count > 0 ? FindingKind::WrongResult : FindingKind::Rounding, cells.count,
-                  fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells.first),
-                              actual.cell(buffer, cells.first)->text(), recording.serialName,
-                              expected.cell(buffer, cells.first)->text(), counted(cells.count, "value"), buffer.name,
-                              cells.count == 1 ? "s" : "", wrong.count > 0 ? "" : " in the last digits"),
-                  wrong.count > 0 ? kWrongHint : kRoundingHint));
+  recording.findings.push_back(aboutBuffer(
+      recording, index, wrong.count > 0 ? FindingKind::WrongResult : FindingKind::Rounding, cells.count,
+      fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells.first),
+                  actual.cell(buffer, cells.first)->text(), recording.serialName,
+                  expected.cell(buffer, cells.first)->text(), counted(cells.count, "value"), buffer.name,
+                  cells.count == 1 ? "s" : "", wrong.count > 0 ? "" : " by no more than rounding explains"),
+      wrong.count > 0 ? wrongHint(recording, "Step to where the value is written, and look at what that thread read.")
+                      : kRoundingHint));
+  recording.findings.back().address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells.first);
 }
 
-void checkTotal(Recording& recording) {
+void checkTotal(Recording& recording, RoundingSlack& slack) {
   const Total& total = *recording.total;
   if (!total.value) return;
   const Array& buffer = recording.buffers[total.buffer];
@@ -128,12 +149,14 @@ void checkTotal(Recording& recording) {
   }
   const Agreement agreement = compareValues(*total.value, total.expected, largestPart);
   if (agreement == Agreement::Equal) return;
-  const bool wrong = agreement == Agreement::Different;
+  const bool wrong =
+      agreement == Agreement::Different && !slack.explains(*total.value, total.expected, recording.buffers.size(), 0);
   recording.findings.push_back(aboutBuffer(
       recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
       fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(),
                   recording.serialName, total.expected.text()),
-      wrong ? "Step through the launch, and look for elements that are missed or counted twice." : kRoundingHint));
+      wrong ? wrongHint(recording, "Step through the launch, and look for elements that are missed or counted twice.")
+            : kRoundingHint));
 }
 
 }  // namespace
@@ -156,17 +179,18 @@ std::optional<Value> combineElements(const Array& buffer, const Contents& conten
   return result;
 }
 
-void checkResults(Recording& recording) {
+void checkResults(Recording& recording, const SerialRerun& rerun) {
   // What is missing after a refused or stopped launch has been reported with its cause.
   const auto ranWhole = [](const LaunchRecord& record) { return !record.refused && record.end == RunEnd::Finished; };
   if (!std::ranges::all_of(recording.launches, ranWhole) || recording.has(FindingKind::Assertion)) return;
   for (uint32_t index = 0; index < recording.buffers.size() && !recording.has(FindingKind::InvalidPointer); ++index) {
     if (recording.roles[index].output) checkWritten(recording, index);
   }
+  RoundingSlack slack(rerun);
   for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
-    if (recording.roles[index].expected) checkExpected(recording, index);
+    if (recording.roles[index].expected) checkExpected(recording, index, slack);
   }
-  if (recording.total) checkTotal(recording);
+  if (recording.total) checkTotal(recording, slack);
 }
 
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {
@@ -175,7 +199,7 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
     const Array& buffer = recording.buffers[index];
     const Contents& recorded = recording.memory[launch + 1][index];
     const Contents optimised{plain[index].bytes, recorded.defined};
-    const auto [rounded, wrong] = compareContents(buffer, optimised, recorded);
+    const auto [rounded, wrong] = compareContents(buffer, optimised, recorded, [](uint64_t) { return false; });
     const Cells& cells = wrong.count > 0 ? wrong : rounded;
     if (cells.count == 0 || (note && wrong.count == 0)) continue;
     note = aboutBuffer(

@@ -11,7 +11,7 @@ void Witnesses::add(const Event& event, uint32_t lane, uint64_t address) {
   threadCount_ += hasLane(seen, lane) ? 0 : 1;
   seen |= laneBit(lane);
   sites_.insert(event.site);
-  if (event.threadOf(lane) >= first_) return;
+  if (std::pair(event.site, event.threadOf(lane)) >= std::pair(site_, first_)) return;
   first_ = event.threadOf(lane);
   site_ = event.site;
   address_ = address;
@@ -38,8 +38,7 @@ Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_v
 }
 
 std::string Witnesses::firstText(const Launch& launch) const {
-  return fmt::format("{} block {}, thread {}", threadCount_ == 1 ? "It is" : "The first is",
-                     pointText(launch.grid, first_.block), pointText(launch.block, first_.thread));
+  return (threadCount_ == 1 ? "It is " : "The first is ") + launch.nameOf(first_);
 }
 
 std::string sizeText(const Array& array) {

@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "cli/diagnostic.hpp"
 #include "cli/json.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/text.hpp"
@@ -29,6 +31,7 @@ Json launchJson(const LaunchRecord& record) {
             {"shared_bytes", launch.sharedBytes},
             {"repeats", record.hosted ? record.hosted->repeats : 1},
             {"blocks_checked", record.blocksChecked},
+            {"races_checked", record.racesChecked},
             {"cost",
              {{"global_load_requests", cost.globalLoadRequests},
               {"global_load_sectors", cost.globalLoadSectors},
@@ -70,6 +73,7 @@ Json checkJson(const Recording& recording) {
   json.update(recording.program
                   ? Json{{"program", programJson(*recording.program)}}
                   : Json{{"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}});
+  if (!recording.schedule.empty()) json["schedule"] = recording.schedule;
   if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   for (const Finding& finding : recording.findings) {
     json["findings"].push_back({{"kind", nameOf(finding.kind)},
@@ -116,17 +120,6 @@ std::string cellsText(const Array& buffer, const Contents& contents) {
   return fmt::format("{}{}", fmt::join(values, " "), buffer.cellCount() > kMostPrintedCells ? " ..." : "");
 }
 
-void printFinding(const Recording& recording, const Finding& finding) {
-  const std::string place = finding.lines.empty() ? "" : fmt::format("{}:{}: ", finding.file, finding.lines[0]);
-  fmt::print("\n{}{}: {} [{}]\n", place, finding.isError() ? "error" : "note", finding.message, nameOf(finding.kind));
-  const std::string* source = recording.sourceOf(finding.file);
-  const std::vector<std::string> lines = source != nullptr ? linesOf(*source) : std::vector<std::string>{};
-  for (const uint32_t line : finding.lines) {
-    if (line >= 1 && line <= lines.size()) fmt::print("{:5} | {}\n", line, lines[line - 1]);
-  }
-  if (!finding.hint.empty()) fmt::print("  hint: {}\n", finding.hint);
-}
-
 void printLaunch(const Recording& recording, uint32_t index) {
   const LaunchRecord& record = recording.launches[index];
   const Cost& cost = record.cost;
@@ -170,7 +163,13 @@ void printCheck(const Recording& recording, bool json) {
     fmt::print("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, recording.memory.back()[i]));
     if (recording.roles[i].expected) fmt::print("  expected: {}\n", cellsText(buffer, *recording.roles[i].expected));
   }
-  for (const Finding& finding : recording.findings) printFinding(recording, finding);
+  const bool colours = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  for (const Finding& finding : recording.findings) fmt::print("\n{}", diagnosticOf(recording, finding, colours));
+  if (recording.has(FindingKind::Race)) {
+    fmt::print(
+        "\nA race can give the right result by luck. To try another order, add --schedule reverse or --schedule "
+        "random:1.\n");
+  }
   fmt::print("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
 }
 

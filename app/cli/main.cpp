@@ -213,6 +213,7 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
         ->capture_default_str();
     command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
     command.add_option("--stop", job.stop, "A stop of the lesson's tour, from 1")->type_name("N");
+    command.add_option("--finding", job.finding, "A finding to show, from 1")->type_name("N");
     command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
     command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
   };

@@ -27,7 +27,7 @@ enum class AtomicKind : uint8_t { Add, And, Or, Xor, CompareAndSwap, Exchange, I
 enum class CollectiveKind : uint8_t {
   Sync,
   ActiveMask,
-  ShuffleUp,
+  ShuffleUp,  ///< These four are in the order of ShuffleMode.
   ShuffleDown,
   ShuffleButterfly,
   ShuffleIndex,

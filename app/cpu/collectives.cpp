@@ -6,18 +6,6 @@ namespace warpwalk::cpu {
 
 using Kind = CollectiveKind;
 
-std::optional<uint32_t> shuffleSource(Kind kind, uint32_t lane, uint32_t selector, uint32_t clamp) {
-  const uint32_t segment = (clamp >> 8) & 31;
-  const auto limit = static_cast<int>((lane & segment) | (clamp & 31 & ~segment));
-  selector &= 31;
-  const auto source = static_cast<int>(kind == Kind::ShuffleUp          ? lane - selector
-                                       : kind == Kind::ShuffleDown      ? lane + selector
-                                       : kind == Kind::ShuffleButterfly ? lane ^ selector
-                                                                        : (lane & segment) | (selector & ~segment));
-  const bool inRange = kind == Kind::ShuffleUp ? source >= limit : source <= limit;
-  return inRange ? std::optional(static_cast<uint32_t>(source)) : std::nullopt;
-}
-
 bool decodeCollective(Mnemonic& mnemonic, Operation& operation) {
   struct Form {
     std::string_view base;
@@ -58,7 +46,7 @@ CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask mem
                          uint32_t selector, uint32_t clamp) {
   const Kind kind = operation.collective;
   if (isShuffle(kind)) {
-    const auto source = shuffleSource(kind, lane, selector, clamp);
+    const auto source = shuffleSource(shuffleModeOf(kind), lane, selector, clamp);
     return {offers.values[source.value_or(lane)], source.has_value()};
   }
   members &= offers.present;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/code.hpp"
+#include "trace/shuffle.hpp"
 
 namespace warpwalk::cpu {
 
@@ -22,8 +23,9 @@ constexpr bool isShuffle(CollectiveKind kind) {
   return kind >= CollectiveKind::ShuffleUp && kind <= CollectiveKind::ShuffleIndex;
 }
 
-/// Nothing where the lane would be out of range, and so keeps its own value.
-std::optional<uint32_t> shuffleSource(CollectiveKind kind, uint32_t lane, uint32_t selector, uint32_t clamp);
+constexpr ShuffleMode shuffleModeOf(CollectiveKind kind) {
+  return static_cast<ShuffleMode>(static_cast<int>(kind) - static_cast<int>(CollectiveKind::ShuffleUp));
+}
 
 /// `selector` and `clamp` are a shuffle's second and third inputs.
 CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask members, const Offers& offers,

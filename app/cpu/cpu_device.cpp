@@ -6,12 +6,13 @@
 #include <random>
 
 #include "cpu/warp_runner.hpp"
+#include "trace/fragment_merger.hpp"
 
 namespace warpwalk::cpu {
 namespace {
 
 /// A launch of up to this many warps runs all at once, access by access, which is the order that the window draws.
-/// A larger one runs block by block, which is faster.
+/// A larger one runs block by block, which is faster, and so does any in reverse, where it shows more.
 constexpr uint64_t kLockstepWarps = 64;
 /// When no block has ended for this many passes, the running ones may be waiting for one that has not started.
 constexpr uint64_t kPassesBeforeSuspicion = 1 << 14;
@@ -34,17 +35,13 @@ struct Block {
 class Scheduler {
  public:
   Scheduler(Machine& machine, const RunLimits& limits, EventSink& sink)
-      : machine_(machine),
-        launch_(machine.launch),
-        limits_(limits),
-        order_(limits.schedule.order),
-        random_(limits.schedule.seed),
-        sink_(sink) {
+      : machine_(machine), launch_(machine.launch), limits_(limits), order_(limits.schedule.order), sink_(sink) {
     if (order_ != Schedule::Order::Random) return;
+    std::mt19937_64& random = *machine.random;
     // A stride with no factor in common with the count visits every block once, and needs no table.
-    firstBlock_ = random_() % launch_.blockCount();
+    firstBlock_ = random() % launch_.blockCount();
     do {
-      stride_ = random_() % launch_.blockCount() + 1;
+      stride_ = random() % launch_.blockCount() + 1;
     } while (std::gcd(stride_, uint64_t{launch_.blockCount()}) != 1);
   }
 
@@ -85,7 +82,7 @@ class Scheduler {
     std::vector<uint32_t> warps(block.warps.size());
     std::iota(warps.begin(), warps.end(), 0);
     if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warps);
-    if (order_ == Schedule::Order::Random) std::ranges::shuffle(warps, random_);
+    if (order_ == Schedule::Order::Random) std::ranges::shuffle(warps, *machine_.random);
     block.shared.assign(launch_.totalSharedBytes(), 0);
     for (size_t i = 0; i < warps.size(); ++i) {
       block.warps[i].start(static_cast<uint32_t>(index), warps[i], block.shared.data());
@@ -104,14 +101,18 @@ class Scheduler {
     bool progressed = false;
     for (WarpRunner& warp : block.warps) {
       if (warp.takeTurn()) progressed = true;
-      if (machine_.stalled) return RunEnd::Stalled;
+      if (machine_.stalled) return stop(block, RunEnd::Stalled);
       if (machine_.batch.byteSize() < kBatchBytes) continue;
       sink_.consume(machine_.batch);
       machine_.batch.clear();
     }
     if (block.finished() || openBarrier(block) || progressed) return std::nullopt;
+    return stop(block, RunEnd::Deadlocked);
+  }
+
+  static RunEnd stop(Block& block, RunEnd end) {
     for (WarpRunner& warp : block.warps) warp.logWaiting();
-    return RunEnd::Deadlocked;
+    return end;
   }
 
   /// Threads that have exited do not hold a barrier shut.
@@ -135,7 +136,6 @@ class Scheduler {
   const Launch& launch_;
   const RunLimits& limits_;
   Schedule::Order order_;
-  std::mt19937_64 random_;
   EventSink& sink_;
   uint64_t firstBlock_ = 0;
   uint64_t stride_ = 1;
@@ -150,10 +150,17 @@ RunEnd CpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
                       const RunLimits& limits, EventSink& sink) {
   const Code code(launch.program, Code::Use::Run);
   const MemoryMap map(launch, buffers);
-  const bool lockstep = launch.grid.volume() * launch.warpsPerBlock() <= kLockstepWarps;
-  Machine machine{launch, code, map, memory, limits.passesPerThread(launch), lockstep};
-  const RunEnd end = Scheduler(machine, limits, sink).run();
-  sink.consume(machine.batch);
+  const Schedule::Order order = limits.schedule.order;
+  const bool lockstep =
+      order != Schedule::Order::Reverse && launch.grid.volume() * launch.warpsPerBlock() <= kLockstepWarps;
+  std::mt19937_64 random(limits.schedule.seed);
+  const bool drifts = order == Schedule::Order::Random;
+  Machine machine{launch, code, map, memory, limits.passesPerThread(launch), lockstep, drifts ? &random : nullptr};
+  FragmentMerger merger(launch, sink);
+  EventSink& first = drifts ? merger : sink;
+  const RunEnd end = Scheduler(machine, limits, first).run();
+  first.consume(machine.batch);
+  if (drifts) merger.finish();
   return end;
 }
 

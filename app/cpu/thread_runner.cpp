@@ -117,7 +117,8 @@ std::optional<ThreadRunner::Executed> ThreadRunner::next() {
       default:
         if (operation.op == Op::Collective && isShuffle(operation.collective)) {
           const auto input = [&](size_t i) { return static_cast<uint32_t>(state_.read(operation.inputs[i], lane_)); };
-          executed.sourceLane = shuffleSource(operation.collective, lane_, input(1), input(2)).value_or(lane_);
+          executed.sourceLane =
+              shuffleSource(shuffleModeOf(operation.collective), lane_, input(1), input(2)).value_or(lane_);
         }
         takeResults(operation, executed);
     }

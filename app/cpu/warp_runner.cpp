@@ -13,6 +13,7 @@ constexpr uint32_t kPassesPerTurn = 256;
 /// warp run: they may hold the lock that it waits for.
 constexpr uint32_t kPollsBeforeGivingWay = 16;
 constexpr uint32_t kPassesBeforeGivingWay = 1 << 14;
+constexpr uint64_t kAccessesPerSplit = 4;
 
 }  // namespace
 
@@ -93,8 +94,13 @@ bool WarpRunner::runGroup(Group group) {
       case Op::Load:
       case Op::Store:
       case Op::Atomic:
+        if (const LaneMask behind = machine_.random != nullptr ? stragglersOf(lanes) : 0) {
+          park({pc - 1, behind, group.depth, Status::Spinning});
+          park({pc - 1, lanes & ~behind, group.depth});
+          return true;
+        }
         access(operation, lanes);
-        if (machine_.lockstep || machine_.launch.program.sites[operation.site].synchronising) {
+        if (machine_.endsTurn() || machine_.launch.program.sites[operation.site].synchronising) {
           return pause(pc, Status::Ready, false);
         }
         break;
@@ -132,6 +138,13 @@ bool WarpRunner::runGroup(Group group) {
   }
 }
 
+LaneMask WarpRunner::stragglersOf(LaneMask lanes) const {
+  const uint64_t dice = (*machine_.random)();
+  const bool apart = std::ranges::count(groups_, Status::Spinning, &Group::status) != 0;
+  const LaneMask behind = lanes & static_cast<LaneMask>(dice >> 32);
+  return apart || dice % kAccessesPerSplit != 0 || behind == lanes ? 0 : behind;
+}
+
 bool WarpRunner::countPass(const Operation& operation, LaneMask lanes, const LaneWords& active) {
   ++machine_.passes;
   for (uint32_t lane = 0; lane < kWarpSize; ++lane) passes_[lane] += active[lane] & 1;
@@ -156,7 +169,7 @@ void WarpRunner::logValues(const Operation& operation, LaneMask lanes) {
   if (program.sites[operation.site].columns == 0) return;
   const Instruction& instruction = program.instructions[operation.instruction];
   for (const uint32_t lane : Lanes{lanes}) {
-    if (operation.op == Op::Collective) *words++ = operation.inputCount == 0 ? 0 : membersOf(operation, lane, lanes);
+    if (operation.op == Op::Collective) *words++ = std::bit_cast<uint64_t>(inputsOf(operation, lane));
     if (operation.op == Op::Mark) {
       *words++ = lowBytes(state_.read(operation.inputs[0], lane), program.registerBytes[instruction.inputs[0].index()]);
     }
@@ -271,6 +284,13 @@ LaneMask WarpRunner::membersOf(const Operation& collective, uint32_t lane, LaneM
   return static_cast<LaneMask>(state_.read(collective.inputs[collective.inputCount - 1], lane));
 }
 
+CollectiveInputs WarpRunner::inputsOf(const Operation& collective, uint32_t lane) const {
+  const auto shuffleInput = [&](size_t i) {
+    return static_cast<uint16_t>(isShuffle(collective.collective) ? state_.read(collective.inputs[i], lane) : 0);
+  };
+  return {membersOf(collective, lane, 0), shuffleInput(1), shuffleInput(2)};
+}
+
 bool WarpRunner::completeCollectives() {
   if (std::ranges::count(groups_, Status::AtCollective, &Group::status) == 0) return false;
   const std::vector<Operation>& operations = machine_.code.operations;
@@ -353,7 +373,9 @@ void WarpRunner::leaveBarrier(uint32_t votes, uint32_t voters) {
 }
 
 void WarpRunner::logWaiting() {
-  for (const Group& group : groups_) logValues(machine_.code.operations[group.pc], group.lanes);
+  for (const Group& group : groups_) {
+    if (group.status > Status::Spinning) logValues(machine_.code.operations[group.pc], group.lanes);
+  }
 }
 
 }  // namespace warpwalk::cpu

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <random>
+
 #include "cpu/warp_state.hpp"
 #include "trace/events.hpp"
 #include "trace/memory.hpp"
+#include "trace/shuffle.hpp"
 
 namespace warpwalk::cpu {
 
@@ -13,11 +16,15 @@ struct Machine {
   const MemoryMap& map;
   MemoryImage& memory;
   uint32_t passLimit;
-  bool lockstep;  ///< Whether warps take turns after every access, or only after synchronising ones.
+  bool lockstep;            ///< Whether warps take turns after every access, or only after synchronising ones.
+  std::mt19937_64* random;  ///< Null but in a random schedule, where turns have any length and lanes drift apart.
   EventLog batch;
   uint64_t passes = 0;
   uint64_t clock = 0;
   bool stalled = false;
+
+  /// Asked after each plain access.
+  [[nodiscard]] bool endsTurn() const { return lockstep && (random == nullptr || (*random)() % 4 == 0); }
 };
 
 /// Runs one warp. Its lanes form groups, each with a program counter. The group with the lowest runs, so that groups
@@ -37,7 +44,7 @@ class WarpRunner {
   /// How many of the waiting lanes bring a true predicate to a `bar.red`.
   [[nodiscard]] uint32_t barrierVotes() const;
   void leaveBarrier(uint32_t votes, uint32_t voters);
-  /// After a deadlock, logs where each lane is stuck.
+  /// When the run is stopped, logs the barriers and collectives at which lanes wait.
   void logWaiting();
 
  private:
@@ -62,6 +69,8 @@ class WarpRunner {
   std::optional<Group> takeNextGroup();
   /// Returns whether the warp's turn goes on.
   bool runGroup(Group group);
+  /// Now and then, some of the lanes, which are to fall behind the others.
+  [[nodiscard]] LaneMask stragglersOf(LaneMask lanes) const;
   bool countPass(const Operation& operation, LaneMask lanes, const LaneWords& active);
   /// Locates the first of these lanes, and all that go to the same array, which is nearly always all. Returns those.
   LaneMask locateInOneArray(const Operation& operation, LaneMask lanes, Located& located);
@@ -70,6 +79,7 @@ class WarpRunner {
   void readMachine(const Operation& operation, LaneMask lanes);
   bool completeCollectives();
   [[nodiscard]] LaneMask membersOf(const Operation& collective, uint32_t lane, LaneMask group) const;
+  [[nodiscard]] CollectiveInputs inputsOf(const Operation& collective, uint32_t lane) const;
   uint64_t* log(const Operation& operation, LaneMask lanes, LaneMask flagged = 0);
   /// Logs an operation's results, or a Mark's input.
   void logValues(const Operation& operation, LaneMask lanes);

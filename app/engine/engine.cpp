@@ -54,6 +54,15 @@ Recording prepare(lesson::LaunchFile& file, const Request& request, const Build&
   return recording;
 }
 
+/// A lesson has one subject, and a guess of warpwalk's own is not the user's to mend.
+void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
+  std::erase_if(recording.findings, [&](const Finding& finding) {
+    const bool guessed = (finding.kind == FindingKind::PartialWarp && recording.isGuessed("block")) ||
+                         (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid"));
+    return guessed || (finding.isAdvice() && !file.text.empty() && std::ranges::count(file.notes, finding.kind) == 0);
+  });
+}
+
 }  // namespace
 
 Engine::Engine() = default;
@@ -100,6 +109,7 @@ Device& Engine::chooseDevice(const Request& request, Recording& recording) {
   const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
   const bool onGpu = wantsGpu && gpu() != nullptr;
   recording.device = onGpu ? "gpu" : "cpu";
+  recording.schedule = request.schedule;
   if (onGpu) recording.deviceName = gpu_->name();
   if (wantsGpu && !onGpu) recording.deviceNote = whyNoGpu_;
   return onGpu ? static_cast<Device&>(*gpu_) : interpreter_;
@@ -114,8 +124,8 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
                                          .focusEventBytes = eventBytesFor(keep),
                                          .keepsOthers = keep == Keep::Events},
                                         console);
-  std::tie(recording.device, recording.deviceName, recording.deviceNote) =
-      std::tie(chosen.device, chosen.deviceName, chosen.deviceNote);
+  std::tie(recording.device, recording.deviceName, recording.deviceNote, recording.schedule) =
+      std::tie(chosen.device, chosen.deviceName, chosen.deviceNote, chosen.schedule);
   return recording;
 }
 
@@ -153,8 +163,11 @@ Recording Engine::runSource(const Request& request, Keep keep) {
   // The plain kernel has no probe to skip a bad access or stop a loop.
   const bool safeToRunPlain = recording.device == "gpu" && !recording.hasErrors();
   if (build.serial) addExpectedValues(recording, file, *build.serial);
-  analysis::checkResults(recording);
+  analysis::checkResults(
+      recording, [&](std::string_view rounding) { return rerunSerial(recording, file, *build.serial, rounding); });
   if (safeToRunPlain) runPlainKernels(build, recording);
+  dropUnwantedAdvice(recording, file);
+  std::ranges::stable_partition(recording.findings, &Finding::isError);
   admitGuesses(recording);
   return recording;
 }

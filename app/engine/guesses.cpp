@@ -40,7 +40,7 @@ bool bearsOn(const Guess& guess, const Finding& finding, const Recording& record
     return guess.subject == (aboutShared ? "shared" : aboutGrid ? "grid" : "block");
   }
   if (guess.subject == "shared") return std::ranges::count(recording.buffers, finding.array, &Array::name) == 0;
-  return !isBuffer || guess.subject == finding.array;
+  return !isBuffer || finding.concerns(guess.subject);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device
                                                 laterLaunches, sourceFile, editedSource, moreSources, arguments, folder,
                                                 focus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, view, colour, thread, element,
-                                                variable, oneBlockAtATime, stop, width, height, light)
+                                                variable, oneBlockAtATime, stop, finding, width, height, light)
 
 namespace {
 

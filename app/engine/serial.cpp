@@ -9,6 +9,8 @@
 #include "engine/setup.hpp"
 #include "ptx/lower.hpp"
 #include "trace/error.hpp"
+#include "trace/mnemonic.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {
@@ -52,12 +54,33 @@ uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& fil
   return found[0];
 }
 
-}  // namespace
+/// With every sum and product of the user's rounded one way.
+Program roundedAs(Program program, std::string_view rounding) {
+  for (Instruction& instruction : program.instructions) {
+    if (instruction.op != Op::Compute || instruction.library) continue;
+    const Mnemonic mnemonic(instruction.mnemonic);
+    const std::string& base = mnemonic.base();
+    if (base != "add" && base != "sub" && base != "mul" && base != "fma") continue;
+    if (!mnemonic.types().back().isFloat() || mnemonic.types().back().part().bytes < 4) continue;
+    instruction.mnemonic =
+        fmt::format("{}.{}{}", base, rounding, replaced(instruction.mnemonic.substr(base.size()), ".rn", ""));
+  }
+  return program;
+}
 
-void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
+bool returnsValue(const Program& serial) {
+  return !serial.parameters.empty() && serial.parameters.back().name == ptx::kResultParameter;
+}
+
+struct SerialRun {
+  Recording scratch;  ///< With its buffers, and their contents afterwards.
+  std::vector<Finding> findings;
+  std::set<uint64_t> written;
+};
+
+SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
   Recording scratch{.settings = recording.settings, .buffers = recording.buffers, .memory = {recording.memory[0]}};
-  const bool returns = !serial.parameters.empty() && serial.parameters.back().name == ptx::kResultParameter;
-  if (returns) {
+  if (returnsValue(serial)) {
     const ElementType& type = serial.parameters.back().pointee;
     scratch.buffers.push_back({.name = std::string(ptx::kResultParameter), .element = type, .bytes = type.size});
     scratch.memory[0].push_back(Contents::unset(type.size));
@@ -75,21 +98,34 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
       {.program = serial, .arguments = packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
   WrittenBuffers written(serial);
   cpu::CpuDevice device;
-  const std::vector<Finding> findings = analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
-                                                             {.limits = {kSerialPasses}, .listener = &written});
+  std::vector<Finding> findings =
+      analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
+                           {.limits = {kSerialPasses}, .listener = &written, .checksCooperation = false});
+  return {std::move(scratch), std::move(findings), std::move(written.indices)};
+}
+
+}  // namespace
+
+MemoryImage rerunSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial,
+                        std::string_view rounding) {
+  return std::move(runSerial(recording, file, roundedAs(serial, rounding)).scratch.memory[0]);
+}
+
+void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
+  const auto [scratch, findings, written] = runSerial(recording, file, serial);
   if (!findings.empty()) {
     // The kernel's own findings may have the same cause, and come first.
     if (recording.hasErrors()) return;
     fail("the serial version {} gives no result to compare with. {}", serial.name, findings[0].message);
   }
 
-  if (written.indices.empty()) fail("the serial version {} writes no buffer and returns no value", serial.name);
+  if (written.empty()) fail("the serial version {} writes no buffer and returns no value", serial.name);
   recording.serialName = serial.name;
-  for (const uint64_t index : written.indices) {
+  for (const uint64_t index : written) {
     if (index >= recording.buffers.size()) continue;
     recording.roles[index] = {true, scratch.memory[0][index]};
   }
-  if (!returns) return;
+  if (!returnsValue(serial)) return;
   const Value expected = *scratch.memory[0].back().cell(scratch.buffers.back(), 0);
   const uint32_t parts = bufferOfParts(recording, file);
   recording.total = {parts, file.totalCombine,

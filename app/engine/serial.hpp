@@ -7,5 +7,8 @@ namespace warpwalk::engine {
 /// Runs the serial version as one thread on the interpreter, from the same inputs, and keeps what it gives as the
 /// recording's expected values. Throws an Error if the serial version is itself at fault.
 void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, const Program& serial);
+/// As analysis::SerialRerun describes it.
+MemoryImage rerunSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial,
+                        std::string_view rounding);
 
 }  // namespace warpwalk::engine

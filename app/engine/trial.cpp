@@ -81,8 +81,9 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
   cpu::CpuDevice device;
   std::vector<Finding> findings;
   for (uint32_t i = 0; i <= launch; ++i) {
-    findings = analysis::runChecked(device, recording.launches[i], recording.buffers, recording.memory[0],
-                                    {.limits = {kTrialPasses}, .listener = i == launch ? &watcher : nullptr});
+    findings = analysis::runChecked(
+        device, recording.launches[i], recording.buffers, recording.memory[0],
+        {.limits = {kTrialPasses}, .listener = i == launch ? &watcher : nullptr, .checksCooperation = false});
   }
 
   Trial trial{.names = namesOf(recording.settings, &record.launch)};
@@ -96,7 +97,8 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
     if (reach.length == 0) ++trial.misfits;
   }
   for (const Finding& finding : findings) {
-    if (!trial.buffers.contains(finding.array)) trial.misfits += finding.kind == FindingKind::InvalidLaunch ? 100 : 2;
+    if (trial.buffers.contains(finding.array)) continue;
+    trial.misfits += finding.kind == FindingKind::InvalidLaunch ? 100 : 2 * (1 + size32(finding.otherArrays));
   }
   return trial;
 }

@@ -31,7 +31,7 @@ Recording runWholeProgram(const Request& request, Device& device, runtime::Setti
 
   compile::Options options{request.includeFolders, request.defines};
   if (!request.arch.empty()) options.arch = request.arch;
-  if (console.onProgress) console.onProgress("Compiling");
+  console.onProgress("Compiling");
   std::optional<compile::Executable> program;
   try {
     program.emplace(units, options);

@@ -17,7 +17,8 @@ struct WindowJob {
   std::string element;
   std::string variable;  ///< Shown on every thread.
   bool oneBlockAtATime = false;
-  uint32_t stop = 0;  ///< Of the tour, from 1, in place of all that.
+  uint32_t stop = 0;     ///< Of the tour, from 1, in place of all that.
+  uint32_t finding = 0;  ///< From 1, in place of the launch, the step and the selection.
   uint32_t width = 1600;
   uint32_t height = 900;
   bool light = false;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "gpu/fragment_merger.hpp"
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
 #include "trace/error.hpp"
+#include "trace/fragment_merger.hpp"
 #include "trace/memory.hpp"
 
 namespace warpwalk::gpu {

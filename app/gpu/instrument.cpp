@@ -6,6 +6,7 @@
 
 #include "trace/events.hpp"
 #include "trace/mnemonic.hpp"
+#include "trace/shuffle.hpp"
 
 namespace warpwalk::gpu {
 namespace {
@@ -259,6 +260,12 @@ class Writer {
     if (instruction.site != kNone) log(instruction.site);
     if (instruction.op == Op::Collective && !instruction.inputs.empty()) {
       line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
+    }
+    if (instruction.op == Op::Collective && program_.sites[instruction.site].isShuffle()) {
+      for (const auto& [input, offset] :
+           {std::pair(1, offsetof(CollectiveInputs, selector)), {2, offsetof(CollectiveInputs, clamp)}}) {
+        line("mov.b32 %word, {}; st.u16 [%words+{}], %word", nameOf(instruction.inputs[input]), offset);
+      }
     }
     if (instruction.op == Op::ReadMachine) {
       line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);

@@ -19,14 +19,16 @@ class Reader : TomlReader {
 
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(
-             node, {"title", "text", "chapter", "order", "simple", "source", "include", "defines", "arch", "serial",
-                    "total", "sliders", "parameters", "buffers", "launch", "try", "tour", "prediction", "variants"})) {
+    for (const auto& [key, value] :
+         tableOf(node, {"title",   "text",    "chapter", "order",  "simple",     "notes",   "source",
+                        "include", "defines", "arch",    "serial", "total",      "sliders", "parameters",
+                        "buffers", "launch",  "try",     "tour",   "prediction", "variants"})) {
       if (key == "title") file.title = textOf(value);
       if (key == "text") file.text = trim(textOf(value));
       if (key == "chapter") file.chapter = textOf(value);
       if (key == "order") file.order = as<int64_t>(value, "a whole number");
       if (key == "simple") file.simple = as<bool>(value, "true or false");
+      if (key == "notes") readNotes(value);
       if (key == "source") file.source = sourceOf(value);
       if (key == "include") file.includeFolders = textsOf(value, path.parent_path());
       if (key == "defines") file.defines = textsOf(value);
@@ -77,6 +79,17 @@ class Reader : TomlReader {
     const SliderRange range{as<int64_t>(*ends[0], "a whole number"), as<int64_t>(*ends[1], "a whole number")};
     if (range.min >= range.max) reject(node.source(), "a range is [lowest, highest]");
     return range;
+  }
+
+  void readNotes(const toml::node& node) {
+    std::vector<std::string_view> names;
+    for (auto kind = static_cast<int>(kFirstAdvice); kind <= static_cast<int>(kLastFindingKind); ++kind) {
+      names.push_back(nameOf(static_cast<FindingKind>(kind)));
+    }
+    file.notes.clear();
+    for (const toml::node* item : itemsOf(node)) {
+      file.notes.push_back(static_cast<FindingKind>(static_cast<size_t>(kFirstAdvice) + choiceOf(*item, names)));
+    }
   }
 
   void readSliders(const toml::node& node) {

@@ -56,7 +56,8 @@ struct LaunchFile {
   std::string text;
   std::string chapter;
   int64_t order = 0;
-  bool simple = false;  ///< Shows only the threads, the arrays and the source.
+  bool simple = false;             ///< Shows only the threads, the arrays and the source.
+  std::vector<FindingKind> notes;  ///< The advice that a lesson is about. A file with no text gets it all.
   std::vector<std::string> variants;
   std::vector<Suggestion> suggestions;
   std::vector<TourStop> tour;

@@ -6,7 +6,7 @@
 // The names by which the command line and the tours choose a picture.
 namespace warpwalk::lesson {
 
-inline constexpr std::array<std::string_view, 4> kViewNames{"threads", "tree", "warps", "program"};
+inline constexpr std::array<std::string_view, 5> kViewNames{"threads", "tree", "warps", "program", "orders"};
 inline constexpr std::array<std::string_view, 5> kColourNames{"block", "thread", "pass", "accesses", "value"};
 
 }  // namespace warpwalk::lesson

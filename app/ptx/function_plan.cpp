@@ -106,6 +106,21 @@ void findLinesAndScopes(const Module& module, FunctionPlan& plan) {
   }
 }
 
+/// nvcc places a kernel's parameter at its symbol, and not in the register that it is loaded into.
+void bindLoadsOf(std::string_view symbol, uint32_t variable, FunctionPlan& plan) {
+  const Function& function = plan.function;
+  for (uint32_t index = 0; index < function.body.size() && !symbol.empty(); ++index) {
+    const Statement& load = function.body[index];
+    if (!load.mnemonic.starts_with("ld.param") || load.arguments.at(0).terms.size() != 1) continue;
+    const Term& target = load.arguments[0].terms[0];
+    const Term& source = load.arguments.at(1).terms.at(0);
+    if (target.kind == Term::Kind::Register && source.kind == Term::Kind::Declared &&
+        function.declarations[source.index()].name == symbol) {
+      plan.bindingsAfter.emplace(index, Binding{variable, target.index(), false});
+    }
+  }
+}
+
 /// Location lists follow the text, not the control flow, so only the start of each range is trusted: there the
 /// variable is in that register.
 void findBindings(const Module& module, FunctionPlan& plan) {
@@ -130,6 +145,7 @@ void findBindings(const Module& module, FunctionPlan& plan) {
       plan.bindingsAfter.emplace(after, Binding{index, home, definition != nullptr && !moved && !received});
     };
     for (const dwarf::Place& place : variable.places) {
+      if (variable.parameter && variable.type.element.isScalar()) bindLoadsOf(place.symbol, index, plan);
       if (!registers.contains(place.registerName)) continue;
       const uint32_t home = registers[place.registerName];
       const std::vector<uint32_t>& writes = plan.definitions[home];

@@ -59,7 +59,7 @@ Program Lowering::lowerRoot(const Function& root) {
     emitAccess({.op = Op::Store,
                 .mnemonic = fmt::format("st.b{}", 8 * result.pointee.size),
                 .inputs = {Operand::ofRegister(pointer), Operand::ofRegister(wordsOf(instance, root.results[0])[0])}},
-               result.pointee.size, false);
+               result.pointee.size);
   }
   builder_.setOrigin(
       {plan.lines.empty() ? program.line : plan.lines.back().value_or(program.line), instance.firstScope});

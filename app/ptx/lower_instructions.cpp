@@ -18,11 +18,14 @@ void takeStateSpace(Mnemonic& mnemonic) {
 
 bool isShared(const Statement& statement) { return statement.mnemonic.find(".shared") != std::string::npos; }
 
-/// Returns whether the access orders memory.
-bool takeOrdering(Mnemonic& mnemonic) {
+/// Returns a site that says how the access orders memory.
+Site takeOrdering(Mnemonic& mnemonic) {
   mnemonic.take("weak");
   mnemonic.takeOneOf({"cta", "gpu", "sys"});
-  return !mnemonic.takeOneOf({"volatile", "relaxed", "acquire", "release", "acq_rel"}).empty();
+  const std::string_view ordering = mnemonic.takeOneOf({"volatile", "relaxed", "acquire", "release", "acq_rel"});
+  return {.synchronising = !ordering.empty(),
+          .onlyVolatile = ordering == "volatile",
+          .releases = ordering == "release" || ordering == "acq_rel"};
 }
 
 void takeCacheHints(Mnemonic& mnemonic) {
@@ -224,7 +227,7 @@ void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
   Mnemonic mnemonic(statement.mnemonic);
   takeStateSpace(mnemonic);
   takeCacheHints(mnemonic);
-  const bool synchronising = takeOrdering(mnemonic);
+  Site ordering = takeOrdering(mnemonic);
   const std::string_view vector = mnemonic.takeOneOf({"v2", "v4"});
   if (!mnemonic.allTaken() || mnemonic.types().size() != 1 || statement.arguments.size() != 2) unsupported(statement);
   const PtxType type = mnemonic.types()[0];
@@ -250,10 +253,10 @@ void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
     return;
   }
   access.inputs.insert(access.inputs.begin(), addressOf(instance, statement, stores ? 0 : 1));
-  emitAccess(std::move(access), type.bytes * count, synchronising);
+  emitAccess(std::move(access), type.bytes * count, std::move(ordering));
 }
 
-void Lowering::emitAccess(Instruction access, uint32_t bytes, bool synchronising) {
+void Lowering::emitAccess(Instruction access, uint32_t bytes, Site site) {
   const Program& program = builder_.program();
   const bool stores = access.op == Op::Store;
   const bool own = pointsToOwnMemory(access.inputs[0]);
@@ -275,11 +278,10 @@ void Lowering::emitAccess(Instruction access, uint32_t bytes, bool synchronising
       return builder_.emit(std::move(access));
     }
   }
-  Site site{.kind = stores ? SiteKind::Store : SiteKind::Load,
-            .columns = 1 + divideRoundingUp(bytes, 8),
-            .bytes = bytes,
-            .type = Mnemonic(access.mnemonic).types().back().scalar(),
-            .synchronising = synchronising};
+  site.kind = stores ? SiteKind::Store : SiteKind::Load;
+  site.columns = 1 + divideRoundingUp(bytes, 8);
+  site.bytes = bytes;
+  site.type = Mnemonic(access.mnemonic).types().back().scalar();
   noteAccessType(access.inputs[0], site.type);
   own ? builder_.emitQuiet(std::move(access), std::move(site)) : builder_.emit(std::move(access), std::move(site));
 }
@@ -288,7 +290,7 @@ void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
   const bool returns = statement.is("atom");
   Mnemonic mnemonic(statement.mnemonic);
   takeStateSpace(mnemonic);
-  takeOrdering(mnemonic);
+  const bool releases = takeOrdering(mnemonic).releases;
   const bool keepsDenormals = mnemonic.take("noftz");
   const std::string_view operation =
       mnemonic.takeOneOf({"add", "and", "or", "xor", "cas", "exch", "inc", "dec", "min", "max"});
@@ -306,6 +308,7 @@ void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
                                     .bytes = type.bytes,
                                     .type = type.scalar(),
                                     .synchronising = true,
+                                    .releases = releases,
                                     .text = std::string(operation)});
 }
 

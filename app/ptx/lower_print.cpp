@@ -94,7 +94,7 @@ void Lowering::printWithFormat(Instance& instance, const CallParts& call, const 
                   .results = {value},
                   .inputs = {packed},
                   .offset = offset},
-                 bytes, false);
+                 bytes);
       if (type == Scalar::Pointer && piece.text.back() == 's') logString(Operand::ofRegister(value));
       builder_.emit({.op = Op::Mark, .inputs = {Operand::ofRegister(value)}},
                     {.kind = SiteKind::PrintArgument, .columns = 1});

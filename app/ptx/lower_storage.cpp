@@ -135,7 +135,7 @@ void Lowering::allocateLocals(Instance& instance) {
                   .mnemonic = fmt::format("st.b{}", 8 * wordBytes),
                   .inputs = {*storage.address, Operand::ofRegister(storage.words[word])},
                   .offset = word * wordBytes},
-                 wordBytes, false);
+                 wordBytes);
     }
     builder_.setOrigin(origin);
 

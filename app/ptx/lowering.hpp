@@ -61,7 +61,8 @@ class Lowering {
   void lowerAccess(Instance& instance, const Statement& statement);
   void lowerAtomic(Instance& instance, const Statement& statement);
   void lowerBarrier(Instance& instance, const Statement& statement);
-  void emitAccess(Instruction access, uint32_t bytes, bool synchronising);
+  /// `site` need only say how the access orders memory.
+  void emitAccess(Instruction access, uint32_t bytes, Site site = {});
   Instruction translate(Instance& instance, const Statement& statement, Op op, bool hasResults);
   Operand operandOf(Instance& instance, const Term& term);
   Operand addressOf(Instance& instance, const Statement& statement, size_t argument);

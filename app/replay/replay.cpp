@@ -51,23 +51,12 @@ const Site* Replay::siteOf(uint32_t step) const {
   return site == kNone ? nullptr : &program().sites[site];
 }
 
-std::optional<uint32_t> Replay::stepOf(const Finding& finding) const {
-  const uint32_t lane = finding.witness.thread % kWarpSize;
-  for (const Piece& piece : timeline_.piecesOf(finding.witness)) {
-    const Event& event = eventOf(piece);
-    if (event.site != finding.site) continue;
-    if (!program().sites[event.site].isAccess() || *record_.log.wordsOf(event, lane) == finding.address) {
-      return piece.step;
-    }
-  }
-  return std::nullopt;
-}
-
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
-  const ThreadTrace& trace =
-      traces_.try_emplace(thread, record_, code_, map_, timeline_.eventsOf(thread), thread, kMostTracedEvents)
-          .first->second;
+  const ThreadTrace& trace = traces_
+                                 .try_emplace(thread, launch(), record_.log, code_, map_, timeline_.eventsOf(thread),
+                                              thread, kMostTracedEvents)
+                                 .first->second;
   tracedNodes_ += trace.graph.size();
   return trace;
 }
@@ -79,7 +68,7 @@ void Replay::trimTraces() const {
 }
 
 ThreadTrace Replay::wholeTraceOf(ThreadId thread) const {
-  return {record_, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX};
+  return {launch(), record_.log, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX};
 }
 
 }  // namespace warpwalk::replay

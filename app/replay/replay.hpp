@@ -34,9 +34,6 @@ class Replay {
   [[nodiscard]] const Site* siteOf(uint32_t step) const;
   [[nodiscard]] const Event& eventOf(const Piece& piece) const { return record_.log.events[piece.event]; }
 
-  /// The step at which a finding's witness made its mistake; nothing if its events were not kept.
-  [[nodiscard]] std::optional<uint32_t> stepOf(const Finding& finding) const;
-
   /// For the window: remembered, and cut short for a thread with very many events.
   const ThreadTrace& traceOf(ThreadId thread) const;
   [[nodiscard]] bool hasTraceOf(ThreadId thread) const { return traces_.contains(thread); }

@@ -17,10 +17,11 @@ using Executed = cpu::ThreadRunner::Executed;
 
 class Tracer {
  public:
-  Tracer(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map, cpu::ThreadRunner& runner,
-         ThreadId thread, ThreadTrace& trace)
-      : record_(record),
-        program_(record.launch.program),
+  Tracer(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
+         cpu::ThreadRunner& runner, ThreadId thread, ThreadTrace& trace)
+      : launch_(launch),
+        log_(log),
+        program_(launch.program),
         code_(code),
         map_(map),
         runner_(runner),
@@ -42,7 +43,7 @@ class Tracer {
       case Op::Load:
       case Op::Store:
       case Op::Atomic:
-        if (event != kNone) return access(instruction, record_.log.events[event]);
+        if (event != kNone) return access(instruction, log_.events[event]);
         [[fallthrough]];
       case Op::LoadFrame:
       case Op::StoreFrame:
@@ -71,7 +72,7 @@ class Tracer {
     }
     const auto builtin = static_cast<Builtin>(operand.value);
     return graph_.add({GraphNode::Kind::Named,
-                       {Scalar::U32, record_.launch.builtinOf(builtin, thread_)},
+                       {Scalar::U32, launch_.builtinOf(builtin, thread_)},
                        std::string(sourceNameOf(builtin))});
   }
 
@@ -130,7 +131,7 @@ class Tracer {
     const PtxType type = typeOf(instruction);
     moment.address = nodeOf(instruction.inputs[0], {PtxType::Kind::Bits, 8});
     if (instruction.op != Op::Load) moment.value = nodeOf(instruction.inputs.back(), type);
-    const uint64_t first = record_.log.wordsOf(event, thread_.thread % kWarpSize)[kAddressColumn];
+    const uint64_t first = log_.wordsOf(event, thread_.thread % kWarpSize)[kAddressColumn];
     for (size_t i = 0; i < instruction.results.size(); ++i) {
       const std::array<uint64_t, 2> words{first + i * type.bytes, runner_.valueOf(instruction.results[i])};
       Value value = valueOfAccess(program_, map_, event, words.data());
@@ -206,14 +207,15 @@ class Tracer {
     const uint32_t node = graph_.add(std::move(variable));
     uint32_t moment = size32(trace_.moments);
     if (instruction.completesSite && moment > 0 &&
-        program_.sites[record_.log.events[trace_.moments.back().event].site].line == instruction.line) {
+        program_.sites[log_.events[trace_.moments.back().event].site].line == instruction.line) {
       --moment;
     }
     trace_.assignments.push_back({node, moment, instruction.line, !instruction.library});
     return node;
   }
 
-  const LaunchRecord& record_;
+  const Launch& launch_;
+  const EventLog& log_;
   const Program& program_;
   const ReplayCode& code_;
   const MemoryMap& map_;
@@ -228,12 +230,12 @@ class Tracer {
 
 }  // namespace
 
-ThreadTrace::ThreadTrace(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map,
+ThreadTrace::ThreadTrace(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
                          std::vector<uint32_t> events, ThreadId thread, size_t limit)
     : graph(map) {
   events.resize(std::min(events.size(), limit));
-  cpu::ThreadRunner runner(record.launch, code.decoded, map, record.log, events, thread);
-  Tracer tracer(record, code, map, runner, thread, *this);
+  cpu::ThreadRunner runner(launch, code.decoded, map, log, events, thread);
+  Tracer tracer(launch, log, code, map, runner, thread, *this);
   while (const auto executed = runner.next()) {
     tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
   }

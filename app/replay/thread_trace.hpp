@@ -24,8 +24,8 @@ struct ThreadTrace {
   };
 
   /// Follows at most `limit` events.
-  ThreadTrace(const LaunchRecord& record, const ReplayCode& code, const MemoryMap& map, std::vector<uint32_t> events,
-              ThreadId thread, size_t limit);
+  ThreadTrace(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
+              std::vector<uint32_t> events, ThreadId thread, size_t limit);
 
   ValueGraph graph;
   std::vector<Moment> moments;

@@ -12,12 +12,24 @@ namespace warpwalk::runtime {
 struct Allocation {
   enum class Kind : uint8_t { Device, Variable, Managed, Pinned, Registered };
 
+  /// The latest launch that wrote it, or while none has, the latest that was given it.
+  struct Producer {
+    uint32_t launch = kNone;
+    Array array;  ///< As that kernel knows it.
+    bool typed = false;
+    bool wrote = false;
+  };
+
   Kind kind = Kind::Device;
   uint32_t index = 0;
   /// It has no name until a kernel has given it one. A freed one keeps its size here.
   Array array;
   HostPlace place;
   uint64_t pitch = 0;
+  uint64_t rowBytes = 0;  ///< The rest of the pitch is padding.
+  std::optional<Producer> producer;
+  /// A mistake that has been reported may have kept it from being written.
+  bool spoilt = false;
   /// Of a variable, which is there for as long as the program runs.
   const Bytes* initial = nullptr;
 

@@ -154,7 +154,7 @@ bool Child::takeOutput(Descriptor& stream, bool isError) {
   const std::string_view text(bytes.data(), count);
   keep(isError ? run_.standardError : run_.standardOutput, text);
   keep(run_.transcript, text);
-  if (console_.onOutput) console_.onOutput(text, isError);
+  console_.onOutput(text, isError);
   return true;
 }
 
@@ -182,7 +182,7 @@ void Child::pump(const std::stop_token& stop) {
       if ((input.ended && unsent.empty()) || (count < 0 && errno == EPIPE)) input_ = Descriptor();
     }
     if (console_.cancelled) kill();
-    if (const auto now = std::chrono::steady_clock::now(); now - reported > kBetweenReports && console_.onProgress) {
+    if (const auto now = std::chrono::steady_clock::now(); now - reported > kBetweenReports) {
       reported = now;
       console_.onProgress(progress_());
     }

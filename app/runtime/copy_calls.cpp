@@ -1,7 +1,7 @@
 // Copying and setting memory, in one piece or in rows.
 #include <fmt/format.h>
 
-#include "runtime/context.hpp"
+#include "runtime/copied_results.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::runtime {
@@ -119,16 +119,31 @@ void copy(Context& context, const Side& to, const Side& from, const cudaExtent& 
                cudaErrorInvalidMemcpyDirection);
   }
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
-  Allocation* target = checkSide(context, to, extent, "destination");
-  Allocation* source = checkSide(context, from, extent, "source");
-  checkDirection(context, kind, target, source);
+  Allocation* target = context.memory.near(to.pointer);
+  Allocation* source = context.memory.near(from.pointer);
+  try {
+    checkSide(context, to, extent, "destination");
+    checkSide(context, from, extent, "source");
+    checkDirection(context, kind, target, source);
+  } catch (const Rejected&) {
+    // Either side may have been meant as the destination.
+    for (Allocation* side : {target, source}) {
+      if (side != nullptr) side->spoilt = true;
+    }
+    throw;
+  }
+  std::optional<CopiedResults> results;
+  if (onDevice(source) != nullptr && onDevice(target) == nullptr) results.emplace(*source);
   context.list(HostCall::Kind::Copy, counted(volumeOf(extent), "byte") + " from {0} to {1}", volumeOf(extent),
                {subjectOf(source), subjectOf(target)});
   for (uint64_t slice = 0; slice < extent.depth; ++slice) {
     for (uint64_t row = 0; row < extent.height; ++row) {
       copyRow(context, onDevice(target), to.rowAt(slice, row), onDevice(source), from.rowAt(slice, row), extent.width);
+      if (results) results->addRow(offsetOf(from.rowAt(slice, row)), extent.width);
     }
   }
+  if (results) results->report(context);
+  if (target != nullptr && source != nullptr && source->spoilt) target->spoilt = true;
   if (target != nullptr && !target->onHost()) target->changed();
 }
 

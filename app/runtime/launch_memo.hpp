@@ -34,7 +34,7 @@ class LaunchMemo {
                                                          const std::vector<ReachedBuffer>& reached) const;
   /// Makes the changes to memory that the same launch made before, and returns its outcome.
   std::optional<LaunchOutcome> repeat(const Fingerprint& fingerprint, Allocations& memory) const;
-  /// Call after every launch that ran and had no finding.
+  /// Call after every launch that ran and had no error.
   void note(const Launch& launch, const std::optional<Fingerprint>& fingerprint, const LaunchOutcome& outcome,
             Allocations& memory);
 

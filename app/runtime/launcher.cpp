@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/finding_places.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::runtime {
@@ -33,19 +34,15 @@ std::vector<std::shared_ptr<Contents>> snapshotsOf(const std::vector<ReachedBuff
   return snapshots;
 }
 
-/// The host line is where these mistakes are made, or mended.
-void pointAtHostLine(Finding& finding, const HostPlace& place) {
-  if (place.line == 0) return;
-  const bool onlyLibrary = !finding.lines.empty() && finding.lines[0] == 0;
-  if (finding.kind == FindingKind::InvalidLaunch || onlyLibrary) {
-    finding.file = place.file;
-    finding.lines = {place.line};
-    finding.message =
-        onlyLibrary
-            ? replaced(finding.message, "Line 0:", fmt::format("In the library's kernel from line {}:", place.line))
-            : fmt::format("Line {}: {}", place.line, finding.message);
-  } else if (finding.kind == FindingKind::InvalidPointer && finding.file == place.file) {
-    finding.lines.push_back(place.line);
+/// What a launch left unwritten after one of these mistakes is not a mistake of its own.
+void excuseGaps(const std::vector<Finding>& findings, const std::vector<ReachedBuffer>& reached) {
+  for (const Finding& finding : findings) {
+    const bool everywhere = finding.kind <= FindingKind::InvalidPointer || finding.kind == FindingKind::Assertion;
+    for (const ReachedBuffer& buffer : reached) {
+      if (everywhere || (finding.kind <= FindingKind::OutOfBounds && finding.concerns(buffer.array.name))) {
+        buffer.allocation->spoilt = true;
+      }
+    }
   }
 }
 
@@ -154,6 +151,16 @@ void Launcher::publish(const LaunchOutcome& outcome) {
   }
 }
 
+void Launcher::noteProducer(uint32_t entry, const std::vector<ReachedBuffer>& reached, const LaunchOutcome& outcome) {
+  for (const ReachedBuffer& buffer : reached) {
+    std::optional<Allocation::Producer>& producer = buffer.allocation->producer;
+    const bool wrote = outcome.written.contains(buffer.allocation->index);
+    const bool stands =
+        producer && (producer->wrote ? !wrote || producer->launch == entry : !wrote && producer->launch == entry);
+    if (!stands) producer = {entry, buffer.array, buffer.typed, wrote};
+  }
+}
+
 void Launcher::charge(const LaunchRecord& record, const Snapshots& snapshots) {
   ++keptLaunches_;
   keptBytes_ += record.log.byteSize() + kBytesPerEntry * (record.launch.program.instructions.size() + buffers_.size());
@@ -178,6 +185,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   if (auto known = folds && fingerprint ? memo_.repeat(*fingerprint, memory_) : std::nullopt) {
     kernel.program() = std::move(record.launch.program);
     publish(*known);
+    noteProducer(entry, reached, *known);
     journal_.addRepeat(entry);
     progress_.end();
     return std::move(*known);
@@ -196,9 +204,13 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
 
   LaunchOutcome outcome;
   std::vector<Finding> findings = run(record, reached, options, outcome);
-  if (findings.empty() && record.end == RunEnd::Finished) memo_.note(record.launch, fingerprint, outcome, memory_);
-  for (Finding& finding : findings) pointAtHostLine(finding, place);
-  const bool news = std::ranges::any_of(findings, [&](const Finding& each) { return journal_.isNew(frames, each); });
+  if (std::ranges::none_of(findings, &Finding::isError) && record.end == RunEnd::Finished) {
+    memo_.note(record.launch, fingerprint, outcome, memory_);
+  }
+  for (Finding& finding : findings) addHostLines(finding, record.launch, place, reached);
+  excuseGaps(findings, reached);
+  const bool news = std::ranges::any_of(
+      findings, [&](const Finding& each) { return each.isError() && journal_.isNew(frames, each); });
   const bool repeats = entry != kNone && !news && record.end == RunEnd::Finished;
   const bool focus = repeats ? repeatIsFocus(entry) : isFocus(journal_.launchCount(), 0);
   const bool deserved = settings_.keepsOthers && !repeats && (fits || news);
@@ -206,6 +218,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
 
   record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
   Listing listing = repeats ? Listing{} : listingOf(record, buffers_);
+  if (!repeats) reaches_.emplace_back(record.launch);
   kernel.program() = std::move(record.launch.program);
   if (kept) {
     record.launch.program = kernel.program();
@@ -227,6 +240,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
     entry = journal_.addLaunch(key, std::move(listing), std::move(record), std::move(snapshots));
     keptAsLast_ = kept && !deserved && settings_.focus.launch == Focus::kLast ? entry : kNone;
   }
+  noteProducer(entry, reached, outcome);
   for (Finding& finding : findings) {
     finding.launch = entry;
     journal_.addFinding(frames, std::move(finding));

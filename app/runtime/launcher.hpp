@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/coverage.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "runtime/journal.hpp"
 #include "runtime/launch_memo.hpp"
@@ -27,6 +28,7 @@ class Launcher {
       : device_(device), settings_(settings), memory_(memory), child_(child), journal_(journal), progress_(progress) {}
 
   LaunchOutcome launch(Kernel& kernel, const Configuration& configuration, Bytes arguments);
+  [[nodiscard]] const analysis::LaunchReach& reachOf(uint32_t entry) const { return reaches_[entry]; }
 
  private:
   [[nodiscard]] bool isFocus(uint32_t entry, uint64_t repeat) const;
@@ -38,6 +40,7 @@ class Launcher {
                            analysis::RunOptions options, LaunchOutcome& outcome);
   /// Tells the allocations, and the program, what a launch wrote.
   void publish(const LaunchOutcome& outcome);
+  static void noteProducer(uint32_t entry, const std::vector<ReachedBuffer>& reached, const LaunchOutcome& outcome);
   void charge(const LaunchRecord& record, const Snapshots& snapshots);
 
   Device& device_;
@@ -50,7 +53,8 @@ class Launcher {
   std::vector<Array> buffers_;
   MemoryImage image_;
   LaunchMemo memo_;
-  std::set<const Contents*> charged_;  ///< Launches share the snapshots of what did not change between them.
+  std::vector<analysis::LaunchReach> reaches_;  ///< By entry.
+  std::set<const Contents*> charged_;           ///< Launches share the snapshots of what did not change between them.
   uint64_t keptBytes_ = 0;
   uint32_t keptLaunches_ = 0;
   uint32_t keptAsLast_ = kNone;  ///< An entry that is kept only because no other has come after it.

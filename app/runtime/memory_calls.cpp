@@ -24,7 +24,7 @@ void listNew(Context& context, const Allocation& allocation) {
 }
 
 /// Returns the pointer, which is null for no bytes.
-uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, uint64_t pitch = 0) {
+uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, uint64_t rowBytes = 0) {
   if (bytes == 0) return 0;
   Allocation* allocation = context.memory.allocate(kind, bytes, context.place());
   if (allocation == nullptr) {
@@ -35,14 +35,17 @@ uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, uint64_t pi
                        ? "The size is a negative number, perhaps from an int that overflowed."
                        : "Check the size, or try the program on a smaller problem.");
   }
-  allocation->pitch = pitch;
+  allocation->rowBytes = rowBytes;
+  allocation->pitch = alignUp(rowBytes, kPitchAlignment);
   listNew(context, *allocation);
   return allocation->pointer();
 }
 
-uint64_t allocateRows(Context& context, uint64_t pitch, uint64_t rows) {
+uint64_t allocateRows(Context& context, uint64_t rowBytes, uint64_t rows) {
+  const uint64_t pitch = alignUp(rowBytes, kPitchAlignment);
   uint64_t bytes = 0;
-  return allocate(context, MemoryKind::Device, __builtin_mul_overflow(pitch, rows, &bytes) ? INT64_MAX : bytes, pitch);
+  return allocate(context, MemoryKind::Device, __builtin_mul_overflow(pitch, rows, &bytes) ? INT64_MAX : bytes,
+                  rowBytes);
 }
 
 void release(Context& context, uint64_t pointer, std::initializer_list<MemoryKind> kinds) {
@@ -91,11 +94,11 @@ void addAllocating(CallTable& table, Context& context) {
   });
   table.add({"cudaMallocPitch"}, [&](Remote<uint64_t> pointer, Remote<size_t> pitch, size_t width, size_t rows) {
     context.put(pitch, alignUp(width, kPitchAlignment));
-    context.put(pointer, allocateRows(context, alignUp(width, kPitchAlignment), rows));
+    context.put(pointer, allocateRows(context, width, rows));
   });
   table.add({"cudaMalloc3D"}, [&](Remote<cudaPitchedPtr> volume, cudaExtent extent) {
     const uint64_t pitch = alignUp(extent.width, kPitchAlignment);
-    const uint64_t pointer = allocateRows(context, pitch, extent.height * extent.depth);
+    const uint64_t pointer = allocateRows(context, extent.width, extent.height * extent.depth);
     context.put(volume, {std::bit_cast<void*>(pointer), pitch, extent.width, extent.height});
   });
   table.add({"cudaHostRegister"}, [&](uint64_t pointer, size_t bytes) {

@@ -19,9 +19,9 @@ struct ProgramInput {
 class Console {
  public:
   /// These two are called from another thread, never at the same time.
-  std::function<void(std::string_view text, bool isError)> onOutput;
+  std::function<void(std::string_view text, bool isError)> onOutput = [](std::string_view, bool) {};
   /// Several times a second, with a sentence on how far the run has come.
-  std::function<void(const std::string&)> onProgress;
+  std::function<void(const std::string&)> onProgress = [](const std::string&) {};
   /// The program reads warpwalk's own standard input, and not what is added here.
   bool sharesInput = false;
   /// Ends the run, which keeps what it has recorded.

@@ -31,7 +31,7 @@ struct RunLimits {
 
 enum class RunEnd : uint8_t {
   Finished,
-  Stalled,     ///< A thread was stopped; its Stalled event is the last event.
+  Stalled,     ///< A thread was stopped, and with it the launch.
   Deadlocked,  ///< The remaining threads all wait for each other.
   LogFull,     ///< One block made more events than the GPU's log can hold.
   Cancelled,

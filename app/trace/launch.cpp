@@ -1,6 +1,14 @@
 #include "trace/launch.hpp"
 
+#include <fmt/format.h>
+
+#include "trace/text.hpp"
+
 namespace warpwalk {
+
+std::string Launch::nameOf(ThreadId id) const {
+  return fmt::format("block {}, thread {}", pointText(grid, id.block), pointText(block, id.thread));
+}
 
 uint32_t Launch::builtinOf(Builtin builtin, ThreadId id) const {
   const uint32_t axis = static_cast<uint32_t>(builtin) % 3;

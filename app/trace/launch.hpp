@@ -28,6 +28,9 @@ struct Launch {
 
   [[nodiscard]] uint32_t builtinOf(Builtin builtin, ThreadId id) const;
 
+  /// "block 3, thread 232"
+  [[nodiscard]] std::string nameOf(ThreadId id) const;
+
   /// Whether one of the arguments points into the buffer with this index.
   [[nodiscard]] bool takes(const Array& buffer, uint32_t index) const {
     const HostWindow window = buffer.windowAs(index);

@@ -40,7 +40,15 @@ constexpr std::array<BuiltinNames, kBuiltinCount> kBuiltins{{
 std::string_view ptxNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).ptx; }
 std::string_view sourceNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).source; }
 
+std::string_view verbOf(const Site& site) {
+  return site.kind == SiteKind::Load ? "reads" : site.kind == SiteKind::Store ? "writes" : "atomically changes";
+}
+
 std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
+
+std::string Program::lineName(SourceLine place, SourceLine reader) const {
+  return fmt::format("line {}{}", place.line, place.file == reader.file ? "" : " of " + files.at(place.file));
+}
 
 bool Program::uses(Builtin builtin, bool byUser) const {
   return std::ranges::any_of(instructions, [&](const Instruction& instruction) {

@@ -98,7 +98,7 @@ enum class SiteKind : uint8_t {
   Store,       ///< The address, then the bytes written.
   Atomic,      ///< The address, the old value, the operand, the new value.
   Barrier,     ///< The result, for a `bar.red`.
-  Collective,  ///< The member mask, then the results.
+  Collective,  ///< Its CollectiveInputs, then the results.
   Fence,
   Branch,
   Statement,  ///< A statement that only assigns variables.
@@ -125,6 +125,8 @@ struct Site {
   uint32_t bytes = 0;          ///< The size of an access.
   Scalar type = Scalar::U8;    ///< Of each of its values, as the instruction has it.
   bool synchronising = false;  ///< An atomic, volatile, relaxed, acquire or release access.
+  bool onlyVolatile = false;   ///< One of those that is not atomic.
+  bool releases = false;       ///< One of those that needs no fence before it.
   bool trueWhenTaken = false;  ///< Whether a branch jumps when its condition in the source holds.
   bool testsLoop = false;      ///< A branch on which the loop ends when its condition fails.
   uint32_t action = 0;         ///< The first of the sites that make one step together, such as a statement's loads.
@@ -134,9 +136,14 @@ struct Site {
   std::string function;  ///< Of an assertion, as its message names it.
 
   [[nodiscard]] bool isAccess() const { return kind <= SiteKind::Atomic; }
+  [[nodiscard]] bool isShuffle() const { return kind == SiteKind::Collective && text.starts_with("shfl"); }
+  [[nodiscard]] bool isSyncWarp() const { return kind == SiteKind::Collective && text.starts_with("bar"); }
   [[nodiscard]] bool endsThread() const { return kind >= SiteKind::Trap; }
   [[nodiscard]] AccessKind accessKind() const { return static_cast<AccessKind>(kind); }
 };
+
+/// "reads", "writes" or "atomically changes", for an access.
+std::string_view verbOf(const Site& site);
 
 struct Loop {
   uint32_t parent = kNone;
@@ -187,10 +194,18 @@ struct Program {
 
   /// "sum.cu:7"
   [[nodiscard]] std::string placeOf(SourceLine place) const;
+  /// "line 7", or "line 7 of sum.h" for a reader who is in another file.
+  [[nodiscard]] std::string lineName(SourceLine place, SourceLine reader) const;
   /// With `byUser`, leaves out what only the toolkit's code reads.
   [[nodiscard]] bool uses(Builtin builtin, bool byUser = false) const;
   /// Whether an instruction has a constant address in the same array as this one.
   [[nodiscard]] bool mentions(uint64_t address) const;
+  /// Whether the site is in this loop, or in one inside it. kNone holds every site.
+  [[nodiscard]] bool loopHolds(uint32_t loop, uint32_t site) const {
+    uint32_t around = sites[site].loop;
+    while (around != kNone && around != loop) around = loops[around].parent;
+    return around == loop;
+  }
   /// Whether what `outer` declares can be seen from `inner`.
   [[nodiscard]] bool scopeContains(uint32_t outer, uint32_t inner) const;
 };

@@ -38,20 +38,6 @@ std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent
 
 }  // namespace
 
-std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 19> kNames{
-      "invalid-launch",     "invalid-pointer",   "misaligned", "out-of-bounds", "barrier-divergence", "race",
-      "uninitialized-read", "invalid-copy",      "assertion",  "no-progress",   "unwritten-output",   "wrong-result",
-      "rounding",           "optimised-differs", "crash",      "failed-call",   "removed-call",       "lost-output",
-      "not-gpu-time"};
-  return kNames.at(static_cast<size_t>(kind));
-}
-
-Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& message, std::string hint) {
-  if (place.line == 0) return {kind, "In the program, " + message, std::move(hint), "", {}, kNone};
-  return {kind, fmt::format("Line {}: {}", place.line, message), std::move(hint), place.file, {place.line}, kNone};
-}
-
 const std::vector<Array>& Recording::buffersOf(uint32_t launch) const {
   return program ? launches[launch].hosted->buffers : buffers;
 }

@@ -6,54 +6,9 @@
 #include <vector>
 
 #include "trace/device.hpp"
-#include "trace/program_run.hpp"
+#include "trace/finding.hpp"
 
 namespace warpwalk {
-
-/// In the order in which a launch's findings are reported: causes first.
-enum class FindingKind : uint8_t {
-  InvalidLaunch,
-  InvalidPointer,
-  Misaligned,
-  OutOfBounds,
-  BarrierDivergence,
-  Race,
-  UninitializedRead,
-  InvalidCopy,
-  Assertion,
-  NoProgress,
-  UnwrittenOutput,
-  WrongResult,
-  Rounding,
-  OptimisedDiffers,
-  Crash,
-  FailedCall,
-  RemovedCall,
-  LostOutput,
-  NotGpuTime,
-};
-
-/// The name in the JSON output, such as "out-of-bounds".
-std::string_view nameOf(FindingKind kind);
-
-struct Finding {
-  FindingKind kind = FindingKind::OutOfBounds;
-  std::string message;
-  std::string hint;
-  std::string file;
-  std::vector<uint32_t> lines;
-  uint32_t launch = 0;  ///< kNone for a finding about host code.
-  uint64_t count = 1;
-  uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
-  ThreadId witness;
-  uint64_t address = 0;  ///< Of the witness's access.
-  std::string array;     ///< The array that it concerns, if one.
-
-  [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding || kind == FindingKind::Crash; }
-};
-
-/// A finding about host code. The message follows "Line 12: ".
-Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& message, std::string hint);
 
 /// What the code as written asks of the memory system, over the whole launch.
 struct Cost {
@@ -82,6 +37,7 @@ struct LaunchRecord {
   bool refused = false;  ///< It broke one of CUDA's limits, so nothing ran.
   RunEnd end = RunEnd::Finished;
   uint32_t blocksChecked = 0;
+  bool racesChecked = false;  ///< In all the memory that those blocks touched.
   Cost cost;
   std::string output;  ///< From printf.
   EventLog log;
@@ -130,6 +86,7 @@ struct Recording {
   std::string device;      ///< "cpu" or "gpu".
   std::string deviceName;  ///< The GPU's model.
   std::string deviceNote;  ///< Why the CPU was taken, where the choice was left to warpwalk.
+  std::string schedule;    ///< As --schedule named it, if it did.
   std::vector<SourceFile> sources;
   std::string ptx;
   std::vector<Setting> settings;

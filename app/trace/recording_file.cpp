@@ -63,7 +63,7 @@ STORED(SourceLine, file, line)
 STORED(Operand, kind, value)
 STORED(Instruction, op, mnemonic, results, inputs, offset, target, site, line, library, completesSite)
 STORED(Site, kind, line, library, columns, bytes, type, synchronising, trueWhenTaken, testsLoop, action, loop, scope,
-       text, function)
+       text, function, onlyVolatile, releases)
 STORED(Loop, parent, firstSite, library)
 STORED(Variable, name, element, length, scope, line, argument, frameOffset)
 STORED(Parameter, name, offset, type, pointee, pointsToConst)
@@ -71,7 +71,11 @@ STORED(Program, name, symbol, line, files, parameters, parameterBytes, maxThread
        loops, scopeParents, variables, sharedArrays, staticSharedBytes, localArrays, localBytes)
 STORED(Launch, program, grid, block, sharedBytes, arguments)
 STORED(EventLog, events, words)
-STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, address, array)
+STORED(Deed, thread, site, address)
+STORED(Remark, line, subject, text, assigned)
+STORED(Party, threads, text, atFault)
+STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, address, array, otherArrays, rival,
+       parties, remarks, pass)
 STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
        sharedStoreWavefronts, branches, divergentBranches)
 STORED(LaunchFormulas, grid, block, shared)
@@ -80,14 +84,14 @@ STORED(HostCall, kind, function, place, text, error, bytes, repeats, launch)
 STORED(HostedLaunch, place, text, repeats, shownRepeat, kept, buffers, before, after)
 STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls)
 STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
-       plainMilliseconds, hosted)
+       plainMilliseconds, hosted, racesChecked)
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
 STORED(BufferRole, output, expected)
 STORED(Total, buffer, combine, value, expected)
 STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
-       serialName, total, findings, program, snapshots)
+       serialName, total, findings, program, snapshots, schedule)
 #undef STORED
 
 namespace {

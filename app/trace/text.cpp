@@ -1,6 +1,6 @@
 #include "trace/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "trace/value.hpp"
 
@@ -45,10 +45,36 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }
 
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
+std::string inSingular(std::string words) {
+  const std::string verb = words.substr(0, words.find(' '));
+  return words.replace(0, verb.size(),
+                       verb == "are"    ? "is"
+                       : verb == "have" ? "has"
+                       : verb == "go"   ? "goes"
+                                        : verb + "s");
+}
+
 std::string listed(const std::vector<std::string>& items) {
   std::string text;
   for (size_t i = 0; i < items.size(); ++i) text += (i == 0 ? "" : i + 1 == items.size() ? " and " : ", ") + items[i];
   return text;
+}
+
+std::string runsText(std::span<const uint32_t> numbers) {
+  constexpr size_t kMostRuns = 3;
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    if (runs.size() == kMostRuns) return fmt::format("{}, ...", fmt::join(runs, ", "));
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    runs.push_back(first == last ? fmt::to_string(numbers[first])
+                                 : fmt::format("{}..{}", numbers[first], numbers[last]));
+  }
+  return listed(runs);
 }
 
 std::string pointText(Dim3 extent, uint32_t index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,14 @@ std::vector<std::string> linesOf(std::string_view text);
 std::string grouped(uint64_t number);
 /// "1 thread", "1,024 threads"
 std::string counted(uint64_t count, std::string_view noun);
+std::string capitalised(std::string text);
+/// "waits here" for "wait here": words that begin with a verb.
+std::string inSingular(std::string words);
 /// "a", "a and b", "a, b and c"
 std::string listed(const std::vector<std::string>& items);
+
+/// "3", "0..15" or "0..3, 8 and 10": numbers that ascend. A long list ends in "...".
+std::string runsText(std::span<const uint32_t> numbers);
 
 /// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
 std::string pointText(Dim3 extent, uint32_t index);

@@ -1,40 +1,56 @@
 #include "trace/thread_position.hpp"
 
+#include <algorithm>
+
 namespace warpwalk {
 
 PositionTracker::PositionTracker(const Program& program) : program_(program), contexts_(1) {}
 
-uint32_t PositionTracker::child(uint32_t parent, uint32_t loop, uint32_t site, uint32_t pass) {
-  const auto [entry, added] = children_.try_emplace({parent, loop, site, pass}, size32(contexts_));
-  if (added) contexts_.push_back({parent, contexts_[parent].depth + 1, loop, site, pass});
+void PositionTracker::move(WarpState& warp, const Event& event) {
+  arrivals_.clear();
+  for (Group& group : warp.groups) {
+    const LaneMask moving = group.lanes & event.lanes;
+    if (moving == 0) continue;
+    group.lanes &= ~moving;
+    const Position to = step(group.position, event.site);
+    const auto others = std::ranges::find(arrivals_, to, &Group::position);
+    (others != arrivals_.end() ? *others : arrivals_.emplace_back(0, to)).lanes |= moving;
+  }
+  std::erase_if(warp.groups, [](const Group& group) { return group.lanes == 0; });
+  if (arrivals_.size() > 1) std::ranges::sort(arrivals_, {}, [](const Group& group) { return firstLane(group.lanes); });
+  for (const Group& arrival : arrivals_) warp.groups.push_back({arrival.lanes, afterEvent(arrival.position)});
+}
+
+uint32_t PositionTracker::child(uint32_t parent, uint32_t loop, uint32_t site) {
+  const auto [entry, added] = children_.try_emplace({parent, loop, site}, size32(contexts_));
+  if (added) contexts_.push_back({parent, contexts_[parent].depth + 1, loop, site});
   return entry->second;
 }
 
-bool PositionTracker::loopHolds(uint32_t loop, uint32_t site) const {
-  uint32_t around = program_.sites[site].loop;
-  while (around != kNone && around != loop) around = program_.loops[around].parent;
-  return around == loop;
+uint32_t PositionTracker::passAfter(uint32_t context) {
+  if (contexts_[context].nextPass != kNone) return contexts_[context].nextPass;
+  Context next = contexts_[context];
+  ++next.pass;
+  const uint32_t added = append(contexts_, next);
+  return contexts_[context].nextPass = added;
 }
 
 uint32_t PositionTracker::enterLoops(uint32_t context, uint32_t loop) {
   if (loop == contexts_[context].loop) return context;
   const Loop& entered = program_.loops[loop];
-  return child(enterLoops(context, entered.parent), loop, entered.firstSite, 0);
+  return child(enterLoops(context, entered.parent), loop, entered.firstSite);
 }
 
 Position PositionTracker::step(Position from, uint32_t site) {
   uint32_t context = from.context;
-  while (!loopHolds(contexts_[context].loop, site)) context = contexts_[context].parent;
-  const Context common = contexts_[context];
-  if (common.loop != kNone && site <= from.site) {
-    context = child(common.parent, common.loop, common.site, common.pass + 1);
-  }
+  while (!program_.loopHolds(contexts_[context].loop, site)) context = contexts_[context].parent;
+  if (contexts_[context].loop != kNone && site <= from.site) context = passAfter(context);
   return {enterLoops(context, program_.sites[site].loop), site};
 }
 
 Position PositionTracker::afterEvent(Position at) {
   const SiteKind kind = program_.sites[at.site].kind;
-  if (kind == SiteKind::Call) return {child(at.context, kNone, at.site, 0), kNone};
+  if (kind == SiteKind::Call) return {child(at.context, kNone, at.site), kNone};
   if (kind != SiteKind::Return) return at;
   uint32_t call = at.context;
   while (contexts_[call].loop != kNone) call = contexts_[call].parent;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -23,27 +22,21 @@ struct Position {
 /// that moves backwards has begun the next pass of the innermost loop that holds both sites.
 class PositionTracker {
  public:
-  using WarpState = std::array<Position, kWarpSize>;
+  struct Group {
+    LaneMask lanes = 0;
+    Position position;
+  };
+  struct WarpState {
+    std::vector<Group> groups{{~LaneMask{0}, {}}};
+  };
 
   explicit PositionTracker(const Program& program);
 
   /// Moves the event's lanes to its site, and calls `visit(lanes, position)` for each set that arrives together.
   template <class Visit>
   void advance(WarpState& warp, const Event& event, Visit visit) {
-    for (LaneMask left = event.lanes; left != 0;) {
-      const Position to = step(warp[firstLane(left)], event.site);
-      LaneMask together = 0;
-      Position joined = warp[firstLane(left)];
-      for (const uint32_t lane : Lanes{left}) {
-        if (warp[lane] != joined && step(warp[lane], event.site) != to) continue;
-        joined = warp[lane];
-        together |= laneBit(lane);
-      }
-      const Position resting = afterEvent(to);
-      for (const uint32_t lane : Lanes{together}) warp[lane] = resting;
-      visit(together, to);
-      left &= ~together;
-    }
+    move(warp, event);
+    for (const Group& arrival : arrivals_) visit(arrival.lanes, arrival.position);
   }
 
   /// Whether a thread that reaches both would reach `a` first.
@@ -59,17 +52,20 @@ class PositionTracker {
     uint32_t loop = kNone;
     uint32_t site = 0;  ///< The loop's first site, or the call's.
     uint32_t pass = 0;
+    uint32_t nextPass = kNone;
   };
 
+  void move(WarpState& warp, const Event& event);
   Position step(Position from, uint32_t site);
   Position afterEvent(Position at);
-  uint32_t child(uint32_t parent, uint32_t loop, uint32_t site, uint32_t pass);
+  uint32_t child(uint32_t parent, uint32_t loop, uint32_t site);
+  uint32_t passAfter(uint32_t context);
   uint32_t enterLoops(uint32_t context, uint32_t loop);
-  [[nodiscard]] bool loopHolds(uint32_t loop, uint32_t site) const;
 
   const Program& program_;
   std::vector<Context> contexts_;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> children_;
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> children_;
+  std::vector<Group> arrivals_;  ///< Of the latest event.
 };
 
 }  // namespace warpwalk

@@ -145,8 +145,7 @@ void validate(const Recording& recording) {
   for (uint32_t i = 0; i < recording.launches.size(); ++i) validate(recording.launches[i], recording.buffersOf(i));
   require(!recording.total || recording.total->buffer < recording.buffers.size(), "results");
   for (const Finding& finding : recording.findings) {
-    require(finding.kind <= FindingKind::NotGpuTime && absentOrBelow(finding.launch, recording.launches.size()),
-            "findings");
+    require(finding.kind <= kLastFindingKind && absentOrBelow(finding.launch, recording.launches.size()), "findings");
   }
 }
 

@@ -11,6 +11,7 @@ namespace warpwalk {
 std::string deviceText(const Recording& recording) {
   if (recording.device == "gpu") return fmt::format("Recorded on the GPU ({})", recording.deviceName);
   return "Recorded on the CPU, by warpwalk's interpreter" +
+         (recording.schedule.empty() ? "" : ", in the order " + recording.schedule) +
          (recording.deviceNote.empty() ? "" : ", because " + recording.deviceNote);
 }
 
@@ -26,12 +27,14 @@ std::string headlineOf(const Recording& recording) {
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
   std::vector<std::string> sentences;
+  const bool racesChecked = std::ranges::all_of(
+      recording.launches, [](const LaunchRecord& record) { return record.refused || record.racesChecked; });
   if (recording.program) sentences.push_back(endText(*recording.program) + ".");
   if (!recording.hasErrors()) {
-    sentences.emplace_back(recording.launches.empty() ? "No kernel ran."
-                           : recording.program
-                               ? "No kernel's access is out of bounds, and none reads what nothing wrote."
-                               : "No access is out of bounds, and nothing is read before it is written.");
+    sentences.emplace_back(
+        recording.launches.empty() ? "No kernel ran."
+        : racesChecked ? "No access is out of bounds, nothing is read before it is written, and no two threads race."
+                       : "No access is out of bounds, and nothing is read before it is written.");
     if (const auto& total = recording.total; total && total->value) {
       sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
                                       recording.buffers[total->buffer].name, total->value->text(),
@@ -48,7 +51,7 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   } else if (recording.serialName.empty()) {
     sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
   }
-  sentences.emplace_back("Races are not checked.");
+  if (!racesChecked) sentences.emplace_back("Not all memory was checked for races.");
   return sentences;
 }
 

@@ -7,8 +7,9 @@ warpwalk_library(ui_state
 
 warpwalk_library(ui
   SOURCES arguments_panel.cpp array_painter.cpp arrow_painter.cpp block_painter.cpp camera_input.cpp canvas.cpp
-          cell_facts.cpp dialogs.cpp editor_keys.cpp error_panel.cpp fields.cpp findings_panel.cpp inspector.cpp
-          launch_facts.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp menus.cpp program_view.cpp
+          cell_facts.cpp dialogs.cpp editor_keys.cpp error_panel.cpp fields.cpp finding_painter.cpp
+          finding_strip.cpp findings_panel.cpp inspector.cpp
+          launch_facts.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp menus.cpp orders_view.cpp program_view.cpp
           scene_view.cpp source_panel.cpp
           stage.cpp thread_facts.cpp top_bar.cpp transport_bar.cpp tree_painter.cpp tree_view.cpp warps_view.cpp
   USES ui_state ${IMGUI_LIBRARY})

@@ -91,13 +91,21 @@ bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell, 
   const bool isFinal = box.shows == ArrayBox::Shows::Final ||
                        (box.shows == ArrayBox::Shows::Now && step == scene.replay.timeline().lastStep());
   if (!isFinal || box.key.block != kNone || scene.replay.launchIndex() + 1 != recording.launches.size() ||
-      !recording.hasErrors()) {
+      !(recording.has(FindingKind::WrongResult) || recording.has(FindingKind::UnwrittenOutput))) {
     return false;
   }
   const auto& contents = recording.roleOf(box.key.range / kRangesPerIndex).expected;
   const auto expected = contents ? contents->cell(*box.array, cell) : std::nullopt;
   const auto actual = valueIn(scene.replay, box, cell, step);
   return expected && (!actual || compareValues(*actual, *expected) == Agreement::Different);
+}
+
+/// Whether the shown finding is about the elements of this array that nothing wrote, and they are all to be seen.
+bool showsGaps(const Scene& scene, const ArrayBox& box) {
+  const Finding* finding = scene.walk.shownFinding();
+  return finding != nullptr && finding->kind == FindingKind::UnwrittenOutput && finding->array == box.array->name &&
+         box.shows != ArrayBox::Shows::Expected &&
+         (box.shows == ArrayBox::Shows::Final || scene.step == scene.replay.timeline().lastStep());
 }
 
 std::string indexText(const ArrayBox& box, uint32_t slot) {
@@ -151,6 +159,7 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
 void paintArray(const Scene& scene, const ArrayBox& box) {
   const Theme& theme = scene.canvas.theme;
   paintBrackets(scene, box);
+  const bool gaps = showsGaps(scene, box);
   // The index above a cell may be in view when the cell is not.
   for (const Patch& patch : box.cells.patchesIn(scene.view.inset(0, -16))) {
     const std::vector<CellLook>& looks = scene.looks.of(scene.replay, box, patch);
@@ -165,7 +174,7 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
       if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, box.cells.pitch.x, box.cells.pitch.y};
       const Colour ink =
           paintCell(theme, rect, look, scene.palette.ofCell(look, box.key.range, value), ghost, scene.palette.lasts());
-      if (!box.isGhost(slot) && differsFromExpected(scene, box, cell, scene.memoryStep)) {
+      if (!box.isGhost(slot) && ((gaps && !look.defined) || differsFromExpected(scene, box, cell, scene.memoryStep))) {
         rect.height < 7 ? Canvas::fill(rect, theme.bad)
                         : Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
       }

@@ -19,23 +19,10 @@ struct Arrow {
   bool lit = false;
 };
 
-/// A curve between the facing sides of two boxes.
-std::array<Point, 4> curveOf(const Arrow& arrow) {
-  const Point a = arrow.from.centre();
-  const Point b = arrow.to.centre();
-  const bool sideways = arrow.from.y < arrow.to.bottom() + 8 && arrow.to.y < arrow.from.bottom() + 8 &&
-                        std::abs(a.x - b.x) > arrow.from.width;
-  const Point way = sideways ? Point{b.x > a.x ? 1.0F : -1.0F, 0} : Point{0, b.y > a.y ? 1.0F : -1.0F};
-  const Point start = a + Point{way.x * arrow.from.width, way.y * arrow.from.height} * 0.5F;
-  const Point end = b - Point{way.x * (arrow.to.width + 2), way.y * (arrow.to.height + 2)} * 0.5F;
-  const float bend = std::abs(sideways ? end.x - start.x : end.y - start.y) * 0.55F;
-  return {start, start + way * bend, end - way * bend, end};
-}
-
 void paintArrow(const Scene& scene, const Arrow& arrow, bool faint) {
   const Colour colour = arrow.lit ? scene.canvas.theme.text : faded(arrow.colour, faint ? 0.3F : 0.9F);
   const float head = std::clamp(std::min(arrow.to.width, arrow.to.height) / 4, 5.0F, 10.0F);
-  const Point tip = Canvas::arrow(curveOf(arrow), scene.progress, colour,
+  const Point tip = Canvas::arrow(curveBetween(arrow.from, arrow.to), scene.progress, colour,
                                   arrow.lit ? 2.6F
                                   : faint   ? 1
                                             : 1.7F,
@@ -51,6 +38,17 @@ void paintArrow(const Scene& scene, const Arrow& arrow, bool faint) {
 }
 
 }  // namespace
+
+std::array<Point, 4> curveBetween(Rect from, Rect to) {
+  const Point a = from.centre();
+  const Point b = to.centre();
+  const bool sideways = from.y < to.bottom() + 8 && to.y < from.bottom() + 8 && std::abs(a.x - b.x) > from.width;
+  const Point way = sideways ? Point{b.x > a.x ? 1.0F : -1.0F, 0} : Point{0, b.y > a.y ? 1.0F : -1.0F};
+  const Point start = a + Point{way.x * from.width, way.y * from.height} * 0.5F;
+  const Point end = b - Point{way.x * (to.width + 2), way.y * (to.height + 2)} * 0.5F;
+  const float bend = std::abs(sideways ? end.x - start.x : end.y - start.y) * 0.55F;
+  return {start, start + way * bend, end - way * bend, end};
+}
 
 void paintArrows(const Scene& scene) {
   const replay::Replay& replay = scene.replay;

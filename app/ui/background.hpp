@@ -37,6 +37,15 @@ class Background {
     }
   }
 
+  /// Stops work that has not finished. A result is kept.
+  void abandon() {
+    collect();
+    if (!busy()) return;
+    thread_ = {};
+    future_ = {};
+    key_.reset();
+  }
+
   [[nodiscard]] bool busy() const { return future_.valid(); }
   [[nodiscard]] const std::string& error() const { return error_; }
 

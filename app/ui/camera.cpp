@@ -44,6 +44,15 @@ void Camera::reveal(Rect rect, float leastHeight) {
   wantedZoom_ = std::clamp(leastHeight / rect.height, wantedZoom_, std::max(mostScale_.x, mostScale_.y));
 }
 
+void Camera::frame(Rect rect, float mostZoom) {
+  anchorPlace_ = lens()(rect).centre();
+  anchor_ = rect.centre();
+  wantedPlace_ = viewport_.centre();
+  const float zoom = std::min({0.8F * viewport_.width / rect.width, 0.8F * viewport_.height / rect.height, mostZoom});
+  // A little zoom would cut off the labels and gain nothing.
+  wantedZoom_ = zoom < 1.6F ? 1 : std::min(zoom, std::max(mostScale_.x, mostScale_.y));
+}
+
 void Camera::panBy(Point offset) {
   anchorAt(viewport_.centre());
   anchorPlace_ = wantedPlace_ = anchorPlace_ + offset;

@@ -9,11 +9,13 @@ class Camera {
  public:
   /// An axis stops growing at its `mostScale`.
   void setViewport(Rect viewport, Point mostScale);
-  /// These three glide; `place` is on the screen, and `rect` in the picture.
+  /// These four glide; `place` is on the screen, and `rect` in the picture.
   void zoomBy(float factor, Point place);
   void fit() { wantedZoom_ = 1; }
   /// Brings a part into view, `leastHeight` high, unless it can be made out as it is.
   void reveal(Rect rect, float leastHeight);
+  /// Shows all of a part, with some room around it, at no more than `mostZoom`.
+  void frame(Rect rect, float mostZoom);
   void panBy(Point offset);
   void advance(float seconds);
 

@@ -9,6 +9,31 @@ namespace {
 
 constexpr size_t kShownOutputBytes = 4000;
 
+void drawCard(Frame& frame, size_t index, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  const Finding& finding = frame.walk.recording()->findings[index];
+  const Colour colour = finding.isError() ? theme.bad : theme.warning;
+  const bool shown = frame.walk.shownFinding() == &finding;
+  const float top = room.y;
+  const Rect title = room.takeTop(28, 2);
+  canvas.text(title, nameOf(finding.kind), {Face::BoldCode, 17, colour});
+  // A button takes the click if it comes before the card.
+  if (finding.kind == FindingKind::Race && !frame.session.isRecording()) {
+    if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
+      frame.walk.showFinding(index);
+      frame.walk.view = View::Orders;
+    }
+  } else if (!shown && finding.launch != kNone) {
+    canvas.text(title.inset(2, 0), "show", {Face::Plain, 15, theme.accent, Align::Right});
+  }
+  canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
+  canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
+  const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
+  if (canvas.clickable(card, fmt::format("finding {}", index))) frame.walk.showFinding(index);
+  if (shown || ImGui::IsItemHovered()) Canvas::outline(card, shown ? colour : theme.line, 5);
+}
+
 }  // namespace
 
 void drawFindingsPanel(Frame& frame, Rect rect) {
@@ -16,21 +41,14 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
-    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good}, 2);
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good},
+                     recording.findings.empty() ? 2 : 6);
     // With little room, it still says what was not checked.
     if (rect.height < 100) {
       return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, 16, theme.soft}, 0);
     }
     for (size_t i = 0; i < recording.findings.size(); ++i) {
-      const Finding& finding = recording.findings[i];
-      const float top = room.y;
-      canvas.text(room.takeTop(20, 2), nameOf(finding.kind),
-                  {Face::BoldCode, 17, finding.isError() ? theme.bad : theme.warning});
-      canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
-      canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
-      const Rect card = Rect{room.x, top, room.width, room.y - top - 10}.inset(-6, -3);
-      if (canvas.clickable(card, fmt::format("finding {}", i))) frame.walk.showFinding(finding);
-      if (ImGui::IsItemHovered()) Canvas::outline(card, theme.line, 5);
+      drawCard(frame, i, room);
     }
     for (const std::string& sentence : assurancesOf(recording)) {
       canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);

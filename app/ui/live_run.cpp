@@ -69,6 +69,11 @@ std::string LiveRun::progress() const {
   return console_ != nullptr && console_->cancelled ? "Cancelling" : progress_;
 }
 
+std::string LiveRun::given() const {
+  const std::scoped_lock lock(mutex_);
+  return given_.text;
+}
+
 std::string LiveRun::output() const {
   const std::scoped_lock lock(mutex_);
   return output_;

@@ -21,7 +21,9 @@ class LiveRun {
   void type(const ProgramInput& input);
   void cancel();
   [[nodiscard]] std::string progress() const;
-  /// The end of it.
+  /// All the input that the latest run was given.
+  [[nodiscard]] std::string given() const;
+  /// The end of what it has printed.
   [[nodiscard]] std::string output() const;
 
  private:

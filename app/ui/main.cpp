@@ -56,6 +56,10 @@ void openWindow(engine::WindowJob job) {
 /// The window shows what it can, but a picture must be the one that was asked for.
 void requireShown(const engine::WindowJob& job, const Session& session) {
   const replay::Replay& replay = *session.replay();
+  if (job.view == "orders" && session.isRecording()) {
+    fail("--view orders runs the code again, which a recording cannot");
+  }
+  if (job.finding != 0) return;
   if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
   }
@@ -63,7 +67,6 @@ void requireShown(const engine::WindowJob& job, const Session& session) {
   if (job.step != kNone && job.step != session.walk.step()) {
     fail("there is no step {}: the last is {}", job.step, session.walk.step());
   }
-  if (!session.selectionError().empty()) throw Error(session.selectionError());
   if (const auto names = replay::variableNames(replay);
       !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
     fail("there is no variable {}; there are {}", job.variable, listed(names));
@@ -85,6 +88,7 @@ void renderPicture(const engine::WindowJob& job) {
   }
   if (!session.error().empty()) throw Error(session.error());
   if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
+  if (!session.selectionError().empty()) throw Error(session.selectionError());
   if (!session.showsProgram()) {
     requireShown(job, session);
   } else if (session.replay() == nullptr && asksForALaunch(job)) {
@@ -99,6 +103,7 @@ void renderPicture(const engine::WindowJob& job) {
     window.drawFrame(host.pixels(), 1);
   }
   if (!window.guide().mistake().empty()) throw Error(window.guide().mistake());
+  if (!session.ordersError().empty()) throw Error(session.ordersError());
   host.present("");
   host.savePng(job.output);
 }

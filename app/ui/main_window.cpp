@@ -115,6 +115,11 @@ void MainWindow::takeKeys() {
   if (pressed(ImGuiKey_R)) session_.reload();
   if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
   if (walk.replay() == nullptr) return;
+  if (const size_t count = walk.recording()->findings.size(); pressed(ImGuiKey_M) && count > 0 && !guide_.asking()) {
+    walk.showFinding(
+        walk.shownFinding() != nullptr ? (walk.shownFinding() - walk.recording()->findings.data() + 1) % count : 0);
+  }
+  if (pressed(ImGuiKey_O) && !guide_.asking() && !session_.isRecording()) walk.view = View::Orders;
   if (pressed(ImGuiKey_P) && walk.recording()->program) {
     walk.view = walk.view == View::Program ? View::Threads : View::Program;
   }
@@ -127,7 +132,10 @@ void MainWindow::takeKeys() {
                                               : guide_.stop() + 1);
   }
   if (pressed(ImGuiKey_G)) fields_.begin(kFindField);
-  if (pressed(ImGuiKey_Escape)) walk.select({});
+  if (pressed(ImGuiKey_Escape)) {
+    walk.select({});
+    walk.hideFinding();
+  }
   if (Camera* camera = stage_.cameraOf(walk.view)) {
     if (pressed(ImGuiKey_F)) camera->fit();
     if (pressed(ImGuiKey_UpArrow, ImGuiKey_DownArrow)) {
@@ -195,7 +203,8 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
   const auto hasErrors = [&] { return session_.replay() != nullptr && session_.replay()->recording().hasErrors(); };
-  const bool simple = session_.file().simple && !hasErrors() && frame.walk.selection().index() == 0;
+  const bool simple = session_.file().simple && !hasErrors() && frame.walk.shownFinding() == nullptr &&
+                      frame.walk.selection().index() == 0;
 
   drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
   if (session_.showsProgram()) return drawProgram(frame, room, transport);
@@ -204,10 +213,12 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
     // A selection needs the room more than the news that all is well.
-    const float findings = hasMore ? right.height * (frame.walk.selection().index() == 0 ? 0.54F : 0.42F)
-                           : frame.walk.selection().index() != 0       ? 70
-                           : record.plainMilliseconds || record.hosted ? 220
-                                                                       : 180;
+    const float findings =
+        hasMore                                     ? right.height *
+                                                          (frame.walk.selection().index() == 0 || frame.walk.shownFinding() != nullptr ? 0.54F : 0.42F)
+        : frame.walk.selection().index() != 0       ? 70
+        : record.plainMilliseconds || record.hosted ? 220
+                                                    : 180;
     inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
     drawFindingsPanel(frame, right);
   }

@@ -17,7 +17,7 @@ class MainWindow {
   /// One whole ImGui frame, ready to be rendered. `pixels` is the size of what it will be rendered to.
   void drawFrame(Point pixels, float seconds, FrameLog* log = nullptr);
   /// Whether something is still being worked out for the picture, or gliding into place.
-  [[nodiscard]] bool unfinished() const { return session_.running() || session_.walk.busy() || unsettled_; }
+  [[nodiscard]] bool unfinished() const { return session_.busy() || unsettled_; }
   /// Whether the next frame will differ even without input.
   [[nodiscard]] bool animating() const {
     return unfinished() || session_.walk.playback.moving() || fields_.hasKeyboard();

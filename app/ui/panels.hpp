@@ -19,6 +19,11 @@ void drawArgumentsPanel(Frame& frame, Rect rect);
 void drawTemplateArguments(Frame& frame, Rect& room);
 
 void drawFindingsPanel(Frame& frame, Rect rect);
+/// A close-up of the finding that is shown, from the top of `room`.
+void drawFindingStrip(Frame& frame, Rect& room);
+
+inline constexpr const char* kOrdersHelp = "Run it again on the CPU in other orders, and compare the results (O)";
+void drawOrdersView(Frame& frame, Rect room);
 
 /// The step's sentence, the buttons and the timeline.
 class TransportBar {

@@ -54,5 +54,14 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
 void paintBlocks(const Scene& scene);
 void paintBlockLabels(const Scene& scene);
 void paintArrows(const Scene& scene);
+/// A curve between the facing sides of two boxes.
+std::array<Point, 4> curveBetween(Rect from, Rect to);
+
+/// Marks the threads and the cell of the finding that is shown, if one is.
+void paintFinding(const Scene& scene);
+/// What that marks, in the layout; nothing if it is about the whole picture.
+std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout);
+Colour alarmOf(const Theme& theme, const Finding& finding);
+Colour colourOfParty(const Theme& theme, const Finding& finding, const Party& party);
 
 }  // namespace warpwalk::ui

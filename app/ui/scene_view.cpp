@@ -79,6 +79,10 @@ void SceneView::prepare(Frame& frame, Rect room) {
   if (std::exchange(step_, walk.step()) != walk.step() || fresh) activities_.emplace(replay, walk.step());
   const float most = std::max(kLargestBox / layout_->smallestSide(), 2.0F);
   camera.setViewport(room, {most, most});
+  if (std::exchange(findingVisits_, walk.findingVisits()) != walk.findingVisits() && walk.shownFinding() != nullptr) {
+    const std::optional<Rect> extent = extentOfFinding(walk, *layout_);
+    extent ? camera.frame(extent->moved(kMargin), kReadableBox / 2 / layout_->smallestSide()) : camera.fit();
+  }
   if (std::exchange(summons_, walk.summons()) == walk.summons()) return;
   const auto rect = walk.selectedThread() != nullptr ? layout_->rectOf(*walk.selectedThread())
                     : walk.selectedCell() != nullptr ? layout_->rectOf(*walk.selectedCell())
@@ -129,6 +133,7 @@ void SceneView::paint(const Scene& scene, const Session& session) const {
   if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !session.isRecording());
   paintTileFrames(scene);
   paintArrows(scene);
+  paintFinding(scene);
   paintBlockLabels(scene);
   for (const ArrayBox& box : arrays) paintArrayLabel(scene, box);
 }

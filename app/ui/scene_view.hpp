@@ -29,6 +29,7 @@ class SceneView {
   SceneLayout::Detail detail_ = {};
   uint32_t step_ = 0;
   uint32_t summons_ = 0;
+  uint32_t findingVisits_ = 0;
 };
 
 }  // namespace warpwalk::ui

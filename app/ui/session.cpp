@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <utility>
+#include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
@@ -106,6 +107,24 @@ void Session::recordAgain(Focus focus, const std::string& subject) {
   run(request_, Cause::Focus);
 }
 
+void Session::showOrder(const std::string& schedule) {
+  walk.view = View::Threads;
+  run(engine::inOrder(request_, schedule), Cause::Focus);
+}
+
+const engine::OrderTable* Session::orders() {
+  const uint32_t launch = isProgram() ? replay()->launchIndex() : 0;
+  return orders_.get({walk.recordings(), launch}, [request = shownRequest_, shown = walk.sharedRecording(), launch,
+                                                   input = live.given()](const std::stop_token& stop) {
+    engine::WorkerClient worker;
+    return engine::tryOtherOrders(request, *shown, launch, [&](const engine::Request& variant) {
+      Console console;
+      console.addInput({input, true});
+      return worker.run(variant, [&] { return stop.stop_requested(); }, shown->program ? &console : nullptr);
+    });
+  });
+}
+
 void Session::watchFiles() {
   std::vector<fs::path> paths{request_.target, document.path()};
   for (const auto& [name, value] : request_.settings) {
@@ -200,6 +219,7 @@ void Session::take(Runner::Outcome outcome) {
   setError(outcome.error, outcome.request.editedSource.empty() ? document.buffer.text() : outcome.request.editedSource);
   if (outcome.recording == nullptr) return;
   completed_ = std::move(outcome.launchFile);
+  shownRequest_ = std::move(outcome.request);
   walk.show(std::move(outcome.recording), std::move(outcome.replay));
   watchFiles();
   if (!wanted_) return;
@@ -213,6 +233,7 @@ void Session::take(Runner::Outcome outcome) {
 void Session::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   walk.update(seconds);
+  walk.view == View::Orders ? orders_.collect() : orders_.abandon();
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();
   secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+#include "engine/other_orders.hpp"
 #include "lesson/launch_file.hpp"
 #include "source/diagnostics.hpp"
 #include "ui/document.hpp"
@@ -35,6 +36,12 @@ class Session {
   /// Gives the launch, the parameters and the buffers back to the file or the guess.
   void resetLaunch() { change(withPlainLaunch()); }
   [[nodiscard]] bool launchIsChanged() const { return request_ != withPlainLaunch(); }
+  /// Runs the same on the CPU in that order, or with none, as at first.
+  void showOrder(const std::string& schedule);
+  /// What the latest picture's code gives in other orders. Null while they run, and after `ordersError`.
+  const engine::OrderTable* orders();
+  [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
+  [[nodiscard]] bool busy() const { return running() || walk.busy() || orders_.busy(); }
   /// Call once a frame.
   void update(float seconds);
 
@@ -105,6 +112,8 @@ class Session {
   void setError(std::string error, std::string text);
 
   engine::Request request_;
+  engine::Request shownRequest_;  ///< That of the latest picture.
+  Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.

@@ -92,6 +92,8 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
       marks.lit.insert(shown({replay->program().files[line.file], line.line}));
     }
     for (const Finding& finding : recording->findings) {
+      const Finding* picked = frame.walk.shownFinding();
+      if (picked != nullptr && picked != &finding) continue;
       if (frame.guide.asking() || !finding.isError() || (finding.site == kNone && !recording->program)) continue;
       for (const uint32_t line : finding.lines) marks.faulty.insert(shown({finding.file, line}));
     }

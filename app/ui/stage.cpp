@@ -92,6 +92,7 @@ void Stage::drawTabs(Frame& frame, Rect row) {
       frame.walk.view = static_cast<View>(view);
     }
   }
+  if (frame.walk.view == View::Orders) frame.canvas.button(row.takeLeft(84, 6), "Orders", true, kOrdersHelp);
   if (frame.walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(230, 6));
   drawFit(frame, row);
 }
@@ -144,11 +145,13 @@ void Stage::draw(Frame& frame, Rect rect) {
   if (plain) drawFit(frame, Rect(room).takeTop(30));
   drawLaunchText(canvas, *session.replay(), room);
   drawStaleness(frame, room);
-  if (!session.replay()->record().isKept()) return drawUnkeptLaunch(frame, room);
+  if (!session.replay()->record().isKept() && frame.walk.view != View::Orders) return drawUnkeptLaunch(frame, room);
+  if (frame.walk.view == View::Threads && frame.walk.shownFinding() != nullptr) drawFindingStrip(frame, room);
   switch (frame.walk.view) {
     case View::Threads: scene_.draw(frame, room); break;
     case View::Tree: tree_.draw(frame, room); break;
     case View::Warps: warps_.draw(frame, room); break;
+    case View::Orders: drawOrdersView(frame, room); break;
     case View::Program: break;
   }
   if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));

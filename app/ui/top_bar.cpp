@@ -44,11 +44,12 @@ void drawDevice(const Frame& frame, Rect rect) {
                                  : canvas.theme.keyword;
   Canvas::fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
   canvas.text(rect,
-              waiting  ? "Running…"
-              : failed ? "Could not run"
-              : onGpu  ? "Recorded on the GPU"
-                       : "Recorded on the CPU",
-              {Face::Plain, 18, colour, Align::Centre});
+              waiting                        ? "Running…"
+              : failed                       ? "Could not run"
+              : onGpu                        ? "Recorded on the GPU"
+              : !recording->schedule.empty() ? "CPU, order " + recording->schedule
+                                             : "Recorded on the CPU",
+              {Face::Plain, 18, colour, Align::Centre}, 13);
   const auto pointer = Canvas::pointer();
   if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(*recording) + ".");
 }

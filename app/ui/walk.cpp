@@ -5,6 +5,7 @@
 
 #include <utility>
 #include "replay/addressing.hpp"
+#include "trace/error.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::ui {
@@ -28,6 +29,7 @@ HostPlace mostTellingPlace(const Recording& recording) {
 
 void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<replay::Replay> replay) {
   ++recordings_;
+  hideFinding();
   recording_ = std::move(recording);
   pickedCall_ = SIZE_MAX;
   pickedPlace_ = mostTellingPlace(*recording_);
@@ -39,7 +41,8 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
     view = View::Program;
     return;
   }
-  if (view == View::Program && !recording_->program) view = View::Threads;
+  // A program is run again in other orders only when the user asks for that.
+  if (view == (recording_->program ? View::Orders : View::Program)) view = View::Threads;
   flow_ = std::make_shared<replay::DataFlow>(recording_);
   // Arrays are known by their numbers, which an edit may have given to others.
   const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
@@ -58,6 +61,8 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
 void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
   replay_ = std::move(replay);
   ++version_;
+  if (finding_ != nullptr && finding_->launch != replay_->launchIndex()) hideFinding();
+  if (finding_ != nullptr) evidence_ = {*replay_, *finding_};
   playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
   const std::vector<uint32_t>& blocks = replay_->record().keptBlocks;
   if (!std::ranges::binary_search(blocks, latestThread_.block) ||
@@ -82,6 +87,7 @@ bool Walk::exists(CellId cell) const {
 }
 
 void Walk::clear() {
+  hideFinding();
   recording_.reset();
   replay_.reset();
   ++visits_;
@@ -99,6 +105,10 @@ void Walk::clear() {
 }
 
 void Walk::goTo(const engine::WindowJob& job) {
+  if (job.finding > recording_->findings.size()) {
+    fail("there is no finding {}: the run has {}", job.finding, recording_->findings.size());
+  }
+  hideFinding();
   if (replay_ == nullptr) return;
   view = named<View>(lesson::kViewNames, job.view);
   if (view == View::Program && !recording_->program) view = View::Threads;
@@ -111,6 +121,11 @@ void Walk::goTo(const engine::WindowJob& job) {
   subject_.reset();
   if (const auto result = replay::likelyResult(*replay_)) subject_ = {replay_->launchIndex(), *result};
   ++visits_;
+  if (job.finding != 0) {
+    const View wanted = view;
+    showFinding(job.finding - 1);
+    if (view != View::Program && wanted != View::Program) view = wanted;
+  }
   if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
   if (job.element.empty()) return;
   select(replay::parseElement(*replay_, job.element)[0]);
@@ -165,18 +180,29 @@ HostPlace Walk::placeInSource() const {
              : HostPlace{replay_->program().files[line.file], line.line};
 }
 
-void Walk::showFinding(const Finding& finding) {
+void Walk::showFinding(size_t index) {
+  const Finding& finding = recording_->findings[index];
   pickedPlace_ = placeOf(finding);
+  hideFinding();
   if (finding.launch == kNone) {
     view = View::Program;
     return;
   }
-  if (view == View::Program) view = View::Threads;
+  view = View::Threads;
   showLaunch(finding.launch);
-  const auto step = finding.site == kNone ? std::nullopt : replay_->stepOf(finding);
-  if (step) select(finding.witness);
-  summons_ += step ? 1 : 0;
-  playback.seek(step.value_or(kNone));
+  finding_ = &finding;
+  evidence_ = {*replay_, finding};
+  ++findingVisits_;
+  select({});
+  playback.seek(kNone);
+  for (size_t act = evidence().acts.size(); act-- > 0;) showAct(act);
+}
+
+void Walk::showAct(size_t act) {
+  const auto& [deed, step, value] = evidence().acts[act];
+  if (!step) return;
+  select(deed.thread);
+  playback.seek(*step);
 }
 
 void Walk::forward() {

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "engine/window_job.hpp"
+#include "replay/evidence.hpp"
 #include "replay/index_ranges.hpp"
 #include "replay/replay.hpp"
 #include "replay/value_tree.hpp"
@@ -14,7 +15,7 @@ namespace warpwalk::ui {
 using replay::CellId;
 
 /// These two are in the order of their names in lesson/views.hpp.
-enum class View : uint8_t { Threads, Tree, Warps, Program };
+enum class View : uint8_t { Threads, Tree, Warps, Program, Orders };
 enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
 
 /// How far one press of Step goes.
@@ -46,7 +47,10 @@ class Walk {
   [[nodiscard]] const Recording* recording() const { return recording_.get(); }
   /// Null also for a program that launched nothing.
   [[nodiscard]] const replay::Replay* replay() const { return replay_.get(); }
-  /// Changes whenever either does.
+  [[nodiscard]] const std::shared_ptr<const Recording>& sharedRecording() const { return recording_; }
+  /// Counts the recordings that were shown.
+  [[nodiscard]] uint64_t recordings() const { return recordings_; }
+  /// Changes whenever the recording or the replay does.
   [[nodiscard]] uint64_t version() const { return version_; }
   [[nodiscard]] uint32_t step() const { return playback.step(); }
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
@@ -58,7 +62,16 @@ class Walk {
   /// The line that the source should show: the step's, the kernel's, or in a program's list the picked one.
   [[nodiscard]] HostPlace placeInSource() const;
   /// Goes to the step and the thread that show a finding, or to the end for one about the results.
-  void showFinding(const Finding& finding);
+  void showFinding(size_t index);
+  void hideFinding() { finding_ = nullptr; }
+  /// Null unless a finding about the shown launch has been picked.
+  [[nodiscard]] const Finding* shownFinding() const { return finding_; }
+  /// Of the shown finding.
+  [[nodiscard]] const replay::Evidence& evidence() const { return evidence_; }
+  /// Goes to one thread's part in it.
+  void showAct(size_t act);
+  /// Counts the calls of `showFinding`, after which the picture should take in all that it marks.
+  [[nodiscard]] uint32_t findingVisits() const { return findingVisits_; }
   /// Both go on into the neighbouring launch.
   void forward();
   void back();
@@ -121,6 +134,9 @@ class Walk {
   ThreadId latestThread_;
   uint32_t summons_ = 0;
   uint32_t visits_ = 0;
+  uint32_t findingVisits_ = 0;
+  const Finding* finding_ = nullptr;
+  replay::Evidence evidence_;
   std::optional<Subject> subject_;
   std::shared_ptr<replay::DataFlow> flow_;
   Background<std::pair<uint64_t, Subject>, replay::ValueTree> tree_;

@@ -13,13 +13,11 @@ namespace {
 using replay::LaneState;
 
 constexpr float kLabelWidth = 150;
-constexpr float kRowHeight = 21;
+constexpr float kLaneRowHeight = 21;
 constexpr float kShuffleHeight = 62;
 constexpr float kLeastWideLane = 8;
 constexpr std::array<const char*, 6> kStateNames{"active",       "masked by a branch", "warp is elsewhere",
                                                  "at a barrier", "finished",           "no thread"};
-
-bool isShuffle(const Site& site) { return site.kind == SiteKind::Collective && site.text.starts_with("shfl"); }
 
 const char* actionOf(const Site& site) {
   switch (site.kind) {
@@ -27,7 +25,7 @@ const char* actionOf(const Site& site) {
     case SiteKind::Store: return "write";
     case SiteKind::Atomic: return "atomic";
     case SiteKind::Barrier: return "barrier";
-    case SiteKind::Collective: return isShuffle(site) ? "shuffle" : site.text.starts_with("bar") ? "sync" : "vote";
+    case SiteKind::Collective: return site.isShuffle() ? "shuffle" : site.isSyncWarp() ? "sync" : "vote";
     case SiteKind::Fence: return "fence";
     case SiteKind::Branch: return "test";
     case SiteKind::Statement: return "set";
@@ -93,7 +91,7 @@ void WarpsView::prepare(const Frame& frame, Rect lanes) {
     states_.emplace(replay, thread.block);
     rowTops_ = {0};
     for (const uint32_t step : states_->steps()) {
-      rowTops_.push_back(rowTops_.back() + (isShuffle(*replay.siteOf(step)) ? kShuffleHeight : kRowHeight));
+      rowTops_.push_back(rowTops_.back() + (replay.siteOf(step)->isShuffle() ? kShuffleHeight : kLaneRowHeight));
     }
   }
   const uint32_t warps = replay.launch().warpsPerBlock();
@@ -203,8 +201,8 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
   const Theme& theme = canvas.theme;
   const Site& site = *frame.walk.replay()->siteOf(step);
   const uint32_t now = frame.walk.step();
-  const Rect above{rect.x, rect.y, rect.width, rect.height - kRowHeight + 2};
-  rect = rect.takeBottom(kRowHeight);
+  const Rect above{rect.x, rect.y, rect.width, rect.height - kLaneRowHeight + 2};
+  rect = rect.takeBottom(kLaneRowHeight);
   if (canvas.link(rect, fmt::format("row {}", step), step == now)) frame.walk.playback.playTo(step);
   Rect label = Rect(rect).takeLeft(kLabelWidth - 8);
   const Colour ink = step == now ? theme.text : step < now ? theme.soft : theme.faint;
@@ -229,7 +227,7 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
         canvas.noteTarget(fmt::format("lane {} in step {}", warp * kWarpSize + first, step), lanes);
       }
     }
-    if (isShuffle(site) && pitch >= kLeastWideLane) drawShuffles(frame, step, warp, above);
+    if (site.isShuffle() && pitch >= kLeastWideLane) drawShuffles(frame, step, warp, above);
     if (!pointer || !Rect{x, rect.y, pitch * kWarpSize, rect.height}.contains(*pointer)) continue;
     const uint32_t lane = std::min(static_cast<uint32_t>((pointer->x - x) / pitch), kWarpSize - 1);
     if (states[lane] == LaneState::Absent) continue;

@@ -78,7 +78,7 @@ TEST(CommandLine, CheckGivesTheDocumentedJson) {
   EXPECT_EQ(check["total"]["expected"], 97);
   EXPECT_EQ(check["launches"][0],
             json::parse(R"({"kernel": "sum", "grid": [2, 1, 1], "block": [4, 1, 1], "shared_bytes": 16,
-    "repeats": 1, "blocks_checked": 2, "printed": "",
+    "repeats": 1, "blocks_checked": 2, "races_checked": true, "printed": "",
     "cost": {"global_load_requests": 5, "global_load_sectors": 5, "global_store_requests": 2, "global_store_sectors": 2,
              "shared_load_wavefronts": 10, "shared_store_wavefronts": 6, "branches": 19, "divergent_branches": 6}})"));
 }

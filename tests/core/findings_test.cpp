@@ -16,11 +16,12 @@ Request thousand(const char* grid) {
 
 TEST(Findings, AnAccessOutOfBoundsIsNamedCountedAndSkipped) {
   const Recording recording = runSource(kUnguarded, thousand("4"));
-  ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "out-of-bounds"));
+  ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds"));
   const Finding& read = recording.findings[0];
   EXPECT_EQ(read.message,
-            "Line 3: 24 threads read past the end of x (1,000 floats). The first is block 3, thread 232, at x[1000].");
-  EXPECT_THAT(read.hint, HasSubstr("1,024 threads for 1,000 elements"));
+            "Line 3: 24 threads read past the end of x (1,000 floats). The first is block 3, thread 232, where i = "
+            "1000. The same happens with y.");
+  EXPECT_EQ(read.hint, "The launch has 1,024 threads for 1,000 elements: guard the access with if (i < n).");
   EXPECT_THAT(read.lines, ElementsAre(3));
   EXPECT_EQ(read.count, 24U);
   EXPECT_EQ(valuesOf(recording, "y")[999], inputOf(recording, "x")[999] + 1);
@@ -31,19 +32,19 @@ TEST(Findings, ASkippedLoadGivesZero) {
       run({.target = inCheckout("tests/kernels/unguarded.cu").string(), .block = "3", .settings = {{"in", "5,6,7"}}});
   EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(3, 8, 9));
   EXPECT_THAT(recording.findings.at(0).message,
-              HasSubstr("before the start of in (3 floats). It is block 0, thread 0, at in[-1]."));
+              HasSubstr("before the start of in (3 floats). It is block 0, thread 0, at in[-1], where i = 0."));
 }
 
 TEST(Findings, AnOutputThatNothingWroteIsReported) {
   const Recording recording = runSource(kUnguarded, thousand("n / 256"));
   ASSERT_THAT(kindsOf(recording), ElementsAre("unwritten-output"));
   EXPECT_EQ(recording.findings[0].count, 232U);
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("The first is y[768]"));
+  EXPECT_THAT(recording.findings[0].message, HasSubstr("They are y[768] to y[999]"));
   EXPECT_TRUE(std::isnan(valuesOf(recording, "y")[768]));
 }
 
 TEST(Findings, EachArrayHasItsOwnBounds) {
-  const Recording recording = runSource(R"(__constant__ int table[2] = {1, 2};
+  const Recording recording = runSource(R"(__constant__ int table[1] = {1};
 __global__ void k(int* out) {
   __shared__ int first[4], second[4];
   int mine[2] = {0, 0}, next[2] = {7, 7};
@@ -57,7 +58,7 @@ __global__ void k(int* out) {
   EXPECT_EQ(recording.findings[0].array, "first");
   EXPECT_EQ(recording.findings[1].array, "mine");
   EXPECT_EQ(recording.findings[2].array, "table");
-  EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(9, 10, 8, 8));
+  EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(9, 8, 8, 8));
 }
 
 TEST(Findings, BadPointersAndAlignment) {
@@ -116,8 +117,10 @@ TEST(Findings, EndlessLoopsAndRecursionAreStopped) {
 TEST(Findings, ADeadlockSaysWhereTheThreadsWait) {
   const Recording recording =
       runSource("__global__ void k() {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n}", {.block = "32"});
-  ASSERT_THAT(kindsOf(recording), ElementsAre("no-progress"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("16 at line 2 and 16 at line 3"));
+  ASSERT_THAT(kindsOf(recording), ElementsAre("barrier-divergence", "no-progress"));
+  EXPECT_THAT(
+      recording.findings[1].message,
+      HasSubstr("threads 0..15 wait at the __syncwarp on line 2, and threads 16..31 wait at the barrier on line 3"));
 }
 
 TEST(Findings, AFailedAssertionQuotesItsCondition) {
@@ -141,7 +144,84 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
   EXPECT_FALSE(rounded.hasErrors());
   const Recording wrong = against("in[0] / 10");
   ASSERT_THAT(kindsOf(wrong), ElementsAre("wrong-result"));
-  EXPECT_EQ(wrong.findings[0].message, "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
+  EXPECT_EQ(wrong.findings.at(0).message, "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
+}
+
+TEST(Findings, ALongSumInAnotherOrderIsRoundingButAMissedPartIsNot) {
+  const auto summing = [](const std::string& end) {
+    return kindsOf(runSource(R"(__global__ void k(const float* in, float* out, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < )" +
+                                 end + R"(; i += blockDim.x) sum += in[i];
+  out[threadIdx.x] = sum;
+}
+float k_serial(const float* in, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += in[i];
+  return sum;
+})",
+                             {.grid = "1",
+                              .block = "64",
+                              .settings = {{"n", "200000"}, {"in", "constant:0.1"}},
+                              .shapes = {{"in", "200000"}, {"out", "64"}}}));
+  };
+  EXPECT_THAT(summing("n"), ElementsAre("rounding"));
+  EXPECT_THAT(summing("n - n / 10"), ElementsAre("wrong-result"));
+}
+
+TEST(Findings, TheCureForBoundsNamesTheCause) {
+  const auto cure = [](const std::string& statement) {
+    return runSource(
+               "__global__ void k(const int* in, int* out, int n) {\n  int i = threadIdx.x;\n  " + statement + "\n}",
+               {.grid = "1",
+                .block = "32",
+                .settings = {{"n", "20"}, {"out", "zeros"}},
+                .shapes = {{"in", "20"}, {"out", "32"}}})
+        .findings.at(0)
+        .hint;
+  };
+  EXPECT_THAT(cure("if (i <= n) out[i] = in[i];"),
+              HasSubstr("lets i = 20 through, and indices end one below the length: write i < n."));
+  EXPECT_THAT(cure("if (i < n) out[i] = in[i + 1];"),
+              StartsWith("The index i + 1 must stay below n, and the test i < n"));
+  EXPECT_THAT(cure("if (i < n) out[i] = in[i - 1];"), HasSubstr("if (i - 1 >= 0)"));
+  EXPECT_THAT(cure("if (i < n) out[i] = in[threadIdx.x - 1];"), HasSubstr("wrapped round instead of becoming -1"));
+  EXPECT_THAT(cure("__shared__ int s[16]; s[i] = 1;"), StartsWith("A block has 32 threads for 16 elements"));
+}
+
+TEST(Findings, AnEndlessLoopSaysWhereEachWarpIs) {
+  const Recording recording = runSource(R"(__global__ void k(int* out) {
+  while (threadIdx.x >= 64) out[0] = 1;
+  __syncthreads();
+})",
+                                        {.grid = "1", .block = "96", .maxPasses = 3000});
+  ASSERT_THAT(kindsOf(recording), ElementsAre("no-progress"));
+  EXPECT_THAT(recording.findings[0].message, HasSubstr("threads 0..63 (warps 0..1) wait at the barrier on line 3"));
+  EXPECT_THAT(recording.findings[0].message, HasSubstr("threads 64..95 (warp 2) are in the loop on line 2"));
+}
+
+TEST(Advice, IsNeverAnErrorAndStaysOutOfLessonsThatDoNotAsk) {
+  const std::string guarded =
+      "__global__ void k(int* out, int n) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) out[i] = "
+      "i;\n}";
+  const Recording recording = runSource(guarded, {.grid = "5", .block = "40", .settings = {{"n", "100"}}});
+  ASSERT_THAT(adviceOf(recording), ElementsAre("idle-blocks", "partial-warp"));
+  EXPECT_FALSE(recording.hasErrors());
+  EXPECT_EQ(recording.findings[0].message,
+            "2 of the 5 blocks have nothing to do: a grid of 3 would read and write the same.");
+  EXPECT_EQ(recording.findings[1].message, "24 of the 32 lanes of the last warp stay empty in a block of 40 threads.");
+  EXPECT_THAT(runSource(guarded, {.grid = "4", .block = "32", .settings = {{"n", "100"}}}).findings, IsEmpty());
+  EXPECT_THAT(runSource(guarded).findings, IsEmpty()) << "the launch is warpwalk's own guess";
+
+  const auto inLesson = [&](const std::string& more) {
+    scratchFile("advised.cu", guarded);
+    return adviceOf(run({.target = scratchFile("advised.toml", "source = 'advised.cu'\ntext = 'Look.'\n" + more),
+                         .grid = "5",
+                         .block = "40",
+                         .settings = {{"n", "100"}}}));
+  };
+  EXPECT_THAT(inLesson(""), IsEmpty());
+  EXPECT_THAT(inLesson("notes = ['idle-blocks']"), ElementsAre("idle-blocks"));
 }
 
 TEST(CannotRun, ASerialVersionThatGivesNothingIsNoCheck) {

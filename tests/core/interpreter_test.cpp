@@ -36,6 +36,7 @@ TEST(Interpreter, LanesThatSpinOnALockLetItsHolderRun) {
 
 TEST(Interpreter, ABlockMayWaitForOneThatHasNotStarted) {
   const Recording recording = runSource(R"(__global__ void k(volatile int* flag) {
+  __threadfence();
   if (blockIdx.x == gridDim.x - 1) *flag = 1;
   while (*flag == 0) {}
 })",

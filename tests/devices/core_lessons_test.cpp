@@ -14,19 +14,11 @@ using Values = std::vector<double>;
 using Settings = std::map<std::string, std::string>;
 using ::testing::IsNan;
 
-class CoreLesson : public ::testing::TestWithParam<std::string> {
+class CoreLesson : public OnEachDevice {
  protected:
-  void SetUp() override {
-    if (GetParam() == "Gpu" && sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU";
-  }
-
   static Recording open(const std::string& id, const std::string& variant = "", Settings settings = {},
                         const std::string& block = "") {
-    return run({.target = id,
-                .variant = variant,
-                .device = GetParam() == "Gpu" ? "gpu" : "cpu",
-                .block = block,
-                .settings = std::move(settings)});
+    return run({.target = id, .variant = variant, .device = device(), .block = block, .settings = std::move(settings)});
   }
 
   /// Also requires that it has no finding.
@@ -71,7 +63,7 @@ TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
                                                   {"matrix-indexing too-many-threads", "invalid-launch"},
                                                   {"tiled-matmul rounded-down", "invalid-launch"},
                                                   {"tiled-matmul unguarded", "out-of-bounds"},
-                                                  {"many-saxpy racy", "wrong-result"}};
+                                                  {"many-saxpy racy", "race"}};
   size_t seen = 0;
   for (lesson::Lesson& each : lesson::listLessons()) {
     each.file.variants.emplace_back("default");
@@ -81,6 +73,7 @@ TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
       const std::vector<std::string> kinds = kindsOf(recording);
       EXPECT_EQ(kinds.empty() ? "" : kinds[0], broken.contains(name) ? broken.at(name) : "") << name;
       EXPECT_THAT(recording.guesses, IsEmpty()) << name;
+      EXPECT_THAT(adviceOf(recording), IsEmpty()) << name;
       seen += broken.count(name);
     }
   }
@@ -98,11 +91,8 @@ TEST_P(CoreLesson, MatrixIndexingIsRightWithAnyBlock) {
 
 TEST_P(CoreLesson, PlainNumbersFillOnlyTheFirstRow) {
   for (const auto& [grid, block] : {std::pair("", ""), std::pair("256", "32")}) {
-    const Recording recording = run({.target = "matrix-indexing",
-                                     .variant = "launch-1d",
-                                     .device = GetParam() == "Gpu" ? "gpu" : "cpu",
-                                     .grid = grid,
-                                     .block = block});
+    const Recording recording =
+        run({.target = "matrix-indexing", .variant = "launch-1d", .device = device(), .grid = grid, .block = block});
     const Values c = valuesOf(recording, "c");
     const Values product = productOf(recording, 4);
     EXPECT_EQ(Values(c.begin(), c.begin() + 4), Values(product.begin(), product.begin() + 4));
@@ -208,7 +198,7 @@ TEST_P(CoreLesson, OneBlockTakesAVectorOfAnyLength) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, CoreLesson, ::testing::Values("Cpu", "Gpu"), [](const auto& each) { return each.param; });
+RUN_ON_EACH_DEVICE(CoreLesson);
 
 }  // namespace
 }  // namespace warpwalk::test

@@ -3,8 +3,8 @@
 #include "compile/toolkit.hpp"
 #include "cpu/cpu_device.hpp"
 #include "devices/comparison.hpp"
-#include "gpu/fragment_merger.hpp"
 #include "gpu/instrument.hpp"
+#include "trace/fragment_merger.hpp"
 #include "trace/recording_file.hpp"
 
 namespace warpwalk::test {
@@ -66,7 +66,7 @@ TEST(FragmentMerger, JoinsAWarpThatRanLaneByLane) {
       run({.target = inCheckout("tests/kernels/collatz.cu").string(), .block = "32", .settings = {{"n", "30"}}});
   const LaunchRecord& whole = recording.launches[0];
   Collector merged;
-  gpu::FragmentMerger merger(whole.launch, merged);
+  FragmentMerger merger(whole.launch, merged);
   for (uint32_t lane = kWarpSize; lane-- > 0;) {
     for (Event event : whole.log.events) {
       if (!hasLane(event.lanes, lane)) continue;

@@ -1,6 +1,7 @@
 // Whole programs on both devices. Each NAME.out is what NAME.cu printed with the real runtime; tests/record-hardware
 // makes them.
 #include "replay/addressing.hpp"
+#include "replay/evidence.hpp"
 #include "replay/value_tree.hpp"
 #include "support/scenes.hpp"
 #include "trace/recording_file.hpp"
@@ -9,23 +10,17 @@
 namespace warpwalk::test {
 namespace {
 
-class OnDevice : public ::testing::TestWithParam<std::string> {
+class OnDevice : public OnEachDevice {
  protected:
-  void SetUp() override {
-    if (GetParam() == "gpu" && sharedEngine().gpu() == nullptr) {
-      GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
-    }
-  }
-
   /// By way of a file, which checks that its parts fit together.
   static Recording stored(const Request& request) {
     return decodeRecording(encodeRecording(run(request)), "the test's");
   }
-  static Recording play(std::vector<std::string> arguments) { return stored(scene(std::move(arguments), GetParam())); }
+  static Recording play(std::vector<std::string> arguments) { return stored(scene(std::move(arguments), device())); }
 
   static Recording expectOutputOfHardware(const std::string& name) {
-    Recording recording = stored({.target = inCheckout("tests/programs/" + name + ".cu"), .device = GetParam()});
-    EXPECT_EQ(recording.device, GetParam());
+    Recording recording = stored({.target = inCheckout("tests/programs/" + name + ".cu"), .device = device()});
+    EXPECT_EQ(recording.device, device());
     EXPECT_EQ(recording.program->standardOutput, readFile(inCheckout("tests/programs/" + name + ".out")));
     EXPECT_EQ(recording.program->exitCode, 0);
     return recording;
@@ -66,7 +61,7 @@ TEST_P(OnDevice, StreamsAndEventsWorkAndTimesAreLabelled) {
   const Recording recording = expectOutputOfHardware("streams");
   ASSERT_THAT(kindsOf(recording), ElementsAre("not-gpu-time", "failed-call"));
   EXPECT_THAT(recording.findings[0].message,
-              HasSubstr(GetParam() == "cpu" ? "interpreter" : "include warpwalk's recording"));
+              HasSubstr(device() == "cpu" ? "interpreter" : "include warpwalk's recording"));
   expectEveryLaunchReplays(recording);
 }
 
@@ -82,7 +77,7 @@ TEST_P(OnDevice, AFailedAssertionSpoilsTheDevice) {
   EXPECT_EQ(recording.program->standardError,
             "assertion.cu:7: void check(int): block: [0,0,0], thread: [3,0,0] Assertion `threadIdx.x < n` failed.\n");
   const Recording trap =
-      run({.target = inCheckout("tests/programs/assertion.cu"), .device = GetParam(), .arguments = {"trap"}});
+      run({.target = inCheckout("tests/programs/assertion.cu"), .device = device(), .arguments = {"trap"}});
   EXPECT_THAT(trap.program->standardOutput, HasSubstr("launch: cudaSuccess\nsync: cudaErrorLaunchFailure\n"));
 }
 
@@ -118,7 +113,7 @@ TEST_P(OnDevice, LearnsRowsAndTypesFromTheAccesses) {
 }
 
 TEST_P(OnDevice, RepeatsFoldAndAnyOneCanBeRecorded) {
-  Request request = scene({"repeats", "500"}, GetParam());
+  Request request = scene({"repeats", "500"}, device());
   request.focus = {0, 41};
   const Recording recording = stored(request);
   EXPECT_EQ(recording.program->standardOutput, "500\n");
@@ -140,11 +135,12 @@ TEST_P(OnDevice, ARepeatWithAMistakeStandsApartAndTheRunGoesOn) {
   EXPECT_EQ(recording.findings[0].count, 5);
   EXPECT_EQ(launchText(recording, 1), "count<<<1, 1>>>(counts, 4)");
   EXPECT_EQ(recording.launches[0].hosted->repeats, 4);
-  EXPECT_TRUE(replay::Replay(std::make_shared<Recording>(recording), 1).stepOf(recording.findings[0]));
+  EXPECT_TRUE(
+      replay::Evidence(replay::Replay(std::make_shared<Recording>(recording), 1), recording.findings[0]).acts[0].step);
 }
 
 TEST_P(OnDevice, ALargeLaunchKeepsTheBlockThatIsAskedFor) {
-  Request request = scene({"doubling", "2000000"}, GetParam());
+  Request request = scene({"doubling", "2000000"}, device());
   const auto keeps = [&] {
     const LaunchRecord record = run(request).launches[0];
     EXPECT_EQ(record.blocksChecked, 31250);
@@ -159,8 +155,9 @@ TEST_P(OnDevice, ManagedMemoryIsInitialisedAndHasBounds) {
   const Recording recording = play({"managed"});
   EXPECT_EQ(recording.program->standardOutput, "42\n");
   EXPECT_EQ(launchText(recording, 0), "scale<<<1, 5>>>(in + 4, in + 8, 5)");
-  ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds"));
+  ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "race"));
   EXPECT_THAT(recording.findings[0].message, HasSubstr("thread 4, at in[12]"));
+  EXPECT_THAT(recording.findings[1].message, HasSubstr("thread 4 reads in[8]"));
 }
 
 TEST_P(OnDevice, MemoryThatWasNeverWrittenReadsAsZero) {
@@ -204,8 +201,7 @@ TEST_P(OnDevice, CancellingKeepsWhatWasRecorded) {
   console.onProgress = [&](const std::string& text) {
     if (text.find("Launches so far") != text.npos) console.cancelled = true;
   };
-  const Recording recording =
-      sharedEngine().run(scene({"forever"}, GetParam()), engine::Engine::Keep::Events, &console);
+  const Recording recording = sharedEngine().run(scene({"forever"}, device()), engine::Engine::Keep::Events, &console);
   EXPECT_EQ(recording.program->end, ProgramRun::End::Cancelled);
   EXPECT_EQ(recording.program->standardOutput, "started\n");
   EXPECT_THAT(kindsOf(recording), IsEmpty());
@@ -218,8 +214,7 @@ TEST_P(OnDevice, ATimingLoopSeesEveryChangeOfItsInput) {
   EXPECT_EQ(recording.launches.at(0).hosted->repeats, 3000);
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, OnDevice, ::testing::Values("cpu"));
-INSTANTIATE_TEST_SUITE_P(Gpu, OnDevice, ::testing::Values("gpu"));
+RUN_ON_EACH_DEVICE(OnDevice);
 
 }  // namespace
 }  // namespace warpwalk::test

@@ -80,11 +80,18 @@ std::vector<double> inputOf(const Recording& recording, std::string_view buffer)
   return cellsOf(recording, recording.memory[0], buffer);
 }
 
-std::vector<std::string> kindsOf(const Recording& recording) {
+std::vector<std::string> kindsOf(const Recording& recording, bool advice) {
   std::vector<std::string> kinds;
-  kinds.reserve(recording.findings.size());
-  for (const Finding& finding : recording.findings) kinds.emplace_back(nameOf(finding.kind));
+  for (const Finding& finding : recording.findings) {
+    if (finding.isAdvice() == advice) kinds.emplace_back(nameOf(finding.kind));
+  }
   return kinds;
+}
+
+void OnEachDevice::SetUp() {
+  if (device() == "gpu" && sharedEngine().gpu() == nullptr) {
+    GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
+  }
 }
 
 Finished runProgram(const std::vector<std::string>& command, const std::string& input) {

@@ -35,7 +35,18 @@ std::string errorOf(const Request& request);
 /// A buffer's final values; NaN for a cell that was never written.
 std::vector<double> valuesOf(const Recording& recording, std::string_view buffer);
 std::vector<double> inputOf(const Recording& recording, std::string_view buffer);
-std::vector<std::string> kindsOf(const Recording& recording);
+/// Of the findings other than advice, or of the advice alone.
+std::vector<std::string> kindsOf(const Recording& recording, bool advice = false);
+inline std::vector<std::string> adviceOf(const Recording& recording) { return kindsOf(recording, true); }
+
+class OnEachDevice : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+  static std::string device() { return GetParam() == "Gpu" ? "gpu" : "cpu"; }
+};
+
+#define RUN_ON_EACH_DEVICE(Suite) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values("Cpu", "Gpu"), [](const auto& each) { return each.param; })
 
 struct Finished {
   int status = 0;

@@ -1,11 +1,13 @@
-#include "gpu/fragment_merger.hpp"
+#include "trace/fragment_merger.hpp"
 
 #include <algorithm>
 
-namespace warpwalk::gpu {
+namespace warpwalk {
 namespace {
 
 constexpr size_t kBatchBytes = size_t{128} << 10;
+/// A loop with no end must not fill the memory.
+constexpr size_t kMostHeldFragments = size_t{1} << 16;
 
 }  // namespace
 
@@ -24,18 +26,25 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
     release(warp);
     warp.atCollective = 0;
   }
+  Event copy = event;
+  copy.firstWord = size32(warp.words);
+  warp.words.insert(warp.words.end(), words, words + event.wordCount());
   tracker_.advance(warp.positions, event,
-                   [&](LaneMask lanes, Position position) { warp.held.push_back({position, event, lanes, words}); });
+                   [&](LaneMask lanes, Position position) { warp.held.push_back({position, copy, lanes}); });
 
   const Site& site = launch_.program.sites[event.site];
   if (site.kind == SiteKind::Barrier) warp.atBarrier |= event.lanes;
   if (site.kind == SiteKind::Collective) warp.atCollective |= event.lanes;
-  if (site.synchronising) release(warp);
+  if (site.synchronising || warp.held.size() >= kMostHeldFragments) release(warp);
   if (site.endsThread()) block.exited += laneCount(event.lanes);
   if (block.exited == launch_.threadsPerBlock()) {
     release(block);
     blocks_.erase(event.block);
   }
+}
+
+void FragmentMerger::consume(const EventLog& batch) {
+  for (const Event& event : batch.events) add(event, batch.wordsOf(event));
 }
 
 void FragmentMerger::release(Block& block) {
@@ -56,7 +65,8 @@ void FragmentMerger::release(Warp& warp) {
     uint64_t* words = batch_.add(merged);
     for (; first != last; ++first) {
       for (const uint32_t lane : Lanes{merged.columns == 0 ? 0 : first->lanes}) {
-        std::copy_n(first->words + first->event.wordOffsetOf(lane), merged.columns, words + merged.wordOffsetOf(lane));
+        std::copy_n(&warp.words[first->event.firstWord + first->event.wordOffsetOf(lane)], merged.columns,
+                    words + merged.wordOffsetOf(lane));
       }
     }
     if (batch_.byteSize() < kBatchBytes) continue;
@@ -64,6 +74,7 @@ void FragmentMerger::release(Warp& warp) {
     batch_.clear();
   }
   warp.held.clear();
+  warp.words.clear();
 }
 
 void FragmentMerger::finish() {
@@ -72,4 +83,4 @@ void FragmentMerger::finish() {
   batch_.clear();
 }
 
-}  // namespace warpwalk::gpu
+}  // namespace warpwalk

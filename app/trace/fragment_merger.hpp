@@ -5,32 +5,33 @@
 #include "trace/launch.hpp"
 #include "trace/thread_position.hpp"
 
-namespace warpwalk::gpu {
+namespace warpwalk {
 
-/// Hardware may split a warp where the source does not. This joins the events of one warp that have the same position.
+/// Hardware, or a random schedule, may split a warp where the source does not. This joins the events of one warp that
+/// have the same position.
 ///
 /// A warp's events are held back for as long as no other warp can depend on them: until it makes a synchronising
 /// access, leaves a collective or a barrier, or ends. The output therefore still respects happens-before.
-class FragmentMerger {
+class FragmentMerger final : public EventSink {
  public:
   FragmentMerger(const Launch& launch, EventSink& sink);
 
-  /// `words` must stay valid until `finish`.
   void add(const Event& event, const uint64_t* words);
+  void consume(const EventLog& batch) override;
   /// Passes on all that is held.
   void finish();
 
  private:
   struct Fragment {
     Position position;
-    Event event;
+    Event event;     ///< Its words are the warp's.
     LaneMask lanes;  ///< Those of the event that are at this position.
-    const uint64_t* words;
   };
 
   struct Warp {
     PositionTracker::WarpState positions;
     std::vector<Fragment> held;
+    std::vector<uint64_t> words;
     LaneMask atBarrier = 0;
     LaneMask atCollective = 0;
   };
@@ -50,4 +51,4 @@ class FragmentMerger {
   EventLog batch_;
 };
 
-}  // namespace warpwalk::gpu
+}  // namespace warpwalk

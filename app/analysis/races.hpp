@@ -1,0 +1,70 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "analysis/conflicts.hpp"
+#include "analysis/observer.hpp"
+#include "analysis/running_blocks.hpp"
+#include "analysis/shadow.hpp"
+
+namespace warpwalk::analysis {
+
+/// Finds accesses to the same bytes that happens-before does not order. docs/mistakes.md has the rules.
+class Races final : public Observer {
+ public:
+  /// `shadowBytes` is what it may use to remember accesses.
+  Races(const Launch& launch, const MemoryMap& map, uint64_t shadowBytes);
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool suspects(uint32_t block) const override { return conflicts_.involves(block); }
+
+ private:
+  /// The buffers, or one block's shared arrays.
+  struct Region {
+    std::vector<Shadow> shadows;  ///< By array.
+    std::unordered_map<uint64_t, Flag> flags;
+    /// Volatile accesses that are no race if their address turns out to be a flag. By that, and their sites.
+    std::map<std::tuple<uint64_t, uint32_t, uint32_t>, Conflict> doubts;
+  };
+
+  struct Block {
+    Block(const Launch& launch, ThreadCodes codes, uint32_t index) : ordering(launch, codes, index) {}
+
+    BlockOrdering ordering;
+    Region shared;
+  };
+
+  /// One lane's access.
+  struct Visit {
+    const BlockOrdering& ordering;
+    Region& region;
+    Footprint footprint;
+    uint32_t thread;
+    uint64_t address;
+    const Flag* flag;
+    bool shared;
+  };
+
+  void access(Block& block, const EventLog& batch, const Event& event);
+  Region& sharedRegionOf(Block& block);
+  void visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, uint64_t offset, const uint8_t* value);
+  void noteConflict(const Visit& visit, Footprint earlier, uint64_t offset, bool harmless);
+  void synchronise(BlockOrdering& ordering, const Visit& visit, const Site& site);
+  void settleDoubts(const Region& region);
+
+  ThreadCodes codes_;
+  std::vector<Usage> usages_;       ///< By site.
+  std::vector<bool> presumedRead_;  ///< By buffer: the kernel takes it only through pointers to const.
+  bool releases_ = false;           ///< Whether the code has a fence or its like,
+  bool syncsWarps_ = false;         ///< and whether it has __syncwarp.
+  bool complete_ = true;
+  int64_t room_;
+  uint32_t flagCount_ = 0;
+  Region buffers_;
+  RunningBlocks<Block> blocks_;
+  std::vector<std::vector<Shadow>> spareShadows_;  ///< From blocks that have ended.
+  Conflicts conflicts_;
+};
+
+}  // namespace warpwalk::analysis

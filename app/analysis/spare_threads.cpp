@@ -1,0 +1,57 @@
+#include "analysis/spare_threads.hpp"
+
+#include <fmt/format.h>
+
+#include "trace/text.hpp"
+
+namespace warpwalk::analysis {
+
+void SpareThreads::consume(const EventLog& batch) {
+  for (const Event& event : batch.events) {
+    const Site& site = siteOf(event);
+    prints_ = prints_ || site.kind == SiteKind::Print;
+    if (site.isAccess() && (event.flagged != 0 || spaceOf(*batch.wordsOf(event)) == Space::Global)) {
+      busy_[event.block] = true;
+    }
+  }
+}
+
+void SpareThreads::finish(LaunchRecord& record, std::vector<Finding>& findings) {
+  const Program& program = launch().program;
+  // A kernel that prints is mostly there to show its own indices, and a mistake matters more than waste.
+  if (program.line.line == 0 || prints_ || std::ranges::any_of(findings, &Finding::isError)) return;
+  const auto note = [&](FindingKind kind, uint64_t count, std::string message, std::string hint) {
+    findings.push_back({.kind = kind,
+                        .message = std::move(message),
+                        .hint = std::move(hint),
+                        .file = program.files[program.line.file],
+                        .lines = {program.line.line},
+                        .count = count});
+  };
+  // Blocks that only happen to find nothing to write are not spare, so it takes a smaller grid that holds the others.
+  Dim3 needed{0, 0, 0};
+  for (uint32_t block = 0; block < busy_.size(); ++block) {
+    const Dim3 point = launch().grid.pointAt(block);
+    if (busy_[block]) {
+      needed = {std::max(needed.x, point.x + 1), std::max(needed.y, point.y + 1), std::max(needed.z, point.z + 1)};
+    }
+  }
+  if (const uint64_t idle = busy_.size() - needed.volume();
+      record.end == RunEnd::Finished && idle > 0 && idle < busy_.size()) {
+    note(FindingKind::IdleBlocks, idle,
+         fmt::format("{} of the {} {} nothing to do: a grid of {} would read and write the same.", grouped(idle),
+                     counted(busy_.size(), "block"), idle == 1 ? "has" : "have", extentText(needed)),
+         "That does no harm. (n + threads - 1) / threads gives just enough blocks for n elements.");
+  }
+  const uint32_t threads = launch().threadsPerBlock();
+  if (const uint32_t empty = alignUp(threads, kWarpSize) - threads; empty > 0 && launch().threadCount() > 1) {
+    note(FindingKind::PartialWarp, uint64_t{empty} * launch().blockCount(),
+         fmt::format("{} of the 32 lanes of the {}warp stay empty in a block of {}.", empty,
+                     threads > kWarpSize ? "last " : "", counted(threads, "thread")),
+         fmt::format(
+             "A warp takes the same time however few of its lanes work. A multiple of 32, such as {}, wastes none.",
+             threads + empty));
+  }
+}
+
+}  // namespace warpwalk::analysis

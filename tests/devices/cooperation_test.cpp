@@ -1,0 +1,159 @@
+// The rules for races, barriers and masks, and what the findings say.
+#include <fmt/format.h>
+
+#include "support/support.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+class Cooperation : public OnEachDevice {
+ protected:
+  /// The body begins on line 4.
+  static Recording launch(const std::string& body, int blocks, int threads, const std::string& schedule = "") {
+    // That header takes a second to compile.
+    const std::string include = body.find("cuda::") != std::string::npos ? "#include <cuda/atomic>" : "";
+    return runSource(include +
+                         "\n__global__ void k(int* data, int* flag) {\n  __shared__ int s[128]; int t = "
+                         "threadIdx.x;\n" +
+                         body + "\n}",
+                     {.device = device(),
+                      .grid = fmt::to_string(blocks),
+                      .block = fmt::to_string(threads),
+                      .settings = {{"data", "zeros"}, {"flag", "zeros"}},
+                      .shapes = {{"data", "256"}, {"flag", "2"}},
+                      .schedule = schedule});
+  }
+
+  /// The errors' kinds, which must be the same in every order.
+  static std::vector<std::string> verdict(const std::string& body, int blocks = 1, int threads = 64) {
+    const auto errorsIn = [&](const std::string& schedule) {
+      std::vector<std::string> kinds = kindsOf(launch(body, blocks, threads, schedule));
+      std::erase(kinds, "optimised-differs");
+      return kinds;
+    };
+    std::vector<std::string> kinds = errorsIn("");
+    if (device() == "gpu") return kinds;
+    for (const char* schedule : {"reverse", "random:1"}) {
+      EXPECT_EQ(errorsIn(schedule), kinds) << schedule << "\n" << body;
+    }
+    return kinds;
+  }
+};
+
+const auto kRaces = ElementsAre("race");
+const auto kDiverges = ElementsAre("barrier-divergence");
+
+TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheCure) {
+  const std::string body = "s[t] = t;\ndata[t] = s[63 - t];";
+  EXPECT_THAT(verdict(body), kRaces);
+  const Finding race = launch(body, 1, 64).findings.at(0);
+  EXPECT_EQ(race.message,
+            "Line 4: threads of one block race for 64 elements of s. Block 0, thread 0 writes s[0], and block 0, "
+            "thread 63 reads it on line 5, with nothing to decide which comes first.");
+  EXPECT_EQ(race.hint, "Put __syncthreads() between line 4 and line 5, where every thread of the block reaches it.");
+  EXPECT_THAT(race.lines, ElementsAre(4, 5));
+  EXPECT_THAT(verdict("s[t] = t; __syncthreads(); data[t] = s[63 - t];"), IsEmpty());
+}
+
+TEST_P(Cooperation, LanesDoNotMoveTogether) {
+  EXPECT_THAT(verdict("s[t] = t; data[t] = s[t ^ 1];"), kRaces);
+  EXPECT_THAT(verdict("volatile int* v = s; v[t] = t; data[t] = v[t ^ 1];"), kRaces);
+  EXPECT_THAT(verdict("s[t] = t; __shfl_sync(~0u, t, 0); data[t] = s[t ^ 1];"), kRaces);
+  EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 1];"), IsEmpty());
+  EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 32];"), kRaces);
+  EXPECT_THAT(verdict("s[t] = t; __syncwarp(0xffffu << (t & 16)); data[t] = s[t ^ 16];"), kRaces);
+}
+
+TEST_P(Cooperation, ABarrierDoesNotJoinBlocks) {
+  const std::string body = "if (t == 0) data[blockIdx.x] = 1;\n__syncthreads();\nint other = data[1 - blockIdx.x];";
+  EXPECT_THAT(verdict(body, 2), kRaces);
+  EXPECT_THAT(launch(body, 2, 64).findings.at(0).hint, HasSubstr("into two launches"));
+}
+
+TEST_P(Cooperation, AtomicsDoNotRaceWithEachOtherButDoWithPlainAccesses) {
+  EXPECT_THAT(verdict("atomicAdd(data, 1);", 2), IsEmpty());
+  EXPECT_THAT(verdict("atomicAdd(data, 1); data[t + 1] = data[0];"), kRaces);
+  EXPECT_THAT(verdict("cuda::atomic_ref<int> a(*data); a.store(a.load(cuda::memory_order_relaxed) + t, "
+                      "cuda::memory_order_relaxed);"),
+              IsEmpty());
+  EXPECT_THAT(launch("data[0] += 1;", 2, 64).findings.at(0).hint, HasSubstr("atomicAdd"));
+}
+
+TEST_P(Cooperation, AFlagOrdersOnlyAfterAFenceThatReachesTheReader) {
+  const auto handOver = [](const std::string& signal, const std::string& wait) {
+    return verdict("if (blockIdx.x == 1) { data[0] = 5; " + signal + " }\nelse { while (" + wait +
+                       " == 0) {} data[1] = data[0]; }",
+                   2, 1);
+  };
+  EXPECT_THAT(handOver("__threadfence(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), IsEmpty());
+  EXPECT_THAT(handOver("__threadfence(); *(volatile int*)flag = 1;", "*(volatile int*)flag"), IsEmpty());
+  EXPECT_THAT(handOver("cuda::atomic_ref<int>(*flag).store(1, cuda::memory_order_release);",
+                       "cuda::atomic_ref<int>(*flag).load(cuda::memory_order_acquire)"),
+              IsEmpty());
+  EXPECT_THAT(handOver("atomicExch(flag, 1);", "atomicAdd(flag, 0)"), kRaces);
+  EXPECT_THAT(handOver("atomicExch(flag, 1); __threadfence();", "atomicAdd(flag, 0)"), kRaces);
+  EXPECT_THAT(handOver("__threadfence_block(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), kRaces);
+}
+
+TEST_P(Cooperation, ALockAndTheLastBlockNeedTheirFences) {
+  const auto locked = [](const std::string& fence) {
+    return verdict(
+        "if (t == 0) { while (atomicCAS(flag, 0, 1) != 0) {}\ndata[0] += 1;\n" + fence + "atomicExch(flag, 0); }", 4);
+  };
+  EXPECT_THAT(locked("__threadfence();"), IsEmpty());
+  EXPECT_THAT(locked(""), kRaces);
+  const auto lastBlock = [](const std::string& fence) {
+    return verdict("data[blockIdx.x * 64 + t] = t;" + fence + R"(__syncthreads();
+if (t == 0) s[0] = atomicAdd(flag, 1);
+__syncthreads();
+if (s[0] == 2) data[192 + t] = data[t] + data[64 + t] + data[128 + t];)",
+                   3);
+  };
+  EXPECT_THAT(lastBlock("__threadfence();"), IsEmpty());
+  EXPECT_THAT(lastBlock(""), kRaces);
+}
+
+TEST_P(Cooperation, EqualWritesAreANoteAndNeighbouringBytesAreNothing) {
+  const Recording equal = launch("data[t % 32] = 7;", 1, 64);
+  EXPECT_THAT(kindsOf(equal), IsEmpty());
+  ASSERT_THAT(adviceOf(equal), ElementsAre("duplicate-write"));
+  EXPECT_EQ(equal.findings[0].count, 32);
+  EXPECT_THAT(verdict("data[t % 32] = t;"), kRaces);
+  EXPECT_THAT(launch("((char*)data)[t] = t;", 1, 64).findings, IsEmpty());
+}
+
+TEST_P(Cooperation, ThreadsThatHaveEndedHoldNoBarrier) {
+  EXPECT_THAT(launch("if (t >= 40) return;\n__syncthreads();\ndata[t] = 1;", 1, 64).findings, IsEmpty());
+  EXPECT_THAT(verdict("for (int i = 0; i < 3; i++) { if (t >= 64 >> i) return; __syncthreads(); data[t] = i; }"),
+              IsEmpty());
+  const Recording skipped = launch("if (t < 40) {\n__syncthreads();\ndata[t] = 1; }", 1, 64);
+  EXPECT_FALSE(skipped.hasErrors());
+  EXPECT_THAT(adviceOf(skipped), ElementsAre("skipped-barrier"));
+}
+
+TEST_P(Cooperation, ThreadsThatGoPastABarrierOrWaitAtAnotherAreNamed) {
+  const std::string past = "if (t < 32)\n__syncthreads();\ndata[t] = 1;";
+  EXPECT_THAT(verdict(past), kDiverges);
+  const Finding finding = launch(past, 1, 64).findings.at(0);
+  EXPECT_THAT(finding.message, StartsWith("Line 5: 32 threads never came to this barrier"));
+  ASSERT_EQ(finding.parties.size(), 2);
+  EXPECT_EQ(finding.parties[1].threads.front(), 32);
+  EXPECT_TRUE(finding.parties[1].atFault);
+  EXPECT_THAT(verdict("for (int i = t; i < 96; i += 64) __syncthreads();\ndata[t] = 1;"), kDiverges);
+  EXPECT_THAT(verdict("if (t < 32) { __syncthreads(); data[t] = 1; }\nelse { __syncthreads(); data[t] = 2; }"),
+              kDiverges);
+  EXPECT_THAT(verdict("if (blockIdx.x == 0) __syncthreads();\ndata[blockIdx.x * 64 + t] = 1;", 2), IsEmpty());
+}
+
+TEST_P(Cooperation, AMaskMustNameJustTheLanesThatTakePart) {
+  EXPECT_THAT(verdict("int v = t;\nif (t < 20) v = __shfl_sync(~0u, v, 0);\ndata[t] = v;", 1, 32), kDiverges);
+  EXPECT_THAT(verdict("int v = t;\nif (t < 20) v = __shfl_sync(0xfffff, v, 0);\ndata[t] = v;", 1, 32), IsEmpty());
+  EXPECT_THAT(verdict("if (t >= 20) return;\ndata[t] = __shfl_down_sync(~0u, t, 16);", 1, 32), kDiverges);
+  EXPECT_THAT(verdict("if (t >= 20) return;\ndata[t] = __shfl_sync(~0u, t, 0);", 1, 32), IsEmpty());
+  EXPECT_THAT(verdict("data[t] = __shfl_down_sync(~0u, t, 16);", 1, 20), kDiverges);
+}
+
+RUN_ON_EACH_DEVICE(Cooperation);
+
+}  // namespace
+}  // namespace warpwalk::test

@@ -18,6 +18,17 @@ bool readsToWriteBack(const Program& program, uint32_t load) {
   return false;
 }
 
+/// Cooperative groups join warps with flags of their own, and count on a shuffle to pass that order on to the lanes.
+std::vector<bool> sitesThatOrderThemselves(const Program& program) {
+  std::set<SourceLine> calls;
+  for (const Site& site : program.sites) {
+    if (site.library && site.releases) calls.insert(site.line);
+  }
+  std::vector<bool> trusted;
+  for (const Site& site : program.sites) trusted.push_back(site.library && calls.contains(site.line));
+  return trusted;
+}
+
 Usage usageAt(const Program& program, uint32_t index) {
   const Site& site = program.sites[index];
   const bool reads = site.kind == SiteKind::Load;
@@ -31,6 +42,7 @@ Usage usageAt(const Program& program, uint32_t index) {
 Races::Races(const Launch& launch, const MemoryMap& map, uint64_t shadowBytes)
     : Observer(launch, map),
       codes_(launch),
+      trusted_(sitesThatOrderThemselves(launch.program)),
       room_(static_cast<int64_t>(shadowBytes)),
       blocks_(launch),
       conflicts_(launch, map) {
@@ -173,6 +185,7 @@ void Races::visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, ui
 }
 
 void Races::noteConflict(const Visit& visit, Footprint earlier, uint64_t offset, bool harmless) {
+  if (trusted_[earlier.site] && trusted_[visit.footprint.site]) return;
   const auto deedOf = [&](Footprint footprint) {
     const uint64_t start = offset - offset % launch().program.sites[footprint.site].bytes;
     return Deed{codes_.threadOf(footprint.stamp.thread), footprint.site,

@@ -54,6 +54,7 @@ class Races final : public Observer {
   void settleDoubts(const Region& region);
 
   ThreadCodes codes_;
+  std::vector<bool> trusted_;       ///< By site: library code that does not race with its like.
   std::vector<Usage> usages_;       ///< By site.
   std::vector<bool> presumedRead_;  ///< By buffer: the kernel takes it only through pointers to const.
   bool releases_ = false;           ///< Whether the code has a fence or its like,

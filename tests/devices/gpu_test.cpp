@@ -84,8 +84,8 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const auto patient = [] { return false; };
   const Recording stuck =
       *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
-  ASSERT_THAT(kindsOf(stuck), ElementsAre("no-progress"));
-  EXPECT_THAT(stuck.findings[0].message, HasSubstr("16 at line 2 and 16 at line 3"));
+  ASSERT_THAT(kindsOf(stuck), ElementsAre("barrier-divergence", "no-progress"));
+  EXPECT_THAT(stuck.findings[1].message, HasSubstr("threads 16..31 wait at the barrier on line 3"));
   // This kernel prints, which must not get into the worker's replies.
   const Recording next = *worker.run(launchRequest("helpers", "gpu"), patient);
   EXPECT_TRUE(next.launches[0].plainMilliseconds);

@@ -46,6 +46,18 @@ TEST_P(HostMistakes, ARefusedLaunchOrASkippedStoreIsNotReportedAgain) {
 
 RUN_ON_EACH_DEVICE(HostMistakes);
 
+TEST(Libraries, TheirOwnProtocolsDoNotRaceButScratchMemoryInUseDoes) {
+  EXPECT_THAT(run({.target = inCheckout("tests/programs/libraries.cu"), .schedule = "reverse"}).findings, IsEmpty());
+  const Recording reused = runSource(R"(#include <cub/block/block_reduce.cuh>
+__global__ void k(int* out) {
+  __shared__ cub::BlockReduce<int, 64>::TempStorage storage;
+  for (int i = 0; i < 2; i++) out[64 * i + threadIdx.x] = cub::BlockReduce<int, 64>(storage).Sum(i + threadIdx.x);
+})",
+                                     {.grid = "1", .block = "64", .shapes = {{"out", "128"}}});
+  ASSERT_THAT(kindsOf(reused), ElementsAre("race"));
+  EXPECT_THAT(reused.findings[0].hint, HasSubstr("__syncthreads()"));
+}
+
 TEST(Diagnostic, QuotesTheSourceAndUnderlinesTheAccesses) {
   const std::string file = scratchFile("turn.cu", R"(__global__ void turn(int* v) {
 	__shared__ int s[64];

@@ -60,7 +60,7 @@ TEST_P(OnDevice, EveryKindOfMemoryWorks) {
 TEST_P(OnDevice, StreamsAndEventsWorkAndTimesAreLabelled) {
   const Recording recording = expectOutputOfHardware("streams");
   ASSERT_THAT(kindsOf(recording), ElementsAre("not-gpu-time", "failed-call"));
-  EXPECT_THAT(recording.findings[0].message,
+  EXPECT_THAT(std::ranges::find(recording.findings, FindingKind::NotGpuTime, &Finding::kind)->message,
               HasSubstr(device() == "cpu" ? "interpreter" : "include warpwalk's recording"));
   expectEveryLaunchReplays(recording);
 }

@@ -302,6 +302,7 @@ bool WarpRunner::completeCollectives() {
     // Lanes may meet from different places in the code, as long as they ask for the same thing.
     const Operation& operation = operations[group.pc];
     Offers offers;
+    std::array<LaneMask, kWarpSize> masks{};
     for (const Group& other : groups) {
       const Operation& theirs = operations[other.pc];
       if (other.status != Status::AtCollective || theirs.collective != operation.collective) continue;
@@ -311,11 +312,16 @@ bool WarpRunner::completeCollectives() {
                                  : theirs.type.bytes;
       for (const uint32_t lane : Lanes{other.lanes}) {
         offers.values[lane] = lowBytes(state_.read(theirs.inputs[0], lane), bytes);
+        masks[lane] = membersOf(theirs, lane, other.lanes);
       }
     }
     for (const uint32_t lane : Lanes{group.lanes}) {
       const LaneMask members = membersOf(operation, lane, group.lanes);
-      if ((members & alive_ & ~offers.present) != 0) continue;
+      LaneMask awaited = members & alive_ & ~offers.present;
+      for (const uint32_t afar : Lanes{members & offers.present & ~group.lanes}) {
+        awaited |= masks[afar] != members ? laneBit(afar) : 0;
+      }
+      if (awaited != 0) continue;
       complete |= laneBit(lane);
       results[lane] =
           collect(operation, lane, members, offers, static_cast<uint32_t>(state_.read(operation.inputs[1], lane)),

@@ -45,6 +45,18 @@ TEST(Interpreter, ABlockMayWaitForOneThatHasNotStarted) {
   EXPECT_EQ(recording.launches[0].blocksChecked, 70U);
 }
 
+TEST(Interpreter, LanesMeetOnlyThoseWithTheSameMask) {
+  const Recording recording = runSource(R"(__global__ void k(int* out) {
+  if (threadIdx.x == 0) while (atomicAdd(out, 0) == 0) {}
+  if (threadIdx.x < 2) __syncwarp(3);
+  if (threadIdx.x == 2) atomicExch(out, 1);
+  __syncwarp();
+  __syncthreads();
+})",
+                                        {.grid = "1", .block = "32", .settings = {{"out", "0"}}});
+  EXPECT_THAT(recording.findings, IsEmpty());
+}
+
 TEST(Interpreter, ThreadsThatReturnEarlyDoNotHoldABarrier) {
   const Recording recording = runSource(R"(__global__ void k(int* out, int n) {
   __shared__ int tile[64];

@@ -207,8 +207,9 @@ TEST_P(RaceOracle, AgreesOnRandomKernelsInEveryOrder) {
                                                              .schedule = schedule});
       size_t found = 0;
       for (const Finding& finding : recording.findings) found += finding.kind == FindingKind::Race ? finding.count : 0;
+      SCOPED_TRACE(fmt::format("seed {}, order {}\n{}", seed, schedule, kernelOf(acts)));
       ASSERT_EQ(recording.launches[0].end, RunEnd::Finished);
-      ASSERT_EQ(found, expected) << "seed " << seed << ", order " << schedule << "\n" << kernelOf(acts);
+      ASSERT_EQ(found, expected);
     }
   }
   EXPECT_GT(racy, kKernels / 4);

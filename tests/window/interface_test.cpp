@@ -146,11 +146,11 @@ TEST(Window, SurvivesItsWorker) {
   DrivenWindow window({.target = "grid-stride"});
   int killed = 0;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-        // A thread may end before its list is read.
+    // A thread may end before its list is read.
     std::ifstream children(task.path() / "children");
     for (pid_t child = 0; children >> child;) killed += kill(child, SIGKILL) == 0 ? 1 : 0;
   }
-ASSERT_EQ(killed, 1);
+  ASSERT_EQ(killed, 1);
   for (int attempt = 0; attempt < 2; ++attempt) {
     window.press(ImGuiKey_R);
     window.settle();

@@ -13,11 +13,14 @@ __device__ uint32_t flatThread() { return (threadIdx.z * blockDim.y + threadIdx.
 __device__ uint32_t lanesBelow() { return (1U << flatThread() % 32) - 1; }
 __device__ bool leads(uint32_t mask) { return (mask & lanesBelow()) == 0; }
 
+/// Lanes that took their masks apart may have come together since, and the hardware's vote then counts them all.
+__device__ uint32_t lanesWhere(uint32_t mask, bool holds) { return __ballot_sync(mask, holds) & mask; }
+
 /// Takes the event's place in the log, and returns this lane's zeroed words in it.
 __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool logs, bool flag) {
   ProbeState& state = *probeControl.state;
-  const uint32_t lanes = __ballot_sync(mask, logs);
-  const uint32_t flagged = __ballot_sync(mask, flag);
+  const uint32_t lanes = lanesWhere(mask, logs);
+  const uint32_t flagged = lanesWhere(mask, flag);
   if (lanes == 0) return state.bin;
   const uint32_t size = kHeaderWords + __popc(lanes) * columns;
   unsigned long long position = 0;
@@ -83,7 +86,7 @@ PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uin
 /// lock is fair: otherwise warps that spin on a flag could keep out the one that sets it.
 PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {
   TicketLock* lock =
-      &probeControl.state->locks[__all_sync(mask, spaceOf(address) == Space::Shared) ? 1 + block % 255 : 0];
+      &probeControl.state->locks[lanesWhere(mask, spaceOf(address) == Space::Shared) == mask ? 1 + block % 255 : 0];
   if (leads(mask)) {
     const uint32_t ticket = atomicAdd(&lock->next, 1);
     while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving))
@@ -104,9 +107,9 @@ PROBE void probeUnlock(uint32_t mask, TicketLock* lock) {
 /// Lanes with the same address do their atomics one after another, so that each can read back what it made. Returns
 /// this lane's turn in the low byte, and the number of turns above it.
 PROBE uint32_t probeTurn(uint32_t mask, uint64_t address) {
-  const uint32_t turn = __popc(__match_any_sync(mask, address) & lanesBelow());
+  const uint32_t turn = __popc(__match_any_sync(mask, address) & mask & lanesBelow());
   uint32_t turns = 1;
-  while (__any_sync(mask, turn >= turns)) ++turns;
+  while (lanesWhere(mask, turn >= turns) != 0) ++turns;
   return turn | turns << 8;
 }
 

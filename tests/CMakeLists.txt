@@ -16,8 +16,8 @@ function(warpwalk_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
 endfunction()
 
-warpwalk_tests(devices comparison.cpp gpu_test.cpp hardware_recordings_test.cpp core_lessons_test.cpp cooperation_test.cpp race_oracle_test.cpp
-                       value_tree_test.cpp)
+warpwalk_tests(devices comparison.cpp gpu_test.cpp hardware_recordings_test.cpp core_lessons_test.cpp cooperation_test.cpp
+                       cost_test.cpp occupancy_test.cpp race_oracle_test.cpp value_tree_test.cpp)
 warpwalk_tests(core findings_test.cpp inference_test.cpp interpreter_test.cpp launch_file_test.cpp lesson_files_test.cpp
                     lessons_test.cpp recording_file_test.cpp replay_test.cpp snippet_test.cpp)
 warpwalk_tests(programs building_test.cpp mistakes_test.cpp running_test.cpp)

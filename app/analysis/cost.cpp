@@ -1,79 +1,120 @@
 #include "analysis/cost.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "trace/text.hpp"
 
 namespace warpwalk::analysis {
-namespace {
-
-constexpr uint32_t kSectorBytes = 32;
-constexpr uint32_t kBanks = 32;
-constexpr uint32_t kBankBytes = 4;
-
-/// A few numbers, usually added in order, of which only the different ones count.
-class DistinctSet {
- public:
-  /// Returns whether the number is new.
-  bool add(uint64_t number) {
-    const bool beyond = count_ == 0 || number > largest_;
-    if (!beyond &&
-        (number == numbers_[count_ - 1] || std::count(numbers_.begin(), numbers_.begin() + count_, number) != 0)) {
-      return false;
-    }
-    if (beyond) largest_ = number;
-    numbers_[count_++] = number;
-    return true;
-  }
-  [[nodiscard]] uint32_t size() const { return count_; }
-
- private:
-  std::array<uint64_t, kWarpSize> numbers_;
-  uint64_t largest_ = 0;
-  uint32_t count_ = 0;
-};
-
-/// The lanes that shared memory serves together. Each bank gives one word at a time, to all the lanes that want it.
-struct Phase {
-  DistinctSet words;
-  std::array<uint8_t, kBanks> wordsInBank{};
-  uint8_t wavefronts = 0;
-};
-
-}  // namespace
 
 void CostCounter::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const SiteKind kind = siteOf(event).kind;
-    if (kind == SiteKind::Load || kind == SiteKind::Store) countAccess(batch, event);
+    if (kind == SiteKind::Exit) continue;
+    Tally& tally = sites_[event.site];
+    Cost& cost = tally.cost;
+    ++cost.warpSteps;
+    cost.laneSteps += laneCount(event.lanes);
+    if (kind == SiteKind::Load || kind == SiteKind::Store) {
+      const uint64_t before = cost.sectors() + cost.wavefronts();
+      WarpAccess(map(), siteOf(event), batch, event).addTo(cost);
+      const uint64_t spent = cost.sectors() + cost.wavefronts() - before;
+      if (spent < tally.worst || (spent == tally.worst && event.threadOf(0) >= tally.witness.thread)) continue;
+      tally.worst = spent;
+      tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};
+    }
     if (kind != SiteKind::Branch) continue;
-    ++cost_.branches;
-    if (event.flagged != 0 && event.flagged != event.lanes) ++cost_.divergentBranches;
+    ++cost.branches;
+    const LaneMask others = event.lanes & ~event.flagged;
+    if (event.flagged == 0 || others == 0) continue;
+    ++cost.divergentBranches;
+    const bool inTwoRuns = std::min(event.flagged, others) < laneBit(firstLane(std::max(event.flagged, others)));
+    if (!inTwoRuns && tally.scattered++ == 0) tally.witness = {event.threadOf(firstLane(event.lanes)), event.site};
   }
 }
 
-void CostCounter::countAccess(const EventLog& batch, const Event& event) {
-  const Site& site = siteOf(event);
-  // A phase moves 128 bytes: a whole warp's words, half a warp's doubles, or a quarter's float4s.
-  const uint32_t lanesPerPhase = kBanks * kBankBytes / std::clamp(site.bytes, kBankBytes, 16U);
-  DistinctSet sectors;
-  std::array<Phase, 4> phases;
-  batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-    const uint64_t address = words[kAddressColumn];
-    if (hasLane(event.flagged, lane)) return;
-    if (spaceOf(address) == Space::Global) sectors.add(address / kSectorBytes);
-    if (spaceOf(address) != Space::Shared) return;
-    // Wide accesses are aligned, so two of them collide in all their banks or in none.
-    const uint64_t word = (map().placements()[rangeOf(address)].offset + offsetOf(address)) / kBankBytes;
-    Phase& phase = phases[lane / lanesPerPhase];
-    if (phase.words.add(word)) phase.wavefronts = std::max(phase.wavefronts, ++phase.wordsInBank[word % kBanks]);
-  });
-  const bool loads = site.kind == SiteKind::Load;
-  (loads ? cost_.globalLoadRequests : cost_.globalStoreRequests) += sectors.size() > 0 ? 1 : 0;
-  (loads ? cost_.globalLoadSectors : cost_.globalStoreSectors) += sectors.size();
-  for (const Phase& phase : phases) {
-    (loads ? cost_.sharedLoadWavefronts : cost_.sharedStoreWavefronts) += phase.wavefronts;
-  }
+uint64_t CostCounter::wasteAt(uint32_t index) const {
+  const Site& site = launch().program.sites[index];
+  const Cost& cost = sites_[index].cost;
+  if (site.library || site.line.line == 0) return 0;
+  if (site.kind == SiteKind::Branch) return 3 * sites_[index].scattered >= cost.branches ? sites_[index].scattered : 0;
+  if (2 * cost.wavefronts() >= 3 * cost.fewestWavefronts && cost.wavefronts() > 0)
+    return cost.wavefronts() - cost.fewestWavefronts;
+  // Lanes that share a few elements use little of their sectors too, and yet move no more than neighbours would.
+  const bool spread =
+      cost.sectors() > cost.globalRequests() * site.bytes && cost.sectors() * kSectorBytes >= 2 * cost.usedBytes;
+  return spread ? cost.sectors() - cost.usedBytes / kSectorBytes : 0;
 }
 
-void CostCounter::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) { record.cost = cost_; }
+Finding CostCounter::describe(uint32_t index) const {
+  const Site& site = launch().program.sites[index];
+  const auto& [cost, scattered, worst, witness] = sites_[index];
+  Finding finding{.file = launch().program.files[site.line.file],
+                  .lines = {site.line.line},
+                  .count = wasteAt(index),
+                  .site = index,
+                  .witness = witness.thread,
+                  .address = witness.address};
+  const auto say = [&](FindingKind kind, const std::string& what, std::string_view cure) {
+    finding.kind = kind;
+    finding.message = fmt::format("Line {}: {}", site.line.line, what);
+    finding.hint = fmt::format("{} {}", cure, kAsWritten);
+    return finding;
+  };
+  if (site.kind == SiteKind::Branch) {
+    return say(
+        FindingKind::DivergentBranch,
+        fmt::format("the lanes of a warp go different ways at {} of {}, and the warp then runs both ways in turn.",
+                    grouped(cost.divergentBranches), counted(cost.branches, "test")),
+        "Let neighbouring threads take the same way, as with if (t < half) in place of if (t % 2 == 0). Where the data "
+        "decides and both ways are short, it does little harm.");
+  }
+  finding.array = map().arrayAt(witness.address)->name;
+  finding.remarks = {{site.line.line, finding.array, "", site.kind == SiteKind::Store}};
+  const char* access = site.kind == SiteKind::Load ? "read" : "write";
+  if (cost.wavefronts() > cost.fewestWavefronts) {
+    return say(
+        FindingKind::BankConflict,
+        fmt::format(
+            "the lanes of a warp {} different words of {} in the same bank, and take turns: {} where {} would do.",
+            access, finding.array, counted(cost.wavefronts(), "wavefront"), grouped(cost.fewestWavefronts)),
+        map().arrayAt(witness.address)->shape.size() > 1
+            ? "Words go round 32 banks, so a column's elements can all lie in one. Make each row one element longer, "
+              "as in tile[32][33]."
+            : "Words go round 32 banks. Let neighbouring threads use neighbouring elements, or an odd stride.");
+  }
+  return say(FindingKind::Uncoalesced,
+             fmt::format("the lanes of a warp {} {} far apart: {:.3g} sectors for each request, and {} of the bytes "
+                         "that are moved are used.",
+                         access, finding.array, shareOf(cost.sectors(), cost.globalRequests()),
+                         percentText(shareOf(cost.usedBytes, cost.sectors() * kSectorBytes))),
+             map().arrayAt(witness.address)->element.isScalar()
+                 ? "Let neighbouring threads use neighbouring elements: put threadIdx.x into the last index. Where one "
+                   "side must go by columns, turn a tile round in shared memory."
+                 : "Each lane takes one member of a struct, and the others come along unused. Keep each member in an "
+                   "array of its own.");
+}
+
+void CostCounter::finish(LaunchRecord& record, std::vector<Finding>& findings) {
+  const std::vector<Site>& sites = launch().program.sites;
+  std::map<SourceLine, Cost> lines;
+  std::map<SourceLine, uint64_t> memoryWaste;
+  for (uint32_t site = 0; site < sites.size(); ++site) {
+    record.cost += sites_[site].cost;
+    if (sites_[site].cost.warpSteps > 0 && sites[site].line.line != 0) lines[sites[site].line] += sites_[site].cost;
+    memoryWaste[sites[site].line] += sites[site].isAccess() ? wasteAt(site) : 0;
+  }
+  for (const auto& [line, cost] : lines) record.lineCosts.push_back({line, cost});
+
+  // The optimiser does away with most short branches, so memory comes first.
+  const auto rankOf = [&](uint32_t site) {
+    return std::tuple(memoryWaste[sites[site].line], sites[site].isAccess() && wasteAt(site) > 0, wasteAt(site));
+  };
+  const uint32_t worst = std::ranges::max(std::views::iota(0U, size32(sites)), {}, rankOf);
+  if (wasteAt(worst) > 0) findings.push_back(describe(worst));
+}
 
 }  // namespace warpwalk::analysis

@@ -4,18 +4,29 @@
 
 namespace warpwalk::analysis {
 
-/// Counts what loads, stores and branches cost as they are written. The optimiser may do better.
+/// Counts what each line's loads, stores and branches cost as they are written, and notes the line that wastes most.
 class CostCounter final : public Observer {
  public:
-  using Observer::Observer;
+  CostCounter(const Launch& launch, const MemoryMap& map)
+      : Observer(launch, map), sites_(launch.program.sites.size()) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
 
  private:
-  void countAccess(const EventLog& batch, const Event& event);
+  struct Tally {
+    Cost cost;
+    /// Branches at which the lanes do not just part in two at one place, as they must at an array's end.
+    uint64_t scattered = 0;
+    uint64_t worst = 0;  ///< The most sectors and wavefronts of one request, which is the witness's.
+    Deed witness;
+  };
 
-  Cost cost_;
+  /// The sectors, wavefronts or branches that a cure could save; 0 if they are not worth a note.
+  [[nodiscard]] uint64_t wasteAt(uint32_t site) const;
+  [[nodiscard]] Finding describe(uint32_t site) const;
+
+  std::vector<Tally> sites_;
 };
 
 }  // namespace warpwalk::analysis

@@ -11,6 +11,7 @@
 #include "analysis/progress.hpp"
 #include "analysis/races.hpp"
 #include "analysis/spare_threads.hpp"
+#include "analysis/traffic.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -30,8 +31,10 @@ bool followsFromRace(const Program& program, const Finding& finding, const std::
 
 std::vector<Finding> causesFirst(const Program& program, const std::vector<Finding>& findings) {
   std::vector<Finding> causes;
-  std::ranges::remove_copy_if(findings, std::back_inserter(causes),
-                              [&](const Finding& each) { return followsFromRace(program, each, findings); });
+  const bool mistaken = std::ranges::any_of(findings, &Finding::isError);
+  std::ranges::remove_copy_if(findings, std::back_inserter(causes), [&](const Finding& each) {
+    return followsFromRace(program, each, findings) || (mistaken && each.isAboutCost());
+  });
   std::ranges::stable_sort(causes, {}, [](const Finding& finding) { return std::pair(finding.kind, finding.site); });
   return causes;
 }
@@ -63,11 +66,13 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   Races races(launch, map, options.shadowBytes);
   Divergence divergence(launch, map);
   SpareThreads spareThreads(launch, map);
+  TrafficCounter traffic(launch, map);
   const std::optional<Dim3> wanted = parsePoint(options.wantedBlock);
   EventKeeper keeper(launch, map, options.keptBytes,
                      wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone, suspects);
   observers = {&badAccesses, &initialisation, &progress, &cost, &output};
   if (options.checksCooperation) observers.insert(observers.end(), {&races, &divergence, &spareThreads});
+  if (options.countsTraffic) observers.push_back(&traffic);
   if (options.keptBytes > 0) observers.push_back(&keeper);
 
   std::vector<EventSink*> sinks(observers.begin(), observers.end());
@@ -75,6 +80,7 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   if (options.listener != nullptr) sinks.push_back(options.listener);
   EventFan fan(std::move(sinks));
   record.end = device.run(launch, buffers, memory, options.limits, fan);
+  record.blockRuns = device.takeBlockRuns();
 
   std::vector<Finding> findings;
   for (Observer* observer : observers) observer->finish(record, findings);

@@ -12,6 +12,7 @@ struct RunOptions {
   uint32_t mostSharedBytes = kMostSharedBytes;
   /// Races, barriers and spare threads, which mean nothing in a trial or in a serial version.
   bool checksCooperation = true;
+  bool countsTraffic = false;
   uint64_t shadowBytes = uint64_t{2} << 30;  ///< What the search for races may remember.
 };
 

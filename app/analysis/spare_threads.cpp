@@ -11,13 +11,15 @@ void SpareThreads::consume(const EventLog& batch) {
     const Site& site = siteOf(event);
     prints_ = prints_ || site.kind == SiteKind::Print;
     if (site.isAccess() && (event.flagged != 0 || spaceOf(*batch.wordsOf(event)) == Space::Global)) {
-      busy_[event.block] = true;
+      busy_[size_t{event.block} * launch().warpsPerBlock() + event.warp] |= event.lanes;
     }
   }
 }
 
 void SpareThreads::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   const Program& program = launch().program;
+  record.idleThreads = launch().threadCount();
+  for (const LaneMask lanes : busy_) record.idleThreads -= laneCount(lanes);
   // A kernel that prints is mostly there to show its own indices, and a mistake matters more than waste.
   if (program.line.line == 0 || prints_ || std::ranges::any_of(findings, &Finding::isError)) return;
   const auto note = [&](FindingKind kind, uint64_t count, std::string message, std::string hint) {
@@ -30,17 +32,17 @@ void SpareThreads::finish(LaunchRecord& record, std::vector<Finding>& findings) 
   };
   // Blocks that only happen to find nothing to write are not spare, so it takes a smaller grid that holds the others.
   Dim3 needed{0, 0, 0};
-  for (uint32_t block = 0; block < busy_.size(); ++block) {
-    const Dim3 point = launch().grid.pointAt(block);
-    if (busy_[block]) {
+  for (uint32_t warp = 0; warp < busy_.size(); ++warp) {
+    if (busy_[warp] != 0) {
+      const Dim3 point = launch().grid.pointAt(warp / launch().warpsPerBlock());
       needed = {std::max(needed.x, point.x + 1), std::max(needed.y, point.y + 1), std::max(needed.z, point.z + 1)};
     }
   }
-  if (const uint64_t idle = busy_.size() - needed.volume();
-      record.end == RunEnd::Finished && idle > 0 && idle < busy_.size()) {
+  if (const uint64_t idle = launch().blockCount() - needed.volume();
+      record.end == RunEnd::Finished && idle > 0 && idle < launch().blockCount()) {
     note(FindingKind::IdleBlocks, idle,
          fmt::format("{} of the {} {} nothing to do: a grid of {} would read and write the same.", grouped(idle),
-                     counted(busy_.size(), "block"), idle == 1 ? "has" : "have", extentText(needed)),
+                     counted(launch().blockCount(), "block"), idle == 1 ? "has" : "have", extentText(needed)),
          "That does no harm. (n + threads - 1) / threads gives just enough blocks for n elements.");
   }
   const uint32_t threads = launch().threadsPerBlock();

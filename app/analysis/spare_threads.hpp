@@ -4,16 +4,17 @@
 
 namespace warpwalk::analysis {
 
-/// The notes on threads that a launch wastes: blocks with nothing to do, and warps that a block leaves partly empty.
+/// Counts idle threads, and notes blocks with nothing to do and warps that a block leaves partly empty.
 class SpareThreads final : public Observer {
  public:
-  SpareThreads(const Launch& launch, const MemoryMap& map) : Observer(launch, map), busy_(launch.blockCount()) {}
+  SpareThreads(const Launch& launch, const MemoryMap& map)
+      : Observer(launch, map), busy_(size_t{launch.blockCount()} * launch.warpsPerBlock()) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
 
  private:
-  std::vector<bool> busy_;  ///< By block: it has touched a buffer.
+  std::vector<LaneMask> busy_;  ///< By block and warp: the lanes that have touched a buffer.
   bool prints_ = false;
 };
 

@@ -1,5 +1,6 @@
 warpwalk_library(cli
-  SOURCES check_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp explain_thread.cpp json.cpp terminal.cpp
+  SOURCES check_report.cpp cost_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp explain_thread.cpp json.cpp
+          sweep_report.cpp terminal.cpp
   USES engine replay)
 
 add_executable(warpwalk main.cpp)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "cli/cost_report.hpp"
 #include "cli/diagnostic.hpp"
 #include "cli/json.hpp"
 #include "lesson/catalogue.hpp"
@@ -13,8 +14,7 @@ namespace {
 
 constexpr uint64_t kMostPrintedCells = 24;
 constexpr uint32_t kMostPrintedLaunches = 20;
-
-Json extentJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+constexpr size_t kMostListedBlocks = 4096;
 
 Json cellsToJson(const Array& buffer, const Contents& contents) {
   Json values = Json::array();
@@ -24,24 +24,23 @@ Json cellsToJson(const Array& buffer, const Contents& contents) {
 
 Json launchJson(const LaunchRecord& record) {
   const Launch& launch = record.launch;
-  const Cost& cost = record.cost;
   Json json{{"kernel", launch.program.name},
-            {"grid", extentJson(launch.grid)},
-            {"block", extentJson(launch.block)},
+            {"grid", toJson(launch.grid)},
+            {"block", toJson(launch.block)},
             {"shared_bytes", launch.sharedBytes},
             {"repeats", record.hosted ? record.hosted->repeats : 1},
             {"blocks_checked", record.blocksChecked},
             {"races_checked", record.racesChecked},
-            {"cost",
-             {{"global_load_requests", cost.globalLoadRequests},
-              {"global_load_sectors", cost.globalLoadSectors},
-              {"global_store_requests", cost.globalStoreRequests},
-              {"global_store_sectors", cost.globalStoreSectors},
-              {"shared_load_wavefronts", cost.sharedLoadWavefronts},
-              {"shared_store_wavefronts", cost.sharedStoreWavefronts},
-              {"branches", cost.branches},
-              {"divergent_branches", cost.divergentBranches}}},
+            {"cost", toJson(record.cost)},
+            {"lines", linesJson(record)},
+            {"idle_threads", record.idleThreads},
             {"printed", record.output}};
+  if (record.onCard) json["occupancy"] = occupancyJson(*record.onCard, launch.grid, launch.block, launch.sharedBytes);
+  for (const BlockRun& run :
+       record.blockRuns.size() <= kMostListedBlocks ? record.blockRuns : std::vector<BlockRun>{}) {
+    json["executed"].push_back(
+        {{"multiprocessor", run.multiprocessor}, {"first_event", run.firstEvent}, {"last_event", run.lastEvent}});
+  }
   if (record.plainMilliseconds) json["gpu_milliseconds"] = *record.plainMilliseconds;
   if (record.hosted) json.update({{"file", record.hosted->place.file}, {"line", record.hosted->place.line}});
   return json;
@@ -122,7 +121,6 @@ std::string cellsText(const Array& buffer, const Contents& contents) {
 
 void printLaunch(const Recording& recording, uint32_t index) {
   const LaunchRecord& record = recording.launches[index];
-  const Cost& cost = record.cost;
   if (record.hosted) {
     const uint64_t repeats = record.hosted->repeats;
     fmt::print("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(),
@@ -133,14 +131,7 @@ void printLaunch(const Recording& recording, uint32_t index) {
     if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
   }
   if (record.refused) return;
-  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(cost.globalLoadSectors, "sector"),
-             counted(cost.globalLoadRequests, "request"), counted(cost.globalStoreSectors, "sector"),
-             counted(cost.globalStoreRequests, "request"));
-  if (!record.launch.program.sharedArrays.empty()) {
-    fmt::print("  shared loads: {}; stores: {}\n", counted(cost.sharedLoadWavefronts, "wavefront"),
-               counted(cost.sharedStoreWavefronts, "wavefront"));
-  }
-  fmt::print("  branches: {}, of which {} divergent\n", grouped(cost.branches), grouped(cost.divergentBranches));
+  printCost(record);
   if (record.plainMilliseconds) fmt::print("  {}\n", plainTimeText(record));
 }
 
@@ -153,6 +144,8 @@ void printCheck(const Recording& recording, bool json) {
   for (const Guess& guess : recording.guesses) fmt::print("  guessed: {}\n", guess.text);
   const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
   for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
+  if (std::ranges::any_of(recording.launches, [](const LaunchRecord& record) { return !record.refused; }))
+    fmt::print("\n{}\n", kAsWritten);
   if (printed < recording.launches.size()) {
     fmt::print("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
   }

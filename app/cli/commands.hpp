@@ -3,10 +3,14 @@
 #include <string>
 
 #include "engine/engine.hpp"
+#include "engine/sweep.hpp"
 #include "replay/replay.hpp"
 
 // What each command prints. docs/command-line.md describes the JSON.
 namespace warpwalk::cli {
+
+inline constexpr int kFoundMistake = 1;
+inline constexpr int kCouldNotRun = 2;
 
 /// Returns whether every lesson could be read. Those that could not are named on standard error.
 bool printLessons(bool json);
@@ -15,6 +19,9 @@ void printCheck(const Recording& recording, bool json);
 void printThread(const replay::Replay& replay, const std::string& thread, bool json);
 /// `element` is NAME[INDEX].
 void printElement(const replay::Replay& replay, const std::string& element, bool json);
+enum class TableFormat : uint8_t { Text, Json, Csv };
+/// Runs it, and returns the exit status.
+int printSweep(engine::Sweep sweep, TableFormat format);
 /// Returns whether kernels can be compiled and run.
 bool printDoctor(engine::Engine& engine);
 

@@ -57,7 +57,7 @@ bool printDoctor(engine::Engine& engine) {
       "Only whole programs, and files with host code or C++ library headers, need it. It comes with the CUDA Toolkit.");
   const bool runs = reportRun(engine, "interpreter", "cpu");
   const gpu::GpuDevice* gpu = engine.gpu();
-  report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->name() : engine.whyNoGpu(),
+  report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->card().name : engine.whyNoGpu(),
          "Kernels run on the interpreter. For a GPU, you need NVIDIA's driver 580 or later and a Turing card or a "
          "newer one.");
   if (gpu != nullptr) reportRun(engine, "GPU run", "gpu");

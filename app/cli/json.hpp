@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 /// A number, "nan", "inf" or "-inf"; null for what was never written.
 Json toJson(const std::optional<Value>& value);
 
+inline Json toJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
+
 /// Writes the one value that standard output holds.
 void printJson(const Json& json);
 

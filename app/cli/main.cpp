@@ -20,9 +20,6 @@ namespace {
 
 using Keep = engine::Engine::Keep;
 
-constexpr int kFoundMistake = 1;
-constexpr int kCouldNotRun = 2;
-
 constexpr const char* kExamples =
     R"(A TARGET is a lesson's id, a .cu file of kernels, the source files of a whole program, a .toml
 launch file or a .warp recording. A program's own arguments follow --.
@@ -33,6 +30,7 @@ Examples:
   warpwalk check my_kernel.cu --set n=1000 --block 256 --grid '(n + 255) / 256'
   warpwalk explain grid-stride --thread 1:1
   warpwalk explain grid-stride --element 'out[0]'
+  warpwalk sweep my_kernel.cu --blocks 32,64,128,256
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
 struct Arguments {
@@ -47,7 +45,9 @@ struct Arguments {
   std::string step = "last";
   std::string size = "1600x900";
   std::string theme = "dark";
+  std::vector<std::string> timedSizes;
   bool json = false;
+  bool csv = false;
 };
 
 CLI::IsMember oneOf(std::span<const std::string_view> names) {
@@ -97,6 +97,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
       ->capture_default_str();
   repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
   repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
+  command.add_option("--card", arguments.job.card,
+                     "The GPU for occupancy: T4, A100, RTX4090, H100, or this for the one present");
   command.add_option("--arch", request.arch, "The architecture to compile for; compute_75 if not given");
 }
 
@@ -171,7 +173,26 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   finishRequest(command, arguments);
   const engine::WindowJob& job = arguments.job;
   if (command == "render") finishPicture(arguments);
-  if (command.empty() || command == "render") becomeGui(job);
+  if (!job.card.empty() && job.card != kPresentCard) arguments.job.card = cardNamed(job.card).name;
+  if (command.empty() || command == "render") {
+    // A mistyped list is refused before a window opens.
+    engine::pointsOf(job.blocks, job.grids);
+    becomeGui(job);
+  }
+  // A recording cannot compile its kernel later on, so it takes a card along.
+  const bool needsCard = command == "record" && job.card.empty() && !lesson::isRecording(job.request.target);
+  arguments.job.request.card = needsCard ? engine.usualCard(job.request) : job.card;
+  if (command == "sweep") {
+    if (trim(job.blocks).empty() && trim(job.grids).empty())
+      fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids");
+    return printSweep({.request = job.request,
+                       .launch = job.launch,
+                       .timedSizes = byName(arguments.timedSizes, "--time-at"),
+                       .points = engine::pointsOf(job.blocks, job.grids)},
+                      arguments.json  ? TableFormat::Json
+                      : arguments.csv ? TableFormat::Csv
+                                      : TableFormat::Text);
+  }
   if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
   if (command == "check") {
     const Recording recording = runAtTerminal(engine, job.request, Keep::Findings, !arguments.json);
@@ -204,8 +225,17 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
         command.add_option("--thread", job.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD");
     command.add_option("--element", job.element, "Such as 'out[0]'")->type_name("NAME[INDEX]")->excludes(thread);
   };
+  const auto swept = [&](CLI::App& command) {
+    command.add_option("--blocks", job.blocks, "Block sizes to sweep, such as 32,64,128 or 16x16,32x8")
+        ->type_name("LIST");
+    command.add_option("--grids", job.grids, "Grid sizes to sweep, each with every block size")->type_name("LIST");
+  };
   const auto picture = [&](CLI::App& command) {
     subject(command);
+    swept(command);
+    command.add_option("--pin", job.pinned, "A recording for --view compare")->type_name("FILE.warp");
+    command.add_option("--gutter", job.gutter, "What is counted beside each source line")
+        ->check(oneOf(lesson::kGutterNames));
     command.add_option("--view", arguments.view, "threads if not given; a whole program's window opens on program")
         ->check(oneOf(lesson::kViewNames));
     command.add_option("--colour,--color", job.colour, "What the arrays' colours stand for")
@@ -240,6 +270,12 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
   render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
   picture(*render);
+  CLI::App* sweep = running("sweep", "Try several block and grid sizes, and on a GPU time them");
+  swept(*sweep);
+  sweep->add_option("--time-at", arguments.timedSizes, "A parameter's value for timing, such as n=16777216")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  sweep->add_flag("--csv", arguments.csv)->excludes(sweep->add_flag("--json", arguments.json));
   app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
   app.add_subcommand("worker")->group("");
   app.footer(kExamples);

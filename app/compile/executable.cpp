@@ -9,6 +9,7 @@
 #include <set>
 #include <thread>
 
+#include "compile/assembler.hpp"
 #include "compile/cache.hpp"
 #include "compile/compilers.hpp"
 #include "compile/older_cuda.hpp"
@@ -204,22 +205,15 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
 
 fs::path Executable::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), fileno(file_.get())); }
 
-KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, const std::string& arch) {
-  const std::string report = cached(toolkit().version + symbol + arch + ptx, ".txt", true, [&] {
-    const ScratchFolder scratch;
-    writeFile(scratch.path() / "unit.ptx", ptx);
-    const ToolRun assembler = runTool({(toolkit().programFolder / "ptxas").string(), "-v", "-arch=" + arch, "-e",
-                                       symbol, "unit.ptx", "-o", "unit.cubin"},
-                                      scratch.path());
-    if (!assembler.worked) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembler.messages));
-    return assembler.messages;
-  });
-  // "Used 16 registers, used 0 barriers, 8 bytes cumulative stack size"
-  const auto numberBefore = [&](std::string_view words) {
-    const size_t end = report.find(words);
-    return end == report.npos ? 0 : static_cast<uint32_t>(std::stoul(report.substr(report.rfind(' ', end - 1))));
-  };
-  return {numberBefore(" registers"), numberBefore(" bytes cumulative stack")};
+std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol) {
+  std::vector<Object> objects = objectsOf(units, options);
+  if (std::ranges::any_of(objects, callsOtherFiles)) objects = objectsWithDeviceCodeJoined(units, options);
+  for (const Object& object : objects) {
+    const size_t start = object.code.find("\n.version ");
+    const char* ptx = start != std::string::npos ? &object.code[start] : "";
+    if (!entryLike(symbol, ptx).empty()) return ptx;
+  }
+  return "";
 }
 
 }  // namespace warpwalk::compile

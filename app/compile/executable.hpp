@@ -27,13 +27,7 @@ class Executable {
   std::vector<Finding> notes_;
 };
 
-/// What NVIDIA's assembler gives a thread of one kernel.
-struct KernelResources {
-  uint32_t registers = 0;
-  uint32_t stackBytes = 0;
-};
-
-/// `arch` is a real one, such as "sm_75".
-KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, const std::string& arch);
+/// The PTX of that one of a program's sources which has this kernel, as `options` would build it.
+std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol);
 
 }  // namespace warpwalk::compile

@@ -4,12 +4,12 @@
 
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "compile/assembler.hpp"
+#include "compile/executable.hpp"
 #include "engine/guesses.hpp"
-#include "engine/host_launch.hpp"
-#include "engine/infer.hpp"
-#include "engine/instances.hpp"
+#include "engine/optimised.hpp"
+#include "engine/preparation.hpp"
 #include "engine/serial.hpp"
-#include "engine/setup.hpp"
 #include "engine/user_choices.hpp"
 #include "engine/whole_program.hpp"
 #include "gpu/gpu_device.hpp"
@@ -25,7 +25,7 @@ namespace {
 constexpr uint64_t kKeptBytes = uint64_t{32} << 20;
 
 uint64_t eventBytesFor(Engine::Keep keep) {
-  return keep == Engine::Keep::Findings ? 0 : kKeptBytes * (keep == Engine::Keep::Events ? 1 : 8);
+  return keep <= Engine::Keep::Traffic ? 0 : kKeptBytes * (keep == Engine::Keep::Events ? 1 : 8);
 }
 
 Recording openRecording(const Request& request) {
@@ -35,30 +35,14 @@ Recording openRecording(const Request& request) {
   return loadRecording(request.target);
 }
 
-Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build,
-                  std::vector<std::string> guessed) {
-  std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
-  const auto shapes = chooseValues(file, request, build);
-  std::ranges::move(completeLaunchFile(file, build), std::back_inserter(guessed));
-  fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
-  const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
-  std::erase_if(guessed, [&](const std::string& subject) {
-    return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
-  });
-
-  Recording recording = setUp(file, build);
-  recording.sources = build.unit.files;
-  recording.ptx = build.ptx;
-  recording.guesses = build.guesses;
-  std::ranges::move(describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
-  return recording;
-}
-
 /// A lesson has one subject, and a guess of warpwalk's own is not the user's to mend.
 void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
   std::erase_if(recording.findings, [&](const Finding& finding) {
     const bool guessed = (finding.kind == FindingKind::PartialWarp && recording.isGuessed("block")) ||
-                         (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid"));
+                         (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid")) ||
+                         (finding.isAboutCost() && recording.isGuessed("block") &&
+                          recording.launches[finding.launch].launch.block.rank() > 1 &&
+                          recording.launches[finding.launch].launch.threadsPerBlock() < kWarpSize);
     return guessed || (finding.isAdvice() && !file.text.empty() && std::ranges::count(file.notes, finding.kind) == 0);
   });
 }
@@ -101,21 +85,44 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
   }
 }
 
-Device& Engine::chooseDevice(const Request& request, Recording& recording) {
+bool Engine::takesGpu(const Request& request) {
   if (request.device == "gpu" && !request.schedule.empty()) {
     fail("--schedule is for the CPU: a GPU chooses its own order");
   }
   if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
-  const bool wantsGpu = request.device != "cpu" && request.schedule.empty();
-  const bool onGpu = wantsGpu && gpu() != nullptr;
+  return request.device != "cpu" && request.schedule.empty() && gpu() != nullptr;
+}
+
+std::string Engine::usualCard(const Request& request) {
+  return takesGpu(request) ? std::string(kPresentCard) : knownCards().back().name;
+}
+
+std::optional<Card> Engine::cardFor(const Request& request) {
+  if (request.card.empty()) return std::nullopt;
+  if (request.card != kPresentCard) return cardNamed(request.card);
+  if (gpu() == nullptr) fail("the card '{}' needs a usable GPU, and {}", kPresentCard, whyNoGpu_);
+  return gpu_->card();
+}
+
+KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& symbol) {
+  const Card card = cardFor(request).value();
+  if (!isWholeProgram(request)) return kernelOn(card, prepareRun(request, launchFile_).build, symbol);
+  const std::string ptx =
+      compile::ptxWithKernel(unitsOf(request), optimisedFor(card, compileOptionsOf(request)), symbol);
+  return {card, compile::resourcesOf(ptx, symbol, card.capability)};
+}
+
+Device& Engine::chooseDevice(const Request& request, Recording& recording) {
+  const bool onGpu = takesGpu(request);
   recording.device = onGpu ? "gpu" : "cpu";
   recording.schedule = request.schedule;
-  if (onGpu) recording.deviceName = gpu_->name();
-  if (wantsGpu && !onGpu) recording.deviceNote = whyNoGpu_;
+  if (onGpu) recording.deviceName = gpu_->card().name;
+  if (!onGpu && request.device != "cpu" && request.schedule.empty()) recording.deviceNote = whyNoGpu_;
   return onGpu ? static_cast<Device&>(*gpu_) : interpreter_;
 }
 
 Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
+  const bool asksForCard = cardFor(request).has_value();
   Recording chosen;
   Device& device = chooseDevice(request, chosen);
   Recording recording = runWholeProgram(request, device,
@@ -126,28 +133,22 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
                                         console);
   std::tie(recording.device, recording.deviceName, recording.deviceNote, recording.schedule) =
       std::tie(chosen.device, chosen.deviceName, chosen.deviceNote, chosen.schedule);
+  std::map<std::string, KernelOnCard> kernels;
+  for (LaunchRecord& record : recording.launches) {
+    const std::string& symbol = record.launch.program.symbol;
+    if (!asksForCard || record.refused) continue;
+    if (!kernels.contains(symbol)) kernels[symbol] = kernelOnCard(request, symbol);
+    record.onCard = kernels[symbol];
+  }
   return recording;
 }
 
 Recording Engine::runSource(const Request& request, Keep keep) {
-  const analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
-  lesson::LaunchFile& file = launchFile_ = lesson::openTarget(request.target, request.variant);
-  chooseLaunch(file, request);
-  const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
-  const std::vector<std::string> guessed = takeHostLaunch(file, source);
-  const lesson::LaunchFile asked = file;
-  const lesson::Names names = namesBeforeCompiling(file, request.settings);
-  Build build = buildKernels(file, source, names);
-  Recording recording = prepare(file, request, build, guessed);
-  // A template argument may be a length that only the given buffers have settled.
-  const lesson::Names settled = namesOf(recording.settings);
-  if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
-        return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
-      })) {
-    build = buildKernels(file = asked, source, settled);
-    recording = prepare(file, request, build, guessed);
-  }
-
+  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
+  options.countsTraffic = keep == Keep::Traffic;
+  const std::optional<Card> card = cardFor(request);
+  const lesson::LaunchFile& file = launchFile_;
+  auto [build, recording] = prepareRun(request, launchFile_);
   Device& device = chooseDevice(request, recording);
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();
@@ -165,35 +166,14 @@ Recording Engine::runSource(const Request& request, Keep keep) {
   if (build.serial) addExpectedValues(recording, file, *build.serial);
   analysis::checkResults(
       recording, [&](std::string_view rounding) { return rerunSerial(recording, file, *build.serial, rounding); });
-  if (safeToRunPlain) runPlainKernels(build, recording);
+  if (safeToRunPlain) runPlainKernels(*gpu_, build, recording);
+  for (LaunchRecord& record : recording.launches) {
+    if (card && !record.refused) record.onCard = kernelOn(*card, build, record.launch.program.symbol);
+  }
   dropUnwantedAdvice(recording, file);
   std::ranges::stable_partition(recording.findings, &Finding::isError);
   admitGuesses(recording);
-  return recording;
-}
-
-void Engine::runPlainKernels(const Build& build, Recording& recording) {
-  compile::Options options = build.options;
-  options.optimised = true;
-  const std::string ptx = compile::toPtx(build.unit, options);
-  std::vector<std::string> symbols;
-  for (const ptx::ModuleVariable& variable : build.module->variables()) symbols.push_back(variable.symbol);
-  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
-    LaunchRecord& record = recording.launches[index];
-    MemoryImage memory = recording.memory[index];
-    try {
-      record.plainMilliseconds = gpu_->runPlain(ptx, record.launch, recording.buffers, symbols, memory);
-      if (!record.plainMilliseconds) fail("it did not end");
-    } catch (const Error& error) {
-      recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
-                                    .message = fmt::format("The optimised kernel gave no result: {}.", error.what()),
-                                    .hint = "A loop that waits for memory must read it through volatile or an atomic, "
-                                            "or the optimiser reads it only once.",
-                                    .launch = index});
-      return;
-    }
-    if (auto note = analysis::comparePlainRun(recording, index, memory)) recording.findings.push_back(std::move(*note));
-  }
+  return std::move(recording);
 }
 
 }  // namespace warpwalk::engine

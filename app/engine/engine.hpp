@@ -12,13 +12,11 @@ class GpuDevice;
 
 namespace warpwalk::engine {
 
-struct Build;
-
 /// Turns requests into recordings. It keeps the GPU's context between them.
 class Engine {
  public:
-  /// `ManyEvents` is for an answer that needs every block, and no picture.
-  enum class Keep : uint8_t { Findings, Events, ManyEvents };
+  /// `Traffic` is for a sweep. `ManyEvents` is for an answer that needs every block, and no picture.
+  enum class Keep : uint8_t { Findings, Traffic, Events, ManyEvents };
 
   Engine();
   ~Engine();
@@ -30,6 +28,15 @@ class Engine {
   /// whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
 
+  /// How one of the request's kernels is built for its card, which it must name. Nothing runs.
+  KernelOnCard kernelOnCard(const Request& request, const std::string& symbol);
+  /// Nothing if the request names none.
+  std::optional<Card> cardFor(const Request& request);
+  /// The name of the card to speak of if the user names none.
+  std::string usualCard(const Request& request);
+
+  /// Throws an Error if the request needs a GPU and cannot have one.
+  bool takesGpu(const Request& request);
   /// Null if there is no usable GPU; `whyNoGpu` then says why.
   gpu::GpuDevice* gpu();
   [[nodiscard]] const std::string& whyNoGpu() const { return whyNoGpu_; }
@@ -41,7 +48,6 @@ class Engine {
   Device& chooseDevice(const Request& request, Recording& recording);
   Recording runSource(const Request& request, Keep keep);
   Recording runProgram(const Request& request, Keep keep, Console& console);
-  void runPlainKernels(const Build& build, Recording& recording);
 
   cpu::CpuDevice interpreter_;
   std::unique_ptr<gpu::GpuDevice> gpu_;

@@ -1,29 +1,34 @@
 #include "engine/request.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "engine/messages.hpp"
 #include "engine/window_job.hpp"
 #include "lesson/catalogue.hpp"
 #include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/stored.hpp"
 
 namespace warpwalk {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Focus, launch, repeat, block)
+STORED(Focus, launch, repeat, block)
+STORED(Traffic, read, written)
 
 }  // namespace warpwalk
 
 namespace warpwalk::engine {
 
 // The window saves where it was left under these keys. A key that a saved file lacks keeps its default.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchChoice, kernel, grid, block, shared)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Request, target, variant, device, kernel, grid, block, shared, settings,
-                                                shapes, schedule, maxPasses, includeFolders, defines, arch,
-                                                laterLaunches, sourceFile, editedSource, moreSources, arguments, folder,
-                                                focus)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowJob, request, output, launch, step, view, colour, thread, element,
-                                                variable, oneBlockAtATime, stop, finding, width, height, light)
+STORED(LaunchChoice, kernel, grid, block, shared)
+STORED(Request, target, variant, device, kernel, grid, block, shared, settings, shapes, schedule, maxPasses,
+       includeFolders, defines, arch, laterLaunches, sourceFile, editedSource, moreSources, arguments, folder, focus,
+       card)
+STORED(WindowJob, request, output, launch, step, view, colour, thread, element, variable, oneBlockAtATime, stop,
+       finding, width, height, light, card, blocks, grids, pinned, gutter)
+STORED(CardQuestion, request, symbol)
+STORED(Timing, median, low, high, runs, bytes, grid)
+STORED(SweepPoint, blockText, gridText, verdict, problemKind, problem, grid, block, sharedBytes, ran, idleThreads, cost,
+       onCard, traffic, timing, whyUntimed)
+STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable)
 
 namespace {
 
@@ -73,5 +78,21 @@ std::string toJson(const Request& request) { return dump(request); }
 std::string toJson(const WindowJob& job) { return dump(job); }
 Request requestFromJson(std::string_view text) { return parse<Request>(text); }
 WindowJob windowJobFromJson(std::string_view text) { return parse<WindowJob>(text); }
+
+template <class Message>
+std::string encodeMessage(const Message& message) {
+  return dump(message);
+}
+template <class Message>
+Message decodeMessage(std::string_view text) {
+  return parse<Message>(text);
+}
+
+template std::string encodeMessage(const CardQuestion&);
+template std::string encodeMessage(const KernelOnCard&);
+template std::string encodeMessage(const Sweep&);
+template CardQuestion decodeMessage(std::string_view);
+template KernelOnCard decodeMessage(std::string_view);
+template Sweep decodeMessage(std::string_view);
 
 }  // namespace warpwalk::engine

@@ -43,6 +43,7 @@ struct Request {
   std::vector<std::string> arguments;       ///< For its main().
   std::string folder;                       ///< Where it runs, if not in the current one.
   Focus focus;
+  std::string card;  ///< For which each launch is to get its `onCard`.
 
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
   void choose(size_t launch, const LaunchChoice& choice);

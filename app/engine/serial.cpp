@@ -101,6 +101,7 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
   std::vector<Finding> findings =
       analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
                            {.limits = {kSerialPasses}, .listener = &written, .checksCooperation = false});
+  std::erase_if(findings, std::mem_fn(&Finding::isAdvice));
   return {std::move(scratch), std::move(findings), std::move(written.indices)};
 }
 

@@ -6,13 +6,7 @@
 
 namespace warpwalk::engine {
 
-Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console) {
-  if (request.choiceFor(0) != LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
-      !request.variant.empty()) {
-    fail(
-        "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
-        "alone, give only its file, and name it with --kernel");
-  }
+std::vector<compile::Unit> unitsOf(const Request& request) {
   std::vector<compile::Unit> units{compile::readUnit(
       request.target, request.editedSource.empty() ? readTextFile(request.target) : request.editedSource,
       request.includeFolders)};
@@ -25,12 +19,28 @@ Recording runWholeProgram(const Request& request, Device& device, runtime::Setti
     }
     units.push_back(compile::readUnit(path, readTextFile(path), request.includeFolders));
   }
+  return units;
+}
+
+compile::Options compileOptionsOf(const Request& request) {
+  compile::Options options{request.includeFolders, request.defines};
+  if (!request.arch.empty()) options.arch = request.arch;
+  return options;
+}
+
+Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console) {
+  if (request.choiceFor(0) != LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
+      !request.variant.empty()) {
+    fail(
+        "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
+        "alone, give only its file, and name it with --kernel");
+  }
+  const std::vector<compile::Unit> units = unitsOf(request);
   const auto main = std::ranges::find_if(
       units, [](const compile::Unit& unit) { return source::scanSource(unit.files[0].text).hasMain; });
   if (main == units.end()) fail("several source files must be one program, and none of these has a main()");
 
-  compile::Options options{request.includeFolders, request.defines};
-  if (!request.arch.empty()) options.arch = request.arch;
+  const compile::Options options = compileOptionsOf(request);
   console.onProgress("Compiling");
   std::optional<compile::Executable> program;
   try {

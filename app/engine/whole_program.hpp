@@ -1,10 +1,14 @@
 #pragma once
 
+#include "compile/compile.hpp"
 #include "engine/request.hpp"
 #include "runtime/settings.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::engine {
+
+std::vector<compile::Unit> unitsOf(const Request& request);
+compile::Options compileOptionsOf(const Request& request);
 
 /// Compiles a request's sources and runs their main(). `settings` say what to keep, and the request says the rest.
 Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console);

@@ -22,6 +22,11 @@ struct WindowJob {
   uint32_t width = 1600;
   uint32_t height = 900;
   bool light = false;
+  std::string card;    ///< For occupancy.
+  std::string blocks;  ///< To sweep, as `pointsOf` takes them.
+  std::string grids;
+  std::string pinned;  ///< A recording to compare with.
+  std::string gutter{lesson::kGutterNames[0]};
 
   bool operator==(const WindowJob&) const = default;
 };

@@ -7,6 +7,8 @@
 #include <thread>
 
 #include "engine/engine.hpp"
+#include "engine/messages.hpp"
+#include "engine/sweep_work.hpp"
 #include "engine/worker_protocol.hpp"
 #include "trace/recording_file.hpp"
 
@@ -19,6 +21,7 @@ using Message = MessageHeader::Kind;
 constexpr size_t kMostLiveOutput = size_t{1} << 16;
 
 struct Job {
+  Message kind;
   std::string request;
   Console console;
 };
@@ -32,9 +35,9 @@ class Inbox {
     for (MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
       std::string text(header.bytes, '\0');
       if (std::fread(text.data(), 1, text.size(), stdin) != text.size()) break;
-      if (header.kind == Message::Request) {
+      if (header.kind <= Message::CardQuestion) {
         const std::scoped_lock lock(mutex_);
-        waiting_ = latest = std::make_shared<Job>(std::move(text));
+        waiting_ = latest = std::make_shared<Job>(header.kind, std::move(text));
         arrived_.notify_one();
       } else if (latest != nullptr && header.kind == Message::Cancel) {
         latest->console.cancelled = true;
@@ -64,6 +67,24 @@ void reply(MessageHeader header, std::string_view bytes) {
   std::fflush(stdout);
 }
 
+/// Says in the header what it returns.
+std::string answer(Job& job, Engine& engine, MessageHeader& header) {
+  header.kind = Message::Answer;
+  if (job.kind == Message::CardQuestion) {
+    const auto [request, symbol] = decodeMessage<CardQuestion>(job.request);
+    return encodeMessage(engine.kernelOnCard(request, symbol));
+  }
+  if (job.kind == Message::Sweep) {
+    auto sweep = decodeMessage<Sweep>(job.request);
+    advance(sweep, engine);
+    return encodeMessage(sweep);
+  }
+  std::string recording = encodeRecording(engine.run(requestFromJson(job.request), Engine::Keep::Events, &job.console));
+  const std::string launchFile = engine.launchFile().source.empty() ? "" : lesson::launchFileText(engine.launchFile());
+  header = {.kind = Message::Recording, .launchFileBytes = launchFile.size()};
+  return std::move(recording) + launchFile;
+}
+
 }  // namespace
 
 void serveRequests() {
@@ -81,14 +102,10 @@ void serveRequests() {
       if (!output.empty()) reply({Message::Output}, std::exchange(output, {}));
       reply({Message::Progress}, text);
     };
-    MessageHeader header{Message::Recording};
+    MessageHeader header;
     std::string bytes;
     try {
-      bytes = encodeRecording(engine.run(requestFromJson(job->request), Engine::Keep::Events, &job->console));
-      const std::string launchFile =
-          engine.launchFile().source.empty() ? "" : lesson::launchFileText(engine.launchFile());
-      header.launchFileBytes = launchFile.size();
-      bytes += launchFile;
+      bytes = answer(*job, engine, header);
     } catch (const std::exception& error) {
       bytes = error.what();
       header.kind = Message::Failure;

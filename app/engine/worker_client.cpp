@@ -54,12 +54,12 @@ bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& g
   return true;
 }
 
-std::optional<Recording> WorkerClient::run(const Request& request, const std::function<bool()>& giveUp,
-                                           Console* console) {
+std::optional<std::string> WorkerClient::exchange(MessageHeader::Kind kind, std::string_view job,
+                                                  const std::function<bool()>& giveUp, Console* console) {
   using Kind = MessageHeader::Kind;
   const bool alive = worker_ != nullptr && worker_->wait(reproc::milliseconds(0)).second == std::errc::timed_out;
   if (!alive) start();
-  send(Kind::Request, toJson(request));
+  send(kind, job);
   bool inputEnded = false;
   bool cancelled = false;
   const auto goOn = [&] {
@@ -83,7 +83,23 @@ std::optional<Recording> WorkerClient::run(const Request& request, const std::fu
   if (header.kind == Kind::Failure) throw Error(reply);
   launchFileText_ = reply.substr(header.bytes - header.launchFileBytes);
   reply.resize(header.bytes - header.launchFileBytes);
-  return decodeRecording(reply, "the worker's reply");
+  return reply;
+}
+
+std::optional<Recording> WorkerClient::run(const Request& request, const std::function<bool()>& giveUp,
+                                           Console* console) {
+  const auto reply = exchange(MessageHeader::Kind::Request, toJson(request), giveUp, console);
+  return reply ? std::optional(decodeRecording(*reply, "the worker's reply")) : std::nullopt;
+}
+
+std::optional<Sweep> WorkerClient::advance(const Sweep& sweep, const std::function<bool()>& giveUp) {
+  const auto reply = exchange(MessageHeader::Kind::Sweep, encodeMessage(sweep), giveUp, nullptr);
+  return reply ? std::optional(decodeMessage<Sweep>(*reply)) : std::nullopt;
+}
+
+std::optional<KernelOnCard> WorkerClient::ask(const CardQuestion& question, const std::function<bool()>& giveUp) {
+  const auto reply = exchange(MessageHeader::Kind::CardQuestion, encodeMessage(question), giveUp, nullptr);
+  return reply ? std::optional(decodeMessage<KernelOnCard>(*reply)) : std::nullopt;
 }
 
 }  // namespace warpwalk::engine

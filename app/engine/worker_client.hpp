@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "engine/request.hpp"
+#include "engine/messages.hpp"
 #include "engine/worker_protocol.hpp"
 #include "trace/recording.hpp"
 
@@ -22,11 +22,17 @@ class WorkerClient {
   /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
   /// if the request could not run or the worker died. A whole program's console is used from the calling thread.
   std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp, Console* console = nullptr);
+  /// Both work like `run`. The first does the sweep's next piece of work.
+  std::optional<Sweep> advance(const Sweep& sweep, const std::function<bool()>& giveUp);
+  std::optional<KernelOnCard> ask(const CardQuestion& question, const std::function<bool()>& giveUp);
   /// Engine::launchFile after the latest run; empty for a recording.
   [[nodiscard]] const std::string& launchFileText() const { return launchFileText_; }
 
  private:
   void start();
+  /// Returns the reply, less a launch file.
+  std::optional<std::string> exchange(MessageHeader::Kind kind, std::string_view job,
+                                      const std::function<bool()>& giveUp, Console* console);
   void send(MessageHeader::Kind kind, std::string_view bytes);
   bool read(void* into, size_t bytes, const std::function<bool()>& goOn);
 

@@ -8,14 +8,17 @@ namespace warpwalk::engine {
 struct MessageHeader {
   enum class Kind : uint32_t {  // NOLINT(performance-enum-size): a header has no padding
     // To the worker. The last three are about the latest request, if that is a whole program.
-    Request,  ///< As JSON.
+    Request,  ///< As JSON, like the next two.
+    Sweep,
+    CardQuestion,
     Input,
     EndOfInput,
     Cancel,
-    // To the window. One of the last two ends each request.
+    // To the window. One of the last three ends each job.
     Output,
     Progress,
     Recording,  ///< As in a .warp file, and then the launch file that it came to.
+    Answer,     ///< To a Sweep or a CardQuestion.
     Failure,
   };
 

@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr int kOldestCapability = 75;
+constexpr uint32_t kOldestCapability = 75;
 
 }  // namespace
 
@@ -43,15 +43,23 @@ Driver::Driver() {
   check(api_.cuDeviceGet(&device, 0), "start");
   std::array<char, 256> name{};
   api_.cuDeviceGetName(name.data(), static_cast<int>(name.size()), device);
-  deviceName_ = name.data();
-  int major = 0;
-  int minor = 0;
-  api_.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-  api_.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-  if (10 * major + minor < kOldestCapability) {
-    fail("the {} has compute capability {}.{}, and CUDA 13 needs 7.5", deviceName_, major, minor);
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    api_.cuDeviceGetAttribute(&value, which, device);
+    return static_cast<uint32_t>(value);
+  };
+  card_ = {name.data(),
+           10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+           attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)};
+  if (card_.capability < kOldestCapability) {
+    fail("the {} has compute capability {}.{}, and CUDA 13 needs 7.5", card_.name, card_.capability / 10,
+         card_.capability % 10);
   }
-  target_ = fmt::format("sm_{}{}", major, minor);
 
   CUcontext context = nullptr;
   check(api_.cuDevicePrimaryCtxRetain(&context, device), "make a context");

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "trace/basics.hpp"
+#include "trace/card.hpp"
 
 namespace warpwalk::gpu {
 
@@ -27,9 +27,9 @@ class Driver {
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
 
-  [[nodiscard]] const std::string& deviceName() const { return deviceName_; }
+  [[nodiscard]] const Card& card() const { return card_; }
   /// Such as "sm_90".
-  [[nodiscard]] const std::string& target() const { return target_; }
+  [[nodiscard]] std::string target() const { return "sm_" + std::to_string(card_.capability); }
   /// After a fault or a hung kernel, this process can use the GPU no more.
   [[nodiscard]] bool broken() const { return broken_; }
   [[nodiscard]] uint64_t freeBytes();
@@ -57,8 +57,7 @@ class Driver {
   } api_;
 #undef WARPWALK_DECLARE
 
-  std::string deviceName_;
-  std::string target_;
+  Card card_;
   CUstream kernels_ = nullptr;
   CUstream copies_ = nullptr;
   CUevent started_ = nullptr;

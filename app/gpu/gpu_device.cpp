@@ -17,14 +17,22 @@ constexpr uint32_t kFirstRangeThreads = 1 << 18;
 constexpr uint64_t kLogShare = 8;
 
 /// Passes a drained log on. Returns false if a thread was stopped, since what the others did after that means nothing.
-bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& sink) {
+/// Fills in `runs`, unless that is empty.
+bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& sink, std::vector<BlockRun>& runs) {
+  uint32_t events = 0;
   FragmentMerger merger(launch, sink);
   bool stalled = false;
   for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
     LogHeader header{};
     std::memcpy(&header, &log[position], sizeof(header));
-    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock()) {
+    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock() ||
+        header.block >= launch.blockCount()) {
       fail("the GPU's log is damaged");
+    }
+    if (!runs.empty()) {
+      BlockRun& run = runs[header.block];
+      run = {header.multiprocessor, run.multiprocessor == kNone ? events : run.firstEvent, events};
+      ++events;
     }
     const Site& site = launch.program.sites[header.site];
     const Event event{
@@ -108,14 +116,16 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
     }
     log.resize(overflowed ? ~reached.refused : reached.cursor);
     driver_.download(log.data(), log_.address(), log.size() * sizeof(uint64_t));
-    end = !deliver(launch, log, sink) ? RunEnd::Stalled
-          : overflowed                ? RunEnd::LogFull
-          : ended                     ? RunEnd::Finished
-                                      : RunEnd::Deadlocked;
+    blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
+    end = !deliver(launch, log, sink, blockRuns_) ? RunEnd::Stalled
+          : overflowed                            ? RunEnd::LogFull
+          : ended                                 ? RunEnd::Finished
+                                                  : RunEnd::Deadlocked;
     first += count;
     if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
+  if (end != RunEnd::Finished) blockRuns_.clear();
   for (uint32_t i = 0; i < buffers.size(); ++i) {
     driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
   }

@@ -7,6 +7,19 @@
 
 namespace warpwalk::gpu {
 
+/// A launch from PTX that was compiled as usual and is not touched.
+struct PlainKernel {
+  std::string ptx;
+  const Launch& launch;
+  std::span<const Array> buffers;
+  std::vector<std::string> symbols;  ///< Of those first buffers that are the module's own variables.
+};
+
+struct Repeats {
+  uint32_t most = 1;           ///< After the warm-up. A slow kernel gets fewer.
+  std::vector<bool> restored;  ///< By buffer: it gets its contents back before each run. Empty for all.
+};
+
 /// Records on the first NVIDIA GPU.
 class GpuDevice final : public Device {
  public:
@@ -16,13 +29,13 @@ class GpuDevice final : public Device {
   RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
              EventSink& sink) override;
 
-  /// Runs the launch from PTX that was compiled as usual and is not touched, and returns its time in milliseconds.
-  /// `symbols` names those first buffers that are the module's own variables. Nothing if the kernel did not end.
-  std::optional<double> runPlain(const std::string& ptx, const Launch& launch, std::span<const Array> buffers,
-                                 const std::vector<std::string>& symbols, MemoryImage& memory);
+  std::vector<BlockRun> takeBlockRuns() override { return std::move(blockRuns_); }
 
-  [[nodiscard]] const std::string& name() const { return driver_.deviceName(); }
-  [[nodiscard]] const std::string& target() const { return driver_.target(); }
+  /// Returns the time of each run, in milliseconds. Throws an Error if it fails or does not end.
+  std::vector<double> runPlain(const PlainKernel& kernel, MemoryImage& memory, const Repeats& repeats);
+
+  [[nodiscard]] const Card& card() const { return driver_.card(); }
+  [[nodiscard]] std::string target() const { return driver_.target(); }
   [[nodiscard]] bool broken() const { return driver_.broken(); }
 
  private:
@@ -32,6 +45,7 @@ class GpuDevice final : public Device {
   Driver driver_;
   DeviceBuffer log_;
   std::list<LoadedModule> modules_;
+  std::vector<BlockRun> blockRuns_;
 };
 
 }  // namespace warpwalk::gpu

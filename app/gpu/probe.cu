@@ -13,6 +13,12 @@ __device__ uint32_t flatThread() { return (threadIdx.z * blockDim.y + threadIdx.
 __device__ uint32_t lanesBelow() { return (1U << flatThread() % 32) - 1; }
 __device__ bool leads(uint32_t mask) { return (mask & lanesBelow()) == 0; }
 
+__device__ uint32_t multiprocessor() {
+  uint32_t number;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+}
+
 /// Lanes that took their masks apart may have come together since, and the hardware's vote then counts them all.
 __device__ uint32_t lanesWhere(uint32_t mask, bool holds) { return __ballot_sync(mask, holds) & mask; }
 
@@ -27,7 +33,8 @@ __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint3
   if (leads(mask)) {
     position = atomicAdd(&state.cursor, size);
     if (position + size <= probeControl.logWords) {
-      *reinterpret_cast<LogHeader*>(probeControl.log + position) = {site, block, lanes, flagged, flatThread() / 32};
+      *reinterpret_cast<LogHeader*>(probeControl.log + position) = {
+          site, block, lanes, flagged, flatThread() / 32, multiprocessor()};
     } else {
       atomicMax(&state.refused, ~position);
       atomicExch(&state.stop, 1);

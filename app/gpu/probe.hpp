@@ -11,7 +11,8 @@ struct LogHeader {
   uint32_t block;
   uint32_t lanes;
   uint32_t flagged;
-  uint64_t warp;
+  uint32_t warp;
+  uint32_t multiprocessor;
 };
 inline constexpr uint32_t kHeaderWords = sizeof(LogHeader) / sizeof(uint64_t);
 

@@ -16,6 +16,7 @@ class StepBuilder {
   StepBuilder(const LaunchRecord& record, const MemoryMap& map, BlockOrder order, Timeline& timeline)
       : log_(record.log),
         program_(record.launch.program),
+        blockRuns_(record.blockRuns),
         map_(map),
         order_(order),
         timeline_(timeline),
@@ -34,7 +35,7 @@ class StepBuilder {
 
  private:
   struct Queue;
-  /// A position, and the block if blocks take turns.
+  /// A position, and the block's rank if blocks take turns.
   using Turn = std::pair<uint32_t, Position>;
 
   /// Something that entries wait for: the arrivals at one barrier, or one synchronising access.
@@ -67,6 +68,11 @@ class StepBuilder {
     }
     return site.kind != SiteKind::Opaque && site.kind != SiteKind::Call && site.kind != SiteKind::Return &&
            site.kind != SiteKind::PrintArgument && site.kind != SiteKind::Exit;
+  }
+
+  [[nodiscard]] uint32_t rankOf(uint32_t block) const {
+    if (order_ == BlockOrder::AsExecuted && !blockRuns_.empty()) return blockRuns_[block].firstEvent;
+    return order_ == BlockOrder::Together ? 0 : block;
   }
 
   uint32_t barrierGate(uint32_t block, uint32_t number) {
@@ -114,7 +120,7 @@ class StepBuilder {
     if (queue.next == queue.entries.size()) return;
     Entry& entry = queue.entries[queue.next];
     while (!entry.waitsFor.empty() && gates_[entry.waitsFor.back()].missing == 0) entry.waitsFor.pop_back();
-    const Turn turn{order_ == BlockOrder::OneAtATime ? log_.events[entry.piece.event].block : 0, entry.position};
+    const Turn turn{rankOf(log_.events[entry.piece.event].block), entry.position};
     (entry.waitsFor.empty() ? ready_[turn] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
   }
 
@@ -141,6 +147,7 @@ class StepBuilder {
 
   const EventLog& log_;
   const Program& program_;
+  const std::vector<BlockRun>& blockRuns_;
   const MemoryMap& map_;
   BlockOrder order_;
   Timeline& timeline_;

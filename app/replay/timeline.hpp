@@ -23,7 +23,8 @@ struct Step {
   uint32_t pieceCount = 0;
 };
 
-enum class BlockOrder : uint8_t { Together, OneAtATime };
+/// The last is also one at a time, in the order in which a GPU began them, if the recording has that.
+enum class BlockOrder : uint8_t { Together, OneAtATime, AsExecuted };
 
 /// Puts a launch's events in the order of the textbook picture. The order respects happens-before: nothing follows a
 /// barrier before its whole block has arrived, and synchronising accesses to one address keep their recorded order.

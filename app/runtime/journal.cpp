@@ -28,6 +28,7 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
   record.launch.arguments = {};
   record.log = {};
   record.keptBlocks = {};
+  record.blockRuns = {};
   record.hosted->kept = false;
   record.hosted->buffers = {};
 }

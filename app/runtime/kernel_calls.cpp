@@ -3,6 +3,7 @@
 
 #include <ranges>
 
+#include "compile/assembler.hpp"
 #include "runtime/context.hpp"
 #include "trace/error.hpp"
 #include "trace/features.hpp"
@@ -58,7 +59,7 @@ cudaFuncAttributes attributesOf(Context& context, Kernel& kernel) {
   const DeviceFacts& device = context.device;
   const Program& program = kernel.program();
   if (!kernel.resources) {
-    kernel.resources = compile::resourcesOf(kernel.source->ptx, program.symbol, fmt::format("sm_{}", device.version()));
+    kernel.resources = compile::resourcesOf(kernel.source->ptx, program.symbol, device.version());
   }
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = program.staticSharedBytes;

@@ -19,7 +19,7 @@ struct Kernel {
   const LoadedSource* source = nullptr;
   const ptx::Function* function = nullptr;
   uint32_t mostSharedBytes = 0;  ///< Of dynamic shared memory, if the program has raised that; else 0.
-  std::optional<compile::KernelResources> resources;
+  std::optional<KernelResources> resources;
 
   /// Lowered when first asked for. Throws an Error if it is not supported.
   Program& program();

@@ -56,6 +56,11 @@ constexpr T alignUp(T value, std::type_identity_t<T> alignment) {
   return divideRoundingUp(value, alignment) * alignment;
 }
 
+/// 0 if there is no whole.
+constexpr double shareOf(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// Reads up to eight little-endian bytes.
 inline uint64_t loadBits(const void* from, size_t bytes) {
   uint64_t bits = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "trace/card.hpp"
 #include "trace/events.hpp"
 #include "trace/launch.hpp"
 
@@ -45,6 +46,8 @@ class Device {
   /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
   virtual RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
                      EventSink& sink) = 0;
+  /// Of the latest run, by block. Empty unless real multiprocessors ran it in one piece.
+  virtual std::vector<BlockRun> takeBlockRuns() { return {}; }
 };
 
 }  // namespace warpwalk

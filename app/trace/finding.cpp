@@ -15,7 +15,8 @@ std::string_view nameOf(FindingKind kind) {
       "rounding",           "optimised-differs",  "crash",
       "failed-call",        "removed-call",       "lost-output",
       "not-gpu-time",       "skipped-barrier",    "duplicate-write",
-      "idle-blocks",        "partial-warp"};
+      "idle-blocks",        "partial-warp",       "uncoalesced",
+      "bank-conflict",      "divergent-branch"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

@@ -34,9 +34,12 @@ enum class FindingKind : uint8_t {
   DuplicateWrite,
   IdleBlocks,
   PartialWarp,
+  Uncoalesced,
+  BankConflict,
+  DivergentBranch,
 };
 inline constexpr FindingKind kFirstAdvice = FindingKind::SkippedBarrier;
-inline constexpr FindingKind kLastFindingKind = FindingKind::PartialWarp;
+inline constexpr FindingKind kLastFindingKind = FindingKind::DivergentBranch;
 
 /// The name in the JSON output, such as "out-of-bounds".
 std::string_view nameOf(FindingKind kind);
@@ -83,6 +86,7 @@ struct Finding {
 
   [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding || kind == FindingKind::Crash; }
   [[nodiscard]] bool isAdvice() const { return kind >= kFirstAdvice; }
+  [[nodiscard]] bool isAboutCost() const { return kind >= FindingKind::Uncoalesced; }
   [[nodiscard]] bool concerns(std::string_view name) const;
   [[nodiscard]] Deed deed() const { return {witness, site, address}; }
   /// Adds to `lines`, unless it is there or unknown.

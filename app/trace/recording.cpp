@@ -55,6 +55,11 @@ const BufferRole& Recording::roleOf(uint64_t buffer) const {
   return program ? kUnknown : roles[buffer];
 }
 
+const Cost* LaunchRecord::costOf(SourceLine line) const {
+  const auto found = std::ranges::lower_bound(lineCosts, line, {}, &LineCost::line);
+  return found != lineCosts.end() && found->line == line ? &found->cost : nullptr;
+}
+
 bool Recording::hasErrors() const { return std::ranges::any_of(findings, &Finding::isError); }
 
 bool Recording::has(FindingKind kind) const {

@@ -5,23 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "trace/cost.hpp"
 #include "trace/device.hpp"
 #include "trace/finding.hpp"
 
 namespace warpwalk {
 
-/// What the code as written asks of the memory system, over the whole launch.
-struct Cost {
-  uint64_t globalLoadRequests = 0;
-  uint64_t globalLoadSectors = 0;
-  uint64_t globalStoreRequests = 0;
-  uint64_t globalStoreSectors = 0;
-  uint64_t sharedLoadWavefronts = 0;
-  uint64_t sharedStoreWavefronts = 0;
-  uint64_t branches = 0;
-  uint64_t divergentBranches = 0;
-
-  bool operator==(const Cost&) const = default;
+/// The shares of a buffer's bytes that a launch reads, and that it writes.
+struct Traffic {
+  double read = 0;
+  double written = 0;
 };
 
 /// A launch as it was written: numbers or formulas, one for each dimension.
@@ -39,13 +32,20 @@ struct LaunchRecord {
   uint32_t blocksChecked = 0;
   bool racesChecked = false;  ///< In all the memory that those blocks touched.
   Cost cost;
-  std::string output;  ///< From printf.
+  std::vector<LineCost> lineCosts;     ///< Ascending.
+  uint64_t idleThreads = 0;            ///< That touch no buffer.
+  std::vector<Traffic> traffic;        ///< By buffer. Only a sweep measures it, and no file holds it.
+  std::optional<KernelOnCard> onCard;  ///< If a card was asked for.
+  std::vector<BlockRun> blockRuns;     ///< By block, from a GPU that ran the launch in one piece.
+  std::string output;                  ///< From printf.
   EventLog log;
   std::vector<uint32_t> keptBlocks;         ///< The blocks whose events are in the log, ascending.
   bool truncated = false;                   ///< The log ends before its blocks did.
   std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
   std::optional<HostedLaunch> hosted;       ///< In a whole program.
 
+  /// Null for a line that no thread ran.
+  [[nodiscard]] const Cost* costOf(SourceLine line) const;
   /// Whether it can be played.
   [[nodiscard]] bool isKept() const { return !hosted || hosted->kept; }
 };

@@ -3,10 +3,10 @@
 #include <zstd.h>
 
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/stored.hpp"
 #include "trace/validate.hpp"
 
 namespace warpwalk {
@@ -35,24 +35,13 @@ struct nlohmann::adl_serializer<std::vector<uint64_t>> : warpwalk::AsBinary<uint
 template <>
 struct nlohmann::adl_serializer<std::vector<warpwalk::Event>> : warpwalk::AsBinary<warpwalk::Event> {};
 
-template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(nlohmann::json& json, const std::optional<T>& value) {
-    if (value) json = *value;
-  }
-  static void from_json(const nlohmann::json& json, std::optional<T>& value) {
-    if (!json.is_null()) value = json.get<T>();
-  }
-};
+template <>
+struct nlohmann::adl_serializer<std::vector<warpwalk::BlockRun>> : warpwalk::AsBinary<warpwalk::BlockRun> {};
 
 namespace warpwalk {
 
 static_assert(sizeof(Event) == 24 && std::has_unique_object_representations_v<Event>);
 
-// These member names are the file's keys. Renaming one needs a new format version and a migration. A key that a file
-// lacks keeps its default, so one may be added.
-#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
-STORED(Dim3, x, y, z)
 STORED(ThreadId, block, thread)
 STORED(Value, type, bits)
 STORED(Field, name, offset, type)
@@ -76,15 +65,14 @@ STORED(Remark, line, subject, text, assigned)
 STORED(Party, threads, text, atFault)
 STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, address, array, otherArrays, rival,
        parties, remarks, pass)
-STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
-       sharedStoreWavefronts, branches, divergentBranches)
+STORED(LineCost, line, cost)
 STORED(LaunchFormulas, grid, block, shared)
 STORED(HostPlace, file, line)
 STORED(HostCall, kind, function, place, text, error, bytes, repeats, launch)
 STORED(HostedLaunch, place, text, repeats, shownRepeat, kept, buffers, before, after)
 STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls)
 STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
-       plainMilliseconds, hosted, racesChecked)
+       plainMilliseconds, hosted, racesChecked, lineCosts, idleThreads, onCard, blockRuns)
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
@@ -92,7 +80,6 @@ STORED(BufferRole, output, expected)
 STORED(Total, buffer, combine, value, expected)
 STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
        serialName, total, findings, program, snapshots, schedule)
-#undef STORED
 
 namespace {
 

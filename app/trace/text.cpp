@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "trace/value.hpp"
 
 namespace warpwalk {
@@ -43,6 +45,17 @@ std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(n
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
+std::string percentText(double share) {
+  return fmt::format("{:.3g}%",
+                     share <= 0 || share >= 1 ? 100 * share : std::clamp(std::round(1000 * share) / 10, 0.1, 99.9));
+}
+
+std::string durationText(double milliseconds) {
+  return milliseconds < 0.9995  ? fmt::format("{:.3g} µs", 1000 * milliseconds)
+         : milliseconds < 999.5 ? fmt::format("{:.3g} ms", milliseconds)
+                                : fmt::format("{:.3g} s", milliseconds / 1000);
 }
 
 std::string capitalised(std::string text) {

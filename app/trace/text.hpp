@@ -21,6 +21,10 @@ std::vector<std::string> linesOf(std::string_view text);
 std::string grouped(uint64_t number);
 /// "1 thread", "1,024 threads"
 std::string counted(uint64_t count, std::string_view noun);
+/// "25%", or "12.5%". Only none is 0%, and only all is 100%.
+std::string percentText(double share);
+/// "12.3 µs" or "4.56 ms"
+std::string durationText(double milliseconds);
 std::string capitalised(std::string text);
 /// "waits here" for "wait here": words that begin with a verb.
 std::string inSingular(std::string words);

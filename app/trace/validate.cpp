@@ -75,6 +75,8 @@ void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
           "launches");
   require(std::ranges::is_sorted(record.keptBlocks), "blocks");
   require(record.keptBlocks.empty() || record.keptBlocks.back() < launch.blockCount(), "blocks");
+  for (const LineCost& line : record.lineCosts) require(line.line.file < launch.program.files.size(), "costs");
+  require(record.blockRuns.empty() || record.blockRuns.size() == launch.grid.volume(), "blocks");
   const MemoryMap map(launch, buffers);
   for (const Event& event : record.log.events) {
     require(event.site < launch.program.sites.size() && std::ranges::binary_search(record.keptBlocks, event.block) &&

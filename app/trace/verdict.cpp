@@ -16,8 +16,8 @@ std::string deviceText(const Recording& recording) {
 }
 
 std::string plainTimeText(const LaunchRecord& record) {
-  return fmt::format("The optimised kernel took {:.1f} µs on the GPU, launch included.",
-                     1000 * record.plainMilliseconds.value_or(0));
+  return fmt::format("The optimised kernel took {} on the GPU, launch included.",
+                     durationText(record.plainMilliseconds.value_or(0)));
 }
 
 std::string headlineOf(const Recording& recording) {

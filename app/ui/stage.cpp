@@ -152,7 +152,7 @@ void Stage::draw(Frame& frame, Rect rect) {
     case View::Tree: tree_.draw(frame, room); break;
     case View::Warps: warps_.draw(frame, room); break;
     case View::Orders: drawOrdersView(frame, room); break;
-    case View::Program: break;
+    default: break;
   }
   if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }

@@ -14,8 +14,20 @@ namespace warpwalk::ui {
 
 using replay::CellId;
 
-/// These two are in the order of their names in lesson/views.hpp.
-enum class View : uint8_t { Threads, Tree, Warps, Program, Orders };
+/// These three are in the order of their names in lesson/views.hpp.
+enum class View : uint8_t {
+  Threads,
+  Tree,
+  Warps,
+  Memory,
+  Configurations,
+  Occupancy,
+  Executed,
+  Compare,
+  Program,
+  Orders
+};
+enum class Gutter : uint8_t { Threads, Requests, Sectors, Wavefronts, Branches, Lanes };
 enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
 
 /// How far one press of Step goes.

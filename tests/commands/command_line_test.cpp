@@ -76,9 +76,12 @@ TEST(CommandLine, CheckGivesTheDocumentedJson) {
   EXPECT_EQ(check["findings"], json::array());
   EXPECT_EQ(check["buffers"]["out"], json::parse(R"({"type": "int", "shape": [2], "values": [47, 50]})"));
   EXPECT_EQ(check["total"]["expected"], 97);
-  EXPECT_EQ(check["launches"][0],
-            json::parse(R"({"kernel": "sum", "grid": [2, 1, 1], "block": [4, 1, 1], "shared_bytes": 16,
-    "repeats": 1, "blocks_checked": 2, "races_checked": true, "printed": "",
+  json launch = check["launches"][0];
+  EXPECT_EQ(launch["lines"][3]["line"], 7);
+  EXPECT_EQ(launch["lines"][3]["sectors"], 5);
+  launch.erase("lines");
+  EXPECT_EQ(launch, json::parse(R"({"kernel": "sum", "grid": [2, 1, 1], "block": [4, 1, 1], "shared_bytes": 16,
+    "repeats": 1, "blocks_checked": 2, "races_checked": true, "printed": "", "idle_threads": 0,
     "cost": {"global_load_requests": 5, "global_load_sectors": 5, "global_store_requests": 2, "global_store_sectors": 2,
              "shared_load_wavefronts": 10, "shared_store_wavefronts": 6, "branches": 19, "divergent_branches": 6}})"));
 }

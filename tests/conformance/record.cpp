@@ -11,9 +11,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an erro
   test::FormResults results;
   for (const test::Form& form : test::readForms()) {
     test::FormRun run(form);
-    device.runPlain(run.ptx, run.launch, run.buffers, run.symbols, run.memory).value();
+    device.runPlain({run.ptx, run.launch, run.buffers, run.symbols}, run.memory, {});
     results[form.text] = run.results();
   }
   writeFile(argv[1], test::encodeResults(results));
-  fmt::print("Recorded {} forms on the {}.\n", results.size(), device.name());
+  fmt::print("Recorded {} forms on the {}.\n", results.size(), device.card().name);
 }

@@ -38,7 +38,7 @@ TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
   for (const ptx::ModuleVariable& variable : module.variables()) symbols.push_back(variable.symbol);
   MemoryImage memory = recording.memory[0];
   for (const LaunchRecord& record : recording.launches) {
-    ASSERT_TRUE(sharedEngine().gpu()->runPlain(recording.ptx, record.launch, recording.buffers, symbols, memory));
+    sharedEngine().gpu()->runPlain({recording.ptx, record.launch, recording.buffers, symbols}, memory, {});
   }
   for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
   expectSameResults(recording, memory);
@@ -46,6 +46,22 @@ TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
 
 INSTANTIATE_TEST_SUITE_P(All, GpuLaunch, ::testing::ValuesIn(launchNames()),
                          [](const auto& each) { return each.param; });
+
+TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
+  const Request request{.target = "grid-stride", .device = "gpu", .grid = "300", .block = "4"};
+  const LaunchRecord record = run(request).launches[0];
+  ASSERT_EQ(record.blockRuns.size(), 300);
+  std::set<uint32_t> multiprocessors;
+  std::set<uint32_t> starts;
+  for (const BlockRun& block : record.blockRuns) {
+    EXPECT_LT(block.firstEvent, block.lastEvent);
+    multiprocessors.insert(block.multiprocessor);
+    starts.insert(block.firstEvent);
+  }
+  EXPECT_EQ(starts.size(), 300);
+  EXPECT_GT(multiprocessors.size(), 1);
+  EXPECT_LE(multiprocessors.size(), sharedEngine().gpu()->card().multiprocessors);
+}
 
 TEST_F(Gpu, GridStrideIsRightAtOddSizes) {
   for (const char* block : {"1", "3", "7", "16", "33"}) {

@@ -28,8 +28,8 @@ class HostMistakes : public OnEachDevice {
 };
 
 TEST_P(HostMistakes, OnlyWhatIsCopiedBackMustHaveBeenWritten) {
-  EXPECT_THAT(copyingBack({"4", "32", "100", "100"}).findings, IsEmpty());
-  EXPECT_THAT(copyingBack({"3", "32", "100", "96"}).findings, IsEmpty());
+  EXPECT_THAT(kindsOf(copyingBack({"4", "32", "100", "100"})), IsEmpty());
+  EXPECT_THAT(kindsOf(copyingBack({"3", "32", "100", "96"})), IsEmpty());
   const Recording partly = copyingBack({"3", "32", "100", "100"});
   ASSERT_THAT(kindsOf(partly), ElementsAre("unwritten-output"));
   EXPECT_EQ(partly.findings[0].count, 4);
@@ -47,7 +47,7 @@ TEST_P(HostMistakes, ARefusedLaunchOrASkippedStoreIsNotReportedAgain) {
 RUN_ON_EACH_DEVICE(HostMistakes);
 
 TEST(Libraries, TheirOwnProtocolsDoNotRaceButScratchMemoryInUseDoes) {
-  EXPECT_THAT(run({.target = inCheckout("tests/programs/libraries.cu"), .schedule = "reverse"}).findings, IsEmpty());
+  EXPECT_THAT(kindsOf(run({.target = inCheckout("tests/programs/libraries.cu"), .schedule = "reverse"})), IsEmpty());
   const Recording reused = runSource(R"(#include <cub/block/block_reduce.cuh>
 __global__ void k(int* out) {
   __shared__ cub::BlockReduce<int, 64>::TempStorage storage;

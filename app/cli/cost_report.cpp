@@ -1,0 +1,78 @@
+#include "cli/cost_report.hpp"
+
+#include <fmt/format.h>
+
+#include "replay/occupancy.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::cli {
+
+Json toJson(const Cost& cost) {
+  return {{"global_load_requests", cost.globalLoadRequests},
+          {"global_load_sectors", cost.globalLoadSectors},
+          {"global_store_requests", cost.globalStoreRequests},
+          {"global_store_sectors", cost.globalStoreSectors},
+          {"shared_load_wavefronts", cost.sharedLoadWavefronts},
+          {"shared_store_wavefronts", cost.sharedStoreWavefronts},
+          {"branches", cost.branches},
+          {"divergent_branches", cost.divergentBranches}};
+}
+
+Json linesJson(const LaunchRecord& record) {
+  Json lines = Json::array();
+  for (const auto& [line, cost] : record.lineCosts) {
+    lines.push_back({{"file", record.launch.program.files[line.file]},
+                     {"line", line.line},
+                     {"requests", cost.requests()},
+                     {"sectors", cost.sectors()},
+                     {"used_bytes", cost.usedBytes},
+                     {"wavefronts", cost.wavefronts()},
+                     {"active_lanes", cost.activeLanes()},
+                     {"cost", toJson(cost)}});
+  }
+  return lines;
+}
+
+Json occupancyJson(const KernelOnCard& kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes) {
+  const replay::Occupancy occupancy(kernel, static_cast<uint32_t>(block.volume()), sharedBytes);
+  return {{"card", kernel.card.name},
+          {"registers", kernel.resources.registers},
+          {"static_shared_bytes", kernel.resources.sharedBytes},
+          {"blocks_per_multiprocessor", occupancy.blocks},
+          {"warps_per_multiprocessor", occupancy.warps},
+          {"fraction", occupancy.share()},
+          {"limited_by", occupancy.limiters()},
+          {"waves", occupancy.wavesOf(grid.volume())}};
+}
+
+void printCost(const LaunchRecord& record) {
+  const Launch& launch = record.launch;
+  const Cost& total = record.cost;
+  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(total.globalLoadSectors, "sector"),
+             counted(total.globalLoadRequests, "request"), counted(total.globalStoreSectors, "sector"),
+             counted(total.globalStoreRequests, "request"));
+  if (!launch.program.sharedArrays.empty()) {
+    fmt::print("  shared loads: {}; stores: {}\n", counted(total.sharedLoadWavefronts, "wavefront"),
+               counted(total.sharedStoreWavefronts, "wavefront"));
+  }
+  fmt::print("  branches: {}, of which {} divergent\n", grouped(total.branches), grouped(total.divergentBranches));
+  constexpr std::string_view kRow = "  {:>6} {:>12} {:>12} {:>12} {:>19} {:>13}{}\n";
+  bool headed = false;
+  for (const auto& [line, cost] : record.lineCosts) {
+    if (cost.requests() == 0 && cost.divergentBranches == 0) continue;
+    if (!std::exchange(headed, true))
+      fmt::print(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
+    const auto count = [](uint64_t number) { return number == 0 ? "-" : grouped(number); };
+    fmt::print(
+        kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()),
+        cost.branches == 0 ? "-" : fmt::format("{} of {}", grouped(cost.divergentBranches), grouped(cost.branches)),
+        fmt::format("{:.3g}", cost.activeLanes()),
+        line.file == launch.program.line.file ? "" : "  in " + launch.program.files[line.file]);
+  }
+  if (!record.onCard) return;
+  fmt::print("  occupancy on the {}, with {} for each thread: {}\n", record.onCard->card.name,
+             counted(record.onCard->resources.registers, "register"),
+             replay::Occupancy(*record.onCard, launch.threadsPerBlock(), launch.sharedBytes).text());
+}
+
+}  // namespace warpwalk::cli

@@ -1,0 +1,152 @@
+#include <fmt/ranges.h>
+
+#include "cli/commands.hpp"
+#include "cli/cost_report.hpp"
+#include "engine/worker_client.hpp"
+#include "replay/occupancy.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::cli {
+namespace {
+
+using engine::Sweep;
+using engine::SweepPoint;
+using Verdict = SweepPoint::Verdict;
+
+Json sizesJson(const engine::Sizes& sizes) {
+  Json json = Json::object();
+  for (const auto& [name, text] : sizes) {
+    const auto number = Value::parse(Scalar::I64, text);
+    json[name] = number ? toJson(number) : Json(text);
+  }
+  return json;
+}
+
+Json pointJson(const SweepPoint& point) {
+  const bool launched = point.verdict != Verdict::CouldNotRun;
+  Json json{
+      {"block", launched ? toJson(point.block) : Json()},
+      {"grid", launched ? toJson(point.grid) : Json()},
+      {"shared_bytes", point.sharedBytes},
+      {"correct", point.isCorrect()},
+      {"result_checked", point.verdict == Verdict::Right},
+      {"error", point.isCorrect()
+                    ? Json()
+                    : Json{{"kind", launched ? Json(point.problemKind) : Json()}, {"message", point.problem}}},
+      {"threads", launched ? Json(point.threads()) : Json()},
+      {"idle_threads", point.ran ? Json(point.idleThreads) : Json()},
+      {"cost", point.ran ? toJson(point.cost) : Json()},
+      {"occupancy", point.onCard ? occupancyJson(*point.onCard, point.grid, point.block, point.sharedBytes) : Json()},
+      {"time", Json()}};
+  if (const auto& timing = point.timing) {
+    json["time"] = {{"median_ms", timing->median},
+                    {"lower_quartile_ms", timing->low},
+                    {"upper_quartile_ms", timing->high},
+                    {"runs", timing->runs},
+                    {"gigabytes_per_second", timing->gigabytesPerSecond()},
+                    {"grid", toJson(timing->grid)}};
+  }
+  if (!point.whyUntimed.empty()) json["why_untimed"] = point.whyUntimed;
+  return json;
+}
+
+engine::Sizes allTimedSizes(const Sweep& sweep) {
+  engine::Sizes sizes = sweep.timedSizes;
+  sizes.insert(sweep.checkedSizes.begin(), sweep.checkedSizes.end());
+  return sizes;
+}
+
+Json sweepJson(const Sweep& sweep) {
+  Json json{{"format", 1},
+            {"device", sweep.gpu.empty() ? "cpu" : "gpu"},
+            {"kernel", sweep.kernel},
+            {"parameters", sizesJson(sweep.checkedSizes)}};
+  if (!sweep.gpu.empty()) json.update({{"gpu", sweep.gpu}, {"timed_parameters", sizesJson(allTimedSizes(sweep))}});
+  for (const SweepPoint& point : sweep.points) json["points"].push_back(pointJson(point));
+  return json;
+}
+
+/// "16x16"
+std::string shapeText(const SweepPoint& point, Dim3 extent, const std::string& asked) {
+  return point.verdict == Verdict::CouldNotRun ? replaced(asked, ",", "x") : replaced(extentText(extent), " ", "");
+}
+
+/// No cell holds a user's text, so none needs quoting.
+void printCsv(const Sweep& sweep) {
+  std::vector<std::string> columns{"/correct", "/error/kind", "/threads", "/idle_threads"};
+  const Json costs = toJson(Cost{});
+  for (const auto& count : costs.items()) columns.push_back("/cost/" + count.key());
+  for (const char* key : {"registers", "blocks_per_multiprocessor", "fraction", "waves"})
+    columns.push_back(fmt::format("/occupancy/{}", key));
+  for (const char* key : {"median_ms", "lower_quartile_ms", "upper_quartile_ms", "gigabytes_per_second"})
+    columns.push_back(fmt::format("/time/{}", key));
+  fmt::print("block,grid");
+  for (const std::string& column : columns) {
+    fmt::print(",{}", column.ends_with("/kind")       ? "error"
+                      : column.ends_with("/fraction") ? "occupancy"
+                                                      : column.substr(column.rfind('/') + 1));
+  }
+  for (const SweepPoint& point : sweep.points) {
+    fmt::print("\n{},{}", shapeText(point, point.block, point.blockText), shapeText(point, point.grid, point.gridText));
+    const Json cells = pointJson(point).flatten();
+    for (const std::string& column : columns) {
+      const Json cell = cells.value(column, Json());
+      fmt::print(",{}", cell.is_null() ? "" : cell.is_string() ? cell.get<std::string>() : cell.dump());
+    }
+  }
+  fmt::print("\n");
+}
+
+void printTable(const Sweep& sweep) {
+  const auto with = [](const engine::Sizes& sizes) { return sizes.empty() ? "" : " with " + engine::sizesText(sizes); };
+  fmt::print("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU", with(sweep.checkedSizes));
+  const auto carded =
+      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
+  if (carded != sweep.points.end()) fmt::print("Occupancy is for the {}.\n", carded->onCard->card.name);
+  sweep.gpu.empty()
+      ? fmt::print("Nothing is timed, since no GPU ran it.\n")
+      : fmt::print("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n",
+                   sweep.gpu, with(allTimedSizes(sweep)));
+  constexpr std::string_view kRow = "{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
+  fmt::print("\n");
+  fmt::print(kRow, "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent", "occupancy",
+             sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
+  for (const SweepPoint& point : sweep.points) {
+    const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
+    const auto& timing = point.timing;
+    fmt::print(kRow, shapeText(point, point.block, point.blockText), shapeText(point, point.grid, point.gridText),
+               point.verdictText(), count(point.idleThreads), count(point.cost.sectors()),
+               count(point.cost.wavefronts()), count(point.cost.divergentBranches),
+               point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
+                                                            point.sharedBytes)
+                                              .share())
+                            : "-",
+               timing ? fmt::format(" {:>18} {:>7.4g}",
+                                    fmt::format("{} ± {}", durationText(timing->median),
+                                                percentText((timing->high - timing->low) / 2 / timing->median)),
+                                    timing->gigabytesPerSecond())
+                      : "");
+  }
+  fmt::print("\n{}\n", kAsWritten);
+  for (const SweepPoint& point : sweep.points) {
+    if (point.isCorrect() && point.whyUntimed.empty()) continue;
+    fmt::print("\n{}: {}\n", capitalised(point.label()),
+               point.isCorrect() ? "not timed, since " + point.whyUntimed : point.problem);
+  }
+}
+
+}  // namespace
+
+int printSweep(Sweep sweep, TableFormat format) {
+  engine::WorkerClient worker;
+  sweep = engine::runSweep(std::move(sweep), worker, [] { return false; }, [](const Sweep&) {});
+  format == TableFormat::Json  ? printJson(sweepJson(sweep))
+  : format == TableFormat::Csv ? printCsv(sweep)
+                               : printTable(sweep);
+  const auto any = [&](Verdict verdict) {
+    return std::ranges::count(sweep.points, verdict, &SweepPoint::verdict) != 0;
+  };
+  return any(Verdict::CouldNotRun) ? kCouldNotRun : any(Verdict::Mistaken) ? kFoundMistake : 0;
+}
+
+}  // namespace warpwalk::cli

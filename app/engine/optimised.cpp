@@ -1,0 +1,49 @@
+#include "engine/optimised.hpp"
+
+#include "analysis/results.hpp"
+#include "compile/assembler.hpp"
+#include "trace/error.hpp"
+
+namespace warpwalk::engine {
+
+compile::Options optimisedFor(const Card& card, compile::Options options) {
+  options.optimised = true;
+  // A card that is newer than the toolkit runs PTX for an older one.
+  constexpr uint32_t kNewestCapability = 121;
+  if (options.arch == compile::Options{}.arch)
+    options.arch = fmt::format("compute_{}", std::min(card.capability, kNewestCapability));
+  return options;
+}
+
+KernelOnCard kernelOn(const Card& card, const Build& build, const std::string& symbol) {
+  return {card,
+          compile::resourcesOf(compile::toPtx(build.unit, optimisedFor(card, build.options)), symbol, card.capability)};
+}
+
+gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const Build& build, const Recording& recording,
+                               uint32_t launch) {
+  gpu::PlainKernel kernel{compile::toPtx(build.unit, optimisedFor(gpu.card(), build.options)),
+                          recording.launches[launch].launch, recording.buffers};
+  for (const ptx::ModuleVariable& variable : build.module->variables()) kernel.symbols.push_back(variable.symbol);
+  return kernel;
+}
+
+void runPlainKernels(gpu::GpuDevice& gpu, const Build& build, Recording& recording) {
+  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
+    MemoryImage memory = recording.memory[index];
+    try {
+      recording.launches[index].plainMilliseconds =
+          gpu.runPlain(plainKernelOf(gpu, build, recording, index), memory, {})[0];
+    } catch (const Error& error) {
+      recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
+                                    .message = fmt::format("The optimised kernel gave no result: {}.", error.what()),
+                                    .hint = "A loop that waits for memory must read it through volatile or an atomic, "
+                                            "or the optimiser reads it only once.",
+                                    .launch = index});
+      return;
+    }
+    if (auto note = analysis::comparePlainRun(recording, index, memory)) recording.findings.push_back(std::move(*note));
+  }
+}
+
+}  // namespace warpwalk::engine

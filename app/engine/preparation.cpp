@@ -1,0 +1,58 @@
+#include "engine/preparation.hpp"
+
+#include <algorithm>
+
+#include "engine/guesses.hpp"
+#include "engine/host_launch.hpp"
+#include "engine/infer.hpp"
+#include "engine/instances.hpp"
+#include "engine/setup.hpp"
+#include "engine/user_choices.hpp"
+#include "lesson/catalogue.hpp"
+#include "trace/files.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build,
+                  std::vector<std::string> guessed) {
+  std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
+  const auto shapes = chooseValues(file, request, build);
+  std::ranges::move(completeLaunchFile(file, build), std::back_inserter(guessed));
+  fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
+  const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
+  std::erase_if(guessed, [&](const std::string& subject) {
+    return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
+  });
+
+  Recording recording = setUp(file, build);
+  recording.sources = build.unit.files;
+  recording.ptx = build.ptx;
+  recording.guesses = build.guesses;
+  std::ranges::move(describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
+  return recording;
+}
+
+}  // namespace
+
+Prepared prepareRun(const Request& request, lesson::LaunchFile& file) {
+  file = lesson::openTarget(request.target, request.variant);
+  chooseLaunch(file, request);
+  const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
+  const std::vector<std::string> guessed = takeHostLaunch(file, source);
+  const lesson::LaunchFile asked = file;
+  const lesson::Names names = namesBeforeCompiling(file, request.settings);
+  Build build = buildKernels(file, source, names);
+  Recording recording = prepare(file, request, build, guessed);
+  // A template argument may be a length that only the given buffers have settled.
+  const lesson::Names settled = namesOf(recording.settings);
+  if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
+        return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
+      })) {
+    build = buildKernels(file = asked, source, settled);
+    recording = prepare(file, request, build, guessed);
+  }
+  return {std::move(build), std::move(recording)};
+}
+
+}  // namespace warpwalk::engine

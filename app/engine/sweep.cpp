@@ -1,0 +1,107 @@
+#include "engine/sweep.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "engine/worker_client.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+constexpr size_t kMostPoints = 256;
+
+/// Each as --block takes it.
+std::vector<std::string> shapesIn(const std::string& list, std::string_view what) {
+  if (trim(list).empty()) return {""};
+  std::vector<std::string> shapes;
+  for (const std::string& item : split(list, ',')) {
+    std::string shape = replaced(replaced(replaced(replaced(item, " ", ""), "×", "x"), "X", "x"), "x", ",");
+    if (!parsePoint(shape))
+      fail("{} are a list such as 32,64,128 or 16x16,32x8, and '{}' is no size", what, trim(item));
+    shapes.push_back(std::move(shape));
+  }
+  return shapes;
+}
+
+}  // namespace
+
+std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids) {
+  std::vector<SweepPoint> points;
+  for (const std::string& block : shapesIn(blocks, "the blocks")) {
+    for (const std::string& grid : shapesIn(grids, "the grids")) points.push_back({block, grid});
+  }
+  if (points.size() > kMostPoints)
+    fail("a sweep has at most {} launches, and this one has {}", kMostPoints, points.size());
+  return points;
+}
+
+std::string sizesText(const Sizes& sizes) {
+  std::vector<std::string> parts;
+  for (const auto& [name, text] : sizes) {
+    const auto number = Value::parse(Scalar::U64, text);
+    parts.push_back(fmt::format("{} = {}", name, number ? grouped(number->bits) : text));
+  }
+  return listed(parts);
+}
+
+std::string SweepPoint::verdictText() const {
+  constexpr std::array kTexts{"", "right", "no mistake", "", "could not run"};
+  return verdict == Verdict::Mistaken ? problemKind : kTexts.at(static_cast<size_t>(verdict));
+}
+
+std::string SweepPoint::label() const {
+  std::vector<std::string> parts;
+  if (!blockText.empty()) parts.push_back("blocks of " + replaced(blockText, ",", " x "));
+  if (!gridText.empty()) parts.push_back("a grid of " + replaced(gridText, ",", " x "));
+  return listed(parts);
+}
+
+Request Sweep::requestFor(const SweepPoint& point) const {
+  Request changed = request;
+  LaunchChoice choice = request.choiceFor(launch);
+  if (!point.blockText.empty()) choice.block = point.blockText;
+  if (!point.gridText.empty()) choice.grid = point.gridText;
+  changed.choose(launch, choice);
+  return changed;
+}
+
+SweepPoint* Sweep::nextPoint() {
+  const auto next = std::ranges::find_if(points, [this](const SweepPoint& point) {
+    return stage == Stage::Checking ? point.verdict == SweepPoint::Verdict::Pending : point.awaitsTime();
+  });
+  return next != points.end() ? &*next : nullptr;
+}
+
+void Sweep::skip(const std::string& why) {
+  SweepPoint& point = *nextPoint();
+  if (stage == Stage::Checking) point.verdict = SweepPoint::Verdict::CouldNotRun;
+  (stage == Stage::Checking ? point.problem : point.whyUntimed) = why;
+  settle();
+}
+
+void Sweep::settle() {
+  if (stage == Stage::Checking && nextPoint() == nullptr) stage = gpu.empty() ? Stage::Done : Stage::Growing;
+  if (stage > Stage::Checking && nextPoint() == nullptr) stage = Stage::Done;
+}
+
+Sweep runSweep(Sweep sweep, WorkerClient& worker, const std::function<bool()>& giveUp,
+               const std::function<void(const Sweep&)>& show) {
+  while (sweep.stage != Sweep::Stage::Done) {
+    try {
+      std::optional<Sweep> further = worker.advance(sweep, giveUp);
+      if (!further) break;
+      sweep = std::move(*further);
+    } catch (const Error& error) {
+      if (sweep.stage == Sweep::Stage::Planning) throw;
+      sweep.skip(error.what());
+    }
+    show(sweep);
+    if (giveUp()) break;
+  }
+  return sweep;
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,173 @@
+#include "engine/sweep_work.hpp"
+
+#include <algorithm>
+
+#include "engine/optimised.hpp"
+#include "engine/preparation.hpp"
+#include "engine/problem_size.hpp"
+#include "lesson/catalogue.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::engine {
+namespace {
+
+/// More than any one block can hold, and still quick to check.
+constexpr uint64_t kMiddleElements = 4096;
+/// Well beyond any cache.
+constexpr double kMostTimedBytes = 256 << 20;
+constexpr double kLongEnoughMilliseconds = 40;
+constexpr uint32_t kTimedRuns = 31;
+constexpr uint8_t kUnwritten = 0xa5;
+
+Request withSizes(Request request, const Sizes& sizes) {
+  for (const auto& [name, value] : sizes) request.settings[name] = value;
+  return request;
+}
+
+const Finding* firstErrorOf(const Recording& recording) {
+  const auto error = std::ranges::find_if(recording.findings, &Finding::isError);
+  return error != recording.findings.end() ? &*error : nullptr;
+}
+
+void plan(Sweep& sweep, Engine& engine) {
+  Request& request = sweep.request;
+  if (lesson::isRecording(request.target))
+    fail("a sweep runs the code again, which a recording cannot: give its source");
+  if (isWholeProgram(request))
+    fail("a whole program makes its own launches. To sweep one of its kernels, name it with --kernel");
+  sweep.gpu = engine.takesGpu(request) ? engine.gpu()->card().name : "";
+  // An unknown card is no single point's fault.
+  static_cast<void>(engine.cardFor(request));
+  lesson::LaunchFile file;
+  const Recording recording = prepareRun(request, file).recording;
+  if (sweep.launch >= recording.launches.size())
+    fail("there is no launch {}: the last is {}", sweep.launch, recording.launches.size() - 1);
+  sweep.kernel = recording.launches[sweep.launch].launch.program.name;
+  for (const auto& [name, value] : sweep.timedSizes) {
+    if (std::ranges::count(recording.settings, name, &Setting::name) == 0)
+      fail("{} has no parameter named '{}'", sweep.kernel, name);
+  }
+
+  const ProblemSize size(file, recording);
+  std::vector<std::string> guessed;
+  for (const std::string& name : size.parameters()) {
+    if (recording.isGuessed(name)) guessed.push_back(name);
+    if (sweep.timedSizes.empty() && (sweep.growsGivenSizes || !request.settings.contains(name)))
+      sweep.growable.push_back(name);
+  }
+  // A guess follows the block, and all the points must do the same work.
+  const Sizes raised = size.reaching(kMiddleElements, guessed);
+  for (const auto& [name, value] : recording.settings) {
+    const std::string text = raised.contains(name) ? raised.at(name) : value.text();
+    if (recording.isGuessed(name)) request.settings[name] = text;
+    if (isInteger(value.type)) sweep.checkedSizes[name] = text;
+  }
+  sweep.stage = Sweep::Stage::Checking;
+}
+
+void check(const Sweep& sweep, SweepPoint& point, Engine& engine) {
+  Request request = sweep.requestFor(point);
+  if (request.card.empty()) request.card = engine.usualCard(request);
+  const Recording recording = engine.run(request, Engine::Keep::Traffic);
+  const Finding* error = firstErrorOf(recording);
+  point.verdict = error != nullptr               ? SweepPoint::Verdict::Mistaken
+                  : recording.serialName.empty() ? SweepPoint::Verdict::NoMistake
+                                                 : SweepPoint::Verdict::Right;
+  if (error != nullptr) std::tie(point.problemKind, point.problem) = std::pair(nameOf(error->kind), error->message);
+  if (sweep.launch >= recording.launches.size()) return;
+  const LaunchRecord& record = recording.launches[sweep.launch];
+  std::tie(point.grid, point.block, point.sharedBytes) =
+      std::tie(record.launch.grid, record.launch.block, record.launch.sharedBytes);
+  point.ran = !record.refused && record.end == RunEnd::Finished;
+  std::tie(point.idleThreads, point.cost, point.onCard, point.traffic) =
+      std::tie(record.idleThreads, record.cost, record.onCard, record.traffic);
+}
+
+bool hasUnwrittenStretch(const Bytes& bytes) { return !std::ranges::search_n(bytes, 16, kUnwritten).empty(); }
+
+Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, uint32_t runs, gpu::GpuDevice& gpu) {
+  lesson::LaunchFile file;
+  auto [build, recording] = prepareRun(withSizes(sweep.requestFor(point), sizes), file);
+  MemoryImage& memory = recording.memory[0];
+  for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier)
+    gpu.runPlain(plainKernelOf(gpu, build, recording, earlier), memory, {});
+
+  Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
+  gpu::Repeats repeats{runs};
+  std::vector<size_t> outputs;
+  for (size_t i = 0; i < memory.size(); ++i) {
+    const auto [read, written] = point.traffic.at(i);
+    timing.bytes += (read + written) * static_cast<double>(memory[i].bytes.size());
+    repeats.restored.push_back(read > 0 && written > 0);
+    // Nothing checks a launch of this size, but one that covers too little is easy to see, and would look fast.
+    if (read == 0 && written == 1) std::ranges::fill(memory[outputs.emplace_back(i)].bytes, kUnwritten);
+  }
+  std::vector<double> times = gpu.runPlain(plainKernelOf(gpu, build, recording, sweep.launch), memory, repeats);
+  for (const size_t i : outputs) {
+    if (hasUnwrittenStretch(memory[i].bytes))
+      fail("with {}, it leaves part of {} unwritten", sizesText(sizes), recording.buffers[i].name);
+  }
+  std::ranges::sort(times);
+  const size_t last = times.size() - 1;
+  std::tie(timing.low, timing.median, timing.high) =
+      std::tuple(times[last / 4], (times[last / 2] + times[times.size() / 2]) / 2, times[last - last / 4]);
+  timing.runs = size32(times);
+  return timing;
+}
+
+/// A launch that is right for twenty elements may not be for more. Checks it with more of them than it has threads.
+void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
+  const Request request = sweep.requestFor(point);
+  lesson::LaunchFile file;
+  std::vector<std::string> names = sweep.growable;
+  for (const auto& [name, value] : sweep.timedSizes) names.push_back(name);
+  if (names.empty()) return;
+  const Recording small = prepareRun(request, file).recording;
+  const std::vector<std::string> sizing = ProblemSize(file, small).parameters();
+  std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sizing, name) == 0; });
+  const Sizes sizes = ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
+  const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
+  if (const Finding* error = firstErrorOf(larger))
+    fail("with {}, it has a mistake. {}", sizesText(sizes), error->message);
+  point.traffic = larger.launches[sweep.launch].traffic;
+}
+
+/// Raises the sizes until the buffers are large or the first launch, which mostly is the slowest, takes long.
+void grow(Sweep& sweep, SweepPoint& point, Engine& engine) {
+  if (!sweep.growable.empty()) {
+    checkLarger(sweep, point, engine);
+    lesson::LaunchFile file;
+    const Recording small = prepareRun(sweep.requestFor(point), file).recording;
+    const ProblemSize size(file, small);
+    for (uint64_t elements = 16 * kMiddleElements; elements <= INT32_MAX; elements *= elements < (1U << 24) ? 4 : 2) {
+      const Sizes sizes = size.reaching(elements, sweep.growable);
+      if (sizes == sweep.timedSizes) continue;
+      if (sizes.empty() || size.bytesAt(sizes) > kMostTimedBytes) break;
+      sweep.timedSizes = sizes;
+      if (elements >= 1U << 24 && 2 * size.bytesAt(sizes) > kMostTimedBytes) break;
+      if (measure(sweep, point, sizes, 1, *engine.gpu()).median > kLongEnoughMilliseconds) break;
+    }
+  }
+  sweep.stage = Sweep::Stage::Timing;
+}
+
+}  // namespace
+
+void advance(Sweep& sweep, Engine& engine) {
+  SweepPoint* point = sweep.nextPoint();
+  if (sweep.stage > Sweep::Stage::Checking && engine.gpu() == nullptr) fail("{}", engine.whyNoGpu());
+  switch (sweep.stage) {
+    case Sweep::Stage::Planning: plan(sweep, engine); break;
+    case Sweep::Stage::Checking: check(sweep, *point, engine); break;
+    case Sweep::Stage::Growing: grow(sweep, *point, engine); break;
+    case Sweep::Stage::Timing:
+      checkLarger(sweep, *point, engine);
+      point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, *engine.gpu());
+      break;
+    case Sweep::Stage::Done: break;
+  }
+  sweep.settle();
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,34 @@
+#include "trace/card.hpp"
+
+#include <cctype>
+
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk {
+
+std::span<const Card> knownCards() {
+  constexpr uint32_t kKiB = 1024;
+  // The H100 is the SXM model.
+  static const std::vector<Card> kCards{{"T4", 75, 40, 1024, 64 * kKiB, 0},
+                                        {"A100", 80, 108, 2048, 164 * kKiB, kKiB},
+                                        {"RTX 4090", 89, 128, 1536, 100 * kKiB, kKiB},
+                                        {"H100", 90, 132, 2048, 228 * kKiB, kKiB}};
+  return kCards;
+}
+
+const Card& cardNamed(std::string_view name) {
+  const auto plain = [](std::string_view text) {
+    std::string letters;
+    for (const unsigned char c : text) letters.append(std::isalnum(c) != 0 ? 1 : 0, static_cast<char>(std::toupper(c)));
+    return letters;
+  };
+  std::vector<std::string> names;
+  for (const Card& card : knownCards()) {
+    if (plain(card.name) == plain(name)) return card;
+    names.push_back(card.name);
+  }
+  fail("there is no card '{}'; there are {}, and '{}' for the GPU that is present", name, listed(names), kPresentCard);
+}
+
+}  // namespace warpwalk

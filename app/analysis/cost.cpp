@@ -86,16 +86,18 @@ Finding CostCounter::describe(uint32_t index) const {
               "as in tile[32][33]."
             : "Words go round 32 banks. Let neighbouring threads use neighbouring elements, or an odd stride.");
   }
-  return say(FindingKind::Uncoalesced,
-             fmt::format("the lanes of a warp {} {} far apart: {:.3g} sectors for each request, and {} of the bytes "
-                         "that are moved are used.",
-                         access, finding.array, shareOf(cost.sectors(), cost.globalRequests()),
-                         percentText(shareOf(cost.usedBytes, cost.sectors() * kSectorBytes))),
-             map().arrayAt(witness.address)->element.isScalar()
-                 ? "Let neighbouring threads use neighbouring elements: put threadIdx.x into the last index. Where one "
-                   "side must go by columns, turn a tile round in shared memory."
-                 : "Each lane takes one member of a struct, and the others come along unused. Keep each member in an "
-                   "array of its own.");
+  return say(
+      FindingKind::Uncoalesced,
+      fmt::format("the lanes of a warp {} elements of {} that lie far apart: {:.3g} sectors for each request, and {} "
+                  "of the bytes "
+                  "that are moved are used.",
+                  access, finding.array, shareOf(cost.sectors(), cost.globalRequests()),
+                  percentText(shareOf(cost.usedBytes, cost.sectors() * kSectorBytes))),
+      map().arrayAt(witness.address)->element.isScalar() || site.bytes >= map().arrayAt(witness.address)->element.size
+          ? "Let neighbouring threads use neighbouring elements: put threadIdx.x into the last index. Where one "
+            "side must go by columns, turn a tile round in shared memory."
+          : "Each lane takes one member of a struct, and the others come along unused. Keep each member in an "
+            "array of its own.");
 }
 
 void CostCounter::finish(LaunchRecord& record, std::vector<Finding>& findings) {

@@ -50,18 +50,12 @@ Json pointJson(const SweepPoint& point) {
   return json;
 }
 
-engine::Sizes allTimedSizes(const Sweep& sweep) {
-  engine::Sizes sizes = sweep.timedSizes;
-  sizes.insert(sweep.checkedSizes.begin(), sweep.checkedSizes.end());
-  return sizes;
-}
-
 Json sweepJson(const Sweep& sweep) {
   Json json{{"format", 1},
             {"device", sweep.gpu.empty() ? "cpu" : "gpu"},
             {"kernel", sweep.kernel},
             {"parameters", sizesJson(sweep.checkedSizes)}};
-  if (!sweep.gpu.empty()) json.update({{"gpu", sweep.gpu}, {"timed_parameters", sizesJson(allTimedSizes(sweep))}});
+  if (!sweep.gpu.empty()) json.update({{"gpu", sweep.gpu}, {"timed_parameters", sizesJson(sweep.allTimedSizes())}});
   for (const SweepPoint& point : sweep.points) json["points"].push_back(pointJson(point));
   return json;
 }
@@ -98,15 +92,15 @@ void printCsv(const Sweep& sweep) {
 }
 
 void printTable(const Sweep& sweep) {
-  const auto with = [](const engine::Sizes& sizes) { return sizes.empty() ? "" : " with " + engine::sizesText(sizes); };
-  fmt::print("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU", with(sweep.checkedSizes));
+  fmt::print("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
+             engine::withSizesText(sweep.checkedSizes));
   const auto carded =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (carded != sweep.points.end()) fmt::print("Occupancy is for the {}.\n", carded->onCard->card.name);
   sweep.gpu.empty()
       ? fmt::print("Nothing is timed, since no GPU ran it.\n")
       : fmt::print("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n",
-                   sweep.gpu, with(allTimedSizes(sweep)));
+                   sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
   constexpr std::string_view kRow = "{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
   fmt::print("\n");
   fmt::print(kRow, "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent", "occupancy",

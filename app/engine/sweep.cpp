@@ -59,6 +59,12 @@ std::string SweepPoint::label() const {
   return listed(parts);
 }
 
+Sizes Sweep::allTimedSizes() const {
+  Sizes sizes = timedSizes;
+  sizes.insert(checkedSizes.begin(), checkedSizes.end());
+  return sizes;
+}
+
 Request Sweep::requestFor(const SweepPoint& point) const {
   Request changed = request;
   LaunchChoice choice = request.choiceFor(launch);

@@ -68,6 +68,8 @@ struct Sweep {
   Sizes checkedSizes;
   std::vector<std::string> growable;
 
+  /// Those that are raised for timing, and the rest.
+  [[nodiscard]] Sizes allTimedSizes() const;
   /// What runs that point as it was checked.
   [[nodiscard]] Request requestFor(const SweepPoint& point) const;
   /// The point that the next piece of work is about; null if it is about none.
@@ -80,6 +82,8 @@ struct Sweep {
 
 /// "n = 4,096 and m = 8"
 std::string sizesText(const Sizes& sizes);
+/// " with n = 4,096", or nothing.
+inline std::string withSizesText(const Sizes& sizes) { return sizes.empty() ? "" : " with " + sizesText(sizes); }
 
 /// A point for each block with each grid. Both are lists such as "32,64" or "16x16,32x8", and one may be empty.
 std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids);

@@ -26,7 +26,7 @@ struct WindowJob {
   std::string blocks;  ///< To sweep, as `pointsOf` takes them.
   std::string grids;
   std::string pinned;  ///< A recording to compare with.
-  std::string gutter{lesson::kGutterNames[0]};
+  std::string gutter;  ///< Empty leaves it to the view.
 
   bool operator==(const WindowJob&) const = default;
 };

@@ -126,6 +126,19 @@ class Writer {
     call("probeLog", {64, "%words"}, arguments);
   }
 
+  void logCollective(const Instruction& instruction) {
+    static_assert(offsetof(CollectiveInputs, selector) == 4 && offsetof(CollectiveInputs, clamp) == 6);
+    line("mov.b32 %word, 0");
+    if (program_.sites[instruction.site].isShuffle()) {
+      line("bfi.b32 %word, {}, {}, 16, 16", nameOf(instruction.inputs[2]), nameOf(instruction.inputs[1]));
+    }
+    line("mov.b32 %mask, {}; mov.b64 %wide, {{%mask, %word}}", nameOf(instruction.inputs.back()));
+    line("activemask.b32 %mask");
+    std::vector<Passed> arguments = eventOf(instruction.site);
+    arguments.push_back({64, "%wide"});
+    call("probeLogCollective", {64, "%words"}, arguments);
+  }
+
   void logRegister(uint32_t column, uint32_t index) {
     if (bitsOf(index) != 8) return line("st.b{} [%words+{}], {}", bitsOf(index), 8 * column, nameOf(index));
     line("selp.b32 %word, 1, 0, {}", nameOf(index));
@@ -257,15 +270,10 @@ class Writer {
       default: break;
     }
     // An arrival is logged before the wait, so that it precedes all that the wait protects.
-    if (instruction.site != kNone) log(instruction.site);
     if (instruction.op == Op::Collective && !instruction.inputs.empty()) {
-      line("st.b32 [%words], {}", nameOf(instruction.inputs.back()));
-    }
-    if (instruction.op == Op::Collective && program_.sites[instruction.site].isShuffle()) {
-      for (const auto& [input, offset] :
-           {std::pair(1, offsetof(CollectiveInputs, selector)), {2, offsetof(CollectiveInputs, clamp)}}) {
-        line("mov.b32 %word, {}; st.u16 [%words+{}], %word", nameOf(instruction.inputs[input]), offset);
-      }
+      logCollective(instruction);
+    } else if (instruction.site != kNone) {
+      log(instruction.site);
     }
     if (instruction.op == Op::ReadMachine) {
       line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);

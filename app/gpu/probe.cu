@@ -89,6 +89,13 @@ PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uin
   return words;
 }
 
+/// Its inputs are written here, since the assembler may put a store of the caller's after a wait that never ends.
+PROBE uint64_t* probeLogCollective(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t inputs) {
+  uint64_t* words = reserve(mask, site, block, columns, true, false);
+  words[0] = inputs;
+  return words;
+}
+
 /// Held around a synchronising access and its logging, so that the log has such accesses in the order of memory. The
 /// lock is fair: otherwise warps that spin on a flag could keep out the one that sets it.
 PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {

@@ -69,4 +69,17 @@ std::vector<uint32_t> stepsWithAccesses(const Replay& replay, ThreadId thread) {
   return steps;
 }
 
+uint32_t stepOfCostliestAccess(const Replay& replay, ThreadId thread) {
+  uint64_t most = 0;
+  uint32_t step = 0;
+  for (const Piece& piece : replay.timeline().piecesOfWarp(thread.block, thread.thread / kWarpSize)) {
+    const Site& site = replay.program().sites[replay.eventOf(piece).site];
+    Cost cost;
+    if (site.isAccess()) WarpAccess(replay.map(), site, replay.record().log, replay.eventOf(piece)).addTo(cost);
+    if (cost.sectors() + cost.wavefronts() > most)
+      std::tie(most, step) = std::pair(cost.sectors() + cost.wavefronts(), piece.step);
+  }
+  return step;
+}
+
 }  // namespace warpwalk::replay

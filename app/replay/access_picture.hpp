@@ -31,5 +31,7 @@ struct AccessPicture {
 std::vector<AccessPicture> accessesAt(const Replay& replay, ThreadId thread, uint32_t step);
 /// The steps in which it makes any, ascending.
 std::vector<uint32_t> stepsWithAccesses(const Replay& replay, ThreadId thread);
+/// The first of those in which one request takes the most sectors or wavefronts; 0 if there is none.
+uint32_t stepOfCostliestAccess(const Replay& replay, ThreadId thread);
 
 }  // namespace warpwalk::replay

@@ -46,6 +46,7 @@ class Background {
     key_.reset();
   }
 
+  [[nodiscard]] bool isAbout(const Key& key) const { return key_ == key; }
   [[nodiscard]] bool busy() const { return future_.valid(); }
   [[nodiscard]] const std::string& error() const { return error_; }
 

@@ -173,6 +173,25 @@ void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& styl
   room.takeTop(gapAfter);
 }
 
+bool Canvas::explain(Rect rect, const std::function<std::string()>& words) const {
+  const auto place = pointer();
+  if (!place || !rect.contains(*place) || !clipRect().contains(*place)) return false;
+  tooltip(words());
+  return true;
+}
+
+void Canvas::notice(Rect room, std::string_view words) const {
+  const TextStyle style{Face::Plain, 21, theme.faint, Align::Centre};
+  room = room.inset(std::max((room.width - 680) / 2, 0.0F), 0);
+  room.takeTop((room.height - real(wrap(words, style, room.width).size()) * style.size * kLineSpacing) / 2);
+  paragraph(room, words, style);
+}
+
+void Canvas::key(Rect& row, Colour colour, std::string_view meaning) const {
+  fill(row.takeLeft(16, 6).inset(0, row.height / 2 - 8), colour, 3);
+  row.takeLeft(text(row, meaning, {Face::Plain, 15, theme.faint}, 12), 16);
+}
+
 void Canvas::noteTarget(const std::string& name, Rect rect) const {
   if (log != nullptr) log->targets.push_back({name, rect, clipRect()});
 }

@@ -80,6 +80,12 @@ class Canvas {
   /// Returns the new position, from 0 to 1, while it is dragged.
   std::optional<float> slider(Rect rect, const std::string& name, float position) const;
   void tooltip(std::string_view words) const;
+  /// Shows a tooltip if the pointer is over the rectangle, and returns whether it is. `words` is called only then.
+  bool explain(Rect rect, const std::function<std::string()>& words) const;
+  /// Faint words in the middle of a view that has no picture.
+  void notice(Rect room, std::string_view words) const;
+  /// A swatch and its meaning, from the left of `row`.
+  void key(Rect& row, Colour colour, std::string_view meaning) const;
   void noteTarget(const std::string& name, Rect rect) const;
 
   /// A panel whose contents scroll. `draw` takes from the top of the room that it is given.

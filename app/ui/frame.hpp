@@ -22,6 +22,12 @@ struct Frame {
   float seconds = 0;
   Hover hover;             ///< Set by the panel under the pointer.
   bool unsettled = false;  ///< Set by a panel that needs another frame.
+
+  /// For drawing another run, with which nothing else in the window is linked.
+  [[nodiscard]] Frame about(Walk& other) const {
+    static const Highlight kNothing;
+    return {canvas, fields, dialogs, session, other, guide, kNothing, false, seconds};
+  }
 };
 
 }  // namespace warpwalk::ui

@@ -59,6 +59,18 @@ void requireShown(const engine::WindowJob& job, const Session& session) {
   if (job.view == "orders" && session.isRecording()) {
     fail("--view orders runs the code again, which a recording cannot");
   }
+  if (job.view == "configurations" && (session.isRecording() || session.isProgram())) {
+    fail("--view configurations launches a kernel again, which {} cannot. {}",
+         session.isRecording() ? "a recording" : "a whole program",
+         session.isRecording() ? "Give its source" : "Name a kernel with --kernel");
+  }
+  if (job.view == "compare" && job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
+  if (job.view == "executed" && replay.record().blockRuns.empty())
+    fail("--view executed needs a launch that a GPU ran in one piece");
+  if (job.view == "occupancy" && session.isRecording() &&
+      (!replay.record().onCard || (!job.card.empty() && job.card != replay.record().onCard->card.name))) {
+    fail("a recording has the occupancy only for the card that it was made for: give its source");
+  }
   if (job.finding != 0) return;
   if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
@@ -101,9 +113,13 @@ void renderPicture(const engine::WindowJob& job) {
   // Panels learn their sizes in one frame, and scroll in the next.
   for (int settled = 0; settled < 4; settled = window.unfinished() ? 0 : settled + 1) {
     window.drawFrame(host.pixels(), 1);
+    if (session.explorer.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   if (!window.guide().mistake().empty()) throw Error(window.guide().mistake());
-  if (!session.ordersError().empty()) throw Error(session.ordersError());
+  for (const std::string& error :
+       {session.ordersError(), session.explorer.cardError(), session.explorer.sweepError()}) {
+    if (!error.empty()) throw Error(error);
+  }
   host.present("");
   host.savePng(job.output);
 }

@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "ui/cost_gutter.hpp"
 #include "ui/menus.hpp"
 
 namespace warpwalk::ui {
@@ -17,17 +18,18 @@ bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
 
 void takeViewKeys(Walk& walk) {
   for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    if (character >= '1' && character <= '3') walk.view = static_cast<View>(character - '1');
+    if (character >= '1' && character <= '5') walk.view = static_cast<View>(character - '1');
   }
 }
 
-void takeSteppingKeys(Walk& walk) {
-  Playback& playback = walk.playback;
+/// `leader` is another walk only beside a pinned run that is longer.
+void takeSteppingKeys(Walk& walk, Walk& leader) {
+  Playback& playback = leader.playback;
   const bool shift = ImGui::GetIO().KeyShift;
   const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : walk.forward();
+  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : leader.forward();
   if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) {
-    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : walk.back();
+    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : leader.back();
   }
   if (pressed(ImGuiKey_Home)) playback.seek(0);
   if (pressed(ImGuiKey_End)) playback.seek(kNone);
@@ -124,7 +126,8 @@ void MainWindow::takeKeys() {
     walk.view = walk.view == View::Program ? View::Threads : View::Program;
   }
   if (session_.showsProgram()) return takeViewKeys(walk);
-  if (!guide_.asking()) takeSteppingKeys(walk);
+  if (!guide_.asking()) takeSteppingKeys(walk, session_.comparison.leaderOf(walk));
+  if (pressed(ImGuiKey_C) && !guide_.asking()) walk.view = walk.view == View::Compare ? View::Threads : View::Compare;
   if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
     const bool touring = guide_.phase() == Guide::Phase::Touring;
     guide_.goToStop(!touring                  ? 0
@@ -166,7 +169,7 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   canvas_.panel(room);
   Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
   const std::string name = source_.title(frame);
-  const Rect tab = header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, 15}) + 26, header.width - 200), 6);
+  const Rect tab = header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, 15}) + 26, header.width - 232), 6);
   if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, 15, canvas_.theme.faint}, 12);
   if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
   if (hasArguments &&
@@ -177,12 +180,14 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
     source_.dropKeyboard();
     return drawArgumentsPanel(frame, room);
   }
-  canvas_.text(header.inset(4, 0),
-               session_.awaitsRun()      ? "Ctrl+Enter runs it"
-               : source_.hasKeyboard()   ? "Esc to leave"
-               : session_.showsProgram() ? ""
-                                         : "threads here",
-               {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
+  const char* remark = session_.awaitsRun() ? "Ctrl+Enter runs it" : source_.hasKeyboard() ? "Esc to leave" : nullptr;
+  const bool counts = session_.replay() != nullptr && !session_.showsProgram() && !guide_.asking();
+  if (remark == nullptr && counts && (!session_.file().simple || frame.walk.gutter() != Gutter::Threads)) {
+    drawGutterChoice(frame, header.takeRight(124));
+  } else if (remark != nullptr || counts) {
+    canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
+                 {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
+  }
   source_.draw(frame, room);
 }
 
@@ -207,8 +212,9 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
                       frame.walk.selection().index() == 0;
 
   drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
+  stage_.drawTabs(frame, room);
   if (session_.showsProgram()) return drawProgram(frame, room, transport);
-  if (!simple && !guide_.asking() && session_.replay() != nullptr) {
+  if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores()) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
@@ -223,7 +229,8 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
     drawFindingsPanel(frame, right);
   }
   stage_.draw(frame, room);
-  transport_.draw(frame, transport);
+  Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));
+  transport_.draw(leading, transport);
 }
 
 }  // namespace warpwalk::ui

@@ -20,7 +20,7 @@ class MainWindow {
   [[nodiscard]] bool unfinished() const { return session_.busy() || unsettled_; }
   /// Whether the next frame will differ even without input.
   [[nodiscard]] bool animating() const {
-    return unfinished() || session_.walk.playback.moving() || fields_.hasKeyboard();
+    return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || fields_.hasKeyboard();
   }
   /// Whether input has come that no frame has seen yet.
   [[nodiscard]] static bool inputPending();

@@ -25,6 +25,10 @@ void drawFindingStrip(Frame& frame, Rect& room);
 inline constexpr const char* kOrdersHelp = "Run it again on the CPU in other orders, and compare the results (O)";
 void drawOrdersView(Frame& frame, Rect room);
 
+/// These take the room under the tabs of "Configurations", and put their own controls beside those, in `controls`.
+void drawSweepView(Frame& frame, Rect controls, Rect room);
+void drawOccupancyView(Frame& frame, Rect controls, Rect room);
+
 /// The step's sentence, the buttons and the timeline.
 class TransportBar {
  public:
@@ -32,7 +36,7 @@ class TransportBar {
 
  private:
   std::string sentence_;
-  std::pair<uint64_t, uint32_t> sentenceFor_;
+  std::tuple<Walk*, uint64_t, uint32_t> sentenceFor_;
 };
 
 }  // namespace warpwalk::ui

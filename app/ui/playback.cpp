@@ -46,6 +46,11 @@ void Playback::playTo(uint32_t step) {
   if (moves) age_ = 0;
 }
 
+void Playback::mirror(const Playback& leader) {
+  seek(leader.step_);
+  if (step_ == leader.step_) age_ = leader.age_;
+}
+
 void Playback::forward() { playTo(firstAfter(stops_, step_, lastStep_)); }
 void Playback::back() { seek(lastBefore(stops_, step_)); }
 void Playback::nextBarrier() { seek(firstAfter(barrierSteps_, step_, lastStep_)); }

@@ -28,6 +28,8 @@ class Playback {
   void seek(uint32_t step);
   /// Shows the step with its animation.
   void playTo(uint32_t step);
+  /// Shows the same step as another, as far as it has that many, and at the same moment of its animation.
+  void mirror(const Playback& leader);
   void forward();
   void back();
   /// To the end, or the start, when there is no further barrier.

@@ -91,18 +91,20 @@ void SceneView::prepare(Frame& frame, Rect room) {
 }
 
 void SceneView::draw(Frame& frame, Rect room) {
+  const replay::Replay& replay = *frame.walk.replay();
+  Rect legend = room.takeBottom(26, 2);
+  if (!frame.session.file().simple && !frame.guide.asking()) drawColourChoice(frame, legend.takeRight(168, 6));
+  drawPicture(frame, room.inset(-10, 0));
+  const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
+  paintLegend(frame.canvas, legend, *palette_, reads,
+              replay.recording().has(FindingKind::OutOfBounds) && !frame.guide.asking());
+}
+
+void SceneView::drawPicture(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
-  const bool simple = frame.session.file().simple;
-  Rect legend = room.takeBottom(26, 2);
-  room = room.inset(-10, 0);
-  if (!simple && !frame.guide.asking()) drawColourChoice(frame, legend.takeRight(168, 6));
   prepare(frame, room);
-  const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
-  paintLegend(canvas, legend, *palette_, reads,
-              replay.recording().has(FindingKind::OutOfBounds) && !frame.guide.asking());
-
   const PicturePointer pointer = steer(frame, camera);
   const Site* site = replay.siteOf(walk.step());
   const float progress = walk.playback.progress();

@@ -10,6 +10,8 @@ namespace warpwalk::ui {
 class SceneView {
  public:
   void draw(Frame& frame, Rect room);
+  /// Without the legend.
+  void drawPicture(Frame& frame, Rect room);
 
   Camera camera;
 

@@ -21,6 +21,8 @@ constexpr float kTypingPause = 0.4F;
 
 Session::Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start)
     : live(start.readsStandardInput), wanted_(job), watcher_(wake), runner_(wake, live) {
+  std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
+  if (!job.pinned.empty()) comparison.pinFile(job.pinned, job.launch);
   load(job.request, start.holdsProgram ? Cause::Unasked : Cause::Asked);
 }
 
@@ -58,6 +60,7 @@ void Session::open(const std::string& target) {
   leave([this, target] {
     ++openings_;
     walk.clear();
+    explorer.blocks = explorer.grids = "";
     completed_ = {};
     wanted_ = {.view = "program"};
     noteOpened(target);
@@ -125,6 +128,22 @@ const engine::OrderTable* Session::orders() {
   });
 }
 
+const KernelOnCard* Session::kernelOnCard() {
+  if (!isRecording()) return explorer.kernelOnCard(shownRequest_, *replay());
+  const std::optional<KernelOnCard>& stored = replay()->record().onCard;
+  return stored ? &*stored : nullptr;
+}
+
+std::shared_ptr<const engine::Sweep> Session::sweep() {
+  return isRecording() || isProgram() ? nullptr : explorer.sweep(shownRequest_, *replay());
+}
+
+void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point) {
+  engine::Request request = sweep.requestFor(point);
+  request.card.clear();
+  change(std::move(request));
+}
+
 void Session::watchFiles() {
   std::vector<fs::path> paths{request_.target, document.path()};
   for (const auto& [name, value] : request_.settings) {
@@ -155,6 +174,7 @@ void Session::follow(const lesson::Setup& setup, const std::function<void()>& th
 }
 
 void Session::reload() {
+  explorer.forget();
   readTarget();
   if (file_.source != document.path() && !document.edited()) return load(request_);
   document.noticeDisk();
@@ -233,6 +253,8 @@ void Session::take(Runner::Outcome outcome) {
 void Session::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   walk.update(seconds);
+  comparison.update(walk, seconds);
+  explorer.update(walk.view == View::Configurations);
   walk.view == View::Orders ? orders_.collect() : orders_.abandon();
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();
@@ -248,6 +270,8 @@ void Session::update(float seconds) {
 engine::WindowJob Session::place() const {
   engine::WindowJob job = wanted_.value_or(engine::WindowJob{});
   if (!wanted_ && replay() != nullptr) walk.describe(job);
+  std::tie(job.card, job.blocks, job.grids) = std::tie(explorer.card, explorer.blocks, explorer.grids);
+  job.pinned.clear();
   job.request = request_;
   job.request.editedSource = document.edited() ? document.buffer.text() : "";
   return job;

@@ -4,7 +4,9 @@
 #include "engine/other_orders.hpp"
 #include "lesson/launch_file.hpp"
 #include "source/diagnostics.hpp"
+#include "ui/comparison.hpp"
 #include "ui/document.hpp"
+#include "ui/explorer.hpp"
 #include "ui/file_watcher.hpp"
 #include "ui/runner.hpp"
 #include "ui/walk.hpp"
@@ -19,6 +21,7 @@ class Session {
     bool holdsProgram = false;        ///< A whole program waits to be asked to run.
   };
 
+  /// Throws an Error if the job pins a recording that cannot be read.
   Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start);
 
   /// Opens a lesson or a file from its start, on the same device.
@@ -41,7 +44,13 @@ class Session {
   /// What the latest picture's code gives in other orders. Null while they run, and after `ordersError`.
   const engine::OrderTable* orders();
   [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
-  [[nodiscard]] bool busy() const { return running() || walk.busy() || orders_.busy(); }
+  /// The optimised kernel of the shown launch. Null while it is built, after an error, and if a recording has none.
+  const KernelOnCard* kernelOnCard();
+  /// Null until it has begun, after an error, and for a recording or a whole program.
+  std::shared_ptr<const engine::Sweep> sweep();
+  /// Runs one of its points in the picture.
+  void loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point);
+  [[nodiscard]] bool busy() const { return running() || walk.busy() || orders_.busy() || explorer.busy(); }
   /// Call once a frame.
   void update(float seconds);
 
@@ -95,6 +104,8 @@ class Session {
   void defineMissingNames();
 
   Walk walk;
+  Explorer explorer;
+  Comparison comparison;
   LiveRun live;
   Document document;
   std::vector<source::MissingName> missingNames;

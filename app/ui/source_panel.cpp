@@ -7,6 +7,7 @@
 
 #include "replay/narration.hpp"
 #include "trace/text.hpp"
+#include "ui/cost_gutter.hpp"
 #include "ui/editor_keys.hpp"
 #include "ui/menus.hpp"
 
@@ -18,6 +19,7 @@ using source::Syntax;
 constexpr float kLargestCode = 21;
 constexpr float kSmallestCode = 16;
 constexpr float kCountWidth = 30;
+constexpr float kCostWidth = 46;
 constexpr float kRowSpacing = 1.28F;
 
 Colour colourOf(const Theme& theme, Syntax syntax, bool current) {
@@ -59,7 +61,7 @@ void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float wi
   gutter_ = 9 * real(std::to_string(unbroken.all().size()).size()) + 14;
   const auto columnsAt = [&](float size) {
     letter_ = canvas.widthOf(std::string(100, '0'), {Face::Code, size}) / 100;
-    return static_cast<uint32_t>((width - gutter_ - kCountWidth) / letter_);
+    return static_cast<uint32_t>((width - gutter_) / letter_);
   };
   uint32_t longest = 0;
   for (const CodeRows::Row& row : unbroken.all()) longest = std::max(longest, unbroken.columnOf(row, row.end));
@@ -188,7 +190,10 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
                           : theme.faint,
                  Align::Right});
   }
-  if (row.indent == 0 && row.line == marks.current && marks.counted) {
+  if (frame.walk.gutter() != Gutter::Threads) {
+    const auto line = row.indent == 0 ? recordedLine(frame, row.line) : std::nullopt;
+    if (line) drawLineCost(frame, *line, Rect(rect).takeRight(kCostWidth));
+  } else if (row.indent == 0 && row.line == marks.current && marks.counted) {
     const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
     canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0),
                 threads < 10'000 ? fmt::to_string(threads) : fmt::format("{}k", (threads + 500) / 1000),
@@ -207,8 +212,9 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   if (awaitsPaste && std::exchange(offeredRevision_, buffer.revision()) != buffer.revision()) focused_ = true;
   focused_ = focused_ && editable_ && !frame.fields.hasKeyboard();
   const float width = rect.width - 22;
+  const float codeWidth = width - (frame.walk.gutter() == Gutter::Threads ? kCountWidth : kCostWidth);
   if (focused_ && !anyMenuOpen()) {
-    layOut(canvas, buffer.text(), width);
+    layOut(canvas, buffer.text(), codeWidth);
     takeEditorKeys(buffer, *rows_, column_, document.pasted());
     if (ImGui::IsKeyPressed(ImGuiKey_Escape)) focused_ = false;
   }
@@ -216,7 +222,7 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   file_ = other != nullptr                                      ? other->name
           : recording != nullptr && !recording->sources.empty() ? recording->sources[0].name
                                                                 : "";
-  layOut(canvas, other != nullptr ? replaced(other->text, "\r\n", "\n") : buffer.text(), width);
+  layOut(canvas, other != nullptr ? replaced(other->text, "\r\n", "\n") : buffer.text(), codeWidth);
   const Marks marks = marksOf(frame);
 
   canvas.scrolling(rect, "source", [&](Rect& room) {

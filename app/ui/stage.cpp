@@ -75,34 +75,58 @@ void drawVariableChoice(Frame& frame, Rect rect) {
   }
 }
 
-}  // namespace
+struct Tab {
+  View view;
+  const char* label;
+  const char* help;
+};
 
-void Stage::drawTabs(Frame& frame, Rect row) {
-  constexpr std::array kLabels{"Threads and memory", "Reduction tree", "Warps"};
-  constexpr std::array kHelp{"Who reads and writes what (1)", "How a result was made (2)",
-                             "What each lane does in each step (3)"};
-  const bool program = frame.walk.recording()->program.has_value();
-  if (program && frame.canvas.button(row.takeLeft(92, 6), "Program", frame.walk.view == View::Program,
-                                     "Its calls and its output (P)")) {
-    frame.walk.view = View::Program;
-  }
-  for (size_t view = 0; view < kLabels.size() && frame.walk.replay() != nullptr; ++view) {
-    const Rect tab = row.takeLeft(frame.canvas.buttonWidth(kLabels[view]) - 20, 6);
-    if (frame.canvas.button(tab, kLabels[view], frame.walk.view == static_cast<View>(view), kHelp[view])) {
-      frame.walk.view = static_cast<View>(view);
-    }
-  }
-  if (frame.walk.view == View::Orders) frame.canvas.button(row.takeLeft(84, 6), "Orders", true, kOrdersHelp);
-  if (frame.walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(230, 6));
-  drawFit(frame, row);
+void drawTab(Frame& frame, Rect& row, const Tab& tab, bool current) {
+  if (frame.canvas.button(row.takeLeft(frame.canvas.buttonWidth(tab.label) - 24, 6), tab.label, current, tab.help))
+    frame.walk.view = tab.view;
 }
 
-void Stage::drawFit(Frame& frame, Rect row) {
-  Camera* camera = cameraOf(frame.walk.view);
-  if (camera != nullptr && camera->zoom() > 1 &&
-      frame.canvas.button(row.takeRight(56), "Fit", true, "Show it all (F)")) {
-    camera->fit();
+/// Returns what is left of the row.
+Rect drawExploringTabs(Frame& frame, Rect row) {
+  for (const Tab& tab : {Tab{View::Configurations, "Sweep", "Try other block and grid sizes (5)"},
+                         {View::Occupancy, "Occupancy", "How many blocks fit on a multiprocessor at once"},
+                         {View::Executed, "As executed", "Where and in what order a GPU ran the blocks"},
+                         {View::Compare, "Compare", "Play this run beside a pinned one (C)"}}) {
+    drawTab(frame, row, tab, frame.walk.view == tab.view);
   }
+  row.takeLeft(14);
+  return row;
+}
+
+}  // namespace
+
+void Stage::drawTabs(Frame& frame, Rect& room) {
+  const Walk& walk = frame.walk;
+  const Session& session = frame.session;
+  const bool program = walk.recording() != nullptr && walk.recording()->program;
+  const bool plain = (session.file().simple || frame.guide.asking()) && walk.view == View::Threads;
+  if (session.showsProgram() ? !program || session.running() : walk.replay() == nullptr || plain) return;
+  Rect row = room.takeTop(30, 6);
+  if (program)
+    drawTab(frame, row, {View::Program, "Program", "Its calls and its output (P)"}, walk.view == View::Program);
+  if (walk.replay() == nullptr) return;
+  for (const Tab& tab : {Tab{View::Threads, "Threads and memory", "Who reads and writes what (1)"},
+                         {View::Tree, "Reduction tree", "How a result was made (2)"},
+                         {View::Warps, "Warps", "What each lane does in each step (3)"},
+                         {View::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}}) {
+    drawTab(frame, row, tab, walk.view == tab.view);
+  }
+  drawTab(frame, row, {View::Configurations, "Configurations", "Other launches, occupancy, and comparing runs (5)"},
+          walk.explores());
+  if (walk.view == View::Orders) drawTab(frame, row, {View::Orders, "Orders", kOrdersHelp}, true);
+  if (walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
+}
+
+void Stage::drawFit(Frame& frame, Rect& room) {
+  Camera* camera = cameraOf(frame.walk.view);
+  if (camera == nullptr || camera->zoom() <= 1) return;
+  if (frame.canvas.button(room.takeRight(56, 6).moved({0, 2}).takeTop(28), "Fit", true, "Show it all (F)"))
+    camera->fit();
 }
 
 void Stage::drawProgram(Frame& frame, Rect rect) {
@@ -116,9 +140,26 @@ void Stage::drawProgram(Frame& frame, Rect rect) {
     return void(canvas.text(rect.inset(20), "Its allocations, copies and launches appear here once it has run.",
                             {Face::Plain, 22, canvas.theme.faint, Align::Centre}, 14));
   }
-  drawTabs(frame, rect.takeTop(30, 6));
   drawStaleness(frame, rect);
   program_.draw(frame, rect);
+}
+
+void Stage::drawView(Frame& frame, Rect controls, Rect room) {
+  const Walk& walk = frame.walk;
+  if (!walk.replay()->record().isKept() && walk.view < View::Configurations) return drawUnkeptLaunch(frame, room);
+  if (walk.view == View::Threads && walk.shownFinding() != nullptr) drawFindingStrip(frame, room);
+  switch (walk.view) {
+    case View::Threads: return scene_.draw(frame, room);
+    case View::Tree: return tree_.draw(frame, room);
+    case View::Warps: return warps_.draw(frame, room);
+    case View::Memory: return memory_.draw(frame, room);
+    case View::Configurations: return drawSweepView(frame, controls, room);
+    case View::Occupancy: return drawOccupancyView(frame, controls, room);
+    case View::Executed: return executed_.draw(frame, controls, room);
+    case View::Compare: return compare_.draw(frame, controls, room);
+    case View::Orders: return drawOrdersView(frame, room);
+    case View::Program: break;
+  }
 }
 
 void Stage::draw(Frame& frame, Rect rect) {
@@ -133,27 +174,22 @@ void Stage::draw(Frame& frame, Rect rect) {
         rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.",
         {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
   }
-  const bool plain = (session.file().simple || frame.guide.asking()) && frame.walk.view == View::Threads;
-  if (!plain) drawTabs(frame, rect.takeTop(30, 6));
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);
+  const Rect controls = frame.walk.explores() ? drawExploringTabs(frame, room.takeTop(28, 8).moved({0, 4})) : Rect{};
   if (session.replay()->record().hosted) {
     drawHostedLaunch(frame, room.takeTop(28, 2).moved({0, 3}));
   } else if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
     drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
   }
-  if (plain) drawFit(frame, Rect(room).takeTop(30));
-  drawLaunchText(canvas, *session.replay(), room);
-  drawStaleness(frame, room);
-  if (!session.replay()->record().isKept() && frame.walk.view != View::Orders) return drawUnkeptLaunch(frame, room);
-  if (frame.walk.view == View::Threads && frame.walk.shownFinding() != nullptr) drawFindingStrip(frame, room);
-  switch (frame.walk.view) {
-    case View::Threads: scene_.draw(frame, room); break;
-    case View::Tree: tree_.draw(frame, room); break;
-    case View::Warps: warps_.draw(frame, room); break;
-    case View::Orders: drawOrdersView(frame, room); break;
-    default: break;
+  if (frame.walk.view != View::Compare || !session.comparison.hasPin()) {
+    Rect beside = room;
+    drawFit(frame, beside);
+    drawLaunchText(canvas, *session.replay(), beside);
+    room.takeTop(beside.y - room.y);
   }
+  drawStaleness(frame, room);
+  drawView(frame, controls, room);
   if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }
 

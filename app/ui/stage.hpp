@@ -1,5 +1,8 @@
 #pragma once
 
+#include "ui/compare_view.hpp"
+#include "ui/executed_view.hpp"
+#include "ui/memory_view.hpp"
 #include "ui/program_view.hpp"
 #include "ui/scene_view.hpp"
 #include "ui/tree_view.hpp"
@@ -10,6 +13,8 @@ namespace warpwalk::ui {
 /// The middle of the window: the tabs, the launch, and the view that is chosen.
 class Stage {
  public:
+  /// From the top of `room`, if there are any. They reach over the panels beside the stage.
+  static void drawTabs(Frame& frame, Rect& room);
   void draw(Frame& frame, Rect rect);
   /// Null for a view that does not zoom.
   Camera* cameraOf(View view) {
@@ -17,14 +22,17 @@ class Stage {
   }
 
  private:
-  void drawTabs(Frame& frame, Rect row);
+  void drawView(Frame& frame, Rect controls, Rect room);
   void drawProgram(Frame& frame, Rect rect);
-  void drawFit(Frame& frame, Rect row);
+  void drawFit(Frame& frame, Rect& room);
 
   ProgramView program_;
   SceneView scene_;
   TreeView tree_;
   WarpsView warps_;
+  MemoryView memory_;
+  ExecutedView executed_;
+  CompareView compare_;
   uint32_t visits_ = 0;
 };
 

@@ -34,7 +34,6 @@ void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
 
 void drawSteppingChoices(Frame& frame, Rect& row) {
   static const std::vector<std::string> kStrides{"by action", "by access", "by line", "by barrier"};
-  static const std::vector<std::string> kOrders{"all blocks together", "one block at a time"};
   Walk& walk = frame.walk;
   const auto stride = static_cast<size_t>(walk.stride());
   if (const auto picked = drawChoice(frame.canvas, row.takeLeft(112, 8), "stride", kStrides[stride], kStrides, stride,
@@ -42,9 +41,11 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
     walk.setStride(static_cast<Stride>(*picked));
   }
   if (walk.replay()->record().keptBlocks.size() < 2) return;
+  std::vector<std::string> orders{"all blocks together", "one block at a time"};
+  if (!walk.replay()->record().blockRuns.empty()) orders.emplace_back("as the GPU began them");
   const auto order = static_cast<size_t>(walk.order());
-  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", kOrders[order], kOrders, order,
-                                     "A GPU may run the blocks in any order. Both of these are possible.")) {
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", orders[order], orders, order,
+                                     "A GPU may run the blocks in any order. All of these are possible.")) {
     walk.setOrder(static_cast<replay::BlockOrder>(*picked));
   }
 }
@@ -65,13 +66,14 @@ void TransportBar::draw(Frame& frame, Rect rect) {
                                         thread ? "thread" : "element"),
                             {Face::Plain, 23, canvas.theme.text, Align::Centre}));
   }
-  const std::pair shown{walk.version(), playback.step()};
-  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*session.replay(), playback.step());
+  const replay::Replay& replay = *walk.replay();
+  const std::tuple shown{&walk, walk.version(), playback.step()};
+  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(replay, playback.step());
 
   Rect room = rect.inset(16, 8);
   Rect words = room.takeTop(34, 4);
-  const bool atStart = playback.step() == 0 && !playback.playing() && !session.replay()->record().refused &&
-                       session.replay()->record().isKept();
+  const bool atStart =
+      playback.step() == 0 && !playback.playing() && !replay.record().refused && replay.record().isKept();
   words.takeLeft(canvas.text(words, sentence_, {Face::Plain, 23, canvas.theme.text}, 14), 12);
   if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
 

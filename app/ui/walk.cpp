@@ -52,6 +52,8 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
   const auto renamed = [&](CellId cell) { return nameOfArray(replay_.get(), cell) != nameOfArray(replay.get(), cell); };
   if (selectedCell() != nullptr && renamed(*selectedCell())) selection_ = {};
   if (subject_ && (subject_->launch != replay->launchIndex() || renamed(subject_->cell))) subject_.reset();
+  if (order_ == replay::BlockOrder::AsExecuted && replay->record().blockRuns.empty())
+    order_ = replay::BlockOrder::OneAtATime;
   if (replay->order() != order_) {
     replay = std::make_unique<replay::Replay>(replay->sharedRecording(), replay->launchIndex(), order_);
   }
@@ -100,6 +102,7 @@ void Walk::clear() {
   stride_ = {};
   view = {};
   colouring = {};
+  chosenGutter.reset();
   tileVariable.clear();
   playback.seek(0);
 }
@@ -113,6 +116,7 @@ void Walk::goTo(const engine::WindowJob& job) {
   view = named<View>(lesson::kViewNames, job.view);
   if (view == View::Program && !recording_->program) view = View::Threads;
   colouring = named<Colouring>(lesson::kColourNames, job.colour);
+  chosenGutter = job.gutter.empty() ? std::nullopt : std::optional(named<Gutter>(lesson::kGutterNames, job.gutter));
   tileVariable = job.variable;
   setOrder(job.oneBlockAtATime ? replay::BlockOrder::OneAtATime : replay::BlockOrder::Together);
   playback.seek(job.step);
@@ -124,7 +128,7 @@ void Walk::goTo(const engine::WindowJob& job) {
   if (job.finding != 0) {
     const View wanted = view;
     showFinding(job.finding - 1);
-    if (view != View::Program && wanted != View::Program) view = wanted;
+    if (view != View::Program && wanted != View::Program && wanted != View::Threads) view = wanted;
   }
   if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
   if (job.element.empty()) return;
@@ -137,6 +141,7 @@ void Walk::describe(engine::WindowJob& job) const {
   job.step = step();
   job.view = lesson::kViewNames[static_cast<size_t>(view)];
   job.colour = lesson::kColourNames[static_cast<size_t>(colouring)];
+  job.gutter = chosenGutter ? lesson::kGutterNames[static_cast<size_t>(*chosenGutter)] : "";
   job.variable = tileVariable;
   job.oneBlockAtATime = order_ == replay::BlockOrder::OneAtATime;
   if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);
@@ -157,6 +162,8 @@ void Walk::showLaunch(uint32_t launch) {
   if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
   // Each launch of a program has a picture of its own.
   visits_ += recording_->program ? 1 : 0;
+  if (order_ == replay::BlockOrder::AsExecuted && recording_->launches[launch].blockRuns.empty())
+    order_ = replay::BlockOrder::OneAtATime;
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, order_));
   playback.seek(0);
 }
@@ -188,7 +195,9 @@ void Walk::showFinding(size_t index) {
     view = View::Program;
     return;
   }
-  view = View::Threads;
+  view = !finding.isAboutCost()                         ? View::Threads
+         : finding.kind == FindingKind::DivergentBranch ? View::Warps
+                                                        : View::Memory;
   showLaunch(finding.launch);
   finding_ = &finding;
   evidence_ = {*replay_, finding};
@@ -206,12 +215,13 @@ void Walk::showAct(size_t act) {
 }
 
 void Walk::forward() {
-  if (replay_ != nullptr && step() == playback.lastStep()) return showLaunch(replay_->launchIndex() + 1);
+  if (replay_ != nullptr && !staysInLaunch && step() == playback.lastStep())
+    return showLaunch(replay_->launchIndex() + 1);
   playback.forward();
 }
 
 void Walk::back() {
-  if (replay_ == nullptr || step() > 0 || replay_->launchIndex() == 0) return playback.back();
+  if (replay_ == nullptr || staysInLaunch || step() > 0 || replay_->launchIndex() == 0) return playback.back();
   showLaunch(replay_->launchIndex() - 1);
   playback.seek(kNone);
 }

@@ -65,6 +65,11 @@ class Walk {
   /// Changes whenever the recording or the replay does.
   [[nodiscard]] uint64_t version() const { return version_; }
   [[nodiscard]] uint32_t step() const { return playback.step(); }
+  [[nodiscard]] Gutter gutter() const {
+    return chosenGutter.value_or(view == View::Memory ? gutterOfMemoryView : Gutter::Threads);
+  }
+  /// Whether the view is one of those under "Configurations".
+  [[nodiscard]] bool explores() const { return view >= View::Configurations && view <= View::Compare; }
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
 
   void showLaunch(uint32_t launch);
@@ -123,7 +128,10 @@ class Walk {
   Playback playback;
   View view = View::Threads;
   Colouring colouring = Colouring::Block;
-  std::string tileVariable;  ///< Shown on every thread in place of what it does.
+  std::optional<Gutter> chosenGutter;
+  Gutter gutterOfMemoryView = Gutter::Sectors;  ///< What goes with the request that it shows.
+  bool staysInLaunch = false;                   ///< When it is stepped past either end.
+  std::string tileVariable;                     ///< Shown on every thread in place of what it does.
 
  private:
   void adopt(std::unique_ptr<replay::Replay> replay);

@@ -153,6 +153,12 @@ TEST_P(Cooperation, AMaskMustNameJustTheLanesThatTakePart) {
   EXPECT_THAT(verdict("data[t] = __shfl_down_sync(~0u, t, 16);", 1, 20), kDiverges);
 }
 
+TEST_P(Cooperation, AShuffleThatWaitsForEverStillNamesItsMask) {
+  const Recording stuck = launch("if (t < 16) data[t] = __shfl_down_sync(~0u, t, 1);\n__syncthreads();", 1, 32);
+  EXPECT_THAT(stuck.findings.at(0).message,
+              HasSubstr("the mask 0xffffffff of this shuffle names lanes that do not take part"));
+}
+
 RUN_ON_EACH_DEVICE(Cooperation);
 
 }  // namespace

@@ -72,7 +72,8 @@ TEST_P(Costs, TheWorstLineGetsOneNote) {
   const Recording strided = ofLine("float a = in[2 * t];\n  out[t] = a + in[32 * t];");
   ASSERT_THAT(adviceOf(strided), ElementsAre("uncoalesced"));
   EXPECT_EQ(strided.findings[0].message,
-            "Line 5: the lanes of a warp read in far apart: 32 sectors for each request, and 12.5% of the bytes that "
+            "Line 5: the lanes of a warp read elements of in that lie far apart: 32 sectors for each request, and "
+            "12.5% of the bytes that "
             "are moved are used.");
   EXPECT_THAT(strided.findings[0].hint, HasSubstr("the code as written"));
   const Recording column = ofLine("s[t][0] = in[t];\n  out[t] = in[t];");

@@ -1,0 +1,63 @@
+#include "ui/explorer.hpp"
+
+#include "engine/worker_client.hpp"
+
+namespace warpwalk::ui {
+
+std::string Explorer::cardFor(const Recording& recording) const {
+  return !card.empty() ? card : recording.device == "gpu" ? std::string(kPresentCard) : knownCards().back().name;
+}
+
+std::string Explorer::blocksFor(const Launch& launch) const {
+  if (!blocks.empty() || !grids.empty()) return blocks;
+  const Program& program = launch.program;
+  if (launch.block.z > 1 || program.uses(Builtin::ThreadZ, true)) return "4x4x4,8x4x2,8x8x4,32x4x2,8x8x8";
+  if (launch.block.y > 1 || program.uses(Builtin::ThreadY, true)) return "4x4,8x8,16x16,32x8,8x32,32x32";
+  return "32,64,128,256,512,1024";
+}
+
+const KernelOnCard* Explorer::kernelOnCard(engine::Request request, const replay::Replay& replay) {
+  request.card = cardFor(replay.recording());
+  // Most changes of the launch leave the code as it is, and then the answer stands.
+  size_t code = std::hash<std::string>{}(replay.recording().ptx);
+  for (const SourceFile& source : replay.recording().sources) code += std::hash<std::string>{}(source.text);
+  const std::string& symbol = replay.program().symbol;
+  return kernel_.get({readings_, code, symbol, request.card}, [=](const std::stop_token& stop) {
+    return engine::WorkerClient().ask({request, symbol}, [&] { return stop.stop_requested(); }).value();
+  });
+}
+
+std::shared_ptr<const engine::Sweep> Explorer::sweep(engine::Request request, const replay::Replay& replay) {
+  const uint32_t launch = replay.launchIndex();
+  const std::string blockList = blocksFor(replay.launch());
+  // Loading a point must not start the sweep again, so what that changes in the request is left out.
+  engine::LaunchChoice choice = request.choiceFor(launch);
+  if (!blockList.empty()) choice.block.clear();
+  if (!grids.empty()) choice.grid.clear();
+  request.choose(launch, choice);
+  request.card = card;
+  request.focus = {};
+  if (const auto latest = progress_->load(); latest == nullptr || latest->request != request) swept_ = request;
+
+  const std::tuple key{readings_, swept_, launch, blockList, grids};
+  if (!sweep_.isAbout(key)) progress_ = std::make_shared<Progress>();
+  sweep_.get(
+      key, [request = swept_, launch, blockList, gridList = grids, progress = progress_](const std::stop_token& stop) {
+        engine::WorkerClient worker;
+        return engine::runSweep(
+            {.request = request,
+             .launch = launch,
+             .growsGivenSizes = true,
+             .points = engine::pointsOf(blockList, gridList)},
+            worker, [&] { return stop.stop_requested(); },
+            [&](const engine::Sweep& sweep) { progress->store(std::make_shared<engine::Sweep>(sweep)); });
+      });
+  return progress_->load();
+}
+
+void Explorer::update(bool showsSweep) {
+  kernel_.collect();
+  showsSweep ? sweep_.collect() : sweep_.abandon();
+}
+
+}  // namespace warpwalk::ui

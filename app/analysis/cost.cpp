@@ -18,6 +18,11 @@ void CostCounter::consume(const EventLog& batch) {
     Cost& cost = tally.cost;
     ++cost.warpSteps;
     cost.laneSteps += laneCount(event.lanes);
+    if (kind == SiteKind::Barrier) ++cost.barriers;
+    if (kind == SiteKind::Atomic) {
+      cost.atomics += laneCount(event.lanes);
+      cost.globalAtomics += laneCount(WarpAccess(map(), siteOf(event), batch, event).lanesIn(Space::Global));
+    }
     if (kind == SiteKind::Load || kind == SiteKind::Store) {
       const uint64_t before = cost.sectors() + cost.wavefronts();
       WarpAccess(map(), siteOf(event), batch, event).addTo(cost);
@@ -41,8 +46,9 @@ uint64_t CostCounter::wasteAt(uint32_t index) const {
   const Cost& cost = sites_[index].cost;
   if (site.library || site.line.line == 0) return 0;
   if (site.kind == SiteKind::Branch) return 3 * sites_[index].scattered >= cost.branches ? sites_[index].scattered : 0;
-  if (2 * cost.wavefronts() >= 3 * cost.fewestWavefronts && cost.wavefronts() > 0)
+  if (2 * cost.wavefronts() >= 3 * cost.fewestWavefronts && cost.wavefronts() > 0) {
     return cost.wavefronts() - cost.fewestWavefronts;
+  }
   // Lanes that share a few elements use little of their sectors too, and yet move no more than neighbours would.
   const bool spread =
       cost.sectors() > cost.globalRequests() * site.bytes && cost.sectors() * kSectorBytes >= 2 * cost.usedBytes;
@@ -69,8 +75,11 @@ Finding CostCounter::describe(uint32_t index) const {
         FindingKind::DivergentBranch,
         fmt::format("the lanes of a warp go different ways at {} of {}, and the warp then runs both ways in turn.",
                     grouped(cost.divergentBranches), counted(cost.branches, "test")),
-        "Let neighbouring threads take the same way, as with if (t < half) in place of if (t % 2 == 0). Where the data "
-        "decides and both ways are short, it does little harm.");
+        site.testsLoop ? "A warp stays in a loop until its last lane is done. Give neighbouring threads about the same "
+                         "amount of work."
+                       : "Let neighbouring threads take the same way, as with if (t < half) in place of if (t % 2 == "
+                         "0). Where the data "
+                         "decides and both ways are short, it does little harm.");
   }
   finding.array = map().arrayAt(witness.address)->name;
   finding.remarks = {{site.line.line, finding.array, "", site.kind == SiteKind::Store}};

@@ -63,6 +63,8 @@ std::string barrierCure(const Program& program, const Conflict& conflict) {
 }  // namespace
 
 std::string unusedIndexText(const Launch& launch) {
+  const auto writes = [](const Site& site) { return site.isAccess() && site.kind != SiteKind::Load; };
+  if (std::ranges::none_of(launch.program.sites, writes)) return "So far, no line of the kernel writes to any array.";
   for (const Builtin along : {Builtin::BlockX, Builtin::ThreadX}) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
       const auto builtin = static_cast<Builtin>(static_cast<uint32_t>(along) + axis);

@@ -24,7 +24,8 @@ class RunningBlocks {
   /// Call for an event that ends threads. If they were the block's last, calls `last(state)` and forgets the block.
   template <class Last>
   void endThreads(const Event& event, Last last) {
-    if ((ended_[event.block] += laneCount(event.lanes)) < threads_) return;
+    const auto ended = ended_[event.block] += laneCount(event.lanes);
+    if (ended < threads_) return;
     ended_.erase(event.block);
     latestBlock_ = kNone;
     if (const auto state = states_.extract(event.block)) last(state.mapped());

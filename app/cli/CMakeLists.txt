@@ -1,5 +1,5 @@
 warpwalk_library(cli
-  SOURCES check_report.cpp cost_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp explain_thread.cpp json.cpp
+  SOURCES check_report.cpp cost_report.cpp course_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp explain_thread.cpp json.cpp
           sweep_report.cpp terminal.cpp
   USES engine replay)
 

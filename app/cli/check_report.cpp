@@ -5,7 +5,6 @@
 #include "cli/cost_report.hpp"
 #include "cli/diagnostic.hpp"
 #include "cli/json.hpp"
-#include "lesson/catalogue.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
 
@@ -144,8 +143,9 @@ void printCheck(const Recording& recording, bool json) {
   for (const Guess& guess : recording.guesses) fmt::print("  guessed: {}\n", guess.text);
   const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
   for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
-  if (std::ranges::any_of(recording.launches, [](const LaunchRecord& record) { return !record.refused; }))
+  if (std::ranges::any_of(recording.launches, [](const LaunchRecord& record) { return !record.refused; })) {
     fmt::print("\n{}\n", kAsWritten);
+  }
   if (printed < recording.launches.size()) {
     fmt::print("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
   }
@@ -164,26 +164,6 @@ void printCheck(const Recording& recording, bool json) {
         "random:1.\n");
   }
   fmt::print("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
-}
-
-bool printLessons(bool json) {
-  Json list = Json::array();
-  std::string chapter;
-  bool allRead = true;
-  for (const auto& [id, file, mistake] : lesson::listLessons()) {
-    if (!mistake.empty()) {
-      fmt::print(stderr, "warpwalk: {}\n", mistake);
-      allRead = false;
-      continue;
-    }
-    list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}});
-    if (json) continue;
-    if (chapter != file.chapter) fmt::print("{}\n", chapter = file.chapter);
-    fmt::print("  {:18} {}{}\n", id, file.title,
-               file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
-  }
-  if (json) printJson(list);
-  return allRead;
 }
 
 }  // namespace warpwalk::cli

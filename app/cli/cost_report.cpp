@@ -60,8 +60,9 @@ void printCost(const LaunchRecord& record) {
   bool headed = false;
   for (const auto& [line, cost] : record.lineCosts) {
     if (cost.requests() == 0 && cost.divergentBranches == 0) continue;
-    if (!std::exchange(headed, true))
+    if (!std::exchange(headed, true)) {
       fmt::print(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
+    }
     const auto count = [](uint64_t number) { return number == 0 ? "-" : grouped(number); };
     fmt::print(
         kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()),

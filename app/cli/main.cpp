@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
@@ -30,6 +31,7 @@ Examples:
   warpwalk check my_kernel.cu --set n=1000 --block 256 --grid '(n + 255) / 256'
   warpwalk explain grid-stride --thread 1:1
   warpwalk explain grid-stride --element 'out[0]'
+  warpwalk check answer.cu --exercise ex-block-sum
   warpwalk sweep my_kernel.cu --blocks 32,64,128,256
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
@@ -41,6 +43,7 @@ struct Arguments {
   std::optional<uint32_t> launch;
   std::optional<uint32_t> repeat;
   std::string keptBlock;
+  std::string exercise;
   std::optional<std::string> view;
   std::string step = "last";
   std::string size = "1600x900";
@@ -80,6 +83,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   addLessonsOption(command);
   command.add_option("--variant", request.variant, "A lesson's variant");
+  command.add_option("--exercise", arguments.exercise, "The exercise that TARGET answers; check marks it")
+      ->type_name("ID");
   command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
@@ -117,6 +122,13 @@ void finishRequest(const std::string& command, Arguments& arguments) {
   if (!arguments.targets.empty()) {
     request.target = arguments.targets[0];
     request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
+  }
+  if (!arguments.exercise.empty()) {
+    if (!lesson::openTarget(arguments.exercise, "").exercise) {
+      fail("{} is no exercise; `warpwalk exercises` lists them", arguments.exercise);
+    }
+    if (arguments.targets.size() != 1) fail("--exercise takes one source file as the answer");
+    request.sourceFile = std::filesystem::absolute(std::exchange(request.target, arguments.exercise));
   }
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
@@ -169,6 +181,21 @@ void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
   job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
 }
 
+engine::Sweep sweepOf(const Arguments& arguments) {
+  const engine::WindowJob& job = arguments.job;
+  engine::Sweep sweep{.request = job.request, .launch = job.launch};
+  if (!trim(job.blocks).empty() || !trim(job.grids).empty()) {
+    sweep.points = engine::pointsOf(job.blocks, job.grids);
+  } else if (const auto ladder = lesson::openTarget(job.request.target, job.request.variant).ladder) {
+    sweep = engine::sweepOf(*ladder, job.request);
+    sweep.request.settings = job.request.settings;
+  } else {
+    fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids");
+  }
+  for (const auto& [name, value] : byName(arguments.timedSizes, "--time-at")) sweep.timedSizes[name] = value;
+  return sweep;
+}
+
 int runCommand(const std::string& command, Arguments& arguments, engine::Engine& engine) {
   finishRequest(command, arguments);
   const engine::WindowJob& job = arguments.job;
@@ -183,15 +210,15 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   const bool needsCard = command == "record" && job.card.empty() && !lesson::isRecording(job.request.target);
   arguments.job.request.card = needsCard ? engine.usualCard(job.request) : job.card;
   if (command == "sweep") {
-    if (trim(job.blocks).empty() && trim(job.grids).empty())
-      fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids");
-    return printSweep({.request = job.request,
-                       .launch = job.launch,
-                       .timedSizes = byName(arguments.timedSizes, "--time-at"),
-                       .points = engine::pointsOf(job.blocks, job.grids)},
-                      arguments.json  ? TableFormat::Json
-                      : arguments.csv ? TableFormat::Csv
-                                      : TableFormat::Text);
+    return printSweep(sweepOf(arguments), arguments.json  ? TableFormat::Json
+                                          : arguments.csv ? TableFormat::Csv
+                                                          : TableFormat::Text);
+  }
+  if (command == "check" && !arguments.exercise.empty()) {
+    if (job.request != job.request.following({})) {
+      fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
+    }
+    return printMarks(job.request, arguments.json);
   }
   if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
   if (command == "check") {
@@ -203,7 +230,9 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
     const bool cancelled = recording.program && recording.program->end == ProgramRun::End::Cancelled;
     return recording.hasErrors() ? kFoundMistake : cancelled ? kCouldNotRun : 0;
   }
-  if (command == "lessons") return printLessons(arguments.json) ? 0 : kCouldNotRun;
+  if (command == "lessons" || command == "exercises") {
+    return printLessons(command == "exercises", arguments.json) ? 0 : kCouldNotRun;
+  }
   if (command == "worker") engine::serveRequests();
   if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
@@ -254,9 +283,11 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   };
   addRunOptions(app, arguments, false);
   picture(app);
-  CLI::App* lessons = app.add_subcommand("lessons", "List the lessons");
-  lessons->add_flag("--json", arguments.json);
-  addLessonsOption(*lessons);
+  for (const std::string name : {"lessons", "exercises"}) {
+    CLI::App* list = app.add_subcommand(name, "List the " + name);
+    list->add_flag("--json", arguments.json);
+    addLessonsOption(*list);
+  }
   running("check", "Run it; print results, findings and cost")->add_flag("--json", arguments.json);
   CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
   subject(*explain);

@@ -46,6 +46,7 @@ Json pointJson(const SweepPoint& point) {
                     {"gigabytes_per_second", timing->gigabytesPerSecond()},
                     {"grid", toJson(timing->grid)}};
   }
+  if (!point.variant.empty()) json["variant"] = point.variant;
   if (!point.whyUntimed.empty()) json["why_untimed"] = point.whyUntimed;
   return json;
 }
@@ -70,10 +71,12 @@ void printCsv(const Sweep& sweep) {
   std::vector<std::string> columns{"/correct", "/error/kind", "/threads", "/idle_threads"};
   const Json costs = toJson(Cost{});
   for (const auto& count : costs.items()) columns.push_back("/cost/" + count.key());
-  for (const char* key : {"registers", "blocks_per_multiprocessor", "fraction", "waves"})
+  for (const char* key : {"registers", "blocks_per_multiprocessor", "fraction", "waves"}) {
     columns.push_back(fmt::format("/occupancy/{}", key));
-  for (const char* key : {"median_ms", "lower_quartile_ms", "upper_quartile_ms", "gigabytes_per_second"})
+  }
+  for (const char* key : {"median_ms", "lower_quartile_ms", "upper_quartile_ms", "gigabytes_per_second"}) {
     columns.push_back(fmt::format("/time/{}", key));
+  }
   fmt::print("block,grid");
   for (const std::string& column : columns) {
     fmt::print(",{}", column.ends_with("/kind")       ? "error"
@@ -101,16 +104,19 @@ void printTable(const Sweep& sweep) {
       ? fmt::print("Nothing is timed, since no GPU ran it.\n")
       : fmt::print("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n",
                    sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
-  constexpr std::string_view kRow = "{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
+  constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
   fmt::print("\n");
-  fmt::print(kRow, "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent", "occupancy",
-             sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
+  const auto rung = [&](const std::string& title) {
+    return sweep.points[0].title.empty() ? "" : fmt::format("{:<22}", title);
+  };
+  fmt::print(kRow, rung("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent",
+             "occupancy", sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
   for (const SweepPoint& point : sweep.points) {
     const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
     const auto& timing = point.timing;
-    fmt::print(kRow, shapeText(point, point.block, point.blockText), shapeText(point, point.grid, point.gridText),
-               point.verdictText(), count(point.idleThreads), count(point.cost.sectors()),
-               count(point.cost.wavefronts()), count(point.cost.divergentBranches),
+    fmt::print(kRow, rung(point.title), shapeText(point, point.block, point.blockText),
+               shapeText(point, point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
+               count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
                point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
                                                             point.sharedBytes)
                                               .share())

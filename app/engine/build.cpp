@@ -10,6 +10,7 @@
 #include "ptx/lower.hpp"
 #include "source/signature.hpp"
 #include "trace/error.hpp"
+#include "trace/files.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::engine {
@@ -72,6 +73,17 @@ Program lowerSupported(const ptx::Module& module, const ptx::UserFunction& funct
   return program;
 }
 
+std::optional<Program> serialIn(const ptx::Module& module, const std::string& sourceName,
+                                const lesson::LaunchFile& file) {
+  const Functions functions = module.userFunctions();
+  const std::string& named = file.serial.kernel;
+  const ptx::UserFunction* serial =
+      findFunction(functions, named.empty() ? baseName(file.launches[0].kernel) + "_serial" : named, false);
+  if (serial == nullptr && !named.empty()) failIn(named, "{} has no serial version named {}", sourceName, named);
+  if (serial == nullptr && !isSerialName(file.launches[0].kernel)) serial = findFunction(functions, "serial", false);
+  return serial != nullptr ? std::optional(lowerSupported(module, *serial)) : std::nullopt;
+}
+
 }  // namespace
 
 Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names) {
@@ -122,14 +134,15 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
-  const ptx::UserFunction* serial = findFunction(
-      functions, file.serial.kernel.empty() ? baseName(file.launches[0].kernel) + "_serial" : file.serial.kernel,
-      false);
-  if (serial == nullptr && !file.serial.kernel.empty()) {
-    failIn(file.serial.kernel, "{} has no serial version named {}", sourceName, file.serial.kernel);
+  if (file.serialSource.empty()) {
+    build.serial = serialIn(*build.module, sourceName, file);
+    return build;
   }
-  if (serial == nullptr && !isSerialName(file.launches[0].kernel)) serial = findFunction(functions, "serial", false);
-  if (serial != nullptr) build.serial = lowerSupported(*build.module, *serial);
+  compile::Options options = build.options;
+  options.instances.clear();
+  const compile::Unit unit = compile::readUnit(file.serialSource, readTextFile(file.serialSource), file.includeFolders);
+  build.serial = serialIn(ptx::Module(compile::toPtx(unit, options)), unit.files[0].name, file);
+  if (!build.serial) fail("{} has no serial version", unit.files[0].name);
   return build;
 }
 

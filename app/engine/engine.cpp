@@ -143,12 +143,13 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
   return recording;
 }
 
-Recording Engine::runSource(const Request& request, Keep keep) {
-  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
-  options.countsTraffic = keep == Keep::Traffic;
+Recording Engine::runSource(Request request, Keep keep) {
   const std::optional<Card> card = cardFor(request);
   const lesson::LaunchFile& file = launchFile_;
   auto [build, recording] = prepareRun(request, launchFile_);
+  if (request.schedule.empty() && request.device != "gpu") request.schedule = file.schedule;
+  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
+  options.countsTraffic = keep == Keep::Traffic;
   Device& device = chooseDevice(request, recording);
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();

@@ -46,7 +46,7 @@ class Engine {
  private:
   /// Notes the choice in `recording`.
   Device& chooseDevice(const Request& request, Recording& recording);
-  Recording runSource(const Request& request, Keep keep);
+  Recording runSource(Request request, Keep keep);
   Recording runProgram(const Request& request, Keep keep, Console& console);
 
   cpu::CpuDevice interpreter_;

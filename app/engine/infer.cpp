@@ -248,7 +248,7 @@ class Inference {
     for (const auto& [name, type] : scalarsOf(file_, build_)) {
       fitted.parameters.try_emplace(name, lesson::ParameterSpec{"1"});
     }
-    const lesson::Names names = namesOf(settingsOf(fitted, build_));
+    const lesson::Names names = lesson::namesOf(settingsOf(fitted, build_));
     LaunchFormulas& formulas = fitted.launches[launch_].formulas;
     formulas = {.block = formulasOf(block, 3)};
     for (uint32_t axis = 0; axis < traits_.rank; ++axis) formulas.grid.push_back(gridFormula(axis, names));

@@ -10,8 +10,9 @@ compile::Options optimisedFor(const Card& card, compile::Options options) {
   options.optimised = true;
   // A card that is newer than the toolkit runs PTX for an older one.
   constexpr uint32_t kNewestCapability = 121;
-  if (options.arch == compile::Options{}.arch)
+  if (options.arch == compile::Options{}.arch) {
     options.arch = fmt::format("compute_{}", std::min(card.capability, kNewestCapability));
+  }
   return options;
 }
 

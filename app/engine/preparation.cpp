@@ -45,7 +45,7 @@ Prepared prepareRun(const Request& request, lesson::LaunchFile& file) {
   Build build = buildKernels(file, source, names);
   Recording recording = prepare(file, request, build, guessed);
   // A template argument may be a length that only the given buffers have settled.
-  const lesson::Names settled = namesOf(recording.settings);
+  const lesson::Names settled = lesson::namesOf(recording.settings);
   if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
         return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
       })) {

@@ -22,7 +22,7 @@ std::vector<std::string> ProblemSize::parameters() const {
 }
 
 double ProblemSize::lengthAt(const Sizes& sizes, const Array& buffer) const {
-  lesson::Names names = namesOf(recording_.settings, &recording_.launches[0].launch);
+  lesson::Names names = lesson::namesOf(recording_.settings, &recording_.launches[0].launch);
   for (const auto& [name, formula] : sizes) names[name] = lesson::evaluate(formula, names);
   const auto spec = file_.buffers.find(buffer.name);
   double length = spec != file_.buffers.end() ? 1 : 0;
@@ -39,7 +39,7 @@ double ProblemSize::bytesAt(const Sizes& sizes) const {
 }
 
 Sizes ProblemSize::reaching(uint64_t elements, const std::vector<std::string>& names) const {
-  const lesson::Names now = namesOf(recording_.settings);
+  const lesson::Names now = lesson::namesOf(recording_.settings);
   Sizes sizes;
   for (int64_t side = 1; side <= INT32_MAX && !names.empty(); side *= 2) {
     for (const std::string& name : names) sizes[name] = std::to_string(std::max(side, now.at(name)));

@@ -26,8 +26,8 @@ STORED(WindowJob, request, output, launch, step, view, colour, thread, element, 
        finding, width, height, light, card, blocks, grids, pinned, gutter)
 STORED(CardQuestion, request, symbol)
 STORED(Timing, median, low, high, runs, bytes, grid)
-STORED(SweepPoint, blockText, gridText, verdict, problemKind, problem, grid, block, sharedBytes, ran, idleThreads, cost,
-       onCard, traffic, timing, whyUntimed)
+STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
+       idleThreads, cost, onCard, traffic, timing, whyUntimed)
 STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable)
 
 namespace {
@@ -59,6 +59,17 @@ void Request::choose(size_t launch, const LaunchChoice& choice) {
   }
   laterLaunches.resize(std::max(laterLaunches.size(), launch));
   laterLaunches[launch - 1] = choice;
+}
+
+Request Request::following(const lesson::Setup& setup) const {
+  Request request = *this;
+  request.choose(0, {setup.kernel, setup.grid, setup.block});
+  request.laterLaunches.clear();
+  request.shapes.clear();
+  request.settings = setup.settings;
+  request.schedule = setup.schedule;
+  if (device == "gpu" && !setup.schedule.empty()) request.device = "auto";
+  return request;
 }
 
 bool isWholeProgram(const Request& request) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lesson/teaching.hpp"
 #include "trace/console.hpp"
 #include "trace/device.hpp"
 
@@ -47,6 +48,8 @@ struct Request {
 
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
   void choose(size_t launch, const LaunchChoice& choice);
+  /// With the setup's launch, values and order in place of its own. The variant and the source stay.
+  [[nodiscard]] Request following(const lesson::Setup& setup) const;
 
   bool operator==(const Request&) const = default;
 };

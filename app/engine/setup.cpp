@@ -85,7 +85,7 @@ void pad(Array& array, Contents& contents, uint64_t side, bool unset) {
 void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& recording) {
   Array array = use.array;
   if (use.variable == nullptr) {
-    const lesson::Names names = namesOf(recording.settings, &recording.launches[use.launch].launch);
+    const lesson::Names names = lesson::namesOf(recording.settings, &recording.launches[use.launch].launch);
     double bytes = array.element.size;
     for (const std::string& formula : spec.shape) {
       bytes *= static_cast<double>(array.shape.emplace_back(std::max<int64_t>(lesson::evaluate(formula, names), 0)));
@@ -101,7 +101,8 @@ void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& 
   const bool initial = use.variable != nullptr && !spec.fill;
   recording.memory[0].push_back(initial ? Contents::holding(use.variable->initial) : contentsOf(array, spec));
   if (use.variable == nullptr && !spec.padTo.empty()) {
-    const int64_t side = std::clamp<int64_t>(lesson::evaluate(spec.padTo, namesOf(recording.settings)), 1, 1 << 16);
+    const int64_t side =
+        std::clamp<int64_t>(lesson::evaluate(spec.padTo, lesson::namesOf(recording.settings)), 1, 1 << 16);
     pad(array, recording.memory[0].back(), side, spec.fill == Fill::Unset);
   }
   recording.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
@@ -146,18 +147,6 @@ std::map<std::string, Scalar> scalarsOf(const lesson::LaunchFile& file, const Bu
   return types;
 }
 
-lesson::Names namesOf(const std::vector<Setting>& settings, const Launch* launch) {
-  lesson::Names names;
-  for (const auto& [name, value] : settings) {
-    if (isInteger(value.type)) names[name] = value.integer();
-  }
-  for (uint32_t axis = 0; axis < 3 && launch != nullptr; ++axis) {
-    names[fmt::format("blockDim.{}", "xyz"[axis])] = launch->block[axis];
-    names[fmt::format("gridDim.{}", "xyz"[axis])] = launch->grid[axis];
-  }
-  return names;
-}
-
 std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& build) {
   const std::map<std::string, Scalar> types = scalarsOf(file, build);
   std::vector<Setting> settings;
@@ -166,8 +155,8 @@ std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& bui
     for (const auto& [name, parameter] : file.parameters) {
       if (Value::parse(Scalar::F64, trim(parameter.value)).has_value() != numbers) continue;
       const Scalar ownType = numbers && !Value::parse(Scalar::I64, trim(parameter.value)) ? Scalar::F64 : Scalar::I64;
-      settings.push_back(
-          {name, valueOf(name, parameter.value, types.contains(name) ? types.at(name) : ownType, namesOf(settings))});
+      settings.push_back({name, valueOf(name, parameter.value, types.contains(name) ? types.at(name) : ownType,
+                                        lesson::namesOf(settings))});
     }
   }
   return settings;
@@ -189,7 +178,7 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
     } else {
       const auto setting = std::ranges::find(recording.settings, given, &Setting::name);
       value = valueOf(parameter.name, setting != recording.settings.end() ? setting->value.text() : given,
-                      parameter.type, namesOf(recording.settings, &launch));
+                      parameter.type, lesson::namesOf(recording.settings, &launch));
     }
     std::memcpy(&arguments[parameter.offset], &value.bits, sizeOf(parameter.type));
   }
@@ -201,14 +190,14 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
   for (size_t i = 0; i < file.launches.size(); ++i) {
     LaunchFormulas formulas = file.launches[i].formulas;
     Launch launch{build.programs[i]};
-    launch.block = dimensionsOf(formulas.block, namesOf(recording.settings));
+    launch.block = dimensionsOf(formulas.block, lesson::namesOf(recording.settings));
     // A grid that divides by an empty block has no size. The block is the mistake to report.
     for (std::string& formula : formulas.grid) {
       if (launch.block.volume() == 0 && formula.find("blockDim") != std::string::npos) formula = "1";
     }
-    launch.grid = dimensionsOf(formulas.grid, namesOf(recording.settings, &launch));
+    launch.grid = dimensionsOf(formulas.grid, lesson::namesOf(recording.settings, &launch));
     if (!formulas.shared.empty()) {
-      launch.sharedBytes = launchNumber(formulas.shared, namesOf(recording.settings, &launch));
+      launch.sharedBytes = launchNumber(formulas.shared, lesson::namesOf(recording.settings, &launch));
     }
     recording.launches.push_back({std::move(launch), formulas});
   }

@@ -17,9 +17,6 @@ std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& bu
 /// The types of the scalar arguments that take their values from parameters of the same names.
 std::map<std::string, Scalar> scalarsOf(const lesson::LaunchFile& file, const Build& build);
 
-/// The whole-number settings, and a launch's `gridDim` and `blockDim`, as formulas see them.
-lesson::Names namesOf(const std::vector<Setting>& settings, const Launch* launch = nullptr);
-
 std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& build);
 
 /// Lays out a program's arguments from the recording's buffers and settings.

@@ -19,8 +19,9 @@ std::vector<std::string> shapesIn(const std::string& list, std::string_view what
   std::vector<std::string> shapes;
   for (const std::string& item : split(list, ',')) {
     std::string shape = replaced(replaced(replaced(replaced(item, " ", ""), "×", "x"), "X", "x"), "x", ",");
-    if (!parsePoint(shape))
+    if (!parsePoint(shape)) {
       fail("{} are a list such as 32,64,128 or 16x16,32x8, and '{}' is no size", what, trim(item));
+    }
     shapes.push_back(std::move(shape));
   }
   return shapes;
@@ -33,9 +34,19 @@ std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& g
   for (const std::string& block : shapesIn(blocks, "the blocks")) {
     for (const std::string& grid : shapesIn(grids, "the grids")) points.push_back({block, grid});
   }
-  if (points.size() > kMostPoints)
+  if (points.size() > kMostPoints) {
     fail("a sweep has at most {} launches, and this one has {}", kMostPoints, points.size());
+  }
   return points;
+}
+
+Sweep sweepOf(const lesson::Ladder& ladder, const Request& request) {
+  Sweep sweep{.request = request.following({}), .timedSizes = ladder.timedSizes};
+  if (request.editedSource.empty() && request.sourceFile.empty()) sweep.request.variant.clear();
+  for (const lesson::Ladder::Rung& rung : ladder.rungs) {
+    sweep.points.push_back({.variant = rung.variant, .title = rung.label});
+  }
+  return sweep;
 }
 
 std::string sizesText(const Sizes& sizes) {
@@ -53,6 +64,7 @@ std::string SweepPoint::verdictText() const {
 }
 
 std::string SweepPoint::label() const {
+  if (!title.empty()) return title;
   std::vector<std::string> parts;
   if (!blockText.empty()) parts.push_back("blocks of " + replaced(blockText, ",", " x "));
   if (!gridText.empty()) parts.push_back("a grid of " + replaced(gridText, ",", " x "));
@@ -67,6 +79,10 @@ Sizes Sweep::allTimedSizes() const {
 
 Request Sweep::requestFor(const SweepPoint& point) const {
   Request changed = request;
+  if (!point.variant.empty() && point.variant != (request.variant.empty() ? "default" : request.variant)) {
+    changed.variant = point.variant;
+    changed.editedSource = changed.sourceFile = "";
+  }
   LaunchChoice choice = request.choiceFor(launch);
   if (!point.blockText.empty()) choice.block = point.blockText;
   if (!point.gridText.empty()) choice.grid = point.gridText;

@@ -27,6 +27,8 @@ struct SweepPoint {
 
   std::string blockText;  ///< As --block takes it. Empty leaves the request's own,
   std::string gridText;   ///< and likewise.
+  std::string variant;    ///< For the rung of a ladder, whose counts and time are those of all its launches.
+  std::string title;      ///< Of that rung.
 
   Verdict verdict = Verdict::Pending;
   std::string problemKind;
@@ -87,6 +89,9 @@ inline std::string withSizesText(const Sizes& sizes) { return sizes.empty() ? ""
 
 /// A point for each block with each grid. Both are lists such as "32,64" or "16x16,32x8", and one may be empty.
 std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids);
+
+/// A point for each rung. Of the request, only an edit to one rung's source counts.
+Sweep sweepOf(const lesson::Ladder& ladder, const Request& request);
 
 class WorkerClient;
 /// Calls `show` after each piece of work. Returns early if `giveUp` says so. Throws an Error if nothing can run.

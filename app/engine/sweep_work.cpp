@@ -25,36 +25,36 @@ Request withSizes(Request request, const Sizes& sizes) {
   return request;
 }
 
-const Finding* firstErrorOf(const Recording& recording) {
-  const auto error = std::ranges::find_if(recording.findings, &Finding::isError);
-  return error != recording.findings.end() ? &*error : nullptr;
-}
-
 void plan(Sweep& sweep, Engine& engine) {
   Request& request = sweep.request;
-  if (lesson::isRecording(request.target))
+  if (lesson::isRecording(request.target)) {
     fail("a sweep runs the code again, which a recording cannot: give its source");
-  if (isWholeProgram(request))
+  }
+  if (isWholeProgram(request)) {
     fail("a whole program makes its own launches. To sweep one of its kernels, name it with --kernel");
+  }
   sweep.gpu = engine.takesGpu(request) ? engine.gpu()->card().name : "";
   // An unknown card is no single point's fault.
   static_cast<void>(engine.cardFor(request));
   lesson::LaunchFile file;
   const Recording recording = prepareRun(request, file).recording;
-  if (sweep.launch >= recording.launches.size())
+  if (sweep.launch >= recording.launches.size()) {
     fail("there is no launch {}: the last is {}", sweep.launch, recording.launches.size() - 1);
+  }
   sweep.kernel = recording.launches[sweep.launch].launch.program.name;
   for (const auto& [name, value] : sweep.timedSizes) {
-    if (std::ranges::count(recording.settings, name, &Setting::name) == 0)
+    if (std::ranges::count(recording.settings, name, &Setting::name) == 0) {
       fail("{} has no parameter named '{}'", sweep.kernel, name);
+    }
   }
 
   const ProblemSize size(file, recording);
   std::vector<std::string> guessed;
   for (const std::string& name : size.parameters()) {
     if (recording.isGuessed(name)) guessed.push_back(name);
-    if (sweep.timedSizes.empty() && (sweep.growsGivenSizes || !request.settings.contains(name)))
+    if (sweep.timedSizes.empty() && (sweep.growsGivenSizes || !request.settings.contains(name))) {
       sweep.growable.push_back(name);
+    }
   }
   // A guess follows the block, and all the points must do the same work.
   const Sizes raised = size.reaching(kMiddleElements, guessed);
@@ -70,7 +70,7 @@ void check(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   Request request = sweep.requestFor(point);
   if (request.card.empty()) request.card = engine.usualCard(request);
   const Recording recording = engine.run(request, Engine::Keep::Traffic);
-  const Finding* error = firstErrorOf(recording);
+  const Finding* error = recording.firstError();
   point.verdict = error != nullptr               ? SweepPoint::Verdict::Mistaken
                   : recording.serialName.empty() ? SweepPoint::Verdict::NoMistake
                                                  : SweepPoint::Verdict::Right;
@@ -82,16 +82,26 @@ void check(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   point.ran = !record.refused && record.end == RunEnd::Finished;
   std::tie(point.idleThreads, point.cost, point.onCard, point.traffic) =
       std::tie(record.idleThreads, record.cost, record.onCard, record.traffic);
+  if (!point.variant.empty()) point.cost = recording.cost();
 }
 
 bool hasUnwrittenStretch(const Bytes& bytes) { return !std::ranges::search_n(bytes, 16, kUnwritten).empty(); }
+
+void addQuartiles(std::vector<double> times, Timing& timing) {
+  std::ranges::sort(times);
+  const size_t last = times.size() - 1;
+  timing.low += times[last / 4];
+  timing.median += (times[last / 2] + times[times.size() / 2]) / 2;
+  timing.high += times[last - last / 4];
+}
 
 Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, uint32_t runs, gpu::GpuDevice& gpu) {
   lesson::LaunchFile file;
   auto [build, recording] = prepareRun(withSizes(sweep.requestFor(point), sizes), file);
   MemoryImage& memory = recording.memory[0];
-  for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier)
+  for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier) {
     gpu.runPlain(plainKernelOf(gpu, build, recording, earlier), memory, {});
+  }
 
   Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
   gpu::Repeats repeats{runs};
@@ -105,14 +115,15 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
   }
   std::vector<double> times = gpu.runPlain(plainKernelOf(gpu, build, recording, sweep.launch), memory, repeats);
   for (const size_t i : outputs) {
-    if (hasUnwrittenStretch(memory[i].bytes))
+    if (hasUnwrittenStretch(memory[i].bytes)) {
       fail("with {}, it leaves part of {} unwritten", sizesText(sizes), recording.buffers[i].name);
+    }
   }
-  std::ranges::sort(times);
-  const size_t last = times.size() - 1;
-  std::tie(timing.low, timing.median, timing.high) =
-      std::tuple(times[last / 4], (times[last / 2] + times[times.size() / 2]) / 2, times[last - last / 4]);
   timing.runs = size32(times);
+  addQuartiles(std::move(times), timing);
+  for (uint32_t later = sweep.launch + 1; later < recording.launches.size() && !point.variant.empty(); ++later) {
+    addQuartiles(gpu.runPlain(plainKernelOf(gpu, build, recording, later), memory, {runs}), timing);
+  }
   return timing;
 }
 
@@ -128,8 +139,9 @@ void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sizing, name) == 0; });
   const Sizes sizes = ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
   const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
-  if (const Finding* error = firstErrorOf(larger))
+  if (const Finding* error = larger.firstError()) {
     fail("with {}, it has a mistake. {}", sizesText(sizes), error->message);
+  }
   point.traffic = larger.launches[sweep.launch].traffic;
 }
 

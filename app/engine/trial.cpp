@@ -86,7 +86,7 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
         {.limits = {kTrialPasses}, .listener = i == launch ? &watcher : nullptr, .checksCooperation = false});
   }
 
-  Trial trial{.names = namesOf(recording.settings, &record.launch)};
+  Trial trial{.names = lesson::namesOf(recording.settings, &record.launch)};
   for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
     const Reach reach = trial.buffers[recording.buffers[i].name] = watcher.reachOf(recording.buffers[i].space, i);
     if (!reach.read && reach.writtenCount < reach.writtenLength) ++trial.misfits;

@@ -163,7 +163,7 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
       // A flat list for a matrix: find the one size that is still open, which both sides of a square one share.
       uint64_t known = 1;
       std::vector<std::string> open;
-      lesson::Names names = namesOf(settingsOf(file, build));
+      lesson::Names names = lesson::namesOf(settingsOf(file, build));
       for (const std::string& formula : formulas) {
         if (isFree(formula) || !names.contains(formula)) {
           open.push_back(formula);

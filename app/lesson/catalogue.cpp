@@ -55,23 +55,37 @@ Lesson readLesson(const fs::path& path) {
   return lesson;
 }
 
+std::vector<Lesson> lessonsIn(const fs::path& folder) {
+  std::vector<Lesson> lessons;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path& path = entry.path();
+    if (path.extension() == ".toml" && !path.filename().string().starts_with('.')) lessons.push_back(readLesson(path));
+  }
+  std::ranges::sort(lessons, {}, [](const Lesson& lesson) { return std::tie(lesson.file.order, lesson.id); });
+  return lessons;
+}
+
 }  // namespace
 
 std::vector<Lesson> listLessons() {
   std::vector<Lesson> lessons;
-  for (const fs::path& folder : allFolders()) {
-    const auto first = std::ssize(lessons);
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-      const fs::path& path = entry.path();
-      if (path.extension() == ".toml" && !path.filename().string().starts_with('.')) {
-        lessons.push_back(readLesson(path));
-      }
-    }
-    std::ranges::sort(lessons.begin() + first, lessons.end(), {},
-                      [](const Lesson& lesson) { return std::tie(lesson.file.order, lesson.id); });
-  }
+  for (const fs::path& folder : allFolders()) std::ranges::move(lessonsIn(folder), std::back_inserter(lessons));
   return lessons;
+}
+
+Outlook outlookOf(const std::string& target) {
+  Outlook outlook;
+  bool after = false;
+  for (const Lesson& lesson :
+       isLesson(target) ? lessonsIn(fileOfLesson(target).parent_path()) : std::vector<Lesson>{}) {
+    if (after && outlook.nextId.empty()) {
+      std::tie(outlook.nextId, outlook.nextTitle) = std::tie(lesson.id, lesson.file.title);
+    }
+    if (after) std::ranges::copy(lesson.file.introduces, std::back_inserter(outlook.laterPanels));
+    after = after || lesson.id == target;
+  }
+  return outlook;
 }
 
 std::vector<fs::path> savedLessonFolders() {
@@ -92,7 +106,9 @@ bool isLesson(const std::string& target) { return !fileOfLesson(target).empty();
 bool belongsToALesson(const fs::path& path) {
   std::error_code ignored;
   const fs::path folder = weakly_canonical(absolute(path, ignored), ignored).parent_path();
-  return equivalent(folder, lessonFolder(), ignored) || equivalent(folder, dataFolder() / "kernels", ignored);
+  const fs::path kernels = dataFolder() / "kernels";
+  return equivalent(folder, lessonFolder(), ignored) || equivalent(folder, kernels, ignored) ||
+         equivalent(folder.parent_path(), kernels, ignored);
 }
 
 bool isRecording(std::string_view target) { return target.ends_with(".warp"); }

@@ -14,8 +14,17 @@ struct Lesson {
   std::string mistake;  ///< With its line, if the file or one of its variants cannot be read.
 };
 
-/// Ours in teaching order, and then those of each teacher's folder.
+/// Lessons and exercises: ours in teaching order, and then those of each teacher's folder.
 std::vector<Lesson> listLessons();
+
+/// What the lessons after one in its folder mean for it.
+struct Outlook {
+  std::string nextId;  ///< Empty for the last.
+  std::string nextTitle;
+  std::vector<Panel> laterPanels;
+};
+
+Outlook outlookOf(const std::string& target);
 
 /// The teachers' folders that are remembered between runs.
 std::vector<std::filesystem::path> savedLessonFolders();

@@ -163,4 +163,16 @@ std::vector<std::string> splitDimensions(std::string_view text) {
   return formulas;
 }
 
+Names namesOf(const std::vector<Setting>& settings, const Launch* launch) {
+  Names names;
+  for (const auto& [name, value] : settings) {
+    if (isInteger(value.type)) names[name] = value.integer();
+  }
+  for (uint32_t axis = 0; axis < 3 && launch != nullptr; ++axis) {
+    names[fmt::format("blockDim.{}", "xyz"[axis])] = launch->block[axis];
+    names[fmt::format("gridDim.{}", "xyz"[axis])] = launch->grid[axis];
+  }
+  return names;
+}
+
 }  // namespace warpwalk::lesson

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/recording.hpp"
+
 namespace warpwalk::lesson {
 
 using Names = std::map<std::string, int64_t, std::less<>>;
@@ -18,5 +20,7 @@ std::optional<int64_t> tryEvaluate(std::string_view formula, const Names& names)
 
 /// Splits "n / 16, min(m, 4)" or "dim3(16, 16)" into one formula for each dimension.
 std::vector<std::string> splitDimensions(std::string_view text);
+/// The whole numbers among the settings, and with a launch, its blockDim and gridDim.
+Names namesOf(const std::vector<Setting>& settings, const Launch* launch = nullptr);
 
 }  // namespace warpwalk::lesson

@@ -20,9 +20,10 @@ class Reader : TomlReader {
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
     for (const auto& [key, value] :
-         tableOf(node, {"title",   "text",    "chapter", "order",  "simple",     "notes",   "source",
-                        "include", "defines", "arch",    "serial", "total",      "sliders", "parameters",
-                        "buffers", "launch",  "try",     "tour",   "prediction", "variants"})) {
+         tableOf(node, {"title",    "text",       "chapter", "order",    "simple",     "notes",    "source",
+                        "include",  "defines",    "arch",    "serial",   "total",      "sliders",  "parameters",
+                        "buffers",  "launch",     "try",     "tour",     "prediction", "variants", "ladder",
+                        "exercise", "introduces", "sweep",   "schedule", "view"})) {
       if (key == "title") file.title = textOf(value);
       if (key == "text") file.text = trim(textOf(value));
       if (key == "chapter") file.chapter = textOf(value);
@@ -49,6 +50,12 @@ class Reader : TomlReader {
       if (key == "try") file.suggestions = readSuggestions(*this, value, document_);
       if (key == "tour") file.tour = readTour(*this, value, document_);
       if (key == "prediction") file.prediction = readPrediction(*this, value, document_);
+      if (key == "ladder") file.ladder = readLadder(*this, value, document_);
+      if (key == "exercise") file.exercise = readExercise(*this, value, document_);
+      if (key == "introduces") readIntroduced(value);
+      if (key == "view") file.view = kViewNames[choiceOf(value, kViewNames)];
+      if (key == "sweep") file.sweptBlocks = textOf(value);
+      if (key == "schedule") file.schedule = textOf(value);
       if (key == "variants") {
         forEachEntry(value, [&](const std::string& name, const toml::node&) { file.variants.push_back(name); });
       }
@@ -92,6 +99,12 @@ class Reader : TomlReader {
     }
   }
 
+  void readIntroduced(const toml::node& node) {
+    for (const toml::node* item : itemsOf(node)) {
+      file.introduces.push_back(static_cast<Panel>(choiceOf(*item, kPanelNames)));
+    }
+  }
+
   void readSliders(const toml::node& node) {
     for (const auto& [key, value] : tableOf(node, {"blocks", "threads"})) {
       (key == "blocks" ? file.gridRange : file.blockRange) = rangeOf(value);
@@ -104,7 +117,8 @@ class Reader : TomlReader {
   }
 
   void readSerial(const toml::node& node) {
-    for (const auto& [key, value] : tableOf(node, {"function", "arguments"})) {
+    for (const auto& [key, value] : tableOf(node, {"function", "arguments", "source"})) {
+      if (key == "source") file.serialSource = sourceOf(value);
       if (key == "function") file.serial.kernel = textOf(value);
       if (key == "arguments") readArguments(value, file.serial);
     }
@@ -193,6 +207,10 @@ LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const st
     reader.read(*changes);
   }
   if (file.source.empty()) fail("{}: it needs a line such as source = \"kernel.cu\"", path.string());
+  // An answer that brought its own serial version would be marked against itself.
+  if (file.exercise && file.serialSource.empty()) {
+    fail("{}: an exercise needs its serial version in a file of its own, as serial.source", path.string());
+  }
   return file;
 }
 

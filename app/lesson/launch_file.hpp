@@ -8,6 +8,7 @@
 
 #include "lesson/teaching.hpp"
 #include "lesson/value_table.hpp"
+#include "lesson/views.hpp"
 #include "trace/recording.hpp"
 
 // A lesson, or any other .toml file that says how to launch a source file's kernels; docs/lessons.md describes the
@@ -62,6 +63,11 @@ struct LaunchFile {
   std::vector<Suggestion> suggestions;
   std::vector<TourStop> tour;
   std::optional<Prediction> prediction;
+  std::optional<Ladder> ladder;
+  std::optional<Exercise> exercise;
+  std::vector<Panel> introduces;  ///< The lessons before it in its folder leave these out.
+  std::string sweptBlocks;
+  std::string view;  ///< That it opens on.
   std::optional<SliderRange> gridRange;
   std::optional<SliderRange> blockRange;
 
@@ -69,10 +75,12 @@ struct LaunchFile {
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
   std::string arch;
+  std::string schedule;
   std::map<std::string, ParameterSpec> parameters;
   std::map<std::string, BufferSpec> buffers;
   std::vector<LaunchSpec> launches{1};
-  LaunchSpec serial;  ///< Only its function and arguments count.
+  LaunchSpec serial;                   ///< Only its function and arguments count.
+  std::filesystem::path serialSource;  ///< If it is not in `source`.
   std::string totalBuffer;
   std::string totalCombine = "sum";
 

@@ -59,6 +59,7 @@ std::string launchFileText(const LaunchFile& file) {
   set(document, "defines", file.defines);
   set(document, "include", file.includeFolders);
   set(document, "arch", file.arch);
+  set(document, "schedule", file.schedule);
   toml::table parameters;
   for (const auto& [name, parameter] : file.parameters) {
     toml::table ranged;
@@ -86,6 +87,7 @@ std::string launchFileText(const LaunchFile& file) {
   }
   document.insert("launch", std::move(launches));
   toml::table serial;
+  set(serial, "source", file.serialSource.string());
   set(serial, "function", file.serial.kernel);
   set(serial, "arguments", argumentsOf(file.serial), true);
   set(document, "serial", std::move(serial));

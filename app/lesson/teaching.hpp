@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "trace/cost.hpp"
 
 // What makes a launch file a lesson.
 namespace warpwalk::lesson {
@@ -17,6 +17,7 @@ struct Setup {
   std::string grid;
   std::string block;
   std::map<std::string, std::string> settings;
+  std::string schedule;
 };
 
 /// A "try this" button. Without a variant, it keeps the one that is open.
@@ -38,22 +39,51 @@ struct TourStop {
   std::string thread;
   std::string element;
   bool zoom = false;  ///< In on the thread or the element.
+  uint32_t launch = 0;
+  uint32_t finding = 0;  ///< From 1.
+  std::string gutter;
+  std::string card;
 };
 
 struct Prediction {
   /// What is asked for, in the order of kQuestionKeys.
-  enum class Kind : uint8_t { ReaderOf, WriterOf, ReadBy, InputOf, NamedBy };
+  enum class Kind : uint8_t { ReaderOf, WriterOf, ReadBy, InputOf, NamedBy, ValueOf, CountOf };
 
   std::string place;
   std::string question;
   std::string explanation;
   Setup setup;
   Kind kind = Kind::ReaderOf;
-  std::string subject;  ///< An element, or for ReadBy a thread.
-  std::string array;    ///< In which the answer lies.
-  uint32_t visit = 1;   ///< For ReadBy: which of its reads.
+  std::string subject;               ///< An element, for ReadBy a thread, or for CountOf the key of a count.
+  std::string array;                 ///< In which the answer lies.
+  uint32_t visit = 1;                ///< For ReadBy: which of its reads.
+  std::vector<std::string> choices;  ///< For the last two kinds.
 
   [[nodiscard]] bool asksForThread() const { return kind <= Kind::WriterOf; }
+};
+
+/// Variants that do one job ever faster.
+struct Ladder {
+  struct Rung {
+    std::string label;
+    std::string variant;
+    double milliseconds = 0;  ///< As measured on `card`.
+  };
+
+  std::vector<Rung> rungs;
+  std::string card;
+  std::map<std::string, std::string> timedSizes;
+};
+
+struct Exercise {
+  struct Budget {
+    const NamedCount* count = nullptr;
+    std::string formula;
+  };
+
+  std::vector<std::string> hints;
+  std::vector<Setup> cases;  ///< An answer must pass them all.
+  std::vector<Budget> budgets;
 };
 
 }  // namespace warpwalk::lesson

@@ -7,7 +7,8 @@
 namespace warpwalk::lesson {
 namespace {
 
-constexpr std::array<std::string_view, 5> kQuestionKeys{"reader_of", "writer_of", "read_by", "input_of", "named_by"};
+constexpr std::array<std::string_view, 7> kQuestionKeys{"reader_of", "writer_of", "read_by", "input_of",
+                                                        "named_by",  "value_of",  "count_of"};
 constexpr std::array<std::string_view, 3> kActions{"read", "write", "test"};
 
 Setup setupIn(const TomlReader& reader, const toml::table& table, const toml::table& document) {
@@ -17,6 +18,7 @@ Setup setupIn(const TomlReader& reader, const toml::table& table, const toml::ta
     if (key == "variant" && setup.variant != "default" && !document["variants"][setup.variant]) {
       reader.reject(value.source(), fmt::format("there is no variant '{}'", setup.variant));
     }
+    if (key == "schedule") setup.schedule = reader.textOf(value);
     if (key == "kernel") setup.kernel = reader.textOf(value);
     if (key == "grid" || key == "block") {
       (key == "grid" ? setup.grid : setup.block) = fmt::format("{}", fmt::join(reader.dimensionsOf(value), ", "));
@@ -34,6 +36,22 @@ std::string requiredText(const TomlReader& reader, const toml::table& table, std
   return std::string(trim(reader.textOf(table.at(key))));
 }
 
+std::vector<const toml::node*> requiredItems(const TomlReader& reader, const toml::table& table, std::string_view key) {
+  if (!table.contains(key) || TomlReader::itemsOf(table.at(key)).empty()) {
+    reader.reject(table.source(), fmt::format("this needs {}", key));
+  }
+  return TomlReader::itemsOf(table.at(key));
+}
+
+const NamedCount& countNamed(const TomlReader& reader, std::string_view key, const toml::node& where) {
+  std::vector<std::string> keys;
+  for (const NamedCount& count : kNamedCounts) {
+    if (count.key == key) return count;
+    keys.emplace_back(count.key);
+  }
+  reader.reject(where.source(), fmt::format("there is no count '{}'; there are {}", key, listed(keys)));
+}
+
 uint32_t visitOf(const TomlReader& reader, const toml::node& node) {
   if (node.value<std::string>() == "last") return kNone;
   const auto visit = node.value_exact<int64_t>();
@@ -48,7 +66,8 @@ uint32_t visitOf(const TomlReader& reader, const toml::node& node) {
 std::vector<Suggestion> readSuggestions(const TomlReader& reader, const toml::node& node, const toml::table& document) {
   std::vector<Suggestion> suggestions;
   for (const toml::node* item : TomlReader::itemsOf(node)) {
-    const toml::table& table = reader.tableOf(*item, {"label", "variant", "kernel", "grid", "block", "set"});
+    const toml::table& table =
+        reader.tableOf(*item, {"label", "variant", "kernel", "grid", "block", "set", "schedule"});
     suggestions.push_back({requiredText(reader, table, "label"), setupIn(reader, table, document)});
   }
   return suggestions;
@@ -57,9 +76,9 @@ std::vector<Suggestion> readSuggestions(const TomlReader& reader, const toml::no
 std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node, const toml::table& document) {
   std::vector<TourStop> tour;
   for (const toml::node* item : TomlReader::itemsOf(node)) {
-    const toml::table& table =
-        reader.tableOf(*item, {"text", "variant", "kernel", "grid", "block", "set", "at", "action", "visit", "view",
-                               "colour", "variable", "thread", "element", "zoom"});
+    const toml::table& table = reader.tableOf(
+        *item, {"text", "variant", "kernel",   "grid",   "block",   "set",  "schedule", "at",      "action", "visit",
+                "view", "colour",  "variable", "thread", "element", "zoom", "launch",   "finding", "gutter", "card"});
     TourStop& stop = tour.emplace_back(reader.placeOf(table.source()), requiredText(reader, table, "text"),
                                        setupIn(reader, table, document));
     for (const auto& [key, value] : table) {
@@ -70,6 +89,10 @@ std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node,
       if (key == "colour") stop.colour = kColourNames[reader.choiceOf(value, kColourNames)];
       if (key == "variable") stop.variable = reader.textOf(value);
       if (key == "zoom") stop.zoom = reader.as<bool>(value, "true or false");
+      if (key == "launch") stop.launch = static_cast<uint32_t>(reader.as<int64_t>(value, "a whole number"));
+      if (key == "finding") stop.finding = visitOf(reader, value);
+      if (key == "gutter") stop.gutter = kGutterNames[reader.choiceOf(value, kGutterNames)];
+      if (key == "card") stop.card = reader.textOf(value);
       if (key == "thread") stop.thread = reader.textOf(value);
       if (key == "element") stop.element = reader.textOf(value);
     }
@@ -78,9 +101,9 @@ std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node,
 }
 
 Prediction readPrediction(const TomlReader& reader, const toml::node& node, const toml::table& document) {
-  const toml::table& table =
-      reader.tableOf(node, {"question", "explanation", "variant", "kernel", "grid", "block", "set", "reader_of",
-                            "writer_of", "read_by", "input_of", "named_by", "array", "visit"});
+  const toml::table& table = reader.tableOf(
+      node, {"question", "explanation", "variant", "kernel", "grid", "block", "set", "schedule", "reader_of",
+             "writer_of", "read_by", "input_of", "named_by", "array", "visit", "value_of", "count_of", "choices"});
   Prediction prediction{reader.placeOf(table.source()), requiredText(reader, table, "question"), "",
                         setupIn(reader, table, document)};
   int kinds = 0;
@@ -88,6 +111,10 @@ Prediction readPrediction(const TomlReader& reader, const toml::node& node, cons
     if (key == "explanation") prediction.explanation = trim(reader.textOf(value));
     if (key == "array") prediction.array = reader.textOf(value);
     if (key == "visit") prediction.visit = visitOf(reader, value);
+    if (key == "count_of") countNamed(reader, reader.textOf(value), value);
+    for (const toml::node* choice : key == "choices" ? TomlReader::itemsOf(value) : std::vector<const toml::node*>{}) {
+      prediction.choices.push_back(reader.formulaOf(*choice));
+    }
     const auto kind = std::ranges::find(kQuestionKeys, key.str());
     if (kind == kQuestionKeys.end()) continue;
     prediction.kind = static_cast<Prediction::Kind>(kind - kQuestionKeys.begin());
@@ -100,7 +127,41 @@ Prediction readPrediction(const TomlReader& reader, const toml::node& node, cons
   if (prediction.kind == Prediction::Kind::ReadBy || prediction.kind == Prediction::Kind::NamedBy) {
     prediction.array = requiredText(reader, table, "array");
   }
+  if ((prediction.kind >= Prediction::Kind::ValueOf) != (prediction.choices.size() > 1)) {
+    reader.reject(table.source(), "value_of and count_of need two or more choices, and the other questions take none");
+  }
   return prediction;
+}
+
+Ladder readLadder(const TomlReader& reader, const toml::node& node, const toml::table& document) {
+  const toml::table& table = reader.tableOf(node, {"card", "set", "rungs"});
+  Ladder ladder{.card = requiredText(reader, table, "card"), .timedSizes = setupIn(reader, table, document).settings};
+  for (const toml::node* item : requiredItems(reader, table, "rungs")) {
+    const toml::table& rung = reader.tableOf(*item, {"label", "variant", "milliseconds"});
+    requiredText(reader, rung, "variant");
+    ladder.rungs.push_back({requiredText(reader, rung, "label"), setupIn(reader, rung, document).variant,
+                            rung["milliseconds"].value_or(0.0)});
+  }
+  return ladder;
+}
+
+Exercise readExercise(const TomlReader& reader, const toml::node& node, const toml::table& document) {
+  const toml::table& table = reader.tableOf(node, {"hints", "cases", "budget"});
+  Exercise exercise;
+  for (const toml::node* item : requiredItems(reader, table, "cases")) {
+    exercise.cases.push_back(setupIn(reader, reader.tableOf(*item, {"grid", "block", "set"}), document));
+  }
+  if (table.contains("hints")) {
+    for (const toml::node* hint : TomlReader::itemsOf(table.at("hints"))) {
+      exercise.hints.emplace_back(trim(reader.textOf(*hint)));
+    }
+  }
+  if (table.contains("budget")) {
+    reader.forEachEntry(table.at("budget"), [&](const std::string& key, const toml::node& entry) {
+      exercise.budgets.push_back({&countNamed(reader, key, entry), reader.formulaOf(entry)});
+    });
+  }
+  return exercise;
 }
 
 }  // namespace warpwalk::lesson

@@ -54,5 +54,7 @@ class TomlReader {
 std::vector<Suggestion> readSuggestions(const TomlReader& reader, const toml::node& node, const toml::table& document);
 std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node, const toml::table& document);
 Prediction readPrediction(const TomlReader& reader, const toml::node& node, const toml::table& document);
+Ladder readLadder(const TomlReader& reader, const toml::node& node, const toml::table& document);
+Exercise readExercise(const TomlReader& reader, const toml::node& node, const toml::table& document);
 
 }  // namespace warpwalk::lesson

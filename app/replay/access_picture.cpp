@@ -41,8 +41,9 @@ AccessPicture::AccessPicture(const Replay& replay, const Event& event, Space in)
   std::ranges::sort(sectors);
   sectors.erase(std::ranges::unique(sectors).begin(), sectors.end());
   if (space == Space::Shared) return;
-  for (Piece& piece : pieces)
+  for (Piece& piece : pieces) {
     piece.column = static_cast<uint32_t>(std::ranges::upper_bound(sectors, piece.address) - sectors.begin() - 1);
+  }
 }
 
 std::vector<AccessPicture> accessesAt(const Replay& replay, ThreadId thread, uint32_t step) {
@@ -50,8 +51,9 @@ std::vector<AccessPicture> accessesAt(const Replay& replay, ThreadId thread, uin
   for (const Piece& piece : replay.timeline().piecesOf(step)) {
     const Event& event = replay.eventOf(piece);
     if (event.block != thread.block || event.warp != thread.thread / kWarpSize ||
-        !replay.program().sites[event.site].isAccess())
+        !replay.program().sites[event.site].isAccess()) {
       continue;
+    }
     for (const Space space : {Space::Global, Space::Shared, Space::Constant}) {
       if (AccessPicture picture(replay, event, space); picture.lanes != 0) pictures.push_back(std::move(picture));
     }
@@ -76,8 +78,9 @@ uint32_t stepOfCostliestAccess(const Replay& replay, ThreadId thread) {
     const Site& site = replay.program().sites[replay.eventOf(piece).site];
     Cost cost;
     if (site.isAccess()) WarpAccess(replay.map(), site, replay.record().log, replay.eventOf(piece)).addTo(cost);
-    if (cost.sectors() + cost.wavefronts() > most)
+    if (cost.sectors() + cost.wavefronts() > most) {
       std::tie(most, step) = std::pair(cost.sectors() + cost.wavefronts(), piece.step);
+    }
   }
   return step;
 }

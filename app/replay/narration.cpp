@@ -286,9 +286,16 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   }
   std::string text = describeAction(replay, step, *site);
   const uint32_t pass = replay.timeline().steps()[step].pass;
-  if (replay.order() == BlockOrder::OneAtATime && launch.blockCount() > 1) {
-    const uint32_t block = replay.eventOf(replay.timeline().piecesOf(step)[0]).block;
-    text += fmt::format(" It is the turn of block {}.", pointText(launch.grid, block));
+  const Event& first = replay.eventOf(replay.timeline().piecesOf(step)[0]);
+  std::vector<std::string> whose;
+  if (replay.order() != BlockOrder::Together && launch.blockCount() > 1) {
+    whose.push_back("block " + pointText(launch.grid, first.block));
+  }
+  if (replay.order() == BlockOrder::AsRecorded && launch.warpsPerBlock() > 1) {
+    whose.push_back(fmt::format("warp {}", uint32_t{first.warp}));
+  }
+  if (!whose.empty()) {
+    text += fmt::format(" It is the turn of {}.", fmt::join(whose, ", "));
   } else if (record.keptBlocks.size() < launch.blockCount()) {
     text += fmt::format(" That counts only the {} kept.", counted(record.keptBlocks.size(), "block"));
   }

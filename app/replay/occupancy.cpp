@@ -58,8 +58,9 @@ std::vector<std::string> Occupancy::limiters() const {
 }
 
 std::string Occupancy::text() const {
-  if (blocks == 0)
+  if (blocks == 0) {
     return fmt::format("a block needs more {} than a multiprocessor has, so the launch fails", listed(limiters()));
+  }
   return fmt::format("{} of {} warps ({}), in {} on each multiprocessor{}", warps, mostWarps, percentText(share()),
                      counted(blocks, "block"),
                      warps == mostWarps ? "" : ", limited by its room for " + listed(limiters()));

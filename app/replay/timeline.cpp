@@ -35,7 +35,7 @@ class StepBuilder {
 
  private:
   struct Queue;
-  /// A position, and the block's rank if blocks take turns.
+  /// A position, after a rank if blocks or warps take turns.
   using Turn = std::pair<uint32_t, Position>;
 
   /// Something that entries wait for: the arrivals at one barrier, or one synchronising access.
@@ -45,7 +45,7 @@ class StepBuilder {
   };
 
   struct Entry {
-    Position position;
+    Turn turn;
     Piece piece;
     std::vector<uint32_t> waitsFor;
     uint32_t opens = kNone;
@@ -71,6 +71,7 @@ class StepBuilder {
   }
 
   [[nodiscard]] uint32_t rankOf(uint32_t block) const {
+    if (order_ == BlockOrder::AsRecorded) return warpChanges_;
     if (order_ == BlockOrder::AsExecuted && !blockRuns_.empty()) return blockRuns_[block].firstEvent;
     return order_ == BlockOrder::Together ? 0 : block;
   }
@@ -86,10 +87,11 @@ class StepBuilder {
     const Site& site = program_.sites[event.site];
     Queue& queue = queues_[{event.block, event.warp}];
     if (queue.warp == nullptr) queue.warp = &timeline_.warps_[{event.block, event.warp}];
+    warpChanges_ += std::exchange(latestQueue_, &queue) != &queue ? 1 : 0;
     queue.warp->events.push_back(index);
     tracker_.advance(queue.positions, event, [&](LaneMask lanes, Position position) {
       if (!isShown(event)) return;
-      Entry entry{{position.context, site.action}, {index, lanes}};
+      Entry entry{{rankOf(event.block), {position.context, site.action}}, {index, lanes}};
       if (const LaneMask leaving = lanes & queue.atBarrier) {
         entry.waitsFor.push_back(barrierGate(event.block, queue.barriersPassed[firstLane(leaving)] - 1));
         queue.atBarrier &= ~leaving;
@@ -120,8 +122,7 @@ class StepBuilder {
     if (queue.next == queue.entries.size()) return;
     Entry& entry = queue.entries[queue.next];
     while (!entry.waitsFor.empty() && gates_[entry.waitsFor.back()].missing == 0) entry.waitsFor.pop_back();
-    const Turn turn{rankOf(log_.events[entry.piece.event].block), entry.position};
-    (entry.waitsFor.empty() ? ready_[turn] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
+    (entry.waitsFor.empty() ? ready_[entry.turn] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
   }
 
   void takeStep() {
@@ -153,11 +154,23 @@ class StepBuilder {
   Timeline& timeline_;
   PositionTracker tracker_;
   std::map<std::pair<uint32_t, uint32_t>, Queue> queues_;
+  const Queue* latestQueue_ = nullptr;
+  uint32_t warpChanges_ = 0;
   std::vector<Gate> gates_;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> barrierGates_;
   std::unordered_map<uint32_t, std::unordered_map<uint64_t, uint32_t>> latestAccess_;  ///< By block, then address.
   std::map<Turn, std::vector<Queue*>, std::function<bool(const Turn&, const Turn&)>> ready_;
 };
+
+std::vector<BlockOrder> ordersFor(const Recording& recording, uint32_t launch) {
+  const LaunchRecord& record = recording.launches[launch];
+  std::vector<BlockOrder> orders{BlockOrder::Together};
+  // Whoever asks for that schedule wants to see it. A random one's log is put together again, and so is not its order.
+  if (recording.schedule == "reverse") orders.insert(orders.begin(), BlockOrder::AsRecorded);
+  if (record.keptBlocks.size() > 1) orders.push_back(BlockOrder::OneAtATime);
+  if (record.keptBlocks.size() > 1 && !record.blockRuns.empty()) orders.push_back(BlockOrder::AsExecuted);
+  return orders;
+}
 
 Timeline::Timeline(const LaunchRecord& record, const MemoryMap& map, BlockOrder order) : log_(record.log) {
   StepBuilder(record, map, order, *this).build();

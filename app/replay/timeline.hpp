@@ -23,8 +23,15 @@ struct Step {
   uint32_t pieceCount = 0;
 };
 
-/// The last is also one at a time, in the order in which a GPU began them, if the recording has that.
-enum class BlockOrder : uint8_t { Together, OneAtATime, AsExecuted };
+enum class BlockOrder : uint8_t {
+  Together,
+  OneAtATime,
+  AsExecuted,  ///< One at a time, in the order in which a GPU began them.
+  AsRecorded,  ///< Warp by warp, as the log has them.
+};
+
+/// Those that suit a launch, its usual one first.
+std::vector<BlockOrder> ordersFor(const Recording& recording, uint32_t launch);
 
 /// Puts a launch's events in the order of the textbook picture. The order respects happens-before: nothing follows a
 /// barrier before its whole block has arrived, and synchronising accesses to one address keep their recorded order.

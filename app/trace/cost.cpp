@@ -33,7 +33,8 @@ Cost& Cost::operator+=(const Cost& other) {
   for (uint64_t Cost::* count :
        {&Cost::globalLoadRequests, &Cost::globalLoadSectors, &Cost::globalStoreRequests, &Cost::globalStoreSectors,
         &Cost::sharedLoadWavefronts, &Cost::sharedStoreWavefronts, &Cost::branches, &Cost::divergentBranches,
-        &Cost::sharedRequests, &Cost::usedBytes, &Cost::fewestWavefronts, &Cost::warpSteps, &Cost::laneSteps}) {
+        &Cost::sharedRequests, &Cost::usedBytes, &Cost::fewestWavefronts, &Cost::warpSteps, &Cost::laneSteps,
+        &Cost::barriers, &Cost::atomics, &Cost::globalAtomics}) {
     this->*count += other.*count;
   }
   return *this;
@@ -87,8 +88,9 @@ void WarpAccess::addTo(Cost& cost) const {
     std::array<uint8_t, kBanks> wordsInBank{};
     uint8_t wavefronts = 0;
     for (const uint32_t lane : Lanes{group}) {
-      if (const uint64_t word = wordOf(lane); words.add(word))
+      if (const uint64_t word = wordOf(lane); words.add(word)) {
         wavefronts = std::max(wavefronts, ++wordsInBank[word % kBanks]);
+      }
     }
     (loads ? cost.sharedLoadWavefronts : cost.sharedStoreWavefronts) += wavefronts;
   }

@@ -25,6 +25,9 @@ struct Cost {
   uint64_t fewestWavefronts = 0;  ///< With no bank conflict.
   uint64_t warpSteps = 0;
   uint64_t laneSteps = 0;  ///< The active lanes of all those.
+  uint64_t barriers = 0;   ///< One for each warp that arrives.
+  uint64_t atomics = 0;    ///< One for each lane.
+  uint64_t globalAtomics = 0;
 
   [[nodiscard]] uint64_t globalRequests() const { return globalLoadRequests + globalStoreRequests; }
   [[nodiscard]] uint64_t requests() const { return globalRequests() + sharedRequests; }
@@ -36,6 +39,23 @@ struct Cost {
   Cost& operator+=(const Cost& other);
   bool operator==(const Cost&) const = default;
 };
+
+/// One of the counts by which a lesson asks a question, or an exercise sets a budget.
+struct NamedCount {
+  std::string_view key;
+  std::string_view noun;  ///< In the plural.
+  uint64_t (*of)(const Cost&);
+};
+
+inline constexpr std::array<NamedCount, 7> kNamedCounts{{
+    {"requests", "requests", [](const Cost& cost) { return cost.requests(); }},
+    {"sectors", "sectors", [](const Cost& cost) { return cost.sectors(); }},
+    {"wavefronts", "wavefronts", [](const Cost& cost) { return cost.wavefronts(); }},
+    {"divergent", "divergent branches", [](const Cost& cost) { return cost.divergentBranches; }},
+    {"barriers", "arrivals of a warp at a barrier", [](const Cost& cost) { return cost.barriers; }},
+    {"atomics", "atomics", [](const Cost& cost) { return cost.atomics; }},
+    {"global_atomics", "atomics in global memory", [](const Cost& cost) { return cost.globalAtomics; }},
+}};
 
 struct LineCost {
   SourceLine line;

@@ -60,6 +60,17 @@ const Cost* LaunchRecord::costOf(SourceLine line) const {
   return found != lineCosts.end() && found->line == line ? &found->cost : nullptr;
 }
 
+Cost Recording::cost() const {
+  Cost all;
+  for (const LaunchRecord& record : launches) all += record.cost;
+  return all;
+}
+
+const Finding* Recording::firstError() const {
+  const auto error = std::ranges::find_if(findings, &Finding::isError);
+  return error != findings.end() ? &*error : nullptr;
+}
+
 bool Recording::hasErrors() const { return std::ranges::any_of(findings, &Finding::isError); }
 
 bool Recording::has(FindingKind kind) const {

@@ -114,6 +114,10 @@ struct Recording {
   /// The first of the launches that led up to this one with no host code between them.
   [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return program ? launch : 0; }
 
+  /// Of all the launches.
+  [[nodiscard]] Cost cost() const;
+  /// Null if it has none.
+  [[nodiscard]] const Finding* firstError() const;
   [[nodiscard]] bool hasErrors() const;
   [[nodiscard]] bool has(FindingKind kind) const;
   [[nodiscard]] bool isGuessed(std::string_view subject) const;

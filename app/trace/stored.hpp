@@ -27,7 +27,7 @@ namespace warpwalk {
 STORED(Dim3, x, y, z)
 STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalStoreSectors, sharedLoadWavefronts,
        sharedStoreWavefronts, branches, divergentBranches, sharedRequests, usedBytes, fewestWavefronts, warpSteps,
-       laneSteps)
+       laneSteps, barriers, atomics, globalAtomics)
 STORED(Card, name, capability, multiprocessors, threads, sharedBytes, reservedSharedBytes, registers)
 STORED(KernelResources, registers, stackBytes, sharedBytes, barriers)
 STORED(KernelOnCard, card, resources)

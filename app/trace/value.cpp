@@ -112,6 +112,7 @@ std::string Value::text() const {
   if (type == Scalar::U64) return fmt::to_string(bits);
   if (!isFloat(type)) return fmt::to_string(integer());
   if (std::isnan(number())) return "nan";
+  if (std::abs(number()) < 1e9 && number() == std::trunc(number())) return fmt::format("{:.0f}", number());
   return type == Scalar::F64 ? fmt::to_string(number()) : fmt::to_string(static_cast<float>(number()));
 }
 

@@ -10,8 +10,10 @@ warpwalk_library(ui
   SOURCES access_painter.cpp arguments_panel.cpp array_painter.cpp arrow_painter.cpp block_painter.cpp camera_input.cpp
           canvas.cpp cell_facts.cpp compare_view.cpp cost_gutter.cpp dialogs.cpp editor_keys.cpp error_panel.cpp
           executed_view.cpp fields.cpp finding_painter.cpp finding_strip.cpp findings_panel.cpp inspector.cpp
-          launch_facts.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp memory_view.cpp menus.cpp occupancy_view.cpp
-          orders_view.cpp program_view.cpp scene_view.cpp source_panel.cpp stage.cpp sweep_view.cpp thread_facts.cpp
+          launch_facts.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp marks_view.cpp
+          memory_view.cpp menus.cpp occupancy_view.cpp
+          orders_view.cpp program_view.cpp scene_view.cpp source_panel.cpp stage.cpp sweep_plots.cpp sweep_view.cpp
+          thread_facts.cpp
           top_bar.cpp transport_bar.cpp tree_painter.cpp tree_view.cpp warps_view.cpp
   USES ui_state ${IMGUI_LIBRARY})
 

@@ -40,9 +40,10 @@ std::string bankSentence(const AccessPicture& picture) {
       rows == groups
           ? counted(rows, "wavefront") + ", with no bank conflict."
           : fmt::format("{} wavefronts where {} would do: different words of one bank take turns.", rows, groups);
-  if (picture.lanesPerGroup < kWarpSize)
+  if (picture.lanesPerGroup < kWarpSize) {
     text +=
         fmt::format(" At {} bytes each, {} lanes are served at a time.", picture.site->bytes, picture.lanesPerGroup);
+  }
   return text;
 }
 
@@ -79,8 +80,9 @@ std::vector<Spot> paintSectors(const Canvas& canvas, const MemoryMap& map, const
     Canvas::fill(box, unusedColour(canvas.theme));
     Canvas::outline(box.inset(-1), canvas.theme.soft);
     canvas.noteTarget(fmt::format("sector {}", i), box);
-    if (gapAfter && pitch > 60)
-      canvas.text({box.right(), box.y, 12, box.height}, "…", {Face::Plain, 12, canvas.theme.faint, Align::Centre});
+    for (int dot = 0; dot < 3 && gapAfter && pitch > 60; ++dot) {
+      Canvas::fill({box.right() + 2.2F + 3 * real(dot), box.centre().y, 1.6F, 1.6F}, canvas.theme.soft);
+    }
     const Array& array = *map.arrayAt(sectors[i]);
     const std::string name = fmt::format("{}[{}]", array.name, offsetOf(sectors[i]) / array.element.size);
     const TextStyle style{Face::Code, 14, canvas.theme.faint};
@@ -116,10 +118,12 @@ std::vector<Spot> paintBanks(const Canvas& canvas, const AccessPicture& picture,
   for (size_t row = 0; row < picture.groupOfRow.size(); ++row) {
     const Rect line{room.x, room.y + real(row) * height, room.width - 2, height};
     if (height >= 15) paintRowLabel(canvas, line, fmt::format("wavefront {}", row + 1));
-    if (height < 15 && (row + 1) % 4 == 0)
+    if (height < 15 && (row + 1) % 4 == 0) {
       paintRowLabel(canvas, line.inset(0, height / 2 - 7.5F), fmt::format("wavefront {}", row + 1));
-    if (row > 0 && picture.groupOfRow[row] != picture.groupOfRow[row - 1])
+    }
+    if (row > 0 && picture.groupOfRow[row] != picture.groupOfRow[row - 1]) {
       Canvas::line(line.corner(), {line.right(), line.y}, canvas.theme.faint);
+    }
   }
   std::vector<Spot> spots;
   const float width = pitch * real(divideRoundingUp(picture.site->bytes, kBankBytes)) - 2;
@@ -169,8 +173,9 @@ void drawLanesAndSpots(Frame& frame, const AccessPicture& picture, const std::ve
     const Colour colour = spot.colour(theme);
     const bool hovered = canvas.explain(spot.rect, [&] { return describeLanes(map, picture, spot.lanes); });
     Canvas::fill(spot.rect, colour, picture.space == Space::Shared ? 2 : 0);
-    if (canvas.log != nullptr)
+    if (canvas.log != nullptr) {
       canvas.noteTarget(fmt::format("spot {} in row {}", spot.first->column, spot.first->row), spot.rect);
+    }
     canvas.textIfFits(
         spot.rect,
         laneCount(spot.lanes) > 1 ? fmt::format("×{}", laneCount(spot.lanes)) : fmt::to_string(firstLane(spot.lanes)),
@@ -236,10 +241,12 @@ void paintAccessLegend(const Canvas& canvas, std::span<const AccessPicture> pict
   canvas.key(row, servedColour(canvas.theme), "used by one lane");
   const bool reads = !any([](const AccessPicture& picture) { return picture.site->kind != SiteKind::Load; });
   canvas.key(row, canvas.theme.blocks[2], reads ? "broadcast to several" : "used by several");
-  if (any([](const AccessPicture& picture) { return picture.space == Space::Shared; }))
+  if (any([](const AccessPicture& picture) { return picture.space == Space::Shared; })) {
     canvas.key(row, canvas.theme.blocks[1], "waits for its bank");
-  if (any([](const AccessPicture& picture) { return picture.space != Space::Shared; }))
+  }
+  if (any([](const AccessPicture& picture) { return picture.space != Space::Shared; })) {
     canvas.key(row, unusedColour(canvas.theme), "moved, but not used");
+  }
   canvas.textIfFits(row, "numbers are lanes", {Face::Plain, 15, canvas.theme.faint, Align::Right}, 15);
 }
 

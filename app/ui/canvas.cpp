@@ -256,7 +256,7 @@ void Canvas::tooltip(std::string_view words) const {
 }
 
 void Canvas::scrolling(Rect rect, const char* name, const std::function<void(Rect&)>& draw) const {
-  panel(rect);
+  if (rect.height > 0) panel(rect);
   const Rect inner = rect.inset(2, 10);
   ImGui::SetCursorScreenPos(toImGui(inner.corner()));
   ImGui::BeginChild(name, {inner.width, std::max(inner.height, 1.0F)}, ImGuiChildFlags_None, ImGuiWindowFlags_NoNav);

@@ -38,16 +38,18 @@ std::vector<Figure> figuresOf(const LaunchRecord& record) {
 std::string shortLaunchText(const replay::Replay& replay) {
   std::string text = fmt::format("{}<<<{}, {}>>>", replay.program().name, extentText(replay.launch().grid),
                                  extentText(replay.launch().block));
-  for (const Setting& setting : replay.recording().settings)
+  for (const Setting& setting : replay.recording().settings) {
     text += fmt::format(" {}={}", setting.name, setting.value.text());
+  }
   return text;
 }
 
 std::string changeText(double before, double after) {
   if (before == after) return "same";
   if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
-  if (after >= 2 * before || before >= 2 * after)
+  if (after >= 2 * before || before >= 2 * after) {
     return fmt::format("{} {:.3g}", after > before ? "×" : "÷", std::max(after / before, before / after));
+  }
   return (after > before ? "+" : "-") + percentText(std::abs(after / before - 1));
 }
 
@@ -61,15 +63,17 @@ void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const 
   const std::vector<Figure> before = figuresOf(pinned.record());
   const std::vector<Figure> after = figuresOf(current.record());
   Rect labels = room.takeLeft(70);
-  for (const char* label : {"", "pinned", "now", "change"})
+  for (const char* label : {"", "pinned", "now", "change"}) {
     canvas.text(labels.takeTop(21), label, {Face::Plain, 17, theme.faint});
+  }
   const float width = room.width / real(before.size());
   for (size_t i = 0; i < before.size(); ++i) {
     Rect column = room.takeLeft(width);
     const bool better = (after[i].value > before[i].value) == before[i].moreIsBetter;
     canvas.text(column.takeTop(21), before[i].name, {Face::Bold, 17, theme.soft, Align::Right}, 12);
-    for (const Figure& figure : {before[i], after[i]})
+    for (const Figure& figure : {before[i], after[i]}) {
       canvas.text(column.takeTop(21), figure.text, {Face::Code, 18, theme.text, Align::Right}, 12);
+    }
     canvas.text(column.takeTop(21), changeText(before[i].value, after[i].value),
                 {Face::BoldCode, 18,
                  before[i].value == after[i].value || !judged ? theme.faint
@@ -109,8 +113,9 @@ void CompareView::draw(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
   Comparison& comparison = frame.session.comparison;
   if (comparison.hasPin() && canvas.button(controls.takeRight(80, 6), "Unpin")) comparison.unpin();
-  if (canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left"))
+  if (canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
     comparison.pin(*frame.walk.replay());
+  }
   if (!comparison.hasPin()) {
     return canvas.notice(room,
                          "Pin this run. Then change the code or the launch, or open something else, and both runs play "

@@ -30,14 +30,15 @@ void Comparison::update(Walk& current, float seconds) {
   pinned.update(seconds);
   pinned.colouring = current.colouring;
   if (&leaderOf(current) == &current) {
-    pinned.setOrder(current.order());
+    pinned.setOrder(current.chosenOrder());
     mirroredStep_ = kNone;
     return pinned.playback.mirror(current.playback);
   }
   // The source and the inspector move the current run, and then the pinned one follows after all.
-  if (current.step() != mirroredStep_)
+  if (current.step() != mirroredStep_) {
     pinned.playback.seek(current.step() == current.playback.lastStep() ? kNone : current.step());
-  current.setOrder(pinned.order());
+  }
+  current.setOrder(pinned.chosenOrder());
   current.playback.mirror(pinned.playback);
   mirroredStep_ = current.step();
 }

@@ -32,9 +32,10 @@ std::string costText(const Cost& cost) {
   if (cost.requests() > 0) parts.push_back(counted(cost.requests(), "request"));
   if (cost.sectors() > 0) parts.push_back(counted(cost.sectors(), "sector"));
   if (cost.wavefronts() > 0) parts.push_back(counted(cost.wavefronts(), "wavefront"));
-  if (cost.branches > 0)
+  if (cost.branches > 0) {
     parts.push_back(
         fmt::format("{} of {} branches divergent", grouped(cost.divergentBranches), grouped(cost.branches)));
+  }
   parts.push_back(fmt::format("{:.3g} of 32 lanes active", cost.activeLanes()));
   return listed(parts);
 }

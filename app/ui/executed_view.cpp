@@ -44,14 +44,17 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
     const Rect chip = row.takeLeft(width, 3);
     Canvas::fill(chip, canvas.theme.ofBlock(block), 3);
     canvas.text(chip, fmt::to_string(block), {Face::BoldCode, 16, canvas.theme.ink, Align::Centre}, 12);
-    if (frame.walk.selectedThread() != nullptr && frame.walk.selectedThread()->block == block)
+    if (frame.walk.selectedThread() != nullptr && frame.walk.selectedThread()->block == block) {
       Canvas::outline(chip.inset(-1), canvas.theme.text, 3, 2);
+    }
     const bool pointed = canvas.explain(chip, [&] {
       return fmt::format("Block {} ran on multiprocessor {}, and began after {}.", pointText(record.launch.grid, block),
                          record.blockRuns[block].multiprocessor, counted(places_[block], "other block"));
     });
-    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left) && std::ranges::binary_search(record.keptBlocks, block))
+    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left) &&
+        std::ranges::binary_search(record.keptBlocks, block)) {
       frame.walk.select(ThreadId{block});
+    }
   }
   if (!all) canvas.text(row, "+" + grouped(blocks.size() - shown), {Face::Plain, 16, canvas.theme.faint}, 11);
 }

@@ -10,6 +10,7 @@ std::string Explorer::cardFor(const Recording& recording) const {
 
 std::string Explorer::blocksFor(const Launch& launch) const {
   if (!blocks.empty() || !grids.empty()) return blocks;
+  if (!lessonsBlocks.empty()) return lessonsBlocks;
   const Program& program = launch.program;
   if (launch.block.z > 1 || program.uses(Builtin::ThreadZ, true)) return "4x4x4,8x4x2,8x8x4,32x4x2,8x8x8";
   if (launch.block.y > 1 || program.uses(Builtin::ThreadY, true)) return "4x4,8x8,16x16,32x8,8x32,32x32";
@@ -39,19 +40,25 @@ std::shared_ptr<const engine::Sweep> Explorer::sweep(engine::Request request, co
   request.focus = {};
   if (const auto latest = progress_->load(); latest == nullptr || latest->request != request) swept_ = request;
 
-  const std::tuple key{readings_, swept_, launch, blockList, grids};
+  return follow({readings_, swept_, launch, blockList, grids}, [request = swept_, launch, blockList, gridList = grids] {
+    return engine::Sweep{
+        .request = request, .launch = launch, .growsGivenSizes = true, .points = engine::pointsOf(blockList, gridList)};
+  });
+}
+
+std::shared_ptr<const engine::Sweep> Explorer::climb(const lesson::Ladder& ladder, const engine::Request& request) {
+  const engine::Sweep sweep = engine::sweepOf(ladder, request);
+  return follow({readings_, sweep.request, 0, "", ""}, [=] { return sweep; });
+}
+
+std::shared_ptr<const engine::Sweep> Explorer::follow(const SweepKey& key, const std::function<engine::Sweep()>& plan) {
   if (!sweep_.isAbout(key)) progress_ = std::make_shared<Progress>();
-  sweep_.get(
-      key, [request = swept_, launch, blockList, gridList = grids, progress = progress_](const std::stop_token& stop) {
-        engine::WorkerClient worker;
-        return engine::runSweep(
-            {.request = request,
-             .launch = launch,
-             .growsGivenSizes = true,
-             .points = engine::pointsOf(blockList, gridList)},
-            worker, [&] { return stop.stop_requested(); },
-            [&](const engine::Sweep& sweep) { progress->store(std::make_shared<engine::Sweep>(sweep)); });
-      });
+  sweep_.get(key, [plan, progress = progress_](const std::stop_token& stop) {
+    engine::WorkerClient worker;
+    return engine::runSweep(
+        plan(), worker, [&] { return stop.stop_requested(); },
+        [&](const engine::Sweep& sweep) { progress->store(std::make_shared<engine::Sweep>(sweep)); });
+  });
   return progress_->load();
 }
 

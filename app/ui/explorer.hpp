@@ -15,6 +15,7 @@ class Explorer {
   const KernelOnCard* kernelOnCard(engine::Request request, const replay::Replay& replay);
   /// As far as it has come.
   std::shared_ptr<const engine::Sweep> sweep(engine::Request request, const replay::Replay& replay);
+  std::shared_ptr<const engine::Sweep> climb(const lesson::Ladder& ladder, const engine::Request& request);
 
   [[nodiscard]] const std::string& cardError() const { return kernel_.error(); }
   [[nodiscard]] const std::string& sweepError() const { return sweep_.error(); }
@@ -31,12 +32,17 @@ class Explorer {
   std::string card;
   std::string blocks;  ///< Both as `engine::pointsOf` takes them.
   std::string grids;
+  std::string lessonsBlocks;
 
  private:
+  using SweepKey = std::tuple<uint64_t, engine::Request, uint32_t, std::string, std::string>;
   using Progress = std::atomic<std::shared_ptr<const engine::Sweep>>;
 
+  /// `plan` is called on another thread, and only if the key is new.
+  std::shared_ptr<const engine::Sweep> follow(const SweepKey& key, const std::function<engine::Sweep()>& plan);
+
   Background<std::tuple<uint64_t, size_t, std::string, std::string>, KernelOnCard> kernel_;
-  Background<std::tuple<uint64_t, engine::Request, uint32_t, std::string, std::string>, engine::Sweep> sweep_;
+  Background<SweepKey, engine::Sweep> sweep_;
   std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   engine::Request swept_;
   uint64_t readings_ = 0;

@@ -47,8 +47,11 @@ void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
     request_ = session_.request();
     arrived_ = false;
     answers_.clear();
+    rightChoice_.clear();
     mistake_.clear();
-    if (phase != Phase::Touring && session_.replay() != nullptr) session_.walk.goTo({});
+    if (phase == Phase::Touring || session_.replay() == nullptr) return;
+    session_.walk.showLaunch(0);
+    session_.walk.goTo({.view = phase == Phase::Free ? session_.file().view : ""});
   });
 }
 
@@ -65,11 +68,20 @@ void Guide::finish() { enter(Phase::Free, 0, {}); }
 void Guide::arrive() {
   Walk& walk = session_.walk;
   if (asking()) {
+    const lesson::Prediction& prediction = *session_.file().prediction;
+    walk.showLaunch(0);
     walk.goTo({});
-    answers_ = answersTo(*session_.file().prediction, *walk.replay());
+    if (prediction.choices.empty()) {
+      answers_ = answersTo(prediction, *walk.replay());
+    } else {
+      rightChoice_ = rightChoiceOf(prediction, *walk.replay());
+    }
     return;
   }
   const lesson::TourStop& stop = session_.file().tour[stop_];
+  if (stop.launch >= walk.recording()->launches.size()) fail("there is no launch {}", stop.launch);
+  walk.showLaunch(stop.launch);
+  if (!stop.card.empty()) session_.explorer.card = cardNamed(stop.card).name;
   if (!stop.variable.empty() && std::ranges::count(replay::variableNames(*walk.replay()), stop.variable) == 0) {
     fail("the kernel has no variable {}", stop.variable);
   }
@@ -77,9 +89,11 @@ void Guide::arrive() {
              .colour = stop.colour,
              .thread = stop.thread,
              .element = stop.element,
-             .variable = stop.variable});
+             .variable = stop.variable,
+             .finding = stop.finding,
+             .gutter = stop.gutter});
   if (stop.zoom) walk.selectByName(stop.thread.empty() ? stop.element : stop.thread);
-  walk.playback.playTo(stepOf(stop, *walk.replay()));
+  if (stop.finding == 0) walk.playback.playTo(stepOf(stop, *walk.replay()));
 }
 
 std::string Guide::nameOf(const Selection& selection) const {
@@ -92,6 +106,28 @@ std::string Guide::nameOf(const Selection& selection) const {
   const CellId cell = std::get<CellId>(selection);
   const Array& array = *replay.map().arrayInRange(cell.array.range);
   return cell.cell < 0 ? "a place before " + array.name : cellName(array, cell.cell);
+}
+
+void Guide::noteMarks(bool passed) {
+  const std::pair marks{session_.openings(), passed};
+  // Somebody else's file, which a teacher may open, is not this learner's progress.
+  if (std::exchange(notedMarks_, marks) != marks && session_.answersAnExercise()) {
+    note(session_, {.answered = true, .answeredRightly = passed});
+  }
+}
+
+void Guide::choose(const std::string& choice) {
+  if (!asking() || rightChoice_.empty()) return;
+  const lesson::Prediction& prediction = *session_.file().prediction;
+  right_ = choice == rightChoice_;
+  verdict_ = right_ ? fmt::format("Right: {}.", choice) : fmt::format("Not {}, but {}.", choice, rightChoice_);
+  phase_ = Phase::Answered;
+  Walk& walk = session_.walk;
+  walk.playback.seek(kNone);
+  if (prediction.kind == lesson::Prediction::Kind::ValueOf) walk.selectByName(prediction.subject);
+  if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = View::Memory;
+  if (prediction.subject == "divergent") walk.view = View::Warps;
+  note(session_, {.answered = true, .answeredRightly = right_});
 }
 
 void Guide::answer(const Selection& clicked) {

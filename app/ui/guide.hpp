@@ -19,6 +19,10 @@ class Guide {
   void ask();
   /// Takes a click while it asks. One of the wrong kind is no answer.
   void answer(const Selection& clicked);
+  /// Takes one of the prediction's choices.
+  void choose(const std::string& choice);
+  /// Saves that an exercise was marked, once for each outcome.
+  void noteMarks(bool passed);
   /// Back to the lesson as it opens.
   void finish();
   /// Leaves the picture as it is.
@@ -48,6 +52,8 @@ class Guide {
   engine::Request request_;
   bool arrived_ = true;
   std::vector<Answer> answers_;
+  std::string rightChoice_;
+  std::optional<std::pair<uint64_t, bool>> notedMarks_;  ///< The opening, and whether it passed.
   bool right_ = false;
   std::string verdict_;
   std::string mistake_;

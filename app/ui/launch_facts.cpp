@@ -97,7 +97,7 @@ void drawLaunchFacts(Frame& frame, Rect& room) {
     variables != nullptr ? drawRanges(frame, room, *variables)
                          : canvas.paragraph(room, "Going through the threads.", {Face::Plain, 16, canvas.theme.faint});
   }
-  if (replay.record().refused) return;
+  if (replay.record().refused || !frame.session.shows(lesson::Panel::Memory)) return;
   drawTraffic(canvas, room, replay);
   drawMultiprocessors(canvas, room, replay.launch().blockCount());
 }

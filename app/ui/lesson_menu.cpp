@@ -17,6 +17,9 @@ std::string inCapitals(std::string text) {
 
 const char* noteOn(const lesson::Lesson& lesson, Progress progress) {
   if (!lesson.mistake.empty()) return "has a mistake";
+  if (lesson.file.exercise) {
+    return progress.answeredRightly ? "passed" : progress.opened || progress.answered ? "begun" : "";
+  }
   const bool toured = progress.toured || lesson.file.tour.empty();
   const bool predicted = progress.answeredRightly || !lesson.file.prediction;
   if (!progress.opened && !progress.toured && !progress.answered) return "";

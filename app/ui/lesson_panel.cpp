@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <utility>
 
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
@@ -35,6 +36,14 @@ class ButtonRow {
   Rect& room_;
   Rect row_;
 };
+
+void drawNextLesson(Frame& frame, ButtonRow& row, bool primary) {
+  const lesson::Outlook outlook = frame.session.outlook();
+  if (!outlook.nextId.empty() &&
+      frame.canvas.button(row.next("Next lesson"), "Next lesson", primary, outlook.nextTitle.c_str())) {
+    frame.session.open(outlook.nextId);
+  }
+}
 
 void drawMistake(const Frame& frame, Rect& room) {
   if (!frame.guide.mistake().empty()) {
@@ -74,8 +83,13 @@ void drawPrediction(Frame& frame, Rect& room, const lesson::Prediction& predicti
     canvas.paragraph(room, guide.verdict(), {Face::Bold, 20, guide.wasRight() ? theme.good : theme.warning}, 2);
     canvas.paragraph(room, prediction.explanation, {Face::Plain, 19, theme.text});
   }
+  ButtonRow choices(canvas, room);
+  for (const std::string& choice : asking ? prediction.choices : std::vector<std::string>{}) {
+    if (canvas.button(choices.next(choice, 30), choice, true)) guide.choose(choice);
+  }
   ButtonRow row(canvas, room);
-  if (row.button("Back to the lesson", !asking)) guide.finish();
+  if (!asking) drawNextLesson(frame, row, true);
+  if (row.button("Back to the lesson")) guide.finish();
   if (!asking && row.button("Ask again")) guide.ask();
 }
 
@@ -120,6 +134,30 @@ void drawGuesses(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
 
 }  // namespace
 
+void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  const std::vector<std::string>& hints = file.exercise->hints;
+  if (std::exchange(opening_, session.openings()) != session.openings() || hint_ > hints.size()) hint_ = 0;
+  // A hint takes the task's place, which leaves the editor its room.
+  if (hint_ > 0) {
+    canvas.text(room.takeTop(20, 2), fmt::format("HINT {} OF {}", hint_, hints.size()),
+                {Face::Bold, 15, canvas.theme.keyword});
+  }
+  canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, 19, canvas.theme.text});
+  ButtonRow row(canvas, room);
+  if (row.button("Check my answer", true)) {
+    frame.walk.view = View::Marks;
+    session.change(session.request());
+  }
+  if (hint_ < hints.size() && row.button(hint_ == 0 ? "A hint" : "Next hint")) ++hint_;
+  if (hint_ > 0 && row.button("The task")) hint_ = 0;
+  if (hint_ == 0 && session.document.edited() &&
+      canvas.button(row.next("Start again"), "Start again", false, "Ctrl+Z brings your work back")) {
+    session.document.revert();
+  }
+}
+
 void LessonPanel::draw(Frame& frame, Rect& room) {
   // A copy, since a button may open another variant.
   const lesson::LaunchFile file = frame.session.file();
@@ -134,6 +172,8 @@ void LessonPanel::draw(Frame& frame, Rect& room) {
       drawStop(frame, inside, file);
     } else if (phase != Phase::Free) {
       drawPrediction(frame, inside, *file.prediction);
+    } else if (file.exercise) {
+      drawExercise(frame, inside, file);
     } else {
       drawIntroduction(frame, inside, file);
       drawGuesses(frame, inside, file);

@@ -11,6 +11,10 @@ class LessonPanel {
   void draw(Frame& frame, Rect& room);
 
  private:
+  void drawExercise(Frame& frame, Rect& room, const lesson::LaunchFile& file);
+
+  size_t hint_ = 0;  ///< From 1; 0 shows the task.
+  uint64_t opening_ = 0;
   float height_ = 200;  ///< That its contents took in the frame before.
 };
 

@@ -30,7 +30,7 @@ void openWindow(engine::WindowJob job) {
   GraphicsHost host(GraphicsHost::Kind::Window, kSmallestWindow);
   // Started from a desktop, it has /dev/null, which would end a program's input before the user could type any.
   const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
-  Session session(job, GraphicsHost::wake, {hasInput, resumes});
+  Session session(job, GraphicsHost::wake, {hasInput, resumes, true});
   MainWindow window(session, light);
   if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   host.onFileDropped = [&](const std::string& path) { session.open(path); };
@@ -64,9 +64,13 @@ void requireShown(const engine::WindowJob& job, const Session& session) {
          session.isRecording() ? "a recording" : "a whole program",
          session.isRecording() ? "Give its source" : "Name a kernel with --kernel");
   }
+  if ((job.view == "ladder" && !session.file().ladder) || (job.view == "marks" && !session.file().exercise)) {
+    fail("--view {} is for {}", job.view, job.view == "marks" ? "an exercise" : "a lesson with a ladder");
+  }
   if (job.view == "compare" && job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
-  if (job.view == "executed" && replay.record().blockRuns.empty())
+  if (job.view == "executed" && replay.record().blockRuns.empty()) {
     fail("--view executed needs a launch that a GPU ran in one piece");
+  }
   if (job.view == "occupancy" && session.isRecording() &&
       (!replay.record().onCard || (!job.card.empty() && job.card != replay.record().onCard->card.name))) {
     fail("a recording has the occupancy only for the card that it was made for: give its source");

@@ -134,7 +134,7 @@ void MainWindow::takeKeys() {
                     : ImGui::GetIO().KeyShift ? std::max<size_t>(guide_.stop(), 1) - 1
                                               : guide_.stop() + 1);
   }
-  if (pressed(ImGuiKey_G)) fields_.begin(kFindField);
+  if (pressed(ImGuiKey_G) && session_.shows(lesson::Panel::Inspector)) fields_.begin(kFindField);
   if (pressed(ImGuiKey_Escape)) {
     walk.select({});
     walk.hideFinding();
@@ -182,7 +182,8 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   }
   const char* remark = session_.awaitsRun() ? "Ctrl+Enter runs it" : source_.hasKeyboard() ? "Esc to leave" : nullptr;
   const bool counts = session_.replay() != nullptr && !session_.showsProgram() && !guide_.asking();
-  if (remark == nullptr && counts && (!session_.file().simple || frame.walk.gutter() != Gutter::Threads)) {
+  if (remark == nullptr && counts &&
+      ((!session_.file().simple && session_.shows(lesson::Panel::Memory)) || frame.walk.gutter() != Gutter::Threads)) {
     drawGutterChoice(frame, header.takeRight(124));
   } else if (remark != nullptr || counts) {
     canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
@@ -214,7 +215,8 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
   drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
   stage_.drawTabs(frame, room);
   if (session_.showsProgram()) return drawProgram(frame, room, transport);
-  if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores()) {
+  if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores() &&
+      frame.walk.view != View::Marks) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
@@ -225,7 +227,10 @@ void MainWindow::drawPanels(Frame& frame, Rect room) {
         : frame.walk.selection().index() != 0       ? 70
         : record.plainMilliseconds || record.hosted ? 220
                                                     : 180;
-    inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
+    if (session_.shows(lesson::Panel::Inspector) ||
+        (frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr)) {
+      inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
+    }
     drawFindingsPanel(frame, right);
   }
   stage_.draw(frame, room);

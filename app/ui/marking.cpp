@@ -76,6 +76,23 @@ std::vector<Answer> answersTo(const lesson::Prediction& prediction, const replay
   return answers;
 }
 
+std::string rightChoiceOf(const lesson::Prediction& prediction, const replay::Replay& replay) {
+  std::string truth = "never written";
+  if (prediction.kind == PredictionKind::CountOf) {
+    truth = fmt::to_string(
+        std::ranges::find(kNamedCounts, prediction.subject, &NamedCount::key)->of(replay.recording().cost()));
+  } else {
+    const CellId cell = replay::parseElement(replay, prediction.subject)[0];
+    if (const auto value = replay.memory().cellAt(cell.array, cell.cell, replay.timeline().lastStep()).value) {
+      truth = value->text();
+    }
+  }
+  if (std::ranges::count(prediction.choices, truth) == 0) {
+    fail("the answer is {}, which is not among the choices", truth);
+  }
+  return truth;
+}
+
 uint32_t stepOf(const lesson::TourStop& stop, const replay::Replay& replay) {
   const replay::Timeline& timeline = replay.timeline();
   if (stop.at.empty() || stop.at == "end") return stop.at.empty() ? 0 : timeline.lastStep();

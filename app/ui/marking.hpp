@@ -15,5 +15,7 @@ struct Answer {
 std::vector<Answer> answersTo(const lesson::Prediction& prediction, const replay::Replay& replay);
 
 uint32_t stepOf(const lesson::TourStop& stop, const replay::Replay& replay);
+/// For a prediction with choices: the one that the run bears out. Throws an Error if none does.
+std::string rightChoiceOf(const lesson::Prediction& prediction, const replay::Replay& replay);
 
 }  // namespace warpwalk::ui

@@ -39,10 +39,12 @@ void MemoryView::drawControls(Frame& frame, Rect row) const {
   const auto after = std::ranges::upper_bound(steps_, walk.step());
   const auto from = std::ranges::lower_bound(steps_, walk.step());
   if (!steps_.empty()) {
-    if (canvas.button(row.takeRight(110, 6), "Next access", false, "This warp's next read or write"))
+    if (canvas.button(row.takeRight(110, 6), "Next access", false, "This warp's next read or write")) {
       walk.playback.playTo(after != steps_.end() ? *after : steps_[0]);
-    if (canvas.button(row.takeRight(120, 6), "Access before"))
+    }
+    if (canvas.button(row.takeRight(120, 6), "Access before")) {
       walk.playback.seek(from != steps_.begin() ? from[-1] : steps_.back());
+    }
   }
   if (walk.replay()->record().keptBlocks.size() * launch.warpsPerBlock() > 1) {
     if (canvas.button(row.takeLeft(28, 4), "‹", false, "The warp before")) selectWarp(walk, false);

@@ -21,8 +21,9 @@ void drawCardChoice(Frame& frame, Rect rect) {
   const size_t index = std::min<size_t>(std::ranges::find(names, current) - names.begin(), names.size() - 1);
   std::vector<std::string> labels = names;
   if (names[0] == kPresentCard) labels[0] = "this GPU";
-  if (const auto picked = drawChoice(frame.canvas, rect, "card", "card: " + labels[index], labels, index))
+  if (const auto picked = drawChoice(frame.canvas, rect, "card", "card: " + labels[index], labels, index)) {
     frame.session.explorer.card = names[*picked];
+  }
 }
 
 void paintWarpSlots(const Canvas& canvas, const Occupancy& occupancy, Rect& room) {
@@ -85,9 +86,10 @@ void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& 
     Canvas::fill(
         column.takeBottom(std::max(column.height * static_cast<float>(occupancy.share()), 1.0F)).inset(1.5F, 0),
         colour);
-    if (warps == 1 || warps % 4 == 0)
+    if (warps == 1 || warps % 4 == 0) {
       canvas.text({column.centre().x - 20, axis.y, 40, axis.height}, fmt::to_string(warps * kWarpSize),
                   {Face::Plain, 14, theme.faint, Align::Centre});
+    }
   }
 }
 
@@ -96,11 +98,13 @@ std::string wavesText(const Card& card, const Occupancy& occupancy, uint64_t blo
   const uint64_t last = blocks - (waves - 1) * occupancy.blocksPerWave;
   const std::string room =
       fmt::format("{} multiprocessors hold {} blocks at once.", card.multiprocessors, grouped(occupancy.blocksPerWave));
-  if (blocks < card.multiprocessors)
+  if (blocks < card.multiprocessors) {
     return fmt::format("{} This grid has {}, so {} of them stand idle.", room, blocks, card.multiprocessors - blocks);
-  if (waves == 1)
+  }
+  if (waves == 1) {
     return fmt::format("{} This grid's {} fit in one wave, and fill {} of it.", room, grouped(blocks),
                        percentText(shareOf(last, occupancy.blocksPerWave)));
+  }
   return fmt::format("{} If they last equally long, this grid's {} take {} waves, and the last is {} full.", room,
                      grouped(blocks), grouped(waves), percentText(shareOf(last, occupancy.blocksPerWave)));
 }
@@ -128,8 +132,9 @@ void paintWaves(const Canvas& canvas, const Card& card, const Occupancy& occupan
       Canvas::fill(column, theme.control);
       const uint64_t held = running / card.multiprocessors + (unit < running % card.multiprocessors ? 1 : 0);
       if (each < 5) Canvas::fill(column.takeBottom(each * real(held)), theme.blocks[0]);
-      for (uint64_t block = 0; block < held && each >= 5; ++block)
+      for (uint64_t block = 0; block < held && each >= 5; ++block) {
         Canvas::fill(column.takeBottom(each - 1, 1), theme.blocks[0]);
+      }
     }
   }
 }
@@ -140,14 +145,16 @@ void drawOccupancyView(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   Session& session = frame.session;
-  if (frame.walk.replay()->record().refused)
+  if (frame.walk.replay()->record().refused) {
     return canvas.notice(room, "CUDA refuses this launch, so it occupies nothing.");
+  }
   if (!session.isRecording()) drawCardChoice(frame, controls.takeRight(190));
   const KernelOnCard* kernel = session.kernelOnCard();
   room.takeTop(4);
-  if (kernel == nullptr && session.isRecording())
+  if (kernel == nullptr && session.isRecording()) {
     return canvas.notice(
         room, "This recording does not say how its kernel is built for a card. Open its source to see that.");
+  }
   if (kernel == nullptr) {
     const std::string& error = session.explorer.cardError();
     return error.empty() ? canvas.notice(room, "Building the optimised kernel for this card…")

@@ -24,9 +24,12 @@ void drawFindingStrip(Frame& frame, Rect& room);
 
 inline constexpr const char* kOrdersHelp = "Run it again on the CPU in other orders, and compare the results (O)";
 void drawOrdersView(Frame& frame, Rect room);
+/// How the answer to an exercise does in each case.
+void drawMarksView(Frame& frame, Rect room);
 
 /// These take the room under the tabs of "Configurations", and put their own controls beside those, in `controls`.
 void drawSweepView(Frame& frame, Rect controls, Rect room);
+void drawLadderView(Frame& frame, Rect room);
 void drawOccupancyView(Frame& frame, Rect controls, Rect room);
 
 /// The step's sentence, the buttons and the timeline.

@@ -28,6 +28,8 @@ std::optional<json> readDocument() {
 
 }  // namespace
 
+std::filesystem::path answerFile(const std::string& exercise) { return stateFolder() / "answers" / (exercise + ".cu"); }
+
 std::map<std::string, Progress> savedProgress() {
   std::map<std::string, Progress> all;
   const json lessons = readDocument().value_or(json::object())["lessons"];

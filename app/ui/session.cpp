@@ -8,7 +8,9 @@
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
 #include "trace/error.hpp"
+#include "trace/files.hpp"
 #include "trace/text.hpp"
+#include "ui/progress.hpp"
 #include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {
@@ -20,7 +22,11 @@ constexpr float kTypingPause = 0.4F;
 }  // namespace
 
 Session::Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start)
-    : live(start.readsStandardInput), wanted_(job), watcher_(wake), runner_(wake, live) {
+    : live(start.readsStandardInput),
+      keepsAnswers_(start.keepsAnswers),
+      wanted_(job),
+      watcher_(wake),
+      runner_(wake, live) {
   std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
   if (!job.pinned.empty()) comparison.pinFile(job.pinned, job.launch);
   load(job.request, start.holdsProgram ? Cause::Unasked : Cause::Asked);
@@ -37,6 +43,8 @@ void Session::readTarget() {
   }
   if (file_.source == Document::pastedPath()) file_.title = "A pasted kernel";
   if (!request_.sourceFile.empty()) file_.source = request_.sourceFile;
+  outlook_ = lesson::outlookOf(request_.target);
+  explorer.lessonsBlocks = file_.sweptBlocks;
 }
 
 void Session::load(engine::Request request, Cause cause) {
@@ -44,12 +52,25 @@ void Session::load(engine::Request request, Cause cause) {
   setError("", "");
   readTarget();
   document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
+  if (std::error_code ignored; answersAnExercise() && is_regular_file(answerFile(request_.target), ignored)) {
+    request_.editedSource = replaced(readTextFile(answerFile(request_.target)), "\r\n", "\n");
+  }
   if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
+  keptAnswer_ = document.buffer.text();
   run(request_, cause);
 }
 
+bool Session::keepAnswer() {
+  if (!answersAnExercise()) return false;
+  if (document.buffer.text() != keptAnswer_ && !tryWriteFile(answerFile(request_.target), document.buffer.text())) {
+    return false;
+  }
+  keptAnswer_ = document.buffer.text();
+  return true;
+}
+
 void Session::leave(std::function<void()> action) {
-  if (document.edited()) {
+  if (!keepAnswer() && document.edited()) {
     leaving_ = std::move(action);
   } else {
     action();
@@ -88,6 +109,7 @@ void Session::run(engine::Request request, Cause cause) {
   request_.editedSource = !document.edited() ? "" : document.buffer.text().empty() ? "\n" : document.buffer.text();
   seenRevision_ = submittedRevision_ = document.buffer.revision();
   watchFiles();
+  keepAnswer();
   program_ = engine::isWholeProgram(request_);
   held_ = program_ && cause == Cause::Unasked;
   if (held_) return;
@@ -139,9 +161,23 @@ std::shared_ptr<const engine::Sweep> Session::sweep() {
 }
 
 void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point) {
+  if (!point.variant.empty()) return follow({point.variant});
   engine::Request request = sweep.requestFor(point);
   request.card.clear();
   change(std::move(request));
+}
+
+const engine::Marks* Session::marks() {
+  engine::Request request = request_.following({});
+  request.focus = {};
+  // The text is part of the key, since the request does not have that of a saved file.
+  const std::pair key{request, document.edited() ? "" : document.buffer.text()};
+  return marks_.get(key, [request, exercise = *file_.exercise](const std::stop_token& stop) {
+    engine::WorkerClient worker;
+    return engine::markAnswer(request, exercise, [&](const engine::Request& each) {
+      return worker.run(each, [&] { return stop.stop_requested(); });
+    });
+  });
 }
 
 void Session::watchFiles() {
@@ -157,9 +193,7 @@ void Session::watchFiles() {
 }
 
 void Session::follow(const lesson::Setup& setup, const std::function<void()>& then) {
-  engine::Request request = withPlainLaunch();
-  request.choose(0, {setup.kernel, setup.grid, setup.block});
-  request.settings = setup.settings;
+  engine::Request request = request_.following(setup);
   if (setup.variant.empty()) {
     walk.playback.seek(0);
     return change(std::move(request));
@@ -181,14 +215,7 @@ void Session::reload() {
   change(request_);
 }
 
-engine::Request Session::withPlainLaunch() const {
-  engine::Request request = request_;
-  request.choose(0, {});
-  request.laterLaunches.clear();
-  request.settings.clear();
-  request.shapes.clear();
-  return request;
-}
+engine::Request Session::withPlainLaunch() const { return request_.following({.schedule = request_.schedule}); }
 
 void Session::saveSource(const fs::path& path) {
   const bool bare = fs::path(request_.target) == document.path();
@@ -214,6 +241,7 @@ void Session::saveLaunch(const fs::path& path) {
   }
   const fs::path folder = absolute(path).parent_path();
   launch.source = proximate(document.path(), folder);
+  if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);
   for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
   saveUsersFile(path, lesson::launchFileText(launch));
   noteRecentFile(path);
@@ -243,6 +271,7 @@ void Session::take(Runner::Outcome outcome) {
   walk.show(std::move(outcome.recording), std::move(outcome.replay));
   watchFiles();
   if (!wanted_) return;
+  if (wanted_->view == "program" && !file_.view.empty()) wanted_->view = file_.view;
   try {
     walk.goTo(*std::exchange(wanted_, std::nullopt));
   } catch (const Error& error) {
@@ -254,7 +283,11 @@ void Session::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   walk.update(seconds);
   comparison.update(walk, seconds);
-  explorer.update(walk.view == View::Configurations);
+  if ((walk.view == View::Marks && !file_.exercise) || (walk.view == View::Ladder && !file_.ladder)) {
+    walk.view = View::Threads;
+  }
+  explorer.update(walk.view == View::Configurations || walk.view == View::Ladder);
+  walk.view == View::Marks ? marks_.collect() : marks_.abandon();
   walk.view == View::Orders ? orders_.collect() : orders_.abandon();
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <utility>
-#include "engine/other_orders.hpp"
+#include "engine/marks.hpp"
+#include "lesson/catalogue.hpp"
 #include "lesson/launch_file.hpp"
 #include "source/diagnostics.hpp"
 #include "ui/comparison.hpp"
@@ -19,6 +20,7 @@ class Session {
   struct Start {
     bool readsStandardInput = false;  ///< On behalf of whole programs.
     bool holdsProgram = false;        ///< A whole program waits to be asked to run.
+    bool keepsAnswers = false;        ///< An exercise opens on the learner's work, and saves it.
   };
 
   /// Throws an Error if the job pins a recording that cannot be read.
@@ -48,9 +50,15 @@ class Session {
   const KernelOnCard* kernelOnCard();
   /// Null until it has begun, after an error, and for a recording or a whole program.
   std::shared_ptr<const engine::Sweep> sweep();
+  /// The same for the rungs of the lesson's ladder, which it must have.
+  std::shared_ptr<const engine::Sweep> climb() { return explorer.climb(*file_.ladder, shownRequest_); }
   /// Runs one of its points in the picture.
   void loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point);
-  [[nodiscard]] bool busy() const { return running() || walk.busy() || orders_.busy() || explorer.busy(); }
+  /// For the editor's text as the answer to the exercise. Null while it is marked.
+  const engine::Marks* marks();
+  [[nodiscard]] bool busy() const {
+    return running() || walk.busy() || orders_.busy() || explorer.busy() || marks_.busy();
+  }
   /// Call once a frame.
   void update(float seconds);
 
@@ -83,6 +91,15 @@ class Session {
   }
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
+  /// Whether the editor has the learner's own work on an exercise, which is saved by itself.
+  [[nodiscard]] bool answersAnExercise() const {
+    return keepsAnswers_ && file_.exercise && request_.sourceFile.empty() && lesson::isLesson(request_.target);
+  }
+  [[nodiscard]] const lesson::Outlook& outlook() const { return outlook_; }
+  /// False in the lessons before the one that explains it.
+  [[nodiscard]] bool shows(lesson::Panel panel) const {
+    return showsAllPanels || std::ranges::count(outlook_.laterPanels, panel) == 0;
+  }
   /// What the latest picture was run with, guesses included.
   [[nodiscard]] const lesson::LaunchFile& completed() const { return completed_; }
   /// The latest picture; null before the first. It is out of date while `running` or with an `error`.
@@ -109,6 +126,7 @@ class Session {
   LiveRun live;
   Document document;
   std::vector<source::MissingName> missingNames;
+  bool showsAllPanels = false;
 
  private:
   /// What sets a run off, which matters to a whole program only.
@@ -117,6 +135,8 @@ class Session {
   void run(engine::Request request, Cause cause);
   void load(engine::Request request, Cause cause = Cause::Asked);
   [[nodiscard]] engine::Request withPlainLaunch() const;
+  /// Returns whether the editor's text is now safe in the exercise's file.
+  bool keepAnswer();
   void readTarget();
   void watchFiles();
   void take(Runner::Outcome outcome);
@@ -125,6 +145,10 @@ class Session {
   engine::Request request_;
   engine::Request shownRequest_;  ///< That of the latest picture.
   Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
+  Background<std::pair<engine::Request, std::string>, engine::Marks> marks_;
+  lesson::Outlook outlook_;
+  std::string keptAnswer_;
+  bool keepsAnswers_;
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.

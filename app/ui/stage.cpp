@@ -82,12 +82,17 @@ struct Tab {
 };
 
 void drawTab(Frame& frame, Rect& row, const Tab& tab, bool current) {
-  if (frame.canvas.button(row.takeLeft(frame.canvas.buttonWidth(tab.label) - 24, 6), tab.label, current, tab.help))
+  if (frame.canvas.button(row.takeLeft(frame.canvas.buttonWidth(tab.label) - 24, 6), tab.label, current, tab.help)) {
     frame.walk.view = tab.view;
+  }
 }
 
 /// Returns what is left of the row.
 Rect drawExploringTabs(Frame& frame, Rect row) {
+  if (frame.session.file().ladder) {
+    drawTab(frame, row, {View::Ladder, "Ladder", "The lesson's variants, with their counts and times"},
+            frame.walk.view == View::Ladder);
+  }
   for (const Tab& tab : {Tab{View::Configurations, "Sweep", "Try other block and grid sizes (5)"},
                          {View::Occupancy, "Occupancy", "How many blocks fit on a multiprocessor at once"},
                          {View::Executed, "As executed", "Where and in what order a GPU ran the blocks"},
@@ -107,26 +112,42 @@ void Stage::drawTabs(Frame& frame, Rect& room) {
   const bool plain = (session.file().simple || frame.guide.asking()) && walk.view == View::Threads;
   if (session.showsProgram() ? !program || session.running() : walk.replay() == nullptr || plain) return;
   Rect row = room.takeTop(30, 6);
-  if (program)
+  if (program) {
     drawTab(frame, row, {View::Program, "Program", "Its calls and its output (P)"}, walk.view == View::Program);
-  if (walk.replay() == nullptr) return;
-  for (const Tab& tab : {Tab{View::Threads, "Threads and memory", "Who reads and writes what (1)"},
-                         {View::Tree, "Reduction tree", "How a result was made (2)"},
-                         {View::Warps, "Warps", "What each lane does in each step (3)"},
-                         {View::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}}) {
-    drawTab(frame, row, tab, walk.view == tab.view);
   }
-  drawTab(frame, row, {View::Configurations, "Configurations", "Other launches, occupancy, and comparing runs (5)"},
-          walk.explores());
+  if (walk.replay() == nullptr) return;
+  using lesson::Panel;
+  drawTab(frame, row, {View::Threads, "Threads and memory", "Who reads and writes what (1)"},
+          walk.view == View::Threads);
+  const View exploring = session.file().ladder ? View::Ladder : View::Configurations;
+  bool hidesSome = !session.shows(Panel::Inspector);
+  for (const auto& [panel, tab] :
+       {std::pair(Panel::Tree, Tab{View::Tree, "Reduction tree", "How a result was made (2)"}),
+        {Panel::Warps, {View::Warps, "Warps", "What each lane does in each step (3)"}},
+        {Panel::Memory, {View::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}},
+        {Panel::Configurations, {exploring, "Configurations", "Other launches, occupancy, and comparing runs (5)"}}}) {
+    const bool current = panel == Panel::Configurations ? walk.explores() : walk.view == tab.view;
+    if (current || session.shows(panel)) drawTab(frame, row, tab, current);
+    hidesSome = hidesSome || !session.shows(panel);
+  }
+  if (session.file().exercise) {
+    drawTab(frame, row, {View::Marks, "Marks", "Your answer in each of the exercise's cases"},
+            walk.view == View::Marks);
+  }
   if (walk.view == View::Orders) drawTab(frame, row, {View::Orders, "Orders", kOrdersHelp}, true);
+  if (hidesSome &&
+      frame.canvas.button(row.takeLeft(62, 6), "More", false, "Show the views that later lessons explain")) {
+    frame.session.showsAllPanels = true;
+  }
   if (walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
 }
 
 void Stage::drawFit(Frame& frame, Rect& room) {
   Camera* camera = cameraOf(frame.walk.view);
   if (camera == nullptr || camera->zoom() <= 1) return;
-  if (frame.canvas.button(room.takeRight(56, 6).moved({0, 2}).takeTop(28), "Fit", true, "Show it all (F)"))
+  if (frame.canvas.button(room.takeRight(56, 6).moved({0, 2}).takeTop(28), "Fit", true, "Show it all (F)")) {
     camera->fit();
+  }
 }
 
 void Stage::drawProgram(Frame& frame, Rect rect) {
@@ -154,10 +175,12 @@ void Stage::drawView(Frame& frame, Rect controls, Rect room) {
     case View::Warps: return warps_.draw(frame, room);
     case View::Memory: return memory_.draw(frame, room);
     case View::Configurations: return drawSweepView(frame, controls, room);
+    case View::Ladder: return drawLadderView(frame, room);
     case View::Occupancy: return drawOccupancyView(frame, controls, room);
     case View::Executed: return executed_.draw(frame, controls, room);
     case View::Compare: return compare_.draw(frame, controls, room);
     case View::Orders: return drawOrdersView(frame, room);
+    case View::Marks:
     case View::Program: break;
   }
 }
@@ -167,6 +190,10 @@ void Stage::draw(Frame& frame, Rect rect) {
   const Session& session = frame.session;
   if (std::exchange(visits_, frame.walk.visits()) != frame.walk.visits()) scene_.camera = tree_.camera = {};
   if (session.showsProgram()) return drawProgram(frame, rect);
+  if (frame.walk.view == View::Marks) {
+    canvas.panel(rect);
+    return drawMarksView(frame, rect.inset(20, 6));
+  }
   if (session.replay() == nullptr) {
     if (!session.error().empty()) return drawErrorPanel(frame, rect);
     canvas.panel(rect);

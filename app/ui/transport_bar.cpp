@@ -40,13 +40,16 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
                                      "How far a step goes")) {
     walk.setStride(static_cast<Stride>(*picked));
   }
-  if (walk.replay()->record().keptBlocks.size() < 2) return;
-  std::vector<std::string> orders{"all blocks together", "one block at a time"};
-  if (!walk.replay()->record().blockRuns.empty()) orders.emplace_back("as the GPU began them");
-  const auto order = static_cast<size_t>(walk.order());
-  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", orders[order], orders, order,
+  constexpr std::array kOrderNames{"all blocks together", "one block at a time", "as the GPU began them", "as it ran"};
+  const std::vector<replay::BlockOrder> orders = replay::ordersFor(*walk.recording(), walk.replay()->launchIndex());
+  if (orders.size() < 2) return;
+  std::vector<std::string> names;
+  names.reserve(orders.size());
+  for (const replay::BlockOrder order : orders) names.emplace_back(kOrderNames.at(static_cast<size_t>(order)));
+  const size_t current = std::ranges::find(orders, walk.replay()->order()) - orders.begin();
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", names.at(current), names, current,
                                      "A GPU may run the blocks in any order. All of these are possible.")) {
-    walk.setOrder(static_cast<replay::BlockOrder>(*picked));
+    walk.setOrder(orders[*picked]);
   }
 }
 
@@ -60,10 +63,12 @@ void TransportBar::draw(Frame& frame, Rect rect) {
   canvas.panel(rect);
   if (session.replay() == nullptr) return;
   if (frame.guide.asking()) {
-    const bool thread = session.file().prediction->asksForThread();
+    const lesson::Prediction& prediction = *session.file().prediction;
     return void(canvas.text(rect.inset(16, 0),
                             fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.",
-                                        thread ? "thread" : "element"),
+                                        !prediction.choices.empty()  ? "answer"
+                                        : prediction.asksForThread() ? "thread"
+                                                                     : "element"),
                             {Face::Plain, 23, canvas.theme.text, Align::Centre}));
   }
   const replay::Replay& replay = *walk.replay();

@@ -52,10 +52,8 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
   const auto renamed = [&](CellId cell) { return nameOfArray(replay_.get(), cell) != nameOfArray(replay.get(), cell); };
   if (selectedCell() != nullptr && renamed(*selectedCell())) selection_ = {};
   if (subject_ && (subject_->launch != replay->launchIndex() || renamed(subject_->cell))) subject_.reset();
-  if (order_ == replay::BlockOrder::AsExecuted && replay->record().blockRuns.empty())
-    order_ = replay::BlockOrder::OneAtATime;
-  if (replay->order() != order_) {
-    replay = std::make_unique<replay::Replay>(replay->sharedRecording(), replay->launchIndex(), order_);
+  if (const replay::BlockOrder order = orderFor(replay->launchIndex()); replay->order() != order) {
+    replay = std::make_unique<replay::Replay>(replay->sharedRecording(), replay->launchIndex(), order);
   }
   adopt(std::move(replay));
 }
@@ -98,7 +96,7 @@ void Walk::clear() {
   latestThread_ = {};
   subject_.reset();
   following_ = false;
-  order_ = {};
+  chosenOrder_.reset();
   stride_ = {};
   view = {};
   colouring = {};
@@ -118,7 +116,7 @@ void Walk::goTo(const engine::WindowJob& job) {
   colouring = named<Colouring>(lesson::kColourNames, job.colour);
   chosenGutter = job.gutter.empty() ? std::nullopt : std::optional(named<Gutter>(lesson::kGutterNames, job.gutter));
   tileVariable = job.variable;
-  setOrder(job.oneBlockAtATime ? replay::BlockOrder::OneAtATime : replay::BlockOrder::Together);
+  setOrder(job.oneBlockAtATime ? std::optional(replay::BlockOrder::OneAtATime) : std::nullopt);
   playback.seek(job.step);
   select({});
   setStride(Stride::Action);
@@ -143,7 +141,7 @@ void Walk::describe(engine::WindowJob& job) const {
   job.colour = lesson::kColourNames[static_cast<size_t>(colouring)];
   job.gutter = chosenGutter ? lesson::kGutterNames[static_cast<size_t>(*chosenGutter)] : "";
   job.variable = tileVariable;
-  job.oneBlockAtATime = order_ == replay::BlockOrder::OneAtATime;
+  job.oneBlockAtATime = chosenOrder_ == replay::BlockOrder::OneAtATime;
   if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);
   if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
     job.element = replay::elementText(*replay_, *cell);
@@ -162,9 +160,7 @@ void Walk::showLaunch(uint32_t launch) {
   if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
   // Each launch of a program has a picture of its own.
   visits_ += recording_->program ? 1 : 0;
-  if (order_ == replay::BlockOrder::AsExecuted && recording_->launches[launch].blockRuns.empty())
-    order_ = replay::BlockOrder::OneAtATime;
-  adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, order_));
+  adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, orderFor(launch)));
   playback.seek(0);
 }
 
@@ -215,8 +211,9 @@ void Walk::showAct(size_t act) {
 }
 
 void Walk::forward() {
-  if (replay_ != nullptr && !staysInLaunch && step() == playback.lastStep())
+  if (replay_ != nullptr && !staysInLaunch && step() == playback.lastStep()) {
     return showLaunch(replay_->launchIndex() + 1);
+  }
   playback.forward();
 }
 
@@ -283,8 +280,16 @@ void Walk::runToNextAccess() {
   runToNextOf(steps);
 }
 
-void Walk::setOrder(replay::BlockOrder order) {
-  if (std::exchange(order_, order) == order || replay_ == nullptr) return;
+replay::BlockOrder Walk::orderFor(uint32_t launch) const {
+  const std::vector<replay::BlockOrder> orders = replay::ordersFor(*recording_, launch);
+  return std::ranges::count(orders, chosenOrder_) != 0 ? *chosenOrder_ : orders[0];
+}
+
+void Walk::setOrder(std::optional<replay::BlockOrder> chosen) {
+  chosenOrder_ = chosen;
+  if (replay_ == nullptr) return;
+  const replay::BlockOrder order = orderFor(replay_->launchIndex());
+  if (order == replay_->order()) return;
   const auto pieces = replay_->timeline().piecesOf(step());
   // Of the blocks in this step, it stays with the selected one, or else the first.
   const auto nearest = std::ranges::min_element(pieces, {}, [&](const replay::Piece& piece) {

@@ -21,11 +21,13 @@ enum class View : uint8_t {
   Warps,
   Memory,
   Configurations,
+  Ladder,
   Occupancy,
   Executed,
   Compare,
   Program,
-  Orders
+  Orders,
+  Marks
 };
 enum class Gutter : uint8_t { Threads, Requests, Sectors, Wavefronts, Branches, Lanes };
 enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
@@ -96,8 +98,9 @@ class Walk {
   void runToLine(SourceLine line);
   void runToNextAccess();
 
-  [[nodiscard]] replay::BlockOrder order() const { return order_; }
-  void setOrder(replay::BlockOrder order);
+  [[nodiscard]] std::optional<replay::BlockOrder> chosenOrder() const { return chosenOrder_; }
+  /// A launch that it does not suit is played in its usual order, as are all with none.
+  void setOrder(std::optional<replay::BlockOrder> chosen);
   [[nodiscard]] Stride stride() const { return stride_; }
   void setStride(Stride stride);
   /// While it is on, only the selected thread's own steps are stopped at.
@@ -138,6 +141,7 @@ class Walk {
   [[nodiscard]] bool exists(CellId cell) const;
   /// The steps that count: the followed thread's, or all.
   [[nodiscard]] std::vector<uint32_t> ownSteps() const;
+  [[nodiscard]] replay::BlockOrder orderFor(uint32_t launch) const;
   void updateStops();
   void runToNextOf(const std::vector<uint32_t>& steps);
 
@@ -147,7 +151,7 @@ class Walk {
   HostPlace pickedPlace_;
   uint64_t version_ = 0;
   uint64_t recordings_ = 0;
-  replay::BlockOrder order_ = replay::BlockOrder::Together;
+  std::optional<replay::BlockOrder> chosenOrder_;
   Stride stride_ = Stride::Action;
   bool following_ = false;
   Selection selection_;

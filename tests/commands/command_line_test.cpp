@@ -86,6 +86,25 @@ TEST(CommandLine, CheckGivesTheDocumentedJson) {
              "shared_load_wavefronts": 10, "shared_store_wavefronts": 6, "branches": 19, "divergent_branches": 6}})"));
 }
 
+TEST(CommandLine, MarksAFileAgainstAnExercise) {
+  const json exercise = jsonOf({"exercises"})[0];
+  EXPECT_EQ(exercise["id"], "ex-square");
+  const json starter = jsonOf({"check", exercise["starter"], "--exercise", "ex-square"}, 1);
+  EXPECT_EQ(starter["passed"], false);
+  EXPECT_EQ(starter["cases"][0]["kind"], "unwritten-output");
+  const std::string handedIn =
+      scratchFile("Zoë's answer.cu",
+                  "\xEF\xBB\xBF__global__ void square(const int* in, int* out, int n) {\r\n  int i = blockIdx.x * "
+                  "blockDim.x + threadIdx.x;\r\n"
+                  "  if (i < n) out[i] = in[i] * in[i];\r\n}\r\nint main() { square<<<1, 1>>>(0, 0, 0); }\r\n");
+  EXPECT_EQ(jsonOf({"check", handedIn, "--exercise", "ex-square"})["passed"], true);
+  const json renamed =
+      jsonOf({"check", scratchFile("other.cu", "__global__ void k(int* out) {}"), "--exercise", "ex-square"}, 2);
+  EXPECT_EQ(renamed["passed"], false);
+  EXPECT_THAT(renamed["error"].get<std::string>(), HasSubstr("other.cu has no kernel square"));
+  EXPECT_THAT(runWarpwalk({"check", handedIn, "--exercise", "warps"}).err, HasSubstr("warps is no exercise"));
+}
+
 TEST(CommandLine, JsonSpellsNanInfinityAndUnwritten) {
   const std::string source = scratchFile("copy.cu",
                                          "__global__ void k(const float* in, float* out, int n) { if (threadIdx.x < n) "

@@ -40,12 +40,12 @@ class Cooperation : public OnEachDevice {
   }
 };
 
-const auto kRaces = ElementsAre("race");
-const auto kDiverges = ElementsAre("barrier-divergence");
+auto races() { return ElementsAre("race"); }
+auto diverges() { return ElementsAre("barrier-divergence"); }
 
 TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheCure) {
   const std::string body = "s[t] = t;\ndata[t] = s[63 - t];";
-  EXPECT_THAT(verdict(body), kRaces);
+  EXPECT_THAT(verdict(body), races());
   const Finding race = launch(body, 1, 64).findings.at(0);
   EXPECT_EQ(race.message,
             "Line 4: threads of one block race for 64 elements of s. Block 0, thread 0 writes s[0], and block 0, "
@@ -56,23 +56,23 @@ TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheCure) {
 }
 
 TEST_P(Cooperation, LanesDoNotMoveTogether) {
-  EXPECT_THAT(verdict("s[t] = t; data[t] = s[t ^ 1];"), kRaces);
-  EXPECT_THAT(verdict("volatile int* v = s; v[t] = t; data[t] = v[t ^ 1];"), kRaces);
-  EXPECT_THAT(verdict("s[t] = t; __shfl_sync(~0u, t, 0); data[t] = s[t ^ 1];"), kRaces);
+  EXPECT_THAT(verdict("s[t] = t; data[t] = s[t ^ 1];"), races());
+  EXPECT_THAT(verdict("volatile int* v = s; v[t] = t; data[t] = v[t ^ 1];"), races());
+  EXPECT_THAT(verdict("s[t] = t; __shfl_sync(~0u, t, 0); data[t] = s[t ^ 1];"), races());
   EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 1];"), IsEmpty());
-  EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 32];"), kRaces);
-  EXPECT_THAT(verdict("s[t] = t; __syncwarp(0xffffu << (t & 16)); data[t] = s[t ^ 16];"), kRaces);
+  EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 32];"), races());
+  EXPECT_THAT(verdict("s[t] = t; __syncwarp(0xffffu << (t & 16)); data[t] = s[t ^ 16];"), races());
 }
 
 TEST_P(Cooperation, ABarrierDoesNotJoinBlocks) {
   const std::string body = "if (t == 0) data[blockIdx.x] = 1;\n__syncthreads();\nint other = data[1 - blockIdx.x];";
-  EXPECT_THAT(verdict(body, 2), kRaces);
+  EXPECT_THAT(verdict(body, 2), races());
   EXPECT_THAT(launch(body, 2, 64).findings.at(0).hint, HasSubstr("into two launches"));
 }
 
 TEST_P(Cooperation, AtomicsDoNotRaceWithEachOtherButDoWithPlainAccesses) {
   EXPECT_THAT(verdict("atomicAdd(data, 1);", 2), IsEmpty());
-  EXPECT_THAT(verdict("atomicAdd(data, 1); data[t + 1] = data[0];"), kRaces);
+  EXPECT_THAT(verdict("atomicAdd(data, 1); data[t + 1] = data[0];"), races());
   EXPECT_THAT(verdict("cuda::atomic_ref<int> a(*data); a.store(a.load(cuda::memory_order_relaxed) + t, "
                       "cuda::memory_order_relaxed);"),
               IsEmpty());
@@ -90,9 +90,9 @@ TEST_P(Cooperation, AFlagOrdersOnlyAfterAFenceThatReachesTheReader) {
   EXPECT_THAT(handOver("cuda::atomic_ref<int>(*flag).store(1, cuda::memory_order_release);",
                        "cuda::atomic_ref<int>(*flag).load(cuda::memory_order_acquire)"),
               IsEmpty());
-  EXPECT_THAT(handOver("atomicExch(flag, 1);", "atomicAdd(flag, 0)"), kRaces);
-  EXPECT_THAT(handOver("atomicExch(flag, 1); __threadfence();", "atomicAdd(flag, 0)"), kRaces);
-  EXPECT_THAT(handOver("__threadfence_block(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), kRaces);
+  EXPECT_THAT(handOver("atomicExch(flag, 1);", "atomicAdd(flag, 0)"), races());
+  EXPECT_THAT(handOver("atomicExch(flag, 1); __threadfence();", "atomicAdd(flag, 0)"), races());
+  EXPECT_THAT(handOver("__threadfence_block(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), races());
 }
 
 TEST_P(Cooperation, ALockAndTheLastBlockNeedTheirFences) {
@@ -101,7 +101,7 @@ TEST_P(Cooperation, ALockAndTheLastBlockNeedTheirFences) {
         "if (t == 0) { while (atomicCAS(flag, 0, 1) != 0) {}\ndata[0] += 1;\n" + fence + "atomicExch(flag, 0); }", 4);
   };
   EXPECT_THAT(locked("__threadfence();"), IsEmpty());
-  EXPECT_THAT(locked(""), kRaces);
+  EXPECT_THAT(locked(""), races());
   const auto lastBlock = [](const std::string& fence) {
     return verdict("data[blockIdx.x * 64 + t] = t;" + fence + R"(__syncthreads();
 if (t == 0) s[0] = atomicAdd(flag, 1);
@@ -110,7 +110,7 @@ if (s[0] == 2) data[192 + t] = data[t] + data[64 + t] + data[128 + t];)",
                    3);
   };
   EXPECT_THAT(lastBlock("__threadfence();"), IsEmpty());
-  EXPECT_THAT(lastBlock(""), kRaces);
+  EXPECT_THAT(lastBlock(""), races());
 }
 
 TEST_P(Cooperation, EqualWritesAreANoteAndNeighbouringBytesAreNothing) {
@@ -118,7 +118,7 @@ TEST_P(Cooperation, EqualWritesAreANoteAndNeighbouringBytesAreNothing) {
   EXPECT_THAT(kindsOf(equal), IsEmpty());
   ASSERT_THAT(adviceOf(equal), ElementsAre("duplicate-write"));
   EXPECT_EQ(equal.findings[0].count, 32);
-  EXPECT_THAT(verdict("data[t % 32] = t;"), kRaces);
+  EXPECT_THAT(verdict("data[t % 32] = t;"), races());
   EXPECT_THAT(launch("((char*)data)[t] = t;", 1, 64).findings, IsEmpty());
 }
 
@@ -133,30 +133,34 @@ TEST_P(Cooperation, ThreadsThatHaveEndedHoldNoBarrier) {
 
 TEST_P(Cooperation, ThreadsThatGoPastABarrierOrWaitAtAnotherAreNamed) {
   const std::string past = "if (t < 32)\n__syncthreads();\ndata[t] = 1;";
-  EXPECT_THAT(verdict(past), kDiverges);
+  EXPECT_THAT(verdict(past), diverges());
   const Finding finding = launch(past, 1, 64).findings.at(0);
   EXPECT_THAT(finding.message, StartsWith("Line 5: 32 threads never came to this barrier"));
   ASSERT_EQ(finding.parties.size(), 2);
   EXPECT_EQ(finding.parties[1].threads.front(), 32);
   EXPECT_TRUE(finding.parties[1].atFault);
-  EXPECT_THAT(verdict("for (int i = t; i < 96; i += 64) __syncthreads();\ndata[t] = 1;"), kDiverges);
+  EXPECT_THAT(verdict("for (int i = t; i < 96; i += 64) __syncthreads();\ndata[t] = 1;"), diverges());
   EXPECT_THAT(verdict("if (t < 32) { __syncthreads(); data[t] = 1; }\nelse { __syncthreads(); data[t] = 2; }"),
-              kDiverges);
+              diverges());
   EXPECT_THAT(verdict("if (blockIdx.x == 0) __syncthreads();\ndata[blockIdx.x * 64 + t] = 1;", 2), IsEmpty());
 }
 
 TEST_P(Cooperation, AMaskMustNameJustTheLanesThatTakePart) {
-  EXPECT_THAT(verdict("int v = t;\nif (t < 20) v = __shfl_sync(~0u, v, 0);\ndata[t] = v;", 1, 32), kDiverges);
+  EXPECT_THAT(verdict("int v = t;\nif (t < 20) v = __shfl_sync(~0u, v, 0);\ndata[t] = v;", 1, 32), diverges());
   EXPECT_THAT(verdict("int v = t;\nif (t < 20) v = __shfl_sync(0xfffff, v, 0);\ndata[t] = v;", 1, 32), IsEmpty());
-  EXPECT_THAT(verdict("if (t >= 20) return;\ndata[t] = __shfl_down_sync(~0u, t, 16);", 1, 32), kDiverges);
+  EXPECT_THAT(verdict("if (t >= 20) return;\ndata[t] = __shfl_down_sync(~0u, t, 16);", 1, 32), diverges());
   EXPECT_THAT(verdict("if (t >= 20) return;\ndata[t] = __shfl_sync(~0u, t, 0);", 1, 32), IsEmpty());
-  EXPECT_THAT(verdict("data[t] = __shfl_down_sync(~0u, t, 16);", 1, 20), kDiverges);
+  EXPECT_THAT(verdict("data[t] = __shfl_down_sync(~0u, t, 16);", 1, 20), diverges());
 }
 
 TEST_P(Cooperation, AShuffleThatWaitsForEverStillNamesItsMask) {
-  const Recording stuck = launch("if (t < 16) data[t] = __shfl_down_sync(~0u, t, 1);\n__syncthreads();", 1, 32);
-  EXPECT_THAT(stuck.findings.at(0).message,
-              HasSubstr("the mask 0xffffffff of this shuffle names lanes that do not take part"));
+  // In a process of its own, since a GPU that hangs is of no more use to this one.
+  const std::string source = scratchFile("stuck.cu",
+                                         "__global__ void k(int* v) { int t = threadIdx.x; if (t < 16) v[t] = "
+                                         "__shfl_down_sync(~0u, t, 1); __syncthreads(); }");
+  EXPECT_THAT(
+      runWarpwalk({"check", source, "--device", device(), "--grid", "1", "--block", "32", "--shape", "v=16"}).out,
+      HasSubstr("the mask 0xffffffff of this shuffle names lanes that do not take part"));
 }
 
 RUN_ON_EACH_DEVICE(Cooperation);

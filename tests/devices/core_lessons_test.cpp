@@ -63,21 +63,79 @@ TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
                                                   {"matrix-indexing too-many-threads", "invalid-launch"},
                                                   {"tiled-matmul rounded-down", "invalid-launch"},
                                                   {"tiled-matmul unguarded", "out-of-bounds"},
-                                                  {"many-saxpy racy", "race"}};
+                                                  {"many-saxpy racy", "race"},
+                                                  {"vector-add no-guard", "out-of-bounds"},
+                                                  {"vector-add rounded-down", "unwritten-output"},
+                                                  {"stride-loop no-loop", "unwritten-output"},
+                                                  {"stride-loop block-stride", "duplicate-write"},
+                                                  {"warps default", "divergent-branch"},
+                                                  {"warps loop", "divergent-branch"},
+                                                  {"coalescing structs", "uncoalesced"},
+                                                  {"volume-indexing wrong-side", "race"},
+                                                  {"missing-barrier default", "race"},
+                                                  {"missing-barrier one-warp", "race"},
+                                                  {"missing-barrier in-branch", "barrier-divergence"},
+                                                  {"block-barrier default", "race"},
+                                                  {"stencil no-halo", "uninitialized-read"},
+                                                  {"transpose default", "uncoalesced"},
+                                                  {"transpose tiled", "bank-conflict"},
+                                                  {"histogram racy", "race"},
+                                                  {"float-order default", "rounding"},
+                                                  {"prefix-sum one-barrier", "race"},
+                                                  {"reduction-ladder default", "divergent-branch"},
+                                                  {"reduction-ladder strided", "bank-conflict"}};
   size_t seen = 0;
   for (lesson::Lesson& each : lesson::listLessons()) {
+    if (each.file.exercise) continue;
     each.file.variants.emplace_back("default");
     for (const std::string& variant : each.file.variants) {
       const std::string name = each.id + " " + variant;
       const Recording recording = open(each.id, variant);
-      const std::vector<std::string> kinds = kindsOf(recording);
-      EXPECT_EQ(kinds.empty() ? "" : kinds[0], broken.contains(name) ? broken.at(name) : "") << name;
+      // Whether this one rounds like the serial version is up to the order of its atomics.
+      const bool mayRound = name == "float-order atomic" && !recording.hasErrors();
+      EXPECT_EQ(recording.findings.empty() || mayRound ? "" : nameOf(recording.findings[0].kind),
+                broken.contains(name) ? broken.at(name) : "")
+          << name;
       EXPECT_THAT(recording.guesses, IsEmpty()) << name;
-      EXPECT_THAT(adviceOf(recording), IsEmpty()) << name;
+      EXPECT_EQ(recording.device, device()) << name;
       seen += broken.count(name);
     }
   }
   EXPECT_EQ(seen, broken.size());
+}
+
+TEST_P(CoreLesson, EveryRungOfTheLadderIsRightAtAnyLengthAndBlockSize) {
+  const lesson::Ladder ladder = lesson::openTarget("reduction-ladder", "").ladder.value();
+  for (const lesson::Ladder::Rung& rung : ladder.rungs) {
+    for (const auto& [n, b] : {std::pair(1, 64), {129, 128}, {5000, 256}, {3333, 1024}}) {
+      const Recording recording = clean("reduction-ladder", rung.variant, {{"n", n}, {"b", b}});
+      const Values in = inputOf(recording, "in");
+      EXPECT_EQ(recording.total->value->number(), std::accumulate(in.begin(), in.end(), 0.0)) << rung.label;
+    }
+  }
+}
+
+TEST_P(CoreLesson, TheOtherRightKernelsStayRightAlongTheirSliders) {
+  for (const int n : {1, 2, 7, 16, 31, 32}) {
+    for (const char* id : {"vector-add", "stride-loop", "stencil", "histogram", "block-size"}) {
+      for (const char* block : {"4", "5", "16"}) clean(id, "", {{"n", n}}, block);
+    }
+    for (const auto& [id, variant] : {std::pair("transpose", "padded"),
+                                      {"block-barrier", "two-launches"},
+                                      {"histogram", "shared"},
+                                      {"prefix-sum", ""},
+                                      {"prefix-sum", "exclusive"}}) {
+      clean(id, variant, {{"n", 2 * n - 1}});
+    }
+  }
+}
+
+TEST(Schedule, OfALessonOpensItOnTheWrongAnswer) {
+  for (const char* id : {"missing-barrier", "block-barrier"}) {
+    EXPECT_THAT(kindsOf(sharedEngine().run({.target = id}, engine::Engine::Keep::Findings)),
+                ElementsAre("race", "wrong-result"));
+    EXPECT_THAT(kindsOf(run({.target = id, .schedule = "forward"})), ElementsAre("race"));
+  }
 }
 
 TEST_P(CoreLesson, MatrixIndexingIsRightWithAnyBlock) {

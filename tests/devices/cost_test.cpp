@@ -10,8 +10,9 @@ namespace {
 
 std::vector<std::vector<std::string>> measuredRows(const std::string& name) {
   std::vector<std::vector<std::string>> rows;
-  for (const std::string& line : linesOf(readFile(inCheckout("tests/counters/" + name))))
+  for (const std::string& line : linesOf(readFile(inCheckout("tests/counters/" + name)))) {
     rows.push_back(split(line, '\t'));
+  }
   rows.erase(rows.begin());
   return rows;
 }

@@ -77,13 +77,13 @@ TEST_P(GpuOccupancy, OfALessonsKernelsEqualsTheRuntimes) {
   for (const std::string& variant : variants) {
     const Recording recording = run({.target = lesson.id, .variant = variant, .device = "gpu", .card = "this"});
     const lesson::LaunchFile file = sharedEngine().launchFile();
-    for (size_t i = 0; i < recording.launches.size(); ++i) {
-      const LaunchRecord& record = recording.launches[i];
+    for (const LaunchRecord& record : recording.launches) {
       if (record.refused) continue;
       std::string ours;
       for (const uint32_t shared : {record.launch.sharedBytes, 20000U}) {
-        for (uint32_t threads = 32; threads <= 1024; threads += 32)
+        for (uint32_t threads = 32; threads <= 1024; threads += 32) {
           ours += fmt::format("{} ", Occupancy(record.onCard.value(), threads, shared).blocks);
+        }
       }
       EXPECT_EQ(ours, blocksByTheRuntime(file, record.launch.program.name,
                                          fmt::format("{}, 20000", record.launch.sharedBytes)))

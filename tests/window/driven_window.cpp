@@ -12,12 +12,13 @@ engine::WindowJob onTheCpu(Request request) {
 
 }  // namespace
 
-DrivenWindow::DrivenWindow(Request request, ui::Point pixels)
+DrivenWindow::DrivenWindow(Request request, ui::Point pixels, bool allPanels)
     : context_(ImGui::CreateContext(), ImGui::DestroyContext),
       pixels_(pixels),
-      session_(onTheCpu(std::move(request)), [] {}, {}),
+      session_(onTheCpu(std::move(request)), [] {}, {.keepsAnswers = true}),
       window_(session_, false) {
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+  session_.showsAllPanels = allPanels;
   settle();
 }
 

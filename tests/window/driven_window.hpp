@@ -10,7 +10,7 @@ namespace warpwalk::test {
 /// The real interface with its real worker, driven by injected input and with no display.
 class DrivenWindow {
  public:
-  explicit DrivenWindow(Request request, ui::Point pixels = {1600, 900});
+  explicit DrivenWindow(Request request, ui::Point pixels = {1600, 900}, bool allPanels = true);
 
   void frame(float seconds = 1.0F / 60);
   /// Draws frames until no run, and nothing else that the picture waits for, is pending.

@@ -196,7 +196,7 @@ TEST(Window, LessonsOpenFromTheMenu) {
   EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
   for (const ImGuiKey key : {ImGuiKey_L, ImGuiKey_UpArrow, ImGuiKey_Enter}) window.press(key);
   window.settle();
-  EXPECT_THAT(window.text(), HasSubstr("fill<<<2, 4>>>"));
+  EXPECT_THAT(window.text(), HasSubstr("bump<<<2, 3>>>"));
 }
 
 TEST(Window, EachLaunchOfASequenceHasItsOwnPicture) {

@@ -12,49 +12,116 @@ using Phase = ui::Guide::Phase;
 
 /// What the picture must show at a stop, for the figures that its text gives.
 const std::multimap<std::string, std::string>& claims() {
-  static const std::multimap<std::string, std::string> all{{"first-launch 2", "t1 i=5 1*4+1"},
-                                                           {"grid-stride 1", "20 threads read in[0..19]"},
-                                                           {"grid-stride 2", "8 threads read in[0..7]"},
-                                                           {"grid-stride 3", "acc = acc + in[13]"},
-                                                           {"grid-stride 5", "= 31 But the serial version gives 97"},
-                                                           {"grid-stride 6", "4 of these accesses are bad"},
-                                                           {"matrix-indexing 1", "matmul<<<(n + 2 - 1) / 2 = 2, 2>>>"},
-                                                           {"matrix-indexing 1", "0 row 0 to 3 col"},
-                                                           {"matrix-indexing 3", "1 row 2 col"},
-                                                           {"matrix-indexing 4", "36 threads for 16 elements"},
-                                                           {"matrix-indexing 4", "16 threads set their own sum"},
-                                                           {"matrix-indexing 6", "fetch 512 sectors of"},
-                                                           {"matrix-indexing 7", "fetch 2,176 sectors of"},
-                                                           {"tiled-matmul 1", "No block runs"},
-                                                           {"tiled-matmul 2", "250 of these accesses are bad"},
-                                                           {"tiled-matmul 3", "now 56"},
-                                                           {"tiled-matmul 7", "1,024 reads, which"},
-                                                           {"tiled-matmul 8", "256 reads, which"},
-                                                           {"many-saxpy 2", "r[1] comes from 9 inputs"},
-                                                           {"many-saxpy 5", "r[0] comes from 3 inputs"},
-                                                           {"many-saxpy 6", "r[0] comes from 9 inputs"},
-                                                           {"reduce-sum 4", "8 inputs in 3 rounds"},
-                                                           {"reduce-sum 6", "2,048 inputs in 11 rounds"},
-                                                           {"reduce-max 3", "out[0] -2"},
-                                                           {"reduce-max-nan 1", "t2 keeps 4"},
-                                                           {"reduce-max-nan 1", "out[0] 9"},
-                                                           {"reduce-max-nan 2", "out[0] nan"},
-                                                           {"reduce-max-nan 3", "out[0] nan"},
-                                                           {"reduce-argmax 3", "1 thread writes at[0]"},
-                                                           {"reduce-columns-3d 3", "in[5]"},
-                                                           {"reduce-columns-3d 3", "in[11]"},
-                                                           {"reduce-one-block 1", "276 threads read in[1024..1299]"},
-                                                           {"reduce-one-block 3", "1 block can use only 1 of"}};
+  static const std::multimap<std::string, std::string> all{
+      {"first-launch 2", "t1 i=5 1*4+1"},
+      {"grid-stride 1", "20 threads read in[0..19]"},
+      {"grid-stride 2", "8 threads read in[0..7]"},
+      {"grid-stride 3", "acc = acc + in[13]"},
+      {"grid-stride 5", "= 31 But the serial version gives 97"},
+      {"grid-stride 6", "4 threads read past the end of in"},
+      {"vector-add 2", "10 threads read"},
+      {"vector-add 4", "8 threads for 10 elements"},
+      {"stride-loop 1", "8 of the 14"},
+      {"stride-loop 3", "out[10]"},
+      {"stride-loop 5", "11 elements"},
+      {"warps 5", "24 lanes have no thread"},
+      {"coalescing 1", "4 sectors: 128 of the 128"},
+      {"coalescing 2", "8 sectors: 128 of the 256"},
+      {"coalescing 3", "32 sectors: 128"},
+      {"coalescing 4", "5 sectors: 128"},
+      {"coalescing 5", "16 sectors: 128"},
+      {"coalescing 6", "4 sectors: 128"},
+      {"volume-indexing 2", "24 threads"},
+      {"volume-indexing 3", "i=23"},
+      {"volume-indexing 4", "race for 4 elements"},
+      {"missing-barrier 1", "read s[0..31] in shared memory. It is the turn of warp 1."},
+      {"missing-barrier 2", "2 mistakes found"},
+      {"missing-barrier 4", "1 mistake found"},
+      {"block-barrier 2", "read mid[0..3]. It is the turn of block 1."},
+      {"missing-barrier 5", "different results"},
+      {"block-barrier 5", "Launch 1"},
+      {"stencil 1", "36 reads, which"},
+      {"stencil 4", "18 reads, which"},
+      {"transpose 1", "4 sectors: 128"},
+      {"transpose 2", "1,152 sectors"},
+      {"transpose 3", "4 sectors: 128"},
+      {"transpose 4", "32 wavefronts where 1"},
+      {"transpose 5", "1 wavefront, with no bank conflict"},
+      {"tiled-matmul 9", "1 wavefront, with no bank conflict"},
+      {"reduce-sum 6", "1 wavefront, with no bank conflict"},
+      {"histogram 2", "now 1"},
+      {"histogram 3", "now 8"},
+      {"float-order 1", "out[0] is 16777222, and serial gives 16777216"},
+      {"float-order 3", "different results"},
+      {"float-order 4", "16777223"},
+      {"prefix-sum 4", "8 inputs in 3 rounds"},
+      {"block-size 1", "7 of 7 have no mistake"},
+      {"block-size 2", "32 of 64 warps"},
+      {"block-size 3", "48 of 64 warps"},
+      {"block-size 4", "This grid has 5"},
+      {"block-size 5", "in 4 blocks on each"},
+      {"reduction-ladder 3", "4 wavefronts where 1"},
+      {"reduction-ladder 4", "1 wavefront, with no bank conflict"},
+      {"reduction-ladder 10", "8 of 8 have no mistake"},
+      {"matrix-indexing 1", "matmul<<<(n + 2 - 1) / 2 = 2, 2>>>"},
+      {"matrix-indexing 1", "0 row 0 to 3 col"},
+      {"matrix-indexing 3", "1 row 2 col"},
+      {"matrix-indexing 4", "36 threads for 16 elements"},
+      {"matrix-indexing 4", "16 threads set their own sum"},
+      {"matrix-indexing 6", "requests, 512 sectors"},
+      {"matrix-indexing 7", "requests, 2,176 sectors"},
+      {"tiled-matmul 1", "No block runs"},
+      {"tiled-matmul 2", "250 of these accesses are bad"},
+      {"tiled-matmul 3", "now 56"},
+      {"tiled-matmul 7", "1,024 reads, which"},
+      {"tiled-matmul 8", "256 reads, which"},
+      {"many-saxpy 2", "r[1] comes from 9 inputs"},
+      {"many-saxpy 5", "r[0] comes from 3 inputs"},
+      {"many-saxpy 6", "different results"},
+      {"many-saxpy 7", "r[0] comes from 9 inputs"},
+      {"reduce-sum 4", "8 inputs in 3 rounds"},
+      {"reduce-sum 7", "2,048 inputs in 11 rounds"},
+      {"reduce-max 3", "out[0] -2"},
+      {"reduce-max-nan 1", "t2 keeps 4"},
+      {"reduce-max-nan 1", "out[0] 9"},
+      {"reduce-max-nan 2", "out[0] nan"},
+      {"reduce-max-nan 3", "out[0] nan"},
+      {"reduce-argmax 3", "1 thread writes at[0]"},
+      {"reduce-columns-3d 3", "in[5]"},
+      {"reduce-columns-3d 3", "in[11]"},
+      {"reduce-one-block 1", "276 threads read in[1024..1299]"},
+      {"reduce-one-block 3", "1 block can use only 1 of"}};
   return all;
 }
 
 /// The answers that the explanations give, worked out apart from the recording.
 const std::map<std::string, std::string>& answers() {
-  static const std::map<std::string, std::string> all{
-      {"first-launch", "thread 2:1"},      {"grid-stride", "in[10]"},        {"matrix-indexing", "thread 3:4"},
-      {"tiled-matmul", "b[14]"},           {"many-saxpy", "a[11]"},          {"reduce-sum", "thread 0:3"},
-      {"reduce-max", "thread 0:1"},        {"reduce-max-nan", "thread 0:1"}, {"reduce-argmax", "in[3]"},
-      {"reduce-columns-2d", "thread 0:7"}, {"reduce-columns-3d", "in[9]"},   {"reduce-one-block", "thread 0:6"}};
+  static const std::map<std::string, std::string> all{{"first-launch", "thread 2:1"},
+                                                      {"grid-stride", "in[10]"},
+                                                      {"matrix-indexing", "thread 3:4"},
+                                                      {"tiled-matmul", "b[14]"},
+                                                      {"many-saxpy", "a[11]"},
+                                                      {"reduce-sum", "thread 0:3"},
+                                                      {"reduce-max", "thread 0:1"},
+                                                      {"reduce-max-nan", "thread 0:1"},
+                                                      {"reduce-argmax", "in[3]"},
+                                                      {"reduce-columns-2d", "thread 0:7"},
+                                                      {"reduce-columns-3d", "in[9]"},
+                                                      {"reduce-one-block", "thread 0:6"},
+                                                      {"vector-add", "thread 2:2"},
+                                                      {"stride-loop", "thread 1:1"},
+                                                      {"warps", "1"},
+                                                      {"coalescing", "16"},
+                                                      {"volume-indexing", "thread 0:7"},
+                                                      {"missing-barrier", "thread 0:58"},
+                                                      {"block-barrier", "0"},
+                                                      {"stencil", "in[11]"},
+                                                      {"transpose", "96"},
+                                                      {"histogram", "12"},
+                                                      {"float-order", "2"},
+                                                      {"prefix-sum", "x[2] of block 0"},
+                                                      {"block-size", "8"},
+                                                      {"reduction-ladder", "8"}};
   return all;
 }
 
@@ -67,7 +134,7 @@ std::vector<std::string> lessonIds() {
 class EveryLesson : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
-  DrivenWindow window({.target = GetParam()}, {1280, 720});
+  DrivenWindow window({.target = GetParam()}, {1280, 720}, false);
   expectTidyText(window);
   const size_t stops = window.session().file().tour.size();
   window.click("Take the tour");
@@ -76,6 +143,12 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
     SCOPED_TRACE(name);
     window.settle();
     window.frame(2);
+    for (const auto& [panel, view] : {std::pair(lesson::Panel::Tree, ui::View::Tree),
+                                      {lesson::Panel::Warps, ui::View::Warps},
+                                      {lesson::Panel::Memory, ui::View::Memory}}) {
+      EXPECT_TRUE(window.session().walk.view != view || window.session().shows(panel))
+          << "a later lesson brings in this view";
+    }
     EXPECT_THAT(window.text(), HasSubstr(fmt::format("STOP {} OF {}", stop, stops)));
     EXPECT_EQ(window.window().guide().mistake() + window.session().error(), "");
     const auto [first, end] = claims().equal_range(name);
@@ -105,11 +178,11 @@ TEST_P(EveryLesson, HasButtonsThatAllRun) {
     for (const lesson::Suggestion& suggestion : lesson::openTarget(GetParam(), variant).suggestions) {
       SCOPED_TRACE(variant + ": " + suggestion.label);
       if (variants.size() > 1) window.choose("variant", variant);
-      const std::string before = launchText(window.session().replay()->recording(), 0) + window.source();
+      const Request before = window.session().request();
       window.click(suggestion.label);
       window.settle();
       EXPECT_EQ(window.session().error(), "");
-      EXPECT_NE(launchText(window.session().replay()->recording(), 0) + window.source(), before);
+      EXPECT_FALSE(window.session().request() == before);
       expectTidyText(window);
       if (variants.size() == 1) window.session().resetLaunch();
       window.settle();
@@ -120,7 +193,11 @@ TEST_P(EveryLesson, HasButtonsThatAllRun) {
 INSTANTIATE_TEST_SUITE_P(All, EveryLesson, ::testing::ValuesIn(lessonIds()),
                          [](const auto& each) { return replaced(each.param, "-", "_"); });
 
-TEST(Lessons, AreAllTested) { EXPECT_EQ(lesson::listLessons().size(), answers().size()); }
+TEST(Lessons, AreAllTested) {
+  EXPECT_EQ(
+      std::ranges::count_if(lesson::listLessons(), [](const lesson::Lesson& each) { return !each.file.exercise; }),
+      answers().size());
+}
 
 TEST(Prediction, HidesWhatWouldGiveItAway) {
   DrivenWindow window({.target = "grid-stride"});

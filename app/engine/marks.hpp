@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/other_orders.hpp"
+
+namespace warpwalk::engine {
+
+/// How an answer to an exercise did in one of its cases.
+struct Mark {
+  enum class Verdict : uint8_t { Passed, Mistaken, OverBudget, CouldNotRun };
+
+  struct Spending {
+    const NamedCount* count = nullptr;
+    uint64_t spent = 0;
+    uint64_t allowed = 0;
+  };
+
+  Verdict verdict = Verdict::Passed;
+  std::string label;  ///< "n = 100, in 4 blocks of 32"
+  std::string kind;   ///< A finding's, or "over-budget".
+  std::string message;
+  std::string hint;
+  std::vector<Spending> spendings;
+};
+
+struct Marks {
+  std::vector<Mark> cases;  ///< They end with the first that could not run.
+  size_t caseCount = 0;
+  std::string device;
+
+  [[nodiscard]] bool passed() const;
+  /// "Not yet: 2 of 5 cases pass"
+  [[nodiscard]] std::string headline() const;
+};
+
+/// The answer is the request's source. `run` returns nothing to give up, and then this throws an Error.
+Marks markAnswer(const Request& request, const lesson::Exercise& exercise, const RunRequest& run);
+
+}  // namespace warpwalk::engine

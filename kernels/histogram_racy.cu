@@ -1,0 +1,12 @@
+__global__ void count(const int* in, int* bins,
+                      int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) bins[in[i]]++;
+}
+
+// The same job, as one thread would do it.
+__device__ void serial(const int* in, int* bins,
+                       int n) {
+  for (int i = 0; i < n; i++)
+    bins[in[i]]++;
+}

@@ -1,0 +1,14 @@
+// b is a power of two.
+__global__ void sum(const int* in, int* out,
+                    int n) {
+  extern __shared__ int x[];
+  int t = threadIdx.x, b = blockDim.x;
+  int i = blockIdx.x * b + t;
+  x[t] = i < n ? in[i] : 0;
+  __syncthreads();
+  for (int s = b / 2; s > 0; s /= 2) {
+    if (t < s) x[t] += x[t + s];
+    __syncthreads();
+  }
+  if (t == 0) out[blockIdx.x] = x[0];
+}

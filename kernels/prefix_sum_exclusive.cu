@@ -1,0 +1,24 @@
+// For one block, with a thread for each element.
+__global__ void scan(const int* in, int* out) {
+  extern __shared__ int x[];
+  int t = threadIdx.x;
+  x[t] = in[t];
+  __syncthreads();
+  for (int s = 1; s < blockDim.x; s *= 2) {
+    int left = t >= s ? x[t - s] : 0;
+    __syncthreads();
+    x[t] += left;
+    __syncthreads();
+  }
+  out[t] = t > 0 ? x[t - 1] : 0;
+}
+
+// The same job, as one thread would do it.
+__device__ void serial(const int* in, int* out,
+                       int n) {
+  int total = 0;
+  for (int i = 0; i < n; i++) {
+    out[i] = total;
+    total += in[i];
+  }
+}

@@ -35,6 +35,7 @@ dependencies:
   - libegl
   - mesalib
   - libpng=1.6
+  - giflib=5.2
   - font-ttf-ubuntu
   - font-ttf-source-code-pro
   # Tests

@@ -21,12 +21,13 @@ warpwalk_tests(devices comparison.cpp gpu_test.cpp hardware_recordings_test.cpp 
 warpwalk_tests(core findings_test.cpp inference_test.cpp interpreter_test.cpp launch_file_test.cpp lesson_files_test.cpp
                     lessons_test.cpp recording_file_test.cpp replay_test.cpp snippet_test.cpp)
 warpwalk_tests(programs building_test.cpp mistakes_test.cpp running_test.cpp)
-warpwalk_tests(commands command_line_test.cpp setup_test.cpp sweep_test.cpp)
+warpwalk_tests(commands command_line_test.cpp export_test.cpp setup_test.cpp sweep_test.cpp)
 warpwalk_tests(window arguments_test.cpp configurations_test.cpp desktop.cpp driven_window.cpp editor_test.cpp
                       exercise_test.cpp inspecting_test.cpp
-                      interface_test.cpp lessons_test.cpp mistakes_test.cpp program_test.cpp real_window_test.cpp views_test.cpp)
+                      interface_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp real_window_test.cpp views_test.cpp)
 find_library(X11_LIBRARY X11 REQUIRED)
 target_link_libraries(window_tests PRIVATE ui "${X11_LIBRARY}")
+target_link_libraries(commands_tests PRIVATE "${GIF_LIBRARY}")
 add_dependencies(commands_tests warpwalk-gui)
 add_dependencies(programs_tests warpwalk-gui)
 add_dependencies(window_tests warpwalk-gui)

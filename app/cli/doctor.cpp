@@ -26,7 +26,7 @@ bool reportRun(engine::Engine& engine, std::string_view part, const std::string&
            "Please report this as a bug.");
     return !recording.hasErrors();
   } catch (const std::exception& error) {
-    report(part, false, error.what(), "Delete .toolchain in the checkout, and start ./run again.");
+    report(part, false, error.what(), "Install warpwalk again. In a checkout, delete .toolchain and start ./run.");
     return false;
   }
 }

@@ -8,6 +8,7 @@
 #include "cli/terminal.hpp"
 #include "engine/window_job.hpp"
 #include "engine/worker.hpp"
+#include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "trace/error.hpp"
@@ -23,7 +24,7 @@ using Keep = engine::Engine::Keep;
 
 constexpr const char* kExamples =
     R"(A TARGET is a lesson's id, a .cu file of kernels, the source files of a whole program, a .toml
-launch file or a .warp recording. A program's own arguments follow --.
+launch file, a .warp recording or a .playlist. A program's own arguments follow --.
 
 Examples:
   warpwalk grid-stride
@@ -33,6 +34,9 @@ Examples:
   warpwalk explain grid-stride --element 'out[0]'
   warpwalk check answer.cu --exercise ex-block-sum
   warpwalk sweep my_kernel.cu --blocks 32,64,128,256
+  warpwalk record grid-stride --blocks 32,256,1024 -o demo.warp
+  warpwalk demo.warp --present
+  warpwalk render demo.warp -o demo.html
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
 struct Arguments {
@@ -47,7 +51,7 @@ struct Arguments {
   std::optional<std::string> view;
   std::string step = "last";
   std::string size = "1600x900";
-  std::string theme = "dark";
+  std::string theme;
   std::vector<std::string> timedSizes;
   bool json = false;
   bool csv = false;
@@ -136,6 +140,7 @@ void finishRequest(const std::string& command, Arguments& arguments) {
   if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
   engine::WindowJob& job = arguments.job;
   job.light = arguments.theme == "light";
+  job.dark = arguments.theme == "dark";
   const bool pointed = arguments.launch || arguments.repeat || !job.thread.empty() || !job.element.empty() ||
                        !arguments.keptBlock.empty();
   // Only a whole program has that view, and anything else opens on its threads.
@@ -152,19 +157,13 @@ void finishRequest(const std::string& command, Arguments& arguments) {
 
 void finishPicture(Arguments& arguments) {
   engine::WindowJob& job = arguments.job;
-  if (!job.output.ends_with(".png")) fail("render writes PNG files, so {} must end in .png", job.output);
+  if (!job.output.ends_with(".png") && !job.output.ends_with(".gif") && !job.output.ends_with(".html")) {
+    fail("{} must end in .png, .gif or .html", job.output);
+  }
   const auto step = Value::parse(Scalar::U32, arguments.step);
   if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
   job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
-  const std::vector<std::string> sides = split(arguments.size, 'x');
-  const auto side = [&](size_t axis) {
-    return sides.size() == 2 ? Value::parse(Scalar::U16, sides[axis]).value_or(Value{}).bits : 0;
-  };
-  if (std::min(side(0), side(1)) < 180 || std::max(side(0), side(1)) > 8192) {
-    fail("--size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", arguments.size);
-  }
-  job.width = static_cast<uint32_t>(side(0));
-  job.height = static_cast<uint32_t>(side(1));
+  std::tie(job.width, job.height) = engine::parsePictureSize(arguments.size);
 }
 
 [[noreturn]] void becomeGui(const engine::WindowJob& job) {
@@ -237,7 +236,13 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
-    const Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
+    Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
+    if (!job.blocks.empty() || !job.grids.empty()) {
+      engine::WorkerClient worker;
+      engine::Sweep sweep = sweepOf(arguments);
+      sweep.growsGivenSizes = true;
+      engine::store(engine::runSweep(sweep, worker, [] { return false; }, [](const engine::Sweep&) {}), recording);
+    }
     saveRecording(recording, job.output);
     fmt::print("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
   }
@@ -271,8 +276,9 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
         ->check(oneOf(lesson::kColourNames))
         ->capture_default_str();
     command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
-    command.add_option("--stop", job.stop, "A stop of the lesson's tour, from 1")->type_name("N");
+    command.add_option("--stop", job.stop, "A stop of the tour or the playlist, from 1")->type_name("N");
     command.add_option("--finding", job.finding, "A finding to show, from 1")->type_name("N");
+    command.add_flag("--present", job.presents, "The layout for a projector");
     command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
     command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
   };
@@ -292,20 +298,21 @@ int parseAndRun(int argc, char** argv, Arguments& arguments, engine::Engine& eng
   CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
   subject(*explain);
   explain->add_flag("--json", arguments.json);
-  running("record", "Save a recording")
-      ->add_option("-o,--output", arguments.job.output)
-      ->type_name("FILE.warp")
-      ->required();
-  CLI::App* render = running("render", "Save a picture of the window");
-  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png")->required();
+  CLI::App* record = running("record", "Save a recording");
+  record->add_option("-o,--output", job.output)->type_name("FILE.warp")->required();
+  swept(*record);
+  CLI::App* render = running("render", "Save a picture of the window, an animation, or a page that steps through it");
+  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png|.gif|.html")->required();
   render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
   render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
   picture(*render);
   CLI::App* sweep = running("sweep", "Try several block and grid sizes, and on a GPU time them");
   swept(*sweep);
-  sweep->add_option("--time-at", arguments.timedSizes, "A parameter's value for timing, such as n=16777216")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
+  for (CLI::App* command : {record, sweep}) {
+    command->add_option("--time-at", arguments.timedSizes, "A parameter's value for timing, such as n=16777216")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+  }
   sweep->add_flag("--csv", arguments.csv)->excludes(sweep->add_flag("--json", arguments.json));
   app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
   app.add_subcommand("worker")->group("");

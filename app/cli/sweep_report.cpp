@@ -66,7 +66,11 @@ std::string shapeText(const SweepPoint& point, Dim3 extent, const std::string& a
   return point.verdict == Verdict::CouldNotRun ? replaced(asked, ",", "x") : replaced(extentText(extent), " ", "");
 }
 
-/// No cell holds a user's text, so none needs quoting.
+/// A spreadsheet would take a cell that begins with one of these for a formula.
+std::string textCell(const std::string& text) {
+  return fmt::format("\"{}{}\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", replaced(text, "\"", "\"\""));
+}
+
 void printCsv(const Sweep& sweep) {
   std::vector<std::string> columns{"/correct", "/error/kind", "/threads", "/idle_threads"};
   const Json costs = toJson(Cost{});
@@ -77,14 +81,16 @@ void printCsv(const Sweep& sweep) {
   for (const char* key : {"median_ms", "lower_quartile_ms", "upper_quartile_ms", "gigabytes_per_second"}) {
     columns.push_back(fmt::format("/time/{}", key));
   }
-  fmt::print("block,grid");
+  const bool rungs = !sweep.points[0].variant.empty();
+  fmt::print("{}block,grid", rungs ? "rung," : "");
   for (const std::string& column : columns) {
     fmt::print(",{}", column.ends_with("/kind")       ? "error"
                       : column.ends_with("/fraction") ? "occupancy"
                                                       : column.substr(column.rfind('/') + 1));
   }
   for (const SweepPoint& point : sweep.points) {
-    fmt::print("\n{},{}", shapeText(point, point.block, point.blockText), shapeText(point, point.grid, point.gridText));
+    fmt::print("\n{}{},{}", rungs ? textCell(point.title) + "," : "", shapeText(point, point.block, point.blockText),
+               shapeText(point, point.grid, point.gridText));
     const Json cells = pointJson(point).flatten();
     for (const std::string& column : columns) {
       const Json cell = cells.value(column, Json());

@@ -7,6 +7,7 @@
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/stored.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk {
 
@@ -23,7 +24,7 @@ STORED(Request, target, variant, device, kernel, grid, block, shared, settings, 
        includeFolders, defines, arch, laterLaunches, sourceFile, editedSource, moreSources, arguments, folder, focus,
        card)
 STORED(WindowJob, request, output, launch, step, view, colour, thread, element, variable, oneBlockAtATime, stop,
-       finding, width, height, light, card, blocks, grids, pinned, gutter)
+       finding, width, height, light, card, blocks, grids, pinned, gutter, presents, dark)
 STORED(CardQuestion, request, symbol)
 STORED(Timing, median, low, high, runs, bytes, grid)
 STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
@@ -72,6 +73,19 @@ Request Request::following(const lesson::Setup& setup) const {
   return request;
 }
 
+void Request::changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change) {
+  // A lesson's id has no dot, and its lesson may not be installed where the request is read.
+  if (target.find('.') != target.npos) target = change(target);
+  for (std::string* path : {&sourceFile, &folder}) {
+    if (!path->empty()) *path = change(*path);
+  }
+  for (std::string& source : moreSources) source = change(source);
+  for (std::string& include : includeFolders) include = change(include);
+  for (auto& [name, value] : settings) {
+    if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
+  }
+}
+
 bool isWholeProgram(const Request& request) {
   const std::string& target = request.target;
   if (!request.moreSources.empty()) return true;
@@ -83,6 +97,14 @@ bool isWholeProgram(const Request& request) {
   } catch (const Error&) {
     return false;
   }
+}
+
+std::pair<uint32_t, uint32_t> parsePictureSize(std::string_view text) {
+  const auto size = parsePoint(replaced(replaced(replaced(text, " ", ""), "×", ","), "x", ","));
+  if (!size || size->z != 0 || std::min(size->x, size->y) < 180 || std::max(size->x, size->y) > 8192) {
+    fail("a picture's size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", text);
+  }
+  return {size->x, size->y};
 }
 
 std::string toJson(const Request& request) { return dump(request); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -50,6 +52,9 @@ struct Request {
   void choose(size_t launch, const LaunchChoice& choice);
   /// With the setup's launch, values and order in place of its own. The variant and the source stay.
   [[nodiscard]] Request following(const lesson::Setup& setup) const;
+
+  /// Applies a change to each file and folder that it names.
+  void changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change);
 
   bool operator==(const Request&) const = default;
 };

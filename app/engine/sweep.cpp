@@ -58,6 +58,42 @@ std::string sizesText(const Sizes& sizes) {
   return listed(parts);
 }
 
+void SweepPoint::describe(const Recording& recording, uint32_t launch) {
+  const Finding* error = recording.firstError();
+  verdict = error != nullptr ? Verdict::Mistaken : recording.serialName.empty() ? Verdict::NoMistake : Verdict::Right;
+  if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message);
+  if (launch >= recording.launches.size()) return;
+  const LaunchRecord& record = recording.launches[launch];
+  std::tie(grid, block, sharedBytes) = std::tie(record.launch.grid, record.launch.block, record.launch.sharedBytes);
+  ran = !record.refused && record.end == RunEnd::Finished;
+  std::tie(idleThreads, onCard, traffic) = std::tie(record.idleThreads, record.onCard, record.traffic);
+  cost = variant.empty() ? record.cost : recording.cost();
+}
+
+void store(Sweep sweep, Recording& recording) {
+  // It has the paths of the machine that it was made on.
+  sweep.request = {};
+  recording.sweep = encodeMessage(sweep);
+}
+
+Sweep sweepIn(const Recording& recording, uint32_t launch) {
+  if (!recording.sweep.empty()) {
+    auto stored = decodeMessage<Sweep>(recording.sweep);
+    const auto isDamaged = [](const SweepPoint& point) {
+      return point.verdict > SweepPoint::Verdict::CouldNotRun ||
+             (point.onCard && point.onCard->card.threads < kWarpSize);
+    };
+    if (stored.points.empty() || std::ranges::any_of(stored.points, isDamaged)) {
+      fail("the recording's sweep is damaged");
+    }
+    if (stored.launch == launch) return stored;
+  }
+  Sweep own{.launch = launch, .stage = Sweep::Stage::Done};
+  own.points.push_back({replaced(extentText(recording.launches[launch].launch.block), " x ", ",")});
+  own.points[0].describe(recording, launch);
+  return own;
+}
+
 std::string SweepPoint::verdictText() const {
   constexpr std::array kTexts{"", "right", "no mistake", "", "could not run"};
   return verdict == Verdict::Mistaken ? problemKind : kTexts.at(static_cast<size_t>(verdict));

@@ -44,6 +44,8 @@ struct SweepPoint {
   std::optional<Timing> timing;
   std::string whyUntimed;
 
+  /// Takes the verdict and the counts from a run.
+  void describe(const Recording& recording, uint32_t launch);
   /// "right", "no mistake", or the kind of its first one.
   [[nodiscard]] std::string verdictText() const;
   /// "blocks of 16 x 16, a grid of 4": what the sweep changes.
@@ -92,6 +94,10 @@ std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& g
 
 /// A point for each rung. Of the request, only an edit to one rung's source counts.
 Sweep sweepOf(const lesson::Ladder& ladder, const Request& request);
+
+void store(Sweep sweep, Recording& recording);
+/// The one that was stored with it for that launch, or else one of that launch alone. Throws an Error if it is damaged.
+Sweep sweepIn(const Recording& recording, uint32_t launch);
 
 class WorkerClient;
 /// Calls `show` after each piece of work. Returns early if `giveUp` says so. Throws an Error if nothing can run.

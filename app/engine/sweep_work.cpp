@@ -69,20 +69,7 @@ void plan(Sweep& sweep, Engine& engine) {
 void check(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   Request request = sweep.requestFor(point);
   if (request.card.empty()) request.card = engine.usualCard(request);
-  const Recording recording = engine.run(request, Engine::Keep::Traffic);
-  const Finding* error = recording.firstError();
-  point.verdict = error != nullptr               ? SweepPoint::Verdict::Mistaken
-                  : recording.serialName.empty() ? SweepPoint::Verdict::NoMistake
-                                                 : SweepPoint::Verdict::Right;
-  if (error != nullptr) std::tie(point.problemKind, point.problem) = std::pair(nameOf(error->kind), error->message);
-  if (sweep.launch >= recording.launches.size()) return;
-  const LaunchRecord& record = recording.launches[sweep.launch];
-  std::tie(point.grid, point.block, point.sharedBytes) =
-      std::tie(record.launch.grid, record.launch.block, record.launch.sharedBytes);
-  point.ran = !record.refused && record.end == RunEnd::Finished;
-  std::tie(point.idleThreads, point.cost, point.onCard, point.traffic) =
-      std::tie(record.idleThreads, record.cost, record.onCard, record.traffic);
-  if (!point.variant.empty()) point.cost = recording.cost();
+  point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
 }
 
 bool hasUnwrittenStretch(const Bytes& bytes) { return !std::ranges::search_n(bytes, 16, kUnwritten).empty(); }

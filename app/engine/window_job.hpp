@@ -21,7 +21,9 @@ struct WindowJob {
   uint32_t finding = 0;  ///< From 1, in place of the launch, the step and the selection.
   uint32_t width = 1600;
   uint32_t height = 900;
-  bool light = false;
+  bool light = false;  ///< With neither, the window takes the saved theme.
+  bool dark = false;
+  bool presents = false;
   std::string card;    ///< For occupancy.
   std::string blocks;  ///< To sweep, as `pointsOf` takes them.
   std::string grids;
@@ -30,6 +32,9 @@ struct WindowJob {
 
   bool operator==(const WindowJob&) const = default;
 };
+
+/// "1600x900". Throws an Error for anything that cannot be drawn.
+std::pair<uint32_t, uint32_t> parsePictureSize(std::string_view text);
 
 std::string toJson(const WindowJob& job);
 /// Throws an Error for text that toJson did not write.

@@ -84,6 +84,7 @@ Outlook outlookOf(const std::string& target) {
     }
     if (after) std::ranges::copy(lesson.file.introduces, std::back_inserter(outlook.laterPanels));
     after = after || lesson.id == target;
+    if (!after) outlook.previousId = lesson.id;
   }
   return outlook;
 }
@@ -113,7 +114,10 @@ bool belongsToALesson(const fs::path& path) {
 
 bool isRecording(std::string_view target) { return target.ends_with(".warp"); }
 
+bool isPlaylist(std::string_view target) { return target.ends_with(".playlist"); }
+
 LaunchFile openTarget(const std::string& target, const std::string& variant) {
+  if (isPlaylist(target)) fail("a playlist is for the window and for render");
   if (isLesson(target)) return readLaunchFile(fileOfLesson(target), variant);
   if (isPlainWord(target) && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);

@@ -17,9 +17,10 @@ struct Lesson {
 /// Lessons and exercises: ours in teaching order, and then those of each teacher's folder.
 std::vector<Lesson> listLessons();
 
-/// What the lessons after one in its folder mean for it.
+/// Where a lesson stands among those of its folder.
 struct Outlook {
-  std::string nextId;  ///< Empty for the last.
+  std::string previousId;  ///< Empty for the first.
+  std::string nextId;      ///< Empty for the last.
   std::string nextTitle;
   std::vector<Panel> laterPanels;
 };
@@ -35,6 +36,7 @@ bool isLesson(const std::string& target);
 /// Whether a path is in one of the folders that come with warpwalk.
 bool belongsToALesson(const std::filesystem::path& path);
 bool isRecording(std::string_view target);
+bool isPlaylist(std::string_view target);
 
 /// The launch file for a lesson's id, a .toml file or a source file.
 LaunchFile openTarget(const std::string& target, const std::string& variant);

@@ -308,6 +308,15 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   return fmt::format("Pass {} of the {}loop: {}", pass, loops > 1 ? "inner " : "", text);
 }
 
+std::string shortLaunchText(const Replay& replay) {
+  std::string text = fmt::format("{}<<<{}, {}>>>", replay.program().name, extentText(replay.launch().grid),
+                                 extentText(replay.launch().block));
+  for (const Setting& setting : replay.recording().settings) {
+    text += fmt::format(" {}={}", setting.name, setting.value.text());
+  }
+  return text;
+}
+
 std::string describeLaunch(const Replay& replay) {
   const Launch& launch = replay.launch();
   const Array* largest = nullptr;

@@ -10,6 +10,8 @@ namespace warpwalk::replay {
 /// One plain sentence about the whole step.
 std::string describeStep(const Replay& replay, uint32_t step);
 
+/// "sum<<<2, 4>>> n=20", for where the formulas have no room.
+std::string shortLaunchText(const Replay& replay);
 /// "8 threads for 20 elements"
 std::string describeLaunch(const Replay& replay);
 

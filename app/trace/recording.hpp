@@ -106,6 +106,7 @@ struct Recording {
   std::string serialName;  ///< Empty when there was nothing to compare against.
   std::optional<Total> total;
   std::vector<Finding> findings;
+  std::string sweep;  ///< Other launches of the same kernel, as engine/sweep.hpp stores them. Mostly empty.
 
   [[nodiscard]] const std::vector<Array>& buffersOf(uint32_t launch) const;
   [[nodiscard]] const Contents& before(uint32_t launch, uint64_t buffer) const;

@@ -79,7 +79,7 @@ STORED(Guess, subject, text)
 STORED(BufferRole, output, expected)
 STORED(Total, buffer, combine, value, expected)
 STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
-       serialName, total, findings, program, snapshots, schedule)
+       serialName, total, findings, program, snapshots, schedule, sweep)
 
 namespace {
 

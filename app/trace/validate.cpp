@@ -76,6 +76,8 @@ void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
   require(std::ranges::is_sorted(record.keptBlocks), "blocks");
   require(record.keptBlocks.empty() || record.keptBlocks.back() < launch.blockCount(), "blocks");
   for (const LineCost& line : record.lineCosts) require(line.line.file < launch.program.files.size(), "costs");
+  const Card& card = record.onCard ? record.onCard->card : knownCards()[0];
+  require(card.multiprocessors - 1 < 4096 && card.threads >= kWarpSize && card.threads <= 4096, "card");
   require(record.blockRuns.empty() || record.blockRuns.size() == launch.grid.volume(), "blocks");
   const MemoryMap map(launch, buffers);
   for (const Event& event : record.log.events) {

@@ -62,9 +62,21 @@ std::string sentenceOn(const AccessPicture& picture) {
   return picture.space == Space::Shared ? bankSentence(picture) : sectorSentence(picture);
 }
 
+/// Of a lane or a bank. Where they would run into each other, only every fourth is there.
+void paintNumber(const Canvas& canvas, Rect box, uint32_t number, Colour colour) {
+  const TextStyle style{Face::Code, 14, colour, Align::Centre};
+  if (canvas.widthOf("00", style) + 1 <= box.width || number % 4 == 0) {
+    canvas.text(box.inset(-4, 0), fmt::to_string(number), style);
+  }
+}
+
 void paintRowLabel(const Canvas& canvas, Rect row, std::string_view words) {
   canvas.textIfFits({row.x - kAccessLabelWidth, row.y, kAccessLabelWidth - 6, row.height}, words,
                     {Face::Plain, std::min(row.height, 15.0F), canvas.theme.faint, Align::Right}, 10);
+}
+
+void paintWavefront(const Canvas& canvas, Rect row, size_t number) {
+  paintRowLabel(canvas, row, fmt::format("{} {}", canvas.smallestText > 0 ? "turn" : "wavefront", number));
 }
 
 std::vector<Spot> paintSectors(const Canvas& canvas, const MemoryMap& map, const AccessPicture& picture, Rect row) {
@@ -111,15 +123,14 @@ std::vector<Spot> paintBanks(const Canvas& canvas, const AccessPicture& picture,
   const float height = room.height / real(picture.groupOfRow.size());
   for (uint32_t bank = 0; bank < kBanks; ++bank) {
     const float x = room.x + real(bank) * pitch;
-    canvas.text({x, heads.y, pitch - 2, heads.height}, fmt::to_string(bank),
-                {Face::Code, 14, canvas.theme.soft, Align::Centre}, 10);
+    paintNumber(canvas, {x, heads.y, pitch - 2, heads.height}, bank, canvas.theme.soft);
     Canvas::fill({x, room.y, pitch - 2, room.height}, canvas.theme.well, 2);
   }
   for (size_t row = 0; row < picture.groupOfRow.size(); ++row) {
     const Rect line{room.x, room.y + real(row) * height, room.width - 2, height};
-    if (height >= 15) paintRowLabel(canvas, line, fmt::format("wavefront {}", row + 1));
-    if (height < 15 && (row + 1) % 4 == 0) {
-      paintRowLabel(canvas, line.inset(0, height / 2 - 7.5F), fmt::format("wavefront {}", row + 1));
+    if (height >= 15) paintWavefront(canvas, line, row + 1);
+    if (height < 15 && (row + 1) % (height < 9 ? 8 : 4) == 0) {
+      paintWavefront(canvas, line.inset(0, height / 2 - 7.5F), row + 1);
     }
     if (row > 0 && picture.groupOfRow[row] != picture.groupOfRow[row - 1]) {
       Canvas::line(line.corner(), {line.right(), line.y}, canvas.theme.faint);
@@ -167,7 +178,7 @@ void drawLanesAndSpots(Frame& frame, const AccessPicture& picture, const std::ve
   paintRowLabel(canvas, row, "lanes");
   for (const uint32_t lane : Lanes{~picture.lanes}) {
     Canvas::fill(boxOf(lane), theme.well, 3);
-    canvas.text(boxOf(lane), fmt::to_string(lane), {Face::Code, 14, theme.line, Align::Centre}, 10);
+    paintNumber(canvas, boxOf(lane), lane, theme.line);
   }
   for (const Spot& spot : spots) {
     const Colour colour = spot.colour(theme);
@@ -187,7 +198,7 @@ void drawLanesAndSpots(Frame& frame, const AccessPicture& picture, const std::ve
       if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) frame.walk.select(thread);
       const bool lit = hovered || pointed || (frame.walk.selectedThread() != nullptr && thread == latest);
       Canvas::fill(box, colour, 3);
-      canvas.text(box, fmt::to_string(lane), {Face::Code, 14, theme.ink, Align::Centre}, 10);
+      paintNumber(canvas, box, lane, theme.ink);
       canvas.noteTarget(fmt::format("lane {}", lane), box);
       const Point from{box.centre().x, box.bottom()};
       const Point to{spot.rect.centre().x, linesEnd};
@@ -229,7 +240,7 @@ void drawAccess(Frame& frame, const AccessPicture& picture, float height, Rect& 
   const float rows = real(picture.groupOfRow.size());
   const float left = height - (room.y - top) - 14;
   take(std::clamp(left - (shared ? 18 + 26 * rows : 52), 28.0F, 84.0F));
-  const Rect below = take(shared ? 18 + rows * std::clamp((height - (room.y - top) - 32) / rows, 9.0F, 26.0F) : 52);
+  const Rect below = take(shared ? 18 + rows * std::clamp((height - (room.y - top) - 32) / rows, 6.0F, 26.0F) : 52);
   drawLanesAndSpots(frame, picture,
                     shared ? paintBanks(canvas, picture, below) : paintSectors(canvas, map, picture, below), lanes,
                     below.y);

@@ -227,7 +227,12 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
   if (!box.title.empty()) {
     label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21 * scale, canvas.theme.text}, behind), 8 * scale);
   }
-  if (scale >= 0.75F) canvas.label(label, box.note, {Face::Plain, 16 * scale, canvas.theme.faint}, behind);
+  const auto fits = [&](std::string_view words) { return canvas.widthOf(words, {Face::Plain, 11}) <= label.width; };
+  const std::string_view note =
+      fits(box.note) ? std::string_view(box.note) : std::string_view(box.note).substr(0, box.note.find(' '));
+  if (scale >= 0.75F && (box.title.empty() || fits(note))) {
+    canvas.label(label, note, {Face::Plain, 16 * scale, canvas.theme.faint}, behind);
+  }
 }
 
 void paintTotal(const Scene& scene, Rect rect) {
@@ -282,9 +287,11 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
                                       {"out of bounds", {false, &touch, true}, outOfBounds, true}}};
   for (const Entry& entry : entries) {
     if (!entry.shown) continue;
-    paintCell(canvas.theme, rect.takeLeft(22, 5).inset(0, (rect.height - 22) / 2), entry.look,
-              entry.look.latest != nullptr ? std::optional(canvas.theme.blocks[0]) : std::nullopt, entry.ghost, false);
-    rect.takeLeft(canvas.text(rect, entry.words, style, 12), 10);
+    canvas.key(rect, entry.words, [&](Rect box) {
+      paintCell(canvas.theme, box.inset(-2), entry.look,
+                entry.look.latest != nullptr ? std::optional(canvas.theme.blocks[0]) : std::nullopt, entry.ghost,
+                false);
+    });
   }
 }
 

@@ -22,7 +22,7 @@ PicturePointer steer(Frame& frame, Camera& camera) {
   const bool hovered = ImGui::IsItemHovered();
   if (dragged) camera.panBy({io.MouseDelta.x, io.MouseDelta.y});
   if (hovered && io.MouseWheel != 0) camera.zoomBy(std::pow(kZoomForANotch, io.MouseWheel), pointer);
-  camera.advance(frame.seconds);
+  camera.advance(frame.walk.playback.animates ? frame.seconds : 10);
   frame.unsettled = frame.unsettled || camera.moving();
   return {hovered && !dragged ? std::optional(pointer) : std::nullopt, released && !dragged};
 }

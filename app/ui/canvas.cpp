@@ -50,6 +50,8 @@ Canvas::Canvas(const Theme& colours) : theme(colours) {
   applyTheme(theme);
 }
 
+void Canvas::setTheme(const Theme& colours) { applyTheme(theme = colours); }
+
 void Canvas::fill(Rect rect, Colour colour, float rounding) {
   drawList().AddRectFilled(toImGui(rect.corner()), farCorner(rect), colour, rounding);
 }
@@ -107,16 +109,20 @@ void Canvas::triangle(Point a, Point b, Point c, Colour colour) {
 }
 
 float Canvas::widthOf(std::string_view text, const TextStyle& style) const {
-  return text.empty()
-             ? 0
-             : fontOf(style.face)->CalcTextSizeA(style.size, FLT_MAX, 0, text.data(), text.data() + text.size()).x;
+  return text.empty() ? 0
+                      : fontOf(style.face)
+                            ->CalcTextSizeA(std::max(style.size, smallestText), FLT_MAX, 0, text.data(),
+                                            text.data() + text.size())
+                            .x;
 }
 
 float Canvas::text(Rect rect, std::string_view words, TextStyle style, float smallest) const {
   if (words.empty()) return 0;
   // Whole sizes keep the number of rasterised fonts small.
-  style.size = std::max(std::floor(style.size), 1.0F);
-  while (smallest > 0 && style.size - 1 >= smallest && widthOf(words, style) > rect.width) --style.size;
+  style.size = std::max({std::floor(style.size), smallestText, 1.0F});
+  while (smallest > 0 && style.size - 1 >= std::max(smallest, smallestText) && widthOf(words, style) > rect.width) {
+    --style.size;
+  }
   std::string shown(words);
   if (widthOf(words, style) > rect.width + 0.5F) {
     const char* end = words.data();
@@ -140,7 +146,9 @@ float Canvas::label(Rect rect, std::string_view words, const TextStyle& style, C
 }
 
 bool Canvas::textIfFits(Rect rect, std::string_view words, const TextStyle& style, float smallest) const {
-  if (style.size < smallest || widthOf(words, {style.face, smallest}) > rect.width) return false;
+  if (style.size < smallest || rect.height < smallestText - 3 || widthOf(words, {style.face, smallest}) > rect.width) {
+    return false;
+  }
   text(rect, words, style, smallest);
   return true;
 }
@@ -151,7 +159,9 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
     const std::string_view whole = words.substr(0, words.find('\n'));
     const char* end = whole.data();
     if (!whole.empty()) {
-      fontOf(style.face)->CalcTextSizeA(style.size, width, 0, whole.data(), whole.data() + whole.size(), &end);
+      fontOf(style.face)
+          ->CalcTextSizeA(std::max(style.size, smallestText), width, 0, whole.data(), whole.data() + whole.size(),
+                          &end);
     }
     auto length = static_cast<size_t>(end - whole.data());
     // Break at the last space that fits, or else in the word.
@@ -168,7 +178,7 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
 
 void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter) const {
   for (const std::string_view each : wrap(words, style, room.width)) {
-    text(room.takeTop(style.size * kLineSpacing), each, style);
+    text(room.takeTop(std::max(style.size, smallestText) * kLineSpacing), each, style);
   }
   room.takeTop(gapAfter);
 }
@@ -187,9 +197,14 @@ void Canvas::notice(Rect room, std::string_view words) const {
   paragraph(room, words, style);
 }
 
+void Canvas::key(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paint) const {
+  if (widthOf(meaning, {Face::Plain, 12}) + 24 > row.width) return;
+  paint(row.takeLeft(18, 6).inset(0, row.height / 2 - 9));
+  row.takeLeft(text(row, meaning, {Face::Plain, 15, theme.faint}, 12), 12);
+}
+
 void Canvas::key(Rect& row, Colour colour, std::string_view meaning) const {
-  fill(row.takeLeft(16, 6).inset(0, row.height / 2 - 8), colour, 3);
-  row.takeLeft(text(row, meaning, {Face::Plain, 15, theme.faint}, 12), 16);
+  key(row, meaning, [=](Rect box) { fill(box, colour, 3); });
 }
 
 void Canvas::noteTarget(const std::string& name, Rect rect) const {

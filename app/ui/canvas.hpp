@@ -41,7 +41,11 @@ class Canvas {
   /// Needs a current ImGui context, into which it loads the fonts.
   explicit Canvas(const Theme& colours);
 
-  const Theme& theme;
+  /// Also for ImGui's own parts.
+  void setTheme(const Theme& colours);
+
+  Theme theme;
+  float smallestText = 0;  ///< Smaller text is drawn at this size, or where it need not be, left out.
   FrameLog* log = nullptr;
 
   static void fill(Rect rect, Colour colour, float rounding = 0);
@@ -84,7 +88,8 @@ class Canvas {
   bool explain(Rect rect, const std::function<std::string()>& words) const;
   /// Faint words in the middle of a view that has no picture.
   void notice(Rect room, std::string_view words) const;
-  /// A swatch and its meaning, from the left of `row`.
+  /// A swatch and its meaning, from the left of `row`. One that does not fit is left out.
+  void key(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paint) const;
   void key(Rect& row, Colour colour, std::string_view meaning) const;
   void noteTarget(const std::string& name, Rect rect) const;
 

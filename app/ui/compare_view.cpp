@@ -34,16 +34,6 @@ std::vector<Figure> figuresOf(const LaunchRecord& record) {
           count("idle threads", record.idleThreads)};
 }
 
-/// Without the formulas, for which there is no room.
-std::string shortLaunchText(const replay::Replay& replay) {
-  std::string text = fmt::format("{}<<<{}, {}>>>", replay.program().name, extentText(replay.launch().grid),
-                                 extentText(replay.launch().block));
-  for (const Setting& setting : replay.recording().settings) {
-    text += fmt::format(" {}={}", setting.name, setting.value.text());
-  }
-  return text;
-}
-
 std::string changeText(double before, double after) {
   if (before == after) return "same";
   if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
@@ -100,7 +90,7 @@ void CompareView::Side::draw(Frame& frame, std::string_view title, Rect room) {
   canvas.text(
       row, fmt::format("{} · {} steps", replay.program().files[replay.program().line.file], walk.playback.lastStep()),
       {Face::Plain, 16, theme.faint}, 12);
-  canvas.text(room.takeTop(24), shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
+  canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
   const std::pair shown{walk.version(), walk.step()};
   if (std::exchange(sentenceFor, shown) != shown) sentence = replay::describeStep(replay, walk.step());
@@ -112,8 +102,12 @@ void CompareView::Side::draw(Frame& frame, std::string_view title, Rect room) {
 void CompareView::draw(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
   Comparison& comparison = frame.session.comparison;
-  if (comparison.hasPin() && canvas.button(controls.takeRight(80, 6), "Unpin")) comparison.unpin();
-  if (canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
+  if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, 6), "Unpin")) {
+    comparison.unpin();
+  }
+  if (frame.presenting && !comparison.hasPin()) controls = room.takeTop(30);
+  if (controls.width > 0 &&
+      canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
     comparison.pin(*frame.walk.replay());
   }
   if (!comparison.hasPin()) {

@@ -29,6 +29,7 @@ void Comparison::update(Walk& current, float seconds) {
   if (!hasPin()) return;
   pinned.update(seconds);
   pinned.colouring = current.colouring;
+  pinned.playback.animates = current.playback.animates;
   if (&leaderOf(current) == &current) {
     pinned.setOrder(current.chosenOrder());
     mirroredStep_ = kNone;

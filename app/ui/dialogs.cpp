@@ -4,7 +4,9 @@
 #include <imgui.h>
 
 #include <utility>
+#include "trace/error.hpp"
 #include "trace/text.hpp"
+#include "ui/panels.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -21,7 +23,42 @@ std::string endOf(const Canvas& canvas, std::string text, const TextStyle& style
 }  // namespace
 
 void Dialogs::open() {
-  choose({"Open", {".cu", ".cuh", ".toml", ".warp"}, "", [this](const fs::path& path) { session_.open(path); }});
+  choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
+            session_.open(path);
+          }});
+}
+
+void Dialogs::exportView() {
+  const auto use = [this](const fs::path& path) {
+    write({path}, [=, this] {
+      const auto [width, height] = engine::parsePictureSize(exportSize_);
+      exportWish = {path, {real(width), real(height)}};
+    });
+  };
+  choose({.title = "Export as .png, .gif or .html",
+          .extensions = {".png", ".gif", ".html"},
+          .name = fs::path(session_.request().target).stem().string() + ".png",
+          .use = use,
+          .exports = true});
+}
+
+void Dialogs::addStop(const std::string& text) {
+  if (session_.playlist) return attempt([&] { session_.addStop(text); });
+  choose({"Add it to which playlist? It may be a new one.",
+          {".playlist"},
+          "talk.playlist",
+          [=, this](const fs::path& path) {
+            attempt([&] {
+              session_.playlist = Playlist(path, false);
+              session_.addStop(text);
+            });
+          }});
+}
+
+void Dialogs::removeStop() {
+  question_ = {fmt::format("Remove stop {}?", session_.playlist->current + 1),
+               "Its code and its place are lost.",
+               {{"Remove", [this] { attempt([this] { session_.playlist->removeCurrent(); }); }}, {"Cancel"}}};
 }
 
 void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
@@ -80,7 +117,8 @@ void Dialogs::attempt(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::runtime_error& error) {
-    tell("It was not saved", fmt::format("{}. Your text is still in the editor.", error.what()));
+    tell("It was not saved",
+         fmt::format("{}.{}", error.what(), session_.document.edited() ? " Your text is still in the editor." : ""));
   }
 }
 
@@ -149,6 +187,8 @@ void Dialogs::askWhatTheSessionNeeds() {
                      leave();
                    }},
                   {"Cancel"}}};
+  } else if (!session_.complaint.empty()) {
+    tell("It cannot be opened", capitalised(std::exchange(session_.complaint, "")));
   } else if (session_.document.conflict()) {
     question_ = {"Another program changed " + name,
                  "You have edits here that are not saved. Which text should the editor show?",
@@ -160,7 +200,9 @@ void Dialogs::askWhatTheSessionNeeds() {
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   if (!question_ && !chooser_) askWhatTheSessionNeeds();
   if ((question_ || chooser_) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
-  const Point size = question_ ? Point{680, 260} : Point{720, 600};
+  const Point size = !question_             ? Point{720, std::min(window.height - 70, 600.0F)}
+                     : question_->listsKeys ? Point{880, 480}
+                                            : Point{680, 260};
   const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
   ImGui::SetNextWindowPos({rect.x, rect.y});
   ImGui::SetNextWindowSize({rect.width, rect.height});
@@ -183,15 +225,30 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   canvas.text(room.takeTop(30, 8), question.title, {Face::Bold, 23, canvas.theme.text}, 14);
   Rect buttons = room.takeBottom(38);
   canvas.paragraph(room, question.text, {Face::Plain, 18, canvas.theme.soft});
+  if (question.listsKeys) drawShortcuts(canvas, room);
   for (size_t i = question.answers.size(); i-- > 0;) {
     const Answer& answer = question.answers[i];
-    const bool escaped = i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape);
-    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !escaped) {
+    // The Enter that led to a question must not answer it too.
+    const bool entered = i == 0 && question.shown && ImGui::IsKeyPressed(ImGuiKey_Enter, false);
+    const bool keyed = entered || (i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape));
+    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !keyed) {
       continue;
     }
     question_.reset();
-    if (answer.action) answer.action();
+    return answer.action ? answer.action() : void();
   }
+  question_->shown = true;
+}
+
+void Dialogs::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
+  for (const auto& [extension, label] :
+       {std::pair(".png", "This step"), {".gif", "An animation"}, {".html", "A web page"}}) {
+    if (canvas.button(row.takeLeft(canvas.buttonWidth(label), 6), label, chooser_->name.ends_with(extension))) {
+      chooser_->name = fs::path(chooser_->name).replace_extension(extension);
+    }
+  }
+  exportSize_ = fields.field(canvas, row.takeRight(130, 8), "export size", exportSize_, {}).value_or(exportSize_);
+  canvas.text(row, "size", {Face::Plain, 17, canvas.theme.faint, Align::Right});
 }
 
 void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
@@ -203,6 +260,7 @@ void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
   canvas.text(room.takeTop(24, 6),
               endOf(canvas, complaint_.empty() ? folder_.string() : complaint_, pathStyle, room.width), pathStyle);
   Rect bottom = room.takeBottom(38, 12);
+  const Rect choices = chooser.exports ? room.takeBottom(32, 10) : Rect{};
   std::optional<std::string> picked;
   Canvas::outline(room.inset(-1), theme.line, 7);
   canvas.scrolling(room, "files", [&](Rect& list) {
@@ -218,6 +276,7 @@ void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
                                                            : "Open",
                                        true);
   chooser.name = fields.field(canvas, bottom, kNameField, chooser.name, {"a name or a path"}).value_or(chooser.name);
+  if (chooser.exports) drawExportChoices(canvas, fields, choices);
   if (picked && chooser.writes && !picked->ends_with('/')) chooser.name = *std::exchange(picked, std::nullopt);
   if (cancelled) return chooser_.reset();
   if (confirmed && chooser.wantsFolder && chooser.name.empty()) {

@@ -8,6 +8,12 @@
 
 namespace warpwalk::ui {
 
+struct ExportWish {
+  std::filesystem::path path;  ///< Its extension says what kind of file.
+  Point pixels;
+  bool strict = false;  ///< A view that could not be worked out is an error, and no picture of its message.
+};
+
 /// Choosing files, and the questions that keep work from being lost. One is shown at a time, above everything else.
 class Dialogs {
  public:
@@ -20,11 +26,19 @@ class Dialogs {
   void save(const std::function<void()>& then = nullptr);
   void saveAs(const std::function<void()>& then = nullptr);
   void saveLaunch();
+  /// Leaves an `exportWish`.
+  void exportView();
+  /// Adds to the open playlist, and first asks for one if there is none.
+  void addStop(const std::string& text);
+  void removeStop();
+  void showShortcuts() { question_ = {.title = "Keys", .answers = {{"Close"}}, .listsKeys = true}; }
   void chooseTable(UseFile use);
   void chooseFolder(UseFile use);
   void tell(std::string title, std::string text) { question_ = {std::move(title), std::move(text), {{"OK"}}}; }
 
   void draw(const Canvas& canvas, Fields& fields, Rect window);
+
+  std::optional<ExportWish> exportWish;
 
  private:
   struct Answer {
@@ -32,11 +46,13 @@ class Dialogs {
     std::function<void()> action;
   };
 
-  /// The last answer is the one that changes nothing, and Escape gives it.
+  /// The last answer is the one that changes nothing, and Escape gives it. Enter gives the first.
   struct Question {
     std::string title;
     std::string text;
     std::vector<Answer> answers;
+    bool listsKeys = false;
+    bool shown = false;
   };
 
   struct Chooser {
@@ -47,6 +63,7 @@ class Dialogs {
     bool writes = !name.empty();
     bool fresh = true;
     bool wantsFolder = false;
+    bool exports = false;  ///< It offers the kinds of file, and a size.
   };
 
   void choose(Chooser chooser);
@@ -56,6 +73,7 @@ class Dialogs {
   void attempt(const std::function<void()>& action);
   void askWhatTheSessionNeeds();
   void drawQuestion(const Canvas& canvas, Rect room);
+  void drawExportChoices(const Canvas& canvas, Fields& fields, Rect row);
   void drawChooser(const Canvas& canvas, Fields& fields, Rect room);
 
   Session& session_;
@@ -64,6 +82,7 @@ class Dialogs {
   std::filesystem::path folder_;
   std::vector<std::string> entries_;  ///< Folders first, each with a closing slash.
   std::string complaint_;
+  std::string exportSize_ = "1600x900";
 };
 
 }  // namespace warpwalk::ui

@@ -116,7 +116,7 @@ void ExecutedView::draw(Frame& frame, Rect controls, Rect room) {
                                    : "This launch was too large to record in one piece, so the order of its blocks was "
                                      "not the GPU's own. Try a smaller one.");
   }
-  if (record.isKept() && record.keptBlocks.size() > 1 &&
+  if (controls.width > 0 && record.isKept() && record.keptBlocks.size() > 1 &&
       canvas.button(controls.takeRight(180), "Play in this order", false, "One block at a time, as they began")) {
     walk.setOrder(replay::BlockOrder::AsExecuted);
     walk.playback.seek(0);

@@ -20,13 +20,14 @@ struct Frame {
   const Highlight& highlight;  ///< From the previous frame's hover, or else the selection.
   bool hovering = false;       ///< Whether `highlight` comes from a hover.
   float seconds = 0;
-  Hover hover;             ///< Set by the panel under the pointer.
-  bool unsettled = false;  ///< Set by a panel that needs another frame.
+  bool presenting = false;  ///< The views then leave out their own controls.
+  Hover hover;              ///< Set by the panel under the pointer.
+  bool unsettled = false;   ///< Set by a panel that needs another frame.
 
   /// For drawing another run, with which nothing else in the window is linked.
   [[nodiscard]] Frame about(Walk& other) const {
     static const Highlight kNothing;
-    return {canvas, fields, dialogs, session, other, guide, kNothing, false, seconds};
+    return {canvas, fields, dialogs, session, other, guide, kNothing, false, seconds, presenting};
   }
 };
 

@@ -86,6 +86,8 @@ constexpr float real(uint64_t count) { return static_cast<float>(count); }
 inline constexpr Point kSmallestWindow{1600, 900};
 
 /// Pixels for each layout unit.
-inline float scaleFor(Point pixels) { return std::min(pixels.x / kSmallestWindow.x, pixels.y / kSmallestWindow.y); }
+inline float scaleFor(Point pixels, Point smallest = kSmallestWindow) {
+  return std::min(pixels.x / smallest.x, pixels.y / smallest.y);
+}
 
 }  // namespace warpwalk::ui

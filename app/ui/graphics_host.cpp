@@ -7,13 +7,11 @@
 #include <imgui.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
-#include <png.h>
 
 #include <cfloat>
-#include <vector>
+#include <span>
 
 #include "trace/error.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -36,11 +34,21 @@ void preferSystemDriver() {
   throw Error(message);
 }
 
+void renderFrame(Point pixels) {
+  ImGui_ImplOpenGL3_NewFrame();
+  glClear(GL_COLOR_BUFFER_BIT);
+  // The back end rounds the frame's size down, which must not lose a row of pixels.
+  ImDrawData& frame = *ImGui::GetDrawData();
+  frame.FramebufferScale = {(pixels.x + 0.01F) / frame.DisplaySize.x, (pixels.y + 0.01F) / frame.DisplaySize.y};
+  ImGui_ImplOpenGL3_RenderDrawData(&frame);
+}
+
 GraphicsHost& hostOf(GLFWwindow* window) { return *static_cast<GraphicsHost*>(glfwGetWindowUserPointer(window)); }
 
 }  // namespace
 
-GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixels_(pixels) {
+GraphicsHost::GraphicsHost(Kind kind) : kind_(kind) {
+  Point pixels = kSmallestWindow;
   const bool visible = kind == Kind::Window;
   if (visible) preferSystemDriver();
   // The OpenGL loader finds NVIDIA's driver by itself only under X11, which Wayland desktops also offer.
@@ -54,6 +62,8 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "warpwalk");
+  // A presentation must stay on the projector while the teacher clicks on the laptop.
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   if (!visible) glfwWindowHint(GLFW_CONTEXT_CREATION_API, GLFW_EGL_CONTEXT_API);
   if (GLFWmonitor* monitor = visible ? glfwGetPrimaryMonitor() : nullptr) {
     int width = 0;
@@ -72,18 +82,7 @@ GraphicsHost::GraphicsHost(Kind kind, Point pixels) : kind_(kind), offscreenPixe
 
   ImGui::CreateContext();
   ImGui_ImplOpenGL3_Init("#version 330");
-  if (visible) {
-    connectInput();
-    return;
-  }
-  GLuint frame = 0;
-  GLuint colours = 0;
-  glGenFramebuffers(1, &frame);
-  glBindFramebuffer(GL_FRAMEBUFFER, frame);
-  glGenRenderbuffers(1, &colours);
-  glBindRenderbuffer(GL_RENDERBUFFER, colours);
-  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB8, width, height);
-  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colours);
+  if (visible) connectInput();
 }
 
 GraphicsHost::~GraphicsHost() {
@@ -108,7 +107,7 @@ void GraphicsHost::connectInput() {
     int width = 0;
     int height = 0;
     glfwGetWindowSize(window, &width, &height);
-    const float scale = scaleFor({static_cast<float>(width), static_cast<float>(height)});
+    const float scale = static_cast<float>(width) / std::max(ImGui::GetIO().DisplaySize.x, 1.0F);
     ImGui::GetIO().AddMousePosEvent(static_cast<float>(x) / scale, static_cast<float>(y) / scale);
   });
   glfwSetCursorEnterCallback(window_, [](GLFWwindow*, int entered) {
@@ -120,7 +119,6 @@ void GraphicsHost::connectInput() {
 }
 
 Point GraphicsHost::pixels() const {
-  if (kind_ == Kind::Offscreen) return offscreenPixels_;
   int width = 0;
   int height = 0;
   glfwGetFramebufferSize(window_, &width, &height);
@@ -139,36 +137,60 @@ void GraphicsHost::takeInput(bool wait) { wait ? glfwWaitEvents() : glfwWaitEven
 void GraphicsHost::wake() { glfwPostEmptyEvent(); }
 
 void GraphicsHost::present(const std::string& title) {
-  ImGui_ImplOpenGL3_NewFrame();
-  glClear(GL_COLOR_BUFFER_BIT);
-  // The back end rounds the frame's size down, which must not lose a row of pixels.
-  ImDrawData& frame = *ImGui::GetDrawData();
-  frame.FramebufferScale = {(pixels().x + 0.01F) / frame.DisplaySize.x, (pixels().y + 0.01F) / frame.DisplaySize.y};
-  ImGui_ImplOpenGL3_RenderDrawData(&frame);
-  if (kind_ == Kind::Offscreen) return;
+  renderFrame(pixels());
   glfwSwapBuffers(window_);
   if (title != title_) glfwSetWindowTitle(window_, title.c_str());
   title_ = title;
 }
 
-void GraphicsHost::savePng(const std::filesystem::path& path) const {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<uint32_t>(pixels().x),
-                  .height = static_cast<uint32_t>(pixels().y),
-                  .format = PNG_FORMAT_RGB};
-  std::vector<uint8_t> rows(size_t{image.width} * image.height * 3);
-  glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, static_cast<int>(image.width), static_cast<int>(image.height), GL_RGB, GL_UNSIGNED_BYTE,
-               rows.data());
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string file(size, '\0');
-  // OpenGL's rows run from the bottom.
-  if (png_image_write_to_memory(&image, file.data(), &size, 0, rows.data(), -3 * static_cast<int>(image.width),
-                                nullptr) == 0) {
-    fail("cannot encode the picture: {}", image.message);
+exporting::Image GraphicsHost::capture(Point pixels) {
+  const auto width = static_cast<int>(pixels.x);
+  const auto height = static_cast<int>(pixels.y);
+  GLuint frame = 0;
+  GLuint colours = 0;
+  glGenFramebuffers(1, &frame);
+  glBindFramebuffer(GL_FRAMEBUFFER, frame);
+  glGenRenderbuffers(1, &colours);
+  glBindRenderbuffer(GL_RENDERBUFFER, colours);
+  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB8, width, height);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colours);
+  const bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+  exporting::Image image{static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+  image.pixels.resize(size_t{image.width} * image.height);
+  if (complete) {
+    renderFrame(pixels);
+    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
   }
-  file.resize(size);
-  writeFile(path, file);
+  glDeleteRenderbuffers(1, &colours);
+  glDeleteFramebuffers(1, &frame);
+  if (!complete) fail("this OpenGL driver cannot draw a picture of {}x{}", width, height);
+  // OpenGL's rows run from the bottom.
+  const auto row = [&](int y) { return image.pixels.begin() + ptrdiff_t{y} * width; };
+  for (int y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
+  return image;
+}
+
+void GraphicsHost::setFullScreen(bool wanted) {
+  if (wanted == (glfwGetWindowMonitor(window_) != nullptr)) return;
+  auto& [x, y, width, height] = windowedPlace_;
+  if (!wanted) return glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(window_, &x, &y);
+  glfwGetWindowSize(window_, &width, &height);
+  GLFWmonitor* chosen = glfwGetPrimaryMonitor();
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    int left = 0;
+    int top = 0;
+    glfwGetMonitorPos(monitor, &left, &top);
+    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+    const int across = x + width / 2 - left;
+    const int down = y + height / 2 - top;
+    if (across >= 0 && across < mode.width && down >= 0 && down < mode.height) chosen = monitor;
+  }
+  if (chosen == nullptr) return;
+  const GLFWvidmode& mode = *glfwGetVideoMode(chosen);
+  glfwSetWindowMonitor(window_, chosen, 0, 0, mode.width, mode.height, mode.refreshRate);
 }
 
 }  // namespace warpwalk::ui

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
+#include <array>
 #include <functional>
 #include <string>
 
+#include "export/image.hpp"
 #include "ui/geometry.hpp"
 
 struct GLFWwindow;
@@ -16,7 +17,7 @@ class GraphicsHost {
   enum class Kind : uint8_t { Window, Offscreen };
 
   /// Throws an Error that says what the system lacks.
-  GraphicsHost(Kind kind, Point pixels);
+  explicit GraphicsHost(Kind kind);
   ~GraphicsHost();
   GraphicsHost(const GraphicsHost&) = delete;
   GraphicsHost& operator=(const GraphicsHost&) = delete;
@@ -32,8 +33,10 @@ class GraphicsHost {
   static void wake();
   /// Draws the frame that ImGui has made.
   void present(const std::string& title);
-  /// For an offscreen host, after `present`.
-  void savePng(const std::filesystem::path& path) const;
+  /// Draws it into an image instead. Throws an Error if OpenGL cannot make one so large.
+  static exporting::Image capture(Point pixels);
+  /// On the monitor that the window's middle is on.
+  void setFullScreen(bool wanted);
 
   std::function<void(const std::string&)> onFileDropped;
 
@@ -41,7 +44,7 @@ class GraphicsHost {
   void connectInput();
 
   Kind kind_;
-  Point offscreenPixels_;
+  std::array<int, 4> windowedPlace_{};  ///< x, y, width and height.
   GLFWwindow* window_ = nullptr;
   std::string title_;
 };

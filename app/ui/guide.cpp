@@ -44,6 +44,7 @@ void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
     opening_ = session_.openings();
     phase_ = phase;
     stop_ = stop;
+    if (phase != Phase::Free) latestStop_ = {session_.request().target, phase, stop};
     request_ = session_.request();
     arrived_ = false;
     answers_.clear();
@@ -116,17 +117,38 @@ void Guide::noteMarks(bool passed) {
   }
 }
 
-void Guide::choose(const std::string& choice) {
-  if (!asking() || rightChoice_.empty()) return;
+void Guide::showOutcome() {
   const lesson::Prediction& prediction = *session_.file().prediction;
-  right_ = choice == rightChoice_;
-  verdict_ = right_ ? fmt::format("Right: {}.", choice) : fmt::format("Not {}, but {}.", choice, rightChoice_);
   phase_ = Phase::Answered;
   Walk& walk = session_.walk;
   walk.playback.seek(kNone);
   if (prediction.kind == lesson::Prediction::Kind::ValueOf) walk.selectByName(prediction.subject);
   if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = View::Memory;
   if (prediction.subject == "divergent") walk.view = View::Warps;
+}
+
+void Guide::reveal() {
+  if (!asking() || (answers_.empty() && rightChoice_.empty())) return;
+  right_ = true;
+  verdict_ = fmt::format("It is {}.", answers_.empty() ? rightChoice_ : nameOf(answers_[0].selection));
+  if (answers_.empty()) return showOutcome();
+  phase_ = Phase::Answered;
+  session_.walk.select(answers_[0].selection);
+  session_.walk.playback.playTo(answers_[0].step);
+}
+
+void Guide::returnToStop() {
+  if (!latestStop_) return;
+  const auto [target, phase, stop] = *latestStop_;
+  if (session_.request().target != target) session_.open(target);
+  if (session_.request().target == target) goToStop(phase == Phase::Touring ? stop : session_.file().tour.size());
+}
+
+void Guide::choose(const std::string& choice) {
+  if (!asking() || rightChoice_.empty()) return;
+  right_ = choice == rightChoice_;
+  verdict_ = right_ ? fmt::format("Right: {}.", choice) : fmt::format("Not {}, but {}.", choice, rightChoice_);
+  showOutcome();
   note(session_, {.answered = true, .answeredRightly = right_});
 }
 

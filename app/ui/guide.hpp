@@ -23,6 +23,10 @@ class Guide {
   void choose(const std::string& choice);
   /// Saves that an exercise was marked, once for each outcome.
   void noteMarks(bool passed);
+  /// Shows the answer to the prediction, with no verdict on anybody.
+  void reveal();
+  /// To the latest stop or question, even from another lesson.
+  void returnToStop();
   /// Back to the lesson as it opens.
   void finish();
   /// Leaves the picture as it is.
@@ -43,6 +47,7 @@ class Guide {
  private:
   void enter(Phase phase, size_t stop, lesson::Setup setup);
   void arrive();
+  void showOutcome();
   [[nodiscard]] std::string nameOf(const Selection& selection) const;
 
   Session& session_;
@@ -53,7 +58,8 @@ class Guide {
   bool arrived_ = true;
   std::vector<Answer> answers_;
   std::string rightChoice_;
-  std::optional<std::pair<uint64_t, bool>> notedMarks_;  ///< The opening, and whether it passed.
+  std::optional<std::tuple<std::string, Phase, size_t>> latestStop_;  ///< With its lesson.
+  std::optional<std::pair<uint64_t, bool>> notedMarks_;               ///< The opening, and whether it passed.
   bool right_ = false;
   std::string verdict_;
   std::string mistake_;

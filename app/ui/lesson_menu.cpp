@@ -71,12 +71,16 @@ void LessonMenu::list(const Frame& frame) {
 
 void LessonMenu::draw(Frame& frame, Rect button) {
   if (frame.canvas.button(button, "Lessons", false, "Choose a lesson (L)")) open();
+  drawList(frame, button);
+}
+
+void LessonMenu::drawList(Frame& frame, Rect anchor) {
   if (wanted_ && !anyMenuOpen()) {
     wanted_ = false;
     list(frame);
     openMenu("lessons");
   }
-  drawMenu(frame.canvas, "lessons", button, [this] { return items_; }, current_);
+  drawMenu(frame.canvas, "lessons", anchor, [this] { return items_; }, current_);
 }
 
 }  // namespace warpwalk::ui

@@ -9,6 +9,8 @@ namespace warpwalk::ui {
 class LessonMenu {
  public:
   void draw(Frame& frame, Rect button);
+  /// Without the button.
+  void drawList(Frame& frame, Rect anchor);
   void open() { wanted_ = true; }
 
  private:

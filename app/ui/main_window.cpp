@@ -7,45 +7,14 @@
 #include <utility>
 
 #include "ui/cost_gutter.hpp"
-#include "ui/menus.hpp"
+#include "ui/presentation.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
 constexpr float kGap = 12;
-
-bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
-
-void takeViewKeys(Walk& walk) {
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    if (character >= '1' && character <= '5') walk.view = static_cast<View>(character - '1');
-  }
-}
-
-/// `leader` is another walk only beside a pinned run that is longer.
-void takeSteppingKeys(Walk& walk, Walk& leader) {
-  Playback& playback = leader.playback;
-  const bool shift = ImGui::GetIO().KeyShift;
-  const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow, ImGuiKey_PageDown)) shift ? playback.seek(playback.step() + leap) : leader.forward();
-  if (pressed(ImGuiKey_LeftArrow, ImGuiKey_PageUp)) {
-    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : leader.back();
-  }
-  if (pressed(ImGuiKey_Home)) playback.seek(0);
-  if (pressed(ImGuiKey_End)) playback.seek(kNone);
-  if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
-  if (pressed(ImGuiKey_N)) walk.runToNextAccess();
-  if (pressed(ImGuiKey_A)) walk.setFollowing(!walk.following());
-  if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
-  // By character, since keyboards differ in where these are.
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
-    if (character == '[' || character == ']') {
-      walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
-    }
-  }
-  takeViewKeys(walk);
-}
+/// What the widest views need by themselves.
+constexpr Point kPictureSize{1060, 596};
 
 }  // namespace
 
@@ -58,37 +27,56 @@ std::string MainWindow::title() const {
 
 bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
-void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
+std::string MainWindow::mistake() const {
+  for (const std::string& error :
+       {guide_.mistake(), session_.ordersError(), session_.explorer.cardError(), session_.explorer.sweepError()}) {
+    if (!error.empty()) return error;
+  }
+  return "";
+}
+
+Point MainWindow::smallestSize() const {
+  return presenting ? kPresentationSize : kSmallestWindow * (100 / real(settings.textPercent));
+}
+
+Rect MainWindow::beginFrame(Point pixels, Point smallest, float seconds) {
   ImGuiIO& io = ImGui::GetIO();
-  const float scale = scaleFor(pixels);
+  const float scale = scaleFor(pixels, smallest);
   io.DisplaySize = {pixels.x / scale, pixels.y / scale};
   io.DisplayFramebufferScale = {scale, scale};
   io.DeltaTime = std::max(seconds, 1e-4F);
-  canvas_.log = log;
-  session_.update(seconds);
-  guide_.update();
-
+  canvas_.setTheme(themeOf(settings.light));
+  canvas_.smallestText = smallest == kPresentationSize ? kSmallestPresentedText : 0;
   ImGui::NewFrame();
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(io.DisplaySize);
   ImGui::Begin("warpwalk", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoNav);
-  if (!anyMenuOpen() && !fields_.hasKeyboard()) {
-    if (io.KeyCtrl && !io.KeyAlt) {
-      takeFileKeys();
-    } else if (!source_.hasKeyboard()) {
-      takeKeys();
-    }
-  }
+  return {0, 0, io.DisplaySize.x, io.DisplaySize.y};
+}
+
+void MainWindow::drawContent(Content content, Rect window, float seconds, bool live) {
+  session_.walk.playback.animates = !settings.reducedMotion;
+  session_.update(seconds);
+  guide_.update();
+  // The keys may end or begin a presentation, whose size the next frame will have.
+  const bool presents = presenting && content == Content::All;
+  if (live) takeWindowKeys();
   updateHighlight();
-  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0, seconds};
-  const Rect window{0, 0, io.DisplaySize.x, io.DisplaySize.y};
-  drawPanels(frame, window);
-  dialogs_.draw(canvas_, fields_, window);
+  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0,
+              seconds, presents};
+  if (content == Content::Picture) {
+    stage_.draw(frame, window);
+  } else if (!presents) {
+    drawPanels(frame, window, live);
+  } else if (drawPresentation(frame, lessons_, source_, stage_, output_, window)) {
+    presenting = false;
+  }
+  if (live) dialogs_.draw(canvas_, fields_, window);
   fields_.endFrame();
   // Hovering would give a prediction away, and right after the click it would hide the marked answer.
-  const Point pointer{io.MousePos.x, io.MousePos.y};
+  const Point pointer{ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
   if (guide_.asking() || pointerAtPrediction_ == pointer) {
     pointerAtPrediction_ = pointer;
     hover_ = {};
@@ -101,51 +89,65 @@ void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
   ImGui::Render();
 }
 
-void MainWindow::takeFileKeys() {
-  const bool shift = ImGui::GetIO().KeyShift;
-  if (pressed(ImGuiKey_O)) dialogs_.open();
-  if (pressed(ImGuiKey_S)) shift ? dialogs_.saveAs() : dialogs_.save();
-  if (pressed(ImGuiKey_Enter, ImGuiKey_KeypadEnter)) session_.reload();
-  if (source_.hasKeyboard()) return;
-  if (pressed(ImGuiKey_V)) pasteKernel(session_);
-  if (pressed(ImGuiKey_Z)) shift ? session_.document.buffer.redo() : session_.document.buffer.undo();
+void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
+  canvas_.log = log;
+  drawContent(Content::All, beginFrame(pixels, smallestSize(), seconds), seconds, true);
 }
 
-void MainWindow::takeKeys() {
-  Walk& walk = session_.walk;
-  if (pressed(ImGuiKey_L)) lessons_.open();
-  if (pressed(ImGuiKey_R)) session_.reload();
-  if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
-  if (walk.replay() == nullptr) return;
-  if (const size_t count = walk.recording()->findings.size(); pressed(ImGuiKey_M) && count > 0 && !guide_.asking()) {
-    walk.showFinding(
-        walk.shownFinding() != nullptr ? (walk.shownFinding() - walk.recording()->findings.data() + 1) % count : 0);
-  }
-  if (pressed(ImGuiKey_O) && !guide_.asking() && !session_.isRecording()) walk.view = View::Orders;
-  if (pressed(ImGuiKey_P) && walk.recording()->program) {
-    walk.view = walk.view == View::Program ? View::Threads : View::Program;
-  }
-  if (session_.showsProgram()) return takeViewKeys(walk);
-  if (!guide_.asking()) takeSteppingKeys(walk, session_.comparison.leaderOf(walk));
-  if (pressed(ImGuiKey_C) && !guide_.asking()) walk.view = walk.view == View::Compare ? View::Threads : View::Compare;
-  if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
-    const bool touring = guide_.phase() == Guide::Phase::Touring;
-    guide_.goToStop(!touring                  ? 0
-                    : ImGui::GetIO().KeyShift ? std::max<size_t>(guide_.stop(), 1) - 1
-                                              : guide_.stop() + 1);
-  }
-  if (pressed(ImGuiKey_G) && session_.shows(lesson::Panel::Inspector)) fields_.begin(kFindField);
-  if (pressed(ImGuiKey_Escape)) {
-    walk.select({});
-    walk.hideFinding();
-  }
-  if (Camera* camera = stage_.cameraOf(walk.view)) {
-    if (pressed(ImGuiKey_F)) camera->fit();
-    if (pressed(ImGuiKey_UpArrow, ImGuiKey_DownArrow)) {
-      camera->zoomBy(pressed(ImGuiKey_UpArrow) ? 1.6F : 1 / 1.6F,
-                     Canvas::pointer().value_or(camera->viewport().centre()));
-    }
-  }
+void MainWindow::drawStill(Point pixels, Content content, float seconds) {
+  ImGui::GetIO().ClearEventsQueue();
+  ImGui::GetIO().ClearInputKeys();
+  ImGui::GetIO().ClearInputMouse();
+  const Rect window = beginFrame(pixels, content == Content::Picture ? kPictureSize : smallestSize(), seconds);
+  drawContent(content, window, seconds, false);
+}
+
+bool MainWindow::drawProgress(Point pixels, std::string_view words, float share) {
+  const Rect window = beginFrame(pixels, kSmallestWindow, 0.1F);
+  Rect room{window.centre().x - 340, window.centre().y - 90, 680, 180};
+  canvas_.panel(room);
+  room = room.inset(24, 20);
+  canvas_.text(room.takeTop(30, 16), words, {Face::Bold, 23, canvas_.theme.text}, 14);
+  Rect bar = room.takeTop(22);
+  Canvas::fill(bar, canvas_.theme.well, 5);
+  Canvas::fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, 5);
+  canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, 18, canvas_.theme.faint});
+  const bool cancelled = ImGui::IsKeyPressed(ImGuiKey_Escape);
+  ImGui::End();
+  ImGui::Render();
+  return !cancelled;
+}
+
+void MainWindow::addStop() {
+  const bool describes = guide_.phase() == Guide::Phase::Touring && !guide_.strayed();
+  dialogs_.addStop(describes ? session_.file().tour[guide_.stop()].text : "");
+}
+
+std::vector<MenuItem> MainWindow::viewItems() {
+  std::vector<MenuItem> items{
+      {.label = "Present", .note = "F5", .action = [this] { presenting = true; }},
+      {.label = "Add as stop", .note = "Ctrl+D", .action = [this] { addStop(); }},
+      {.label = settings.light ? "Dark theme" : "Light theme",
+       .note = "Ctrl+T",
+       .action = [this] { settings.light = !settings.light; }},
+      {.label = "Larger text",
+       .note = fmt::format("now {}%; Ctrl++", settings.textPercent),
+       .action = [this] { settings.changeTextSize(1); }},
+      {.label = "Smaller text", .note = "Ctrl+-", .action = [this] { settings.changeTextSize(-1); }},
+      {.label = settings.reducedMotion ? "Full motion" : "Reduced motion",
+       .action = [this] { settings.reducedMotion = !settings.reducedMotion; }},
+      {.label = "Keys", .note = "F1", .action = [this] { dialogs_.showShortcuts(); }}};
+  return items;
+}
+
+void MainWindow::drawHint(Rect rect) {
+  Canvas::fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), 7);
+  rect = rect.inset(14, 10);
+  if (canvas_.button(rect.takeRight(70, 10).takeBottom(30), "Got it")) settings.hintSeen = true;
+  canvas_.paragraph(rect,
+                    "New here? Take the tour, or press Step and click any thread. Lessons has the whole course, and F1 "
+                    "lists the keys.",
+                    {Face::Plain, 17, canvas_.theme.text});
 }
 
 void MainWindow::updateHighlight() {
@@ -204,15 +206,20 @@ void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
   drawRunBar(frame, bar);
 }
 
-void MainWindow::drawPanels(Frame& frame, Rect room) {
-  drawTopBar(frame, lessons_, room);
+void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
+  const Rect viewButton = drawTopBar(frame, lessons_, room);
+  if (canvas_.button(viewButton, "View")) openMenu("view");
+  drawMenu(canvas_, "view", viewButton, [this] { return viewItems(); });
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
   const auto hasErrors = [&] { return session_.replay() != nullptr && session_.replay()->recording().hasErrors(); };
   const bool simple = session_.file().simple && !hasErrors() && frame.walk.shownFinding() == nullptr &&
                       frame.walk.selection().index() == 0;
 
-  drawLeftColumn(frame, room.takeLeft(simple ? 560 : 478, kGap));
+  Rect left = room.takeLeft(simple ? 560 : 478, kGap);
+  if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kGap));
+  if (session_.playlist) drawPlaylistBar(frame, left.takeTop(40, kGap));
+  drawLeftColumn(frame, left);
   stage_.drawTabs(frame, room);
   if (session_.showsProgram()) return drawProgram(frame, room, transport);
   if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores() &&

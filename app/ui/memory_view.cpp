@@ -60,7 +60,9 @@ void MemoryView::drawControls(Frame& frame, Rect row) const {
   const char* which = shown == costliest_ && walk.replay()->siteOf(walk.step()) == nullptr ? "costliest"
                       : shown > walk.step()                                                ? "first"
                                                                                            : "latest";
-  canvas.text(row, fmt::format("its {} access, in step {}", which, shown), {Face::Plain, 17, canvas.theme.warning}, 12);
+  canvas.text(
+      row, frame.presenting ? fmt::format("in step {}", shown) : fmt::format("its {} access, in step {}", which, shown),
+      {Face::Plain, 17, canvas.theme.warning}, 12);
 }
 
 void MemoryView::draw(Frame& frame, Rect room) {
@@ -81,14 +83,14 @@ void MemoryView::draw(Frame& frame, Rect room) {
   if (pictures.empty()) return canvas.notice(room, "This warp reads and writes no global or shared memory here.");
   walk.gutterOfMemoryView = pictures[0].space == Space::Shared ? Gutter::Wavefronts : Gutter::Sectors;
 
-  Rect foot = room.takeBottom(44);
+  Rect foot = room.takeBottom(frame.presenting ? 0 : 44);
   paintAccessLegend(canvas, pictures, room.takeBottom(24));
   const SourceLine line = pictures[0].site->line;
-  if (const Cost* cost = replay.record().costOf(line)) {
+  if (const Cost* cost = replay.record().costOf(line); cost != nullptr && !frame.presenting) {
     canvas.text(foot.takeTop(22), fmt::format("Line {} in the whole launch: {}.", line.line, costText(*cost)),
                 {Face::Plain, 17, canvas.theme.soft}, 12);
+    canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, 15, canvas.theme.faint});
   }
-  canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, 15, canvas.theme.faint});
   canvas.scrolling(room.inset(-16, 0), "accesses", [&](Rect& rest) {
     // The tall pictures get what the others leave.
     const auto isTall = [](const replay::AccessPicture& picture) { return picture.groupOfRow.size() > 4; };

@@ -2,10 +2,12 @@
 
 #include <imgui.h>
 
+#include "trace/basics.hpp"
+
 namespace warpwalk::ui {
 namespace {
 
-constexpr float kItemHeight = 32;
+constexpr float kItemHeight = 30;
 
 /// The item that the arrow keys have reached. ImGui keeps it with the menu.
 size_t followKeys(const std::vector<MenuItem>& items, size_t current, bool& moved) {
@@ -39,7 +41,11 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
         std::clamp(canvas.widthOf(item.label, {}) + canvas.widthOf(item.note, noteStyle) + 76, rect.width, 760.0F);
   }
   const bool above = anchor.y > screen.y / 2;
-  rect.height = std::min(rect.height, (above ? anchor.y : screen.y - rect.y) - 12);
+  const float mostHeight = (above ? anchor.y : screen.y - rect.y) - 12;
+  const size_t columns = rect.height > mostHeight && 2 * rect.width < screen.x - 16 ? 2 : 1;
+  const size_t rows = divideRoundingUp(items.size(), columns);
+  rect.width *= real(columns);
+  rect.height = std::min(kItemHeight * real(rows) + 22, mostHeight);
   rect.x = std::min(rect.x, screen.x - rect.width - 8);
   if (above) rect.y = anchor.y - rect.height - 4;
   ImGui::SetNextWindowPos({rect.x, rect.y});
@@ -50,8 +56,10 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
   bool moved = false;
   const size_t underKeys = followKeys(items, current, moved);
   canvas.scrolling(rect.inset(1), "items", [&](Rect& room) {
+    const Rect all = room.takeTop(kItemHeight * real(rows));
+    const float pitch = (all.width + 32) / real(columns);
     for (size_t i = 0; i < items.size(); ++i) {
-      Rect row = room.takeTop(kItemHeight);
+      Rect row{all.x + pitch * real(i / rows), all.y + kItemHeight * real(i % rows), pitch - 32, kItemHeight};
       if (items[i].heading) {
         canvas.text(row.moved({0, 4}), items[i].label, {Face::Bold, 14, theme.faint});
         continue;

@@ -148,7 +148,7 @@ void drawOccupancyView(Frame& frame, Rect controls, Rect room) {
   if (frame.walk.replay()->record().refused) {
     return canvas.notice(room, "CUDA refuses this launch, so it occupies nothing.");
   }
-  if (!session.isRecording()) drawCardChoice(frame, controls.takeRight(190));
+  if (!session.isRecording() && controls.width > 0) drawCardChoice(frame, controls.takeRight(190));
   const KernelOnCard* kernel = session.kernelOnCard();
   room.takeTop(4);
   if (kernel == nullptr && session.isRecording()) {

@@ -60,7 +60,8 @@ void drawOrderHeads(Frame& frame, const OrderTable& table, Rect& room) {
                 {Face::Bold, 17, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});
   }
   if (heads.size() > table.columns.size() + 1) {
-    canvas.text(heads.back(), "serial version", {Face::Bold, 17, canvas.theme.soft, Align::Centre}, 12);
+    canvas.text(heads.back(), frame.presenting ? "serial" : "serial version",
+                {Face::Bold, 17, canvas.theme.soft, Align::Centre}, 12);
   }
   if (picked) frame.session.showOrder(*picked);
 }

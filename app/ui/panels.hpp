@@ -7,7 +7,13 @@
 namespace warpwalk::ui {
 
 /// The menus, the title, the launch's controls and the device. Takes as much as it needs from the top of `room`.
-void drawTopBar(Frame& frame, LessonMenu& lessons, Rect& room);
+/// Returns the place that it leaves for the View menu.
+Rect drawTopBar(Frame& frame, LessonMenu& lessons, Rect& room);
+/// The same with no menus. Returns whether its button for leaving was clicked.
+bool drawPresentingBar(Frame& frame, LessonMenu& lessons, Rect& room);
+/// Which stop of the open playlist this is, with buttons to walk and to change it.
+void drawPlaylistBar(Frame& frame, Rect rect);
+void drawShortcuts(const Canvas& canvas, Rect room);
 /// Opens what the clipboard holds as a kernel.
 void pasteKernel(Session& session);
 

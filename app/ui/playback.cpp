@@ -31,7 +31,7 @@ void Playback::setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps
   seek(atEnd ? lastStep : step_);
 }
 
-float Playback::progress() const { return std::min(age_ / kAnimatedPart, 1.0F); }
+float Playback::progress() const { return animates ? std::min(age_ / kAnimatedPart, 1.0F) : 1; }
 float Playback::speed() const { return std::ldexp(1.0F, speedNotch_); }
 
 void Playback::seek(uint32_t step) {

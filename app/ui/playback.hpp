@@ -41,6 +41,8 @@ class Playback {
   void cycleSpeed();
   void advance(float seconds);
 
+  bool animates = true;
+
  private:
   uint32_t step_ = 0;
   uint32_t lastStep_ = 0;

@@ -42,13 +42,8 @@ engine::WindowJob savedPlace() {
 void savePlace(engine::WindowJob place) {
   // The next start may be in another folder.
   engine::Request& request = place.request;
-  if (isFile(request.target)) request.target = fs::absolute(request.target);
-  for (std::string& source : request.moreSources) source = fs::absolute(source);
-  if (request.folder.empty() && engine::isWholeProgram(request)) request.folder = fs::absolute(".");
-  for (std::string& folder : request.includeFolders) folder = fs::absolute(folder);
-  for (auto& [name, value] : request.settings) {
-    if (value.starts_with('@') && value.size() > 1) value = '@' + fs::absolute(value.substr(1)).string();
-  }
+  if (request.folder.empty() && engine::isWholeProgram(request)) request.folder = ".";
+  request.changePaths([](const fs::path& path) { return absolute(path); });
   tryWriteFile(placeFile(), engine::toJson(place));
 }
 

@@ -91,6 +91,7 @@ void SceneView::prepare(Frame& frame, Rect room) {
 }
 
 void SceneView::draw(Frame& frame, Rect room) {
+  if (frame.presenting) return drawPicture(frame, room.inset(-14, 0));
   const replay::Replay& replay = *frame.walk.replay();
   Rect legend = room.takeBottom(26, 2);
   if (!frame.session.file().simple && !frame.guide.asking()) drawColourChoice(frame, legend.takeRight(168, 6));

@@ -29,6 +29,13 @@ Session::Session(const engine::WindowJob& job, const std::function<void()>& wake
       runner_(wake, live) {
   std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
   if (!job.pinned.empty()) comparison.pinFile(job.pinned, job.launch);
+  if (lesson::isPlaylist(job.request.target)) {
+    const size_t stops = playlist.emplace(job.request.target, true).stops().size();
+    if (job.stop > stops) fail("there is no stop {}: the playlist has {}", job.stop, stops);
+    request_.device = job.request.device;
+    visitStop(std::max(job.stop, 1U) - 1);
+    return;
+  }
   load(job.request, start.holdsProgram ? Cause::Unasked : Cause::Asked);
 }
 
@@ -52,37 +59,78 @@ void Session::load(engine::Request request, Cause cause) {
   setError("", "");
   readTarget();
   document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
-  if (std::error_code ignored; answersAnExercise() && is_regular_file(answerFile(request_.target), ignored)) {
+  if (std::error_code ignored;
+      request_.editedSource.empty() && answersAnExercise() && is_regular_file(answerFile(request_.target), ignored)) {
     request_.editedSource = replaced(readTextFile(answerFile(request_.target)), "\r\n", "\n");
   }
   if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
-  keptAnswer_ = document.buffer.text();
+  keptText_ = answersAnExercise() || cause == Cause::Stop ? document.buffer.text() : "";
   run(request_, cause);
 }
 
 bool Session::keepAnswer() {
   if (!answersAnExercise()) return false;
-  if (document.buffer.text() != keptAnswer_ && !tryWriteFile(answerFile(request_.target), document.buffer.text())) {
+  if (document.buffer.text() != keptText_ && !tryWriteFile(answerFile(request_.target), document.buffer.text())) {
     return false;
   }
-  keptAnswer_ = document.buffer.text();
+  keptText_ = document.buffer.text();
   return true;
 }
 
 void Session::leave(std::function<void()> action) {
-  if (!keepAnswer() && document.edited()) {
+  if (!keepAnswer() && document.edited() && (keptText_.empty() || document.buffer.text() != keptText_)) {
     leaving_ = std::move(action);
   } else {
     action();
   }
 }
 
+void Session::startAfresh() {
+  ++openings_;
+  walk.clear();
+  explorer.blocks = explorer.grids = "";
+  completed_ = {};
+}
+
+void Session::visitStop(size_t index) {
+  if (index >= playlist->stops().size()) return;
+  leave([this, index] {
+    playlist->current = index;
+    startAfresh();
+    engine::WindowJob job = playlist->stops()[index].place;
+    job.request.device = request_.device == "gpu" && !job.request.schedule.empty() ? "auto" : request_.device;
+    std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
+    wanted_ = job;
+    load(job.request, Cause::Stop);
+    stopRequest_ = request_;
+  });
+}
+
+void Session::addStop(const std::string& text) {
+  engine::WindowJob job = place();
+  // The next machine may have no GPU.
+  job.request.device = engine::Request{}.device;
+  if (job.card == kPresentCard) job.card.clear();
+  if (!isRecording()) job.request.editedSource = document.buffer.text();
+  playlist->add({text, job});
+  noteRecentFile(playlist->path());
+  if (!answersAnExercise()) keptText_ = document.buffer.text();
+  stopRequest_ = request_;
+}
+
 void Session::open(const std::string& target) {
+  if (lesson::isPlaylist(target)) {
+    try {
+      playlist = Playlist(target, true);
+    } catch (const Error& error) {
+      complaint = error.what();
+      return;
+    }
+    noteRecentFile(target);
+    return visitStop(0);
+  }
   leave([this, target] {
-    ++openings_;
-    walk.clear();
-    explorer.blocks = explorer.grids = "";
-    completed_ = {};
+    startAfresh();
     wanted_ = {.view = "program"};
     noteOpened(target);
     engine::Request request{.target = target, .device = request_.device};
@@ -111,7 +159,7 @@ void Session::run(engine::Request request, Cause cause) {
   watchFiles();
   keepAnswer();
   program_ = engine::isWholeProgram(request_);
-  held_ = program_ && cause == Cause::Unasked;
+  held_ = program_ && (cause == Cause::Unasked || cause == Cause::Stop);
   if (held_) return;
   if (document.pasted() && !document.edited()) return setError("", "");
   if (program_) live.cancel();
@@ -157,10 +205,16 @@ const KernelOnCard* Session::kernelOnCard() {
 }
 
 std::shared_ptr<const engine::Sweep> Session::sweep() {
-  return isRecording() || isProgram() ? nullptr : explorer.sweep(shownRequest_, *replay());
+  if (!isRecording() && !isProgram()) return explorer.sweep(shownRequest_, *replay());
+  if (recordedSweep_.first != walk.version()) {
+    recordedSweep_ = {walk.version(),
+                      std::make_shared<engine::Sweep>(engine::sweepIn(*walk.recording(), replay()->launchIndex()))};
+  }
+  return recordedSweep_.second;
 }
 
 void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point) {
+  if (isRecording() || isProgram()) return;
   if (!point.variant.empty()) return follow({point.variant});
   engine::Request request = sweep.requestFor(point);
   request.card.clear();

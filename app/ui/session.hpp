@@ -9,6 +9,7 @@
 #include "ui/document.hpp"
 #include "ui/explorer.hpp"
 #include "ui/file_watcher.hpp"
+#include "ui/playlist.hpp"
 #include "ui/runner.hpp"
 #include "ui/walk.hpp"
 
@@ -23,11 +24,17 @@ class Session {
     bool keepsAnswers = false;        ///< An exercise opens on the learner's work, and saves it.
   };
 
-  /// Throws an Error if the job pins a recording that cannot be read.
+  /// Throws an Error if the job names a playlist, or pins a recording, that cannot be read.
   Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start);
 
   /// Opens a lesson or a file from its start, on the same device.
   void open(const std::string& target);
+  /// Of the playlist, from 0; beyond its end, nothing happens. A whole program there waits to be asked to run.
+  void visitStop(size_t index);
+  /// Where it is now, with its code. Throws an Error if the playlist cannot be written.
+  void addStop(const std::string& text);
+  /// Whether the run is no longer that of the playlist's stop.
+  [[nodiscard]] bool leftItsStop() const { return request_ != stopRequest_; }
   /// Opens code from a forum as a new source; with none, an empty editor.
   void paste(const std::string& text);
   /// Runs a changed request with the editor's text, and keeps the step.
@@ -48,7 +55,7 @@ class Session {
   [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
   /// The optimised kernel of the shown launch. Null while it is built, after an error, and if a recording has none.
   const KernelOnCard* kernelOnCard();
-  /// Null until it has begun, after an error, and for a recording or a whole program.
+  /// Null until it has begun, and after an error. A recording or a whole program gives what it has.
   std::shared_ptr<const engine::Sweep> sweep();
   /// The same for the rungs of the lesson's ladder, which it must have.
   std::shared_ptr<const engine::Sweep> climb() { return explorer.climb(*file_.ladder, shownRequest_); }
@@ -123,6 +130,8 @@ class Session {
   Walk walk;
   Explorer explorer;
   Comparison comparison;
+  std::optional<Playlist> playlist;
+  std::string complaint;  ///< For a dialog to tell.
   LiveRun live;
   Document document;
   std::vector<source::MissingName> missingNames;
@@ -130,10 +139,11 @@ class Session {
 
  private:
   /// What sets a run off, which matters to a whole program only.
-  enum class Cause : uint8_t { Asked, Unasked, Focus };
+  enum class Cause : uint8_t { Asked, Unasked, Focus, Stop };
 
   void run(engine::Request request, Cause cause);
   void load(engine::Request request, Cause cause = Cause::Asked);
+  void startAfresh();
   [[nodiscard]] engine::Request withPlainLaunch() const;
   /// Returns whether the editor's text is now safe in the exercise's file.
   bool keepAnswer();
@@ -147,7 +157,9 @@ class Session {
   Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
   Background<std::pair<engine::Request, std::string>, engine::Marks> marks_;
   lesson::Outlook outlook_;
-  std::string keptAnswer_;
+  std::string keptText_;  ///< Of the editor, as an exercise's file or a playlist has it.
+  engine::Request stopRequest_;
+  std::pair<uint64_t, std::shared_ptr<const engine::Sweep>> recordedSweep_;  ///< By version.
   bool keepsAnswers_;
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;

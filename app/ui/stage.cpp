@@ -4,6 +4,8 @@
 
 #include <utility>
 #include "replay/narration.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 
@@ -139,12 +141,14 @@ void Stage::drawTabs(Frame& frame, Rect& room) {
       frame.canvas.button(row.takeLeft(62, 6), "More", false, "Show the views that later lessons explain")) {
     frame.session.showsAllPanels = true;
   }
-  if (walk.view == View::Threads) drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
+  if (walk.view == View::Threads && row.width > 170) {
+    drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
+  }
 }
 
 void Stage::drawFit(Frame& frame, Rect& room) {
   Camera* camera = cameraOf(frame.walk.view);
-  if (camera == nullptr || camera->zoom() <= 1) return;
+  if (!isZoomed(frame.walk.view)) return;
   if (frame.canvas.button(room.takeRight(56, 6).moved({0, 2}).takeTop(28), "Fit", true, "Show it all (F)")) {
     camera->fit();
   }
@@ -168,7 +172,7 @@ void Stage::drawProgram(Frame& frame, Rect rect) {
 void Stage::drawView(Frame& frame, Rect controls, Rect room) {
   const Walk& walk = frame.walk;
   if (!walk.replay()->record().isKept() && walk.view < View::Configurations) return drawUnkeptLaunch(frame, room);
-  if (walk.view == View::Threads && walk.shownFinding() != nullptr) drawFindingStrip(frame, room);
+  if (walk.view == View::Threads && walk.shownFinding() != nullptr && !frame.presenting) drawFindingStrip(frame, room);
   switch (walk.view) {
     case View::Threads: return scene_.draw(frame, room);
     case View::Tree: return tree_.draw(frame, room);
@@ -203,20 +207,33 @@ void Stage::draw(Frame& frame, Rect rect) {
   }
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);
-  const Rect controls = frame.walk.explores() ? drawExploringTabs(frame, room.takeTop(28, 8).moved({0, 4})) : Rect{};
+  const Rect controls =
+      frame.walk.explores() && !frame.presenting ? drawExploringTabs(frame, room.takeTop(28, 8).moved({0, 4})) : Rect{};
   if (session.replay()->record().hosted) {
     drawHostedLaunch(frame, room.takeTop(28, 2).moved({0, 3}));
   } else if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
     drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
   }
-  if (frame.walk.view != View::Compare || !session.comparison.hasPin()) {
+  if (frame.presenting && frame.walk.view != View::Compare) {
+    const replay::Replay& replay = *session.replay();
+    const Rect row = room.takeTop(24);
+    const TextStyle style{Face::BoldCode, 20, replay.record().refused ? canvas.theme.bad : canvas.theme.text};
+    if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, 16)) {
+      canvas.text(row, replay::shortLaunchText(replay), style, 16);
+    }
+  } else if (frame.walk.view != View::Compare || !session.comparison.hasPin()) {
     Rect beside = room;
     drawFit(frame, beside);
     drawLaunchText(canvas, *session.replay(), beside);
     room.takeTop(beside.y - room.y);
   }
   drawStaleness(frame, room);
-  drawView(frame, controls, room);
+  try {
+    drawView(frame, controls, room);
+  } catch (const Error& error) {
+    // A card that the toolkit's calculator does not know, or a damaged sweep.
+    canvas.notice(room, capitalised(error.what()));
+  }
   if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }
 

@@ -20,6 +20,7 @@ class Stage {
   Camera* cameraOf(View view) {
     return view == View::Threads ? &scene_.camera : view == View::Tree ? &tree_.camera : nullptr;
   }
+  bool isZoomed(View view) { return cameraOf(view) != nullptr && cameraOf(view)->zoom() > 1; }
 
  private:
   void drawView(Frame& frame, Rect controls, Rect room);

@@ -62,8 +62,8 @@ std::vector<Plot> plotsOf(const engine::Sweep& sweep, const lesson::Ladder* ladd
         });
   }
   if (sweep.gpu.empty()) return plots;
-  add({"time here", "The optimised kernel's median after a warm-up. The line spans the quartiles.", theme.blocks[2],
-       1e-9},
+  add({ladder != nullptr ? "time here" : "time",
+       "The optimised kernel's median after a warm-up. The line spans the quartiles.", theme.blocks[2], 1e-9},
       [](const SweepPoint& point) {
         const auto& timing = point.timing;
         return timing ? Bar({timing->median, durationText(timing->median), timing->low, timing->high}) : Bar();

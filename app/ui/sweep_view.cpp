@@ -43,7 +43,7 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   if (canvas.link(row, point.label(), current)) {
     frame.session.loadPoint(sweep, point);
   }
-  if (!pending) canvas.explain(row, [&] { return describePoint(point) + "\nClick to load this launch."; });
+  if (!pending) canvas.explain(row, [&] { return describePoint(point); });
   const std::vector<Rect> cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
   const auto shape = [&](Dim3 extent, const std::string& asked) {
     return launched ? replaced(extentText(extent), " ", "") : replaced(asked, ",", "x");
@@ -67,8 +67,7 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
 }
 
 std::string methodOf(const Sweep& sweep, const lesson::Ladder* ladder) {
-  std::string text = fmt::format("Checked and counted on the {}{}. {}", sweep.gpu.empty() ? "CPU" : "GPU",
-                                 engine::withSizesText(sweep.checkedSizes), kAsWritten);
+  std::string text(kAsWritten);
   const auto carded =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (ladder != nullptr) {
@@ -77,10 +76,10 @@ std::string methodOf(const Sweep& sweep, const lesson::Ladder* ladder) {
   } else if (carded != sweep.points.end()) {
     text += fmt::format(" Occupancy is for the {}.", carded->onCard->card.name);
   }
-  if (sweep.gpu.empty()) return text + " Nothing is timed here, since no GPU ran it.";
+  if (sweep.gpu.empty()) return sweep.kernel.empty() ? text : text + " The CPU ran these, so nothing is timed here.";
   return sweep.stage < Sweep::Stage::Timing
              ? text
-             : fmt::format("{} Timed here on the {}{}.", text, sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
+             : fmt::format("{} Timed on the {}{}.", text, sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
 }
 
 std::string conclusionOf(const Sweep& sweep) {
@@ -92,8 +91,8 @@ std::string conclusionOf(const Sweep& sweep) {
                                  correct == 1 ? "has" : "have", engine::withSizesText(sweep.checkedSizes));
   const SweepPoint& fastest = *std::ranges::min_element(
       sweep.points, {}, [](const SweepPoint& point) { return point.timing ? point.timing->median : INFINITY; });
-  if (fastest.timing) text += fmt::format(" Fastest here: {}.", fastest.label());
-  return text + " Click one to load it.";
+  if (fastest.timing) text += fmt::format(" Fastest: {}.", fastest.label());
+  return sweep.request.target.empty() ? text : text + " Click one to load it.";
 }
 
 void drawSweepLists(Frame& frame, Rect row) {
@@ -142,15 +141,16 @@ void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const le
 void drawSweepView(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
-  if (session.isRecording()) {
-    return canvas.notice(room, "A recording cannot be run again. Open its source to try other launches.");
+  if (session.isRecording() || session.isProgram()) {
+    canvas.paragraph(room,
+                     session.isRecording() ? "A recording cannot be run again. It holds the launches that `warpwalk "
+                                             "record --blocks` tried, or else its own."
+                                           : "A whole program makes its own launches. To try others, open one of its "
+                                             "kernels by itself with --kernel, or paste it.",
+                     {Face::Plain, 17, canvas.theme.soft}, 0);
+  } else if (controls.width > 0) {
+    drawSweepLists(frame, controls);
   }
-  if (session.isProgram()) {
-    return canvas.notice(room,
-                         "A whole program makes its own launches. To sweep one of its kernels, open that kernel by "
-                         "itself with --kernel, or paste it.");
-  }
-  drawSweepLists(frame, controls);
   drawSweep(frame, session.sweep(), nullptr, room);
 }
 

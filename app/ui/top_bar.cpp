@@ -90,6 +90,26 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   }
 }
 
+/// Along `row`, and in further rows if they need them. Takes the bar's height from the top of `room`, and fills it.
+void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const std::vector<LaunchControl> controls =
+      frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
+  const TextStyle titleStyle{Face::Bold, frame.presenting ? 18.0F : 23.0F, canvas.theme.text};
+  const Rect title = row.takeLeft(
+      std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
+      frame.presenting ? 16 : 26);
+  std::vector<Rect> places;
+  for (const LaunchControl& control : controls) {
+    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
+    if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kRowHeight};
+    places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
+  }
+  Canvas::fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
+  canvas.text(title, frame.session.file().title, titleStyle, 16);
+  for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
+}
+
 std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
   std::vector<MenuItem> items{{.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
                               {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(session); }}};
@@ -100,6 +120,8 @@ std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
   if (!session.isRecording() && !session.isProgram()) {
     items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
   }
+  items.push_back(
+      {.label = "Export a picture, a GIF or a page", .note = "Ctrl+E", .action = [&] { dialogs.exportView(); }});
   if (session.document.edited()) {
     items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
   }
@@ -128,35 +150,58 @@ void pasteKernel(Session& session) {
   session.paste(code ? text : "");
 }
 
-void drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
+Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
-  const std::vector<LaunchControl> controls =
-      frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
   Rect row = room.inset(kPadding).takeTop(kRowHeight);
   const Rect lessons = row.takeLeft(90, 6);
   const Rect file = row.takeLeft(56, 6);
+  const Rect view = row.takeLeft(60, 6);
   const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, 10);
   const Rect device = row.takeRight(190, 12);
-  const TextStyle titleStyle{Face::Bold, 23, canvas.theme.text};
-  const Rect title =
-      row.takeLeft(std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), 240.0F, 440.0F), 26);
-  std::vector<Rect> places;
-  for (const LaunchControl& control : controls) {
-    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
-    if (width > row.width) row = {title.x, row.bottom() + 6, room.right() - kPadding - title.x, kRowHeight};
-    places.push_back(row.takeLeft(width, 20));
-  }
-  Canvas::fill(room.takeTop(row.bottom() + kPadding - room.y), canvas.theme.panel);
-
-  canvas.text(title, frame.session.file().title, titleStyle, 16);
+  drawTitleAndControls(frame, row, kPadding, room);
   drawDevice(frame, device);
-  for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
   if (paste.width > 0 &&
       canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
     pasteKernel(frame.session);
   }
   menu.draw(frame, lessons);
   drawFileMenu(frame, file);
+  return view;
+}
+
+void drawPlaylistBar(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  const size_t current = session.playlist->current;
+  const size_t stops = session.playlist->stops().size();
+  const std::string name = session.playlist->path().stem();
+  canvas.panel(rect);
+  rect = rect.inset(10, 6);
+  if (canvas.button(rect.takeRight(58, 5), "Close", false, "Close the playlist, which is saved")) {
+    return session.playlist.reset();
+  }
+  if (stops > 0 && canvas.button(rect.takeRight(76, 5), "Remove", false, "Remove this stop")) {
+    frame.dialogs.removeStop();
+  }
+  if (canvas.button(rect.takeRight(30, 5), "»", false, "The next stop (Page Down)")) session.visitStop(current + 1);
+  if (canvas.button(rect.takeRight(30, 8), "«", false, "The stop before (Page Up)")) {
+    session.visitStop(std::max<size_t>(current, 1) - 1);
+  }
+  canvas.text(rect, fmt::format("Stop {} of {} in {}", std::min(current + 1, stops), stops, name),
+              {Face::Bold, 17, canvas.theme.keyword}, 13);
+}
+
+bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
+  Rect row = room.inset(10, 3).takeTop(kRowHeight);
+  const Rect leave = row.takeRight(34, 6).inset(0, 2);
+  const Rect device = row.takeRight(50, 6);
+  drawTitleAndControls(frame, row, 3, room);
+  if (const Recording* recording = frame.walk.recording()) {
+    frame.canvas.text(device, recording->device == "gpu" ? "GPU" : "CPU",
+                      {Face::Bold, 16, frame.canvas.theme.faint, Align::Right});
+  }
+  menu.drawList(frame, row.takeLeft(90));
+  return frame.canvas.button(leave, "×", false, "Stop presenting (F5 or Escape)");
 }
 
 }  // namespace warpwalk::ui

@@ -281,16 +281,11 @@ std::optional<uint32_t> TreePainter::nodeAt(Point point) const {
 
 void paintTreeLegend(const Canvas& canvas, Rect rect) {
   const Theme& theme = canvas.theme;
-  const auto entry = [&](const char* words) {
-    const Rect box = rect.takeLeft(22, 6).inset(0, (rect.height - 20) / 2);
-    rect.takeLeft(canvas.text(rect, words, {Face::Plain, 15, theme.faint}, 12), 14);
-    return box;
-  };
-  paintInput(theme, entry("input"), theme.blocks[0]);
-  Canvas::fill(entry("made by that thread"), mix(theme.well, theme.blocks[0], 0.45F), 3);
-  Canvas::dashedOutline(entry("still to come"), theme.faint);
-  paintIdle(theme, entry("idle thread"), false);
-  paintIdle(theme, entry("works on another value"), true);
+  canvas.key(rect, "input", [&](Rect box) { paintInput(theme, box, theme.blocks[0]); });
+  canvas.key(rect, mix(theme.well, theme.blocks[0], 0.45F), "made by that thread");
+  canvas.key(rect, "still to come", [&](Rect box) { Canvas::dashedOutline(box, theme.faint); });
+  canvas.key(rect, "idle thread", [&](Rect box) { paintIdle(theme, box, false); });
+  canvas.key(rect, "works on another value", [&](Rect box) { paintIdle(theme, box, true); });
 }
 
 }  // namespace warpwalk::ui

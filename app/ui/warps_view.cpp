@@ -56,8 +56,8 @@ void paintLanes(const Theme& theme, Rect rect, LaneState state, Colour own, floa
 
 void paintLegend(const Canvas& canvas, Rect rect, Colour own) {
   for (size_t state = 0; state < kStateNames.size(); ++state) {
-    paintLanes(canvas.theme, rect.takeLeft(16, 6).inset(0, 4), static_cast<LaneState>(state), own, 1);
-    rect.takeLeft(canvas.text(rect, kStateNames[state], {Face::Plain, 15, canvas.theme.faint}, 12), 12);
+    canvas.key(rect, kStateNames[state],
+               [&](Rect box) { paintLanes(canvas.theme, box, static_cast<LaneState>(state), own, 1); });
   }
 }
 

@@ -173,7 +173,7 @@ TEST(CommandLine, RenderNeedsNoDisplay) {
 TEST(CommandLine, LessonsAndDoctor) {
   const json lessons = jsonOf({"lessons"});
   EXPECT_EQ(lessons[0]["id"], "first-launch");
-  EXPECT_EQ(lessons[1]["variants"], json({"no-loop"}));
+  EXPECT_EQ(lessons[1]["variants"], json({"no-guard", "rounded-down"}));
   const Finished doctor = runWarpwalk({"doctor"});
   EXPECT_EQ(doctor.status, 0);
   EXPECT_THAT(doctor.out, ::testing::ContainsRegex("ok +interpreter"));

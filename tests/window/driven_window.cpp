@@ -16,7 +16,7 @@ DrivenWindow::DrivenWindow(Request request, ui::Point pixels, bool allPanels)
     : context_(ImGui::CreateContext(), ImGui::DestroyContext),
       pixels_(pixels),
       session_(onTheCpu(std::move(request)), [] {}, {.keepsAnswers = true}),
-      window_(session_, false) {
+      window_(session_, {.hintSeen = true}) {
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   session_.showsAllPanels = allPanels;
   settle();

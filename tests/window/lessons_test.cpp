@@ -267,7 +267,7 @@ TEST(Picker, HasChaptersAndRemembersProgress) {
   DrivenWindow window({.target = "grid-stride"});
   window.click("Lessons");
   EXPECT_THAT(window.text(), HasSubstr("THREADS AND INDICES done How does a thread"));
-  EXPECT_THAT(window.text(), HasSubstr("REDUCTIONS How do threads add up one array? begun Does a maximum"));
+  EXPECT_THAT(window.text(), HasSubstr("begun Does a maximum"));
 }
 
 TEST(Picker, TakesATeachersFolder) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "export/image.hpp"
+
+struct GifFileType;
+
+namespace warpwalk::exporting {
+
+/// An animation that loops. Each frame holds only what differs from the one before.
+class Gif {
+ public:
+  Gif(uint32_t width, uint32_t height);
+  Gif(const Gif&) = delete;
+  Gif& operator=(const Gif&) = delete;
+
+  void add(Image image, int centiseconds);
+  /// The bytes of its file. Nothing can be added afterwards.
+  std::string finish();
+
+ private:
+  void require(int status) const;
+
+  std::string bytes_;
+  std::unique_ptr<GifFileType, void (*)(GifFileType*)> file_;
+  Image shown_;
+};
+
+}  // namespace warpwalk::exporting

@@ -1,0 +1,38 @@
+#include <png.h>
+
+#include "export/indexed_image.hpp"
+#include "trace/error.hpp"
+
+namespace warpwalk::exporting {
+namespace {
+
+Bytes withoutAlpha(const std::vector<uint32_t>& colours) {
+  Bytes bytes(colours.size() * 3);
+  for (size_t i = 0; i < colours.size(); ++i) std::memcpy(&bytes[3 * i], &colours[i], 3);
+  return bytes;
+}
+
+std::string encodePng(const Image& image, const Bytes& rows, const Bytes& palette) {
+  png_image png{.version = PNG_IMAGE_VERSION,
+                .width = image.width,
+                .height = image.height,
+                .format = palette.empty() ? PNG_FORMAT_RGB : PNG_FORMAT_RGB_COLORMAP,
+                .colormap_entries = size32(palette) / 3};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string file(size, '\0');
+  if (png_image_write_to_memory(&png, file.data(), &size, 0, rows.data(), 0, palette.data()) == 0) {
+    fail("cannot encode the picture: {}", png.message);
+  }
+  return file.substr(0, size);
+}
+
+}  // namespace
+
+std::string pngOf(const Image& image) { return encodePng(image, withoutAlpha(image.pixels), {}); }
+
+std::string smallPngOf(const Image& image) {
+  const auto [palette, indices] = indexed(image, nullptr);
+  return encodePng(image, indices, withoutAlpha(palette));
+}
+
+}  // namespace warpwalk::exporting

@@ -6,6 +6,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The linker's list of its inputs does not escape spaces, and in such a path every build would link again.
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 # Reading the standard headers is most of a file's time, for g++ and clang-tidy alike, so several files share one reading.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)

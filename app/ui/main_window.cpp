@@ -145,7 +145,7 @@ void MainWindow::drawHint(Rect rect) {
   rect = rect.inset(14, 10);
   if (canvas_.button(rect.takeRight(70, 10).takeBottom(30), "Got it")) settings.hintSeen = true;
   canvas_.paragraph(rect,
-                    "New here? Take the tour, or press Step and click any thread. Lessons has the whole course, and F1 "
+                    "New here? Press Step, and click any thread. Lessons has the whole course, and F1 "
                     "lists the keys.",
                     {Face::Plain, 17, canvas_.theme.text});
 }

@@ -93,7 +93,7 @@ void drawSentence(Frame& frame, Rect room) {
   room = room.inset(12, 2);
   std::string sentence = "Page Down shows the answer.";
   if (frame.walk.explores() && frame.walk.view != View::Compare &&
-      !captionOf(frame.session, frame.guide).first.empty()) {
+      !captionOf(frame.session, frame.guide).second.empty()) {
     sentence = captionOf(frame.session, frame.guide).second;
   } else if (!frame.guide.asking()) {
     sentence = replay::describeStep(*walk.replay(), walk.step());

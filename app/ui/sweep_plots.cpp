@@ -26,13 +26,13 @@ std::vector<Plot> plotsOf(const engine::Sweep& sweep, const lesson::Ladder* ladd
     });
   };
   if (ladder == nullptr) {
-    add({"idle threads", "The threads that read and write no buffer", theme.blocks[3], 1},
-        [&](const SweepPoint& point) {
-          return point.ran ? share(shareOf(point.idleThreads, point.threads())) : Bar();
-        });
-    add({"active lanes", "Of a warp's 32, on average", theme.blocks[3], kWarpSize}, [&](const SweepPoint& point) {
-      return point.ran ? Bar({point.cost.activeLanes(), fmt::format("{:.3g}", point.cost.activeLanes())}) : Bar();
+    add({"idle", "The threads that read and write no buffer", theme.blocks[3], 1}, [&](const SweepPoint& point) {
+      return point.ran ? share(shareOf(point.idleThreads, point.threads())) : Bar();
     });
+    add({"lanes", "Those of a warp's 32 that are active, on average", theme.blocks[3], kWarpSize},
+        [&](const SweepPoint& point) {
+          return point.ran ? Bar({point.cost.activeLanes(), fmt::format("{:.3g}", point.cost.activeLanes())}) : Bar();
+        });
     addCount("sectors", "The pieces of 32 bytes that global memory moves", &Cost::sectors);
   }
   addCount("divergent", "The branches at which a warp's lanes go different ways", &Cost::divergentBranches);

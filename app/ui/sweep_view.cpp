@@ -13,9 +13,10 @@ using engine::SweepPoint;
 
 /// The block, the grid, the result, and then one for each plot.
 std::vector<Rect> sweepCells(Rect row, size_t plots) {
-  std::vector<Rect> cells{row.takeLeft(80, 8), row.takeLeft(80, 14), row.takeLeft(plots > 5 ? 100 : 140, 8)};
+  const float shape = plots > 7 ? 60 : 80;
+  std::vector<Rect> cells{row.takeLeft(shape, 8), row.takeLeft(shape, 14), row.takeLeft(plots > 5 ? 100 : 140, 8)};
   const float width = row.width / real(plots);
-  while (cells.size() < 3 + plots) cells.push_back(row.takeLeft(width - 12, 12));
+  while (cells.size() < 3 + plots) cells.push_back(row.takeLeft(width - 6, 6));
   return cells;
 }
 
@@ -141,12 +142,13 @@ void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const le
 void drawSweepView(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
+  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.sweep(), nullptr, room);
   if (session.isRecording() || session.isProgram()) {
     canvas.paragraph(room,
-                     session.isRecording() ? "A recording cannot be run again. It holds the launches that `warpwalk "
-                                             "record --blocks` tried, or else its own."
-                                           : "A whole program makes its own launches. To try others, open one of its "
-                                             "kernels by itself with --kernel, or paste it.",
+                     session.isRecording()
+                         ? "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one."
+                         : "A whole program makes its own launches. To try others, open one of its "
+                           "kernels by itself with --kernel, or paste it.",
                      {Face::Plain, 17, canvas.theme.soft}, 0);
   } else if (controls.width > 0) {
     drawSweepLists(frame, controls);

@@ -40,5 +40,7 @@ endforeach()
 
 include(packaging/install.cmake)
 
+add_subdirectory(bench)
+
 enable_testing()
 add_subdirectory(tests)

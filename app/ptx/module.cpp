@@ -43,7 +43,7 @@ Array arrayOf(const Module& module, const Declaration& declaration) {
 Module::Module(std::string_view text, uint32_t firstBuffer)
     : syntax_(parse(text)), debug_(syntax_), firstBuffer_(firstBuffer) {
   for (const auto& [number, name] : syntax_.files) {
-    if (!name.starts_with('<')) userFileIndex_[number] = append(userFiles_, name);
+    if (!name.starts_with("<toolkit>/")) userFileIndex_[number] = append(userFiles_, name);
   }
   // A library's kernel may have no line of the user's at all.
   if (userFiles_.empty()) userFiles_.emplace_back("<toolkit>");

@@ -47,8 +47,8 @@ std::shared_ptr<const engine::Sweep> Explorer::sweep(engine::Request request, co
 }
 
 std::shared_ptr<const engine::Sweep> Explorer::climb(const lesson::Ladder& ladder, const engine::Request& request) {
-  const engine::Sweep sweep = engine::sweepOf(ladder, request);
-  return follow({readings_, sweep.request, 0, "", ""}, [=] { return sweep; });
+  return follow({readings_, engine::sweepOf(ladder, request).request, 0, "", ""},
+                [=] { return engine::sweepOf(ladder, request); });
 }
 
 std::shared_ptr<const engine::Sweep> Explorer::follow(const SweepKey& key, const std::function<engine::Sweep()>& plan) {

@@ -21,6 +21,7 @@ struct Frame {
   bool hovering = false;       ///< Whether `highlight` comes from a hover.
   float seconds = 0;
   bool presenting = false;  ///< The views then leave out their own controls.
+  bool inPage = false;      ///< The picture goes into a page, where a menu would do nothing.
   Hover hover;              ///< Set by the panel under the pointer.
   bool unsettled = false;   ///< Set by a panel that needs another frame.
 

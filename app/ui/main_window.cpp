@@ -67,6 +67,7 @@ void MainWindow::drawContent(Content content, Rect window, float seconds, bool l
   Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0,
               seconds, presents};
   if (content == Content::Picture) {
+    frame.inPage = true;
     stage_.draw(frame, window);
   } else if (!presents) {
     drawPanels(frame, window, live);

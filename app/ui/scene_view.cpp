@@ -94,7 +94,9 @@ void SceneView::draw(Frame& frame, Rect room) {
   if (frame.presenting) return drawPicture(frame, room.inset(-14, 0));
   const replay::Replay& replay = *frame.walk.replay();
   Rect legend = room.takeBottom(26, 2);
-  if (!frame.session.file().simple && !frame.guide.asking()) drawColourChoice(frame, legend.takeRight(168, 6));
+  if (!frame.session.file().simple && !frame.guide.asking() && !frame.inPage) {
+    drawColourChoice(frame, legend.takeRight(168, 6));
+  }
   drawPicture(frame, room.inset(-10, 0));
   const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
   paintLegend(frame.canvas, legend, *palette_, reads,

@@ -17,7 +17,7 @@ namespace warpwalk::ui {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr float kTypingPause = 0.4F;
+constexpr float kTypingPause = 0.2F;
 
 }  // namespace
 

@@ -8,7 +8,6 @@
 #include "cli/terminal.hpp"
 #include "engine/window_job.hpp"
 #include "engine/worker.hpp"
-#include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "trace/error.hpp"
@@ -236,13 +235,15 @@ int runCommand(const std::string& command, Arguments& arguments, engine::Engine&
   if (command == "explain") explain(job, arguments.json, engine);
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
-    Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
+    // The sweep comes first, since it refuses a whole program.
+    std::optional<engine::Sweep> sweep;
     if (!job.blocks.empty() || !job.grids.empty()) {
-      engine::WorkerClient worker;
-      engine::Sweep sweep = sweepOf(arguments);
-      sweep.growsGivenSizes = true;
-      engine::store(engine::runSweep(sweep, worker, [] { return false; }, [](const engine::Sweep&) {}), recording);
+      sweep = sweepOf(arguments);
+      sweep->growsGivenSizes = true;
+      sweep = engine::runSweep(std::move(*sweep));
     }
+    Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
+    if (sweep) engine::store(std::move(*sweep), recording);
     saveRecording(recording, job.output);
     fmt::print("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
   }

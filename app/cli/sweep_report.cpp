@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
-#include "engine/worker_client.hpp"
 #include "replay/occupancy.hpp"
 #include "trace/text.hpp"
 
@@ -144,8 +143,7 @@ void printTable(const Sweep& sweep) {
 }  // namespace
 
 int printSweep(Sweep sweep, TableFormat format) {
-  engine::WorkerClient worker;
-  sweep = engine::runSweep(std::move(sweep), worker, [] { return false; }, [](const Sweep&) {});
+  sweep = engine::runSweep(std::move(sweep));
   format == TableFormat::Json  ? printJson(sweepJson(sweep))
   : format == TableFormat::Csv ? printCsv(sweep)
                                : printTable(sweep);

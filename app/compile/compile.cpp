@@ -82,16 +82,18 @@ std::string withPortableFileNames(std::string_view ptx, const std::vector<Source
       result += line + '\n';
       continue;
     }
-    // The compiler writes bytes outside ASCII as octal escapes.
+    // The compiler writes bytes outside ASCII as octal escapes, and puts a backslash before a quote or another one.
     std::string name;
     for (size_t i = open + 1; i < line.size() && line[i] != '"'; ++i) {
       const bool octal = line[i] == '\\' && i + 3 < line.size() && line.find_first_not_of("01234567", i + 1) > i + 3;
+      if (!octal && line[i] == '\\' && i + 1 < line.size()) ++i;
       name += octal ? static_cast<char>(std::stoi(line.substr(i + 1, 3), nullptr, 8)) : line[i];
       if (octal) i += 3;
     }
     const SourceFile* own = usersFileAt(name, files);
-    result += fmt::format("{}\"{}\"\n", line.substr(0, open),
-                          own != nullptr ? own->name : "<toolkit>/" + fs::path(name).filename().string());
+    result += fmt::format(
+        "{}\"{}\"\n", line.substr(0, open),
+        own != nullptr ? replaced(own->name, "\"", "\\042") : "<toolkit>/" + fs::path(name).filename().string());
   }
   return result;
 }

@@ -107,7 +107,10 @@ void failToCompile(const Unit& unit, std::string_view messages) {
           "__shfl_down_sync(0xffffffff, x, n), and likewise for the others.";
     }
   }
-  fail("{} does not compile:\n{}{}", unit.files[0].name, trim(messages), hint);
+  // The messages quote the lines that they are about.
+  const bool stray = messages.find("unrecognized token") != messages.npos;
+  fail("{} does not compile:\n{}{}{}", unit.files[0].name, trim(messages), hint,
+       stray ? typographicRemark(messages) : "");
 }
 
 }  // namespace warpwalk::compile

@@ -70,18 +70,17 @@ std::string Marks::headline() const {
 Marks markAnswer(const Request& request, const lesson::Exercise& exercise, const RunRequest& run) {
   Marks marks{.caseCount = exercise.cases.size()};
   for (const lesson::Setup& setup : exercise.cases) {
-    std::optional<Recording> recording;
     try {
-      recording = run(request.following(setup));
+      const std::optional<Recording> recording = run(request.following(setup));
+      if (!recording) fail("the marking was stopped");
+      marks.device = recording->device;
+      marks.cases.push_back(markOf(*recording, exercise));
     } catch (const Error& error) {
       marks.cases.push_back({.verdict = Mark::Verdict::CouldNotRun,
                              .label = fmt::format("case {}", marks.cases.size() + 1),
                              .message = error.what()});
       break;
     }
-    if (!recording) fail("the marking was stopped");
-    marks.device = recording->device;
-    marks.cases.push_back(markOf(*recording, exercise));
   }
   return marks;
 }

@@ -32,7 +32,7 @@ struct Marks {
   [[nodiscard]] std::string headline() const;
 };
 
-/// The answer is the request's source. `run` returns nothing to give up, and then this throws an Error.
+/// The answer is the request's source. `run` returns nothing to give up.
 Marks markAnswer(const Request& request, const lesson::Exercise& exercise, const RunRequest& run);
 
 }  // namespace warpwalk::engine

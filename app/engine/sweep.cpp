@@ -145,8 +145,9 @@ void Sweep::settle() {
   if (stage > Stage::Checking && nextPoint() == nullptr) stage = Stage::Done;
 }
 
-Sweep runSweep(Sweep sweep, WorkerClient& worker, const std::function<bool()>& giveUp,
-               const std::function<void(const Sweep&)>& show) {
+Sweep runSweep(Sweep sweep, const std::stop_token& stop, const std::function<void(const Sweep&)>& show) {
+  WorkerClient worker;
+  const auto giveUp = [&] { return stop.stop_requested(); };
   while (sweep.stage != Sweep::Stage::Done) {
     try {
       std::optional<Sweep> further = worker.advance(sweep, giveUp);
@@ -156,7 +157,7 @@ Sweep runSweep(Sweep sweep, WorkerClient& worker, const std::function<bool()>& g
       if (sweep.stage == Sweep::Stage::Planning) throw;
       sweep.skip(error.what());
     }
-    show(sweep);
+    if (show) show(sweep);
     if (giveUp()) break;
   }
   return sweep;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 
 #include "engine/request.hpp"
 #include "trace/recording.hpp"
@@ -99,9 +100,8 @@ void store(Sweep sweep, Recording& recording);
 /// The one that was stored with it for that launch, or else one of that launch alone. Throws an Error if it is damaged.
 Sweep sweepIn(const Recording& recording, uint32_t launch);
 
-class WorkerClient;
-/// Calls `show` after each piece of work. Returns early if `giveUp` says so. Throws an Error if nothing can run.
-Sweep runSweep(Sweep sweep, WorkerClient& worker, const std::function<bool()>& giveUp,
-               const std::function<void(const Sweep&)>& show);
+/// In a worker of its own. Calls `show` after each piece of work, and returns early once `stop` asks. Throws an Error
+/// if nothing can run.
+Sweep runSweep(Sweep sweep, const std::stop_token& stop = {}, const std::function<void(const Sweep&)>& show = nullptr);
 
 }  // namespace warpwalk::engine

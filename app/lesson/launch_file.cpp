@@ -193,7 +193,10 @@ LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const st
   try {
     document = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    fail("{}:{}: {}", path.string(), error.source().begin.line, error.description());
+    const std::vector<std::string> lines = linesOf(text);
+    const size_t line = error.source().begin.line;
+    fail("{}:{}: {}{}", path.string(), line, error.description(),
+         line - 1 < lines.size() ? typographicRemark(lines[line - 1]) : "");
   }
   LaunchFile file{.title = path.filename().string()};
   Reader reader(path, document, file);

@@ -4,6 +4,7 @@
 #include "ptx/lexer.hpp"
 #include "ptx/syntax.hpp"
 #include "trace/error.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk::ptx {
 namespace {
@@ -38,7 +39,7 @@ class Parser {
         lexer_.expect(";");
       } else if (lexer_.accept(".file")) {
         const auto number = static_cast<uint32_t>(lexer_.integer());
-        module_.files[number] = lexer_.peek().substr(1, lexer_.peek().size() - 2);
+        module_.files[number] = replaced(lexer_.peek().substr(1, lexer_.peek().size() - 2), "\\042", "\"");
         lexer_.skipLine();
       } else if (lexer_.accept(".section")) {
         parseSection();

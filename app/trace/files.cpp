@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -38,6 +39,7 @@ std::string readTextFile(const fs::path& path) {
   std::string text = readFile(path);
   if (text.find('\0') != text.npos) fail("{} is not UTF-8 text: save it with the encoding UTF-8", path.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

@@ -7,7 +7,7 @@
 namespace warpwalk {
 
 std::string readFile(const std::filesystem::path& path);
-/// A file that a person wrote, without the byte-order mark that some editors add.
+/// A file that a person wrote, without the byte-order mark that some editors add. Lines that end in \r alone get \n.
 std::string readTextFile(const std::filesystem::path& path);
 /// Replaces the file whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);

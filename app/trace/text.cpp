@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "trace/value.hpp"
@@ -39,6 +41,20 @@ std::vector<std::string> linesOf(std::string_view text) {
     if (line.ends_with('\r')) line.pop_back();
   }
   return lines;
+}
+
+std::string typographicRemark(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kMeanings{{
+      {"“", "typographic quotes, as slides and word processors make them: type \" in their place"},
+      {"”", "typographic quotes, as slides and word processors make them: type \" in their place"},
+      {"’", "a typographic apostrophe: type ' in its place"},
+      {"–", "a dash: type - in its place"},
+      {"\u2212", "a typographic minus: type - in its place"},
+      {"\u00a0", "a non-breaking space, which looks like a plain one: type the spaces again"},
+      {"\u200b", "an invisible character: type the line again"},
+  }};
+  const auto first = std::ranges::min_element(kMeanings, {}, [&](const auto& each) { return text.find(each.first); });
+  return text.find(first->first) == text.npos ? "" : fmt::format("\nThe line has {}.", first->second);
 }
 
 std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }

@@ -17,6 +17,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 /// The lines of a file, without their endings.
 std::vector<std::string> linesOf(std::string_view text);
 
+/// A sentence, after a newline, on the first character in it that slides and web pages put into code. Empty for none.
+std::string typographicRemark(std::string_view text);
+
 /// "65,536"
 std::string grouped(uint64_t number);
 /// "1 thread", "1,024 threads"

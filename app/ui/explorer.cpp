@@ -54,10 +54,8 @@ std::shared_ptr<const engine::Sweep> Explorer::climb(const lesson::Ladder& ladde
 std::shared_ptr<const engine::Sweep> Explorer::follow(const SweepKey& key, const std::function<engine::Sweep()>& plan) {
   if (!sweep_.isAbout(key)) progress_ = std::make_shared<Progress>();
   sweep_.get(key, [plan, progress = progress_](const std::stop_token& stop) {
-    engine::WorkerClient worker;
     return engine::runSweep(
-        plan(), worker, [&] { return stop.stop_requested(); },
-        [&](const engine::Sweep& sweep) { progress->store(std::make_shared<engine::Sweep>(sweep)); });
+        plan(), stop, [&](const engine::Sweep& sweep) { progress->store(std::make_shared<engine::Sweep>(sweep)); });
   });
   return progress_->load();
 }

@@ -59,13 +59,20 @@ void Session::load(engine::Request request, Cause cause) {
   setError("", "");
   readTarget();
   document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
-  if (std::error_code ignored;
-      request_.editedSource.empty() && answersAnExercise() && is_regular_file(answerFile(request_.target), ignored)) {
-    request_.editedSource = replaced(readTextFile(answerFile(request_.target)), "\r\n", "\n");
-  }
+  if (request_.editedSource.empty() && answersAnExercise()) restoreAnswer();
   if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
   keptText_ = answersAnExercise() || cause == Cause::Stop ? document.buffer.text() : "";
   run(request_, cause);
+}
+
+void Session::restoreAnswer() {
+  const fs::path path = answerFile(request_.target);
+  try {
+    if (exists(path)) request_.editedSource = replaced(readTextFile(path), "\r\n", "\n");
+  } catch (const std::runtime_error& error) {
+    complaint = fmt::format("{}. Until warpwalk is started again, answers are not saved by themselves.", error.what());
+    keepsAnswers_ = false;
+  }
 }
 
 bool Session::keepAnswer() {

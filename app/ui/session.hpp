@@ -147,6 +147,7 @@ class Session {
   [[nodiscard]] engine::Request withPlainLaunch() const;
   /// Returns whether the editor's text is now safe in the exercise's file.
   bool keepAnswer();
+  void restoreAnswer();
   void readTarget();
   void watchFiles();
   void take(Runner::Outcome outcome);

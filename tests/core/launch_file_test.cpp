@@ -65,6 +65,26 @@ Request withCsv(std::string_view contents) {
           .settings = {{"data", "@" + scratchFile("data.csv", contents)}}};
 }
 
+TEST(SavedFiles, RunWhateverTheirNamesAndLineEnds) {
+  for (const char* name : {"<a>.cu", "a\"b.cu", "a\\b.cu", "größe 1.cu"}) {
+    const Recording recording =
+        run({.target = scratchFile(name, "// é\r__global__ void k(int* out) {\r  out[4] = 1;\r}\r"),
+             .shapes = {{"out", "2"}}});
+    EXPECT_EQ(recording.findings.at(0).file, name);
+    EXPECT_THAT(recording.findings[0].lines, ElementsAre(3));
+  }
+}
+
+TEST(SavedFiles, NameWhatWasPastedFromSlides) {
+  const auto errorIn = [](const std::string& name, const std::string& text) {
+    return errorOf({.target = scratchFile(name, text)});
+  };
+  EXPECT_THAT(errorIn("quotes.cu", "__global__ void k() { printf(“hi”); }"), HasSubstr("typographic quotes"));
+  EXPECT_THAT(errorIn("space.cu", "__global__ void k(int* v) {\n\u00a0v[0] = 1;\n}"), HasSubstr("non-breaking space"));
+  EXPECT_THAT(errorIn("quotes.toml", "source = “k.cu”"), HasSubstr("typographic quotes"));
+  EXPECT_THAT(errorIn("comment.cu", "__global__ void k() { typo; }  // “fine”"), Not(HasSubstr("typographic")));
+}
+
 TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
   for (const char* contents : {"1.5,2,3\n4,5,-6\n", "\uFEFF1.5,2,3\r\n4,5,-6\r\n\r\n", "1,5;2;3\n4;5;-6",
                                "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {

@@ -60,6 +60,19 @@ TEST(Exercise, KeepsTheLearnersWorkBetweenRuns) {
   EXPECT_THAT(readFile(ui::answerFile("ex-square")), HasSubstr("Your code"));
 }
 
+TEST(Exercise, LeavesAnAnswerThatItCannotReadAlone) {
+  const std::string wide(
+      "\xff\xfe"
+      "i\0n\0t\0",
+      8);
+  scratchFile("state/warpwalk/answers/ex-rotate.cu", wide);
+  DrivenWindow window({.target = "ex-rotate"});
+  EXPECT_THAT(window.text(), HasSubstr("UTF-8"));
+  edit(window, "part", "own");
+  window.settle();
+  EXPECT_EQ(readFile(ui::answerFile("ex-rotate")), wide);
+}
+
 TEST(Course, BringsInEachPanelWithTheLessonThatExplainsIt) {
   DrivenWindow window({.target = "vector-add"}, {1600, 900}, false);
   const auto open = [&](const std::string& id) {

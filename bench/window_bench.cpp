@@ -126,8 +126,9 @@ void benchLargeRecordings(const std::string& device) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an error should end it
   using namespace warpwalk;
   const ScratchFolder scratch;
-  for (const char* folder : {"XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"})
+  for (const char* folder : {"XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"}) {
     setenv(folder, scratch.path().c_str(), 1);
+  }
   const std::string device = argc > 1 ? argv[1] : "cpu";
   ui::report("start to first picture",
              ui::timeOf(3, [&](int) { ui::Bench({.target = "first-launch", .device = device}); }));

@@ -22,7 +22,7 @@ Json sizesJson(const engine::Sizes& sizes) {
 }
 
 Json pointJson(const SweepPoint& point) {
-  const bool launched = point.verdict != Verdict::CouldNotRun;
+  const bool launched = point.wasLaunched();
   Json json{
       {"block", launched ? toJson(point.block) : Json()},
       {"grid", launched ? toJson(point.grid) : Json()},
@@ -60,11 +60,6 @@ Json sweepJson(const Sweep& sweep) {
   return json;
 }
 
-/// "16x16"
-std::string shapeText(const SweepPoint& point, Dim3 extent, const std::string& asked) {
-  return point.verdict == Verdict::CouldNotRun ? replaced(asked, ",", "x") : replaced(extentText(extent), " ", "");
-}
-
 /// A spreadsheet would take a cell that begins with one of these for a formula.
 std::string textCell(const std::string& text) {
   return fmt::format("\"{}{}\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", replaced(text, "\"", "\"\""));
@@ -88,8 +83,8 @@ void printCsv(const Sweep& sweep) {
                                                       : column.substr(column.rfind('/') + 1));
   }
   for (const SweepPoint& point : sweep.points) {
-    fmt::print("\n{}{},{}", rungs ? textCell(point.title) + "," : "", shapeText(point, point.block, point.blockText),
-               shapeText(point, point.grid, point.gridText));
+    fmt::print("\n{}{},{}", rungs ? textCell(point.title) + "," : "", point.shapeText(point.block, point.blockText),
+               point.shapeText(point.grid, point.gridText));
     const Json cells = pointJson(point).flatten();
     for (const std::string& column : columns) {
       const Json cell = cells.value(column, Json());
@@ -119,8 +114,8 @@ void printTable(const Sweep& sweep) {
   for (const SweepPoint& point : sweep.points) {
     const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
     const auto& timing = point.timing;
-    fmt::print(kRow, rung(point.title), shapeText(point, point.block, point.blockText),
-               shapeText(point, point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
+    fmt::print(kRow, rung(point.title), point.shapeText(point.block, point.blockText),
+               point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
                count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
                point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
                                                             point.sharedBytes)

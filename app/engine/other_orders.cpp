@@ -143,12 +143,6 @@ class TableBuilder {
 
 }  // namespace
 
-Request inOrder(Request request, std::string schedule) {
-  request.schedule = std::move(schedule);
-  if (request.device == "gpu") request.device = "auto";
-  return request;
-}
-
 OrderTable tryOtherOrders(Request request, const Recording& shown, uint32_t launch, const RunRequest& run) {
   if (shown.program && request.focus.launch != launch) request.focus = {launch};
   const auto resultsIn = [&](const std::string& schedule) {

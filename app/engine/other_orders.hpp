@@ -37,7 +37,4 @@ using RunRequest = std::function<std::optional<Recording>(const Request&)>;
 /// and the buffers after that launch. Throws an Error if a run fails or is stopped.
 OrderTable tryOtherOrders(Request request, const Recording& shown, uint32_t launch, const RunRequest& run);
 
-/// The request with the CPU in that order, or with no schedule, the device of its own choice.
-Request inOrder(Request request, std::string schedule);
-
 }  // namespace warpwalk::engine

@@ -62,15 +62,20 @@ void Request::choose(size_t launch, const LaunchChoice& choice) {
   laterLaunches[launch - 1] = choice;
 }
 
+Request inOrder(Request request, std::string schedule) {
+  request.schedule = std::move(schedule);
+  if (request.device == "gpu") request.device = "auto";
+  return request;
+}
+
 Request Request::following(const lesson::Setup& setup) const {
   Request request = *this;
   request.choose(0, {setup.kernel, setup.grid, setup.block});
   request.laterLaunches.clear();
   request.shapes.clear();
   request.settings = setup.settings;
-  request.schedule = setup.schedule;
-  if (device == "gpu" && !setup.schedule.empty()) request.device = "auto";
-  return request;
+  request.schedule.clear();
+  return setup.schedule.empty() ? request : inOrder(request, setup.schedule);
 }
 
 void Request::changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change) {

@@ -59,6 +59,9 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
+/// The request with the CPU in that order, or with no schedule, the device of its own choice.
+Request inOrder(Request request, std::string schedule);
+
 /// Whether it names source files with a main(), and no kernel to run alone.
 bool isWholeProgram(const Request& request);
 

@@ -99,6 +99,10 @@ std::string SweepPoint::verdictText() const {
   return verdict == Verdict::Mistaken ? problemKind : kTexts.at(static_cast<size_t>(verdict));
 }
 
+std::string SweepPoint::shapeText(Dim3 extent, const std::string& asked) const {
+  return wasLaunched() ? replaced(extentText(extent), " ", "") : replaced(asked, ",", "x");
+}
+
 std::string SweepPoint::label() const {
   if (!title.empty()) return title;
   std::vector<std::string> parts;

@@ -51,6 +51,9 @@ struct SweepPoint {
   [[nodiscard]] std::string verdictText() const;
   /// "blocks of 16 x 16, a grid of 4": what the sweep changes.
   [[nodiscard]] std::string label() const;
+  /// "16x16": one of its extents, or until it has been launched, what was asked for.
+  [[nodiscard]] std::string shapeText(Dim3 extent, const std::string& asked) const;
+  [[nodiscard]] bool wasLaunched() const { return verdict != Verdict::Pending && verdict != Verdict::CouldNotRun; }
   [[nodiscard]] bool isCorrect() const { return verdict == Verdict::Right || verdict == Verdict::NoMistake; }
   [[nodiscard]] bool awaitsTime() const { return isCorrect() && !timing && whyUntimed.empty(); }
   [[nodiscard]] uint64_t threads() const { return grid.volume() * block.volume(); }

@@ -7,7 +7,6 @@ namespace warpwalk::replay {
 AccessPicture::AccessPicture(const Replay& replay, const Event& event, Space in)
     : site(&replay.program().sites[event.site]), space(in) {
   const WarpAccess access(replay.map(), *site, replay.record().log, event);
-  access.addTo(cost);
   lanes = access.lanesIn(space);
   if (space == Space::Shared) lanesPerGroup = access.lanesPerGroup();
   std::array<std::vector<uint64_t>, kBanks> wordsInBank;

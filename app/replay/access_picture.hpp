@@ -19,7 +19,6 @@ struct AccessPicture {
 
   const Site* site;
   Space space;
-  Cost cost;
   LaneMask lanes;
   std::vector<Piece> pieces;
   std::vector<uint64_t> sectors;  ///< Their addresses, ascending.

@@ -71,7 +71,7 @@ const Finding* Recording::firstError() const {
   return error != findings.end() ? &*error : nullptr;
 }
 
-bool Recording::hasErrors() const { return std::ranges::any_of(findings, &Finding::isError); }
+bool Recording::hasErrors() const { return firstError() != nullptr; }
 
 bool Recording::has(FindingKind kind) const {
   return std::ranges::find(findings, kind, &Finding::kind) != findings.end();

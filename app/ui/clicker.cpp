@@ -3,13 +3,13 @@
 namespace warpwalk::ui {
 
 bool hasStops(const Session& session, const Guide& guide, bool presenting) {
-  if (session.playlist && !session.playlist->stops().empty()) return true;
+  if (session.hasPlaylistStops()) return true;
   return guide.phase() != Guide::Phase::Free ||
          (presenting && (!session.file().tour.empty() || session.file().exercise));
 }
 
 void clickForward(Session& session, Guide& guide) {
-  if (session.playlist && !session.playlist->stops().empty()) return session.visitStop(session.playlist->current + 1);
+  if (session.hasPlaylistStops()) return session.visitStop(session.playlist->current + 1);
   if (guide.phase() == Guide::Phase::Free && !session.file().tour.empty()) return guide.goToStop(0);
   if (guide.asking()) return guide.reveal();
   const bool hasMore = guide.stop() + 1 < session.file().tour.size() || session.file().prediction;
@@ -18,7 +18,7 @@ void clickForward(Session& session, Guide& guide) {
 }
 
 void clickBack(Session& session, Guide& guide) {
-  if (session.playlist && !session.playlist->stops().empty()) {
+  if (session.hasPlaylistStops()) {
     return session.visitStop(std::max<size_t>(session.playlist->current, 1) - 1);
   }
   if (guide.phase() == Guide::Phase::Free) {
@@ -32,7 +32,7 @@ void clickBack(Session& session, Guide& guide) {
 }
 
 void returnToStop(Session& session, Guide& guide) {
-  if (session.playlist && !session.playlist->stops().empty()) return session.visitStop(session.playlist->current);
+  if (session.hasPlaylistStops()) return session.visitStop(session.playlist->current);
   guide.returnToStop();
 }
 

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
-#include <utility>
-
 #include "replay/narration.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
@@ -74,9 +72,7 @@ void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const 
   }
 }
 
-}  // namespace
-
-void CompareView::Side::draw(Frame& frame, std::string_view title, Rect room) {
+void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Walk& walk = frame.walk;
@@ -92,12 +88,12 @@ void CompareView::Side::draw(Frame& frame, std::string_view title, Rect room) {
       {Face::Plain, 16, theme.faint}, 12);
   canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
-  const std::pair shown{walk.version(), walk.step()};
-  if (std::exchange(sentenceFor, shown) != shown) sentence = replay::describeStep(replay, walk.step());
   Rect words = room.takeBottom(40);
-  Canvas::clipped(words, [&] { canvas.paragraph(words, sentence, {Face::Plain, 15, theme.soft}); });
+  Canvas::clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
   scene.drawPicture(frame, room.inset(-8, 0));
 }
+
+}  // namespace
 
 void CompareView::draw(Frame& frame, Rect controls, Rect room) {
   const Canvas& canvas = frame.canvas;
@@ -121,9 +117,9 @@ void CompareView::draw(Frame& frame, Rect controls, Rect room) {
   Canvas::line({room.centre().x, room.y}, {room.centre().x, room.bottom()}, canvas.theme.control, 2);
   Frame left = frame.about(comparison.pinned);
   ImGui::PushID("pinned");
-  pinned_.draw(left, "Pinned", room.takeLeft(room.width / 2 - 14, 28));
+  drawComparedRun(left, pinned_, "Pinned", room.takeLeft(room.width / 2 - 14, 28));
   ImGui::PopID();
-  current_.draw(frame, "Now", room);
+  drawComparedRun(frame, current_, "Now", room);
   frame.unsettled = frame.unsettled || left.unsettled;
 }
 

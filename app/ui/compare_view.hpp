@@ -10,16 +10,8 @@ class CompareView {
   void draw(Frame& frame, Rect controls, Rect room);
 
  private:
-  struct Side {
-    void draw(Frame& frame, std::string_view title, Rect room);
-
-    SceneView scene;
-    std::string sentence;
-    std::pair<uint64_t, uint32_t> sentenceFor;  ///< The version and the step.
-  };
-
-  Side pinned_;
-  Side current_;
+  SceneView pinned_;
+  SceneView current_;
 };
 
 }  // namespace warpwalk::ui

@@ -4,7 +4,6 @@
 
 #include "export/gif.hpp"
 #include "export/page.hpp"
-#include "replay/narration.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
@@ -78,7 +77,7 @@ class Export {
                              fmt::format("{}step {} of {}",
                                          recording.launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "",
                                          moment.step, walk_.playback.lastStep()),
-                             replay::describeStep(*walk_.replay(), moment.step),
+                             walk_.sentence(),
                              walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{}});
     }
     return page.html();

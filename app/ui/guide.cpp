@@ -117,6 +117,12 @@ void Guide::noteMarks(bool passed) {
   }
 }
 
+void Guide::showAnswer(const Answer& shown) {
+  phase_ = Phase::Answered;
+  session_.walk.select(shown.selection);
+  session_.walk.playback.playTo(shown.step);
+}
+
 void Guide::showOutcome() {
   const lesson::Prediction& prediction = *session_.file().prediction;
   phase_ = Phase::Answered;
@@ -131,10 +137,7 @@ void Guide::reveal() {
   if (!asking() || (answers_.empty() && rightChoice_.empty())) return;
   right_ = true;
   verdict_ = fmt::format("It is {}.", answers_.empty() ? rightChoice_ : nameOf(answers_[0].selection));
-  if (answers_.empty()) return showOutcome();
-  phase_ = Phase::Answered;
-  session_.walk.select(answers_[0].selection);
-  session_.walk.playback.playTo(answers_[0].step);
+  answers_.empty() ? showOutcome() : showAnswer(answers_[0]);
 }
 
 void Guide::returnToStop() {
@@ -160,9 +163,7 @@ void Guide::answer(const Selection& clicked) {
   verdict_ = right_ ? fmt::format("Right: {}.", nameOf(clicked))
                     : fmt::format("Not {}, but {}{}.", nameOf(clicked), nameOf(shown.selection),
                                   answers_.size() > 1 ? ", for one" : "");
-  phase_ = Phase::Answered;
-  session_.walk.select(shown.selection);
-  session_.walk.playback.playTo(shown.step);
+  showAnswer(shown);
   note(session_, {.answered = true, .answeredRightly = right_});
 }
 

@@ -47,6 +47,8 @@ class Guide {
  private:
   void enter(Phase phase, size_t stop, lesson::Setup setup);
   void arrive();
+  void showAnswer(const Answer& shown);
+  /// For a prediction with choices.
   void showOutcome();
   [[nodiscard]] std::string nameOf(const Selection& selection) const;
 

@@ -243,7 +243,7 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   }
   stage_.draw(frame, room);
   Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));
-  transport_.draw(leading, transport);
+  drawTransportBar(leading, transport);
 }
 
 }  // namespace warpwalk::ui

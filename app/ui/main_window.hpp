@@ -70,7 +70,6 @@ class MainWindow {
   Stage stage_;
   Inspector inspector_;
   OutputPanel output_;
-  TransportBar transport_;
   bool showsArguments_ = false;
   bool unsettled_ = false;
   Hover hover_;

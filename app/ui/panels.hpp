@@ -39,13 +39,6 @@ void drawLadderView(Frame& frame, Rect room);
 void drawOccupancyView(Frame& frame, Rect controls, Rect room);
 
 /// The step's sentence, the buttons and the timeline.
-class TransportBar {
- public:
-  void draw(Frame& frame, Rect rect);
-
- private:
-  std::string sentence_;
-  std::tuple<Walk*, uint64_t, uint32_t> sentenceFor_;
-};
+void drawTransportBar(Frame& frame, Rect rect);
 
 }  // namespace warpwalk::ui

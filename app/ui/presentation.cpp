@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "replay/narration.hpp"
 #include "trace/verdict.hpp"
 #include "ui/panels.hpp"
 
@@ -12,7 +11,7 @@ namespace {
 /// What there is to say here, under its heading.
 std::pair<std::string, std::string> captionOf(const Session& session, const Guide& guide) {
   const lesson::LaunchFile& file = session.file();
-  if (session.playlist && !session.playlist->stops().empty()) {
+  if (session.hasPlaylistStops()) {
     const Playlist& playlist = *session.playlist;
     return {
         fmt::format("Stop {} of {}", playlist.current + 1, playlist.stops().size()),
@@ -27,14 +26,6 @@ std::pair<std::string, std::string> captionOf(const Session& session, const Guid
     case Guide::Phase::Free: break;
   }
   return {"", file.text};
-}
-
-/// Returns the height that they take.
-float drawWords(const Canvas& canvas, const std::pair<std::string, std::string>& words, Colour colour, Rect room) {
-  const float top = room.y;
-  canvas.paragraph(room, words.first, {Face::Bold, 17, colour}, 0);
-  canvas.paragraph(room, words.second, {Face::Plain, 17, canvas.theme.text}, 0);
-  return room.y - top;
 }
 
 float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::string>& words, float width) {
@@ -55,8 +46,10 @@ std::pair<std::string, std::string> resultOf(const Session& session) {
 
 void drawWordsPanel(const Canvas& canvas, const char* name, const std::pair<std::string, std::string>& words,
                     Colour colour, Rect rect) {
-  canvas.scrolling(rect.inset(-4, 0), name,
-                   [&](Rect& inside) { inside.takeTop(drawWords(canvas, words, colour, inside)); });
+  canvas.scrolling(rect.inset(-4, 0), name, [&](Rect& inside) {
+    canvas.paragraph(inside, words.first, {Face::Bold, 17, colour}, 0);
+    canvas.paragraph(inside, words.second, {Face::Plain, 17, canvas.theme.text}, 0);
+  });
 }
 
 void drawSide(Frame& frame, SourcePanel& source, Rect room) {
@@ -88,7 +81,7 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
 
 void drawSentence(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
-  const Walk& walk = frame.session.comparison.leaderOf(frame.walk);
+  Walk& walk = frame.session.comparison.leaderOf(frame.walk);
   canvas.panel(room);
   room = room.inset(12, 2);
   std::string sentence = "Page Down shows the answer.";
@@ -96,7 +89,7 @@ void drawSentence(Frame& frame, Rect room) {
       !captionOf(frame.session, frame.guide).second.empty()) {
     sentence = captionOf(frame.session, frame.guide).second;
   } else if (!frame.guide.asking()) {
-    sentence = replay::describeStep(*walk.replay(), walk.step());
+    sentence = walk.sentence();
     canvas.text(room.takeRight(128, 8), fmt::format("step {} of {}", walk.step(), walk.playback.lastStep()),
                 {Face::Plain, 16, canvas.theme.faint, Align::Right});
   }

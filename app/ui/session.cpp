@@ -105,7 +105,8 @@ void Session::visitStop(size_t index) {
     playlist->current = index;
     startAfresh();
     engine::WindowJob job = playlist->stops()[index].place;
-    job.request.device = request_.device == "gpu" && !job.request.schedule.empty() ? "auto" : request_.device;
+    job.request.device = request_.device;
+    if (!job.request.schedule.empty()) job.request = engine::inOrder(job.request, job.request.schedule);
     std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
     wanted_ = job;
     load(job.request, Cause::Stop);

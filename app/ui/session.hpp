@@ -33,6 +33,7 @@ class Session {
   void visitStop(size_t index);
   /// Where it is now, with its code. Throws an Error if the playlist cannot be written.
   void addStop(const std::string& text);
+  [[nodiscard]] bool hasPlaylistStops() const { return playlist && !playlist->stops().empty(); }
   /// Whether the run is no longer that of the playlist's stop.
   [[nodiscard]] bool leftItsStop() const { return request_ != stopRequest_; }
   /// Opens code from a forum as a new source; with none, an empty editor.

@@ -37,21 +37,19 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   const SweepPoint& point = sweep.points[index];
   const Launch& shown = frame.walk.replay()->launch();
   const bool pending = point.verdict == SweepPoint::Verdict::Pending;
-  const bool launched = !pending && point.verdict != SweepPoint::Verdict::CouldNotRun;
   const std::string& variant = frame.session.request().variant;
-  const bool current = point.variant.empty() ? launched && point.block == shown.block && point.grid == shown.grid
-                                             : point.variant == (variant.empty() ? "default" : variant);
+  const bool current = point.variant.empty()
+                           ? point.wasLaunched() && point.block == shown.block && point.grid == shown.grid
+                           : point.variant == (variant.empty() ? "default" : variant);
   if (canvas.link(row, point.label(), current)) {
     frame.session.loadPoint(sweep, point);
   }
   if (!pending) canvas.explain(row, [&] { return describePoint(point); });
   const std::vector<Rect> cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
-  const auto shape = [&](Dim3 extent, const std::string& asked) {
-    return launched ? replaced(extentText(extent), " ", "") : replaced(asked, ",", "x");
-  };
   if (point.title.empty()) {
-    canvas.text(cells[0], shape(point.block, point.blockText), {Face::BoldCode, 19, theme.text, Align::Right}, 11);
-    canvas.text(cells[1], shape(point.grid, point.gridText), {Face::Code, 18, theme.soft, Align::Right}, 11);
+    canvas.text(cells[0], point.shapeText(point.block, point.blockText), {Face::BoldCode, 19, theme.text, Align::Right},
+                11);
+    canvas.text(cells[1], point.shapeText(point.grid, point.gridText), {Face::Code, 18, theme.soft, Align::Right}, 11);
   } else {
     canvas.text({cells[0].x, cells[0].y, cells[1].right() - cells[0].x, cells[0].height}, point.title,
                 {Face::Bold, 18, theme.text}, 13);

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <utility>
 
-#include "replay/narration.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 
@@ -55,7 +53,7 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
 
 }  // namespace
 
-void TransportBar::draw(Frame& frame, Rect rect) {
+void drawTransportBar(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
   Walk& walk = frame.walk;
@@ -72,14 +70,12 @@ void TransportBar::draw(Frame& frame, Rect rect) {
                             {Face::Plain, 23, canvas.theme.text, Align::Centre}));
   }
   const replay::Replay& replay = *walk.replay();
-  const std::tuple shown{&walk, walk.version(), playback.step()};
-  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(replay, playback.step());
 
   Rect room = rect.inset(16, 8);
   Rect words = room.takeTop(34, 4);
   const bool atStart =
       playback.step() == 0 && !playback.playing() && !replay.record().refused && replay.record().isKept();
-  words.takeLeft(canvas.text(words, sentence_, {Face::Plain, 23, canvas.theme.text}, 14), 12);
+  words.takeLeft(canvas.text(words, walk.sentence(), {Face::Plain, 23, canvas.theme.text}, 14), 12);
   if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
 
   Rect row = room.takeTop(36);

@@ -5,6 +5,7 @@
 
 #include <utility>
 #include "replay/addressing.hpp"
+#include "replay/narration.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
@@ -146,6 +147,12 @@ void Walk::describe(engine::WindowJob& job) const {
   if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
     job.element = replay::elementText(*replay_, *cell);
   }
+}
+
+const std::string& Walk::sentence() {
+  const std::pair shown{version_, step()};
+  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*replay_, step());
+  return sentence_;
 }
 
 void Walk::update(float seconds) {

@@ -72,6 +72,8 @@ class Walk {
   }
   /// Whether the view is one of those under "Configurations".
   [[nodiscard]] bool explores() const { return view >= View::Configurations && view <= View::Compare; }
+  /// About the step. There must be a replay.
+  const std::string& sentence();
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
 
   void showLaunch(uint32_t launch);
@@ -151,6 +153,8 @@ class Walk {
   HostPlace pickedPlace_;
   uint64_t version_ = 0;
   uint64_t recordings_ = 0;
+  std::string sentence_;
+  std::pair<uint64_t, uint32_t> sentenceFor_;  ///< The version and the step.
   std::optional<replay::BlockOrder> chosenOrder_;
   Stride stride_ = Stride::Action;
   bool following_ = false;

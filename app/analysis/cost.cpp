@@ -10,6 +10,26 @@
 
 namespace warpwalk::analysis {
 
+/// Most requests are the one before them at that site, moved along by whole sectors or banks, which costs the same.
+const Cost& CostCounter::priceOf(const EventLog& batch, const Event& request) {
+  Priced& known = latest_[request.site];
+  const uint64_t* words = batch.wordsOf(request);
+  if (request.flagged == 0 && request.lanes == known.lanes && rangeOf(words[0]) == rangeOf(known.addresses[0])) {
+    const uint64_t shift = words[0] - known.addresses[0];
+    uint64_t differences = shift % (known.cost.globalRequests() == 0 ? kBankBytes : kSectorBytes);
+    for (const uint64_t address : known.addresses) {
+      differences |= (*words - address) ^ shift;
+      words += request.columns;
+    }
+    if (differences == 0) return known.cost;
+  }
+  known.lanes = request.flagged == 0 ? request.lanes : 0;
+  known.addresses.clear();
+  batch.forEachLane(request, [&](uint32_t, const uint64_t* own) { known.addresses.push_back(own[kAddressColumn]); });
+  WarpAccess(map(), siteOf(request), batch, request).addTo(known.cost = {});
+  return known.cost;
+}
+
 void CostCounter::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const SiteKind kind = siteOf(event).kind;
@@ -24,9 +44,9 @@ void CostCounter::consume(const EventLog& batch) {
       cost.globalAtomics += laneCount(WarpAccess(map(), siteOf(event), batch, event).lanesIn(Space::Global));
     }
     if (kind == SiteKind::Load || kind == SiteKind::Store) {
-      const uint64_t before = cost.sectors() + cost.wavefronts();
-      WarpAccess(map(), siteOf(event), batch, event).addTo(cost);
-      const uint64_t spent = cost.sectors() + cost.wavefronts() - before;
+      const Cost& price = priceOf(batch, event);
+      cost += price;
+      const uint64_t spent = price.sectors() + price.wavefronts();
       if (spent < tally.worst || (spent == tally.worst && event.threadOf(0) >= tally.witness.thread)) continue;
       tally.worst = spent;
       tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};

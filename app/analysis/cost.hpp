@@ -8,12 +8,20 @@ namespace warpwalk::analysis {
 class CostCounter final : public Observer {
  public:
   CostCounter(const Launch& launch, const MemoryMap& map)
-      : Observer(launch, map), sites_(launch.program.sites.size()) {}
+      : Observer(launch, map), sites_(launch.program.sites.size()), latest_(sites_.size()) {}
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool onlyCounts() const override { return true; }
 
  private:
+  /// A request, and what it cost.
+  struct Priced {
+    LaneMask lanes = 0;
+    std::vector<uint64_t> addresses;
+    Cost cost;
+  };
+
   struct Tally {
     Cost cost;
     /// Branches at which the lanes do not just part in two at one place, as they must at an array's end.
@@ -22,11 +30,13 @@ class CostCounter final : public Observer {
     Deed witness;
   };
 
+  const Cost& priceOf(const EventLog& batch, const Event& request);
   /// The sectors, wavefronts or branches that a cure could save; 0 if they are not worth a note.
   [[nodiscard]] uint64_t wasteAt(uint32_t site) const;
   [[nodiscard]] Finding describe(uint32_t site) const;
 
   std::vector<Tally> sites_;
+  std::vector<Priced> latest_;  ///< By site.
 };
 
 }  // namespace warpwalk::analysis

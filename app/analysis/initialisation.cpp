@@ -15,19 +15,19 @@ void Initialisation::consume(const EventLog& batch) {
     Bytes& shared = blocks_.of(event.block, size_t{launch().totalSharedBytes()});
     // The toolkit's own code reads scratch memory that it has not filled, and ignores what it gets.
     const bool checked = site.kind == SiteKind::Atomic || (site.kind == SiteKind::Load && !site.library);
-    batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-      if (hasLane(event.flagged, lane)) return;
-      const uint64_t address = words[kAddressColumn];
+    batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
+      const uint64_t address = run.address();
       uint8_t* defined =
           offsetOf(address) + (spaceOf(address) == Space::Shared ? shared.data() + placements[rangeOf(address)].offset
                                                                  : memory_[arrayIndexOf(address)].defined.data());
-      if (checked && defined[0] == 0 && std::count(defined, defined + site.bytes, 1) == 0) {
-        noteUnsetRead(event, lane, address);
+      const bool gaps = checked && std::memchr(defined, 0, run.bytes) != nullptr;
+      // Of the atomics on one element, only the first can find it unset.
+      const uint32_t readers = !gaps ? 0 : site.kind == SiteKind::Atomic && run.stride == 0 ? 1 : run.count;
+      for (uint32_t i = 0; i < readers; ++i) {
+        const bool unset = std::memchr(defined + size_t{i} * run.stride, 1, site.bytes) == nullptr;
+        if (unset) noteUnsetRead(event, run.lane + i, run.address(i));
       }
-      // A size that the compiler knows saves a call for each lane.
-      if (site.kind != SiteKind::Load) {
-        site.bytes == 4 ? std::fill_n(defined, 4, 1) : std::fill_n(defined, site.bytes, 1);
-      }
+      if (site.kind != SiteKind::Load) std::memset(defined, 1, run.bytes);
     });
   }
 }

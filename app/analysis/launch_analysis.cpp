@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/background_sink.hpp"
 #include "analysis/bad_accesses.hpp"
 #include "analysis/cost.hpp"
 #include "analysis/divergence.hpp"
@@ -75,11 +76,18 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   if (options.countsTraffic) observers.push_back(&traffic);
   if (options.keptBytes > 0) observers.push_back(&keeper);
 
-  std::vector<EventSink*> sinks(observers.begin(), observers.end());
-  sinks.push_back(&witnessLog);
-  if (options.listener != nullptr) sinks.push_back(options.listener);
-  EventFan fan(std::move(sinks));
+  // The counters share the device's core. The checks stay together, since `suspects` asks them all.
+  std::vector<EventSink*> counters;
+  std::vector<EventSink*> checks;
+  for (Observer* observer : observers) (observer->onlyCounts() ? counters : checks).push_back(observer);
+  checks.push_back(&witnessLog);
+  EventFan checkFan(std::move(checks));
+  BackgroundSink background(checkFan);
+  counters.push_back(&background);
+  if (options.listener != nullptr) counters.push_back(options.listener);
+  EventFan fan(std::move(counters));
   record.end = device.run(launch, buffers, memory, options.limits, fan);
+  background.finish();
   record.blockRuns = device.takeBlockRuns();
 
   std::vector<Finding> findings;

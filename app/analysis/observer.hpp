@@ -14,6 +14,8 @@ class Observer : public EventSink {
   virtual void finish(LaunchRecord& record, std::vector<Finding>& findings) = 0;
   /// Whether one of its findings, as they stand so far, has a witness in this block.
   [[nodiscard]] virtual bool suspects(uint32_t /*block*/) const { return false; }
+  /// Whether it suspects no block, and asks no other observer.
+  [[nodiscard]] virtual bool onlyCounts() const { return false; }
 
  protected:
   [[nodiscard]] const Launch& launch() const { return launch_; }

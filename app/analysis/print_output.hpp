@@ -13,6 +13,7 @@ class PrintOutput final : public Observer {
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool onlyCounts() const override { return true; }
 
  private:
   struct Call {

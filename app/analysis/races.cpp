@@ -71,7 +71,7 @@ void Races::consume(const EventLog& batch) {
     const Site& site = siteOf(event);
     Block& block = blocks_.of(event.block, launch(), codes_, event.block);
     block.ordering.follow(batch, event);
-    if (site.isAccess()) access(block, batch, event);
+    if (site.isAccess()) batch.forEachRun(event, site.bytes, [&](const AccessRun& run) { access(block, event, run); });
     if (!site.endsThread()) continue;
     blocks_.endThreads(event, [this](Block& ended) {
       settleDoubts(ended.shared);
@@ -94,48 +94,76 @@ Races::Region& Races::sharedRegionOf(Block& block) {
   return block.shared;
 }
 
-void Races::access(Block& block, const EventLog& batch, const Event& event) {
+void Races::access(Block& block, const Event& event, const AccessRun& run) {
   const Site& site = siteOf(event);
   const Usage usage = usages_[event.site];
+  const uint64_t array = arrayIndexOf(run.address());
+  const bool shared = spaceOf(run.address()) == Space::Shared;
+  if (spaceOf(run.address()) == Space::Constant) return;
+  if (!shared && presumedRead_[array]) {
+    if (!isWriting(usage)) return;
+    presumedRead_[array] = false;
+    complete_ = false;
+  }
   // A library's own kernels are not the user's to mend.
   const bool checked = site.line.line != 0;
-  batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-    const uint64_t address = words[kAddressColumn];
-    const uint64_t array = arrayIndexOf(address);
-    const bool shared = spaceOf(address) == Space::Shared;
-    if (hasLane(event.flagged, lane) || spaceOf(address) == Space::Constant) return;
-    if (!shared && presumedRead_[array]) {
-      if (!isWriting(usage)) return;
-      presumedRead_[array] = false;
-      complete_ = false;
+  // With only barriers to order them, what holds for one lane of a warp holds for all, and two readers stand for many.
+  const bool alike = !releases_ && !syncsWarps_;
+  const uint32_t count = alike && run.stride == 0 && usage == Usage::Read ? std::min(run.count, 2U) : run.count;
+  const size_t pitch = event.columns * sizeof(uint64_t);
+  Region& region = shared ? sharedRegionOf(block) : buffers_;
+  Visit visit{block.ordering,
+              region,
+              region.shadows[array],
+              shared,
+              {{0, block.ordering.now()}, event.site & Footprint::kSiteMask, usage}};
+  for (uint32_t done = 0; done < count;) {
+    const ThreadId id = event.threadOf(run.lane + done);
+    visit.footprint.stamp.thread = codes_.codeOf(id);
+    visit.thread = id.thread;
+    visit.address = run.address(done);
+    if (releases_) {
+      const auto flag = region.flags.find(visit.address);
+      visit.flag = flag != region.flags.end() ? &flag->second : nullptr;
     }
-    Region& region = shared ? sharedRegionOf(block) : buffers_;
-    const auto flag = releases_ ? region.flags.find(address) : region.flags.end();
-    const ThreadId id = event.threadOf(lane);
-    const Visit visit{
-        block.ordering, region,  {{codes_.codeOf(id), block.ordering.now()}, event.site & Footprint::kSiteMask, usage},
-        id.thread,      address, flag != region.flags.end() ? &flag->second : nullptr,
-        shared};
-    const auto offset = static_cast<uint64_t>(offsetOf(address));
-    const auto* value = reinterpret_cast<const uint8_t*>(&words[kValueColumn]);
-    Shadow& shadow = region.shadows[array];
-    Shadow::Page* page = checked ? shadow.pageAt(offset, site.bytes) : nullptr;
+    const auto offset = static_cast<uint64_t>(offsetOf(visit.address));
+    const uint64_t element = offset >> std::countr_zero(site.bytes);
+    const uint32_t lanes =
+        alike && run.stride != 0 ? 1U << std::countr_zero(id.thread | element | std::bit_floor(count - done)) : 1;
+    Shadow::Page* page = checked ? visit.shadow.pageAt(offset, site.bytes, lanes) : nullptr;
     if (checked && page == nullptr) complete_ = false;
+    const auto* values = reinterpret_cast<const uint8_t*>(&run.words[kValueColumn]) + done * pitch;
+    done += page != nullptr ? page->stripeCells() : 1;
     for (uint32_t part = 0; page != nullptr && part < site.bytes; part += page->cellBytes()) {
-      visitCell(visit, shadow, *page, offset + part, value + part);
+      visitStripe(visit, *page, offset + part, values + part, pitch);
     }
-    if (releases_ && usage != Usage::Read && usage != Usage::Write) synchronise(block.ordering, visit, site);
-  });
+    if (releases_ && usage != Usage::Read && usage != Usage::Write) synchronise(visit, site);
+  }
 }
 
-void Races::visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, uint64_t offset, const uint8_t* value) {
-  const Footprint& own = visit.footprint;
-  bool changes = false;
-  if (isPlainStore(own.usage)) {
-    uint8_t* latest = page.latestStoreAt(offset);
-    for (uint32_t i = 0; i < page.cellBytes(); ++i) changes = std::exchange(latest[i], value[i]) != value[i] || changes;
+void Races::visitStripe(const Visit& visit, Shadow::Page& page, uint64_t offset, const uint8_t* values, size_t pitch) {
+  const uint32_t cells = page.stripeCells();
+  const LaneMask changed = isPlainStore(visit.footprint.usage) ? page.store(offset, values, pitch) : 0;
+  const auto isLiveStore = [&](Footprint earlier) {
+    return earlier.stamp.time != 0 && isPlainStore(earlier.usage) && !visit.hasOutlived(earlier);
+  };
+  if (changed == 0 || changed == kAllLanes >> (kWarpSize - cells) ||
+      std::ranges::none_of(page.footprintsAt(offset), isLiveStore)) {
+    return visitList(visit, page, offset, changed != 0);
   }
+  // An earlier store is outdated in only some of the cells, so each needs a list of its own.
+  if (visit.shadow.pageAt(offset, page.cellBytes(), 1) == nullptr) {
+    complete_ = false;
+    return;
+  }
+  Visit next = visit;
+  for (uint32_t cell = 0; cell < cells; ++cell, ++next.thread, ++next.footprint.stamp.thread) {
+    visitList(next, page, offset + uint64_t{cell} * page.cellBytes(), hasLane(changed, cell));
+  }
+}
 
+void Races::visitList(const Visit& visit, Shadow::Page& page, uint64_t offset, bool changes) {
+  const Footprint& own = visit.footprint;
   std::span<Footprint> list = page.footprintsAt(offset);
   uint32_t kept = 0;
   // The unordered accesses of the same usage: how many, the first one's thread, and the bits in which the others'
@@ -146,17 +174,18 @@ void Races::visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, ui
   uint32_t lastPeerAt = 0;
   for (Footprint earlier : list) {
     if (earlier.stamp.time == 0) break;
-    if (visit.shared && (!visit.ordering.isOwn(earlier.stamp) || visit.ordering.isBeforeBarrier(earlier.stamp))) {
-      continue;
-    }
+    if (visit.hasOutlived(earlier)) continue;
     const bool ordered = visit.ordering.precedes(earlier.stamp, visit.thread, visit.flag);
     const bool overwritten = changes && isPlainStore(earlier.usage);
     // Whatever races with a store from two values ago also races with one since, or has been reported with it.
     if (overwritten && earlier.outdated) continue;
     if (!ordered && (isWriting(own.usage) || isWriting(earlier.usage)) &&
         !(isAtomic(own.usage) && isAtomic(earlier.usage))) {
-      noteConflict(visit, earlier, offset,
-                   isPlainStore(own.usage) && isPlainStore(earlier.usage) && !changes && !earlier.outdated);
+      const bool harmless = isPlainStore(own.usage) && isPlainStore(earlier.usage) && !changes && !earlier.outdated;
+      for (uint32_t cell = 0; cell < page.stripeCells(); ++cell) {
+        noteConflict(visit, earlier.inCell(cell), own.inCell(cell), offset + uint64_t{cell} * page.cellBytes(),
+                     harmless);
+      }
     }
     earlier.outdated = earlier.outdated || overwritten;
     if (earlier.usage == own.usage && !earlier.outdated) {
@@ -172,7 +201,7 @@ void Races::visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, ui
   const bool eachMatters = releases_ || (syncsWarps_ && codes_.distanceOf(spread | (firstPeer ^ own.stamp.thread)) ==
                                                             ThreadCodes::Distance::Warp);
   if (peers < (eachMatters ? kMostFootprints : 2)) {
-    if (kept == list.size() && !shadow.deepen(page)) {
+    if (kept == list.size() && !visit.shadow.deepen(page)) {
       complete_ = false;
       return;
     }
@@ -184,14 +213,13 @@ void Races::visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, ui
   if (kept < list.size()) list[kept].stamp.time = 0;
 }
 
-void Races::noteConflict(const Visit& visit, Footprint earlier, uint64_t offset, bool harmless) {
-  if (trusted_[earlier.site] && trusted_[visit.footprint.site]) return;
+void Races::noteConflict(const Visit& visit, Footprint earlier, Footprint own, uint64_t offset, bool harmless) {
+  if (trusted_[earlier.site] && trusted_[own.site]) return;
   const auto deedOf = [&](Footprint footprint) {
     const uint64_t start = offset - offset % launch().program.sites[footprint.site].bytes;
     return Deed{codes_.threadOf(footprint.stamp.thread), footprint.site,
                 visit.address - offsetOf(visit.address) + start};
   };
-  const Footprint own = visit.footprint;
   Conflict conflict{deedOf(earlier), deedOf(own), codes_.distanceOf(earlier.stamp.thread ^ own.stamp.thread)};
   if (std::tie(conflict.second.site, conflict.second.thread) < std::tie(conflict.first.site, conflict.first.thread)) {
     std::swap(conflict.first, conflict.second);
@@ -205,7 +233,8 @@ void Races::noteConflict(const Visit& visit, Footprint earlier, uint64_t offset,
   visit.region.doubts.try_emplace({visit.address, conflict.first.site, conflict.second.site}, conflict);
 }
 
-void Races::synchronise(BlockOrdering& ordering, const Visit& visit, const Site& site) {
+void Races::synchronise(const Visit& visit, const Site& site) {
+  BlockOrdering& ordering = visit.ordering;
   if (site.kind != SiteKind::Store && visit.flag != nullptr) ordering.acquire(visit.thread, *visit.flag);
   const bool releases = site.releases || ordering.hasFenced(visit.thread);
   if (site.kind == SiteKind::Load || (!releases && visit.flag == nullptr)) return;

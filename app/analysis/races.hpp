@@ -35,22 +35,30 @@ class Races final : public Observer {
     Region shared;
   };
 
-  /// One lane's access.
+  /// One lane's access, which in a stripe also stands for those of the next lanes.
   struct Visit {
-    const BlockOrdering& ordering;
+    BlockOrdering& ordering;
     Region& region;
-    Footprint footprint;
-    uint32_t thread;
-    uint64_t address;
-    const Flag* flag;
+    Shadow& shadow;
     bool shared;
+    Footprint footprint;
+    uint32_t thread = 0;
+    uint64_t address = 0;
+    const Flag* flag = nullptr;
+
+    /// Whether nothing can race with it any more.
+    [[nodiscard]] bool hasOutlived(Footprint earlier) const {
+      return shared && (!ordering.isOwn(earlier.stamp) || ordering.isBeforeBarrier(earlier.stamp));
+    }
   };
 
-  void access(Block& block, const EventLog& batch, const Event& event);
+  void access(Block& block, const Event& event, const AccessRun& run);
   Region& sharedRegionOf(Block& block);
-  void visitCell(const Visit& visit, Shadow& shadow, Shadow::Page& page, uint64_t offset, const uint8_t* value);
-  void noteConflict(const Visit& visit, Footprint earlier, uint64_t offset, bool harmless);
-  void synchronise(BlockOrdering& ordering, const Visit& visit, const Site& site);
+  /// `values` and `pitch` are as for Shadow::Page::store.
+  void visitStripe(const Visit& visit, Shadow::Page& page, uint64_t offset, const uint8_t* values, size_t pitch);
+  void visitList(const Visit& visit, Shadow::Page& page, uint64_t offset, bool changes);
+  void noteConflict(const Visit& visit, Footprint earlier, Footprint own, uint64_t offset, bool harmless);
+  void synchronise(const Visit& visit, const Site& site);
   void settleDoubts(const Region& region);
 
   ThreadCodes codes_;

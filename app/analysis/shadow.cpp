@@ -4,42 +4,65 @@ namespace warpwalk::analysis {
 
 static_assert(sizeof(Footprint) == 12);
 
-Shadow::Page::Page(uint32_t bytes, uint32_t cellBytes)
-    : bytes_(bytes), shift_(std::countr_zero(cellBytes)), footprints_(bytes >> shift_) {}
+Shadow::Page::Page(uint32_t bytes, uint32_t cellBytes, uint32_t stripeCells)
+    : bytes_(bytes),
+      cellBytes_(cellBytes),
+      stripeCells_(stripeCells),
+      stripeShift_(std::countr_zero(cellBytes * stripeCells)),
+      footprints_(divideRoundingUp(bytes, cellBytes * stripeCells)) {}
 
-void Shadow::Page::reshape(uint32_t cellBytes, uint32_t depth) {
-  std::vector<Footprint> footprints(size_t{bytes_} / cellBytes * depth);
-  for (size_t cell = 0; cell < bytes_ / cellBytes; ++cell) {
-    std::ranges::copy(footprintsAt(cell * cellBytes), &footprints[cell * depth]);
+LaneMask Shadow::Page::store(uint64_t offset, const uint8_t* values, size_t pitch) {
+  if (values_.empty()) values_.resize(bytes_);
+  const auto storeCells = [&](size_t bytes) {
+    LaneMask changed = 0;
+    uint8_t* latest = &values_[offset % kPageBytes];
+    for (uint32_t cell = 0, cells = stripeCells_; cell < cells; ++cell, latest += bytes, values += pitch) {
+      changed |= LaneMask{std::memcmp(latest, values, bytes) != 0} << cell;
+      std::memcpy(latest, values, bytes);
+    }
+    return changed;
+  };
+  // A size that the compiler knows saves two calls for each cell.
+  return cellBytes_ == 4 ? storeCells(4) : storeCells(cellBytes_);
+}
+
+void Shadow::Page::reshape(uint32_t cellBytes, uint32_t stripeCells, uint32_t depth) {
+  const uint32_t stripeBytes = cellBytes * stripeCells;
+  std::vector<Footprint> footprints(size_t{divideRoundingUp(bytes_, stripeBytes)} * depth);
+  for (uint32_t offset = 0, first = 0; offset < bytes_; offset += stripeBytes, first += depth) {
+    const uint32_t cell = offset / cellBytes_ % stripeCells_;
+    std::ranges::transform(footprintsAt(offset), &footprints[first], [&](Footprint each) { return each.inCell(cell); });
   }
   footprints_ = std::move(footprints);
-  shift_ = std::countr_zero(cellBytes);
+  cellBytes_ = cellBytes;
+  stripeCells_ = stripeCells;
+  stripeShift_ = std::countr_zero(stripeBytes);
   depth_ = depth;
 }
 
-Shadow::Page* Shadow::preparePage(uint64_t offset, uint32_t bytes) {
+Shadow::Page* Shadow::preparePage(uint64_t offset, uint32_t bytes, uint32_t lanes) {
   pages_.resize(divideRoundingUp(arrayBytes_, kPageBytes));
   std::unique_ptr<Page>& page = pages_[offset / kPageBytes];
   if (*room_ <= 0) return nullptr;
   if (page != nullptr) {
-    reshape(*page, bytes, page->depth());
+    reshape(*page, std::min(bytes, page->cellBytes()), bytes == page->cellBytes() ? lanes : 1, page->depth());
     return page.get();
   }
   constexpr uint64_t kWidestAccess = 32;
-  page = std::make_unique<Page>(std::min<uint64_t>(alignUp(arrayBytes_, kWidestAccess), kPageBytes), bytes);
+  page = std::make_unique<Page>(std::min<uint64_t>(alignUp(arrayBytes_, kWidestAccess), kPageBytes), bytes, lanes);
   *room_ -= static_cast<int64_t>(page->footprintBytes() + kPageBytes);
   return page.get();
 }
 
 bool Shadow::deepen(Page& page) {
   if (*room_ <= 0) return false;
-  reshape(page, page.cellBytes(), page.depth() + std::max(page.depth() / 2, 1U));
+  reshape(page, page.cellBytes(), page.stripeCells(), page.depth() + std::max(page.depth() / 2, 1U));
   return true;
 }
 
-void Shadow::reshape(Page& page, uint32_t cellBytes, uint32_t depth) {
+void Shadow::reshape(Page& page, uint32_t cellBytes, uint32_t stripeCells, uint32_t depth) {
   *room_ += static_cast<int64_t>(page.footprintBytes());
-  page.reshape(cellBytes, depth);
+  page.reshape(cellBytes, stripeCells, depth);
   *room_ -= static_cast<int64_t>(page.footprintBytes());
 }
 

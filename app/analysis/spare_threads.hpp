@@ -12,6 +12,7 @@ class SpareThreads final : public Observer {
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool onlyCounts() const override { return true; }
 
  private:
   std::vector<LaneMask> busy_;  ///< By block and warp: the lanes that have touched a buffer.

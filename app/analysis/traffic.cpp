@@ -8,12 +8,12 @@ void TrafficCounter::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
     if (!site.isAccess()) continue;
-    batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-      const uint64_t address = words[kAddressColumn];
-      if (hasLane(event.flagged, lane) || spaceOf(address) != Space::Global) return;
+    batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
+      const uint64_t address = run.address();
+      if (spaceOf(address) != Space::Global) return;
       const auto mark = [&](Bytes& marks) {
         marks.resize(map().placements()[rangeOf(address)].size);
-        std::fill_n(&marks[offsetOf(address)], site.bytes, 1);
+        std::fill_n(&marks[offsetOf(address)], run.bytes, 1);
       };
       if (site.kind != SiteKind::Store) mark(read_[arrayIndexOf(address)]);
       if (site.kind != SiteKind::Load) mark(written_[arrayIndexOf(address)]);

@@ -11,6 +11,7 @@ class TrafficCounter final : public Observer {
 
   void consume(const EventLog& batch) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool onlyCounts() const override { return true; }
 
  private:
   /// By buffer, and then by byte.

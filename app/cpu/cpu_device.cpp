@@ -20,7 +20,6 @@ constexpr uint64_t kPassesBeforeSuspicion = 1 << 14;
 constexpr uint64_t kMostResidentWarps = 8192;
 /// A launch that is over in no time may as well end whole.
 constexpr uint64_t kRoundsBeforeCancelling = 64;
-constexpr size_t kBatchBytes = size_t{128} << 10;
 
 struct Block {
   Bytes shared;

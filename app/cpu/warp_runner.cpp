@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cpu/atomics.hpp"
 #include "cpu/collectives.hpp"
 
 namespace warpwalk::cpu {
@@ -99,7 +98,7 @@ bool WarpRunner::runGroup(Group group) {
           park({pc - 1, lanes & ~behind, group.depth});
           return true;
         }
-        access(operation, lanes);
+        access(operation, lanes, active);
         if (machine_.endsTurn() || machine_.launch.program.sites[operation.site].synchronising) {
           return pause(pc, Status::Ready, false);
         }
@@ -190,93 +189,6 @@ void WarpRunner::readMachine(const Operation& operation, LaneMask lanes) {
                                               : machine_.clock;
   for (const uint32_t lane : Lanes{lanes}) state_.write(operation.results[0], lane, value);
   logValues(operation, lanes);
-}
-
-void WarpRunner::applyAtomic(const Operation& operation, uint32_t lane, uint8_t* place, uint64_t* words) {
-  const uint32_t bytes = operation.type.bytes;
-  const uint64_t operand = lowBytes(state_.read(operation.inputs[1], lane), bytes);
-  const uint64_t last = lowBytes(state_.read(operation.inputs[operation.inputCount - 1], lane), bytes);
-  words[kAtomicOperandColumn] = last;
-  if (place != nullptr) {
-    words[kValueColumn] = loadBits(place, bytes);
-    words[kAtomicResultColumn] =
-        combine(operation.atomic, operation.type, words[kValueColumn], operand, last, spaceOf(words[kAddressColumn]));
-    copyBytes(place, &words[kAtomicResultColumn], bytes);
-    if (words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
-  }
-  state_.write(operation.results[0], lane, words[kValueColumn]);
-}
-
-LaneMask WarpRunner::locateInOneArray(const Operation& operation, LaneMask lanes, Located& located) {
-  const Site& site = machine_.launch.program.sites[operation.site];
-  const uint32_t leader = firstLane(lanes);
-  const uint64_t pointer = state_.addressOf(operation, leader);
-  const uint64_t address = located.addresses[leader] = machine_.map.resolve(pointer);
-  const std::vector<Placement>& placements = machine_.map.placements();
-  const Placement placement = rangeOf(address) < placements.size() ? placements[rangeOf(address)] : Placement{};
-  if (!isAllowed(address, site.bytes, site.accessKind(), placement)) {
-    located.bad |= laneBit(leader);
-    return laneBit(leader);
-  }
-
-  // Nothing is ever stored to the arguments: isAllowed refuses it.
-  const Space space = spaceOf(address);
-  uint8_t* storage = space == Space::Shared      ? shared_ + placement.offset
-                     : space == Space::Local     ? state_.localMemory(0) + placement.offset
-                     : space == Space::Parameter ? const_cast<uint8_t*>(machine_.launch.arguments.data())
-                                                 : machine_.memory[arrayIndexOf(address)].bytes.data();
-  const uint64_t stride = space == Space::Local ? machine_.launch.program.localBytes : 0;
-  // What holds for the leader holds for any lane that is inside the same array and a whole number of accesses away.
-  const uint64_t start = pointer - offsetOf(address);
-  const uint64_t base = address - offsetOf(address);
-  const uint64_t last = placement.size - site.bytes;
-  const uint64_t unaligned = site.bytes - 1;
-  const Row& row = state_.rows()[operation.inputs[0]];
-  const uint64_t shift = operation.offset - start;
-  LaneMask others = 0;
-  for (const uint32_t lane : Lanes{lanes}) {
-    const uint64_t offset = (uint64_t{row.high[lane]} << 32 | row.low[lane]) + shift;
-    if (offset > last || ((offset ^ address) & unaligned) != 0) [[unlikely]] {
-      others |= laneBit(lane);
-      continue;
-    }
-    located.addresses[lane] = base + offset;
-    located.places[lane] = storage + lane * stride + offset;
-  }
-  if (isPrivate(space)) located.own |= lanes & ~others;
-  return lanes & ~others;
-}
-
-void WarpRunner::access(const Operation& operation, LaneMask lanes) {
-  const Site& site = machine_.launch.program.sites[operation.site];
-  const AccessKind kind = site.accessKind();
-  idlePolls_ = kind == AccessKind::Write ? 0 : idlePolls_ + (site.synchronising ? 1 : 0);
-  Located located;
-  for (LaneMask left = lanes; left != 0;) left &= ~locateInOneArray(operation, left, located);
-  const auto& [addresses, places, bad, own] = located;
-  if (own != 0) {
-    kind == AccessKind::Read ? state_.loadFrom(operation, own, places) : state_.storeTo(operation, own, places);
-  }
-  const LaneMask logged = lanes & ~own;
-  if (logged == 0) return;
-
-  uint64_t* words = log(operation, logged, bad);
-  const uint32_t bytes = site.bytes;
-  const uint32_t columns = site.columns;
-  LanePlaces values;
-  for (const uint32_t lane : Lanes{logged}) {
-    words[kAddressColumn] = addresses[lane];
-    values[lane] = reinterpret_cast<uint8_t*>(&words[kValueColumn]);
-    if (kind == AccessKind::Atomic) applyAtomic(operation, lane, hasLane(bad, lane) ? nullptr : places[lane], words);
-    words += columns;
-  }
-  if (kind == AccessKind::Read) {
-    for (const uint32_t lane : Lanes{logged & ~bad}) copyBytes(values[lane], places[lane], bytes);
-    state_.loadFrom(operation, logged, values);
-  } else if (kind == AccessKind::Write) {
-    state_.storeTo(operation, logged, values);
-    for (const uint32_t lane : Lanes{logged & ~bad}) copyBytes(places[lane], values[lane], bytes);
-  }
 }
 
 LaneMask WarpRunner::membersOf(const Operation& collective, uint32_t lane, LaneMask group) const {

@@ -57,6 +57,14 @@ class WarpRunner {
     Status status = Status::Ready;
   };
 
+  /// The array that one lane's access goes to. It holds for any lane inside it that is a whole number of accesses away.
+  struct Target {
+    uint64_t address = 0;
+    uint8_t* storage = nullptr;  ///< Null if the access is bad.
+    uint64_t shift = 0;          ///< From a lane's register to its offset.
+    uint64_t last = 0;           ///< The highest offset that fits.
+  };
+
   /// Where the lanes of one access go.
   struct Located {
     std::array<uint64_t, kWarpSize> addresses;
@@ -72,9 +80,13 @@ class WarpRunner {
   /// Now and then, some of the lanes, which are to fall behind the others.
   [[nodiscard]] LaneMask stragglersOf(LaneMask lanes) const;
   bool countPass(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  Target targetOf(const Operation& operation, uint32_t lane);
   /// Locates the first of these lanes, and all that go to the same array, which is nearly always all. Returns those.
   LaneMask locateInOneArray(const Operation& operation, LaneMask lanes, Located& located);
-  void access(const Operation& operation, LaneMask lanes);
+  /// The usual load or store: each lane moves one word, and all stay in one array. Does nothing for any other.
+  template <class Word>
+  bool moveWords(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  void access(const Operation& operation, LaneMask lanes, const LaneWords& active);
   void applyAtomic(const Operation& operation, uint32_t lane, uint8_t* place, uint64_t* words);
   void readMachine(const Operation& operation, LaneMask lanes);
   bool completeCollectives();

@@ -59,14 +59,14 @@ class Watch final : public EventSink {
       if (site.endsThread()) ended += laneCount(event.lanes);
       if (site.kind == SiteKind::Trap) noteTrap(event, site);
       if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
-      batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-        const uint64_t address = words[kAddressColumn];
-        if (hasLane(event.flagged, lane) || spaceOf(address) != Space::Global) return;
+      batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
+        const uint64_t address = run.address();
+        if (spaceOf(address) != Space::Global) return;
         if (std::exchange(latestRange_, rangeOf(address)) != rangeOf(address)) {
           latest_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
         }
         latest_->first = std::min<uint64_t>(latest_->first, offsetOf(address));
-        latest_->end = std::max<uint64_t>(latest_->end, offsetOf(address) + site.bytes);
+        latest_->end = std::max<uint64_t>(latest_->end, offsetOf(address) + run.bytes);
       });
     }
     outcome_.events += batch.events.size();

@@ -17,10 +17,14 @@ inline constexpr uint32_t kWarpSize = 32;
 
 /// One bit for each lane of a warp.
 using LaneMask = uint32_t;
+inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
 constexpr LaneMask laneBit(uint32_t lane) { return LaneMask{1} << lane; }
 constexpr bool hasLane(LaneMask mask, uint32_t lane) { return ((mask >> lane) & 1U) != 0; }
-constexpr uint32_t laneCount(LaneMask mask) { return static_cast<uint32_t>(std::popcount(mask)); }
+/// Not every x86-64 has an instruction for this, so it is a call, which a whole warp can do without.
+constexpr uint32_t laneCount(LaneMask mask) {
+  return mask == kAllLanes ? kWarpSize : static_cast<uint32_t>(std::popcount(mask));
+}
 constexpr uint32_t firstLane(LaneMask mask) { return static_cast<uint32_t>(std::countr_zero(mask)); }
 
 /// The lanes of a mask, lowest first: `for (uint32_t lane : Lanes{mask})`.

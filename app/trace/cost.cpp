@@ -30,6 +30,7 @@ class DistinctSet {
 }  // namespace
 
 Cost& Cost::operator+=(const Cost& other) {
+#pragma GCC unroll 16
   for (uint64_t Cost::* count :
        {&Cost::globalLoadRequests, &Cost::globalLoadSectors, &Cost::globalStoreRequests, &Cost::globalStoreSectors,
         &Cost::sharedLoadWavefronts, &Cost::sharedStoreWavefronts, &Cost::branches, &Cost::divergentBranches,
@@ -80,7 +81,7 @@ void WarpAccess::addTo(Cost& cost) const {
   if (left == 0) return;
   ++cost.sharedRequests;
   for (const uint32_t size = lanesPerGroup(); left != 0; ++cost.fewestWavefronts) {
-    const LaneMask group = left & ~LaneMask{0} >> (kWarpSize - size) << (firstLane(left) / size * size);
+    const LaneMask group = left & kAllLanes >> (kWarpSize - size) << (firstLane(left) / size * size);
     left &= ~group;
     // Each bank gives one word at a time, to all the lanes that want it. Wide accesses are aligned, so two of them
     // collide in all their banks or in none.

@@ -28,14 +28,35 @@ inline constexpr uint32_t kValueColumn = 1;
 inline constexpr uint32_t kAtomicOperandColumn = 2;
 inline constexpr uint32_t kAtomicResultColumn = 3;
 
+/// Neighbouring lanes whose accesses were carried out, all on one element or on neighbouring ones.
+struct AccessRun {
+  uint32_t lane = 0;  ///< The first.
+  uint32_t count = 1;
+  uint32_t stride = 0;  ///< From one lane's address to the next: 0, or the size of the access.
+  uint32_t bytes = 0;   ///< That they cover together.
+  const uint64_t* words = nullptr;
+
+  [[nodiscard]] uint64_t address(uint32_t index = 0) const { return words[kAddressColumn] + uint64_t{index} * stride; }
+};
+
+/// A device passes its events on in batches of about this size, which stay in the processor's cache.
+inline constexpr size_t kBatchBytes = size_t{128} << 10;
+
 /// Events in an order that respects happens-before, with what their lanes logged.
 struct EventLog {
   std::vector<Event> events;
   std::vector<uint64_t> words;  ///< Lane after lane, for the active lanes only.
 
   /// Returns the new event's words, zeroed. They stay valid until the next event is added.
-  uint64_t* add(Event event);
-  void addCopy(const EventLog& from, const Event& event);
+  uint64_t* add(const Event& event) {
+    const uint32_t first = events.emplace_back(event).firstWord = size32(words);
+    if (event.columns != 0) words.resize(words.size() + event.wordCount());
+    return words.data() + first;
+  }
+  void addCopy(const EventLog& from, const Event& event) {
+    events.emplace_back(event).firstWord = size32(words);
+    if (event.columns != 0) words.insert(words.end(), from.wordsOf(event), from.wordsOf(event) + event.wordCount());
+  }
   void clear();
 
   [[nodiscard]] const uint64_t* wordsOf(const Event& event) const { return words.data() + event.firstWord; }
@@ -51,6 +72,25 @@ struct EventLog {
     for (const uint32_t lane : Lanes{event.lanes}) {
       visit(lane, next);
       next += event.columns;
+    }
+  }
+
+  /// Calls `visit(run)` for the lanes of an access of that size, lowest first. Most warps make one or two runs.
+  template <class Visit>
+  void forEachRun(const Event& event, uint32_t bytes, Visit visit) const {
+    const uint64_t* next = wordsOf(event);
+    const size_t columns = event.columns;
+    for (LaneMask left = event.lanes; left != 0;) {
+      const uint32_t lane = firstLane(left);
+      const auto most = static_cast<uint32_t>(std::countr_one((left & ~event.flagged) >> lane));
+      const uint32_t stride = most > 1 && next[columns] == next[0] ? 0 : bytes;
+      uint32_t count = 1;
+      for (uint64_t address = next[0] + stride; count < most && next[count * columns] == address; address += stride) {
+        ++count;
+      }
+      if (most != 0) visit(AccessRun{lane, count, stride, (count - 1) * stride + bytes, next});
+      next += count * columns;
+      left &= static_cast<LaneMask>(~uint64_t{0} << (lane + count));
     }
   }
 };

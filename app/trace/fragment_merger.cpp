@@ -5,7 +5,6 @@
 namespace warpwalk {
 namespace {
 
-constexpr size_t kBatchBytes = size_t{128} << 10;
 /// A loop with no end must not fill the memory.
 constexpr size_t kMostHeldFragments = size_t{1} << 16;
 

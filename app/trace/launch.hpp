@@ -23,7 +23,7 @@ struct Launch {
   /// The lanes of this warp that have a thread.
   [[nodiscard]] LaneMask lanesOf(uint32_t warp) const {
     const uint32_t count = threadsPerBlock() - warp * kWarpSize;
-    return count >= kWarpSize ? ~LaneMask{0} : laneBit(count) - 1;
+    return count >= kWarpSize ? kAllLanes : laneBit(count) - 1;
   }
 
   [[nodiscard]] uint32_t builtinOf(Builtin builtin, ThreadId id) const;

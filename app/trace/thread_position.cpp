@@ -7,6 +7,13 @@ namespace warpwalk {
 PositionTracker::PositionTracker(const Program& program) : program_(program), contexts_(1) {}
 
 void PositionTracker::move(WarpState& warp, const Event& event) {
+  if (warp.groups.size() == 1 && warp.groups[0].lanes == event.lanes) {
+    arrivals_.resize(1);
+    const Position to = step(warp.groups[0].position, event.site);
+    arrivals_[0] = {event.lanes, to};
+    warp.groups[0].position = afterEvent(to);
+    return;
+  }
   arrivals_.clear();
   for (Group& group : warp.groups) {
     const LaneMask moving = group.lanes & event.lanes;

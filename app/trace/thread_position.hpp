@@ -27,7 +27,7 @@ class PositionTracker {
     Position position;
   };
   struct WarpState {
-    std::vector<Group> groups{{~LaneMask{0}, {}}};
+    std::vector<Group> groups{{kAllLanes, {}}};
   };
 
   explicit PositionTracker(const Program& program);

@@ -7,6 +7,7 @@
 
 #include "lesson/catalogue.hpp"
 #include "trace/files.hpp"
+#include "ui/forerunner.hpp"
 #include "ui/launch_controls.hpp"
 #include "ui/main_window.hpp"
 
@@ -40,7 +41,10 @@ class Bench {
     awaitPicture();
   }
 
-  void frame() { window_.drawFrame(kSmallestWindow, 1.0F / 60); }
+  void frame() {
+    window_.drawFrame(kSmallestWindow, 1.0F / 60);
+    forerunner_.follow(session);
+  }
 
   void awaitPicture() {
     while (session.running()) {
@@ -60,11 +64,14 @@ class Bench {
  private:
   std::unique_ptr<ImGuiContext, decltype(&ImGui::DestroyContext)> context_{ImGui::CreateContext(),
                                                                            ImGui::DestroyContext};
+  Forerunner forerunner_;
   MainWindow window_{session, {.hintSeen = true}};
 };
 
-/// Each lesson's first slider goes to values that it has not had, so nothing is in the compile cache.
-void benchSliders(const std::string& device) {
+/// Each lesson's first slider goes to values that it has not had, after the lesson has been open for `pause`.
+void benchSliders(const std::string& device, std::chrono::seconds pause) {
+  const ScratchFolder caches;
+  for (const char* folder : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH"}) setenv(folder, caches.path().c_str(), 1);
   Bench bench({.target = "first-launch", .device = device});
   std::vector<std::pair<double, std::string>> lessons;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
@@ -74,6 +81,7 @@ void benchSliders(const std::string& device) {
     const auto slider =
         std::ranges::find_if(controls, [](const LaunchControl& control) { return control.range.has_value(); });
     if (lesson.file.exercise || slider == controls.end()) continue;
+    if (lesson.file.launches[0].kernel.find('<') != std::string::npos) std::this_thread::sleep_for(pause);
     const int64_t now = std::stoll(slider->values[0]);
     const int64_t way = now + 3 <= slider->range->max ? 1 : -1;
     lessons.emplace_back(timeOf(3,
@@ -85,7 +93,7 @@ void benchSliders(const std::string& device) {
                          lesson.id);
   }
   std::ranges::sort(lessons);
-  report(fmt::format("slider to picture, over {} lessons", lessons.size()),
+  report(fmt::format("slider to picture {} s after opening, over {} lessons", pause.count(), lessons.size()),
          {lessons[lessons.size() / 2].first, lessons.back().first});
   for (const auto& [time, id] : lessons) {
     if (time > 50) fmt::print("  {}: {:.0f} ms\n", id, time);
@@ -130,9 +138,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an erro
     setenv(folder, scratch.path().c_str(), 1);
   }
   const std::string device = argc > 1 ? argv[1] : "cpu";
-  ui::report("start to first picture",
+  ui::report("a new worker to first picture",
              ui::timeOf(3, [&](int) { ui::Bench({.target = "first-launch", .device = device}); }));
-  ui::benchSliders(device);
   ui::benchEdits(device);
   ui::benchLargeRecordings(device);
+  for (const int seconds : {0, 5}) ui::benchSliders(device, std::chrono::seconds(seconds));
 }

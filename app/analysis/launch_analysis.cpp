@@ -13,13 +13,13 @@
 #include "analysis/races.hpp"
 #include "analysis/spare_threads.hpp"
 #include "analysis/traffic.hpp"
-#include "trace/error.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {
 
-constexpr uint64_t kMostWarps = uint64_t{1} << 24;
+/// The search for races knows a thread by one word.
+constexpr uint64_t kMostWarpsForRaces = uint64_t{1} << 24;
 
 /// Whether a read found nothing only because it overtook the write that it races with.
 bool followsFromRace(const Program& program, const Finding& finding, const std::vector<Finding>& findings) {
@@ -49,10 +49,7 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
     record.refused = true;
     return {std::move(*refusal)};
   }
-  if (launch.grid.volume() > kMostWarps / launch.warpsPerBlock()) {
-    fail("the launch has {} of {}, and warpwalk runs at most {} warps: use a smaller grid",
-         counted(launch.grid.volume(), "block"), counted(launch.warpsPerBlock(), "warp"), grouped(kMostWarps));
-  }
+  requireFewEnoughThreads(launch, options.sizeLimits);
   const MemoryMap map(launch, buffers);
   std::vector<Observer*> observers;
   const auto suspects = [&](uint32_t block) {
@@ -64,7 +61,7 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   Progress progress(launch, map, witnessLog);
   CostCounter cost(launch, map);
   PrintOutput output(launch, map);
-  Races races(launch, map, options.shadowBytes);
+  Races races(launch, map, std::max(options.shadowBytes, options.sizeLimits.memoryBytes.value_or(0)));
   Divergence divergence(launch, map);
   SpareThreads spareThreads(launch, map);
   TrafficCounter traffic(launch, map);
@@ -72,7 +69,10 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   EventKeeper keeper(launch, map, options.keptBytes,
                      wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone, suspects);
   observers = {&badAccesses, &initialisation, &progress, &cost, &output};
-  if (options.checksCooperation) observers.insert(observers.end(), {&races, &divergence, &spareThreads});
+  if (options.checksCooperation && launch.grid.volume() * launch.warpsPerBlock() <= kMostWarpsForRaces) {
+    observers.push_back(&races);
+  }
+  if (options.checksCooperation) observers.insert(observers.end(), {&divergence, &spareThreads});
   if (options.countsTraffic) observers.push_back(&traffic);
   if (options.keptBytes > 0) observers.push_back(&keeper);
 

@@ -13,7 +13,8 @@ struct RunOptions {
   /// Races, barriers and spare threads, which mean nothing in a trial or in a serial version.
   bool checksCooperation = true;
   bool countsTraffic = false;
-  uint64_t shadowBytes = uint64_t{2} << 30;  ///< What the search for races may remember.
+  uint64_t shadowBytes = 2 * kGiB;  ///< What the search for races may remember, unless the device may take more.
+  Limits sizeLimits;
 };
 
 /// Runs one launch on `memory` under every check, fills in the rest of its record, and returns its findings, causes

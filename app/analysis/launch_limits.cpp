@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "trace/error.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::analysis {
@@ -61,6 +62,14 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record, uint32_t mo
                   "Use smaller tiles or smaller blocks.");
   }
   return std::nullopt;
+}
+
+void requireFewEnoughThreads(const Launch& launch, const Limits& limits) {
+  if (launch.grid.volume() <= limits.threads / (uint64_t{launch.warpsPerBlock()} * kWarpSize)) return;
+  fail(
+      "the launch has {} of {}, and the limit is {} threads, in whole warps. Use a smaller grid, or raise it with "
+      "--max-threads",
+      counted(launch.grid.volume(), "block"), counted(launch.threadsPerBlock(), "thread"), grouped(limits.threads));
 }
 
 }  // namespace warpwalk::analysis

@@ -14,7 +14,6 @@ class Parties {
   /// `doing` begins with a verb in the plural, such as "wait on line 12". `site` is where they are, if anywhere.
   void add(uint32_t warp, LaneMask lanes, const std::string& doing, bool atFault, uint32_t site = kNone);
 
-  [[nodiscard]] size_t size() const { return parties_.size(); }
   [[nodiscard]] uint64_t threadsAtFault() const;
   /// "threads 0..63 (warps 0..1) wait on line 12, and threads 64..127 (warps 2..3) wait on line 17"
   [[nodiscard]] std::string text() const;

@@ -3,6 +3,8 @@ warpwalk_library(cli
           sweep_report.cpp terminal.cpp
   USES engine replay)
 
-add_executable(warpwalk main.cpp)
+add_executable(warpwalk main.cpp options.cpp)
+# The library for options takes long to read, so it should not be read again whenever a command changes.
+set_target_properties(warpwalk PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(warpwalk PRIVATE cli CLI11::CLI11)
 target_compile_definitions(warpwalk PRIVATE WARPWALK_VERSION="${PROJECT_VERSION}")

@@ -25,9 +25,8 @@ std::string valueText(const ValueTree::Node& node) { return node.value ? node.va
 
 std::string whoText(const Recording& recording, uint32_t index, ThreadId thread, SourceLine line) {
   const Launch& launch = recording.launches[index].launch;
-  return fmt::format("{}block {}, thread {}, line {}",
-                     recording.launches.size() > 1 ? fmt::format("launch {}, ", index) : "",
-                     pointText(launch.grid, thread.block), pointText(launch.block, thread.thread), line.line);
+  return fmt::format("{}{}, line {}", recording.launches.size() > 1 ? fmt::format("launch {}, ", index) : "",
+                     launch.nameOf(thread), line.line);
 }
 
 /// "in[0..7]" for each run of neighbours.

@@ -74,9 +74,8 @@ class Story {
     const Array* array = replay_.map().arrayAt(words[kAddressColumn]);
     const bool skipped = hasLane(event.flagged, lane);
     if (!skipped && array->hidden) return;
-    const char* op = site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "atomic";
-    const auto* bytes =
-        reinterpret_cast<const uint8_t*>(&words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn]);
+    const char* op = actionOf(site);
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&words[site.resultColumn()]);
     for (uint32_t done = 0; done < site.bytes;) {
       const std::array<uint64_t, 2> part{words[kAddressColumn] + done,
                                          loadBits(bytes + done, std::min(site.bytes - done, 8U))};
@@ -112,9 +111,9 @@ void printThread(const Replay& replay, const std::string& text, bool json) {
   const ThreadId thread = replay::parseThread(replay, text);
   const Story story(replay, thread);
   if (json) return printJson(story.json);
-  fmt::print("{}\nBlock {}, thread {} (warp {}, lane {})\n{}", launchText(replay.recording(), replay.launchIndex()),
-             pointText(replay.launch().grid, thread.block), pointText(replay.launch().block, thread.thread),
-             thread.thread / kWarpSize, thread.thread % kWarpSize, story.text);
+  fmt::print("{}\n{} (warp {}, lane {})\n{}", launchText(replay.recording(), replay.launchIndex()),
+             capitalised(replay.launch().nameOf(thread)), thread.thread / kWarpSize, thread.thread % kWarpSize,
+             story.text);
 }
 
 }  // namespace warpwalk::cli

@@ -6,7 +6,7 @@
 
 #include "compile/cache.hpp"
 #include "compile/compilers.hpp"
-#include "compile/older_cuda.hpp"
+#include "compile/complaints.hpp"
 #include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
@@ -16,7 +16,8 @@ namespace warpwalk::compile {
 namespace fs = std::filesystem;
 namespace {
 
-void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std::string>& folders, Unit& unit) {
+void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std::string>& folders, uint64_t mostBytes,
+                    Unit& unit) {
   unit.files.push_back(std::move(file));
   const source::SourceFacts facts = source::scanSource(unit.files.back().text);
   unit.complete = unit.complete && !facts.computedInclude;
@@ -27,7 +28,7 @@ void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std
     const auto place =
         std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
     if (place != places.end()) {
-      addWithHeaders(*place / include, {include, readTextFile(*place / include)}, folders, unit);
+      addWithHeaders(*place / include, {include, readSource(*place / include, mostBytes)}, folders, mostBytes, unit);
     }
   }
 }
@@ -62,9 +63,10 @@ std::vector<std::string> commonFlags(const Unit& unit, const Options& options) {
   return flags;
 }
 
-Unit readUnit(const fs::path& path, std::string text, const std::vector<std::string>& includeFolders) {
+Unit readUnit(const fs::path& path, std::string text, const std::vector<std::string>& includeFolders,
+              uint64_t mostBytes) {
   Unit unit{.path = fs::absolute(path)};
-  addWithHeaders(path, {path.filename().string(), std::move(text)}, includeFolders, unit);
+  addWithHeaders(path, {path.filename().string(), std::move(text)}, includeFolders, mostBytes, unit);
   return unit;
 }
 

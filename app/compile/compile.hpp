@@ -24,8 +24,9 @@ struct Unit {
   bool complete = true;           ///< False if a macro names a header, which we then cannot know.
 };
 
-/// `text` stands for the file at `path`, which need not exist.
-Unit readUnit(const std::filesystem::path& path, std::string text, const std::vector<std::string>& includeFolders);
+/// `text` stands for the file at `path`, which need not exist. `mostBytes` is for each header.
+Unit readUnit(const std::filesystem::path& path, std::string text, const std::vector<std::string>& includeFolders,
+              uint64_t mostBytes);
 
 /// Which of `files` a compiler means by this path; null for a header of the toolkit or the system.
 const SourceFile* usersFileAt(const std::filesystem::path& path, const std::vector<SourceFile>& files);

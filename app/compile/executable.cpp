@@ -12,7 +12,7 @@
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
 #include "compile/compilers.hpp"
-#include "compile/older_cuda.hpp"
+#include "compile/complaints.hpp"
 #include "compile/toolkit.hpp"
 #include "source/source_scan.hpp"
 #include "stand_in/protocol.hpp"

@@ -38,9 +38,9 @@ ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::
   process.working_directory = folder.c_str();
   process.redirect.in.type = reproc::redirect::discard;
   process.redirect.err.type = reproc::redirect::stdout_;
-  // We read the messages, so they must not be translated.
-  const std::map<std::string, std::string> language{{"LANGUAGE", "en"}};
-  process.env.extra = language;
+  // We read the messages, so they must not be translated. A tool that is killed leaves its files with ours.
+  const std::map<std::string, std::string> variables{{"LANGUAGE", "en"}, {"TMPDIR", folder}};
+  process.env.extra = variables;
   const auto [status, error] = reproc::run(command, process, reproc::sink::string(run.messages), reproc::sink::null);
   if (error) fail("{} did not start: {}", command[0], error.message());
   run.worked = status == 0;

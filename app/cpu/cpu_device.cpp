@@ -46,26 +46,34 @@ class Scheduler {
 
   RunEnd run() {
     uint64_t passesAtLastEnd = 0;
+    size_t turnsOfOldest = 0;
     for (uint64_t round = 0; started_ < launch_.blockCount() || !resident_.empty(); ++round) {
       if (round >= kRoundsBeforeCancelling && limits_.isCancelled()) return RunEnd::Cancelled;
       while (started_ < launch_.blockCount() && (machine_.lockstep || resident_.empty())) startBlock();
       // Under suspicion the oldest block gets half the turns, so that an endless loop soon reaches its limit.
       const bool suspicious = machine_.passes - passesAtLastEnd > kPassesBeforeSuspicion;
-      const bool everyBlock = !suspicious || round % resident_.size() == 0;
+      const bool everyBlock = !suspicious || ++turnsOfOldest >= resident_.size();
+      if (everyBlock) turnsOfOldest = 0;
       for (size_t i = 0; i < (everyBlock ? resident_.size() : 1); ++i) {
         if (const auto end = runBlock(*resident_[i])) return *end;
       }
       if (retireBlocks()) {
         passesAtLastEnd = machine_.passes;
-      } else if (suspicious && everyBlock && started_ < launch_.blockCount() &&
-                 resident_.size() * launch_.warpsPerBlock() < kMostResidentWarps) {
-        startBlock();
+      } else if (suspicious && everyBlock) {
+        startMoreBlocks();
       }
     }
     return RunEnd::Finished;
   }
 
  private:
+  /// A quarter more, so that all that fit have begun long before a waiting one reaches its limit.
+  void startMoreBlocks() {
+    const size_t wanted =
+        std::min(resident_.size() + resident_.size() / 4 + 1, kMostResidentWarps / launch_.warpsPerBlock());
+    while (resident_.size() < wanted && started_ < launch_.blockCount()) startBlock();
+  }
+
   void startBlock() {
     if (spare_.empty()) {
       spare_.push_back(std::make_unique<Block>());

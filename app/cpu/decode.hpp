@@ -70,6 +70,12 @@ Handler copyHandler(uint32_t bytes);
 Handler joinHalvesHandler();
 Handler highHalfHandler();
 
+/// A 64-bit value as a row holds it. Address arithmetic on these needs no shuffling of vectors.
+struct WordPair {
+  uint32_t low;
+  uint32_t high;
+};
+
 /// The unsigned integer of the same size.
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 8, uint64_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>>;
@@ -79,7 +85,9 @@ inline constexpr bool kIsFloat = std::is_floating_point_v<T> || std::is_same_v<T
 
 template <class T>
 [[gnu::always_inline]] inline T readLane(const Row& row, uint32_t lane) {
-  if constexpr (sizeof(T) == 8) {
+  if constexpr (std::is_same_v<T, WordPair>) {
+    return {row.low[lane], row.high[lane]};
+  } else if constexpr (sizeof(T) == 8) {
     return std::bit_cast<T>(uint64_t{row.high[lane]} << 32 | row.low[lane]);
   } else if constexpr (kIsFloat<T>) {
     return std::bit_cast<T>(static_cast<BitsOf<T>>(row.low[lane]));
@@ -91,7 +99,9 @@ template <class T>
 /// Every NaN that the hardware computes in half or single precision has the same bits.
 template <class T>
 [[gnu::always_inline]] inline auto resultBits(T value) {
-  if constexpr (sizeof(T) == 8) {
+  if constexpr (std::is_same_v<T, WordPair>) {
+    return value;
+  } else if constexpr (sizeof(T) == 8) {
     return std::bit_cast<uint64_t>(value);
   } else if constexpr (kIsFloat<T>) {
     constexpr uint32_t kNan = sizeof(T) == 4 ? 0x7fffffff : 0x7fff;
@@ -127,9 +137,13 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
 #pragma GCC ivdep
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
       const auto bits = resultBits(Function{}(readLane<Inputs>(*inputs[Index], lane)...));
-      result.low[lane] ^= (result.low[lane] ^ static_cast<uint32_t>(bits)) & active[lane];
-      if constexpr (sizeof(bits) == 8) {
-        result.high[lane] ^= (result.high[lane] ^ static_cast<uint32_t>(bits >> 32)) & active[lane];
+      const auto set = [&](LaneWords& words, uint32_t word) { words[lane] ^= (words[lane] ^ word) & active[lane]; };
+      if constexpr (std::is_same_v<Result, WordPair>) {
+        set(result.low, bits.low);
+        set(result.high, bits.high);
+      } else {
+        set(result.low, static_cast<uint32_t>(bits));
+        if constexpr (sizeof(bits) == 8) set(result.high, static_cast<uint32_t>(bits >> 32));
       }
     }
   }

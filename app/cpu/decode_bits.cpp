@@ -163,7 +163,7 @@ void expandFunnelShift(Expansion& x) {
 }  // namespace
 
 Handler copyHandler(uint32_t bytes) {
-  return bytes == 8 ? lanewise([](uint64_t a) { return a; }) : lanewise([](uint32_t a) { return a; });
+  return bytes == 8 ? lanewise([](WordPair a) { return a; }) : lanewise([](uint32_t a) { return a; });
 }
 
 Handler joinHalvesHandler() {
@@ -192,6 +192,13 @@ void decodeBits(Expansion& x) {
   if (x.is("not", 1) && predicate) return x.direct(lanewise([](uint32_t a) { return a ^ 1; }));
   if (x.is("not", 1)) return bitwise([]<class T>() { return lanewise([](T a) { return ~a; }); });
   if (x.is("cnot", 1)) return each([]<class T>() { return lanewise([](T a) { return T{a == 0}; }); });
+  if (x.is("shl", 2) && x.type().bytes == 8) {
+    return x.direct(lanewise([](WordPair a, uint32_t n) {
+      const uint32_t low = a.low << n % 32;
+      const uint32_t high = a.high << n % 32 | a.low >> 1 >> (31 - n % 32);
+      return WordPair{n < 32 ? low : 0, n < 32 ? high : n < 64 ? low : 0};
+    }));
+  }
   if (x.is("shl", 2)) {
     return bitwise([]<class T>() { return lanewise([](T a, uint32_t n) { return n < kBits<T> ? a << n : T{0}; }); });
   }

@@ -19,6 +19,9 @@ Handler widenHandler(PtxType from) {
   if (from.isFloat()) {
     return forFloat(from, []<class T>() { return lanewise([](T a) { return static_cast<double>(a); }); });
   }
+  if (from.scalar() == Scalar::I32) {
+    return lanewise([](int32_t a) { return WordPair{static_cast<uint32_t>(a), static_cast<uint32_t>(a >> 31)}; });
+  }
   return forAnyInteger(from, []<class T>() { return lanewise([](T a) { return static_cast<int64_t>(a); }); });
 }
 

@@ -18,6 +18,11 @@ template <class T>
 using Wrapping = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
 Handler addHandler(PtxType type) {
+  if (type.bytes == 8) {
+    return lanewise([](WordPair a, WordPair b) {
+      return WordPair{a.low + b.low, a.high + b.high + (a.low + b.low < a.low ? 1 : 0)};
+    });
+  }
   return forUnsigned(type, []<class T>() { return lanewise([](Wrapping<T> a, Wrapping<T> b) { return a + b; }); });
 }
 

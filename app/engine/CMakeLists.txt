@@ -1,6 +1,6 @@
 # What the window needs to ask for a run. It links neither a compiler nor a device.
 warpwalk_library(engine_client
-  SOURCES marks.cpp other_orders.cpp request.cpp sweep.cpp worker_client.cpp
+  SOURCES marks.cpp messages.cpp other_orders.cpp request.cpp sweep.cpp window_job.cpp worker_client.cpp
   USES lesson source reproc++)
 
 warpwalk_library(engine

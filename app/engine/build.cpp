@@ -86,9 +86,10 @@ std::optional<Program> serialIn(const ptx::Module& module, const std::string& so
 
 }  // namespace
 
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names) {
-  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders),
-              .options = {file.includeFolders, file.defines}};
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Limits& limits) {
+  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes),
+              .options = {file.includeFolders, file.defines},
+              .limits = limits};
   if (!file.arch.empty()) build.options.arch = file.arch;
   const std::string& sourceName = build.unit.files[0].name;
   std::vector<source::Signature> templates;
@@ -140,7 +141,8 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
   }
   compile::Options options = build.options;
   options.instances.clear();
-  const compile::Unit unit = compile::readUnit(file.serialSource, readTextFile(file.serialSource), file.includeFolders);
+  const compile::Unit unit = compile::readUnit(file.serialSource, readSource(file.serialSource, limits.sourceBytes),
+                                               file.includeFolders, limits.sourceBytes);
   build.serial = serialIn(ptx::Module(compile::toPtx(unit, options)), unit.files[0].name, file);
   if (!build.serial) fail("{} has no serial version", unit.files[0].name);
   return build;

@@ -19,9 +19,10 @@ struct Build {
   std::vector<Program> programs;  ///< One for each launch.
   std::optional<Program> serial;
   std::vector<Guess> guesses;
+  Limits limits;
 };
 
 /// `text` is the source, and `names` are for template arguments. Names the kernel of each launch that has none.
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names);
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Limits& limits);
 
 }  // namespace warpwalk::engine

@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
@@ -21,18 +22,19 @@
 namespace warpwalk::engine {
 namespace {
 
-/// For each launch: about two million accesses by single threads.
-constexpr uint64_t kKeptBytes = uint64_t{32} << 20;
-
-uint64_t eventBytesFor(Engine::Keep keep) {
-  return keep <= Engine::Keep::Traffic ? 0 : kKeptBytes * (keep == Engine::Keep::Events ? 1 : 8);
+uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
+  return keep <= Engine::Keep::Traffic ? 0 : limits.recordingBytes * (keep == Engine::Keep::Events ? 1 : 8);
 }
 
 Recording openRecording(const Request& request) {
-  if (request != Request{.target = request.target, .device = request.device, .focus = request.focus}) {
+  if (request !=
+      Request{.target = request.target, .device = request.device, .limits = request.limits, .focus = request.focus}) {
     fail("{} is a finished recording, so options that change the launch do not apply", request.target);
   }
-  return loadRecording(request.target);
+  Recording recording = loadRecording(request.target);
+  // So that no launch turns out to be unplayable only when it is picked.
+  for (const LaunchRecord& record : recording.launches) cpu::requireSupported(record.launch.program);
+  return recording;
 }
 
 /// A lesson has one subject, and a guess of warpwalk's own is not the user's to mend.
@@ -112,6 +114,13 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
   return {card, compile::resourcesOf(ptx, symbol, card.capability)};
 }
 
+void Engine::prepare(const Request& request) {
+  const Build build = prepareRun(request, launchFile_).build;
+  if (!takesGpu(request)) return;
+  for (const Program& program : build.programs) gpu_->preload(program);
+  gpu_->preload(plainPtxOf(*gpu_, build));
+}
+
 Device& Engine::chooseDevice(const Request& request, Recording& recording) {
   const bool onGpu = takesGpu(request);
   recording.device = onGpu ? "gpu" : "cpu";
@@ -128,7 +137,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
   Recording recording = runWholeProgram(request, device,
                                         {.onGpu = chosen.device == "gpu",
                                          .limits = limitsOf(request),
-                                         .focusEventBytes = eventBytesFor(keep),
+                                         .focusEventBytes = eventBytesFor(keep, request.limits),
                                          .keepsOthers = keep == Keep::Events},
                                         console);
   std::tie(recording.device, recording.deviceName, recording.deviceNote, recording.schedule) =
@@ -148,9 +157,15 @@ Recording Engine::runSource(Request request, Keep keep) {
   const lesson::LaunchFile& file = launchFile_;
   auto [build, recording] = prepareRun(request, launchFile_);
   if (request.schedule.empty() && request.device != "gpu") request.schedule = file.schedule;
-  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep), nullptr, request.focus.block};
+  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep, request.limits), nullptr, request.focus.block};
   options.countsTraffic = keep == Keep::Traffic;
+  options.sizeLimits = request.limits;
   Device& device = chooseDevice(request, recording);
+  // The optimised kernel is compiled into the cache while the instrumented one is built and run.
+  std::future<std::string> optimised;
+  if (recording.device == "gpu") {
+    optimised = std::async(std::launch::async, plainPtxOf, std::cref(*gpu_), std::cref(build));
+  }
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();
     for (Finding& finding :
@@ -167,6 +182,7 @@ Recording Engine::runSource(Request request, Keep keep) {
   if (build.serial) addExpectedValues(recording, file, *build.serial);
   analysis::checkResults(
       recording, [&](std::string_view rounding) { return rerunSerial(recording, file, *build.serial, rounding); });
+  if (optimised.valid()) optimised.wait();
   if (safeToRunPlain) runPlainKernels(*gpu_, build, recording);
   for (LaunchRecord& record : recording.launches) {
     if (card && !record.refused) record.onCard = kernelOn(*card, build, record.launch.program.symbol);

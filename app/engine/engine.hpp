@@ -28,6 +28,8 @@ class Engine {
   /// whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
 
+  /// Fills the caches on disk that a run of a request's kernels would need. Nothing runs.
+  void prepare(const Request& request);
   /// How one of the request's kernels is built for its card, which it must name. Nothing runs.
   KernelOnCard kernelOnCard(const Request& request, const std::string& symbol);
   /// Nothing if the request names none.

@@ -21,10 +21,13 @@ KernelOnCard kernelOn(const Card& card, const Build& build, const std::string& s
           compile::resourcesOf(compile::toPtx(build.unit, optimisedFor(card, build.options)), symbol, card.capability)};
 }
 
+std::string plainPtxOf(const gpu::GpuDevice& gpu, const Build& build) {
+  return compile::toPtx(build.unit, optimisedFor(gpu.card(), build.options));
+}
+
 gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const Build& build, const Recording& recording,
                                uint32_t launch) {
-  gpu::PlainKernel kernel{compile::toPtx(build.unit, optimisedFor(gpu.card(), build.options)),
-                          recording.launches[launch].launch, recording.buffers};
+  gpu::PlainKernel kernel{plainPtxOf(gpu, build), recording.launches[launch].launch, recording.buffers};
   for (const ptx::ModuleVariable& variable : build.module->variables()) kernel.symbols.push_back(variable.symbol);
   return kernel;
 }

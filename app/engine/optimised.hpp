@@ -11,6 +11,7 @@ compile::Options optimisedFor(const Card& card, compile::Options options);
 
 KernelOnCard kernelOn(const Card& card, const Build& build, const std::string& symbol);
 
+std::string plainPtxOf(const gpu::GpuDevice& gpu, const Build& build);
 gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const Build& build, const Recording& recording,
                                uint32_t launch);
 

@@ -38,18 +38,18 @@ Recording prepare(lesson::LaunchFile& file, const Request& request, const Build&
 Prepared prepareRun(const Request& request, lesson::LaunchFile& file) {
   file = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
-  const std::string source = request.editedSource.empty() ? readTextFile(file.source) : request.editedSource;
+  const std::string source = readSource(file.source, request.limits.sourceBytes, request.editedSource);
   const std::vector<std::string> guessed = takeHostLaunch(file, source);
   const lesson::LaunchFile asked = file;
   const lesson::Names names = namesBeforeCompiling(file, request.settings);
-  Build build = buildKernels(file, source, names);
+  Build build = buildKernels(file, source, names, request.limits);
   Recording recording = prepare(file, request, build, guessed);
   // A template argument may be a length that only the given buffers have settled.
   const lesson::Names settled = lesson::namesOf(recording.settings);
   if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
         return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
       })) {
-    build = buildKernels(file = asked, source, settled);
+    build = buildKernels(file = asked, source, settled, request.limits);
     recording = prepare(file, request, build, guessed);
   }
   return {std::move(build), std::move(recording)};

@@ -10,6 +10,7 @@
 #include "lesson/teaching.hpp"
 #include "trace/console.hpp"
 #include "trace/device.hpp"
+#include "trace/limits.hpp"
 
 namespace warpwalk::engine {
 
@@ -36,6 +37,7 @@ struct Request {
   std::map<std::string, std::string> shapes;
   std::string schedule;
   uint64_t maxPasses = RunLimits{}.passesPerBlock;
+  Limits limits;
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
   std::string arch;
@@ -50,6 +52,8 @@ struct Request {
 
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
   void choose(size_t launch, const LaunchChoice& choice);
+  /// What a window was started with holds for all that it opens.
+  void takeDeviceAndLimits(const Request& other);
   /// With the setup's launch, values and order in place of its own. The variant and the source stay.
   [[nodiscard]] Request following(const lesson::Setup& setup) const;
 

@@ -14,7 +14,8 @@ namespace {
 
 using lesson::Fill;
 
-constexpr double kMostBufferBytes = 1 << 30;
+/// For all of a kernel's buffers. warpwalk holds each several times over.
+constexpr uint64_t kKernelMemory = 2 * kGiB;
 
 Value valueOf(const std::string& name, const std::string& text, Scalar type, const lesson::Names& names) {
   if (const auto literal = Value::parse(type, trim(text))) return *literal;
@@ -68,7 +69,6 @@ void pad(Array& array, Contents& contents, uint64_t side, bool unset) {
   const Array plain = array;
   array.bytes = array.element.size;
   for (uint64_t& length : array.shape) array.bytes *= length = alignUp(length, side);
-  if (static_cast<double>(array.bytes) > kMostBufferBytes) fail("padded, {} would take more than 1 GiB", array.name);
   Contents padded = unset ? Contents::unset(array.bytes) : Contents::holding(Bytes(array.bytes));
   for (uint64_t element = 0; element < plain.length() && !unset; ++element) {
     uint64_t place = 0;
@@ -82,31 +82,59 @@ void pad(Array& array, Contents& contents, uint64_t side, bool unset) {
   contents = std::move(padded);
 }
 
-void addBuffer(const BufferUse& use, const lesson::BufferSpec& spec, Recording& recording) {
-  Array array = use.array;
-  if (use.variable == nullptr) {
-    const lesson::Names names = lesson::namesOf(recording.settings, &recording.launches[use.launch].launch);
-    double bytes = array.element.size;
-    for (const std::string& formula : spec.shape) {
-      bytes *= static_cast<double>(array.shape.emplace_back(std::max<int64_t>(lesson::evaluate(formula, names), 0)));
-    }
-    // Nothing runs when the grid is impossible, so a buffer that follows its size need not exist.
-    if (bytes > kMostBufferBytes && analysis::checkLaunchLimits(recording.launches[use.launch])) {
-      array.shape = {0};
-      bytes = 0;
-    }
-    if (bytes > kMostBufferBytes) fail("{} would take {:.3g} bytes, and a buffer may take 1 GiB", array.name, bytes);
-    array.bytes = static_cast<uint64_t>(bytes);
+/// A buffer whose size is known, and which takes no memory yet.
+struct PlannedBuffer {
+  Array array;
+  lesson::BufferSpec spec;
+  const ptx::ModuleVariable* variable = nullptr;
+  uint64_t paddedTo = 1;
+  double paddedBytes = 0;
+};
+
+PlannedBuffer plan(const BufferUse& use, const lesson::LaunchFile& file, const Recording& recording) {
+  PlannedBuffer buffer{.array = use.array, .variable = use.variable};
+  Array& array = buffer.array;
+  if (file.buffers.contains(array.name) && !array.hidden) buffer.spec = file.buffers.at(array.name);
+  buffer.paddedBytes = static_cast<double>(use.variable != nullptr ? array.bytes : array.element.size);
+  if (use.variable != nullptr) return buffer;
+  if (!buffer.spec.padTo.empty()) {
+    buffer.paddedTo =
+        std::clamp<int64_t>(lesson::evaluate(buffer.spec.padTo, lesson::namesOf(recording.settings)), 1, 1 << 16);
   }
-  const bool initial = use.variable != nullptr && !spec.fill;
-  recording.memory[0].push_back(initial ? Contents::holding(use.variable->initial) : contentsOf(array, spec));
-  if (use.variable == nullptr && !spec.padTo.empty()) {
-    const int64_t side =
-        std::clamp<int64_t>(lesson::evaluate(spec.padTo, lesson::namesOf(recording.settings)), 1, 1 << 16);
-    pad(array, recording.memory[0].back(), side, spec.fill == Fill::Unset);
+  const lesson::Names names = lesson::namesOf(recording.settings, &recording.launches[use.launch].launch);
+  array.bytes = array.element.size;
+  for (const std::string& formula : buffer.spec.shape) {
+    const uint64_t length = array.shape.emplace_back(std::max<int64_t>(lesson::evaluate(formula, names), 0));
+    array.bytes *= length;
+    buffer.paddedBytes *= static_cast<double>(alignUp(length, buffer.paddedTo));
   }
+  // Nothing runs when the grid is impossible, so a large buffer that follows its size need not exist.
+  if (buffer.paddedBytes > kKernelMemory / 8 && analysis::checkLaunchLimits(recording.launches[use.launch])) {
+    array.shape = {0};
+    array.bytes = 0;
+    buffer.paddedBytes = 0;
+  }
+  return buffer;
+}
+
+void requireRoom(const std::vector<PlannedBuffer>& buffers, const Limits& limits) {
+  const auto limit = static_cast<double>(limits.memoryBytes.value_or(kKernelMemory));
+  double bytes = 0;
+  for (const PlannedBuffer& buffer : buffers) bytes += buffer.paddedBytes;
+  if (bytes <= limit) return;
+  const PlannedBuffer& largest = *std::ranges::max_element(buffers, {}, &PlannedBuffer::paddedBytes);
+  fail("{} would take {}{}, and the limit for a kernel's buffers is {}. --max-memory raises it", largest.array.name,
+       sizeText(largest.paddedBytes), largest.paddedBytes > limit ? "" : " of " + sizeText(bytes) + " in all",
+       sizeText(limit));
+}
+
+void addBuffer(PlannedBuffer buffer, Recording& recording) {
+  const lesson::BufferSpec& spec = buffer.spec;
+  const bool initial = buffer.variable != nullptr && !spec.fill;
+  recording.memory[0].push_back(initial ? Contents::holding(buffer.variable->initial) : contentsOf(buffer.array, spec));
+  if (buffer.paddedTo > 1) pad(buffer.array, recording.memory[0].back(), buffer.paddedTo, spec.fill == Fill::Unset);
   recording.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
-  recording.buffers.push_back(std::move(array));
+  recording.buffers.push_back(std::move(buffer.array));
 }
 
 }  // namespace
@@ -201,10 +229,13 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
     }
     recording.launches.push_back({std::move(launch), formulas});
   }
-  for (const BufferUse& use : buffersOf(file, build)) {
-    const auto spec = file.buffers.find(use.array.name);
-    addBuffer(use, spec == file.buffers.end() || use.array.hidden ? lesson::BufferSpec{} : spec->second, recording);
+  for (const LaunchRecord& record : recording.launches) {
+    if (!analysis::checkLaunchLimits(record)) analysis::requireFewEnoughThreads(record.launch, build.limits);
   }
+  std::vector<PlannedBuffer> buffers;
+  for (const BufferUse& use : buffersOf(file, build)) buffers.push_back(plan(use, file, recording));
+  requireRoom(buffers, build.limits);
+  for (PlannedBuffer& buffer : buffers) addBuffer(std::move(buffer), recording);
   for (size_t i = 0; i < file.launches.size(); ++i) {
     Launch& launch = recording.launches[i].launch;
     launch.arguments = packArguments(launch, file.launches[i], recording);

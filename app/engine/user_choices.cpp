@@ -19,10 +19,16 @@ uint64_t volumeOf(const std::vector<uint64_t>& shape) {
 
 std::vector<uint64_t> parseShape(const std::string& name, const std::string& text) {
   std::vector<uint64_t> shape;
+  double elements = 1;
   for (const std::string& part : split(replaced(replaced(text, "×", "x"), ",", "x"), 'x')) {
-    const auto size = Value::parse(Scalar::U32, trim(part));
+    const auto size = Value::parse(Scalar::U64, trim(part));
     if (!size || shape.size() == 3) fail("the shape of {} is N, NxM or NxMxK, not '{}'", name, text);
     shape.push_back(size->bits);
+    elements *= static_cast<double>(std::max<uint64_t>(size->bits, 1));
+  }
+  // Sizes follow the shape as 32-bit arguments, long before the buffer is made.
+  if (elements > INT32_MAX) {
+    fail("{} would have {:.3g} elements, and a kernel's buffer may have {}", name, elements, grouped(INT32_MAX));
   }
   return shape;
 }

@@ -7,9 +7,11 @@
 namespace warpwalk::engine {
 
 std::vector<compile::Unit> unitsOf(const Request& request) {
-  std::vector<compile::Unit> units{compile::readUnit(
-      request.target, request.editedSource.empty() ? readTextFile(request.target) : request.editedSource,
-      request.includeFolders)};
+  const auto unitAt = [&](const std::string& path, const std::string& edited) {
+    const uint64_t mostBytes = request.limits.sourceBytes;
+    return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes);
+  };
+  std::vector<compile::Unit> units{unitAt(request.target, request.editedSource)};
   for (const std::string& path : request.moreSources) {
     // As in `warpwalk *`: a header is compiled where it is included.
     if (path.ends_with(".h") || path.ends_with(".cuh") || path.ends_with(".hpp")) continue;
@@ -17,7 +19,7 @@ std::vector<compile::Unit> unitsOf(const Request& request) {
         !path.ends_with(".c")) {
       fail("{} is no source file. A program's own arguments go after --", path);
     }
-    units.push_back(compile::readUnit(path, readTextFile(path), request.includeFolders));
+    units.push_back(unitAt(path, ""));
   }
   return units;
 }
@@ -58,6 +60,7 @@ Recording runWholeProgram(const Request& request, Device& device, runtime::Setti
   settings.arch = options.arch;
   settings.scalesPasses = request.maxPasses == RunLimits{}.passesPerBlock;
   settings.limits.cancelled = &console.cancelled;
+  settings.sizeLimits = request.limits;
   settings.focus = request.focus;
   return runtime::runProgram(*program, device, settings, console);
 }

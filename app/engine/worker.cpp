@@ -1,8 +1,10 @@
 #include "engine/worker.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
 #include <thread>
 
@@ -10,6 +12,8 @@
 #include "engine/messages.hpp"
 #include "engine/sweep_work.hpp"
 #include "engine/worker_protocol.hpp"
+#include "trace/error.hpp"
+#include "trace/files.hpp"
 #include "trace/recording_file.hpp"
 
 namespace warpwalk::engine {
@@ -45,6 +49,8 @@ class Inbox {
         latest->console.addInput({std::move(text), header.kind == Message::EndOfInput});
       }
     }
+    ScratchFolder::removeThoseOf(getpid());
+    killpg(getpid(), SIGKILL);
     _exit(0);
   }
 
@@ -70,6 +76,11 @@ void reply(MessageHeader header, std::string_view bytes) {
 /// Says in the header what it returns.
 std::string answer(Job& job, Engine& engine, MessageHeader& header) {
   header.kind = Message::Answer;
+  if (job.kind == Message::Preparation) {
+    setpriority(PRIO_PROCESS, 0, 10);
+    engine.prepare(requestFromJson(job.request));
+    return "";
+  }
   if (job.kind == Message::CardQuestion) {
     const auto [request, symbol] = decodeMessage<CardQuestion>(job.request);
     return encodeMessage(engine.kernelOnCard(request, symbol));
@@ -88,6 +99,8 @@ std::string answer(Job& job, Engine& engine, MessageHeader& header) {
 }  // namespace
 
 void serveRequests() {
+  // Compilers and the user's program join this group, and so end with the worker.
+  setpgid(0, 0);
   static Inbox inbox;
   std::thread([] { inbox.listen(); }).detach();
 
@@ -107,7 +120,7 @@ void serveRequests() {
     try {
       bytes = answer(*job, engine, header);
     } catch (const std::exception& error) {
-      bytes = error.what();
+      bytes = messageOf(error);
       header.kind = Message::Failure;
     }
     header.last = engine.needsRestart() ? 1 : 0;

@@ -11,9 +11,19 @@ namespace warpwalk::engine {
 
 // Writing to a worker that has died must be an error, not the end of this process.
 WorkerClient::WorkerClient() { std::signal(SIGPIPE, SIG_IGN); }
-WorkerClient::~WorkerClient() = default;
+WorkerClient::~WorkerClient() { stop(); }
+
+void WorkerClient::stop() {
+  if (worker_ == nullptr) return;
+  const pid_t process = worker_->pid().first;
+  // It has not been waited for, so the number is still its own.
+  killpg(process, SIGKILL);
+  worker_.reset();
+  ScratchFolder::removeThoseOf(process);
+}
 
 void WorkerClient::start() {
+  stop();
   reproc::options options;
   options.stop.first = {reproc::stop::kill, reproc::infinite};
   options.redirect.err.type = reproc::redirect::parent;
@@ -41,12 +51,12 @@ bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& g
     const auto [events, pollError] = worker_->poll(reproc::event::out, reproc::milliseconds(20));
     if (events == 0 && (!pollError || pollError == std::errc::interrupted)) {
       if (goOn()) continue;
-      worker_.reset();
+      stop();
       return false;
     }
     const auto [count, error] = worker_->read(reproc::stream::out, static_cast<uint8_t*>(into) + done, bytes - done);
     if (error) {
-      worker_.reset();
+      stop();
       fail("the process that runs kernels ended unexpectedly. The next run starts a new one");
     }
     done += count;
@@ -57,7 +67,7 @@ bool WorkerClient::read(void* into, size_t bytes, const std::function<bool()>& g
 std::optional<std::string> WorkerClient::exchange(MessageHeader::Kind kind, std::string_view job,
                                                   const std::function<bool()>& giveUp, Console* console) {
   using Kind = MessageHeader::Kind;
-  const bool alive = worker_ != nullptr && worker_->wait(reproc::milliseconds(0)).second == std::errc::timed_out;
+  const bool alive = worker_ != nullptr && worker_->poll(reproc::event::exit, reproc::milliseconds(0)).first == 0;
   if (!alive) start();
   send(kind, job);
   bool inputEnded = false;
@@ -79,7 +89,7 @@ std::optional<std::string> WorkerClient::exchange(MessageHeader::Kind kind, std:
     if (header.kind == Kind::Output && console != nullptr) console->onOutput(reply, false);
     if (header.kind == Kind::Progress && console != nullptr) console->onProgress(reply);
   } while (header.kind == Kind::Output || header.kind == Kind::Progress);
-  if (header.last != 0) worker_.reset();
+  if (header.last != 0) stop();
   if (header.kind == Kind::Failure) throw Error(reply);
   launchFileText_ = reply.substr(header.bytes - header.launchFileBytes);
   reply.resize(header.bytes - header.launchFileBytes);
@@ -90,6 +100,10 @@ std::optional<Recording> WorkerClient::run(const Request& request, const std::fu
                                            Console* console) {
   const auto reply = exchange(MessageHeader::Kind::Request, toJson(request), giveUp, console);
   return reply ? std::optional(decodeRecording(*reply, "the worker's reply")) : std::nullopt;
+}
+
+void WorkerClient::prepare(const Request& request, const std::function<bool()>& giveUp) {
+  exchange(MessageHeader::Kind::Preparation, toJson(request), giveUp, nullptr);
 }
 
 std::optional<Sweep> WorkerClient::advance(const Sweep& sweep, const std::function<bool()>& giveUp) {

@@ -22,7 +22,8 @@ class WorkerClient {
   /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
   /// if the request could not run or the worker died. A whole program's console is used from the calling thread.
   std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp, Console* console = nullptr);
-  /// Both work like `run`. The first does the sweep's next piece of work.
+  /// These work like `run`. They do Engine::prepare, the sweep's next piece of work, and Engine::kernelOnCard.
+  void prepare(const Request& request, const std::function<bool()>& giveUp);
   std::optional<Sweep> advance(const Sweep& sweep, const std::function<bool()>& giveUp);
   std::optional<KernelOnCard> ask(const CardQuestion& question, const std::function<bool()>& giveUp);
   /// Engine::launchFile after the latest run; empty for a recording.
@@ -30,6 +31,8 @@ class WorkerClient {
 
  private:
   void start();
+  /// Ends the worker and all that it has started.
+  void stop();
   /// Returns the reply, less a launch file.
   std::optional<std::string> exchange(MessageHeader::Kind kind, std::string_view job,
                                       const std::function<bool()>& giveUp, Console* console);

@@ -8,7 +8,8 @@ namespace warpwalk::engine {
 struct MessageHeader {
   enum class Kind : uint32_t {  // NOLINT(performance-enum-size): a header has no padding
     // To the worker. The last three are about the latest request, if that is a whole program.
-    Request,  ///< As JSON, like the next two.
+    Request,      ///< As JSON, like the next three.
+    Preparation,  ///< A request that may come soon. A worker that gets one gives way to other processes.
     Sweep,
     CardQuestion,
     Input,
@@ -18,7 +19,7 @@ struct MessageHeader {
     Output,
     Progress,
     Recording,  ///< As in a .warp file, and then the launch file that it came to.
-    Answer,     ///< To a Sweep or a CardQuestion.
+    Answer,     ///< To a Preparation, a Sweep or a CardQuestion.
     Failure,
   };
 

@@ -38,6 +38,9 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
     const Event event{
         header.site,  header.block,  static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns),
         header.lanes, header.flagged};
+    if (position + kHeaderWords + event.wordCount() > log.size() || (event.lanes & ~launch.lanesOf(event.warp)) != 0) {
+      fail("the GPU's log is damaged");
+    }
     stalled = site.kind == SiteKind::Stalled;
     if (stalled) merger.finish();
     merger.add(event, log.data() + position + kHeaderWords);
@@ -49,7 +52,7 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
 
 }  // namespace
 
-GpuDevice::GpuDevice(uint64_t logBytes) : log_(driver_, std::min(logBytes, driver_.freeBytes() / 4)) {}
+void GpuDevice::preload(const Program& program) { load(instrument(program, driver_.target())); }
 
 const LoadedModule& GpuDevice::load(const std::string& ptx) {
   const auto known = std::ranges::find(modules_, ptx, &LoadedModule::ptx);
@@ -65,6 +68,7 @@ const LoadedModule& GpuDevice::load(const std::string& ptx) {
 RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
                       const RunLimits& limits, EventSink& sink) {
   const LoadedModule& module = load(instrument(launch.program, driver_.target()));
+  if (!log_) log_.emplace(driver_, std::min(logBytes_, driver_.freeBytes() / 4));
   const MemoryMap map(launch, buffers);
   const std::vector<Placement>& placements = map.placements();
   const DeviceBuffer storage(driver_, map.bufferBytes());
@@ -81,7 +85,7 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
   driver_.upload(table.address(), placements.data(), table.size());
   driver_.upload(windows.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
   driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(),   log_.as<uint64_t>(),   log_.size() / sizeof(uint64_t),
+  const ProbeControl control{state.as<ProbeState>(),   log_->as<uint64_t>(),  log_->size() / sizeof(uint64_t),
                              table.as<Placement>(),    placements.size(),     windows.as<HostWindow>(),
                              map.windows().size(),     storage.as<uint8_t>(), arguments.as<uint8_t>(),
                              launch.totalSharedBytes()};
@@ -115,7 +119,7 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
       continue;
     }
     log.resize(overflowed ? ~reached.refused : reached.cursor);
-    driver_.download(log.data(), log_.address(), log.size() * sizeof(uint64_t));
+    driver_.download(log.data(), log_->address(), log.size() * sizeof(uint64_t));
     blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
     end = !deliver(launch, log, sink, blockRuns_) ? RunEnd::Stalled
           : overflowed                            ? RunEnd::LogFull

@@ -4,6 +4,7 @@
 
 #include "gpu/driver.hpp"
 #include "trace/device.hpp"
+#include "trace/limits.hpp"
 
 namespace warpwalk::gpu {
 
@@ -24,10 +25,14 @@ struct Repeats {
 class GpuDevice final : public Device {
  public:
   /// Throws an Error that says why no GPU is usable. The log takes `logBytes` at most.
-  explicit GpuDevice(uint64_t logBytes = uint64_t{1} << 30);
+  explicit GpuDevice(uint64_t logBytes = kGiB) : logBytes_(logBytes) {}
 
   RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
              EventSink& sink) override;
+
+  /// Has the driver build the instrumented kernel, or plain PTX. It keeps what it builds in a cache on disk.
+  void preload(const Program& program);
+  void preload(const std::string& ptx) { load(ptx); }
 
   std::vector<BlockRun> takeBlockRuns() override { return std::move(blockRuns_); }
 
@@ -43,7 +48,8 @@ class GpuDevice final : public Device {
   const LoadedModule& load(const std::string& ptx);
 
   Driver driver_;
-  DeviceBuffer log_;
+  uint64_t logBytes_;
+  std::optional<DeviceBuffer> log_;  ///< From the first run on.
   std::list<LoadedModule> modules_;
   std::vector<BlockRun> blockRuns_;
 };

@@ -38,8 +38,7 @@ bool looksGrouped(std::string_view cell, char mark) {
 
 ValueTable readValues(std::string_view text, std::string_view origin) {
   ValueTable table{.origin = std::string(text.starts_with('@') ? text.substr(1) : origin), .rows = 0};
-  std::string contents = text.starts_with('@') ? readTextFile(table.origin) : std::string(text);
-  if (contents.find('\n') == contents.npos) std::ranges::replace(contents, '\r', '\n');
+  const std::string contents = text.starts_with('@') ? readTextFile(table.origin) : std::string(text);
   const auto has = [&](char c) { return contents.find(c) != contents.npos; };
   const char separator = has(';') ? ';' : has('\t') ? '\t' : has(',') ? ',' : ' ';
 

@@ -8,6 +8,8 @@
 #include <memory>
 #include <numeric>
 
+#include "trace/error.hpp"
+
 namespace warpwalk::ptx {
 namespace {
 
@@ -20,6 +22,12 @@ constexpr size_t kMostFields = 4096;
 /// These bound the work of describing what pointers lead to.
 constexpr size_t kMostFieldsFollowed = 32;
 constexpr int kMostPointersFollowed = 2;
+
+/// Only damaged information has a type that is made of itself.
+void requireShallow(size_t depth) {
+  constexpr size_t kDeepestType = 1000;
+  if (depth > kDeepestType) fail("the PTX's debug information has a type that contains itself");
+}
 
 bool isQualifier(Tag tag) {
   return tag == Tag::Typedef || tag == Tag::ConstType || tag == Tag::VolatileType || tag == Tag::RestrictType;
@@ -79,12 +87,14 @@ void DebugInfo::collectWitnesses(const Entry& entry, const std::string& function
 }
 
 const Entry* DebugInfo::unqualified(const Entry* type) const {
-  while (type != nullptr && isQualifier(type->tag)) type = tree_.typeOf(*type);
+  for (size_t depth = 0; type != nullptr && isQualifier(type->tag); type = tree_.typeOf(*type)) requireShallow(++depth);
   return type;
 }
 
 bool DebugInfo::isConst(const Entry* type) const {
-  for (; type != nullptr && (isQualifier(type->tag) || type->tag == Tag::ArrayType); type = tree_.typeOf(*type)) {
+  for (size_t depth = 0; type != nullptr && (isQualifier(type->tag) || type->tag == Tag::ArrayType);
+       type = tree_.typeOf(*type)) {
+    requireShallow(++depth);
     if (type->tag == Tag::ConstType) return true;
   }
   return false;
@@ -109,8 +119,10 @@ std::optional<Scalar> DebugInfo::scalarOf(const Entry& type) const {
 }
 
 const Entry* DebugInfo::peelArrays(const Entry* type, std::vector<uint64_t>& shape) const {
+  size_t depth = 0;
   for (type = unqualified(type); type != nullptr && type->tag == Tag::ArrayType;
        type = unqualified(tree_.typeOf(*type))) {
+    requireShallow(++depth);
     for (const Entry* range : type->children) {
       const auto* last = tree_.find(*range, Attribute::UpperBound);
       shape.push_back(last != nullptr ? last->number + 1 : tree_.number(*range, Attribute::Count));
@@ -124,7 +136,9 @@ uint64_t DebugInfo::byteSize(const Entry* type) const {
   return isPointer(type->tag) ? 8 : std::max<uint64_t>(tree_.number(*type, Attribute::ByteSize), 1);
 }
 
-void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t offset, std::vector<Leaf>& leaves) const {
+void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t offset, std::vector<Leaf>& leaves,
+                        size_t depth) const {
+  requireShallow(depth);
   SourceType array;
   type = peelArrays(type, array.shape);
   if (type == nullptr || leaves.size() >= kMostFields) return;
@@ -134,7 +148,7 @@ void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t off
       for (uint64_t rest = index, axis = array.shape.size(); axis-- > 0; rest /= array.shape[axis]) {
         subscripts.insert(0, fmt::format("[{}]", rest % array.shape[axis]));
       }
-      flatten(type, name + subscripts, offset + static_cast<uint32_t>(index * byteSize(type)), leaves);
+      flatten(type, name + subscripts, offset + static_cast<uint32_t>(index * byteSize(type)), leaves, depth + 1);
     }
   } else if (const auto scalar = scalarOf(*type)) {
     leaves.push_back({{name, offset, *scalar}, isPointer(type->tag) ? tree_.typeOf(*type) : nullptr});
@@ -150,7 +164,7 @@ void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t off
       // Base classes appear as members with names of the compiler's own.
       const bool named = !memberName.empty() && !memberName.starts_with("__b_");
       flatten(tree_.typeOf(*member), named ? name + "." + memberName : name, offset + static_cast<uint32_t>(start),
-              leaves);
+              leaves, depth + 1);
       if (type->tag == Tag::UnionType) break;
     }
   }

@@ -67,7 +67,8 @@ class DebugInfo {
   [[nodiscard]] SourceType describe(const dwarf::Entry* type, int pointersFollowed = 0) const;
   [[nodiscard]] uint64_t byteSize(const dwarf::Entry* type) const;
   const dwarf::Entry* peelArrays(const dwarf::Entry* type, std::vector<uint64_t>& shape) const;
-  void flatten(const dwarf::Entry* type, const std::string& name, uint32_t offset, std::vector<Leaf>& leaves) const;
+  void flatten(const dwarf::Entry* type, const std::string& name, uint32_t offset, std::vector<Leaf>& leaves,
+               size_t depth = 0) const;
   [[nodiscard]] std::vector<Parameter> describeParameter(const dwarf::Entry& entry, size_t position) const;
   [[nodiscard]] DebugVariable describeVariable(const dwarf::Entry& entry) const;
   void collectScope(const dwarf::Entry& entry, uint32_t parent, DebugFunction& function) const;

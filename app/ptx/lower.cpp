@@ -11,7 +11,12 @@ namespace warpwalk::ptx {
 Program lower(const Module& module, std::string_view symbol) {
   const Function* root = module.findFunction(symbol);
   if (root == nullptr || !root->defined) fail("the PTX has no function {}", symbol);
-  return Lowering(module).lowerRoot(*root);
+  try {
+    return Lowering(module).lowerRoot(*root);
+  } catch (const std::out_of_range&) {
+    // Inline assembly comes through the compiler unchecked.
+    fail("an instruction in {} lacks an operand", plainName(root->name));
+  }
 }
 
 void Lowering::unsupported(std::string_view what) {

@@ -24,8 +24,17 @@ bool conditionHolds(const Replay& replay, const Event& event, uint32_t lane) {
 
 Activity activityOf(const Replay& replay, ThreadId thread, uint32_t step) {
   const Piece* piece = replay.timeline().latestPiece(thread, step);
-  return piece != nullptr && piece->step == step ? activityIn(replay, replay.eventOf(*piece), thread.thread % kWarpSize)
-                                                 : activityAside(replay, replay.timeline().finalStepOf(thread), step);
+  if (piece == nullptr || piece->step != step) {
+    return activityAside(replay, replay.timeline().finalStepOf(thread), step);
+  }
+  const uint32_t lane = thread.thread % kWarpSize;
+  // A good access does not undo the statement's bad one.
+  for (const Piece& earlier : replay.timeline().piecesOfWarpAt(thread, step)) {
+    if (hasLane(earlier.lanes, lane) && activityIn(replay, replay.eventOf(earlier), lane) == Activity::Faulting) {
+      return Activity::Faulting;
+    }
+  }
+  return activityIn(replay, replay.eventOf(*piece), lane);
 }
 
 Activities::Activities(const Replay& replay, uint32_t step) : replay_(replay) {
@@ -43,7 +52,6 @@ Activities::Activities(const Replay& replay, uint32_t step) : replay_(replay) {
     const std::span<const Activity> block = ofBlock(event.block);
     for (const uint32_t lane : Lanes{block.empty() ? 0 : piece.lanes}) {
       Activity& activity = all_[block.data() - all_.data() + event.threadOf(lane).thread];
-      // A good access does not undo the statement's bad one.
       if (activity != Activity::Faulting) activity = activityIn(replay, event, lane);
     }
   }

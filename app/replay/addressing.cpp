@@ -24,16 +24,11 @@ uint32_t keptBlock(const Replay& replay, std::string_view text) {
     if (replay.record().refused && finding.launch == replay.launchIndex()) fail("no thread ran. {}", finding.message);
   }
   const uint32_t block = indexIn(replay.launch().grid, text, "block", "grid");
-  if (!std::ranges::binary_search(replay.record().keptBlocks, block)) {
+  if (!replay.record().keeps(block)) {
     throw BlockNotKept(text, fmt::format("the recording does not have the events of block {}: it keeps {}", text,
                                          counted(replay.record().keptBlocks.size(), "block")));
   }
   return block;
-}
-
-std::string withoutBrackets(std::string text) {
-  std::erase_if(text, [](char c) { return c == '(' || c == ')' || c == ' '; });
-  return text;
 }
 
 /// Takes the subscripts from the front of `rest`.
@@ -56,6 +51,7 @@ uint64_t elementIn(const Array& array, std::string_view& rest) {
     }
     element = element * shape[axis] + subscripts[axis];
   }
+  if (element >= array.length()) fail("{} ends before that: it has {}", array.name, counted(array.length(), "element"));
   return element;
 }
 
@@ -125,12 +121,11 @@ std::optional<CellId> likelyResult(const Replay& replay) {
   std::optional<CellId> untouched;
   for (const ArrayKey key : arraysOf(replay, kept.empty() ? 0 : kept[0])) {
     const auto touches = replay.memory().touchesOf(key);
-    const auto cells = static_cast<int64_t>(replay.map().arrayInRange(key.range)->cellCount());
-    const auto written = std::ranges::find_if(touches, [&](const Touch& touch) {
-      return touch.kind != AccessKind::Read && touch.cell >= 0 && touch.cell < cells;
-    });
+    const Array& array = *replay.map().arrayInRange(key.range);
+    const auto written = std::ranges::find_if(
+        touches, [&](const Touch& touch) { return touch.kind != AccessKind::Read && array.hasCell(touch.cell); });
     if (written != touches.end()) return CellId{key, written->cell};
-    if (cells > 0 && key.block == kNone) untouched = {key, 0};
+    if (array.hasCell(0) && key.block == kNone) untouched = {key, 0};
   }
   return untouched;
 }

@@ -5,7 +5,8 @@
 #include "replay/replay.hpp"
 #include "trace/error.hpp"
 
-// Threads and cells by the names that people type. Both throw an Error that says what is wrong with the text.
+// Threads and cells by the names that people type. Those that read a text throw an Error that says what is wrong with
+// the text.
 namespace warpwalk::replay {
 
 /// Its culprit is the block, as it was typed. Another run can record that one.

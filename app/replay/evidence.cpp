@@ -54,7 +54,8 @@ std::pair<Occasion, Occasion> racingPair(const std::vector<Occasion>& ours, cons
 
 Evidence::Evidence(const Replay& replay, const Finding& finding) {
   if (!replay.record().isKept()) return;
-  if (const Array* array = replay.map().arrayAt(finding.address)) {
+  // The picture has no cells of a thread's own arrays.
+  if (const Array* array = replay.map().arrayAt(finding.address); array != nullptr && !isPrivate(array->space)) {
     cell = {ArrayKey::at(finding.address, finding.witness.block), cellAtAddress(*array, finding.address)};
   }
   if (finding.site >= replay.program().sites.size()) return;

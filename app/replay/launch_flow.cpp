@@ -24,7 +24,7 @@ LaunchFlow::LaunchFlow(const Recording& recording, uint32_t launch)
     record.log.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       const bool failedSwap = site.text == "cas" && words[kValueColumn] == words[kAtomicResultColumn];
       if (hasLane(event.flagged, lane) || failedSwap) return;
-      add(words[kAddressColumn], site.bytes, &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn],
+      add(words[kAddressColumn], site.bytes, &words[site.resultColumn()],
           {.event = index, .thread = event.threadOf(lane)});
     });
   }

@@ -53,7 +53,7 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
   std::vector<Touch>& touches = touches_[key];
   Touch touch{cellAtAddress(*array, address), step, event.threadOf(lane), site.accessKind()};
   if (hasLane(event.flagged, lane)) {
-    if (touch.cell < 0 || static_cast<uint64_t>(touch.cell) >= array->cellCount()) touches.push_back(touch);
+    if (!array->hasCell(touch.cell)) touches.push_back(touch);
     return;
   }
   bufferReads_ += site.kind == SiteKind::Load && array->space == Space::Global ? 1 : 0;
@@ -63,8 +63,7 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
     contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.before(launch_, arrayIndexOf(address));
   }
   if (site.kind != SiteKind::Load) {
-    contents.store(offsetOf(address), &words[site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn],
-                   site.bytes);
+    contents.store(offsetOf(address), &words[site.resultColumn()], site.bytes);
   }
   array->forEachCellIn(offsetOf(address), site.bytes, [&](uint64_t cell) {
     const auto value = contents.cell(*array, cell);
@@ -81,15 +80,14 @@ std::span<const Touch> MemoryHistory::touchesOf(ArrayKey array) const {
 }
 
 const Contents& MemoryHistory::snapshotAt(ArrayKey buffer, uint32_t step) const {
-  const uint64_t index = arrayIndexOf(buffer.base());
-  return step == lastStep_ ? recording_.after(launch_, index) : recording_.before(launch_, index);
+  return step == lastStep_ ? recording_.after(launch_, buffer.index()) : recording_.before(launch_, buffer.index());
 }
 
 CellState MemoryHistory::cellAt(ArrayKey key, int64_t cell, uint32_t step) const {
   const auto all = std::ranges::equal_range(touchesOf(key), cell, {}, &Touch::cell);
   CellState state{.touches = {all.begin(), std::ranges::upper_bound(all, step, {}, &Touch::step)}};
   const Array& array = *map_.arrayInRange(key.range);
-  if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) return state;
+  if (!array.hasCell(cell) || isPrivate(array.space)) return state;
   if (key.block == kNone && (state.touches.empty() || step == lastStep_)) {
     state.value = snapshotAt(key, step).cell(array, cell);
   } else if (!state.touches.empty() && state.touches.back().defined) {

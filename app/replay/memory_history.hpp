@@ -13,6 +13,8 @@ struct ArrayKey {
     return {static_cast<uint32_t>(rangeOf(address)), spaceOf(address) == Space::Shared ? block : kNone};
   }
   static ArrayKey of(Space space, uint32_t index, uint32_t block = kNone) { return at(baseOf(space, index), block); }
+  /// Among the buffers, or the shared arrays.
+  [[nodiscard]] uint32_t index() const { return range / kRangesPerIndex; }
   [[nodiscard]] uint64_t base() const { return (range + kFirstRange) << kRangeBits; }
   auto operator<=>(const ArrayKey&) const = default;
 };

@@ -3,19 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
-#include <set>
 
 #include "replay/activity.hpp"
-#include "replay/index_ranges.hpp"
+#include "replay/sample.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::replay {
 namespace {
 
 constexpr size_t kLongestQuote = 60;
-/// Of one struct or local array.
-constexpr uint64_t kMostParts = 16;
 
 std::string threadsDo(uint64_t count, std::string_view verb) {
   return fmt::format("{} {}{}", counted(count, "thread"), verb,
@@ -24,34 +20,6 @@ std::string threadsDo(uint64_t count, std::string_view verb) {
                                                                   : "s");
 }
 
-std::string withoutSpaces(std::string text) {
-  std::erase(text, ' ');
-  return text;
-}
-
-/// One thread at one step, where its trace reaches that far.
-struct Sample {
-  const ThreadTrace* trace = nullptr;
-  uint32_t moment = 0;
-
-  Sample(const Replay& replay, ThreadId thread, const Piece& piece) {
-    const auto found = replay.traceOf(thread).momentOf(piece.event);
-    if (!found) return;
-    trace = &replay.traceOf(thread);
-    moment = *found;
-  }
-
-  [[nodiscard]] Formula formula() const {
-    return trace != nullptr ? trace->graph.formulaOf(trace->moments[moment].value) : Formula{};
-  }
-  [[nodiscard]] std::vector<ThreadTrace::Assignment> assigned() const {
-    return trace != nullptr ? trace->assignedAt(moment) : std::vector<ThreadTrace::Assignment>{};
-  }
-  [[nodiscard]] std::string setting(uint32_t node) const {
-    return trace->graph[node].name + "=" + trace->graph.textOf(trace->graph[node].value);
-  }
-};
-
 Sample firstSample(const Replay& replay, uint32_t step) {
   const Piece& first = replay.timeline().piecesOf(step)[0];
   const ThreadId thread = replay.eventOf(first).threadOf(firstLane(first.lanes));
@@ -59,11 +27,13 @@ Sample firstSample(const Replay& replay, uint32_t step) {
 }
 
 /// "in[8..15]", "in[5]" or "6 elements of in".
-std::string elementsText(const Replay& replay, uint64_t range, const std::set<int64_t>& elements) {
+std::string elementsText(const Replay& replay, uint64_t range, std::vector<int64_t> elements) {
   const Array* array = replay.map().arrayInRange(range);
   if (array == nullptr) return "memory that is in no array";
-  const int64_t first = *elements.begin();
-  const int64_t last = *elements.rbegin();
+  if (!std::ranges::is_sorted(elements)) std::ranges::sort(elements);
+  elements.erase(std::ranges::unique(elements).begin(), elements.end());
+  const int64_t first = elements.front();
+  const int64_t last = elements.back();
   if (first == last) {
     return replay.map().nameAt(((range + kFirstRange) << kRangeBits) + first * array->element.size,
                                array->element.size);
@@ -79,41 +49,50 @@ std::optional<int64_t> strideOf(const Replay& replay, uint32_t step) {
   uint32_t before = step - 1;
   while (before > 0 && step - before < 100 && steps[before].site != steps[step].site) --before;
   if (steps[before].site != steps[step].site || steps[before].pass + 1 != steps[step].pass) return std::nullopt;
-  std::map<std::pair<ThreadId, uint32_t>, uint64_t> earlier;
-  replay.forEachLane(before, [&](const Event& event, uint32_t lane, const uint64_t* words) {
-    earlier[{event.threadOf(lane), event.site}] = words[kAddressColumn];
-  });
-  std::set<std::optional<int64_t>> strides;
-  replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
-    const auto previous = earlier.find({event.threadOf(lane), event.site});
-    const Array* array = replay.map().arrayAt(words[kAddressColumn]);
-    const bool comparable =
-        previous != earlier.end() && array != nullptr && rangeOf(previous->second) == rangeOf(words[kAddressColumn]);
-    strides.insert(comparable ? std::optional(array->elementAt(offsetOf(words[kAddressColumn])) -
-                                              array->elementAt(offsetOf(previous->second)))
-                              : std::nullopt);
-  });
-  return strides.size() == 1 && *strides.begin() > 0 ? *strides.begin() : std::nullopt;
+  // A step may have a million lanes, so they are looked up by warp.
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, std::vector<Piece>> earlier;
+  for (const Piece& piece : replay.timeline().piecesOf(before)) {
+    const Event& event = replay.eventOf(piece);
+    earlier[{event.block, event.warp, event.site}].push_back(piece);
+  }
+  const EventLog& log = replay.record().log;
+  std::optional<int64_t> stride;
+  for (const Piece& piece : replay.timeline().piecesOf(step)) {
+    const Event& event = replay.eventOf(piece);
+    const std::vector<Piece>& candidates = earlier[{event.block, event.warp, event.site}];
+    for (const uint32_t lane : Lanes{piece.lanes}) {
+      const auto previous =
+          std::ranges::find_if(candidates, [&](const Piece& each) { return hasLane(each.lanes, lane); });
+      const uint64_t to = log.wordsOf(event, lane)[kAddressColumn];
+      const Array* array = replay.map().arrayAt(to);
+      if (previous == candidates.end() || array == nullptr) return std::nullopt;
+      const uint64_t from = log.wordsOf(replay.eventOf(*previous), lane)[kAddressColumn];
+      const int64_t moved = array->elementAt(offsetOf(to)) - array->elementAt(offsetOf(from));
+      if (rangeOf(from) != rangeOf(to) || moved <= 0 || stride.value_or(moved) != moved) return std::nullopt;
+      stride = moved;
+    }
+  }
+  return stride;
 }
 
 std::string describeAccess(const Replay& replay, uint32_t step, const Site& site) {
-  std::map<uint64_t, std::set<int64_t>> elements;
+  std::map<uint64_t, std::vector<int64_t>> elements;
   uint64_t skipped = 0;
   bool allShared = true;
   replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
     const uint64_t address = words[kAddressColumn];
     const Array* array = replay.map().arrayAt(address);
     const uint32_t bytes = replay.program().sites[event.site].bytes;
-    std::set<int64_t>& touched = elements[array != nullptr ? rangeOf(address) : kNone];
+    std::vector<int64_t>& touched = elements[array != nullptr ? rangeOf(address) : kNone];
     for (uint32_t byte = 0; byte < bytes; byte += array != nullptr ? array->element.size : bytes) {
-      touched.insert(array != nullptr ? array->elementAt(offsetOf(address) + byte) : 0);
+      touched.push_back(array != nullptr ? array->elementAt(offsetOf(address) + byte) : 0);
     }
     skipped += hasLane(event.flagged, lane) ? 1 : 0;
     allShared = allShared && spaceOf(address) == Space::Shared;
   });
   std::vector<std::string> places;
   places.reserve(elements.size());
-  for (const auto& [range, touched] : elements) places.push_back(elementsText(replay, range, touched));
+  for (auto& [range, touched] : elements) places.push_back(elementsText(replay, range, std::move(touched)));
   std::string text = fmt::format("{} {}",
                                  threadsDo(threadsAt(replay, step), site.kind == SiteKind::Load    ? "read"
                                                                     : site.kind == SiteKind::Store ? "write"
@@ -226,35 +205,6 @@ std::string describeAction(const Replay& replay, uint32_t step, const Site& site
   }
 }
 
-/// The thread's own variables that make an access's index.
-std::string indexCaption(const Replay& replay, const Sample& sample) {
-  const ValueGraph& graph = sample.trace->graph;
-  std::vector<std::string> parts;
-  for (const uint32_t node : graph.namesIn(sample.trace->moments[sample.moment].address)) {
-    const uint32_t variable = graph[node].variable;
-    if (variable != kNone && !replay.program().variables[variable].argument &&
-        graph[node].value.type != Scalar::Pointer) {
-      parts.push_back(sample.setting(node));
-    }
-  }
-  parts.resize(std::min<size_t>(parts.size(), 2));
-  return fmt::format("{}", fmt::join(parts, " "));
-}
-
-std::string equation(const Formula& formula, const std::string& result) {
-  return formula.computed ? withoutSpaces(formula.withNumbers) + "=" + result : "";
-}
-
-/// What a statement that began with loads or a shuffle assigns, as "9+7=16".
-std::string outcomeCaption(const Sample& sample) {
-  const auto assigned = sample.assigned();
-  if (assigned.empty()) return "";
-  const ValueGraph& graph = sample.trace->graph;
-  const ValueGraph::Node& node = graph[assigned.back().node];
-  const std::string sum = equation(graph.formulaOf(node.operands[0]), graph.textOf(node.value));
-  return sum.empty() ? sample.setting(assigned.back().node) : sum;
-}
-
 }  // namespace
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
@@ -328,109 +278,6 @@ std::string describeLaunch(const Replay& replay) {
   }
   const std::string threads = counted(launch.threadCount(), "thread");
   return largest == nullptr ? threads : fmt::format("{} for {}", threads, counted(largest->length(), "element"));
-}
-
-ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step) {
-  const Activity activity = activityOf(replay, thread, step);
-  if (activity == Activity::Finished) return {"done"};
-  if (activity == Activity::Waiting) return {step == 0 ? "" : "waits"};
-  const Piece& piece = *replay.timeline().latestPiece(thread, step);
-  const Event& event = replay.eventOf(piece);
-  const Site& site = replay.program().sites[event.site];
-  const uint32_t lane = thread.thread % kWarpSize;
-  const Sample sample(replay, thread, piece);
-  if (site.kind == SiteKind::Branch) {
-    const bool holds = conditionHolds(replay, event, lane);
-    return {withoutSpaces(sample.formula().withNumbers), holds ? "yes" : site.testsLoop ? "stop" : "no"};
-  }
-  if (site.endsThread()) return {"stopped"};
-  if (site.kind == SiteKind::Print) return {"printf"};
-  if (site.kind == SiteKind::Fence) return {"fence"};
-  if (sample.trace == nullptr) return {};
-  const ValueGraph& graph = sample.trace->graph;
-  if (site.kind == SiteKind::Barrier) return {"barrier", outcomeCaption(sample)};
-  if (site.kind == SiteKind::Collective) {
-    const std::string received = sample.formula().withNumbers;
-    return {received.empty() ? "sync" : "gets " + received, outcomeCaption(sample)};
-  }
-  if (site.kind == SiteKind::Statement) {
-    const auto assigned = sample.assigned();
-    if (assigned.empty()) return {};
-    if (assigned.size() > 1) return {sample.setting(assigned[0].node), sample.setting(assigned[1].node)};
-    const Formula formula = graph.formulaOf(graph[assigned[0].node].operands[0]);
-    return {formula.computed ? withoutSpaces(formula.withNumbers) : "", sample.setting(assigned[0].node)};
-  }
-
-  const std::string index = indexCaption(replay, sample);
-  if (activity == Activity::Faulting) return {index, "skipped"};
-  const uint64_t* words = replay.record().log.wordsOf(event, lane);
-  const auto column = [&](uint32_t which) {
-    return graph.textOf(valueOfAccess(replay.program(), replay.map(), event, words, which));
-  };
-  if (site.kind == SiteKind::Atomic) {
-    return {index, site.text == "add" ? fmt::format("{}+{}={}", column(kValueColumn), column(kAtomicOperandColumn),
-                                                    column(kAtomicResultColumn))
-                                      : fmt::format("{} to {}", column(kValueColumn), column(kAtomicResultColumn))};
-  }
-  if (site.kind == SiteKind::Store) {
-    const std::string sum = equation(sample.formula(), column(kValueColumn));
-    return {index, sum.empty() || site.bytes > 8 ? "puts " + column(kValueColumn) : sum};
-  }
-  if (std::string outcome = outcomeCaption(sample); !outcome.empty()) return {index, outcome};
-  std::vector<std::string> values;
-  for (uint32_t moment = sample.moment + 1; moment-- > 0 && values.size() <= event.site - site.action;) {
-    const ThreadTrace::Moment& load = sample.trace->moments[moment];
-    if (replay.program().sites[replay.record().log.events[load.event].site].action != site.action) break;
-    values.insert(values.begin(), graph.textOf(graph[load.value].value));
-  }
-  return {index, fmt::format("gets {}", fmt::join(values, ","))};
-}
-
-std::vector<std::string> variableNames(const Replay& replay) {
-  std::vector<std::string> names;
-  const auto add = [&](const std::string& name) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  };
-  for (const Variable& variable : replay.program().variables) {
-    const Array parts{variable.name, Space::Local, variable.element,
-                      variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length},
-                      uint64_t{variable.element.size} * std::max(variable.length, 1U)};
-    const bool constantPointer = variable.argument && variable.element.fields[0].type == Scalar::Pointer;
-    for (uint64_t cell = 0; cell < std::min(parts.cellCount(), kMostParts) && !constantPointer; ++cell) {
-      add(cellName(parts, cell));
-    }
-  }
-  for (const IndexRange& builtin : builtinRanges(replay.launch())) {
-    if (builtin.name.find("Idx") != std::string::npos) add(builtin.name);
-  }
-  add("warp");
-  add("lane");
-  return names;
-}
-
-std::optional<std::string> variableText(const Replay& replay, ThreadId thread, uint32_t step, const std::string& name) {
-  if (std::ranges::count(replay.program().variables, name, &Variable::name) == 0) {
-    if (name == "warp" || name == "lane") {
-      return fmt::to_string(name == "warp" ? thread.thread / kWarpSize : thread.thread % kWarpSize);
-    }
-    for (uint32_t i = 0; i < kBuiltinCount; ++i) {
-      const auto builtin = static_cast<Builtin>(i);
-      if (sourceNameOf(builtin) == name) return fmt::to_string(replay.launch().builtinOf(builtin, thread));
-    }
-  }
-  const Piece* piece = replay.timeline().latestPiece(thread, step);
-  const ThreadTrace& trace = replay.traceOf(thread);
-  const auto moment = piece != nullptr ? trace.momentOf(piece->event) : std::nullopt;
-  if (!moment) return std::nullopt;
-  // One that has gone out of scope keeps its last value, so that the end of the launch still shows it.
-  const auto inScope = trace.variablesAt(*moment, replay.record());
-  for (const std::vector<ThreadTrace::Assignment>* assignments : {&inScope, &trace.assignments}) {
-    for (const ThreadTrace::Assignment& assignment : *assignments | std::views::reverse) {
-      const ValueGraph::Node& node = trace.graph[assignment.node];
-      if (assignment.moment <= *moment && node.name == name) return trace.graph.textOf(node.value);
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace warpwalk::replay

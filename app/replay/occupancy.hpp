@@ -7,7 +7,7 @@ namespace warpwalk::replay {
 /// How many blocks of a kernel fit on one multiprocessor at once, by the toolkit's calculator.
 struct Occupancy {
   struct Limit {
-    std::string_view resource;  ///< "warps", "registers", "shared memory" or "blocks".
+    std::string_view resource;  ///< "warps", "registers", "shared memory", "barriers" or "blocks".
     uint32_t blocks = 0;        ///< That this alone would allow; kNone for any number.
   };
 

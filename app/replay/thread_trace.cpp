@@ -1,7 +1,5 @@
 #include "replay/thread_trace.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -165,8 +163,7 @@ class Tracer {
       const Variable& variable = program_.variables[index];
       const uint64_t size = uint64_t{variable.element.size} * std::max(variable.length, 1U);
       if (offset < variable.frameOffset || offset - variable.frameOffset >= size) continue;
-      const Array array{variable.name, Space::Local, variable.element,
-                        variable.length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{variable.length}, size};
+      const Array array = variable.asArray();
       array.forEachCellIn(offset - variable.frameOffset, bytes, [&](uint64_t cell) {
         const Scalar type = array.fieldOf(cell).type;
         const auto start = static_cast<uint32_t>(variable.frameOffset + array.offsetOfCell(cell));

@@ -200,6 +200,15 @@ const Piece* Timeline::latestPiece(ThreadId thread, uint32_t step) const {
 
 uint32_t Timeline::finalStepOf(ThreadId thread) const { return warpOf(thread).finalSteps[thread.thread % kWarpSize]; }
 
+std::vector<Piece> Timeline::piecesOfWarpAt(ThreadId thread, uint32_t step) const {
+  std::vector<Piece> pieces;
+  const auto stepOfPiece = [this](uint32_t piece) { return pieces_[piece].step; };
+  for (const uint32_t piece : std::ranges::equal_range(warpOf(thread).pieces, step, {}, stepOfPiece)) {
+    pieces.push_back(pieces_[piece]);
+  }
+  return pieces;
+}
+
 uint32_t Timeline::stepOf(ThreadId thread, uint32_t event) const {
   const std::vector<uint32_t>& indices = warpOf(thread).pieces;
   auto index = std::ranges::lower_bound(indices, event, {}, [this](uint32_t piece) { return pieces_[piece].event; });

@@ -59,6 +59,8 @@ class Timeline {
   }
   [[nodiscard]] std::vector<Piece> piecesOf(ThreadId thread) const;
   [[nodiscard]] std::vector<Piece> piecesOfWarp(uint32_t block, uint32_t warp) const;
+  /// Those of the thread's warp in one step.
+  [[nodiscard]] std::vector<Piece> piecesOfWarpAt(ThreadId thread, uint32_t step) const;
   /// The step that shows one of a thread's events. For one that is no step, the thread's next step, or its last.
   [[nodiscard]] uint32_t stepOf(ThreadId thread, uint32_t event) const;
 

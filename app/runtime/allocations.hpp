@@ -76,6 +76,10 @@ class Allocations {
 
   /// The one in whose range or window the pointer lies, even outside its bytes, and even if it is freed.
   Allocation* near(uint64_t pointer);
+  /// A quick test that most words of plain data fail.
+  [[nodiscard]] bool mayBeNear(uint64_t word) const {
+    return isHostAddress(word) ? word != 0 && !windows_.empty() : arrayIndexOf(word) < all_.size();
+  }
   /// The one that holds this byte; null for none.
   Allocation* at(uint64_t pointer);
   [[nodiscard]] bool overlapsHostMemory(uint64_t address, uint64_t bytes) const;

@@ -12,13 +12,13 @@
 namespace warpwalk::runtime {
 namespace {
 
-constexpr uint64_t kInterpreterMemory = uint64_t{4} << 30;
+constexpr uint64_t kInterpreterMemory = 4 * kGiB;
 /// In kHz. Programs divide by these, and say nothing of the interpreter's speed.
 constexpr int kNominalClock = 1'000'000;
 
-cudaDeviceProp interpreterProperties(int version) {
+cudaDeviceProp interpreterProperties(int version, uint64_t memoryBytes) {
   cudaDeviceProp device{.name = "warpwalk interpreter (CPU)",
-                        .totalGlobalMem = kInterpreterMemory,
+                        .totalGlobalMem = memoryBytes,
                         .sharedMemPerBlock = analysis::kMostSharedBytes,
                         .regsPerBlock = 65536,
                         .warpSize = kWarpSize,
@@ -50,8 +50,8 @@ DeviceFacts::DeviceFacts(const Settings& settings)
     : onGpu_(settings.onGpu),
       compiledVersion_(static_cast<int>(std::strtol(&settings.arch[settings.arch.find('_') + 1], nullptr, 10))) {
   if (!onGpu_) {
-    properties_ = interpreterProperties(compiledVersion_);
-    capacity_ = kInterpreterMemory;
+    capacity_ = settings.sizeLimits.memoryBytes.value_or(kInterpreterMemory);
+    properties_ = interpreterProperties(compiledVersion_, capacity_);
     return;
   }
   size_t free = 0;
@@ -60,7 +60,8 @@ DeviceFacts::DeviceFacts(const Settings& settings)
     fail("the GPU could not describe itself: {}", cudaGetErrorString(cudaGetLastError()));
   }
   // A launch needs a second copy on the GPU to roll back to, and the host holds each byte with a flag.
-  capacity_ = std::min<uint64_t>(free / 2, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3);
+  capacity_ = std::min<uint64_t>(
+      free / 2, settings.sizeLimits.memoryBytes.value_or(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3));
   properties_.cooperativeLaunch = properties_.clusterLaunch = properties_.ipcEventSupported = 0;
   properties_.pageableMemoryAccess = properties_.pageableMemoryAccessUsesHostPageTables = 0;
 }
@@ -117,7 +118,7 @@ std::optional<int> DeviceFacts::attribute(cudaDeviceAttr attribute) const {
 }
 
 int DeviceFacts::blocksPerMultiprocessor(const cudaFuncAttributes& kernel, int threads, size_t sharedBytes) const {
-  const cudaOccDeviceProp device(onGpu_ ? properties_ : interpreterProperties(75));
+  const cudaOccDeviceProp device(onGpu_ ? properties_ : interpreterProperties(75, capacity_));
   cudaOccFuncAttributes function(kernel);
   function.maxDynamicSharedSizeBytes = kernel.maxDynamicSharedSizeBytes;
   const cudaOccDeviceState state;

@@ -88,7 +88,7 @@ class Reach {
     const Allocation* latest = nullptr;
     for (uint64_t offset = 0; offset + 8 <= bytes.size(); offset += 8) {
       const uint64_t word = loadBits(&bytes[offset], 8);
-      const Allocation* target = word == 0 ? nullptr : memory_.near(word);
+      const Allocation* target = memory_.mayBeNear(word) ? memory_.near(word) : nullptr;
       if (target != nullptr && std::exchange(latest, target) != target) pointers.emplace_back(offset, word);
     }
     return pointers;

@@ -5,21 +5,17 @@
 #include <algorithm>
 
 #include "runtime/finding_places.hpp"
+#include "runtime/launch_watch.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 namespace {
 
-constexpr uint64_t kMiB = uint64_t{1} << 20;
-/// For all the launches that are kept without being asked for. One with a new finding may go a little beyond.
-constexpr uint64_t kKeptBytes = 256 * kMiB;
 constexpr uint32_t kMostKeptLaunches = 256;
-constexpr uint64_t kMostFocusBytes = 3072 * kMiB;
 /// A launch up to this size is recorded even if it will not be kept, in case it turns out to have a new finding.
 constexpr uint64_t kMostSpeculativeBytes = 16 * kMiB;
 /// About what an instruction or a buffer's description takes while a recording is stored.
 constexpr uint64_t kBytesPerEntry = 1024;
-constexpr size_t kMostAssertionBytes = size_t{1} << 20;
 
 /// At most: each buffer before and after, with its flags.
 uint64_t snapshotBytes(const std::vector<ReachedBuffer>& reached) {
@@ -46,53 +42,6 @@ void excuseGaps(const std::vector<Finding>& findings, const std::vector<ReachedB
   }
 }
 
-/// Notes what the host must hear of: the bytes that were written, and the threads that stopped.
-class Watch final : public EventSink {
- public:
-  Watch(const Launch& launch, RunProgress& progress, LaunchOutcome& outcome)
-      : launch_(launch), progress_(progress), outcome_(outcome) {}
-
-  void consume(const EventLog& batch) override {
-    uint64_t ended = 0;
-    for (const Event& event : batch.events) {
-      const Site& site = launch_.program.sites[event.site];
-      if (site.endsThread()) ended += laneCount(event.lanes);
-      if (site.kind == SiteKind::Trap) noteTrap(event, site);
-      if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
-      batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
-        const uint64_t address = run.address();
-        if (spaceOf(address) != Space::Global) return;
-        if (std::exchange(latestRange_, rangeOf(address)) != rangeOf(address)) {
-          latest_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
-        }
-        latest_->first = std::min<uint64_t>(latest_->first, offsetOf(address));
-        latest_->end = std::max<uint64_t>(latest_->end, offsetOf(address) + run.bytes);
-      });
-    }
-    outcome_.events += batch.events.size();
-    progress_.addEndedThreads(ended);
-  }
-
- private:
-  void noteTrap(const Event& event, const Site& site) {
-    outcome_.trapped = true;
-    for (const uint32_t lane : Lanes{site.function.empty() ? 0 : event.lanes}) {
-      if (outcome_.failedAssertions.size() > kMostAssertionBytes) return;
-      const Dim3 block = launch_.grid.pointAt(event.block);
-      const Dim3 thread = launch_.block.pointAt(event.threadOf(lane).thread);
-      outcome_.failedAssertions += fmt::format("{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n",
-                                               launch_.program.placeOf(site.line), site.function, block.x, block.y,
-                                               block.z, thread.x, thread.y, thread.z, site.text);
-    }
-  }
-
-  const Launch& launch_;
-  RunProgress& progress_;
-  LaunchOutcome& outcome_;
-  uint64_t latestRange_ = ~uint64_t{0};
-  WrittenSpan* latest_ = nullptr;
-};
-
 }  // namespace
 
 bool Launcher::isFocus(uint32_t entry, uint64_t repeat) const {
@@ -110,10 +59,10 @@ uint64_t Launcher::eventBudget(uint32_t entry, const std::vector<ReachedBuffer>&
   const uint64_t bytes = snapshotBytes(reached);
   // A repeat with a new finding becomes the next entry.
   const bool wanted = isFocus(journal_.launchCount(), 0) || repeatIsFocus(entry);
-  if (wanted && bytes <= kMostFocusBytes) return settings_.focusEventBytes;
-  const bool fits = entry == kNone && keptBytes_ + bytes <= kKeptBytes;
-  if (!settings_.keepsOthers || keptBytes_ > 2 * kKeptBytes || (!fits && bytes > kMostSpeculativeBytes)) return 0;
-  return keptBytes_ < kKeptBytes / 2 ? 32 * kMiB : 2 * kMiB;
+  if (wanted && bytes <= 12 * keptBudget()) return settings_.focusEventBytes;
+  const bool fits = entry == kNone && keptBytes_ + bytes <= keptBudget();
+  if (!settings_.keepsOthers || keptBytes_ > 2 * keptBudget() || (!fits && bytes > kMostSpeculativeBytes)) return 0;
+  return keptBytes_ < keptBudget() / 2 ? settings_.sizeLimits.recordingBytes : settings_.sizeLimits.recordingBytes / 16;
 }
 
 std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
@@ -123,8 +72,9 @@ std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<Reach
   }
   // One thread may well walk through all of a program's data.
   if (settings_.scalesPasses) options.limits.passesPerBlock += bytesOf(reached);
-  Watch watch(record.launch, progress_, outcome);
+  LaunchWatch watch(record.launch, progress_, outcome);
   options.listener = &watch;
+  options.sizeLimits = settings_.sizeLimits;
   progress_.begin(record.launch);
   std::vector<Finding> findings = analysis::runChecked(device_, record, buffers_, image_, options);
   progress_.end();
@@ -198,7 +148,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   if (kernel.mostSharedBytes != 0) {
     options.mostSharedBytes = record.launch.program.staticSharedBytes + kernel.mostSharedBytes;
   }
-  const bool fits = keptBytes_ + snapshotBytes(reached) <= kKeptBytes && keptLaunches_ < kMostKeptLaunches;
+  const bool fits = keptBytes_ + snapshotBytes(reached) <= keptBudget() && keptLaunches_ < kMostKeptLaunches;
   Snapshots snapshots;
   if (options.keptBytes != 0) snapshots.before = snapshotsOf(reached, buffers_.size());
 

@@ -31,6 +31,8 @@ class Launcher {
   [[nodiscard]] const analysis::LaunchReach& reachOf(uint32_t entry) const { return reaches_[entry]; }
 
  private:
+  /// For all the launches that are kept without being asked for. One with a new finding may go a little beyond.
+  [[nodiscard]] uint64_t keptBudget() const { return 8 * settings_.sizeLimits.recordingBytes; }
   [[nodiscard]] bool isFocus(uint32_t entry, uint64_t repeat) const;
   /// Of the entry's next repeat. False for kNone.
   [[nodiscard]] bool repeatIsFocus(uint32_t entry) const;

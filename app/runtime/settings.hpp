@@ -5,6 +5,7 @@
 
 #include "trace/console.hpp"
 #include "trace/device.hpp"
+#include "trace/limits.hpp"
 
 namespace warpwalk::runtime {
 
@@ -14,6 +15,7 @@ struct Settings {
   bool onGpu = false;
   std::string arch;  ///< Such as "compute_75".
   RunLimits limits;
+  Limits sizeLimits;
   /// Whether the limit on passes grows with the memory that a launch can reach.
   bool scalesPasses = true;
   Focus focus;

@@ -23,11 +23,9 @@ struct Item {
 };
 
 std::string withoutWebArtefacts(std::string_view pasted) {
-  std::string text(pasted);
+  std::string text = withPlainLetters(std::string(pasted));
   const std::initializer_list<std::pair<std::string_view, std::string_view>> kReplacements{
-      {"\r\n", "\n"}, {"\r", "\n"},  {"\uFEFF", ""}, {"\u200B", ""},   {"\u00A0", " "},
-      {"“", "\""},    {"”", "\""},   {"‘", "'"},     {"’", "'"},       {"−", "-"},
-      {"–", "-"},     {"&lt;", "<"}, {"&gt;", ">"},  {"&quot;", "\""}, {"&amp;", "&"}};
+      {"\r\n", "\n"}, {"\r", "\n"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&amp;", "&"}};
   for (const auto& [from, to] : kReplacements) text = replaced(text, from, to);
 
   std::vector<std::string> lines = linesOf(text);

@@ -31,6 +31,7 @@ struct Array {
 
   [[nodiscard]] uint64_t length() const { return bytes / element.size; }
   [[nodiscard]] uint64_t cellCount() const { return length() * element.fields.size(); }
+  [[nodiscard]] bool hasCell(int64_t cell) const { return cell >= 0 && static_cast<uint64_t>(cell) < cellCount(); }
   [[nodiscard]] const Field& fieldOf(uint64_t cell) const { return element.fields[cell % element.fields.size()]; }
   [[nodiscard]] uint64_t elementOf(uint64_t cell) const { return cell / element.fields.size(); }
   [[nodiscard]] uint64_t offsetOfCell(uint64_t cell) const {

@@ -25,6 +25,12 @@ class ErrorIn : public Error {
   std::runtime_error culprit_;  ///< A string that can be copied without throwing.
 };
 
+/// What to tell the user of any exception.
+inline std::string messageOf(const std::exception& error) {
+  const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return outOfMemory ? "this computer has too little memory for that: use a smaller problem" : error.what();
+}
+
 template <class... Args>
 [[noreturn]] void failIn(std::string_view culprit, fmt::format_string<Args...> format, Args&&... args) {
   throw ErrorIn(culprit, fmt::format(format, std::forward<Args>(args)...));

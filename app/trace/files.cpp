@@ -3,14 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 #include "trace/error.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk {
 namespace fs = std::filesystem;
@@ -24,23 +25,40 @@ fs::path userFolder(const char* variable, std::string_view belowHome) {
   return fs::path(home != nullptr ? home : "/nonexistent") / belowHome / "warpwalk";
 }
 
-}  // namespace
-
-std::string readFile(const fs::path& path) {
+/// Stops once it has more than `mostBytes`.
+std::string readUpTo(const fs::path& path, uint64_t mostBytes) {
   std::ifstream file(path, std::ios::binary);
   if (!file) fail("cannot read {}: {}", path.string(), std::strerror(errno));
   if (fs::is_directory(path)) fail("cannot read {}: it is a folder", path.string());
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  return std::move(contents).str();
+  std::string contents;
+  std::array<char, 1 << 16> piece;
+  while (file && contents.size() <= mostBytes) {
+    contents.append(piece.data(), file.read(piece.data(), piece.size()).gcount());
+  }
+  return contents;
 }
 
-std::string readTextFile(const fs::path& path) {
-  std::string text = readFile(path);
+std::string asText(std::string text, const fs::path& path) {
   if (text.find('\0') != text.npos) fail("{} is not UTF-8 text: save it with the encoding UTF-8", path.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+std::string scratchPrefixOf(pid_t process) { return fmt::format("warpwalk-{}-", process); }
+
+}  // namespace
+
+std::string readFile(const fs::path& path) { return readUpTo(path, UINT64_MAX); }
+std::string readTextFile(const fs::path& path) { return asText(readFile(path), path); }
+
+std::string readSource(const fs::path& path, uint64_t mostBytes, const std::string& edited) {
+  std::string text = edited.empty() ? readUpTo(path, mostBytes) : edited;
+  if (text.size() > mostBytes) {
+    fail("{} is larger than {}, the limit for a source file. --max-source raises it", path.string(),
+         sizeText(static_cast<double>(mostBytes)));
+  }
+  return asText(std::move(text), path);
 }
 
 void writeFile(const fs::path& path, std::string_view contents) {
@@ -66,7 +84,7 @@ bool tryWriteFile(const fs::path& path, std::string_view contents) {
 }
 
 ScratchFolder::ScratchFolder() {
-  std::string name = (fs::temp_directory_path() / "warpwalk-XXXXXX").string();
+  std::string name = fs::temp_directory_path() / (scratchPrefixOf(getpid()) + "XXXXXX");
   if (mkdtemp(name.data()) == nullptr) fail("cannot make a temporary folder: {}", std::strerror(errno));
   path_ = name;
 }
@@ -74,6 +92,14 @@ ScratchFolder::ScratchFolder() {
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+void ScratchFolder::removeThoseOf(pid_t process) {
+  std::error_code error;
+  for (fs::directory_iterator entry(fs::temp_directory_path(error), error); entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(scratchPrefixOf(process))) fs::remove_all(*entry, error);
+  }
 }
 
 fs::path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -9,6 +11,8 @@ namespace warpwalk {
 std::string readFile(const std::filesystem::path& path);
 /// A file that a person wrote, without the byte-order mark that some editors add. Lines that end in \r alone get \n.
 std::string readTextFile(const std::filesystem::path& path);
+/// The same for code, which is refused unread if it is too large. `edited` stands for the file, unless it is empty.
+std::string readSource(const std::filesystem::path& path, uint64_t mostBytes, const std::string& edited = "");
 /// Replaces the file whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 /// For caches and the like, which warpwalk can do without. Makes the file's folder if need be.
@@ -23,6 +27,8 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// For a process that is killed, and so cannot delete its own.
+  static void removeThoseOf(pid_t process);
 
  private:
   std::filesystem::path path_;

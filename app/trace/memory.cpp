@@ -77,8 +77,10 @@ std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
   return name + " (padding)";
 }
 
-std::string cellName(const Array& array, uint64_t cell) {
-  return elementName(array, static_cast<int64_t>(array.elementOf(cell))) + array.fieldOf(cell).name;
+std::string cellName(const Array& array, int64_t cell) {
+  const int64_t fields = std::ssize(array.element.fields);
+  const int64_t field = (cell % fields + fields) % fields;
+  return elementName(array, (cell - field) / fields) + array.element.fields[field].name;
 }
 
 }  // namespace warpwalk

@@ -42,7 +42,7 @@ class MemoryMap {
   uint64_t bufferBytes_ = 0;
 };
 
-/// "in[5]" or "points[4].x"
-std::string cellName(const Array& array, uint64_t cell);
+/// "in[5]" or "points[4].x". The cell may lie outside the array.
+std::string cellName(const Array& array, int64_t cell);
 
 }  // namespace warpwalk

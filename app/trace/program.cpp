@@ -44,6 +44,26 @@ std::string_view verbOf(const Site& site) {
   return site.kind == SiteKind::Load ? "reads" : site.kind == SiteKind::Store ? "writes" : "atomically changes";
 }
 
+const char* actionOf(const Site& site) {
+  switch (site.kind) {
+    case SiteKind::Load: return "read";
+    case SiteKind::Store: return "write";
+    case SiteKind::Atomic: return "atomic";
+    case SiteKind::Barrier: return "barrier";
+    case SiteKind::Collective: return site.isShuffle() ? "shuffle" : site.isSyncWarp() ? "sync" : "vote";
+    case SiteKind::Fence: return "fence";
+    case SiteKind::Branch: return "test";
+    case SiteKind::Statement: return "set";
+    case SiteKind::Print: return "printf";
+    default: return "stop";
+  }
+}
+
+Array Variable::asArray() const {
+  return {name, Space::Local, element, length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{length},
+          uint64_t{element.size} * std::max(length, 1U)};
+}
+
 std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
 
 std::string Program::lineName(SourceLine place, SourceLine reader) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "trace/array.hpp"
+#include "trace/events.hpp"
 
 // A kernel as both devices run it: PTX instructions with every call inlined and every loop laid out in one piece.
 // Recordings store it, so the enumerations here only ever grow at their ends.
@@ -140,10 +141,14 @@ struct Site {
   [[nodiscard]] bool isSyncWarp() const { return kind == SiteKind::Collective && text.starts_with("bar"); }
   [[nodiscard]] bool endsThread() const { return kind >= SiteKind::Trap; }
   [[nodiscard]] AccessKind accessKind() const { return static_cast<AccessKind>(kind); }
+  /// The column of an access that has what memory holds after it.
+  [[nodiscard]] uint32_t resultColumn() const { return kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn; }
 };
 
 /// "reads", "writes" or "atomically changes", for an access.
 std::string_view verbOf(const Site& site);
+/// One word, such as "read", "write", "atomic" or "barrier".
+const char* actionOf(const Site& site);
 
 struct Loop {
   uint32_t parent = kNone;
@@ -160,6 +165,8 @@ struct Variable {
   SourceLine line;
   bool argument = false;         ///< A parameter of the kernel itself.
   uint32_t frameOffset = kNone;  ///< Where it is in the thread's storage, if it is not in registers.
+
+  [[nodiscard]] Array asArray() const;
 };
 
 /// One scalar or pointer among the kernel's arguments. A struct passed by value gives one for each member.

@@ -46,6 +46,8 @@ struct LaunchRecord {
 
   /// Null for a line that no thread ran.
   [[nodiscard]] const Cost* costOf(SourceLine line) const;
+  [[nodiscard]] bool keeps(uint32_t block) const { return std::ranges::binary_search(keptBlocks, block); }
+  [[nodiscard]] bool hasAllEvents() const { return !truncated && keptBlocks.size() == launch.blockCount(); }
   /// Whether it can be played.
   [[nodiscard]] bool isKept() const { return !hosted || hosted->kept; }
 };

@@ -87,6 +87,8 @@ constexpr std::string_view kMagic = "warpwalk";
 constexpr uint32_t kFormat = 1;
 constexpr size_t kHeaderBytes = kMagic.size() + sizeof(kFormat);
 constexpr uint64_t kLargestDocument = uint64_t{8} << 30;
+/// zstd needs four bytes for 128 KiB, at the least.
+constexpr uint64_t kBestCompression = 32768;
 
 }  // namespace
 
@@ -113,7 +115,7 @@ Recording decodeRecording(std::string_view bytes, std::string_view name) {
   }
   bytes.remove_prefix(kHeaderBytes);
   const uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  std::string document(size <= kLargestDocument ? size : 0, '\0');
+  std::string document(size <= std::min(kLargestDocument, bytes.size() * kBestCompression) ? size : 0, '\0');
   if (ZSTD_decompress(document.data(), document.size(), bytes.data(), bytes.size()) != size || document.empty()) {
     fail("{} is damaged or cut short", name);
   }

@@ -9,6 +9,31 @@
 #include "trace/value.hpp"
 
 namespace warpwalk {
+namespace {
+
+struct LookAlike {
+  std::string_view letter;
+  std::string_view plain;
+  std::string_view remark;
+};
+
+constexpr std::string_view kQuotes =
+    "typographic quotes, as slides and word processors make them: type \" in their place";
+constexpr std::string_view kApostrophe = "a typographic apostrophe: type ' in its place";
+constexpr std::string_view kInvisible = "an invisible character: type the line again";
+constexpr std::array<LookAlike, 9> kLookAlikes{{
+    {"“", "\"", kQuotes},
+    {"”", "\"", kQuotes},
+    {"‘", "'", kApostrophe},
+    {"’", "'", kApostrophe},
+    {"–", "-", "a dash: type - in its place"},
+    {"\u2212", "-", "a typographic minus: type - in its place"},
+    {"\u00a0", " ", "a non-breaking space, which looks like a plain one: type the spaces again"},
+    {"\u200b", "", kInvisible},
+    {"\ufeff", "", kInvisible},
+}};
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
@@ -44,20 +69,24 @@ std::vector<std::string> linesOf(std::string_view text) {
 }
 
 std::string typographicRemark(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kMeanings{{
-      {"“", "typographic quotes, as slides and word processors make them: type \" in their place"},
-      {"”", "typographic quotes, as slides and word processors make them: type \" in their place"},
-      {"’", "a typographic apostrophe: type ' in its place"},
-      {"–", "a dash: type - in its place"},
-      {"\u2212", "a typographic minus: type - in its place"},
-      {"\u00a0", "a non-breaking space, which looks like a plain one: type the spaces again"},
-      {"\u200b", "an invisible character: type the line again"},
-  }};
-  const auto first = std::ranges::min_element(kMeanings, {}, [&](const auto& each) { return text.find(each.first); });
-  return text.find(first->first) == text.npos ? "" : fmt::format("\nThe line has {}.", first->second);
+  const auto first =
+      std::ranges::min_element(kLookAlikes, {}, [&](const auto& each) { return text.find(each.letter); });
+  return text.find(first->letter) == text.npos ? "" : fmt::format("\nThe line has {}.", first->remark);
+}
+
+std::string withPlainLetters(std::string text) {
+  for (const LookAlike& each : kLookAlikes) text = replaced(text, each.letter, each.plain);
+  return text;
 }
 
 std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string shortCount(uint64_t count) {
+  if (count < 10'000) return fmt::to_string(count);
+  const char* unit = "kMGTPE";
+  for (count = (count + 500) / 1000; count >= 1000; count = (count + 500) / 1000) ++unit;
+  return fmt::format("{}{}", count, *unit);
+}
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
@@ -66,6 +95,13 @@ std::string counted(uint64_t count, std::string_view noun) {
 std::string percentText(double share) {
   return fmt::format("{:.3g}%",
                      share <= 0 || share >= 1 ? 100 * share : std::clamp(std::round(1000 * share) / 10, 0.1, 99.9));
+}
+
+std::string sizeText(double bytes) {
+  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < kUnits.size(); bytes /= 1024) ++unit;
+  return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
 }
 
 std::string durationText(double milliseconds) {
@@ -124,10 +160,13 @@ std::optional<Dim3> parsePoint(std::string_view text) {
   return Dim3{point[0], point[1], point[2]};
 }
 
+std::string withoutBrackets(std::string text) {
+  std::erase_if(text, [](char c) { return c == '(' || c == ')' || c == ' '; });
+  return text;
+}
+
 std::string threadName(Dim3 block, uint32_t thread) {
-  std::string name = pointText(block, thread);
-  std::erase_if(name, [](char c) { return c == '(' || c == ')' || c == ' '; });
-  return block.rank() == 1 ? "t" + name : name;
+  return (block.rank() == 1 ? "t" : "") + withoutBrackets(pointText(block, thread));
 }
 
 std::string extentText(Dim3 extent) {

@@ -19,13 +19,19 @@ std::vector<std::string> linesOf(std::string_view text);
 
 /// A sentence, after a newline, on the first character in it that slides and web pages put into code. Empty for none.
 std::string typographicRemark(std::string_view text);
+/// With what was meant in the place of each such character.
+std::string withPlainLetters(std::string text);
 
 /// "65,536"
 std::string grouped(uint64_t number);
+/// "9999", "10k" or "3M", for where space is short.
+std::string shortCount(uint64_t count);
 /// "1 thread", "1,024 threads"
 std::string counted(uint64_t count, std::string_view noun);
 /// "25%", or "12.5%". Only none is 0%, and only all is 100%.
 std::string percentText(double share);
+/// "512 bytes", "4 MiB" or "3.64 TiB"
+std::string sizeText(double bytes);
 /// "12.3 µs" or "4.56 ms"
 std::string durationText(double milliseconds);
 std::string capitalised(std::string text);
@@ -41,6 +47,8 @@ std::string runsText(std::span<const uint32_t> numbers);
 std::string pointText(Dim3 extent, uint32_t index);
 /// The point that "3" or "3,1" names; nothing for other text.
 std::optional<Dim3> parsePoint(std::string_view text);
+/// "3,1" for "(3, 1)", as an option takes it.
+std::string withoutBrackets(std::string text);
 /// "t3" or "3,1", for where space is short.
 std::string threadName(Dim3 block, uint32_t thread);
 /// "4" or "16 x 16"

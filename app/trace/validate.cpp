@@ -39,22 +39,31 @@ void validate(const Program& program, const Instruction& instruction) {
     require(input.kind != Operand::Kind::Builtin || input.value < kBuiltinCount, "registers");
   }
   if (instruction.op == Op::Jump) require(instruction.target < program.instructions.size(), "jumps");
-  if (instruction.op == Op::Bind) require(instruction.target < program.variables.size(), "variables");
+  if (instruction.op == Op::Bind) {
+    require(instruction.target < program.variables.size() && !instruction.inputs.empty(), "variables");
+  }
+  if (instruction.op == Op::Describe) {
+    require(!instruction.inputs.empty() && instruction.inputs[0].isRegister(), "registers");
+  }
 }
 
 void validate(const Program& program) {
   require(program.line.file < program.files.size(), "files");
   require(!program.instructions.empty() && program.instructions.back().op == Op::Exit, "instructions");
   for (const Instruction& instruction : program.instructions) validate(program, instruction);
+  for (const uint8_t bytes : program.registerBytes) require(std::has_single_bit(bytes) && bytes <= 8, "registers");
   for (const Site& site : program.sites) {
     require(site.kind <= SiteKind::Unsupported && site.line.file < program.files.size() &&
-                site.action < program.sites.size() && absentOrBelow(site.loop, program.loops.size()) &&
+                site.action <= &site - program.sites.data() && program.sites[site.action].kind == site.kind &&
+                absentOrBelow(site.loop, program.loops.size()) &&
                 absentOrBelow(site.scope, program.scopeParents.size()),
             "sites");
     const uint32_t needed = site.kind == SiteKind::Atomic ? 4 : 1 + divideRoundingUp(site.bytes, 8U);
-    require(
-        !site.isAccess() || (std::has_single_bit(site.bytes) && site.type < Scalar::Pointer && site.columns == needed),
-        "sites");
+    require(site.isAccess()
+                ? std::has_single_bit(site.bytes) && site.bytes <= (site.kind == SiteKind::Atomic ? 8 : 32) &&
+                      site.type < Scalar::Pointer && site.columns == needed
+                : !site.synchronising,
+            "sites");
   }
   for (size_t i = 0; i < program.loops.size(); ++i) require(absentOrBelow(program.loops[i].parent, i), "loops");
   for (size_t i = 0; i < program.scopeParents.size(); ++i) require(absentOrBelow(program.scopeParents[i], i), "scopes");
@@ -81,7 +90,7 @@ void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
   require(record.blockRuns.empty() || record.blockRuns.size() == launch.grid.volume(), "blocks");
   const MemoryMap map(launch, buffers);
   for (const Event& event : record.log.events) {
-    require(event.site < launch.program.sites.size() && std::ranges::binary_search(record.keptBlocks, event.block) &&
+    require(event.site < launch.program.sites.size() && record.keeps(event.block) &&
                 event.warp < launch.warpsPerBlock() && event.lanes != 0 &&
                 (event.lanes & ~launch.lanesOf(event.warp)) == 0 &&
                 uint64_t{event.firstWord} + event.wordCount() <= record.log.words.size(),

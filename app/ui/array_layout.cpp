@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
 #include <set>
 
 #include "trace/text.hpp"
@@ -76,7 +75,7 @@ const ArrayLayout::Facts& ArrayLayout::factsOf(replay::ArrayKey key) {
   for (uint64_t cell = 0; cell < std::min<uint64_t>(array.cellCount(), 512); ++cell) {
     // A buffer keeps its size from one launch of a sequence to the next.
     for (const MemoryImage& image : replay_.recording().memory) {
-      measure(image[key.range / kRangesPerIndex].cell(array, cell));
+      measure(image[key.index()].cell(array, cell));
     }
     for (const uint32_t step : {0U, replay_.timeline().lastStep()}) {
       measure(replay_.memory().snapshotAt(key, step).cell(array, cell));

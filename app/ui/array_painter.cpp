@@ -94,7 +94,7 @@ bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell, 
       !(recording.has(FindingKind::WrongResult) || recording.has(FindingKind::UnwrittenOutput))) {
     return false;
   }
-  const auto& contents = recording.roleOf(box.key.range / kRangesPerIndex).expected;
+  const auto& contents = recording.roleOf(box.key.index()).expected;
   const auto expected = contents ? contents->cell(*box.array, cell) : std::nullopt;
   const auto actual = valueIn(scene.replay, box, cell, step);
   return expected && (!actual || compareValues(*actual, *expected) == Agreement::Different);

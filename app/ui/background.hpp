@@ -5,6 +5,8 @@
 #include <optional>
 #include <thread>
 
+#include "trace/error.hpp"
+
 namespace warpwalk::ui {
 
 /// Works out one thing at a time on another thread. Asking for something else stops the work before it.
@@ -33,7 +35,7 @@ class Background {
     try {
       result_ = future_.get();
     } catch (const std::exception& error) {
-      error_ = error.what();
+      error_ = messageOf(error);
     }
   }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "replay/narration.hpp"
+#include "replay/captions.hpp"
 #include "trace/text.hpp"
 #include "ui/scene_painters.hpp"
 

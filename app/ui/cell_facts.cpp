@@ -40,10 +40,7 @@ void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch&
                                             : "unset";
   canvas.text(first, fmt::format("{}: {}", verb, value),
               {touch.kind == AccessKind::Read ? Face::Plain : Face::Bold, 17, colour}, 11);
-  canvas.text(rect.takeTop(16),
-              fmt::format("block {}, thread {}", pointText(replay.launch().grid, touch.thread.block),
-                          pointText(replay.launch().block, touch.thread.thread)),
-              {Face::Plain, 15, canvas.theme.soft}, 11);
+  canvas.text(rect.takeTop(16), replay.launch().nameOf(touch.thread), {Face::Plain, 15, canvas.theme.soft}, 11);
 }
 
 }  // namespace
@@ -53,10 +50,9 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   const Array& array = *replay.map().arrayInRange(cell.array.range);
-  const bool inside = cell.cell >= 0 && static_cast<uint64_t>(cell.cell) < array.cellCount();
-  const std::string name = inside ? cellName(array, cell.cell)
-                                  : fmt::format("{}[{}]", array.name, cell.cell / std::ssize(array.element.fields));
-  canvas.text(room.takeTop(26), name, {Face::BoldCode, 22, inside ? canvas.theme.text : canvas.theme.bad}, 12);
+  const bool inside = array.hasCell(cell.cell);
+  canvas.text(room.takeTop(26), cellName(array, cell.cell),
+              {Face::BoldCode, 22, inside ? canvas.theme.text : canvas.theme.bad}, 12);
   const std::string place = !inside ? "out of bounds"
                             : cell.array.block != kNone
                                 ? "shared, in block " + pointText(replay.launch().grid, cell.array.block)
@@ -72,7 +68,7 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   if (inside) valueRow("at the end", last.value);
   const Recording& recording = replay.recording();
   if (inside && cell.array.block == kNone && replay.launchIndex() + 1 == recording.launches.size()) {
-    const auto& expected = recording.roleOf(cell.array.range / kRangesPerIndex).expected;
+    const auto& expected = recording.roleOf(cell.array.index()).expected;
     if (expected) valueRow("expected", expected->cell(array, cell.cell));
   }
   room.takeTop(6);
@@ -86,10 +82,10 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
     walk.view = View::Tree;
   }
   const auto reads = static_cast<uint64_t>(std::ranges::count(last.touches, AccessKind::Read, &replay::Touch::kind));
-  const bool whole = cell.array.block != kNone || replay.record().keptBlocks.size() == replay.launch().blockCount();
+  const bool whole = cell.array.block != kNone ? !replay.record().truncated : replay.record().hasAllEvents();
   canvas.text(room.takeTop(20, 4),
               fmt::format("{}, {}{}", counted(reads, "read"), counted(last.touches.size() - reads, "write"),
-                          whole ? "" : " by the kept blocks"),
+                          whole ? "" : " in the kept steps"),
               {Face::Bold, 16, canvas.theme.faint}, 12);
   Canvas::rows(room, last.touches.size(), kTouchHeight,
                [&](size_t i, Rect row) { drawTouch(frame, row, array, last.touches[i], inside); });

@@ -42,7 +42,7 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
       note(look, *touch, box.isGhost(slot), step);
     }
   }
-  const uint32_t buffer = box.key.range / kRangesPerIndex;
+  const uint32_t buffer = box.key.index();
   const Contents* contents = box.key.block != kNone                   ? nullptr
                              : box.shows == ArrayBox::Shows::Expected ? &*replay.recording().roles[buffer].expected
                                                                       : &replay.memory().snapshotAt(box.key, step);
@@ -59,7 +59,7 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
 
 std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
   if (box.shows == ArrayBox::Shows::Expected) {
-    return replay.recording().roles[box.key.range / kRangesPerIndex].expected->cell(*box.array, cell);
+    return replay.recording().roles[box.key.index()].expected->cell(*box.array, cell);
   }
   return replay.memory()
       .cellAt(box.key, cell, box.shows == ArrayBox::Shows::Final ? replay.timeline().lastStep() : step)

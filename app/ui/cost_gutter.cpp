@@ -18,13 +18,6 @@ uint64_t countIn(const Cost& cost, Gutter gutter) {
 }
 
 /// In four letters at most.
-std::string shortCount(uint64_t count) {
-  if (count < 10'000) return fmt::to_string(count);
-  const char* unit = "kMGTPE";
-  for (count = (count + 500) / 1000; count >= 1000; count = (count + 500) / 1000) ++unit;
-  return fmt::format("{}{}", count, *unit);
-}
-
 }  // namespace
 
 std::string costText(const Cost& cost) {

@@ -6,21 +6,11 @@
 #include <utility>
 #include "trace/error.hpp"
 #include "trace/text.hpp"
+#include "ui/launch_saving.hpp"
 #include "ui/panels.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
-namespace {
-
-constexpr const char* kNameField = "file name";
-
-/// The end of a long path says more than its start.
-std::string endOf(const Canvas& canvas, std::string text, const TextStyle& style, float width) {
-  while (canvas.widthOf(text, style) > width && text.find('/', 5) != text.npos) text.replace(0, text.find('/', 5), "…");
-  return text;
-}
-
-}  // namespace
 
 void Dialogs::open() {
   choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
@@ -31,7 +21,7 @@ void Dialogs::open() {
 void Dialogs::exportView() {
   const auto use = [this](const fs::path& path) {
     write({path}, [=, this] {
-      const auto [width, height] = engine::parsePictureSize(exportSize_);
+      const auto [width, height] = engine::parsePictureSize(chooser_.exportSize);
       exportWish = {path, {real(width), real(height)}};
     });
   };
@@ -97,7 +87,7 @@ void Dialogs::saveLaunch() {
           {".toml"},
           (document.needsName() ? "my_" : "") + document.path().stem().string() + ".toml",
           [this](const fs::path& path) {
-            write(session_.filesOfLaunch(path), [=, this] { session_.saveLaunch(path); });
+            write(filesOfLaunch(session_, path), [=, this] { ui::saveLaunch(session_, path); });
           }});
 }
 
@@ -122,54 +112,10 @@ void Dialogs::attempt(const std::function<void()>& action) {
   }
 }
 
-void Dialogs::choose(Chooser chooser) {
-  chooser_ = std::move(chooser);
+void Dialogs::choose(FileWish wish) {
   std::error_code ignored;
   const bool own = !session_.document.needsName() && !session_.document.path().empty();
-  enter(own               ? absolute(session_.document.path(), ignored).parent_path()
-        : folder_.empty() ? fs::current_path(ignored)
-                          : folder_);
-}
-
-void Dialogs::enter(const fs::path& folder) {
-  std::error_code error;
-  folder_ = weakly_canonical(folder, error);
-  entries_.clear();
-  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    std::error_code ignored;
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.')) continue;
-    if (entry->is_directory(ignored)) {
-      entries_.push_back(name + "/");
-    } else if (std::ranges::count(chooser_->extensions, entry->path().extension().string()) != 0) {
-      entries_.push_back(name);
-    }
-  }
-  std::ranges::sort(entries_, {},
-                    [](const std::string& name) { return std::pair(!name.ends_with('/'), std::string_view(name)); });
-  if (folder_ != folder_.parent_path()) entries_.insert(entries_.begin(), "../");
-  complaint_ = error ? "This folder cannot be read: " + error.message() : "";
-}
-
-void Dialogs::accept(fs::path path) {
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && !path.empty() && *path.begin() == "~") path = home + path.string().substr(1);
-  path = folder_ / path;
-  std::error_code ignored;
-  if (is_directory(path, ignored)) {
-    if (!chooser_->writes) chooser_->name.clear();
-    return enter(path);
-  }
-  if (chooser_->wantsFolder && exists(path, ignored)) path = path.parent_path();
-  if (chooser_->writes && std::ranges::count(chooser_->extensions, path.extension().string()) == 0) {
-    path += chooser_->extensions[0];
-  }
-  if (const fs::path needed = chooser_->writes ? path.parent_path() : path; !exists(needed, ignored)) {
-    complaint_ = "There is no " + needed.string();
-    return;
-  }
-  std::exchange(chooser_, std::nullopt)->use(path);
+  chooser_.begin(std::move(wish), own ? absolute(session_.document.path(), ignored).parent_path() : "");
 }
 
 void Dialogs::askWhatTheSessionNeeds() {
@@ -198,8 +144,8 @@ void Dialogs::askWhatTheSessionNeeds() {
 }
 
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
-  if (!question_ && !chooser_) askWhatTheSessionNeeds();
-  if ((question_ || chooser_) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
+  if (!question_ && !chooser_.isOpen()) askWhatTheSessionNeeds();
+  if ((question_ || chooser_.isOpen()) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
   const Point size = !question_             ? Point{720, std::min(window.height - 70, 600.0F)}
                      : question_->listsKeys ? Point{880, 480}
                                             : Point{680, 260};
@@ -213,10 +159,10 @@ void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   Canvas::outline(rect, canvas.theme.line, 7, 1.5F);
   if (question_) {
     drawQuestion(canvas, rect.inset(24, 20));
-  } else if (chooser_) {
-    drawChooser(canvas, fields, rect.inset(24, 20));
+  } else if (chooser_.isOpen()) {
+    chooser_.draw(canvas, fields, rect.inset(24, 20));
   }
-  if (!question_ && !chooser_) ImGui::CloseCurrentPopup();
+  if (!question_ && !chooser_.isOpen()) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
 
@@ -238,51 +184,6 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
     return answer.action ? answer.action() : void();
   }
   question_->shown = true;
-}
-
-void Dialogs::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
-  for (const auto& [extension, label] :
-       {std::pair(".png", "This step"), {".gif", "An animation"}, {".html", "A web page"}}) {
-    if (canvas.button(row.takeLeft(canvas.buttonWidth(label), 6), label, chooser_->name.ends_with(extension))) {
-      chooser_->name = fs::path(chooser_->name).replace_extension(extension);
-    }
-  }
-  exportSize_ = fields.field(canvas, row.takeRight(130, 8), "export size", exportSize_, {}).value_or(exportSize_);
-  canvas.text(row, "size", {Face::Plain, 17, canvas.theme.faint, Align::Right});
-}
-
-void Dialogs::drawChooser(const Canvas& canvas, Fields& fields, Rect room) {
-  const Theme& theme = canvas.theme;
-  Chooser& chooser = *chooser_;
-  if (std::exchange(chooser.fresh, false)) fields.begin(kNameField);
-  canvas.text(room.takeTop(30, 4), chooser.title, {Face::Bold, 23, theme.text});
-  const TextStyle pathStyle{Face::Code, 17, complaint_.empty() ? theme.faint : theme.bad};
-  canvas.text(room.takeTop(24, 6),
-              endOf(canvas, complaint_.empty() ? folder_.string() : complaint_, pathStyle, room.width), pathStyle);
-  Rect bottom = room.takeBottom(38, 12);
-  const Rect choices = chooser.exports ? room.takeBottom(32, 10) : Rect{};
-  std::optional<std::string> picked;
-  Canvas::outline(room.inset(-1), theme.line, 7);
-  canvas.scrolling(room, "files", [&](Rect& list) {
-    Canvas::rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
-      if (canvas.link(row, entries_[i], entries_[i] == chooser.name)) picked = entries_[i];
-      canvas.text(row, entries_[i], {Face::Code, 18, entries_[i].ends_with('/') ? theme.keyword : theme.text}, 12);
-    });
-  });
-  const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
-  const bool confirmed = canvas.button(bottom.takeRight(chooser.wantsFolder ? 150 : 96, 10),
-                                       chooser.wantsFolder ? "Use this folder"
-                                       : chooser.writes    ? "Save"
-                                                           : "Open",
-                                       true);
-  chooser.name = fields.field(canvas, bottom, kNameField, chooser.name, {"a name or a path"}).value_or(chooser.name);
-  if (chooser.exports) drawExportChoices(canvas, fields, choices);
-  if (picked && chooser.writes && !picked->ends_with('/')) chooser.name = *std::exchange(picked, std::nullopt);
-  if (cancelled) return chooser_.reset();
-  if (confirmed && chooser.wantsFolder && chooser.name.empty()) {
-    return std::exchange(chooser_, std::nullopt)->use(folder_);
-  }
-  if (picked || confirmed || fields.entered(kNameField)) accept(picked.value_or(chooser.name));
 }
 
 }  // namespace warpwalk::ui

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "ui/fields.hpp"
+#include "ui/file_chooser.hpp"
 #include "ui/session.hpp"
 
 namespace warpwalk::ui {
@@ -17,8 +17,6 @@ struct ExportWish {
 /// Choosing files, and the questions that keep work from being lost. One is shown at a time, above everything else.
 class Dialogs {
  public:
-  using UseFile = std::function<void(const std::filesystem::path&)>;
-
   explicit Dialogs(Session& session) : session_(session) {}
 
   void open();
@@ -55,34 +53,15 @@ class Dialogs {
     bool shown = false;
   };
 
-  struct Chooser {
-    std::string title;
-    std::vector<std::string> extensions;
-    std::string name;  ///< Suggested for a file to write; empty for one to read.
-    UseFile use;
-    bool writes = !name.empty();
-    bool fresh = true;
-    bool wantsFolder = false;
-    bool exports = false;  ///< It offers the kinds of file, and a size.
-  };
-
-  void choose(Chooser chooser);
-  void enter(const std::filesystem::path& folder);
-  void accept(std::filesystem::path path);
+  void choose(FileWish wish);
   void write(const std::vector<std::filesystem::path>& paths, const std::function<void()>& action);
   void attempt(const std::function<void()>& action);
   void askWhatTheSessionNeeds();
   void drawQuestion(const Canvas& canvas, Rect room);
-  void drawExportChoices(const Canvas& canvas, Fields& fields, Rect row);
-  void drawChooser(const Canvas& canvas, Fields& fields, Rect room);
 
   Session& session_;
   std::optional<Question> question_;
-  std::optional<Chooser> chooser_;
-  std::filesystem::path folder_;
-  std::vector<std::string> entries_;  ///< Folders first, each with a closing slash.
-  std::string complaint_;
-  std::string exportSize_ = "1600x900";
+  FileChooser chooser_;
 };
 
 }  // namespace warpwalk::ui

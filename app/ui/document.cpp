@@ -4,6 +4,7 @@
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
+#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -13,33 +14,25 @@ constexpr const char* kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
-void saveUsersFile(const fs::path& path, std::string_view contents) {
-  if (lesson::belongsToALesson(path)) {
-    fail("{} belongs to the lessons. Save under another name or in another folder", path.string());
-  }
-  std::error_code ignored;
-  const fs::file_status before = fs::status(path, ignored);
-  if (!exists(before)) return writeFile(path, contents);
-  if ((before.permissions() & fs::perms::owner_write) == fs::perms::none) fail("{} is read-only", path.string());
-  writeFile(canonical(path), contents);
-  permissions(path, before.permissions(), ignored);
-}
-
 fs::path Document::pastedPath() { return stateFolder() / "pasted.cu"; }
 
 std::string Document::readDisk() {
   try {
-    const std::string text = readTextFile(path_);
+    const std::string text = readSource(path_, mostBytes_);
+    unreadable_ = false;
     byteOrderMark_ = readFile(path_).starts_with(kByteOrderMark);
     carriageReturns_ = text.find("\r\n") != text.npos;
     return replaced(text, "\r\n", "\n");
   } catch (const Error&) {
+    std::error_code ignored;
+    unreadable_ = exists(path_, ignored);
     return "";
   }
 }
 
-void Document::open(const fs::path& path, bool lessons) {
+void Document::open(const fs::path& path, bool lessons, uint64_t mostBytes) {
   path_ = path;
+  mostBytes_ = mostBytes;
   lessons_ = lessons || lesson::belongsToALesson(path);
   conflict_ = gone_ = carriageReturns_ = byteOrderMark_ = false;
   saved_ = readDisk();
@@ -66,11 +59,14 @@ void Document::saveAs(const fs::path& path) {
   if (lessons_ && equivalent(path, path_, ignored)) {
     fail("{} is the lesson's own file. Save under another name", path.string());
   }
+  if (unreadable_ && equivalent(path, path_, ignored)) {
+    fail("{} could not be read, so saving would destroy what it holds. Save under another name", path.string());
+  }
   saveUsersFile(
       path, (byteOrderMark_ ? kByteOrderMark : "") + replaced(buffer.text(), "\n", carriageReturns_ ? "\r\n" : "\n"));
   path_ = path;
   saved_ = buffer.text();
-  lessons_ = conflict_ = gone_ = false;
+  lessons_ = conflict_ = gone_ = unreadable_ = false;
 }
 
 }  // namespace warpwalk::ui

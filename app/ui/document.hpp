@@ -10,7 +10,7 @@ namespace warpwalk::ui {
 class Document {
  public:
   /// A file that cannot be read gives an empty text; running it says why.
-  void open(const std::filesystem::path& path, bool lessons);
+  void open(const std::filesystem::path& path, bool lessons, uint64_t mostBytes);
   /// Takes in a change that another program made. With edits of its own, it only notes the conflict.
   void noticeDisk();
   /// Gives up the edits, in a way that can be undone.
@@ -36,15 +36,13 @@ class Document {
 
   std::filesystem::path path_;
   std::string saved_;
+  uint64_t mostBytes_ = 0;
+  bool unreadable_ = false;
   bool lessons_ = false;
   bool conflict_ = false;
   bool gone_ = false;
   bool carriageReturns_ = false;
   bool byteOrderMark_ = false;
 };
-
-/// Replaces a user's file, keeping its permissions and any link to it. Throws an Error if the file is read-only or
-/// belongs to a lesson.
-void saveUsersFile(const std::filesystem::path& path, std::string_view contents);
 
 }  // namespace warpwalk::ui

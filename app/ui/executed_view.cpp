@@ -51,8 +51,7 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
       return fmt::format("Block {} ran on multiprocessor {}, and began after {}.", pointText(record.launch.grid, block),
                          record.blockRuns[block].multiprocessor, counted(places_[block], "other block"));
     });
-    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left) &&
-        std::ranges::binary_search(record.keptBlocks, block)) {
+    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left) && record.keeps(block)) {
       frame.walk.select(ThreadId{block});
     }
   }

@@ -60,9 +60,46 @@ std::shared_ptr<const engine::Sweep> Explorer::follow(const SweepKey& key, const
   return progress_->load();
 }
 
-void Explorer::update(bool showsSweep) {
+std::shared_ptr<const engine::Sweep> Explorer::storedSweep(const Walk& walk) {
+  if (storedSweep_.first != walk.version()) {
+    storedSweep_ = {walk.version(),
+                    std::make_shared<engine::Sweep>(engine::sweepIn(*walk.recording(), walk.replay()->launchIndex()))};
+  }
+  return storedSweep_.second;
+}
+
+const engine::OrderTable* Explorer::orders(const engine::Request& request, const Walk& walk, const LiveRun& live) {
+  const uint32_t launch = walk.recording()->program ? walk.replay()->launchIndex() : 0;
+  const std::pair key{walk.recordings(), launch};
+  // The input may be large, and is needed only when the work begins.
+  return orders_.get(key, [request, shown = walk.sharedRecording(), launch,
+                           input = orders_.isAbout(key) ? "" : live.given()](const std::stop_token& stop) {
+    engine::WorkerClient worker;
+    return engine::tryOtherOrders(request, *shown, launch, [&](const engine::Request& variant) {
+      Console console;
+      console.addInput({input, true});
+      return worker.run(variant, [&] { return stop.stop_requested(); }, shown->program ? &console : nullptr);
+    });
+  });
+}
+
+const engine::Marks* Explorer::marks(const engine::Request& request, const lesson::Exercise& exercise,
+                                     const std::string& savedText) {
+  engine::Request plain = request.following({});
+  plain.focus = {};
+  return marks_.get({plain, savedText}, [plain, exercise](const std::stop_token& stop) {
+    engine::WorkerClient worker;
+    return engine::markAnswer(plain, exercise, [&](const engine::Request& each) {
+      return worker.run(each, [&] { return stop.stop_requested(); });
+    });
+  });
+}
+
+void Explorer::update(View view) {
   kernel_.collect();
-  showsSweep ? sweep_.collect() : sweep_.abandon();
+  view == View::Configurations || view == View::Ladder ? sweep_.collect() : sweep_.abandon();
+  view == View::Marks ? marks_.collect() : marks_.abandon();
+  view == View::Orders ? orders_.collect() : orders_.abandon();
 }
 
 }  // namespace warpwalk::ui

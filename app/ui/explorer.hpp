@@ -2,13 +2,15 @@
 
 #include <atomic>
 
+#include "engine/marks.hpp"
+#include "engine/other_orders.hpp"
 #include "engine/sweep.hpp"
-#include "replay/replay.hpp"
-#include "ui/background.hpp"
+#include "ui/live_run.hpp"
+#include "ui/walk.hpp"
 
 namespace warpwalk::ui {
 
-/// Asks workers of its own what other launches, and other cards, would make of the launch that is shown.
+/// Asks workers of its own what other launches, orders and cards would make of the code that is shown.
 class Explorer {
  public:
   /// Both are for a launch that `request` gave, and are null at first and after an error.
@@ -16,12 +18,20 @@ class Explorer {
   /// As far as it has come.
   std::shared_ptr<const engine::Sweep> sweep(engine::Request request, const replay::Replay& replay);
   std::shared_ptr<const engine::Sweep> climb(const lesson::Ladder& ladder, const engine::Request& request);
+  /// The one that a recording brings along.
+  std::shared_ptr<const engine::Sweep> storedSweep(const Walk& walk);
+  /// Both are null while they run. A whole program gets the input that `live` gave it.
+  const engine::OrderTable* orders(const engine::Request& request, const Walk& walk, const LiveRun& live);
+  /// `savedText` is that of the answer's file, if the request does not hold it.
+  const engine::Marks* marks(const engine::Request& request, const lesson::Exercise& exercise,
+                             const std::string& savedText);
 
+  [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
   [[nodiscard]] const std::string& cardError() const { return kernel_.error(); }
   [[nodiscard]] const std::string& sweepError() const { return sweep_.error(); }
-  [[nodiscard]] bool busy() const { return kernel_.busy() || sweep_.busy(); }
-  /// Call once a frame. A sweep that is not in view stops, so that it leaves the device to the picture.
-  void update(bool showsSweep);
+  [[nodiscard]] bool busy() const { return kernel_.busy() || sweep_.busy() || orders_.busy() || marks_.busy(); }
+  /// Call once a frame. Work that is not in view stops, so that it leaves the device to the picture.
+  void update(View view);
   /// For when the files may have changed.
   void forget() { ++readings_; }
 
@@ -44,6 +54,9 @@ class Explorer {
   Background<std::tuple<uint64_t, size_t, std::string, std::string>, KernelOnCard> kernel_;
   Background<SweepKey, engine::Sweep> sweep_;
   std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+  Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
+  Background<std::pair<engine::Request, std::string>, engine::Marks> marks_;
+  std::pair<uint64_t, std::shared_ptr<const engine::Sweep>> storedSweep_;  ///< By the walk's version.
   engine::Request swept_;
   uint64_t readings_ = 0;
 };

@@ -7,6 +7,7 @@
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
+#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -36,6 +37,7 @@ class Export {
   }
 
   std::optional<std::string> gif(uint32_t lastStep) {
+    if (!holdRecording()) return std::nullopt;
     const std::vector<Moment> moments = momentsUpTo(lastStep);
     exporting::Gif gif(static_cast<uint32_t>(wish_.pixels.x), static_cast<uint32_t>(wish_.pixels.y));
     for (const Moment& moment : moments) {
@@ -48,7 +50,7 @@ class Export {
       }
       for (walk_.playback.advance(0.14F / walk_.playback.speed()); walk_.playback.progress() < 1;
            walk_.playback.advance(0.14F / walk_.playback.speed())) {
-        window_.drawStill(wish_.pixels, MainWindow::Content::All, 0);
+        drawStill(MainWindow::Content::All, 0);
         gif.add(GraphicsHost::capture(wish_.pixels), kTweenCentiseconds);
       }
       auto image = shoot(MainWindow::Content::All);
@@ -59,6 +61,7 @@ class Export {
   }
 
   std::optional<std::string> html(uint32_t lastStep) {
+    if (!holdRecording()) return std::nullopt;
     const std::vector<Moment> moments = momentsUpTo(lastStep);
     const Recording& recording = *walk_.recording();
     exporting::Page page{.title = session_.file().title,
@@ -95,6 +98,19 @@ class Export {
   std::string remark;
 
  private:
+  /// Waits for a run that is under way. Returns false if the user cancels.
+  bool holdRecording() {
+    if (session_.running() && !shoot(MainWindow::Content::All)) return false;
+    held_ = walk_.sharedRecording();
+    return true;
+  }
+
+  /// Drawing also takes in a source that another program has saved.
+  void drawStill(MainWindow::Content content, float seconds) {
+    window_.drawStill(wish_.pixels, content, seconds);
+    if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
+  }
+
   /// Of the launch that is shown, and for a sequence that is played to its end, of those after it.
   std::vector<Moment> momentsUpTo(uint32_t lastStep) {
     if (walk_.replay() == nullptr || session_.showsProgram() || !walk_.replay()->record().isKept()) {
@@ -122,7 +138,7 @@ class Export {
     for (int settled = 0; settled < 4; settled = window_.unfinished() ? 0 : settled + 1) {
       if (session_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
       if (session_.busy() && !progress_(done_)) return std::nullopt;
-      window_.drawStill(wish_.pixels, content, 1);
+      drawStill(content, 1);
     }
     return GraphicsHost::capture(wish_.pixels);
   }
@@ -132,6 +148,7 @@ class Export {
   Session& session_;
   const ExportProgress& progress_;
   Walk& walk_;
+  std::shared_ptr<const Recording> held_;
   float done_ = 0;
 };
 

@@ -9,8 +9,7 @@ Rect unionOf(Rect a, Rect b) {
 }
 
 bool isDrawn(const replay::Replay& replay, ThreadId thread) {
-  return std::ranges::binary_search(replay.record().keptBlocks, thread.block) &&
-         thread.thread < replay.launch().threadsPerBlock();
+  return replay.record().keeps(thread.block) && thread.thread < replay.launch().threadsPerBlock();
 }
 
 void paintParties(const Scene& scene, const Finding& finding) {

@@ -45,7 +45,7 @@ void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   const Theme& theme = canvas.theme;
   const replay::Replay& replay = *frame.walk.replay();
   const Array& array = *replay.map().arrayInRange(id.array.range);
-  const bool ghost = id.cell < 0 || std::cmp_greater_equal(id.cell, array.cellCount()) || array.freed;
+  const bool ghost = !array.hasCell(id.cell) || array.freed;
   const auto value = ghost ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
   if (marked || value) {
     Canvas::fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control, 5);

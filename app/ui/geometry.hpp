@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-// In layout units: the window is at least 1600 by 900 of them, and is scaled to its real size.
+// In layout units: the window has a smallest size in them, and is scaled to its real one.
 namespace warpwalk::ui {
 
 struct Point {

@@ -2,8 +2,7 @@
 
 #include <utility>
 #include "lesson/catalogue.hpp"
-#include "replay/addressing.hpp"
-#include "replay/narration.hpp"
+#include "replay/captions.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "ui/progress.hpp"
@@ -144,7 +143,9 @@ void Guide::returnToStop() {
   if (!latestStop_) return;
   const auto [target, phase, stop] = *latestStop_;
   if (session_.request().target != target) session_.open(target);
-  if (session_.request().target == target) goToStop(phase == Phase::Touring ? stop : session_.file().tour.size());
+  if (session_.request().target != target) return;
+  if (phase == Phase::Touring) return goToStop(stop);
+  if (session_.file().prediction) ask();
 }
 
 void Guide::choose(const std::string& choice) {

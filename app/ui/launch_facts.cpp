@@ -55,7 +55,7 @@ void drawBuiltins(Frame& frame, Rect& room) {
 void drawTraffic(const Canvas& canvas, Rect& room, const replay::Replay& replay) {
   const LaunchRecord& record = replay.record();
   canvas.heading(room, "GLOBAL MEMORY, AS WRITTEN");
-  const bool whole = !record.truncated && record.keptBlocks.size() == replay.launch().blockCount();
+  const bool whole = record.hasAllEvents();
   const std::string reads =
       whole ? counted(replay.memory().bufferReads(), "read") : counted(record.cost.globalLoadRequests, "request");
   canvas.paragraph(

@@ -7,6 +7,7 @@
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "ui/exporter.hpp"
+#include "ui/forerunner.hpp"
 #include "ui/render.hpp"
 #include "ui/saved_state.hpp"
 
@@ -41,9 +42,9 @@ void openWindow(engine::WindowJob job) {
   settings.light = job.light || (settings.light && !job.dark);
   const bool presents = job.presents;
   const bool resumes = job.request.target.empty();
-  if (const std::string device = job.request.device; resumes) {
+  if (const engine::Request given = job.request; resumes) {
     job = savedPlace();
-    job.request.device = device;
+    job.request.takeDeviceAndLimits(given);
   }
   noteOpened(job.request.target);
   GraphicsHost host(GraphicsHost::Kind::Window);
@@ -53,21 +54,29 @@ void openWindow(engine::WindowJob job) {
   MainWindow window(session, settings);
   window.presenting = presents;
   if (job.stop != 0 && !session.playlist) window.guide().goToStop(job.stop - 1);
-  host.onFileDropped = [&](const std::string& path) { session.open(path); };
+  Forerunner forerunner;
+  std::string dropped;
+  host.onFileDropped = [&](const std::string& path) { dropped = path; };
   engine::WindowJob saved;
+  size_t savedRevision = session.document.buffer.revision();
   bool closing = false;
   for (auto previous = Clock::now(), awakeSince = previous; !closing;) {
     const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
-    if (idle && session.place() != saved) {
+    // A long run keeps the window awake, and an edit must not wait for its end to be safe.
+    const bool edited =
+        std::exchange(savedRevision, session.document.buffer.revision()) != session.document.buffer.revision();
+    if ((idle || edited) && session.place() != saved) {
       saved = session.place();
       savePlace(saved);
     }
     GraphicsHost::takeInput(idle);
+    if (!dropped.empty()) session.open(std::exchange(dropped, ""));
     if (host.takeCloseRequest()) session.leave([&] { closing = true; });
     const auto now = Clock::now();
     if (idle) previous = now;
     if (idle || window.animating() || MainWindow::inputPending()) awakeSince = now;
     window.drawFrame(host.pixels(), std::chrono::duration<float>(now - std::exchange(previous, now)).count());
+    forerunner.follow(session);
     host.present(window.title());
     host.setFullScreen(window.presenting);
     if (window.settings != settings) saveSettings(settings = window.settings);
@@ -96,7 +105,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
     warpwalk::ui::start(argc > 1 ? argv[1] : "{}");
     return 0;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "warpwalk: {}\n", error.what());
+    fmt::print(stderr, "warpwalk: {}\n", warpwalk::messageOf(error));
     return 2;
   }
 }

@@ -28,8 +28,8 @@ std::string MainWindow::title() const {
 bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
 std::string MainWindow::mistake() const {
-  for (const std::string& error :
-       {guide_.mistake(), session_.ordersError(), session_.explorer.cardError(), session_.explorer.sweepError()}) {
+  for (const std::string& error : {guide_.mistake(), session_.explorer.ordersError(), session_.explorer.cardError(),
+                                   session_.explorer.sweepError()}) {
     if (!error.empty()) return error;
   }
   return "";

@@ -4,6 +4,7 @@
 #include "ui/lesson_panel.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
+#include "ui/program_console.hpp"
 #include "ui/settings.hpp"
 #include "ui/source_panel.hpp"
 #include "ui/stage.hpp"

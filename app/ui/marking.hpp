@@ -3,7 +3,7 @@
 #include "lesson/teaching.hpp"
 #include "ui/walk.hpp"
 
-// Finds what a lesson speaks of in a recording. Both throw an Error if it is not there.
+// Finds what a lesson speaks of in a recording. Each throws an Error if it is not there.
 namespace warpwalk::ui {
 
 struct Answer {

@@ -76,7 +76,7 @@ void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTabl
   const auto paint = [&](Rect rect, const std::string& value, Colour tint) {
     Canvas::fill(rect, mix(theme.well, tint, 0.3F), 4);
     canvas.text(rect.inset(4, 0), value, {Face::Code, 19, theme.text, Align::Centre}, 12);
-    if (const auto pointer = Canvas::pointer(); pointer && rect.contains(*pointer)) canvas.tooltip(value);
+    canvas.explain(rect, [&] { return value; });
   };
   std::vector<std::string_view> seen;
   for (size_t i = 0; i < row.values.size(); ++i) {
@@ -101,14 +101,12 @@ void drawOrdersView(Frame& frame, Rect room) {
   const OrderTable* table = session.isRecording() ? nullptr : session.orders();
   room.takeTop(8);
   if (table == nullptr) {
-    if (!session.ordersError().empty()) {
-      return canvas.paragraph(room, session.ordersError(), {Face::Plain, 18, theme.bad});
+    if (!session.explorer.ordersError().empty()) {
+      return canvas.paragraph(room, session.explorer.ordersError(), {Face::Plain, 18, theme.bad});
     }
-    return void(canvas.text(room,
-                            session.isRecording()
-                                ? "A recording cannot be run again. Open its source to try other orders."
-                                : "Running it on the CPU in other orders…",
-                            {Face::Plain, 22, theme.faint, Align::Centre}, 14));
+    return canvas.notice(room, session.isRecording()
+                                   ? "A recording cannot be run again. Open its source to try other orders."
+                                   : "Running it on the CPU in other orders…");
   }
   const bool races = frame.walk.recording()->has(FindingKind::Race);
   canvas.paragraph(room, verdictOn(*table, races), {Face::Bold, 21, races ? theme.warning : theme.text}, 4);

@@ -14,6 +14,7 @@ bool drawPresentingBar(Frame& frame, LessonMenu& lessons, Rect& room);
 /// Which stop of the open playlist this is, with buttons to walk and to change it.
 void drawPlaylistBar(Frame& frame, Rect rect);
 void drawShortcuts(const Canvas& canvas, Rect room);
+void drawFileMenu(Frame& frame, Rect button);
 /// Opens what the clipboard holds as a kernel.
 void pasteKernel(Session& session);
 
@@ -33,7 +34,7 @@ void drawOrdersView(Frame& frame, Rect room);
 /// How the answer to an exercise does in each case.
 void drawMarksView(Frame& frame, Rect room);
 
-/// These take the room under the tabs of "Configurations", and put their own controls beside those, in `controls`.
+/// These take the room under the tabs of "Configurations", and `controls` is the room beside those.
 void drawSweepView(Frame& frame, Rect controls, Rect room);
 void drawLadderView(Frame& frame, Rect room);
 void drawOccupancyView(Frame& frame, Rect controls, Rect room);

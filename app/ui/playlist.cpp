@@ -4,7 +4,7 @@
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
-#include "ui/document.hpp"
+#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/lesson_menu.hpp"
+#include "ui/program_console.hpp"
 #include "ui/source_panel.hpp"
 #include "ui/stage.hpp"
 

@@ -16,19 +16,6 @@ class ProgramView {
   std::map<std::string, std::vector<std::string>> lines_;  ///< By file.
 };
 
-/// What the program has printed, while it runs and afterwards.
-class OutputPanel {
- public:
-  void draw(Frame& frame, Rect rect);
-
- private:
-  std::pair<uint64_t, float> laidOutFor_;  ///< The version and the width.
-  std::string text_;
-  std::vector<std::string_view> rows_;
-};
-
-/// In place of the transport bar: how the run is going or went, and its controls.
-void drawRunBar(Frame& frame, Rect rect);
 /// Above a launch's picture: where the program made it, and the way to the others.
 void drawHostedLaunch(Frame& frame, Rect row);
 /// In place of the picture of a launch whose steps were not kept.

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "replay/narration.hpp"
+#include "replay/captions.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "ui/exporter.hpp"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/worker_client.hpp"
+#include "trace/error.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -60,7 +61,7 @@ void Runner::serve(const std::stop_token& stop) {
         outcome.recording = shared;
       }
     } catch (const std::exception& error) {
-      outcome.error = error.what();
+      outcome.error = messageOf(error);
     }
 
     lock.lock();

@@ -70,7 +70,7 @@ struct Lattice {
   [[nodiscard]] Point slicePitch() const { return Point{real(columns) * pitch.x, real(rows) * pitch.y} + sliceGap; }
 };
 
-/// Cells that one pass of a loop was the first to touch.
+/// Cells that one pass of a loop has to itself.
 struct PassBracket {
   uint32_t pass = 0;
   int64_t first = 0;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "replay/narration.hpp"
+#include "replay/captions.hpp"
 #include "trace/text.hpp"
 #include "ui/menus.hpp"
 
@@ -22,7 +22,7 @@ constexpr float kReadableBox = 62;
 
 std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
   const Array& array = *box.array;
-  if (cell < 0 || static_cast<uint64_t>(cell) >= array.cellCount()) {
+  if (!array.hasCell(cell)) {
     return fmt::format("Outside {}, which has {}. An access here is skipped.", array.name,
                        counted(array.length(), "element"));
   }
@@ -32,10 +32,8 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
   const auto touches = replay.memory().cellAt(box.key, cell, step).touches;
   if (touches.empty()) return text;
   const replay::Touch& last = touches.back();
-  return fmt::format("{}\nLast {} by block {}, thread {}, in step {}.", text,
-                     last.kind == AccessKind::Read ? "read" : "written",
-                     pointText(replay.launch().grid, last.thread.block),
-                     pointText(replay.launch().block, last.thread.thread), last.step);
+  return fmt::format("{}\nLast {} by {}, in step {}.", text, last.kind == AccessKind::Read ? "read" : "written",
+                     replay.launch().nameOf(last.thread), last.step);
 }
 
 void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
@@ -172,8 +170,7 @@ void SceneView::followPointer(Frame& frame, const PicturePointer& pointer) const
       frame.hover = under.emplace<ThreadId>(*block, *thread);
       // A small tile has no room for its caption.
       const auto [first, second] = replay::captionOf(replay, {*block, *thread}, frame.walk.step());
-      frame.canvas.tooltip(trim(fmt::format("block {}, thread {}\n{} {}", pointText(replay.launch().grid, *block),
-                                            pointText(replay.launch().block, *thread), first, second)));
+      frame.canvas.tooltip(trim(fmt::format("{}\n{} {}", replay.launch().nameOf({*block, *thread}), first, second)));
     }
   }
   if (pointer.clicked) frame.guide.asking() ? frame.guide.answer(under) : frame.walk.select(under);

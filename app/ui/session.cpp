@@ -1,9 +1,8 @@
 #include "ui/session.hpp"
 
 #include <algorithm>
-
 #include <utility>
-#include "engine/worker_client.hpp"
+
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
@@ -32,7 +31,7 @@ Session::Session(const engine::WindowJob& job, const std::function<void()>& wake
   if (lesson::isPlaylist(job.request.target)) {
     const size_t stops = playlist.emplace(job.request.target, true).stops().size();
     if (job.stop > stops) fail("there is no stop {}: the playlist has {}", job.stop, stops);
-    request_.device = job.request.device;
+    request_.takeDeviceAndLimits(job.request);
     visitStop(std::max(job.stop, 1U) - 1);
     return;
   }
@@ -58,8 +57,10 @@ void Session::load(engine::Request request, Cause cause) {
   request_ = std::move(request);
   setError("", "");
   readTarget();
-  document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty());
-  if (request_.editedSource.empty() && answersAnExercise()) restoreAnswer();
+  document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty(),
+                request_.limits.sourceBytes);
+  showsOtherAnswer_ = false;
+  if (answersAnExercise()) restoreAnswer();
   if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
   keptText_ = answersAnExercise() || cause == Cause::Stop ? document.buffer.text() : "";
   run(request_, cause);
@@ -68,7 +69,10 @@ void Session::load(engine::Request request, Cause cause) {
 void Session::restoreAnswer() {
   const fs::path path = answerFile(request_.target);
   try {
-    if (exists(path)) request_.editedSource = replaced(readTextFile(path), "\r\n", "\n");
+    if (!exists(path)) return;
+    const std::string answer = replaced(readTextFile(path), "\r\n", "\n");
+    if (request_.editedSource.empty()) request_.editedSource = answer;
+    showsOtherAnswer_ = request_.editedSource != answer;
   } catch (const std::runtime_error& error) {
     complaint = fmt::format("{}. Until warpwalk is started again, answers are not saved by themselves.", error.what());
     keepsAnswers_ = false;
@@ -105,7 +109,7 @@ void Session::visitStop(size_t index) {
     playlist->current = index;
     startAfresh();
     engine::WindowJob job = playlist->stops()[index].place;
-    job.request.device = request_.device;
+    job.request.takeDeviceAndLimits(request_);
     if (!job.request.schedule.empty()) job.request = engine::inOrder(job.request, job.request.schedule);
     std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
     wanted_ = job;
@@ -141,7 +145,8 @@ void Session::open(const std::string& target) {
     startAfresh();
     wanted_ = {.view = "program"};
     noteOpened(target);
-    engine::Request request{.target = target, .device = request_.device};
+    engine::Request request{.target = target};
+    request.takeDeviceAndLimits(request_);
     // The window's own folder may be any.
     if (engine::isWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
     load(std::move(request));
@@ -169,7 +174,10 @@ void Session::run(engine::Request request, Cause cause) {
   program_ = engine::isWholeProgram(request_);
   held_ = program_ && (cause == Cause::Unasked || cause == Cause::Stop);
   if (held_) return;
-  if (document.pasted() && !document.edited()) return setError("", "");
+  if (awaitsPaste()) {
+    walk.clear();
+    return setError("", "");
+  }
   if (program_) live.cancel();
   runner_.submit(request_,
                  wanted_               ? wanted_->launch
@@ -193,19 +201,6 @@ void Session::showOrder(const std::string& schedule) {
   run(engine::inOrder(request_, schedule), Cause::Focus);
 }
 
-const engine::OrderTable* Session::orders() {
-  const uint32_t launch = isProgram() ? replay()->launchIndex() : 0;
-  return orders_.get({walk.recordings(), launch}, [request = shownRequest_, shown = walk.sharedRecording(), launch,
-                                                   input = live.given()](const std::stop_token& stop) {
-    engine::WorkerClient worker;
-    return engine::tryOtherOrders(request, *shown, launch, [&](const engine::Request& variant) {
-      Console console;
-      console.addInput({input, true});
-      return worker.run(variant, [&] { return stop.stop_requested(); }, shown->program ? &console : nullptr);
-    });
-  });
-}
-
 const KernelOnCard* Session::kernelOnCard() {
   if (!isRecording()) return explorer.kernelOnCard(shownRequest_, *replay());
   const std::optional<KernelOnCard>& stored = replay()->record().onCard;
@@ -213,12 +208,7 @@ const KernelOnCard* Session::kernelOnCard() {
 }
 
 std::shared_ptr<const engine::Sweep> Session::sweep() {
-  if (!isRecording() && !isProgram()) return explorer.sweep(shownRequest_, *replay());
-  if (recordedSweep_.first != walk.version()) {
-    recordedSweep_ = {walk.version(),
-                      std::make_shared<engine::Sweep>(engine::sweepIn(*walk.recording(), replay()->launchIndex()))};
-  }
-  return recordedSweep_.second;
+  return isRecording() || isProgram() ? explorer.storedSweep(walk) : explorer.sweep(shownRequest_, *replay());
 }
 
 void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point) {
@@ -227,19 +217,6 @@ void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& po
   engine::Request request = sweep.requestFor(point);
   request.card.clear();
   change(std::move(request));
-}
-
-const engine::Marks* Session::marks() {
-  engine::Request request = request_.following({});
-  request.focus = {};
-  // The text is part of the key, since the request does not have that of a saved file.
-  const std::pair key{request, document.edited() ? "" : document.buffer.text()};
-  return marks_.get(key, [request, exercise = *file_.exercise](const std::stop_token& stop) {
-    engine::WorkerClient worker;
-    return engine::markAnswer(request, exercise, [&](const engine::Request& each) {
-      return worker.run(each, [&] { return stop.stop_requested(); });
-    });
-  });
 }
 
 void Session::watchFiles() {
@@ -290,25 +267,6 @@ void Session::saveSource(const fs::path& path) {
   change(request_);
 }
 
-std::vector<fs::path> Session::filesOfLaunch(const fs::path& path) const {
-  if (!document.needsName()) return {path};
-  return {path, fs::path(path).replace_extension(".cu")};
-}
-
-void Session::saveLaunch(const fs::path& path) {
-  if (running() || !error_.empty() || completed_.source.empty()) fail("only a launch that has run can be saved");
-  lesson::LaunchFile launch = completed_;
-  if (document.needsName() || document.edited()) {
-    saveSource(document.needsName() ? filesOfLaunch(path)[1] : document.path());
-  }
-  const fs::path folder = absolute(path).parent_path();
-  launch.source = proximate(document.path(), folder);
-  if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);
-  for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
-  saveUsersFile(path, lesson::launchFileText(launch));
-  noteRecentFile(path);
-}
-
 void Session::defineMissingNames() {
   std::string definitions;
   for (const source::MissingName& name : std::exchange(missingNames, {})) definitions += name.definition();
@@ -332,7 +290,7 @@ void Session::take(Runner::Outcome outcome) {
   shownRequest_ = std::move(outcome.request);
   walk.show(std::move(outcome.recording), std::move(outcome.replay));
   watchFiles();
-  if (!wanted_) return;
+  if (!wanted_ || shownRequest_ != request_) return;
   if (wanted_->view == "program" && !file_.view.empty()) wanted_->view = file_.view;
   try {
     walk.goTo(*std::exchange(wanted_, std::nullopt));
@@ -348,16 +306,14 @@ void Session::update(float seconds) {
   if ((walk.view == View::Marks && !file_.exercise) || (walk.view == View::Ladder && !file_.ladder)) {
     walk.view = View::Threads;
   }
-  explorer.update(walk.view == View::Configurations || walk.view == View::Ladder);
-  walk.view == View::Marks ? marks_.collect() : marks_.abandon();
-  walk.view == View::Orders ? orders_.collect() : orders_.abandon();
+  explorer.update(walk.view);
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();
   secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;
   if (revision != submittedRevision_ && secondsSinceEdit_ >= kTypingPause) run(request_, Cause::Unasked);
   auto outcome = runner_.take();
   if (outcome && outcome->request.target == request_.target && outcome->request.variant == request_.variant &&
-      !(program_ && runner_.busy())) {
+      !(program_ && runner_.busy()) && !awaitsPaste()) {
     take(std::move(*outcome));
   }
 }

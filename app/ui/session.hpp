@@ -1,7 +1,7 @@
 #pragma once
 
 #include <utility>
-#include "engine/marks.hpp"
+
 #include "lesson/catalogue.hpp"
 #include "lesson/launch_file.hpp"
 #include "source/diagnostics.hpp"
@@ -51,9 +51,8 @@ class Session {
   [[nodiscard]] bool launchIsChanged() const { return request_ != withPlainLaunch(); }
   /// Runs the same on the CPU in that order, or with none, as at first.
   void showOrder(const std::string& schedule);
-  /// What the latest picture's code gives in other orders. Null while they run, and after `ordersError`.
-  const engine::OrderTable* orders();
-  [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
+  /// What the latest picture's code gives in other orders. Null while they run, and after an error.
+  const engine::OrderTable* orders() { return explorer.orders(shownRequest_, walk, live); }
   /// The optimised kernel of the shown launch. Null while it is built, after an error, and if a recording has none.
   const KernelOnCard* kernelOnCard();
   /// Null until it has begun, and after an error. A recording or a whole program gives what it has.
@@ -63,10 +62,10 @@ class Session {
   /// Runs one of its points in the picture.
   void loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point);
   /// For the editor's text as the answer to the exercise. Null while it is marked.
-  const engine::Marks* marks();
-  [[nodiscard]] bool busy() const {
-    return running() || walk.busy() || orders_.busy() || explorer.busy() || marks_.busy();
+  const engine::Marks* marks() {
+    return explorer.marks(request_, *file_.exercise, document.edited() ? "" : document.buffer.text());
   }
+  [[nodiscard]] bool busy() const { return running() || walk.busy() || explorer.busy(); }
   /// Call once a frame.
   void update(float seconds);
 
@@ -76,11 +75,8 @@ class Session {
   [[nodiscard]] bool asksToLeave() const { return leaving_ != nullptr; }
   std::function<void()> takeLeaving() { return std::exchange(leaving_, nullptr); }
 
-  /// Both throw an Error if they cannot write.
+  /// Throws an Error if it cannot write.
   void saveSource(const std::filesystem::path& path);
-  void saveLaunch(const std::filesystem::path& path);
-  /// The files that `saveLaunch` writes: the launch file, and beside it a source that has no file of its own.
-  [[nodiscard]] std::vector<std::filesystem::path> filesOfLaunch(const std::filesystem::path& path) const;
 
   [[nodiscard]] const engine::Request& request() const { return request_; }
   /// Counts the times that a target was opened.
@@ -101,7 +97,8 @@ class Session {
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
   /// Whether the editor has the learner's own work on an exercise, which is saved by itself.
   [[nodiscard]] bool answersAnExercise() const {
-    return keepsAnswers_ && file_.exercise && request_.sourceFile.empty() && lesson::isLesson(request_.target);
+    return keepsAnswers_ && !showsOtherAnswer_ && file_.exercise && request_.sourceFile.empty() &&
+           lesson::isLesson(request_.target);
   }
   [[nodiscard]] const lesson::Outlook& outlook() const { return outlook_; }
   /// False in the lessons before the one that explains it.
@@ -139,12 +136,13 @@ class Session {
   bool showsAllPanels = false;
 
  private:
-  /// What sets a run off, which matters to a whole program only.
+  /// What sets a run off, which decides whether a whole program starts.
   enum class Cause : uint8_t { Asked, Unasked, Focus, Stop };
 
   void run(engine::Request request, Cause cause);
   void load(engine::Request request, Cause cause = Cause::Asked);
   void startAfresh();
+  [[nodiscard]] bool awaitsPaste() const { return document.pasted() && !document.edited(); }
   [[nodiscard]] engine::Request withPlainLaunch() const;
   /// Returns whether the editor's text is now safe in the exercise's file.
   bool keepAnswer();
@@ -156,13 +154,11 @@ class Session {
 
   engine::Request request_;
   engine::Request shownRequest_;  ///< That of the latest picture.
-  Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
-  Background<std::pair<engine::Request, std::string>, engine::Marks> marks_;
   lesson::Outlook outlook_;
   std::string keptText_;  ///< Of the editor, as an exercise's file or a playlist has it.
   engine::Request stopRequest_;
-  std::pair<uint64_t, std::shared_ptr<const engine::Sweep>> recordedSweep_;  ///< By version.
   bool keepsAnswers_;
+  bool showsOtherAnswer_ = false;  ///< Such as a playlist's, which must not replace the learner's.
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.

@@ -158,7 +158,7 @@ void SourcePanel::drawCode(const Frame& frame, size_t index, Rect rect, const Ma
     if (error.line != row.line || place.width == 0) continue;
     Canvas::fill({place.x, place.bottom() - 2.5F, place.width, 2.5F}, canvas.theme.bad);
     canvas.noteTarget("error at " + text_.substr(lineStart + error.first, error.end - error.first), place);
-    if (const auto pointer = Canvas::pointer(); pointer && place.contains(*pointer)) canvas.tooltip(error.message);
+    canvas.explain(place, [&] { return error.message; });
   }
   if (focused_ && rows_->rowOf(buffer.cursor()) == index) {
     Canvas::fill({stretch(buffer.cursor(), buffer.cursor()).x - 1, rect.y + 1, 2, rect.height - 2}, canvas.theme.text);
@@ -195,8 +195,7 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
     if (line) drawLineCost(frame, *line, Rect(rect).takeRight(kCostWidth));
   } else if (row.indent == 0 && row.line == marks.current && marks.counted) {
     const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
-    canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0),
-                threads < 10'000 ? fmt::to_string(threads) : fmt::format("{}k", (threads + 500) / 1000),
+    canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0), shortCount(threads),
                 {Face::BoldCode, 18, theme.text, Align::Right}, 9);
   }
   drawCode(frame, index, rect, marks);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <utility>
+#include "replay/captions.hpp"
 #include "replay/narration.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
@@ -162,8 +163,7 @@ void Stage::drawProgram(Frame& frame, Rect rect) {
   if (!ran && !session.running() && !session.error().empty()) return drawErrorPanel(frame, rect);
   if (!ran || session.running()) {
     canvas.panel(rect);
-    return void(canvas.text(rect.inset(20), "Its allocations, copies and launches appear here once it has run.",
-                            {Face::Plain, 22, canvas.theme.faint, Align::Centre}, 14));
+    return canvas.notice(rect.inset(20), "Its allocations, copies and launches appear here once it has run.");
   }
   drawStaleness(frame, rect);
   program_.draw(frame, rect);
@@ -201,9 +201,8 @@ void Stage::draw(Frame& frame, Rect rect) {
   if (session.replay() == nullptr) {
     if (!session.error().empty()) return drawErrorPanel(frame, rect);
     canvas.panel(rect);
-    return void(canvas.text(
-        rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.",
-        {Face::Plain, 22, canvas.theme.faint, Align::Centre}));
+    return canvas.notice(
+        rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.");
   }
   canvas.panel(rect);
   Rect room = rect.inset(20, 6);

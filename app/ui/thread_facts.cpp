@@ -111,7 +111,7 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
   const Site& site = replay.program().sites[event.site];
   const uint64_t* words = replay.record().log.wordsOf(event, lane);
   const bool bad = hasLane(event.flagged, lane);
-  const char* verb = site.kind == SiteKind::Load ? "read" : site.kind == SiteKind::Store ? "write" : "atomic";
+  const char* verb = actionOf(site);
   const std::string name = replay.map().nameAt(words[kAddressColumn], site.bytes);
   if (canvas.link(row, fmt::format("{} {}", verb, name), piece.step == frame.walk.step())) {
     frame.walk.playback.playTo(piece.step);
@@ -119,8 +119,7 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
   const Colour colour = bad                               ? canvas.theme.bad
                         : piece.step <= frame.walk.step() ? canvas.theme.text
                                                           : canvas.theme.faint;
-  const Value value = replay::valueOfAccess(replay.program(), replay.map(), event, words,
-                                            site.kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn);
+  const Value value = replay::valueOfAccess(replay.program(), replay.map(), event, words, site.resultColumn());
   canvas.text(row.takeLeft(50), verb, {Face::Plain, 16, colour});
   // A long name needs the room more than the value, which its cell shows too.
   const std::string result = bad ? "skipped" : site.bytes > 8 ? "" : value.roundedText(4);
@@ -139,10 +138,10 @@ void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vecto
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   const Launch& launch = replay.launch();
+  canvas.text(room.takeTop(26), capitalised(launch.nameOf(thread)),
+              {Face::Bold, 21, canvas.theme.ofBlock(thread.block)}, 13);
   const std::string block = pointText(launch.grid, thread.block);
   const std::string own = pointText(launch.block, thread.thread);
-  canvas.text(room.takeTop(26), fmt::format("Block {}, thread {}", block, own),
-              {Face::Bold, 21, canvas.theme.ofBlock(thread.block)}, 13);
   Rect row = room.takeTop(26, 4);
   if (canvas.button(row.takeRight(100, 6), "Follow alone", walk.following(),
                     "Step through this thread's own steps only (A)")) {

@@ -3,12 +3,9 @@
 
 #include <cmath>
 
-#include "trace/text.hpp"
 #include "trace/verdict.hpp"
 #include "ui/launch_controls.hpp"
-#include "ui/menus.hpp"
 #include "ui/panels.hpp"
-#include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -50,8 +47,7 @@ void drawDevice(const Frame& frame, Rect rect) {
               : !recording->schedule.empty() ? "CPU, order " + recording->schedule
                                              : "Recorded on the CPU",
               {Face::Plain, 18, colour, Align::Centre}, 13);
-  const auto pointer = Canvas::pointer();
-  if (pointer && rect.contains(*pointer) && !failed) canvas.tooltip(deviceText(*recording) + ".");
+  if (!failed) canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
 }
 
 void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
@@ -110,45 +106,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
   for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
 }
 
-std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
-  std::vector<MenuItem> items{{.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
-                              {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(session); }}};
-  if (!session.isRecording()) {
-    items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
-    items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
-  }
-  if (!session.isRecording() && !session.isProgram()) {
-    items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
-  }
-  items.push_back(
-      {.label = "Export a picture, a GIF or a page", .note = "Ctrl+E", .action = [&] { dialogs.exportView(); }});
-  if (session.document.edited()) {
-    items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
-  }
-  const std::vector<std::string> recent = recentFiles();
-  if (!recent.empty()) items.push_back({.label = "RECENT", .heading = true});
-  for (const std::filesystem::path path : recent) {
-    const auto open = [&session, path] { session.open(path); };
-    items.push_back({.label = path.filename(), .note = path.parent_path().filename(), .action = open});
-  }
-  return items;
-}
-
-void drawFileMenu(Frame& frame, Rect button) {
-  if (frame.canvas.button(button, "File")) openMenu("file");
-  drawMenu(frame.canvas, "file", button, [&] { return fileItems(frame.session, frame.dialogs); });
-}
-
 }  // namespace
-
-void pasteKernel(Session& session) {
-  const char* clipboard = ImGui::GetClipboardText();
-  const std::string text = clipboard != nullptr ? clipboard : "";
-  // Whatever else was copied last is not meant.
-  const bool code =
-      text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;
-  session.paste(code ? text : "");
-}
 
 Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
@@ -167,28 +125,6 @@ Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
   menu.draw(frame, lessons);
   drawFileMenu(frame, file);
   return view;
-}
-
-void drawPlaylistBar(Frame& frame, Rect rect) {
-  const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
-  const size_t current = session.playlist->current;
-  const size_t stops = session.playlist->stops().size();
-  const std::string name = session.playlist->path().stem();
-  canvas.panel(rect);
-  rect = rect.inset(10, 6);
-  if (canvas.button(rect.takeRight(58, 5), "Close", false, "Close the playlist, which is saved")) {
-    return session.playlist.reset();
-  }
-  if (stops > 0 && canvas.button(rect.takeRight(76, 5), "Remove", false, "Remove this stop")) {
-    frame.dialogs.removeStop();
-  }
-  if (canvas.button(rect.takeRight(30, 5), "»", false, "The next stop (Page Down)")) session.visitStop(current + 1);
-  if (canvas.button(rect.takeRight(30, 8), "«", false, "The stop before (Page Up)")) {
-    session.visitStop(std::max<size_t>(current, 1) - 1);
-  }
-  canvas.text(rect, fmt::format("Stop {} of {} in {}", std::min(current + 1, stops), stops, name),
-              {Face::Bold, 17, canvas.theme.keyword}, 13);
 }
 
 bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {

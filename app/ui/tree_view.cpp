@@ -49,7 +49,7 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
   for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
     pitch = std::clamp(canvas.widthOf(labelOf(cell), {Face::Plain, 15}) + 16, pitch, 300.0F);
   }
-  const auto page = static_cast<int64_t>((row.width - 64) / pitch);
+  const auto page = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
   const int64_t first = subject.cell.cell / page * page;
   if (first > 0 && canvas.button(row.takeLeft(28, 4), "‹")) explain({subject.cell.array, first - 1});
   for (int64_t cell = first; cell < std::min(first + page, count); ++cell) {
@@ -87,8 +87,7 @@ std::string describeNode(const Recording& recording, const replay::ValueTree& tr
   if (node.kind == Kind::Unknown) text += ", written where the recording does not show";
   if (node.event == kNone) return text;
   const Launch& launch = recording.launches[node.launch].launch;
-  return fmt::format("{}\nBlock {}, thread {}, line {}. Click to go there.", text,
-                     pointText(launch.grid, node.thread.block), pointText(launch.block, node.thread.thread),
+  return fmt::format("{}\n{}, line {}. Click to go there.", text, capitalised(launch.nameOf(node.thread)),
                      node.line.line);
 }
 
@@ -97,16 +96,13 @@ std::string describeNode(const Recording& recording, const replay::ValueTree& tr
 void TreeView::draw(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
-  const TextStyle notice{Face::Plain, 20, canvas.theme.faint, Align::Centre};
-  if (!walk.subject()) {
-    return void(canvas.text(room, "This kernel has no array, so there is no result to explain.", notice));
-  }
+  if (walk.replay()->record().refused) return canvas.notice(room, "No thread runs, so there is no result to explain.");
+  if (!walk.subject()) return canvas.notice(room, "This kernel has no array, so there is no result to explain.");
   paintTreeLegend(canvas, room.takeBottom(26, 2));
   drawResults(frame, room.takeTop(26, 4), *walk.subject());
   const replay::ValueTree* tree = walk.tree();
   if (tree == nullptr) {
-    return void(
-        canvas.text(room, walk.treeError().empty() ? "Following the value back." : walk.treeError(), notice, 12));
+    return canvas.notice(room, walk.treeError().empty() ? "Following the value back." : walk.treeError());
   }
   drawTree(frame, *tree, room);
 }

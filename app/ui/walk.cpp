@@ -66,8 +66,7 @@ void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
   if (finding_ != nullptr) evidence_ = {*replay_, *finding_};
   playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
   const std::vector<uint32_t>& blocks = replay_->record().keptBlocks;
-  if (!std::ranges::binary_search(blocks, latestThread_.block) ||
-      latestThread_.thread >= replay_->launch().threadsPerBlock()) {
+  if (!replay_->record().keeps(latestThread_.block) || latestThread_.thread >= replay_->launch().threadsPerBlock()) {
     latestThread_ = {blocks.empty() ? 0 : blocks[0]};
     if (selectedThread() != nullptr) selection_ = {};
   }
@@ -83,8 +82,8 @@ void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
 
 bool Walk::exists(CellId cell) const {
   const Array* array = replay_->map().arrayInRange(cell.array.range);
-  return array != nullptr && cell.cell >= 0 && static_cast<uint64_t>(cell.cell) < array->cellCount() &&
-         (cell.array.block == kNone || std::ranges::binary_search(replay_->record().keptBlocks, cell.array.block));
+  return array != nullptr && array->hasCell(cell.cell) &&
+         (cell.array.block == kNone || replay_->record().keeps(cell.array.block));
 }
 
 void Walk::clear() {

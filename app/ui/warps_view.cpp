@@ -19,21 +19,6 @@ constexpr float kLeastWideLane = 8;
 constexpr std::array<const char*, 6> kStateNames{"active",       "masked by a branch", "warp is elsewhere",
                                                  "at a barrier", "finished",           "no thread"};
 
-const char* actionOf(const Site& site) {
-  switch (site.kind) {
-    case SiteKind::Load: return "read";
-    case SiteKind::Store: return "write";
-    case SiteKind::Atomic: return "atomic";
-    case SiteKind::Barrier: return "barrier";
-    case SiteKind::Collective: return site.isShuffle() ? "shuffle" : site.isSyncWarp() ? "sync" : "vote";
-    case SiteKind::Fence: return "fence";
-    case SiteKind::Branch: return "test";
-    case SiteKind::Statement: return "set";
-    case SiteKind::Print: return "printf";
-    default: return "stop";
-  }
-}
-
 /// Each state has a shape of its own, besides its colour.
 void paintLanes(const Theme& theme, Rect rect, LaneState state, Colour own, float opacity) {
   const auto shade = [&](Colour colour) { return mix(theme.panel, colour, opacity); };
@@ -239,10 +224,7 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
 void WarpsView::draw(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   const replay::Replay& replay = *frame.walk.replay();
-  if (replay.record().keptBlocks.empty()) {
-    return void(canvas.text(room, "No block runs, so there are no warps.",
-                            {Face::Plain, 20, canvas.theme.faint, Align::Centre}));
-  }
+  if (replay.record().keptBlocks.empty()) return canvas.notice(room, "No block runs, so there are no warps.");
   paintLegend(canvas, room.takeBottom(26), canvas.theme.ofBlock(frame.walk.latestThread().block));
   const Launch& launch = replay.launch();
   const uint32_t tileRows = launch.block.rank() > 1 ? launch.block.y : launch.warpsPerBlock();

@@ -122,7 +122,7 @@ TEST(CommandLine, WhatCannotRunExitsWithTwoAndSaysWhy) {
       {{"check", "no-such-lesson"}, "neither a lesson nor a file"},
       {{"check", "grid-stride", "--grid", "m/2"}, "'m' is unknown"},
       {{"check", "grid-stride", "--schedule", "sideways"}, "--schedule is forward, reverse or random:SEED"},
-      {{"check", "grid-stride", "--set", "n=2000000000"}, "a buffer may take 1 GiB"},
+      {{"check", "grid-stride", "--set", "n=2000000000"}, "the limit for a kernel's buffers is 2 GiB"},
       {{"check", "grid-stride", "--", "1"}, "what follows -- is for a program's main()"},
       {{"record", "grid-stride", "-o", "/nonexistent/a.warp"}, "cannot write /nonexistent/a.warp"},
       {{"render", "grid-stride", "-o", (scratchFolder() / "a.png").string(), "--step", "999"}, "there is no step 999"},

@@ -123,6 +123,16 @@ TEST(Findings, ADeadlockSaysWhereTheThreadsWait) {
       HasSubstr("threads 0..15 wait at the __syncwarp on line 2, and threads 16..31 wait at the barrier on line 3"));
 }
 
+TEST(Findings, BlocksThatWaitForAllTheOthersAreNotEndless) {
+  const char* source =
+      "__global__ void meet(int* count) {\n  if (threadIdx.x == 0) {\n    atomicAdd(count, 1);\n    while "
+      "(atomicAdd(count, 0) < gridDim.x) {}\n  }\n  __syncthreads();\n}\n";
+  for (const auto& [grid, block] : {std::pair("1000", "256"), {"250", "1024"}, {"4000", "32"}}) {
+    EXPECT_THAT(kindsOf(runSource(source, {.grid = grid, .block = block, .settings = {{"count", "0"}}})), IsEmpty())
+        << grid;
+  }
+}
+
 TEST(Findings, AFailedAssertionQuotesItsCondition) {
   const Recording recording =
       runSource("#include <cassert>\n__global__ void k() { assert(threadIdx.x < 3); }", {.block = "5"});

@@ -1,4 +1,5 @@
 #include "replay/activity.hpp"
+#include "replay/captions.hpp"
 #include "replay/narration.hpp"
 #include "support/support.hpp"
 #include "trace/recording_file.hpp"
@@ -158,6 +159,14 @@ TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {
   const Replay replay = replayOf(recording);
   EXPECT_TRUE(replay.traceOf({0, 0}).departed);
   EXPECT_FALSE(replay.traceOf({0, 1}).departed);
+}
+
+TEST(Replay, ABadReadIsNotHiddenByAGoodOneInTheSameStatement) {
+  const replay::Replay replay(std::make_shared<Recording>(runSource(
+                                  "__global__ void k(int* a, int* b, int* out) {\n  out[0] = a[9] + b[0];\n}\n",
+                                  {.grid = "1", .block = "1", .shapes = {{"a", "1"}, {"b", "1"}, {"out", "1"}}})),
+                              0);
+  EXPECT_EQ(replay::captionOf(replay, {}, 1).second, "skipped");
 }
 
 }  // namespace

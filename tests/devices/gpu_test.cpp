@@ -108,5 +108,21 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   EXPECT_THAT(next.launches[0].output, HasSubstr("quarters"));
 }
 
+TEST_F(Gpu, RunsAgainAfterAFault) {
+  // Only the optimised build, which has no probe, makes the bad access.
+  const char* source =
+      "__global__ void wild(int* out) {\n#ifndef __CUDACC_DEBUG__\n  out += 1ull << 44;\n#endif\n  out[threadIdx.x] = "
+      "1;\n}\n";
+  engine::WorkerClient worker;
+  const auto patient = [] { return false; };
+  const Recording faulty =
+      *worker.run({.target = scratchFile("wild.cu", source), .device = "gpu", .block = "32"}, patient);
+  ASSERT_THAT(kindsOf(faulty), ElementsAre("optimised-differs"));
+  EXPECT_THAT(faulty.findings[0].message, HasSubstr("illegal"));
+  const Recording next = *worker.run({.target = "grid-stride"}, patient);
+  EXPECT_EQ(next.device, "gpu");
+  EXPECT_TRUE(next.launches[0].plainMilliseconds);
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -227,5 +227,14 @@ TEST(Paste, AKernelWithNoOutputShowsItsSharedMemory) {
   EXPECT_THAT(window.text(), HasSubstr("3 t3 33"));
 }
 
+TEST(Editor, NeverSavesOverAFileThatItCouldNotRead) {
+  const std::string wide("\xFF\xFE_\0_\0g\0", 8);
+  const std::string path = scratchFile("wide.cu", wide);
+  DrivenWindow window({.target = path});
+  window.control(ImGuiKey_S);
+  EXPECT_THAT(window.text(), HasSubstr("could not be read"));
+  EXPECT_EQ(readFile(path), wide);
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -121,5 +121,20 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   EXPECT_EQ(window.session().climb(), sweep);
 }
 
+TEST(Exercise, APlaylistsCodeDoesNotReplaceTheLearnersAnswer) {
+  DrivenWindow window({.target = "ex-square"});
+  ui::Session& session = window.session();
+  session.playlist.emplace(scratchFolder() / "class.playlist", false);
+  session.playlist->add(
+      {"", {.request = {.target = "ex-square", .editedSource = "// The teacher's\n" + window.source()}}});
+  session.document.buffer.insert("// Mine\n");
+  window.settle();
+  session.visitStop(0);
+  session.document.buffer.insert("\n");
+  window.settle();
+  EXPECT_THAT(window.source(), HasSubstr("// The teacher's"));
+  EXPECT_THAT(readFile(ui::answerFile("ex-square")), HasSubstr("// Mine"));
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -96,5 +96,43 @@ TEST(OtherOrders, AgreeForAKernelWithNoRace) {
   EXPECT_THAT(window.text(), HasSubstr("All 5 orders give the same result."));
 }
 
+TEST(Mistakes, AnOverrunOfALocalArrayShowsNoOtherArraysCells) {
+  DrivenWindow window(
+      {.target = scratchFile(
+           "local.cu",
+           "__global__ void k(int* out) {\n  int t[4] = {};\n  t[threadIdx.x] = 1;\n  out[threadIdx.x] = t[0];\n}\n"),
+       .grid = "1",
+       .block = "5"});
+  window.session().walk.showFinding(0);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("t[4]"));
+  EXPECT_FALSE(window.session().walk.evidence().cell);
+}
+
+TEST(Mistakes, ACellBeforeAnArrayOfStructsHasItsName) {
+  DrivenWindow window(
+      {.target = scratchFile("before.cu", "__global__ void k(float2* p) {\n  p[(int)threadIdx.x - 1].y = 1;\n}\n"),
+       .grid = "1",
+       .block = "4",
+       .shapes = {{"p", "4"}}});
+  ui::Walk& walk = window.session().walk;
+  walk.showFinding(0);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("p[-1].y outside"));
+  walk.select(*walk.evidence().cell);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("p[-1].y out of bounds"));
+}
+
+TEST(Mistakes, EveryViewCanShowARefusedLaunch) {
+  DrivenWindow window({.target = "grid-stride", .block = "0"});
+  for (const ui::View view :
+       {ui::View::Warps, ui::View::Memory, ui::View::Occupancy, ui::View::Executed, ui::View::Tree}) {
+    window.session().walk.view = view;
+    window.settle();
+  }
+  EXPECT_THAT(window.text(), HasSubstr("No thread runs, so there is no result to explain."));
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -1,7 +1,7 @@
 // The whole program in a real window, on an X server of its own.
 #include <reproc++/reproc.hpp>
-#include <thread>
 
+#include "support/processes.hpp"
 #include "support/support.hpp"
 #include "trace/text.hpp"
 #include "window/desktop.hpp"
@@ -30,11 +30,11 @@ class RealWindow : public ::testing::Test {
     }
   }
 
-  reproc::process startWarpwalk() {
+  reproc::process startWarpwalk(std::vector<std::string> arguments = {}) {
+    arguments.insert(arguments.begin(),
+                     {"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"});
     reproc::process warpwalk;
-    EXPECT_FALSE(warpwalk.start(
-        std::vector<std::string>{"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"},
-        killedAtTheEnd()));
+    EXPECT_FALSE(warpwalk.start(arguments, killedAtTheEnd()));
     return warpwalk;
   }
 
@@ -45,15 +45,6 @@ class RealWindow : public ::testing::Test {
 
   DesktopWindow desktopWindow() {
     return {display_, std::stoul(xdotool({"search", "--onlyvisible", "--class", "warpwalk"}))};
-  }
-
-  template <class Condition>
-  static bool eventually(Condition holds) {
-    for (int attempt = 0; attempt < 600; ++attempt) {
-      if (holds()) return true;
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
-    return false;
   }
 
   ::testing::AssertionResult titleBecomes(const std::string& wanted) {
@@ -110,6 +101,38 @@ TEST_F(RealWindow, OpensADroppedFileAndClosesOnlyOnceItsEditIsSaved) {
 
   desktopWindow().pressCloseButton();
   EXPECT_EQ(warpwalk.wait(reproc::milliseconds(30000)), std::pair(0, std::error_code()));
+}
+
+TEST_F(RealWindow, LeavesNoProcessBehindHoweverItEnds) {
+  for (const bool killed : {false, true}) {
+    reproc::process warpwalk = startWarpwalk({scratchFile("spin.cu", kSpinningProgram)});
+    ASSERT_TRUE(titleBecomes("spin.cu"));
+    std::vector<pid_t> started;
+    ASSERT_TRUE(eventually([&] { return (started = descendantsOf(warpwalk.pid().first)).size() >= 4; }));
+    if (killed) {
+      warpwalk.kill();
+    } else {
+      desktopWindow().pressCloseButton();
+    }
+    EXPECT_EQ(warpwalk.wait(reproc::milliseconds(30000)).first, killed ? reproc::signal::kill : 0);
+    EXPECT_TRUE(eventually([&] { return std::ranges::none_of(started, isRunning); }));
+  }
+}
+
+TEST_F(RealWindow, KeepsAnEditThatIsMadeDuringALongLaunch) {
+  const std::string path =
+      scratchFile("slow.cu", "__global__ void slow(int* out) {\n  while (threadIdx.x < 1024) {\n  }\n}\n");
+  reproc::process warpwalk =
+      startWarpwalk({path, "--grid", "1", "--block", "1", "--shape", "out=1", "--max-passes", "4000000000"});
+  ASSERT_TRUE(titleBecomes("slow.cu"));
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1",
+           "200", "450", "sleep", "0.3", "click", "1", "sleep", "0.3", "type", "// kept"});
+  const std::filesystem::path place = scratchFolder() / "state/warpwalk/place.json";
+  ASSERT_TRUE(eventually([&] { return exists(place) && readFile(place).find("// kept") != std::string::npos; }));
+  warpwalk.kill();
+  warpwalk.wait(reproc::infinite);
+  const reproc::process again = startWarpwalk();
+  EXPECT_TRUE(titleBecomes("slow.cu (edited)"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "compile/older_cuda.hpp"
+#include "compile/complaints.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,8 +2,7 @@
 
 #include "compile/compile.hpp"
 
-// Internal: what the compiler's messages say about code that was written for another CUDA, or needs a part that we
-// lack.
+// Internal: reads the compilers' messages, and says what they come down to.
 namespace warpwalk::compile {
 
 /// A note for each name that stand_in/removed_calls.cuh would supply.

@@ -1,0 +1,16 @@
+#include "engine/window_job.hpp"
+
+#include "trace/error.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::engine {
+
+std::pair<uint32_t, uint32_t> parsePictureSize(std::string_view text) {
+  const auto size = parsePoint(replaced(replaced(replaced(text, " ", ""), "×", ","), "x", ","));
+  if (!size || size->z != 0 || std::min(size->x, size->y) < 180 || std::max(size->x, size->y) > 8192) {
+    fail("a picture's size is WIDTHxHEIGHT, each from 180 to 8192, not '{}'", text);
+  }
+  return {size->x, size->y};
+}
+
+}  // namespace warpwalk::engine

@@ -1,0 +1,32 @@
+#include "ui/launch_saving.hpp"
+
+#include "trace/error.hpp"
+#include "ui/saved_state.hpp"
+#include "ui/users_file.hpp"
+
+namespace warpwalk::ui {
+namespace fs = std::filesystem;
+
+std::vector<fs::path> filesOfLaunch(const Session& session, const fs::path& path) {
+  if (!session.document.needsName()) return {path};
+  return {path, fs::path(path).replace_extension(".cu")};
+}
+
+void saveLaunch(Session& session, const fs::path& path) {
+  lesson::LaunchFile launch = session.completed();
+  if (session.running() || !session.error().empty() || launch.source.empty()) {
+    fail("only a launch that has run can be saved");
+  }
+  const Document& document = session.document;
+  if (document.needsName() || document.edited()) {
+    session.saveSource(document.needsName() ? filesOfLaunch(session, path)[1] : document.path());
+  }
+  const fs::path folder = absolute(path).parent_path();
+  launch.source = proximate(document.path(), folder);
+  if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);
+  for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
+  saveUsersFile(path, lesson::launchFileText(launch));
+  noteRecentFile(path);
+}
+
+}  // namespace warpwalk::ui

@@ -1,4 +1,5 @@
 include(GoogleTest)
+set(WARPWALK_TEST_SECONDS 180 CACHE STRING "How long one test may take")
 
 # The work is done in the libraries, and optimising the tests themselves would only slow the build.
 add_compile_options(-O0)
@@ -13,7 +14,7 @@ function(warpwalk_tests name)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
   add_dependencies(${name}_tests warpwalk)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT ${WARPWALK_TEST_SECONDS})
 endfunction()
 
 warpwalk_tests(devices comparison.cpp gpu_test.cpp hardware_recordings_test.cpp core_lessons_test.cpp cooperation_test.cpp

@@ -85,6 +85,9 @@ void Lowering::describeParameters(const FunctionPlan& plan) {
     program.parameterBytes =
         offset + static_cast<uint32_t>(function.entry ? declaration.bytes : alignUp(declaration.bytes, 8));
     for (Parameter parameter : described ? plan.debug->parameters[i] : std::vector<Parameter>{}) {
+      if (uint64_t{parameter.offset} + sizeOf(parameter.type) > declaration.bytes) {
+        fail("the PTX's debug information gives {} another size than its code does", parameter.name);
+      }
       parameter.offset += offset;
       program.parameters.push_back(std::move(parameter));
     }

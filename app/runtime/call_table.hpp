@@ -31,7 +31,8 @@ inline void require(bool holds, cudaError_t otherwise = cudaErrorInvalidValue) {
 }
 
 /// The runtime's functions by name. Each is a lambda whose parameters are those of the real one, as far as it needs
-/// them. It returns cudaSuccess unless it throws, or has a result of its own.
+/// them. It returns cudaSuccess unless it throws, or has a result of its own. An enumeration comes as a number,
+/// since a program may pass any.
 class CallTable {
  public:
   using Words = std::array<uint64_t, stand_in::kArgumentWords>;

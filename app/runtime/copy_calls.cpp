@@ -70,7 +70,7 @@ Allocation* checkSide(Context& context, const Side& side, const cudaExtent& exte
   return allocation;
 }
 
-void checkDirection(Context& context, cudaMemcpyKind kind, const Allocation* to, const Allocation* from) {
+void checkDirection(Context& context, uint32_t kind, const Allocation* to, const Allocation* from) {
   constexpr std::array<std::string_view, 4> kNames{"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice"};
   // The runtime finds out for itself where memory is. It objects only if a side that should be the device's is unknown.
   const bool badTo = to == nullptr && (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
@@ -112,7 +112,7 @@ uint32_t subjectOf(const Allocation* allocation) {
   return plain ? kNone : allocation->index;
 }
 
-void copy(Context& context, const Side& to, const Side& from, const cudaExtent& extent, cudaMemcpyKind kind) {
+void copy(Context& context, const Side& to, const Side& from, const cudaExtent& extent, uint32_t kind) {
   if (!context.function.ends_with("Async")) context.synchronise();
   if (kind > cudaMemcpyDefault) {
     refuseCopy(context, "has no valid direction", "Give one such as cudaMemcpyHostToDevice.",
@@ -180,7 +180,7 @@ Allocation& variableNamed(Context& context, uint64_t symbol) {
   return *variable;
 }
 
-Side symbolSide(Context& context, uint64_t symbol, uint64_t offset, cudaMemcpyKind kind, cudaMemcpyKind usual) {
+Side symbolSide(Context& context, uint64_t symbol, uint64_t offset, uint32_t kind, cudaMemcpyKind usual) {
   const Side side{variableNamed(context, symbol).pointer() + offset};
   if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
     refuseCopy(context, "has the wrong direction", "Leave the direction out.", cudaErrorInvalidMemcpyDirection);
@@ -191,7 +191,7 @@ Side symbolSide(Context& context, uint64_t symbol, uint64_t offset, cudaMemcpyKi
 }  // namespace
 
 void addCopyCalls(CallTable& table, Context& context) {
-  table.add({"cudaMemcpy", "cudaMemcpyAsync"}, [&](uint64_t to, uint64_t from, size_t bytes, cudaMemcpyKind kind) {
+  table.add({"cudaMemcpy", "cudaMemcpyAsync"}, [&](uint64_t to, uint64_t from, size_t bytes, uint32_t kind) {
     copy(context, {to}, {from}, {bytes, 1, 1}, kind);
   });
   table.add({"cudaMemcpyPeer", "cudaMemcpyPeerAsync"},
@@ -201,17 +201,17 @@ void addCopyCalls(CallTable& table, Context& context) {
             });
   table.add({"cudaMemcpy2D", "cudaMemcpy2DAsync"},
             [&](uint64_t to, size_t toPitch, uint64_t from, size_t fromPitch, size_t width, size_t rows,
-                cudaMemcpyKind kind) { copy(context, {to, toPitch}, {from, fromPitch}, {width, rows, 1}, kind); });
+                uint32_t kind) { copy(context, {to, toPitch}, {from, fromPitch}, {width, rows, 1}, kind); });
   table.add({"cudaMemcpy3D", "cudaMemcpy3DAsync"}, [&](Remote<cudaMemcpy3DParms> parameters) {
     const cudaMemcpy3DParms all = context.get(parameters);
     copy(context, sideOf(all.dstPtr, all.dstPos), sideOf(all.srcPtr, all.srcPos), all.extent, all.kind);
   });
   table.add({"cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync"}, [&](uint64_t symbol, uint64_t from, size_t bytes,
-                                                                   size_t offset, cudaMemcpyKind kind) {
+                                                                   size_t offset, uint32_t kind) {
     copy(context, symbolSide(context, symbol, offset, kind, cudaMemcpyHostToDevice), {from}, {bytes, 1, 1}, kind);
   });
   table.add({"cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync"}, [&](uint64_t to, uint64_t symbol, size_t bytes,
-                                                                       size_t offset, cudaMemcpyKind kind) {
+                                                                       size_t offset, uint32_t kind) {
     copy(context, {to}, symbolSide(context, symbol, offset, kind, cudaMemcpyDeviceToHost), {bytes, 1, 1}, kind);
   });
   table.add({"cudaGetSymbolAddress"}, [&](Remote<uint64_t> pointer, uint64_t symbol) {

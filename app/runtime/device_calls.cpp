@@ -52,7 +52,7 @@ void addQueries(CallTable& table, Context& context) {
       kAlways);
   table.add(
       {"cudaDeviceGetAttribute"},
-      [&](Remote<int> value, cudaDeviceAttr attribute, int device) {
+      [&](Remote<int> value, int attribute, int device) {
         requireOurs(device);
         const std::optional<int> known = context.device.attribute(attribute);
         require(known.has_value());
@@ -76,7 +76,7 @@ void addSettings(CallTable& table, Context& context) {
     unsigned flags = cudaDeviceMapHost;
     int cache = cudaFuncCachePreferNone;
     int banks = cudaSharedMemBankSizeFourByte;
-    std::map<cudaLimit, size_t> limits{
+    std::map<int, size_t> limits{
         {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
   };
   const auto wishes = std::make_shared<Wishes>();
@@ -86,9 +86,9 @@ void addSettings(CallTable& table, Context& context) {
   table.add({"cudaDeviceGetCacheConfig"}, [&context, wishes](Remote<int> cache) { context.put(cache, wishes->cache); });
   table.add({"cudaDeviceGetSharedMemConfig"},
             [&context, wishes](Remote<int> banks) { context.put(banks, wishes->banks); });
-  table.add({"cudaDeviceSetLimit"}, [wishes](cudaLimit limit, size_t value) { wishes->limits[limit] = value; });
+  table.add({"cudaDeviceSetLimit"}, [wishes](int limit, size_t value) { wishes->limits[limit] = value; });
   table.add({"cudaDeviceGetLimit"},
-            [&context, wishes](Remote<size_t> value, cudaLimit limit) { context.put(value, wishes->limits[limit]); });
+            [&context, wishes](Remote<size_t> value, int limit) { context.put(value, wishes->limits[limit]); });
   table.add({"cudaDeviceSetSharedMemConfig", "cudaCtxResetPersistingL2Cache", "cudaProfilerStart", "cudaProfilerStop"},
             [] {});
 }

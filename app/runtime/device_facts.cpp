@@ -66,9 +66,9 @@ DeviceFacts::DeviceFacts(const Settings& settings)
   properties_.pageableMemoryAccess = properties_.pageableMemoryAccessUsesHostPageTables = 0;
 }
 
-std::optional<int> DeviceFacts::attribute(cudaDeviceAttr attribute) const {
+std::optional<int> DeviceFacts::attribute(int attribute) const {
   const cudaDeviceProp& device = properties_;
-  const std::map<cudaDeviceAttr, int64_t> known{
+  const std::map<int, int64_t> known{
       {cudaDevAttrMaxThreadsPerBlock, device.maxThreadsPerBlock},
       {cudaDevAttrMaxBlockDimX, device.maxThreadsDim[0]},
       {cudaDevAttrMaxBlockDimY, device.maxThreadsDim[1]},
@@ -111,7 +111,9 @@ std::optional<int> DeviceFacts::attribute(cudaDeviceAttr attribute) const {
       {cudaDevAttrPageableMemoryAccessUsesHostPageTables, 0}};
   if (known.contains(attribute)) return static_cast<int>(known.at(attribute));
   if (int value = 0; onGpu_) {
-    return cudaDeviceGetAttribute(&value, attribute, 0) == cudaSuccess ? std::optional(value) : std::nullopt;
+    return cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(attribute), 0) == cudaSuccess
+               ? std::optional(value)
+               : std::nullopt;
   }
   if (attribute <= 0 || attribute >= cudaDevAttrMax) return std::nullopt;
   return attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate ? kNominalClock : 0;

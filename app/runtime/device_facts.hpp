@@ -17,7 +17,7 @@ class DeviceFacts {
 
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
   /// Nothing for a number that is no attribute.
-  [[nodiscard]] std::optional<int> attribute(cudaDeviceAttr attribute) const;
+  [[nodiscard]] std::optional<int> attribute(int attribute) const;
   /// The bytes that a program may allocate.
   [[nodiscard]] uint64_t capacity() const { return capacity_; }
   /// Such as 75: the PTX's, and the device's.

@@ -174,7 +174,7 @@ void addKernelCalls(CallTable& table, Context& context) {
   table.add({"cudaFuncGetAttributes"}, [&](Remote<cudaFuncAttributes> attributes, uint64_t function) {
     context.put(attributes, attributesOf(context, kernelNamed(context, function)));
   });
-  table.add({"cudaFuncSetAttribute"}, [&](uint64_t function, cudaFuncAttribute attribute, int value) {
+  table.add({"cudaFuncSetAttribute"}, [&](uint64_t function, int attribute, int value) {
     Kernel& kernel = kernelNamed(context, function);
     // The others are wishes about the cache.
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return;

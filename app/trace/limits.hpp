@@ -10,6 +10,8 @@ inline constexpr uint64_t kGiB = uint64_t{1} << 30;
 
 /// warpwalk's own limits, which the --max options change. docs/your-code.md says what happens beyond each.
 struct Limits {
+  static constexpr uint64_t kMostThreads = uint64_t{1} << 32;  ///< To which `threads` can be raised.
+
   uint64_t sourceBytes = 4 * kMiB;       ///< Of each file.
   uint64_t threads = uint64_t{1} << 29;  ///< Of a launch, in whole warps.
   std::optional<uint64_t> memoryBytes;   ///< On the device. Without it, kernels and whole programs have their own.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "trace/error.hpp"
+#include "trace/limits.hpp"
 #include "trace/memory.hpp"
 
 namespace warpwalk {
@@ -26,6 +27,11 @@ void validate(const std::vector<Array>& arrays, Space first, Space last, uint64_
     validate(array.element);
     require(array.space >= first && array.space <= last, "arrays");
     require(array.offset <= storage && array.bytes <= storage - array.offset, "arrays");
+    // A matrix is drawn by its shape, whose last row may be short.
+    double elements = 1;
+    for (const uint64_t length : array.shape) elements *= static_cast<double>(length);
+    require(array.shape.size() < 2 || array.bytes == 0 || elements <= 2 * static_cast<double>(array.length()),
+            "arrays");
     require(array.bytes == 0 || std::ranges::count(array.shape, 0U) == 0, "arrays");
   }
 }
@@ -35,6 +41,7 @@ void validate(const Program& program, const Instruction& instruction) {
   require(instruction.line.file < program.files.size(), "instructions");
   for (const uint32_t result : instruction.results) require(result < program.registerBytes.size(), "registers");
   for (const Operand& input : instruction.inputs) {
+    require(input.kind <= Operand::Kind::Builtin, "registers");
     require(!input.isRegister() || input.value < program.registerBytes.size(), "registers");
     require(input.kind != Operand::Kind::Builtin || input.value < kBuiltinCount, "registers");
   }
@@ -69,19 +76,29 @@ void validate(const Program& program) {
   for (size_t i = 0; i < program.scopeParents.size(); ++i) require(absentOrBelow(program.scopeParents[i], i), "scopes");
   for (const Variable& variable : program.variables) validate(variable.element);
   for (const Parameter& parameter : program.parameters) {
-    require(uint64_t{parameter.offset} + sizeOf(parameter.type) <= program.parameterBytes, "parameters");
+    validate(parameter.pointee);
+    require(parameter.type <= Scalar::Pointer &&
+                uint64_t{parameter.offset} + sizeOf(parameter.type) <= program.parameterBytes,
+            "parameters");
   }
+  require(program.localBytes <= kMiB, "variables");
   validate(program.sharedArrays, Space::Shared, Space::Shared, program.staticSharedBytes);
   validate(program.localArrays, Space::Local, Space::Local, program.localBytes);
+}
+
+bool couldHaveRun(const Launch& launch) {
+  const auto [grid, block] = std::pair(launch.grid, launch.block);
+  return std::max({block.x, block.y, block.z}) <= 1024 && block.volume() - 1 < 1024 &&
+         std::max(grid.y, grid.z) <= 65535 && grid.volume() - 1 < Limits::kMostThreads / kWarpSize &&
+         uint64_t{launch.sharedBytes} + launch.program.staticSharedBytes <= kMiB;
 }
 
 void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
   const Launch& launch = record.launch;
   validate(launch.program);
   require(launch.arguments.size() == launch.program.parameterBytes, "arguments");
-  require(record.refused ? record.log.events.empty() && record.keptBlocks.empty()
-                         : launch.threadCount() > 0 && launch.block.volume() <= 1024,
-          "launches");
+  require(record.refused ? record.log.events.empty() && record.keptBlocks.empty() : couldHaveRun(launch), "launches");
+  require(record.end <= RunEnd::Cancelled, "launches");
   require(std::ranges::is_sorted(record.keptBlocks), "blocks");
   require(record.keptBlocks.empty() || record.keptBlocks.back() < launch.blockCount(), "blocks");
   for (const LineCost& line : record.lineCosts) require(line.line.file < launch.program.files.size(), "costs");
@@ -156,7 +173,12 @@ void validate(const Recording& recording) {
   }
   recording.program ? validateProgramRun(recording) : validateKernelRun(recording);
   for (uint32_t i = 0; i < recording.launches.size(); ++i) validate(recording.launches[i], recording.buffersOf(i));
-  require(!recording.total || recording.total->buffer < recording.buffers.size(), "results");
+  if (const std::optional<Total>& total = recording.total) {
+    require(total->buffer < recording.buffers.size() &&
+                std::max(total->expected.type, total->value.value_or(Value{}).type) <= Scalar::Pointer,
+            "results");
+  }
+  for (const Setting& setting : recording.settings) require(setting.value.type <= Scalar::Pointer, "settings");
   for (const Finding& finding : recording.findings) {
     require(finding.kind <= kLastFindingKind && absentOrBelow(finding.launch, recording.launches.size()), "findings");
   }

@@ -42,5 +42,22 @@ TEST(RecordingFile, IndicesOutOfRangeAreRefused) {
   EXPECT_EQ(refusalOf(encodeRecording(recording)), "a.warp is damaged: its events do not fit together");
 }
 
+TEST(RecordingFile, ValuesThatReplayWouldTripOverAreRefused) {
+  const Recording whole = run({.target = "grid-stride"});
+  const auto refusalAfter = [&](const std::function<void(Program&)>& damage) {
+    Recording recording = whole;
+    damage(recording.launches[0].launch.program);
+    return refusalOf(encodeRecording(recording));
+  };
+  EXPECT_THAT(refusalAfter([](Program& program) { program.registerBytes[0] = 200; }), HasSubstr("registers"));
+  EXPECT_THAT(refusalAfter([](Program& program) { program.localBytes = kNone; }), HasSubstr("variables"));
+  EXPECT_THAT(refusalAfter([](Program& program) { program.sites[0].action = 1; }), HasSubstr("sites"));
+  EXPECT_THAT(refusalAfter([](Program& program) { program.sites.back().synchronising = true; }), HasSubstr("sites"));
+  EXPECT_THAT(refusalAfter([](Program& program) {
+                std::ranges::find(program.instructions, Op::Bind, &Instruction::op)->inputs.clear();
+              }),
+              HasSubstr("variables"));
+}
+
 }  // namespace
 }  // namespace warpwalk::test

@@ -26,9 +26,9 @@ Handler widenHandler(PtxType from) {
 }
 
 Handler wholeNumberHandler(std::string_view rounding) {
-  if (rounding == "rzi") return lanewise([](double a) { return std::trunc(a); });
-  if (rounding == "rmi") return lanewise([](double a) { return std::floor(a); });
-  if (rounding == "rpi") return lanewise([](double a) { return std::ceil(a); });
+  if (rounding == "rzi") return lanewise([](double a) { return withNanOf(std::trunc(a), a); });
+  if (rounding == "rmi") return lanewise([](double a) { return withNanOf(std::floor(a), a); });
+  if (rounding == "rpi") return lanewise([](double a) { return withNanOf(std::ceil(a), a); });
   return lanewise([](double a) { return std::nearbyint(a); });
 }
 

@@ -58,7 +58,8 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
 bool isWholeProgram(const Request& request) {
   const std::string& target = request.target;
   if (!request.moreSources.empty()) return true;
-  if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) || target.ends_with(".toml")) {
+  if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) ||
+      lesson::isLaunchFile(target)) {
     return false;
   }
   try {

@@ -1,5 +1,7 @@
 #include "lesson/catalogue.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 
 #include "trace/error.hpp"
@@ -8,6 +10,11 @@
 
 namespace warpwalk::lesson {
 namespace {
+
+/// In any case, since some systems save names in capitals.
+bool hasExtension(std::string_view name, const char* extension) {
+  return strcasecmp(std::filesystem::path(name).extension().c_str(), extension) == 0;
+}
 
 namespace fs = std::filesystem;
 
@@ -112,9 +119,11 @@ bool belongsToALesson(const fs::path& path) {
          equivalent(folder.parent_path(), kernels, ignored);
 }
 
-bool isRecording(std::string_view target) { return target.ends_with(".warp"); }
+bool isLaunchFile(std::string_view target) { return hasExtension(target, ".toml"); }
 
-bool isPlaylist(std::string_view target) { return target.ends_with(".playlist"); }
+bool isRecording(std::string_view target) { return hasExtension(target, ".warp"); }
+
+bool isPlaylist(std::string_view target) { return hasExtension(target, ".playlist"); }
 
 LaunchFile openTarget(const std::string& target, const std::string& variant) {
   if (isPlaylist(target)) fail("a playlist is for the window and for render");
@@ -122,7 +131,7 @@ LaunchFile openTarget(const std::string& target, const std::string& variant) {
   if (isPlainWord(target) && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);
   }
-  if (target.ends_with(".toml")) return readLaunchFile(target, variant);
+  if (isLaunchFile(target)) return readLaunchFile(target, variant);
   if (!variant.empty()) fail("--variant is for lessons and launch files, and {} is a source file", target);
   return {.title = fs::path(target).filename().string(), .source = target};
 }

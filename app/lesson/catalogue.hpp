@@ -35,6 +35,7 @@ void saveLessonFolders(const std::vector<std::filesystem::path>& folders);
 bool isLesson(const std::string& target);
 /// Whether a path is in one of the folders that come with warpwalk.
 bool belongsToALesson(const std::filesystem::path& path);
+bool isLaunchFile(std::string_view target);
 bool isRecording(std::string_view target);
 bool isPlaylist(std::string_view target);
 

@@ -19,12 +19,15 @@ class Evaluator {
 
   int64_t whole() {
     const int64_t value = shifts();
+    if (rest_.starts_with(',')) reject("it has a comma. A number with a fraction takes a decimal point");
     if (!trim(rest_).empty()) reject(fmt::format("'{}' makes no sense here", trim(rest_)));
     return value;
   }
 
  private:
-  [[noreturn]] void reject(std::string_view why) const { failIn(formula_, "in the formula '{}': {}", formula_, why); }
+  [[noreturn]] void reject(std::string_view why) const {
+    failIn(formula_, "in the formula '{}': {}{}", formula_, why, typographicRemark(formula_));
+  }
 
   bool accept(std::string_view token) {
     rest_ = trim(rest_);

@@ -38,7 +38,7 @@ bool looksGrouped(std::string_view cell, char mark) {
 
 ValueTable readValues(std::string_view text, std::string_view origin) {
   ValueTable table{.origin = std::string(text.starts_with('@') ? text.substr(1) : origin), .rows = 0};
-  const std::string contents = text.starts_with('@') ? readTextFile(table.origin) : std::string(text);
+  const std::string contents = withPlainLetters(text.starts_with('@') ? readTextFile(table.origin) : std::string(text));
   const auto has = [&](char c) { return contents.find(c) != contents.npos; };
   const char separator = has(';') ? ';' : has('\t') ? '\t' : has(',') ? ',' : ' ';
 
@@ -47,7 +47,8 @@ ValueTable readValues(std::string_view text, std::string_view origin) {
   for (const std::string& line : linesOf(contents)) {
     ++row;
     std::vector<std::string> cells = cellsOf(line, separator);
-    if (cells.empty()) continue;
+    // Excel may begin with a line such as "sep=;".
+    if (cells.empty() || (row == 1 && line.starts_with("sep="))) continue;
     if (table.rows++ == 0) width = cells.size();
     if (cells.size() != width) {
       fail(

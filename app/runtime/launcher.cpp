@@ -121,6 +121,32 @@ void Launcher::charge(const LaunchRecord& record, const Snapshots& snapshots) {
   }
 }
 
+analysis::RunOptions Launcher::setUp(const Kernel& kernel, const Launch& launch, uint32_t entry,
+                                     const std::vector<ReachedBuffer>& reached) {
+  buffers_.resize(memory_.count(), {.hidden = true});
+  image_.resize(buffers_.size());
+  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = buffer.array;
+  analysis::RunOptions options{settings_.limits, eventBudget(entry, reached), nullptr, settings_.focus.block};
+  if (kernel.mostSharedBytes != 0) {
+    options.mostSharedBytes = launch.program.staticSharedBytes + kernel.mostSharedBytes;
+  }
+  return options;
+}
+
+void Launcher::settle(LaunchRecord& record, Snapshots& snapshots, const Program& program,
+                      const std::vector<ReachedBuffer>& reached) {
+  if (record.hosted->kept) {
+    record.launch.program = program;
+    record.hosted->buffers = buffers_;
+    learnFromEvents(record, reached, record.hosted->buffers);
+    snapshots.after = snapshotsOf(reached, buffers_.size());
+  } else {
+    stripLaunch(record, program);
+    snapshots = {};
+  }
+  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = {.hidden = true};
+}
+
 LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuration, Bytes arguments) {
   const auto& [grid, block, sharedBytes, frames, place] = configuration;
   const std::vector<uint64_t>& variables = kernel.variables();
@@ -141,13 +167,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
     return std::move(*known);
   }
 
-  buffers_.resize(memory_.count(), {.hidden = true});
-  image_.resize(buffers_.size());
-  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = buffer.array;
-  analysis::RunOptions options{settings_.limits, eventBudget(entry, reached), nullptr, settings_.focus.block};
-  if (kernel.mostSharedBytes != 0) {
-    options.mostSharedBytes = record.launch.program.staticSharedBytes + kernel.mostSharedBytes;
-  }
+  const analysis::RunOptions options = setUp(kernel, record.launch, entry, reached);
   const bool fits = keptBytes_ + snapshotBytes(reached) <= keptBudget() && keptLaunches_ < kMostKeptLaunches;
   Snapshots snapshots;
   if (options.keptBytes != 0) snapshots.before = snapshotsOf(reached, buffers_.size());
@@ -166,21 +186,12 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   const bool deserved = settings_.keepsOthers && !repeats && (fits || news);
   const bool kept = options.keptBytes != 0 && (focus || deserved);
 
-  record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
   Listing listing = repeats ? Listing{} : listingOf(record, buffers_);
   if (!repeats) reaches_.emplace_back(record.launch);
+  record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
   kernel.program() = std::move(record.launch.program);
-  if (kept) {
-    record.launch.program = kernel.program();
-    record.hosted->buffers = buffers_;
-    learnFromEvents(record, reached, record.hosted->buffers);
-    snapshots.after = snapshotsOf(reached, buffers_.size());
-    if (deserved) charge(record, snapshots);
-  } else {
-    stripLaunch(record, kernel.program());
-    snapshots = {};
-  }
-  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = {.hidden = true};
+  settle(record, snapshots, kernel.program(), reached);
+  if (kept && deserved) charge(record, snapshots);
 
   if (repeats) {
     journal_.addRepeat(entry);

@@ -38,6 +38,12 @@ class Launcher {
   [[nodiscard]] bool repeatIsFocus(uint32_t entry) const;
   /// The budget for a launch's events, or 0 if it is not to be kept.
   [[nodiscard]] uint64_t eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const;
+  /// Puts what the launch can reach into `buffers_`.
+  analysis::RunOptions setUp(const Kernel& kernel, const Launch& launch, uint32_t entry,
+                             const std::vector<ReachedBuffer>& reached);
+  /// Takes that out again, and gives a kept launch all that it needs to be played, and another as little as possible.
+  void settle(LaunchRecord& record, Snapshots& snapshots, const Program& program,
+              const std::vector<ReachedBuffer>& reached);
   std::vector<Finding> run(LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
                            analysis::RunOptions options, LaunchOutcome& outcome);
   /// Tells the allocations, and the program, what a launch wrote.

@@ -27,11 +27,10 @@ void validate(const std::vector<Array>& arrays, Space first, Space last, uint64_
     validate(array.element);
     require(array.space >= first && array.space <= last, "arrays");
     require(array.offset <= storage && array.bytes <= storage - array.offset, "arrays");
-    // A matrix is drawn by its shape, whose last row may be short.
+    // A matrix is drawn by its shape.
     double elements = 1;
     for (const uint64_t length : array.shape) elements *= static_cast<double>(length);
-    require(array.shape.size() < 2 || array.bytes == 0 || elements <= 2 * static_cast<double>(array.length()),
-            "arrays");
+    require(array.shape.size() < 2 || array.bytes == 0 || elements <= static_cast<double>(array.length()), "arrays");
     require(array.bytes == 0 || std::ranges::count(array.shape, 0U) == 0, "arrays");
   }
 }

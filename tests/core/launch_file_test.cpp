@@ -75,6 +75,19 @@ TEST(SavedFiles, RunWhateverTheirNamesAndLineEnds) {
   }
 }
 
+TEST(SavedFiles, ALaunchFileMayHaveItsNameInCapitals) {
+  scratchFile("k.cu", "__global__ void k(int* out) { out[0] = 3; }");
+  const Recording recording =
+      run({.target = scratchFile("K.TOML", "\uFEFFsource = \"k.cu\"\r\nlaunch = { grid = 1, block = 1 }\r\n")});
+  EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(3));
+}
+
+TEST(Values, ADecimalCommaOrADashInAParameterIsNamed) {
+  const std::string saxpy = inCheckout("tests/kernels/saxpy.cu");
+  EXPECT_THAT(errorOf({.target = saxpy, .settings = {{"a", "0,5"}}}), HasSubstr("takes a decimal point"));
+  EXPECT_THAT(errorOf({.target = saxpy, .settings = {{"a", "–2"}}}), HasSubstr("a dash"));
+}
+
 TEST(SavedFiles, NameWhatWasPastedFromSlides) {
   const auto errorIn = [](const std::string& name, const std::string& text) {
     return errorOf({.target = scratchFile(name, text)});
@@ -86,8 +99,9 @@ TEST(SavedFiles, NameWhatWasPastedFromSlides) {
 }
 
 TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
-  for (const char* contents : {"1.5,2,3\n4,5,-6\n", "\uFEFF1.5,2,3\r\n4,5,-6\r\n\r\n", "1,5;2;3\n4;5;-6",
-                               "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n", "1.5\t2\t3\n4\t5\t-6\n"}) {
+  for (const char* contents :
+       {"1.5,2,3\n4,5,-6\n", "\uFEFF1.5,2,3\r\n4,5,-6\r\n\r\n", "1,5;2;3\n4;5;-6", "\"1.5\",\"2\",\"3\",\n4, 5, -6,\n",
+        "1.5\t2\t3\n4\t5\t-6\n", "sep=;\r\n1,5;2;3\r\n4;5;\u22126\r\n"}) {
     const Recording recording = run(withCsv(contents));
     EXPECT_THAT(valuesOf(recording, "data"), ElementsAre(1.5, 2, 3, 4, 5, -6)) << contents;
     EXPECT_THAT(recording.buffers[0].shape, ElementsAre(2, 3)) << contents;

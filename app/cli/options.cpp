@@ -76,7 +76,7 @@ void addLimits(CLI::App& command, engine::Request& request) {
   command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")
       ->capture_default_str();
   command.add_option("--max-threads", limits.threads, "Threads in a launch")
-      ->check(CLI::Range(uint64_t{kWarpSize}, Limits::kMostThreads))
+      ->check(CLI::Range(uint64_t{kWarpSize}, Limits::kMostThreads).description(""))
       ->capture_default_str();
   size("--max-source", limits.sourceBytes, "The size of a source file; 4MiB if not given", kGiB);
   size("--max-memory", limits.memoryBytes, "Device memory, such as 8GiB", 256 * kGiB);

@@ -81,9 +81,11 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
   cpu::CpuDevice device;
   std::vector<Finding> findings;
   for (uint32_t i = 0; i <= launch; ++i) {
-    findings = analysis::runChecked(
-        device, recording.launches[i], recording.buffers, recording.memory[0],
-        {.limits = {kTrialPasses}, .listener = i == launch ? &watcher : nullptr, .checksCooperation = false});
+    findings = analysis::runChecked(device, recording.launches[i], recording.buffers, recording.memory[0],
+                                    {.limits = {kTrialPasses},
+                                     .listener = i == launch ? &watcher : nullptr,
+                                     .checksCooperation = false,
+                                     .sizeLimits = build.limits});
   }
 
   Trial trial{.names = lesson::namesOf(recording.settings, &record.launch)};

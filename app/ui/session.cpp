@@ -16,6 +16,9 @@ namespace warpwalk::ui {
 namespace fs = std::filesystem;
 namespace {
 
+/// An edit starts to run after the first pause, and what came of it is shown after the second. Errors in half a word
+/// therefore do not flash by, and yet the wait is put to use.
+constexpr float kPauseBeforeRun = 0.08F;
 constexpr float kTypingPause = 0.2F;
 
 }  // namespace
@@ -168,6 +171,7 @@ void Session::run(engine::Request request, Cause cause) {
   request_ = std::move(request);
   // An empty text would mean that there is no edit.
   request_.editedSource = !document.edited() ? "" : document.buffer.text().empty() ? "\n" : document.buffer.text();
+  runsForTyping_ = false;
   seenRevision_ = submittedRevision_ = document.buffer.revision();
   watchFiles();
   keepAnswer();
@@ -310,7 +314,11 @@ void Session::update(float seconds) {
   if (watcher_.takeChange()) reload();
   const size_t revision = document.buffer.revision();
   secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;
-  if (revision != submittedRevision_ && secondsSinceEdit_ >= kTypingPause) run(request_, Cause::Unasked);
+  if (revision != submittedRevision_ && secondsSinceEdit_ >= kPauseBeforeRun) {
+    run(request_, Cause::Unasked);
+    runsForTyping_ = true;
+  }
+  if (runsForTyping_ && secondsSinceEdit_ < kTypingPause) return;
   auto outcome = runner_.take();
   if (outcome && outcome->request.target == request_.target && outcome->request.variant == request_.variant &&
       !(program_ && runner_.busy()) && !awaitsPaste()) {

@@ -165,6 +165,7 @@ class Session {
   std::function<void()> leaving_;
   bool program_ = false;
   bool held_ = false;
+  bool runsForTyping_ = false;
   uint64_t openings_ = 0;
   size_t seenRevision_ = 0;
   size_t submittedRevision_ = 0;

@@ -31,8 +31,9 @@ class RealWindow : public ::testing::Test {
   }
 
   reproc::process startWarpwalk(std::vector<std::string> arguments = {}) {
-    arguments.insert(arguments.begin(),
-                     {"env", "DISPLAY=" + display_, programFolder() / "warpwalk", "--device", "cpu"});
+    // What the OpenGL driver leaks in a real window has no name by which it could be suppressed.
+    arguments.insert(arguments.begin(), {"env", "LSAN_OPTIONS=detect_leaks=0", "DISPLAY=" + display_,
+                                         programFolder() / "warpwalk", "--device", "cpu"});
     reproc::process warpwalk;
     EXPECT_FALSE(warpwalk.start(arguments, killedAtTheEnd()));
     return warpwalk;

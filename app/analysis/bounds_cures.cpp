@@ -64,12 +64,18 @@ std::string cureForGuard(const Array& array, int64_t element, const Circumstance
 std::string cureForBounds(const Launch& launch, const Array& array, int64_t element, const Circumstances& witness) {
   const std::string& index = witness.index;
   if (element < 0) {
+    // The formula leaves casts out, and a test of an unsigned one for >= 0 would always hold.
+    const bool unsignedIndex = index.find("Idx.") != index.npos || index.find("Dim.") != index.npos ||
+                               std::ranges::any_of(witness.names, [&](const Circumstances::Name& name) {
+                                 return (name.value.type == Scalar::U32 || name.value.type == Scalar::U64) &&
+                                        index.find(name.name) != index.npos;
+                               });
     return index.empty()
                ? "The index is negative: guard the access with an if, so that the threads at the edge skip it."
                : fmt::format(
-                     "The index {0} is {1}: guard the access with if ({0} >= 0), so that the threads at the edge skip "
+                     "The index {} is {}: guard the access with if ({} >= 0), so that the threads at the edge skip "
                      "it.",
-                     index, element);
+                     index, element, unsignedIndex ? "(int)(" + index + ")" : index);
   }
   if (element > INT32_MAX && element <= UINT32_MAX) {
     return fmt::format(

@@ -195,6 +195,7 @@ TEST(Findings, TheCureForBoundsNamesTheCause) {
   EXPECT_THAT(cure("if (i < n) out[i] = in[i + 1];"),
               StartsWith("The index i + 1 must stay below n, and the test i < n"));
   EXPECT_THAT(cure("if (i < n) out[i] = in[i - 1];"), HasSubstr("if (i - 1 >= 0)"));
+  EXPECT_THAT(cure("if (i < n) out[i] = in[(int)threadIdx.x - 1];"), HasSubstr("if ((int)(threadIdx.x - 1) >= 0)"));
   EXPECT_THAT(cure("if (i < n) out[i] = in[threadIdx.x - 1];"), HasSubstr("wrapped round instead of becoming -1"));
   EXPECT_THAT(cure("__shared__ int s[16]; s[i] = 1;"), StartsWith("A block has 32 threads for 16 elements"));
 }

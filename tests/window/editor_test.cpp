@@ -27,7 +27,10 @@ TEST(Editor, RerunsWhenTypingPausesAndUndoes) {
   clickEndOf(window, "line 2", 1);
   window.type("0 + 1");
   window.frame(0.1F);
-  EXPECT_EQ(window.session().request().editedSource, "");
+  // The run has begun, and may well be back, but the pause is not over.
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  window.frame(0.01F);
+  EXPECT_EQ(valuesOf(*window.session().walk.recording(), "out").at(0), 7);
   EXPECT_EQ(firstResult(window), 71);
   EXPECT_EQ(window.step(), 0U);
   window.control(ImGuiKey_Z);

@@ -109,7 +109,7 @@ PlannedBuffer plan(const BufferUse& use, const lesson::LaunchFile& file, const R
     buffer.paddedBytes *= static_cast<double>(alignUp(length, buffer.paddedTo));
   }
   // Nothing runs when the grid is impossible, so a large buffer that follows its size need not exist.
-  if (buffer.paddedBytes > kKernelMemory / 8 && analysis::checkLaunchLimits(recording.launches[use.launch])) {
+  if (buffer.paddedBytes > 256 * kMiB && analysis::checkLaunchLimits(recording.launches[use.launch])) {
     array.shape = {0};
     array.bytes = 0;
     buffer.paddedBytes = 0;

@@ -100,7 +100,7 @@ std::string percentText(double share) {
 std::string sizeText(double bytes) {
   constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
   size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < kUnits.size(); bytes /= 1024) ++unit;
+  for (; bytes >= 1000 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
 }
 

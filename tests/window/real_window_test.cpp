@@ -111,7 +111,7 @@ TEST_F(RealWindow, LeavesNoProcessBehindHoweverItEnds) {
     std::vector<pid_t> started;
     ASSERT_TRUE(eventually([&] { return (started = descendantsOf(warpwalk.pid().first)).size() >= 4; }));
     if (killed) {
-      warpwalk.kill();
+      EXPECT_FALSE(warpwalk.kill());
     } else {
       desktopWindow().pressCloseButton();
     }
@@ -130,7 +130,7 @@ TEST_F(RealWindow, KeepsAnEditThatIsMadeDuringALongLaunch) {
            "200", "450", "sleep", "0.3", "click", "1", "sleep", "0.3", "type", "// kept"});
   const std::filesystem::path place = scratchFolder() / "state/warpwalk/place.json";
   ASSERT_TRUE(eventually([&] { return exists(place) && readFile(place).find("// kept") != std::string::npos; }));
-  warpwalk.kill();
+  EXPECT_FALSE(warpwalk.kill());
   warpwalk.wait(reproc::infinite);
   const reproc::process again = startWarpwalk();
   EXPECT_TRUE(titleBecomes("slow.cu (edited)"));

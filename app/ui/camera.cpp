@@ -8,6 +8,11 @@ namespace {
 /// The part of the way that is left shrinks by e in this time.
 constexpr float kGlideSeconds = 0.07F;
 
+/// Keeps the picture over the whole viewport along one axis.
+float covering(float offset, float start, float length, float scale) {
+  return std::min(std::max(offset, start + length * (1 - scale)), start);
+}
+
 }  // namespace
 
 void Camera::setViewport(Rect viewport, Point mostScale) {
@@ -18,11 +23,9 @@ void Camera::setViewport(Rect viewport, Point mostScale) {
 
 Lens Camera::lens() const {
   const Point scale{std::min(zoom_, mostScale_.x), std::min(zoom_, mostScale_.y)};
-  // The picture always covers the viewport.
-  return {
-      scale,
-      {std::clamp(anchorPlace_.x - anchor_.x * scale.x, viewport_.x + viewport_.width * (1 - scale.x), viewport_.x),
-       std::clamp(anchorPlace_.y - anchor_.y * scale.y, viewport_.y + viewport_.height * (1 - scale.y), viewport_.y)}};
+  return {scale,
+          {covering(anchorPlace_.x - anchor_.x * scale.x, viewport_.x, viewport_.width, scale.x),
+           covering(anchorPlace_.y - anchor_.y * scale.y, viewport_.y, viewport_.height, scale.y)}};
 }
 
 void Camera::anchorAt(Point place) {
@@ -60,7 +63,8 @@ void Camera::panBy(Point offset) {
 
 void Camera::advance(float seconds) {
   const float left = std::exp(-seconds / kGlideSeconds);
-  zoom_ = wantedZoom_ * std::pow(zoom_ / wantedZoom_, left);
+  // In a frame that takes no time, rounding could leave it just below 1.
+  zoom_ = std::max(wantedZoom_ * std::pow(zoom_ / wantedZoom_, left), 1.0F);
   anchorPlace_ = wantedPlace_ + (anchorPlace_ - wantedPlace_) * left;
   if (std::abs(zoom_ / wantedZoom_ - 1) < 0.002F) zoom_ = wantedZoom_;
   if (std::hypot(anchorPlace_.x - wantedPlace_.x, anchorPlace_.y - wantedPlace_.y) < 0.3F) anchorPlace_ = wantedPlace_;

@@ -24,6 +24,7 @@ dependencies:
   - fmt=12
   - nlohmann_json=3.12
   - reproc-cpp=14
+  - simdutf=8
   - tomlplusplus=3
   - xxhash=0.8
   - zstd=1.5

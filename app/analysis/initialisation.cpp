@@ -33,9 +33,11 @@ void Initialisation::consume(const EventLog& batch) {
 }
 
 void Initialisation::noteUnsetRead(const Event& event, uint32_t lane, uint64_t address) {
-  // Copying a struct also reads its padding.
+  // Copying a struct also reads its padding, and assigning to a bit-field reads the bits beside it.
+  const Array& array = *map().arrayAt(address);
   bool readsMember = false;
-  map().arrayAt(address)->forEachCellIn(offsetOf(address), siteOf(event).bytes, [&](uint64_t) { readsMember = true; });
+  array.forEachCellIn(offsetOf(address), siteOf(event).bytes,
+                      [&](uint64_t cell) { readsMember = readsMember || !array.fieldOf(cell).isBitField(); });
   if (readsMember) unsetReads_[rangeOf(address)].add(event, lane, address);
 }
 

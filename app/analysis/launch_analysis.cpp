@@ -44,13 +44,17 @@ std::vector<Finding> causesFirst(const Program& program, const std::vector<Findi
 
 std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<const Array> buffers,
                                 MemoryImage& memory, const RunOptions& options) {
+  return runChecked(device, record, MemoryMap(record.launch, buffers), memory, options);
+}
+
+std::vector<Finding> runChecked(Device& device, LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
+                                const RunOptions& options) {
   const Launch& launch = record.launch;
   if (auto refusal = checkLaunchLimits(record, options.mostSharedBytes)) {
     record.refused = true;
     return {std::move(*refusal)};
   }
   requireFewEnoughThreads(launch, options.sizeLimits);
-  const MemoryMap map(launch, buffers);
   std::vector<Observer*> observers;
   const auto suspects = [&](uint32_t block) {
     return std::ranges::any_of(observers, [&](const Observer* observer) { return observer->suspects(block); });
@@ -86,7 +90,7 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<
   counters.push_back(&background);
   if (options.listener != nullptr) counters.push_back(options.listener);
   EventFan fan(std::move(counters));
-  record.end = device.run(launch, buffers, memory, options.limits, fan);
+  record.end = device.run(launch, map, memory, options.limits, fan);
   background.finish();
   record.blockRuns = device.takeBlockRuns();
 

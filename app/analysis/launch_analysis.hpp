@@ -21,5 +21,7 @@ struct RunOptions {
 /// first. A launch that CUDA would refuse is not run.
 std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<const Array> buffers,
                                 MemoryImage& memory, const RunOptions& options);
+std::vector<Finding> runChecked(Device& device, LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
+                                const RunOptions& options);
 
 }  // namespace warpwalk::analysis

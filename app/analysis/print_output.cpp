@@ -1,8 +1,9 @@
 #include "analysis/print_output.hpp"
 
-#include <fmt/printf.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "trace/print_format.hpp"
 
@@ -11,6 +12,53 @@ namespace {
 
 /// The size of CUDA's own printf buffer.
 constexpr size_t kMostOutputBytes = size_t{1} << 20;
+
+std::string withStarsFilledIn(std::string conversion, std::span<const uint64_t> stars) {
+  for (const uint64_t bits : stars) {
+    const size_t star = conversion.find('*');
+    const auto number = static_cast<int32_t>(bits);
+    // A negative precision counts as none.
+    if (number < 0 && conversion[star - 1] == '.') {
+      conversion.erase(star - 1, 2);
+    } else {
+      conversion.replace(star, 1, fmt::to_string(number));
+    }
+  }
+  return conversion;
+}
+
+/// Whether it is flags, a width, a precision, a size and a letter, in that order, and asks for no huge field.
+bool isWellFormed(std::string_view conversion) {
+  constexpr size_t kMostDigits = 6;
+  const auto skip = [&](std::string_view letters, size_t most) {
+    conversion.remove_prefix(std::min(conversion.find_first_not_of(letters), most));
+  };
+  conversion.remove_prefix(1);
+  skip("-+ #0", conversion.size());
+  skip("0123456789", kMostDigits);
+  skip(".", 1);
+  skip("0123456789", kMostDigits);
+  skip(conversion[0] == 'h' ? "h" : "l", 2);
+  return conversion.size() == 1;
+}
+
+/// NVIDIA's driver hands each conversion to the host's C library, and so does this.
+std::string converted(std::string conversion, Value value, const std::string& string) {
+  if (!isWellFormed(conversion)) return conversion;
+  const char letter = conversion.back();
+  // With a size, these would take another type.
+  if (!isInteger(value.type) || letter == 'c') std::erase_if(conversion, [](char c) { return c == 'l' || c == 'h'; });
+
+  const auto print = [&](auto argument) {
+    std::string text(std::max(std::snprintf(nullptr, 0, conversion.c_str(), argument), 0), '\0');
+    std::snprintf(text.data(), text.size() + 1, conversion.c_str(), argument);
+    return text;
+  };
+  if (letter == 's') return print(value.bits == 0 ? nullptr : string.c_str());
+  if (letter == 'p') return print(std::bit_cast<void*>(value.bits));
+  if (isFloat(value.type)) return print(value.number());
+  return sizeOf(value.type) == 8 && letter != 'c' ? print(value.bits) : print(static_cast<uint32_t>(value.bits));
+}
 
 }  // namespace
 
@@ -23,7 +71,8 @@ void PrintOutput::consume(const EventLog& batch) {
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       Call& call = calls_[event.threadOf(lane)];
       if (site.kind == SiteKind::Print) {
-        print(site.text, call);
+        if (text_.size() < kMostOutputBytes) print(site.text, call);
+        printingSites_.insert(event.site);
         calls_.erase(event.threadOf(lane));
       } else if (site.text == kPrintedLetter) {
         call.strings[call.arguments.size()] += static_cast<char>(words[0]);
@@ -37,32 +86,36 @@ void PrintOutput::consume(const EventLog& batch) {
 void PrintOutput::print(std::string_view format, const Call& call) {
   const std::vector<uint64_t>& arguments = call.arguments;
   size_t next = 0;
-  for (FormatPiece& piece : parsePrintFormat(format)) {
+  for (const FormatPiece& piece : parsePrintFormat(format)) {
     if (piece.arguments.empty() || next + piece.arguments.size() > arguments.size()) {
       text_ += piece.text;
       continue;
     }
-    for (size_t star = 0; (star = piece.text.find('*')) != std::string::npos;) {
-      piece.text.replace(star, 1, fmt::to_string(std::clamp(static_cast<int32_t>(arguments[next++]), -1000, 1000)));
-    }
-    const Value value{piece.arguments.back(), arguments[next++]};
-    try {
-      text_ += piece.text.back() == 's'   ? fmt::sprintf(piece.text, call.strings.contains(next - 1)
-                                                                         ? call.strings.at(next - 1)
-                                                                         : std::string(value.bits == 0 ? "(null)" : ""))
-               : piece.text.back() == 'p' ? value.text()
-               : isFloat(value.type)      ? fmt::sprintf(piece.text, value.number())
-               : sizeOf(value.type) == 8  ? fmt::sprintf(piece.text, value.integer())
-                                          : fmt::sprintf(piece.text, static_cast<int32_t>(value.bits));
-    } catch (const fmt::format_error&) {
-      text_ += piece.text;
-    }
+
+    const std::span stars = std::span(arguments).subspan(next, piece.arguments.size() - 1);
+    next += piece.arguments.size();
+    const auto string = call.strings.find(next - 1);
+    text_ += converted(withStarsFilledIn(piece.text, stars), {piece.arguments.back(), arguments[next - 1]},
+                       string != call.strings.end() ? string->second : "");
   }
 }
 
-void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) {
+void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   if (text_.size() >= kMostOutputBytes) text_ += "\n(printf's output stops here, after 1 MiB)\n";
   record.output = std::move(text_);
+
+  for (const uint32_t index : printingSites_) {
+    const Site& site = launch().program.sites[index];
+    const std::optional<FormatFlaw> flaw = flawOf(site.text);
+    if (!flaw) continue;
+    findings.push_back({.kind = FindingKind::PrintFormat,
+                        .message = fmt::format("Line {}: a GPU's printf cannot print {}. From there on it prints "
+                                               "something other than the values, or the kernel faults.",
+                                               site.line.line, flaw->what),
+                        .hint = std::string(flaw->cure),
+                        .file = launch().program.files[site.line.file],
+                        .lines = {site.line.line}});
+  }
 }
 
 }  // namespace warpwalk::analysis

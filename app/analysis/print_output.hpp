@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analysis/observer.hpp"
 
@@ -24,6 +25,7 @@ class PrintOutput final : public Observer {
   void print(std::string_view format, const Call& call);
 
   std::map<ThreadId, Call> calls_;
+  std::set<uint32_t> printingSites_;
   std::string text_;
 };
 

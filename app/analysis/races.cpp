@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "analysis/written_buffers.hpp"
+
 namespace warpwalk::analysis {
 namespace {
 
@@ -43,6 +45,7 @@ Races::Races(const Launch& launch, const MemoryMap& map, uint64_t shadowBytes)
     : Observer(launch, map),
       codes_(launch),
       trusted_(sitesThatOrderThemselves(launch.program)),
+      possiblyWritten_(possiblyWrittenArrays(launch, map)),
       room_(static_cast<int64_t>(shadowBytes)),
       blocks_(launch),
       conflicts_(launch, map) {
@@ -53,17 +56,7 @@ Races::Races(const Launch& launch, const MemoryMap& map, uint64_t shadowBytes)
     releases_ = releases_ || site.kind == SiteKind::Fence || site.releases;
     syncsWarps_ = syncsWarps_ || site.isSyncWarp();
   }
-  for (uint64_t range = 0; range < map.placements().size(); range += kRangesPerIndex) {
-    buffers_.shadows.emplace_back(map.placements()[range].size, room_);
-  }
-  presumedRead_.resize(buffers_.shadows.size());
-  for (const bool toConst : {true, false}) {
-    for (const Parameter& parameter : program.parameters) {
-      if (parameter.type != Scalar::Pointer || parameter.pointsToConst != toConst) continue;
-      const uint64_t index = arrayIndexOf(map.resolve(launch.argument(parameter).bits));
-      if (index < presumedRead_.size()) presumedRead_[index] = toConst;
-    }
-  }
+  for (const uint64_t range : map.ranges()) buffers_.shadows.emplace_back(map.placements()[range].size, room_);
 }
 
 void Races::consume(const EventLog& batch) {
@@ -97,12 +90,14 @@ Races::Region& Races::sharedRegionOf(Block& block) {
 void Races::access(Block& block, const Event& event, const AccessRun& run) {
   const Site& site = siteOf(event);
   const Usage usage = usages_[event.site];
-  const uint64_t array = arrayIndexOf(run.address());
   const bool shared = spaceOf(run.address()) == Space::Shared;
+  const uint64_t array = shared ? arrayIndexOf(run.address()) : map().slotOf(rangeOf(run.address()));
   if (spaceOf(run.address()) == Space::Constant) return;
-  if (!shared && presumedRead_[array]) {
+  // Reads of a buffer that nothing writes cannot race, and most reads are such.
+  if (!shared && !possiblyWritten_[array]) {
     if (!isWriting(usage)) return;
-    presumedRead_[array] = false;
+    // As through a pointer that was put together from narrower loads.
+    possiblyWritten_[array] = true;
     complete_ = false;
   }
   // A library's own kernels are not the user's to mend.

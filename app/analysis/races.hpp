@@ -22,7 +22,7 @@ class Races final : public Observer {
  private:
   /// The buffers, or one block's shared arrays.
   struct Region {
-    std::vector<Shadow> shadows;  ///< By array.
+    std::vector<Shadow> shadows;  ///< By the map's slot, or by the index of a shared array.
     std::unordered_map<uint64_t, Flag> flags;
     /// Volatile accesses that are no race if their address turns out to be a flag. By that, and their sites.
     std::map<std::tuple<uint64_t, uint32_t, uint32_t>, Conflict> doubts;
@@ -62,11 +62,11 @@ class Races final : public Observer {
   void settleDoubts(const Region& region);
 
   ThreadCodes codes_;
-  std::vector<bool> trusted_;       ///< By site: library code that does not race with its like.
-  std::vector<Usage> usages_;       ///< By site.
-  std::vector<bool> presumedRead_;  ///< By buffer: the kernel takes it only through pointers to const.
-  bool releases_ = false;           ///< Whether the code has a fence or its like,
-  bool syncsWarps_ = false;         ///< and whether it has __syncwarp.
+  std::vector<bool> trusted_;          ///< By site: library code that does not race with its like.
+  std::vector<Usage> usages_;          ///< By site.
+  std::vector<bool> possiblyWritten_;  ///< By the map's slot.
+  bool releases_ = false;              ///< Whether the code has a fence or its like,
+  bool syncsWarps_ = false;            ///< and whether it has __syncwarp.
   bool complete_ = true;
   int64_t room_;
   uint32_t flagCount_ = 0;

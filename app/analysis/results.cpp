@@ -12,61 +12,42 @@
 namespace warpwalk::analysis {
 namespace {
 
-/// The cells of one buffer that are one way or another.
-struct Cells {
-  uint64_t count = 0;
-  uint64_t first = 0;
-
-  void add(uint64_t cell) {
-    if (count++ == 0) first = cell;
-  }
-};
-
+/// The cells of one buffer that differ, ascending.
 struct Differences {
-  Cells rounded;
-  Cells wrong;
+  std::vector<uint64_t> rounded;
+  std::vector<uint64_t> wrong;
 };
 
-/// How far rounding alone can move the serial version's results. A long sum can lose far more than its last digits.
-class RoundingSlack {
- public:
-  explicit RoundingSlack(const SerialRerun& rerun) : rerun_(rerun) {}
+/// Whether rounding explains a cell's difference. It is given the actual and the expected value, and the typical size
+/// of the buffer's values.
+using IsRounding = std::function<bool(uint64_t, Value, Value, double)>;
 
-  bool explains(Value actual, Value expected, size_t buffer, uint64_t offset) {
-    if (!isFloat(expected.type) || !std::isfinite(actual.number())) return false;
-    if (extremes_.empty()) extremes_ = {rerun_("rm"), rerun_("rp")};
-    return std::ranges::any_of(extremes_, [&](const MemoryImage& memory) {
-      const Value extreme{expected.type, loadBits(&memory[buffer].bytes[offset], sizeOf(expected.type))};
-      return std::isfinite(extreme.number()) &&
-             std::abs(actual.number() - expected.number()) <= std::abs(extreme.number() - expected.number());
-    });
-  }
-
- private:
-  const SerialRerun& rerun_;
-  std::vector<MemoryImage> extremes_;
-};
-
-/// Over the cells that both sides have written. `excused(cell)` is asked about those that differ by much.
+/// Over the cells that both sides have written.
 Differences compareContents(const Array& buffer, const Contents& actual, const Contents& expected,
-                            const std::function<bool(uint64_t)>& excused) {
+                            const IsRounding& isRounding) {
   Differences differences;
   if (actual.bytes == expected.bytes) return differences;
+
   double sum = 0;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const auto value = expected.cell(buffer, cell);
     if (value && isFloat(value->type) && std::isfinite(value->number())) sum += std::abs(value->number());
   }
+
+  const double scale = sum / static_cast<double>(buffer.cellCount());
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const auto ours = actual.cell(buffer, cell);
     const auto theirs = expected.cell(buffer, cell);
-    if (!ours || !theirs) continue;
-    const Agreement agreement = compareValues(*ours, *theirs, sum / static_cast<double>(buffer.cellCount()));
-    if (agreement != Agreement::Equal) {
-      (agreement == Agreement::Rounding || excused(cell) ? differences.rounded : differences.wrong).add(cell);
-    }
+    if (!ours || !theirs || areEqual(*ours, *theirs)) continue;
+    (isRounding(cell, *ours, *theirs, scale) ? differences.rounded : differences.wrong).push_back(cell);
   }
   return differences;
+}
+
+/// What is missing after a refused or stopped launch has been reported with its cause.
+bool ranToTheEnd(const Recording& recording) {
+  const auto ranWhole = [](const LaunchRecord& record) { return !record.refused && record.end == RunEnd::Finished; };
+  return std::ranges::all_of(recording.launches, ranWhole) && !recording.has(FindingKind::Assertion);
 }
 
 /// A finding about a buffer points at the last launch that takes it.
@@ -119,38 +100,38 @@ void checkWritten(Recording& recording, uint32_t index) {
   finding.hint = LaunchReach(recording.launches[finding.launch].launch).cureFor(buffer.length());
 }
 
-void checkExpected(Recording& recording, uint32_t index, RoundingSlack& slack) {
+void checkExpected(Recording& recording, uint32_t index, RoundingJudge& judge) {
   const Array& buffer = recording.buffers[index];
   const Contents& actual = recording.memory.back()[index];
   const Contents& expected = *recording.roles[index].expected;
-  const auto [rounded, wrong] = compareContents(buffer, actual, expected, [&](uint64_t cell) {
-    return slack.explains(*actual.cell(buffer, cell), *expected.cell(buffer, cell), index, buffer.offsetOfCell(cell));
-  });
-  const Cells& cells = wrong.count > 0 ? wrong : rounded;
-  if (cells.count == 0) return;
+  const auto [rounded, wrong] =
+      compareContents(buffer, actual, expected, [&](uint64_t cell, Value ours, Value theirs, double scale) {
+        return judge.explains(index, cell, ours, theirs, scale);
+      });
+  recording.roles[index].wrongCells = wrong;
+  const std::vector<uint64_t>& cells = wrong.empty() ? rounded : wrong;
+  if (cells.empty()) return;
+
   recording.findings.push_back(aboutBuffer(
-      recording, index, wrong.count > 0 ? FindingKind::WrongResult : FindingKind::Rounding, cells.count,
-      fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells.first),
-                  actual.cell(buffer, cells.first)->text(), recording.serialName,
-                  expected.cell(buffer, cells.first)->text(), counted(cells.count, "value"), buffer.name,
-                  cells.count == 1 ? "s" : "", wrong.count > 0 ? "" : " by no more than rounding explains"),
-      wrong.count > 0 ? wrongHint(recording, "Step to where the value is written, and look at what that thread read.")
-                      : kRoundingHint));
-  recording.findings.back().address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells.first);
+      recording, index, wrong.empty() ? FindingKind::Rounding : FindingKind::WrongResult, cells.size(),
+      fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells[0]),
+                  actual.cell(buffer, cells[0])->text(), recording.serialName, expected.cell(buffer, cells[0])->text(),
+                  counted(cells.size(), "value"), buffer.name, cells.size() == 1 ? "s" : "",
+                  wrong.empty() ? " by no more than rounding explains" : ""),
+      wrong.empty() ? kRoundingHint
+                    : wrongHint(recording, "Step to where the value is written, and look at what that thread read.")));
+  recording.findings.back().address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells[0]);
 }
 
-void checkTotal(Recording& recording, RoundingSlack& slack) {
+void checkTotal(Recording& recording, RoundingJudge& judge) {
   const Total& total = *recording.total;
-  if (!total.value) return;
+  if (!total.value || areEqual(*total.value, total.expected)) return;
   const Array& buffer = recording.buffers[total.buffer];
   double largestPart = 0;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     largestPart = std::max(largestPart, std::abs(recording.memory.back()[total.buffer].cell(buffer, cell)->number()));
   }
-  const Agreement agreement = compareValues(*total.value, total.expected, largestPart);
-  if (agreement == Agreement::Equal) return;
-  const bool wrong =
-      agreement == Agreement::Different && !slack.explains(*total.value, total.expected, recording.buffers.size(), 0);
+  const bool wrong = !judge.explains(size32(recording.buffers), 0, *total.value, total.expected, largestPart);
   recording.findings.push_back(aboutBuffer(
       recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
       fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(),
@@ -163,13 +144,16 @@ void checkTotal(Recording& recording, RoundingSlack& slack) {
 
 std::optional<Value> combineElements(const Array& buffer, const Contents& contents, std::string_view how, Scalar type) {
   std::optional<Value> result;
+  // The kernel is not to blame for what adding up its parts would lose.
+  long double exactSum = 0;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const auto part = contents.cell(buffer, cell);
     if (!part) return std::nullopt;
     const Value next = isFloat(type) || isFloat(part->type) ? Value::of(type, part->number())
                                                             : Value{type, static_cast<uint64_t>(part->integer())};
+    exactSum += part->number();
     if (result && how == "sum") {
-      result = isFloat(type) ? Value::of(type, result->number() + next.number())
+      result = isFloat(type) ? Value::of(type, static_cast<double>(exactSum))
                              : Value{type, lowBytes(result->bits + next.bits, sizeOf(type))};
     } else if (!result || std::isnan(next.number()) ||
                (how == "max" ? next.number() > result->number() : next.number() < result->number())) {
@@ -179,18 +163,19 @@ std::optional<Value> combineElements(const Array& buffer, const Contents& conten
   return result;
 }
 
-void checkResults(Recording& recording, const SerialRerun& rerun) {
-  // What is missing after a refused or stopped launch has been reported with its cause.
-  const auto ranWhole = [](const LaunchRecord& record) { return !record.refused && record.end == RunEnd::Finished; };
-  if (!std::ranges::all_of(recording.launches, ranWhole) || recording.has(FindingKind::Assertion)) return;
-  for (uint32_t index = 0; index < recording.buffers.size() && !recording.has(FindingKind::InvalidPointer); ++index) {
+void checkOutputsWritten(Recording& recording) {
+  if (!ranToTheEnd(recording) || recording.has(FindingKind::InvalidPointer)) return;
+  for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
     if (recording.roles[index].output) checkWritten(recording, index);
   }
-  RoundingSlack slack(rerun);
+}
+
+void checkAgainstSerial(Recording& recording, RoundingJudge& judge) {
+  if (!ranToTheEnd(recording)) return;
   for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
-    if (recording.roles[index].expected) checkExpected(recording, index, slack);
+    if (recording.roles[index].expected) checkExpected(recording, index, judge);
   }
-  if (recording.total) checkTotal(recording, slack);
+  if (recording.total) checkTotal(recording, judge);
 }
 
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {
@@ -199,15 +184,17 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
     const Array& buffer = recording.buffers[index];
     const Contents& recorded = recording.memory[launch + 1][index];
     const Contents optimised{plain[index].bytes, recorded.defined};
-    const auto [rounded, wrong] = compareContents(buffer, optimised, recorded, [](uint64_t) { return false; });
-    const Cells& cells = wrong.count > 0 ? wrong : rounded;
-    if (cells.count == 0 || (note && wrong.count == 0)) continue;
+    const auto [rounded, wrong] = compareContents(
+        buffer, optimised, recorded,
+        [](uint64_t, Value ours, Value theirs, double scale) { return agreeRoughly(ours, theirs, scale); });
+    const std::vector<uint64_t>& cells = wrong.empty() ? rounded : wrong;
+    if (cells.empty() || (note && wrong.empty())) continue;
     note = aboutBuffer(
-        recording, index, wrong.count > 0 ? FindingKind::OptimisedDiffers : FindingKind::Rounding, cells.count,
+        recording, index, !wrong.empty() ? FindingKind::OptimisedDiffers : FindingKind::Rounding, cells.size(),
         fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
-                    optimised.cell(buffer, cells.first)->text(), cellName(buffer, cells.first),
-                    recorded.cell(buffer, cells.first)->text()),
-        wrong.count > 0
+                    optimised.cell(buffer, cells[0])->text(), cellName(buffer, cells[0]),
+                    recorded.cell(buffer, cells[0])->text()),
+        !wrong.empty()
             ? "The result depends on the order in which threads run: look for a race, or for atomics whose order "
               "matters."
             : "The optimiser fuses multiplications and additions, which changes the last digits. That is no mistake.");

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "analysis/rounding.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::analysis {
@@ -9,12 +10,12 @@ namespace warpwalk::analysis {
 /// The elements of a buffer as one sum, maximum or minimum. Nothing if one was never written.
 std::optional<Value> combineElements(const Array& buffer, const Contents& contents, std::string_view how, Scalar type);
 
-/// Runs the serial version again with every sum and product rounded one way, "rm" or "rp". Returns its buffers, and
-/// after them the value that it returns, if any.
-using SerialRerun = std::function<MemoryImage(std::string_view rounding)>;
+/// Adds a finding for each output that has elements which nothing wrote.
+void checkOutputsWritten(Recording& recording);
 
-/// Adds the findings about the final memory: outputs that nothing wrote, and differences from the serial version.
-void checkResults(Recording& recording, const SerialRerun& rerun);
+/// Adds the findings about differences from the serial version, and lists the wrong cells. The judge knows the total as
+/// one more buffer, after the recording's.
+void checkAgainstSerial(Recording& recording, RoundingJudge& judge);
 
 /// A note if the optimised kernel's results are not those that were recorded.
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain);

@@ -40,9 +40,21 @@ void Shadow::Page::reshape(uint32_t cellBytes, uint32_t stripeCells, uint32_t de
   depth_ = depth;
 }
 
+std::unique_ptr<Shadow::Page>& Shadow::placeOfPage(uint64_t number) {
+  if (pages_.empty()) firstPage_ = number;
+  if (number < firstPage_) {
+    // It at least doubles, so that walking backwards through an array takes no longer than walking forwards.
+    const uint64_t added = std::min<uint64_t>(firstPage_, std::max<uint64_t>(firstPage_ - number, pages_.size()));
+    pages_.resize(pages_.size() + added);
+    std::rotate(pages_.begin(), pages_.end() - static_cast<ptrdiff_t>(added), pages_.end());
+    firstPage_ -= added;
+  }
+  pages_.resize(std::max<uint64_t>(pages_.size(), number - firstPage_ + 1));
+  return pages_[number - firstPage_];
+}
+
 Shadow::Page* Shadow::preparePage(uint64_t offset, uint32_t bytes, uint32_t lanes) {
-  pages_.resize(divideRoundingUp(arrayBytes_, kPageBytes));
-  std::unique_ptr<Page>& page = pages_[offset / kPageBytes];
+  std::unique_ptr<Page>& page = placeOfPage(offset / kPageBytes);
   if (*room_ <= 0) return nullptr;
   if (page != nullptr) {
     reshape(*page, std::min(bytes, page->cellBytes()), bytes == page->cellBytes() ? lanes : 1, page->depth());

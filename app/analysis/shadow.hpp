@@ -70,7 +70,8 @@ class Shadow {
 
   /// Made fine enough for this many lanes that each take the next `bytes`. Null if there is no room for that.
   Page* pageAt(uint64_t offset, uint32_t bytes, uint32_t lanes) {
-    Page* page = offset / kPageBytes < pages_.size() ? pages_[offset / kPageBytes].get() : nullptr;
+    const uint64_t index = offset / kPageBytes - firstPage_;
+    Page* page = index < pages_.size() ? pages_[index].get() : nullptr;
     const bool fits = page != nullptr && page->cellBytes() <= bytes &&
                       page->stripeCells() <= (page->cellBytes() == bytes ? lanes : 1);
     return fits ? page : preparePage(offset, bytes, lanes);
@@ -79,12 +80,15 @@ class Shadow {
   bool deepen(Page& page);
 
  private:
+  std::unique_ptr<Page>& placeOfPage(uint64_t number);
   Page* preparePage(uint64_t offset, uint32_t bytes, uint32_t lanes);
   void reshape(Page& page, uint32_t cellBytes, uint32_t stripeCells, uint32_t depth);
 
   uint64_t arrayBytes_;
   int64_t* room_;
+  /// Only as far as accesses have reached, since a launch may touch one corner of a large buffer.
   std::vector<std::unique_ptr<Page>> pages_;
+  uint64_t firstPage_ = 0;
 };
 
 }  // namespace warpwalk::analysis

@@ -23,7 +23,9 @@ void TrafficCounter::consume(const EventLog& batch) {
 
 void TrafficCounter::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) {
   const auto shareIn = [](const Bytes& marks) { return shareOf(std::ranges::count(marks, 1), marks.size()); };
-  for (size_t i = 0; i < read_.size(); ++i) record.traffic.push_back({shareIn(read_[i]), shareIn(written_[i])});
+  for (size_t i = 0; i <= map().placements().size() / kRangesPerIndex; ++i) {
+    record.traffic.push_back({shareIn(read_[i]), shareIn(written_[i])});
+  }
 }
 
 }  // namespace warpwalk::analysis

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "analysis/observer.hpp"
 
 namespace warpwalk::analysis {
@@ -15,8 +17,8 @@ class TrafficCounter final : public Observer {
 
  private:
   /// By buffer, and then by byte.
-  std::vector<Bytes> read_{map().placements().size() / kRangesPerIndex + 1};
-  std::vector<Bytes> written_{read_};
+  std::map<uint64_t, Bytes> read_;
+  std::map<uint64_t, Bytes> written_;
 };
 
 }  // namespace warpwalk::analysis

@@ -5,6 +5,7 @@
 #include "cli/cost_report.hpp"
 #include "cli/diagnostic.hpp"
 #include "cli/json.hpp"
+#include "cli/say.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
 
@@ -71,11 +72,14 @@ Json checkJson(const Recording& recording) {
   json.update(recording.program
                   ? Json{{"program", programJson(*recording.program)}}
                   : Json{{"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}});
+  constexpr std::array kStandings{"clean", "incomplete", "warnings", "errors"};
+  json["verdict"] = kStandings.at(static_cast<size_t>(standingOf(recording)));
+  json["kernels_not_run"] = recording.kernelsNotRun;
   if (!recording.schedule.empty()) json["schedule"] = recording.schedule;
   if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   for (const Finding& finding : recording.findings) {
     json["findings"].push_back({{"kind", nameOf(finding.kind)},
-                                {"severity", finding.isError() ? "error" : "note"},
+                                {"severity", nameOf(finding.severity())},
                                 {"message", finding.message},
                                 {"hint", finding.hint},
                                 {"file", finding.file},
@@ -122,16 +126,15 @@ void printLaunch(const Recording& recording, uint32_t index) {
   const LaunchRecord& record = recording.launches[index];
   if (record.hosted) {
     const uint64_t repeats = record.hosted->repeats;
-    fmt::print("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(),
-               repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "",
-               launchText(recording, index));
+    say("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(),
+        repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "", launchText(recording, index));
   } else {
-    fmt::print("\n{}\n{}", launchText(recording, index), record.output);
-    if (!record.output.empty() && !record.output.ends_with('\n')) fmt::print("\n");
+    say("\n{}\n{}", launchText(recording, index), record.output);
+    if (!record.output.empty() && !record.output.ends_with('\n')) say("\n");
   }
   if (record.refused) return;
   printCost(record);
-  if (record.plainMilliseconds) fmt::print("  {}\n", plainTimeText(record));
+  if (record.plainMilliseconds) say("  {}\n", plainTimeText(record));
 }
 
 }  // namespace
@@ -139,31 +142,30 @@ void printLaunch(const Recording& recording, uint32_t index) {
 void printCheck(const Recording& recording, bool json) {
   if (json) return printJson(checkJson(recording));
   // A program's own output stands above.
-  fmt::print("{}{}.\n", recording.program && !recording.program->transcript.empty() ? "\n" : "", deviceText(recording));
-  for (const Guess& guess : recording.guesses) fmt::print("  guessed: {}\n", guess.text);
+  say("{}{}.\n", recording.program && !recording.program->transcript.empty() ? "\n" : "", deviceText(recording));
+  for (const Guess& guess : recording.guesses) say("  guessed: {}\n", guess.text);
   const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
   for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
   if (std::ranges::any_of(recording.launches, [](const LaunchRecord& record) { return !record.refused; })) {
-    fmt::print("\n{}\n", kAsWritten);
+    say("\n{}\n", kAsWritten);
   }
   if (printed < recording.launches.size()) {
-    fmt::print("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
+    say("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
   }
-  if (!recording.program) fmt::print("\n");
+  if (!recording.program) say("\n");
   for (size_t i = 0; i < recording.buffers.size(); ++i) {
     const Array& buffer = recording.buffers[i];
     if (buffer.hidden) continue;
-    fmt::print("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, recording.memory.back()[i]));
-    if (recording.roles[i].expected) fmt::print("  expected: {}\n", cellsText(buffer, *recording.roles[i].expected));
+    say("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, recording.memory.back()[i]));
+    if (recording.roles[i].expected) say("  expected: {}\n", cellsText(buffer, *recording.roles[i].expected));
   }
   const bool colours = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   for (const Finding& finding : recording.findings) fmt::print("\n{}", diagnosticOf(recording, finding, colours));
   if (recording.has(FindingKind::Race)) {
-    fmt::print(
-        "\nA race can give the right result by luck. To try another order, add --schedule reverse or --schedule "
+    say("\nA race can give the right result by luck. To try another order, add --schedule reverse or --schedule "
         "random:1.\n");
   }
-  fmt::print("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
+  say("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
 }
 
 }  // namespace warpwalk::cli

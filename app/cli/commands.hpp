@@ -16,7 +16,7 @@ inline constexpr int kCouldNotRun = 2;
 bool printLessons(bool exercises, bool json);
 void printCheck(const Recording& recording, bool json);
 /// The request names the exercise, and the answer as its `sourceFile`. Returns the exit status.
-int printMarks(const engine::Request& request, bool json);
+int printMarks(const engine::Request& request, bool json, bool strict);
 /// `thread` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
 void printThread(const replay::Replay& replay, const std::string& thread, bool json);
 /// `element` is NAME[INDEX].

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/say.hpp"
 #include "replay/occupancy.hpp"
 #include "trace/text.hpp"
 
@@ -48,32 +49,31 @@ Json occupancyJson(const KernelOnCard& kernel, Dim3 grid, Dim3 block, uint32_t s
 void printCost(const LaunchRecord& record) {
   const Launch& launch = record.launch;
   const Cost& total = record.cost;
-  fmt::print("  global loads: {} in {}; stores: {} in {}\n", counted(total.globalLoadSectors, "sector"),
-             counted(total.globalLoadRequests, "request"), counted(total.globalStoreSectors, "sector"),
-             counted(total.globalStoreRequests, "request"));
+  say("  global loads: {} in {}; stores: {} in {}\n", counted(total.globalLoadSectors, "sector"),
+      counted(total.globalLoadRequests, "request"), counted(total.globalStoreSectors, "sector"),
+      counted(total.globalStoreRequests, "request"));
   if (!launch.program.sharedArrays.empty()) {
-    fmt::print("  shared loads: {}; stores: {}\n", counted(total.sharedLoadWavefronts, "wavefront"),
-               counted(total.sharedStoreWavefronts, "wavefront"));
+    say("  shared loads: {}; stores: {}\n", counted(total.sharedLoadWavefronts, "wavefront"),
+        counted(total.sharedStoreWavefronts, "wavefront"));
   }
-  fmt::print("  branches: {}, of which {} divergent\n", grouped(total.branches), grouped(total.divergentBranches));
+  say("  branches: {}, of which {} divergent\n", grouped(total.branches), grouped(total.divergentBranches));
   constexpr std::string_view kRow = "  {:>6} {:>12} {:>12} {:>12} {:>19} {:>13}{}\n";
   bool headed = false;
   for (const auto& [line, cost] : record.lineCosts) {
     if (cost.requests() == 0 && cost.divergentBranches == 0) continue;
     if (!std::exchange(headed, true)) {
-      fmt::print(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
+      say(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
     }
     const auto count = [](uint64_t number) { return number == 0 ? "-" : grouped(number); };
-    fmt::print(
-        kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()),
+    say(kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()),
         cost.branches == 0 ? "-" : fmt::format("{} of {}", grouped(cost.divergentBranches), grouped(cost.branches)),
         fmt::format("{:.3g}", cost.activeLanes()),
         line.file == launch.program.line.file ? "" : "  in " + launch.program.files[line.file]);
   }
   if (!record.onCard) return;
-  fmt::print("  occupancy on the {}, with {} for each thread: {}\n", record.onCard->card.name,
-             counted(record.onCard->resources.registers, "register"),
-             replay::Occupancy(*record.onCard, launch.threadsPerBlock(), launch.sharedBytes).text());
+  say("  occupancy on the {}, with {} for each thread: {}\n", record.onCard->card.name,
+      counted(record.onCard->resources.registers, "register"),
+      replay::Occupancy(*record.onCard, launch.threadsPerBlock(), launch.sharedBytes).text());
 }
 
 }  // namespace warpwalk::cli

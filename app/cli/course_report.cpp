@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/say.hpp"
 #include "engine/marks.hpp"
 #include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
@@ -32,22 +33,22 @@ bool printLessons(bool exercises, bool json) {
   bool allRead = true;
   for (const auto& [id, file, mistake] : lesson::listLessons()) {
     if (!mistake.empty()) {
-      fmt::print(stderr, "warpwalk: {}\n", mistake);
+      complain(mistake);
       allRead = false;
     }
     if (!mistake.empty() || file.exercise.has_value() != exercises) continue;
     list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}});
     if (exercises) list.back().update({{"text", file.text}, {"starter", weakly_canonical(file.source).string()}});
     if (json) continue;
-    if (chapter != file.chapter) fmt::print("{}\n", chapter = file.chapter);
-    fmt::print("  {:18} {}{}\n", id, file.title,
-               file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+    if (chapter != file.chapter) say("{}\n", chapter = file.chapter);
+    say("  {:18} {}{}\n", id, file.title,
+        file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
   }
   if (json) printJson(list);
   return allRead;
 }
 
-int printMarks(const engine::Request& request, bool json) {
+int printMarks(const engine::Request& request, bool json, bool strict) {
   // In a worker, since an answer that hangs a GPU spoils its process for the next case.
   engine::WorkerClient worker;
   const engine::Marks marks =
@@ -55,21 +56,25 @@ int printMarks(const engine::Request& request, bool json) {
                          [&](const engine::Request& each) { return worker.run(each, [] { return false; }); });
   const Mark& last = marks.cases.back();
   const bool ran = last.verdict != Mark::Verdict::CouldNotRun;
-  if (!ran) fmt::print(stderr, "warpwalk: {}\n", last.message);
+  if (!ran) complain(last.message);
   if (json) {
-    Json all{{"format", 1}, {"exercise", request.target}, {"passed", marks.passed()}};
+    Json all{{"format", 1}, {"exercise", request.target}, {"passed", marks.passed()}, {"seed", marks.seed}};
     all.update(ran ? Json{{"device", marks.device}} : Json{{"error", last.message}});
     for (const Mark& mark : marks.cases) all["cases"].push_back(markJson(mark));
     printJson(all);
   } else if (ran) {
     for (const Mark& mark : marks.cases) {
       mark.verdict == Mark::Verdict::Passed
-          ? fmt::print("pass  {}\n", mark.label)
-          : fmt::print("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
+          ? say("pass  {}\n", mark.label)
+          : say("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
     }
-    fmt::print("\n{}, on the {}.\n", marks.headline(), marks.device == "gpu" ? "GPU" : "CPU");
+    say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(),
+        marks.device == "gpu" ? "GPU" : "CPU", marks.seed);
   }
-  return !ran ? kCouldNotRun : marks.passed() ? 0 : kFoundMistake;
+
+  const bool warned = strict && std::ranges::any_of(marks.cases, &Mark::hasWarnings);
+  if (warned && marks.passed()) complain("the answer has warnings, which --strict does not let pass");
+  return !ran ? kCouldNotRun : marks.passed() && !warned ? 0 : kFoundMistake;
 }
 
 }  // namespace warpwalk::cli

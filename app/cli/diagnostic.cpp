@@ -44,10 +44,11 @@ std::pair<size_t, size_t> spanOf(std::string_view line, const Remark& remark) {
 
 std::string diagnosticOf(const Recording& recording, const Finding& finding, bool colours) {
   const auto paint = [&](fmt::text_style style, const std::string& text) {
-    return fmt::format(colours ? style : fmt::text_style{}, "{}", text);
+    return fmt::format(colours ? style : fmt::text_style{}, "{}", printable(text));
   };
-  const fmt::text_style alarm =
-      fmt::emphasis::bold | fg(finding.isError() ? fmt::terminal_color::red : fmt::terminal_color::cyan);
+  const fmt::text_style alarm = fmt::emphasis::bold | fg(finding.isError()     ? fmt::terminal_color::red
+                                                         : finding.isWarning() ? fmt::terminal_color::yellow
+                                                                               : fmt::terminal_color::cyan);
   std::string text;
   std::string message = finding.message;
   if (!finding.lines.empty()) {
@@ -56,8 +57,8 @@ std::string diagnosticOf(const Recording& recording, const Finding& finding, boo
       message.erase(0, line.size());
     }
   }
-  text +=
-      fmt::format("{} {} [{}]\n", paint(alarm, finding.isError() ? "error:" : "note:"), message, nameOf(finding.kind));
+  text += fmt::format("{} {} [{}]\n", paint(alarm, fmt::format("{}:", nameOf(finding.severity()))), printable(message),
+                      nameOf(finding.kind));
 
   const std::string* source = recording.sourceOf(finding.file);
   const std::vector<std::string> lines = source != nullptr ? linesOf(*source) : std::vector<std::string>{};
@@ -69,7 +70,7 @@ std::string diagnosticOf(const Recording& recording, const Finding& finding, boo
     if (number < 1 || number > lines.size()) continue;
     if (previous != 0 && number > previous + 1) text += "  ... |\n";
     previous = number;
-    const std::string line = replaced(lines[number - 1], "\t", "    ");
+    const std::string line = printable(replaced(lines[number - 1], "\t", "    "));
     text += fmt::format("{:5} | {}\n", number, line);
     for (const Remark& remark : finding.remarks) {
       if (remark.line != number) continue;
@@ -81,8 +82,8 @@ std::string diagnosticOf(const Recording& recording, const Finding& finding, boo
     }
   }
   if (!finding.hint.empty()) {
-    text +=
-        fmt::format("  {} {}\n", paint(fmt::emphasis::bold | fg(fmt::terminal_color::green), "hint:"), finding.hint);
+    text += fmt::format("  {} {}\n", paint(fmt::emphasis::bold | fg(fmt::terminal_color::green), "hint:"),
+                        printable(finding.hint));
   }
   return text;
 }

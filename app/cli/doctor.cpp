@@ -4,6 +4,7 @@
 #include <reproc++/run.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/say.hpp"
 #include "compile/toolkit.hpp"
 #include "gpu/gpu_device.hpp"
 #include "trace/files.hpp"
@@ -13,8 +14,8 @@ namespace warpwalk::cli {
 namespace {
 
 void report(std::string_view part, bool good, std::string_view found, std::string_view remedy = "") {
-  fmt::print("{:8} {:12} {}\n", good ? "ok" : "missing", part, found);
-  if (!good) fmt::print("{:21} {}\n", "", remedy);
+  say("{:8} {:12} {}\n", good ? "ok" : "missing", part, found);
+  if (!good) say("{:21} {}\n", "", remedy);
 }
 
 bool reportRun(engine::Engine& engine, std::string_view part, const std::string& device) {

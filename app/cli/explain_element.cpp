@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/say.hpp"
 #include "replay/addressing.hpp"
 #include "replay/value_tree.hpp"
 #include "trace/text.hpp"
@@ -50,32 +51,32 @@ std::string inputsText(const MemoryMap& map, const std::vector<CellId>& inputs) 
 void printTree(const replay::Replay& replay, const ValueTree& tree) {
   const Recording& recording = replay.recording();
   const ValueTree::Node& result = tree.nodes.back();
-  fmt::print("{} {}\n", result.label, result.value ? "= " + result.value->text() : "was never written");
+  say("{} {}\n", result.label, result.value ? "= " + result.value->text() : "was never written");
   for (size_t i = 0; i < std::min(tree.writers.size(), kMostPrinted); ++i) {
     const ValueTree::Writer& writer = tree.writers[i];
-    fmt::print("  written by {}\n", whoText(recording, writer.launch, writer.thread, writer.line));
+    say("  written by {}\n", whoText(recording, writer.launch, writer.thread, writer.line));
   }
-  if (tree.writers.size() > kMostPrinted) fmt::print("  and by {} more\n", grouped(tree.writers.size() - kMostPrinted));
+  if (tree.writers.size() > kMostPrinted) say("  and by {} more\n", grouped(tree.writers.size() - kMostPrinted));
   const std::vector<CellId> inputs = tree.inputs();
-  fmt::print("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
-             inputsText(replay.map(), inputs));
+  say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
+      inputsText(replay.map(), inputs));
 
   std::vector<const ValueTree::Node*> made;
   for (const ValueTree::Node& node : tree.nodes) {
     if (node.kind == ValueTree::Node::Kind::Made) made.push_back(&node);
   }
   std::ranges::stable_sort(made, {}, [](const auto* node) { return std::pair(node->launch, node->round); });
-  if (made.size() > kMostPrinted) fmt::print("  the last {} of {}:\n", kMostPrinted, counted(made.size(), "operation"));
+  if (made.size() > kMostPrinted) say("  the last {} of {}:\n", kMostPrinted, counted(made.size(), "operation"));
   for (const ValueTree::Node* node : std::span(made).last(std::min(made.size(), kMostPrinted))) {
     std::vector<std::string> sources;
     for (const uint32_t index : node->sources) {
       const ValueTree::Node& source = tree.nodes[index];
       sources.push_back(source.cell ? fmt::format("{} = {}", source.label, valueText(source)) : valueText(source));
     }
-    fmt::print("  {}: {} ({}) from {}\n", whoText(recording, node->launch, node->thread, node->line), valueText(*node),
-               node->label, listed(sources));
+    say("  {}: {} ({}) from {}\n", whoText(recording, node->launch, node->thread, node->line), valueText(*node),
+        node->label, listed(sources));
   }
-  if (!tree.complete) fmt::print("  More may have flowed in: the recording does not keep every block's events.\n");
+  if (!tree.complete) say("  More may have flowed in: the recording does not keep every block's events.\n");
 }
 
 }  // namespace
@@ -86,7 +87,7 @@ void printElement(const replay::Replay& replay, const std::string& element, bool
   Json answer{{"value", nullptr}, {"writers", Json::array()}, {"inputs", Json::array()}, {"complete", true}};
   std::set<ValueTree::Writer> writers;
   std::set<CellId> inputs;
-  if (!json) fmt::print("{}\n", launchText(replay.recording(), replay.launchIndex()));
+  if (!json) say("{}\n", launchText(replay.recording(), replay.launchIndex()));
   for (const CellId cell : cells) {
     const ValueTree tree = flow.treeOf(replay.launchIndex(), cell);
     if (!json) printTree(replay, tree);

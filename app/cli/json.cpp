@@ -16,6 +16,8 @@ Json toJson(const std::optional<Value>& value) {
   return Value::parse(Scalar::F64, value->text())->number();
 }
 
-void printJson(const Json& json) { fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+std::string jsonText(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void printJson(const Json& json) { fmt::print("{}\n", jsonText(json)); }
 
 }  // namespace warpwalk::cli

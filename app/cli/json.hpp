@@ -14,6 +14,7 @@ Json toJson(const std::optional<Value>& value);
 
 inline Json toJson(Dim3 extent) { return {extent.x, extent.y, extent.z}; }
 
+std::string jsonText(const Json& json);
 /// Writes the one value that standard output holds.
 void printJson(const Json& json);
 

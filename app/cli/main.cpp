@@ -3,9 +3,11 @@
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/options.hpp"
+#include "cli/say.hpp"
 #include "cli/terminal.hpp"
 #include "engine/worker.hpp"
 #include "lesson/catalogue.hpp"
+#include "lesson/users_file.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/recording_file.hpp"
@@ -26,7 +28,9 @@ using Keep = engine::Engine::Keep;
 void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
   if (job.thread.empty() && job.element.empty()) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
   const auto recording = std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, false));
-  const replay::Replay replay(recording, job.launch == kNone ? size32(recording->launches) - 1 : job.launch);
+  const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
+  const replay::Replay replay = job.thread.empty() ? replay::Replay(recording, launch)
+                                                   : replay::Replay(recording, launch, replay::Replay::WithoutSteps{});
   replay.requireShown(job.request.focus.repeat);
   job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
 }
@@ -66,17 +70,18 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     if (job.request != job.request.following({})) {
       fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
     }
-    return printMarks(job.request, invocation.json);
+    return printMarks(job.request, invocation.json, invocation.strict);
   }
   if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
   if (command == "check") {
     const Recording recording = runAtTerminal(engine, job.request, Keep::Findings, !invocation.json);
     if (recording.program && lesson::isRecording(job.request.target) && !invocation.json) {
-      fmt::print("{}", recording.program->transcript);
+      say("{}", recording.program->transcript);
     }
     printCheck(recording, invocation.json);
-    const bool cancelled = recording.program && recording.program->end == ProgramRun::End::Cancelled;
-    return recording.hasErrors() ? kFoundMistake : cancelled ? kCouldNotRun : 0;
+    if (recording.hasErrors()) return kFoundMistake;
+    if (recording.wasCancelled()) return kCouldNotRun;
+    return invocation.strict && recording.hasWarnings() ? kFoundMistake : 0;
   }
   if (command == "lessons" || command == "exercises") {
     return printLessons(command == "exercises", invocation.json) ? 0 : kCouldNotRun;
@@ -85,6 +90,7 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
   if (command == "explain") explain(job, invocation.json, engine);
   if (command == "record") {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
+    lesson::requireReplaceable(job.output);
     // The sweep comes first, since it refuses a whole program.
     std::optional<engine::Sweep> sweep;
     if (!job.blocks.empty() || !job.grids.empty()) {
@@ -94,8 +100,9 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     }
     Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
     if (sweep) engine::store(std::move(*sweep), recording);
-    saveRecording(recording, job.output);
-    fmt::print("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
+    lesson::saveUsersFile(job.output, encodeRecording(recording));
+    say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
+    if (recording.wasCancelled()) return kCouldNotRun;
   }
   return 0;
 }
@@ -112,7 +119,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
     const std::optional<int> settled = cli::parseCommandLine(argc, argv, invocation);
     status = settled ? *settled : cli::runCommand(invocation, engine);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "warpwalk: {}\n", messageOf(error));
+    cli::complain(messageOf(error));
     if (invocation.json) cli::printJson({{"format", 1}, {"error", messageOf(error)}});
   }
   // The driver's exit handlers would wait for a kernel that hangs.

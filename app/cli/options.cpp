@@ -79,6 +79,7 @@ void addLimits(CLI::App& command, engine::Request& request) {
       ->check(CLI::Range(uint64_t{kWarpSize}, Limits::kMostThreads).description(""))
       ->capture_default_str();
   size("--max-source", limits.sourceBytes, "The size of a source file; 4MiB if not given", kGiB);
+  size("--max-table", limits.tableBytes, "The size of a file of values; 64MiB if not given", kGiB);
   size("--max-memory", limits.memoryBytes, "Device memory, such as 8GiB", 256 * kGiB);
   size("--max-recording", limits.recordingBytes, "The steps kept of a launch; 32MiB if not given", 2 * kGiB);
 }
@@ -99,6 +100,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   command.add_option("--variant", request.variant, "A lesson's variant");
   command.add_option("--exercise", arguments.exercise, "The exercise that TARGET answers; check marks it")
       ->type_name("ID");
+  command.add_option("--seed", request.seed, "For the sizes and inputs that an exercise is marked with");
   command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
@@ -115,6 +117,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   addLimits(command, request);
   repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
   repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
+  repeatable("--nvcc", request.nvccFlags, "A flag that you build with, such as --nvcc=--extended-lambda", "FLAG");
   command.add_option("--card", arguments.job.card,
                      "The GPU for occupancy: T4, A100, RTX4090, H100, or this for the one present");
   command.add_option("--arch", request.arch, "The architecture to compile for; compute_75 if not given");
@@ -223,7 +226,9 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
     list->add_flag("--json", invocation.json);
     addLessonsOption(*list);
   }
-  running("check", "Run it; print results, findings and cost")->add_flag("--json", invocation.json);
+  CLI::App* check = running("check", "Run it; print results, findings and cost");
+  check->add_flag("--json", invocation.json);
+  check->add_flag("--strict", invocation.strict, "Exit with 1 after a warning too");
   CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
   subject(*explain);
   explain->add_flag("--json", invocation.json);

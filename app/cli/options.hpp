@@ -12,6 +12,7 @@ struct Invocation {
   std::map<std::string, std::string> timedSizes;
   bool json = false;
   bool csv = false;
+  bool strict = false;  ///< A warning counts as an error.
 };
 
 /// Returns an exit status if there is nothing left to do, as after --help or an unknown option. Throws an Error for

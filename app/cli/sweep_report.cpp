@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
+#include "cli/say.hpp"
 #include "replay/occupancy.hpp"
 #include "trace/text.hpp"
 
@@ -76,62 +77,62 @@ void printCsv(const Sweep& sweep) {
     columns.push_back(fmt::format("/time/{}", key));
   }
   const bool rungs = !sweep.points[0].variant.empty();
-  fmt::print("{}block,grid", rungs ? "rung," : "");
+  say("{}block,grid", rungs ? "rung," : "");
   for (const std::string& column : columns) {
-    fmt::print(",{}", column.ends_with("/kind")       ? "error"
-                      : column.ends_with("/fraction") ? "occupancy"
-                                                      : column.substr(column.rfind('/') + 1));
+    say(",{}", column.ends_with("/kind")       ? "error"
+               : column.ends_with("/fraction") ? "occupancy"
+                                               : column.substr(column.rfind('/') + 1));
   }
   for (const SweepPoint& point : sweep.points) {
-    fmt::print("\n{}{},{}", rungs ? textCell(point.title) + "," : "", point.shapeText(point.block, point.blockText),
-               point.shapeText(point.grid, point.gridText));
+    say("\n{}{},{}", rungs ? textCell(point.title) + "," : "", point.shapeText(point.block, point.blockText),
+        point.shapeText(point.grid, point.gridText));
     const Json cells = pointJson(point).flatten();
     for (const std::string& column : columns) {
       const Json cell = cells.value(column, Json());
-      fmt::print(",{}", cell.is_null() ? "" : cell.is_string() ? cell.get<std::string>() : cell.dump());
+      say(",{}", cell.is_null() ? "" : cell.is_string() ? cell.get<std::string>() : cell.dump());
     }
   }
-  fmt::print("\n");
+  say("\n");
 }
 
 void printTable(const Sweep& sweep) {
-  fmt::print("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
-             engine::withSizesText(sweep.checkedSizes));
+  say("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
+      engine::withSizesText(sweep.checkedSizes));
   const auto carded =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
-  if (carded != sweep.points.end()) fmt::print("Occupancy is for the {}.\n", carded->onCard->card.name);
+  if (carded != sweep.points.end()) say("Occupancy is for the {}.\n", carded->onCard->card.name);
   sweep.gpu.empty()
-      ? fmt::print("Nothing is timed, since no GPU ran it.\n")
-      : fmt::print("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n",
-                   sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
+      ? say("Nothing is timed, since no GPU ran it.\n")
+      : say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
+            engine::withSizesText(sweep.allTimedSizes()));
   constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
-  fmt::print("\n");
+  say("\n");
   const auto rung = [&](const std::string& title) {
     return sweep.points[0].title.empty() ? "" : fmt::format("{:<22}", title);
   };
-  fmt::print(kRow, rung("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent",
-             "occupancy", sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
+  say(kRow, rung("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent", "occupancy",
+      sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
   for (const SweepPoint& point : sweep.points) {
     const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
     const auto& timing = point.timing;
-    fmt::print(kRow, rung(point.title), point.shapeText(point.block, point.blockText),
-               point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
-               count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
-               point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
-                                                            point.sharedBytes)
-                                              .share())
-                            : "-",
-               timing ? fmt::format(" {:>18} {:>7.4g}",
-                                    fmt::format("{} ± {}", durationText(timing->median),
-                                                percentText((timing->high - timing->low) / 2 / timing->median)),
-                                    timing->gigabytesPerSecond())
-                      : "");
+    say(kRow, rung(point.title), point.shapeText(point.block, point.blockText),
+        point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
+        count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
+        point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
+                                                     point.sharedBytes)
+                                       .share())
+                     : "-",
+        timing ? fmt::format(" {:>18} {:>7.4g}",
+                             fmt::format("{} ± {}", durationText(timing->median),
+                                         percentText((timing->high - timing->low) / 2 / timing->median)),
+                             timing->gigabytesPerSecond())
+               : "");
   }
-  fmt::print("\n{}\n", kAsWritten);
+  say("\n{}\n", kAsWritten);
   for (const SweepPoint& point : sweep.points) {
     if (point.isCorrect() && point.whyUntimed.empty()) continue;
-    fmt::print("\n{}: {}\n", capitalised(point.label()),
-               point.isCorrect() ? "not timed, since " + point.whyUntimed : point.problem);
+    say("\n{}: {}\n", capitalised(point.label()),
+        point.isCorrect() ? "not timed, since " + point.whyUntimed : point.problem);
   }
 }
 

@@ -6,6 +6,9 @@
 #include <chrono>
 #include <csignal>
 
+#include "engine/whole_program.hpp"
+#include "trace/text.hpp"
+
 namespace warpwalk::cli {
 namespace {
 
@@ -31,7 +34,7 @@ class ProgressLine {
     const bool quiet = std::chrono::steady_clock::now() - spoke_ > kQuietBeforeProgress;
     if (!quiet || isatty(STDERR_FILENO) == 0 || text.starts_with("Running host code")) return hide();
     if (std::exchange(midLine_, false) && isatty(STDOUT_FILENO) != 0) std::fputc('\n', stderr);
-    fmt::print(stderr, "\r{}\033[K", text.substr(0, kLongestProgress));
+    fmt::print(stderr, "\r{}\033[K", printable(text.substr(0, kLongestProgress)));
     shown_ = true;
   }
 

@@ -1,5 +1,7 @@
 #include "compile/assembler.hpp"
 
+#include <fmt/ranges.h>
+
 #include "compile/cache.hpp"
 #include "compile/toolkit.hpp"
 #include "trace/error.hpp"
@@ -19,7 +21,42 @@ std::string withoutUnitName(std::string_view symbol) {
          withoutUnitName(symbol.substr(std::clamp(name + length, name + 1, symbol.size())));
 }
 
+/// ptxas cannot read every name that a file may have, and needs none.
+std::string withoutFileNames(std::string_view ptx) {
+  std::string result;
+  for (const std::string& line : linesOf(ptx)) {
+    result += trim(line).starts_with(".file") ? line.substr(0, line.find('"')) + "\"unit.cu\"\n" : line + '\n';
+  }
+  return result;
+}
+
+/// Its output is ptxas's report.
+Outcome assemble(const std::string& ptx, const Flags& flags) {
+  return cached(fmt::format("{} {} {}", toolkit().version, flags, ptx), [&] {
+    const ScratchFolder scratch;
+    writeFile(scratch.path() / "unit.ptx", withoutFileNames(ptx));
+    Flags command{toolkit().programFolder / "ptxas", "-v", "unit.ptx", "-o", "unit.cubin"};
+    command.insert(command.end(), flags.begin(), flags.end());
+    const ToolRun assembler = runTool(command, scratch.path());
+    return assembler.worked ? Outcome{.output = assembler.messages + '\n'} : Outcome{.messages = assembler.messages};
+  });
+}
+
 }  // namespace
+
+void requireAssembles(const std::string& ptx, const std::string& arch, const std::string& name,
+                      std::string_view warnings) {
+  const Outcome assembled = assemble(ptx, {"-O0", "-arch=" + replaced(arch, "compute", "sm")});
+  if (assembled.worked()) return;
+
+  std::vector<std::string> complaints = linesOf(assembled.messages);
+  std::erase_if(complaints,
+                [](const std::string& line) { return line.starts_with("ptxas info") || line.starts_with(' '); });
+  const bool constants = assembled.messages.find("too much global constant data") != std::string::npos;
+  fail("{} does not compile, since NVIDIA's assembler refuses it:\n{}{}{}", name, warnings, fmt::join(complaints, "\n"),
+       constants ? "\nThe __constant__ variables of a file may take 64 KiB together. Put larger data in global memory."
+                 : "");
+}
 
 std::string entryLike(std::string_view symbol, std::string_view ptx) {
   constexpr std::string_view kEntry = ".entry ";
@@ -35,15 +72,10 @@ KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, u
   const std::string arch = fmt::format("sm_{}", capability);
   const std::string entry = entryLike(symbol, ptx);
   if (entry.empty()) fail("the kernel is missing from the build for {}", arch);
-  const std::string report = cached(toolkit().version + entry + arch + ptx, ".txt", true, [&] {
-    const ScratchFolder scratch;
-    writeFile(scratch.path() / "unit.ptx", ptx);
-    const ToolRun assembler = runTool({(toolkit().programFolder / "ptxas").string(), "-v", "-arch=" + arch, "-e", entry,
-                                       "unit.ptx", "-o", "unit.cubin"},
-                                      scratch.path());
-    if (!assembler.worked) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembler.messages));
-    return assembler.messages;
-  });
+  const Outcome assembled = assemble(ptx, {"-arch=" + arch, "-e", entry});
+  if (!assembled.worked()) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembled.messages));
+
+  const std::string& report = assembled.output;
   // "Used 16 registers, used 1 barriers, 8 bytes cumulative stack size, 1024 bytes smem"
   const auto numberBefore = [&](std::string_view words) {
     const size_t end = report.find(words, report.find(": Used "));

@@ -4,6 +4,11 @@
 
 namespace warpwalk::compile {
 
+/// Throws an Error if NVIDIA's assembler, which nvcc runs last, refuses the PTX of the source with this name. The
+/// compiler's `warnings` may have the line, which the assembler does not know.
+void requireAssembles(const std::string& ptx, const std::string& arch, const std::string& name,
+                      std::string_view warnings);
+
 /// What a kernel needs once it is assembled for a compute capability such as 90.
 KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability);
 

@@ -1,107 +1,67 @@
 #include "compile/compile.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
+#include "compile/assembler.hpp"
 #include "compile/cache.hpp"
-#include "compile/compilers.hpp"
 #include "compile/complaints.hpp"
+#include "compile/remedies.hpp"
 #include "source/source_scan.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
-namespace fs = std::filesystem;
 namespace {
 
-void addWithHeaders(const fs::path& path, SourceFile file, const std::vector<std::string>& folders, uint64_t mostBytes,
-                    Unit& unit) {
-  unit.files.push_back(std::move(file));
-  const source::SourceFacts facts = source::scanSource(unit.files.back().text);
-  unit.complete = unit.complete && !facts.computedInclude;
-  std::vector<fs::path> places{path.parent_path()};
-  places.insert(places.end(), folders.begin(), folders.end());
-  for (const std::string& include : facts.includes) {
-    if (std::ranges::count(unit.files, include, &SourceFile::name) != 0) continue;
-    const auto place =
-        std::ranges::find_if(places, [&](const fs::path& folder) { return fs::is_regular_file(folder / include); });
-    if (place != places.end()) {
-      addWithHeaders(*place / include, {include, readSource(*place / include, mostBytes)}, folders, mostBytes, unit);
-    }
-  }
+Outcome byNvrtc(const Unit& unit, const Options& options, const Flags& moreFlags) {
+  Unit witnessed = unit;
+  if (!options.optimised) witnessed.source.text = source::withSharedTypeWitnesses(unit.source.text);
+  return withRemedies(options, Goal::Ptx, [&](Flags flags) {
+    flags.insert(flags.end(), moreFlags.begin(), moreFlags.end());
+    Outcome first = runNvrtc(witnessed, options, flags);
+    // Messages must quote the user's own text.
+    return first.worked() || witnessed.source.text == unit.source.text ? first : runNvrtc(unit, options, flags);
+  });
 }
 
-std::string compileUncached(const Unit& unit, const Options& options) {
-  const bool hasHostCode =
-      std::ranges::any_of(unit.files, [](const SourceFile& file) { return source::scanSource(file.text).hasHostCode; });
-  Unit witnessed = unit;
-  bool changed = false;
-  for (SourceFile& file : witnessed.files) {
-    std::string text = options.optimised ? file.text : source::withSharedTypeWitnesses(file.text);
-    changed = changed || text != file.text;
-    file.text = std::move(text);
+/// NVRTC is ten times as quick as nvcc, but takes no host code and does not say which headers it read.
+Outcome quickestPtx(const Unit& unit, const Options& options) {
+  if (!unit.mayHaveHeaders()) {
+    Outcome quick = byNvrtc(unit, options, {});
+    const bool needsNvcc =
+        source::scanSource(unit.source.text).hasHostCode || showsLimitOfNvrtc(quick.messages, unit.source);
+    if (quick.worked() || !needsNvcc) return quick;
   }
-  Outcome outcome = runNvrtc(witnessed, options);
-  // Messages must quote the user's own text.
-  if (outcome.output.empty() && changed) outcome = runNvrtc(unit, options);
-  const bool missingHeader = outcome.messages.find("open source file") != std::string::npos;
-  if (outcome.output.empty() && (hasHostCode || missingHeader)) outcome = runNvcc(unit, options);
-  if (outcome.output.empty()) failToCompile(unit, outcome.messages);
-  return withPortableFileNames(outcome.output, unit.files);
+
+  Outcome outcome =
+      withRemedies(options, Goal::Ptx, [&](const Flags& flags) { return runNvcc(unit, options, Goal::Ptx, flags); });
+  if (outcome.worked() && options.takesHostFunctions) {
+    if (Outcome all = byNvrtc(unit, options, {kAllOnDevice}); all.worked()) outcome.output = std::move(all.output);
+  }
+  return outcome;
 }
 
 }  // namespace
 
-std::vector<std::string> commonFlags(const Unit& unit, const Options& options) {
-  std::vector<std::string> flags{"-arch=" + options.arch, "-std=" + options.standard, "-w",
-                                 "-I" + unit.path.parent_path().string()};
-  if (!options.optimised) flags.emplace_back("-G");
-  for (const std::string& folder : options.includeFolders) flags.push_back("-I" + fs::absolute(folder).string());
-  for (const std::string& define : options.defines) flags.push_back("-D" + define);
-  return flags;
+Kernels compileKernels(const Unit& unit, const Options& options) {
+  const Outcome outcome = cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
+  Kernels kernels{.files = {unit.source}};
+  addHeaders(kernels.files, unit, outcome.inputs);
+  if (!outcome.worked()) failToCompile(kernels.files, outcome.messages);
+
+  kernels.ptx = withPortableFileNames(outcome.output, kernels.files);
+  if (!options.optimised) requireAssembles(outcome.output, options.arch, unit.source.name, outcome.messages);
+  addWarnings(kernels.warnings, outcome, kernels.files);
+  return kernels;
 }
 
-Unit readUnit(const fs::path& path, std::string text, const std::vector<std::string>& includeFolders,
-              uint64_t mostBytes) {
-  Unit unit{.path = fs::absolute(path)};
-  addWithHeaders(path, {path.filename().string(), std::move(text)}, includeFolders, mostBytes, unit);
-  return unit;
-}
-
-const SourceFile* usersFileAt(const fs::path& path, const std::vector<SourceFile>& files) {
-  const auto own =
-      std::ranges::find(files, path.filename(), [](const SourceFile& file) { return fs::path(file.name).filename(); });
-  return own != files.end() && path.string().find("/targets/x86_64-linux/") == std::string::npos ? &*own : nullptr;
-}
-
-std::string withPortableFileNames(std::string_view ptx, const std::vector<SourceFile>& files) {
-  std::string result;
-  for (const std::string& line : split(ptx, '\n')) {
-    const size_t open = line.find('"');
-    if (!trim(line).starts_with(".file") || open == line.npos) {
-      result += line + '\n';
-      continue;
-    }
-    // The compiler writes bytes outside ASCII as octal escapes, and puts a backslash before a quote or another one.
-    std::string name;
-    for (size_t i = open + 1; i < line.size() && line[i] != '"'; ++i) {
-      const bool octal = line[i] == '\\' && i + 3 < line.size() && line.find_first_not_of("01234567", i + 1) > i + 3;
-      if (!octal && line[i] == '\\' && i + 1 < line.size()) ++i;
-      name += octal ? static_cast<char>(std::stoi(line.substr(i + 1, 3), nullptr, 8)) : line[i];
-      if (octal) i += 3;
-    }
-    const SourceFile* own = usersFileAt(name, files);
-    result += fmt::format(
-        "{}\"{}\"\n", line.substr(0, open),
-        own != nullptr ? replaced(own->name, "\"", "\\042") : "<toolkit>/" + fs::path(name).filename().string());
-  }
-  return result;
-}
-
-std::string toPtx(const Unit& unit, const Options& options) {
-  return cached(keyOf(unit, options), ".ptx", unit.complete, [&] { return compileUncached(unit, options); });
+bool keepsMain(Unit unit, const Options& options) {
+  unit.source.text = source::outlineOf(unit.source.text);
+  const Outcome outcome = cachedFor(unit, options, Goal::Preprocessed, [&] {
+    Outcome run = runNvcc(unit, options, Goal::Preprocessed, {});
+    // Only the answer is worth keeping.
+    if (run.worked()) run.output = run.output.find(source::kMainMarker) != std::string::npos ? "main" : "none";
+    return run;
+  });
+  return outcome.output != "none";
 }
 
 }  // namespace warpwalk::compile

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <regex>
 
 #include "trace/error.hpp"
 #include "trace/features.hpp"
@@ -11,32 +12,8 @@
 namespace warpwalk::compile {
 namespace {
 
-struct Complaint {
-  HostPlace place;
-  std::string text;
-
-  [[nodiscard]] bool has(std::string_view words) const { return text.find(words) != text.npos; }
-};
-
-/// nvcc writes "a.cu(3): error: ..." and g++ writes "a.cu:3:10: fatal error: ...".
-std::vector<Complaint> complaintsIn(std::string_view messages, const std::vector<SourceFile>& files) {
-  std::vector<Complaint> complaints;
-  for (const std::string& line : linesOf(messages)) {
-    const size_t error = line.find("error: ");
-    if (error == line.npos) continue;
-    size_t number = 1;
-    while (number < error &&
-           (std::isdigit(line[number]) == 0 || (line[number - 1] != '(' && line[number - 1] != ':'))) {
-      ++number;
-    }
-    if (number >= error) continue;
-    const std::string path = line.substr(0, number - 1);
-    const SourceFile* file = usersFileAt(path, files);
-    complaints.push_back({{file != nullptr ? file->name : path, static_cast<uint32_t>(std::stoul(line.substr(number)))},
-                          line.substr(error + 7)});
-  }
-  return complaints;
-}
+/// Only the start of a line can be its place, and a template's name can make it very long.
+constexpr size_t kLongestPlace = 4200;
 
 struct Removal {
   std::string_view mentioned;  ///< In the compiler's complaint.
@@ -79,11 +56,38 @@ std::string missingFeatureIn(const Complaint& complaint) {
 
 }  // namespace
 
+std::vector<Complaint> complaintsIn(std::string_view messages, const std::vector<SourceFile>& files) {
+  // nvcc writes "a.cu(3): warning #177-D: ..." and g++ writes "a.cu:3:10: fatal error: ...".
+  static const std::regex kPlace(R"((?:\((\d{1,9})\)|:(\d{1,9})(?::\d+)?): (?:\w+ )?(error|warning)(?: #[-\w]+)?: )");
+  std::vector<Complaint> complaints;
+  for (const std::string& line : linesOf(messages)) {
+    const std::string start = line.substr(0, kLongestPlace);
+    std::smatch match;
+    // The lines that it quotes are indented.
+    if (line.starts_with(' ') || !std::regex_search(start, match, kPlace)) continue;
+
+    const SourceFile* file = usersFileAt(match.prefix().str(), files);
+    const auto number = static_cast<uint32_t>(std::stoul(match.str(1) + match.str(2)));
+    complaints.push_back({.place = {file != nullptr ? file->name : match.prefix().str(), number},
+                          .text = line.substr(match.position() + match.length()),
+                          .isError = match[3] == "error",
+                          .inUsersFile = file != nullptr});
+  }
+  return complaints;
+}
+
+bool showsLimitOfNvrtc(std::string_view messages, const SourceFile& source) {
+  return std::ranges::any_of(complaintsIn(messages, {source}), [](const Complaint& each) {
+    return each.isError && (!each.inUsersFile || each.has("open source file") || each.has("JIT mode"));
+  });
+}
+
 std::vector<Finding> removedCallsIn(std::string_view messages, const std::vector<SourceFile>& files) {
   const std::vector<Complaint> complaints = complaintsIn(messages, files);
   std::vector<Finding> notes;
   for (const Removal& removal : kRemovals) {
-    const auto first = std::ranges::find_if(complaints, [&](const Complaint& c) { return c.has(removal.mentioned); });
+    const auto first =
+        std::ranges::find_if(complaints, [&](const Complaint& c) { return c.isError && c.has(removal.mentioned); });
     if (first == complaints.end()) continue;
     notes.push_back(findingAt(
         first->place, FindingKind::RemovedCall,
@@ -94,9 +98,10 @@ std::vector<Finding> removedCallsIn(std::string_view messages, const std::vector
   return notes;
 }
 
-void failToCompile(const Unit& unit, std::string_view messages) {
+void failToCompile(const std::vector<SourceFile>& files, std::string_view messages) {
   std::string_view hint;
-  for (const Complaint& complaint : complaintsIn(messages, unit.files)) {
+  for (const Complaint& complaint : complaintsIn(messages, files)) {
+    if (!complaint.isError) continue;
     if (const std::string feature = missingFeatureIn(complaint); !feature.empty()) {
       fail("{}: warpwalk does not support {}", complaint.place.text(), feature);
     }
@@ -107,10 +112,14 @@ void failToCompile(const Unit& unit, std::string_view messages) {
           "__shfl_down_sync(0xffffffff, x, n), and likewise for the others.";
     }
   }
+
+  std::string shortened(trim(messages));
+  for (const SourceFile& file : files) {
+    if (!file.path.empty()) shortened = replaced(shortened, file.path, file.name);
+  }
   // The messages quote the lines that they are about.
   const bool stray = messages.find("unrecognized token") != messages.npos;
-  fail("{} does not compile:\n{}{}{}", unit.files[0].name, trim(messages), hint,
-       stray ? typographicRemark(messages) : "");
+  fail("{} does not compile:\n{}{}{}", files[0].name, shortened, hint, stray ? typographicRemark(messages) : "");
 }
 
 }  // namespace warpwalk::compile

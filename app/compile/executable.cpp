@@ -11,10 +11,9 @@
 
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
-#include "compile/compilers.hpp"
 #include "compile/complaints.hpp"
+#include "compile/remedies.hpp"
 #include "compile/toolkit.hpp"
-#include "source/source_scan.hpp"
 #include "stand_in/protocol.hpp"
 #include "trace/error.hpp"
 #include "trace/features.hpp"
@@ -24,60 +23,27 @@ namespace warpwalk::compile {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path runtimeFile(std::string_view name) { return dataFolder() / "runtime" / name; }
-
-bool usesOpenMp(const std::vector<SourceFile>& files) {
-  return std::ranges::any_of(files, [](const SourceFile& file) {
-    return std::ranges::count(source::scanSource(file.text).includes, "omp.h") != 0;
-  });
-}
-
 struct Object {
-  std::string code;
-  std::string complaints;  ///< The compiler's, if it took the header of removed calls to compile.
+  Unit unit;
+  Outcome outcome;
+
+  /// Empty for plain C or C++.
+  [[nodiscard]] std::string ptx() const {
+    const size_t start = outcome.output.find("\n.version ");
+    return start != std::string::npos ? &outcome.output[start] : "";
+  }
 };
 
-Outcome compileWith(const Unit& unit, const Options& options, bool removedCalls) {
-  const ScratchFolder scratch;
-  std::vector<std::string> flags{
-      "-c", "-g", "--no-compress", "-code=" + options.arch, "--extended-lambda", "--expt-relaxed-constexpr"};
-  if (usesOpenMp(unit.files)) flags.emplace_back("-Xcompiler=-fopenmp");
-  if (removedCalls) {
-    fs::copy_file(runtimeFile("removed_calls.cuh"), scratch.path() / "removed_calls.cuh");
-    flags.emplace_back("--pre-include=removed_calls.cuh");
-  }
-  return runNvccIn(scratch.path(), unit, options, flags);
-}
+Object objectOf(const Unit& unit, Options options) {
+  if (unit.usesOpenMp) options.nvccFlags.emplace_back(kOpenMpFlag);
+  const auto compile = [&](const Flags& flags) { return runNvcc(unit, options, Goal::Object, flags); };
+  Outcome outcome =
+      cachedFor(unit, options, Goal::Object, [&] { return withRemedies(options, Goal::Object, compile); });
+  if (outcome.worked()) return {unit, std::move(outcome)};
 
-/// First as nvcc would by itself. Failing that, with what CUDA 13 has removed, and then as C++20.
-Object compileObject(const Unit& unit, Options options) {
-  options.standard = "c++17";
-  const Outcome plain = compileWith(unit, options, false);
-  if (!plain.output.empty()) return {plain.output};
-  const bool older = !removedCallsIn(plain.messages, unit.files).empty();
-  Outcome best = older ? compileWith(unit, options, true) : plain;
-  if (best.output.empty()) {
-    options.standard = "c++20";
-    Outcome newer = compileWith(unit, options, older);
-    if (!newer.output.empty() || linesOf(newer.messages).size() < linesOf(best.messages).size()) {
-      best = std::move(newer);
-    }
-  }
-  if (best.output.empty()) failToCompile(unit, best.messages);
-  return {best.output, older ? plain.messages : ""};
-}
-
-std::string keyOfObject(const Unit& unit, const Options& options) {
-  return keyOf(unit, options) + readFile(runtimeFile("removed_calls.cuh"));
-}
-
-Object objectOf(const Unit& unit, const Options& options) {
-  const std::string entry = cached(keyOfObject(unit, options), ".o", unit.complete, [&] {
-    const Object object = compileObject(unit, options);
-    return object.complaints + '\0' + object.code;
-  });
-  const size_t border = entry.find('\0');
-  return {entry.substr(border + 1), entry.substr(0, border)};
+  std::vector<SourceFile> files{unit.source};
+  addHeaders(files, unit, outcome.inputs);
+  failToCompile(files, outcome.messages);
 }
 
 std::vector<Object> objectsOf(const std::vector<Unit>& units, const Options& options) {
@@ -86,8 +52,7 @@ std::vector<Object> objectsOf(const std::vector<Unit>& units, const Options& opt
   std::vector<Object> objects;
   while (objects.size() < units.size()) {
     while (compiling.size() < std::min(units.size(), objects.size() + atOnce)) {
-      compiling.push_back(
-          std::async(std::launch::async, objectOf, std::cref(units[compiling.size()]), std::cref(options)));
+      compiling.push_back(std::async(std::launch::async, objectOf, std::cref(units[compiling.size()]), options));
     }
     objects.push_back(compiling[objects.size()].get());
   }
@@ -96,15 +61,19 @@ std::vector<Object> objectsOf(const std::vector<Unit>& units, const Options& opt
 
 /// Whether its PTX declares a C++ function that it does not define.
 bool callsOtherFiles(const Object& object) {
-  const std::string_view code = object.code;
+  const std::string_view code = object.outcome.output;
   for (size_t start = 0; (start = code.find(".extern .func", start + 1)) != code.npos;) {
     if (code.substr(start, code.find('\n', start) - start).find(" _Z") != code.npos) return true;
   }
   return false;
 }
 
+bool needsJoining(const std::vector<Object>& objects) {
+  return objects.size() > 1 && std::ranges::any_of(objects, callsOtherFiles);
+}
+
 /// nvcc would need -rdc to link device code. warpwalk inlines every call, so it compiles the CUDA sources as one.
-std::vector<Object> objectsWithDeviceCodeJoined(const std::vector<Unit>& units, Options options) {
+std::vector<Unit> withDeviceCodeJoined(const std::vector<Unit>& units) {
   std::vector<Unit> joined;
   std::optional<Unit> all;
   for (const Unit& unit : units) {
@@ -113,14 +82,19 @@ std::vector<Object> objectsWithDeviceCodeJoined(const std::vector<Unit>& units, 
     } else if (!all) {
       all = unit;
     } else {
-      all->files[0].text += fmt::format("\n#line 1 {:?}\n{}", unit.files[0].name, unit.files[0].text);
-      all->files.insert(all->files.end(), unit.files.begin(), unit.files.end());
-      all->complete = all->complete && unit.complete;
-      options.includeFolders.push_back(unit.path.parent_path());
+      all->source.text += fmt::format("\n#line 1 {:?}\n{}", unit.source.name, unit.source.text);
+      all->folders.push_back(unit.folders[0]);
+      all->lookups.insert(unit.lookups.begin(), unit.lookups.end());
+      all->lookupsComplete = all->lookupsComplete && unit.lookupsComplete;
+      all->usesOpenMp = all->usesOpenMp || unit.usesOpenMp;
     }
   }
   if (all) joined.push_back(std::move(*all));
-  return objectsOf(joined, options);
+  return joined;
+}
+
+bool usesOpenMp(const std::vector<Object>& objects) {
+  return std::ranges::any_of(objects, [](const Object& object) { return object.unit.usesOpenMp; });
 }
 
 /// A function for each one of CUDA or its libraries that the objects need. Whether warpwalk supports it is settled when
@@ -148,7 +122,7 @@ std::string link(const std::vector<Object>& objects, const std::vector<SourceFil
   const ScratchFolder scratch;
   std::vector<std::string> names;
   for (const Object& object : objects) {
-    writeFile(scratch.path() / names.emplace_back(fmt::format("source{}.o", names.size())), object.code);
+    writeFile(scratch.path() / names.emplace_back(fmt::format("source{}.o", names.size())), object.outcome.output);
   }
   const auto withObjects = [&](std::vector<std::string> command) {
     command.insert(command.begin() + 1, names.begin(), names.end());
@@ -158,7 +132,7 @@ std::string link(const std::vector<Object>& objects, const std::vector<SourceFil
   // Fixed addresses let a backtrace be looked up as it is.
   const ToolRun linker =
       withObjects({hostTool("g++"), "calls.cpp", "-no-pie", "-u", "warpwalkCall", runtimeFile("libstand_in.a").string(),
-                   usesOpenMp(files) ? "-fopenmp" : "-pthread", "-ldl", "-lrt", "-o", "program"});
+                   usesOpenMp(objects) ? "-fopenmp" : "-pthread", "-ldl", "-lrt", "-o", "program"});
   if (linker.worked) return readFile(scratch.path() / "program");
 
   std::set<std::string> complaints;
@@ -175,29 +149,39 @@ std::string link(const std::vector<Object>& objects, const std::vector<SourceFil
 
 Executable::Executable(const std::vector<Unit>& units, const Options& options) {
   for (const Unit& unit : units) {
-    if (std::ranges::count(files_, unit.files[0].name, &SourceFile::name) != 0) {
-      fail("two of the sources are named {}: give each once, or rename one", unit.files[0].name);
+    if (std::ranges::count(files_, unit.source.name, &SourceFile::name) != 0) {
+      fail("two of the sources are named {}: give each once, or rename one", unit.source.name);
     }
-    files_.push_back(unit.files[0]);
-  }
-  for (const Unit& unit : units) {
-    std::ranges::copy_if(unit.files, std::back_inserter(files_), [this](const SourceFile& file) {
-      return std::ranges::count(files_, file.name, &SourceFile::name) == 0;
-    });
+    files_.push_back(unit.source);
   }
 
+  const auto needFlag = [&](const char* flag, std::string_view reason) {
+    if (std::ranges::count(options.nvccFlags, flag) == 0) warnings_.push_back(flagWarning({}, flag, reason));
+  };
   std::vector<Object> objects = objectsOf(units, options);
-  if (units.size() > 1 && std::ranges::any_of(objects, callsOtherFiles)) {
-    objects = objectsWithDeviceCodeJoined(units, options);
+  if (needsJoining(objects)) {
+    needFlag(kSeparateCompilationFlag, "device code calls a function from another file");
+    objects = objectsOf(withDeviceCodeJoined(units), options);
   }
+  if (usesOpenMp(objects)) needFlag(kOpenMpFlag, "it uses OpenMP");
+
   std::string key = readFile(runtimeFile("libstand_in.a"));
   for (const Object& object : objects) {
-    std::ranges::move(removedCallsIn(object.complaints, files_), std::back_inserter(notes_));
-    key += object.code;
+    addHeaders(files_, object.unit, object.outcome.inputs);
+    addWarnings(warnings_, object.outcome, files_);
+    key += object.outcome.output;
   }
+
+  std::future<Outcome> linked =
+      std::async(std::launch::async, [&] { return cached(key, [&] { return Outcome{link(objects, files_)}; }); });
+  for (const Object& object : objects) {
+    if (const std::string ptx = object.ptx(); !ptx.empty())
+      requireAssembles(ptx, options.arch, object.unit.source.name, object.outcome.messages);
+  }
+
   const ScratchFolder scratch;
   const fs::path program = scratch.path() / "program";
-  writeFile(program, cached(key, ".program", true, [&] { return link(objects, files_); }));
+  writeFile(program, linked.get().output);
   permissions(program, fs::perms::owner_all);
   file_.reset(std::fopen(program.c_str(), "rbe"));
   if (file_ == nullptr) fail("cannot open the compiled program: {}", std::strerror(errno));
@@ -207,11 +191,9 @@ fs::path Executable::path() const { return fmt::format("/proc/{}/fd/{}", getpid(
 
 std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol) {
   std::vector<Object> objects = objectsOf(units, options);
-  if (std::ranges::any_of(objects, callsOtherFiles)) objects = objectsWithDeviceCodeJoined(units, options);
+  if (needsJoining(objects)) objects = objectsOf(withDeviceCodeJoined(units), options);
   for (const Object& object : objects) {
-    const size_t start = object.code.find("\n.version ");
-    const char* ptx = start != std::string::npos ? &object.code[start] : "";
-    if (!entryLike(symbol, ptx).empty()) return ptx;
+    if (std::string ptx = object.ptx(); !entryLike(symbol, ptx).empty()) return ptx;
   }
   return "";
 }

@@ -17,14 +17,14 @@ class Executable {
   [[nodiscard]] std::filesystem::path path() const;
   /// The sources, and then their headers.
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
-  /// On what the program uses that CUDA 13 has removed.
-  [[nodiscard]] const std::vector<Finding>& notes() const { return notes_; }
+  /// The compiler's own, and on what plain nvcc would refuse.
+  [[nodiscard]] const std::vector<Finding>& warnings() const { return warnings_; }
 
  private:
   /// Its file is deleted and kept open, so that nothing is left behind if this process is killed.
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::vector<SourceFile> files_;
-  std::vector<Finding> notes_;
+  std::vector<Finding> warnings_;
 };
 
 /// The PTX of that one of a program's sources which has this kernel, as `options` would build it.

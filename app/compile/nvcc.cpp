@@ -1,45 +1,98 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "compile/compilers.hpp"
 #include "compile/toolkit.hpp"
+#include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::compile {
 
-Outcome runNvccIn(const std::filesystem::path& folder, const Unit& unit, const Options& options,
-                  const std::vector<std::string>& flags) {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Where the copy of the source goes, below the scratch folder. It lies so deep that `#include "../x.h"` does not find
+/// a stranger's file among the temporary ones, and goes on to the source's own folder.
+fs::path placeOfCopy(const Unit& unit, Goal goal) {
+  ptrdiff_t depth = 0;
+  for (const fs::path include : source::scanSource(unit.source.text).includes) {
+    depth = std::max(depth, std::ranges::count(include, ".."));
+  }
+  fs::path place;
+  for (; depth > 0; --depth) place /= "below";
+
   // Only a whole program has plain C and C++, which nvcc tells by the extension.
-  const std::string extension = flags[0] == "-c" ? unit.path.extension().string() : ".cu";
-  const std::string name = extension == ".c"                                                  ? "unit.c"
-                           : extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "unit.cpp"
-                                                                                              : "unit.cu";
-  // nvcc hands its arguments to a shell, so the file's own name, which is the user's text, stays out of them.
-  std::string source = fmt::format("#line 1 {:?}\n{}\n", unit.files[0].name, unit.files[0].text);
+  const fs::path extension = goal == Goal::Object ? unit.path.extension() : ".cu";
+  if (extension == ".c") return place / "unit.c";
+  return place / (extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "unit.cpp" : "unit.cu");
+}
+
+/// nvcc hands its arguments to a shell. What is the user's text therefore goes to the preprocessor in a file.
+std::string preprocessorOptions(const Unit& unit, const Options& options, Goal goal) {
+  std::string text;
+  const auto add = [&](const std::string& option) {
+    text += fmt::format("\"{}\"\n", replaced(replaced(option, "\\", "\\\\"), "\"", "\\\""));
+  };
+  for (const fs::path& folder : unit.folders) add("-I" + folder.string());
+  for (const std::string& define : options.defines) add("-D" + define);
+  // By itself nvcc would preprocess for the device, and main() is the host's.
+  if (goal == Goal::Preprocessed) add("-U__CUDA_ARCH__");
+  // It lists each header that it reads.
+  add("-H");
+  return text;
+}
+
+/// Takes the list of headers out of the messages. Each is on a line that begins with a dot for each level.
+Outcome withInputsApart(std::string_view messages, const fs::path& scratch) {
+  Outcome outcome;
+  bool inAdvice = false;
+  for (const std::string& line : linesOf(messages)) {
+    const size_t dots = line.find_first_not_of('.');
+    const bool listed = dots != 0 && dots != line.npos && line[dots] == ' ';
+    // After the list, it names the headers that have no include guard.
+    std::error_code ignored;
+    inAdvice = line.starts_with("Multiple include guards") || (inAdvice && is_regular_file(scratch / line, ignored));
+    if (!listed && !inAdvice) outcome.messages += line + '\n';
+
+    const std::string path = listed ? line.substr(dots + 1) : "";
+    if (path.starts_with('/') && !path.starts_with(scratch.string())) outcome.inputs.insert(path);
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Outcome runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags) {
+  const ScratchFolder scratch;
+  const fs::path copy = placeOfCopy(unit, goal);
+  std::string source = fmt::format("#line 1 {:?}\n{}\n", unit.source.name, unit.source.text);
   for (size_t i = 0; i < options.instances.size(); ++i) {
     source += fmt::format("void* warpwalk_instance_{} = reinterpret_cast<void*>(&{});\n", i, options.instances[i]);
   }
-  writeFile(folder / name, source);
+  create_directories(scratch.path() / copy.parent_path());
+  writeFile(scratch.path() / copy, source);
+  writeFile(scratch.path() / "options", preprocessorOptions(unit, options, goal));
+  fs::copy_file(runtimeFile(kRemovedCallsHeader), scratch.path() / kRemovedCallsHeader);
 
-  std::vector<std::string> command{(toolkit().programFolder / "nvcc").string(), name, "-o", "output"};
-  command.insert(command.end(), flags.begin(), flags.end());
+  const char* what = goal == Goal::Preprocessed ? "-E" : goal == Goal::Ptx ? "-ptx" : "-c";
+  Flags command{
+      toolkit().programFolder / "nvcc", what, copy, "-o", "output", "-arch=" + options.arch, "-Xcompiler=@options"};
+  if (goal == Goal::Object) command.insert(command.end(), {"-g", "--no-compress", "-code=" + options.arch});
+  if (!options.optimised) command.emplace_back("-G");
   if (const auto host = toolkit().programFolder / "g++"; exists(host)) command.push_back("-ccbin=" + host.string());
-  int folders = 0;
-  for (const std::string& flag : commonFlags(unit, options)) {
-    if (flag.starts_with("-std") && extension == ".c") continue;
-    command.push_back(flag);
-    if (!flag.starts_with("-I")) continue;
-    const std::string link = fmt::format("include{}", folders++);
-    std::filesystem::create_directory_symlink(flag.substr(2), folder / link);
-    command.back() = "-I" + link;
-  }
-  ToolRun run = runTool(command, folder);
-  run.messages = replaced(run.messages, fmt::format("{:?}", name), fmt::format("{:?}", unit.files[0].name));
-  while (folders > 0) run.messages = replaced(run.messages, fmt::format("include{}/", --folders), "");
-  return {run.worked ? readFile(folder / "output") : "", std::move(run.messages)};
-}
+  std::ranges::copy_if(flags, std::back_inserter(command),
+                       [&](const std::string& flag) { return !flag.starts_with("-std=") || copy.extension() != ".c"; });
 
-Outcome runNvcc(const Unit& unit, const Options& options) {
-  return runNvccIn(ScratchFolder().path(), unit, options, {"-ptx"});
+  const ToolRun run = runTool(command, scratch.path());
+  Outcome outcome = withInputsApart(run.messages, scratch.path());
+  outcome.messages =
+      replaced(outcome.messages, fmt::format("{:?}", copy.string()), fmt::format("{:?}", unit.source.name));
+  if (run.worked) outcome.output = readFile(scratch.path() / "output");
+  return outcome;
 }
 
 }  // namespace warpwalk::compile

@@ -1,5 +1,6 @@
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "compile/compilers.hpp"
@@ -21,32 +22,39 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, siz
 
 }  // namespace
 
-Outcome runNvrtc(const Unit& unit, const Options& options) {
-  std::vector<const char*> headerNames{"warpwalk_prelude.h"};
-  std::vector<const char*> headers{kStandardPrelude};
-  for (size_t i = 1; i < unit.files.size(); ++i) {
-    headerNames.push_back(unit.files[i].name.c_str());
-    headers.push_back(unit.files[i].text.c_str());
-  }
-  for (const char* name : standardHeaderNames()) {
+Outcome runNvrtc(const Unit& unit, const Options& options, const Flags& flags) {
+  std::vector<const char*> headerNames;
+  std::vector<const char*> headers;
+  for (const auto& [name, text] : standInHeaders()) {
     headerNames.push_back(name);
-    headers.push_back("");
+    headers.push_back(text);
   }
 
   nvrtcProgram program = nullptr;
-  const nvrtcResult created = nvrtcCreateProgram(&program, unit.files[0].text.c_str(), unit.files[0].name.c_str(),
+  const nvrtcResult created = nvrtcCreateProgram(&program, unit.source.text.c_str(), unit.source.name.c_str(),
                                                  static_cast<int>(headers.size()), headers.data(), headerNames.data());
   if (created != NVRTC_SUCCESS) fail("NVRTC could not start: {}", nvrtcGetErrorString(created));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   for (const std::string& instance : options.instances) nvrtcAddNameExpression(program, instance.c_str());
 
-  std::vector<std::string> flags = commonFlags(unit, options);
-  flags.insert(flags.end(),
-               {"-default-device", "--device-int128", "--no-source-include", "--pre-include=warpwalk_prelude.h",
-                "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()});
+  Flags all{"-arch=" + options.arch,
+            "--device-int128",
+            "--no-source-include",
+            std::string("--pre-include=") + kPreludeName,
+            "-I" + toolkit().includeFolder.string(),
+            "-I" + (toolkit().includeFolder / "cccl").string()};
+  if (!options.optimised) all.emplace_back("-G");
+  for (const std::string& define : options.defines) all.push_back("-D" + define);
+  if (std::ranges::count(flags, kAllOnDevice) != 0) {
+    all.emplace_back(kAllOnDevice);
+    for (const std::filesystem::path& folder : unit.folders) all.push_back("-I" + folder.string());
+  }
+  // The others are about host code.
+  std::ranges::copy_if(flags, std::back_inserter(all), [](const std::string& flag) {
+    return flag.starts_with("-std=") || flag.starts_with("--pre-include=");
+  });
   std::vector<const char*> arguments;
-  arguments.reserve(flags.size());
-  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  for (const std::string& flag : all) arguments.push_back(flag.c_str());
 
   const bool compiled =
       nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;

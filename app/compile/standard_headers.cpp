@@ -1,18 +1,15 @@
 #include "compile/compilers.hpp"
 
 namespace warpwalk::compile {
+namespace {
 
-const char* const kStandardPrelude = R"(#pragma once
+// The types must be those of Linux on x86-64, or NVRTC would pick overloads that nvcc does not.
+
+constexpr const char* kPrelude = R"(#pragma once
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long long int64_t;
-typedef unsigned char uint8_t;
-typedef unsigned short uint16_t;
-typedef unsigned int uint32_t;
-typedef unsigned long long uint64_t;
-typedef long long intptr_t;
-typedef unsigned long long uintptr_t;
+typedef long int64_t;
 typedef long ssize_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
@@ -35,26 +32,7 @@ typedef unsigned long ulong;
 #define LLONG_MIN (-9223372036854775807LL - 1)
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
-#define INT8_MIN SCHAR_MIN
-#define INT8_MAX SCHAR_MAX
-#define UINT8_MAX UCHAR_MAX
-#define INT16_MIN SHRT_MIN
-#define INT16_MAX SHRT_MAX
-#define UINT16_MAX USHRT_MAX
-#define INT32_MIN INT_MIN
-#define INT32_MAX INT_MAX
-#define UINT32_MAX UINT_MAX
-#define INT64_MIN LLONG_MIN
-#define INT64_MAX LLONG_MAX
-#define UINT64_MAX ULLONG_MAX
-#define SIZE_MAX ULONG_MAX
 #define RAND_MAX INT_MAX
-#define FLT_MIN 0x1p-126F
-#define FLT_MAX 0x1.fffffep127F
-#define FLT_EPSILON 0x1p-23F
-#define DBL_MIN 0x1p-1022
-#define DBL_MAX 0x1.fffffffffffffp1023
-#define DBL_EPSILON 0x1p-52
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
@@ -74,33 +52,54 @@ typedef unsigned long ulong;
 #define M_SQRT1_2 0.70710678118654752440
 )";
 
-const std::vector<const char*>& standardHeaderNames() {
-  static const std::vector<const char*> names{"assert.h",
-                                              "float.h",
-                                              "inttypes.h",
-                                              "limits.h",
-                                              "math.h",
-                                              "stdbool.h",
-                                              "stddef.h",
-                                              "stdint.h",
-                                              "stdio.h",
-                                              "stdlib.h",
-                                              "string.h",
-                                              "time.h",
-                                              "cassert",
-                                              "cfloat",
-                                              "climits",
-                                              "cmath",
-                                              "cstddef",
-                                              "cstdint",
-                                              "cstdio",
-                                              "cstdlib",
-                                              "cstring",
-                                              "cuda.h",
-                                              "cuda_runtime.h",
-                                              "cuda_runtime_api.h",
-                                              "device_launch_parameters.h"};
-  return names;
+constexpr const char* kIntegerTypes = R"(#pragma once
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+typedef long intptr_t;
+typedef unsigned long uintptr_t;
+#define INT8_MIN SCHAR_MIN
+#define INT8_MAX SCHAR_MAX
+#define UINT8_MAX UCHAR_MAX
+#define INT16_MIN SHRT_MIN
+#define INT16_MAX SHRT_MAX
+#define UINT16_MAX USHRT_MAX
+#define INT32_MIN INT_MIN
+#define INT32_MAX INT_MAX
+#define UINT32_MAX UINT_MAX
+#define INT64_MIN LONG_MIN
+#define INT64_MAX LONG_MAX
+#define UINT64_MAX ULONG_MAX
+#define SIZE_MAX ULONG_MAX
+)";
+
+constexpr const char* kFloatLimits = R"(#pragma once
+#define FLT_MIN 0x1p-126F
+#define FLT_MAX 0x1.fffffep127F
+#define FLT_EPSILON 0x1p-23F
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_EPSILON 0x1p-52
+)";
+
+}  // namespace
+
+const std::vector<StandInHeader>& standInHeaders() {
+  static const std::vector<StandInHeader> headers = [] {
+    std::vector<StandInHeader> all{{kPreludeName, kPrelude},
+                                   {"stdint.h", kIntegerTypes},
+                                   {"float.h", kFloatLimits},
+                                   {"cfloat", "#include <float.h>"}};
+    for (const char* name : {"cstdint", "inttypes.h", "cuda.h"}) all.push_back({name, "#include <stdint.h>"});
+    for (const char* name : {"assert.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdio.h", "stdlib.h",
+                             "string.h", "time.h", "cassert", "climits", "cmath", "cstddef", "cstdio", "cstdlib",
+                             "cstring", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"}) {
+      all.push_back({name, ""});
+    }
+    return all;
+  }();
+  return headers;
 }
 
 }  // namespace warpwalk::compile

@@ -9,6 +9,7 @@
 #include <reproc++/run.hpp>
 
 #include "trace/error.hpp"
+#include "trace/files.hpp"
 
 namespace warpwalk::compile {
 
@@ -31,6 +32,8 @@ std::string hostTool(const std::string& name) {
   const std::filesystem::path own = toolkit().programFolder / ("x86_64-conda-linux-gnu-" + name);
   return exists(own) ? own.string() : name;
 }
+
+std::filesystem::path runtimeFile(std::string_view name) { return dataFolder() / "runtime" / name; }
 
 ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder) {
   ToolRun run;

@@ -18,6 +18,10 @@ const Toolkit& toolkit();
 /// g++ or one of the binary utilities: the one beside nvcc, where conda put one there, or else the system's.
 std::string hostTool(const std::string& name);
 
+/// One of the files that users' programs are built with.
+std::filesystem::path runtimeFile(std::string_view name);
+inline constexpr std::string_view kRemovedCallsHeader = "removed_calls.cuh";
+
 struct ToolRun {
   bool worked = false;
   std::string messages;

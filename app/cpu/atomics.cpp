@@ -43,6 +43,8 @@ bool decodeAtomic(Mnemonic& mnemonic, Operation& operation) {
   for (size_t kind = 0; kind < kNames.size(); ++kind) {
     if (!mnemonic.take(kNames[kind])) continue;
     operation.atomic = static_cast<AtomicKind>(kind);
+    // PTX has no such forms. They are for measuring how much a kernel's result owes to rounding.
+    if (operation.type.isFloat()) operation.rounding = takeRounding(mnemonic);
     return !operation.type.isFloat() || operation.atomic == AtomicKind::Add;
   }
   return false;

@@ -153,10 +153,9 @@ class Scheduler {
 
 }  // namespace
 
-RunEnd CpuDevice::run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
-                      const RunLimits& limits, EventSink& sink) {
+RunEnd CpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
+                      EventSink& sink) {
   const Code code(launch.program, Code::Use::Run);
-  const MemoryMap map(launch, buffers);
   const Schedule::Order order = limits.schedule.order;
   const bool lockstep =
       order != Schedule::Order::Reverse && launch.grid.volume() * launch.warpsPerBlock() <= kLockstepWarps;

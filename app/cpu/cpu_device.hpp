@@ -7,7 +7,7 @@ namespace warpwalk::cpu {
 /// The PTX interpreter. The same input always gives the same events.
 class CpuDevice final : public Device {
  public:
-  RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
+  RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
              EventSink& sink) override;
 };
 

@@ -1,5 +1,7 @@
 // A warp's loads, stores and atomics.
 #include "cpu/atomics.hpp"
+
+#include <cfenv>
 #include "cpu/warp_runner.hpp"
 
 namespace warpwalk::cpu {
@@ -11,8 +13,10 @@ void WarpRunner::applyAtomic(const Operation& operation, uint32_t lane, uint8_t*
   words[kAtomicOperandColumn] = last;
   if (place != nullptr) {
     words[kValueColumn] = loadBits(place, bytes);
+    if (operation.rounding != FE_TONEAREST) std::fesetround(operation.rounding);
     words[kAtomicResultColumn] =
         combine(operation.atomic, operation.type, words[kValueColumn], operand, last, spaceOf(words[kAddressColumn]));
+    if (operation.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
     copyBytes(place, &words[kAtomicResultColumn], bytes);
     if (words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
   }

@@ -9,6 +9,7 @@
 #include "engine/instances.hpp"
 #include "ptx/lower.hpp"
 #include "source/signature.hpp"
+#include "source/tokens.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
@@ -67,6 +68,28 @@ std::vector<std::string> kernelNames(const Functions& functions, const std::vect
   return names;
 }
 
+std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files) {
+  std::vector<source::Signature> templates;
+  for (const SourceFile& file : files) {
+    std::ranges::copy_if(source::kernelsIn(file.text), std::back_inserter(templates),
+                         [](const source::Signature& kernel) { return !kernel.templateParameters.empty(); });
+  }
+  return templates;
+}
+
+/// Whether it has a serial version that is written as a plain C++ function, with no __device__.
+bool hasPlainSerial(const SourceFile& source, const lesson::LaunchFile& file) {
+  const source::Tokens tokens = source::tokenise(source.text);
+  bool annotated = false;
+  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+    annotated = (annotated && !source::isOneOf(tokens[i - 1], {";", "{", "}"})) ||
+                source::isOneOf(tokens[i - 1], {"__device__", "__global__"});
+    const bool declares = tokens[i + 1] == "(" && source::isName(tokens[i - 1]);
+    if (declares && !annotated && (isSerialName(tokens[i]) || tokens[i] == file.serial.kernel)) return true;
+  }
+  return false;
+}
+
 Program lowerSupported(const ptx::Module& module, const ptx::UserFunction& function) {
   Program program = ptx::lower(module, function.symbol);
   cpu::requireSupported(program);
@@ -86,22 +109,19 @@ std::optional<Program> serialIn(const ptx::Module& module, const std::string& so
 
 }  // namespace
 
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Limits& limits) {
-  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes),
-              .options = {file.includeFolders, file.defines},
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Request& request,
+                   compile::FileLog* log) {
+  const Limits& limits = request.limits;
+  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes, log),
+              .options = {.defines = file.defines, .nvccFlags = request.nvccFlags},
               .limits = limits};
   if (!file.arch.empty()) build.options.arch = file.arch;
-  const std::string& sourceName = build.unit.files[0].name;
-  std::vector<source::Signature> templates;
-  for (const SourceFile& each : build.unit.files) {
-    std::ranges::copy_if(source::kernelsIn(each.text), std::back_inserter(templates),
-                         [](const source::Signature& kernel) { return !kernel.templateParameters.empty(); });
-  }
+  const std::string& sourceName = build.unit.source.name;
 
   Functions functions;
   const auto compileNow = [&] {
-    build.ptx = compile::toPtx(build.unit, build.options);
-    build.module = std::make_unique<ptx::Module>(build.ptx);
+    build.compiled = compile::compileKernels(build.unit, build.options);
+    build.module = std::make_unique<ptx::Module>(build.compiled.ptx);
     functions = build.module->userFunctions();
   };
   for (const lesson::LaunchSpec& launch : file.launches) {
@@ -109,8 +129,15 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
       build.options.instances.push_back(instanceOf(launch.kernel, names));
     }
   }
+  build.options.takesHostFunctions = hasPlainSerial(build.unit.source, file);
   compileNow();
+  const auto plainSerialIn = [&](const SourceFile& source) { return hasPlainSerial(source, file); };
+  if (!build.options.takesHostFunctions && std::ranges::any_of(build.compiled.files, plainSerialIn)) {
+    build.options.takesHostFunctions = true;
+    compileNow();
+  }
 
+  const std::vector<source::Signature> templates = templatesIn(build.compiled.files);
   const std::vector<std::string> available = kernelNames(functions, templates);
   if (available.empty()) fail("{} has no __global__ function", sourceName);
   for (lesson::LaunchSpec& launch : file.launches) {
@@ -135,6 +162,12 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
+  for (const std::string& name : available) {
+    const auto runs = [&](const Program& program) { return baseName(program.name) == baseName(name); };
+    if (std::ranges::none_of(build.programs, runs) && baseName(name) != file.serial.kernel)
+      build.otherKernels.push_back(name);
+  }
+
   if (file.serialSource.empty()) {
     build.serial = serialIn(*build.module, sourceName, file);
     return build;
@@ -142,9 +175,10 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
   compile::Options options = build.options;
   options.instances.clear();
   const compile::Unit unit = compile::readUnit(file.serialSource, readSource(file.serialSource, limits.sourceBytes),
-                                               file.includeFolders, limits.sourceBytes);
-  build.serial = serialIn(ptx::Module(compile::toPtx(unit, options)), unit.files[0].name, file);
-  if (!build.serial) fail("{} has no serial version", unit.files[0].name);
+                                               file.includeFolders, limits.sourceBytes, log);
+  options.takesHostFunctions = hasPlainSerial(unit.source, file);
+  build.serial = serialIn(ptx::Module(compile::compileKernels(unit, options).ptx), unit.source.name, file);
+  if (!build.serial) fail("{} has no serial version", unit.source.name);
   return build;
 }
 

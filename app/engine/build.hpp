@@ -14,15 +14,17 @@ namespace warpwalk::engine {
 struct Build {
   compile::Unit unit;
   compile::Options options;
-  std::string ptx;
+  compile::Kernels compiled;
   std::unique_ptr<ptx::Module> module;
   std::vector<Program> programs;  ///< One for each launch.
   std::optional<Program> serial;
+  std::vector<std::string> otherKernels;  ///< That no launch runs.
   std::vector<Guess> guesses;
   Limits limits;
 };
 
 /// `text` is the source, and `names` are for template arguments. Names the kernel of each launch that has none.
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Limits& limits);
+Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names, const Request& request,
+                   compile::FileLog* log);
 
 }  // namespace warpwalk::engine

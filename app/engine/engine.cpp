@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "analysis/effects.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
 #include "compile/assembler.hpp"
@@ -70,7 +71,7 @@ bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 Recording Engine::run(const Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
-  if (isWholeProgram(request)) {
+  if (isWholeProgram(request, &headerLog_)) {
     Console nobody;
     nobody.addInput({.ended = true});
     return runProgram(request, keep, console != nullptr ? *console : nobody);
@@ -139,7 +140,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
                                          .limits = limitsOf(request),
                                          .focusEventBytes = eventBytesFor(keep, request.limits),
                                          .keepsOthers = keep == Keep::Events},
-                                        console);
+                                        console, headerLog_);
   std::tie(recording.device, recording.deviceName, recording.deviceNote, recording.schedule) =
       std::tie(chosen.device, chosen.deviceName, chosen.deviceNote, chosen.schedule);
   std::map<std::string, KernelOnCard> kernels;
@@ -155,7 +156,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
 Recording Engine::runSource(Request request, Keep keep) {
   const std::optional<Card> card = cardFor(request);
   const lesson::LaunchFile& file = launchFile_;
-  auto [build, recording] = prepareRun(request, launchFile_);
+  auto [build, recording] = prepareRun(request, launchFile_, &headerLog_);
   if (request.schedule.empty() && request.device != "gpu") request.schedule = file.schedule;
   analysis::RunOptions options{limitsOf(request), eventBytesFor(keep, request.limits), nullptr, request.focus.block};
   options.countsTraffic = keep == Keep::Traffic;
@@ -166,6 +167,7 @@ Recording Engine::runSource(Request request, Keep keep) {
   if (recording.device == "gpu") {
     optimised = std::async(std::launch::async, plainPtxOf, std::cref(*gpu_), std::cref(build));
   }
+  analysis::Effects effects;
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory.back();
     for (Finding& finding :
@@ -174,21 +176,24 @@ Recording Engine::runSource(Request request, Keep keep) {
       recording.findings.push_back(std::move(finding));
     }
     recording.memory.push_back(std::move(memory));
+    effects.note(recording.launches[index].launch.program, recording.launches[index], index);
     // A program would never get past a launch that does not end.
     if (recording.launches[index].end != RunEnd::Finished) recording.launches.resize(index + 1);
   }
   // The plain kernel has no probe to skip a bad access or stop a loop.
   const bool safeToRunPlain = recording.device == "gpu" && !recording.hasErrors();
   if (build.serial) addExpectedValues(recording, file, *build.serial);
-  analysis::checkResults(
-      recording, [&](std::string_view rounding) { return rerunSerial(recording, file, *build.serial, rounding); });
+  analysis::checkOutputsWritten(recording);
+  if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
+  effects.report(recording);
   if (optimised.valid()) optimised.wait();
   if (safeToRunPlain) runPlainKernels(*gpu_, build, recording);
   for (LaunchRecord& record : recording.launches) {
     if (card && !record.refused) record.onCard = kernelOn(*card, build, record.launch.program.symbol);
   }
   dropUnwantedAdvice(recording, file);
-  std::ranges::stable_partition(recording.findings, &Finding::isError);
+  std::ranges::copy(build.compiled.warnings, std::back_inserter(recording.findings));
+  std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
   admitGuesses(recording);
   return std::move(recording);
 }

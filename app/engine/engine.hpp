@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "compile/unit.hpp"
 #include "cpu/cpu_device.hpp"
 #include "engine/request.hpp"
 #include "lesson/launch_file.hpp"
@@ -27,6 +28,10 @@ class Engine {
   /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording or was a
   /// whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
+
+  /// The paths at which a change to a header would change the runs since this was last asked, whether they worked or
+  /// not.
+  std::set<std::string> takeHeaderPaths() { return headerLog_.take(); }
 
   /// Fills the caches on disk that a run of a request's kernels would need. Nothing runs.
   void prepare(const Request& request);
@@ -55,6 +60,7 @@ class Engine {
   std::unique_ptr<gpu::GpuDevice> gpu_;
   std::string whyNoGpu_;
   lesson::LaunchFile launchFile_;
+  compile::FileLog headerLog_;
 };
 
 }  // namespace warpwalk::engine

@@ -1,15 +1,20 @@
 #include "engine/marks.hpp"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include "engine/sweep.hpp"
 #include "lesson/formula.hpp"
+#include "lesson/launch_file.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {
+
+/// Few enough digits to type.
+constexpr uint32_t kDrawnSeeds = 1'000'000;
 
 std::string caseText(const Recording& recording) {
   Sizes sizes;
@@ -30,7 +35,7 @@ std::string whereItGoes(const Recording& recording, const NamedCount& count) {
 }
 
 Mark markOf(const Recording& recording, const lesson::Exercise& exercise) {
-  Mark mark{.label = caseText(recording)};
+  Mark mark{.label = caseText(recording), .hasWarnings = recording.hasWarnings()};
   const auto deny = [&](Mark::Verdict verdict, std::string_view kind, const std::string& message,
                         const std::string& hint) {
     if (mark.verdict == Mark::Verdict::Passed) {
@@ -67,18 +72,42 @@ std::string Marks::headline() const {
                      counted(caseCount, "case"));
 }
 
+std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t seed) {
+  std::mt19937_64 random(seed);
+  const auto draw = [&](std::string& text) {
+    const std::vector<std::string> parts = split(text, ':');
+    if (const auto range = lesson::parseRange(text)) {
+      text = fmt::to_string(range->drawnBy(random()));
+    } else if (parts[0] == "random" && std::ranges::all_of(std::span(parts).subspan(1), [](const std::string& part) {
+                 return lesson::parseRange(part).has_value();
+               })) {
+      text.insert(parts[0].size(), fmt::format(":{}", random() % kDrawnSeeds));
+    }
+  };
+
+  std::vector<lesson::Setup> cases = exercise.cases;
+  for (lesson::Setup& setup : cases) {
+    draw(setup.grid);
+    draw(setup.block);
+    for (auto& [name, value] : setup.settings) draw(value);
+  }
+  return cases;
+}
+
 Marks markAnswer(const Request& request, const lesson::Exercise& exercise, const RunRequest& run) {
-  Marks marks{.caseCount = exercise.cases.size()};
-  for (const lesson::Setup& setup : exercise.cases) {
+  Marks marks{.caseCount = exercise.cases.size(), .seed = request.seed.value_or(std::random_device()() % kDrawnSeeds)};
+  for (const lesson::Setup& setup : drawCases(exercise, marks.seed)) {
     try {
       const std::optional<Recording> recording = run(request.following(setup));
       if (!recording) fail("the marking was stopped");
       marks.device = recording->device;
       marks.cases.push_back(markOf(*recording, exercise));
+      marks.cases.back().setup = setup;
     } catch (const Error& error) {
       marks.cases.push_back({.verdict = Mark::Verdict::CouldNotRun,
                              .label = fmt::format("case {}", marks.cases.size() + 1),
-                             .message = error.what()});
+                             .message = error.what(),
+                             .setup = setup});
       break;
     }
   }

@@ -20,19 +20,25 @@ struct Mark {
   std::string message;
   std::string hint;
   std::vector<Spending> spendings;
+  bool hasWarnings = false;
+  lesson::Setup setup;  ///< The case, with what was drawn for it.
 };
 
 struct Marks {
   std::vector<Mark> cases;  ///< They end with the first that could not run.
   size_t caseCount = 0;
   std::string device;
+  uint32_t seed = 0;  ///< Gives the same sizes and inputs again.
 
   [[nodiscard]] bool passed() const;
   /// "Not yet: 2 of 5 cases pass"
   [[nodiscard]] std::string headline() const;
 };
 
-/// The answer is the request's source. `run` returns nothing to give up.
+/// With a number in place of each range such as 100..200, and a seed for each random buffer that has none.
+std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t seed);
+
+/// The answer is the request's source. Without a seed of the request's, one is drawn. `run` returns nothing to give up.
 Marks markAnswer(const Request& request, const lesson::Exercise& exercise, const RunRequest& run);
 
 }  // namespace warpwalk::engine

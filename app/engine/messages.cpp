@@ -2,12 +2,13 @@
 
 #include "engine/window_job.hpp"
 #include "trace/error.hpp"
+#include "trace/nesting.hpp"
 #include "trace/stored.hpp"
 
 namespace warpwalk {
 
 STORED(Focus, launch, repeat, block)
-STORED(Limits, sourceBytes, threads, memoryBytes, recordingBytes)
+STORED(Limits, sourceBytes, threads, memoryBytes, recordingBytes, tableBytes)
 STORED(Traffic, read, written)
 
 }  // namespace warpwalk
@@ -18,13 +19,13 @@ namespace warpwalk::engine {
 STORED(LaunchChoice, kernel, grid, block, shared)
 STORED(Request, target, variant, device, kernel, grid, block, shared, settings, shapes, schedule, maxPasses, limits,
        includeFolders, defines, arch, laterLaunches, sourceFile, editedSource, moreSources, arguments, folder, focus,
-       card)
+       card, nvccFlags, seed)
 STORED(WindowJob, request, output, launch, step, view, colour, thread, element, variable, oneBlockAtATime, stop,
        finding, width, height, light, card, blocks, grids, pinned, gutter, presents, dark)
 STORED(CardQuestion, request, symbol)
 STORED(Timing, median, low, high, runs, bytes, grid)
 STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
-       idleThreads, cost, onCard, traffic, timing, whyUntimed)
+       idleThreads, cost, onCard, traffic, timing, whyUntimed, warned)
 STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable)
 
 namespace {
@@ -35,6 +36,7 @@ std::string dump(const nlohmann::json& json) {
 
 template <class T>
 T parse(std::string_view text) {
+  requireShallowJson(text);
   try {
     return nlohmann::json::parse(text).get<T>();
   } catch (const nlohmann::json::exception& problem) {

@@ -17,12 +17,12 @@ compile::Options optimisedFor(const Card& card, compile::Options options) {
 }
 
 KernelOnCard kernelOn(const Card& card, const Build& build, const std::string& symbol) {
-  return {card,
-          compile::resourcesOf(compile::toPtx(build.unit, optimisedFor(card, build.options)), symbol, card.capability)};
+  return {card, compile::resourcesOf(compile::compileKernels(build.unit, optimisedFor(card, build.options)).ptx, symbol,
+                                     card.capability)};
 }
 
 std::string plainPtxOf(const gpu::GpuDevice& gpu, const Build& build) {
-  return compile::toPtx(build.unit, optimisedFor(gpu.card(), build.options));
+  return compile::compileKernels(build.unit, optimisedFor(gpu.card(), build.options)).ptx;
 }
 
 gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const Build& build, const Recording& recording,

@@ -26,30 +26,35 @@ Recording prepare(lesson::LaunchFile& file, const Request& request, const Build&
   });
 
   Recording recording = setUp(file, build);
-  recording.sources = build.unit.files;
-  recording.ptx = build.ptx;
+  recording.sources = build.compiled.files;
+  recording.ptx = build.compiled.ptx;
+  // A lesson's source may hold the kernels of its other variants.
+  if (file.text.empty()) recording.kernelsNotRun = build.otherKernels;
   recording.guesses = build.guesses;
+  for (const auto& [name, buffer] : file.buffers) {
+    for (const std::string& assumption : buffer.values.assumptions) recording.guesses.push_back({name, assumption});
+  }
   std::ranges::move(describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
   return recording;
 }
 
 }  // namespace
 
-Prepared prepareRun(const Request& request, lesson::LaunchFile& file) {
+Prepared prepareRun(const Request& request, lesson::LaunchFile& file, compile::FileLog* log) {
   file = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
   const std::string source = readSource(file.source, request.limits.sourceBytes, request.editedSource);
   const std::vector<std::string> guessed = takeHostLaunch(file, source);
   const lesson::LaunchFile asked = file;
   const lesson::Names names = namesBeforeCompiling(file, request.settings);
-  Build build = buildKernels(file, source, names, request.limits);
+  Build build = buildKernels(file, source, names, request, log);
   Recording recording = prepare(file, request, build, guessed);
   // A template argument may be a length that only the given buffers have settled.
   const lesson::Names settled = lesson::namesOf(recording.settings);
   if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
         return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
       })) {
-    build = buildKernels(file = asked, source, settled, request.limits);
+    build = buildKernels(file = asked, source, settled, request, log);
     recording = prepare(file, request, build, guessed);
   }
   return {std::move(build), std::move(recording)};

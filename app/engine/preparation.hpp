@@ -11,6 +11,6 @@ struct Prepared {
 };
 
 /// Leaves in `file` the target's launch file, with every choice and guess filled in.
-Prepared prepareRun(const Request& request, lesson::LaunchFile& file);
+Prepared prepareRun(const Request& request, lesson::LaunchFile& file, compile::FileLog* log = nullptr);
 
 }  // namespace warpwalk::engine

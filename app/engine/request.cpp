@@ -1,7 +1,6 @@
 #include "engine/request.hpp"
 
 #include "lesson/catalogue.hpp"
-#include "source/source_scan.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 
@@ -55,17 +54,17 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
   }
 }
 
-bool isWholeProgram(const Request& request) {
+source::MainFunction mainOf(const Request& request) {
   const std::string& target = request.target;
-  if (!request.moreSources.empty()) return true;
+  if (!request.moreSources.empty()) return source::MainFunction::Present;
   if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) ||
       lesson::isLaunchFile(target)) {
-    return false;
+    return source::MainFunction::Absent;
   }
   try {
-    return source::scanSource(readSource(target, request.limits.sourceBytes, request.editedSource)).hasMain;
+    return source::scanSource(readSource(target, request.limits.sourceBytes, request.editedSource)).main;
   } catch (const Error&) {
-    return false;
+    return source::MainFunction::Absent;
   }
 }
 

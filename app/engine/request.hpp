@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lesson/teaching.hpp"
+#include "source/source_scan.hpp"
 #include "trace/console.hpp"
 #include "trace/device.hpp"
 #include "trace/limits.hpp"
@@ -41,6 +42,8 @@ struct Request {
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
   std::string arch;
+  std::vector<std::string> nvccFlags;
+  std::optional<uint32_t> seed;             ///< For marking an exercise, which otherwise draws one.
   std::vector<LaunchChoice> laterLaunches;  ///< From the second on.
   std::string sourceFile;                   ///< In place of the one that the target names.
   std::string editedSource;                 ///< In place of the source file's text.
@@ -66,8 +69,9 @@ struct Request {
 /// The request with the CPU in that order, or with no schedule, the device of its own choice.
 Request inOrder(Request request, std::string schedule);
 
-/// Whether it names source files with a main(), and no kernel to run alone.
-bool isWholeProgram(const Request& request);
+/// Whether it names source files with a main(), and no kernel to run alone, as far as that shows without a compiler.
+source::MainFunction mainOf(const Request& request);
+inline bool mayBeWholeProgram(const Request& request) { return mainOf(request) != source::MainFunction::Absent; }
 
 std::string toJson(const Request& request);
 /// Throws an Error for text that toJson did not write.

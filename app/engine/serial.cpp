@@ -9,7 +9,6 @@
 #include "engine/setup.hpp"
 #include "ptx/lower.hpp"
 #include "trace/error.hpp"
-#include "trace/mnemonic.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk::engine {
@@ -54,18 +53,49 @@ uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& fil
   return found[0];
 }
 
-/// With every sum and product of the user's rounded one way.
-Program roundedAs(Program program, std::string_view rounding) {
-  for (Instruction& instruction : program.instructions) {
-    if (instruction.op != Op::Compute || instruction.library) continue;
-    const Mnemonic mnemonic(instruction.mnemonic);
-    const std::string& base = mnemonic.base();
-    if (base != "add" && base != "sub" && base != "mul" && base != "fma") continue;
-    if (!mnemonic.types().back().isFloat() || mnemonic.types().back().part().bytes < 4) continue;
-    instruction.mnemonic =
-        fmt::format("{}.{}{}", base, rounding, replaced(instruction.mnemonic.substr(base.size()), ".rn", ""));
+class NoListener final : public EventSink {
+ public:
+  void consume(const EventLog& /*batch*/) override {}
+};
+
+/// Whether two types have the same numbers in the same places, as float and float4 do. Bytes go with anything, since a
+/// void* looks like a pointer to them, and so do integers that differ only in their sign.
+bool holdSameNumbers(const ElementType& a, const ElementType& b) {
+  if (a.size == 1 || b.size == 1) return true;
+  const auto& [small, large] =
+      std::minmax(a, b, [](const ElementType& x, const ElementType& y) { return x.size < y.size; });
+  return std::ranges::all_of(large.fields, [&](const Field& field) {
+    const auto other = std::ranges::find(small.fields, field.offset % small.size, &Field::offset);
+    return other != small.fields.end() && sizeOf(other->type) == sizeOf(field.type) &&
+           isFloat(other->type) == isFloat(field.type);
+  });
+}
+
+/// The serial version would read the same bytes as other numbers, and what it made of them could agree by chance.
+std::optional<Finding> typeMismatchOf(const Recording& recording, const lesson::LaunchFile& file,
+                                      const Program& serial) {
+  for (const Parameter& parameter : serial.parameters) {
+    const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(), [&](const Array& array) {
+      return array.name == file.serial.argumentFor(parameter.name);
+    });
+    if (parameter.type != Scalar::Pointer || buffer == recording.buffers.rend()) continue;
+    // An exercise says what its types are, so there not even bytes will do.
+    const bool differsInExercise = file.exercise && (buffer->element.size == 1) != (parameter.pointee.size == 1);
+    if (holdSameNumbers(buffer->element, parameter.pointee) && !differsInExercise) continue;
+
+    const Program& kernel = recording.launches[0].launch.program;
+    return Finding{
+        .kind = FindingKind::WrongResult,
+        .message = fmt::format(
+            "Line {}: {} takes {} as {}*, and {} takes it as {}*, so they work on different numbers.", kernel.line.line,
+            kernel.name, buffer->name, buffer->element.name, serial.name, parameter.pointee.name),
+        .hint = file.exercise
+                    ? fmt::format("Declare {} as {}*, as the exercise does.", buffer->name, parameter.pointee.name)
+                    : "Give the parameter the same type in both.",
+        .file = kernel.files[kernel.line.file],
+        .lines = {kernel.line.line}};
   }
-  return program;
+  return std::nullopt;
 }
 
 bool returnsValue(const Program& serial) {
@@ -101,18 +131,66 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
   std::vector<Finding> findings =
       analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
                            {.limits = {kSerialPasses}, .listener = &written, .checksCooperation = false});
-  std::erase_if(findings, std::mem_fn(&Finding::isAdvice));
+  std::erase_if(findings, [](const Finding& finding) { return !finding.isError(); });
   return {std::move(scratch), std::move(findings), std::move(written.indices)};
+}
+
+/// The buffers after the launches, and then the total if there is one.
+std::optional<MemoryImage> rerunKernels(const Recording& recording, const RunLimits& limits,
+                                        std::optional<analysis::RoundingPattern> pattern) {
+  MemoryImage memory = recording.memory[0];
+  for (const LaunchRecord& record : recording.launches) {
+    Launch launch = record.launch;
+    if (pattern) launch.program = analysis::roundedAs(std::move(launch.program), *pattern);
+    NoListener nobody;
+    const RunEnd end = cpu::CpuDevice().run(launch, MemoryMap(launch, recording.buffers), memory, limits, nobody);
+    if (end != RunEnd::Finished) return std::nullopt;
+  }
+  // Only the checks keep these flags, and rounding does not change what is written.
+  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
+
+  if (const std::optional<Total>& total = recording.total) {
+    const Scalar type = total->expected.type;
+    const auto value =
+        analysis::combineElements(recording.buffers[total->buffer], memory[total->buffer], total->combine, type);
+    memory.push_back(Contents::unset(sizeOf(type)));
+    if (value) memory.back().store(0, &value->bits, sizeOf(type));
+  }
+  return memory;
 }
 
 }  // namespace
 
-MemoryImage rerunSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial,
-                        std::string_view rounding) {
-  return std::move(runSerial(recording, file, roundedAs(serial, rounding)).scratch.memory[0]);
+void compareWithSerial(Recording& recording, const lesson::LaunchFile& file, const Program& serial,
+                       const RunLimits& limits) {
+  using Pattern = std::optional<analysis::RoundingPattern>;
+  std::vector<analysis::Computation> computations{
+      {{&serial}, [&](Pattern pattern) -> std::optional<MemoryImage> {
+         SerialRun run = runSerial(recording, file, pattern ? analysis::roundedAs(serial, *pattern) : serial);
+         if (!run.findings.empty()) return std::nullopt;
+         return std::move(run.scratch.memory[0]);
+       }}};
+  // A kernel with a race could move for that reason alone.
+  if (!recording.hasErrors()) {
+    computations.push_back({{}, [&](Pattern pattern) { return rerunKernels(recording, limits, pattern); }});
+    for (const LaunchRecord& record : recording.launches)
+      computations.back().programs.push_back(&record.launch.program);
+  }
+
+  std::vector<Array> buffers = recording.buffers;
+  if (recording.total) {
+    const ElementType type = ElementType::of(recording.total->expected.type);
+    buffers.push_back({.element = type, .bytes = type.size});
+  }
+  analysis::RoundingJudge judge(std::move(buffers), std::move(computations));
+  analysis::checkAgainstSerial(recording, judge);
 }
 
 void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
+  if (std::optional<Finding> mismatch = typeMismatchOf(recording, file, serial)) {
+    return recording.findings.push_back(std::move(*mismatch));
+  }
+
   const auto [scratch, findings, written] = runSerial(recording, file, serial);
   if (!findings.empty()) {
     // The kernel's own findings may have the same cause, and come first.

@@ -39,11 +39,16 @@ Dim3 dimensionsOf(const std::vector<std::string>& formulas, const lesson::Names&
 
 Value valueAt(const lesson::ValueTable& table, uint64_t cell, const Array& array) {
   const auto& [text, row, column] = table.entries[cell % table.entries.size()];
-  const Scalar type = array.fieldOf(cell).type;
+  const Field& field = array.fieldOf(cell);
+  const Scalar type = field.type;
   const auto value = Value::parse(type, text);
   if (!value) {
     fail("{}, row {}, column {}: '{}' is not a value of type {}, which {} holds", table.origin, row, column, text,
          nameOf(type), array.name);
+  }
+  if (field.valueIn(field.assigned(0, *value)).bits != value->bits) {
+    fail("{}, row {}, column {}: {} does not fit the {} of {}", table.origin, row, column, text,
+         counted(field.bitCount, "bit"), cellName(array, static_cast<int64_t>(cell)));
   }
   return *value;
 }
@@ -52,14 +57,25 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
   if (spec.fill == Fill::Unset) return Contents::unset(array.bytes);
   Contents contents = Contents::holding(Bytes(array.bytes));
   // Small whole numbers can be added up in the head, and each buffer has its own.
-  std::minstd_rand random(XXH32(array.name.data(), array.name.size(), spec.seed));
+  const uint32_t seed = XXH32(array.name.data(), array.name.size(), spec.seed);
+  std::minstd_rand random(seed);
+  std::mt19937_64 wideRandom(seed);
+  const auto nextRandom = [&](Scalar type) -> int64_t {
+    if (type == Scalar::Bool) return static_cast<int64_t>(random() % 2);
+    return spec.range ? spec.range->drawnBy(wideRandom()) : static_cast<int64_t>(1 + random() % 9);
+  };
+
   for (uint64_t cell = 0; cell < array.cellCount() && spec.fill != Fill::Zeros; ++cell) {
-    const Scalar type = array.fieldOf(cell).type;
-    if (type == Scalar::Pointer) continue;
-    const uint64_t number = spec.fill == Fill::Ramp ? cell : type == Scalar::Bool ? random() % 2 : 1 + random() % 9;
-    const Value value =
-        spec.fill == Fill::Values ? valueAt(spec.values, cell, array) : Value::of(type, static_cast<double>(number));
-    std::memcpy(&contents.bytes[array.offsetOfCell(cell)], &value.bits, sizeOf(type));
+    const Field& field = array.fieldOf(cell);
+    if (field.type == Scalar::Pointer) continue;
+    const int64_t number = spec.fill == Fill::Ramp ? static_cast<int64_t>(cell) : nextRandom(field.type);
+    const Value value = spec.fill == Fill::Values ? valueAt(spec.values, cell, array)
+                        : isInteger(field.type)   ? Value{field.type, static_cast<uint64_t>(number)}
+                                                  : Value::of(field.type, static_cast<double>(number));
+
+    uint8_t* place = &contents.bytes[array.offsetOfCell(cell)];
+    const uint64_t stored = field.assigned(loadBits(place, field.bytes()), value);
+    std::memcpy(place, &stored, field.bytes());
   }
   return contents;
 }

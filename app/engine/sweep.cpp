@@ -60,6 +60,7 @@ std::string sizesText(const Sizes& sizes) {
 
 void SweepPoint::describe(const Recording& recording, uint32_t launch) {
   const Finding* error = recording.firstError();
+  warned = recording.hasWarnings();
   verdict = error != nullptr ? Verdict::Mistaken : recording.serialName.empty() ? Verdict::NoMistake : Verdict::Right;
   if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message);
   if (launch >= recording.launches.size()) return;
@@ -96,6 +97,7 @@ Sweep sweepIn(const Recording& recording, uint32_t launch) {
 
 std::string SweepPoint::verdictText() const {
   constexpr std::array kTexts{"", "right", "no mistake", "", "could not run"};
+  if (warned && isCorrect()) return "has warnings";
   return verdict == Verdict::Mistaken ? problemKind : kTexts.at(static_cast<size_t>(verdict));
 }
 

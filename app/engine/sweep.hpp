@@ -32,6 +32,7 @@ struct SweepPoint {
   std::string title;      ///< Of that rung.
 
   Verdict verdict = Verdict::Pending;
+  bool warned = false;
   std::string problemKind;
   std::string problem;
   Dim3 grid;

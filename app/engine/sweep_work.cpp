@@ -5,6 +5,7 @@
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/problem_size.hpp"
+#include "engine/whole_program.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"

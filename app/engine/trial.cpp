@@ -99,7 +99,7 @@ Trial runTrial(lesson::LaunchFile file, const Build& build, uint32_t launch) {
     if (reach.length == 0) ++trial.misfits;
   }
   for (const Finding& finding : findings) {
-    if (finding.isAdvice() || trial.buffers.contains(finding.array)) continue;
+    if (!finding.isError() || trial.buffers.contains(finding.array)) continue;
     trial.misfits += finding.kind == FindingKind::InvalidLaunch ? 100 : 2 * (1 + size32(finding.otherArrays));
   }
   return trial;

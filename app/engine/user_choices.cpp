@@ -33,7 +33,8 @@ std::vector<uint64_t> parseShape(const std::string& name, const std::string& tex
   return shape;
 }
 
-/// "ramp", "random:7" and the like, which say nothing about the length. Returns whether the text is one.
+/// "ramp", "random:7", "random:7:-100..100" and the like, which say nothing about the length. Returns whether the text
+/// is one.
 bool chooseFill(const std::string& name, const std::string& text, lesson::BufferSpec& spec) {
   const size_t colon = std::min(text.find(':'), text.size());
   const std::string word = text.substr(0, colon);
@@ -46,9 +47,17 @@ bool chooseFill(const std::string& name, const std::string& text, lesson::Buffer
   const auto fill = std::ranges::find(lesson::kFillNames, word);
   if (fill == lesson::kFillNames.end()) return false;
   spec.fill = static_cast<lesson::Fill>(fill - lesson::kFillNames.begin());
-  const auto seed = Value::parse(Scalar::U32, detail.empty() ? "0" : trim(detail));
-  if (!seed) fail("the seed for {} is a whole number from 0 to 4294967295, not '{}'", name, detail);
-  spec.seed = static_cast<uint32_t>(seed->bits);
+  spec.seed = 0;
+  spec.range.reset();
+  for (const std::string& part : detail.empty() ? std::vector<std::string>{} : split(detail, ':')) {
+    if (const auto range = lesson::parseRange(part)) {
+      spec.range = range;
+      continue;
+    }
+    const auto seed = Value::parse(Scalar::U32, trim(part));
+    if (!seed) fail("the seed for {} is a whole number from 0 to 4294967295, not '{}'", name, part);
+    spec.seed = static_cast<uint32_t>(seed->bits);
+  }
   return true;
 }
 
@@ -119,7 +128,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
       continue;
     }
     spec.fill = lesson::Fill::Values;
-    spec.values = lesson::readValues(text, "the list for " + name);
+    spec.values = lesson::readValues(text, "the list for " + name, request.limits.tableBytes);
     const uint64_t count = spec.values.entries.size();
     const uint64_t fields = use.array.element.fields.size();
     const uint64_t rows = spec.values.rows;

@@ -6,10 +6,16 @@
 
 namespace warpwalk::engine {
 
-std::vector<compile::Unit> unitsOf(const Request& request) {
+bool isWholeProgram(const Request& request, compile::FileLog* log) {
+  const source::MainFunction main = mainOf(request);
+  if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
+  return compile::keepsMain(unitsOf(request, log)[0], compileOptionsOf(request));
+}
+
+std::vector<compile::Unit> unitsOf(const Request& request, compile::FileLog* log) {
   const auto unitAt = [&](const std::string& path, const std::string& edited) {
     const uint64_t mostBytes = request.limits.sourceBytes;
-    return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes);
+    return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes, log);
   };
   std::vector<compile::Unit> units{unitAt(request.target, request.editedSource)};
   for (const std::string& path : request.moreSources) {
@@ -25,22 +31,24 @@ std::vector<compile::Unit> unitsOf(const Request& request) {
 }
 
 compile::Options compileOptionsOf(const Request& request) {
-  compile::Options options{request.includeFolders, request.defines};
+  compile::Options options{.defines = request.defines, .nvccFlags = request.nvccFlags};
   if (!request.arch.empty()) options.arch = request.arch;
   return options;
 }
 
-Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console) {
+Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console,
+                          compile::FileLog& log) {
   if (request.choiceFor(0) != LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
       !request.variant.empty()) {
     fail(
         "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
         "alone, give only its file, and name it with --kernel");
   }
-  const std::vector<compile::Unit> units = unitsOf(request);
-  const auto main = std::ranges::find_if(
-      units, [](const compile::Unit& unit) { return source::scanSource(unit.files[0].text).hasMain; });
-  if (main == units.end()) fail("several source files must be one program, and none of these has a main()");
+  const std::vector<compile::Unit> units = unitsOf(request, &log);
+  const auto mainIn = [](const compile::Unit& unit) { return source::scanSource(unit.source.text).main; };
+  const auto main = std::ranges::max_element(units, {}, mainIn);
+  if (mainIn(*main) == source::MainFunction::Absent)
+    fail("several source files must be one program, and none of these has a main()");
 
   const compile::Options options = compileOptionsOf(request);
   console.onProgress("Compiling");

@@ -7,10 +7,14 @@
 
 namespace warpwalk::engine {
 
-std::vector<compile::Unit> unitsOf(const Request& request);
+/// Whether it names source files with a main() that the preprocessor keeps, and no kernel to run alone.
+bool isWholeProgram(const Request& request, compile::FileLog* log = nullptr);
+
+std::vector<compile::Unit> unitsOf(const Request& request, compile::FileLog* log = nullptr);
 compile::Options compileOptionsOf(const Request& request);
 
 /// Compiles a request's sources and runs their main(). `settings` say what to keep, and the request says the rest.
-Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console);
+Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console,
+                          compile::FileLog& log);
 
 }  // namespace warpwalk::engine

@@ -11,6 +11,7 @@
 #include "engine/engine.hpp"
 #include "engine/messages.hpp"
 #include "engine/sweep_work.hpp"
+#include "engine/whole_program.hpp"
 #include "engine/worker_protocol.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
@@ -90,7 +91,14 @@ std::string answer(Job& job, Engine& engine, MessageHeader& header) {
     advance(sweep, engine);
     return encodeMessage(sweep);
   }
-  std::string recording = encodeRecording(engine.run(requestFromJson(job.request), Engine::Keep::Events, &job.console));
+
+  const Request request = requestFromJson(job.request);
+  if (job.kind == Message::MainQuestion) return isWholeProgram(request) ? "yes" : "";
+  // A header may have changed since the window asked.
+  if (job.kind == Message::Request && isWholeProgram(request)) {
+    fail("{} has become a whole program, which runs only when you ask", request.target);
+  }
+  std::string recording = encodeRecording(engine.run(request, Engine::Keep::Events, &job.console));
   const std::string launchFile = engine.launchFile().source.empty() ? "" : lesson::launchFileText(engine.launchFile());
   header = {.kind = Message::Recording, .launchFileBytes = launchFile.size()};
   return std::move(recording) + launchFile;
@@ -123,6 +131,10 @@ void serveRequests() {
       bytes = messageOf(error);
       header.kind = Message::Failure;
     }
+
+    std::string paths;
+    for (const std::string& path : engine.takeHeaderPaths()) paths += path + '\0';
+    reply({Message::HeaderPaths}, paths);
     header.last = engine.needsRestart() ? 1 : 0;
     reply(header, bytes);
   }

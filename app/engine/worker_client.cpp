@@ -6,6 +6,7 @@
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/recording_file.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 
@@ -88,7 +89,11 @@ std::optional<std::string> WorkerClient::exchange(MessageHeader::Kind kind, std:
     if (!read(reply.data(), reply.size(), goOn)) return std::nullopt;
     if (header.kind == Kind::Output && console != nullptr) console->onOutput(reply, false);
     if (header.kind == Kind::Progress && console != nullptr) console->onProgress(reply);
-  } while (header.kind == Kind::Output || header.kind == Kind::Progress);
+    if (header.kind == Kind::HeaderPaths) {
+      headerPaths_ = split(reply, '\0');
+      headerPaths_.pop_back();
+    }
+  } while (header.kind < Kind::Recording);
   if (header.last != 0) stop();
   if (header.kind == Kind::Failure) throw Error(reply);
   launchFileText_ = reply.substr(header.bytes - header.launchFileBytes);
@@ -98,8 +103,23 @@ std::optional<std::string> WorkerClient::exchange(MessageHeader::Kind kind, std:
 
 std::optional<Recording> WorkerClient::run(const Request& request, const std::function<bool()>& giveUp,
                                            Console* console) {
-  const auto reply = exchange(MessageHeader::Kind::Request, toJson(request), giveUp, console);
+  const auto kind = console != nullptr ? MessageHeader::Kind::ProgramRequest : MessageHeader::Kind::Request;
+  const auto reply = exchange(kind, toJson(request), giveUp, console);
   return reply ? std::optional(decodeRecording(*reply, "the worker's reply")) : std::nullopt;
+}
+
+bool WorkerClient::isWholeProgram(const Request& request) {
+  const source::MainFunction main = mainOf(request);
+  if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
+
+  // The window waits for this, and a header may be one that never ends.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  const auto isLate = [&] { return std::chrono::steady_clock::now() > deadline; };
+  try {
+    return exchange(MessageHeader::Kind::MainQuestion, toJson(request), isLate, nullptr) != "";
+  } catch (const Error&) {
+    return true;
+  }
 }
 
 void WorkerClient::prepare(const Request& request, const std::function<bool()>& giveUp) {

@@ -20,12 +20,17 @@ class WorkerClient {
   ~WorkerClient();
 
   /// Asks `giveUp` now and then while it waits; if that says yes, kills the worker and returns nothing. Throws an Error
-  /// if the request could not run or the worker died. A whole program's console is used from the calling thread.
+  /// if the request could not run or the worker died. A whole program runs only with a console, which is used from the
+  /// calling thread.
   std::optional<Recording> run(const Request& request, const std::function<bool()>& giveUp, Console* console = nullptr);
   /// These work like `run`. They do Engine::prepare, the sweep's next piece of work, and Engine::kernelOnCard.
   void prepare(const Request& request, const std::function<bool()>& giveUp);
   std::optional<Sweep> advance(const Sweep& sweep, const std::function<bool()>& giveUp);
   std::optional<KernelOnCard> ask(const CardQuestion& question, const std::function<bool()>& giveUp);
+  /// Asks the worker only where the preprocessor decides. If that fails it is true, and the run will say why.
+  bool isWholeProgram(const Request& request);
+  /// Engine::takeHeaderPaths after the latest run, also if that failed.
+  [[nodiscard]] const std::vector<std::string>& headerPaths() const { return headerPaths_; }
   /// Engine::launchFile after the latest run; empty for a recording.
   [[nodiscard]] const std::string& launchFileText() const { return launchFileText_; }
 
@@ -41,6 +46,7 @@ class WorkerClient {
 
   std::unique_ptr<reproc::process> worker_;
   std::string launchFileText_;
+  std::vector<std::string> headerPaths_;
 };
 
 }  // namespace warpwalk::engine

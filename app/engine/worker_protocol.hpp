@@ -8,8 +8,10 @@ namespace warpwalk::engine {
 struct MessageHeader {
   enum class Kind : uint32_t {  // NOLINT(performance-enum-size): a header has no padding
     // To the worker. The last three are about the latest request, if that is a whole program.
-    Request,      ///< As JSON, like the next three.
-    Preparation,  ///< A request that may come soon. A worker that gets one gives way to other processes.
+    Request,  ///< As JSON, like the next five. It must not run host code.
+    ProgramRequest,
+    MainQuestion,  ///< Whether a request is a whole program.
+    Preparation,   ///< A request that may come soon. A worker that gets one gives way to other processes.
     Sweep,
     CardQuestion,
     Input,
@@ -18,8 +20,9 @@ struct MessageHeader {
     // To the window. One of the last three ends each job.
     Output,
     Progress,
-    Recording,  ///< As in a .warp file, and then the launch file that it came to.
-    Answer,     ///< To a Preparation, a Sweep or a CardQuestion.
+    HeaderPaths,  ///< Engine::takeHeaderPaths, each with a null after it.
+    Recording,    ///< As in a .warp file, and then the launch file that it came to.
+    Answer,       ///< To anything but the two requests.
     Failure,
   };
 

@@ -1,6 +1,7 @@
 #include "gpu/gpu_device.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
@@ -65,29 +66,48 @@ const LoadedModule& GpuDevice::load(const std::string& ptx) {
   return modules_.front();
 }
 
-RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory,
-                      const RunLimits& limits, EventSink& sink) {
+void GpuDevice::uploadPlacements(const MemoryMap& map) {
+  const std::vector<Placement>& placements = map.placements();
+  const size_t bytes = placements.size() * sizeof(Placement);
+  if (!placements_ || placements_->size() < bytes) {
+    placements_.emplace(driver_, 2 * bytes);
+    driver_.clear(placements_->address(), placements_->size());
+    placedRanges_.clear();
+  }
+
+  // The table has a row for each allocation that a program has ever made, and a launch changes only a few.
+  std::set<uint64_t> changed(map.ranges().begin(), map.ranges().end());
+  changed.insert(placedRanges_.begin(), placedRanges_.end());
+  for (const uint64_t range : changed) {
+    const Placement placement = range < placements.size() ? placements[range] : Placement{};
+    driver_.upload(placements_->address() + range * sizeof(Placement), &placement, sizeof(placement));
+  }
+  placedRanges_ = map.ranges();
+}
+
+RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
+                      EventSink& sink) {
   const LoadedModule& module = load(instrument(launch.program, driver_.target()));
   if (!log_) log_.emplace(driver_, std::min(logBytes_, driver_.freeBytes() / 4));
-  const MemoryMap map(launch, buffers);
   const std::vector<Placement>& placements = map.placements();
   const DeviceBuffer storage(driver_, map.bufferBytes());
   const DeviceBuffer backup(driver_, map.bufferBytes());
-  const DeviceBuffer table(driver_, placements.size() * sizeof(Placement));
   const DeviceBuffer windows(driver_, map.windows().size() * sizeof(HostWindow));
   const DeviceBuffer arguments(driver_, launch.arguments.size());
   const DeviceBuffer state(driver_, sizeof(ProbeState));
-  const auto addressOf = [&](uint32_t buffer) {
-    return buffers[buffer].bytes == 0 ? 0
-                                      : storage.address() + placements[rangeOf(buffers[buffer].space, buffer)].offset;
+  const auto forEachBuffer = [&](auto visit) {
+    for (size_t slot = 0; slot < map.bufferIndices().size(); ++slot) {
+      const Placement& placement = placements[map.ranges()[slot]];
+      visit(memory[map.bufferIndices()[slot]].bytes.data(), storage.address() + placement.offset, placement.size);
+    }
   };
-  for (uint32_t i = 0; i < buffers.size(); ++i) driver_.upload(addressOf(i), memory[i].bytes.data(), buffers[i].bytes);
-  driver_.upload(table.address(), placements.data(), table.size());
+  forEachBuffer([&](const uint8_t* host, CUdeviceptr device, size_t bytes) { driver_.upload(device, host, bytes); });
+  uploadPlacements(map);
   driver_.upload(windows.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
   driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(),   log_->as<uint64_t>(),  log_->size() / sizeof(uint64_t),
-                             table.as<Placement>(),    placements.size(),     windows.as<HostWindow>(),
-                             map.windows().size(),     storage.as<uint8_t>(), arguments.as<uint8_t>(),
+  const ProbeControl control{state.as<ProbeState>(),       log_->as<uint64_t>(),  log_->size() / sizeof(uint64_t),
+                             placements_->as<Placement>(), placements.size(),     windows.as<HostWindow>(),
+                             map.windows().size(),         storage.as<uint8_t>(), arguments.as<uint8_t>(),
                              launch.totalSharedBytes()};
   driver_.upload(module.variable("probeControl"), &control, sizeof(control));
 
@@ -130,9 +150,7 @@ RunEnd GpuDevice::run(const Launch& launch, std::span<const Array> buffers, Memo
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
   if (end != RunEnd::Finished) blockRuns_.clear();
-  for (uint32_t i = 0; i < buffers.size(); ++i) {
-    driver_.download(memory[i].bytes.data(), addressOf(i), buffers[i].bytes);
-  }
+  forEachBuffer([&](uint8_t* host, CUdeviceptr device, size_t bytes) { driver_.download(host, device, bytes); });
   return end;
 }
 

@@ -27,7 +27,7 @@ class GpuDevice final : public Device {
   /// Throws an Error that says why no GPU is usable. The log takes `logBytes` at most.
   explicit GpuDevice(uint64_t logBytes = kGiB) : logBytes_(logBytes) {}
 
-  RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
+  RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
              EventSink& sink) override;
 
   /// Has the driver build the instrumented kernel, or plain PTX. It keeps what it builds in a cache on disk.
@@ -46,10 +46,14 @@ class GpuDevice final : public Device {
  private:
   /// Keeps the latest few modules, since moving a slider runs the same code again.
   const LoadedModule& load(const std::string& ptx);
+  /// Brings the probe's table of placements up to date.
+  void uploadPlacements(const MemoryMap& map);
 
   Driver driver_;
   uint64_t logBytes_;
   std::optional<DeviceBuffer> log_;  ///< From the first run on.
+  std::optional<DeviceBuffer> placements_;
+  std::vector<uint64_t> placedRanges_;  ///< Those that are not empty in `placements_`.
   std::list<LoadedModule> modules_;
   std::vector<BlockRun> blockRuns_;
 };

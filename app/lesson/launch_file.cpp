@@ -90,7 +90,7 @@ class Reader : TomlReader {
 
   void readNotes(const toml::node& node) {
     std::vector<std::string_view> names;
-    for (auto kind = static_cast<int>(kFirstAdvice); kind <= static_cast<int>(kLastFindingKind); ++kind) {
+    for (auto kind = static_cast<int>(kFirstAdvice); kind <= static_cast<int>(kLastAdvice); ++kind) {
       names.push_back(nameOf(static_cast<FindingKind>(kind)));
     }
     file.notes.clear();
@@ -147,11 +147,12 @@ class Reader : TomlReader {
   }
 
   void readBuffer(const toml::node& node, BufferSpec& buffer) const {
-    for (const auto& [key, value] : tableOf(node, {"shape", "fill", "seed", "values", "pad_to", "output"})) {
+    for (const auto& [key, value] : tableOf(node, {"shape", "fill", "seed", "range", "values", "pad_to", "output"})) {
       if (key == "shape") buffer.shape = dimensionsOf(value);
       if (key == "fill") buffer.fill = static_cast<Fill>(choiceOf(value, kFillNames));
       if (key == "pad_to") buffer.padTo = formulaOf(value);
       if (key == "seed") buffer.seed = static_cast<uint32_t>(as<int64_t>(value, "a whole number"));
+      if (key == "range") buffer.range = rangeOf(value);
       if (key == "output") buffer.output = as<bool>(value, "true or false");
       if (key != "values") continue;
       buffer.fill = Fill::Values;
@@ -183,6 +184,16 @@ class Reader : TomlReader {
 };
 
 }  // namespace
+
+std::optional<SliderRange> parseRange(std::string_view text) {
+  const size_t dots = text.find("..");
+  if (dots == text.npos) return std::nullopt;
+  const auto lowest = Value::parse(Scalar::I64, trim(text.substr(0, dots)));
+  const auto highest = Value::parse(Scalar::I64, trim(text.substr(dots + 2)));
+  if (!lowest || !highest) return std::nullopt;
+  if (lowest->integer() >= highest->integer()) fail("a range is LOWEST..HIGHEST, and {} is not", text);
+  return SliderRange{lowest->integer(), highest->integer()};
+}
 
 LaunchFile readLaunchFile(const fs::path& path, const std::string& variant) {
   return parseLaunchFile(readTextFile(path), path, variant);

@@ -21,6 +21,11 @@ struct SliderRange {
 
   /// The file asks for no slider.
   [[nodiscard]] bool isEmpty() const { return min >= max; }
+  /// One of its numbers, the ends included, chosen by a random word.
+  [[nodiscard]] int64_t drawnBy(uint64_t word) const {
+    const uint64_t count = static_cast<uint64_t>(max) - static_cast<uint64_t>(min) + 1;
+    return static_cast<int64_t>(static_cast<uint64_t>(min) + (count == 0 ? word : word % count));
+  }
 };
 
 struct ParameterSpec {
@@ -36,8 +41,9 @@ struct BufferSpec {
   std::optional<Fill> fill;
   ValueTable values;  ///< For Fill::Values; they repeat until the buffer is full.
   std::optional<bool> output;
-  uint32_t seed = 0;  ///< For Fill::Random.
-  std::string padTo;  ///< A formula: each side grows to a multiple of it, with zeros.
+  uint32_t seed = 0;                 ///< For Fill::Random,
+  std::optional<SliderRange> range;  ///< which without this gives 1 to 9.
+  std::string padTo;                 ///< A formula: each side grows to a multiple of it, with zeros.
 };
 
 struct LaunchSpec {
@@ -86,6 +92,9 @@ struct LaunchFile {
 
   std::map<std::string, std::string> places;  ///< Of each name and formula, as "lesson.toml:12".
 };
+
+/// "-100..100"; nothing for other text. Throws an Error if the ends are the wrong way round.
+std::optional<SliderRange> parseRange(std::string_view text);
 
 /// Throws an Error with the line of any mistake in the file. An empty `variant` is the default.
 LaunchFile readLaunchFile(const std::filesystem::path& path, const std::string& variant);

@@ -37,6 +37,20 @@ bool isPointer(Tag tag) {
   return tag == Tag::PointerType || tag == Tag::ReferenceType || tag == Tag::RvalueReferenceType;
 }
 
+/// Turns the field for a bit-field's storage unit into that for its bits. Returns false if they span over 8 bytes.
+bool narrowToBits(const dwarf::Tree& tree, const Entry& member, Field& field) {
+  const uint64_t count = tree.number(member, Attribute::BitSize);
+  // DWARF counts from the unit's highest bit. In a packed struct that is negative, and wraps around.
+  const auto first = static_cast<uint8_t>(8 * tree.number(member, Attribute::ByteSize) -
+                                          tree.number(member, Attribute::BitOffset) - count);
+  if (count == 0 || count > 64U - first % 8) return false;
+
+  field.offset += first / 8;
+  field.firstBit = first % 8;
+  field.bitCount = static_cast<uint8_t>(count);
+  return true;
+}
+
 std::string demangle(const std::string& symbol) {
   const std::unique_ptr<char, decltype(&std::free)> text(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
@@ -156,15 +170,21 @@ void DebugInfo::flatten(const Entry* type, const std::string& name, uint32_t off
     for (const Entry* member : type->children) {
       const auto* location = tree_.find(*member, Attribute::DataMemberLocation);
       const bool stored = location != nullptr || (type->tag == Tag::UnionType && member->tag == Tag::Member);
-      if (!stored || tree_.find(*member, Attribute::BitSize) != nullptr) continue;
+      if (!stored) continue;
       const uint64_t start = location == nullptr        ? 0
                              : location->places.empty() ? location->number
                                                         : location->places[0].offset;
       const std::string memberName = tree_.text(*member, Attribute::Name);
       // Base classes appear as members with names of the compiler's own.
       const bool named = !memberName.empty() && !memberName.starts_with("__b_");
+      const bool bitField = tree_.find(*member, Attribute::BitSize) != nullptr;
+      // A bit-field with no name is padding.
+      if (bitField && !named) continue;
+
+      const size_t before = leaves.size();
       flatten(tree_.typeOf(*member), named ? name + "." + memberName : name, offset + static_cast<uint32_t>(start),
               leaves, depth + 1);
+      if (bitField && leaves.size() > before && !narrowToBits(tree_, *member, leaves.back().field)) leaves.pop_back();
       if (type->tag == Tag::UnionType) break;
     }
   }
@@ -189,7 +209,7 @@ SourceType DebugInfo::describe(const Entry* type, int pointersFollowed) const {
   flatten(element, "", 0, leaves);
   described.element.size = static_cast<uint32_t>(byteSize(element));
   std::erase_if(leaves,
-                [&](const Leaf& leaf) { return leaf.field.offset + sizeOf(leaf.field.type) > described.element.size; });
+                [&](const Leaf& leaf) { return leaf.field.offset + leaf.field.bytes() > described.element.size; });
   if (leaves.empty()) return described;
   described.element.name = tree_.text(*element, Attribute::Name);
   if (described.element.name.empty()) described.element.name = "struct";
@@ -209,6 +229,8 @@ std::vector<Parameter> DebugInfo::describeParameter(const Entry& entry, size_t p
   std::vector<Parameter> parameters;
   parameters.reserve(leaves.size());
   for (const auto& [field, pointee] : leaves) {
+    // A parameter is whole bytes.
+    if (field.isBitField()) continue;
     parameters.push_back({field.name, field.offset, field.type, describe(pointee).element, isConst(pointee)});
   }
   return parameters;

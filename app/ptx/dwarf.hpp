@@ -39,6 +39,7 @@ enum class Attribute : uint16_t {
   Location = 0x02,
   Name = 0x03,
   ByteSize = 0x0b,
+  BitOffset = 0x0c,
   BitSize = 0x0d,
   LowPc = 0x11,
   HighPc = 0x12,

@@ -18,8 +18,10 @@ Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& e
   Scalar type = likelyDeclaredAs(site.type);
   if (const Array* array = map.arrayAt(words[kAddressColumn])) {
     const auto fields = std::ssize(array->element.fields);
-    const Scalar declared =
-        array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields].type;
+    const Field& field =
+        array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields];
+    if (field.isBitField()) return {Scalar::U8, lowBytes(words[column], 1)};
+    const Scalar declared = field.type;
     // A struct is copied in words of any width, whereas other arrays are read wider only through a cast.
     const bool copiesStruct = fields > 1 && sizeOf(declared) < sizeOf(type);
     if (copiesStruct || (sizeOf(declared) == sizeOf(type) && !isFloat(type))) type = declared;

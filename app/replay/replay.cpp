@@ -20,15 +20,19 @@ const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
 
 }  // namespace
 
-Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order)
+Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, WithoutSteps /*tag*/)
     : recording_(std::move(recording)),
       launch_(launch),
-      order_(order),
       record_(launchAt(*recording_, launch)),
       map_(record_.launch, buffers()),
-      code_(program()),
-      timeline_(record_, map_, order),
-      memory_(*recording_, launch, map_, timeline_) {}
+      code_(program()) {}
+
+Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order)
+    : Replay(std::move(recording), launch, WithoutSteps{}) {
+  order_ = order;
+  timeline_.emplace(record_, map_, order);
+  memory_.emplace(*recording_, launch, map_, *timeline_);
+}
 
 void Replay::requireShown(uint32_t repeat) const {
   const HostedLaunch& hosted = record_.hosted.value_or(HostedLaunch{.kept = true});
@@ -47,14 +51,14 @@ void Replay::requireShown(uint32_t repeat) const {
 }
 
 const Site* Replay::siteOf(uint32_t step) const {
-  const uint32_t site = timeline_.steps()[step].site;
+  const uint32_t site = timeline().steps()[step].site;
   return site == kNone ? nullptr : &program().sites[site];
 }
 
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
   const ThreadTrace& trace = traces_
-                                 .try_emplace(thread, launch(), record_.log, code_, map_, timeline_.eventsOf(thread),
+                                 .try_emplace(thread, launch(), record_.log, code_, map_, timeline().eventsOf(thread),
                                               thread, kMostTracedEvents)
                                  .first->second;
   tracedNodes_ += trace.graph.size();
@@ -67,8 +71,14 @@ void Replay::trimTraces() const {
   tracedNodes_ = 0;
 }
 
-ThreadTrace Replay::wholeTraceOf(ThreadId thread) const {
-  return {launch(), record_.log, code_, map_, timeline_.eventsOf(thread), thread, SIZE_MAX};
+ThreadTrace Replay::wholeTraceOf(ThreadId thread, const ThreadTrace::Reader& reader) const {
+  std::vector<uint32_t> events;
+  for (uint32_t index = 0; index < record_.log.events.size(); ++index) {
+    const Event& event = record_.log.events[index];
+    const uint32_t lane = thread.thread % kWarpSize;
+    if (event.threadOf(lane) == thread && hasLane(event.lanes, lane)) events.push_back(index);
+  }
+  return {launch(), record_.log, code_, map_, std::move(events), thread, SIZE_MAX, reader};
 }
 
 }  // namespace warpwalk::replay

@@ -12,6 +12,9 @@ class Replay {
  public:
   /// Throws an Error if the recording has no such launch.
   Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order = BlockOrder::Together);
+  /// For reading single threads. Putting a long launch into steps takes far more memory than its events do.
+  struct WithoutSteps {};
+  Replay(std::shared_ptr<const Recording> recording, uint32_t launch, WithoutSteps tag);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
@@ -24,8 +27,9 @@ class Replay {
   [[nodiscard]] const Program& program() const { return record_.launch.program; }
   [[nodiscard]] const std::vector<Array>& buffers() const { return recording_->buffersOf(launch_); }
   [[nodiscard]] const MemoryMap& map() const { return map_; }
-  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
-  [[nodiscard]] const MemoryHistory& memory() const { return memory_; }
+  /// Only if it was made with steps.
+  [[nodiscard]] const Timeline& timeline() const { return *timeline_; }
+  [[nodiscard]] const MemoryHistory& memory() const { return *memory_; }
 
   /// Throws an Error unless the launch has its steps, and they are those of this repeat.
   void requireShown(uint32_t repeat) const;
@@ -39,12 +43,13 @@ class Replay {
   [[nodiscard]] bool hasTraceOf(ThreadId thread) const { return traces_.contains(thread); }
   /// Frees the remembered traces once they are large. References to them must not be in use.
   void trimTraces() const;
-  [[nodiscard]] ThreadTrace wholeTraceOf(ThreadId thread) const;
+  /// ThreadTrace says what a `reader` does.
+  [[nodiscard]] ThreadTrace wholeTraceOf(ThreadId thread, const ThreadTrace::Reader& reader = nullptr) const;
 
   /// Calls `visit(event, lane, words)` for each lane of each event of a step.
   template <class Visit>
   void forEachLane(uint32_t step, Visit visit) const {
-    for (const Piece& piece : timeline_.piecesOf(step)) {
+    for (const Piece& piece : timeline().piecesOf(step)) {
       for (const uint32_t lane : Lanes{piece.lanes}) {
         visit(eventOf(piece), lane, record_.log.wordsOf(eventOf(piece), lane));
       }
@@ -54,12 +59,12 @@ class Replay {
  private:
   std::shared_ptr<const Recording> recording_;
   uint32_t launch_;
-  BlockOrder order_;
+  BlockOrder order_ = BlockOrder::Together;
   const LaunchRecord& record_;
   MemoryMap map_;
   ReplayCode code_;
-  Timeline timeline_;
-  MemoryHistory memory_;
+  std::optional<Timeline> timeline_;
+  std::optional<MemoryHistory> memory_;
   mutable std::map<ThreadId, ThreadTrace> traces_;
   mutable size_t tracedNodes_ = 0;
 };

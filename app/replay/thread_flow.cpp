@@ -319,7 +319,10 @@ class FlowTracer {
     if (array->hidden) return held;
     const auto first = static_cast<uint64_t>(offsetOf(address));
     array->forEachCellIn(first, size, [&](uint64_t cell) {
-      const Scalar declared = array->fieldOf(cell).type;
+      // Bit-fields flow as the bytes that hold them.
+      const Field& field = array->fieldOf(cell);
+      const Scalar declared =
+          field.isBitField() ? PtxType{PtxType::Kind::Unsigned, std::bit_floor(field.bytes())}.scalar() : field.type;
       const auto from = static_cast<uint32_t>(std::max(array->offsetOfCell(cell), first) - first);
       const auto end =
           static_cast<uint32_t>(std::min(array->offsetOfCell(cell) + sizeOf(declared), first + size) - first);

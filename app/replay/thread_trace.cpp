@@ -13,6 +13,9 @@ namespace {
 using GraphNode = ValueGraph::Node;
 using Executed = cpu::ThreadRunner::Executed;
 
+/// In moments, or in new nodes.
+constexpr size_t kPieceSize = 20'000;
+
 class Tracer {
  public:
   Tracer(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
@@ -49,6 +52,22 @@ class Tracer {
         [[fallthrough]];
       default: receive(instruction, event != kNone);
     }
+  }
+
+  /// Drops the first moments, their assignments, and the values that nothing else needs.
+  void forget(uint32_t moments) {
+    trace_.moments.erase(trace_.moments.begin(), trace_.moments.begin() + moments);
+    std::erase_if(trace_.assignments, [&](const ThreadTrace::Assignment& each) { return each.moment < moments; });
+
+    std::vector<uint32_t*> roots;
+    for (ThreadTrace::Moment& moment : trace_.moments) roots.insert(roots.end(), {&moment.address, &moment.value});
+    for (ThreadTrace::Assignment& assignment : trace_.assignments) {
+      assignment.moment -= moments;
+      roots.push_back(&assignment.node);
+    }
+    for (uint32_t& node : nodeOfRegister_) roots.push_back(&node);
+    for (auto& [offset, node] : nodeInFrame_) roots.push_back(&node);
+    graph_.keepOnly(roots);
   }
 
  private:
@@ -165,21 +184,23 @@ class Tracer {
       if (offset < variable.frameOffset || offset - variable.frameOffset >= size) continue;
       const Array array = variable.asArray();
       array.forEachCellIn(offset - variable.frameOffset, bytes, [&](uint64_t cell) {
-        const Scalar type = array.fieldOf(cell).type;
+        const Field& field = array.fieldOf(cell);
         const auto start = static_cast<uint32_t>(variable.frameOffset + array.offsetOfCell(cell));
-        const Value value{type, runner_.frameBits(start, sizeOf(type))};
+        const Value value = field.valueIn(runner_.frameBits(start, field.bytes()));
+        const bool takesSource = !field.isBitField() && field.bytes() == bytes;
         // A value that is copied in pieces is assigned once, with its last piece.
         std::vector<ThreadTrace::Assignment>& all = trace_.assignments;
-        if (bytes < sizeOf(type) && !all.empty() && graph_[all.back().node].variable == index &&
+        if (bytes < field.bytes() && !all.empty() && graph_[all.back().node].variable == index &&
             graph_[all.back().node].address == start) {
           all.pop_back();
         }
-        nodeInFrame_[start] = assign(instruction, {GraphNode::Kind::Named,
+        const uint32_t node = assign(instruction, {GraphNode::Kind::Named,
                                                    value,
                                                    cellName(array, cell),
-                                                   {sizeOf(type) == bytes ? source : kNone, kNone, kNone},
+                                                   {takesSource ? source : kNone, kNone, kNone},
                                                    start,
                                                    index});
+        if (!field.isBitField()) nodeInFrame_[start] = node;
       });
     }
   }
@@ -228,15 +249,31 @@ class Tracer {
 }  // namespace
 
 ThreadTrace::ThreadTrace(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
-                         std::vector<uint32_t> events, ThreadId thread, size_t limit)
+                         std::vector<uint32_t> events, ThreadId thread, size_t limit, const Reader& reader)
     : graph(map) {
   events.resize(std::min(events.size(), limit));
   cpu::ThreadRunner runner(launch, code.decoded, map, log, events, thread);
   Tracer tracer(launch, log, code, map, runner, thread, *this);
+  size_t nodesAfterPiece = 0;
   while (const auto executed = runner.next()) {
     tracer.follow(*executed, executed->event == kNone ? kNone : events[executed->event]);
+    const bool full = moments.size() > kPieceSize || graph.size() > 2 * nodesAfterPiece + kPieceSize;
+    if (!reader || !full || moments.empty()) continue;
+
+    // A branch's moment may repeat the test of the one before, so they stay together. The latest may get more
+    // assignments.
+    const auto continuesTest = [&](const Moment& moment) {
+      const uint32_t site = log.events[moment.event].site;
+      return launch.program.sites[site].kind == SiteKind::Branch && launch.program.sites[site].action != site;
+    };
+    uint32_t done = size32(moments) - 1;
+    while (done > 0 && continuesTest(moments[done])) --done;
+    reader(*this, done);
+    tracer.forget(done);
+    nodesAfterPiece = graph.size();
   }
   departed = runner.departed();
+  if (reader) reader(*this, size32(moments));
 }
 
 std::optional<uint32_t> ThreadTrace::momentOf(uint32_t event) const {

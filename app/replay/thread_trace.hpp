@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "replay/replay_code.hpp"
 #include "replay/value_graph.hpp"
 #include "trace/recording.hpp"
@@ -23,9 +25,13 @@ struct ThreadTrace {
     uint32_t sourceLane = kNone;  ///< Of a shuffle.
   };
 
-  /// Follows at most `limit` events.
+  /// Is given the trace, and how many of its moments are final. Their assignments are all there.
+  using Reader = std::function<void(const ThreadTrace& trace, uint32_t finalMoments)>;
+
+  /// Follows at most `limit` events. A `reader` gets the trace in pieces, each of which is then forgotten, so that a
+  /// thread of any length takes little memory.
   ThreadTrace(const Launch& launch, const EventLog& log, const ReplayCode& code, const MemoryMap& map,
-              std::vector<uint32_t> events, ThreadId thread, size_t limit);
+              std::vector<uint32_t> events, ThreadId thread, size_t limit, const Reader& reader = nullptr);
 
   ValueGraph graph;
   std::vector<Moment> moments;

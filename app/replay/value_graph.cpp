@@ -58,6 +58,33 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const Meaning& 
   return add(std::move(node));
 }
 
+void ValueGraph::keepOnly(const std::vector<uint32_t*>& roots) {
+  std::vector<Node> kept;
+  std::vector<uint32_t> newNumbers(nodes_.size(), kNone);
+  const auto keep = [&](uint32_t& node) {
+    if (node == kNone) return;
+    if (newNumbers[node] == kNone) newNumbers[node] = append(kept, nodes_[node]);
+    node = newNumbers[node];
+  };
+  for (uint32_t* root : roots) keep(*root);
+
+  // Level by level, so that each node is met at its least depth. A formula stops at a variable, but for its own.
+  size_t next = 0;
+  for (int depth = 0; next < kept.size(); ++depth) {
+    for (const size_t end = kept.size(); next < end; ++next) {
+      std::array<uint32_t, 3> operands = kept[next].operands;
+      const bool named = kept[next].kind == GraphKind::Named;
+      if (depth > (named ? 0 : kDeepestFormula + 1)) {
+        operands.fill(kNone);
+        if (!named && kept[next].kind != GraphKind::Loaded) kept[next] = {.value = kept[next].value};
+      }
+      for (uint32_t& operand : operands) keep(operand);
+      kept[next].operands = operands;
+    }
+  }
+  nodes_ = std::move(kept);
+}
+
 std::string ValueGraph::textOf(Value value) const {
   if (value.type != Scalar::Pointer) return value.roundedText(kShownDigits);
   const uint64_t address = map_.resolve(value.bits);

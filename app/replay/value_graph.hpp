@@ -45,6 +45,9 @@ class ValueGraph {
   const Node& operator[](uint32_t node) const { return nodes_[node]; }
   [[nodiscard]] size_t size() const { return nodes_.size(); }
 
+  /// Drops all but what the formulas of `roots` show, and gives those their new numbers. kNone stays.
+  void keepOnly(const std::vector<uint32_t*>& roots);
+
   /// Stops at variables, so it says what the statement says. Empty for kNone.
   [[nodiscard]] Formula formulaOf(uint32_t node) const;
   /// The named values that a formula is made of, each once.

@@ -88,7 +88,7 @@ class TreeBuilder {
     const auto index = static_cast<uint64_t>(cell.cell);
     Lookup lookup{launch,
                   cell.array.base() + array.offsetOfCell(index),
-                  {array.fieldOf(index).type},
+                  {array.fieldOf(index).isBitField() ? Scalar::U8 : array.fieldOf(index).type},
                   false,
                   {cell.array.block == kNone ? 0 : cell.array.block}};
     ValueTree::Node result{.kind = TreeKind::Result, .label = cellName(array, index), .cell = cell, .launch = launch};

@@ -25,19 +25,29 @@ Contents& Allocation::contents() {
   return contents_;
 }
 
-void Allocation::changed() {
-  snapshot_.reset();
-  pointers.reset();
+void Allocation::changed(WrittenSpan span) {
+  sinceSnapshot_.add(span);
+  unsearched.add(span);
 }
 
 const std::shared_ptr<Contents>& Allocation::snapshot() {
-  if (snapshot_ == nullptr) snapshot_ = std::make_shared<Contents>(contents());
+  const auto [first, end] = std::exchange(sinceSnapshot_, {});
+  if (snapshot_ != nullptr && first >= end) return snapshot_;
+
+  // One that no launch has kept can be mended in place.
+  if (snapshot_.use_count() == 1) {
+    std::memcpy(&snapshot_->bytes[first], &contents().bytes[first], end - first);
+    std::memcpy(&snapshot_->defined[first], &contents().defined[first], end - first);
+  } else {
+    snapshot_ = std::make_shared<Contents>(contents());
+  }
   return snapshot_;
 }
 
 void Allocation::release() {
   contents_ = {};
-  changed();
+  snapshot_.reset();
+  changed({0, array.bytes});
 }
 
 Allocation& Allocations::add(Allocation::Kind kind, Array array, const HostPlace& place) {

@@ -9,6 +9,15 @@
 
 namespace warpwalk::runtime {
 
+/// The bytes of one buffer that were written, from the first to the last.
+struct WrittenSpan {
+  uint64_t first = ~uint64_t{0};
+  uint64_t end = 0;
+
+  [[nodiscard]] bool isEmpty() const { return first >= end; }
+  void add(WrittenSpan more) { *this = {std::min(first, more.first), std::max(end, more.end)}; }
+};
+
 struct Allocation {
   enum class Kind : uint8_t { Device, Variable, Managed, Pinned, Registered };
 
@@ -44,19 +53,22 @@ struct Allocation {
   Contents& contents();
   /// Takes back contents that were moved out for a launch.
   void restore(Contents contents) { contents_ = std::move(contents); }
-  /// Call after changing `contents`.
-  void changed();
+  /// Call after changing `contents`. What is derived from them is later brought up to date only within the span, so
+  /// that many small launches on one large buffer stay cheap.
+  void changed(WrittenSpan span);
   /// A copy that is shared for as long as nothing changes.
   const std::shared_ptr<Contents>& snapshot();
-  [[nodiscard]] bool hasSnapshot() const { return snapshot_ != nullptr; }
+  [[nodiscard]] bool hasSnapshot() const { return snapshot_ != nullptr && sinceSnapshot_.isEmpty(); }
   void release();
 
-  /// The offset and the value of each word that may be a pointer to another allocation.
-  std::optional<std::vector<std::pair<uint64_t, uint64_t>>> pointers;
+  /// By offset, the words that may be pointers to other allocations, but for those in `unsearched`.
+  std::map<uint64_t, uint64_t> pointers;
+  WrittenSpan unsearched{0, UINT64_MAX};
 
  private:
   Contents contents_;
   std::shared_ptr<Contents> snapshot_;
+  WrittenSpan sinceSnapshot_;
 };
 
 /// All the memory that the runtime knows of. Neither an index nor an address is ever used twice.

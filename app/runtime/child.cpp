@@ -71,7 +71,8 @@ Child::Child(const std::filesystem::path& program, const std::vector<std::string
     }
     std::signal(SIGPIPE, SIG_DFL);
     if (folder.empty() || chdir(folder.c_str()) == 0) execv(program.c_str(), const_cast<char* const*>(words.data()));
-    std::perror("warpwalk: cannot start the program");
+    std::perror(errno == EACCES ? "the temporary folder does not let programs run, so set TMPDIR to one that does"
+                                : "the system refused it");
     _exit(127);
   }
   pump_ = std::jthread([this](const std::stop_token& stop) { pump(stop); });

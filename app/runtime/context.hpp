@@ -59,6 +59,7 @@ class Context {
   LaunchOutcome unseen;                        ///< What launches left that the host has not waited for.
   HostPlace unseenSince;
   cudaError_t fault = cudaSuccess;
+  bool started = false;  ///< The program was loaded, and its own code began.
   bool stopped = false;  ///< A kernel did not end, so the program was killed.
 
  private:

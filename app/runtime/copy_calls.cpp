@@ -112,6 +112,11 @@ uint32_t subjectOf(const Allocation* allocation) {
   return plain ? kNone : allocation->index;
 }
 
+WrittenSpan spanOf(const Allocation& target, const Side& side, const cudaExtent& extent) {
+  const uint64_t lastRow = side.rowAt(extent.depth - 1, extent.height - 1);
+  return {side.rowAt(0, 0) - target.pointer(), lastRow + extent.width - target.pointer()};
+}
+
 void copy(Context& context, const Side& to, const Side& from, const cudaExtent& extent, uint32_t kind) {
   if (!context.function.ends_with("Async")) context.synchronise();
   if (kind > cudaMemcpyDefault) {
@@ -144,7 +149,7 @@ void copy(Context& context, const Side& to, const Side& from, const cudaExtent& 
   }
   if (results) results->report(context);
   if (target != nullptr && source != nullptr && source->spoilt) target->spoilt = true;
-  if (target != nullptr && !target->onHost()) target->changed();
+  if (target != nullptr && !target->onHost()) target->changed(spanOf(*target, to, extent));
 }
 
 void set(Context& context, const Side& to, int value, const cudaExtent& extent) {
@@ -168,7 +173,7 @@ void set(Context& context, const Side& to, int value, const cudaExtent& extent) 
       }
     }
   }
-  target->changed();
+  target->changed(spanOf(*target, to, extent));
 }
 
 Allocation& variableNamed(Context& context, uint64_t symbol) {

@@ -33,12 +33,10 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
   record.hosted->buffers = {};
 }
 
-Listing listingOf(const LaunchRecord& record, std::vector<Array> buffers) {
+Listing listingOf(const LaunchRecord& record, const MemoryMap& map) {
   Listing listing;
-  for (uint32_t index = 0; index < buffers.size(); ++index) {
-    if (!buffers[index].hidden) buffers[index].name = fmt::format("{{{}}}", append(listing.subjects, index));
-  }
-  listing.text = launchText(record, buffers);
+  listing.text =
+      launchText(record, map, [&](uint32_t index) { return fmt::format("{{{}}}", append(listing.subjects, index)); });
   return listing;
 }
 
@@ -121,15 +119,20 @@ void Journal::finish(Recording& recording) {
   }
   recording.program->unlistedCalls = unlistedCalls_;
 
-  std::map<const Contents*, uint32_t> stored{{nullptr, append(recording.snapshots, {})}};
-  const auto store = [&](const std::shared_ptr<Contents>& snapshot) {
-    const auto [entry, added] = stored.try_emplace(snapshot.get(), size32(recording.snapshots));
-    if (added) recording.snapshots.push_back(std::move(*snapshot));
-    return entry->second;
+  const uint32_t unreached = append(recording.snapshots, {});
+  std::map<const Contents*, uint32_t> stored;
+  const auto store = [&](const Snapshots::ByIndex& snapshots, size_t bufferCount) {
+    std::vector<uint32_t> places(bufferCount, unreached);
+    for (const auto& [index, snapshot] : snapshots) {
+      const auto [entry, added] = stored.try_emplace(snapshot.get(), size32(recording.snapshots));
+      if (added) recording.snapshots.push_back(std::move(*snapshot));
+      places[index] = entry->second;
+    }
+    return places;
   };
   for (auto& [record, snapshots] : launches_) {
-    std::ranges::transform(snapshots.before, std::back_inserter(record.hosted->before), store);
-    std::ranges::transform(snapshots.after, std::back_inserter(record.hosted->after), store);
+    record.hosted->before = store(snapshots.before, record.hosted->buffers.size());
+    record.hosted->after = store(snapshots.after, record.hosted->buffers.size());
     recording.launches.push_back(std::move(record));
   }
   std::ranges::move(findings_, std::back_inserter(recording.findings));

@@ -7,10 +7,12 @@
 
 namespace warpwalk::runtime {
 
-/// A launch's memory, as far as it is kept. A buffer that the launch cannot reach has nulls.
+/// The buffers that a launch can reach, if it is kept.
 struct Snapshots {
-  std::vector<std::shared_ptr<Contents>> before;
-  std::vector<std::shared_ptr<Contents>> after;
+  using ByIndex = std::map<uint32_t, std::shared_ptr<Contents>>;
+
+  ByIndex before;
+  ByIndex after;
 };
 
 /// A launch as the list words it. There a buffer keeps one name, whichever parameter it is given for.
@@ -18,7 +20,7 @@ struct Listing {
   std::string text;  ///< {0}, {1} and so on stand for the subjects.
   std::vector<uint32_t> subjects;
 };
-Listing listingOf(const LaunchRecord& record, std::vector<Array> buffers);
+Listing listingOf(const LaunchRecord& record, const MemoryMap& map);
 
 /// What the program has done so far. A call that comes again from the same place is folded into its first.
 class Journal {

@@ -82,6 +82,7 @@ cudaFuncAttributes attributesOf(Context& context, Kernel& kernel) {
 void addRegistering(CallTable& table, Context& context) {
   constexpr auto kAlways = CallTable::Needs::Nothing;
   Modules& modules = context.modules;
+  table.add({stand_in::kStartedCall}, [&] { context.started = true; }, kAlways);
   table.add({"__cudaRegisterFatBinary"}, [&](uint64_t wrapper) { return modules.load(wrapper); }, kAlways);
   table.add({"__cudaRegisterFatBinaryEnd", "__cudaUnregisterFatBinary"}, [] {}, kAlways);
   table.add({"__cudaInitModule"}, [] { return true; }, kAlways);

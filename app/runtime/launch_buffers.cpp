@@ -11,6 +11,8 @@ namespace warpwalk::runtime {
 namespace {
 
 constexpr size_t kLongestDerivedName = 32;
+/// Memory is searched for pointers in whole pieces of this size.
+constexpr uint64_t kSearchedPiece = 1024;
 
 void giveType(ReachedBuffer& buffer, const ElementType& element) {
   Array& array = buffer.array;
@@ -27,7 +29,7 @@ void refreshFromHost(Allocation& allocation, Child& child) {
   child.read(now.data(), allocation.pointer(), now.size());
   if (now == allocation.contents().bytes) return;
   allocation.contents().bytes = std::move(now);
-  allocation.changed();
+  allocation.changed({0, allocation.array.bytes});
 }
 
 class Reach {
@@ -81,15 +83,24 @@ class Reach {
   std::vector<ReachedBuffer> reached;
 
  private:
-  const std::vector<std::pair<uint64_t, uint64_t>>& pointersIn(Allocation& allocation) {
-    if (allocation.pointers) return *allocation.pointers;
-    auto& pointers = allocation.pointers.emplace();
+  const std::map<uint64_t, uint64_t>& pointersIn(Allocation& allocation) {
+    std::map<uint64_t, uint64_t>& pointers = allocation.pointers;
+    if (allocation.array.freed) pointers.clear();
+    if (allocation.array.freed || allocation.unsearched.isEmpty()) return pointers;
+
     const Bytes& bytes = allocation.contents().bytes;
+    const WrittenSpan span = std::exchange(allocation.unsearched, {});
+    const uint64_t first = span.first / kSearchedPiece * kSearchedPiece;
+    const uint64_t end = alignUp<uint64_t>(std::min<uint64_t>(span.end, bytes.size()), kSearchedPiece);
+    pointers.erase(pointers.lower_bound(first), pointers.lower_bound(end));
+
+    // Within a piece, the first of a run of pointers into one allocation stands for the rest.
     const Allocation* latest = nullptr;
-    for (uint64_t offset = 0; offset + 8 <= bytes.size(); offset += 8) {
+    for (uint64_t offset = first; offset < end && offset + 8 <= bytes.size(); offset += 8) {
+      if (offset % kSearchedPiece == 0) latest = nullptr;
       const uint64_t word = loadBits(&bytes[offset], 8);
       const Allocation* target = memory_.mayBeNear(word) ? memory_.near(word) : nullptr;
-      if (target != nullptr && std::exchange(latest, target) != target) pointers.emplace_back(offset, word);
+      if (target != nullptr && std::exchange(latest, target) != target) pointers.emplace(offset, word);
     }
     return pointers;
   }

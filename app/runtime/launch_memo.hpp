@@ -6,12 +6,6 @@
 
 namespace warpwalk::runtime {
 
-/// The bytes of one buffer that a launch wrote, from the first to the last.
-struct WrittenSpan {
-  uint64_t first = ~uint64_t{0};
-  uint64_t end = 0;
-};
-
 struct LaunchOutcome {
   bool refused = false;
   RunEnd end = RunEnd::Finished;

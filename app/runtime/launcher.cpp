@@ -24,8 +24,8 @@ uint64_t snapshotBytes(const std::vector<ReachedBuffer>& reached) {
   return bytes;
 }
 
-std::vector<std::shared_ptr<Contents>> snapshotsOf(const std::vector<ReachedBuffer>& reached, size_t count) {
-  std::vector<std::shared_ptr<Contents>> snapshots(count);
+Snapshots::ByIndex snapshotsOf(const std::vector<ReachedBuffer>& reached) {
+  Snapshots::ByIndex snapshots;
   for (const ReachedBuffer& buffer : reached) snapshots[buffer.allocation->index] = buffer.allocation->snapshot();
   return snapshots;
 }
@@ -76,7 +76,7 @@ std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<Reach
   options.listener = &watch;
   options.sizeLimits = settings_.sizeLimits;
   progress_.begin(record.launch);
-  std::vector<Finding> findings = analysis::runChecked(device_, record, buffers_, image_, options);
+  std::vector<Finding> findings = analysis::runChecked(device_, record, map_, image_, options);
   progress_.end();
 
   for (const ReachedBuffer& buffer : reached) buffer.allocation->restore(std::move(image_[buffer.allocation->index]));
@@ -90,7 +90,7 @@ std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<Reach
 void Launcher::publish(const LaunchOutcome& outcome) {
   for (const auto& [index, span] : outcome.written) {
     Allocation& allocation = memory_[index];
-    allocation.changed();
+    allocation.changed(span);
     if (!allocation.onHost()) continue;
     try {
       child_.write(allocation.pointer() + span.first, &allocation.contents().bytes[span.first], span.end - span.first);
@@ -115,8 +115,8 @@ void Launcher::charge(const LaunchRecord& record, const Snapshots& snapshots) {
   ++keptLaunches_;
   keptBytes_ += record.log.byteSize() + kBytesPerEntry * (record.launch.program.instructions.size() + buffers_.size());
   for (const auto* all : {&snapshots.before, &snapshots.after}) {
-    for (const std::shared_ptr<Contents>& snapshot : *all) {
-      if (snapshot != nullptr && charged_.insert(snapshot.get()).second) keptBytes_ += 2 * snapshot->bytes.size();
+    for (const auto& [index, snapshot] : *all) {
+      if (charged_.insert(snapshot.get()).second) keptBytes_ += 2 * snapshot->bytes.size();
     }
   }
 }
@@ -125,7 +125,11 @@ analysis::RunOptions Launcher::setUp(const Kernel& kernel, const Launch& launch,
                                      const std::vector<ReachedBuffer>& reached) {
   buffers_.resize(memory_.count(), {.hidden = true});
   image_.resize(buffers_.size());
-  for (const ReachedBuffer& buffer : reached) buffers_[buffer.allocation->index] = buffer.array;
+  std::vector<uint32_t> indices;
+  for (const ReachedBuffer& buffer : reached) buffers_[indices.emplace_back(buffer.allocation->index)] = buffer.array;
+  std::ranges::sort(indices);
+  map_.assign(launch, buffers_, std::move(indices));
+
   analysis::RunOptions options{settings_.limits, eventBudget(entry, reached), nullptr, settings_.focus.block};
   if (kernel.mostSharedBytes != 0) {
     options.mostSharedBytes = launch.program.staticSharedBytes + kernel.mostSharedBytes;
@@ -139,7 +143,7 @@ void Launcher::settle(LaunchRecord& record, Snapshots& snapshots, const Program&
     record.launch.program = program;
     record.hosted->buffers = buffers_;
     learnFromEvents(record, reached, record.hosted->buffers);
-    snapshots.after = snapshotsOf(reached, buffers_.size());
+    snapshots.after = snapshotsOf(reached);
   } else {
     stripLaunch(record, program);
     snapshots = {};
@@ -170,7 +174,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   const analysis::RunOptions options = setUp(kernel, record.launch, entry, reached);
   const bool fits = keptBytes_ + snapshotBytes(reached) <= keptBudget() && keptLaunches_ < kMostKeptLaunches;
   Snapshots snapshots;
-  if (options.keptBytes != 0) snapshots.before = snapshotsOf(reached, buffers_.size());
+  if (options.keptBytes != 0) snapshots.before = snapshotsOf(reached);
 
   LaunchOutcome outcome;
   std::vector<Finding> findings = run(record, reached, options, outcome);
@@ -186,9 +190,10 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   const bool deserved = settings_.keepsOthers && !repeats && (fits || news);
   const bool kept = options.keptBytes != 0 && (focus || deserved);
 
-  Listing listing = repeats ? Listing{} : listingOf(record, buffers_);
+  Listing listing = repeats ? Listing{} : listingOf(record, map_);
   if (!repeats) reaches_.emplace_back(record.launch);
-  record.hosted = {place, repeats && !kept ? "" : launchText(record, buffers_), 1, 0, kept};
+  if (!record.refused) effects_.note(record.launch.program, record, repeats ? entry : journal_.launchCount());
+  record.hosted = {place, repeats && !kept ? "" : launchText(record, map_), 1, 0, kept};
   kernel.program() = std::move(record.launch.program);
   settle(record, snapshots, kernel.program(), reached);
   if (kept && deserved) charge(record, snapshots);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/coverage.hpp"
+#include "analysis/effects.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "runtime/journal.hpp"
 #include "runtime/launch_memo.hpp"
@@ -29,6 +30,7 @@ class Launcher {
 
   LaunchOutcome launch(Kernel& kernel, const Configuration& configuration, Bytes arguments);
   [[nodiscard]] const analysis::LaunchReach& reachOf(uint32_t entry) const { return reaches_[entry]; }
+  [[nodiscard]] const analysis::Effects& effects() const { return effects_; }
 
  private:
   /// For all the launches that are kept without being asked for. One with a new finding may go a little beyond.
@@ -38,7 +40,7 @@ class Launcher {
   [[nodiscard]] bool repeatIsFocus(uint32_t entry) const;
   /// The budget for a launch's events, or 0 if it is not to be kept.
   [[nodiscard]] uint64_t eventBudget(uint32_t entry, const std::vector<ReachedBuffer>& reached) const;
-  /// Puts what the launch can reach into `buffers_`.
+  /// Puts what the launch can reach into `buffers_` and `map_`.
   analysis::RunOptions setUp(const Kernel& kernel, const Launch& launch, uint32_t entry,
                              const std::vector<ReachedBuffer>& reached);
   /// Takes that out again, and gives a kept launch all that it needs to be played, and another as little as possible.
@@ -60,6 +62,8 @@ class Launcher {
   /// By index. Only what the running launch can reach is in these.
   std::vector<Array> buffers_;
   MemoryImage image_;
+  MemoryMap map_;
+  analysis::Effects effects_;
   LaunchMemo memo_;
   std::vector<analysis::LaunchReach> reaches_;  ///< By entry.
   std::set<const Contents*> charged_;           ///< Launches share the snapshots of what did not change between them.

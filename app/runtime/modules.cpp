@@ -1,6 +1,7 @@
 #include "runtime/modules.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "cpu/cpu_device.hpp"
 #include "ptx/lower.hpp"
@@ -63,6 +64,22 @@ Kernel* Modules::kernelAt(uint64_t hostFunction) {
 Allocation* Modules::variableAt(uint64_t hostVariable) {
   const auto variable = variables_.find(hostVariable);
   return variable != variables_.end() ? variable->second : nullptr;
+}
+
+std::vector<std::string> Modules::kernelsBesides(const std::vector<LaunchRecord>& launches) const {
+  // The instances of a template are one piece of code.
+  const auto withoutArguments = [](const std::string& name) { return name.substr(0, name.find('<')); };
+  std::set<std::string> seen;
+  for (const LaunchRecord& record : launches) seen.insert(withoutArguments(record.launch.program.name));
+
+  std::vector<std::string> names;
+  for (const LoadedSource& source : sources_) {
+    for (const ptx::UserFunction& function : source.module.userFunctions()) {
+      std::string name = withoutArguments(function.name);
+      if (function.kernel && seen.insert(name).second) names.push_back(std::move(name));
+    }
+  }
+  return names;
 }
 
 std::string Modules::allPtx() const {

@@ -48,6 +48,8 @@ class Modules {
   Kernel* kernelAt(uint64_t hostFunction);
   Allocation* variableAt(uint64_t hostVariable);
   [[nodiscard]] std::string allPtx() const;
+  /// The names of the user's kernels that none of these launches ran.
+  [[nodiscard]] std::vector<std::string> kernelsBesides(const std::vector<LaunchRecord>& launches) const;
 
  private:
   Child& child_;

@@ -2,6 +2,8 @@
 
 #include "runtime/context.hpp"
 #include "runtime/crash.hpp"
+#include "trace/error.hpp"
+#include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 
@@ -9,12 +11,19 @@ Recording runProgram(const compile::Executable& program, Device& device, const S
   Context context(program, device, settings, console);
   context.serve();
   const Child::Ending ending = context.child.wait();
+  if (!context.started && console.cancelled) fail("the run was cancelled before the program had started");
+  if (!context.started) {
+    const std::string_view reason = trim(ending.run.standardError);
+    fail("the program could not start: {}",
+         reason.empty() ? "the system could not load it. Its global arrays may be too large" : reason);
+  }
 
   Recording recording{.sources = program.files(), .ptx = context.modules.allPtx(), .program = ending.run};
   ProgramRun::End& end = recording.program->end;
-  if (end == ProgramRun::End::Crashed && (console.cancelled || context.stopped)) {
-    end = console.cancelled ? ProgramRun::End::Cancelled : ProgramRun::End::Stopped;
-  }
+  if (end == ProgramRun::End::Crashed && context.stopped) end = ProgramRun::End::Stopped;
+  // A program may catch Ctrl+C, and end as if it were done.
+  if (console.cancelled) end = ProgramRun::End::Cancelled;
+
   context.journal.finish(recording);
   if (end == ProgramRun::End::Crashed) {
     recording.findings.push_back(explainCrash(ending, context.places, context.memory));
@@ -25,8 +34,12 @@ Recording runProgram(const compile::Executable& program, Device& device, const S
                   "what this kernel printed is lost, because the program ends without waiting for it.",
                   "Call cudaDeviceSynchronize() after the launch."));
   }
-  recording.findings.insert(recording.findings.end(), program.notes().begin(), program.notes().end());
-  std::ranges::stable_partition(recording.findings, &Finding::isError);
+
+  addFailedExit(recording);
+  context.launcher.effects().report(recording);
+  std::ranges::copy(program.warnings(), std::back_inserter(recording.findings));
+  std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
+  recording.kernelsNotRun = context.modules.kernelsBesides(recording.launches);
   return recording;
 }
 

@@ -25,8 +25,15 @@ void forEachOuterToken(const Tokens& tokens, size_t first, Visit visit) {
   }
 }
 
-void scanDirective(std::string_view directive, SourceFacts& facts) {
+bool isMainAt(const Tokens& tokens, size_t index) {
+  return tokens[index] == "main" && index + 1 < tokens.size() && tokens[index + 1] == "(";
+}
+
+/// `conditions` counts the #ifs that are open.
+void scanDirective(std::string_view directive, SourceFacts& facts, int& conditions) {
   directive = trim(directive.substr(1));
+  conditions += directive.starts_with("if") ? 1 : directive.starts_with("endif") ? -1 : 0;
+  if (directive.find("__has_include") != directive.npos) facts.computedInclude = true;
   if (!directive.starts_with("include")) return;
   directive = trim(directive.substr(7));
   const size_t end = directive.find_first_of("\">", 1);
@@ -41,18 +48,34 @@ void scanDirective(std::string_view directive, SourceFacts& facts) {
 
 SourceFacts scanSource(std::string_view source) {
   SourceFacts facts;
+  int conditions = 0;
   const Tokens tokens = tokenise(source);
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view token = tokens[i];
     const std::string_view next = i + 1 < tokens.size() ? tokens[i + 1] : "";
-    if (token[0] == '#') scanDirective(token, facts);
-    if (token == "main" && next == "(") facts.hasMain = true;
+    if (token[0] == '#') scanDirective(token, facts, conditions);
+    if (isMainAt(tokens, i)) {
+      facts.main = std::max(facts.main, conditions > 0 ? MainFunction::Conditional : MainFunction::Present);
+    }
     if (token == "<<<" || token == "std" || token == "__host__" || (token.starts_with("cuda") && next == "(")) {
       facts.hasHostCode = true;
     }
   }
-  facts.hasHostCode = facts.hasHostCode || facts.hasMain;
+  facts.hasHostCode = facts.hasHostCode || facts.main != MainFunction::Absent;
   return facts;
+}
+
+std::string outlineOf(std::string_view source) {
+  std::string outline;
+  const Tokens tokens = tokenise(source);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    // A comment that begins on a directive's line may go on below it, where it is left out.
+    const std::string_view token = tokens[i];
+    const bool commentGoesOn = token.rfind("/*") != token.npos && token.find("*/", token.rfind("/*")) == token.npos;
+    if (token[0] == '#') outline += fmt::format("{}{}\n", token, commentGoesOn ? "*/" : "");
+    if (isMainAt(tokens, i)) outline += fmt::format("{}\n", kMainMarker);
+  }
+  return outline;
 }
 
 std::string withSharedTypeWitnesses(std::string_view source) {

@@ -16,6 +16,9 @@ inline constexpr int kCrashDescriptor = 201;
 inline constexpr size_t kArgumentWords = 14;
 inline constexpr size_t kRegisterWords = 6;
 
+/// The first call of every program, which shows that it could be loaded.
+inline constexpr const char* kStartedCall = "warpwalkStarted";
+
 /// Return addresses, innermost first, and then zeros.
 using Frames = std::array<uint64_t, 40>;
 

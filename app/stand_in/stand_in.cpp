@@ -19,6 +19,10 @@
 #include "stand_in/protocol.hpp"
 
 namespace warpwalk::stand_in {
+
+/// What each function of the runtime comes down to. The compile step writes those functions.
+extern "C" uint64_t warpwalkCall(const char* function, const uint64_t* words);
+
 namespace {
 
 constexpr uint64_t kInitializationError = 3;
@@ -113,11 +117,13 @@ void reportCrash(int signal, siginfo_t* info, void* context) {
   action.sa_sigaction = reportCrash;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
+
+  const std::array<uint64_t, kArgumentWords> noArguments{};
+  warpwalkCall(kStartedCall, noArguments.data());
 }
 
 }  // namespace
 
-/// What each function of the runtime comes down to. The compile step writes those functions.
 extern "C" uint64_t warpwalkCall(const char* function, const uint64_t* words) {
   // As with the real runtime, a forked process cannot use its parent's device.
   if (getpid() != owner) return kInitializationError;

@@ -50,7 +50,7 @@ struct Array {
     for (uint64_t index = first / element.size; index * element.size < first + count && index < length(); ++index) {
       for (size_t field = 0; field < element.fields.size(); ++field) {
         const uint64_t start = index * element.size + element.fields[field].offset;
-        if (start < first + count && first < start + sizeOf(element.fields[field].type)) {
+        if (start < first + count && first < start + element.fields[field].bytes()) {
           visit(index * element.fields.size() + field);
         }
       }
@@ -72,9 +72,9 @@ struct Contents {
   /// Nothing for a cell that was never written.
   [[nodiscard]] std::optional<Value> cell(const Array& array, uint64_t index) const {
     const uint64_t offset = array.offsetOfCell(index);
-    const Scalar type = array.fieldOf(index).type;
-    if (loadBits(&defined[offset], sizeOf(type)) == 0) return std::nullopt;
-    return Value{type, loadBits(&bytes[offset], sizeOf(type))};
+    const Field& field = array.fieldOf(index);
+    if (loadBits(&defined[offset], field.bytes()) == 0) return std::nullopt;
+    return field.valueIn(loadBits(&bytes[offset], field.bytes()));
   }
 
   void store(uint64_t offset, const void* from, uint32_t count) {

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <span>
 #include <string>
 
 #include "trace/card.hpp"
 #include "trace/events.hpp"
-#include "trace/launch.hpp"
+#include "trace/memory.hpp"
 
 namespace warpwalk {
 
@@ -44,7 +43,7 @@ class Device {
   virtual ~Device() = default;
 
   /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
-  virtual RunEnd run(const Launch& launch, std::span<const Array> buffers, MemoryImage& memory, const RunLimits& limits,
+  virtual RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
                      EventSink& sink) = 0;
   /// Of the latest run, by block. Empty unless real multiprocessors ran it in one piece.
   virtual std::vector<BlockRun> takeBlockRuns() { return {}; }

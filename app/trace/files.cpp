@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <simdutf.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -38,6 +39,18 @@ std::string readUpTo(const fs::path& path, uint64_t mostBytes) {
   return contents;
 }
 
+/// Text that begins with UTF-16's byte-order mark, as Excel and PowerShell write it, becomes UTF-8.
+std::string decoded(std::string bytes) {
+  const simdutf::encoding_type encoding = simdutf::BOM::check_bom(bytes.data(), bytes.size());
+  if (encoding != simdutf::UTF16_LE && encoding != simdutf::UTF16_BE) return bytes;
+
+  const std::span units(reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / 2);
+  std::string text(3 * units.size(), '\0');
+  text.resize(encoding == simdutf::UTF16_LE ? simdutf::convert_utf16le_to_utf8(units, text)
+                                            : simdutf::convert_utf16be_to_utf8(units, text));
+  return text.empty() ? bytes : text;
+}
+
 std::string asText(std::string text, const fs::path& path) {
   if (text.find('\0') != text.npos) fail("{} is not UTF-8 text: save it with the encoding UTF-8", path.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -50,7 +63,16 @@ std::string scratchPrefixOf(pid_t process) { return fmt::format("warpwalk-{}-", 
 }  // namespace
 
 std::string readFile(const fs::path& path) { return readUpTo(path, UINT64_MAX); }
-std::string readTextFile(const fs::path& path) { return asText(readFile(path), path); }
+std::string readTextFile(const fs::path& path) { return asText(decoded(readFile(path)), path); }
+
+std::string readTableFile(const fs::path& path, uint64_t mostBytes) {
+  std::string bytes = readUpTo(path, mostBytes);
+  if (bytes.size() > mostBytes) {
+    fail("{} is larger than {}, the limit for a file of values. --max-table raises it", path.string(),
+         sizeText(static_cast<double>(mostBytes)));
+  }
+  return asText(decoded(std::move(bytes)), path);
+}
 
 std::string readSource(const fs::path& path, uint64_t mostBytes, const std::string& edited) {
   std::string text = edited.empty() ? readUpTo(path, mostBytes) : edited;

@@ -9,9 +9,11 @@
 namespace warpwalk {
 
 std::string readFile(const std::filesystem::path& path);
-/// A file that a person wrote, without the byte-order mark that some editors add. Lines that end in \r alone get \n.
+/// A file that a person saved, as UTF-8 with no byte-order mark. Lines that end in \r alone get \n.
 std::string readTextFile(const std::filesystem::path& path);
-/// The same for code, which is refused unread if it is too large. `edited` stands for the file, unless it is empty.
+/// The same for a file of values, which is refused unread if it is too large.
+std::string readTableFile(const std::filesystem::path& path, uint64_t mostBytes);
+/// The same for code, which must be UTF-8 already, as for a compiler. `edited` stands for the file, unless it is empty.
 std::string readSource(const std::filesystem::path& path, uint64_t mostBytes, const std::string& edited = "");
 /// Replaces the file whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);

@@ -5,20 +5,56 @@
 #include <algorithm>
 
 namespace warpwalk {
+namespace {
 
-std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, static_cast<size_t>(kLastFindingKind) + 1> kNames{
-      "invalid-launch",     "invalid-pointer",    "misaligned",
-      "out-of-bounds",      "barrier-divergence", "race",
-      "uninitialized-read", "invalid-copy",       "assertion",
-      "no-progress",        "unwritten-output",   "wrong-result",
-      "rounding",           "optimised-differs",  "crash",
-      "failed-call",        "removed-call",       "lost-output",
-      "not-gpu-time",       "skipped-barrier",    "duplicate-write",
-      "idle-blocks",        "partial-warp",       "uncoalesced",
-      "bank-conflict",      "divergent-branch"};
-  return kNames.at(static_cast<size_t>(kind));
+struct KindFacts {
+  std::string_view name;
+  Severity severity;
+};
+
+constexpr std::array<KindFacts, static_cast<size_t>(kLastFindingKind) + 1> kKinds{{
+    {"invalid-launch", Severity::Error},
+    {"invalid-pointer", Severity::Error},
+    {"misaligned", Severity::Error},
+    {"out-of-bounds", Severity::Error},
+    {"barrier-divergence", Severity::Error},
+    {"race", Severity::Error},
+    {"uninitialized-read", Severity::Error},
+    {"invalid-copy", Severity::Error},
+    {"assertion", Severity::Error},
+    {"no-progress", Severity::Error},
+    {"unwritten-output", Severity::Error},
+    {"wrong-result", Severity::Error},
+    {"rounding", Severity::Note},
+    {"optimised-differs", Severity::Note},
+    {"crash", Severity::Error},
+    {"failed-call", Severity::Note},
+    {"removed-call", Severity::Warning},
+    {"lost-output", Severity::Note},
+    {"not-gpu-time", Severity::Note},
+    {"skipped-barrier", Severity::Note},
+    {"duplicate-write", Severity::Note},
+    {"idle-blocks", Severity::Note},
+    {"partial-warp", Severity::Note},
+    {"uncoalesced", Severity::Note},
+    {"bank-conflict", Severity::Note},
+    {"divergent-branch", Severity::Note},
+    {"compiler-warning", Severity::Warning},
+    {"program-failed", Severity::Warning},
+    {"nothing-done", Severity::Warning},
+    {"printf-format", Severity::Warning},
+}};
+
+}  // namespace
+
+std::string_view nameOf(FindingKind kind) { return kKinds.at(static_cast<size_t>(kind)).name; }
+
+std::string_view nameOf(Severity severity) {
+  constexpr std::array<std::string_view, 3> kNames{"error", "warning", "note"};
+  return kNames.at(static_cast<size_t>(severity));
 }
+
+Severity Finding::severity() const { return kKinds.at(static_cast<size_t>(kind)).severity; }
 
 bool Finding::concerns(std::string_view name) const {
   return array == name || std::ranges::find(otherArrays, name) != otherArrays.end();

@@ -37,12 +37,22 @@ enum class FindingKind : uint8_t {
   Uncoalesced,
   BankConflict,
   DivergentBranch,
+  // Warnings, but for RemovedCall above.
+  CompilerWarning,
+  ProgramFailed,
+  NothingDone,
+  PrintFormat,
 };
 inline constexpr FindingKind kFirstAdvice = FindingKind::SkippedBarrier;
-inline constexpr FindingKind kLastFindingKind = FindingKind::DivergentBranch;
+inline constexpr FindingKind kLastAdvice = FindingKind::DivergentBranch;
+inline constexpr FindingKind kLastFindingKind = FindingKind::PrintFormat;
+
+/// A warning is very likely a mistake, but not certainly. The gravest comes first.
+enum class Severity : uint8_t { Error, Warning, Note };
 
 /// The name in the JSON output, such as "out-of-bounds".
 std::string_view nameOf(FindingKind kind);
+std::string_view nameOf(Severity severity);
 
 /// One thread at one site.
 struct Deed {
@@ -84,9 +94,11 @@ struct Finding {
   std::vector<Remark> remarks;
   uint32_t pass = kNone;  ///< Of the loop around a barrier or a collective.
 
-  [[nodiscard]] bool isError() const { return kind < FindingKind::Rounding || kind == FindingKind::Crash; }
-  [[nodiscard]] bool isAdvice() const { return kind >= kFirstAdvice; }
-  [[nodiscard]] bool isAboutCost() const { return kind >= FindingKind::Uncoalesced; }
+  [[nodiscard]] Severity severity() const;
+  [[nodiscard]] bool isError() const { return severity() == Severity::Error; }
+  [[nodiscard]] bool isWarning() const { return severity() == Severity::Warning; }
+  [[nodiscard]] bool isAdvice() const { return kind >= kFirstAdvice && kind <= kLastAdvice; }
+  [[nodiscard]] bool isAboutCost() const { return kind >= FindingKind::Uncoalesced && kind <= kLastAdvice; }
   [[nodiscard]] bool concerns(std::string_view name) const;
   [[nodiscard]] Deed deed() const { return {witness, site, address}; }
   /// Adds to `lines`, unless it is there or unknown.

@@ -1,6 +1,7 @@
 #include "trace/memory.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace warpwalk {
 namespace {
@@ -26,9 +27,25 @@ std::string elementName(const Array& array, int64_t index) {
 }  // namespace
 
 MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
+  std::vector<uint32_t> indices;
   for (uint32_t index = 0; index < buffers.size(); ++index) {
-    // A program may have thousands that this launch cannot reach.
-    if (buffers[index].name.empty() && buffers[index].bytes == 0) continue;
+    // A program's launch has an empty buffer in the place of each that it cannot reach.
+    if (!buffers[index].name.empty() || buffers[index].bytes != 0) indices.push_back(index);
+  }
+  assign(launch, buffers, std::move(indices));
+}
+
+void MemoryMap::assign(const Launch& launch, std::span<const Array> buffers, std::vector<uint32_t> indices) {
+  for (const uint64_t range : std::exchange(ranges_, {})) {
+    slots_[range] = kNone;
+    placements_[range] = {};
+  }
+  arrays_.clear();
+  windows_.clear();
+  bufferBytes_ = 0;
+
+  bufferIndices_ = std::move(indices);
+  for (const uint32_t index : bufferIndices_) {
     place(buffers[index], index, bufferBytes_);
     bufferBytes_ += alignUp(buffers[index].bytes, kBufferAlignment);
     if (buffers[index].hostAddress != 0) windows_.push_back(buffers[index].windowAs(index));
@@ -56,6 +73,7 @@ void MemoryMap::place(const Array& array, uint32_t index, uint64_t offset) {
     slots_.resize(range + 1, kNone);
     placements_.resize(range + 1);
   }
+  ranges_.push_back(range);
   slots_[range] = append(arrays_, array);
   placements_[range] = {offset, array.bytes};
 }
@@ -68,7 +86,8 @@ std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
   if (bytes >= array->element.size) return name;
   const auto inside = static_cast<uint32_t>(offsetOf(address) - index * array->element.size);
   for (const Field& field : array->element.fields) {
-    if (inside < field.offset || inside - field.offset >= sizeOf(field.type)) continue;
+    if (inside < field.offset || inside - field.offset >= field.bytes()) continue;
+    if (field.isBitField()) return fmt::format("{} (the bit-fields in byte {})", name, inside);
     const uint32_t first = inside - field.offset;
     if (first == 0 && bytes >= sizeOf(field.type)) return name + field.name;
     return name + field.name +

@@ -10,7 +10,17 @@ namespace warpwalk {
 /// Says which array each address of a launch belongs to, and where that array is stored.
 class MemoryMap {
  public:
+  MemoryMap() = default;
   MemoryMap(const Launch& launch, std::span<const Array> buffers);
+
+  /// Makes it the map of another launch, which can reach only the buffers with these ascending indices. A program may
+  /// have a million others, and the time does not depend on them.
+  void assign(const Launch& launch, std::span<const Array> buffers, std::vector<uint32_t> indices);
+  [[nodiscard]] const std::vector<uint32_t>& bufferIndices() const { return bufferIndices_; }
+  /// The ranges that have an array, the buffers' first.
+  [[nodiscard]] const std::vector<uint64_t>& ranges() const { return ranges_; }
+  /// The place of a range among those.
+  [[nodiscard]] uint32_t slotOf(uint64_t range) const { return slots_[range]; }
 
   /// A pointer's value as an address in its array's range. Events hold only such addresses.
   [[nodiscard]] uint64_t resolve(uint64_t pointer) const {
@@ -35,7 +45,9 @@ class MemoryMap {
  private:
   void place(const Array& array, uint32_t index, uint64_t offset);
 
-  std::vector<Array> arrays_;
+  std::vector<uint32_t> bufferIndices_;
+  std::vector<uint64_t> ranges_;
+  std::vector<Array> arrays_;    ///< By slot.
   std::vector<uint32_t> slots_;  ///< By range.
   std::vector<Placement> placements_;
   std::vector<HostWindow> windows_;

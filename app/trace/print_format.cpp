@@ -1,14 +1,18 @@
 #include "trace/print_format.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpwalk {
 namespace {
 
+/// The device's printf does not know these, and prints such a conversion as it stands.
+constexpr std::string_view kUnknownModifiers = "zjtL'";
+constexpr size_t kMostPrintArguments = 32;
+
 std::optional<Scalar> argumentOf(std::string_view conversion) {
   const auto endsIn = [&](std::string_view letters) { return letters.find(conversion.back()) != letters.npos; };
-  // The device's printf does not know these sizes, and prints such a conversion as it stands.
-  if (conversion.find_first_of("zjt") != conversion.npos) return std::nullopt;
+  if (conversion.find_first_of(kUnknownModifiers) != conversion.npos) return std::nullopt;
   const bool wide = conversion.find('l') != conversion.npos;
   if (endsIn("dic")) return wide ? Scalar::I64 : Scalar::I32;
   if (endsIn("ouxX")) return wide ? Scalar::U64 : Scalar::U32;
@@ -23,7 +27,7 @@ std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
   std::vector<FormatPiece> pieces;
   while (!format.empty()) {
     const bool converts = format[0] == '%';
-    const size_t letter = format.find_first_not_of("-+ #0123456789.*hlzjt", 1);
+    const size_t letter = format.find_first_not_of("-+ #0123456789.*hlzjtL'", 1);
     const size_t length =
         converts ? std::min(letter, format.size() - 1) + 1 : std::min(format.find('%'), format.size());
     FormatPiece piece{std::string(format.substr(0, length)), {}};
@@ -36,6 +40,28 @@ std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
     pieces.push_back(std::move(piece));
   }
   return pieces;
+}
+
+std::optional<FormatFlaw> flawOf(std::string_view format) {
+  size_t arguments = 0;
+  bool afterShort = false;
+  for (const auto& [text, taken] : parsePrintFormat(format)) {
+    if (text.size() < 2 || text[0] != '%') continue;
+    if (text.find_first_of(kUnknownModifiers) != text.npos) {
+      return FormatFlaw{text, "Use a plain conversion, such as %llu with a cast to unsigned long long."};
+    }
+    if (text.find(".*") != text.npos) return FormatFlaw{text, "Write the precision into the format, as in %.3f."};
+
+    // The device counts two bytes for each, where the compiler has passed four.
+    const bool isShort = text.find('h') != text.npos;
+    if (std::exchange(afterShort, isShort) && isShort) {
+      return FormatFlaw{text + " after another conversion with h", "Leave out the h: a short is passed as an int."};
+    }
+    if ((arguments += taken.size()) > kMostPrintArguments) {
+      return FormatFlaw{"more than 32 arguments", "Split it into several calls."};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace warpwalk

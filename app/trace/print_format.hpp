@@ -17,4 +17,13 @@ struct FormatPiece {
 
 std::vector<FormatPiece> parsePrintFormat(std::string_view format);
 
+/// What a GPU's printf cannot do that C's can.
+struct FormatFlaw {
+  std::string what;  ///< Such as "%zu".
+  std::string_view cure;
+};
+
+/// The first in the format. From there on, a GPU prints the conversions as they stand, prints other bytes, or faults.
+std::optional<FormatFlaw> flawOf(std::string_view format);
+
 }  // namespace warpwalk

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "trace/memory.hpp"
 #include "trace/text.hpp"
 
 namespace warpwalk {
@@ -15,11 +14,11 @@ constexpr size_t kMostShownArguments = 16;
 /// A library's kernel has template arguments enough to fill a screen.
 constexpr size_t kLongestKernelName = 80;
 
-std::string pointerText(const Array& buffer, int64_t offset) {
-  if (offset == 0) return buffer.name;
+std::string pointerText(const Array& buffer, const std::string& name, int64_t offset) {
+  if (offset == 0) return name;
   const bool whole = offset % buffer.element.size == 0;
-  return fmt::format("{} {} {}{}", buffer.name, offset < 0 ? '-' : '+',
-                     std::abs(offset) / (whole ? buffer.element.size : 1), whole ? "" : " bytes");
+  return fmt::format("{} {} {}{}", name, offset < 0 ? '-' : '+', std::abs(offset) / (whole ? buffer.element.size : 1),
+                     whole ? "" : " bytes");
 }
 
 std::string withFormula(const std::string& formula, uint32_t value) {
@@ -73,6 +72,8 @@ const Finding* Recording::firstError() const {
 
 bool Recording::hasErrors() const { return firstError() != nullptr; }
 
+bool Recording::hasWarnings() const { return std::ranges::any_of(findings, &Finding::isWarning); }
+
 bool Recording::has(FindingKind kind) const {
   return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
 }
@@ -86,14 +87,24 @@ const std::string* Recording::sourceOf(std::string_view file) const {
   return source == sources.end() ? nullptr : &source->text;
 }
 
-std::string launchText(const Recording& recording, uint32_t launch) {
-  const LaunchRecord& record = recording.launches.at(launch);
-  return record.hosted ? record.hosted->text : launchText(record, recording.buffers);
+void addFailedExit(Recording& recording) {
+  const std::optional<ProgramRun>& run = recording.program;
+  if (!run || run->end != ProgramRun::End::Exited || run->exitCode == 0 || recording.hasErrors()) return;
+  recording.findings.push_back(
+      {.kind = FindingKind::ProgramFailed,
+       .message = fmt::format("The program ended with exit code {}, which says that it failed.", run->exitCode),
+       .hint = "Its output may say why. If its own check failed, step through a launch and follow a wrong value back.",
+       .launch = kNone});
 }
 
-std::string launchText(const LaunchRecord& record, std::span<const Array> buffers) {
+std::string launchText(const Recording& recording, uint32_t launch) {
+  const LaunchRecord& record = recording.launches.at(launch);
+  return record.hosted ? record.hosted->text : launchText(record, MemoryMap(record.launch, recording.buffers));
+}
+
+std::string launchText(const LaunchRecord& record, const MemoryMap& map,
+                       const std::function<std::string(uint32_t)>& nameOf) {
   const Launch& launch = record.launch;
-  const MemoryMap map(launch, buffers);
   std::vector<std::string> arguments;
   for (const Parameter& parameter : launch.program.parameters) {
     if (arguments.size() == kMostShownArguments) {
@@ -103,7 +114,13 @@ std::string launchText(const LaunchRecord& record, std::span<const Array> buffer
     const Value value = launch.argument(parameter);
     const uint64_t address = value.type == Scalar::Pointer ? map.resolve(value.bits) : 0;
     const Array* buffer = map.arrayAt(address);
-    arguments.push_back(buffer == nullptr ? value.text() : pointerText(*buffer, offsetOf(address)));
+    if (buffer == nullptr) {
+      arguments.push_back(value.text());
+      continue;
+    }
+    const bool renamed = nameOf && !buffer->hidden && buffer->space <= Space::Constant;
+    const std::string name = renamed ? nameOf(static_cast<uint32_t>(arrayIndexOf(address))) : buffer->name;
+    arguments.push_back(pointerText(*buffer, name, offsetOf(address)));
   }
   std::vector<std::string> grid = record.formulas.grid;
   for (std::string& formula : grid) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "trace/cost.hpp"
 #include "trace/device.hpp"
 #include "trace/finding.hpp"
+#include "trace/memory.hpp"
 
 namespace warpwalk {
 
@@ -55,6 +57,7 @@ struct LaunchRecord {
 struct SourceFile {
   std::string name;
   std::string text;
+  std::string path;  ///< Where the compiler read a header. Recordings do not store it.
 };
 
 /// A named number that the launch's formulas and the kernel's arguments use.
@@ -73,6 +76,7 @@ struct Guess {
 struct BufferRole {
   bool output = false;
   std::optional<Contents> expected;  ///< From the serial version.
+  std::vector<uint64_t> wrongCells;  ///< Ascending: those that differ from it by more than rounding explains.
 };
 
 /// The elements of a buffer of partial results, combined, beside what the serial version returned.
@@ -95,6 +99,7 @@ struct Recording {
   std::vector<Guess> guesses;
 
   std::vector<LaunchRecord> launches;
+  std::vector<std::string> kernelsNotRun;  ///< The source's other kernels.
 
   // Only for kernels, whose launches follow each other on the same buffers.
   std::vector<Array> buffers;
@@ -122,14 +127,21 @@ struct Recording {
   /// Null if it has none.
   [[nodiscard]] const Finding* firstError() const;
   [[nodiscard]] bool hasErrors() const;
+  [[nodiscard]] bool hasWarnings() const;
+  [[nodiscard]] bool wasCancelled() const { return program && program->end == ProgramRun::End::Cancelled; }
   [[nodiscard]] bool has(FindingKind kind) const;
   [[nodiscard]] bool isGuessed(std::string_view subject) const;
   /// The text of a source file; null if it was not kept.
   [[nodiscard]] const std::string* sourceOf(std::string_view file) const;
 };
 
+/// Warns of a program whose exit code is not 0, unless an error explains that.
+void addFailedExit(Recording& recording);
+
 /// "sum<<<2, 4, 16>>>(in, out, 20)", with "n / 16 = 0" for a part that was given as a formula.
 std::string launchText(const Recording& recording, uint32_t launch);
-std::string launchText(const LaunchRecord& record, std::span<const Array> buffers);
+/// `nameOf` gives the name for the buffer with an index, in place of its own.
+std::string launchText(const LaunchRecord& record, const MemoryMap& map,
+                       const std::function<std::string(uint32_t)>& nameOf = nullptr);
 
 }  // namespace warpwalk

@@ -6,6 +6,8 @@
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/migration.hpp"
+#include "trace/nesting.hpp"
 #include "trace/stored.hpp"
 #include "trace/validate.hpp"
 
@@ -44,7 +46,7 @@ static_assert(sizeof(Event) == 24 && std::has_unique_object_representations_v<Ev
 
 STORED(ThreadId, block, thread)
 STORED(Value, type, bits)
-STORED(Field, name, offset, type)
+STORED(Field, name, offset, type, bitCount, firstBit)
 STORED(ElementType, name, size, fields)
 STORED(Array, name, space, element, shape, bytes, offset, dynamic, hidden, hostAddress, freed)
 STORED(Contents, bytes, defined)
@@ -76,15 +78,15 @@ STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
-STORED(BufferRole, output, expected)
+STORED(BufferRole, output, expected, wrongCells)
 STORED(Total, buffer, combine, value, expected)
 STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
-       serialName, total, findings, program, snapshots, schedule, sweep)
+       serialName, total, findings, program, snapshots, schedule, sweep, kernelsNotRun)
 
 namespace {
 
 constexpr std::string_view kMagic = "warpwalk";
-constexpr uint32_t kFormat = 1;
+constexpr uint32_t kFormat = 2;
 constexpr size_t kHeaderBytes = kMagic.size() + sizeof(kFormat);
 constexpr uint64_t kLargestDocument = uint64_t{8} << 30;
 /// zstd needs four bytes for 128 KiB, at the least.
@@ -110,7 +112,8 @@ std::string encodeRecording(const Recording& recording) {
 
 Recording decodeRecording(std::string_view bytes, std::string_view name) {
   if (!bytes.starts_with(kMagic) || bytes.size() < kHeaderBytes) fail("{} is not a warpwalk recording", name);
-  if (const uint64_t format = loadBits(&bytes[kMagic.size()], sizeof(kFormat)); format > kFormat) {
+  const uint64_t format = loadBits(&bytes[kMagic.size()], sizeof(kFormat));
+  if (format > kFormat) {
     fail("{} has format {}, and this warpwalk reads formats up to {}: update warpwalk", name, format, kFormat);
   }
   bytes.remove_prefix(kHeaderBytes);
@@ -120,16 +123,14 @@ Recording decodeRecording(std::string_view bytes, std::string_view name) {
     fail("{} is damaged or cut short", name);
   }
   try {
+    requireShallowCbor(document);
     auto recording = nlohmann::json::from_cbor(document).get<Recording>();
     validate(recording);
+    migrate(recording, format);
     return recording;
   } catch (const std::exception& problem) {
     fail("{} is damaged: {}", name, problem.what());
   }
-}
-
-void saveRecording(const Recording& recording, const std::filesystem::path& path) {
-  writeFile(path, encodeRecording(recording));
 }
 
 Recording loadRecording(const std::filesystem::path& path) { return decodeRecording(readFile(path), path.string()); }

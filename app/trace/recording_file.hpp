@@ -13,7 +13,6 @@ std::string encodeRecording(const Recording& recording);
 /// Throws an Error that begins with `name` for anything but a whole, consistent recording.
 Recording decodeRecording(std::string_view bytes, std::string_view name);
 
-void saveRecording(const Recording& recording, const std::filesystem::path& path);
 Recording loadRecording(const std::filesystem::path& path);
 
 }  // namespace warpwalk

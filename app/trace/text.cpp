@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <simdutf.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -77,6 +78,28 @@ std::string typographicRemark(std::string_view text) {
 std::string withPlainLetters(std::string text) {
   for (const LookAlike& each : kLookAlikes) text = replaced(text, each.letter, each.plain);
   return text;
+}
+
+std::string printable(std::string_view text) {
+  // Unicode and Latin-1 have a second set of control characters.
+  const auto isHighControl = [](uint8_t byte) { return byte >= 0x80 && byte < 0xa0; };
+  const bool unicode = simdutf::validate_utf8(text.data(), text.size());
+
+  std::string shown;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
+    const bool layout = byte == '\n' || byte == '\t' || (byte == '\r' && next == '\n');
+    if ((byte < ' ' && !layout) || byte == 0x7f || (!unicode && isHighControl(byte))) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && isHighControl(next)) {
+      shown += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
 }
 
 std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }

@@ -22,6 +22,10 @@ std::string typographicRemark(std::string_view text);
 /// With what was meant in the place of each such character.
 std::string withPlainLetters(std::string text);
 
+/// With each control character but a tab or a line's end spelled out, as \x1b, so that a terminal shows it and does
+/// not obey it.
+std::string printable(std::string_view text);
+
 /// "65,536"
 std::string grouped(uint64_t number);
 /// "9999", "10k" or "3M", for where space is short.

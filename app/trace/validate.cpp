@@ -18,7 +18,8 @@ bool absentOrBelow(uint32_t index, size_t count) { return index == kNone || inde
 void validate(const ElementType& element) {
   require(element.size > 0 && !element.fields.empty(), "types");
   for (const Field& field : element.fields) {
-    require(field.type <= Scalar::Pointer && uint64_t{field.offset} + sizeOf(field.type) <= element.size, "types");
+    require(field.type <= Scalar::Pointer && uint64_t{field.offset} + field.bytes() <= element.size, "types");
+    require(field.firstBit < 8 && field.firstBit + field.bitCount <= 64, "types");
   }
 }
 

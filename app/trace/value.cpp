@@ -46,14 +46,20 @@ std::optional<Value> parseFloat(Scalar type, std::string_view text) {
   return value;
 }
 
+std::optional<uint64_t> parseMagnitude(std::string_view text) {
+  if (text.starts_with("0x")) return parseWhole<uint64_t>(text.substr(2), 16);
+  if (const auto digits = parseWhole<uint64_t>(text)) return digits;
+
+  // Spreadsheets and NumPy write a whole number as 3.0 or 3.000e+00. A long double holds every 64-bit one.
+  const auto number = parseWhole<long double>(text);
+  const bool whole = number && !std::signbit(*number) && *number < 0x1p64L && *number == std::trunc(*number);
+  return whole ? std::optional(static_cast<uint64_t>(*number)) : std::nullopt;
+}
+
 std::optional<Value> parseInteger(Scalar type, std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
-  // Spreadsheets and TOML files may write a whole number as 3.0.
-  if (const size_t dot = text.find('.'); dot != text.npos && text.find_first_not_of('0', dot + 1) == text.npos) {
-    text = text.substr(0, dot);
-  }
-  const auto magnitude = text.starts_with("0x") ? parseWhole<uint64_t>(text.substr(2), 16) : parseWhole<uint64_t>(text);
+  const auto magnitude = parseMagnitude(text);
   if (!magnitude) return std::nullopt;
   const uint64_t allOnes = type == Scalar::Bool ? 1 : lowBytes(~uint64_t{0}, sizeOf(type));
   const uint64_t limit = isSigned(type) ? allOnes / 2 + (negative ? 1 : 0) : negative ? 0 : allOnes;
@@ -124,15 +130,33 @@ std::string Value::roundedText(int digits) const {
   return rounded.size() < exact.size() ? rounded : exact;
 }
 
-Agreement compareValues(Value actual, Value expected, double scale) {
-  if (!isFloat(actual.type)) return actual.integer() == expected.integer() ? Agreement::Equal : Agreement::Different;
+bool areEqual(Value actual, Value expected) {
+  if (!isFloat(actual.type)) return actual.integer() == expected.integer();
+  return actual.number() == expected.number() || (std::isnan(actual.number()) && std::isnan(expected.number()));
+}
+
+bool agreeRoughly(Value actual, Value expected, double scale) {
+  if (areEqual(actual, expected)) return true;
   const double a = actual.number();
   const double b = expected.number();
-  if (a == b || (std::isnan(a) && std::isnan(b))) return Agreement::Equal;
   const double tolerance = actual.type == Scalar::F64 ? 1e-10 : actual.type == Scalar::F32 ? 1e-4 : 1e-2;
-  const bool close = std::isfinite(a) && std::isfinite(b) &&
-                     std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
-  return close ? Agreement::Rounding : Agreement::Different;
+  return isFloat(actual.type) && std::isfinite(a) && std::isfinite(b) &&
+         std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
+}
+
+Value Field::valueIn(uint64_t stored) const {
+  if (!isBitField()) return {type, stored};
+  const uint32_t unused = 64 - bitCount;
+  const uint64_t topmost = stored << (unused - firstBit);
+  const uint64_t bits =
+      isSigned(type) ? static_cast<uint64_t>(static_cast<int64_t>(topmost) >> unused) : topmost >> unused;
+  return {type, lowBytes(bits, sizeOf(type))};
+}
+
+uint64_t Field::assigned(uint64_t stored, Value value) const {
+  if (!isBitField()) return value.bits;
+  const uint64_t mask = ~uint64_t{0} >> (64 - bitCount) << firstBit;
+  return (stored & ~mask) | (value.bits << firstBit & mask);
 }
 
 ElementType ElementType::of(Scalar type) { return {std::string(nameOf(type)), sizeOf(type), {Field{"", 0, type}}}; }

@@ -39,11 +39,11 @@ struct Value {
   [[nodiscard]] std::string roundedText(int digits) const;
 };
 
-/// How two values of one result relate. Rounding explains a small difference between floating-point numbers.
-enum class Agreement : uint8_t { Equal, Rounding, Different };
-
-/// `scale` is the size of the results around these two, against which a cancelled sum's error is small.
-Agreement compareValues(Value actual, Value expected, double scale = 0);
+/// Whether two values are equal, or are floating-point numbers that agree in their leading digits. `scale` is the size
+/// of the results around these two, against which a cancelled sum's error is small.
+bool agreeRoughly(Value actual, Value expected, double scale = 0);
+/// As numbers, but a NaN equals a NaN.
+bool areEqual(Value actual, Value expected);
 
 struct ElementType;
 
@@ -52,9 +52,21 @@ struct Field {
   std::string name;  ///< Such as ".x" or ".v[2]"; empty when the element is itself a scalar.
   uint32_t offset = 0;
   Scalar type = Scalar::U8;
+  uint8_t bitCount = 0;  ///< Of a bit-field, and otherwise 0.
+  uint8_t firstBit = 0;  ///< In the byte at `offset`.
   // For typing the buffers that a pointer leads to, while a program runs. Recordings do not store these.
   std::shared_ptr<const ElementType> pointee;
   bool pointsToOwnType = false;
+
+  [[nodiscard]] bool isBitField() const { return bitCount != 0; }
+  /// The bytes that hold it. A bit-field may share them with others.
+  [[nodiscard]] uint32_t bytes() const {
+    return isBitField() ? divideRoundingUp<uint32_t>(firstBit + bitCount, 8) : sizeOf(type);
+  }
+  /// Its value, given the contents of those bytes.
+  [[nodiscard]] Value valueIn(uint64_t stored) const;
+  /// The contents of those bytes, once it has been assigned.
+  [[nodiscard]] uint64_t assigned(uint64_t stored, Value value) const;
 };
 
 struct ElementType {

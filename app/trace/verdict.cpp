@@ -7,6 +7,53 @@
 #include "trace/text.hpp"
 
 namespace warpwalk {
+namespace {
+
+constexpr size_t kMostNamedKernels = 5;
+
+bool checkedAllForRaces(const Recording& recording) {
+  return std::ranges::all_of(recording.launches,
+                             [](const LaunchRecord& record) { return record.refused || record.racesChecked; });
+}
+
+/// Empty for a run that was checked whole.
+std::string whyIncomplete(const Recording& recording) {
+  if (recording.wasCancelled()) return "Cancelled before the end";
+  if (recording.launches.empty()) return "No kernel ran";
+  // Where the user chose the kernel, the others were not asked about.
+  if (recording.isGuessed("kernel") && !recording.kernelsNotRun.empty()) {
+    return fmt::format("Only {} was checked", recording.launches[0].launch.program.name);
+  }
+  return checkedAllForRaces(recording) ? "" : "Only partly checked";
+}
+
+std::vector<std::string> agreementsOf(const Recording& recording) {
+  std::vector<std::string> sentences;
+  if (const auto& total = recording.total; total && total->value) {
+    sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
+                                    recording.buffers[total->buffer].name, total->value->text(),
+                                    total->expected.text()));
+  }
+
+  std::vector<std::string> compared;
+  for (size_t i = 0; i < recording.buffers.size(); ++i) {
+    if (recording.roles[i].expected) compared.push_back(recording.buffers[i].name);
+  }
+  if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
+  return sentences;
+}
+
+std::string kernelsNotRunText(const Recording& recording) {
+  std::vector<std::string> names = recording.kernelsNotRun;
+  if (const size_t count = names.size(); count > kMostNamedKernels) {
+    names.resize(kMostNamedKernels - 1);
+    names.push_back(counted(count - names.size(), "other kernel"));
+  }
+  return fmt::format("{} did not run, so {} not checked{}.", listed(names), names.size() == 1 ? "it was" : "they were",
+                     recording.isGuessed("kernel") ? ": choose with --kernel, or under Arguments" : "");
+}
+
+}  // namespace
 
 std::string deviceText(const Recording& recording) {
   if (recording.device == "gpu") return fmt::format("Recorded on the GPU ({})", recording.deviceName);
@@ -20,38 +67,47 @@ std::string plainTimeText(const LaunchRecord& record) {
                      durationText(record.plainMilliseconds.value_or(0)));
 }
 
+Standing standingOf(const Recording& recording) {
+  if (recording.hasErrors()) return Standing::Mistaken;
+  if (recording.hasWarnings()) return Standing::Doubtful;
+  return whyIncomplete(recording).empty() ? Standing::Clean : Standing::Incomplete;
+}
+
 std::string headlineOf(const Recording& recording) {
-  const auto errors = static_cast<uint64_t>(std::ranges::count_if(recording.findings, &Finding::isError));
-  return errors == 0 ? "No mistakes found" : counted(errors, "mistake") + " found";
+  const auto count = [&](Severity severity) {
+    return static_cast<uint64_t>(std::ranges::count(recording.findings, severity, &Finding::severity));
+  };
+  switch (standingOf(recording)) {
+    case Standing::Mistaken: return counted(count(Severity::Error), "mistake") + " found";
+    case Standing::Doubtful: return counted(count(Severity::Warning), "warning");
+    case Standing::Incomplete: return whyIncomplete(recording);
+    case Standing::Clean: break;
+  }
+  return "No mistakes found";
 }
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
   std::vector<std::string> sentences;
-  const bool racesChecked = std::ranges::all_of(
-      recording.launches, [](const LaunchRecord& record) { return record.refused || record.racesChecked; });
   if (recording.program) sentences.push_back(endText(*recording.program) + ".");
-  if (!recording.hasErrors()) {
+
+  // What holds. That says nothing where no thread did anything.
+  if (!recording.hasErrors() && !recording.launches.empty() && !recording.has(FindingKind::NothingDone)) {
     sentences.emplace_back(
-        recording.launches.empty() ? "No kernel ran."
-        : racesChecked ? "No access is out of bounds, nothing is read before it is written, and no two threads race."
-                       : "No access is out of bounds, and nothing is read before it is written.");
-    if (const auto& total = recording.total; total && total->value) {
-      sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
-                                      recording.buffers[total->buffer].name, total->value->text(),
-                                      total->expected.text()));
-    }
-    std::vector<std::string> compared;
-    for (size_t i = 0; i < recording.buffers.size(); ++i) {
-      if (recording.roles[i].expected) compared.push_back(recording.buffers[i].name);
-    }
-    if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
+        checkedAllForRaces(recording)
+            ? "No access is out of bounds, nothing is read before it is written, and no two threads race."
+            : "No access is out of bounds, and nothing is read before it is written.");
   }
+  if (!recording.hasErrors()) std::ranges::move(agreementsOf(recording), std::back_inserter(sentences));
+
+  // What was not checked. A small panel shows only the last sentence, so the largest gap comes last.
   if (recording.program) {
     sentences.emplace_back("Result not checked: that is up to the program.");
   } else if (recording.serialName.empty()) {
     sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
   }
-  if (!racesChecked) sentences.emplace_back("Not all memory was checked for races.");
+  if (!checkedAllForRaces(recording)) sentences.emplace_back("Not all memory was checked for races.");
+  if (!recording.kernelsNotRun.empty()) sentences.push_back(kernelsNotRunText(recording));
+  if (sentences.empty()) sentences.push_back(fmt::format("It was compared with {}.", recording.serialName));
   return sentences;
 }
 

@@ -97,7 +97,7 @@ bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell, 
   const auto& contents = recording.roleOf(box.key.index()).expected;
   const auto expected = contents ? contents->cell(*box.array, cell) : std::nullopt;
   const auto actual = valueIn(scene.replay, box, cell, step);
-  return expected && (!actual || compareValues(*actual, *expected) == Agreement::Different);
+  return expected && (!actual || std::ranges::binary_search(recording.roleOf(box.key.index()).wrongCells, cell));
 }
 
 /// Whether the shown finding is about the elements of this array that nothing wrote, and they are all to be seen.

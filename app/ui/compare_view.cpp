@@ -80,9 +80,8 @@ void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rec
   const Recording& recording = replay.recording();
   Rect row = room.takeTop(24);
   row.takeLeft(canvas.text(row, title, {Face::Bold, 19, theme.text}), 10);
-  row.takeRight(canvas.text(row, headlineOf(recording),
-                            {Face::Bold, 16, recording.hasErrors() ? theme.bad : theme.good, Align::Right}),
-                10);
+  row.takeRight(
+      canvas.text(row, headlineOf(recording), {Face::Bold, 16, verdictColour(theme, recording), Align::Right}), 10);
   canvas.text(
       row, fmt::format("{} · {} steps", replay.program().files[replay.program().line.file], walk.playback.lastStep()),
       {Face::Plain, 16, theme.faint}, 12);

@@ -12,6 +12,17 @@
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
 
+namespace {
+
+/// A long path needs more lines.
+Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
+  constexpr float kWidth = 720;
+  const size_t lines = canvas.wrap(text, {Face::Plain, 18}, kWidth - 48).size();
+  return {kWidth, std::clamp(136 + real(lines) * 18 * kLineSpacing, 220.0F, 500.0F)};
+}
+
+}  // namespace
+
 void Dialogs::open() {
   choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
             session_.open(path);
@@ -61,8 +72,10 @@ void Dialogs::chooseFolder(UseFile use) {
 void Dialogs::save(const std::function<void()>& then) {
   if (session_.isRecording()) return;
   if (session_.document.needsName()) return saveAs(then);
+  session_.document.noticeDisk();
+  if (session_.document.isForeign()) return askBeforeReplacing(then);
   attempt([&] {
-    session_.saveSource(session_.document.path());
+    session_.saveSource();
     if (then) then();
   });
 }
@@ -75,7 +88,7 @@ void Dialogs::saveAs(const std::function<void()>& then) {
           (document.needsName() ? "my_" : "") + document.path().filename().string(),
           [=, this](const fs::path& path) {
             write({path}, [=, this] {
-              session_.saveSource(path);
+              session_.saveSourceAs(path);
               if (then) then();
             });
           }});
@@ -93,13 +106,16 @@ void Dialogs::saveLaunch() {
 
 void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void()>& action) {
   std::vector<std::string> existing;
+  std::string wholePaths;
   std::error_code ignored;
   for (const fs::path& path : paths) {
-    if (exists(path, ignored)) existing.push_back(path.filename());
+    if (!exists(path, ignored)) continue;
+    existing.push_back(path.filename());
+    wholePaths += weakly_canonical(path, ignored).string() + '\n';
   }
   if (existing.empty()) return attempt(action);
   question_ = {"Replace " + listed(existing) + "?",
-               "What is there now will be lost.",
+               wholePaths + "\nWhat is there now will be lost.",
                {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
 }
 
@@ -118,37 +134,12 @@ void Dialogs::choose(FileWish wish) {
   chooser_.begin(std::move(wish), own ? absolute(session_.document.path(), ignored).parent_path() : "");
 }
 
-void Dialogs::askWhatTheSessionNeeds() {
-  const std::string name =
-      session_.document.pasted() ? "the pasted kernel" : session_.document.path().filename().string();
-  if (session_.asksToLeave()) {
-    const std::function<void()> leave = session_.takeLeaving();
-    question_ = {"Save your changes to " + name + "?",
-                 session_.document.needsName() ? "They go into a file of your own, under a name that you choose."
-                                               : "They are lost if you discard them.",
-                 {{"Save", [=, this] { save(leave); }},
-                  {"Discard",
-                   [=, this] {
-                     session_.document.revert();
-                     leave();
-                   }},
-                  {"Cancel"}}};
-  } else if (!session_.complaint.empty()) {
-    tell("It cannot be opened", capitalised(std::exchange(session_.complaint, "")));
-  } else if (session_.document.conflict()) {
-    question_ = {"Another program changed " + name,
-                 "You have edits here that are not saved. Which text should the editor show?",
-                 {{"Load the file", [this] { session_.document.revert(); }},
-                  {"Keep my edits", [this] { session_.document.keepEdits(); }}}};
-  }
-}
-
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   if (!question_ && !chooser_.isOpen()) askWhatTheSessionNeeds();
   if ((question_ || chooser_.isOpen()) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
   const Point size = !question_             ? Point{720, std::min(window.height - 70, 600.0F)}
                      : question_->listsKeys ? Point{880, 480}
-                                            : Point{680, 260};
+                                            : sizeOfQuestion(canvas, question_->text);
   const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
   ImGui::SetNextWindowPos({rect.x, rect.y});
   ImGui::SetNextWindowSize({rect.width, rect.height});

@@ -56,7 +56,13 @@ class Dialogs {
   void choose(FileWish wish);
   void write(const std::vector<std::filesystem::path>& paths, const std::function<void()>& action);
   void attempt(const std::function<void()>& action);
+  [[nodiscard]] std::string documentName() const;
   void askWhatTheSessionNeeds();
+  void askBeforeLeaving();
+  void askBeforeReplacing(const std::function<void()>& then);
+  void askBeforeRunning();
+  void askWhichAnswerStays();
+  void offerDraft(const Draft& draft);
   void drawQuestion(const Canvas& canvas, Rect room);
 
   Session& session_;

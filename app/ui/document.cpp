@@ -1,10 +1,10 @@
 #include "ui/document.hpp"
 
 #include "lesson/catalogue.hpp"
+#include "lesson/users_file.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
-#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -34,7 +34,7 @@ void Document::open(const fs::path& path, bool lessons, uint64_t mostBytes) {
   path_ = path;
   mostBytes_ = mostBytes;
   lessons_ = lessons || lesson::belongsToALesson(path);
-  conflict_ = gone_ = carriageReturns_ = byteOrderMark_ = false;
+  conflict_ = foreign_ = gone_ = carriageReturns_ = byteOrderMark_ = false;
   saved_ = readDisk();
   buffer.reset(saved_);
 }
@@ -44,13 +44,30 @@ void Document::noticeDisk() {
   // A file that has gone, or that another editor has only just emptied to write it, leaves this the only copy.
   gone_ = text.empty() && !saved_.empty();
   if (gone_ || text == saved_) return;
-  conflict_ = edited() && text != buffer.text();
+  conflict_ = foreign_ = edited() && text != buffer.text();
   saved_ = text;
   if (!conflict_) buffer.replaceAll(saved_);
 }
 
+void Document::takeText(const std::string& text, const std::optional<std::string>& origin) {
+  buffer.replaceAll(text);
+  foreign_ = text != saved_ && origin != saved_;
+}
+
+std::string Document::wholePath() const {
+  std::error_code error;
+  const fs::path real = weakly_canonical(absolute(path_, error), error);
+  return error ? path_ : real;
+}
+
+void Document::save() {
+  noticeDisk();
+  if (isForeign()) fail("the text in the editor did not come from what {} now holds", wholePath());
+  saveAs(path_);
+}
+
 void Document::revert() {
-  conflict_ = gone_ = false;
+  conflict_ = foreign_ = gone_ = false;
   buffer.replaceAll(saved_);
 }
 
@@ -62,11 +79,11 @@ void Document::saveAs(const fs::path& path) {
   if (unreadable_ && equivalent(path, path_, ignored)) {
     fail("{} could not be read, so saving would destroy what it holds. Save under another name", path.string());
   }
-  saveUsersFile(
+  lesson::saveUsersFile(
       path, (byteOrderMark_ ? kByteOrderMark : "") + replaced(buffer.text(), "\n", carriageReturns_ ? "\r\n" : "\n"));
   path_ = path;
   saved_ = buffer.text();
-  lessons_ = conflict_ = gone_ = unreadable_ = false;
+  lessons_ = conflict_ = foreign_ = gone_ = unreadable_ = false;
 }
 
 }  // namespace warpwalk::ui

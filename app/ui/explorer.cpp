@@ -87,7 +87,7 @@ const engine::Marks* Explorer::marks(const engine::Request& request, const lesso
                                      const std::string& savedText) {
   engine::Request plain = request.following({});
   plain.focus = {};
-  return marks_.get({plain, savedText}, [plain, exercise](const std::stop_token& stop) {
+  return marks_.get({readings_, plain, savedText}, [plain, exercise](const std::stop_token& stop) {
     engine::WorkerClient worker;
     return engine::markAnswer(plain, exercise, [&](const engine::Request& each) {
       return worker.run(each, [&] { return stop.stop_requested(); });

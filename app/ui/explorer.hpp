@@ -55,7 +55,7 @@ class Explorer {
   Background<SweepKey, engine::Sweep> sweep_;
   std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
-  Background<std::pair<engine::Request, std::string>, engine::Marks> marks_;
+  Background<std::tuple<uint64_t, engine::Request, std::string>, engine::Marks> marks_;
   std::pair<uint64_t, std::shared_ptr<const engine::Sweep>> storedSweep_;  ///< By the walk's version.
   engine::Request swept_;
   uint64_t readings_ = 0;

@@ -4,10 +4,10 @@
 
 #include "export/gif.hpp"
 #include "export/page.hpp"
+#include "lesson/users_file.hpp"
 #include "trace/error.hpp"
 #include "trace/text.hpp"
 #include "trace/verdict.hpp"
-#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -166,7 +166,7 @@ std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, M
   if (kind != ".png") job.goTo(before);
   if (!bytes) return std::nullopt;
   if (const std::string mistake = window.mistake(); !mistake.empty() && wish.strict) throw Error(mistake);
-  saveUsersFile(wish.path, *bytes);
+  lesson::saveUsersFile(wish.path, *bytes);
   return job.remark;
 }
 

@@ -22,6 +22,14 @@ std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
   if (session.document.edited()) {
     items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
   }
+
+  const std::vector<Draft> drafts = abandonedDrafts();
+  if (!drafts.empty()) items.push_back({.label = "EDITS THAT WERE NOT SAVED", .heading = true});
+  for (const Draft& draft : drafts) {
+    items.push_back(
+        {.label = "Edits to " + draft.name(), .action = [&session, draft] { session.offeredDraft = draft; }});
+  }
+
   const std::vector<std::string> recent = recentFiles();
   if (!recent.empty()) items.push_back({.label = "RECENT", .heading = true});
   for (const std::filesystem::path path : recent) {

@@ -19,10 +19,17 @@ fs::file_time_type stampOf(const fs::path& path) {
 FileWatcher::FileWatcher(std::function<void()> wake)
     : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { look(stop); }) {}
 
-void FileWatcher::watch(const std::vector<fs::path>& paths) {
+void FileWatcher::watch(std::vector<fs::path> paths, const std::vector<fs::path>& headers, fs::file_time_type since) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(stamps_, [&](const auto& entry) { return std::ranges::count(paths, entry.first) == 0; });
+  for (const fs::path& header : headers) {
+    const auto [entry, added] = stamps_.try_emplace(header, stampOf(header));
+    if (added && entry->second > since && entry->second <= fs::file_time_type::clock::now()) changed_ = true;
+  }
   for (const fs::path& path : paths) stamps_.try_emplace(path, stampOf(path));
+
+  paths.insert(paths.end(), headers.begin(), headers.end());
+  std::ranges::sort(paths);
+  std::erase_if(stamps_, [&](const auto& entry) { return !std::ranges::binary_search(paths, entry.first); });
 }
 
 void FileWatcher::look(const std::stop_token& stop) {

@@ -15,7 +15,9 @@ class FileWatcher {
  public:
   explicit FileWatcher(std::function<void()> wake);
 
-  void watch(const std::vector<std::filesystem::path>& paths);
+  /// The `headers` become known only after the compiler has read them, so a change `since` it began counts too.
+  void watch(std::vector<std::filesystem::path> paths, const std::vector<std::filesystem::path>& headers,
+             std::filesystem::file_time_type since);
   /// Whether one has changed since this was last asked.
   bool takeChange() { return changed_.exchange(false); }
 

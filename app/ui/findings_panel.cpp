@@ -13,7 +13,7 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Finding& finding = frame.walk.recording()->findings[index];
-  const Colour colour = finding.isError() ? theme.bad : theme.warning;
+  const Colour colour = finding.isError() ? theme.bad : finding.isWarning() ? theme.warning : theme.keyword;
   const bool shown = frame.walk.shownFinding() == &finding;
   const float top = room.y;
   const Rect title = room.takeTop(28, 2);
@@ -41,7 +41,7 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
-    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, recording.hasErrors() ? theme.bad : theme.good},
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, verdictColour(theme, recording)},
                      recording.findings.empty() ? 2 : 6);
     // With little room, it still says what was not checked.
     if (rect.height < 100) {

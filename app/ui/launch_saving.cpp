@@ -1,8 +1,8 @@
 #include "ui/launch_saving.hpp"
 
+#include "lesson/users_file.hpp"
 #include "trace/error.hpp"
 #include "ui/saved_state.hpp"
-#include "ui/users_file.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -18,14 +18,16 @@ void saveLaunch(Session& session, const fs::path& path) {
     fail("only a launch that has run can be saved");
   }
   const Document& document = session.document;
-  if (document.needsName() || document.edited()) {
-    session.saveSource(document.needsName() ? filesOfLaunch(session, path)[1] : document.path());
+  if (document.needsName()) {
+    session.saveSourceAs(filesOfLaunch(session, path)[1]);
+  } else if (document.edited()) {
+    session.saveSource();
   }
   const fs::path folder = absolute(path).parent_path();
   launch.source = proximate(document.path(), folder);
   if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);
   for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
-  saveUsersFile(path, lesson::launchFileText(launch));
+  lesson::saveUsersFile(path, lesson::launchFileText(launch));
   noteRecentFile(path);
 }
 

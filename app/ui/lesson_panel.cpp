@@ -145,6 +145,9 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
                 {Face::Bold, 15, canvas.theme.keyword});
   }
   canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, 19, canvas.theme.text});
+  if (const std::string& reason = session.safekeeping.whyAnswerUnsaved(); !reason.empty()) {
+    canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, 17, canvas.theme.bad});
+  }
   ButtonRow row(canvas, room);
   if (row.button("Check my answer", true)) {
     frame.walk.view = View::Marks;

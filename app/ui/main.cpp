@@ -41,6 +41,7 @@ void openWindow(engine::WindowJob job) {
   Settings settings = savedSettings();
   settings.light = job.light || (settings.light && !job.dark);
   const bool presents = job.presents;
+  migrateSavedPlace();
   const bool resumes = job.request.target.empty();
   if (const engine::Request given = job.request; resumes) {
     job = savedPlace();
@@ -62,11 +63,11 @@ void openWindow(engine::WindowJob job) {
   bool closing = false;
   for (auto previous = Clock::now(), awakeSince = previous; !closing;) {
     const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
-    // A long run keeps the window awake, and an edit must not wait for its end to be safe.
+    // A long run keeps the window awake, and the place of an edit must not wait for its end to be saved.
     const bool edited =
         std::exchange(savedRevision, session.document.buffer.revision()) != session.document.buffer.revision();
-    if ((idle || edited) && session.place() != saved) {
-      saved = session.place();
+    if ((idle || edited) && session.placeToResume() != saved) {
+      saved = session.placeToResume();
       savePlace(saved);
     }
     GraphicsHost::takeInput(idle);
@@ -85,7 +86,7 @@ void openWindow(engine::WindowJob job) {
       awakeSince = previous = Clock::now();
     }
   }
-  savePlace(session.place());
+  savePlace(session.placeToResume());
 }
 
 void start(std::string_view argument) {

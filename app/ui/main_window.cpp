@@ -6,7 +6,9 @@
 
 #include <utility>
 
+#include "trace/verdict.hpp"
 #include "ui/cost_gutter.hpp"
+#include "ui/input_order.hpp"
 #include "ui/presentation.hpp"
 
 namespace warpwalk::ui {
@@ -47,7 +49,7 @@ Rect MainWindow::beginFrame(Point pixels, Point smallest, float seconds) {
   io.DeltaTime = std::max(seconds, 1e-4F);
   canvas_.setTheme(themeOf(settings.light));
   canvas_.smallestText = smallest == kPresentationSize ? kSmallestPresentedText : 0;
-  ImGui::NewFrame();
+  beginFrameWithOnePress();
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(io.DisplaySize);
   ImGui::Begin("warpwalk", nullptr,
@@ -213,9 +215,9 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   drawMenu(canvas_, "view", viewButton, [this] { return viewItems(); });
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
-  const auto hasErrors = [&] { return session_.replay() != nullptr && session_.replay()->recording().hasErrors(); };
-  const bool simple = session_.file().simple && !hasErrors() && frame.walk.shownFinding() == nullptr &&
-                      frame.walk.selection().index() == 0;
+  const bool clean = session_.replay() == nullptr || standingOf(session_.replay()->recording()) == Standing::Clean;
+  const bool simple =
+      session_.file().simple && clean && frame.walk.shownFinding() == nullptr && frame.walk.selection().index() == 0;
 
   Rect left = room.takeLeft(simple ? 560 : 478, kGap);
   if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kGap));
@@ -227,7 +229,7 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
       frame.walk.view != View::Marks) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
-    const bool hasMore = !session_.replay()->recording().findings.empty() || !record.output.empty();
+    const bool hasMore = !clean || !session_.replay()->recording().findings.empty() || !record.output.empty();
     // A selection needs the room more than the news that all is well.
     const float findings =
         hasMore                                     ? right.height *

@@ -55,10 +55,11 @@ void drawMarksView(Frame& frame, Rect room) {
                     canvas.button(head.takeRight(130, 8), "Next lesson", true, outlook.nextTitle.c_str());
   canvas.text(head, marks->headline() + ".",
               {Face::Bold, 25, marks->passed() ? canvas.theme.good : canvas.theme.warning});
-  canvas.paragraph(
-      room,
-      "An answer must be right, free of mistakes and within its budget in every case. Click a case to step through it.",
-      {Face::Plain, 17, canvas.theme.soft}, 6);
+  canvas.paragraph(room,
+                   fmt::format("An answer must be right, free of mistakes and within its budget in every case. Each "
+                               "marking draws new inputs, this one with seed {}. Click a case to step through it.",
+                               marks->seed),
+                   {Face::Plain, 17, canvas.theme.soft}, 6);
   std::optional<size_t> picked;
   canvas.scrolling(room.inset(-16, 0), "marks", [&](Rect& rest) {
     // A mistake mostly shows in several cases, and is told once.
@@ -75,7 +76,7 @@ void drawMarksView(Frame& frame, Rect room) {
   frame.walk.view = marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.shows(lesson::Panel::Memory)
                         ? View::Memory
                         : View::Threads;
-  session.follow(session.file().exercise->cases[*picked]);
+  session.follow(marks->cases[*picked].setup);
 }
 
 }  // namespace warpwalk::ui

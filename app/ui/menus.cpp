@@ -37,8 +37,8 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   Rect rect{anchor.x, anchor.bottom() + 4, anchor.width, kItemHeight * real(items.size()) + 22};
   for (const MenuItem& item : items) {
-    rect.width =
-        std::clamp(canvas.widthOf(item.label, {}) + canvas.widthOf(item.note, noteStyle) + 76, rect.width, 760.0F);
+    const float wanted = canvas.widthOf(item.label, {}) + canvas.widthOf(item.note, noteStyle) + 76;
+    rect.width = std::max(rect.width, std::min(wanted, 760.0F));
   }
   const bool above = anchor.y > screen.y / 2;
   const float mostHeight = (above ? anchor.y : screen.y - rect.y) - 12;

@@ -2,9 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lesson/users_file.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
-#include "ui/users_file.hpp"
+#include "trace/nesting.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -35,6 +36,7 @@ std::vector<Playlist::Stop> Playlist::read() const {
   std::vector<Stop> stops;
   const std::string text = readTextFile(path_);
   try {
+    requireShallowJson(text);
     const PlaylistJson document = PlaylistJson::parse(text);
     if (document.at("format") > kPlaylistFormat) fail("it has a newer format: update warpwalk");
     for (const PlaylistJson& entry : document.at("stops")) {
@@ -57,8 +59,8 @@ void Playlist::write(std::vector<Stop> stops) {
                                  {"place", withoutDefaults(PlaylistJson::parse(engine::toJson(stop.place)),
                                                            PlaylistJson::parse(engine::toJson(engine::WindowJob{})))}});
   }
-  saveUsersFile(path_, document.dump(1, ' ', false, PlaylistJson::error_handler_t::replace) + "\n");
-  stops_ = std::move(stops);
+  lesson::saveUsersFile(path_, document.dump(1, ' ', false, PlaylistJson::error_handler_t::replace) + "\n");
+  stops_ = read();
 }
 
 void Playlist::add(Stop stop) {
@@ -71,8 +73,14 @@ void Playlist::add(Stop stop) {
 }
 
 void Playlist::removeCurrent() {
+  if (current >= stops_.size()) return;
   std::vector<Stop> stops = exists(path_) ? read() : stops_;
-  if (current < stops.size()) stops.erase(stops.begin() + static_cast<ptrdiff_t>(current));
+  if (current >= stops.size() || stops[current] != stops_[current]) {
+    stops_ = std::move(stops);
+    current = std::min(current, std::max<size_t>(stops_.size(), 1) - 1);
+    fail("{} has changed since it was opened, so no stop was removed. Look at the stop again", path_.string());
+  }
+  stops.erase(stops.begin() + static_cast<ptrdiff_t>(current));
   write(std::move(stops));
   current = std::min(current, std::max<size_t>(stops_.size(), 1) - 1);
 }

@@ -12,6 +12,8 @@ class Playlist {
   struct Stop {
     std::string text;
     engine::WindowJob place;  ///< With the code as its `editedSource`.
+
+    bool operator==(const Stop&) const = default;
   };
 
   /// Throws an Error if the file is damaged, or with `mustExist`, missing.

@@ -36,11 +36,12 @@ float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::stri
 
 std::pair<std::string, std::string> resultOf(const Session& session) {
   if (!session.error().empty()) return {"It could not run", session.error()};
-  if (session.awaitsRun()) return {"A whole program runs with your rights", "Ctrl+Enter runs it."};
+  if (session.awaitsRun())
+    return {"A whole program runs with your rights", fmt::format("Ctrl+Enter runs {}.", session.document.wholePath())};
   const Recording* recording = session.walk.recording();
   if (recording == nullptr) return {};
-  const Finding* finding =
-      session.walk.shownFinding() != nullptr ? session.walk.shownFinding() : recording->firstError();
+  const Finding* finding = session.walk.shownFinding();
+  if (finding == nullptr && standingOf(*recording) >= Standing::Doubtful) finding = recording->findings.data();
   return {headlineOf(*recording), finding != nullptr ? finding->message : assurancesOf(*recording).back()};
 }
 
@@ -72,8 +73,9 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
     }
   }
   if (const auto result = resultOf(session); !frame.guide.asking() && !result.first.empty()) {
-    const bool good = session.error().empty() && !session.awaitsRun() && !frame.walk.recording()->hasErrors();
-    drawWordsPanel(canvas, "result", result, good ? canvas.theme.good : canvas.theme.bad,
+    const bool ran = session.error().empty() && !session.awaitsRun();
+    drawWordsPanel(canvas, "result", result,
+                   ran ? verdictColour(canvas.theme, *frame.walk.recording()) : canvas.theme.bad,
                    room.takeBottom(heightOf(result, std::max(room.height - 130, 66.0F)), 6));
   }
   source.draw(frame, room.inset(-4, 0));

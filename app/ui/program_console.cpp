@@ -96,8 +96,9 @@ void drawRunBar(Frame& frame, Rect rect) {
   canvas.panel(rect);
   Rect room = rect.inset(16, 8);
   const std::string sentence =
-      session.running()             ? session.live.progress() + "…"
-      : session.awaitsRun()         ? "A whole program runs as native code, and so only when you ask. Press Run."
+      session.running() ? session.live.progress() + "…"
+      : session.awaitsRun()
+          ? fmt::format("{} runs as native code, and so only when you ask. Press Run.", session.document.wholePath())
       : !session.error().empty()    ? "The program could not run."
       : recording->launches.empty() ? endText(*recording->program) + ". It launched no kernel."
                                     : endText(*recording->program) + ". Pick a launch to see what its threads did.";

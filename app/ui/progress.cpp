@@ -4,6 +4,7 @@
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/nesting.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -19,7 +20,9 @@ std::filesystem::path progressFile() { return stateFolder() / "progress.json"; }
 /// Nothing if the file is missing or damaged.
 std::optional<json> readDocument() {
   try {
-    json document = json::parse(readFile(progressFile()), nullptr, false);
+    const std::string text = readFile(progressFile());
+    requireShallowJson(text);
+    json document = json::parse(text, nullptr, false);
     return document.is_object() && document["lessons"].is_object() ? std::optional(document) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

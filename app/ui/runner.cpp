@@ -64,6 +64,7 @@ void Runner::serve(const std::stop_token& stop) {
       outcome.error = messageOf(error);
     }
 
+    outcome.headerPaths = worker.headerPaths();
     lock.lock();
     running_ = false;
     if (outcome.recording != nullptr || !outcome.error.empty()) outcome_ = std::move(outcome);

@@ -21,6 +21,7 @@ class Runner {
     std::shared_ptr<const Recording> recording;  ///< Null if it could not run.
     std::unique_ptr<replay::Replay> replay;      ///< Null too for a program that launched nothing.
     std::string error;
+    std::vector<std::string> headerPaths;  ///< At which a change would give another outcome.
   };
 
   /// `wake` is called from another thread when an outcome is ready.

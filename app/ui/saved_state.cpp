@@ -3,10 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include "lesson/catalogue.hpp"
 #include "trace/error.hpp"
 #include "trace/files.hpp"
 #include "trace/text.hpp"
+#include "ui/document.hpp"
+#include "ui/drafts.hpp"
 #include "ui/progress.hpp"
 
 namespace warpwalk::ui {
@@ -15,6 +18,7 @@ namespace {
 
 constexpr const char* kFirstLesson = "first-launch";
 constexpr size_t kMostRecentFiles = 8;
+constexpr int kPlaceFormat = 2;
 
 fs::path placeFile() { return stateFolder() / "place.json"; }
 fs::path recentFile() { return stateFolder() / "recent.txt"; }
@@ -24,27 +28,60 @@ bool isFile(const fs::path& path) {
   return is_regular_file(path, ignored);
 }
 
+fs::path sourceOf(const engine::Request& request) {
+  if (!request.sourceFile.empty()) return request.sourceFile;
+  return lesson::isRecording(request.target) ? fs::path(request.target)
+                                             : lesson::openTarget(request.target, request.variant).source;
+}
+
 }  // namespace
+
+void migrateSavedPlace() {
+  try {
+    const std::string text = readFile(placeFile());
+    engine::WindowJob place = engine::windowJobFromJson(text);
+    engine::Request& request = place.request;
+    if (request.editedSource.empty() || nlohmann::json::parse(text).contains("format")) return;
+
+    Draft draft{.text = std::exchange(request.editedSource, ""), .place = place};
+    Document document;
+    document.open(sourceOf(request), false, request.limits.sourceBytes);
+    draft.source = document.wholePath();
+    // Format 1 does not say what the edits came from. A file that is older than they are has not changed since.
+    std::error_code missing;
+    if (last_write_time(document.path(), missing) <= last_write_time(placeFile())) draft.origin = document.origin();
+
+    const fs::path answer = answerFile(request.target);
+    if (!isFile(answer) || readFile(answer) != draft.text) DraftFolder().keep(draft);
+    savePlace(place);
+  } catch (const std::exception&) {
+    return;
+  }
+}
 
 engine::WindowJob savedPlace() {
   try {
     engine::WindowJob place = engine::windowJobFromJson(readFile(placeFile()));
-    const engine::Request& request = place.request;
-    const fs::path file = lesson::isRecording(request.target)
-                              ? fs::path(request.target)
-                              : lesson::openTarget(request.target, request.variant).source;
-    return isFile(file) || !request.editedSource.empty() ? place : engine::WindowJob{.request = {kFirstLesson}};
+    const fs::path file = sourceOf(place.request);
+    const bool drafted = std::ranges::count(abandonedDrafts(), weakly_canonical(file).string(), &Draft::source) != 0;
+    if (isFile(file) || drafted || !place.request.editedSource.empty()) return place;
   } catch (const std::exception&) {
     return {.request = {kFirstLesson}};
   }
+  return {.request = {kFirstLesson}};
 }
 
-void savePlace(engine::WindowJob place) {
-  // The next start may be in another folder.
+engine::WindowJob resumable(engine::WindowJob place) {
   engine::Request& request = place.request;
-  if (request.folder.empty() && engine::isWholeProgram(request)) request.folder = ".";
+  if (request.folder.empty() && engine::mayBeWholeProgram(request)) request.folder = ".";
   request.changePaths([](const fs::path& path) { return absolute(path); });
-  tryWriteFile(placeFile(), engine::toJson(place));
+  return place;
+}
+
+void savePlace(const engine::WindowJob& place) {
+  nlohmann::json document = nlohmann::json::parse(engine::toJson(resumable(place)));
+  document["format"] = kPlaceFormat;
+  tryWriteFile(placeFile(), document.dump());
 }
 
 std::vector<std::string> recentFiles() {

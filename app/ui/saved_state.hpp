@@ -8,9 +8,13 @@
 // What the window remembers between runs. A file that is damaged or cannot be written never stops it.
 namespace warpwalk::ui {
 
+/// Moves the unsaved edits that a place of format 1 holds into a draft. Call it before the place is read or written.
+void migrateSavedPlace();
 /// Where it was left, or else the first lesson.
 engine::WindowJob savedPlace();
-void savePlace(engine::WindowJob place);
+void savePlace(const engine::WindowJob& place);
+/// With whole paths, since the next start may be in another folder.
+engine::WindowJob resumable(engine::WindowJob place);
 
 /// Those that still exist, the latest first.
 std::vector<std::string> recentFiles();

@@ -190,7 +190,7 @@ class Arranger {
     BlockBox& box = layout_.block = {};
     const float side = std::sqrt(real(launch_.threadsPerBlock())) * 46 * sizes_.unit;
     const float labelScale = sizes_.bufferArea == 0 ? 1 : std::min(std::max(side / 110, sizes_.unit), 1.0F);
-    const float padding = std::clamp(16 * sizes_.unit, 5 * labelScale, 18.0F);
+    const float padding = std::max(5 * labelScale, std::min(16 * sizes_.unit, 18.0F));
     box.threads = threadLattice(room_.x - 2 * padding);
     const Point threads = box.threads.size();
     const bool flat = launch_.block.rank() == 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
@@ -25,7 +26,7 @@ constexpr float kTypingPause = 0.2F;
 
 Session::Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start)
     : live(start.readsStandardInput),
-      keepsAnswers_(start.keepsAnswers),
+      safekeeping(document, start.keepsWork),
       wanted_(job),
       watcher_(wake),
       runner_(wake, live) {
@@ -38,7 +39,14 @@ Session::Session(const engine::WindowJob& job, const std::function<void()>& wake
     visitStop(std::max(job.stop, 1U) - 1);
     return;
   }
-  load(job.request, start.holdsProgram ? Cause::Unasked : Cause::Asked);
+  load(job.request, start.resumes ? Cause::Stop : Cause::Asked);
+  if (start.resumes) offerDraftAtStart();
+}
+
+void Session::offerDraftAtStart() {
+  const std::optional<Draft> own = safekeeping.draftToOffer(false);
+  if (own && safekeeping.fitsTheFile(*own)) return restore(*own);
+  offeredDraft = own ? own : safekeeping.draftToOffer(true);
 }
 
 bool Session::isRecording() const { return lesson::isRecording(request_.target); }
@@ -62,37 +70,44 @@ void Session::load(engine::Request request, Cause cause) {
   readTarget();
   document.open(file_.source, lesson::isLesson(request_.target) && request_.sourceFile.empty(),
                 request_.limits.sourceBytes);
-  showsOtherAnswer_ = false;
-  if (answersAnExercise()) restoreAnswer();
-  if (!request_.editedSource.empty()) document.buffer.replaceAll(request_.editedSource);
-  keptText_ = answersAnExercise() || cause == Cause::Stop ? document.buffer.text() : "";
+
+  const bool exercise = file_.exercise && request_.sourceFile.empty() && lesson::isLesson(request_.target);
+  try {
+    safekeeping.begin(exercise ? answerFile(request_.target) : "", request_.editedSource);
+  } catch (const std::runtime_error& error) {
+    complaint = fmt::format("{}. It is left as it is, so this answer is not saved by itself.", error.what());
+  }
+  if (cause == Cause::Stop) {
+    safekeeping.noteKept();
+    mayRun_ = false;
+  }
+  offeredDraft = cause == Cause::Stop ? std::nullopt : safekeeping.draftToOffer(false);
   run(request_, cause);
 }
 
-void Session::restoreAnswer() {
-  const fs::path path = answerFile(request_.target);
-  try {
-    if (!exists(path)) return;
-    const std::string answer = replaced(readTextFile(path), "\r\n", "\n");
-    if (request_.editedSource.empty()) request_.editedSource = answer;
-    showsOtherAnswer_ = request_.editedSource != answer;
-  } catch (const std::runtime_error& error) {
-    complaint = fmt::format("{}. Until warpwalk is started again, answers are not saved by themselves.", error.what());
-    keepsAnswers_ = false;
-  }
+void Session::keepText() {
+  safekeeping.update([this] {
+    engine::WindowJob job = resumable(place());
+    job.request.editedSource.clear();
+    return job;
+  });
 }
 
-bool Session::keepAnswer() {
-  if (!answersAnExercise()) return false;
-  if (document.buffer.text() != keptText_ && !tryWriteFile(answerFile(request_.target), document.buffer.text())) {
-    return false;
-  }
-  keptText_ = document.buffer.text();
-  return true;
+void Session::restore(const Draft& draft) {
+  const auto takeText = [this, draft] {
+    offeredDraft.reset();
+    safekeeping.restore(draft);
+    run(request_, Cause::Unasked);
+  };
+  leave([=, this] {
+    if (draft.source != document.wholePath()) goTo(draft.place);
+    takeText();
+  });
 }
 
 void Session::leave(std::function<void()> action) {
-  if (!keepAnswer() && document.edited() && (keptText_.empty() || document.buffer.text() != keptText_)) {
+  keepText();
+  if (safekeeping.hasUnsavedText()) {
     leaving_ = std::move(action);
   } else {
     action();
@@ -104,19 +119,24 @@ void Session::startAfresh() {
   walk.clear();
   explorer.blocks = explorer.grids = "";
   completed_ = {};
+  headerPaths_.clear();
+  mayRun_ = true;
+}
+
+void Session::goTo(engine::WindowJob job) {
+  startAfresh();
+  job.request.takeDeviceAndLimits(request_);
+  if (!job.request.schedule.empty()) job.request = engine::inOrder(job.request, job.request.schedule);
+  std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
+  wanted_ = job;
+  load(job.request, Cause::Stop);
 }
 
 void Session::visitStop(size_t index) {
   if (index >= playlist->stops().size()) return;
   leave([this, index] {
     playlist->current = index;
-    startAfresh();
-    engine::WindowJob job = playlist->stops()[index].place;
-    job.request.takeDeviceAndLimits(request_);
-    if (!job.request.schedule.empty()) job.request = engine::inOrder(job.request, job.request.schedule);
-    std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
-    wanted_ = job;
-    load(job.request, Cause::Stop);
+    goTo(playlist->stops()[index].place);
     stopRequest_ = request_;
   });
 }
@@ -129,7 +149,7 @@ void Session::addStop(const std::string& text) {
   if (!isRecording()) job.request.editedSource = document.buffer.text();
   playlist->add({text, job});
   noteRecentFile(playlist->path());
-  if (!answersAnExercise()) keptText_ = document.buffer.text();
+  safekeeping.noteKept();
   stopRequest_ = request_;
 }
 
@@ -151,7 +171,7 @@ void Session::open(const std::string& target) {
     engine::Request request{.target = target};
     request.takeDeviceAndLimits(request_);
     // The window's own folder may be any.
-    if (engine::isWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
+    if (engine::mayBeWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
     load(std::move(request));
   });
 }
@@ -161,6 +181,7 @@ void Session::paste(const std::string& text) {
     open(Document::pastedPath());
     if (trim(text).empty()) return;
     // In two changes, so that one undo shows the code as it came.
+    offeredDraft.reset();
     document.buffer.replaceAll(replaced(text, "\r\n", "\n"));
     document.buffer.replaceAll(source::tidySnippet(text));
     run(request_, Cause::Unasked);
@@ -174,15 +195,16 @@ void Session::run(engine::Request request, Cause cause) {
   runsForTyping_ = false;
   seenRevision_ = submittedRevision_ = document.buffer.revision();
   watchFiles();
-  keepAnswer();
-  program_ = engine::isWholeProgram(request_);
-  held_ = program_ && (cause == Cause::Unasked || cause == Cause::Stop);
+  keepText();
+  program_ = engine::WorkerClient().isWholeProgram(request_);
+  held_ = program_ && (cause == Cause::Unasked || !mayRun_);
   if (held_) return;
   if (awaitsPaste()) {
     walk.clear();
     return setError("", "");
   }
   if (program_) live.cancel();
+  submitted_ = fs::file_time_type::clock::now();
   runner_.submit(request_,
                  wanted_               ? wanted_->launch
                  : replay() != nullptr ? replay()->launchIndex()
@@ -226,13 +248,11 @@ void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& po
 void Session::watchFiles() {
   std::vector<fs::path> paths{request_.target, document.path()};
   for (const auto& [name, value] : request_.settings) {
-    if (value.starts_with('@')) paths.emplace_back(value.substr(1));
+    if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
   }
   paths.insert(paths.end(), request_.moreSources.begin(), request_.moreSources.end());
-  for (size_t i = 1; walk.recording() != nullptr && !isRecording() && i < walk.recording()->sources.size(); ++i) {
-    paths.push_back(document.path().parent_path() / walk.recording()->sources[i].name);
-  }
-  watcher_.watch(paths);
+  if (!file_.serialSource.empty()) paths.push_back(file_.serialSource);
+  watcher_.watch(paths, {headerPaths_.begin(), headerPaths_.end()}, submitted_);
 }
 
 void Session::follow(const lesson::Setup& setup, const std::function<void()>& then) {
@@ -251,6 +271,18 @@ void Session::follow(const lesson::Setup& setup, const std::function<void()>& th
 }
 
 void Session::reload() {
+  asksToRun_ = program_ && !mayRun_ && document.isForeign();
+  if (asksToRun_) return;
+  mayRun_ = mayRun_ || program_;
+  readFilesAndRun();
+}
+
+void Session::allowRun() {
+  mayRun_ = true;
+  readFilesAndRun();
+}
+
+void Session::readFilesAndRun() {
   explorer.forget();
   readTarget();
   if (file_.source != document.path() && !document.edited()) return load(request_);
@@ -260,13 +292,23 @@ void Session::reload() {
 
 engine::Request Session::withPlainLaunch() const { return request_.following({.schedule = request_.schedule}); }
 
-void Session::saveSource(const fs::path& path) {
+void Session::saveSource() {
+  document.save();
+  afterSaving();
+}
+
+void Session::saveSourceAs(const fs::path& path) {
   const bool bare = fs::path(request_.target) == document.path();
   const bool moves = path != document.path();
   document.saveAs(path);
-  noteRecentFile(path);
   // A lesson goes on with the user's copy in place of its own source.
   if (moves) (bare ? request_.target : request_.sourceFile) = path;
+  afterSaving();
+}
+
+void Session::afterSaving() {
+  safekeeping.noteSaved();
+  noteRecentFile(document.path());
   readTarget();
   change(request_);
 }
@@ -288,12 +330,13 @@ void Session::setError(std::string error, std::string text) {
 
 void Session::take(Runner::Outcome outcome) {
   secondsRunning_ = 0;
+  headerPaths_ = std::move(outcome.headerPaths);
+  watchFiles();
   setError(outcome.error, outcome.request.editedSource.empty() ? document.buffer.text() : outcome.request.editedSource);
   if (outcome.recording == nullptr) return;
   completed_ = std::move(outcome.launchFile);
   shownRequest_ = std::move(outcome.request);
   walk.show(std::move(outcome.recording), std::move(outcome.replay));
-  watchFiles();
   if (!wanted_ || shownRequest_ != request_) return;
   if (wanted_->view == "program" && !file_.view.empty()) wanted_->view = file_.view;
   try {
@@ -311,7 +354,8 @@ void Session::update(float seconds) {
     walk.view = View::Threads;
   }
   explorer.update(walk.view);
-  if (watcher_.takeChange()) reload();
+  if (watcher_.takeChange()) readFilesAndRun();
+  keepText();
   const size_t revision = document.buffer.revision();
   secondsSinceEdit_ = std::exchange(seenRevision_, revision) == revision ? secondsSinceEdit_ + seconds : 0;
   if (revision != submittedRevision_ && secondsSinceEdit_ >= kPauseBeforeRun) {
@@ -333,6 +377,12 @@ engine::WindowJob Session::place() const {
   job.pinned.clear();
   job.request = request_;
   job.request.editedSource = document.edited() ? document.buffer.text() : "";
+  return job;
+}
+
+engine::WindowJob Session::placeToResume() const {
+  engine::WindowJob job = place();
+  if (safekeeping.hasUnsavedText() || answersAnExercise()) job.request.editedSource.clear();
   return job;
 }
 

@@ -11,6 +11,7 @@
 #include "ui/file_watcher.hpp"
 #include "ui/playlist.hpp"
 #include "ui/runner.hpp"
+#include "ui/safekeeping.hpp"
 #include "ui/walk.hpp"
 
 namespace warpwalk::ui {
@@ -20,8 +21,8 @@ class Session {
  public:
   struct Start {
     bool readsStandardInput = false;  ///< On behalf of whole programs.
-    bool holdsProgram = false;        ///< A whole program waits to be asked to run.
-    bool keepsAnswers = false;        ///< An exercise opens on the learner's work, and saves it.
+    bool resumes = false;             ///< The job is where the window was left, so a whole program waits to be asked.
+    bool keepsWork = false;           ///< It saves answers and drafts, and opens on them.
   };
 
   /// Throws an Error if the job names a playlist, or pins a recording, that cannot be read.
@@ -42,8 +43,11 @@ class Session {
   void change(engine::Request request) { run(std::move(request), Cause::Asked); }
   /// Runs a variant from its start, with nothing changed but what the setup says. `then` follows once it has asked.
   void follow(const lesson::Setup& setup, const std::function<void()>& then = nullptr);
-  /// Reads the files again, and runs.
+  /// For the user's own wish: reads the files again, and runs. Native code that a playlist has brought is left for
+  /// `takeRunQuestion`.
   void reload();
+  bool takeRunQuestion() { return std::exchange(asksToRun_, false); }
+  void allowRun();
   /// Runs the same again to keep another launch, repeat or block, and then selects what `subject` names, if anything.
   void recordAgain(Focus focus, const std::string& subject = "");
   /// Gives the launch, the parameters and the buffers back to the file or the guess.
@@ -75,8 +79,11 @@ class Session {
   [[nodiscard]] bool asksToLeave() const { return leaving_ != nullptr; }
   std::function<void()> takeLeaving() { return std::exchange(leaving_, nullptr); }
 
-  /// Throws an Error if it cannot write.
-  void saveSource(const std::filesystem::path& path);
+  /// As Document::save and Document::saveAs.
+  void saveSource();
+  void saveSourceAs(const std::filesystem::path& path);
+  /// Opens what the draft is of, if need be, and puts its text in the editor.
+  void restore(const Draft& draft);
 
   [[nodiscard]] const engine::Request& request() const { return request_; }
   /// Counts the times that a target was opened.
@@ -96,10 +103,7 @@ class Session {
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
   /// Whether the editor has the learner's own work on an exercise, which is saved by itself.
-  [[nodiscard]] bool answersAnExercise() const {
-    return keepsAnswers_ && !showsOtherAnswer_ && file_.exercise && request_.sourceFile.empty() &&
-           lesson::isLesson(request_.target);
-  }
+  [[nodiscard]] bool answersAnExercise() const { return safekeeping.keepsAnswer(); }
   [[nodiscard]] const lesson::Outlook& outlook() const { return outlook_; }
   /// False in the lessons before the one that explains it.
   [[nodiscard]] bool shows(lesson::Panel panel) const {
@@ -119,8 +123,10 @@ class Session {
   [[nodiscard]] const std::string& diagnosedText() const { return diagnosedText_; }
   /// Why the thread or element that the window was started with is not selected.
   [[nodiscard]] const std::string& selectionError() const { return selectionError_; }
-  /// Where to come back to next time.
+  /// Where it is, with the editor's text.
   [[nodiscard]] engine::WindowJob place() const;
+  /// The same with only a playlist's text, since the user's own is in a draft or an answer's file.
+  [[nodiscard]] engine::WindowJob placeToResume() const;
 
   /// Puts the definitions of the missing names at the top of the source.
   void defineMissingNames();
@@ -132,6 +138,8 @@ class Session {
   std::string complaint;  ///< For a dialog to tell.
   LiveRun live;
   Document document;
+  Safekeeping safekeeping;
+  std::optional<Draft> offeredDraft;  ///< For a dialog to ask about.
   std::vector<source::MissingName> missingNames;
   bool showsAllPanels = false;
 
@@ -144,9 +152,11 @@ class Session {
   void startAfresh();
   [[nodiscard]] bool awaitsPaste() const { return document.pasted() && !document.edited(); }
   [[nodiscard]] engine::Request withPlainLaunch() const;
-  /// Returns whether the editor's text is now safe in the exercise's file.
-  bool keepAnswer();
-  void restoreAnswer();
+  void goTo(engine::WindowJob job);
+  void keepText();
+  void offerDraftAtStart();
+  void readFilesAndRun();
+  void afterSaving();
   void readTarget();
   void watchFiles();
   void take(Runner::Outcome outcome);
@@ -155,16 +165,15 @@ class Session {
   engine::Request request_;
   engine::Request shownRequest_;  ///< That of the latest picture.
   lesson::Outlook outlook_;
-  std::string keptText_;  ///< Of the editor, as an exercise's file or a playlist has it.
   engine::Request stopRequest_;
-  bool keepsAnswers_;
-  bool showsOtherAnswer_ = false;  ///< Such as a playlist's, which must not replace the learner's.
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;
   std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.
   std::function<void()> leaving_;
   bool program_ = false;
   bool held_ = false;
+  bool mayRun_ = true;  ///< False for a stop, until the user has asked for its host code to run.
+  bool asksToRun_ = false;
   bool runsForTyping_ = false;
   uint64_t openings_ = 0;
   size_t seenRevision_ = 0;
@@ -175,6 +184,8 @@ class Session {
   std::string selectionError_;
   std::vector<source::Diagnostic> diagnostics_;
   std::string diagnosedText_;
+  std::vector<std::string> headerPaths_;
+  std::filesystem::file_time_type submitted_;
   FileWatcher watcher_;
   Runner runner_;
 };

@@ -5,6 +5,7 @@
 
 #include "trace/error.hpp"
 #include "trace/files.hpp"
+#include "trace/nesting.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -13,7 +14,9 @@ std::filesystem::path settingsFile() { return configFolder() / "settings.json"; 
 
 nlohmann::json settingsDocument() {
   try {
-    const auto document = nlohmann::json::parse(readTextFile(settingsFile()), nullptr, false);
+    const std::string text = readTextFile(settingsFile());
+    requireShallowJson(text);
+    const auto document = nlohmann::json::parse(text, nullptr, false);
     return document.is_object() ? document : nlohmann::json::object();
   } catch (const std::runtime_error&) {
     return nlohmann::json::object();

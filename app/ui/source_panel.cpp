@@ -95,8 +95,9 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
     }
     for (const Finding& finding : recording->findings) {
       const Finding* picked = frame.walk.shownFinding();
-      if (picked != nullptr && picked != &finding) continue;
-      if (frame.guide.asking() || !finding.isError() || (finding.site == kNone && !recording->program)) continue;
+      if (frame.guide.asking() || (picked != nullptr && picked != &finding)) continue;
+      if (finding.isWarning() && !finding.lines.empty()) marks.warned.insert(shown({finding.file, finding.lines[0]}));
+      if (!finding.isError() || (finding.site == kNone && !recording->program)) continue;
       for (const uint32_t line : finding.lines) marks.faulty.insert(shown({finding.file, line}));
     }
   }
@@ -171,7 +172,9 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
   const CodeRows::Row& row = rows_->all()[index];
   const bool faulty = marks.faulty.contains(row.line);
   if (row.line == marks.current) Canvas::fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), 3);
-  if (faulty) Canvas::fill({rect.x, rect.y, 3, rect.height}, theme.bad);
+  if (faulty || marks.warned.contains(row.line)) {
+    Canvas::fill({rect.x, rect.y, 3, rect.height}, faulty ? theme.bad : theme.warning);
+  }
   if (marks.lit.contains(row.line) && !focused_) Canvas::outline(rect, theme.text, 4, 1.5F);
   const auto pointer = Canvas::pointer();
   const auto recorded = pointer && rect.contains(*pointer) ? recordedLine(frame, row.line) : std::nullopt;
@@ -231,7 +234,7 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
       return Rect{top.x, top.y + real(row) * height, top.width, height};
     };
     if (editable_) takePointer(buffer, {room.x + gutter_, room.y, width - gutter_, 0});
-    const std::tuple followed{frame.walk.version(), frame.walk.step(), marks.followed};
+    const std::tuple followed{frame.walk.version(), frame.walk.step(), marks.followed, rect.width, rect.height};
     if (std::exchange(followed_, followed) != followed && !focused_ && marks.followed != 0) {
       Canvas::scrollIntoView(rectOf(std::ranges::lower_bound(rows_->all(), marks.followed, {}, &CodeRows::Row::line) -
                                     rows_->all().begin()));

@@ -22,6 +22,7 @@ class SourcePanel {
     bool counted = false;   ///< The current line is a step's, and so has threads.
     uint32_t followed = 0;  ///< The one to keep in view.
     std::set<uint32_t> faulty;
+    std::set<uint32_t> warned;
     std::set<uint32_t> lit;
     std::vector<source::Diagnostic> errors;
   };
@@ -48,8 +49,9 @@ class SourcePanel {
   bool dragging_ = false;
   float column_ = -1;
   size_t offeredRevision_ = 0;
-  std::tuple<uint64_t, uint32_t, uint32_t> followed_;  ///< The version, step and line that it last scrolled to.
-  std::pair<size_t, size_t> cursorSeen_;               ///< Likewise the revision and the cursor.
+  /// The version, step and line that it last scrolled to, and the panel's width and height then.
+  std::tuple<uint64_t, uint32_t, uint32_t, float, float> followed_;
+  std::pair<size_t, size_t> cursorSeen_;  ///< The revision and the cursor, likewise.
 };
 
 }  // namespace warpwalk::ui

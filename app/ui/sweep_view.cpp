@@ -57,7 +57,7 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   canvas.text(cells[2], pending ? "waiting" : point.verdictText(),
               {Face::Bold, 18,
                pending             ? theme.faint
-               : point.isCorrect() ? theme.good
+               : point.isCorrect() ? (point.warned ? theme.warning : theme.good)
                                    : theme.bad},
               11);
   for (size_t i = 0; i < plots.size(); ++i) {

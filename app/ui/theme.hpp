@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "trace/recording.hpp"
+
 namespace warpwalk::ui {
 
 /// As ImGui packs it: alpha, blue, green, red.
@@ -24,5 +26,8 @@ struct Theme {
 };
 
 const Theme& themeOf(bool light);
+
+/// For a run's headline: green only if it is clean.
+Colour verdictColour(const Theme& theme, const Recording& recording);
 
 }  // namespace warpwalk::ui

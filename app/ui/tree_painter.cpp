@@ -143,7 +143,7 @@ void TreePainter::paintEdge(uint32_t from, uint32_t to) const {
   } else if (layout_.rowOf[from] != layout_.rowOf[to]) {
     const Point start{source.centre().x, source.bottom()};
     const Point end{
-        target.centre().x + std::clamp((start.x - target.centre().x) / 6, -target.width / 4, target.width / 4),
+        target.centre().x + std::min(std::max((start.x - target.centre().x) / 6, -target.width / 4), target.width / 4),
         target.y};
     const float bend = std::min(end.y - start.y, lens_.scale.y) / 2;
     curve = {start, start + Point{0, bend}, end - Point{0, bend}, end};

@@ -47,7 +47,7 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
   };
   float pitch = 0;
   for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
-    pitch = std::clamp(canvas.widthOf(labelOf(cell), {Face::Plain, 15}) + 16, pitch, 300.0F);
+    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, 15}) + 16, 300.0F));
   }
   const auto page = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
   const int64_t first = subject.cell.cell / page * page;

@@ -22,7 +22,7 @@ HostPlace placeOf(const Finding& finding) { return {finding.file, finding.lines.
 
 /// A program's first mistake, or else its first call.
 HostPlace mostTellingPlace(const Recording& recording) {
-  if (recording.hasErrors()) return placeOf(recording.findings[0]);
+  if (recording.hasErrors() || recording.hasWarnings()) return placeOf(recording.findings[0]);
   return recording.program && !recording.program->calls.empty() ? recording.program->calls[0].place : HostPlace{};
 }
 
@@ -194,7 +194,7 @@ void Walk::showFinding(size_t index) {
   pickedPlace_ = placeOf(finding);
   hideFinding();
   if (finding.launch == kNone) {
-    view = View::Program;
+    if (recording_->program) view = View::Program;
     return;
   }
   view = !finding.isAboutCost()                         ? View::Threads

@@ -1,5 +1,5 @@
 // x has a place for each thread, and b is a
-// power of two.
+// power of two, 32 or more.
 __global__ void sum(const int* in, int* out,
                     int n) {
   extern __shared__ int x[];

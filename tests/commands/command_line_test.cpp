@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/pixels.hpp"
 #include "support/support.hpp"
 
 namespace warpwalk::test {
@@ -165,7 +166,7 @@ TEST(CommandLine, RenderNeedsNoDisplay) {
     return readFile(path);
   };
   const std::string picture = render("7");
-  EXPECT_THAT(picture, StartsWith("\x89PNG"));
+  EXPECT_GT(Pixels::ofPng(picture).shareOfEdges(), 0.005);
   EXPECT_EQ(picture.substr(16, 8), std::string("\0\0\x05\x00\0\0\x02\xd0", 8));
   EXPECT_NE(render("last"), picture);
 }

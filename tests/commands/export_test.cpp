@@ -1,5 +1,7 @@
 #include <gif_lib.h>
+#include <simdutf.h>
 
+#include "support/pixels.hpp"
 #include "support/support.hpp"
 #include "trace/text.hpp"
 
@@ -12,6 +14,47 @@ std::string rendered(const std::string& name, std::vector<std::string> arguments
   const Finished finished = runWarpwalk(arguments);
   EXPECT_EQ(finished.status, 0) << finished.err;
   return path;
+}
+
+// The dark theme's colours.
+constexpr uint32_t kFirstBlock = 0x56b4e9;
+constexpr uint32_t kSecondBlock = 0xe69f00;
+constexpr uint32_t kGreen = 0x3fcf9f;
+
+Pixels pictureOf(std::vector<std::string> arguments) {
+  return Pixels::ofPng(readFile(rendered("picture.png", std::move(arguments))));
+}
+
+/// It has text and shapes, on a background that is not black.
+void expectDrawn(const Pixels& pixels) {
+  EXPECT_GT(pixels.shareOfEdges(), 0.01);
+  EXPECT_LT(pixels.shareNear(0), 0.01);
+}
+
+TEST(Export, APictureShowsItsBlocksItsStepAndItsTheme) {
+  const Pixels two = pictureOf({"grid-stride", "--grid", "2"});
+  EXPECT_EQ(std::pair(two.width, two.height), std::pair(640U, 360U));
+  expectDrawn(two);
+  EXPECT_GT(two.shareNear(kSecondBlock), 0.001);
+  EXPECT_LT(pictureOf({"grid-stride", "--grid", "1"}).shareNear(kSecondBlock), 0.0002);
+
+  EXPECT_EQ(pictureOf({"grid-stride", "--grid", "2"}).shareThatDiffersFrom(two), 0);
+  EXPECT_GT(pictureOf({"grid-stride", "--grid", "2", "--step", "0"}).shareThatDiffersFrom(two), 0.02);
+  EXPECT_GT(pictureOf({"grid-stride", "--grid", "2", "--theme", "light"}).shareNear(0xffffff), 0.3);
+}
+
+TEST(Export, OnlyACleanRunIsGreen) {
+  // With no __global__ in view, nothing but the verdict can be green.
+  const auto greenOf = [](const std::string& name, const std::string& body) {
+    scratchFile("hidden.h", "#define KERNEL(name) __global__ void name(int* out)\n#define T threadIdx.x\n");
+    const std::string source = scratchFile(name, "#include \"hidden.h\"\n" + body);
+    const std::string picture = scratchFolder() / "verdict.png";
+    EXPECT_EQ(runWarpwalk({"render", source, "--device", "cpu", "-o", picture}).status, 0);
+    return Pixels::ofPng(readFile(picture)).shareNear(kGreen);
+  };
+  EXPECT_GT(greenOf("clean.cu", "KERNEL(k) { out[T] = 1; }"), 0);
+  EXPECT_EQ(greenOf("warned.cu", "KERNEL(k) { int unused; out[T] = 1; }"), 0);
+  EXPECT_EQ(greenOf("half.cu", "KERNEL(k) { out[T] = 1; }\nKERNEL(other) {}"), 0);
 }
 
 TEST(Export, AGifLoopsThroughEveryStep) {
@@ -29,6 +72,16 @@ TEST(Export, AGifLoopsThroughEveryStep) {
   EXPECT_EQ(rests, 4);
   EXPECT_GT(gif->ImageCount, rests);
   EXPECT_THAT(readFile(path), HasSubstr("NETSCAPE2.0"));
+
+  const SavedImage& first = gif->SavedImages[0];
+  const ColorMapObject* palette = first.ImageDesc.ColorMap != nullptr ? first.ImageDesc.ColorMap : gif->SColorMap;
+  Pixels pixels;
+  for (const GifByteType index : std::span(first.RasterBits, first.ImageDesc.Width * first.ImageDesc.Height)) {
+    const auto [red, green, blue] = palette->Colors[index];
+    pixels.colours.push_back(red << 16 | green << 8 | blue);
+  }
+  expectDrawn(pixels);
+  EXPECT_GT(pixels.shareNear(kFirstBlock), 0);
 }
 
 TEST(Export, APageHasEachStepsSentenceAndKeepsUsersTextAsText) {
@@ -41,6 +94,11 @@ TEST(Export, APageHasEachStepsSentenceAndKeepsUsersTextAsText) {
   EXPECT_THAT(page, HasSubstr("<figure data-line=\"line-0-3\" data-counter=\"step 1 of 2\""));
   EXPECT_THAT(page, HasSubstr("<figcaption>4 threads write out[0..3]"));
   EXPECT_THAT(page, Not(HasSubstr("http")));
+  const size_t picture = page.find("base64,") + 7;
+  const std::string encoded = page.substr(picture, page.find('"', picture) - picture);
+  std::string png(encoded.size(), '\0');
+  png.resize(simdutf::base64_to_binary(encoded.data(), encoded.size(), png.data()).count);
+  EXPECT_GT(Pixels::ofPng(png).shareNear(kFirstBlock), 0);
   EXPECT_THAT(readFile(rendered("two.html", {"block-barrier", "--variant", "two-launches"})),
               HasSubstr("launch 1, step 5 of 5"));
 }
@@ -58,14 +116,28 @@ TEST(StoredFiles, OfEachFormatOpenWithEveryView) {
   const std::string folder = inCheckout("tests/formats/1");
   for (const char* name : {"kernel.warp", "program.warp"}) {
     for (const char* view : {"threads", "tree", "warps", "memory", "configurations", "occupancy", "executed"}) {
-      EXPECT_THAT(readFile(rendered(std::string(view) + name + ".png", {folder + "/" + name, "--view", view})),
-                  StartsWith("\x89PNG"));
+      SCOPED_TRACE(std::string(view) + " of " + name);
+      expectDrawn(pictureOf({folder + "/" + name, "--view", view}));
     }
   }
   EXPECT_THAT(runWarpwalk({"check", folder + "/kernel.warp"}).out,
               HasSubstr("The sum of out is 97, and the serial version gives 97."));
   EXPECT_THAT(runWarpwalk({"explain", folder + "/kernel.warp", "--thread", "1:1"}).out, HasSubstr("in[13]"));
-  EXPECT_THAT(readFile(rendered("stop.png", {folder + "/talk.playlist", "--stop", "2"})), StartsWith("\x89PNG"));
+  expectDrawn(pictureOf({folder + "/talk.playlist", "--stop", "2"}));
+}
+
+TEST(StoredFiles, OfFormat2KeepTheirWarningsAndBitFields) {
+  const std::string kernel = inCheckout("tests/formats/2/kernel.warp");
+  const std::string report = runWarpwalk({"check", kernel}).out;
+  EXPECT_THAT(report, HasSubstr("out (Flags[4]): 0 -1 1 -1 2 -1 7 -1"));
+  EXPECT_THAT(report, HasSubstr("[wrong-result]"));
+  EXPECT_THAT(report, HasSubstr("[compiler-warning]"));
+  EXPECT_THAT(report, HasSubstr("spare did not run"));
+  expectDrawn(pictureOf({kernel}));
+
+  const std::string program = inCheckout("tests/formats/2/program.warp");
+  EXPECT_THAT(runWarpwalk({"check", program}).out, HasSubstr("3 warnings. The program ended with exit code 1."));
+  expectDrawn(pictureOf({program, "--view", "program"}));
 }
 
 TEST(StoredFiles, AWriteThatFailsLeavesTheOldOneWhole) {

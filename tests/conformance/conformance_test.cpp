@@ -45,7 +45,7 @@ void expectAsRecorded(Device& device, size_t every, bool reassembled) {
     try {
       run.launch.program = ptx::lower(run.module, "form");
       EventFan nobody({});
-      device.run(run.launch, run.buffers, run.memory, {}, nobody);
+      device.run(run.launch, MemoryMap(run.launch, run.buffers), run.memory, {}, nobody);
     } catch (const Error& error) {
       ADD_FAILURE() << form.text << ": " << error.what();
       continue;

@@ -109,10 +109,9 @@ TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Values, WhatDoesNotFitIsNamedWithItsPlace) {
-  EXPECT_THAT(errorOf(withCsv("a,b\n1,2\n")), HasSubstr("data.csv, row 1, column 1: 'a' is not a value of type float"));
+  EXPECT_THAT(errorOf(withCsv("1,2\na,b\n")), HasSubstr("data.csv, row 2, column 1: 'a' is not a value of type float"));
   EXPECT_THAT(errorOf(withCsv("1,2\n3\n")),
               HasSubstr("data.csv, row 2, column 2: the row has 1 value, and the first row has 2"));
-  EXPECT_THAT(errorOf(withCsv("\"1,234\",2\n")), HasSubstr("could have a decimal mark or a thousands mark"));
   EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"in", "1,2.5"}}}),
               HasSubstr("column 2: '2.5' is not a value of type int"));
   EXPECT_THAT(errorOf({.target = "grid-stride", .settings = {{"n", "3000000000"}}}),

@@ -1,5 +1,7 @@
 #include "trace/recording_file.hpp"
 
+#include <zstd.h>
+
 #include "support/support.hpp"
 #include "trace/error.hpp"
 
@@ -32,8 +34,39 @@ TEST(RecordingFile, DamageGetsAMessage) {
   flipped[whole.size() / 2] ^= 1;
   EXPECT_EQ(refusalOf(flipped), "a.warp is damaged or cut short");
   std::string newer = whole;
-  newer[8] = 2;
-  EXPECT_THAT(refusalOf(newer), HasSubstr("has format 2"));
+  newer[8] = 99;
+  EXPECT_THAT(refusalOf(newer), HasSubstr("has format 99"));
+}
+
+TEST(RecordingFile, NestingWithoutEndIsRefused) {
+  const auto holding = [](const std::string& document) {
+    std::string frame(ZSTD_compressBound(document.size()), '\0');
+    frame.resize(ZSTD_compress(frame.data(), frame.size(), document.data(), document.size(), 1));
+    return std::string("warpwalk\2\0\0\0", 12) + frame;
+  };
+  // Lists of one item, and lists and strings of no stated length.
+  EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x81'))), HasSubstr("nested more than 64 levels"));
+  EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x9f'))), HasSubstr("is damaged"));
+  EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x7f'))), HasSubstr("is damaged"));
+}
+
+TEST(RecordingFile, Format1GetsItsWrongCellsAndItsFailedExit) {
+  const auto asFormat1 = [](const Recording& recording) {
+    std::string bytes = encodeRecording(recording);
+    bytes[8] = 1;
+    return decodeRecording(bytes, "old.warp");
+  };
+  Recording kernel = runSource(
+      "__global__ void k(int* out) { out[threadIdx.x] = threadIdx.x == 2; }\n"
+      "__device__ void serial(int* out) { for (int i = 0; i < 4; i++) out[i] = 0; }",
+      {.grid = "1", .block = "4"});
+  kernel.roles[0].wrongCells.clear();
+  EXPECT_THAT(asFormat1(kernel).roles[0].wrongCells, ElementsAre(2));
+
+  Recording program = loadRecording(inCheckout("tests/formats/1/program.warp"));
+  program.findings.clear();
+  program.program->exitCode = 1;
+  EXPECT_THAT(kindsOf(asFormat1(program)), ElementsAre("program-failed"));
 }
 
 TEST(RecordingFile, IndicesOutOfRangeAreRefused) {

@@ -13,7 +13,8 @@ class Cooperation : public OnEachDevice {
     // That header takes a second to compile.
     const std::string include = body.find("cuda::") != std::string::npos ? "#include <cuda/atomic>" : "";
     return runSource(include +
-                         "\n__global__ void k(int* data, int* flag) {\n  __shared__ int s[128]; int t = "
+                         "\n__global__ void k(int* data, int* flag) {\n  [[maybe_unused]] __shared__ int s[128]; "
+                         "[[maybe_unused]] int t = "
                          "threadIdx.x;\n" +
                          body + "\n}",
                      {.device = device(),
@@ -62,6 +63,19 @@ TEST_P(Cooperation, LanesDoNotMoveTogether) {
   EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 1];"), IsEmpty());
   EXPECT_THAT(verdict("s[t] = t; __syncwarp(); data[t] = s[t ^ 32];"), races());
   EXPECT_THAT(verdict("s[t] = t; __syncwarp(0xffffu << (t & 16)); data[t] = s[t ^ 16];"), races());
+}
+
+TEST_P(Cooperation, ConstThatIsCastAwayHidesNoRace) {
+  for (const char* pointer :
+       {"(int*)in", "(int*)((size_t)in + 4) - 1", "n > 0 ? (int*)in : nullptr", "*(int* volatile*)&in"}) {
+    const Recording recording =
+        runSource(fmt::format("__global__ void k(const int* in, int n) {{ int* p = {}; int i = threadIdx.x; p[i] = "
+                              "in[(i + 1) % n] + 1; }}",
+                              pointer),
+                  {.device = device(), .grid = "1", .block = "8", .settings = {{"n", "8"}}, .shapes = {{"in", "8"}}});
+    EXPECT_THAT(kindsOf(recording), ElementsAre("race")) << pointer;
+    EXPECT_TRUE(recording.launches[0].racesChecked);
+  }
 }
 
 TEST_P(Cooperation, ABarrierDoesNotJoinBlocks) {

@@ -11,7 +11,7 @@ class Exercises : public OnEachDevice {
   /// The kind of the first case that fails; empty if all pass.
   static std::string failureOf(const std::string& id, const std::string& answer) {
     const engine::Marks marks = engine::markAnswer(
-        {.target = id, .device = device(), .editedSource = answer}, *lesson::openTarget(id, "").exercise,
+        {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id, "").exercise,
         [](const Request& request) { return sharedEngine().run(request, engine::Engine::Keep::Findings); });
     for (const engine::Mark& mark : marks.cases) {
       if (mark.verdict != engine::Mark::Verdict::Passed) return mark.kind.empty() ? mark.message : mark.kind;
@@ -84,6 +84,27 @@ TEST_P(Exercises, OtherNearMissesFailForTheirOwnReason) {
     ASSERT_THAT(solutionOf(id), HasSubstr(right));
     EXPECT_EQ(failureOf(id, replaced(solutionOf(id), right, wrong)), kind) << id << ": " << wrong;
   }
+}
+
+TEST_P(Exercises, AnswersThatPassedByChanceFail) {
+  EXPECT_EQ(failureOf("ex-any-launch", "__global__ void bump(float* data, int n) {}"), "wrong-result");
+  EXPECT_EQ(failureOf("ex-any-launch", "__global__ void bump(int* data, int n) {}"), "wrong-result");
+  EXPECT_EQ(failureOf("ex-square",
+                      "__global__ void square(const float* in, float* out, int n) {\n"
+                      "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) out[i] = 0;\n}"),
+            "wrong-result");
+  EXPECT_EQ(failureOf("ex-maximum", replaced(solutionOf("ex-maximum"), ": INT_MIN", ": in[0]")), "wrong-result");
+  // These two never read their input, and write what a ramp would give.
+  EXPECT_EQ(
+      failureOf("ex-rotate", replaced(solutionOf("ex-rotate"), "part[(t + 1) % b]", "blockIdx.x * b + (t + 1) % b")),
+      "wrong-result");
+  EXPECT_EQ(failureOf("ex-transpose", replaced(solutionOf("ex-transpose"), "in[row * cols + col]", "row * cols + col")),
+            "wrong-result");
+}
+
+TEST_P(Exercises, AnotherRightAnswerPasses) {
+  EXPECT_EQ(failureOf("ex-maximum", replaced(solutionOf("ex-maximum"), ": INT_MIN", ": in[n - 1]")), "");
+  EXPECT_EQ(failureOf("ex-square", replaced(solutionOf("ex-square"), "int* out", "unsigned* out")), "");
 }
 
 TEST_P(Exercises, AnAnswersOwnSerialVersionDoesNotCount) {

@@ -1,8 +1,10 @@
 // From source files to a running program, and the commands on it.
 #include <fmt/format.h>
 
+#include <sys/stat.h>
 #include <nlohmann/json.hpp>
 
+#include "support/pixels.hpp"
 #include "support/scenes.hpp"
 
 namespace warpwalk::test {
@@ -28,11 +30,14 @@ TEST(Building, SeveralSourcesWithHeadersAndMacrosCompileOnce) {
                       "int sumOnDevice() {\n  add<<<1, COUNT>>>();\n  cudaDeviceSynchronize();\n  return sum;\n}\n"),
           scratchFile("my $(work)/plain.c", "int plain(void) { int class = 9; return class; }\n"), header}};
   const auto entries = [&] {
-    std::map<std::string, std::filesystem::file_time_type> times;
+    // An entry that is made again is a new file.
+    std::map<std::string, ino_t> files;
     for (const auto& entry : std::filesystem::directory_iterator(cache + "/warpwalk")) {
-      times[entry.path()] = entry.last_write_time();
+      struct stat status{};
+      stat(entry.path().c_str(), &status);
+      files[entry.path()] = status.st_ino;
     }
-    return times;
+    return files;
   };
   const Recording recording = run(request);
   EXPECT_EQ(recording.program->standardOutput, "15 9\n");
@@ -148,7 +153,7 @@ TEST(ProgramCommands, ExplainRecordAndRenderWork) {
     const std::string picture = scratchFolder() / fmt::format("{}.png", view);
     const Finished rendered = runWarpwalk({"render", recording, "--view", view, "-o", picture});
     EXPECT_EQ(rendered.status, 0) << rendered.err;
-    EXPECT_THAT(readFile(picture), StartsWith("\x89PNG"));
+    EXPECT_GT(Pixels::ofPng(readFile(picture)).shareOfEdges(), 0.005);
   }
 }
 

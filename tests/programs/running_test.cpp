@@ -47,6 +47,10 @@ void expectEveryLaunchReplays(const Recording& recording) {
   }
 }
 
+TEST_P(OnDevice, PrintfGivesWhatTheHardwareDoes) {
+  EXPECT_THAT(kindsOf(expectOutputOfHardware("printf_forms")), ElementsAre("printf-format", "printf-format"));
+}
+
 TEST_P(OnDevice, WrongCallsGetTheHardwaresErrorCodes) { expectOutputOfHardware("error_codes"); }
 
 TEST_P(OnDevice, EveryKindOfMemoryWorks) {
@@ -59,7 +63,7 @@ TEST_P(OnDevice, EveryKindOfMemoryWorks) {
 
 TEST_P(OnDevice, StreamsAndEventsWorkAndTimesAreLabelled) {
   const Recording recording = expectOutputOfHardware("streams");
-  ASSERT_THAT(kindsOf(recording), ElementsAre("not-gpu-time", "failed-call"));
+  ASSERT_THAT(kindsOf(recording), ElementsAre("printf-format", "not-gpu-time", "failed-call"));
   EXPECT_THAT(std::ranges::find(recording.findings, FindingKind::NotGpuTime, &Finding::kind)->message,
               HasSubstr(device() == "cpu" ? "interpreter" : "include warpwalk's recording"));
   expectEveryLaunchReplays(recording);

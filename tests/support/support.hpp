@@ -35,7 +35,7 @@ std::string errorOf(const Request& request);
 /// A buffer's final values; NaN for a cell that was never written.
 std::vector<double> valuesOf(const Recording& recording, std::string_view buffer);
 std::vector<double> inputOf(const Recording& recording, std::string_view buffer);
-/// Of the findings other than advice, or of the advice alone.
+/// Of the findings other than advice, or of the advice alone. The compiler's warnings are left out.
 std::vector<std::string> kindsOf(const Recording& recording, bool advice = false);
 inline std::vector<std::string> adviceOf(const Recording& recording) { return kindsOf(recording, true); }
 

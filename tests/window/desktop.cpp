@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <memory>
 #include <stdexcept>
+#include <thread>
 
 namespace warpwalk::test {
 namespace {
@@ -56,6 +57,22 @@ void DesktopWindow::drop(const std::string& uri) const {
                                .property = request.property}};
   XSendEvent(x.get(), request.requestor, False, NoEventMask, &answer);
   x.waitFor(ClientMessage);  // XdndFinished, which needs the source to exist still
+}
+
+bool DesktopWindow::answers(std::chrono::milliseconds patience) const {
+  // The window may be gone, and Xlib would then end this process.
+  XSetErrorHandler([](Display*, XErrorEvent*) { return 0; });
+  const Connection x(display);
+  XSelectInput(x.get(), XDefaultRootWindow(x.get()), SubstructureNotifyMask);
+  x.send(id, "WM_PROTOCOLS", {x.atom("_NET_WM_PING"), CurrentTime, id});
+
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  XEvent event{};
+  while (XCheckTypedEvent(x.get(), ClientMessage, &event) == False) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+  }
+  return true;
 }
 
 void DesktopWindow::pressCloseButton() const {

@@ -1,6 +1,7 @@
 // What a window manager and a file manager do to a window, for an X server that has neither.
 #pragma once
 
+#include <chrono>
 #include <string>
 
 namespace warpwalk::test {
@@ -12,6 +13,8 @@ struct DesktopWindow {
   /// Drags a file onto it by the XDND protocol. `uri` is as a file manager writes it, with escapes.
   void drop(const std::string& uri) const;
   void pressCloseButton() const;
+  /// Whether it comes to a ping within that time. It then has taken all the input that came before.
+  [[nodiscard]] bool answers(std::chrono::milliseconds patience) const;
 };
 
 }  // namespace warpwalk::test

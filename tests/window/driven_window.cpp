@@ -15,7 +15,7 @@ engine::WindowJob onTheCpu(Request request) {
 DrivenWindow::DrivenWindow(Request request, ui::Point pixels, bool allPanels)
     : context_(ImGui::CreateContext(), ImGui::DestroyContext),
       pixels_(pixels),
-      session_(onTheCpu(std::move(request)), [] {}, {.keepsAnswers = true}),
+      session_(onTheCpu(std::move(request)), [] {}, {.keepsWork = true}),
       window_(session_, {.hintSeen = true}) {
   ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   session_.showsAllPanels = allPanels;

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "support/processes.hpp"
 #include "trace/text.hpp"
 #include "window/driven_window.hpp"
 
@@ -211,6 +212,69 @@ TEST(Window, EachLaunchOfASequenceHasItsOwnPicture) {
   window.click("Launch 1");
   EXPECT_THAT(window.text(), HasSubstr("copy<<<1, 2>>>(a, b)"));
   EXPECT_THAT(window.text(), HasSubstr("0 7 1 7"));
+}
+
+TEST(Input, AQuickShortcutKeepsItsModifier) {
+  DrivenWindow window({.target = "grid-stride"});
+  ImGuiIO& io = ImGui::GetIO();
+  io.AddKeyEvent(ImGuiMod_Ctrl, true);
+  window.frame();
+  io.AddKeyEvent(ImGuiKey_O, true);
+  io.AddKeyEvent(ImGuiMod_Ctrl, false);
+  io.AddKeyEvent(ImGuiKey_O, false);
+  window.settle();
+  EXPECT_TRUE(window.has("Open"));
+  EXPECT_EQ(window.session().walk.view, ui::View::Threads);
+}
+
+TEST(Camera, StaysInRangeThroughFramesThatTakeNoTime) {
+  for (float factor = 1.01F; factor < 8; factor *= 1.01F) {
+    ui::Camera camera;
+    camera.setViewport({300, 100, 800, 600}, {10, 10});
+    camera.zoomBy(factor, {500, 300});
+    camera.advance(0);
+    ASSERT_GE(camera.zoom(), 1);
+    ASSERT_LE(camera.lens()(ui::Rect{0, 0, 800, 600}).x, 300);
+  }
+}
+
+TEST(Source, TheCurrentLineStaysInViewWhenPresentingBeginsAndEnds) {
+  const std::string padding(30, '\n');
+  DrivenWindow window({.target = scratchFile("long.cu", padding + "__global__ void k(int* out) {" + padding +
+                                                            "out[threadIdx.x] = 777;" + padding + "}")});
+  window.press(ImGuiKey_RightArrow);
+  for (int time = 0; time < 3; ++time) {
+    window.settle();
+    EXPECT_TRUE(window.has("line 61")) << time;
+    window.press(ImGuiKey_F5);
+  }
+}
+
+TEST(Source, AHeaderFromAnotherFolderIsWatchedEvenWhileItIsWrong) {
+  const std::filesystem::path header = scratchFile("elsewhere/v.h", "oops\n");
+  DrivenWindow window(
+      {.target = scratchFile("uses.cu", "#include \"v.h\"\n__global__ void k(int* out) { out[threadIdx.x] = V; }"),
+       .includeFolders = {header.parent_path()}});
+  ASSERT_NE(window.session().error(), "");
+  for (const std::string value : {"4321", "8765"}) {
+    writeFile(header, "#define V " + value);
+    EXPECT_TRUE(eventually([&] {
+      window.settle();
+      const Recording* recording = window.session().walk.recording();
+      return recording != nullptr && valuesOf(*recording, "out").at(0) == std::stod(value);
+    }));
+  }
+}
+
+TEST(Source, AMainThatIsCompiledOutDoesNotHoldTheKernelBack) {
+  DrivenWindow window(
+      {.target = scratchFile("out.cu",
+                             "#if 0\nint main() {}\n#endif\n__global__ void k(int* out) { out[threadIdx.x] = 1; }")});
+  EXPECT_FALSE(window.session().isProgram());
+  window.session().document.buffer.replaceAll(replaced(window.source(), "#if 0", "#if 1"));
+  window.frame(1);
+  window.frame(1);
+  EXPECT_TRUE(window.session().awaitsRun());
 }
 
 }  // namespace

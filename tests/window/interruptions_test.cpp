@@ -119,11 +119,12 @@ n = { value = 3, range = [1, 6] }
   forerunner.follow(session);
   ASSERT_TRUE(eventually([&] { return !forerunner.busy(); }));
   const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(cache / "warpwalk"), {}); };
-  EXPECT_EQ(entries(), 6);
+  // For each value, its PTX and the assembler's verdict.
+  EXPECT_EQ(entries(), 12);
   window.click("n slider 0", 0.99F);
   window.settle();
   EXPECT_THAT(valuesOf(*session.walk.recording(), "out"), ElementsAre(6, 6));
-  EXPECT_EQ(entries(), 6);
+  EXPECT_EQ(entries(), 12);
   setenv("XDG_CACHE_HOME", usualCache.c_str(), 1);
 }
 

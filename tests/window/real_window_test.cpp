@@ -2,66 +2,28 @@
 #include <reproc++/reproc.hpp>
 
 #include "support/processes.hpp"
-#include "support/support.hpp"
 #include "trace/text.hpp"
-#include "window/desktop.hpp"
+#include "window/real_window.hpp"
 
 namespace warpwalk::test {
 namespace {
 
-reproc::options killedAtTheEnd() {
-  reproc::options options;
-  options.stop = {{reproc::stop::terminate, reproc::milliseconds(2000)}, {reproc::stop::kill, reproc::infinite}};
-  options.redirect.err.type = reproc::redirect::parent;
-  return options;
+bool aDraftHas(const std::string& words) {
+  std::error_code none;
+  return std::ranges::any_of(std::filesystem::directory_iterator(stateFolder() / "drafts", none),
+                             [&](const auto& draft) {
+                               return exists(draft.path() / "unsaved.cu") &&
+                                      readFile(draft.path() / "unsaved.cu").find(words) != std::string::npos;
+                             });
 }
 
-class RealWindow : public ::testing::Test {
- protected:
-  void SetUp() override {
-    if (server_.start(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-screen", "0", "1440x810x24", "-nolisten",
-                                               "tcp", "-noreset"},
-                      killedAtTheEnd())) {
-      GTEST_SKIP() << "needs Xvfb";
-    }
-    display_ = ":";
-    for (uint8_t byte = 0; !server_.read(reproc::stream::out, &byte, 1).second && byte != '\n';) {
-      display_ += static_cast<char>(byte);
-    }
-  }
-
-  reproc::process startWarpwalk(std::vector<std::string> arguments = {}) {
-    // What the OpenGL driver leaks in a real window has no name by which it could be suppressed.
-    arguments.insert(arguments.begin(), {"env", "LSAN_OPTIONS=detect_leaks=0", "DISPLAY=" + display_,
-                                         programFolder() / "warpwalk", "--device", "cpu"});
-    reproc::process warpwalk;
-    EXPECT_FALSE(warpwalk.start(arguments, killedAtTheEnd()));
-    return warpwalk;
-  }
-
-  std::string xdotool(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"env", "DISPLAY=" + display_, WARPWALK_XDOTOOL});
-    return std::string(trim(runProgram(arguments).out));
-  }
-
-  DesktopWindow desktopWindow() {
-    return {display_, std::stoul(xdotool({"search", "--onlyvisible", "--class", "warpwalk"}))};
-  }
-
-  ::testing::AssertionResult titleBecomes(const std::string& wanted) {
-    std::string title;
-    const auto matches = [&] {
-      return (title = xdotool({"search", "--onlyvisible", "--class", "warpwalk", "getwindowname"})).find(wanted) !=
-             std::string::npos;
-    };
-    return eventually(matches) ? ::testing::AssertionSuccess()
-                               : ::testing::AssertionFailure() << "the title is '" << title << "'";
-  }
-
- private:
-  reproc::process server_;
-  std::string display_;
-};
+TEST_F(RealWindow, TakesTheWheelAfterThePointerHasRested) {
+  const reproc::process warpwalk = startWarpwalk({"first-launch"});
+  ASSERT_TRUE(titleBecomes("step 0 of 3"));
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1",
+           "900", "350", "sleep", "2", "click", "4", "sleep", "1", "key", "Right"});
+  EXPECT_TRUE(titleBecomes("step 1 of 3"));
+}
 
 TEST_F(RealWindow, StartsWithTheFirstLessonTakesKeysAndComesBackWhereItWas) {
   const std::string place = scratchFile("state/warpwalk/place.json", "{ damaged");
@@ -128,12 +90,30 @@ TEST_F(RealWindow, KeepsAnEditThatIsMadeDuringALongLaunch) {
   ASSERT_TRUE(titleBecomes("slow.cu"));
   xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "mousemove", "--window", "%1",
            "200", "450", "sleep", "0.3", "click", "1", "sleep", "0.3", "type", "// kept"});
-  const std::filesystem::path place = scratchFolder() / "state/warpwalk/place.json";
-  ASSERT_TRUE(eventually([&] { return exists(place) && readFile(place).find("// kept") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return aDraftHas("// kept"); }));
   EXPECT_FALSE(warpwalk.kill());
   warpwalk.wait(reproc::infinite);
   const reproc::process again = startWarpwalk();
   EXPECT_TRUE(titleBecomes("slow.cu (edited)"));
+}
+
+TEST_F(RealWindow, OffersTheEditsOfAKilledWindowWhenTheirFileIsOpened) {
+  const std::string path = scratchFile("my.cu", "__global__ void fill(int* out) { out[threadIdx.x] = 7; }\n");
+  reproc::process warpwalk = startWarpwalk({path});
+  ASSERT_TRUE(titleBecomes("my.cu - step 0"));
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus",   "--sync", "mousemove", "--window",
+           "%1",     "200",           "450",     "sleep",    "0.3",           "click",  "1",         "sleep",
+           "0.3",    "type",          "--delay", "0",        "// one\r// two"});
+  ASSERT_TRUE(eventually([&] { return aDraftHas("// one\n// two"); }));
+  EXPECT_FALSE(warpwalk.kill());
+  warpwalk.wait(reproc::infinite);
+
+  const reproc::process again = startWarpwalk({path});
+  ASSERT_TRUE(titleBecomes("my.cu - step 0"));
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "key", "Return"});
+  ASSERT_TRUE(titleBecomes("my.cu (edited)"));
+  xdotool({"key", "--delay", "0", "ctrl+s"});
+  EXPECT_TRUE(eventually([&] { return readFile(path).ends_with("// one\n// two") && !aDraftHas("// one"); }));
 }
 
 }  // namespace

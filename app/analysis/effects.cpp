@@ -1,0 +1,52 @@
+#include "analysis/effects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpwalk::analysis {
+namespace {
+
+bool hasSite(const Program& program, SiteKind kind) {
+  return std::ranges::find(program.sites, kind, &Site::kind) != program.sites.end();
+}
+
+Finding nothingDoneBy(const Program& program, uint32_t launch) {
+  const bool stores = hasSite(program, SiteKind::Store) || hasSite(program, SiteKind::Atomic);
+  return {
+      .kind = FindingKind::NothingDone,
+      .message = fmt::format("Line {}: {} stored nothing in global memory and printed nothing, so it has no result.",
+                             program.line.line, program.name),
+      .hint = stores ? "No thread came to a store into a buffer. Check the conditions around it, and the sizes "
+                       "that the launch is given."
+                     : "Variables end with their thread. Write the result through a pointer, as in out[i] = x.",
+      .file = program.files[program.line.file],
+      .lines = {program.line.line},
+      .launch = launch};
+}
+
+}  // namespace
+
+void Effects::note(const Program& program, const LaunchRecord& record, uint32_t index) {
+  const auto [entry, added] = kernels_.try_emplace(program.symbol);
+  Kernel& kernel = entry->second;
+  if (added) {
+    kernel.warning = nothingDoneBy(program, index);
+    kernel.takesPointer = std::ranges::count(program.parameters, Scalar::Pointer, &Parameter::type) != 0;
+    // A library's kernel is not the user's to mend, and one that only asserts has done its work by passing.
+    const bool onlyAsserts = hasSite(program, SiteKind::Trap) && !hasSite(program, SiteKind::Store);
+    kernel.hadEffect = program.line.line == 0 || onlyAsserts;
+  }
+  kernel.hadEffect =
+      kernel.hadEffect || record.cost.globalStoreRequests + record.cost.globalAtomics != 0 || !record.output.empty();
+}
+
+void Effects::report(Recording& recording) const {
+  if (recording.hasErrors() || recording.wasCancelled()) return;
+  const bool anyEffect = std::ranges::any_of(kernels_, [](const auto& entry) { return entry.second.hadEffect; });
+  for (const auto& [symbol, kernel] : kernels_) {
+    if (!kernel.hadEffect && (kernel.takesPointer || !anyEffect)) recording.findings.push_back(kernel.warning);
+  }
+}
+
+}  // namespace warpwalk::analysis

@@ -1,0 +1,160 @@
+#include "compile/unit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "compile/toolkit.hpp"
+#include "source/source_scan.hpp"
+#include "trace/error.hpp"
+#include "trace/files.hpp"
+#include "trace/text.hpp"
+
+namespace warpwalk::compile {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// One spelling for all the paths that lead to a file.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  fs::path real = weakly_canonical(absolute(path), error);
+  return error ? absolute(path) : real;
+}
+
+bool isInside(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+/// Follows every #include, also those that an #if leaves out. `seen` has the headers that were followed already.
+void lookUpIncludes(std::string_view text, const fs::path& folder, Unit& unit, std::set<fs::path>& seen) {
+  const source::SourceFacts facts = source::scanSource(text);
+  unit.lookupsComplete = unit.lookupsComplete && !facts.computedInclude;
+  unit.usesOpenMp = unit.usesOpenMp || std::ranges::count(facts.includes, "omp.h") != 0;
+
+  std::vector<fs::path> places{folder};
+  places.insert(places.end(), unit.folders.begin(), unit.folders.end());
+  for (const std::string& include : facts.includes) {
+    for (const fs::path& place : places) {
+      const fs::path path = place / include;
+      if (!isUsersHeader(path)) continue;
+      std::error_code ignored;
+      const bool found = unit.lookups[path] = is_regular_file(path, ignored);
+      if (!found || !seen.insert(resolved(path)).second) continue;
+
+      std::string header;
+      try {
+        header = readSource(path, unit.mostHeaderBytes);
+      } catch (const Error&) {
+        if (unit.log != nullptr) unit.log->add(path);
+        throw;
+      }
+      lookUpIncludes(header, path.parent_path(), unit, seen);
+    }
+  }
+}
+
+}  // namespace
+
+void FileLog::add(const fs::path& path) {
+  const std::scoped_lock lock(mutex_);
+  paths_.insert(path);
+}
+
+std::set<std::string> FileLog::take() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(paths_, {});
+}
+
+bool Unit::mayHaveHeaders() const {
+  return !lookupsComplete || std::ranges::any_of(lookups, [](const auto& lookup) { return lookup.second; });
+}
+
+Unit readUnit(const fs::path& path, std::string text, const std::vector<std::string>& includeFolders,
+              uint64_t mostBytes, FileLog* log) {
+  Unit unit{.path = absolute(path),
+            .source = {path.filename().string(), std::move(text)},
+            .folders = {resolved(absolute(path).parent_path())},
+            .mostHeaderBytes = mostBytes,
+            .log = log};
+  for (const std::string& folder : includeFolders) unit.folders.push_back(resolved(folder));
+  if (const char* variable = std::getenv("CPATH"); variable != nullptr && *variable != '\0') {
+    for (const std::string& folder : split(variable, ':'))
+      unit.folders.push_back(resolved(folder.empty() ? "." : folder));
+  }
+
+  std::set<fs::path> seen;
+  lookUpIncludes(unit.source.text, unit.folders[0], unit, seen);
+  return unit;
+}
+
+bool isUsersHeader(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  const fs::path root = toolkit().programFolder.parent_path();
+  const std::array<fs::path, 7> others{
+      root / "targets", root / "include", root / "lib",        root / "x86_64-conda-linux-gnu",
+      "/usr/include",   "/usr/lib",       "/usr/local/include"};
+  return std::ranges::none_of(others, [&](const fs::path& folder) { return isInside(normal, folder); });
+}
+
+void addHeaders(std::vector<SourceFile>& files, const Unit& unit, const std::set<std::string>& paths) {
+  for (const std::string& spelled : paths) {
+    if (!isUsersHeader(spelled)) continue;
+    const fs::path path = resolved(spelled);
+    if (std::ranges::count(files, path.string(), &SourceFile::path) != 0) continue;
+
+    std::vector<std::string> names{path.lexically_relative(unit.folders[0]), path};
+    for (const fs::path& folder : unit.folders) {
+      if (isInside(path, folder)) names.push_back(path.lexically_relative(folder));
+    }
+    std::erase_if(names,
+                  [&](const std::string& name) { return std::ranges::count(files, name, &SourceFile::name) != 0; });
+    const std::string name = std::ranges::min(names, {}, [&](const std::string& each) {
+      // A recording should not give away where its maker keeps things.
+      return std::pair(each == path, each.size());
+    });
+    files.push_back({name, readSource(path, unit.mostHeaderBytes), path});
+  }
+}
+
+const SourceFile* usersFileAt(const fs::path& path, const std::vector<SourceFile>& files) {
+  if (!isUsersHeader(path) || path.string().find("/targets/x86_64-linux/") != std::string::npos) return nullptr;
+  if (path.is_absolute()) {
+    const auto header = std::ranges::find(files, resolved(path).string(), &SourceFile::path);
+    if (header != files.end()) return &*header;
+  }
+
+  // A source is compiled as a copy, of which the compiler knows only the name.
+  const auto source = std::ranges::find_if(
+      files, [&](const SourceFile& file) { return file.path.empty() && file.name == path.filename(); });
+  return source != files.end() ? &*source : nullptr;
+}
+
+std::string withPortableFileNames(std::string_view ptx, const std::vector<SourceFile>& files) {
+  std::string result;
+  for (const std::string& line : split(ptx, '\n')) {
+    const size_t open = line.find('"');
+    if (!trim(line).starts_with(".file") || open == line.npos) {
+      result += line + '\n';
+      continue;
+    }
+    // The compiler writes bytes outside ASCII as octal escapes, and puts a backslash before a quote or another one.
+    std::string name;
+    for (size_t i = open + 1; i < line.size() && line[i] != '"'; ++i) {
+      const bool octal = line[i] == '\\' && i + 3 < line.size() && line.find_first_not_of("01234567", i + 1) > i + 3;
+      if (!octal && line[i] == '\\' && i + 1 < line.size()) ++i;
+      name += octal ? static_cast<char>(std::stoi(line.substr(i + 1, 3), nullptr, 8)) : line[i];
+      if (octal) i += 3;
+    }
+    const SourceFile* own = usersFileAt(name, files);
+    result += fmt::format(
+        "{}\"{}\"\n", line.substr(0, open),
+        own != nullptr ? replaced(own->name, "\"", "\\042") : "<toolkit>/" + fs::path(name).filename().string());
+  }
+  return result;
+}
+
+}  // namespace warpwalk::compile

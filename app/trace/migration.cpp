@@ -1,0 +1,31 @@
+#include "trace/migration.hpp"
+
+#include <algorithm>
+
+namespace warpwalk {
+namespace {
+
+/// Format 1 left it to the picture, which judged by a fixed tolerance.
+void listWrongCells(Recording& recording) {
+  for (size_t index = 0; index < recording.buffers.size(); ++index) {
+    const Array& buffer = recording.buffers[index];
+    BufferRole& role = recording.roles[index];
+    for (uint64_t cell = 0; role.expected && cell < buffer.cellCount(); ++cell) {
+      const auto actual = recording.memory.back()[index].cell(buffer, cell);
+      const auto expected = role.expected->cell(buffer, cell);
+      if (actual && expected && !agreeRoughly(*actual, *expected)) role.wrongCells.push_back(cell);
+    }
+  }
+}
+
+}  // namespace
+
+void migrate(Recording& recording, uint64_t format) {
+  if (format >= 2) return;
+
+  listWrongCells(recording);
+  addFailedExit(recording);
+  std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
+}
+
+}  // namespace warpwalk

@@ -32,20 +32,23 @@ void Effects::note(const Program& program, const LaunchRecord& record, uint32_t 
   Kernel& kernel = entry->second;
   if (added) {
     kernel.warning = nothingDoneBy(program, index);
-    kernel.takesPointer = std::ranges::count(program.parameters, Scalar::Pointer, &Parameter::type) != 0;
-    // A library's kernel is not the user's to mend, and one that only asserts has done its work by passing.
-    const bool onlyAsserts = hasSite(program, SiteKind::Trap) && !hasSite(program, SiteKind::Store);
-    kernel.hadEffect = program.line.line == 0 || onlyAsserts;
+    kernel.excusable = std::ranges::count(program.parameters, Scalar::Pointer, &Parameter::type) == 0;
+    // A library's kernel is not the user's to mend.
+    kernel.hadEffect = program.line.line == 0;
   }
-  kernel.hadEffect =
-      kernel.hadEffect || record.cost.globalStoreRequests + record.cost.globalAtomics != 0 || !record.output.empty();
+  if (kernel.hadEffect) return;
+
+  const auto couldShowIt = [&](SiteKind kind) { return hasSite(program, kind); };
+  constexpr std::array kEffects{SiteKind::Store, SiteKind::Atomic, SiteKind::Print, SiteKind::Trap};
+  if (record.cost.globalLoadRequests != 0 && std::ranges::any_of(kEffects, couldShowIt)) kernel.excusable = true;
+  kernel.hadEffect = record.cost.globalStoreRequests + record.cost.globalAtomics != 0 || !record.output.empty();
 }
 
 void Effects::report(Recording& recording) const {
   if (recording.hasErrors() || recording.wasCancelled()) return;
   const bool anyEffect = std::ranges::any_of(kernels_, [](const auto& entry) { return entry.second.hadEffect; });
   for (const auto& [symbol, kernel] : kernels_) {
-    if (!kernel.hadEffect && (kernel.takesPointer || !anyEffect)) recording.findings.push_back(kernel.warning);
+    if (!kernel.hadEffect && (!kernel.excusable || !anyEffect)) recording.findings.push_back(kernel.warning);
   }
 }
 

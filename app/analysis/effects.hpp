@@ -19,7 +19,9 @@ class Effects {
   struct Kernel {
     Finding warning;
     bool hadEffect = false;
-    bool takesPointer = false;  ///< A kernel that takes none may be there only to warm the GPU up.
+    /// Beside kernels that do their work, this one may rightly do nothing: it warms the GPU up, or looks for something
+    /// that is not there.
+    bool excusable = false;
   };
 
   std::map<std::string, Kernel> kernels_;  ///< By symbol.

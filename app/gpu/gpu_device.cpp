@@ -1,7 +1,7 @@
 #include "gpu/gpu_device.hpp"
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
@@ -16,6 +16,31 @@ constexpr size_t kCachedModules = 8;
 constexpr uint32_t kFirstRangeThreads = 1 << 18;
 /// Later ranges are sized to fill this part of the log, which leaves room for blocks that do more than the earlier.
 constexpr uint64_t kLogShare = 8;
+
+/// Notes which bytes of each buffer a launch has written.
+class WriteWatch final : public EventSink {
+ public:
+  WriteWatch(const Launch& launch, const MemoryMap& map)
+      : spans(map.bufferIndices().size()), launch_(launch), map_(map) {}
+
+  void consume(const EventLog& batch) override {
+    for (const Event& event : batch.events) {
+      const Site& site = launch_.program.sites[event.site];
+      if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
+      batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
+        if (spaceOf(run.address()) != Space::Global) return;
+        const auto first = static_cast<uint64_t>(offsetOf(run.address()));
+        spans.at(map_.slotOf(rangeOf(run.address()))).add({first, first + run.bytes});
+      });
+    }
+  }
+
+  std::vector<WrittenSpan> spans;  ///< By the map's slot.
+
+ private:
+  const Launch& launch_;
+  const MemoryMap& map_;
+};
 
 /// Passes a drained log on. Returns false if a thread was stopped, since what the others did after that means nothing.
 /// Fills in `runs`, unless that is empty.
@@ -66,48 +91,29 @@ const LoadedModule& GpuDevice::load(const std::string& ptx) {
   return modules_.front();
 }
 
-void GpuDevice::uploadPlacements(const MemoryMap& map) {
-  const std::vector<Placement>& placements = map.placements();
-  const size_t bytes = placements.size() * sizeof(Placement);
-  if (!placements_ || placements_->size() < bytes) {
-    placements_.emplace(driver_, 2 * bytes);
-    driver_.clear(placements_->address(), placements_->size());
-    placedRanges_.clear();
-  }
-
-  // The table has a row for each allocation that a program has ever made, and a launch changes only a few.
-  std::set<uint64_t> changed(map.ranges().begin(), map.ranges().end());
-  changed.insert(placedRanges_.begin(), placedRanges_.end());
-  for (const uint64_t range : changed) {
-    const Placement placement = range < placements.size() ? placements[range] : Placement{};
-    driver_.upload(placements_->address() + range * sizeof(Placement), &placement, sizeof(placement));
-  }
-  placedRanges_ = map.ranges();
-}
-
 RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
                       EventSink& sink) {
+  const std::optional<std::vector<WrittenSpan>> changes = std::exchange(changes_, std::nullopt);
+  resident_.upload(map, memory, changes);
   const LoadedModule& module = load(instrument(launch.program, driver_.target()));
   if (!log_) log_.emplace(driver_, std::min(logBytes_, driver_.freeBytes() / 4));
   const std::vector<Placement>& placements = map.placements();
-  const DeviceBuffer storage(driver_, map.bufferBytes());
-  const DeviceBuffer backup(driver_, map.bufferBytes());
+  const DeviceBuffer& storage = resident_.storage();
+  const DeviceBuffer& backup = resident_.backup();
   const DeviceBuffer windows(driver_, map.windows().size() * sizeof(HostWindow));
   const DeviceBuffer arguments(driver_, launch.arguments.size());
   const DeviceBuffer state(driver_, sizeof(ProbeState));
-  const auto forEachBuffer = [&](auto visit) {
-    for (size_t slot = 0; slot < map.bufferIndices().size(); ++slot) {
-      const Placement& placement = placements[map.ranges()[slot]];
-      visit(memory[map.bufferIndices()[slot]].bytes.data(), storage.address() + placement.offset, placement.size);
-    }
-  };
-  forEachBuffer([&](const uint8_t* host, CUdeviceptr device, size_t bytes) { driver_.upload(device, host, bytes); });
-  uploadPlacements(map);
   driver_.upload(windows.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
   driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(),       log_->as<uint64_t>(),  log_->size() / sizeof(uint64_t),
-                             placements_->as<Placement>(), placements.size(),     windows.as<HostWindow>(),
-                             map.windows().size(),         storage.as<uint8_t>(), arguments.as<uint8_t>(),
+  const ProbeControl control{state.as<ProbeState>(),
+                             log_->as<uint64_t>(),
+                             log_->size() / sizeof(uint64_t),
+                             resident_.placements().as<Placement>(),
+                             placements.size(),
+                             windows.as<HostWindow>(),
+                             map.windows().size(),
+                             storage.as<uint8_t>(),
+                             arguments.as<uint8_t>(),
                              launch.totalSharedBytes()};
   driver_.upload(module.variable("probeControl"), &control, sizeof(control));
 
@@ -116,6 +122,8 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
     driver_.download(&reached, state.address(), offsetof(ProbeState, bin));
     return reached.cursor;
   };
+  WriteWatch writes(launch, map);
+  EventFan sinks({&sink, &writes});
   RunEnd end = RunEnd::Finished;
   std::vector<uint64_t> log;
   uint64_t range = kFirstRangeThreads / launch.threadsPerBlock();
@@ -141,16 +149,17 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
     log.resize(overflowed ? ~reached.refused : reached.cursor);
     driver_.download(log.data(), log_->address(), log.size() * sizeof(uint64_t));
     blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
-    end = !deliver(launch, log, sink, blockRuns_) ? RunEnd::Stalled
-          : overflowed                            ? RunEnd::LogFull
-          : ended                                 ? RunEnd::Finished
-                                                  : RunEnd::Deadlocked;
+    end = !deliver(launch, log, sinks, blockRuns_) ? RunEnd::Stalled
+          : overflowed                             ? RunEnd::LogFull
+          : ended                                  ? RunEnd::Finished
+                                                   : RunEnd::Deadlocked;
     first += count;
     if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
     range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
   if (end != RunEnd::Finished) blockRuns_.clear();
-  forEachBuffer([&](uint8_t* host, CUdeviceptr device, size_t bytes) { driver_.download(host, device, bytes); });
+  // The log of a launch that was stopped does not have all its writes.
+  resident_.download(map, memory, end == RunEnd::Finished ? std::optional(writes.spans) : std::nullopt);
   return end;
 }
 

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "gpu/driver.hpp"
+#include "gpu/resident_memory.hpp"
 #include "trace/device.hpp"
 #include "trace/limits.hpp"
 
@@ -34,6 +35,7 @@ class GpuDevice final : public Device {
   void preload(const Program& program);
   void preload(const std::string& ptx) { load(ptx); }
 
+  void expectChangesWithin(std::vector<WrittenSpan> spans) override { changes_ = std::move(spans); }
   std::vector<BlockRun> takeBlockRuns() override { return std::move(blockRuns_); }
 
   /// Returns the time of each run, in milliseconds. Throws an Error if it fails or does not end.
@@ -46,14 +48,12 @@ class GpuDevice final : public Device {
  private:
   /// Keeps the latest few modules, since moving a slider runs the same code again.
   const LoadedModule& load(const std::string& ptx);
-  /// Brings the probe's table of placements up to date.
-  void uploadPlacements(const MemoryMap& map);
 
   Driver driver_;
   uint64_t logBytes_;
   std::optional<DeviceBuffer> log_;  ///< From the first run on.
-  std::optional<DeviceBuffer> placements_;
-  std::vector<uint64_t> placedRanges_;  ///< Those that are not empty in `placements_`.
+  ResidentMemory resident_{driver_};
+  std::optional<std::vector<WrittenSpan>> changes_;
   std::list<LoadedModule> modules_;
   std::vector<BlockRun> blockRuns_;
 };

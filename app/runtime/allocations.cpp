@@ -28,6 +28,7 @@ Contents& Allocation::contents() {
 void Allocation::changed(WrittenSpan span) {
   sinceSnapshot_.add(span);
   unsearched.add(span);
+  sinceLaunch.add(span);
 }
 
 const std::shared_ptr<Contents>& Allocation::snapshot() {

@@ -6,17 +6,9 @@
 #include <optional>
 
 #include "runtime/child.hpp"
+#include "trace/memory.hpp"
 
 namespace warpwalk::runtime {
-
-/// The bytes of one buffer that were written, from the first to the last.
-struct WrittenSpan {
-  uint64_t first = ~uint64_t{0};
-  uint64_t end = 0;
-
-  [[nodiscard]] bool isEmpty() const { return first >= end; }
-  void add(WrittenSpan more) { *this = {std::min(first, more.first), std::max(end, more.end)}; }
-};
 
 struct Allocation {
   enum class Kind : uint8_t { Device, Variable, Managed, Pinned, Registered };
@@ -64,6 +56,7 @@ struct Allocation {
   /// By offset, the words that may be pointers to other allocations, but for those in `unsearched`.
   std::map<uint64_t, uint64_t> pointers;
   WrittenSpan unsearched{0, UINT64_MAX};
+  WrittenSpan sinceLaunch{0, UINT64_MAX};  ///< Since the start of the latest launch that could reach it.
 
  private:
   Contents contents_;

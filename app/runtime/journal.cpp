@@ -10,9 +10,10 @@ namespace {
 constexpr size_t kMostListedCalls = 10'000;
 
 Journal::Key keyOfFinding(const Frames& frames, const Finding& finding) {
-  // Without a site, the hint tells one cause from another.
+  // Without a site, the line and the hint tell one cause from another.
+  const std::string cause = fmt::format("{} {}", finding.lines.empty() ? 0 : finding.lines[0], finding.hint);
   return {frames, fmt::format("{} {} {} {}", nameOf(finding.kind), finding.site, finding.array,
-                              finding.site == kNone ? finding.hint : "")};
+                              finding.site == kNone ? cause : "")};
 }
 
 }  // namespace

@@ -22,8 +22,8 @@ void LaunchWatch::consume(const EventLog& batch) {
       if (std::exchange(latestRange_, rangeOf(address)) != rangeOf(address)) {
         latest_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
       }
-      latest_->first = std::min<uint64_t>(latest_->first, offsetOf(address));
-      latest_->end = std::max<uint64_t>(latest_->end, offsetOf(address) + run.bytes);
+      const auto first = static_cast<uint64_t>(offsetOf(address));
+      latest_->add({first, first + run.bytes});
     });
   }
   outcome_.events += batch.events.size();

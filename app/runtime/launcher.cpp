@@ -70,6 +70,14 @@ std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<Reach
   for (const ReachedBuffer& buffer : reached) {
     image_[buffer.allocation->index] = std::move(buffer.allocation->contents());
   }
+  // A launch that is refused does not reach the device, so its buffers' changes are still to come.
+  if (!analysis::checkLaunchLimits(record, options.mostSharedBytes)) {
+    analysis::requireFewEnoughThreads(record.launch, settings_.sizeLimits);
+    std::vector<WrittenSpan> changes;
+    for (const uint32_t index : map_.bufferIndices()) changes.push_back(std::exchange(memory_[index].sinceLaunch, {}));
+    device_.expectChangesWithin(std::move(changes));
+  }
+
   // One thread may well walk through all of a program's data.
   if (settings_.scalesPasses) options.limits.passesPerBlock += bytesOf(reached);
   LaunchWatch watch(record.launch, progress_, outcome);

@@ -45,6 +45,9 @@ class Device {
   /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
   virtual RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
                      EventSink& sink) = 0;
+  /// Promises that each buffer of the next run differs only within its span from how this device last left it. A device
+  /// with memory of its own then need not copy the rest. The spans are in the order of the map's buffers.
+  virtual void expectChangesWithin(std::vector<WrittenSpan> /*spans*/) {}
   /// Of the latest run, by block. Empty unless real multiprocessors ran it in one piece.
   virtual std::vector<BlockRun> takeBlockRuns() { return {}; }
 };

@@ -7,6 +7,15 @@
 
 namespace warpwalk {
 
+/// The bytes of one buffer that were written, from the first to the last.
+struct WrittenSpan {
+  uint64_t first = UINT64_MAX;
+  uint64_t end = 0;
+
+  [[nodiscard]] bool isEmpty() const { return first >= end; }
+  void add(WrittenSpan more) { *this = {std::min(first, more.first), std::max(end, more.end)}; }
+};
+
 /// Says which array each address of a launch belongs to, and where that array is stored.
 class MemoryMap {
  public:

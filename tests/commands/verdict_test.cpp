@@ -44,11 +44,14 @@ TEST(Verdict, AKernelThatLeavesNoTraceGetsAWarning) {
   EXPECT_THAT(kindsOf(runSource("__global__ void k() { printf(\"hello\"); }")), IsEmpty());
 
   const auto program = [&](const std::string& launches) {
-    return kindsOf(
-        runSource(kOnes + idle + "__global__ void warm() {}\nint main() { " + kLaunchesOnes + launches + " }"));
+    return kindsOf(runSource(
+        kOnes + idle +
+        "__global__ void warm() {}\n__global__ void find(int* a) { if (a[0] == 7) a[1] = 0; }\nint main() { " +
+        kLaunchesOnes + launches + " }"));
   };
   EXPECT_THAT(program("idle<<<1, 1>>>(out, 1);"), ElementsAre("nothing-done"));
-  EXPECT_THAT(program("warm<<<1, 1>>>(); for (int n : {1, -1}) idle<<<1, 1>>>(out, n);"), IsEmpty());
+  EXPECT_THAT(program("warm<<<1, 1>>>(); find<<<1, 1>>>(out); for (int n : {1, -1}) idle<<<1, 1>>>(out, n);"),
+              IsEmpty());
 }
 
 TEST(Verdict, NamesTheKernelsThatDidNotRun) {

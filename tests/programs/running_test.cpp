@@ -51,6 +51,31 @@ TEST_P(OnDevice, PrintfGivesWhatTheHardwareDoes) {
   EXPECT_THAT(kindsOf(expectOutputOfHardware("printf_forms")), ElementsAre("printf-format", "printf-format"));
 }
 
+TEST_P(OnDevice, ALaunchSeesEveryChangeSinceTheOneBefore) {
+  const Recording recording = stored({.target = scratchFile("changes.cu", R"(#include <cstdio>
+__global__ void add(int** cells, int at, int from) { cells[0][at] += cells[0][from] + *cells[600]; }
+int main() {
+  int *a, *b[2], **cells, five = 5, seen[3];
+  cudaMalloc(&a, 40000);
+  cudaMemset(a, 0, 40000);
+  cudaMalloc(&cells, 8000);
+  cudaMemcpy(cells, &a, 8, cudaMemcpyDefault);
+  for (int i = 0; i < 2; i++) cudaMallocManaged(&b[i], 4);
+  for (int i = 0; i < 6; i++) {
+    if (i % 3 == 0) cudaMemcpy(cells + 600, &b[i / 3], 8, cudaMemcpyDefault);
+    *b[i / 3] = 100 * i;
+    if (i == 1) cudaMemcpy(a + 9000, &five, 4, cudaMemcpyDefault);
+    if (i == 1) add<<<1, 2000>>>(cells, 0, 0);
+    add<<<1, 1>>>(cells, i % 3, 9000);
+    cudaMemcpy(seen, a, 12, cudaMemcpyDefault);
+  }
+  printf("%d %d %d", seen[0], seen[1], seen[2]);
+})"),
+                                      .device = device()});
+  EXPECT_EQ(recording.program->standardOutput, "305 510 710");
+  EXPECT_THAT(kindsOf(recording), ElementsAre("invalid-launch"));
+}
+
 TEST_P(OnDevice, WrongCallsGetTheHardwaresErrorCodes) { expectOutputOfHardware("error_codes"); }
 
 TEST_P(OnDevice, EveryKindOfMemoryWorks) {

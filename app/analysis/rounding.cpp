@@ -33,9 +33,10 @@ bool canBeDirected(const Instruction& instruction) {
   const std::optional<PtxType> type = roundedTypeOf(instruction, mnemonic);
   const bool fixed = std::ranges::any_of(std::array{"approx", "full", "rz", "rm", "rp"},
                                          [&](const char* modifier) { return mnemonic.has(modifier); });
-  // A library's sums, such as those of CUB's reductions, are as much part of the result as the user's own.
-  const bool usersOrSum = !instruction.library || mnemonic.base() == "add" || instruction.op == Op::Atomic;
-  return type && type->bytes >= 4 && !fixed && usersOrSum;
+  if (!type || fixed) return false;
+  // A library's sums, such as those of CUB's reductions, are as much part of the result as the user's own, and all
+  // arithmetic in half precision is in the toolkit's headers.
+  return !instruction.library || mnemonic.base() == "add" || instruction.op == Op::Atomic || type->bytes == 2;
 }
 
 double unmeasuredErrorOf(const Program& program) {

@@ -6,6 +6,8 @@
 namespace warpwalk::runtime {
 namespace {
 
+/// The kept repeat of a launch holds two, while the next repeat needs two more.
+constexpr size_t kMostSnapshots = 4;
 constexpr uint32_t kMostAllocations = 1'000'000;
 
 uint64_t withMargins(uint64_t bytes) { return alignUp(bytes, kHostMargin) + 2 * kHostMargin; }
@@ -26,28 +28,31 @@ Contents& Allocation::contents() {
 }
 
 void Allocation::changed(WrittenSpan span) {
-  sinceSnapshot_.add(span);
+  for (Snapshot& snapshot : snapshots_) snapshot.outdated.add(span);
   unsearched.add(span);
   sinceLaunch.add(span);
 }
 
 const std::shared_ptr<Contents>& Allocation::snapshot() {
-  const auto [first, end] = std::exchange(sinceSnapshot_, {});
-  if (snapshot_ != nullptr && first >= end) return snapshot_;
+  if (hasSnapshot()) return snapshots_.back().contents;
 
-  // One that no launch has kept can be mended in place.
-  if (snapshot_.use_count() == 1) {
-    std::memcpy(&snapshot_->bytes[first], &contents().bytes[first], end - first);
-    std::memcpy(&snapshot_->defined[first], &contents().defined[first], end - first);
+  // One that no launch holds any more is mended in place, which takes only as long as what has changed.
+  const auto spare = std::ranges::find(snapshots_, 1, [](const Snapshot& each) { return each.contents.use_count(); });
+  if (spare != snapshots_.end()) {
+    const auto [first, end] = std::exchange(spare->outdated, {});
+    std::memcpy(&spare->contents->bytes[first], &contents().bytes[first], end - first);
+    std::memcpy(&spare->contents->defined[first], &contents().defined[first], end - first);
+    std::iter_swap(spare, snapshots_.end() - 1);
   } else {
-    snapshot_ = std::make_shared<Contents>(contents());
+    if (snapshots_.size() == kMostSnapshots) snapshots_.erase(snapshots_.begin());
+    snapshots_.push_back({std::make_shared<Contents>(contents())});
   }
-  return snapshot_;
+  return snapshots_.back().contents;
 }
 
 void Allocation::release() {
   contents_ = {};
-  snapshot_.reset();
+  snapshots_.clear();
   changed({0, array.bytes});
 }
 

@@ -50,7 +50,7 @@ struct Allocation {
   void changed(WrittenSpan span);
   /// A copy that is shared for as long as nothing changes.
   const std::shared_ptr<Contents>& snapshot();
-  [[nodiscard]] bool hasSnapshot() const { return snapshot_ != nullptr && sinceSnapshot_.isEmpty(); }
+  [[nodiscard]] bool hasSnapshot() const { return !snapshots_.empty() && snapshots_.back().outdated.isEmpty(); }
   void release();
 
   /// By offset, the words that may be pointers to other allocations, but for those in `unsearched`.
@@ -59,9 +59,13 @@ struct Allocation {
   WrittenSpan sinceLaunch{0, UINT64_MAX};  ///< Since the start of the latest launch that could reach it.
 
  private:
+  struct Snapshot {
+    std::shared_ptr<Contents> contents;
+    WrittenSpan outdated;
+  };
+
   Contents contents_;
-  std::shared_ptr<Contents> snapshot_;
-  WrittenSpan sinceSnapshot_;
+  std::vector<Snapshot> snapshots_;  ///< The latest few, and the very latest last.
 };
 
 /// All the memory that the runtime knows of. Neither an index nor an address is ever used twice.

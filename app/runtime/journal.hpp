@@ -11,6 +11,7 @@ namespace warpwalk::runtime {
 struct Snapshots {
   using ByIndex = std::map<uint32_t, std::shared_ptr<Contents>>;
 
+  std::map<uint32_t, Array> buffers;
   ByIndex before;
   ByIndex after;
 };

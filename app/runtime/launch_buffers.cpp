@@ -160,8 +160,7 @@ std::vector<ReachedBuffer> reachFrom(const Launch& launch, const std::vector<uin
   return std::move(reach.reached);
 }
 
-void learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
-                     std::vector<Array>& buffers) {
+std::map<uint32_t, Array> learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer>& reached) {
   const Launch& launch = record.launch;
   std::map<uint64_t, Samples> samples;
   for (const Event& event : record.log.events) {
@@ -187,6 +186,7 @@ void learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer
     });
   }
 
+  std::map<uint32_t, Array> buffers;
   for (ReachedBuffer buffer : reached) {
     Array& array = buffer.array;
     const auto seen = samples.find(buffer.allocation->index);
@@ -204,6 +204,7 @@ void learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer
     }
     buffers[buffer.allocation->index] = std::move(array);
   }
+  return buffers;
 }
 
 }  // namespace warpwalk::runtime

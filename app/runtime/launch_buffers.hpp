@@ -21,7 +21,7 @@ std::vector<ReachedBuffer> reachFrom(const Launch& launch, const std::vector<uin
                                      Child& child);
 
 /// What only the kept events can tell: the type of a buffer that no parameter names, and the rows of a matrix.
-void learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer>& reached,
-                     std::vector<Array>& buffers);
+/// Returns the buffers by their indices.
+std::map<uint32_t, Array> learnFromEvents(const LaunchRecord& record, const std::vector<ReachedBuffer>& reached);
 
 }  // namespace warpwalk::runtime

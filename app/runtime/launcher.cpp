@@ -149,8 +149,7 @@ void Launcher::settle(LaunchRecord& record, Snapshots& snapshots, const Program&
                       const std::vector<ReachedBuffer>& reached) {
   if (record.hosted->kept) {
     record.launch.program = program;
-    record.hosted->buffers = buffers_;
-    learnFromEvents(record, reached, record.hosted->buffers);
+    snapshots.buffers = learnFromEvents(record, reached);
     snapshots.after = snapshotsOf(reached);
   } else {
     stripLaunch(record, program);

@@ -1,7 +1,6 @@
 #include "trace/print_format.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace warpwalk {
 namespace {
@@ -44,7 +43,7 @@ std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
 
 std::optional<FormatFlaw> flawOf(std::string_view format) {
   size_t arguments = 0;
-  bool afterShort = false;
+  std::string shortConversion;
   for (const auto& [text, taken] : parsePrintFormat(format)) {
     if (text.size() < 2 || text[0] != '%') continue;
     if (text.find_first_of(kUnknownModifiers) != text.npos) {
@@ -52,11 +51,11 @@ std::optional<FormatFlaw> flawOf(std::string_view format) {
     }
     if (text.find(".*") != text.npos) return FormatFlaw{text, "Write the precision into the format, as in %.3f."};
 
-    // The device counts two bytes for each, where the compiler has passed four.
-    const bool isShort = text.find('h') != text.npos;
-    if (std::exchange(afterShort, isShort) && isShort) {
-      return FormatFlaw{text + " after another conversion with h", "Leave out the h: a short is passed as an int."};
-    }
+    if (text.find("hh") != text.npos) return FormatFlaw{text, "Leave out the hh: a char is passed as an int."};
+    // The device counts two bytes for it, where the compiler has passed four, and so cuts the last arguments short.
+    if (!shortConversion.empty())
+      return FormatFlaw{shortConversion + " before other values", "Leave out the h: a short is passed as an int."};
+    if (text.find('h') != text.npos) shortConversion = text;
     if ((arguments += taken.size()) > kMostPrintArguments) {
       return FormatFlaw{"more than 32 arguments", "Split it into several calls."};
     }

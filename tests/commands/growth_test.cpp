@@ -39,15 +39,19 @@ double secondsOfWork(const std::function<void()>& work) {
 TEST(Growth, TenTimesTheLaunchesTakeAboutTenTimesAsLong) {
   const std::string source = scratchFile("many.cu", kManyLaunches);
   for (const char* buffers : {"freed", "kept", "slices"}) {
-    const auto seconds = [&](int launches) {
+    const auto seconds = [&](int launches, const Focus& focus) {
       return secondsOfWork([&] {
-        const Recording recording = run({.target = source, .arguments = {buffers, std::to_string(launches)}});
+        const Recording recording =
+            run({.target = source, .arguments = {buffers, std::to_string(launches)}, .focus = focus});
         EXPECT_EQ(recording.launches.at(0).hosted->repeats, launches);
         EXPECT_FALSE(recording.hasErrors());
       });
     };
-    const double few = seconds(2000);
-    EXPECT_LT(seconds(20000), 20 * few) << buffers;
+    // `explain --element` asks for the last repeat, so each is kept until the next.
+    for (const Focus& focus : {Focus{}, Focus{Focus::kLast, Focus::kLast}}) {
+      const double few = seconds(1500, focus);
+      EXPECT_LT(seconds(15000, focus), 20 * few) << buffers;
+    }
   }
 }
 

@@ -45,6 +45,7 @@ TEST(Rounding, ExcusesNothingWhereEverySumIsExact) {
   EXPECT_THAT(ofAtomicSum("n", "random"), IsEmpty());
   EXPECT_THAT(ofAtomicSum("n - 1", "random"), ElementsAre("wrong-result"));
   EXPECT_THAT(ofFormulas("x * 1000 + 1", "x * 1000"), ElementsAre("wrong-result"));
+  EXPECT_THAT(ofFormulas("__half(x) + __half(1001)", "x + 1000"), ElementsAre("wrong-result"));
 }
 
 TEST(Rounding, ExcusesWhatTheKernelsOwnAtomicsLose) {
@@ -56,6 +57,8 @@ TEST(Rounding, ExcusesAnotherWayToTheSameNumber) {
   for (const auto& [kernel, serial] : {std::pair("(x / 7 - 3) * (x / 7 + 3)", "x / 7 * (x / 7) - 9"),
                                        {"x * 0.3f - x * 0.2f", "x * 0.1f"},
                                        {"__expf(x / 100)", "exp(x / 100.0)"},
+                                       {"__half(x) * __half(0.3f)", "x * 0.3f"},
+                                       {"__low2float(__float2half2_rn(x) * __float2half2_rn(37))", "x * 37"},
                                        {"rsqrtf(x)", "1 / sqrtf(x)"},
                                        {"sinf(x) / cosf(x)", "tanf(x)"},
                                        {"powf(x, 1.5f)", "x * sqrtf(x)"}}) {

@@ -74,16 +74,13 @@ Gestures::Command Gestures::drag() {
   return command + Command{"sleep", pause(), "mouseup", "1"};
 }
 
+/// Mostly after a rest on the picture, as when someone reads it and then zooms.
 Gestures::Command Gestures::turnWheel() {
-  const Command move = point();
-  return move + Command{"sleep",
-                        pause(),
-                        "click",
-                        "--repeat",
-                        oneOf({"1", "1", "3", "12"}),
-                        "--delay",
-                        "10",
-                        oneOf({"4", "4", "5", "6", "7"})};
+  const bool reads = between(0, 2) != 0;
+  const double across = between(400, 750) / 1000.0;
+  const Command rest = reads ? pointAt(across, between(250, 750) / 1000.0) + Command{"sleep", "0.8"} : point();
+  return rest + Command{"click",   "--repeat", oneOf({"1", "1", "3", "12"}),
+                        "--delay", "10",       oneOf({"4", "4", "4", "5", "5", "6", "7"})};
 }
 
 Gestures::Command Gestures::pressKeys() {

@@ -50,13 +50,13 @@ class Monkey : public RealWindow {
   /// Lessons, kernels, programs and stored files take turns.
   std::string drawTarget(uint64_t seed, Gestures& gestures) {
     std::vector<std::string> choices;
-    if (seed % 5 < 2) {
+    if (seed % 4 == 1) {
       for (const lesson::Lesson& each : lesson::listLessons()) choices.push_back(each.id);
-    } else if (seed % 5 == 2) {
+    } else if (seed % 4 == 2) {
       for (const auto& entry : fs::directory_iterator(inCheckout("tests/kernels")))
         choices.push_back(entry.path().filename());
       std::ranges::sort(choices);
-    } else if (seed % 5 == 3) {
+    } else if (seed % 4 == 3) {
       choices = {"memory.cu", "streams.cu", "assertion.cu", "error_codes.cu", "printf_forms.cu"};
     } else {
       choices = {"kernel.warp", "program.warp", "scan.warp", "talk.playlist"};
@@ -105,7 +105,7 @@ class Monkey : public RealWindow {
 
 TEST_F(Monkey, NothingCrashesOrHangsUnderRandomInput) {
   deadline = Clock::now() + std::chrono::seconds(numberFrom("WARPWALK_MONKEY_SECONDS", 60));
-  const uint64_t first = numberFrom("WARPWALK_FIRST_SEED", 1);
+  const uint64_t first = numberFrom("WARPWALK_FIRST_SEED", 5);
   uint64_t seed = first;
   for (; Clock::now() < deadline; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));

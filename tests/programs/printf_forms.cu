@@ -6,7 +6,7 @@ __global__ void integers() {
   printf("signs [%+u] [% u] [%+x] [%+d] [% d] [%+ d] [%+o]\n", 3U, 3U, 3U, 3, 3, 3, 8);
   printf("prefixes [%#x] [%#X] [%#o] [%#o] [%#5x] [%#08x] [%#d]\n", 0, 255, 0, 8, 255, 255, 7);
   printf("padding [%08.3d] [%-05d] [%+.3d] [%05d] [%-6d] [%.5u]\n", 5, 4, 4, -42, -42, 7U);
-  printf("sizes [%hhd] [%d] [%hhu] [%d] [%hd] [%d] [%hx]\n", 300, 1, -1, 2, 70000, 3, -1);
+  printf("short [%d] [%hu]\n", 2, 70000);
   printf("wide [%u] [%x] [%lu] [%llx] [%lld] [%li] [%lo]\n", -1, -1, -1L, -1LL, -(1LL << 40), -3L, 8L);
 }
 

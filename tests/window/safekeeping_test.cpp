@@ -195,6 +195,15 @@ TEST_F(Safekeeping, TheEditsInAPlaceOfFormat1BecomeADraft) {
   EXPECT_EQ(sessionOn(ui::savedPlace().request.target, true)->document.buffer.text(), kNewText);
 }
 
+TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
+  fs::create_directories(stateFolder());
+  fs::copy(inCheckout("tests/formats/2/state"), stateFolder(), fs::copy_options::recursive);
+  EXPECT_EQ(ui::savedPlace().step, 5);
+  const auto session = sessionOn(ui::savedPlace().request.target, true);
+  session->restore(session->offeredDraft.value());
+  EXPECT_EQ(session->document.buffer.text(), kNewText);
+}
+
 TEST_F(Safekeeping, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
   ui::Playlist playlist(playlistOf("a.cu", kOldText), true);
   const std::string changed = readFile(playlistOf("b.cu", kNewText));

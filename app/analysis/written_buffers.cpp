@@ -80,8 +80,9 @@ std::vector<bool> possiblyWrittenArrays(const Launch& launch, const MemoryMap& m
   const PointerFlow flow(launch, map);
   Targets written = 0;
   for (const Instruction& instruction : launch.program.instructions) {
-    if (instruction.op == Op::Store || instruction.op == Op::Atomic)
+    if (instruction.op == Op::Store || instruction.op == Op::Atomic) {
       written |= flow.targetsOf(instruction.inputs.at(0));
+    }
   }
 
   std::vector<bool> slots;

@@ -175,8 +175,9 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
   std::future<Outcome> linked =
       std::async(std::launch::async, [&] { return cached(key, [&] { return Outcome{link(objects, files_)}; }); });
   for (const Object& object : objects) {
-    if (const std::string ptx = object.ptx(); !ptx.empty())
+    if (const std::string ptx = object.ptx(); !ptx.empty()) {
       requireAssembles(ptx, options.arch, object.unit.source.name, object.outcome.messages);
+    }
   }
 
   const ScratchFolder scratch;

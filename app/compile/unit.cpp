@@ -82,8 +82,9 @@ Unit readUnit(const fs::path& path, std::string text, const std::vector<std::str
             .log = log};
   for (const std::string& folder : includeFolders) unit.folders.push_back(resolved(folder));
   if (const char* variable = std::getenv("CPATH"); variable != nullptr && *variable != '\0') {
-    for (const std::string& folder : split(variable, ':'))
+    for (const std::string& folder : split(variable, ':')) {
       unit.folders.push_back(resolved(folder.empty() ? "." : folder));
+    }
   }
 
   std::set<fs::path> seen;

@@ -164,8 +164,9 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
 
   for (const std::string& name : available) {
     const auto runs = [&](const Program& program) { return baseName(program.name) == baseName(name); };
-    if (std::ranges::none_of(build.programs, runs) && baseName(name) != file.serial.kernel)
+    if (std::ranges::none_of(build.programs, runs) && baseName(name) != file.serial.kernel) {
       build.otherKernels.push_back(name);
+    }
   }
 
   if (file.serialSource.empty()) {

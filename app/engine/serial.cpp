@@ -173,8 +173,9 @@ void compareWithSerial(Recording& recording, const lesson::LaunchFile& file, con
   // A kernel with a race could move for that reason alone.
   if (!recording.hasErrors()) {
     computations.push_back({{}, [&](Pattern pattern) { return rerunKernels(recording, limits, pattern); }});
-    for (const LaunchRecord& record : recording.launches)
+    for (const LaunchRecord& record : recording.launches) {
       computations.back().programs.push_back(&record.launch.program);
+    }
   }
 
   std::vector<Array> buffers = recording.buffers;

@@ -47,8 +47,9 @@ Recording runWholeProgram(const Request& request, Device& device, runtime::Setti
   const std::vector<compile::Unit> units = unitsOf(request, &log);
   const auto mainIn = [](const compile::Unit& unit) { return source::scanSource(unit.source.text).main; };
   const auto main = std::ranges::max_element(units, {}, mainIn);
-  if (mainIn(*main) == source::MainFunction::Absent)
+  if (mainIn(*main) == source::MainFunction::Absent) {
     fail("several source files must be one program, and none of these has a main()");
+  }
 
   const compile::Options options = compileOptionsOf(request);
   console.onProgress("Compiling");

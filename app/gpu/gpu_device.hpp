@@ -35,7 +35,7 @@ class GpuDevice final : public Device {
   void preload(const Program& program);
   void preload(const std::string& ptx) { load(ptx); }
 
-  void expectChangesWithin(std::vector<WrittenSpan> spans) override { changes_ = std::move(spans); }
+  void expectChangesWithin(const std::vector<WrittenSpan>& spans) override { changes_ = spans; }
   std::vector<BlockRun> takeBlockRuns() override { return std::move(blockRuns_); }
 
   /// Returns the time of each run, in milliseconds. Throws an Error if it fails or does not end.

@@ -13,8 +13,9 @@ constexpr uint64_t kMostResidentBytes = 256 * kMiB;
 
 std::vector<std::pair<uint32_t, uint64_t>> layoutOf(const MemoryMap& map) {
   std::vector<std::pair<uint32_t, uint64_t>> layout;
-  for (const uint32_t index : map.bufferIndices())
+  for (const uint32_t index : map.bufferIndices()) {
     layout.emplace_back(index, map.placements()[map.ranges()[layout.size()]].size);
+  }
   return layout;
 }
 

@@ -48,8 +48,9 @@ toml::table tableOf(const BufferSpec& buffer) {
     table.insert("fill", kFillNames.at(static_cast<size_t>(*buffer.fill)));
   }
   if (buffer.fill == Fill::Random && buffer.seed != 0) table.insert("seed", int64_t{buffer.seed});
-  if (buffer.fill == Fill::Random && buffer.range)
+  if (buffer.fill == Fill::Random && buffer.range) {
     table.insert("range", toml::array{buffer.range->min, buffer.range->max});
+  }
   if (buffer.output && *buffer.output != (buffer.fill == Fill::Unset)) table.insert("output", *buffer.output);
   return table;
 }

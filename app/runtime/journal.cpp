@@ -132,8 +132,9 @@ void Journal::finish(Recording& recording) {
   };
   for (auto& [record, snapshots] : launches_) {
     // A recording finds a buffer by its index, so those that the launch cannot reach get empty places.
-    if (!snapshots.buffers.empty())
+    if (!snapshots.buffers.empty()) {
       record.hosted->buffers.resize(snapshots.buffers.rbegin()->first + 1, {.hidden = true});
+    }
     for (auto& [index, buffer] : snapshots.buffers) record.hosted->buffers[index] = std::move(buffer);
     record.hosted->before = store(snapshots.before, record.hosted->buffers.size());
     record.hosted->after = store(snapshots.after, record.hosted->buffers.size());

@@ -75,7 +75,7 @@ std::vector<Finding> Launcher::run(LaunchRecord& record, const std::vector<Reach
     analysis::requireFewEnoughThreads(record.launch, settings_.sizeLimits);
     std::vector<WrittenSpan> changes;
     for (const uint32_t index : map_.bufferIndices()) changes.push_back(std::exchange(memory_[index].sinceLaunch, {}));
-    device_.expectChangesWithin(std::move(changes));
+    device_.expectChangesWithin(changes);
   }
 
   // One thread may well walk through all of a program's data.

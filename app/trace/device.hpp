@@ -47,7 +47,7 @@ class Device {
                      EventSink& sink) = 0;
   /// Promises that each buffer of the next run differs only within its span from how this device last left it. A device
   /// with memory of its own then need not copy the rest. The spans are in the order of the map's buffers.
-  virtual void expectChangesWithin(std::vector<WrittenSpan> /*spans*/) {}
+  virtual void expectChangesWithin(const std::vector<WrittenSpan>& /*spans*/) {}
   /// Of the latest run, by block. Empty unless real multiprocessors ran it in one piece.
   virtual std::vector<BlockRun> takeBlockRuns() { return {}; }
 };

@@ -53,10 +53,13 @@ std::optional<FormatFlaw> flawOf(std::string_view format) {
 
     if (text.find("hh") != text.npos) return FormatFlaw{text, "Leave out the hh: a char is passed as an int."};
     // The device counts two bytes for it, where the compiler has passed four, and so cuts the last arguments short.
-    if (!shortConversion.empty())
+    if (!shortConversion.empty()) {
       return FormatFlaw{shortConversion + " before other values", "Leave out the h: a short is passed as an int."};
+    }
     if (text.find('h') != text.npos) shortConversion = text;
-    if ((arguments += taken.size()) > kMostPrintArguments) {
+
+    arguments += taken.size();
+    if (arguments > kMostPrintArguments) {
       return FormatFlaw{"more than 32 arguments", "Split it into several calls."};
     }
   }

@@ -50,7 +50,7 @@ std::vector<Playlist::Stop> Playlist::read() const {
   return stops;
 }
 
-void Playlist::write(std::vector<Stop> stops) {
+void Playlist::write(const std::vector<Stop>& stops) {
   PlaylistJson document{{"format", kPlaylistFormat}, {"stops", PlaylistJson::array()}};
   for (Stop stop : stops) {
     stop.place.request.changePaths(
@@ -68,7 +68,7 @@ void Playlist::add(Stop stop) {
   const size_t place = std::min(current + 1, stops.size());
   stop.place.request.changePaths([](const fs::path& file) { return absolute(file).lexically_normal(); });
   stops.insert(stops.begin() + static_cast<ptrdiff_t>(place), std::move(stop));
-  write(std::move(stops));
+  write(stops);
   current = place;
 }
 
@@ -81,7 +81,7 @@ void Playlist::removeCurrent() {
     fail("{} has changed since it was opened, so no stop was removed. Look at the stop again", path_.string());
   }
   stops.erase(stops.begin() + static_cast<ptrdiff_t>(current));
-  write(std::move(stops));
+  write(stops);
   current = std::min(current, std::max<size_t>(stops_.size(), 1) - 1);
 }
 

@@ -31,7 +31,7 @@ class Playlist {
  private:
   /// From the file, which the teacher may have edited since.
   [[nodiscard]] std::vector<Stop> read() const;
-  void write(std::vector<Stop> stops);
+  void write(const std::vector<Stop>& stops);
 
   std::filesystem::path path_;
   std::vector<Stop> stops_;

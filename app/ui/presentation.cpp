@@ -36,8 +36,9 @@ float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::stri
 
 std::pair<std::string, std::string> resultOf(const Session& session) {
   if (!session.error().empty()) return {"It could not run", session.error()};
-  if (session.awaitsRun())
+  if (session.awaitsRun()) {
     return {"A whole program runs with your rights", fmt::format("Ctrl+Enter runs {}.", session.document.wholePath())};
+  }
   const Recording* recording = session.walk.recording();
   if (recording == nullptr) return {};
   const Finding* finding = session.walk.shownFinding();

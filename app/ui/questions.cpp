@@ -14,8 +14,9 @@ std::string Dialogs::documentName() const {
 void Dialogs::askWhatTheSessionNeeds() {
   Safekeeping& safekeeping = session_.safekeeping;
   if (session_.asksToLeave()) return askBeforeLeaving();
-  if (!session_.complaint.empty())
+  if (!session_.complaint.empty()) {
     return tell("It cannot be opened", capitalised(std::exchange(session_.complaint, "")));
+  }
   if (session_.offeredDraft) return offerDraft(*std::exchange(session_.offeredDraft, std::nullopt));
   if (safekeeping.takeRivalry()) return askWhichAnswerStays();
   if (session_.takeRunQuestion()) return askBeforeRunning();

@@ -105,8 +105,9 @@ void Safekeeping::replaceOtherAnswer() {
 
 std::optional<Draft> Safekeeping::draftToOffer(bool ofAnySource) const {
   for (Draft& draft : active_ ? abandonedDrafts() : std::vector<Draft>{}) {
-    if (!putOff_.contains(draft.folder) && (ofAnySource || draft.source == document_.wholePath()))
+    if (!putOff_.contains(draft.folder) && (ofAnySource || draft.source == document_.wholePath())) {
       return std::move(draft);
+    }
   }
   return std::nullopt;
 }

@@ -96,7 +96,7 @@ TEST(Verdict, ACancelledRecordingSaysSo) {
   kill(warpwalk.pid().first, SIGINT);
 
   std::string printed;
-  reproc::drain(warpwalk, reproc::sink::string(printed), reproc::sink::null);
+  ASSERT_FALSE(reproc::drain(warpwalk, reproc::sink::string(printed), reproc::sink::null));
   EXPECT_EQ(warpwalk.wait(reproc::infinite).first, 2);
   EXPECT_THAT(printed, HasSubstr("Cancelled before the end. Wrote"));
   EXPECT_EQ(standingOf(loadRecording(output)), Standing::Incomplete);

@@ -14,8 +14,9 @@ namespace {
 /// In the channel in which they differ most.
 int levelsBetween(uint32_t a, uint32_t b) {
   int most = 0;
-  for (const int shift : {0, 8, 16})
+  for (const int shift : {0, 8, 16}) {
     most = std::max(most, std::abs(static_cast<int>(a >> shift & 255) - static_cast<int>(b >> shift & 255)));
+  }
   return most;
 }
 

@@ -83,8 +83,9 @@ std::vector<double> inputOf(const Recording& recording, std::string_view buffer)
 std::vector<std::string> kindsOf(const Recording& recording, bool advice) {
   std::vector<std::string> kinds;
   for (const Finding& finding : recording.findings) {
-    if (finding.isAdvice() == advice && finding.kind != FindingKind::CompilerWarning)
+    if (finding.isAdvice() == advice && finding.kind != FindingKind::CompilerWarning) {
       kinds.emplace_back(nameOf(finding.kind));
+    }
   }
   return kinds;
 }

@@ -228,10 +228,10 @@ TEST(Input, AQuickShortcutKeepsItsModifier) {
 }
 
 TEST(Camera, StaysInRangeThroughFramesThatTakeNoTime) {
-  for (float factor = 1.01F; factor < 8; factor *= 1.01F) {
+  for (int percent = 101; percent < 800; ++percent) {
     ui::Camera camera;
     camera.setViewport({300, 100, 800, 600}, {10, 10});
-    camera.zoomBy(factor, {500, 300});
+    camera.zoomBy(static_cast<float>(percent) / 100, {500, 300});
     camera.advance(0);
     ASSERT_GE(camera.zoom(), 1);
     ASSERT_LE(camera.lens()(ui::Rect{0, 0, 800, 600}).x, 300);

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Raise this whenever the same input would now give another result, or an entry has another form.
-constexpr int kCacheVersion = 2;
+constexpr int kCacheVersion = 3;
 constexpr uint64_t kMostCacheBytes = 512 * kMiB;
 /// Each write lists them all.
 constexpr size_t kMostCacheEntries = 4000;

@@ -59,9 +59,24 @@ Outcome withInputsApart(std::string_view messages, const fs::path& scratch) {
     if (!listed && !inAdvice) outcome.messages += line + '\n';
 
     const std::string path = listed ? line.substr(dots + 1) : "";
-    if (path.starts_with('/') && !path.starts_with(scratch.string())) outcome.inputs.insert(path);
+    if (path.starts_with('/')) outcome.inputs.insert(path);
   }
   return outcome;
+}
+
+/// -H leaves out what nvcc includes before the source, though a user's header may stand in for one of those. The rules
+/// for make, which each pass of the preprocessor appends to one file, name them too.
+void addUsersHeadersOfRules(Outcome& outcome, const std::string& rules, const Unit& unit) {
+  // A line break stands for an escaped space until the names are apart.
+  const std::string names = replaced(replaced(replaced(rules, "\\\n", " "), "\n", " "), "\\ ", "\n");
+  for (const std::string& name : split(names, ' ')) {
+    const std::string path = replaced(replaced(replaced(name, "\n", " "), "\\#", "#"), "$$", "$");
+    const auto holdsIt = [&](const fs::path& folder) { return path.starts_with((folder / "").string()); };
+    std::error_code ignored;
+    if (std::ranges::any_of(unit.folders, holdsIt) && isUsersHeader(path) && fs::is_regular_file(path, ignored)) {
+      outcome.inputs.insert(path);
+    }
+  }
 }
 
 }  // namespace
@@ -87,8 +102,11 @@ Outcome runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags
   std::ranges::copy_if(flags, std::back_inserter(command),
                        [&](const std::string& flag) { return !flag.starts_with("-std=") || copy.extension() != ".c"; });
 
-  const ToolRun run = runTool(command, scratch.path());
+  writeFile(scratch.path() / "rules", "");
+  const ToolRun run = runTool(command, scratch.path(), {{"SUNPRO_DEPENDENCIES", "rules"}});
   Outcome outcome = withInputsApart(run.messages, scratch.path());
+  addUsersHeadersOfRules(outcome, readFile(scratch.path() / "rules"), unit);
+  std::erase_if(outcome.inputs, [&](const std::string& path) { return path.starts_with(scratch.path().string()); });
   outcome.messages =
       replaced(outcome.messages, fmt::format("{:?}", copy.string()), fmt::format("{:?}", unit.source.name));
   if (run.worked) outcome.output = readFile(scratch.path() / "output");

@@ -35,14 +35,15 @@ std::string hostTool(const std::string& name) {
 
 std::filesystem::path runtimeFile(std::string_view name) { return dataFolder() / "runtime" / name; }
 
-ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder) {
+ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder,
+                std::map<std::string, std::string> variables) {
   ToolRun run;
   reproc::options process;
   process.working_directory = folder.c_str();
   process.redirect.in.type = reproc::redirect::discard;
   process.redirect.err.type = reproc::redirect::stdout_;
   // We read the messages, so they must not be translated. A tool that is killed leaves its files with ours.
-  const std::map<std::string, std::string> variables{{"LANGUAGE", "en"}, {"TMPDIR", folder}};
+  variables.insert({{"LANGUAGE", "en"}, {"TMPDIR", folder}});
   process.env.extra = variables;
   const auto [status, error] = reproc::run(command, process, reproc::sink::string(run.messages), reproc::sink::null);
   if (error) fail("{} did not start: {}", command[0], error.message());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct ToolRun {
 };
 
 /// Throws an Error if the program does not start.
-ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder);
+ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder,
+                std::map<std::string, std::string> variables = {});
 
 }  // namespace warpwalk::compile

@@ -67,6 +67,14 @@ TEST_F(Cache, FollowsCpathAndMacrosThatNameHeaders) {
   }
 }
 
+TEST_F(Cache, FollowsAHeaderThatOnlyTheToolkitIncludes) {
+  const std::string program = scratchFile("stand in/p.cu", "#include <cstdio>\nint main() { printf(\"%d\", V); }\n");
+  for (const int value : {1, 2}) {
+    scratchFile("stand in/limits.h", fmt::format("#include_next <limits.h>\n#define V {}\n", value));
+    EXPECT_EQ(run({.target = program}).program->standardOutput, fmt::to_string(value));
+  }
+}
+
 TEST_F(Cache, WatchesOnlyTheHeadersThatWereRead) {
   const std::string read = scratchFile("watch/read.h", "#define V 1\n");
   const std::string unread = scratchFile("watch/unread.h", "#define V 2\n");

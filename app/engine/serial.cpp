@@ -53,11 +53,6 @@ uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& fil
   return found[0];
 }
 
-class NoListener final : public EventSink {
- public:
-  void consume(const EventLog& /*batch*/) override {}
-};
-
 /// Whether two types have the same numbers in the same places, as float and float4 do. Bytes go with anything, since a
 /// void* looks like a pointer to them, and so do integers that differ only in their sign.
 bool holdSameNumbers(const ElementType& a, const ElementType& b) {
@@ -142,7 +137,7 @@ std::optional<MemoryImage> rerunKernels(const Recording& recording, const RunLim
   for (const LaunchRecord& record : recording.launches) {
     Launch launch = record.launch;
     if (pattern) launch.program = analysis::roundedAs(std::move(launch.program), *pattern);
-    NoListener nobody;
+    EventFan nobody({});
     const RunEnd end = cpu::CpuDevice().run(launch, MemoryMap(launch, recording.buffers), memory, limits, nobody);
     if (end != RunEnd::Finished) return std::nullopt;
   }

@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "base/files.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/files.hpp"
 #include "ui/forerunner.hpp"
 #include "ui/launch_controls.hpp"
 #include "ui/main_window.hpp"

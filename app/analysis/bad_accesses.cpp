@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/bounds_cures.hpp"
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {

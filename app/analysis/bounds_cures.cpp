@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <ranges>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::analysis {
 

@@ -4,7 +4,8 @@
 
 #include <utility>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::analysis {
 namespace {

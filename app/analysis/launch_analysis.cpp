@@ -13,7 +13,8 @@
 #include "analysis/races.hpp"
 #include "analysis/spare_threads.hpp"
 #include "analysis/traffic.hpp"
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::analysis {
 namespace {

@@ -4,8 +4,9 @@
 
 #include <ranges>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::analysis {
 

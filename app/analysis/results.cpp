@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "analysis/coverage.hpp"
+#include "base/text.hpp"
 #include "trace/memory.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "trace/mnemonic.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {

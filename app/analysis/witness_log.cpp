@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "replay/thread_trace.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {

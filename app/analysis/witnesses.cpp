@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::analysis {
 

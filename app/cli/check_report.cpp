@@ -1,12 +1,12 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
 #include "cli/diagnostic.hpp"
 #include "cli/json.hpp"
 #include "cli/say.hpp"
-#include "trace/text.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::cli {

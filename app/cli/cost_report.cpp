@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "cli/say.hpp"
 #include "replay/occupancy.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 

@@ -1,12 +1,12 @@
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/say.hpp"
 #include "engine/marks.hpp"
 #include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "source/tokens.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

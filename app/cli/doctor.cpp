@@ -3,12 +3,12 @@
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/say.hpp"
 #include "compile/toolkit.hpp"
 #include "gpu/gpu_device.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/say.hpp"
 #include "replay/addressing.hpp"
 #include "replay/value_tree.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

@@ -1,8 +1,8 @@
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/say.hpp"
 #include "replay/addressing.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

@@ -1,5 +1,8 @@
 #include <unistd.h>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/options.hpp"
@@ -8,10 +11,7 @@
 #include "engine/worker.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/recording_file.hpp"
-#include "trace/text.hpp"
+#include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::cli {

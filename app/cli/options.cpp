@@ -3,11 +3,12 @@
 #include <CLI/CLI.hpp>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::cli {
 namespace {

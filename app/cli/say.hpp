@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 // Reports quote what kernels printed, and sources and recordings from other people. None of that may steer the
 // terminal.

@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
 #include "cli/say.hpp"
 #include "replay/occupancy.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

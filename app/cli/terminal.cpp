@@ -6,8 +6,8 @@
 #include <chrono>
 #include <csignal>
 
+#include "base/text.hpp"
 #include "engine/whole_program.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::cli {
 namespace {

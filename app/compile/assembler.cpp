@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "compile/cache.hpp"
 #include "compile/toolkit.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 namespace {

@@ -10,9 +10,9 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "compile/toolkit.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::compile {
 

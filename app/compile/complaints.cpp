@@ -5,9 +5,9 @@
 #include <cctype>
 #include <regex>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "trace/features.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 namespace {

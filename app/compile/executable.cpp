@@ -9,15 +9,15 @@
 #include <set>
 #include <thread>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
 #include "compile/complaints.hpp"
 #include "compile/remedies.hpp"
 #include "compile/toolkit.hpp"
 #include "stand_in/protocol.hpp"
-#include "trace/error.hpp"
 #include "trace/features.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 namespace fs = std::filesystem;

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/files.hpp"
 #include "compile/compile.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::compile {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "compile/compilers.hpp"
 #include "compile/toolkit.hpp"
 #include "source/source_scan.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/error.hpp"
 #include "compile/compilers.hpp"
 #include "compile/toolkit.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::compile {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <regex>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "compile/complaints.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 namespace {

@@ -8,8 +8,8 @@
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace warpwalk::compile {
 

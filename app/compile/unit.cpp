@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "compile/toolkit.hpp"
 #include "source/source_scan.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::compile {
 

@@ -4,10 +4,10 @@
 #include <cfenv>
 #include <map>
 
+#include "base/error.hpp"
 #include "cpu/atomics.hpp"
 #include "cpu/collectives.hpp"
 #include "cpu/decode.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
 #include "engine/instances.hpp"
 #include "ptx/lower.hpp"
 #include "source/signature.hpp"
 #include "source/tokens.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

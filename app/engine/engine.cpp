@@ -6,6 +6,8 @@
 #include "analysis/effects.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "compile/assembler.hpp"
 #include "compile/executable.hpp"
 #include "engine/guesses.hpp"
@@ -16,9 +18,7 @@
 #include "engine/whole_program.hpp"
 #include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::engine {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::engine {
 namespace {

@@ -6,10 +6,10 @@
 #include <cctype>
 
 #include "analysis/launch_limits.hpp"
+#include "base/error.hpp"
 #include "engine/kernel_traits.hpp"
 #include "engine/size_fit.hpp"
 #include "engine/trial.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::engine {
 namespace {

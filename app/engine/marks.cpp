@@ -4,11 +4,12 @@
 #include <random>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "engine/sweep.hpp"
 #include "lesson/formula.hpp"
 #include "lesson/launch_file.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::engine {
 namespace {

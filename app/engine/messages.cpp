@@ -1,9 +1,9 @@
 #include "engine/messages.hpp"
 
+#include "base/error.hpp"
+#include "base/nesting.hpp"
 #include "engine/window_job.hpp"
-#include "trace/error.hpp"
-#include "trace/nesting.hpp"
-#include "trace/stored.hpp"
+#include "trace/file/stored.hpp"
 
 namespace warpwalk {
 

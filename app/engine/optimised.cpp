@@ -1,8 +1,8 @@
 #include "engine/optimised.hpp"
 
 #include "analysis/results.hpp"
+#include "base/error.hpp"
 #include "compile/assembler.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::engine {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "trace/memory.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

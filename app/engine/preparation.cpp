@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "engine/guesses.hpp"
 #include "engine/host_launch.hpp"
 #include "engine/infer.hpp"
@@ -9,7 +10,6 @@
 #include "engine/setup.hpp"
 #include "engine/user_choices.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::engine {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/request.hpp"
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::engine {
 

@@ -5,11 +5,11 @@
 
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
 #include "engine/setup.hpp"
 #include "ptx/lower.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

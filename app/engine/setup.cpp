@@ -6,8 +6,8 @@
 #include <random>
 
 #include "analysis/launch_limits.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "engine/worker_client.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::engine {
 namespace {

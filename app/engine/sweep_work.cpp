@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/problem_size.hpp"
 #include "engine/whole_program.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

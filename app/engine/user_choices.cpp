@@ -5,10 +5,10 @@
 #include <numeric>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "engine/setup.hpp"
 #include "source/tokens.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::engine {
 namespace {

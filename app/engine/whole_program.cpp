@@ -1,8 +1,8 @@
 #include "engine/whole_program.hpp"
 
+#include "base/error.hpp"
 #include "runtime/run_program.hpp"
 #include "source/source_scan.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::engine {
 

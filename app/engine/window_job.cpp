@@ -1,7 +1,8 @@
 #include "engine/window_job.hpp"
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::engine {
 

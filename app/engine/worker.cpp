@@ -8,14 +8,14 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "engine/engine.hpp"
 #include "engine/messages.hpp"
 #include "engine/sweep_work.hpp"
 #include "engine/whole_program.hpp"
 #include "engine/worker_protocol.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::engine {
 namespace {

@@ -3,10 +3,10 @@
 #include <csignal>
 #include <reproc++/reproc.hpp>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/recording_file.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::engine {
 

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "base/error.hpp"
 #include "export/indexed_image.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::exporting {
 

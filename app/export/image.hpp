@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk::exporting {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "trace/files.hpp"
-#include "trace/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::exporting {
 namespace {

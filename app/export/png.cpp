@@ -1,7 +1,7 @@
 #include <png.h>
 
+#include "base/error.hpp"
 #include "export/indexed_image.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::exporting {
 namespace {

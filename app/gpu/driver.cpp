@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::gpu {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
-#include "trace/error.hpp"
 #include "trace/fragment_merger.hpp"
 #include "trace/memory.hpp"
 

@@ -6,8 +6,8 @@
 #include <deque>
 #include <map>
 
+#include "base/error.hpp"
 #include "gpu/gpu_device.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::gpu {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::lesson {
 namespace {

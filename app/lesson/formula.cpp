@@ -6,8 +6,8 @@
 #include <cctype>
 #include <ranges>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "trace/value.hpp"
 
 namespace warpwalk::lesson {

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "lesson/toml_reader.hpp"
 #include "lesson/views.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::lesson {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "lesson/formula.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::lesson {
 

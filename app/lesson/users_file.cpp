@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::lesson {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "lesson/number_marks.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::lesson {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::ptx {
 

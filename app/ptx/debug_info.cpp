@@ -8,7 +8,7 @@
 #include <memory>
 #include <numeric>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ptx {
 namespace {

@@ -1,6 +1,6 @@
 #include "ptx/dwarf.hpp"
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ptx::dwarf {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ptx {
 namespace {

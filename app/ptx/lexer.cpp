@@ -4,7 +4,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ptx {
 namespace {

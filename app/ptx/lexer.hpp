@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk::ptx {
 

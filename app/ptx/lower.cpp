@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "ptx/lowering.hpp"
-#include "trace/error.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::ptx {

@@ -1,8 +1,8 @@
 // printf and its strings. Each thread logs its arguments one by one, and the text is put together from the events.
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "ptx/lowering.hpp"
-#include "trace/error.hpp"
 #include "trace/print_format.hpp"
 
 namespace warpwalk::ptx {

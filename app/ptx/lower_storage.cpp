@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "ptx/lowering.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::ptx {
 namespace {

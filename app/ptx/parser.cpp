@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "ptx/lexer.hpp"
 #include "ptx/syntax.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ptx {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ptx {
 namespace {

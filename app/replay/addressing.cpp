@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::replay {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/error.hpp"
 #include "replay/replay.hpp"
-#include "trace/error.hpp"
 
 // Threads and cells by the names that people type. Those that read a text throw an Error that says what is wrong with
 // the text.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::replay {
 namespace {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "replay/activity.hpp"
 #include "replay/sample.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::replay {
 namespace {

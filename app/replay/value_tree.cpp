@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include <utility>
+#include "base/error.hpp"
 #include "replay/launch_flow.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::replay {
 namespace {

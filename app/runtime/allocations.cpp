@@ -1,7 +1,7 @@
 #include "runtime/allocations.hpp"
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::runtime {
 namespace {

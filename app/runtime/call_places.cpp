@@ -1,8 +1,8 @@
 #include "runtime/call_places.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "compile/toolkit.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <tuple>
 
+#include "base/basics.hpp"
 #include "stand_in/protocol.hpp"
-#include "trace/basics.hpp"
 
 namespace warpwalk::runtime {
 

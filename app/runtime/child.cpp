@@ -9,7 +9,7 @@
 #include <chrono>
 #include <csignal>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::runtime {
 namespace {

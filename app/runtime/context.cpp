@@ -1,6 +1,6 @@
 #include "runtime/context.hpp"
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::runtime {

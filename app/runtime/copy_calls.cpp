@@ -1,8 +1,8 @@
 // Copying and setting memory, in one piece or in rows.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "runtime/copied_results.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "analysis/launch_limits.hpp"
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::runtime {
 namespace {

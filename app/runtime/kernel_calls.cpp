@@ -3,9 +3,9 @@
 
 #include <ranges>
 
+#include "base/error.hpp"
 #include "compile/assembler.hpp"
 #include "runtime/context.hpp"
-#include "trace/error.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::runtime {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "runtime/finding_places.hpp"
 #include "runtime/launch_watch.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::runtime {
 namespace {

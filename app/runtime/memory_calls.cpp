@@ -1,8 +1,8 @@
 // Allocating and freeing, and what can be asked or advised about memory.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "runtime/context.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 namespace {

@@ -1,9 +1,9 @@
 #include "runtime/run_program.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "runtime/context.hpp"
 #include "runtime/crash.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::runtime {
 

@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "source/host_lines.hpp"
 #include "source/tokens.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::source {
 namespace {

@@ -5,8 +5,8 @@
 #include <deque>
 #include <utility>
 
+#include "base/text.hpp"
 #include "source/signature.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::source {
 namespace {

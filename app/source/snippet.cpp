@@ -6,10 +6,10 @@
 #include <regex>
 #include <set>
 
+#include "base/text.hpp"
 #include "source/host_lines.hpp"
 #include "source/signature.hpp"
 #include "source/source_scan.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::source {
 namespace {

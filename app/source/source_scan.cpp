@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "source/tokens.hpp"
 #include "trace/program.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::source {
 namespace {

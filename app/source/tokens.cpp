@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::source {
 

@@ -1,5 +1,5 @@
 warpwalk_library(trace
-  SOURCES card.cpp cost.cpp events.cpp features.cpp files.cpp finding.cpp fragment_merger.cpp launch.cpp memory.cpp
-          migration.cpp mnemonic.cpp nesting.cpp print_format.cpp program.cpp program_run.cpp recording.cpp recording_file.cpp text.cpp
-          thread_position.cpp validate.cpp value.cpp verdict.cpp
-  USES fmt::fmt nlohmann_json::nlohmann_json simdutf::simdutf zstd::libzstd_shared)
+  SOURCES card.cpp cost.cpp dimensions.cpp events.cpp features.cpp file/migration.cpp file/recording_file.cpp
+          file/validate.cpp finding.cpp fragment_merger.cpp launch.cpp memory.cpp mnemonic.cpp print_format.cpp
+          program.cpp program_run.cpp recording.cpp thread_position.cpp value.cpp verdict.cpp
+  USES base zstd::libzstd_shared)

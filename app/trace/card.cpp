@@ -2,8 +2,8 @@
 
 #include <cctype>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk {
 

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "trace/basics.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk {
 

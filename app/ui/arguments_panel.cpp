@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "source/signature.hpp"
-#include "trace/text.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 

@@ -4,7 +4,8 @@
 
 #include <set>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::ui {

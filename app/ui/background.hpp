@@ -5,7 +5,7 @@
 #include <optional>
 #include <thread>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ui {
 

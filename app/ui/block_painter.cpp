@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "replay/captions.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/scene_painters.hpp"
 
 namespace warpwalk::ui {

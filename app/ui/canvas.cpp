@@ -5,8 +5,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace warpwalk::ui {
 namespace {

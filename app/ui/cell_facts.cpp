@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "replay/addressing.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/inspector.hpp"
 
 namespace warpwalk::ui {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include "base/text.hpp"
 #include "replay/narration.hpp"
-#include "trace/text.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::ui {

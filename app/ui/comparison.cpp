@@ -1,7 +1,7 @@
 #include "ui/comparison.hpp"
 
-#include "trace/error.hpp"
-#include "trace/recording_file.hpp"
+#include "base/error.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::ui {
 

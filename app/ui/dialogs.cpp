@@ -4,8 +4,8 @@
 #include <imgui.h>
 
 #include <utility>
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "ui/launch_saving.hpp"
 #include "ui/panels.hpp"
 

@@ -1,10 +1,10 @@
 #include "ui/document.hpp"
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "ui/document.hpp"
 
 namespace warpwalk::ui {

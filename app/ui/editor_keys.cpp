@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "source/snippet.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -5,7 +5,8 @@
 
 #include <utility>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "export/gif.hpp"
 #include "export/page.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::ui {

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/panels.hpp"
 #include "ui/scene_painters.hpp"
 

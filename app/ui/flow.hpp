@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 #include "ui/geometry.hpp"
 
 namespace warpwalk::ui {

@@ -11,7 +11,7 @@
 #include <cfloat>
 #include <span>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::ui {
 namespace {

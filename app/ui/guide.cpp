@@ -1,10 +1,11 @@
 #include "ui/guide.hpp"
 
 #include <utility>
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/captions.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/progress.hpp"
 
 namespace warpwalk::ui {

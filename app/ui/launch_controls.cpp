@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/formula.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::ui {
 namespace {

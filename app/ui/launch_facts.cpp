@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 #include "ui/inspector.hpp"
 
 namespace warpwalk::ui {

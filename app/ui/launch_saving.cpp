@@ -1,7 +1,7 @@
 #include "ui/launch_saving.hpp"
 
+#include "base/error.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/error.hpp"
 #include "ui/saved_state.hpp"
 
 namespace warpwalk::ui {

@@ -3,8 +3,8 @@
 #include <cctype>
 
 #include <utility>
+#include "base/error.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
 #include "ui/progress.hpp"
 
 namespace warpwalk::ui {

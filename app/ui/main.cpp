@@ -4,8 +4,8 @@
 #include <chrono>
 #include <utility>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "ui/exporter.hpp"
 #include "ui/forerunner.hpp"
 #include "ui/render.hpp"

@@ -1,8 +1,8 @@
 #include "ui/marking.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "replay/addressing.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <utility>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/access_painter.hpp"
 #include "ui/cost_gutter.hpp"
 

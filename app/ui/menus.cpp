@@ -2,7 +2,7 @@
 
 #include <imgui.h>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "replay/occupancy.hpp"
-#include "trace/text.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 

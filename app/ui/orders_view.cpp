@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 #include "ui/panels.hpp"
 
 namespace warpwalk::ui {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk::ui {
 

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/nesting.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/nesting.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;

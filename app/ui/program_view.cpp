@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 #include "ui/program_console.hpp"
 
 namespace warpwalk::ui {

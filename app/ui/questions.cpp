@@ -2,7 +2,7 @@
 //
 // Some of these come up in the middle of typing, so the first answer, which Enter gives, writes over nothing.
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 #include "ui/dialogs.hpp"
 
 namespace warpwalk::ui {

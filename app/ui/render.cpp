@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "replay/captions.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 #include "ui/exporter.hpp"
 
 namespace warpwalk::ui {

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "base/error.hpp"
 #include "engine/worker_client.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::ui {
 namespace {

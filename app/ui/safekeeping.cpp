@@ -1,8 +1,8 @@
 #include "ui/safekeeping.hpp"
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::ui {
 

@@ -4,10 +4,10 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 #include "ui/document.hpp"
 #include "ui/drafts.hpp"
 #include "ui/progress.hpp"

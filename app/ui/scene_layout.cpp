@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/array_layout.hpp"
 #include "ui/flow.hpp"
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.hpp"
 #include "replay/captions.hpp"
-#include "trace/text.hpp"
 #include "ui/menus.hpp"
 
 namespace warpwalk::ui {

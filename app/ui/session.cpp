@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
 #include "ui/progress.hpp"
 #include "ui/saved_state.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/nesting.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/nesting.hpp"
 
 namespace warpwalk::ui {
 namespace {

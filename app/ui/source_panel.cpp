@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "base/text.hpp"
 #include "replay/narration.hpp"
-#include "trace/text.hpp"
 #include "ui/cost_gutter.hpp"
 #include "ui/editor_keys.hpp"
 #include "ui/menus.hpp"

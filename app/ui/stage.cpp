@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <utility>
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "replay/captions.hpp"
 #include "replay/narration.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 #include "ui/menus.hpp"
 #include "ui/panels.hpp"
 

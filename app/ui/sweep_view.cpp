@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/cost_gutter.hpp"
 #include "ui/panels.hpp"
 #include "ui/sweep_plots.hpp"

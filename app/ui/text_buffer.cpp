@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "source/tokens.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include <utility>
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/inspector.hpp"
 
 namespace warpwalk::ui {

@@ -5,7 +5,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::ui {
 namespace {

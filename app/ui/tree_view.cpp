@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <utility>
+#include "base/text.hpp"
 #include "replay/addressing.hpp"
-#include "trace/text.hpp"
 #include "ui/menus.hpp"
 #include "ui/tree_painter.hpp"
 

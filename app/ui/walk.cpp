@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include <utility>
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "replay/addressing.hpp"
 #include "replay/narration.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -4,7 +4,8 @@
 #include <imgui.h>
 
 #include <utility>
-#include "trace/text.hpp"
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
 #include "ui/scene_boxes.hpp"
 
 namespace warpwalk::ui {

@@ -1,9 +1,9 @@
 #include <gif_lib.h>
 #include <simdutf.h>
 
+#include "base/text.hpp"
 #include "support/pixels.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "support/support.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -1,8 +1,8 @@
 // scripts/toolchain on a system with no conda, against a server on loopback.
 #include <reproc++/reproc.hpp>
 
+#include "base/text.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

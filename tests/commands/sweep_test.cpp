@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

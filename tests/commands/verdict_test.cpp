@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <reproc++/drain.hpp>
 
+#include "base/text.hpp"
 #include "support/support.hpp"
-#include "trace/recording_file.hpp"
-#include "trace/text.hpp"
+#include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::test {

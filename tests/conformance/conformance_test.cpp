@@ -3,12 +3,12 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
 #include "conformance/forms.hpp"
 #include "cpu/cpu_device.hpp"
 #include "gpu/gpu_device.hpp"
 #include "ptx/lower.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

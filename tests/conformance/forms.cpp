@@ -7,9 +7,9 @@
 #include <random>
 #include <sstream>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::test {
 namespace {

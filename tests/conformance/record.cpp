@@ -1,8 +1,8 @@
 // Usage: record_conformance FILE. Runs every form on the GPU, from PTX that warpwalk has not touched.
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "conformance/forms.hpp"
 #include "gpu/gpu_device.hpp"
-#include "trace/error.hpp"
-#include "trace/files.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an error should end it
   using namespace warpwalk;

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "base/error.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/error.hpp"
 #include "lesson/formula.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

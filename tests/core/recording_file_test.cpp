@@ -1,9 +1,9 @@
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 #include <zstd.h>
 
+#include "base/error.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -1,9 +1,9 @@
 // Files of values, as other programs write them.
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
 #include "lesson/value_table.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

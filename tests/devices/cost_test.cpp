@@ -1,9 +1,9 @@
 // The counts in tests/counters/ are Nsight Compute's.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "replay/access_picture.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

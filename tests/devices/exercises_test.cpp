@@ -1,7 +1,7 @@
+#include "base/text.hpp"
 #include "engine/marks.hpp"
 #include "lesson/catalogue.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -4,8 +4,8 @@
 #include "cpu/cpu_device.hpp"
 #include "devices/comparison.hpp"
 #include "gpu/instrument.hpp"
+#include "trace/file/recording_file.hpp"
 #include "trace/fragment_merger.hpp"
-#include "trace/recording_file.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "engine/marks.hpp"
 #include "lesson/catalogue.hpp"
 #include "source/tokens.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

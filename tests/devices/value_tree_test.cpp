@@ -5,7 +5,7 @@
 
 #include "devices/comparison.hpp"
 #include "replay/addressing.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::test {
 namespace {

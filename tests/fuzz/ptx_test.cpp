@@ -4,14 +4,14 @@
 #include <regex>
 
 #include "analysis/launch_analysis.hpp"
+#include "base/text.hpp"
 #include "fuzz/rounds.hpp"
 #include "gpu/instrument.hpp"
 #include "ptx/lower.hpp"
 #include "replay/replay.hpp"
 #include "support/support.hpp"
-#include "trace/recording_file.hpp"
-#include "trace/text.hpp"
-#include "trace/validate.hpp"
+#include "trace/file/recording_file.hpp"
+#include "trace/file/validate.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
 #include "fuzz/rounds.hpp"
 #include "replay/captions.hpp"
-#include "trace/error.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

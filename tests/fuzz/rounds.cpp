@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "support/support.hpp"
-#include "trace/error.hpp"
 
 namespace warpwalk::test {
 namespace {

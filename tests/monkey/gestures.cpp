@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 // Nothing that is typed or copied begins with a slash or a tilde, so a file dialog stays in the test's own folders.
 

@@ -1,7 +1,7 @@
 // What plain nvcc refuses or warns of does not pass in silence.
+#include "base/text.hpp"
 #include "engine/whole_program.hpp"
 #include "support/support.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "replay/evidence.hpp"
 #include "replay/value_tree.hpp"
 #include "support/scenes.hpp"
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
 namespace warpwalk::test {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "trace/basics.hpp"
-#include "trace/error.hpp"
+#include "base/basics.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::test {
 namespace {

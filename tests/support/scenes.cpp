@@ -1,6 +1,6 @@
 #include "support/scenes.hpp"
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk::test {
 

@@ -4,7 +4,7 @@
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::test {
 namespace {

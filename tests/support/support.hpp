@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/files.hpp"
 #include "engine/engine.hpp"
-#include "trace/files.hpp"
 
 namespace warpwalk::test {
 

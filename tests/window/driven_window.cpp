@@ -1,6 +1,6 @@
 #include "window/driven_window.hpp"
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk::test {
 namespace {

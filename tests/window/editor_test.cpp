@@ -1,5 +1,5 @@
 // Editing, files and pasting.
-#include "trace/text.hpp"
+#include "base/text.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

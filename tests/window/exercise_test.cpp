@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/text.hpp"
 #include "ui/progress.hpp"
 #include "window/driven_window.hpp"
 

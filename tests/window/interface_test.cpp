@@ -1,8 +1,8 @@
 #include <csignal>
 #include <fstream>
 
+#include "base/text.hpp"
 #include "support/processes.hpp"
-#include "trace/text.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

@@ -1,8 +1,8 @@
 // The layout for a projector, playlists and settings.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
-#include "trace/text.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

@@ -1,7 +1,7 @@
 #include "window/real_window.hpp"
 
+#include "base/text.hpp"
 #include "support/processes.hpp"
-#include "trace/text.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -1,8 +1,8 @@
 // The whole program in a real window, on an X server of its own.
 #include <reproc++/reproc.hpp>
 
+#include "base/text.hpp"
 #include "support/processes.hpp"
-#include "trace/text.hpp"
 #include "window/real_window.hpp"
 
 namespace warpwalk::test {

@@ -1,7 +1,7 @@
 // Text is written over a file only if it came from what the file holds, and unsaved text waits for its owner.
 #include <nlohmann/json.hpp>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 #include "ui/progress.hpp"
 #include "ui/saved_state.hpp"
 #include "window/driven_window.hpp"

@@ -1,15 +1,15 @@
-#include "trace/recording_file.hpp"
+#include "trace/file/recording_file.hpp"
 
 #include <zstd.h>
 
 #include <memory>
 
-#include "trace/error.hpp"
-#include "trace/files.hpp"
-#include "trace/migration.hpp"
-#include "trace/nesting.hpp"
-#include "trace/stored.hpp"
-#include "trace/validate.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/nesting.hpp"
+#include "trace/file/migration.hpp"
+#include "trace/file/stored.hpp"
+#include "trace/file/validate.hpp"
 
 namespace warpwalk {
 

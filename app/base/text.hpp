@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/basics.hpp"
+#include "base/basics.hpp"
 
 namespace warpwalk {
 
@@ -46,16 +46,5 @@ std::string listed(const std::vector<std::string>& items);
 
 /// "3", "0..15" or "0..3, 8 and 10": numbers that ascend. A long list ends in "...".
 std::string runsText(std::span<const uint32_t> numbers);
-
-/// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
-std::string pointText(Dim3 extent, uint32_t index);
-/// The point that "3" or "3,1" names; nothing for other text.
-std::optional<Dim3> parsePoint(std::string_view text);
-/// "3,1" for "(3, 1)", as an option takes it.
-std::string withoutBrackets(std::string text);
-/// "t3" or "3,1", for where space is short.
-std::string threadName(Dim3 block, uint32_t thread);
-/// "4" or "16 x 16"
-std::string extentText(Dim3 extent);
 
 }  // namespace warpwalk

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
-#include <cstring>
-#include <limits>
-#include <vector>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/basics.hpp"
+
+// The shape of a launch: lanes in a warp, threads in a block, blocks in a grid.
 
 namespace warpwalk {
-
-using Bytes = std::vector<uint8_t>;
-
-/// Marks an absent index into any of the tables of a program or a recording.
-inline constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
 
 inline constexpr uint32_t kWarpSize = 32;
 
@@ -38,49 +36,6 @@ struct Lanes {
   bool operator==(const Lanes&) const = default;
 };
 
-template <class Container>
-uint32_t size32(const Container& container) {
-  return static_cast<uint32_t>(container.size());
-}
-
-/// Appends to a table and returns the new entry's index.
-template <class T>
-uint32_t append(std::vector<T>& table, std::type_identity_t<T> entry) {
-  table.push_back(std::move(entry));
-  return size32(table) - 1;
-}
-
-template <class T>
-constexpr T divideRoundingUp(T value, std::type_identity_t<T> divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class T>
-constexpr T alignUp(T value, std::type_identity_t<T> alignment) {
-  return divideRoundingUp(value, alignment) * alignment;
-}
-
-/// 0 if there is no whole.
-constexpr double shareOf(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-/// Reads up to eight little-endian bytes.
-inline uint64_t loadBits(const void* from, size_t bytes) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, from, bytes);
-  return bits;
-}
-
-constexpr uint64_t lowBytes(uint64_t bits, uint32_t bytes) {
-  return bytes >= 8 ? bits : bits & ((uint64_t{1} << (8 * bytes)) - 1);
-}
-
-constexpr int64_t signExtend(uint64_t bits, uint32_t bytes) {
-  const uint32_t unused = 64 - 8 * bytes;
-  return static_cast<int64_t>(bits << unused) >> unused;
-}
-
 struct Dim3 {
   uint32_t x = 1;
   uint32_t y = 1;
@@ -104,5 +59,16 @@ struct ThreadId {
 
   auto operator<=>(const ThreadId&) const = default;
 };
+
+/// "3" or "(3, 1)": a point, with as many coordinates as `extent` has dimensions.
+std::string pointText(Dim3 extent, uint32_t index);
+/// The point that "3" or "3,1" names; nothing for other text.
+std::optional<Dim3> parsePoint(std::string_view text);
+/// "3,1" for "(3, 1)", as an option takes it.
+std::string withoutBrackets(std::string text);
+/// "t3" or "3,1", for where space is short.
+std::string threadName(Dim3 block, uint32_t thread);
+/// "4" or "16 x 16"
+std::string extentText(Dim3 extent);
 
 }  // namespace warpwalk

@@ -1,8 +1,8 @@
-#include "trace/validate.hpp"
+#include "trace/file/validate.hpp"
 
 #include <algorithm>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 #include "trace/limits.hpp"
 #include "trace/memory.hpp"
 

@@ -1,4 +1,4 @@
-#include "trace/files.hpp"
+#include "base/files.hpp"
 
 #include <unistd.h>
 
@@ -11,8 +11,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "trace/error.hpp"
-#include "trace/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpwalk {
 namespace fs = std::filesystem;

@@ -1,4 +1,4 @@
-#include "trace/migration.hpp"
+#include "trace/file/migration.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "trace/nesting.hpp"
+#include "base/nesting.hpp"
 
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "trace/error.hpp"
+#include "base/error.hpp"
 
 namespace warpwalk {
 namespace {

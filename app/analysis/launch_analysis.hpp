@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/launch_limits.hpp"
+#include "analysis/checks/launch_limits.hpp"
 
 namespace warpwalk::analysis {
 

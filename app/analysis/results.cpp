@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/coverage.hpp"
+#include "analysis/checks/coverage.hpp"
 #include "base/text.hpp"
 #include "trace/memory.hpp"
 

@@ -16,7 +16,7 @@
 #include "compile/complaints.hpp"
 #include "compile/remedies.hpp"
 #include "compile/toolkit.hpp"
-#include "stand_in/protocol.hpp"
+#include "runtime/stand_in/protocol.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::compile {

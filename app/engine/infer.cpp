@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "analysis/launch_limits.hpp"
+#include "analysis/checks/launch_limits.hpp"
 #include "base/error.hpp"
 #include "engine/kernel_traits.hpp"
 #include "engine/size_fit.hpp"

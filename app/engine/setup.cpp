@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "analysis/launch_limits.hpp"
+#include "analysis/checks/launch_limits.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "engine/trial.hpp"
 
+#include "analysis/checks/launch_limits.hpp"
 #include "analysis/launch_analysis.hpp"
-#include "analysis/launch_limits.hpp"
 #include "cpu/cpu_device.hpp"
 #include "trace/memory.hpp"
 

@@ -3,3 +3,5 @@ warpwalk_library(runtime
           device_calls.cpp device_facts.cpp finding_places.cpp journal.cpp kernel_calls.cpp launch_buffers.cpp
           launch_memo.cpp launch_watch.cpp launcher.cpp memory_calls.cpp modules.cpp run_program.cpp run_progress.cpp stream_calls.cpp
   USES analysis compile cpu ptx CUDA::cudart ${XXHASH_LIBRARY})
+
+add_subdirectory(stand_in)

@@ -4,7 +4,7 @@
 #include <reproc++/reproc.hpp>
 
 #include "compile/executable.hpp"
-#include "stand_in/protocol.hpp"
+#include "runtime/stand_in/protocol.hpp"
 
 namespace warpwalk::runtime {
 

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "base/basics.hpp"
-#include "stand_in/protocol.hpp"
+#include "runtime/stand_in/protocol.hpp"
 
 namespace warpwalk::runtime {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "stand_in/protocol.hpp"
+#include "runtime/stand_in/protocol.hpp"
 #include "trace/console.hpp"
 #include "trace/program_run.hpp"
 

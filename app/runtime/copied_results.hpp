@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/coverage.hpp"
+#include "analysis/checks/coverage.hpp"
 #include "runtime/context.hpp"
 
 namespace warpwalk::runtime {

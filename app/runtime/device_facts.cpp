@@ -6,7 +6,7 @@
 #include <cctype>
 #include <map>
 
-#include "analysis/launch_limits.hpp"
+#include "analysis/checks/launch_limits.hpp"
 #include "base/error.hpp"
 
 namespace warpwalk::runtime {

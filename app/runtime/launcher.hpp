@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/coverage.hpp"
+#include "analysis/checks/coverage.hpp"
 #include "analysis/effects.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "runtime/journal.hpp"

@@ -1,4 +1,4 @@
-#include "analysis/shadow.hpp"
+#include "analysis/races/shadow.hpp"
 
 namespace warpwalk::analysis {
 

@@ -1,8 +1,8 @@
-#include "analysis/coverage.hpp"
+#include "analysis/checks/coverage.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/race_cures.hpp"
+#include "analysis/races/race_cures.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/warp_meetings.hpp"
+#include "analysis/checks/warp_meetings.hpp"
 
 #include "trace/shuffle.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/parties.hpp"
+#include "analysis/checks/parties.hpp"
 #include "analysis/witness_log.hpp"
 #include "analysis/witnesses.hpp"
 

@@ -1,4 +1,4 @@
-#include "analysis/bounds_cures.hpp"
+#include "analysis/checks/bounds_cures.hpp"
 
 #include <fmt/format.h>
 

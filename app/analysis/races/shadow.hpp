@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "analysis/happens_before.hpp"
+#include "analysis/races/happens_before.hpp"
 
 namespace warpwalk::analysis {
 

@@ -1,4 +1,4 @@
-#include "analysis/vector_clock.hpp"
+#include "analysis/races/vector_clock.hpp"
 
 #include <array>
 #include <bit>

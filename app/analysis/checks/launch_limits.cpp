@@ -1,4 +1,4 @@
-#include "analysis/launch_limits.hpp"
+#include "analysis/checks/launch_limits.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/parties.hpp"
+#include "analysis/checks/parties.hpp"
 
 #include <fmt/format.h>
 

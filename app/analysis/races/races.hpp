@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
-#include "analysis/conflicts.hpp"
 #include "analysis/observer.hpp"
+#include "analysis/races/conflicts.hpp"
+#include "analysis/races/shadow.hpp"
 #include "analysis/running_blocks.hpp"
-#include "analysis/shadow.hpp"
 
 namespace warpwalk::analysis {
 

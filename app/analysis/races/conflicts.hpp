@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/happens_before.hpp"
+#include "analysis/races/happens_before.hpp"
 #include "trace/memory.hpp"
 #include "trace/recording.hpp"
 

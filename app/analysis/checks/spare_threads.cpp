@@ -1,4 +1,4 @@
-#include "analysis/spare_threads.hpp"
+#include "analysis/checks/spare_threads.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/happens_before.hpp"
+#include "analysis/races/happens_before.hpp"
 
 namespace warpwalk::analysis {
 namespace {

@@ -1,8 +1,8 @@
-#include "analysis/bad_accesses.hpp"
+#include "analysis/checks/bad_accesses.hpp"
 
 #include <fmt/format.h>
 
-#include "analysis/bounds_cures.hpp"
+#include "analysis/checks/bounds_cures.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/race_cures.hpp"
+#include "analysis/races/race_cures.hpp"
 
 #include <fmt/format.h>
 

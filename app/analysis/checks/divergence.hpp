@@ -1,9 +1,9 @@
 #pragma once
 
+#include "analysis/checks/parties.hpp"
+#include "analysis/checks/warp_meetings.hpp"
 #include "analysis/observer.hpp"
-#include "analysis/parties.hpp"
 #include "analysis/running_blocks.hpp"
-#include "analysis/warp_meetings.hpp"
 #include "trace/thread_position.hpp"
 
 namespace warpwalk::analysis {

@@ -1,4 +1,4 @@
-#include "analysis/progress.hpp"
+#include "analysis/checks/progress.hpp"
 
 #include <fmt/format.h>
 

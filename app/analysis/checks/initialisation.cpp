@@ -1,4 +1,4 @@
-#include "analysis/initialisation.hpp"
+#include "analysis/checks/initialisation.hpp"
 
 #include <fmt/format.h>
 

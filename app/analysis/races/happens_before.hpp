@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
-#include "analysis/vector_clock.hpp"
-#include "analysis/warp_meetings.hpp"
+#include "analysis/checks/warp_meetings.hpp"
+#include "analysis/races/vector_clock.hpp"
 #include "trace/launch.hpp"
 
 namespace warpwalk::analysis {

@@ -16,7 +16,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "stand_in/protocol.hpp"
+#include "runtime/stand_in/protocol.hpp"
 
 namespace warpwalk::stand_in {
 

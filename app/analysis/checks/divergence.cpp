@@ -1,4 +1,4 @@
-#include "analysis/divergence.hpp"
+#include "analysis/checks/divergence.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/conflicts.hpp"
+#include "analysis/races/conflicts.hpp"
 
 namespace warpwalk::analysis {
 

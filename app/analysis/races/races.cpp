@@ -1,4 +1,4 @@
-#include "analysis/races.hpp"
+#include "analysis/races/races.hpp"
 
 #include <utility>
 

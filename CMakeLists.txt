@@ -34,7 +34,8 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/assets" "${WARPWALK_DATA}/assets" SYMBOL
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder base trace source ptx compile cpu gpu replay analysis runtime lesson engine export cli ui)
+foreach(folder base trace source ptx compile cpu gpu replay analysis runtime lesson protocol setup inference experiments
+               engine export cli ui)
   add_subdirectory(app/${folder})
 endforeach()
 

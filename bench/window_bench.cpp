@@ -36,7 +36,7 @@ void report(std::string_view what, std::pair<double, double> time) {
 
 class Bench {
  public:
-  explicit Bench(const engine::Request& request) : session({.request = request}, [] {}, {}) {
+  explicit Bench(const protocol::Request& request) : session({.request = request}, [] {}, {}) {
     ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
     awaitPicture();
   }

@@ -6,7 +6,7 @@ add_compile_options(-O0)
 
 add_library(test_support STATIC support/pixels.cpp support/processes.cpp support/scenes.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC engine replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
+target_link_libraries(test_support PUBLIC engine experiments replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
 
 # warpwalk_tests(NAME files...) builds NAME_tests from one folder.
 function(warpwalk_tests name)

@@ -4,14 +4,14 @@
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/say.hpp"
-#include "engine/marks.hpp"
-#include "engine/worker_client.hpp"
+#include "experiments/marks.hpp"
 #include "lesson/catalogue.hpp"
+#include "protocol/worker_client.hpp"
 
 namespace warpwalk::cli {
 namespace {
 
-using engine::Mark;
+using experiments::Mark;
 
 Json markJson(const Mark& mark) {
   Json json{{"label", mark.label}, {"passed", mark.verdict == Mark::Verdict::Passed}, {"budget", Json::object()}};
@@ -48,12 +48,12 @@ bool printLessons(bool exercises, bool json) {
   return allRead;
 }
 
-int printMarks(const engine::Request& request, bool json, bool strict) {
+int printMarks(const protocol::Request& request, bool json, bool strict) {
   // In a worker, since an answer that hangs a GPU spoils its process for the next case.
-  engine::WorkerClient worker;
-  const engine::Marks marks =
-      engine::markAnswer(request, lesson::openTarget(request.target, request.variant).exercise.value(),
-                         [&](const engine::Request& each) { return worker.run(each, [] { return false; }); });
+  protocol::WorkerClient worker;
+  const experiments::Marks marks =
+      experiments::markAnswer(request, lesson::openTarget(request.target, request.variant).exercise.value(),
+                              [&](const protocol::Request& each) { return worker.run(each, [] { return false; }); });
   const Mark& last = marks.cases.back();
   const bool ran = last.verdict != Mark::Verdict::CouldNotRun;
   if (!ran) complain(last.message);

@@ -19,13 +19,13 @@ namespace {
 
 using Keep = engine::Engine::Keep;
 
-[[noreturn]] void becomeGui(const engine::WindowJob& job) {
+[[noreturn]] void becomeGui(const protocol::WindowJob& job) {
   const std::string program = (programFolder() / "warpwalk-gui").string();
-  execl(program.c_str(), program.c_str(), engine::toJson(job).c_str(), nullptr);
+  execl(program.c_str(), program.c_str(), protocol::toJson(job).c_str(), nullptr);
   fail("cannot start {}: {}", program, std::strerror(errno));
 }
 
-void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
+void explain(const protocol::WindowJob& job, bool json, engine::Engine& engine) {
   if (job.thread.empty() && job.element.empty()) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
   const auto recording = std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, false));
   const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
@@ -35,13 +35,13 @@ void explain(const engine::WindowJob& job, bool json, engine::Engine& engine) {
   job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
 }
 
-engine::Sweep sweepOf(const Invocation& invocation) {
-  const engine::WindowJob& job = invocation.job;
-  engine::Sweep sweep{.request = job.request, .launch = job.launch};
+protocol::Sweep sweepOf(const Invocation& invocation) {
+  const protocol::WindowJob& job = invocation.job;
+  protocol::Sweep sweep{.request = job.request, .launch = job.launch};
   if (!trim(job.blocks).empty() || !trim(job.grids).empty()) {
-    sweep.points = engine::pointsOf(job.blocks, job.grids);
+    sweep.points = protocol::pointsOf(job.blocks, job.grids);
   } else if (const auto ladder = lesson::openTarget(job.request.target, job.request.variant).ladder) {
-    sweep = engine::sweepOf(*ladder, job.request);
+    sweep = protocol::sweepOf(*ladder, job.request);
     sweep.request.settings = job.request.settings;
   } else {
     fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids");
@@ -52,10 +52,10 @@ engine::Sweep sweepOf(const Invocation& invocation) {
 
 int runCommand(Invocation& invocation, engine::Engine& engine) {
   const std::string& command = invocation.command;
-  const engine::WindowJob& job = invocation.job;
+  const protocol::WindowJob& job = invocation.job;
   if (command.empty() || command == "render") {
     // A mistyped list is refused before a window opens.
-    engine::pointsOf(job.blocks, job.grids);
+    protocol::pointsOf(job.blocks, job.grids);
     becomeGui(job);
   }
   // A recording cannot compile its kernel later on, so it takes a card along.
@@ -92,14 +92,14 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
     lesson::requireReplaceable(job.output);
     // The sweep comes first, since it refuses a whole program.
-    std::optional<engine::Sweep> sweep;
+    std::optional<protocol::Sweep> sweep;
     if (!job.blocks.empty() || !job.grids.empty()) {
       sweep = sweepOf(invocation);
       sweep->growsGivenSizes = true;
-      sweep = engine::runSweep(std::move(*sweep));
+      sweep = protocol::runSweep(std::move(*sweep));
     }
     Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
-    if (sweep) engine::store(std::move(*sweep), recording);
+    if (sweep) protocol::store(std::move(*sweep), recording);
     lesson::saveUsersFile(job.output, encodeRecording(recording));
     say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
     if (recording.wasCancelled()) return kCouldNotRun;

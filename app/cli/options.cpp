@@ -32,7 +32,7 @@ Examples:
 
 /// The options as they were typed, where an Invocation has them in another form.
 struct Arguments {
-  engine::WindowJob& job;
+  protocol::WindowJob& job;
   std::string& exercise;
   std::vector<std::string> targets;
   std::vector<std::string> settings;
@@ -63,7 +63,7 @@ void addLessonsOption(CLI::App& command) {
       ->check(CLI::ExistingDirectory);
 }
 
-void addLimits(CLI::App& command, engine::Request& request) {
+void addLimits(CLI::App& command, protocol::Request& request) {
   Limits& limits = request.limits;
   const auto size = [&](const char* name, auto& bytes, const char* help, uint64_t most) {
     const auto set = [&bytes, name, most](uint64_t value) {
@@ -86,7 +86,7 @@ void addLimits(CLI::App& command, engine::Request& request) {
 }
 
 void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
-  engine::Request& request = arguments.job.request;
+  protocol::Request& request = arguments.job.request;
   const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help, const char* form) {
     command
         .add_option_function<std::string>(
@@ -135,7 +135,7 @@ std::map<std::string, std::string> byName(const std::vector<std::string>& pairs,
 }
 
 void finishRequest(const std::string& command, Arguments& arguments) {
-  engine::Request& request = arguments.job.request;
+  protocol::Request& request = arguments.job.request;
   if (!arguments.targets.empty()) {
     request.target = arguments.targets[0];
     request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
@@ -151,7 +151,7 @@ void finishRequest(const std::string& command, Arguments& arguments) {
   request.shapes = byName(arguments.shapes, "--shape");
   // warpwalk needs PTX, which only a virtual architecture gives.
   if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
-  engine::WindowJob& job = arguments.job;
+  protocol::WindowJob& job = arguments.job;
   job.light = arguments.theme == "light";
   job.dark = arguments.theme == "dark";
   const bool pointed = arguments.launch || arguments.repeat || !job.thread.empty() || !job.element.empty() ||
@@ -169,14 +169,14 @@ void finishRequest(const std::string& command, Arguments& arguments) {
 }
 
 void finishPicture(Arguments& arguments) {
-  engine::WindowJob& job = arguments.job;
+  protocol::WindowJob& job = arguments.job;
   if (!job.output.ends_with(".png") && !job.output.ends_with(".gif") && !job.output.ends_with(".html")) {
     fail("{} must end in .png, .gif or .html", job.output);
   }
   const auto step = Value::parse(Scalar::U32, arguments.step);
   if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
   job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
-  std::tie(job.width, job.height) = engine::parsePictureSize(arguments.size);
+  std::tie(job.width, job.height) = protocol::parsePictureSize(arguments.size);
 }
 
 }  // namespace
@@ -186,7 +186,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   CLI::App app("Shows what every CUDA thread did. With no command, it opens the window.", "warpwalk");
   app.set_version_flag("--version", WARPWALK_VERSION);
   app.require_subcommand(0, 1);
-  engine::WindowJob& job = arguments.job;
+  protocol::WindowJob& job = arguments.job;
   const auto subject = [&](CLI::App& command) {
     CLI::Option* thread =
         command.add_option("--thread", job.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD");

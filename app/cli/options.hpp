@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/window_job.hpp"
+#include "protocol/window_job.hpp"
 
 namespace warpwalk::cli {
 
 /// What the command line asks for.
 struct Invocation {
   std::string command;  ///< Empty for the window.
-  engine::WindowJob job;
+  protocol::WindowJob job;
   std::string exercise;
   std::map<std::string, std::string> timedSizes;
   bool json = false;

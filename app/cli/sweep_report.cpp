@@ -9,11 +9,11 @@
 namespace warpwalk::cli {
 namespace {
 
-using engine::Sweep;
-using engine::SweepPoint;
+using protocol::Sweep;
+using protocol::SweepPoint;
 using Verdict = SweepPoint::Verdict;
 
-Json sizesJson(const engine::Sizes& sizes) {
+Json sizesJson(const protocol::Sizes& sizes) {
   Json json = Json::object();
   for (const auto& [name, text] : sizes) {
     const auto number = Value::parse(Scalar::I64, text);
@@ -97,14 +97,14 @@ void printCsv(const Sweep& sweep) {
 
 void printTable(const Sweep& sweep) {
   say("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
-      engine::withSizesText(sweep.checkedSizes));
+      protocol::withSizesText(sweep.checkedSizes));
   const auto carded =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (carded != sweep.points.end()) say("Occupancy is for the {}.\n", carded->onCard->card.name);
   sweep.gpu.empty()
       ? say("Nothing is timed, since no GPU ran it.\n")
       : say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
-            engine::withSizesText(sweep.allTimedSizes()));
+            protocol::withSizesText(sweep.allTimedSizes()));
   constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
   say("\n");
   const auto rung = [&](const std::string& title) {
@@ -139,7 +139,7 @@ void printTable(const Sweep& sweep) {
 }  // namespace
 
 int printSweep(Sweep sweep, TableFormat format) {
-  sweep = engine::runSweep(std::move(sweep));
+  sweep = protocol::runSweep(std::move(sweep));
   format == TableFormat::Json  ? printJson(sweepJson(sweep))
   : format == TableFormat::Csv ? printCsv(sweep)
                                : printTable(sweep);

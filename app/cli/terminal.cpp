@@ -60,7 +60,7 @@ class ProgressLine {
 
 }  // namespace
 
-Recording runAtTerminal(engine::Engine& engine, const engine::Request& request, engine::Engine::Keep keep,
+Recording runAtTerminal(engine::Engine& engine, const protocol::Request& request, engine::Engine::Keep keep,
                         bool showsOutput) {
   if (!engine::isWholeProgram(request)) return engine.run(request, keep);
   ProgressLine line;

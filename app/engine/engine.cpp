@@ -10,13 +10,13 @@
 #include "base/files.hpp"
 #include "compile/assembler.hpp"
 #include "compile/executable.hpp"
-#include "engine/guesses.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/serial.hpp"
 #include "engine/user_choices.hpp"
 #include "engine/whole_program.hpp"
 #include "gpu/gpu_device.hpp"
+#include "inference/guesses.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/file/recording_file.hpp"
 
@@ -27,9 +27,10 @@ uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
   return keep <= Engine::Keep::Traffic ? 0 : limits.recordingBytes * (keep == Engine::Keep::Events ? 1 : 8);
 }
 
-Recording openRecording(const Request& request) {
+Recording openRecording(const protocol::Request& request) {
   if (request !=
-      Request{.target = request.target, .device = request.device, .limits = request.limits, .focus = request.focus}) {
+      protocol::Request{
+          .target = request.target, .device = request.device, .limits = request.limits, .focus = request.focus}) {
     fail("{} is a finished recording, so options that change the launch do not apply", request.target);
   }
   Recording recording = loadRecording(request.target);
@@ -68,7 +69,7 @@ gpu::GpuDevice* Engine::gpu() {
 
 bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
 
-Recording Engine::run(const Request& request, Keep keep, Console* console) {
+Recording Engine::run(const protocol::Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
   if (isWholeProgram(request, &headerLog_)) {
@@ -88,7 +89,7 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
   }
 }
 
-bool Engine::takesGpu(const Request& request) {
+bool Engine::takesGpu(const protocol::Request& request) {
   if (request.device == "gpu" && !request.schedule.empty()) {
     fail("--schedule is for the CPU: a GPU chooses its own order");
   }
@@ -96,18 +97,18 @@ bool Engine::takesGpu(const Request& request) {
   return request.device != "cpu" && request.schedule.empty() && gpu() != nullptr;
 }
 
-std::string Engine::usualCard(const Request& request) {
+std::string Engine::usualCard(const protocol::Request& request) {
   return takesGpu(request) ? std::string(kPresentCard) : knownCards().back().name;
 }
 
-std::optional<Card> Engine::cardFor(const Request& request) {
+std::optional<Card> Engine::cardFor(const protocol::Request& request) {
   if (request.card.empty()) return std::nullopt;
   if (request.card != kPresentCard) return cardNamed(request.card);
   if (gpu() == nullptr) fail("the card '{}' needs a usable GPU, and {}", kPresentCard, whyNoGpu_);
   return gpu_->card();
 }
 
-KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& symbol) {
+KernelOnCard Engine::kernelOnCard(const protocol::Request& request, const std::string& symbol) {
   const Card card = cardFor(request).value();
   if (!isWholeProgram(request)) return kernelOn(card, prepareRun(request, launchFile_).build, symbol);
   const std::string ptx =
@@ -115,14 +116,14 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
   return {card, compile::resourcesOf(ptx, symbol, card.capability)};
 }
 
-void Engine::prepare(const Request& request) {
-  const Build build = prepareRun(request, launchFile_).build;
+void Engine::prepare(const protocol::Request& request) {
+  const setup::Build build = prepareRun(request, launchFile_).build;
   if (!takesGpu(request)) return;
   for (const Program& program : build.programs) gpu_->preload(program);
   gpu_->preload(plainPtxOf(*gpu_, build));
 }
 
-Device& Engine::chooseDevice(const Request& request, Recording& recording) {
+Device& Engine::chooseDevice(const protocol::Request& request, Recording& recording) {
   const bool onGpu = takesGpu(request);
   recording.device = onGpu ? "gpu" : "cpu";
   recording.schedule = request.schedule;
@@ -131,7 +132,7 @@ Device& Engine::chooseDevice(const Request& request, Recording& recording) {
   return onGpu ? static_cast<Device&>(*gpu_) : interpreter_;
 }
 
-Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
+Recording Engine::runProgram(const protocol::Request& request, Keep keep, Console& console) {
   const bool asksForCard = cardFor(request).has_value();
   Recording chosen;
   Device& device = chooseDevice(request, chosen);
@@ -153,7 +154,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
   return recording;
 }
 
-Recording Engine::runSource(Request request, Keep keep) {
+Recording Engine::runSource(protocol::Request request, Keep keep) {
   const std::optional<Card> card = cardFor(request);
   const lesson::LaunchFile& file = launchFile_;
   auto [build, recording] = prepareRun(request, launchFile_, &headerLog_);
@@ -194,7 +195,7 @@ Recording Engine::runSource(Request request, Keep keep) {
   dropUnwantedAdvice(recording, file);
   std::ranges::copy(build.compiled.warnings, std::back_inserter(recording.findings));
   std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
-  admitGuesses(recording);
+  inference::admitGuesses(recording);
   return std::move(recording);
 }
 

@@ -4,8 +4,8 @@
 
 #include "compile/unit.hpp"
 #include "cpu/cpu_device.hpp"
-#include "engine/request.hpp"
 #include "lesson/launch_file.hpp"
+#include "protocol/request.hpp"
 
 namespace warpwalk::gpu {
 class GpuDevice;
@@ -24,7 +24,7 @@ class Engine {
 
   /// Throws an Error when the request cannot run. Mistakes in the user's kernel are findings, not errors.
   /// With no console, a program has no input.
-  Recording run(const Request& request, Keep keep, Console* console = nullptr);
+  Recording run(const protocol::Request& request, Keep keep, Console* console = nullptr);
   /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording or was a
   /// whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
@@ -34,16 +34,16 @@ class Engine {
   std::set<std::string> takeHeaderPaths() { return headerLog_.take(); }
 
   /// Fills the caches on disk that a run of a request's kernels would need. Nothing runs.
-  void prepare(const Request& request);
+  void prepare(const protocol::Request& request);
   /// How one of the request's kernels is built for its card, which it must name. Nothing runs.
-  KernelOnCard kernelOnCard(const Request& request, const std::string& symbol);
+  KernelOnCard kernelOnCard(const protocol::Request& request, const std::string& symbol);
   /// Nothing if the request names none.
-  std::optional<Card> cardFor(const Request& request);
+  std::optional<Card> cardFor(const protocol::Request& request);
   /// The name of the card to speak of if the user names none.
-  std::string usualCard(const Request& request);
+  std::string usualCard(const protocol::Request& request);
 
   /// Throws an Error if the request needs a GPU and cannot have one.
-  bool takesGpu(const Request& request);
+  bool takesGpu(const protocol::Request& request);
   /// Null if there is no usable GPU; `whyNoGpu` then says why.
   gpu::GpuDevice* gpu();
   [[nodiscard]] const std::string& whyNoGpu() const { return whyNoGpu_; }
@@ -52,9 +52,9 @@ class Engine {
 
  private:
   /// Notes the choice in `recording`.
-  Device& chooseDevice(const Request& request, Recording& recording);
-  Recording runSource(Request request, Keep keep);
-  Recording runProgram(const Request& request, Keep keep, Console& console);
+  Device& chooseDevice(const protocol::Request& request, Recording& recording);
+  Recording runSource(protocol::Request request, Keep keep);
+  Recording runProgram(const protocol::Request& request, Keep keep, Console& console);
 
   cpu::CpuDevice interpreter_;
   std::unique_ptr<gpu::GpuDevice> gpu_;

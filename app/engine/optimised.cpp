@@ -16,23 +16,23 @@ compile::Options optimisedFor(const Card& card, compile::Options options) {
   return options;
 }
 
-KernelOnCard kernelOn(const Card& card, const Build& build, const std::string& symbol) {
+KernelOnCard kernelOn(const Card& card, const setup::Build& build, const std::string& symbol) {
   return {card, compile::resourcesOf(compile::compileKernels(build.unit, optimisedFor(card, build.options)).ptx, symbol,
                                      card.capability)};
 }
 
-std::string plainPtxOf(const gpu::GpuDevice& gpu, const Build& build) {
+std::string plainPtxOf(const gpu::GpuDevice& gpu, const setup::Build& build) {
   return compile::compileKernels(build.unit, optimisedFor(gpu.card(), build.options)).ptx;
 }
 
-gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const Build& build, const Recording& recording,
+gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const setup::Build& build, const Recording& recording,
                                uint32_t launch) {
   gpu::PlainKernel kernel{plainPtxOf(gpu, build), recording.launches[launch].launch, recording.buffers};
   for (const ptx::ModuleVariable& variable : build.module->variables()) kernel.symbols.push_back(variable.symbol);
   return kernel;
 }
 
-void runPlainKernels(gpu::GpuDevice& gpu, const Build& build, Recording& recording) {
+void runPlainKernels(gpu::GpuDevice& gpu, const setup::Build& build, Recording& recording) {
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.memory[index];
     try {

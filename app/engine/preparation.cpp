@@ -3,29 +3,29 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "engine/guesses.hpp"
-#include "engine/host_launch.hpp"
-#include "engine/infer.hpp"
-#include "engine/instances.hpp"
-#include "engine/setup.hpp"
 #include "engine/user_choices.hpp"
+#include "inference/guesses.hpp"
+#include "inference/host_launch.hpp"
+#include "inference/infer.hpp"
 #include "lesson/catalogue.hpp"
+#include "setup/instances.hpp"
+#include "setup/setup.hpp"
 
 namespace warpwalk::engine {
 namespace {
 
-Recording prepare(lesson::LaunchFile& file, const Request& request, const Build& build,
+Recording prepare(lesson::LaunchFile& file, const protocol::Request& request, const setup::Build& build,
                   std::vector<std::string> guessed) {
   std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
   const auto shapes = chooseValues(file, request, build);
-  std::ranges::move(completeLaunchFile(file, build), std::back_inserter(guessed));
+  std::ranges::move(inference::completeLaunchFile(file, build), std::back_inserter(guessed));
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
   std::erase_if(guessed, [&](const std::string& subject) {
     return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
   });
 
-  Recording recording = setUp(file, build);
+  Recording recording = setup::setUp(file, build);
   recording.sources = build.compiled.files;
   recording.ptx = build.compiled.ptx;
   // A lesson's source may hold the kernels of its other variants.
@@ -34,27 +34,27 @@ Recording prepare(lesson::LaunchFile& file, const Request& request, const Build&
   for (const auto& [name, buffer] : file.buffers) {
     for (const std::string& assumption : buffer.values.assumptions) recording.guesses.push_back({name, assumption});
   }
-  std::ranges::move(describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
+  std::ranges::move(inference::describeGuesses(guessed, file, recording), std::back_inserter(recording.guesses));
   return recording;
 }
 
 }  // namespace
 
-Prepared prepareRun(const Request& request, lesson::LaunchFile& file, compile::FileLog* log) {
+Prepared prepareRun(const protocol::Request& request, lesson::LaunchFile& file, compile::FileLog* log) {
   file = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
   const std::string source = readSource(file.source, request.limits.sourceBytes, request.editedSource);
-  const std::vector<std::string> guessed = takeHostLaunch(file, source);
+  const std::vector<std::string> guessed = inference::takeHostLaunch(file, source);
   const lesson::LaunchFile asked = file;
-  const lesson::Names names = namesBeforeCompiling(file, request.settings);
-  Build build = buildKernels(file, source, names, request, log);
+  const lesson::Names names = setup::namesBeforeCompiling(file, request.settings);
+  setup::Build build = setup::buildKernels(file, source, names, request, log);
   Recording recording = prepare(file, request, build, guessed);
   // A template argument may be a length that only the given buffers have settled.
   const lesson::Names settled = lesson::namesOf(recording.settings);
   if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
-        return instanceOf(launch.kernel, names) != instanceOf(launch.kernel, settled);
+        return setup::instanceOf(launch.kernel, names) != setup::instanceOf(launch.kernel, settled);
       })) {
-    build = buildKernels(file = asked, source, settled, request, log);
+    build = setup::buildKernels(file = asked, source, settled, request, log);
     recording = prepare(file, request, build, guessed);
   }
   return {std::move(build), std::move(recording)};

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "engine/build.hpp"
+#include "setup/build.hpp"
 
 namespace warpwalk::engine {
 
 /// A request for kernels, up to where they could run.
 struct Prepared {
-  Build build;
+  setup::Build build;
   Recording recording;  ///< With its launches and its inputs.
 };
 
 /// Leaves in `file` the target's launch file, with every choice and guess filled in.
-Prepared prepareRun(const Request& request, lesson::LaunchFile& file, compile::FileLog* log = nullptr);
+Prepared prepareRun(const protocol::Request& request, lesson::LaunchFile& file, compile::FileLog* log = nullptr);
 
 }  // namespace warpwalk::engine

@@ -8,8 +8,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
-#include "engine/setup.hpp"
 #include "ptx/lower.hpp"
+#include "setup/setup.hpp"
 
 namespace warpwalk::engine {
 namespace {
@@ -119,8 +119,8 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
   }
   // Its arguments' formulas may use the kernel's grid and block.
   const Launch& kernel = recording.launches[0].launch;
-  LaunchRecord record{
-      {.program = serial, .arguments = packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
+  LaunchRecord record{{.program = serial,
+                       .arguments = setup::packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
   WrittenBuffers written(serial);
   cpu::CpuDevice device;
   std::vector<Finding> findings =

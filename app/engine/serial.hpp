@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/build.hpp"
+#include "setup/build.hpp"
 
 namespace warpwalk::engine {
 

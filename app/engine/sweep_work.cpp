@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
-#include "engine/problem_size.hpp"
 #include "engine/whole_program.hpp"
+#include "inference/problem_size.hpp"
 #include "lesson/catalogue.hpp"
 
 namespace warpwalk::engine {
@@ -21,13 +21,13 @@ constexpr double kLongEnoughMilliseconds = 40;
 constexpr uint32_t kTimedRuns = 31;
 constexpr uint8_t kUnwritten = 0xa5;
 
-Request withSizes(Request request, const Sizes& sizes) {
+protocol::Request withSizes(protocol::Request request, const protocol::Sizes& sizes) {
   for (const auto& [name, value] : sizes) request.settings[name] = value;
   return request;
 }
 
-void plan(Sweep& sweep, Engine& engine) {
-  Request& request = sweep.request;
+void plan(protocol::Sweep& sweep, Engine& engine) {
+  protocol::Request& request = sweep.request;
   if (lesson::isRecording(request.target)) {
     fail("a sweep runs the code again, which a recording cannot: give its source");
   }
@@ -49,7 +49,7 @@ void plan(Sweep& sweep, Engine& engine) {
     }
   }
 
-  const ProblemSize size(file, recording);
+  const inference::ProblemSize size(file, recording);
   std::vector<std::string> guessed;
   for (const std::string& name : size.parameters()) {
     if (recording.isGuessed(name)) guessed.push_back(name);
@@ -58,24 +58,24 @@ void plan(Sweep& sweep, Engine& engine) {
     }
   }
   // A guess follows the block, and all the points must do the same work.
-  const Sizes raised = size.reaching(kMiddleElements, guessed);
+  const protocol::Sizes raised = size.reaching(kMiddleElements, guessed);
   for (const auto& [name, value] : recording.settings) {
     const std::string text = raised.contains(name) ? raised.at(name) : value.text();
     if (recording.isGuessed(name)) request.settings[name] = text;
     if (isInteger(value.type)) sweep.checkedSizes[name] = text;
   }
-  sweep.stage = Sweep::Stage::Checking;
+  sweep.stage = protocol::Sweep::Stage::Checking;
 }
 
-void check(const Sweep& sweep, SweepPoint& point, Engine& engine) {
-  Request request = sweep.requestFor(point);
+void check(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
+  protocol::Request request = sweep.requestFor(point);
   if (request.card.empty()) request.card = engine.usualCard(request);
   point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
 }
 
 bool hasUnwrittenStretch(const Bytes& bytes) { return !std::ranges::search_n(bytes, 16, kUnwritten).empty(); }
 
-void addQuartiles(std::vector<double> times, Timing& timing) {
+void addQuartiles(std::vector<double> times, protocol::Timing& timing) {
   std::ranges::sort(times);
   const size_t last = times.size() - 1;
   timing.low += times[last / 4];
@@ -83,7 +83,8 @@ void addQuartiles(std::vector<double> times, Timing& timing) {
   timing.high += times[last - last / 4];
 }
 
-Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, uint32_t runs, gpu::GpuDevice& gpu) {
+protocol::Timing measure(const protocol::Sweep& sweep, const protocol::SweepPoint& point, const protocol::Sizes& sizes,
+                         uint32_t runs, gpu::GpuDevice& gpu) {
   lesson::LaunchFile file;
   auto [build, recording] = prepareRun(withSizes(sweep.requestFor(point), sizes), file);
   MemoryImage& memory = recording.memory[0];
@@ -91,7 +92,7 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
     gpu.runPlain(plainKernelOf(gpu, build, recording, earlier), memory, {});
   }
 
-  Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
+  protocol::Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
   gpu::Repeats repeats{runs};
   std::vector<size_t> outputs;
   for (size_t i = 0; i < memory.size(); ++i) {
@@ -104,7 +105,7 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
   std::vector<double> times = gpu.runPlain(plainKernelOf(gpu, build, recording, sweep.launch), memory, repeats);
   for (const size_t i : outputs) {
     if (hasUnwrittenStretch(memory[i].bytes)) {
-      fail("with {}, it leaves part of {} unwritten", sizesText(sizes), recording.buffers[i].name);
+      fail("with {}, it leaves part of {} unwritten", protocol::sizesText(sizes), recording.buffers[i].name);
     }
   }
   timing.runs = size32(times);
@@ -116,32 +117,33 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
 }
 
 /// A launch that is right for twenty elements may not be for more. Checks it with more of them than it has threads.
-void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
-  const Request request = sweep.requestFor(point);
+void checkLarger(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
+  const protocol::Request request = sweep.requestFor(point);
   lesson::LaunchFile file;
   std::vector<std::string> names = sweep.growable;
   for (const auto& [name, value] : sweep.timedSizes) names.push_back(name);
   if (names.empty()) return;
   const Recording small = prepareRun(request, file).recording;
-  const std::vector<std::string> sizing = ProblemSize(file, small).parameters();
+  const std::vector<std::string> sizing = inference::ProblemSize(file, small).parameters();
   std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sizing, name) == 0; });
-  const Sizes sizes = ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
+  const protocol::Sizes sizes =
+      inference::ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
   const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
   if (const Finding* error = larger.firstError()) {
-    fail("with {}, it has a mistake. {}", sizesText(sizes), error->message);
+    fail("with {}, it has a mistake. {}", protocol::sizesText(sizes), error->message);
   }
   point.traffic = larger.launches[sweep.launch].traffic;
 }
 
 /// Raises the sizes until the buffers are large or the first launch, which mostly is the slowest, takes long.
-void grow(Sweep& sweep, SweepPoint& point, Engine& engine) {
+void grow(protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
   if (!sweep.growable.empty()) {
     checkLarger(sweep, point, engine);
     lesson::LaunchFile file;
     const Recording small = prepareRun(sweep.requestFor(point), file).recording;
-    const ProblemSize size(file, small);
+    const inference::ProblemSize size(file, small);
     for (uint64_t elements = 16 * kMiddleElements; elements <= INT32_MAX; elements *= elements < (1U << 24) ? 4 : 2) {
-      const Sizes sizes = size.reaching(elements, sweep.growable);
+      const protocol::Sizes sizes = size.reaching(elements, sweep.growable);
       if (sizes == sweep.timedSizes) continue;
       if (sizes.empty() || size.bytesAt(sizes) > kMostTimedBytes) break;
       sweep.timedSizes = sizes;
@@ -149,23 +151,23 @@ void grow(Sweep& sweep, SweepPoint& point, Engine& engine) {
       if (measure(sweep, point, sizes, 1, *engine.gpu()).median > kLongEnoughMilliseconds) break;
     }
   }
-  sweep.stage = Sweep::Stage::Timing;
+  sweep.stage = protocol::Sweep::Stage::Timing;
 }
 
 }  // namespace
 
-void advance(Sweep& sweep, Engine& engine) {
-  SweepPoint* point = sweep.nextPoint();
-  if (sweep.stage > Sweep::Stage::Checking && engine.gpu() == nullptr) fail("{}", engine.whyNoGpu());
+void advance(protocol::Sweep& sweep, Engine& engine) {
+  protocol::SweepPoint* point = sweep.nextPoint();
+  if (sweep.stage > protocol::Sweep::Stage::Checking && engine.gpu() == nullptr) fail("{}", engine.whyNoGpu());
   switch (sweep.stage) {
-    case Sweep::Stage::Planning: plan(sweep, engine); break;
-    case Sweep::Stage::Checking: check(sweep, *point, engine); break;
-    case Sweep::Stage::Growing: grow(sweep, *point, engine); break;
-    case Sweep::Stage::Timing:
+    case protocol::Sweep::Stage::Planning: plan(sweep, engine); break;
+    case protocol::Sweep::Stage::Checking: check(sweep, *point, engine); break;
+    case protocol::Sweep::Stage::Growing: grow(sweep, *point, engine); break;
+    case protocol::Sweep::Stage::Timing:
       checkLarger(sweep, *point, engine);
       point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, *engine.gpu());
       break;
-    case Sweep::Stage::Done: break;
+    case protocol::Sweep::Stage::Done: break;
   }
   sweep.settle();
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "engine/engine.hpp"
-#include "engine/sweep.hpp"
+#include "protocol/sweep.hpp"
 
 namespace warpwalk::engine {
 
 /// Does a sweep's next piece of work. Throws an Error if that cannot be done.
-void advance(Sweep& sweep, Engine& engine);
+void advance(protocol::Sweep& sweep, Engine& engine);
 
 }  // namespace warpwalk::engine

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "engine/setup.hpp"
+#include "setup/setup.hpp"
 #include "source/tokens.hpp"
 
 namespace warpwalk::engine {
@@ -63,10 +63,10 @@ bool chooseFill(const std::string& name, const std::string& text, lesson::Buffer
 
 }  // namespace
 
-void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
+void chooseLaunch(lesson::LaunchFile& file, const protocol::Request& request) {
   for (size_t index = 0; index < file.launches.size(); ++index) {
     lesson::LaunchSpec& launch = file.launches[index];
-    const LaunchChoice choice = request.choiceFor(index);
+    const protocol::LaunchChoice choice = request.choiceFor(index);
     if (!choice.kernel.empty()) launch.kernel = choice.kernel;
     if (!choice.grid.empty()) launch.formulas.grid = lesson::splitDimensions(choice.grid);
     if (!choice.block.empty()) {
@@ -90,14 +90,14 @@ void chooseLaunch(lesson::LaunchFile& file, const Request& request) {
   if (!request.arch.empty()) file.arch = request.arch;
 }
 
-std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const Request& request,
-                                                          const Build& build) {
-  std::map<std::string, BufferUse> buffers;
+std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const protocol::Request& request,
+                                                          const setup::Build& build) {
+  std::map<std::string, setup::BufferUse> buffers;
   std::vector<std::string> names;
-  for (BufferUse& use : buffersOf(file, build)) {
+  for (setup::BufferUse& use : setup::buffersOf(file, build)) {
     if (!use.array.hidden) buffers[names.emplace_back(use.array.name)] = std::move(use);
   }
-  const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const BufferUse& {
+  const auto requireBuffer = [&](const std::string& name, std::string_view what) -> const setup::BufferUse& {
     if (!buffers.contains(name)) {
       failIn(name, "{} has no {} named '{}'; it has {}", build.programs[0].name, what, name,
              names.empty() ? "none" : listed(names));
@@ -111,7 +111,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
     if (requireBuffer(name, "buffer").variable != nullptr) fail("the shape of {} is fixed by its declaration", name);
     shapes[name] = parseShape(name, text);
   }
-  std::map<std::string, Scalar> scalars = scalarsOf(file, build);
+  std::map<std::string, Scalar> scalars = setup::scalarsOf(file, build);
   for (const auto& [name, parameter] : file.parameters) scalars.try_emplace(name);
   for (const auto& [name, type] : scalars) names.push_back(name);
   std::set<std::string> filled;
@@ -121,7 +121,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
       file.parameters[name].value = text;
       continue;
     }
-    const BufferUse& use = requireBuffer(name, "parameter or buffer");
+    const setup::BufferUse& use = requireBuffer(name, "parameter or buffer");
     lesson::BufferSpec& spec = file.buffers[name];
     if (chooseFill(name, text, spec)) {
       filled.insert(name);
@@ -158,7 +158,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
 }
 
 std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std::string, std::vector<uint64_t>>& shapes,
-                                   const Request& request, const Build& build) {
+                                   const protocol::Request& request, const setup::Build& build) {
   std::vector<std::string> followers;
   const auto isFree = [&](const std::string& name) {
     return file.parameters.contains(name) && !request.settings.contains(name) &&
@@ -178,7 +178,7 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const std::map<std:
       // A flat list for a matrix: find the one size that is still open, which both sides of a square one share.
       uint64_t known = 1;
       std::vector<std::string> open;
-      lesson::Names names = lesson::namesOf(settingsOf(file, build));
+      lesson::Names names = lesson::namesOf(setup::settingsOf(file, build));
       for (const std::string& formula : formulas) {
         if (isFree(formula) || !names.contains(formula)) {
           open.push_back(formula);
@@ -226,7 +226,7 @@ void fitLaunchToShapes(lesson::LaunchFile& file, const std::map<std::string, std
   }
 }
 
-RunLimits limitsOf(const Request& request) {
+RunLimits limitsOf(const protocol::Request& request) {
   RunLimits limits{.passesPerBlock = request.maxPasses};
   const std::string& schedule = request.schedule;
   const auto seed = schedule.starts_with("random:") ? Value::parse(Scalar::U64, schedule.substr(7)) : std::nullopt;

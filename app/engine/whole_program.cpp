@@ -6,13 +6,13 @@
 
 namespace warpwalk::engine {
 
-bool isWholeProgram(const Request& request, compile::FileLog* log) {
-  const source::MainFunction main = mainOf(request);
+bool isWholeProgram(const protocol::Request& request, compile::FileLog* log) {
+  const source::MainFunction main = protocol::mainOf(request);
   if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
   return compile::keepsMain(unitsOf(request, log)[0], compileOptionsOf(request));
 }
 
-std::vector<compile::Unit> unitsOf(const Request& request, compile::FileLog* log) {
+std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::FileLog* log) {
   const auto unitAt = [&](const std::string& path, const std::string& edited) {
     const uint64_t mostBytes = request.limits.sourceBytes;
     return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes, log);
@@ -30,15 +30,15 @@ std::vector<compile::Unit> unitsOf(const Request& request, compile::FileLog* log
   return units;
 }
 
-compile::Options compileOptionsOf(const Request& request) {
+compile::Options compileOptionsOf(const protocol::Request& request) {
   compile::Options options{.defines = request.defines, .nvccFlags = request.nvccFlags};
   if (!request.arch.empty()) options.arch = request.arch;
   return options;
 }
 
-Recording runWholeProgram(const Request& request, Device& device, runtime::Settings settings, Console& console,
-                          compile::FileLog& log) {
-  if (request.choiceFor(0) != LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
+Recording runWholeProgram(const protocol::Request& request, Device& device, runtime::Settings settings,
+                          Console& console, compile::FileLog& log) {
+  if (request.choiceFor(0) != protocol::LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
       !request.variant.empty()) {
     fail(
         "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "

@@ -11,16 +11,16 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "engine/engine.hpp"
-#include "engine/messages.hpp"
 #include "engine/sweep_work.hpp"
 #include "engine/whole_program.hpp"
-#include "engine/worker_protocol.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/worker_protocol.hpp"
 #include "trace/file/recording_file.hpp"
 
 namespace warpwalk::engine {
 namespace {
 
-using Message = MessageHeader::Kind;
+using Message = protocol::MessageHeader::Kind;
 
 /// The window shows only the end of a running program's output.
 constexpr size_t kMostLiveOutput = size_t{1} << 16;
@@ -37,7 +37,7 @@ class Inbox {
   /// However the window ends, its end of the pipe closes, and that must also stop a run in progress.
   [[noreturn]] void listen() {
     std::shared_ptr<Job> latest;
-    for (MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
+    for (protocol::MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
       std::string text(header.bytes, '\0');
       if (std::fread(text.data(), 1, text.size(), stdin) != text.size()) break;
       if (header.kind <= Message::CardQuestion) {
@@ -67,7 +67,7 @@ class Inbox {
   std::shared_ptr<Job> waiting_;
 };
 
-void reply(MessageHeader header, std::string_view bytes) {
+void reply(protocol::MessageHeader header, std::string_view bytes) {
   header.bytes = bytes.size();
   std::fwrite(&header, sizeof(header), 1, stdout);
   std::fwrite(bytes.data(), 1, bytes.size(), stdout);
@@ -75,24 +75,24 @@ void reply(MessageHeader header, std::string_view bytes) {
 }
 
 /// Says in the header what it returns.
-std::string answer(Job& job, Engine& engine, MessageHeader& header) {
+std::string answer(Job& job, Engine& engine, protocol::MessageHeader& header) {
   header.kind = Message::Answer;
   if (job.kind == Message::Preparation) {
     setpriority(PRIO_PROCESS, 0, 10);
-    engine.prepare(requestFromJson(job.request));
+    engine.prepare(protocol::requestFromJson(job.request));
     return "";
   }
   if (job.kind == Message::CardQuestion) {
-    const auto [request, symbol] = decodeMessage<CardQuestion>(job.request);
-    return encodeMessage(engine.kernelOnCard(request, symbol));
+    const auto [request, symbol] = protocol::decodeMessage<protocol::CardQuestion>(job.request);
+    return protocol::encodeMessage(engine.kernelOnCard(request, symbol));
   }
   if (job.kind == Message::Sweep) {
-    auto sweep = decodeMessage<Sweep>(job.request);
+    auto sweep = protocol::decodeMessage<protocol::Sweep>(job.request);
     advance(sweep, engine);
-    return encodeMessage(sweep);
+    return protocol::encodeMessage(sweep);
   }
 
-  const Request request = requestFromJson(job.request);
+  const protocol::Request request = protocol::requestFromJson(job.request);
   if (job.kind == Message::MainQuestion) return isWholeProgram(request) ? "yes" : "";
   // A header may have changed since the window asked.
   if (job.kind == Message::Request && isWholeProgram(request)) {
@@ -123,7 +123,7 @@ void serveRequests() {
       if (!output.empty()) reply({Message::Output}, std::exchange(output, {}));
       reply({Message::Progress}, text);
     };
-    MessageHeader header;
+    protocol::MessageHeader header;
     std::string bytes;
     try {
       bytes = answer(*job, engine, header);

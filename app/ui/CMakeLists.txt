@@ -6,7 +6,7 @@ warpwalk_library(ui_state
           marking.cpp palette.cpp playback.cpp playlist.cpp progress.cpp runner.cpp safekeeping.cpp saved_state.cpp scene_boxes.cpp
           scene_layout.cpp session.cpp settings.cpp text_buffer.cpp theme.cpp tile_frames.cpp tree_layout.cpp
           walk.cpp
-  USES engine_client replay source Threads::Threads)
+  USES experiments replay source Threads::Threads)
 
 warpwalk_library(ui
   SOURCES access_painter.cpp arguments_panel.cpp array_painter.cpp arrow_painter.cpp block_painter.cpp camera_input.cpp

@@ -48,7 +48,7 @@ Rect labelledRow(const Canvas& canvas, Rect& room, std::string_view label) {
 }
 
 /// An emptied value goes back to the file's, or the guess.
-void change(Session& session, engine::Request request, std::map<std::string, std::string> engine::Request::* values,
+void change(Session& session, protocol::Request request, std::map<std::string, std::string> protocol::Request::* values,
             const std::string& name, const std::string& text) {
   (request.*values)[name] = text;
   if (text.empty()) (request.*values).erase(name);
@@ -64,8 +64,8 @@ void drawLaunch(Frame& frame, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const uint32_t launch = shownLaunch(frame);
   canvas.heading(room, frame.session.completed().launches.size() > 1 ? fmt::format("LAUNCH {}", launch) : "LAUNCH");
-  engine::Request request = frame.session.request();
-  engine::LaunchChoice choice = request.choiceFor(launch);
+  protocol::Request request = frame.session.request();
+  protocol::LaunchChoice choice = request.choiceFor(launch);
   std::vector<std::string> names;
   for (const source::Signature& kernel : kernelsOf(frame)) names.push_back(kernel.name);
   const std::string name = kernelOf(frame).substr(0, kernelOf(frame).find('<'));
@@ -133,9 +133,9 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
   const auto known = session.completed().buffers.find(name);
   const lesson::BufferSpec spec = known != session.completed().buffers.end() ? known->second : lesson::BufferSpec{};
   const auto fillWith = [&session, name](const std::string& setting, bool givesLength) {
-    engine::Request request = session.request();
+    protocol::Request request = session.request();
     if (givesLength) request.shapes.erase(name);
-    change(session, std::move(request), &engine::Request::settings, name, setting);
+    change(session, std::move(request), &protocol::Request::settings, name, setting);
   };
 
   Rect title = room.takeTop(24, 2);
@@ -145,7 +145,7 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
     const std::string shape = valueOr(session.request().shapes, name, fmt::format("{}", fmt::join(buffer.shape, "x")));
     if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, " shape"), "shape of " + name, shape,
                                               {"such as 4x5", isGuessed(frame, name)})) {
-      change(session, session.request(), &engine::Request::shapes, name, *typed);
+      change(session, session.request(), &protocol::Request::shapes, name, *typed);
     }
   }
 
@@ -203,8 +203,8 @@ void drawTemplateArguments(Frame& frame, Rect& room) {
     arguments.push_back(typed && !typed->empty() ? *typed : text);
   }
   if (!changed) return;
-  engine::Request request = frame.session.request();
-  engine::LaunchChoice choice = request.choiceFor(shownLaunch(frame));
+  protocol::Request request = frame.session.request();
+  protocol::LaunchChoice choice = request.choiceFor(shownLaunch(frame));
   choice.kernel = fmt::format("{}<{}>", kernel->name, fmt::join(arguments, ", "));
   request.choose(shownLaunch(frame), choice);
   frame.session.change(std::move(request));
@@ -223,7 +223,7 @@ void drawArgumentsPanel(Frame& frame, Rect rect) {
       const std::string text = valueOr(session.request().settings, name, value.text());
       if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, name), "scalar " + name, text,
                                                 {"", isGuessed(frame, name)})) {
-        change(session, session.request(), &engine::Request::settings, name, *typed);
+        change(session, session.request(), &protocol::Request::settings, name, *typed);
       }
     }
     room.takeTop(6);

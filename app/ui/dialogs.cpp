@@ -32,7 +32,7 @@ void Dialogs::open() {
 void Dialogs::exportView() {
   const auto use = [this](const fs::path& path) {
     write({path}, [=, this] {
-      const auto [width, height] = engine::parsePictureSize(chooser_.exportSize);
+      const auto [width, height] = protocol::parsePictureSize(chooser_.exportSize);
       exportWish = {path, {real(width), real(height)}};
     });
   };

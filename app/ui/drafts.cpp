@@ -36,7 +36,7 @@ Draft readDraft(const fs::path& folder) {
   Draft draft{.text = readFile(folder / kDraftText), .source = readFile(folder / kDraftSource), .folder = folder};
   if (exists(folder / kDraftOrigin)) draft.origin = readFile(folder / kDraftOrigin);
   try {
-    draft.place = engine::windowJobFromJson(readFile(folder / kDraftPlace));
+    draft.place = protocol::windowJobFromJson(readFile(folder / kDraftPlace));
   } catch (const Error&) {
     // The text is what matters.
     draft.place.request.target = draft.source;
@@ -91,7 +91,7 @@ void DraftFolder::keep(const Draft& draft) {
 
   // The text comes last, since it is what marks a draft as there.
   writeFile(path_ / kDraftSource, draft.source);
-  writeFile(path_ / kDraftPlace, engine::toJson(draft.place));
+  writeFile(path_ / kDraftPlace, protocol::toJson(draft.place));
   if (draft.origin) {
     writeFile(path_ / kDraftOrigin, *draft.origin);
   } else {

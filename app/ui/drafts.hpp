@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/window_job.hpp"
+#include "protocol/window_job.hpp"
 
 // Text that is saved nowhere else. Each window keeps its own in a folder of its own, which docs/formats.md describes.
 
@@ -14,7 +14,7 @@ struct Draft {
   std::string text;
   std::optional<std::string> origin;  ///< What the file held when the text came from it, if it did.
   std::string source;                 ///< The whole path of the file that was being edited.
-  engine::WindowJob place;            ///< Without the text.
+  protocol::WindowJob place;          ///< Without the text.
   std::filesystem::path folder;       ///< Only of one that was read.
 
   [[nodiscard]] std::string name() const;

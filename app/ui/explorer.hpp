@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "engine/marks.hpp"
-#include "engine/other_orders.hpp"
-#include "engine/sweep.hpp"
+#include "experiments/marks.hpp"
+#include "experiments/other_orders.hpp"
+#include "protocol/sweep.hpp"
 #include "ui/live_run.hpp"
 #include "ui/walk.hpp"
 
@@ -14,17 +14,17 @@ namespace warpwalk::ui {
 class Explorer {
  public:
   /// Both are for a launch that `request` gave, and are null at first and after an error.
-  const KernelOnCard* kernelOnCard(engine::Request request, const replay::Replay& replay);
+  const KernelOnCard* kernelOnCard(protocol::Request request, const replay::Replay& replay);
   /// As far as it has come.
-  std::shared_ptr<const engine::Sweep> sweep(engine::Request request, const replay::Replay& replay);
-  std::shared_ptr<const engine::Sweep> climb(const lesson::Ladder& ladder, const engine::Request& request);
+  std::shared_ptr<const protocol::Sweep> sweep(protocol::Request request, const replay::Replay& replay);
+  std::shared_ptr<const protocol::Sweep> climb(const lesson::Ladder& ladder, const protocol::Request& request);
   /// The one that a recording brings along.
-  std::shared_ptr<const engine::Sweep> storedSweep(const Walk& walk);
+  std::shared_ptr<const protocol::Sweep> storedSweep(const Walk& walk);
   /// Both are null while they run. A whole program gets the input that `live` gave it.
-  const engine::OrderTable* orders(const engine::Request& request, const Walk& walk, const LiveRun& live);
+  const experiments::OrderTable* orders(const protocol::Request& request, const Walk& walk, const LiveRun& live);
   /// `savedText` is that of the answer's file, if the request does not hold it.
-  const engine::Marks* marks(const engine::Request& request, const lesson::Exercise& exercise,
-                             const std::string& savedText);
+  const experiments::Marks* marks(const protocol::Request& request, const lesson::Exercise& exercise,
+                                  const std::string& savedText);
 
   [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
   [[nodiscard]] const std::string& cardError() const { return kernel_.error(); }
@@ -40,24 +40,24 @@ class Explorer {
   [[nodiscard]] std::string blocksFor(const Launch& launch) const;
 
   std::string card;
-  std::string blocks;  ///< Both as `engine::pointsOf` takes them.
+  std::string blocks;  ///< Both as `protocol::pointsOf` takes them.
   std::string grids;
   std::string lessonsBlocks;
 
  private:
-  using SweepKey = std::tuple<uint64_t, engine::Request, uint32_t, std::string, std::string>;
-  using Progress = std::atomic<std::shared_ptr<const engine::Sweep>>;
+  using SweepKey = std::tuple<uint64_t, protocol::Request, uint32_t, std::string, std::string>;
+  using Progress = std::atomic<std::shared_ptr<const protocol::Sweep>>;
 
   /// `plan` is called on another thread, and only if the key is new.
-  std::shared_ptr<const engine::Sweep> follow(const SweepKey& key, const std::function<engine::Sweep()>& plan);
+  std::shared_ptr<const protocol::Sweep> follow(const SweepKey& key, const std::function<protocol::Sweep()>& plan);
 
   Background<std::tuple<uint64_t, size_t, std::string, std::string>, KernelOnCard> kernel_;
-  Background<SweepKey, engine::Sweep> sweep_;
+  Background<SweepKey, protocol::Sweep> sweep_;
   std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
-  Background<std::pair<uint64_t, uint32_t>, engine::OrderTable> orders_;
-  Background<std::tuple<uint64_t, engine::Request, std::string>, engine::Marks> marks_;
-  std::pair<uint64_t, std::shared_ptr<const engine::Sweep>> storedSweep_;  ///< By the walk's version.
-  engine::Request swept_;
+  Background<std::pair<uint64_t, uint32_t>, experiments::OrderTable> orders_;
+  Background<std::tuple<uint64_t, protocol::Request, std::string>, experiments::Marks> marks_;
+  std::pair<uint64_t, std::shared_ptr<const protocol::Sweep>> storedSweep_;  ///< By the walk's version.
+  protocol::Request swept_;
   uint64_t readings_ = 0;
 };
 

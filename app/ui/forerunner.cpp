@@ -1,6 +1,6 @@
 #include "ui/forerunner.hpp"
 
-#include "engine/worker_client.hpp"
+#include "protocol/worker_client.hpp"
 #include "ui/launch_controls.hpp"
 
 namespace warpwalk::ui {
@@ -9,8 +9,8 @@ namespace {
 constexpr int64_t kFarthestAhead = 32;
 
 /// The nearest first.
-std::deque<engine::Request> neighboursOf(const Session& session) {
-  std::deque<engine::Request> requests;
+std::deque<protocol::Request> neighboursOf(const Session& session) {
+  std::deque<protocol::Request> requests;
   const bool templated = std::ranges::any_of(session.file().launches, [](const lesson::LaunchSpec& launch) {
     return launch.kernel.find('<') != std::string::npos;
   });
@@ -42,10 +42,10 @@ bool Forerunner::busy() const {
 }
 
 void Forerunner::serve(const std::stop_token& stop) {
-  engine::WorkerClient worker;
+  protocol::WorkerClient worker;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); }) && !stop.stop_requested()) {
-    const engine::Request request = std::move(waiting_.front());
+    const protocol::Request request = std::move(waiting_.front());
     waiting_.pop_front();
     working_ = true;
     lock.unlock();

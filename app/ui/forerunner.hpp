@@ -22,7 +22,7 @@ class Forerunner {
   uint64_t followed_ = 0;  ///< The number of the latest recording.
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<engine::Request> waiting_;
+  std::deque<protocol::Request> waiting_;
   bool working_ = false;
   std::jthread thread_;
 };

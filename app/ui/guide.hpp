@@ -56,7 +56,7 @@ class Guide {
   uint64_t opening_ = 0;
   Phase phase_ = Phase::Free;
   size_t stop_ = 0;
-  engine::Request request_;
+  protocol::Request request_;
   bool arrived_ = true;
   std::vector<Answer> answers_;
   std::string rightChoice_;

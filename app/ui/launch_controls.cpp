@@ -38,7 +38,7 @@ LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<
 
 std::string LaunchControl::text() const { return fmt::format("{}", fmt::join(formulas, ", ")); }
 
-engine::Request LaunchControl::with(engine::Request request, const std::string& typed) const {
+protocol::Request LaunchControl::with(protocol::Request request, const std::string& typed) const {
   (kind == Kind::Grid     ? request.grid
    : kind == Kind::Block  ? request.block
    : kind == Kind::Shared ? request.shared
@@ -48,14 +48,14 @@ engine::Request LaunchControl::with(engine::Request request, const std::string& 
   return request;
 }
 
-engine::Request LaunchControl::with(engine::Request request, size_t axis, int64_t value) const {
+protocol::Request LaunchControl::with(protocol::Request request, size_t axis, int64_t value) const {
   LaunchControl changed = *this;
   changed.formulas[axis] = fmt::to_string(value);
   return with(std::move(request), changed.text());
 }
 
 std::vector<LaunchControl> controlsOf(const Session& session) {
-  const engine::Request& request = session.request();
+  const protocol::Request& request = session.request();
   if (session.replay() == nullptr || lesson::isRecording(request.target) || session.isProgram() ||
       session.replay()->recording().program) {
     return {};

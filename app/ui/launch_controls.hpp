@@ -17,8 +17,8 @@ struct LaunchControl {
 
   [[nodiscard]] std::string text() const;
   /// The request with this part set to what the user typed.
-  [[nodiscard]] engine::Request with(engine::Request request, const std::string& typed) const;
-  [[nodiscard]] engine::Request with(engine::Request request, size_t axis, int64_t value) const;
+  [[nodiscard]] protocol::Request with(protocol::Request request, const std::string& typed) const;
+  [[nodiscard]] protocol::Request with(protocol::Request request, size_t axis, int64_t value) const;
 };
 
 /// Empty for a recording, which cannot be changed, and before anything has run.

@@ -37,13 +37,13 @@ void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& ses
   }
 }
 
-void openWindow(engine::WindowJob job) {
+void openWindow(protocol::WindowJob job) {
   Settings settings = savedSettings();
   settings.light = job.light || (settings.light && !job.dark);
   const bool presents = job.presents;
   migrateSavedPlace();
   const bool resumes = job.request.target.empty();
-  if (const engine::Request given = job.request; resumes) {
+  if (const protocol::Request given = job.request; resumes) {
     job = savedPlace();
     job.request.takeDeviceAndLimits(given);
   }
@@ -58,7 +58,7 @@ void openWindow(engine::WindowJob job) {
   Forerunner forerunner;
   std::string dropped;
   host.onFileDropped = [&](const std::string& path) { dropped = path; };
-  engine::WindowJob saved;
+  protocol::WindowJob saved;
   size_t savedRevision = session.document.buffer.revision();
   bool closing = false;
   for (auto previous = Clock::now(), awakeSince = previous; !closing;) {
@@ -94,7 +94,7 @@ void start(std::string_view argument) {
     const GraphicsHost host(argument == "probe-window" ? GraphicsHost::Kind::Window : GraphicsHost::Kind::Offscreen);
     return fmt::print("{}\n", GraphicsHost::rendererName());
   }
-  const engine::WindowJob job = engine::windowJobFromJson(argument);
+  const protocol::WindowJob job = protocol::windowJobFromJson(argument);
   job.output.empty() ? openWindow(job) : render(job);
 }
 

@@ -6,7 +6,7 @@
 namespace warpwalk::ui {
 namespace {
 
-using engine::Mark;
+using experiments::Mark;
 
 std::string spendingText(const Mark& mark) {
   std::vector<std::string> parts;
@@ -46,7 +46,7 @@ void drawMarksView(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   if (!session.file().exercise) return;
-  const engine::Marks* marks = session.running() ? nullptr : session.marks();
+  const experiments::Marks* marks = session.running() ? nullptr : session.marks();
   if (marks == nullptr) return canvas.notice(room, "Running your kernel in each case…");
   frame.guide.noteMarks(marks->passed());
   Rect head = room.takeTop(48).inset(0, 8);

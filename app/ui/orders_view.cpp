@@ -6,7 +6,7 @@
 namespace warpwalk::ui {
 namespace {
 
-using engine::OrderTable;
+using experiments::OrderTable;
 
 constexpr float kOrderLabelWidth = 132;
 constexpr float kOrderRowHeight = 30;

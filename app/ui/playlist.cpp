@@ -40,7 +40,7 @@ std::vector<Playlist::Stop> Playlist::read() const {
     const PlaylistJson document = PlaylistJson::parse(text);
     if (document.at("format") > kPlaylistFormat) fail("it has a newer format: update warpwalk");
     for (const PlaylistJson& entry : document.at("stops")) {
-      Stop& stop = stops.emplace_back(entry.value("text", ""), engine::windowJobFromJson(entry.at("place").dump()));
+      Stop& stop = stops.emplace_back(entry.value("text", ""), protocol::windowJobFromJson(entry.at("place").dump()));
       stop.place.request.changePaths(
           [&](const fs::path& file) { return (path_.parent_path() / file).lexically_normal(); });
     }
@@ -55,9 +55,10 @@ void Playlist::write(const std::vector<Stop>& stops) {
   for (Stop stop : stops) {
     stop.place.request.changePaths(
         [&](const fs::path& file) { return file.lexically_proximate(path_.parent_path().lexically_normal()); });
-    document["stops"].push_back({{"text", stop.text},
-                                 {"place", withoutDefaults(PlaylistJson::parse(engine::toJson(stop.place)),
-                                                           PlaylistJson::parse(engine::toJson(engine::WindowJob{})))}});
+    document["stops"].push_back(
+        {{"text", stop.text},
+         {"place", withoutDefaults(PlaylistJson::parse(protocol::toJson(stop.place)),
+                                   PlaylistJson::parse(protocol::toJson(protocol::WindowJob{})))}});
   }
   lesson::saveUsersFile(path_, document.dump(1, ' ', false, PlaylistJson::error_handler_t::replace) + "\n");
   stops_ = read();

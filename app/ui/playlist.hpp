@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "engine/window_job.hpp"
+#include "protocol/window_job.hpp"
 
 namespace warpwalk::ui {
 
@@ -11,7 +11,7 @@ class Playlist {
  public:
   struct Stop {
     std::string text;
-    engine::WindowJob place;  ///< With the code as its `editedSource`.
+    protocol::WindowJob place;  ///< With the code as its `editedSource`.
 
     bool operator==(const Stop&) const = default;
   };

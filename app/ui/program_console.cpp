@@ -33,7 +33,7 @@ void drawInput(Frame& frame, Rect row) {
 }
 
 void drawArguments(Frame& frame, Rect row) {
-  engine::Request request = frame.session.request();
+  protocol::Request request = frame.session.request();
   const auto typed = frame.fields.field(frame.canvas, row, "program arguments", argumentsText(request.arguments),
                                         {"The program's arguments"});
   if (!typed) return;

@@ -11,7 +11,7 @@ namespace warpwalk::ui {
 namespace {
 
 /// The window shows what it can, but a picture must be the one that was asked for.
-void requireShown(const engine::WindowJob& job, const Session& session) {
+void requireShown(const protocol::WindowJob& job, const Session& session) {
   const replay::Replay& replay = *session.replay();
   if (job.view == "orders" && session.isRecording()) {
     fail("--view orders runs the code again, which a recording cannot");
@@ -42,14 +42,14 @@ void requireShown(const engine::WindowJob& job, const Session& session) {
 }
 
 /// With no flags, a program that launched nothing is drawn as its list of calls.
-bool asksForALaunch(const engine::WindowJob& job) {
+bool asksForALaunch(const protocol::WindowJob& job) {
   return job.launch != 0 || job.step != kNone || !job.thread.empty() || !job.element.empty() ||
          (job.view != "program" && job.view != "threads");
 }
 
 }  // namespace
 
-void render(const engine::WindowJob& job) {
+void render(const protocol::WindowJob& job) {
   const GraphicsHost host(GraphicsHost::Kind::Offscreen);
   Session session(job, [] {}, {.readsStandardInput = true});
   while (session.running()) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "engine/worker_client.hpp"
+#include "protocol/worker_client.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds kPatience{1500};
 Runner::Runner(std::function<void()> wake, LiveRun& live)
     : wake_(std::move(wake)), live_(live), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-void Runner::submit(engine::Request request, uint32_t launch, std::shared_ptr<Console> console) {
+void Runner::submit(protocol::Request request, uint32_t launch, std::shared_ptr<Console> console) {
   const std::scoped_lock lock(mutex_);
   waiting_ = {std::move(request), launch, std::move(console)};
   changed_.notify_one();
@@ -34,7 +34,7 @@ bool Runner::busy() const {
 }
 
 void Runner::serve(const std::stop_token& stop) {
-  engine::WorkerClient worker;
+  protocol::WorkerClient worker;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return waiting_.has_value(); }) && !stop.stop_requested()) {
     const auto [request, launch, console] = *std::exchange(waiting_, std::nullopt);

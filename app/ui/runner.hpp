@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/request.hpp"
 #include "lesson/launch_file.hpp"
+#include "protocol/request.hpp"
 #include "replay/replay.hpp"
 #include "ui/live_run.hpp"
 
@@ -16,7 +16,7 @@ namespace warpwalk::ui {
 class Runner {
  public:
   struct Outcome {
-    engine::Request request;
+    protocol::Request request;
     lesson::LaunchFile launchFile;               ///< With every guess filled in.
     std::shared_ptr<const Recording> recording;  ///< Null if it could not run.
     std::unique_ptr<replay::Replay> replay;      ///< Null too for a program that launched nothing.
@@ -28,7 +28,7 @@ class Runner {
   Runner(std::function<void()> wake, LiveRun& live);
 
   /// `console` is for a whole program, and otherwise null.
-  void submit(engine::Request request, uint32_t launch, std::shared_ptr<Console> console);
+  void submit(protocol::Request request, uint32_t launch, std::shared_ptr<Console> console);
   /// While a slider is dragged, this may be the outcome of an earlier request.
   std::optional<Outcome> take();
   /// Whether there is still a request whose outcome has not been taken.
@@ -41,7 +41,7 @@ class Runner {
   LiveRun& live_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::optional<std::tuple<engine::Request, uint32_t, std::shared_ptr<Console>>> waiting_;
+  std::optional<std::tuple<protocol::Request, uint32_t, std::shared_ptr<Console>>> waiting_;
   std::optional<Outcome> outcome_;
   bool running_ = false;
   std::jthread thread_;

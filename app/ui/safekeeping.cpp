@@ -66,7 +66,7 @@ void Safekeeping::writeAnswer() {
   rivalled_ = false;
 }
 
-void Safekeeping::update(const std::function<engine::WindowJob()>& place) {
+void Safekeeping::update(const std::function<protocol::WindowJob()>& place) {
   const std::tuple state{document_.buffer.revision(), document_.edited(), document_.isForeign()};
   if (!active_ || std::exchange(written_, state) == state) return;
 

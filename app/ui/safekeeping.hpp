@@ -24,7 +24,7 @@ class Safekeeping {
   /// The text has gone into a file of the user's, which from now on is its home.
   void noteSaved();
   /// Writes the text if it has changed.
-  void update(const std::function<engine::WindowJob()>& place);
+  void update(const std::function<protocol::WindowJob()>& place);
   /// Takes back what is kept nowhere but in the draft.
   void discardEdits();
 

@@ -28,7 +28,7 @@ bool isFile(const fs::path& path) {
   return is_regular_file(path, ignored);
 }
 
-fs::path sourceOf(const engine::Request& request) {
+fs::path sourceOf(const protocol::Request& request) {
   if (!request.sourceFile.empty()) return request.sourceFile;
   return lesson::isRecording(request.target) ? fs::path(request.target)
                                              : lesson::openTarget(request.target, request.variant).source;
@@ -39,8 +39,8 @@ fs::path sourceOf(const engine::Request& request) {
 void migrateSavedPlace() {
   try {
     const std::string text = readFile(placeFile());
-    engine::WindowJob place = engine::windowJobFromJson(text);
-    engine::Request& request = place.request;
+    protocol::WindowJob place = protocol::windowJobFromJson(text);
+    protocol::Request& request = place.request;
     if (request.editedSource.empty() || nlohmann::json::parse(text).contains("format")) return;
 
     Draft draft{.text = std::exchange(request.editedSource, ""), .place = place};
@@ -59,9 +59,9 @@ void migrateSavedPlace() {
   }
 }
 
-engine::WindowJob savedPlace() {
+protocol::WindowJob savedPlace() {
   try {
-    engine::WindowJob place = engine::windowJobFromJson(readFile(placeFile()));
+    protocol::WindowJob place = protocol::windowJobFromJson(readFile(placeFile()));
     const fs::path file = sourceOf(place.request);
     const bool drafted = std::ranges::count(abandonedDrafts(), weakly_canonical(file).string(), &Draft::source) != 0;
     if (isFile(file) || drafted || !place.request.editedSource.empty()) return place;
@@ -71,15 +71,15 @@ engine::WindowJob savedPlace() {
   return {.request = {kFirstLesson}};
 }
 
-engine::WindowJob resumable(engine::WindowJob place) {
-  engine::Request& request = place.request;
-  if (request.folder.empty() && engine::mayBeWholeProgram(request)) request.folder = ".";
+protocol::WindowJob resumable(protocol::WindowJob place) {
+  protocol::Request& request = place.request;
+  if (request.folder.empty() && protocol::mayBeWholeProgram(request)) request.folder = ".";
   request.changePaths([](const fs::path& path) { return absolute(path); });
   return place;
 }
 
-void savePlace(const engine::WindowJob& place) {
-  nlohmann::json document = nlohmann::json::parse(engine::toJson(resumable(place)));
+void savePlace(const protocol::WindowJob& place) {
+  nlohmann::json document = nlohmann::json::parse(protocol::toJson(resumable(place)));
   document["format"] = kPlaceFormat;
   tryWriteFile(placeFile(), document.dump());
 }

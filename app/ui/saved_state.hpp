@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/window_job.hpp"
+#include "protocol/window_job.hpp"
 
 // What the window remembers between runs. A file that is damaged or cannot be written never stops it.
 namespace warpwalk::ui {
@@ -11,10 +11,10 @@ namespace warpwalk::ui {
 /// Moves the unsaved edits that a place of format 1 holds into a draft. Call it before the place is read or written.
 void migrateSavedPlace();
 /// Where it was left, or else the first lesson.
-engine::WindowJob savedPlace();
-void savePlace(const engine::WindowJob& place);
+protocol::WindowJob savedPlace();
+void savePlace(const protocol::WindowJob& place);
 /// With whole paths, since the next start may be in another folder.
-engine::WindowJob resumable(engine::WindowJob place);
+protocol::WindowJob resumable(protocol::WindowJob place);
 
 /// Those that still exist, the latest first.
 std::vector<std::string> recentFiles();

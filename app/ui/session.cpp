@@ -6,8 +6,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "engine/worker_client.hpp"
 #include "lesson/catalogue.hpp"
+#include "protocol/worker_client.hpp"
 #include "replay/addressing.hpp"
 #include "source/snippet.hpp"
 #include "ui/progress.hpp"
@@ -24,7 +24,7 @@ constexpr float kTypingPause = 0.2F;
 
 }  // namespace
 
-Session::Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start)
+Session::Session(const protocol::WindowJob& job, const std::function<void()>& wake, Start start)
     : live(start.readsStandardInput),
       safekeeping(document, start.keepsWork),
       wanted_(job),
@@ -64,7 +64,7 @@ void Session::readTarget() {
   explorer.lessonsBlocks = file_.sweptBlocks;
 }
 
-void Session::load(engine::Request request, Cause cause) {
+void Session::load(protocol::Request request, Cause cause) {
   request_ = std::move(request);
   setError("", "");
   readTarget();
@@ -87,7 +87,7 @@ void Session::load(engine::Request request, Cause cause) {
 
 void Session::keepText() {
   safekeeping.update([this] {
-    engine::WindowJob job = resumable(place());
+    protocol::WindowJob job = resumable(place());
     job.request.editedSource.clear();
     return job;
   });
@@ -123,10 +123,10 @@ void Session::startAfresh() {
   mayRun_ = true;
 }
 
-void Session::goTo(engine::WindowJob job) {
+void Session::goTo(protocol::WindowJob job) {
   startAfresh();
   job.request.takeDeviceAndLimits(request_);
-  if (!job.request.schedule.empty()) job.request = engine::inOrder(job.request, job.request.schedule);
+  if (!job.request.schedule.empty()) job.request = protocol::inOrder(job.request, job.request.schedule);
   std::tie(explorer.card, explorer.blocks, explorer.grids) = std::tie(job.card, job.blocks, job.grids);
   wanted_ = job;
   load(job.request, Cause::Stop);
@@ -142,9 +142,9 @@ void Session::visitStop(size_t index) {
 }
 
 void Session::addStop(const std::string& text) {
-  engine::WindowJob job = place();
+  protocol::WindowJob job = place();
   // The next machine may have no GPU.
-  job.request.device = engine::Request{}.device;
+  job.request.device = protocol::Request{}.device;
   if (job.card == kPresentCard) job.card.clear();
   if (!isRecording()) job.request.editedSource = document.buffer.text();
   playlist->add({text, job});
@@ -168,10 +168,10 @@ void Session::open(const std::string& target) {
     startAfresh();
     wanted_ = {.view = "program"};
     noteOpened(target);
-    engine::Request request{.target = target};
+    protocol::Request request{.target = target};
     request.takeDeviceAndLimits(request_);
     // The window's own folder may be any.
-    if (engine::mayBeWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
+    if (protocol::mayBeWholeProgram(request)) request.folder = fs::absolute(target).parent_path();
     load(std::move(request));
   });
 }
@@ -188,7 +188,7 @@ void Session::paste(const std::string& text) {
   });
 }
 
-void Session::run(engine::Request request, Cause cause) {
+void Session::run(protocol::Request request, Cause cause) {
   request_ = std::move(request);
   // An empty text would mean that there is no edit.
   request_.editedSource = !document.edited() ? "" : document.buffer.text().empty() ? "\n" : document.buffer.text();
@@ -196,7 +196,7 @@ void Session::run(engine::Request request, Cause cause) {
   seenRevision_ = submittedRevision_ = document.buffer.revision();
   watchFiles();
   keepText();
-  program_ = engine::WorkerClient().isWholeProgram(request_);
+  program_ = protocol::WorkerClient().isWholeProgram(request_);
   held_ = program_ && (cause == Cause::Unasked || !mayRun_);
   if (held_) return;
   if (awaitsPaste()) {
@@ -213,7 +213,7 @@ void Session::run(engine::Request request, Cause cause) {
 }
 
 void Session::recordAgain(Focus focus, const std::string& subject) {
-  engine::WindowJob job = place();
+  protocol::WindowJob job = place();
   job.launch = focus.launch;
   job.thread = job.element = "";
   (replay::namesThread(subject) ? job.thread : job.element) = subject;
@@ -224,7 +224,7 @@ void Session::recordAgain(Focus focus, const std::string& subject) {
 
 void Session::showOrder(const std::string& schedule) {
   walk.view = View::Threads;
-  run(engine::inOrder(request_, schedule), Cause::Focus);
+  run(protocol::inOrder(request_, schedule), Cause::Focus);
 }
 
 const KernelOnCard* Session::kernelOnCard() {
@@ -233,14 +233,14 @@ const KernelOnCard* Session::kernelOnCard() {
   return stored ? &*stored : nullptr;
 }
 
-std::shared_ptr<const engine::Sweep> Session::sweep() {
+std::shared_ptr<const protocol::Sweep> Session::sweep() {
   return isRecording() || isProgram() ? explorer.storedSweep(walk) : explorer.sweep(shownRequest_, *replay());
 }
 
-void Session::loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point) {
+void Session::loadPoint(const protocol::Sweep& sweep, const protocol::SweepPoint& point) {
   if (isRecording() || isProgram()) return;
   if (!point.variant.empty()) return follow({point.variant});
-  engine::Request request = sweep.requestFor(point);
+  protocol::Request request = sweep.requestFor(point);
   request.card.clear();
   change(std::move(request));
 }
@@ -256,7 +256,7 @@ void Session::watchFiles() {
 }
 
 void Session::follow(const lesson::Setup& setup, const std::function<void()>& then) {
-  engine::Request request = request_.following(setup);
+  protocol::Request request = request_.following(setup);
   if (setup.variant.empty()) {
     walk.playback.seek(0);
     return change(std::move(request));
@@ -290,7 +290,7 @@ void Session::readFilesAndRun() {
   change(request_);
 }
 
-engine::Request Session::withPlainLaunch() const { return request_.following({.schedule = request_.schedule}); }
+protocol::Request Session::withPlainLaunch() const { return request_.following({.schedule = request_.schedule}); }
 
 void Session::saveSource() {
   document.save();
@@ -370,8 +370,8 @@ void Session::update(float seconds) {
   }
 }
 
-engine::WindowJob Session::place() const {
-  engine::WindowJob job = wanted_.value_or(engine::WindowJob{});
+protocol::WindowJob Session::place() const {
+  protocol::WindowJob job = wanted_.value_or(protocol::WindowJob{});
   if (!wanted_ && replay() != nullptr) walk.describe(job);
   std::tie(job.card, job.blocks, job.grids) = std::tie(explorer.card, explorer.blocks, explorer.grids);
   job.pinned.clear();
@@ -380,8 +380,8 @@ engine::WindowJob Session::place() const {
   return job;
 }
 
-engine::WindowJob Session::placeToResume() const {
-  engine::WindowJob job = place();
+protocol::WindowJob Session::placeToResume() const {
+  protocol::WindowJob job = place();
   if (safekeeping.hasUnsavedText() || answersAnExercise()) job.request.editedSource.clear();
   return job;
 }

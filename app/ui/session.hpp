@@ -26,7 +26,7 @@ class Session {
   };
 
   /// Throws an Error if the job names a playlist, or pins a recording, that cannot be read.
-  Session(const engine::WindowJob& job, const std::function<void()>& wake, Start start);
+  Session(const protocol::WindowJob& job, const std::function<void()>& wake, Start start);
 
   /// Opens a lesson or a file from its start, on the same device.
   void open(const std::string& target);
@@ -40,7 +40,7 @@ class Session {
   /// Opens code from a forum as a new source; with none, an empty editor.
   void paste(const std::string& text);
   /// Runs a changed request with the editor's text, and keeps the step.
-  void change(engine::Request request) { run(std::move(request), Cause::Asked); }
+  void change(protocol::Request request) { run(std::move(request), Cause::Asked); }
   /// Runs a variant from its start, with nothing changed but what the setup says. `then` follows once it has asked.
   void follow(const lesson::Setup& setup, const std::function<void()>& then = nullptr);
   /// For the user's own wish: reads the files again, and runs. Native code that a playlist has brought is left for
@@ -56,17 +56,17 @@ class Session {
   /// Runs the same on the CPU in that order, or with none, as at first.
   void showOrder(const std::string& schedule);
   /// What the latest picture's code gives in other orders. Null while they run, and after an error.
-  const engine::OrderTable* orders() { return explorer.orders(shownRequest_, walk, live); }
+  const experiments::OrderTable* orders() { return explorer.orders(shownRequest_, walk, live); }
   /// The optimised kernel of the shown launch. Null while it is built, after an error, and if a recording has none.
   const KernelOnCard* kernelOnCard();
   /// Null until it has begun, and after an error. A recording or a whole program gives what it has.
-  std::shared_ptr<const engine::Sweep> sweep();
+  std::shared_ptr<const protocol::Sweep> sweep();
   /// The same for the rungs of the lesson's ladder, which it must have.
-  std::shared_ptr<const engine::Sweep> climb() { return explorer.climb(*file_.ladder, shownRequest_); }
+  std::shared_ptr<const protocol::Sweep> climb() { return explorer.climb(*file_.ladder, shownRequest_); }
   /// Runs one of its points in the picture.
-  void loadPoint(const engine::Sweep& sweep, const engine::SweepPoint& point);
+  void loadPoint(const protocol::Sweep& sweep, const protocol::SweepPoint& point);
   /// For the editor's text as the answer to the exercise. Null while it is marked.
-  const engine::Marks* marks() {
+  const experiments::Marks* marks() {
     return explorer.marks(request_, *file_.exercise, document.edited() ? "" : document.buffer.text());
   }
   [[nodiscard]] bool busy() const { return running() || walk.busy() || explorer.busy(); }
@@ -85,7 +85,7 @@ class Session {
   /// Opens what the draft is of, if need be, and puts its text in the editor.
   void restore(const Draft& draft);
 
-  [[nodiscard]] const engine::Request& request() const { return request_; }
+  [[nodiscard]] const protocol::Request& request() const { return request_; }
   /// Counts the times that a target was opened.
   [[nodiscard]] uint64_t openings() const { return openings_; }
   [[nodiscard]] bool isRecording() const;
@@ -124,9 +124,9 @@ class Session {
   /// Why the thread or element that the window was started with is not selected.
   [[nodiscard]] const std::string& selectionError() const { return selectionError_; }
   /// Where it is, with the editor's text.
-  [[nodiscard]] engine::WindowJob place() const;
+  [[nodiscard]] protocol::WindowJob place() const;
   /// The same with only a playlist's text, since the user's own is in a draft or an answer's file.
-  [[nodiscard]] engine::WindowJob placeToResume() const;
+  [[nodiscard]] protocol::WindowJob placeToResume() const;
 
   /// Puts the definitions of the missing names at the top of the source.
   void defineMissingNames();
@@ -147,12 +147,12 @@ class Session {
   /// What sets a run off, which decides whether a whole program starts.
   enum class Cause : uint8_t { Asked, Unasked, Focus, Stop };
 
-  void run(engine::Request request, Cause cause);
-  void load(engine::Request request, Cause cause = Cause::Asked);
+  void run(protocol::Request request, Cause cause);
+  void load(protocol::Request request, Cause cause = Cause::Asked);
   void startAfresh();
   [[nodiscard]] bool awaitsPaste() const { return document.pasted() && !document.edited(); }
-  [[nodiscard]] engine::Request withPlainLaunch() const;
-  void goTo(engine::WindowJob job);
+  [[nodiscard]] protocol::Request withPlainLaunch() const;
+  void goTo(protocol::WindowJob job);
   void keepText();
   void offerDraftAtStart();
   void readFilesAndRun();
@@ -162,13 +162,13 @@ class Session {
   void take(Runner::Outcome outcome);
   void setError(std::string error, std::string text);
 
-  engine::Request request_;
-  engine::Request shownRequest_;  ///< That of the latest picture.
+  protocol::Request request_;
+  protocol::Request shownRequest_;  ///< That of the latest picture.
   lesson::Outlook outlook_;
-  engine::Request stopRequest_;
+  protocol::Request stopRequest_;
   lesson::LaunchFile file_;
   lesson::LaunchFile completed_;
-  std::optional<engine::WindowJob> wanted_;  ///< Where to go once the run is back.
+  std::optional<protocol::WindowJob> wanted_;  ///< Where to go once the run is back.
   std::function<void()> leaving_;
   bool program_ = false;
   bool held_ = false;

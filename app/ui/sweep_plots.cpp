@@ -7,8 +7,8 @@
 
 namespace warpwalk::ui {
 
-std::vector<Plot> plotsOf(const engine::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme) {
-  using engine::SweepPoint;
+std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme) {
+  using protocol::SweepPoint;
   using Bar = std::optional<Plot::Bar>;
   std::vector<Plot> plots;
   const auto add = [&](Plot plot, const std::function<Bar(const SweepPoint&)>& barOf) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sweep.hpp"
+#include "protocol/sweep.hpp"
 #include "ui/canvas.hpp"
 
 namespace warpwalk::ui {
@@ -22,7 +22,7 @@ struct Plot {
 };
 
 /// `ladder` is null unless the points are its rungs.
-std::vector<Plot> plotsOf(const engine::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme);
+std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme);
 void paintBar(const Canvas& canvas, const Plot& plot, const Plot::Bar& bar, bool correct, Rect cell);
 
 }  // namespace warpwalk::ui

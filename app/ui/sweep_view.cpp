@@ -9,8 +9,8 @@
 namespace warpwalk::ui {
 namespace {
 
-using engine::Sweep;
-using engine::SweepPoint;
+using protocol::Sweep;
+using protocol::SweepPoint;
 
 /// The block, the grid, the result, and then one for each plot.
 std::vector<Rect> sweepCells(Rect row, size_t plots) {
@@ -72,14 +72,14 @@ std::string methodOf(const Sweep& sweep, const lesson::Ladder* ladder) {
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (ladder != nullptr) {
     text += fmt::format(" The {}'s times are of the optimised kernels{}.", ladder->card,
-                        engine::withSizesText(ladder->timedSizes));
+                        protocol::withSizesText(ladder->timedSizes));
   } else if (carded != sweep.points.end()) {
     text += fmt::format(" Occupancy is for the {}.", carded->onCard->card.name);
   }
   if (sweep.gpu.empty()) return sweep.kernel.empty() ? text : text + " The CPU ran these, so nothing is timed here.";
   return sweep.stage < Sweep::Stage::Timing
              ? text
-             : fmt::format("{} Timed on the {}{}.", text, sweep.gpu, engine::withSizesText(sweep.allTimedSizes()));
+             : fmt::format("{} Timed on the {}{}.", text, sweep.gpu, protocol::withSizesText(sweep.allTimedSizes()));
 }
 
 std::string conclusionOf(const Sweep& sweep) {
@@ -88,7 +88,7 @@ std::string conclusionOf(const Sweep& sweep) {
   }
   const auto correct = std::ranges::count_if(sweep.points, &SweepPoint::isCorrect);
   std::string text = fmt::format("{} of {} {} no mistake{}.", correct, sweep.points.size(),
-                                 correct == 1 ? "has" : "have", engine::withSizesText(sweep.checkedSizes));
+                                 correct == 1 ? "has" : "have", protocol::withSizesText(sweep.checkedSizes));
   const SweepPoint& fastest = *std::ranges::min_element(
       sweep.points, {}, [](const SweepPoint& point) { return point.timing ? point.timing->median : INFINITY; });
   if (fastest.timing) text += fmt::format(" Fastest: {}.", fastest.label());

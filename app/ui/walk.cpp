@@ -105,7 +105,7 @@ void Walk::clear() {
   playback.seek(0);
 }
 
-void Walk::goTo(const engine::WindowJob& job) {
+void Walk::goTo(const protocol::WindowJob& job) {
   if (job.finding > recording_->findings.size()) {
     fail("there is no finding {}: the run has {}", job.finding, recording_->findings.size());
   }
@@ -134,7 +134,7 @@ void Walk::goTo(const engine::WindowJob& job) {
   subject_ = {replay_->launchIndex(), *selectedCell()};
 }
 
-void Walk::describe(engine::WindowJob& job) const {
+void Walk::describe(protocol::WindowJob& job) const {
   job.launch = replay_->launchIndex();
   job.step = step();
   job.view = lesson::kViewNames[static_cast<size_t>(view)];

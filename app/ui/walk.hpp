@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "engine/window_job.hpp"
+#include "protocol/window_job.hpp"
 #include "replay/evidence.hpp"
 #include "replay/index_ranges.hpp"
 #include "replay/replay.hpp"
@@ -53,8 +53,8 @@ class Walk {
   /// For another target.
   void clear();
   /// Throws an Error if the job selects something that is not there.
-  void goTo(const engine::WindowJob& job);
-  void describe(engine::WindowJob& job) const;
+  void goTo(const protocol::WindowJob& job);
+  void describe(protocol::WindowJob& job) const;
   void update(float seconds);
 
   /// Null before the first run.

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "engine/marks.hpp"
+#include "experiments/marks.hpp"
 #include "lesson/catalogue.hpp"
 #include "support/support.hpp"
 
@@ -10,11 +10,11 @@ class Exercises : public OnEachDevice {
  protected:
   /// The kind of the first case that fails; empty if all pass.
   static std::string failureOf(const std::string& id, const std::string& answer) {
-    const engine::Marks marks = engine::markAnswer(
+    const experiments::Marks marks = experiments::markAnswer(
         {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id, "").exercise,
         [](const Request& request) { return sharedEngine().run(request, engine::Engine::Keep::Findings); });
-    for (const engine::Mark& mark : marks.cases) {
-      if (mark.verdict != engine::Mark::Verdict::Passed) return mark.kind.empty() ? mark.message : mark.kind;
+    for (const experiments::Mark& mark : marks.cases) {
+      if (mark.verdict != experiments::Mark::Verdict::Passed) return mark.kind.empty() ? mark.message : mark.kind;
     }
     EXPECT_TRUE(marks.passed());
     return "";

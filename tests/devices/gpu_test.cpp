@@ -1,8 +1,8 @@
 // Compares a real GPU with the interpreter: ./run test -R Gpu
 #include "analysis/launch_analysis.hpp"
 #include "devices/comparison.hpp"
-#include "engine/worker_client.hpp"
 #include "gpu/gpu_device.hpp"
+#include "protocol/worker_client.hpp"
 #include "ptx/module.hpp"
 
 namespace warpwalk::test {
@@ -96,7 +96,7 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const char* source =
       "__global__ void stuck(int* out) {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n  "
       "out[threadIdx.x] = 1;\n}\n";
-  engine::WorkerClient worker;
+  protocol::WorkerClient worker;
   const auto patient = [] { return false; };
   const Recording stuck =
       *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
@@ -113,7 +113,7 @@ TEST_F(Gpu, RunsAgainAfterAFault) {
   const char* source =
       "__global__ void wild(int* out) {\n#ifndef __CUDACC_DEBUG__\n  out += 1ull << 44;\n#endif\n  out[threadIdx.x] = "
       "1;\n}\n";
-  engine::WorkerClient worker;
+  protocol::WorkerClient worker;
   const auto patient = [] { return false; };
   const Recording faulty =
       *worker.run({.target = scratchFile("wild.cu", source), .device = "gpu", .block = "32"}, patient);

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "engine/marks.hpp"
+#include "experiments/marks.hpp"
 #include "lesson/catalogue.hpp"
 #include "source/tokens.hpp"
 #include "support/support.hpp"
@@ -96,7 +96,7 @@ bool passesWithSeed(const std::string& id, const std::string& answer, uint32_t s
     return recording;
   };
   const Request request{.target = id, .device = "cpu", .maxPasses = 100'000, .seed = seed, .editedSource = answer};
-  return engine::markAnswer(request, *lesson::openTarget(id, "").exercise, runCase).passed();
+  return experiments::markAnswer(request, *lesson::openTarget(id, "").exercise, runCase).passed();
 }
 
 std::vector<std::string> exerciseIds() {
@@ -141,7 +141,8 @@ TEST_P(Marking, DrawsOtherSizesAndInputsFromEachSeed) {
   const lesson::Exercise exercise = *lesson::openTarget(GetParam(), "").exercise;
   const auto drawn = [&](uint32_t seed) {
     std::string text;
-    for (const lesson::Setup& setup : engine::drawCases(exercise, seed)) text += nlohmann::json(setup.settings).dump();
+    for (const lesson::Setup& setup : experiments::drawCases(exercise, seed))
+      text += nlohmann::json(setup.settings).dump();
     return text;
   };
   EXPECT_EQ(drawn(1), drawn(1));

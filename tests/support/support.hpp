@@ -11,7 +11,7 @@
 
 namespace warpwalk::test {
 
-using engine::Request;
+using protocol::Request;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;

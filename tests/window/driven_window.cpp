@@ -5,7 +5,7 @@
 namespace warpwalk::test {
 namespace {
 
-engine::WindowJob onTheCpu(Request request) {
+protocol::WindowJob onTheCpu(Request request) {
   request.device = "cpu";
   return {.request = std::move(request)};
 }

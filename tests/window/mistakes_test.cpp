@@ -52,7 +52,7 @@ TEST(OtherOrders, ShowDifferingResultsSideBySideAndOpenOne) {
   DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = "cpu"});
   window.click("Try another order");
   window.settle();
-  const engine::OrderTable table = *window.session().orders();
+  const experiments::OrderTable table = *window.session().orders();
   EXPECT_GT(table.outcomes, 1);
   EXPECT_THAT(window.text(), HasSubstr("different results in 5 orders"));
   window.moveTo("Step");
@@ -84,7 +84,7 @@ int main() {
                        .device = "cpu"});
   window.press(ImGuiKey_O);
   window.settle();
-  const engine::OrderTable& table = *window.session().orders();
+  const experiments::OrderTable& table = *window.session().orders();
   EXPECT_EQ(table.rows.at(0).label, "we counted … threads");
   EXPECT_EQ(table.unsteady, 1);
 }

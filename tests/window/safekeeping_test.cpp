@@ -28,7 +28,7 @@ class Safekeeping : public ::testing::Test {
   /// Another window, with no interface.
   static std::unique_ptr<ui::Session> sessionOn(const std::string& target, bool resumes = false) {
     return std::make_unique<ui::Session>(
-        engine::WindowJob{.request = {.target = target, .device = "cpu"}}, [] {},
+        protocol::WindowJob{.request = {.target = target, .device = "cpu"}}, [] {},
         ui::Session::Start{.resumes = resumes, .keepsWork = true});
   }
 

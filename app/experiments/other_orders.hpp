@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "protocol/request.hpp"
+#include "trace/recording.hpp"
+
+namespace warpwalk::experiments {
+
+/// What the same code gives when its blocks, warps and lanes take their turns in other orders.
+struct OrderTable {
+  struct Column {
+    std::string title;
+    std::string schedule;       ///< Empty for a GPU's run.
+    std::optional<bool> right;  ///< Whether it agrees with the serial version, if there is one.
+  };
+
+  /// A value, or a printed line, that is not the same in every order.
+  struct Row {
+    std::string label;  ///< For a line, its text with "…" for the part that differs.
+    bool printed = false;
+    std::vector<std::string> values;  ///< By column.
+    std::string expected;             ///< Empty if no serial version gives one.
+  };
+
+  std::vector<Column> columns;
+  std::vector<Row> rows;   ///< The first few hundred.
+  uint64_t differing = 0;  ///< All that would be rows.
+  uint64_t unsteady = 0;   ///< Left out, since a program changes them even when the order stays: a time, say.
+  uint32_t outcomes = 1;   ///< How many different results the orders give.
+};
+
+/// Gives nothing if it was stopped.
+using RunRequest = std::function<std::optional<Recording>(const protocol::Request&)>;
+
+/// Runs the request that gave `shown` on the CPU in several orders. Of a whole program, it compares what is printed,
+/// and the buffers after that launch. Throws an Error if a run fails or is stopped.
+OrderTable tryOtherOrders(protocol::Request request, const Recording& shown, uint32_t launch, const RunRequest& run);
+
+}  // namespace warpwalk::experiments

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lesson/launch_file.hpp"
+
+namespace warpwalk::inference {
+
+/// Fills in what the file's first launch leaves open from the source's `// host:` lines. A constant that they use and
+/// do not define becomes a parameter; returns the names of those, whose values are guesses.
+std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_view source);
+
+}  // namespace warpwalk::inference

@@ -1,0 +1,54 @@
+#include "inference/problem_size.hpp"
+
+#include <algorithm>
+
+#include "setup/setup.hpp"
+#include "source/tokens.hpp"
+
+namespace warpwalk::inference {
+
+std::vector<std::string> ProblemSize::parameters() const {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : recording_.settings) {
+    const auto isIn = [&](const std::string& formula) { return source::has(source::tokenise(formula), name); };
+    const bool sizes = std::ranges::any_of(
+        file_.buffers, [&](const auto& buffer) { return std::ranges::any_of(buffer.second.shape, isIn); });
+    const bool builtIn = std::ranges::any_of(file_.launches, [&](const lesson::LaunchSpec& launch) {
+      return isIn(launch.kernel) || isIn(launch.formulas.shared) || std::ranges::any_of(launch.formulas.block, isIn);
+    });
+    if (sizes && !builtIn && Value::parse(Scalar::U64, file_.parameters.at(name).value)) names.push_back(name);
+  }
+  return names;
+}
+
+double ProblemSize::lengthAt(const protocol::Sizes& sizes, const Array& buffer) const {
+  lesson::Names names = lesson::namesOf(recording_.settings, &recording_.launches[0].launch);
+  for (const auto& [name, formula] : sizes) names[name] = lesson::evaluate(formula, names);
+  const auto spec = file_.buffers.find(buffer.name);
+  double length = spec != file_.buffers.end() ? 1 : 0;
+  for (const std::string& formula : length > 0 ? spec->second.shape : std::vector<std::string>{}) {
+    length *= static_cast<double>(lesson::evaluate(formula, names));
+  }
+  return length;
+}
+
+double ProblemSize::bytesAt(const protocol::Sizes& sizes) const {
+  double bytes = 0;
+  for (const Array& buffer : recording_.buffers) bytes += lengthAt(sizes, buffer) * buffer.element.size;
+  return bytes;
+}
+
+protocol::Sizes ProblemSize::reaching(uint64_t elements, const std::vector<std::string>& names) const {
+  const lesson::Names now = lesson::namesOf(recording_.settings);
+  protocol::Sizes sizes;
+  for (int64_t side = 1; side <= INT32_MAX && !names.empty(); side *= 2) {
+    for (const std::string& name : names) sizes[name] = std::to_string(std::max(side, now.at(name)));
+    const auto isLarge = [&](const Array& buffer) {
+      return lengthAt(sizes, buffer) >= static_cast<double>(elements) && lengthAt(sizes, buffer) > lengthAt({}, buffer);
+    };
+    if (std::ranges::any_of(recording_.buffers, isLarge)) return sizes;
+  }
+  return {};
+}
+
+}  // namespace warpwalk::inference

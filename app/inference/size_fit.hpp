@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lesson/formula.hpp"
+
+namespace warpwalk::inference {
+
+/// How far a kernel reached into an array under one choice of parameters and launch.
+struct SizeSample {
+  lesson::Names names;
+  int64_t length = 0;
+};
+
+/// Finds the factors, such as {"rows", "cols"} or {"gridDim.x"}, whose product explains every sample; none if nothing
+/// simple does. A formula, unlike a measured length, stays right when the launch is wrong, so mistakes still show.
+/// Of a matrix's sizes, those in `rowLengths` come last.
+std::vector<std::string> fitSize(const std::vector<SizeSample>& samples, const std::vector<std::string>& sizes,
+                                 const std::set<std::string>& rowLengths, uint32_t rank);
+
+}  // namespace warpwalk::inference

@@ -1,0 +1,71 @@
+#include "protocol/request.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "lesson/catalogue.hpp"
+
+namespace warpwalk::protocol {
+
+LaunchChoice Request::choiceFor(size_t launch) const {
+  if (launch == 0) return {kernel, grid, block, shared};
+  return launch <= laterLaunches.size() ? laterLaunches[launch - 1] : LaunchChoice{};
+}
+
+void Request::choose(size_t launch, const LaunchChoice& choice) {
+  if (launch == 0) {
+    std::tie(kernel, grid, block, shared) = std::tie(choice.kernel, choice.grid, choice.block, choice.shared);
+    return;
+  }
+  laterLaunches.resize(std::max(laterLaunches.size(), launch));
+  laterLaunches[launch - 1] = choice;
+}
+
+void Request::takeDeviceAndLimits(const Request& other) {
+  device = other.device;
+  if (other.limits != Limits{}) limits = other.limits;
+}
+
+Request inOrder(Request request, std::string schedule) {
+  request.schedule = std::move(schedule);
+  if (request.device == "gpu") request.device = "auto";
+  return request;
+}
+
+Request Request::following(const lesson::Setup& setup) const {
+  Request request = *this;
+  request.choose(0, {setup.kernel, setup.grid, setup.block});
+  request.laterLaunches.clear();
+  request.shapes.clear();
+  request.settings = setup.settings;
+  request.schedule.clear();
+  return setup.schedule.empty() ? request : inOrder(request, setup.schedule);
+}
+
+void Request::changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change) {
+  // A lesson's id has no dot, and its lesson may not be installed where the request is read.
+  if (target.find('.') != target.npos) target = change(target);
+  for (std::string* path : {&sourceFile, &folder}) {
+    if (!path->empty()) *path = change(*path);
+  }
+  for (std::string& source : moreSources) source = change(source);
+  for (std::string& include : includeFolders) include = change(include);
+  for (auto& [name, value] : settings) {
+    if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
+  }
+}
+
+source::MainFunction mainOf(const Request& request) {
+  const std::string& target = request.target;
+  if (!request.moreSources.empty()) return source::MainFunction::Present;
+  if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) ||
+      lesson::isLaunchFile(target)) {
+    return source::MainFunction::Absent;
+  }
+  try {
+    return source::scanSource(readSource(target, request.limits.sourceBytes, request.editedSource)).main;
+  } catch (const Error&) {
+    return source::MainFunction::Absent;
+  }
+}
+
+}  // namespace warpwalk::protocol

@@ -35,7 +35,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMB
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
 foreach(folder base trace source ptx compile cpu gpu replay analysis runtime lesson protocol setup inference experiments
-               engine export cli ui)
+               engine export cli ui desktop)
   add_subdirectory(app/${folder})
 endforeach()
 

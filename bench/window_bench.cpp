@@ -7,9 +7,9 @@
 
 #include "base/files.hpp"
 #include "lesson/catalogue.hpp"
-#include "ui/forerunner.hpp"
-#include "ui/launch_controls.hpp"
-#include "ui/main_window.hpp"
+#include "ui/panels/main_window.hpp"
+#include "ui/state/forerunner.hpp"
+#include "ui/state/launch_controls.hpp"
 
 namespace warpwalk::ui {
 namespace {

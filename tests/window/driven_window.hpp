@@ -3,7 +3,7 @@
 #include <imgui.h>
 
 #include "support/support.hpp"
-#include "ui/main_window.hpp"
+#include "ui/panels/main_window.hpp"
 
 namespace warpwalk::test {
 

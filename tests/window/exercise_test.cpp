@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "lesson/catalogue.hpp"
-#include "ui/progress.hpp"
+#include "ui/storage/progress.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

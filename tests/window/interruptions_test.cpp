@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include "support/processes.hpp"
-#include "ui/forerunner.hpp"
-#include "ui/launch_controls.hpp"
+#include "ui/state/forerunner.hpp"
+#include "ui/state/launch_controls.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "ui/progress.hpp"
-#include "ui/saved_state.hpp"
+#include "ui/storage/progress.hpp"
+#include "ui/storage/saved_state.hpp"
 #include "window/driven_window.hpp"
 
 namespace warpwalk::test {

@@ -1,0 +1,173 @@
+#include "desktop/exporter.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "export/gif.hpp"
+#include "export/page.hpp"
+#include "lesson/users_file.hpp"
+#include "trace/verdict.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr size_t kMostExportedSteps = 200;
+/// A longer film has no time for the arrows' travel.
+constexpr size_t kMostAnimatedSteps = 64;
+constexpr int kTweenCentiseconds = 10;
+
+struct Moment {
+  uint32_t launch = 0;
+  uint32_t step = 0;
+};
+
+class Export {
+ public:
+  Export(const ExportWish& wish, MainWindow& window, Session& session, const ExportProgress& progress)
+      : wish_(wish),
+        window_(window),
+        session_(session),
+        progress_(progress),
+        walk_(session.comparison.leaderOf(session.walk)) {}
+
+  std::optional<std::string> png() {
+    const auto image = shoot(MainWindow::Content::All);
+    return image ? std::optional(exporting::pngOf(*image)) : std::nullopt;
+  }
+
+  std::optional<std::string> gif(uint32_t lastStep) {
+    if (!holdRecording()) return std::nullopt;
+    const std::vector<Moment> moments = momentsUpTo(lastStep);
+    exporting::Gif gif(static_cast<uint32_t>(wish_.pixels.x), static_cast<uint32_t>(wish_.pixels.y));
+    for (const Moment& moment : moments) {
+      done_ = real(&moment - moments.data()) / real(moments.size());
+      goTo(moment);
+      const Site* site = walk_.replay()->siteOf(moment.step);
+      if (moments.size() <= kMostAnimatedSteps && site != nullptr && site->kind != SiteKind::Branch) {
+        walk_.playback.seek(moment.step - 1);
+        walk_.playback.playTo(moment.step);
+      }
+      for (walk_.playback.advance(0.14F / walk_.playback.speed()); walk_.playback.progress() < 1;
+           walk_.playback.advance(0.14F / walk_.playback.speed())) {
+        drawStill(MainWindow::Content::All, 0);
+        gif.add(GraphicsHost::capture(wish_.pixels), kTweenCentiseconds);
+      }
+      auto image = shoot(MainWindow::Content::All);
+      if (!image) return std::nullopt;
+      gif.add(std::move(*image), &moment == &moments.back() ? 300 : 100);
+    }
+    return gif.finish();
+  }
+
+  std::optional<std::string> html(uint32_t lastStep) {
+    if (!holdRecording()) return std::nullopt;
+    const std::vector<Moment> moments = momentsUpTo(lastStep);
+    const Recording& recording = *walk_.recording();
+    exporting::Page page{.title = session_.file().title,
+                         .notes = {session_.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
+                         .sources = recording.sources,
+                         .light = window_.settings.light};
+    for (const Finding& finding : recording.findings) page.notes.push_back(finding.message + " " + finding.hint);
+    page.notes.push_back(assurancesOf(recording).back());
+    page.notes.push_back(remark);
+    for (const Moment& moment : moments) {
+      done_ = real(&moment - moments.data()) / real(moments.size());
+      goTo(moment);
+      const auto image = shoot(MainWindow::Content::Picture);
+      if (!image) return std::nullopt;
+      page.slides.push_back({exporting::smallPngOf(*image),
+                             fmt::format("{}step {} of {}",
+                                         recording.launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "",
+                                         moment.step, walk_.playback.lastStep()),
+                             walk_.sentence(),
+                             walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{}});
+    }
+    return page.html();
+  }
+
+  void goTo(Moment moment) {
+    walk_.showLaunch(moment.launch);
+    walk_.playback.seek(moment.step);
+  }
+
+  [[nodiscard]] Moment now() const {
+    return {walk_.replay() != nullptr ? walk_.replay()->launchIndex() : 0, walk_.step()};
+  }
+
+  std::string remark;
+
+ private:
+  /// Waits for a run that is under way. Returns false if the user cancels.
+  bool holdRecording() {
+    if (session_.running() && !shoot(MainWindow::Content::All)) return false;
+    held_ = walk_.sharedRecording();
+    return true;
+  }
+
+  /// Drawing also takes in a source that another program has saved.
+  void drawStill(MainWindow::Content content, float seconds) {
+    window_.drawStill(wish_.pixels, content, seconds);
+    if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
+  }
+
+  /// Of the launch that is shown, and for a sequence that is played to its end, of those after it.
+  std::vector<Moment> momentsUpTo(uint32_t lastStep) {
+    if (walk_.replay() == nullptr || session_.showsProgram() || !walk_.replay()->record().isKept()) {
+      fail("only a launch has steps to export, so pick one first");
+    }
+    const bool goesOn = lastStep == kNone && !walk_.recording()->program && session_.walk.view != View::Compare;
+    const uint32_t first = now().launch;
+    std::vector<Moment> all;
+    for (uint32_t launch = first; launch < (goesOn ? size32(walk_.recording()->launches) : first + 1); ++launch) {
+      walk_.showLaunch(launch);
+      for (uint32_t step = 0; step <= std::min(lastStep, walk_.playback.lastStep()); ++step) {
+        all.push_back({launch, step});
+      }
+    }
+    if (all.size() <= kMostExportedSteps) return all;
+    remark =
+        fmt::format("It has the first {} of the {} steps, and the last.", kMostExportedSteps - 1, grouped(all.size()));
+    all.erase(all.begin() + kMostExportedSteps - 1, all.end() - 1);
+    return all;
+  }
+
+  std::optional<exporting::Image> shoot(MainWindow::Content content) {
+    if (!progress_(done_)) return std::nullopt;
+    // Panels learn their sizes in one frame, and scroll in the next.
+    for (int settled = 0; settled < 4; settled = window_.unfinished() ? 0 : settled + 1) {
+      if (session_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      if (session_.busy() && !progress_(done_)) return std::nullopt;
+      drawStill(content, 1);
+    }
+    return GraphicsHost::capture(wish_.pixels);
+  }
+
+  const ExportWish& wish_;
+  MainWindow& window_;
+  Session& session_;
+  const ExportProgress& progress_;
+  Walk& walk_;
+  std::shared_ptr<const Recording> held_;
+  float done_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, MainWindow& window, Session& session,
+                                    const ExportProgress& progress) {
+  Export job(wish, window, session, progress);
+  const Moment before = job.now();
+  const std::string kind = wish.path.extension();
+  if (kind != ".png" && window.guide().asking()) fail("the steps are hidden until the prediction is answered");
+  const std::optional<std::string> bytes = kind == ".gif"    ? job.gif(lastStep)
+                                           : kind == ".html" ? job.html(lastStep)
+                                                             : job.png();
+  if (kind != ".png") job.goTo(before);
+  if (!bytes) return std::nullopt;
+  if (const std::string mistake = window.mistake(); !mistake.empty() && wish.strict) throw Error(mistake);
+  lesson::saveUsersFile(wish.path, *bytes);
+  return job.remark;
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+
+#include "export/image.hpp"
+#include "ui/widgets/geometry.hpp"
+
+struct GLFWwindow;
+
+namespace warpwalk::ui {
+
+/// A window, or a surface with no display, with an OpenGL context and an ImGui context. There is one at a time.
+class GraphicsHost {
+ public:
+  enum class Kind : uint8_t { Window, Offscreen };
+
+  /// Throws an Error that says what the system lacks.
+  explicit GraphicsHost(Kind kind);
+  ~GraphicsHost();
+  GraphicsHost(const GraphicsHost&) = delete;
+  GraphicsHost& operator=(const GraphicsHost&) = delete;
+
+  [[nodiscard]] Point pixels() const;
+  [[nodiscard]] static std::string rendererName();
+  /// Whether the user has tried to close the window since this was last asked.
+  bool takeCloseRequest();
+
+  /// Takes input. With `wait`, sleeps until there is some, or until `wake`.
+  static void takeInput(bool wait);
+  /// From any thread.
+  static void wake();
+  /// Draws the frame that ImGui has made.
+  void present(const std::string& title);
+  /// Draws it into an image instead. Throws an Error if OpenGL cannot make one so large.
+  static exporting::Image capture(Point pixels);
+  /// On the monitor that the window's middle is on.
+  void setFullScreen(bool wanted);
+
+  std::function<void(const std::string&)> onFileDropped;
+
+ private:
+  void connectInput();
+
+  Kind kind_;
+  std::array<int, 4> windowedPlace_{};  ///< x, y, width and height.
+  GLFWwindow* window_ = nullptr;
+  std::string title_;
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,85 @@
+#include "desktop/render.hpp"
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "desktop/exporter.hpp"
+#include "replay/captions.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+/// The window shows what it can, but a picture must be the one that was asked for.
+void requireShown(const protocol::WindowJob& job, const Session& session) {
+  const replay::Replay& replay = *session.replay();
+  if (job.view == "orders" && session.isRecording()) {
+    fail("--view orders runs the code again, which a recording cannot");
+  }
+  if ((job.view == "ladder" && !session.file().ladder) || (job.view == "marks" && !session.file().exercise)) {
+    fail("--view {} is for {}", job.view, job.view == "marks" ? "an exercise" : "a lesson with a ladder");
+  }
+  if (job.view == "compare" && job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
+  if (job.view == "executed" && replay.record().blockRuns.empty()) {
+    fail("--view executed needs a launch that a GPU ran in one piece");
+  }
+  if (job.view == "occupancy" && session.isRecording() &&
+      (!replay.record().onCard || (!job.card.empty() && job.card != replay.record().onCard->card.name))) {
+    fail("a recording has the occupancy only for the card that it was made for: give its source");
+  }
+  if (job.finding != 0) return;
+  if (job.launch != kNone && replay.launchIndex() != job.launch) {
+    fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
+  }
+  replay.requireShown(job.request.focus.repeat);
+  if (job.step != kNone && job.step != session.walk.step()) {
+    fail("there is no step {}: the last is {}", job.step, session.walk.step());
+  }
+  if (const auto names = replay::variableNames(replay);
+      !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
+    fail("there is no variable {}; there are {}", job.variable, listed(names));
+  }
+}
+
+/// With no flags, a program that launched nothing is drawn as its list of calls.
+bool asksForALaunch(const protocol::WindowJob& job) {
+  return job.launch != 0 || job.step != kNone || !job.thread.empty() || !job.element.empty() ||
+         (job.view != "program" && job.view != "threads");
+}
+
+}  // namespace
+
+void render(const protocol::WindowJob& job) {
+  const GraphicsHost host(GraphicsHost::Kind::Offscreen);
+  Session session(job, [] {}, {.readsStandardInput = true});
+  while (session.running()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    session.update(0);
+  }
+  if (!session.error().empty()) throw Error(session.error());
+  if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
+  if (!session.selectionError().empty()) throw Error(session.selectionError());
+  MainWindow window(session, {.light = job.light});
+  window.presenting = job.presents;
+  if (!session.playlist) {
+    if (!session.showsProgram()) requireShown(job, session);
+    if (session.replay() == nullptr && asksForALaunch(job)) fail("the program launched no kernel");
+    const size_t stops = session.file().tour.size();
+    if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
+    if (job.stop != 0) window.guide().goToStop(job.stop - 1);
+  }
+  const ExportWish wish{job.output, {real(job.width), real(job.height)}, true};
+  // The stop's own run comes first, since an animation is of its steps.
+  for (bool first = true; first || session.running(); first = false) {
+    window.drawStill(wish.pixels, MainWindow::Content::All, 1);
+  }
+  const bool tells = isatty(STDERR_FILENO) != 0 && !job.output.ends_with(".png");
+  const std::string remark = exportTo(wish, job.step, window, session, [&](float share) {
+                               if (tells) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
+                               return true;
+                             }).value();
+  if (tells) fmt::print(stderr, "\rRendering: done\n");
+  if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,3 @@
+warpwalk_library(ui_editor
+  SOURCES code_rows.cpp editor_keys.cpp text_buffer.cpp
+  USES source ui_widgets)

@@ -1,0 +1,180 @@
+#include "ui/panels/dialogs.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <utility>
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/state/launch_saving.hpp"
+
+namespace warpwalk::ui {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A long path needs more lines.
+Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
+  constexpr float kWidth = 720;
+  const size_t lines = canvas.wrap(text, {Face::Plain, 18}, kWidth - 48).size();
+  return {kWidth, std::clamp(136 + real(lines) * 18 * kLineSpacing, 220.0F, 500.0F)};
+}
+
+}  // namespace
+
+void Dialogs::open() {
+  choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
+            session_.open(path);
+          }});
+}
+
+void Dialogs::exportView() {
+  const auto use = [this](const fs::path& path) {
+    write({path}, [=, this] {
+      const auto [width, height] = protocol::parsePictureSize(chooser_.exportSize);
+      exportWish = {path, {real(width), real(height)}};
+    });
+  };
+  choose({.title = "Export as .png, .gif or .html",
+          .extensions = {".png", ".gif", ".html"},
+          .name = fs::path(session_.request().target).stem().string() + ".png",
+          .use = use,
+          .exports = true});
+}
+
+void Dialogs::addStop(const std::string& text) {
+  if (session_.playlist) return attempt([&] { session_.addStop(text); });
+  choose({"Add it to which playlist? It may be a new one.",
+          {".playlist"},
+          "talk.playlist",
+          [=, this](const fs::path& path) {
+            attempt([&] {
+              session_.playlist = Playlist(path, false);
+              session_.addStop(text);
+            });
+          }});
+}
+
+void Dialogs::removeStop() {
+  question_ = {fmt::format("Remove stop {}?", session_.playlist->current + 1),
+               "Its code and its place are lost.",
+               {{"Remove", [this] { attempt([this] { session_.playlist->removeCurrent(); }); }}, {"Cancel"}}};
+}
+
+void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
+
+void Dialogs::chooseFolder(UseFile use) {
+  choose(
+      {.title = "Go into the folder of lessons", .extensions = {".toml"}, .use = std::move(use), .wantsFolder = true});
+}
+
+void Dialogs::save(const std::function<void()>& then) {
+  if (session_.isRecording()) return;
+  if (session_.document.needsName()) return saveAs(then);
+  session_.document.noticeDisk();
+  if (session_.document.isForeign()) return askBeforeReplacing(then);
+  attempt([&] {
+    session_.saveSource();
+    if (then) then();
+  });
+}
+
+void Dialogs::saveAs(const std::function<void()>& then) {
+  if (session_.isRecording()) return;
+  const Document& document = session_.document;
+  choose({"Save the source as",
+          {".cu", ".cuh"},
+          (document.needsName() ? "my_" : "") + document.path().filename().string(),
+          [=, this](const fs::path& path) {
+            write({path}, [=, this] {
+              session_.saveSourceAs(path);
+              if (then) then();
+            });
+          }});
+}
+
+void Dialogs::saveLaunch() {
+  const Document& document = session_.document;
+  choose({"Save the launch as",
+          {".toml"},
+          (document.needsName() ? "my_" : "") + document.path().stem().string() + ".toml",
+          [this](const fs::path& path) {
+            write(filesOfLaunch(session_, path), [=, this] { ui::saveLaunch(session_, path); });
+          }});
+}
+
+void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void()>& action) {
+  std::vector<std::string> existing;
+  std::string wholePaths;
+  std::error_code ignored;
+  for (const fs::path& path : paths) {
+    if (!exists(path, ignored)) continue;
+    existing.push_back(path.filename());
+    wholePaths += weakly_canonical(path, ignored).string() + '\n';
+  }
+  if (existing.empty()) return attempt(action);
+  question_ = {"Replace " + listed(existing) + "?",
+               wholePaths + "\nWhat is there now will be lost.",
+               {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
+}
+
+void Dialogs::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::runtime_error& error) {
+    tell("It was not saved",
+         fmt::format("{}.{}", error.what(), session_.document.edited() ? " Your text is still in the editor." : ""));
+  }
+}
+
+void Dialogs::choose(FileWish wish) {
+  std::error_code ignored;
+  const bool own = !session_.document.needsName() && !session_.document.path().empty();
+  chooser_.begin(std::move(wish), own ? absolute(session_.document.path(), ignored).parent_path() : "");
+}
+
+void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
+  if (!question_ && !chooser_.isOpen()) askWhatTheSessionNeeds();
+  if ((question_ || chooser_.isOpen()) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
+  const Point size = !question_             ? Point{720, std::min(window.height - 70, 600.0F)}
+                     : question_->listsKeys ? Point{880, 480}
+                                            : sizeOfQuestion(canvas, question_->text);
+  const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
+  ImGui::SetNextWindowPos({rect.x, rect.y});
+  ImGui::SetNextWindowSize({rect.width, rect.height});
+  if (!ImGui::BeginPopupModal("dialog", nullptr,
+                              ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav)) {
+    return;
+  }
+  Canvas::outline(rect, canvas.theme.line, 7, 1.5F);
+  if (question_) {
+    drawQuestion(canvas, rect.inset(24, 20));
+  } else if (chooser_.isOpen()) {
+    chooser_.draw(canvas, fields, rect.inset(24, 20));
+  }
+  if (!question_ && !chooser_.isOpen()) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
+  const Question question = *question_;
+  canvas.text(room.takeTop(30, 8), question.title, {Face::Bold, 23, canvas.theme.text}, 14);
+  Rect buttons = room.takeBottom(38);
+  canvas.paragraph(room, question.text, {Face::Plain, 18, canvas.theme.soft});
+  if (question.listsKeys) drawShortcuts(canvas, room);
+  for (size_t i = question.answers.size(); i-- > 0;) {
+    const Answer& answer = question.answers[i];
+    // The Enter that led to a question must not answer it too.
+    const bool entered = i == 0 && question.shown && ImGui::IsKeyPressed(ImGuiKey_Enter, false);
+    const bool keyed = entered || (i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape));
+    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !keyed) {
+      continue;
+    }
+    question_.reset();
+    return answer.action ? answer.action() : void();
+  }
+  question_->shown = true;
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+void drawMissingNames(Frame& frame, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  canvas.text(room.takeTop(24, 4),
+              "The code uses these, and does not define them:", {Face::Plain, 18, canvas.theme.text}, 13);
+  for (source::MissingName& missing : frame.session.missingNames) {
+    Rect row = room.takeTop(28, 4);
+    const auto typed =
+        frame.fields.field(canvas, row.takeRight(row.width / 2, 8), "define " + missing.name, missing.value, {});
+    if (typed && !typed->empty()) missing.value = *typed;
+    canvas.text(row, missing.name + (missing.isType ? " (a type)" : ""), {Face::Code, 18, canvas.theme.text}, 12);
+  }
+  if (canvas.button(room.takeTop(32, 10).takeLeft(180), "Use these values", true)) frame.session.defineMissingNames();
+}
+
+}  // namespace
+
+void drawErrorPanel(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  canvas.scrolling(rect, "error", [&](Rect& room) {
+    if (!session.missingNames.empty()) drawMissingNames(frame, room);
+    Rect top = room.takeTop(28, 6);
+    if (canvas.button(top.takeRight(96, 8), "Run again", false, "Read the files again, and run (R)")) session.reload();
+    if (session.launchIsChanged() && session.diagnostics().empty() &&
+        canvas.button(top.takeRight(140, 8), "Reset the launch")) {
+      session.resetLaunch();
+    }
+    canvas.text(top, "This could not run", {Face::Bold, 20, canvas.theme.bad}, 14);
+    for (const source::Diagnostic& error : session.diagnostics()) {
+      canvas.paragraph(room, fmt::format("Line {}: {}", error.line, error.message),
+                       {Face::Plain, 18, canvas.theme.text}, 4);
+    }
+    if (session.diagnostics().empty()) canvas.paragraph(room, session.error(), {Face::Plain, 18, canvas.theme.text});
+  });
+}
+
+}  // namespace warpwalk::ui

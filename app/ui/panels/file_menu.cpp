@@ -1,0 +1,58 @@
+#include <imgui.h>
+
+#include "ui/panels/panels.hpp"
+#include "ui/storage/saved_state.hpp"
+#include "ui/widgets/menus.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
+  std::vector<MenuItem> items{{.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
+                              {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(session); }}};
+  if (!session.isRecording()) {
+    items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
+    items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
+  }
+  if (!session.isRecording() && !session.isProgram()) {
+    items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
+  }
+  items.push_back(
+      {.label = "Export a picture, a GIF or a page", .note = "Ctrl+E", .action = [&] { dialogs.exportView(); }});
+  if (session.document.edited()) {
+    items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
+  }
+
+  const std::vector<Draft> drafts = abandonedDrafts();
+  if (!drafts.empty()) items.push_back({.label = "EDITS THAT WERE NOT SAVED", .heading = true});
+  for (const Draft& draft : drafts) {
+    items.push_back(
+        {.label = "Edits to " + draft.name(), .action = [&session, draft] { session.offeredDraft = draft; }});
+  }
+
+  const std::vector<std::string> recent = recentFiles();
+  if (!recent.empty()) items.push_back({.label = "RECENT", .heading = true});
+  for (const std::filesystem::path path : recent) {
+    const auto open = [&session, path] { session.open(path); };
+    items.push_back({.label = path.filename(), .note = path.parent_path().filename(), .action = open});
+  }
+  return items;
+}
+
+}  // namespace
+
+void drawFileMenu(Frame& frame, Rect button) {
+  if (frame.canvas.button(button, "File")) openMenu("file");
+  drawMenu(frame.canvas, "file", button, [&] { return fileItems(frame.session, frame.dialogs); });
+}
+
+void pasteKernel(Session& session) {
+  const char* clipboard = ImGui::GetClipboardText();
+  const std::string text = clipboard != nullptr ? clipboard : "";
+  // Whatever else was copied last is not meant.
+  const bool code =
+      text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;
+  session.paste(code ? text : "");
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include "trace/verdict.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr size_t kShownOutputBytes = 4000;
+
+void drawCard(Frame& frame, size_t index, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  const Finding& finding = frame.walk.recording()->findings[index];
+  const Colour colour = finding.isError() ? theme.bad : finding.isWarning() ? theme.warning : theme.keyword;
+  const bool shown = frame.walk.shownFinding() == &finding;
+  const float top = room.y;
+  const Rect title = room.takeTop(28, 2);
+  canvas.text(title, nameOf(finding.kind), {Face::BoldCode, 17, colour});
+  // A button takes the click if it comes before the card.
+  if (finding.kind == FindingKind::Race && !frame.session.isRecording()) {
+    if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
+      frame.walk.showFinding(index);
+      frame.walk.view = View::Orders;
+    }
+  } else if (!shown && finding.launch != kNone) {
+    canvas.text(title.inset(2, 0), "show", {Face::Plain, 15, theme.accent, Align::Right});
+  }
+  canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
+  canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
+  const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
+  if (canvas.clickable(card, fmt::format("finding {}", index))) frame.walk.showFinding(index);
+  if (shown || ImGui::IsItemHovered()) Canvas::outline(card, shown ? colour : theme.line, 5);
+}
+
+}  // namespace
+
+void drawFindingsPanel(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  canvas.scrolling(rect, "findings", [&](Rect& room) {
+    const Recording& recording = *frame.walk.recording();
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, verdictColour(theme, recording)},
+                     recording.findings.empty() ? 2 : 6);
+    // With little room, it still says what was not checked.
+    if (rect.height < 100) {
+      return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, 16, theme.soft}, 0);
+    }
+    for (size_t i = 0; i < recording.findings.size(); ++i) {
+      drawCard(frame, i, room);
+    }
+    for (const std::string& sentence : assurancesOf(recording)) {
+      canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
+    }
+    if (frame.session.showsProgram()) return;
+    const LaunchRecord& record = frame.walk.replay()->record();
+    if (record.plainMilliseconds) canvas.paragraph(room, plainTimeText(record), {Face::Plain, 16, theme.soft}, 4);
+    if (record.output.empty()) return;
+    room.takeTop(6);
+    canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
+    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes), {Face::Code, 16, theme.text},
+                     0);
+    if (record.output.size() > kShownOutputBytes) {
+      canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, 16, theme.faint});
+    }
+  });
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/views/frame.hpp"
+#include "ui/widgets/menus.hpp"
+
+namespace warpwalk::ui {
+
+/// The lessons by chapter, with how far the learner has come, and the teachers' folders.
+class LessonMenu {
+ public:
+  void draw(Frame& frame, Rect button);
+  /// Without the button.
+  void drawList(Frame& frame, Rect anchor);
+  void open() { wanted_ = true; }
+
+ private:
+  void list(const Frame& frame);
+
+  std::vector<MenuItem> items_;
+  size_t current_ = 0;
+  bool wanted_ = false;
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,251 @@
+#include "ui/panels/main_window.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+#include <imgui_internal.h>
+
+#include <utility>
+
+#include "desktop/input_order.hpp"
+#include "trace/verdict.hpp"
+#include "ui/panels/presentation.hpp"
+#include "ui/views/cost_gutter.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kGap = 12;
+/// What the widest views need by themselves.
+constexpr Point kPictureSize{1060, 596};
+
+}  // namespace
+
+std::string MainWindow::title() const {
+  const Playback& playback = session_.walk.playback;
+  const std::string step = fmt::format(" - step {} of {}", playback.step(), playback.lastStep());
+  return fmt::format("{}{}{} - warpwalk", session_.file().title, session_.document.edited() ? " (edited)" : "",
+                     session_.replay() != nullptr && session_.error().empty() && !session_.showsProgram() ? step : "");
+}
+
+bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
+
+std::string MainWindow::mistake() const {
+  for (const std::string& error : {guide_.mistake(), session_.explorer.ordersError(), session_.explorer.cardError(),
+                                   session_.explorer.sweepError()}) {
+    if (!error.empty()) return error;
+  }
+  return "";
+}
+
+Point MainWindow::smallestSize() const {
+  return presenting ? kPresentationSize : kSmallestWindow * (100 / real(settings.textPercent));
+}
+
+Rect MainWindow::beginFrame(Point pixels, Point smallest, float seconds) {
+  ImGuiIO& io = ImGui::GetIO();
+  const float scale = scaleFor(pixels, smallest);
+  io.DisplaySize = {pixels.x / scale, pixels.y / scale};
+  io.DisplayFramebufferScale = {scale, scale};
+  io.DeltaTime = std::max(seconds, 1e-4F);
+  canvas_.setTheme(themeOf(settings.light));
+  canvas_.smallestText = smallest == kPresentationSize ? kSmallestPresentedText : 0;
+  beginFrameWithOnePress();
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(io.DisplaySize);
+  ImGui::Begin("warpwalk", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
+                   ImGuiWindowFlags_NoNav);
+  return {0, 0, io.DisplaySize.x, io.DisplaySize.y};
+}
+
+void MainWindow::drawContent(Content content, Rect window, float seconds, bool live) {
+  session_.walk.playback.animates = !settings.reducedMotion;
+  session_.update(seconds);
+  guide_.update();
+  // The keys may end or begin a presentation, whose size the next frame will have.
+  const bool presents = presenting && content == Content::All;
+  if (live) takeWindowKeys();
+  updateHighlight();
+  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0,
+              seconds, presents};
+  if (content == Content::Picture) {
+    frame.inPage = true;
+    stage_.draw(frame, window);
+  } else if (!presents) {
+    drawPanels(frame, window, live);
+  } else if (drawPresentation(frame, lessons_, source_, stage_, output_, window)) {
+    presenting = false;
+  }
+  if (live) dialogs_.draw(canvas_, fields_, window);
+  fields_.endFrame();
+  // Hovering would give a prediction away, and right after the click it would hide the marked answer.
+  const Point pointer{ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
+  if (guide_.asking() || pointerAtPrediction_ == pointer) {
+    pointerAtPrediction_ = pointer;
+    hover_ = {};
+  } else {
+    pointerAtPrediction_.reset();
+    hover_ = frame.hover;
+  }
+  unsettled_ = frame.unsettled;
+  ImGui::End();
+  ImGui::Render();
+}
+
+void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
+  canvas_.log = log;
+  drawContent(Content::All, beginFrame(pixels, smallestSize(), seconds), seconds, true);
+}
+
+void MainWindow::drawStill(Point pixels, Content content, float seconds) {
+  ImGui::GetIO().ClearEventsQueue();
+  ImGui::GetIO().ClearInputKeys();
+  ImGui::GetIO().ClearInputMouse();
+  const Rect window = beginFrame(pixels, content == Content::Picture ? kPictureSize : smallestSize(), seconds);
+  drawContent(content, window, seconds, false);
+}
+
+bool MainWindow::drawProgress(Point pixels, std::string_view words, float share) {
+  const Rect window = beginFrame(pixels, kSmallestWindow, 0.1F);
+  Rect room{window.centre().x - 340, window.centre().y - 90, 680, 180};
+  canvas_.panel(room);
+  room = room.inset(24, 20);
+  canvas_.text(room.takeTop(30, 16), words, {Face::Bold, 23, canvas_.theme.text}, 14);
+  Rect bar = room.takeTop(22);
+  Canvas::fill(bar, canvas_.theme.well, 5);
+  Canvas::fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, 5);
+  canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, 18, canvas_.theme.faint});
+  const bool cancelled = ImGui::IsKeyPressed(ImGuiKey_Escape);
+  ImGui::End();
+  ImGui::Render();
+  return !cancelled;
+}
+
+void MainWindow::addStop() {
+  const bool describes = guide_.phase() == Guide::Phase::Touring && !guide_.strayed();
+  dialogs_.addStop(describes ? session_.file().tour[guide_.stop()].text : "");
+}
+
+std::vector<MenuItem> MainWindow::viewItems() {
+  std::vector<MenuItem> items{
+      {.label = "Present", .note = "F5", .action = [this] { presenting = true; }},
+      {.label = "Add as stop", .note = "Ctrl+D", .action = [this] { addStop(); }},
+      {.label = settings.light ? "Dark theme" : "Light theme",
+       .note = "Ctrl+T",
+       .action = [this] { settings.light = !settings.light; }},
+      {.label = "Larger text",
+       .note = fmt::format("now {}%; Ctrl++", settings.textPercent),
+       .action = [this] { settings.changeTextSize(1); }},
+      {.label = "Smaller text", .note = "Ctrl+-", .action = [this] { settings.changeTextSize(-1); }},
+      {.label = settings.reducedMotion ? "Full motion" : "Reduced motion",
+       .action = [this] { settings.reducedMotion = !settings.reducedMotion; }},
+      {.label = "Keys", .note = "F1", .action = [this] { dialogs_.showShortcuts(); }}};
+  return items;
+}
+
+void MainWindow::drawHint(Rect rect) {
+  Canvas::fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), 7);
+  rect = rect.inset(14, 10);
+  if (canvas_.button(rect.takeRight(70, 10).takeBottom(30), "Got it")) settings.hintSeen = true;
+  canvas_.paragraph(rect,
+                    "New here? Press Step, and click any thread. Lessons has the whole course, and F1 "
+                    "lists the keys.",
+                    {Face::Plain, 17, canvas_.theme.text});
+}
+
+void MainWindow::updateHighlight() {
+  const Walk& walk = session_.walk;
+  if (walk.replay() == nullptr) return;
+  if (std::get<0>(highlightFor_) != walk.version()) hover_ = {};
+  const bool hovering = hover_.index() != 0;
+  const Hover subject = hovering ? hover_ : std::visit([](auto selected) { return Hover(selected); }, walk.selection());
+  const std::tuple wanted{walk.version(), subject, hovering ? walk.playback.lastStep() : walk.step()};
+  if (std::exchange(highlightFor_, wanted) != wanted) {
+    highlight_ = Highlight(*walk.replay(), subject, std::get<2>(wanted));
+  }
+}
+
+void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
+  if (!session_.error().empty() && frame.walk.recording() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
+  const bool hasArguments = !session_.isRecording() && !session_.isProgram() && !guide_.asking() &&
+                            (!session_.file().simple || showsArguments_);
+  showsArguments_ = showsArguments_ && hasArguments;
+  if (!showsArguments_) lesson_.draw(frame, room);
+  canvas_.panel(room);
+  Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
+  const std::string name = source_.title(frame);
+  const Rect tab = header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, 15}) + 26, header.width - 232), 6);
+  if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, 15, canvas_.theme.faint}, 12);
+  if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
+  if (hasArguments &&
+      canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers")) {
+    showsArguments_ = true;
+  }
+  if (showsArguments_) {
+    source_.dropKeyboard();
+    return drawArgumentsPanel(frame, room);
+  }
+  const char* remark = session_.awaitsRun() ? "Ctrl+Enter runs it" : source_.hasKeyboard() ? "Esc to leave" : nullptr;
+  const bool counts = session_.replay() != nullptr && !session_.showsProgram() && !guide_.asking();
+  if (remark == nullptr && counts &&
+      ((!session_.file().simple && session_.shows(lesson::Panel::Memory)) || frame.walk.gutter() != Gutter::Threads)) {
+    drawGutterChoice(frame, header.takeRight(124));
+  } else if (remark != nullptr || counts) {
+    canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
+                 {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
+  }
+  source_.draw(frame, room);
+}
+
+void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
+  Rect right = room.takeRight(440, kGap);
+  const Recording* recording = frame.walk.recording();
+  const bool ran = recording != nullptr && recording->program;
+  if (ran && !session_.running()) {
+    drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kGap));
+  }
+  if (ran || session_.running()) output_.draw(frame, right);
+  stage_.draw(frame, ran || session_.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
+  drawRunBar(frame, bar);
+}
+
+void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
+  const Rect viewButton = drawTopBar(frame, lessons_, room);
+  if (canvas_.button(viewButton, "View")) openMenu("view");
+  drawMenu(canvas_, "view", viewButton, [this] { return viewItems(); });
+  room = room.inset(kGap);
+  const Rect transport = room.takeBottom(100, kGap);
+  const bool clean = session_.replay() == nullptr || standingOf(session_.replay()->recording()) == Standing::Clean;
+  const bool simple =
+      session_.file().simple && clean && frame.walk.shownFinding() == nullptr && frame.walk.selection().index() == 0;
+
+  Rect left = room.takeLeft(simple ? 560 : 478, kGap);
+  if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kGap));
+  if (session_.playlist) drawPlaylistBar(frame, left.takeTop(40, kGap));
+  drawLeftColumn(frame, left);
+  stage_.drawTabs(frame, room);
+  if (session_.showsProgram()) return drawProgram(frame, room, transport);
+  if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores() &&
+      frame.walk.view != View::Marks) {
+    Rect right = room.takeRight(284, kGap);
+    const LaunchRecord& record = session_.replay()->record();
+    const bool hasMore = !clean || !session_.replay()->recording().findings.empty() || !record.output.empty();
+    // A selection needs the room more than the news that all is well.
+    const float findings =
+        hasMore                                     ? right.height *
+                                                          (frame.walk.selection().index() == 0 || frame.walk.shownFinding() != nullptr ? 0.54F : 0.42F)
+        : frame.walk.selection().index() != 0       ? 70
+        : record.plainMilliseconds || record.hosted ? 220
+                                                    : 180;
+    if (session_.shows(lesson::Panel::Inspector) ||
+        (frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr)) {
+      inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
+    }
+    drawFindingsPanel(frame, right);
+  }
+  stage_.draw(frame, room);
+  Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));
+  drawTransportBar(leading, transport);
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,122 @@
+#include "ui/panels/presentation.hpp"
+
+#include <fmt/format.h>
+
+#include "trace/verdict.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+/// What there is to say here, under its heading.
+std::pair<std::string, std::string> captionOf(const Session& session, const Guide& guide) {
+  const lesson::LaunchFile& file = session.file();
+  if (session.hasPlaylistStops()) {
+    const Playlist& playlist = *session.playlist;
+    return {
+        fmt::format("Stop {} of {}", playlist.current + 1, playlist.stops().size()),
+        session.leftItsStop() ? "A detour. Backspace goes back to the stop." : playlist.stops()[playlist.current].text};
+  }
+  switch (guide.phase()) {
+    case Guide::Phase::Touring:
+      return {fmt::format("Stop {} of {}", guide.stop() + 1, file.tour.size()),
+              guide.strayed() ? "A detour. Backspace goes back to the stop." : file.tour[guide.stop()].text};
+    case Guide::Phase::Asking: return {"Your prediction", file.prediction->question};
+    case Guide::Phase::Answered: return {guide.verdict(), file.prediction->explanation};
+    case Guide::Phase::Free: break;
+  }
+  return {"", file.text};
+}
+
+float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::string>& words, float width) {
+  return real(canvas.wrap(words.first, {Face::Bold, 17}, width).size() +
+              canvas.wrap(words.second, {Face::Plain, 17}, width).size()) *
+         17 * kLineSpacing;
+}
+
+std::pair<std::string, std::string> resultOf(const Session& session) {
+  if (!session.error().empty()) return {"It could not run", session.error()};
+  if (session.awaitsRun()) {
+    return {"A whole program runs with your rights", fmt::format("Ctrl+Enter runs {}.", session.document.wholePath())};
+  }
+  const Recording* recording = session.walk.recording();
+  if (recording == nullptr) return {};
+  const Finding* finding = session.walk.shownFinding();
+  if (finding == nullptr && standingOf(*recording) >= Standing::Doubtful) finding = recording->findings.data();
+  return {headlineOf(*recording), finding != nullptr ? finding->message : assurancesOf(*recording).back()};
+}
+
+void drawWordsPanel(const Canvas& canvas, const char* name, const std::pair<std::string, std::string>& words,
+                    Colour colour, Rect rect) {
+  canvas.scrolling(rect.inset(-4, 0), name, [&](Rect& inside) {
+    canvas.paragraph(inside, words.first, {Face::Bold, 17, colour}, 0);
+    canvas.paragraph(inside, words.second, {Face::Plain, 17, canvas.theme.text}, 0);
+  });
+}
+
+void drawSide(Frame& frame, SourcePanel& source, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  const Session& session = frame.session;
+  const auto heightOf = [&](const auto& words, float most) {
+    return std::min(heightOfWords(canvas, words, room.width - 24) + 22, most);
+  };
+  if (const auto caption = captionOf(session, frame.guide); !(caption.first + caption.second).empty()) {
+    drawWordsPanel(canvas, "caption", caption, canvas.theme.keyword,
+                   room.takeTop(heightOf(caption, room.height / 2), 6));
+  }
+  if (frame.guide.asking() && !session.file().prediction->choices.empty()) {
+    const std::vector<std::string> choices = session.file().prediction->choices;
+    Rect row = room.takeTop(34, 6);
+    for (const std::string& choice : choices) {
+      if (canvas.button(row.takeLeft(room.width / real(choices.size()) - 6, 6), choice, true)) {
+        frame.guide.choose(choice);
+      }
+    }
+  }
+  if (const auto result = resultOf(session); !frame.guide.asking() && !result.first.empty()) {
+    const bool ran = session.error().empty() && !session.awaitsRun();
+    drawWordsPanel(canvas, "result", result,
+                   ran ? verdictColour(canvas.theme, *frame.walk.recording()) : canvas.theme.bad,
+                   room.takeBottom(heightOf(result, std::max(room.height - 130, 66.0F)), 6));
+  }
+  source.draw(frame, room.inset(-4, 0));
+}
+
+void drawSentence(Frame& frame, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.session.comparison.leaderOf(frame.walk);
+  canvas.panel(room);
+  room = room.inset(12, 2);
+  std::string sentence = "Page Down shows the answer.";
+  if (frame.walk.explores() && frame.walk.view != View::Compare &&
+      !captionOf(frame.session, frame.guide).second.empty()) {
+    sentence = captionOf(frame.session, frame.guide).second;
+  } else if (!frame.guide.asking()) {
+    sentence = walk.sentence();
+    canvas.text(room.takeRight(128, 8), fmt::format("step {} of {}", walk.step(), walk.playback.lastStep()),
+                {Face::Plain, 16, canvas.theme.faint, Align::Right});
+  }
+  if (!canvas.textIfFits(room, sentence, {Face::Plain, 22, canvas.theme.text}, 18)) {
+    Canvas::clipped(room, [&] { canvas.paragraph(room, sentence, {Face::Plain, 16, canvas.theme.text}); });
+  }
+}
+
+}  // namespace
+
+bool drawPresentation(Frame& frame, LessonMenu& lessons, SourcePanel& source, Stage& stage, OutputPanel& output,
+                      Rect room) {
+  const Session& session = frame.session;
+  const bool leaves = drawPresentingBar(frame, lessons, room);
+  room = room.inset(6);
+  if (session.replay() != nullptr && !session.showsProgram()) drawSentence(frame, room.takeBottom(46, 6));
+  const bool wide = frame.walk.explores() || frame.walk.view == View::Marks;
+  if (session.showsProgram() && !session.awaitsRun()) {
+    output.draw(frame, room.takeRight(340, 6));
+  } else if (!wide || session.replay() == nullptr || !session.error().empty()) {
+    drawSide(frame, source, room.takeLeft(350, 6).inset(4, 0));
+  }
+  stage.draw(frame, room);
+  return leaves;
+}
+
+}  // namespace warpwalk::ui

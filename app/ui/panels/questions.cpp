@@ -1,0 +1,97 @@
+// The part of Dialogs that asks before text is lost or native code runs.
+//
+// Some of these come up in the middle of typing, so the first answer, which Enter gives, writes over nothing.
+
+#include "base/text.hpp"
+#include "ui/panels/dialogs.hpp"
+
+namespace warpwalk::ui {
+
+std::string Dialogs::documentName() const {
+  return session_.document.pasted() ? "the pasted kernel" : session_.document.path().filename().string();
+}
+
+void Dialogs::askWhatTheSessionNeeds() {
+  Safekeeping& safekeeping = session_.safekeeping;
+  if (session_.asksToLeave()) return askBeforeLeaving();
+  if (!session_.complaint.empty()) {
+    return tell("It cannot be opened", capitalised(std::exchange(session_.complaint, "")));
+  }
+  if (session_.offeredDraft) return offerDraft(*std::exchange(session_.offeredDraft, std::nullopt));
+  if (safekeeping.takeRivalry()) return askWhichAnswerStays();
+  if (session_.takeRunQuestion()) return askBeforeRunning();
+
+  if (const std::string failure = safekeeping.takeFailure(); !failure.empty()) {
+    tell(safekeeping.keepsAnswer() ? "Your answer was not saved" : "Your edits have no backup",
+         fmt::format("{}. Your text is still in the editor. Make room, or use File, Save as to put it somewhere else.",
+                     capitalised(failure)));
+  } else if (session_.document.conflict()) {
+    question_ = {"Another program changed " + documentName(),
+                 "You have edits here that are not saved. Which text should the editor show?",
+                 {{"Load the file", [this] { session_.document.revert(); }},
+                  {"Keep my edits", [this] { session_.document.keepEdits(); }}}};
+  }
+}
+
+void Dialogs::askBeforeLeaving() {
+  const std::function<void()> leave = session_.takeLeaving();
+  const auto discardAndLeave = [=, this] {
+    session_.safekeeping.discardEdits();
+    leave();
+  };
+  question_ = {"Save your changes to " + documentName() + "?",
+               session_.document.needsName() ? "They go into a file of your own, under a name that you choose."
+                                             : "They are lost if you discard them.",
+               {{"Save", [=, this] { save(leave); }}, {"Discard", discardAndLeave}, {"Cancel"}}};
+}
+
+void Dialogs::askBeforeReplacing(const std::function<void()>& then) {
+  Document& document = session_.document;
+  document.keepEdits();
+  const auto replace = [=, this] {
+    attempt([&] {
+      session_.saveSourceAs(session_.document.path());
+      if (then) then();
+    });
+  };
+
+  std::error_code ignored;
+  const bool replaces = exists(document.path(), ignored);
+  question_ = {fmt::format("{} {}?", replaces ? "Replace" : "Create", documentName()),
+               fmt::format("{}\n\n{}", document.wholePath(),
+                           replaces ? "The text in the editor did not come from this file as it is now: it is from a "
+                                      "playlist, or the file has changed since. What the file holds would be lost."
+                                    : "There is no such file. A playlist or an older edit names this path."),
+               {{"Save as", [=, this] { saveAs(then); }}, {replaces ? "Replace" : "Create", replace}, {"Cancel"}}};
+}
+
+void Dialogs::askBeforeRunning() {
+  question_ = {
+      "Run this program?",
+      fmt::format("{}\n\nIts code is not that file's: it came with a playlist. It runs as native code, and can "
+                  "do all that you can. Run it only if you trust where it is from.",
+                  session_.document.wholePath()),
+      {{"Run it", [this] { session_.allowRun(); }}, {"Cancel"}}};
+}
+
+void Dialogs::askWhichAnswerStays() {
+  question_ = {"Another window has saved this exercise",
+               "Its answer is not the one that your text here came from. Until you choose, both are kept.",
+               {{"Save mine as", [this] { saveAs(); }},
+                {"Load the other", [this] { attempt([this] { session_.safekeeping.loadOtherAnswer(); }); }},
+                {"Replace the other", [this] { attempt([this] { session_.safekeeping.replaceOtherAnswer(); }); }},
+                {"Later"}}};
+}
+
+void Dialogs::offerDraft(const Draft& draft) {
+  const bool changed = draft.source == session_.document.wholePath() && !session_.safekeeping.fitsTheFile(draft);
+  question_ = {fmt::format("Restore your edits to {}?", draft.name()),
+               fmt::format("{}\n\nA window ended before they were saved. {}", draft.source,
+                           changed ? "The file has changed since. Restoring leaves it as it is, until you save."
+                                   : "If you decide later, they are in the File menu."),
+               {{"Restore", [=, this] { session_.restore(draft); }},
+                {"Discard them", [=] { discard(draft); }},
+                {"Later", [=, this] { session_.safekeeping.putOff(draft); }}}};
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,41 @@
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+
+void drawShortcuts(const Canvas& canvas, Rect room) {
+  using Rows = std::initializer_list<std::pair<const char*, const char*>>;
+  const auto column = [&](Rect rect, Rows rows) {
+    for (const auto& [keys, action] : rows) {
+      Rect row = rect.takeTop(27);
+      canvas.text(row.takeLeft(160, 8), keys, {Face::Bold, 17, canvas.theme.keyword}, 13);
+      canvas.text(row, action, {Face::Plain, 17, canvas.theme.text}, 13);
+    }
+  };
+  column(room.takeLeft(room.width / 2, 8), {{"Right, Left", "Step forward, back"},
+                                            {"Space", "Play or pause"},
+                                            {"+, -", "Faster, slower"},
+                                            {"Home, End", "First step, last step"},
+                                            {"B", "Next barrier"},
+                                            {"[, ]", "Another launch"},
+                                            {"1 to 5, C, O, P", "Another view"},
+                                            {"Up, Down, F", "Zoom in, out, to fit"},
+                                            {"G", "Find a thread or an element"},
+                                            {"M", "Next mistake"},
+                                            {"Tab", "Change the launch"},
+                                            {"L", "Lessons"},
+                                            {"T", "Next stop of the tour"}});
+  column(room, {{"F5", "Present, and stop"},
+                {"Page Down, Up", "Next stop, the one before"},
+                {"Backspace", "Back to the stop"},
+                {"Ctrl+D", "Add as stop"},
+                {"Ctrl+E", "Export"},
+                {"Ctrl+O, Ctrl+S", "Open, save"},
+                {"Ctrl+V", "Paste a kernel"},
+                {"Ctrl+Enter", "Run again"},
+                {"Ctrl++, Ctrl+-", "Larger text, smaller"},
+                {"Ctrl+T", "Light or dark"},
+                {"Escape", "Select nothing, or leave"},
+                {"F1", "This sheet"}});
+}
+
+}  // namespace warpwalk::ui

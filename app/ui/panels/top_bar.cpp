@@ -1,0 +1,143 @@
+#include <fmt/ranges.h>
+#include <imgui.h>
+
+#include <cmath>
+
+#include "trace/verdict.hpp"
+#include "ui/panels/panels.hpp"
+#include "ui/state/launch_controls.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kRowHeight = 34;
+constexpr float kPadding = 12;
+constexpr float kLabelSize = 18;
+
+float slidersWidth(const LaunchControl& control) {
+  return !control.range ? 0 : control.values.size() == 1 ? 112 : 62 * static_cast<float>(control.values.size());
+}
+
+/// Fixed while a slider moves, so that it does not slip from under the pointer.
+float valueWidth(const LaunchControl& control) {
+  return control.range ? 26 + 28 * static_cast<float>(control.values.size()) : 76;
+}
+
+float labelWidth(const Canvas& canvas, const LaunchControl& control) {
+  return std::min(canvas.widthOf(control.label, {Face::Code, kLabelSize}), 150.0F) + 8;
+}
+
+void drawDevice(const Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const Session& session = frame.session;
+  const Recording* recording = frame.walk.recording();
+  const bool waiting = session.running() && (recording == nullptr || session.secondsRunning() > 0.15F);
+  if (recording == nullptr && !waiting && session.error().empty()) return;
+  const bool failed = !session.error().empty() || recording == nullptr;
+  const bool onGpu = !failed && recording->device == "gpu";
+  const Colour colour = waiting  ? canvas.theme.warning
+                        : failed ? canvas.theme.bad
+                        : onGpu  ? canvas.theme.good
+                                 : canvas.theme.keyword;
+  Canvas::fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
+  canvas.text(rect,
+              waiting                        ? "Running…"
+              : failed                       ? "Could not run"
+              : onGpu                        ? "Recorded on the GPU"
+              : !recording->schedule.empty() ? "CPU, order " + recording->schedule
+                                             : "Recorded on the CPU",
+              {Face::Plain, 18, colour, Align::Centre}, 13);
+  if (!failed) canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
+}
+
+void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  const Rect whole = rect;
+  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kLabelSize, canvas.theme.faint},
+              12);
+  const std::string name = control.label + " value";
+  if (frame.fields.isEditing(name)) {
+    const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
+    return typed ? session.change(control.with(session.request(), *typed)) : void();
+  }
+
+  const Rect value = rect.takeRight(valueWidth(control)).inset(2);
+  const float sliderWidth = rect.width / static_cast<float>(control.values.size());
+  for (size_t axis = 0; axis < control.values.size() && control.range; ++axis) {
+    const auto [lowest, highest] = *control.range;
+    const auto span = static_cast<float>(highest - lowest);
+    const int64_t now = Value::parse(Scalar::I64, control.values[axis]).value_or(Value{}).integer();
+    const auto moved = canvas.slider(rect.takeLeft(sliderWidth), fmt::format("{} slider {}", control.label, axis),
+                                     static_cast<float>(now - lowest) / span);
+    const int64_t wanted = moved ? lowest + std::lround(*moved * span) : now;
+    if (wanted != now) session.change(control.with(session.request(), axis, wanted));
+  }
+
+  if (canvas.clickable(value, name)) frame.fields.begin(name);
+  const bool hovered = ImGui::IsItemHovered();
+  Canvas::fill(value, hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
+  if (control.guessed) Canvas::dashedOutline(value, canvas.theme.warning);
+  canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
+              {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
+  if (hovered) {
+    canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
+                               control.text(), control.guessed ? " (guessed)" : ""));
+  }
+}
+
+/// Along `row`, and in further rows if they need them. Takes the bar's height from the top of `room`, and fills it.
+void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const std::vector<LaunchControl> controls =
+      frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
+  const TextStyle titleStyle{Face::Bold, frame.presenting ? 18.0F : 23.0F, canvas.theme.text};
+  const Rect title = row.takeLeft(
+      std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
+      frame.presenting ? 16 : 26);
+  std::vector<Rect> places;
+  for (const LaunchControl& control : controls) {
+    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
+    if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kRowHeight};
+    places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
+  }
+  Canvas::fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
+  canvas.text(title, frame.session.file().title, titleStyle, 16);
+  for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
+}
+
+}  // namespace
+
+Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  Rect row = room.inset(kPadding).takeTop(kRowHeight);
+  const Rect lessons = row.takeLeft(90, 6);
+  const Rect file = row.takeLeft(56, 6);
+  const Rect view = row.takeLeft(60, 6);
+  const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, 10);
+  const Rect device = row.takeRight(190, 12);
+  drawTitleAndControls(frame, row, kPadding, room);
+  drawDevice(frame, device);
+  if (paste.width > 0 &&
+      canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
+    pasteKernel(frame.session);
+  }
+  menu.draw(frame, lessons);
+  drawFileMenu(frame, file);
+  return view;
+}
+
+bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
+  Rect row = room.inset(10, 3).takeTop(kRowHeight);
+  const Rect leave = row.takeRight(34, 6).inset(0, 2);
+  const Rect device = row.takeRight(50, 6);
+  drawTitleAndControls(frame, row, 3, room);
+  if (const Recording* recording = frame.walk.recording()) {
+    frame.canvas.text(device, recording->device == "gpu" ? "GPU" : "CPU",
+                      {Face::Bold, 16, frame.canvas.theme.faint, Align::Right});
+  }
+  menu.drawList(frame, row.takeLeft(90));
+  return frame.canvas.button(leave, "×", false, "Stop presenting (F5 or Escape)");
+}
+
+}  // namespace warpwalk::ui

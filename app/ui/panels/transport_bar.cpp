@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "ui/panels/panels.hpp"
+#include "ui/widgets/menus.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kKnobRadius = 10;
+
+void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
+  const auto last = static_cast<float>(std::max(playback.lastStep(), 1U));
+  const Rect track = rect.inset(kKnobRadius, 0);
+  float tickFree = track.x - 1;
+  float labelFree = rect.x;
+  for (const uint32_t step : playback.barrierSteps()) {
+    const float x = track.x + track.width * static_cast<float>(step) / last;
+    if (x < tickFree) continue;
+    tickFree = x + 5;
+    Canvas::line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
+    if (x - 42 < labelFree) continue;
+    canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier",
+                {Face::Plain, 14, canvas.theme.faint, Align::Centre});
+    labelFree = x + 48;
+  }
+  if (const auto moved = canvas.slider(rect, "timeline", static_cast<float>(playback.step()) / last)) {
+    playback.seek(static_cast<uint32_t>(std::lround(*moved * last)));
+  }
+}
+
+void drawSteppingChoices(Frame& frame, Rect& row) {
+  static const std::vector<std::string> kStrides{"by action", "by access", "by line", "by barrier"};
+  Walk& walk = frame.walk;
+  const auto stride = static_cast<size_t>(walk.stride());
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(112, 8), "stride", kStrides[stride], kStrides, stride,
+                                     "How far a step goes")) {
+    walk.setStride(static_cast<Stride>(*picked));
+  }
+  constexpr std::array kOrderNames{"all blocks together", "one block at a time", "as the GPU began them", "as it ran"};
+  const std::vector<replay::BlockOrder> orders = replay::ordersFor(*walk.recording(), walk.replay()->launchIndex());
+  if (orders.size() < 2) return;
+  std::vector<std::string> names;
+  names.reserve(orders.size());
+  for (const replay::BlockOrder order : orders) names.emplace_back(kOrderNames.at(static_cast<size_t>(order)));
+  const size_t current = std::ranges::find(orders, walk.replay()->order()) - orders.begin();
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", names.at(current), names, current,
+                                     "A GPU may run the blocks in any order. All of these are possible.")) {
+    walk.setOrder(orders[*picked]);
+  }
+}
+
+}  // namespace
+
+void drawTransportBar(Frame& frame, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const Session& session = frame.session;
+  Walk& walk = frame.walk;
+  Playback& playback = walk.playback;
+  canvas.panel(rect);
+  if (session.replay() == nullptr) return;
+  if (frame.guide.asking()) {
+    const lesson::Prediction& prediction = *session.file().prediction;
+    return void(canvas.text(rect.inset(16, 0),
+                            fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.",
+                                        !prediction.choices.empty()  ? "answer"
+                                        : prediction.asksForThread() ? "thread"
+                                                                     : "element"),
+                            {Face::Plain, 23, canvas.theme.text, Align::Centre}));
+  }
+  const replay::Replay& replay = *walk.replay();
+
+  Rect room = rect.inset(16, 8);
+  Rect words = room.takeTop(34, 4);
+  const bool atStart =
+      playback.step() == 0 && !playback.playing() && !replay.record().refused && replay.record().isKept();
+  words.takeLeft(canvas.text(words, walk.sentence(), {Face::Plain, 23, canvas.theme.text}, 14), 12);
+  if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
+
+  Rect row = room.takeTop(36);
+  if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) walk.back();
+  if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(),
+                    "Play or pause (Space)")) {
+    playback.togglePlaying();
+  }
+  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) {
+    walk.forward();
+  }
+  if (!session.file().simple) drawSteppingChoices(frame, row);
+  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, 8), "Next barrier", false,
+                                                        "To the next barrier (B; with Shift, the one before)")) {
+    playback.nextBarrier();
+  }
+  if (canvas.button(row.takeLeft(110, 16), fmt::format("Speed {}×", playback.speed()), false,
+                    "How fast it plays (+ and -)")) {
+    playback.cycleSpeed();
+  }
+  const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
+  canvas.text(row.takeRight(140, 8), counter, {Face::Plain, 18, canvas.theme.faint, Align::Right}, 11);
+  drawTimeline(canvas, playback, row);
+}
+
+}  // namespace warpwalk::ui

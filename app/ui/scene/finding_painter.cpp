@@ -1,0 +1,74 @@
+#include "ui/scene/scene_painters.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+Rect unionOf(Rect a, Rect b) {
+  const Point corner{std::min(a.x, b.x), std::min(a.y, b.y)};
+  return {corner.x, corner.y, std::max(a.right(), b.right()) - corner.x, std::max(a.bottom(), b.bottom()) - corner.y};
+}
+
+bool isDrawn(const replay::Replay& replay, ThreadId thread) {
+  return replay.record().keeps(thread.block) && thread.thread < replay.launch().threadsPerBlock();
+}
+
+void paintParties(const Scene& scene, const Finding& finding) {
+  for (const Party& party : finding.parties) {
+    const Colour colour = colourOfParty(scene.canvas.theme, finding, party);
+    for (const uint32_t thread : party.threads) {
+      if (!isDrawn(scene.replay, {finding.witness.block, thread})) continue;
+      const Rect rect = scene.lens(scene.layout.rectOf(ThreadId{finding.witness.block, thread}));
+      const float rounding = std::min(rect.height / 9, 7.0F);
+      if (party.atFault) Canvas::fill(rect, faded(colour, rect.height < 13 ? 1 : 0.3F), rounding);
+      if (rect.height >= 13) Canvas::outline(rect, colour, rounding, 2);
+    }
+  }
+}
+
+}  // namespace
+
+Colour alarmOf(const Theme& theme, const Finding& finding) { return finding.isError() ? theme.bad : theme.warning; }
+
+Colour colourOfParty(const Theme& theme, const Finding& finding, const Party& party) {
+  return party.atFault ? alarmOf(theme, finding) : theme.ofBlock(finding.witness.block);
+}
+
+std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout) {
+  const Finding& finding = *walk.shownFinding();
+  const replay::Evidence& evidence = walk.evidence();
+  if (evidence.acts.empty() || walk.replay()->record().refused) return std::nullopt;
+  if (!finding.parties.empty()) return layout.blocks.boxOf(finding.witness.block);
+  std::optional<Rect> extent = evidence.cell ? layout.rectOf(*evidence.cell) : std::nullopt;
+  for (const replay::Evidence::Act& act : evidence.acts) {
+    const Rect tile = layout.rectOf(act.deed.thread);
+    extent = unionOf(extent.value_or(tile), tile);
+  }
+  return extent;
+}
+
+void paintFinding(const Scene& scene) {
+  const Finding* finding = scene.walk.shownFinding();
+  if (finding == nullptr) return;
+  const replay::Evidence& evidence = scene.walk.evidence();
+  const Colour colour = alarmOf(scene.canvas.theme, *finding);
+  // The parties are where they are at one step only.
+  if (!finding->parties.empty() && !evidence.acts.empty() && evidence.acts[0].step == scene.step) {
+    paintParties(scene, *finding);
+  }
+  const auto place = evidence.cell && !evidence.acts.empty() ? scene.layout.rectOf(*evidence.cell) : std::nullopt;
+  if (!place) return;
+  const auto mark = [&](Rect rect) {
+    rect = scene.lens(rect).atLeast(8).inset(-3);
+    Canvas::outline(rect, colour, std::min(rect.height / 6, 8.0F), 3);
+    return rect;
+  };
+  const Rect cell = mark(*place);
+  for (const replay::Evidence::Act& act : evidence.acts) {
+    if (!isDrawn(scene.replay, act.deed.thread)) continue;
+    const Rect tile = mark(scene.layout.rectOf(act.deed.thread));
+    const bool reads = scene.replay.program().sites[act.deed.site].kind == SiteKind::Load;
+    Canvas::arrow(reads ? curveBetween(cell, tile) : curveBetween(tile, cell), 1, colour, 3, 11);
+  }
+}
+
+}  // namespace warpwalk::ui

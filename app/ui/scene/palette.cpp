@@ -1,0 +1,97 @@
+#include "ui/scene/palette.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "trace/dimensions.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+Colour rampBetween(double value, double lowest, double highest) {
+  return rampAt(highest > lowest ? static_cast<float>((value - lowest) / (highest - lowest)) : 0);
+}
+
+}  // namespace
+
+Colour rampAt(float position) {
+  constexpr std::array kStops{rgb(0x7a72e0), rgb(0x3d9bd0), rgb(0x35bf9a), rgb(0x9bd94a), rgb(0xfde725)};
+  const float place = std::clamp(position, 0.0F, 0.9999F) * (kStops.size() - 1);
+  const auto stop = static_cast<size_t>(place);
+  return mix(kStops[stop], kStops[stop + 1], place - real(stop));
+}
+
+Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
+    : colouring(by), replay_(replay), theme_(theme) {
+  if (by == Colouring::Block || by == Colouring::Thread) return;
+  const auto measure = [&](uint32_t range, const std::optional<Value>& value) {
+    if (!value || !std::isfinite(value->number())) return;
+    auto& [lowest, highest] = values_.try_emplace(range, value->number(), value->number()).first->second;
+    lowest = std::min(lowest, value->number());
+    highest = std::max(highest, value->number());
+  };
+  for (const auto& [key, touches] : replay.memory().allTouches()) {
+    const Array& array = *replay.map().arrayInRange(key.range);
+    uint32_t accesses = 0;
+    for (size_t i = 0; i < touches.size(); ++i) {
+      const replay::Touch& touch = touches[i];
+      const uint32_t pass = replay.timeline().steps()[touch.step].pass;
+      accesses = i > 0 && touches[i - 1].cell == touch.cell ? accesses + 1 : 1;
+      mostAccesses_ = std::max(mostAccesses_, accesses);
+      if (by == Colouring::Pass && pass != kNone) measure(key.range, Value{Scalar::U32, pass});
+      if (by == Colouring::Value && touch.defined) {
+        measure(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
+      }
+    }
+  }
+  for (uint32_t i = 0; i < replay.buffers().size() && by == Colouring::Value; ++i) {
+    const Array& buffer = replay.buffers()[i];
+    const auto key = replay::ArrayKey::of(buffer.space, i);
+    for (const uint32_t step : {0U, replay.timeline().lastStep()}) {
+      const Contents& contents = replay.memory().snapshotAt(key, step);
+      for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
+        measure(key.range, contents.cell(buffer, cell));
+      }
+    }
+  }
+}
+
+Colour Palette::ofThread(ThreadId thread) const {
+  return colouring == Colouring::Thread ? rampBetween(thread.thread, 0, replay_.launch().threadsPerBlock() - 1)
+                                        : theme_.ofBlock(thread.block);
+}
+
+std::optional<Colour> Palette::ofCell(const CellLook& look, uint32_t range, const std::optional<Value>& value) const {
+  const auto within = [&](double number) {
+    const auto ends = values_.find(range);
+    return ends == values_.end() || std::isnan(number) ? theme_.faint
+                                                       : rampBetween(number, ends->second.first, ends->second.second);
+  };
+  if (colouring == Colouring::Value) return value ? std::optional(within(value->number())) : std::nullopt;
+  if (look.latest == nullptr) return std::nullopt;
+  if (colouring == Colouring::Accesses) return rampBetween(look.accesses, 1, mostAccesses_);
+  if (colouring != Colouring::Pass) return ofThread(look.latest->thread);
+  const uint32_t pass = replay_.timeline().steps()[look.latest->step].pass;
+  return pass == kNone ? theme_.faint : within(pass);
+}
+
+std::string Palette::captionOf(const CellLook& look) const {
+  if (look.latest == nullptr) return "";
+  if (colouring == Colouring::Accesses) return fmt::format("{}×", look.accesses);
+  const uint32_t pass = replay_.timeline().steps()[look.latest->step].pass;
+  if (colouring == Colouring::Pass) return pass == kNone ? "" : fmt::format("p{}", pass);
+  return look.several ? "many" : threadName(replay_.launch().block, look.latest->thread.thread);
+}
+
+std::pair<std::string, std::string> Palette::ends() const {
+  switch (colouring) {
+    case Colouring::Thread: return {"first thread", "last of its block"};
+    case Colouring::Pass: return {"first pass", "last over that array; grey: no loop"};
+    case Colouring::Accesses: return {"1 access", fmt::to_string(mostAccesses_)};
+    default: return {"lowest", "highest in that array"};
+  }
+}
+
+}  // namespace warpwalk::ui

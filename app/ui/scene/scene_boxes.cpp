@@ -1,0 +1,78 @@
+#include "ui/scene/scene_boxes.hpp"
+
+#include <cmath>
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kSmallestSquare = 3;
+
+/// Which of `count` steps of `pitch` holds an offset, or the nearest.
+uint32_t indexAt(float offset, float pitch, uint32_t count) {
+  return static_cast<uint32_t>(std::clamp(std::floor(double{offset} / pitch), 0.0, static_cast<double>(count - 1)));
+}
+
+}  // namespace
+
+Point Lattice::size() const {
+  if (count == 0) return {};
+  const Point extent{real(std::min(slices(), slicesAcross)) * slicePitch().x,
+                     real(divideRoundingUp(slices(), slicesAcross)) * slicePitch().y};
+  return extent - sliceGap - (pitch - box);
+}
+
+Rect Lattice::boxOf(uint32_t slot) const {
+  const uint32_t slice = slot / (columns * rows);
+  const uint32_t sliceRow = slice / slicesAcross;
+  const uint32_t row = slot / columns % rows;
+  return {origin.x + real(slice % slicesAcross) * slicePitch().x + real(slot % columns) * pitch.x,
+          origin.y + real(sliceRow) * slicePitch().y + real(row) * pitch.y, box.x, box.y};
+}
+
+std::optional<uint32_t> Lattice::slotAt(Point point) const {
+  if (!bounds().contains(point)) return std::nullopt;
+  const Point offset = point - origin;
+  const uint32_t across = indexAt(offset.x, slicePitch().x, slicesAcross);
+  const uint32_t down = indexAt(offset.y, slicePitch().y, slices());
+  const uint32_t slot =
+      slotOf(down * slicesAcross + across, indexAt(offset.x - real(across) * slicePitch().x, pitch.x, columns),
+             indexAt(offset.y - real(down) * slicePitch().y, pitch.y, rows));
+  return slot < count && boxOf(slot).inset(-1).contains(point) ? std::optional(slot) : std::nullopt;
+}
+
+Lattice Lattice::through(const Lens& lens) const {
+  return {lens(origin), lens.scaled(box), lens.scaled(pitch),   count, columns,
+          rows,         slicesAcross,     lens.scaled(sliceGap)};
+}
+
+std::vector<Patch> Lattice::patchesIn(Rect view) const {
+  std::vector<Patch> patches;
+  if (count == 0 || !bounds().overlaps(view)) return patches;
+  uint32_t bin = 1;
+  while (real(bin) * std::min(pitch.x, pitch.y) < kSmallestSquare) bin *= 2;
+  for (uint32_t slice = 0; slice < slices(); ++slice) {
+    const Point corner = boxOf(slotOf(slice, 0, 0)).corner();
+    if (!Rect{corner.x, corner.y, slicePitch().x, slicePitch().y}.overlaps(view)) continue;
+    const Rect part = view.moved(corner * -1);
+    patches.push_back({slice, bin, indexAt(part.x, pitch.x, columns) / bin * bin,
+                       std::min(alignUp(indexAt(part.right(), pitch.x, columns) + 1, bin), columns),
+                       indexAt(part.y, pitch.y, rows) / bin * bin,
+                       std::min(alignUp(indexAt(part.bottom(), pitch.y, rows) + 1, bin), rows)});
+  }
+  return patches;
+}
+
+ArrayBox ArrayBox::through(const Lens& lens) const {
+  ArrayBox seen = *this;
+  seen.label = lens(label);
+  seen.cells = cells.through(lens);
+  return seen;
+}
+
+ArrayBox ArrayBox::inBlock(uint32_t block, const Lens& lens) const {
+  ArrayBox seen = through(lens);
+  seen.key.block = block;
+  return seen;
+}
+
+}  // namespace warpwalk::ui

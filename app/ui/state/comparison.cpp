@@ -1,0 +1,47 @@
+#include "ui/state/comparison.hpp"
+
+#include "base/error.hpp"
+#include "trace/file/recording_file.hpp"
+
+namespace warpwalk::ui {
+
+void Comparison::pinLaunch(const std::shared_ptr<const Recording>& recording, uint32_t launch) {
+  pinned.clear();
+  pinned.staysInLaunch = true;
+  pinned.show(recording, std::make_unique<replay::Replay>(recording, launch));
+  mirroredStep_ = kNone;
+}
+
+void Comparison::pin(const replay::Replay& replay) { pinLaunch(replay.sharedRecording(), replay.launchIndex()); }
+
+void Comparison::pinFile(const std::filesystem::path& path, uint32_t launch) {
+  const auto recording = std::make_shared<const Recording>(loadRecording(path));
+  if (recording->launches.empty()) fail("the program in {} launched no kernel", path.string());
+  pinLaunch(recording, std::min(launch, size32(recording->launches) - 1));
+}
+
+Walk& Comparison::leaderOf(Walk& current) {
+  const bool both = hasPin() && current.view == View::Compare && current.replay() != nullptr;
+  return both && pinned.playback.lastStep() > current.playback.lastStep() ? pinned : current;
+}
+
+void Comparison::update(Walk& current, float seconds) {
+  if (!hasPin()) return;
+  pinned.update(seconds);
+  pinned.colouring = current.colouring;
+  pinned.playback.animates = current.playback.animates;
+  if (&leaderOf(current) == &current) {
+    pinned.setOrder(current.chosenOrder());
+    mirroredStep_ = kNone;
+    return pinned.playback.mirror(current.playback);
+  }
+  // The source and the inspector move the current run, and then the pinned one follows after all.
+  if (current.step() != mirroredStep_) {
+    pinned.playback.seek(current.step() == current.playback.lastStep() ? kNone : current.step());
+  }
+  current.setOrder(pinned.chosenOrder());
+  current.playback.mirror(pinned.playback);
+  mirroredStep_ = current.step();
+}
+
+}  // namespace warpwalk::ui

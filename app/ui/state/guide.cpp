@@ -1,0 +1,172 @@
+#include "ui/state/guide.hpp"
+
+#include <utility>
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "lesson/catalogue.hpp"
+#include "replay/captions.hpp"
+#include "trace/dimensions.hpp"
+#include "ui/storage/progress.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+void note(const Session& session, Progress progress) {
+  if (lesson::isLesson(session.request().target)) addProgress(session.request().target, progress);
+}
+
+}  // namespace
+
+Guide::Phase Guide::phase() const {
+  const lesson::LaunchFile& file = session_.file();
+  const bool there = phase_ == Phase::Touring ? stop_ < file.tour.size() : file.prediction.has_value();
+  return there && opening_ == session_.openings() ? phase_ : Phase::Free;
+}
+
+void Guide::update() {
+  const lesson::LaunchFile& file = session_.file();
+  phase_ = phase();
+  if (asking() && strayed()) phase_ = Phase::Free;
+  if (phase_ == Phase::Free || arrived_ || session_.running()) return;
+  arrived_ = true;
+  if (session_.replay() == nullptr || !session_.error().empty() || strayed()) return;
+  try {
+    arrive();
+  } catch (const Error& error) {
+    mistake_ =
+        fmt::format("{}: {}", phase_ == Phase::Touring ? file.tour[stop_].place : file.prediction->place, error.what());
+  }
+}
+
+void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
+  if (setup.variant.empty()) setup.variant = "default";
+  session_.follow(setup, [=, this] {
+    opening_ = session_.openings();
+    phase_ = phase;
+    stop_ = stop;
+    if (phase != Phase::Free) latestStop_ = {session_.request().target, phase, stop};
+    request_ = session_.request();
+    arrived_ = false;
+    answers_.clear();
+    rightChoice_.clear();
+    mistake_.clear();
+    if (phase == Phase::Touring || session_.replay() == nullptr) return;
+    session_.walk.showLaunch(0);
+    session_.walk.goTo({.view = phase == Phase::Free ? session_.file().view : ""});
+  });
+}
+
+void Guide::goToStop(size_t stop) {
+  const std::vector<lesson::TourStop>& tour = session_.file().tour;
+  if (stop >= tour.size()) note(session_, {.toured = true});
+  if (stop < tour.size()) return enter(Phase::Touring, stop, tour[stop].setup);
+  session_.file().prediction ? ask() : finish();
+}
+
+void Guide::ask() { enter(Phase::Asking, 0, session_.file().prediction->setup); }
+void Guide::finish() { enter(Phase::Free, 0, {}); }
+
+void Guide::arrive() {
+  Walk& walk = session_.walk;
+  if (asking()) {
+    const lesson::Prediction& prediction = *session_.file().prediction;
+    walk.showLaunch(0);
+    walk.goTo({});
+    if (prediction.choices.empty()) {
+      answers_ = answersTo(prediction, *walk.replay());
+    } else {
+      rightChoice_ = rightChoiceOf(prediction, *walk.replay());
+    }
+    return;
+  }
+  const lesson::TourStop& stop = session_.file().tour[stop_];
+  if (stop.launch >= walk.recording()->launches.size()) fail("there is no launch {}", stop.launch);
+  walk.showLaunch(stop.launch);
+  if (!stop.card.empty()) session_.explorer.card = cardNamed(stop.card).name;
+  if (!stop.variable.empty() && std::ranges::count(replay::variableNames(*walk.replay()), stop.variable) == 0) {
+    fail("the kernel has no variable {}", stop.variable);
+  }
+  walk.goTo({.view = stop.view,
+             .colour = stop.colour,
+             .thread = stop.thread,
+             .element = stop.element,
+             .variable = stop.variable,
+             .finding = stop.finding,
+             .gutter = stop.gutter});
+  if (stop.zoom) walk.selectByName(stop.thread.empty() ? stop.element : stop.thread);
+  if (stop.finding == 0) walk.playback.playTo(stepOf(stop, *walk.replay()));
+}
+
+std::string Guide::nameOf(const Selection& selection) const {
+  const replay::Replay& replay = *session_.replay();
+  if (const ThreadId* thread = std::get_if<ThreadId>(&selection)) {
+    const std::string name = "thread " + pointText(replay.launch().block, thread->thread);
+    return replay.launch().blockCount() == 1 ? name
+                                             : name + " of block " + pointText(replay.launch().grid, thread->block);
+  }
+  const CellId cell = std::get<CellId>(selection);
+  const Array& array = *replay.map().arrayInRange(cell.array.range);
+  return cell.cell < 0 ? "a place before " + array.name : cellName(array, cell.cell);
+}
+
+void Guide::noteMarks(bool passed) {
+  const std::pair marks{session_.openings(), passed};
+  // Somebody else's file, which a teacher may open, is not this learner's progress.
+  if (std::exchange(notedMarks_, marks) != marks && session_.answersAnExercise()) {
+    note(session_, {.answered = true, .answeredRightly = passed});
+  }
+}
+
+void Guide::showAnswer(const Answer& shown) {
+  phase_ = Phase::Answered;
+  session_.walk.select(shown.selection);
+  session_.walk.playback.playTo(shown.step);
+}
+
+void Guide::showOutcome() {
+  const lesson::Prediction& prediction = *session_.file().prediction;
+  phase_ = Phase::Answered;
+  Walk& walk = session_.walk;
+  walk.playback.seek(kNone);
+  if (prediction.kind == lesson::Prediction::Kind::ValueOf) walk.selectByName(prediction.subject);
+  if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = View::Memory;
+  if (prediction.subject == "divergent") walk.view = View::Warps;
+}
+
+void Guide::reveal() {
+  if (!asking() || (answers_.empty() && rightChoice_.empty())) return;
+  right_ = true;
+  verdict_ = fmt::format("It is {}.", answers_.empty() ? rightChoice_ : nameOf(answers_[0].selection));
+  answers_.empty() ? showOutcome() : showAnswer(answers_[0]);
+}
+
+void Guide::returnToStop() {
+  if (!latestStop_) return;
+  const auto [target, phase, stop] = *latestStop_;
+  if (session_.request().target != target) session_.open(target);
+  if (session_.request().target != target) return;
+  if (phase == Phase::Touring) return goToStop(stop);
+  if (session_.file().prediction) ask();
+}
+
+void Guide::choose(const std::string& choice) {
+  if (!asking() || rightChoice_.empty()) return;
+  right_ = choice == rightChoice_;
+  verdict_ = right_ ? fmt::format("Right: {}.", choice) : fmt::format("Not {}, but {}.", choice, rightChoice_);
+  showOutcome();
+  note(session_, {.answered = true, .answeredRightly = right_});
+}
+
+void Guide::answer(const Selection& clicked) {
+  if (!asking() || answers_.empty() || clicked.index() != answers_[0].selection.index()) return;
+  const auto match = std::ranges::find(answers_, clicked, &Answer::selection);
+  right_ = match != answers_.end();
+  const Answer& shown = right_ ? *match : answers_[0];
+  verdict_ = right_ ? fmt::format("Right: {}.", nameOf(clicked))
+                    : fmt::format("Not {}, but {}{}.", nameOf(clicked), nameOf(shown.selection),
+                                  answers_.size() > 1 ? ", for one" : "");
+  showAnswer(shown);
+  note(session_, {.answered = true, .answeredRightly = right_});
+}
+
+}  // namespace warpwalk::ui

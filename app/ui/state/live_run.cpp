@@ -1,0 +1,82 @@
+#include "ui/state/live_run.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr size_t kMostShownOutput = size_t{1} << 16;
+/// An endless pipe must not fill the memory.
+constexpr size_t kMostInput = size_t{256} << 20;
+
+}  // namespace
+
+std::shared_ptr<Console> LiveRun::begin(bool again) {
+  const std::scoped_lock lock(mutex_);
+  progress_ = "Compiling";
+  output_.clear();
+  if (!again) given_ = piped_;
+  console_ = std::make_shared<Console>();
+  console_->addInput(given_);
+  console_->onProgress = [this](const std::string& text) {
+    const std::scoped_lock inner(mutex_);
+    progress_ = text;
+  };
+  console_->onOutput = [this](std::string_view text, bool) {
+    const std::scoped_lock inner(mutex_);
+    output_ += text;
+    output_.erase(0, output_.size() - std::min(output_.size(), kMostShownOutput));
+  };
+  return console_;
+}
+
+void LiveRun::add(const ProgramInput& input, bool typed) {
+  for (ProgramInput* store : {&given_, typed ? nullptr : &piped_}) {
+    if (store == nullptr) continue;
+    store->text += input.text;
+    store->ended = store->ended || input.ended;
+  }
+  if (console_ != nullptr) console_->addInput(input);
+}
+
+void LiveRun::pollStandardInput() {
+  const std::scoped_lock lock(mutex_);
+  const bool terminal = isatty(STDIN_FILENO) != 0;
+  // Reading the terminal from the background would stop this process.
+  if (!readsStandardInput_ || (terminal && tcgetpgrp(STDIN_FILENO) != getpgrp())) return;
+  std::string bytes(size_t{1} << 16, '\0');
+  pollfd input{STDIN_FILENO, POLLIN};
+  for (int turn = 0; turn < 64 && !given_.ended && given_.text.size() < kMostInput && poll(&input, 1, 0) > 0; ++turn) {
+    const ssize_t count = std::max<ssize_t>(read(STDIN_FILENO, bytes.data(), bytes.size()), 0);
+    add({bytes.substr(0, count), count == 0}, terminal);
+  }
+}
+
+void LiveRun::type(const ProgramInput& input) {
+  const std::scoped_lock lock(mutex_);
+  output_ += input.text;
+  add(input, true);
+}
+
+void LiveRun::cancel() {
+  const std::scoped_lock lock(mutex_);
+  if (console_ != nullptr) console_->cancelled = true;
+}
+
+std::string LiveRun::progress() const {
+  const std::scoped_lock lock(mutex_);
+  return console_ != nullptr && console_->cancelled ? "Cancelling" : progress_;
+}
+
+std::string LiveRun::given() const {
+  const std::scoped_lock lock(mutex_);
+  return given_.text;
+}
+
+std::string LiveRun::output() const {
+  const std::scoped_lock lock(mutex_);
+  return output_;
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,125 @@
+#include "ui/views/compare_view.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include "base/text.hpp"
+#include "replay/narration.hpp"
+#include "trace/verdict.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+struct Figure {
+  const char* name;
+  double value;
+  std::string text;
+  bool moreIsBetter = false;
+};
+
+std::vector<Figure> figuresOf(const LaunchRecord& record) {
+  const Cost& cost = record.cost;
+  const auto count = [](const char* name, uint64_t number) {
+    return Figure{name, static_cast<double>(number), grouped(number)};
+  };
+  const double used = shareOf(cost.usedBytes, cost.sectors() * kSectorBytes);
+  return {count("global requests", cost.globalRequests()),
+          count("sectors", cost.sectors()),
+          {"bytes used", used, percentText(used), true},
+          count("wavefronts", cost.wavefronts()),
+          count("divergent", cost.divergentBranches),
+          {"active lanes", cost.activeLanes(), fmt::format("{:.3g}", cost.activeLanes()), true},
+          count("idle threads", record.idleThreads)};
+}
+
+std::string changeText(double before, double after) {
+  if (before == after) return "same";
+  if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
+  if (after >= 2 * before || before >= 2 * after) {
+    return fmt::format("{} {:.3g}", after > before ? "×" : "÷", std::max(after / before, before / after));
+  }
+  return (after > before ? "+" : "-") + percentText(std::abs(after / before - 1));
+}
+
+void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const replay::Replay& current, Rect room) {
+  const Theme& theme = canvas.theme;
+  // A launch that is wrong may be cheap for that very reason, so it earns no green.
+  const bool judged = !pinned.recording().hasErrors() && !current.recording().hasErrors();
+  canvas.text(room.takeBottom(20),
+              fmt::format("{}{}", kAsWritten, judged ? "" : " A run with a mistake may not have done all the work."),
+              {Face::Plain, 15, theme.faint}, 12);
+  const std::vector<Figure> before = figuresOf(pinned.record());
+  const std::vector<Figure> after = figuresOf(current.record());
+  Rect labels = room.takeLeft(70);
+  for (const char* label : {"", "pinned", "now", "change"}) {
+    canvas.text(labels.takeTop(21), label, {Face::Plain, 17, theme.faint});
+  }
+  const float width = room.width / real(before.size());
+  for (size_t i = 0; i < before.size(); ++i) {
+    Rect column = room.takeLeft(width);
+    const bool better = (after[i].value > before[i].value) == before[i].moreIsBetter;
+    canvas.text(column.takeTop(21), before[i].name, {Face::Bold, 17, theme.soft, Align::Right}, 12);
+    for (const Figure& figure : {before[i], after[i]}) {
+      canvas.text(column.takeTop(21), figure.text, {Face::Code, 18, theme.text, Align::Right}, 12);
+    }
+    canvas.text(column.takeTop(21), changeText(before[i].value, after[i].value),
+                {Face::BoldCode, 18,
+                 before[i].value == after[i].value || !judged ? theme.faint
+                 : better                                     ? theme.good
+                                                              : theme.warning,
+                 Align::Right},
+                12);
+  }
+}
+
+void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  const Walk& walk = frame.walk;
+  const replay::Replay& replay = *walk.replay();
+  const Recording& recording = replay.recording();
+  Rect row = room.takeTop(24);
+  row.takeLeft(canvas.text(row, title, {Face::Bold, 19, theme.text}), 10);
+  row.takeRight(
+      canvas.text(row, headlineOf(recording), {Face::Bold, 16, verdictColour(theme, recording), Align::Right}), 10);
+  canvas.text(
+      row, fmt::format("{} · {} steps", replay.program().files[replay.program().line.file], walk.playback.lastStep()),
+      {Face::Plain, 16, theme.faint}, 12);
+  canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
+  if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
+  Rect words = room.takeBottom(40);
+  Canvas::clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
+  scene.drawPicture(frame, room.inset(-8, 0));
+}
+
+}  // namespace
+
+void CompareView::draw(Frame& frame, Rect controls, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Comparison& comparison = frame.session.comparison;
+  if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, 6), "Unpin")) {
+    comparison.unpin();
+  }
+  if (frame.presenting && !comparison.hasPin()) controls = room.takeTop(30);
+  if (controls.width > 0 &&
+      canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
+    comparison.pin(*frame.walk.replay());
+  }
+  if (!comparison.hasPin()) {
+    return canvas.notice(room,
+                         "Pin this run. Then change the code or the launch, or open something else, and both runs play "
+                         "here side by side, with their differences in cost.");
+  }
+  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), room.takeBottom(106, 8));
+  Canvas::line({room.x, room.bottom() + 3}, {room.right(), room.bottom() + 3}, canvas.theme.control, 2);
+  room.takeTop(4);
+  Canvas::line({room.centre().x, room.y}, {room.centre().x, room.bottom()}, canvas.theme.control, 2);
+  Frame left = frame.about(comparison.pinned);
+  ImGui::PushID("pinned");
+  drawComparedRun(left, pinned_, "Pinned", room.takeLeft(room.width / 2 - 14, 28));
+  ImGui::PopID();
+  drawComparedRun(frame, current_, "Now", room);
+  frame.unsettled = frame.unsettled || left.unsettled;
+}
+
+}  // namespace warpwalk::ui

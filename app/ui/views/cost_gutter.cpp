@@ -1,0 +1,64 @@
+#include "ui/views/cost_gutter.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "ui/widgets/menus.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+uint64_t countIn(const Cost& cost, Gutter gutter) {
+  switch (gutter) {
+    case Gutter::Requests: return cost.requests();
+    case Gutter::Sectors: return cost.sectors();
+    case Gutter::Wavefronts: return cost.wavefronts();
+    default: return cost.divergentBranches;
+  }
+}
+
+/// In four letters at most.
+}  // namespace
+
+std::string costText(const Cost& cost) {
+  std::vector<std::string> parts;
+  if (cost.requests() > 0) parts.push_back(counted(cost.requests(), "request"));
+  if (cost.sectors() > 0) parts.push_back(counted(cost.sectors(), "sector"));
+  if (cost.wavefronts() > 0) parts.push_back(counted(cost.wavefronts(), "wavefront"));
+  if (cost.branches > 0) {
+    parts.push_back(
+        fmt::format("{} of {} branches divergent", grouped(cost.divergentBranches), grouped(cost.branches)));
+  }
+  parts.push_back(fmt::format("{:.3g} of 32 lanes active", cost.activeLanes()));
+  return listed(parts);
+}
+
+void drawGutterChoice(Frame& frame, Rect rect) {
+  static const std::vector<std::string> kLabels{"threads here", "requests",  "sectors",
+                                                "wavefronts",   "divergent", "active lanes"};
+  const auto current = static_cast<size_t>(frame.walk.gutter());
+  if (const auto picked = drawChoice(frame.canvas, rect, "gutter", kLabels[current], kLabels, current,
+                                     "What is counted beside each line")) {
+    frame.walk.chosenGutter = static_cast<Gutter>(*picked);
+  }
+}
+
+void drawLineCost(const Frame& frame, SourceLine line, Rect rect) {
+  const Canvas& canvas = frame.canvas;
+  const LaunchRecord& record = frame.walk.replay()->record();
+  const Cost* cost = record.costOf(line);
+  if (cost == nullptr) return;
+  canvas.explain(rect, [&] { return fmt::format("Over the whole launch: {}.\n{}", costText(*cost), kAsWritten); });
+  const Gutter gutter = frame.walk.gutter();
+  const bool lanes = gutter == Gutter::Lanes;
+  if (!lanes && countIn(*cost, gutter) == 0) return;
+  uint64_t most = 0;
+  for (const LineCost& each : record.lineCosts) most = std::max(most, countIn(each.cost, gutter));
+  const double heat = lanes ? 1 - cost->activeLanes() / kWarpSize : shareOf(countIn(*cost, gutter), most);
+  Canvas::fill(rect.inset(0, 1), faded(canvas.theme.warning, 0.05F + 0.33F * static_cast<float>(heat)), 3);
+  canvas.text(rect.inset(3, 0), lanes ? fmt::format("{:.3g}", cost->activeLanes()) : shortCount(countIn(*cost, gutter)),
+              {Face::BoldCode, 16, canvas.theme.text, Align::Right}, 11);
+  canvas.noteTarget(fmt::format("cost of line {}", line.line), rect);
+}
+
+}  // namespace warpwalk::ui

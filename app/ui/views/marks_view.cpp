@@ -1,0 +1,82 @@
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+using experiments::Mark;
+
+std::string spendingText(const Mark& mark) {
+  std::vector<std::string> parts;
+  for (const auto& [count, spent, allowed] : mark.spendings) {
+    parts.push_back(fmt::format("{} {} of {}", replaced(count->key, "_", " "), grouped(spent), grouped(allowed)));
+  }
+  return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+/// Returns whether it was clicked.
+bool drawMark(const Canvas& canvas, const Mark& mark, bool inFull, Rect& room) {
+  const Theme& theme = canvas.theme;
+  const bool passed = mark.verdict == Mark::Verdict::Passed;
+  Rect row = room.takeTop(32, 2);
+  const bool clicked = canvas.link(row, mark.label, false);
+  canvas.text(row.takeLeft(160, 8),
+              passed              ? "passed"
+              : mark.kind.empty() ? "could not run"
+                                  : mark.kind,
+              {Face::Bold, 18, passed ? theme.good : theme.bad}, 13);
+  row.takeLeft(canvas.text(row, mark.label, {Face::Plain, 19, theme.text}, 14), 16);
+  if (mark.verdict != Mark::Verdict::Mistaken) {
+    canvas.text(row, spendingText(mark), {Face::Plain, 16, theme.faint, Align::Right}, 11);
+  }
+  if (!inFull) return clicked;
+  Rect text = room;
+  text.takeLeft(168);
+  canvas.paragraph(text, mark.message, {Face::Plain, 18, theme.text}, 2);
+  canvas.paragraph(text, mark.hint, {Face::Plain, 17, theme.soft}, 8);
+  room.takeTop(text.y - room.y);
+  return clicked;
+}
+
+}  // namespace
+
+void drawMarksView(Frame& frame, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  if (!session.file().exercise) return;
+  const experiments::Marks* marks = session.running() ? nullptr : session.marks();
+  if (marks == nullptr) return canvas.notice(room, "Running your kernel in each case…");
+  frame.guide.noteMarks(marks->passed());
+  Rect head = room.takeTop(48).inset(0, 8);
+  const lesson::Outlook outlook = session.outlook();
+  const bool next = marks->passed() && !outlook.nextId.empty() &&
+                    canvas.button(head.takeRight(130, 8), "Next lesson", true, outlook.nextTitle.c_str());
+  canvas.text(head, marks->headline() + ".",
+              {Face::Bold, 25, marks->passed() ? canvas.theme.good : canvas.theme.warning});
+  canvas.paragraph(room,
+                   fmt::format("An answer must be right, free of mistakes and within its budget in every case. Each "
+                               "marking draws new inputs, this one with seed {}. Click a case to step through it.",
+                               marks->seed),
+                   {Face::Plain, 17, canvas.theme.soft}, 6);
+  std::optional<size_t> picked;
+  canvas.scrolling(room.inset(-16, 0), "marks", [&](Rect& rest) {
+    // A mistake mostly shows in several cases, and is told once.
+    std::set<std::string> told;
+    for (size_t i = 0; i < marks->cases.size(); ++i) {
+      const Mark& mark = marks->cases[i];
+      if (drawMark(canvas, mark, mark.verdict != Mark::Verdict::Passed && told.insert(mark.kind).second, rest)) {
+        picked = i;
+      }
+    }
+  });
+  if (next) return session.open(outlook.nextId);
+  if (!picked) return;
+  frame.walk.view = marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.shows(lesson::Panel::Memory)
+                        ? View::Memory
+                        : View::Threads;
+  session.follow(marks->cases[*picked].setup);
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+using experiments::OrderTable;
+
+constexpr float kOrderLabelWidth = 132;
+constexpr float kOrderRowHeight = 30;
+
+std::string verdictOn(const OrderTable& table, bool races) {
+  const auto orders = std::ranges::count_if(table.columns, [](const auto& each) { return !each.schedule.empty(); });
+  if (table.differing > 0) {
+    return fmt::format("The same code and the same input give {} different results in {} orders.", table.outcomes,
+                       orders);
+  }
+  return fmt::format("All {} orders give the same result{}.", orders, races ? ", and that is luck" : "");
+}
+
+std::string explanationOf(const OrderTable& table, bool races) {
+  std::string text = "CUDA promises no order among blocks, among warps, or among the lanes of a warp. ";
+  text += !races ? (table.differing > 0
+                        ? "No threads race here, so the order shows only through atomics, or in what threads print."
+                        : "No threads race here.")
+          : table.differing > 0 ? "Where threads race, the order decides the result. Click an order to step through it."
+                                : "The race is still there: another input, GPU or driver can bring it out.";
+  if (table.unsteady > 0) {
+    text += fmt::format(" Left out: {} that the program changes even when the order stays the same.",
+                        counted(table.unsteady, "value"));
+  }
+  return text;
+}
+
+/// Cuts a row into its label, a cell for each column, and one for the serial version if there is one.
+std::vector<Rect> cellsOf(const OrderTable& table, Rect row) {
+  const bool serial = std::ranges::any_of(table.rows, [](const auto& each) { return !each.expected.empty(); });
+  std::vector<Rect> cells{row.takeLeft(kOrderLabelWidth, 4)};
+  const size_t count = table.columns.size() + (serial ? 1 : 0);
+  const float width = row.width / real(count);
+  while (cells.size() <= count) cells.push_back(row.takeLeft(width).inset(2, 1));
+  return cells;
+}
+
+void drawOrderHeads(Frame& frame, const OrderTable& table, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const Recording& recording = *frame.walk.recording();
+  const std::string current = recording.device == "cpu" && recording.schedule.empty() ? "forward" : recording.schedule;
+  const std::vector<Rect> heads = cellsOf(table, room.takeTop(32, 2));
+  const bool judged = table.columns[0].right.has_value();
+  const std::vector<Rect> verdicts = cellsOf(table, room.takeTop(judged ? 24 : 0, 2));
+  std::optional<std::string> picked;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const auto& [title, schedule, right] = table.columns[i];
+    if (canvas.button(heads[i + 1], title, schedule == current, "Step through this run")) picked = schedule;
+    if (!right) continue;
+    canvas.text(verdicts[i + 1], *right ? "right" : "wrong",
+                {Face::Bold, 17, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});
+  }
+  if (heads.size() > table.columns.size() + 1) {
+    canvas.text(heads.back(), frame.presenting ? "serial" : "serial version",
+                {Face::Bold, 17, canvas.theme.soft, Align::Centre}, 12);
+  }
+  if (picked) frame.session.showOrder(*picked);
+}
+
+void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTable::Row& row, Rect& room) {
+  const Theme& theme = canvas.theme;
+  if (row.printed) canvas.text(room.takeTop(26).inset(4, 0), row.label, {Face::Code, 18, theme.text}, 13);
+  const std::vector<Rect> cells = cellsOf(table, room.takeTop(kOrderRowHeight));
+  if (!cells[0].overlaps(Canvas::clipRect())) return;
+  canvas.text(cells[0].inset(4, 0), row.printed ? "prints" : row.label,
+              {row.printed ? Face::Plain : Face::Code, 18, theme.soft}, 12);
+  const auto paint = [&](Rect rect, const std::string& value, Colour tint) {
+    Canvas::fill(rect, mix(theme.well, tint, 0.3F), 4);
+    canvas.text(rect.inset(4, 0), value, {Face::Code, 19, theme.text, Align::Centre}, 12);
+    canvas.explain(rect, [&] { return value; });
+  };
+  std::vector<std::string_view> seen;
+  for (size_t i = 0; i < row.values.size(); ++i) {
+    const size_t rank = std::ranges::find(seen, row.values[i]) - seen.begin();
+    if (rank == seen.size()) seen.emplace_back(row.values[i]);
+    // With nothing to go by, no value is marked as the right one: equal values just share a colour.
+    const bool right = row.values[i] == row.expected || table.columns[i].right.value_or(false);
+    paint(cells[i + 1], row.values[i],
+          row.expected.empty() ? theme.ofBlock(static_cast<uint32_t>(rank))
+          : right              ? theme.good
+                               : theme.bad);
+  }
+  if (!row.expected.empty()) paint(cells.back(), row.expected, theme.good);
+}
+
+}  // namespace
+
+void drawOrdersView(Frame& frame, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  Session& session = frame.session;
+  const OrderTable* table = session.isRecording() ? nullptr : session.orders();
+  room.takeTop(8);
+  if (table == nullptr) {
+    if (!session.explorer.ordersError().empty()) {
+      return canvas.paragraph(room, session.explorer.ordersError(), {Face::Plain, 18, theme.bad});
+    }
+    return canvas.notice(room, session.isRecording()
+                                   ? "A recording cannot be run again. Open its source to try other orders."
+                                   : "Running it on the CPU in other orders…");
+  }
+  const bool races = frame.walk.recording()->has(FindingKind::Race);
+  canvas.paragraph(room, verdictOn(*table, races), {Face::Bold, 21, races ? theme.warning : theme.text}, 4);
+  canvas.paragraph(room, explanationOf(*table, races), {Face::Plain, 17, theme.soft}, 12);
+  Rect foot = room.takeBottom(30, 6).moved({0, -4});
+  if (!session.request().schedule.empty() && canvas.button(foot.takeRight(190, 8), "Back to the usual order")) {
+    session.showOrder("");
+  }
+  if (table->differing > table->rows.size()) {
+    canvas.text(foot,
+                fmt::format("The first {} of {} that differ.", table->rows.size(), counted(table->differing, "value")),
+                {Face::Plain, 16, theme.faint});
+  }
+  canvas.scrolling(room.inset(-14, 0), "orders", [&](Rect& rest) {
+    drawOrderHeads(frame, *table, rest);
+    for (const OrderTable::Row& row : table->rows) drawOrderRow(canvas, *table, row, rest);
+  });
+}
+
+}  // namespace warpwalk::ui

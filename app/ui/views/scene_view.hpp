@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/scene/scene_painters.hpp"
+#include "ui/scene/tile_frames.hpp"
+#include "ui/widgets/camera_input.hpp"
+
+namespace warpwalk::ui {
+
+/// Threads and memory.
+class SceneView {
+ public:
+  void draw(Frame& frame, Rect room);
+  /// Without the legend.
+  void drawPicture(Frame& frame, Rect room);
+
+  Camera camera;
+
+ private:
+  void prepare(Frame& frame, Rect room);
+  void paint(const Scene& scene, const Session& session) const;
+  void paintTileFrames(const Scene& scene) const;
+  void followPointer(Frame& frame, const PicturePointer& pointer) const;
+
+  std::optional<SceneLayout> layout_;
+  std::optional<Palette> palette_;
+  std::optional<replay::Activities> activities_;
+  std::optional<TileFrames> tiles_;
+  CellLooks looks_;
+  uint64_t version_ = 0;
+  Point room_;
+  SceneLayout::Detail detail_ = {};
+  uint32_t step_ = 0;
+  uint32_t summons_ = 0;
+  uint32_t findingVisits_ = 0;
+};
+
+}  // namespace warpwalk::ui

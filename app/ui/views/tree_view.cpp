@@ -1,0 +1,140 @@
+#include "ui/views/tree_view.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+#include "base/text.hpp"
+#include "replay/addressing.hpp"
+#include "ui/scene/tree_painter.hpp"
+#include "ui/widgets/menus.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+using Kind = replay::ValueTree::Node::Kind;
+
+constexpr float kTallestRow = 88;
+constexpr float kWidestNode = 72;
+constexpr float kResultHeight = 58;
+constexpr size_t kMostNamedSources = 8;
+
+/// A choice of the array, and its elements around the one that is explained.
+void drawResults(Frame& frame, Rect row, Subject subject) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.walk;
+  const replay::Replay& replay = *walk.replay();
+  const uint32_t block = subject.cell.array.block != kNone ? subject.cell.array.block : walk.latestThread().block;
+  const std::vector<replay::ArrayKey> keys = replay::arraysOf(replay, block);
+  const auto current = static_cast<size_t>(std::ranges::find(keys, subject.cell.array) - keys.begin());
+  if (current == keys.size()) return;
+  std::vector<std::string> names;
+  names.reserve(keys.size());
+  for (const replay::ArrayKey key : keys) names.push_back(replay.map().arrayInRange(key.range)->name);
+  const auto explain = [&](CellId cell) {
+    if (replay.map().arrayInRange(cell.array.range)->cellCount() == 0) return;
+    walk.select(cell);
+    walk.explain({cell.array.block == kNone ? subject.launch : replay.launchIndex(), cell});
+  };
+  if (const auto picked = drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(names[current]) + 8, 150.0F), 8),
+                                     "result", names[current], names, current, "The array whose element to explain")) {
+    explain({keys[*picked], 0});
+  }
+
+  const Array& array = *replay.map().arrayInRange(subject.cell.array.range);
+  const auto count = static_cast<int64_t>(array.cellCount());
+  const auto labelOf = [&](int64_t cell) {
+    return cellName(array, cell).substr(array.shape.empty() ? 0 : array.name.size());
+  };
+  float pitch = 0;
+  for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
+    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, 15}) + 16, 300.0F));
+  }
+  const auto page = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
+  const int64_t first = subject.cell.cell / page * page;
+  if (first > 0 && canvas.button(row.takeLeft(28, 4), "‹")) explain({subject.cell.array, first - 1});
+  for (int64_t cell = first; cell < std::min(first + page, count); ++cell) {
+    if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell)) {
+      explain({subject.cell.array, cell});
+    }
+  }
+  if (first + page < count && canvas.button(row.takeLeft(28), "›")) explain({subject.cell.array, first + page});
+}
+
+std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
+  const replay::ValueTree::Node& result = tree.nodes.back();
+  if (!result.value) return fmt::format("Nothing writes {}.", result.label);
+  if (tree.writers.empty() && tree.complete) {
+    return fmt::format("No thread writes {}: it keeps the value that it had.", result.label);
+  }
+  const uint32_t rounds = std::ranges::max(layout.rows, {}, &TreeLayout::Row::number).number;
+  const size_t inputs = tree.inputs().size();
+  return fmt::format("{} comes from {}{}.{}", result.label, inputs == 0 ? "no input" : counted(inputs, "input"),
+                     rounds == 0 ? "" : " in " + counted(rounds, "round"),
+                     tree.complete ? "" : " More may be in blocks that were not kept.");
+}
+
+std::string describeNode(const Recording& recording, const replay::ValueTree& tree, uint32_t index) {
+  const replay::ValueTree::Node& node = tree.nodes[index];
+  const auto valueOf = [](const replay::ValueTree::Node& each) { return each.value ? each.value->text() : "?"; };
+  std::vector<std::string> sources;
+  for (const uint32_t source : node.sources) sources.push_back(valueOf(tree.nodes[source]));
+  const std::string from = sources.size() > kMostNamedSources ? counted(sources.size(), "value") : listed(sources);
+  std::string text = node.label + " = " + valueOf(node);
+  if (node.kind == Kind::Made) text = fmt::format("{}, from {} ({})", valueOf(node), from, node.label);
+  if (node.kind == Kind::Plain) text = valueOf(node) + ", made without any input";
+  if (node.kind == Kind::Unset) text = node.label + ", which nothing had written";
+  if (node.kind == Kind::Skipped) text = node.label + " is not there to be read, so this is no real value";
+  if (node.kind == Kind::Unknown) text += ", written where the recording does not show";
+  if (node.event == kNone) return text;
+  const Launch& launch = recording.launches[node.launch].launch;
+  return fmt::format("{}\n{}, line {}. Click to go there.", text, capitalised(launch.nameOf(node.thread)),
+                     node.line.line);
+}
+
+}  // namespace
+
+void TreeView::draw(Frame& frame, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.walk;
+  if (walk.replay()->record().refused) return canvas.notice(room, "No thread runs, so there is no result to explain.");
+  if (!walk.subject()) return canvas.notice(room, "This kernel has no array, so there is no result to explain.");
+  paintTreeLegend(canvas, room.takeBottom(26, 2));
+  drawResults(frame, room.takeTop(26, 4), *walk.subject());
+  const replay::ValueTree* tree = walk.tree();
+  if (tree == nullptr) {
+    return canvas.notice(room, walk.treeError().empty() ? "Following the value back." : walk.treeError());
+  }
+  drawTree(frame, *tree, room);
+}
+
+void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.walk;
+  const Rect summary = room.takeTop(24, 2);
+  const Rect whole = room.inset(-4, 0);
+  const Rect margin = room.takeLeft(70, 4);
+  const std::tuple wanted{walk.version(), *walk.subject(), room.width};
+  if (std::exchange(laidOutFor_, wanted) != wanted || !layout_) {
+    layout_.emplace(tree, room.width - 4);
+    summary_ = summaryOf(tree, *layout_);
+  }
+  canvas.text(summary, summary_, {Face::Plain, 18, tree.complete ? canvas.theme.soft : canvas.theme.warning}, 12);
+
+  const float rowHeight = std::min((room.height - kResultHeight) / (real(layout_->rows.size()) - 0.8F), kTallestRow);
+  camera.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});
+  const PicturePointer pointer = steer(frame, camera);
+  const TreePainter painter(frame, tree, *layout_, camera.lens().after({{1, rowHeight}, {2, 0}}), room);
+  Canvas::clipped(room, [&] { painter.paint(); });
+  Canvas::clipped(whole, [&] { painter.paintRowLabels(margin); });
+
+  const auto index = pointer.place ? painter.nodeAt(*pointer.place) : std::nullopt;
+  if (!index) return;
+  const replay::ValueTree::Node& node = tree.nodes[*index];
+  canvas.tooltip(describeNode(walk.replay()->recording(), tree, *index));
+  if (!pointer.clicked || node.event == kNone) return;
+  walk.showLaunch(node.launch);
+  walk.playback.playTo(painter.stepOf(*index));
+  walk.select(node.thread);
+}
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/scene/tree_layout.hpp"
+#include "ui/widgets/camera_input.hpp"
+
+namespace warpwalk::ui {
+
+/// How one result was made.
+class TreeView {
+ public:
+  void draw(Frame& frame, Rect room);
+
+  Camera camera;
+
+ private:
+  void drawTree(Frame& frame, const replay::ValueTree& tree, Rect room);
+
+  std::optional<TreeLayout> layout_;
+  std::tuple<uint64_t, Subject, float> laidOutFor_;
+  std::string summary_;
+};
+
+}  // namespace warpwalk::ui

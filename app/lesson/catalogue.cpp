@@ -114,9 +114,9 @@ bool isLesson(const std::string& target) { return !fileOfLesson(target).empty();
 bool belongsToALesson(const fs::path& path) {
   std::error_code ignored;
   const fs::path folder = weakly_canonical(absolute(path, ignored), ignored).parent_path();
-  const fs::path kernels = dataFolder() / "kernels";
-  return equivalent(folder, lessonFolder(), ignored) || equivalent(folder, kernels, ignored) ||
-         equivalent(folder.parent_path(), kernels, ignored);
+  const fs::path kernels = weakly_canonical(dataFolder() / "kernels", ignored);
+  const bool isAmongKernels = std::ranges::mismatch(kernels, folder).in1 == kernels.end();
+  return isAmongKernels || equivalent(folder, lessonFolder(), ignored);
 }
 
 bool isLaunchFile(std::string_view target) { return hasExtension(target, ".toml"); }

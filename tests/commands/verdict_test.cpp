@@ -124,8 +124,8 @@ TEST(Record, LeavesAReadOnlyFileAlone) {
 
 TEST(Marks, ReportTheSeedThatGivesThemAgain) {
   const auto marks = [](std::vector<std::string> options) {
-    options.insert(options.begin(),
-                   {"check", inCheckout("kernels/solutions/matrix_add.cu"), "--exercise", "ex-matrix-add", "--json"});
+    options.insert(options.begin(), {"check", inCheckout("kernels/matrices/solutions/matrix_add.cu"), "--exercise",
+                                     "ex-matrix-add", "--json"});
     return nlohmann::json::parse(runWarpwalk(options).out);
   };
   const auto first = marks({});

@@ -86,7 +86,7 @@ TEST(ArgumentsOfALesson, AreSavedWithACopyOfItsSource) {
   DrivenWindow window({.target = "grid-stride", .grid = "3"});
   window.choose("File", "Save as a launch file");
   window.fill("file name", scratchFolder() / "stride.toml");
-  EXPECT_EQ(readFile(scratchFolder() / "stride.cu"), readFile(inCheckout("kernels/grid_stride.cu")));
+  EXPECT_EQ(readFile(scratchFolder() / "stride.cu"), readFile(inCheckout("kernels/threads/grid_stride.cu")));
   EXPECT_EQ(valuesOf(run({.target = scratchFolder() / "stride.toml"}), "out"),
             valuesOf(run({.target = "grid-stride", .grid = "3"}), "out"));
 }

@@ -104,16 +104,16 @@ TEST(Editor, SavesAFileAsItCame) {
 }
 
 TEST(Editor, NeverOverwritesALesson) {
-  const std::string original = readFile(inCheckout("kernels/first_launch.cu"));
+  const std::string original = readFile(inCheckout("kernels/threads/first_launch.cu"));
   DrivenWindow window({.target = "first-launch"});
   clickEndOf(window, "line 3", 1);
   window.type(" + 5");
   window.control(ImGuiKey_S);
-  window.fill("file name", inCheckout("kernels/first_launch.cu"));
+  window.fill("file name", inCheckout("kernels/threads/first_launch.cu"));
   window.click("Replace");
   EXPECT_THAT(window.text(), HasSubstr("It was not saved"));
   window.click("OK");
-  EXPECT_EQ(readFile(inCheckout("kernels/first_launch.cu")), original);
+  EXPECT_EQ(readFile(inCheckout("kernels/threads/first_launch.cu")), original);
 
   window.choose("File", "Save");
   window.fill("file name", scratchFolder() / "my copy");

@@ -7,7 +7,7 @@
 #include "fuzz/rounds.hpp"
 #include "replay/captions.hpp"
 #include "trace/file/recording_file.hpp"
-#include "window/driven_window.hpp"
+#include "ui/driven_window.hpp"
 
 namespace warpwalk::test {
 namespace {

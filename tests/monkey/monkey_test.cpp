@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "desktop/real_window.hpp"
 #include "lesson/catalogue.hpp"
 #include "monkey/gestures.hpp"
-#include "window/real_window.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -42,10 +42,10 @@ class Monkey : public RealWindow {
     for (const char* folder : {"config", "state", "deep"}) remove_all(scratchFolder() / folder);
     folder_ = scratchFolder() / "deep/1/2/3/4/5/6/7/8/9/10/11/12";
     create_directories(folder_);
-    for (const char* source : {"tests/kernels", "tests/programs", "tests/formats/1"}) {
+    for (const char* source : {"tests/data/kernels", "tests/data/programs", "tests/formats/1"}) {
       fs::copy(inCheckout(source), folder_);
     }
-    fs::copy(inCheckout("tests/recordings/scan.warp"), folder_);
+    fs::copy(inCheckout("tests/data/recordings/scan.warp"), folder_);
   }
 
   /// Lessons, kernels, programs and stored files take turns.
@@ -54,7 +54,7 @@ class Monkey : public RealWindow {
     if (seed % 4 == 1) {
       for (const lesson::Lesson& each : lesson::listLessons()) choices.push_back(each.id);
     } else if (seed % 4 == 2) {
-      for (const auto& entry : fs::directory_iterator(inCheckout("tests/kernels"))) {
+      for (const auto& entry : fs::directory_iterator(inCheckout("tests/data/kernels"))) {
         choices.push_back(entry.path().filename());
       }
       std::ranges::sort(choices);

@@ -5,7 +5,7 @@
 namespace warpwalk::test {
 
 Request scene(std::vector<std::string> arguments, const std::string& device) {
-  return {.target = inCheckout("tests/programs/scenes.cu"), .device = device, .arguments = std::move(arguments)};
+  return {.target = inCheckout("tests/data/programs/scenes.cu"), .device = device, .arguments = std::move(arguments)};
 }
 
 uint32_t sceneLine(const std::string& comment) {

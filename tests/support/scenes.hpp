@@ -4,7 +4,7 @@
 
 namespace warpwalk::test {
 
-/// One of the programs in tests/programs/scenes.cu, with its arguments.
+/// One of the programs in tests/data/programs/scenes.cu, with its arguments.
 Request scene(std::vector<std::string> arguments, const std::string& device = "cpu");
 /// The line of that file which ends in this comment.
 uint32_t sceneLine(const std::string& comment);

@@ -1,0 +1,128 @@
+// Compares a real GPU with the interpreter: ./run test -R Gpu
+#include "analysis/launch_analysis.hpp"
+#include "gpu/gpu_device.hpp"
+#include "protocol/worker_client.hpp"
+#include "ptx/module.hpp"
+#include "support/comparison.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+class Gpu : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
+  }
+};
+
+class GpuLaunch : public Gpu, public ::testing::WithParamInterface<std::string> {};
+
+TEST_P(GpuLaunch, MatchesTheInterpreter) {
+  const Recording onGpu = run(launchRequest(GetParam(), "gpu"));
+  const Recording onCpu = run(launchRequest(GetParam(), "cpu"));
+  ASSERT_EQ(onGpu.device, "gpu");
+  expectSameResults(onGpu, onCpu.memory.back());
+  for (uint32_t launch = 0; launch < onGpu.launches.size(); ++launch) {
+    expectSameEvents(onGpu, onCpu, launch);
+    expectReplayAgrees(onGpu, launch);
+  }
+  EXPECT_EQ(onGpu.launches[0].plainMilliseconds.has_value(), !onGpu.hasErrors());
+}
+
+/// Both devices run the lowered program, so only the compiler's own PTX can show a mistake in the lowering.
+TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
+  const Recording recording = run(launchRequest(GetParam(), "gpu"));
+  if (recording.hasErrors()) GTEST_SKIP() << "its bad accesses need the probe";
+  const ptx::Module module(recording.ptx);
+  std::vector<std::string> symbols;
+  for (const ptx::ModuleVariable& variable : module.variables()) symbols.push_back(variable.symbol);
+  MemoryImage memory = recording.memory[0];
+  for (const LaunchRecord& record : recording.launches) {
+    sharedEngine().gpu()->runPlain({recording.ptx, record.launch, recording.buffers, symbols}, memory, {});
+  }
+  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
+  expectSameResults(recording, memory);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, GpuLaunch, ::testing::ValuesIn(launchNames()),
+                         [](const auto& each) { return each.param; });
+
+TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
+  const Request request{.target = "grid-stride", .device = "gpu", .grid = "300", .block = "4"};
+  const LaunchRecord record = run(request).launches[0];
+  ASSERT_EQ(record.blockRuns.size(), 300);
+  std::set<uint32_t> multiprocessors;
+  std::set<uint32_t> starts;
+  for (const BlockRun& block : record.blockRuns) {
+    EXPECT_LT(block.firstEvent, block.lastEvent);
+    multiprocessors.insert(block.multiprocessor);
+    starts.insert(block.firstEvent);
+  }
+  EXPECT_EQ(starts.size(), 300);
+  EXPECT_GT(multiprocessors.size(), 1);
+  EXPECT_LE(multiprocessors.size(), sharedEngine().gpu()->card().multiprocessors);
+}
+
+TEST_F(Gpu, GridStrideIsRightAtOddSizes) {
+  for (const char* block : {"1", "3", "7", "16", "33"}) {
+    const Recording recording =
+        run({.target = "grid-stride", .device = "gpu", .grid = "3", .block = block, .settings = {{"n", "61"}}});
+    EXPECT_THAT(kindsOf(recording), IsEmpty());
+    EXPECT_EQ(recording.total->value->integer(), recording.total->expected.integer());
+  }
+}
+
+TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
+  const Recording expected =
+      run({.target = inCheckout("tests/data/kernels/saxpy.cu").string(), .block = "64", .settings = {{"n", "20000"}}});
+  gpu::GpuDevice smallLog(1 << 16);
+  Recording actual{.launches = {{expected.launches[0].launch}}};
+  MemoryImage memory = expected.memory[0];
+  analysis::runChecked(smallLog, actual.launches[0], expected.buffers, memory, {.keptBytes = 1 << 26});
+  expectSameEvents(expected, actual, 0);
+  expectSameResults(expected, memory);
+}
+
+TEST_F(Gpu, StopsAnEndlessLoop) {
+  const char* source =
+      "__global__ void spin(int* out) {\n  for (int i = 0; i < 10; i *= 2)\n    out[threadIdx.x] = i;\n}\n";
+  for (const char* block : {"4", "256"}) {
+    EXPECT_THAT(kindsOf(runSource(source, {.device = "gpu", .grid = "50", .block = block})),
+                ElementsAre("no-progress"));
+  }
+}
+
+TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
+  const char* source =
+      "__global__ void stuck(int* out) {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n  "
+      "out[threadIdx.x] = 1;\n}\n";
+  protocol::WorkerClient worker;
+  const auto patient = [] { return false; };
+  const Recording stuck =
+      *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
+  ASSERT_THAT(kindsOf(stuck), ElementsAre("barrier-divergence", "no-progress"));
+  EXPECT_THAT(stuck.findings[1].message, HasSubstr("threads 16..31 wait at the barrier on line 3"));
+  // This kernel prints, which must not get into the worker's replies.
+  const Recording next = *worker.run(launchRequest("helpers", "gpu"), patient);
+  EXPECT_TRUE(next.launches[0].plainMilliseconds);
+  EXPECT_THAT(next.launches[0].output, HasSubstr("quarters"));
+}
+
+TEST_F(Gpu, RunsAgainAfterAFault) {
+  // Only the optimised build, which has no probe, makes the bad access.
+  const char* source =
+      "__global__ void wild(int* out) {\n#ifndef __CUDACC_DEBUG__\n  out += 1ull << 44;\n#endif\n  out[threadIdx.x] = "
+      "1;\n}\n";
+  protocol::WorkerClient worker;
+  const auto patient = [] { return false; };
+  const Recording faulty =
+      *worker.run({.target = scratchFile("wild.cu", source), .device = "gpu", .block = "32"}, patient);
+  ASSERT_THAT(kindsOf(faulty), ElementsAre("optimised-differs"));
+  EXPECT_THAT(faulty.findings[0].message, HasSubstr("illegal"));
+  const Recording next = *worker.run({.target = "grid-stride"}, patient);
+  EXPECT_EQ(next.device, "gpu");
+  EXPECT_TRUE(next.launches[0].plainMilliseconds);
+}
+
+}  // namespace
+}  // namespace warpwalk::test

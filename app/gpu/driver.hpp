@@ -7,6 +7,7 @@
 #include <string>
 
 #include "trace/card.hpp"
+#include "trace/dimensions.hpp"
 
 namespace warpwalk::gpu {
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "trace/dimensions.hpp"
 #include "trace/program_run.hpp"
 
 namespace warpwalk {

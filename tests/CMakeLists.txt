@@ -20,19 +20,20 @@ endfunction()
 
 warpwalk_tests(analysis background_sink_test.cpp cooperation_test.cpp cost_test.cpp findings_test.cpp
                         race_oracle_test.cpp race_stripes_test.cpp rounding_test.cpp)
-warpwalk_tests(cli command_line_test.cpp export_test.cpp growth_test.cpp limits_test.cpp setup_test.cpp verdict_test.cpp)
+warpwalk_tests(cli command_line_test.cpp export_test.cpp growth_test.cpp limits_test.cpp verdict_test.cpp)
 warpwalk_tests(compile cache_test.cpp compiler_test.cpp snippet_test.cpp)
 warpwalk_tests(cpu hardware_recordings_test.cpp interpreter_test.cpp)
-warpwalk_tests(desktop interruptions_test.cpp real_window_test.cpp)
+warpwalk_tests(desktop real_window_test.cpp)
 warpwalk_tests(engine inference_test.cpp)
 warpwalk_tests(experiments exercises_test.cpp mutants_test.cpp sweep_test.cpp)
 warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
 warpwalk_tests(lesson core_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp lessons_test.cpp tables_test.cpp)
+warpwalk_tests(project layers_test.cpp setup_test.cpp)
 warpwalk_tests(replay occupancy_test.cpp replay_test.cpp value_tree_test.cpp)
 warpwalk_tests(runtime building_test.cpp mistakes_test.cpp running_test.cpp)
 warpwalk_tests(trace recording_file_test.cpp)
 warpwalk_tests(ui arguments_test.cpp configurations_test.cpp editor_test.cpp exercise_test.cpp inspecting_test.cpp
-                  interface_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
+                  interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   safekeeping_test.cpp views_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
@@ -51,7 +52,7 @@ target_compile_definitions(real_window PRIVATE WARPWALK_XDOTOOL="${XDOTOOL}")
 add_dependencies(real_window warpwalk-gui)
 
 target_link_libraries(ui_tests PRIVATE driven_window)
-target_link_libraries(desktop_tests PRIVATE driven_window real_window)
+target_link_libraries(desktop_tests PRIVATE real_window)
 target_link_libraries(monkey_tests PRIVATE real_window)
 target_link_libraries(cli_tests PRIVATE "${GIF_LIBRARY}")
 

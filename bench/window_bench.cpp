@@ -8,8 +8,8 @@
 #include "base/files.hpp"
 #include "lesson/catalogue.hpp"
 #include "ui/panels/main_window.hpp"
-#include "ui/state/forerunner.hpp"
 #include "ui/state/launch_controls.hpp"
+#include "ui/state/precompiler.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -43,7 +43,7 @@ class Bench {
 
   void frame() {
     window_.drawFrame(kSmallestWindow, 1.0F / 60);
-    forerunner_.follow(session);
+    precompiler_.follow(session);
   }
 
   void awaitPicture() {
@@ -64,7 +64,7 @@ class Bench {
  private:
   std::unique_ptr<ImGuiContext, decltype(&ImGui::DestroyContext)> context_{ImGui::CreateContext(),
                                                                            ImGui::DestroyContext};
-  Forerunner forerunner_;
+  Precompiler precompiler_;
   MainWindow window_{session, {.hintSeen = true}};
 };
 

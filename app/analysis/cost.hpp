@@ -27,7 +27,7 @@ class CostCounter final : public Observer {
     /// Branches at which the lanes do not just part in two at one place, as they must at an array's end.
     uint64_t scattered = 0;
     uint64_t worst = 0;  ///< The most sectors and wavefronts of one request, which is the witness's.
-    Deed witness;
+    ThreadAtSite witness;
   };
 
   const Cost& priceOf(const EventLog& batch, const Event& request);

@@ -79,7 +79,7 @@ void WitnessLog::retire(uint32_t index, Block& block) {
   spare_.clear();
 }
 
-Circumstances WitnessLog::circumstancesOf(const Deed& deed) const {
+Circumstances WitnessLog::circumstancesOf(const ThreadAtSite& deed) const {
   const uint32_t block = deed.thread.block;
   const EventLog& log = ended_.contains(block)           ? ended_.at(block)
                         : running_.all().contains(block) ? running_.all().at(block).log

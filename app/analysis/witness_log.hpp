@@ -39,7 +39,7 @@ class WitnessLog final : public EventSink {
   /// Must come after the observers.
   void consume(const EventLog& batch) override;
   /// Empty if the deed came after the events that were kept.
-  [[nodiscard]] Circumstances circumstancesOf(const Deed& deed) const;
+  [[nodiscard]] Circumstances circumstancesOf(const ThreadAtSite& deed) const;
 
  private:
   struct Block {

@@ -17,7 +17,7 @@ class Witnesses {
   [[nodiscard]] uint32_t site() const { return site_; }
   [[nodiscard]] const std::set<uint32_t>& sites() const { return sites_; }
   [[nodiscard]] uint64_t address() const { return address_; }
-  [[nodiscard]] Deed first() const { return {first_, site_, address_}; }
+  [[nodiscard]] ThreadAtSite first() const { return {first_, site_, address_}; }
   [[nodiscard]] bool areTheSameAs(const Witnesses& other) const { return lanesByWarp_ == other.lanesByWarp_; }
 
   /// With its place, count and witness. The message becomes "Line 6: 24 threads " + `deed`.

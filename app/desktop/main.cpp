@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "desktop/exporter.hpp"
 #include "desktop/render.hpp"
-#include "ui/state/forerunner.hpp"
+#include "ui/state/precompiler.hpp"
 #include "ui/storage/saved_state.hpp"
 
 namespace warpwalk::ui {
@@ -55,7 +55,7 @@ void openWindow(protocol::WindowJob job) {
   MainWindow window(session, settings);
   window.presenting = presents;
   if (job.stop != 0 && !session.playlist) window.guide().goToStop(job.stop - 1);
-  Forerunner forerunner;
+  Precompiler precompiler;
   std::string dropped;
   host.onFileDropped = [&](const std::string& path) { dropped = path; };
   protocol::WindowJob saved;
@@ -77,7 +77,7 @@ void openWindow(protocol::WindowJob job) {
     if (idle) previous = now;
     if (idle || window.animating() || MainWindow::inputPending()) awakeSince = now;
     window.drawFrame(host.pixels(), std::chrono::duration<float>(now - std::exchange(previous, now)).count());
-    forerunner.follow(session);
+    precompiler.follow(session);
     host.present(window.title());
     host.setFullScreen(window.presenting);
     if (window.settings != settings) saveSettings(settings = window.settings);

@@ -12,7 +12,7 @@ struct Occasion {
   uint32_t warpSyncs = 0;  ///< and likewise.
 };
 
-std::vector<Occasion> occasionsOf(const Replay& replay, const Deed& deed, uint32_t pass) {
+std::vector<Occasion> occasionsOf(const Replay& replay, const ThreadAtSite& deed, uint32_t pass) {
   std::vector<Occasion> occasions;
   Occasion next{{deed}};
   const uint32_t lane = deed.thread.thread % kWarpSize;
@@ -59,8 +59,8 @@ Evidence::Evidence(const Replay& replay, const Finding& finding) {
     cell = {ArrayKey::at(finding.address, finding.witness.block), cellAtAddress(*array, finding.address)};
   }
   if (finding.site >= replay.program().sites.size()) return;
-  const std::vector<Occasion> ours = occasionsOf(replay, finding.deed(), finding.pass);
-  acts = {ours.empty() ? Act{finding.deed()} : ours[0].act};
+  const std::vector<Occasion> ours = occasionsOf(replay, finding.witnessAtSite(), finding.pass);
+  acts = {ours.empty() ? Act{finding.witnessAtSite()} : ours[0].act};
   if (!finding.rival || finding.rival->site >= replay.program().sites.size()) return;
   const std::vector<Occasion> theirs = occasionsOf(replay, *finding.rival, kNone);
   acts.push_back(theirs.empty() ? Act{*finding.rival} : theirs[0].act);

@@ -8,7 +8,7 @@ namespace warpwalk::replay {
 struct Evidence {
   /// A deed, and where the replay has it.
   struct Act {
-    Deed deed;
+    ThreadAtSite deed;
     std::optional<uint32_t> step;  ///< Nothing if its block was not kept.
     std::optional<Value> value;    ///< What it read or wrote, unless the access was skipped.
   };

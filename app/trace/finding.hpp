@@ -56,7 +56,7 @@ std::string_view nameOf(FindingKind kind);
 std::string_view nameOf(Severity severity);
 
 /// One thread at one site.
-struct Deed {
+struct ThreadAtSite {
   ThreadId thread;
   uint32_t site = kNone;
   uint64_t address = 0;  ///< If the site is an access.
@@ -71,7 +71,7 @@ struct Remark {
 };
 
 /// Threads of one block that are all in one place, or all missing from it.
-struct Party {
+struct ThreadGroup {
   std::vector<uint32_t> threads;
   std::string text;  ///< Such as "wait on line 12".
   bool atFault = false;
@@ -87,11 +87,11 @@ struct Finding {
   uint64_t count = 1;
   uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
   ThreadId witness;
-  uint64_t address = 0;                  ///< Of the witness's access, or of the first element that nothing wrote.
-  std::string array;                     ///< The array that it concerns, if one,
-  std::vector<std::string> otherArrays;  ///< and those that have the same mistake for the same reason.
-  std::optional<Deed> rival;             ///< The access that the witness's races with.
-  std::vector<Party> parties;            ///< Of the witness's block, where threads wait for each other.
+  uint64_t address = 0;                   ///< Of the witness's access, or of the first element that nothing wrote.
+  std::string array;                      ///< The array that it concerns, if one,
+  std::vector<std::string> otherArrays;   ///< and those that have the same mistake for the same reason.
+  std::optional<ThreadAtSite> rival;      ///< The access that the witness's races with.
+  std::vector<ThreadGroup> threadGroups;  ///< Of the witness's block, where threads wait for each other.
   std::vector<Remark> remarks;
   uint32_t pass = kNone;  ///< Of the loop around a barrier or a collective.
 
@@ -101,7 +101,7 @@ struct Finding {
   [[nodiscard]] bool isAdvice() const { return kind >= kFirstAdvice && kind <= kLastAdvice; }
   [[nodiscard]] bool isAboutCost() const { return kind >= FindingKind::Uncoalesced && kind <= kLastAdvice; }
   [[nodiscard]] bool concerns(std::string_view name) const;
-  [[nodiscard]] Deed deed() const { return {witness, site, address}; }
+  [[nodiscard]] ThreadAtSite witnessAtSite() const { return {witness, site, address}; }
   /// Adds to `lines`, unless it is there or unknown.
   void addLine(uint32_t line);
 };

@@ -150,9 +150,9 @@ TEST_P(Cooperation, ThreadsThatGoPastABarrierOrWaitAtAnotherAreNamed) {
   EXPECT_THAT(verdict(past), diverges());
   const Finding finding = launch(past, 1, 64).findings.at(0);
   EXPECT_THAT(finding.message, StartsWith("Line 5: 32 threads never came to this barrier"));
-  ASSERT_EQ(finding.parties.size(), 2);
-  EXPECT_EQ(finding.parties[1].threads.front(), 32);
-  EXPECT_TRUE(finding.parties[1].atFault);
+  ASSERT_EQ(finding.threadGroups.size(), 2);
+  EXPECT_EQ(finding.threadGroups[1].threads.front(), 32);
+  EXPECT_TRUE(finding.threadGroups[1].atFault);
   EXPECT_THAT(verdict("for (int i = t; i < 96; i += 64) __syncthreads();\ndata[t] = 1;"), diverges());
   EXPECT_THAT(verdict("if (t < 32) { __syncthreads(); data[t] = 1; }\nelse { __syncthreads(); data[t] = 2; }"),
               diverges());

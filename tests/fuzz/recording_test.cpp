@@ -87,9 +87,10 @@ void lookAround(DrivenWindow& window, Dice& dice) {
     walk.sentence();
     if (!blocks.empty()) replay::captionOf(replay, walk.latestThread(), step);
   }
-  for (auto view = static_cast<uint8_t>(ui::View::Threads); view <= static_cast<uint8_t>(ui::View::Program); ++view) {
-    if (static_cast<ui::View>(view) == ui::View::Program && !walk.recording()->program) continue;
-    walk.view = static_cast<ui::View>(view);
+  for (auto view = static_cast<uint8_t>(ui::ViewKind::Threads); view <= static_cast<uint8_t>(ui::ViewKind::Program);
+       ++view) {
+    if (static_cast<ui::ViewKind>(view) == ui::ViewKind::Program && !walk.recording()->program) continue;
+    walk.view = static_cast<ui::ViewKind>(view);
     walk.playback.seek(static_cast<uint32_t>(dice.below(walk.playback.lastStep() + 1)));
     window.frame();
     while (walk.busy()) window.frame();

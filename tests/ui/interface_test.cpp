@@ -224,7 +224,7 @@ TEST(Input, AQuickShortcutKeepsItsModifier) {
   io.AddKeyEvent(ImGuiKey_O, false);
   window.settle();
   EXPECT_TRUE(window.has("Open"));
-  EXPECT_EQ(window.session().walk.view, ui::View::Threads);
+  EXPECT_EQ(window.session().walk.view, ui::ViewKind::Threads);
 }
 
 TEST(Camera, StaysInRangeThroughFramesThatTakeNoTime) {

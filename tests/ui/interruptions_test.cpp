@@ -5,8 +5,8 @@
 
 #include "support/processes.hpp"
 #include "ui/driven_window.hpp"
-#include "ui/state/forerunner.hpp"
 #include "ui/state/launch_controls.hpp"
+#include "ui/state/precompiler.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -102,7 +102,7 @@ TEST(Interruptions, AnEmptiedKernelHasNoPicture) {
   EXPECT_THAT(window.text(), HasSubstr("as soon as there is a kernel"));
 }
 
-TEST(Forerunner, CompilesWhatTheSlidersWillNeed) {
+TEST(Precompiler, CompilesWhatTheSlidersWillNeed) {
   const std::filesystem::path cache = scratchFolder() / "cache";
   const std::string usualCache = cacheFolder().parent_path();
   setenv("XDG_CACHE_HOME", cache.c_str(), 1);
@@ -115,9 +115,9 @@ n = { value = 3, range = [1, 6] }
 )")});
   ui::Session& session = window.session();
   ASSERT_EQ(session.error(), "");
-  ui::Forerunner forerunner;
-  forerunner.follow(session);
-  ASSERT_TRUE(eventually([&] { return !forerunner.busy(); }));
+  ui::Precompiler precompiler;
+  precompiler.follow(session);
+  ASSERT_TRUE(eventually([&] { return !precompiler.busy(); }));
   const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(cache / "warpwalk"), {}); };
   // For each value, its PTX and the assembler's verdict.
   EXPECT_EQ(entries(), 12);

@@ -143,9 +143,9 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
     SCOPED_TRACE(name);
     window.settle();
     window.frame(2);
-    for (const auto& [panel, view] : {std::pair(lesson::Panel::Tree, ui::View::Tree),
-                                      {lesson::Panel::Warps, ui::View::Warps},
-                                      {lesson::Panel::Memory, ui::View::Memory}}) {
+    for (const auto& [panel, view] : {std::pair(lesson::Panel::Tree, ui::ViewKind::Tree),
+                                      {lesson::Panel::Warps, ui::ViewKind::Warps},
+                                      {lesson::Panel::Memory, ui::ViewKind::Memory}}) {
       EXPECT_TRUE(window.session().walk.view != view || window.session().shows(panel))
           << "a later lesson brings in this view";
     }

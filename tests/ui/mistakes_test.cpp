@@ -126,8 +126,8 @@ TEST(Mistakes, ACellBeforeAnArrayOfStructsHasItsName) {
 
 TEST(Mistakes, EveryViewCanShowARefusedLaunch) {
   DrivenWindow window({.target = "grid-stride", .block = "0"});
-  for (const ui::View view :
-       {ui::View::Warps, ui::View::Memory, ui::View::Occupancy, ui::View::Executed, ui::View::Tree}) {
+  for (const ui::ViewKind view : {ui::ViewKind::Warps, ui::ViewKind::Memory, ui::ViewKind::Occupancy,
+                                  ui::ViewKind::Executed, ui::ViewKind::Tree}) {
     window.session().walk.view = view;
     window.settle();
   }

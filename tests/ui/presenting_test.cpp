@@ -80,7 +80,7 @@ TEST(Playlist, KeepsCodeLaunchStepViewAndSelectionAndTravels) {
     EXPECT_THAT(window.source(), HasSubstr("acc = 100"));
     EXPECT_EQ(window.session().replay()->launch().grid.x, 3);
     EXPECT_EQ(window.step(), 7);
-    EXPECT_EQ(window.session().walk.view, ui::View::Warps);
+    EXPECT_EQ(window.session().walk.view, ui::ViewKind::Warps);
     EXPECT_EQ(window.session().walk.selection(), ui::Selection(ThreadId{2, 1}));
   };
   expectFirstStop();

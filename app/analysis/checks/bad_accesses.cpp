@@ -34,7 +34,7 @@ void BadAccesses::consume(const EventLog& batch) {
   }
 }
 
-Remark BadAccesses::remarkOn(const Deed& deed) const {
+Remark BadAccesses::remarkOn(const ThreadAtSite& deed) const {
   const Site& site = launch().program.sites[deed.site];
   const Array* array = map().arrayAt(deed.address);
   return {site.line.line, array != nullptr ? array->name : "",

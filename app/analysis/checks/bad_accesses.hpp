@@ -21,7 +21,7 @@ class BadAccesses final : public Observer {
 
   [[nodiscard]] Fault classify(uint64_t address, const Site& site) const;
   [[nodiscard]] Finding describe(Fault fault, const Witnesses& witnesses) const;
-  [[nodiscard]] Remark remarkOn(const Deed& deed) const;
+  [[nodiscard]] Remark remarkOn(const ThreadAtSite& deed) const;
 
   const WitnessLog& log_;
   std::map<std::pair<Fault, uint64_t>, Witnesses> groups_;

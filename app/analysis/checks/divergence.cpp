@@ -115,7 +115,7 @@ void Divergence::checkBarrier(Block& block) {
   const bool wrong = apart || any.wentPast != 0;
   if (!block.reported && (wrong || (any.skipped != 0 && !block.noted))) {
     const Program& program = launch().program;
-    Parties parties(launch());
+    Parties threadGroups(launch());
     for (const bool atPlace : {true, false}) {
       for (uint32_t index = 0; index < block.warps.size(); ++index) {
         const Warp& warp = block.warps[index];
@@ -123,15 +123,18 @@ void Divergence::checkBarrier(Block& block) {
           if ((lanes & warp.atBarrier) == 0 || (position == *place) != atPlace) continue;
           const bool twin = !atPlace && program.sites[position.site].line == program.sites[place->site].line;
           const char* how = !twin ? "" : position.site == place->site ? " in a later pass" : " through another call";
-          parties.add(index, lanes & warp.atBarrier, waitingText(program, position.site) + how, !atPlace,
-                      position.site);
+          threadGroups.add(index, lanes & warp.atBarrier, waitingText(program, position.site) + how, !atPlace,
+                           position.site);
         }
         const Absent absent = atPlace ? Absent{} : absentFrom(*place, warp);
-        parties.add(index, wrong ? absent.wentPast : absent.skipped, wrong ? kWentPast : kSkipped, true);
+        threadGroups.add(index, wrong ? absent.wentPast : absent.skipped, wrong ? kWentPast : kSkipped, true);
       }
     }
     (wrong ? block.reported : block.noted) = true;
-    note(apart ? Fault::TwoBarriers : wrong ? Fault::PassedBarrier : Fault::SkippedAndEnded, *place, witness, parties);
+    note(apart   ? Fault::TwoBarriers
+         : wrong ? Fault::PassedBarrier
+                 : Fault::SkippedAndEnded,
+         *place, witness, threadGroups);
   }
   for (Warp& warp : block.warps) warp.atBarrier = 0;
 }
@@ -153,40 +156,40 @@ void Divergence::checkMeeting(Block& block, uint32_t index, const Meeting& meeti
                                                                        : Fault::SkippedAndEnded;
   if (fault == Fault::SkippedAndEnded && ((missing & absent.skipped) == 0 || std::exchange(block.noted, true))) return;
 
-  Parties parties(launch());
-  parties.add(index, meeting.present & meeting.mask,
-              fmt::format("call the {} on {}", meetingName(program.sites[place.site]),
-                          program.lineName(program.sites[place.site].line, program.line)),
-              false, place.site);
-  parties.add(index, strangers, "call it from outside the mask", true, place.site);
+  Parties threadGroups(launch());
+  threadGroups.add(index, meeting.present & meeting.mask,
+                   fmt::format("call the {} on {}", meetingName(program.sites[place.site]),
+                               program.lineName(program.sites[place.site].line, program.line)),
+                   false, place.site);
+  threadGroups.add(index, strangers, "call it from outside the mask", true, place.site);
   for (const auto& [lanes, position] : warp.positions.groups) {
     const LaneMask waiting = lanes & elsewhere & (warp.atBarrier | warp.meetings.waiting());
     if (waiting != 0) {
-      parties.add(index, waiting,
-                  position.site == place.site ? "call it with another mask" : waitingText(program, position.site), true,
-                  position.site);
+      threadGroups.add(index, waiting,
+                       position.site == place.site ? "call it with another mask" : waitingText(program, position.site),
+                       true, position.site);
     }
   }
-  parties.add(index, elsewhere & ~(warp.atBarrier | warp.meetings.waiting()), "go another way", true);
-  parties.add(index, missing & absent.wentPast, kWentPast, true);
-  parties.add(index, missing & absent.skipped, kSkipped, true);
+  threadGroups.add(index, elsewhere & ~(warp.atBarrier | warp.meetings.waiting()), "go another way", true);
+  threadGroups.add(index, missing & absent.wentPast, kWentPast, true);
+  threadGroups.add(index, missing & absent.skipped, kSkipped, true);
   if (fault == Fault::ShuffleFromAbsent) {
-    parties.add(index, gone & existing & ~absent.skipped, "have returned", true);
-    parties.add(index, gone & ~existing, "lie beyond the end of the block", true);
+    threadGroups.add(index, gone & existing & ~absent.skipped, "have returned", true);
+    threadGroups.add(index, gone & ~existing, "lie beyond the end of the block", true);
   }
   warp.reported = fault != Fault::SkippedAndEnded;
   block.reported = block.reported || (stuck && warp.reported);
   note(fault, place, {block.index, index * kWarpSize + firstLane(strangers != 0 ? strangers : meeting.present)},
-       parties, meeting.mask);
+       threadGroups, meeting.mask);
 }
 
-void Divergence::note(Fault fault, Position place, ThreadId witness, const Parties& parties, LaneMask mask) {
+void Divergence::note(Fault fault, Position place, ThreadId witness, const Parties& threadGroups, LaneMask mask) {
   if (launch().program.sites[place.site].line.line == 0) return;
   Case& found = cases_[{fault, place.site}];
-  found.threads += parties.threadsAtFault();
+  found.threads += threadGroups.threadsAtFault();
   if (witness >= found.witness) return;
   std::tie(found.witness, found.pass, found.mask) = std::tuple(witness, tracker_.passOf(place), mask);
-  found.parties.emplace(parties);
+  found.threadGroups.emplace(threadGroups);
 }
 
 bool Divergence::suspects(uint32_t block) const {
@@ -202,7 +205,7 @@ Finding Divergence::describe(Fault fault, uint32_t site, const Case& found) cons
     Finding finding{
         .kind = fault == Fault::SkippedAndEnded ? FindingKind::SkippedBarrier : FindingKind::BarrierDivergence,
         .message = fmt::format("Line {}: {}. In block {}, {}.", place.line, what,
-                               pointText(launch().grid, found.witness.block), found.parties->text()),
+                               pointText(launch().grid, found.witness.block), found.threadGroups->text()),
         .hint = std::move(hint),
         .file = program.files[place.file],
         .lines = {place.line},
@@ -210,7 +213,7 @@ Finding Divergence::describe(Fault fault, uint32_t site, const Case& found) cons
         .site = site,
         .witness = found.witness,
         .pass = found.pass};
-    found.parties->describeIn(finding);
+    found.threadGroups->describeIn(finding);
     return finding;
   };
   const std::string threads = counted(found.threads, "thread");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/checks/parties.hpp"
+#include "analysis/checks/thread_groups.hpp"
 #include "analysis/checks/warp_meetings.hpp"
 #include "analysis/observer.hpp"
 #include "analysis/running_blocks.hpp"
@@ -52,7 +52,7 @@ class Divergence final : public Observer {
     ThreadId witness{kNone, kNone};
     uint32_t pass = kNone;
     LaneMask mask = 0;
-    std::optional<Parties> parties;
+    std::optional<Parties> threadGroups;
     uint64_t threads = 0;
   };
 
@@ -66,7 +66,7 @@ class Divergence final : public Observer {
   [[nodiscard]] Absent absentFrom(Position place, const Warp& warp) const;
   void checkBarrier(Block& block);
   void checkMeeting(Block& block, uint32_t index, const Meeting& meeting, bool stuck);
-  void note(Fault fault, Position place, ThreadId witness, const Parties& parties, LaneMask mask = 0);
+  void note(Fault fault, Position place, ThreadId witness, const Parties& threadGroups, LaneMask mask = 0);
   [[nodiscard]] Finding describe(Fault fault, uint32_t site, const Case& found) const;
 
   bool needed_ = false;

@@ -41,7 +41,7 @@ void Initialisation::noteUnsetRead(const Event& event, uint32_t lane, uint64_t a
   if (readsMember) unsetReads_[rangeOf(address)].add(event, lane, address);
 }
 
-std::string Initialisation::cureFor(const Array& array, const Deed& read) const {
+std::string Initialisation::cureFor(const Array& array, const ThreadAtSite& read) const {
   const std::vector<Site>& sites = launch().program.sites;
   const Site& site = sites[read.site];
   const bool addsUp = site.kind == SiteKind::Atomic ||

@@ -20,7 +20,7 @@ class Initialisation final : public Observer {
 
  private:
   void noteUnsetRead(const Event& event, uint32_t lane, uint64_t address);
-  [[nodiscard]] std::string cureFor(const Array& array, const Deed& read) const;
+  [[nodiscard]] std::string cureFor(const Array& array, const ThreadAtSite& read) const;
 
   const WitnessLog& log_;
   MemoryImage& memory_;

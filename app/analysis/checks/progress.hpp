@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/checks/parties.hpp"
+#include "analysis/checks/thread_groups.hpp"
 #include "analysis/witness_log.hpp"
 #include "analysis/witnesses.hpp"
 

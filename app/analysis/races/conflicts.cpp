@@ -20,7 +20,9 @@ bool Conflicts::showsMore(const Conflict& a, const Conflict& b) const {
   // The cure for threads that are far apart also cures the nearer ones, and a read shows what goes wrong.
   if (a.distance != b.distance) return a.distance > b.distance;
   const auto rank = [&](const Conflict& conflict) {
-    const auto reads = [&](const Deed& deed) { return launch_.program.sites[deed.site].kind == SiteKind::Load; };
+    const auto reads = [&](const ThreadAtSite& deed) {
+      return launch_.program.sites[deed.site].kind == SiteKind::Load;
+    };
     const auto& [first, second, distance] = conflict;
     return std::tuple(!reads(first) && !reads(second), second.site, first.site, first.thread, second.thread,
                       first.address);
@@ -63,7 +65,7 @@ Finding Conflicts::findingOf(FindingKind kind, const InArray& group) const {
                   .address = first.address,
                   .array = map_.arrayAt(first.address)->name,
                   .rival = second};
-  for (const Deed& deed : {first, second}) {
+  for (const ThreadAtSite& deed : {first, second}) {
     const Site& site = program.sites[deed.site];
     if (site.line.file != place.file) continue;
     finding.addLine(site.line.line);

@@ -10,8 +10,8 @@ namespace warpwalk::analysis {
 
 /// Two accesses to the same bytes that nothing orders.
 struct Conflict {
-  Deed first;  ///< The one that comes first in the code, or else the lower thread's.
-  Deed second;
+  ThreadAtSite first;  ///< The one that comes first in the code, or else the lower thread's.
+  ThreadAtSite second;
   ThreadCodes::Distance distance = ThreadCodes::Distance::Warp;
 };
 

@@ -212,8 +212,8 @@ void Races::noteConflict(const Visit& visit, Footprint earlier, Footprint own, u
   if (trusted_[earlier.site] && trusted_[own.site]) return;
   const auto deedOf = [&](Footprint footprint) {
     const uint64_t start = offset - offset % launch().program.sites[footprint.site].bytes;
-    return Deed{codes_.threadOf(footprint.stamp.thread), footprint.site,
-                visit.address - offsetOf(visit.address) + start};
+    return ThreadAtSite{codes_.threadOf(footprint.stamp.thread), footprint.site,
+                        visit.address - offsetOf(visit.address) + start};
   };
   Conflict conflict{deedOf(earlier), deedOf(own), codes_.distanceOf(earlier.stamp.thread ^ own.stamp.thread)};
   if (std::tie(conflict.second.site, conflict.second.thread) < std::tie(conflict.first.site, conflict.first.thread)) {

@@ -62,11 +62,30 @@ STORED(Program, name, symbol, line, files, parameters, parameterBytes, maxThread
        loops, scopeParents, variables, sharedArrays, staticSharedBytes, localArrays, localBytes)
 STORED(Launch, program, grid, block, sharedBytes, arguments)
 STORED(EventLog, events, words)
-STORED(Deed, thread, site, address)
+STORED(ThreadAtSite, thread, site, address)
 STORED(Remark, line, subject, text, assigned)
-STORED(Party, threads, text, atFault)
-STORED(Finding, kind, message, hint, file, lines, launch, count, site, witness, address, array, otherArrays, rival,
-       parties, remarks, pass)
+STORED(ThreadGroup, threads, text, atFault)
+
+void storedKeys(auto key, MaybeConst<Finding> auto& finding) {
+  key("kind", finding.kind);
+  key("message", finding.message);
+  key("hint", finding.hint);
+  key("file", finding.file);
+  key("lines", finding.lines);
+  key("launch", finding.launch);
+  key("count", finding.count);
+  key("site", finding.site);
+  key("witness", finding.witness);
+  key("address", finding.address);
+  key("array", finding.array);
+  key("otherArrays", finding.otherArrays);
+  key("rival", finding.rival);
+  key("parties", finding.threadGroups);
+  key("remarks", finding.remarks);
+  key("pass", finding.pass);
+}
+STORED_BY_KEYS(Finding)
+
 STORED(LineCost, line, cost)
 STORED(LaunchFormulas, grid, block, shared)
 STORED(HostPlace, file, line)

@@ -80,7 +80,7 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   }
   if (inside && canvas.button(buttons.takeLeft(138), "How it was made", false, "Show its tree")) {
     walk.explain({replay.launchIndex(), cell});
-    walk.view = View::Tree;
+    walk.view = ViewKind::Tree;
   }
   const auto reads = static_cast<uint64_t>(std::ranges::count(last.touches, AccessKind::Read, &replay::Touch::kind));
   const bool whole = cell.array.block != kNone ? !replay.record().truncated : replay.record().hasAllEvents();

@@ -94,10 +94,10 @@ void drawPartyLegend(const Frame& frame, Rect room) {
   const Finding& finding = *frame.walk.shownFinding();
   const Launch& launch = frame.walk.replay()->launch();
   constexpr size_t kMostShown = 4;
-  const size_t count = std::min(finding.parties.size(), kMostShown);
+  const size_t count = std::min(finding.threadGroups.size(), kMostShown);
   const float width = room.width / real(count);
   for (size_t i = 0; i < count; ++i) {
-    const Party& party = finding.parties[i];
+    const ThreadGroup& party = finding.threadGroups[i];
     const Rect tile = room.takeLeft(width).inset(3, 0);
     const Colour colour = colourOfParty(canvas.theme, finding, party);
     Canvas::fill(tile, mix(canvas.theme.well, colour, 0.22F), 7);
@@ -119,13 +119,13 @@ void drawPartyLegend(const Frame& frame, Rect room) {
 void drawFindingStrip(Frame& frame, Rect& room) {
   const Finding& finding = *frame.walk.shownFinding();
   const replay::Evidence evidence = frame.walk.evidence();
-  if (!evidence.cell && finding.parties.empty()) return;
+  if (!evidence.cell && finding.threadGroups.empty()) return;
   const Canvas& canvas = frame.canvas;
   Rect strip = room.takeTop(kStripHeight, 6).inset(-10, 0);
   Canvas::fill(strip, canvas.theme.well, 7);
   strip = strip.inset(8);
   const bool closed = canvas.button(strip.takeRight(28, 8).takeTop(28), "×", false, "Stop showing this finding (Esc)");
-  if (!finding.parties.empty()) {
+  if (!finding.threadGroups.empty()) {
     drawPartyLegend(frame, strip);
   } else if (evidence.acts.size() == 2) {
     strip = strip.inset(std::max(strip.width - 2 * (kActWidth + kActGap) - 190, 0.0F) / 2, 0);

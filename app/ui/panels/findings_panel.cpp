@@ -22,7 +22,7 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   if (finding.kind == FindingKind::Race && !frame.session.isRecording()) {
     if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
       frame.walk.showFinding(index);
-      frame.walk.view = View::Orders;
+      frame.walk.view = ViewKind::Orders;
     }
   } else if (!shown && finding.launch != kNone) {
     canvas.text(title.inset(2, 0), "show", {Face::Plain, 15, theme.accent, Align::Right});

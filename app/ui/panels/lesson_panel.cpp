@@ -150,7 +150,7 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
   }
   ButtonRow row(canvas, room);
   if (row.button("Check my answer", true)) {
-    frame.walk.view = View::Marks;
+    frame.walk.view = ViewKind::Marks;
     session.change(session.request());
   }
   if (hint_ < hints.size() && row.button(hint_ == 0 ? "A hint" : "Next hint")) ++hint_;

@@ -226,7 +226,7 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   stage_.drawTabs(frame, room);
   if (session_.showsProgram()) return drawProgram(frame, room, transport);
   if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores() &&
-      frame.walk.view != View::Marks) {
+      frame.walk.view != ViewKind::Marks) {
     Rect right = room.takeRight(284, kGap);
     const LaunchRecord& record = session_.replay()->record();
     const bool hasMore = !clean || !session_.replay()->recording().findings.empty() || !record.output.empty();

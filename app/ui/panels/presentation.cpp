@@ -88,7 +88,7 @@ void drawSentence(Frame& frame, Rect room) {
   canvas.panel(room);
   room = room.inset(12, 2);
   std::string sentence = "Page Down shows the answer.";
-  if (frame.walk.explores() && frame.walk.view != View::Compare &&
+  if (frame.walk.explores() && frame.walk.view != ViewKind::Compare &&
       !captionOf(frame.session, frame.guide).second.empty()) {
     sentence = captionOf(frame.session, frame.guide).second;
   } else if (!frame.guide.asking()) {
@@ -109,7 +109,7 @@ bool drawPresentation(Frame& frame, LessonMenu& lessons, SourcePanel& source, St
   const bool leaves = drawPresentingBar(frame, lessons, room);
   room = room.inset(6);
   if (session.replay() != nullptr && !session.showsProgram()) drawSentence(frame, room.takeBottom(46, 6));
-  const bool wide = frame.walk.explores() || frame.walk.view == View::Marks;
+  const bool wide = frame.walk.explores() || frame.walk.view == ViewKind::Marks;
   if (session.showsProgram() && !session.awaitsRun()) {
     output.draw(frame, room.takeRight(340, 6));
   } else if (!wide || session.replay() == nullptr || !session.error().empty()) {

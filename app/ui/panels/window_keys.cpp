@@ -11,7 +11,7 @@ bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
 
 void takeViewKeys(Walk& walk) {
   for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    if (character >= '1' && character <= '5') walk.view = static_cast<View>(character - '1');
+    if (character >= '1' && character <= '5') walk.view = static_cast<ViewKind>(character - '1');
   }
 }
 
@@ -89,13 +89,14 @@ void MainWindow::takeKeys() {
     walk.showFinding(
         walk.shownFinding() != nullptr ? (walk.shownFinding() - walk.recording()->findings.data() + 1) % count : 0);
   }
-  if (pressed(ImGuiKey_O) && !guide_.asking() && !session_.isRecording()) walk.view = View::Orders;
+  if (pressed(ImGuiKey_O) && !guide_.asking() && !session_.isRecording()) walk.view = ViewKind::Orders;
   if (pressed(ImGuiKey_P) && walk.recording()->program) {
-    walk.view = walk.view == View::Program ? View::Threads : View::Program;
+    walk.view = walk.view == ViewKind::Program ? ViewKind::Threads : ViewKind::Program;
   }
   if (session_.showsProgram()) return takeViewKeys(walk);
   if (!guide_.asking()) takeSteppingKeys(walk, session_.comparison.leaderOf(walk));
-  if (pressed(ImGuiKey_C) && !guide_.asking()) walk.view = walk.view == View::Compare ? View::Threads : View::Compare;
+  if (pressed(ImGuiKey_C) && !guide_.asking())
+    walk.view = walk.view == ViewKind::Compare ? ViewKind::Threads : ViewKind::Compare;
   if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
     const bool touring = guide_.phase() == Guide::Phase::Touring;
     guide_.goToStop(!touring                  ? 0

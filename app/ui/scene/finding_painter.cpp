@@ -13,7 +13,7 @@ bool isDrawn(const replay::Replay& replay, ThreadId thread) {
 }
 
 void paintParties(const Scene& scene, const Finding& finding) {
-  for (const Party& party : finding.parties) {
+  for (const ThreadGroup& party : finding.threadGroups) {
     const Colour colour = colourOfParty(scene.canvas.theme, finding, party);
     for (const uint32_t thread : party.threads) {
       if (!isDrawn(scene.replay, {finding.witness.block, thread})) continue;
@@ -29,7 +29,7 @@ void paintParties(const Scene& scene, const Finding& finding) {
 
 Colour alarmOf(const Theme& theme, const Finding& finding) { return finding.isError() ? theme.bad : theme.warning; }
 
-Colour colourOfParty(const Theme& theme, const Finding& finding, const Party& party) {
+Colour colourOfParty(const Theme& theme, const Finding& finding, const ThreadGroup& party) {
   return party.atFault ? alarmOf(theme, finding) : theme.ofBlock(finding.witness.block);
 }
 
@@ -37,7 +37,7 @@ std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout)
   const Finding& finding = *walk.shownFinding();
   const replay::Evidence& evidence = walk.evidence();
   if (evidence.acts.empty() || walk.replay()->record().refused) return std::nullopt;
-  if (!finding.parties.empty()) return layout.blocks.boxOf(finding.witness.block);
+  if (!finding.threadGroups.empty()) return layout.blocks.boxOf(finding.witness.block);
   std::optional<Rect> extent = evidence.cell ? layout.rectOf(*evidence.cell) : std::nullopt;
   for (const replay::Evidence::Act& act : evidence.acts) {
     const Rect tile = layout.rectOf(act.deed.thread);
@@ -52,7 +52,7 @@ void paintFinding(const Scene& scene) {
   const replay::Evidence& evidence = scene.walk.evidence();
   const Colour colour = alarmOf(scene.canvas.theme, *finding);
   // The parties are where they are at one step only.
-  if (!finding->parties.empty() && !evidence.acts.empty() && evidence.acts[0].step == scene.step) {
+  if (!finding->threadGroups.empty() && !evidence.acts.empty() && evidence.acts[0].step == scene.step) {
     paintParties(scene, *finding);
   }
   const auto place = evidence.cell && !evidence.acts.empty() ? scene.layout.rectOf(*evidence.cell) : std::nullopt;

@@ -62,6 +62,6 @@ void paintFinding(const Scene& scene);
 /// What that marks, in the layout; nothing if it is about the whole picture.
 std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout);
 Colour alarmOf(const Theme& theme, const Finding& finding);
-Colour colourOfParty(const Theme& theme, const Finding& finding, const Party& party);
+Colour colourOfParty(const Theme& theme, const Finding& finding, const ThreadGroup& party);
 
 }  // namespace warpwalk::ui

@@ -21,7 +21,7 @@ void Comparison::pinFile(const std::filesystem::path& path, uint32_t launch) {
 }
 
 Walk& Comparison::leaderOf(Walk& current) {
-  const bool both = hasPin() && current.view == View::Compare && current.replay() != nullptr;
+  const bool both = hasPin() && current.view == ViewKind::Compare && current.replay() != nullptr;
   return both && pinned.playback.lastStep() > current.playback.lastStep() ? pinned : current;
 }
 

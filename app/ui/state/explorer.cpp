@@ -99,11 +99,11 @@ const experiments::Marks* Explorer::marks(const protocol::Request& request, cons
   });
 }
 
-void Explorer::update(View view) {
+void Explorer::update(ViewKind view) {
   kernel_.collect();
-  view == View::Configurations || view == View::Ladder ? sweep_.collect() : sweep_.abandon();
-  view == View::Marks ? marks_.collect() : marks_.abandon();
-  view == View::Orders ? orders_.collect() : orders_.abandon();
+  view == ViewKind::Configurations || view == ViewKind::Ladder ? sweep_.collect() : sweep_.abandon();
+  view == ViewKind::Marks ? marks_.collect() : marks_.abandon();
+  view == ViewKind::Orders ? orders_.collect() : orders_.abandon();
 }
 
 }  // namespace warpwalk::ui

@@ -31,7 +31,7 @@ class Explorer {
   [[nodiscard]] const std::string& sweepError() const { return sweep_.error(); }
   [[nodiscard]] bool busy() const { return kernel_.busy() || sweep_.busy() || orders_.busy() || marks_.busy(); }
   /// Call once a frame. Work that is not in view stops, so that it leaves the device to the picture.
-  void update(View view);
+  void update(ViewKind view);
   /// For when the files may have changed.
   void forget() { ++readings_; }
 

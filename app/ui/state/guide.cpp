@@ -129,8 +129,8 @@ void Guide::showOutcome() {
   Walk& walk = session_.walk;
   walk.playback.seek(kNone);
   if (prediction.kind == lesson::Prediction::Kind::ValueOf) walk.selectByName(prediction.subject);
-  if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = View::Memory;
-  if (prediction.subject == "divergent") walk.view = View::Warps;
+  if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = ViewKind::Memory;
+  if (prediction.subject == "divergent") walk.view = ViewKind::Warps;
 }
 
 void Guide::reveal() {

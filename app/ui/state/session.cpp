@@ -223,7 +223,7 @@ void Session::recordAgain(Focus focus, const std::string& subject) {
 }
 
 void Session::showOrder(const std::string& schedule) {
-  walk.view = View::Threads;
+  walk.view = ViewKind::Threads;
   run(protocol::inOrder(request_, schedule), Cause::Focus);
 }
 
@@ -350,8 +350,8 @@ void Session::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   walk.update(seconds);
   comparison.update(walk, seconds);
-  if ((walk.view == View::Marks && !file_.exercise) || (walk.view == View::Ladder && !file_.ladder)) {
-    walk.view = View::Threads;
+  if ((walk.view == ViewKind::Marks && !file_.exercise) || (walk.view == ViewKind::Ladder && !file_.ladder)) {
+    walk.view = ViewKind::Threads;
   }
   explorer.update(walk.view);
   if (watcher_.takeChange()) readFilesAndRun();

@@ -98,7 +98,7 @@ class Session {
   /// Whether the window shows a program's list and output, and not a launch.
   [[nodiscard]] bool showsProgram() const {
     return isProgram() &&
-           (runner_.busy() || walk.view == View::Program || replay() == nullptr || !replay()->recording().program);
+           (runner_.busy() || walk.view == ViewKind::Program || replay() == nullptr || !replay()->recording().program);
   }
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }

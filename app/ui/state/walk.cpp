@@ -39,11 +39,11 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
     ++version_;
     selection_ = {};
     subject_.reset();
-    view = View::Program;
+    view = ViewKind::Program;
     return;
   }
   // A program is run again in other orders only when the user asks for that.
-  if (view == (recording_->program ? View::Orders : View::Program)) view = View::Threads;
+  if (view == (recording_->program ? ViewKind::Orders : ViewKind::Program)) view = ViewKind::Threads;
   flow_ = std::make_shared<replay::DataFlow>(recording_);
   // Arrays are known by their numbers, which an edit may have given to others.
   const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
@@ -111,8 +111,8 @@ void Walk::goTo(const protocol::WindowJob& job) {
   }
   hideFinding();
   if (replay_ == nullptr) return;
-  view = named<View>(lesson::kViewNames, job.view);
-  if (view == View::Program && !recording_->program) view = View::Threads;
+  view = named<ViewKind>(lesson::kViewNames, job.view);
+  if (view == ViewKind::Program && !recording_->program) view = ViewKind::Threads;
   colouring = named<Colouring>(lesson::kColourNames, job.colour);
   chosenGutter = job.gutter.empty() ? std::nullopt : std::optional(named<Gutter>(lesson::kGutterNames, job.gutter));
   tileVariable = job.variable;
@@ -124,9 +124,9 @@ void Walk::goTo(const protocol::WindowJob& job) {
   if (const auto result = replay::likelyResult(*replay_)) subject_ = {replay_->launchIndex(), *result};
   ++visits_;
   if (job.finding != 0) {
-    const View wanted = view;
+    const ViewKind wanted = view;
     showFinding(job.finding - 1);
-    if (view != View::Program && wanted != View::Program && wanted != View::Threads) view = wanted;
+    if (view != ViewKind::Program && wanted != ViewKind::Program && wanted != ViewKind::Threads) view = wanted;
   }
   if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
   if (job.element.empty()) return;
@@ -176,11 +176,11 @@ void Walk::pickCall(size_t call) {
   pickedPlace_ = picked.place;
   if (picked.launch == kNone) return;
   showLaunch(picked.launch);
-  view = View::Threads;
+  view = ViewKind::Threads;
 }
 
 HostPlace Walk::placeInSource() const {
-  if (view == View::Program || replay_ == nullptr) return pickedPlace_;
+  if (view == ViewKind::Program || replay_ == nullptr) return pickedPlace_;
   const Site* site = replay_->siteOf(step());
   const SourceLine line = site != nullptr ? site->line : replay_->program().line;
   const std::optional<HostedLaunch>& hosted = replay_->record().hosted;
@@ -194,12 +194,12 @@ void Walk::showFinding(size_t index) {
   pickedPlace_ = placeOf(finding);
   hideFinding();
   if (finding.launch == kNone) {
-    if (recording_->program) view = View::Program;
+    if (recording_->program) view = ViewKind::Program;
     return;
   }
-  view = !finding.isAboutCost()                         ? View::Threads
-         : finding.kind == FindingKind::DivergentBranch ? View::Warps
-                                                        : View::Memory;
+  view = !finding.isAboutCost()                         ? ViewKind::Threads
+         : finding.kind == FindingKind::DivergentBranch ? ViewKind::Warps
+                                                        : ViewKind::Memory;
   showLaunch(finding.launch);
   finding_ = &finding;
   evidence_ = {*replay_, finding};
@@ -334,7 +334,7 @@ void Walk::selectByName(std::string_view text) {
   if (text.empty()) return select({});
   select(replay::namesThread(text) ? Selection(replay::parseThread(*replay_, text))
                                    : Selection(replay::parseElement(*replay_, text)[0]));
-  ++summons_;
+  ++revealRequests_;
 }
 
 const replay::ValueTree* Walk::tree() {

@@ -15,7 +15,7 @@ namespace warpwalk::ui {
 using replay::CellId;
 
 /// These three are in the order of their names in lesson/views.hpp.
-enum class View : uint8_t {
+enum class ViewKind : uint8_t {
   Threads,
   Tree,
   Warps,
@@ -68,10 +68,10 @@ class Walk {
   [[nodiscard]] uint64_t version() const { return version_; }
   [[nodiscard]] uint32_t step() const { return playback.step(); }
   [[nodiscard]] Gutter gutter() const {
-    return chosenGutter.value_or(view == View::Memory ? gutterOfMemoryView : Gutter::Threads);
+    return chosenGutter.value_or(view == ViewKind::Memory ? gutterOfMemoryView : Gutter::Threads);
   }
   /// Whether the view is one of those under "Configurations".
-  [[nodiscard]] bool explores() const { return view >= View::Configurations && view <= View::Compare; }
+  [[nodiscard]] bool explores() const { return view >= ViewKind::Configurations && view <= ViewKind::Compare; }
   /// About the step. There must be a replay.
   const std::string& sentence();
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
@@ -118,7 +118,7 @@ class Walk {
   /// "1:3" or "out[0]". Throws an Error for anything else.
   void selectByName(std::string_view text);
   /// Counts the selections that were not made in the picture, which should then bring them into view.
-  [[nodiscard]] uint32_t summons() const { return summons_; }
+  [[nodiscard]] uint32_t revealRequests() const { return revealRequests_; }
 
   /// Counts the calls of `goTo` and `clear`, after which the picture should be seen whole.
   [[nodiscard]] uint32_t visits() const { return visits_; }
@@ -131,7 +131,7 @@ class Walk {
   [[nodiscard]] const std::string& treeError() const { return tree_.error(); }
 
   Playback playback;
-  View view = View::Threads;
+  ViewKind view = ViewKind::Threads;
   Colouring colouring = Colouring::Block;
   std::optional<Gutter> chosenGutter;
   Gutter gutterOfMemoryView = Gutter::Sectors;  ///< What goes with the request that it shows.
@@ -160,7 +160,7 @@ class Walk {
   bool following_ = false;
   Selection selection_;
   ThreadId latestThread_;
-  uint32_t summons_ = 0;
+  uint32_t revealRequests_ = 0;
   uint32_t visits_ = 0;
   uint32_t findingVisits_ = 0;
   const Finding* finding_ = nullptr;

@@ -120,7 +120,7 @@ void ExecutedView::draw(Frame& frame, Rect controls, Rect room) {
       canvas.button(controls.takeRight(180), "Play in this order", false, "One block at a time, as they began")) {
     walk.setOrder(replay::BlockOrder::AsExecuted);
     walk.playback.seek(0);
-    walk.view = View::Threads;
+    walk.view = ViewKind::Threads;
   }
   room.takeTop(4);
   canvas.text(room.takeTop(28),

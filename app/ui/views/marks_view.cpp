@@ -74,8 +74,8 @@ void drawMarksView(Frame& frame, Rect room) {
   if (next) return session.open(outlook.nextId);
   if (!picked) return;
   frame.walk.view = marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.shows(lesson::Panel::Memory)
-                        ? View::Memory
-                        : View::Threads;
+                        ? ViewKind::Memory
+                        : ViewKind::Threads;
   session.follow(marks->cases[*picked].setup);
 }
 

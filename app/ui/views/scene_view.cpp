@@ -81,7 +81,7 @@ void SceneView::prepare(Frame& frame, Rect room) {
     const std::optional<Rect> extent = extentOfFinding(walk, *layout_);
     extent ? camera.frame(extent->moved(kMargin), kReadableBox / 2 / layout_->smallestSide()) : camera.fit();
   }
-  if (std::exchange(summons_, walk.summons()) == walk.summons()) return;
+  if (std::exchange(revealRequests_, walk.revealRequests()) == walk.revealRequests()) return;
   const auto rect = walk.selectedThread() != nullptr ? layout_->rectOf(*walk.selectedThread())
                     : walk.selectedCell() != nullptr ? layout_->rectOf(*walk.selectedCell())
                                                      : std::nullopt;

@@ -30,7 +30,7 @@ class SceneView {
   Point room_;
   SceneLayout::Detail detail_ = {};
   uint32_t step_ = 0;
-  uint32_t summons_ = 0;
+  uint32_t revealRequests_ = 0;
   uint32_t findingVisits_ = 0;
 };
 

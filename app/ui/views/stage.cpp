@@ -79,7 +79,7 @@ void drawVariableChoice(Frame& frame, Rect rect) {
 }
 
 struct Tab {
-  View view;
+  ViewKind view;
   const char* label;
   const char* help;
 };
@@ -93,13 +93,13 @@ void drawTab(Frame& frame, Rect& row, const Tab& tab, bool current) {
 /// Returns what is left of the row.
 Rect drawExploringTabs(Frame& frame, Rect row) {
   if (frame.session.file().ladder) {
-    drawTab(frame, row, {View::Ladder, "Ladder", "The lesson's variants, with their counts and times"},
-            frame.walk.view == View::Ladder);
+    drawTab(frame, row, {ViewKind::Ladder, "Ladder", "The lesson's variants, with their counts and times"},
+            frame.walk.view == ViewKind::Ladder);
   }
-  for (const Tab& tab : {Tab{View::Configurations, "Sweep", "Try other block and grid sizes (5)"},
-                         {View::Occupancy, "Occupancy", "How many blocks fit on a multiprocessor at once"},
-                         {View::Executed, "As executed", "Where and in what order a GPU ran the blocks"},
-                         {View::Compare, "Compare", "Play this run beside a pinned one (C)"}}) {
+  for (const Tab& tab : {Tab{ViewKind::Configurations, "Sweep", "Try other block and grid sizes (5)"},
+                         {ViewKind::Occupancy, "Occupancy", "How many blocks fit on a multiprocessor at once"},
+                         {ViewKind::Executed, "As executed", "Where and in what order a GPU ran the blocks"},
+                         {ViewKind::Compare, "Compare", "Play this run beside a pinned one (C)"}}) {
     drawTab(frame, row, tab, frame.walk.view == tab.view);
   }
   row.takeLeft(14);
@@ -112,37 +112,37 @@ void Stage::drawTabs(Frame& frame, Rect& room) {
   const Walk& walk = frame.walk;
   const Session& session = frame.session;
   const bool program = walk.recording() != nullptr && walk.recording()->program;
-  const bool plain = (session.file().simple || frame.guide.asking()) && walk.view == View::Threads;
+  const bool plain = (session.file().simple || frame.guide.asking()) && walk.view == ViewKind::Threads;
   if (session.showsProgram() ? !program || session.running() : walk.replay() == nullptr || plain) return;
   Rect row = room.takeTop(30, 6);
   if (program) {
-    drawTab(frame, row, {View::Program, "Program", "Its calls and its output (P)"}, walk.view == View::Program);
+    drawTab(frame, row, {ViewKind::Program, "Program", "Its calls and its output (P)"}, walk.view == ViewKind::Program);
   }
   if (walk.replay() == nullptr) return;
   using lesson::Panel;
-  drawTab(frame, row, {View::Threads, "Threads and memory", "Who reads and writes what (1)"},
-          walk.view == View::Threads);
-  const View exploring = session.file().ladder ? View::Ladder : View::Configurations;
+  drawTab(frame, row, {ViewKind::Threads, "Threads and memory", "Who reads and writes what (1)"},
+          walk.view == ViewKind::Threads);
+  const ViewKind exploring = session.file().ladder ? ViewKind::Ladder : ViewKind::Configurations;
   bool hidesSome = !session.shows(Panel::Inspector);
   for (const auto& [panel, tab] :
-       {std::pair(Panel::Tree, Tab{View::Tree, "Reduction tree", "How a result was made (2)"}),
-        {Panel::Warps, {View::Warps, "Warps", "What each lane does in each step (3)"}},
-        {Panel::Memory, {View::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}},
+       {std::pair(Panel::Tree, Tab{ViewKind::Tree, "Reduction tree", "How a result was made (2)"}),
+        {Panel::Warps, {ViewKind::Warps, "Warps", "What each lane does in each step (3)"}},
+        {Panel::Memory, {ViewKind::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}},
         {Panel::Configurations, {exploring, "Configurations", "Other launches, occupancy, and comparing runs (5)"}}}) {
     const bool current = panel == Panel::Configurations ? walk.explores() : walk.view == tab.view;
     if (current || session.shows(panel)) drawTab(frame, row, tab, current);
     hidesSome = hidesSome || !session.shows(panel);
   }
   if (session.file().exercise) {
-    drawTab(frame, row, {View::Marks, "Marks", "Your answer in each of the exercise's cases"},
-            walk.view == View::Marks);
+    drawTab(frame, row, {ViewKind::Marks, "Marks", "Your answer in each of the exercise's cases"},
+            walk.view == ViewKind::Marks);
   }
-  if (walk.view == View::Orders) drawTab(frame, row, {View::Orders, "Orders", kOrdersHelp}, true);
+  if (walk.view == ViewKind::Orders) drawTab(frame, row, {ViewKind::Orders, "Orders", kOrdersHelp}, true);
   if (hidesSome &&
       frame.canvas.button(row.takeLeft(62, 6), "More", false, "Show the views that later lessons explain")) {
     frame.session.showsAllPanels = true;
   }
-  if (walk.view == View::Threads && row.width > 170) {
+  if (walk.view == ViewKind::Threads && row.width > 170) {
     drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
   }
 }
@@ -171,21 +171,22 @@ void Stage::drawProgram(Frame& frame, Rect rect) {
 
 void Stage::drawView(Frame& frame, Rect controls, Rect room) {
   const Walk& walk = frame.walk;
-  if (!walk.replay()->record().isKept() && walk.view < View::Configurations) return drawUnkeptLaunch(frame, room);
-  if (walk.view == View::Threads && walk.shownFinding() != nullptr && !frame.presenting) drawFindingStrip(frame, room);
+  if (!walk.replay()->record().isKept() && walk.view < ViewKind::Configurations) return drawUnkeptLaunch(frame, room);
+  if (walk.view == ViewKind::Threads && walk.shownFinding() != nullptr && !frame.presenting)
+    drawFindingStrip(frame, room);
   switch (walk.view) {
-    case View::Threads: return scene_.draw(frame, room);
-    case View::Tree: return tree_.draw(frame, room);
-    case View::Warps: return warps_.draw(frame, room);
-    case View::Memory: return memory_.draw(frame, room);
-    case View::Configurations: return drawSweepView(frame, controls, room);
-    case View::Ladder: return drawLadderView(frame, room);
-    case View::Occupancy: return drawOccupancyView(frame, controls, room);
-    case View::Executed: return executed_.draw(frame, controls, room);
-    case View::Compare: return compare_.draw(frame, controls, room);
-    case View::Orders: return drawOrdersView(frame, room);
-    case View::Marks:
-    case View::Program: break;
+    case ViewKind::Threads: return scene_.draw(frame, room);
+    case ViewKind::Tree: return tree_.draw(frame, room);
+    case ViewKind::Warps: return warps_.draw(frame, room);
+    case ViewKind::Memory: return memory_.draw(frame, room);
+    case ViewKind::Configurations: return drawSweepView(frame, controls, room);
+    case ViewKind::Ladder: return drawLadderView(frame, room);
+    case ViewKind::Occupancy: return drawOccupancyView(frame, controls, room);
+    case ViewKind::Executed: return executed_.draw(frame, controls, room);
+    case ViewKind::Compare: return compare_.draw(frame, controls, room);
+    case ViewKind::Orders: return drawOrdersView(frame, room);
+    case ViewKind::Marks:
+    case ViewKind::Program: break;
   }
 }
 
@@ -194,7 +195,7 @@ void Stage::draw(Frame& frame, Rect rect) {
   const Session& session = frame.session;
   if (std::exchange(visits_, frame.walk.visits()) != frame.walk.visits()) scene_.camera = tree_.camera = {};
   if (session.showsProgram()) return drawProgram(frame, rect);
-  if (frame.walk.view == View::Marks) {
+  if (frame.walk.view == ViewKind::Marks) {
     canvas.panel(rect);
     return drawMarksView(frame, rect.inset(20, 6));
   }
@@ -213,14 +214,14 @@ void Stage::draw(Frame& frame, Rect rect) {
   } else if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
     drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
   }
-  if (frame.presenting && frame.walk.view != View::Compare) {
+  if (frame.presenting && frame.walk.view != ViewKind::Compare) {
     const replay::Replay& replay = *session.replay();
     const Rect row = room.takeTop(24);
     const TextStyle style{Face::BoldCode, 20, replay.record().refused ? canvas.theme.bad : canvas.theme.text};
     if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, 16)) {
       canvas.text(row, replay::shortLaunchText(replay), style, 16);
     }
-  } else if (frame.walk.view != View::Compare || !session.comparison.hasPin()) {
+  } else if (frame.walk.view != ViewKind::Compare || !session.comparison.hasPin()) {
     Rect beside = room;
     drawFit(frame, beside);
     drawLaunchText(canvas, *session.replay(), beside);

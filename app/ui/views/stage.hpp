@@ -17,10 +17,10 @@ class Stage {
   static void drawTabs(Frame& frame, Rect& room);
   void draw(Frame& frame, Rect rect);
   /// Null for a view that does not zoom.
-  Camera* cameraOf(View view) {
-    return view == View::Threads ? &scene_.camera : view == View::Tree ? &tree_.camera : nullptr;
+  Camera* cameraOf(ViewKind view) {
+    return view == ViewKind::Threads ? &scene_.camera : view == ViewKind::Tree ? &tree_.camera : nullptr;
   }
-  bool isZoomed(View view) { return cameraOf(view) != nullptr && cameraOf(view)->zoom() > 1; }
+  bool isZoomed(ViewKind view) { return cameraOf(view) != nullptr && cameraOf(view)->zoom() > 1; }
 
  private:
   void drawView(Frame& frame, Rect controls, Rect room);

@@ -8,9 +8,9 @@ namespace warpwalk::ui {
 
 /// Compiles ahead for the values next to each slider's. Where a slider's value is a template argument, every new one
 /// needs a compile, and on a GPU the driver's build too, which is too slow for a picture that follows the pointer.
-class Forerunner {
+class Precompiler {
  public:
-  Forerunner() : thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+  Precompiler() : thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
   /// Call once a frame.
   void follow(const Session& session);

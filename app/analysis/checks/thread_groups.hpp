@@ -21,10 +21,10 @@ class Parties {
   void describeIn(Finding& finding) const;
 
  private:
-  [[nodiscard]] std::string sentenceOf(const Party& party) const;
+  [[nodiscard]] std::string sentenceOf(const ThreadGroup& party) const;
 
   const Launch& launch_;
-  std::vector<Party> parties_;
+  std::vector<ThreadGroup> parties_;
   std::vector<uint32_t> sites_;
 };
 

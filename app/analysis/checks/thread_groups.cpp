@@ -1,4 +1,4 @@
-#include "analysis/checks/parties.hpp"
+#include "analysis/checks/thread_groups.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ constexpr size_t kMostNamedParties = 4;
 
 void Parties::add(uint32_t warp, LaneMask lanes, const std::string& doing, bool atFault, uint32_t site) {
   if (lanes == 0) return;
-  auto party = std::ranges::find(parties_, doing, &Party::text);
+  auto party = std::ranges::find(parties_, doing, &ThreadGroup::text);
   if (party == parties_.end()) {
     party = parties_.insert(party, {{}, doing, atFault});
     sites_.push_back(site);
@@ -25,11 +25,11 @@ void Parties::add(uint32_t warp, LaneMask lanes, const std::string& doing, bool 
 
 uint64_t Parties::threadsAtFault() const {
   uint64_t count = 0;
-  for (const Party& party : parties_) count += party.atFault ? party.threads.size() : 0;
+  for (const ThreadGroup& party : parties_) count += party.atFault ? party.threads.size() : 0;
   return count;
 }
 
-std::string Parties::sentenceOf(const Party& party) const {
+std::string Parties::sentenceOf(const ThreadGroup& party) const {
   std::vector<uint32_t> warps;
   for (const uint32_t thread : party.threads) {
     if (warps.empty() || warps.back() != thread / kWarpSize) warps.push_back(thread / kWarpSize);
@@ -53,7 +53,7 @@ std::string Parties::text() const {
 
 void Parties::describeIn(Finding& finding) const {
   const Program& program = launch_.program;
-  finding.parties = parties_;
+  finding.threadGroups = parties_;
   for (size_t i = 0; i < std::min(parties_.size(), kMostNamedParties); ++i) {
     if (sites_[i] == kNone || program.files[program.sites[sites_[i]].line.file] != finding.file) continue;
     const uint32_t line = program.sites[sites_[i]].line.line;

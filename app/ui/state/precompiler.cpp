@@ -1,4 +1,4 @@
-#include "ui/state/forerunner.hpp"
+#include "ui/state/precompiler.hpp"
 
 #include "protocol/worker_client.hpp"
 #include "ui/state/launch_controls.hpp"
@@ -29,19 +29,19 @@ std::deque<protocol::Request> neighboursOf(const Session& session) {
 
 }  // namespace
 
-void Forerunner::follow(const Session& session) {
+void Precompiler::follow(const Session& session) {
   if (session.running() || std::exchange(followed_, session.walk.recordings()) == session.walk.recordings()) return;
   const std::scoped_lock lock(mutex_);
   waiting_ = neighboursOf(session);
   changed_.notify_one();
 }
 
-bool Forerunner::busy() const {
+bool Precompiler::busy() const {
   const std::scoped_lock lock(mutex_);
   return working_ || !waiting_.empty();
 }
 
-void Forerunner::serve(const std::stop_token& stop) {
+void Precompiler::serve(const std::stop_token& stop) {
   protocol::WorkerClient worker;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); }) && !stop.stop_requested()) {

@@ -86,7 +86,8 @@ Finding CostCounter::describe(uint32_t index) const {
                   .address = witness.address};
   const auto say = [&](FindingKind kind, const std::string& what, std::string_view cure) {
     finding.kind = kind;
-    finding.message = fmt::format("Line {}: {}", site.line.line, what);
+    finding.leadLine = site.line.line;
+    finding.text = what;
     finding.hint = fmt::format("{} {}", cure, kAsWritten);
     return finding;
   };

@@ -15,14 +15,14 @@ Finding nothingDoneBy(const Program& program, uint32_t launch) {
   const bool stores = hasSite(program, SiteKind::Store) || hasSite(program, SiteKind::Atomic);
   return {
       .kind = FindingKind::NothingDone,
-      .message = fmt::format("Line {}: {} stored nothing in global memory and printed nothing, so it has no result.",
-                             program.line.line, program.name),
+      .text = fmt::format("{} stored nothing in global memory and printed nothing, so it has no result.", program.name),
       .hint = stores ? "No thread came to a store into a buffer. Check the conditions around it, and the sizes "
                        "that the launch is given."
                      : "Variables end with their thread. Write the result through a pointer, as in out[i] = x.",
       .file = program.files[program.line.file],
       .lines = {program.line.line},
-      .launch = launch};
+      .launch = launch,
+      .leadLine = program.line.line};
 }
 
 }  // namespace

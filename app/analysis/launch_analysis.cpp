@@ -37,7 +37,8 @@ std::vector<Finding> causesFirst(const Program& program, const std::vector<Findi
   std::ranges::remove_copy_if(findings, std::back_inserter(causes), [&](const Finding& each) {
     return followsFromRace(program, each, findings) || (mistaken && each.isAboutCost());
   });
-  std::ranges::stable_sort(causes, {}, [](const Finding& finding) { return std::pair(finding.kind, finding.site); });
+  std::ranges::stable_sort(causes, {},
+                           [](const Finding& finding) { return std::pair(reportRankOf(finding.kind), finding.site); });
   return causes;
 }
 

@@ -109,12 +109,13 @@ void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& findings) {
     const std::optional<FormatFlaw> flaw = flawOf(site.text);
     if (!flaw) continue;
     findings.push_back({.kind = FindingKind::PrintFormat,
-                        .message = fmt::format("Line {}: a GPU's printf cannot print {}. From there on it prints "
-                                               "something other than the values, or the kernel faults.",
-                                               site.line.line, flaw->what),
+                        .text = fmt::format("a GPU's printf cannot print {}. From there on it prints "
+                                            "something other than the values, or the kernel faults.",
+                                            flaw->what),
                         .hint = std::string(flaw->cure),
                         .file = launch().program.files[site.line.file],
-                        .lines = {site.line.line}});
+                        .lines = {site.line.line},
+                        .leadLine = site.line.line});
   }
 }
 

@@ -57,7 +57,7 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
   while (index > 0 && !recording.launches[index].launch.takes(recording.buffers[buffer], buffer)) --index;
   const Program& program = recording.launches[index].launch.program;
   return {.kind = kind,
-          .message = std::move(message),
+          .text = std::move(message),
           .hint = std::move(hint),
           .file = program.files[program.line.file],
           .lines = {program.line.line},
@@ -71,8 +71,7 @@ constexpr const char* kRoundingHint =
     "order than the serial version gets a slightly different sum. That is no mistake.";
 
 std::string wrongHint(const Recording& recording, const char* whereToLook) {
-  const bool caused = std::ranges::any_of(recording.findings,
-                                          [](const Finding& each) { return each.kind < FindingKind::UnwrittenOutput; });
+  const bool caused = std::ranges::any_of(recording.findings, &Finding::mayCauseWrongResults);
   return caused ? "This may well follow from the mistake above, so mend that first." : whereToLook;
 }
 
@@ -80,9 +79,8 @@ void checkWritten(Recording& recording, uint32_t index) {
   const Array& buffer = recording.buffers[index];
   const std::optional<Contents>& expected = recording.roles[index].expected;
   // A skipped store has its own finding.
-  if (std::ranges::any_of(recording.findings, [&](const Finding& f) {
-        return f.concerns(buffer.name) && f.kind <= FindingKind::OutOfBounds;
-      })) {
+  if (std::ranges::any_of(recording.findings,
+                          [&](const Finding& f) { return f.concerns(buffer.name) && f.skipsAccesses(); })) {
     return;
   }
   Gaps gaps;

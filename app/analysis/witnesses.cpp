@@ -26,13 +26,14 @@ Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_v
     if (line.file == place.file && line != place) others.insert(line.line);
   }
   Finding result{.kind = kind,
-                 .message = fmt::format("Line {}: {} {}", place.line, counted(threadCount_, "thread"), deed),
+                 .text = fmt::format("{} {}", counted(threadCount_, "thread"), deed),
                  .file = program.files[place.file],
                  .lines = {place.line},
                  .count = threadCount_,
                  .site = site_,
                  .witness = first_,
-                 .address = address_};
+                 .address = address_,
+                 .leadLine = place.line};
   result.lines.insert(result.lines.end(), others.begin(), others.end());
   return result;
 }

@@ -25,6 +25,21 @@ class ErrorIn : public Error {
   std::runtime_error culprit_;  ///< A string that can be copied without throwing.
 };
 
+/// An Error about one line of the user's code. Its message is "sum.cu:7: " and then the reason.
+class ErrorAtLine : public Error {
+ public:
+  /// `line` is 0 for code that has none, such as a library's kernel.
+  ErrorAtLine(std::string_view file, uint32_t line, const std::string& reason)
+      : Error(fmt::format("{}:{}: {}", file, line, reason)), line_(line), reason_(reason) {}
+
+  [[nodiscard]] uint32_t line() const { return line_; }
+  [[nodiscard]] std::string reason() const { return reason_.what(); }
+
+ private:
+  uint32_t line_;
+  std::runtime_error reason_;  ///< A string that can be copied without throwing.
+};
+
 /// What to tell the user of any exception.
 inline std::string messageOf(const std::exception& error) {
   const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;

@@ -80,7 +80,7 @@ Json checkJson(const Recording& recording) {
   for (const Finding& finding : recording.findings) {
     json["findings"].push_back({{"kind", nameOf(finding.kind)},
                                 {"severity", nameOf(finding.severity())},
-                                {"message", finding.message},
+                                {"message", finding.message()},
                                 {"hint", finding.hint},
                                 {"file", finding.file},
                                 {"lines", finding.lines},

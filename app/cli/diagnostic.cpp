@@ -50,12 +50,11 @@ std::string diagnosticOf(const Recording& recording, const Finding& finding, boo
                                                          : finding.isWarning() ? fmt::terminal_color::yellow
                                                                                : fmt::terminal_color::cyan);
   std::string text;
-  std::string message = finding.message;
+  std::string message = finding.message();
   if (!finding.lines.empty()) {
     text = paint(fmt::emphasis::bold, fmt::format("{}:{}: ", finding.file, finding.lines[0]));
-    if (const std::string line = fmt::format("Line {}: ", finding.lines[0]); message.starts_with(line)) {
-      message.erase(0, line.size());
-    }
+    // The place has just been printed, so a message that opens with the same line need not repeat it.
+    if (finding.guessNote.empty() && finding.leadLine == finding.lines[0]) message = finding.text;
   }
   text += fmt::format("{} {} [{}]\n", paint(alarm, fmt::format("{}:", nameOf(finding.severity()))), printable(message),
                       nameOf(finding.kind));

@@ -29,12 +29,12 @@ class ProgressLine {
     if (midLine_) std::fputc('\n', stdout);
   }
 
-  void show(std::string_view text) {
+  void show(const RunStatus& status) {
     // A line that the program has begun may be a prompt, and so may any while its host code runs.
     const bool quiet = std::chrono::steady_clock::now() - spoke_ > kQuietBeforeProgress;
-    if (!quiet || isatty(STDERR_FILENO) == 0 || text.starts_with("Running host code")) return hide();
+    if (!quiet || isatty(STDERR_FILENO) == 0 || status.phase == RunStatus::Phase::HostCode) return hide();
     if (std::exchange(midLine_, false) && isatty(STDOUT_FILENO) != 0) std::fputc('\n', stderr);
-    fmt::print(stderr, "\r{}\033[K", printable(text.substr(0, kLongestProgress)));
+    fmt::print(stderr, "\r{}\033[K", printable(status.text().substr(0, kLongestProgress)));
     shown_ = true;
   }
 
@@ -66,7 +66,7 @@ Recording runAtTerminal(engine::Engine& engine, const protocol::Request& request
   ProgressLine line;
   Console& console = terminalConsole();
   console.sharesInput = true;
-  console.onProgress = [&](const std::string& text) { line.show(text); };
+  console.onProgress = [&](const RunStatus& status) { line.show(status); };
   if (showsOutput) console.onOutput = [&](std::string_view text, bool isError) { line.pass(text, isError); };
   // A second Ctrl+C ends warpwalk as usual.
   struct sigaction action{};

@@ -137,7 +137,7 @@ void addWarnings(std::vector<Finding>& warnings, const Outcome& outcome, const s
   // The host's pass and the device's say the same, and so does each source that includes a header.
   for (Finding& finding : found) {
     const auto same = [&](const Finding& other) {
-      return other.file == finding.file && other.message == finding.message;
+      return other.file == finding.file && other.message() == finding.message();
     };
     if (warnings.size() < kMostWarnings && std::ranges::none_of(warnings, same)) warnings.push_back(std::move(finding));
   }

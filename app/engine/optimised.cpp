@@ -40,7 +40,7 @@ void runPlainKernels(gpu::GpuDevice& gpu, const setup::Build& build, Recording& 
           gpu.runPlain(plainKernelOf(gpu, build, recording, index), memory, {})[0];
     } catch (const Error& error) {
       recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
-                                    .message = fmt::format("The optimised kernel gave no result: {}.", error.what()),
+                                    .text = fmt::format("The optimised kernel gave no result: {}.", error.what()),
                                     .hint = "A loop that waits for memory must read it through volatile or an atomic, "
                                             "or the optimiser reads it only once.",
                                     .launch = index});

@@ -81,14 +81,14 @@ std::optional<Finding> typeMismatchOf(const Recording& recording, const lesson::
     const Program& kernel = recording.launches[0].launch.program;
     return Finding{
         .kind = FindingKind::WrongResult,
-        .message = fmt::format(
-            "Line {}: {} takes {} as {}*, and {} takes it as {}*, so they work on different numbers.", kernel.line.line,
-            kernel.name, buffer->name, buffer->element.name, serial.name, parameter.pointee.name),
+        .text = fmt::format("{} takes {} as {}*, and {} takes it as {}*, so they work on different numbers.",
+                            kernel.name, buffer->name, buffer->element.name, serial.name, parameter.pointee.name),
         .hint = file.exercise
                     ? fmt::format("Declare {} as {}*, as the exercise does.", buffer->name, parameter.pointee.name)
                     : "Give the parameter the same type in both.",
         .file = kernel.files[kernel.line.file],
-        .lines = {kernel.line.line}};
+        .lines = {kernel.line.line},
+        .leadLine = kernel.line.line};
   }
   return std::nullopt;
 }
@@ -191,7 +191,7 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
   if (!findings.empty()) {
     // The kernel's own findings may have the same cause, and come first.
     if (recording.hasErrors()) return;
-    fail("the serial version {} gives no result to compare with. {}", serial.name, findings[0].message);
+    fail("the serial version {} gives no result to compare with. {}", serial.name, findings[0].message());
   }
 
   if (written.empty()) fail("the serial version {} writes no buffer and returns no value", serial.name);

@@ -130,7 +130,7 @@ void checkLarger(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engi
       inference::ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
   const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
   if (const Finding* error = larger.firstError()) {
-    fail("with {}, it has a mistake. {}", protocol::sizesText(sizes), error->message);
+    fail("with {}, it has a mistake. {}", protocol::sizesText(sizes), error->message());
   }
   point.traffic = larger.launches[sweep.launch].traffic;
 }

@@ -52,7 +52,7 @@ Recording runWholeProgram(const protocol::Request& request, Device& device, runt
   }
 
   const compile::Options options = compileOptionsOf(request);
-  console.onProgress("Compiling");
+  console.onProgress({RunStatus::Phase::Compiling});
   std::optional<compile::Executable> program;
   try {
     program.emplace(units, options);

@@ -44,7 +44,7 @@ Mark markOf(const Recording& recording, const lesson::Exercise& exercise) {
     }
   };
   if (const Finding* error = recording.firstError()) {
-    deny(Mark::Verdict::Mistaken, nameOf(error->kind), error->message, error->hint);
+    deny(Mark::Verdict::Mistaken, nameOf(error->kind), error->message(), error->hint);
   }
   const lesson::Names names = lesson::namesOf(recording.settings, &recording.launches[0].launch);
   for (const auto& [count, formula] : exercise.budgets) {

@@ -31,15 +31,19 @@ std::string describe(const std::string& subject, const lesson::LaunchFile& file,
   return fmt::format("the launch gives {} of shared memory", counted(launch.sharedBytes, "byte"));
 }
 
+std::string_view guessSubjectOf(LaunchPart part) {
+  switch (part) {
+    case LaunchPart::Grid: return "grid";
+    case LaunchPart::Block: return "block";
+    case LaunchPart::SharedMemory: return "shared";
+  }
+  return "";
+}
+
 bool bearsOn(const Guess& guess, const Finding& finding, const Recording& recording) {
   const bool isBuffer = std::ranges::count(recording.buffers, guess.subject, &Array::name) != 0;
   if (guess.subject == "kernel") return false;
-  if (finding.kind == FindingKind::InvalidLaunch) {
-    // Each refusal names the one part of the launch that it is about.
-    const bool aboutShared = finding.message.find("shared memory") != std::string::npos;
-    const bool aboutGrid = finding.message.find("gridDim") != std::string::npos;
-    return guess.subject == (aboutShared ? "shared" : aboutGrid ? "grid" : "block");
-  }
+  if (finding.refusedPart) return guess.subject == guessSubjectOf(*finding.refusedPart);
   if (guess.subject == "shared") return std::ranges::count(recording.buffers, finding.array, &Array::name) == 0;
   return !isBuffer || finding.concerns(guess.subject);
 }
@@ -61,8 +65,8 @@ void admitGuesses(Recording& recording) {
       if (finding.isError() && bearsOn(guess, finding, recording)) texts.push_back(guess.text);
     }
     if (texts.empty()) continue;
-    finding.message = fmt::format("This rests on {} ({}). {}", texts.size() == 1 ? "a guess" : "guesses",
-                                  fmt::join(texts, "; "), finding.message);
+    finding.guessNote =
+        fmt::format("This rests on {} ({}).", texts.size() == 1 ? "a guess" : "guesses", fmt::join(texts, "; "));
   }
 }
 

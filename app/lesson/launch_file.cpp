@@ -90,13 +90,10 @@ class Reader : TomlReader {
 
   void readNotes(const toml::node& node) {
     std::vector<std::string_view> names;
-    for (auto kind = static_cast<int>(kFirstAdvice); kind <= static_cast<int>(kLastAdvice); ++kind) {
-      names.push_back(nameOf(static_cast<FindingKind>(kind)));
-    }
+    const std::vector<FindingKind> kinds = adviceKinds();
+    for (const FindingKind kind : kinds) names.push_back(nameOf(kind));
     file.notes.clear();
-    for (const toml::node* item : itemsOf(node)) {
-      file.notes.push_back(static_cast<FindingKind>(static_cast<size_t>(kFirstAdvice) + choiceOf(*item, names)));
-    }
+    for (const toml::node* item : itemsOf(node)) file.notes.push_back(kinds[choiceOf(*item, names)]);
   }
 
   void readIntroduced(const toml::node& node) {

@@ -63,7 +63,7 @@ void SweepPoint::describe(const Recording& recording, uint32_t launch) {
   const Finding* error = recording.firstError();
   warned = recording.hasWarnings();
   verdict = error != nullptr ? Verdict::Mistaken : recording.serialName.empty() ? Verdict::NoMistake : Verdict::Right;
-  if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message);
+  if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message());
   if (launch >= recording.launches.size()) return;
   const LaunchRecord& record = recording.launches[launch];
   std::tie(grid, block, sharedBytes) = std::tie(record.launch.grid, record.launch.block, record.launch.sharedBytes);

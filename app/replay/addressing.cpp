@@ -22,7 +22,7 @@ uint32_t indexIn(Dim3 extent, std::string_view text, std::string_view what, std:
 
 uint32_t keptBlock(const Replay& replay, std::string_view text) {
   for (const Finding& finding : replay.recording().findings) {
-    if (replay.record().refused && finding.launch == replay.launchIndex()) fail("no thread ran. {}", finding.message);
+    if (replay.record().refused && finding.launch == replay.launchIndex()) fail("no thread ran. {}", finding.message());
   }
   const uint32_t block = indexIn(replay.launch().grid, text, "block", "grid");
   if (!replay.record().keeps(block)) {

@@ -51,7 +51,7 @@ Descriptor::~Descriptor() {
 }
 
 Child::Child(const std::filesystem::path& program, const std::vector<std::string>& arguments, const std::string& folder,
-             Console& console, std::function<std::string()> progress)
+             Console& console, std::function<RunStatus()> progress)
     : console_(console), progress_(std::move(progress)) {
   if (!folder.empty() && !std::filesystem::is_directory(folder)) fail("the program's folder, {}, is gone", folder);
   const std::array<std::pair<Descriptor, int>, 5> theirs{

@@ -44,7 +44,7 @@ class Child {
 
   /// `arguments` begin with the name that it is to see. `progress` is called from another thread.
   Child(const std::filesystem::path& program, const std::vector<std::string>& arguments, const std::string& folder,
-        Console& console, std::function<std::string()> progress);
+        Console& console, std::function<RunStatus()> progress);
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -72,7 +72,7 @@ class Child {
   bool takeOutput(Descriptor& stream, bool isError);
 
   Console& console_;
-  std::function<std::string()> progress_;
+  std::function<RunStatus()> progress_;
   pid_t process_ = 0;
   Descriptor calls_, crashes_, input_, output_, errors_;
   ProgramRun run_;

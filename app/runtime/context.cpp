@@ -9,7 +9,7 @@ Context::Context(const compile::Executable& program, Device& runner, const Setti
     : settings(runSettings),
       device(settings),
       places(program),
-      child(program.path(), settings.arguments, settings.folder, console, [this] { return progress.text(); }),
+      child(program.path(), settings.arguments, settings.folder, console, [this] { return progress.status(); }),
       memory(child, device.capacity()),
       modules(child, memory, program.files()),
       journal(memory),
@@ -57,14 +57,15 @@ uint64_t Context::answer(const CallTable& table) {
              "Check what each call returns, or the program goes on as if it had worked.");
     }
     return lastErrors[call.thread] = rejection.error;
-  } catch (const Error& error) {
+  } catch (const ErrorAtLine& error) {
+    if (settings.limits.isCancelled()) throw ProgramGone();
+    if (error.line() != 0) throw;
+    // A library's kernel has no line of the user's, so the error names the call that launched it.
+    fail("{}: {}", place().text(), error.reason());
+  } catch (const Error&) {
     // Ctrl+C also ends any tool that the call had started.
     if (settings.limits.isCancelled()) throw ProgramGone();
-    // A library's kernel has no line of the user's, so the call that it came from must do.
-    const std::string_view message = error.what();
-    const size_t lineless = message.find(":0: ");
-    if (lineless > message.find(' ')) throw;
-    fail("{}: {}", place().text(), message.substr(lineless + 4));
+    throw;
   }
 }
 

@@ -16,10 +16,12 @@ void addHostLines(Finding& finding, const Launch& launch, const HostPlace& place
     finding.file = place.file;
     finding.lines = {place.line};
     finding.remarks.clear();
-    finding.message =
-        onlyLibrary
-            ? replaced(finding.message, "Line 0:", fmt::format("In the library's kernel from line {}:", place.line))
-            : fmt::format("Line {}: {}", place.line, finding.message);
+    if (!onlyLibrary) {
+      finding.leadLine = place.line;
+    } else if (finding.leadLine) {
+      finding.leadLine.reset();
+      finding.text = fmt::format("In the library's kernel from line {}: {}", place.line, finding.text);
+    }
     return;
   }
   if (finding.kind == FindingKind::InvalidPointer && finding.file == place.file) {

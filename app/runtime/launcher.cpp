@@ -34,9 +34,8 @@ Snapshots::ByIndex snapshotsOf(const std::vector<ReachedBuffer>& reached) {
 /// What a launch left unwritten after one of these mistakes is not a mistake of its own.
 void excuseGaps(const std::vector<Finding>& findings, const std::vector<ReachedBuffer>& reached) {
   for (const Finding& finding : findings) {
-    const bool everywhere = finding.kind <= FindingKind::InvalidPointer || finding.kind == FindingKind::Assertion;
     for (const ReachedBuffer& buffer : reached) {
-      if (everywhere || (finding.kind <= FindingKind::OutOfBounds && finding.concerns(buffer.array.name))) {
+      if (finding.spoilsEveryBuffer() || (finding.skipsAccesses() && finding.concerns(buffer.array.name))) {
         buffer.allocation->spoilt = true;
       }
     }

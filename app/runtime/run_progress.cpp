@@ -1,9 +1,5 @@
 #include "runtime/run_progress.hpp"
 
-#include <fmt/format.h>
-
-#include "base/text.hpp"
-
 namespace warpwalk::runtime {
 
 void RunProgress::begin(const Launch& launch) {
@@ -19,11 +15,10 @@ void RunProgress::end() {
   ++launches_;
 }
 
-std::string RunProgress::text() const {
+RunStatus RunProgress::status() const {
   const std::scoped_lock lock(mutex_);
-  const std::string done = launches_ == 0 ? "" : fmt::format(". Launches so far: {}", grouped(launches_));
-  if (kernel_.empty()) return "Running host code" + done;
-  return fmt::format("Running {}: {} of {} done{}", kernel_, grouped(threadsEnded_), counted(threads_, "thread"), done);
+  if (kernel_.empty()) return {RunStatus::Phase::HostCode, launches_};
+  return {RunStatus::Phase::Kernel, launches_, kernel_, threads_, threadsEnded_};
 }
 
 }  // namespace warpwalk::runtime

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "trace/console.hpp"
 #include "trace/launch.hpp"
 
 namespace warpwalk::runtime {
@@ -14,7 +15,7 @@ class RunProgress {
   void begin(const Launch& launch);
   void addEndedThreads(uint64_t count) { threadsEnded_ += count; }
   void end();
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] RunStatus status() const;
 
  private:
   mutable std::mutex mutex_;

@@ -15,13 +15,29 @@ struct ProgramInput {
   bool ended = false;
 };
 
+/// How far a whole program has come.
+struct RunStatus {
+  enum class Phase : uint8_t { Compiling, HostCode, Kernel };
+
+  Phase phase = Phase::Compiling;
+  uint64_t launchesDone = 0;
+
+  // About the launch that is running, in Phase::Kernel.
+  std::string kernel;
+  uint64_t threads = 0;
+  uint64_t threadsEnded = 0;
+
+  /// Such as "Running sum: 512 of 4,096 threads done".
+  [[nodiscard]] std::string text() const;
+};
+
 /// How a person follows and steers a whole program while it runs. Any thread may use it.
 class Console {
  public:
   /// These two are called from another thread, never at the same time.
   std::function<void(std::string_view text, bool isError)> onOutput = [](std::string_view, bool) {};
-  /// Several times a second, with a sentence on how far the run has come.
-  std::function<void(const std::string&)> onProgress = [](const std::string&) {};
+  /// Called several times a second.
+  std::function<void(const RunStatus&)> onProgress = [](const RunStatus&) {};
   /// The program reads warpwalk's own standard input, and not what is added here.
   bool sharesInput = false;
   /// Ends the run, which keeps what it has recorded.

@@ -7,54 +7,101 @@
 namespace warpwalk {
 namespace {
 
-struct KindFacts {
-  std::string_view name;
-  Severity severity;
+enum class Role : uint8_t {
+  Cause,       ///< A mistake that can leave a result wrong or unwritten.
+  Advice,      ///< A note on how a kernel is launched or written.
+  CostAdvice,  ///< Advice on speed.
+  Other,
 };
 
-constexpr std::array<KindFacts, static_cast<size_t>(kLastFindingKind) + 1> kKinds{{
-    {"invalid-launch", Severity::Error},
-    {"invalid-pointer", Severity::Error},
-    {"misaligned", Severity::Error},
-    {"out-of-bounds", Severity::Error},
-    {"barrier-divergence", Severity::Error},
-    {"race", Severity::Error},
-    {"uninitialized-read", Severity::Error},
-    {"invalid-copy", Severity::Error},
-    {"assertion", Severity::Error},
-    {"no-progress", Severity::Error},
-    {"unwritten-output", Severity::Error},
-    {"wrong-result", Severity::Error},
-    {"rounding", Severity::Note},
-    {"optimised-differs", Severity::Note},
-    {"crash", Severity::Error},
-    {"failed-call", Severity::Note},
-    {"removed-call", Severity::Warning},
-    {"lost-output", Severity::Note},
-    {"not-gpu-time", Severity::Note},
-    {"skipped-barrier", Severity::Note},
-    {"duplicate-write", Severity::Note},
-    {"idle-blocks", Severity::Note},
-    {"partial-warp", Severity::Note},
-    {"uncoalesced", Severity::Note},
-    {"bank-conflict", Severity::Note},
-    {"divergent-branch", Severity::Note},
-    {"compiler-warning", Severity::Warning},
-    {"program-failed", Severity::Warning},
-    {"nothing-done", Severity::Warning},
-    {"printf-format", Severity::Warning},
-}};
+struct KindFacts {
+  FindingKind kind;
+  std::string_view name;
+  Severity severity;
+  Role role;
+};
+
+/// One row for each kind, in the order in which a launch's findings are reported.
+constexpr auto kKinds = std::to_array<KindFacts>({
+    {FindingKind::InvalidLaunch, "invalid-launch", Severity::Error, Role::Cause},
+    {FindingKind::InvalidPointer, "invalid-pointer", Severity::Error, Role::Cause},
+    {FindingKind::Misaligned, "misaligned", Severity::Error, Role::Cause},
+    {FindingKind::OutOfBounds, "out-of-bounds", Severity::Error, Role::Cause},
+    {FindingKind::BarrierDivergence, "barrier-divergence", Severity::Error, Role::Cause},
+    {FindingKind::Race, "race", Severity::Error, Role::Cause},
+    {FindingKind::UninitializedRead, "uninitialized-read", Severity::Error, Role::Cause},
+    {FindingKind::InvalidCopy, "invalid-copy", Severity::Error, Role::Cause},
+    {FindingKind::Assertion, "assertion", Severity::Error, Role::Cause},
+    {FindingKind::NoProgress, "no-progress", Severity::Error, Role::Cause},
+    {FindingKind::UnwrittenOutput, "unwritten-output", Severity::Error, Role::Other},
+    {FindingKind::WrongResult, "wrong-result", Severity::Error, Role::Other},
+    {FindingKind::Rounding, "rounding", Severity::Note, Role::Other},
+    {FindingKind::OptimisedDiffers, "optimised-differs", Severity::Note, Role::Other},
+    {FindingKind::Crash, "crash", Severity::Error, Role::Other},
+    {FindingKind::FailedCall, "failed-call", Severity::Note, Role::Other},
+    {FindingKind::RemovedCall, "removed-call", Severity::Warning, Role::Other},
+    {FindingKind::LostOutput, "lost-output", Severity::Note, Role::Other},
+    {FindingKind::NotGpuTime, "not-gpu-time", Severity::Note, Role::Other},
+    {FindingKind::SkippedBarrier, "skipped-barrier", Severity::Note, Role::Advice},
+    {FindingKind::DuplicateWrite, "duplicate-write", Severity::Note, Role::Advice},
+    {FindingKind::IdleBlocks, "idle-blocks", Severity::Note, Role::Advice},
+    {FindingKind::PartialWarp, "partial-warp", Severity::Note, Role::Advice},
+    {FindingKind::Uncoalesced, "uncoalesced", Severity::Note, Role::CostAdvice},
+    {FindingKind::BankConflict, "bank-conflict", Severity::Note, Role::CostAdvice},
+    {FindingKind::DivergentBranch, "divergent-branch", Severity::Note, Role::CostAdvice},
+    {FindingKind::CompilerWarning, "compiler-warning", Severity::Warning, Role::Other},
+    {FindingKind::ProgramFailed, "program-failed", Severity::Warning, Role::Other},
+    {FindingKind::NothingDone, "nothing-done", Severity::Warning, Role::Other},
+    {FindingKind::PrintFormat, "printf-format", Severity::Warning, Role::Other},
+});
+
+const KindFacts& factsOf(FindingKind kind) { return kKinds.at(reportRankOf(kind)); }
+
+bool isAdviceRole(Role role) { return role == Role::Advice || role == Role::CostAdvice; }
 
 }  // namespace
 
-std::string_view nameOf(FindingKind kind) { return kKinds.at(static_cast<size_t>(kind)).name; }
+size_t reportRankOf(FindingKind kind) { return std::ranges::find(kKinds, kind, &KindFacts::kind) - kKinds.begin(); }
+
+bool isKnown(FindingKind kind) { return reportRankOf(kind) < kKinds.size(); }
+
+std::vector<FindingKind> adviceKinds() {
+  std::vector<FindingKind> kinds;
+  for (const KindFacts& facts : kKinds) {
+    if (isAdviceRole(facts.role)) kinds.push_back(facts.kind);
+  }
+  return kinds;
+}
+
+std::string_view nameOf(FindingKind kind) { return factsOf(kind).name; }
 
 std::string_view nameOf(Severity severity) {
   constexpr std::array<std::string_view, 3> kNames{"error", "warning", "note"};
   return kNames.at(static_cast<size_t>(severity));
 }
 
-Severity Finding::severity() const { return kKinds.at(static_cast<size_t>(kind)).severity; }
+std::string Finding::message() const {
+  std::string whole = guessNote.empty() ? "" : guessNote + ' ';
+  if (leadLine) whole += fmt::format("Line {}: ", *leadLine);
+  return whole + text;
+}
+
+Severity Finding::severity() const { return factsOf(kind).severity; }
+
+bool Finding::isAdvice() const { return isAdviceRole(factsOf(kind).role); }
+
+bool Finding::isAboutCost() const { return factsOf(kind).role == Role::CostAdvice; }
+
+bool Finding::mayCauseWrongResults() const { return factsOf(kind).role == Role::Cause; }
+
+bool Finding::skipsAccesses() const {
+  return kind == FindingKind::InvalidLaunch || kind == FindingKind::InvalidPointer || kind == FindingKind::Misaligned ||
+         kind == FindingKind::OutOfBounds;
+}
+
+bool Finding::spoilsEveryBuffer() const {
+  return kind == FindingKind::InvalidLaunch || kind == FindingKind::InvalidPointer || kind == FindingKind::Assertion;
+}
 
 bool Finding::concerns(std::string_view name) const {
   return array == name || std::ranges::find(otherArrays, name) != otherArrays.end();
@@ -64,9 +111,16 @@ void Finding::addLine(uint32_t line) {
   if (line != 0 && std::ranges::count(lines, line) == 0) lines.push_back(line);
 }
 
-Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& message, std::string hint) {
-  if (place.line == 0) return {kind, "In the program, " + message, std::move(hint), "", {}, kNone};
-  return {kind, fmt::format("Line {}: {}", place.line, message), std::move(hint), place.file, {place.line}, kNone};
+Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& text, std::string hint) {
+  Finding finding{.kind = kind, .text = text, .hint = std::move(hint), .launch = kNone};
+  if (place.line == 0) {
+    finding.text = "In the program, " + text;
+    return finding;
+  }
+  finding.file = place.file;
+  finding.lines = {place.line};
+  finding.leadLine = place.line;
+  return finding;
 }
 
 }  // namespace warpwalk

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
+
 namespace warpwalk {
 namespace {
 
@@ -65,6 +67,10 @@ Array Variable::asArray() const {
 }
 
 std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
+
+void Program::failUnsupported(SourceLine place, std::string_view feature) const {
+  throw ErrorAtLine(files.at(place.file), place.line, fmt::format("warpwalk does not support {}", feature));
+}
 
 std::string Program::lineName(SourceLine place, SourceLine reader) const {
   return fmt::format("line {}{}", place.line, place.file == reader.file ? "" : " of " + files.at(place.file));

@@ -112,6 +112,7 @@ enum class SiteKind : uint8_t {
   Stalled,  ///< The thread used up its passes or its stack.
   Exit,
   Unsupported,  ///< `text` says what. No recording has such an event, since the run then fails.
+  Count,        ///< Not a kind: the number of kinds. A new kind goes just before it.
 };
 
 /// As the `text` of a PrintArgument: it is one letter of the string that the next one points to.
@@ -136,11 +137,20 @@ struct Site {
   std::string text;
   std::string function;  ///< Of an assertion, as its message names it.
 
-  [[nodiscard]] bool isAccess() const { return kind <= SiteKind::Atomic; }
+  [[nodiscard]] bool isAccess() const {
+    return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;
+  }
   [[nodiscard]] bool isShuffle() const { return kind == SiteKind::Collective && text.starts_with("shfl"); }
   [[nodiscard]] bool isSyncWarp() const { return kind == SiteKind::Collective && text.starts_with("bar"); }
-  [[nodiscard]] bool endsThread() const { return kind >= SiteKind::Trap; }
-  [[nodiscard]] AccessKind accessKind() const { return static_cast<AccessKind>(kind); }
+  [[nodiscard]] bool endsThread() const {
+    return kind == SiteKind::Trap || kind == SiteKind::Stalled || kind == SiteKind::Exit ||
+           kind == SiteKind::Unsupported;
+  }
+  /// Only for a site that is an access.
+  [[nodiscard]] AccessKind accessKind() const {
+    if (kind == SiteKind::Load) return AccessKind::Read;
+    return kind == SiteKind::Store ? AccessKind::Write : AccessKind::Atomic;
+  }
   /// The column of an access that has what memory holds after it.
   [[nodiscard]] uint32_t resultColumn() const { return kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn; }
 };
@@ -201,6 +211,8 @@ struct Program {
 
   /// "sum.cu:7"
   [[nodiscard]] std::string placeOf(SourceLine place) const;
+  /// Throws an ErrorAtLine which says that warpwalk does not support `feature`, as used at that place.
+  [[noreturn]] void failUnsupported(SourceLine place, std::string_view feature) const;
   /// "line 7", or "line 7 of sum.h" for a reader who is in another file.
   [[nodiscard]] std::string lineName(SourceLine place, SourceLine reader) const;
   /// With `byUser`, leaves out what only the toolkit's code reads.

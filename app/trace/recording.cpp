@@ -92,7 +92,7 @@ void addFailedExit(Recording& recording) {
   if (!run || run->end != ProgramRun::End::Exited || run->exitCode == 0 || recording.hasErrors()) return;
   recording.findings.push_back(
       {.kind = FindingKind::ProgramFailed,
-       .message = fmt::format("The program ended with exit code {}, which says that it failed.", run->exitCode),
+       .text = fmt::format("The program ended with exit code {}, which says that it failed.", run->exitCode),
        .hint = "Its output may say why. If its own check failed, step through a launch and follow a wrong value back.",
        .launch = kNone});
 }

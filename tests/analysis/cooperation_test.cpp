@@ -48,7 +48,7 @@ TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheCure) {
   const std::string body = "s[t] = t;\ndata[t] = s[63 - t];";
   EXPECT_THAT(verdict(body), races());
   const Finding race = launch(body, 1, 64).findings.at(0);
-  EXPECT_EQ(race.message,
+  EXPECT_EQ(race.message(),
             "Line 4: threads of one block race for 64 elements of s. Block 0, thread 0 writes s[0], and block 0, "
             "thread 63 reads it on line 5, with nothing to decide which comes first.");
   EXPECT_EQ(race.hint, "Put __syncthreads() between line 4 and line 5, where every thread of the block reaches it.");
@@ -149,7 +149,7 @@ TEST_P(Cooperation, ThreadsThatGoPastABarrierOrWaitAtAnotherAreNamed) {
   const std::string past = "if (t < 32)\n__syncthreads();\ndata[t] = 1;";
   EXPECT_THAT(verdict(past), diverges());
   const Finding finding = launch(past, 1, 64).findings.at(0);
-  EXPECT_THAT(finding.message, StartsWith("Line 5: 32 threads never came to this barrier"));
+  EXPECT_THAT(finding.message(), StartsWith("Line 5: 32 threads never came to this barrier"));
   ASSERT_EQ(finding.threadGroups.size(), 2);
   EXPECT_EQ(finding.threadGroups[1].threads.front(), 32);
   EXPECT_TRUE(finding.threadGroups[1].atFault);

@@ -72,14 +72,14 @@ TEST_P(Costs, TheWorstLineGetsOneNote) {
   EXPECT_THAT(adviceOf(ofLine("out[t] = in[t + 1] + in[0];")), IsEmpty());
   const Recording strided = ofLine("float a = in[2 * t];\n  out[t] = a + in[32 * t];");
   ASSERT_THAT(adviceOf(strided), ElementsAre("uncoalesced"));
-  EXPECT_EQ(strided.findings.back().message,
+  EXPECT_EQ(strided.findings.back().message(),
             "Line 5: the lanes of a warp read elements of in that lie far apart: 32 sectors for each request, and "
             "12.5% of the bytes that "
             "are moved are used.");
   EXPECT_THAT(strided.findings.back().hint, HasSubstr("the code as written"));
   const Recording column = ofLine("s[t][0] = in[t];\n  out[t] = in[t];");
   ASSERT_THAT(adviceOf(column), ElementsAre("bank-conflict"));
-  EXPECT_THAT(column.findings.back().message, HasSubstr("64 wavefronts where 2 would do"));
+  EXPECT_THAT(column.findings.back().message(), HasSubstr("64 wavefronts where 2 would do"));
   EXPECT_THAT(adviceOf(ofLine("if (t % 2 == 0) out[t] = 1; else out[t] = in[t];")), ElementsAre("divergent-branch"));
   EXPECT_THAT(adviceOf(ofLine("if (t < 40) out[t] = 1; else out[t] = in[t];")), IsEmpty());
 }

@@ -18,7 +18,7 @@ TEST(Findings, AnAccessOutOfBoundsIsNamedCountedAndSkipped) {
   const Recording recording = runSource(kUnguarded, thousand("4"));
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds"));
   const Finding& read = recording.findings[0];
-  EXPECT_EQ(read.message,
+  EXPECT_EQ(read.message(),
             "Line 3: 24 threads read past the end of x (1,000 floats). The first is block 3, thread 232, where i = "
             "1000. The same happens with y.");
   EXPECT_EQ(read.hint, "The launch has 1,024 threads for 1,000 elements: guard the access with if (i < n).");
@@ -31,7 +31,7 @@ TEST(Findings, ASkippedLoadGivesZero) {
   const Recording recording = run(
       {.target = inCheckout("tests/data/kernels/unguarded.cu").string(), .block = "3", .settings = {{"in", "5,6,7"}}});
   EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(3, 8, 9));
-  EXPECT_THAT(recording.findings.at(0).message,
+  EXPECT_THAT(recording.findings.at(0).message(),
               HasSubstr("before the start of in (3 floats). It is block 0, thread 0, at in[-1], where i = 0."));
 }
 
@@ -39,7 +39,7 @@ TEST(Findings, AnOutputThatNothingWroteIsReported) {
   const Recording recording = runSource(kUnguarded, thousand("n / 256"));
   ASSERT_THAT(kindsOf(recording), ElementsAre("unwritten-output"));
   EXPECT_EQ(recording.findings[0].count, 232U);
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("They are y[768] to y[999]"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("They are y[768] to y[999]"));
   EXPECT_TRUE(std::isnan(valuesOf(recording, "y")[768]));
 }
 
@@ -78,7 +78,7 @@ TEST(Findings, SharedMemoryThatNothingWrote) {
 })",
                                         {.block = "8"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("uninitialized-read"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("2 threads read tile where nothing had written it"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("2 threads read tile where nothing had written it"));
 }
 
 TEST(Findings, AnImpossibleLaunchNamesItsLimitAndTouchesNothing) {
@@ -86,7 +86,7 @@ TEST(Findings, AnImpossibleLaunchNamesItsLimitAndTouchesNothing) {
     const Recording recording = run({.target = "grid-stride", .grid = grid, .block = block, .shared = shared});
     EXPECT_THAT(kindsOf(recording), ElementsAre("invalid-launch"));
     EXPECT_EQ(valuesOf(recording, "in").size(), 20U);
-    return recording.findings.at(0).message;
+    return recording.findings.at(0).message();
   };
   EXPECT_THAT(refusal("n / 32", "32"), HasSubstr("gridDim.x is n / 32 = 0"));
   EXPECT_THAT(refusal("1", "0"), HasSubstr("blockDim.x is 0"));
@@ -98,7 +98,7 @@ TEST(Findings, AnImpossibleLaunchNamesItsLimitAndTouchesNothing) {
 }
 
 TEST(Findings, AnEmptyBlockIsTheMistakeEvenIfTheGuessedGridDividesByIt) {
-  EXPECT_THAT(runSource(kUnguarded, {.block = "0"}).findings.at(0).message,
+  EXPECT_THAT(runSource(kUnguarded, {.block = "0"}).findings.at(0).message(),
               StartsWith("CUDA refuses this launch, so nothing runs: blockDim.x is 0"));
 }
 
@@ -111,7 +111,7 @@ TEST(Findings, EndlessLoopsAndRecursionAreStopped) {
   EXPECT_THAT(kindsOf(runSource("__global__ void k() { for (;;) {} }")), ElementsAre("no-progress"));
   const Recording recursion =
       runSource("__device__ int f(int x) { return f(x + 1) + 1; }\n__global__ void k(int* out) { *out = f(0); }");
-  EXPECT_THAT(recursion.findings.at(0).message, HasSubstr("ran out of stack"));
+  EXPECT_THAT(recursion.findings.at(0).message(), HasSubstr("ran out of stack"));
 }
 
 TEST(Findings, ADeadlockSaysWhereTheThreadsWait) {
@@ -119,7 +119,7 @@ TEST(Findings, ADeadlockSaysWhereTheThreadsWait) {
       runSource("__global__ void k() {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n}", {.block = "32"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("barrier-divergence", "no-progress"));
   EXPECT_THAT(
-      recording.findings[1].message,
+      recording.findings[1].message(),
       HasSubstr("threads 0..15 wait at the __syncwarp on line 2, and threads 16..31 wait at the barrier on line 3"));
 }
 
@@ -137,7 +137,7 @@ TEST(Findings, AFailedAssertionQuotesItsCondition) {
   const Recording recording =
       runSource("#include <cassert>\n__global__ void k() { assert(threadIdx.x < 3); }", {.block = "5"});
   ASSERT_THAT(kindsOf(recording), ElementsAre("assertion"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("2 threads failed the assertion `threadIdx.x < 3`"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("2 threads failed the assertion `threadIdx.x < 3`"));
 }
 
 TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
@@ -154,7 +154,7 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
   EXPECT_FALSE(rounded.hasErrors());
   const Recording wrong = against("in[0] / 10");
   ASSERT_THAT(kindsOf(wrong), ElementsAre("wrong-result"));
-  EXPECT_EQ(wrong.findings.at(0).message, "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
+  EXPECT_EQ(wrong.findings.at(0).message(), "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
 }
 
 TEST(Findings, ALongSumInAnotherOrderIsRoundingButAMissedPartIsNot) {
@@ -207,8 +207,8 @@ TEST(Findings, AnEndlessLoopSaysWhereEachWarpIs) {
 })",
                                         {.grid = "1", .block = "96", .maxPasses = 3000});
   ASSERT_THAT(kindsOf(recording), ElementsAre("no-progress"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("threads 0..63 (warps 0..1) wait at the barrier on line 3"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("threads 64..95 (warp 2) are in the loop on line 2"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("threads 0..63 (warps 0..1) wait at the barrier on line 3"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("threads 64..95 (warp 2) are in the loop on line 2"));
 }
 
 TEST(Advice, IsNeverAnErrorAndStaysOutOfLessonsThatDoNotAsk) {
@@ -218,9 +218,10 @@ TEST(Advice, IsNeverAnErrorAndStaysOutOfLessonsThatDoNotAsk) {
   const Recording recording = runSource(guarded, {.grid = "5", .block = "40", .settings = {{"n", "100"}}});
   ASSERT_THAT(adviceOf(recording), ElementsAre("idle-blocks", "partial-warp"));
   EXPECT_FALSE(recording.hasErrors());
-  EXPECT_EQ(recording.findings[0].message,
+  EXPECT_EQ(recording.findings[0].message(),
             "2 of the 5 blocks have nothing to do: a grid of 3 would read and write the same.");
-  EXPECT_EQ(recording.findings[1].message, "24 of the 32 lanes of the last warp stay empty in a block of 40 threads.");
+  EXPECT_EQ(recording.findings[1].message(),
+            "24 of the 32 lanes of the last warp stay empty in a block of 40 threads.");
   EXPECT_THAT(runSource(guarded, {.grid = "4", .block = "32", .settings = {{"n", "100"}}}).findings, IsEmpty());
   EXPECT_THAT(runSource(guarded).findings, IsEmpty()) << "the launch is warpwalk's own guess";
 

@@ -80,7 +80,7 @@ TEST(SerialVersion, MustTakeTheSameNumbers) {
   };
   const Recording other = against("float", "int");
   ASSERT_THAT(kindsOf(other), ElementsAre("wrong-result"));
-  EXPECT_THAT(other.findings[0].message, HasSubstr("k takes out as float*, and serial takes it as int*"));
+  EXPECT_THAT(other.findings[0].message(), HasSubstr("k takes out as float*, and serial takes it as int*"));
   EXPECT_THAT(kindsOf(against("double", "float")), ElementsAre("wrong-result"));
   EXPECT_THAT(kindsOf(against("float4", "float")), IsEmpty());
   EXPECT_THAT(kindsOf(against("unsigned", "int")), IsEmpty());

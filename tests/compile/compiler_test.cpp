@@ -13,7 +13,7 @@ std::string refusalOfSource(const std::string& source) {
 std::vector<std::string> warningsOf(const std::string& source, Request request = {}) {
   std::vector<std::string> messages;
   for (const Finding& finding : runSource(source, std::move(request)).findings) {
-    if (finding.kind == FindingKind::CompilerWarning) messages.push_back(finding.message);
+    if (finding.kind == FindingKind::CompilerWarning) messages.push_back(finding.message());
   }
   return messages;
 }

@@ -21,7 +21,7 @@ TEST(Inference, EveryCorrectKernelRunsCleanWithNothingSaid) {
   for (const auto& entry : std::filesystem::directory_iterator(inCheckout("tests/data/kernels"))) {
     if (entry.path().stem() == "unguarded") continue;
     const Recording recording = runKernel(entry.path().stem());
-    EXPECT_FALSE(recording.hasErrors()) << entry.path() << recording.findings[0].message;
+    EXPECT_FALSE(recording.hasErrors()) << entry.path() << recording.findings[0].message();
     EXPECT_TRUE(recording.isGuessed("block") && recording.isGuessed("grid")) << entry.path();
   }
 }
@@ -39,7 +39,7 @@ TEST(Inference, LengthsFollowTheParameterNotTheLaunchSoMistakesShow) {
   const char* source = "__global__ void k(float* out, int n) { out[blockIdx.x * blockDim.x + threadIdx.x] = n; }";
   const Recording over = runSource(source, {.grid = "3", .block = "8", .settings = {{"n", "20"}}});
   ASSERT_THAT(kindsOf(over), ElementsAre("out-of-bounds"));
-  EXPECT_THAT(over.findings[0].message,
+  EXPECT_THAT(over.findings[0].message(),
               StartsWith("This rests on a guess (out has n = 20 elements). Line 1: 4 threads wrote"));
   EXPECT_THAT(kindsOf(runSource(source, {.grid = "2", .block = "8", .settings = {{"n", "20"}}})),
               ElementsAre("unwritten-output"));

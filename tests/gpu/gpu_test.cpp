@@ -101,7 +101,7 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const Recording stuck =
       *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
   ASSERT_THAT(kindsOf(stuck), ElementsAre("barrier-divergence", "no-progress"));
-  EXPECT_THAT(stuck.findings[1].message, HasSubstr("threads 16..31 wait at the barrier on line 3"));
+  EXPECT_THAT(stuck.findings[1].message(), HasSubstr("threads 16..31 wait at the barrier on line 3"));
   // This kernel prints, which must not get into the worker's replies.
   const Recording next = *worker.run(launchRequest("helpers", "gpu"), patient);
   EXPECT_TRUE(next.launches[0].plainMilliseconds);
@@ -118,7 +118,7 @@ TEST_F(Gpu, RunsAgainAfterAFault) {
   const Recording faulty =
       *worker.run({.target = scratchFile("wild.cu", source), .device = "gpu", .block = "32"}, patient);
   ASSERT_THAT(kindsOf(faulty), ElementsAre("optimised-differs"));
-  EXPECT_THAT(faulty.findings[0].message, HasSubstr("illegal"));
+  EXPECT_THAT(faulty.findings[0].message(), HasSubstr("illegal"));
   const Recording next = *worker.run({.target = "grid-stride"}, patient);
   EXPECT_EQ(next.device, "gpu");
   EXPECT_TRUE(next.launches[0].plainMilliseconds);

@@ -82,7 +82,7 @@ int main() {
 })");
   EXPECT_EQ(recording.program->standardOutput, "1 0 0\n");
   ASSERT_THAT(kindsOf(recording), ElementsAre("removed-call", "removed-call", "removed-call"));
-  EXPECT_THAT(recording.findings[0].message, StartsWith("Line 8: CUDA 13 has removed cudaThreadSynchronize."));
+  EXPECT_THAT(recording.findings[0].message(), StartsWith("Line 8: CUDA 13 has removed cudaThreadSynchronize."));
   EXPECT_EQ(recording.findings[0].hint, "Use cudaDeviceSynchronize.");
 }
 

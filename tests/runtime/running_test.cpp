@@ -89,7 +89,7 @@ TEST_P(OnDevice, EveryKindOfMemoryWorks) {
 TEST_P(OnDevice, StreamsAndEventsWorkAndTimesAreLabelled) {
   const Recording recording = expectOutputOfHardware("streams");
   ASSERT_THAT(kindsOf(recording), ElementsAre("printf-format", "not-gpu-time", "failed-call"));
-  EXPECT_THAT(std::ranges::find(recording.findings, FindingKind::NotGpuTime, &Finding::kind)->message,
+  EXPECT_THAT(std::ranges::find(recording.findings, FindingKind::NotGpuTime, &Finding::kind)->message(),
               HasSubstr(device() == "cpu" ? "interpreter" : "include warpwalk's recording"));
   expectEveryLaunchReplays(recording);
 }
@@ -185,8 +185,8 @@ TEST_P(OnDevice, ManagedMemoryIsInitialisedAndHasBounds) {
   EXPECT_EQ(recording.program->standardOutput, "42\n");
   EXPECT_EQ(launchText(recording, 0), "scale<<<1, 5>>>(in + 4, in + 8, 5)");
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "race"));
-  EXPECT_THAT(recording.findings[0].message, HasSubstr("thread 4, at in[12]"));
-  EXPECT_THAT(recording.findings[1].message, HasSubstr("thread 4 reads in[8]"));
+  EXPECT_THAT(recording.findings[0].message(), HasSubstr("thread 4, at in[12]"));
+  EXPECT_THAT(recording.findings[1].message(), HasSubstr("thread 4 reads in[8]"));
 }
 
 TEST_P(OnDevice, MemoryThatWasNeverWrittenReadsAsZero) {
@@ -210,11 +210,11 @@ TEST_P(OnDevice, MistakesAreNamedAtTheirLines) {
     const Recording recording = play({name});
     ASSERT_THAT(kindsOf(recording), ElementsAre(kind)) << name;
     EXPECT_EQ(recording.findings[0].lines.at(0), sceneLine(comment)) << name;
-    EXPECT_THAT(recording.findings[0].message, HasSubstr(words));
+    EXPECT_THAT(recording.findings[0].message(), HasSubstr(words));
     EXPECT_EQ(recording.program->standardOutput, "") << name;
   }
   const Recording overflow = play({"overflow"});
-  EXPECT_THAT(overflow.findings.at(0).message, HasSubstr("runs out of stack"));
+  EXPECT_THAT(overflow.findings.at(0).message(), HasSubstr("runs out of stack"));
   EXPECT_EQ(overflow.program->exitCode, 139);
 }
 
@@ -227,8 +227,8 @@ TEST_P(OnDevice, AnEndlessKernelStopsTheProgram) {
 
 TEST_P(OnDevice, CancellingKeepsWhatWasRecorded) {
   Console console;
-  console.onProgress = [&](const std::string& text) {
-    if (text.find("Launches so far") != text.npos) console.cancelled = true;
+  console.onProgress = [&](const RunStatus& status) {
+    if (status.launchesDone > 0) console.cancelled = true;
   };
   const Recording recording = sharedEngine().run(scene({"forever"}, device()), engine::Engine::Keep::Events, &console);
   EXPECT_EQ(recording.program->end, ProgramRun::End::Cancelled);

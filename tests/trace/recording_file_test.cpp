@@ -23,7 +23,7 @@ TEST(RecordingFile, ComesBackWhole) {
   const Recording opened = decodeRecording(bytes, "a.warp");
   EXPECT_EQ(encodeRecording(opened), bytes);
   EXPECT_EQ(opened.launches[0].log.words, recording.launches[0].log.words);
-  EXPECT_EQ(opened.findings.at(0).message, recording.findings.at(0).message);
+  EXPECT_EQ(opened.findings.at(0).message(), recording.findings.at(0).message());
 }
 
 TEST(RecordingFile, DamageGetsAMessage) {

@@ -121,7 +121,7 @@ void BadAccesses::finish(LaunchRecord& /*record*/, std::vector<Finding>& finding
       finding.addLine(finding.remarks.emplace_back(remarkOn(theirs->first())).line);
     }
     if (!finding.otherArrays.empty()) {
-      finding.message += fmt::format(" The same happens with {}.", listed(finding.otherArrays));
+      finding.text += fmt::format(" The same happens with {}.", listed(finding.otherArrays));
     }
   }
 }

@@ -204,15 +204,16 @@ Finding Divergence::describe(Fault fault, uint32_t site, const Case& found) cons
   const auto report = [&](const std::string& what, std::string hint) {
     Finding finding{
         .kind = fault == Fault::SkippedAndEnded ? FindingKind::SkippedBarrier : FindingKind::BarrierDivergence,
-        .message = fmt::format("Line {}: {}. In block {}, {}.", place.line, what,
-                               pointText(launch().grid, found.witness.block), found.threadGroups->text()),
+        .text = fmt::format("{}. In block {}, {}.", what, pointText(launch().grid, found.witness.block),
+                            found.threadGroups->text()),
         .hint = std::move(hint),
         .file = program.files[place.file],
         .lines = {place.line},
         .count = found.threads,
         .site = site,
         .witness = found.witness,
-        .pass = found.pass};
+        .pass = found.pass,
+        .leadLine = place.line};
     found.threadGroups->describeIn(finding);
     return finding;
   };

@@ -11,12 +11,13 @@ namespace warpwalk::analysis {
 std::optional<Finding> checkLaunchLimits(const LaunchRecord& record, uint32_t mostSharedBytes) {
   const Launch& launch = record.launch;
   const Program& program = launch.program;
-  const auto refuse = [&](const std::string& why, std::string hint) {
+  const auto refuse = [&](LaunchPart part, const std::string& why, std::string hint) {
     return Finding{.kind = FindingKind::InvalidLaunch,
-                   .message = fmt::format("CUDA refuses this launch, so nothing runs: {}.", why),
+                   .text = fmt::format("CUDA refuses this launch, so nothing runs: {}.", why),
                    .hint = std::move(hint),
                    .file = program.files[program.line.file],
-                   .lines = {program.line.line}};
+                   .lines = {program.line.line},
+                   .refusedPart = part};
   };
   constexpr Dim3 kLargestGrid{0x7fffffff, 65535, 65535};
   constexpr uint32_t kDeepestBlock = 64;
@@ -24,21 +25,23 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record, uint32_t mo
     const char letter = "xyz"[axis];
     const std::string formula = axis < record.formulas.grid.size() ? record.formulas.grid[axis] : "";
     if (launch.grid[axis] == 0 && formula.find('/') != std::string::npos) {
-      return refuse(fmt::format("gridDim.{} is {} = 0, and a grid needs at least 1 block", letter, formula),
+      return refuse(LaunchPart::Grid,
+                    fmt::format("gridDim.{} is {} = 0, and a grid needs at least 1 block", letter, formula),
                     "Integer division rounds down. Round up with (n + threads - 1) / threads.");
     }
     if (launch.grid[axis] == 0) {
-      return refuse(fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter),
+      return refuse(LaunchPart::Grid, fmt::format("gridDim.{} is 0, and a grid needs at least 1 block", letter),
                     formula.empty() ? "Give every dimension a size of 1 or more. If it comes from a division, round up "
                                       "with (n + threads - 1) / threads."
                                     : "Give every dimension a size of 1 or more.");
     }
     if (launch.block[axis] == 0) {
-      return refuse(fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter),
+      return refuse(LaunchPart::Block, fmt::format("blockDim.{} is 0, and a block needs at least 1 thread", letter),
                     "Give every dimension a size of 1 or more.");
     }
     if (launch.grid[axis] > kLargestGrid[axis]) {
-      return refuse(fmt::format("gridDim.{} is {}, and the limit is {}", letter, grouped(launch.grid[axis]),
+      return refuse(LaunchPart::Grid,
+                    fmt::format("gridDim.{} is {}, and the limit is {}", letter, grouped(launch.grid[axis]),
                                 grouped(kLargestGrid[axis])),
                     "Use larger blocks, or let each thread loop over several elements.");
     }
@@ -48,17 +51,20 @@ std::optional<Finding> checkLaunchLimits(const LaunchRecord& record, uint32_t mo
       program.maxThreads != 0 ? std::min(program.maxThreads, kMostThreadsPerBlock) : kMostThreadsPerBlock;
   if (threads > mostThreads) {
     return refuse(
+        LaunchPart::Block,
         fmt::format("a block has {}{:.0f} threads, and {} is {}",
                     launch.block.rank() > 1 ? extentText(launch.block) + " = " : "", threads,
                     mostThreads < kMostThreadsPerBlock ? "the kernel's __launch_bounds__" : "the limit", mostThreads),
         "Use smaller blocks, and more of them.");
   }
   if (launch.block.z > kDeepestBlock) {
-    return refuse(fmt::format("blockDim.z is {}, and the limit is {}", launch.block.z, kDeepestBlock),
+    return refuse(LaunchPart::Block,
+                  fmt::format("blockDim.z is {}, and the limit is {}", launch.block.z, kDeepestBlock),
                   "Put the long side of the block along x or y.");
   }
   if (const uint64_t bytes = uint64_t{program.staticSharedBytes} + launch.sharedBytes; bytes > mostSharedBytes) {
-    return refuse(fmt::format("a block needs {} bytes of shared memory, and the limit is {}", grouped(bytes),
+    return refuse(LaunchPart::SharedMemory,
+                  fmt::format("a block needs {} bytes of shared memory, and the limit is {}", grouped(bytes),
                               grouped(mostSharedBytes)),
                   "Use smaller tiles or smaller blocks.");
   }

@@ -19,7 +19,7 @@ void Progress::consume(const EventLog& batch) {
     if (!site.endsThread() || site.kind == SiteKind::Stalled) places.push_back(event);
     if (!site.endsThread()) continue;
     if (site.kind == SiteKind::Unsupported) {
-      fail("{}: warpwalk does not support {}", launch().program.placeOf(site.line), site.text);
+      launch().program.failUnsupported(site.line, site.text);
     }
     for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes}) {
       stops_[event.site].add(event, lane);
@@ -48,7 +48,7 @@ void Progress::addPlaces(Finding& finding) const {
       parties.add(place.warp, left, "have left the loop on " + line, false);
     }
   }
-  finding.message += fmt::format(" In block {}, {}.", pointText(launch().grid, finding.witness.block), parties.text());
+  finding.text += fmt::format(" In block {}, {}.", pointText(launch().grid, finding.witness.block), parties.text());
   parties.describeIn(finding);
 }
 
@@ -90,7 +90,7 @@ Finding Progress::describeDeadlock() const {
     if (witnesses.threadCount() != 0) break;
   }
   if (witnesses.threadCount() == 0) {
-    return {.kind = FindingKind::NoProgress, .message = "The launch made no more progress, so it was stopped."};
+    return {.kind = FindingKind::NoProgress, .text = "The launch made no more progress, so it was stopped."};
   }
   Finding finding =
       witnesses.finding(launch(), FindingKind::NoProgress, "wait for each other for ever, so the run was stopped.");

@@ -25,7 +25,7 @@ void SpareThreads::finish(LaunchRecord& record, std::vector<Finding>& findings) 
   if (program.line.line == 0 || prints_ || std::ranges::any_of(findings, &Finding::isError)) return;
   const auto note = [&](FindingKind kind, uint64_t count, std::string message, std::string hint) {
     findings.push_back({.kind = kind,
-                        .message = std::move(message),
+                        .text = std::move(message),
                         .hint = std::move(hint),
                         .file = program.files[program.line.file],
                         .lines = {program.line.line},

@@ -88,12 +88,13 @@ Finding Conflicts::describeRace(const InArray& group) const {
   const Array& array = *map_.arrayAt(first.address);
   const bool bothStore = one.kind == SiteKind::Store && other.kind == SiteKind::Store;
   Finding finding = findingOf(FindingKind::Race, group);
-  finding.message = fmt::format(
-      "Line {}: {} race for {}{}. {} {} {}, and {} {} {}{}, with nothing to decide which comes first.", one.line.line,
-      whoRaces(distance), array.length() == 1 ? "" : counted(group.count, "element") + " of ", array.name,
-      capitalised(launch_.nameOf(first.thread)), verbOf(one), map_.nameAt(first.address, one.bytes),
-      launch_.nameOf(second.thread), verbOf(other), bothStore ? "another value there" : "it",
-      other.line == one.line ? "" : " on " + program.lineName(other.line, one.line));
+  finding.leadLine = one.line.line;
+  finding.text =
+      fmt::format("{} race for {}{}. {} {} {}, and {} {} {}{}, with nothing to decide which comes first.",
+                  whoRaces(distance), array.length() == 1 ? "" : counted(group.count, "element") + " of ", array.name,
+                  capitalised(launch_.nameOf(first.thread)), verbOf(one), map_.nameAt(first.address, one.bytes),
+                  launch_.nameOf(second.thread), verbOf(other), bothStore ? "another value there" : "it",
+                  other.line == one.line ? "" : " on " + program.lineName(other.line, one.line));
   const bool updates = one.kind == SiteKind::Load && other.kind == SiteKind::Store && contested_[second.site];
   finding.hint = cureFor(launch_, array, group.shown, updates);
   return finding;
@@ -103,10 +104,11 @@ Finding Conflicts::describeDuplicates(const InArray& group) const {
   const auto& [first, second, distance] = group.shown;
   const Site& site = launch_.program.sites[first.site];
   Finding finding = findingOf(FindingKind::DuplicateWrite, group);
-  finding.message = fmt::format(
-      "Line {}: {} of {} {} computed more than once. {} and {} both write the same value to {}.", site.line.line,
-      counted(group.count, "element"), finding.array, group.count == 1 ? "is" : "are",
-      capitalised(launch_.nameOf(first.thread)), launch_.nameOf(second.thread), map_.nameAt(first.address, site.bytes));
+  finding.leadLine = site.line.line;
+  finding.text = fmt::format("{} of {} {} computed more than once. {} and {} both write the same value to {}.",
+                             counted(group.count, "element"), finding.array, group.count == 1 ? "is" : "are",
+                             capitalised(launch_.nameOf(first.thread)), launch_.nameOf(second.thread),
+                             map_.nameAt(first.address, site.bytes));
   const std::string unused = distance == ThreadCodes::Distance::Grid ? unusedIndexText(launch_) : "";
   finding.hint = !unused.empty() ? unused
                                  : "Equal values do no harm, and that is fine for a flag. Otherwise the work is done "
@@ -135,7 +137,7 @@ void Conflicts::report(std::vector<Finding>& findings) const {
     for (const uint32_t line : finding.lines) sameCause->addLine(line);
   }
   for (Finding& race : races) {
-    if (!race.otherArrays.empty()) race.message += fmt::format(" They also race for {}.", listed(race.otherArrays));
+    if (!race.otherArrays.empty()) race.text += fmt::format(" They also race for {}.", listed(race.otherArrays));
     findings.push_back(std::move(race));
   }
   for (const auto& [range, group] : duplicates_) {

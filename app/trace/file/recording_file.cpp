@@ -68,7 +68,6 @@ STORED(ThreadGroup, threads, text, atFault)
 
 void storedKeys(auto key, MaybeConst<Finding> auto& finding) {
   key("kind", finding.kind);
-  key("message", finding.message);
   key("hint", finding.hint);
   key("file", finding.file);
   key("lines", finding.lines);
@@ -84,7 +83,24 @@ void storedKeys(auto key, MaybeConst<Finding> auto& finding) {
   key("remarks", finding.remarks);
   key("pass", finding.pass);
 }
-STORED_BY_KEYS(Finding)
+
+/// The file holds a finding's whole message under one key.
+void to_json(nlohmann::json& json, const Finding& finding) {
+  storedKeys(KeyWriter{json}, finding);
+  json["message"] = finding.message();
+}
+
+void from_json(const nlohmann::json& json, Finding& finding) {
+  storedKeys(KeyReader{json}, finding);
+  finding.text = json.value("message", "");
+  if (finding.lines.empty()) return;
+
+  // The format has no key for the line that a message opens with.
+  const std::string lead = Finding{.leadLine = finding.lines[0]}.message();
+  if (!finding.text.starts_with(lead)) return;
+  finding.leadLine = finding.lines[0];
+  finding.text.erase(0, lead.size());
+}
 
 STORED(LineCost, line, cost)
 STORED(LaunchFormulas, grid, block, shared)

@@ -60,7 +60,7 @@ void validate(const Program& program) {
   for (const Instruction& instruction : program.instructions) validate(program, instruction);
   for (const uint8_t bytes : program.registerBytes) require(std::has_single_bit(bytes) && bytes <= 8, "registers");
   for (const Site& site : program.sites) {
-    require(site.kind <= SiteKind::Unsupported && site.line.file < program.files.size() &&
+    require(site.kind < SiteKind::Count && site.line.file < program.files.size() &&
                 site.action <= &site - program.sites.data() && program.sites[site.action].kind == site.kind &&
                 absentOrBelow(site.loop, program.loops.size()) &&
                 absentOrBelow(site.scope, program.scopeParents.size()),
@@ -180,7 +180,7 @@ void validate(const Recording& recording) {
   }
   for (const Setting& setting : recording.settings) require(setting.value.type <= Scalar::Pointer, "settings");
   for (const Finding& finding : recording.findings) {
-    require(finding.kind <= kLastFindingKind && absentOrBelow(finding.launch, recording.launches.size()), "findings");
+    require(isKnown(finding.kind) && absentOrBelow(finding.launch, recording.launches.size()), "findings");
   }
 }
 

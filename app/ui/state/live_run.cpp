@@ -14,14 +14,14 @@ constexpr size_t kMostInput = size_t{256} << 20;
 
 std::shared_ptr<Console> LiveRun::begin(bool again) {
   const std::scoped_lock lock(mutex_);
-  progress_ = "Compiling";
+  status_ = {};
   output_.clear();
   if (!again) given_ = piped_;
   console_ = std::make_shared<Console>();
   console_->addInput(given_);
-  console_->onProgress = [this](const std::string& text) {
+  console_->onProgress = [this](const RunStatus& status) {
     const std::scoped_lock inner(mutex_);
-    progress_ = text;
+    status_ = status;
   };
   console_->onOutput = [this](std::string_view text, bool) {
     const std::scoped_lock inner(mutex_);
@@ -66,7 +66,7 @@ void LiveRun::cancel() {
 
 std::string LiveRun::progress() const {
   const std::scoped_lock lock(mutex_);
-  return console_ != nullptr && console_->cancelled ? "Cancelling" : progress_;
+  return console_ != nullptr && console_->cancelled ? "Cancelling" : status_.text();
 }
 
 std::string LiveRun::given() const {

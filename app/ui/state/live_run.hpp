@@ -34,7 +34,7 @@ class LiveRun {
   std::shared_ptr<Console> console_;
   ProgramInput piped_;
   ProgramInput given_;  ///< All that the latest run was given.
-  std::string progress_;
+  RunStatus status_;
   std::string output_;
 };
 

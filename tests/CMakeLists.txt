@@ -7,14 +7,14 @@ add_compile_options(-O0)
 add_library(test_support STATIC support/comparison.cpp support/pixels.cpp support/processes.cpp support/scenes.cpp
                                 support/support.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC engine experiments replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
+target_link_libraries(test_support PUBLIC engine experiments gpu replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
 
 # warpwalk_tests(NAME files...) builds NAME_tests from one folder.
 function(warpwalk_tests name)
   list(TRANSFORM ARGN PREPEND "${name}/")
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
-  add_dependencies(${name}_tests warpwalk warpwalk-gui)
+  add_dependencies(${name}_tests warpwalk)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT ${WARPWALK_TEST_SECONDS})
 endfunction()
 
@@ -24,7 +24,7 @@ warpwalk_tests(cli command_line_test.cpp export_test.cpp growth_test.cpp limits_
 warpwalk_tests(compile cache_test.cpp compiler_test.cpp snippet_test.cpp)
 warpwalk_tests(cpu hardware_recordings_test.cpp interpreter_test.cpp)
 warpwalk_tests(desktop real_window_test.cpp)
-warpwalk_tests(engine inference_test.cpp)
+warpwalk_tests(engine backend_test.cpp inference_test.cpp)
 warpwalk_tests(experiments exercises_test.cpp mutants_test.cpp sweep_test.cpp)
 warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
 warpwalk_tests(lesson core_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp lessons_test.cpp tables_test.cpp)

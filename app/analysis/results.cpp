@@ -54,7 +54,7 @@ bool ranToTheEnd(const Recording& recording) {
 Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message,
                     std::string hint) {
   uint32_t index = size32(recording.launches) - 1;
-  while (index > 0 && !recording.launches[index].launch.takes(recording.buffers[buffer], buffer)) --index;
+  while (index > 0 && !recording.launches[index].launch.takes(recording.kernels().buffers[buffer], buffer)) --index;
   const Program& program = recording.launches[index].launch.program;
   return {.kind = kind,
           .text = std::move(message),
@@ -63,7 +63,7 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
           .lines = {program.line.line},
           .launch = index,
           .count = count,
-          .array = recording.buffers[buffer].name};
+          .array = recording.kernels().buffers[buffer].name};
 }
 
 constexpr const char* kRoundingHint =
@@ -76,8 +76,8 @@ std::string wrongHint(const Recording& recording, const char* whereToLook) {
 }
 
 void checkWritten(Recording& recording, uint32_t index) {
-  const Array& buffer = recording.buffers[index];
-  const std::optional<Contents>& expected = recording.roles[index].expected;
+  const Array& buffer = recording.kernels().buffers[index];
+  const std::optional<Contents>& expected = recording.kernels().roles[index].expected;
   // A skipped store has its own finding.
   if (std::ranges::any_of(recording.findings,
                           [&](const Finding& f) { return f.concerns(buffer.name) && f.skipsAccesses(); })) {
@@ -86,7 +86,7 @@ void checkWritten(Recording& recording, uint32_t index) {
   Gaps gaps;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const bool wanted = !expected || expected->cell(buffer, cell);
-    if (wanted && !recording.memory.back()[index].cell(buffer, cell)) gaps.add(buffer, cell);
+    if (wanted && !recording.kernels().memory.back()[index].cell(buffer, cell)) gaps.add(buffer, cell);
   }
   if (gaps.count == 0) return;
   Finding& finding = recording.findings.emplace_back(
@@ -99,41 +99,42 @@ void checkWritten(Recording& recording, uint32_t index) {
 }
 
 void checkExpected(Recording& recording, uint32_t index, RoundingJudge& judge) {
-  const Array& buffer = recording.buffers[index];
-  const Contents& actual = recording.memory.back()[index];
-  const Contents& expected = *recording.roles[index].expected;
+  const Array& buffer = recording.kernels().buffers[index];
+  const Contents& actual = recording.kernels().memory.back()[index];
+  const Contents& expected = *recording.kernels().roles[index].expected;
   const auto [rounded, wrong] =
       compareContents(buffer, actual, expected, [&](uint64_t cell, Value ours, Value theirs, double scale) {
         return judge.explains(index, cell, ours, theirs, scale);
       });
-  recording.roles[index].wrongCells = wrong;
+  recording.kernels().roles[index].wrongCells = wrong;
   const std::vector<uint64_t>& cells = wrong.empty() ? rounded : wrong;
   if (cells.empty()) return;
 
   recording.findings.push_back(aboutBuffer(
       recording, index, wrong.empty() ? FindingKind::Rounding : FindingKind::WrongResult, cells.size(),
       fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells[0]),
-                  actual.cell(buffer, cells[0])->text(), recording.serialName, expected.cell(buffer, cells[0])->text(),
-                  counted(cells.size(), "value"), buffer.name, cells.size() == 1 ? "s" : "",
-                  wrong.empty() ? " by no more than rounding explains" : ""),
+                  actual.cell(buffer, cells[0])->text(), recording.kernels().serialName,
+                  expected.cell(buffer, cells[0])->text(), counted(cells.size(), "value"), buffer.name,
+                  cells.size() == 1 ? "s" : "", wrong.empty() ? " by no more than rounding explains" : ""),
       wrong.empty() ? kRoundingHint
                     : wrongHint(recording, "Step to where the value is written, and look at what that thread read.")));
   recording.findings.back().address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells[0]);
 }
 
 void checkTotal(Recording& recording, RoundingJudge& judge) {
-  const Total& total = *recording.total;
+  const Total& total = *recording.kernels().total;
   if (!total.value || areEqual(*total.value, total.expected)) return;
-  const Array& buffer = recording.buffers[total.buffer];
+  const Array& buffer = recording.kernels().buffers[total.buffer];
   double largestPart = 0;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-    largestPart = std::max(largestPart, std::abs(recording.memory.back()[total.buffer].cell(buffer, cell)->number()));
+    largestPart =
+        std::max(largestPart, std::abs(recording.kernels().memory.back()[total.buffer].cell(buffer, cell)->number()));
   }
-  const bool wrong = !judge.explains(size32(recording.buffers), 0, *total.value, total.expected, largestPart);
+  const bool wrong = !judge.explains(size32(recording.kernels().buffers), 0, *total.value, total.expected, largestPart);
   recording.findings.push_back(aboutBuffer(
       recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
       fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(),
-                  recording.serialName, total.expected.text()),
+                  recording.kernels().serialName, total.expected.text()),
       wrong ? wrongHint(recording, "Step through the launch, and look for elements that are missed or counted twice.")
             : kRoundingHint));
 }
@@ -163,24 +164,24 @@ std::optional<Value> combineElements(const Array& buffer, const Contents& conten
 
 void checkOutputsWritten(Recording& recording) {
   if (!ranToTheEnd(recording) || recording.has(FindingKind::InvalidPointer)) return;
-  for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
-    if (recording.roles[index].output) checkWritten(recording, index);
+  for (uint32_t index = 0; index < recording.kernels().buffers.size(); ++index) {
+    if (recording.kernels().roles[index].output) checkWritten(recording, index);
   }
 }
 
 void checkAgainstSerial(Recording& recording, RoundingJudge& judge) {
   if (!ranToTheEnd(recording)) return;
-  for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
-    if (recording.roles[index].expected) checkExpected(recording, index, judge);
+  for (uint32_t index = 0; index < recording.kernels().buffers.size(); ++index) {
+    if (recording.kernels().roles[index].expected) checkExpected(recording, index, judge);
   }
-  if (recording.total) checkTotal(recording, judge);
+  if (recording.kernels().total) checkTotal(recording, judge);
 }
 
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {
   std::optional<Finding> note;
-  for (uint32_t index = 0; index < recording.buffers.size(); ++index) {
-    const Array& buffer = recording.buffers[index];
-    const Contents& recorded = recording.memory[launch + 1][index];
+  for (uint32_t index = 0; index < recording.kernels().buffers.size(); ++index) {
+    const Array& buffer = recording.kernels().buffers[index];
+    const Contents& recorded = recording.kernels().memory[launch + 1][index];
     const Contents optimised{plain[index].bytes, recorded.defined};
     const auto [rounded, wrong] = compareContents(
         buffer, optimised, recorded,

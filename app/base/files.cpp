@@ -74,8 +74,8 @@ std::string readTableFile(const fs::path& path, uint64_t mostBytes) {
   return asText(decoded(std::move(bytes)), path);
 }
 
-std::string readSource(const fs::path& path, uint64_t mostBytes, const std::string& edited) {
-  std::string text = edited.empty() ? readUpTo(path, mostBytes) : edited;
+std::string readSource(const fs::path& path, uint64_t mostBytes, const std::optional<std::string>& edited) {
+  std::string text = edited ? *edited : readUpTo(path, mostBytes);
   if (text.size() > mostBytes) {
     fail("{} is larger than {}, the limit for a source file. --max-source raises it", path.string(),
          sizeText(static_cast<double>(mostBytes)));

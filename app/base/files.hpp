@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,8 +14,10 @@ std::string readFile(const std::filesystem::path& path);
 std::string readTextFile(const std::filesystem::path& path);
 /// The same for a file of values, which is refused unread if it is too large.
 std::string readTableFile(const std::filesystem::path& path, uint64_t mostBytes);
-/// The same for code, which must be UTF-8 already, as for a compiler. `edited` stands for the file, unless it is empty.
-std::string readSource(const std::filesystem::path& path, uint64_t mostBytes, const std::string& edited = "");
+/// The same for code, which must be UTF-8 already, as for a compiler. If there is an `edited` text, it stands for the
+/// file.
+std::string readSource(const std::filesystem::path& path, uint64_t mostBytes,
+                       const std::optional<std::string>& edited = std::nullopt);
 /// Replaces the file whole or not at all.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
 /// For caches and the like, which warpwalk can do without. Makes the file's folder if need be.

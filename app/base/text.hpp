@@ -11,6 +11,11 @@
 namespace warpwalk {
 
 std::string_view trim(std::string_view text);
+/// For where an empty text means that none was given, as in a text field or a stored file.
+inline std::optional<std::string> unlessEmpty(std::string text) {
+  if (text.empty()) return std::nullopt;
+  return text;
+}
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 /// Every piece between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);

@@ -1,7 +1,7 @@
 warpwalk_library(cli
   SOURCES check_report.cpp cost_report.cpp course_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp explain_thread.cpp json.cpp
           sweep_report.cpp terminal.cpp
-  USES engine experiments replay)
+  USES engine experiments gpu replay)
 
 add_executable(warpwalk main.cpp options.cpp)
 # The library for options takes long to read, so it should not be read again whenever a command changes.

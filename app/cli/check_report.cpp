@@ -68,14 +68,15 @@ Json programJson(const ProgramRun& run) {
 }
 
 Json checkJson(const Recording& recording) {
-  Json json{{"format", 1}, {"device", recording.device}, {"findings", Json::array()}, {"launches", Json::array()}};
-  json.update(recording.program
-                  ? Json{{"program", programJson(*recording.program)}}
+  Json json{
+      {"format", 1}, {"device", nameOf(recording.device)}, {"findings", Json::array()}, {"launches", Json::array()}};
+  json.update(recording.isProgram()
+                  ? Json{{"program", programJson(recording.program())}}
                   : Json{{"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}});
   constexpr std::array kStandings{"clean", "incomplete", "warnings", "errors"};
   json["verdict"] = kStandings.at(static_cast<size_t>(standingOf(recording)));
   json["kernels_not_run"] = recording.kernelsNotRun;
-  if (!recording.schedule.empty()) json["schedule"] = recording.schedule;
+  if (recording.schedule) json["schedule"] = recording.schedule->text();
   if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   for (const Finding& finding : recording.findings) {
     json["findings"].push_back({{"kind", nameOf(finding.kind)},
@@ -88,14 +89,17 @@ Json checkJson(const Recording& recording) {
                                 {"count", finding.count}});
   }
   for (const LaunchRecord& record : recording.launches) json["launches"].push_back(launchJson(record));
-  for (size_t i = 0; i < recording.buffers.size(); ++i) {
-    const Array& buffer = recording.buffers[i];
+  if (recording.isProgram()) return json;
+
+  for (size_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    const Array& buffer = recording.kernels().buffers[i];
     if (buffer.hidden) continue;
     Json& entry =
         json["buffers"][buffer.name] = {{"type", buffer.element.name},
                                         {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
-                                        {"values", cellsToJson(buffer, recording.memory.back()[i])}};
-    if (recording.roles[i].expected) entry["expected"] = cellsToJson(buffer, *recording.roles[i].expected);
+                                        {"values", cellsToJson(buffer, recording.kernels().memory.back()[i])}};
+    if (recording.kernels().roles[i].expected)
+      entry["expected"] = cellsToJson(buffer, *recording.kernels().roles[i].expected);
     for (const Field& field : buffer.element.fields) {
       if (!field.name.empty()) entry["fields"].push_back(field.name.substr(1));
     }
@@ -104,8 +108,8 @@ Json checkJson(const Recording& recording) {
   for (const auto& [subject, text] : recording.guesses) {
     json["guesses"].push_back({{"subject", subject}, {"message", text}});
   }
-  if (const auto& total = recording.total) {
-    json["total"] = {{"buffer", recording.buffers[total->buffer].name},
+  if (const Total* total = recording.total()) {
+    json["total"] = {{"buffer", recording.kernels().buffers[total->buffer].name},
                      {"combine", total->combine},
                      {"value", toJson(total->value)},
                      {"expected", toJson(total->expected)}};
@@ -137,12 +141,22 @@ void printLaunch(const Recording& recording, uint32_t index) {
   if (record.plainMilliseconds) say("  {}\n", plainTimeText(record));
 }
 
+void printBuffers(const KernelRun& run) {
+  say("\n");
+  for (size_t i = 0; i < run.buffers.size(); ++i) {
+    const Array& buffer = run.buffers[i];
+    if (buffer.hidden) continue;
+    say("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, run.memory.back()[i]));
+    if (run.roles[i].expected) say("  expected: {}\n", cellsText(buffer, *run.roles[i].expected));
+  }
+}
+
 }  // namespace
 
 void printCheck(const Recording& recording, bool json) {
   if (json) return printJson(checkJson(recording));
   // A program's own output stands above.
-  say("{}{}.\n", recording.program && !recording.program->transcript.empty() ? "\n" : "", deviceText(recording));
+  say("{}{}.\n", recording.isProgram() && !recording.program().transcript.empty() ? "\n" : "", deviceText(recording));
   for (const Guess& guess : recording.guesses) say("  guessed: {}\n", guess.text);
   const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
   for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
@@ -152,13 +166,7 @@ void printCheck(const Recording& recording, bool json) {
   if (printed < recording.launches.size()) {
     say("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
   }
-  if (!recording.program) say("\n");
-  for (size_t i = 0; i < recording.buffers.size(); ++i) {
-    const Array& buffer = recording.buffers[i];
-    if (buffer.hidden) continue;
-    say("{} ({}): {}\n", buffer.name, typeText(buffer), cellsText(buffer, recording.memory.back()[i]));
-    if (recording.roles[i].expected) say("  expected: {}\n", cellsText(buffer, *recording.roles[i].expected));
-  }
+  if (!recording.isProgram()) printBuffers(recording.kernels());
   const bool colours = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   for (const Finding& finding : recording.findings) fmt::print("\n{}", diagnosticOf(recording, finding, colours));
   if (recording.has(FindingKind::Race)) {

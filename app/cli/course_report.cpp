@@ -6,7 +6,7 @@
 #include "cli/say.hpp"
 #include "experiments/marks.hpp"
 #include "lesson/catalogue.hpp"
-#include "protocol/worker_client.hpp"
+#include "protocol/worker_backend.hpp"
 
 namespace warpwalk::cli {
 namespace {
@@ -50,16 +50,16 @@ bool printLessons(bool exercises, bool json) {
 
 int printMarks(const protocol::Request& request, bool json, bool strict) {
   // In a worker, since an answer that hangs a GPU spoils its process for the next case.
-  protocol::WorkerClient worker;
+  protocol::WorkerBackend worker;
   const experiments::Marks marks =
       experiments::markAnswer(request, lesson::openTarget(request.target, request.variant).exercise.value(),
-                              [&](const protocol::Request& each) { return worker.run(each, [] { return false; }); });
+                              [&](const protocol::Request& each) { return experiments::recordingFrom(worker, each); });
   const Mark& last = marks.cases.back();
   const bool ran = last.verdict != Mark::Verdict::CouldNotRun;
   if (!ran) complain(last.message);
   if (json) {
     Json all{{"format", 1}, {"exercise", request.target}, {"passed", marks.passed()}, {"seed", marks.seed}};
-    all.update(ran ? Json{{"device", marks.device}} : Json{{"error", last.message}});
+    all.update(ran ? Json{{"device", nameOf(marks.device)}} : Json{{"error", last.message}});
     for (const Mark& mark : marks.cases) all["cases"].push_back(markJson(mark));
     printJson(all);
   } else if (ran) {
@@ -68,8 +68,8 @@ int printMarks(const protocol::Request& request, bool json, bool strict) {
           ? say("pass  {}\n", mark.label)
           : say("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
     }
-    say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(),
-        marks.device == "gpu" ? "GPU" : "CPU", marks.seed);
+    say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(), labelOf(marks.device),
+        marks.seed);
   }
 
   const bool warned = strict && std::ranges::any_of(marks.cases, &Mark::hasWarnings);

@@ -8,7 +8,6 @@
 #include "cli/commands.hpp"
 #include "cli/say.hpp"
 #include "compile/toolkit.hpp"
-#include "gpu/gpu_device.hpp"
 
 namespace warpwalk::cli {
 namespace {
@@ -18,7 +17,7 @@ void report(std::string_view part, bool good, std::string_view found, std::strin
   if (!good) say("{:21} {}\n", "", remedy);
 }
 
-bool reportRun(engine::Engine& engine, std::string_view part, const std::string& device) {
+bool reportRun(engine::Engine& engine, std::string_view part, DeviceKind device) {
   try {
     const Recording recording = engine.run({.target = "grid-stride", .device = device}, engine::Engine::Keep::Findings);
     report(part, !recording.hasErrors(),
@@ -56,12 +55,12 @@ bool printDoctor(engine::Engine& engine) {
   report(
       "nvcc", exists(nvcc), nvcc.string(),
       "Only whole programs, and files with host code or C++ library headers, need it. It comes with the CUDA Toolkit.");
-  const bool runs = reportRun(engine, "interpreter", "cpu");
-  const gpu::GpuDevice* gpu = engine.gpu();
-  report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->card().name : engine.whyNoGpu(),
+  const bool runs = reportRun(engine, "interpreter", DeviceKind::Cpu);
+  const Gpu* gpu = engine.devices().gpu();
+  report("driver, GPU", gpu != nullptr, gpu != nullptr ? gpu->card().name : engine.devices().whyNoGpu(),
          "Kernels run on the interpreter. For a GPU, you need NVIDIA's driver 580 or later and a Turing card or a "
          "newer one.");
-  if (gpu != nullptr) reportRun(engine, "GPU run", "gpu");
+  if (gpu != nullptr) reportRun(engine, "GPU run", DeviceKind::Gpu);
   reportGraphics("OpenGL", "probe-render", "`render` needs EGL with OpenGL 3.3, which Mesa provides.");
   reportGraphics("window", "probe-window",
                  "The window needs a desktop with OpenGL 3.3. The other commands work without one.");

@@ -8,9 +8,14 @@
 #include "cli/options.hpp"
 #include "cli/say.hpp"
 #include "cli/terminal.hpp"
-#include "engine/worker.hpp"
+#include "compile/toolkit_compiler.hpp"
+#include "engine/local_backend.hpp"
+#include "experiments/run_sweep.hpp"
+#include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/users_file.hpp"
+#include "protocol/worker_backend.hpp"
+#include "protocol/worker_server.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
@@ -26,13 +31,13 @@ using Keep = engine::Engine::Keep;
 }
 
 void explain(const protocol::WindowJob& job, bool json, engine::Engine& engine) {
-  if (job.thread.empty() && job.element.empty()) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
+  if (!job.thread && !job.element) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
   const auto recording = std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, false));
   const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
-  const replay::Replay replay = job.thread.empty() ? replay::Replay(recording, launch)
-                                                   : replay::Replay(recording, launch, replay::Replay::WithoutSteps{});
+  const replay::Replay replay = !job.thread ? replay::Replay(recording, launch)
+                                            : replay::Replay(recording, launch, replay::Replay::WithoutSteps{});
   replay.requireShown(job.request.focus.repeat);
-  job.thread.empty() ? printElement(replay, job.element, json) : printThread(replay, job.thread, json);
+  job.thread ? printThread(replay, *job.thread, json) : printElement(replay, *job.element, json);
 }
 
 protocol::Sweep sweepOf(const Invocation& invocation) {
@@ -59,7 +64,7 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     becomeGui(job);
   }
   // A recording cannot compile its kernel later on, so it takes a card along.
-  const bool needsCard = command == "record" && job.card.empty() && !lesson::isRecording(job.request.target);
+  const bool needsCard = command == "record" && !job.card && !lesson::isRecording(job.request.target);
   invocation.job.request.card = needsCard ? engine.usualCard(job.request) : job.card;
   if (command == "sweep") {
     return printSweep(sweepOf(invocation), invocation.json  ? TableFormat::Json
@@ -75,8 +80,8 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
   if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
   if (command == "check") {
     const Recording recording = runAtTerminal(engine, job.request, Keep::Findings, !invocation.json);
-    if (recording.program && lesson::isRecording(job.request.target) && !invocation.json) {
-      say("{}", recording.program->transcript);
+    if (recording.isProgram() && lesson::isRecording(job.request.target) && !invocation.json) {
+      say("{}", recording.program().transcript);
     }
     printCheck(recording, invocation.json);
     if (recording.hasErrors()) return kFoundMistake;
@@ -86,22 +91,27 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
   if (command == "lessons" || command == "exercises") {
     return printLessons(command == "exercises", invocation.json) ? 0 : kCouldNotRun;
   }
-  if (command == "worker") engine::serveRequests();
+  if (command == "worker") {
+    engine::LocalBackend backend(engine.compiler(), gpu::openGpu);
+    protocol::serveRequests(backend, [&] { return backend.needsRestart(); });
+  }
   if (command == "explain") explain(job, invocation.json, engine);
   if (command == "record") {
-    if (!job.output.ends_with(".warp")) fail("a recording's name must end in .warp, and {} does not", job.output);
-    lesson::requireReplaceable(job.output);
+    const std::string output = job.output.value_or("");
+    if (!lesson::isRecording(output)) fail("a recording's name must end in .warp, and {} does not", output);
+    lesson::requireReplaceable(output);
     // The sweep comes first, since it refuses a whole program.
     std::optional<protocol::Sweep> sweep;
     if (!job.blocks.empty() || !job.grids.empty()) {
       sweep = sweepOf(invocation);
       sweep->growsGivenSizes = true;
-      sweep = protocol::runSweep(std::move(*sweep));
+      protocol::WorkerBackend worker;
+      sweep = experiments::runSweep(std::move(*sweep), worker);
     }
     Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
     if (sweep) protocol::store(std::move(*sweep), recording);
-    lesson::saveUsersFile(job.output, encodeRecording(recording));
-    say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), job.output);
+    lesson::saveUsersFile(output, encodeRecording(recording));
+    say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), output);
     if (recording.wasCancelled()) return kCouldNotRun;
   }
   return 0;
@@ -113,7 +123,9 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting an error fails too
   using namespace warpwalk;
   cli::Invocation invocation;
-  engine::Engine engine;
+  compile::ToolkitCompiler compiler;
+  engine::Devices devices(gpu::openGpu);
+  engine::Engine engine(compiler, devices);
   int status = cli::kCouldNotRun;
   try {
     const std::optional<int> settled = cli::parseCommandLine(argc, argv, invocation);

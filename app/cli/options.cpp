@@ -43,6 +43,10 @@ struct Arguments {
   std::optional<std::string> view;
   std::string step = "last";
   std::string size = "1600x900";
+  std::string device = "auto";
+  std::optional<std::string> schedule;
+  std::string colour{nameOf(lesson::Colouring::Block)};
+  std::string gutter;
   std::string theme;
   std::vector<std::string> timedSizes;
 };
@@ -95,7 +99,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
         ->type_name(form);
   };
   command.add_option("TARGET", arguments.targets, "What to run")->required(needsTarget);
-  command.add_option("--device", request.device, "auto takes the GPU when one is usable")
+  command.add_option("--device", arguments.device, "auto takes the GPU when one is usable")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   addLessonsOption(command);
   command.add_option("--variant", request.variant, "A lesson's variant");
@@ -113,7 +117,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   command.add_option("--repeat", arguments.repeat, "Which repeat of a launch that a program repeats, from 0");
   command.add_option("--keep-block", arguments.keptBlock, "A block whose steps must be kept in a large launch")
       ->type_name("X[,Y[,Z]]");
-  command.add_option("--schedule", request.schedule, "The order of blocks and warps on the CPU")
+  command.add_option("--schedule", arguments.schedule, "The order of blocks and warps on the CPU")
       ->type_name("forward|reverse|random:SEED");
   addLimits(command, request);
   repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
@@ -141,7 +145,7 @@ void finishRequest(const std::string& command, Arguments& arguments) {
     request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
   }
   if (!arguments.exercise.empty()) {
-    if (!lesson::openTarget(arguments.exercise, "").exercise) {
+    if (!lesson::openTarget(arguments.exercise).exercise) {
       fail("{} is no exercise; `warpwalk exercises` lists them", arguments.exercise);
     }
     if (arguments.targets.size() != 1) fail("--exercise takes one source file as the answer");
@@ -150,28 +154,43 @@ void finishRequest(const std::string& command, Arguments& arguments) {
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
   // warpwalk needs PTX, which only a virtual architecture gives.
-  if (request.arch.starts_with("sm_")) request.arch.replace(0, 2, "compute");
+  if (request.arch && request.arch->starts_with("sm_")) request.arch->replace(0, 2, "compute");
+
+  request.device = deviceNamed(arguments.device);
+  if (arguments.schedule) {
+    request.schedule = Schedule::parse(*arguments.schedule);
+    if (!request.schedule) fail("--schedule is {}, not '{}'", kScheduleForms, *arguments.schedule);
+  }
   protocol::WindowJob& job = arguments.job;
-  job.light = arguments.theme == "light";
-  job.dark = arguments.theme == "dark";
-  const bool pointed = arguments.launch || arguments.repeat || !job.thread.empty() || !job.element.empty() ||
-                       !arguments.keptBlock.empty();
+  if (arguments.theme == "light") job.theme = protocol::ThemeChoice::Light;
+  if (arguments.theme == "dark") job.theme = protocol::ThemeChoice::Dark;
+  job.colour = lesson::colouringNamed(arguments.colour).value_or(lesson::Colouring::Block);
+  job.gutter = lesson::gutterNamed(arguments.gutter);
+
+  const bool pointed =
+      arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty();
   // Only a whole program has that view, and anything else opens on its threads.
-  job.view = arguments.view.value_or(command.empty() && !pointed ? "program" : "threads");
+  const lesson::ViewKind usualView =
+      command.empty() && !pointed ? lesson::ViewKind::Program : lesson::ViewKind::Threads;
+  job.view = lesson::viewNamed(arguments.view.value_or("")).value_or(usualView);
   // A result is the work of all the launches.
-  job.launch = arguments.launch.value_or(!job.element.empty() || job.view == "tree" ? kNone : 0);
+  job.launch = arguments.launch.value_or(job.element || job.view == lesson::ViewKind::Tree ? kNone : 0);
   if (!arguments.keptBlock.empty() && !parsePoint(arguments.keptBlock)) {
     fail("--keep-block is a block such as 3 or 3,1");
   }
-  if (!pointed && (command != "render" || job.view == "program")) return;
+  if (!pointed && (command != "render" || job.view == lesson::ViewKind::Program)) return;
   request.focus = {job.launch, arguments.repeat.value_or(job.launch == kNone ? Focus::kLast : 0),
-                   !arguments.keptBlock.empty() ? arguments.keptBlock : replay::blockNamedBy(job.thread, job.element)};
+                   !arguments.keptBlock.empty()
+                       ? arguments.keptBlock
+                       : replay::blockNamedBy(job.thread.value_or(""), job.element.value_or(""))};
 }
 
 void finishPicture(Arguments& arguments) {
   protocol::WindowJob& job = arguments.job;
-  if (!job.output.ends_with(".png") && !job.output.ends_with(".gif") && !job.output.ends_with(".html")) {
-    fail("{} must end in .png, .gif or .html", job.output);
+  const std::string output = job.output.value_or("");
+  const auto hasEnding = [&](const char* ending) { return output.ends_with(ending); };
+  if (std::ranges::none_of(std::array{".png", ".svg", ".gif", ".html"}, hasEnding)) {
+    fail("{} must end in .png, .svg, .gif or .html", output);
   }
   const auto step = Value::parse(Scalar::U32, arguments.step);
   if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
@@ -201,11 +220,11 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
     subject(command);
     swept(command);
     command.add_option("--pin", job.pinned, "A recording for --view compare")->type_name("FILE.warp");
-    command.add_option("--gutter", job.gutter, "What is counted beside each source line")
+    command.add_option("--gutter", arguments.gutter, "What is counted beside each source line")
         ->check(oneOf(lesson::kGutterNames));
     command.add_option("--view", arguments.view, "threads if not given; a whole program's window opens on program")
         ->check(oneOf(lesson::kViewNames));
-    command.add_option("--colour,--color", job.colour, "What the arrays' colours stand for")
+    command.add_option("--colour,--color", arguments.colour, "What the arrays' colours stand for")
         ->check(oneOf(lesson::kColourNames))
         ->capture_default_str();
     command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
@@ -237,7 +256,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   record->add_option("-o,--output", job.output)->type_name("FILE.warp")->required();
   swept(*record);
   CLI::App* render = running("render", "Save a picture of the window, an animation, or a page that steps through it");
-  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png|.gif|.html")->required();
+  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png|.svg|.gif|.html")->required();
   render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
   render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
   picture(*render);
@@ -262,7 +281,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   if (!app.get_subcommands().empty()) invocation.command = app.get_subcommands()[0]->get_name();
   finishRequest(invocation.command, arguments);
   if (invocation.command == "render") finishPicture(arguments);
-  if (!job.card.empty() && job.card != kPresentCard) job.card = cardNamed(job.card).name;
+  if (job.card && job.card != kPresentCard) job.card = cardNamed(*job.card).name;
   invocation.timedSizes = byName(arguments.timedSizes, "--time-at");
   return std::nullopt;
 }

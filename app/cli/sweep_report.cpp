@@ -4,6 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
 #include "cli/say.hpp"
+#include "experiments/run_sweep.hpp"
+#include "protocol/worker_backend.hpp"
 #include "replay/occupancy.hpp"
 
 namespace warpwalk::cli {
@@ -53,7 +55,7 @@ Json pointJson(const SweepPoint& point) {
 
 Json sweepJson(const Sweep& sweep) {
   Json json{{"format", 1},
-            {"device", sweep.gpu.empty() ? "cpu" : "gpu"},
+            {"device", nameOf(sweep.gpu.empty() ? DeviceKind::Cpu : DeviceKind::Gpu)},
             {"kernel", sweep.kernel},
             {"parameters", sizesJson(sweep.checkedSizes)}};
   if (!sweep.gpu.empty()) json.update({{"gpu", sweep.gpu}, {"timed_parameters", sizesJson(sweep.allTimedSizes())}});
@@ -139,7 +141,8 @@ void printTable(const Sweep& sweep) {
 }  // namespace
 
 int printSweep(Sweep sweep, TableFormat format) {
-  sweep = protocol::runSweep(std::move(sweep));
+  protocol::WorkerBackend worker;
+  sweep = experiments::runSweep(std::move(sweep), worker);
   format == TableFormat::Json  ? printJson(sweepJson(sweep))
   : format == TableFormat::Csv ? printCsv(sweep)
                                : printTable(sweep);

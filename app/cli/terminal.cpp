@@ -7,7 +7,6 @@
 #include <csignal>
 
 #include "base/text.hpp"
-#include "engine/whole_program.hpp"
 
 namespace warpwalk::cli {
 namespace {
@@ -62,7 +61,7 @@ class ProgressLine {
 
 Recording runAtTerminal(engine::Engine& engine, const protocol::Request& request, engine::Engine::Keep keep,
                         bool showsOutput) {
-  if (!engine::isWholeProgram(request)) return engine.run(request, keep);
+  if (!engine.isWholeProgram(request)) return engine.run(request, keep);
   ProgressLine line;
   Console& console = terminalConsole();
   console.sharesInput = true;

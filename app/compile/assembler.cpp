@@ -68,7 +68,7 @@ std::string entryLike(std::string_view symbol, std::string_view ptx) {
   return "";
 }
 
-KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) {
+KernelResources assembledResources(const std::string& ptx, const std::string& symbol, uint32_t capability) {
   const std::string arch = fmt::format("sm_{}", capability);
   const std::string entry = entryLike(symbol, ptx);
   if (entry.empty()) fail("the kernel is missing from the build for {}", arch);

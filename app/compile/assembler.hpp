@@ -10,7 +10,7 @@ void requireAssembles(const std::string& ptx, const std::string& arch, const std
                       std::string_view warnings);
 
 /// What a kernel needs once it is assembled for a compute capability such as 90.
-KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability);
+KernelResources assembledResources(const std::string& ptx, const std::string& symbol, uint32_t capability);
 
 /// The symbol under which this PTX has a kernel from another build of the same source; empty if it has none.
 std::string entryLike(std::string_view symbol, std::string_view ptx);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "compile/compilers.hpp"
+#include "compile/front_ends.hpp"
 
 // Internal: results kept on disk by all that they were made from. docs/formats.md gives the cache's limits.
 

@@ -7,6 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "source/diagnostics.hpp"
+#include "source/tokens.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::compile {
@@ -14,6 +16,10 @@ namespace {
 
 /// Only the start of a line can be its place, and a template's name can make it very long.
 constexpr size_t kLongestPlace = 4200;
+/// The editor shows a diagnostic beside the code, and the error's own message has the rest.
+constexpr size_t kLongestDiagnostic = 400;
+/// An error that the compiler gives no line, such as a missing last brace.
+constexpr std::string_view kErrorAtEnd = "At end of source: error: ";
 
 struct Removal {
   std::string_view mentioned;  ///< In the compiler's complaint.
@@ -54,13 +60,71 @@ std::string missingFeatureIn(const Complaint& complaint) {
   return launches ? std::string(missingFeatureOf("cudaLaunchDevice")) : "";
 }
 
+/// The compiler quotes the source line within the few lines that follow a complaint, and puts a caret below it.
+void findCaret(std::span<const std::string> following, Complaint& complaint) {
+  constexpr size_t kMostLines = 5;
+  constexpr size_t kQuoteIndent = 2;
+  for (size_t below = 1; below < std::min(kMostLines, following.size()); ++below) {
+    if (trim(following[below]) != "^") continue;
+    const size_t column = following[below].find('^');
+    if (column >= kQuoteIndent) complaint.caretColumn = column - kQuoteIndent;
+    complaint.quotedLine = following[below - 1];
+    return;
+  }
+}
+
+/// `code` is the lines of the file that the complaint is about. There must be at least one.
+source::Diagnostic diagnosticOf(const Complaint& complaint, const std::vector<std::string>& code) {
+  const uint32_t number = std::clamp(complaint.place.line, 1U, size32(code));
+  const std::string& line = code[number - 1];
+  source::Diagnostic diagnostic{.file = complaint.place.file,
+                                .line = number,
+                                .first = std::min(line.find_first_not_of(" \t"), line.size()),
+                                .end = line.size(),
+                                .severity = complaint.isError ? Severity::Error : Severity::Warning,
+                                .message = complaint.text.substr(0, kLongestDiagnostic)};
+
+  // The caret narrows it to one token, unless the compiler quotes something else, such as an expanded macro.
+  if (complaint.caretColumn && *complaint.caretColumn < line.size() && trim(complaint.quotedLine) == trim(line)) {
+    diagnostic.first = *complaint.caretColumn;
+    diagnostic.end = diagnostic.first + source::tokenLength(std::string_view(line).substr(diagnostic.first));
+  }
+
+  static const std::regex kUndefined(R"re(^identifier "(\w+)" is undefined)re");
+  std::smatch match;
+  if (std::regex_search(diagnostic.message, match, kUndefined)) diagnostic.undefinedName = match.str(1);
+  return diagnostic;
+}
+
+std::vector<source::Diagnostic> diagnosticsOf(const std::vector<Complaint>& complaints,
+                                              const std::vector<SourceFile>& files) {
+  std::vector<source::Diagnostic> diagnostics;
+  for (const SourceFile& file : files) {
+    const std::vector<std::string> code = linesOf(file.text);
+    for (const Complaint& complaint : complaints) {
+      const bool isAboutFile = complaint.inUsersFile && complaint.place.file == file.name;
+      if (isAboutFile && !code.empty()) diagnostics.push_back(diagnosticOf(complaint, code));
+    }
+  }
+  return diagnostics;
+}
+
 }  // namespace
 
 std::vector<Complaint> complaintsIn(std::string_view messages, const std::vector<SourceFile>& files) {
   // nvcc writes "a.cu(3): warning #177-D: ..." and g++ writes "a.cu:3:10: fatal error: ...".
   static const std::regex kPlace(R"((?:\((\d{1,9})\)|:(\d{1,9})(?::\d+)?): (?:\w+ )?(error|warning)(?: #[-\w]+)?: )");
   std::vector<Complaint> complaints;
-  for (const std::string& line : linesOf(messages)) {
+  const std::vector<std::string> lines = linesOf(messages);
+  for (size_t index = 0; index < lines.size(); ++index) {
+    const std::string& line = lines[index];
+    if (!files.empty() && line.starts_with(kErrorAtEnd)) {
+      complaints.push_back({.place = {files[0].name, size32(linesOf(files[0].text))},
+                            .text = line.substr(line.rfind(": ") + 2) + " before the end",
+                            .inUsersFile = true});
+      continue;
+    }
+
     const std::string start = line.substr(0, kLongestPlace);
     std::smatch match;
     // The lines that it quotes are indented.
@@ -72,6 +136,7 @@ std::vector<Complaint> complaintsIn(std::string_view messages, const std::vector
                           .text = line.substr(match.position() + match.length()),
                           .isError = match[3] == "error",
                           .inUsersFile = file != nullptr});
+    findCaret(std::span(lines).subspan(index + 1), complaints.back());
   }
   return complaints;
 }
@@ -99,8 +164,9 @@ std::vector<Finding> removedCallsIn(std::string_view messages, const std::vector
 }
 
 void failToCompile(const std::vector<SourceFile>& files, std::string_view messages) {
+  const std::vector<Complaint> complaints = complaintsIn(messages, files);
   std::string_view hint;
-  for (const Complaint& complaint : complaintsIn(messages, files)) {
+  for (const Complaint& complaint : complaints) {
     if (!complaint.isError) continue;
     if (const std::string feature = missingFeatureIn(complaint); !feature.empty()) {
       fail("{}: warpwalk does not support {}", complaint.place.text(), feature);
@@ -119,7 +185,9 @@ void failToCompile(const std::vector<SourceFile>& files, std::string_view messag
   }
   // The messages quote the lines that they are about.
   const bool stray = messages.find("unrecognized token") != messages.npos;
-  fail("{} does not compile:\n{}{}{}", files[0].name, shortened, hint, stray ? typographicRemark(messages) : "");
+  const std::string message = fmt::format("{} does not compile:\n{}{}{}", files[0].name, shortened, hint,
+                                          stray ? typographicRemark(messages) : "");
+  throw source::CompileError(message, diagnosticsOf(complaints, files));
 }
 
 }  // namespace warpwalk::compile

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/compile.hpp"
+#include "compile/compiler.hpp"
 
 // Internal: reads the compilers' messages, and says what they come down to.
 namespace warpwalk::compile {
@@ -11,6 +11,8 @@ struct Complaint {
   std::string text;
   bool isError = true;
   bool inUsersFile = false;
+  std::string quotedLine;             ///< The source line, as the compiler quotes it above a caret.
+  std::optional<size_t> caretColumn;  ///< The byte of that line under which the caret stands.
 
   [[nodiscard]] bool has(std::string_view words) const { return text.find(words) != text.npos; }
 };
@@ -24,7 +26,7 @@ bool showsLimitOfNvrtc(std::string_view messages, const SourceFile& source);
 /// A warning for each name that stand_in/removed_calls.cuh would supply.
 std::vector<Finding> removedCallsIn(std::string_view messages, const std::vector<SourceFile>& files);
 
-/// Throws an Error with the messages, or with the feature that they come down to.
+/// Throws a CompileError with the messages, or an Error that names the unsupported feature that they come down to.
 [[noreturn]] void failToCompile(const std::vector<SourceFile>& files, std::string_view messages);
 
 }  // namespace warpwalk::compile

@@ -190,7 +190,7 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
 
 fs::path Executable::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), fileno(file_.get())); }
 
-std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol) {
+std::string ptxOfUnitWith(const std::vector<Unit>& units, const Options& options, const std::string& symbol) {
   std::vector<Object> objects = objectsOf(units, options);
   if (needsJoining(objects)) objects = objectsOf(withDeviceCodeJoined(units), options);
   for (const Object& object : objects) {

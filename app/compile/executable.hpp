@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/files.hpp"
-#include "compile/compile.hpp"
+#include "compile/compiler.hpp"
 
 namespace warpwalk::compile {
 
@@ -28,6 +28,6 @@ class Executable {
 };
 
 /// The PTX of that one of a program's sources which has this kernel, as `options` would build it.
-std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol);
+std::string ptxOfUnitWith(const std::vector<Unit>& units, const Options& options, const std::string& symbol);
 
 }  // namespace warpwalk::compile

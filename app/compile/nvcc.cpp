@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "compile/compilers.hpp"
+#include "compile/front_ends.hpp"
 #include "compile/toolkit.hpp"
 #include "source/source_scan.hpp"
 

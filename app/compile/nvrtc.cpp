@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/error.hpp"
-#include "compile/compilers.hpp"
+#include "compile/front_ends.hpp"
 #include "compile/toolkit.hpp"
 
 namespace warpwalk::compile {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "compile/compilers.hpp"
+#include "compile/front_ends.hpp"
 
 // Internal: code that plain nvcc refuses, and takes with one more flag or header. It runs, with a warning.
 

@@ -1,4 +1,4 @@
-#include "compile/compilers.hpp"
+#include "compile/front_ends.hpp"
 
 namespace warpwalk::compile {
 namespace {

@@ -1,4 +1,4 @@
 warpwalk_library(engine
-  SOURCES engine.cpp optimised.cpp preparation.cpp serial.cpp sweep_work.cpp user_choices.cpp whole_program.cpp
-          worker.cpp
-  USES gpu inference runtime ${XXHASH_LIBRARY})
+  SOURCES devices.cpp engine.cpp local_backend.cpp optimised.cpp preparation.cpp serial.cpp sweep_work.cpp
+          user_choices.cpp whole_program.cpp
+  USES inference runtime ${XXHASH_LIBRARY})

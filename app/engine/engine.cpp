@@ -8,14 +8,11 @@
 #include "analysis/results.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "compile/assembler.hpp"
-#include "compile/executable.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/serial.hpp"
 #include "engine/user_choices.hpp"
 #include "engine/whole_program.hpp"
-#include "gpu/gpu_device.hpp"
 #include "inference/guesses.hpp"
 #include "lesson/catalogue.hpp"
 #include "trace/file/recording_file.hpp"
@@ -24,7 +21,9 @@ namespace warpwalk::engine {
 namespace {
 
 uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
-  return keep <= Engine::Keep::Traffic ? 0 : limits.recordingBytes * (keep == Engine::Keep::Events ? 1 : 8);
+  constexpr uint64_t kManyEventsFactor = 8;
+  if (keep == Engine::Keep::Events) return limits.recordingBytes;
+  return keep == Engine::Keep::ManyEvents ? kManyEventsFactor * limits.recordingBytes : 0;
 }
 
 Recording openRecording(const protocol::Request& request) {
@@ -51,28 +50,32 @@ void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
   });
 }
 
-}  // namespace
-
-Engine::Engine() = default;
-Engine::~Engine() = default;
-
-gpu::GpuDevice* Engine::gpu() {
-  if (gpu_ == nullptr && whyNoGpu_.empty()) {
-    try {
-      gpu_ = std::make_unique<gpu::GpuDevice>();
-    } catch (const Error& error) {
-      whyNoGpu_ = error.what();
+/// Runs the recording's launches one after the other, with all the checks, and adds their memory and their findings.
+void runLaunches(Device& device, const analysis::RunOptions& options, Recording& recording,
+                 analysis::Effects& effects) {
+  KernelRun& run = recording.kernels();
+  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
+    LaunchRecord& record = recording.launches[index];
+    MemoryImage memory = run.memory.back();
+    for (Finding& finding : analysis::runChecked(device, record, run.buffers, memory, options)) {
+      finding.launch = index;
+      recording.findings.push_back(std::move(finding));
     }
+    run.memory.push_back(std::move(memory));
+    effects.note(record.launch.program, record, index);
+
+    // A program would never get past a launch that does not end.
+    if (record.end != RunEnd::Finished) recording.launches.resize(index + 1);
   }
-  return gpu_.get();
 }
 
-bool Engine::needsRestart() const { return gpu_ != nullptr && gpu_->broken(); }
+}  // namespace
 
 Recording Engine::run(const protocol::Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
-  if (isWholeProgram(request, &headerLog_)) {
+
+  if (isWholeProgram(request)) {
     Console nobody;
     nobody.addInput({.ended = true});
     return runProgram(request, keep, console != nullptr ? *console : nobody);
@@ -80,21 +83,30 @@ Recording Engine::run(const protocol::Request& request, Keep keep, Console* cons
   if (!request.arguments.empty()) {
     fail("what follows -- is for a program's main(), and {} does not run as one", request.target);
   }
+
   try {
-    return runSource(request, keep);
+    return runKernels(request, keep);
   } catch (const ErrorIn& error) {
+    // If the name or formula at fault came from the launch file, say where. After an edit, the source is the likelier
+    // cause.
     const auto place = launchFile_.places.find(error.culprit());
-    if (place == launchFile_.places.end() || !request.editedSource.empty()) throw;
+    if (place == launchFile_.places.end() || request.editedSource) throw;
     fail("{}: {}", place->second, error.what());
   }
 }
 
+bool Engine::isWholeProgram(const protocol::Request& request) {
+  const source::MainFunction main = protocol::mainOf(request);
+  if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
+  return compiler_.keepsMain(unitsOf(request, &headerLog_)[0], compileOptionsOf(request));
+}
+
 bool Engine::takesGpu(const protocol::Request& request) {
-  if (request.device == "gpu" && !request.schedule.empty()) {
-    fail("--schedule is for the CPU: a GPU chooses its own order");
+  if (request.device == DeviceKind::Gpu) {
+    if (request.schedule) fail("--schedule is for the CPU: a GPU chooses its own order");
+    if (devices_.gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", devices_.whyNoGpu());
   }
-  if (request.device == "gpu" && gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", whyNoGpu_);
-  return request.device != "cpu" && request.schedule.empty() && gpu() != nullptr;
+  return request.device != DeviceKind::Cpu && !request.schedule && devices_.gpu() != nullptr;
 }
 
 std::string Engine::usualCard(const protocol::Request& request) {
@@ -102,96 +114,107 @@ std::string Engine::usualCard(const protocol::Request& request) {
 }
 
 std::optional<Card> Engine::cardFor(const protocol::Request& request) {
-  if (request.card.empty()) return std::nullopt;
-  if (request.card != kPresentCard) return cardNamed(request.card);
-  if (gpu() == nullptr) fail("the card '{}' needs a usable GPU, and {}", kPresentCard, whyNoGpu_);
-  return gpu_->card();
+  if (!request.card) return std::nullopt;
+  if (request.card != kPresentCard) return cardNamed(*request.card);
+  if (devices_.gpu() == nullptr) fail("the card '{}' needs a usable GPU, and {}", kPresentCard, devices_.whyNoGpu());
+  return devices_.gpu()->card();
 }
 
 KernelOnCard Engine::kernelOnCard(const protocol::Request& request, const std::string& symbol) {
   const Card card = cardFor(request).value();
-  if (!isWholeProgram(request)) return kernelOn(card, prepareRun(request, launchFile_).build, symbol);
+  if (!isWholeProgram(request)) {
+    return kernelOn(compiler_, card, prepareRun(compiler_, request, launchFile_).build, symbol);
+  }
+
   const std::string ptx =
-      compile::ptxWithKernel(unitsOf(request), optimisedFor(card, compileOptionsOf(request)), symbol);
-  return {card, compile::resourcesOf(ptx, symbol, card.capability)};
+      compiler_.ptxWithKernel(unitsOf(request), optimisedFor(card, compileOptionsOf(request)), symbol);
+  return {card, compiler_.resourcesOf(ptx, symbol, card.capability)};
 }
 
 void Engine::prepare(const protocol::Request& request) {
-  const setup::Build build = prepareRun(request, launchFile_).build;
+  const setup::Build build = prepareRun(compiler_, request, launchFile_).build;
   if (!takesGpu(request)) return;
-  for (const Program& program : build.programs) gpu_->preload(program);
-  gpu_->preload(plainPtxOf(*gpu_, build));
+
+  Gpu& gpu = *devices_.gpu();
+  for (const Program& program : build.programs) gpu.preload(program);
+  gpu.preload(plainPtxOf(compiler_, gpu, build));
 }
 
-Device& Engine::chooseDevice(const protocol::Request& request, Recording& recording) {
-  const bool onGpu = takesGpu(request);
-  recording.device = onGpu ? "gpu" : "cpu";
+Device& Engine::deviceFor(const protocol::Request& request) {
+  return takesGpu(request) ? *devices_.gpu() : devices_.interpreter();
+}
+
+void Engine::noteDevice(const protocol::Request& request, Recording& recording) {
   recording.schedule = request.schedule;
-  if (onGpu) recording.deviceName = gpu_->card().name;
-  if (!onGpu && request.device != "cpu" && request.schedule.empty()) recording.deviceNote = whyNoGpu_;
-  return onGpu ? static_cast<Device&>(*gpu_) : interpreter_;
+  if (takesGpu(request)) {
+    recording.device = DeviceKind::Gpu;
+    recording.deviceName = devices_.gpu()->card().name;
+  } else if (!request.device && !request.schedule) {
+    recording.deviceNote = devices_.whyNoGpu();
+  }
 }
 
 Recording Engine::runProgram(const protocol::Request& request, Keep keep, Console& console) {
+  // An unknown card is refused before anything runs.
   const bool asksForCard = cardFor(request).has_value();
-  Recording chosen;
-  Device& device = chooseDevice(request, chosen);
-  Recording recording = runWholeProgram(request, device,
-                                        {.onGpu = chosen.device == "gpu",
-                                         .limits = limitsOf(request),
-                                         .focusEventBytes = eventBytesFor(keep, request.limits),
-                                         .keepsOthers = keep == Keep::Events},
-                                        console, headerLog_);
-  std::tie(recording.device, recording.deviceName, recording.deviceNote, recording.schedule) =
-      std::tie(chosen.device, chosen.deviceName, chosen.deviceNote, chosen.schedule);
+
+  const runtime::Settings settings{.onGpu = takesGpu(request),
+                                   .limits = limitsOf(request),
+                                   .focusEventBytes = eventBytesFor(keep, request.limits),
+                                   .keepsOthers = keep == Keep::Events};
+  Recording recording = runWholeProgram(compiler_, request, deviceFor(request), settings, console, headerLog_);
+  noteDevice(request, recording);
+  if (!asksForCard) return recording;
+
+  // Each kernel is built for the card once, however often the program launched it.
   std::map<std::string, KernelOnCard> kernels;
   for (LaunchRecord& record : recording.launches) {
+    if (record.refused) continue;
     const std::string& symbol = record.launch.program.symbol;
-    if (!asksForCard || record.refused) continue;
     if (!kernels.contains(symbol)) kernels[symbol] = kernelOnCard(request, symbol);
     record.onCard = kernels[symbol];
   }
   return recording;
 }
 
-Recording Engine::runSource(protocol::Request request, Keep keep) {
+Recording Engine::runKernels(protocol::Request request, Keep keep) {
+  // Compile, fill in what the user left open, and choose the device.
   const std::optional<Card> card = cardFor(request);
   const lesson::LaunchFile& file = launchFile_;
-  auto [build, recording] = prepareRun(request, launchFile_, &headerLog_);
-  if (request.schedule.empty() && request.device != "gpu") request.schedule = file.schedule;
+  auto [build, recording] = prepareRun(compiler_, request, launchFile_, &headerLog_);
+  if (!request.schedule && request.device != DeviceKind::Gpu) request.schedule = file.schedule;
+  noteDevice(request, recording);
+  const bool onGpu = recording.device == DeviceKind::Gpu;
+
+  // The optimised kernel is compiled into the cache while the instrumented one is built and run.
+  std::future<std::string> optimised;
+  if (onGpu) {
+    optimised =
+        std::async(std::launch::async, plainPtxOf, std::ref(compiler_), std::cref(*devices_.gpu()), std::cref(build));
+  }
+
   analysis::RunOptions options{limitsOf(request), eventBytesFor(keep, request.limits), nullptr, request.focus.block};
   options.countsTraffic = keep == Keep::Traffic;
   options.sizeLimits = request.limits;
-  Device& device = chooseDevice(request, recording);
-  // The optimised kernel is compiled into the cache while the instrumented one is built and run.
-  std::future<std::string> optimised;
-  if (recording.device == "gpu") {
-    optimised = std::async(std::launch::async, plainPtxOf, std::cref(*gpu_), std::cref(build));
-  }
   analysis::Effects effects;
-  for (uint32_t index = 0; index < recording.launches.size(); ++index) {
-    MemoryImage memory = recording.memory.back();
-    for (Finding& finding :
-         analysis::runChecked(device, recording.launches[index], recording.buffers, memory, options)) {
-      finding.launch = index;
-      recording.findings.push_back(std::move(finding));
-    }
-    recording.memory.push_back(std::move(memory));
-    effects.note(recording.launches[index].launch.program, recording.launches[index], index);
-    // A program would never get past a launch that does not end.
-    if (recording.launches[index].end != RunEnd::Finished) recording.launches.resize(index + 1);
-  }
-  // The plain kernel has no probe to skip a bad access or stop a loop.
-  const bool safeToRunPlain = recording.device == "gpu" && !recording.hasErrors();
+  runLaunches(deviceFor(request), options, recording, effects);
+  // The optimised kernel has no probe to skip a bad access or stop a loop. A wrong result does not make it unsafe.
+  const bool safeToRunPlain = onGpu && !recording.hasErrors();
+
+  // Judge the results.
   if (build.serial) addExpectedValues(recording, file, *build.serial);
   analysis::checkOutputsWritten(recording);
   if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
   effects.report(recording);
+
+  // Add what only the optimised kernel can tell: its time and its resources.
   if (optimised.valid()) optimised.wait();
-  if (safeToRunPlain) runPlainKernels(*gpu_, build, recording);
+  if (safeToRunPlain) runPlainKernels(compiler_, *devices_.gpu(), build, recording);
   for (LaunchRecord& record : recording.launches) {
-    if (card && !record.refused) record.onCard = kernelOn(*card, build, record.launch.program.symbol);
+    if (card && !record.refused) record.onCard = kernelOn(compiler_, *card, build, record.launch.program.symbol);
   }
+
+  // Put the findings in the form in which they are reported.
   dropUnwantedAdvice(recording, file);
   std::ranges::copy(build.compiled.warnings, std::back_inserter(recording.findings));
   std::ranges::stable_sort(recording.findings, {}, &Finding::severity);

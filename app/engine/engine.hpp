@@ -1,64 +1,67 @@
 #pragma once
 
-#include <memory>
-
-#include "compile/unit.hpp"
-#include "cpu/cpu_device.hpp"
+#include "compile/compiler.hpp"
+#include "engine/devices.hpp"
 #include "lesson/launch_file.hpp"
 #include "protocol/request.hpp"
 
-namespace warpwalk::gpu {
-class GpuDevice;
-}
-
 namespace warpwalk::engine {
 
-/// Turns requests into recordings. It keeps the GPU's context between them.
+/// Turns requests into recordings, with the compiler and the devices that it is handed.
 class Engine {
  public:
-  /// `Traffic` is for a sweep. `ManyEvents` is for an answer that needs every block, and no picture.
-  enum class Keep : uint8_t { Findings, Traffic, Events, ManyEvents };
+  /// How much a recording keeps. Every level has the findings, the results and the counts.
+  enum class Keep : uint8_t {
+    Findings,
+    Traffic,     ///< Also how much of each buffer is read and written, for a sweep.
+    Events,      ///< Also the events that a picture plays.
+    ManyEvents,  ///< Also the events of many more blocks, for `explain`, which draws no picture.
+  };
 
-  Engine();
-  ~Engine();
+  /// Both must outlive the engine.
+  Engine(compile::Compiler& compiler, Devices& devices) : compiler_(compiler), devices_(devices) {}
 
   /// Throws an Error when the request cannot run. Mistakes in the user's kernel are findings, not errors.
   /// With no console, a program has no input.
   Recording run(const protocol::Request& request, Keep keep, Console* console = nullptr);
-  /// What the latest run came to, with every guess filled in. It has no source if that run opened a recording or was a
-  /// whole program.
+
+  /// The launch file of the latest run, with every guess filled in. It has no source if that run opened a recording or
+  /// was a whole program.
   [[nodiscard]] const lesson::LaunchFile& launchFile() const { return launchFile_; }
 
-  /// The paths at which a change to a header would change the runs since this was last asked, whether they worked or
-  /// not.
+  /// The paths at which a new or changed header would change the runs since the last call, failed ones included.
   std::set<std::string> takeHeaderPaths() { return headerLog_.take(); }
 
-  /// Fills the caches on disk that a run of a request's kernels would need. Nothing runs.
+  /// Whether the request names source files with a main() that the preprocessor keeps, and no kernel to run alone.
+  bool isWholeProgram(const protocol::Request& request);
+
+  /// Fills the caches on disk that a run of the request's kernels would need. Nothing runs.
   void prepare(const protocol::Request& request);
-  /// How one of the request's kernels is built for its card, which it must name. Nothing runs.
+
+  /// How one of the request's kernels is built for the request's card, which it must name. Nothing runs.
   KernelOnCard kernelOnCard(const protocol::Request& request, const std::string& symbol);
-  /// Nothing if the request names none.
+
+  /// The card that the request names, if any. Throws an Error if there is no such card.
   std::optional<Card> cardFor(const protocol::Request& request);
   /// The name of the card to speak of if the user names none.
   std::string usualCard(const protocol::Request& request);
 
-  /// Throws an Error if the request needs a GPU and cannot have one.
+  /// Whether the request would run on the GPU. Throws an Error if it needs a GPU and cannot have one.
   bool takesGpu(const protocol::Request& request);
-  /// Null if there is no usable GPU; `whyNoGpu` then says why.
-  gpu::GpuDevice* gpu();
-  [[nodiscard]] const std::string& whyNoGpu() const { return whyNoGpu_; }
-  /// After a fault or a hung kernel, only a new process can use the GPU.
-  [[nodiscard]] bool needsRestart() const;
+
+  compile::Compiler& compiler() { return compiler_; }
+  Devices& devices() { return devices_; }
 
  private:
-  /// Notes the choice in `recording`.
-  Device& chooseDevice(const protocol::Request& request, Recording& recording);
-  Recording runSource(protocol::Request request, Keep keep);
+  Device& deviceFor(const protocol::Request& request);
+  /// Writes into the recording which device the request takes, and why.
+  void noteDevice(const protocol::Request& request, Recording& recording);
+
+  Recording runKernels(protocol::Request request, Keep keep);
   Recording runProgram(const protocol::Request& request, Keep keep, Console& console);
 
-  cpu::CpuDevice interpreter_;
-  std::unique_ptr<gpu::GpuDevice> gpu_;
-  std::string whyNoGpu_;
+  compile::Compiler& compiler_;
+  Devices& devices_;
   lesson::LaunchFile launchFile_;
   compile::FileLog headerLog_;
 };

@@ -2,7 +2,6 @@
 
 #include "analysis/results.hpp"
 #include "base/error.hpp"
-#include "compile/assembler.hpp"
 
 namespace warpwalk::engine {
 
@@ -16,28 +15,29 @@ compile::Options optimisedFor(const Card& card, compile::Options options) {
   return options;
 }
 
-KernelOnCard kernelOn(const Card& card, const setup::Build& build, const std::string& symbol) {
-  return {card, compile::resourcesOf(compile::compileKernels(build.unit, optimisedFor(card, build.options)).ptx, symbol,
+KernelOnCard kernelOn(compile::Compiler& compiler, const Card& card, const setup::Build& build,
+                      const std::string& symbol) {
+  return {card, compiler.resourcesOf(compiler.compileKernels(build.unit, optimisedFor(card, build.options)).ptx, symbol,
                                      card.capability)};
 }
 
-std::string plainPtxOf(const gpu::GpuDevice& gpu, const setup::Build& build) {
-  return compile::compileKernels(build.unit, optimisedFor(gpu.card(), build.options)).ptx;
+std::string plainPtxOf(compile::Compiler& compiler, const Gpu& gpu, const setup::Build& build) {
+  return compiler.compileKernels(build.unit, optimisedFor(gpu.card(), build.options)).ptx;
 }
 
-gpu::PlainKernel plainKernelOf(const gpu::GpuDevice& gpu, const setup::Build& build, const Recording& recording,
-                               uint32_t launch) {
-  gpu::PlainKernel kernel{plainPtxOf(gpu, build), recording.launches[launch].launch, recording.buffers};
+PlainKernel plainKernelOf(compile::Compiler& compiler, const Gpu& gpu, const setup::Build& build,
+                          const Recording& recording, uint32_t launch) {
+  PlainKernel kernel{plainPtxOf(compiler, gpu, build), recording.launches[launch].launch, recording.kernels().buffers};
   for (const ptx::ModuleVariable& variable : build.module->variables()) kernel.symbols.push_back(variable.symbol);
   return kernel;
 }
 
-void runPlainKernels(gpu::GpuDevice& gpu, const setup::Build& build, Recording& recording) {
+void runPlainKernels(compile::Compiler& compiler, Gpu& gpu, const setup::Build& build, Recording& recording) {
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
-    MemoryImage memory = recording.memory[index];
+    MemoryImage memory = recording.kernels().memory[index];
     try {
       recording.launches[index].plainMilliseconds =
-          gpu.runPlain(plainKernelOf(gpu, build, recording, index), memory, {})[0];
+          gpu.runPlain(plainKernelOf(compiler, gpu, build, recording, index), memory, {})[0];
     } catch (const Error& error) {
       recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
                                     .text = fmt::format("The optimised kernel gave no result: {}.", error.what()),

@@ -40,21 +40,22 @@ Recording prepare(lesson::LaunchFile& file, const protocol::Request& request, co
 
 }  // namespace
 
-Prepared prepareRun(const protocol::Request& request, lesson::LaunchFile& file, compile::FileLog* log) {
+Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& request, lesson::LaunchFile& file,
+                    compile::FileLog* log) {
   file = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
   const std::string source = readSource(file.source, request.limits.sourceBytes, request.editedSource);
   const std::vector<std::string> guessed = inference::takeHostLaunch(file, source);
   const lesson::LaunchFile asked = file;
   const lesson::Names names = setup::namesBeforeCompiling(file, request.settings);
-  setup::Build build = setup::buildKernels(file, source, names, request, log);
+  setup::Build build = setup::buildKernels(compiler, file, source, names, request, log);
   Recording recording = prepare(file, request, build, guessed);
   // A template argument may be a length that only the given buffers have settled.
   const lesson::Names settled = lesson::namesOf(recording.settings);
   if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
         return setup::instanceOf(launch.kernel, names) != setup::instanceOf(launch.kernel, settled);
       })) {
-    build = setup::buildKernels(file = asked, source, settled, request, log);
+    build = setup::buildKernels(compiler, file = asked, source, settled, request, log);
     recording = prepare(file, request, build, guessed);
   }
   return {std::move(build), std::move(recording)};

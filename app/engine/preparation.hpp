@@ -11,6 +11,7 @@ struct Prepared {
 };
 
 /// Leaves in `file` the target's launch file, with every choice and guess filled in.
-Prepared prepareRun(const protocol::Request& request, lesson::LaunchFile& file, compile::FileLog* log = nullptr);
+Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& request, lesson::LaunchFile& file,
+                    compile::FileLog* log = nullptr);
 
 }  // namespace warpwalk::engine

@@ -39,8 +39,9 @@ class WrittenBuffers final : public EventSink {
 
 uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& file) {
   std::vector<uint32_t> found;
-  for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
-    if (file.totalBuffer.empty() ? recording.roles[i].output : recording.buffers[i].name == file.totalBuffer) {
+  for (uint32_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    if (file.totalBuffer.empty() ? recording.kernels().roles[i].output
+                                 : recording.kernels().buffers[i].name == file.totalBuffer) {
       found.push_back(i);
     }
   }
@@ -48,7 +49,7 @@ uint32_t bufferOfParts(const Recording& recording, const lesson::LaunchFile& fil
     fail(
         "{} returns one value, so the kernel needs exactly one output to compare it with; a launch file can name it "
         "under [total]",
-        recording.serialName);
+        recording.kernels().serialName);
   }
   return found[0];
 }
@@ -70,10 +71,10 @@ bool holdSameNumbers(const ElementType& a, const ElementType& b) {
 std::optional<Finding> typeMismatchOf(const Recording& recording, const lesson::LaunchFile& file,
                                       const Program& serial) {
   for (const Parameter& parameter : serial.parameters) {
-    const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(), [&](const Array& array) {
-      return array.name == file.serial.argumentFor(parameter.name);
-    });
-    if (parameter.type != Scalar::Pointer || buffer == recording.buffers.rend()) continue;
+    const auto buffer =
+        std::find_if(recording.kernels().buffers.rbegin(), recording.kernels().buffers.rend(),
+                     [&](const Array& array) { return array.name == file.serial.argumentFor(parameter.name); });
+    if (parameter.type != Scalar::Pointer || buffer == recording.kernels().buffers.rend()) continue;
     // An exercise says what its types are, so there not even bytes will do.
     const bool differsInExercise = file.exercise && (buffer->element.size == 1) != (parameter.pointee.size == 1);
     if (holdSameNumbers(buffer->element, parameter.pointee) && !differsInExercise) continue;
@@ -104,11 +105,14 @@ struct SerialRun {
 };
 
 SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
-  Recording scratch{.settings = recording.settings, .buffers = recording.buffers, .memory = {recording.memory[0]}};
+  Recording scratch{
+      .settings = recording.settings,
+      .run = KernelRun{.buffers = recording.kernels().buffers, .memory = {recording.kernels().memory[0]}}};
   if (returnsValue(serial)) {
     const ElementType& type = serial.parameters.back().pointee;
-    scratch.buffers.push_back({.name = std::string(ptx::kResultParameter), .element = type, .bytes = type.size});
-    scratch.memory[0].push_back(Contents::unset(type.size));
+    scratch.kernels().buffers.push_back(
+        {.name = std::string(ptx::kResultParameter), .element = type, .bytes = type.size});
+    scratch.kernels().memory[0].push_back(Contents::unset(type.size));
   }
   for (const Parameter& parameter : serial.parameters) {
     if (parameter.type == Scalar::Pointer || file.serial.arguments.contains(parameter.name) ||
@@ -124,7 +128,7 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
   WrittenBuffers written(serial);
   cpu::CpuDevice device;
   std::vector<Finding> findings =
-      analysis::runChecked(device, record, scratch.buffers, scratch.memory[0],
+      analysis::runChecked(device, record, scratch.kernels().buffers, scratch.kernels().memory[0],
                            {.limits = {kSerialPasses}, .listener = &written, .checksCooperation = false});
   std::erase_if(findings, [](const Finding& finding) { return !finding.isError(); });
   return {std::move(scratch), std::move(findings), std::move(written.indices)};
@@ -133,21 +137,22 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
 /// The buffers after the launches, and then the total if there is one.
 std::optional<MemoryImage> rerunKernels(const Recording& recording, const RunLimits& limits,
                                         std::optional<analysis::RoundingPattern> pattern) {
-  MemoryImage memory = recording.memory[0];
+  MemoryImage memory = recording.kernels().memory[0];
   for (const LaunchRecord& record : recording.launches) {
     Launch launch = record.launch;
     if (pattern) launch.program = analysis::roundedAs(std::move(launch.program), *pattern);
     EventFan nobody({});
-    const RunEnd end = cpu::CpuDevice().run(launch, MemoryMap(launch, recording.buffers), memory, limits, nobody);
+    const RunEnd end =
+        cpu::CpuDevice().run(launch, MemoryMap(launch, recording.kernels().buffers), memory, limits, nobody);
     if (end != RunEnd::Finished) return std::nullopt;
   }
   // Only the checks keep these flags, and rounding does not change what is written.
-  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
+  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.kernels().memory.back()[i].defined;
 
-  if (const std::optional<Total>& total = recording.total) {
+  if (const std::optional<Total>& total = recording.kernels().total) {
     const Scalar type = total->expected.type;
-    const auto value =
-        analysis::combineElements(recording.buffers[total->buffer], memory[total->buffer], total->combine, type);
+    const auto value = analysis::combineElements(recording.kernels().buffers[total->buffer], memory[total->buffer],
+                                                 total->combine, type);
     memory.push_back(Contents::unset(sizeOf(type)));
     if (value) memory.back().store(0, &value->bits, sizeOf(type));
   }
@@ -163,7 +168,7 @@ void compareWithSerial(Recording& recording, const lesson::LaunchFile& file, con
       {{&serial}, [&](Pattern pattern) -> std::optional<MemoryImage> {
          SerialRun run = runSerial(recording, file, pattern ? analysis::roundedAs(serial, *pattern) : serial);
          if (!run.findings.empty()) return std::nullopt;
-         return std::move(run.scratch.memory[0]);
+         return std::move(run.scratch.kernels().memory[0]);
        }}};
   // A kernel with a race could move for that reason alone.
   if (!recording.hasErrors()) {
@@ -173,9 +178,9 @@ void compareWithSerial(Recording& recording, const lesson::LaunchFile& file, con
     }
   }
 
-  std::vector<Array> buffers = recording.buffers;
-  if (recording.total) {
-    const ElementType type = ElementType::of(recording.total->expected.type);
+  std::vector<Array> buffers = recording.kernels().buffers;
+  if (recording.kernels().total) {
+    const ElementType type = ElementType::of(recording.kernels().total->expected.type);
     buffers.push_back({.element = type, .bytes = type.size});
   }
   analysis::RoundingJudge judge(std::move(buffers), std::move(computations));
@@ -195,18 +200,19 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
   }
 
   if (written.empty()) fail("the serial version {} writes no buffer and returns no value", serial.name);
-  recording.serialName = serial.name;
+  recording.kernels().serialName = serial.name;
   for (const uint64_t index : written) {
-    if (index >= recording.buffers.size()) continue;
-    recording.roles[index] = {true, scratch.memory[0][index]};
+    if (index >= recording.kernels().buffers.size()) continue;
+    recording.kernels().roles[index] = {true, scratch.kernels().memory[0][index]};
   }
   if (!returnsValue(serial)) return;
-  const Value expected = *scratch.memory[0].back().cell(scratch.buffers.back(), 0);
+  const Value expected = *scratch.kernels().memory[0].back().cell(scratch.kernels().buffers.back(), 0);
   const uint32_t parts = bufferOfParts(recording, file);
-  recording.total = {parts, file.totalCombine,
-                     analysis::combineElements(recording.buffers[parts], recording.memory.back()[parts],
-                                               file.totalCombine, expected.type),
-                     expected};
+  recording.kernels().total = {
+      parts, file.totalCombine,
+      analysis::combineElements(recording.kernels().buffers[parts], recording.kernels().memory.back()[parts],
+                                file.totalCombine, expected.type),
+      expected};
 }
 
 }  // namespace warpwalk::engine

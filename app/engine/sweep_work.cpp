@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
-#include "engine/whole_program.hpp"
 #include "inference/problem_size.hpp"
 #include "lesson/catalogue.hpp"
 
@@ -31,14 +30,14 @@ void plan(protocol::Sweep& sweep, Engine& engine) {
   if (lesson::isRecording(request.target)) {
     fail("a sweep runs the code again, which a recording cannot: give its source");
   }
-  if (isWholeProgram(request)) {
+  if (engine.isWholeProgram(request)) {
     fail("a whole program makes its own launches. To sweep one of its kernels, name it with --kernel");
   }
-  sweep.gpu = engine.takesGpu(request) ? engine.gpu()->card().name : "";
+  sweep.gpu = engine.takesGpu(request) ? engine.devices().gpu()->card().name : "";
   // An unknown card is no single point's fault.
   static_cast<void>(engine.cardFor(request));
   lesson::LaunchFile file;
-  const Recording recording = prepareRun(request, file).recording;
+  const Recording recording = prepareRun(engine.compiler(), request, file).recording;
   if (sweep.launch >= recording.launches.size()) {
     fail("there is no launch {}: the last is {}", sweep.launch, recording.launches.size() - 1);
   }
@@ -69,7 +68,7 @@ void plan(protocol::Sweep& sweep, Engine& engine) {
 
 void check(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
   protocol::Request request = sweep.requestFor(point);
-  if (request.card.empty()) request.card = engine.usualCard(request);
+  if (!request.card) request.card = engine.usualCard(request);
   point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
 }
 
@@ -84,16 +83,17 @@ void addQuartiles(std::vector<double> times, protocol::Timing& timing) {
 }
 
 protocol::Timing measure(const protocol::Sweep& sweep, const protocol::SweepPoint& point, const protocol::Sizes& sizes,
-                         uint32_t runs, gpu::GpuDevice& gpu) {
+                         uint32_t runs, Engine& engine) {
+  Gpu& gpu = *engine.devices().gpu();
   lesson::LaunchFile file;
-  auto [build, recording] = prepareRun(withSizes(sweep.requestFor(point), sizes), file);
-  MemoryImage& memory = recording.memory[0];
+  auto [build, recording] = prepareRun(engine.compiler(), withSizes(sweep.requestFor(point), sizes), file);
+  MemoryImage& memory = recording.kernels().memory[0];
   for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier) {
-    gpu.runPlain(plainKernelOf(gpu, build, recording, earlier), memory, {});
+    gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, earlier), memory, {});
   }
 
   protocol::Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
-  gpu::Repeats repeats{runs};
+  Repeats repeats{runs};
   std::vector<size_t> outputs;
   for (size_t i = 0; i < memory.size(); ++i) {
     const auto [read, written] = point.traffic.at(i);
@@ -102,16 +102,17 @@ protocol::Timing measure(const protocol::Sweep& sweep, const protocol::SweepPoin
     // Nothing checks a launch of this size, but one that covers too little is easy to see, and would look fast.
     if (read == 0 && written == 1) std::ranges::fill(memory[outputs.emplace_back(i)].bytes, kUnwritten);
   }
-  std::vector<double> times = gpu.runPlain(plainKernelOf(gpu, build, recording, sweep.launch), memory, repeats);
+  std::vector<double> times =
+      gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, sweep.launch), memory, repeats);
   for (const size_t i : outputs) {
     if (hasUnwrittenStretch(memory[i].bytes)) {
-      fail("with {}, it leaves part of {} unwritten", protocol::sizesText(sizes), recording.buffers[i].name);
+      fail("with {}, it leaves part of {} unwritten", protocol::sizesText(sizes), recording.kernels().buffers[i].name);
     }
   }
   timing.runs = size32(times);
   addQuartiles(std::move(times), timing);
   for (uint32_t later = sweep.launch + 1; later < recording.launches.size() && !point.variant.empty(); ++later) {
-    addQuartiles(gpu.runPlain(plainKernelOf(gpu, build, recording, later), memory, {runs}), timing);
+    addQuartiles(gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, later), memory, {runs}), timing);
   }
   return timing;
 }
@@ -123,7 +124,7 @@ void checkLarger(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engi
   std::vector<std::string> names = sweep.growable;
   for (const auto& [name, value] : sweep.timedSizes) names.push_back(name);
   if (names.empty()) return;
-  const Recording small = prepareRun(request, file).recording;
+  const Recording small = prepareRun(engine.compiler(), request, file).recording;
   const std::vector<std::string> sizing = inference::ProblemSize(file, small).parameters();
   std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sizing, name) == 0; });
   const protocol::Sizes sizes =
@@ -140,7 +141,7 @@ void grow(protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
   if (!sweep.growable.empty()) {
     checkLarger(sweep, point, engine);
     lesson::LaunchFile file;
-    const Recording small = prepareRun(sweep.requestFor(point), file).recording;
+    const Recording small = prepareRun(engine.compiler(), sweep.requestFor(point), file).recording;
     const inference::ProblemSize size(file, small);
     for (uint64_t elements = 16 * kMiddleElements; elements <= INT32_MAX; elements *= elements < (1U << 24) ? 4 : 2) {
       const protocol::Sizes sizes = size.reaching(elements, sweep.growable);
@@ -148,7 +149,7 @@ void grow(protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
       if (sizes.empty() || size.bytesAt(sizes) > kMostTimedBytes) break;
       sweep.timedSizes = sizes;
       if (elements >= 1U << 24 && 2 * size.bytesAt(sizes) > kMostTimedBytes) break;
-      if (measure(sweep, point, sizes, 1, *engine.gpu()).median > kLongEnoughMilliseconds) break;
+      if (measure(sweep, point, sizes, 1, engine).median > kLongEnoughMilliseconds) break;
     }
   }
   sweep.stage = protocol::Sweep::Stage::Timing;
@@ -156,16 +157,16 @@ void grow(protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
 
 }  // namespace
 
-void advance(protocol::Sweep& sweep, Engine& engine) {
+void doNextPiece(protocol::Sweep& sweep, Engine& engine) {
   protocol::SweepPoint* point = sweep.nextPoint();
-  if (sweep.stage > protocol::Sweep::Stage::Checking && engine.gpu() == nullptr) fail("{}", engine.whyNoGpu());
+  if (sweep.isTiming() && engine.devices().gpu() == nullptr) fail("{}", engine.devices().whyNoGpu());
   switch (sweep.stage) {
     case protocol::Sweep::Stage::Planning: plan(sweep, engine); break;
     case protocol::Sweep::Stage::Checking: check(sweep, *point, engine); break;
     case protocol::Sweep::Stage::Growing: grow(sweep, *point, engine); break;
     case protocol::Sweep::Stage::Timing:
       checkLarger(sweep, *point, engine);
-      point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, *engine.gpu());
+      point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, engine);
       break;
     case protocol::Sweep::Stage::Done: break;
   }

@@ -6,6 +6,6 @@
 namespace warpwalk::engine {
 
 /// Does a sweep's next piece of work. Throws an Error if that cannot be done.
-void advance(protocol::Sweep& sweep, Engine& engine);
+void doNextPiece(protocol::Sweep& sweep, Engine& engine);
 
 }  // namespace warpwalk::engine

@@ -67,10 +67,10 @@ void chooseLaunch(lesson::LaunchFile& file, const protocol::Request& request) {
   for (size_t index = 0; index < file.launches.size(); ++index) {
     lesson::LaunchSpec& launch = file.launches[index];
     const protocol::LaunchChoice choice = request.choiceFor(index);
-    if (!choice.kernel.empty()) launch.kernel = choice.kernel;
-    if (!choice.grid.empty()) launch.formulas.grid = lesson::splitDimensions(choice.grid);
-    if (!choice.block.empty()) {
-      const std::vector<std::string> block = lesson::splitDimensions(choice.block);
+    if (choice.kernel) launch.kernel = *choice.kernel;
+    if (choice.grid) launch.formulas.grid = lesson::splitDimensions(*choice.grid);
+    if (choice.block) {
+      const std::vector<std::string> block = lesson::splitDimensions(*choice.block);
       // A parameter that is a side of the block, such as a tile's size, goes with it.
       for (size_t axis = 0; axis < std::min(block.size(), launch.formulas.block.size()); ++axis) {
         const auto side = file.parameters.find(launch.formulas.block[axis]);
@@ -82,12 +82,12 @@ void chooseLaunch(lesson::LaunchFile& file, const protocol::Request& request) {
       }
       launch.formulas.block = block;
     }
-    if (!choice.shared.empty()) launch.formulas.shared = choice.shared;
+    if (choice.shared) launch.formulas.shared = *choice.shared;
   }
   std::ranges::copy(request.includeFolders, std::back_inserter(file.includeFolders));
   std::ranges::copy(request.defines, std::back_inserter(file.defines));
-  if (!request.sourceFile.empty()) file.source = request.sourceFile;
-  if (!request.arch.empty()) file.arch = request.arch;
+  if (request.sourceFile) file.source = *request.sourceFile;
+  if (request.arch) file.arch = *request.arch;
 }
 
 std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& file, const protocol::Request& request,
@@ -115,7 +115,7 @@ std::map<std::string, std::vector<uint64_t>> chooseValues(lesson::LaunchFile& fi
   for (const auto& [name, parameter] : file.parameters) scalars.try_emplace(name);
   for (const auto& [name, type] : scalars) names.push_back(name);
   std::set<std::string> filled;
-  const std::string formulas = request.grid + request.block + request.shared;
+  const std::string formulas = request.grid.value_or("") + request.block.value_or("") + request.shared.value_or("");
   for (const auto& [name, text] : request.settings) {
     if (scalars.contains(name) || (!buffers.contains(name) && formulas.find(name) != std::string::npos)) {
       file.parameters[name].value = text;
@@ -227,17 +227,7 @@ void fitLaunchToShapes(lesson::LaunchFile& file, const std::map<std::string, std
 }
 
 RunLimits limitsOf(const protocol::Request& request) {
-  RunLimits limits{.passesPerBlock = request.maxPasses};
-  const std::string& schedule = request.schedule;
-  const auto seed = schedule.starts_with("random:") ? Value::parse(Scalar::U64, schedule.substr(7)) : std::nullopt;
-  if (seed) {
-    limits.schedule = {Schedule::Order::Random, seed->bits};
-  } else if (schedule == "reverse") {
-    limits.schedule.order = Schedule::Order::Reverse;
-  } else if (!schedule.empty() && schedule != "forward") {
-    fail("--schedule is forward, reverse or random:SEED, not '{}'", schedule);
-  }
-  return limits;
+  return {.passesPerBlock = request.maxPasses, .schedule = request.schedule.value_or(Schedule{})};
 }
 
 }  // namespace warpwalk::engine

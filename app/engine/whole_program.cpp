@@ -6,14 +6,8 @@
 
 namespace warpwalk::engine {
 
-bool isWholeProgram(const protocol::Request& request, compile::FileLog* log) {
-  const source::MainFunction main = protocol::mainOf(request);
-  if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
-  return compile::keepsMain(unitsOf(request, log)[0], compileOptionsOf(request));
-}
-
 std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::FileLog* log) {
-  const auto unitAt = [&](const std::string& path, const std::string& edited) {
+  const auto unitAt = [&](const std::string& path, const std::optional<std::string>& edited) {
     const uint64_t mostBytes = request.limits.sourceBytes;
     return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes, log);
   };
@@ -25,21 +19,21 @@ std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::Fi
         !path.ends_with(".c")) {
       fail("{} is no source file. A program's own arguments go after --", path);
     }
-    units.push_back(unitAt(path, ""));
+    units.push_back(unitAt(path, std::nullopt));
   }
   return units;
 }
 
 compile::Options compileOptionsOf(const protocol::Request& request) {
   compile::Options options{.defines = request.defines, .nvccFlags = request.nvccFlags};
-  if (!request.arch.empty()) options.arch = request.arch;
+  if (request.arch) options.arch = *request.arch;
   return options;
 }
 
-Recording runWholeProgram(const protocol::Request& request, Device& device, runtime::Settings settings,
-                          Console& console, compile::FileLog& log) {
+Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, Device& device,
+                          runtime::Settings settings, Console& console, compile::FileLog& log) {
   if (request.choiceFor(0) != protocol::LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
-      !request.variant.empty()) {
+      request.variant) {
     fail(
         "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
         "alone, give only its file, and name it with --kernel");
@@ -53,9 +47,9 @@ Recording runWholeProgram(const protocol::Request& request, Device& device, runt
 
   const compile::Options options = compileOptionsOf(request);
   console.onProgress({RunStatus::Phase::Compiling});
-  std::optional<compile::Executable> program;
+  std::unique_ptr<compile::Executable> program;
   try {
-    program.emplace(units, options);
+    program = compiler.buildProgram(units, options);
   } catch (const Error&) {
     // Ctrl+C ends the compiler too.
     if (!console.cancelled) throw;
@@ -65,7 +59,7 @@ Recording runWholeProgram(const protocol::Request& request, Device& device, runt
   // Some programs look for their data beside the name that they were started by.
   settings.arguments = {std::filesystem::path(main->path).replace_extension().string()};
   settings.arguments.insert(settings.arguments.end(), request.arguments.begin(), request.arguments.end());
-  settings.folder = request.folder;
+  settings.folder = request.folder.value_or("");
   settings.arch = options.arch;
   settings.scalesPasses = request.maxPasses == RunLimits{}.passesPerBlock;
   settings.limits.cancelled = &console.cancelled;

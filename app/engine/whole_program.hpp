@@ -1,20 +1,17 @@
 #pragma once
 
-#include "compile/compile.hpp"
+#include "compile/compiler.hpp"
 #include "protocol/request.hpp"
 #include "runtime/settings.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::engine {
 
-/// Whether it names source files with a main() that the preprocessor keeps, and no kernel to run alone.
-bool isWholeProgram(const protocol::Request& request, compile::FileLog* log = nullptr);
-
 std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::FileLog* log = nullptr);
 compile::Options compileOptionsOf(const protocol::Request& request);
 
 /// Compiles a request's sources and runs their main(). `settings` say what to keep, and the request says the rest.
-Recording runWholeProgram(const protocol::Request& request, Device& device, runtime::Settings settings,
-                          Console& console, compile::FileLog& log);
+Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, Device& device,
+                          runtime::Settings settings, Console& console, compile::FileLog& log);
 
 }  // namespace warpwalk::engine

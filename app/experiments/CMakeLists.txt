@@ -1,3 +1,3 @@
 warpwalk_library(experiments
-  SOURCES marks.cpp other_orders.cpp
+  SOURCES marks.cpp other_orders.cpp run_sweep.cpp
   USES protocol)

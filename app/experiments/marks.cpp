@@ -88,8 +88,8 @@ std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t 
 
   std::vector<lesson::Setup> cases = exercise.cases;
   for (lesson::Setup& setup : cases) {
-    draw(setup.grid);
-    draw(setup.block);
+    if (setup.grid) draw(*setup.grid);
+    if (setup.block) draw(*setup.block);
     for (auto& [name, value] : setup.settings) draw(value);
   }
   return cases;

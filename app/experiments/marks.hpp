@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/other_orders.hpp"
+#include "experiments/run_request.hpp"
 
 namespace warpwalk::experiments {
 
@@ -27,7 +27,7 @@ struct Mark {
 struct Marks {
   std::vector<Mark> cases;  ///< They end with the first that could not run.
   size_t caseCount = 0;
-  std::string device;
+  DeviceKind device = DeviceKind::Cpu;
   uint32_t seed = 0;  ///< Gives the same sizes and inputs again.
 
   [[nodiscard]] bool passed() const;

@@ -11,7 +11,9 @@
 namespace warpwalk::experiments {
 namespace {
 
-constexpr std::array kOrders{"forward", "reverse", "random:1", "random:2", "random:3"};
+using Order = Schedule::Order;
+constexpr auto kOrders = std::to_array<Schedule>(
+    {{Order::Forward}, {Order::Reverse}, {Order::Random, 1}, {Order::Random, 2}, {Order::Random, 3}});
 constexpr size_t kMostOrderRows = 300;
 
 /// What is compared of one run.
@@ -23,14 +25,15 @@ struct Results {
 };
 
 Results resultsOf(const Recording& recording, uint32_t launch) {
-  Results results{.total = recording.total};
-  if (recording.program) {
-    results.printed = linesOf(recording.program->standardOutput);
-    results.printed.push_back(endText(*recording.program));
+  Results results;
+  if (recording.total() != nullptr) results.total = *recording.total();
+  if (recording.isProgram()) {
+    results.printed = linesOf(recording.program().standardOutput);
+    results.printed.push_back(endText(recording.program()));
   } else {
     launch = size32(recording.launches) - 1;
   }
-  if (!recording.serialName.empty()) {
+  if (recording.hasSerialVersion()) {
     results.right = !recording.has(FindingKind::WrongResult) && !recording.has(FindingKind::UnwrittenOutput);
   }
   if (launch >= recording.launches.size() || !recording.launches[launch].isKept()) return results;
@@ -60,6 +63,16 @@ void shortenToDifference(OrderTable::Row& row) {
   for (std::string& line : row.values) line = line.substr(head, line.size() - head - tail);
 }
 
+/// What the serial version leaves in the buffer with this name. Null if there is no serial version, or it leaves
+/// nothing.
+const Contents* expectedIn(const Recording& recording, const std::string& name) {
+  if (recording.isProgram()) return nullptr;
+  const std::vector<Array>& buffers = recording.kernels().buffers;
+  const std::optional<Contents>& expected =
+      recording.roleOf(std::ranges::find(buffers, name, &Array::name) - buffers.begin()).expected;
+  return expected ? &*expected : nullptr;
+}
+
 class TableBuilder {
  public:
   /// `control` is a second run in the first CPU order, which is column `first`. A GPU's column before it makes no row,
@@ -80,11 +93,12 @@ class TableBuilder {
   }
 
   void addTotal(const Recording& shown) {
-    if (!shown.total) return;
+    const Total* total = shown.total();
+    if (total == nullptr) return;
     OrderTable::Row* row = add([](const Results& run) { return run.total ? textOf(run.total->value) : ""; });
     if (row == nullptr) return;
-    row->label = fmt::format("{} of {}", shown.total->combine, shown.buffers[shown.total->buffer].name);
-    row->expected = shown.total->expected.text();
+    row->label = fmt::format("{} of {}", total->combine, shown.kernels().buffers[total->buffer].name);
+    row->expected = total->expected.text();
   }
 
   void addBuffer(const Array& array, const Contents* expected) {
@@ -144,34 +158,32 @@ class TableBuilder {
 }  // namespace
 
 OrderTable tryOtherOrders(protocol::Request request, const Recording& shown, uint32_t launch, const RunRequest& run) {
-  if (shown.program && request.focus.launch != launch) request.focus = {launch};
-  const auto resultsIn = [&](const std::string& schedule) {
+  if (shown.isProgram() && request.focus.launch != launch) request.focus = {launch};
+  const auto resultsIn = [&](Schedule schedule) {
     const std::optional<Recording> recording = run(protocol::inOrder(request, schedule));
     if (!recording) fail("the run was stopped");
     return resultsOf(*recording, launch);
   };
   OrderTable table;
   std::vector<Results> runs;
-  if (shown.device == "gpu") {
+  if (shown.device == DeviceKind::Gpu) {
     runs.push_back(resultsOf(shown, launch));
-    table.columns.push_back({"this GPU", "", runs.back().right});
+    table.columns.push_back({"this GPU", std::nullopt, runs.back().right});
   }
   const size_t first = runs.size();
-  std::vector<std::string> schedules(kOrders.begin(), kOrders.end());
-  if (!shown.schedule.empty() && std::ranges::count(schedules, shown.schedule) == 0) schedules.back() = shown.schedule;
-  for (const std::string& schedule : schedules) {
+  std::vector<Schedule> schedules(kOrders.begin(), kOrders.end());
+  if (shown.schedule && std::ranges::count(schedules, *shown.schedule) == 0) schedules.back() = *shown.schedule;
+  for (const Schedule schedule : schedules) {
     runs.push_back(resultsIn(schedule));
-    table.columns.push_back({schedule, schedule, runs.back().right});
+    table.columns.push_back({schedule.text(), schedule, runs.back().right});
   }
-  const Results control = shown.program ? resultsIn(schedules[0]) : runs[first];
+  const Results control = shown.isProgram() ? resultsIn(schedules[0]) : runs[first];
 
   TableBuilder builder(table, runs, control, first);
   builder.addPrinted();
   builder.addTotal(shown);
   for (const auto& [name, buffer] : control.buffers) {
-    const size_t index = std::ranges::find(shown.buffers, name, &Array::name) - shown.buffers.begin();
-    const std::optional<Contents>& expected = shown.roleOf(index).expected;
-    builder.addBuffer(buffer.first, expected ? &*expected : nullptr);
+    builder.addBuffer(buffer.first, expectedIn(shown, name));
   }
   return table;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "experiments/run_request.hpp"
 #include "protocol/request.hpp"
 #include "trace/recording.hpp"
 
@@ -11,8 +12,8 @@ namespace warpwalk::experiments {
 struct OrderTable {
   struct Column {
     std::string title;
-    std::string schedule;       ///< Empty for a GPU's run.
-    std::optional<bool> right;  ///< Whether it agrees with the serial version, if there is one.
+    std::optional<Schedule> schedule;  ///< Absent for a GPU's run.
+    std::optional<bool> right;         ///< Whether it agrees with the serial version, if there is one.
   };
 
   /// A value, or a printed line, that is not the same in every order.
@@ -29,9 +30,6 @@ struct OrderTable {
   uint64_t unsteady = 0;   ///< Left out, since a program changes them even when the order stays: a time, say.
   uint32_t outcomes = 1;   ///< How many different results the orders give.
 };
-
-/// Gives nothing if it was stopped.
-using RunRequest = std::function<std::optional<Recording>(const protocol::Request&)>;
 
 /// Runs the request that gave `shown` on the CPU in several orders. Of a whole program, it compares what is printed,
 /// and the buffers after that launch. Throws an Error if a run fails or is stopped.

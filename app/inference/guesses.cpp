@@ -16,8 +16,8 @@ std::string describe(const std::string& subject, const lesson::LaunchFile& file,
       setting != recording.settings.end()) {
     return fmt::format("{} = {}", subject, setting->value.text());
   }
-  if (const auto buffer = std::ranges::find(recording.buffers, subject, &Array::name);
-      buffer != recording.buffers.end()) {
+  if (const auto buffer = std::ranges::find(recording.kernels().buffers, subject, &Array::name);
+      buffer != recording.kernels().buffers.end()) {
     const std::string formula = fmt::format("{}", fmt::join(file.buffers.at(subject).shape, " * "));
     return fmt::format("{} has {}{}", subject, formula == fmt::to_string(buffer->length()) ? "" : formula + " = ",
                        counted(buffer->length(), "element"));
@@ -41,10 +41,11 @@ std::string_view guessSubjectOf(LaunchPart part) {
 }
 
 bool bearsOn(const Guess& guess, const Finding& finding, const Recording& recording) {
-  const bool isBuffer = std::ranges::count(recording.buffers, guess.subject, &Array::name) != 0;
+  const bool isBuffer = std::ranges::count(recording.kernels().buffers, guess.subject, &Array::name) != 0;
   if (guess.subject == "kernel") return false;
   if (finding.refusedPart) return guess.subject == guessSubjectOf(*finding.refusedPart);
-  if (guess.subject == "shared") return std::ranges::count(recording.buffers, finding.array, &Array::name) == 0;
+  if (guess.subject == "shared")
+    return std::ranges::count(recording.kernels().buffers, finding.array, &Array::name) == 0;
   return !isBuffer || finding.concerns(guess.subject);
 }
 

@@ -34,7 +34,7 @@ double ProblemSize::lengthAt(const protocol::Sizes& sizes, const Array& buffer) 
 
 double ProblemSize::bytesAt(const protocol::Sizes& sizes) const {
   double bytes = 0;
-  for (const Array& buffer : recording_.buffers) bytes += lengthAt(sizes, buffer) * buffer.element.size;
+  for (const Array& buffer : recording_.kernels().buffers) bytes += lengthAt(sizes, buffer) * buffer.element.size;
   return bytes;
 }
 
@@ -46,7 +46,7 @@ protocol::Sizes ProblemSize::reaching(uint64_t elements, const std::vector<std::
     const auto isLarge = [&](const Array& buffer) {
       return lengthAt(sizes, buffer) >= static_cast<double>(elements) && lengthAt(sizes, buffer) > lengthAt({}, buffer);
     };
-    if (std::ranges::any_of(recording_.buffers, isLarge)) return sizes;
+    if (std::ranges::any_of(recording_.kernels().buffers, isLarge)) return sizes;
   }
   return {};
 }

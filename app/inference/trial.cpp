@@ -76,21 +76,23 @@ Trial runTrial(lesson::LaunchFile file, const setup::Build& build, uint32_t laun
 
   Recording recording = setup::setUp(file, build);
   LaunchRecord& record = recording.launches[launch];
-  const MemoryMap map(record.launch, recording.buffers);
+  const MemoryMap map(record.launch, recording.kernels().buffers);
   ReachWatcher watcher(record.launch, map);
   cpu::CpuDevice device;
   std::vector<Finding> findings;
   for (uint32_t i = 0; i <= launch; ++i) {
-    findings = analysis::runChecked(device, recording.launches[i], recording.buffers, recording.memory[0],
-                                    {.limits = {kTrialPasses},
-                                     .listener = i == launch ? &watcher : nullptr,
-                                     .checksCooperation = false,
-                                     .sizeLimits = build.limits});
+    findings =
+        analysis::runChecked(device, recording.launches[i], recording.kernels().buffers, recording.kernels().memory[0],
+                             {.limits = {kTrialPasses},
+                              .listener = i == launch ? &watcher : nullptr,
+                              .checksCooperation = false,
+                              .sizeLimits = build.limits});
   }
 
   Trial trial{.names = lesson::namesOf(recording.settings, &record.launch)};
-  for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
-    const Reach reach = trial.buffers[recording.buffers[i].name] = watcher.reachOf(recording.buffers[i].space, i);
+  for (uint32_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    const Reach reach = trial.buffers[recording.kernels().buffers[i].name] =
+        watcher.reachOf(recording.kernels().buffers[i].space, i);
     if (!reach.read && reach.writtenCount < reach.writtenLength) ++trial.misfits;
   }
   for (uint32_t i = 0; i < program.sharedArrays.size(); ++i) {

@@ -47,7 +47,8 @@ fs::path fileOfLesson(const std::string& id) {
 }
 
 Lesson readLesson(const fs::path& path) {
-  Lesson lesson{path.stem().string(), {.title = path.filename().string()}};
+  Lesson lesson{path.stem().string()};
+  lesson.file.title = path.filename().string();
   try {
     if (fileOfLesson(lesson.id) != path) {
       fail("{}: rename the file, since {}", path.string(),
@@ -125,15 +126,19 @@ bool isRecording(std::string_view target) { return hasExtension(target, ".warp")
 
 bool isPlaylist(std::string_view target) { return hasExtension(target, ".playlist"); }
 
-LaunchFile openTarget(const std::string& target, const std::string& variant) {
+LaunchFile openTarget(const std::string& target, const std::optional<std::string>& variant) {
   if (isPlaylist(target)) fail("a playlist is for the window and for render");
-  if (isLesson(target)) return readLaunchFile(fileOfLesson(target), variant);
+  if (isLesson(target)) return readLaunchFile(fileOfLesson(target), variant.value_or(""));
   if (isPlainWord(target) && !fs::exists(target)) {
     fail("'{}' is neither a lesson nor a file; `warpwalk lessons` lists the lessons", target);
   }
-  if (isLaunchFile(target)) return readLaunchFile(target, variant);
-  if (!variant.empty()) fail("--variant is for lessons and launch files, and {} is a source file", target);
-  return {.title = fs::path(target).filename().string(), .source = target};
+  if (isLaunchFile(target)) return readLaunchFile(target, variant.value_or(""));
+  if (variant) fail("--variant is for lessons and launch files, and {} is a source file", target);
+
+  LaunchFile file;
+  file.title = fs::path(target).filename().string();
+  file.source = target;
+  return file;
 }
 
 }  // namespace warpwalk::lesson

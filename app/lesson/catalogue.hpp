@@ -40,6 +40,6 @@ bool isRecording(std::string_view target);
 bool isPlaylist(std::string_view target);
 
 /// The launch file for a lesson's id, a .toml file or a source file.
-LaunchFile openTarget(const std::string& target, const std::string& variant);
+LaunchFile openTarget(const std::string& target, const std::optional<std::string>& variant = std::nullopt);
 
 }  // namespace warpwalk::lesson

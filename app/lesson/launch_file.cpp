@@ -53,9 +53,9 @@ class Reader : TomlReader {
       if (key == "ladder") file.ladder = readLadder(*this, value, document_);
       if (key == "exercise") file.exercise = readExercise(*this, value, document_);
       if (key == "introduces") readIntroduced(value);
-      if (key == "view") file.view = kViewNames[choiceOf(value, kViewNames)];
+      if (key == "view") file.view = static_cast<ViewKind>(choiceOf(value, kViewNames));
       if (key == "sweep") file.sweptBlocks = textOf(value);
-      if (key == "schedule") file.schedule = textOf(value);
+      if (key == "schedule") file.schedule = scheduleOf(value);
       if (key == "variants") {
         forEachEntry(value, [&](const std::string& name, const toml::node&) { file.variants.push_back(name); });
       }

@@ -58,7 +58,24 @@ struct LaunchSpec {
   }
 };
 
-struct LaunchFile {
+/// What a launch file runs: the source, the values and the launches.
+struct LaunchPlan {
+  std::filesystem::path source;
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines;
+  std::string arch;
+  std::optional<Schedule> schedule;
+  std::map<std::string, ParameterSpec> parameters;
+  std::map<std::string, BufferSpec> buffers;
+  std::vector<LaunchSpec> launches{1};
+  LaunchSpec serial;                   ///< Only its function and arguments count.
+  std::filesystem::path serialSource;  ///< If it is not in `source`.
+  std::string totalBuffer;
+  std::string totalCombine = "sum";
+};
+
+/// A plan, together with what makes it a lesson.
+struct LaunchFile : LaunchPlan {
   std::string title;
   std::string text;
   std::string chapter;
@@ -73,22 +90,9 @@ struct LaunchFile {
   std::optional<Exercise> exercise;
   std::vector<Panel> introduces;  ///< The lessons before it in its folder leave these out.
   std::string sweptBlocks;
-  std::string view;  ///< That it opens on.
+  std::optional<ViewKind> view;  ///< The view that it opens on.
   std::optional<SliderRange> gridRange;
   std::optional<SliderRange> blockRange;
-
-  std::filesystem::path source;
-  std::vector<std::string> includeFolders;
-  std::vector<std::string> defines;
-  std::string arch;
-  std::string schedule;
-  std::map<std::string, ParameterSpec> parameters;
-  std::map<std::string, BufferSpec> buffers;
-  std::vector<LaunchSpec> launches{1};
-  LaunchSpec serial;                   ///< Only its function and arguments count.
-  std::filesystem::path serialSource;  ///< If it is not in `source`.
-  std::string totalBuffer;
-  std::string totalCombine = "sum";
 
   std::map<std::string, std::string> places;  ///< Of each name and formula, as "lesson.toml:12".
 };
@@ -101,7 +105,7 @@ LaunchFile readLaunchFile(const std::filesystem::path& path, const std::string& 
 /// The same, for the text that a file at `path` would have.
 LaunchFile parseLaunchFile(std::string_view text, const std::filesystem::path& path, const std::string& variant);
 
-/// The TOML for what the file runs, without what makes it a lesson. Paths are written as they are.
-std::string launchFileText(const LaunchFile& file);
+/// The TOML of a launch file with this plan. Paths are written as they are.
+std::string launchFileText(const LaunchPlan& file);
 
 }  // namespace warpwalk::lesson

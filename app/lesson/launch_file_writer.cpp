@@ -57,12 +57,12 @@ toml::table tableOf(const BufferSpec& buffer) {
 
 }  // namespace
 
-std::string launchFileText(const LaunchFile& file) {
+std::string launchFileText(const LaunchPlan& file) {
   toml::table document{{"source", file.source.string()}};
   set(document, "defines", file.defines);
   set(document, "include", file.includeFolders);
   set(document, "arch", file.arch);
-  set(document, "schedule", file.schedule);
+  if (file.schedule) set(document, "schedule", file.schedule->text());
   toml::table parameters;
   for (const auto& [name, parameter] : file.parameters) {
     toml::table ranged;
@@ -96,7 +96,7 @@ std::string launchFileText(const LaunchFile& file) {
   set(document, "serial", std::move(serial));
   toml::table total;
   set(total, "buffer", file.totalBuffer);
-  if (file.totalCombine != LaunchFile().totalCombine) set(total, "combine", file.totalCombine);
+  if (file.totalCombine != LaunchPlan().totalCombine) set(total, "combine", file.totalCombine);
   set(document, "total", std::move(total));
 
   std::ostringstream text;

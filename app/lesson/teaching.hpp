@@ -5,19 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "lesson/views.hpp"
 #include "trace/cost.hpp"
+#include "trace/schedule.hpp"
 
 // What makes a launch file a lesson.
 namespace warpwalk::lesson {
 
-/// A variant as its file has it, with these changes. Empty means unchanged.
+/// The name by which a setup or an option asks for a lesson as it is without any variant.
+inline constexpr std::string_view kDefaultVariant = "default";
+
+/// A variant as its file has it, with these changes. What is absent stays unchanged.
 struct Setup {
-  std::string variant;
-  std::string kernel;
-  std::string grid;
-  std::string block;
+  std::optional<std::string> variant;
+  std::optional<std::string> kernel;
+  std::optional<std::string> grid;
+  std::optional<std::string> block;
   std::map<std::string, std::string> settings;
-  std::string schedule;
+  std::optional<Schedule> schedule;
 };
 
 /// A "try this" button. Without a variant, it keeps the one that is open.
@@ -33,16 +38,16 @@ struct TourStop {
   std::string at;      ///< Some of the text of a source line, "end", or nothing for the start.
   std::string action;  ///< "read", "write" or "test"; nothing for any.
   uint32_t visit = 1;  ///< Which of the steps that match; kNone for the last.
-  std::string view;
-  std::string colour;
-  std::string variable;
-  std::string thread;
-  std::string element;
+  ViewKind view = ViewKind::Threads;
+  Colouring colour = Colouring::Block;
+  std::optional<std::string> variable;
+  std::optional<std::string> thread;
+  std::optional<std::string> element;
   bool zoom = false;  ///< In on the thread or the element.
   uint32_t launch = 0;
   uint32_t finding = 0;  ///< From 1.
-  std::string gutter;
-  std::string card;
+  std::optional<Gutter> gutter;
+  std::optional<std::string> card;
 };
 
 struct Prediction {
@@ -59,7 +64,7 @@ struct Prediction {
   uint32_t visit = 1;                ///< For ReadBy: which of its reads.
   std::vector<std::string> choices;  ///< For the last two kinds.
 
-  [[nodiscard]] bool asksForThread() const { return kind <= Kind::WriterOf; }
+  [[nodiscard]] bool asksForThread() const { return kind == Kind::ReaderOf || kind == Kind::WriterOf; }
 };
 
 /// Variants that do one job ever faster.

@@ -15,11 +15,11 @@ Setup setupIn(const TomlReader& reader, const toml::table& table, const toml::ta
   Setup setup;
   for (const auto& [key, value] : table) {
     if (key == "variant") setup.variant = reader.textOf(value);
-    if (key == "variant" && setup.variant != "default" && !document["variants"][setup.variant]) {
-      reader.reject(value.source(), fmt::format("there is no variant '{}'", setup.variant));
+    if (key == "variant" && setup.variant != kDefaultVariant && !document["variants"][*setup.variant]) {
+      reader.reject(value.source(), fmt::format("there is no variant '{}'", *setup.variant));
     }
-    if (key == "schedule") setup.schedule = reader.textOf(value);
-    if (key == "kernel") setup.kernel = reader.textOf(value);
+    if (key == "schedule") setup.schedule = reader.scheduleOf(value);
+    if (key == "kernel") setup.kernel = unlessEmpty(reader.textOf(value));
     if (key == "grid" || key == "block") {
       (key == "grid" ? setup.grid : setup.block) = fmt::format("{}", fmt::join(reader.dimensionsOf(value), ", "));
     }
@@ -85,16 +85,16 @@ std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node,
       if (key == "at") stop.at = reader.textOf(value);
       if (key == "action") stop.action = kActions[reader.choiceOf(value, kActions)];
       if (key == "visit") stop.visit = visitOf(reader, value);
-      if (key == "view") stop.view = kViewNames[reader.choiceOf(value, kViewNames)];
-      if (key == "colour") stop.colour = kColourNames[reader.choiceOf(value, kColourNames)];
-      if (key == "variable") stop.variable = reader.textOf(value);
+      if (key == "view") stop.view = static_cast<ViewKind>(reader.choiceOf(value, kViewNames));
+      if (key == "colour") stop.colour = static_cast<Colouring>(reader.choiceOf(value, kColourNames));
+      if (key == "variable") stop.variable = unlessEmpty(reader.textOf(value));
       if (key == "zoom") stop.zoom = reader.as<bool>(value, "true or false");
       if (key == "launch") stop.launch = static_cast<uint32_t>(reader.as<int64_t>(value, "a whole number"));
       if (key == "finding") stop.finding = visitOf(reader, value);
-      if (key == "gutter") stop.gutter = kGutterNames[reader.choiceOf(value, kGutterNames)];
-      if (key == "card") stop.card = reader.textOf(value);
-      if (key == "thread") stop.thread = reader.textOf(value);
-      if (key == "element") stop.element = reader.textOf(value);
+      if (key == "gutter") stop.gutter = static_cast<Gutter>(reader.choiceOf(value, kGutterNames));
+      if (key == "card") stop.card = unlessEmpty(reader.textOf(value));
+      if (key == "thread") stop.thread = unlessEmpty(reader.textOf(value));
+      if (key == "element") stop.element = unlessEmpty(reader.textOf(value));
     }
   }
   return tour;
@@ -139,7 +139,7 @@ Ladder readLadder(const TomlReader& reader, const toml::node& node, const toml::
   for (const toml::node* item : requiredItems(reader, table, "rungs")) {
     const toml::table& rung = reader.tableOf(*item, {"label", "variant", "milliseconds"});
     requiredText(reader, rung, "variant");
-    ladder.rungs.push_back({requiredText(reader, rung, "label"), setupIn(reader, rung, document).variant,
+    ladder.rungs.push_back({requiredText(reader, rung, "label"), setupIn(reader, rung, document).variant.value(),
                             rung["milliseconds"].value_or(0.0)});
   }
   return ladder;

@@ -47,6 +47,13 @@ std::vector<std::string> TomlReader::dimensionsOf(const toml::node& node) const 
   return formulas;
 }
 
+std::optional<Schedule> TomlReader::scheduleOf(const toml::node& node) const {
+  const std::string text = textOf(node);
+  const std::optional<Schedule> schedule = Schedule::parse(text);
+  if (!schedule && !text.empty()) reject(node.source(), fmt::format("a schedule is {}", kScheduleForms));
+  return schedule;
+}
+
 size_t TomlReader::choiceOf(const toml::node& node, std::span<const std::string_view> choices) const {
   const auto found = std::ranges::find(choices, as<std::string>(node, "text in quotes"));
   if (found == choices.end()) reject(node.source(), fmt::format("this must be one of {}", fmt::join(choices, ", ")));

@@ -34,6 +34,8 @@ class TomlReader {
   [[nodiscard]] std::string textOf(const toml::node& node) const;
   [[nodiscard]] std::string formulaOf(const toml::node& node) const;
   [[nodiscard]] std::vector<std::string> dimensionsOf(const toml::node& node) const;
+  /// Returns nothing for an empty text, with which a variant takes back its lesson's schedule.
+  [[nodiscard]] std::optional<Schedule> scheduleOf(const toml::node& node) const;
   /// Returns its position among the choices.
   [[nodiscard]] size_t choiceOf(const toml::node& node, std::span<const std::string_view> choices) const;
   /// With no `keys`, any key will do.

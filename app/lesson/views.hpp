@@ -1,21 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-// The names by which the command line and the tours choose a picture.
+// The choices of picture, with the names by which the command line, tours and playlists make them. Each list of names
+// is in the order of its enumeration.
+
 namespace warpwalk::lesson {
 
-inline constexpr std::array<std::string_view, 12> kViewNames{"threads",        "tree",    "warps",     "memory",
-                                                             "configurations", "ladder",  "occupancy", "executed",
-                                                             "compare",        "program", "orders",    "marks"};
-inline constexpr std::array<std::string_view, 6> kGutterNames{"threads",    "requests", "sectors",
-                                                              "wavefronts", "branches", "lanes"};
-inline constexpr std::array<std::string_view, 5> kColourNames{"block", "thread", "pass", "accesses", "value"};
+enum class ViewKind : uint8_t {
+  Threads,
+  Tree,
+  Warps,
+  Memory,
+  Configurations,
+  Ladder,
+  Occupancy,
+  Executed,
+  Compare,
+  Program,
+  Orders,
+  Marks
+};
+inline constexpr auto kViewNames =
+    std::to_array<std::string_view>({"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy",
+                                     "executed", "compare", "program", "orders", "marks"});
+
+/// What is counted beside each source line.
+enum class Gutter : uint8_t { Threads, Requests, Sectors, Wavefronts, Branches, Lanes };
+inline constexpr auto kGutterNames =
+    std::to_array<std::string_view>({"threads", "requests", "sectors", "wavefronts", "branches", "lanes"});
+
+/// What the colours of the cells stand for.
+enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
+inline constexpr auto kColourNames = std::to_array<std::string_view>({"block", "thread", "pass", "accesses", "value"});
 
 /// The parts of the window that a course brings in one by one.
 enum class Panel : uint8_t { Inspector, Tree, Warps, Memory, Configurations };
-inline constexpr std::array<std::string_view, 5> kPanelNames{"inspector", "tree", "warps", "memory", "configurations"};
+inline constexpr auto kPanelNames =
+    std::to_array<std::string_view>({"inspector", "tree", "warps", "memory", "configurations"});
+
+constexpr std::string_view nameOf(ViewKind view) { return kViewNames.at(static_cast<size_t>(view)); }
+constexpr std::string_view nameOf(Gutter gutter) { return kGutterNames.at(static_cast<size_t>(gutter)); }
+constexpr std::string_view nameOf(Colouring colouring) { return kColourNames.at(static_cast<size_t>(colouring)); }
+
+/// The enumerator that has this name in `names`, if there is one.
+template <class Enum, size_t kCount>
+std::optional<Enum> enumNamed(const std::array<std::string_view, kCount>& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+inline std::optional<ViewKind> viewNamed(std::string_view name) { return enumNamed<ViewKind>(kViewNames, name); }
+inline std::optional<Gutter> gutterNamed(std::string_view name) { return enumNamed<Gutter>(kGutterNames, name); }
+inline std::optional<Colouring> colouringNamed(std::string_view name) {
+  return enumNamed<Colouring>(kColourNames, name);
+}
 
 }  // namespace warpwalk::lesson

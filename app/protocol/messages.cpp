@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/nesting.hpp"
+#include "protocol/outcome.hpp"
+#include "protocol/sweep.hpp"
 #include "protocol/window_job.hpp"
 #include "trace/file/stored.hpp"
 
@@ -10,61 +12,167 @@ namespace warpwalk {
 STORED(Focus, launch, repeat, block)
 STORED(Limits, sourceBytes, threads, memoryBytes, recordingBytes, tableBytes)
 STORED(Traffic, read, written)
+STORED(RunStatus, phase, launchesDone, kernel, threads, threadsEnded)
+STORED(Schedule, order, seed)
 
-}  // namespace warpwalk
+namespace source {
+STORED(Diagnostic, file, line, first, end, severity, message, undefinedName)
+}
 
-namespace warpwalk::protocol {
+namespace lesson {
 
-// The window saves where it was left under these keys. A key that a saved file lacks keeps its default.
-STORED(LaunchChoice, kernel, grid, block, shared)
-STORED(Request, target, variant, device, kernel, grid, block, shared, settings, shapes, schedule, maxPasses, limits,
-       includeFolders, defines, arch, laterLaunches, sourceFile, editedSource, moreSources, arguments, folder, focus,
-       card, nvccFlags, seed)
-STORED(WindowJob, request, output, launch, step, view, colour, thread, element, variable, oneBlockAtATime, stop,
-       finding, width, height, light, card, blocks, grids, pinned, gutter, presents, dark)
-STORED(CardQuestion, request, symbol)
+/// Only the values themselves are sent. Where they came from matters only while they are read.
+void to_json(nlohmann::json& json, const ValueTable& table) {
+  json = nlohmann::json::array();
+  for (const ValueTable::Entry& entry : table.entries) json.push_back(entry.text);
+}
+
+void from_json(const nlohmann::json& json, ValueTable& table) {
+  for (const nlohmann::json& value : json) table.entries.push_back({value.get<std::string>()});
+}
+
+STORED(SliderRange, min, max)
+STORED(ParameterSpec, value, range)
+STORED(BufferSpec, shape, fill, values, output, seed, range, padTo)
+STORED(LaunchSpec, kernel, formulas, arguments)
+STORED(LaunchPlan, source, includeFolders, defines, arch, schedule, parameters, buffers, launches, serial, serialSource,
+       totalBuffer, totalCombine)
+
+}  // namespace lesson
+
+namespace protocol {
+
+// Playlists, drafts and the window's saved place hold a WindowJob under the keys below.
+
+void storedKeys(auto key, MaybeConst<LaunchChoice> auto& choice) {
+  key("kernel", choice.kernel);
+  key("grid", choice.grid);
+  key("block", choice.block);
+  key("shared", choice.shared);
+}
+STORED_BY_KEYS(LaunchChoice)
+
+void storedKeys(auto key, MaybeConst<Request> auto& request) {
+  key("target", request.target);
+  key("variant", request.variant);
+  key("kernel", request.kernel);
+  key("grid", request.grid);
+  key("block", request.block);
+  key("shared", request.shared);
+  key("settings", request.settings);
+  key("shapes", request.shapes);
+  key("schedule", request.schedule);
+  key("maxPasses", request.maxPasses);
+  key("limits", request.limits);
+  key("includeFolders", request.includeFolders);
+  key("defines", request.defines);
+  key("arch", request.arch);
+  key("nvccFlags", request.nvccFlags);
+  key("seed", request.seed);
+  key("laterLaunches", request.laterLaunches);
+  key("sourceFile", request.sourceFile);
+  key("editedSource", request.editedSource);
+  key("moreSources", request.moreSources);
+  key("arguments", request.arguments);
+  key("folder", request.folder);
+  key("focus", request.focus);
+  key("card", request.card);
+}
+
+void to_json(nlohmann::json& json, const Request& request) {
+  storedKeys(KeyWriter{json}, request);
+  json["device"] = request.device ? nameOf(*request.device) : "auto";
+  // An empty "editedSource" means that there is no edit, so an editor that was emptied needs a key of its own.
+  json["sourceIsEmptied"] = request.editedSource && request.editedSource->empty();
+}
+
+void from_json(const nlohmann::json& json, Request& request) {
+  storedKeys(KeyReader{json}, request);
+  request.device = deviceNamed(json.value("device", "auto"));
+  if (!request.editedSource && json.value("sourceIsEmptied", false)) request.editedSource = "";
+}
+
+void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
+  key("request", job.request);
+  key("output", job.output);
+  key("launch", job.launch);
+  key("step", job.step);
+  key("thread", job.thread);
+  key("element", job.element);
+  key("variable", job.variable);
+  key("oneBlockAtATime", job.oneBlockAtATime);
+  key("stop", job.stop);
+  key("finding", job.finding);
+  key("width", job.width);
+  key("height", job.height);
+  key("presents", job.presents);
+  key("card", job.card);
+  key("blocks", job.blocks);
+  key("grids", job.grids);
+  key("pinned", job.pinned);
+}
+
+void to_json(nlohmann::json& json, const WindowJob& job) {
+  storedKeys(KeyWriter{json}, job);
+  json["view"] = nameOf(job.view);
+  json["colour"] = nameOf(job.colour);
+  json["gutter"] = job.gutter ? nameOf(*job.gutter) : "";
+  json["light"] = job.theme == ThemeChoice::Light;
+  json["dark"] = job.theme == ThemeChoice::Dark;
+}
+
+void from_json(const nlohmann::json& json, WindowJob& job) {
+  storedKeys(KeyReader{json}, job);
+
+  // An unknown name gives the default, so that a playlist from a later version still opens.
+  job.view = lesson::viewNamed(json.value("view", "")).value_or(lesson::ViewKind::Threads);
+  job.colour = lesson::colouringNamed(json.value("colour", "")).value_or(lesson::Colouring::Block);
+  job.gutter = lesson::gutterNamed(json.value("gutter", ""));
+
+  if (json.value("dark", false)) job.theme = ThemeChoice::Dark;
+  if (json.value("light", false)) job.theme = ThemeChoice::Light;
+}
+
+// Recordings hold a Sweep under these keys.
 STORED(Timing, median, low, high, runs, bytes, grid)
 STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
        idleThreads, cost, onCard, traffic, timing, whyUntimed, warned)
 STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable)
 
-namespace {
+STORED(CardQuestion, request, symbol)
+STORED(Failure, kind, message, diagnostics)
 
-std::string dump(const nlohmann::json& json) {
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+template <class Message>
+std::string encodeMessage(const Message& message) {
+  return nlohmann::json(message).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-template <class T>
-T parse(std::string_view text) {
+template <class Message>
+Message decodeMessage(std::string_view text) {
   requireShallowJson(text);
   try {
-    return nlohmann::json::parse(text).get<T>();
+    return nlohmann::json::parse(text).get<Message>();
   } catch (const nlohmann::json::exception& problem) {
     fail("cannot read a request: {}", problem.what());
   }
 }
 
-}  // namespace
+std::string toJson(const WindowJob& job) { return encodeMessage(job); }
 
-std::string toJson(const Request& request) { return dump(request); }
-std::string toJson(const WindowJob& job) { return dump(job); }
-Request requestFromJson(std::string_view text) { return parse<Request>(text); }
-WindowJob windowJobFromJson(std::string_view text) { return parse<WindowJob>(text); }
+WindowJob windowJobFromJson(std::string_view text) { return decodeMessage<WindowJob>(text); }
 
-template <class Message>
-std::string encodeMessage(const Message& message) {
-  return dump(message);
-}
-template <class Message>
-Message decodeMessage(std::string_view text) {
-  return parse<Message>(text);
-}
+#define WARPWALK_MESSAGE(Type)                     \
+  template std::string encodeMessage(const Type&); \
+  template Type decodeMessage(std::string_view);
 
-template std::string encodeMessage(const CardQuestion&);
-template std::string encodeMessage(const KernelOnCard&);
-template std::string encodeMessage(const Sweep&);
-template CardQuestion decodeMessage(std::string_view);
-template KernelOnCard decodeMessage(std::string_view);
-template Sweep decodeMessage(std::string_view);
+WARPWALK_MESSAGE(bool)
+WARPWALK_MESSAGE(CardQuestion)
+WARPWALK_MESSAGE(Failure)
+WARPWALK_MESSAGE(KernelOnCard)
+WARPWALK_MESSAGE(lesson::LaunchPlan)
+WARPWALK_MESSAGE(Request)
+WARPWALK_MESSAGE(RunStatus)
+WARPWALK_MESSAGE(Sweep)
 
-}  // namespace warpwalk::protocol
+}  // namespace protocol
+}  // namespace warpwalk

@@ -1,19 +1,22 @@
 #pragma once
 
-#include "protocol/sweep.hpp"
+#include "protocol/request.hpp"
 
-// What the window and its worker say to each other, besides requests and recordings.
+// The JSON form of what a WorkerBackend and its worker send each other. A recording stores its sweep in this form too.
+
 namespace warpwalk::protocol {
 
-/// Asks how one of a request's kernels is built for the request's card. Nothing runs.
+/// The arguments of Backend::kernelOnCard.
 struct CardQuestion {
   Request request;
   std::string symbol;
 };
 
-/// Both are for CardQuestion, KernelOnCard and Sweep. The second throws an Error for text that the first did not write.
+/// The end of messages.cpp lists the types that a Message can have.
 template <class Message>
 std::string encodeMessage(const Message& message);
+
+/// Throws an Error for text that encodeMessage did not write.
 template <class Message>
 Message decodeMessage(std::string_view text);
 

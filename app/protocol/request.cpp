@@ -25,9 +25,9 @@ void Request::takeDeviceAndLimits(const Request& other) {
   if (other.limits != Limits{}) limits = other.limits;
 }
 
-Request inOrder(Request request, std::string schedule) {
-  request.schedule = std::move(schedule);
-  if (request.device == "gpu") request.device = "auto";
+Request inOrder(Request request, std::optional<Schedule> schedule) {
+  request.schedule = schedule;
+  if (request.device == DeviceKind::Gpu) request.device.reset();
   return request;
 }
 
@@ -37,16 +37,15 @@ Request Request::following(const lesson::Setup& setup) const {
   request.laterLaunches.clear();
   request.shapes.clear();
   request.settings = setup.settings;
-  request.schedule.clear();
-  return setup.schedule.empty() ? request : inOrder(request, setup.schedule);
+  request.schedule.reset();
+  return setup.schedule ? inOrder(request, setup.schedule) : request;
 }
 
 void Request::changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change) {
   // A lesson's id has no dot, and its lesson may not be installed where the request is read.
   if (target.find('.') != target.npos) target = change(target);
-  for (std::string* path : {&sourceFile, &folder}) {
-    if (!path->empty()) *path = change(*path);
-  }
+  if (sourceFile) sourceFile = change(*sourceFile);
+  if (folder) folder = change(*folder);
   for (std::string& source : moreSources) source = change(source);
   for (std::string& include : includeFolders) include = change(include);
   for (auto& [name, value] : settings) {
@@ -57,8 +56,7 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
 source::MainFunction mainOf(const Request& request) {
   const std::string& target = request.target;
   if (!request.moreSources.empty()) return source::MainFunction::Present;
-  if (!request.kernel.empty() || lesson::isLesson(target) || lesson::isRecording(target) ||
-      lesson::isLaunchFile(target)) {
+  if (request.kernel || lesson::isLesson(target) || lesson::isRecording(target) || lesson::isLaunchFile(target)) {
     return source::MainFunction::Absent;
   }
   try {

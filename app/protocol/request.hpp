@@ -15,66 +15,76 @@
 
 namespace warpwalk::protocol {
 
-/// One launch of a sequence, as far as the user has changed it.
+/// What the user has changed of one launch. The sizes are numbers or formulas, as --grid, --block and --shared take
+/// them.
 struct LaunchChoice {
-  std::string kernel;
-  std::string grid;
-  std::string block;
-  std::string shared;
+  std::optional<std::string> kernel;
+  std::optional<std::string> grid;
+  std::optional<std::string> block;
+  std::optional<std::string> shared;
 
   bool operator==(const LaunchChoice&) const = default;
 };
 
-/// What to run, as the command line or the window's controls say it. Empty means not said.
+/// What to run, as the command line or the window's controls say it. What it leaves out comes from the target's launch
+/// file, or is guessed.
 struct Request {
-  std::string target;
-  std::string variant;
-  std::string device = "auto";
-  std::string kernel;
-  std::string grid;
-  std::string block;
-  std::string shared;
+  std::string target;  ///< A lesson's id, or the path of a source, a launch file or a recording.
+  std::optional<std::string> variant;
+  std::optional<DeviceKind> device;  ///< Without one, the run takes a GPU if there is a usable one.
+
+  // The first launch, as in a LaunchChoice.
+  std::optional<std::string> kernel;
+  std::optional<std::string> grid;
+  std::optional<std::string> block;
+  std::optional<std::string> shared;
+
   std::map<std::string, std::string> settings;  ///< From --set.
-  std::map<std::string, std::string> shapes;
-  std::string schedule;
+  std::map<std::string, std::string> shapes;    ///< From --shape.
+  std::optional<Schedule> schedule;
   uint64_t maxPasses = RunLimits{}.passesPerBlock;
   Limits limits;
+
+  // For the compiler.
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
-  std::string arch;
+  std::optional<std::string> arch;
   std::vector<std::string> nvccFlags;
-  std::optional<uint32_t> seed;             ///< For marking an exercise, which otherwise draws one.
-  std::vector<LaunchChoice> laterLaunches;  ///< From the second on.
-  std::string sourceFile;                   ///< In place of the one that the target names.
-  std::string editedSource;                 ///< In place of the source file's text.
-  std::vector<std::string> moreSources;     ///< Of a whole program, after `target`.
-  std::vector<std::string> arguments;       ///< For its main().
-  std::string folder;                       ///< Where it runs, if not in the current one.
+
+  std::optional<uint32_t> seed;             ///< For marking an exercise, which otherwise draws a seed.
+  std::vector<LaunchChoice> laterLaunches;  ///< The launches from the second on.
+  std::optional<std::string> sourceFile;    ///< Replaces the source file that the target names.
+  std::optional<std::string> editedSource;  ///< Replaces the source file's text. It may be empty.
+
+  // For a whole program.
+  std::vector<std::string> moreSources;  ///< The source files after `target`.
+  std::vector<std::string> arguments;    ///< Passed to its main().
+  std::optional<std::string> folder;     ///< Where it runs, if not in the current folder.
+
   Focus focus;
-  std::string card;  ///< For which each launch is to get its `onCard`.
+  std::optional<std::string> card;  ///< The card for which each launch gets its LaunchRecord::onCard.
 
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
   void choose(size_t launch, const LaunchChoice& choice);
-  /// What a window was started with holds for all that it opens.
+
+  /// Copies the options that a window was started with, which hold for everything that it opens.
   void takeDeviceAndLimits(const Request& other);
-  /// With the setup's launch, values and order in place of its own. The variant and the source stay.
+
+  /// A copy with the setup's launch, values and schedule in place of its own. The variant and the source stay.
   [[nodiscard]] Request following(const lesson::Setup& setup) const;
 
-  /// Applies a change to each file and folder that it names.
+  /// Applies a change to each file and folder that the request names.
   void changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change);
 
   bool operator==(const Request&) const = default;
 };
 
-/// The request with the CPU in that order, or with no schedule, the device of its own choice.
-Request inOrder(Request request, std::string schedule);
+/// The request, run on the CPU with that schedule. With no schedule, the request no longer insists on a GPU either.
+Request inOrder(Request request, std::optional<Schedule> schedule);
 
-/// Whether it names source files with a main(), and no kernel to run alone, as far as that shows without a compiler.
+/// Whether the request names source files with a main(), and no kernel to run alone, as far as that shows without a
+/// compiler.
 source::MainFunction mainOf(const Request& request);
 inline bool mayBeWholeProgram(const Request& request) { return mainOf(request) != source::MainFunction::Absent; }
-
-std::string toJson(const Request& request);
-/// Throws an Error for text that toJson did not write.
-Request requestFromJson(std::string_view text);
 
 }  // namespace warpwalk::protocol

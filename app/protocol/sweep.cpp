@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "protocol/worker_client.hpp"
+#include "protocol/messages.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::protocol {
@@ -43,7 +43,7 @@ std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& g
 
 Sweep sweepOf(const lesson::Ladder& ladder, const Request& request) {
   Sweep sweep{.request = request.following({}), .timedSizes = ladder.timedSizes};
-  if (request.editedSource.empty() && request.sourceFile.empty()) sweep.request.variant.clear();
+  if (!request.editedSource && !request.sourceFile) sweep.request.variant.reset();
   for (const lesson::Ladder::Rung& rung : ladder.rungs) {
     sweep.points.push_back({.variant = rung.variant, .title = rung.label});
   }
@@ -62,7 +62,7 @@ std::string sizesText(const Sizes& sizes) {
 void SweepPoint::describe(const Recording& recording, uint32_t launch) {
   const Finding* error = recording.firstError();
   warned = recording.hasWarnings();
-  verdict = error != nullptr ? Verdict::Mistaken : recording.serialName.empty() ? Verdict::NoMistake : Verdict::Right;
+  verdict = error != nullptr ? Verdict::Mistaken : recording.hasSerialVersion() ? Verdict::Right : Verdict::NoMistake;
   if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message());
   if (launch >= recording.launches.size()) return;
   const LaunchRecord& record = recording.launches[launch];
@@ -122,9 +122,10 @@ Sizes Sweep::allTimedSizes() const {
 
 Request Sweep::requestFor(const SweepPoint& point) const {
   Request changed = request;
-  if (!point.variant.empty() && point.variant != (request.variant.empty() ? "default" : request.variant)) {
+  if (!point.variant.empty() && point.variant != request.variant.value_or(std::string(lesson::kDefaultVariant))) {
     changed.variant = point.variant;
-    changed.editedSource = changed.sourceFile = "";
+    changed.editedSource.reset();
+    changed.sourceFile.reset();
   }
   LaunchChoice choice = request.choiceFor(launch);
   if (!point.blockText.empty()) choice.block = point.blockText;
@@ -149,25 +150,7 @@ void Sweep::skip(const std::string& why) {
 
 void Sweep::settle() {
   if (stage == Stage::Checking && nextPoint() == nullptr) stage = gpu.empty() ? Stage::Done : Stage::Growing;
-  if (stage > Stage::Checking && nextPoint() == nullptr) stage = Stage::Done;
-}
-
-Sweep runSweep(Sweep sweep, const std::stop_token& stop, const std::function<void(const Sweep&)>& show) {
-  WorkerClient worker;
-  const auto giveUp = [&] { return stop.stop_requested(); };
-  while (sweep.stage != Sweep::Stage::Done) {
-    try {
-      std::optional<Sweep> further = worker.advance(sweep, giveUp);
-      if (!further) break;
-      sweep = std::move(*further);
-    } catch (const Error& error) {
-      if (sweep.stage == Sweep::Stage::Planning) throw;
-      sweep.skip(error.what());
-    }
-    if (show) show(sweep);
-    if (giveUp()) break;
-  }
-  return sweep;
+  if (isTiming() && nextPoint() == nullptr) stage = Stage::Done;
 }
 
 }  // namespace warpwalk::protocol

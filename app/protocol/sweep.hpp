@@ -77,6 +77,8 @@ struct Sweep {
   Sizes checkedSizes;
   std::vector<std::string> growable;
 
+  /// Whether all points are checked, and the work that is left needs a GPU.
+  [[nodiscard]] bool isTiming() const { return stage == Stage::Growing || stage == Stage::Timing; }
   /// Those that are raised for timing, and the rest.
   [[nodiscard]] Sizes allTimedSizes() const;
   /// What runs that point as it was checked.
@@ -103,9 +105,5 @@ Sweep sweepOf(const lesson::Ladder& ladder, const Request& request);
 void store(Sweep sweep, Recording& recording);
 /// The one that was stored with it for that launch, or else one of that launch alone. Throws an Error if it is damaged.
 Sweep sweepIn(const Recording& recording, uint32_t launch);
-
-/// In a worker of its own. Calls `show` after each piece of work, and returns early once `stop` asks. Throws an Error
-/// if nothing can run.
-Sweep runSweep(Sweep sweep, const std::stop_token& stop = {}, const std::function<void(const Sweep&)>& show = nullptr);
 
 }  // namespace warpwalk::protocol

@@ -5,30 +5,38 @@
 
 namespace warpwalk::protocol {
 
-/// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture.
+enum class ThemeChoice : uint8_t { Dark, Light };
+
+/// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture. Playlists and the window's saved
+/// place use it too, to say where in a run they are.
 struct WindowJob {
   Request request;  ///< With no target, the window opens where it was left.
-  std::string output;
-  uint32_t launch = 0;  ///< kNone for the last,
-  uint32_t step = 0;    ///< and likewise.
-  std::string view{lesson::kViewNames[0]};
-  std::string colour{lesson::kColourNames[0]};
-  std::string thread;  ///< The selection, as `explain` takes it.
-  std::string element;
-  std::string variable;  ///< Shown on every thread.
+  std::optional<std::string> output;
+
+  // Where in the run.
+  uint32_t launch = 0;  ///< kNone means the last launch.
+  uint32_t step = 0;    ///< kNone means the last step.
+  lesson::ViewKind view = lesson::ViewKind::Threads;
+  lesson::Colouring colour = lesson::Colouring::Block;
+  std::optional<std::string> thread;    ///< The selected thread, as `explain` takes it.
+  std::optional<std::string> element;   ///< The selected element, as `explain` takes it.
+  std::optional<std::string> variable;  ///< A variable to show on every thread.
   bool oneBlockAtATime = false;
-  uint32_t stop = 0;     ///< Of the tour, from 1, in place of all that.
-  uint32_t finding = 0;  ///< From 1, in place of the launch, the step and the selection.
+  uint32_t stop = 0;     ///< A stop of the tour, from 1. Unless it is 0, it replaces everything above.
+  uint32_t finding = 0;  ///< A finding, from 1. Unless it is 0, it replaces the launch, the step and the selection.
+
+  // How it looks.
   uint32_t width = 1600;
   uint32_t height = 900;
-  bool light = false;  ///< With neither, the window takes the saved theme.
-  bool dark = false;
+  std::optional<ThemeChoice> theme;  ///< Without one, the window takes the saved theme and a picture the dark one.
   bool presents = false;
-  std::string card;    ///< For occupancy.
-  std::string blocks;  ///< To sweep, as `pointsOf` takes them.
-  std::string grids;
-  std::string pinned;  ///< A recording to compare with.
-  std::string gutter;  ///< Empty leaves it to the view.
+
+  // For particular views.
+  std::optional<std::string> card;       ///< The card whose occupancy is shown.
+  std::string blocks;                    ///< The list of block sizes to sweep, as `pointsOf` takes it.
+  std::string grids;                     ///< The list of grid sizes to sweep.
+  std::optional<std::string> pinned;     ///< The path of a recording to compare with.
+  std::optional<lesson::Gutter> gutter;  ///< Without one, the view chooses.
 
   bool operator==(const WindowJob&) const = default;
 };

@@ -2,34 +2,47 @@
 
 #include <cstdint>
 
-// The window and its worker send each other messages: a header, and then that many bytes.
+// A WorkerBackend and its worker process send each other messages over the worker's standard input and output. Each
+// message is a header, and then that many bytes. protocol/messages.hpp encodes those that are not plain text.
+
 namespace warpwalk::protocol {
 
 struct MessageHeader {
   enum class Kind : uint32_t {  // NOLINT(performance-enum-size): a header has no padding
-    // To the worker. The last three are about the latest request, if that is a whole program.
-    Request,  ///< As JSON, like the next five. It must not run host code.
-    ProgramRequest,
-    MainQuestion,  ///< Whether a request is a whole program.
-    Preparation,   ///< A request that may come soon. A worker that gets one gives way to other processes.
-    Sweep,
-    CardQuestion,
-    Input,
+    // Jobs for the worker, one for each function of Backend.
+    Run,           ///< A Request, which must not run host code.
+    RunProgram,    ///< A Request for a whole program.
+    MainQuestion,  ///< A Request. The Answer is a bool: whether it is for a whole program.
+    Preparation,   ///< A Request. A worker that gets one gives way to other processes from then on.
+    Sweep,         ///< A Sweep. The Answer is the Sweep with one more piece done.
+    CardQuestion,  ///< A CardQuestion. The Answer is a KernelOnCard.
+
+    // For the worker, about the whole program that it is running.
+    Input,  ///< Text for the program's standard input.
     EndOfInput,
     Cancel,
-    // To the window. One of the last three ends each job.
-    Output,
-    Progress,
-    HeaderPaths,  ///< Engine::takeHeaderPaths, each with a null after it.
-    Recording,    ///< As in a .warp file, and then the launch file that it came to.
-    Answer,       ///< To anything but the two requests.
-    Failure,
+
+    // From the worker, while a job goes on.
+    Output,      ///< Text that the program has printed.
+    Progress,    ///< A RunStatus.
+    HeaderPath,  ///< One of Outcome::headerPaths, as raw bytes, since a path need not be UTF-8.
+    Plan,        ///< Outcome::plan.
+
+    // From the worker, to end a job.
+    Recording,  ///< The bytes of a .warp file.
+    Answer,
+    Failure,  ///< A Failure.
   };
 
-  Kind kind = Kind::Request;
-  uint32_t last = 0;  ///< The worker exits after this reply.
+  Kind kind = Kind::Run;
+  uint32_t workerExits = 0;  ///< 1 if the worker exits after this message.
   uint64_t bytes = 0;
-  uint64_t launchFileBytes = 0;  ///< The last of them.
+
+  [[nodiscard]] bool endsJob() const {
+    return kind == Kind::Recording || kind == Kind::Answer || kind == Kind::Failure;
+  }
 };
+
+using MessageKind = MessageHeader::Kind;
 
 }  // namespace warpwalk::protocol

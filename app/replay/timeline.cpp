@@ -166,7 +166,7 @@ std::vector<BlockOrder> ordersFor(const Recording& recording, uint32_t launch) {
   const LaunchRecord& record = recording.launches[launch];
   std::vector<BlockOrder> orders{BlockOrder::Together};
   // Whoever asks for that schedule wants to see it. A random one's log is put together again, and so is not its order.
-  if (recording.schedule == "reverse") orders.insert(orders.begin(), BlockOrder::AsRecorded);
+  if (recording.schedule == Schedule{Schedule::Order::Reverse}) orders.insert(orders.begin(), BlockOrder::AsRecorded);
   if (record.keptBlocks.size() > 1) orders.push_back(BlockOrder::OneAtATime);
   if (record.keptBlocks.size() > 1 && !record.blockRuns.empty()) orders.push_back(BlockOrder::AsExecuted);
   return orders;

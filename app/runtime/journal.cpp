@@ -115,17 +115,17 @@ void Journal::finish(Recording& recording) {
     }
     if (varies) call.text += ", and likewise for other buffers";
     if (call.launch != kNone) call.repeats = launch(call.launch).hosted->repeats;
-    recording.program->calls.push_back(std::move(call));
+    recording.program().calls.push_back(std::move(call));
   }
-  recording.program->unlistedCalls = unlistedCalls_;
+  recording.program().unlistedCalls = unlistedCalls_;
 
-  const uint32_t unreached = append(recording.snapshots, {});
+  const uint32_t unreached = append(recording.program().snapshots, {});
   std::map<const Contents*, uint32_t> stored;
   const auto store = [&](const Snapshots::ByIndex& snapshots, size_t bufferCount) {
     std::vector<uint32_t> places(bufferCount, unreached);
     for (const auto& [index, snapshot] : snapshots) {
-      const auto [entry, added] = stored.try_emplace(snapshot.get(), size32(recording.snapshots));
-      if (added) recording.snapshots.push_back(std::move(*snapshot));
+      const auto [entry, added] = stored.try_emplace(snapshot.get(), size32(recording.program().snapshots));
+      if (added) recording.program().snapshots.push_back(std::move(*snapshot));
       places[index] = entry->second;
     }
     return places;

@@ -59,7 +59,7 @@ cudaFuncAttributes attributesOf(Context& context, Kernel& kernel) {
   const DeviceFacts& device = context.device;
   const Program& program = kernel.program();
   if (!kernel.resources) {
-    kernel.resources = compile::resourcesOf(kernel.source->ptx, program.symbol, device.version());
+    kernel.resources = compile::assembledResources(kernel.source->ptx, program.symbol, device.version());
   }
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = program.staticSharedBytes;

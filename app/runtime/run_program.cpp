@@ -18,8 +18,8 @@ Recording runProgram(const compile::Executable& program, Device& device, const S
          reason.empty() ? "the system could not load it. Its global arrays may be too large" : reason);
   }
 
-  Recording recording{.sources = program.files(), .ptx = context.modules.allPtx(), .program = ending.run};
-  ProgramRun::End& end = recording.program->end;
+  Recording recording{.sources = program.files(), .ptx = context.modules.allPtx(), .run = ending.run};
+  ProgramRun::End& end = recording.program().end;
   if (end == ProgramRun::End::Crashed && context.stopped) end = ProgramRun::End::Stopped;
   // A program may catch Ctrl+C, and end as if it were done.
   if (console.cancelled) end = ProgramRun::End::Cancelled;

@@ -109,7 +109,7 @@ std::optional<Program> serialIn(const ptx::Module& module, const std::string& so
 
 }  // namespace
 
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names,
+Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
                    const protocol::Request& request, compile::FileLog* log) {
   const Limits& limits = request.limits;
   Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes, log),
@@ -120,7 +120,7 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
 
   Functions functions;
   const auto compileNow = [&] {
-    build.compiled = compile::compileKernels(build.unit, build.options);
+    build.compiled = compiler.compileKernels(build.unit, build.options);
     build.module = std::make_unique<ptx::Module>(build.compiled.ptx);
     functions = build.module->userFunctions();
   };
@@ -178,7 +178,7 @@ Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Nam
   const compile::Unit unit = compile::readUnit(file.serialSource, readSource(file.serialSource, limits.sourceBytes),
                                                file.includeFolders, limits.sourceBytes, log);
   options.takesHostFunctions = hasPlainSerial(unit.source, file);
-  build.serial = serialIn(ptx::Module(compile::compileKernels(unit, options).ptx), unit.source.name, file);
+  build.serial = serialIn(ptx::Module(compiler.compileKernels(unit, options).ptx), unit.source.name, file);
   if (!build.serial) fail("{} has no serial version", unit.source.name);
   return build;
 }

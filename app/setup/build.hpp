@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "compile/compile.hpp"
+#include "compile/compiler.hpp"
 #include "lesson/formula.hpp"
 #include "lesson/launch_file.hpp"
 #include "protocol/request.hpp"
@@ -24,7 +24,7 @@ struct Build {
 };
 
 /// `text` is the source, and `names` are for template arguments. Names the kernel of each launch that has none.
-Build buildKernels(lesson::LaunchFile& file, std::string text, const lesson::Names& names,
+Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
                    const protocol::Request& request, compile::FileLog* log);
 
 }  // namespace warpwalk::setup

@@ -147,10 +147,12 @@ void requireRoom(const std::vector<PlannedBuffer>& buffers, const Limits& limits
 void addBuffer(PlannedBuffer buffer, Recording& recording) {
   const lesson::BufferSpec& spec = buffer.spec;
   const bool initial = buffer.variable != nullptr && !spec.fill;
-  recording.memory[0].push_back(initial ? Contents::holding(buffer.variable->initial) : contentsOf(buffer.array, spec));
-  if (buffer.paddedTo > 1) pad(buffer.array, recording.memory[0].back(), buffer.paddedTo, spec.fill == Fill::Unset);
-  recording.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
-  recording.buffers.push_back(std::move(buffer.array));
+  recording.kernels().memory[0].push_back(initial ? Contents::holding(buffer.variable->initial)
+                                                  : contentsOf(buffer.array, spec));
+  if (buffer.paddedTo > 1)
+    pad(buffer.array, recording.kernels().memory[0].back(), buffer.paddedTo, spec.fill == Fill::Unset);
+  recording.kernels().roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
+  recording.kernels().buffers.push_back(std::move(buffer.array));
 }
 
 }  // namespace
@@ -213,12 +215,12 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
     Value value{Scalar::Pointer};
     if (parameter.type == Scalar::Pointer) {
       // From the end, since a parameter hides a variable of the module with its name.
-      const auto buffer = std::find_if(recording.buffers.rbegin(), recording.buffers.rend(),
+      const auto buffer = std::find_if(recording.kernels().buffers.rbegin(), recording.kernels().buffers.rend(),
                                        [&](const Array& array) { return array.name == given; });
-      if (buffer == recording.buffers.rend()) {
+      if (buffer == recording.kernels().buffers.rend()) {
         failIn(given, "{} takes {}, which the kernel does not: name the parameters alike", launch.program.name, given);
       }
-      value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.buffers.rend() - buffer - 1));
+      value.bits = baseOf(buffer->space, static_cast<uint32_t>(recording.kernels().buffers.rend() - buffer - 1));
     } else {
       const auto setting = std::ranges::find(recording.settings, given, &Setting::name);
       value = valueOf(parameter.name, setting != recording.settings.end() ? setting->value.text() : given,
@@ -230,7 +232,7 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
 }
 
 Recording setUp(const lesson::LaunchFile& file, const Build& build) {
-  Recording recording{.settings = settingsOf(file, build), .memory = {{}}};
+  Recording recording{.settings = settingsOf(file, build), .run = KernelRun{.memory = {{}}}};
   for (size_t i = 0; i < file.launches.size(); ++i) {
     LaunchFormulas formulas = file.launches[i].formulas;
     Launch launch{build.programs[i]};

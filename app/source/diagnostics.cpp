@@ -4,7 +4,6 @@
 
 #include <cctype>
 #include <numeric>
-#include <regex>
 #include <set>
 #include <utility>
 
@@ -14,12 +13,6 @@
 
 namespace warpwalk::source {
 namespace {
-
-std::string undefinedIn(const Diagnostic& diagnostic) {
-  static const std::regex kUndefined(R"re(^identifier "(\w+)" is undefined)re");
-  std::smatch match;
-  return std::regex_search(diagnostic.message, match, kUndefined) ? match.str(1) : "";
-}
 
 /// Edits from one name to the other, with a change of case free.
 size_t distanceBetween(std::string_view a, std::string_view b) {
@@ -52,48 +45,17 @@ std::string_view probablyMeant(std::string_view name, const std::set<std::string
 
 }  // namespace
 
-std::vector<Diagnostic> diagnosticsIn(std::string_view messages, std::string_view file, std::string_view source) {
-  static const std::regex kError(R"(^(?:\((\d{1,9})\)|:(\d{1,9}):\d+): (?:catastrophic |fatal )?error[^:]*: (.*))");
-  const std::vector<std::string> lines = linesOf(messages);
-  const std::vector<std::string> code = linesOf(source);
-  std::vector<Diagnostic> diagnostics;
-  for (size_t i = 0; i < lines.size() && !code.empty(); ++i) {
-    std::smatch match;
-    const std::string rest = lines[i].starts_with(file) ? lines[i].substr(file.size(), 400) : "";
-    const bool atEnd = lines[i].starts_with("At end of source: error: ");
-    if (!atEnd && !std::regex_search(rest, match, kError)) continue;
-    const size_t number =
-        atEnd ? code.size() : std::clamp<size_t>(std::stoul(match.str(1) + match.str(2)), 1, code.size());
-    const std::string& line = code[number - 1];
-    Diagnostic diagnostic{static_cast<uint32_t>(number), std::min(line.find_first_not_of(" \t"), line.size()),
-                          line.size(),
-                          atEnd ? lines[i].substr(lines[i].rfind(": ") + 2) + " before the end" : match.str(3)};
-    // The compiler quotes the line, indented by two, and puts a caret below.
-    for (size_t below = i + 2; below < std::min(i + 6, lines.size()) && !atEnd; ++below) {
-      if (trim(lines[below]) != "^") continue;
-      if (const size_t column = lines[below].find('^') - 2;
-          column < line.size() && trim(lines[below - 1]) == trim(line)) {
-        diagnostic.first = column;
-        diagnostic.end = column + tokenLength(std::string_view(line).substr(column));
-      }
-      break;
-    }
-    diagnostics.push_back(std::move(diagnostic));
-  }
-  return diagnostics;
-}
-
 std::vector<MissingName> missingNames(std::vector<Diagnostic>& diagnostics, std::string_view source) {
   const Tokens tokens = tokenise(source);
   std::set<std::string_view> known{"threadIdx",     "blockIdx",   "blockDim",   "gridDim",    "warpSize",
                                    "__syncthreads", "__shared__", "__global__", "__device__", "atomicAdd",
                                    "float",         "double",     "unsigned"};
   std::ranges::copy_if(tokens, std::inserter(known, known.end()), isName);
-  for (const Diagnostic& diagnostic : diagnostics) known.erase(undefinedIn(diagnostic));
+  for (const Diagnostic& diagnostic : diagnostics) known.erase(diagnostic.undefinedName.value_or(""));
 
   std::vector<MissingName> missing;
   for (Diagnostic& diagnostic : diagnostics) {
-    MissingName name{undefinedIn(diagnostic)};
+    MissingName name{diagnostic.undefinedName.value_or("")};
     if (name.name.empty() || std::ranges::count(missing, name.name, &MissingName::name) != 0) continue;
     name.value = hostValueOf(source, name.name);
     if (const std::string_view meant = probablyMeant(name.name, known); !meant.empty() && name.value.empty()) {

@@ -1,21 +1,40 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
+#include "trace/finding.hpp"
+
 namespace warpwalk::source {
 
+/// An error or a warning of the compiler's about one of the user's files.
 struct Diagnostic {
-  uint32_t line = 0;
-  size_t first = 0;  ///< The bytes of the line that it is about.
-  size_t end = 0;
+  std::string file;   ///< As SourceFile::name has it.
+  uint32_t line = 0;  ///< From 1.
+  size_t first = 0;   ///< The first byte of the line that it is about.
+  size_t end = 0;     ///< One past the last such byte.
+  Severity severity = Severity::Error;
   std::string message;
+  std::optional<std::string> undefinedName;  ///< Present if the error is that nothing defines this name.
 };
 
-/// The errors in a compiler's messages that are about `file`, whose text is `source`.
-std::vector<Diagnostic> diagnosticsIn(std::string_view messages, std::string_view file, std::string_view source);
+/// The Error for source that does not compile. Its message has all that the compiler said.
+class CompileError : public Error {
+ public:
+  CompileError(const std::string& message, std::vector<Diagnostic> diagnostics)
+      : Error(message), diagnostics_(std::make_shared<std::vector<Diagnostic>>(std::move(diagnostics))) {}
+
+  [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const { return *diagnostics_; }
+
+ private:
+  /// Shared, so that copying the exception cannot throw.
+  std::shared_ptr<const std::vector<Diagnostic>> diagnostics_;
+};
 
 /// A name that the code uses and nothing defines, as when a snippet leaves out its constants.
 struct MissingName {

@@ -6,16 +6,24 @@
 #include "trace/card.hpp"
 #include "trace/events.hpp"
 #include "trace/memory.hpp"
+#include "trace/schedule.hpp"
 
 namespace warpwalk {
 
-/// The order of blocks and warps on the CPU.
-struct Schedule {
-  enum class Order : uint8_t { Forward, Reverse, Random };
+enum class DeviceKind : uint8_t { Cpu, Gpu };
 
-  Order order = Order::Forward;
-  uint64_t seed = 0;
-};
+/// "cpu" or "gpu", as in options and JSON.
+constexpr std::string_view nameOf(DeviceKind kind) { return kind == DeviceKind::Gpu ? "gpu" : "cpu"; }
+/// "CPU" or "GPU", as in sentences.
+constexpr std::string_view labelOf(DeviceKind kind) { return kind == DeviceKind::Gpu ? "GPU" : "CPU"; }
+
+/// The reverse of `nameOf`. Returns nothing for any other name, such as "auto".
+constexpr std::optional<DeviceKind> deviceNamed(std::string_view name) {
+  for (const DeviceKind kind : {DeviceKind::Cpu, DeviceKind::Gpu}) {
+    if (name == nameOf(kind)) return kind;
+  }
+  return std::nullopt;
+}
 
 struct RunLimits {
   /// Loop passes that one block may make, shared evenly between its warps. A thread that needs more is stopped.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "trace/array.hpp"
+#include "trace/memory.hpp"
 
 // What a recording of a whole program has besides its launches. Recordings store the enumerations' numbers.
 namespace warpwalk {
@@ -44,7 +45,7 @@ struct HostedLaunch {
   /// If not, it was checked but has no events, memory or code.
   bool kept = false;
   std::vector<Array> buffers;    ///< Those that it cannot reach are hidden and empty.
-  std::vector<uint32_t> before;  ///< For each buffer, an index into Recording::snapshots.
+  std::vector<uint32_t> before;  ///< For each buffer, an index into ProgramRun::snapshots.
   std::vector<uint32_t> after;
 };
 
@@ -62,7 +63,8 @@ struct ProgramRun {
   std::string standardError;
   std::string transcript;  ///< Both, in the order in which they came.
   std::vector<HostCall> calls;
-  uint64_t unlistedCalls = 0;  ///< Those that came after the list was full.
+  uint64_t unlistedCalls = 0;       ///< Those that came after the list was full.
+  std::vector<Contents> snapshots;  ///< The buffers' contents, which launches share where they did not change.
 };
 
 /// "The program ended with exit code 0", or how else it ended.

@@ -38,20 +38,21 @@ std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent
 }  // namespace
 
 const std::vector<Array>& Recording::buffersOf(uint32_t launch) const {
-  return program ? launches[launch].hosted->buffers : buffers;
+  return isProgram() ? launches[launch].hosted->buffers : kernels().buffers;
 }
 
 const Contents& Recording::before(uint32_t launch, uint64_t buffer) const {
-  return program ? snapshots[launches[launch].hosted->before[buffer]] : memory[launch][buffer];
+  return isProgram() ? program().snapshots[launches[launch].hosted->before[buffer]] : kernels().memory[launch][buffer];
 }
 
 const Contents& Recording::after(uint32_t launch, uint64_t buffer) const {
-  return program ? snapshots[launches[launch].hosted->after[buffer]] : memory[launch + 1][buffer];
+  return isProgram() ? program().snapshots[launches[launch].hosted->after[buffer]]
+                     : kernels().memory[launch + 1][buffer];
 }
 
 const BufferRole& Recording::roleOf(uint64_t buffer) const {
   static const BufferRole kUnknown;
-  return program ? kUnknown : roles[buffer];
+  return isProgram() ? kUnknown : kernels().roles[buffer];
 }
 
 const Cost* LaunchRecord::costOf(SourceLine line) const {
@@ -88,8 +89,8 @@ const std::string* Recording::sourceOf(std::string_view file) const {
 }
 
 void addFailedExit(Recording& recording) {
-  const std::optional<ProgramRun>& run = recording.program;
-  if (!run || run->end != ProgramRun::End::Exited || run->exitCode == 0 || recording.hasErrors()) return;
+  const ProgramRun* run = std::get_if<ProgramRun>(&recording.run);
+  if (run == nullptr || run->end != ProgramRun::End::Exited || run->exitCode == 0 || recording.hasErrors()) return;
   recording.findings.push_back(
       {.kind = FindingKind::ProgramFailed,
        .text = fmt::format("The program ended with exit code {}, which says that it failed.", run->exitCode),
@@ -99,7 +100,8 @@ void addFailedExit(Recording& recording) {
 
 std::string launchText(const Recording& recording, uint32_t launch) {
   const LaunchRecord& record = recording.launches.at(launch);
-  return record.hosted ? record.hosted->text : launchText(record, MemoryMap(record.launch, recording.buffers));
+  return record.hosted ? record.hosted->text
+                       : launchText(record, MemoryMap(record.launch, recording.kernels().buffers));
 }
 
 std::string launchText(const LaunchRecord& record, const MemoryMap& map,

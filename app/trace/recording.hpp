@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "trace/cost.hpp"
@@ -87,40 +88,53 @@ struct Total {
   Value expected;
 };
 
+/// The part of a recording that only a run of kernels has. warpwalk made its launches, one after the other on the same
+/// buffers.
+struct KernelRun {
+  std::vector<Array> buffers;
+  std::vector<BufferRole> roles;    ///< One for each buffer.
+  std::vector<MemoryImage> memory;  ///< Before each launch, and after the last.
+  std::string serialName;           ///< Empty when there was nothing to compare against.
+  std::optional<Total> total;
+};
+
 /// Everything about one run. It never changes once made.
 struct Recording {
-  std::string device;      ///< "cpu" or "gpu".
-  std::string deviceName;  ///< The GPU's model.
-  std::string deviceNote;  ///< Why the CPU was taken, where the choice was left to warpwalk.
-  std::string schedule;    ///< As --schedule named it, if it did.
+  DeviceKind device = DeviceKind::Cpu;
+  std::string deviceName;            ///< The GPU's model.
+  std::string deviceNote;            ///< Why the CPU was taken, where the choice was left to warpwalk.
+  std::optional<Schedule> schedule;  ///< Present if one was asked for.
+
   std::vector<SourceFile> sources;
   std::string ptx;
   std::vector<Setting> settings;
   std::vector<Guess> guesses;
-
   std::vector<LaunchRecord> launches;
   std::vector<std::string> kernelsNotRun;  ///< The source's other kernels.
+  std::variant<KernelRun, ProgramRun> run;
 
-  // Only for kernels, whose launches follow each other on the same buffers.
-  std::vector<Array> buffers;
-  std::vector<BufferRole> roles;
-  std::vector<MemoryImage> memory;  ///< Before each launch, and after the last.
-
-  // Only for a whole program.
-  std::optional<ProgramRun> program;
-  std::vector<Contents> snapshots;
-
-  std::string serialName;  ///< Empty when there was nothing to compare against.
-  std::optional<Total> total;
   std::vector<Finding> findings;
-  std::string sweep;  ///< Other launches of the same kernel, as engine/sweep.hpp stores them. Mostly empty.
+  std::string sweep;  ///< Other launches of the same kernel, as protocol/sweep.hpp stores them. Mostly empty.
 
+  /// Whether it is of a whole program, and not of kernels that warpwalk launched.
+  [[nodiscard]] bool isProgram() const { return std::holds_alternative<ProgramRun>(run); }
+  /// Only for a recording that is not of a whole program.
+  [[nodiscard]] const KernelRun& kernels() const { return std::get<KernelRun>(run); }
+  KernelRun& kernels() { return std::get<KernelRun>(run); }
+  /// Only for a recording of a whole program.
+  [[nodiscard]] const ProgramRun& program() const { return std::get<ProgramRun>(run); }
+  ProgramRun& program() { return std::get<ProgramRun>(run); }
+
+  // These work for both kinds of run.
+  [[nodiscard]] bool hasSerialVersion() const { return !isProgram() && !kernels().serialName.empty(); }
+  /// Null unless a serial version returned a value.
+  [[nodiscard]] const Total* total() const { return !isProgram() && kernels().total ? &*kernels().total : nullptr; }
   [[nodiscard]] const std::vector<Array>& buffersOf(uint32_t launch) const;
   [[nodiscard]] const Contents& before(uint32_t launch, uint64_t buffer) const;
   [[nodiscard]] const Contents& after(uint32_t launch, uint64_t buffer) const;
   [[nodiscard]] const BufferRole& roleOf(uint64_t buffer) const;
   /// The first of the launches that led up to this one with no host code between them.
-  [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return program ? launch : 0; }
+  [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return isProgram() ? launch : 0; }
 
   /// Of all the launches.
   [[nodiscard]] Cost cost() const;
@@ -128,7 +142,7 @@ struct Recording {
   [[nodiscard]] const Finding* firstError() const;
   [[nodiscard]] bool hasErrors() const;
   [[nodiscard]] bool hasWarnings() const;
-  [[nodiscard]] bool wasCancelled() const { return program && program->end == ProgramRun::End::Cancelled; }
+  [[nodiscard]] bool wasCancelled() const { return isProgram() && program().end == ProgramRun::End::Cancelled; }
   [[nodiscard]] bool has(FindingKind kind) const;
   [[nodiscard]] bool isGuessed(std::string_view subject) const;
   /// The text of a source file; null if it was not kept.

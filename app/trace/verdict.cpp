@@ -28,16 +28,18 @@ std::string whyIncomplete(const Recording& recording) {
 }
 
 std::vector<std::string> agreementsOf(const Recording& recording) {
+  if (recording.isProgram()) return {};
+
   std::vector<std::string> sentences;
-  if (const auto& total = recording.total; total && total->value) {
+  if (const Total* total = recording.total(); total != nullptr && total->value) {
     sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
-                                    recording.buffers[total->buffer].name, total->value->text(),
+                                    recording.kernels().buffers[total->buffer].name, total->value->text(),
                                     total->expected.text()));
   }
 
   std::vector<std::string> compared;
-  for (size_t i = 0; i < recording.buffers.size(); ++i) {
-    if (recording.roles[i].expected) compared.push_back(recording.buffers[i].name);
+  for (size_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    if (recording.kernels().roles[i].expected) compared.push_back(recording.kernels().buffers[i].name);
   }
   if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
   return sentences;
@@ -56,9 +58,9 @@ std::string kernelsNotRunText(const Recording& recording) {
 }  // namespace
 
 std::string deviceText(const Recording& recording) {
-  if (recording.device == "gpu") return fmt::format("Recorded on the GPU ({})", recording.deviceName);
+  if (recording.device == DeviceKind::Gpu) return fmt::format("Recorded on the GPU ({})", recording.deviceName);
   return "Recorded on the CPU, by warpwalk's interpreter" +
-         (recording.schedule.empty() ? "" : ", in the order " + recording.schedule) +
+         (recording.schedule ? ", in the order " + recording.schedule->text() : "") +
          (recording.deviceNote.empty() ? "" : ", because " + recording.deviceNote);
 }
 
@@ -88,7 +90,7 @@ std::string headlineOf(const Recording& recording) {
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
   std::vector<std::string> sentences;
-  if (recording.program) sentences.push_back(endText(*recording.program) + ".");
+  if (recording.isProgram()) sentences.push_back(endText(recording.program()) + ".");
 
   // What holds. That says nothing where no thread did anything.
   if (!recording.hasErrors() && !recording.launches.empty() && !recording.has(FindingKind::NothingDone)) {
@@ -100,14 +102,14 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   if (!recording.hasErrors()) std::ranges::move(agreementsOf(recording), std::back_inserter(sentences));
 
   // What was not checked. A small panel shows only the last sentence, so the largest gap comes last.
-  if (recording.program) {
+  if (recording.isProgram()) {
     sentences.emplace_back("Result not checked: that is up to the program.");
-  } else if (recording.serialName.empty()) {
+  } else if (recording.kernels().serialName.empty()) {
     sentences.emplace_back("Result not checked: no serial version gave one to compare with.");
   }
   if (!checkedAllForRaces(recording)) sentences.emplace_back("Not all memory was checked for races.");
   if (!recording.kernelsNotRun.empty()) sentences.push_back(kernelsNotRunText(recording));
-  if (sentences.empty()) sentences.push_back(fmt::format("It was compared with {}.", recording.serialName));
+  if (sentences.empty()) sentences.push_back(fmt::format("It was compared with {}.", recording.kernels().serialName));
   return sentences;
 }
 

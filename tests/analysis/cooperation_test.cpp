@@ -22,7 +22,7 @@ class Cooperation : public OnEachDevice {
                       .block = fmt::to_string(threads),
                       .settings = {{"data", "zeros"}, {"flag", "zeros"}},
                       .shapes = {{"data", "256"}, {"flag", "2"}},
-                      .schedule = schedule});
+                      .schedule = Schedule::parse(schedule)});
   }
 
   /// The errors' kinds, which must be the same in every order.
@@ -33,7 +33,7 @@ class Cooperation : public OnEachDevice {
       return kinds;
     };
     std::vector<std::string> kinds = errorsIn("");
-    if (device() == "gpu") return kinds;
+    if (device() == DeviceKind::Gpu) return kinds;
     for (const char* schedule : {"reverse", "random:1"}) {
       EXPECT_EQ(errorsIn(schedule), kinds) << schedule << "\n" << body;
     }
@@ -173,7 +173,7 @@ TEST_P(Cooperation, AShuffleThatWaitsForEverStillNamesItsMask) {
                                          "__global__ void k(int* v) { int t = threadIdx.x; if (t < 16) v[t] = "
                                          "__shfl_down_sync(~0u, t, 1); __syncthreads(); }");
   EXPECT_THAT(
-      runWarpwalk({"check", source, "--device", device(), "--grid", "1", "--block", "32", "--shape", "v=16"}).out,
+      runWarpwalk({"check", source, "--device", deviceOption(), "--grid", "1", "--block", "32", "--shape", "v=16"}).out,
       HasSubstr("the mask 0xffffffff of this shuffle names lanes that do not take part"));
 }
 

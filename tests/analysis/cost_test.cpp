@@ -92,7 +92,7 @@ TEST(AccessPicture, HasAsManySectorsAndRowsAsTheHardwareCounted) {
     Console console;
     console.addInput({row[0] + " " + row[1], true});
     const replay::Replay replay(std::make_shared<Recording>(sharedEngine().run(
-                                    {.target = inCheckout("tests/counters/lanes.cu"), .device = "cpu"},
+                                    {.target = inCheckout("tests/counters/lanes.cu"), .device = DeviceKind::Cpu},
                                     engine::Engine::Keep::Events, &console)),
                                 0);
     std::vector<std::string> drawn;

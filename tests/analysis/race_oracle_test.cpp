@@ -195,8 +195,8 @@ TEST_P(RaceOracle, AgreesOnRandomKernelsInEveryOrder) {
     const size_t expected = Oracle(acts).racingElements();
     racy += expected > 0 ? 1 : 0;
     for (const std::string& schedule :
-         device() == "gpu" ? std::vector<std::string>{""}
-                           : std::vector<std::string>{"forward", "reverse", fmt::format("random:{}", seed)}) {
+         device() == DeviceKind::Gpu ? std::vector<std::string>{""}
+                                     : std::vector<std::string>{"forward", "reverse", fmt::format("random:{}", seed)}) {
       const Recording recording = runSource(kernelOf(acts), {.device = device(),
                                                              .grid = fmt::to_string(kBlocks),
                                                              .block = fmt::to_string(kThreads),
@@ -204,7 +204,7 @@ TEST_P(RaceOracle, AgreesOnRandomKernelsInEveryOrder) {
                                                              .shapes = {{"far", fmt::to_string(kCells)},
                                                                         {"flags", fmt::to_string(2 * kMostActs)},
                                                                         {"sums", fmt::to_string(kBlocks * kThreads)}},
-                                                             .schedule = schedule});
+                                                             .schedule = Schedule::parse(schedule)});
       size_t found = 0;
       for (const Finding& finding : recording.findings) found += finding.kind == FindingKind::Race ? finding.count : 0;
       SCOPED_TRACE(fmt::format("seed {}, order {}\n{}", seed, schedule, kernelOf(acts)));

@@ -42,7 +42,7 @@ TEST_F(Cache, TellsHeadersOfOneNameApart) {
     scratchFile("two/b/config.h", fmt::format("__device__ void second(int* out) {{ *out += {}; }}\n", value));
     EXPECT_EQ(valueOf(kernel), 100 + value);
     const Recording recording = run({.target = program});
-    EXPECT_EQ(recording.program->standardOutput, fmt::to_string(100 + value));
+    EXPECT_EQ(recording.program().standardOutput, fmt::to_string(100 + value));
     EXPECT_THAT(recording.launches[0].launch.program.files, ::testing::IsSupersetOf({"a/config.h", "b/config.h"}));
   }
 }
@@ -71,7 +71,7 @@ TEST_F(Cache, FollowsAHeaderThatOnlyTheToolkitIncludes) {
   const std::string program = scratchFile("stand in/p.cu", "#include <cstdio>\nint main() { printf(\"%d\", V); }\n");
   for (const int value : {1, 2}) {
     scratchFile("stand in/limits.h", fmt::format("#include_next <limits.h>\n#define V {}\n", value));
-    EXPECT_EQ(run({.target = program}).program->standardOutput, fmt::to_string(value));
+    EXPECT_EQ(run({.target = program}).program().standardOutput, fmt::to_string(value));
   }
 }
 
@@ -91,7 +91,7 @@ TEST_F(Cache, MakesADamagedEntryAgain) {
   const std::string program = scratchFile("p.cu", "#include <cstdio>\nint main() { puts(\"ran\"); }");
   for (const bool zeroed : {true, false, true}) {
     EXPECT_EQ(valueOf(kernel), 5);
-    EXPECT_EQ(run({.target = program}).program->standardOutput, "ran\n");
+    EXPECT_EQ(run({.target = program}).program().standardOutput, "ran\n");
     for (const auto& entry : fs::directory_iterator(cacheFolder())) {
       const std::string bytes = readFile(entry);
       writeFile(entry, zeroed ? std::string(bytes.size(), '\0') : bytes.substr(0, bytes.size() / 2));

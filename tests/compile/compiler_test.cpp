@@ -78,7 +78,7 @@ TEST(Compiler, GivesNoTextOfARequestToAShell) {
 
 TEST(Compiler, AMainThatThePreprocessorRemovesMakesNoProgram) {
   const auto isProgram = [](const std::string& condition, std::vector<std::string> defines = {}) {
-    return engine::isWholeProgram(
+    return sharedEngine().isWholeProgram(
         {.target = scratchFile("maybe.cu", condition + "\nint main() {}\n#endif\n"), .defines = std::move(defines)});
   };
   EXPECT_FALSE(isProgram("#if 0"));

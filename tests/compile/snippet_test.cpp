@@ -98,7 +98,12 @@ TEST(Snippet, MissingConstantsAreToldFromTypos) {
   const std::string text = source::tidySnippet(
       "__global__ void k(float* a) {\n  __shared__ real s[TILE];\n\tint i = threadidx.x;\n  a[i * width] = totl;\n  "
       "float total;\n}\nint width = 3;");
-  auto diagnostics = source::diagnosticsIn(errorOf({.target = scratchFile("k.cu", text)}), "k.cu", text);
+  std::vector<source::Diagnostic> diagnostics;
+  try {
+    run({.target = scratchFile("k.cu", text)});
+  } catch (const source::CompileError& error) {
+    diagnostics = error.diagnostics();
+  }
   std::string definitions;
   for (const source::MissingName& name : source::missingNames(diagnostics, text)) definitions += name.definition();
   EXPECT_EQ(definitions, "typedef float real;\nconst int TILE = 8;\nconst int width = 3;\n");

@@ -75,9 +75,11 @@ TEST(Conformance, TheInterpreterGivesTheHardwaresResults) {
 
 /// A sample, since each takes the driver a while to compile. It shows that instrumenting changes no result.
 TEST(Conformance, InstrumentedGpuGivesThemToo) {
-  if (sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
-  if (std::stoi(sharedEngine().gpu()->target().substr(3)) < 90) GTEST_SKIP() << "needs compute capability 9.0";
-  expectAsRecorded(*sharedEngine().gpu(), 3, true);
+  if (sharedEngine().devices().gpu() == nullptr)
+    GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
+  if (std::stoi(sharedEngine().devices().gpu()->target().substr(3)) < 90)
+    GTEST_SKIP() << "needs compute capability 9.0";
+  expectAsRecorded(*sharedEngine().devices().gpu(), 3, true);
 }
 
 }  // namespace

@@ -17,13 +17,14 @@ class HardwareRecording : public ::testing::TestWithParam<std::string> {
 
 TEST_P(HardwareRecording, InterpreterRepeatsItsEventsAndResults) {
   const Recording expected = hardware();
-  ASSERT_EQ(expected.device, "gpu");
+  ASSERT_EQ(expected.device, DeviceKind::Gpu);
   Recording actual;
-  MemoryImage memory = expected.memory[0];
+  MemoryImage memory = expected.kernels().memory[0];
   cpu::CpuDevice interpreter;
   for (const LaunchRecord& record : expected.launches) {
     actual.launches.push_back({record.launch});
-    analysis::runChecked(interpreter, actual.launches.back(), expected.buffers, memory, {.keptBytes = 1 << 26});
+    analysis::runChecked(interpreter, actual.launches.back(), expected.kernels().buffers, memory,
+                         {.keptBytes = 1 << 26});
     expectSameEvents(expected, actual, actual.launches.size() - 1);
   }
   expectSameResults(expected, memory);
@@ -31,8 +32,8 @@ TEST_P(HardwareRecording, InterpreterRepeatsItsEventsAndResults) {
 
 TEST_P(HardwareRecording, FreshBuildGivesItsResultsAndFindings) {
   const Recording expected = hardware();
-  const Recording actual = run(launchRequest(GetParam(), "cpu"));
-  expectSameResults(expected, actual.memory.back());
+  const Recording actual = run(launchRequest(GetParam(), DeviceKind::Cpu));
+  expectSameResults(expected, actual.kernels().memory.back());
   EXPECT_EQ(actual.hasErrors(), expected.hasErrors());
 }
 
@@ -42,7 +43,7 @@ TEST_P(HardwareRecording, ReplayComputesWhatTheHardwareLogged) {
 }
 
 TEST_P(HardwareRecording, InstrumentedModuleAssembles) {
-  const Program program = run(launchRequest(GetParam(), "cpu")).launches[0].launch.program;
+  const Program program = run(launchRequest(GetParam(), DeviceKind::Cpu)).launches[0].launch.program;
   const Finished ptxas =
       runProgram({(compile::toolkit().programFolder / "ptxas").string(), "-arch=sm_75", "--warning-as-error", "-o",
                   "/dev/null", scratchFile("instrumented.ptx", gpu::instrument(program, "sm_75"))});

@@ -7,7 +7,8 @@ namespace warpwalk::test {
 namespace {
 
 Recording runLaunch(const std::string& name, const std::string& schedule = "") {
-  return run({.target = inCheckout("tests/data/launches/" + name + ".toml").string(), .schedule = schedule});
+  return run(
+      {.target = inCheckout("tests/data/launches/" + name + ".toml").string(), .schedule = Schedule::parse(schedule)});
 }
 
 TEST(Interpreter, RunsHelpersRecursionAndFunctionPointers) {
@@ -72,8 +73,10 @@ TEST(Interpreter, ThreadsThatReturnEarlyDoNotHoldABarrier) {
 
 TEST(Interpreter, TheScheduleDecidesTheOrderAndNothingElseDoes) {
   const char* source = "__global__ void k(int* next, int* ticket) { ticket[blockIdx.x] = atomicAdd(next, 1); }";
-  EXPECT_THAT(valuesOf(runSource(source, {.grid = "3", .schedule = "forward"}), "ticket"), ElementsAre(0, 1, 2));
-  EXPECT_THAT(valuesOf(runSource(source, {.grid = "3", .schedule = "reverse"}), "ticket"), ElementsAre(2, 1, 0));
+  EXPECT_THAT(valuesOf(runSource(source, {.grid = "3", .schedule = Schedule::parse("forward")}), "ticket"),
+              ElementsAre(0, 1, 2));
+  EXPECT_THAT(valuesOf(runSource(source, {.grid = "3", .schedule = Schedule::parse("reverse")}), "ticket"),
+              ElementsAre(2, 1, 0));
   EXPECT_EQ(encodeRecording(runLaunch("histogram", "random:3")), encodeRecording(runLaunch("histogram", "random:3")));
 }
 

@@ -11,7 +11,7 @@ Recording runKernel(const std::string& name, Request request = {}) {
 
 std::vector<std::string> buffersOf(const Recording& recording) {
   std::vector<std::string> types;
-  for (const Array& buffer : recording.buffers) {
+  for (const Array& buffer : recording.kernels().buffers) {
     if (!buffer.hidden) types.push_back(buffer.name + " " + typeText(buffer));
   }
   return types;

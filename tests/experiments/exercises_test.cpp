@@ -11,7 +11,7 @@ class Exercises : public OnEachDevice {
   /// The kind of the first case that fails; empty if all pass.
   static std::string failureOf(const std::string& id, const std::string& answer) {
     const experiments::Marks marks = experiments::markAnswer(
-        {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id, "").exercise,
+        {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id).exercise,
         [](const Request& request) { return sharedEngine().run(request, engine::Engine::Keep::Findings); });
     for (const experiments::Mark& mark : marks.cases) {
       if (mark.verdict != experiments::Mark::Verdict::Passed) return mark.kind.empty() ? mark.message : mark.kind;
@@ -20,7 +20,7 @@ class Exercises : public OnEachDevice {
     return "";
   }
 
-  static std::string solutionOf(const std::string& id) { return readFile(lesson::openTarget(id, "").serialSource); }
+  static std::string solutionOf(const std::string& id) { return readFile(lesson::openTarget(id).serialSource); }
 
   static std::vector<std::string> ids() {
     std::vector<std::string> all;

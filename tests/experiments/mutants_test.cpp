@@ -95,8 +95,9 @@ bool passesWithSeed(const std::string& id, const std::string& answer, uint32_t s
     mistaken = recording.hasErrors();
     return recording;
   };
-  const Request request{.target = id, .device = "cpu", .maxPasses = 100'000, .seed = seed, .editedSource = answer};
-  return experiments::markAnswer(request, *lesson::openTarget(id, "").exercise, runCase).passed();
+  const Request request{
+      .target = id, .device = DeviceKind::Cpu, .maxPasses = 100'000, .seed = seed, .editedSource = answer};
+  return experiments::markAnswer(request, *lesson::openTarget(id).exercise, runCase).passed();
 }
 
 std::vector<std::string> exerciseIds() {
@@ -118,7 +119,7 @@ std::set<std::string> equivalentMutantsOf(const std::string& id) {
 
 class Marking : public ::testing::TestWithParam<std::string> {
  protected:
-  static std::string solution() { return readFile(lesson::openTarget(GetParam(), "").serialSource); }
+  static std::string solution() { return readFile(lesson::openTarget(GetParam()).serialSource); }
 };
 
 TEST_P(Marking, FailsEveryMutantThatIsNotEquivalent) {
@@ -138,7 +139,7 @@ TEST_P(Marking, PassesTheSolutionWhateverIsDrawn) {
 }
 
 TEST_P(Marking, DrawsOtherSizesAndInputsFromEachSeed) {
-  const lesson::Exercise exercise = *lesson::openTarget(GetParam(), "").exercise;
+  const lesson::Exercise exercise = *lesson::openTarget(GetParam()).exercise;
   const auto drawn = [&](uint32_t seed) {
     std::string text;
     for (const lesson::Setup& setup : experiments::drawCases(exercise, seed))

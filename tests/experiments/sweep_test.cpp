@@ -12,7 +12,7 @@ class Sweeps : public OnEachDevice {
  protected:
   static Finished sweep(const std::string& kernel, std::vector<std::string> options) {
     options.insert(options.begin(),
-                   {"sweep", inCheckout("tests/counters/timed.cu"), "--kernel", kernel, "--device", device()});
+                   {"sweep", inCheckout("tests/counters/timed.cu"), "--kernel", kernel, "--device", deviceOption()});
     return runWarpwalk(options);
   }
 };
@@ -31,7 +31,7 @@ TEST_P(Sweeps, CheckCountAndOnlyOnAGpuTime) {
   EXPECT_EQ(points[2]["error"]["kind"], "invalid-launch");
   EXPECT_TRUE(points[2]["time"].is_null());
   const json time = points[1]["time"];
-  ASSERT_EQ(time.is_null(), device() == "cpu");
+  ASSERT_EQ(time.is_null(), device() == DeviceKind::Cpu);
   if (time.is_null()) return;
   EXPECT_LE(time["lower_quartile_ms"], time["median_ms"]);
   EXPECT_NEAR(time["gigabytes_per_second"].get<double>() * time["median_ms"].get<double>(), 12, 0.01);

@@ -58,12 +58,12 @@ void tryPtx(const std::string& ptx, Recording recording) {
     cpu::requireSupported(program);
     gpu::instrument(program, "sm_90");
     LaunchRecord record{recording.launches[0].launch};
-    if (recording.program || program.symbol != record.launch.program.symbol) continue;
+    if (recording.isProgram() || program.symbol != record.launch.program.symbol) continue;
     record.launch.program = program;
     record.launch.arguments.resize(program.parameterBytes);
     cpu::CpuDevice device;
-    MemoryImage memory = recording.memory[0];
-    recording.findings = analysis::runChecked(device, record, recording.buffers, memory,
+    MemoryImage memory = recording.kernels().memory[0];
+    recording.findings = analysis::runChecked(device, record, recording.kernels().buffers, memory,
                                               {.limits = {.passesPerBlock = 2000}, .keptBytes = kMiB});
     recording.launches[0] = std::move(record);
     validate(recording);

@@ -1,7 +1,8 @@
 // Compares a real GPU with the interpreter: ./run test -R Gpu
 #include "analysis/launch_analysis.hpp"
+#include "experiments/run_request.hpp"
 #include "gpu/gpu_device.hpp"
-#include "protocol/worker_client.hpp"
+#include "protocol/worker_backend.hpp"
 #include "ptx/module.hpp"
 #include "support/comparison.hpp"
 
@@ -11,17 +12,18 @@ namespace {
 class Gpu : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
+    if (sharedEngine().devices().gpu() == nullptr)
+      GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
   }
 };
 
 class GpuLaunch : public Gpu, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(GpuLaunch, MatchesTheInterpreter) {
-  const Recording onGpu = run(launchRequest(GetParam(), "gpu"));
-  const Recording onCpu = run(launchRequest(GetParam(), "cpu"));
-  ASSERT_EQ(onGpu.device, "gpu");
-  expectSameResults(onGpu, onCpu.memory.back());
+  const Recording onGpu = run(launchRequest(GetParam(), DeviceKind::Gpu));
+  const Recording onCpu = run(launchRequest(GetParam(), DeviceKind::Cpu));
+  ASSERT_EQ(onGpu.device, DeviceKind::Gpu);
+  expectSameResults(onGpu, onCpu.kernels().memory.back());
   for (uint32_t launch = 0; launch < onGpu.launches.size(); ++launch) {
     expectSameEvents(onGpu, onCpu, launch);
     expectReplayAgrees(onGpu, launch);
@@ -31,16 +33,17 @@ TEST_P(GpuLaunch, MatchesTheInterpreter) {
 
 /// Both devices run the lowered program, so only the compiler's own PTX can show a mistake in the lowering.
 TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
-  const Recording recording = run(launchRequest(GetParam(), "gpu"));
+  const Recording recording = run(launchRequest(GetParam(), DeviceKind::Gpu));
   if (recording.hasErrors()) GTEST_SKIP() << "its bad accesses need the probe";
   const ptx::Module module(recording.ptx);
   std::vector<std::string> symbols;
   for (const ptx::ModuleVariable& variable : module.variables()) symbols.push_back(variable.symbol);
-  MemoryImage memory = recording.memory[0];
+  MemoryImage memory = recording.kernels().memory[0];
   for (const LaunchRecord& record : recording.launches) {
-    sharedEngine().gpu()->runPlain({recording.ptx, record.launch, recording.buffers, symbols}, memory, {});
+    sharedEngine().devices().gpu()->runPlain({recording.ptx, record.launch, recording.kernels().buffers, symbols},
+                                             memory, {});
   }
-  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.memory.back()[i].defined;
+  for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.kernels().memory.back()[i].defined;
   expectSameResults(recording, memory);
 }
 
@@ -48,7 +51,7 @@ INSTANTIATE_TEST_SUITE_P(All, GpuLaunch, ::testing::ValuesIn(launchNames()),
                          [](const auto& each) { return each.param; });
 
 TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
-  const Request request{.target = "grid-stride", .device = "gpu", .grid = "300", .block = "4"};
+  const Request request{.target = "grid-stride", .device = DeviceKind::Gpu, .grid = "300", .block = "4"};
   const LaunchRecord record = run(request).launches[0];
   ASSERT_EQ(record.blockRuns.size(), 300);
   std::set<uint32_t> multiprocessors;
@@ -60,15 +63,15 @@ TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
   }
   EXPECT_EQ(starts.size(), 300);
   EXPECT_GT(multiprocessors.size(), 1);
-  EXPECT_LE(multiprocessors.size(), sharedEngine().gpu()->card().multiprocessors);
+  EXPECT_LE(multiprocessors.size(), sharedEngine().devices().gpu()->card().multiprocessors);
 }
 
 TEST_F(Gpu, GridStrideIsRightAtOddSizes) {
   for (const char* block : {"1", "3", "7", "16", "33"}) {
-    const Recording recording =
-        run({.target = "grid-stride", .device = "gpu", .grid = "3", .block = block, .settings = {{"n", "61"}}});
+    const Recording recording = run(
+        {.target = "grid-stride", .device = DeviceKind::Gpu, .grid = "3", .block = block, .settings = {{"n", "61"}}});
     EXPECT_THAT(kindsOf(recording), IsEmpty());
-    EXPECT_EQ(recording.total->value->integer(), recording.total->expected.integer());
+    EXPECT_EQ(recording.kernels().total->value->integer(), recording.kernels().total->expected.integer());
   }
 }
 
@@ -77,8 +80,8 @@ TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
       run({.target = inCheckout("tests/data/kernels/saxpy.cu").string(), .block = "64", .settings = {{"n", "20000"}}});
   gpu::GpuDevice smallLog(1 << 16);
   Recording actual{.launches = {{expected.launches[0].launch}}};
-  MemoryImage memory = expected.memory[0];
-  analysis::runChecked(smallLog, actual.launches[0], expected.buffers, memory, {.keptBytes = 1 << 26});
+  MemoryImage memory = expected.kernels().memory[0];
+  analysis::runChecked(smallLog, actual.launches[0], expected.kernels().buffers, memory, {.keptBytes = 1 << 26});
   expectSameEvents(expected, actual, 0);
   expectSameResults(expected, memory);
 }
@@ -87,7 +90,7 @@ TEST_F(Gpu, StopsAnEndlessLoop) {
   const char* source =
       "__global__ void spin(int* out) {\n  for (int i = 0; i < 10; i *= 2)\n    out[threadIdx.x] = i;\n}\n";
   for (const char* block : {"4", "256"}) {
-    EXPECT_THAT(kindsOf(runSource(source, {.device = "gpu", .grid = "50", .block = block})),
+    EXPECT_THAT(kindsOf(runSource(source, {.device = DeviceKind::Gpu, .grid = "50", .block = block})),
                 ElementsAre("no-progress"));
   }
 }
@@ -96,14 +99,13 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const char* source =
       "__global__ void stuck(int* out) {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n  "
       "out[threadIdx.x] = 1;\n}\n";
-  protocol::WorkerClient worker;
-  const auto patient = [] { return false; };
-  const Recording stuck =
-      *worker.run({.target = scratchFile("stuck.cu", source), .device = "gpu", .block = "32"}, patient);
+  protocol::WorkerBackend worker;
+  const Recording stuck = *experiments::recordingFrom(
+      worker, {.target = scratchFile("stuck.cu", source), .device = DeviceKind::Gpu, .block = "32"});
   ASSERT_THAT(kindsOf(stuck), ElementsAre("barrier-divergence", "no-progress"));
   EXPECT_THAT(stuck.findings[1].message(), HasSubstr("threads 16..31 wait at the barrier on line 3"));
   // This kernel prints, which must not get into the worker's replies.
-  const Recording next = *worker.run(launchRequest("helpers", "gpu"), patient);
+  const Recording next = *experiments::recordingFrom(worker, launchRequest("helpers", DeviceKind::Gpu));
   EXPECT_TRUE(next.launches[0].plainMilliseconds);
   EXPECT_THAT(next.launches[0].output, HasSubstr("quarters"));
 }
@@ -113,14 +115,13 @@ TEST_F(Gpu, RunsAgainAfterAFault) {
   const char* source =
       "__global__ void wild(int* out) {\n#ifndef __CUDACC_DEBUG__\n  out += 1ull << 44;\n#endif\n  out[threadIdx.x] = "
       "1;\n}\n";
-  protocol::WorkerClient worker;
-  const auto patient = [] { return false; };
-  const Recording faulty =
-      *worker.run({.target = scratchFile("wild.cu", source), .device = "gpu", .block = "32"}, patient);
+  protocol::WorkerBackend worker;
+  const Recording faulty = *experiments::recordingFrom(
+      worker, {.target = scratchFile("wild.cu", source), .device = DeviceKind::Gpu, .block = "32"});
   ASSERT_THAT(kindsOf(faulty), ElementsAre("optimised-differs"));
   EXPECT_THAT(faulty.findings[0].message(), HasSubstr("illegal"));
-  const Recording next = *worker.run({.target = "grid-stride"}, patient);
-  EXPECT_EQ(next.device, "gpu");
+  const Recording next = *experiments::recordingFrom(worker, {.target = "grid-stride"});
+  EXPECT_EQ(next.device, DeviceKind::Gpu);
   EXPECT_TRUE(next.launches[0].plainMilliseconds);
 }
 

@@ -105,12 +105,12 @@ TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
 }
 
 TEST_P(CoreLesson, EveryRungOfTheLadderIsRightAtAnyLengthAndBlockSize) {
-  const lesson::Ladder ladder = lesson::openTarget("reduction-ladder", "").ladder.value();
+  const lesson::Ladder ladder = lesson::openTarget("reduction-ladder").ladder.value();
   for (const lesson::Ladder::Rung& rung : ladder.rungs) {
     for (const auto& [n, b] : {std::pair(1, 64), {129, 128}, {5000, 256}, {3333, 1024}}) {
       const Recording recording = clean("reduction-ladder", rung.variant, {{"n", n}, {"b", b}});
       const Values in = inputOf(recording, "in");
-      EXPECT_EQ(recording.total->value->number(), std::accumulate(in.begin(), in.end(), 0.0)) << rung.label;
+      EXPECT_EQ(recording.kernels().total->value->number(), std::accumulate(in.begin(), in.end(), 0.0)) << rung.label;
     }
   }
 }
@@ -134,7 +134,7 @@ TEST(Schedule, OfALessonOpensItOnTheWrongAnswer) {
   for (const char* id : {"missing-barrier", "block-barrier"}) {
     EXPECT_THAT(kindsOf(sharedEngine().run({.target = id}, engine::Engine::Keep::Findings)),
                 ElementsAre("race", "wrong-result"));
-    EXPECT_THAT(kindsOf(run({.target = id, .schedule = "forward"})), ElementsAre("race"));
+    EXPECT_THAT(kindsOf(run({.target = id, .schedule = Schedule::parse("forward")})), ElementsAre("race"));
   }
 }
 
@@ -174,7 +174,8 @@ TEST_P(CoreLesson, TiledProductIsRightAtAnySizeAndTile) {
     for (const int tile : {2, 5, 16}) {
       for (const char* variant : {"", "naive", "padded"}) {
         const Recording recording = clean("tiled-matmul", variant, {{"n", n}, {"tile", tile}});
-        EXPECT_EQ(valuesOf(recording, "c"), productOf(recording, static_cast<int>(recording.buffers[0].shape[0])));
+        EXPECT_EQ(valuesOf(recording, "c"),
+                  productOf(recording, static_cast<int>(recording.kernels().buffers[0].shape[0])));
       }
     }
   }

@@ -104,7 +104,7 @@ TEST(Values, ACsvFileReadsTheSameHoweverItWasSaved) {
         "1.5\t2\t3\n4\t5\t-6\n", "sep=;\r\n1,5;2;3\r\n4;5;\u22126\r\n"}) {
     const Recording recording = run(withCsv(contents));
     EXPECT_THAT(valuesOf(recording, "data"), ElementsAre(1.5, 2, 3, 4, 5, -6)) << contents;
-    EXPECT_THAT(recording.buffers[0].shape, ElementsAre(2, 3)) << contents;
+    EXPECT_THAT(recording.kernels().buffers[0].shape, ElementsAre(2, 3)) << contents;
   }
 }
 

@@ -12,7 +12,7 @@ Request launchOf(const std::string& lesson, int64_t blocks, int64_t threads) {
 
 TEST(Lessons, FirstLaunchFillsItsArrayAtEverySliderPosition) {
   EXPECT_THAT(valuesOf(run({.target = "first-launch"}), "out"), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
-  const lesson::LaunchFile file = lesson::openTarget("first-launch", "");
+  const lesson::LaunchFile file = lesson::openTarget("first-launch");
   for (int64_t blocks = file.gridRange->min; blocks <= file.gridRange->max; ++blocks) {
     for (int64_t threads = file.blockRange->min; threads <= file.blockRange->max; ++threads) {
       const Recording recording = run(launchOf("first-launch", blocks, threads));
@@ -28,13 +28,13 @@ TEST(Lessons, GridStrideStartsWithTwentyElementsOnTwoBlocksOfFour) {
   const Recording recording = run({.target = "grid-stride"});
   EXPECT_EQ(launchText(recording, 0), "sum<<<2, 4, 16>>>(in, out, 20)");
   EXPECT_THAT(valuesOf(recording, "out"), ElementsAre(47, 50));
-  EXPECT_EQ(recording.total->value->integer(), 97);
-  EXPECT_EQ(recording.total->expected.integer(), 97);
+  EXPECT_EQ(recording.kernels().total->value->integer(), 97);
+  EXPECT_EQ(recording.kernels().total->expected.integer(), 97);
   EXPECT_THAT(recording.guesses, IsEmpty());
 }
 
 TEST(Lessons, GridStrideIsRightAtEverySliderPosition) {
-  const lesson::LaunchFile file = lesson::openTarget("grid-stride", "");
+  const lesson::LaunchFile file = lesson::openTarget("grid-stride");
   const lesson::SliderRange lengths = *file.parameters.at("n").range;
   for (int64_t blocks = file.gridRange->min; blocks <= file.gridRange->max; ++blocks) {
     for (int64_t threads = file.blockRange->min; threads <= file.blockRange->max; ++threads) {

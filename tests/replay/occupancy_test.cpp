@@ -70,12 +70,14 @@ int main() {{
 class GpuOccupancy : public ::testing::TestWithParam<size_t> {};
 
 TEST_P(GpuOccupancy, OfALessonsKernelsEqualsTheRuntimes) {
-  if (sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
+  if (sharedEngine().devices().gpu() == nullptr)
+    GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
   const lesson::Lesson lesson = lesson::listLessons()[GetParam()];
   std::vector<std::string> variants = lesson.file.variants;
   variants.emplace_back();
   for (const std::string& variant : variants) {
-    const Recording recording = run({.target = lesson.id, .variant = variant, .device = "gpu", .card = "this"});
+    const Recording recording =
+        run({.target = lesson.id, .variant = variant, .device = DeviceKind::Gpu, .card = "this"});
     const lesson::LaunchFile file = sharedEngine().launchFile();
     for (const LaunchRecord& record : recording.launches) {
       if (record.refused) continue;

@@ -64,14 +64,14 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
       ASSERT_TRUE(std::ranges::any_of(touches, shows)) << "step " << step;
     });
   }
-  for (uint32_t i = 0; i < recording.buffers.size(); ++i) {
-    const auto key = replay::ArrayKey::of(recording.buffers[i].space, i);
-    for (uint64_t cell = 0; cell < recording.buffers[i].cellCount(); ++cell) {
+  for (uint32_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    const auto key = replay::ArrayKey::of(recording.kernels().buffers[i].space, i);
+    for (uint64_t cell = 0; cell < recording.kernels().buffers[i].cellCount(); ++cell) {
       const auto bitsAt = [&](uint32_t step) {
         return replay.memory().cellAt(key, static_cast<int64_t>(cell), step).value.value_or(Value{}).bits;
       };
       ASSERT_EQ(bitsAt(replay.timeline().lastStep() - 1), bitsAt(replay.timeline().lastStep()))
-          << cellName(recording.buffers[i], cell);
+          << cellName(recording.kernels().buffers[i], cell);
     }
   }
 }
@@ -81,7 +81,7 @@ TEST(Replay, StepsRespectBarriersLocksAndAtomicsInAnyRecordedOrder) {
     SCOPED_TRACE(entry.path().stem().string());
     expectPictureMatchesEveryRead(
         loadRecording(inCheckout("tests/data/recordings") / entry.path().filename().replace_extension(".warp")));
-    expectPictureMatchesEveryRead(run({.target = entry.path().string(), .schedule = "random:5"}));
+    expectPictureMatchesEveryRead(run({.target = entry.path().string(), .schedule = Schedule::parse("random:5")}));
   }
 }
 

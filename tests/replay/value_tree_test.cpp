@@ -57,10 +57,10 @@ class Explained {
 class Inputs : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam() == "Gpu" && sharedEngine().gpu() == nullptr) GTEST_SKIP() << "needs a GPU";
+    if (GetParam() == "Gpu" && sharedEngine().devices().gpu() == nullptr) GTEST_SKIP() << "needs a GPU";
   }
 
-  static std::string device() { return GetParam() == "Gpu" ? "gpu" : "cpu"; }
+  static DeviceKind device() { return GetParam() == "Gpu" ? DeviceKind::Gpu : DeviceKind::Cpu; }
 };
 
 class InputsOfLaunch : public Inputs {

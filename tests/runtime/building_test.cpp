@@ -40,14 +40,14 @@ TEST(Building, SeveralSourcesWithHeadersAndMacrosCompileOnce) {
     return files;
   };
   const Recording recording = run(request);
-  EXPECT_EQ(recording.program->standardOutput, "15 9\n");
+  EXPECT_EQ(recording.program().standardOutput, "15 9\n");
   EXPECT_EQ(recording.launches.at(0).hosted->place, (HostPlace{"sum.cu", 5}));
   const auto compiled = entries();
-  EXPECT_EQ(run(request).program->standardOutput, "15 9\n");
+  EXPECT_EQ(run(request).program().standardOutput, "15 9\n");
   EXPECT_EQ(entries(), compiled);
 
   scratchFile("my $(work)/include/sizes.h", "#define COUNT 4\nint sumOnDevice();\n");
-  EXPECT_EQ(run(request).program->standardOutput, "20 9\n");
+  EXPECT_EQ(run(request).program().standardOutput, "20 9\n");
   Request lacking = request;
   lacking.moreSources.erase(lacking.moreSources.begin());
   EXPECT_THAT(errorOf(lacking), HasSubstr("undefined reference to `sumOnDevice()'"));
@@ -61,13 +61,13 @@ TEST(Building, AKernelMayCallIntoAnotherFile) {
                            "__device__ int twice(int);\n__managed__ int x = 4;\n__global__ void k() { x = twice(x); }\n"
                            "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return x; }\n"),
            .moreSources = {scratchFile("callee.cu", "\n__device__ int twice(int v) { return 2 * v; }\n")}});
-  EXPECT_EQ(recording.program->exitCode, 8);
+  EXPECT_EQ(recording.program().exitCode, 8);
   EXPECT_THAT(recording.launches.at(0).launch.program.files, ::testing::UnorderedElementsAre("caller.cu", "callee.cu"));
 }
 
 TEST(Building, TakesCodeOfEitherStandard) {
-  EXPECT_EQ(runSource("int main() { int requires = 3; return requires; }").program->exitCode, 3);
-  EXPECT_EQ(runSource("int twice(auto x) { return 2 * x; }\nint main() { return twice(2); }").program->exitCode, 4);
+  EXPECT_EQ(runSource("int main() { int requires = 3; return requires; }").program().exitCode, 3);
+  EXPECT_EQ(runSource("int twice(auto x) { return 2 * x; }\nint main() { return twice(2); }").program().exitCode, 4);
 }
 
 TEST(Building, CallsThatCuda13RemovedWorkWithANote) {
@@ -80,7 +80,7 @@ int main() {
   const int error = cudaMemPrefetchAsync(p, 4, cudaCpuDeviceId);
   printf("%d %d %d\n", device.clockRate > 0, error, cudaThreadSynchronize());
 })");
-  EXPECT_EQ(recording.program->standardOutput, "1 0 0\n");
+  EXPECT_EQ(recording.program().standardOutput, "1 0 0\n");
   ASSERT_THAT(kindsOf(recording), ElementsAre("removed-call", "removed-call", "removed-call"));
   EXPECT_THAT(recording.findings[0].message(), StartsWith("Line 8: CUDA 13 has removed cudaThreadSynchronize."));
   EXPECT_EQ(recording.findings[0].hint, "Use cudaDeviceSynchronize.");

@@ -47,8 +47,9 @@ TEST_P(HostMistakes, ARefusedLaunchOrASkippedStoreIsNotReportedAgain) {
 RUN_ON_EACH_DEVICE(HostMistakes);
 
 TEST(Libraries, TheirOwnProtocolsDoNotRaceButScratchMemoryInUseDoes) {
-  EXPECT_THAT(kindsOf(run({.target = inCheckout("tests/data/programs/libraries.cu"), .schedule = "reverse"})),
-              IsEmpty());
+  EXPECT_THAT(
+      kindsOf(run({.target = inCheckout("tests/data/programs/libraries.cu"), .schedule = Schedule::parse("reverse")})),
+      IsEmpty());
   const Recording reused = runSource(R"(#include <cub/block/block_reduce.cuh>
 __global__ void k(int* out) {
   __shared__ cub::BlockReduce<int, 64>::TempStorage storage;

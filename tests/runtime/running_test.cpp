@@ -21,8 +21,8 @@ class OnDevice : public OnEachDevice {
   static Recording expectOutputOfHardware(const std::string& name) {
     Recording recording = stored({.target = inCheckout("tests/data/programs/" + name + ".cu"), .device = device()});
     EXPECT_EQ(recording.device, device());
-    EXPECT_EQ(recording.program->standardOutput, readFile(inCheckout("tests/data/programs/" + name + ".out")));
-    EXPECT_EQ(recording.program->exitCode, 0);
+    EXPECT_EQ(recording.program().standardOutput, readFile(inCheckout("tests/data/programs/" + name + ".out")));
+    EXPECT_EQ(recording.program().exitCode, 0);
     return recording;
   }
 };
@@ -72,7 +72,7 @@ int main() {
   printf("%d %d %d", seen[0], seen[1], seen[2]);
 })"),
                                       .device = device()});
-  EXPECT_EQ(recording.program->standardOutput, "305 510 710");
+  EXPECT_EQ(recording.program().standardOutput, "305 510 710");
   EXPECT_THAT(kindsOf(recording), ElementsAre("invalid-launch"));
 }
 
@@ -90,7 +90,7 @@ TEST_P(OnDevice, StreamsAndEventsWorkAndTimesAreLabelled) {
   const Recording recording = expectOutputOfHardware("streams");
   ASSERT_THAT(kindsOf(recording), ElementsAre("printf-format", "not-gpu-time", "failed-call"));
   EXPECT_THAT(std::ranges::find(recording.findings, FindingKind::NotGpuTime, &Finding::kind)->message(),
-              HasSubstr(device() == "cpu" ? "interpreter" : "include warpwalk's recording"));
+              HasSubstr(device() == DeviceKind::Cpu ? "interpreter" : "include warpwalk's recording"));
   expectEveryLaunchReplays(recording);
 }
 
@@ -103,17 +103,17 @@ TEST_P(OnDevice, GroupsCubHalvesPointersAndSpinningWork) {
 TEST_P(OnDevice, AFailedAssertionSpoilsTheDevice) {
   const Recording recording = expectOutputOfHardware("assertion");
   EXPECT_THAT(kindsOf(recording), ElementsAre("assertion"));
-  EXPECT_EQ(recording.program->standardError,
+  EXPECT_EQ(recording.program().standardError,
             "assertion.cu:7: void check(int): block: [0,0,0], thread: [3,0,0] Assertion `threadIdx.x < n` failed.\n");
   const Recording trap =
       run({.target = inCheckout("tests/data/programs/assertion.cu"), .device = device(), .arguments = {"trap"}});
-  EXPECT_THAT(trap.program->standardOutput, HasSubstr("launch: cudaSuccess\nsync: cudaErrorLaunchFailure\n"));
+  EXPECT_THAT(trap.program().standardOutput, HasSubstr("launch: cudaSuccess\nsync: cudaErrorLaunchFailure\n"));
 }
 
 TEST_P(OnDevice, ListsCallsWithTheirLinesAndNamesBuffersForEachLaunch) {
   const Recording recording = play({"doubling", "100"});
-  EXPECT_EQ(recording.program->standardOutput, "last 396\n");
-  const std::vector<HostCall>& calls = recording.program->calls;
+  EXPECT_EQ(recording.program().standardOutput, "last 396\n");
+  const std::vector<HostCall>& calls = recording.program().calls;
   std::vector<std::string> texts;
   for (size_t i = 2; i < calls.size(); ++i) texts.push_back(std::string(nameOf(calls[i].kind)) + ": " + calls[i].text);
   EXPECT_THAT(texts,
@@ -145,11 +145,11 @@ TEST_P(OnDevice, RepeatsFoldAndAnyOneCanBeRecorded) {
   Request request = scene({"repeats", "500"}, device());
   request.focus = {0, 41};
   const Recording recording = stored(request);
-  EXPECT_EQ(recording.program->standardOutput, "500\n");
+  EXPECT_EQ(recording.program().standardOutput, "500\n");
   ASSERT_EQ(recording.launches.size(), 1);
   EXPECT_EQ(recording.launches[0].hosted->repeats, 500);
   EXPECT_EQ(recording.launches[0].hosted->shownRepeat, 41);
-  EXPECT_EQ(recording.program->calls.size(), 5);
+  EXPECT_EQ(recording.program().calls.size(), 5);
   const replay::Replay replay(std::make_shared<Recording>(recording), 0);
   const replay::CellId cell = replay::parseElement(replay, "counts[0]")[0];
   EXPECT_EQ(replay.memory().cellAt(cell.array, 0, 0).value->integer(), 41);
@@ -158,7 +158,7 @@ TEST_P(OnDevice, RepeatsFoldAndAnyOneCanBeRecorded) {
 
 TEST_P(OnDevice, ARepeatWithAMistakeStandsApartAndTheRunGoesOn) {
   const Recording recording = play({"drifts"});
-  EXPECT_EQ(recording.program->standardOutput, "1 cudaSuccess\n");
+  EXPECT_EQ(recording.program().standardOutput, "1 cudaSuccess\n");
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds"));
   EXPECT_EQ(recording.findings[0].launch, 1);
   EXPECT_EQ(recording.findings[0].count, 5);
@@ -182,7 +182,7 @@ TEST_P(OnDevice, ALargeLaunchKeepsTheBlockThatIsAskedFor) {
 
 TEST_P(OnDevice, ManagedMemoryIsInitialisedAndHasBounds) {
   const Recording recording = play({"managed"});
-  EXPECT_EQ(recording.program->standardOutput, "42\n");
+  EXPECT_EQ(recording.program().standardOutput, "42\n");
   EXPECT_EQ(launchText(recording, 0), "scale<<<1, 5>>>(in + 4, in + 8, 5)");
   ASSERT_THAT(kindsOf(recording), ElementsAre("out-of-bounds", "race"));
   EXPECT_THAT(recording.findings[0].message(), HasSubstr("thread 4, at in[12]"));
@@ -191,7 +191,7 @@ TEST_P(OnDevice, ManagedMemoryIsInitialisedAndHasBounds) {
 
 TEST_P(OnDevice, MemoryThatWasNeverWrittenReadsAsZero) {
   const Recording recording = play({"unset"});
-  EXPECT_EQ(recording.program->standardOutput, "1\n");
+  EXPECT_EQ(recording.program().standardOutput, "1\n");
   EXPECT_THAT(kindsOf(recording), ElementsAre("uninitialized-read"));
 }
 
@@ -211,18 +211,18 @@ TEST_P(OnDevice, MistakesAreNamedAtTheirLines) {
     ASSERT_THAT(kindsOf(recording), ElementsAre(kind)) << name;
     EXPECT_EQ(recording.findings[0].lines.at(0), sceneLine(comment)) << name;
     EXPECT_THAT(recording.findings[0].message(), HasSubstr(words));
-    EXPECT_EQ(recording.program->standardOutput, "") << name;
+    EXPECT_EQ(recording.program().standardOutput, "") << name;
   }
   const Recording overflow = play({"overflow"});
   EXPECT_THAT(overflow.findings.at(0).message(), HasSubstr("runs out of stack"));
-  EXPECT_EQ(overflow.program->exitCode, 139);
+  EXPECT_EQ(overflow.program().exitCode, 139);
 }
 
 TEST_P(OnDevice, AnEndlessKernelStopsTheProgram) {
   const Recording recording = play({"endless"});
   EXPECT_THAT(kindsOf(recording), ElementsAre("no-progress"));
-  EXPECT_EQ(recording.program->end, ProgramRun::End::Stopped);
-  EXPECT_EQ(recording.program->standardOutput, "");
+  EXPECT_EQ(recording.program().end, ProgramRun::End::Stopped);
+  EXPECT_EQ(recording.program().standardOutput, "");
 }
 
 TEST_P(OnDevice, CancellingKeepsWhatWasRecorded) {
@@ -231,15 +231,15 @@ TEST_P(OnDevice, CancellingKeepsWhatWasRecorded) {
     if (status.launchesDone > 0) console.cancelled = true;
   };
   const Recording recording = sharedEngine().run(scene({"forever"}, device()), engine::Engine::Keep::Events, &console);
-  EXPECT_EQ(recording.program->end, ProgramRun::End::Cancelled);
-  EXPECT_EQ(recording.program->standardOutput, "started\n");
+  EXPECT_EQ(recording.program().end, ProgramRun::End::Cancelled);
+  EXPECT_EQ(recording.program().standardOutput, "started\n");
   EXPECT_THAT(kindsOf(recording), IsEmpty());
   EXPECT_FALSE(recording.launches.at(0).log.events.empty());
 }
 
 TEST_P(OnDevice, ATimingLoopSeesEveryChangeOfItsInput) {
   const Recording recording = play({"timing"});
-  EXPECT_EQ(recording.program->standardOutput, "6000\n");
+  EXPECT_EQ(recording.program().standardOutput, "6000\n");
   EXPECT_EQ(recording.launches.at(0).hosted->repeats, 3000);
 }
 

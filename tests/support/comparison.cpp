@@ -39,16 +39,16 @@ std::vector<std::string> launchNames() {
   return names;
 }
 
-Request launchRequest(const std::string& name, const std::string& device) {
+Request launchRequest(const std::string& name, DeviceKind device) {
   return {.target = inCheckout("tests/data/launches/" + name + ".toml").string(), .device = device};
 }
 
 void expectSameResults(const Recording& expected, const MemoryImage& actual) {
   const bool approximate = hasSite(expected, [](const Site& site) { return site.kind == SiteKind::Opaque; });
-  for (size_t i = 0; i < expected.buffers.size(); ++i) {
-    const Array& buffer = expected.buffers[i];
+  for (size_t i = 0; i < expected.kernels().buffers.size(); ++i) {
+    const Array& buffer = expected.kernels().buffers[i];
     for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-      const auto wanted = expected.memory.back()[i].cell(buffer, cell);
+      const auto wanted = expected.kernels().memory.back()[i].cell(buffer, cell);
       const auto found = actual[i].cell(buffer, cell);
       ASSERT_EQ(found.has_value(), wanted.has_value()) << cellName(buffer, cell);
       if (wanted && approximate && isFloat(wanted->type)) {

@@ -6,7 +6,7 @@ namespace warpwalk::test {
 
 /// The names of the files in tests/data/launches.
 std::vector<std::string> launchNames();
-Request launchRequest(const std::string& name, const std::string& device);
+Request launchRequest(const std::string& name, DeviceKind device);
 
 /// Bit for bit, unless the kernel has `.approx` instructions.
 void expectSameResults(const Recording& expected, const MemoryImage& actual);

@@ -24,10 +24,10 @@ int levelsBetween(uint32_t a, uint32_t b) {
 
 Pixels Pixels::ofPng(const std::string& bytes) {
   png_image png{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) == 0) fail("no PNG: {}", png.message());
+  if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) == 0) fail("no PNG: {}", png.message);
   png.format = PNG_FORMAT_BGRA;
   Pixels pixels{png.width, png.height, std::vector<uint32_t>(size_t{png.width} * png.height)};
-  if (png_image_finish_read(&png, nullptr, pixels.colours.data(), 0, nullptr) == 0) fail("no PNG: {}", png.message());
+  if (png_image_finish_read(&png, nullptr, pixels.colours.data(), 0, nullptr) == 0) fail("no PNG: {}", png.message);
   for (uint32_t& colour : pixels.colours) colour &= 0xffffff;
   return pixels;
 }

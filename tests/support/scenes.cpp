@@ -4,7 +4,7 @@
 
 namespace warpwalk::test {
 
-Request scene(std::vector<std::string> arguments, const std::string& device) {
+Request scene(std::vector<std::string> arguments, DeviceKind device) {
   return {.target = inCheckout("tests/data/programs/scenes.cu"), .device = device, .arguments = std::move(arguments)};
 }
 

@@ -5,6 +5,9 @@
 #include <reproc++/run.hpp>
 
 #include "base/error.hpp"
+#include "compile/toolkit_compiler.hpp"
+#include "engine/local_backend.hpp"
+#include "gpu/gpu_device.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -23,11 +26,11 @@ class PrivateFolders final : public ::testing::Environment {
 const auto* const kPrivateFolders = ::testing::AddGlobalTestEnvironment(new PrivateFolders);
 
 std::vector<double> cellsOf(const Recording& recording, const MemoryImage& memory, std::string_view name) {
-  const auto buffer = std::ranges::find(recording.buffers, name, &Array::name);
-  if (buffer == recording.buffers.end()) fail("the recording has no buffer {}", name);
+  const auto buffer = std::ranges::find(recording.kernels().buffers, name, &Array::name);
+  if (buffer == recording.kernels().buffers.end()) fail("the recording has no buffer {}", name);
   std::vector<double> values;
   for (uint64_t cell = 0; cell < buffer->cellCount(); ++cell) {
-    const auto value = memory[buffer - recording.buffers.begin()].cell(*buffer, cell);
+    const auto value = memory[buffer - recording.kernels().buffers.begin()].cell(*buffer, cell);
     values.push_back(value ? value->number() : NAN);
   }
   return values;
@@ -50,12 +53,20 @@ std::string scratchFile(const std::string& name, std::string_view contents) {
 }
 
 engine::Engine& sharedEngine() {
-  static engine::Engine engine;
+  static compile::ToolkitCompiler compiler;
+  static engine::Devices devices(gpu::openGpu);
+  static engine::Engine engine(compiler, devices);
   return engine;
 }
 
+std::unique_ptr<protocol::Backend> makeLocalBackend() {
+  static compile::ToolkitCompiler compiler;
+  const auto noGpu = []() -> std::unique_ptr<warpwalk::Gpu> { fail("this test has none"); };
+  return std::make_unique<engine::LocalBackend>(compiler, noGpu);
+}
+
 Recording run(Request request) {
-  if (request.device == "auto") request.device = "cpu";
+  if (!request.device) request.device = DeviceKind::Cpu;
   return sharedEngine().run(request, engine::Engine::Keep::Events);
 }
 
@@ -74,10 +85,10 @@ std::string errorOf(const Request& request) {
 }
 
 std::vector<double> valuesOf(const Recording& recording, std::string_view buffer) {
-  return cellsOf(recording, recording.memory.back(), buffer);
+  return cellsOf(recording, recording.kernels().memory.back(), buffer);
 }
 std::vector<double> inputOf(const Recording& recording, std::string_view buffer) {
-  return cellsOf(recording, recording.memory[0], buffer);
+  return cellsOf(recording, recording.kernels().memory[0], buffer);
 }
 
 std::vector<std::string> kindsOf(const Recording& recording, bool advice) {
@@ -91,8 +102,8 @@ std::vector<std::string> kindsOf(const Recording& recording, bool advice) {
 }
 
 void OnEachDevice::SetUp() {
-  if (device() == "gpu" && sharedEngine().gpu() == nullptr) {
-    GTEST_SKIP() << "needs a GPU, and " << sharedEngine().whyNoGpu();
+  if (device() == DeviceKind::Gpu && sharedEngine().devices().gpu() == nullptr) {
+    GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "engine/engine.hpp"
+#include "protocol/backend.hpp"
 
 namespace warpwalk::test {
 
@@ -26,6 +27,8 @@ std::string scratchFile(const std::string& name, std::string_view contents);
 const std::filesystem::path& scratchFolder();
 
 engine::Engine& sharedEngine();
+/// A protocol::MakeBackend that starts no worker process, and has no GPU.
+std::unique_ptr<protocol::Backend> makeLocalBackend();
 /// On the CPU, unless the request names the GPU.
 Recording run(Request request);
 Recording runSource(std::string_view source, Request request = {});
@@ -42,7 +45,9 @@ inline std::vector<std::string> adviceOf(const Recording& recording) { return ki
 class OnEachDevice : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
-  static std::string device() { return GetParam() == "Gpu" ? "gpu" : "cpu"; }
+  static DeviceKind device() { return GetParam() == "Gpu" ? DeviceKind::Gpu : DeviceKind::Cpu; }
+  /// As --device takes it.
+  static std::string deviceOption() { return std::string(nameOf(device())); }
 };
 
 #define RUN_ON_EACH_DEVICE(Suite) \

@@ -60,12 +60,12 @@ TEST(RecordingFile, Format1GetsItsWrongCellsAndItsFailedExit) {
       "__global__ void k(int* out) { out[threadIdx.x] = threadIdx.x == 2; }\n"
       "__device__ void serial(int* out) { for (int i = 0; i < 4; i++) out[i] = 0; }",
       {.grid = "1", .block = "4"});
-  kernel.roles[0].wrongCells.clear();
-  EXPECT_THAT(asFormat1(kernel).roles[0].wrongCells, ElementsAre(2));
+  kernel.kernels().roles[0].wrongCells.clear();
+  EXPECT_THAT(asFormat1(kernel).kernels().roles[0].wrongCells, ElementsAre(2));
 
   Recording program = loadRecording(inCheckout("tests/formats/1/program.warp"));
   program.findings.clear();
-  program.program->exitCode = 1;
+  program.program().exitCode = 1;
   EXPECT_THAT(kindsOf(asFormat1(program)), ElementsAre("program-failed"));
 }
 

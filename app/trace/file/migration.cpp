@@ -7,11 +7,11 @@ namespace {
 
 /// Format 1 left it to the picture, which judged by a fixed tolerance.
 void listWrongCells(Recording& recording) {
-  for (size_t index = 0; index < recording.buffers.size(); ++index) {
-    const Array& buffer = recording.buffers[index];
-    BufferRole& role = recording.roles[index];
+  for (size_t index = 0; index < recording.kernels().buffers.size(); ++index) {
+    const Array& buffer = recording.kernels().buffers[index];
+    BufferRole& role = recording.kernels().roles[index];
     for (uint64_t cell = 0; role.expected && cell < buffer.cellCount(); ++cell) {
-      const auto actual = recording.memory.back()[index].cell(buffer, cell);
+      const auto actual = recording.kernels().memory.back()[index].cell(buffer, cell);
       const auto expected = role.expected->cell(buffer, cell);
       if (actual && expected && !agreeRoughly(*actual, *expected)) role.wrongCells.push_back(cell);
     }
@@ -23,7 +23,7 @@ void listWrongCells(Recording& recording) {
 void migrate(Recording& recording, uint64_t format) {
   if (format >= 2) return;
 
-  listWrongCells(recording);
+  if (!recording.isProgram()) listWrongCells(recording);
   addFailedExit(recording);
   std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
 }

@@ -103,7 +103,6 @@ void from_json(const nlohmann::json& json, Finding& finding) {
 }
 
 STORED(LineCost, line, cost)
-STORED(LaunchFormulas, grid, block, shared)
 STORED(HostPlace, file, line)
 STORED(HostCall, kind, function, place, text, error, bytes, repeats, launch)
 STORED(HostedLaunch, place, text, repeats, shownRepeat, kept, buffers, before, after)
@@ -115,8 +114,55 @@ STORED(Setting, name, value)
 STORED(Guess, subject, text)
 STORED(BufferRole, output, expected, wrongCells)
 STORED(Total, buffer, combine, value, expected)
-STORED(Recording, device, deviceName, deviceNote, sources, ptx, settings, guesses, buffers, roles, launches, memory,
-       serialName, total, findings, program, snapshots, schedule, sweep, kernelsNotRun)
+
+/// These keys stand beside those of the Recording itself. A run of kernels is one whose "program" is null.
+void storedKeys(auto key, MaybeConst<KernelRun> auto& run) {
+  key("buffers", run.buffers);
+  key("roles", run.roles);
+  key("memory", run.memory);
+  key("serialName", run.serialName);
+  key("total", run.total);
+}
+
+void storedKeys(auto key, MaybeConst<Recording> auto& recording) {
+  key("deviceName", recording.deviceName);
+  key("deviceNote", recording.deviceNote);
+  key("schedule", recording.schedule);
+  key("sources", recording.sources);
+  key("ptx", recording.ptx);
+  key("settings", recording.settings);
+  key("guesses", recording.guesses);
+  key("launches", recording.launches);
+  key("kernelsNotRun", recording.kernelsNotRun);
+  key("findings", recording.findings);
+  key("sweep", recording.sweep);
+}
+
+void to_json(nlohmann::json& json, const Recording& recording) {
+  storedKeys(KeyWriter{json}, recording);
+  json["device"] = nameOf(recording.device);
+
+  if (recording.isProgram()) {
+    json["program"] = recording.program();
+    json["snapshots"] = recording.program().snapshots;
+  } else {
+    json["program"] = nullptr;
+    storedKeys(KeyWriter{json}, recording.kernels());
+  }
+}
+
+void from_json(const nlohmann::json& json, Recording& recording) {
+  const KeyReader read{json};
+  storedKeys(read, recording);
+  recording.device = deviceNamed(json.value("device", "")).value_or(DeviceKind::Cpu);
+
+  if (json.contains("program") && !json["program"].is_null()) {
+    recording.run = json["program"].get<ProgramRun>();
+    read("snapshots", recording.program().snapshots);
+  } else {
+    storedKeys(read, recording.kernels());
+  }
+}
 
 namespace {
 

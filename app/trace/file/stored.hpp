@@ -3,8 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "trace/card.hpp"
 #include "trace/cost.hpp"
+#include "trace/recording.hpp"
+#include "trace/schedule.hpp"
 
 // How the types that both recordings and the worker's messages hold are stored.
 
@@ -41,6 +45,13 @@ struct KeyWriter {
   void operator()(const char* key, const T& member) const {
     json[key] = member;
   }
+
+  /// Files hold an absent text as an empty one.
+  void operator()(const char* key, const std::optional<std::string>& text) const { json[key] = text.value_or(""); }
+
+  void operator()(const char* key, const std::optional<Schedule>& schedule) const {
+    json[key] = schedule ? schedule->text() : "";
+  }
 };
 
 struct KeyReader {
@@ -50,6 +61,14 @@ struct KeyReader {
   void operator()(const char* key, T& member) const {
     if (json.contains(key)) json[key].get_to(member);
   }
+
+  void operator()(const char* key, std::optional<std::string>& text) const { text = unlessEmpty(json.value(key, "")); }
+
+  void operator()(const char* key, std::optional<Schedule>& schedule) const {
+    const std::string text = json.value(key, "");
+    schedule = Schedule::parse(text);
+    if (!schedule && !text.empty()) fail("a schedule is {}, not '{}'", kScheduleForms, text);
+  }
 };
 
 STORED(Dim3, x, y, z)
@@ -58,6 +77,7 @@ STORED(Cost, globalLoadRequests, globalLoadSectors, globalStoreRequests, globalS
        laneSteps, barriers, atomics, globalAtomics)
 STORED(Card, name, capability, multiprocessors, threads, sharedBytes, reservedSharedBytes, registers)
 STORED(KernelResources, registers, stackBytes, sharedBytes, barriers)
+STORED(LaunchFormulas, grid, block, shared)
 STORED(KernelOnCard, card, resources)
 
 }  // namespace warpwalk

@@ -134,22 +134,23 @@ void validateBuffers(const std::vector<Array>& buffers) {
 }
 
 void validateKernelRun(const Recording& recording) {
-  const std::vector<Array>& buffers = recording.buffers;
+  const std::vector<Array>& buffers = recording.kernels().buffers;
   validateBuffers(buffers);
-  require(!recording.launches.empty() && recording.memory.size() == recording.launches.size() + 1, "launches");
-  require(recording.roles.size() == buffers.size(), "buffers");
-  for (const MemoryImage& image : recording.memory) {
+  require(!recording.launches.empty() && recording.kernels().memory.size() == recording.launches.size() + 1,
+          "launches");
+  require(recording.kernels().roles.size() == buffers.size(), "buffers");
+  for (const MemoryImage& image : recording.kernels().memory) {
     require(image.size() == buffers.size(), "buffers");
     for (size_t i = 0; i < buffers.size(); ++i) validate(image[i], buffers[i]);
   }
   for (size_t i = 0; i < buffers.size(); ++i) {
-    if (recording.roles[i].expected) validate(*recording.roles[i].expected, buffers[i]);
+    if (recording.kernels().roles[i].expected) validate(*recording.kernels().roles[i].expected, buffers[i]);
   }
 }
 
 void validateProgramRun(const Recording& recording) {
-  require(recording.buffers.empty() && recording.program->end <= ProgramRun::End::Cancelled, "parts");
-  for (const HostCall& call : recording.program->calls) {
+  require(recording.program().end <= ProgramRun::End::Cancelled, "parts");
+  for (const HostCall& call : recording.program().calls) {
     require(call.kind <= HostCall::Kind::Failed && absentOrBelow(call.launch, recording.launches.size()), "calls");
   }
   for (const LaunchRecord& record : recording.launches) {
@@ -158,8 +159,8 @@ void validateProgramRun(const Recording& recording) {
     for (const std::vector<uint32_t>* snapshots : {&hosted.before, &hosted.after}) {
       require(snapshots->size() == hosted.buffers.size(), "buffers");
       for (size_t i = 0; i < snapshots->size(); ++i) {
-        require((*snapshots)[i] < recording.snapshots.size(), "buffers");
-        validate(recording.snapshots[(*snapshots)[i]], hosted.buffers[i]);
+        require((*snapshots)[i] < recording.program().snapshots.size(), "buffers");
+        validate(recording.program().snapshots[(*snapshots)[i]], hosted.buffers[i]);
       }
     }
   }
@@ -169,12 +170,12 @@ void validateProgramRun(const Recording& recording) {
 
 void validate(const Recording& recording) {
   for (const LaunchRecord& record : recording.launches) {
-    require(record.hosted.has_value() == recording.program.has_value(), "launches");
+    require(record.hosted.has_value() == recording.isProgram(), "launches");
   }
-  recording.program ? validateProgramRun(recording) : validateKernelRun(recording);
+  recording.isProgram() ? validateProgramRun(recording) : validateKernelRun(recording);
   for (uint32_t i = 0; i < recording.launches.size(); ++i) validate(recording.launches[i], recording.buffersOf(i));
-  if (const std::optional<Total>& total = recording.total) {
-    require(total->buffer < recording.buffers.size() &&
+  if (const Total* total = recording.total()) {
+    require(total->buffer < recording.kernels().buffers.size() &&
                 std::max(total->expected.type, total->value.value_or(Value{}).type) <= Scalar::Pointer,
             "results");
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compile/compile.hpp"
+#include "compile/compiler.hpp"
 
-// Internal: the two compilers behind compileKernels and Executable.
+// Internal: NVRTC and nvcc, the two front ends behind ToolkitCompiler.
 
 namespace warpwalk::compile {
 

@@ -1,10 +1,11 @@
-#include "compile/compile.hpp"
+#include "compile/toolkit_compiler.hpp"
 
 #include <algorithm>
 
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
 #include "compile/complaints.hpp"
+#include "compile/executable.hpp"
 #include "compile/remedies.hpp"
 #include "source/source_scan.hpp"
 
@@ -41,7 +42,7 @@ Outcome quickestPtx(const Unit& unit, const Options& options) {
 
 }  // namespace
 
-Kernels compileKernels(const Unit& unit, const Options& options) {
+Kernels ToolkitCompiler::compileKernels(const Unit& unit, const Options& options) {
   const Outcome outcome = cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
   Kernels kernels{.files = {unit.source}};
   addHeaders(kernels.files, unit, outcome.inputs);
@@ -53,15 +54,29 @@ Kernels compileKernels(const Unit& unit, const Options& options) {
   return kernels;
 }
 
-bool keepsMain(Unit unit, const Options& options) {
-  unit.source.text = source::outlineOf(unit.source.text);
-  const Outcome outcome = cachedFor(unit, options, Goal::Preprocessed, [&] {
-    Outcome run = runNvcc(unit, options, Goal::Preprocessed, {});
+KernelResources ToolkitCompiler::resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) {
+  return assembledResources(ptx, symbol, capability);
+}
+
+bool ToolkitCompiler::keepsMain(const Unit& unit, const Options& options) {
+  Unit outline = unit;
+  outline.source.text = source::outlineOf(unit.source.text);
+  const Outcome outcome = cachedFor(outline, options, Goal::Preprocessed, [&] {
+    Outcome run = runNvcc(outline, options, Goal::Preprocessed, {});
     // Only the answer is worth keeping.
     if (run.worked()) run.output = run.output.find(source::kMainMarker) != std::string::npos ? "main" : "none";
     return run;
   });
   return outcome.output != "none";
+}
+
+std::unique_ptr<Executable> ToolkitCompiler::buildProgram(const std::vector<Unit>& units, const Options& options) {
+  return std::make_unique<Executable>(units, options);
+}
+
+std::string ToolkitCompiler::ptxWithKernel(const std::vector<Unit>& units, const Options& options,
+                                           const std::string& symbol) {
+  return ptxOfUnitWith(units, options, symbol);
 }
 
 }  // namespace warpwalk::compile

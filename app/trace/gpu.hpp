@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trace/device.hpp"
+
+namespace warpwalk {
+
+/// A launch from PTX that was compiled as usual and is not touched.
+struct PlainKernel {
+  std::string ptx;
+  const Launch& launch;
+  std::span<const Array> buffers;
+  std::vector<std::string> symbols;  ///< Of those first buffers that are the module's own variables.
+};
+
+struct Repeats {
+  uint32_t most = 1;           ///< After the warm-up. A slow kernel gets fewer.
+  std::vector<bool> restored;  ///< By buffer: it gets its contents back before each run. Empty for all.
+};
+
+/// A Device that is a real card, and so can also run a kernel with no instrumentation and time it.
+class Gpu : public Device {
+ public:
+  [[nodiscard]] virtual const Card& card() const = 0;
+  /// The card's architecture, such as "sm_90".
+  [[nodiscard]] virtual std::string target() const = 0;
+  /// Whether a fault or a hung kernel has spoilt the context. Only a new process can use the GPU then.
+  [[nodiscard]] virtual bool broken() const = 0;
+
+  /// Has the driver build the instrumented kernel ahead of its run. The driver keeps what it builds in a cache on disk.
+  virtual void preload(const Program& program) = 0;
+  /// Has the driver build uninstrumented PTX ahead of its run.
+  virtual void preload(const std::string& ptx) = 0;
+
+  /// Returns the time of each run, in milliseconds. Throws an Error if the kernel fails or does not end.
+  virtual std::vector<double> runPlain(const PlainKernel& kernel, MemoryImage& memory, const Repeats& repeats) = 0;
+};
+
+}  // namespace warpwalk

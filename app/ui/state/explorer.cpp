@@ -1,105 +1,160 @@
 #include "ui/state/explorer.hpp"
 
-#include "protocol/worker_client.hpp"
+#include "experiments/run_sweep.hpp"
 
 namespace warpwalk::ui {
 
-std::string Explorer::cardFor(const Recording& recording) const {
-  return !card.empty() ? card : recording.device == "gpu" ? std::string(kPresentCard) : knownCards().back().name;
+Explorer::Explorer(Parts parts, protocol::MakeBackend makeBackend)
+    : options(parts.options),
+      target_(parts.target),
+      document_(parts.document),
+      walk_(parts.walk),
+      runs_(parts.runs),
+      navigator_(parts.navigator),
+      makeBackend_(std::move(makeBackend)) {}
+
+std::string Explorer::card() const {
+  if (options.card) return *options.card;
+  return walk_.recording()->device == DeviceKind::Gpu ? std::string(kPresentCard) : knownCards().back().name;
 }
 
-std::string Explorer::blocksFor(const Launch& launch) const {
-  if (!blocks.empty() || !grids.empty()) return blocks;
-  if (!lessonsBlocks.empty()) return lessonsBlocks;
-  const Program& program = launch.program;
-  if (launch.block.z > 1 || program.uses(Builtin::ThreadZ, true)) return "4x4x4,8x4x2,8x8x4,32x4x2,8x8x8";
-  if (launch.block.y > 1 || program.uses(Builtin::ThreadY, true)) return "4x4,8x8,16x16,32x8,8x32,32x32";
+std::string Explorer::blocks() const {
+  if (!options.blocks.empty() || !options.grids.empty()) return options.blocks;
+  if (!target_.file().sweptBlocks.empty()) return target_.file().sweptBlocks;
+
+  const Launch& launch = walk_.replay()->launch();
+  if (launch.block.z > 1 || launch.program.uses(Builtin::ThreadZ, true)) return "4x4x4,8x4x2,8x8x4,32x4x2,8x8x8";
+  if (launch.block.y > 1 || launch.program.uses(Builtin::ThreadY, true)) return "4x4,8x8,16x16,32x8,8x32,32x32";
   return "32,64,128,256,512,1024";
 }
 
-const KernelOnCard* Explorer::kernelOnCard(protocol::Request request, const replay::Replay& replay) {
-  request.card = cardFor(replay.recording());
-  // Most changes of the launch leave the code as it is, and then the answer stands.
-  size_t code = std::hash<std::string>{}(replay.recording().ptx);
-  for (const SourceFile& source : replay.recording().sources) code += std::hash<std::string>{}(source.text);
+size_t Explorer::codeHash() {
+  if (hashedRecording_ == walk_.recordings()) return codeHash_;
+
+  hashedRecording_ = walk_.recordings();
+  const std::hash<std::string> hash;
+  codeHash_ = hash(walk_.recording()->ptx);
+  for (const SourceFile& source : walk_.recording()->sources) codeHash_ += hash(source.text);
+  return codeHash_;
+}
+
+const KernelOnCard* Explorer::kernelOnCard() {
+  const replay::Replay& replay = *walk_.replay();
+  if (target_.isRecording()) {
+    const std::optional<KernelOnCard>& stored = replay.record().onCard;
+    return stored ? &*stored : nullptr;
+  }
+
+  // The key has the code and not the request, since most changes of the launch leave the answer as it is.
+  protocol::Request request = runs_.shownRequest();
+  request.card = card();
   const std::string& symbol = replay.program().symbol;
-  return kernel_.get({readings_, code, symbol, request.card}, [=](const std::stop_token& stop) {
-    return protocol::WorkerClient().ask({request, symbol}, [&] { return stop.stop_requested(); }).value();
-  });
+  return kernel_.get({target_.fileChanges(), codeHash(), symbol, *request.card},
+                     [makeBackend = makeBackend_, request, symbol](const std::stop_token& stop) {
+                       return makeBackend()->kernelOnCard(request, symbol, protocol::giveUpOn(stop)).value();
+                     });
 }
 
-std::shared_ptr<const protocol::Sweep> Explorer::sweep(protocol::Request request, const replay::Replay& replay) {
-  const uint32_t launch = replay.launchIndex();
-  const std::string blockList = blocksFor(replay.launch());
-  // Loading a point must not start the sweep again, so what that changes in the request is left out.
+std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
+  if (target_.isRecording() || runs_.isProgram()) return storedSweep();
+
+  // Loading a point must not start the sweep again, so whatever that changes in the request is left out.
+  const uint32_t launch = walk_.replay()->launchIndex();
+  const std::string blockList = blocks();
+  protocol::Request request = runs_.shownRequest();
   protocol::LaunchChoice choice = request.choiceFor(launch);
-  if (!blockList.empty()) choice.block.clear();
-  if (!grids.empty()) choice.grid.clear();
+  if (!blockList.empty()) choice.block.reset();
+  if (!options.grids.empty()) choice.grid.reset();
   request.choose(launch, choice);
-  request.card = card;
+  request.card = options.card;
   request.focus = {};
-  if (const auto latest = progress_->load(); latest == nullptr || latest->request != request) swept_ = request;
 
-  return follow({readings_, swept_, launch, blockList, grids}, [request = swept_, launch, blockList, gridList = grids] {
-    return protocol::Sweep{.request = request,
-                           .launch = launch,
+  // A sweep fixes the guessed sizes in its own request, and a loaded point has them too. That is still the same sweep.
+  const std::shared_ptr<const protocol::Sweep> latest = sweepSoFar_->load();
+  if (latest == nullptr || latest->request != request) sweptRequest_ = request;
+
+  const SweepKey key{target_.fileChanges(), sweptRequest_, launch, blockList, options.grids};
+  return follow(key, [key] {
+    return protocol::Sweep{.request = key.request,
+                           .launch = key.launch,
                            .growsGivenSizes = true,
-                           .points = protocol::pointsOf(blockList, gridList)};
+                           .points = protocol::pointsOf(key.blocks, key.grids)};
   });
 }
 
-std::shared_ptr<const protocol::Sweep> Explorer::climb(const lesson::Ladder& ladder, const protocol::Request& request) {
-  return follow({readings_, protocol::sweepOf(ladder, request).request, 0, "", ""},
-                [=] { return protocol::sweepOf(ladder, request); });
+std::shared_ptr<const protocol::Sweep> Explorer::ladder() {
+  const protocol::Sweep rungs = protocol::sweepOf(*target_.file().ladder, runs_.shownRequest());
+  return follow({target_.fileChanges(), rungs.request}, [rungs] { return protocol::Sweep(rungs); });
 }
 
 std::shared_ptr<const protocol::Sweep> Explorer::follow(const SweepKey& key,
                                                         const std::function<protocol::Sweep()>& plan) {
-  if (!sweep_.isAbout(key)) progress_ = std::make_shared<Progress>();
-  sweep_.get(key, [plan, progress = progress_](const std::stop_token& stop) {
-    return protocol::runSweep(
-        plan(), stop, [&](const protocol::Sweep& sweep) { progress->store(std::make_shared<protocol::Sweep>(sweep)); });
+  if (!sweep_.isAbout(key)) sweepSoFar_ = std::make_shared<SweepSoFar>();
+  sweep_.get(key, [makeBackend = makeBackend_, plan, soFar = sweepSoFar_](const std::stop_token& stop) {
+    const auto show = [&](const protocol::Sweep& further) { soFar->store(std::make_shared<protocol::Sweep>(further)); };
+    return experiments::runSweep(plan(), *makeBackend(), protocol::giveUpOn(stop), show);
   });
-  return progress_->load();
+  return sweepSoFar_->load();
 }
 
-std::shared_ptr<const protocol::Sweep> Explorer::storedSweep(const Walk& walk) {
-  if (storedSweep_.first != walk.version()) {
-    storedSweep_ = {walk.version(), std::make_shared<protocol::Sweep>(
-                                        protocol::sweepIn(*walk.recording(), walk.replay()->launchIndex()))};
+std::shared_ptr<const protocol::Sweep> Explorer::storedSweep() {
+  if (storedSweepVersion_ != walk_.version()) {
+    storedSweep_ =
+        std::make_shared<protocol::Sweep>(protocol::sweepIn(*walk_.recording(), walk_.replay()->launchIndex()));
+    storedSweepVersion_ = walk_.version();
   }
-  return storedSweep_.second;
+  return storedSweep_;
 }
 
-const experiments::OrderTable* Explorer::orders(const protocol::Request& request, const Walk& walk,
-                                                const LiveRun& live) {
-  const uint32_t launch = walk.recording()->program ? walk.replay()->launchIndex() : 0;
-  const std::pair key{walk.recordings(), launch};
+void Explorer::loadPoint(const protocol::Sweep& sweep, const protocol::SweepPoint& point) {
+  if (target_.isRecording() || runs_.isProgram()) return;
+  if (!point.variant.empty()) return navigator_.follow({point.variant});
+
+  protocol::Request request = sweep.requestFor(point);
+  request.card.reset();
+  runs_.change(std::move(request));
+}
+
+const experiments::OrderTable* Explorer::orders() {
+  const std::shared_ptr<const Recording> shown = walk_.sharedRecording();
+  const OrdersKey key{walk_.recordings(), shown->isProgram() ? walk_.replay()->launchIndex() : 0};
   // The input may be large, and is needed only when the work begins.
-  return orders_.get(key, [request, shown = walk.sharedRecording(), launch,
-                           input = orders_.isAbout(key) ? "" : live.given()](const std::stop_token& stop) {
-    protocol::WorkerClient worker;
-    return experiments::tryOtherOrders(request, *shown, launch, [&](const protocol::Request& variant) {
+  const std::string input = orders_.isAbout(key) ? "" : runs_.live.given();
+
+  return orders_.get(key, [makeBackend = makeBackend_, request = runs_.shownRequest(), shown, key,
+                           input](const std::stop_token& stop) {
+    const std::unique_ptr<protocol::Backend> backend = makeBackend();
+    return experiments::tryOtherOrders(request, *shown, key.launch, [&](const protocol::Request& reordered) {
       Console console;
       console.addInput({input, true});
-      return worker.run(variant, [&] { return stop.stop_requested(); }, shown->program ? &console : nullptr);
+      return experiments::recordingFrom(*backend, reordered, protocol::giveUpOn(stop),
+                                        shown->isProgram() ? &console : nullptr);
     });
   });
 }
 
-const experiments::Marks* Explorer::marks(const protocol::Request& request, const lesson::Exercise& exercise,
-                                          const std::string& savedText) {
-  protocol::Request plain = request.following({});
+const experiments::Marks* Explorer::marks() {
+  protocol::Request plain = target_.request.following({});
   plain.focus = {};
-  return marks_.get({readings_, plain, savedText}, [plain, exercise](const std::stop_token& stop) {
-    protocol::WorkerClient worker;
-    return experiments::markAnswer(plain, exercise, [&](const protocol::Request& each) {
-      return worker.run(each, [&] { return stop.stop_requested(); });
-    });
-  });
+  const MarksKey key{target_.fileChanges(), plain, document_.edited() ? "" : document_.buffer.text()};
+
+  return marks_.get(
+      key, [makeBackend = makeBackend_, plain, exercise = *target_.file().exercise](const std::stop_token& stop) {
+        const std::unique_ptr<protocol::Backend> backend = makeBackend();
+        return experiments::markAnswer(plain, exercise, [&](const protocol::Request& oneCase) {
+          return experiments::recordingFrom(*backend, oneCase, protocol::giveUpOn(stop));
+        });
+      });
 }
 
-void Explorer::update(ViewKind view) {
+void Explorer::update() {
+  // The lesson's file may have lost what the view is about.
+  const lesson::LaunchFile& file = target_.file();
+  if ((walk_.view == ViewKind::Marks && !file.exercise) || (walk_.view == ViewKind::Ladder && !file.ladder)) {
+    walk_.view = ViewKind::Threads;
+  }
+
+  const ViewKind view = walk_.view;
   kernel_.collect();
   view == ViewKind::Configurations || view == ViewKind::Ladder ? sweep_.collect() : sweep_.abandon();
   view == ViewKind::Marks ? marks_.collect() : marks_.abandon();

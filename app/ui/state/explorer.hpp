@@ -4,61 +4,116 @@
 
 #include "experiments/marks.hpp"
 #include "experiments/other_orders.hpp"
-#include "protocol/sweep.hpp"
-#include "ui/state/live_run.hpp"
-#include "ui/state/walk.hpp"
+#include "protocol/backend.hpp"
+#include "ui/state/navigator.hpp"
 
 namespace warpwalk::ui {
 
-/// Asks workers of its own what other launches, orders and cards would make of the code that is shown.
+/// Runs experiments on the code that is shown: other launches, other schedules, other cards, and an exercise's cases.
+/// Each runs in the background, on a backend of its own.
+///
+/// A view asks for its experiment in every frame. The first call starts the work, and the result is null until it is
+/// ready, and also after an error.
 class Explorer {
  public:
-  /// Both are for a launch that `request` gave, and are null at first and after an error.
-  const KernelOnCard* kernelOnCard(protocol::Request request, const replay::Replay& replay);
-  /// As far as it has come.
-  std::shared_ptr<const protocol::Sweep> sweep(protocol::Request request, const replay::Replay& replay);
-  std::shared_ptr<const protocol::Sweep> climb(const lesson::Ladder& ladder, const protocol::Request& request);
-  /// The one that a recording brings along.
-  std::shared_ptr<const protocol::Sweep> storedSweep(const Walk& walk);
-  /// Both are null while they run. A whole program gets the input that `live` gave it.
-  const experiments::OrderTable* orders(const protocol::Request& request, const Walk& walk, const LiveRun& live);
-  /// `savedText` is that of the answer's file, if the request does not hold it.
-  const experiments::Marks* marks(const protocol::Request& request, const lesson::Exercise& exercise,
-                                  const std::string& savedText);
+  struct Parts {
+    const Target& target;
+    const Document& document;
+    Walk& walk;
+    ExperimentOptions& options;
+    RunControl& runs;
+    Navigator& navigator;
+  };
 
+  Explorer(Parts parts, protocol::MakeBackend makeBackend);
+
+  /// The optimised kernel of the shown launch, as built for `card()`. A recording gives the one that it has, if any.
+  const KernelOnCard* kernelOnCard();
+  /// The sweep over the shown launch, as far as it has come. A recording or a whole program gives what it has stored.
+  std::shared_ptr<const protocol::Sweep> sweep();
+  /// The sweep over the rungs of the lesson's ladder, as far as it has come. The lesson must have a ladder.
+  std::shared_ptr<const protocol::Sweep> ladder();
+  /// What the shown code gives with other schedules. A whole program gets the input of its latest run again.
+  const experiments::OrderTable* orders();
+  /// How the editor's text does as the answer to the exercise. The target must be an exercise.
+  const experiments::Marks* marks();
+
+  /// Runs one point of a sweep in the picture.
+  void loadPoint(const protocol::Sweep& sweep, const protocol::SweepPoint& point);
+
+  // Each is empty unless that experiment has failed.
   [[nodiscard]] const std::string& ordersError() const { return orders_.error(); }
   [[nodiscard]] const std::string& cardError() const { return kernel_.error(); }
   [[nodiscard]] const std::string& sweepError() const { return sweep_.error(); }
+
+  /// The name of the card that the user chose, or else of the one that suits the recording.
+  [[nodiscard]] std::string card() const;
+  /// The list of block sizes that the user chose, or else the one that suits the lesson or the launch.
+  [[nodiscard]] std::string blocks() const;
+
   [[nodiscard]] bool busy() const { return kernel_.busy() || sweep_.busy() || orders_.busy() || marks_.busy(); }
   /// Call once a frame. Work that is not in view stops, so that it leaves the device to the picture.
-  void update(ViewKind view);
-  /// For when the files may have changed.
-  void forget() { ++readings_; }
+  void update();
 
-  /// `card` and `blocks`, or where they are empty, what suits the launch.
-  [[nodiscard]] std::string cardFor(const Recording& recording) const;
-  [[nodiscard]] std::string blocksFor(const Launch& launch) const;
-
-  std::string card;
-  std::string blocks;  ///< Both as `protocol::pointsOf` takes them.
-  std::string grids;
-  std::string lessonsBlocks;
+  ExperimentOptions& options;
 
  private:
-  using SweepKey = std::tuple<uint64_t, protocol::Request, uint32_t, std::string, std::string>;
-  using Progress = std::atomic<std::shared_ptr<const protocol::Sweep>>;
+  // What each experiment depends on. It starts again when that changes.
+  struct KernelKey {
+    uint64_t fileChanges = 0;
+    size_t codeHash = 0;
+    std::string symbol;
+    std::string card;
+    bool operator==(const KernelKey&) const = default;
+  };
+  struct SweepKey {
+    uint64_t fileChanges = 0;
+    protocol::Request request;
+    uint32_t launch = 0;
+    std::string blocks;
+    std::string grids;
+    bool operator==(const SweepKey&) const = default;
+  };
+  struct OrdersKey {
+    uint64_t recording = 0;  ///< As Walk::recordings counts them.
+    uint32_t launch = 0;
+    bool operator==(const OrdersKey&) const = default;
+  };
+  struct MarksKey {
+    uint64_t fileChanges = 0;
+    protocol::Request request;
+    std::string savedText;  ///< The answer, if the request does not hold it.
+    bool operator==(const MarksKey&) const = default;
+  };
 
-  /// `plan` is called on another thread, and only if the key is new.
+  /// The latest state of a sweep, which its thread replaces and the window's thread reads.
+  using SweepSoFar = std::atomic<std::shared_ptr<const protocol::Sweep>>;
+
+  /// A hash of the shown recording's PTX and sources.
+  size_t codeHash();
+  std::shared_ptr<const protocol::Sweep> storedSweep();
+  /// Runs the sweep that `plan` returns, unless the key is that of the latest one. `plan` is called on another thread.
   std::shared_ptr<const protocol::Sweep> follow(const SweepKey& key, const std::function<protocol::Sweep()>& plan);
 
-  Background<std::tuple<uint64_t, size_t, std::string, std::string>, KernelOnCard> kernel_;
+  const Target& target_;
+  const Document& document_;
+  Walk& walk_;
+  RunControl& runs_;
+  Navigator& navigator_;
+  protocol::MakeBackend makeBackend_;
+
+  Background<KernelKey, KernelOnCard> kernel_;
+  size_t codeHash_ = 0;
+  uint64_t hashedRecording_ = 0;  ///< The value of Walk::recordings that `codeHash_` is for.
+
   Background<SweepKey, protocol::Sweep> sweep_;
-  std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
-  Background<std::pair<uint64_t, uint32_t>, experiments::OrderTable> orders_;
-  Background<std::tuple<uint64_t, protocol::Request, std::string>, experiments::Marks> marks_;
-  std::pair<uint64_t, std::shared_ptr<const protocol::Sweep>> storedSweep_;  ///< By the walk's version.
-  protocol::Request swept_;
-  uint64_t readings_ = 0;
+  std::shared_ptr<SweepSoFar> sweepSoFar_ = std::make_shared<SweepSoFar>();
+  protocol::Request sweptRequest_;
+  std::shared_ptr<const protocol::Sweep> storedSweep_;
+  uint64_t storedSweepVersion_ = 0;  ///< The value of Walk::version that `storedSweep_` is for.
+
+  Background<OrdersKey, experiments::OrderTable> orders_;
+  Background<MarksKey, experiments::Marks> marks_;
 };
 
 }  // namespace warpwalk::ui

@@ -12,24 +12,24 @@ namespace warpwalk::ui {
 namespace {
 
 void note(const Session& session, Progress progress) {
-  if (lesson::isLesson(session.request().target)) addProgress(session.request().target, progress);
+  if (lesson::isLesson(session.target.request.target)) addProgress(session.target.request.target, progress);
 }
 
 }  // namespace
 
 Guide::Phase Guide::phase() const {
-  const lesson::LaunchFile& file = session_.file();
+  const lesson::LaunchFile& file = session_.target.file();
   const bool there = phase_ == Phase::Touring ? stop_ < file.tour.size() : file.prediction.has_value();
-  return there && opening_ == session_.openings() ? phase_ : Phase::Free;
+  return there && opening_ == session_.target.openings() ? phase_ : Phase::Free;
 }
 
 void Guide::update() {
-  const lesson::LaunchFile& file = session_.file();
+  const lesson::LaunchFile& file = session_.target.file();
   phase_ = phase();
   if (asking() && strayed()) phase_ = Phase::Free;
-  if (phase_ == Phase::Free || arrived_ || session_.running()) return;
+  if (phase_ == Phase::Free || arrived_ || session_.runs.running()) return;
   arrived_ = true;
-  if (session_.replay() == nullptr || !session_.error().empty() || strayed()) return;
+  if (session_.walk.replay() == nullptr || session_.runs.failure.happened() || strayed()) return;
   try {
     arrive();
   } catch (const Error& error) {
@@ -39,37 +39,38 @@ void Guide::update() {
 }
 
 void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
-  if (setup.variant.empty()) setup.variant = "default";
-  session_.follow(setup, [=, this] {
-    opening_ = session_.openings();
+  if (!setup.variant) setup.variant = lesson::kDefaultVariant;
+  session_.navigator.follow(setup, [=, this] {
+    opening_ = session_.target.openings();
     phase_ = phase;
     stop_ = stop;
-    if (phase != Phase::Free) latestStop_ = {session_.request().target, phase, stop};
-    request_ = session_.request();
+    if (phase != Phase::Free) latestStop_ = {session_.target.request.target, phase, stop};
+    request_ = session_.target.request;
     arrived_ = false;
     answers_.clear();
     rightChoice_.clear();
     mistake_.clear();
-    if (phase == Phase::Touring || session_.replay() == nullptr) return;
+    if (phase == Phase::Touring || session_.walk.replay() == nullptr) return;
     session_.walk.showLaunch(0);
-    session_.walk.goTo({.view = phase == Phase::Free ? session_.file().view : ""});
+    const ViewKind lessonsView = session_.target.file().view.value_or(ViewKind::Threads);
+    session_.walk.goTo({.view = phase == Phase::Free ? lessonsView : ViewKind::Threads});
   });
 }
 
 void Guide::goToStop(size_t stop) {
-  const std::vector<lesson::TourStop>& tour = session_.file().tour;
+  const std::vector<lesson::TourStop>& tour = session_.target.file().tour;
   if (stop >= tour.size()) note(session_, {.toured = true});
   if (stop < tour.size()) return enter(Phase::Touring, stop, tour[stop].setup);
-  session_.file().prediction ? ask() : finish();
+  session_.target.file().prediction ? ask() : finish();
 }
 
-void Guide::ask() { enter(Phase::Asking, 0, session_.file().prediction->setup); }
+void Guide::ask() { enter(Phase::Asking, 0, session_.target.file().prediction->setup); }
 void Guide::finish() { enter(Phase::Free, 0, {}); }
 
 void Guide::arrive() {
   Walk& walk = session_.walk;
   if (asking()) {
-    const lesson::Prediction& prediction = *session_.file().prediction;
+    const lesson::Prediction& prediction = *session_.target.file().prediction;
     walk.showLaunch(0);
     walk.goTo({});
     if (prediction.choices.empty()) {
@@ -79,12 +80,12 @@ void Guide::arrive() {
     }
     return;
   }
-  const lesson::TourStop& stop = session_.file().tour[stop_];
+  const lesson::TourStop& stop = session_.target.file().tour[stop_];
   if (stop.launch >= walk.recording()->launches.size()) fail("there is no launch {}", stop.launch);
   walk.showLaunch(stop.launch);
-  if (!stop.card.empty()) session_.explorer.card = cardNamed(stop.card).name;
-  if (!stop.variable.empty() && std::ranges::count(replay::variableNames(*walk.replay()), stop.variable) == 0) {
-    fail("the kernel has no variable {}", stop.variable);
+  if (stop.card) session_.explorer.options.card = cardNamed(*stop.card).name;
+  if (stop.variable && std::ranges::count(replay::variableNames(*walk.replay()), *stop.variable) == 0) {
+    fail("the kernel has no variable {}", *stop.variable);
   }
   walk.goTo({.view = stop.view,
              .colour = stop.colour,
@@ -93,12 +94,12 @@ void Guide::arrive() {
              .variable = stop.variable,
              .finding = stop.finding,
              .gutter = stop.gutter});
-  if (stop.zoom) walk.selectByName(stop.thread.empty() ? stop.element : stop.thread);
+  if (stop.zoom) walk.selectByName(stop.thread.value_or(stop.element.value_or("")));
   if (stop.finding == 0) walk.playback.playTo(stepOf(stop, *walk.replay()));
 }
 
 std::string Guide::nameOf(const Selection& selection) const {
-  const replay::Replay& replay = *session_.replay();
+  const replay::Replay& replay = *session_.walk.replay();
   if (const ThreadId* thread = std::get_if<ThreadId>(&selection)) {
     const std::string name = "thread " + pointText(replay.launch().block, thread->thread);
     return replay.launch().blockCount() == 1 ? name
@@ -110,9 +111,9 @@ std::string Guide::nameOf(const Selection& selection) const {
 }
 
 void Guide::noteMarks(bool passed) {
-  const std::pair marks{session_.openings(), passed};
+  const std::pair marks{session_.target.openings(), passed};
   // Somebody else's file, which a teacher may open, is not this learner's progress.
-  if (std::exchange(notedMarks_, marks) != marks && session_.answersAnExercise()) {
+  if (std::exchange(notedMarks_, marks) != marks && session_.safekeeping.keepsAnswer()) {
     note(session_, {.answered = true, .answeredRightly = passed});
   }
 }
@@ -124,7 +125,7 @@ void Guide::showAnswer(const Answer& shown) {
 }
 
 void Guide::showOutcome() {
-  const lesson::Prediction& prediction = *session_.file().prediction;
+  const lesson::Prediction& prediction = *session_.target.file().prediction;
   phase_ = Phase::Answered;
   Walk& walk = session_.walk;
   walk.playback.seek(kNone);
@@ -143,10 +144,10 @@ void Guide::reveal() {
 void Guide::returnToStop() {
   if (!latestStop_) return;
   const auto [target, phase, stop] = *latestStop_;
-  if (session_.request().target != target) session_.open(target);
-  if (session_.request().target != target) return;
+  if (session_.target.request.target != target) session_.open(target);
+  if (session_.target.request.target != target) return;
   if (phase == Phase::Touring) return goToStop(stop);
-  if (session_.file().prediction) ask();
+  if (session_.target.file().prediction) ask();
 }
 
 void Guide::choose(const std::string& choice) {

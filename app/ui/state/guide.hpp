@@ -38,7 +38,7 @@ class Guide {
   [[nodiscard]] bool asking() const { return phase() == Phase::Asking; }
   [[nodiscard]] size_t stop() const { return stop_; }
   /// Whether the learner has changed the run that the stop or the answer speaks of.
-  [[nodiscard]] bool strayed() const { return session_.request() != request_; }
+  [[nodiscard]] bool strayed() const { return session_.target.request != request_; }
   [[nodiscard]] bool wasRight() const { return right_; }
   [[nodiscard]] const std::string& verdict() const { return verdict_; }
   /// Why the lesson's stop or question does not fit its run, with its line.

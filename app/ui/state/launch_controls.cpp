@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/formula.hpp"
 
@@ -14,12 +15,12 @@ using Kind = LaunchControl::Kind;
 constexpr size_t kMostParameters = 8;
 
 /// A number that was just asked for shows at once, before its run is back.
-void preferTyped(LaunchControl& control, const std::string& typed) {
-  if (typed.empty()) return;
+void preferTyped(LaunchControl& control, const std::optional<std::string>& typed) {
+  if (!typed) return;
   try {
-    control.formulas = lesson::splitDimensions(typed);
+    control.formulas = lesson::splitDimensions(*typed);
   } catch (const Error&) {
-    control.formulas = {typed};
+    control.formulas = {*typed};
   }
   control.values.resize(control.formulas.size(), "1");
   for (size_t axis = 0; axis < control.formulas.size(); ++axis) {
@@ -39,12 +40,16 @@ LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<
 std::string LaunchControl::text() const { return fmt::format("{}", fmt::join(formulas, ", ")); }
 
 protocol::Request LaunchControl::with(protocol::Request request, const std::string& typed) const {
-  (kind == Kind::Grid     ? request.grid
-   : kind == Kind::Block  ? request.block
-   : kind == Kind::Shared ? request.shared
-                          : request.settings[label]) = typed;
   // An emptied field goes back to the lesson's value, or the guess.
-  if (kind == Kind::Parameter && typed.empty()) request.settings.erase(label);
+  switch (kind) {
+    case Kind::Grid: request.grid = unlessEmpty(typed); break;
+    case Kind::Block: request.block = unlessEmpty(typed); break;
+    case Kind::Shared: request.shared = unlessEmpty(typed); break;
+    case Kind::Parameter:
+      request.settings[label] = typed;
+      if (typed.empty()) request.settings.erase(label);
+      break;
+  }
   return request;
 }
 
@@ -55,14 +60,14 @@ protocol::Request LaunchControl::with(protocol::Request request, size_t axis, in
 }
 
 std::vector<LaunchControl> controlsOf(const Session& session) {
-  const protocol::Request& request = session.request();
-  if (session.replay() == nullptr || lesson::isRecording(request.target) || session.isProgram() ||
-      session.replay()->recording().program) {
+  const protocol::Request& request = session.target.request;
+  if (session.walk.replay() == nullptr || lesson::isRecording(request.target) || session.runs.isProgram() ||
+      session.walk.replay()->recording().isProgram()) {
     return {};
   }
-  const Recording& recording = session.replay()->recording();
+  const Recording& recording = session.walk.replay()->recording();
   const LaunchRecord& record = recording.launches[0];
-  const lesson::LaunchFile& file = session.file();
+  const lesson::LaunchFile& file = session.target.file();
   const bool flat = record.launch.block.rank() == 1;
   std::vector<LaunchControl> controls{
       dimensionsControl(Kind::Grid, "blocks", record.formulas.grid, record.launch.grid,
@@ -85,7 +90,7 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
     control.guessed = recording.isGuessed(name);
   }
   // A lesson's shared size follows its block by itself.
-  if (!record.formulas.shared.empty() && (file.launches[0].formulas.shared.empty() || !request.shared.empty())) {
+  if (!record.formulas.shared.empty() && (file.launches[0].formulas.shared.empty() || request.shared)) {
     controls.push_back({Kind::Shared,
                         "shared bytes",
                         {record.formulas.shared},

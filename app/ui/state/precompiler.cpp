@@ -1,6 +1,5 @@
 #include "ui/state/precompiler.hpp"
 
-#include "protocol/worker_client.hpp"
 #include "ui/state/launch_controls.hpp"
 
 namespace warpwalk::ui {
@@ -11,7 +10,7 @@ constexpr int64_t kFarthestAhead = 32;
 /// The nearest first.
 std::deque<protocol::Request> neighboursOf(const Session& session) {
   std::deque<protocol::Request> requests;
-  const bool templated = std::ranges::any_of(session.file().launches, [](const lesson::LaunchSpec& launch) {
+  const bool templated = std::ranges::any_of(session.target.file().launches, [](const lesson::LaunchSpec& launch) {
     return launch.kernel.find('<') != std::string::npos;
   });
   // Text that is being edited would be out of date before the work was of any use.
@@ -21,41 +20,30 @@ std::deque<protocol::Request> neighboursOf(const Session& session) {
     for (const LaunchControl& control : controls) {
       const int64_t value = Value::parse(Scalar::I64, control.values[0]).value_or(Value{}).integer() + step;
       if (!control.range || value < control.range->min || value > control.range->max) continue;
-      requests.push_back(control.with(session.request(), 0, value));
+      requests.push_back(control.with(session.target.request, 0, value));
     }
   }
   return requests;
 }
 
+std::optional<std::monostate> compileAhead(const protocol::Request& request, protocol::Backend& backend,
+                                           const std::stop_token& stop) {
+  try {
+    backend.prepare(request, protocol::giveUpOn(stop));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run reports it, if that value is ever asked for
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
+Precompiler::Precompiler(std::unique_ptr<protocol::Backend> backend)
+    : thread_(std::move(backend), compileAhead, [] {}) {}
+
 void Precompiler::follow(const Session& session) {
-  if (session.running() || std::exchange(followed_, session.walk.recordings()) == session.walk.recordings()) return;
-  const std::scoped_lock lock(mutex_);
-  waiting_ = neighboursOf(session);
-  changed_.notify_one();
-}
-
-bool Precompiler::busy() const {
-  const std::scoped_lock lock(mutex_);
-  return working_ || !waiting_.empty();
-}
-
-void Precompiler::serve(const std::stop_token& stop) {
-  protocol::WorkerClient worker;
-  std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); }) && !stop.stop_requested()) {
-    const protocol::Request request = std::move(waiting_.front());
-    waiting_.pop_front();
-    working_ = true;
-    lock.unlock();
-    try {
-      worker.prepare(request, [&] { return stop.stop_requested(); });
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run reports it, if that value is ever asked for
-    }
-    lock.lock();
-    working_ = false;
-  }
+  if (session.runs.running() || followedRecording_ == session.walk.recordings()) return;
+  followedRecording_ = session.walk.recordings();
+  thread_.replaceJobs(neighboursOf(session));
 }
 
 }  // namespace warpwalk::ui

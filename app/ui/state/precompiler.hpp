@@ -1,30 +1,25 @@
 #pragma once
 
-#include <deque>
+#include <variant>
 
+#include "ui/state/job_thread.hpp"
 #include "ui/state/session.hpp"
 
 namespace warpwalk::ui {
 
-/// Compiles ahead for the values next to each slider's. Where a slider's value is a template argument, every new one
+/// Compiles ahead for the values next to each slider's. Where a slider's value is a template argument, every new value
 /// needs a compile, and on a GPU the driver's build too, which is too slow for a picture that follows the pointer.
 class Precompiler {
  public:
-  Precompiler() : thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+  explicit Precompiler(std::unique_ptr<protocol::Backend> backend);
 
-  /// Call once a frame.
+  /// Call once a frame. Starts on the neighbouring values whenever the session has a new recording.
   void follow(const Session& session);
-  [[nodiscard]] bool busy() const;
+  [[nodiscard]] bool busy() const { return thread_.busy(); }
 
  private:
-  void serve(const std::stop_token& stop);
-
-  uint64_t followed_ = 0;  ///< The number of the latest recording.
-  mutable std::mutex mutex_;
-  std::condition_variable_any changed_;
-  std::deque<protocol::Request> waiting_;
-  bool working_ = false;
-  std::jthread thread_;
+  uint64_t followedRecording_ = 0;  ///< The value of Walk::recordings for which the jobs were made.
+  JobThread<protocol::Request, std::monostate> thread_;
 };
 
 }  // namespace warpwalk::ui

@@ -1,10 +1,6 @@
 #include "ui/state/runner.hpp"
 
 #include <chrono>
-#include <utility>
-
-#include "base/error.hpp"
-#include "protocol/worker_client.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -14,62 +10,39 @@ constexpr std::chrono::milliseconds kPatience{1500};
 
 }  // namespace
 
-Runner::Runner(std::function<void()> wake, LiveRun& live)
-    : wake_(std::move(wake)), live_(live), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+Runner::Runner(std::unique_ptr<protocol::Backend> backend, std::function<void()> wake, LiveRun& live)
+    : live_(live), thread_(std::move(backend), std::bind_front(&Runner::run, this), std::move(wake)) {}
 
-void Runner::submit(protocol::Request request, uint32_t launch, std::shared_ptr<Console> console) {
-  const std::scoped_lock lock(mutex_);
-  waiting_ = {std::move(request), launch, std::move(console)};
-  changed_.notify_one();
-}
+std::optional<Runner::Result> Runner::run(const Job& job, protocol::Backend& backend, const std::stop_token& stop) {
+  const auto started = std::chrono::steady_clock::now();
+  const auto giveUp = [&] {
+    if (job.console != nullptr) live_.pollStandardInput();
+    const bool overtaken = thread_.hasWaitingJobs() && std::chrono::steady_clock::now() - started > kPatience;
+    return stop.stop_requested() || overtaken;
+  };
 
-std::optional<Runner::Outcome> Runner::take() {
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(outcome_, std::nullopt);
-}
+  std::optional<protocol::Outcome> outcome = backend.run(job.request, giveUp, job.console.get());
+  if (!outcome) return std::nullopt;
 
-bool Runner::busy() const {
-  const std::scoped_lock lock(mutex_);
-  return running_ || waiting_ || outcome_;
-}
-
-void Runner::serve(const std::stop_token& stop) {
-  protocol::WorkerClient worker;
-  std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [this] { return waiting_.has_value(); }) && !stop.stop_requested()) {
-    const auto [request, launch, console] = *std::exchange(waiting_, std::nullopt);
-    running_ = true;
-    lock.unlock();
-
-    const auto started = std::chrono::steady_clock::now();
-    const auto giveUp = [&] {
-      if (console != nullptr) live_.pollStandardInput();
-      const std::scoped_lock look(mutex_);
-      return stop.stop_requested() || (waiting_ && std::chrono::steady_clock::now() - started > kPatience);
-    };
-    Outcome outcome;
-    outcome.request = request;
-    try {
-      if (auto recording = worker.run(request, giveUp, console.get())) {
-        if (!worker.launchFileText().empty()) {
-          outcome.launchFile = lesson::parseLaunchFile(worker.launchFileText(), "", "");
-        }
-        const auto shared = std::make_shared<Recording>(std::move(*recording));
-        if (!shared->launches.empty()) {
-          outcome.replay = std::make_unique<replay::Replay>(shared, std::min(launch, size32(shared->launches) - 1));
-        }
-        outcome.recording = shared;
-      }
-    } catch (const std::exception& error) {
-      outcome.error = messageOf(error);
-    }
-
-    outcome.headerPaths = worker.headerPaths();
-    lock.lock();
-    running_ = false;
-    if (outcome.recording != nullptr || !outcome.error.empty()) outcome_ = std::move(outcome);
-    wake_();
+  Result result{.request = job.request, .headerPaths = std::move(outcome->headerPaths)};
+  if (outcome->failure() != nullptr) {
+    result.failure = *outcome->failure();
+    return result;
   }
+
+  // Building the replay takes time too, so it is done here and not on the window's thread.
+  try {
+    const auto recording = std::make_shared<Recording>(outcome->takeRecording());
+    if (!recording->launches.empty()) {
+      result.replay =
+          std::make_unique<replay::Replay>(recording, std::min(job.launch, size32(recording->launches) - 1));
+    }
+    result.recording = recording;
+    if (outcome->plan) result.plan = std::move(*outcome->plan);
+  } catch (const std::exception& error) {
+    result.failure = protocol::Failure::of(error);
+  }
+  return result;
 }
 
 }  // namespace warpwalk::ui

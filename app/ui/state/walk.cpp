@@ -12,18 +12,12 @@
 namespace warpwalk::ui {
 namespace {
 
-/// An unknown name is the first.
-template <class Enum, size_t kCount>
-Enum named(const std::array<std::string_view, kCount>& names, std::string_view name) {
-  return static_cast<Enum>((std::ranges::find(names, name) - names.begin()) % kCount);
-}
-
 HostPlace placeOf(const Finding& finding) { return {finding.file, finding.lines.empty() ? 0 : finding.lines[0]}; }
 
 /// A program's first mistake, or else its first call.
 HostPlace mostTellingPlace(const Recording& recording) {
   if (recording.hasErrors() || recording.hasWarnings()) return placeOf(recording.findings[0]);
-  return recording.program && !recording.program->calls.empty() ? recording.program->calls[0].place : HostPlace{};
+  return recording.isProgram() && !recording.program().calls.empty() ? recording.program().calls[0].place : HostPlace{};
 }
 
 }  // namespace
@@ -43,7 +37,7 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
     return;
   }
   // A program is run again in other orders only when the user asks for that.
-  if (view == (recording_->program ? ViewKind::Orders : ViewKind::Program)) view = ViewKind::Threads;
+  if (view == (recording_->isProgram() ? ViewKind::Orders : ViewKind::Program)) view = ViewKind::Threads;
   flow_ = std::make_shared<replay::DataFlow>(recording_);
   // Arrays are known by their numbers, which an edit may have given to others.
   const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
@@ -111,11 +105,11 @@ void Walk::goTo(const protocol::WindowJob& job) {
   }
   hideFinding();
   if (replay_ == nullptr) return;
-  view = named<ViewKind>(lesson::kViewNames, job.view);
-  if (view == ViewKind::Program && !recording_->program) view = ViewKind::Threads;
-  colouring = named<Colouring>(lesson::kColourNames, job.colour);
-  chosenGutter = job.gutter.empty() ? std::nullopt : std::optional(named<Gutter>(lesson::kGutterNames, job.gutter));
-  tileVariable = job.variable;
+  view = job.view;
+  if (view == ViewKind::Program && !recording_->isProgram()) view = ViewKind::Threads;
+  colouring = job.colour;
+  chosenGutter = job.gutter;
+  tileVariable = job.variable.value_or("");
   setOrder(job.oneBlockAtATime ? std::optional(replay::BlockOrder::OneAtATime) : std::nullopt);
   playback.seek(job.step);
   select({});
@@ -128,19 +122,19 @@ void Walk::goTo(const protocol::WindowJob& job) {
     showFinding(job.finding - 1);
     if (view != ViewKind::Program && wanted != ViewKind::Program && wanted != ViewKind::Threads) view = wanted;
   }
-  if (!job.thread.empty()) select(replay::parseThread(*replay_, job.thread));
-  if (job.element.empty()) return;
-  select(replay::parseElement(*replay_, job.element)[0]);
+  if (job.thread) select(replay::parseThread(*replay_, *job.thread));
+  if (!job.element) return;
+  select(replay::parseElement(*replay_, *job.element)[0]);
   subject_ = {replay_->launchIndex(), *selectedCell()};
 }
 
 void Walk::describe(protocol::WindowJob& job) const {
   job.launch = replay_->launchIndex();
   job.step = step();
-  job.view = lesson::kViewNames[static_cast<size_t>(view)];
-  job.colour = lesson::kColourNames[static_cast<size_t>(colouring)];
-  job.gutter = chosenGutter ? lesson::kGutterNames[static_cast<size_t>(*chosenGutter)] : "";
-  job.variable = tileVariable;
+  job.view = view;
+  job.colour = colouring;
+  job.gutter = chosenGutter;
+  job.variable = unlessEmpty(tileVariable);
   job.oneBlockAtATime = chosenOrder_ == replay::BlockOrder::OneAtATime;
   if (const ThreadId* thread = selectedThread()) job.thread = replay::threadText(replay_->launch(), *thread);
   if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
@@ -165,13 +159,13 @@ void Walk::showLaunch(uint32_t launch) {
   if (replay_ == nullptr || launch >= replay_->recording().launches.size() || launch == replay_->launchIndex()) return;
   if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
   // Each launch of a program has a picture of its own.
-  visits_ += recording_->program ? 1 : 0;
+  visits_ += recording_->isProgram() ? 1 : 0;
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, orderFor(launch)));
   playback.seek(0);
 }
 
 void Walk::pickCall(size_t call) {
-  const HostCall& picked = recording_->program->calls[call];
+  const HostCall& picked = recording_->program().calls[call];
   pickedCall_ = call;
   pickedPlace_ = picked.place;
   if (picked.launch == kNone) return;
@@ -194,7 +188,7 @@ void Walk::showFinding(size_t index) {
   pickedPlace_ = placeOf(finding);
   hideFinding();
   if (finding.launch == kNone) {
-    if (recording_->program) view = ViewKind::Program;
+    if (recording_->isProgram()) view = ViewKind::Program;
     return;
   }
   view = !finding.isAboutCost()                         ? ViewKind::Threads

@@ -14,23 +14,9 @@ namespace warpwalk::ui {
 
 using replay::CellId;
 
-/// These three are in the order of their names in lesson/views.hpp.
-enum class ViewKind : uint8_t {
-  Threads,
-  Tree,
-  Warps,
-  Memory,
-  Configurations,
-  Ladder,
-  Occupancy,
-  Executed,
-  Compare,
-  Program,
-  Orders,
-  Marks
-};
-enum class Gutter : uint8_t { Threads, Requests, Sectors, Wavefronts, Branches, Lanes };
-enum class Colouring : uint8_t { Block, Thread, Pass, Accesses, Value };
+using lesson::Colouring;
+using lesson::Gutter;
+using lesson::ViewKind;
 
 /// How far one press of Step goes.
 enum class Stride : uint8_t { Action, Access, Line, Barrier };

@@ -27,6 +27,10 @@ class Document {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool edited() const { return gone_ || buffer.text() != saved_; }
+  /// The editor's text if it is edited, as Request::editedSource takes it.
+  [[nodiscard]] std::optional<std::string> editedText() const {
+    return edited() ? std::optional(buffer.text()) : std::nullopt;
+  }
   [[nodiscard]] std::string wholePath() const;
   /// What the file held when the editor's text came from it; nothing if the text is from elsewhere, or the file has
   /// changed since.

@@ -10,10 +10,10 @@ std::string Safekeeping::readAnswer() const {
   return exists(answer_) ? replaced(readSource(answer_, UINT64_MAX), "\r\n", "\n") : "";
 }
 
-void Safekeeping::begin(const std::filesystem::path& answer, const std::string& given) {
+void Safekeeping::begin(const std::filesystem::path& answer, const std::optional<std::string>& given) {
   noteSaved();
   restored_.reset();
-  if (!given.empty()) document_.takeText(given, std::nullopt);
+  if (given) document_.takeText(*given, std::nullopt);
   if (!active_ || answer.empty()) return;
 
   answer_ = answer;
@@ -25,7 +25,7 @@ void Safekeeping::begin(const std::filesystem::path& answer, const std::string& 
   }
   if (answerOrigin_->empty() || given == answerOrigin_) {
     kept_ = document_.buffer.text();
-  } else if (given.empty()) {
+  } else if (!given) {
     document_.buffer.replaceAll(kept_.emplace(*answerOrigin_));
   } else {
     // Such as a playlist's code, which must not replace the learner's.

@@ -18,7 +18,7 @@ class Safekeeping {
 
   /// Call once the document has been opened. `answer` is where work on it is kept, if it is an exercise. A `given` text
   /// is shown in place of the file's. Throws an Error if the answer cannot be read, and then leaves it alone.
-  void begin(const std::filesystem::path& answer, const std::string& given);
+  void begin(const std::filesystem::path& answer, const std::optional<std::string>& given);
   /// The text as it is now is kept elsewhere, as in a playlist.
   void noteKept();
   /// The text has gone into a file of the user's, which from now on is its home.

@@ -29,7 +29,7 @@ bool isFile(const fs::path& path) {
 }
 
 fs::path sourceOf(const protocol::Request& request) {
-  if (!request.sourceFile.empty()) return request.sourceFile;
+  if (request.sourceFile) return *request.sourceFile;
   return lesson::isRecording(request.target) ? fs::path(request.target)
                                              : lesson::openTarget(request.target, request.variant).source;
 }
@@ -41,9 +41,9 @@ void migrateSavedPlace() {
     const std::string text = readFile(placeFile());
     protocol::WindowJob place = protocol::windowJobFromJson(text);
     protocol::Request& request = place.request;
-    if (request.editedSource.empty() || nlohmann::json::parse(text).contains("format")) return;
+    if (!request.editedSource || nlohmann::json::parse(text).contains("format")) return;
 
-    Draft draft{.text = std::exchange(request.editedSource, ""), .place = place};
+    Draft draft{.text = *std::exchange(request.editedSource, std::nullopt), .place = place};
     Document document;
     document.open(sourceOf(request), false, request.limits.sourceBytes);
     draft.source = document.wholePath();
@@ -64,7 +64,7 @@ protocol::WindowJob savedPlace() {
     protocol::WindowJob place = protocol::windowJobFromJson(readFile(placeFile()));
     const fs::path file = sourceOf(place.request);
     const bool drafted = std::ranges::count(abandonedDrafts(), weakly_canonical(file).string(), &Draft::source) != 0;
-    if (isFile(file) || drafted || !place.request.editedSource.empty()) return place;
+    if (isFile(file) || drafted || place.request.editedSource) return place;
   } catch (const std::exception&) {
     return {.request = {kFirstLesson}};
   }
@@ -73,7 +73,7 @@ protocol::WindowJob savedPlace() {
 
 protocol::WindowJob resumable(protocol::WindowJob place) {
   protocol::Request& request = place.request;
-  if (request.folder.empty() && protocol::mayBeWholeProgram(request)) request.folder = ".";
+  if (!request.folder && protocol::mayBeWholeProgram(request)) request.folder = ".";
   request.changePaths([](const fs::path& path) { return absolute(path); });
   return place;
 }

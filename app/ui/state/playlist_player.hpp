@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ui/state/navigator.hpp"
+#include "ui/storage/playlist.hpp"
+
+namespace warpwalk::ui {
+
+/// Takes the window to the stops of the open playlist, and adds the window's place to it.
+class PlaylistPlayer {
+ public:
+  PlaylistPlayer(const Target& target, const Document& document, Safekeeping& safekeeping, const Place& place,
+                 Navigator& navigator)
+      : target_(target), document_(document), safekeeping_(safekeeping), place_(place), navigator_(navigator) {}
+
+  /// `index` counts from 0, and beyond the last stop nothing happens. A whole program there waits to be asked to run.
+  void visitStop(size_t index);
+  /// Adds the current place, with its code. Throws an Error if the playlist cannot be written.
+  void addStop(const std::string& text);
+
+  [[nodiscard]] bool hasStops() const { return playlist && !playlist->stops().empty(); }
+  /// Whether the run is no longer that of the latest stop.
+  [[nodiscard]] bool leftItsStop() const { return target_.request != stopRequest_; }
+
+  std::optional<Playlist> playlist;
+
+ private:
+  const Target& target_;
+  const Document& document_;
+  Safekeeping& safekeeping_;
+  const Place& place_;
+  Navigator& navigator_;
+  protocol::Request stopRequest_;
+};
+
+}  // namespace warpwalk::ui

@@ -1,0 +1,167 @@
+#include "ui/state/run_control.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "replay/addressing.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+/// An edit starts to run after the first pause, and what came of it is shown after the second. Errors in half a word
+/// therefore do not flash by, and yet the wait is put to use.
+constexpr float kPauseBeforeRun = 0.08F;
+constexpr float kTypingPause = 0.2F;
+
+}  // namespace
+
+RunControl::RunControl(Parts parts, const protocol::MakeBackend& makeBackend, const std::function<void()>& wake,
+                       bool readsStandardInput)
+    : live(readsStandardInput),
+      target_(parts.target),
+      document_(parts.document),
+      walk_(parts.walk),
+      place_(parts.place),
+      makeBackend_(makeBackend),
+      watcher_(wake),
+      runner_(makeBackend(), wake, live) {}
+
+bool RunControl::running() const {
+  return runner_.busy() || (!sourceIsProgram_ && document_.buffer.revision() != submittedRevision_);
+}
+
+bool RunControl::isProgram() const {
+  if (sourceIsProgram_) return true;
+  return target_.isRecording() && walk_.recording() != nullptr && walk_.recording()->isProgram();
+}
+
+bool RunControl::showsProgram() const {
+  if (!isProgram()) return false;
+  const bool hasLaunchToShow = !runner_.busy() && walk_.replay() != nullptr && walk_.recording()->isProgram();
+  return walk_.view == ViewKind::Program || !hasLaunchToShow;
+}
+
+void RunControl::startAfresh() {
+  shownPlan_ = {};
+  headerPaths_.clear();
+  hostCodeMayRun = true;
+}
+
+void RunControl::change(protocol::Request request, Cause cause) {
+  request.editedSource = document_.editedText();
+  target_.request = request;
+  runsForTyping_ = false;
+  seenRevision_ = submittedRevision_ = document_.buffer.revision();
+  watchFiles();
+  place_.keepText();
+
+  // The runner's backend may be busy, so another one is asked.
+  sourceIsProgram_ = makeBackend_()->isWholeProgram(request);
+  held_ = sourceIsProgram_ && (cause == Cause::Edit || !hostCodeMayRun);
+  if (held_) return;
+
+  if (awaitsPaste()) {
+    walk_.clear();
+    failure.clear();
+    return;
+  }
+
+  uint32_t launch = walk_.replay() != nullptr ? walk_.replay()->launchIndex() : 0;
+  if (place_.destination) launch = place_.destination->launch;
+
+  std::shared_ptr<Console> console;
+  if (sourceIsProgram_) {
+    live.cancel();
+    console = live.begin(cause == Cause::Refocus);
+  }
+  submittedAt_ = std::filesystem::file_time_type::clock::now();
+  runner_.submit(std::move(request), launch, std::move(console));
+}
+
+void RunControl::recordAgain(Focus focus, const std::string& subject) {
+  protocol::WindowJob job = place_.current();
+  job.launch = focus.launch;
+  job.thread.reset();
+  job.element.reset();
+  if (replay::namesThread(subject)) {
+    job.thread = subject;
+  } else {
+    job.element = unlessEmpty(subject);
+  }
+  place_.destination = job;
+
+  protocol::Request request = target_.request;
+  request.focus = std::move(focus);
+  change(std::move(request), Cause::Refocus);
+}
+
+void RunControl::showOrder(std::optional<Schedule> schedule) {
+  walk_.view = ViewKind::Threads;
+  change(protocol::inOrder(target_.request, schedule), Cause::Refocus);
+}
+
+void RunControl::watchFiles() {
+  const protocol::Request& request = target_.request;
+  std::vector<std::filesystem::path> paths{request.target, document_.path()};
+  for (const auto& [name, value] : request.settings) {
+    if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
+  }
+  paths.insert(paths.end(), request.moreSources.begin(), request.moreSources.end());
+  if (!target_.file().serialSource.empty()) paths.push_back(target_.file().serialSource);
+  watcher_.watch(paths, {headerPaths_.begin(), headerPaths_.end()}, submittedAt_);
+}
+
+void RunControl::runIfTypingPaused(float seconds) {
+  const size_t revision = document_.buffer.revision();
+  secondsSinceEdit_ = revision == seenRevision_ ? secondsSinceEdit_ + seconds : 0;
+  seenRevision_ = revision;
+  if (revision == submittedRevision_ || secondsSinceEdit_ < kPauseBeforeRun) return;
+
+  change(target_.request, Cause::Edit);
+  runsForTyping_ = true;
+}
+
+void RunControl::update(float seconds) {
+  secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
+  runIfTypingPaused(seconds);
+  if (runsForTyping_ && secondsSinceEdit_ < kTypingPause) return;
+
+  std::optional<Runner::Result> result = runner_.take();
+  if (!result || awaitsPaste()) return;
+
+  // A result for an earlier position of a slider is worth showing. One for another target is not, nor one for a
+  // program that was cancelled in order to run again.
+  const bool sameTarget =
+      result->request.target == target_.request.target && result->request.variant == target_.request.variant;
+  const bool programRunsAgain = sourceIsProgram_ && runner_.busy();
+  if (sameTarget && !programRunsAgain) show(std::move(*result));
+}
+
+void RunControl::show(Runner::Result result) {
+  secondsRunning_ = 0;
+  headerPaths_ = std::move(result.headerPaths);
+  watchFiles();
+
+  // After a failure, the previous picture stays.
+  if (result.failure) {
+    failure.set(std::move(*result.failure), document_.path().filename(),
+                result.request.editedSource.value_or(document_.buffer.text()));
+    return;
+  }
+  failure.clear();
+  shownPlan_ = std::move(result.plan);
+  shownRequest_ = std::move(result.request);
+  walk_.show(std::move(result.recording), std::move(result.replay));
+
+  // Go where the window was heading, once the run is the one that was asked for last.
+  if (!place_.destination || shownRequest_ != target_.request) return;
+  protocol::WindowJob destination = *std::exchange(place_.destination, std::nullopt);
+  // A target opens on the program's view unless something says otherwise, and a lesson may name a view of its own.
+  if (destination.view == ViewKind::Program) destination.view = target_.file().view.value_or(ViewKind::Program);
+  try {
+    walk_.goTo(destination);
+  } catch (const Error& error) {
+    selectionError_ = error.what();
+  }
+}
+
+}  // namespace warpwalk::ui

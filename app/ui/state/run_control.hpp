@@ -1,0 +1,108 @@
+#pragma once
+
+#include "ui/state/place.hpp"
+#include "ui/state/run_failure.hpp"
+#include "ui/state/runner.hpp"
+#include "ui/storage/file_watcher.hpp"
+
+namespace warpwalk::ui {
+
+/// Decides when the target runs, and puts what comes of each run into the Walk.
+///
+/// Kernels run again after every change and every edit. A whole program is native code, so it runs only when the user
+/// has asked for that.
+class RunControl {
+ public:
+  /// What sets a run off. That decides whether a whole program starts.
+  enum class Cause : uint8_t {
+    Asked,    ///< The user opened it or changed the request.
+    Edit,     ///< The text changed. A program waits to be asked.
+    Refocus,  ///< The same run is wanted in another way. A program gets the same input again.
+  };
+
+  struct Parts {
+    Target& target;
+    Document& document;
+    Walk& walk;
+    Place& place;
+  };
+
+  /// `wake` is called from another thread when a run is back or a file has changed.
+  RunControl(Parts parts, const protocol::MakeBackend& makeBackend, const std::function<void()>& wake,
+             bool readsStandardInput);
+
+  /// Makes this the target's request, and runs it with the editor's text. The step stays.
+  void change(protocol::Request request, Cause cause = Cause::Asked);
+  /// Gives the launch, the parameters and the buffers back to the launch file or the guess.
+  void resetLaunch() { change(target_.withPlainLaunch()); }
+  /// Runs the same again to keep another launch, repeat or block, and then selects what `subject` names, if anything.
+  void recordAgain(Focus focus, const std::string& subject = "");
+  /// Runs the same on the CPU with that schedule, or with none, as at first.
+  void showOrder(std::optional<Schedule> schedule);
+
+  /// Forgets what it knew of the previous target.
+  void startAfresh();
+  /// Call once a frame. Runs the text once typing pauses, and shows a run that is back.
+  void update(float seconds);
+  /// Whether one of the run's files has changed on disk since this was last asked.
+  bool takeFileChange() { return watcher_.takeChange(); }
+
+  /// Whether the picture is out of date because a run is under way or about to start.
+  [[nodiscard]] bool running() const;
+  [[nodiscard]] float secondsRunning() const { return secondsRunning_; }
+
+  /// Whether the source is a whole program, or the recording is of one.
+  [[nodiscard]] bool isProgram() const;
+  /// Whether it is a whole program that waits to be asked to run.
+  [[nodiscard]] bool awaitsRun() const { return held_; }
+  /// Whether the window shows a program's list of calls and its output, and not a launch.
+  [[nodiscard]] bool showsProgram() const;
+
+  /// The request that gave the picture.
+  [[nodiscard]] const protocol::Request& shownRequest() const { return shownRequest_; }
+  /// What the picture was run with, guesses included.
+  [[nodiscard]] const lesson::LaunchPlan& shownPlan() const { return shownPlan_; }
+  /// Why the thread or element of a destination could not be selected. Empty if it could.
+  [[nodiscard]] const std::string& selectionError() const { return selectionError_; }
+
+  RunFailure failure;
+  LiveRun live;
+  /// False from when a playlist or a saved place brings a program until the user asks for it to run.
+  bool hostCodeMayRun = true;
+
+ private:
+  /// Whether the editor is open for a paste that has not come yet.
+  [[nodiscard]] bool awaitsPaste() const { return document_.pasted() && !document_.edited(); }
+  void watchFiles();
+  void runIfTypingPaused(float seconds);
+  void show(Runner::Result result);
+
+  Target& target_;
+  Document& document_;
+  Walk& walk_;
+  Place& place_;
+  protocol::MakeBackend makeBackend_;
+
+  protocol::Request shownRequest_;
+  lesson::LaunchPlan shownPlan_;
+  std::string selectionError_;
+
+  bool sourceIsProgram_ = false;
+  bool held_ = false;
+  float secondsRunning_ = 0;
+
+  // The editor's text.
+  size_t seenRevision_ = 0;
+  size_t submittedRevision_ = 0;
+  float secondsSinceEdit_ = 0;
+  bool runsForTyping_ = false;
+
+  // The files on disk.
+  std::vector<std::string> headerPaths_;
+  std::filesystem::file_time_type submittedAt_;
+  FileWatcher watcher_;
+
+  Runner runner_;
+};
+
+}  // namespace warpwalk::ui

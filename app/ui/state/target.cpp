@@ -1,0 +1,30 @@
+#include "ui/state/target.hpp"
+
+#include "ui/storage/document.hpp"
+
+namespace warpwalk::ui {
+
+void Target::noteFilesChanged() {
+  ++fileChanges_;
+  outlookFor_.reset();
+}
+
+void Target::read() {
+  // The outlook needs every lesson of the folder, so it is not read again for each variant and tour stop.
+  if (outlookFor_ != request.target) {
+    outlook_ = lesson::outlookOf(request.target);
+    outlookFor_ = request.target;
+  }
+
+  // This much is left if the launch file cannot be read.
+  file_ = {};
+  file_.title = std::filesystem::path(request.target).filename();
+  if (request.sourceFile) file_.source = *request.sourceFile;
+  if (isRecording()) return;
+
+  file_ = lesson::openTarget(request.target, request.variant);
+  if (file_.source == Document::pastedPath()) file_.title = "A pasted kernel";
+  if (request.sourceFile) file_.source = *request.sourceFile;
+}
+
+}  // namespace warpwalk::ui

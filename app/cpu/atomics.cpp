@@ -13,45 +13,69 @@ uint64_t addHalves(uint64_t a, uint64_t b) {
   return resultBits(static_cast<T>(number(a) + number(b)));
 }
 
-uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space) {
-  if (type.packed) {
-    return addFloats(type.part(), first, second, space) | addFloats(type.part(), first >> 16, second >> 16, space)
-                                                              << 16;
-  }
-  if (type.bytes == 2) return type.brain ? addHalves<BrainHalf>(first, second) : addHalves<Half>(first, second);
-  const Value a{type.scalar(), first};
-  const Value b{type.scalar(), second};
-  if (type.bytes == 8) {
-    // Global memory's adder leaves a NaN as it is.
-    if (space == Space::Global && (std::isnan(a.number()) || std::isnan(b.number()))) {
-      return std::isnan(b.number()) ? second : first;
-    }
-    return resultBits(withNanOf(a.number() + b.number(), a.number(), b.number()));
-  }
-  // In global memory, the hardware's single-precision adder has no subnormal numbers.
+uint64_t addSingles(uint64_t first, uint64_t second, Space space) {
+  const auto a = static_cast<float>(Value{Scalar::F32, first}.number());
+  const auto b = static_cast<float>(Value{Scalar::F32, second}.number());
+
+  // The hardware's single-precision adder for global memory flushes subnormal inputs and results to zero.
   const auto flushed = [space](float x) {
     return space == Space::Global && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
   };
-  return resultBits(flushed(flushed(static_cast<float>(a.number())) + flushed(static_cast<float>(b.number()))));
+  return resultBits(flushed(flushed(a) + flushed(b)));
+}
+
+uint64_t addDoubles(uint64_t first, uint64_t second, Space space) {
+  const auto a = std::bit_cast<double>(first);
+  const auto b = std::bit_cast<double>(second);
+
+  // The adder for global memory passes a NaN on with its bits unchanged.
+  if (space == Space::Global && std::isnan(b)) return second;
+  if (space == Space::Global && std::isnan(a)) return first;
+  return resultBits(propagateNan(a + b, a, b));
+}
+
+/// Adds two floating-point values of any type, given as their bits.
+uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space) {
+  if (type.packed) {
+    const uint64_t low = addFloats(type.part(), first, second, space);
+    const uint64_t high = addFloats(type.part(), first >> 16, second >> 16, space);
+    return high << 16 | low;
+  }
+  if (type.bytes == 2) return type.brain ? addHalves<BFloat16>(first, second) : addHalves<Half>(first, second);
+  return type.bytes == 8 ? addDoubles(first, second, space) : addSingles(first, second, space);
 }
 
 }  // namespace
 
 bool decodeAtomic(Mnemonic& mnemonic, Operation& operation) {
-  constexpr std::array<std::string_view, 10> kNames{"add",  "and", "or",  "xor", "cas",
-                                                    "exch", "inc", "dec", "min", "max"};
-  for (size_t kind = 0; kind < kNames.size(); ++kind) {
-    if (!mnemonic.take(kNames[kind])) continue;
-    operation.atomic = static_cast<AtomicKind>(kind);
-    // PTX has no such forms. They are for measuring how much a kernel's result owes to rounding.
-    if (operation.type.isFloat()) operation.rounding = takeRounding(mnemonic);
-    return !operation.type.isFloat() || operation.atomic == AtomicKind::Add;
+  constexpr std::array<std::pair<std::string_view, AtomicKind>, 10> kModifiers{{
+      {"add", AtomicKind::Add},
+      {"and", AtomicKind::And},
+      {"or", AtomicKind::Or},
+      {"xor", AtomicKind::Xor},
+      {"cas", AtomicKind::CompareAndSwap},
+      {"exch", AtomicKind::Exchange},
+      {"inc", AtomicKind::Increment},
+      {"dec", AtomicKind::Decrement},
+      {"min", AtomicKind::Min},
+      {"max", AtomicKind::Max},
+  }};
+  for (const auto& [modifier, kind] : kModifiers) {
+    if (!mnemonic.take(modifier)) continue;
+    operation.atomic = kind;
+    if (!operation.type.isFloat()) return true;
+
+    // PTX's atomics have no rounding modifier. warpwalk adds one to measure how much a result owes to rounding.
+    operation.rounding = takeRounding(mnemonic);
+    return kind == AtomicKind::Add;
   }
   return false;
 }
 
-uint64_t combine(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, uint64_t swap, Space space) {
-  const bool below = type.isSigned() ? signExtend(operand, type.bytes) < signExtend(old, type.bytes) : operand < old;
+uint64_t applyAtomicOperation(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, uint64_t swap,
+                              Space space) {
+  const bool operandIsLess =
+      type.isSigned() ? signExtend(operand, type.bytes) < signExtend(old, type.bytes) : operand < old;
   switch (kind) {
     case AtomicKind::Add:
       return type.isFloat() ? addFloats(type, old, operand, space) : lowBytes(old + operand, type.bytes);
@@ -62,8 +86,8 @@ uint64_t combine(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, 
     case AtomicKind::Exchange: return operand;
     case AtomicKind::Increment: return old >= operand ? 0 : old + 1;
     case AtomicKind::Decrement: return old == 0 || old > operand ? operand : old - 1;
-    case AtomicKind::Min: return below ? operand : old;
-    case AtomicKind::Max: return below ? old : operand;
+    case AtomicKind::Min: return operandIsLess ? operand : old;
+    case AtomicKind::Max: return operandIsLess ? old : operand;
   }
   return old;
 }

@@ -12,159 +12,216 @@
 namespace warpwalk::cpu {
 namespace {
 
+// Operation::rounding is 0 by default.
 static_assert(FE_TONEAREST == 0);
 
-bool onlyDescribes(const Instruction& instruction) {
+/// Whether an instruction computes nothing, and only tells replay about the source.
+bool isReplayOnly(const Instruction& instruction) {
   return instruction.op == Op::Bind || instruction.op == Op::Describe;
 }
 
-/// Most registers live for a few instructions of one straight run, and those share rows, which keeps a warp in the
-/// cache. Returns the last instruction that uses each such register, and kNone for the others.
-std::vector<uint32_t> findShortLives(const Program& program) {
+/// A register is short-lived if one basic block writes it first and holds all its uses. Most registers are, and they
+/// can share rows, which keeps a warp's state in the cache. Returns the last instruction that uses each short-lived
+/// register, and kNone for every other register.
+std::vector<uint32_t> findLastUses(const Program& program) {
   const std::vector<Instruction>& instructions = program.instructions;
-  std::vector<bool> isTarget(instructions.size());
+  std::vector<bool> isJumpTarget(instructions.size());
   for (const Instruction& instruction : instructions) {
-    if (instruction.op == Op::Jump) isTarget[instruction.target] = true;
+    if (instruction.op == Op::Jump) isJumpTarget[instruction.target] = true;
   }
+
+  // A register's home is the basic block that first writes it, until a use anywhere else makes it long-lived.
   constexpr uint32_t kLongLived = kNone - 1;
-  std::vector<uint32_t> runOf(program.registerBytes.size(), kNone);
+  std::vector<uint32_t> homeBlock(program.registerBytes.size(), kNone);
   std::vector<uint32_t> lastUse(program.registerBytes.size(), kNone);
-  uint32_t run = 0;
+  uint32_t basicBlock = 0;
   for (uint32_t i = 0; i < instructions.size(); ++i) {
-    if (isTarget[i]) ++run;
-    if (onlyDescribes(instructions[i])) continue;
-    const auto use = [&](uint32_t index, bool writes) {
-      if (runOf[index] == kNone && writes) runOf[index] = run;
-      if (runOf[index] != run) runOf[index] = kLongLived;
-      lastUse[index] = runOf[index] == kLongLived ? kNone : i;
+    if (isJumpTarget[i]) ++basicBlock;
+    if (isReplayOnly(instructions[i])) continue;
+
+    const auto noteUse = [&](uint32_t index) {
+      if (homeBlock[index] != basicBlock) homeBlock[index] = kLongLived;
+      lastUse[index] = homeBlock[index] == kLongLived ? kNone : i;
     };
     for (const Operand& input : instructions[i].inputs) {
-      if (input.isRegister()) use(input.index(), false);
+      if (input.isRegister()) noteUse(input.index());
     }
-    for (const uint32_t result : instructions[i].results) use(result, true);
-    if (instructions[i].op == Op::Jump) ++run;
+    for (const uint32_t result : instructions[i].results) {
+      if (homeBlock[result] == kNone) homeBlock[result] = basicBlock;
+      noteUse(result);
+    }
+    if (instructions[i].op == Op::Jump) ++basicBlock;
   }
   return lastUse;
 }
 
-void expandPlain(Expansion& expansion) {
+/// Offers an instruction to each decoder in turn, until one emits operations for it.
+void expandScalar(Expansion& expansion) {
   for (const auto decoder : {decodeBits, decodeCompare, decodeConvert, decodeVideo, decodeInteger, decodeFloat}) {
     if (expansion.operations.empty()) decoder(expansion);
   }
 }
 
-/// An instruction on two values of 16 bits is that instruction on each.
+/// Expands an instruction on a packed type, such as `.f16x2`, into the scalar instruction on each 16-bit half.
 void expandPacked(Expansion& whole) {
   if (whole.results.size() != 1) return;
-  // `cvt.f16x2.f32 d, a, b` puts a in the high half.
-  const bool converts = whole.is("cvt", 2);
+  const bool packsTwoInputs = whole.is("cvt", 2);
   whole.mnemonic.unpack();
-  std::vector<uint32_t> halves;
+
+  std::vector<uint32_t> halfResults;
   Expansion half = whole;
   for (const bool high : {false, true}) {
     half.mnemonic = whole.mnemonic;
     half.operations.clear();
-    half.inputs = converts ? std::vector{whole.inputs[high ? 0 : 1]} : whole.inputs;
-    for (uint32_t& input : half.inputs) input = high && !converts ? whole.step(highHalfHandler(), {input}) : input;
-    half.results = {halves.emplace_back(whole.newScratch())};
-    expandPlain(half);
-    if (half.operations.empty()) return whole.operations.clear();
+    half.inputs = whole.inputs;
+    if (packsTwoInputs) {
+      // `cvt.f16x2.f32 d, a, b` puts a in the high half.
+      half.inputs = {whole.inputs[high ? 0 : 1]};
+    } else if (high) {
+      for (uint32_t& input : half.inputs) input = whole.emitTemporary(highHalfHandler(), {input});
+    }
+    halfResults.push_back(whole.newTemporary());
+    half.results = {halfResults.back()};
+
+    expandScalar(half);
+    if (half.operations.empty()) {
+      whole.operations.clear();
+      return;
+    }
     std::ranges::copy(half.operations, std::back_inserter(whole.operations));
   }
+
+  // The scalar decoder has taken the modifiers that it understood from its own copy of the mnemonic.
   whole.mnemonic = half.mnemonic;
-  whole.add(joinHalvesHandler(), whole.results[0], halves);
+  whole.emit(joinHalvesHandler(), whole.results[0], halfResults);
 }
 
+/// Whether the decoders understood all of an instruction: each modifier, each result and each type.
+bool isComplete(const Expansion& expansion) {
+  const std::vector<Operation>& operations = expansion.operations;
+  const auto isWritten = [&](uint32_t row) {
+    return std::ranges::any_of(operations, [&](const Operation& operation) { return operation.results[0] == row; });
+  };
+  const auto hasHandler = [](const Operation& operation) { return operation.handler != nullptr; };
+  return expansion.mnemonic.allTaken() && std::ranges::all_of(expansion.results, isWritten) &&
+         std::ranges::all_of(operations, hasHandler);
+}
+
+/// Turns instructions into operations, in program order, and allocates rows to their operands.
 class Decoder {
  public:
-  Decoder(const Program& program, Code& code) : program_(program), code_(code), lastUse_(findShortLives(program)) {
+  Decoder(const Program& program, Code& code) : program_(program), code_(code), lastUse_(findLastUses(program)) {
     code_.rowOfRegister.assign(program.registerBytes.size(), kNone);
-    carry_ = code_.rowCount++;
+    carryRow_ = newRow();
   }
 
+  /// Appends the operations of the instruction with this index.
   void decode(uint32_t index) {
     const Instruction& instruction = program_.instructions[index];
-    const size_t first = code_.operations.size();
-    std::vector<uint32_t> scratch;
-    Expansion expansion(
-        instruction.mnemonic, [&] { return scratch.emplace_back(takeRow()); },
-        [this](uint64_t bits) { return rowOf(Operand::ofInteger(bits)); }, carry_);
-    if (!onlyDescribes(instruction)) {
+    std::vector<uint32_t> temporaries;
+    const auto newTemporary = [&] { return temporaries.emplace_back(takeReusableRow()); };
+    const auto constantRow = [this](uint64_t bits) { return rowOf(Operand::ofInteger(bits)); };
+    Expansion expansion(instruction.mnemonic, newTemporary, constantRow, carryRow_);
+    if (!isReplayOnly(instruction)) {
       for (const Operand& input : instruction.inputs) expansion.inputs.push_back(rowOf(input));
-      for (const uint32_t result : instruction.results) expansion.results.push_back(rowOf(Operand::ofRegister(result)));
+      for (const uint32_t result : instruction.results) expansion.results.push_back(rowOfRegister(result));
     }
-    if (!(instruction.op == Op::Compute ? expandCompute(instruction, expansion)
-                                        : decodeOther(instruction, expansion))) {
+
+    const size_t firstOperation = code_.operations.size();
+    const bool supported =
+        instruction.op == Op::Compute ? decodeCompute(instruction, expansion) : decodeOther(instruction, expansion);
+    if (!supported) {
       fail("{}: warpwalk does not support the PTX instruction {}", program_.placeOf(instruction.line),
            instruction.mnemonic);
     }
-    for (size_t i = first; i < code_.operations.size(); ++i) {
+    for (size_t i = firstOperation; i < code_.operations.size(); ++i) {
       Operation& operation = code_.operations[i];
       operation.instruction = index;
       operation.endsInstruction = i + 1 == code_.operations.size();
       if (operation.endsInstruction) operation.site = instruction.site;
     }
-    freeRows_.insert(freeRows_.end(), scratch.begin(), scratch.end());
+
+    // Later instructions may reuse the rows whose values end here.
+    freeRows_.insert(freeRows_.end(), temporaries.begin(), temporaries.end());
     for (const Operand& input : instruction.inputs) {
-      if (input.isRegister()) release(input.index(), index);
+      if (input.isRegister()) releaseIfLastUse(input.index(), index);
     }
-    for (const uint32_t result : instruction.results) release(result, index);
+    for (const uint32_t result : instruction.results) releaseIfLastUse(result, index);
   }
 
  private:
-  uint32_t takeRow() {
-    if (freeRows_.empty()) return code_.rowCount++;
+  uint32_t newRow() { return code_.rowCount++; }
+
+  /// Returns a row that may still hold an earlier value, for an operand that is written before it is read.
+  uint32_t takeReusableRow() {
+    if (freeRows_.empty()) return newRow();
     const uint32_t row = freeRows_.back();
     freeRows_.pop_back();
     return row;
   }
 
-  void release(uint32_t index, uint32_t instruction) {
-    if (lastUse_[index] != instruction) return;
-    lastUse_[index] = kNone;
-    freeRows_.push_back(code_.rowOfRegister[index]);
+  void releaseIfLastUse(uint32_t registerIndex, uint32_t instruction) {
+    if (lastUse_[registerIndex] != instruction) return;
+    lastUse_[registerIndex] = kNone;
+    freeRows_.push_back(code_.rowOfRegister[registerIndex]);
   }
 
-  uint32_t rowOf(Operand operand) {
-    if (operand.isRegister()) {
-      uint32_t& row = code_.rowOfRegister[operand.index()];
-      if (row == kNone) {
-        row = lastUse_[operand.index()] != kNone ? takeRow() : code_.zeroedRows.emplace_back(code_.rowCount++);
-      }
-      return row;
+  uint32_t rowOfRegister(uint32_t registerIndex) {
+    uint32_t& row = code_.rowOfRegister[registerIndex];
+    if (row != kNone) return row;
+    if (lastUse_[registerIndex] != kNone) {
+      row = takeReusableRow();
+    } else {
+      row = newRow();
+      code_.zeroedRows.push_back(row);
     }
-    const bool builtin = operand.kind == Operand::Kind::Builtin;
-    const auto [entry, added] = fixedRows_.try_emplace({builtin, operand.value}, code_.rowCount);
-    if (added && builtin) code_.builtinRows.emplace_back(code_.rowCount++, static_cast<Builtin>(operand.value));
-    if (added && !builtin) code_.constantRows.emplace_back(code_.rowCount++, operand.value);
+    return row;
+  }
+
+  /// Returns the row of an operand, which is allocated at the operand's first use.
+  uint32_t rowOf(Operand operand) {
+    if (operand.isRegister()) return rowOfRegister(operand.index());
+
+    if (operand.kind == Operand::Kind::Builtin) {
+      const auto builtin = static_cast<Builtin>(operand.value);
+      const auto [entry, added] = rowOfBuiltin_.try_emplace(builtin, code_.rowCount);
+      if (added) code_.builtinRows.push_back({newRow(), builtin});
+      return entry->second;
+    }
+
+    const auto [entry, added] = rowOfConstant_.try_emplace(operand.value, code_.rowCount);
+    if (added) code_.constantRows.push_back({newRow(), operand.value});
     return entry->second;
   }
 
-  bool expandCompute(const Instruction& instruction, Expansion& expansion) {
+  /// Appends the operations of an arithmetic instruction. Returns false if it is not supported.
+  bool decodeCompute(const Instruction& instruction, Expansion& expansion) {
     if (expansion.results.empty() || expansion.mnemonic.types().empty()) return false;
-    std::ranges::any_of(expansion.mnemonic.types(), &PtxType::packed) ? expandPacked(expansion)
-                                                                      : expandPlain(expansion);
-    // A conversion may deliver to a register that is wider than its type.
-    const PtxType type = expansion.mnemonic.types()[0];
-    if (expansion.is("cvt", 1) && type.bytes < 8 && program_.registerBytes[instruction.results[0]] == 8) {
-      expansion.add(type.isSigned() ? lanewise([](int32_t a) { return int64_t{a}; })
-                                    : lanewise([](uint32_t a) { return uint64_t{a}; }),
-                    expansion.results[0], {expansion.results[0]});
+    if (std::ranges::any_of(expansion.mnemonic.types(), &PtxType::packed)) {
+      expandPacked(expansion);
+    } else {
+      expandScalar(expansion);
     }
-    const auto& operations = expansion.operations;
-    const auto written = [&](uint32_t row) {
-      return std::ranges::any_of(operations, [&](const Operation& operation) { return operation.results[0] == row; });
-    };
-    code_.operations.insert(code_.operations.end(), operations.begin(), operations.end());
-    return expansion.mnemonic.allTaken() && std::ranges::all_of(expansion.results, written) &&
-           std::ranges::all_of(operations, [](const Operation& operation) { return operation.handler != nullptr; });
+
+    // A conversion may write to a register that is wider than its type, and then extends its result.
+    const PtxType resultType = expansion.mnemonic.types()[0];
+    if (expansion.is("cvt", 1) && resultType.bytes < 8 && program_.registerBytes[instruction.results[0]] == 8) {
+      const Handler extend = resultType.isSigned() ? lanewise([](int32_t a) { return int64_t{a}; })
+                                                   : lanewise([](uint32_t a) { return uint64_t{a}; });
+      expansion.emit(extend, expansion.results[0], {expansion.results[0]});
+    }
+
+    code_.operations.insert(code_.operations.end(), expansion.operations.begin(), expansion.operations.end());
+    return isComplete(expansion);
   }
 
+  /// Appends the single operation of any instruction but a Compute. Returns false if it is not supported.
   bool decodeOther(const Instruction& instruction, Expansion& expansion) {
     Operation& operation = code_.operations.emplace_back();
     if (expansion.results.size() > operation.results.size() || expansion.inputs.size() > operation.inputs.size()) {
       return false;
     }
+
     operation.op = instruction.op;
     operation.offset = instruction.offset;
     operation.target = instruction.target;
@@ -173,6 +230,7 @@ class Decoder {
     std::ranges::copy(expansion.results, operation.results.begin());
     std::ranges::copy(expansion.inputs, operation.inputs.begin());
     if (!expansion.mnemonic.types().empty()) operation.type = expansion.type();
+
     switch (instruction.op) {
       case Op::Atomic: return decodeAtomic(expansion.mnemonic, operation);
       case Op::Barrier:
@@ -183,10 +241,11 @@ class Decoder {
 
   const Program& program_;
   Code& code_;
-  std::vector<uint32_t> lastUse_;
+  std::vector<uint32_t> lastUse_;  ///< By register, as findLastUses() returns it.
   std::vector<uint32_t> freeRows_;
-  std::map<std::pair<bool, uint64_t>, uint32_t> fixedRows_;
-  uint32_t carry_ = 0;
+  std::map<uint64_t, uint32_t> rowOfConstant_;
+  std::map<Builtin, uint32_t> rowOfBuiltin_;
+  uint32_t carryRow_ = 0;
 };
 
 }  // namespace
@@ -196,16 +255,20 @@ Code::Code(const Program& program, Use use) {
   std::vector<uint32_t> firstOperation;
   for (uint32_t index = 0; index < program.instructions.size(); ++index) {
     firstOperation.push_back(size32(operations));
-    if (use == Use::Replay || !onlyDescribes(program.instructions[index])) decoder.decode(index);
+    if (use == Use::Replay || !isReplayOnly(program.instructions[index])) decoder.decode(index);
   }
+
+  // Jumps in a Program name instructions. Here they must name operations.
   for (Operation& operation : operations) {
     if (operation.op == Op::Jump) operation.target = firstOperation[operation.target];
   }
 }
 
-void Expansion::add(Handler handler, uint32_t result, const std::vector<uint32_t>& from, int rounding) {
+void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, int rounding) {
   Operation& operation = operations.emplace_back();
+  // With too many inputs the operation gets no handler, so the instruction is refused.
   if (from.size() > operation.inputs.size()) return;
+
   operation.handler = handler;
   operation.resultCount = 1;
   operation.results[0] = result;
@@ -219,7 +282,7 @@ void compute(const Operation& operation, Row* rows, const LaneWords& active) {
   if (operation.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
 }
 
-bool hasWideVectors() {
+bool hostHasAvx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
 

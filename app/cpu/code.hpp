@@ -8,10 +8,11 @@
 
 namespace warpwalk::cpu {
 
+/// One 32-bit word for each lane of a warp.
 using LaneWords = std::array<uint32_t, kWarpSize>;
 
-/// One register of all 32 lanes. The halves are apart so that 32-bit work fills whole vectors, and so that any register
-/// can be read at any narrower width.
+/// A row of a warp's register file: one value of up to 64 bits for each of the 32 lanes. The low and high words are
+/// stored apart, so that 32-bit work fills whole vectors and any register can be read at any narrower width.
 struct alignas(64) Row {
   LaneWords low;
   LaneWords high;
@@ -19,15 +20,17 @@ struct alignas(64) Row {
 
 struct Operation;
 
-/// `active` is all ones for the lanes to write, and zero for the others.
+/// Carries out one Compute operation for a whole warp. `active` is the active mask with a word for each lane: all ones
+/// for the lanes to write, and zero for the others.
 using Handler = void (*)(const Operation& operation, Row* rows, const LaneWords& active);
 
 enum class AtomicKind : uint8_t { Add, And, Or, Xor, CompareAndSwap, Exchange, Increment, Decrement, Min, Max };
 
+/// What a warp-level primitive or a barrier computes from the values of its threads.
 enum class CollectiveKind : uint8_t {
   Sync,
   ActiveMask,
-  ShuffleUp,  ///< These four are in the order of ShuffleMode.
+  ShuffleUp,
   ShuffleDown,
   ShuffleButterfly,
   ShuffleIndex,
@@ -37,43 +40,53 @@ enum class CollectiveKind : uint8_t {
   Ballot,
   MatchAny,
   MatchAll,
-  Reduce,
-  Count,  ///< `bar.red.popc`
+  Reduce,  ///< `redux.sync`
+  Count,   ///< `bar.red.popc`
 };
 
-/// An instruction, or a part of one, decoded for the interpreter.
+/// An instruction, or a part of one, decoded for the interpreter. Its operands are indices of rows.
 struct Operation {
-  Handler handler = nullptr;
+  Handler handler = nullptr;  ///< Only a Compute operation has a handler.
   Op op = Op::Compute;
   uint8_t resultCount = 0;
   uint8_t inputCount = 0;
-  bool endsInstruction = true;
-  std::array<uint32_t, 4> results{};  ///< Rows.
+  bool endsInstruction = true;  ///< Whether this is the last of its instruction's operations.
+  std::array<uint32_t, 4> results{};
   std::array<uint32_t, 5> inputs{};
-  int rounding = 0;  ///< A mode from <cfenv>, where 0 rounds to nearest.
+  int rounding = 0;  ///< A rounding mode from <cfenv>, where 0 rounds to nearest.
   PtxType type;
-  AtomicKind atomic = AtomicKind::Add;
+  AtomicKind atomic = AtomicKind::Add;  ///< The operator of an atomic or of a `redux.sync`.
   CollectiveKind collective = CollectiveKind::Sync;
-  int64_t offset = 0;
-  uint32_t target = kNone;
-  uint32_t site = kNone;
-  uint32_t instruction = 0;
+  int64_t offset = 0;        ///< The bytes that an access adds to its address register.
+  uint32_t target = kNone;   ///< For a jump, an index into Code::operations.
+  uint32_t site = kNone;     ///< The instruction's site, which only its last operation carries.
+  uint32_t instruction = 0;  ///< An index into Program::instructions.
 };
 
-/// A Program decoded once for all its warps.
+/// A Program decoded once for all its warps. Every operand has a row, even a constant or a special register.
 struct Code {
-  /// Replay also needs the instructions that only describe the source.
+  /// Replay also needs the instructions that only describe the source. A run leaves them out.
   enum class Use : uint8_t { Run, Replay };
+
+  struct ConstantRow {
+    uint32_t row = 0;
+    uint64_t bits = 0;
+  };
+
+  struct BuiltinRow {
+    uint32_t row = 0;
+    Builtin builtin = Builtin::ThreadX;
+  };
 
   /// Throws an Error with the source line of the first instruction that the interpreter does not know.
   Code(const Program& program, Use use);
 
   std::vector<Operation> operations;
   uint32_t rowCount = 0;
-  std::vector<uint32_t> rowOfRegister;
-  std::vector<std::pair<uint32_t, uint64_t>> constantRows;
-  std::vector<std::pair<uint32_t, Builtin>> builtinRows;
-  std::vector<uint32_t> zeroedRows;  ///< Those that a thread might read before it writes them.
+  std::vector<uint32_t> rowOfRegister;  ///< Short-lived registers share rows.
+  std::vector<ConstantRow> constantRows;
+  std::vector<BuiltinRow> builtinRows;
+  std::vector<uint32_t> zeroedRows;  ///< The rows that a thread might read before it writes them.
 };
 
 /// Runs a Compute operation under its rounding mode.

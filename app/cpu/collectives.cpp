@@ -9,9 +9,9 @@ using Kind = CollectiveKind;
 bool decodeCollective(Mnemonic& mnemonic, Operation& operation) {
   struct Form {
     std::string_view base;
-    std::string_view mode;
+    std::string_view modifier;  ///< Empty if the form needs none.
     Kind kind;
-    uint32_t inputs;
+    uint32_t inputCount;
   };
   constexpr std::array<Form, 16> kForms{{{"bar", "warp", Kind::Sync, 1},
                                          {"barrier", "popc", Kind::Count, 2},
@@ -29,45 +29,51 @@ bool decodeCollective(Mnemonic& mnemonic, Operation& operation) {
                                          {"vote", "ballot", Kind::Ballot, 2},
                                          {"match", "any", Kind::MatchAny, 2},
                                          {"match", "all", Kind::MatchAll, 2}}};
+
   mnemonic.takeOneOf({"sync", "red"});
   if (mnemonic.base() == "redux") {
     operation.collective = Kind::Reduce;
     return decodeAtomic(mnemonic, operation) && mnemonic.allTaken() && operation.inputCount == 2;
   }
+
   for (const Form& form : kForms) {
-    if (mnemonic.base() != form.base || (!form.mode.empty() && !mnemonic.take(form.mode))) continue;
+    if (mnemonic.base() != form.base || (!form.modifier.empty() && !mnemonic.take(form.modifier))) continue;
     operation.collective = form.kind;
-    return mnemonic.allTaken() && operation.inputCount == form.inputs && operation.resultCount <= 2;
+    return mnemonic.allTaken() && operation.inputCount == form.inputCount && operation.resultCount <= 2;
   }
   return false;
 }
 
-CollectiveResult collect(const Operation& operation, uint32_t lane, LaneMask members, const Offers& offers,
-                         uint32_t selector, uint32_t clamp) {
+CollectiveResult evaluateCollective(const Operation& operation, uint32_t lane, LaneMask members,
+                                    const Contributions& contributions, uint32_t selector, uint32_t clamp) {
   const Kind kind = operation.collective;
-  if (isShuffle(kind)) {
-    const auto source = shuffleSource(shuffleModeOf(kind), lane, selector, clamp);
-    return {offers.values[source.value_or(lane)], source.has_value()};
+  if (const auto mode = shuffleModeOf(kind)) {
+    const auto source = shuffleSource(*mode, lane, selector, clamp);
+    return {contributions.values[source.value_or(lane)], source.has_value()};
   }
-  members &= offers.present;
-  LaneMask agreeing = 0;
-  LaneMask voting = 0;
-  uint64_t reduced = offers.values[lane];
+
+  // One pass over the members finds what any vote, match or reduction needs.
+  members &= contributions.present;
+  LaneMask sameValue = 0;
+  LaneMask votedTrue = 0;
+  uint64_t reduced = contributions.values[lane];
   for (const uint32_t member : Lanes{members}) {
-    if (offers.values[member] == offers.values[lane]) agreeing |= laneBit(member);
-    if (offers.values[member] != 0) voting |= laneBit(member);
+    if (contributions.values[member] == contributions.values[lane]) sameValue |= laneBit(member);
+    if (contributions.values[member] != 0) votedTrue |= laneBit(member);
     if (kind == Kind::Reduce && member != lane) {
-      reduced = combine(operation.atomic, operation.type, reduced, offers.values[member], 0, Space::Shared);
+      reduced = applyAtomicOperation(operation.atomic, operation.type, reduced, contributions.values[member], 0,
+                                     Space::Shared);
     }
   }
+
   switch (kind) {
     case Kind::ActiveMask: return {members};
-    case Kind::VoteAll: return {voting == members};
-    case Kind::VoteAny: return {voting != 0};
-    case Kind::VoteUniform: return {agreeing == members};
-    case Kind::Ballot: return {voting};
-    case Kind::MatchAny: return {agreeing};
-    case Kind::MatchAll: return {agreeing == members ? members : 0, agreeing == members};
+    case Kind::VoteAll: return {votedTrue == members};
+    case Kind::VoteAny: return {votedTrue != 0};
+    case Kind::VoteUniform: return {sameValue == members};
+    case Kind::Ballot: return {votedTrue};
+    case Kind::MatchAny: return {sameValue};
+    case Kind::MatchAll: return {sameValue == members ? members : 0, sameValue == members};
     case Kind::Reduce: return {reduced};
     default: return {};
   }

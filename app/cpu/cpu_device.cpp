@@ -12,54 +12,62 @@ namespace warpwalk::cpu {
 namespace {
 
 /// A launch of up to this many warps runs all at once, access by access, which is the order that the window draws.
-/// A larger one runs block by block, which is faster, and so does any in reverse, where it shows more.
+/// A larger launch runs block by block, which is faster. So does any launch in reverse order, where that exposes more.
 constexpr uint64_t kLockstepWarps = 64;
-/// When no block has ended for this many passes, the running ones may be waiting for one that has not started.
-constexpr uint64_t kPassesBeforeSuspicion = 1 << 14;
-/// About what a large GPU holds at once.
+/// When no block has ended for this many loop passes, the resident blocks may be waiting for one that has not started.
+constexpr uint64_t kPassesBeforeSuspectingWait = 1 << 14;
+/// A large GPU holds about this many warps at once.
 constexpr uint64_t kMostResidentWarps = 8192;
-/// A launch that is over in no time may as well end whole.
+/// Cancelling is ignored for this many rounds, since a launch that short may as well finish.
 constexpr uint64_t kRoundsBeforeCancelling = 64;
 
+/// The state of one resident thread block.
 struct Block {
   Bytes shared;
-  std::vector<WarpRunner> warps;
+  std::vector<WarpRunner> warps;  ///< In the order in which they take turns.
 
   [[nodiscard]] bool finished() const {
     return std::ranges::all_of(warps, [](const WarpRunner& warp) { return warp.alive() == 0; });
   }
 };
 
-/// Decides which warp runs next, and opens barriers.
+/// Starts blocks, decides which warp runs next, and releases barriers.
 class Scheduler {
  public:
   Scheduler(Machine& machine, const RunLimits& limits, EventSink& sink)
       : machine_(machine), launch_(machine.launch), limits_(limits), order_(limits.schedule.order), sink_(sink) {
     if (order_ != Schedule::Order::Random) return;
+
+    // A stride that is coprime to the number of blocks visits every block once, and needs no table.
     std::mt19937_64& random = *machine.random;
-    // A stride with no factor in common with the count visits every block once, and needs no table.
     firstBlock_ = random() % launch_.blockCount();
     do {
       stride_ = random() % launch_.blockCount() + 1;
     } while (std::gcd(stride_, uint64_t{launch_.blockCount()}) != 1);
   }
 
+  /// Runs the launch in rounds. In a round, each warp of each resident block normally gets one turn.
   RunEnd run() {
-    uint64_t passesAtLastEnd = 0;
+    uint64_t passesAtLastRetirement = 0;
     size_t turnsOfOldest = 0;
-    for (uint64_t round = 0; started_ < launch_.blockCount() || !resident_.empty(); ++round) {
+    for (uint64_t round = 0; hasUnstartedBlocks() || !resident_.empty(); ++round) {
       if (round >= kRoundsBeforeCancelling && limits_.isCancelled()) return RunEnd::Cancelled;
-      while (started_ < launch_.blockCount() && (machine_.lockstep || resident_.empty())) startBlock();
-      // Under suspicion the oldest block gets half the turns, so that an endless loop soon reaches its limit.
-      const bool suspicious = machine_.passes - passesAtLastEnd > kPassesBeforeSuspicion;
-      const bool everyBlock = !suspicious || ++turnsOfOldest >= resident_.size();
-      if (everyBlock) turnsOfOldest = 0;
-      for (size_t i = 0; i < (everyBlock ? resident_.size() : 1); ++i) {
+      while (hasUnstartedBlocks() && (machine_.lockstep || resident_.empty())) startBlock();
+
+      // While the blocks seem stuck, the oldest gets half of all turns, so that an endless loop soon reaches its limit.
+      const bool seemsStuck = machine_.passes - passesAtLastRetirement > kPassesBeforeSuspectingWait;
+      if (seemsStuck) ++turnsOfOldest;
+      const bool runsEveryBlock = !seemsStuck || turnsOfOldest >= resident_.size();
+      if (runsEveryBlock) turnsOfOldest = 0;
+
+      const size_t blocksToRun = runsEveryBlock ? resident_.size() : 1;
+      for (size_t i = 0; i < blocksToRun; ++i) {
         if (const auto end = runBlock(*resident_[i])) return *end;
       }
-      if (retireBlocks()) {
-        passesAtLastEnd = machine_.passes;
-      } else if (suspicious && everyBlock) {
+
+      if (retireFinishedBlocks()) {
+        passesAtLastRetirement = machine_.passes;
+      } else if (seemsStuck && runsEveryBlock) {
         startMoreBlocks();
       }
     }
@@ -67,64 +75,76 @@ class Scheduler {
   }
 
  private:
-  /// A quarter more, so that all that fit have begun long before a waiting one reaches its limit.
+  [[nodiscard]] bool hasUnstartedBlocks() const { return started_ < launch_.blockCount(); }
+
+  /// Makes a quarter more blocks resident. At that rate, all blocks that fit have started long before a waiting one
+  /// reaches its limit of passes.
   void startMoreBlocks() {
     const size_t wanted =
         std::min(resident_.size() + resident_.size() / 4 + 1, kMostResidentWarps / launch_.warpsPerBlock());
-    while (resident_.size() < wanted && started_ < launch_.blockCount()) startBlock();
+    while (resident_.size() < wanted && hasUnstartedBlocks()) startBlock();
+  }
+
+  [[nodiscard]] uint32_t nextBlockIndex() const {
+    const uint64_t count = launch_.blockCount();
+    if (order_ == Schedule::Order::Reverse) return static_cast<uint32_t>(count - 1 - started_);
+    return static_cast<uint32_t>((firstBlock_ + started_ * stride_) % count);
   }
 
   void startBlock() {
+    // Reuse the memory of a retired block if there is one.
     if (spare_.empty()) {
       spare_.push_back(std::make_unique<Block>());
       for (uint32_t warp = 0; warp < launch_.warpsPerBlock(); ++warp) spare_.back()->warps.emplace_back(machine_);
     }
     Block& block = *resident_.emplace_back(std::move(spare_.back()));
     spare_.pop_back();
-    const uint64_t count = launch_.blockCount();
-    const uint64_t index =
-        order_ == Schedule::Order::Reverse ? count - 1 - started_ : (firstBlock_ + started_ * stride_) % count;
-    ++started_;
 
-    std::vector<uint32_t> warps(block.warps.size());
-    std::iota(warps.begin(), warps.end(), 0);
-    if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warps);
-    if (order_ == Schedule::Order::Random) std::ranges::shuffle(warps, *machine_.random);
+    std::vector<uint32_t> warpOrder(block.warps.size());
+    std::iota(warpOrder.begin(), warpOrder.end(), 0);
+    if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warpOrder);
+    if (order_ == Schedule::Order::Random) std::ranges::shuffle(warpOrder, *machine_.random);
+
+    const uint32_t index = nextBlockIndex();
+    ++started_;
     block.shared.assign(launch_.totalSharedBytes(), 0);
-    for (size_t i = 0; i < warps.size(); ++i) {
-      block.warps[i].start(static_cast<uint32_t>(index), warps[i], block.shared.data());
-    }
+    for (size_t i = 0; i < warpOrder.size(); ++i) block.warps[i].start(index, warpOrder[i], block.shared.data());
   }
 
-  bool retireBlocks() {
+  /// Returns whether any block had finished.
+  bool retireFinishedBlocks() {
     for (std::unique_ptr<Block>& block : resident_) {
       if (block->finished()) spare_.push_back(std::move(block));
     }
     return std::erase(resident_, nullptr) != 0;
   }
 
-  /// Gives each warp a turn. Returns the end of the run if this block ends it.
+  /// Gives each warp of a block one turn. If the block stalls or deadlocks, that ends the run, and this returns why.
   std::optional<RunEnd> runBlock(Block& block) {
     bool progressed = false;
     for (WarpRunner& warp : block.warps) {
       if (warp.takeTurn()) progressed = true;
       if (machine_.stalled) return stop(block, RunEnd::Stalled);
-      if (machine_.batch.byteSize() < kBatchBytes) continue;
-      sink_.consume(machine_.batch);
-      machine_.batch.clear();
+      if (machine_.batch.byteSize() >= kBatchBytes) {
+        sink_.consume(machine_.batch);
+        machine_.batch.clear();
+      }
     }
-    if (block.finished() || openBarrier(block) || progressed) return std::nullopt;
+    if (block.finished() || tryReleaseBarrier(block) || progressed) return std::nullopt;
     return stop(block, RunEnd::Deadlocked);
   }
 
+  /// Logs where the block's threads were waiting when the run ended, and returns `end`.
   static RunEnd stop(Block& block, RunEnd end) {
     for (WarpRunner& warp : block.warps) warp.logWaiting();
     return end;
   }
 
-  /// Threads that have exited do not hold a barrier shut.
-  static bool openBarrier(Block& block) {
+  /// Releases the block's threads if they all wait at the same barrier, and returns whether it did. Threads that have
+  /// exited are not waited for.
+  static bool tryReleaseBarrier(Block& block) {
     if (!std::ranges::all_of(block.warps, &WarpRunner::allAtBarrier)) return false;
+
     uint32_t number = kNone;
     uint32_t votes = 0;
     uint32_t voters = 0;
@@ -135,6 +155,7 @@ class Scheduler {
       votes += warp.barrierVotes();
       voters += laneCount(warp.alive());
     }
+
     for (WarpRunner& warp : block.warps) warp.leaveBarrier(votes, voters);
     return true;
   }
@@ -146,9 +167,9 @@ class Scheduler {
   EventSink& sink_;
   uint64_t firstBlock_ = 0;
   uint64_t stride_ = 1;
-  uint64_t started_ = 0;
-  std::vector<std::unique_ptr<Block>> resident_;
-  std::vector<std::unique_ptr<Block>> spare_;
+  uint64_t started_ = 0;                          ///< How many blocks have started.
+  std::vector<std::unique_ptr<Block>> resident_;  ///< The oldest comes first.
+  std::vector<std::unique_ptr<Block>> spare_;     ///< Retired blocks, kept for their memory.
 };
 
 }  // namespace
@@ -160,13 +181,15 @@ RunEnd CpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
   const bool lockstep =
       order != Schedule::Order::Reverse && launch.grid.volume() * launch.warpsPerBlock() <= kLockstepWarps;
   std::mt19937_64 random(limits.schedule.seed);
-  const bool drifts = order == Schedule::Order::Random;
-  Machine machine{launch, code, map, memory, limits.passesPerThread(launch), lockstep, drifts ? &random : nullptr};
+  const bool isRandom = order == Schedule::Order::Random;
+  Machine machine{launch, code, map, memory, limits.passesPerThread(launch), lockstep, isRandom ? &random : nullptr};
+
+  // A random schedule splits warps, so its events go through the same merging as a GPU's.
   FragmentMerger merger(launch, sink);
-  EventSink& first = drifts ? merger : sink;
-  const RunEnd end = Scheduler(machine, limits, first).run();
-  first.consume(machine.batch);
-  if (drifts) merger.finish();
+  EventSink& firstSink = isRandom ? merger : sink;
+  const RunEnd end = Scheduler(machine, limits, firstSink).run();
+  firstSink.consume(machine.batch);
+  if (isRandom) merger.finish();
   return end;
 }
 

@@ -11,8 +11,8 @@ class CpuDevice final : public Device {
              EventSink& sink) override;
 };
 
-/// Throws an Error, with the source line, if the program has an instruction that the interpreter does not know. Replay
-/// needs the interpreter, so such a program is refused on the GPU too.
+/// Throws an Error, with the source line, if the program has an instruction that the interpreter does not know. Such a
+/// program is refused on the GPU too, because replay needs the interpreter.
 void requireSupported(const Program& program);
 
 }  // namespace warpwalk::cpu

@@ -1,3 +1,4 @@
+// Comparisons, and tests for the class of a floating-point number.
 #include <cmath>
 
 #include "cpu/decode.hpp"
@@ -5,6 +6,7 @@
 namespace warpwalk::cpu {
 namespace {
 
+/// Returns the handler of an ordered comparison, which is false if either input is NaN.
 template <class T>
 Handler orderedHandler(std::string_view test) {
   if (test == "eq") return lanewise([](T a, T b) { return a == b; });
@@ -21,7 +23,8 @@ Handler negationHandler() {
   return lanewise([](bool a) { return !a; });
 }
 
-/// A test that holds for NaN is the negation of one that does not.
+/// An unordered comparison is true if either input is NaN, so it is the negation of an ordered one. Returns that
+/// ordered comparison, or an empty string if this one is already ordered.
 std::string_view oppositeOf(std::string_view unordered) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kOpposites{
       {{"equ", "ne"}, {"neu", "eq"}, {"ltu", "ge"}, {"leu", "gt"}, {"gtu", "le"}, {"geu", "lt"}, {"nan", "num"}}};
@@ -31,40 +34,55 @@ std::string_view oppositeOf(std::string_view unordered) {
   return {};
 }
 
-/// `setp` and `set`.
-void expandComparison(Expansion& x) {
-  const PtxType type = x.type();
-  const std::string_view test = x.mnemonic.takeOneOf({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs", "num",
-                                                      "equ", "neu", "ltu", "leu", "gtu", "geu", "nan"});
-  const std::string_view opposite = oppositeOf(test);
-  const auto make = [&]<class T>() { return orderedHandler<T>(opposite.empty() ? test : opposite); };
-  const Handler compare = type.isFloat() ? forFloat(type, make) : forInteger(type, make);
-  const std::string_view logic = x.inputs.size() == 3 ? x.mnemonic.takeOneOf({"and", "or", "xor"}) : "";
-  const bool flushes = x.mnemonic.take("ftz");
-  const bool predicate = x.mnemonic.base() == "setp";
-  if (predicate && opposite.empty() && logic.empty() && !flushes && x.results.size() == 1) return x.direct(compare);
-
-  std::vector<uint32_t> inputs{x.inputs[0], x.inputs[1]};
-  for (uint32_t& input : inputs) input = flushes ? x.step(flushHandler(type), {input}) : input;
-  uint32_t holds = x.step(compare, inputs);
-  if (!opposite.empty()) holds = x.step(negationHandler(), {holds});
-  std::vector<uint32_t> outcomes{holds};
-  if (x.results.size() == 2) outcomes.push_back(x.step(negationHandler(), {holds}));
-  for (uint32_t& outcome : outcomes) {
-    if (logic.empty()) break;
-    outcome = x.step(logic == "and"  ? lanewise([](bool a, bool b) { return a && b; })
-                     : logic == "or" ? lanewise([](bool a, bool b) { return a || b; })
-                                     : lanewise([](bool a, bool b) { return a != b; }),
-                     {outcome, x.inputs[2]});
-  }
-  const PtxType wanted = x.mnemonic.types()[0];
-  const Handler deliver =
-      predicate          ? copyHandler(4)
-      : wanted.isFloat() ? forFloat(wanted, []<class T>() { return lanewise([](bool a) { return a ? T{1} : T{0}; }); })
-                         : lanewise([](bool a) { return a ? ~0U : 0U; });
-  for (size_t i = 0; i < outcomes.size(); ++i) x.add(deliver, x.results[i], {outcomes[i]});
+/// Returns the handler that combines two predicates by "and", "or" or "xor".
+Handler booleanHandler(std::string_view logic) {
+  if (logic == "and") return lanewise([](bool a, bool b) { return a && b; });
+  if (logic == "or") return lanewise([](bool a, bool b) { return a || b; });
+  return lanewise([](bool a, bool b) { return a != b; });
 }
 
+/// Returns the handler that turns a predicate into the result of `set`: 1.0 or all ones for true, and zero for false.
+Handler truthValueHandler(PtxType type) {
+  if (!type.isFloat()) return lanewise([](bool a) { return a ? ~0U : 0U; });
+  return forFloat(type, []<class T>() { return lanewise([](bool a) { return a ? T{1} : T{0}; }); });
+}
+
+/// Expands `setp`, which writes predicates, and `set`, which writes a number.
+void expandComparison(Expansion& inst) {
+  const PtxType type = inst.type();
+  const std::string_view test = inst.mnemonic.takeOneOf({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs",
+                                                         "num", "equ", "neu", "ltu", "leu", "gtu", "geu", "nan"});
+  const std::string_view opposite = oppositeOf(test);
+  const bool unordered = !opposite.empty();
+  const auto make = [&]<class T>() { return orderedHandler<T>(unordered ? opposite : test); };
+  const Handler compare = type.isFloat() ? forFloat(type, make) : forInteger(type, make);
+  const std::string_view logic = inst.inputs.size() == 3 ? inst.mnemonic.takeOneOf({"and", "or", "xor"}) : "";
+  const bool flushes = inst.mnemonic.take("ftz");
+  const bool writesPredicate = inst.mnemonic.base() == "setp";
+
+  // The usual `setp` needs only one operation.
+  const bool plain = !unordered && logic.empty() && !flushes;
+  if (plain && writesPredicate && inst.results.size() == 1) return inst.emitWhole(compare);
+
+  std::vector<uint32_t> inputs{inst.inputs[0], inst.inputs[1]};
+  if (flushes) {
+    for (uint32_t& input : inputs) input = inst.emitTemporary(flushHandler(type), {input});
+  }
+  uint32_t holds = inst.emitTemporary(compare, inputs);
+  if (unordered) holds = inst.emitTemporary(negationHandler(), {holds});
+
+  // A second result, as in `setp p|q`, starts as the negation of the first. Both are then combined with a third input.
+  std::vector<uint32_t> outcomes{holds};
+  if (inst.results.size() == 2) outcomes.push_back(inst.emitTemporary(negationHandler(), {holds}));
+  if (!logic.empty()) {
+    for (uint32_t& outcome : outcomes) outcome = inst.emitTemporary(booleanHandler(logic), {outcome, inst.inputs[2]});
+  }
+
+  const Handler write = writesPredicate ? copyHandler(4) : truthValueHandler(inst.mnemonic.types()[0]);
+  for (size_t i = 0; i < outcomes.size(); ++i) inst.emit(write, inst.results[i], {outcomes[i]});
+}
+
+/// Returns the handler of `testp`, which counts zero as a normal number.
 template <class T>
 Handler classHandler(std::string_view test) {
   if (test == "finite") return lanewise([](T a) { return std::isfinite(a); });
@@ -78,12 +96,12 @@ Handler classHandler(std::string_view test) {
 
 }  // namespace
 
-void decodeCompare(Expansion& x) {
-  if (x.is("setp", 2) || x.is("setp", 3) || x.is("set", 2) || x.is("set", 3)) return expandComparison(x);
-  if (!x.is("testp", 1)) return;
+void decodeCompare(Expansion& inst) {
+  if (inst.is("setp", 2) || inst.is("setp", 3) || inst.is("set", 2) || inst.is("set", 3)) return expandComparison(inst);
+  if (!inst.is("testp", 1)) return;
   const std::string_view test =
-      x.mnemonic.takeOneOf({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
-  x.direct(x.type().bytes == 8 ? classHandler<double>(test) : classHandler<float>(test));
+      inst.mnemonic.takeOneOf({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  inst.emitWhole(inst.type().bytes == 8 ? classHandler<double>(test) : classHandler<float>(test));
 }
 
 }  // namespace warpwalk::cpu

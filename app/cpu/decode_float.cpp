@@ -1,3 +1,4 @@
+// Floating-point arithmetic.
 #include <cfenv>
 #include <cmath>
 
@@ -6,7 +7,8 @@
 namespace warpwalk::cpu {
 namespace {
 
-/// Half precision is computed in double, which holds each exact result closely enough to round only once.
+/// The type in which arithmetic on T is done. The 16-bit types use double, which holds each exact result closely
+/// enough that it is in effect rounded only once.
 template <class T>
 using Working = std::conditional_t<sizeof(T) == 2, double, T>;
 
@@ -14,79 +16,100 @@ template <class T>
 constexpr BitsOf<T> kSignBit = BitsOf<T>{1} << (8 * sizeof(T) - 1);
 
 template <class T>
-constexpr int kFractionBits = sizeof(T) == 8            ? 52
-                              : sizeof(T) == 4          ? 23
-                              : std::is_same_v<T, Half> ? 10
-                                                        : 7;
+consteval int fractionBits() {
+  if (std::is_same_v<T, BFloat16>) return 7;
+  if (std::is_same_v<T, Half>) return 10;
+  return std::is_same_v<T, float> ? 23 : 52;
+}
 
-/// The smaller or the larger, ignoring a NaN, with -0 below +0.
-template <bool kLarger, class T>
-T extreme(T first, T second) {
+/// Returns the exponent field of a T, which is 0 for zero and for subnormal numbers.
+template <class T>
+auto exponentField(BitsOf<T> bits) {
+  return (bits & (kSignBit<T> - 1)) >> fractionBits<T>();
+}
+
+/// Implements `max` if kMax is set, and otherwise `min`. A NaN loses against a number, and -0 is less than +0.
+template <bool kMax, class T>
+T minOrMax(T first, T second) {
   const Working<T> a = first;
   const Working<T> b = second;
-  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? withNanOf(second, second) : first;
-  if (a == b) return std::signbit(a) != kLarger ? first : second;
-  return (a > b) == kLarger ? first : second;
+  if (std::isnan(a)) return propagateNan(second, second);
+  if (std::isnan(b)) return first;
+  const bool firstIsGreater = a == b ? !std::signbit(a) : a > b;
+  return firstIsGreater == kMax ? first : second;
 }
 
 template <class T>
-T multiplyAndAdd(T a, T b, T c) {
+T fusedMultiplyAdd(T a, T b, T c) {
   if constexpr (sizeof(T) > 2) {
     return std::fma(a, b, c);
   } else {
-    // The product is exact. What the sum loses must still break a tie, so an inexact sum is made odd.
+    // The product is exact in a double. Knuth's TwoSum gives the rounding error of the sum.
     const double product = double{a} * double{b};
     const double sum = product + double{c};
     const double fromC = sum - product;
-    const double lost = (product - (sum - fromC)) + (double{c} - fromC);
+    const double error = (product - (sum - fromC)) + (double{c} - fromC);
+
+    // That error must still break a tie when the sum is rounded to T, so an inexact sum is rounded to odd.
     const bool even = (std::bit_cast<uint64_t>(sum) & 1) == 0;
-    return static_cast<T>(even && std::fabs(lost) > 0 ? std::nextafter(sum, lost * INFINITY) : sum);
+    return static_cast<T>(even && std::fabs(error) > 0 ? std::nextafter(sum, error * INFINITY) : sum);
   }
 }
 
-Handler exactHandler(const Expansion& x) {
-  const auto each = [&](auto make) { return forFloat(x.type(), make); };
-  if (x.is("add", 2)) {
-    return each([]<class T>() {
-      return lanewise([](T a, T b) { return withNanOf(static_cast<T>(Working<T>{a} + b), b, a); });
+/// Returns the handler of an instruction whose result is correctly rounded, or null for any other instruction.
+Handler exactHandler(const Expansion& inst) {
+  const auto asFloat = [&](auto make) { return forFloat(inst.type(), make); };
+
+  // Arithmetic. The operands go to propagateNan() in the order in which the hardware prefers their NaNs.
+  if (inst.is("add", 2)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a, T b) { return propagateNan(static_cast<T>(Working<T>{a} + b), b, a); });
     });
   }
-  if (x.is("sub", 2)) {
-    return each([]<class T>() {
-      return lanewise([](T a, T b) { return withNanOf(static_cast<T>(Working<T>{a} - b), b, a); });
+  if (inst.is("sub", 2)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a, T b) { return propagateNan(static_cast<T>(Working<T>{a} - b), b, a); });
     });
   }
-  if (x.is("mul", 2)) {
-    return each([]<class T>() {
-      return lanewise([](T a, T b) { return withNanOf(static_cast<T>(Working<T>{a} * b), b, a); });
+  if (inst.is("mul", 2)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a, T b) { return propagateNan(static_cast<T>(Working<T>{a} * b), b, a); });
     });
   }
-  if (x.is("div", 2)) {
-    return each([]<class T>() {
-      return lanewise([](T a, T b) { return withNanOf(static_cast<T>(Working<T>{a} / b), a, b); });
+  if (inst.is("div", 2)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a, T b) { return propagateNan(static_cast<T>(Working<T>{a} / b), a, b); });
     });
   }
-  if (x.is("fma", 3) || x.is("mad", 3)) {
-    return each(
-        []<class T>() { return lanewise([](T a, T b, T c) { return withNanOf(multiplyAndAdd(a, b, c), b, c, a); }); });
+  if (inst.is("fma", 3) || inst.is("mad", 3)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a, T b, T c) { return propagateNan(fusedMultiplyAdd(a, b, c), b, c, a); });
+    });
   }
-  if (x.is("rcp", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / Working<T>{a}); }); });
+  if (inst.is("rcp", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / Working<T>{a}); }); });
   }
-  if (x.is("sqrt", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sqrt(Working<T>{a})); }); });
+  if (inst.is("sqrt", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sqrt(Working<T>{a})); }); });
   }
-  if (x.is("neg", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return withNanOf(static_cast<T>(-a), a); }); });
+
+  // Signs and selections, which need no rounding.
+  if (inst.is("neg", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return propagateNan(static_cast<T>(-a), a); }); });
   }
-  if (x.is("abs", 1)) {
-    return each(
-        []<class T>() { return lanewise([](T a) { return withNanOf(static_cast<T>(std::fabs(Working<T>{a})), a); }); });
+  if (inst.is("abs", 1)) {
+    return asFloat([]<class T>() {
+      return lanewise([](T a) { return propagateNan(static_cast<T>(std::fabs(Working<T>{a})), a); });
+    });
   }
-  if (x.is("min", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<false>(a, b); }); });
-  if (x.is("max", 2)) return each([]<class T>() { return lanewise([](T a, T b) { return extreme<true>(a, b); }); });
-  if (x.is("copysign", 2)) {
-    return each([]<class T>() {
+  if (inst.is("min", 2)) {
+    return asFloat([]<class T>() { return lanewise([](T a, T b) { return minOrMax<false>(a, b); }); });
+  }
+  if (inst.is("max", 2)) {
+    return asFloat([]<class T>() { return lanewise([](T a, T b) { return minOrMax<true>(a, b); }); });
+  }
+  if (inst.is("copysign", 2)) {
+    return asFloat([]<class T>() {
       return lanewise([](BitsOf<T> sign, BitsOf<T> b) {
         return static_cast<BitsOf<T>>((sign & kSignBit<T>) | (b & (kSignBit<T> - 1)));
       });
@@ -95,56 +118,98 @@ Handler exactHandler(const Expansion& x) {
   return nullptr;
 }
 
-/// It multiplies by a reciprocal, which for the largest divisors is zero.
+/// Implements `div.approx`. The hardware multiplies by a reciprocal, which is zero for the largest divisors.
 Handler fastDivisionHandler() {
   return lanewise([](float a, float b) { return std::fabs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b; });
 }
 
-/// The ISA allows these an error, and the nearest result is within it.
-Handler approximateHandler(const Expansion& x) {
-  const auto each = [&](auto make) { return forFloat(x.type(), make); };
-  if (x.is("rsqrt", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }); });
+/// Returns the handler of an instruction with `.approx` or `.full`. The ISA allows these an error, and the nearest
+/// result is within it.
+Handler approximateHandler(const Expansion& inst) {
+  const auto asFloat = [&](auto make) { return forFloat(inst.type(), make); };
+  if (inst.is("rsqrt", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }); });
   }
-  if (x.is("sin", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sin(double{a})); }); });
+  if (inst.is("sin", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sin(double{a})); }); });
   }
-  if (x.is("cos", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::cos(double{a})); }); });
+  if (inst.is("cos", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::cos(double{a})); }); });
   }
-  if (x.is("lg2", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::log2(double{a})); }); });
+  if (inst.is("lg2", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::log2(double{a})); }); });
   }
-  if (x.is("ex2", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::exp2(double{a})); }); });
+  if (inst.is("ex2", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::exp2(double{a})); }); });
   }
-  if (x.is("tanh", 1)) {
-    return each([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::tanh(double{a})); }); });
+  if (inst.is("tanh", 1)) {
+    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::tanh(double{a})); }); });
   }
-  return exactHandler(x);
+  return exactHandler(inst);
+}
+
+/// Takes `.approx` or `.full`, and returns the handler of the instruction's arithmetic.
+Handler takeArithmeticHandler(Expansion& inst) {
+  const std::string_view approximation = inst.mnemonic.takeOneOf({"approx", "full"});
+  if (approximation.empty()) return exactHandler(inst);
+  if (inst.is("div", 2) && approximation == "approx") return fastDivisionHandler();
+  return approximateHandler(inst);
+}
+
+/// Expands `min.NaN` or `max.NaN`, which give NaN if either input is one.
+void expandNanPropagating(Expansion& inst, Handler handler, const std::vector<uint32_t>& inputs) {
+  const Handler nanIfUnordered = forFloat(inst.type(), []<class T>() {
+    return lanewise([](T result, T a, T b) { return a <= b || a > b ? result : T(NAN); });
+  });
+  const uint32_t plain = inst.emitTemporary(handler, inputs);
+  inst.emit(nanIfUnordered, inst.results[0], {plain, inputs[0], inputs[1]});
+}
+
+/// Expands an instruction with `.ftz`, whose `inputs` have been flushed already.
+void expandFlushingResult(Expansion& inst, Handler handler, std::vector<uint32_t> inputs, int rounding) {
+  const PtxType type = inst.type();
+  // Only `rcp` and `rsqrt` flush doubles, and they read only the upper half of their input.
+  if (type.bytes == 8) inputs[0] = inst.emitTemporary(lanewise([](uint64_t a) { return a >> 32 << 32; }), {inputs[0]});
+
+  const bool multipliesOrDivides = inst.is("mul", 2) || inst.is("div", 2) || inst.is("fma", 3) || inst.is("mad", 3);
+  if (!multipliesOrDivides) {
+    inst.emit(handler, inst.results[0], inputs, rounding);
+    inst.emit(flushHandler(type), inst.results[0], inst.results);
+    return;
+  }
+
+  // These can round up to the smallest normal number. To detect that, compute twice the result too, by doubling the
+  // first input and any addend.
+  std::vector<uint32_t> doubled = inputs;
+  for (size_t i = 0; i < doubled.size(); i += 2) doubled[i] = inst.emitTemporary(doublingHandler(type), {inputs[i]});
+  const uint32_t unflushed = inst.emitTemporary(handler, inputs, rounding);
+  const uint32_t twice = inst.emitTemporary(handler, doubled, rounding);
+  inst.emit(flushResultHandler(type), inst.results[0], {unflushed, twice});
 }
 
 }  // namespace
 
 int takeRounding(Mnemonic& mnemonic) {
   const std::string_view mode = mnemonic.takeOneOf({"rn", "rz", "rm", "rp"});
-  return mode == "rz" ? FE_TOWARDZERO : mode == "rm" ? FE_DOWNWARD : mode == "rp" ? FE_UPWARD : FE_TONEAREST;
+  if (mode == "rz") return FE_TOWARDZERO;
+  if (mode == "rm") return FE_DOWNWARD;
+  if (mode == "rp") return FE_UPWARD;
+  return FE_TONEAREST;
 }
 
 Handler flushHandler(PtxType type) {
   return forFloat(type, []<class T>() {
-    return lanewise([](BitsOf<T> bits) {
-      return static_cast<BitsOf<T>>((bits & (kSignBit<T> - 1)) >> kFractionBits<T> == 0 ? bits & kSignBit<T> : bits);
-    });
+    return lanewise(
+        [](BitsOf<T> bits) { return static_cast<BitsOf<T>>(exponentField<T>(bits) == 0 ? bits & kSignBit<T> : bits); });
   });
 }
 
 Handler flushResultHandler(PtxType type) {
   return forFloat(type, []<class T>() {
     return lanewise([](BitsOf<T> bits, BitsOf<T> twice) {
-      const auto exponentOf = [](BitsOf<T> number) { return (number & (kSignBit<T> - 1)) >> kFractionBits<T>; };
-      return static_cast<BitsOf<T>>(
-          exponentOf(bits) == 0 || (exponentOf(bits) == 1 && exponentOf(twice) == 1) ? bits & kSignBit<T> : bits);
+      const bool subnormal = exponentField<T>(bits) == 0;
+      const bool roundedUpToNormal = exponentField<T>(bits) == 1 && exponentField<T>(twice) == 1;
+      return static_cast<BitsOf<T>>(subnormal || roundedUpToNormal ? bits & kSignBit<T> : bits);
     });
   });
 }
@@ -154,44 +219,40 @@ Handler doublingHandler(PtxType type) {
 }
 
 Handler saturateHandler(PtxType type) {
-  return forFloat(type, []<class T>() { return lanewise([](T a) { return a > T{1} ? T{1} : a > T{0} ? a : T{0}; }); });
+  return forFloat(type, []<class T>() {
+    return lanewise([](T a) {
+      if (a > T{1}) return T{1};
+      return a > T{0} ? a : T{0};
+    });
+  });
 }
 
 Handler reluHandler(PtxType type) {
   return forFloat(type, []<class T>() { return lanewise([](T a) { return a <= T{0} ? T{0} : a; }); });
 }
 
-void decodeFloat(Expansion& x) {
-  const PtxType type = x.type();
+void decodeFloat(Expansion& inst) {
+  const PtxType type = inst.type();
   if (!type.isFloat()) return;
-  const std::string_view approximation = x.mnemonic.takeOneOf({"approx", "full"});
-  const Handler handler = approximation.empty()                         ? exactHandler(x)
-                          : x.is("div", 2) && approximation == "approx" ? fastDivisionHandler()
-                                                                        : approximateHandler(x);
-  const int rounding = takeRounding(x.mnemonic);
-  const bool flushes = x.mnemonic.take("ftz");
-  const bool keepsNan = (x.is("min", 2) || x.is("max", 2)) && x.mnemonic.take("NaN");
-  std::vector<uint32_t> inputs = x.inputs;
-  for (uint32_t& input : inputs) input = flushes ? x.step(flushHandler(type), {input}) : input;
-  if (keepsNan) {
-    const uint32_t plain = x.step(handler, inputs);
-    const Handler spoil =
-        forFloat(type, []<class T>() { return lanewise([](T d, T a, T b) { return a <= b || a > b ? d : T(NAN); }); });
-    return x.add(spoil, x.results[0], {plain, inputs[0], inputs[1]});
+  const Handler handler = takeArithmeticHandler(inst);
+  const int rounding = takeRounding(inst.mnemonic);
+  const bool flushes = inst.mnemonic.take("ftz");
+  const bool propagatesNan = (inst.is("min", 2) || inst.is("max", 2)) && inst.mnemonic.take("NaN");
+
+  std::vector<uint32_t> inputs = inst.inputs;
+  if (flushes) {
+    for (uint32_t& input : inputs) input = inst.emitTemporary(flushHandler(type), {input});
   }
-  // `rcp` and `rsqrt`, the only ones that flush doubles, read only the upper half of a double.
-  if (flushes && type.bytes == 8) inputs[0] = x.step(lanewise([](uint64_t a) { return a >> 32 << 32; }), {inputs[0]});
-  if (flushes && (x.is("mul", 2) || x.is("div", 2) || x.is("fma", 3) || x.is("mad", 3))) {
-    std::vector<uint32_t> doubled = inputs;
-    for (size_t i = 0; i < doubled.size(); i += 2) doubled[i] = x.step(doublingHandler(type), {inputs[i]});
-    x.add(flushResultHandler(type), x.results[0],
-          {x.step(handler, inputs, rounding), x.step(handler, doubled, rounding)});
+
+  if (propagatesNan) return expandNanPropagating(inst, handler, inputs);
+  if (flushes) {
+    expandFlushingResult(inst, handler, std::move(inputs), rounding);
   } else {
-    x.add(handler, x.results[0], inputs, rounding);
-    if (flushes) x.add(flushHandler(type), x.results[0], x.results);
+    inst.emit(handler, inst.results[0], inputs, rounding);
   }
-  if (x.mnemonic.take("sat")) x.add(saturateHandler(type), x.results[0], x.results);
-  if (x.mnemonic.take("relu")) x.add(reluHandler(type), x.results[0], x.results);
+
+  if (inst.mnemonic.take("sat")) inst.emit(saturateHandler(type), inst.results[0], inst.results);
+  if (inst.mnemonic.take("relu")) inst.emit(reluHandler(type), inst.results[0], inst.results);
 }
 
 }  // namespace warpwalk::cpu

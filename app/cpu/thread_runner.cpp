@@ -5,9 +5,10 @@
 namespace warpwalk::cpu {
 namespace {
 
-/// A loop that logs nothing for this long is the endless one at which the recording ends.
+/// A loop that logs nothing for this many passes is taken to be the endless one at which the recording ends.
 constexpr uint64_t kMostSilentPasses = 1 << 16;
-constexpr uint32_t kMostImaginedOperations = 2000;
+/// Bounds the work of following the paths that a jump did not take.
+constexpr uint32_t kMostSpeculatedOperations = 2000;
 
 }  // namespace
 
@@ -20,7 +21,7 @@ ThreadRunner::ThreadRunner(const Launch& launch, const Code& code, const MemoryM
       events_(events),
       lane_(thread.thread % kWarpSize),
       state_(code, launch),
-      active_(expand(laneBit(lane_))) {
+      active_(expandMask(laneBit(lane_))) {
   state_.reset(thread.block, thread.thread / kWarpSize);
 }
 
@@ -29,8 +30,8 @@ uint64_t ThreadRunner::valueOf(uint32_t index) const {
 }
 
 uint64_t ThreadRunner::frameBits(uint32_t offset, uint32_t bytes) {
-  return uint64_t{offset} + bytes <= launch_.program.localBytes ? loadBits(state_.localMemory(lane_) + offset, bytes)
-                                                                : 0;
+  if (uint64_t{offset} + bytes > launch_.program.localBytes) return 0;
+  return loadBits(state_.localMemory(lane_) + offset, bytes);
 }
 
 const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& executed) {
@@ -47,8 +48,11 @@ const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& ex
 void ThreadRunner::takeResults(const Operation& operation, Executed& executed) {
   const uint64_t* words = takeEvent(operation, executed);
   if (departed_) return;
+
+  // The results are the last columns of the event.
   const uint32_t columns = launch_.program.sites[operation.site].columns;
-  for (uint32_t i = 0; i < operation.resultCount && operation.resultCount <= columns; ++i) {
+  if (operation.resultCount > columns) return;
+  for (uint32_t i = 0; i < operation.resultCount; ++i) {
     state_.write(operation.results[i], lane_, words[columns - operation.resultCount + i]);
   }
 }
@@ -63,23 +67,87 @@ std::optional<uint32_t> ThreadRunner::privateOffsetOf(const Site& site, uint64_t
 void ThreadRunner::access(const Operation& operation, Executed& executed) {
   const Site& site = launch_.program.sites.at(operation.site);
   const uint64_t address = map_.resolve(state_.addressOf(operation, lane_));
-  const uint32_t count = operation.op == Op::Store ? operation.inputCount - 1U : operation.resultCount;
-  departed_ = !site.isAccess() || count * operation.type.bytes != site.bytes;
+  const uint32_t valueCount = operation.op == Op::Store ? operation.inputCount - 1U : operation.resultCount;
+  departed_ = !site.isAccess() || valueCount * operation.type.bytes != site.bytes;
   if (departed_) return;
+
+  // A valid access to the thread's own memory has no event, and is really carried out.
   if (const auto offset = privateOffsetOf(site, address)) {
     if (spaceOf(address) == Space::Parameter) return state_.loadFrom(operation, lane_, &launch_.arguments[*offset]);
     executed.frameOffset = offset;
-    uint8_t* place = state_.localMemory(lane_) + *offset;
-    return operation.op == Op::Load ? state_.loadFrom(operation, lane_, place)
-                                    : state_.storeTo(operation, lane_, place);
+    uint8_t* cell = state_.localMemory(lane_) + *offset;
+    if (operation.op == Op::Load) return state_.loadFrom(operation, lane_, cell);
+    return state_.storeTo(operation, lane_, cell);
   }
+
+  // Any other access must have the logged address. A load or an atomic then receives the logged value.
   const uint64_t* words = takeEvent(operation, executed);
   if (departed_) return;
   departed_ = words[kAddressColumn] != address;
   if (operation.op != Op::Store) return state_.loadFrom(operation, lane_, &words[kValueColumn]);
+
+  // A store must also have the logged value.
   std::array<uint64_t, 4> stored{};
   state_.storeTo(operation, lane_, stored.data());
-  departed_ = departed_ || std::memcmp(stored.data(), &words[kValueColumn], site.bytes) != 0;
+  if (std::memcmp(stored.data(), &words[kValueColumn], site.bytes) != 0) departed_ = true;
+}
+
+bool ThreadRunner::isTaken(const Operation& operation, const WarpState& state) const {
+  return operation.inputCount == 0 || (state.read(operation.inputs[0], lane_) & 1) != 0;
+}
+
+void ThreadRunner::jump(const Operation& operation, Executed& executed) {
+  const bool taken = isTaken(operation, state_);
+  if (operation.site != kNone) takeEvent(operation, executed);
+  if (executed.event != kNone) {
+    const bool takenInLog = hasLane(log_.events[events_[executed.event]].flagged, lane_);
+    departed_ = taken != takenInLog;
+  }
+
+  if (taken && operation.target < pc_) ++passesSinceEvent_;
+  untakenPc_ = taken ? pc_ : operation.target;
+  if (taken) pc_ = operation.target;
+}
+
+void ThreadRunner::execute(const Operation& operation, Executed& executed) {
+  switch (operation.op) {
+    case Op::Compute:
+      compute(operation, state_.rows(), active_);
+      // A computation with a site is approximate, so the recording's device may have had another result.
+      if (operation.site != kNone) takeResults(operation, executed);
+      break;
+
+    case Op::Jump: jump(operation, executed); break;
+
+    case Op::Load:
+    case Op::Store:
+    case Op::Atomic: access(operation, executed); break;
+
+    case Op::LoadFrame:
+    case Op::StoreFrame:
+      executed.frameOffset = static_cast<uint32_t>(state_.addressOf(operation, lane_));
+      [[fallthrough]];
+    case Op::LoadParameter: state_.accessOwnMemory(operation, laneBit(lane_)); break;
+
+    case Op::Pass:
+      // A loop pass has an event only if the thread was stopped there.
+      if (log_.events[events_[eventsTaken_]].site == operation.site) takeEvent(operation, executed);
+      break;
+
+    case Op::Collective:
+      if (const auto mode = shuffleModeOf(operation.collective)) {
+        const auto selector = static_cast<uint32_t>(state_.read(operation.inputs[1], lane_));
+        const auto clamp = static_cast<uint32_t>(state_.read(operation.inputs[2], lane_));
+        executed.sourceLane = shuffleSource(*mode, lane_, selector, clamp).value_or(lane_);
+      }
+      takeResults(operation, executed);
+      break;
+
+    case Op::Bind:
+    case Op::Describe: break;
+
+    default: takeResults(operation, executed);
+  }
 }
 
 std::optional<ThreadRunner::Executed> ThreadRunner::next() {
@@ -87,87 +155,80 @@ std::optional<ThreadRunner::Executed> ThreadRunner::next() {
          passesSinceEvent_ < kMostSilentPasses) {
     const Operation& operation = code_.operations[pc_++];
     Executed executed{operation.instruction};
-    switch (operation.op) {
-      case Op::Compute:
-        compute(operation, state_.rows(), active_);
-        if (operation.site != kNone) takeResults(operation, executed);
-        break;
-      case Op::Jump: {
-        const bool taken = operation.inputCount == 0 || (state_.read(operation.inputs[0], lane_) & 1) != 0;
-        if (operation.site != kNone) takeEvent(operation, executed);
-        if (executed.event != kNone) departed_ = hasLane(log_.events[events_[executed.event]].flagged, lane_) != taken;
-        if (taken && operation.target < pc_) ++passesSinceEvent_;
-        otherWay_ = taken ? pc_ : operation.target;
-        if (taken) pc_ = operation.target;
-        break;
-      }
-      case Op::Load:
-      case Op::Store:
-      case Op::Atomic: access(operation, executed); break;
-      case Op::LoadFrame:
-      case Op::StoreFrame:
-        executed.frameOffset = static_cast<uint32_t>(state_.addressOf(operation, lane_));
-        [[fallthrough]];
-      case Op::LoadParameter: state_.accessOwnMemory(operation, laneBit(lane_)); break;
-      case Op::Pass:
-        if (log_.events[events_[eventsTaken_]].site == operation.site) takeEvent(operation, executed);
-        break;
-      case Op::Bind:
-      case Op::Describe: break;
-      default:
-        if (operation.op == Op::Collective && isShuffle(operation.collective)) {
-          const auto input = [&](size_t i) { return static_cast<uint32_t>(state_.read(operation.inputs[i], lane_)); };
-          executed.sourceLane =
-              shuffleSource(shuffleModeOf(operation.collective), lane_, input(1), input(2)).value_or(lane_);
-        }
-        takeResults(operation, executed);
-    }
+    execute(operation, executed);
     if (operation.endsInstruction && !departed_) return executed;
   }
   return std::nullopt;
 }
 
+void ThreadRunner::speculate(const Operation& operation, UntakenPath& path, std::vector<AvoidedWrite>& writes) const {
+  const auto isUnknown = [&](uint32_t row) { return path.unknown[row]; };
+  const bool addressKnown = operation.inputCount == 0 || !isUnknown(operation.inputs[0]);
+  const uint64_t pointer = path.state.addressOf(operation, lane_);
+  bool resultsKnown = false;
+
+  switch (operation.op) {
+    case Op::Compute:
+      resultsKnown = std::none_of(operation.inputs.begin(), operation.inputs.begin() + operation.inputCount, isUnknown);
+      compute(operation, path.state.rows(), active_);
+      break;
+
+    case Op::LoadParameter:
+      resultsKnown = true;
+      path.state.accessOwnMemory(operation, laneBit(lane_));
+      break;
+
+    case Op::LoadFrame:
+      if (!addressKnown) break;
+      // Writes are not carried out, so a value that one of them would have replaced is out of date.
+      resultsKnown =
+          std::ranges::none_of(writes, [&](const AvoidedWrite& write) { return write.frameOffset == pointer; });
+      path.state.accessOwnMemory(operation, laneBit(lane_));
+      break;
+
+    case Op::StoreFrame:
+      if (addressKnown) writes.push_back({operation.instruction, 0, static_cast<uint32_t>(pointer)});
+      break;
+
+    case Op::Store:
+    case Op::Atomic:
+      if (addressKnown) {
+        const uint64_t address = map_.resolve(pointer);
+        const Site& site = launch_.program.sites.at(operation.site);
+        writes.push_back({operation.instruction, address, privateOffsetOf(site, address)});
+      }
+      break;
+
+    default: break;
+  }
+
+  for (uint32_t i = 0; i < operation.resultCount; ++i) path.unknown[operation.results[i]] = !resultsKnown;
+}
+
 std::vector<ThreadRunner::AvoidedWrite> ThreadRunner::writesAvoidedBefore(uint32_t end) const {
-  struct Path {
-    WarpState state;
-    std::vector<bool> unknown;  ///< By row: it would have come from outside the thread.
-    uint32_t pc;
+  // A path also ends with the pass of its loop, because this jump did not decide what later passes do.
+  const auto endsPath = [&](const Operation& operation) {
+    return operation.instruction >= end || operation.op == Op::Exit || operation.op == Op::Pass;
   };
+
   std::vector<AvoidedWrite> writes;
-  std::vector<Path> paths{{state_, std::vector<bool>(code_.rowCount), otherWay_}};
-  for (uint32_t done = 0; !paths.empty() && done < kMostImaginedOperations; ++done) {
-    auto& [state, unknown, pc] = paths.back();
-    const Operation* next = pc < code_.operations.size() ? &code_.operations[pc++] : nullptr;
-    // Another pass of a loop is not what this jump decided.
-    if (next == nullptr || next->instruction >= end || next->op == Op::Exit || next->op == Op::Pass) {
+  std::vector<UntakenPath> paths{{state_, std::vector<bool>(code_.rowCount), untakenPc_}};
+  for (uint32_t done = 0; !paths.empty() && done < kMostSpeculatedOperations; ++done) {
+    UntakenPath& path = paths.back();
+    if (path.pc >= code_.operations.size() || endsPath(code_.operations[path.pc])) {
       paths.pop_back();
       continue;
     }
-    const Operation& operation = *next;
-    const auto isUnknown = [&](uint32_t row) { return unknown[row]; };
-    const bool blind = operation.inputCount > 0 && isUnknown(operation.inputs[0]);
-    bool known = false;
-    if (operation.op == Op::Compute) {
-      known = std::none_of(operation.inputs.begin(), operation.inputs.begin() + operation.inputCount, isUnknown);
-      compute(operation, state.rows(), active_);
-    } else if (operation.op == Op::Jump && blind) {
-      paths.push_back({state, unknown, operation.target});
-      continue;
-    } else if (operation.op == Op::Jump) {
-      if (operation.inputCount == 0 || (state.read(operation.inputs[0], lane_) & 1) != 0) pc = operation.target;
-    } else if (operation.op == Op::LoadParameter || (operation.op == Op::LoadFrame && !blind)) {
-      known = operation.op == Op::LoadParameter || std::ranges::none_of(writes, [&](const AvoidedWrite& write) {
-                return write.frameOffset == state.addressOf(operation, lane_);
-              });
-      state.accessOwnMemory(operation, laneBit(lane_));
-    } else if (operation.op == Op::StoreFrame && !blind) {
-      writes.push_back({operation.instruction, 0, static_cast<uint32_t>(state.addressOf(operation, lane_))});
-    } else if ((operation.op == Op::Store || operation.op == Op::Atomic) && !blind) {
-      const uint64_t address = map_.resolve(state.addressOf(operation, lane_));
-      writes.push_back(
-          {operation.instruction, address, privateOffsetOf(launch_.program.sites.at(operation.site), address)});
+
+    const Operation& operation = code_.operations[path.pc++];
+    if (operation.op != Op::Jump) {
+      speculate(operation, path, writes);
+    } else if (operation.inputCount > 0 && path.unknown[operation.inputs[0]]) {
+      // The condition is unknown, so follow both sides.
+      paths.push_back({path.state, path.unknown, operation.target});
+    } else if (isTaken(operation, path.state)) {
+      path.pc = operation.target;
     }
-    for (uint32_t i = 0; i < operation.resultCount; ++i) unknown[operation.results[i]] = !known;
   }
   return writes;
 }

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "cpu/collectives.hpp"
 #include "cpu/warp_state.hpp"
 #include "trace/events.hpp"
 #include "trace/memory.hpp"
@@ -15,97 +16,133 @@ struct Machine {
   const Code& code;
   const MemoryMap& map;
   MemoryImage& memory;
-  uint32_t passLimit;
-  bool lockstep;            ///< Whether warps take turns after every access, or only after synchronising ones.
-  std::mt19937_64* random;  ///< Null but in a random schedule, where turns have any length and lanes drift apart.
-  EventLog batch;
-  uint64_t passes = 0;
-  uint64_t clock = 0;
-  bool stalled = false;
+  uint32_t passLimit;  ///< A thread that makes more loop passes than this stalls the run.
+  bool lockstep;       ///< Whether warps take turns after every access, or only after synchronising ones.
+  /// Set only in a random schedule, where turns have any length and the lanes of a warp drift apart.
+  std::mt19937_64* random;
+  EventLog batch;        ///< The events that have not yet gone to the sink.
+  uint64_t passes = 0;   ///< The loop passes of all warps together.
+  uint64_t clock = 0;    ///< The latest value of `%clock` and the other timers.
+  bool stalled = false;  ///< Set when a thread has used up its passes or its stack, which ends the run.
 
-  /// Asked after each plain access.
+  /// Decides whether a warp's turn ends after an access. In a random schedule, one access in four ends it.
   [[nodiscard]] bool endsTurn() const { return lockstep && (random == nullptr || (*random)() % 4 == 0); }
 };
 
-/// Runs one warp. Its lanes form groups, each with a program counter. The group with the lowest runs, so that groups
-/// meet again; one that waits or spins lets the others go on.
+/// Runs one warp. When its lanes diverge they form groups, each with its own program counter. The group with the lowest
+/// program counter runs first, so that the groups reconverge. A group that waits or spins lets the others go on.
 class WarpRunner {
  public:
   explicit WarpRunner(Machine& machine) : machine_(machine), state_(machine.code, machine.launch) {}
 
+  /// Makes this runner the given warp of the given block, at the start of the kernel.
   void start(uint32_t block, uint32_t warp, uint8_t* sharedMemory);
-  /// Runs until the warp ends, waits for a barrier, or should give way. Returns whether it did anything.
+  /// Runs until the warp ends, waits at a barrier, or should yield to other warps. Returns whether it made progress.
   bool takeTurn();
 
+  /// Returns the lanes that have not exited.
   [[nodiscard]] LaneMask alive() const { return alive_; }
+  /// Whether every lane that has not exited waits at a barrier.
   [[nodiscard]] bool allAtBarrier() const;
-  /// The number of the barrier at which the warp waits; kNone if its groups disagree.
+  /// Returns the number of the barrier at which the warp waits, or kNone if its groups wait at different numbers.
   [[nodiscard]] uint32_t barrierNumber() const;
-  /// How many of the waiting lanes bring a true predicate to a `bar.red`.
+  /// Returns how many of the waiting lanes bring a true predicate to a `bar.red`.
   [[nodiscard]] uint32_t barrierVotes() const;
+  /// Lets the warp pass its barrier. Of the block's `voters` threads, `votes` brought a true predicate.
   void leaveBarrier(uint32_t votes, uint32_t voters);
-  /// When the run is stopped, logs the barriers and collectives at which lanes wait.
+  /// Logs the barriers and collectives at which lanes wait. It is called when the run is stopped.
   void logWaiting();
 
  private:
+  /// The order is the priority: the group with the lowest status runs next, unless it is blocked.
   enum class Status : uint8_t { Ready, Spinning, AtCollective, AtBarrier };
 
+  /// Whether the warp runs another group after this one, or yields to the other warps.
+  enum class Turn : uint8_t { Continues, Ends };
+
+  /// Lanes that execute together.
   struct Group {
-    uint32_t pc;
+    uint32_t pc;  ///< An index into Code::operations.
     LaneMask lanes;
-    uint32_t depth = 0;  ///< Of recursive calls. The deepest group runs first, and only equally deep ones meet.
+    uint32_t callDepth =
+        0;  ///< Counts recursive calls. The deepest group runs first, and only equally deep ones merge.
     Status status = Status::Ready;
+
+    [[nodiscard]] bool isBlocked() const { return status == Status::AtCollective || status == Status::AtBarrier; }
   };
 
-  /// The array that one lane's access goes to. It holds for any lane inside it that is a whole number of accesses away.
+  /// The array that one lane's access goes to. It also serves every other lane whose address is inside that array and
+  /// a whole number of accesses away.
   struct Target {
-    uint64_t address = 0;
-    uint8_t* storage = nullptr;  ///< Null if the access is bad.
-    uint64_t shift = 0;          ///< From a lane's register to its offset.
-    uint64_t last = 0;           ///< The highest offset that fits.
+    uint64_t address = 0;          ///< The address of that one lane.
+    uint8_t* storage = nullptr;    ///< The array's first byte on the host, or null if the access is invalid.
+    uint64_t pointerToOffset = 0;  ///< Added to a lane's address register, this gives the lane's offset in the array.
+    uint64_t lastOffset = 0;       ///< The highest offset at which the access fits.
   };
 
-  /// Where the lanes of one access go.
-  struct Located {
+  /// Where each lane of one access goes.
+  struct ResolvedAccess {
     std::array<uint64_t, kWarpSize> addresses;
-    LanePlaces places;  ///< Not for the bad lanes.
-    LaneMask bad = 0;
-    LaneMask own = 0;  ///< Those that stay in the thread's own memory.
+    LanePointers pointers;      ///< Not set for the invalid lanes.
+    LaneMask invalidLanes = 0;  ///< These are logged, but do not touch memory.
+    LaneMask privateLanes = 0;  ///< These stay in the thread's own memory, and are not logged.
   };
 
+  // warp_runner.cpp: control flow and logging.
+
+  /// Puts a group back among the waiting ones. It merges with a group in the same state, which is how lanes reconverge.
   void park(Group group);
+  /// Removes and returns the group that should run next. Returns nothing if no group can run.
   std::optional<Group> takeNextGroup();
-  /// Returns whether the warp's turn goes on.
-  bool runGroup(Group group);
-  /// Now and then, some of the lanes, which are to fall behind the others.
-  [[nodiscard]] LaneMask stragglersOf(LaneMask lanes) const;
+  /// The interpreter's main loop. Runs a group until it diverges, blocks, yields, exits or catches up with another.
+  Turn runGroup(Group group);
+  /// In a random schedule, now and then picks some of these lanes to fall behind the others. Usually returns none.
+  [[nodiscard]] LaneMask pickStragglers(LaneMask lanes) const;
+  /// Counts one loop pass for these lanes. Returns false, and stalls the run, if one of them is over its limit.
   bool countPass(const Operation& operation, LaneMask lanes, const LaneWords& active);
-  Target targetOf(const Operation& operation, uint32_t lane);
-  /// Locates the first of these lanes, and all that go to the same array, which is nearly always all. Returns those.
-  LaneMask locateInOneArray(const Operation& operation, LaneMask lanes, Located& located);
-  /// The usual load or store: each lane moves one word, and all stay in one array. Does nothing for any other.
-  template <class Word>
-  bool moveWords(const Operation& operation, LaneMask lanes, const LaneWords& active);
-  void access(const Operation& operation, LaneMask lanes, const LaneWords& active);
-  void applyAtomic(const Operation& operation, uint32_t lane, uint8_t* place, uint64_t* words);
-  void readMachine(const Operation& operation, LaneMask lanes);
-  bool completeCollectives();
-  [[nodiscard]] LaneMask membersOf(const Operation& collective, uint32_t lane, LaneMask group) const;
-  [[nodiscard]] CollectiveInputs inputsOf(const Operation& collective, uint32_t lane) const;
+  /// Reads a special register that depends on the machine, such as `%smid` or `%clock`.
+  void readMachineRegister(const Operation& operation, LaneMask lanes);
+  /// Adds an event at the operation's site, and returns its words for the caller to fill in.
   uint64_t* log(const Operation& operation, LaneMask lanes, LaneMask flagged = 0);
-  /// Logs an operation's results, or a Mark's input.
+  /// Adds an event with the operation's results, and with the inputs of a collective or a Mark.
   void logValues(const Operation& operation, LaneMask lanes);
+
+  // warp_accesses.cpp: loads, stores and atomics.
+
+  /// Carries out and logs a load, a store or an atomic.
+  void access(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  /// The fast path for the usual load or store, in which each lane moves one word and all stay in one array. For any
+  /// other access it does nothing and returns false.
+  template <class Word>
+  bool tryMoveWords(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  Target targetOf(const Operation& operation, uint32_t lane);
+  /// Resolves the first of these lanes and all that go to the same array, which nearly always is all of them. Returns
+  /// the lanes that it resolved.
+  LaneMask resolveInOneArray(const Operation& operation, LaneMask lanes, ResolvedAccess& resolved);
+  /// Carries out one lane's atomic on `cell`, which is null if the access is invalid, and fills in the lane's `words`.
+  void applyAtomic(const Operation& operation, uint32_t lane, uint8_t* cell, uint64_t* words);
+
+  // warp_synchronisation.cpp: collectives and barriers.
+
+  /// Completes the collectives whose members have all arrived. Returns whether there were any.
+  bool completeCollectives();
+  /// Computes the results of those lanes of a waiting group whose members have all arrived, and returns those lanes.
+  LaneMask evaluateArrivedLanes(const Group& group, std::array<CollectiveResult, kWarpSize>& results) const;
+  /// Returns the member mask that a lane passed to a collective. For `activemask`, which takes none, returns `group`.
+  [[nodiscard]] LaneMask memberMaskOf(const Operation& collective, uint32_t lane, LaneMask group) const;
+  /// Returns the inputs of a collective that a lane logs.
+  [[nodiscard]] CollectiveInputs loggedInputsOf(const Operation& collective, uint32_t lane) const;
 
   Machine& machine_;
   WarpState state_;
   uint32_t block_ = 0;
   uint16_t warp_ = 0;
-  uint8_t* shared_ = nullptr;
-  std::vector<Group> groups_;
+  uint8_t* shared_ = nullptr;  ///< The block's shared memory.
+  std::vector<Group> groups_;  ///< All groups but the one that is running.
   LaneMask alive_ = 0;
-  LaneWords passes_{};
-  uint32_t warpPasses_ = 0;
-  uint32_t idlePolls_ = 0;  ///< Synchronising reads since the warp last changed memory.
+  LaneWords lanePasses_{};   ///< How many loop passes each lane has made.
+  uint32_t warpPasses_ = 0;  ///< How many loop passes all groups have made together.
+  uint32_t idlePolls_ = 0;   ///< Counts synchronising reads since the warp last changed memory, to detect spinning.
 };
 
 }  // namespace warpwalk::cpu

@@ -5,8 +5,8 @@
 
 namespace warpwalk::cpu {
 
-/// Where each lane's bytes are.
-using LanePlaces = std::array<uint8_t*, kWarpSize>;
+/// One host pointer for each lane of a warp.
+using LanePointers = std::array<uint8_t*, kWarpSize>;
 
 /// The registers and local memory of one warp, and the operations that touch nothing else.
 class WarpState {
@@ -17,6 +17,7 @@ class WarpState {
   void reset(uint32_t block, uint32_t warp);
 
   Row* rows() { return rows_.data(); }
+  /// Returns all 64 bits of a lane. Those beyond the width of the register that uses the row mean nothing.
   [[nodiscard]] uint64_t read(uint32_t row, uint32_t lane) const {
     return uint64_t{rows_[row].high[lane]} << 32 | rows_[row].low[lane];
   }
@@ -24,32 +25,35 @@ class WarpState {
     rows_[row].low[lane] = static_cast<uint32_t>(bits);
     rows_[row].high[lane] = static_cast<uint32_t>(bits >> 32);
   }
+  /// Returns the lanes in which a predicate is true.
   [[nodiscard]] LaneMask lanesWhere(uint32_t predicateRow) const;
+  /// Returns the address that a load, a store or an atomic has in one lane.
   [[nodiscard]] uint64_t addressOf(const Operation& access, uint32_t lane) const {
     return read(access.inputs[0], lane) + access.offset;
   }
 
-  /// Fills the results of a load from bytes in memory.
-  void loadFrom(const Operation& load, LaneMask lanes, const LanePlaces& from);
+  /// Fills the result registers of a load from the bytes that each lane's pointer points to.
+  void loadFrom(const Operation& load, LaneMask lanes, const LanePointers& from);
   void loadFrom(const Operation& load, uint32_t lane, const void* from);
-  /// Lays the inputs of a store out as bytes in memory.
-  void storeTo(const Operation& store, LaneMask lanes, const LanePlaces& to) const;
+  /// Writes the values of a store to the bytes that each lane's pointer points to.
+  void storeTo(const Operation& store, LaneMask lanes, const LanePointers& to) const;
   void storeTo(const Operation& store, uint32_t lane, void* to) const;
 
   uint8_t* localMemory(uint32_t lane) { return local_.data() + size_t{lane} * launch_.program.localBytes; }
-  /// LoadFrame, StoreFrame or LoadParameter.
+  /// Carries out a LoadFrame, StoreFrame or LoadParameter operation.
   void accessOwnMemory(const Operation& operation, LaneMask lanes);
 
  private:
   const Code& code_;
   const Launch& launch_;
   std::vector<Row> rows_;
-  Bytes local_;
+  Bytes local_;  ///< The local memory of all lanes, one after the other.
 };
 
-LaneWords expand(LaneMask lanes);
+/// Turns a mask with a bit for each lane into one with a word for each lane, as a Handler takes it.
+LaneWords expandMask(LaneMask lanes);
 
-/// Copies a power of two of bytes, without a call for the usual sizes.
+/// Works as memcpy does, but avoids a library call for the usual sizes of an access.
 inline void copyBytes(void* to, const void* from, uint32_t bytes) {
   if (bytes == 4) {
     std::memcpy(to, from, 4);

@@ -1,4 +1,5 @@
 warpwalk_library(ptx
-  SOURCES block_order.cpp debug_info.cpp dwarf.cpp function_plan.cpp lexer.cpp lower.cpp lower_calls.cpp
-          lower_instructions.cpp lower_print.cpp lower_storage.cpp module.cpp parser.cpp program_builder.cpp
+  SOURCES block_order.cpp debug_info.cpp debug_types.cpp dwarf.cpp function_plan.cpp lexer.cpp lower.cpp
+          lower_accesses.cpp lower_calls.cpp lower_instructions.cpp lower_print.cpp lower_shared.cpp lower_storage.cpp
+          module.cpp parser.cpp program_builder.cpp
   USES trace)

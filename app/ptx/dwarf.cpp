@@ -5,6 +5,7 @@
 namespace warpwalk::ptx::dwarf {
 namespace {
 
+/// The standard's `DW_FORM_*` codes, which say how an attribute's value is encoded.
 enum class Form : uint8_t {
   Address = 0x01,
   Block2 = 0x03,
@@ -24,10 +25,14 @@ enum class Form : uint8_t {
   FlagPresent = 0x19,
 };
 
-constexpr uint64_t kOpAddress = 0x03;
-constexpr uint64_t kOpPlusConstant = 0x23;
-constexpr uint64_t kOpRegister = 0x90;
+// The operations of location expressions that the reader understands.
+constexpr uint64_t kOpAddress = 0x03;       ///< DW_OP_addr
+constexpr uint64_t kOpPlusConstant = 0x23;  ///< DW_OP_plus_uconst
+constexpr uint64_t kOpRegister = 0x90;      ///< DW_OP_regx
 
+enum class Signedness : uint8_t { Unsigned, Signed };
+
+/// Reads the values of a debug section one after the other. Throws an Error if it runs off the end.
 class Reader {
  public:
   Reader(const Data& data, uint64_t position) : data_(data), position_(position) {}
@@ -35,13 +40,15 @@ class Reader {
   [[nodiscard]] uint64_t position() const { return position_; }
   [[nodiscard]] bool atEnd() const { return position_ >= data_.bytes.size(); }
 
+  /// Reads a little-endian number of this size.
   uint64_t fixed(uint32_t bytes) {
     if (atEnd() || bytes > data_.bytes.size() - position_) fail("the PTX's debug information is cut short");
     position_ += bytes;
     return loadBits(&data_.bytes[position_ - bytes], bytes);
   }
 
-  uint64_t leb(bool isSigned = false) {
+  /// Reads a LEB128 number, which has seven bits in each byte. The highest bit of a byte says that another follows.
+  uint64_t leb(Signedness signedness = Signedness::Unsigned) {
     uint64_t value = 0;
     uint32_t shift = 0;
     uint64_t byte = 0;
@@ -50,35 +57,38 @@ class Reader {
       if (shift < 64) value |= (byte & 0x7f) << shift;
       shift += 7;
     } while ((byte & 0x80) != 0);
-    return isSigned && shift < 64 && (byte & 0x40) != 0 ? value | (~uint64_t{0} << shift) : value;
+
+    const bool negative = signedness == Signedness::Signed && (byte & 0x40) != 0;
+    return negative && shift < 64 ? value | (~uint64_t{0} << shift) : value;
   }
 
-  /// A number, or a label with its addend.
-  AttributeValue labelled(uint32_t bytes) {
+  /// Reads a number of this size or, if the PTX has a label in its place, that label with its addend.
+  AttributeValue numberOrLabel(uint32_t bytes) {
     const auto relocation = data_.relocations.find(position_);
     const uint64_t number = fixed(bytes);
     if (relocation == data_.relocations.end()) return {number};
     return {static_cast<uint64_t>(relocation->second.addend), relocation->second.name};
   }
 
+  /// Reads a string up to its terminating zero.
   std::string string() {
     std::string text;
     while (const uint64_t character = fixed(1)) text += static_cast<char>(character);
     return text;
   }
 
-  /// A location expression. One that we cannot follow gives a place with neither register nor symbol.
+  /// Reads a location expression. One with an unknown operation gives a place with neither a register nor a symbol.
   Place expression(uint64_t bytes) {
     const uint64_t end = position_ + std::min<uint64_t>(bytes, data_.bytes.size());
     Place place;
     while (position_ < end) {
       const uint64_t operation = fixed(1);
       if (operation == kOpAddress) {
-        place.symbol = labelled(8).text;
+        place.symbol = numberOrLabel(8).text;
       } else if (operation == kOpPlusConstant) {
         place.offset += leb();
       } else if (operation == kOpRegister) {
-        // The register's number spells its name, the first letter in the highest byte.
+        // The register's number spells its name, with the first letter in the highest byte.
         for (uint64_t name = leb(); name != 0; name >>= 8) place.registerName.insert(0, 1, static_cast<char>(name));
       } else {
         place = {};
@@ -89,7 +99,7 @@ class Reader {
     return place;
   }
 
-  /// The same bytes read as a constant and as a location, since only the attribute tells which they are.
+  /// Reads a block both as a constant and as a location expression, because only its attribute tells which it is.
   AttributeValue block(uint64_t bytes) {
     const uint64_t constant = bytes > 0 && bytes <= 8 ? Reader(*this).fixed(static_cast<uint32_t>(bytes)) : 0;
     return {constant, "", {expression(bytes)}};
@@ -99,14 +109,14 @@ class Reader {
     switch (form) {
       case Form::Address:
       case Form::Data8:
-      case Form::ReferenceAddress: return labelled(8);
+      case Form::ReferenceAddress: return numberOrLabel(8);
       case Form::Data4:
-      case Form::Reference4: return labelled(4);
+      case Form::Reference4: return numberOrLabel(4);
       case Form::Data2: return {fixed(2)};
       case Form::Data1:
       case Form::Flag: return {fixed(1)};
       case Form::FlagPresent: return {1};
-      case Form::SignedData: return {leb(true)};
+      case Form::SignedData: return {leb(Signedness::Signed)};
       case Form::UnsignedData: return {leb()};
       case Form::String: return {0, string()};
       case Form::Block1: return block(fixed(1));
@@ -122,6 +132,7 @@ class Reader {
   uint64_t position_;
 };
 
+/// The layout that entries with the same abbreviation code share.
 struct Abbreviation {
   Tag tag{};
   bool hasChildren = false;
@@ -136,6 +147,7 @@ std::map<uint64_t, Abbreviation> readAbbreviations(const Data& section) {
     const uint64_t tag = reader.leb();
     abbreviation.tag = static_cast<Tag>(tag <= 0xff ? tag : 0);
     abbreviation.hasChildren = reader.fixed(1) != 0;
+
     while (true) {
       const auto attribute = static_cast<Attribute>(reader.leb());
       const auto form = static_cast<Form>(reader.leb());
@@ -146,13 +158,17 @@ std::map<uint64_t, Abbreviation> readAbbreviations(const Data& section) {
   return table;
 }
 
+/// Reads a location list. Each item has the two labels of a range, and then an expression with its length.
 std::vector<Place> readLocationList(const Data& section, uint64_t offset) {
   std::vector<Place> places;
-  for (Reader reader(section, offset);;) {
-    std::string from = reader.labelled(8).text;
-    if (reader.labelled(8).text.empty()) return places;
+  Reader reader(section, offset);
+  while (true) {
+    std::string rangeBegin = reader.numberOrLabel(8).text;
+    const std::string rangeEnd = reader.numberOrLabel(8).text;
+    if (rangeEnd.empty()) return places;
+
     places.push_back(reader.expression(reader.fixed(2)));
-    places.back().from = std::move(from);
+    places.back().from = std::move(rangeBegin);
   }
 }
 
@@ -165,6 +181,7 @@ Tree::Tree(const Syntax& module) {
   if (info == module.sections.end() || abbreviations == module.sections.end()) return;
   const std::map<uint64_t, Abbreviation> table = readAbbreviations(abbreviations->second);
 
+  // The entries follow the unit's header, in preorder. The code 0 ends a list of children.
   constexpr uint64_t kUnitHeaderBytes = 11;
   std::vector<Entry*> parents;
   for (Reader reader(info->second, kUnitHeaderBytes); !reader.atEnd();) {
@@ -174,6 +191,7 @@ Tree::Tree(const Syntax& module) {
       if (!parents.empty()) parents.pop_back();
       continue;
     }
+
     const auto abbreviation = table.find(code);
     if (abbreviation == table.end()) fail("the PTX's debug information uses the unknown abbreviation {}", code);
     Entry& entry = entries_[offset];
@@ -185,27 +203,31 @@ Tree::Tree(const Syntax& module) {
       }
       entry.attributes[attribute] = std::move(value);
     }
+
     if (!parents.empty()) parents.back()->children.push_back(&entry);
     if (abbreviation->second.hasChildren) parents.push_back(&entry);
   }
 }
 
 const Entry* Tree::referenced(const AttributeValue* reference) const {
-  const auto entry = reference != nullptr ? entries_.find(reference->number) : entries_.end();
+  if (reference == nullptr) return nullptr;
+  const auto entry = entries_.find(reference->number);
   return entry != entries_.end() ? &entry->second : nullptr;
 }
 
 const AttributeValue* Tree::find(const Entry& entry, Attribute attribute) const {
-  const auto own = [](const Entry& holder, Attribute wanted) {
+  const auto ownAttribute = [](const Entry& holder, Attribute wanted) {
     const auto found = holder.attributes.find(wanted);
     return found != holder.attributes.end() ? &found->second : nullptr;
   };
-  // An inlined instance names its definition, which may name its declaration.
+
+  // An inlined instance refers to its definition, which may refer to its declaration.
+  constexpr int kLongestChain = 3;
   const Entry* holder = &entry;
-  for (int hops = 0; hops < 3 && holder != nullptr; ++hops) {
-    if (const AttributeValue* value = own(*holder, attribute)) return value;
-    const AttributeValue* origin = own(*holder, Attribute::AbstractOrigin);
-    holder = referenced(origin != nullptr ? origin : own(*holder, Attribute::Specification));
+  for (int visited = 0; visited < kLongestChain && holder != nullptr; ++visited) {
+    if (const AttributeValue* value = ownAttribute(*holder, attribute)) return value;
+    const AttributeValue* origin = ownAttribute(*holder, Attribute::AbstractOrigin);
+    holder = referenced(origin != nullptr ? origin : ownAttribute(*holder, Attribute::Specification));
   }
   return nullptr;
 }

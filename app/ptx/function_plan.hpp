@@ -17,39 +17,45 @@ struct CallParts {
   explicit CallParts(const Statement& statement);
 };
 
-/// The functions that a call might reach: one, unless it goes through a pointer.
+/// Returns the functions that a call might reach. A direct call reaches one. An indirect call might reach any function
+/// whose address is taken, and whose parameters and results have the sizes of the call's.
 std::vector<const Function*> calleesOf(const Module& module, const Function& caller, const CallParts& call);
 
 /// A point at which one of the user's variables takes the value of a register.
 struct Binding {
-  uint32_t variable = 0;  ///< Index into DebugFunction::variables.
-  uint32_t sourceRegister = 0;
-  bool assigns = false;  ///< False where the compiler only moves the variable between registers.
+  uint32_t variable = 0;        ///< An index into DebugFunction::variables.
+  uint32_t sourceRegister = 0;  ///< An index into Function::registers.
+  bool assigns = false;         ///< False where the compiler only moves the variable between registers.
 };
 
-/// What is worked out once about a function, however often it is inlined.
+/// The analysis of a function's control flow, registers and variables. It is done once, however often the function is
+/// inlined. In here, a block is a basic block, and a statement is named by its index in Function::body.
 struct FunctionPlan {
   FunctionPlan(const Module& module, const Function& source);
 
   const Function& function;
   std::optional<DebugFunction> debug;
-  bool recursive = false;
+  bool recursive = false;  ///< Whether the function can call itself, directly or through others.
 
-  std::vector<uint32_t> blockStarts;  ///< Statement indices, and one past the last block.
-  std::vector<OrderItem> order;
-  std::vector<uint32_t> loopEnds;  ///< For each block, where in `order` its innermost loop ends; kNone outside loops.
-  std::vector<uint32_t> places;    ///< For each block, where it is in `order`.
+  std::vector<uint32_t> blockStarts;  ///< The first statement of each block, followed by the size of the body.
+  std::vector<OrderItem> order;       ///< The order in which the blocks are emitted.
+  std::vector<uint32_t> positions;    ///< For each block, its index in `order`.
+  /// For each block, the index in `order` at which its innermost loop ends, or kNone if it is in no loop.
+  std::vector<uint32_t> loopEnds;
 
   std::vector<std::vector<uint32_t>> definitions;  ///< For each register, the statements that write it.
-  std::vector<bool> addressTaken;                  ///< For each declaration.
-  std::vector<std::optional<SourceLine>> lines;    ///< For each statement, the latest line of the user's.
+  std::vector<bool> addressTaken;                  ///< For each declaration, whether a register receives its address.
+  std::vector<std::optional<SourceLine>> lines;    ///< For each statement, the latest line in the user's code so far.
   std::vector<uint32_t> scopes;                    ///< For each statement, an index into DebugFunction::scopes.
-  std::multimap<uint32_t, Binding> bindingsAfter;  ///< By statement.
+  std::multimap<uint32_t, Binding> bindingsAfter;  ///< The key is the statement after which a binding takes effect.
 
+  [[nodiscard]] uint32_t blockCount() const { return size32(blockStarts) - 1; }
   [[nodiscard]] uint32_t blockOf(uint32_t statement) const;
-  /// The statement that writes a register, if only one does.
+  /// Returns the block that a `bra` jumps to.
+  [[nodiscard]] uint32_t targetBlockOf(const Statement& branch) const;
+  /// Returns the statement that writes a register, or null unless exactly one does.
   [[nodiscard]] const Statement* soleDefinition(uint32_t sourceRegister) const;
-  /// The registers whose values may be needed after a call.
+  /// Returns the registers whose values may be needed after a call: those used in several blocks or across a call.
   [[nodiscard]] std::vector<uint32_t> longLivedRegisters() const;
 };
 

@@ -1,3 +1,4 @@
+// Operands, arithmetic and synchronisation, and the choice of how to lower each instruction.
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -11,50 +12,59 @@ bool isOneOf(std::string_view word, std::initializer_list<std::string_view> word
   return std::ranges::find(words, word) != words.end();
 }
 
-/// Once lowered, the state space is in the address.
-void takeStateSpace(Mnemonic& mnemonic) {
-  mnemonic.takeOneOf({"global", "shared", "shared::cta", "local", "const", "param"});
-}
-
-bool isShared(const Statement& statement) { return statement.mnemonic.find(".shared") != std::string::npos; }
-
-/// Returns a site that says how the access orders memory.
-Site takeOrdering(Mnemonic& mnemonic) {
-  mnemonic.take("weak");
-  mnemonic.takeOneOf({"cta", "gpu", "sys"});
-  const std::string_view ordering = mnemonic.takeOneOf({"volatile", "relaxed", "acquire", "release", "acq_rel"});
-  return {.synchronising = !ordering.empty(),
-          .onlyVolatile = ordering == "volatile",
-          .releases = ordering == "release" || ordering == "acq_rel"};
-}
-
-void takeCacheHints(Mnemonic& mnemonic) {
-  mnemonic.take("nc");
-  mnemonic.takeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  mnemonic.takeOneOf(
-      {"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate"});
-  mnemonic.takeOneOf({"L2::64B", "L2::128B", "L2::256B"});
-}
-
-bool isWrittenOnce(const Instance& instance, const Statement& statement, size_t result) {
-  const Term& written = statement.arguments[0].terms[result];
-  return written.kind == Term::Kind::Register && instance.plan.soleDefinition(written.index()) != nullptr &&
-         !statement.guard;
-}
-
-/// The compiler inlines `grid.sync()`, and also into the `sync()` of a group that may be any. What tells it is the trap
-/// for a launch that is not cooperative, just before the code from sync.h.
+/// Whether a statement is the first sign of a `grid.sync()`. The compiler inlines that call, even into the `sync()` of
+/// a group that may be of any kind. What gives it away is the trap for a launch that is not cooperative, which comes
+/// just before the code from sync.h.
 bool guardsGridSync(const Module& module, const Function& function, const Statement& trap) {
   if (!trap.is("call") || CallParts(trap).callee.name != "__trap") return false;
   const auto isIn = [&](const Statement& statement, std::string_view header) {
     const auto file = module.syntax().files.find(statement.location.file);
     return file != module.syntax().files.end() && file->second == header;
   };
-  const Statement* end = &trap + std::min<ptrdiff_t>(40, std::to_address(function.body.end()) - &trap);
-  return isIn(trap, "<toolkit>/cooperative_groups.h") &&
-         std::any_of(&trap, end, [&](const Statement& next) { return isIn(next, "<toolkit>/sync.h"); });
+  if (!isIn(trap, "<toolkit>/cooperative_groups.h")) return false;
+
+  constexpr ptrdiff_t kStatementsToSearch = 40;
+  const ptrdiff_t statementsLeft = std::to_address(function.body.end()) - &trap;
+  const Statement* end = &trap + std::min(kStatementsToSearch, statementsLeft);
+  return std::any_of(&trap, end, [&](const Statement& next) { return isIn(next, "<toolkit>/sync.h"); });
 }
 
+/// Returns the state space that an `isspacep` tests for.
+Space testedSpaceOf(const Mnemonic& mnemonic) {
+  if (mnemonic.has("global")) return Space::Global;
+  if (mnemonic.has("const")) return Space::Constant;
+  if (mnemonic.has("local")) return Space::Local;
+  if (mnemonic.has("param")) return Space::Parameter;
+  return Space::Shared;
+}
+
+/// Returns the size of the register that takes a result written as `_`.
+uint32_t sinkBytesOf(const Statement& statement, PtxType type) {
+  if (statement.is("setp")) return kPredicateBytes;
+  // A `mov` with several results unpacks its type into equal parts.
+  const uint32_t parts = statement.is("mov") ? size32(statement.arguments[0].terms) : 1;
+  return std::max(type.bytes / parts, 2U);
+}
+
+/// Gives a constant input the form that an instruction of this type reads. Any other input is returned as it is.
+Operand fitConstant(Operand input, int64_t offset, Op op, PtxType type) {
+  if (input.kind == Operand::Kind::Integer) {
+    // A constant predicate is 0 or 1. A vote's mask and a barrier's number stay numbers, whatever the type.
+    const bool isPredicate = type.kind == PtxType::Kind::Predicate && op == Op::Compute;
+    return Operand::ofInteger(isPredicate ? uint64_t{input.value != 0} : input.value + offset);
+  }
+  if (input.kind == Operand::Kind::Float64 && type.scalar() == Scalar::F32) {
+    return {Operand::Kind::Float32, Value::of(Scalar::F32, std::bit_cast<double>(input.value)).bits};
+  }
+  return input;
+}
+
+/// Whether a term is `%SP` or `%SPL`, in which the compiler keeps the address of a function's stack frame.
+bool isFramePointer(const Function& function, const Term& term) {
+  return term.kind == Term::Kind::Register && function.registers[term.index()].name.starts_with("%SP");
+}
+
+/// Whether a special register depends on the machine and the moment, and not only on the launch.
 bool isMachineRegister(std::string_view name) {
   return isOneOf(name, {"%clock", "%clock64", "%globaltimer", "%smid", "%nsmid", "%warpid", "%nwarpid"});
 }
@@ -71,7 +81,7 @@ Operand Lowering::operandOf(Instance& instance, const Term& term) {
   switch (term.kind) {
     case Term::Kind::Register: {
       const Operand operand = Operand::ofRegister(registerOf(instance, term.index()));
-      return term.negated ? builder_.compute("not.pred", 1, {operand}) : operand;
+      return term.negated ? builder_.compute("not.pred", kPredicateBytes, {operand}) : operand;
     }
     case Term::Kind::Integer: return Operand::ofInteger(term.value);
     case Term::Kind::Float32: return {Operand::Kind::Float32, term.value};
@@ -79,56 +89,45 @@ Operand Lowering::operandOf(Instance& instance, const Term& term) {
     case Term::Kind::Declared:
       if (const auto address = instance.storage[term.index()].address) return *address;
       unsupported("taking the address of a call's parameter");
-    default: break;
+    default: return namedOperand(term.name);
   }
+}
+
+Operand Lowering::namedOperand(const std::string& name) {
   for (uint32_t builtin = 0; builtin < kBuiltinCount; ++builtin) {
-    if (term.name == ptxNameOf(static_cast<Builtin>(builtin))) return {Operand::Kind::Builtin, builtin};
+    if (name == ptxNameOf(static_cast<Builtin>(builtin))) return {Operand::Kind::Builtin, builtin};
   }
-  if (term.name == "WARP_SZ") return Operand::ofInteger(kWarpSize);
-  // The driver sets these for a cooperative launch, which warpwalk never makes.
-  if (term.name.starts_with("%envreg")) return Operand::ofInteger(0);
-  if (const auto address = module_.addressOf(term.name)) return Operand::ofInteger(*address);
+  if (name == "WARP_SZ") return Operand::ofInteger(kWarpSize);
+  // The driver sets these registers for a cooperative launch, which warpwalk never makes.
+  if (name.starts_with("%envreg")) return Operand::ofInteger(0);
+
+  // The module has an address for each function and each variable, except for those in shared memory.
+  if (const auto address = module_.addressOf(name)) return Operand::ofInteger(*address);
   for (const Declaration& declaration : module_.syntax().variables) {
-    if (declaration.name == term.name) return Operand::ofInteger(sharedAddress(declaration));
+    if (declaration.name == name) return Operand::ofInteger(sharedAddress(declaration));
   }
-  unsupported(fmt::format("the PTX operand {}", term.name));
+  unsupported(fmt::format("the PTX operand {}", name));
 }
 
-Operand Lowering::addressOf(Instance& instance, const Statement& statement, size_t argument) {
-  if (argument >= statement.arguments.size() || !statement.arguments[argument].address) unsupported(statement);
-  const Operand address = operandOf(instance, statement.arguments[argument].terms[0]);
-  if (isShared(statement)) return convertSharedAddress(address, true);
-  if (address.isRegister() && builder_.bytesOf(address.index()) != 8) {
-    unsupported(fmt::format("a 32-bit address in the PTX instruction {}", statement.mnemonic));
-  }
-  return address;
-}
-
-Instruction Lowering::translate(Instance& instance, const Statement& statement, Op op, bool hasResults) {
+Instruction Lowering::translate(Instance& instance, const Statement& statement, Op op, FirstOperand first) {
   Instruction instruction{.op = op, .mnemonic = statement.mnemonic};
   const std::vector<PtxType> types = Mnemonic(statement.mnemonic).types();
   const PtxType type = types.empty() ? PtxType{} : types.back();
-  for (const Argument& argument : statement.arguments) {
+
+  for (size_t i = 0; i < statement.arguments.size(); ++i) {
+    const Argument& argument = statement.arguments[i];
     if (argument.address) continue;
-    const bool isResult = hasResults && &argument == statement.arguments.data();
+    const bool isResult = i == 0 && first == FirstOperand::Result;
     for (const Term& term : argument.terms) {
-      if (isResult) {
-        const uint32_t parts = statement.is("mov") ? size32(argument.terms) : 1;
-        const uint32_t sinkBytes = statement.is("setp") ? 1 : std::max(type.bytes / parts, 2U);
-        if (term.kind != Term::Kind::Register && term.kind != Term::Kind::Sink) unsupported(statement);
-        instruction.results.push_back(term.kind == Term::Kind::Sink ? builder_.newRegister(sinkBytes)
-                                                                    : registerOf(instance, term.index()));
-        continue;
+      if (!isResult) {
+        instruction.inputs.push_back(fitConstant(operandOf(instance, term), argument.offset, op, type));
+      } else if (term.kind == Term::Kind::Register) {
+        instruction.results.push_back(registerOf(instance, term.index()));
+      } else if (term.kind == Term::Kind::Sink) {
+        instruction.results.push_back(builder_.newRegister(sinkBytesOf(statement, type)));
+      } else {
+        unsupported(statement);
       }
-      Operand input = operandOf(instance, term);
-      if (input.kind == Operand::Kind::Integer) {
-        // A vote's mask and a barrier's number are numbers, whatever the instruction's type.
-        const bool predicate = type.kind == PtxType::Kind::Predicate && op == Op::Compute;
-        input.value = predicate ? uint64_t{input.value != 0} : input.value + argument.offset;
-      } else if (input.kind == Operand::Kind::Float64 && type.scalar() == Scalar::F32) {
-        input = {Operand::Kind::Float32, Value::of(Scalar::F32, std::bit_cast<double>(input.value)).bits};
-      }
-      instruction.inputs.push_back(input);
     }
   }
   return instruction;
@@ -137,35 +136,39 @@ Instruction Lowering::translate(Instance& instance, const Statement& statement, 
 void Lowering::lowerInstruction(Instance& instance, const Statement& statement) {
   const Mnemonic mnemonic(statement.mnemonic);
   const std::string& base = mnemonic.base();
+
+  // Refuse the features that have a better explanation than the name of an instruction.
   if (!missingFeatureOf(statement.mnemonic).empty()) unsupported(statement);
   if (base == "vote" && !mnemonic.has("sync")) {
     unsupported("votes without a mask, which CUDA has replaced by __all_sync, __any_sync and __ballot_sync");
   }
-  if (isOneOf(base, {"ld", "ldu", "st"})) return lowerAccess(instance, statement);
-  if (isOneOf(base, {"atom", "red"})) return lowerAtomic(instance, statement);
-  if (isOneOf(base, {"bar", "barrier"}) && !mnemonic.has("warp")) return lowerBarrier(instance, statement);
   if (guardsGridSync(module_, instance.plan.function, statement)) {
     return builder_.refuse(unsupportedText("", "grid_group::sync"));
+  }
+
+  // The ISA defines these as hints: a prefetch has no visible effect, and a sleep may last no time at all.
+  if (isOneOf(base, {"prefetch", "prefetchu", "nanosleep"})) return;
+
+  if (isOneOf(base, {"ld", "ldu", "st"})) return lowerAccess(instance, statement);
+  if (isOneOf(base, {"atom", "red"})) return lowerAtomic(instance, statement);
+  if (isOneOf(base, {"membar", "fence"})) return lowerFence(statement);
+  if (isOneOf(base, {"bar", "barrier"}) && !mnemonic.has("warp")) return lowerBarrier(instance, statement);
+  if (isOneOf(base, {"bar", "shfl", "vote", "match", "redux", "activemask"})) {
+    return lowerCollective(instance, statement);
   }
   if (base == "call") return lowerCall(instance, statement);
   if (base == "exit") return builder_.stop(SiteKind::Exit);
   if (base == "trap") return builder_.stop(SiteKind::Trap);
-  // The ISA defines these as hints: a prefetch has no visible effect, and a sleep may last no time at all.
-  if (isOneOf(base, {"prefetch", "prefetchu", "nanosleep"})) return;
-  if (isOneOf(base, {"membar", "fence"})) {
-    Mnemonic rest = mnemonic;
-    rest.takeOneOf({"sc", "acq_rel"});
-    if (rest.takeOneOf({"cta", "gl", "gpu", "sys"}).empty() || !rest.allTaken()) unsupported(statement);
-    return builder_.emit({.op = Op::Fence, .mnemonic = statement.mnemonic},
-                         {.kind = SiteKind::Fence, .text = statement.mnemonic});
-  }
-  if (isOneOf(base, {"bar", "shfl", "vote", "match", "redux", "activemask"})) {
-    Instruction collective = translate(instance, statement, Op::Collective, base != "bar");
-    const uint32_t columns = 1 + size32(collective.results);
-    return builder_.emit(std::move(collective),
-                         {.kind = SiteKind::Collective, .columns = columns, .text = statement.mnemonic});
-  }
   lowerCompute(instance, statement);
+}
+
+void Lowering::foldFrameAddress(Instruction& addition) {
+  const auto frame = constantOf(addition.inputs[0]);
+  if (!frame) return;
+  const auto offset = constantOf(addition.inputs.at(1));
+  if (!offset) return;
+  addition.mnemonic = "mov.b64";
+  addition.inputs = {Operand::ofInteger(narrowToVariable(*frame + *offset))};
 }
 
 void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
@@ -173,6 +176,8 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
   if (arguments.size() < 2 || arguments[1].terms.empty() || std::ranges::any_of(arguments, &Argument::address)) {
     unsupported(statement);
   }
+
+  // Replay cannot read a clock or the like again, so the value is logged.
   const Term& source = arguments[1].terms[0];
   if (statement.is("mov") && isMachineRegister(source.name)) {
     return builder_.emit({.op = Op::ReadMachine,
@@ -180,136 +185,62 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
                           .results = {operandOf(instance, arguments[0].terms.at(0)).index()}},
                          {.kind = SiteKind::Opaque, .columns = 1});
   }
-  Instruction instruction = translate(instance, statement, Op::Compute, true);
-  const uint32_t result = instruction.results.at(0);
-  Mnemonic mnemonic(statement.mnemonic);
-  if (statement.is("isspacep")) {
-    const Space space = mnemonic.has("global")  ? Space::Global
-                        : mnemonic.has("const") ? Space::Constant
-                        : mnemonic.has("local") ? Space::Local
-                        : mnemonic.has("param") ? Space::Parameter
-                                                : Space::Shared;
-    return builder_.computeInto(
-        result, "setp.eq.u64",
-        {spaceOfPointer(instruction.inputs[0]), Operand::ofInteger(static_cast<uint64_t>(space))});
-  }
-  // An address in any other space is already a generic one.
-  if (statement.is("cvta") && isShared(statement)) {
-    instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], !mnemonic.has("to"));
-  }
-  if (statement.is("cvta") && builder_.bytesOf(result) != 8) unsupported(statement);
-  if (statement.is("cvta")) instruction.mnemonic = "mov.b64";
 
-  const bool once = isWrittenOnce(instance, statement, 0);
-  const bool fromFrame =
-      source.kind == Term::Kind::Register && instance.plan.function.registers[source.index()].name.starts_with("%SP");
-  if (const auto frame = constantOf(instruction.inputs[0]); frame && fromFrame && statement.is("add")) {
-    if (const auto offset = constantOf(instruction.inputs.at(1))) {
-      instruction.mnemonic = "mov.b64";
-      instruction.inputs = {Operand::ofInteger(narrowToVariable(*frame + *offset))};
-    }
+  Instruction instruction = translate(instance, statement, Op::Compute, FirstOperand::Result);
+  const uint32_t result = instruction.results.at(0);
+  const Mnemonic mnemonic(statement.mnemonic);
+
+  // The instructions about state spaces become arithmetic on warpwalk's own addresses.
+  if (statement.is("isspacep")) {
+    const Operand tested = Operand::ofInteger(static_cast<uint64_t>(testedSpaceOf(mnemonic)));
+    return builder_.computeInto(result, "setp.eq.u64", {spaceOfPointer(instruction.inputs[0]), tested});
   }
+  if (statement.is("cvta")) {
+    // Only shared memory needs a conversion. An address in any other space is already a generic one.
+    if (statement.namesSharedSpace()) {
+      const AddressForm to = mnemonic.has("to") ? AddressForm::Short : AddressForm::Generic;
+      instruction.inputs[0] = convertSharedAddress(instruction.inputs[0], to);
+    }
+    if (builder_.bytesOf(result) != 8) unsupported(statement);
+    instruction.mnemonic = "mov.b64";
+  }
+  if (statement.is("add") && isFramePointer(instance.plan.function, source)) foldFrameAddress(instruction);
+
+  // Follow constants and pointers through copies, and pointers also through the addition of an offset.
   const bool copies =
       instruction.mnemonic.starts_with("mov") && instruction.inputs.size() == 1 && instruction.results.size() == 1;
-  const bool widens = statement.mnemonic == "cvt.u64.u32" && constantOf(instruction.inputs[0]) <= UINT32_MAX;
-  if (copies || widens || statement.is("add") || statement.is("or")) {
-    trackValue(result, instruction.inputs[0], (copies || widens) && once);
+  const bool widens =
+      statement.mnemonic == "cvt.u64.u32" && constantOf(instruction.inputs[0]).value_or(0) <= UINT32_MAX;
+  if (copies || widens) {
+    trackCopy(result, instruction.inputs[0], howOftenWritten(instance, statement, 0));
+  } else if (statement.is("add") || statement.is("or")) {
+    trackDerived(result, instruction.inputs[0]);
   }
 
+  // An approximate result differs between devices, so it is logged for replay.
   if (mnemonic.has("approx") || mnemonic.has("full")) {
     return builder_.emit(std::move(instruction), {.kind = SiteKind::Opaque, .columns = 1});
   }
   builder_.emit(std::move(instruction));
 }
 
-void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
-  const bool stores = statement.is("st");
+void Lowering::lowerFence(const Statement& statement) {
   Mnemonic mnemonic(statement.mnemonic);
-  takeStateSpace(mnemonic);
-  takeCacheHints(mnemonic);
-  Site ordering = takeOrdering(mnemonic);
-  const std::string_view vector = mnemonic.takeOneOf({"v2", "v4"});
-  if (!mnemonic.allTaken() || mnemonic.types().size() != 1 || statement.arguments.size() != 2) unsupported(statement);
-  const PtxType type = mnemonic.types()[0];
-  const uint32_t count = vector.empty() ? 1 : vector == "v2" ? 2 : 4;
-
-  Instruction access = translate(instance, statement, stores ? Op::Store : Op::Load, !stores);
-  if ((stores ? access.inputs.size() : access.results.size()) != count) unsupported(statement);
-  access.mnemonic = fmt::format("{}{}{}.{}", stores ? "st" : "ld", vector.empty() ? "" : ".", vector, type.name());
-  const Argument& place = statement.arguments[stores ? 0 : 1];
-  access.offset = place.offset;
-
-  const Term& base = place.terms.at(0);
-  if (base.kind == Term::Kind::Declared && !instance.storage[base.index()].address) {
-    const std::vector<uint32_t>& words = wordsOf(instance, base.index());
-    for (uint32_t i = 0; i < count; ++i) {
-      const int64_t offset = place.offset + int64_t{i} * type.bytes;
-      if (stores) {
-        storeToWords(words, offset, access.inputs[i], type);
-      } else {
-        loadFromWords(access.results[i], words, offset, type, isWrittenOnce(instance, statement, i));
-      }
-    }
-    return;
-  }
-  access.inputs.insert(access.inputs.begin(), addressOf(instance, statement, stores ? 0 : 1));
-  emitAccess(std::move(access), type.bytes * count, std::move(ordering));
+  mnemonic.takeOneOf({"sc", "acq_rel"});
+  const std::string_view scope = mnemonic.takeOneOf({"cta", "gl", "gpu", "sys"});
+  if (scope.empty() || !mnemonic.allTaken()) unsupported(statement);
+  builder_.emit({.op = Op::Fence, .mnemonic = statement.mnemonic},
+                {.kind = SiteKind::Fence, .text = statement.mnemonic});
 }
 
-void Lowering::emitAccess(Instruction access, uint32_t bytes, Site site) {
-  const Program& program = builder_.program();
-  const bool stores = access.op == Op::Store;
-  const bool own = pointsToOwnMemory(access.inputs[0]);
-  if (own && stores && !builder_.origin().library) access.completesSite = builder_.noteAssignment();
+void Lowering::lowerCollective(Instance& instance, const Statement& statement) {
+  // Only `bar.warp.sync` has no result.
+  const FirstOperand first = statement.is("bar") ? FirstOperand::Input : FirstOperand::Result;
+  Instruction collective = translate(instance, statement, Op::Collective, first);
 
-  if (const auto base = constantOf(access.inputs[0]); base && own) {
-    const uint64_t address = *base + access.offset;
-    const bool local = spaceOf(address) == Space::Local;
-    const Array* array = local && arrayIndexOf(address) < program.localArrays.size()
-                             ? &program.localArrays[arrayIndexOf(address)]
-                             : nullptr;
-    const Placement placement =
-        array != nullptr ? Placement{array->offset, array->bytes} : Placement{0, local ? 0 : program.parameterBytes};
-    if (isAllowed(address, bytes, stores ? AccessKind::Write : AccessKind::Read, placement)) {
-      access.op = stores ? Op::StoreFrame : local ? Op::LoadFrame : Op::LoadParameter;
-      access.inputs[0] = Operand::ofInteger(0);
-      if (!local) access.inputs.clear();
-      access.offset = static_cast<int64_t>(placement.offset) + offsetOf(address);
-      return builder_.emit(std::move(access));
-    }
-  }
-  site.kind = stores ? SiteKind::Store : SiteKind::Load;
-  site.columns = 1 + divideRoundingUp(bytes, 8);
-  site.bytes = bytes;
-  site.type = Mnemonic(access.mnemonic).types().back().scalar();
-  noteAccessType(access.inputs[0], site.type);
-  own ? builder_.emitQuiet(std::move(access), std::move(site)) : builder_.emit(std::move(access), std::move(site));
-}
-
-void Lowering::lowerAtomic(Instance& instance, const Statement& statement) {
-  const bool returns = statement.is("atom");
-  Mnemonic mnemonic(statement.mnemonic);
-  takeStateSpace(mnemonic);
-  const bool releases = takeOrdering(mnemonic).releases;
-  const bool keepsDenormals = mnemonic.take("noftz");
-  const std::string_view operation =
-      mnemonic.takeOneOf({"add", "and", "or", "xor", "cas", "exch", "inc", "dec", "min", "max"});
-  if (operation.empty() || !mnemonic.allTaken() || mnemonic.types().size() != 1) unsupported(statement);
-  const PtxType type = mnemonic.types()[0];
-
-  Instruction atomic = translate(instance, statement, Op::Atomic, returns);
-  if (atomic.inputs.size() != (operation == "cas" ? 2U : 1U)) unsupported(statement);
-  atomic.mnemonic = fmt::format("atom.{}{}.{}", operation, keepsDenormals ? ".noftz" : "", type.name());
-  if (!returns) atomic.results = {builder_.newRegister(type.bytes)};
-  atomic.inputs.insert(atomic.inputs.begin(), addressOf(instance, statement, returns ? 1 : 0));
-  atomic.offset = statement.arguments[returns ? 1 : 0].offset;
-  builder_.emit(std::move(atomic), {.kind = SiteKind::Atomic,
-                                    .columns = 4,
-                                    .bytes = type.bytes,
-                                    .type = type.scalar(),
-                                    .synchronising = true,
-                                    .releases = releases,
-                                    .text = std::string(operation)});
+  // Each lane logs its CollectiveInputs, and then its results.
+  const uint32_t columns = 1 + size32(collective.results);
+  builder_.emit(std::move(collective), {.kind = SiteKind::Collective, .columns = columns, .text = statement.mnemonic});
 }
 
 void Lowering::lowerBarrier(Instance& instance, const Statement& statement) {
@@ -319,13 +250,17 @@ void Lowering::lowerBarrier(Instance& instance, const Statement& statement) {
   const bool reduces = mnemonic.take("red");
   const std::string_view operation = reduces ? mnemonic.takeOneOf({"popc", "and", "or"}) : mnemonic.takeOneOf({"sync"});
   if (operation.empty() || !mnemonic.allTaken()) unsupported(statement);
-  Instruction barrier = translate(instance, statement, Op::Barrier, reduces);
+
+  // The inputs are the barrier's number and the predicate of a reduction. Any further one is a count of threads.
+  Instruction barrier =
+      translate(instance, statement, Op::Barrier, reduces ? FirstOperand::Result : FirstOperand::Input);
   if (barrier.inputs.size() != (reduces ? 2U : 1U)) {
     unsupported(fmt::format("a barrier for part of a block (the PTX instruction {})", statement.mnemonic));
   }
-  // Without .aligned, the hardware counts threads even when a warp arrives in parts.
-  barrier.mnemonic =
-      reduces ? fmt::format("barrier.red.{}.{}", operation, operation == "popc" ? "u32" : "pred") : "barrier.sync";
+
+  // The lowered mnemonic has no `.aligned`, so that the hardware counts threads even when a warp arrives in parts.
+  const std::string_view resultType = operation == "popc" ? "u32" : "pred";
+  barrier.mnemonic = reduces ? fmt::format("barrier.red.{}.{}", operation, resultType) : "barrier.sync";
   builder_.emit(std::move(barrier), {.kind = SiteKind::Barrier, .columns = reduces ? 1U : 0U});
 }
 

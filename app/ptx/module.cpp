@@ -9,34 +9,49 @@ namespace {
 
 /// Function pointers are small numbers, which lie in no array's range.
 constexpr uint64_t kFirstFunctionAddress = 0x1000;
+constexpr uint64_t kFunctionAddressStep = 16;
 constexpr uint64_t kLargestVariable = uint64_t{1} << 30;
 
+/// Whether a variable outlives a launch, unlike one in shared memory.
 bool isBuffer(const Declaration& declaration) {
   return declaration.space == StateSpace::Global || declaration.space == StateSpace::Constant;
+}
+
+Space spaceOfVariable(const Declaration& declaration) {
+  switch (declaration.space) {
+    case StateSpace::Shared: return Space::Shared;
+    case StateSpace::Constant: return Space::Constant;
+    default: return Space::Global;
+  }
+}
+
+/// Guesses the type of a variable's elements from the PTX alone. The compiler declares arrays and structs as untyped
+/// bytes, so for those the alignment suggests the size of an element.
+Scalar guessElementType(const Declaration& declaration) {
+  const uint32_t bytes = std::min(declaration.alignment, 4U);
+  const bool untyped = declaration.type.kind == PtxType::Kind::Bits;
+  if (untyped && declaration.bytes % bytes == 0) return PtxType{PtxType::Kind::Bits, bytes}.scalar();
+  return declaration.type.scalar();
 }
 
 }  // namespace
 
 Array arrayOf(const Module& module, const Declaration& declaration) {
-  Array array{.name = plainName(declaration.name),
-              .space = declaration.space == StateSpace::Shared     ? Space::Shared
-                       : declaration.space == StateSpace::Constant ? Space::Constant
-                                                                   : Space::Global,
-              .bytes = declaration.bytes};
+  Array array{.name = plainName(declaration.name), .space = spaceOfVariable(declaration), .bytes = declaration.bytes};
   const auto source = module.debug().variable(declaration);
   if (source && (declaration.external || source->type.bytes() == declaration.bytes)) {
     array.name = source->name;
     array.element = source->type.element;
     array.shape = source->type.shape;
   } else {
-    const uint32_t bytes = std::min(declaration.alignment, 4U);
-    const bool typed = declaration.type.kind != PtxType::Kind::Bits || array.bytes % bytes != 0;
-    array.element = ElementType::of((typed ? declaration.type : PtxType{PtxType::Kind::Bits, bytes}).scalar());
+    array.element = ElementType::of(guessElementType(declaration));
     if (array.length() != 1) array.shape = {array.length()};
   }
-  // NVRTC does not describe a function's static variables, but their symbols show them to be the user's.
-  const bool users = source ? module.userLine(source->declared).has_value() : declaration.name.starts_with("_ZZ");
-  array.hidden = !users && array.space != Space::Shared;
+
+  // NVRTC does not describe a function's static variables, but their mangled names show that they are the user's.
+  const bool declaredByUser =
+      source ? module.userLine(source->declared).has_value() : declaration.name.starts_with("_ZZ");
+  array.hidden = !declaredByUser && array.space != Space::Shared;
   return array;
 }
 
@@ -47,8 +62,9 @@ Module::Module(std::string_view text, uint32_t firstBuffer)
   }
   // A library's kernel may have no line of the user's at all.
   if (userFiles_.empty()) userFiles_.emplace_back("<toolkit>");
+
   for (const Function& function : syntax_.functions) {
-    addresses_[function.name] = kFirstFunctionAddress + 16 * functions_.size();
+    addresses_[function.name] = kFirstFunctionAddress + kFunctionAddressStep * functions_.size();
     functions_[function.name] = &function;
   }
   collectVariables();
@@ -63,6 +79,8 @@ void Module::collectVariables() {
     addresses_[declaration.name] = baseOf(variable.array.space, firstBuffer_ + size32(variables_));
     variables_.push_back(std::move(variable));
   }
+
+  // An initialiser may hold the address of any variable, so the contents come after all addresses are known.
   auto variable = variables_.begin();
   for (const Declaration& declaration : syntax_.variables) {
     if (!isBuffer(declaration)) continue;
@@ -72,7 +90,8 @@ void Module::collectVariables() {
       std::memcpy(&data.bytes[offset], &address, declaration.type.bytes);
     }
     data.bytes.resize(declaration.bytes);
-    (variable++)->initial = std::move(data.bytes);
+    variable->initial = std::move(data.bytes);
+    ++variable;
   }
 }
 
@@ -81,6 +100,8 @@ void Module::collectPointedToFunctions() {
     const Function* function = findFunction(name);
     if (function != nullptr && std::ranges::count(pointedTo_, function) == 0) pointedTo_.push_back(function);
   };
+
+  // A function's address is taken either in an initialiser, such as a virtual table, or by a `mov`.
   for (const Declaration& declaration : syntax_.variables) {
     if (!declaration.initialiser) continue;
     for (const auto& [offset, relocation] : declaration.initialiser->relocations) note(relocation.name);
@@ -95,7 +116,9 @@ void Module::collectPointedToFunctions() {
 std::vector<UserFunction> Module::userFunctions() const {
   std::vector<UserFunction> found;
   for (const Function& function : syntax_.functions) {
-    const auto located = std::ranges::find_if(function.body, [](const Statement& s) { return s.location.line != 0; });
+    // A function belongs to the file of its first statement that has a line.
+    const auto hasLine = [](const Statement& statement) { return statement.location.line != 0; };
+    const auto located = std::ranges::find_if(function.body, hasLine);
     if (located == function.body.end() || !userLine(located->location)) continue;
     found.push_back({plainName(function.name), function.name, function.entry, located->location.line});
   }
@@ -104,8 +127,10 @@ std::vector<UserFunction> Module::userFunctions() const {
 }
 
 const ModuleVariable* Module::variableAt(uint64_t address) const {
+  const Space space = spaceOf(address);
+  if (space != Space::Global && space != Space::Constant) return nullptr;
   const uint64_t index = arrayIndexOf(address) - firstBuffer_;
-  return index < variables_.size() && spaceOf(address) <= Space::Constant ? &variables_[index] : nullptr;
+  return index < variables_.size() ? &variables_[index] : nullptr;
 }
 
 std::optional<SourceLine> Module::userLine(Location location) const {

@@ -13,40 +13,44 @@ namespace warpwalk::ptx {
 struct ModuleVariable {
   std::string symbol;
   Array array;
-  Bytes initial;
+  Bytes initial;  ///< Its contents when the module is loaded, which are zero where no initialiser says otherwise.
   bool hasInitialiser = false;
 };
 
+/// A kernel or a device function that is defined in one of the user's files.
 struct UserFunction {
-  std::string name;
+  std::string name;  ///< As in the source.
   std::string symbol;
   bool kernel = false;
   uint32_t line = 0;
 };
 
-/// A compiled source file. A `.file` whose name begins with '<' is the toolkit's; the others are the user's.
+/// The PTX of a compiled source file, parsed and with an address for each variable and function. A `.file` whose name
+/// begins with "<toolkit>/" is a header of the CUDA toolkit. All other files are the user's.
 class Module {
  public:
-  /// A program has a module for each source file, whose variables are numbered on from `firstBuffer`.
+  /// The module's variables become the buffers numbered from `firstBuffer`. A program has a module for each source
+  /// file, and so can keep their variables apart.
   explicit Module(std::string_view text, uint32_t firstBuffer = 0);
 
   [[nodiscard]] const Syntax& syntax() const { return syntax_; }
   [[nodiscard]] const DebugInfo& debug() const { return debug_; }
   [[nodiscard]] const std::vector<ModuleVariable>& variables() const { return variables_; }
-  /// Null for an address in none of them.
+  /// Returns the variable whose address range holds this address, or null if there is none.
   [[nodiscard]] const ModuleVariable* variableAt(uint64_t address) const;
-  /// In the order of their lines.
+  /// Returns the user's functions in the order of their lines.
   [[nodiscard]] std::vector<UserFunction> userFunctions() const;
 
-  /// The user's files, as SourceLine numbers them.
+  /// Returns the names of the user's files. SourceLine::file is an index into them.
   [[nodiscard]] const std::vector<std::string>& userFiles() const { return userFiles_; }
-  /// Nothing for a location in the toolkit.
+  /// Returns the user's line at a location, or nothing if the location is in the toolkit or has no line.
   [[nodiscard]] std::optional<SourceLine> userLine(Location location) const;
 
+  /// Returns the function with this mangled name, or null if the module has none.
   [[nodiscard]] const Function* findFunction(std::string_view symbol) const;
-  /// The address of a function or of one of `variables()`.
+  /// Returns the address of a function or of one of `variables()`, or nothing for any other symbol.
   [[nodiscard]] std::optional<uint64_t> addressOf(std::string_view symbol) const;
-  /// The functions that a call through a pointer might reach.
+  /// Returns the functions whose address is taken, which an indirect call might reach.
   [[nodiscard]] const std::vector<const Function*>& pointedToFunctions() const { return pointedTo_; }
 
  private:
@@ -58,13 +62,13 @@ class Module {
   uint32_t firstBuffer_;
   std::vector<ModuleVariable> variables_;
   std::vector<std::string> userFiles_;
-  std::map<uint32_t, uint32_t> userFileIndex_;
+  std::map<uint32_t, uint32_t> userFileIndex_;  ///< Maps the number of a `.file` to an index into `userFiles_`.
   std::map<std::string, const Function*, std::less<>> functions_;
   std::map<std::string, uint64_t, std::less<>> addresses_;
   std::vector<const Function*> pointedTo_;
 };
 
-/// The array that a declaration makes, with its name and type from the source where those are known.
+/// Returns the array that a declaration makes, with its name and type from the source where those are known.
 Array arrayOf(const Module& module, const Declaration& declaration);
 
 }  // namespace warpwalk::ptx

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kMostInstructions = 2'000'000;
 
+/// Whether a site only logs values for replay or for printf, and so does not end a statement.
 bool isBookkeeping(SiteKind kind) { return kind == SiteKind::Opaque || kind == SiteKind::PrintArgument; }
 
 }  // namespace
@@ -31,21 +32,26 @@ void ProgramBuilder::emit(Instruction instruction) {
   program_.instructions.push_back(std::move(instruction));
 }
 
+bool ProgramBuilder::joinsLatestStep(const Site& site) const {
+  if (program_.sites.empty()) return false;
+  const Site& latest = program_.sites.back();
+  if (latest.kind != site.kind || latest.loop != site.loop) return false;
+
+  switch (site.kind) {
+    case SiteKind::Load:
+    case SiteKind::Store: return joinable_ && latest.line == site.line && latest.synchronising == site.synchronising;
+    case SiteKind::Branch: return conditionOpen_;
+    default: return false;
+  }
+}
+
 uint32_t ProgramBuilder::addSite(Site site) {
   site.line = origin_.line;
   site.library = origin_.library;
   site.scope = origin_.scope;
   site.loop = loop_;
-  site.action = size32(program_.sites);
-  if (!program_.sites.empty()) {
-    const Site& previous = program_.sites.back();
-    const bool plainAccess = (site.kind == SiteKind::Load || site.kind == SiteKind::Store) && joinable_ &&
-                             previous.line == site.line && previous.synchronising == site.synchronising;
-    const bool sameCondition = site.kind == SiteKind::Branch && conditionOpen_;
-    if (previous.kind == site.kind && previous.loop == site.loop && (plainAccess || sameCondition)) {
-      site.action = previous.action;
-    }
-  }
+  site.action = joinsLatestStep(site) ? program_.sites.back().action : size32(program_.sites);
+
   joinable_ = true;
   conditionOpen_ = false;
   return append(program_.sites, std::move(site));
@@ -74,15 +80,15 @@ void ProgramBuilder::computeInto(uint32_t result, std::string mnemonic, std::vec
   emit({.mnemonic = std::move(mnemonic), .results = {result}, .inputs = std::move(inputs)});
 }
 
-void ProgramBuilder::copy(uint32_t result, Operand source, bool isSigned) {
-  const uint32_t to = 8 * bytesOf(result);
-  const uint32_t from = source.isRegister() ? 8 * bytesOf(source.index()) : to;
-  const bool floatOfOtherWidth = (source.kind == Operand::Kind::Float32 && to != 32);
-  if (floatOfOtherWidth) source.kind = Operand::Kind::Integer;
-  computeInto(
-      result,
-      from == to ? fmt::format("mov.b{}", to) : fmt::format("cvt.{0}{1}.{0}{2}", isSigned ? 's' : 'u', to, from),
-      {source});
+void ProgramBuilder::copy(uint32_t result, Operand source, Extension extension) {
+  const uint32_t toBits = 8 * bytesOf(result);
+  const uint32_t fromBits = source.isRegister() ? 8 * bytesOf(source.index()) : toBits;
+  // A float constant that goes into a register of another width is just its bits.
+  if (source.kind == Operand::Kind::Float32 && toBits != 32) source.kind = Operand::Kind::Integer;
+
+  if (fromBits == toBits) return computeInto(result, fmt::format("mov.b{}", toBits), {source});
+  const char sign = extension == Extension::Sign ? 's' : 'u';
+  computeInto(result, fmt::format("cvt.{0}{1}.{0}{2}", sign, toBits, fromBits), {source});
 }
 
 void ProgramBuilder::jump(Label label) { emit({.op = Op::Jump, .target = label}); }
@@ -92,9 +98,13 @@ void ProgramBuilder::jumpIf(Operand predicate, Label label) {
   joinable_ = false;
 }
 
-void ProgramBuilder::branch(Operand predicate, Label label, Site site, bool continues) {
+void ProgramBuilder::compareAndJump(std::string comparison, Operand value, uint64_t constant, Label label) {
+  jumpIf(compute(std::move(comparison), kPredicateBytes, {value, Operand::ofInteger(constant)}), label);
+}
+
+void ProgramBuilder::branch(Operand predicate, Label label, Site site, Condition condition) {
   emit({.op = Op::Jump, .inputs = {predicate}, .target = label}, std::move(site));
-  conditionOpen_ = continues;
+  conditionOpen_ = condition == Condition::Continues;
 }
 
 void ProgramBuilder::mark(SiteKind kind, std::string text) {
@@ -118,30 +128,37 @@ void ProgramBuilder::endLoop(Label header) {
 }
 
 bool ProgramBuilder::noteAssignment() {
-  if (!valueAwaited_) assigned_ = origin_;
+  if (!valueAwaited_) pendingAssignment_ = origin_;
   return valueAwaited_;
 }
 
 void ProgramBuilder::endStatement() {
   valueAwaited_ = false;
-  if (!assigned_) return;
-  const Origin current = std::exchange(origin_, *std::exchange(assigned_, std::nullopt));
+  if (!pendingAssignment_) return;
+
+  // The site belongs to the line of the assignment, which the current origin may already have left.
+  const Origin current = origin_;
+  origin_ = *pendingAssignment_;
+  pendingAssignment_.reset();
   emitQuiet({.op = Op::Mark}, {.kind = SiteKind::Statement});
   origin_ = current;
 }
 
 Program ProgramBuilder::finish() {
-  std::vector<Instruction> all = std::exchange(program_.instructions, {});
-  std::vector<uint32_t> moved;
-  for (Instruction& instruction : all) {
-    moved.push_back(size32(program_.instructions));
+  // Turn labels into instruction indices, and drop each unlogged jump to the very next instruction.
+  std::vector<Instruction> emitted = std::exchange(program_.instructions, {});
+  std::vector<uint32_t> newIndex(emitted.size());
+  for (uint32_t i = 0; i < emitted.size(); ++i) {
+    Instruction& instruction = emitted[i];
+    newIndex[i] = size32(program_.instructions);
     if (instruction.op == Op::Jump) instruction.target = labels_[instruction.target];
-    const bool jumpsToNext =
-        instruction.op == Op::Jump && instruction.site == kNone && instruction.target == moved.size();
-    if (!jumpsToNext) program_.instructions.push_back(std::move(instruction));
+    const bool needless = instruction.op == Op::Jump && instruction.site == kNone && instruction.target == i + 1;
+    if (!needless) program_.instructions.push_back(std::move(instruction));
   }
+
+  // Dropping those jumps has moved the targets of the others.
   for (Instruction& instruction : program_.instructions) {
-    if (instruction.op == Op::Jump) instruction.target = moved.at(instruction.target);
+    if (instruction.op == Op::Jump) instruction.target = newIndex.at(instruction.target);
   }
   return std::move(program_);
 }

@@ -271,6 +271,7 @@ void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_
 
   operation.handler = handler;
   operation.resultCount = 1;
+  operation.inputCount = static_cast<uint8_t>(from.size());
   operation.results[0] = result;
   operation.rounding = rounding;
   std::ranges::copy(from, operation.inputs.begin());

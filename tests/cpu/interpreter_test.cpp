@@ -46,6 +46,23 @@ TEST(Interpreter, ABlockMayWaitForOneThatHasNotStarted) {
   EXPECT_EQ(recording.launches[0].blocksChecked, 70U);
 }
 
+TEST(Interpreter, AnUntakenWriteIsLeftOutIfItsAddressWouldComeFromMemory) {
+  const std::string file = scratchFile("untaken.cu", R"(__global__ void k(const int* in, const int* where, int* out) {
+  int v = in[0];
+  if (v > 5) {
+    out[where[0]] = v;
+    out[threadIdx.x + 2] = v;
+  }
+})");
+  const auto explanationOf = [&](int index) {
+    return runWarpwalk({"explain", file, "--device", "cpu", "--grid", "1", "--block", "1", "--set", "in=1", "--set",
+                        "where=3", "--set", "out=7,7,7,7", "--element", fmt::format("out[{}]", index)})
+        .out;
+  };
+  EXPECT_THAT(explanationOf(2), HasSubstr("made from 2 inputs: in[0], out[2]"));
+  for (const int index : {0, 1, 3}) EXPECT_THAT(explanationOf(index), HasSubstr("made from 1 input:"));
+}
+
 TEST(Interpreter, LanesMeetOnlyThoseWithTheSameMask) {
   const Recording recording = runSource(R"(__global__ void k(int* out) {
   if (threadIdx.x == 0) while (atomicAdd(out, 0) == 0) {}

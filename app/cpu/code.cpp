@@ -130,10 +130,7 @@ class Decoder {
     const size_t firstOperation = code_.operations.size();
     const bool supported =
         instruction.op == Op::Compute ? decodeCompute(instruction, expansion) : decodeOther(instruction, expansion);
-    if (!supported) {
-      fail("{}: warpwalk does not support the PTX instruction {}", program_.placeOf(instruction.line),
-           instruction.mnemonic);
-    }
+    if (!supported) program_.failUnsupported(instruction.line, "the PTX instruction " + instruction.mnemonic);
     for (size_t i = firstOperation; i < code_.operations.size(); ++i) {
       Operation& operation = code_.operations[i];
       operation.instruction = index;

@@ -62,9 +62,7 @@ Program lower(const Module& module, std::string_view symbol) {
   }
 }
 
-void Lowering::unsupported(std::string_view what) {
-  fail("{}: warpwalk does not support {}", builder_.program().placeOf(builder_.origin().line), what);
-}
+void Lowering::unsupported(std::string_view what) { builder_.program().failUnsupported(builder_.origin().line, what); }
 
 void Lowering::unsupported(const Statement& statement) {
   unsupported(unsupportedText("the PTX instruction", statement.mnemonic));

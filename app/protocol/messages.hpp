@@ -12,11 +12,11 @@ struct CardQuestion {
   std::string symbol;
 };
 
-/// The end of messages.cpp lists the types that a Message can have.
+/// Writes a message as JSON. The end of messages.cpp lists the types that a Message can have.
 template <class Message>
 std::string encodeMessage(const Message& message);
 
-/// Throws an Error for text that encodeMessage did not write.
+/// Reads a message. Throws an Error for text that encodeMessage did not write.
 template <class Message>
 Message decodeMessage(std::string_view text);
 

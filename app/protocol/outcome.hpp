@@ -8,7 +8,7 @@
 
 namespace warpwalk::protocol {
 
-/// Why a request could not run. A mistake that shows while the code runs is a Finding, and no Failure.
+/// Why a request could not run. A mistake that shows while the code runs is a Finding, not a Failure.
 struct Failure {
   enum class Kind : uint8_t {
     Refused,         ///< Something is wrong with the request or its files, or is not supported.
@@ -17,7 +17,7 @@ struct Failure {
   };
 
   Kind kind = Kind::Refused;
-  std::string message;  ///< For the user.
+  std::string message;  ///< What to tell the user.
   std::vector<source::Diagnostic> diagnostics;
 
   /// Describes an exception that ended a run.
@@ -32,7 +32,7 @@ struct Outcome {
   /// The paths at which a new or changed header would give another outcome. A failure has them too.
   std::vector<std::string> headerPaths;
 
-  /// Null if the request ran.
+  /// Returns null if the request ran.
   [[nodiscard]] const Failure* failure() const { return std::get_if<Failure>(&result); }
   /// Moves the recording out. Throws an Error with the failure's message if there is no recording.
   Recording takeRecording();

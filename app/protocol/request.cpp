@@ -13,9 +13,13 @@ LaunchChoice Request::choiceFor(size_t launch) const {
 
 void Request::choose(size_t launch, const LaunchChoice& choice) {
   if (launch == 0) {
-    std::tie(kernel, grid, block, shared) = std::tie(choice.kernel, choice.grid, choice.block, choice.shared);
+    kernel = choice.kernel;
+    grid = choice.grid;
+    block = choice.block;
+    shared = choice.shared;
     return;
   }
+
   laterLaunches.resize(std::max(laterLaunches.size(), launch));
   laterLaunches[launch - 1] = choice;
 }
@@ -48,6 +52,8 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
   if (folder) folder = change(*folder);
   for (std::string& source : moreSources) source = change(source);
   for (std::string& include : includeFolders) include = change(include);
+
+  // A setting such as in=@data.csv names a file of values.
   for (auto& [name, value] : settings) {
     if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
   }
@@ -59,9 +65,11 @@ source::MainFunction mainOf(const Request& request) {
   if (request.kernel || lesson::isLesson(target) || lesson::isRecording(target) || lesson::isLaunchFile(target)) {
     return source::MainFunction::Absent;
   }
+
   try {
     return source::scanSource(readSource(target, request.limits.sourceBytes, request.editedSource)).main;
   } catch (const Error&) {
+    // The run will say why the file cannot be read.
     return source::MainFunction::Absent;
   }
 }

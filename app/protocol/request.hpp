@@ -42,7 +42,7 @@ struct Request {
   std::map<std::string, std::string> settings;  ///< From --set.
   std::map<std::string, std::string> shapes;    ///< From --shape.
   std::optional<Schedule> schedule;
-  uint64_t maxPasses = RunLimits{}.passesPerBlock;
+  uint64_t maxPasses = RunLimits{}.passesPerBlock;  ///< The loop passes after which a block counts as endless.
   Limits limits;
 
   // For the compiler.
@@ -61,10 +61,12 @@ struct Request {
   std::vector<std::string> arguments;    ///< Passed to its main().
   std::optional<std::string> folder;     ///< Where it runs, if not in the current folder.
 
-  Focus focus;
+  Focus focus;                      ///< The launch and the block whose events the recording must keep.
   std::optional<std::string> card;  ///< The card for which each launch gets its LaunchRecord::onCard.
 
+  /// What the user has changed of the launch with this index.
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;
+  /// Replaces what the user has changed of the launch with this index.
   void choose(size_t launch, const LaunchChoice& choice);
 
   /// Copies the options that a window was started with, which hold for everything that it opens.
@@ -85,6 +87,7 @@ Request inOrder(Request request, std::optional<Schedule> schedule);
 /// Whether the request names source files with a main(), and no kernel to run alone, as far as that shows without a
 /// compiler.
 source::MainFunction mainOf(const Request& request);
+/// Whether the request has a main(), counting one that the preprocessor may remove.
 inline bool mayBeWholeProgram(const Request& request) { return mainOf(request) != source::MainFunction::Absent; }
 
 }  // namespace warpwalk::protocol

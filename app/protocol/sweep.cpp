@@ -14,18 +14,27 @@ namespace {
 
 constexpr size_t kMostPoints = 256;
 
-/// Each as --block takes it.
+/// Splits a list such as "16x16,32x8" into shapes as --block takes them, such as "16,16". An empty list gives one empty
+/// shape, which leaves the request's own. `what` names the list in an error.
 std::vector<std::string> shapesIn(const std::string& list, std::string_view what) {
   if (trim(list).empty()) return {""};
+
   std::vector<std::string> shapes;
   for (const std::string& item : split(list, ',')) {
-    std::string shape = replaced(replaced(replaced(replaced(item, " ", ""), "×", "x"), "X", "x"), "x", ",");
+    std::string shape = replaced(item, " ", "");
+    for (const char* times : {"×", "X", "x"}) shape = replaced(shape, times, ",");
     if (!parsePoint(shape)) {
       fail("{} are a list such as 32,64,128 or 16x16,32x8, and '{}' is no size", what, trim(item));
     }
     shapes.push_back(std::move(shape));
   }
   return shapes;
+}
+
+/// Whether a point from a file has values that no run gives, and that the views could not show.
+bool isDamaged(const SweepPoint& point) {
+  constexpr auto kLastVerdict = SweepPoint::Verdict::CouldNotRun;
+  return point.verdict > kLastVerdict || (point.onCard && point.onCard->card.threads < kWarpSize);
 }
 
 }  // namespace
@@ -43,7 +52,9 @@ std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& g
 
 Sweep sweepOf(const lesson::Ladder& ladder, const Request& request) {
   Sweep sweep{.request = request.following({}), .timedSizes = ladder.timedSizes};
+  // The variant matters only to say which rung an edit belongs to.
   if (!request.editedSource && !request.sourceFile) sweep.request.variant.reset();
+
   for (const lesson::Ladder::Rung& rung : ladder.rungs) {
     sweep.points.push_back({.variant = rung.variant, .title = rung.label});
   }
@@ -60,20 +71,31 @@ std::string sizesText(const Sizes& sizes) {
 }
 
 void SweepPoint::describe(const Recording& recording, uint32_t launch) {
-  const Finding* error = recording.firstError();
   warned = recording.hasWarnings();
-  verdict = error != nullptr ? Verdict::Mistaken : recording.hasSerialVersion() ? Verdict::Right : Verdict::NoMistake;
-  if (error != nullptr) std::tie(problemKind, problem) = std::pair(nameOf(error->kind), error->message());
+  if (const Finding* error = recording.firstError()) {
+    verdict = Verdict::Mistaken;
+    problemKind = nameOf(error->kind);
+    problem = error->message();
+  } else {
+    verdict = recording.hasSerialVersion() ? Verdict::Right : Verdict::NoMistake;
+  }
+
+  // The launch is missing if an earlier one never ended.
   if (launch >= recording.launches.size()) return;
+
   const LaunchRecord& record = recording.launches[launch];
-  std::tie(grid, block, sharedBytes) = std::tie(record.launch.grid, record.launch.block, record.launch.sharedBytes);
+  grid = record.launch.grid;
+  block = record.launch.block;
+  sharedBytes = record.launch.sharedBytes;
   ran = !record.refused && record.end == RunEnd::Finished;
-  std::tie(idleThreads, onCard, traffic) = std::tie(record.idleThreads, record.onCard, record.traffic);
+  idleThreads = record.idleThreads;
+  onCard = record.onCard;
+  traffic = record.traffic;
   cost = variant.empty() ? record.cost : recording.cost();
 }
 
 void store(Sweep sweep, Recording& recording) {
-  // It has the paths of the machine that it was made on.
+  // The request has paths from this machine, which do not belong in a file that is shared.
   sweep.request = {};
   recording.sweep = encodeMessage(sweep);
 }
@@ -81,15 +103,12 @@ void store(Sweep sweep, Recording& recording) {
 Sweep sweepIn(const Recording& recording, uint32_t launch) {
   if (!recording.sweep.empty()) {
     auto stored = decodeMessage<Sweep>(recording.sweep);
-    const auto isDamaged = [](const SweepPoint& point) {
-      return point.verdict > SweepPoint::Verdict::CouldNotRun ||
-             (point.onCard && point.onCard->card.threads < kWarpSize);
-    };
     if (stored.points.empty() || std::ranges::any_of(stored.points, isDamaged)) {
       fail("the recording's sweep is damaged");
     }
     if (stored.launch == launch) return stored;
   }
+
   Sweep own{.launch = launch, .stage = Sweep::Stage::Done};
   own.points.push_back({replaced(extentText(recording.launches[launch].launch.block), " x ", ",")});
   own.points[0].describe(recording, launch);
@@ -97,9 +116,15 @@ Sweep sweepIn(const Recording& recording, uint32_t launch) {
 }
 
 std::string SweepPoint::verdictText() const {
-  constexpr std::array kTexts{"", "right", "no mistake", "", "could not run"};
   if (warned && isCorrect()) return "has warnings";
-  return verdict == Verdict::Mistaken ? problemKind : kTexts.at(static_cast<size_t>(verdict));
+  switch (verdict) {
+    case Verdict::Pending: return "";
+    case Verdict::Right: return "right";
+    case Verdict::NoMistake: return "no mistake";
+    case Verdict::Mistaken: return problemKind;
+    case Verdict::CouldNotRun: return "could not run";
+  }
+  return "";
 }
 
 std::string SweepPoint::shapeText(Dim3 extent, const std::string& asked) const {
@@ -122,11 +147,14 @@ Sizes Sweep::allTimedSizes() const {
 
 Request Sweep::requestFor(const SweepPoint& point) const {
   Request changed = request;
+
+  // An edit applies only to the rung that it was made on.
   if (!point.variant.empty() && point.variant != request.variant.value_or(std::string(lesson::kDefaultVariant))) {
     changed.variant = point.variant;
     changed.editedSource.reset();
     changed.sourceFile.reset();
   }
+
   LaunchChoice choice = request.choiceFor(launch);
   if (!point.blockText.empty()) choice.block = point.blockText;
   if (!point.gridText.empty()) choice.grid = point.gridText;
@@ -143,8 +171,12 @@ SweepPoint* Sweep::nextPoint() {
 
 void Sweep::skip(const std::string& why) {
   SweepPoint& point = *nextPoint();
-  if (stage == Stage::Checking) point.verdict = SweepPoint::Verdict::CouldNotRun;
-  (stage == Stage::Checking ? point.problem : point.whyUntimed) = why;
+  if (stage == Stage::Checking) {
+    point.verdict = SweepPoint::Verdict::CouldNotRun;
+    point.problem = why;
+  } else {
+    point.whyUntimed = why;
+  }
   settle();
 }
 

@@ -6,104 +6,131 @@
 #include "protocol/request.hpp"
 #include "trace/recording.hpp"
 
+// Recordings store sweeps. The members of Timing, SweepPoint and Sweep are keys in those files, and the numbers of
+// their enums are values there, so neither may change.
+
 namespace warpwalk::protocol {
 
+/// The values of size parameters, by name, as --set takes them.
 using Sizes = std::map<std::string, std::string>;
 
 /// The optimised kernel's time on a GPU, in milliseconds.
 struct Timing {
   double median = 0;
-  double low = 0;  ///< The quartiles.
-  double high = 0;
+  double low = 0;   ///< The lower quartile.
+  double high = 0;  ///< The upper quartile.
   uint32_t runs = 0;
-  double bytes = 0;  ///< That it reads, and that it writes, each counted once.
-  Dim3 grid;
+  double bytes = 0;  ///< The bytes that the kernel reads plus those that it writes. Repeated accesses count once.
+  Dim3 grid;         ///< The grid that was timed, which follows the timed sizes.
 
   [[nodiscard]] double gigabytesPerSecond() const { return bytes / median / 1e6; }
 };
 
-/// One launch of a sweep.
+/// One launch configuration of a sweep, and what came of it.
 struct SweepPoint {
-  enum class Verdict : uint8_t { Pending, Right, NoMistake, Mistaken, CouldNotRun };
+  enum class Verdict : uint8_t {
+    Pending,
+    Right,      ///< The checks found no error, and the result agrees with the serial version.
+    NoMistake,  ///< The checks found no error, but there is no serial version to compare with.
+    Mistaken,
+    CouldNotRun,
+  };
 
-  std::string blockText;  ///< As --block takes it. Empty leaves the request's own,
-  std::string gridText;   ///< and likewise.
-  std::string variant;    ///< For the rung of a ladder, whose counts and time are those of all its launches.
-  std::string title;      ///< Of that rung.
+  // What to run.
+  std::string blockText;  ///< The block, as --block takes it. If empty, the request's own block stays.
+  std::string gridText;   ///< The grid, as --grid takes it. If empty, the request's own grid stays.
+  std::string variant;    ///< Set for a ladder's rung, whose counts and time are the sums over all its launches.
+  std::string title;      ///< The rung's title.
 
+  // What the checked run gave.
   Verdict verdict = Verdict::Pending;
-  bool warned = false;
-  std::string problemKind;
-  std::string problem;
+  bool warned = false;      ///< The run has warnings.
+  std::string problemKind;  ///< The name of the first error's FindingKind.
+  std::string problem;      ///< The first error's message, or why the point could not run.
   Dim3 grid;
   Dim3 block;
   uint32_t sharedBytes = 0;
-  bool ran = false;  ///< To its end, so that the counts below are whole.
+  bool ran = false;  ///< The launch ran to its end, so the counts below are complete.
   uint64_t idleThreads = 0;
   Cost cost;
   std::optional<KernelOnCard> onCard;
-  std::vector<Traffic> traffic;
+  std::vector<Traffic> traffic;  ///< One for each buffer.
+
+  // What timing on a GPU gave.
   std::optional<Timing> timing;
-  std::string whyUntimed;
+  std::string whyUntimed;  ///< Set if the point is correct, but timing it failed.
 
   /// Takes the verdict and the counts from a run.
   void describe(const Recording& recording, uint32_t launch);
-  /// "right", "no mistake", or the kind of its first one.
+  /// The verdict for a table: "right", "no mistake", "has warnings", "could not run", or the first error's kind.
   [[nodiscard]] std::string verdictText() const;
-  /// "blocks of 16 x 16, a grid of 4": what the sweep changes.
+  /// What the sweep changes at this point, such as "blocks of 16 x 16 and a grid of 4", or the rung's title.
   [[nodiscard]] std::string label() const;
-  /// "16x16": one of its extents, or until it has been launched, what was asked for.
+  /// The point's block or grid for a table, such as "16x16". That is `extent` once it was launched, and `asked` before.
   [[nodiscard]] std::string shapeText(Dim3 extent, const std::string& asked) const;
+
   [[nodiscard]] bool wasLaunched() const { return verdict != Verdict::Pending && verdict != Verdict::CouldNotRun; }
   [[nodiscard]] bool isCorrect() const { return verdict == Verdict::Right || verdict == Verdict::NoMistake; }
   [[nodiscard]] bool awaitsTime() const { return isCorrect() && !timing && whyUntimed.empty(); }
   [[nodiscard]] uint64_t threads() const { return grid.volume() * block.volume(); }
 };
 
-/// The same kernel with several launches. The worker does one piece of it at a time, so that a launch that hangs the
-/// GPU costs only its own point.
+/// One kernel, tried with several launch configurations. A backend does one piece of the work at a time, so that a
+/// launch that hangs the GPU costs only its own point.
 struct Sweep {
-  enum class Stage : uint8_t { Planning, Checking, Growing, Timing, Done };
+  enum class Stage : uint8_t {
+    Planning,  ///< Settles the sizes that all points are checked with.
+    Checking,  ///< Runs each point with all the checks.
+    Growing,   ///< Finds sizes that are large enough to time. Only a GPU has this stage and the next.
+    Timing,    ///< Times each correct point.
+    Done,
+  };
 
+  // What the user asked for.
   Request request;
-  uint32_t launch = 0;
+  uint32_t launch = 0;           ///< The index of the launch whose configuration varies.
   bool growsGivenSizes = false;  ///< Whether sizes that the request sets may be raised for timing.
-  Sizes timedSizes;              ///< Where they differ from those that are checked.
+  Sizes timedSizes;              ///< The sizes for timing, where they differ from `checkedSizes`.
   std::vector<SweepPoint> points;
 
+  // How far the work has come, and what planning found.
   Stage stage = Stage::Planning;
   std::string kernel;
-  std::string gpu;  ///< Its name; empty on the CPU.
+  std::string gpu;  ///< The GPU's name. It is empty for a sweep on the CPU.
   Sizes checkedSizes;
-  std::vector<std::string> growable;
+  std::vector<std::string> growable;  ///< The parameters that may be raised for timing.
 
   /// Whether all points are checked, and the work that is left needs a GPU.
   [[nodiscard]] bool isTiming() const { return stage == Stage::Growing || stage == Stage::Timing; }
-  /// Those that are raised for timing, and the rest.
+  /// Every size as it is for timing: `timedSizes`, and `checkedSizes` for the rest.
   [[nodiscard]] Sizes allTimedSizes() const;
-  /// What runs that point as it was checked.
+  /// The request that runs a point as it was checked.
   [[nodiscard]] Request requestFor(const SweepPoint& point) const;
-  /// The point that the next piece of work is about; null if it is about none.
+  /// The point that the next piece of work is about, or null if there is no such point.
   SweepPoint* nextPoint();
-  /// Notes that the next piece of work could not be done, and goes on.
+  /// Notes at the next point why its work could not be done, and goes on.
   void skip(const std::string& why);
   /// Moves on to the next stage that has work left.
   void settle();
 };
 
-/// "n = 4,096 and m = 8"
+/// Words sizes for the user, as in "m = 8 and n = 4,096".
 std::string sizesText(const Sizes& sizes);
-/// " with n = 4,096", or nothing.
+/// Words sizes for the end of a sentence, as in " with n = 4,096". The text is empty if there are none.
 inline std::string withSizesText(const Sizes& sizes) { return sizes.empty() ? "" : " with " + sizesText(sizes); }
 
-/// A point for each block with each grid. Both are lists such as "32,64" or "16x16,32x8", and one may be empty.
+/// Makes a point for each block with each grid. Both are lists such as "32,64" or "16x16,32x8", and one may be empty.
+/// Throws an Error for a list that is malformed or too long.
 std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids);
 
-/// A point for each rung. Of the request, only an edit to one rung's source counts.
+/// Makes a sweep with a point for each rung. It drops the request's launch and values, but keeps an edit to one rung's
+/// source.
 Sweep sweepOf(const lesson::Ladder& ladder, const Request& request);
 
+/// Puts a sweep into a recording, to be saved with it.
 void store(Sweep sweep, Recording& recording);
-/// The one that was stored with it for that launch, or else one of that launch alone. Throws an Error if it is damaged.
+/// The sweep that the recording stores for this launch. If it stores none, the result has the launch itself as its
+/// only point. Throws an Error if the stored sweep is damaged.
 Sweep sweepIn(const Recording& recording, uint32_t launch);
 
 }  // namespace warpwalk::protocol

@@ -10,8 +10,8 @@ enum class ThemeChoice : uint8_t { Dark, Light };
 /// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture. Playlists and the window's saved
 /// place use it too, to say where in a run they are.
 struct WindowJob {
-  Request request;  ///< With no target, the window opens where it was left.
-  std::optional<std::string> output;
+  Request request;                    ///< With no target, the window opens where it was left.
+  std::optional<std::string> output;  ///< The path of the file to write.
 
   // Where in the run.
   uint32_t launch = 0;  ///< kNone means the last launch.
@@ -29,7 +29,7 @@ struct WindowJob {
   uint32_t width = 1600;
   uint32_t height = 900;
   std::optional<ThemeChoice> theme;  ///< Without one, the window takes the saved theme and a picture the dark one.
-  bool presents = false;
+  bool presents = false;             ///< Uses the layout for a projector.
 
   // For particular views.
   std::optional<std::string> card;       ///< The card whose occupancy is shown.
@@ -41,9 +41,10 @@ struct WindowJob {
   bool operator==(const WindowJob&) const = default;
 };
 
-/// "1600x900". Throws an Error for anything that cannot be drawn.
+/// Reads a width and a height from text such as "1600x900". Throws an Error for a size that cannot be drawn.
 std::pair<uint32_t, uint32_t> parsePictureSize(std::string_view text);
 
+/// The form in which a job is passed to `warpwalk-gui`, and stored.
 std::string toJson(const WindowJob& job);
 /// Throws an Error for text that toJson did not write.
 WindowJob windowJobFromJson(std::string_view text);

@@ -17,7 +17,7 @@ WorkerBackend::~WorkerBackend() { stop(); }
 void WorkerBackend::stop() {
   if (worker_ == nullptr) return;
   const pid_t process = worker_->pid().first;
-  // It has not been waited for, so the number is still its own.
+  // The worker has not been reaped yet, so no other process can have its id.
   killpg(process, SIGKILL);
   worker_.reset();
   ScratchFolder::removeThoseOf(process);

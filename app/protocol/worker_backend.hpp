@@ -31,6 +31,7 @@ class WorkerBackend final : public Backend {
     std::string bytes;
   };
 
+  /// Starts a new worker, in place of any earlier one.
   void start();
   /// Ends the worker and all that it has started.
   void stop();
@@ -45,12 +46,13 @@ class WorkerBackend final : public Backend {
   void send(MessageKind kind, std::string_view bytes);
 
   enum class Read : uint8_t { Done, GaveUp, WorkerDied };
+  /// Waits for this many bytes from the worker.
   Read read(void* into, size_t bytes, const GiveUp& giveUp);
 
   std::unique_ptr<reproc::process> worker_;
 };
 
-/// A MakeBackend.
+/// The MakeBackend that gives each backend a worker process of its own.
 inline std::unique_ptr<Backend> makeWorkerBackend() { return std::make_unique<WorkerBackend>(); }
 
 }  // namespace warpwalk::protocol

@@ -20,16 +20,18 @@ namespace {
 /// The window shows only the end of a running program's output.
 constexpr size_t kMostLiveOutput = size_t{1} << 16;
 
+/// One job from the WorkerBackend.
 struct Job {
   MessageKind kind;
-  std::string request;
-  Console console;
+  std::string request;  ///< The encoded message, whose type depends on `kind`.
+  Console console;      ///< Used only by a whole program.
 };
 
 /// Hands requests from the thread that reads them to the one that runs them.
 class Inbox {
  public:
-  /// However the window ends, its end of the pipe closes, and that must also stop a run in progress.
+  /// Reads messages until standard input closes, and then kills the process group. However the window ends, its end of
+  /// the pipe closes, and that must also stop a run in progress.
   [[noreturn]] void listen() {
     std::shared_ptr<Job> latest;
     for (MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
@@ -47,11 +49,13 @@ class Inbox {
         arrived_.notify_one();
       }
     }
+
     ScratchFolder::removeThoseOf(getpid());
     killpg(getpid(), SIGKILL);
     _exit(0);
   }
 
+  /// Waits for the next job.
   std::shared_ptr<Job> next() {
     std::unique_lock lock(mutex_);
     arrived_.wait(lock, [this] { return waiting_ != nullptr; });

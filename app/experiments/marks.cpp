@@ -14,9 +14,10 @@
 namespace warpwalk::experiments {
 namespace {
 
-/// Few enough digits to type.
+/// Drawn seeds are below this, so that they have few enough digits to type.
 constexpr uint32_t kDrawnSeeds = 1'000'000;
 
+/// Names a case by its sizes and its first launch, as in "n = 100, in 4 blocks of 32".
 std::string caseText(const Recording& recording) {
   protocol::Sizes sizes;
   for (const auto& [name, value] : recording.settings) sizes[name] = value.text();
@@ -25,7 +26,8 @@ std::string caseText(const Recording& recording) {
                      extentText(launch.grid), launch.blockCount() == 1 ? "block" : "blocks", extentText(launch.block));
 }
 
-std::string whereItGoes(const Recording& recording, const NamedCount& count) {
+/// A hint that names the source line which adds most to a count.
+std::string costliestLineHint(const Recording& recording, const NamedCount& count) {
   std::map<uint32_t, uint64_t> lines;
   for (const LaunchRecord& record : recording.launches) {
     for (const auto& [line, cost] : record.lineCosts) lines[line.line] += count.of(cost);
@@ -35,29 +37,44 @@ std::string whereItGoes(const Recording& recording, const NamedCount& count) {
   return fmt::format("Line {} has {} of them.", line, grouped(most));
 }
 
+/// Judges one case. An error fails it, and otherwise the first budget that it exceeds does.
 Mark markOf(const Recording& recording, const lesson::Exercise& exercise) {
   Mark mark{.label = caseText(recording), .hasWarnings = recording.hasWarnings()};
-  const auto deny = [&](Mark::Verdict verdict, std::string_view kind, const std::string& message,
-                        const std::string& hint) {
-    if (mark.verdict == Mark::Verdict::Passed) {
-      std::tie(mark.verdict, mark.kind, mark.message, mark.hint) = std::tie(verdict, kind, message, hint);
-    }
-  };
   if (const Finding* error = recording.firstError()) {
-    deny(Mark::Verdict::Mistaken, nameOf(error->kind), error->message(), error->hint);
+    mark.verdict = Mark::Verdict::Mistaken;
+    mark.kind = nameOf(error->kind);
+    mark.message = error->message();
+    mark.hint = error->hint;
   }
+
   const lesson::Names names = lesson::namesOf(recording.settings, &recording.launches[0].launch);
   for (const auto& [count, formula] : exercise.budgets) {
     const uint64_t spent = count->of(recording.cost());
     const auto allowed = static_cast<uint64_t>(std::max<int64_t>(lesson::evaluate(formula, names), 0));
     mark.spendings.push_back({count, spent, allowed});
-    if (spent <= allowed) continue;
-    deny(Mark::Verdict::OverBudget, "over-budget",
-         fmt::format("The result is right, but the budget for {} is {}, and it takes {}.", count->noun,
-                     grouped(allowed), grouped(spent)),
-         whereItGoes(recording, *count));
+    if (spent <= allowed || mark.verdict != Mark::Verdict::Passed) continue;
+
+    mark.verdict = Mark::Verdict::OverBudget;
+    mark.kind = "over-budget";
+    mark.message = fmt::format("The result is right, but the budget for {} is {}, and it takes {}.", count->noun,
+                               grouped(allowed), grouped(spent));
+    mark.hint = costliestLineHint(recording, *count);
   }
   return mark;
+}
+
+/// Replaces a range such as "100..200" by a number from it, and gives "random" or "random:1..9" a seed. Any other text
+/// stays as it is.
+void drawValue(std::string& text, std::mt19937_64& random) {
+  if (const auto range = lesson::parseRange(text)) {
+    text = fmt::to_string(range->drawnBy(random()));
+    return;
+  }
+
+  const std::vector<std::string> parts = split(text, ':');
+  const auto isRange = [](const std::string& part) { return lesson::parseRange(part).has_value(); };
+  const bool needsSeed = parts[0] == "random" && std::all_of(parts.begin() + 1, parts.end(), isRange);
+  if (needsSeed) text.insert(parts[0].size(), fmt::format(":{}", random() % kDrawnSeeds));
 }
 
 }  // namespace
@@ -75,22 +92,11 @@ std::string Marks::headline() const {
 
 std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t seed) {
   std::mt19937_64 random(seed);
-  const auto draw = [&](std::string& text) {
-    const std::vector<std::string> parts = split(text, ':');
-    if (const auto range = lesson::parseRange(text)) {
-      text = fmt::to_string(range->drawnBy(random()));
-    } else if (parts[0] == "random" && std::ranges::all_of(std::span(parts).subspan(1), [](const std::string& part) {
-                 return lesson::parseRange(part).has_value();
-               })) {
-      text.insert(parts[0].size(), fmt::format(":{}", random() % kDrawnSeeds));
-    }
-  };
-
   std::vector<lesson::Setup> cases = exercise.cases;
   for (lesson::Setup& setup : cases) {
-    if (setup.grid) draw(*setup.grid);
-    if (setup.block) draw(*setup.block);
-    for (auto& [name, value] : setup.settings) draw(value);
+    if (setup.grid) drawValue(*setup.grid, random);
+    if (setup.block) drawValue(*setup.block, random);
+    for (auto& [name, value] : setup.settings) drawValue(value, random);
   }
   return cases;
 }

@@ -10,6 +10,7 @@ namespace warpwalk::experiments {
 
 /// What the same code gives when its blocks, warps and lanes take their turns in other orders.
 struct OrderTable {
+  /// One run.
   struct Column {
     std::string title;
     std::optional<Schedule> schedule;  ///< Absent for a GPU's run.
@@ -20,14 +21,14 @@ struct OrderTable {
   struct Row {
     std::string label;  ///< For a line, its text with "…" for the part that differs.
     bool printed = false;
-    std::vector<std::string> values;  ///< By column.
+    std::vector<std::string> values;  ///< One for each column.
     std::string expected;             ///< Empty if no serial version gives one.
   };
 
   std::vector<Column> columns;
-  std::vector<Row> rows;   ///< The first few hundred.
-  uint64_t differing = 0;  ///< All that would be rows.
-  uint64_t unsteady = 0;   ///< Left out, since a program changes them even when the order stays: a time, say.
+  std::vector<Row> rows;   ///< Only the first few hundred differences get a row.
+  uint64_t differing = 0;  ///< How many values differ, including those that got no row.
+  uint64_t unsteady = 0;   ///< How many are left out since they change even in the same order, as a time does.
   uint32_t outcomes = 1;   ///< How many different results the orders give.
 };
 

@@ -8,7 +8,7 @@ namespace warpwalk::experiments {
 /// run.
 using RunRequest = std::function<std::optional<Recording>(const protocol::Request&)>;
 
-/// Does what a RunRequest does, on a backend.
+/// Runs a request on a backend. Like a RunRequest, it returns nothing if it gave up, and throws an Error for a failure.
 inline std::optional<Recording> recordingFrom(protocol::Backend& backend, const protocol::Request& request,
                                               const protocol::GiveUp& giveUp = protocol::neverGiveUp,
                                               Console* console = nullptr) {

@@ -18,7 +18,7 @@ class Devices {
   explicit Devices(OpenGpu openGpu) : openGpu_(std::move(openGpu)) {}
 
   Device& interpreter() { return interpreter_; }
-  /// Null if there is no usable GPU. `whyNoGpu` then says why.
+  /// Opens the GPU on the first call. Returns null if there is no usable one, and `whyNoGpu` then says why.
   Gpu* gpu();
   [[nodiscard]] const std::string& whyNoGpu() const { return whyNoGpu_; }
 

@@ -18,35 +18,51 @@
 #include "trace/file/recording_file.hpp"
 
 namespace warpwalk::engine {
+
+using protocol::Request;
+
 namespace {
 
+/// How many bytes of events a launch may keep.
 uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
   constexpr uint64_t kManyEventsFactor = 8;
   if (keep == Engine::Keep::Events) return limits.recordingBytes;
   return keep == Engine::Keep::ManyEvents ? kManyEventsFactor * limits.recordingBytes : 0;
 }
 
-Recording openRecording(const protocol::Request& request) {
-  if (request !=
-      protocol::Request{
-          .target = request.target, .device = request.device, .limits = request.limits, .focus = request.focus}) {
+/// Loads the recording that a request names. Throws an Error if the request also has options that need a new run.
+Recording openRecording(const Request& request) {
+  const Request harmless{
+      .target = request.target, .device = request.device, .limits = request.limits, .focus = request.focus};
+  if (request != harmless) {
     fail("{} is a finished recording, so options that change the launch do not apply", request.target);
   }
+
   Recording recording = loadRecording(request.target);
-  // So that no launch turns out to be unplayable only when it is picked.
+  // Every launch is checked here, so that none turns out to be unplayable only when the user picks it.
   for (const LaunchRecord& record : recording.launches) cpu::requireSupported(record.launch.program);
   return recording;
 }
 
-/// A lesson has one subject, and a guess of warpwalk's own is not the user's to mend.
+/// Whether a finding blames the launch for what warpwalk itself guessed, which is not the user's to mend.
+bool blamesGuess(const Finding& finding, const Recording& recording) {
+  if (finding.kind == FindingKind::PartialWarp && recording.isGuessed("block")) return true;
+  if (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid")) return true;
+  if (!finding.isAboutCost() || !recording.isGuessed("block")) return false;
+
+  // A block of several dimensions that was guessed small, to be readable, makes accesses look more costly than they
+  // are.
+  const Launch& launch = recording.launches[finding.launch].launch;
+  return launch.block.rank() > 1 && launch.threadsPerBlock() < kWarpSize;
+}
+
+/// Drops advice about warpwalk's own guesses. A lesson has one subject, so it also drops the advice that it is not
+/// about.
 void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
+  const bool isLesson = !file.text.empty();
   std::erase_if(recording.findings, [&](const Finding& finding) {
-    const bool guessed = (finding.kind == FindingKind::PartialWarp && recording.isGuessed("block")) ||
-                         (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid")) ||
-                         (finding.isAboutCost() && recording.isGuessed("block") &&
-                          recording.launches[finding.launch].launch.block.rank() > 1 &&
-                          recording.launches[finding.launch].launch.threadsPerBlock() < kWarpSize);
-    return guessed || (finding.isAdvice() && !file.text.empty() && std::ranges::count(file.notes, finding.kind) == 0);
+    const bool offTopic = isLesson && finding.isAdvice() && std::ranges::count(file.notes, finding.kind) == 0;
+    return offTopic || blamesGuess(finding, recording);
   });
 }
 
@@ -71,7 +87,7 @@ void runLaunches(Device& device, const analysis::RunOptions& options, Recording&
 
 }  // namespace
 
-Recording Engine::run(const protocol::Request& request, Keep keep, Console* console) {
+Recording Engine::run(const Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
 
@@ -95,13 +111,13 @@ Recording Engine::run(const protocol::Request& request, Keep keep, Console* cons
   }
 }
 
-bool Engine::isWholeProgram(const protocol::Request& request) {
+bool Engine::isWholeProgram(const Request& request) {
   const source::MainFunction main = protocol::mainOf(request);
   if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
-  return compiler_.keepsMain(unitsOf(request, &headerLog_)[0], compileOptionsOf(request));
+  return compiler_.keepsMain(unitsOf(request, &headerLog_)[0], setup::compileOptionsOf(request));
 }
 
-bool Engine::takesGpu(const protocol::Request& request) {
+bool Engine::takesGpu(const Request& request) {
   if (request.device == DeviceKind::Gpu) {
     if (request.schedule) fail("--schedule is for the CPU: a GPU chooses its own order");
     if (devices_.gpu() == nullptr) fail("--device gpu needs a usable GPU, and {}", devices_.whyNoGpu());
@@ -109,29 +125,29 @@ bool Engine::takesGpu(const protocol::Request& request) {
   return request.device != DeviceKind::Cpu && !request.schedule && devices_.gpu() != nullptr;
 }
 
-std::string Engine::usualCard(const protocol::Request& request) {
+std::string Engine::usualCard(const Request& request) {
   return takesGpu(request) ? std::string(kPresentCard) : knownCards().back().name;
 }
 
-std::optional<Card> Engine::cardFor(const protocol::Request& request) {
+std::optional<Card> Engine::cardFor(const Request& request) {
   if (!request.card) return std::nullopt;
   if (request.card != kPresentCard) return cardNamed(*request.card);
   if (devices_.gpu() == nullptr) fail("the card '{}' needs a usable GPU, and {}", kPresentCard, devices_.whyNoGpu());
   return devices_.gpu()->card();
 }
 
-KernelOnCard Engine::kernelOnCard(const protocol::Request& request, const std::string& symbol) {
+KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& symbol) {
   const Card card = cardFor(request).value();
   if (!isWholeProgram(request)) {
     return kernelOn(compiler_, card, prepareRun(compiler_, request, launchFile_).build, symbol);
   }
 
   const std::string ptx =
-      compiler_.ptxWithKernel(unitsOf(request), optimisedFor(card, compileOptionsOf(request)), symbol);
+      compiler_.ptxWithKernel(unitsOf(request), optimisedFor(card, setup::compileOptionsOf(request)), symbol);
   return {card, compiler_.resourcesOf(ptx, symbol, card.capability)};
 }
 
-void Engine::prepare(const protocol::Request& request) {
+void Engine::prepare(const Request& request) {
   const setup::Build build = prepareRun(compiler_, request, launchFile_).build;
   if (!takesGpu(request)) return;
 
@@ -140,11 +156,11 @@ void Engine::prepare(const protocol::Request& request) {
   gpu.preload(plainPtxOf(compiler_, gpu, build));
 }
 
-Device& Engine::deviceFor(const protocol::Request& request) {
+Device& Engine::deviceFor(const Request& request) {
   return takesGpu(request) ? *devices_.gpu() : devices_.interpreter();
 }
 
-void Engine::noteDevice(const protocol::Request& request, Recording& recording) {
+void Engine::noteDevice(const Request& request, Recording& recording) {
   recording.schedule = request.schedule;
   if (takesGpu(request)) {
     recording.device = DeviceKind::Gpu;
@@ -154,7 +170,7 @@ void Engine::noteDevice(const protocol::Request& request, Recording& recording) 
   }
 }
 
-Recording Engine::runProgram(const protocol::Request& request, Keep keep, Console& console) {
+Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
   // An unknown card is refused before anything runs.
   const bool asksForCard = cardFor(request).has_value();
 
@@ -177,7 +193,7 @@ Recording Engine::runProgram(const protocol::Request& request, Keep keep, Consol
   return recording;
 }
 
-Recording Engine::runKernels(protocol::Request request, Keep keep) {
+Recording Engine::runKernels(Request request, Keep keep) {
   // Compile, fill in what the user left open, and choose the device.
   const std::optional<Card> card = cardFor(request);
   const lesson::LaunchFile& file = launchFile_;

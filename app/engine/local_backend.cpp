@@ -5,19 +5,24 @@
 
 namespace warpwalk::engine {
 
-std::optional<protocol::Outcome> LocalBackend::run(const protocol::Request& request, const protocol::GiveUp& giveUp,
-                                                   Console* console) {
+using protocol::GiveUp;
+using protocol::Outcome;
+using protocol::Request;
+using protocol::Sweep;
+
+std::optional<Outcome> LocalBackend::run(const Request& request, const GiveUp& giveUp, Console* console) {
   if (giveUp()) return std::nullopt;
 
-  protocol::Outcome outcome;
+  Outcome outcome;
   try {
-    // A header may have changed since the caller asked.
+    // A header may have changed since the caller asked whether this is a whole program.
     if (console == nullptr && engine_.isWholeProgram(request)) {
       fail("{} has become a whole program, which runs only when you ask", request.target);
     }
     outcome.result = engine_.run(request, Engine::Keep::Events, console);
-    if (!engine_.launchFile().source.empty())
+    if (!engine_.launchFile().source.empty()) {
       outcome.plan = static_cast<const lesson::LaunchPlan&>(engine_.launchFile());
+    }
   } catch (const std::exception& error) {
     outcome.result = protocol::Failure::of(error);
   }
@@ -27,7 +32,7 @@ std::optional<protocol::Outcome> LocalBackend::run(const protocol::Request& requ
   return outcome;
 }
 
-bool LocalBackend::isWholeProgram(const protocol::Request& request) {
+bool LocalBackend::isWholeProgram(const Request& request) {
   try {
     return engine_.isWholeProgram(request);
   } catch (const Error&) {
@@ -35,19 +40,19 @@ bool LocalBackend::isWholeProgram(const protocol::Request& request) {
   }
 }
 
-void LocalBackend::prepare(const protocol::Request& request, const protocol::GiveUp& giveUp) {
+void LocalBackend::prepare(const Request& request, const GiveUp& giveUp) {
   if (!giveUp()) engine_.prepare(request);
 }
 
-std::optional<protocol::Sweep> LocalBackend::advance(const protocol::Sweep& sweep, const protocol::GiveUp& giveUp) {
+std::optional<Sweep> LocalBackend::advance(const Sweep& sweep, const GiveUp& giveUp) {
   if (giveUp()) return std::nullopt;
-  protocol::Sweep further = sweep;
+  Sweep further = sweep;
   doNextPiece(further, engine_);
   return further;
 }
 
-std::optional<KernelOnCard> LocalBackend::kernelOnCard(const protocol::Request& request, const std::string& symbol,
-                                                       const protocol::GiveUp& giveUp) {
+std::optional<KernelOnCard> LocalBackend::kernelOnCard(const Request& request, const std::string& symbol,
+                                                       const GiveUp& giveUp) {
   if (giveUp()) return std::nullopt;
   return engine_.kernelOnCard(request, symbol);
 }

@@ -17,8 +17,8 @@ compile::Options optimisedFor(const Card& card, compile::Options options) {
 
 KernelOnCard kernelOn(compile::Compiler& compiler, const Card& card, const setup::Build& build,
                       const std::string& symbol) {
-  return {card, compiler.resourcesOf(compiler.compileKernels(build.unit, optimisedFor(card, build.options)).ptx, symbol,
-                                     card.capability)};
+  const std::string ptx = compiler.compileKernels(build.unit, optimisedFor(card, build.options)).ptx;
+  return {card, compiler.resourcesOf(ptx, symbol, card.capability)};
 }
 
 std::string plainPtxOf(compile::Compiler& compiler, const Gpu& gpu, const setup::Build& build) {
@@ -36,8 +36,8 @@ void runPlainKernels(compile::Compiler& compiler, Gpu& gpu, const setup::Build& 
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     MemoryImage memory = recording.kernels().memory[index];
     try {
-      recording.launches[index].plainMilliseconds =
-          gpu.runPlain(plainKernelOf(compiler, gpu, build, recording, index), memory, {})[0];
+      const PlainKernel kernel = plainKernelOf(compiler, gpu, build, recording, index);
+      recording.launches[index].plainMilliseconds = gpu.runPlain(kernel, memory, {})[0];
     } catch (const Error& error) {
       recording.findings.push_back({.kind = FindingKind::OptimisedDiffers,
                                     .text = fmt::format("The optimised kernel gave no result: {}.", error.what()),

@@ -3,20 +3,26 @@
 #include "setup/build.hpp"
 #include "trace/gpu.hpp"
 
-// The kernel as a user would build it: optimised, and with no probe.
+// The "plain" kernel is the one that a user would build: optimised, and with no instrumentation. It gives the times and
+// the register counts.
 namespace warpwalk::engine {
 
-/// For that card, unless the user has named an architecture.
+/// Turns options into those of an optimised build for the card. An architecture that the user has named stays.
 compile::Options optimisedFor(const Card& card, compile::Options options);
 
+/// The registers and other resources that the plain kernel with this symbol needs on the card.
 KernelOnCard kernelOn(compile::Compiler& compiler, const Card& card, const setup::Build& build,
                       const std::string& symbol);
 
+/// Compiles the build's source again, optimised for this GPU.
 std::string plainPtxOf(compile::Compiler& compiler, const Gpu& gpu, const setup::Build& build);
+
+/// One of the recording's launches, ready for Gpu::runPlain. The result refers to the recording, which must outlive it.
 PlainKernel plainKernelOf(compile::Compiler& compiler, const Gpu& gpu, const setup::Build& build,
                           const Recording& recording, uint32_t launch);
 
-/// Gives each launch its time, and notes results that differ from the recorded ones.
+/// Runs each launch's plain kernel from the recorded input, and notes its time. Adds a finding if it fails, or if its
+/// results differ from the recorded ones.
 void runPlainKernels(compile::Compiler& compiler, Gpu& gpu, const setup::Build& build, Recording& recording);
 
 }  // namespace warpwalk::engine

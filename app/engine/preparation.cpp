@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "engine/user_choices.hpp"
+#include "engine/user_values.hpp"
 #include "inference/guesses.hpp"
 #include "inference/host_launch.hpp"
 #include "inference/infer.hpp"
@@ -14,22 +15,34 @@
 namespace warpwalk::engine {
 namespace {
 
-Recording prepare(lesson::LaunchFile& file, const protocol::Request& request, const setup::Build& build,
-                  std::vector<std::string> guessed) {
+/// Fills in the file's values: first those that the user gave, and then guesses for the rest. `guessed` holds the
+/// subjects of the guesses so far, and the result holds those of all guesses that the user's values did not overrule.
+std::vector<std::string> completeValues(lesson::LaunchFile& file, const protocol::Request& request,
+                                        const setup::Build& build, std::vector<std::string> guessed) {
   std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
-  const auto shapes = chooseValues(file, request, build);
+  const FixedShapes shapes = chooseValues(file, request, build);
   std::ranges::move(inference::completeLaunchFile(file, build), std::back_inserter(guessed));
+
+  // The guessed shapes tell which parameters, and which parts of the launch, must follow the user's shapes.
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
   std::erase_if(guessed, [&](const std::string& subject) {
     return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
   });
+  return guessed;
+}
+
+/// Completes the file, and makes the recording that its launches start from.
+Recording startRecording(lesson::LaunchFile& file, const protocol::Request& request, const setup::Build& build,
+                         const std::vector<std::string>& guessedConstants) {
+  const std::vector<std::string> guessed = completeValues(file, request, build, guessedConstants);
 
   Recording recording = setup::setUp(file, build);
   recording.sources = build.compiled.files;
   recording.ptx = build.compiled.ptx;
-  // A lesson's source may hold the kernels of its other variants.
+  // A lesson's source may hold the kernels of its other variants, so they are not reported as left out.
   if (file.text.empty()) recording.kernelsNotRun = build.otherKernels;
+
   recording.guesses = build.guesses;
   for (const auto& [name, buffer] : file.buffers) {
     for (const std::string& assumption : buffer.values.assumptions) recording.guesses.push_back({name, assumption});
@@ -45,18 +58,22 @@ Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& reques
   file = lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
   const std::string source = readSource(file.source, request.limits.sourceBytes, request.editedSource);
-  const std::vector<std::string> guessed = inference::takeHostLaunch(file, source);
+  const std::vector<std::string> guessedConstants = inference::takeHostLaunch(file, source);
+
   const lesson::LaunchFile asked = file;
   const lesson::Names names = setup::namesBeforeCompiling(file, request.settings);
   setup::Build build = setup::buildKernels(compiler, file, source, names, request, log);
-  Recording recording = prepare(file, request, build, guessed);
-  // A template argument may be a length that only the given buffers have settled.
+  Recording recording = startRecording(file, request, build, guessedConstants);
+
+  // A template argument may be a length that only the user's buffers have settled. Then all is done again with it.
   const lesson::Names settled = lesson::namesOf(recording.settings);
-  if (std::ranges::any_of(asked.launches, [&](const lesson::LaunchSpec& launch) {
-        return setup::instanceOf(launch.kernel, names) != setup::instanceOf(launch.kernel, settled);
-      })) {
-    build = setup::buildKernels(compiler, file = asked, source, settled, request, log);
-    recording = prepare(file, request, build, guessed);
+  const auto needsOtherInstance = [&](const lesson::LaunchSpec& launch) {
+    return setup::instanceOf(launch.kernel, names) != setup::instanceOf(launch.kernel, settled);
+  };
+  if (std::ranges::any_of(asked.launches, needsOtherInstance)) {
+    file = asked;
+    build = setup::buildKernels(compiler, file, source, settled, request, log);
+    recording = startRecording(file, request, build, guessedConstants);
   }
   return {std::move(build), std::move(recording)};
 }

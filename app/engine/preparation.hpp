@@ -4,13 +4,14 @@
 
 namespace warpwalk::engine {
 
-/// A request for kernels, up to where they could run.
+/// Kernels that are compiled and set up, and have not run yet.
 struct Prepared {
   setup::Build build;
-  Recording recording;  ///< With its launches and its inputs.
+  Recording recording;  ///< It has only the launches, their inputs and the guesses.
 };
 
-/// Leaves in `file` the target's launch file, with every choice and guess filled in.
+/// Compiles a request's kernels, and settles their launches and buffers. Leaves the target's launch file in `file`,
+/// with the user's choices and every guess filled in. If it throws an Error, `file` has what was settled until then.
 Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& request, lesson::LaunchFile& file,
                     compile::FileLog* log = nullptr);
 

@@ -12,21 +12,54 @@
 namespace warpwalk::engine {
 namespace {
 
-/// More than any one block can hold, and still quick to check.
-constexpr uint64_t kMiddleElements = 4096;
-/// Well beyond any cache.
+using protocol::Request;
+using protocol::Sizes;
+using protocol::Sweep;
+using protocol::SweepPoint;
+using protocol::Timing;
+
+/// Guessed sizes are raised to this many elements, which is more than one block has threads and still quick to check.
+constexpr uint64_t kCheckedElements = 4096;
+/// Buffers grow for timing up to this size, which is well beyond any cache.
 constexpr double kMostTimedBytes = 256 << 20;
+/// Sizes stop growing once a launch takes this long.
 constexpr double kLongEnoughMilliseconds = 40;
 constexpr uint32_t kTimedRuns = 31;
-constexpr uint8_t kUnwritten = 0xa5;
 
-protocol::Request withSizes(protocol::Request request, const protocol::Sizes& sizes) {
+/// Outputs are filled with this byte before timing, to show what the kernel did not write.
+constexpr uint8_t kUnwrittenByte = 0xa5;
+/// This many such bytes in a row are not a result that only looks like them.
+constexpr int kUnwrittenStretch = 16;
+
+Request withSizes(Request request, const Sizes& sizes) {
   for (const auto& [name, value] : sizes) request.settings[name] = value;
   return request;
 }
 
-void plan(protocol::Sweep& sweep, Engine& engine) {
-  protocol::Request& request = sweep.request;
+// Planning.
+
+/// Settles the sizes that every point is checked with, and which of them may grow for timing.
+void chooseCheckedSizes(Sweep& sweep, const lesson::LaunchFile& file, const Recording& recording) {
+  const inference::ProblemSize problem(file, recording);
+  std::vector<std::string> guessed;
+  for (const std::string& name : problem.parameters()) {
+    if (recording.isGuessed(name)) guessed.push_back(name);
+    const bool mayGrow = sweep.growsGivenSizes || !sweep.request.settings.contains(name);
+    if (mayGrow && sweep.timedSizes.empty()) sweep.growable.push_back(name);
+  }
+
+  // A guessed size depends on the block, but all points must do the same work. So the guesses go into the request.
+  const Sizes raised = problem.reaching(kCheckedElements, guessed);
+  for (const auto& [name, value] : recording.settings) {
+    const std::string text = raised.contains(name) ? raised.at(name) : value.text();
+    if (recording.isGuessed(name)) sweep.request.settings[name] = text;
+    if (isInteger(value.type)) sweep.checkedSizes[name] = text;
+  }
+}
+
+/// Refuses a sweep of which no point could run, and fills in what all its points share.
+void planSweep(Sweep& sweep, Engine& engine) {
+  const Request& request = sweep.request;
   if (lesson::isRecording(request.target)) {
     fail("a sweep runs the code again, which a recording cannot: give its source");
   }
@@ -34,8 +67,9 @@ void plan(protocol::Sweep& sweep, Engine& engine) {
     fail("a whole program makes its own launches. To sweep one of its kernels, name it with --kernel");
   }
   sweep.gpu = engine.takesGpu(request) ? engine.devices().gpu()->card().name : "";
-  // An unknown card is no single point's fault.
+  // This throws for an unknown card, which is no single point's fault.
   static_cast<void>(engine.cardFor(request));
+
   lesson::LaunchFile file;
   const Recording recording = prepareRun(engine.compiler(), request, file).recording;
   if (sweep.launch >= recording.launches.size()) {
@@ -48,87 +82,34 @@ void plan(protocol::Sweep& sweep, Engine& engine) {
     }
   }
 
-  const inference::ProblemSize size(file, recording);
-  std::vector<std::string> guessed;
-  for (const std::string& name : size.parameters()) {
-    if (recording.isGuessed(name)) guessed.push_back(name);
-    if (sweep.timedSizes.empty() && (sweep.growsGivenSizes || !request.settings.contains(name))) {
-      sweep.growable.push_back(name);
-    }
-  }
-  // A guess follows the block, and all the points must do the same work.
-  const protocol::Sizes raised = size.reaching(kMiddleElements, guessed);
-  for (const auto& [name, value] : recording.settings) {
-    const std::string text = raised.contains(name) ? raised.at(name) : value.text();
-    if (recording.isGuessed(name)) request.settings[name] = text;
-    if (isInteger(value.type)) sweep.checkedSizes[name] = text;
-  }
-  sweep.stage = protocol::Sweep::Stage::Checking;
+  chooseCheckedSizes(sweep, file, recording);
+  sweep.stage = Sweep::Stage::Checking;
 }
 
-void check(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
-  protocol::Request request = sweep.requestFor(point);
+// Checking.
+
+void checkPoint(const Sweep& sweep, SweepPoint& point, Engine& engine) {
+  Request request = sweep.requestFor(point);
   if (!request.card) request.card = engine.usualCard(request);
   point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
 }
 
-bool hasUnwrittenStretch(const Bytes& bytes) { return !std::ranges::search_n(bytes, 16, kUnwritten).empty(); }
+/// Checks a point again with more elements than it has threads, since a launch that is right for twenty elements may
+/// be wrong for more. Takes the point's traffic from that run. Throws an Error if the run has a mistake.
+void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
+  std::vector<std::string> growing = sweep.growable;
+  for (const auto& [name, value] : sweep.timedSizes) growing.push_back(name);
+  if (growing.empty()) return;
 
-void addQuartiles(std::vector<double> times, protocol::Timing& timing) {
-  std::ranges::sort(times);
-  const size_t last = times.size() - 1;
-  timing.low += times[last / 4];
-  timing.median += (times[last / 2] + times[times.size() / 2]) / 2;
-  timing.high += times[last - last / 4];
-}
-
-protocol::Timing measure(const protocol::Sweep& sweep, const protocol::SweepPoint& point, const protocol::Sizes& sizes,
-                         uint32_t runs, Engine& engine) {
-  Gpu& gpu = *engine.devices().gpu();
+  // Of the parameters that timing changes, raise only those that size the data.
+  const Request request = sweep.requestFor(point);
   lesson::LaunchFile file;
-  auto [build, recording] = prepareRun(engine.compiler(), withSizes(sweep.requestFor(point), sizes), file);
-  MemoryImage& memory = recording.kernels().memory[0];
-  for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier) {
-    gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, earlier), memory, {});
-  }
-
-  protocol::Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
-  Repeats repeats{runs};
-  std::vector<size_t> outputs;
-  for (size_t i = 0; i < memory.size(); ++i) {
-    const auto [read, written] = point.traffic.at(i);
-    timing.bytes += (read + written) * static_cast<double>(memory[i].bytes.size());
-    repeats.restored.push_back(read > 0 && written > 0);
-    // Nothing checks a launch of this size, but one that covers too little is easy to see, and would look fast.
-    if (read == 0 && written == 1) std::ranges::fill(memory[outputs.emplace_back(i)].bytes, kUnwritten);
-  }
-  std::vector<double> times =
-      gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, sweep.launch), memory, repeats);
-  for (const size_t i : outputs) {
-    if (hasUnwrittenStretch(memory[i].bytes)) {
-      fail("with {}, it leaves part of {} unwritten", protocol::sizesText(sizes), recording.kernels().buffers[i].name);
-    }
-  }
-  timing.runs = size32(times);
-  addQuartiles(std::move(times), timing);
-  for (uint32_t later = sweep.launch + 1; later < recording.launches.size() && !point.variant.empty(); ++later) {
-    addQuartiles(gpu.runPlain(plainKernelOf(engine.compiler(), gpu, build, recording, later), memory, {runs}), timing);
-  }
-  return timing;
-}
-
-/// A launch that is right for twenty elements may not be for more. Checks it with more of them than it has threads.
-void checkLarger(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
-  const protocol::Request request = sweep.requestFor(point);
-  lesson::LaunchFile file;
-  std::vector<std::string> names = sweep.growable;
-  for (const auto& [name, value] : sweep.timedSizes) names.push_back(name);
-  if (names.empty()) return;
   const Recording small = prepareRun(engine.compiler(), request, file).recording;
-  const std::vector<std::string> sizing = inference::ProblemSize(file, small).parameters();
-  std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sizing, name) == 0; });
-  const protocol::Sizes sizes =
-      inference::ProblemSize(file, small).reaching(std::max(kMiddleElements, 2 * point.threads()), names);
+  const inference::ProblemSize problem(file, small);
+  const std::vector<std::string> sizeParameters = problem.parameters();
+  std::erase_if(growing, [&](const std::string& name) { return std::ranges::count(sizeParameters, name) == 0; });
+  const Sizes sizes = problem.reaching(std::max(kCheckedElements, 2 * point.threads()), growing);
+
   const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
   if (const Finding* error = larger.firstError()) {
     fail("with {}, it has a mistake. {}", protocol::sizesText(sizes), error->message());
@@ -136,39 +117,109 @@ void checkLarger(const protocol::Sweep& sweep, protocol::SweepPoint& point, Engi
   point.traffic = larger.launches[sweep.launch].traffic;
 }
 
-/// Raises the sizes until the buffers are large or the first launch, which mostly is the slowest, takes long.
-void grow(protocol::Sweep& sweep, protocol::SweepPoint& point, Engine& engine) {
-  if (!sweep.growable.empty()) {
-    checkLarger(sweep, point, engine);
-    lesson::LaunchFile file;
-    const Recording small = prepareRun(engine.compiler(), sweep.requestFor(point), file).recording;
-    const inference::ProblemSize size(file, small);
-    for (uint64_t elements = 16 * kMiddleElements; elements <= INT32_MAX; elements *= elements < (1U << 24) ? 4 : 2) {
-      const protocol::Sizes sizes = size.reaching(elements, sweep.growable);
-      if (sizes == sweep.timedSizes) continue;
-      if (sizes.empty() || size.bytesAt(sizes) > kMostTimedBytes) break;
-      sweep.timedSizes = sizes;
-      if (elements >= 1U << 24 && 2 * size.bytesAt(sizes) > kMostTimedBytes) break;
-      if (measure(sweep, point, sizes, 1, engine).median > kLongEnoughMilliseconds) break;
+// Timing.
+
+/// Adds the median and the quartiles of one launch's times to those that the timing has so far.
+void addQuartiles(std::vector<double> times, Timing& timing) {
+  std::ranges::sort(times);
+  const size_t last = times.size() - 1;
+  timing.low += times[last / 4];
+  timing.median += (times[last / 2] + times[times.size() / 2]) / 2;
+  timing.high += times[last - last / 4];
+}
+
+/// Whether the kernel writes all of a buffer, and reads none of it.
+bool isPureOutput(const Traffic& traffic) { return traffic.read == 0 && traffic.written == 1; }
+
+bool hasUnwrittenStretch(const Bytes& bytes) {
+  return !std::ranges::search_n(bytes, kUnwrittenStretch, kUnwrittenByte).empty();
+}
+
+/// Times a point's optimised kernel with these sizes, in up to `runs` runs.
+Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, uint32_t runs, Engine& engine) {
+  Gpu& gpu = *engine.devices().gpu();
+  lesson::LaunchFile file;
+  Prepared prepared = prepareRun(engine.compiler(), withSizes(sweep.requestFor(point), sizes), file);
+  Recording& recording = prepared.recording;
+  MemoryImage& memory = recording.kernels().memory[0];
+  const auto runLaunch = [&](uint32_t launch, const Repeats& howOften) {
+    return gpu.runPlain(plainKernelOf(engine.compiler(), gpu, prepared.build, recording, launch), memory, howOften);
+  };
+
+  // The earlier launches make the timed one's input.
+  for (uint32_t earlier = 0; earlier < sweep.launch; ++earlier) runLaunch(earlier, {});
+
+  // The checked run's traffic says how many bytes move, and which buffers each run must get back as they were.
+  Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
+  Repeats repeats{runs};
+  for (size_t i = 0; i < memory.size(); ++i) {
+    const Traffic& traffic = point.traffic.at(i);
+    timing.bytes += (traffic.read + traffic.written) * static_cast<double>(memory[i].bytes.size());
+    repeats.restored.push_back(traffic.read > 0 && traffic.written > 0);
+    if (isPureOutput(traffic)) std::ranges::fill(memory[i].bytes, kUnwrittenByte);
+  }
+  std::vector<double> times = runLaunch(sweep.launch, repeats);
+  timing.runs = size32(times);
+  addQuartiles(std::move(times), timing);
+
+  // Nothing checks a launch of this size. But one that covers too little would look fast, and that is easy to see.
+  for (size_t i = 0; i < memory.size(); ++i) {
+    if (isPureOutput(point.traffic[i]) && hasUnwrittenStretch(memory[i].bytes)) {
+      fail("with {}, it leaves part of {} unwritten", protocol::sizesText(sizes), recording.kernels().buffers[i].name);
     }
   }
-  sweep.stage = protocol::Sweep::Stage::Timing;
+
+  // The time of a ladder's rung includes its later launches.
+  if (!point.variant.empty()) {
+    for (uint32_t later = sweep.launch + 1; later < recording.launches.size(); ++later) {
+      addQuartiles(runLaunch(later, {runs}), timing);
+    }
+  }
+  return timing;
+}
+
+/// Raises the timed sizes until the buffers are large, or until `point` takes long. That is the first correct point,
+/// which is usually the slowest.
+void growTimedSizes(Sweep& sweep, SweepPoint& point, Engine& engine) {
+  constexpr uint64_t kFirstElements = 16 * kCheckedElements;
+  // The number of elements quadruples up to here, and then doubles.
+  constexpr uint64_t kDoublingFrom = 1 << 24;
+
+  checkLarger(sweep, point, engine);
+  lesson::LaunchFile file;
+  const Recording small = prepareRun(engine.compiler(), sweep.requestFor(point), file).recording;
+  const inference::ProblemSize problem(file, small);
+
+  for (uint64_t elements = kFirstElements; elements <= INT32_MAX; elements *= elements < kDoublingFrom ? 4 : 2) {
+    const Sizes sizes = problem.reaching(elements, sweep.growable);
+    if (sizes == sweep.timedSizes) continue;
+    if (sizes.empty() || problem.bytesAt(sizes) > kMostTimedBytes) break;
+    sweep.timedSizes = sizes;
+
+    // If the next step would be too large anyway, this one need not be measured.
+    if (elements >= kDoublingFrom && 2 * problem.bytesAt(sizes) > kMostTimedBytes) break;
+    if (measure(sweep, point, sizes, 1, engine).median > kLongEnoughMilliseconds) break;
+  }
 }
 
 }  // namespace
 
-void doNextPiece(protocol::Sweep& sweep, Engine& engine) {
-  protocol::SweepPoint* point = sweep.nextPoint();
+void doNextPiece(Sweep& sweep, Engine& engine) {
   if (sweep.isTiming() && engine.devices().gpu() == nullptr) fail("{}", engine.devices().whyNoGpu());
+
+  SweepPoint* point = sweep.nextPoint();
   switch (sweep.stage) {
-    case protocol::Sweep::Stage::Planning: plan(sweep, engine); break;
-    case protocol::Sweep::Stage::Checking: check(sweep, *point, engine); break;
-    case protocol::Sweep::Stage::Growing: grow(sweep, *point, engine); break;
-    case protocol::Sweep::Stage::Timing:
+    case Sweep::Stage::Planning: planSweep(sweep, engine); break;
+    case Sweep::Stage::Checking: checkPoint(sweep, *point, engine); break;
+    case Sweep::Stage::Growing:
+      if (!sweep.growable.empty()) growTimedSizes(sweep, *point, engine);
+      sweep.stage = Sweep::Stage::Timing;
+      break;
+    case Sweep::Stage::Timing:
       checkLarger(sweep, *point, engine);
       point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, engine);
       break;
-    case protocol::Sweep::Stage::Done: break;
+    case Sweep::Stage::Done: break;
   }
   sweep.settle();
 }

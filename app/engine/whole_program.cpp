@@ -1,22 +1,59 @@
 #include "engine/whole_program.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "runtime/run_program.hpp"
+#include "setup/build.hpp"
 #include "source/source_scan.hpp"
 
 namespace warpwalk::engine {
+namespace {
+
+bool endsWithOneOf(const std::string& path, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); });
+}
+
+/// The first unit with a main(). One whose main() is inside an #if comes after those whose main() is not. Throws an
+/// Error if no unit has one.
+const compile::Unit& unitWithMain(const std::vector<compile::Unit>& units) {
+  for (const source::MainFunction wanted : {source::MainFunction::Present, source::MainFunction::Conditional}) {
+    for (const compile::Unit& unit : units) {
+      if (source::scanSource(unit.source.text).main == wanted) return unit;
+    }
+  }
+  fail("several source files must be one program, and none of these has a main()");
+}
+
+/// Throws an Error if the program does not compile, or if the user cancels meanwhile.
+std::unique_ptr<compile::Executable> buildUnlessCancelled(compile::Compiler& compiler,
+                                                          const std::vector<compile::Unit>& units,
+                                                          const compile::Options& options, Console& console) {
+  console.onProgress({RunStatus::Phase::Compiling});
+  std::unique_ptr<compile::Executable> program;
+  try {
+    program = compiler.buildProgram(units, options);
+  } catch (const Error&) {
+    // Ctrl+C ends the compiler too, and its failure is then not the code's fault.
+    if (!console.cancelled) throw;
+  }
+  if (console.cancelled) fail("the run was cancelled before the program had started");
+  return program;
+}
+
+}  // namespace
 
 std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::FileLog* log) {
   const auto unitAt = [&](const std::string& path, const std::optional<std::string>& edited) {
     const uint64_t mostBytes = request.limits.sourceBytes;
     return compile::readUnit(path, readSource(path, mostBytes, edited), request.includeFolders, mostBytes, log);
   };
+
   std::vector<compile::Unit> units{unitAt(request.target, request.editedSource)};
   for (const std::string& path : request.moreSources) {
-    // As in `warpwalk *`: a header is compiled where it is included.
-    if (path.ends_with(".h") || path.ends_with(".cuh") || path.ends_with(".hpp")) continue;
-    if (!path.ends_with(".cu") && !path.ends_with(".cpp") && !path.ends_with(".cc") && !path.ends_with(".cxx") &&
-        !path.ends_with(".c")) {
+    // `warpwalk *` names headers too. They are compiled where they are included.
+    if (endsWithOneOf(path, {".h", ".cuh", ".hpp"})) continue;
+    if (!endsWithOneOf(path, {".cu", ".cpp", ".cc", ".cxx", ".c"})) {
       fail("{} is no source file. A program's own arguments go after --", path);
     }
     units.push_back(unitAt(path, std::nullopt));
@@ -24,41 +61,25 @@ std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::Fi
   return units;
 }
 
-compile::Options compileOptionsOf(const protocol::Request& request) {
-  compile::Options options{.defines = request.defines, .nvccFlags = request.nvccFlags};
-  if (request.arch) options.arch = *request.arch;
-  return options;
-}
-
 Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, Device& device,
                           runtime::Settings settings, Console& console, compile::FileLog& log) {
-  if (request.choiceFor(0) != protocol::LaunchChoice{} || !request.settings.empty() || !request.shapes.empty() ||
-      request.variant) {
+  const bool changesLaunch = request.choiceFor(0) != protocol::LaunchChoice{} || !request.settings.empty() ||
+                             !request.shapes.empty() || request.variant;
+  if (changesLaunch) {
     fail(
         "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
         "alone, give only its file, and name it with --kernel");
   }
+
   const std::vector<compile::Unit> units = unitsOf(request, &log);
-  const auto mainIn = [](const compile::Unit& unit) { return source::scanSource(unit.source.text).main; };
-  const auto main = std::ranges::max_element(units, {}, mainIn);
-  if (mainIn(*main) == source::MainFunction::Absent) {
-    fail("several source files must be one program, and none of these has a main()");
-  }
+  const compile::Unit& mainUnit = unitWithMain(units);
+  const compile::Options options = setup::compileOptionsOf(request);
+  const std::unique_ptr<compile::Executable> program = buildUnlessCancelled(compiler, units, options, console);
 
-  const compile::Options options = compileOptionsOf(request);
-  console.onProgress({RunStatus::Phase::Compiling});
-  std::unique_ptr<compile::Executable> program;
-  try {
-    program = compiler.buildProgram(units, options);
-  } catch (const Error&) {
-    // Ctrl+C ends the compiler too.
-    if (!console.cancelled) throw;
-  }
-  if (console.cancelled) fail("the run was cancelled before the program had started");
-
-  // Some programs look for their data beside the name that they were started by.
-  settings.arguments = {std::filesystem::path(main->path).replace_extension().string()};
+  // Some programs look for their data beside argv[0], so that is the main source's path without its ending.
+  settings.arguments = {std::filesystem::path(mainUnit.path).replace_extension().string()};
   settings.arguments.insert(settings.arguments.end(), request.arguments.begin(), request.arguments.end());
+
   settings.folder = request.folder.value_or("");
   settings.arch = options.arch;
   settings.scalesPasses = request.maxPasses == RunLimits{}.passesPerBlock;

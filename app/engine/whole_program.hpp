@@ -7,8 +7,8 @@
 
 namespace warpwalk::engine {
 
+/// Reads a program's source files, the target first. Throws an Error for a file that is neither a source nor a header.
 std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::FileLog* log = nullptr);
-compile::Options compileOptionsOf(const protocol::Request& request);
 
 /// Compiles a request's sources and runs their main(). `settings` say what to keep, and the request says the rest.
 Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, Device& device,

@@ -1,3 +1,3 @@
 warpwalk_library(setup
-  SOURCES build.cpp instances.cpp setup.cpp
+  SOURCES buffer_contents.cpp build.cpp instances.cpp setup.cpp
   USES analysis compile cpu protocol ptx)

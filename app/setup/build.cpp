@@ -19,6 +19,7 @@ namespace {
 
 using Functions = std::vector<ptx::UserFunction>;
 
+/// A function's name without its namespaces and template arguments: "sum" for "mine::sum<float>".
 std::string baseName(std::string_view name) {
   name = trim(name.substr(0, name.find('<')));
   return std::string(name.substr(name.rfind(':') + 1));
@@ -26,48 +27,60 @@ std::string baseName(std::string_view name) {
 
 bool isSerialName(std::string_view name) { return baseName(name) == "serial" || baseName(name).ends_with("_serial"); }
 
-/// So that `sum<float,256>` is the compiler's `sum<float, 256u>`.
-std::string spelling(std::string_view name) {
+/// A name in a form in which the user's `sum<float,256>` equals the compiler's `sum<float, 256u>`.
+std::string normalisedName(std::string_view name) {
   std::string plain = baseName(name);
   for (const char c : name.substr(std::min(name.find('<'), name.size()))) {
-    const bool suffix = (c == 'u' || c == 'l') && std::isdigit(static_cast<unsigned char>(plain.back())) != 0;
-    if (c != ' ' && !suffix) plain += c;
+    const bool isIntegerSuffix = (c == 'u' || c == 'l') && std::isdigit(static_cast<unsigned char>(plain.back())) != 0;
+    if (c != ' ' && !isIntegerSuffix) plain += c;
   }
   return plain;
 }
 
+/// Makes up an instance of a template kernel, such as "scan<float, 8>". Parameters with defaults keep them.
 std::string guessInstance(const source::Signature& kernel) {
   std::vector<std::string_view> arguments;
-  for (const auto& argument : kernel.templateParameters) {
-    if (!argument.defaultValue.empty()) break;
-    arguments.emplace_back(argument.isType() ? "float" : argument.type == "bool" ? "true" : "8");
+  for (const auto& parameter : kernel.templateParameters) {
+    if (!parameter.defaultValue.empty()) break;
+    if (parameter.isType()) {
+      arguments.emplace_back("float");
+    } else {
+      arguments.emplace_back(parameter.type == "bool" ? "true" : "8");
+    }
   }
   return fmt::format("{}<{}>", kernel.name, fmt::join(arguments, ", "));
 }
 
-const ptx::UserFunction* findFunction(const Functions& functions, const std::string& name, bool kernel) {
+enum class Among : uint8_t { Kernels, AllFunctions };
+
+/// Finds the function with this name and these template arguments, or else the first with this name. Returns null if
+/// there is none.
+const ptx::UserFunction* findFunction(const Functions& functions, const std::string& name, Among among) {
   const ptx::UserFunction* namesake = nullptr;
   for (const ptx::UserFunction& function : functions) {
-    if (kernel && !function.kernel) continue;
-    if (spelling(function.name) == spelling(name)) return &function;
+    if (among == Among::Kernels && !function.kernel) continue;
+    if (normalisedName(function.name) == normalisedName(name)) return &function;
     if (namesake == nullptr && baseName(function.name) == baseName(name)) namesake = &function;
   }
   return namesake;
 }
 
+/// The kernels that a launch may name: the compiled ones, and templates with no instance yet. Serial versions are left
+/// out.
 std::vector<std::string> kernelNames(const Functions& functions, const std::vector<source::Signature>& templates) {
   std::vector<std::string> names;
   for (const ptx::UserFunction& function : functions) {
     if (function.kernel && !isSerialName(function.name)) names.push_back(function.name);
   }
   for (const source::Signature& kernel : templates) {
-    if (findFunction(functions, kernel.name, true) == nullptr && !isSerialName(kernel.name)) {
+    if (findFunction(functions, kernel.name, Among::Kernels) == nullptr && !isSerialName(kernel.name)) {
       names.push_back(kernel.name);
     }
   }
   return names;
 }
 
+/// The template kernels that these files declare.
 std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files) {
   std::vector<source::Signature> templates;
   for (const SourceFile& file : files) {
@@ -77,109 +90,160 @@ std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files)
   return templates;
 }
 
-/// Whether it has a serial version that is written as a plain C++ function, with no __device__.
+/// Whether the source has a serial version that is written as a plain C++ function, with no __device__.
 bool hasPlainSerial(const SourceFile& source, const lesson::LaunchFile& file) {
   const source::Tokens tokens = source::tokenise(source.text);
-  bool annotated = false;
+  bool inDeviceDeclaration = false;
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
-    annotated = (annotated && !source::isOneOf(tokens[i - 1], {";", "{", "}"})) ||
-                source::isOneOf(tokens[i - 1], {"__device__", "__global__"});
-    const bool declares = tokens[i + 1] == "(" && source::isName(tokens[i - 1]);
-    if (declares && !annotated && (isSerialName(tokens[i]) || tokens[i] == file.serial.kernel)) return true;
+    if (source::isOneOf(tokens[i - 1], {";", "{", "}"})) inDeviceDeclaration = false;
+    if (source::isOneOf(tokens[i - 1], {"__device__", "__global__"})) inDeviceDeclaration = true;
+
+    const bool declaresFunction = tokens[i + 1] == "(" && source::isName(tokens[i - 1]);
+    if (!declaresFunction || inDeviceDeclaration) continue;
+    if (isSerialName(tokens[i]) || tokens[i] == file.serial.kernel) return true;
   }
   return false;
 }
 
+/// Lowers a function. Throws an Error if it has an instruction that the interpreter cannot run.
 Program lowerSupported(const ptx::Module& module, const ptx::UserFunction& function) {
   Program program = ptx::lower(module, function.symbol);
   cpu::requireSupported(program);
   return program;
 }
 
+/// Lowers the serial version in a module: the one that the file names, or else KERNEL_serial, or else `serial`.
 std::optional<Program> serialIn(const ptx::Module& module, const std::string& sourceName,
                                 const lesson::LaunchFile& file) {
   const Functions functions = module.userFunctions();
-  const std::string& named = file.serial.kernel;
-  const ptx::UserFunction* serial =
-      findFunction(functions, named.empty() ? baseName(file.launches[0].kernel) + "_serial" : named, false);
-  if (serial == nullptr && !named.empty()) failIn(named, "{} has no serial version named {}", sourceName, named);
-  if (serial == nullptr && !isSerialName(file.launches[0].kernel)) serial = findFunction(functions, "serial", false);
-  return serial != nullptr ? std::optional(lowerSupported(module, *serial)) : std::nullopt;
+  if (const std::string& named = file.serial.kernel; !named.empty()) {
+    const ptx::UserFunction* serial = findFunction(functions, named, Among::AllFunctions);
+    if (serial == nullptr) failIn(named, "{} has no serial version named {}", sourceName, named);
+    return lowerSupported(module, *serial);
+  }
+
+  const std::string& kernel = file.launches[0].kernel;
+  const ptx::UserFunction* serial = findFunction(functions, baseName(kernel) + "_serial", Among::AllFunctions);
+  if (serial == nullptr && !isSerialName(kernel)) serial = findFunction(functions, "serial", Among::AllFunctions);
+  if (serial == nullptr) return std::nullopt;
+  return lowerSupported(module, *serial);
 }
 
-}  // namespace
+/// Compiles the build's unit with the options that the build has by now.
+void compileUnit(compile::Compiler& compiler, Build& build) {
+  build.compiled = compiler.compileKernels(build.unit, build.options);
+  build.module = std::make_unique<ptx::Module>(build.compiled.ptx);
+}
 
-Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
-                   const protocol::Request& request, compile::FileLog* log) {
-  const Limits& limits = request.limits;
-  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes, log),
-              .options = {.defines = file.defines, .nvccFlags = request.nvccFlags},
-              .limits = limits};
-  if (!file.arch.empty()) build.options.arch = file.arch;
-  const std::string& sourceName = build.unit.source.name;
-
-  Functions functions;
-  const auto compileNow = [&] {
-    build.compiled = compiler.compileKernels(build.unit, build.options);
-    build.module = std::make_unique<ptx::Module>(build.compiled.ptx);
-    functions = build.module->userFunctions();
-  };
+/// Compiles the unit so that the PTX has the template instances that the launches name, and the serial version.
+void compileForLaunches(compile::Compiler& compiler, const lesson::LaunchFile& file, const lesson::Names& names,
+                        Build& build) {
   for (const lesson::LaunchSpec& launch : file.launches) {
     if (launch.kernel.find('<') != std::string::npos) {
       build.options.instances.push_back(instanceOf(launch.kernel, names));
     }
   }
   build.options.takesHostFunctions = hasPlainSerial(build.unit.source, file);
-  compileNow();
-  const auto plainSerialIn = [&](const SourceFile& source) { return hasPlainSerial(source, file); };
-  if (!build.options.takesHostFunctions && std::ranges::any_of(build.compiled.files, plainSerialIn)) {
-    build.options.takesHostFunctions = true;
-    compileNow();
-  }
+  compileUnit(compiler, build);
 
-  const std::vector<source::Signature> templates = templatesIn(build.compiled.files);
-  const std::vector<std::string> available = kernelNames(functions, templates);
-  if (available.empty()) fail("{} has no __global__ function", sourceName);
-  for (lesson::LaunchSpec& launch : file.launches) {
-    std::string& name = launch.kernel;
-    if (name.empty() && available.size() > 1) {
+  // A plain serial version may also be in a header, and only compiling tells which headers are read.
+  const auto holdsPlainSerial = [&](const SourceFile& source) { return hasPlainSerial(source, file); };
+  if (!build.options.takesHostFunctions && std::ranges::any_of(build.compiled.files, holdsPlainSerial)) {
+    build.options.takesHostFunctions = true;
+    compileUnit(compiler, build);
+  }
+}
+
+/// Gives a launch with no kernel the first available one, and a template with no instance some arguments.
+void guessKernel(compile::Compiler& compiler, const std::vector<std::string>& available,
+                 const std::vector<source::Signature>& templates, lesson::LaunchSpec& launch, Build& build) {
+  if (launch.kernel.empty()) {
+    launch.kernel = available[0];
+    if (available.size() > 1) {
       build.guesses.push_back(
           {"kernel", fmt::format("the kernel is {}, the first of {}", available[0], listed(available))});
     }
-    if (name.empty()) name = available[0];
-    // A template has no code until something names an instance of it.
-    const auto kernel = std::ranges::find(templates, name, &source::Signature::name);
-    if (kernel != templates.end() && findFunction(functions, name, true) == nullptr) {
-      name = build.options.instances.emplace_back(guessInstance(*kernel));
-      build.guesses.push_back({"template", fmt::format("the template is used as {}", name)});
-      compileNow();
-    }
   }
+
+  // A template has no code until something names an instance of it.
+  const auto signature = std::ranges::find(templates, launch.kernel, &source::Signature::name);
+  if (signature == templates.end()) return;
+  const Functions functions = build.module->userFunctions();
+  if (findFunction(functions, launch.kernel, Among::Kernels) != nullptr) return;
+
+  launch.kernel = guessInstance(*signature);
+  build.options.instances.push_back(launch.kernel);
+  build.guesses.push_back({"template", fmt::format("the template is used as {}", launch.kernel)});
+  compileUnit(compiler, build);
+}
+
+/// Lowers each launch's kernel, and notes which of the available kernels are left over.
+void lowerLaunches(const lesson::LaunchFile& file, const lesson::Names& names,
+                   const std::vector<std::string>& available, Build& build) {
+  const Functions functions = build.module->userFunctions();
   for (const lesson::LaunchSpec& launch : file.launches) {
     const std::string name = instanceOf(launch.kernel, names);
-    const ptx::UserFunction* kernel = findFunction(functions, name, true);
-    if (kernel == nullptr) failIn(launch.kernel, "{} has no kernel {}; it has {}", sourceName, name, listed(available));
+    const ptx::UserFunction* kernel = findFunction(functions, name, Among::Kernels);
+    if (kernel == nullptr) {
+      failIn(launch.kernel, "{} has no kernel {}; it has {}", build.unit.source.name, name, listed(available));
+    }
     build.programs.push_back(lowerSupported(*build.module, *kernel));
   }
 
   for (const std::string& name : available) {
-    const auto runs = [&](const Program& program) { return baseName(program.name) == baseName(name); };
-    if (std::ranges::none_of(build.programs, runs) && baseName(name) != file.serial.kernel) {
+    const auto runsIt = [&](const Program& program) { return baseName(program.name) == baseName(name); };
+    if (std::ranges::none_of(build.programs, runsIt) && baseName(name) != file.serial.kernel) {
       build.otherKernels.push_back(name);
     }
   }
+}
 
-  if (file.serialSource.empty()) {
-    build.serial = serialIn(*build.module, sourceName, file);
-    return build;
-  }
+/// Compiles a serial version that has a source file of its own, as an exercise's has.
+Program buildSeparateSerial(compile::Compiler& compiler, const lesson::LaunchFile& file, const Build& build,
+                            compile::FileLog* log) {
+  const uint64_t mostBytes = build.limits.sourceBytes;
+  const compile::Unit unit = compile::readUnit(file.serialSource, readSource(file.serialSource, mostBytes),
+                                               file.includeFolders, mostBytes, log);
   compile::Options options = build.options;
   options.instances.clear();
-  const compile::Unit unit = compile::readUnit(file.serialSource, readSource(file.serialSource, limits.sourceBytes),
-                                               file.includeFolders, limits.sourceBytes, log);
   options.takesHostFunctions = hasPlainSerial(unit.source, file);
-  build.serial = serialIn(ptx::Module(compiler.compileKernels(unit, options).ptx), unit.source.name, file);
-  if (!build.serial) fail("{} has no serial version", unit.source.name);
+
+  const ptx::Module module(compiler.compileKernels(unit, options).ptx);
+  std::optional<Program> serial = serialIn(module, unit.source.name, file);
+  if (!serial) fail("{} has no serial version", unit.source.name);
+  return std::move(*serial);
+}
+
+}  // namespace
+
+compile::Options compileOptionsOf(const protocol::Request& request) {
+  compile::Options options{.defines = request.defines, .nvccFlags = request.nvccFlags};
+  if (request.arch) options.arch = *request.arch;
+  return options;
+}
+
+Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
+                   const protocol::Request& request, compile::FileLog* log) {
+  const Limits& limits = request.limits;
+  Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes, log),
+              .options = compileOptionsOf(request),
+              .limits = limits};
+  // The caller has merged the request's macros and architecture into the file, which may have its own too.
+  build.options.defines = file.defines;
+  if (!file.arch.empty()) build.options.arch = file.arch;
+  compileForLaunches(compiler, file, names, build);
+
+  const std::vector<source::Signature> templates = templatesIn(build.compiled.files);
+  const std::vector<std::string> available = kernelNames(build.module->userFunctions(), templates);
+  if (available.empty()) fail("{} has no __global__ function", build.unit.source.name);
+  for (lesson::LaunchSpec& launch : file.launches) guessKernel(compiler, available, templates, launch, build);
+  lowerLaunches(file, names, available, build);
+
+  if (file.serialSource.empty()) {
+    build.serial = serialIn(*build.module, build.unit.source.name, file);
+  } else {
+    build.serial = buildSeparateSerial(compiler, file, build, log);
+  }
   return build;
 }
 

@@ -10,18 +10,24 @@
 namespace warpwalk::inference {
 namespace {
 
-std::string describe(const std::string& subject, const lesson::LaunchFile& file, const Recording& recording) {
+/// Describes a guessed buffer, as in "in has n = 16 elements". A formula that is just the length is left out.
+std::string describeBuffer(const Array& buffer, const lesson::BufferSpec& spec) {
+  const std::string formula = fmt::format("{}", fmt::join(spec.shape, " * "));
+  const std::string elements = counted(buffer.length(), "element");
+  if (formula == fmt::to_string(buffer.length())) return fmt::format("{} has {}", buffer.name, elements);
+  return fmt::format("{} has {} = {}", buffer.name, formula, elements);
+}
+
+std::string describeGuess(const std::string& subject, const lesson::LaunchFile& file, const Recording& recording) {
+  const auto setting = std::ranges::find(recording.settings, subject, &Setting::name);
+  if (setting != recording.settings.end()) return fmt::format("{} = {}", subject, setting->value.text());
+
+  const std::vector<Array>& buffers = recording.kernels().buffers;
+  const auto buffer = std::ranges::find(buffers, subject, &Array::name);
+  if (buffer != buffers.end()) return describeBuffer(*buffer, file.buffers.at(subject));
+
+  // Any other subject is a part of the launch.
   const Launch& launch = recording.launches[0].launch;
-  if (const auto setting = std::ranges::find(recording.settings, subject, &Setting::name);
-      setting != recording.settings.end()) {
-    return fmt::format("{} = {}", subject, setting->value.text());
-  }
-  if (const auto buffer = std::ranges::find(recording.kernels().buffers, subject, &Array::name);
-      buffer != recording.kernels().buffers.end()) {
-    const std::string formula = fmt::format("{}", fmt::join(file.buffers.at(subject).shape, " * "));
-    return fmt::format("{} has {}{}", subject, formula == fmt::to_string(buffer->length()) ? "" : formula + " = ",
-                       counted(buffer->length(), "element"));
-  }
   if (subject == "grid") {
     return fmt::format("the grid has {} block{}", extentText(launch.grid), launch.grid.volume() == 1 ? "" : "s");
   }
@@ -40,13 +46,17 @@ std::string_view guessSubjectOf(LaunchPart part) {
   return "";
 }
 
+/// Whether another value in place of the guess might have avoided the finding.
 bool bearsOn(const Guess& guess, const Finding& finding, const Recording& recording) {
-  const bool isBuffer = std::ranges::count(recording.kernels().buffers, guess.subject, &Array::name) != 0;
+  const auto isBuffer = [&](const std::string& name) {
+    return std::ranges::count(recording.kernels().buffers, name, &Array::name) != 0;
+  };
   if (guess.subject == "kernel") return false;
+  // A launch that CUDA refuses depends only on the part that it was refused for.
   if (finding.refusedPart) return guess.subject == guessSubjectOf(*finding.refusedPart);
-  if (guess.subject == "shared")
-    return std::ranges::count(recording.kernels().buffers, finding.array, &Array::name) == 0;
-  return !isBuffer || finding.concerns(guess.subject);
+  // The size of shared memory does not explain a finding about a global buffer.
+  if (guess.subject == "shared") return !isBuffer(finding.array);
+  return !isBuffer(guess.subject) || finding.concerns(guess.subject);
 }
 
 }  // namespace
@@ -55,15 +65,16 @@ std::vector<Guess> describeGuesses(const std::vector<std::string>& subjects, con
                                    const Recording& recording) {
   std::vector<Guess> guesses;
   guesses.reserve(subjects.size());
-  for (const std::string& subject : subjects) guesses.push_back({subject, describe(subject, file, recording)});
+  for (const std::string& subject : subjects) guesses.push_back({subject, describeGuess(subject, file, recording)});
   return guesses;
 }
 
 void admitGuesses(Recording& recording) {
   for (Finding& finding : recording.findings) {
+    if (!finding.isError()) continue;
     std::vector<std::string> texts;
     for (const Guess& guess : recording.guesses) {
-      if (finding.isError() && bearsOn(guess, finding, recording)) texts.push_back(guess.text);
+      if (bearsOn(guess, finding, recording)) texts.push_back(guess.text);
     }
     if (texts.empty()) continue;
     finding.guessNote =

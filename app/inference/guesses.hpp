@@ -4,11 +4,11 @@
 
 namespace warpwalk::inference {
 
-/// Words for what was guessed, with the values that it has in the recording.
+/// Describes each guess for the user, with the value that its subject has in the recording.
 std::vector<Guess> describeGuesses(const std::vector<std::string>& subjects, const lesson::LaunchFile& file,
                                    const Recording& recording);
 
-/// Begins the message of each error that rests on guesses by naming them.
+/// Gives each error that may be caused by guesses a note that names them. The note opens its message.
 void admitGuesses(Recording& recording);
 
 }  // namespace warpwalk::inference

@@ -7,49 +7,80 @@
 #include "source/signature.hpp"
 
 namespace warpwalk::inference {
+namespace {
+
+/// The value that stands in for any name in a launch formula whose real value is not known.
+constexpr int64_t kStandInValue = 8;
+constexpr int64_t kLargestGuessedConstant = 4096;
+
+/// Takes the host's arguments that are constants, for parameters that the file does not set.
+void takeConstantArguments(const source::HostLaunch& host, lesson::LaunchFile& file) {
+  for (const auto& [name, value] : host.parameters) {
+    if (const auto whole = lesson::tryEvaluate(value, {})) {
+      file.parameters.try_emplace(name, lesson::ParameterSpec{std::to_string(*whole)});
+    } else if (Value::parse(Scalar::F64, value) || Value::parse(Scalar::Bool, value)) {
+      file.parameters.try_emplace(name, lesson::ParameterSpec{value});
+    }
+  }
+}
+
+/// Every name that the host's formulas may use, each with a stand-in value.
+lesson::Names standInNames(const source::HostLaunch& host, std::string_view source) {
+  lesson::Names names;
+  for (const char* name : {"blockDim.x", "blockDim.y", "blockDim.z"}) names[name] = kStandInValue;
+  for (const std::string& name : host.unknown) names[name] = kStandInValue;
+  for (const source::Signature& kernel : source::kernelsIn(source)) {
+    for (const source::Declarator& parameter : kernel.parameters) names[parameter.name] = kStandInValue;
+  }
+  return names;
+}
+
+/// Takes the host's block, grid and shared memory where the launch has none, and returns the formulas that it took.
+/// What is not a formula, such as a call of the program's own function, is left to be guessed.
+std::vector<std::string> takeFormulas(const source::HostLaunch& host, const lesson::Names& names,
+                                      LaunchFormulas& launch) {
+  const auto isFormula = [&](const std::string& text) { return lesson::tryEvaluate(text, names).has_value(); };
+  std::vector<std::string> taken;
+  const auto takeExtent = [&](const std::vector<std::string>& hosts, std::vector<std::string>& own) {
+    if (!own.empty() || hosts.size() > 3 || !std::ranges::all_of(hosts, isFormula)) return;
+    own = hosts;
+    taken.insert(taken.end(), hosts.begin(), hosts.end());
+  };
+
+  takeExtent(host.block, launch.block);
+  takeExtent(host.grid, launch.grid);
+  if (launch.shared.empty() && host.shared != "0" && isFormula(host.shared)) {
+    launch.shared = host.shared;
+    taken.push_back(host.shared);
+  }
+  return taken;
+}
+
+/// Doubles a constant until the grid has two blocks, as a size that the grid divides needs. A side of the block stays.
+void raiseForTwoBlocks(const std::string& name, const LaunchFormulas& launch, lesson::Names& names) {
+  if (launch.grid.empty() || std::ranges::count(launch.block, name) != 0) return;
+  while (names[name] < kLargestGuessedConstant && lesson::tryEvaluate(launch.grid[0], names) < 2) names[name] *= 2;
+}
+
+}  // namespace
 
 std::vector<std::string> takeHostLaunch(lesson::LaunchFile& file, std::string_view source) {
   lesson::LaunchSpec& spec = file.launches[0];
   const auto host = source::hostLaunchIn(source, spec.kernel);
   if (!host) return {};
+
+  // Template arguments that the user gave go before the host's.
   if (spec.kernel.find('<') == std::string::npos) spec.kernel = host->kernel;
-  for (const auto& [name, value] : host->parameters) {
-    const auto whole = lesson::tryEvaluate(value, {});
-    if (whole || Value::parse(Scalar::F64, value) || Value::parse(Scalar::Bool, value)) {
-      file.parameters.try_emplace(name, lesson::ParameterSpec{whole ? std::to_string(*whole) : value});
-    }
-  }
+  takeConstantArguments(*host, file);
+  lesson::Names names = standInNames(*host, source);
+  const std::vector<std::string> taken = takeFormulas(*host, names, spec.formulas);
 
-  lesson::Names names{{"blockDim.x", 8}, {"blockDim.y", 8}, {"blockDim.z", 8}};
-  for (const std::string& name : host->unknown) names[name] = 8;
-  for (const source::Signature& kernel : source::kernelsIn(source)) {
-    for (const source::Declarator& parameter : kernel.parameters) names[parameter.name] = 8;
-  }
-  // What is no formula, such as a call of the program's own function, is left to be guessed.
-  std::string taken;
-  const auto take = [&](std::vector<std::string>& open, const std::vector<std::string>& formulas) {
-    if (!open.empty() || formulas.size() > 3 || !std::ranges::all_of(formulas, [&](const std::string& formula) {
-          return lesson::tryEvaluate(formula, names).has_value();
-        })) {
-      return;
-    }
-    open = formulas;
-    for (const std::string& formula : formulas) taken += formula + " ";
-  };
-  take(spec.formulas.block, host->block);
-  take(spec.formulas.grid, host->grid);
-  std::vector<std::string> shared;
-  if (spec.formulas.shared.empty() && host->shared != "0") take(shared, {host->shared});
-  if (!shared.empty()) spec.formulas.shared = shared[0];
-
+  // Guess the constants that those formulas use, and that nothing defines.
   std::vector<std::string> guessed;
-  const source::Tokens used = source::tokenise(taken);
   for (const std::string& name : host->unknown) {
-    if (!source::has(used, name) || file.parameters.contains(name)) continue;
-    // A size that the grid divides must be large enough for two blocks.
-    const std::vector<std::string>& grid = spec.formulas.grid;
-    const bool inBlock = std::ranges::count(spec.formulas.block, name) != 0;
-    while (!inBlock && !grid.empty() && names[name] < 4096 && lesson::tryEvaluate(grid[0], names) < 2) names[name] *= 2;
+    const auto usesIt = [&](const std::string& formula) { return source::has(source::tokenise(formula), name); };
+    if (file.parameters.contains(name) || std::ranges::none_of(taken, usesIt)) continue;
+    raiseForTwoBlocks(name, spec.formulas, names);
     file.parameters[name].value = std::to_string(names[name]);
     guessed.push_back(name);
   }

@@ -19,6 +19,7 @@ struct KernelTraits {
     bool byBlock = false;   ///< The index counts blocks, or threads across blocks.
   };
 
+  /// Which builtins the kernel reads along one axis, and what it compares that axis's indices with.
   struct Axis {
     bool threadIdx = false;
     bool blockIdx = false;
@@ -30,11 +31,11 @@ struct KernelTraits {
   explicit KernelTraits(const Program& program);
 
   std::array<Axis, 3> axes;
-  uint32_t rank = 1;
-  bool usesWarps = false;
-  /// The integer parameters that steer an index or a loop.
+  uint32_t rank = 1;       ///< The number of dimensions that the kernel indexes.
+  bool usesWarps = false;  ///< Whether it has warp-level operations, such as shuffles.
+  /// The integer parameters that an address or a comparison depends on, and which thus steer an index or a loop.
   std::set<std::string> steering;
-  /// For each pointer parameter, the parameters in the addresses that are made from it.
+  /// For each pointer parameter, the integer parameters that the addresses made from it depend on.
   std::map<std::string, std::set<std::string>> inAddresses;
 };
 

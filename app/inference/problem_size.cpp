@@ -11,12 +11,14 @@ std::vector<std::string> ProblemSize::parameters() const {
   std::vector<std::string> names;
   for (const auto& [name, value] : recording_.settings) {
     const auto isIn = [&](const std::string& formula) { return source::has(source::tokenise(formula), name); };
-    const bool sizes = std::ranges::any_of(
+    const bool sizesBuffer = std::ranges::any_of(
         file_.buffers, [&](const auto& buffer) { return std::ranges::any_of(buffer.second.shape, isIn); });
-    const bool builtIn = std::ranges::any_of(file_.launches, [&](const lesson::LaunchSpec& launch) {
+    const bool shapesKernel = std::ranges::any_of(file_.launches, [&](const lesson::LaunchSpec& launch) {
       return isIn(launch.kernel) || isIn(launch.formulas.shared) || std::ranges::any_of(launch.formulas.block, isIn);
     });
-    if (sizes && !builtIn && Value::parse(Scalar::U64, file_.parameters.at(name).value)) names.push_back(name);
+    // A parameter that is itself a formula follows the others.
+    if (sizesBuffer && !shapesKernel && Value::parse(Scalar::U64, file_.parameters.at(name).value))
+      names.push_back(name);
   }
   return names;
 }
@@ -24,11 +26,11 @@ std::vector<std::string> ProblemSize::parameters() const {
 double ProblemSize::lengthAt(const protocol::Sizes& sizes, const Array& buffer) const {
   lesson::Names names = lesson::namesOf(recording_.settings, &recording_.launches[0].launch);
   for (const auto& [name, formula] : sizes) names[name] = lesson::evaluate(formula, names);
+
   const auto spec = file_.buffers.find(buffer.name);
-  double length = spec != file_.buffers.end() ? 1 : 0;
-  for (const std::string& formula : length > 0 ? spec->second.shape : std::vector<std::string>{}) {
-    length *= static_cast<double>(lesson::evaluate(formula, names));
-  }
+  if (spec == file_.buffers.end()) return 0;
+  double length = 1;
+  for (const std::string& formula : spec->second.shape) length *= static_cast<double>(lesson::evaluate(formula, names));
   return length;
 }
 
@@ -39,14 +41,17 @@ double ProblemSize::bytesAt(const protocol::Sizes& sizes) const {
 }
 
 protocol::Sizes ProblemSize::reaching(uint64_t elements, const std::vector<std::string>& names) const {
-  const lesson::Names now = lesson::namesOf(recording_.settings);
+  if (names.empty()) return {};
+  const lesson::Names recorded = lesson::namesOf(recording_.settings);
   protocol::Sizes sizes;
-  for (int64_t side = 1; side <= INT32_MAX && !names.empty(); side *= 2) {
-    for (const std::string& name : names) sizes[name] = std::to_string(std::max(side, now.at(name)));
-    const auto isLarge = [&](const Array& buffer) {
-      return lengthAt(sizes, buffer) >= static_cast<double>(elements) && lengthAt(sizes, buffer) > lengthAt({}, buffer);
-    };
-    if (std::ranges::any_of(recording_.kernels().buffers, isLarge)) return sizes;
+  const auto hasGrownEnough = [&](const Array& buffer) {
+    const double length = lengthAt(sizes, buffer);
+    return length >= static_cast<double>(elements) && length > lengthAt({}, buffer);
+  };
+
+  for (int64_t side = 1; side <= INT32_MAX; side *= 2) {
+    for (const std::string& name : names) sizes[name] = std::to_string(std::max(side, recorded.at(name)));
+    if (std::ranges::any_of(recording_.kernels().buffers, hasGrownEnough)) return sizes;
   }
   return {};
 }

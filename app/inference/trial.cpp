@@ -8,12 +8,14 @@
 namespace warpwalk::inference {
 namespace {
 
-/// Accesses beyond a stand-in are skipped but logged, so it need not be large.
+/// The length of a buffer whose shape is not known yet. Accesses beyond it are skipped but logged, so it can be short.
 constexpr const char* kStandInLength = "512";
 /// An index beyond this is a wrapped negative one, and says nothing about a length.
 constexpr int64_t kLongestReach = int64_t{1} << 24;
+/// A trial gives up on a block after this many loop passes.
 constexpr uint64_t kTrialPasses = 1 << 16;
 
+/// Collects each array's Reach from the events of a launch.
 class ReachWatcher final : public EventSink {
  public:
   ReachWatcher(const Launch& launch, const MemoryMap& map) : launch_(launch), map_(map) {}
@@ -31,7 +33,7 @@ class ReachWatcher final : public EventSink {
  private:
   struct Watched {
     Reach reach;
-    std::vector<bool> written;
+    std::vector<bool> written;  ///< One flag for each element.
   };
 
   void note(const Site& site, uint64_t address) {
@@ -40,11 +42,13 @@ class ReachWatcher final : public EventSink {
     const int64_t first = array->elementAt(offsetOf(address));
     const int64_t end = array->elementAt(offsetOf(address) + site.bytes - 1) + 1;
     if (first < 0 || end > kLongestReach) return;
+
     auto& [reach, written] = watched_[rangeOf(address)];
     reach.length = std::max<uint64_t>(reach.length, end);
     if (site.kind == SiteKind::Load) reach.read = true;
     if (site.kind == SiteKind::Atomic) reach.atomic = site.text;
     if (site.kind != SiteKind::Store) return;
+
     reach.writtenLength = std::max<uint64_t>(reach.writtenLength, end);
     written.resize(reach.writtenLength);
     for (int64_t element = first; element < end; ++element) {
@@ -55,54 +59,68 @@ class ReachWatcher final : public EventSink {
 
   const Launch& launch_;
   const MemoryMap& map_;
-  std::map<uint64_t, Watched> watched_;
+  std::map<uint64_t, Watched> watched_;  ///< By the array's address range.
 };
 
-}  // namespace
-
-Trial runTrial(lesson::LaunchFile file, const setup::Build& build, uint32_t launch) {
+/// Makes a file runnable: open buffers get a stand-in, and the launch gets all the dynamic shared memory there is.
+void addStandIns(lesson::LaunchFile& file, const setup::Build& build, uint32_t launch) {
   for (const setup::BufferUse& use : setup::buffersOf(file, build)) {
     if (use.variable != nullptr) continue;
     lesson::BufferSpec& spec = file.buffers[use.array.name];
     if (spec.shape.empty()) spec.shape = {kStandInLength};
     if (!spec.fill) spec.fill = lesson::Fill::Random;
   }
-  const Program& program = build.programs[launch];
+
   std::string& shared = file.launches[launch].formulas.shared;
-  if (shared.empty()) {
-    shared =
-        std::to_string(analysis::kMostSharedBytes - std::min(program.staticSharedBytes, analysis::kMostSharedBytes));
-  }
+  const auto staticBytes = std::min(build.programs[launch].staticSharedBytes, analysis::kMostSharedBytes);
+  if (shared.empty()) shared = std::to_string(analysis::kMostSharedBytes - staticBytes);
+}
 
+/// What an error adds to Trial::misfits. A block that cannot even be launched is worse than any that runs.
+uint32_t misfitsOf(const Finding& error) {
+  constexpr uint32_t kForInvalidLaunch = 100;
+  constexpr uint32_t kForEachArray = 2;
+  if (error.kind == FindingKind::InvalidLaunch) return kForInvalidLaunch;
+  return kForEachArray * (1 + size32(error.otherArrays));
+}
+
+}  // namespace
+
+Trial runTrial(lesson::LaunchFile file, const setup::Build& build, uint32_t launch) {
+  addStandIns(file, build, launch);
   Recording recording = setup::setUp(file, build);
-  LaunchRecord& record = recording.launches[launch];
-  const MemoryMap map(record.launch, recording.kernels().buffers);
-  ReachWatcher watcher(record.launch, map);
-  cpu::CpuDevice device;
-  std::vector<Finding> findings;
-  for (uint32_t i = 0; i <= launch; ++i) {
-    findings =
-        analysis::runChecked(device, recording.launches[i], recording.kernels().buffers, recording.kernels().memory[0],
-                             {.limits = {kTrialPasses},
-                              .listener = i == launch ? &watcher : nullptr,
-                              .checksCooperation = false,
-                              .sizeLimits = build.limits});
-  }
+  const std::vector<Array>& buffers = recording.kernels().buffers;
+  const Launch& watched = recording.launches[launch].launch;
 
-  Trial trial{.names = lesson::namesOf(recording.settings, &record.launch)};
-  for (uint32_t i = 0; i < recording.kernels().buffers.size(); ++i) {
-    const Reach reach = trial.buffers[recording.kernels().buffers[i].name] =
-        watcher.reachOf(recording.kernels().buffers[i].space, i);
+  // The earlier launches run only to make this one's input.
+  cpu::CpuDevice device;
+  const auto runLaunch = [&](uint32_t index, EventSink* listener) {
+    return analysis::runChecked(
+        device, recording.launches[index], buffers, recording.kernels().memory[0],
+        {.limits = {kTrialPasses}, .listener = listener, .checksCooperation = false, .sizeLimits = build.limits});
+  };
+  for (uint32_t earlier = 0; earlier < launch; ++earlier) runLaunch(earlier, nullptr);
+  const MemoryMap map(watched, buffers);
+  ReachWatcher watcher(watched, map);
+  const std::vector<Finding> findings = runLaunch(launch, &watcher);
+
+  // Take each array's reach. An output with gaps is a misfit, and so is a shared array that was never used.
+  Trial trial{.names = lesson::namesOf(recording.settings, &watched)};
+  for (uint32_t i = 0; i < buffers.size(); ++i) {
+    const Reach reach = watcher.reachOf(buffers[i].space, i);
+    trial.buffers[buffers[i].name] = reach;
     if (!reach.read && reach.writtenCount < reach.writtenLength) ++trial.misfits;
   }
-  for (uint32_t i = 0; i < program.sharedArrays.size(); ++i) {
+  const std::vector<Array>& sharedArrays = build.programs[launch].sharedArrays;
+  for (uint32_t i = 0; i < sharedArrays.size(); ++i) {
     const Reach reach = watcher.reachOf(Space::Shared, i);
-    if (program.sharedArrays[i].dynamic) trial.dynamicShared = reach;
+    if (sharedArrays[i].dynamic) trial.dynamicShared = reach;
     if (reach.length == 0) ++trial.misfits;
   }
+
+  // An error in a buffer says nothing about the block, since the buffer may be a stand-in.
   for (const Finding& finding : findings) {
-    if (!finding.isError() || trial.buffers.contains(finding.array)) continue;
-    trial.misfits += finding.kind == FindingKind::InvalidLaunch ? 100 : 2 * (1 + size32(finding.otherArrays));
+    if (finding.isError() && !trial.buffers.contains(finding.array)) trial.misfits += misfitsOf(finding);
   }
   return trial;
 }

@@ -12,9 +12,34 @@
 namespace warpwalk::cli {
 namespace {
 
+// The text leaves out what goes beyond these, and the JSON has it all.
 constexpr uint64_t kMostPrintedCells = 24;
 constexpr uint32_t kMostPrintedLaunches = 20;
+
+/// The JSON says where and when each block ran on a GPU only for a launch with at most this many blocks.
 constexpr size_t kMostListedBlocks = 4096;
+
+// The report as JSON.
+
+std::string_view jsonNameOf(ProgramRun::End end) {
+  switch (end) {
+    case ProgramRun::End::Exited: return "exited";
+    case ProgramRun::End::Crashed: return "crashed";
+    case ProgramRun::End::Stopped: return "stopped";
+    case ProgramRun::End::Cancelled: return "cancelled";
+  }
+  return "";
+}
+
+std::string_view jsonNameOf(Standing standing) {
+  switch (standing) {
+    case Standing::Clean: return "clean";
+    case Standing::Incomplete: return "incomplete";
+    case Standing::Doubtful: return "warnings";
+    case Standing::Mistaken: return "errors";
+  }
+  return "";
+}
 
 Json cellsToJson(const Array& buffer, const Contents& contents) {
   Json values = Json::array();
@@ -35,11 +60,13 @@ Json launchJson(const LaunchRecord& record) {
             {"lines", linesJson(record)},
             {"idle_threads", record.idleThreads},
             {"printed", record.output}};
+
   if (record.onCard) json["occupancy"] = occupancyJson(*record.onCard, launch.grid, launch.block, launch.sharedBytes);
-  for (const BlockRun& run :
-       record.blockRuns.size() <= kMostListedBlocks ? record.blockRuns : std::vector<BlockRun>{}) {
-    json["executed"].push_back(
-        {{"multiprocessor", run.multiprocessor}, {"first_event", run.firstEvent}, {"last_event", run.lastEvent}});
+  if (record.blockRuns.size() <= kMostListedBlocks) {
+    for (const BlockRun& run : record.blockRuns) {
+      json["executed"].push_back(
+          {{"multiprocessor", run.multiprocessor}, {"first_event", run.firstEvent}, {"last_event", run.lastEvent}});
+    }
   }
   if (record.plainMilliseconds) json["gpu_milliseconds"] = *record.plainMilliseconds;
   if (record.hosted) json.update({{"file", record.hosted->place.file}, {"line", record.hosted->place.line}});
@@ -47,7 +74,6 @@ Json launchJson(const LaunchRecord& record) {
 }
 
 Json programJson(const ProgramRun& run) {
-  constexpr std::array kEnds{"exited", "crashed", "stopped", "cancelled"};
   Json calls = Json::array();
   for (const HostCall& call : run.calls) {
     calls.push_back({{"kind", nameOf(call.kind)},
@@ -63,51 +89,69 @@ Json programJson(const ProgramRun& run) {
   return {{"exit_code", run.exitCode},
           {"stdout", run.standardOutput},
           {"stderr", run.standardError},
-          {"end", kEnds.at(static_cast<size_t>(run.end))},
+          {"end", jsonNameOf(run.end)},
           {"calls", calls}};
 }
 
-Json checkJson(const Recording& recording) {
-  Json json{
-      {"format", 1}, {"device", nameOf(recording.device)}, {"findings", Json::array()}, {"launches", Json::array()}};
-  json.update(recording.isProgram()
-                  ? Json{{"program", programJson(recording.program())}}
-                  : Json{{"buffers", Json::object()}, {"parameters", Json::object()}, {"guesses", Json::array()}});
-  constexpr std::array kStandings{"clean", "incomplete", "warnings", "errors"};
-  json["verdict"] = kStandings.at(static_cast<size_t>(standingOf(recording)));
-  json["kernels_not_run"] = recording.kernelsNotRun;
-  if (recording.schedule) json["schedule"] = recording.schedule->text();
-  if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
-  for (const Finding& finding : recording.findings) {
-    json["findings"].push_back({{"kind", nameOf(finding.kind)},
-                                {"severity", nameOf(finding.severity())},
-                                {"message", finding.message()},
-                                {"hint", finding.hint},
-                                {"file", finding.file},
-                                {"lines", finding.lines},
-                                {"launch", finding.launch != kNone ? Json(finding.launch) : Json()},
-                                {"count", finding.count}});
-  }
-  for (const LaunchRecord& record : recording.launches) json["launches"].push_back(launchJson(record));
-  if (recording.isProgram()) return json;
+Json findingJson(const Finding& finding) {
+  return {{"kind", nameOf(finding.kind)},
+          {"severity", nameOf(finding.severity())},
+          {"message", finding.message()},
+          {"hint", finding.hint},
+          {"file", finding.file},
+          {"lines", finding.lines},
+          {"launch", finding.launch != kNone ? Json(finding.launch) : Json()},
+          {"count", finding.count}};
+}
 
-  for (size_t i = 0; i < recording.kernels().buffers.size(); ++i) {
-    const Array& buffer = recording.kernels().buffers[i];
-    if (buffer.hidden) continue;
-    Json& entry =
-        json["buffers"][buffer.name] = {{"type", buffer.element.name},
-                                        {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
-                                        {"values", cellsToJson(buffer, recording.kernels().memory.back()[i])}};
-    if (recording.kernels().roles[i].expected)
-      entry["expected"] = cellsToJson(buffer, *recording.kernels().roles[i].expected);
-    for (const Field& field : buffer.element.fields) {
-      if (!field.name.empty()) entry["fields"].push_back(field.name.substr(1));
-    }
+/// One buffer, with its values after the last launch.
+Json bufferJson(const KernelRun& run, size_t index) {
+  const Array& buffer = run.buffers[index];
+  Json json{{"type", buffer.element.name},
+            {"shape", buffer.shape.empty() ? std::vector<uint64_t>{1} : buffer.shape},
+            {"values", cellsToJson(buffer, run.memory.back()[index])}};
+  if (const auto& expected = run.roles[index].expected) json["expected"] = cellsToJson(buffer, *expected);
+  for (const Field& field : buffer.element.fields) {
+    if (!field.name.empty()) json["fields"].push_back(fieldKeyOf(field));
   }
+  return json;
+}
+
+/// Adds the keys that only a run of kernels has, and a whole program does not.
+void addKernelResults(const Recording& recording, Json& json) {
+  const KernelRun& run = recording.kernels();
+  json["buffers"] = Json::object();
+  for (size_t i = 0; i < run.buffers.size(); ++i) {
+    if (!run.buffers[i].hidden) json["buffers"][run.buffers[i].name] = bufferJson(run, i);
+  }
+
+  json["parameters"] = Json::object();
   for (const auto& [name, value] : recording.settings) json["parameters"][name] = toJson(value);
+
+  json["guesses"] = Json::array();
   for (const auto& [subject, text] : recording.guesses) {
     json["guesses"].push_back({{"subject", subject}, {"message", text}});
   }
+}
+
+Json checkJson(const Recording& recording) {
+  Json json{{"format", kJsonFormat},
+            {"device", nameOf(recording.device)},
+            {"findings", Json::array()},
+            {"launches", Json::array()}};
+  for (const Finding& finding : recording.findings) json["findings"].push_back(findingJson(finding));
+  for (const LaunchRecord& record : recording.launches) json["launches"].push_back(launchJson(record));
+
+  if (recording.isProgram()) {
+    json["program"] = programJson(recording.program());
+  } else {
+    addKernelResults(recording, json);
+  }
+
+  json["verdict"] = jsonNameOf(standingOf(recording));
+  json["kernels_not_run"] = recording.kernelsNotRun;
+  if (recording.schedule) json["schedule"] = recording.schedule->text();
+  if (!recording.deviceName.empty()) json["gpu"] = recording.deviceName;
   if (const Total* total = recording.total()) {
     json["total"] = {{"buffer", recording.kernels().buffers[total->buffer].name},
                      {"combine", total->combine},
@@ -117,6 +161,9 @@ Json checkJson(const Recording& recording) {
   return json;
 }
 
+// The report as text.
+
+/// The first values of a buffer, with "?" for a cell that was never written.
 std::string cellsText(const Array& buffer, const Contents& contents) {
   std::vector<std::string> values;
   for (uint64_t cell = 0; cell < std::min(buffer.cellCount(), kMostPrintedCells); ++cell) {
@@ -130,15 +177,27 @@ void printLaunch(const Recording& recording, uint32_t index) {
   const LaunchRecord& record = recording.launches[index];
   if (record.hosted) {
     const uint64_t repeats = record.hosted->repeats;
-    say("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(),
-        repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "", launchText(recording, index));
+    const std::string alike = repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "";
+    say("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(), alike, launchText(recording, index));
   } else {
     say("\n{}\n{}", launchText(recording, index), record.output);
     if (!record.output.empty() && !record.output.ends_with('\n')) say("\n");
   }
   if (record.refused) return;
+
   printCost(record);
   if (record.plainMilliseconds) say("  {}\n", plainTimeText(record));
+}
+
+void printLaunches(const Recording& recording) {
+  const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
+  for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
+
+  // The remark on what the counts mean is needed only if some launch has counts.
+  if (!std::ranges::all_of(recording.launches, &LaunchRecord::refused)) say("\n{}\n", kAsWritten);
+  if (printed < recording.launches.size()) {
+    say("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
+  }
 }
 
 void printBuffers(const KernelRun& run) {
@@ -151,28 +210,33 @@ void printBuffers(const KernelRun& run) {
   }
 }
 
-}  // namespace
-
-void printCheck(const Recording& recording, bool json) {
-  if (json) return printJson(checkJson(recording));
-  // A program's own output stands above.
-  say("{}{}.\n", recording.isProgram() && !recording.program().transcript.empty() ? "\n" : "", deviceText(recording));
-  for (const Guess& guess : recording.guesses) say("  guessed: {}\n", guess.text);
-  const uint32_t printed = std::min(size32(recording.launches), kMostPrintedLaunches);
-  for (uint32_t index = 0; index < printed; ++index) printLaunch(recording, index);
-  if (std::ranges::any_of(recording.launches, [](const LaunchRecord& record) { return !record.refused; })) {
-    say("\n{}\n", kAsWritten);
-  }
-  if (printed < recording.launches.size()) {
-    say("\n--json lists the other {}.\n", grouped(recording.launches.size() - printed));
-  }
-  if (!recording.isProgram()) printBuffers(recording.kernels());
+void printFindings(const Recording& recording) {
+  // `say` would spell out the colour codes. The diagnostic has made the user's own text safe already.
   const bool colours = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   for (const Finding& finding : recording.findings) fmt::print("\n{}", diagnosticOf(recording, finding, colours));
+
   if (recording.has(FindingKind::Race)) {
     say("\nA race can give the right result by luck. To try another order, add --schedule reverse or --schedule "
         "random:1.\n");
   }
+}
+
+}  // namespace
+
+void printCheck(const Recording& recording, Format format) {
+  if (format == Format::Json) {
+    printJson(checkJson(recording));
+    return;
+  }
+
+  // A blank line sets the report apart from the program's own output above it.
+  if (recording.isProgram() && !recording.program().transcript.empty()) say("\n");
+  say("{}.\n", deviceText(recording));
+  for (const Guess& guess : recording.guesses) say("  guessed: {}\n", guess.text);
+
+  printLaunches(recording);
+  if (!recording.isProgram()) printBuffers(recording.kernels());
+  printFindings(recording);
   say("\n{}. {}\n", headlineOf(recording), fmt::join(assurancesOf(recording), " "));
 }
 

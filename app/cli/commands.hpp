@@ -2,29 +2,37 @@
 
 #include <string>
 
+#include "cli/report.hpp"
 #include "engine/engine.hpp"
 #include "protocol/sweep.hpp"
 #include "replay/replay.hpp"
 
-// What each command prints. docs/command-line.md describes the JSON.
+// What each command prints.
 namespace warpwalk::cli {
 
-inline constexpr int kFoundMistake = 1;
-inline constexpr int kCouldNotRun = 2;
+enum class Listing : uint8_t { Lessons, Exercises };
 
-/// Returns whether every lesson could be read. Those that could not are named on standard error.
-bool printLessons(bool exercises, bool json);
-void printCheck(const Recording& recording, bool json);
-/// The request names the exercise, and the answer as its `sourceFile`. Returns the exit status.
-int printMarks(const protocol::Request& request, bool json, bool strict);
-/// `thread` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
-void printThread(const replay::Replay& replay, const std::string& thread, bool json);
-/// `element` is NAME[INDEX].
-void printElement(const replay::Replay& replay, const std::string& element, bool json);
-enum class TableFormat : uint8_t { Text, Json, Csv };
-/// Runs it, and returns the exit status.
-int printSweep(protocol::Sweep sweep, TableFormat format);
-/// Returns whether kernels can be compiled and run.
+/// Lists the lessons or the exercises. Returns whether all could be read. Those that could not are named on standard
+/// error.
+bool printLessons(Listing listing, Format format);
+
+/// Prints a run's launches, results and findings, and the verdict.
+void printCheck(const Recording& recording, Format format);
+
+/// Marks an answer, and prints how it did in each case. The request's target is the exercise, and its `sourceFile` is
+/// the answer. With `strict`, a warning fails it. Returns the exit status.
+int printMarks(const protocol::Request& request, Format format, bool strict);
+
+/// Prints all that one thread did. `threadText` is BLOCK:THREAD, as in "1:3" or "1,0:3,2".
+void printThread(const replay::Replay& replay, const std::string& threadText, Format format);
+
+/// Prints how one element got its value. `element` is NAME[INDEX].
+void printElement(const replay::Replay& replay, const std::string& element, Format format);
+
+/// Runs a sweep, and prints its table. Returns the exit status.
+int printSweep(protocol::Sweep sweep, Format format);
+
+/// Prints what this system has and lacks. Returns whether kernels can be compiled and run.
 bool printDoctor(engine::Engine& engine);
 
 }  // namespace warpwalk::cli

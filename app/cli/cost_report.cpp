@@ -2,11 +2,47 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/say.hpp"
 #include "replay/occupancy.hpp"
 
 namespace warpwalk::cli {
+namespace {
+
+void printCostTotals(const LaunchRecord& record) {
+  const Cost& total = record.cost;
+  say("  global loads: {} in {}; stores: {} in {}\n", counted(total.globalLoadSectors, "sector"),
+      counted(total.globalLoadRequests, "request"), counted(total.globalStoreSectors, "sector"),
+      counted(total.globalStoreRequests, "request"));
+  if (!record.launch.program.sharedArrays.empty()) {
+    say("  shared loads: {}; stores: {}\n", counted(total.sharedLoadWavefronts, "wavefront"),
+        counted(total.sharedStoreWavefronts, "wavefront"));
+  }
+  say("  branches: {}, of which {} divergent\n", grouped(total.branches), grouped(total.divergentBranches));
+}
+
+/// Prints a table of the lines that touch memory or diverge, if there are any.
+void printLineCosts(const LaunchRecord& record) {
+  const auto isWorthRow = [](const Cost& cost) { return cost.requests() != 0 || cost.divergentBranches != 0; };
+  if (std::ranges::none_of(record.lineCosts, isWorthRow, &LineCost::cost)) return;
+
+  constexpr std::string_view kRow = "  {:>6} {:>12} {:>12} {:>12} {:>19} {:>13}{}\n";
+  const auto count = [](uint64_t number) { return number == 0 ? "-" : grouped(number); };
+  const Program& program = record.launch.program;
+  say(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
+  for (const auto& [line, cost] : record.lineCosts) {
+    if (!isWorthRow(cost)) continue;
+    const std::string branches =
+        cost.branches == 0 ? "-" : fmt::format("{} of {}", grouped(cost.divergentBranches), grouped(cost.branches));
+    const std::string otherFile = line.file == program.line.file ? "" : "  in " + program.files[line.file];
+    say(kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()), branches,
+        fmt::format("{:.3g}", cost.activeLanes()), otherFile);
+  }
+}
+
+}  // namespace
 
 Json toJson(const Cost& cost) {
   return {{"global_load_requests", cost.globalLoadRequests},
@@ -47,30 +83,11 @@ Json occupancyJson(const KernelOnCard& kernel, Dim3 grid, Dim3 block, uint32_t s
 }
 
 void printCost(const LaunchRecord& record) {
-  const Launch& launch = record.launch;
-  const Cost& total = record.cost;
-  say("  global loads: {} in {}; stores: {} in {}\n", counted(total.globalLoadSectors, "sector"),
-      counted(total.globalLoadRequests, "request"), counted(total.globalStoreSectors, "sector"),
-      counted(total.globalStoreRequests, "request"));
-  if (!launch.program.sharedArrays.empty()) {
-    say("  shared loads: {}; stores: {}\n", counted(total.sharedLoadWavefronts, "wavefront"),
-        counted(total.sharedStoreWavefronts, "wavefront"));
-  }
-  say("  branches: {}, of which {} divergent\n", grouped(total.branches), grouped(total.divergentBranches));
-  constexpr std::string_view kRow = "  {:>6} {:>12} {:>12} {:>12} {:>19} {:>13}{}\n";
-  bool headed = false;
-  for (const auto& [line, cost] : record.lineCosts) {
-    if (cost.requests() == 0 && cost.divergentBranches == 0) continue;
-    if (!std::exchange(headed, true)) {
-      say(kRow, "line", "requests", "sectors", "wavefronts", "divergent branches", "active lanes", "");
-    }
-    const auto count = [](uint64_t number) { return number == 0 ? "-" : grouped(number); };
-    say(kRow, line.line, count(cost.requests()), count(cost.sectors()), count(cost.wavefronts()),
-        cost.branches == 0 ? "-" : fmt::format("{} of {}", grouped(cost.divergentBranches), grouped(cost.branches)),
-        fmt::format("{:.3g}", cost.activeLanes()),
-        line.file == launch.program.line.file ? "" : "  in " + launch.program.files[line.file]);
-  }
+  printCostTotals(record);
+  printLineCosts(record);
   if (!record.onCard) return;
+
+  const Launch& launch = record.launch;
   say("  occupancy on the {}, with {} for each thread: {}\n", record.onCard->card.name,
       counted(record.onCard->resources.registers, "register"),
       replay::Occupancy(*record.onCard, launch.threadsPerBlock(), launch.sharedBytes).text());

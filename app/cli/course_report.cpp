@@ -12,6 +12,7 @@ namespace warpwalk::cli {
 namespace {
 
 using experiments::Mark;
+using experiments::Marks;
 
 Json markJson(const Mark& mark) {
   Json json{{"label", mark.label}, {"passed", mark.verdict == Mark::Verdict::Passed}, {"budget", Json::object()}};
@@ -25,9 +26,47 @@ Json markJson(const Mark& mark) {
   return json;
 }
 
+/// Whether every case ran. Marking stops at the first that could not.
+bool allRan(const Marks& marks) { return marks.cases.back().verdict != Mark::Verdict::CouldNotRun; }
+
+Json marksJson(const Marks& marks, const std::string& exercise) {
+  Json json{{"format", kJsonFormat}, {"exercise", exercise}, {"passed", marks.passed()}, {"seed", marks.seed}};
+  if (allRan(marks)) {
+    json["device"] = nameOf(marks.device);
+  } else {
+    json["error"] = marks.cases.back().message;
+  }
+  for (const Mark& mark : marks.cases) json["cases"].push_back(markJson(mark));
+  return json;
+}
+
+void printMarksAsText(const Marks& marks) {
+  for (const Mark& mark : marks.cases) {
+    if (mark.verdict == Mark::Verdict::Passed) {
+      say("pass  {}\n", mark.label);
+    } else {
+      say("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
+    }
+  }
+  say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(), labelOf(marks.device),
+      marks.seed);
+}
+
+Json lessonJson(const std::string& id, const lesson::LaunchFile& file) {
+  Json json{{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}};
+  if (file.exercise) json.update({{"text", file.text}, {"starter", weakly_canonical(file.source).string()}});
+  return json;
+}
+
+void printLessonLine(const std::string& id, const lesson::LaunchFile& file) {
+  const std::string variants =
+      file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", "));
+  say("  {:18} {}{}\n", id, file.title, variants);
+}
+
 }  // namespace
 
-bool printLessons(bool exercises, bool json) {
+bool printLessons(Listing listing, Format format) {
   Json list = Json::array();
   std::string chapter;
   bool allRead = true;
@@ -35,46 +74,44 @@ bool printLessons(bool exercises, bool json) {
     if (!mistake.empty()) {
       complain(mistake);
       allRead = false;
+      continue;
     }
-    if (!mistake.empty() || file.exercise.has_value() != exercises) continue;
-    list.push_back({{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}});
-    if (exercises) list.back().update({{"text", file.text}, {"starter", weakly_canonical(file.source).string()}});
-    if (json) continue;
-    if (chapter != file.chapter) say("{}\n", chapter = file.chapter);
-    say("  {:18} {}{}\n", id, file.title,
-        file.variants.empty() ? "" : fmt::format("  (variants: {})", fmt::join(file.variants, ", ")));
+    if (file.exercise.has_value() != (listing == Listing::Exercises)) continue;
+
+    if (format == Format::Json) {
+      list.push_back(lessonJson(id, file));
+      continue;
+    }
+    if (file.chapter != chapter) say("{}\n", file.chapter);
+    chapter = file.chapter;
+    printLessonLine(id, file);
   }
-  if (json) printJson(list);
+
+  if (format == Format::Json) printJson(list);
   return allRead;
 }
 
-int printMarks(const protocol::Request& request, bool json, bool strict) {
-  // In a worker, since an answer that hangs a GPU spoils its process for the next case.
+int printMarks(const protocol::Request& request, Format format, bool strict) {
+  // The cases run in a worker, since an answer that hangs a GPU spoils its process for the next case.
   protocol::WorkerBackend worker;
-  const experiments::Marks marks =
-      experiments::markAnswer(request, lesson::openTarget(request.target, request.variant).exercise.value(),
-                              [&](const protocol::Request& each) { return experiments::recordingFrom(worker, each); });
-  const Mark& last = marks.cases.back();
-  const bool ran = last.verdict != Mark::Verdict::CouldNotRun;
-  if (!ran) complain(last.message);
-  if (json) {
-    Json all{{"format", 1}, {"exercise", request.target}, {"passed", marks.passed()}, {"seed", marks.seed}};
-    all.update(ran ? Json{{"device", nameOf(marks.device)}} : Json{{"error", last.message}});
-    for (const Mark& mark : marks.cases) all["cases"].push_back(markJson(mark));
-    printJson(all);
-  } else if (ran) {
-    for (const Mark& mark : marks.cases) {
-      mark.verdict == Mark::Verdict::Passed
-          ? say("pass  {}\n", mark.label)
-          : say("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
-    }
-    say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(), labelOf(marks.device),
-        marks.seed);
+  const auto runInWorker = [&](const protocol::Request& each) { return experiments::recordingFrom(worker, each); };
+  const lesson::Exercise exercise = lesson::openTarget(request.target, request.variant).exercise.value();
+  const Marks marks = experiments::markAnswer(request, exercise, runInWorker);
+
+  if (!allRan(marks)) complain(marks.cases.back().message);
+  if (format == Format::Json) {
+    printJson(marksJson(marks, request.target));
+  } else if (allRan(marks)) {
+    printMarksAsText(marks);
   }
 
-  const bool warned = strict && std::ranges::any_of(marks.cases, &Mark::hasWarnings);
-  if (warned && marks.passed()) complain("the answer has warnings, which --strict does not let pass");
-  return !ran ? kCouldNotRun : marks.passed() && !warned ? 0 : kFoundMistake;
+  if (!allRan(marks)) return kCouldNotRun;
+  if (!marks.passed()) return kFoundMistake;
+  if (strict && std::ranges::any_of(marks.cases, &Mark::hasWarnings)) {
+    complain("the answer has warnings, which --strict does not let pass");
+    return kFoundMistake;
+  }
+  return kSuccess;
 }
 
 }  // namespace warpwalk::cli

@@ -4,7 +4,8 @@
 
 namespace warpwalk::cli {
 
-/// A finding as a compiler would print it, with its lines of source. With `colours`, for a terminal.
+/// Formats a finding as a compiler would, with its lines of source quoted. `colours` adds a terminal's colour codes.
+/// Any other control characters are spelled out.
 std::string diagnosticOf(const Recording& recording, const Finding& finding, bool colours);
 
 }  // namespace warpwalk::cli

@@ -15,22 +15,24 @@ namespace {
 using replay::CellId;
 using replay::ValueTree;
 
+/// The text lists at most this many writers, inputs and operations. The JSON lists all writers and inputs.
 constexpr size_t kMostPrinted = 64;
 
-Json pointJson(Dim3 extent, uint32_t index) {
+/// The x, y and z of a block in its grid, or of a thread in its block.
+Json coordinatesJson(Dim3 extent, uint32_t index) {
   const Dim3 point = extent.pointAt(index);
   return {point.x, point.y, point.z};
 }
 
 std::string valueText(const ValueTree::Node& node) { return node.value ? node.value->text() : "?"; }
 
-std::string whoText(const Recording& recording, uint32_t index, ThreadId thread, SourceLine line) {
-  const Launch& launch = recording.launches[index].launch;
-  return fmt::format("{}{}, line {}", recording.launches.size() > 1 ? fmt::format("launch {}, ", index) : "",
-                     launch.nameOf(thread), line.line);
+/// Names a thread and a line, and the launch too if there are several.
+std::string whoText(const Recording& recording, uint32_t launch, ThreadId thread, SourceLine line) {
+  const std::string launchName = recording.launches.size() > 1 ? fmt::format("launch {}, ", launch) : "";
+  return fmt::format("{}{}, line {}", launchName, recording.launches[launch].launch.nameOf(thread), line.line);
 }
 
-/// "in[0..7]" for each run of neighbours.
+/// Lists input cells, which must be in order. Each run of neighbours is shortened, as in "in[0..7]".
 std::string inputsText(const MemoryMap& map, const std::vector<CellId>& inputs) {
   std::vector<std::string> runs;
   for (size_t first = 0, end = 0; first < inputs.size(); first = end) {
@@ -41,6 +43,7 @@ std::string inputsText(const MemoryMap& map, const std::vector<CellId>& inputs) 
     runs.push_back(end == first + 1 ? cellName(array, inputs[first].cell)
                                     : fmt::format("{}[{}..{}]", array.name, inputs[first].cell, inputs[end - 1].cell));
   }
+
   if (runs.size() > kMostPrinted) {
     runs.resize(kMostPrinted);
     runs.emplace_back("...");
@@ -48,24 +51,22 @@ std::string inputsText(const MemoryMap& map, const std::vector<CellId>& inputs) 
   return fmt::format("{}", fmt::join(runs, ", "));
 }
 
-void printTree(const replay::Replay& replay, const ValueTree& tree) {
-  const Recording& recording = replay.recording();
-  const ValueTree::Node& result = tree.nodes.back();
-  say("{} {}\n", result.label, result.value ? "= " + result.value->text() : "was never written");
+void printWriters(const Recording& recording, const ValueTree& tree) {
   for (size_t i = 0; i < std::min(tree.writers.size(), kMostPrinted); ++i) {
     const ValueTree::Writer& writer = tree.writers[i];
     say("  written by {}\n", whoText(recording, writer.launch, writer.thread, writer.line));
   }
   if (tree.writers.size() > kMostPrinted) say("  and by {} more\n", grouped(tree.writers.size() - kMostPrinted));
-  const std::vector<CellId> inputs = tree.inputs();
-  say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
-      inputsText(replay.map(), inputs));
+}
 
+/// Prints the last operations that led to the value, in the order in which they happened.
+void printOperations(const Recording& recording, const ValueTree& tree) {
   std::vector<const ValueTree::Node*> made;
   for (const ValueTree::Node& node : tree.nodes) {
     if (node.kind == ValueTree::Node::Kind::Made) made.push_back(&node);
   }
   std::ranges::stable_sort(made, {}, [](const auto* node) { return std::pair(node->launch, node->round); });
+
   if (made.size() > kMostPrinted) say("  the last {} of {}:\n", kMostPrinted, counted(made.size(), "operation"));
   for (const ValueTree::Node* node : std::span(made).last(std::min(made.size(), kMostPrinted))) {
     std::vector<std::string> sources;
@@ -76,41 +77,74 @@ void printTree(const replay::Replay& replay, const ValueTree& tree) {
     say("  {}: {} ({}) from {}\n", whoText(recording, node->launch, node->thread, node->line), valueText(*node),
         node->label, listed(sources));
   }
+}
+
+void printTree(const replay::Replay& replay, const ValueTree& tree) {
+  const ValueTree::Node& result = tree.nodes.back();
+  say("{} {}\n", result.label, result.value ? "= " + result.value->text() : "was never written");
+  printWriters(replay.recording(), tree);
+
+  const std::vector<CellId> inputs = tree.inputs();
+  say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
+      inputsText(replay.map(), inputs));
+  printOperations(replay.recording(), tree);
   if (!tree.complete) say("  More may have flowed in: the recording does not keep every block's events.\n");
+}
+
+Json writerJson(const Recording& recording, const ValueTree::Writer& writer) {
+  const Launch& launch = recording.launches[writer.launch].launch;
+  return {{"block", coordinatesJson(launch.grid, writer.thread.block)},
+          {"thread", coordinatesJson(launch.block, writer.thread.thread)},
+          {"line", writer.line.line},
+          {"launch", writer.launch}};
+}
+
+Json inputJson(const MemoryMap& map, CellId input) {
+  const Array& array = *map.arrayInRange(input.array.range);
+  Json json{{"buffer", array.name}, {"index", array.elementOf(input.cell)}};
+  if (!array.element.isScalar()) json["field"] = fieldKeyOf(array.fieldOf(input.cell));
+  return json;
+}
+
+/// Explains an element in one object. A struct has a value for each field, and their writers and inputs are merged.
+Json elementJson(const replay::Replay& replay, replay::DataFlow& flow, const std::vector<CellId>& cells) {
+  Json json{{"value", nullptr}, {"writers", Json::array()}, {"inputs", Json::array()}, {"complete", true}};
+  std::set<ValueTree::Writer> writers;
+  std::set<CellId> inputs;
+  for (const CellId cell : cells) {
+    const ValueTree tree = flow.treeOf(replay.launchIndex(), cell);
+    if (cells.size() == 1) {
+      json["value"] = toJson(tree.nodes.back().value);
+    } else {
+      const Field& field = replay.map().arrayInRange(cell.array.range)->fieldOf(cell.cell);
+      json["value"][fieldKeyOf(field)] = toJson(tree.nodes.back().value);
+    }
+
+    for (const ValueTree::Writer& writer : tree.writers) {
+      const bool isNew = writers.insert(writer).second;
+      if (isNew) json["writers"].push_back(writerJson(replay.recording(), writer));
+    }
+    std::ranges::copy(tree.inputs(), std::inserter(inputs, inputs.end()));
+    if (!tree.complete) json["complete"] = false;
+  }
+
+  for (const CellId input : inputs) json["inputs"].push_back(inputJson(replay.map(), input));
+  return json;
 }
 
 }  // namespace
 
-void printElement(const replay::Replay& replay, const std::string& element, bool json) {
+void printElement(const replay::Replay& replay, const std::string& element, Format format) {
+  // An element that is a struct has a cell for each field.
   const std::vector<CellId> cells = replay::parseElement(replay, element);
   replay::DataFlow flow(replay.sharedRecording());
-  Json answer{{"value", nullptr}, {"writers", Json::array()}, {"inputs", Json::array()}, {"complete", true}};
-  std::set<ValueTree::Writer> writers;
-  std::set<CellId> inputs;
-  if (!json) say("{}\n", launchText(replay.recording(), replay.launchIndex()));
-  for (const CellId cell : cells) {
-    const ValueTree tree = flow.treeOf(replay.launchIndex(), cell);
-    if (!json) printTree(replay, tree);
-    const std::string& field = replay.map().arrayInRange(cell.array.range)->fieldOf(cell.cell).name;
-    (cells.size() == 1 ? answer["value"] : answer["value"][field.substr(1)]) = toJson(tree.nodes.back().value);
-    for (const ValueTree::Writer& writer : tree.writers) {
-      if (!writers.insert(writer).second) continue;
-      const Launch& launch = replay.recording().launches[writer.launch].launch;
-      answer["writers"].push_back({{"block", pointJson(launch.grid, writer.thread.block)},
-                                   {"thread", pointJson(launch.block, writer.thread.thread)},
-                                   {"line", writer.line.line},
-                                   {"launch", writer.launch}});
-    }
-    std::ranges::copy(tree.inputs(), std::inserter(inputs, inputs.end()));
-    if (!tree.complete) answer["complete"] = false;
+  if (format == Format::Json) {
+    printJson(elementJson(replay, flow, cells));
+    return;
   }
-  for (const CellId input : inputs) {
-    const Array& array = *replay.map().arrayInRange(input.array.range);
-    Json entry{{"buffer", array.name}, {"index", array.elementOf(input.cell)}};
-    if (!array.element.isScalar()) entry["field"] = array.fieldOf(input.cell).name.substr(1);
-    answer["inputs"].push_back(std::move(entry));
-  }
-  if (json) printJson(answer);
+
+  say("{}\n", launchText(replay.recording(), replay.launchIndex()));
+  for (const CellId cell : cells) printTree(replay, flow.treeOf(replay.launchIndex(), cell));
 }
 
 }  // namespace warpwalk::cli

@@ -10,72 +10,93 @@ namespace {
 using replay::Replay;
 using replay::ThreadTrace;
 
-/// Prints what one thread did while it is run again, so that nothing grows with its length.
-class Story {
+/// Adds the field, and the part of a field, that an access touched. They are read from MemoryMap::nameAt's name for
+/// the access, which has the form "points[3].x (bytes 0..1)".
+void addFieldAndPart(const std::string& name, Json& entry) {
+  const size_t bracket = std::min(name.find(" ("), name.size());
+  if (const size_t dot = name.find("]."); dot < bracket) entry["field"] = name.substr(dot + 2, bracket - dot - 2);
+  if (bracket < name.size()) entry["part"] = name.substr(bracket + 2, name.size() - bracket - 3);
+}
+
+/// Replays one thread and prints what it does as it goes, so that a long thread takes no more memory than a short one.
+class ThreadPrinter {
  public:
-  /// JSON has the accesses and the variables in two lists, so it takes a telling for each.
+  /// JSON has the accesses and the variables in two lists, so the thread is replayed once for each.
   enum class Form : uint8_t { Text, JsonAccesses, JsonVariables };
 
-  Story(const Replay& replay, ThreadId thread, Form form) : replay_(replay), thread_(thread), form_(form) {}
+  ThreadPrinter(const Replay& replay, ThreadId thread, Form form) : replay_(replay), thread_(thread), form_(form) {}
 
-  /// Returns whether the interpreter computed something other than what was recorded, which ends it.
-  bool tell() {
-    const auto read = [this](const ThreadTrace& trace, uint32_t moments) {
-      size_t assignment = 0;
-      for (uint32_t moment = 0; moment < moments; ++moment) tellMoment(trace, moment, assignment);
+  /// Returns whether the interpreter computed something other than what was recorded. The output ends there.
+  bool print() {
+    const auto printPiece = [this](const ThreadTrace& trace, uint32_t moments) {
+      size_t nextAssignment = 0;
+      for (uint32_t moment = 0; moment < moments; ++moment) printMoment(trace, moment, nextAssignment);
     };
-    return replay_.wholeTraceOf(thread_, read).departed;
+    return replay_.wholeTraceOf(thread_, printPiece).departed;
   }
 
  private:
-  /// `next` is the first assignment that has not been told.
-  void tellMoment(const ThreadTrace& trace, uint32_t moment, size_t& next) {
+  /// Prints one event and the assignments up to it. `next` is the first assignment that has not been printed.
+  void printMoment(const ThreadTrace& trace, uint32_t moment, size_t& next) {
     const Event& event = replay_.record().log.events[trace.moments[moment].event];
     const Site& site = replay_.program().sites[event.site];
-    const auto assignUpTo = [&](bool completing) {
-      for (; next < trace.assignments.size() && trace.assignments[next].moment <= moment; ++next) {
-        if (!completing && trace.assignments[next].byStatement && trace.assignments[next].line == site.line) return;
-        if (form_ != Form::JsonAccesses) tellAssignment(trace.graph, trace.assignments[next]);
-      }
+    const auto isDue = [&] { return next < trace.assignments.size() && trace.assignments[next].moment <= moment; };
+    const auto endsThisStatement = [&] {
+      return trace.assignments[next].byStatement && trace.assignments[next].line == site.line;
     };
-    assignUpTo(false);
-    if (site.isAccess() && form_ != Form::JsonVariables) tellAccess(event, site);
-    assignUpTo(true);
+
+    // In `x = in[i]`, the read comes before the assignment. Assignments by earlier statements come before both.
+    for (; isDue() && !endsThisStatement(); ++next) printAssignment(trace.graph, trace.assignments[next]);
+    if (site.isAccess()) printAccess(event, site);
+    for (; isDue(); ++next) printAssignment(trace.graph, trace.assignments[next]);
 
     if (form_ != Form::Text) return;
     if (site.kind == SiteKind::Barrier) printLine(site.line, "barrier");
-    if (site.kind != SiteKind::Branch) return;
-    const replay::Formula test = trace.graph.formulaOf(trace.moments[moment].value);
-    const bool repeats =
-        moment > 0 && trace.moments[moment - 1].value == trace.moments[moment].value && site.action != event.site;
-    if (!test.withNames.empty() && !repeats) {
-      printLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
-    }
+    if (site.kind == SiteKind::Branch) printTest(trace, moment, event, site);
+  }
+
+  static void printTest(const ThreadTrace& trace, uint32_t moment, const Event& event, const Site& site) {
+    // One condition may take several branches. A later one that tests the same value again adds nothing.
+    const uint32_t tested = trace.moments[moment].value;
+    const bool repeats = moment > 0 && trace.moments[moment - 1].value == tested && site.action != event.site;
+    if (repeats) return;
+
+    const replay::Formula test = trace.graph.formulaOf(tested);
+    if (!test.withNames.empty()) printLine(site.line, fmt::format("test   {}: {}", test.withNames, test.withNumbers));
   }
 
   static void printLine(SourceLine line, const std::string& what) { say("  line {:<4} {}\n", line.line, what); }
 
-  void printEntry(const Json& entry) { fmt::print("{}{}", std::exchange(anyEntry_, true) ? "," : "", jsonText(entry)); }
+  /// Prints the next entry of the JSON list.
+  void printEntry(const Json& entry) {
+    fmt::print("{}{}", anyEntry_ ? "," : "", jsonText(entry));
+    anyEntry_ = true;
+  }
 
-  void tellAssignment(const replay::ValueGraph& graph, const ThreadTrace::Assignment& assignment) {
+  void printAssignment(const replay::ValueGraph& graph, const ThreadTrace::Assignment& assignment) {
+    if (form_ == Form::JsonAccesses) return;
     const replay::ValueGraph::Node& node = graph[assignment.node];
-    const bool pointer = node.value.type == Scalar::Pointer;
-    if (pointer && replay_.program().variables[node.variable].argument) return;
-    if (form_ != Form::Text) {
-      return printEntry({{"name", node.name},
-                         {"value", pointer ? Json(graph.textOf(node.value)) : toJson(node.value)},
-                         {"line", assignment.line.line}});
+    const bool isPointer = node.value.type == Scalar::Pointer;
+    if (isPointer && replay_.program().variables[node.variable].argument) return;
+
+    if (form_ == Form::JsonVariables) {
+      printEntry({{"name", node.name},
+                  {"value", isPointer ? Json(graph.textOf(node.value)) : toJson(node.value)},
+                  {"line", assignment.line.line}});
+      return;
     }
 
+    // A computed value shows its working, as in "i = base + t = 8 + 1 = 9".
     const replay::Formula formula = graph.formulaOf(node.operands[0]);
     const std::string working =
-        formula.computed && !pointer ? fmt::format("{} = {} = ", formula.withNames, formula.withNumbers) : "";
-    printLine(assignment.line, fmt::format("set    {} = {}{}", node.name, working,
-                                           pointer ? graph.textOf(node.value) : node.value.text()));
+        formula.computed && !isPointer ? fmt::format("{} = {} = ", formula.withNames, formula.withNumbers) : "";
+    const std::string value = isPointer ? graph.textOf(node.value) : node.value.text();
+    printLine(assignment.line, fmt::format("set    {} = {}{}", node.name, working, value));
   }
 
   /// An access that covers several cells, such as a float4's, is listed once for each.
-  void tellAccess(const Event& event, const Site& site) {
+  void printAccess(const Event& event, const Site& site) {
+    if (form_ == Form::JsonVariables) return;
     const uint32_t lane = thread_.thread % kWarpSize;
     const uint64_t* words = replay_.record().log.wordsOf(event, lane);
     const Array* array = replay_.map().arrayAt(words[kAddressColumn]);
@@ -85,25 +106,25 @@ class Story {
     const char* op = actionOf(site);
     const auto* bytes = reinterpret_cast<const uint8_t*>(&words[site.resultColumn()]);
     for (uint32_t done = 0; done < site.bytes;) {
-      const std::array<uint64_t, 2> part{words[kAddressColumn] + done,
-                                         loadBits(bytes + done, std::min(site.bytes - done, 8U))};
-      const Value value = replay::valueOfAccess(replay_.program(), replay_.map(), event, part.data());
-      const std::string name = replay_.map().nameAt(part[0], sizeOf(value.type));
+      // These are the words that an access to the next cell alone would have logged: its address and its bits.
+      const uint64_t address = words[kAddressColumn] + done;
+      const std::array<uint64_t, 2> cellWords{address, loadBits(bytes + done, std::min(site.bytes - done, 8U))};
+      const Value value = replay::valueOfAccess(replay_.program(), replay_.map(), event, cellWords.data());
+      const std::string name = replay_.map().nameAt(address, sizeOf(value.type));
       done += sizeOf(value.type);
+
       if (form_ == Form::Text) {
-        printLine(site.line,
-                  fmt::format("{:6} {}{}", op, name, skipped ? ": a bad access, skipped" : " = " + value.text()));
+        const std::string outcome = skipped ? ": a bad access, skipped" : " = " + value.text();
+        printLine(site.line, fmt::format("{:6} {}{}", op, name, outcome));
         continue;
       }
 
       Json entry{{"op", op},
                  {"buffer", array != nullptr ? Json(array->name) : Json()},
-                 {"index", array != nullptr ? Json(array->elementAt(offsetOf(part[0]))) : Json()},
+                 {"index", array != nullptr ? Json(array->elementAt(offsetOf(address))) : Json()},
                  {"value", toJson(value)},
                  {"line", site.line.line}};
-      const size_t remark = std::min(name.find(" ("), name.size());
-      if (const size_t dot = name.find("]."); dot < remark) entry["field"] = name.substr(dot + 2, remark - dot - 2);
-      if (remark < name.size()) entry["part"] = name.substr(remark + 2, name.size() - remark - 3);
+      addFieldAndPart(name, entry);
       if (site.kind == SiteKind::Atomic) {
         entry["old"] = toJson(replay::valueOfAccess(replay_.program(), replay_.map(), event, words));
       }
@@ -118,25 +139,32 @@ class Story {
   bool anyEntry_ = false;
 };
 
-}  // namespace
+/// The object is written by hand, so that its lists need never be in memory.
+void printThreadAsJson(const Replay& replay, ThreadId thread) {
+  fmt::print(R"({{"accesses":[)");
+  ThreadPrinter(replay, thread, ThreadPrinter::Form::JsonAccesses).print();
+  fmt::print(R"(],"variables":[)");
+  const bool departed = ThreadPrinter(replay, thread, ThreadPrinter::Form::JsonVariables).print();
+  fmt::print("],\"complete\":{}}}\n", !departed && !replay.record().truncated);
+}
 
-void printThread(const Replay& replay, const std::string& text, bool json) {
-  const ThreadId thread = replay::parseThread(replay, text);
-  const bool truncated = replay.record().truncated;
-  if (json) {
-    fmt::print(R"({{"accesses":[)");
-    Story(replay, thread, Story::Form::JsonAccesses).tell();
-    fmt::print(R"(],"variables":[)");
-    const bool departed = Story(replay, thread, Story::Form::JsonVariables).tell();
-    return fmt::print("],\"complete\":{}}}\n", !departed && !truncated);
-  }
-
+void printThreadAsText(const Replay& replay, ThreadId thread) {
   say("{}\n{} (warp {}, lane {})\n", launchText(replay.recording(), replay.launchIndex()),
       capitalised(replay.launch().nameOf(thread)), thread.thread / kWarpSize, thread.thread % kWarpSize);
-  if (Story(replay, thread, Story::Form::Text).tell()) {
-    say("Replay stops here: the interpreter computed something other than what was recorded.\n");
+  const bool departed = ThreadPrinter(replay, thread, ThreadPrinter::Form::Text).print();
+  if (departed) say("Replay stops here: the interpreter computed something other than what was recorded.\n");
+  if (replay.record().truncated) say("The recording keeps no more of this thread.\n");
+}
+
+}  // namespace
+
+void printThread(const Replay& replay, const std::string& threadText, Format format) {
+  const ThreadId thread = replay::parseThread(replay, threadText);
+  if (format == Format::Json) {
+    printThreadAsJson(replay, thread);
+  } else {
+    printThreadAsText(replay, thread);
   }
-  if (truncated) say("The recording keeps no more of this thread.\n");
 }
 
 }  // namespace warpwalk::cli

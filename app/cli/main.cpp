@@ -24,22 +24,12 @@ namespace {
 
 using Keep = engine::Engine::Keep;
 
-[[noreturn]] void becomeGui(const protocol::WindowJob& job) {
-  const std::string program = (programFolder() / "warpwalk-gui").string();
-  execl(program.c_str(), program.c_str(), protocol::toJson(job).c_str(), nullptr);
-  fail("cannot start {}: {}", program, std::strerror(errno));
+Format formatOf(const Invocation& invocation) {
+  if (invocation.json) return Format::Json;
+  return invocation.csv ? Format::Csv : Format::Text;
 }
 
-void explain(const protocol::WindowJob& job, bool json, engine::Engine& engine) {
-  if (!job.thread && !job.element) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
-  const auto recording = std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, false));
-  const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
-  const replay::Replay replay = !job.thread ? replay::Replay(recording, launch)
-                                            : replay::Replay(recording, launch, replay::Replay::WithoutSteps{});
-  replay.requireShown(job.request.focus.repeat);
-  job.thread ? printThread(replay, *job.thread, json) : printElement(replay, *job.element, json);
-}
-
+/// The sweep that --blocks and --grids ask for, or else that of the target's ladder.
 protocol::Sweep sweepOf(const Invocation& invocation) {
   const protocol::WindowJob& job = invocation.job;
   protocol::Sweep sweep{.request = job.request, .launch = job.launch};
@@ -55,66 +45,111 @@ protocol::Sweep sweepOf(const Invocation& invocation) {
   return sweep;
 }
 
-int runCommand(Invocation& invocation, engine::Engine& engine) {
-  const std::string& command = invocation.command;
+// Each function from here on does one command, and returns its exit status.
+
+/// The window and `render` need OpenGL, which only warpwalk-gui links. So this process turns into that program.
+[[noreturn]] void becomeGui(const protocol::WindowJob& job) {
+  // A mistyped list is refused before a window opens.
+  protocol::pointsOf(job.blocks, job.grids);
+
+  const std::string program = (programFolder() / "warpwalk-gui").string();
+  execl(program.c_str(), program.c_str(), protocol::toJson(job).c_str(), nullptr);
+  fail("cannot start {}: {}", program, std::strerror(errno));
+}
+
+int list(Listing listing, const Invocation& invocation) {
+  return printLessons(listing, formatOf(invocation)) ? kSuccess : kCouldNotRun;
+}
+
+int check(const Invocation& invocation, engine::Engine& engine) {
+  // JSON has a program's output inside it. Otherwise the output comes first, live or from a stored recording.
+  const protocol::Request& request = invocation.job.request;
+  const ProgramOutput output = invocation.json ? ProgramOutput::Hidden : ProgramOutput::Shown;
+  const Recording recording = runAtTerminal(engine, request, Keep::Findings, output);
+  if (output == ProgramOutput::Shown && recording.isProgram() && lesson::isRecording(request.target)) {
+    say("{}", recording.program().transcript);
+  }
+  printCheck(recording, formatOf(invocation));
+
+  if (recording.hasErrors()) return kFoundMistake;
+  if (recording.wasCancelled()) return kCouldNotRun;
+  return invocation.strict && recording.hasWarnings() ? kFoundMistake : kSuccess;
+}
+
+/// Does `check --exercise`.
+int markExercise(const Invocation& invocation) {
+  const protocol::Request& request = invocation.job.request;
+  if (request != request.following({})) {
+    fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
+  }
+  return printMarks(request, formatOf(invocation), invocation.strict);
+}
+
+int explain(const Invocation& invocation, engine::Engine& engine) {
   const protocol::WindowJob& job = invocation.job;
-  if (command.empty() || command == "render") {
-    // A mistyped list is refused before a window opens.
-    protocol::pointsOf(job.blocks, job.grids);
-    becomeGui(job);
+  if (!job.thread && !job.element) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
+
+  const auto recording =
+      std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, ProgramOutput::Hidden));
+  const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
+  // One thread is followed by itself, so the events need not be grouped into steps.
+  const replay::Replay replay = job.thread ? replay::Replay(recording, launch, replay::Replay::WithoutSteps{})
+                                           : replay::Replay(recording, launch);
+  replay.requireShown(job.request.focus.repeat);
+
+  if (job.thread) {
+    printThread(replay, *job.thread, formatOf(invocation));
+  } else {
+    printElement(replay, *job.element, formatOf(invocation));
   }
-  // A recording cannot compile its kernel later on, so it takes a card along.
-  const bool needsCard = command == "record" && !job.card && !lesson::isRecording(job.request.target);
-  invocation.job.request.card = needsCard ? engine.usualCard(job.request) : job.card;
-  if (command == "sweep") {
-    return printSweep(sweepOf(invocation), invocation.json  ? TableFormat::Json
-                                           : invocation.csv ? TableFormat::Csv
-                                                            : TableFormat::Text);
+  return kSuccess;
+}
+
+int record(Invocation invocation, engine::Engine& engine) {
+  // A recording cannot compile its kernel later on, so it takes the occupancy for one card along.
+  protocol::WindowJob& job = invocation.job;
+  if (!job.request.card && !lesson::isRecording(job.request.target)) job.request.card = engine.usualCard(job.request);
+
+  const std::string output = job.output.value_or("");
+  if (!lesson::isRecording(output)) fail("a recording's name must end in .warp, and {} does not", output);
+  lesson::requireReplaceable(output);
+
+  // The sweep comes first, so that it refuses a whole program before that has run.
+  std::optional<protocol::Sweep> sweep;
+  if (!job.blocks.empty() || !job.grids.empty()) {
+    sweep = sweepOf(invocation);
+    sweep->growsGivenSizes = true;
+    protocol::WorkerBackend worker;
+    sweep = experiments::runSweep(std::move(*sweep), worker);
   }
-  if (command == "check" && !invocation.exercise.empty()) {
-    if (job.request != job.request.following({})) {
-      fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
-    }
-    return printMarks(job.request, invocation.json, invocation.strict);
+
+  Recording recording = runAtTerminal(engine, job.request, Keep::Events, ProgramOutput::Shown);
+  if (sweep) protocol::store(std::move(*sweep), recording);
+  lesson::saveUsersFile(output, encodeRecording(recording));
+  say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), output);
+  return recording.wasCancelled() ? kCouldNotRun : kSuccess;
+}
+
+int serveAsWorker(compile::Compiler& compiler) {
+  engine::LocalBackend backend(compiler, gpu::openGpu);
+  protocol::serveRequests(backend, [&] { return backend.needsRestart(); });
+  return kSuccess;
+}
+
+int runCommand(const Invocation& invocation, engine::Engine& engine) {
+  switch (invocation.command) {
+    case Command::Window:
+    case Command::Render: becomeGui(invocation.job);
+    case Command::Lessons: return list(Listing::Lessons, invocation);
+    case Command::Exercises: return list(Listing::Exercises, invocation);
+    case Command::Check: return invocation.exercise.empty() ? check(invocation, engine) : markExercise(invocation);
+    case Command::Explain: return explain(invocation, engine);
+    case Command::Record: return record(invocation, engine);
+    case Command::Sweep: return printSweep(sweepOf(invocation), formatOf(invocation));
+    case Command::Doctor: return printDoctor(engine) ? kSuccess : kCouldNotRun;
+    case Command::Worker: return serveAsWorker(engine.compiler());
   }
-  if (command == "doctor") return printDoctor(engine) ? 0 : kCouldNotRun;
-  if (command == "check") {
-    const Recording recording = runAtTerminal(engine, job.request, Keep::Findings, !invocation.json);
-    if (recording.isProgram() && lesson::isRecording(job.request.target) && !invocation.json) {
-      say("{}", recording.program().transcript);
-    }
-    printCheck(recording, invocation.json);
-    if (recording.hasErrors()) return kFoundMistake;
-    if (recording.wasCancelled()) return kCouldNotRun;
-    return invocation.strict && recording.hasWarnings() ? kFoundMistake : 0;
-  }
-  if (command == "lessons" || command == "exercises") {
-    return printLessons(command == "exercises", invocation.json) ? 0 : kCouldNotRun;
-  }
-  if (command == "worker") {
-    engine::LocalBackend backend(engine.compiler(), gpu::openGpu);
-    protocol::serveRequests(backend, [&] { return backend.needsRestart(); });
-  }
-  if (command == "explain") explain(job, invocation.json, engine);
-  if (command == "record") {
-    const std::string output = job.output.value_or("");
-    if (!lesson::isRecording(output)) fail("a recording's name must end in .warp, and {} does not", output);
-    lesson::requireReplaceable(output);
-    // The sweep comes first, since it refuses a whole program.
-    std::optional<protocol::Sweep> sweep;
-    if (!job.blocks.empty() || !job.grids.empty()) {
-      sweep = sweepOf(invocation);
-      sweep->growsGivenSizes = true;
-      protocol::WorkerBackend worker;
-      sweep = experiments::runSweep(std::move(*sweep), worker);
-    }
-    Recording recording = runAtTerminal(engine, job.request, Keep::Events, true);
-    if (sweep) protocol::store(std::move(*sweep), recording);
-    lesson::saveUsersFile(output, encodeRecording(recording));
-    say("{}. {}. Wrote {}\n", deviceText(recording), headlineOf(recording), output);
-    if (recording.wasCancelled()) return kCouldNotRun;
-  }
-  return 0;
+  return kCouldNotRun;
 }
 
 }  // namespace
@@ -126,14 +161,16 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   compile::ToolkitCompiler compiler;
   engine::Devices devices(gpu::openGpu);
   engine::Engine engine(compiler, devices);
+
   int status = cli::kCouldNotRun;
   try {
     const std::optional<int> settled = cli::parseCommandLine(argc, argv, invocation);
     status = settled ? *settled : cli::runCommand(invocation, engine);
   } catch (const std::exception& error) {
     cli::complain(messageOf(error));
-    if (invocation.json) cli::printJson({{"format", 1}, {"error", messageOf(error)}});
+    if (invocation.json) cli::printJson({{"format", cli::kJsonFormat}, {"error", messageOf(error)}});
   }
-  // The driver's exit handlers would wait for a kernel that hangs.
+
+  // This skips the driver's exit handlers, which would wait for a kernel that hangs.
   _exit(std::fflush(stdout) == 0 ? status : cli::kCouldNotRun);
 }

@@ -1,11 +1,10 @@
 #include "cli/options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/report.hpp"
 #include "lesson/catalogue.hpp"
 #include "replay/addressing.hpp"
 #include "trace/dimensions.hpp"
@@ -30,10 +29,10 @@ Examples:
   warpwalk render demo.warp -o demo.html
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
-/// The options as they were typed, where an Invocation has them in another form.
+/// The options that need more work before they go into an Invocation, as they were typed. The others are parsed
+/// straight into `invocation`.
 struct Arguments {
-  protocol::WindowJob& job;
-  std::string& exercise;
+  Invocation& invocation;
   std::vector<std::string> targets;
   std::vector<std::string> settings;
   std::vector<std::string> shapes;
@@ -51,10 +50,31 @@ struct Arguments {
   std::vector<std::string> timedSizes;
 };
 
+// Declaring the options. --help lists them in the order in which they are added.
+
 CLI::IsMember oneOf(std::span<const std::string_view> names) {
   return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
 }
 
+/// Adds an option that may be given several times, with one value each time.
+void addRepeatable(CLI::App& command, const char* name, std::vector<std::string>& values, const char* help,
+                   const char* form) {
+  const auto append = [&values](const std::string& value) { values.push_back(value); };
+  command.add_option_function<std::string>(name, append, help)->trigger_on_parse()->type_name(form);
+}
+
+/// Adds an option for a size such as 64MiB, from 1 KiB up to `most` bytes.
+void addByteLimit(CLI::App& command, const char* name, auto& bytes, const char* help, uint64_t most) {
+  const auto set = [&bytes, name, most](uint64_t value) {
+    if (value < 1024 || value > most) {
+      fail("{} takes a size from 1 KiB to {}, such as 64MiB", name, sizeText(static_cast<double>(most)));
+    }
+    bytes = value;
+  };
+  command.add_option_function<uint64_t>(name, set, help)->transform(CLI::AsSizeValue(false))->option_text("SIZE");
+}
+
+/// Adds --lessons. Its folders go into the environment, so that the window and the workers find them too.
 void addLessonsOption(CLI::App& command) {
   const auto add = [](const std::string& folder) {
     const std::string path = std::filesystem::absolute(folder);
@@ -69,50 +89,42 @@ void addLessonsOption(CLI::App& command) {
 
 void addLimits(CLI::App& command, protocol::Request& request) {
   Limits& limits = request.limits;
-  const auto size = [&](const char* name, auto& bytes, const char* help, uint64_t most) {
-    const auto set = [&bytes, name, most](uint64_t value) {
-      if (value < 1024 || value > most) {
-        fail("{} takes a size from 1 KiB to {}, such as 64MiB", name, sizeText(static_cast<double>(most)));
-      }
-      bytes = value;
-    };
-    command.add_option_function<uint64_t>(name, set, help)->transform(CLI::AsSizeValue(false))->option_text("SIZE");
-  };
   command.add_option("--max-passes", request.maxPasses, "Loop passes after which a block counts as endless")
       ->capture_default_str();
   command.add_option("--max-threads", limits.threads, "Threads in a launch")
       ->check(CLI::Range(uint64_t{kWarpSize}, Limits::kMostThreads).description(""))
       ->capture_default_str();
-  size("--max-source", limits.sourceBytes, "The size of a source file; 4MiB if not given", kGiB);
-  size("--max-table", limits.tableBytes, "The size of a file of values; 64MiB if not given", kGiB);
-  size("--max-memory", limits.memoryBytes, "Device memory, such as 8GiB", 256 * kGiB);
-  size("--max-recording", limits.recordingBytes, "The steps kept of a launch; 32MiB if not given", 2 * kGiB);
+  addByteLimit(command, "--max-source", limits.sourceBytes, "The size of a source file; 4MiB if not given", kGiB);
+  addByteLimit(command, "--max-table", limits.tableBytes, "The size of a file of values; 64MiB if not given", kGiB);
+  addByteLimit(command, "--max-memory", limits.memoryBytes, "Device memory, such as 8GiB", 256 * kGiB);
+  addByteLimit(command, "--max-recording", limits.recordingBytes, "The steps kept of a launch; 32MiB if not given",
+               2 * kGiB);
 }
 
-void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
-  protocol::Request& request = arguments.job.request;
-  const auto repeatable = [&](const char* name, std::vector<std::string>& values, const char* help, const char* form) {
-    command
-        .add_option_function<std::string>(
-            name, [&values](const std::string& value) { values.push_back(value); }, help)
-        ->trigger_on_parse()
-        ->type_name(form);
-  };
-  command.add_option("TARGET", arguments.targets, "What to run")->required(needsTarget);
+/// Adds the options that say what to run, and how. The window and every command that runs code have them.
+void addRunOptions(CLI::App& command, Arguments& arguments) {
+  protocol::Request& request = arguments.invocation.job.request;
+
+  // The code, and the device.
+  command.add_option("TARGET", arguments.targets, "What to run");
   command.add_option("--device", arguments.device, "auto takes the GPU when one is usable")
       ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
   addLessonsOption(command);
   command.add_option("--variant", request.variant, "A lesson's variant");
-  command.add_option("--exercise", arguments.exercise, "The exercise that TARGET answers; check marks it")
+  command.add_option("--exercise", arguments.invocation.exercise, "The exercise that TARGET answers; check marks it")
       ->type_name("ID");
   command.add_option("--seed", request.seed, "For the sizes and inputs that an exercise is marked with");
+
+  // The launch and its data.
   command.add_option("--kernel", request.kernel, "Which kernel, such as sum or 'sum<float, 256>'");
   command.add_option("--grid", request.grid, "Blocks; numbers or formulas such as (n+15)/16")->type_name("X[,Y[,Z]]");
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", request.shared, "Dynamic shared memory")->type_name("BYTES");
-  repeatable("--set", arguments.settings, "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=ramp)",
-             "NAME=VALUE");
-  repeatable("--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
+  addRepeatable(command, "--set", arguments.settings,
+                "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=ramp)", "NAME=VALUE");
+  addRepeatable(command, "--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
+
+  // Which part of the run to keep, and how far the run may go.
   command.add_option("--launch", arguments.launch, "Which launch to show or explain, from 0");
   command.add_option("--repeat", arguments.repeat, "Which repeat of a launch that a program repeats, from 0");
   command.add_option("--keep-block", arguments.keptBlock, "A block whose steps must be kept in a large launch")
@@ -120,14 +132,121 @@ void addRunOptions(CLI::App& command, Arguments& arguments, bool needsTarget) {
   command.add_option("--schedule", arguments.schedule, "The order of blocks and warps on the CPU")
       ->type_name("forward|reverse|random:SEED");
   addLimits(command, request);
-  repeatable("-I", request.includeFolders, "A folder of headers", "FOLDER");
-  repeatable("-D", request.defines, "A macro", "NAME[=VALUE]");
-  repeatable("--nvcc", request.nvccFlags, "A flag that you build with, such as --nvcc=--extended-lambda", "FLAG");
-  command.add_option("--card", arguments.job.card,
+
+  // The compiler.
+  addRepeatable(command, "-I", request.includeFolders, "A folder of headers", "FOLDER");
+  addRepeatable(command, "-D", request.defines, "A macro", "NAME[=VALUE]");
+  addRepeatable(command, "--nvcc", request.nvccFlags, "A flag that you build with, such as --nvcc=--extended-lambda",
+                "FLAG");
+  command.add_option("--card", arguments.invocation.job.card,
                      "The GPU for occupancy: T4, A100, RTX4090, H100, or this for the one present");
   command.add_option("--arch", request.arch, "The architecture to compile for; compute_75 if not given");
 }
 
+/// Adds --thread and --element, of which only one may be given.
+void addSelectionOptions(CLI::App& command, protocol::WindowJob& job) {
+  CLI::Option* thread = command.add_option("--thread", job.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD");
+  command.add_option("--element", job.element, "Such as 'out[0]'")->type_name("NAME[INDEX]")->excludes(thread);
+}
+
+void addSweepLists(CLI::App& command, protocol::WindowJob& job) {
+  command.add_option("--blocks", job.blocks, "Block sizes to sweep, such as 32,64,128 or 16x16,32x8")
+      ->type_name("LIST");
+  command.add_option("--grids", job.grids, "Grid sizes to sweep, each with every block size")->type_name("LIST");
+}
+
+/// Adds the options of a sweep that the command itself runs and times.
+void addTimedSweepOptions(CLI::App& command, Arguments& arguments) {
+  addSweepLists(command, arguments.invocation.job);
+  command.add_option("--time-at", arguments.timedSizes, "A parameter's value for timing, such as n=16777216")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+/// Adds the options that say what the window, or a picture of it, shows.
+void addViewOptions(CLI::App& command, Arguments& arguments) {
+  protocol::WindowJob& job = arguments.invocation.job;
+  addSelectionOptions(command, job);
+  addSweepLists(command, job);
+  command.add_option("--pin", job.pinned, "A recording for --view compare")->type_name("FILE.warp");
+  command.add_option("--gutter", arguments.gutter, "What is counted beside each source line")
+      ->check(oneOf(lesson::kGutterNames));
+  command.add_option("--view", arguments.view, "threads if not given; a whole program's window opens on program")
+      ->check(oneOf(lesson::kViewNames));
+  command.add_option("--colour,--color", arguments.colour, "What the arrays' colours stand for")
+      ->check(oneOf(lesson::kColourNames))
+      ->capture_default_str();
+  command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
+  command.add_option("--stop", job.stop, "A stop of the tour or the playlist, from 1")->type_name("N");
+  command.add_option("--finding", job.finding, "A finding to show, from 1")->type_name("N");
+  command.add_flag("--present", job.presents, "The layout for a projector");
+  command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
+  command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
+}
+
+// Declaring the commands.
+
+/// Adds a subcommand, which sets the invocation's `command` when it is named.
+CLI::App& addCommand(CLI::App& app, Invocation& invocation, Command command, const char* name, const char* help) {
+  return *app.add_subcommand(name, help)->callback([&invocation, command] { invocation.command = command; });
+}
+
+/// Adds a subcommand that runs a TARGET.
+CLI::App& addRunCommand(CLI::App& app, Arguments& arguments, Command command, const char* name, const char* help) {
+  CLI::App& added = addCommand(app, arguments.invocation, command, name, help);
+  addRunOptions(added, arguments);
+  added.get_option("TARGET")->required();
+  return added;
+}
+
+void addListCommand(CLI::App& app, Invocation& invocation, Command command, const char* name, const char* help) {
+  CLI::App& list = addCommand(app, invocation, command, name, help);
+  list.add_flag("--json", invocation.json);
+  addLessonsOption(list);
+}
+
+void addCommands(CLI::App& app, Arguments& arguments) {
+  Invocation& invocation = arguments.invocation;
+  protocol::WindowJob& job = invocation.job;
+
+  addListCommand(app, invocation, Command::Lessons, "lessons", "List the lessons");
+  addListCommand(app, invocation, Command::Exercises, "exercises", "List the exercises");
+
+  CLI::App& check = addRunCommand(app, arguments, Command::Check, "check", "Run it; print results, findings and cost");
+  check.add_flag("--json", invocation.json);
+  check.add_flag("--strict", invocation.strict, "Exit with 1 after a warning too");
+
+  CLI::App& explain = addRunCommand(app, arguments, Command::Explain, "explain",
+                                    "Say what one thread did, or how one element was made");
+  addSelectionOptions(explain, job);
+  explain.add_flag("--json", invocation.json);
+
+  CLI::App& record = addRunCommand(app, arguments, Command::Record, "record", "Save a recording");
+  record.add_option("-o,--output", job.output)->type_name("FILE.warp")->required();
+  addTimedSweepOptions(record, arguments);
+
+  CLI::App& render = addRunCommand(app, arguments, Command::Render, "render",
+                                   "Save a picture of the window, an animation, or a page that steps through it");
+  render.add_option("-o,--output", job.output)->type_name("FILE.png|.svg|.gif|.html")->required();
+  render.add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
+  render.add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
+  addViewOptions(render, arguments);
+
+  CLI::App& sweep = addRunCommand(app, arguments, Command::Sweep, "sweep",
+                                  "Try several block and grid sizes, and on a GPU time them");
+  addTimedSweepOptions(sweep, arguments);
+  CLI::Option* csv = sweep.add_flag("--csv", invocation.csv);
+  csv->excludes(sweep.add_flag("--json", invocation.json));
+
+  addCommand(app, invocation, Command::Doctor, "doctor",
+             "Say what was found on this system, and how to mend what was not");
+  // An empty group hides a command from --help.
+  addCommand(app, invocation, Command::Worker, "worker", "").group("");
+}
+
+// Turning what was typed into an Invocation. CLI11 leaves an optional text unset if it is given as "".
+
+/// Splits each NAME=VALUE. `option` is for the error.
 std::map<std::string, std::string> byName(const std::vector<std::string>& pairs, std::string_view option) {
   std::map<std::string, std::string> values;
   for (const std::string& pair : pairs) {
@@ -138,150 +257,128 @@ std::map<std::string, std::string> byName(const std::vector<std::string>& pairs,
   return values;
 }
 
-void finishRequest(const std::string& command, Arguments& arguments) {
-  protocol::Request& request = arguments.job.request;
+/// Takes the files to run. With --exercise, the exercise becomes the target, and the file replaces its source.
+void takeTargets(const Arguments& arguments, Invocation& invocation) {
+  protocol::Request& request = invocation.job.request;
   if (!arguments.targets.empty()) {
     request.target = arguments.targets[0];
     request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
   }
-  if (!arguments.exercise.empty()) {
-    if (!lesson::openTarget(arguments.exercise).exercise) {
-      fail("{} is no exercise; `warpwalk exercises` lists them", arguments.exercise);
-    }
-    if (arguments.targets.size() != 1) fail("--exercise takes one source file as the answer");
-    request.sourceFile = std::filesystem::absolute(std::exchange(request.target, arguments.exercise));
+  if (invocation.exercise.empty()) return;
+
+  if (!lesson::openTarget(invocation.exercise).exercise) {
+    fail("{} is no exercise; `warpwalk exercises` lists them", invocation.exercise);
   }
+  if (arguments.targets.size() != 1) fail("--exercise takes one source file as the answer");
+  request.sourceFile = std::filesystem::absolute(request.target);
+  request.target = invocation.exercise;
+}
+
+void takeRunOptions(const Arguments& arguments, protocol::Request& request) {
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
-  // warpwalk needs PTX, which only a virtual architecture gives.
-  if (request.arch && request.arch->starts_with("sm_")) request.arch->replace(0, 2, "compute");
-
   request.device = deviceNamed(arguments.device);
   if (arguments.schedule) {
     request.schedule = Schedule::parse(*arguments.schedule);
     if (!request.schedule) fail("--schedule is {}, not '{}'", kScheduleForms, *arguments.schedule);
   }
-  protocol::WindowJob& job = arguments.job;
+
+  // warpwalk needs PTX, which only a virtual architecture gives.
+  if (request.arch && request.arch->starts_with("sm_")) request.arch->replace(0, 2, "compute");
+}
+
+/// Whether some option points at one part of the run.
+bool pointsIntoRun(const Arguments& arguments, const protocol::WindowJob& job) {
+  return arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty();
+}
+
+void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
+  protocol::WindowJob& job = invocation.job;
   if (arguments.theme == "light") job.theme = protocol::ThemeChoice::Light;
   if (arguments.theme == "dark") job.theme = protocol::ThemeChoice::Dark;
   job.colour = lesson::colouringNamed(arguments.colour).value_or(lesson::Colouring::Block);
   job.gutter = lesson::gutterNamed(arguments.gutter);
 
-  const bool pointed =
-      arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty();
-  // Only a whole program has that view, and anything else opens on its threads.
-  const lesson::ViewKind usualView =
-      command.empty() && !pointed ? lesson::ViewKind::Program : lesson::ViewKind::Threads;
+  // The window asks for the program view. Only a whole program has it, and anything else then opens on its threads.
+  const bool opensOnProgram = invocation.command == Command::Window && !pointsIntoRun(arguments, job);
+  const lesson::ViewKind usualView = opensOnProgram ? lesson::ViewKind::Program : lesson::ViewKind::Threads;
   job.view = lesson::viewNamed(arguments.view.value_or("")).value_or(usualView);
-  // A result is the work of all the launches.
-  job.launch = arguments.launch.value_or(job.element || job.view == lesson::ViewKind::Tree ? kNone : 0);
+
+  // A result is the work of all the launches, so a question about one is put to the last launch.
+  const bool isAboutResult = job.element || job.view == lesson::ViewKind::Tree;
+  job.launch = arguments.launch.value_or(isAboutResult ? kNone : 0);
+}
+
+/// Makes the run keep the events of the launch and the block that are to be shown.
+void takeFocus(const Arguments& arguments, Invocation& invocation) {
+  protocol::WindowJob& job = invocation.job;
   if (!arguments.keptBlock.empty() && !parsePoint(arguments.keptBlock)) {
     fail("--keep-block is a block such as 3 or 3,1");
   }
-  if (!pointed && (command != "render" || job.view == lesson::ViewKind::Program)) return;
-  request.focus = {job.launch, arguments.repeat.value_or(job.launch == kNone ? Focus::kLast : 0),
-                   !arguments.keptBlock.empty()
-                       ? arguments.keptBlock
-                       : replay::blockNamedBy(job.thread.value_or(""), job.element.value_or(""))};
+  const bool drawsOneLaunch = invocation.command == Command::Render && job.view != lesson::ViewKind::Program;
+  if (!pointsIntoRun(arguments, job) && !drawsOneLaunch) return;
+
+  Focus& focus = job.request.focus;
+  focus.launch = job.launch;
+  focus.repeat = arguments.repeat.value_or(job.launch == kNone ? Focus::kLast : 0);
+  focus.block = arguments.keptBlock;
+  if (focus.block.empty()) focus.block = replay::blockNamedBy(job.thread.value_or(""), job.element.value_or(""));
 }
 
-void finishPicture(Arguments& arguments) {
-  protocol::WindowJob& job = arguments.job;
+/// Takes the options that only `render` has.
+void takePictureOptions(const Arguments& arguments, protocol::WindowJob& job) {
   const std::string output = job.output.value_or("");
   const auto hasEnding = [&](const char* ending) { return output.ends_with(ending); };
   if (std::ranges::none_of(std::array{".png", ".svg", ".gif", ".html"}, hasEnding)) {
     fail("{} must end in .png, .svg, .gif or .html", output);
   }
+
   const auto step = Value::parse(Scalar::U32, arguments.step);
   if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
   job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
-  std::tie(job.width, job.height) = protocol::parsePictureSize(arguments.size);
+
+  const auto [width, height] = protocol::parsePictureSize(arguments.size);
+  job.width = width;
+  job.height = height;
+}
+
+void takeCard(Invocation& invocation) {
+  protocol::WindowJob& job = invocation.job;
+  if (job.card && job.card != kPresentCard) job.card = cardNamed(*job.card).name;
+
+  // The window builds for the card only when a view needs that. The other commands need it in their one run.
+  if (invocation.command != Command::Window && invocation.command != Command::Render) job.request.card = job.card;
 }
 
 }  // namespace
 
 std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocation) {
-  Arguments arguments{invocation.job, invocation.exercise};
+  Arguments arguments{invocation};
   CLI::App app("Shows what every CUDA thread did. With no command, it opens the window.", "warpwalk");
   app.set_version_flag("--version", WARPWALK_VERSION);
   app.require_subcommand(0, 1);
-  protocol::WindowJob& job = arguments.job;
-  const auto subject = [&](CLI::App& command) {
-    CLI::Option* thread =
-        command.add_option("--thread", job.thread, "Such as 1:3 or 1,0:3,2")->type_name("BLOCK:THREAD");
-    command.add_option("--element", job.element, "Such as 'out[0]'")->type_name("NAME[INDEX]")->excludes(thread);
-  };
-  const auto swept = [&](CLI::App& command) {
-    command.add_option("--blocks", job.blocks, "Block sizes to sweep, such as 32,64,128 or 16x16,32x8")
-        ->type_name("LIST");
-    command.add_option("--grids", job.grids, "Grid sizes to sweep, each with every block size")->type_name("LIST");
-  };
-  const auto picture = [&](CLI::App& command) {
-    subject(command);
-    swept(command);
-    command.add_option("--pin", job.pinned, "A recording for --view compare")->type_name("FILE.warp");
-    command.add_option("--gutter", arguments.gutter, "What is counted beside each source line")
-        ->check(oneOf(lesson::kGutterNames));
-    command.add_option("--view", arguments.view, "threads if not given; a whole program's window opens on program")
-        ->check(oneOf(lesson::kViewNames));
-    command.add_option("--colour,--color", arguments.colour, "What the arrays' colours stand for")
-        ->check(oneOf(lesson::kColourNames))
-        ->capture_default_str();
-    command.add_option("--variable", job.variable, "A variable to show on every thread")->type_name("NAME");
-    command.add_option("--stop", job.stop, "A stop of the tour or the playlist, from 1")->type_name("N");
-    command.add_option("--finding", job.finding, "A finding to show, from 1")->type_name("N");
-    command.add_flag("--present", job.presents, "The layout for a projector");
-    command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
-    command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
-  };
-  const auto running = [&](const char* name, const char* help) {
-    CLI::App* command = app.add_subcommand(name, help);
-    addRunOptions(*command, arguments, true);
-    return command;
-  };
-  addRunOptions(app, arguments, false);
-  picture(app);
-  for (const std::string name : {"lessons", "exercises"}) {
-    CLI::App* list = app.add_subcommand(name, "List the " + name);
-    list->add_flag("--json", invocation.json);
-    addLessonsOption(*list);
-  }
-  CLI::App* check = running("check", "Run it; print results, findings and cost");
-  check->add_flag("--json", invocation.json);
-  check->add_flag("--strict", invocation.strict, "Exit with 1 after a warning too");
-  CLI::App* explain = running("explain", "Say what one thread did, or how one element was made");
-  subject(*explain);
-  explain->add_flag("--json", invocation.json);
-  CLI::App* record = running("record", "Save a recording");
-  record->add_option("-o,--output", job.output)->type_name("FILE.warp")->required();
-  swept(*record);
-  CLI::App* render = running("render", "Save a picture of the window, an animation, or a page that steps through it");
-  render->add_option("-o,--output", arguments.job.output)->type_name("FILE.png|.svg|.gif|.html")->required();
-  render->add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
-  render->add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
-  picture(*render);
-  CLI::App* sweep = running("sweep", "Try several block and grid sizes, and on a GPU time them");
-  swept(*sweep);
-  for (CLI::App* command : {record, sweep}) {
-    command->add_option("--time-at", arguments.timedSizes, "A parameter's value for timing, such as n=16777216")
-        ->type_name("NAME=VALUE")
-        ->allow_extra_args(false);
-  }
-  sweep->add_flag("--csv", invocation.csv)->excludes(sweep->add_flag("--json", invocation.json));
-  app.add_subcommand("doctor", "Say what was found on this system, and how to mend what was not");
-  app.add_subcommand("worker")->group("");
+  addRunOptions(app, arguments);
+  addViewOptions(app, arguments);
+  addCommands(app, arguments);
+  // The footer comes last, since commands that were added after it would inherit it.
   app.footer(kExamples);
-  char** ownEnd = std::find(argv, argv + argc, std::string_view("--"));
-  job.request.arguments.assign(std::min(ownEnd + 1, argv + argc), argv + argc);
+
+  // What follows -- is for a whole program's main(), so CLI11 does not see it.
+  char** end = argv + argc;
+  char** ownEnd = std::find(argv, end, std::string_view("--"));
+  if (ownEnd != end) invocation.job.request.arguments.assign(ownEnd + 1, end);
   try {
     app.parse(static_cast<int>(ownEnd - argv), argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kCouldNotRun;
+    return app.exit(error) == 0 ? kSuccess : kCouldNotRun;
   }
-  if (!app.get_subcommands().empty()) invocation.command = app.get_subcommands()[0]->get_name();
-  finishRequest(invocation.command, arguments);
-  if (invocation.command == "render") finishPicture(arguments);
-  if (job.card && job.card != kPresentCard) job.card = cardNamed(*job.card).name;
+
+  takeTargets(arguments, invocation);
+  takeRunOptions(arguments, invocation.job.request);
+  takeViewOptions(arguments, invocation);
+  takeFocus(arguments, invocation);
+  if (invocation.command == Command::Render) takePictureOptions(arguments, invocation.job);
+  takeCard(invocation);
   invocation.timedSizes = byName(arguments.timedSizes, "--time-at");
   return std::nullopt;
 }

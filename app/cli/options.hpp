@@ -4,19 +4,32 @@
 
 namespace warpwalk::cli {
 
+enum class Command : uint8_t {
+  Window,  ///< No command was named.
+  Lessons,
+  Exercises,
+  Check,
+  Explain,
+  Record,
+  Render,
+  Sweep,
+  Doctor,
+  Worker,  ///< The process behind a protocol::WorkerBackend. --help does not list it.
+};
+
 /// What the command line asks for.
 struct Invocation {
-  std::string command;  ///< Empty for the window.
-  protocol::WindowJob job;
-  std::string exercise;
-  std::map<std::string, std::string> timedSizes;
+  Command command = Command::Window;
+  protocol::WindowJob job;                        ///< What to run, and which part of the run to show.
+  std::string exercise;                           ///< The id from --exercise, or empty.
+  std::map<std::string, std::string> timedSizes;  ///< From --time-at.
   bool json = false;
   bool csv = false;
   bool strict = false;  ///< A warning counts as an error.
 };
 
-/// Returns an exit status if there is nothing left to do, as after --help or an unknown option. Throws an Error for
-/// options that make no sense, by when `json` is known.
+/// Fills in `invocation`. Returns an exit status if there is nothing left to do, as after --help or an unknown option.
+/// Throws an Error for options that make no sense together. `invocation.json` then says how to report it.
 std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocation);
 
 }  // namespace warpwalk::cli

@@ -15,6 +15,9 @@ using protocol::Sweep;
 using protocol::SweepPoint;
 using Verdict = SweepPoint::Verdict;
 
+// The report as JSON.
+
+/// A size is a number, unless the user gave it as a formula.
 Json sizesJson(const protocol::Sizes& sizes) {
   Json json = Json::object();
   for (const auto& [name, text] : sizes) {
@@ -24,6 +27,13 @@ Json sizesJson(const protocol::Sizes& sizes) {
   return json;
 }
 
+/// Why a point is not correct, or null if it is. One that could not run has a message, but no kind of finding.
+Json errorJson(const SweepPoint& point) {
+  if (point.isCorrect()) return nullptr;
+  return {{"kind", point.wasLaunched() ? Json(point.problemKind) : Json()}, {"message", point.problem}};
+}
+
+/// What is not known of a point is null.
 Json pointJson(const SweepPoint& point) {
   const bool launched = point.wasLaunched();
   Json json{
@@ -32,14 +42,13 @@ Json pointJson(const SweepPoint& point) {
       {"shared_bytes", point.sharedBytes},
       {"correct", point.isCorrect()},
       {"result_checked", point.verdict == Verdict::Right},
-      {"error", point.isCorrect()
-                    ? Json()
-                    : Json{{"kind", launched ? Json(point.problemKind) : Json()}, {"message", point.problem}}},
+      {"error", errorJson(point)},
       {"threads", launched ? Json(point.threads()) : Json()},
       {"idle_threads", point.ran ? Json(point.idleThreads) : Json()},
       {"cost", point.ran ? toJson(point.cost) : Json()},
       {"occupancy", point.onCard ? occupancyJson(*point.onCard, point.grid, point.block, point.sharedBytes) : Json()},
       {"time", Json()}};
+
   if (const auto& timing = point.timing) {
     json["time"] = {{"median_ms", timing->median},
                     {"lower_quartile_ms", timing->low},
@@ -54,7 +63,7 @@ Json pointJson(const SweepPoint& point) {
 }
 
 Json sweepJson(const Sweep& sweep) {
-  Json json{{"format", 1},
+  Json json{{"format", kJsonFormat},
             {"device", nameOf(sweep.gpu.empty() ? DeviceKind::Cpu : DeviceKind::Gpu)},
             {"kernel", sweep.kernel},
             {"parameters", sizesJson(sweep.checkedSizes)}};
@@ -63,93 +72,139 @@ Json sweepJson(const Sweep& sweep) {
   return json;
 }
 
-/// A spreadsheet would take a cell that begins with one of these for a formula.
+// The report as CSV, which takes its cells from the JSON.
+
+/// Quotes a text. A spreadsheet would take one that begins with a sign for a formula, so that gets an apostrophe first.
 std::string textCell(const std::string& text) {
-  return fmt::format("\"{}{}\"", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", replaced(text, "\"", "\"\""));
+  const bool looksLikeFormula = text.find_first_of("=+-@\t\r") == 0;
+  return fmt::format("\"{}{}\"", looksLikeFormula ? "'" : "", replaced(text, "\"", "\"\""));
+}
+
+struct CsvColumn {
+  std::string heading;
+  std::string pointer;  ///< Where a point's JSON has the cell, as a JSON pointer.
+};
+
+/// The columns after those that name the point.
+std::vector<CsvColumn> csvColumns() {
+  std::vector<CsvColumn> columns{
+      {"correct", "/correct"}, {"error", "/error/kind"}, {"threads", "/threads"}, {"idle_threads", "/idle_threads"}};
+  const Json costs = toJson(Cost{});
+  for (const auto& count : costs.items()) columns.push_back({count.key(), "/cost/" + count.key()});
+  columns.insert(columns.end(), {{"registers", "/occupancy/registers"},
+                                 {"blocks_per_multiprocessor", "/occupancy/blocks_per_multiprocessor"},
+                                 {"occupancy", "/occupancy/fraction"},
+                                 {"waves", "/occupancy/waves"},
+                                 {"median_ms", "/time/median_ms"},
+                                 {"lower_quartile_ms", "/time/lower_quartile_ms"},
+                                 {"upper_quartile_ms", "/time/upper_quartile_ms"},
+                                 {"gigabytes_per_second", "/time/gigabytes_per_second"}});
+  return columns;
+}
+
+std::string csvCellOf(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 void printCsv(const Sweep& sweep) {
-  std::vector<std::string> columns{"/correct", "/error/kind", "/threads", "/idle_threads"};
-  const Json costs = toJson(Cost{});
-  for (const auto& count : costs.items()) columns.push_back("/cost/" + count.key());
-  for (const char* key : {"registers", "blocks_per_multiprocessor", "fraction", "waves"}) {
-    columns.push_back(fmt::format("/occupancy/{}", key));
-  }
-  for (const char* key : {"median_ms", "lower_quartile_ms", "upper_quartile_ms", "gigabytes_per_second"}) {
-    columns.push_back(fmt::format("/time/{}", key));
-  }
-  const bool rungs = !sweep.points[0].variant.empty();
-  say("{}block,grid", rungs ? "rung," : "");
-  for (const std::string& column : columns) {
-    say(",{}", column.ends_with("/kind")       ? "error"
-               : column.ends_with("/fraction") ? "occupancy"
-                                               : column.substr(column.rfind('/') + 1));
-  }
-  for (const SweepPoint& point : sweep.points) {
-    say("\n{}{},{}", rungs ? textCell(point.title) + "," : "", point.shapeText(point.block, point.blockText),
-        point.shapeText(point.grid, point.gridText));
-    const Json cells = pointJson(point).flatten();
-    for (const std::string& column : columns) {
-      const Json cell = cells.value(column, Json());
-      say(",{}", cell.is_null() ? "" : cell.is_string() ? cell.get<std::string>() : cell.dump());
-    }
-  }
+  const std::vector<CsvColumn> columns = csvColumns();
+  const bool isLadder = !sweep.points[0].variant.empty();
+  say("{}block,grid", isLadder ? "rung," : "");
+  for (const CsvColumn& column : columns) say(",{}", column.heading);
   say("\n");
+
+  for (const SweepPoint& point : sweep.points) {
+    if (isLadder) say("{},", textCell(point.title));
+    say("{},{}", point.shapeText(point.block, point.blockText), point.shapeText(point.grid, point.gridText));
+    const Json cells = pointJson(point).flatten();
+    for (const CsvColumn& column : columns) say(",{}", csvCellOf(cells.value(column.pointer, Json())));
+    say("\n");
+  }
+}
+
+// The report as text.
+
+/// Says what the points were checked and timed with.
+void printConditions(const Sweep& sweep) {
+  say("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
+      protocol::withSizesText(sweep.checkedSizes));
+
+  const auto withCard =
+      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
+  if (withCard != sweep.points.end()) say("Occupancy is for the {}.\n", withCard->onCard->card.name);
+
+  if (sweep.gpu.empty()) {
+    say("Nothing is timed, since no GPU ran it.\n");
+  } else {
+    say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
+        protocol::withSizesText(sweep.allTimedSizes()));
+  }
+}
+
+std::string occupancyCell(const SweepPoint& point) {
+  if (!point.onCard) return "-";
+  const replay::Occupancy occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()), point.sharedBytes);
+  return percentText(occupancy.share());
+}
+
+/// The last two cells of a row, which a point that was not timed lacks.
+std::string timeCells(const SweepPoint& point) {
+  if (!point.timing) return "";
+  const protocol::Timing& timing = *point.timing;
+  const double spread = (timing.high - timing.low) / 2 / timing.median;
+  const std::string time = fmt::format("{} ± {}", durationText(timing.median), percentText(spread));
+  return fmt::format(" {:>18} {:>7.4g}", time, timing.gigabytesPerSecond());
+}
+
+void printRows(const Sweep& sweep) {
+  constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
+  const bool hasTitles = !sweep.points[0].title.empty();
+  const auto rungCell = [&](const std::string& title) { return hasTitles ? fmt::format("{:<22}", title) : ""; };
+
+  say(kRow, rungCell("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent",
+      "occupancy", sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
+  for (const SweepPoint& point : sweep.points) {
+    const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
+    say(kRow, rungCell(point.title), point.shapeText(point.block, point.blockText),
+        point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
+        count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
+        occupancyCell(point), timeCells(point));
+  }
 }
 
 void printTable(const Sweep& sweep) {
-  say("{}, checked on the {}{}.\n", sweep.kernel, sweep.gpu.empty() ? "CPU" : "GPU",
-      protocol::withSizesText(sweep.checkedSizes));
-  const auto carded =
-      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
-  if (carded != sweep.points.end()) say("Occupancy is for the {}.\n", carded->onCard->card.name);
-  sweep.gpu.empty()
-      ? say("Nothing is timed, since no GPU ran it.\n")
-      : say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
-            protocol::withSizesText(sweep.allTimedSizes()));
-  constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
+  printConditions(sweep);
   say("\n");
-  const auto rung = [&](const std::string& title) {
-    return sweep.points[0].title.empty() ? "" : fmt::format("{:<22}", title);
-  };
-  say(kRow, rung("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent", "occupancy",
-      sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
-  for (const SweepPoint& point : sweep.points) {
-    const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
-    const auto& timing = point.timing;
-    say(kRow, rung(point.title), point.shapeText(point.block, point.blockText),
-        point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
-        count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
-        point.onCard ? percentText(replay::Occupancy(*point.onCard, static_cast<uint32_t>(point.block.volume()),
-                                                     point.sharedBytes)
-                                       .share())
-                     : "-",
-        timing ? fmt::format(" {:>18} {:>7.4g}",
-                             fmt::format("{} ± {}", durationText(timing->median),
-                                         percentText((timing->high - timing->low) / 2 / timing->median)),
-                             timing->gigabytesPerSecond())
-               : "");
-  }
+  printRows(sweep);
   say("\n{}\n", kAsWritten);
+
+  // What went wrong at a point is too long for its row.
   for (const SweepPoint& point : sweep.points) {
-    if (point.isCorrect() && point.whyUntimed.empty()) continue;
-    say("\n{}: {}\n", capitalised(point.label()),
-        point.isCorrect() ? "not timed, since " + point.whyUntimed : point.problem);
+    if (!point.isCorrect()) {
+      say("\n{}: {}\n", capitalised(point.label()), point.problem);
+    } else if (!point.whyUntimed.empty()) {
+      say("\n{}: not timed, since {}\n", capitalised(point.label()), point.whyUntimed);
+    }
   }
 }
 
 }  // namespace
 
-int printSweep(Sweep sweep, TableFormat format) {
+int printSweep(Sweep sweep, Format format) {
   protocol::WorkerBackend worker;
   sweep = experiments::runSweep(std::move(sweep), worker);
-  format == TableFormat::Json  ? printJson(sweepJson(sweep))
-  : format == TableFormat::Csv ? printCsv(sweep)
-                               : printTable(sweep);
-  const auto any = [&](Verdict verdict) {
+  switch (format) {
+    case Format::Text: printTable(sweep); break;
+    case Format::Json: printJson(sweepJson(sweep)); break;
+    case Format::Csv: printCsv(sweep); break;
+  }
+
+  const auto anyPointIs = [&](Verdict verdict) {
     return std::ranges::count(sweep.points, verdict, &SweepPoint::verdict) != 0;
   };
-  return any(Verdict::CouldNotRun) ? kCouldNotRun : any(Verdict::Mistaken) ? kFoundMistake : 0;
+  if (anyPointIs(Verdict::CouldNotRun)) return kCouldNotRun;
+  return anyPointIs(Verdict::Mistaken) ? kFoundMistake : kSuccess;
 }
 
 }  // namespace warpwalk::cli

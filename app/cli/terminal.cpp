@@ -11,16 +11,18 @@
 namespace warpwalk::cli {
 namespace {
 
+/// Progress is shown once the program has printed nothing for this long.
 constexpr std::chrono::seconds kQuietBeforeProgress{2};
+/// The line must not wrap, since a carriage return could then not overwrite it.
 constexpr size_t kLongestProgress = 79;
 
-/// A signal handler can reach nothing else.
+/// The console is static, since a signal handler has to reach it.
 Console& terminalConsole() {
   static Console console;
   return console;
 }
 
-/// A line on standard error that gives way to the program's output.
+/// A line of progress on standard error, which gives way to the program's output.
 class ProgressLine {
  public:
   ~ProgressLine() {
@@ -29,49 +31,64 @@ class ProgressLine {
   }
 
   void show(const RunStatus& status) {
-    // A line that the program has begun may be a prompt, and so may any while its host code runs.
-    const bool quiet = std::chrono::steady_clock::now() - spoke_ > kQuietBeforeProgress;
-    if (!quiet || isatty(STDERR_FILENO) == 0 || status.phase == RunStatus::Phase::HostCode) return hide();
-    if (std::exchange(midLine_, false) && isatty(STDOUT_FILENO) != 0) std::fputc('\n', stderr);
+    // While host code runs, the program may be waiting at a prompt, which progress must not disturb.
+    const bool quiet = std::chrono::steady_clock::now() - lastOutput_ > kQuietBeforeProgress;
+    if (!quiet || isatty(STDERR_FILENO) == 0 || status.phase == RunStatus::Phase::HostCode) {
+      hide();
+      return;
+    }
+
+    // Progress must not overwrite a line that the program has begun.
+    if (midLine_ && isatty(STDOUT_FILENO) != 0) std::fputc('\n', stderr);
+    midLine_ = false;
     fmt::print(stderr, "\r{}\033[K", printable(status.text().substr(0, kLongestProgress)));
     shown_ = true;
   }
 
+  /// Passes the program's own output on to the terminal.
   void pass(std::string_view text, bool isError) {
     hide();
     std::FILE* stream = isError ? stderr : stdout;
     std::fwrite(text.data(), 1, text.size(), stream);
-    // Nobody is left to read it, as after `| head`.
+    // A failed write means that nobody is left to read the output, as after `| head`.
     if (std::fflush(stream) != 0) terminalConsole().cancelled = true;
     if (!isError) midLine_ = !text.ends_with('\n');
-    spoke_ = std::chrono::steady_clock::now();
+    lastOutput_ = std::chrono::steady_clock::now();
   }
 
  private:
   void hide() {
-    if (std::exchange(shown_, false)) std::fputs("\r\033[K", stderr);
+    if (shown_) std::fputs("\r\033[K", stderr);
+    shown_ = false;
   }
 
-  std::chrono::steady_clock::time_point spoke_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point lastOutput_ = std::chrono::steady_clock::now();
   bool shown_ = false;
-  bool midLine_ = false;
+  bool midLine_ = false;  ///< The program's standard output has not ended its last line.
 };
 
-}  // namespace
-
-Recording runAtTerminal(engine::Engine& engine, const protocol::Request& request, engine::Engine::Keep keep,
-                        bool showsOutput) {
-  if (!engine.isWholeProgram(request)) return engine.run(request, keep);
-  ProgressLine line;
-  Console& console = terminalConsole();
-  console.sharesInput = true;
-  console.onProgress = [&](const RunStatus& status) { line.show(status); };
-  if (showsOutput) console.onOutput = [&](std::string_view text, bool isError) { line.pass(text, isError); };
-  // A second Ctrl+C ends warpwalk as usual.
+/// Makes the first Ctrl+C cancel the run. A second one ends warpwalk as usual.
+void cancelOnInterrupt() {
   struct sigaction action{};
   action.sa_handler = [](int) { terminalConsole().cancelled = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, nullptr);
+}
+
+}  // namespace
+
+Recording runAtTerminal(engine::Engine& engine, const protocol::Request& request, engine::Engine::Keep keep,
+                        ProgramOutput output) {
+  if (!engine.isWholeProgram(request)) return engine.run(request, keep);
+
+  ProgressLine line;
+  Console& console = terminalConsole();
+  console.sharesInput = true;
+  console.onProgress = [&](const RunStatus& status) { line.show(status); };
+  if (output == ProgramOutput::Shown) {
+    console.onOutput = [&](std::string_view text, bool isError) { line.pass(text, isError); };
+  }
+  cancelOnInterrupt();
   return engine.run(request, keep, &console);
 }
 

@@ -8,6 +8,8 @@
 namespace warpwalk::test {
 namespace {
 
+/// Launches a kernel as often as its second argument says. The first says whether each launch has a buffer of its own
+/// that is "freed" or "kept", or one of the "slices" of a large buffer.
 constexpr const char* kManyLaunches = R"(#include <cstdlib>
 __global__ void k(int* a, int v) { a[threadIdx.x] += v; }
 int main(int, char** words) {
@@ -24,7 +26,8 @@ int main(int, char** words) {
   }
 })";
 
-/// Of this process, which other tests beside it hardly change.
+/// The CPU time that this process spends on the work. Unlike the wall clock, it hardly depends on tests that run beside
+/// it.
 double secondsOfWork(const std::function<void()>& work) {
   const auto used = [] {
     rusage usage{};
@@ -47,6 +50,7 @@ TEST(Growth, TenTimesTheLaunchesTakeAboutTenTimesAsLong) {
         EXPECT_FALSE(recording.hasErrors());
       });
     };
+
     // `explain --element` asks for the last repeat, so each is kept until the next.
     for (const Focus& focus : {Focus{}, Focus{Focus::kLast, Focus::kLast}}) {
       const double few = seconds(1500, focus);
@@ -62,7 +66,7 @@ TEST(Growth, ALongThreadIsExplainedWholeInLittleMemory) {
   std::vector<std::string> command{"explain", source, "--thread", "0:0", "--grid", "1",
                                    "--block", "1",    "--device", "cpu", "--set",  "n=200000"};
   const std::string text = runWarpwalk(command).out;
-  // Two assignments and two tests for each pass, and none is lost or doubled where one piece of the trace ends.
+  // Each pass has two assignments and two tests. None may be lost or doubled where one piece of the trace ends.
   EXPECT_EQ(std::ranges::count(text, '\n'), 4 * 200'000 + 7);
   EXPECT_THAT(text, HasSubstr("sum = sum + i % 7 = 599992 + 199999 % 7 = 599994\n"));
 
@@ -73,6 +77,7 @@ TEST(Growth, ALongThreadIsExplainedWholeInLittleMemory) {
   getrusage(RUSAGE_CHILDREN, &usage);
   EXPECT_LT(usage.ru_maxrss, 200 * 1024);
 #endif
+
   const auto explanation = nlohmann::json::parse(json);
   EXPECT_EQ(explanation["variables"].size(), 2 * 200'000 + 3);
   EXPECT_EQ(explanation["accesses"][0]["value"], 599'994);

@@ -1,4 +1,4 @@
-// Each limit, from both sides, in a process that has little memory and little time.
+// Tests each limit from both sides, in a process that has little memory and little time.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -16,7 +16,7 @@ constexpr const char* kCaps = R"(ulimit -t 20; ulimit -d 1000000; exec "$@")";
 
 constexpr const char* kFill = "__global__ void fill(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }\n";
 
-/// Returns all that it printed.
+/// Runs warpwalk on the CPU under the caps, and expects this exit status. Returns all that it printed.
 std::string capped(int status, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"sh", "-c", kCaps, "sh", programFolder() / "warpwalk"});
   arguments.insert(arguments.end(), {"--device", "cpu"});
@@ -25,6 +25,7 @@ std::string capped(int status, std::vector<std::string> arguments) {
   return finished.out + finished.err;
 }
 
+/// Writes a program that has the kernel `fill` and this body in its main(), and returns its path.
 std::string programWith(const std::string& body) {
   return scratchFile("program.cu",
                      fmt::format("#include <cstdio>\n{}int main() {{\n  int* out = nullptr;\n  {}\n}}\n", kFill, body));
@@ -48,11 +49,13 @@ TEST(Limits, ATerabyteIsRefusedAtOnce) {
   const std::string fill = scratchFile("fill.cu", kFill);
   EXPECT_THAT(capped(2, {"check", fill, "--shape", "out=250000000000"}), HasSubstr("out would have 2.5e+11 elements"));
   EXPECT_THAT(capped(2, {"check", fill, "--shape", "out=500000x500000"}), HasSubstr("out would have 2.5e+11 elements"));
+
   const std::string launch = scratchFile("fill.toml",
                                          "source = \"fill.cu\"\nlaunch = { grid = 1, block = 1 "
                                          "}\n[buffers]\nout = { shape = 274877906944 }\n");
   EXPECT_THAT(capped(2, {"check", launch}),
               HasSubstr("out would take 1 TiB, and the limit for a kernel's buffers is 2 GiB"));
+
   EXPECT_THAT(capped(0, {"check", programWith("puts(cudaGetErrorName(cudaMalloc(&out, 1ull << 40)));")}),
               HasSubstr("cudaErrorMemoryAllocation"));
 }
@@ -64,6 +67,7 @@ TEST(Limits, MemoryIsForAllBuffersTogether) {
   capped(0, {"check", copy, "--grid", "1", "--block", "1", "--set", "n=1024", "--max-memory", "8KiB"});
   EXPECT_THAT(capped(2, {"check", copy, "--grid", "1", "--block", "1", "--set", "n=1024", "--max-memory", "6KiB"}),
               HasSubstr("in would take 4 KiB of 8 KiB in all"));
+
   const std::string program = programWith("puts(cudaGetErrorName(cudaMalloc(&out, 5ull << 30)));");
   EXPECT_THAT(capped(0, {"check", program}), HasSubstr("cudaErrorMemoryAllocation"));
   EXPECT_THAT(capped(0, {"check", program, "--max-memory", "6GiB"}), HasSubstr("cudaSuccess"));
@@ -87,6 +91,7 @@ TEST(Limits, EndlessPrintingIsCutAndAFinding) {
   const std::string printed = capped(1, {"check", source, "--grid", "1000", "--block", "256"});
   EXPECT_NE(printed.find("no-progress"), std::string::npos);
   EXPECT_LT(printed.size(), 2 * kMiB);
+
   const std::string path = scratchFolder() / "chatty.warp";
   capped(0, {"record", source, "--grid", "1000", "--block", "256", "-o", path});
   EXPECT_TRUE(loadRecording(path).launches[0].truncated);
@@ -97,6 +102,7 @@ TEST(Limits, ASourceOrAHeaderMayBeTooLarge) {
   const std::string large = scratchFile("large.cu", comment + kFill);
   EXPECT_THAT(capped(2, {"check", large}), HasSubstr("large.cu is larger than 4 MiB"));
   capped(0, {"check", large, "--max-source", "6MiB"});
+
   scratchFile("large.h", comment);
   EXPECT_THAT(capped(2, {"check", scratchFile("small.cu", std::string("#include \"large.h\"\n") + kFill)}),
               HasSubstr("large.h is larger than 4 MiB"));
@@ -106,6 +112,7 @@ TEST(Limits, ASmallRecordingKeepsSomeBlocksAndChecksAll) {
   const std::string path = scratchFolder() / "part.warp";
   capped(0, {"record", scratchFile("fill.cu", kFill), "--grid", "200", "--block", "64", "--max-recording", "16KiB",
              "-o", path});
+
   const LaunchRecord record = loadRecording(path).launches[0];
   EXPECT_EQ(record.blocksChecked, 200);
   EXPECT_LE(record.log.byteSize(), 16 << 10);

@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kOnes = "__global__ void k(int* out) { out[threadIdx.x] = 1; }\n";
 constexpr const char* kLaunchesOnes = "int* out; cudaMalloc(&out, 128); k<<<1, 32>>>(out);";
 
+/// Runs `warpwalk check` on source text, on the CPU.
 Finished checked(const std::string& source, std::vector<std::string> options = {}) {
   options.insert(options.begin(), {"check", scratchFile("checked.cu", source), "--device", "cpu"});
   return runWarpwalk(options);
@@ -91,6 +92,8 @@ TEST(Verdict, ACancelledRecordingSaysSo) {
   reproc::process warpwalk;
   ASSERT_FALSE(warpwalk.start(std::vector<std::string>{
       programFolder() / "warpwalk", "record", scratchFile("waits.cu", waits), "--device", "cpu", "-o", output}));
+
+  // The first byte of output shows that the program is running.
   uint8_t first = 0;
   ASSERT_FALSE(warpwalk.read(reproc::stream::out, &first, 1).second);
   kill(warpwalk.pid().first, SIGINT);
@@ -130,6 +133,8 @@ TEST(Marks, ReportTheSeedThatGivesThemAgain) {
   };
   const auto first = marks({});
   EXPECT_EQ(marks({"--seed", first["seed"].dump()}), first);
+
+  // Without --seed, a new one is drawn. It gets two tries, since one may be the same by chance.
   EXPECT_TRUE(marks({})["seed"] != first["seed"] || marks({})["seed"] != first["seed"]);
 }
 

@@ -4,11 +4,13 @@
 namespace warpwalk::test {
 namespace {
 
+/// Runs one of the files in tests/data/kernels.
 Recording runKernel(const std::string& name, Request request = {}) {
   request.target = inCheckout("tests/data/kernels/" + name + ".cu").string();
   return run(request);
 }
 
+/// Each visible buffer's name and type, as in "a float[5][7]".
 std::vector<std::string> buffersOf(const Recording& recording) {
   std::vector<std::string> types;
   for (const Array& buffer : recording.kernels().buffers) {
@@ -41,6 +43,7 @@ TEST(Inference, LengthsFollowTheParameterNotTheLaunchSoMistakesShow) {
   ASSERT_THAT(kindsOf(over), ElementsAre("out-of-bounds"));
   EXPECT_THAT(over.findings[0].message(),
               StartsWith("This rests on a guess (out has n = 20 elements). Line 1: 4 threads wrote"));
+
   EXPECT_THAT(kindsOf(runSource(source, {.grid = "2", .block = "8", .settings = {{"n", "20"}}})),
               ElementsAre("unwritten-output"));
   EXPECT_THAT(buffersOf(runSource(source, {.grid = "4", .block = "5"})), ElementsAre("out float[20]"));
@@ -69,9 +72,11 @@ TEST(Inference, GivenValuesDecideTheSizes) {
   const Recording vector = runKernel("saxpy", {.settings = {{"x", "7,14,21"}, {"y", "0,0,0"}, {"a", "1"}}});
   EXPECT_THAT(valuesOf(vector, "y"), ElementsAre(1, 2, 3));
   EXPECT_FALSE(vector.isGuessed("n"));
+
   const Recording matrix =
       runKernel("tiled_product", {.settings = {{"a", "0,8,2,2"}, {"b", "3,1,5,7"}}, .shapes = {{"a", "2x2"}}});
   EXPECT_THAT(valuesOf(matrix, "c"), ElementsAre(40, 56, 16, 16));
+
   const Recording bare =
       runSource("__global__ void k(const int* in, int* out) { out[threadIdx.x] = -in[threadIdx.x]; }",
                 {.settings = {{"in", "1,2,3"}}});
@@ -83,6 +88,7 @@ TEST(Inference, KernelsAreChosenByName) {
   EXPECT_EQ(runKernel("scan").launches[0].launch.program.name, "scan<float, 8>");
   const Recording named = runKernel("scan", {.kernel = "scan<int,4>", .settings = {{"in", "1,2,3,4"}}});
   EXPECT_THAT(valuesOf(named, "out"), ElementsAre(1, 3, 6, 10));
+
   const std::string two = scratchFile(
       "two.cu", "__global__ void one(int* o) { *o = 1; }\nnamespace mine { __global__ void two(int* o) { *o = 2; } }");
   EXPECT_TRUE(run({.target = two}).isGuessed("kernel"));

@@ -8,7 +8,8 @@ namespace {
 
 class Exercises : public OnEachDevice {
  protected:
-  /// The kind of the first case that fails; empty if all pass.
+  /// Marks an answer, and returns the kind of its first failure, or the message if it could not run. The result is
+  /// empty if all cases pass.
   static std::string failureOf(const std::string& id, const std::string& answer) {
     const experiments::Marks marks = experiments::markAnswer(
         {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id).exercise,
@@ -57,7 +58,13 @@ TEST_P(Exercises, EachMissingBarrierFails) {
 }
 
 TEST_P(Exercises, OtherNearMissesFailForTheirOwnReason) {
-  const std::vector<std::array<std::string, 4>> misses{
+  struct NearMiss {
+    std::string exercise;
+    std::string right;  ///< A part of the solution.
+    std::string wrong;  ///< What replaces that part.
+    std::string kind;   ///< The failure that marking must report.
+  };
+  const std::vector<NearMiss> misses{
       {"ex-square", "if (i < n) out", "out", "out-of-bounds"},
       {"ex-square", "if (i < n) out", "if (i <= n) out", "out-of-bounds"},
       {"ex-square", "if (i < n) out", "if (i == 0) for (; i < n; i++) out", "over-budget"},
@@ -80,6 +87,7 @@ TEST_P(Exercises, OtherNearMissesFailForTheirOwnReason) {
       {"ex-warp-sum", "int v = i < n ? in[i] : 0;", "if (i >= n) return;\nint v = in[i];", "barrier-divergence"},
       {"ex-warp-sum", " && i < n)", ")", "out-of-bounds"},
   };
+
   for (const auto& [id, right, wrong, kind] : misses) {
     ASSERT_THAT(solutionOf(id), HasSubstr(right));
     EXPECT_EQ(failureOf(id, replaced(solutionOf(id), right, wrong)), kind) << id << ": " << wrong;
@@ -94,6 +102,7 @@ TEST_P(Exercises, AnswersThatPassedByChanceFail) {
                       "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) out[i] = 0;\n}"),
             "wrong-result");
   EXPECT_EQ(failureOf("ex-maximum", replaced(solutionOf("ex-maximum"), ": INT_MIN", ": in[0]")), "wrong-result");
+
   // These two never read their input, and write what a ramp would give.
   EXPECT_EQ(
       failureOf("ex-rotate", replaced(solutionOf("ex-rotate"), "part[(t + 1) % b]", "blockIdx.x * b + (t + 1) % b")),

@@ -56,11 +56,14 @@ Replacements replacementsFor(std::string_view token) {
   return entry != kTable.end() ? entry->second : Replacements{};
 }
 
-/// By the line that each changes, as it then reads.
+/// Every source that differs from a solution's kernel by one small change. Each one's key is the changed line, with its
+/// number.
 std::map<std::string, std::string> mutantsOf(const std::string& solution) {
   const std::string kernel = solution.substr(0, solution.find("// The same job"));
   const source::Tokens tokens = source::tokenise(kernel);
   std::map<std::string, std::string> mutants;
+
+  // Adds the mutant in which the tokens from `first` to `last` are replaced.
   const auto change = [&](size_t first, size_t last, const std::string& replacement) {
     const size_t start = tokens[first].data() - kernel.data();
     const std::string text =
@@ -86,7 +89,7 @@ std::map<std::string, std::string> mutantsOf(const std::string& solution) {
   return mutants;
 }
 
-/// It stops at the first case that fails.
+/// Whether an answer passes its exercise. To save time, marking gives up after the first case with an error.
 bool passesWithSeed(const std::string& id, const std::string& answer, uint32_t seed) {
   bool mistaken = false;
   const auto runCase = [&](const Request& request) -> std::optional<Recording> {
@@ -108,7 +111,7 @@ std::vector<std::string> exerciseIds() {
   return ids;
 }
 
-/// tests/experiments/equivalent_mutants.tsv lists them, each with the reason.
+/// The mutants that leave an exercise's answer right. equivalent_mutants.tsv lists them, each with the reason.
 std::set<std::string> equivalentMutantsOf(const std::string& id) {
   std::set<std::string> lines;
   for (const std::string& row : linesOf(readFile(inCheckout("tests/experiments/equivalent_mutants.tsv")))) {
@@ -125,6 +128,7 @@ class Marking : public ::testing::TestWithParam<std::string> {
 TEST_P(Marking, FailsEveryMutantThatIsNotEquivalent) {
   const auto mutants = mutantsOf(solution());
   ASSERT_GE(mutants.size(), 15);
+
   std::set<std::string> passing;
   uint32_t seed = 0;
   for (const auto& [line, text] : mutants) {
@@ -142,8 +146,9 @@ TEST_P(Marking, DrawsOtherSizesAndInputsFromEachSeed) {
   const lesson::Exercise exercise = *lesson::openTarget(GetParam()).exercise;
   const auto drawn = [&](uint32_t seed) {
     std::string text;
-    for (const lesson::Setup& setup : experiments::drawCases(exercise, seed))
+    for (const lesson::Setup& setup : experiments::drawCases(exercise, seed)) {
       text += nlohmann::json(setup.settings).dump();
+    }
     return text;
   };
   EXPECT_EQ(drawn(1), drawn(1));

@@ -10,6 +10,7 @@ using nlohmann::json;
 
 class Sweeps : public OnEachDevice {
  protected:
+  /// Sweeps one of the kernels in tests/counters/timed.cu.
   static Finished sweep(const std::string& kernel, std::vector<std::string> options) {
     options.insert(options.begin(),
                    {"sweep", inCheckout("tests/counters/timed.cu"), "--kernel", kernel, "--device", deviceOption()});
@@ -30,10 +31,12 @@ TEST_P(Sweeps, CheckCountAndOnlyOnAGpuTime) {
   EXPECT_EQ(points[1]["occupancy"]["limited_by"], json::array({"warps"}));
   EXPECT_EQ(points[2]["error"]["kind"], "invalid-launch");
   EXPECT_TRUE(points[2]["time"].is_null());
+
   const json time = points[1]["time"];
   ASSERT_EQ(time.is_null(), device() == DeviceKind::Cpu);
   if (time.is_null()) return;
   EXPECT_LE(time["lower_quartile_ms"], time["median_ms"]);
+  // The kernel moves 12 MB: it reads two arrays of a million floats, and writes one.
   EXPECT_NEAR(time["gigabytes_per_second"].get<double>() * time["median_ms"].get<double>(), 12, 0.01);
 }
 

@@ -7,6 +7,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// One thread's share of a warp's event.
 struct LaneEvent {
   uint32_t site;
   bool flagged;
@@ -24,6 +25,7 @@ std::map<ThreadId, std::vector<LaneEvent>> eventsByThread(const EventLog& log) {
   return threads;
 }
 
+/// Whether the first launch's kernel has such a site.
 bool hasSite(const Recording& recording, bool (*matches)(const Site&)) {
   return std::ranges::any_of(recording.launches[0].launch.program.sites, matches);
 }
@@ -66,6 +68,7 @@ void expectSameEvents(const Recording& expected, const Recording& actual, size_t
   const auto found = eventsByThread(actual.launches[launch].log);
   ASSERT_EQ(wanted.size(), expected.launches[launch].launch.threadCount());
   ASSERT_EQ(found.size(), wanted.size());
+
   for (const auto& [thread, events] : wanted) {
     const std::vector<LaneEvent>& others = found.at(thread);
     for (size_t i = 0; i < events.size(); ++i) {
@@ -75,12 +78,16 @@ void expectSameEvents(const Recording& expected, const Recording& actual, size_t
       ASSERT_LT(i, others.size()) << place;
       ASSERT_EQ(others[i].site, events[i].site) << place;
       ASSERT_EQ(others[i].flagged, events[i].flagged) << place;
+
+      // An approximate result may differ, and so may what a synchronising access finds at the same address.
       const bool mayDiffer =
           site.kind == SiteKind::Opaque || (site.synchronising && others[i].words[0] == events[i].words[0]);
       if (mayDiffer && others[i].words != events[i].words) break;
       ASSERT_EQ(others[i].words, events[i].words) << place;
     }
   }
+
+  // Threads that synchronise through memory may loop a different number of times.
   if (hasSite(expected, [](const Site& site) { return site.synchronising; })) return;
   EXPECT_TRUE(actual.launches[launch].cost == expected.launches[launch].cost);
 }

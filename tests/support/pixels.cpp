@@ -11,7 +11,12 @@
 namespace warpwalk::test {
 namespace {
 
-/// In the channel in which they differ most.
+/// Colours that are at most this many levels apart count as the same.
+constexpr int kSameColourLevels = 10;
+/// Neighbours that are more than this many levels apart make an edge.
+constexpr int kEdgeLevels = 30;
+
+/// How far apart two colours are, in the channel in which they differ most.
 int levelsBetween(uint32_t a, uint32_t b) {
   int most = 0;
   for (const int shift : {0, 8, 16}) {
@@ -33,19 +38,22 @@ Pixels Pixels::ofPng(const std::string& bytes) {
 }
 
 double Pixels::shareNear(uint32_t colour) const {
-  return shareOf(std::ranges::count_if(colours, [&](uint32_t each) { return levelsBetween(each, colour) <= 10; }),
-                 colours.size());
+  return shareOf(
+      std::ranges::count_if(colours, [&](uint32_t each) { return levelsBetween(each, colour) <= kSameColourLevels; }),
+      colours.size());
 }
 
 double Pixels::shareOfEdges() const {
   size_t edges = 0;
-  for (size_t i = 1; i < colours.size(); ++i) edges += levelsBetween(colours[i - 1], colours[i]) > 30 ? 1 : 0;
+  for (size_t i = 1; i < colours.size(); ++i) edges += levelsBetween(colours[i - 1], colours[i]) > kEdgeLevels ? 1 : 0;
   return shareOf(edges, colours.size());
 }
 
 double Pixels::shareThatDiffersFrom(const Pixels& other) const {
   size_t different = 0;
-  for (size_t i = 0; i < colours.size(); ++i) different += levelsBetween(colours[i], other.colours.at(i)) > 10 ? 1 : 0;
+  for (size_t i = 0; i < colours.size(); ++i) {
+    if (levelsBetween(colours[i], other.colours.at(i)) > kSameColourLevels) ++different;
+  }
   return shareOf(different, colours.size());
 }
 

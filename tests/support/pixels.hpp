@@ -16,8 +16,9 @@ struct Pixels {
 
   /// The share of the pixels that are within a few levels of a colour.
   [[nodiscard]] double shareNear(uint32_t colour) const;
-  /// The share that differ much from their left neighbours, as at the edges of letters and cells.
+  /// The share of the pixels that differ much from their left neighbours, as at the edges of letters and cells.
   [[nodiscard]] double shareOfEdges() const;
+  /// The share of the pixels that are more than a few levels from those of another picture of the same size.
   [[nodiscard]] double shareThatDiffersFrom(const Pixels& other) const;
 };
 

@@ -9,6 +9,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// What /proc says of a process. One that does not exist reads as a zombie.
 struct ProcessState {
   char letter = 'Z';
   pid_t parent = 0;
@@ -17,6 +18,8 @@ struct ProcessState {
 ProcessState stateOf(pid_t process) {
   std::string line;
   std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), line);
+
+  // The state and the parent follow the program's name, which is in brackets and may hold anything.
   ProcessState state;
   std::istringstream(line.substr(line.rfind(')') + 1)) >> state.letter >> state.parent;
   return state;
@@ -30,6 +33,7 @@ std::vector<pid_t> descendantsOf(pid_t process) {
     const auto each = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
     if (isRunning(each)) children.emplace(stateOf(each).parent, each);
   }
+
   std::vector<pid_t> found{process};
   for (size_t i = 0; i < found.size(); ++i) {
     for (auto [child, end] = children.equal_range(found[i]); child != end; ++child) found.push_back(child->second);

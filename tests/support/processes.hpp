@@ -7,7 +7,7 @@
 
 namespace warpwalk::test {
 
-/// A program that prints "spinning" and then never ends, and never calls the runtime again.
+/// A program that forks, prints "spinning" and then never ends, and never calls the runtime again.
 inline constexpr const char* kSpinningProgram = R"(#include <cstdio>
 #include <unistd.h>
 int main() {
@@ -18,11 +18,11 @@ int main() {
 }
 )";
 
-/// Its children first, and then theirs.
+/// The running descendants of a process: its children first, and then theirs.
 std::vector<pid_t> descendantsOf(pid_t process);
-/// False too for one that has ended, and only waits to be reaped.
+/// Whether a process exists and has not ended. A zombie has ended.
 bool isRunning(pid_t process);
-/// Asks again and again for half a minute.
+/// Polls a condition for up to half a minute, and returns whether it came to hold.
 bool eventually(const std::function<bool()>& holds);
 
 }  // namespace warpwalk::test

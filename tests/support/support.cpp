@@ -36,6 +36,14 @@ std::vector<double> cellsOf(const Recording& recording, const MemoryImage& memor
   return values;
 }
 
+std::vector<std::string> kindsWhere(const Recording& recording, bool (*isWanted)(const Finding&)) {
+  std::vector<std::string> kinds;
+  for (const Finding& finding : recording.findings) {
+    if (isWanted(finding) && finding.kind != FindingKind::CompilerWarning) kinds.emplace_back(nameOf(finding.kind));
+  }
+  return kinds;
+}
+
 }  // namespace
 
 std::filesystem::path inCheckout(std::string_view path) { return programFolder().parent_path().parent_path() / path; }
@@ -87,18 +95,17 @@ std::string errorOf(const Request& request) {
 std::vector<double> valuesOf(const Recording& recording, std::string_view buffer) {
   return cellsOf(recording, recording.kernels().memory.back(), buffer);
 }
+
 std::vector<double> inputOf(const Recording& recording, std::string_view buffer) {
   return cellsOf(recording, recording.kernels().memory[0], buffer);
 }
 
-std::vector<std::string> kindsOf(const Recording& recording, bool advice) {
-  std::vector<std::string> kinds;
-  for (const Finding& finding : recording.findings) {
-    if (finding.isAdvice() == advice && finding.kind != FindingKind::CompilerWarning) {
-      kinds.emplace_back(nameOf(finding.kind));
-    }
-  }
-  return kinds;
+std::vector<std::string> kindsOf(const Recording& recording) {
+  return kindsWhere(recording, [](const Finding& finding) { return !finding.isAdvice(); });
+}
+
+std::vector<std::string> adviceOf(const Recording& recording) {
+  return kindsWhere(recording, [](const Finding& finding) { return finding.isAdvice(); });
 }
 
 void OnEachDevice::SetUp() {

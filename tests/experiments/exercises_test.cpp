@@ -9,8 +9,8 @@ namespace {
 class Exercises : public OnEachDevice {
  protected:
   /// Marks an answer, and returns the kind of its first failure, or the message if it could not run. The result is
-  /// empty if all cases pass.
-  static std::string failureOf(const std::string& id, const std::string& answer) {
+  /// empty if all cases pass. With no answer, the exercise's starter is marked.
+  static std::string failureOf(const std::string& id, const std::optional<std::string>& answer) {
     const experiments::Marks marks = experiments::markAnswer(
         {.target = id, .device = device(), .seed = 1, .editedSource = answer}, *lesson::openTarget(id).exercise,
         [](const Request& request) { return sharedEngine().run(request, engine::Engine::Keep::Findings); });
@@ -35,7 +35,7 @@ class Exercises : public OnEachDevice {
 TEST_P(Exercises, EveryStarterRunsAndFailsAndEverySolutionPasses) {
   ASSERT_GE(ids().size(), 10);
   for (const std::string& id : ids()) {
-    EXPECT_THAT(failureOf(id, ""), ::testing::MatchesRegex("[a-z-]+")) << id;
+    EXPECT_THAT(failureOf(id, std::nullopt), ::testing::MatchesRegex("[a-z-]+")) << id;
     EXPECT_EQ(failureOf(id, solutionOf(id)), "") << id;
   }
 }

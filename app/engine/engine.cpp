@@ -50,14 +50,12 @@ bool blamesGuess(const Finding& finding, const Recording& recording) {
   if (finding.kind == FindingKind::IdleBlocks && recording.isGuessed("grid")) return true;
   if (!finding.isAboutCost() || !recording.isGuessed("block")) return false;
 
-  // A block of several dimensions that was guessed small, to be readable, makes accesses look more costly than they
-  // are.
+  // A 2D or 3D block that was guessed small, to be readable, makes its accesses look costly.
   const Launch& launch = recording.launches[finding.launch].launch;
   return launch.block.rank() > 1 && launch.threadsPerBlock() < kWarpSize;
 }
 
-/// Drops advice about warpwalk's own guesses. A lesson has one subject, so it also drops the advice that it is not
-/// about.
+/// Drops advice about warpwalk's own guesses, and in a lesson also advice that is not the lesson's subject.
 void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
   const bool isLesson = !file.text.empty();
   std::erase_if(recording.findings, [&](const Finding& finding) {

@@ -1,4 +1,4 @@
 add_executable(window_bench EXCLUDE_FROM_ALL window_bench.cpp)
-target_link_libraries(window_bench PRIVATE ui)
+target_link_libraries(window_bench PRIVATE desktop)
 add_dependencies(window_bench warpwalk)
 set_target_properties(window_bench PROPERTIES UNITY_BUILD OFF)

@@ -1,11 +1,11 @@
 // Usage: window_bench cpu|gpu. Times the real interface and its worker, up to the draw lists that OpenGL would be
 // given.
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <random>
 
 #include "base/files.hpp"
+#include "desktop/imgui_surface.hpp"
 #include "lesson/catalogue.hpp"
 #include "ui/panels/main_window.hpp"
 #include "ui/state/launch_controls.hpp"
@@ -36,13 +36,10 @@ void report(std::string_view what, std::pair<double, double> time) {
 
 class Bench {
  public:
-  explicit Bench(const protocol::Request& request) : session({.request = request}, [] {}, {}) {
-    ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
-    awaitPicture();
-  }
+  explicit Bench(const protocol::Request& request) : session({.request = request}, [] {}, {}) { awaitPicture(); }
 
   void frame() {
-    window_.drawFrame(kSmallestWindow, 1.0F / 60);
+    window_.drawFrame(surface_, kSmallestWindow, 1.0F / 60);
     precompiler_.follow(session);
   }
 
@@ -62,8 +59,7 @@ class Bench {
   Session session;
 
  private:
-  std::unique_ptr<ImGuiContext, decltype(&ImGui::DestroyContext)> context_{ImGui::CreateContext(),
-                                                                           ImGui::DestroyContext};
+  ImGuiSurface surface_;
   Precompiler precompiler_;
   MainWindow window_{session, {.hintSeen = true}};
 };

@@ -39,7 +39,7 @@ warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
 
 add_library(driven_window STATIC ui/driven_window.cpp)
-target_link_libraries(driven_window PUBLIC test_support ui)
+target_link_libraries(driven_window PUBLIC test_support desktop)
 target_link_libraries(fuzz_tests PRIVATE driven_window)
 
 find_library(X11_LIBRARY X11 REQUIRED)

@@ -8,6 +8,7 @@
 #include "export/page.hpp"
 #include "lesson/users_file.hpp"
 #include "trace/verdict.hpp"
+#include "ui/widgets/svg_surface.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -16,6 +17,8 @@ constexpr size_t kMostExportedSteps = 200;
 /// A longer film has no time for the arrows' travel.
 constexpr size_t kMostAnimatedSteps = 64;
 constexpr int kTweenCentiseconds = 10;
+/// Panels learn their sizes in one frame, and scroll in the next.
+constexpr int kFramesToSettle = 4;
 
 struct Moment {
   uint32_t launch = 0;
@@ -24,16 +27,35 @@ struct Moment {
 
 class Export {
  public:
-  Export(const ExportWish& wish, MainWindow& window, Session& session, const ExportProgress& progress)
+  Export(const ExportWish& wish, MainWindow& window, Session& session, const ExportHost& host)
       : wish_(wish),
         window_(window),
         session_(session),
-        progress_(progress),
+        host_(host),
         walk_(session.comparison.leaderOf(session.walk)) {}
+
+  /// Returns the file's contents, or nothing if the user cancels.
+  std::optional<std::string> contents(uint32_t lastStep) {
+    switch (wish_.format()) {
+      case ExportFormat::Svg: return svg();
+      case ExportFormat::Gif: return gif(lastStep);
+      case ExportFormat::Html: return html(lastStep);
+      case ExportFormat::Png: break;
+    }
+    return png();
+  }
 
   std::optional<std::string> png() {
     const auto image = shoot(MainWindow::Content::All);
     return image ? std::optional(exporting::pngOf(*image)) : std::nullopt;
+  }
+
+  std::optional<std::string> svg() {
+    // The panels are scrolled on the window's own surface first, so that the picture shows what a PNG would.
+    if (!settle(host_.surface, MainWindow::Content::All)) return std::nullopt;
+    SvgSurface vectors(host_.surface, host_.surface.scrollOffsets());
+    if (!settle(vectors, MainWindow::Content::All)) return std::nullopt;
+    return vectors.svg();
   }
 
   std::optional<std::string> gif(uint32_t lastStep) {
@@ -50,8 +72,8 @@ class Export {
       }
       for (walk_.playback.advance(0.14F / walk_.playback.speed()); walk_.playback.progress() < 1;
            walk_.playback.advance(0.14F / walk_.playback.speed())) {
-        drawStill(MainWindow::Content::All, 0);
-        gif.add(GraphicsHost::capture(wish_.pixels), kTweenCentiseconds);
+        drawStill(host_.surface, MainWindow::Content::All, 0);
+        gif.add(host_.capture(wish_.pixels), kTweenCentiseconds);
       }
       auto image = shoot(MainWindow::Content::All);
       if (!image) return std::nullopt;
@@ -66,8 +88,8 @@ class Export {
     const Recording& recording = *walk_.recording();
     exporting::Page page{.title = session_.file().title,
                          .notes = {session_.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
-                         .sources = recording.sources,
                          .light = window_.settings.light};
+    for (const SourceFile& source : recording.sources) page.sources.push_back({source.name, source.text});
     for (const Finding& finding : recording.findings) page.notes.push_back(finding.message + " " + finding.hint);
     page.notes.push_back(assurancesOf(recording).back());
     page.notes.push_back(remark);
@@ -76,12 +98,12 @@ class Export {
       goTo(moment);
       const auto image = shoot(MainWindow::Content::Picture);
       if (!image) return std::nullopt;
+      const HostPlace place = walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{};
       page.slides.push_back({exporting::smallPngOf(*image),
                              fmt::format("{}step {} of {}",
                                          recording.launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "",
                                          moment.step, walk_.playback.lastStep()),
-                             walk_.sentence(),
-                             walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{}});
+                             walk_.sentence(), place.file, place.line});
     }
     return page.html();
   }
@@ -100,14 +122,14 @@ class Export {
  private:
   /// Waits for a run that is under way. Returns false if the user cancels.
   bool holdRecording() {
-    if (session_.running() && !shoot(MainWindow::Content::All)) return false;
+    if (session_.running() && !settle(host_.surface, MainWindow::Content::All)) return false;
     held_ = walk_.sharedRecording();
     return true;
   }
 
   /// Drawing also takes in a source that another program has saved.
-  void drawStill(MainWindow::Content content, float seconds) {
-    window_.drawStill(wish_.pixels, content, seconds);
+  void drawStill(Surface& surface, MainWindow::Content content, float seconds) {
+    window_.drawStill(surface, wish_.pixels, content, seconds);
     if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
   }
 
@@ -132,21 +154,26 @@ class Export {
     return all;
   }
 
-  std::optional<exporting::Image> shoot(MainWindow::Content content) {
-    if (!progress_(done_)) return std::nullopt;
-    // Panels learn their sizes in one frame, and scroll in the next.
-    for (int settled = 0; settled < 4; settled = window_.unfinished() ? 0 : settled + 1) {
+  /// Draws frames until the picture is complete and at rest. Returns false if the user cancels.
+  bool settle(Surface& surface, MainWindow::Content content) {
+    if (!host_.progress(done_)) return false;
+    for (int settled = 0; settled < kFramesToSettle; settled = window_.unfinished() ? 0 : settled + 1) {
       if (session_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      if (session_.busy() && !progress_(done_)) return std::nullopt;
-      drawStill(content, 1);
+      if (session_.busy() && !host_.progress(done_)) return false;
+      drawStill(surface, content, 1);
     }
-    return GraphicsHost::capture(wish_.pixels);
+    return true;
+  }
+
+  std::optional<exporting::Image> shoot(MainWindow::Content content) {
+    if (!settle(host_.surface, content)) return std::nullopt;
+    return host_.capture(wish_.pixels);
   }
 
   const ExportWish& wish_;
   MainWindow& window_;
   Session& session_;
-  const ExportProgress& progress_;
+  const ExportHost& host_;
   Walk& walk_;
   std::shared_ptr<const Recording> held_;
   float done_ = 0;
@@ -155,15 +182,13 @@ class Export {
 }  // namespace
 
 std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, MainWindow& window, Session& session,
-                                    const ExportProgress& progress) {
-  Export job(wish, window, session, progress);
+                                    const ExportHost& host) {
+  if (wish.hasSteps() && window.guide().asking()) fail("the steps are hidden until the prediction is answered");
+  Export job(wish, window, session, host);
   const Moment before = job.now();
-  const std::string kind = wish.path.extension();
-  if (kind != ".png" && window.guide().asking()) fail("the steps are hidden until the prediction is answered");
-  const std::optional<std::string> bytes = kind == ".gif"    ? job.gif(lastStep)
-                                           : kind == ".html" ? job.html(lastStep)
-                                                             : job.png();
-  if (kind != ".png") job.goTo(before);
+  const std::optional<std::string> bytes = job.contents(lastStep);
+  if (wish.hasSteps()) job.goTo(before);
+
   if (!bytes) return std::nullopt;
   if (const std::string mistake = window.mistake(); !mistake.empty() && wish.strict) throw Error(mistake);
   lesson::saveUsersFile(wish.path, *bytes);

@@ -1,16 +1,24 @@
 #pragma once
 
-#include "desktop/graphics_host.hpp"
+#include "desktop/imgui_surface.hpp"
+#include "export/image.hpp"
 #include "ui/panels/main_window.hpp"
 
 namespace warpwalk::ui {
 
-/// Told the share that is done. Returns false to give up.
-using ExportProgress = std::function<bool(float)>;
+/// What an export draws with, and whom it reports to.
+struct ExportHost {
+  ImGuiSurface& surface;
+  /// Renders the surface's latest frame at this size. An export to SVG never calls it.
+  std::function<exporting::Image(Point)> capture;
+  /// Is told the share that is done, and returns false to give up.
+  std::function<bool(float)> progress;
+};
 
-/// Writes what the window shows as a PNG file, or its steps up to `lastStep` as a GIF or an HTML page, and leaves the
-/// window where it was. Returns a sentence about the file, or nothing if it gave up. Throws an Error if it cannot.
+/// Writes what the window shows as a PNG or SVG file, or its steps up to `lastStep` as a GIF or an HTML page, and
+/// leaves the window where it was. Returns a sentence about the file, or nothing if it gave up. Throws an Error if it
+/// cannot.
 std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, MainWindow& window, Session& session,
-                                    const ExportProgress& progress);
+                                    const ExportHost& host);
 
 }  // namespace warpwalk::ui

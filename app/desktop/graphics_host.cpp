@@ -47,7 +47,7 @@ GraphicsHost& hostOf(GLFWwindow* window) { return *static_cast<GraphicsHost*>(gl
 
 }  // namespace
 
-GraphicsHost::GraphicsHost(Kind kind) : kind_(kind) {
+GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind) {
   Point pixels = kSmallestWindow;
   const bool visible = kind == Kind::Window;
   if (visible) preferSystemDriver();
@@ -80,7 +80,7 @@ GraphicsHost::GraphicsHost(Kind kind) : kind_(kind) {
     failWithReason("OpenGL could not be loaded");
   }
 
-  ImGui::CreateContext();
+  ImGui::SetCurrentContext(surface.context());
   ImGui_ImplOpenGL3_Init("#version 330");
   if (visible) connectInput();
 }
@@ -88,7 +88,6 @@ GraphicsHost::GraphicsHost(Kind kind) : kind_(kind) {
 GraphicsHost::~GraphicsHost() {
   if (kind_ == Kind::Window) ImGui_ImplGlfw_Shutdown();
   ImGui_ImplOpenGL3_Shutdown();
-  ImGui::DestroyContext();
   glfwTerminate();
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "desktop/imgui_surface.hpp"
 #include "export/image.hpp"
 #include "ui/widgets/geometry.hpp"
 
@@ -11,13 +12,13 @@ struct GLFWwindow;
 
 namespace warpwalk::ui {
 
-/// A window, or a surface with no display, with an OpenGL context and an ImGui context. There is one at a time.
+/// An OpenGL context that renders an ImGuiSurface's frames, in a window or with no display. There is one at a time.
 class GraphicsHost {
  public:
   enum class Kind : uint8_t { Window, Offscreen };
 
-  /// Throws an Error that says what the system lacks.
-  explicit GraphicsHost(Kind kind);
+  /// `surface` must outlive this. Throws an Error that says what the system lacks.
+  GraphicsHost(const ImGuiSurface& surface, Kind kind);
   ~GraphicsHost();
   GraphicsHost(const GraphicsHost&) = delete;
   GraphicsHost& operator=(const GraphicsHost&) = delete;

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "desktop/exporter.hpp"
+#include "desktop/graphics_host.hpp"
 #include "desktop/render.hpp"
 #include "ui/state/precompiler.hpp"
 #include "ui/storage/saved_state.hpp"
@@ -19,15 +20,18 @@ using Clock = std::chrono::steady_clock;
 /// ImGui spreads a burst of input over several frames, and settles a frame after each.
 constexpr std::chrono::milliseconds kSettling{400};
 
-void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& session, GraphicsHost& host) {
+void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& session, ImGuiSurface& surface,
+                        GraphicsHost& host) {
   const std::string words = "Exporting " + wish.path.filename().string();
+  const auto showProgress = [&](float share) {
+    GraphicsHost::takeInput(false);
+    const bool goesOn = window.drawProgress(surface, host.pixels(), words, share);
+    host.present(words + " - warpwalk");
+    return goesOn;
+  };
+
   try {
-    const auto remark = exportTo(wish, kNone, window, session, [&](float share) {
-      GraphicsHost::takeInput(false);
-      const bool goesOn = window.drawProgress(host.pixels(), words, share);
-      host.present(words + " - warpwalk");
-      return goesOn;
-    });
+    const auto remark = exportTo(wish, kNone, window, session, {surface, GraphicsHost::capture, showProgress});
     if (remark) {
       window.dialogs().tell("Exported " + wish.path.filename().string(),
                             fmt::format("It is in {}. {}", wish.path.parent_path().string(), *remark));
@@ -48,7 +52,8 @@ void openWindow(protocol::WindowJob job) {
     job.request.takeDeviceAndLimits(given);
   }
   noteOpened(job.request.target);
-  GraphicsHost host(GraphicsHost::Kind::Window);
+  ImGuiSurface surface;
+  GraphicsHost host(surface, GraphicsHost::Kind::Window);
   // Started from a desktop, it has /dev/null, which would end a program's input before the user could type any.
   const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
   Session session(job, GraphicsHost::wake, {hasInput, resumes, true});
@@ -75,14 +80,14 @@ void openWindow(protocol::WindowJob job) {
     if (host.takeCloseRequest()) session.leave([&] { closing = true; });
     const auto now = Clock::now();
     if (idle) previous = now;
-    if (idle || window.animating() || MainWindow::inputPending()) awakeSince = now;
-    window.drawFrame(host.pixels(), std::chrono::duration<float>(now - std::exchange(previous, now)).count());
+    if (idle || window.animating() || surface.inputPending()) awakeSince = now;
+    window.drawFrame(surface, host.pixels(), std::chrono::duration<float>(now - std::exchange(previous, now)).count());
     precompiler.follow(session);
     host.present(window.title());
     host.setFullScreen(window.presenting);
     if (window.settings != settings) saveSettings(settings = window.settings);
     if (const auto wish = std::exchange(window.dialogs().exportWish, std::nullopt)) {
-      exportWithProgress(*wish, window, session, host);
+      exportWithProgress(*wish, window, session, surface, host);
       awakeSince = previous = Clock::now();
     }
   }
@@ -91,7 +96,9 @@ void openWindow(protocol::WindowJob job) {
 
 void start(std::string_view argument) {
   if (argument.starts_with("probe-")) {
-    const GraphicsHost host(argument == "probe-window" ? GraphicsHost::Kind::Window : GraphicsHost::Kind::Offscreen);
+    const ImGuiSurface surface;
+    const GraphicsHost host(surface,
+                            argument == "probe-window" ? GraphicsHost::Kind::Window : GraphicsHost::Kind::Offscreen);
     return fmt::print("{}\n", GraphicsHost::rendererName());
   }
   const protocol::WindowJob job = protocol::windowJobFromJson(argument);

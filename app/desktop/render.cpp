@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "desktop/exporter.hpp"
+#include "desktop/graphics_host.hpp"
 #include "replay/captions.hpp"
 
 namespace warpwalk::ui {
@@ -50,7 +51,11 @@ bool asksForALaunch(const protocol::WindowJob& job) {
 }  // namespace
 
 void render(const protocol::WindowJob& job) {
-  const GraphicsHost host(GraphicsHost::Kind::Offscreen);
+  const ExportWish wish{job.output, {real(job.width), real(job.height)}, true};
+  ImGuiSurface surface;
+  std::optional<GraphicsHost> host;
+  if (wish.format() != ExportFormat::Svg) host.emplace(surface, GraphicsHost::Kind::Offscreen);
+
   Session session(job, [] {}, {.readsStandardInput = true});
   while (session.running()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -68,16 +73,19 @@ void render(const protocol::WindowJob& job) {
     if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
     if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   }
-  const ExportWish wish{job.output, {real(job.width), real(job.height)}, true};
+
   // The stop's own run comes first, since an animation is of its steps.
   for (bool first = true; first || session.running(); first = false) {
-    window.drawStill(wish.pixels, MainWindow::Content::All, 1);
+    window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
   }
-  const bool tells = isatty(STDERR_FILENO) != 0 && !job.output.ends_with(".png");
-  const std::string remark = exportTo(wish, job.step, window, session, [&](float share) {
-                               if (tells) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
-                               return true;
-                             }).value();
+
+  const bool tells = isatty(STDERR_FILENO) != 0 && wish.hasSteps();
+  const auto showProgress = [&](float share) {
+    if (tells) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
+    return true;
+  };
+  const std::string remark =
+      exportTo(wish, job.step, window, session, {surface, GraphicsHost::capture, showProgress}).value();
   if (tells) fmt::print(stderr, "\rRendering: done\n");
   if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
 }

@@ -59,8 +59,8 @@ std::string Page::html() const {
     html += fmt::format(
         "<figure data-line=\"line-{}-{}\" data-counter=\"{}\"{}><img alt=\"The threads and the memory at this step\" "
         "src=\"data:image/png;base64,{}\"><figcaption>{}</figcaption></figure>\n",
-        std::ranges::find(sources, slide.place.file, &SourceFile::name) - sources.begin(), slide.place.line,
-        escaped(slide.counter), &slide == slides.data() ? "" : " hidden", base64Of(slide.png), escaped(slide.sentence));
+        std::ranges::find(sources, slide.file, &Source::name) - sources.begin(), slide.line, escaped(slide.counter),
+        &slide == slides.data() ? "" : " hidden", base64Of(slide.png), escaped(slide.sentence));
   }
   html += R"(</div>
 </main>

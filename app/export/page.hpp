@@ -1,21 +1,29 @@
 #pragma once
 
-#include "trace/recording.hpp"
+#include <cstdint>
+#include <string>
+#include <vector>
 
 namespace warpwalk::exporting {
 
 /// One HTML file that steps through pictures, with nothing to fetch.
 struct Page {
+  struct Source {
+    std::string name;
+    std::string text;
+  };
+
   struct Slide {
     std::string png;
     std::string counter;  ///< "step 3 of 32"
     std::string sentence;
-    HostPlace place;
+    std::string file;   ///< The name of the source that the step is in.
+    uint32_t line = 0;  ///< The step's line in it, or 0 if it has none.
   };
 
   std::string title;
   std::vector<std::string> notes;  ///< Paragraphs at its foot.
-  std::vector<SourceFile> sources;
+  std::vector<Source> sources;
   std::vector<Slide> slides;
   bool light = false;
 

@@ -13,18 +13,16 @@ protocol::WindowJob onTheCpu(Request request) {
 }  // namespace
 
 DrivenWindow::DrivenWindow(Request request, ui::Point pixels, bool allPanels)
-    : context_(ImGui::CreateContext(), ImGui::DestroyContext),
-      pixels_(pixels),
+    : pixels_(pixels),
       session_(onTheCpu(std::move(request)), [] {}, {.keepsWork = true}),
       window_(session_, {.hintSeen = true}) {
-  ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   session_.showsAllPanels = allPanels;
   settle();
 }
 
 void DrivenWindow::frame(float seconds) {
   log_ = {};
-  window_.drawFrame(pixels_, seconds, &log_);
+  window_.drawFrame(surface_, pixels_, seconds, &log_);
 }
 
 void DrivenWindow::settle() {

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include "desktop/imgui_surface.hpp"
 #include "support/support.hpp"
 #include "ui/panels/main_window.hpp"
 
@@ -36,12 +37,13 @@ class DrivenWindow {
   [[nodiscard]] ui::Rect rectOf(const std::string& target) const;
   [[nodiscard]] const ui::FrameLog& log() const { return log_; }
   [[nodiscard]] ui::MainWindow& window() { return window_; }
+  [[nodiscard]] ui::ImGuiSurface& surface() { return surface_; }
   [[nodiscard]] uint32_t step() const { return session_.walk.step(); }
   [[nodiscard]] const std::string& source() const { return session_.document.buffer.text(); }
   [[nodiscard]] ui::Session& session() { return session_; }
 
  private:
-  std::unique_ptr<ImGuiContext, decltype(&ImGui::DestroyContext)> context_;
+  ui::ImGuiSurface surface_;
   ui::Point pixels_;
   ui::Session session_;
   ui::MainWindow window_;

@@ -1,7 +1,6 @@
 #include "ui/editor/editor_keys.hpp"
 
-#include <imgui.h>
-#include <imgui_internal.h>
+#include <simdutf.h>
 
 #include <algorithm>
 #include <array>
@@ -14,73 +13,91 @@ namespace {
 
 constexpr int kRowsInAPage = 15;
 
-bool pressed(ImGuiKey key) { return ImGui::IsKeyPressed(key); }
+/// How many rows down the keys move the cursor. Up is negative.
+int rowsToMove(const Input& input) {
+  if (input.pressed(Key::Down)) return 1;
+  if (input.pressed(Key::Up)) return -1;
+  if (input.pressed(Key::PageDown)) return kRowsInAPage;
+  if (input.pressed(Key::PageUp)) return -kRowsInAPage;
+  return 0;
+}
 
-void moveCursor(TextBuffer& buffer, const CodeRows& rows, float& column) {
-  const bool selecting = ImGui::GetIO().KeyShift;
-  const bool far = ImGui::GetIO().KeyCtrl;
+/// Home goes to the end of the line's indentation, and from there to the line's start.
+size_t homeFrom(const TextBuffer& buffer, size_t cursor) {
+  return cursor == buffer.indentEnd(cursor) ? buffer.lineStart(cursor) : buffer.indentEnd(cursor);
+}
+
+void moveCursor(const Input& input, TextBuffer& buffer, const CodeRows& rows, float& column) {
+  const bool selecting = input.holds(Modifier::Shift);
+  const bool far = input.holds(Modifier::Control);
   const size_t cursor = buffer.cursor();
-  const size_t row = rows.rowOf(cursor);
-  const int down = pressed(ImGuiKey_DownArrow)  ? 1
-                   : pressed(ImGuiKey_UpArrow)  ? -1
-                   : pressed(ImGuiKey_PageDown) ? kRowsInAPage
-                   : pressed(ImGuiKey_PageUp)   ? -kRowsInAPage
-                                                : 0;
-  if (down != 0) {
+
+  if (const int down = rowsToMove(input); down != 0) {
+    const size_t row = rows.rowOf(cursor);
     if (column < 0) column = static_cast<float>(rows.columnOf(rows.all()[row], cursor));
     const int64_t wanted = std::clamp<int64_t>(static_cast<int64_t>(row) + down, 0, std::ssize(rows.all()) - 1);
     return buffer.moveTo(rows.placeAt(wanted, column), selecting);
   }
+
+  // Without Shift, Left and Right go to the ends of a selection.
   const bool collapses = !selecting && !buffer.selected().empty();
   const size_t start = buffer.selectionStart();
-  if (pressed(ImGuiKey_LeftArrow)) buffer.moveTo(collapses ? start : buffer.before(cursor, far), selecting);
-  if (pressed(ImGuiKey_RightArrow)) {
-    buffer.moveTo(collapses ? start + buffer.selected().size() : buffer.after(cursor, far), selecting);
-  }
-  if (pressed(ImGuiKey_Home)) {
-    buffer.moveTo(far                                  ? 0
-                  : cursor == buffer.indentEnd(cursor) ? buffer.lineStart(cursor)
-                                                       : buffer.indentEnd(cursor),
-                  selecting);
-  }
-  if (pressed(ImGuiKey_End)) buffer.moveTo(far ? SIZE_MAX : buffer.lineEnd(cursor), selecting);
+  const size_t end = start + buffer.selected().size();
+  if (input.pressed(Key::Left)) buffer.moveTo(collapses ? start : buffer.before(cursor, far), selecting);
+  if (input.pressed(Key::Right)) buffer.moveTo(collapses ? end : buffer.after(cursor, far), selecting);
+  if (input.pressed(Key::Home)) buffer.moveTo(far ? 0 : homeFrom(buffer, cursor), selecting);
+  if (input.pressed(Key::End)) buffer.moveTo(far ? SIZE_MAX : buffer.lineEnd(cursor), selecting);
   if (buffer.cursor() != cursor) column = -1;
 }
 
-void takeCommands(TextBuffer& buffer, bool tidiesPaste) {
-  if (pressed(ImGuiKey_A)) {
+void pasteInto(TextBuffer& buffer, const std::string& pasted, bool tidiesPaste) {
+  if (pasted.empty()) return;
+  const bool whole = trim(buffer.selected()) == trim(buffer.text());
+  buffer.insert(replaced(pasted, "\r\n", "\n"));
+  if (whole && tidiesPaste) buffer.replaceAll(source::tidySnippet(buffer.text()));
+}
+
+/// Takes the keys that go with Ctrl.
+void takeCommands(Surface& surface, TextBuffer& buffer, bool tidiesPaste) {
+  const Input& input = surface.input();
+  if (input.pressed(Key::A)) {
     buffer.moveTo(0);
     buffer.moveTo(SIZE_MAX, true);
   }
-  if ((pressed(ImGuiKey_C) || pressed(ImGuiKey_X)) && !buffer.selected().empty()) {
-    ImGui::SetClipboardText(std::string(buffer.selected()).c_str());
-    if (pressed(ImGuiKey_X)) buffer.insert("");
+
+  if ((input.pressed(Key::C) || input.pressed(Key::X)) && !buffer.selected().empty()) {
+    surface.setClipboard(std::string(buffer.selected()));
+    if (input.pressed(Key::X)) buffer.insert("");
   }
-  if (const char* pasted = pressed(ImGuiKey_V) ? ImGui::GetClipboardText() : nullptr) {
-    const bool whole = trim(buffer.selected()) == trim(buffer.text());
-    buffer.insert(replaced(pasted, "\r\n", "\n"));
-    if (whole && tidiesPaste) buffer.replaceAll(source::tidySnippet(buffer.text()));
-  }
-  if (pressed(ImGuiKey_Z)) ImGui::GetIO().KeyShift ? buffer.redo() : buffer.undo();
-  if (pressed(ImGuiKey_Y)) buffer.redo();
+  if (input.pressed(Key::V)) pasteInto(buffer, surface.clipboard(), tidiesPaste);
+
+  const bool shift = input.holds(Modifier::Shift);
+  if (input.pressed(Key::Z) && !shift) buffer.undo();
+  if ((input.pressed(Key::Z) && shift) || input.pressed(Key::Y)) buffer.redo();
+}
+
+std::string utf8Of(char32_t character) {
+  std::array<char, 4> bytes{};
+  return {bytes.data(), simdutf::convert_utf32_to_utf8(&character, 1, bytes.data())};
 }
 
 }  // namespace
 
-void takeEditorKeys(TextBuffer& buffer, const CodeRows& rows, float& column, bool tidiesPaste) {
-  const ImGuiIO& io = ImGui::GetIO();
+void takeEditorKeys(Surface& surface, TextBuffer& buffer, const CodeRows& rows, float& column, bool tidiesPaste) {
+  const Input& input = surface.input();
   const size_t revision = buffer.revision();
-  moveCursor(buffer, rows, column);
-  if (io.KeyCtrl && !io.KeyAlt) takeCommands(buffer, tidiesPaste);
-  if (pressed(ImGuiKey_Backspace)) buffer.eraseTo(buffer.before(buffer.cursor(), io.KeyCtrl));
-  if (pressed(ImGuiKey_Delete)) buffer.eraseTo(buffer.after(buffer.cursor(), io.KeyCtrl));
-  if ((pressed(ImGuiKey_Enter) || pressed(ImGuiKey_KeypadEnter)) && !io.KeyCtrl) buffer.breakLine();
-  if (pressed(ImGuiKey_Tab) && !io.KeyAlt) buffer.changeIndent(!io.KeyShift);
-  for (const ImWchar character : io.InputQueueCharacters) {
-    std::array<char, 5> bytes{};
-    ImTextCharToUtf8(bytes.data(), character);
-    if (character >= ' ') buffer.insert(bytes.data(), true);
+  moveCursor(input, buffer, rows, column);
+  if (input.holdsCommand()) takeCommands(surface, buffer, tidiesPaste);
+
+  const bool control = input.holds(Modifier::Control);
+  if (input.pressed(Key::Backspace)) buffer.eraseTo(buffer.before(buffer.cursor(), control));
+  if (input.pressed(Key::Delete)) buffer.eraseTo(buffer.after(buffer.cursor(), control));
+  if (input.pressed(Key::Enter) && !control) buffer.breakLine();
+  if (input.pressed(Key::Tab) && !input.holds(Modifier::Alt)) buffer.changeIndent(!input.holds(Modifier::Shift));
+  for (const char32_t character : input.typed) {
+    if (character >= ' ') buffer.insert(utf8Of(character), true);
   }
+
   if (buffer.revision() != revision) column = -1;
 }
 

@@ -3,4 +3,4 @@ warpwalk_library(ui_panels
           findings_panel.cpp inspector.cpp launch_facts.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp
           playlist_bar.cpp presentation.cpp questions.cpp shortcuts_sheet.cpp source_panel.cpp thread_facts.cpp
           top_bar.cpp transport_bar.cpp window_keys.cpp
-  USES ui_views desktop)
+  USES ui_views)

@@ -27,10 +27,10 @@ void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch&
   const char* verb = touch.kind == AccessKind::Read ? "read" : touch.kind == AccessKind::Write ? "written" : "updated";
   const std::string name =
       fmt::format("{} by {} in step {}", verb, replay::threadText(replay.launch(), touch.thread), touch.step);
-  if (canvas.link(rect, name, touch.step == frame.walk.step())) frame.walk.playback.playTo(touch.step);
-  if (const auto pointer = Canvas::pointer(); pointer && rect.contains(*pointer)) frame.hover = touch.thread;
+  if (canvas.link(rect, name, touch.step == frame.walk.step()).clicked) frame.walk.playback.playTo(touch.step);
+  if (const auto pointer = canvas.pointer(); pointer && rect.contains(*pointer)) frame.hover = touch.thread;
   const Colour colour = touch.step <= frame.walk.step() ? canvas.theme.text : canvas.theme.faint;
-  Canvas::fill(rect.takeLeft(4, 7).inset(0, 4), canvas.theme.ofBlock(touch.thread.block), 2);
+  canvas.fill(rect.takeLeft(4, 7).inset(0, 4), canvas.theme.ofBlock(touch.thread.block), 2);
   Rect first = rect.takeTop(21);
   first.takeRight(canvas.text(Rect(first).takeRight(130),
                               fmt::format("line {}, step {}", replay.siteOf(touch.step)->line.line, touch.step),
@@ -88,8 +88,8 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
               fmt::format("{}, {}{}", counted(reads, "read"), counted(last.touches.size() - reads, "write"),
                           whole ? "" : " in the kept steps"),
               {Face::Bold, 16, canvas.theme.faint}, 12);
-  Canvas::rows(room, last.touches.size(), kTouchHeight,
-               [&](size_t i, Rect row) { drawTouch(frame, row, array, last.touches[i], inside); });
+  canvas.rows(room, last.touches.size(), kTouchHeight,
+              [&](size_t i, Rect row) { drawTouch(frame, row, array, last.touches[i], inside); });
 }
 
 }  // namespace warpwalk::ui

@@ -1,7 +1,6 @@
 #include "ui/panels/dialogs.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <utility>
 #include "base/error.hpp"
@@ -23,6 +22,12 @@ Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
 
 }  // namespace
 
+ExportFormat ExportWish::format() const {
+  if (path.extension() == ".svg") return ExportFormat::Svg;
+  if (path.extension() == ".gif") return ExportFormat::Gif;
+  return path.extension() == ".html" ? ExportFormat::Html : ExportFormat::Png;
+}
+
 void Dialogs::open() {
   choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
             session_.open(path);
@@ -36,8 +41,8 @@ void Dialogs::exportView() {
       exportWish = {path, {real(width), real(height)}};
     });
   };
-  choose({.title = "Export as .png, .gif or .html",
-          .extensions = {".png", ".gif", ".html"},
+  choose({.title = "Export as .png, .svg, .gif or .html",
+          .extensions = {".png", ".svg", ".gif", ".html"},
           .name = fs::path(session_.request().target).stem().string() + ".png",
           .use = use,
           .exports = true});
@@ -134,27 +139,28 @@ void Dialogs::choose(FileWish wish) {
   chooser_.begin(std::move(wish), own ? absolute(session_.document.path(), ignored).parent_path() : "");
 }
 
+Point Dialogs::sizeIn(const Canvas& canvas, Rect window) const {
+  if (!question_) return {720, std::min(window.height - 70, 600.0F)};
+  return question_->listsKeys ? Point{880, 480} : sizeOfQuestion(canvas, question_->text);
+}
+
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
-  if (!question_ && !chooser_.isOpen()) askWhatTheSessionNeeds();
-  if ((question_ || chooser_.isOpen()) && !ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
-  const Point size = !question_             ? Point{720, std::min(window.height - 70, 600.0F)}
-                     : question_->listsKeys ? Point{880, 480}
-                                            : sizeOfQuestion(canvas, question_->text);
+  constexpr const char* kPopup = "dialog";
+  Surface& surface = canvas.surface();
+  if (!isShown()) askWhatTheSessionNeeds();
+  if (isShown() && !surface.isPopupOpen(kPopup)) surface.openPopup(kPopup);
+
+  const Point size = sizeIn(canvas, window);
   const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
-  ImGui::SetNextWindowPos({rect.x, rect.y});
-  ImGui::SetNextWindowSize({rect.width, rect.height});
-  if (!ImGui::BeginPopupModal("dialog", nullptr,
-                              ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav)) {
-    return;
-  }
-  Canvas::outline(rect, canvas.theme.line, 7, 1.5F);
-  if (question_) {
-    drawQuestion(canvas, rect.inset(24, 20));
-  } else if (chooser_.isOpen()) {
-    chooser_.draw(canvas, fields, rect.inset(24, 20));
-  }
-  if (!question_ && !chooser_.isOpen()) ImGui::CloseCurrentPopup();
-  ImGui::EndPopup();
+  surface.popup(kPopup, PopupKind::Dialog, rect, [&](PopupState& state) {
+    canvas.outline(rect, canvas.theme.line, 7, 1.5F);
+    if (question_) {
+      drawQuestion(canvas, rect.inset(24, 20));
+    } else if (chooser_.isOpen()) {
+      chooser_.draw(canvas, fields, rect.inset(24, 20));
+    }
+    state.closes = !isShown();
+  });
 }
 
 void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
@@ -166,8 +172,8 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   for (size_t i = question.answers.size(); i-- > 0;) {
     const Answer& answer = question.answers[i];
     // The Enter that led to a question must not answer it too.
-    const bool entered = i == 0 && question.shown && ImGui::IsKeyPressed(ImGuiKey_Enter, false);
-    const bool keyed = entered || (i + 1 == question.answers.size() && ImGui::IsKeyPressed(ImGuiKey_Escape));
+    const bool entered = i == 0 && question.shown && canvas.input().pressedAfresh(Key::Enter);
+    const bool keyed = entered || (i + 1 == question.answers.size() && canvas.input().pressed(Key::Escape));
     if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !keyed) {
       continue;
     }

@@ -8,10 +8,16 @@
 
 namespace warpwalk::ui {
 
+enum class ExportFormat : uint8_t { Png, Svg, Gif, Html };
+
 struct ExportWish {
   std::filesystem::path path;  ///< Its extension says what kind of file.
   Point pixels;
   bool strict = false;  ///< A view that could not be worked out is an error, and no picture of its message.
+
+  [[nodiscard]] ExportFormat format() const;
+  /// Whether the file goes through the steps, instead of showing one.
+  [[nodiscard]] bool hasSteps() const { return format() == ExportFormat::Gif || format() == ExportFormat::Html; }
 };
 
 /// Choosing files, and the questions that keep work from being lost. One is shown at a time, above everything else.
@@ -53,6 +59,8 @@ class Dialogs {
     bool shown = false;
   };
 
+  [[nodiscard]] bool isShown() const { return question_ || chooser_.isOpen(); }
+  [[nodiscard]] Point sizeIn(const Canvas& canvas, Rect window) const;
   void choose(FileWish wish);
   void write(const std::vector<std::filesystem::path>& paths, const std::function<void()>& action);
   void attempt(const std::function<void()>& action);

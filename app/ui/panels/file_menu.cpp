@@ -1,4 +1,3 @@
-#include <imgui.h>
 
 #include "ui/panels/panels.hpp"
 #include "ui/storage/saved_state.hpp"
@@ -7,9 +6,10 @@
 namespace warpwalk::ui {
 namespace {
 
-std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
-  std::vector<MenuItem> items{{.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
-                              {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(session); }}};
+std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dialogs) {
+  std::vector<MenuItem> items{
+      {.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
+      {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(surface, session); }}};
   if (!session.isRecording()) {
     items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
     items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
@@ -42,13 +42,13 @@ std::vector<MenuItem> fileItems(Session& session, Dialogs& dialogs) {
 }  // namespace
 
 void drawFileMenu(Frame& frame, Rect button) {
-  if (frame.canvas.button(button, "File")) openMenu("file");
-  drawMenu(frame.canvas, "file", button, [&] { return fileItems(frame.session, frame.dialogs); });
+  if (frame.canvas.button(button, "File")) openMenu(frame.canvas, "file");
+  drawMenu(frame.canvas, "file", button,
+           [&] { return Menu{fileItems(frame.canvas.surface(), frame.session, frame.dialogs)}; });
 }
 
-void pasteKernel(Session& session) {
-  const char* clipboard = ImGui::GetClipboardText();
-  const std::string text = clipboard != nullptr ? clipboard : "";
+void pasteKernel(Surface& surface, Session& session) {
+  const std::string text = surface.clipboard();
   // Whatever else was copied last is not meant.
   const bool code =
       text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;

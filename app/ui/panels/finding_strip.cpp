@@ -21,7 +21,7 @@ void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
   const Site& site = replay.program().sites[deed.site];
   const bool current = step == frame.walk.step();
   const Colour own = theme.ofBlock(deed.thread.block);
-  Canvas::fill(tile, current ? own : mix(theme.well, own, 0.35F), 7);
+  canvas.fill(tile, current ? own : mix(theme.well, own, 0.35F), 7);
   const Colour ink = current ? theme.ink : theme.text;
   Rect room = tile.inset(6, 4);
   const float line = room.height / 3;
@@ -32,13 +32,13 @@ void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
               {Face::BoldCode, 19, ink, Align::Centre}, 12);
   canvas.text(room, fmt::format("line {}, {}", site.line.line, step ? fmt::format("step {}", *step) : "not kept"),
               {Face::Plain, 16, ink, Align::Centre}, 12);
-  if (canvas.clickable(tile, fmt::format("act {}", index))) frame.walk.showAct(index);
+  if (canvas.control(tile, fmt::format("act {}", index)).clicked) frame.walk.showAct(index);
 
   const bool leftOfCell = tile.x < cell.x;
   Point from{leftOfCell ? tile.right() + 3 : tile.x - 3, tile.centre().y};
   Point to{leftOfCell ? cell.x - 3 : cell.right() + 3, tile.centre().y};
   if (site.kind == SiteKind::Load) std::swap(from, to);
-  Canvas::arrow({from, from, to, to}, 1, theme.text, 2.5F, 11);
+  canvas.arrow({from, from, to, to}, 1, theme.text, 2.5F, 11);
 }
 
 void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
@@ -49,10 +49,10 @@ void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   const bool ghost = !array.hasCell(id.cell) || array.freed;
   const auto value = ghost ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
   if (marked || value) {
-    Canvas::fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control, 5);
+    canvas.fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control, 5);
   }
-  if (marked) Canvas::outline(rect, alarmOf(theme, *frame.walk.shownFinding()), 5, 2.5F);
-  if (!marked && !value) Canvas::dashedOutline(rect, ghost ? theme.bad : theme.faint);
+  if (marked) canvas.outline(rect, alarmOf(theme, *frame.walk.shownFinding()), 5, 2.5F);
+  if (!marked && !value) canvas.dashedOutline(rect, ghost ? theme.bad : theme.faint);
   Rect room = rect.inset(4, 6);
   canvas.text(room.takeTop(22), cellName(array, id.cell),
               {Face::Code, 17, ghost ? theme.bad : theme.soft, Align::Centre}, 11);
@@ -100,8 +100,8 @@ void drawPartyLegend(const Frame& frame, Rect room) {
     const ThreadGroup& party = finding.threadGroups[i];
     const Rect tile = room.takeLeft(width).inset(3, 0);
     const Colour colour = colourOfParty(canvas.theme, finding, party);
-    Canvas::fill(tile, mix(canvas.theme.well, colour, 0.22F), 7);
-    Canvas::outline(tile, colour, 7, 2);
+    canvas.fill(tile, mix(canvas.theme.well, colour, 0.22F), 7);
+    canvas.outline(tile, colour, 7, 2);
     Rect text = tile.inset(10, 5);
     const bool one = party.threads.size() == 1;
     canvas.text(text.takeTop(24),
@@ -122,7 +122,7 @@ void drawFindingStrip(Frame& frame, Rect& room) {
   if (!evidence.cell && finding.threadGroups.empty()) return;
   const Canvas& canvas = frame.canvas;
   Rect strip = room.takeTop(kStripHeight, 6).inset(-10, 0);
-  Canvas::fill(strip, canvas.theme.well, 7);
+  canvas.fill(strip, canvas.theme.well, 7);
   strip = strip.inset(8);
   const bool closed = canvas.button(strip.takeRight(28, 8).takeTop(28), "×", false, "Stop showing this finding (Esc)");
   if (!finding.threadGroups.empty()) {

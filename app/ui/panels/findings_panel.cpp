@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include "trace/verdict.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/scene/palette.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -30,8 +30,9 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
   canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
   const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
-  if (canvas.clickable(card, fmt::format("finding {}", index))) frame.walk.showFinding(index);
-  if (shown || ImGui::IsItemHovered()) Canvas::outline(card, shown ? colour : theme.line, 5);
+  const Interaction use = canvas.control(card, fmt::format("finding {}", index));
+  if (use.clicked) frame.walk.showFinding(index);
+  if (shown || use.hovered) canvas.outline(card, shown ? colour : theme.line, 5);
 }
 
 }  // namespace

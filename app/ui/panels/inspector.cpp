@@ -1,7 +1,5 @@
 #include "ui/panels/inspector.hpp"
 
-#include <imgui.h>
-
 #include <utility>
 #include "replay/addressing.hpp"
 
@@ -12,8 +10,9 @@ void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std:
   // A range names the line where two variables have one name.
   const std::string variable = name.substr(0, name.find(' '));
   const bool shown = frame.walk.tileVariable == variable;
-  if (canvas.link(row, "variable " + name, shown)) frame.walk.tileVariable = shown ? "" : variable;
-  if (ImGui::IsItemHovered() && !shown) canvas.tooltip("Show it on every thread");
+  const Interaction use = canvas.link(row, "variable " + name, shown);
+  if (use.clicked) frame.walk.tileVariable = shown ? "" : variable;
+  if (use.hovered && !shown) canvas.tooltip("Show it on every thread");
   row.takeRight(
       canvas.text(Rect(row).takeRight(row.width * 0.6F), value, {Face::Code, 18, canvas.theme.text, Align::Right}, 11),
       8);

@@ -70,7 +70,7 @@ void drawMultiprocessors(const Canvas& canvas, Rect& room, uint32_t blocks) {
       room.takeTop(pitch * real(divideRoundingUp(kMultiprocessors, kMultiprocessorsInARow)), 4).corner();
   for (uint32_t i = 0; i < kMultiprocessors; ++i) {
     const uint32_t row = i / kMultiprocessorsInARow;
-    Canvas::fill(
+    canvas.fill(
         {corner.x + real(i % kMultiprocessorsInARow) * pitch, corner.y + real(row) * pitch, pitch - 1.5F, pitch - 1.5F},
         i < blocks ? canvas.theme.ofBlock(i) : canvas.theme.controlHover);
   }

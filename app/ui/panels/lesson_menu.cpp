@@ -31,22 +31,21 @@ const char* noteOn(const lesson::Lesson& lesson, Progress progress) {
 void LessonMenu::list(const Frame& frame) {
   Session& session = frame.session;
   Dialogs& dialogs = frame.dialogs;
-  items_.clear();
-  current_ = SIZE_MAX;
+  menu_ = {};
 
   std::map<std::string, Progress> progress = savedProgress();
   std::optional<std::string> chapter;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
     if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter) {
-      items_.push_back({.label = inCapitals(*chapter), .heading = true});
+      menu_.items.push_back({.label = inCapitals(*chapter), .heading = true});
     }
-    if (lesson.id == session.request().target && lesson.mistake.empty()) current_ = items_.size();
+    if (lesson.id == session.request().target && lesson.mistake.empty()) menu_.current = menu_.items.size();
     const auto choose = [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
       mistake.empty() ? session.open(id) : dialogs.tell("This lesson cannot be opened", mistake);
     };
-    items_.push_back({.label = lesson.file.title, .note = noteOn(lesson, progress[lesson.id]), .action = choose});
+    menu_.items.push_back({.label = lesson.file.title, .note = noteOn(lesson, progress[lesson.id]), .action = choose});
   }
-  items_.push_back({.label = "FOR TEACHERS", .heading = true});
+  menu_.items.push_back({.label = "FOR TEACHERS", .heading = true});
   const auto keep = [this, &dialogs](const std::filesystem::path& folder, bool wanted) {
     try {
       std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
@@ -61,10 +60,10 @@ void LessonMenu::list(const Frame& frame) {
   const auto addFolder = [&dialogs, keep] {
     dialogs.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); });
   };
-  items_.push_back({.label = "Add a folder of lessons", .action = addFolder});
+  menu_.items.push_back({.label = "Add a folder of lessons", .action = addFolder});
   for (const std::filesystem::path& folder : lesson::savedLessonFolders()) {
     if (folder.empty()) continue;
-    items_.push_back(
+    menu_.items.push_back(
         {.label = "Forget the folder " + folder.filename().string(), .action = [=] { keep(folder, false); }});
   }
 }
@@ -75,12 +74,12 @@ void LessonMenu::draw(Frame& frame, Rect button) {
 }
 
 void LessonMenu::drawList(Frame& frame, Rect anchor) {
-  if (wanted_ && !anyMenuOpen()) {
+  if (wanted_ && !frame.canvas.surface().anyPopupOpen()) {
     wanted_ = false;
     list(frame);
-    openMenu("lessons");
+    openMenu(frame.canvas, "lessons");
   }
-  drawMenu(frame.canvas, "lessons", anchor, [this] { return items_; }, current_);
+  drawMenu(frame.canvas, "lessons", anchor, [this] { return menu_; });
 }
 
 }  // namespace warpwalk::ui

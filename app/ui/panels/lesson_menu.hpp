@@ -16,8 +16,7 @@ class LessonMenu {
  private:
   void list(const Frame& frame);
 
-  std::vector<MenuItem> items_;
-  size_t current_ = 0;
+  Menu menu_;
   bool wanted_ = false;
 };
 

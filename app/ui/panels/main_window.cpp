@@ -1,12 +1,9 @@
 #include "ui/panels/main_window.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
-#include <imgui_internal.h>
 
 #include <utility>
 
-#include "desktop/input_order.hpp"
 #include "trace/verdict.hpp"
 #include "ui/panels/presentation.hpp"
 #include "ui/views/cost_gutter.hpp"
@@ -27,8 +24,6 @@ std::string MainWindow::title() const {
                      session_.replay() != nullptr && session_.error().empty() && !session_.showsProgram() ? step : "");
 }
 
-bool MainWindow::inputPending() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
-
 std::string MainWindow::mistake() const {
   for (const std::string& error : {guide_.mistake(), session_.explorer.ordersError(), session_.explorer.cardError(),
                                    session_.explorer.sweepError()}) {
@@ -41,30 +36,20 @@ Point MainWindow::smallestSize() const {
   return presenting ? kPresentationSize : kSmallestWindow * (100 / real(settings.textPercent));
 }
 
-Rect MainWindow::beginFrame(Point pixels, Point smallest, float seconds) {
-  ImGuiIO& io = ImGui::GetIO();
-  const float scale = scaleFor(pixels, smallest);
-  io.DisplaySize = {pixels.x / scale, pixels.y / scale};
-  io.DisplayFramebufferScale = {scale, scale};
-  io.DeltaTime = std::max(seconds, 1e-4F);
-  canvas_.setTheme(themeOf(settings.light));
+void MainWindow::beginFrame(Surface& surface, FrameSetup setup, Point smallest) {
+  setup.scale = scaleFor(setup.pixels, smallest);
   canvas_.smallestText = smallest == kPresentationSize ? kSmallestPresentedText : 0;
-  beginFrameWithOnePress();
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize(io.DisplaySize);
-  ImGui::Begin("warpwalk", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
-                   ImGuiWindowFlags_NoNav);
-  return {0, 0, io.DisplaySize.x, io.DisplaySize.y};
+  canvas_.beginFrame(surface, setup, themeOf(settings.light));
 }
 
-void MainWindow::drawContent(Content content, Rect window, float seconds, bool live) {
+void MainWindow::drawContent(Content content, float seconds, bool live) {
+  const Rect window = canvas_.bounds();
   session_.walk.playback.animates = !settings.reducedMotion;
   session_.update(seconds);
   guide_.update();
   // The keys may end or begin a presentation, whose size the next frame will have.
   const bool presents = presenting && content == Content::All;
-  if (live) takeWindowKeys();
+  if (live) takeWindowKeys(canvas_.input());
   updateHighlight();
   Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0,
               seconds, presents};
@@ -79,7 +64,7 @@ void MainWindow::drawContent(Content content, Rect window, float seconds, bool l
   if (live) dialogs_.draw(canvas_, fields_, window);
   fields_.endFrame();
   // Hovering would give a prediction away, and right after the click it would hide the marked answer.
-  const Point pointer{ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y};
+  const Point pointer = canvas_.input().mouse.position;
   if (guide_.asking() || pointerAtPrediction_ == pointer) {
     pointerAtPrediction_ = pointer;
     hover_ = {};
@@ -88,36 +73,35 @@ void MainWindow::drawContent(Content content, Rect window, float seconds, bool l
     hover_ = frame.hover;
   }
   unsettled_ = frame.unsettled;
-  ImGui::End();
-  ImGui::Render();
+  canvas_.endFrame();
 }
 
-void MainWindow::drawFrame(Point pixels, float seconds, FrameLog* log) {
+void MainWindow::drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log) {
   canvas_.log = log;
-  drawContent(Content::All, beginFrame(pixels, smallestSize(), seconds), seconds, true);
+  beginFrame(surface, {.pixels = pixels, .seconds = seconds}, smallestSize());
+  drawContent(Content::All, seconds, true);
 }
 
-void MainWindow::drawStill(Point pixels, Content content, float seconds) {
-  ImGui::GetIO().ClearEventsQueue();
-  ImGui::GetIO().ClearInputKeys();
-  ImGui::GetIO().ClearInputMouse();
-  const Rect window = beginFrame(pixels, content == Content::Picture ? kPictureSize : smallestSize(), seconds);
-  drawContent(content, window, seconds, false);
+void MainWindow::drawStill(Surface& surface, Point pixels, Content content, float seconds) {
+  canvas_.log = nullptr;
+  beginFrame(surface, {.pixels = pixels, .seconds = seconds, .takesInput = false},
+             content == Content::Picture ? kPictureSize : smallestSize());
+  drawContent(content, seconds, false);
 }
 
-bool MainWindow::drawProgress(Point pixels, std::string_view words, float share) {
-  const Rect window = beginFrame(pixels, kSmallestWindow, 0.1F);
+bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view words, float share) {
+  beginFrame(surface, {.pixels = pixels, .seconds = 0.1F}, kSmallestWindow);
+  const Rect window = canvas_.bounds();
   Rect room{window.centre().x - 340, window.centre().y - 90, 680, 180};
   canvas_.panel(room);
   room = room.inset(24, 20);
   canvas_.text(room.takeTop(30, 16), words, {Face::Bold, 23, canvas_.theme.text}, 14);
   Rect bar = room.takeTop(22);
-  Canvas::fill(bar, canvas_.theme.well, 5);
-  Canvas::fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, 5);
+  canvas_.fill(bar, canvas_.theme.well, 5);
+  canvas_.fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, 5);
   canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, 18, canvas_.theme.faint});
-  const bool cancelled = ImGui::IsKeyPressed(ImGuiKey_Escape);
-  ImGui::End();
-  ImGui::Render();
+  const bool cancelled = canvas_.input().pressed(Key::Escape);
+  canvas_.endFrame();
   return !cancelled;
 }
 
@@ -126,7 +110,7 @@ void MainWindow::addStop() {
   dialogs_.addStop(describes ? session_.file().tour[guide_.stop()].text : "");
 }
 
-std::vector<MenuItem> MainWindow::viewItems() {
+Menu MainWindow::viewMenu() {
   std::vector<MenuItem> items{
       {.label = "Present", .note = "F5", .action = [this] { presenting = true; }},
       {.label = "Add as stop", .note = "Ctrl+D", .action = [this] { addStop(); }},
@@ -140,11 +124,11 @@ std::vector<MenuItem> MainWindow::viewItems() {
       {.label = settings.reducedMotion ? "Full motion" : "Reduced motion",
        .action = [this] { settings.reducedMotion = !settings.reducedMotion; }},
       {.label = "Keys", .note = "F1", .action = [this] { dialogs_.showShortcuts(); }}};
-  return items;
+  return {std::move(items)};
 }
 
 void MainWindow::drawHint(Rect rect) {
-  Canvas::fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), 7);
+  canvas_.fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), 7);
   rect = rect.inset(14, 10);
   if (canvas_.button(rect.takeRight(70, 10).takeBottom(30), "Got it")) settings.hintSeen = true;
   canvas_.paragraph(rect,
@@ -211,8 +195,8 @@ void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
 
 void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   const Rect viewButton = drawTopBar(frame, lessons_, room);
-  if (canvas_.button(viewButton, "View")) openMenu("view");
-  drawMenu(canvas_, "view", viewButton, [this] { return viewItems(); });
+  if (canvas_.button(viewButton, "View")) openMenu(canvas_, "view");
+  drawMenu(canvas_, "view", viewButton, [this] { return viewMenu(); });
   room = room.inset(kGap);
   const Rect transport = room.takeBottom(100, kGap);
   const bool clean = session_.replay() == nullptr || standingOf(session_.replay()->recording()) == Standing::Clean;

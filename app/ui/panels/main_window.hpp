@@ -11,20 +11,20 @@
 
 namespace warpwalk::ui {
 
-/// Arranges the panels and takes the keyboard. It needs an ImGui context, but no window and no OpenGL.
+/// Arranges the panels and takes the keyboard. Each frame may go to another surface.
 class MainWindow {
  public:
   enum class Content : uint8_t { All, Picture };
 
   MainWindow(Session& session, Settings chosen)
-      : settings(chosen), session_(session), canvas_(themeOf(chosen.light)), dialogs_(session), guide_(session) {}
+      : settings(chosen), session_(session), dialogs_(session), guide_(session) {}
 
-  /// One whole ImGui frame, ready to be rendered. `pixels` is the size of what it will be rendered to.
-  void drawFrame(Point pixels, float seconds, FrameLog* log = nullptr);
-  /// The same for an export: it takes no input, and has no dialog and no hint.
-  void drawStill(Point pixels, Content content, float seconds);
-  /// In place of the window while it exports. Returns false once the user cancels.
-  bool drawProgress(Point pixels, std::string_view words, float share);
+  /// Draws one whole frame, and obeys the surface's input. `pixels` is the size of the surface.
+  void drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log = nullptr);
+  /// Draws a frame for an export, which takes no input, and has no dialog and no hint.
+  void drawStill(Surface& surface, Point pixels, Content content, float seconds);
+  /// Draws a progress bar in place of the window while it exports. Returns false once the user cancels.
+  bool drawProgress(Surface& surface, Point pixels, std::string_view words, float share);
   /// Why the stop or the view that is shown could not be worked out.
   [[nodiscard]] std::string mistake() const;
   /// Whether something is still being worked out for the picture, or gliding into place.
@@ -33,8 +33,6 @@ class MainWindow {
   [[nodiscard]] bool animating() const {
     return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || fields_.hasKeyboard();
   }
-  /// Whether input has come that no frame has seen yet.
-  [[nodiscard]] static bool inputPending();
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
   [[nodiscard]] bool isZoomed() { return stage_.isZoomed(session_.walk.view); }
   Guide& guide() { return guide_; }
@@ -45,16 +43,17 @@ class MainWindow {
   bool presenting = false;
 
  private:
-  /// Returns the whole window.
-  Rect beginFrame(Point pixels, Point smallest, float seconds);
-  void drawContent(Content content, Rect window, float seconds, bool live);
+  /// Scales the layout so that `smallest` fits into the setup's pixels.
+  void beginFrame(Surface& surface, FrameSetup setup, Point smallest);
+  void drawContent(Content content, float seconds, bool live);
   [[nodiscard]] Point smallestSize() const;
   void addStop();
-  std::vector<MenuItem> viewItems();
+  Menu viewMenu();
   void drawHint(Rect rect);
-  void takeWindowKeys();
-  void takeFileKeys();
-  void takeKeys();
+  void takeWindowKeys(const Input& input);
+  void takeCommandKeys(const Input& input);
+  void takePlainKeys(const Input& input);
+  void takeLaunchKeys(const Input& input);
   void updateHighlight();
   void drawLeftColumn(Frame& frame, Rect room);
   void drawProgram(Frame& frame, Rect room, Rect bar);

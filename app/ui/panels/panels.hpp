@@ -16,7 +16,7 @@ void drawPlaylistBar(Frame& frame, Rect rect);
 void drawShortcuts(const Canvas& canvas, Rect room);
 void drawFileMenu(Frame& frame, Rect button);
 /// Opens what the clipboard holds as a kernel.
-void pasteKernel(Session& session);
+void pasteKernel(Surface& surface, Session& session);
 
 /// Why the latest run failed, and fields for the constants that the code lacks.
 void drawErrorPanel(Frame& frame, Rect rect);

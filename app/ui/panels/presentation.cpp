@@ -4,6 +4,7 @@
 
 #include "trace/verdict.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/scene/palette.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -97,7 +98,7 @@ void drawSentence(Frame& frame, Rect room) {
                 {Face::Plain, 16, canvas.theme.faint, Align::Right});
   }
   if (!canvas.textIfFits(room, sentence, {Face::Plain, 22, canvas.theme.text}, 18)) {
-    Canvas::clipped(room, [&] { canvas.paragraph(room, sentence, {Face::Plain, 16, canvas.theme.text}); });
+    canvas.clipped(room, [&] { canvas.paragraph(room, sentence, {Face::Plain, 16, canvas.theme.text}); });
   }
 }
 

@@ -1,7 +1,6 @@
 #include "ui/panels/source_panel.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <utility>
 
@@ -9,7 +8,6 @@
 #include "replay/narration.hpp"
 #include "ui/editor/editor_keys.hpp"
 #include "ui/views/cost_gutter.hpp"
-#include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -110,19 +108,20 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
   return marks;
 }
 
-void SourcePanel::takePointer(TextBuffer& buffer, Rect code) {
-  const auto pointer = Canvas::pointer();
+void SourcePanel::takePointer(const Canvas& canvas, TextBuffer& buffer, Rect code) {
+  const Mouse& mouse = canvas.input().mouse;
+  const auto pointer = canvas.pointer();
   const bool over = pointer && pointer->x >= code.x - 4 && pointer->x < code.right();
-  const bool clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left);
+  const bool clicked = mouse.pressed;
   if (clicked) focused_ = dragging_ = over || (focused_ && pointer && pointer->x >= code.right());
-  dragging_ = dragging_ && ImGui::IsMouseDown(ImGuiMouseButton_Left) && (over || !clicked);
+  dragging_ = dragging_ && mouse.down && (over || !clicked);
   if (!dragging_) return;
-  const ImVec2 mouse = ImGui::GetIO().MousePos;
-  const float row = std::clamp((mouse.y - code.y) / (size_ * kRowSpacing), 0.0F, real(rows_->all().size() - 1));
-  const size_t place = rows_->placeAt(static_cast<size_t>(row), (mouse.x - code.x) / letter_);
-  buffer.moveTo(place, !clicked || ImGui::GetIO().KeyShift);
+  const float row =
+      std::clamp((mouse.position.y - code.y) / (size_ * kRowSpacing), 0.0F, real(rows_->all().size() - 1));
+  const size_t place = rows_->placeAt(static_cast<size_t>(row), (mouse.position.x - code.x) / letter_);
+  buffer.moveTo(place, !clicked || canvas.input().holds(Modifier::Shift));
   column_ = -1;
-  if (!ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) return;
+  if (!mouse.doublePressed) return;
   buffer.moveTo(buffer.before(buffer.after(place, true), true));
   buffer.moveTo(buffer.after(place, true), true);
   dragging_ = false;
@@ -141,7 +140,7 @@ void SourcePanel::drawCode(const Frame& frame, size_t index, Rect rect, const Ma
     const size_t start = buffer.selectionStart();
     Rect selected = stretch(start, start + buffer.selected().size());
     if (start <= row.end && start + buffer.selected().size() > row.end) selected.width += letter_ / 2;
-    if (selected.width > 0) Canvas::fill(selected, faded(canvas.theme.accent, 0.55F));
+    if (selected.width > 0) canvas.fill(selected, faded(canvas.theme.accent, 0.55F));
   }
   for (size_t first = row.first, end = first; first < row.end; first = end) {
     // A tab is as wide as its column says, not as the font does.
@@ -157,12 +156,12 @@ void SourcePanel::drawCode(const Frame& frame, size_t index, Rect rect, const Ma
   for (const source::Diagnostic& error : marks.errors) {
     const Rect place = stretch(lineStart + error.first, lineStart + error.end);
     if (error.line != row.line || place.width == 0) continue;
-    Canvas::fill({place.x, place.bottom() - 2.5F, place.width, 2.5F}, canvas.theme.bad);
+    canvas.fill({place.x, place.bottom() - 2.5F, place.width, 2.5F}, canvas.theme.bad);
     canvas.noteTarget("error at " + text_.substr(lineStart + error.first, error.end - error.first), place);
     canvas.explain(place, [&] { return error.message; });
   }
   if (focused_ && rows_->rowOf(buffer.cursor()) == index) {
-    Canvas::fill({stretch(buffer.cursor(), buffer.cursor()).x - 1, rect.y + 1, 2, rect.height - 2}, canvas.theme.text);
+    canvas.fill({stretch(buffer.cursor(), buffer.cursor()).x - 1, rect.y + 1, 2, rect.height - 2}, canvas.theme.text);
   }
 }
 
@@ -171,20 +170,21 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
   const Theme& theme = canvas.theme;
   const CodeRows::Row& row = rows_->all()[index];
   const bool faulty = marks.faulty.contains(row.line);
-  if (row.line == marks.current) Canvas::fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), 3);
+  if (row.line == marks.current) canvas.fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), 3);
   if (faulty || marks.warned.contains(row.line)) {
-    Canvas::fill({rect.x, rect.y, 3, rect.height}, faulty ? theme.bad : theme.warning);
+    canvas.fill({rect.x, rect.y, 3, rect.height}, faulty ? theme.bad : theme.warning);
   }
-  if (marks.lit.contains(row.line) && !focused_) Canvas::outline(rect, theme.text, 4, 1.5F);
-  const auto pointer = Canvas::pointer();
+  if (marks.lit.contains(row.line) && !focused_) canvas.outline(rect, theme.text, 4, 1.5F);
+  const auto pointer = canvas.pointer();
   const auto recorded = pointer && rect.contains(*pointer) ? recordedLine(frame, row.line) : std::nullopt;
   if (recorded && !focused_) frame.hover = *recorded;
 
   if (row.indent == 0) canvas.noteTarget(fmt::format("line {}", row.line), rect);
   const Rect number = rect.takeLeft(gutter_);
   if (row.indent == 0) {
-    if (canvas.clickable(number, fmt::format("line number {}", row.line)) && recorded) frame.walk.runToLine(*recorded);
-    const bool hovered = ImGui::IsItemHovered() && recorded;
+    const Interaction use = canvas.control(number, fmt::format("line number {}", row.line));
+    if (use.clicked && recorded) frame.walk.runToLine(*recorded);
+    const bool hovered = use.hovered && recorded;
     if (hovered) canvas.tooltip("Run to this line");
     canvas.text(number.inset(3, 0).moved({-5, 0}), fmt::to_string(row.line),
                 {Face::Code, 16,
@@ -215,10 +215,10 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   focused_ = focused_ && editable_ && !frame.fields.hasKeyboard();
   const float width = rect.width - 22;
   const float codeWidth = width - (frame.walk.gutter() == Gutter::Threads ? kCountWidth : kCostWidth);
-  if (focused_ && !anyMenuOpen()) {
+  if (focused_ && !canvas.surface().anyPopupOpen()) {
     layOut(canvas, buffer.text(), codeWidth);
-    takeEditorKeys(buffer, *rows_, column_, document.pasted());
-    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) focused_ = false;
+    takeEditorKeys(canvas.surface(), buffer, *rows_, column_, document.pasted());
+    if (canvas.input().pressed(Key::Escape)) focused_ = false;
   }
   const Recording* recording = frame.walk.recording();
   file_ = other != nullptr                                      ? other->name
@@ -233,23 +233,23 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
     const auto rectOf = [top = room, height](size_t row) {
       return Rect{top.x, top.y + real(row) * height, top.width, height};
     };
-    if (editable_) takePointer(buffer, {room.x + gutter_, room.y, width - gutter_, 0});
+    if (editable_) takePointer(canvas, buffer, {room.x + gutter_, room.y, width - gutter_, 0});
     const std::tuple followed{frame.walk.version(), frame.walk.step(), marks.followed, rect.width, rect.height};
     if (std::exchange(followed_, followed) != followed && !focused_ && marks.followed != 0) {
-      Canvas::scrollIntoView(rectOf(std::ranges::lower_bound(rows_->all(), marks.followed, {}, &CodeRows::Row::line) -
-                                    rows_->all().begin()));
+      canvas.scrollIntoView(rectOf(std::ranges::lower_bound(rows_->all(), marks.followed, {}, &CodeRows::Row::line) -
+                                   rows_->all().begin()));
     }
     const std::pair cursor{buffer.revision(), buffer.cursor()};
     if (std::exchange(cursorSeen_, cursor) != cursor && focused_) {
-      Canvas::scrollIntoView(rectOf(rows_->rowOf(buffer.cursor())), false);
+      canvas.scrollIntoView(rectOf(rows_->rowOf(buffer.cursor())), ScrollTarget::NearestEdge);
     }
-    Canvas::rows(room, rows_->all().size(), height, [&](size_t index, Rect row) { drawRow(frame, index, row, marks); });
+    canvas.rows(room, rows_->all().size(), height, [&](size_t index, Rect row) { drawRow(frame, index, row, marks); });
     if (!awaitsPaste) return;
     room = room.inset(gutter_, 8);
     canvas.paragraph(room, "Paste a kernel here with Ctrl+V, with or without the host code around it. Or type one.",
                      {Face::Plain, 19, canvas.theme.faint});
   });
-  if (focused_) Canvas::outline(rect, canvas.theme.accent, 7, 1.5F);
+  if (focused_) canvas.outline(rect, canvas.theme.accent, 7, 1.5F);
 }
 
 }  // namespace warpwalk::ui

@@ -32,7 +32,7 @@ class SourcePanel {
   void layOut(const Canvas& canvas, const std::string& text, float width);
   [[nodiscard]] Marks marksOf(const Frame& frame) const;
   [[nodiscard]] std::optional<SourceLine> recordedLine(const Frame& frame, uint32_t line) const;
-  void takePointer(TextBuffer& buffer, Rect code);
+  void takePointer(const Canvas& canvas, TextBuffer& buffer, Rect code);
   void drawRow(Frame& frame, size_t index, Rect rect, const Marks& marks) const;
   void drawCode(const Frame& frame, size_t index, Rect rect, const Marks& marks) const;
 

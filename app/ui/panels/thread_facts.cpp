@@ -114,7 +114,7 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
   const bool bad = hasLane(event.flagged, lane);
   const char* verb = actionOf(site);
   const std::string name = replay.map().nameAt(words[kAddressColumn], site.bytes);
-  if (canvas.link(row, fmt::format("{} {}", verb, name), piece.step == frame.walk.step())) {
+  if (canvas.link(row, fmt::format("{} {}", verb, name), piece.step == frame.walk.step()).clicked) {
     frame.walk.playback.playTo(piece.step);
   }
   const Colour colour = bad                               ? canvas.theme.bad
@@ -174,8 +174,8 @@ void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vecto
                      {Face::Plain, 17, canvas.theme.warning});
   }
   canvas.heading(room, accesses.empty() ? "IT TOUCHES NO MEMORY" : "WHAT IT TOUCHES");
-  Canvas::rows(room, accesses.size(), kInspectorRow,
-               [&](size_t i, Rect each) { drawAccess(frame, each, accesses[i], thread.thread % kWarpSize); });
+  canvas.rows(room, accesses.size(), kInspectorRow,
+              [&](size_t i, Rect each) { drawAccess(frame, each, accesses[i], thread.thread % kWarpSize); });
 }
 
 }  // namespace warpwalk::ui

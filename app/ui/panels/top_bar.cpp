@@ -1,5 +1,4 @@
 #include <fmt/ranges.h>
-#include <imgui.h>
 
 #include <cmath>
 
@@ -39,7 +38,7 @@ void drawDevice(const Frame& frame, Rect rect) {
                         : failed ? canvas.theme.bad
                         : onGpu  ? canvas.theme.good
                                  : canvas.theme.keyword;
-  Canvas::fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
+  canvas.fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
   canvas.text(rect,
               waiting                        ? "Running…"
               : failed                       ? "Could not run"
@@ -74,13 +73,13 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
     if (wanted != now) session.change(control.with(session.request(), axis, wanted));
   }
 
-  if (canvas.clickable(value, name)) frame.fields.begin(name);
-  const bool hovered = ImGui::IsItemHovered();
-  Canvas::fill(value, hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
-  if (control.guessed) Canvas::dashedOutline(value, canvas.theme.warning);
+  const Interaction use = canvas.control(value, name);
+  if (use.clicked) frame.fields.begin(name);
+  canvas.fill(value, use.hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
+  if (control.guessed) canvas.dashedOutline(value, canvas.theme.warning);
   canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
               {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
-  if (hovered) {
+  if (use.hovered) {
     canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
                                control.text(), control.guessed ? " (guessed)" : ""));
   }
@@ -101,7 +100,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
     if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kRowHeight};
     places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
   }
-  Canvas::fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
+  canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
   canvas.text(title, frame.session.file().title, titleStyle, 16);
   for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
 }
@@ -120,7 +119,7 @@ Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
   drawDevice(frame, device);
   if (paste.width > 0 &&
       canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
-    pasteKernel(frame.session);
+    pasteKernel(canvas.surface(), frame.session);
   }
   menu.draw(frame, lessons);
   drawFileMenu(frame, file);

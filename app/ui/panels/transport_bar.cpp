@@ -19,7 +19,7 @@ void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
     const float x = track.x + track.width * static_cast<float>(step) / last;
     if (x < tickFree) continue;
     tickFree = x + 5;
-    Canvas::line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
+    canvas.line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
     if (x - 42 < labelFree) continue;
     canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier",
                 {Face::Plain, 14, canvas.theme.faint, Align::Centre});

@@ -1,120 +1,150 @@
 // The part of MainWindow that takes the keyboard.
-#include <imgui.h>
-
 #include "ui/panels/main_window.hpp"
 #include "ui/state/clicker.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
-bool pressed(auto... keys) { return (ImGui::IsKeyPressed(keys) || ...); }
+constexpr float kZoomForAKey = 1.6F;
 
-void takeViewKeys(Walk& walk) {
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
+void takeViewKeys(const Input& input, Walk& walk) {
+  for (const char32_t character : input.typed) {
     if (character >= '1' && character <= '5') walk.view = static_cast<ViewKind>(character - '1');
   }
 }
 
-/// `leader` is another walk only beside a pinned run that is longer.
-void takeSteppingKeys(Walk& walk, Walk& leader) {
+/// `leader` is the walk that the keys step through. It is another walk only beside a pinned run that is longer.
+void takeSteppingKeys(const Input& input, Walk& walk, Walk& leader) {
   Playback& playback = leader.playback;
-  const bool shift = ImGui::GetIO().KeyShift;
-  const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
-  if (pressed(ImGuiKey_RightArrow)) shift ? playback.seek(playback.step() + leap) : leader.forward();
-  if (pressed(ImGuiKey_LeftArrow)) {
-    shift ? playback.seek(playback.step() - std::min(leap, playback.step())) : leader.back();
+  if (input.holds(Modifier::Shift)) {
+    const uint32_t leap = std::max(playback.lastStep() / 10, 1U);
+    if (input.pressed(Key::Right)) playback.seek(playback.step() + leap);
+    if (input.pressed(Key::Left)) playback.seek(playback.step() - std::min(leap, playback.step()));
+    if (input.pressed(Key::B)) playback.previousBarrier();
+  } else {
+    if (input.pressed(Key::Right)) leader.forward();
+    if (input.pressed(Key::Left)) leader.back();
+    if (input.pressed(Key::B)) playback.nextBarrier();
   }
-  if (pressed(ImGuiKey_Home)) playback.seek(0);
-  if (pressed(ImGuiKey_End)) playback.seek(kNone);
-  if (pressed(ImGuiKey_B)) shift ? playback.previousBarrier() : playback.nextBarrier();
-  if (pressed(ImGuiKey_N)) walk.runToNextAccess();
-  if (pressed(ImGuiKey_A)) walk.setFollowing(!walk.following());
-  if (ImGui::IsKeyPressed(ImGuiKey_Space, false)) playback.togglePlaying();
-  // By character, since keyboards differ in where these are.
-  for (const ImWchar character : ImGui::GetIO().InputQueueCharacters) {
-    playback.changeSpeed(character == '+' || character == '=' ? 1 : character == '-' ? -1 : 0);
-    if (character == '[' || character == ']') {
-      walk.showLaunch(walk.replay()->launchIndex() + (character == ']' ? 1 : -1));
-    }
+
+  if (input.pressed(Key::Home)) playback.seek(0);
+  if (input.pressed(Key::End)) playback.seek(kNone);
+  if (input.pressed(Key::N)) walk.runToNextAccess();
+  if (input.pressed(Key::A)) walk.setFollowing(!walk.following());
+  if (input.pressedAfresh(Key::Space)) playback.togglePlaying();
+
+  // These go by character, since keyboards differ in where they are.
+  for (const char32_t character : input.typed) {
+    if (character == '+' || character == '=') playback.changeSpeed(1);
+    if (character == '-') playback.changeSpeed(-1);
+    if (character == '[') walk.showLaunch(walk.replay()->launchIndex() - 1);
+    if (character == ']') walk.showLaunch(walk.replay()->launchIndex() + 1);
   }
-  takeViewKeys(walk);
+}
+
+/// Page Down and Page Up, which a presenter's clicker sends, go from stop to stop, or else from step to step.
+void takeClickerKeys(const Input& input, Session& session, Guide& guide, bool presenting) {
+  const bool forward = input.pressed(Key::PageDown);
+  if (!forward && !input.pressed(Key::PageUp)) return;
+  if (hasStops(session, guide, presenting)) return forward ? clickForward(session, guide) : clickBack(session, guide);
+
+  Walk& leader = session.comparison.leaderOf(session.walk);
+  return forward ? leader.forward() : leader.back();
+}
+
+/// Wraps around to the first finding after the last.
+void showNextFinding(Walk& walk) {
+  const std::vector<Finding>& findings = walk.recording()->findings;
+  if (findings.empty()) return;
+  const Finding* shown = walk.shownFinding();
+  walk.showFinding(shown != nullptr ? (shown - findings.data() + 1) % findings.size() : 0);
+}
+
+/// T begins the tour or goes to its next stop, and Shift+T goes to the stop before.
+size_t stopForTourKey(const Input& input, const Guide& guide) {
+  if (guide.phase() != Guide::Phase::Touring) return 0;
+  return input.holds(Modifier::Shift) ? std::max<size_t>(guide.stop(), 1) - 1 : guide.stop() + 1;
+}
+
+void takeZoomKeys(const Canvas& canvas, Camera& camera) {
+  const Input& input = canvas.input();
+  const Point centre = canvas.pointer().value_or(camera.viewport().centre());
+  if (input.pressed(Key::F)) camera.fit();
+  if (input.pressed(Key::Up)) {
+    camera.zoomBy(kZoomForAKey, centre);
+  } else if (input.pressed(Key::Down)) {
+    camera.zoomBy(1 / kZoomForAKey, centre);
+  }
 }
 
 }  // namespace
 
-void MainWindow::takeWindowKeys() {
-  const ImGuiIO& io = ImGui::GetIO();
-  if (anyMenuOpen() || fields_.hasKeyboard()) return;
-  if (ImGui::IsKeyPressed(ImGuiKey_F5, false)) {
+void MainWindow::takeWindowKeys(const Input& input) {
+  if (canvas_.surface().anyPopupOpen() || fields_.hasKeyboard()) return;
+  if (input.pressedAfresh(Key::F5)) {
     presenting = !presenting;
     source_.dropKeyboard();
   }
-  if (pressed(ImGuiKey_F1)) dialogs_.showShortcuts();
-  if (io.KeyCtrl && !io.KeyAlt) return takeFileKeys();
-  if (!source_.hasKeyboard()) takeKeys();
+  if (input.pressed(Key::F1)) dialogs_.showShortcuts();
+  if (input.holdsCommand()) return takeCommandKeys(input);
+  if (!source_.hasKeyboard()) takePlainKeys(input);
 }
 
-void MainWindow::takeFileKeys() {
-  const bool shift = ImGui::GetIO().KeyShift;
-  if (pressed(ImGuiKey_O)) dialogs_.open();
-  if (pressed(ImGuiKey_S)) shift ? dialogs_.saveAs() : dialogs_.save();
-  if (pressed(ImGuiKey_Enter, ImGuiKey_KeypadEnter)) session_.reload();
-  if (pressed(ImGuiKey_E)) dialogs_.exportView();
-  if (pressed(ImGuiKey_D)) addStop();
-  if (pressed(ImGuiKey_T)) settings.light = !settings.light;
-  settings.changeTextSize(pressed(ImGuiKey_Equal, ImGuiKey_KeypadAdd)        ? 1
-                          : pressed(ImGuiKey_Minus, ImGuiKey_KeypadSubtract) ? -1
-                                                                             : 0);
+/// Takes the keys that go with Ctrl.
+void MainWindow::takeCommandKeys(const Input& input) {
+  const bool shift = input.holds(Modifier::Shift);
+  if (input.pressed(Key::O)) dialogs_.open();
+  if (input.pressed(Key::S) && shift) dialogs_.saveAs();
+  if (input.pressed(Key::S) && !shift) dialogs_.save();
+  if (input.pressed(Key::Enter)) session_.reload();
+  if (input.pressed(Key::E)) dialogs_.exportView();
+  if (input.pressed(Key::D)) addStop();
+  if (input.pressed(Key::T)) settings.light = !settings.light;
+  if (input.pressed(Key::Plus)) settings.changeTextSize(1);
+  if (input.pressed(Key::Minus)) settings.changeTextSize(-1);
+
+  // The editor takes these itself while it has the keyboard.
   if (source_.hasKeyboard()) return;
-  if (pressed(ImGuiKey_V)) pasteKernel(session_);
-  if (pressed(ImGuiKey_Z)) shift ? session_.document.buffer.redo() : session_.document.buffer.undo();
+  if (input.pressed(Key::V)) pasteKernel(canvas_.surface(), session_);
+  if (input.pressed(Key::Z) && shift) session_.document.buffer.redo();
+  if (input.pressed(Key::Z) && !shift) session_.document.buffer.undo();
 }
 
-void MainWindow::takeKeys() {
+/// Takes the keys that are commands only while nothing is being typed.
+void MainWindow::takePlainKeys(const Input& input) {
   Walk& walk = session_.walk;
-  if (pressed(ImGuiKey_L)) lessons_.open();
-  if (pressed(ImGuiKey_R)) session_.reload();
-  if (ImGui::IsKeyPressed(ImGuiKey_Tab, false)) fields_.beginNext();
-  if (pressed(ImGuiKey_Escape) && presenting && walk.selection().index() == 0) presenting = false;
-  if (pressed(ImGuiKey_Backspace)) returnToStop(session_, guide_);
-  if (pressed(ImGuiKey_PageDown, ImGuiKey_PageUp)) {
-    const bool forward = pressed(ImGuiKey_PageDown);
-    if (hasStops(session_, guide_, presenting)) {
-      return forward ? clickForward(session_, guide_) : clickBack(session_, guide_);
-    }
-    forward ? session_.comparison.leaderOf(walk).forward() : session_.comparison.leaderOf(walk).back();
-  }
+  if (input.pressed(Key::L)) lessons_.open();
+  if (input.pressed(Key::R)) session_.reload();
+  if (input.pressedAfresh(Key::Tab)) fields_.beginNext();
+  if (input.pressed(Key::Escape) && walk.selection().index() == 0) presenting = false;
+  if (input.pressed(Key::Backspace)) returnToStop(session_, guide_);
+  takeClickerKeys(input, session_, guide_, presenting);
+
   if (walk.replay() == nullptr) return;
-  if (const size_t count = walk.recording()->findings.size(); pressed(ImGuiKey_M) && count > 0 && !guide_.asking()) {
-    walk.showFinding(
-        walk.shownFinding() != nullptr ? (walk.shownFinding() - walk.recording()->findings.data() + 1) % count : 0);
-  }
-  if (pressed(ImGuiKey_O) && !guide_.asking() && !session_.isRecording()) walk.view = ViewKind::Orders;
-  if (pressed(ImGuiKey_P) && walk.recording()->program) {
+  if (input.pressed(Key::M) && !guide_.asking()) showNextFinding(walk);
+  if (input.pressed(Key::O) && !guide_.asking() && !session_.isRecording()) walk.view = ViewKind::Orders;
+  if (input.pressed(Key::P) && walk.recording()->program) {
     walk.view = walk.view == ViewKind::Program ? ViewKind::Threads : ViewKind::Program;
   }
-  if (session_.showsProgram()) return takeViewKeys(walk);
-  if (!guide_.asking()) takeSteppingKeys(walk, session_.comparison.leaderOf(walk));
-  if (pressed(ImGuiKey_C) && !guide_.asking())
-    walk.view = walk.view == ViewKind::Compare ? ViewKind::Threads : ViewKind::Compare;
-  if (pressed(ImGuiKey_T) && !guide_.asking() && !session_.file().tour.empty()) {
-    const bool touring = guide_.phase() == Guide::Phase::Touring;
-    guide_.goToStop(!touring                  ? 0
-                    : ImGui::GetIO().KeyShift ? std::max<size_t>(guide_.stop(), 1) - 1
-                                              : guide_.stop() + 1);
+  if (session_.showsProgram() || !guide_.asking()) takeViewKeys(input, walk);
+  if (!session_.showsProgram()) takeLaunchKeys(input);
+}
+
+/// Takes the keys that are about the launch that is shown.
+void MainWindow::takeLaunchKeys(const Input& input) {
+  Walk& walk = session_.walk;
+  if (!guide_.asking()) {
+    takeSteppingKeys(input, walk, session_.comparison.leaderOf(walk));
+    if (input.pressed(Key::C)) walk.view = walk.view == ViewKind::Compare ? ViewKind::Threads : ViewKind::Compare;
+    if (input.pressed(Key::T) && !session_.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
   }
-  if (pressed(ImGuiKey_G) && !presenting && session_.shows(lesson::Panel::Inspector)) fields_.begin(kFindField);
-  if (pressed(ImGuiKey_Escape)) {
+
+  if (input.pressed(Key::G) && !presenting && session_.shows(lesson::Panel::Inspector)) fields_.begin(kFindField);
+  if (input.pressed(Key::Escape)) {
     walk.select({});
     walk.hideFinding();
   }
-  if (Camera* camera = stage_.cameraOf(walk.view)) {
-    if (pressed(ImGuiKey_F)) camera->fit();
-    if (pressed(ImGuiKey_UpArrow, ImGuiKey_DownArrow)) {
-      camera->zoomBy(pressed(ImGuiKey_UpArrow) ? 1.6F : 1 / 1.6F,
-                     Canvas::pointer().value_or(camera->viewport().centre()));
-    }
-  }
+  if (Camera* camera = stage_.cameraOf(walk.view)) takeZoomKeys(canvas_, *camera);
 }
 
 }  // namespace warpwalk::ui

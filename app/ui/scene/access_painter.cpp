@@ -1,7 +1,8 @@
 #include "ui/scene/access_painter.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
+
+#include <set>
 
 #include "base/text.hpp"
 
@@ -89,17 +90,17 @@ std::vector<Spot> paintSectors(const Canvas& canvas, const MemoryMap& map, const
   for (size_t i = 0; i < sectors.size(); ++i) {
     const bool gapAfter = i + 1 < sectors.size() && sectors[i + 1] != sectors[i] + kSectorBytes;
     const Rect box = boxes.emplace_back(row.x + real(i) * pitch, row.y, pitch - (pitch > 60 ? 12 : 4), row.height);
-    Canvas::fill(box, unusedColour(canvas.theme));
-    Canvas::outline(box.inset(-1), canvas.theme.soft);
+    canvas.fill(box, unusedColour(canvas.theme));
+    canvas.outline(box.inset(-1), canvas.theme.soft);
     canvas.noteTarget(fmt::format("sector {}", i), box);
     for (int dot = 0; dot < 3 && gapAfter && pitch > 60; ++dot) {
-      Canvas::fill({box.right() + 2.2F + 3 * real(dot), box.centre().y, 1.6F, 1.6F}, canvas.theme.soft);
+      canvas.fill({box.right() + 2.2F + 3 * real(dot), box.centre().y, 1.6F, 1.6F}, canvas.theme.soft);
     }
     const Array& array = *map.arrayAt(sectors[i]);
     const std::string name = fmt::format("{}[{}]", array.name, offsetOf(sectors[i]) / array.element.size);
     const TextStyle style{Face::Code, 14, canvas.theme.faint};
     if (box.x < labelFree || box.x + canvas.widthOf(name, style) > labels.right()) continue;
-    Canvas::line({box.x - 1, box.bottom()}, {box.x - 1, labels.bottom()}, canvas.theme.line);
+    canvas.line({box.x - 1, box.bottom()}, {box.x - 1, labels.bottom()}, canvas.theme.line);
     labelFree =
         box.x + canvas.text({box.x + 2, labels.y + 2, labels.right() - box.x + 4, labels.height}, name, style) + 10;
   }
@@ -124,7 +125,7 @@ std::vector<Spot> paintBanks(const Canvas& canvas, const AccessPicture& picture,
   for (uint32_t bank = 0; bank < kBanks; ++bank) {
     const float x = room.x + real(bank) * pitch;
     paintNumber(canvas, {x, heads.y, pitch - 2, heads.height}, bank, canvas.theme.soft);
-    Canvas::fill({x, room.y, pitch - 2, room.height}, canvas.theme.well, 2);
+    canvas.fill({x, room.y, pitch - 2, room.height}, canvas.theme.well, 2);
   }
   for (size_t row = 0; row < picture.groupOfRow.size(); ++row) {
     const Rect line{room.x, room.y + real(row) * height, room.width - 2, height};
@@ -133,7 +134,7 @@ std::vector<Spot> paintBanks(const Canvas& canvas, const AccessPicture& picture,
       paintWavefront(canvas, line.inset(0, height / 2 - 7.5F), row + 1);
     }
     if (row > 0 && picture.groupOfRow[row] != picture.groupOfRow[row - 1]) {
-      Canvas::line(line.corner(), {line.right(), line.y}, canvas.theme.faint);
+      canvas.line(line.corner(), {line.right(), line.y}, canvas.theme.faint);
     }
   }
   std::vector<Spot> spots;
@@ -167,23 +168,22 @@ std::string describeLanes(const MemoryMap& map, const AccessPicture& picture, La
 }
 
 /// The lanes, the spots, and a line from each lane down to `linesEnd` above its spot.
-void drawLanesAndSpots(Frame& frame, const AccessPicture& picture, const std::vector<Spot>& spots, Rect row,
-                       float linesEnd) {
-  const Canvas& canvas = frame.canvas;
+void drawLanesAndSpots(const Canvas& canvas, Walk& walk, const AccessPicture& picture, const std::vector<Spot>& spots,
+                       Rect row, float linesEnd) {
   const Theme& theme = canvas.theme;
-  const MemoryMap& map = frame.walk.replay()->map();
-  const ThreadId latest = frame.walk.latestThread();
+  const MemoryMap& map = walk.replay()->map();
+  const ThreadId latest = walk.latestThread();
   const float pitch = row.width / kWarpSize;
   const auto boxOf = [&](uint32_t lane) { return Rect{row.x + real(lane) * pitch, row.y, pitch - 2, row.height}; };
   paintRowLabel(canvas, row, "lanes");
   for (const uint32_t lane : Lanes{~picture.lanes}) {
-    Canvas::fill(boxOf(lane), theme.well, 3);
+    canvas.fill(boxOf(lane), theme.well, 3);
     paintNumber(canvas, boxOf(lane), lane, theme.line);
   }
   for (const Spot& spot : spots) {
     const Colour colour = spot.colour(theme);
     const bool hovered = canvas.explain(spot.rect, [&] { return describeLanes(map, picture, spot.lanes); });
-    Canvas::fill(spot.rect, colour, picture.space == Space::Shared ? 2 : 0);
+    canvas.fill(spot.rect, colour, picture.space == Space::Shared ? 2 : 0);
     if (canvas.log != nullptr) {
       canvas.noteTarget(fmt::format("spot {} in row {}", spot.first->column, spot.first->row), spot.rect);
     }
@@ -195,29 +195,28 @@ void drawLanesAndSpots(Frame& frame, const AccessPicture& picture, const std::ve
       const Rect box = boxOf(lane);
       const ThreadId thread{latest.block, latest.thread / kWarpSize * kWarpSize + lane};
       const bool pointed = canvas.explain(box, [&] { return describeLanes(map, picture, laneBit(lane)); });
-      if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) frame.walk.select(thread);
-      const bool lit = hovered || pointed || (frame.walk.selectedThread() != nullptr && thread == latest);
-      Canvas::fill(box, colour, 3);
+      if (pointed && canvas.input().mouse.pressed) walk.select(thread);
+      const bool lit = hovered || pointed || (walk.selectedThread() != nullptr && thread == latest);
+      canvas.fill(box, colour, 3);
       paintNumber(canvas, box, lane, theme.ink);
       canvas.noteTarget(fmt::format("lane {}", lane), box);
       const Point from{box.centre().x, box.bottom()};
       const Point to{spot.rect.centre().x, linesEnd};
       const Point bend{0, (to.y - from.y) / 2};
-      Canvas::arrow({from, from + bend, to - bend, to}, 1, lit ? theme.text : faded(colour, 0.75F), lit ? 2.2F : 1.2F,
-                    0);
+      canvas.arrow({from, from + bend, to - bend, to}, 1, lit ? theme.text : faded(colour, 0.75F), lit ? 2.2F : 1.2F,
+                   0);
       if (!lit) continue;
-      Canvas::outline(box.inset(-1), theme.text, 3, 2);
-      Canvas::outline(spot.rect.inset(-1), theme.text, 0, 2);
+      canvas.outline(box.inset(-1), theme.text, 3, 2);
+      canvas.outline(spot.rect.inset(-1), theme.text, 0, 2);
     }
   }
 }
 
 }  // namespace
 
-void drawAccess(Frame& frame, const AccessPicture& picture, float height, Rect& room) {
-  const Canvas& canvas = frame.canvas;
+void drawAccess(const Canvas& canvas, Walk& walk, const AccessPicture& picture, float height, Rect& room) {
   const Theme& theme = canvas.theme;
-  const MemoryMap& map = frame.walk.replay()->map();
+  const MemoryMap& map = walk.replay()->map();
   const float top = room.y;
   const bool shared = picture.space == Space::Shared;
   Rect title = room.takeTop(26);
@@ -241,7 +240,7 @@ void drawAccess(Frame& frame, const AccessPicture& picture, float height, Rect& 
   const float left = height - (room.y - top) - 14;
   take(std::clamp(left - (shared ? 18 + 26 * rows : 52), 28.0F, 84.0F));
   const Rect below = take(shared ? 18 + rows * std::clamp((height - (room.y - top) - 32) / rows, 6.0F, 26.0F) : 52);
-  drawLanesAndSpots(frame, picture,
+  drawLanesAndSpots(canvas, walk, picture,
                     shared ? paintBanks(canvas, picture, below) : paintSectors(canvas, map, picture, below), lanes,
                     below.y);
   room.takeTop(14);

@@ -13,41 +13,42 @@ float roundingOf(Rect rect) { return rect.height < 10 ? 0 : std::min(rect.height
 
 /// Draws a cell's background, and returns the colour for text on it. With `lasts`, a colour is not dimmed after its
 /// step.
-Colour paintCell(const Theme& theme, Rect rect, const CellLook& look, std::optional<Colour> colour, bool ghost,
+Colour paintCell(const Canvas& canvas, Rect rect, const CellLook& look, std::optional<Colour> colour, bool ghost,
                  bool lasts) {
+  const Theme& theme = canvas.theme;
   const float rounding = roundingOf(rect);
   const bool touched = look.latest != nullptr;
   if (ghost) {
-    if (touched) Canvas::fill(rect, mix(theme.well, theme.bad, look.now || rect.height < 10 ? 1 : 0.35F), rounding);
-    if (!touched && rect.height >= 10) Canvas::dashedOutline(rect, mix(theme.panel, theme.bad, 0.45F));
+    if (touched) canvas.fill(rect, mix(theme.well, theme.bad, look.now || rect.height < 10 ? 1 : 0.35F), rounding);
+    if (!touched && rect.height >= 10) canvas.dashedOutline(rect, mix(theme.panel, theme.bad, 0.45F));
     const Point reach = Point{1, 1} * (std::min(rect.width, rect.height) / 6);
     const Point centre = rect.centre() - Point{0, rect.height >= 34 ? 5.0F : 0};
     for (const float side : {1.0F, -1.0F}) {
       if (touched && rect.height >= 10) {
-        Canvas::line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y},
-                     look.now ? theme.ink : theme.text, 2);
+        canvas.line(centre - Point{reach.x * side, reach.y}, centre + Point{reach.x * side, reach.y},
+                    look.now ? theme.ink : theme.text, 2);
       }
     }
     return look.now ? theme.ink : theme.text;
   }
   if (colour) {
     const bool bright = look.now || lasts;
-    Canvas::fill(rect, bright ? *colour : mix(theme.well, *colour, kEarlierTint), rounding);
+    canvas.fill(rect, bright ? *colour : mix(theme.well, *colour, kEarlierTint), rounding);
     const float corner = std::min(rect.height / 3.2F, 13.0F);
     const Point top{rect.right() - 1.5F, rect.y + 1.5F};
     if (look.written && rect.height >= 10) {
-      Canvas::triangle(top - Point{corner, 0}, top, top + Point{0, corner}, bright ? theme.ink : *colour);
+      canvas.triangle(top - Point{corner, 0}, top, top + Point{0, corner}, bright ? theme.ink : *colour);
     }
-    if (!look.defined) rect.height < 10 ? Canvas::fill(rect, theme.bad) : Canvas::outline(rect, theme.bad, rounding, 2);
+    if (!look.defined) rect.height < 10 ? canvas.fill(rect, theme.bad) : canvas.outline(rect, theme.bad, rounding, 2);
     return bright ? theme.ink : theme.text;
   }
   if (rect.height < 10 || (rect.height < 22 && !look.defined)) {
-    Canvas::fill(rect, look.defined ? theme.line : theme.control);
+    canvas.fill(rect, look.defined ? theme.line : theme.control);
   } else if (look.defined) {
-    Canvas::fill(rect, theme.well, rounding);
-    Canvas::outline(rect, theme.line, rounding);
+    canvas.fill(rect, theme.well, rounding);
+    canvas.outline(rect, theme.line, rounding);
   } else {
-    Canvas::dashedOutline(rect.inset(1), mix(theme.line, theme.faint, 0.5F));
+    canvas.dashedOutline(rect.inset(1), mix(theme.line, theme.faint, 0.5F));
   }
   return look.defined ? theme.soft : theme.faint;
 }
@@ -74,8 +75,9 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
       const Rect left = box.cells.boxOf(first);
       const float right = box.cells.boxOf(last).right();
       const float y = left.y - 22;
-      Canvas::stroke(std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}},
-                     colour, 1.3F);
+      scene.canvas.stroke(
+          std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}}, colour,
+          1.3F);
       const Rect label{left.x, y - 17, right - left.x, 15};
       const TextStyle style{Face::Plain, 14, colour, Align::Centre};
       if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12)) {
@@ -151,13 +153,14 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
   if (ghost) return;
   paintValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
              {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
-              Align::Centre});
+              Align::Centre, TextRole::CellValue});
 }
 
 }  // namespace
 
 void paintArray(const Scene& scene, const ArrayBox& box) {
-  const Theme& theme = scene.canvas.theme;
+  const Canvas& canvas = scene.canvas;
+  const Theme& theme = canvas.theme;
   paintBrackets(scene, box);
   const bool gaps = showsGaps(scene, box);
   // The index above a cell may be in view when the cell is not.
@@ -173,10 +176,10 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
       // Gaps between tiny cells would only shimmer.
       if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, box.cells.pitch.x, box.cells.pitch.y};
       const Colour ink =
-          paintCell(theme, rect, look, scene.palette.ofCell(look, box.key.range, value), ghost, scene.palette.lasts());
+          paintCell(canvas, rect, look, scene.palette.ofCell(look, box.key.range, value), ghost, scene.palette.lasts());
       if (!box.isGhost(slot) && ((gaps && !look.defined) || differsFromExpected(scene, box, cell, scene.memoryStep))) {
-        rect.height < 7 ? Canvas::fill(rect, theme.bad)
-                        : Canvas::outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
+        rect.height < 7 ? canvas.fill(rect, theme.bad)
+                        : canvas.outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
       }
       if (rect.height >= kSmallestText + 2) paintCellText(scene, box, slot, rect, look, ink);
     });
@@ -189,7 +192,7 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
     const Rect rect = box.cells.boxOf(box.slotOf(id->cell));
     if (!rect.overlaps(scene.view) || (rect.height < 5 && rect.overlaps(latest))) continue;
     latest = rect.atLeast(6);
-    Canvas::outline(latest, theme.text, roundingOf(rect), rect.height < 14 ? 1.3F : 2.5F);
+    canvas.outline(latest, theme.text, roundingOf(rect), rect.height < 14 ? 1.3F : 2.5F);
   }
 }
 
@@ -218,10 +221,10 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
       !scene.view.inset(-1).contains(label.corner())) {
     label.x = std::max(label.x, scene.view.x);
     label.y = std::max(label.y, scene.view.y);
-    Canvas::fill({label.x, label.y,
-                  canvas.widthOf(box.title, {Face::BoldCode, 21}) + canvas.widthOf(box.note, {Face::Plain, 16}) + 14,
-                  label.height},
-                 behind);
+    canvas.fill({label.x, label.y,
+                 canvas.widthOf(box.title, {Face::BoldCode, 21}) + canvas.widthOf(box.note, {Face::Plain, 16}) + 14,
+                 label.height},
+                behind);
   }
   if (!label.overlaps(scene.view) || scale < 0.58F) return;
   if (!box.title.empty()) {
@@ -269,7 +272,7 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
   if (palette.colouring != Colouring::Block) {
     const auto [lowest, highest] = palette.ends();
     rect.takeLeft(canvas.text(rect, lowest, style), 8);
-    for (int i = 0; i < 40; ++i) Canvas::fill(rect.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(i) / 39));
+    for (int i = 0; i < 40; ++i) canvas.fill(rect.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(i) / 39));
     return void(canvas.text(rect.inset(8, 0), highest, style));
   }
   const replay::Touch touch;
@@ -288,7 +291,7 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
   for (const Entry& entry : entries) {
     if (!entry.shown) continue;
     canvas.key(rect, entry.words, [&](Rect box) {
-      paintCell(canvas.theme, box.inset(-2), entry.look,
+      paintCell(canvas, box.inset(-2), entry.look,
                 entry.look.latest != nullptr ? std::optional(canvas.theme.blocks[0]) : std::nullopt, entry.ghost,
                 false);
     });

@@ -22,18 +22,18 @@ struct Arrow {
 void paintArrow(const Scene& scene, const Arrow& arrow, bool faint) {
   const Colour colour = arrow.lit ? scene.canvas.theme.text : faded(arrow.colour, faint ? 0.3F : 0.9F);
   const float head = std::clamp(std::min(arrow.to.width, arrow.to.height) / 4, 5.0F, 10.0F);
-  const Point tip = Canvas::arrow(curveBetween(arrow.from, arrow.to), scene.progress, colour,
-                                  arrow.lit ? 2.6F
-                                  : faint   ? 1
-                                            : 1.7F,
-                                  faint ? 0 : head);
+  const Point tip = scene.canvas.arrow(curveBetween(arrow.from, arrow.to), scene.progress, colour,
+                                       arrow.lit ? 2.6F
+                                       : faint   ? 1
+                                                 : 1.7F,
+                                       faint ? 0 : head);
   if (faint || scene.progress >= 1 || std::min(arrow.from.height, arrow.to.height) < 20) return;
   const std::string text = arrow.value.roundedText(3);
   const TextStyle style{Face::BoldCode, 19, scene.canvas.theme.ink, Align::Centre};
   const float width = scene.canvas.widthOf(text, style) + 14;
   const Rect pill{tip.x - width / 2, tip.y - 12, width, 24};
-  Canvas::fill(pill, arrow.colour, 12);
-  Canvas::outline(pill, scene.canvas.theme.ink, 12);
+  scene.canvas.fill(pill, arrow.colour, 12);
+  scene.canvas.outline(pill, scene.canvas.theme.ink, 12);
   scene.canvas.text(pill, text, style);
 }
 

@@ -88,7 +88,7 @@ void paintThreads(const Scene& scene, uint32_t block, const Lattice& threads) {
       }
       const auto [fill, ink] = coloursOf(scene, {block, slot}, busiest);
       if (rect.height < 7 && patch.bin == 1) rect = {rect.x, rect.y, threads.pitch.x, threads.pitch.y};
-      Canvas::fill(rect, fill, rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F));
+      scene.canvas.fill(rect, fill, rect.height < 10 ? 0 : std::min(rect.height / 9, 7.0F));
       if (rect.height >= 13) paintTileText(scene, {block, slot}, rect, ink);
     });
   }
@@ -101,8 +101,8 @@ void paintGate(const Scene& scene, Rect gate) {
   const Rect bar{gate.x, gate.y + (labelled ? 6 : gate.height * 0.3F), gate.width,
                  labelled ? 17.0F : std::max(gate.height * 0.4F, 1.0F)};
   const float open = bar.width / 2 * (1 - scene.progress);
-  Canvas::fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  Canvas::fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
+  canvas.fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
+  canvas.fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
   if (labelled && scene.progress >= 1) {
     canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
   }
@@ -112,11 +112,12 @@ void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
   const Theme& theme = scene.canvas.theme;
   const bool kept = !scene.activities.ofBlock(block).empty();
   if (std::min(frame.width, frame.height) < kSmallestFrame) {
-    return Canvas::fill(frame, kept ? coloursOf(scene, {block}, scene.activities.busiestOf(block)).fill : theme.well);
+    return scene.canvas.fill(frame,
+                             kept ? coloursOf(scene, {block}, scene.activities.busiestOf(block)).fill : theme.well);
   }
   const float rounding = std::min(frame.height / 12, 9.0F);
-  Canvas::fill(frame, theme.well, rounding);
-  Canvas::outline(frame, kept ? theme.ofBlock(block) : theme.line, rounding, frame.height < 50 ? 1 : 1.5F);
+  scene.canvas.fill(frame, theme.well, rounding);
+  scene.canvas.outline(frame, kept ? theme.ofBlock(block) : theme.line, rounding, frame.height < 50 ? 1 : 1.5F);
   if (!kept) {
     return void(scene.canvas.textIfFits(
         frame.inset(4), "not kept", {Face::Plain, std::min(frame.height / 3, 18.0F), theme.faint, Align::Centre}, 12));
@@ -147,8 +148,8 @@ void paintBlocks(const Scene& scene) {
     const Rect rect = scene.lens(scene.layout.rectOf(thread));
     if (!rect.overlaps(scene.view) || (rect.height < 5 && rect.overlaps(latest))) continue;
     latest = rect.atLeast(6);
-    Canvas::outline(latest.inset(-1), scene.canvas.theme.text, std::min(rect.height / 9, 7.0F),
-                    rect.height < 14 ? 1.5F : 3);
+    scene.canvas.outline(latest.inset(-1), scene.canvas.theme.text, std::min(rect.height / 9, 7.0F),
+                         rect.height < 14 ? 1.5F : 3);
   }
 }
 

@@ -19,8 +19,8 @@ void paintParties(const Scene& scene, const Finding& finding) {
       if (!isDrawn(scene.replay, {finding.witness.block, thread})) continue;
       const Rect rect = scene.lens(scene.layout.rectOf(ThreadId{finding.witness.block, thread}));
       const float rounding = std::min(rect.height / 9, 7.0F);
-      if (party.atFault) Canvas::fill(rect, faded(colour, rect.height < 13 ? 1 : 0.3F), rounding);
-      if (rect.height >= 13) Canvas::outline(rect, colour, rounding, 2);
+      if (party.atFault) scene.canvas.fill(rect, faded(colour, rect.height < 13 ? 1 : 0.3F), rounding);
+      if (rect.height >= 13) scene.canvas.outline(rect, colour, rounding, 2);
     }
   }
 }
@@ -59,7 +59,7 @@ void paintFinding(const Scene& scene) {
   if (!place) return;
   const auto mark = [&](Rect rect) {
     rect = scene.lens(rect).atLeast(8).inset(-3);
-    Canvas::outline(rect, colour, std::min(rect.height / 6, 8.0F), 3);
+    scene.canvas.outline(rect, colour, std::min(rect.height / 6, 8.0F), 3);
     return rect;
   };
   const Rect cell = mark(*place);
@@ -67,7 +67,7 @@ void paintFinding(const Scene& scene) {
     if (!isDrawn(scene.replay, act.deed.thread)) continue;
     const Rect tile = mark(scene.layout.rectOf(act.deed.thread));
     const bool reads = scene.replay.program().sites[act.deed.site].kind == SiteKind::Load;
-    Canvas::arrow(reads ? curveBetween(cell, tile) : curveBetween(tile, cell), 1, colour, 3, 11);
+    scene.canvas.arrow(reads ? curveBetween(cell, tile) : curveBetween(tile, cell), 1, colour, 3, 11);
   }
 }
 

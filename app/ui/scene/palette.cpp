@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
+#include "trace/verdict.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -92,6 +93,12 @@ std::pair<std::string, std::string> Palette::ends() const {
     case Colouring::Accesses: return {"1 access", fmt::to_string(mostAccesses_)};
     default: return {"lowest", "highest in that array"};
   }
+}
+
+Colour verdictColour(const Theme& theme, const Recording& recording) {
+  const Standing standing = standingOf(recording);
+  if (standing == Standing::Clean) return theme.good;
+  return standing == Standing::Mistaken ? theme.bad : theme.warning;
 }
 
 }  // namespace warpwalk::ui

@@ -35,4 +35,7 @@ class Palette {
 /// From blue at 0 to yellow at 1, ever lighter, and light enough throughout for dark text.
 Colour rampAt(float position);
 
+/// The colour of a run's headline, which is green only if the run is clean.
+Colour verdictColour(const Theme& theme, const Recording& recording);
+
 }  // namespace warpwalk::ui

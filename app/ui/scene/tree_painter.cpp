@@ -18,21 +18,23 @@ constexpr float kLeastResultWidth = 96;
 constexpr float kFinest = 2.5F;
 constexpr size_t kMostEdgesOfANode = 64;
 
-void paintIdle(const Theme& theme, Rect rect, bool atWork) {
+void paintIdle(const Canvas& canvas, Rect rect, bool atWork) {
+  const Theme& theme = canvas.theme;
   const float rounding = std::min(rect.width, rect.height) / 6;
-  atWork ? Canvas::outline(rect, theme.line, rounding) : Canvas::fill(rect, theme.control, rounding);
+  atWork ? canvas.outline(rect, theme.line, rounding) : canvas.fill(rect, theme.control, rounding);
 }
 
-void paintInput(const Theme& theme, Rect rect, Colour colour) {
-  Canvas::fill(rect, rect.width < 6 ? mix(theme.well, colour, 0.6F) : theme.well);
-  if (rect.width >= 6) Canvas::outline(rect, colour, 0, 1.3F);
+void paintInput(const Canvas& canvas, Rect rect, Colour colour) {
+  const Theme& theme = canvas.theme;
+  canvas.fill(rect, rect.width < 6 ? mix(theme.well, colour, 0.6F) : theme.well);
+  if (rect.width >= 6) canvas.outline(rect, colour, 0, 1.3F);
 }
 
 }  // namespace
 
-TreePainter::TreePainter(const Frame& frame, const replay::ValueTree& tree, const TreeLayout& layout, Lens lens,
-                         Rect view)
-    : canvas_(frame.canvas), walk_(frame.walk), tree_(tree), layout_(layout), lens_(lens), view_(view) {
+TreePainter::TreePainter(const Canvas& canvas, const Walk& walk, const replay::ValueTree& tree,
+                         const TreeLayout& layout, Lens lens, Rect view)
+    : canvas_(canvas), walk_(walk), tree_(tree), layout_(layout), lens_(lens), view_(view) {
   const auto stride = static_cast<size_t>(std::ceil(kFinest / lens.scale.y));
   const auto first = static_cast<size_t>(std::max(lens.back(view.corner()).y, 0.0F));
   for (size_t row = first / stride * stride;
@@ -95,7 +97,7 @@ void TreePainter::paintOthers(size_t index) const {
     const auto threadOf = [&](uint32_t node) { return tree_.nodes[node].thread; };
     const bool atWork = tree_.isAtWork(row.launch, row.round, next->thread);
     if (std::ranges::binary_search(row.nodes, next->thread, {}, threadOf) || (atWork && rect.width < 6)) continue;
-    paintIdle(canvas_.theme, rect, atWork);
+    paintIdle(canvas_, rect, atWork);
     if (atWork || rect.height < 13) continue;
     const Dim3 block = walk_.replay()->recording().launches[row.launch].launch.block;
     canvas_.textIfFits(rect.inset(2, 0), threadName(block, next->thread.thread),
@@ -157,7 +159,7 @@ void TreePainter::paintEdge(uint32_t from, uint32_t to) const {
     const Point end{target.centre().x - target.width / 3, target.y};
     curve = {start, start - rise, end - rise, end};
   }
-  Canvas::arrow(curve, progress, colour, size < 6 ? 1 : 1.7F, grown && size >= 14 ? 6 : 0);
+  canvas_.arrow(curve, progress, colour, size < 6 ? 1 : 1.7F, grown && size >= 14 ? 6 : 0);
 }
 
 void TreePainter::paintNode(uint32_t index) const {
@@ -174,20 +176,20 @@ void TreePainter::paintNode(uint32_t index) const {
                       (step > 0 || node.launch == walk_.replay()->launchIndex());
   const float rounding = std::min(rect.width, rect.height) / 6;
   if (!made) {
-    paintInput(theme, rect, arrived ? own : theme.line);
+    paintInput(canvas_, rect, arrived ? own : theme.line);
   } else {
-    Canvas::fill(rect,
+    canvas_.fill(rect,
                  bright           ? own
                  : arrived        ? mix(theme.well, own, 0.45F)
                  : rect.width < 6 ? theme.line
                                   : theme.panel,
                  rounding);
-    if (!arrived && rect.width >= 6) Canvas::dashedOutline(rect, theme.faint);
+    if (!arrived && rect.width >= 6) canvas_.dashedOutline(rect, theme.faint);
   }
   const ThreadId* selected = walk_.selectedThread();
   if (selected != nullptr && *selected == node.thread && node.launch == walk_.replay()->launchIndex() &&
       node.event != kNone) {
-    Canvas::outline(rect.inset(-1), theme.text, rounding, 2);
+    canvas_.outline(rect.inset(-1), theme.text, rounding, 2);
   }
   if (rect.height < 12 || rect.width < 8) return;
 
@@ -210,7 +212,7 @@ void TreePainter::paintNode(uint32_t index) const {
   }
   // An input has its value from the start.
   const bool known = (arrived || node.kind == Kind::Input) && node.value;
-  const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre};
+  const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre, TextRole::CellValue};
   const std::string name = node.kind == Kind::Made || node.kind == Kind::Plain ? who + ": " : node.label + "=";
   if (rect.height < 29 && canvas_.textIfFits(room, name + (known ? node.value->roundedText(4) : "?"),
                                              {Face::Code, std::min(room.height, 17.0F), ink, Align::Centre}, 13)) {
@@ -252,7 +254,7 @@ void TreePainter::paintRowLabels(Rect margin) const {
     rect.y = rectOf(row.nodes.back()).centre().y - rect.height / 2;
     if (launches && index > 0 && row.launch != layout_.rows[index - 1].launch) {
       const float y = lens_(Point{0, real(index)}).y;
-      Canvas::line({margin.x, y}, {view_.right(), y}, theme.line);
+      canvas_.line({margin.x, y}, {view_.right(), y}, theme.line);
     }
     if (rect.y < free) continue;
     free = rect.bottom();
@@ -282,11 +284,11 @@ std::optional<uint32_t> TreePainter::nodeAt(Point point) const {
 
 void paintTreeLegend(const Canvas& canvas, Rect rect) {
   const Theme& theme = canvas.theme;
-  canvas.key(rect, "input", [&](Rect box) { paintInput(theme, box, theme.blocks[0]); });
+  canvas.key(rect, "input", [&](Rect box) { paintInput(canvas, box, theme.blocks[0]); });
   canvas.key(rect, mix(theme.well, theme.blocks[0], 0.45F), "made by that thread");
-  canvas.key(rect, "still to come", [&](Rect box) { Canvas::dashedOutline(box, theme.faint); });
-  canvas.key(rect, "idle thread", [&](Rect box) { paintIdle(theme, box, false); });
-  canvas.key(rect, "works on another value", [&](Rect box) { paintIdle(theme, box, true); });
+  canvas.key(rect, "still to come", [&](Rect box) { canvas.dashedOutline(box, theme.faint); });
+  canvas.key(rect, "idle thread", [&](Rect box) { paintIdle(canvas, box, false); });
+  canvas.key(rect, "works on another value", [&](Rect box) { paintIdle(canvas, box, true); });
 }
 
 }  // namespace warpwalk::ui

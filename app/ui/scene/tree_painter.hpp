@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ui/scene/tree_layout.hpp"
-#include "ui/views/frame.hpp"
+#include "ui/state/walk.hpp"
+#include "ui/widgets/canvas.hpp"
 
 namespace warpwalk::ui {
 
@@ -9,7 +10,8 @@ namespace warpwalk::ui {
 class TreePainter {
  public:
   /// `lens` takes a TreeLayout's spans and rows to the screen.
-  TreePainter(const Frame& frame, const replay::ValueTree& tree, const TreeLayout& layout, Lens lens, Rect view);
+  TreePainter(const Canvas& canvas, const Walk& walk, const replay::ValueTree& tree, const TreeLayout& layout,
+              Lens lens, Rect view);
 
   void paint() const;
   /// Into a margin beside the view.

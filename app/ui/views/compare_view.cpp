@@ -1,7 +1,6 @@
 #include "ui/views/compare_view.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include "base/text.hpp"
 #include "replay/narration.hpp"
@@ -88,7 +87,7 @@ void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rec
   canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
   Rect words = room.takeBottom(40);
-  Canvas::clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
+  canvas.clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
   scene.drawPicture(frame, room.inset(-8, 0));
 }
 
@@ -111,13 +110,11 @@ void CompareView::draw(Frame& frame, Rect controls, Rect room) {
                          "here side by side, with their differences in cost.");
   }
   paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), room.takeBottom(106, 8));
-  Canvas::line({room.x, room.bottom() + 3}, {room.right(), room.bottom() + 3}, canvas.theme.control, 2);
+  canvas.line({room.x, room.bottom() + 3}, {room.right(), room.bottom() + 3}, canvas.theme.control, 2);
   room.takeTop(4);
-  Canvas::line({room.centre().x, room.y}, {room.centre().x, room.bottom()}, canvas.theme.control, 2);
+  canvas.line({room.centre().x, room.y}, {room.centre().x, room.bottom()}, canvas.theme.control, 2);
   Frame left = frame.about(comparison.pinned);
-  ImGui::PushID("pinned");
   drawComparedRun(left, pinned_, "Pinned", room.takeLeft(room.width / 2 - 14, 28));
-  ImGui::PopID();
   drawComparedRun(frame, current_, "Now", room);
   frame.unsettled = frame.unsettled || left.unsettled;
 }

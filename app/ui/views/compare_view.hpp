@@ -10,7 +10,7 @@ class CompareView {
   void draw(Frame& frame, Rect controls, Rect room);
 
  private:
-  SceneView pinned_;
+  SceneView pinned_{1};
   SceneView current_;
 };
 

@@ -1,7 +1,6 @@
 #include "ui/views/executed_view.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <utility>
 
@@ -43,16 +42,16 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
   const size_t shown = all ? blocks.size() : static_cast<size_t>(std::max(row.width - 64, 0.0F) / (width + 3));
   for (const uint32_t block : blocks.first(shown)) {
     const Rect chip = row.takeLeft(width, 3);
-    Canvas::fill(chip, canvas.theme.ofBlock(block), 3);
+    canvas.fill(chip, canvas.theme.ofBlock(block), 3);
     canvas.text(chip, fmt::to_string(block), {Face::BoldCode, 16, canvas.theme.ink, Align::Centre}, 12);
     if (frame.walk.selectedThread() != nullptr && frame.walk.selectedThread()->block == block) {
-      Canvas::outline(chip.inset(-1), canvas.theme.text, 3, 2);
+      canvas.outline(chip.inset(-1), canvas.theme.text, 3, 2);
     }
     const bool pointed = canvas.explain(chip, [&] {
       return fmt::format("Block {} ran on multiprocessor {}, and began after {}.", pointText(record.launch.grid, block),
                          record.blockRuns[block].multiprocessor, counted(places_[block], "other block"));
     });
-    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Left) && record.keeps(block)) {
+    if (pointed && canvas.input().mouse.pressed && record.keeps(block)) {
       frame.walk.select(ThreadId{block});
     }
   }
@@ -67,7 +66,7 @@ void ExecutedView::drawMultiprocessors(Frame& frame, Rect room) const {
   const size_t columns =
       std::max<size_t>(static_cast<size_t>(room.width / (84 + real(most) * (chipWidthFor(places_.size()) + 3))), 1);
   canvas.scrolling(room.inset(-16, 0), "multiprocessors", [&](Rect& rest) {
-    Canvas::rows(rest, divideRoundingUp(multiprocessors_.size(), columns), 26, [&](size_t index, Rect row) {
+    canvas.rows(rest, divideRoundingUp(multiprocessors_.size(), columns), 26, [&](size_t index, Rect row) {
       const float width = row.width / real(columns);
       for (size_t i = index * columns; i < std::min((index + 1) * columns, multiprocessors_.size()); ++i) {
         Rect cell = row.takeLeft(width).inset(0, 2);
@@ -91,15 +90,15 @@ void ExecutedView::paintOrder(const Canvas& canvas, Rect room) const {
   canvas.text(scale, "began", {Face::Plain, 15, theme.soft, Align::Right});
   canvas.text(axis, "block 0", style);
   canvas.text(axis, "block " + grouped(places_.size() - 1), {Face::Plain, 15, theme.faint, Align::Right});
-  Canvas::fill(room, theme.well, 4);
+  canvas.fill(room, theme.well, 4);
   room = room.inset(10);
-  Canvas::line({room.x, room.bottom()}, {room.right(), room.y}, theme.line);
+  canvas.line({room.x, room.bottom()}, {room.right(), room.y}, theme.line);
   const float radius = begun_.size() > 200 ? 1.5F : 5;
   const float last = real(std::max<size_t>(places_.size() - 1, 1));
   for (size_t place = 0; place < begun_.size(); place += divideRoundingUp(begun_.size(), kMostDots)) {
     const Rect dot{room.x + room.width * real(begun_[place]) / last, room.bottom() - room.height * real(place) / last};
-    Canvas::fill(dot.inset(-radius), begun_.size() > 200 ? theme.blocks[0] : theme.ofBlock(begun_[place]),
-                 radius > 2 ? radius : 0);
+    canvas.fill(dot.inset(-radius), begun_.size() > 200 ? theme.blocks[0] : theme.ofBlock(begun_[place]),
+                radius > 2 ? radius : 0);
   }
 }
 

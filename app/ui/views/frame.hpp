@@ -4,6 +4,7 @@
 #include "ui/state/guide.hpp"
 #include "ui/state/highlight.hpp"
 #include "ui/state/session.hpp"
+#include "ui/widgets/camera_input.hpp"
 #include "ui/widgets/canvas.hpp"
 #include "ui/widgets/fields.hpp"
 
@@ -24,6 +25,15 @@ struct Frame {
   bool inPage = false;      ///< The picture goes into a page, where a menu would do nothing.
   Hover hover;              ///< Set by the panel under the pointer.
   bool unsettled = false;   ///< Set by a panel that needs another frame.
+
+  /// Lets the mouse steer a picture's camera, and moves the camera on by this frame's time.
+  PicturePointer steerCamera(Camera& camera, int instance = 0) {
+    constexpr float kSecondsToArrive = 10;
+    const PicturePointer pointer = steer(canvas, camera, instance);
+    camera.advance(walk.playback.animates ? seconds : kSecondsToArrive);
+    unsettled = unsettled || camera.moving();
+    return pointer;
+  }
 
   /// For drawing another run, with which nothing else in the window is linked.
   [[nodiscard]] Frame about(Walk& other) const {

@@ -21,7 +21,7 @@ bool drawMark(const Canvas& canvas, const Mark& mark, bool inFull, Rect& room) {
   const Theme& theme = canvas.theme;
   const bool passed = mark.verdict == Mark::Verdict::Passed;
   Rect row = room.takeTop(32, 2);
-  const bool clicked = canvas.link(row, mark.label, false);
+  const bool clicked = canvas.link(row, mark.label, false).clicked;
   canvas.text(row.takeLeft(160, 8),
               passed              ? "passed"
               : mark.kind.empty() ? "could not run"

@@ -99,7 +99,8 @@ void MemoryView::draw(Frame& frame, Rect room) {
     const float tall = real(std::ranges::count_if(pictures, isTall));
     const float low = tall == 0 ? all / real(pictures.size()) : 170;
     for (const replay::AccessPicture& picture : pictures) {
-      drawAccess(frame, picture, isTall(picture) ? (all - low * (real(pictures.size()) - tall)) / tall : low, rest);
+      drawAccess(canvas, walk, picture, isTall(picture) ? (all - low * (real(pictures.size()) - tall)) / tall : low,
+                 rest);
     }
   });
 }

@@ -34,8 +34,8 @@ void paintWarpSlots(const Canvas& canvas, const Occupancy& occupancy, Rect& room
   for (uint32_t warp = 0; warp < occupancy.mostWarps; ++warp) {
     const Rect slot{all.x + pitch.x * real(warp % kAcross), all.y + pitch.y * real(warp / kAcross), pitch.x - 3,
                     pitch.y - 3};
-    warp < occupancy.warps ? Canvas::fill(slot, canvas.theme.ofBlock(warp / (occupancy.warps / occupancy.blocks)), 3)
-                           : Canvas::outline(slot, canvas.theme.line, 3);
+    warp < occupancy.warps ? canvas.fill(slot, canvas.theme.ofBlock(warp / (occupancy.warps / occupancy.blocks)), 3)
+                           : canvas.outline(slot, canvas.theme.line, 3);
   }
 }
 
@@ -58,9 +58,9 @@ void paintLimits(const Canvas& canvas, const KernelOnCard& kernel, const Launch&
     canvas.text(row.takeLeft(128), resource, {binds ? Face::Bold : Face::Plain, 17, binds ? theme.warning : theme.soft},
                 13);
     canvas.text(row.takeRight(172, 8), needs.at(i), {Face::Plain, 16, theme.faint}, 12);
-    Canvas::fill(row, theme.well, 3);
-    Canvas::fill(Rect(row).takeLeft(row.width * std::min(real(blocks) / full, 1.0F)),
-                 mix(theme.well, binds ? theme.warning : theme.line, 0.55F), 3);
+    canvas.fill(row, theme.well, 3);
+    canvas.fill(Rect(row).takeLeft(row.width * std::min(real(blocks) / full, 1.0F)),
+                mix(theme.well, binds ? theme.warning : theme.line, 0.55F), 3);
     canvas.text(row.inset(6, 0), blocks == kNone ? "any number" : grouped(blocks), {Face::BoldCode, 17, theme.text});
   }
 }
@@ -73,7 +73,7 @@ void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& 
   const Rect scale = room.takeLeft(42, 4);
   for (const float share : {0.0F, 0.5F, 1.0F}) {
     const float y = room.bottom() - share * room.height;
-    Canvas::line({room.x, y}, {room.right(), y}, theme.control);
+    canvas.line({room.x, y}, {room.right(), y}, theme.control);
     canvas.text({scale.x, y - 8, scale.width, 16}, percentText(share), {Face::Plain, 14, theme.faint, Align::Right});
   }
   const float pitch = room.width / kWarpSize;
@@ -83,9 +83,8 @@ void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& 
     const bool hovered =
         canvas.explain(column, [&] { return fmt::format("{} threads: {}.", warps * kWarpSize, occupancy.text()); });
     const Colour colour = warps == launch.warpsPerBlock() ? theme.blocks[0] : hovered ? theme.soft : theme.line;
-    Canvas::fill(
-        column.takeBottom(std::max(column.height * static_cast<float>(occupancy.share()), 1.0F)).inset(1.5F, 0),
-        colour);
+    canvas.fill(column.takeBottom(std::max(column.height * static_cast<float>(occupancy.share()), 1.0F)).inset(1.5F, 0),
+                colour);
     if (warps == 1 || warps % 4 == 0) {
       canvas.text({column.centre().x - 20, axis.y, 40, axis.height}, fmt::to_string(warps * kWarpSize),
                   {Face::Plain, 14, theme.faint, Align::Centre});
@@ -129,11 +128,11 @@ void paintWaves(const Canvas& canvas, const Card& card, const Occupancy& occupan
     const float each = line.height / real(occupancy.blocks);
     for (uint32_t unit = 0; unit < card.multiprocessors; ++unit) {
       Rect column = line.takeLeft(pitch - 1.5F, 1.5F);
-      Canvas::fill(column, theme.control);
+      canvas.fill(column, theme.control);
       const uint64_t held = running / card.multiprocessors + (unit < running % card.multiprocessors ? 1 : 0);
-      if (each < 5) Canvas::fill(column.takeBottom(each * real(held)), theme.blocks[0]);
+      if (each < 5) canvas.fill(column.takeBottom(each * real(held)), theme.blocks[0]);
       for (uint64_t block = 0; block < held && each >= 5; ++block) {
-        Canvas::fill(column.takeBottom(each - 1, 1), theme.blocks[0]);
+        canvas.fill(column.takeBottom(each - 1, 1), theme.blocks[0]);
       }
     }
   }

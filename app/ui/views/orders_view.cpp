@@ -70,11 +70,11 @@ void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTabl
   const Theme& theme = canvas.theme;
   if (row.printed) canvas.text(room.takeTop(26).inset(4, 0), row.label, {Face::Code, 18, theme.text}, 13);
   const std::vector<Rect> cells = cellsOf(table, room.takeTop(kOrderRowHeight));
-  if (!cells[0].overlaps(Canvas::clipRect())) return;
+  if (!cells[0].overlaps(canvas.clipRect())) return;
   canvas.text(cells[0].inset(4, 0), row.printed ? "prints" : row.label,
               {row.printed ? Face::Plain : Face::Code, 18, theme.soft}, 12);
   const auto paint = [&](Rect rect, const std::string& value, Colour tint) {
-    Canvas::fill(rect, mix(theme.well, tint, 0.3F), 4);
+    canvas.fill(rect, mix(theme.well, tint, 0.3F), 4);
     canvas.text(rect.inset(4, 0), value, {Face::Code, 19, theme.text, Align::Centre}, 12);
     canvas.explain(rect, [&] { return value; });
   };

@@ -83,9 +83,10 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
       rows_ = canvas.wrap(text_, style, room.width);
     }
     if (rows_.empty() && !live) canvas.paragraph(room, "It printed nothing.", {Face::Plain, 16, canvas.theme.faint});
-    Canvas::rows(room, rows_.size(), style.size * kLineSpacing,
-                 [&](size_t index, Rect row) { canvas.text(row, rows_[index], style); });
-    if (live && rows_.size() != rowsBefore) Canvas::scrollIntoView({room.x, room.y - 1, 1, 1}, false);
+    canvas.rows(room, rows_.size(), style.size * kLineSpacing,
+                [&](size_t index, Rect row) { canvas.text(row, rows_[index], style); });
+    if (live && rows_.size() != rowsBefore)
+      canvas.scrollIntoView({room.x, room.y - 1, 1, 1}, ScrollTarget::NearestEdge);
   });
 }
 

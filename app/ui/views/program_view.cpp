@@ -1,7 +1,6 @@
 #include "ui/views/program_view.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include "base/text.hpp"
 #include "ui/views/program_console.hpp"
@@ -25,13 +24,14 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
   const Theme& theme = canvas.theme;
   Walk& walk = frame.walk;
   row = row.inset(0, 2);
-  if (canvas.link(row, fmt::format("call {}", index), walk.pickedCall() == index)) walk.pickCall(index);
+  const Interaction use = canvas.link(row, fmt::format("call {}", index), walk.pickedCall() == index);
+  if (use.clicked) walk.pickCall(index);
   const bool launch = call.launch != kNone;
-  if (launch && ImGui::IsItemHovered()) canvas.tooltip("See what its threads did");
+  if (launch && use.hovered) canvas.tooltip("See what its threads did");
 
   const Colour colour = colourOf(theme, call);
   const Rect badge = row.takeLeft(92, 12).inset(0, 11);
-  Canvas::fill(badge, mix(theme.panel, colour, launch ? 0.3F : 0.14F), badge.height / 2);
+  canvas.fill(badge, mix(theme.panel, colour, launch ? 0.3F : 0.14F), badge.height / 2);
   canvas.text(badge.inset(4, 0), launch ? fmt::format("launch {}", call.launch) : std::string(nameOf(call.kind)),
               {launch ? Face::Bold : Face::Plain, 16, colour, Align::Centre}, 11);
 
@@ -70,8 +70,8 @@ void ProgramView::draw(Frame& frame, Rect rect) {
   canvas.scrolling(rect, "calls", [&](Rect& room) {
     canvas.heading(room, run.calls.empty() ? "THE PROGRAM ASKED NOTHING OF THE DEVICE"
                                            : "WHAT THE PROGRAM ASKED OF THE DEVICE, IN ORDER");
-    Canvas::rows(room, run.calls.size(), kCallHeight,
-                 [&](size_t index, Rect row) { drawCall(frame, run.calls[index], index, row); });
+    canvas.rows(room, run.calls.size(), kCallHeight,
+                [&](size_t index, Rect row) { drawCall(frame, run.calls[index], index, row); });
     if (run.unlistedCalls == 0) return;
     canvas.paragraph(room, fmt::format("The list leaves out {}.", counted(run.unlistedCalls, "later call")),
                      {Face::Plain, 16, canvas.theme.warning});

@@ -106,7 +106,7 @@ void SceneView::drawPicture(Frame& frame, Rect room) {
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   prepare(frame, room);
-  const PicturePointer pointer = steer(frame, camera);
+  const PicturePointer pointer = frame.steerCamera(camera, instance_);
   const Site* site = replay.siteOf(walk.step());
   const float progress = walk.playback.progress();
   const bool onItsWay = site != nullptr && site->isAccess() && site->kind != SiteKind::Load && progress < kArrival;
@@ -116,7 +116,7 @@ void SceneView::drawPicture(Frame& frame, Rect room) {
   const Scene scene{canvas,    walk,         replay,     *layout_, frame.highlight,
                     *palette_, *activities_, looks_,     budget,   camera.lens().after({.offset = kMargin}),
                     room,      walk.step(),  memoryStep, progress};
-  Canvas::clipped(room, [&] { paint(scene, frame.session); });
+  canvas.clipped(room, [&] { paint(scene, frame.session); });
   frame.unsettled = frame.unsettled || budget.exceeded;
   if (pointer.place) followPointer(frame, {scene.lens.back(*pointer.place), pointer.clicked});
 }
@@ -148,7 +148,7 @@ void SceneView::paintTileFrames(const Scene& scene) const {
   for (const auto& [block, place] : tiles_->at(scene.step, scene.progress)) {
     if (!all && block != scene.walk.latestThread().block) continue;
     const Rect rect = scene.lens(place).inset(all ? -1.5F - 2.5F * real((block + block / 2) % 2) : -2);
-    Canvas::outline(rect, scene.canvas.theme.ofBlock(block), 3, all ? 2 : 3);
+    scene.canvas.outline(rect, scene.canvas.theme.ofBlock(block), 3, all ? 2 : 3);
     if (scene.canvas.log != nullptr) scene.canvas.noteTarget(fmt::format("tile of block {}", block), rect);
   }
 }

@@ -2,13 +2,16 @@
 
 #include "ui/scene/scene_painters.hpp"
 #include "ui/scene/tile_frames.hpp"
-#include "ui/widgets/camera_input.hpp"
+#include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {
 
 /// Threads and memory.
 class SceneView {
  public:
+  /// `instance` tells apart pictures that stand side by side.
+  explicit SceneView(int instance = 0) : instance_(instance) {}
+
   void draw(Frame& frame, Rect room);
   /// Without the legend.
   void drawPicture(Frame& frame, Rect room);
@@ -21,6 +24,7 @@ class SceneView {
   void paintTileFrames(const Scene& scene) const;
   void followPointer(Frame& frame, const PicturePointer& pointer) const;
 
+  int instance_;
   std::optional<SceneLayout> layout_;
   std::optional<Palette> palette_;
   std::optional<replay::Activities> activities_;

@@ -234,7 +234,7 @@ void Stage::draw(Frame& frame, Rect rect) {
     // A card that the toolkit's calculator does not know, or a damaged sweep.
     canvas.notice(room, capitalised(error.what()));
   }
-  if (session.secondsRunning() > 0.15F) Canvas::fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
+  if (session.secondsRunning() > 0.15F) canvas.fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
 }
 
 }  // namespace warpwalk::ui

@@ -42,7 +42,7 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   const bool current = point.variant.empty()
                            ? point.wasLaunched() && point.block == shown.block && point.grid == shown.grid
                            : point.variant == (variant.empty() ? "default" : variant);
-  if (canvas.link(row, point.label(), current)) {
+  if (canvas.link(row, point.label(), current).clicked) {
     frame.session.loadPoint(sweep, point);
   }
   if (!pending) canvas.explain(row, [&] { return describePoint(point); });
@@ -129,10 +129,10 @@ void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const le
     if (i >= 3) canvas.explain(heads[i], [&] { return plots[i - 3].help; });
   }
   canvas.scrolling(room.inset(-16, 0), "sweep", [&](Rect& rest) {
-    Canvas::rows(rest, sweep->points.size(), std::clamp((room.height - 26) / real(sweep->points.size()), 28.0F, 56.0F),
-                 [&](size_t index, Rect row) {
-                   drawPoint(frame, *sweep, plots, index, {room.x, row.y, room.width, row.height});
-                 });
+    canvas.rows(rest, sweep->points.size(), std::clamp((room.height - 26) / real(sweep->points.size()), 28.0F, 56.0F),
+                [&](size_t index, Rect row) {
+                  drawPoint(frame, *sweep, plots, index, {room.x, row.y, room.width, row.height});
+                });
   });
 }
 

@@ -122,10 +122,10 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
 
   const float rowHeight = std::min((room.height - kResultHeight) / (real(layout_->rows.size()) - 0.8F), kTallestRow);
   camera.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});
-  const PicturePointer pointer = steer(frame, camera);
-  const TreePainter painter(frame, tree, *layout_, camera.lens().after({{1, rowHeight}, {2, 0}}), room);
-  Canvas::clipped(room, [&] { painter.paint(); });
-  Canvas::clipped(whole, [&] { painter.paintRowLabels(margin); });
+  const PicturePointer pointer = frame.steerCamera(camera);
+  const TreePainter painter(canvas, walk, tree, *layout_, camera.lens().after({{1, rowHeight}, {2, 0}}), room);
+  canvas.clipped(room, [&] { painter.paint(); });
+  canvas.clipped(whole, [&] { painter.paintRowLabels(margin); });
 
   const auto index = pointer.place ? painter.nodeAt(*pointer.place) : std::nullopt;
   if (!index) return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/scene/tree_layout.hpp"
-#include "ui/widgets/camera_input.hpp"
+#include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {
 

@@ -1,7 +1,6 @@
 #include "ui/views/warps_view.hpp"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <utility>
 #include "base/text.hpp"
@@ -21,29 +20,29 @@ constexpr std::array<const char*, 6> kStateNames{"active",       "masked by a br
                                                  "at a barrier", "finished",           "no thread"};
 
 /// Each state has a shape of its own, besides its colour.
-void paintLanes(const Theme& theme, Rect rect, LaneState state, Colour own, float opacity) {
+void paintLanes(const Canvas& canvas, Rect rect, LaneState state, Colour own, float opacity) {
+  const Theme& theme = canvas.theme;
   const auto shade = [&](Colour colour) { return mix(theme.panel, colour, opacity); };
   const Rect middle = rect.inset(0, rect.height / 2 - 2.5F);
-  if (state == LaneState::Absent) Canvas::fill(rect, shade(theme.well));
-  if (state == LaneState::Active) Canvas::fill(rect, shade(own));
+  if (state == LaneState::Absent) canvas.fill(rect, shade(theme.well));
+  if (state == LaneState::Active) canvas.fill(rect, shade(own));
   if (state == LaneState::Masked) {
-    Canvas::fill(rect, shade(theme.controlHover));
+    canvas.fill(rect, shade(theme.controlHover));
     if (rect.width >= 6 && rect.width < 30) {
-      Canvas::line({rect.x + 1, rect.bottom() - 2}, {rect.right() - 1, rect.y + 2}, shade(theme.faint));
+      canvas.line({rect.x + 1, rect.bottom() - 2}, {rect.right() - 1, rect.y + 2}, shade(theme.faint));
     }
   }
-  if (state == LaneState::Elsewhere) Canvas::outline(rect, shade(theme.line));
-  if (state == LaneState::AtBarrier) Canvas::fill(middle.inset(-0.5F, 0), shade(theme.text));
+  if (state == LaneState::Elsewhere) canvas.outline(rect, shade(theme.line));
+  if (state == LaneState::AtBarrier) canvas.fill(middle.inset(-0.5F, 0), shade(theme.text));
   if (state == LaneState::Finished) {
-    Canvas::fill(middle.inset(rect.width >= 6 && rect.width < 30 ? rect.width / 2 - 1.5F : 0, 1.2F),
-                 shade(theme.faint));
+    canvas.fill(middle.inset(rect.width >= 6 && rect.width < 30 ? rect.width / 2 - 1.5F : 0, 1.2F), shade(theme.faint));
   }
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, Colour own) {
   for (size_t state = 0; state < kStateNames.size(); ++state) {
     canvas.key(rect, kStateNames[state],
-               [&](Rect box) { paintLanes(canvas.theme, box, static_cast<LaneState>(state), own, 1); });
+               [&](Rect box) { paintLanes(canvas, box, static_cast<LaneState>(state), own, 1); });
   }
 }
 
@@ -64,7 +63,7 @@ void pointAt(Frame& frame, ThreadId thread, const std::string& more) {
   const Launch& launch = frame.walk.replay()->launch();
   frame.canvas.tooltip(fmt::format("thread {}: warp {}, lane {}{}", pointText(launch.block, thread.thread),
                                    thread.thread / kWarpSize, thread.thread % kWarpSize, more));
-  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) frame.walk.select(thread);
+  if (frame.canvas.input().mouse.pressed) frame.walk.select(thread);
 }
 
 }  // namespace
@@ -125,15 +124,15 @@ void WarpsView::drawBlock(Frame& frame, Rect rect) const {
     const Rect tile = tiles.boxOf(thread);
     const uint32_t warp = thread / kWarpSize;
     const bool own = warp == chosen.thread / kWarpSize;
-    Canvas::fill(tile, mix(theme.well, theme.ofBlock(chosen.block), own ? 1 : warp % 2 == 0 ? 0.5F : 0.25F));
+    canvas.fill(tile, mix(theme.well, theme.ofBlock(chosen.block), own ? 1 : warp % 2 == 0 ? 0.5F : 0.25F));
     if (frame.walk.selectedThread() != nullptr && thread == chosen.thread) {
-      Canvas::outline(tile.inset(-1), theme.text, 0, 2);
+      canvas.outline(tile.inset(-1), theme.text, 0, 2);
     }
     if (canvas.log != nullptr) canvas.noteTarget(fmt::format("tile {}", thread), tile);
     canvas.textIfFits(tile, fmt::to_string(thread % kWarpSize),
                       {Face::Code, std::min(tile.height, 16.0F), own ? theme.ink : theme.text, Align::Centre}, 11);
   }
-  const auto pointer = Canvas::pointer();
+  const auto pointer = canvas.pointer();
   if (const auto thread = pointer ? tiles.slotAt(*pointer) : std::nullopt) pointAt(frame, {chosen.block, *thread}, "");
 }
 
@@ -173,9 +172,9 @@ void WarpsView::drawShuffles(const Frame& frame, uint32_t step, uint32_t warp, R
     const Point to{x + (real(lane) + 0.5F) * pitch, rect.bottom()};
     const bool lit = selected != nullptr && *selected == thread;
     const float opacity = lit ? 1 : step == frame.walk.step() ? 0.8F : step < frame.walk.step() ? 0.5F : 0.25F;
-    Canvas::arrow({from, from + Point{0, 14}, to - Point{0, 22}, to},
-                  step == frame.walk.step() ? frame.walk.playback.progress() : 1,
-                  faded(frame.canvas.theme.text, opacity), lit ? 2.4F : 1.1F, 5);
+    frame.canvas.arrow({from, from + Point{0, 14}, to - Point{0, 22}, to},
+                       step == frame.walk.step() ? frame.walk.playback.progress() : 1,
+                       faded(frame.canvas.theme.text, opacity), lit ? 2.4F : 1.1F, 5);
     if (frame.canvas.log != nullptr) {
       frame.canvas.noteTarget(fmt::format("shuffle {} to {} in step {}", source, lane, step), {to.x, to.y, 1, 1});
     }
@@ -189,13 +188,13 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
   const uint32_t now = frame.walk.step();
   const Rect above{rect.x, rect.y, rect.width, rect.height - kLaneRowHeight + 2};
   rect = rect.takeBottom(kLaneRowHeight);
-  if (canvas.link(rect, fmt::format("row {}", step), step == now)) frame.walk.playback.playTo(step);
+  if (canvas.link(rect, fmt::format("row {}", step), step == now).clicked) frame.walk.playback.playTo(step);
   Rect label = Rect(rect).takeLeft(kLabelWidth - 8);
   const Colour ink = step == now ? theme.text : step < now ? theme.soft : theme.faint;
   canvas.text(label.takeLeft(34, 8), fmt::to_string(step), {Face::Code, 15, theme.faint, Align::Right}, 9);
   canvas.text(label, fmt::format("line {} {}", site.line.line, actionOf(site)), {Face::Plain, 16, ink}, 11);
 
-  const auto pointer = Canvas::pointer();
+  const auto pointer = canvas.pointer();
   for (uint32_t warp = 0; warp < strips_.size(); ++warp) {
     const auto [x, pitch] = strips_[warp];
     const std::array<LaneState, kWarpSize> states = states_->at(warp, step);
@@ -205,7 +204,7 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
       const Rect lanes{x + real(first) * pitch, rect.y + 2,
                        std::max(real(end - first) * pitch - (pitch < kLeastWideLane ? 0 : 1.5F), 1.0F),
                        rect.height - 4};
-      paintLanes(theme, lanes, states[first], theme.ofBlock(statesFor_.second),
+      paintLanes(canvas, lanes, states[first], theme.ofBlock(statesFor_.second),
                  step == now  ? 1
                  : step < now ? 0.72F
                               : 0.34F);
@@ -240,10 +239,10 @@ void WarpsView::draw(Frame& frame, Rect room) {
     };
     const std::pair followed{frame.walk.version(), frame.walk.step()};
     if (std::exchange(followed_, followed) != followed && !steps.empty()) {
-      Canvas::scrollIntoView(rectOf(
+      canvas.scrollIntoView(rectOf(
           std::min<size_t>(std::ranges::lower_bound(steps, frame.walk.step()) - steps.begin(), steps.size() - 1)));
     }
-    const Rect view = Canvas::clipRect();
+    const Rect view = canvas.clipRect();
     size_t row = std::max<ptrdiff_t>(std::ranges::upper_bound(rowTops_, view.y - all.y) - rowTops_.begin() - 1, 0);
     for (; row < steps.size() && rectOf(row).y < view.bottom(); ++row) drawRow(frame, steps[row], rectOf(row));
   });

@@ -1,8 +1,5 @@
 #include "ui/widgets/fields.hpp"
 
-#include <imgui.h>
-#include <imgui_stdlib.h>
-
 #include <utility>
 
 #include "base/text.hpp"
@@ -10,71 +7,86 @@
 namespace warpwalk::ui {
 namespace {
 
+/// The height of a line in a field that has several.
 constexpr float kLineHeight = 19;
+
+TextField fieldIn(Rect rect, bool manyLines) {
+  if (manyLines) return {.rect = rect, .font = {Face::Code, kSecondaryText}, .padding = {6, 4}, .manyLines = true};
+  const float size = std::min(rect.height - 10, kSubtitleText);
+  return {.rect = rect, .font = {Face::Code, size}, .padding = {6, (rect.height - size) / 2}};
+}
+
+/// Draws a field that does not have the keyboard.
+void paintField(const Canvas& canvas, Rect rect, const std::string& text, const Fields::Look& look, bool hovered) {
+  const Theme& theme = canvas.theme;
+  canvas.fill(rect, hovered ? theme.control : theme.well, kFieldRadius);
+  if (look.guessed) {
+    canvas.dashedOutline(rect, theme.warning);
+  } else {
+    canvas.outline(rect, theme.line, kFieldRadius);
+  }
+
+  Rect room = rect.inset(7, look.manyLines ? 4 : 0);
+  if (text.empty()) canvas.text(room, look.hint, {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+  if (!look.manyLines) {
+    canvas.text(room, text, {Face::Code, kDetailText, theme.text}, kShrunkText);
+    return;
+  }
+  for (const std::string& line : linesOf(text)) {
+    if (room.height < kLineHeight - 1) break;
+    canvas.text(room.takeTop(kLineHeight), line, {Face::Code, kSecondaryText, theme.text}, kIndexText);
+  }
+}
 
 }  // namespace
 
 void Fields::begin(const std::string& name) {
   editing_ = name;
-  framesEdited_ = 0;
+  starting_ = true;
   drawn_ = true;
 }
 
 bool Fields::isEditing(const std::string& name) {
-  if (std::exchange(nextWanted_, false)) begin(name);
+  if (nextWanted_) begin(name);
+  nextWanted_ = false;
   return editing_ == name;
 }
 
 void Fields::endFrame() {
-  if (!std::exchange(drawn_, false)) editing_.clear();
+  // A field that has gone from the window must not keep the keyboard.
+  if (!drawn_) editing_.clear();
+  drawn_ = false;
   nextWanted_ = false;
   entered_.clear();
 }
 
 std::optional<std::string> Fields::edit(const Canvas& canvas, Rect rect, const std::string& text, bool manyLines) {
+  TextField box = fieldIn(rect, manyLines);
+  box.starts = std::exchange(starting_, false);
+  if (box.starts) draft_ = text;
   drawn_ = true;
-  if (framesEdited_++ == 0) {
-    draft_ = text;
-    ImGui::SetKeyboardFocusHere();
-  }
-  const float size = manyLines ? kLineHeight - 2 : std::min(rect.height - 10, 20.0F);
-  ImGui::PushID(editing_.c_str());
-  ImGui::PushFont(canvas.fontOf(Face::Code), size);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {6, manyLines ? 4 : (rect.height - size) / 2});
-  ImGui::SetCursorScreenPos({rect.x, rect.y});
-  ImGui::SetNextItemWidth(rect.width);
-  manyLines
-      ? ImGui::InputTextMultiline("##field", &draft_, {rect.width, rect.height}, ImGuiInputTextFlags_AutoSelectAll)
-      : ImGui::InputText("##field", &draft_, ImGuiInputTextFlags_AutoSelectAll);
-  const bool active = ImGui::IsItemActive();
-  ImGui::PopStyleVar();
-  ImGui::PopFont();
-  ImGui::PopID();
-  Canvas::outline(rect, canvas.theme.accent, 5, 2);
+  const bool active = canvas.surface().textField(editing_, box, draft_);
+  canvas.outline(rect, canvas.theme.accent, kFieldRadius, 2);
 
-  // The field takes the keyboard a frame or two after it is asked to.
-  nextWanted_ = framesEdited_ > 1 && ImGui::IsKeyPressed(ImGuiKey_Tab, false);
-  if (!nextWanted_ && (active || framesEdited_ < 4)) return std::nullopt;
-  if (ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter)) entered_ = editing_;
+  // The Tab that led into this field must not lead out of it too.
+  const Input& input = canvas.input();
+  nextWanted_ = !box.starts && input.pressedAfresh(Key::Tab);
+  if (active && !nextWanted_) return std::nullopt;
+
+  // The editing is over.
+  if (input.pressed(Key::Enter)) entered_ = editing_;
   editing_.clear();
-  const std::string typed(trim(draft_));
-  return ImGui::IsKeyPressed(ImGuiKey_Escape) || typed == text ? std::nullopt : std::optional(typed);
+  std::string typed(trim(draft_));
+  if (input.pressed(Key::Escape) || typed == text) return std::nullopt;
+  return typed;
 }
 
 std::optional<std::string> Fields::field(const Canvas& canvas, Rect rect, const std::string& name,
                                          const std::string& text, const Look& look) {
   if (isEditing(name)) return edit(canvas, rect, text, look.manyLines);
-  if (canvas.clickable(rect, name)) begin(name);
-  Canvas::fill(rect, ImGui::IsItemHovered() ? canvas.theme.control : canvas.theme.well, 5);
-  look.guessed ? Canvas::dashedOutline(rect, canvas.theme.warning) : Canvas::outline(rect, canvas.theme.line, 5);
-  Rect room = rect.inset(7, look.manyLines ? 4 : 0);
-  if (text.empty()) canvas.text(room, look.hint, {Face::Plain, 16, canvas.theme.faint}, 12);
-  if (!look.manyLines) canvas.text(room, text, {Face::Code, 18, canvas.theme.text}, 12);
-  for (const std::string& line : look.manyLines ? linesOf(text) : std::vector<std::string>{}) {
-    if (room.height >= kLineHeight - 1) {
-      canvas.text(room.takeTop(kLineHeight), line, {Face::Code, 17, canvas.theme.text}, 13);
-    }
-  }
+  const Interaction use = canvas.control(rect, name);
+  if (use.clicked) begin(name);
+  paintField(canvas, rect, text, look, use.hovered);
   return std::nullopt;
 }
 

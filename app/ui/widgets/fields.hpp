@@ -31,9 +31,9 @@ class Fields {
   std::string editing_;
   std::string entered_;
   std::string draft_;
-  uint32_t framesEdited_ = 0;
-  bool drawn_ = false;
-  bool nextWanted_ = false;
+  bool starting_ = false;    ///< The field that is being edited has not been drawn for editing yet.
+  bool drawn_ = false;       ///< It has been drawn in this frame.
+  bool nextWanted_ = false;  ///< The next field that is drawn takes the keyboard.
 };
 
 }  // namespace warpwalk::ui

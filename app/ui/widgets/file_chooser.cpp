@@ -1,7 +1,5 @@
 #include "ui/widgets/file_chooser.hpp"
 
-#include <imgui.h>
-
 #include <utility>
 
 namespace warpwalk::ui {
@@ -67,7 +65,7 @@ void FileChooser::accept(fs::path path) {
 
 void FileChooser::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
   for (const auto& [extension, label] :
-       {std::pair(".png", "This step"), {".gif", "An animation"}, {".html", "A web page"}}) {
+       {std::pair(".png", "This step"), {".svg", "As SVG"}, {".gif", "An animation"}, {".html", "A web page"}}) {
     if (canvas.button(row.takeLeft(canvas.buttonWidth(label), 6), label, wish_->name.ends_with(extension))) {
       wish_->name = fs::path(wish_->name).replace_extension(extension);
     }
@@ -87,14 +85,14 @@ void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
   Rect bottom = room.takeBottom(38, 12);
   const Rect choices = wish.exports ? room.takeBottom(32, 10) : Rect{};
   std::optional<std::string> picked;
-  Canvas::outline(room.inset(-1), theme.line, 7);
+  canvas.outline(room.inset(-1), theme.line, 7);
   canvas.scrolling(room, "files", [&](Rect& list) {
-    Canvas::rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
-      if (canvas.link(row, entries_[i], entries_[i] == wish.name)) picked = entries_[i];
+    canvas.rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
+      if (canvas.link(row, entries_[i], entries_[i] == wish.name).clicked) picked = entries_[i];
       canvas.text(row, entries_[i], {Face::Code, 18, entries_[i].ends_with('/') ? theme.keyword : theme.text}, 12);
     });
   });
-  const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
+  const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || canvas.input().pressed(Key::Escape);
   const bool confirmed = canvas.button(bottom.takeRight(wish.wantsFolder ? 150 : 96, 10),
                                        wish.wantsFolder ? "Use this folder"
                                        : wish.writes    ? "Save"

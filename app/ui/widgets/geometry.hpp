@@ -42,6 +42,14 @@ struct Rect {
     return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom();
   }
 
+  [[nodiscard]] bool isEmpty() const { return !(width > 0 && height > 0); }
+  /// The part that both have, which is empty if they do not overlap.
+  [[nodiscard]] Rect intersection(const Rect& other) const {
+    const Point first{std::max(x, other.x), std::max(y, other.y)};
+    const Point last{std::min(right(), other.right()), std::min(bottom(), other.bottom())};
+    return {first.x, first.y, std::max(last.x - first.x, 0.0F), std::max(last.y - first.y, 0.0F)};
+  }
+
   /// Each cuts a strip off this rectangle, with a gap after it, and returns the strip.
   Rect takeTop(float size, float gap = 0) {
     const Rect strip{x, y, width, size};

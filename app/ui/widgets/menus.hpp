@@ -6,21 +6,32 @@ namespace warpwalk::ui {
 
 struct MenuItem {
   std::string label;
-  std::string note;              ///< At the right, such as its keys.
-  bool heading = false;          ///< It cannot be chosen.
-  std::function<void()> action;  ///< If it has one, it runs when the item is chosen.
+  std::string note;              ///< Faint words at the right, such as the item's keys.
+  bool heading = false;          ///< A heading cannot be chosen.
+  std::function<void()> action;  ///< If the item has one, it runs when the item is chosen.
 };
 
-/// Opens the menu of that name, which must be drawn later in the same panel.
-void openMenu(const std::string& name);
-/// While it is open: a list beside `anchor`, for the mouse or the arrows and Enter. Returns the item that is chosen.
-std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Rect anchor,
-                               const std::function<std::vector<MenuItem>()>& items, size_t current = SIZE_MAX);
+struct Menu {
+  std::vector<MenuItem> items;
+  size_t current = SIZE_MAX;  ///< The item that is highlighted when the menu opens, if any.
+};
 
-/// A button that shows `label` and offers the options.
+/// Makes a menu's contents. It is called only while the menu is open, so a closed menu costs nothing.
+using ListMenu = std::function<Menu()>;
+
+/// A menu of plain options, which opens at `current`.
+Menu menuOf(const std::vector<std::string>& options, size_t current);
+
+/// Opens the menu of that name, which must be drawn later in the same panel.
+void openMenu(const Canvas& canvas, const std::string& name);
+/// While the menu is open, draws it beside `anchor`, for the mouse or the arrows and Enter. Returns the chosen item.
+std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Rect anchor, const ListMenu& list);
+
+/// Draws a button that shows `label` and opens a menu. Returns the chosen item.
+std::optional<size_t> drawChoice(const Canvas& canvas, Rect rect, const std::string& name, const std::string& label,
+                                 const ListMenu& list, const char* help = nullptr);
+/// The same for options that the caller has at hand anyway.
 std::optional<size_t> drawChoice(const Canvas& canvas, Rect rect, const std::string& name, const std::string& label,
                                  const std::vector<std::string>& options, size_t current, const char* help = nullptr);
-
-bool anyMenuOpen();
 
 }  // namespace warpwalk::ui

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "trace/verdict.hpp"
-
 namespace warpwalk::ui {
 
 Colour mix(Colour from, Colour to, float part) {
@@ -56,11 +54,6 @@ const Theme& themeOf(bool light) {
       .keyword = rgb(0x1d5ca3),
       .blocks = {rgb(0x3c9fdb), rgb(0xdd9200), rgb(0x1fad83), rgb(0xcc79a7), rgb(0xb5a800), rgb(0x8f89ea)}};
   return light ? kLight : kDark;
-}
-
-Colour verdictColour(const Theme& theme, const Recording& recording) {
-  const Standing standing = standingOf(recording);
-  return standing == Standing::Clean ? theme.good : standing == Standing::Mistaken ? theme.bad : theme.warning;
 }
 
 }  // namespace warpwalk::ui

@@ -3,12 +3,19 @@
 #include <array>
 #include <cstdint>
 
-#include "trace/recording.hpp"
-
 namespace warpwalk::ui {
 
-/// As ImGui packs it: alpha, blue, green, red.
+/// From the highest byte to the lowest: alpha, blue, green and red.
 using Colour = uint32_t;
+
+/// The parts of a Colour, each from 0 to 255.
+struct Channels {
+  uint32_t red, green, blue, alpha;
+};
+
+constexpr Channels channelsOf(Colour colour) {
+  return {colour & 0xff, colour >> 8 & 0xff, colour >> 16 & 0xff, colour >> 24};
+}
 
 constexpr Colour rgb(uint32_t hex) { return 0xff000000 | (hex & 0xff) << 16 | (hex & 0xff00) | hex >> 16; }
 /// `part` of the way from one to the other.
@@ -26,8 +33,5 @@ struct Theme {
 };
 
 const Theme& themeOf(bool light);
-
-/// For a run's headline: green only if it is clean.
-Colour verdictColour(const Theme& theme, const Recording& recording);
 
 }  // namespace warpwalk::ui

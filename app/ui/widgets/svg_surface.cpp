@@ -1,0 +1,131 @@
+#include "ui/widgets/svg_surface.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace warpwalk::ui {
+namespace {
+
+constexpr float kShortestThumb = 12;
+constexpr float kThumbInset = 2;
+
+/// A corner's radius is limited by the shorter side.
+float radiusWithin(Rect rect, float radius) {
+  const float limited = std::min(radius, std::min(rect.width, rect.height) / 2 - 1);
+  return limited < 0.5F ? 0 : limited;
+}
+
+}  // namespace
+
+SvgSurface::SvgSurface(const TextMeasurer& measurer, const ScrollOffsets& offsets) : measurer_(measurer) {
+  for (const auto& [name, offset] : offsets) regions_[name].wantedOffset = offset;
+}
+
+float SvgSurface::widthOf(std::string_view words, Font font) const { return measurer_.widthOf(words, font); }
+
+size_t SvgSurface::bytesThatFit(std::string_view words, Font font, float width) const {
+  return measurer_.bytesThatFit(words, font, width);
+}
+
+void SvgSurface::beginFrame(const FrameSetup& setup, const Theme& theme) {
+  document_ = SvgDocument(setup.pixels);
+  theme_ = theme;
+  toPixels_ = {.scale = {setup.scale, setup.scale}};
+  region_ = nullptr;
+  setClip(setup.bounds());
+  fill(setup.bounds(), theme.window, 0);
+}
+
+void SvgSurface::fill(Rect rect, Colour colour, float radius) {
+  document_.fill(toPixels_(rect), colour, radiusWithin(rect, radius) * toPixels_.scale.x);
+}
+
+void SvgSurface::outline(Rect rect, Colour colour, float radius, float thickness) {
+  const Rect path = rect.inset(0.5F);
+  const float scale = toPixels_.scale.x;
+  document_.outline(toPixels_(path), colour, radiusWithin(path, radius) * scale, thickness * scale);
+}
+
+void SvgSurface::stroke(std::span<const Point> points, Colour colour, float thickness) {
+  std::vector<Point> scaled(points.size());
+  std::ranges::transform(points, scaled.begin(), [&](Point point) { return toPixels_(point); });
+  document_.stroke(scaled, colour, thickness * toPixels_.scale.x);
+}
+
+void SvgSurface::triangle(Point a, Point b, Point c, Colour colour) {
+  document_.polygon(std::array{toPixels_(a), toPixels_(b), toPixels_(c)}, colour);
+}
+
+void SvgSurface::circle(Point centre, float radius, Colour colour) {
+  document_.fill(toPixels_(Rect{centre.x, centre.y}.inset(-radius)), colour, radius * toPixels_.scale.x);
+}
+
+void SvgSurface::text(Rect place, std::string_view words, const TextStyle& style) {
+  // The window begins each text, and puts its baseline, on a whole unit.
+  const Typeface& typeface = kTypefaces.at(static_cast<size_t>(style.face));
+  const float ascent = std::ceil(typeface.emFor(style.size) * typeface.ascender);
+  place.x = std::trunc(place.x);
+  place.y = std::trunc(place.y);
+
+  TextStyle inPixels = style;
+  inPixels.size *= toPixels_.scale.y;
+  document_.text(toPixels_(place), (place.y + ascent) * toPixels_.scale.y, words, inPixels);
+}
+
+void SvgSurface::setClip(Rect rect) {
+  clip_ = rect;
+  document_.setClip(toPixels_(rect));
+}
+
+void SvgSurface::clipped(Rect rect, const std::function<void()>& draw) {
+  const Rect outer = clip_;
+  setClip(outer.intersection(rect));
+  draw();
+  setClip(outer);
+}
+
+void SvgSurface::scrolling(const char* name, Rect rect, const std::function<float()>& draw) {
+  Rect view{std::trunc(rect.x), std::trunc(rect.y), std::trunc(rect.width), std::trunc(rect.height)};
+  Region& region = regions_[name];
+  if (region.contentHeight) {
+    const float hidden = std::max(*region.contentHeight - view.height, 0.0F);
+    region.wantedOffset = std::clamp(std::round(region.wantedOffset), 0.0F, hidden);
+  }
+  region.offset = region.wantedOffset;
+  if (region.contentHeight.value_or(0) > view.height) paintScrollbar(view.takeRight(kScrollbarWidth), region);
+
+  Region* outer = region_;
+  region_ = &region;
+  clipped(view, [&] { region.contentHeight = std::trunc(draw() + region.offset - view.y); });
+  region_ = outer;
+}
+
+void SvgSurface::paintScrollbar(Rect track, const Region& region) {
+  const float shownShare = track.height / *region.contentHeight;
+  const float position = region.offset / (*region.contentHeight - track.height);
+  track = track.inset(kThumbInset);
+  if (track.height < kShortestThumb) return;
+
+  const float length = std::max(track.height * shownShare, kShortestThumb);
+  fill({track.x, track.y + position * (track.height - length), track.width, length}, theme_.line, track.width / 2);
+}
+
+void SvgSurface::scrollTo(float offset) {
+  if (region_ != nullptr) region_->wantedOffset = offset;
+}
+
+bool SvgSurface::textField(const std::string& /*name*/, const TextField& field, std::string& contents) {
+  fill(field.rect, theme_.well, kFieldRadius);
+  clipped(field.rect, [&] {
+    Rect room = field.rect.inset(field.padding.x, field.padding.y);
+    for (const std::string& line : linesOf(contents)) {
+      const Rect place = room.takeTop(field.font.size).takeLeft(widthOf(line, field.font));
+      text(place, line, {field.font.face, field.font.size, theme_.text});
+    }
+  });
+  // Drawing a picture must not end the user's editing.
+  return true;
+}
+
+}  // namespace warpwalk::ui

@@ -138,7 +138,8 @@ class Export {
     if (walk_.replay() == nullptr || session_.showsProgram() || !walk_.replay()->record().isKept()) {
       fail("only a launch has steps to export, so pick one first");
     }
-    const bool goesOn = lastStep == kNone && !walk_.recording()->program && session_.walk.view != ViewKind::Compare;
+    const ViewTraits& view = window_.stage().shownView(session_).traits;
+    const bool goesOn = lastStep == kNone && !walk_.recording()->program && view.exportsLaterLaunches;
     const uint32_t first = now().launch;
     std::vector<Moment> all;
     for (uint32_t launch = first; launch < (goesOn ? size32(walk_.recording()->launches) : first + 1); ++launch) {

@@ -12,22 +12,9 @@ namespace warpwalk::ui {
 namespace {
 
 /// The window shows what it can, but a picture must be the one that was asked for.
-void requireShown(const protocol::WindowJob& job, const Session& session) {
+void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
   const replay::Replay& replay = *session.replay();
-  if (job.view == "orders" && session.isRecording()) {
-    fail("--view orders runs the code again, which a recording cannot");
-  }
-  if ((job.view == "ladder" && !session.file().ladder) || (job.view == "marks" && !session.file().exercise)) {
-    fail("--view {} is for {}", job.view, job.view == "marks" ? "an exercise" : "a lesson with a ladder");
-  }
-  if (job.view == "compare" && job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
-  if (job.view == "executed" && replay.record().blockRuns.empty()) {
-    fail("--view executed needs a launch that a GPU ran in one piece");
-  }
-  if (job.view == "occupancy" && session.isRecording() &&
-      (!replay.record().onCard || (!job.card.empty() && job.card != replay.record().onCard->card.name))) {
-    fail("a recording has the occupancy only for the card that it was made for: give its source");
-  }
+  stage.requireRenderable(job, session);
   if (job.finding != 0) return;
   if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
@@ -67,7 +54,7 @@ void render(const protocol::WindowJob& job) {
   MainWindow window(session, {.light = job.light});
   window.presenting = job.presents;
   if (!session.playlist) {
-    if (!session.showsProgram()) requireShown(job, session);
+    if (!session.showsProgram()) requireShown(job, session, window.stage());
     if (session.replay() == nullptr && asksForALaunch(job)) fail("the program launched no kernel");
     const size_t stops = session.file().tour.size();
     if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);

@@ -28,12 +28,8 @@ std::string kernelOf(const Frame& frame) {
   return chosen.empty() ? completedLaunch(frame).kernel : chosen;
 }
 
-std::vector<source::Signature> kernelsOf(const Frame& frame) {
-  std::vector<source::Signature> kernels = source::kernelsIn(frame.session.document.buffer.text());
-  for (size_t i = 1; frame.walk.replay() != nullptr && i < frame.walk.replay()->recording().sources.size(); ++i) {
-    std::ranges::move(source::kernelsIn(frame.walk.replay()->recording().sources[i].text), std::back_inserter(kernels));
-  }
-  return kernels;
+const std::vector<source::Signature>& kernelsOf(const Frame& frame, KernelList& kernels) {
+  return kernels.of(frame.session.document.buffer.text(), frame.walk);
 }
 
 bool isGuessed(const Frame& frame, std::string_view subject) {
@@ -60,24 +56,26 @@ std::string valueOr(const std::map<std::string, std::string>& values, const std:
   return values.contains(name) ? values.at(name) : otherwise;
 }
 
-void drawLaunch(Frame& frame, Rect& room) {
+void drawLaunch(Frame& frame, KernelList& kernels, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const uint32_t launch = shownLaunch(frame);
   canvas.heading(room, frame.session.completed().launches.size() > 1 ? fmt::format("LAUNCH {}", launch) : "LAUNCH");
   protocol::Request request = frame.session.request();
   protocol::LaunchChoice choice = request.choiceFor(launch);
-  std::vector<std::string> names;
-  for (const source::Signature& kernel : kernelsOf(frame)) names.push_back(kernel.name);
   const std::string name = kernelOf(frame).substr(0, kernelOf(frame).find('<'));
-  const auto picked = drawChoice(canvas, labelledRow(canvas, room, "kernel"), "kernel", name, names,
-                                 std::ranges::find(names, name) - names.begin());
-  if (picked && names[*picked] != name) {
+  const auto list = [&] {
+    std::vector<std::string> names;
+    for (const source::Signature& kernel : kernelsOf(frame, kernels)) names.push_back(kernel.name);
+    return menuOf(names, std::ranges::find(names, name) - names.begin());
+  };
+  const auto picked = drawChoice(canvas, labelledRow(canvas, room, "kernel"), "kernel", name, list);
+  if (picked && kernelsOf(frame, kernels)[*picked].name != name) {
     // Another kernel has other parameters.
-    choice = {names[*picked]};
+    choice = {kernelsOf(frame, kernels)[*picked].name};
     request.settings.clear();
     request.shapes.clear();
   }
-  drawTemplateArguments(frame, room);
+  drawTemplateArguments(frame, kernels, room);
 
   const LaunchFormulas formulas = completedLaunch(frame).formulas;
   const auto formulaField = [&](const char* label, const char* subject, std::string& typed,
@@ -124,7 +122,7 @@ std::string typedValues(const Recording& recording, size_t index) {
   return text;
 }
 
-void drawBuffer(Frame& frame, Rect& room, size_t index) {
+void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const Recording& recording = frame.walk.replay()->recording();
@@ -172,7 +170,7 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
     }
   }
   if (picked == static_cast<size_t>(Filling::Table)) {
-    frame.dialogs.chooseTable([fillWith](const std::filesystem::path& path) { fillWith("@" + path.string(), true); });
+    dialogs.chooseTable([fillWith](const std::filesystem::path& path) { fillWith("@" + path.string(), true); });
   } else if (picked == static_cast<size_t>(Filling::Typed)) {
     const std::string values = typedValues(recording, index);
     fillWith(values.empty() ? "1, 2, 3, 4" : values, values.empty());
@@ -184,13 +182,13 @@ void drawBuffer(Frame& frame, Rect& room, size_t index) {
 
 }  // namespace
 
-void drawTemplateArguments(Frame& frame, Rect& room) {
+void drawTemplateArguments(Frame& frame, KernelList& kernels, Rect& room) {
   const std::string instance = kernelOf(frame);
   const source::Tokens tokens = source::tokenise(instance);
   if (tokens.size() < 3 || tokens[1] != "<") return;
-  const std::vector<source::Signature> kernels = kernelsOf(frame);
-  const auto kernel = std::ranges::find(kernels, tokens[0], &source::Signature::name);
-  if (kernel == kernels.end()) return;
+  const std::vector<source::Signature>& signatures = kernelsOf(frame, kernels);
+  const auto kernel = std::ranges::find(signatures, tokens[0], &source::Signature::name);
+  if (kernel == signatures.end()) return;
   const auto given = source::splitAtCommas(source::TokenSpan(tokens).subspan(2, tokens.size() - 3), true);
   std::vector<std::string> arguments;
   bool changed = false;
@@ -210,11 +208,11 @@ void drawTemplateArguments(Frame& frame, Rect& room) {
   frame.session.change(std::move(request));
 }
 
-void drawArgumentsPanel(Frame& frame, Rect rect) {
+void drawArgumentsPanel(Frame& frame, Dialogs& dialogs, KernelList& kernels, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   canvas.scrolling(rect, "arguments", [&](Rect& room) {
-    drawLaunch(frame, room);
+    drawLaunch(frame, kernels, room);
     if (frame.walk.replay() == nullptr) return;
     const Recording& recording = frame.walk.replay()->recording();
     room.takeTop(6);
@@ -229,10 +227,10 @@ void drawArgumentsPanel(Frame& frame, Rect rect) {
     room.takeTop(6);
     if (!std::ranges::all_of(recording.buffers, &Array::hidden)) canvas.heading(room, "BUFFERS");
     for (size_t index = 0; index < recording.buffers.size(); ++index) {
-      if (!recording.buffers[index].hidden) drawBuffer(frame, room, index);
+      if (!recording.buffers[index].hidden) drawBuffer(frame, dialogs, room, index);
     }
     Rect buttons = room.takeTop(34, 4);
-    if (canvas.button(buttons.takeLeft(210, 10), "Save as a launch file", true)) frame.dialogs.saveLaunch();
+    if (canvas.button(buttons.takeLeft(210, 10), "Save as a launch file", true)) dialogs.saveLaunch();
     if (session.launchIsChanged() && canvas.button(buttons.takeLeft(110), "Reset all")) session.resetLaunch();
   });
 }

@@ -41,10 +41,10 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
 
 }  // namespace
 
-void drawFileMenu(Frame& frame, Rect button) {
+void drawFileMenu(Frame& frame, Dialogs& dialogs, Rect button) {
   if (frame.canvas.button(button, "File")) openMenu(frame.canvas, "file");
   drawMenu(frame.canvas, "file", button,
-           [&] { return Menu{fileItems(frame.canvas.surface(), frame.session, frame.dialogs)}; });
+           [&] { return Menu{fileItems(frame.canvas.surface(), frame.session, dialogs)}; });
 }
 
 void pasteKernel(Surface& surface, Session& session) {

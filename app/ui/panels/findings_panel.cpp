@@ -3,6 +3,7 @@
 #include "trace/verdict.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/scene/palette.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {

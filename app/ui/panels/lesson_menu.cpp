@@ -30,7 +30,6 @@ const char* noteOn(const lesson::Lesson& lesson, Progress progress) {
 
 void LessonMenu::list(const Frame& frame) {
   Session& session = frame.session;
-  Dialogs& dialogs = frame.dialogs;
   menu_ = {};
 
   std::map<std::string, Progress> progress = savedProgress();
@@ -40,13 +39,13 @@ void LessonMenu::list(const Frame& frame) {
       menu_.items.push_back({.label = inCapitals(*chapter), .heading = true});
     }
     if (lesson.id == session.request().target && lesson.mistake.empty()) menu_.current = menu_.items.size();
-    const auto choose = [&session, &dialogs, id = lesson.id, mistake = lesson.mistake] {
-      mistake.empty() ? session.open(id) : dialogs.tell("This lesson cannot be opened", mistake);
+    const auto choose = [this, &session, id = lesson.id, mistake = lesson.mistake] {
+      mistake.empty() ? session.open(id) : dialogs_.tell("This lesson cannot be opened", mistake);
     };
     menu_.items.push_back({.label = lesson.file.title, .note = noteOn(lesson, progress[lesson.id]), .action = choose});
   }
   menu_.items.push_back({.label = "FOR TEACHERS", .heading = true});
-  const auto keep = [this, &dialogs](const std::filesystem::path& folder, bool wanted) {
+  const auto keep = [this](const std::filesystem::path& folder, bool wanted) {
     try {
       std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
       std::erase(folders, folder);
@@ -54,11 +53,11 @@ void LessonMenu::list(const Frame& frame) {
       lesson::saveLessonFolders(folders);
       open();
     } catch (const Error& error) {
-      dialogs.tell("The list of folders was not saved", error.what());
+      dialogs_.tell("The list of folders was not saved", error.what());
     }
   };
-  const auto addFolder = [&dialogs, keep] {
-    dialogs.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); });
+  const auto addFolder = [this, keep] {
+    dialogs_.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); });
   };
   menu_.items.push_back({.label = "Add a folder of lessons", .action = addFolder});
   for (const std::filesystem::path& folder : lesson::savedLessonFolders()) {

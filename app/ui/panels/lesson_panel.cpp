@@ -93,6 +93,23 @@ void drawPrediction(Frame& frame, Rect& room, const lesson::Prediction& predicti
   if (!asking && row.button("Ask again")) guide.ask();
 }
 
+void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::string>& variants) {
+  // The menu's first item is the lesson as it comes, and the variants follow.
+  const auto nameAt = [&](size_t item) { return item == 0 ? "default" : variants[item - 1]; };
+  const auto found = std::ranges::find(variants, frame.session.request().variant);
+  const size_t current = found == variants.end() ? 0 : found - variants.begin() + 1;
+  const auto list = [&] {
+    Menu menu{.current = current};
+    for (size_t item = 0; item <= variants.size(); ++item) menu.items.push_back({nameAt(item)});
+    return menu;
+  };
+
+  const std::string label = "variant: " + nameAt(current);
+  if (const auto picked = drawChoice(frame.canvas, row.next(label, 14), "variant", label, list)) {
+    frame.session.follow({nameAt(*picked)});
+  }
+}
+
 void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
@@ -100,16 +117,7 @@ void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) 
   ButtonRow first(canvas, room);
   if (!file.tour.empty() && first.button("Take the tour", true)) frame.guide.goToStop(0);
   if (file.prediction && first.button("Predict")) frame.guide.ask();
-  if (!file.variants.empty()) {
-    std::vector<std::string> variants = file.variants;
-    variants.insert(variants.begin(), "default");
-    const size_t current =
-        (std::ranges::find(variants, session.request().variant) - variants.begin()) % variants.size();
-    const std::string label = "variant: " + variants[current];
-    if (const auto picked = drawChoice(canvas, first.next(label, 14), "variant", label, variants, current)) {
-      session.follow({variants[*picked]});
-    }
-  }
+  if (!file.variants.empty()) drawVariantChoice(frame, first, file.variants);
   if (file.suggestions.empty()) return;
   canvas.heading(room, "TRY THIS");
   ButtonRow row(canvas, room);
@@ -118,12 +126,12 @@ void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) 
   }
 }
 
-void drawGuesses(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
+void drawGuesses(Frame& frame, KernelList& kernels, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
   // A template asks for its arguments here, and goes on showing them once they are given.
   if (file.launches[0].kernel.empty() && frame.session.completed().launches[0].kernel.ends_with('>')) {
     canvas.heading(room, "THE TEMPLATE'S ARGUMENTS");
-    drawTemplateArguments(frame, room);
+    drawTemplateArguments(frame, kernels, room);
   }
   if (frame.walk.replay() == nullptr || frame.walk.replay()->recording().guesses.empty()) return;
   std::vector<std::string> texts;
@@ -179,7 +187,7 @@ void LessonPanel::draw(Frame& frame, Rect& room) {
       drawExercise(frame, inside, file);
     } else {
       drawIntroduction(frame, inside, file);
-      drawGuesses(frame, inside, file);
+      drawGuesses(frame, kernels_, inside, file);
     }
     height_ = std::round(inside.y - top);
   });

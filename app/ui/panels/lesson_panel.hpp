@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/panels/kernel_list.hpp"
 #include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {
@@ -13,6 +14,7 @@ class LessonPanel {
  private:
   void drawExercise(Frame& frame, Rect& room, const lesson::LaunchFile& file);
 
+  KernelList kernels_;
   size_t hint_ = 0;  ///< From 1; 0 shows the task.
   uint64_t opening_ = 0;
   float height_ = 200;  ///< That its contents took in the frame before.

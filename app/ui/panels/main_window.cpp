@@ -7,6 +7,7 @@
 #include "trace/verdict.hpp"
 #include "ui/panels/presentation.hpp"
 #include "ui/views/cost_gutter.hpp"
+#include "ui/views/error_panel.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -14,6 +15,18 @@ namespace {
 constexpr float kGap = 12;
 /// What the widest views need by themselves.
 constexpr Point kPictureSize{1060, 596};
+
+/// How much of the right column's height the findings get below the inspector.
+float heightOfFindings(const Walk& walk, bool clean, float column) {
+  const LaunchRecord& record = walk.replay()->record();
+  const bool selected = walk.selection().index() != 0;
+  const bool hasMore = !clean || !walk.replay()->recording().findings.empty() || !record.output.empty();
+  if (hasMore) return column * (!selected || walk.shownFinding() != nullptr ? 0.54F : 0.42F);
+
+  // A selection needs the room more than the news that all is well.
+  if (selected) return 70;
+  return record.plainMilliseconds || record.hosted ? 220 : 180;
+}
 
 }  // namespace
 
@@ -51,8 +64,7 @@ void MainWindow::drawContent(Content content, float seconds, bool live) {
   const bool presents = presenting && content == Content::All;
   if (live) takeWindowKeys(canvas_.input());
   updateHighlight();
-  Frame frame{canvas_, fields_, dialogs_, session_, session_.walk, guide_, highlight_, hover_.index() != 0,
-              seconds, presents};
+  Frame frame{canvas_, fields_, session_, session_.walk, guide_, highlight_, hover_.index() != 0, seconds, presents};
   if (content == Content::Picture) {
     frame.inPage = true;
     stage_.draw(frame, window);
@@ -167,7 +179,7 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   }
   if (showsArguments_) {
     source_.dropKeyboard();
-    return drawArgumentsPanel(frame, room);
+    return drawArgumentsPanel(frame, dialogs_, kernels_, room);
   }
   const char* remark = session_.awaitsRun() ? "Ctrl+Enter runs it" : source_.hasKeyboard() ? "Esc to leave" : nullptr;
   const bool counts = session_.replay() != nullptr && !session_.showsProgram() && !guide_.asking();
@@ -193,8 +205,18 @@ void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
   drawRunBar(frame, bar);
 }
 
+/// Draws the inspector above the findings. `clean` is true if the run has no mistake and no warning.
+void MainWindow::drawSidePanels(Frame& frame, Rect room, bool clean) {
+  const bool inspects = frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr;
+  if (session_.shows(lesson::Panel::Inspector) || inspects) {
+    const float findings = heightOfFindings(frame.walk, clean, room.height);
+    inspector_.draw(frame, room.takeTop(room.height - findings - kGap, kGap));
+  }
+  drawFindingsPanel(frame, room);
+}
+
 void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
-  const Rect viewButton = drawTopBar(frame, lessons_, room);
+  const Rect viewButton = drawTopBar(frame, dialogs_, lessons_, room);
   if (canvas_.button(viewButton, "View")) openMenu(canvas_, "view");
   drawMenu(canvas_, "view", viewButton, [this] { return viewMenu(); });
   room = room.inset(kGap);
@@ -205,27 +227,14 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
 
   Rect left = room.takeLeft(simple ? 560 : 478, kGap);
   if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kGap));
-  if (session_.playlist) drawPlaylistBar(frame, left.takeTop(40, kGap));
+  if (session_.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kGap));
   drawLeftColumn(frame, left);
+
   stage_.drawTabs(frame, room);
-  if (session_.showsProgram()) return drawProgram(frame, room, transport);
-  if (!simple && !guide_.asking() && session_.replay() != nullptr && !frame.walk.explores() &&
-      frame.walk.view != ViewKind::Marks) {
-    Rect right = room.takeRight(284, kGap);
-    const LaunchRecord& record = session_.replay()->record();
-    const bool hasMore = !clean || !session_.replay()->recording().findings.empty() || !record.output.empty();
-    // A selection needs the room more than the news that all is well.
-    const float findings =
-        hasMore                                     ? right.height *
-                                                          (frame.walk.selection().index() == 0 || frame.walk.shownFinding() != nullptr ? 0.54F : 0.42F)
-        : frame.walk.selection().index() != 0       ? 70
-        : record.plainMilliseconds || record.hosted ? 220
-                                                    : 180;
-    if (session_.shows(lesson::Panel::Inspector) ||
-        (frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr)) {
-      inspector_.draw(frame, right.takeTop(right.height - findings - kGap, kGap));
-    }
-    drawFindingsPanel(frame, right);
+  const ViewTraits& view = stage_.shownView(session_).traits;
+  if (!view.hasTransportBar) return drawProgram(frame, room, transport);
+  if (!view.wide && !simple && !guide_.asking() && session_.replay() != nullptr) {
+    drawSidePanels(frame, room.takeRight(284, kGap), clean);
   }
   stage_.draw(frame, room);
   Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));

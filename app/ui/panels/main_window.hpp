@@ -17,7 +17,7 @@ class MainWindow {
   enum class Content : uint8_t { All, Picture };
 
   MainWindow(Session& session, Settings chosen)
-      : settings(chosen), session_(session), dialogs_(session), guide_(session) {}
+      : settings(chosen), session_(session), dialogs_(session), guide_(session), lessons_(dialogs_) {}
 
   /// Draws one whole frame, and obeys the surface's input. `pixels` is the size of the surface.
   void drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log = nullptr);
@@ -34,7 +34,8 @@ class MainWindow {
     return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || fields_.hasKeyboard();
   }
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
-  [[nodiscard]] bool isZoomed() { return stage_.isZoomed(session_.walk.view); }
+  [[nodiscard]] bool isZoomed() const { return stage_.isZoomed(session_); }
+  [[nodiscard]] const Stage& stage() const { return stage_; }
   Guide& guide() { return guide_; }
   Dialogs& dialogs() { return dialogs_; }
   [[nodiscard]] std::string title() const;
@@ -57,6 +58,7 @@ class MainWindow {
   void updateHighlight();
   void drawLeftColumn(Frame& frame, Rect room);
   void drawProgram(Frame& frame, Rect room, Rect bar);
+  void drawSidePanels(Frame& frame, Rect room, bool clean);
   void drawPanels(Frame& frame, Rect room, bool live);
 
   Session& session_;
@@ -66,6 +68,7 @@ class MainWindow {
   Guide guide_;
   LessonMenu lessons_;
   LessonPanel lesson_;
+  KernelList kernels_;
   SourcePanel source_;
   Stage stage_;
   Inspector inspector_;

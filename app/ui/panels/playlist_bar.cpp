@@ -4,7 +4,7 @@
 
 namespace warpwalk::ui {
 
-void drawPlaylistBar(Frame& frame, Rect rect) {
+void drawPlaylistBar(Frame& frame, Dialogs& dialogs, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const size_t current = session.playlist->current;
@@ -16,7 +16,7 @@ void drawPlaylistBar(Frame& frame, Rect rect) {
     return session.playlist.reset();
   }
   if (stops > 0 && canvas.button(rect.takeRight(76, 5), "Remove", false, "Remove this stop")) {
-    frame.dialogs.removeStop();
+    dialogs.removeStop();
   }
   if (canvas.button(rect.takeRight(30, 5), "»", false, "The next stop (Page Down)")) session.visitStop(current + 1);
   if (canvas.button(rect.takeRight(30, 8), "«", false, "The stop before (Page Up)")) {

@@ -83,14 +83,13 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
   source.draw(frame, room.inset(-4, 0));
 }
 
-void drawSentence(Frame& frame, Rect room) {
+void drawSentence(Frame& frame, const ViewTraits& view, Rect room) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.session.comparison.leaderOf(frame.walk);
   canvas.panel(room);
   room = room.inset(12, 2);
   std::string sentence = "Page Down shows the answer.";
-  if (frame.walk.explores() && frame.walk.view != ViewKind::Compare &&
-      !captionOf(frame.session, frame.guide).second.empty()) {
+  if (view.presentsCaption && !captionOf(frame.session, frame.guide).second.empty()) {
     sentence = captionOf(frame.session, frame.guide).second;
   } else if (!frame.guide.asking()) {
     sentence = walk.sentence();
@@ -109,11 +108,11 @@ bool drawPresentation(Frame& frame, LessonMenu& lessons, SourcePanel& source, St
   const Session& session = frame.session;
   const bool leaves = drawPresentingBar(frame, lessons, room);
   room = room.inset(6);
-  if (session.replay() != nullptr && !session.showsProgram()) drawSentence(frame, room.takeBottom(46, 6));
-  const bool wide = frame.walk.explores() || frame.walk.view == ViewKind::Marks;
-  if (session.showsProgram() && !session.awaitsRun()) {
+  const ViewTraits& view = stage.shownView(session).traits;
+  if (session.replay() != nullptr && view.hasTransportBar) drawSentence(frame, view, room.takeBottom(46, 6));
+  if (!view.hasTransportBar && !session.awaitsRun()) {
     output.draw(frame, room.takeRight(340, 6));
-  } else if (!wide || session.replay() == nullptr || !session.error().empty()) {
+  } else if (!view.wide || session.replay() == nullptr || !session.error().empty()) {
     drawSide(frame, source, room.takeLeft(350, 6).inset(4, 0));
   }
   stage.draw(frame, room);

@@ -107,7 +107,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
 
 }  // namespace
 
-Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
+Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
   Rect row = room.inset(kPadding).takeTop(kRowHeight);
   const Rect lessons = row.takeLeft(90, 6);
@@ -122,7 +122,7 @@ Rect drawTopBar(Frame& frame, LessonMenu& menu, Rect& room) {
     pasteKernel(canvas.surface(), frame.session);
   }
   menu.draw(frame, lessons);
-  drawFileMenu(frame, file);
+  drawFileMenu(frame, dialogs, file);
   return view;
 }
 

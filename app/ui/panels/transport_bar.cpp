@@ -38,14 +38,18 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
                                      "How far a step goes")) {
     walk.setStride(static_cast<Stride>(*picked));
   }
-  constexpr std::array kOrderNames{"all blocks together", "one block at a time", "as the GPU began them", "as it ran"};
+
+  static constexpr std::array kOrderNames{"all blocks together", "one block at a time", "as the GPU began them",
+                                          "as it ran"};
   const std::vector<replay::BlockOrder> orders = replay::ordersFor(*walk.recording(), walk.replay()->launchIndex());
   if (orders.size() < 2) return;
-  std::vector<std::string> names;
-  names.reserve(orders.size());
-  for (const replay::BlockOrder order : orders) names.emplace_back(kOrderNames.at(static_cast<size_t>(order)));
-  const size_t current = std::ranges::find(orders, walk.replay()->order()) - orders.begin();
-  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", names.at(current), names, current,
+  const auto labelOf = [&](replay::BlockOrder order) { return kOrderNames.at(static_cast<size_t>(order)); };
+  const auto list = [&] {
+    Menu menu{.current = static_cast<size_t>(std::ranges::find(orders, walk.replay()->order()) - orders.begin())};
+    for (const replay::BlockOrder order : orders) menu.items.push_back({labelOf(order)});
+    return menu;
+  };
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", labelOf(walk.replay()->order()), list,
                                      "A GPU may run the blocks in any order. All of these are possible.")) {
     walk.setOrder(orders[*picked]);
   }

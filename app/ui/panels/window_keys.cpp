@@ -7,12 +7,6 @@ namespace {
 
 constexpr float kZoomForAKey = 1.6F;
 
-void takeViewKeys(const Input& input, Walk& walk) {
-  for (const char32_t character : input.typed) {
-    if (character >= '1' && character <= '5') walk.view = static_cast<ViewKind>(character - '1');
-  }
-}
-
 /// `leader` is the walk that the keys step through. It is another walk only beside a pinned run that is longer.
 void takeSteppingKeys(const Input& input, Walk& walk, Walk& leader) {
   Playback& playback = leader.playback;
@@ -122,11 +116,7 @@ void MainWindow::takePlainKeys(const Input& input) {
 
   if (walk.replay() == nullptr) return;
   if (input.pressed(Key::M) && !guide_.asking()) showNextFinding(walk);
-  if (input.pressed(Key::O) && !guide_.asking() && !session_.isRecording()) walk.view = ViewKind::Orders;
-  if (input.pressed(Key::P) && walk.recording()->program) {
-    walk.view = walk.view == ViewKind::Program ? ViewKind::Threads : ViewKind::Program;
-  }
-  if (session_.showsProgram() || !guide_.asking()) takeViewKeys(input, walk);
+  stage_.takeKeys(input, session_, guide_);
   if (!session_.showsProgram()) takeLaunchKeys(input);
 }
 
@@ -135,7 +125,6 @@ void MainWindow::takeLaunchKeys(const Input& input) {
   Walk& walk = session_.walk;
   if (!guide_.asking()) {
     takeSteppingKeys(input, walk, session_.comparison.leaderOf(walk));
-    if (input.pressed(Key::C)) walk.view = walk.view == ViewKind::Compare ? ViewKind::Threads : ViewKind::Compare;
     if (input.pressed(Key::T) && !session_.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
   }
 
@@ -144,7 +133,7 @@ void MainWindow::takeLaunchKeys(const Input& input) {
     walk.select({});
     walk.hideFinding();
   }
-  if (Camera* camera = stage_.cameraOf(walk.view)) takeZoomKeys(canvas_, *camera);
+  if (Camera* camera = stage_.shownView(session_).camera()) takeZoomKeys(canvas_, *camera);
 }
 
 }  // namespace warpwalk::ui

@@ -53,8 +53,9 @@ Colour paintCell(const Canvas& canvas, Rect rect, const CellLook& look, std::opt
   return look.defined ? theme.soft : theme.faint;
 }
 
-void paintValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, const TextStyle& style) {
+void paintValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, TextStyle style) {
   if (!value) return void(canvas.textIfFits(rect, "?", style, kSmallestText));
+  style.role = TextRole::CellValue;
   for (const int digits : {3, 2, 1}) {
     if (canvas.textIfFits(rect, value->roundedText(digits), style, kSmallestText)) return;
   }
@@ -153,7 +154,7 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
   if (ghost) return;
   paintValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
              {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
-              Align::Centre, TextRole::CellValue});
+              Align::Centre});
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "ui/state/highlight.hpp"
 #include "ui/widgets/canvas.hpp"
 
-// The parts of the picture. SceneView decides what they draw and where.
+// The parts of the picture. ScenePicture decides what they draw and where.
 namespace warpwalk::ui {
 
 /// Running a thread again for its caption takes time, so a frame does only so many.

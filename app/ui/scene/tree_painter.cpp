@@ -212,7 +212,8 @@ void TreePainter::paintNode(uint32_t index) const {
   }
   // An input has its value from the start.
   const bool known = (arrived || node.kind == Kind::Input) && node.value;
-  const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre, TextRole::CellValue};
+  const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre,
+                        known ? TextRole::CellValue : TextRole::Words};
   const std::string name = node.kind == Kind::Made || node.kind == Kind::Plain ? who + ": " : node.label + "=";
   if (rect.height < 29 && canvas_.textIfFits(room, name + (known ? node.value->roundedText(4) : "?"),
                                              {Face::Code, std::min(room.height, 17.0F), ink, Align::Centre}, 13)) {

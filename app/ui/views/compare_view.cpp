@@ -1,10 +1,11 @@
-#include "ui/views/compare_view.hpp"
-
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "replay/narration.hpp"
 #include "trace/verdict.hpp"
+#include "ui/views/scene_picture.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -71,7 +72,7 @@ void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const 
   }
 }
 
-void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rect room) {
+void drawComparedRun(Frame& frame, ScenePicture& scene, std::string_view title, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Walk& walk = frame.walk;
@@ -88,35 +89,71 @@ void drawComparedRun(Frame& frame, SceneView& scene, std::string_view title, Rec
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
   Rect words = room.takeBottom(40);
   canvas.clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
-  scene.drawPicture(frame, room.inset(-8, 0));
+  scene.draw(frame, room.inset(-8, 0));
 }
 
-}  // namespace
+/// Plays the pinned run and the current one side by side, above their costs.
+class CompareView final : public View {
+ public:
+  CompareView()
+      : View({.kind = ViewKind::Compare,
+              .title = "Compare",
+              .hint = "Play this run beside a pinned one (C)",
+              .tabRow = TabRow::Configurations,
+              .panel = lesson::Panel::Configurations,
+              .wide = true,
+              .exportsLaterLaunches = false}) {}
 
-void CompareView::draw(Frame& frame, Rect controls, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  /// Each of the two runs has its own launch above it.
+  [[nodiscard]] LaunchLine launchLine(const Frame& frame) const override {
+    return frame.session.comparison.hasPin() ? LaunchLine::None : LaunchLine::Full;
+  }
+
+  void takeKeys(const Input& input, Session& session, const Guide& guide) const override {
+    if (input.pressed(Key::C) && !guide.asking() && !session.showsProgram()) toggle(session.walk);
+  }
+
+  void requireRenderable(const protocol::WindowJob& job, const Session& /*session*/) const override {
+    if (job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
+  }
+
+ private:
+  ScenePicture pinned_{1};
+  ScenePicture current_;
+};
+
+void CompareView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
+  Rect controls = room.controls;
   const Canvas& canvas = frame.canvas;
   Comparison& comparison = frame.session.comparison;
   if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, 6), "Unpin")) {
     comparison.unpin();
   }
-  if (frame.presenting && !comparison.hasPin()) controls = room.takeTop(30);
+  if (frame.presenting && !comparison.hasPin()) controls = body.takeTop(30);
   if (controls.width > 0 &&
       canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
     comparison.pin(*frame.walk.replay());
   }
   if (!comparison.hasPin()) {
-    return canvas.notice(room,
+    return canvas.notice(body,
                          "Pin this run. Then change the code or the launch, or open something else, and both runs play "
                          "here side by side, with their differences in cost.");
   }
-  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), room.takeBottom(106, 8));
-  canvas.line({room.x, room.bottom() + 3}, {room.right(), room.bottom() + 3}, canvas.theme.control, 2);
-  room.takeTop(4);
-  canvas.line({room.centre().x, room.y}, {room.centre().x, room.bottom()}, canvas.theme.control, 2);
+  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), body.takeBottom(106, 8));
+  canvas.line({body.x, body.bottom() + 3}, {body.right(), body.bottom() + 3}, canvas.theme.control, 2);
+  body.takeTop(4);
+  canvas.line({body.centre().x, body.y}, {body.centre().x, body.bottom()}, canvas.theme.control, 2);
   Frame left = frame.about(comparison.pinned);
-  drawComparedRun(left, pinned_, "Pinned", room.takeLeft(room.width / 2 - 14, 28));
-  drawComparedRun(frame, current_, "Now", room);
+  drawComparedRun(left, pinned_, "Pinned", body.takeLeft(body.width / 2 - 14, 28));
+  drawComparedRun(frame, current_, "Now", body);
   frame.unsettled = frame.unsettled || left.unsettled;
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeCompareView() { return std::make_unique<CompareView>(); }
 
 }  // namespace warpwalk::ui

@@ -17,7 +17,6 @@ uint64_t countIn(const Cost& cost, Gutter gutter) {
   }
 }
 
-/// In four letters at most.
 }  // namespace
 
 std::string costText(const Cost& cost) {

@@ -1,11 +1,11 @@
-#include "ui/views/executed_view.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -14,7 +14,39 @@ constexpr size_t kMostDots = 4000;
 
 float chipWidthFor(size_t blocks) { return 12 + 9 * real(fmt::formatted_size("{}", blocks - 1)); }
 
-}  // namespace
+/// Shows which multiprocessor ran each block, and in what order the blocks began.
+class ExecutedView final : public View {
+ public:
+  ExecutedView()
+      : View({.kind = ViewKind::Executed,
+              .title = "As executed",
+              .hint = "Where and in what order a GPU ran the blocks",
+              .tabRow = TabRow::Configurations,
+              .panel = lesson::Panel::Configurations,
+              .wide = true,
+              .presentsCaption = true}) {}
+
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
+    if (session.replay()->record().blockRuns.empty()) {
+      fail("--view executed needs a launch that a GPU ran in one piece");
+    }
+  }
+
+ private:
+  void prepare(const LaunchRecord& record);
+  /// As many as fit into the row, and then the number of the rest.
+  void drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Rect row) const;
+  void drawMultiprocessors(Frame& frame, Rect room) const;
+  void paintOrder(const Canvas& canvas, Rect room) const;
+
+  uint64_t version_ = 0;
+  std::vector<uint32_t> begun_;  ///< The blocks, in that order.
+  std::vector<uint32_t> ended_;
+  std::vector<uint32_t> places_;                                             ///< By block: where it is in `begun_`.
+  std::vector<std::pair<uint32_t, std::vector<uint32_t>>> multiprocessors_;  ///< Each with its part of `begun_`.
+};
 
 void ExecutedView::prepare(const LaunchRecord& record) {
   const std::vector<BlockRun>& runs = record.blockRuns;
@@ -102,13 +134,15 @@ void ExecutedView::paintOrder(const Canvas& canvas, Rect room) const {
   }
 }
 
-void ExecutedView::draw(Frame& frame, Rect controls, Rect room) {
+void ExecutedView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
+  Rect controls = room.controls;
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const LaunchRecord& record = walk.replay()->record();
   if (std::exchange(version_, walk.version()) != walk.version()) prepare(record);
   if (begun_.empty()) {
-    return canvas.notice(room, record.refused ? "CUDA refuses this launch, so no block ran."
+    return canvas.notice(body, record.refused ? "CUDA refuses this launch, so no block ran."
                                : walk.recording()->device != "gpu"
                                    ? "This run is from the CPU, which has no multiprocessors. Run it on a GPU, or open "
                                      "a recording from one, to see where and in what order the blocks ran."
@@ -119,28 +153,32 @@ void ExecutedView::draw(Frame& frame, Rect controls, Rect room) {
       canvas.button(controls.takeRight(180), "Play in this order", false, "One block at a time, as they began")) {
     walk.setOrder(replay::BlockOrder::AsExecuted);
     walk.playback.seek(0);
-    walk.view = ViewKind::Threads;
+    walk.view = kDefaultView;
   }
-  room.takeTop(4);
-  canvas.text(room.takeTop(28),
+  body.takeTop(4);
+  canvas.text(body.takeTop(28),
               fmt::format("The {} ran {} on {}{}.", walk.recording()->deviceName, counted(begun_.size(), "block"),
                           counted(multiprocessors_.size(), "multiprocessor"),
                           begun_.size() == 1               ? ""
                           : std::ranges::is_sorted(begun_) ? ", and this time they began in order"
                                                            : ", and not in order"),
               {Face::Bold, 21, canvas.theme.text}, 14);
-  canvas.paragraph(room,
+  canvas.paragraph(body,
                    "CUDA promises no order, and the next run may have another. This one is the instrumented kernel's, "
                    "from each block's first and last event.",
                    {Face::Plain, 17, canvas.theme.soft}, 8);
   for (const auto& [label, blocks] : {std::pair("began", &begun_), {"ended", &ended_}}) {
-    Rect row = room.takeTop(24, 5);
+    Rect row = body.takeTop(24, 5);
     canvas.text(row.takeLeft(58, 6), label, {Face::Plain, 17, canvas.theme.soft, Align::Right});
     drawBlocks(frame, *blocks, row);
   }
-  room.takeTop(10);
-  paintOrder(canvas, room.takeRight(400, 36));
-  drawMultiprocessors(frame, room);
+  body.takeTop(10);
+  paintOrder(canvas, body.takeRight(400, 36));
+  drawMultiprocessors(frame, body);
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeExecutedView() { return std::make_unique<ExecutedView>(); }
 
 }  // namespace warpwalk::ui

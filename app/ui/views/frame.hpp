@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ui/panels/dialogs.hpp"
 #include "ui/state/guide.hpp"
 #include "ui/state/highlight.hpp"
 #include "ui/state/session.hpp"
@@ -10,11 +9,10 @@
 
 namespace warpwalk::ui {
 
-/// What the panels share during one frame. Each draws into the rectangle that MainWindow gives it.
+/// What the views and panels share during one frame. Each draws into the rectangle that MainWindow gives it.
 struct Frame {
   const Canvas& canvas;
   Fields& fields;
-  Dialogs& dialogs;
   Session& session;
   Walk& walk;
   Guide& guide;
@@ -38,7 +36,7 @@ struct Frame {
   /// For drawing another run, with which nothing else in the window is linked.
   [[nodiscard]] Frame about(Walk& other) const {
     static const Highlight kNothing;
-    return {canvas, fields, dialogs, session, other, guide, kNothing, false, seconds, presenting};
+    return {canvas, fields, session, other, guide, kNothing, false, seconds, presenting};
   }
 };
 

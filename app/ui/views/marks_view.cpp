@@ -1,7 +1,8 @@
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
-#include "ui/panels/panels.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -40,28 +41,49 @@ bool drawMark(const Canvas& canvas, const Mark& mark, bool inFull, Rect& room) {
   return clicked;
 }
 
-}  // namespace
+/// Shows how the answer to an exercise does in each case.
+class MarksView final : public View {
+ public:
+  MarksView()
+      : View({.kind = ViewKind::Marks,
+              .title = "Marks",
+              .hint = "Your answer in each of the exercise's cases",
+              .needs = ViewNeeds::Nothing,
+              .wide = true}) {}
 
-void drawMarksView(Frame& frame, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  [[nodiscard]] bool isOffered(const Session& session) const override {
+    return View::isOffered(session) && session.file().exercise;
+  }
+
+  void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
+    if (!session.file().exercise) fail("--view marks is for an exercise");
+  }
+};
+
+void MarksView::draw(Frame& frame, const ViewRoom& room) {
+  frame.canvas.panel(room.body);
+  Rect body = room.body.inset(20, 6);
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   if (!session.file().exercise) return;
   const experiments::Marks* marks = session.running() ? nullptr : session.marks();
-  if (marks == nullptr) return canvas.notice(room, "Running your kernel in each case…");
+  if (marks == nullptr) return canvas.notice(body, "Running your kernel in each case…");
   frame.guide.noteMarks(marks->passed());
-  Rect head = room.takeTop(48).inset(0, 8);
+  Rect head = body.takeTop(48).inset(0, 8);
   const lesson::Outlook outlook = session.outlook();
   const bool next = marks->passed() && !outlook.nextId.empty() &&
                     canvas.button(head.takeRight(130, 8), "Next lesson", true, outlook.nextTitle.c_str());
   canvas.text(head, marks->headline() + ".",
               {Face::Bold, 25, marks->passed() ? canvas.theme.good : canvas.theme.warning});
-  canvas.paragraph(room,
+  canvas.paragraph(body,
                    fmt::format("An answer must be right, free of mistakes and within its budget in every case. Each "
                                "marking draws new inputs, this one with seed {}. Click a case to step through it.",
                                marks->seed),
                    {Face::Plain, 17, canvas.theme.soft}, 6);
   std::optional<size_t> picked;
-  canvas.scrolling(room.inset(-16, 0), "marks", [&](Rect& rest) {
+  canvas.scrolling(body.inset(-16, 0), "marks", [&](Rect& rest) {
     // A mistake mostly shows in several cases, and is told once.
     std::set<std::string> told;
     for (size_t i = 0; i < marks->cases.size(); ++i) {
@@ -78,5 +100,9 @@ void drawMarksView(Frame& frame, Rect room) {
                         : ViewKind::Threads;
   session.follow(marks->cases[*picked].setup);
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeMarksView() { return std::make_unique<MarksView>(); }
 
 }  // namespace warpwalk::ui

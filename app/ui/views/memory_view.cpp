@@ -1,5 +1,3 @@
-#include "ui/views/memory_view.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
@@ -8,6 +6,7 @@
 #include "trace/dimensions.hpp"
 #include "ui/scene/access_painter.hpp"
 #include "ui/views/cost_gutter.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -24,7 +23,28 @@ void selectWarp(Walk& walk, bool next) {
   walk.select(ThreadId{kept[wanted / warps], static_cast<uint32_t>(wanted % warps * kWarpSize)});
 }
 
-}  // namespace
+/// Shows the banks and sectors that the latest thread's warp asks for in the step, or else in the latest step in which
+/// it asks for any. Before and after the launch, it shows the warp's costliest request.
+class MemoryView final : public View {
+ public:
+  MemoryView()
+      : View({.kind = ViewKind::Memory,
+              .title = "Banks and sectors",
+              .hint = "What a warp's reads and writes cost (4)",
+              .panel = lesson::Panel::Memory,
+              .digit = '4',
+              .needs = ViewNeeds::Steps}) {}
+
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+ private:
+  [[nodiscard]] uint32_t shownStep(const Walk& walk) const;
+  void drawControls(Frame& frame, Rect row) const;
+
+  std::vector<uint32_t> steps_;  ///< In which the warp makes requests.
+  uint32_t costliest_ = 0;
+  std::pair<uint64_t, ThreadId> stepsFor_;  ///< The version and the thread.
+};
 
 uint32_t MemoryView::shownStep(const Walk& walk) const {
   if (steps_.empty() || (costliest_ != 0 && walk.replay()->siteOf(walk.step()) == nullptr)) return costliest_;
@@ -66,36 +86,37 @@ void MemoryView::drawControls(Frame& frame, Rect row) const {
       {Face::Plain, 17, canvas.theme.warning}, 12);
 }
 
-void MemoryView::draw(Frame& frame, Rect room) {
+void MemoryView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
-  if (replay.record().keptBlocks.empty()) return canvas.notice(room, "No block runs, so nothing is read or written.");
+  if (replay.record().keptBlocks.empty()) return canvas.notice(body, "No block runs, so nothing is read or written.");
   const std::pair wanted{walk.version(), walk.latestThread()};
   if (std::exchange(stepsFor_, wanted) != wanted) {
     steps_ = replay::stepsWithAccesses(replay, wanted.second);
     costliest_ = replay::stepOfCostliestAccess(replay, wanted.second);
   }
-  drawControls(frame, room.takeTop(28, 2).moved({0, 2}));
+  drawControls(frame, body.takeTop(28, 2).moved({0, 2}));
   // A button may have chosen another warp, whose steps the next frame will have.
   if (walk.latestThread() != wanted.second) return void(frame.unsettled = true);
 
   const std::vector<replay::AccessPicture> pictures = replay::accessesAt(replay, wanted.second, shownStep(walk));
-  if (pictures.empty()) return canvas.notice(room, "This warp reads and writes no global or shared memory here.");
+  if (pictures.empty()) return canvas.notice(body, "This warp reads and writes no global or shared memory here.");
   walk.gutterOfMemoryView = pictures[0].space == Space::Shared ? Gutter::Wavefronts : Gutter::Sectors;
 
-  Rect foot = room.takeBottom(frame.presenting ? 0 : 44);
-  paintAccessLegend(canvas, pictures, room.takeBottom(24));
+  Rect foot = body.takeBottom(frame.presenting ? 0 : 44);
+  paintAccessLegend(canvas, pictures, body.takeBottom(24));
   const SourceLine line = pictures[0].site->line;
   if (const Cost* cost = replay.record().costOf(line); cost != nullptr && !frame.presenting) {
     canvas.text(foot.takeTop(22), fmt::format("Line {} in the whole launch: {}.", line.line, costText(*cost)),
                 {Face::Plain, 17, canvas.theme.soft}, 12);
     canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, 15, canvas.theme.faint});
   }
-  canvas.scrolling(room.inset(-16, 0), "accesses", [&](Rect& rest) {
+  canvas.scrolling(body.inset(-16, 0), "accesses", [&](Rect& rest) {
     // The tall pictures get what the others leave.
     const auto isTall = [](const replay::AccessPicture& picture) { return picture.groupOfRow.size() > 4; };
-    const float all = room.height - 24;
+    const float all = body.height - 24;
     const float tall = real(std::ranges::count_if(pictures, isTall));
     const float low = tall == 0 ? all / real(pictures.size()) : 170;
     for (const replay::AccessPicture& picture : pictures) {
@@ -104,5 +125,9 @@ void MemoryView::draw(Frame& frame, Rect room) {
     }
   });
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeMemoryView() { return std::make_unique<MemoryView>(); }
 
 }  // namespace warpwalk::ui

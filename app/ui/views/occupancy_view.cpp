@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "replay/occupancy.hpp"
-#include "ui/panels/panels.hpp"
+#include "ui/views/view_list.hpp"
 #include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
@@ -15,15 +16,20 @@ constexpr uint64_t kMostWaveRows = 4;
 void drawCardChoice(Frame& frame, Rect rect) {
   const Recording& recording = *frame.walk.recording();
   const std::string current = frame.session.explorer.cardFor(recording);
-  std::vector<std::string> names;
-  if (recording.device == "gpu" || current == kPresentCard) names.emplace_back(kPresentCard);
-  for (const Card& card : knownCards()) names.push_back(card.name);
-  const size_t index = std::min<size_t>(std::ranges::find(names, current) - names.begin(), names.size() - 1);
-  std::vector<std::string> labels = names;
-  if (names[0] == kPresentCard) labels[0] = "this GPU";
-  if (const auto picked = drawChoice(frame.canvas, rect, "card", "card: " + labels[index], labels, index)) {
-    frame.session.explorer.card = names[*picked];
-  }
+  const auto labelOf = [](const std::string& name) { return name == kPresentCard ? "this GPU" : name; };
+  const auto list = [&] {
+    Menu menu;
+    const auto add = [&](const std::string& name) {
+      if (name == current) menu.current = menu.items.size();
+      menu.items.push_back({.label = labelOf(name), .action = [&frame, name] { frame.session.explorer.card = name; }});
+    };
+    if (recording.device == "gpu" || current == kPresentCard) add(std::string(kPresentCard));
+    for (const Card& card : knownCards()) add(card.name);
+    return menu;
+  };
+
+  const bool known = current == kPresentCard || std::ranges::count(knownCards(), current, &Card::name) != 0;
+  drawChoice(frame.canvas, rect, "card", "card: " + (known ? labelOf(current) : knownCards().back().name), list);
 }
 
 void paintWarpSlots(const Canvas& canvas, const Occupancy& occupancy, Rect& room) {
@@ -138,33 +144,56 @@ void paintWaves(const Canvas& canvas, const Card& card, const Occupancy& occupan
   }
 }
 
-}  // namespace
+/// Shows how many blocks fit on a multiprocessor, what limits them, and how the grid fills the card.
+class OccupancyView final : public View {
+ public:
+  OccupancyView()
+      : View({.kind = ViewKind::Occupancy,
+              .title = "Occupancy",
+              .hint = "How many blocks fit on a multiprocessor at once",
+              .tabRow = TabRow::Configurations,
+              .panel = lesson::Panel::Configurations,
+              .wide = true,
+              .presentsCaption = true}) {}
 
-void drawOccupancyView(Frame& frame, Rect controls, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  void requireRenderable(const protocol::WindowJob& job, const Session& session) const override {
+    const auto& onCard = session.replay()->record().onCard;
+    const bool hasCard = onCard && (job.card.empty() || job.card == onCard->card.name);
+    if (session.isRecording() && !hasCard) {
+      fail("a recording has the occupancy only for the card that it was made for: give its source");
+    }
+  }
+};
+
+void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
+  Rect controls = room.controls;
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   Session& session = frame.session;
   if (frame.walk.replay()->record().refused) {
-    return canvas.notice(room, "CUDA refuses this launch, so it occupies nothing.");
+    return canvas.notice(body, "CUDA refuses this launch, so it occupies nothing.");
   }
   if (!session.isRecording() && controls.width > 0) drawCardChoice(frame, controls.takeRight(190));
   const KernelOnCard* kernel = session.kernelOnCard();
-  room.takeTop(4);
+  body.takeTop(4);
   if (kernel == nullptr && session.isRecording()) {
     return canvas.notice(
-        room, "This recording does not say how its kernel is built for a card. Open its source to see that.");
+        body, "This recording does not say how its kernel is built for a card. Open its source to see that.");
   }
   if (kernel == nullptr) {
     const std::string& error = session.explorer.cardError();
-    return error.empty() ? canvas.notice(room, "Building the optimised kernel for this card…")
-                         : canvas.paragraph(room, capitalised(error), {Face::Plain, 18, theme.bad});
+    return error.empty() ? canvas.notice(body, "Building the optimised kernel for this card…")
+                         : canvas.paragraph(body, capitalised(error), {Face::Plain, 18, theme.bad});
   }
   const Launch& launch = frame.walk.replay()->launch();
   const Occupancy occupancy(*kernel, launch.threadsPerBlock(), launch.sharedBytes);
-  canvas.text(room.takeTop(28), capitalised(occupancy.text()) + ".",
+  canvas.text(body.takeTop(28), capitalised(occupancy.text()) + ".",
               {Face::Bold, 21, occupancy.blocks == 0 ? theme.bad : theme.text}, 14);
   canvas.paragraph(
-      room,
+      body,
       fmt::format(
           "Optimised for the {}, the kernel takes {} for each thread, and {} of shared memory for each block{}.",
           kernel->card.name, counted(kernel->resources.registers, "register"),
@@ -173,12 +202,16 @@ void drawOccupancyView(Frame& frame, Rect controls, Rect room) {
               ? ""
               : ", to which the driver adds " + grouped(kernel->card.reservedSharedBytes)),
       {Face::Plain, 17, theme.soft}, 10);
-  Rect upper = room.takeTop(226 + 27 * real(occupancy.limits.size() - 3), 8);
+  Rect upper = body.takeTop(226 + 27 * real(occupancy.limits.size() - 3), 8);
   Rect left = upper.takeLeft(upper.width / 2 - 14, 28);
   paintWarpSlots(canvas, occupancy, left);
   paintLimits(canvas, *kernel, launch, occupancy, left);
   paintCurve(canvas, *kernel, launch, upper);
-  if (occupancy.blocks > 0) paintWaves(canvas, kernel->card, occupancy, launch.blockCount(), room);
+  if (occupancy.blocks > 0) paintWaves(canvas, kernel->card, occupancy, launch.blockCount(), body);
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeOccupancyView() { return std::make_unique<OccupancyView>(); }
 
 }  // namespace warpwalk::ui

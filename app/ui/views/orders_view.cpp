@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
-#include "ui/panels/panels.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -92,26 +93,46 @@ void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTabl
   if (!row.expected.empty()) paint(cells.back(), row.expected, theme.good);
 }
 
-}  // namespace
+/// Runs the code again on the CPU with its threads in other orders, and compares the results.
+class OrdersView final : public View {
+ public:
+  OrdersView() : View({.kind = ViewKind::Orders, .title = "Orders", .hint = kOrdersHelp}) {}
 
-void drawOrdersView(Frame& frame, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  /// A race's card or the O key leads here, so the view has a tab only while it is shown.
+  [[nodiscard]] bool isOffered(const Session& session) const override {
+    return View::isOffered(session) && isShown(session);
+  }
+
+  void takeKeys(const Input& input, Session& session, const Guide& guide) const override {
+    if (input.pressed(Key::O) && !guide.asking() && !session.isRecording()) session.walk.view = traits.kind;
+  }
+
+  void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
+    if (session.isRecording()) fail("--view orders runs the code again, which a recording cannot");
+  }
+};
+
+void OrdersView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   Session& session = frame.session;
   const OrderTable* table = session.isRecording() ? nullptr : session.orders();
-  room.takeTop(8);
+  body.takeTop(8);
   if (table == nullptr) {
     if (!session.explorer.ordersError().empty()) {
-      return canvas.paragraph(room, session.explorer.ordersError(), {Face::Plain, 18, theme.bad});
+      return canvas.paragraph(body, session.explorer.ordersError(), {Face::Plain, 18, theme.bad});
     }
-    return canvas.notice(room, session.isRecording()
+    return canvas.notice(body, session.isRecording()
                                    ? "A recording cannot be run again. Open its source to try other orders."
                                    : "Running it on the CPU in other orders…");
   }
   const bool races = frame.walk.recording()->has(FindingKind::Race);
-  canvas.paragraph(room, verdictOn(*table, races), {Face::Bold, 21, races ? theme.warning : theme.text}, 4);
-  canvas.paragraph(room, explanationOf(*table, races), {Face::Plain, 17, theme.soft}, 12);
-  Rect foot = room.takeBottom(30, 6).moved({0, -4});
+  canvas.paragraph(body, verdictOn(*table, races), {Face::Bold, 21, races ? theme.warning : theme.text}, 4);
+  canvas.paragraph(body, explanationOf(*table, races), {Face::Plain, 17, theme.soft}, 12);
+  Rect foot = body.takeBottom(30, 6).moved({0, -4});
   if (!session.request().schedule.empty() && canvas.button(foot.takeRight(190, 8), "Back to the usual order")) {
     session.showOrder("");
   }
@@ -120,10 +141,14 @@ void drawOrdersView(Frame& frame, Rect room) {
                 fmt::format("The first {} of {} that differ.", table->rows.size(), counted(table->differing, "value")),
                 {Face::Plain, 16, theme.faint});
   }
-  canvas.scrolling(room.inset(-14, 0), "orders", [&](Rect& rest) {
+  canvas.scrolling(body.inset(-14, 0), "orders", [&](Rect& rest) {
     drawOrderHeads(frame, *table, rest);
     for (const OrderTable::Row& row : table->rows) drawOrderRow(canvas, *table, row, rest);
   });
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeOrdersView() { return std::make_unique<OrdersView>(); }
 
 }  // namespace warpwalk::ui

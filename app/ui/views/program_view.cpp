@@ -1,14 +1,21 @@
-#include "ui/views/program_view.hpp"
-
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "ui/views/error_panel.hpp"
+#include "ui/views/launch_header.hpp"
 #include "ui/views/program_console.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
 constexpr float kCallHeight = 50;
+
+bool hasProgramRecording(const Session& session) {
+  return session.walk.recording() != nullptr && session.walk.recording()->program;
+}
+
+bool hasRun(const Session& session) { return hasProgramRecording(session) && !session.running(); }
 
 Colour colourOf(const Theme& theme, const HostCall& call) {
   if (!call.error.empty()) return theme.bad;
@@ -17,7 +24,34 @@ Colour colourOf(const Theme& theme, const HostCall& call) {
                                              : theme.faint;
 }
 
-}  // namespace
+/// Lists a whole program's allocations, copies and launches, in order.
+class ProgramView final : public View {
+ public:
+  ProgramView()
+      : View({.kind = ViewKind::Program,
+              .title = "Program",
+              .hint = "Its calls and its output (P)",
+              .needs = ViewNeeds::Nothing,
+              .hasTransportBar = false}) {}
+
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+  /// While a program runs, or if it launched nothing, this view stands in for whichever one was chosen.
+  [[nodiscard]] bool isShown(const Session& session) const override { return session.showsProgram(); }
+  [[nodiscard]] bool isOffered(const Session& session) const override { return hasProgramRecording(session); }
+  [[nodiscard]] bool hidesTabs(const Frame& frame) const override { return !hasRun(frame.session); }
+
+  void takeKeys(const Input& input, Session& session, const Guide& /*guide*/) const override {
+    if (input.pressed(Key::P) && hasProgramRecording(session)) toggle(session.walk);
+  }
+
+ private:
+  void drawCalls(Frame& frame, Rect rect);
+  void drawCall(Frame& frame, const HostCall& call, size_t index, Rect row) const;
+
+  uint64_t version_ = 0;
+  std::map<std::string, std::vector<std::string>> lines_;  ///< By file.
+};
 
 void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rect row) const {
   const Canvas& canvas = frame.canvas;
@@ -59,7 +93,7 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
   canvas.text(row, printable(trim(file->second[call.place.line - 1])), {Face::Code, 15, theme.soft});
 }
 
-void ProgramView::draw(Frame& frame, Rect rect) {
+void ProgramView::drawCalls(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Recording& recording = *frame.walk.recording();
   const ProgramRun& run = *recording.program;
@@ -78,48 +112,22 @@ void ProgramView::draw(Frame& frame, Rect rect) {
   });
 }
 
-void drawHostedLaunch(Frame& frame, Rect row) {
-  const Canvas& canvas = frame.canvas;
-  Walk& walk = frame.walk;
-  const uint32_t index = walk.replay()->launchIndex();
-  const HostedLaunch& hosted = *walk.replay()->record().hosted;
-  const TextStyle style{Face::Plain, 17, canvas.theme.soft};
-  if (walk.recording()->launches.size() > 1) {
-    if (canvas.button(row.takeLeft(76, 4), "Earlier", false, "The launch before ([)")) walk.showLaunch(index - 1);
-    if (canvas.button(row.takeLeft(64, 10), "Later", false, "The next launch (])")) walk.showLaunch(index + 1);
+void ProgramView::draw(Frame& frame, const ViewRoom& room) {
+  const Session& session = frame.session;
+  Rect body = room.body;
+  if (hasRun(session)) {
+    paintStaleness(frame, body);
+    drawCalls(frame, body);
+  } else if (!session.running() && !session.error().empty()) {
+    drawErrorPanel(frame, body);
+  } else {
+    frame.canvas.panel(body);
+    frame.canvas.notice(body.inset(20), "Its allocations, copies and launches appear here once it has run.");
   }
-  if (hosted.repeats > 1) {
-    const std::string range = fmt::format("of 0 to {}", grouped(hosted.repeats - 1));
-    row.takeRight(canvas.text(row, range, {style.face, style.size, style.colour, Align::Right}), 8);
-    const Rect box = row.takeRight(70, 8);
-    const std::string shown = fmt::to_string(hosted.shownRepeat);
-    if (frame.session.isRecording()) {
-      canvas.text(box, shown, {Face::Code, 18, canvas.theme.text, Align::Centre}, 12);
-    } else if (const auto typed = frame.fields.field(canvas, box, "repeat", shown, {})) {
-      const uint64_t wanted = Value::parse(Scalar::U32, *typed).value_or(Value{Scalar::U32, hosted.shownRepeat}).bits;
-      frame.session.recordAgain({index, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
-    }
-    row.takeRight(canvas.text(row, "repeat", {style.face, style.size, style.colour, Align::Right}), 12);
-  }
-  canvas.text(row, fmt::format("Launch {}, from {}", index, hosted.place.text()), style, 13);
 }
 
-void drawUnkeptLaunch(Frame& frame, Rect room) {
-  const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
-  const uint32_t launch = frame.walk.replay()->launchIndex();
-  const bool asked = session.request().focus.launch == launch && !session.isRecording();
-  room = room.inset(60, 0);
-  room.takeTop(room.height / 3);
-  canvas.paragraph(room,
-                   asked ? "This launch was checked, but its buffers are too large to keep. Run the program on a "
-                           "smaller problem to see its threads."
-                         : "This launch was checked, but its steps were not kept: the recording had no room for them.",
-                   {Face::Plain, 21, canvas.theme.text}, 16);
-  if (!asked && !session.isRecording() &&
-      canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
-    session.recordAgain({launch});
-  }
-}
+}  // namespace
+
+std::unique_ptr<View> makeProgramView() { return std::make_unique<ProgramView>(); }
 
 }  // namespace warpwalk::ui

@@ -1,240 +1,200 @@
 #include "ui/views/stage.hpp"
 
-#include <fmt/format.h>
-
-#include <utility>
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "replay/captions.hpp"
-#include "replay/narration.hpp"
-#include "ui/panels/panels.hpp"
-#include "ui/widgets/menus.hpp"
+#include "ui/views/error_panel.hpp"
+#include "ui/views/launch_header.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
-constexpr uint32_t kMostLaunchButtons = 5;
+/// A run that takes longer than this dims the picture. Dimming for a shorter one would only flicker.
+constexpr float kSecondsBeforeDimming = 0.15F;
 
-void drawLaunches(Frame& frame, Rect row) {
-  const Recording& recording = frame.walk.replay()->recording();
-  const uint32_t shown = frame.walk.replay()->launchIndex();
-  std::vector<std::string> names;
-  for (const LaunchRecord& record : recording.launches) {
-    names.push_back(fmt::format("Launch {}: {}", names.size(), record.launch.program.name));
+/// Returns whether the tab was clicked.
+bool drawTab(const Canvas& canvas, Rect& row, const char* title, const char* hint, bool current) {
+  return canvas.button(row.takeLeft(canvas.buttonWidth(title) - 24, 6), title, current, hint);
+}
+
+void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
+  if (drawTab(frame.canvas, row, view.title, view.hint, frame.walk.view == view.kind)) frame.walk.view = view.kind;
+}
+
+void drawWithoutLaunch(Frame& frame, Rect rect) {
+  const Session& session = frame.session;
+  if (!session.error().empty()) return drawErrorPanel(frame, rect);
+  frame.canvas.panel(rect);
+  frame.canvas.notice(
+      rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.");
+}
+
+/// Stands in for the picture of a launch whose steps were not kept.
+void drawUnkeptLaunch(Frame& frame, Rect room) {
+  const Canvas& canvas = frame.canvas;
+  Session& session = frame.session;
+  const uint32_t launch = frame.walk.replay()->launchIndex();
+  const bool asked = session.request().focus.launch == launch && !session.isRecording();
+
+  room = room.inset(60, 0);
+  room.takeTop(room.height / 3);
+  canvas.paragraph(room,
+                   asked ? "This launch was checked, but its buffers are too large to keep. Run the program on a "
+                           "smaller problem to see its threads."
+                         : "This launch was checked, but its steps were not kept: the recording had no room for them.",
+                   {Face::Plain, 21, canvas.theme.text}, 16);
+  if (asked || session.isRecording()) return;
+  if (canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
+    session.recordAgain({launch});
   }
-  if (names.size() > kMostLaunchButtons) {
-    const auto picked = drawChoice(frame.canvas, row.takeLeft(340), "launch", names[shown], names, shown);
-    return frame.walk.showLaunch(static_cast<uint32_t>(picked.value_or(shown)));
+}
+
+}  // namespace
+
+Stage::Stage() {
+  for (ViewFactory* make : kViewFactories) views_.push_back(make());
+}
+
+View& Stage::shownView(const Session& session) const {
+  for (const auto& view : views_) {
+    if (view->isShown(session)) return *view;
   }
-  for (uint32_t index = 0; index < names.size(); ++index) {
-    if (frame.canvas.button(row.takeLeft(104, 6), fmt::format("Launch {}", index), index == shown,
-                            "[ and ] go to the launch before and after")) {
-      frame.walk.showLaunch(index);
+  return **std::ranges::find(views_, kDefaultView, [](const auto& view) { return view->traits.kind; });
+}
+
+bool Stage::isZoomed(const Session& session) const {
+  const Camera* camera = shownView(session).camera();
+  return camera != nullptr && camera->zoom() > 1;
+}
+
+void Stage::takeKeys(const Input& input, Session& session, const Guide& guide) const {
+  // Another view could give the answer to a prediction away.
+  const bool takesDigits = session.showsProgram() || !guide.asking();
+  for (const auto& view : views_) {
+    const char32_t digit = view->traits.digit;
+    if (takesDigits && digit != 0 && input.typed.find(digit) != std::u32string::npos) {
+      session.walk.view = view->traits.kind;
+    }
+    view->takeKeys(input, session, guide);
+  }
+}
+
+void Stage::requireRenderable(const protocol::WindowJob& job, const Session& session) const {
+  for (const auto& view : views_) {
+    const std::string_view name = lesson::kViewNames.at(static_cast<size_t>(view->traits.kind));
+    if (name == job.view) view->requireRenderable(job, session);
+  }
+}
+
+bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
+  const Session& session = frame.session;
+  bool hidesSome = false;
+  bool metConfigurations = false;
+  for (const auto& view : views_) {
+    const ViewTraits& traits = view->traits;
+    if (!view->isOffered(session)) continue;
+    const bool introduced = !traits.panel || session.shows(*traits.panel);
+    hidesSome = hidesSome || !introduced;
+
+    if (traits.tabRow == TabRow::Main) {
+      if (introduced || frame.walk.view == traits.kind) drawViewTab(frame, row, traits);
+    } else if (!metConfigurations) {
+      // One tab stands for the whole second row, and leads to its first view.
+      metConfigurations = true;
+      const bool current = shownView(session).traits.tabRow == TabRow::Configurations;
+      const char* hint = "Other launches, occupancy, and comparing runs (5)";
+      if ((introduced || current) && drawTab(frame.canvas, row, "Configurations", hint, current)) {
+        frame.walk.view = traits.kind;
+      }
     }
   }
+  return hidesSome;
 }
 
-void drawLaunchText(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
-  const std::string call = launchText(replay.recording(), replay.launchIndex());
-  const std::string summary = replay::describeLaunch(replay);
-  TextStyle callStyle{Face::BoldCode, 22, replay.record().refused ? canvas.theme.bad : canvas.theme.text};
-  const TextStyle summaryStyle{Face::Plain, 18, canvas.theme.faint};
-  for (; callStyle.size >= 18; --callStyle.size) {
-    if (canvas.widthOf(call, callStyle) + 22 + canvas.widthOf(summary, summaryStyle) > room.width) continue;
-    Rect row = room.takeTop(32);
-    row.takeLeft(canvas.text(row, call, callStyle), 22);
-    return void(canvas.text(row, summary, summaryStyle));
-  }
-  callStyle.size = 18;
-  room.takeTop(4);
-  std::vector<std::string_view> lines = canvas.wrap(call, callStyle, room.width);
-  Rect row;
-  for (const std::string_view line : lines) {
-    row = room.takeTop(22);
-    row.takeLeft(canvas.text(row, line, callStyle), 22);
-  }
-  if (!canvas.textIfFits(row, summary, summaryStyle, 16)) canvas.text(room.takeTop(20), summary, summaryStyle);
-  room.takeTop(4);
+void Stage::drawTabs(Frame& frame, Rect& room) const {
+  Session& session = frame.session;
+  if (shownView(session).hidesTabs(frame)) return;
+  Rect row = room.takeTop(30, 6);
+  const bool hidesSome = drawMainTabs(frame, row) || !session.shows(lesson::Panel::Inspector);
+  if (session.replay() == nullptr) return;
+
+  const char* hint = "Show the views that later lessons explain";
+  if (hidesSome && frame.canvas.button(row.takeLeft(62, 6), "More", false, hint)) session.showsAllPanels = true;
+  shownView(session).drawBesideTabs(frame, row);
 }
 
-void drawStaleness(const Frame& frame, Rect& room) {
-  const Session& session = frame.session;
-  if (session.error().empty() && !session.awaitsRun()) return;
-  frame.canvas.text(room.takeTop(20, 2),
-                    session.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
-                                        : "This is the last run that worked, not the latest change.",
-                    {Face::Bold, 17, frame.canvas.theme.warning});
-}
-
-void drawVariableChoice(Frame& frame, Rect rect) {
-  std::string& variable = frame.walk.tileVariable;
-  std::vector<std::string> options = replay::variableNames(*frame.walk.replay());
-  options.insert(options.begin(), "what they do");
-  const size_t current = variable.empty() ? 0 : std::ranges::find(options, variable) - options.begin();
-  if (current == options.size()) variable.clear();
-  if (const auto picked = drawChoice(frame.canvas, rect, "tiles",
-                                     "threads show " + (variable.empty() ? options[0] : variable), options, current)) {
-    variable = *picked == 0 ? "" : options[*picked];
-  }
-}
-
-struct Tab {
-  ViewKind view;
-  const char* label;
-  const char* help;
-};
-
-void drawTab(Frame& frame, Rect& row, const Tab& tab, bool current) {
-  if (frame.canvas.button(row.takeLeft(frame.canvas.buttonWidth(tab.label) - 24, 6), tab.label, current, tab.help)) {
-    frame.walk.view = tab.view;
-  }
-}
-
-/// Returns what is left of the row.
-Rect drawExploringTabs(Frame& frame, Rect row) {
-  if (frame.session.file().ladder) {
-    drawTab(frame, row, {ViewKind::Ladder, "Ladder", "The lesson's variants, with their counts and times"},
-            frame.walk.view == ViewKind::Ladder);
-  }
-  for (const Tab& tab : {Tab{ViewKind::Configurations, "Sweep", "Try other block and grid sizes (5)"},
-                         {ViewKind::Occupancy, "Occupancy", "How many blocks fit on a multiprocessor at once"},
-                         {ViewKind::Executed, "As executed", "Where and in what order a GPU ran the blocks"},
-                         {ViewKind::Compare, "Compare", "Play this run beside a pinned one (C)"}}) {
-    drawTab(frame, row, tab, frame.walk.view == tab.view);
+Rect Stage::drawConfigurationTabs(Frame& frame, Rect row) const {
+  for (const auto& view : views_) {
+    if (view->traits.tabRow == TabRow::Configurations && view->isOffered(frame.session)) {
+      drawViewTab(frame, row, view->traits);
+    }
   }
   row.takeLeft(14);
   return row;
 }
 
-}  // namespace
+void Stage::drawHeader(Frame& frame, Rect& room) const {
+  const Canvas& canvas = frame.canvas;
+  drawLaunchChoice(frame, room);
 
-void Stage::drawTabs(Frame& frame, Rect& room) {
-  const Walk& walk = frame.walk;
-  const Session& session = frame.session;
-  const bool program = walk.recording() != nullptr && walk.recording()->program;
-  const bool plain = (session.file().simple || frame.guide.asking()) && walk.view == ViewKind::Threads;
-  if (session.showsProgram() ? !program || session.running() : walk.replay() == nullptr || plain) return;
-  Rect row = room.takeTop(30, 6);
-  if (program) {
-    drawTab(frame, row, {ViewKind::Program, "Program", "Its calls and its output (P)"}, walk.view == ViewKind::Program);
+  View& view = shownView(frame.session);
+  const LaunchLine line = view.launchLine(frame);
+  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *frame.session.replay(), room);
+  if (line == LaunchLine::Full) {
+    // The Fit button narrows only the launch's line, and not the view below it.
+    Rect beside = room;
+    if (isZoomed(frame.session)) {
+      const Rect button = beside.takeRight(56, 6).moved({0, 2}).takeTop(28);
+      if (canvas.button(button, "Fit", true, "Show it all (F)")) view.camera()->fit();
+    }
+    paintLaunchLine(canvas, *frame.session.replay(), beside);
+    room.takeTop(beside.y - room.y);
   }
-  if (walk.replay() == nullptr) return;
-  using lesson::Panel;
-  drawTab(frame, row, {ViewKind::Threads, "Threads and memory", "Who reads and writes what (1)"},
-          walk.view == ViewKind::Threads);
-  const ViewKind exploring = session.file().ladder ? ViewKind::Ladder : ViewKind::Configurations;
-  bool hidesSome = !session.shows(Panel::Inspector);
-  for (const auto& [panel, tab] :
-       {std::pair(Panel::Tree, Tab{ViewKind::Tree, "Reduction tree", "How a result was made (2)"}),
-        {Panel::Warps, {ViewKind::Warps, "Warps", "What each lane does in each step (3)"}},
-        {Panel::Memory, {ViewKind::Memory, "Banks and sectors", "What a warp's reads and writes cost (4)"}},
-        {Panel::Configurations, {exploring, "Configurations", "Other launches, occupancy, and comparing runs (5)"}}}) {
-    const bool current = panel == Panel::Configurations ? walk.explores() : walk.view == tab.view;
-    if (current || session.shows(panel)) drawTab(frame, row, tab, current);
-    hidesSome = hidesSome || !session.shows(panel);
-  }
-  if (session.file().exercise) {
-    drawTab(frame, row, {ViewKind::Marks, "Marks", "Your answer in each of the exercise's cases"},
-            walk.view == ViewKind::Marks);
-  }
-  if (walk.view == ViewKind::Orders) drawTab(frame, row, {ViewKind::Orders, "Orders", kOrdersHelp}, true);
-  if (hidesSome &&
-      frame.canvas.button(row.takeLeft(62, 6), "More", false, "Show the views that later lessons explain")) {
-    frame.session.showsAllPanels = true;
-  }
-  if (walk.view == ViewKind::Threads && row.width > 170) {
-    drawVariableChoice(frame, row.takeRight(std::min(row.width, 284.0F)));
-  }
+
+  paintStaleness(frame, room);
 }
 
-void Stage::drawFit(Frame& frame, Rect& room) {
-  Camera* camera = cameraOf(frame.walk.view);
-  if (!isZoomed(frame.walk.view)) return;
-  if (frame.canvas.button(room.takeRight(56, 6).moved({0, 2}).takeTop(28), "Fit", true, "Show it all (F)")) {
-    camera->fit();
-  }
-}
-
-void Stage::drawProgram(Frame& frame, Rect rect) {
+void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
-  const Recording* recording = frame.walk.recording();
-  const bool ran = recording != nullptr && recording->program;
-  if (!ran && !session.running() && !session.error().empty()) return drawErrorPanel(frame, rect);
-  if (!ran || session.running()) {
-    canvas.panel(rect);
-    return canvas.notice(rect.inset(20), "Its allocations, copies and launches appear here once it has run.");
+  canvas.panel(rect);
+  ViewRoom room{.body = rect.inset(20, 6)};
+  if (shownView(session).traits.tabRow == TabRow::Configurations && !frame.presenting) {
+    room.controls = drawConfigurationTabs(frame, room.body.takeTop(28, 8).moved({0, 4}));
   }
-  drawStaleness(frame, rect);
-  program_.draw(frame, rect);
-}
+  drawHeader(frame, room.body);
 
-void Stage::drawView(Frame& frame, Rect controls, Rect room) {
-  const Walk& walk = frame.walk;
-  if (!walk.replay()->record().isKept() && walk.view < ViewKind::Configurations) return drawUnkeptLaunch(frame, room);
-  if (walk.view == ViewKind::Threads && walk.shownFinding() != nullptr && !frame.presenting)
-    drawFindingStrip(frame, room);
-  switch (walk.view) {
-    case ViewKind::Threads: return scene_.draw(frame, room);
-    case ViewKind::Tree: return tree_.draw(frame, room);
-    case ViewKind::Warps: return warps_.draw(frame, room);
-    case ViewKind::Memory: return memory_.draw(frame, room);
-    case ViewKind::Configurations: return drawSweepView(frame, controls, room);
-    case ViewKind::Ladder: return drawLadderView(frame, room);
-    case ViewKind::Occupancy: return drawOccupancyView(frame, controls, room);
-    case ViewKind::Executed: return executed_.draw(frame, controls, room);
-    case ViewKind::Compare: return compare_.draw(frame, controls, room);
-    case ViewKind::Orders: return drawOrdersView(frame, room);
-    case ViewKind::Marks:
-    case ViewKind::Program: break;
+  // A click on a tab or a launch has taken effect by now.
+  View& view = shownView(session);
+  try {
+    if (view.traits.needs == ViewNeeds::Steps && !session.replay()->record().isKept()) {
+      drawUnkeptLaunch(frame, room.body);
+    } else {
+      view.draw(frame, room);
+    }
+  } catch (const Error& error) {
+    // The causes are a card that the toolkit's occupancy calculator does not know, and a damaged sweep.
+    canvas.notice(room.body, capitalised(error.what()));
+  }
+
+  if (session.secondsRunning() > kSecondsBeforeDimming) {
+    canvas.fill(room.body.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
   }
 }
 
 void Stage::draw(Frame& frame, Rect rect) {
-  const Canvas& canvas = frame.canvas;
-  const Session& session = frame.session;
-  if (std::exchange(visits_, frame.walk.visits()) != frame.walk.visits()) scene_.camera = tree_.camera = {};
-  if (session.showsProgram()) return drawProgram(frame, rect);
-  if (frame.walk.view == ViewKind::Marks) {
-    canvas.panel(rect);
-    return drawMarksView(frame, rect.inset(20, 6));
-  }
-  if (session.replay() == nullptr) {
-    if (!session.error().empty()) return drawErrorPanel(frame, rect);
-    canvas.panel(rect);
-    return canvas.notice(
-        rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.");
-  }
-  canvas.panel(rect);
-  Rect room = rect.inset(20, 6);
-  const Rect controls =
-      frame.walk.explores() && !frame.presenting ? drawExploringTabs(frame, room.takeTop(28, 8).moved({0, 4})) : Rect{};
-  if (session.replay()->record().hosted) {
-    drawHostedLaunch(frame, room.takeTop(28, 2).moved({0, 3}));
-  } else if (session.replay()->recording().launches.size() > 1 && !frame.guide.asking()) {
-    drawLaunches(frame, room.takeTop(28, 2).moved({0, 3}));
-  }
-  if (frame.presenting && frame.walk.view != ViewKind::Compare) {
-    const replay::Replay& replay = *session.replay();
-    const Rect row = room.takeTop(24);
-    const TextStyle style{Face::BoldCode, 20, replay.record().refused ? canvas.theme.bad : canvas.theme.text};
-    if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, 16)) {
-      canvas.text(row, replay::shortLaunchText(replay), style, 16);
+  // Another picture is first shown whole.
+  if (visits_ != frame.walk.visits()) {
+    visits_ = frame.walk.visits();
+    for (const auto& view : views_) {
+      if (Camera* camera = view->camera()) *camera = {};
     }
-  } else if (frame.walk.view != ViewKind::Compare || !session.comparison.hasPin()) {
-    Rect beside = room;
-    drawFit(frame, beside);
-    drawLaunchText(canvas, *session.replay(), beside);
-    room.takeTop(beside.y - room.y);
   }
-  drawStaleness(frame, room);
-  try {
-    drawView(frame, controls, room);
-  } catch (const Error& error) {
-    // A card that the toolkit's calculator does not know, or a damaged sweep.
-    canvas.notice(room, capitalised(error.what()));
-  }
-  if (session.secondsRunning() > 0.15F) canvas.fill(room.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
+
+  View& view = shownView(frame.session);
+  if (view.traits.needs == ViewNeeds::Nothing) return view.draw(frame, {.body = rect});
+  if (frame.session.replay() == nullptr) return drawWithoutLaunch(frame, rect);
+  drawWithLaunch(frame, rect);
 }
 
 }  // namespace warpwalk::ui

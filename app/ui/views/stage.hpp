@@ -1,40 +1,37 @@
 #pragma once
 
-#include "ui/views/compare_view.hpp"
-#include "ui/views/executed_view.hpp"
-#include "ui/views/memory_view.hpp"
-#include "ui/views/program_view.hpp"
-#include "ui/views/scene_view.hpp"
-#include "ui/views/tree_view.hpp"
-#include "ui/views/warps_view.hpp"
+#include <memory>
+
+#include "ui/views/view.hpp"
 
 namespace warpwalk::ui {
 
-/// The middle of the window: the tabs, the launch, and the view that is chosen.
+/// The middle of the window. It owns one of each view, and draws their tabs, the launch and the view that is shown.
 class Stage {
  public:
-  /// From the top of `room`, if there are any. They reach over the panels beside the stage.
-  static void drawTabs(Frame& frame, Rect& room);
+  Stage();
+
+  [[nodiscard]] View& shownView(const Session& session) const;
+  [[nodiscard]] bool isZoomed(const Session& session) const;
+
+  /// Takes a row from the top of `room`, if there are any tabs. They reach over the panels beside the stage.
+  void drawTabs(Frame& frame, Rect& room) const;
   void draw(Frame& frame, Rect rect);
-  /// Null for a view that does not zoom.
-  Camera* cameraOf(ViewKind view) {
-    return view == ViewKind::Threads ? &scene_.camera : view == ViewKind::Tree ? &tree_.camera : nullptr;
-  }
-  bool isZoomed(ViewKind view) { return cameraOf(view) != nullptr && cameraOf(view)->zoom() > 1; }
+  /// Lets the keys choose a view. There must be a launch.
+  void takeKeys(const Input& input, Session& session, const Guide& guide) const;
+  /// Throws an Error unless the view that the job names can show its picture.
+  void requireRenderable(const protocol::WindowJob& job, const Session& session) const;
 
  private:
-  void drawView(Frame& frame, Rect controls, Rect room);
-  void drawProgram(Frame& frame, Rect rect);
-  void drawFit(Frame& frame, Rect& room);
+  /// Returns whether the lesson hides any tab, since a later lesson explains it.
+  bool drawMainTabs(Frame& frame, Rect& row) const;
+  /// Returns what is left of the row.
+  Rect drawConfigurationTabs(Frame& frame, Rect row) const;
+  void drawHeader(Frame& frame, Rect& room) const;
+  void drawWithLaunch(Frame& frame, Rect rect) const;
 
-  ProgramView program_;
-  SceneView scene_;
-  TreeView tree_;
-  WarpsView warps_;
-  MemoryView memory_;
-  ExecutedView executed_;
-  CompareView compare_;
-  uint32_t visits_ = 0;
+  std::vector<std::unique_ptr<View>> views_;
+  uint32_t visits_ = 0;  ///< The walk's count when the cameras were last reset.
 };
 
 }  // namespace warpwalk::ui

@@ -6,74 +6,124 @@
 #include "replay/occupancy.hpp"
 
 namespace warpwalk::ui {
+namespace {
 
-std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme) {
-  using protocol::SweepPoint;
-  using Bar = std::optional<Plot::Bar>;
-  std::vector<Plot> plots;
-  const auto add = [&](Plot plot, const std::function<Bar(const SweepPoint&)>& barOf) {
-    for (const SweepPoint& point : sweep.points) {
-      if (const Bar& bar = plot.bars.emplace_back(barOf(point))) {
-        plot.full = std::max({plot.full, bar->value, bar->high});
-      }
-    }
-    if (plot.full > 0) plots.push_back(std::move(plot));
+using protocol::SweepPoint;
+using MaybeBar = std::optional<Plot::Bar>;
+
+/// As a plot's `leastFull`, this keeps its column in place while no point has been timed yet.
+constexpr double kAlwaysShown = 1e-9;
+
+/// One column of the table, before it has any points.
+struct PlotSpec {
+  std::string title;
+  std::string help;
+  Colour colour = 0;
+  std::function<MaybeBar(const SweepPoint&)> barOf;
+  double leastFull = 0;         ///< The plot's scale is at least this. With 0, a plot of nothing but zeros is left out.
+  double leastFullIfShown = 0;  ///< Widens the scale of a plot that is shown, without making it show.
+};
+
+Plot::Bar shareBar(double part) { return {part, percentText(part)}; }
+
+PlotSpec countPlot(const Theme& theme, const char* title, const char* help,
+                   const std::function<uint64_t(const Cost&)>& countOf) {
+  const auto barOf = [countOf](const SweepPoint& point) -> MaybeBar {
+    if (!point.ran) return std::nullopt;
+    return Plot::Bar{static_cast<double>(countOf(point.cost)), grouped(countOf(point.cost))};
   };
-  const auto share = [](double part) { return Plot::Bar{part, percentText(part)}; };
-  const auto addCount = [&](const char* title, const char* help, const std::function<uint64_t(const Cost&)>& countOf) {
-    add({title, fmt::format("{}\n{}", help, kAsWritten), theme.blocks[1]}, [&](const SweepPoint& point) {
-      return point.ran ? Bar({static_cast<double>(countOf(point.cost)), grouped(countOf(point.cost))}) : Bar();
-    });
-  };
-  if (ladder == nullptr) {
-    add({"idle", "The threads that read and write no buffer", theme.blocks[3], 1}, [&](const SweepPoint& point) {
-      return point.ran ? share(shareOf(point.idleThreads, point.threads())) : Bar();
-    });
-    add({"lanes", "Those of a warp's 32 that are active, on average", theme.blocks[3], kWarpSize},
-        [&](const SweepPoint& point) {
-          return point.ran ? Bar({point.cost.activeLanes(), fmt::format("{:.3g}", point.cost.activeLanes())}) : Bar();
-        });
-    addCount("sectors", "The pieces of 32 bytes that global memory moves", &Cost::sectors);
-  }
-  addCount("divergent", "The branches at which a warp's lanes go different ways", &Cost::divergentBranches);
+  return {title, fmt::format("{}\n{}", help, kAsWritten), theme.blocks[1], barOf};
+}
+
+MaybeBar idleBar(const SweepPoint& point) {
+  if (!point.ran) return std::nullopt;
+  return shareBar(shareOf(point.idleThreads, point.threads()));
+}
+
+MaybeBar lanesBar(const SweepPoint& point) {
+  if (!point.ran) return std::nullopt;
+  return Plot::Bar{point.cost.activeLanes(), fmt::format("{:.3g}", point.cost.activeLanes())};
+}
+
+MaybeBar occupancyBar(const SweepPoint& point) {
+  if (!point.onCard) return std::nullopt;
+  const auto threads = static_cast<uint32_t>(point.block.volume());
+  return shareBar(replay::Occupancy(*point.onCard, threads, point.sharedBytes).share());
+}
+
+MaybeBar timeBar(const SweepPoint& point) {
+  if (!point.timing) return std::nullopt;
+  return Plot::Bar{point.timing->median, durationText(point.timing->median), point.timing->low, point.timing->high};
+}
+
+MaybeBar bandwidthBar(const SweepPoint& point) {
+  if (!point.timing) return std::nullopt;
+  const double rate = point.timing->gigabytesPerSecond();
+  return Plot::Bar{rate, fmt::format("{:.4g}", rate)};
+}
+
+MaybeBar storedTimeBar(const lesson::Ladder& ladder, const SweepPoint& point) {
+  const auto rung = std::ranges::find(ladder.rungs, point.variant, &lesson::Ladder::Rung::variant);
+  if (rung == ladder.rungs.end() || rung->milliseconds <= 0) return std::nullopt;
+  return Plot::Bar{rung->milliseconds, durationText(rung->milliseconds)};
+}
+
+PlotSpec divergencePlot(const protocol::Sweep& sweep, const Theme& theme) {
+  PlotSpec spec =
+      countPlot(theme, "divergent", "The branches at which a warp's lanes go different ways", &Cost::divergentBranches);
   // One divergent branch in thousands must not fill its plot.
   for (const SweepPoint& point : sweep.points) {
-    if (!plots.empty() && plots.back().title == "divergent") {
-      plots.back().full = std::max(plots.back().full, static_cast<double>(point.cost.branches) / 4);
+    spec.leastFullIfShown = std::max(spec.leastFullIfShown, static_cast<double>(point.cost.branches) / 4);
+  }
+  return spec;
+}
+
+PlotSpec wavefrontPlot(const Theme& theme) {
+  return countPlot(theme, "wavefronts", "The turns that shared memory takes", &Cost::wavefronts);
+}
+
+std::vector<PlotSpec> launchPlots(const protocol::Sweep& sweep, const Theme& theme) {
+  return {{"idle", "The threads that read and write no buffer", theme.blocks[3], idleBar, 1},
+          {"lanes", "Those of a warp's 32 that are active, on average", theme.blocks[3], lanesBar, kWarpSize},
+          countPlot(theme, "sectors", "The pieces of 32 bytes that global memory moves", &Cost::sectors),
+          divergencePlot(sweep, theme),
+          wavefrontPlot(theme),
+          {"occupancy", "The share of a multiprocessor's warps that can be resident. More is not always faster.",
+           theme.blocks[0], occupancyBar, 1}};
+}
+
+std::vector<PlotSpec> ladderPlots(const protocol::Sweep& sweep, const lesson::Ladder& ladder, const Theme& theme) {
+  return {divergencePlot(sweep, theme),
+          wavefrontPlot(theme),
+          countPlot(theme, "barriers", "One for each warp that arrives at one", &Cost::barriers),
+          countPlot(theme, "warp steps", "The accesses, tests and statements of all the warps", &Cost::warpSteps),
+          {"on the " + ladder.card, "Measured for this lesson, with its code as it comes", theme.blocks[0],
+           [&ladder](const SweepPoint& point) { return storedTimeBar(ladder, point); }}};
+}
+
+}  // namespace
+
+std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme) {
+  std::vector<PlotSpec> specs = ladder != nullptr ? ladderPlots(sweep, *ladder, theme) : launchPlots(sweep, theme);
+  if (!sweep.gpu.empty()) {
+    specs.push_back({ladder != nullptr ? "time here" : "time",
+                     "The optimised kernel's median after a warm-up. The line spans the quartiles.", theme.blocks[2],
+                     timeBar, kAlwaysShown});
+    specs.push_back({"GB/s", "The bytes that it must read and write, each counted once, over that time",
+                     theme.blocks[2], bandwidthBar, kAlwaysShown});
+  }
+
+  std::vector<Plot> plots;
+  for (const PlotSpec& spec : specs) {
+    Plot plot{spec.title, spec.help, spec.colour, spec.leastFull};
+    for (const SweepPoint& point : sweep.points) {
+      const MaybeBar& bar = plot.bars.emplace_back(spec.barOf(point));
+      if (bar) plot.full = std::max({plot.full, bar->value, bar->high});
     }
+    if (plot.full <= 0) continue;
+    plot.full = std::max(plot.full, spec.leastFullIfShown);
+    plots.push_back(std::move(plot));
   }
-  addCount("wavefronts", "The turns that shared memory takes", &Cost::wavefronts);
-  if (ladder == nullptr) {
-    add({"occupancy", "The share of a multiprocessor's warps that can be resident. More is not always faster.",
-         theme.blocks[0], 1},
-        [&](const SweepPoint& point) {
-          const auto threads = static_cast<uint32_t>(point.block.volume());
-          return point.onCard ? share(replay::Occupancy(*point.onCard, threads, point.sharedBytes).share()) : Bar();
-        });
-  } else {
-    addCount("barriers", "One for each warp that arrives at one", &Cost::barriers);
-    addCount("warp steps", "The accesses, tests and statements of all the warps", &Cost::warpSteps);
-    add({"on the " + ladder->card, "Measured for this lesson, with its code as it comes", theme.blocks[0]},
-        [&](const SweepPoint& point) {
-          const auto rung = std::ranges::find(ladder->rungs, point.variant, &lesson::Ladder::Rung::variant);
-          return rung != ladder->rungs.end() && rung->milliseconds > 0
-                     ? Bar({rung->milliseconds, durationText(rung->milliseconds)})
-                     : Bar();
-        });
-  }
-  if (sweep.gpu.empty()) return plots;
-  add({ladder != nullptr ? "time here" : "time",
-       "The optimised kernel's median after a warm-up. The line spans the quartiles.", theme.blocks[2], 1e-9},
-      [](const SweepPoint& point) {
-        const auto& timing = point.timing;
-        return timing ? Bar({timing->median, durationText(timing->median), timing->low, timing->high}) : Bar();
-      });
-  add({"GB/s", "The bytes that it must read and write, each counted once, over that time", theme.blocks[2], 1e-9},
-      [](const SweepPoint& point) {
-        const auto& timing = point.timing;
-        return timing ? Bar({timing->gigabytesPerSecond(), fmt::format("{:.4g}", timing->gigabytesPerSecond())})
-                      : Bar();
-      });
   return plots;
 }
 

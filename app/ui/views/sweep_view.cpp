@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
-#include "ui/panels/panels.hpp"
 #include "ui/views/cost_gutter.hpp"
 #include "ui/views/sweep_plots.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -136,28 +137,69 @@ void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const le
   });
 }
 
-}  // namespace
+/// Runs the kernel with other block and grid sizes, and shows a row of plots for each.
+class SweepView final : public View {
+ public:
+  SweepView()
+      : View({.kind = ViewKind::Configurations,
+              .title = "Sweep",
+              .hint = "Try other block and grid sizes (5)",
+              .tabRow = TabRow::Configurations,
+              .panel = lesson::Panel::Configurations,
+              .digit = '5',
+              .wide = true,
+              .presentsCaption = true}) {}
 
-void drawSweepView(Frame& frame, Rect controls, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+};
+
+void SweepView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
-  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.sweep(), nullptr, room);
+  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.sweep(), nullptr, body);
   if (session.isRecording() || session.isProgram()) {
-    canvas.paragraph(room,
+    canvas.paragraph(body,
                      session.isRecording()
                          ? "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one."
                          : "A whole program makes its own launches. To try others, open one of its "
                            "kernels by itself with --kernel, or paste it.",
                      {Face::Plain, 17, canvas.theme.soft}, 0);
-  } else if (controls.width > 0) {
-    drawSweepLists(frame, controls);
+  } else if (room.controls.width > 0) {
+    drawSweepLists(frame, room.controls);
   }
-  drawSweep(frame, session.sweep(), nullptr, room);
+  drawSweep(frame, session.sweep(), nullptr, body);
 }
 
-void drawLadderView(Frame& frame, Rect room) {
-  // A copy, since a click opens another variant.
-  if (const auto ladder = frame.session.file().ladder) drawSweep(frame, frame.session.climb(), &*ladder, room);
-}
+/// Shows the same table for the variants that a lesson's ladder lists.
+class LadderView final : public View {
+ public:
+  LadderView()
+      : View({.kind = ViewKind::Ladder,
+              .title = "Ladder",
+              .hint = "The lesson's variants, with their counts and times",
+              .tabRow = TabRow::Configurations,
+              .panel = lesson::Panel::Configurations,
+              .wide = true,
+              .presentsCaption = true}) {}
+
+  void draw(Frame& frame, const ViewRoom& room) override {
+    // The ladder is copied, since a click opens another variant.
+    if (const auto ladder = frame.session.file().ladder) drawSweep(frame, frame.session.climb(), &*ladder, room.body);
+  }
+
+  [[nodiscard]] bool isOffered(const Session& session) const override {
+    return View::isOffered(session) && session.file().ladder;
+  }
+
+  void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
+    if (!session.file().ladder) fail("--view ladder is for a lesson with a ladder");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<View> makeSweepView() { return std::make_unique<SweepView>(); }
+std::unique_ptr<View> makeLadderView() { return std::make_unique<LadderView>(); }
 
 }  // namespace warpwalk::ui

@@ -1,11 +1,10 @@
-#include "ui/views/tree_view.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
 #include "ui/scene/tree_painter.hpp"
+#include "ui/views/view_list.hpp"
 #include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
@@ -27,16 +26,19 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
   const std::vector<replay::ArrayKey> keys = replay::arraysOf(replay, block);
   const auto current = static_cast<size_t>(std::ranges::find(keys, subject.cell.array) - keys.begin());
   if (current == keys.size()) return;
-  std::vector<std::string> names;
-  names.reserve(keys.size());
-  for (const replay::ArrayKey key : keys) names.push_back(replay.map().arrayInRange(key.range)->name);
+  const auto nameAt = [&](size_t index) { return replay.map().arrayInRange(keys[index].range)->name; };
+  const auto list = [&] {
+    Menu menu{.current = current};
+    for (size_t index = 0; index < keys.size(); ++index) menu.items.push_back({nameAt(index)});
+    return menu;
+  };
   const auto explain = [&](CellId cell) {
     if (replay.map().arrayInRange(cell.array.range)->cellCount() == 0) return;
     walk.select(cell);
     walk.explain({cell.array.block == kNone ? subject.launch : replay.launchIndex(), cell});
   };
-  if (const auto picked = drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(names[current]) + 8, 150.0F), 8),
-                                     "result", names[current], names, current, "The array whose element to explain")) {
+  if (const auto picked = drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(nameAt(current)) + 8, 150.0F), 8),
+                                     "result", nameAt(current), list, "The array whose element to explain")) {
     explain({keys[*picked], 0});
   }
 
@@ -91,20 +93,42 @@ std::string describeNode(const Recording& recording, const replay::ValueTree& tr
                      node.line.line);
 }
 
-}  // namespace
+/// Shows how one result was made from the inputs.
+class TreeView final : public View {
+ public:
+  TreeView()
+      : View({.kind = ViewKind::Tree,
+              .title = "Reduction tree",
+              .hint = "How a result was made (2)",
+              .panel = lesson::Panel::Tree,
+              .digit = '2',
+              .needs = ViewNeeds::Steps}) {}
 
-void TreeView::draw(Frame& frame, Rect room) {
+  void draw(Frame& frame, const ViewRoom& room) override;
+  Camera* camera() override { return &camera_; }
+
+ private:
+  void drawTree(Frame& frame, const replay::ValueTree& tree, Rect room);
+
+  Camera camera_;
+  std::optional<TreeLayout> layout_;
+  std::tuple<uint64_t, Subject, float> laidOutFor_;
+  std::string summary_;
+};
+
+void TreeView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
-  if (walk.replay()->record().refused) return canvas.notice(room, "No thread runs, so there is no result to explain.");
-  if (!walk.subject()) return canvas.notice(room, "This kernel has no array, so there is no result to explain.");
-  paintTreeLegend(canvas, room.takeBottom(26, 2));
-  drawResults(frame, room.takeTop(26, 4), *walk.subject());
+  if (walk.replay()->record().refused) return canvas.notice(body, "No thread runs, so there is no result to explain.");
+  if (!walk.subject()) return canvas.notice(body, "This kernel has no array, so there is no result to explain.");
+  paintTreeLegend(canvas, body.takeBottom(26, 2));
+  drawResults(frame, body.takeTop(26, 4), *walk.subject());
   const replay::ValueTree* tree = walk.tree();
   if (tree == nullptr) {
-    return canvas.notice(room, walk.treeError().empty() ? "Following the value back." : walk.treeError());
+    return canvas.notice(body, walk.treeError().empty() ? "Following the value back." : walk.treeError());
   }
-  drawTree(frame, *tree, room);
+  drawTree(frame, *tree, body);
 }
 
 void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) {
@@ -121,9 +145,9 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
   canvas.text(summary, summary_, {Face::Plain, 18, tree.complete ? canvas.theme.soft : canvas.theme.warning}, 12);
 
   const float rowHeight = std::min((room.height - kResultHeight) / (real(layout_->rows.size()) - 0.8F), kTallestRow);
-  camera.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});
-  const PicturePointer pointer = frame.steerCamera(camera);
-  const TreePainter painter(canvas, walk, tree, *layout_, camera.lens().after({{1, rowHeight}, {2, 0}}), room);
+  camera_.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});
+  const PicturePointer pointer = frame.steerCamera(camera_);
+  const TreePainter painter(canvas, walk, tree, *layout_, camera_.lens().after({{1, rowHeight}, {2, 0}}), room);
   canvas.clipped(room, [&] { painter.paint(); });
   canvas.clipped(whole, [&] { painter.paintRowLabels(margin); });
 
@@ -136,5 +160,9 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
   walk.playback.playTo(painter.stepOf(*index));
   walk.select(node.thread);
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeTreeView() { return std::make_unique<TreeView>(); }
 
 }  // namespace warpwalk::ui

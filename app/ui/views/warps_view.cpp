@@ -1,11 +1,11 @@
-#include "ui/views/warps_view.hpp"
-
 #include <fmt/format.h>
 
 #include <utility>
 #include "base/text.hpp"
+#include "replay/lane_states.hpp"
 #include "trace/dimensions.hpp"
 #include "ui/scene/scene_boxes.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -66,7 +66,37 @@ void pointAt(Frame& frame, ThreadId thread, const std::string& more) {
   if (frame.canvas.input().mouse.pressed) frame.walk.select(thread);
 }
 
-}  // namespace
+/// Shows one block's lanes against its steps. The selected thread's warp is wide, and the others share what is left.
+class WarpsView final : public View {
+ public:
+  WarpsView()
+      : View({.kind = ViewKind::Warps,
+              .title = "Warps",
+              .hint = "What each lane does in each step (3)",
+              .panel = lesson::Panel::Warps,
+              .digit = '3',
+              .needs = ViewNeeds::Steps}) {}
+
+  void draw(Frame& frame, const ViewRoom& room) override;
+
+ private:
+  struct Strip {
+    float x = 0;
+    float lanePitch = 0;
+  };
+
+  void prepare(const Frame& frame, Rect lanes);
+  void drawBlock(Frame& frame, Rect rect) const;
+  void drawHeads(Frame& frame, Rect rect) const;
+  void drawRow(Frame& frame, uint32_t step, Rect rect) const;
+  void drawShuffles(const Frame& frame, uint32_t step, uint32_t warp, Rect rect) const;
+
+  std::optional<replay::LaneStates> states_;
+  std::pair<uint64_t, uint32_t> statesFor_;  ///< The version and the block.
+  std::vector<float> rowTops_;               ///< And the bottom of the last.
+  std::vector<Strip> strips_;                ///< By warp.
+  std::pair<uint64_t, uint32_t> followed_;   ///< The version and the step that it last scrolled to.
+};
 
 void WarpsView::prepare(const Frame& frame, Rect lanes) {
   const replay::Replay& replay = *frame.walk.replay();
@@ -221,18 +251,19 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
   }
 }
 
-void WarpsView::draw(Frame& frame, Rect room) {
+void WarpsView::draw(Frame& frame, const ViewRoom& room) {
+  Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   const replay::Replay& replay = *frame.walk.replay();
-  if (replay.record().keptBlocks.empty()) return canvas.notice(room, "No block runs, so there are no warps.");
-  paintLegend(canvas, room.takeBottom(26), canvas.theme.ofBlock(frame.walk.latestThread().block));
+  if (replay.record().keptBlocks.empty()) return canvas.notice(body, "No block runs, so there are no warps.");
+  paintLegend(canvas, body.takeBottom(26), canvas.theme.ofBlock(frame.walk.latestThread().block));
   const Launch& launch = replay.launch();
   const uint32_t tileRows = launch.block.rank() > 1 ? launch.block.y : launch.warpsPerBlock();
-  drawBlock(frame, room.takeTop(std::clamp(18 * real(tileRows), 96.0F, 160.0F), 6));
-  prepare(frame, {room.x + kLabelWidth, 0, room.width - kLabelWidth - 4, 0});
-  drawHeads(frame, room.takeTop(26));
+  drawBlock(frame, body.takeTop(std::clamp(18 * real(tileRows), 96.0F, 160.0F), 6));
+  prepare(frame, {body.x + kLabelWidth, 0, body.width - kLabelWidth - 4, 0});
+  drawHeads(frame, body.takeTop(26));
   const std::vector<uint32_t>& steps = states_->steps();
-  canvas.scrolling(room.inset(-16, 0).moved({0, 4}).takeTop(room.height - 4), "steps", [&](Rect& inside) {
+  canvas.scrolling(body.inset(-16, 0).moved({0, 4}).takeTop(body.height - 4), "steps", [&](Rect& inside) {
     const Rect all = inside.takeTop(rowTops_.back());
     const auto rectOf = [&](size_t row) {
       return Rect{all.x, all.y + rowTops_[row], all.width, rowTops_[row + 1] - rowTops_[row]};
@@ -247,5 +278,9 @@ void WarpsView::draw(Frame& frame, Rect room) {
     for (; row < steps.size() && rectOf(row).y < view.bottom(); ++row) drawRow(frame, steps[row], rectOf(row));
   });
 }
+
+}  // namespace
+
+std::unique_ptr<View> makeWarpsView() { return std::make_unique<WarpsView>(); }
 
 }  // namespace warpwalk::ui

@@ -1,4 +1,4 @@
-#include "ui/views/scene_view.hpp"
+#include "ui/views/scene_picture.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "replay/captions.hpp"
-#include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -50,17 +49,9 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
       {Face::Plain, 16, canvas.theme.warning, Align::Centre}, 12);
 }
 
-void drawColourChoice(Frame& frame, Rect rect) {
-  static const std::vector<std::string> kNames{"by block", "by thread", "by loop pass", "by accesses", "by value"};
-  const auto current = static_cast<size_t>(frame.walk.colouring);
-  if (const auto picked = drawChoice(frame.canvas, rect, "colour", "colour " + kNames[current], kNames, current)) {
-    frame.walk.colouring = static_cast<Colouring>(*picked);
-  }
-}
-
 }  // namespace
 
-void SceneView::prepare(Frame& frame, Rect room) {
+void ScenePicture::prepare(Frame& frame, Rect room) {
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
@@ -88,20 +79,7 @@ void SceneView::prepare(Frame& frame, Rect room) {
   if (rect) camera.reveal(rect->moved(kMargin), kReadableBox);
 }
 
-void SceneView::draw(Frame& frame, Rect room) {
-  if (frame.presenting) return drawPicture(frame, room.inset(-14, 0));
-  const replay::Replay& replay = *frame.walk.replay();
-  Rect legend = room.takeBottom(26, 2);
-  if (!frame.session.file().simple && !frame.guide.asking() && !frame.inPage) {
-    drawColourChoice(frame, legend.takeRight(168, 6));
-  }
-  drawPicture(frame, room.inset(-10, 0));
-  const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
-  paintLegend(frame.canvas, legend, *palette_, reads,
-              replay.recording().has(FindingKind::OutOfBounds) && !frame.guide.asking());
-}
-
-void SceneView::drawPicture(Frame& frame, Rect room) {
+void ScenePicture::draw(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
@@ -121,7 +99,7 @@ void SceneView::drawPicture(Frame& frame, Rect room) {
   if (pointer.place) followPointer(frame, {scene.lens.back(*pointer.place), pointer.clicked});
 }
 
-void SceneView::paint(const Scene& scene, const Session& session) const {
+void ScenePicture::paint(const Scene& scene, const Session& session) const {
   const bool simple = session.file().simple;
   std::vector<ArrayBox> arrays;
   for (const ArrayBox& box : layout_->arrays) {
@@ -141,7 +119,7 @@ void SceneView::paint(const Scene& scene, const Session& session) const {
   for (const ArrayBox& box : arrays) paintArrayLabel(scene, box);
 }
 
-void SceneView::paintTileFrames(const Scene& scene) const {
+void ScenePicture::paintTileFrames(const Scene& scene) const {
   if (scene.step == scene.replay.timeline().lastStep()) return;
   // Blocks share tiles, so the frames of more than a few would hide each other.
   const bool all = scene.walk.selectedThread() == nullptr && scene.replay.launch().blockCount() <= 4;
@@ -153,7 +131,7 @@ void SceneView::paintTileFrames(const Scene& scene) const {
   }
 }
 
-void SceneView::followPointer(Frame& frame, const PicturePointer& pointer) const {
+void ScenePicture::followPointer(Frame& frame, const PicturePointer& pointer) const {
   const replay::Replay& replay = *frame.walk.replay();
   Selection under;
   const auto look = [&](const ArrayBox& box) {

@@ -1,8 +1,9 @@
+#include "ui/views/finding_strip.hpp"
+
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
-#include "ui/panels/panels.hpp"
 #include "ui/scene/scene_painters.hpp"
 
 namespace warpwalk::ui {
@@ -56,13 +57,14 @@ void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   Rect room = rect.inset(4, 6);
   canvas.text(room.takeTop(22), cellName(array, id.cell),
               {Face::Code, 17, ghost ? theme.bad : theme.soft, Align::Centre}, 11);
-  canvas.text(
-      room,
-      value         ? value->roundedText(4)
-      : array.freed ? "freed"
-      : ghost       ? "outside"
-                    : "?",
-      {ghost ? Face::Plain : Face::BoldCode, ghost ? 17.0F : 22.0F, ghost ? theme.bad : theme.text, Align::Centre}, 12);
+  canvas.text(room,
+              value         ? value->roundedText(4)
+              : array.freed ? "freed"
+              : ghost       ? "outside"
+                            : "?",
+              {ghost ? Face::Plain : Face::BoldCode, ghost ? 17.0F : 22.0F, ghost ? theme.bad : theme.text,
+               Align::Centre, value ? TextRole::CellValue : TextRole::Words},
+              12);
 }
 
 /// The cells that lead up to the marked one. Returns its place.

@@ -6,15 +6,15 @@
 
 namespace warpwalk::ui {
 
-/// Threads and memory.
-class SceneView {
+/// The zoomable picture of one launch's threads and arrays. It keeps its layout from frame to frame.
+class ScenePicture {
  public:
   /// `instance` tells apart pictures that stand side by side.
-  explicit SceneView(int instance = 0) : instance_(instance) {}
+  explicit ScenePicture(int instance = 0) : instance_(instance) {}
 
   void draw(Frame& frame, Rect room);
-  /// Without the legend.
-  void drawPicture(Frame& frame, Rect room);
+  /// The colours of the latest `draw`, for a legend.
+  [[nodiscard]] const Palette& palette() const { return *palette_; }
 
   Camera camera;
 

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
+#include "ui/views/error_panel.hpp"
 
-#include "ui/panels/panels.hpp"
+#include <fmt/format.h>
 
 namespace warpwalk::ui {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "export/gif.hpp"
@@ -16,7 +18,12 @@ namespace {
 constexpr size_t kMostExportedSteps = 200;
 /// A longer film has no time for the arrows' travel.
 constexpr size_t kMostAnimatedSteps = 64;
+/// How far a step's animation moves on between two pictures of a GIF, at the usual speed.
+constexpr float kTweenSeconds = 0.14F;
+// How long a GIF shows a picture in mid-step, a step at rest, and the last step.
 constexpr int kTweenCentiseconds = 10;
+constexpr int kRestCentiseconds = 100;
+constexpr int kEndCentiseconds = 300;
 /// Panels learn their sizes in one frame, and scroll in the next.
 constexpr int kFramesToSettle = 4;
 
@@ -25,6 +32,7 @@ struct Moment {
   uint32_t step = 0;
 };
 
+/// One export in progress. It moves the window through the steps, and draws each as a still.
 class Export {
  public:
   Export(const ExportWish& wish, MainWindow& window, Session& session, const ExportHost& host)
@@ -45,6 +53,18 @@ class Export {
     return png();
   }
 
+  void goTo(Moment moment) {
+    walk_.showLaunch(moment.launch);
+    walk_.playback.seek(moment.step);
+  }
+
+  [[nodiscard]] Moment now() const {
+    return {walk_.replay() != nullptr ? walk_.replay()->launchIndex() : 0, walk_.step()};
+  }
+
+  std::string remark;  ///< Says which steps were left out, if any were.
+
+ private:
   std::optional<std::string> png() {
     const auto image = shoot(MainWindow::Content::All);
     return image ? std::optional(exporting::pngOf(*image)) : std::nullopt;
@@ -61,30 +81,38 @@ class Export {
   std::optional<std::string> gif(uint32_t lastStep) {
     if (!holdRecording()) return std::nullopt;
     const std::vector<Moment> moments = momentsUpTo(lastStep);
-    exporting::Gif gif(static_cast<uint32_t>(wish_.pixels.x), static_cast<uint32_t>(wish_.pixels.y));
-    for (const Moment& moment : moments) {
-      done_ = real(&moment - moments.data()) / real(moments.size());
-      goTo(moment);
-      const Site* site = walk_.replay()->siteOf(moment.step);
-      if (moments.size() <= kMostAnimatedSteps && site != nullptr && site->kind != SiteKind::Branch) {
-        walk_.playback.seek(moment.step - 1);
-        walk_.playback.playTo(moment.step);
-      }
-      for (walk_.playback.advance(0.14F / walk_.playback.speed()); walk_.playback.progress() < 1;
-           walk_.playback.advance(0.14F / walk_.playback.speed())) {
-        drawStill(host_.surface, MainWindow::Content::All, 0);
-        gif.add(host_.capture(wish_.pixels), kTweenCentiseconds);
-      }
+    exporting::Gif film(static_cast<uint32_t>(wish_.pixels.x), static_cast<uint32_t>(wish_.pixels.y));
+    for (size_t i = 0; i < moments.size(); ++i) {
+      done_ = real(i) / real(moments.size());
+      goTo(moments[i]);
+      if (moments.size() <= kMostAnimatedSteps) addTweens(film);
       auto image = shoot(MainWindow::Content::All);
       if (!image) return std::nullopt;
-      gif.add(std::move(*image), &moment == &moments.back() ? 300 : 100);
+      film.add(std::move(*image), i + 1 == moments.size() ? kEndCentiseconds : kRestCentiseconds);
     }
-    return gif.finish();
+    return film.finish();
+  }
+
+  /// Plays the current step's animation into the film. A branch moves no value, so it has none.
+  void addTweens(exporting::Gif& film) {
+    Playback& playback = walk_.playback;
+    const uint32_t step = playback.step();
+    const Site* site = walk_.replay()->siteOf(step);
+    if (site == nullptr || site->kind == SiteKind::Branch) return;
+
+    playback.seek(step - 1);
+    playback.playTo(step);
+    const float seconds = kTweenSeconds / playback.speed();
+    for (playback.advance(seconds); playback.progress() < 1; playback.advance(seconds)) {
+      drawStill(host_.surface, MainWindow::Content::All, 0);
+      film.add(host_.capture(wish_.pixels), kTweenCentiseconds);
+    }
   }
 
   std::optional<std::string> html(uint32_t lastStep) {
     if (!holdRecording()) return std::nullopt;
     const std::vector<Moment> moments = momentsUpTo(lastStep);
+
     const Recording& recording = *walk_.recording();
     exporting::Page page{.title = session_.file().title,
                          .notes = {session_.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
@@ -93,33 +121,27 @@ class Export {
     for (const Finding& finding : recording.findings) page.notes.push_back(finding.message + " " + finding.hint);
     page.notes.push_back(assurancesOf(recording).back());
     page.notes.push_back(remark);
-    for (const Moment& moment : moments) {
-      done_ = real(&moment - moments.data()) / real(moments.size());
-      goTo(moment);
+
+    for (size_t i = 0; i < moments.size(); ++i) {
+      done_ = real(i) / real(moments.size());
+      goTo(moments[i]);
       const auto image = shoot(MainWindow::Content::Picture);
       if (!image) return std::nullopt;
-      const HostPlace place = walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{};
-      page.slides.push_back({exporting::smallPngOf(*image),
-                             fmt::format("{}step {} of {}",
-                                         recording.launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "",
-                                         moment.step, walk_.playback.lastStep()),
-                             walk_.sentence(), place.file, place.line});
+      page.slides.push_back(slideOf(*image, moments[i]));
     }
     return page.html();
   }
 
-  void goTo(Moment moment) {
-    walk_.showLaunch(moment.launch);
-    walk_.playback.seek(moment.step);
+  [[nodiscard]] exporting::Page::Slide slideOf(const exporting::Image& image, Moment moment) const {
+    const std::string launch = walk_.recording()->launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "";
+    const HostPlace place = walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{};
+    return {.png = exporting::smallPngOf(image),
+            .counter = fmt::format("{}step {} of {}", launch, moment.step, walk_.playback.lastStep()),
+            .sentence = walk_.sentence(),
+            .file = place.file,
+            .line = place.line};
   }
 
-  [[nodiscard]] Moment now() const {
-    return {walk_.replay() != nullptr ? walk_.replay()->launchIndex() : 0, walk_.step()};
-  }
-
-  std::string remark;
-
- private:
   /// Waits for a run that is under way. Returns false if the user cancels.
   bool holdRecording() {
     if (session_.running() && !settle(host_.surface, MainWindow::Content::All)) return false;
@@ -133,11 +155,12 @@ class Export {
     if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
   }
 
-  /// Of the launch that is shown, and for a sequence that is played to its end, of those after it.
+  /// Lists the steps of the launch that is shown. A sequence that is played to its end has the later launches too.
   std::vector<Moment> momentsUpTo(uint32_t lastStep) {
     if (walk_.replay() == nullptr || session_.showsProgram() || !walk_.replay()->record().isKept()) {
       fail("only a launch has steps to export, so pick one first");
     }
+
     const ViewTraits& view = window_.stage().shownView(session_).traits;
     const bool goesOn = lastStep == kNone && !walk_.recording()->program && view.exportsLaterLaunches;
     const uint32_t first = now().launch;
@@ -148,6 +171,7 @@ class Export {
         all.push_back({launch, step});
       }
     }
+
     if (all.size() <= kMostExportedSteps) return all;
     remark =
         fmt::format("It has the first {} of the {} steps, and the last.", kMostExportedSteps - 1, grouped(all.size()));
@@ -176,8 +200,8 @@ class Export {
   Session& session_;
   const ExportHost& host_;
   Walk& walk_;
-  std::shared_ptr<const Recording> held_;
-  float done_ = 0;
+  std::shared_ptr<const Recording> held_;  ///< The recording whose steps are being drawn.
+  float done_ = 0;                         ///< The share of them that is done.
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ namespace {
 void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
   const replay::Replay& replay = *session.replay();
   stage.requireRenderable(job, session);
+
+  // A finding chooses the launch and the step itself.
   if (job.finding != 0) return;
   if (job.launch != kNone && replay.launchIndex() != job.launch) {
     fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
@@ -48,9 +50,11 @@ void render(const protocol::WindowJob& job) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     session.update(0);
   }
+
   if (!session.error().empty()) throw Error(session.error());
   if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
   if (!session.selectionError().empty()) throw Error(session.selectionError());
+
   MainWindow window(session, {.light = job.light});
   window.presenting = job.presents;
   if (!session.playlist) {

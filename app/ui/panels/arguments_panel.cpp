@@ -39,7 +39,8 @@ bool isGuessed(const Frame& frame, std::string_view subject) {
 /// Draws the label, and returns the room for the control.
 Rect labelledRow(const Canvas& canvas, Rect& room, std::string_view label) {
   Rect row = room.takeTop(kRowHeight, 5);
-  canvas.text(row.takeLeft(kLabelWidth, 6), label, {Face::Code, 18, canvas.theme.soft}, 11);
+  canvas.text(row.takeLeft(kLabelWidth, kControlGap), label, {Face::Code, kDetailText, canvas.theme.soft},
+              kShrunkDigits);
   return row;
 }
 
@@ -136,9 +137,9 @@ void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
     change(session, std::move(request), &protocol::Request::settings, name, setting);
   };
 
-  Rect title = room.takeTop(24, 2);
-  title.takeLeft(canvas.text(title, name, {Face::BoldCode, 19, canvas.theme.text}, 12), 8);
-  canvas.text(title, buffer.element.name, {Face::Plain, 16, canvas.theme.faint}, 12);
+  Rect title = room.takeTop(24, kLineGap);
+  title.takeLeft(canvas.text(title, name, {Face::BoldCode, kBodyText, canvas.theme.text}, kShrunkText), kItemGap);
+  canvas.text(title, buffer.element.name, {Face::Plain, kNoteText, canvas.theme.faint}, kShrunkText);
   if (!spec.shape.empty()) {
     const std::string shape = valueOr(session.request().shapes, name, fmt::format("{}", fmt::join(buffer.shape, "x")));
     if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, " shape"), "shape of " + name, shape,
@@ -151,16 +152,17 @@ void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
   auto [filling, detail] = fillingOf(valueOr(session.request().settings, name, ""), spec);
   const auto current = static_cast<size_t>(filling);
   Rect row = labelledRow(canvas, room, " contents");
-  const auto picked = drawChoice(canvas, row.takeLeft(130, 8), "contents of " + name,
+  const auto picked = drawChoice(canvas, row.takeLeft(130, kItemGap), "contents of " + name,
                                  current < kFillings.size() ? kFillings[current] : "as declared", kFillings, current);
   if (filling == Filling::Random || filling == Filling::Constant) {
     const bool random = filling == Filling::Random;
-    canvas.text(row.takeLeft(44), random ? "seed" : "value", {Face::Plain, 16, canvas.theme.faint});
+    canvas.text(row.takeLeft(44), random ? "seed" : "value", {Face::Plain, kNoteText, canvas.theme.faint});
     if (const auto typed = frame.fields.field(canvas, row, (random ? "seed of " : "constant of ") + name, detail, {})) {
       fillWith(typed->empty() ? "" : kFillings[current] + ":" + *typed, false);
     }
   } else if (filling == Filling::Table) {
-    canvas.text(row, std::filesystem::path(detail).filename().string(), {Face::Code, 17, canvas.theme.soft}, 12);
+    canvas.text(row, std::filesystem::path(detail).filename().string(), {Face::Code, kSecondaryText, canvas.theme.soft},
+                kShrunkText);
   } else if (filling == Filling::Typed) {
     if (detail.empty()) detail = typedValues(recording, index);
     const Rect box = room.takeTop(10 + 19 * real(std::clamp<size_t>(linesOf(detail).size(), 2, 8)), 5);
@@ -177,7 +179,7 @@ void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
   } else if (picked) {
     fillWith(kFillings[*picked] + (*picked == static_cast<size_t>(Filling::Constant) ? ":1" : ""), false);
   }
-  room.takeTop(4);
+  room.takeTop(kTightGap);
 }
 
 }  // namespace
@@ -215,7 +217,7 @@ void drawArgumentsPanel(Frame& frame, Dialogs& dialogs, KernelList& kernels, Rec
     drawLaunch(frame, kernels, room);
     if (frame.walk.replay() == nullptr) return;
     const Recording& recording = frame.walk.replay()->recording();
-    room.takeTop(6);
+    room.takeTop(kControlGap);
     if (!recording.settings.empty()) canvas.heading(room, "SCALARS");
     for (const auto& [name, value] : recording.settings) {
       const std::string text = valueOr(session.request().settings, name, value.text());
@@ -224,13 +226,13 @@ void drawArgumentsPanel(Frame& frame, Dialogs& dialogs, KernelList& kernels, Rec
         change(session, session.request(), &protocol::Request::settings, name, *typed);
       }
     }
-    room.takeTop(6);
+    room.takeTop(kControlGap);
     if (!std::ranges::all_of(recording.buffers, &Array::hidden)) canvas.heading(room, "BUFFERS");
     for (size_t index = 0; index < recording.buffers.size(); ++index) {
       if (!recording.buffers[index].hidden) drawBuffer(frame, dialogs, room, index);
     }
-    Rect buttons = room.takeTop(34, 4);
-    if (canvas.button(buttons.takeLeft(210, 10), "Save as a launch file", true)) dialogs.saveLaunch();
+    Rect buttons = room.takeTop(34, kTightGap);
+    if (canvas.button(buttons.takeLeft(210, kGroupGap), "Save as a launch file", true)) dialogs.saveLaunch();
     if (session.launchIsChanged() && canvas.button(buttons.takeLeft(110), "Reset all")) session.resetLaunch();
   });
 }

@@ -30,18 +30,19 @@ void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch&
   if (canvas.link(rect, name, touch.step == frame.walk.step()).clicked) frame.walk.playback.playTo(touch.step);
   if (const auto pointer = canvas.pointer(); pointer && rect.contains(*pointer)) frame.hover = touch.thread;
   const Colour colour = touch.step <= frame.walk.step() ? canvas.theme.text : canvas.theme.faint;
-  canvas.fill(rect.takeLeft(4, 7).inset(0, 4), canvas.theme.ofBlock(touch.thread.block), 2);
+  canvas.fill(rect.takeLeft(4, 7).inset(0, 4), canvas.theme.ofBlock(touch.thread.block), kSliverRadius);
   Rect first = rect.takeTop(21);
   first.takeRight(canvas.text(Rect(first).takeRight(130),
                               fmt::format("line {}, step {}", replay.siteOf(touch.step)->line.line, touch.step),
-                              {Face::Plain, 15, canvas.theme.keyword, Align::Right}, 11),
-                  6);
+                              {Face::Plain, kCaptionText, canvas.theme.keyword, Align::Right}, kShrunkDigits),
+                  kControlGap);
   const std::string value = !inside         ? "skipped"
                             : touch.defined ? Value{array.fieldOf(touch.cell).type, touch.bits}.roundedText(4)
                                             : "unset";
   canvas.text(first, fmt::format("{}: {}", verb, value),
-              {touch.kind == AccessKind::Read ? Face::Plain : Face::Bold, 17, colour}, 11);
-  canvas.text(rect.takeTop(16), replay.launch().nameOf(touch.thread), {Face::Plain, 15, canvas.theme.soft}, 11);
+              {touch.kind == AccessKind::Read ? Face::Plain : Face::Bold, kSecondaryText, colour}, kShrunkDigits);
+  canvas.text(rect.takeTop(16), replay.launch().nameOf(touch.thread), {Face::Plain, kCaptionText, canvas.theme.soft},
+              kShrunkDigits);
 }
 
 }  // namespace
@@ -53,17 +54,19 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   const Array& array = *replay.map().arrayInRange(cell.array.range);
   const bool inside = array.hasCell(cell.cell);
   canvas.text(room.takeTop(26), cellName(array, cell.cell),
-              {Face::BoldCode, 22, inside ? canvas.theme.text : canvas.theme.bad}, 12);
+              {Face::BoldCode, kFigureText, inside ? canvas.theme.text : canvas.theme.bad}, kShrunkText);
   const std::string place = !inside ? "out of bounds"
                             : cell.array.block != kNone
                                 ? "shared, in block " + pointText(replay.launch().grid, cell.array.block)
                                 : placeText(array, cell.cell);
-  if (!place.empty()) canvas.text(room.takeTop(22), place, {Face::Plain, 17, canvas.theme.soft}, 12);
+  if (!place.empty())
+    canvas.text(room.takeTop(22), place, {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
   const replay::CellState last = replay.memory().cellAt(cell.array, cell.cell, walk.playback.lastStep());
   const auto valueRow = [&](const char* when, const std::optional<Value>& value) {
     Rect row = room.takeTop(kInspectorRow + 2);
-    canvas.text(row.takeLeft(80), when, {Face::Plain, 17, canvas.theme.soft});
-    canvas.text(row, value ? value->text() : "never written", {Face::Code, 18, canvas.theme.text, Align::Right}, 11);
+    canvas.text(row.takeLeft(80), when, {Face::Plain, kSecondaryText, canvas.theme.soft});
+    canvas.text(row, value ? value->text() : "never written",
+                {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits);
   };
   if (inside) valueRow("now", replay.memory().cellAt(cell.array, cell.cell, walk.step()).value);
   if (inside) valueRow("at the end", last.value);
@@ -72,10 +75,10 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
     const auto& expected = recording.roleOf(cell.array.index()).expected;
     if (expected) valueRow("expected", expected->cell(array, cell.cell));
   }
-  room.takeTop(6);
-  Rect buttons = room.takeTop(28, 10);
-  if (!last.touches.empty() &&
-      canvas.button(buttons.takeLeft(104, 6), "Next access", false, "Run to the next access of this cell (N)")) {
+  room.takeTop(kControlGap);
+  Rect buttons = room.takeTop(28, kGroupGap);
+  if (!last.touches.empty() && canvas.button(buttons.takeLeft(104, kControlGap), "Next access", false,
+                                             "Run to the next access of this cell (N)")) {
     walk.runToNextAccess();
   }
   if (inside && canvas.button(buttons.takeLeft(138), "How it was made", false, "Show its tree")) {
@@ -84,10 +87,10 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   }
   const auto reads = static_cast<uint64_t>(std::ranges::count(last.touches, AccessKind::Read, &replay::Touch::kind));
   const bool whole = cell.array.block != kNone ? !replay.record().truncated : replay.record().hasAllEvents();
-  canvas.text(room.takeTop(20, 4),
+  canvas.text(room.takeTop(20, kTightGap),
               fmt::format("{}, {}{}", counted(reads, "read"), counted(last.touches.size() - reads, "write"),
                           whole ? "" : " in the kept steps"),
-              {Face::Bold, 16, canvas.theme.faint}, 12);
+              {Face::Bold, kNoteText, canvas.theme.faint}, kShrunkText);
   canvas.rows(room, last.touches.size(), kTouchHeight,
               [&](size_t i, Rect row) { drawTouch(frame, row, array, last.touches[i], inside); });
 }

@@ -16,8 +16,8 @@ namespace {
 /// A long path needs more lines.
 Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
   constexpr float kWidth = 720;
-  const size_t lines = canvas.wrap(text, {Face::Plain, 18}, kWidth - 48).size();
-  return {kWidth, std::clamp(136 + real(lines) * 18 * kLineSpacing, 220.0F, 500.0F)};
+  const size_t lines = canvas.wrap(text, {Face::Plain, kDetailText}, kWidth - 48).size();
+  return {kWidth, std::clamp(136 + real(lines) * kDetailText * kLineSpacing, 220.0F, 500.0F)};
 }
 
 }  // namespace
@@ -153,7 +153,7 @@ void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
   const Point size = sizeIn(canvas, window);
   const Rect rect{window.centre().x - size.x / 2, window.centre().y - size.y / 2 - 30, size.x, size.y};
   surface.popup(kPopup, PopupKind::Dialog, rect, [&](PopupState& state) {
-    canvas.outline(rect, canvas.theme.line, 7, 1.5F);
+    canvas.outline(rect, canvas.theme.line, kPanelRadius, 1.5F);
     if (question_) {
       drawQuestion(canvas, rect.inset(24, 20));
     } else if (chooser_.isOpen()) {
@@ -165,16 +165,17 @@ void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
 
 void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   const Question question = *question_;
-  canvas.text(room.takeTop(30, 8), question.title, {Face::Bold, 23, canvas.theme.text}, 14);
+  canvas.text(room.takeTop(30, kItemGap), question.title, {Face::Bold, kTitleText, canvas.theme.text}, kLabelText);
   Rect buttons = room.takeBottom(38);
-  canvas.paragraph(room, question.text, {Face::Plain, 18, canvas.theme.soft});
+  canvas.paragraph(room, question.text, {Face::Plain, kDetailText, canvas.theme.soft});
   if (question.listsKeys) drawShortcuts(canvas, room);
   for (size_t i = question.answers.size(); i-- > 0;) {
     const Answer& answer = question.answers[i];
     // The Enter that led to a question must not answer it too.
     const bool entered = i == 0 && question.shown && canvas.input().pressedAfresh(Key::Enter);
     const bool keyed = entered || (i + 1 == question.answers.size() && canvas.input().pressed(Key::Escape));
-    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), 10), answer.label, i == 0) && !keyed) {
+    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), kGroupGap), answer.label, i == 0) &&
+        !keyed) {
       continue;
     }
     question_.reset();

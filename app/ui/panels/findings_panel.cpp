@@ -17,8 +17,8 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   const Colour colour = finding.isError() ? theme.bad : finding.isWarning() ? theme.warning : theme.keyword;
   const bool shown = frame.walk.shownFinding() == &finding;
   const float top = room.y;
-  const Rect title = room.takeTop(28, 2);
-  canvas.text(title, nameOf(finding.kind), {Face::BoldCode, 17, colour});
+  const Rect title = room.takeTop(28, kLineGap);
+  canvas.text(title, nameOf(finding.kind), {Face::BoldCode, kSecondaryText, colour});
   // A button takes the click if it comes before the card.
   if (finding.kind == FindingKind::Race && !frame.session.isRecording()) {
     if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
@@ -26,14 +26,14 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
       frame.walk.view = ViewKind::Orders;
     }
   } else if (!shown && finding.launch != kNone) {
-    canvas.text(title.inset(2, 0), "show", {Face::Plain, 15, theme.accent, Align::Right});
+    canvas.text(title.inset(2, 0), "show", {Face::Plain, kCaptionText, theme.accent, Align::Right});
   }
-  canvas.paragraph(room, finding.message, {Face::Plain, 17, theme.text}, 4);
-  canvas.paragraph(room, finding.hint, {Face::Plain, 16, theme.soft}, 12);
+  canvas.paragraph(room, finding.message, {Face::Plain, kSecondaryText, theme.text}, kTightGap);
+  canvas.paragraph(room, finding.hint, {Face::Plain, kNoteText, theme.soft}, kSectionGap);
   const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
   const Interaction use = canvas.control(card, fmt::format("finding {}", index));
   if (use.clicked) frame.walk.showFinding(index);
-  if (shown || use.hovered) canvas.outline(card, shown ? colour : theme.line, 5);
+  if (shown || use.hovered) canvas.outline(card, shown ? colour : theme.line, kFieldRadius);
 }
 
 }  // namespace
@@ -43,28 +43,29 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
-    canvas.paragraph(room, headlineOf(recording), {Face::Bold, 20, verdictColour(theme, recording)},
+    canvas.paragraph(room, headlineOf(recording), {Face::Bold, kSubtitleText, verdictColour(theme, recording)},
                      recording.findings.empty() ? 2 : 6);
     // With little room, it still says what was not checked.
     if (rect.height < 100) {
-      return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, 16, theme.soft}, 0);
+      return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, kNoteText, theme.soft}, 0);
     }
     for (size_t i = 0; i < recording.findings.size(); ++i) {
       drawCard(frame, i, room);
     }
     for (const std::string& sentence : assurancesOf(recording)) {
-      canvas.paragraph(room, sentence, {Face::Plain, 16, theme.soft}, 4);
+      canvas.paragraph(room, sentence, {Face::Plain, kNoteText, theme.soft}, kTightGap);
     }
     if (frame.session.showsProgram()) return;
     const LaunchRecord& record = frame.walk.replay()->record();
-    if (record.plainMilliseconds) canvas.paragraph(room, plainTimeText(record), {Face::Plain, 16, theme.soft}, 4);
+    if (record.plainMilliseconds)
+      canvas.paragraph(room, plainTimeText(record), {Face::Plain, kNoteText, theme.soft}, kTightGap);
     if (record.output.empty()) return;
-    room.takeTop(6);
+    room.takeTop(kControlGap);
     canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
-    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes), {Face::Code, 16, theme.text},
-                     0);
+    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes),
+                     {Face::Code, kNoteText, theme.text}, 0);
     if (record.output.size() > kShownOutputBytes) {
-      canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, 16, theme.faint});
+      canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, kNoteText, theme.faint});
     }
   });
 }

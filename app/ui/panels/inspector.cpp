@@ -13,10 +13,10 @@ void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std:
   const Interaction use = canvas.link(row, "variable " + name, shown);
   if (use.clicked) frame.walk.tileVariable = shown ? "" : variable;
   if (use.hovered && !shown) canvas.tooltip("Show it on every thread");
-  row.takeRight(
-      canvas.text(Rect(row).takeRight(row.width * 0.6F), value, {Face::Code, 18, canvas.theme.text, Align::Right}, 11),
-      8);
-  canvas.text(row, name, {Face::Code, 18, canvas.theme.soft}, 11);
+  row.takeRight(canvas.text(Rect(row).takeRight(row.width * 0.6F), value,
+                            {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits),
+                kItemGap);
+  canvas.text(row, name, {Face::Code, kDetailText, canvas.theme.soft}, kShrunkDigits);
 }
 
 void Inspector::offerToRecord(Frame& frame, Rect row) const {
@@ -31,7 +31,8 @@ void Inspector::draw(Frame& frame, Rect rect) {
   Walk& walk = frame.walk;
   canvas.panel(rect);
   Rect top = rect.takeTop(38).inset(12, 0).moved({0, 10}).takeTop(28);
-  if (walk.selection().index() != 0 && canvas.button(top.takeRight(28, 6), "×", false, "Select nothing (Escape)")) {
+  if (walk.selection().index() != 0 &&
+      canvas.button(top.takeRight(28, kControlGap), "×", false, "Select nothing (Escape)")) {
     walk.select({});
   }
   if (const auto typed = frame.fields.field(canvas, top, kFindField, "", {"Find block:thread or name[3]"})) {
@@ -62,8 +63,9 @@ void Inspector::draw(Frame& frame, Rect rect) {
                    : thread != nullptr    ? "thread"
                                           : "cell",
                    [&](Rect& room) {
-                     if (!complaint_.empty()) canvas.paragraph(room, complaint_, {Face::Plain, 16, canvas.theme.bad});
-                     if (unkept_) offerToRecord(frame, room.takeTop(32, 10));
+                     if (!complaint_.empty())
+                       canvas.paragraph(room, complaint_, {Face::Plain, kNoteText, canvas.theme.bad});
+                     if (unkept_) offerToRecord(frame, room.takeTop(32, kGroupGap));
                      if (thread != nullptr) return drawThreadFacts(frame, room, *thread, accesses_);
                      if (const CellId* cell = std::get_if<CellId>(&selection)) return drawCellFacts(frame, room, *cell);
                      drawLaunchFacts(frame, room);

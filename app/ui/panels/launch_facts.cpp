@@ -20,7 +20,7 @@ void drawRanges(Frame& frame, Rect& room, const std::vector<replay::IndexRange>&
   for (const replay::IndexRange& range : ranges) {
     drawVariableRow(frame, room.takeTop(kInspectorRow), range.name, textOf(range));
   }
-  room.takeTop(6);
+  room.takeTop(kControlGap);
 }
 
 /// A row for each built-in, and a column for each axis.
@@ -34,22 +34,22 @@ void drawBuiltins(Frame& frame, Rect& room) {
   const float width = (room.width - 84) / real(axes);
   for (size_t axis = axes; axis-- > 0;) {
     canvas.text(head.takeRight(width), std::string{'.', "xyz"[axis]},
-                {Face::BoldCode, 16, canvas.theme.faint, Align::Right});
+                {Face::BoldCode, kNoteText, canvas.theme.faint, Align::Right});
   }
   for (size_t first = 0; first < ranges.size(); first += axes) {
     Rect row = room.takeTop(kInspectorRow);
     for (size_t axis = axes; axis-- > 0;) {
       const Rect cell = row.takeRight(width).takeRight(width - 4);
-      const TextStyle style{Face::Code, 18, canvas.theme.text, Align::Right};
+      const TextStyle style{Face::Code, kDetailText, canvas.theme.text, Align::Right};
       // Three columns of "0 to 3" would read as one sentence.
-      if (axes == 3 || !canvas.textIfFits(cell, textOf(ranges[first + axis]), style, 16)) {
-        canvas.text(cell, textOf(ranges[first + axis], ".."), style, 11);
+      if (axes == 3 || !canvas.textIfFits(cell, textOf(ranges[first + axis]), style, kNoteText)) {
+        canvas.text(cell, textOf(ranges[first + axis], ".."), style, kShrunkDigits);
       }
     }
-    canvas.text(row, ranges[first].name.substr(0, ranges[first].name.find('.')), {Face::Code, 18, canvas.theme.soft},
-                12);
+    canvas.text(row, ranges[first].name.substr(0, ranges[first].name.find('.')),
+                {Face::Code, kDetailText, canvas.theme.soft}, kShrunkText);
   }
-  room.takeTop(6);
+  room.takeTop(kControlGap);
 }
 
 void drawTraffic(const Canvas& canvas, Rect& room, const replay::Replay& replay) {
@@ -60,14 +60,14 @@ void drawTraffic(const Canvas& canvas, Rect& room, const replay::Replay& replay)
       whole ? counted(replay.memory().bufferReads(), "read") : counted(record.cost.globalLoadRequests, "request");
   canvas.paragraph(
       room, fmt::format("{}, which fetch {} of 32 bytes", reads, counted(record.cost.globalLoadSectors, "sector")),
-      {Face::Plain, 16, canvas.theme.text}, 6);
+      {Face::Plain, kNoteText, canvas.theme.text}, kControlGap);
 }
 
 void drawMultiprocessors(const Canvas& canvas, Rect& room, uint32_t blocks) {
   canvas.heading(room, "ON AN H100");
   const float pitch = room.width / kMultiprocessorsInARow;
   const Point corner =
-      room.takeTop(pitch * real(divideRoundingUp(kMultiprocessors, kMultiprocessorsInARow)), 4).corner();
+      room.takeTop(pitch * real(divideRoundingUp(kMultiprocessors, kMultiprocessorsInARow)), kTightGap).corner();
   for (uint32_t i = 0; i < kMultiprocessors; ++i) {
     const uint32_t row = i / kMultiprocessorsInARow;
     canvas.fill(
@@ -79,7 +79,7 @@ void drawMultiprocessors(const Canvas& canvas, Rect& room, uint32_t blocks) {
                        ? fmt::format("There are blocks for all its {} multiprocessors.", kMultiprocessors)
                        : fmt::format("{} can use only {} of its {} multiprocessors.", counted(blocks, "block"), blocks,
                                      kMultiprocessors),
-                   {Face::Plain, 16, canvas.theme.text}, 0);
+                   {Face::Plain, kNoteText, canvas.theme.text}, 0);
 }
 
 }  // namespace
@@ -94,8 +94,9 @@ void drawLaunchFacts(Frame& frame, Rect& room) {
     canvas.heading(room, kept < replay.launch().blockCount() ? fmt::format("INDICES IN {} KEPT BLOCKS", grouped(kept))
                          : replay.record().truncated         ? "INDICES IN THE KEPT STEPS"
                                                              : "INDICES, OVER ALL THREADS");
-    variables != nullptr ? drawRanges(frame, room, *variables)
-                         : canvas.paragraph(room, "Going through the threads.", {Face::Plain, 16, canvas.theme.faint});
+    variables != nullptr
+        ? drawRanges(frame, room, *variables)
+        : canvas.paragraph(room, "Going through the threads.", {Face::Plain, kNoteText, canvas.theme.faint});
   }
   if (replay.record().refused || !frame.session.shows(lesson::Panel::Memory)) return;
   drawTraffic(canvas, room, replay);

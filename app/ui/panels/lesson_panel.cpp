@@ -25,8 +25,8 @@ class ButtonRow {
   ButtonRow(const Canvas& canvas, Rect& room) : canvas_(canvas), room_(room) {}
 
   Rect next(std::string_view label, float extra = 0) {
-    const float width = std::min(canvas_.widthOf(label, {Face::Plain, 17}) + 22 + extra, room_.width);
-    if (width > row_.width) row_ = room_.takeTop(kButtonHeight, 6);
+    const float width = std::min(canvas_.widthOf(label, {Face::Plain, kSecondaryText}) + 22 + extra, room_.width);
+    if (width > row_.width) row_ = room_.takeTop(kButtonHeight, kControlGap);
     return row_.takeLeft(width, 7);
   }
   bool button(const std::string& label, bool primary = false) { return canvas_.button(next(label), label, primary); }
@@ -47,7 +47,7 @@ void drawNextLesson(Frame& frame, ButtonRow& row, bool primary) {
 
 void drawMistake(const Frame& frame, Rect& room) {
   if (!frame.guide.mistake().empty()) {
-    frame.canvas.paragraph(room, frame.guide.mistake(), {Face::Plain, 17, frame.canvas.theme.bad});
+    frame.canvas.paragraph(room, frame.guide.mistake(), {Face::Plain, kSecondaryText, frame.canvas.theme.bad});
   }
 }
 
@@ -55,15 +55,16 @@ void drawStop(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
   Guide& guide = frame.guide;
   const size_t stop = guide.stop();
-  Rect top = room.takeTop(kButtonHeight, 6);
+  Rect top = room.takeTop(kButtonHeight, kControlGap);
   if (canvas.button(top.takeRight(74, 7), "Leave")) guide.dismiss();
   const char* next = stop + 1 < file.tour.size() ? "Next stop" : file.prediction ? "Predict" : "Finish";
   if (canvas.button(top.takeRight(100, 7), next, true)) guide.goToStop(stop + 1);
   if (stop > 0 && canvas.button(top.takeRight(90, 7), "Previous")) guide.goToStop(stop - 1);
-  canvas.text(top, fmt::format("STOP {} OF {}", stop + 1, file.tour.size()), {Face::Bold, 15, canvas.theme.keyword});
+  canvas.text(top, fmt::format("STOP {} OF {}", stop + 1, file.tour.size()),
+              {Face::Bold, kCaptionText, canvas.theme.keyword});
   const float start = room.y;
   canvas.paragraph(room, file.tour[stop].text,
-                   {Face::Plain, 19, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, 4);
+                   {Face::Plain, kBodyText, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, kTightGap);
   drawMistake(frame, room);
   if (guide.strayed() && ButtonRow(canvas, room).button("You have changed the run. Back to this stop")) {
     guide.goToStop(stop);
@@ -76,12 +77,14 @@ void drawPrediction(Frame& frame, Rect& room, const lesson::Prediction& predicti
   const Theme& theme = canvas.theme;
   Guide& guide = frame.guide;
   const bool asking = guide.asking();
-  canvas.text(room.takeTop(20, 4), "YOUR PREDICTION", {Face::Bold, 15, theme.keyword});
-  canvas.paragraph(room, prediction.question, {Face::Plain, asking ? 20.0F : 17.0F, asking ? theme.text : theme.faint});
+  canvas.text(room.takeTop(20, kTightGap), "YOUR PREDICTION", {Face::Bold, kCaptionText, theme.keyword});
+  canvas.paragraph(room, prediction.question,
+                   {Face::Plain, asking ? kSubtitleText : kSecondaryText, asking ? theme.text : theme.faint});
   drawMistake(frame, room);
   if (!asking) {
-    canvas.paragraph(room, guide.verdict(), {Face::Bold, 20, guide.wasRight() ? theme.good : theme.warning}, 2);
-    canvas.paragraph(room, prediction.explanation, {Face::Plain, 19, theme.text});
+    canvas.paragraph(room, guide.verdict(), {Face::Bold, kSubtitleText, guide.wasRight() ? theme.good : theme.warning},
+                     kLineGap);
+    canvas.paragraph(room, prediction.explanation, {Face::Plain, kBodyText, theme.text});
   }
   ButtonRow choices(canvas, room);
   for (const std::string& choice : asking ? prediction.choices : std::vector<std::string>{}) {
@@ -113,7 +116,7 @@ void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::stri
 void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
-  if (!file.text.empty()) canvas.paragraph(room, file.text, {Face::Plain, 19, canvas.theme.text});
+  if (!file.text.empty()) canvas.paragraph(room, file.text, {Face::Plain, kBodyText, canvas.theme.text});
   ButtonRow first(canvas, room);
   if (!file.tour.empty() && first.button("Take the tour", true)) frame.guide.goToStop(0);
   if (file.prediction && first.button("Predict")) frame.guide.ask();
@@ -136,8 +139,10 @@ void drawGuesses(Frame& frame, KernelList& kernels, Rect& room, const lesson::La
   if (frame.walk.replay() == nullptr || frame.walk.replay()->recording().guesses.empty()) return;
   std::vector<std::string> texts;
   for (const Guess& guess : frame.walk.replay()->recording().guesses) texts.push_back(guess.text);
-  canvas.text(room.takeTop(20, 4), "GUESSED FROM THE CODE AND A TRIAL RUN", {Face::Bold, 14, canvas.theme.warning});
-  canvas.paragraph(room, fmt::format("{}", fmt::join(texts, "; ")), {Face::Plain, 17, canvas.theme.soft}, 4);
+  canvas.text(room.takeTop(20, kTightGap), "GUESSED FROM THE CODE AND A TRIAL RUN",
+              {Face::Bold, kLabelText, canvas.theme.warning});
+  canvas.paragraph(room, fmt::format("{}", fmt::join(texts, "; ")), {Face::Plain, kSecondaryText, canvas.theme.soft},
+                   kTightGap);
 }
 
 }  // namespace
@@ -149,12 +154,12 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
   if (std::exchange(opening_, session.openings()) != session.openings() || hint_ > hints.size()) hint_ = 0;
   // A hint takes the task's place, which leaves the editor its room.
   if (hint_ > 0) {
-    canvas.text(room.takeTop(20, 2), fmt::format("HINT {} OF {}", hint_, hints.size()),
-                {Face::Bold, 15, canvas.theme.keyword});
+    canvas.text(room.takeTop(20, kLineGap), fmt::format("HINT {} OF {}", hint_, hints.size()),
+                {Face::Bold, kCaptionText, canvas.theme.keyword});
   }
-  canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, 19, canvas.theme.text});
+  canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, kBodyText, canvas.theme.text});
   if (const std::string& reason = session.safekeeping.whyAnswerUnsaved(); !reason.empty()) {
-    canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, 17, canvas.theme.bad});
+    canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, kSecondaryText, canvas.theme.bad});
   }
   ButtonRow row(canvas, room);
   if (row.button("Check my answer", true)) {
@@ -175,8 +180,9 @@ void LessonPanel::draw(Frame& frame, Rect& room) {
   const Phase phase = frame.guide.phase();
   const float before = height_;
   const Rect rect =
-      before > 0 ? room.takeTop(std::min(before + 21, file.text.empty() ? kMostHeightOfGuesses : kMostHeight), 12)
-                 : Rect{room.x, room.y, room.width, 0};
+      before > 0
+          ? room.takeTop(std::min(before + 21, file.text.empty() ? kMostHeightOfGuesses : kMostHeight), kSectionGap)
+          : Rect{room.x, room.y, room.width, 0};
   frame.canvas.scrolling(rect, "lesson", [&](Rect& inside) {
     const float top = inside.y;
     if (phase == Phase::Touring) {

@@ -12,7 +12,6 @@
 namespace warpwalk::ui {
 namespace {
 
-constexpr float kGap = 12;
 /// What the widest views need by themselves.
 constexpr Point kPictureSize{1060, 596};
 
@@ -107,11 +106,11 @@ bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view w
   Rect room{window.centre().x - 340, window.centre().y - 90, 680, 180};
   canvas_.panel(room);
   room = room.inset(24, 20);
-  canvas_.text(room.takeTop(30, 16), words, {Face::Bold, 23, canvas_.theme.text}, 14);
+  canvas_.text(room.takeTop(30, 16), words, {Face::Bold, kTitleText, canvas_.theme.text}, kLabelText);
   Rect bar = room.takeTop(22);
-  canvas_.fill(bar, canvas_.theme.well, 5);
-  canvas_.fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, 5);
-  canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, 18, canvas_.theme.faint});
+  canvas_.fill(bar, canvas_.theme.well, kFieldRadius);
+  canvas_.fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, kFieldRadius);
+  canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, kDetailText, canvas_.theme.faint});
   const bool cancelled = canvas_.input().pressed(Key::Escape);
   canvas_.endFrame();
   return !cancelled;
@@ -140,13 +139,13 @@ Menu MainWindow::viewMenu() {
 }
 
 void MainWindow::drawHint(Rect rect) {
-  canvas_.fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), 7);
+  canvas_.fill(rect, mix(canvas_.theme.panel, canvas_.theme.accent, 0.25F), kPanelRadius);
   rect = rect.inset(14, 10);
-  if (canvas_.button(rect.takeRight(70, 10).takeBottom(30), "Got it")) settings.hintSeen = true;
+  if (canvas_.button(rect.takeRight(70, kGroupGap).takeBottom(30), "Got it")) settings.hintSeen = true;
   canvas_.paragraph(rect,
                     "New here? Press Step, and click any thread. Lessons has the whole course, and F1 "
                     "lists the keys.",
-                    {Face::Plain, 17, canvas_.theme.text});
+                    {Face::Plain, kSecondaryText, canvas_.theme.text});
 }
 
 void MainWindow::updateHighlight() {
@@ -162,7 +161,8 @@ void MainWindow::updateHighlight() {
 }
 
 void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
-  if (!session_.error().empty() && frame.walk.recording() != nullptr) drawErrorPanel(frame, room.takeBottom(150, kGap));
+  if (!session_.error().empty() && frame.walk.recording() != nullptr)
+    drawErrorPanel(frame, room.takeBottom(150, kSectionGap));
   const bool hasArguments = !session_.isRecording() && !session_.isProgram() && !guide_.asking() &&
                             (!session_.file().simple || showsArguments_);
   showsArguments_ = showsArguments_ && hasArguments;
@@ -170,8 +170,9 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
   canvas_.panel(room);
   Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
   const std::string name = source_.title(frame);
-  const Rect tab = header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, 15}) + 26, header.width - 232), 6);
-  if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, 15, canvas_.theme.faint}, 12);
+  const Rect tab = header.takeLeft(
+      std::min(canvas_.widthOf(name, {Face::Plain, kCaptionText}) + 26, header.width - 232), kControlGap);
+  if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, kCaptionText, canvas_.theme.faint}, kShrunkText);
   if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
   if (hasArguments &&
       canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers")) {
@@ -188,17 +189,17 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
     drawGutterChoice(frame, header.takeRight(124));
   } else if (remark != nullptr || counts) {
     canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
-                 {Face::Plain, 15, canvas_.theme.faint, Align::Right}, 12);
+                 {Face::Plain, kCaptionText, canvas_.theme.faint, Align::Right}, kShrunkText);
   }
   source_.draw(frame, room);
 }
 
 void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
-  Rect right = room.takeRight(440, kGap);
+  Rect right = room.takeRight(440, kSectionGap);
   const Recording* recording = frame.walk.recording();
   const bool ran = recording != nullptr && recording->program;
   if (ran && !session_.running()) {
-    drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kGap));
+    drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kSectionGap));
   }
   if (ran || session_.running()) output_.draw(frame, right);
   stage_.draw(frame, ran || session_.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
@@ -210,7 +211,7 @@ void MainWindow::drawSidePanels(Frame& frame, Rect room, bool clean) {
   const bool inspects = frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr;
   if (session_.shows(lesson::Panel::Inspector) || inspects) {
     const float findings = heightOfFindings(frame.walk, clean, room.height);
-    inspector_.draw(frame, room.takeTop(room.height - findings - kGap, kGap));
+    inspector_.draw(frame, room.takeTop(room.height - findings - kSectionGap, kSectionGap));
   }
   drawFindingsPanel(frame, room);
 }
@@ -219,22 +220,22 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   const Rect viewButton = drawTopBar(frame, dialogs_, lessons_, room);
   if (canvas_.button(viewButton, "View")) openMenu(canvas_, "view");
   drawMenu(canvas_, "view", viewButton, [this] { return viewMenu(); });
-  room = room.inset(kGap);
-  const Rect transport = room.takeBottom(100, kGap);
+  room = room.inset(kSectionGap);
+  const Rect transport = room.takeBottom(100, kSectionGap);
   const bool clean = session_.replay() == nullptr || standingOf(session_.replay()->recording()) == Standing::Clean;
   const bool simple =
       session_.file().simple && clean && frame.walk.shownFinding() == nullptr && frame.walk.selection().index() == 0;
 
-  Rect left = room.takeLeft(simple ? 560 : 478, kGap);
-  if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kGap));
-  if (session_.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kGap));
+  Rect left = room.takeLeft(simple ? 560 : 478, kSectionGap);
+  if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kSectionGap));
+  if (session_.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kSectionGap));
   drawLeftColumn(frame, left);
 
   stage_.drawTabs(frame, room);
   const ViewTraits& view = stage_.shownView(session_).traits;
   if (!view.hasTransportBar) return drawProgram(frame, room, transport);
   if (!view.wide && !simple && !guide_.asking() && session_.replay() != nullptr) {
-    drawSidePanels(frame, room.takeRight(284, kGap), clean);
+    drawSidePanels(frame, room.takeRight(284, kSectionGap), clean);
   }
   stage_.draw(frame, room);
   Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));

@@ -19,11 +19,11 @@ void drawPlaylistBar(Frame& frame, Dialogs& dialogs, Rect rect) {
     dialogs.removeStop();
   }
   if (canvas.button(rect.takeRight(30, 5), "»", false, "The next stop (Page Down)")) session.visitStop(current + 1);
-  if (canvas.button(rect.takeRight(30, 8), "«", false, "The stop before (Page Up)")) {
+  if (canvas.button(rect.takeRight(30, kItemGap), "«", false, "The stop before (Page Up)")) {
     session.visitStop(std::max<size_t>(current, 1) - 1);
   }
   canvas.text(rect, fmt::format("Stop {} of {} in {}", std::min(current + 1, stops), stops, name),
-              {Face::Bold, 17, canvas.theme.keyword}, 13);
+              {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
 }
 
 }  // namespace warpwalk::ui

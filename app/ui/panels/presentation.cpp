@@ -30,9 +30,9 @@ std::pair<std::string, std::string> captionOf(const Session& session, const Guid
 }
 
 float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::string>& words, float width) {
-  return real(canvas.wrap(words.first, {Face::Bold, 17}, width).size() +
-              canvas.wrap(words.second, {Face::Plain, 17}, width).size()) *
-         17 * kLineSpacing;
+  return real(canvas.wrap(words.first, {Face::Bold, kSecondaryText}, width).size() +
+              canvas.wrap(words.second, {Face::Plain, kSecondaryText}, width).size()) *
+         kSecondaryText * kLineSpacing;
 }
 
 std::pair<std::string, std::string> resultOf(const Session& session) {
@@ -50,8 +50,8 @@ std::pair<std::string, std::string> resultOf(const Session& session) {
 void drawWordsPanel(const Canvas& canvas, const char* name, const std::pair<std::string, std::string>& words,
                     Colour colour, Rect rect) {
   canvas.scrolling(rect.inset(-4, 0), name, [&](Rect& inside) {
-    canvas.paragraph(inside, words.first, {Face::Bold, 17, colour}, 0);
-    canvas.paragraph(inside, words.second, {Face::Plain, 17, canvas.theme.text}, 0);
+    canvas.paragraph(inside, words.first, {Face::Bold, kSecondaryText, colour}, 0);
+    canvas.paragraph(inside, words.second, {Face::Plain, kSecondaryText, canvas.theme.text}, 0);
   });
 }
 
@@ -63,13 +63,13 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
   };
   if (const auto caption = captionOf(session, frame.guide); !(caption.first + caption.second).empty()) {
     drawWordsPanel(canvas, "caption", caption, canvas.theme.keyword,
-                   room.takeTop(heightOf(caption, room.height / 2), 6));
+                   room.takeTop(heightOf(caption, room.height / 2), kControlGap));
   }
   if (frame.guide.asking() && !session.file().prediction->choices.empty()) {
     const std::vector<std::string> choices = session.file().prediction->choices;
-    Rect row = room.takeTop(34, 6);
+    Rect row = room.takeTop(34, kControlGap);
     for (const std::string& choice : choices) {
-      if (canvas.button(row.takeLeft(room.width / real(choices.size()) - 6, 6), choice, true)) {
+      if (canvas.button(row.takeLeft(room.width / real(choices.size()) - 6, kControlGap), choice, true)) {
         frame.guide.choose(choice);
       }
     }
@@ -78,7 +78,7 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
     const bool ran = session.error().empty() && !session.awaitsRun();
     drawWordsPanel(canvas, "result", result,
                    ran ? verdictColour(canvas.theme, *frame.walk.recording()) : canvas.theme.bad,
-                   room.takeBottom(heightOf(result, std::max(room.height - 130, 66.0F)), 6));
+                   room.takeBottom(heightOf(result, std::max(room.height - 130, 66.0F)), kControlGap));
   }
   source.draw(frame, room.inset(-4, 0));
 }
@@ -93,11 +93,11 @@ void drawSentence(Frame& frame, const ViewTraits& view, Rect room) {
     sentence = captionOf(frame.session, frame.guide).second;
   } else if (!frame.guide.asking()) {
     sentence = walk.sentence();
-    canvas.text(room.takeRight(128, 8), fmt::format("step {} of {}", walk.step(), walk.playback.lastStep()),
-                {Face::Plain, 16, canvas.theme.faint, Align::Right});
+    canvas.text(room.takeRight(128, kItemGap), fmt::format("step {} of {}", walk.step(), walk.playback.lastStep()),
+                {Face::Plain, kNoteText, canvas.theme.faint, Align::Right});
   }
-  if (!canvas.textIfFits(room, sentence, {Face::Plain, 22, canvas.theme.text}, 18)) {
-    canvas.clipped(room, [&] { canvas.paragraph(room, sentence, {Face::Plain, 16, canvas.theme.text}); });
+  if (!canvas.textIfFits(room, sentence, {Face::Plain, kFigureText, canvas.theme.text}, kDetailText)) {
+    canvas.clipped(room, [&] { canvas.paragraph(room, sentence, {Face::Plain, kNoteText, canvas.theme.text}); });
   }
 }
 
@@ -109,11 +109,11 @@ bool drawPresentation(Frame& frame, LessonMenu& lessons, SourcePanel& source, St
   const bool leaves = drawPresentingBar(frame, lessons, room);
   room = room.inset(6);
   const ViewTraits& view = stage.shownView(session).traits;
-  if (session.replay() != nullptr && view.hasTransportBar) drawSentence(frame, view, room.takeBottom(46, 6));
+  if (session.replay() != nullptr && view.hasTransportBar) drawSentence(frame, view, room.takeBottom(46, kControlGap));
   if (!view.hasTransportBar && !session.awaitsRun()) {
-    output.draw(frame, room.takeRight(340, 6));
+    output.draw(frame, room.takeRight(340, kControlGap));
   } else if (!view.wide || session.replay() == nullptr || !session.error().empty()) {
-    drawSide(frame, source, room.takeLeft(350, 6).inset(4, 0));
+    drawSide(frame, source, room.takeLeft(350, kControlGap).inset(4, 0));
   }
   stage.draw(frame, room);
   return leaves;

@@ -7,23 +7,23 @@ void drawShortcuts(const Canvas& canvas, Rect room) {
   const auto column = [&](Rect rect, Rows rows) {
     for (const auto& [keys, action] : rows) {
       Rect row = rect.takeTop(27);
-      canvas.text(row.takeLeft(160, 8), keys, {Face::Bold, 17, canvas.theme.keyword}, 13);
-      canvas.text(row, action, {Face::Plain, 17, canvas.theme.text}, 13);
+      canvas.text(row.takeLeft(160, kItemGap), keys, {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
+      canvas.text(row, action, {Face::Plain, kSecondaryText, canvas.theme.text}, kIndexText);
     }
   };
-  column(room.takeLeft(room.width / 2, 8), {{"Right, Left", "Step forward, back"},
-                                            {"Space", "Play or pause"},
-                                            {"+, -", "Faster, slower"},
-                                            {"Home, End", "First step, last step"},
-                                            {"B", "Next barrier"},
-                                            {"[, ]", "Another launch"},
-                                            {"1 to 5, C, O, P", "Another view"},
-                                            {"Up, Down, F", "Zoom in, out, to fit"},
-                                            {"G", "Find a thread or an element"},
-                                            {"M", "Next mistake"},
-                                            {"Tab", "Change the launch"},
-                                            {"L", "Lessons"},
-                                            {"T", "Next stop of the tour"}});
+  column(room.takeLeft(room.width / 2, kItemGap), {{"Right, Left", "Step forward, back"},
+                                                   {"Space", "Play or pause"},
+                                                   {"+, -", "Faster, slower"},
+                                                   {"Home, End", "First step, last step"},
+                                                   {"B", "Next barrier"},
+                                                   {"[, ]", "Another launch"},
+                                                   {"1 to 5, C, O, P", "Another view"},
+                                                   {"Up, Down, F", "Zoom in, out, to fit"},
+                                                   {"G", "Find a thread or an element"},
+                                                   {"M", "Next mistake"},
+                                                   {"Tab", "Change the launch"},
+                                                   {"L", "Lessons"},
+                                                   {"T", "Next stop of the tour"}});
   column(room, {{"F5", "Present, and stop"},
                 {"Page Down, Up", "Next stop, the one before"},
                 {"Backspace", "Back to the stop"},

@@ -14,8 +14,8 @@ namespace {
 
 using source::Syntax;
 
-constexpr float kLargestCode = 21;
-constexpr float kSmallestCode = 16;
+constexpr float kLargestCode = kLeadText;
+constexpr float kSmallestCode = kNoteText;
 constexpr float kCountWidth = 30;
 constexpr float kCostWidth = 46;
 constexpr float kRowSpacing = 1.28F;
@@ -170,11 +170,11 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
   const Theme& theme = canvas.theme;
   const CodeRows::Row& row = rows_->all()[index];
   const bool faulty = marks.faulty.contains(row.line);
-  if (row.line == marks.current) canvas.fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), 3);
+  if (row.line == marks.current) canvas.fill(rect, mix(theme.panel, theme.blocks[0], 0.24F), kChipRadius);
   if (faulty || marks.warned.contains(row.line)) {
     canvas.fill({rect.x, rect.y, 3, rect.height}, faulty ? theme.bad : theme.warning);
   }
-  if (marks.lit.contains(row.line) && !focused_) canvas.outline(rect, theme.text, 4, 1.5F);
+  if (marks.lit.contains(row.line) && !focused_) canvas.outline(rect, theme.text, kRowRadius, 1.5F);
   const auto pointer = canvas.pointer();
   const auto recorded = pointer && rect.contains(*pointer) ? recordedLine(frame, row.line) : std::nullopt;
   if (recorded && !focused_) frame.hover = *recorded;
@@ -187,7 +187,7 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
     const bool hovered = use.hovered && recorded;
     if (hovered) canvas.tooltip("Run to this line");
     canvas.text(number.inset(3, 0).moved({-5, 0}), fmt::to_string(row.line),
-                {Face::Code, 16,
+                {Face::Code, kNoteText,
                  hovered  ? theme.text
                  : faulty ? theme.bad
                           : theme.faint,
@@ -199,7 +199,7 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
   } else if (row.indent == 0 && row.line == marks.current && marks.counted) {
     const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
     canvas.text(Rect(rect).takeRight(kCountWidth).inset(1, 0), shortCount(threads),
-                {Face::BoldCode, 18, theme.text, Align::Right}, 9);
+                {Face::BoldCode, kDetailText, theme.text, Align::Right}, kMarginDigits);
   }
   drawCode(frame, index, rect, marks);
 }
@@ -247,9 +247,9 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
     if (!awaitsPaste) return;
     room = room.inset(gutter_, 8);
     canvas.paragraph(room, "Paste a kernel here with Ctrl+V, with or without the host code around it. Or type one.",
-                     {Face::Plain, 19, canvas.theme.faint});
+                     {Face::Plain, kBodyText, canvas.theme.faint});
   });
-  if (focused_) canvas.outline(rect, canvas.theme.accent, 7, 1.5F);
+  if (focused_) canvas.outline(rect, canvas.theme.accent, kPanelRadius, 1.5F);
 }
 
 }  // namespace warpwalk::ui

@@ -41,7 +41,7 @@ class SourcePanel {
   std::vector<source::Syntax> syntax_;
   std::optional<CodeRows> rows_;
   float width_ = 0;
-  float size_ = 16;
+  float size_ = kNoteText;
   float letter_ = 0;  ///< Its width.
   float gutter_ = 0;
   bool editable_ = false;

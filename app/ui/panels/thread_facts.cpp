@@ -18,9 +18,10 @@ void drawFormula(const Canvas& canvas, Rect& room, const ValueGraph& graph, uint
   const ValueGraph::Node& node = graph[assigned];
   const replay::Formula formula = graph.formulaOf(node.operands[0]);
   const std::string value = graph.textOf(node.value);
-  canvas.paragraph(room, fmt::format("{} = {}", node.name, formula.withNames), {Face::Code, 16, canvas.theme.soft}, 0);
+  canvas.paragraph(room, fmt::format("{} = {}", node.name, formula.withNames),
+                   {Face::Code, kNoteText, canvas.theme.soft}, 0);
   canvas.paragraph(room, formula.computed ? fmt::format("= {} = {}", formula.withNumbers, value) : "= " + value,
-                   {Face::Code, 18, canvas.theme.text}, 6);
+                   {Face::Code, kDetailText, canvas.theme.text}, kControlGap);
 }
 
 /// The first assignments that work something out from the thread's or the block's index.
@@ -75,9 +76,9 @@ void drawLatestWork(const Canvas& canvas, Rect& room, const replay::Replay& repl
       numbers += "[" + graph.formulaOf(subscript).withNumbers + "]";
     }
     head();
-    canvas.paragraph(room, names, {Face::Code, 16, canvas.theme.soft}, 0);
+    canvas.paragraph(room, names, {Face::Code, kNoteText, canvas.theme.soft}, 0);
     canvas.paragraph(room, fmt::format("= {} = {}", numbers, replay.map().nameAt(*words, array->element.size)),
-                     {Face::Code, 18, canvas.theme.text}, 6);
+                     {Face::Code, kDetailText, canvas.theme.text}, kControlGap);
   }
   for (const ThreadTrace::Assignment& assignment : trace.assignedAt(moment)) {
     const uint32_t source = graph[assignment.node].operands[0];
@@ -102,7 +103,7 @@ void drawVariables(Frame& frame, Rect& room, const ThreadTrace& trace, uint32_t 
     }
     drawVariableRow(frame, room.takeTop(kInspectorRow), node.name, trace.graph.textOf(node.value));
   }
-  room.takeTop(8);
+  room.takeTop(kItemGap);
 }
 
 void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lane) {
@@ -121,14 +122,14 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
                         : piece.step <= frame.walk.step() ? canvas.theme.text
                                                           : canvas.theme.faint;
   const Value value = replay::valueOfAccess(replay.program(), replay.map(), event, words, site.resultColumn());
-  canvas.text(row.takeLeft(50), verb, {Face::Plain, 16, colour});
+  canvas.text(row.takeLeft(50), verb, {Face::Plain, kNoteText, colour});
   // A long name needs the room more than the value, which its cell shows too.
   const std::string result = bad ? "skipped" : site.bytes > 8 ? "" : value.roundedText(4);
-  if (canvas.widthOf(name + " " + result, {Face::Code, 14}) < row.width) {
-    row.takeRight(canvas.text(row, result, {Face::Code, 17, colour, Align::Right}), 6);
+  if (canvas.widthOf(name + " " + result, {Face::Code, kLabelText}) < row.width) {
+    row.takeRight(canvas.text(row, result, {Face::Code, kSecondaryText, colour, Align::Right}), kControlGap);
   }
-  if (!canvas.textIfFits(row, name, {Face::Code, 17, colour}, 11)) {
-    canvas.text(row, name.substr(0, name.find(" (")), {Face::Code, 17, colour}, 10);
+  if (!canvas.textIfFits(row, name, {Face::Code, kSecondaryText, colour}, kShrunkDigits)) {
+    canvas.text(row, name.substr(0, name.find(" (")), {Face::Code, kSecondaryText, colour}, kCrampedText);
   }
 }
 
@@ -140,23 +141,23 @@ void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vecto
   const replay::Replay& replay = *walk.replay();
   const Launch& launch = replay.launch();
   canvas.text(room.takeTop(26), capitalised(launch.nameOf(thread)),
-              {Face::Bold, 21, canvas.theme.ofBlock(thread.block)}, 13);
+              {Face::Bold, kLeadText, canvas.theme.ofBlock(thread.block)}, kIndexText);
   const std::string block = pointText(launch.grid, thread.block);
   const std::string own = pointText(launch.block, thread.thread);
-  Rect row = room.takeTop(26, 4);
-  if (canvas.button(row.takeRight(100, 6), "Follow alone", walk.following(),
+  Rect row = room.takeTop(26, kTightGap);
+  if (canvas.button(row.takeRight(100, kControlGap), "Follow alone", walk.following(),
                     "Step through this thread's own steps only (A)")) {
     walk.setFollowing(!walk.following());
   }
   canvas.text(row, fmt::format("warp {}, lane {}", thread.thread / kWarpSize, thread.thread % kWarpSize),
-              {Face::Plain, 17, canvas.theme.soft}, 12);
+              {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
   for (const auto& [name, extent, value] :
        {std::tuple("threadIdx", launch.block, own), std::tuple("blockIdx", launch.grid, block)}) {
     Rect line = room.takeTop(kInspectorRow);
-    canvas.text(line, name + std::string(extent.rank() == 1 ? ".x" : ""), {Face::Code, 18, canvas.theme.soft});
-    canvas.text(line.takeRight(140), value, {Face::Code, 18, canvas.theme.text, Align::Right}, 11);
+    canvas.text(line, name + std::string(extent.rank() == 1 ? ".x" : ""), {Face::Code, kDetailText, canvas.theme.soft});
+    canvas.text(line.takeRight(140), value, {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits);
   }
-  room.takeTop(8);
+  room.takeTop(kItemGap);
 
   const ThreadTrace& trace = replay.traceOf(thread);
   const std::vector<uint32_t> formulas = indexFormulasOf(trace);
@@ -171,7 +172,7 @@ void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vecto
                      trace.departed
                          ? "No variables from here on: the interpreter computed something other than what was recorded."
                          : "Variables are not followed this far into so long a run.",
-                     {Face::Plain, 17, canvas.theme.warning});
+                     {Face::Plain, kSecondaryText, canvas.theme.warning});
   }
   canvas.heading(room, accesses.empty() ? "IT TOUCHES NO MEMORY" : "WHAT IT TOUCHES");
   canvas.rows(room, accesses.size(), kInspectorRow,

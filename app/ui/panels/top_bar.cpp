@@ -11,7 +11,6 @@ namespace {
 
 constexpr float kRowHeight = 34;
 constexpr float kPadding = 12;
-constexpr float kLabelSize = 18;
 
 float slidersWidth(const LaunchControl& control) {
   return !control.range ? 0 : control.values.size() == 1 ? 112 : 62 * static_cast<float>(control.values.size());
@@ -23,7 +22,7 @@ float valueWidth(const LaunchControl& control) {
 }
 
 float labelWidth(const Canvas& canvas, const LaunchControl& control) {
-  return std::min(canvas.widthOf(control.label, {Face::Code, kLabelSize}), 150.0F) + 8;
+  return std::min(canvas.widthOf(control.label, {Face::Code, kDetailText}), 150.0F) + 8;
 }
 
 void drawDevice(const Frame& frame, Rect rect) {
@@ -45,7 +44,7 @@ void drawDevice(const Frame& frame, Rect rect) {
               : onGpu                        ? "Recorded on the GPU"
               : !recording->schedule.empty() ? "CPU, order " + recording->schedule
                                              : "Recorded on the CPU",
-              {Face::Plain, 18, colour, Align::Centre}, 13);
+              {Face::Plain, kDetailText, colour, Align::Centre}, kIndexText);
   if (!failed) canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
 }
 
@@ -53,8 +52,8 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const Rect whole = rect;
-  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kLabelSize, canvas.theme.faint},
-              12);
+  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kDetailText, canvas.theme.faint},
+              kShrunkText);
   const std::string name = control.label + " value";
   if (frame.fields.isEditing(name)) {
     const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
@@ -75,10 +74,10 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
 
   const Interaction use = canvas.control(value, name);
   if (use.clicked) frame.fields.begin(name);
-  canvas.fill(value, use.hovered ? canvas.theme.controlHover : canvas.theme.well, 5);
+  canvas.fill(value, use.hovered ? canvas.theme.controlHover : canvas.theme.well, kFieldRadius);
   if (control.guessed) canvas.dashedOutline(value, canvas.theme.warning);
   canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
-              {Face::BoldCode, 22, canvas.theme.text, Align::Centre}, 11);
+              {Face::BoldCode, kFigureText, canvas.theme.text, Align::Centre}, kShrunkDigits);
   if (use.hovered) {
     canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
                                control.text(), control.guessed ? " (guessed)" : ""));
@@ -90,7 +89,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const std::vector<LaunchControl> controls =
       frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
-  const TextStyle titleStyle{Face::Bold, frame.presenting ? 18.0F : 23.0F, canvas.theme.text};
+  const TextStyle titleStyle{Face::Bold, frame.presenting ? kDetailText : kTitleText, canvas.theme.text};
   const Rect title = row.takeLeft(
       std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
       frame.presenting ? 16 : 26);
@@ -101,7 +100,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
     places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
   }
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
-  canvas.text(title, frame.session.file().title, titleStyle, 16);
+  canvas.text(title, frame.session.file().title, titleStyle, kNoteText);
   for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
 }
 
@@ -110,11 +109,11 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
 Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
   Rect row = room.inset(kPadding).takeTop(kRowHeight);
-  const Rect lessons = row.takeLeft(90, 6);
-  const Rect file = row.takeLeft(56, 6);
-  const Rect view = row.takeLeft(60, 6);
-  const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, 10);
-  const Rect device = row.takeRight(190, 12);
+  const Rect lessons = row.takeLeft(90, kControlGap);
+  const Rect file = row.takeLeft(56, kControlGap);
+  const Rect view = row.takeLeft(60, kControlGap);
+  const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, kGroupGap);
+  const Rect device = row.takeRight(190, kSectionGap);
   drawTitleAndControls(frame, row, kPadding, room);
   drawDevice(frame, device);
   if (paste.width > 0 &&
@@ -128,12 +127,12 @@ Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
 
 bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
   Rect row = room.inset(10, 3).takeTop(kRowHeight);
-  const Rect leave = row.takeRight(34, 6).inset(0, 2);
-  const Rect device = row.takeRight(50, 6);
+  const Rect leave = row.takeRight(34, kControlGap).inset(0, 2);
+  const Rect device = row.takeRight(50, kControlGap);
   drawTitleAndControls(frame, row, 3, room);
   if (const Recording* recording = frame.walk.recording()) {
     frame.canvas.text(device, recording->device == "gpu" ? "GPU" : "CPU",
-                      {Face::Bold, 16, frame.canvas.theme.faint, Align::Right});
+                      {Face::Bold, kNoteText, frame.canvas.theme.faint, Align::Right});
   }
   menu.drawList(frame, row.takeLeft(90));
   return frame.canvas.button(leave, "×", false, "Stop presenting (F5 or Escape)");

@@ -22,7 +22,7 @@ void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
     canvas.line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
     if (x - 42 < labelFree) continue;
     canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier",
-                {Face::Plain, 14, canvas.theme.faint, Align::Centre});
+                {Face::Plain, kLabelText, canvas.theme.faint, Align::Centre});
     labelFree = x + 48;
   }
   if (const auto moved = canvas.slider(rect, "timeline", static_cast<float>(playback.step()) / last)) {
@@ -34,8 +34,8 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
   static const std::vector<std::string> kStrides{"by action", "by access", "by line", "by barrier"};
   Walk& walk = frame.walk;
   const auto stride = static_cast<size_t>(walk.stride());
-  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(112, 8), "stride", kStrides[stride], kStrides, stride,
-                                     "How far a step goes")) {
+  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(112, kItemGap), "stride", kStrides[stride], kStrides,
+                                     stride, "How far a step goes")) {
     walk.setStride(static_cast<Stride>(*picked));
   }
 
@@ -49,8 +49,9 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
     for (const replay::BlockOrder order : orders) menu.items.push_back({labelOf(order)});
     return menu;
   };
-  if (const auto picked = drawChoice(frame.canvas, row.takeLeft(180, 8), "order", labelOf(walk.replay()->order()), list,
-                                     "A GPU may run the blocks in any order. All of these are possible.")) {
+  if (const auto picked =
+          drawChoice(frame.canvas, row.takeLeft(180, kItemGap), "order", labelOf(walk.replay()->order()), list,
+                     "A GPU may run the blocks in any order. All of these are possible.")) {
     walk.setOrder(orders[*picked]);
   }
 }
@@ -71,28 +72,29 @@ void drawTransportBar(Frame& frame, Rect rect) {
                                         !prediction.choices.empty()  ? "answer"
                                         : prediction.asksForThread() ? "thread"
                                                                      : "element"),
-                            {Face::Plain, 23, canvas.theme.text, Align::Centre}));
+                            {Face::Plain, kTitleText, canvas.theme.text, Align::Centre}));
   }
   const replay::Replay& replay = *walk.replay();
 
   Rect room = rect.inset(16, 8);
-  Rect words = room.takeTop(34, 4);
+  Rect words = room.takeTop(34, kTightGap);
   const bool atStart =
       playback.step() == 0 && !playback.playing() && !replay.record().refused && replay.record().isKept();
-  words.takeLeft(canvas.text(words, walk.sentence(), {Face::Plain, 23, canvas.theme.text}, 14), 12);
-  if (atStart) canvas.text(words, "Press Step.", {Face::Bold, 23, canvas.theme.keyword});
+  words.takeLeft(canvas.text(words, walk.sentence(), {Face::Plain, kTitleText, canvas.theme.text}, kLabelText),
+                 kSectionGap);
+  if (atStart) canvas.text(words, "Press Step.", {Face::Bold, kTitleText, canvas.theme.keyword});
 
   Rect row = room.takeTop(36);
-  if (canvas.button(row.takeLeft(70, 8), "Back", false, "One step back (Left arrow)")) walk.back();
-  if (canvas.button(row.takeLeft(78, 8), playback.playing() ? "Pause" : "Play", playback.playing(),
+  if (canvas.button(row.takeLeft(70, kItemGap), "Back", false, "One step back (Left arrow)")) walk.back();
+  if (canvas.button(row.takeLeft(78, kItemGap), playback.playing() ? "Pause" : "Play", playback.playing(),
                     "Play or pause (Space)")) {
     playback.togglePlaying();
   }
-  if (canvas.button(row.takeLeft(70, 8), "Step", !playback.playing(), "One step forward (Right arrow)")) {
+  if (canvas.button(row.takeLeft(70, kItemGap), "Step", !playback.playing(), "One step forward (Right arrow)")) {
     walk.forward();
   }
   if (!session.file().simple) drawSteppingChoices(frame, row);
-  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, 8), "Next barrier", false,
+  if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, kItemGap), "Next barrier", false,
                                                         "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();
   }
@@ -101,7 +103,8 @@ void drawTransportBar(Frame& frame, Rect rect) {
     playback.cycleSpeed();
   }
   const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
-  canvas.text(row.takeRight(140, 8), counter, {Face::Plain, 18, canvas.theme.faint, Align::Right}, 11);
+  canvas.text(row.takeRight(140, kItemGap), counter, {Face::Plain, kDetailText, canvas.theme.faint, Align::Right},
+              kShrunkDigits);
   drawTimeline(canvas, playback, row);
 }
 

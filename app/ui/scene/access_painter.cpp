@@ -65,7 +65,7 @@ std::string sentenceOn(const AccessPicture& picture) {
 
 /// Of a lane or a bank. Where they would run into each other, only every fourth is there.
 void paintNumber(const Canvas& canvas, Rect box, uint32_t number, Colour colour) {
-  const TextStyle style{Face::Code, 14, colour, Align::Centre};
+  const TextStyle style{Face::Code, kLabelText, colour, Align::Centre};
   if (canvas.widthOf("00", style) + 1 <= box.width || number % 4 == 0) {
     canvas.text(box.inset(-4, 0), fmt::to_string(number), style);
   }
@@ -73,7 +73,7 @@ void paintNumber(const Canvas& canvas, Rect box, uint32_t number, Colour colour)
 
 void paintRowLabel(const Canvas& canvas, Rect row, std::string_view words) {
   canvas.textIfFits({row.x - kAccessLabelWidth, row.y, kAccessLabelWidth - 6, row.height}, words,
-                    {Face::Plain, std::min(row.height, 15.0F), canvas.theme.faint, Align::Right}, 10);
+                    {Face::Plain, std::min(row.height, kCaptionText), canvas.theme.faint, Align::Right}, kCrampedText);
 }
 
 void paintWavefront(const Canvas& canvas, Rect row, size_t number) {
@@ -98,7 +98,7 @@ std::vector<Spot> paintSectors(const Canvas& canvas, const MemoryMap& map, const
     }
     const Array& array = *map.arrayAt(sectors[i]);
     const std::string name = fmt::format("{}[{}]", array.name, offsetOf(sectors[i]) / array.element.size);
-    const TextStyle style{Face::Code, 14, canvas.theme.faint};
+    const TextStyle style{Face::Code, kLabelText, canvas.theme.faint};
     if (box.x < labelFree || box.x + canvas.widthOf(name, style) > labels.right()) continue;
     canvas.line({box.x - 1, box.bottom()}, {box.x - 1, labels.bottom()}, canvas.theme.line);
     labelFree =
@@ -125,7 +125,7 @@ std::vector<Spot> paintBanks(const Canvas& canvas, const AccessPicture& picture,
   for (uint32_t bank = 0; bank < kBanks; ++bank) {
     const float x = room.x + real(bank) * pitch;
     paintNumber(canvas, {x, heads.y, pitch - 2, heads.height}, bank, canvas.theme.soft);
-    canvas.fill({x, room.y, pitch - 2, room.height}, canvas.theme.well, 2);
+    canvas.fill({x, room.y, pitch - 2, room.height}, canvas.theme.well, kSliverRadius);
   }
   for (size_t row = 0; row < picture.groupOfRow.size(); ++row) {
     const Rect line{room.x, room.y + real(row) * height, room.width - 2, height};
@@ -177,7 +177,7 @@ void drawLanesAndSpots(const Canvas& canvas, Walk& walk, const AccessPicture& pi
   const auto boxOf = [&](uint32_t lane) { return Rect{row.x + real(lane) * pitch, row.y, pitch - 2, row.height}; };
   paintRowLabel(canvas, row, "lanes");
   for (const uint32_t lane : Lanes{~picture.lanes}) {
-    canvas.fill(boxOf(lane), theme.well, 3);
+    canvas.fill(boxOf(lane), theme.well, kChipRadius);
     paintNumber(canvas, boxOf(lane), lane, theme.line);
   }
   for (const Spot& spot : spots) {
@@ -190,14 +190,14 @@ void drawLanesAndSpots(const Canvas& canvas, Walk& walk, const AccessPicture& pi
     canvas.textIfFits(
         spot.rect,
         laneCount(spot.lanes) > 1 ? fmt::format("×{}", laneCount(spot.lanes)) : fmt::to_string(firstLane(spot.lanes)),
-        {Face::Code, std::min(spot.rect.height + 2, 14.0F), theme.ink, Align::Centre}, 10);
+        {Face::Code, std::min(spot.rect.height + 2, kLabelText), theme.ink, Align::Centre}, kCrampedText);
     for (const uint32_t lane : Lanes{spot.lanes}) {
       const Rect box = boxOf(lane);
       const ThreadId thread{latest.block, latest.thread / kWarpSize * kWarpSize + lane};
       const bool pointed = canvas.explain(box, [&] { return describeLanes(map, picture, laneBit(lane)); });
       if (pointed && canvas.input().mouse.pressed) walk.select(thread);
       const bool lit = hovered || pointed || (walk.selectedThread() != nullptr && thread == latest);
-      canvas.fill(box, colour, 3);
+      canvas.fill(box, colour, kChipRadius);
       paintNumber(canvas, box, lane, theme.ink);
       canvas.noteTarget(fmt::format("lane {}", lane), box);
       const Point from{box.centre().x, box.bottom()};
@@ -206,7 +206,7 @@ void drawLanesAndSpots(const Canvas& canvas, Walk& walk, const AccessPicture& pi
       canvas.arrow({from, from + bend, to - bend, to}, 1, lit ? theme.text : faded(colour, 0.75F), lit ? 2.2F : 1.2F,
                    0);
       if (!lit) continue;
-      canvas.outline(box.inset(-1), theme.text, 3, 2);
+      canvas.outline(box.inset(-1), theme.text, kChipRadius, 2);
       canvas.outline(spot.rect.inset(-1), theme.text, 0, 2);
     }
   }
@@ -223,16 +223,16 @@ void drawAccess(const Canvas& canvas, Walk& walk, const AccessPicture& picture, 
   title.takeLeft(canvas.text(title,
                              fmt::format("Line {} {} {}", picture.site->line.line, verbOf(*picture.site),
                                          map.arrayAt(picture.pieces[0].address)->name),
-                             {Face::Bold, 20, theme.text}, 14),
-                 12);
+                             {Face::Bold, kSubtitleText, theme.text}, kLabelText),
+                 kSectionGap);
   canvas.text(title,
               fmt::format("{} memory · {} × {}",
                           shared                           ? "shared"
                           : picture.space == Space::Global ? "global"
                                                            : "constant",
                           counted(laneCount(picture.lanes), "lane"), counted(picture.site->bytes, "byte")),
-              {Face::Plain, 16, theme.faint}, 12);
-  canvas.paragraph(room, sentenceOn(picture), {Face::Plain, 18, theme.text}, 6);
+              {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+  canvas.paragraph(room, sentenceOn(picture), {Face::Plain, kDetailText, theme.text}, kControlGap);
 
   const auto take = [&](float size) { return room.takeTop(size).takeRight(room.width - kAccessLabelWidth); };
   const Rect lanes = take(24);
@@ -257,7 +257,8 @@ void paintAccessLegend(const Canvas& canvas, std::span<const AccessPicture> pict
   if (any([](const AccessPicture& picture) { return picture.space != Space::Shared; })) {
     canvas.key(row, unusedColour(canvas.theme), "moved, but not used");
   }
-  canvas.textIfFits(row, "numbers are lanes", {Face::Plain, 15, canvas.theme.faint, Align::Right}, 15);
+  canvas.textIfFits(row, "numbers are lanes", {Face::Plain, kCaptionText, canvas.theme.faint, Align::Right},
+                    kCaptionText);
 }
 
 }  // namespace warpwalk::ui

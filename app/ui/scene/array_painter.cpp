@@ -6,7 +6,6 @@
 namespace warpwalk::ui {
 namespace {
 
-constexpr float kSmallestText = 11;
 constexpr float kEarlierTint = 0.4F;
 
 float roundingOf(Rect rect) { return rect.height < 10 ? 0 : std::min(rect.height / 8, 5.0F); }
@@ -54,10 +53,10 @@ Colour paintCell(const Canvas& canvas, Rect rect, const CellLook& look, std::opt
 }
 
 void paintValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, TextStyle style) {
-  if (!value) return void(canvas.textIfFits(rect, "?", style, kSmallestText));
+  if (!value) return void(canvas.textIfFits(rect, "?", style, kShrunkDigits));
   style.role = TextRole::CellValue;
   for (const int digits : {3, 2, 1}) {
-    if (canvas.textIfFits(rect, value->roundedText(digits), style, kSmallestText)) return;
+    if (canvas.textIfFits(rect, value->roundedText(digits), style, kShrunkDigits)) return;
   }
 }
 
@@ -80,9 +79,9 @@ void paintBrackets(const Scene& scene, const ArrayBox& box) {
           std::array<Point, 4>{{{left.x + 1, y + 5}, {left.x + 1, y}, {right - 1, y}, {right - 1, y + 5}}}, colour,
           1.3F);
       const Rect label{left.x, y - 17, right - left.x, 15};
-      const TextStyle style{Face::Plain, 14, colour, Align::Centre};
-      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, 12)) {
-        scene.canvas.textIfFits(label, fmt::to_string(bracket.pass), style, 12);
+      const TextStyle style{Face::Plain, kLabelText, colour, Align::Centre};
+      if (!scene.canvas.textIfFits(label, fmt::format("pass {}", bracket.pass), style, kShrunkText)) {
+        scene.canvas.textIfFits(label, fmt::to_string(bracket.pass), style, kShrunkText);
       }
       first = last + 1;
     }
@@ -129,32 +128,32 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
         cellName(*box.array, cell) + (box.key.block == kNone ? "" : fmt::format(" of block {}", box.key.block)), rect);
   }
   Rect room = rect.inset(2, 0);
-  const TextStyle small{Face::Code, rect.height >= 70 ? 16.0F : 13.0F, ink, Align::Centre};
+  const TextStyle small{Face::Code, rect.height >= 70 ? kNoteText : kIndexText, ink, Align::Centre};
   if (box.indexed) {
     const Rect above{rect.x - 1, rect.y - 16, rect.width + 2, 15};
-    const TextStyle style{Face::Code, 14, ghost ? canvas.theme.bad : canvas.theme.faint, Align::Centre};
+    const TextStyle style{Face::Code, kLabelText, ghost ? canvas.theme.bad : canvas.theme.faint, Align::Centre};
     const std::string index = indexText(box, slot);
     // A member's name may be too long where its first letters are not.
-    for (size_t length = index.size(); !canvas.textIfFits(above, index.substr(0, length), style, kSmallestText) &&
+    for (size_t length = index.size(); !canvas.textIfFits(above, index.substr(0, length), style, kShrunkDigits) &&
                                        length > 2 && index.find('.') < length - 1;) {
       --length;
     }
   } else if (rect.height >= 52) {
     const Rect above = room.takeTop(small.size + 4).moved({0, 1});
-    if (ghost || !canvas.textIfFits(above.inset(8, 0), cellName(*box.array, cell), small, 13)) {
-      canvas.textIfFits(above, indexText(box, slot), small, kSmallestText);
+    if (ghost || !canvas.textIfFits(above.inset(8, 0), cellName(*box.array, cell), small, kIndexText)) {
+      canvas.textIfFits(above, indexText(box, slot), small, kShrunkDigits);
     }
   }
   if (rect.height >= 34 &&
       canvas.textIfFits(Rect(room).takeBottom(small.size).moved({0, -2}), scene.palette.captionOf(look), small,
-                        kSmallestText) &&
+                        kShrunkDigits) &&
       look.latest != nullptr) {
     room.takeBottom(small.size);
   }
   if (ghost) return;
   paintValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
-             {look.now ? Face::BoldCode : Face::Code, std::min({room.height - 1, rect.height / 2 + 6, 26.0F}), ink,
-              Align::Centre});
+             {look.now ? Face::BoldCode : Face::Code,
+              std::min({room.height - 1, rect.height / 2 + 6, kLargestCellText}), ink, Align::Centre});
 }
 
 }  // namespace
@@ -182,7 +181,7 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
         rect.height < 7 ? canvas.fill(rect, theme.bad)
                         : canvas.outline(rect, theme.bad, roundingOf(rect), rect.height < 10 ? 1 : 2.5F);
       }
-      if (rect.height >= kSmallestText + 2) paintCellText(scene, box, slot, rect, look, ink);
+      if (rect.height >= kShrunkDigits + 2) paintCellText(scene, box, slot, rect, look, ink);
     });
   }
 
@@ -206,7 +205,7 @@ void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipp
     const Rect first = lattice.boxOf(lattice.slotOf(patch.slice, 0, 0));
     scene.canvas.textIfFits({first.x, first.y - 15, real(lattice.columns) * lattice.pitch.x, 14},
                             fmt::format(fmt::runtime(form), int64_t{patch.slice} - skipped),
-                            {Face::Code, 14, scene.canvas.theme.faint}, kSmallestText);
+                            {Face::Code, kLabelText, scene.canvas.theme.faint}, kShrunkDigits);
   }
 }
 
@@ -223,19 +222,23 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
     label.x = std::max(label.x, scene.view.x);
     label.y = std::max(label.y, scene.view.y);
     canvas.fill({label.x, label.y,
-                 canvas.widthOf(box.title, {Face::BoldCode, 21}) + canvas.widthOf(box.note, {Face::Plain, 16}) + 14,
+                 canvas.widthOf(box.title, {Face::BoldCode, kLeadText}) +
+                     canvas.widthOf(box.note, {Face::Plain, kNoteText}) + 14,
                  label.height},
                 behind);
   }
   if (!label.overlaps(scene.view) || scale < 0.58F) return;
   if (!box.title.empty()) {
-    label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, 21 * scale, canvas.theme.text}, behind), 8 * scale);
+    label.takeLeft(canvas.label(label, box.title, {Face::BoldCode, kLeadText * scale, canvas.theme.text}, behind),
+                   8 * scale);
   }
-  const auto fits = [&](std::string_view words) { return canvas.widthOf(words, {Face::Plain, 11}) <= label.width; };
+  const auto fits = [&](std::string_view words) {
+    return canvas.widthOf(words, {Face::Plain, kShrunkDigits}) <= label.width;
+  };
   const std::string_view note =
       fits(box.note) ? std::string_view(box.note) : std::string_view(box.note).substr(0, box.note.find(' '));
   if (scale >= 0.75F && (box.title.empty() || fits(note))) {
-    canvas.label(label, note, {Face::Plain, 16 * scale, canvas.theme.faint}, behind);
+    canvas.label(label, note, {Face::Plain, kNoteText * scale, canvas.theme.faint}, behind);
   }
 }
 
@@ -256,23 +259,23 @@ void paintTotal(const Scene& scene, Rect rect) {
   rect.height = 82;
   rect.takeTop(28);
   const Rect first = rect.takeTop(27);
-  const TextStyle style{Face::BoldCode, 22, canvas.theme.text};
-  if (parts.size() < 2 || parts.size() < buffer.cellCount() || !canvas.textIfFits(first, spelled, style, 16)) {
-    canvas.text(first, fmt::format("{} of {} = {}", total.combine, buffer.name, result), style, 14);
+  const TextStyle style{Face::BoldCode, kFigureText, canvas.theme.text};
+  if (parts.size() < 2 || parts.size() < buffer.cellCount() || !canvas.textIfFits(first, spelled, style, kNoteText)) {
+    canvas.text(first, fmt::format("{} of {} = {}", total.combine, buffer.name, result), style, kLabelText);
   }
   const bool wrong = !total.value || recording.has(FindingKind::WrongResult);
   const bool same = total.value && total.value->bits == total.expected.bits;
   canvas.text(
       rect,
       fmt::format("{} serial version gives {}{}", wrong ? "But the" : "The", total.expected.text(), same ? " too" : ""),
-      {Face::Bold, 18, wrong ? canvas.theme.bad : canvas.theme.good}, 12);
+      {Face::Bold, kDetailText, wrong ? canvas.theme.bad : canvas.theme.good}, kShrunkText);
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool reads, bool outOfBounds) {
-  const TextStyle style{Face::Plain, 15, canvas.theme.faint};
+  const TextStyle style{Face::Plain, kCaptionText, canvas.theme.faint};
   if (palette.colouring != Colouring::Block) {
     const auto [lowest, highest] = palette.ends();
-    rect.takeLeft(canvas.text(rect, lowest, style), 8);
+    rect.takeLeft(canvas.text(rect, lowest, style), kItemGap);
     for (int i = 0; i < 40; ++i) canvas.fill(rect.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(i) / 39));
     return void(canvas.text(rect.inset(8, 0), highest, style));
   }

@@ -29,7 +29,7 @@ void paintArrow(const Scene& scene, const Arrow& arrow, bool faint) {
                                        faint ? 0 : head);
   if (faint || scene.progress >= 1 || std::min(arrow.from.height, arrow.to.height) < 20) return;
   const std::string text = arrow.value.roundedText(3);
-  const TextStyle style{Face::BoldCode, 19, scene.canvas.theme.ink, Align::Centre};
+  const TextStyle style{Face::BoldCode, kBodyText, scene.canvas.theme.ink, Align::Centre};
   const float width = scene.canvas.widthOf(text, style) + 14;
   const Rect pill{tip.x - width / 2, tip.y - 12, width, 24};
   scene.canvas.fill(pill, arrow.colour, 12);

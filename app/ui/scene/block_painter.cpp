@@ -16,15 +16,15 @@ constexpr float kSmallestFrame = 12;
 
 /// A long equation goes on in the next line if that is free, or else gives way to its result.
 void paintCaption(const Canvas& canvas, Rect room, const replay::ThreadCaption& caption, Colour ink) {
-  const TextStyle style{Face::Code, std::min(room.height / 2 - 1, 21.0F), ink, Align::Centre};
+  const TextStyle style{Face::Code, std::min(room.height / 2 - 1, kLeadText), ink, Align::Centre};
   const Rect first = room.takeTop(room.height / 2);
   const size_t equals = caption.second.rfind('=');
-  if (!canvas.textIfFits(room, caption.second, style, 11) && equals != std::string::npos) {
-    canvas.textIfFits(room, caption.second.substr(equals), style, 11);
-    if (canvas.textIfFits(first, caption.second.substr(0, equals), style, 11)) return;
+  if (!canvas.textIfFits(room, caption.second, style, kShrunkDigits) && equals != std::string::npos) {
+    canvas.textIfFits(room, caption.second.substr(equals), style, kShrunkDigits);
+    if (canvas.textIfFits(first, caption.second.substr(0, equals), style, kShrunkDigits)) return;
   }
-  if (!canvas.textIfFits(first, caption.first, style, 11)) {
-    canvas.textIfFits(first, caption.first.substr(0, caption.first.find(' ')), style, 11);
+  if (!canvas.textIfFits(first, caption.first, style, kShrunkDigits)) {
+    canvas.textIfFits(first, caption.first.substr(0, caption.first.find(' ')), style, kShrunkDigits);
   }
 }
 
@@ -54,21 +54,23 @@ void paintTileText(const Scene& scene, ThreadId thread, Rect rect, Colour ink) {
   if (!variable.empty()) {
     if (rect.height >= 34) {
       canvas.textIfFits(room.takeTop(room.height * 0.4F), name,
-                        {Face::Code, std::min(rect.height * 0.36F, 20.0F), ink, Align::Centre}, 11);
+                        {Face::Code, std::min(rect.height * 0.36F, kSubtitleText), ink, Align::Centre}, kShrunkDigits);
     }
     if (!scene.budget.allows(scene.replay, thread)) return;
     const std::string value = replay::variableText(scene.replay, thread, scene.step, variable).value_or("·");
-    const TextStyle style{Face::BoldCode, std::min(room.height - 1, 22.0F), ink, Align::Centre};
-    if (value == "·" || !canvas.textIfFits(room, variable + "=" + value, style, 15)) {
-      canvas.textIfFits(room, value, style, 11);
+    const TextStyle style{Face::BoldCode, std::min(room.height - 1, kFigureText), ink, Align::Centre};
+    if (value == "·" || !canvas.textIfFits(room, variable + "=" + value, style, kCaptionText)) {
+      canvas.textIfFits(room, value, style, kShrunkDigits);
     }
     return;
   }
   const bool captioned = rect.height >= kCaptionedHeight && scene.step > 0 &&
                          (!scene.walk.following() || thread == scene.walk.latestThread());
   const Rect top = captioned ? room.takeTop(room.height * 0.38F) : room;
-  canvas.textIfFits(top, name,
-                    {Face::BoldCode, std::min({top.height - 1, rect.height / 4 + 9, 24.0F}), ink, Align::Centre}, 11);
+  canvas.textIfFits(
+      top, name,
+      {Face::BoldCode, std::min({top.height - 1, rect.height / 4 + 9, kLargestTileText}), ink, Align::Centre},
+      kShrunkDigits);
   if (captioned && scene.budget.allows(scene.replay, thread)) {
     paintCaption(canvas, room, replay::captionOf(scene.replay, thread, scene.step), ink);
   }
@@ -101,10 +103,11 @@ void paintGate(const Scene& scene, Rect gate) {
   const Rect bar{gate.x, gate.y + (labelled ? 6 : gate.height * 0.3F), gate.width,
                  labelled ? 17.0F : std::max(gate.height * 0.4F, 1.0F)};
   const float open = bar.width / 2 * (1 - scene.progress);
-  canvas.fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
-  canvas.fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, 2);
+  canvas.fill({bar.x, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text, kSliverRadius);
+  canvas.fill({bar.centre().x + open - 1, bar.y, bar.width / 2 - open + 1, bar.height}, canvas.theme.text,
+              kSliverRadius);
   if (labelled && scene.progress >= 1) {
-    canvas.textIfFits(bar, "barrier", {Face::Bold, 15, canvas.theme.panel, Align::Centre}, 11);
+    canvas.textIfFits(bar, "barrier", {Face::Bold, kCaptionText, canvas.theme.panel, Align::Centre}, kShrunkDigits);
   }
 }
 
@@ -120,7 +123,8 @@ void paintBlock(const Scene& scene, uint32_t block, Rect frame) {
   scene.canvas.outline(frame, kept ? theme.ofBlock(block) : theme.line, rounding, frame.height < 50 ? 1 : 1.5F);
   if (!kept) {
     return void(scene.canvas.textIfFits(
-        frame.inset(4), "not kept", {Face::Plain, std::min(frame.height / 3, 18.0F), theme.faint, Align::Centre}, 12));
+        frame.inset(4), "not kept", {Face::Plain, std::min(frame.height / 3, kDetailText), theme.faint, Align::Centre},
+        kShrunkText));
   }
   const Lens lens = scene.lens.after(scene.layout.lensOf(block));
   paintThreads(scene, block, scene.layout.block.threads.through(lens));
@@ -161,7 +165,7 @@ void paintBlockLabels(const Scene& scene) {
     const Lens lens = scene.lens.after(scene.layout.lensOf(block));
     const Rect label = lens(shape.label);
     const float size =
-        std::min(label.height * 0.9F, lens.scaled(shape.threads.box).y >= kCaptionedHeight ? 18.0F : 16.0F);
+        std::min(label.height * 0.9F, lens.scaled(shape.threads.box).y >= kCaptionedHeight ? kDetailText : kNoteText);
     scene.canvas.label(label, "block " + pointText(scene.replay.launch().grid, block),
                        {Face::Bold, size, theme.ofBlock(block)}, theme.well);
     if (scene.activities.ofBlock(block).empty()) return;

@@ -101,7 +101,8 @@ void TreePainter::paintOthers(size_t index) const {
     if (atWork || rect.height < 13) continue;
     const Dim3 block = walk_.replay()->recording().launches[row.launch].launch.block;
     canvas_.textIfFits(rect.inset(2, 0), threadName(block, next->thread.thread),
-                       {Face::Code, std::min(rect.height - 1, 15.0F), canvas_.theme.faint, Align::Centre}, 11);
+                       {Face::Code, std::min(rect.height - 1, kCaptionText), canvas_.theme.faint, Align::Centre},
+                       kShrunkDigits);
   }
 }
 
@@ -118,9 +119,10 @@ void TreePainter::paintCount(size_t index) const {
       made == 0 ? counted(row.nodes.size(), "value") + " to begin with"
                 : fmt::format("{} made ({})", counted(made, "value"), tree_.nodes[row.nodes.back()].label);
   if (lens_.scale.y >= 34) {
-    canvas_.text({view_.x, top, view_.width, 17}, text,
-                 {Face::Plain, 16, isGrown(row.nodes[0]) ? canvas_.theme.text : canvas_.theme.faint, Align::Centre},
-                 12);
+    canvas_.text(
+        {view_.x, top, view_.width, 17}, text,
+        {Face::Plain, kNoteText, isGrown(row.nodes[0]) ? canvas_.theme.text : canvas_.theme.faint, Align::Centre},
+        kShrunkText);
   }
 }
 
@@ -206,21 +208,22 @@ void TreePainter::paintNode(uint32_t index) const {
     const TextStyle small{Face::Code, top.height, ink, Align::Centre};
     const size_t bracket = std::min(node.label.find('['), node.label.size());
     const bool named = node.kind != Kind::Made && node.kind != Kind::Plain;
-    if (!canvas_.textIfFits(top, named ? node.label : trim(who + " " + node.label), small, 11)) {
-      canvas_.textIfFits(top, named ? node.label.substr(bracket) : who, small, 11);
+    if (!canvas_.textIfFits(top, named ? node.label : trim(who + " " + node.label), small, kShrunkDigits)) {
+      canvas_.textIfFits(top, named ? node.label.substr(bracket) : who, small, kShrunkDigits);
     }
   }
   // An input has its value from the start.
   const bool known = (arrived || node.kind == Kind::Input) && node.value;
-  const TextStyle style{Face::BoldCode, std::min(room.height, 21.0F), ink, Align::Centre,
+  const TextStyle style{Face::BoldCode, std::min(room.height, kLeadText), ink, Align::Centre,
                         known ? TextRole::CellValue : TextRole::Words};
   const std::string name = node.kind == Kind::Made || node.kind == Kind::Plain ? who + ": " : node.label + "=";
-  if (rect.height < 29 && canvas_.textIfFits(room, name + (known ? node.value->roundedText(4) : "?"),
-                                             {Face::Code, std::min(room.height, 17.0F), ink, Align::Centre}, 13)) {
+  if (rect.height < 29 &&
+      canvas_.textIfFits(room, name + (known ? node.value->roundedText(4) : "?"),
+                         {Face::Code, std::min(room.height, kSecondaryText), ink, Align::Centre}, kIndexText)) {
     return;
   }
   for (int digits = 4;
-       digits > 0 && !canvas_.textIfFits(room, known ? node.value->roundedText(digits) : "?", style, 11);) {
+       digits > 0 && !canvas_.textIfFits(room, known ? node.value->roundedText(digits) : "?", style, kShrunkDigits);) {
     --digits;
   }
 }
@@ -266,10 +269,11 @@ void TreePainter::paintRowLabels(Rect margin) const {
     const Colour colour = stepOf(row.nodes.back()) == walk_.step() ? theme.text
                           : isGrown(row.nodes.back())              ? theme.soft
                                                                    : theme.faint;
-    canvas_.text(rect.takeTop(twoLines ? 17 : 15), name, {Face::Bold, twoLines ? 16.0F : 14.0F, colour}, 11);
+    canvas_.text(rect.takeTop(twoLines ? 17 : 15), name, {Face::Bold, twoLines ? kNoteText : kLabelText, colour},
+                 kShrunkDigits);
     if (!twoLines || node.event == kNone) continue;
     canvas_.text(rect, launches ? fmt::format("launch {}", row.launch) : fmt::format("line {}", node.line.line),
-                 {Face::Plain, 14, theme.faint}, 11);
+                 {Face::Plain, kLabelText, theme.faint}, kShrunkDigits);
   }
 }
 

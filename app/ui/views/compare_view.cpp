@@ -47,28 +47,29 @@ void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const 
   const bool judged = !pinned.recording().hasErrors() && !current.recording().hasErrors();
   canvas.text(room.takeBottom(20),
               fmt::format("{}{}", kAsWritten, judged ? "" : " A run with a mistake may not have done all the work."),
-              {Face::Plain, 15, theme.faint}, 12);
+              {Face::Plain, kCaptionText, theme.faint}, kShrunkText);
   const std::vector<Figure> before = figuresOf(pinned.record());
   const std::vector<Figure> after = figuresOf(current.record());
   Rect labels = room.takeLeft(70);
   for (const char* label : {"", "pinned", "now", "change"}) {
-    canvas.text(labels.takeTop(21), label, {Face::Plain, 17, theme.faint});
+    canvas.text(labels.takeTop(21), label, {Face::Plain, kSecondaryText, theme.faint});
   }
   const float width = room.width / real(before.size());
   for (size_t i = 0; i < before.size(); ++i) {
     Rect column = room.takeLeft(width);
     const bool better = (after[i].value > before[i].value) == before[i].moreIsBetter;
-    canvas.text(column.takeTop(21), before[i].name, {Face::Bold, 17, theme.soft, Align::Right}, 12);
+    canvas.text(column.takeTop(21), before[i].name, {Face::Bold, kSecondaryText, theme.soft, Align::Right},
+                kShrunkText);
     for (const Figure& figure : {before[i], after[i]}) {
-      canvas.text(column.takeTop(21), figure.text, {Face::Code, 18, theme.text, Align::Right}, 12);
+      canvas.text(column.takeTop(21), figure.text, {Face::Code, kDetailText, theme.text, Align::Right}, kShrunkText);
     }
     canvas.text(column.takeTop(21), changeText(before[i].value, after[i].value),
-                {Face::BoldCode, 18,
+                {Face::BoldCode, kDetailText,
                  before[i].value == after[i].value || !judged ? theme.faint
                  : better                                     ? theme.good
                                                               : theme.warning,
                  Align::Right},
-                12);
+                kShrunkText);
   }
 }
 
@@ -79,16 +80,19 @@ void drawComparedRun(Frame& frame, ScenePicture& scene, std::string_view title, 
   const replay::Replay& replay = *walk.replay();
   const Recording& recording = replay.recording();
   Rect row = room.takeTop(24);
-  row.takeLeft(canvas.text(row, title, {Face::Bold, 19, theme.text}), 10);
+  row.takeLeft(canvas.text(row, title, {Face::Bold, kBodyText, theme.text}), kGroupGap);
   row.takeRight(
-      canvas.text(row, headlineOf(recording), {Face::Bold, 16, verdictColour(theme, recording), Align::Right}), 10);
+      canvas.text(row, headlineOf(recording), {Face::Bold, kNoteText, verdictColour(theme, recording), Align::Right}),
+      kGroupGap);
   canvas.text(
       row, fmt::format("{} · {} steps", replay.program().files[replay.program().line.file], walk.playback.lastStep()),
-      {Face::Plain, 16, theme.faint}, 12);
-  canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, 18, theme.text}, 12);
+      {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+  canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, kDetailText, theme.text},
+              kShrunkText);
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
   Rect words = room.takeBottom(40);
-  canvas.clipped(words, [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, 15, theme.soft}); });
+  canvas.clipped(words,
+                 [&] { canvas.paragraph(words, frame.walk.sentence(), {Face::Plain, kCaptionText, theme.soft}); });
   scene.draw(frame, room.inset(-8, 0));
 }
 
@@ -129,7 +133,7 @@ void CompareView::draw(Frame& frame, const ViewRoom& room) {
   Rect controls = room.controls;
   const Canvas& canvas = frame.canvas;
   Comparison& comparison = frame.session.comparison;
-  if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, 6), "Unpin")) {
+  if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, kControlGap), "Unpin")) {
     comparison.unpin();
   }
   if (frame.presenting && !comparison.hasPin()) controls = body.takeTop(30);
@@ -142,9 +146,9 @@ void CompareView::draw(Frame& frame, const ViewRoom& room) {
                          "Pin this run. Then change the code or the launch, or open something else, and both runs play "
                          "here side by side, with their differences in cost.");
   }
-  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), body.takeBottom(106, 8));
+  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), body.takeBottom(106, kItemGap));
   canvas.line({body.x, body.bottom() + 3}, {body.right(), body.bottom() + 3}, canvas.theme.control, 2);
-  body.takeTop(4);
+  body.takeTop(kTightGap);
   canvas.line({body.centre().x, body.y}, {body.centre().x, body.bottom()}, canvas.theme.control, 2);
   Frame left = frame.about(comparison.pinned);
   drawComparedRun(left, pinned_, "Pinned", body.takeLeft(body.width / 2 - 14, 28));

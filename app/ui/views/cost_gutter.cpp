@@ -54,9 +54,9 @@ void drawLineCost(const Frame& frame, SourceLine line, Rect rect) {
   uint64_t most = 0;
   for (const LineCost& each : record.lineCosts) most = std::max(most, countIn(each.cost, gutter));
   const double heat = lanes ? 1 - cost->activeLanes() / kWarpSize : shareOf(countIn(*cost, gutter), most);
-  canvas.fill(rect.inset(0, 1), faded(canvas.theme.warning, 0.05F + 0.33F * static_cast<float>(heat)), 3);
+  canvas.fill(rect.inset(0, 1), faded(canvas.theme.warning, 0.05F + 0.33F * static_cast<float>(heat)), kChipRadius);
   canvas.text(rect.inset(3, 0), lanes ? fmt::format("{:.3g}", cost->activeLanes()) : shortCount(countIn(*cost, gutter)),
-              {Face::BoldCode, 16, canvas.theme.text, Align::Right}, 11);
+              {Face::BoldCode, kNoteText, canvas.theme.text, Align::Right}, kShrunkDigits);
   canvas.noteTarget(fmt::format("cost of line {}", line.line), rect);
 }
 

@@ -7,16 +7,19 @@ namespace {
 
 void drawMissingNames(Frame& frame, Rect& room) {
   const Canvas& canvas = frame.canvas;
-  canvas.text(room.takeTop(24, 4),
-              "The code uses these, and does not define them:", {Face::Plain, 18, canvas.theme.text}, 13);
+  canvas.text(room.takeTop(24, kTightGap),
+              "The code uses these, and does not define them:", {Face::Plain, kDetailText, canvas.theme.text},
+              kIndexText);
   for (source::MissingName& missing : frame.session.missingNames) {
-    Rect row = room.takeTop(28, 4);
+    Rect row = room.takeTop(28, kTightGap);
     const auto typed =
-        frame.fields.field(canvas, row.takeRight(row.width / 2, 8), "define " + missing.name, missing.value, {});
+        frame.fields.field(canvas, row.takeRight(row.width / 2, kItemGap), "define " + missing.name, missing.value, {});
     if (typed && !typed->empty()) missing.value = *typed;
-    canvas.text(row, missing.name + (missing.isType ? " (a type)" : ""), {Face::Code, 18, canvas.theme.text}, 12);
+    canvas.text(row, missing.name + (missing.isType ? " (a type)" : ""), {Face::Code, kDetailText, canvas.theme.text},
+                kShrunkText);
   }
-  if (canvas.button(room.takeTop(32, 10).takeLeft(180), "Use these values", true)) frame.session.defineMissingNames();
+  if (canvas.button(room.takeTop(32, kGroupGap).takeLeft(180), "Use these values", true))
+    frame.session.defineMissingNames();
 }
 
 }  // namespace
@@ -26,18 +29,20 @@ void drawErrorPanel(Frame& frame, Rect rect) {
   Session& session = frame.session;
   canvas.scrolling(rect, "error", [&](Rect& room) {
     if (!session.missingNames.empty()) drawMissingNames(frame, room);
-    Rect top = room.takeTop(28, 6);
-    if (canvas.button(top.takeRight(96, 8), "Run again", false, "Read the files again, and run (R)")) session.reload();
+    Rect top = room.takeTop(28, kControlGap);
+    if (canvas.button(top.takeRight(96, kItemGap), "Run again", false, "Read the files again, and run (R)"))
+      session.reload();
     if (session.launchIsChanged() && session.diagnostics().empty() &&
-        canvas.button(top.takeRight(140, 8), "Reset the launch")) {
+        canvas.button(top.takeRight(140, kItemGap), "Reset the launch")) {
       session.resetLaunch();
     }
-    canvas.text(top, "This could not run", {Face::Bold, 20, canvas.theme.bad}, 14);
+    canvas.text(top, "This could not run", {Face::Bold, kSubtitleText, canvas.theme.bad}, kLabelText);
     for (const source::Diagnostic& error : session.diagnostics()) {
       canvas.paragraph(room, fmt::format("Line {}: {}", error.line, error.message),
-                       {Face::Plain, 18, canvas.theme.text}, 4);
+                       {Face::Plain, kDetailText, canvas.theme.text}, kTightGap);
     }
-    if (session.diagnostics().empty()) canvas.paragraph(room, session.error(), {Face::Plain, 18, canvas.theme.text});
+    if (session.diagnostics().empty())
+      canvas.paragraph(room, session.error(), {Face::Plain, kDetailText, canvas.theme.text});
   });
 }
 

@@ -74,10 +74,10 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
   const size_t shown = all ? blocks.size() : static_cast<size_t>(std::max(row.width - 64, 0.0F) / (width + 3));
   for (const uint32_t block : blocks.first(shown)) {
     const Rect chip = row.takeLeft(width, 3);
-    canvas.fill(chip, canvas.theme.ofBlock(block), 3);
-    canvas.text(chip, fmt::to_string(block), {Face::BoldCode, 16, canvas.theme.ink, Align::Centre}, 12);
+    canvas.fill(chip, canvas.theme.ofBlock(block), kChipRadius);
+    canvas.text(chip, fmt::to_string(block), {Face::BoldCode, kNoteText, canvas.theme.ink, Align::Centre}, kShrunkText);
     if (frame.walk.selectedThread() != nullptr && frame.walk.selectedThread()->block == block) {
-      canvas.outline(chip.inset(-1), canvas.theme.text, 3, 2);
+      canvas.outline(chip.inset(-1), canvas.theme.text, kChipRadius, 2);
     }
     const bool pointed = canvas.explain(chip, [&] {
       return fmt::format("Block {} ran on multiprocessor {}, and began after {}.", pointText(record.launch.grid, block),
@@ -87,7 +87,8 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
       frame.walk.select(ThreadId{block});
     }
   }
-  if (!all) canvas.text(row, "+" + grouped(blocks.size() - shown), {Face::Plain, 16, canvas.theme.faint}, 11);
+  if (!all)
+    canvas.text(row, "+" + grouped(blocks.size() - shown), {Face::Plain, kNoteText, canvas.theme.faint}, kShrunkDigits);
 }
 
 void ExecutedView::drawMultiprocessors(Frame& frame, Rect room) const {
@@ -102,8 +103,8 @@ void ExecutedView::drawMultiprocessors(Frame& frame, Rect room) const {
       const float width = row.width / real(columns);
       for (size_t i = index * columns; i < std::min((index + 1) * columns, multiprocessors_.size()); ++i) {
         Rect cell = row.takeLeft(width).inset(0, 2);
-        canvas.text(cell.takeLeft(58, 6), fmt::format("SM {}", multiprocessors_[i].first),
-                    {Face::Plain, 16, canvas.theme.soft, Align::Right}, 12);
+        canvas.text(cell.takeLeft(58, kControlGap), fmt::format("SM {}", multiprocessors_[i].first),
+                    {Face::Plain, kNoteText, canvas.theme.soft, Align::Right}, kShrunkText);
         drawBlocks(frame, multiprocessors_[i].second, cell);
       }
     });
@@ -113,16 +114,16 @@ void ExecutedView::drawMultiprocessors(Frame& frame, Rect room) const {
 void ExecutedView::paintOrder(const Canvas& canvas, Rect room) const {
   const Theme& theme = canvas.theme;
   canvas.heading(room, "IN ORDER, THE BLOCKS WOULD LIE ON THE LINE");
-  const TextStyle style{Face::Plain, 15, theme.faint};
+  const TextStyle style{Face::Plain, kCaptionText, theme.faint};
   Rect axis = room.takeBottom(22);
-  Rect scale = room.takeLeft(46, 4);
+  Rect scale = room.takeLeft(46, kTightGap);
   axis.takeLeft(50);
-  canvas.text(scale.takeTop(18), "last", {Face::Plain, 15, theme.faint, Align::Right});
-  canvas.text(scale.takeBottom(18), "first", {Face::Plain, 15, theme.faint, Align::Right});
-  canvas.text(scale, "began", {Face::Plain, 15, theme.soft, Align::Right});
+  canvas.text(scale.takeTop(18), "last", {Face::Plain, kCaptionText, theme.faint, Align::Right});
+  canvas.text(scale.takeBottom(18), "first", {Face::Plain, kCaptionText, theme.faint, Align::Right});
+  canvas.text(scale, "began", {Face::Plain, kCaptionText, theme.soft, Align::Right});
   canvas.text(axis, "block 0", style);
-  canvas.text(axis, "block " + grouped(places_.size() - 1), {Face::Plain, 15, theme.faint, Align::Right});
-  canvas.fill(room, theme.well, 4);
+  canvas.text(axis, "block " + grouped(places_.size() - 1), {Face::Plain, kCaptionText, theme.faint, Align::Right});
+  canvas.fill(room, theme.well, kRowRadius);
   room = room.inset(10);
   canvas.line({room.x, room.bottom()}, {room.right(), room.y}, theme.line);
   const float radius = begun_.size() > 200 ? 1.5F : 5;
@@ -155,24 +156,24 @@ void ExecutedView::draw(Frame& frame, const ViewRoom& room) {
     walk.playback.seek(0);
     walk.view = kDefaultView;
   }
-  body.takeTop(4);
+  body.takeTop(kTightGap);
   canvas.text(body.takeTop(28),
               fmt::format("The {} ran {} on {}{}.", walk.recording()->deviceName, counted(begun_.size(), "block"),
                           counted(multiprocessors_.size(), "multiprocessor"),
                           begun_.size() == 1               ? ""
                           : std::ranges::is_sorted(begun_) ? ", and this time they began in order"
                                                            : ", and not in order"),
-              {Face::Bold, 21, canvas.theme.text}, 14);
+              {Face::Bold, kLeadText, canvas.theme.text}, kLabelText);
   canvas.paragraph(body,
                    "CUDA promises no order, and the next run may have another. This one is the instrumented kernel's, "
                    "from each block's first and last event.",
-                   {Face::Plain, 17, canvas.theme.soft}, 8);
+                   {Face::Plain, kSecondaryText, canvas.theme.soft}, kItemGap);
   for (const auto& [label, blocks] : {std::pair("began", &begun_), {"ended", &ended_}}) {
     Rect row = body.takeTop(24, 5);
-    canvas.text(row.takeLeft(58, 6), label, {Face::Plain, 17, canvas.theme.soft, Align::Right});
+    canvas.text(row.takeLeft(58, kControlGap), label, {Face::Plain, kSecondaryText, canvas.theme.soft, Align::Right});
     drawBlocks(frame, *blocks, row);
   }
-  body.takeTop(10);
+  body.takeTop(kGroupGap);
   paintOrder(canvas, body.takeRight(400, 36));
   drawMultiprocessors(frame, body);
 }

@@ -22,17 +22,18 @@ void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
   const Site& site = replay.program().sites[deed.site];
   const bool current = step == frame.walk.step();
   const Colour own = theme.ofBlock(deed.thread.block);
-  canvas.fill(tile, current ? own : mix(theme.well, own, 0.35F), 7);
+  canvas.fill(tile, current ? own : mix(theme.well, own, 0.35F), kPanelRadius);
   const Colour ink = current ? theme.ink : theme.text;
   Rect room = tile.inset(6, 4);
   const float line = room.height / 3;
-  canvas.text(room.takeTop(line), replay.launch().nameOf(deed.thread), {Face::Bold, 18, ink, Align::Centre}, 12);
+  canvas.text(room.takeTop(line), replay.launch().nameOf(deed.thread), {Face::Bold, kDetailText, ink, Align::Centre},
+              kShrunkText);
   // What a racing read gets depends on the order, and the picture's order is only one.
   const bool stores = site.kind == SiteKind::Store && value;
   canvas.text(room.takeTop(line), fmt::format("{}{}", verbOf(site), stores ? " " + value->roundedText(4) : ""),
-              {Face::BoldCode, 19, ink, Align::Centre}, 12);
+              {Face::BoldCode, kBodyText, ink, Align::Centre}, kShrunkText);
   canvas.text(room, fmt::format("line {}, {}", site.line.line, step ? fmt::format("step {}", *step) : "not kept"),
-              {Face::Plain, 16, ink, Align::Centre}, 12);
+              {Face::Plain, kNoteText, ink, Align::Centre}, kShrunkText);
   if (canvas.control(tile, fmt::format("act {}", index)).clicked) frame.walk.showAct(index);
 
   const bool leftOfCell = tile.x < cell.x;
@@ -50,21 +51,22 @@ void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   const bool ghost = !array.hasCell(id.cell) || array.freed;
   const auto value = ghost ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
   if (marked || value) {
-    canvas.fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control, 5);
+    canvas.fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control,
+                kFieldRadius);
   }
-  if (marked) canvas.outline(rect, alarmOf(theme, *frame.walk.shownFinding()), 5, 2.5F);
+  if (marked) canvas.outline(rect, alarmOf(theme, *frame.walk.shownFinding()), kFieldRadius, 2.5F);
   if (!marked && !value) canvas.dashedOutline(rect, ghost ? theme.bad : theme.faint);
   Rect room = rect.inset(4, 6);
   canvas.text(room.takeTop(22), cellName(array, id.cell),
-              {Face::Code, 17, ghost ? theme.bad : theme.soft, Align::Centre}, 11);
+              {Face::Code, kSecondaryText, ghost ? theme.bad : theme.soft, Align::Centre}, kShrunkDigits);
   canvas.text(room,
               value         ? value->roundedText(4)
               : array.freed ? "freed"
               : ghost       ? "outside"
                             : "?",
-              {ghost ? Face::Plain : Face::BoldCode, ghost ? 17.0F : 22.0F, ghost ? theme.bad : theme.text,
-               Align::Centre, value ? TextRole::CellValue : TextRole::Words},
-              12);
+              {ghost ? Face::Plain : Face::BoldCode, ghost ? kSecondaryText : kFigureText,
+               ghost ? theme.bad : theme.text, Align::Centre, value ? TextRole::CellValue : TextRole::Words},
+              kShrunkText);
 }
 
 /// The cells that lead up to the marked one. Returns its place.
@@ -76,10 +78,11 @@ Rect drawNeighbours(const Frame& frame, CellId marked, Rect room) {
   // Far outside, the neighbours that matter are those at the array's end.
   const int64_t last = marked.cell < 0 ? std::min(kShown - 1, count) - 1 : std::min(marked.cell, count) - 1;
   const int64_t first = std::max<int64_t>(last - (kShown - 2), 0);
-  const auto place = [&] { return room.takeLeft(width - 4, 4); };
+  const auto place = [&] { return room.takeLeft(width - 4, kTightGap); };
   const auto gap = [&](bool skips) {
     if (skips) {
-      frame.canvas.text(room.takeLeft(width * 0.3F), "…", {Face::Plain, 20, frame.canvas.theme.faint, Align::Centre});
+      frame.canvas.text(room.takeLeft(width * 0.3F), "…",
+                        {Face::Plain, kSubtitleText, frame.canvas.theme.faint, Align::Centre});
     }
   };
   Rect own = marked.cell < 0 ? place() : Rect{};
@@ -102,8 +105,8 @@ void drawPartyLegend(const Frame& frame, Rect room) {
     const ThreadGroup& party = finding.threadGroups[i];
     const Rect tile = room.takeLeft(width).inset(3, 0);
     const Colour colour = colourOfParty(canvas.theme, finding, party);
-    canvas.fill(tile, mix(canvas.theme.well, colour, 0.22F), 7);
-    canvas.outline(tile, colour, 7, 2);
+    canvas.fill(tile, mix(canvas.theme.well, colour, 0.22F), kPanelRadius);
+    canvas.outline(tile, colour, kPanelRadius, 2);
     Rect text = tile.inset(10, 5);
     const bool one = party.threads.size() == 1;
     canvas.text(text.takeTop(24),
@@ -111,8 +114,8 @@ void drawPartyLegend(const Frame& frame, Rect room) {
                             one ? "thread " + pointText(launch.block, party.threads[0])
                                 : counted(party.threads.size(), "thread"),
                             pointText(launch.grid, finding.witness.block)),
-                {Face::Bold, 18, canvas.theme.text}, 12);
-    canvas.paragraph(text, one ? inSingular(party.text) : party.text, {Face::Plain, 17, canvas.theme.text});
+                {Face::Bold, kDetailText, canvas.theme.text}, kShrunkText);
+    canvas.paragraph(text, one ? inSingular(party.text) : party.text, {Face::Plain, kSecondaryText, canvas.theme.text});
   }
 }
 
@@ -123,10 +126,11 @@ void drawFindingStrip(Frame& frame, Rect& room) {
   const replay::Evidence evidence = frame.walk.evidence();
   if (!evidence.cell && finding.threadGroups.empty()) return;
   const Canvas& canvas = frame.canvas;
-  Rect strip = room.takeTop(kStripHeight, 6).inset(-10, 0);
-  canvas.fill(strip, canvas.theme.well, 7);
+  Rect strip = room.takeTop(kStripHeight, kControlGap).inset(-10, 0);
+  canvas.fill(strip, canvas.theme.well, kPanelRadius);
   strip = strip.inset(8);
-  const bool closed = canvas.button(strip.takeRight(28, 8).takeTop(28), "×", false, "Stop showing this finding (Esc)");
+  const bool closed =
+      canvas.button(strip.takeRight(28, kItemGap).takeTop(28), "×", false, "Stop showing this finding (Esc)");
   if (!finding.threadGroups.empty()) {
     drawPartyLegend(frame, strip);
   } else if (evidence.acts.size() == 2) {
@@ -153,7 +157,7 @@ void drawFindingStrip(Frame& frame, Rect& room) {
     canvas.paragraph(words,
                      fmt::format("{} this element{}.",
                                  unwritten ? "No thread wrote" : "The serial version has another value for", others),
-                     {Face::Plain, 18, canvas.theme.text});
+                     {Face::Plain, kDetailText, canvas.theme.text});
   }
   if (closed) frame.walk.hideFinding();
 }

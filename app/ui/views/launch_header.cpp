@@ -19,7 +19,7 @@ void drawLaunches(Frame& frame, Rect row) {
   const uint32_t shown = frame.walk.replay()->launchIndex();
   if (launches.size() <= kMostLaunchButtons) {
     for (uint32_t index = 0; index < launches.size(); ++index) {
-      if (frame.canvas.button(row.takeLeft(104, 6), fmt::format("Launch {}", index), index == shown,
+      if (frame.canvas.button(row.takeLeft(104, kControlGap), fmt::format("Launch {}", index), index == shown,
                               "[ and ] go to the launch before and after")) {
         frame.walk.showLaunch(index);
       }
@@ -43,18 +43,18 @@ void drawLaunches(Frame& frame, Rect row) {
 /// Says which repeat of a launch in a loop is shown, and lets the user record another. It fills `row` from the right.
 void drawRepeat(Frame& frame, uint32_t launch, const HostedLaunch& hosted, Rect& row) {
   const Canvas& canvas = frame.canvas;
-  const TextStyle style{Face::Plain, 17, canvas.theme.soft, Align::Right};
-  row.takeRight(canvas.text(row, fmt::format("of 0 to {}", grouped(hosted.repeats - 1)), style), 8);
+  const TextStyle style{Face::Plain, kSecondaryText, canvas.theme.soft, Align::Right};
+  row.takeRight(canvas.text(row, fmt::format("of 0 to {}", grouped(hosted.repeats - 1)), style), kItemGap);
 
-  const Rect box = row.takeRight(70, 8);
+  const Rect box = row.takeRight(70, kItemGap);
   const std::string shown = fmt::to_string(hosted.shownRepeat);
   if (frame.session.isRecording()) {
-    canvas.text(box, shown, {Face::Code, 18, canvas.theme.text, Align::Centre}, 12);
+    canvas.text(box, shown, {Face::Code, kDetailText, canvas.theme.text, Align::Centre}, kShrunkText);
   } else if (const auto typed = frame.fields.field(canvas, box, "repeat", shown, {})) {
     const uint64_t wanted = Value::parse(Scalar::U32, *typed).value_or(Value{Scalar::U32, hosted.shownRepeat}).bits;
     frame.session.recordAgain({launch, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
   }
-  row.takeRight(canvas.text(row, "repeat", style), 12);
+  row.takeRight(canvas.text(row, "repeat", style), kSectionGap);
 }
 
 void drawHostedLaunch(Frame& frame, Rect row) {
@@ -63,12 +63,13 @@ void drawHostedLaunch(Frame& frame, Rect row) {
   const uint32_t index = walk.replay()->launchIndex();
   const HostedLaunch& hosted = *walk.replay()->record().hosted;
   if (walk.recording()->launches.size() > 1) {
-    if (canvas.button(row.takeLeft(76, 4), "Earlier", false, "The launch before ([)")) walk.showLaunch(index - 1);
-    if (canvas.button(row.takeLeft(64, 10), "Later", false, "The next launch (])")) walk.showLaunch(index + 1);
+    if (canvas.button(row.takeLeft(76, kTightGap), "Earlier", false, "The launch before ([)"))
+      walk.showLaunch(index - 1);
+    if (canvas.button(row.takeLeft(64, kGroupGap), "Later", false, "The next launch (])")) walk.showLaunch(index + 1);
   }
   if (hosted.repeats > 1) drawRepeat(frame, index, hosted, row);
-  canvas.text(row, fmt::format("Launch {}, from {}", index, hosted.place.text()), {Face::Plain, 17, canvas.theme.soft},
-              13);
+  canvas.text(row, fmt::format("Launch {}, from {}", index, hosted.place.text()),
+              {Face::Plain, kSecondaryText, canvas.theme.soft}, kIndexText);
 }
 
 Colour colourOfLaunch(const Theme& theme, const replay::Replay& replay) {
@@ -79,7 +80,7 @@ Colour colourOfLaunch(const Theme& theme, const replay::Replay& replay) {
 
 void drawLaunchChoice(Frame& frame, Rect& room) {
   const replay::Replay& replay = *frame.walk.replay();
-  const auto takeRow = [&] { return room.takeTop(28, 2).moved({0, 3}); };
+  const auto takeRow = [&] { return room.takeTop(28, kLineGap).moved({0, 3}); };
   if (replay.record().hosted) return drawHostedLaunch(frame, takeRow());
   if (replay.recording().launches.size() > 1 && !frame.guide.asking()) drawLaunches(frame, takeRow());
 }
@@ -87,8 +88,8 @@ void drawLaunchChoice(Frame& frame, Rect& room) {
 void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
   const std::string call = launchText(replay.recording(), replay.launchIndex());
   const std::string summary = replay::describeLaunch(replay);
-  TextStyle callStyle{Face::BoldCode, 22, colourOfLaunch(canvas.theme, replay)};
-  const TextStyle summaryStyle{Face::Plain, 18, canvas.theme.faint};
+  TextStyle callStyle{Face::BoldCode, kFigureText, colourOfLaunch(canvas.theme, replay)};
+  const TextStyle summaryStyle{Face::Plain, kDetailText, canvas.theme.faint};
 
   // Both share one line if the call need not shrink below the summary's size for that.
   for (; callStyle.size >= summaryStyle.size; --callStyle.size) {
@@ -102,31 +103,31 @@ void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& r
 
   // Otherwise the call wraps, and the summary follows its last line or takes one of its own.
   callStyle.size = summaryStyle.size;
-  room.takeTop(4);
+  room.takeTop(kTightGap);
   Rect row;
   for (const std::string_view line : canvas.wrap(call, callStyle, room.width)) {
     row = room.takeTop(22);
     row.takeLeft(canvas.text(row, line, callStyle), kGapBeforeSummary);
   }
-  if (!canvas.textIfFits(row, summary, summaryStyle, 16)) canvas.text(room.takeTop(20), summary, summaryStyle);
-  room.takeTop(4);
+  if (!canvas.textIfFits(row, summary, summaryStyle, kNoteText)) canvas.text(room.takeTop(20), summary, summaryStyle);
+  room.takeTop(kTightGap);
 }
 
 void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
   const Rect row = room.takeTop(24);
-  const TextStyle style{Face::BoldCode, 20, colourOfLaunch(canvas.theme, replay)};
-  if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, 16)) {
-    canvas.text(row, replay::shortLaunchText(replay), style, 16);
+  const TextStyle style{Face::BoldCode, kSubtitleText, colourOfLaunch(canvas.theme, replay)};
+  if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, kNoteText)) {
+    canvas.text(row, replay::shortLaunchText(replay), style, kNoteText);
   }
 }
 
 void paintStaleness(const Frame& frame, Rect& room) {
   const Session& session = frame.session;
   if (session.error().empty() && !session.awaitsRun()) return;
-  frame.canvas.text(room.takeTop(20, 2),
+  frame.canvas.text(room.takeTop(20, kLineGap),
                     session.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
                                         : "This is the last run that worked, not the latest change.",
-                    {Face::Bold, 17, frame.canvas.theme.warning});
+                    {Face::Bold, kSecondaryText, frame.canvas.theme.warning});
 }
 
 }  // namespace warpwalk::ui

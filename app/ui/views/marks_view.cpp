@@ -21,22 +21,22 @@ std::string spendingText(const Mark& mark) {
 bool drawMark(const Canvas& canvas, const Mark& mark, bool inFull, Rect& room) {
   const Theme& theme = canvas.theme;
   const bool passed = mark.verdict == Mark::Verdict::Passed;
-  Rect row = room.takeTop(32, 2);
+  Rect row = room.takeTop(32, kLineGap);
   const bool clicked = canvas.link(row, mark.label, false).clicked;
-  canvas.text(row.takeLeft(160, 8),
+  canvas.text(row.takeLeft(160, kItemGap),
               passed              ? "passed"
               : mark.kind.empty() ? "could not run"
                                   : mark.kind,
-              {Face::Bold, 18, passed ? theme.good : theme.bad}, 13);
-  row.takeLeft(canvas.text(row, mark.label, {Face::Plain, 19, theme.text}, 14), 16);
+              {Face::Bold, kDetailText, passed ? theme.good : theme.bad}, kIndexText);
+  row.takeLeft(canvas.text(row, mark.label, {Face::Plain, kBodyText, theme.text}, kLabelText), 16);
   if (mark.verdict != Mark::Verdict::Mistaken) {
-    canvas.text(row, spendingText(mark), {Face::Plain, 16, theme.faint, Align::Right}, 11);
+    canvas.text(row, spendingText(mark), {Face::Plain, kNoteText, theme.faint, Align::Right}, kShrunkDigits);
   }
   if (!inFull) return clicked;
   Rect text = room;
   text.takeLeft(168);
-  canvas.paragraph(text, mark.message, {Face::Plain, 18, theme.text}, 2);
-  canvas.paragraph(text, mark.hint, {Face::Plain, 17, theme.soft}, 8);
+  canvas.paragraph(text, mark.message, {Face::Plain, kDetailText, theme.text}, kLineGap);
+  canvas.paragraph(text, mark.hint, {Face::Plain, kSecondaryText, theme.soft}, kItemGap);
   room.takeTop(text.y - room.y);
   return clicked;
 }
@@ -74,14 +74,14 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
   Rect head = body.takeTop(48).inset(0, 8);
   const lesson::Outlook outlook = session.outlook();
   const bool next = marks->passed() && !outlook.nextId.empty() &&
-                    canvas.button(head.takeRight(130, 8), "Next lesson", true, outlook.nextTitle.c_str());
+                    canvas.button(head.takeRight(130, kItemGap), "Next lesson", true, outlook.nextTitle.c_str());
   canvas.text(head, marks->headline() + ".",
-              {Face::Bold, 25, marks->passed() ? canvas.theme.good : canvas.theme.warning});
+              {Face::Bold, kHeadlineText, marks->passed() ? canvas.theme.good : canvas.theme.warning});
   canvas.paragraph(body,
                    fmt::format("An answer must be right, free of mistakes and within its budget in every case. Each "
                                "marking draws new inputs, this one with seed {}. Click a case to step through it.",
                                marks->seed),
-                   {Face::Plain, 17, canvas.theme.soft}, 6);
+                   {Face::Plain, kSecondaryText, canvas.theme.soft}, kControlGap);
   std::optional<size_t> picked;
   canvas.scrolling(body.inset(-16, 0), "marks", [&](Rect& rest) {
     // A mistake mostly shows in several cases, and is told once.

@@ -60,22 +60,22 @@ void MemoryView::drawControls(Frame& frame, Rect row) const {
   const auto after = std::ranges::upper_bound(steps_, walk.step());
   const auto from = std::ranges::lower_bound(steps_, walk.step());
   if (!steps_.empty()) {
-    if (canvas.button(row.takeRight(110, 6), "Next access", false, "This warp's next read or write")) {
+    if (canvas.button(row.takeRight(110, kControlGap), "Next access", false, "This warp's next read or write")) {
       walk.playback.playTo(after != steps_.end() ? *after : steps_[0]);
     }
-    if (canvas.button(row.takeRight(120, 6), "Access before")) {
+    if (canvas.button(row.takeRight(120, kControlGap), "Access before")) {
       walk.playback.seek(from != steps_.begin() ? from[-1] : steps_.back());
     }
   }
   if (walk.replay()->record().keptBlocks.size() * launch.warpsPerBlock() > 1) {
-    if (canvas.button(row.takeLeft(28, 4), "‹", false, "The warp before")) selectWarp(walk, false);
-    if (canvas.button(row.takeLeft(28, 10), "›", false, "The next warp")) selectWarp(walk, true);
+    if (canvas.button(row.takeLeft(28, kTightGap), "‹", false, "The warp before")) selectWarp(walk, false);
+    if (canvas.button(row.takeLeft(28, kGroupGap), "›", false, "The next warp")) selectWarp(walk, true);
   }
   row.takeLeft(
       canvas.text(row,
                   fmt::format("Block {}, warp {}", pointText(launch.grid, thread.block), thread.thread / kWarpSize),
-                  {Face::Bold, 20, canvas.theme.ofBlock(thread.block)}, 13),
-      12);
+                  {Face::Bold, kSubtitleText, canvas.theme.ofBlock(thread.block)}, kIndexText),
+      kSectionGap);
   const uint32_t shown = shownStep(walk);
   if (shown == walk.step() || steps_.empty()) return;
   const char* which = shown == costliest_ && walk.replay()->siteOf(walk.step()) == nullptr ? "costliest"
@@ -83,7 +83,7 @@ void MemoryView::drawControls(Frame& frame, Rect row) const {
                                                                                            : "latest";
   canvas.text(
       row, frame.presenting ? fmt::format("in step {}", shown) : fmt::format("its {} access, in step {}", which, shown),
-      {Face::Plain, 17, canvas.theme.warning}, 12);
+      {Face::Plain, kSecondaryText, canvas.theme.warning}, kShrunkText);
 }
 
 void MemoryView::draw(Frame& frame, const ViewRoom& room) {
@@ -97,7 +97,7 @@ void MemoryView::draw(Frame& frame, const ViewRoom& room) {
     steps_ = replay::stepsWithAccesses(replay, wanted.second);
     costliest_ = replay::stepOfCostliestAccess(replay, wanted.second);
   }
-  drawControls(frame, body.takeTop(28, 2).moved({0, 2}));
+  drawControls(frame, body.takeTop(28, kLineGap).moved({0, 2}));
   // A button may have chosen another warp, whose steps the next frame will have.
   if (walk.latestThread() != wanted.second) return void(frame.unsettled = true);
 
@@ -110,8 +110,8 @@ void MemoryView::draw(Frame& frame, const ViewRoom& room) {
   const SourceLine line = pictures[0].site->line;
   if (const Cost* cost = replay.record().costOf(line); cost != nullptr && !frame.presenting) {
     canvas.text(foot.takeTop(22), fmt::format("Line {} in the whole launch: {}.", line.line, costText(*cost)),
-                {Face::Plain, 17, canvas.theme.soft}, 12);
-    canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, 15, canvas.theme.faint});
+                {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
+    canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, kCaptionText, canvas.theme.faint});
   }
   canvas.scrolling(body.inset(-16, 0), "accesses", [&](Rect& rest) {
     // The tall pictures get what the others leave.

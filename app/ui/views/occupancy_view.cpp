@@ -35,13 +35,14 @@ void drawCardChoice(Frame& frame, Rect rect) {
 void paintWarpSlots(const Canvas& canvas, const Occupancy& occupancy, Rect& room) {
   constexpr uint32_t kAcross = 16;
   canvas.heading(room, fmt::format("ONE MULTIPROCESSOR'S {} WARPS, COLOURED BY BLOCK", occupancy.mostWarps));
-  const Rect all = room.takeTop(84, 10);
+  const Rect all = room.takeTop(84, kGroupGap);
   const Point pitch{all.width / kAcross, all.height / 4};
   for (uint32_t warp = 0; warp < occupancy.mostWarps; ++warp) {
     const Rect slot{all.x + pitch.x * real(warp % kAcross), all.y + pitch.y * real(warp / kAcross), pitch.x - 3,
                     pitch.y - 3};
-    warp < occupancy.warps ? canvas.fill(slot, canvas.theme.ofBlock(warp / (occupancy.warps / occupancy.blocks)), 3)
-                           : canvas.outline(slot, canvas.theme.line, 3);
+    warp < occupancy.warps
+        ? canvas.fill(slot, canvas.theme.ofBlock(warp / (occupancy.warps / occupancy.blocks)), kChipRadius)
+        : canvas.outline(slot, canvas.theme.line, kChipRadius);
   }
 }
 
@@ -61,26 +62,28 @@ void paintLimits(const Canvas& canvas, const KernelOnCard& kernel, const Launch&
     const auto& [resource, blocks] = occupancy.limits[i];
     const bool binds = blocks == occupancy.blocks;
     Rect row = room.takeTop(24, 3);
-    canvas.text(row.takeLeft(128), resource, {binds ? Face::Bold : Face::Plain, 17, binds ? theme.warning : theme.soft},
-                13);
-    canvas.text(row.takeRight(172, 8), needs.at(i), {Face::Plain, 16, theme.faint}, 12);
-    canvas.fill(row, theme.well, 3);
+    canvas.text(row.takeLeft(128), resource,
+                {binds ? Face::Bold : Face::Plain, kSecondaryText, binds ? theme.warning : theme.soft}, kIndexText);
+    canvas.text(row.takeRight(172, kItemGap), needs.at(i), {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+    canvas.fill(row, theme.well, kChipRadius);
     canvas.fill(Rect(row).takeLeft(row.width * std::min(real(blocks) / full, 1.0F)),
-                mix(theme.well, binds ? theme.warning : theme.line, 0.55F), 3);
-    canvas.text(row.inset(6, 0), blocks == kNone ? "any number" : grouped(blocks), {Face::BoldCode, 17, theme.text});
+                mix(theme.well, binds ? theme.warning : theme.line, 0.55F), kChipRadius);
+    canvas.text(row.inset(6, 0), blocks == kNone ? "any number" : grouped(blocks),
+                {Face::BoldCode, kSecondaryText, theme.text});
   }
 }
 
 void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& launch, Rect room) {
   const Theme& theme = canvas.theme;
   canvas.heading(room, "OCCUPANCY BY BLOCK SIZE, WITH THE SAME SHARED MEMORY");
-  room.takeTop(8);
+  room.takeTop(kItemGap);
   const Rect axis = room.takeBottom(20);
-  const Rect scale = room.takeLeft(42, 4);
+  const Rect scale = room.takeLeft(42, kTightGap);
   for (const float share : {0.0F, 0.5F, 1.0F}) {
     const float y = room.bottom() - share * room.height;
     canvas.line({room.x, y}, {room.right(), y}, theme.control);
-    canvas.text({scale.x, y - 8, scale.width, 16}, percentText(share), {Face::Plain, 14, theme.faint, Align::Right});
+    canvas.text({scale.x, y - 8, scale.width, 16}, percentText(share),
+                {Face::Plain, kLabelText, theme.faint, Align::Right});
   }
   const float pitch = room.width / kWarpSize;
   for (uint32_t warps = 1; warps <= kWarpSize; ++warps) {
@@ -93,7 +96,7 @@ void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& 
                 colour);
     if (warps == 1 || warps % 4 == 0) {
       canvas.text({column.centre().x - 20, axis.y, 40, axis.height}, fmt::to_string(warps * kWarpSize),
-                  {Face::Plain, 14, theme.faint, Align::Centre});
+                  {Face::Plain, kLabelText, theme.faint, Align::Centre});
     }
   }
 }
@@ -118,17 +121,17 @@ std::string wavesText(const Card& card, const Occupancy& occupancy, uint64_t blo
 void paintWaves(const Canvas& canvas, const Card& card, const Occupancy& occupancy, uint64_t blocks, Rect room) {
   const Theme& theme = canvas.theme;
   canvas.heading(room, "HOW THE GRID FILLS THE CARD, WITH A COLUMN FOR EACH MULTIPROCESSOR");
-  canvas.paragraph(room, wavesText(card, occupancy, blocks), {Face::Plain, 18, theme.text}, 4);
+  canvas.paragraph(room, wavesText(card, occupancy, blocks), {Face::Plain, kDetailText, theme.text}, kTightGap);
   const uint64_t waves = divideRoundingUp(blocks, occupancy.blocksPerWave);
   const uint64_t rows = std::min(waves, kMostWaveRows);
   const float height = std::min(room.height / real(rows), 96.0F);
   for (uint64_t row = 0; row < rows; ++row) {
     const uint64_t wave = row + 1 == rows ? waves - 1 : row;
-    Rect line = room.takeTop(height - 4, 4);
-    canvas.text(line.takeLeft(112, 8),
+    Rect line = room.takeTop(height - 4, kTightGap);
+    canvas.text(line.takeLeft(112, kItemGap),
                 row + 2 == rows && waves > rows ? fmt::format("waves {} to {}", row + 1, grouped(waves - 1))
                                                 : "wave " + grouped(wave + 1),
-                {Face::Plain, 16, theme.soft, Align::Right}, 10);
+                {Face::Plain, kNoteText, theme.soft, Align::Right}, kCrampedText);
     const uint64_t running = std::min<uint64_t>(blocks - wave * occupancy.blocksPerWave, occupancy.blocksPerWave);
     const float pitch = line.width / real(card.multiprocessors);
     const float each = line.height / real(occupancy.blocks);
@@ -178,7 +181,7 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
   }
   if (!session.isRecording() && controls.width > 0) drawCardChoice(frame, controls.takeRight(190));
   const KernelOnCard* kernel = session.kernelOnCard();
-  body.takeTop(4);
+  body.takeTop(kTightGap);
   if (kernel == nullptr && session.isRecording()) {
     return canvas.notice(
         body, "This recording does not say how its kernel is built for a card. Open its source to see that.");
@@ -186,12 +189,12 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
   if (kernel == nullptr) {
     const std::string& error = session.explorer.cardError();
     return error.empty() ? canvas.notice(body, "Building the optimised kernel for this card…")
-                         : canvas.paragraph(body, capitalised(error), {Face::Plain, 18, theme.bad});
+                         : canvas.paragraph(body, capitalised(error), {Face::Plain, kDetailText, theme.bad});
   }
   const Launch& launch = frame.walk.replay()->launch();
   const Occupancy occupancy(*kernel, launch.threadsPerBlock(), launch.sharedBytes);
   canvas.text(body.takeTop(28), capitalised(occupancy.text()) + ".",
-              {Face::Bold, 21, occupancy.blocks == 0 ? theme.bad : theme.text}, 14);
+              {Face::Bold, kLeadText, occupancy.blocks == 0 ? theme.bad : theme.text}, kLabelText);
   canvas.paragraph(
       body,
       fmt::format(
@@ -201,8 +204,8 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
           kernel->card.reservedSharedBytes == 0
               ? ""
               : ", to which the driver adds " + grouped(kernel->card.reservedSharedBytes)),
-      {Face::Plain, 17, theme.soft}, 10);
-  Rect upper = body.takeTop(226 + 27 * real(occupancy.limits.size() - 3), 8);
+      {Face::Plain, kSecondaryText, theme.soft}, kGroupGap);
+  Rect upper = body.takeTop(226 + 27 * real(occupancy.limits.size() - 3), kItemGap);
   Rect left = upper.takeLeft(upper.width / 2 - 14, 28);
   paintWarpSlots(canvas, occupancy, left);
   paintLimits(canvas, *kernel, launch, occupancy, left);

@@ -38,7 +38,7 @@ std::string explanationOf(const OrderTable& table, bool races) {
 /// Cuts a row into its label, a cell for each column, and one for the serial version if there is one.
 std::vector<Rect> cellsOf(const OrderTable& table, Rect row) {
   const bool serial = std::ranges::any_of(table.rows, [](const auto& each) { return !each.expected.empty(); });
-  std::vector<Rect> cells{row.takeLeft(kOrderLabelWidth, 4)};
+  std::vector<Rect> cells{row.takeLeft(kOrderLabelWidth, kTightGap)};
   const size_t count = table.columns.size() + (serial ? 1 : 0);
   const float width = row.width / real(count);
   while (cells.size() <= count) cells.push_back(row.takeLeft(width).inset(2, 1));
@@ -49,34 +49,35 @@ void drawOrderHeads(Frame& frame, const OrderTable& table, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const Recording& recording = *frame.walk.recording();
   const std::string current = recording.device == "cpu" && recording.schedule.empty() ? "forward" : recording.schedule;
-  const std::vector<Rect> heads = cellsOf(table, room.takeTop(32, 2));
+  const std::vector<Rect> heads = cellsOf(table, room.takeTop(32, kLineGap));
   const bool judged = table.columns[0].right.has_value();
-  const std::vector<Rect> verdicts = cellsOf(table, room.takeTop(judged ? 24 : 0, 2));
+  const std::vector<Rect> verdicts = cellsOf(table, room.takeTop(judged ? 24 : 0, kLineGap));
   std::optional<std::string> picked;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto& [title, schedule, right] = table.columns[i];
     if (canvas.button(heads[i + 1], title, schedule == current, "Step through this run")) picked = schedule;
     if (!right) continue;
     canvas.text(verdicts[i + 1], *right ? "right" : "wrong",
-                {Face::Bold, 17, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});
+                {Face::Bold, kSecondaryText, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});
   }
   if (heads.size() > table.columns.size() + 1) {
     canvas.text(heads.back(), frame.presenting ? "serial" : "serial version",
-                {Face::Bold, 17, canvas.theme.soft, Align::Centre}, 12);
+                {Face::Bold, kSecondaryText, canvas.theme.soft, Align::Centre}, kShrunkText);
   }
   if (picked) frame.session.showOrder(*picked);
 }
 
 void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTable::Row& row, Rect& room) {
   const Theme& theme = canvas.theme;
-  if (row.printed) canvas.text(room.takeTop(26).inset(4, 0), row.label, {Face::Code, 18, theme.text}, 13);
+  if (row.printed)
+    canvas.text(room.takeTop(26).inset(4, 0), row.label, {Face::Code, kDetailText, theme.text}, kIndexText);
   const std::vector<Rect> cells = cellsOf(table, room.takeTop(kOrderRowHeight));
   if (!cells[0].overlaps(canvas.clipRect())) return;
   canvas.text(cells[0].inset(4, 0), row.printed ? "prints" : row.label,
-              {row.printed ? Face::Plain : Face::Code, 18, theme.soft}, 12);
+              {row.printed ? Face::Plain : Face::Code, kDetailText, theme.soft}, kShrunkText);
   const auto paint = [&](Rect rect, const std::string& value, Colour tint) {
-    canvas.fill(rect, mix(theme.well, tint, 0.3F), 4);
-    canvas.text(rect.inset(4, 0), value, {Face::Code, 19, theme.text, Align::Centre}, 12);
+    canvas.fill(rect, mix(theme.well, tint, 0.3F), kRowRadius);
+    canvas.text(rect.inset(4, 0), value, {Face::Code, kBodyText, theme.text, Align::Centre}, kShrunkText);
     canvas.explain(rect, [&] { return value; });
   };
   std::vector<std::string_view> seen;
@@ -120,26 +121,27 @@ void OrdersView::draw(Frame& frame, const ViewRoom& room) {
   const Theme& theme = canvas.theme;
   Session& session = frame.session;
   const OrderTable* table = session.isRecording() ? nullptr : session.orders();
-  body.takeTop(8);
+  body.takeTop(kItemGap);
   if (table == nullptr) {
     if (!session.explorer.ordersError().empty()) {
-      return canvas.paragraph(body, session.explorer.ordersError(), {Face::Plain, 18, theme.bad});
+      return canvas.paragraph(body, session.explorer.ordersError(), {Face::Plain, kDetailText, theme.bad});
     }
     return canvas.notice(body, session.isRecording()
                                    ? "A recording cannot be run again. Open its source to try other orders."
                                    : "Running it on the CPU in other orders…");
   }
   const bool races = frame.walk.recording()->has(FindingKind::Race);
-  canvas.paragraph(body, verdictOn(*table, races), {Face::Bold, 21, races ? theme.warning : theme.text}, 4);
-  canvas.paragraph(body, explanationOf(*table, races), {Face::Plain, 17, theme.soft}, 12);
-  Rect foot = body.takeBottom(30, 6).moved({0, -4});
-  if (!session.request().schedule.empty() && canvas.button(foot.takeRight(190, 8), "Back to the usual order")) {
+  canvas.paragraph(body, verdictOn(*table, races), {Face::Bold, kLeadText, races ? theme.warning : theme.text},
+                   kTightGap);
+  canvas.paragraph(body, explanationOf(*table, races), {Face::Plain, kSecondaryText, theme.soft}, kSectionGap);
+  Rect foot = body.takeBottom(30, kControlGap).moved({0, -4});
+  if (!session.request().schedule.empty() && canvas.button(foot.takeRight(190, kItemGap), "Back to the usual order")) {
     session.showOrder("");
   }
   if (table->differing > table->rows.size()) {
     canvas.text(foot,
                 fmt::format("The first {} of {} that differ.", table->rows.size(), counted(table->differing, "value")),
-                {Face::Plain, 16, theme.faint});
+                {Face::Plain, kNoteText, theme.faint});
   }
   canvas.scrolling(body.inset(-14, 0), "orders", [&](Rect& rest) {
     drawOrderHeads(frame, *table, rest);

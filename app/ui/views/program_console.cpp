@@ -22,7 +22,7 @@ std::string argumentsText(const std::vector<std::string>& arguments) {
 void drawInput(Frame& frame, Rect row) {
   const Canvas& canvas = frame.canvas;
   LiveRun& live = frame.session.live;
-  if (canvas.button(row.takeRight(110, 8), "End input", false, "As Ctrl+D does in a terminal")) {
+  if (canvas.button(row.takeRight(110, kItemGap), "End input", false, "As Ctrl+D does in a terminal")) {
     live.type({.ended = true});
   }
   const auto typed =
@@ -68,7 +68,7 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const bool live = frame.session.running();
   const Recording* recording = frame.walk.recording();
-  const TextStyle style{Face::Code, 16, canvas.theme.text};
+  const TextStyle style{Face::Code, kNoteText, canvas.theme.text};
   canvas.panel(rect);
   Rect head = rect.takeTop(26).inset(16, 0).moved({0, 10});
   canvas.heading(head, "THE PROGRAM'S OUTPUT");
@@ -82,7 +82,8 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
       if (!live && kept.size() > kMostShownOutput) text_ += "\n(`warpwalk check` prints the rest.)";
       rows_ = canvas.wrap(text_, style, room.width);
     }
-    if (rows_.empty() && !live) canvas.paragraph(room, "It printed nothing.", {Face::Plain, 16, canvas.theme.faint});
+    if (rows_.empty() && !live)
+      canvas.paragraph(room, "It printed nothing.", {Face::Plain, kNoteText, canvas.theme.faint});
     canvas.rows(room, rows_.size(), style.size * kLineSpacing,
                 [&](size_t index, Rect row) { canvas.text(row, rows_[index], style); });
     if (live && rows_.size() != rowsBefore)
@@ -103,10 +104,10 @@ void drawRunBar(Frame& frame, Rect rect) {
       : !session.error().empty()    ? "The program could not run."
       : recording->launches.empty() ? endText(*recording->program) + ". It launched no kernel."
                                     : endText(*recording->program) + ". Pick a launch to see what its threads did.";
-  canvas.text(room.takeTop(34, 4), sentence, {Face::Plain, 23, canvas.theme.text}, 14);
+  canvas.text(room.takeTop(34, kTightGap), sentence, {Face::Plain, kTitleText, canvas.theme.text}, kLabelText);
   if (session.isRecording()) return;
   Rect row = room.takeTop(36);
-  const Rect button = row.takeLeft(110, 12);
+  const Rect button = row.takeLeft(110, kSectionGap);
   if (session.running()) {
     if (canvas.button(button, "Cancel", false, "Stop the program, and keep what has been recorded")) {
       session.live.cancel();

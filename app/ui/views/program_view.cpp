@@ -64,14 +64,14 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
   if (launch && use.hovered) canvas.tooltip("See what its threads did");
 
   const Colour colour = colourOf(theme, call);
-  const Rect badge = row.takeLeft(92, 12).inset(0, 11);
+  const Rect badge = row.takeLeft(92, kSectionGap).inset(0, 11);
   canvas.fill(badge, mix(theme.panel, colour, launch ? 0.3F : 0.14F), badge.height / 2);
   canvas.text(badge.inset(4, 0), launch ? fmt::format("launch {}", call.launch) : std::string(nameOf(call.kind)),
-              {launch ? Face::Bold : Face::Plain, 16, colour, Align::Centre}, 11);
+              {launch ? Face::Bold : Face::Plain, kNoteText, colour, Align::Centre}, kShrunkDigits);
 
   Rect top = row.takeTop(25);
   const auto remark = [&](const std::string& words, Colour ink) {
-    top.takeRight(canvas.text(top, words, {Face::Bold, 16, ink, Align::Right}), 10);
+    top.takeRight(canvas.text(top, words, {Face::Bold, kNoteText, ink, Align::Right}), kGroupGap);
   };
   if (call.repeats > 1) remark(grouped(call.repeats) + " times", theme.warning);
   const std::vector<Finding>& findings = walk.recording()->findings;
@@ -82,15 +82,15 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
   });
   if (mistake != findings.end()) remark(std::string(nameOf(mistake->kind)), theme.bad);
   canvas.text(top, call.kind == HostCall::Kind::Failed ? fmt::format("{}: {}", call.function, call.text) : call.text,
-              {launch ? Face::BoldCode : Face::Plain, 18, theme.text}, 14);
+              {launch ? Face::BoldCode : Face::Plain, kDetailText, theme.text}, kLabelText);
 
   const auto file = lines_.find(call.place.file);
   if (file == lines_.end() || call.place.line - 1 >= file->second.size()) return;
   const bool inMain = call.place.file == walk.recording()->sources[0].name;
   row.takeLeft(canvas.text(row, inMain ? fmt::format("line {}", call.place.line) : call.place.text(),
-                           {Face::Plain, 15, theme.faint}),
-               10);
-  canvas.text(row, printable(trim(file->second[call.place.line - 1])), {Face::Code, 15, theme.soft});
+                           {Face::Plain, kCaptionText, theme.faint}),
+               kGroupGap);
+  canvas.text(row, printable(trim(file->second[call.place.line - 1])), {Face::Code, kCaptionText, theme.soft});
 }
 
 void ProgramView::drawCalls(Frame& frame, Rect rect) {
@@ -108,7 +108,7 @@ void ProgramView::drawCalls(Frame& frame, Rect rect) {
                 [&](size_t index, Rect row) { drawCall(frame, run.calls[index], index, row); });
     if (run.unlistedCalls == 0) return;
     canvas.paragraph(room, fmt::format("The list leaves out {}.", counted(run.unlistedCalls, "later call")),
-                     {Face::Plain, 16, canvas.theme.warning});
+                     {Face::Plain, kNoteText, canvas.theme.warning});
   });
 }
 

@@ -39,14 +39,14 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   const Canvas& canvas = scene.canvas;
   if (scene.replay.record().refused) {
     return void(canvas.text(rect, "No block runs: CUDA refuses this launch.",
-                            {Face::Bold, 22, canvas.theme.bad, Align::Centre}, 12));
+                            {Face::Bold, kFigureText, canvas.theme.bad, Align::Centre}, kShrunkText));
   }
   canvas.text(
       rect,
       fmt::format("The steps and colours cover the {} of {} whose events were kept.{}",
                   grouped(scene.replay.record().keptBlocks.size()),
                   counted(scene.replay.launch().blockCount(), "block"), canRecord ? " Find another to record it." : ""),
-      {Face::Plain, 16, canvas.theme.warning, Align::Centre}, 12);
+      {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ void ScenePicture::paintTileFrames(const Scene& scene) const {
   for (const auto& [block, place] : tiles_->at(scene.step, scene.progress)) {
     if (!all && block != scene.walk.latestThread().block) continue;
     const Rect rect = scene.lens(place).inset(all ? -1.5F - 2.5F * real((block + block / 2) % 2) : -2);
-    scene.canvas.outline(rect, scene.canvas.theme.ofBlock(block), 3, all ? 2 : 3);
+    scene.canvas.outline(rect, scene.canvas.theme.ofBlock(block), kChipRadius, all ? 2 : 3);
     if (scene.canvas.log != nullptr) scene.canvas.noteTarget(fmt::format("tile of block {}", block), rect);
   }
 }

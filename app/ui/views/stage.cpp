@@ -14,7 +14,7 @@ constexpr float kSecondsBeforeDimming = 0.15F;
 
 /// Returns whether the tab was clicked.
 bool drawTab(const Canvas& canvas, Rect& row, const char* title, const char* hint, bool current) {
-  return canvas.button(row.takeLeft(canvas.buttonWidth(title) - 24, 6), title, current, hint);
+  return canvas.button(row.takeLeft(canvas.buttonWidth(title) - 24, kControlGap), title, current, hint);
 }
 
 void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
@@ -42,7 +42,7 @@ void drawUnkeptLaunch(Frame& frame, Rect room) {
                    asked ? "This launch was checked, but its buffers are too large to keep. Run the program on a "
                            "smaller problem to see its threads."
                          : "This launch was checked, but its steps were not kept: the recording had no room for them.",
-                   {Face::Plain, 21, canvas.theme.text}, 16);
+                   {Face::Plain, kLeadText, canvas.theme.text}, 16);
   if (asked || session.isRecording()) return;
   if (canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
     session.recordAgain({launch});
@@ -114,12 +114,13 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
 void Stage::drawTabs(Frame& frame, Rect& room) const {
   Session& session = frame.session;
   if (shownView(session).hidesTabs(frame)) return;
-  Rect row = room.takeTop(30, 6);
+  Rect row = room.takeTop(30, kControlGap);
   const bool hidesSome = drawMainTabs(frame, row) || !session.shows(lesson::Panel::Inspector);
   if (session.replay() == nullptr) return;
 
   const char* hint = "Show the views that later lessons explain";
-  if (hidesSome && frame.canvas.button(row.takeLeft(62, 6), "More", false, hint)) session.showsAllPanels = true;
+  if (hidesSome && frame.canvas.button(row.takeLeft(62, kControlGap), "More", false, hint))
+    session.showsAllPanels = true;
   shownView(session).drawBesideTabs(frame, row);
 }
 
@@ -144,7 +145,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
     // The Fit button narrows only the launch's line, and not the view below it.
     Rect beside = room;
     if (isZoomed(frame.session)) {
-      const Rect button = beside.takeRight(56, 6).moved({0, 2}).takeTop(28);
+      const Rect button = beside.takeRight(56, kControlGap).moved({0, 2}).takeTop(28);
       if (canvas.button(button, "Fit", true, "Show it all (F)")) view.camera()->fit();
     }
     paintLaunchLine(canvas, *frame.session.replay(), beside);
@@ -160,7 +161,7 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   canvas.panel(rect);
   ViewRoom room{.body = rect.inset(20, 6)};
   if (shownView(session).traits.tabRow == TabRow::Configurations && !frame.presenting) {
-    room.controls = drawConfigurationTabs(frame, room.body.takeTop(28, 8).moved({0, 4}));
+    room.controls = drawConfigurationTabs(frame, room.body.takeTop(28, kItemGap).moved({0, 4}));
   }
   drawHeader(frame, room.body);
 

@@ -129,16 +129,17 @@ std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* la
 
 void paintBar(const Canvas& canvas, const Plot& plot, const Plot::Bar& bar, bool correct, Rect cell) {
   const auto xOf = [&](double value) { return cell.x + cell.width * static_cast<float>(value / plot.full); };
-  canvas.fill(cell, canvas.theme.well, 3);
+  canvas.fill(cell, canvas.theme.well, kChipRadius);
   // A wrong launch is often cheap, and must not look like the one to pick.
   if (bar.value > 0) {
     canvas.fill({cell.x, cell.y, xOf(bar.value) - cell.x, cell.height},
-                mix(canvas.theme.well, correct ? plot.colour : canvas.theme.line, 0.5F), 3);
+                mix(canvas.theme.well, correct ? plot.colour : canvas.theme.line, 0.5F), kChipRadius);
   }
   if (bar.high > 0) {
     canvas.line({xOf(bar.low) - 1, cell.bottom() - 3}, {xOf(bar.high) + 1, cell.bottom() - 3}, canvas.theme.text, 3);
   }
-  canvas.text(cell.inset(6, 0), bar.text, {Face::Code, 17, correct ? canvas.theme.text : canvas.theme.faint}, 11);
+  canvas.text(cell.inset(6, 0), bar.text,
+              {Face::Code, kSecondaryText, correct ? canvas.theme.text : canvas.theme.faint}, kShrunkDigits);
 }
 
 }  // namespace warpwalk::ui

@@ -16,9 +16,10 @@ using protocol::SweepPoint;
 /// The block, the grid, the result, and then one for each plot.
 std::vector<Rect> sweepCells(Rect row, size_t plots) {
   const float shape = plots > 7 ? 60 : 80;
-  std::vector<Rect> cells{row.takeLeft(shape, 8), row.takeLeft(shape, 14), row.takeLeft(plots > 5 ? 100 : 140, 8)};
+  std::vector<Rect> cells{row.takeLeft(shape, kItemGap), row.takeLeft(shape, 14),
+                          row.takeLeft(plots > 5 ? 100 : 140, kItemGap)};
   const float width = row.width / real(plots);
-  while (cells.size() < 3 + plots) cells.push_back(row.takeLeft(width - 6, 6));
+  while (cells.size() < 3 + plots) cells.push_back(row.takeLeft(width - 6, kControlGap));
   return cells;
 }
 
@@ -49,19 +50,20 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   if (!pending) canvas.explain(row, [&] { return describePoint(point); });
   const std::vector<Rect> cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
   if (point.title.empty()) {
-    canvas.text(cells[0], point.shapeText(point.block, point.blockText), {Face::BoldCode, 19, theme.text, Align::Right},
-                11);
-    canvas.text(cells[1], point.shapeText(point.grid, point.gridText), {Face::Code, 18, theme.soft, Align::Right}, 11);
+    canvas.text(cells[0], point.shapeText(point.block, point.blockText),
+                {Face::BoldCode, kBodyText, theme.text, Align::Right}, kShrunkDigits);
+    canvas.text(cells[1], point.shapeText(point.grid, point.gridText),
+                {Face::Code, kDetailText, theme.soft, Align::Right}, kShrunkDigits);
   } else {
     canvas.text({cells[0].x, cells[0].y, cells[1].right() - cells[0].x, cells[0].height}, point.title,
-                {Face::Bold, 18, theme.text}, 13);
+                {Face::Bold, kDetailText, theme.text}, kIndexText);
   }
   canvas.text(cells[2], pending ? "waiting" : point.verdictText(),
-              {Face::Bold, 18,
+              {Face::Bold, kDetailText,
                pending             ? theme.faint
                : point.isCorrect() ? (point.warned ? theme.warning : theme.good)
                                    : theme.bad},
-              11);
+              kShrunkDigits);
   for (size_t i = 0; i < plots.size(); ++i) {
     if (const auto& bar = plots[i].bars[index]) paintBar(canvas, plots[i], *bar, point.isCorrect(), cells[3 + i]);
   }
@@ -100,7 +102,8 @@ void drawSweepLists(Frame& frame, Rect row) {
   Explorer& explorer = frame.session.explorer;
   const std::string blocks = explorer.blocksFor(frame.walk.replay()->launch());
   const auto list = [&](const std::string& name, float width, const std::string& text, std::string_view hint) {
-    frame.canvas.text(row.takeLeft(54, 6), name, {Face::Plain, 17, frame.canvas.theme.faint, Align::Right});
+    frame.canvas.text(row.takeLeft(54, kControlGap), name,
+                      {Face::Plain, kSecondaryText, frame.canvas.theme.faint, Align::Right});
     return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {hint});
   };
   if (const auto typed = list("blocks", (row.width - 120) * 0.64F, blocks, "as it is")) explorer.blocks = trim(*typed);
@@ -112,21 +115,21 @@ void drawSweepLists(Frame& frame, Rect row) {
 void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const lesson::Ladder* ladder, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
-  room.takeTop(6);
+  room.takeTop(kControlGap);
   if (const std::string& error = frame.session.explorer.sweepError(); !error.empty()) {
-    return canvas.paragraph(room, capitalised(error), {Face::Plain, 18, theme.bad});
+    return canvas.paragraph(room, capitalised(error), {Face::Plain, kDetailText, theme.bad});
   }
   if (sweep == nullptr) return canvas.notice(room, "Checking each launch…");
 
-  canvas.paragraph(room, conclusionOf(*sweep), {Face::Bold, 20, theme.text}, 6);
-  Rect foot = room.takeBottom(44, 2);
-  canvas.paragraph(foot, methodOf(*sweep, ladder), {Face::Plain, 16, theme.faint});
+  canvas.paragraph(room, conclusionOf(*sweep), {Face::Bold, kSubtitleText, theme.text}, kControlGap);
+  Rect foot = room.takeBottom(44, kLineGap);
+  canvas.paragraph(foot, methodOf(*sweep, ladder), {Face::Plain, kNoteText, theme.faint});
   const std::vector<Plot> plots = plotsOf(*sweep, ladder, theme);
   const std::vector<Rect> heads = sweepCells(room.takeTop(22), plots.size());
   for (size_t i = ladder != nullptr ? 2 : 0; i < heads.size(); ++i) {
     constexpr std::array kFixed{"block", "grid", "result"};
     canvas.text(heads[i], i < 3 ? kFixed.at(i) : plots[i - 3].title,
-                {Face::Bold, 17, theme.soft, i < 2 ? Align::Right : Align::Left}, 12);
+                {Face::Bold, kSecondaryText, theme.soft, i < 2 ? Align::Right : Align::Left}, kShrunkText);
     if (i >= 3) canvas.explain(heads[i], [&] { return plots[i - 3].help; });
   }
   canvas.scrolling(room.inset(-16, 0), "sweep", [&](Rect& rest) {
@@ -164,7 +167,7 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
                          ? "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one."
                          : "A whole program makes its own launches. To try others, open one of its "
                            "kernels by itself with --kernel, or paste it.",
-                     {Face::Plain, 17, canvas.theme.soft}, 0);
+                     {Face::Plain, kSecondaryText, canvas.theme.soft}, 0);
   } else if (room.controls.width > 0) {
     drawSweepLists(frame, room.controls);
   }

@@ -49,9 +49,9 @@ void ThreadsView::draw(Frame& frame, const ViewRoom& room) {
   if (frame.walk.shownFinding() != nullptr) drawFindingStrip(frame, body);
 
   const replay::Replay& replay = *frame.walk.replay();
-  Rect legend = body.takeBottom(26, 2);
+  Rect legend = body.takeBottom(26, kLineGap);
   if (!frame.session.file().simple && !frame.guide.asking() && !frame.inPage) {
-    drawColourChoice(frame, legend.takeRight(168, 6));
+    drawColourChoice(frame, legend.takeRight(168, kControlGap));
   }
   picture_.draw(frame, body.inset(-10, 0));
 

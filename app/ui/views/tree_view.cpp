@@ -37,8 +37,9 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
     walk.select(cell);
     walk.explain({cell.array.block == kNone ? subject.launch : replay.launchIndex(), cell});
   };
-  if (const auto picked = drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(nameAt(current)) + 8, 150.0F), 8),
-                                     "result", nameAt(current), list, "The array whose element to explain")) {
+  if (const auto picked =
+          drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(nameAt(current)) + 8, 150.0F), kItemGap),
+                     "result", nameAt(current), list, "The array whose element to explain")) {
     explain({keys[*picked], 0});
   }
 
@@ -49,11 +50,11 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
   };
   float pitch = 0;
   for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
-    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, 15}) + 16, 300.0F));
+    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, kCaptionText}) + 16, 300.0F));
   }
   const auto page = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
   const int64_t first = subject.cell.cell / page * page;
-  if (first > 0 && canvas.button(row.takeLeft(28, 4), "‹")) explain({subject.cell.array, first - 1});
+  if (first > 0 && canvas.button(row.takeLeft(28, kTightGap), "‹")) explain({subject.cell.array, first - 1});
   for (int64_t cell = first; cell < std::min(first + page, count); ++cell) {
     if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell)) {
       explain({subject.cell.array, cell});
@@ -122,8 +123,8 @@ void TreeView::draw(Frame& frame, const ViewRoom& room) {
   Walk& walk = frame.walk;
   if (walk.replay()->record().refused) return canvas.notice(body, "No thread runs, so there is no result to explain.");
   if (!walk.subject()) return canvas.notice(body, "This kernel has no array, so there is no result to explain.");
-  paintTreeLegend(canvas, body.takeBottom(26, 2));
-  drawResults(frame, body.takeTop(26, 4), *walk.subject());
+  paintTreeLegend(canvas, body.takeBottom(26, kLineGap));
+  drawResults(frame, body.takeTop(26, kTightGap), *walk.subject());
   const replay::ValueTree* tree = walk.tree();
   if (tree == nullptr) {
     return canvas.notice(body, walk.treeError().empty() ? "Following the value back." : walk.treeError());
@@ -134,15 +135,16 @@ void TreeView::draw(Frame& frame, const ViewRoom& room) {
 void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
-  const Rect summary = room.takeTop(24, 2);
+  const Rect summary = room.takeTop(24, kLineGap);
   const Rect whole = room.inset(-4, 0);
-  const Rect margin = room.takeLeft(70, 4);
+  const Rect margin = room.takeLeft(70, kTightGap);
   const std::tuple wanted{walk.version(), *walk.subject(), room.width};
   if (std::exchange(laidOutFor_, wanted) != wanted || !layout_) {
     layout_.emplace(tree, room.width - 4);
     summary_ = summaryOf(tree, *layout_);
   }
-  canvas.text(summary, summary_, {Face::Plain, 18, tree.complete ? canvas.theme.soft : canvas.theme.warning}, 12);
+  canvas.text(summary, summary_, {Face::Plain, kDetailText, tree.complete ? canvas.theme.soft : canvas.theme.warning},
+              kShrunkText);
 
   const float rowHeight = std::min((room.height - kResultHeight) / (real(layout_->rows.size()) - 0.8F), kTallestRow);
   camera_.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});

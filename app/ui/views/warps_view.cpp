@@ -125,19 +125,19 @@ void WarpsView::drawBlock(Frame& frame, Rect rect) const {
   const Theme& theme = canvas.theme;
   const Launch& launch = frame.walk.replay()->launch();
   const ThreadId chosen = frame.walk.latestThread();
-  Rect side = rect.takeLeft(rect.width * 0.34F, 12);
-  Rect title = side.takeTop(26, 4);
+  Rect side = rect.takeLeft(rect.width * 0.34F, kSectionGap);
+  Rect title = side.takeTop(26, kTightGap);
   const std::vector<uint32_t>& kept = frame.walk.replay()->record().keptBlocks;
   const auto place = std::ranges::lower_bound(kept, chosen.block);
-  if (kept.size() > 1 && canvas.button(title.takeRight(28, 4), "›", false, "The next block")) {
+  if (kept.size() > 1 && canvas.button(title.takeRight(28, kTightGap), "›", false, "The next block")) {
     frame.walk.select(ThreadId{place + 1 == kept.end() ? kept[0] : place[1], chosen.thread});
   }
-  if (kept.size() > 1 && canvas.button(title.takeRight(28, 4), "‹", false, "The block before")) {
+  if (kept.size() > 1 && canvas.button(title.takeRight(28, kTightGap), "‹", false, "The block before")) {
     frame.walk.select(ThreadId{place == kept.begin() ? kept.back() : place[-1], chosen.thread});
   }
-  canvas.text(title, "Block " + pointText(launch.grid, chosen.block), {Face::Bold, 20, theme.ofBlock(chosen.block)},
-              12);
-  canvas.paragraph(side, describeCut(launch), {Face::Plain, 16, theme.soft});
+  canvas.text(title, "Block " + pointText(launch.grid, chosen.block),
+              {Face::Bold, kSubtitleText, theme.ofBlock(chosen.block)}, kShrunkText);
+  canvas.paragraph(side, describeCut(launch), {Face::Plain, kNoteText, theme.soft});
 
   const Dim3 block = launch.block;
   Lattice tiles{.count = launch.threadsPerBlock(),
@@ -160,7 +160,8 @@ void WarpsView::drawBlock(Frame& frame, Rect rect) const {
     }
     if (canvas.log != nullptr) canvas.noteTarget(fmt::format("tile {}", thread), tile);
     canvas.textIfFits(tile, fmt::to_string(thread % kWarpSize),
-                      {Face::Code, std::min(tile.height, 16.0F), own ? theme.ink : theme.text, Align::Centre}, 11);
+                      {Face::Code, std::min(tile.height, kNoteText), own ? theme.ink : theme.text, Align::Centre},
+                      kShrunkDigits);
   }
   const auto pointer = canvas.pointer();
   if (const auto thread = pointer ? tiles.slotAt(*pointer) : std::nullopt) pointAt(frame, {chosen.block, *thread}, "");
@@ -168,21 +169,21 @@ void WarpsView::drawBlock(Frame& frame, Rect rect) const {
 
 void WarpsView::drawHeads(Frame& frame, Rect rect) const {
   const Canvas& canvas = frame.canvas;
-  const TextStyle style{Face::Code, 13, canvas.theme.faint, Align::Centre};
+  const TextStyle style{Face::Code, kIndexText, canvas.theme.faint, Align::Centre};
   canvas.text(Rect(rect).takeBottom(16).takeLeft(kLabelWidth - 8), "lane",
-              {Face::Plain, 14, canvas.theme.faint, Align::Right});
+              {Face::Plain, kLabelText, canvas.theme.faint, Align::Right});
   for (uint32_t warp = 0; warp < strips_.size(); ++warp) {
     const auto [x, pitch] = strips_[warp];
     const bool own = warp == frame.walk.latestThread().thread / kWarpSize;
     const Rect head{x, rect.y, pitch * kWarpSize, 18};
-    const TextStyle name{Face::Bold, 16, own ? canvas.theme.text : canvas.theme.faint, Align::Centre};
-    if (!canvas.textIfFits(head, fmt::format("warp {}", warp), name, 13)) {
-      canvas.textIfFits(head, fmt::to_string(warp), name, 11);
+    const TextStyle name{Face::Bold, kNoteText, own ? canvas.theme.text : canvas.theme.faint, Align::Centre};
+    if (!canvas.textIfFits(head, fmt::format("warp {}", warp), name, kIndexText)) {
+      canvas.textIfFits(head, fmt::to_string(warp), name, kShrunkDigits);
     }
     const uint32_t every = pitch >= 14 ? 1 : 4;
     for (uint32_t lane = 0; lane < kWarpSize && pitch >= kLeastWideLane; lane += every) {
       canvas.textIfFits({x + (real(lane) + 0.5F - real(every) / 2) * pitch, head.bottom(), real(every) * pitch, 16},
-                        fmt::to_string(lane), style, 11);
+                        fmt::to_string(lane), style, kShrunkDigits);
     }
   }
 }
@@ -221,8 +222,10 @@ void WarpsView::drawRow(Frame& frame, uint32_t step, Rect rect) const {
   if (canvas.link(rect, fmt::format("row {}", step), step == now).clicked) frame.walk.playback.playTo(step);
   Rect label = Rect(rect).takeLeft(kLabelWidth - 8);
   const Colour ink = step == now ? theme.text : step < now ? theme.soft : theme.faint;
-  canvas.text(label.takeLeft(34, 8), fmt::to_string(step), {Face::Code, 15, theme.faint, Align::Right}, 9);
-  canvas.text(label, fmt::format("line {} {}", site.line.line, actionOf(site)), {Face::Plain, 16, ink}, 11);
+  canvas.text(label.takeLeft(34, kItemGap), fmt::to_string(step), {Face::Code, kCaptionText, theme.faint, Align::Right},
+              kMarginDigits);
+  canvas.text(label, fmt::format("line {} {}", site.line.line, actionOf(site)), {Face::Plain, kNoteText, ink},
+              kShrunkDigits);
 
   const auto pointer = canvas.pointer();
   for (uint32_t warp = 0; warp < strips_.size(); ++warp) {
@@ -259,7 +262,7 @@ void WarpsView::draw(Frame& frame, const ViewRoom& room) {
   paintLegend(canvas, body.takeBottom(26), canvas.theme.ofBlock(frame.walk.latestThread().block));
   const Launch& launch = replay.launch();
   const uint32_t tileRows = launch.block.rank() > 1 ? launch.block.y : launch.warpsPerBlock();
-  drawBlock(frame, body.takeTop(std::clamp(18 * real(tileRows), 96.0F, 160.0F), 6));
+  drawBlock(frame, body.takeTop(std::clamp(18 * real(tileRows), 96.0F, 160.0F), kControlGap));
   prepare(frame, {body.x + kLabelWidth, 0, body.width - kLabelWidth - 4, 0});
   drawHeads(frame, body.takeTop(26));
   const std::vector<uint32_t>& steps = states_->steps();

@@ -66,34 +66,36 @@ void FileChooser::accept(fs::path path) {
 void FileChooser::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
   for (const auto& [extension, label] :
        {std::pair(".png", "This step"), {".svg", "As SVG"}, {".gif", "An animation"}, {".html", "A web page"}}) {
-    if (canvas.button(row.takeLeft(canvas.buttonWidth(label), 6), label, wish_->name.ends_with(extension))) {
+    if (canvas.button(row.takeLeft(canvas.buttonWidth(label), kControlGap), label, wish_->name.ends_with(extension))) {
       wish_->name = fs::path(wish_->name).replace_extension(extension);
     }
   }
-  exportSize = fields.field(canvas, row.takeRight(130, 8), "export size", exportSize, {}).value_or(exportSize);
-  canvas.text(row, "size", {Face::Plain, 17, canvas.theme.faint, Align::Right});
+  exportSize = fields.field(canvas, row.takeRight(130, kItemGap), "export size", exportSize, {}).value_or(exportSize);
+  canvas.text(row, "size", {Face::Plain, kSecondaryText, canvas.theme.faint, Align::Right});
 }
 
 void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
   const Theme& theme = canvas.theme;
   FileWish& wish = *wish_;
   if (std::exchange(wish.fresh, false)) fields.begin(kNameField);
-  canvas.text(room.takeTop(30, 4), wish.title, {Face::Bold, 23, theme.text});
-  const TextStyle pathStyle{Face::Code, 17, complaint_.empty() ? theme.faint : theme.bad};
-  canvas.text(room.takeTop(24, 6),
+  canvas.text(room.takeTop(30, kTightGap), wish.title, {Face::Bold, kTitleText, theme.text});
+  const TextStyle pathStyle{Face::Code, kSecondaryText, complaint_.empty() ? theme.faint : theme.bad};
+  canvas.text(room.takeTop(24, kControlGap),
               endOf(canvas, complaint_.empty() ? folder_.string() : complaint_, pathStyle, room.width), pathStyle);
-  Rect bottom = room.takeBottom(38, 12);
-  const Rect choices = wish.exports ? room.takeBottom(32, 10) : Rect{};
+  Rect bottom = room.takeBottom(38, kSectionGap);
+  const Rect choices = wish.exports ? room.takeBottom(32, kGroupGap) : Rect{};
   std::optional<std::string> picked;
-  canvas.outline(room.inset(-1), theme.line, 7);
+  canvas.outline(room.inset(-1), theme.line, kPanelRadius);
   canvas.scrolling(room, "files", [&](Rect& list) {
     canvas.rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
       if (canvas.link(row, entries_[i], entries_[i] == wish.name).clicked) picked = entries_[i];
-      canvas.text(row, entries_[i], {Face::Code, 18, entries_[i].ends_with('/') ? theme.keyword : theme.text}, 12);
+      canvas.text(row, entries_[i], {Face::Code, kDetailText, entries_[i].ends_with('/') ? theme.keyword : theme.text},
+                  kShrunkText);
     });
   });
-  const bool cancelled = canvas.button(bottom.takeRight(96, 10), "Cancel") || canvas.input().pressed(Key::Escape);
-  const bool confirmed = canvas.button(bottom.takeRight(wish.wantsFolder ? 150 : 96, 10),
+  const bool cancelled =
+      canvas.button(bottom.takeRight(96, kGroupGap), "Cancel") || canvas.input().pressed(Key::Escape);
+  const bool confirmed = canvas.button(bottom.takeRight(wish.wantsFolder ? 150 : 96, kGroupGap),
                                        wish.wantsFolder ? "Use this folder"
                                        : wish.writes    ? "Save"
                                                         : "Open",

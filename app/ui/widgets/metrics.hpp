@@ -3,18 +3,20 @@
 // The type scale, the gaps and the corner radii of the whole window, in layout units.
 namespace warpwalk::ui {
 
-inline constexpr float kHeadlineText = 25;   ///< The verdict that a whole view is about.
-inline constexpr float kTitleText = 23;      ///< Titles of the window and of dialogs, and the step's sentence.
-inline constexpr float kFigureText = 22;     ///< A launch or a value that must catch the eye.
-inline constexpr float kLeadText = 21;       ///< The sentence that opens a view, and names of arrays.
-inline constexpr float kSubtitleText = 20;   ///< The title of a panel, or of a part of a view.
-inline constexpr float kBodyText = 19;       ///< Lessons, buttons and menus.
-inline constexpr float kDetailText = 18;     ///< Rows of tables and lists, and messages.
-inline constexpr float kSecondaryText = 17;  ///< Explanations, tooltips and the labels of rows.
-inline constexpr float kNoteText = 16;       ///< Remarks beside or below the main text.
-inline constexpr float kCaptionText = 15;    ///< Legends and footnotes.
-inline constexpr float kLabelText = 14;      ///< Headings in capitals, axes and indices.
-inline constexpr float kIndexText = 13;      ///< Numbers of lanes, and the small lines within a cell.
+inline constexpr float kLargestCellText = 26;  ///< The value in a large cell.
+inline constexpr float kHeadlineText = 25;     ///< The verdict that a whole view is about.
+inline constexpr float kLargestTileText = 24;  ///< The name on a thread's large tile.
+inline constexpr float kTitleText = 23;        ///< Titles of the window and of dialogs, and the step's sentence.
+inline constexpr float kFigureText = 22;       ///< A launch or a value that must catch the eye.
+inline constexpr float kLeadText = 21;         ///< The sentence that opens a view, and names of arrays.
+inline constexpr float kSubtitleText = 20;     ///< The title of a panel, or of a part of a view.
+inline constexpr float kBodyText = 19;         ///< Lessons, buttons and menus.
+inline constexpr float kDetailText = 18;       ///< Rows of tables and lists, and messages.
+inline constexpr float kSecondaryText = 17;    ///< Explanations, tooltips and the labels of rows.
+inline constexpr float kNoteText = 16;         ///< Remarks beside or below the main text.
+inline constexpr float kCaptionText = 15;      ///< Legends and footnotes.
+inline constexpr float kLabelText = 14;        ///< Headings in capitals, axes and indices.
+inline constexpr float kIndexText = 13;        ///< Numbers of lanes, and the small lines within a cell.
 
 // Text shrinks to these sizes when it would not fit otherwise.
 inline constexpr float kShrunkText = 12;    ///< The limit for words.

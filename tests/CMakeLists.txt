@@ -5,8 +5,10 @@ set(WARPWALK_TEST_SECONDS 180 CACHE STRING "How long one test may take")
 add_compile_options(-O0)
 
 add_library(test_support STATIC support/comparison.cpp support/pixels.cpp support/processes.cpp support/scenes.cpp
-                                support/support.cpp)
+                                support/support.cpp support/svg.cpp)
 target_include_directories(test_support PUBLIC .)
+find_program(XMLLINT xmllint REQUIRED)
+target_compile_definitions(test_support PRIVATE WARPWALK_XMLLINT="${XMLLINT}")
 target_link_libraries(test_support PUBLIC engine experiments gpu replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
 
 # warpwalk_tests(NAME files...) builds NAME_tests from one folder.
@@ -34,7 +36,7 @@ warpwalk_tests(runtime building_test.cpp mistakes_test.cpp running_test.cpp)
 warpwalk_tests(trace recording_file_test.cpp)
 warpwalk_tests(ui arguments_test.cpp configurations_test.cpp editor_test.cpp exercise_test.cpp inspecting_test.cpp
                   interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
-                  safekeeping_test.cpp views_test.cpp)
+                  safekeeping_test.cpp svg_surface_test.cpp views_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
 

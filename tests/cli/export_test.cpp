@@ -1,9 +1,12 @@
 #include <gif_lib.h>
 #include <simdutf.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "support/pixels.hpp"
 #include "support/support.hpp"
+#include "support/svg.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -101,6 +104,49 @@ TEST(Export, APageHasEachStepsSentenceAndKeepsUsersTextAsText) {
   EXPECT_GT(Pixels::ofPng(png).shareNear(kFirstBlock), 0);
   EXPECT_THAT(readFile(rendered("two.html", {"block-barrier", "--variant", "two-launches"})),
               HasSubstr("launch 1, step 5 of 5"));
+}
+
+std::vector<std::string> cellValuesIn(const std::string& svg) {
+  std::vector<std::string> values;
+  for (const SvgText& text : textsOf(svg)) {
+    if (text.isValue) values.push_back(text.words);
+  }
+  return values;
+}
+
+TEST(Export, AnSvgMarksTheValuesOfCellsAndNothingElse) {
+  const std::string source =
+      scratchFile("tens.cu", "__global__ void k(int* out) { out[threadIdx.x] = 10 * threadIdx.x + 7; }");
+  const std::string path = rendered("tens.svg", {source, "--grid", "1", "--block", "3", "--shape", "out=3"});
+  expectWellFormed(path);
+  const std::string svg = readFile(path);
+  EXPECT_THAT(svg, HasSubstr("width=\"640\" height=\"360\""));
+  EXPECT_THAT(wordsOf(svg), HasSubstr("No mistakes found"));
+
+  const std::vector<std::string> values = cellValuesIn(svg);
+  EXPECT_THAT(std::set(values.begin(), values.end()), ElementsAre("17", "27", "7"));
+}
+
+TEST(Export, AnSvgsFontSizesAreInPixels) {
+  const auto firstSizeAt = [](const char* size) {
+    const std::string path = scratchFolder() / "sized.svg";
+    EXPECT_EQ(runWarpwalk({"render", "first-launch", "--size", size, "-o", path}).status, 0);
+    return textsOf(readFile(path)).at(0).fontSize;
+  };
+  EXPECT_NEAR(firstSizeAt("3200x1800"), 2 * firstSizeAt("1600x900"), 0.02);
+}
+
+TEST(Export, AnSvgKeepsAProgramsTextAsText) {
+  const std::string source = scratchFile("<i>&'x.cu", R"(#include <cstdio>
+// </text><script>alert(1)</script> ]]>   &amp;
+int main() { printf("<b>  bad \xff\xc3 bytes\n"); }
+)");
+  const std::string path = rendered("hostile.svg", {source});
+  expectWellFormed(path);
+  const std::string words = wordsOf(readFile(path));
+  EXPECT_THAT(words, HasSubstr("<i>&'x.cu"));
+  EXPECT_THAT(words, HasSubstr("</text><script>alert(1)</script>"));
+  EXPECT_THAT(words, HasSubstr("<b>  bad "));
 }
 
 TEST(Export, ALaddersNamesStayTextInCsv) {

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "desktop/real_window.hpp"
 #include "support/processes.hpp"
+#include "support/svg.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -64,6 +65,17 @@ TEST_F(RealWindow, OpensADroppedFileAndClosesOnlyOnceItsEditIsSaved) {
 
   desktopWindow().pressCloseButton();
   EXPECT_EQ(warpwalk.wait(reproc::milliseconds(30000)), std::pair(0, std::error_code()));
+}
+
+TEST_F(RealWindow, ExportsAVectorPicture) {
+  const std::string picture = scratchFolder() / "window.svg";
+  const reproc::process warpwalk = startWarpwalk({"first-launch"});
+  ASSERT_TRUE(titleBecomes("step 0"));
+  xdotool({"search", "--onlyvisible", "--class", "warpwalk", "windowfocus", "--sync", "key", "ctrl+e", "sleep", "2",
+           "type", picture + "\r"});
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(picture); }));
+  expectWellFormed(picture);
+  EXPECT_THAT(wordsOf(readFile(picture)), HasSubstr("Press Step."));
 }
 
 TEST_F(RealWindow, LeavesNoProcessBehindHoweverItEnds) {

@@ -1,5 +1,6 @@
 // The inspectors, and the ways to step.
 #include "ui/driven_window.hpp"
+#include "ui/scene/palette.hpp"
 
 namespace warpwalk::test {
 namespace {

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "desktop/exporter.hpp"
 #include "lesson/catalogue.hpp"
+#include "support/svg.hpp"
 #include "ui/driven_window.hpp"
 
 namespace warpwalk::test {
@@ -150,6 +152,28 @@ TEST(ExportDialog, AsksForAKindAndASize) {
   const ui::ExportWish wish = window.window().dialogs().exportWish.value();
   EXPECT_EQ(wish.path, scratchFolder() / "film.gif");
   EXPECT_EQ(wish.pixels, (ui::Point{800, 600}));
+}
+
+TEST(ExportDialog, AnSvgHasTheWordsThatTheWindowShowsWhereverItIsScrolled) {
+  DrivenWindow window({.target = "tiled-matmul"});
+  window.moveTo("line 5");
+  window.scroll(-3);
+  ASSERT_THAT(window.text(), Not(HasSubstr("template")));
+
+  window.control(ImGuiKey_E);
+  window.settle();
+  window.click("As SVG");
+  EXPECT_THAT(window.text(), HasSubstr("tiled-matmul.svg"));
+  EXPECT_THAT(window.text(), HasSubstr("A web page 1600x900 size"));
+  window.fill("file name", scratchFolder() / "slide.svg");
+  const std::string shown = window.text();
+
+  // No way to capture pixels is given, since an SVG needs none.
+  const ui::ExportWish wish = window.window().dialogs().exportWish.value();
+  const ui::ExportHost host{.surface = window.surface(), .progress = [](float) { return true; }};
+  ASSERT_TRUE(ui::exportTo(wish, kNone, window.window(), window.session(), host));
+  expectWellFormed(wish.path);
+  EXPECT_EQ(wordsOf(readFile(wish.path)), shown);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "ui/driven_window.hpp"
+#include "ui/views/view_list.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -191,6 +192,18 @@ TEST_P(EveryView, HasNoTextThatOverlapsOrIsCutOff) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, EveryView, ::testing::Range(size_t{0}, variedLaunches().size()));
+
+TEST(ViewList, HasEachKindOnceAndGivesNoDigitTwice) {
+  std::set<ui::ViewKind> kinds;
+  std::multiset<char32_t> digits;
+  for (ui::ViewFactory* make : ui::kViewFactories) {
+    const ui::ViewTraits traits = make()->traits;
+    kinds.insert(traits.kind);
+    if (traits.digit != 0) digits.insert(traits.digit);
+  }
+  EXPECT_EQ(kinds.size(), lesson::kViewNames.size());
+  EXPECT_THAT(digits, ElementsAre(U'1', U'2', U'3', U'4', U'5'));
+}
 
 }  // namespace
 }  // namespace warpwalk::test

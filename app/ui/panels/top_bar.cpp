@@ -9,7 +9,7 @@
 namespace warpwalk::ui {
 namespace {
 
-constexpr float kRowHeight = 34;
+constexpr float kBarRowHeight = 34;
 constexpr float kPadding = 12;
 
 float slidersWidth(const LaunchControl& control) {
@@ -96,7 +96,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
     const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
-    if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kRowHeight};
+    if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kBarRowHeight};
     places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
   }
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
@@ -108,7 +108,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
 
 Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
   const Canvas& canvas = frame.canvas;
-  Rect row = room.inset(kPadding).takeTop(kRowHeight);
+  Rect row = room.inset(kPadding).takeTop(kBarRowHeight);
   const Rect lessons = row.takeLeft(90, kControlGap);
   const Rect file = row.takeLeft(56, kControlGap);
   const Rect view = row.takeLeft(60, kControlGap);
@@ -126,7 +126,7 @@ Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
 }
 
 bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
-  Rect row = room.inset(10, 3).takeTop(kRowHeight);
+  Rect row = room.inset(10, 3).takeTop(kBarRowHeight);
   const Rect leave = row.takeRight(34, kControlGap).inset(0, 2);
   const Rect device = row.takeRight(50, kControlGap);
   drawTitleAndControls(frame, row, 3, room);

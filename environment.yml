@@ -41,6 +41,7 @@ dependencies:
   - font-ttf-source-code-pro
   # Tests
   - gtest=1.17
+  - libxml2  # for xmllint
   - xdotool
   - xorg-libx11
   - xorg-xorgproto

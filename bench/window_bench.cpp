@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "desktop/imgui_surface.hpp"
 #include "lesson/catalogue.hpp"
+#include "protocol/worker_backend.hpp"
 #include "ui/panels/main_window.hpp"
 #include "ui/state/launch_controls.hpp"
 #include "ui/state/precompiler.hpp"
@@ -36,7 +37,10 @@ void report(std::string_view what, std::pair<double, double> time) {
 
 class Bench {
  public:
-  explicit Bench(const protocol::Request& request) : session({.request = request}, [] {}, {}) { awaitPicture(); }
+  explicit Bench(const protocol::Request& request)
+      : session({.request = request}, protocol::makeWorkerBackend, [] {}, {}) {
+    awaitPicture();
+  }
 
   void frame() {
     window_.drawFrame(surface_, kSmallestWindow, 1.0F / 60);
@@ -44,11 +48,11 @@ class Bench {
   }
 
   void awaitPicture() {
-    while (session.running()) {
+    while (session.runs.running()) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
       session.update(0);
     }
-    if (!session.error().empty()) throw std::runtime_error(session.error());
+    if (session.runs.failure.happened()) throw std::runtime_error(session.runs.failure.message());
     frame();
   }
 
@@ -60,12 +64,12 @@ class Bench {
 
  private:
   ImGuiSurface surface_;
-  Precompiler precompiler_;
+  Precompiler precompiler_{protocol::makeWorkerBackend()};
   MainWindow window_{session, {.hintSeen = true}};
 };
 
 /// Each lesson's first slider goes to values that it has not had, after the lesson has been open for `pause`.
-void benchSliders(const std::string& device, std::chrono::seconds pause) {
+void benchSliders(DeviceKind device, std::chrono::seconds pause) {
   const ScratchFolder caches;
   for (const char* folder : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH"}) setenv(folder, caches.path().c_str(), 1);
   Bench bench({.target = "first-launch", .device = device});
@@ -80,13 +84,14 @@ void benchSliders(const std::string& device, std::chrono::seconds pause) {
     if (lesson.file.launches[0].kernel.find('<') != std::string::npos) std::this_thread::sleep_for(pause);
     const int64_t now = std::stoll(slider->values[0]);
     const int64_t way = now + 3 <= slider->range->max ? 1 : -1;
-    lessons.emplace_back(timeOf(3,
-                                [&](int go) {
-                                  bench.session.change(slider->with(bench.session.request(), 0, now + way * (go + 1)));
-                                  bench.awaitPicture();
-                                })
-                             .first,
-                         lesson.id);
+    lessons.emplace_back(
+        timeOf(3,
+               [&](int go) {
+                 bench.session.runs.change(slider->with(bench.session.target.request, 0, now + way * (go + 1)));
+                 bench.awaitPicture();
+               })
+            .first,
+        lesson.id);
   }
   std::ranges::sort(lessons);
   report(fmt::format("slider to picture {} s after opening, over {} lessons", pause.count(), lessons.size()),
@@ -96,11 +101,11 @@ void benchSliders(const std::string& device, std::chrono::seconds pause) {
   }
 }
 
-void benchEdits(const std::string& device) {
+void benchEdits(DeviceKind device) {
   Bench bench({.target = "tiled-matmul", .device = device});
   report("edit to picture, with the pause for typing", timeOf(5, [&](int go) {
            bench.session.document.buffer.insert(fmt::format("__device__ int unused{};\n", go));
-           for (auto before = Clock::now(); bench.session.running();
+           for (auto before = Clock::now(); bench.session.runs.running();
                 std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
              const auto now = Clock::now();
              bench.session.update(std::chrono::duration<float>(now - std::exchange(before, now)).count());
@@ -109,7 +114,7 @@ void benchEdits(const std::string& device) {
          }));
 }
 
-void benchLargeRecordings(const std::string& device) {
+void benchLargeRecordings(DeviceKind device) {
   Bench bench({.target = "stride-loop", .device = device, .grid = "16", .block = "256", .settings = {{"n", "500000"}}});
   bench.settle();
   std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run should seek the same steps
@@ -133,7 +138,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an erro
   for (const char* folder : {"XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"}) {
     setenv(folder, scratch.path().c_str(), 1);
   }
-  const std::string device = argc > 1 ? argv[1] : "cpu";
+  const DeviceKind device = deviceNamed(argc > 1 ? argv[1] : "cpu").value_or(DeviceKind::Cpu);
   ui::report("a new worker to first picture",
              ui::timeOf(3, [&](int) { ui::Bench({.target = "first-launch", .device = device}); }));
   ui::benchEdits(device);

@@ -5,7 +5,7 @@ set_target_properties(warpwalk warpwalk-gui PROPERTIES INSTALL_RPATH "${WARPWALK
 install(TARGETS warpwalk warpwalk-gui COMPONENT app)
 install(DIRECTORY assets kernels "${WARPWALK_DATA}/runtime" DESTINATION share/warpwalk COMPONENT app PATTERN ".*" EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/warpwalk COMPONENT app)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/warpwalk COMPONENT app)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/warpwalk COMPONENT app)
 install(FILES third_party/README.md DESTINATION share/doc/warpwalk/third_party COMPONENT app)
 install(FILES packaging/warpwalk.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT app)
 

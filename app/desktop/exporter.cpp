@@ -114,11 +114,12 @@ class Export {
     const std::vector<Moment> moments = momentsUpTo(lastStep);
 
     const Recording& recording = *walk_.recording();
-    exporting::Page page{.title = session_.file().title,
-                         .notes = {session_.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
-                         .light = window_.settings.light};
+    exporting::Page page{
+        .title = session_.target.file().title,
+        .notes = {session_.target.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
+        .light = window_.settings.light};
     for (const SourceFile& source : recording.sources) page.sources.push_back({source.name, source.text});
-    for (const Finding& finding : recording.findings) page.notes.push_back(finding.message + " " + finding.hint);
+    for (const Finding& finding : recording.findings) page.notes.push_back(finding.message() + " " + finding.hint);
     page.notes.push_back(assurancesOf(recording).back());
     page.notes.push_back(remark);
 
@@ -144,7 +145,7 @@ class Export {
 
   /// Waits for a run that is under way. Returns false if the user cancels.
   bool holdRecording() {
-    if (session_.running() && !settle(host_.surface, MainWindow::Content::All)) return false;
+    if (session_.runs.running() && !settle(host_.surface, MainWindow::Content::All)) return false;
     held_ = walk_.sharedRecording();
     return true;
   }
@@ -157,12 +158,12 @@ class Export {
 
   /// Lists the steps of the launch that is shown. A sequence that is played to its end has the later launches too.
   std::vector<Moment> momentsUpTo(uint32_t lastStep) {
-    if (walk_.replay() == nullptr || session_.showsProgram() || !walk_.replay()->record().isKept()) {
+    if (walk_.replay() == nullptr || session_.runs.showsProgram() || !walk_.replay()->record().isKept()) {
       fail("only a launch has steps to export, so pick one first");
     }
 
     const ViewTraits& view = window_.stage().shownView(session_).traits;
-    const bool goesOn = lastStep == kNone && !walk_.recording()->program && view.exportsLaterLaunches;
+    const bool goesOn = lastStep == kNone && !walk_.recording()->isProgram() && view.exportsLaterLaunches;
     const uint32_t first = now().launch;
     std::vector<Moment> all;
     for (uint32_t launch = first; launch < (goesOn ? size32(walk_.recording()->launches) : first + 1); ++launch) {

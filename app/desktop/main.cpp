@@ -9,6 +9,7 @@
 #include "desktop/exporter.hpp"
 #include "desktop/graphics_host.hpp"
 #include "desktop/render.hpp"
+#include "protocol/worker_backend.hpp"
 #include "ui/state/precompiler.hpp"
 #include "ui/storage/saved_state.hpp"
 
@@ -43,7 +44,7 @@ void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& ses
 
 void openWindow(protocol::WindowJob job) {
   Settings settings = savedSettings();
-  settings.light = job.light || (settings.light && !job.dark);
+  if (job.theme) settings.light = job.theme == protocol::ThemeChoice::Light;
   const bool presents = job.presents;
   migrateSavedPlace();
   const bool resumes = job.request.target.empty();
@@ -56,11 +57,11 @@ void openWindow(protocol::WindowJob job) {
   GraphicsHost host(surface, GraphicsHost::Kind::Window);
   // Started from a desktop, it has /dev/null, which would end a program's input before the user could type any.
   const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
-  Session session(job, GraphicsHost::wake, {hasInput, resumes, true});
+  Session session(job, protocol::makeWorkerBackend, GraphicsHost::wake, {hasInput, resumes, true});
   MainWindow window(session, settings);
   window.presenting = presents;
-  if (job.stop != 0 && !session.playlist) window.guide().goToStop(job.stop - 1);
-  Precompiler precompiler;
+  if (job.stop != 0 && !session.player.playlist) window.guide().goToStop(job.stop - 1);
+  Precompiler precompiler(protocol::makeWorkerBackend());
   std::string dropped;
   host.onFileDropped = [&](const std::string& path) { dropped = path; };
   protocol::WindowJob saved;
@@ -71,13 +72,13 @@ void openWindow(protocol::WindowJob job) {
     // A long run keeps the window awake, and the place of an edit must not wait for its end to be saved.
     const bool edited =
         std::exchange(savedRevision, session.document.buffer.revision()) != session.document.buffer.revision();
-    if ((idle || edited) && session.placeToResume() != saved) {
-      saved = session.placeToResume();
+    if ((idle || edited) && session.place.toResume() != saved) {
+      saved = session.place.toResume();
       savePlace(saved);
     }
     GraphicsHost::takeInput(idle);
     if (!dropped.empty()) session.open(std::exchange(dropped, ""));
-    if (host.takeCloseRequest()) session.leave([&] { closing = true; });
+    if (host.takeCloseRequest()) session.navigator.leave([&] { closing = true; });
     const auto now = Clock::now();
     if (idle) previous = now;
     if (idle || window.animating() || surface.inputPending()) awakeSince = now;
@@ -91,7 +92,7 @@ void openWindow(protocol::WindowJob job) {
       awakeSince = previous = Clock::now();
     }
   }
-  savePlace(session.placeToResume());
+  savePlace(session.place.toResume());
 }
 
 void start(std::string_view argument) {
@@ -102,7 +103,7 @@ void start(std::string_view argument) {
     return fmt::print("{}\n", GraphicsHost::rendererName());
   }
   const protocol::WindowJob job = protocol::windowJobFromJson(argument);
-  job.output.empty() ? openWindow(job) : render(job);
+  job.output ? render(job) : openWindow(job);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "desktop/exporter.hpp"
 #include "desktop/graphics_host.hpp"
+#include "protocol/worker_backend.hpp"
 #include "replay/captions.hpp"
 
 namespace warpwalk::ui {
@@ -13,7 +14,7 @@ namespace {
 
 /// The window shows what it can, but a picture must be the one that was asked for.
 void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
-  const replay::Replay& replay = *session.replay();
+  const replay::Replay& replay = *session.walk.replay();
   stage.requireRenderable(job, session);
 
   // A finding chooses the launch and the step itself.
@@ -25,48 +26,47 @@ void requireShown(const protocol::WindowJob& job, const Session& session, const 
   if (job.step != kNone && job.step != session.walk.step()) {
     fail("there is no step {}: the last is {}", job.step, session.walk.step());
   }
-  if (const auto names = replay::variableNames(replay);
-      !job.variable.empty() && std::ranges::count(names, job.variable) == 0) {
-    fail("there is no variable {}; there are {}", job.variable, listed(names));
+  if (const auto names = replay::variableNames(replay); job.variable && std::ranges::count(names, *job.variable) == 0) {
+    fail("there is no variable {}; there are {}", *job.variable, listed(names));
   }
 }
 
 /// With no flags, a program that launched nothing is drawn as its list of calls.
 bool asksForALaunch(const protocol::WindowJob& job) {
-  return job.launch != 0 || job.step != kNone || !job.thread.empty() || !job.element.empty() ||
-         (job.view != "program" && job.view != "threads");
+  return job.launch != 0 || job.step != kNone || job.thread || job.element ||
+         (job.view != lesson::ViewKind::Program && job.view != lesson::ViewKind::Threads);
 }
 
 }  // namespace
 
 void render(const protocol::WindowJob& job) {
-  const ExportWish wish{job.output, {real(job.width), real(job.height)}, true};
+  const ExportWish wish{*job.output, {real(job.width), real(job.height)}, true};
   ImGuiSurface surface;
   std::optional<GraphicsHost> host;
   if (wish.format() != ExportFormat::Svg) host.emplace(surface, GraphicsHost::Kind::Offscreen);
 
-  Session session(job, [] {}, {.readsStandardInput = true});
-  while (session.running()) {
+  Session session(job, protocol::makeWorkerBackend, [] {}, {.readsStandardInput = true});
+  while (session.runs.running()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     session.update(0);
   }
 
-  if (!session.error().empty()) throw Error(session.error());
-  if (job.view == "program" && !session.isProgram()) fail("--view program is for a whole program");
-  if (!session.selectionError().empty()) throw Error(session.selectionError());
+  if (session.runs.failure.happened()) throw Error(session.runs.failure.message());
+  if (job.view == lesson::ViewKind::Program && !session.runs.isProgram()) fail("--view program is for a whole program");
+  if (!session.runs.selectionError().empty()) throw Error(session.runs.selectionError());
 
-  MainWindow window(session, {.light = job.light});
+  MainWindow window(session, {.light = job.theme == protocol::ThemeChoice::Light});
   window.presenting = job.presents;
-  if (!session.playlist) {
-    if (!session.showsProgram()) requireShown(job, session, window.stage());
-    if (session.replay() == nullptr && asksForALaunch(job)) fail("the program launched no kernel");
-    const size_t stops = session.file().tour.size();
+  if (!session.player.playlist) {
+    if (!session.runs.showsProgram()) requireShown(job, session, window.stage());
+    if (session.walk.replay() == nullptr && asksForALaunch(job)) fail("the program launched no kernel");
+    const size_t stops = session.target.file().tour.size();
     if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
     if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   }
 
   // The stop's own run comes first, since an animation is of its steps.
-  for (bool first = true; first || session.running(); first = false) {
+  for (bool first = true; first || session.runs.running(); first = false) {
     window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
   }
 

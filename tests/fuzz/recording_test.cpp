@@ -89,7 +89,7 @@ void lookAround(DrivenWindow& window, Dice& dice) {
   }
   for (auto view = static_cast<uint8_t>(ui::ViewKind::Threads); view <= static_cast<uint8_t>(ui::ViewKind::Program);
        ++view) {
-    if (static_cast<ui::ViewKind>(view) == ui::ViewKind::Program && !walk.recording()->program) continue;
+    if (static_cast<ui::ViewKind>(view) == ui::ViewKind::Program && !walk.recording()->isProgram()) continue;
     walk.view = static_cast<ui::ViewKind>(view);
     walk.playback.seek(static_cast<uint32_t>(dice.below(walk.playback.lastStep() + 1)));
     window.frame();
@@ -124,8 +124,9 @@ TEST(Fuzz, Recordings) {
       throw std::runtime_error(command.err);
     }
     DrivenWindow window({.target = path});
-    if (window.session().error().find("unexpectedly") != std::string::npos) throw std::runtime_error("the worker died");
-    if (!window.session().error().empty()) throw Error(window.session().error());
+    if (window.session().runs.failure.kind() == protocol::Failure::Kind::BackendDied)
+      throw std::runtime_error("the worker died");
+    if (window.session().runs.failure.happened()) throw Error(window.session().runs.failure.message());
     // Nothing in the window catches an Error.
     try {
       lookAround(window, dice);

@@ -7,7 +7,7 @@ class Arguments : public ::testing::Test {
  protected:
   Arguments() { window.click("Arguments"); }
 
-  const Recording& recording() { return window.session().replay()->recording(); }
+  const Recording& recording() { return window.session().walk.replay()->recording(); }
 
   DrivenWindow window{{.target = scratchFile("pair.cu", R"(
 __global__ void scale(const int* in, float* out, int n, float by) {
@@ -57,7 +57,7 @@ TEST_F(Arguments, FillABufferInEveryWay) {
                                        "\xEF\xBB\xBF"
                                        "9;8;7\r\n6;5;4\r\n"));
   EXPECT_THAT(inputOf(recording(), "in"), ElementsAre(9, 8, 7, 6, 5, 4));
-  EXPECT_THAT(recording().buffers[0].shape, ElementsAre(2, 3));
+  EXPECT_THAT(recording().kernels().buffers[0].shape, ElementsAre(2, 3));
 }
 
 TEST_F(Arguments, ABadValueIsReportedWithItsRowAndColumn) {

@@ -15,7 +15,7 @@ Request tileRequest() {
   float mine = tile[threadIdx.x][threadIdx.y];
   out[threadIdx.y * 32 + threadIdx.x] = first + mine;
 })"),
-          .device = "cpu",
+          .device = DeviceKind::Cpu,
           .grid = "1",
           .block = "32,32",
           .shapes = {{"in", "1024"}, {"out", "1024"}}};
@@ -65,17 +65,17 @@ TEST(CostGutter, CountsWhatIsChosenForEachLine) {
 }
 
 TEST(SweepView, LoadsThePointThatIsClickedAndMakesUpNoTime) {
-  DrivenWindow window({.target = inCheckout("tests/data/kernels/saxpy.cu"), .device = "cpu"});
+  DrivenWindow window({.target = inCheckout("tests/data/kernels/saxpy.cu"), .device = DeviceKind::Cpu});
   openUnderConfigurations(window, "Sweep");
   EXPECT_THAT(window.text(), HasSubstr("6 of 6 have no mistake"));
   EXPECT_THAT(window.text(), Not(HasSubstr("GB/s")));
   expectTidyText(window);
-  const auto before = window.session().sweep();
+  const auto before = window.session().explorer.sweep();
   window.click("blocks of 128");
   window.settle();
-  EXPECT_EQ(window.session().replay()->launch().block.x, 128);
-  EXPECT_EQ(window.session().replay()->launch().grid, before->points[2].grid);
-  EXPECT_EQ(window.session().sweep(), before);
+  EXPECT_EQ(window.session().walk.replay()->launch().block.x, 128);
+  EXPECT_EQ(window.session().walk.replay()->launch().grid, before->points[2].grid);
+  EXPECT_EQ(window.session().explorer.sweep(), before);
   window.fill("swept blocks", "64,4096");
   EXPECT_THAT(window.text(), HasSubstr("invalid-launch"));
   window.fill("swept blocks", "many");
@@ -83,7 +83,7 @@ TEST(SweepView, LoadsThePointThatIsClickedAndMakesUpNoTime) {
 }
 
 TEST(OccupancyView, FollowsTheCardAndTheLaunch) {
-  DrivenWindow window({.target = "grid-stride", .device = "cpu", .grid = "1000", .block = "32"});
+  DrivenWindow window({.target = "grid-stride", .device = DeviceKind::Cpu, .grid = "1000", .block = "32"});
   openUnderConfigurations(window, "Occupancy");
   EXPECT_THAT(window.text(),
               HasSubstr("32 of 64 warps (50%), in 32 blocks on each multiprocessor, limited by its room for blocks."));
@@ -96,13 +96,13 @@ TEST(OccupancyView, FollowsTheCardAndTheLaunch) {
 TEST(ExecutedView, ShowsAGpusOrderAndPlaysIt) {
   DrivenWindow window({.target = inCheckout("tests/data/recordings/volume.warp")});
   openUnderConfigurations(window, "As executed");
-  const std::vector<BlockRun> runs = window.session().replay()->record().blockRuns;
+  const std::vector<BlockRun> runs = window.session().walk.replay()->record().blockRuns;
   ASSERT_GT(runs.size(), 1);
   EXPECT_THAT(window.text(), HasSubstr(fmt::format("ran {} blocks on", runs.size())));
   EXPECT_THAT(window.text(), HasSubstr(fmt::format("SM {}", runs[1].multiprocessor)));
   expectTidyText(window);
   window.click("Play in this order");
-  const replay::Replay& replay = *window.session().replay();
+  const replay::Replay& replay = *window.session().walk.replay();
   std::vector<uint32_t> starts;
   for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step) {
     starts.push_back(runs[replay.eventOf(replay.timeline().piecesOf(step)[0]).block].firstEvent);
@@ -112,18 +112,18 @@ TEST(ExecutedView, ShowsAGpusOrderAndPlaysIt) {
 }
 
 TEST(ExecutedView, MakesUpNothingForTheCpu) {
-  DrivenWindow window({.target = "grid-stride", .device = "cpu"});
+  DrivenWindow window({.target = "grid-stride", .device = DeviceKind::Cpu});
   openUnderConfigurations(window, "As executed");
   EXPECT_THAT(window.text(), HasSubstr("This run is from the CPU"));
 }
 
 TEST(CompareView, PlaysBothToTheLongerOnesEndWithTheirCosts) {
-  DrivenWindow window({.target = "grid-stride", .device = "cpu", .grid = "1", .block = "2"});
+  DrivenWindow window({.target = "grid-stride", .device = DeviceKind::Cpu, .grid = "1", .block = "2"});
   openUnderConfigurations(window, "Compare");
   window.click("Pin this run");
-  Request wider = window.session().request();
+  Request wider = window.session().target.request;
   wider.block = "32";
-  window.session().change(wider);
+  window.session().runs.change(wider);
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 2>>> n=20"));
   EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 32>>> n=20"));

@@ -1,12 +1,13 @@
 #include "ui/driven_window.hpp"
 
 #include "base/error.hpp"
+#include "protocol/worker_backend.hpp"
 
 namespace warpwalk::test {
 namespace {
 
 protocol::WindowJob onTheCpu(Request request) {
-  request.device = "cpu";
+  request.device = DeviceKind::Cpu;
   return {.request = std::move(request)};
 }
 
@@ -14,9 +15,9 @@ protocol::WindowJob onTheCpu(Request request) {
 
 DrivenWindow::DrivenWindow(Request request, ui::Point pixels, bool allPanels)
     : pixels_(pixels),
-      session_(onTheCpu(std::move(request)), [] {}, {.keepsWork = true}),
+      session_(onTheCpu(std::move(request)), protocol::makeWorkerBackend, [] {}, {.keepsWork = true}),
       window_(session_, {.hintSeen = true}) {
-  session_.showsAllPanels = allPanels;
+  session_.target.showsAllPanels = allPanels;
   settle();
 }
 
@@ -80,7 +81,7 @@ bool DrivenWindow::eventuallyShows(const std::string& words) {
   for (int attempt = 0; attempt < 1500 && text().find(words) == std::string::npos; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     // A whole program may run for as long as it likes.
-    session_.isProgram() ? frame() : settle();
+    session_.runs.isProgram() ? frame() : settle();
   }
   return text().find(words) != std::string::npos;
 }

@@ -18,7 +18,7 @@ void clickEndOf(DrivenWindow& window, const std::string& line, int back) {
 
 double firstResult(DrivenWindow& window) {
   window.settle();
-  return valuesOf(window.session().replay()->recording(), "out").at(0);
+  return valuesOf(window.session().walk.replay()->recording(), "out").at(0);
 }
 
 TEST(Editor, RerunsWhenTypingPausesAndUndoes) {
@@ -137,7 +137,7 @@ TEST(Editor, AsksBeforeAnEditIsLost) {
   };
   editAndLeave("Cancel");
   EXPECT_EQ(firstResult(window), 71);
-  EXPECT_THAT(window.session().place().request.editedSource, HasSubstr("71"));
+  EXPECT_THAT(window.session().place.current().request.editedSource, HasSubstr("71"));
   editAndLeave("Save");
   EXPECT_THAT(readFile(path), HasSubstr("= 711;"));
   EXPECT_EQ(firstResult(window), 47);
@@ -217,7 +217,7 @@ TEST(Paste, IntoAnEmptyEditorATemplateAsksForItsArguments) {
   EXPECT_THAT(window.source(), HasSubstr("out[t] = times<T, kBy>(x[t]);"));
   window.fill("template T", "int");
   window.fill("template kBy", "100");
-  EXPECT_EQ(firstResult(window), 100 * inputOf(window.session().replay()->recording(), "x")[0]);
+  EXPECT_EQ(firstResult(window), 100 * inputOf(window.session().walk.replay()->recording(), "x")[0]);
   EXPECT_THAT(window.text(), HasSubstr("call_times<int, 100>"));
 }
 

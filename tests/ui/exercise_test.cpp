@@ -27,7 +27,7 @@ TEST(Exercise, GivesHintsOneAtATimeAndMarksTheAnswer) {
   EXPECT_FALSE(ui::savedProgress()["ex-differences"].answeredRightly);
   window.click("n = 257, in 3 blocks of 128");
   window.settle();
-  EXPECT_EQ(window.session().replay()->launch().block.x, 128);
+  EXPECT_EQ(window.session().walk.replay()->launch().block.x, 128);
 
   edit(window, "(i < n)", "(i + 1 < n");
   window.click("Check my answer");
@@ -39,7 +39,7 @@ TEST(Exercise, GivesHintsOneAtATimeAndMarksTheAnswer) {
   EXPECT_TRUE(ui::savedProgress()["ex-differences"].answeredRightly);
   window.click("Next lesson");
   window.settle();
-  EXPECT_EQ(window.session().request().target, "stride-loop");
+  EXPECT_EQ(window.session().target.request.target, "stride-loop");
 }
 
 TEST(Exercise, KeepsTheLearnersWorkBetweenRuns) {
@@ -47,7 +47,7 @@ TEST(Exercise, KeepsTheLearnersWorkBetweenRuns) {
     DrivenWindow window({.target = "ex-square"});
     edit(window, "Your code", "My größte idea");
     window.session().open("first-launch");
-    EXPECT_FALSE(window.session().asksToLeave());
+    EXPECT_FALSE(window.session().navigator.asksToLeave());
   }
   {
     DrivenWindow teacher({.target = "ex-square", .sourceFile = lesson::openTarget("ex-square", "").serialSource});
@@ -100,7 +100,7 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   DrivenWindow window({.target = "reduction-ladder"});
   window.click("Configurations");
   window.settle();
-  const auto sweep = window.session().climb();
+  const auto sweep = window.session().explorer.ladder();
   ASSERT_EQ(sweep->points.size(), 8);
   const auto rung = [&](size_t number) { return sweep->points[number - 1].cost; };
   EXPECT_LT(3 * rung(2).divergentBranches, rung(1).divergentBranches);
@@ -110,7 +110,7 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   EXPECT_EQ(4 * rung(5).barriers, rung(4).barriers);
   EXPECT_LT(rung(6).branches, rung(5).branches);
   EXPECT_LT(rung(7).warpSteps, rung(6).warpSteps);
-  for (const lesson::Ladder::Rung& each : window.session().file().ladder->rungs) {
+  for (const lesson::Ladder::Rung& each : window.session().target.file().ladder->rungs) {
     EXPECT_GT(each.milliseconds, 0);
     EXPECT_THAT(window.text(), HasSubstr(durationText(each.milliseconds)));
   }
@@ -118,18 +118,18 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   window.click("8 second launch");
   window.settle();
   EXPECT_EQ(window.session().walk.recording()->launches.size(), 2);
-  EXPECT_EQ(window.session().climb(), sweep);
+  EXPECT_EQ(window.session().explorer.ladder(), sweep);
 }
 
 TEST(Exercise, APlaylistsCodeDoesNotReplaceTheLearnersAnswer) {
   DrivenWindow window({.target = "ex-square"});
   ui::Session& session = window.session();
-  session.playlist.emplace(scratchFolder() / "class.playlist", false);
-  session.playlist->add(
+  session.player.playlist.emplace(scratchFolder() / "class.playlist", false);
+  session.player.playlist->add(
       {"", {.request = {.target = "ex-square", .editedSource = "// The teacher's\n" + window.source()}}});
   session.document.buffer.insert("// Mine\n");
   window.settle();
-  session.visitStop(0);
+  session.player.visitStop(0);
   session.document.buffer.insert("\n");
   window.settle();
   EXPECT_THAT(window.source(), HasSubstr("// The teacher's"));

@@ -87,7 +87,7 @@ TEST(Inspector, ArraysCanBeColouredInFiveWays) {
   DrivenWindow window({.target = "grid-stride"});
   window.press(ImGuiKey_End);
   const auto colourOf = [&](int64_t cell) {
-    const replay::Replay& replay = *window.session().replay();
+    const replay::Replay& replay = *window.session().walk.replay();
     const auto key = replay::ArrayKey::of(Space::Global, 0);
     const replay::CellState state = replay.memory().cellAt(key, cell, window.step());
     return ui::Palette(replay, ui::themeOf(false), window.session().walk.colouring)
@@ -167,9 +167,9 @@ TEST(Stepping, GoesOnThroughTheLaunchesOfASequence) {
   window.click("Back");
   EXPECT_EQ(window.step(), last);
   window.type("]");
-  EXPECT_EQ(window.session().replay()->launchIndex(), 1U);
+  EXPECT_EQ(window.session().walk.replay()->launchIndex(), 1U);
   window.type("[[");
-  EXPECT_EQ(window.session().replay()->launchIndex(), 0U);
+  EXPECT_EQ(window.session().walk.replay()->launchIndex(), 0U);
 }
 
 }  // namespace

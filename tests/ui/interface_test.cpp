@@ -100,7 +100,7 @@ TEST(Window, TheLaunchTakesFormulas) {
   window.type("9");
   window.press(ImGuiKey_Escape);
   window.settle();
-  EXPECT_EQ(window.session().request().grid, "(n + 15) / 16");
+  EXPECT_EQ(window.session().target.request.grid, "(n + 15) / 16");
 }
 
 TEST(Window, AnImpossibleLaunchStillDrawsItsArrays) {
@@ -255,7 +255,7 @@ TEST(Source, AHeaderFromAnotherFolderIsWatchedEvenWhileItIsWrong) {
   DrivenWindow window(
       {.target = scratchFile("uses.cu", "#include \"v.h\"\n__global__ void k(int* out) { out[threadIdx.x] = V; }"),
        .includeFolders = {header.parent_path()}});
-  ASSERT_NE(window.session().error(), "");
+  ASSERT_NE(window.session().runs.failure.message(), "");
   for (const std::string value : {"4321", "8765"}) {
     writeFile(header, "#define V " + value);
     EXPECT_TRUE(eventually([&] {
@@ -270,11 +270,11 @@ TEST(Source, AMainThatIsCompiledOutDoesNotHoldTheKernelBack) {
   DrivenWindow window(
       {.target = scratchFile("out.cu",
                              "#if 0\nint main() {}\n#endif\n__global__ void k(int* out) { out[threadIdx.x] = 1; }")});
-  EXPECT_FALSE(window.session().isProgram());
+  EXPECT_FALSE(window.session().runs.isProgram());
   window.session().document.buffer.replaceAll(replaced(window.source(), "#if 0", "#if 1"));
   window.frame(1);
   window.frame(1);
-  EXPECT_TRUE(window.session().awaitsRun());
+  EXPECT_TRUE(window.session().runs.awaitsRun());
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "protocol/worker_backend.hpp"
 #include "support/processes.hpp"
 #include "ui/driven_window.hpp"
 #include "ui/state/launch_controls.hpp"
@@ -16,11 +17,11 @@ TEST(Interruptions, AKilledWorkerCostsOneRunAndNoEdit) {
   ui::Session& session = window.session();
   session.document.buffer.insert("// mine\n");
   window.settle();
-  Request slow = session.request();
+  Request slow = session.target.request;
   slow.settings["n"] = "20000000";
   slow.maxPasses = UINT32_MAX;
   const pid_t worker = descendantsOf(getpid()).at(0);
-  session.change(slow);
+  session.runs.change(slow);
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   kill(worker, SIGKILL);
   window.settle();
@@ -28,29 +29,29 @@ TEST(Interruptions, AKilledWorkerCostsOneRunAndNoEdit) {
   EXPECT_THAT(window.text(), HasSubstr("Could not run"));
   EXPECT_THAT(window.source(), StartsWith("// mine\n"));
 
-  session.resetLaunch();
+  session.runs.resetLaunch();
   window.settle();
-  EXPECT_EQ(session.error(), "");
+  EXPECT_EQ(session.runs.failure.message(), "");
   EXPECT_THAT(session.walk.recording()->sources[0].text, StartsWith("// mine\n"));
 
   // One that dies between runs costs nothing.
   const pid_t idle = descendantsOf(getpid()).at(0);
   kill(idle, SIGKILL);
   ASSERT_TRUE(eventually([&] { return !isRunning(idle); }));
-  session.reload();
+  session.navigator.reload();
   window.settle();
-  EXPECT_EQ(session.error(), "");
+  EXPECT_EQ(session.runs.failure.message(), "");
 }
 
 TEST(Interruptions, AKilledWorkerTakesTheProgramAndItsFilesAlong) {
   DrivenWindow window({.target = "first-launch"});
   window.session().open(scratchFile("spin.cu", kSpinningProgram));
-  ASSERT_TRUE(eventually([&] { return window.session().live.output().find("spinning") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return window.session().runs.live.output().find("spinning") != std::string::npos; }));
   const std::vector<pid_t> started = descendantsOf(getpid());
   ASSERT_GE(started.size(), 3);
   kill(started[0], SIGKILL);
   window.settle();
-  EXPECT_THAT(window.session().error(), HasSubstr("ended unexpectedly"));
+  EXPECT_THAT(window.session().runs.failure.message(), HasSubstr("ended unexpectedly"));
   EXPECT_TRUE(eventually([&] { return std::ranges::none_of(started, isRunning); }));
   for (const auto& entry : std::filesystem::directory_iterator(scratchFolder().parent_path())) {
     EXPECT_THAT(entry.path().filename().string(), Not(StartsWith(fmt::format("warpwalk-{}-", started[0]))));
@@ -69,11 +70,11 @@ TEST(Interruptions, ASliderThatIsDraggedThroughHundredsOfValuesEndsOnTheLast) {
     const std::string wanted = ui::controlsOf(session).at(2).text();
     changes += std::exchange(previous, wanted) != wanted ? 1 : 0;
     // Whenever it claims to be up to date, it is.
-    ASSERT_TRUE(session.running() || session.walk.recording()->settings.at(0).value.text() == wanted);
+    ASSERT_TRUE(session.runs.running() || session.walk.recording()->settings.at(0).value.text() == wanted);
   }
   window.setButton(false);
   window.settle();
-  EXPECT_EQ(session.error(), "");
+  EXPECT_EQ(session.runs.failure.message(), "");
   EXPECT_EQ(session.walk.recording()->settings.at(0).value.text(), previous);
   EXPECT_EQ(descendantsOf(getpid()).size(), 1);
 }
@@ -81,22 +82,22 @@ TEST(Interruptions, ASliderThatIsDraggedThroughHundredsOfValuesEndsOnTheLast) {
 TEST(Interruptions, AnEarlierRunDoesNotUseUpWhereALaterOneIsToOpen) {
   DrivenWindow window({.target = "grid-stride"});
   ui::Session& session = window.session();
-  session.playlist.emplace(scratchFolder() / "quick.playlist", false);
-  session.playlist->add({"", {.request = {.target = "grid-stride", .settings = {{"n", "1"}}}}});
-  session.playlist->add({"", {.request = {.target = "grid-stride", .settings = {{"n", "3000"}}}, .step = 900}});
-  session.visitStop(0);
+  session.player.playlist.emplace(scratchFolder() / "quick.playlist", false);
+  session.player.playlist->add({"", {.request = {.target = "grid-stride", .settings = {{"n", "1"}}}}});
+  session.player.playlist->add({"", {.request = {.target = "grid-stride", .settings = {{"n", "3000"}}}, .step = 900}});
+  session.player.visitStop(0);
   // The first run is back, but not yet taken.
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
-  session.visitStop(1);
+  session.player.visitStop(1);
   window.settle();
   EXPECT_EQ(window.step(), 900);
 }
 
 TEST(Interruptions, AnEmptiedKernelHasNoPicture) {
   DrivenWindow window({.target = "first-launch"});
-  window.session().paste("__global__ void k(int* out) { out[threadIdx.x] = 1; }");
+  window.session().navigator.paste("__global__ void k(int* out) { out[threadIdx.x] = 1; }");
   window.settle();
-  ASSERT_NE(window.session().replay(), nullptr);
+  ASSERT_NE(window.session().walk.replay(), nullptr);
   window.session().document.revert();
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("as soon as there is a kernel"));
@@ -114,8 +115,8 @@ launch = { kernel = "k<n>", grid = 1, block = 2 }
 n = { value = 3, range = [1, 6] }
 )")});
   ui::Session& session = window.session();
-  ASSERT_EQ(session.error(), "");
-  ui::Precompiler precompiler;
+  ASSERT_EQ(session.runs.failure.message(), "");
+  ui::Precompiler precompiler(protocol::makeWorkerBackend());
   precompiler.follow(session);
   ASSERT_TRUE(eventually([&] { return !precompiler.busy(); }));
   const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(cache / "warpwalk"), {}); };

@@ -136,7 +136,7 @@ class EveryLesson : public ::testing::TestWithParam<std::string> {};
 TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
   DrivenWindow window({.target = GetParam()}, {1280, 720}, false);
   expectTidyText(window);
-  const size_t stops = window.session().file().tour.size();
+  const size_t stops = window.session().target.file().tour.size();
   window.click("Take the tour");
   for (size_t stop = 1; stop <= stops; ++stop) {
     const std::string name = fmt::format("{} {}", GetParam(), stop);
@@ -146,11 +146,11 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
     for (const auto& [panel, view] : {std::pair(lesson::Panel::Tree, ui::ViewKind::Tree),
                                       {lesson::Panel::Warps, ui::ViewKind::Warps},
                                       {lesson::Panel::Memory, ui::ViewKind::Memory}}) {
-      EXPECT_TRUE(window.session().walk.view != view || window.session().shows(panel))
+      EXPECT_TRUE(window.session().walk.view != view || window.session().target.shows(panel))
           << "a later lesson brings in this view";
     }
     EXPECT_THAT(window.text(), HasSubstr(fmt::format("STOP {} OF {}", stop, stops)));
-    EXPECT_EQ(window.window().guide().mistake() + window.session().error(), "");
+    EXPECT_EQ(window.window().guide().mistake() + window.session().runs.failure.message(), "");
     const auto [first, end] = claims().equal_range(name);
     for (auto claim = first; claim != end; ++claim) EXPECT_THAT(window.text(), HasSubstr(claim->second));
     if (!window.has("Fit")) expectTidyText(window);
@@ -167,7 +167,7 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
   EXPECT_THAT(window.text(), HasSubstr("Right: "));
   window.click("Back to the lesson");
   window.settle();
-  EXPECT_FALSE(window.session().launchIsChanged());
+  EXPECT_FALSE(window.session().target.launchIsChanged());
 }
 
 TEST_P(EveryLesson, HasButtonsThatAllRun) {
@@ -178,13 +178,13 @@ TEST_P(EveryLesson, HasButtonsThatAllRun) {
     for (const lesson::Suggestion& suggestion : lesson::openTarget(GetParam(), variant).suggestions) {
       SCOPED_TRACE(variant + ": " + suggestion.label);
       if (variants.size() > 1) window.choose("variant", variant);
-      const Request before = window.session().request();
+      const Request before = window.session().target.request;
       window.click(suggestion.label);
       window.settle();
-      EXPECT_EQ(window.session().error(), "");
-      EXPECT_FALSE(window.session().request() == before);
+      EXPECT_EQ(window.session().runs.failure.message(), "");
+      EXPECT_FALSE(window.session().target.request == before);
       expectTidyText(window);
-      if (variants.size() == 1) window.session().resetLaunch();
+      if (variants.size() == 1) window.session().runs.resetLaunch();
       window.settle();
     }
   }

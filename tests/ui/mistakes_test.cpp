@@ -8,7 +8,7 @@ Request kernelWith(const std::string& body, const char* grid, const char* block)
   return {.target = scratchFile(
               "mistaken.cu",
               "__global__ void k(int* out) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n" + body + "\n}"),
-          .device = "cpu",
+          .device = DeviceKind::Cpu,
           .grid = grid,
           .block = block,
           .settings = {{"out", "unset"}},
@@ -16,7 +16,7 @@ Request kernelWith(const std::string& body, const char* grid, const char* block)
 }
 
 TEST(ShownFinding, ARaceIsTwoThreadsWithTheCellBetweenThem) {
-  DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = "cpu"});
+  DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = DeviceKind::Cpu});
   window.click("finding 0");
   const uint32_t reading = window.step();
   EXPECT_THAT(window.text(), HasSubstr("12 threads read r[0..2]"));
@@ -49,10 +49,10 @@ TEST(ShownFinding, EachKindHasItsCloseUp) {
 }
 
 TEST(OtherOrders, ShowDifferingResultsSideBySideAndOpenOne) {
-  DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = "cpu"});
+  DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = DeviceKind::Cpu});
   window.click("Try another order");
   window.settle();
-  const experiments::OrderTable table = *window.session().orders();
+  const experiments::OrderTable table = *window.session().explorer.orders();
   EXPECT_GT(table.outcomes, 1);
   EXPECT_THAT(window.text(), HasSubstr("different results in 5 orders"));
   window.moveTo("Step");
@@ -81,16 +81,16 @@ int main() {
   cudaDeviceSynchronize();
   printf("we counted %d threads\n%ld\n", total, std::chrono::steady_clock::now().time_since_epoch().count());
 })"),
-                       .device = "cpu"});
+                       .device = DeviceKind::Cpu});
   window.press(ImGuiKey_O);
   window.settle();
-  const experiments::OrderTable& table = *window.session().orders();
+  const experiments::OrderTable& table = *window.session().explorer.orders();
   EXPECT_EQ(table.rows.at(0).label, "we counted … threads");
   EXPECT_EQ(table.unsteady, 1);
 }
 
 TEST(OtherOrders, AgreeForAKernelWithNoRace) {
-  DrivenWindow window({.target = "grid-stride", .device = "cpu"});
+  DrivenWindow window({.target = "grid-stride", .device = DeviceKind::Cpu});
   window.press(ImGuiKey_O);
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("All 5 orders give the same result."));

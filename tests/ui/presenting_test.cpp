@@ -21,13 +21,13 @@ TEST(Presenting, AClickerWalksTheWholeCourseInLargeText) {
   pressAndSettle(window, ImGuiKey_F5);
   std::set<std::string> seen;
   const auto place = [&] {
-    return fmt::format("{} {} {}", window.session().request().target, static_cast<int>(window.window().guide().phase()),
-                       window.window().guide().stop());
+    return fmt::format("{} {} {}", window.session().target.request.target,
+                       static_cast<int>(window.window().guide().phase()), window.window().guide().stop());
   };
   for (std::string before; std::exchange(before, place()) != place(); pressAndSettle(window, ImGuiKey_PageDown)) {
     SCOPED_TRACE(place());
-    seen.insert(window.session().request().target);
-    EXPECT_EQ(window.window().mistake() + window.session().error(), "");
+    seen.insert(window.session().target.request.target);
+    EXPECT_EQ(window.window().mistake() + window.session().runs.failure.message(), "");
     for (const ui::FrameLog::Item& text : window.log().texts) {
       ASSERT_GE(text.rect.height * ImGui::GetIO().DisplayFramebufferScale.y, 20) << text.name;
     }
@@ -50,7 +50,7 @@ TEST(Presenting, TheLaunchChangesByKeyboardAndOneKeyGoesBack) {
   EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
   EXPECT_EQ(window.step(), step);
   for (int i = 0; i < 5; ++i) pressAndSettle(window, ImGuiKey_PageUp);
-  EXPECT_EQ(window.session().request().target, "stride-loop");
+  EXPECT_EQ(window.session().target.request.target, "stride-loop");
   EXPECT_THAT(window.text(), HasSubstr("Stop 5 of 5"));
   pressAndSettle(window, ImGuiKey_F5);
   EXPECT_TRUE(window.has("Lessons"));
@@ -62,7 +62,7 @@ TEST(Playlist, KeepsCodeLaunchStepViewAndSelectionAndTravels) {
     DrivenWindow window({.target = "grid-stride", .grid = "3"});
     window.session().document.buffer.replaceAll(replaced(window.source(), "acc = 0", "acc = 100"));
     window.settle();
-    window.session().walk.goTo({.step = 7, .view = "warps", .thread = "2:1"});
+    window.session().walk.goTo({.step = 7, .view = lesson::ViewKind::Warps, .thread = "2:1"});
     window.control(ImGuiKey_D);
     window.fill("file name", scratchFolder() / "home/talk");
     window.session().open(own);
@@ -80,14 +80,14 @@ TEST(Playlist, KeepsCodeLaunchStepViewAndSelectionAndTravels) {
       {.target = scratchFile("the laptop/talk.playlist", "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"))});
   const auto expectFirstStop = [&] {
     EXPECT_THAT(window.source(), HasSubstr("acc = 100"));
-    EXPECT_EQ(window.session().replay()->launch().grid.x, 3);
+    EXPECT_EQ(window.session().walk.replay()->launch().grid.x, 3);
     EXPECT_EQ(window.step(), 7);
     EXPECT_EQ(window.session().walk.view, ui::ViewKind::Warps);
     EXPECT_EQ(window.session().walk.selection(), ui::Selection(ThreadId{2, 1}));
   };
   expectFirstStop();
   pressAndSettle(window, ImGuiKey_PageDown);
-  EXPECT_EQ(window.session().error() + window.session().replay()->program().name, "k");
+  EXPECT_EQ(window.session().runs.failure.message() + window.session().walk.replay()->program().name, "k");
   pressAndSettle(window, ImGuiKey_PageUp);
   window.choose("Lessons", "What does an if cost?");
   pressAndSettle(window, ImGuiKey_Backspace);
@@ -101,7 +101,7 @@ TEST(Playlist, RunsNoProgramUnaskedAndNeverReplacesADamagedFile) {
                              fmt::format(R"({{"format": 1, "stops": [{{"place": {{"request": {{"target": "p.cu",
       "editedSource": "#include <cstdio>\nint main() {{ fopen(\"{}\", \"w\"); }}"}}}}}}]}})",
                                          marker))});
-  EXPECT_TRUE(window.session().awaitsRun());
+  EXPECT_TRUE(window.session().runs.awaitsRun());
   EXPECT_FALSE(std::filesystem::exists(marker));
   window.click("Close");
   window.session().open("grid-stride");

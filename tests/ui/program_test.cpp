@@ -21,7 +21,7 @@ TEST(ProgramWindow, ListsCallsBesideTheOutputAndOpensALaunch) {
   window.fill("find", "out[9]");
   EXPECT_THAT(window.text(), HasSubstr("36"));
   for (const char* view : {"Reduction tree", "Warps", "Earlier"}) window.click(view);
-  EXPECT_EQ(window.session().replay()->launchIndex(), 0);
+  EXPECT_EQ(window.session().walk.replay()->launchIndex(), 0);
 
   window.press(ImGuiKey_P);
   window.fill("program arguments", "doubling 10");
@@ -31,7 +31,7 @@ TEST(ProgramWindow, ListsCallsBesideTheOutputAndOpensALaunch) {
 TEST(ProgramWindow, RecordsAnotherRepeatOnRequest) {
   DrivenWindow repeats(scene({"repeats", "30"}));
   repeats.fill("repeat", "12");
-  EXPECT_EQ(repeats.session().replay()->record().hosted->shownRepeat, 12);
+  EXPECT_EQ(repeats.session().walk.replay()->record().hosted->shownRepeat, 12);
 }
 
 TEST(ProgramWindow, RecordsALaunchOrABlockThatWasNotKept) {
@@ -39,7 +39,7 @@ TEST(ProgramWindow, RecordsALaunchOrABlockThatWasNotKept) {
   EXPECT_THAT(window.text(), HasSubstr("its steps were not kept"));
   window.click("Record this launch");
   window.settle();
-  ASSERT_TRUE(window.session().replay()->record().isKept());
+  ASSERT_TRUE(window.session().walk.replay()->record().isKept());
   window.fill("find", "70000:3");
   window.click("Record block 70000");
   window.settle();
@@ -49,9 +49,9 @@ TEST(ProgramWindow, RecordsALaunchOrABlockThatWasNotKept) {
 
 TEST(ProgramWindow, TakesInputAndShowsOutputWhileItRuns) {
   DrivenWindow window(scene({"doubling", "4"}));
-  window.session().change(scene({"echo"}));
+  window.session().runs.change(scene({"echo"}));
   ASSERT_TRUE(window.eventuallyShows("number?"));
-  window.session().live.type({"20 22\n"});
+  window.session().runs.live.type({"20 22\n"});
   window.click("End input");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("number? 42"));
@@ -61,28 +61,28 @@ TEST(ProgramWindow, TakesInputAndShowsOutputWhileItRuns) {
 
 TEST(ProgramWindow, ShowsProgressAndCancelKeepsTheLaunches) {
   DrivenWindow window(scene({"doubling", "4"}));
-  window.session().change(scene({"forever"}));
+  window.session().runs.change(scene({"forever"}));
   ASSERT_TRUE(window.eventuallyShows("Launches so far"));
   window.click("Cancel");
   window.settle();
   window.click("Program");
   EXPECT_THAT(window.text(), HasSubstr("The run was cancelled"));
   EXPECT_THAT(window.text(), HasSubstr("started"));
-  EXPECT_GT(window.session().replay()->record().hosted->repeats, 1);
+  EXPECT_GT(window.session().walk.replay()->record().hosted->repeats, 1);
 }
 
 TEST(ProgramWindow, AnEditRunsOnlyWhenAsked) {
-  DrivenWindow window(
-      {.target = scratchFile("hello.cu", "#include <cstdio>\nint main() { puts(\"one\"); }\n"), .device = "cpu"});
+  DrivenWindow window({.target = scratchFile("hello.cu", "#include <cstdio>\nint main() { puts(\"one\"); }\n"),
+                       .device = DeviceKind::Cpu});
   window.session().document.buffer.replaceAll("#include <cstdio>\nint main() { printf(\"%d\", 20 + 2); }\n");
   window.frame(1);
   window.frame(1);
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("from before your edit"));
-  EXPECT_EQ(window.session().walk.recording()->program->standardOutput, "one\n");
+  EXPECT_EQ(window.session().walk.recording()->program().standardOutput, "one\n");
   window.control(ImGuiKey_Enter);
   window.settle();
-  EXPECT_EQ(window.session().walk.recording()->program->standardOutput, "22");
+  EXPECT_EQ(window.session().walk.recording()->program().standardOutput, "22");
   EXPECT_THAT(window.text(), Not(HasSubstr("from before your edit")));
 }
 

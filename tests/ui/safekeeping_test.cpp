@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "ui/driven_window.hpp"
+#include "ui/state/source_actions.hpp"
 #include "ui/storage/progress.hpp"
 #include "ui/storage/saved_state.hpp"
 
@@ -28,7 +29,7 @@ class Safekeeping : public ::testing::Test {
   /// Another window, with no interface.
   static std::unique_ptr<ui::Session> sessionOn(const std::string& target, bool resumes = false) {
     return std::make_unique<ui::Session>(
-        protocol::WindowJob{.request = {.target = target, .device = "cpu"}}, [] {},
+        protocol::WindowJob{.request = {.target = target, .device = DeviceKind::Cpu}}, makeLocalBackend, [] {},
         ui::Session::Start{.resumes = resumes, .keepsWork = true});
   }
 
@@ -168,7 +169,7 @@ TEST_F(Safekeeping, EditsComeBackByThemselvesOnlyOverTheSameFile) {
   scratchFile("resumed.cu", kNewText);
   const auto session = sessionOn(path, true);
   EXPECT_EQ(session->document.buffer.text(), kNewText);
-  session->restore(session->offeredDraft.value());
+  session->navigator.restore(session->navigator.offeredDraft.value());
   EXPECT_THAT(session->document.buffer.text(), StartsWith("// mine"));
   EXPECT_THROW(session->saveSource(), Error);
 }
@@ -200,7 +201,7 @@ TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
   fs::copy(inCheckout("tests/formats/2/state"), stateFolder(), fs::copy_options::recursive);
   EXPECT_EQ(ui::savedPlace().step, 5);
   const auto session = sessionOn(ui::savedPlace().request.target, true);
-  session->restore(session->offeredDraft.value());
+  session->navigator.restore(session->navigator.offeredDraft.value());
   EXPECT_EQ(session->document.buffer.text(), kNewText);
 }
 

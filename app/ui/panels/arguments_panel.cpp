@@ -19,13 +19,12 @@ uint32_t shownLaunch(const Frame& frame) {
 }
 
 lesson::LaunchSpec completedLaunch(const Frame& frame) {
-  const std::vector<lesson::LaunchSpec>& launches = frame.session.completed().launches;
+  const std::vector<lesson::LaunchSpec>& launches = frame.session.runs.shownPlan().launches;
   return shownLaunch(frame) < launches.size() ? launches[shownLaunch(frame)] : lesson::LaunchSpec{};
 }
 
 std::string kernelOf(const Frame& frame) {
-  const std::string chosen = frame.session.request().choiceFor(shownLaunch(frame)).kernel;
-  return chosen.empty() ? completedLaunch(frame).kernel : chosen;
+  return frame.session.target.request.choiceFor(shownLaunch(frame)).kernel.value_or(completedLaunch(frame).kernel);
 }
 
 const std::vector<source::Signature>& kernelsOf(const Frame& frame, KernelList& kernels) {
@@ -49,7 +48,7 @@ void change(Session& session, protocol::Request request, std::map<std::string, s
             const std::string& name, const std::string& text) {
   (request.*values)[name] = text;
   if (text.empty()) (request.*values).erase(name);
-  session.change(std::move(request));
+  session.runs.change(std::move(request));
 }
 
 std::string valueOr(const std::map<std::string, std::string>& values, const std::string& name,
@@ -60,8 +59,9 @@ std::string valueOr(const std::map<std::string, std::string>& values, const std:
 void drawLaunch(Frame& frame, KernelList& kernels, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const uint32_t launch = shownLaunch(frame);
-  canvas.heading(room, frame.session.completed().launches.size() > 1 ? fmt::format("LAUNCH {}", launch) : "LAUNCH");
-  protocol::Request request = frame.session.request();
+  canvas.heading(room,
+                 frame.session.runs.shownPlan().launches.size() > 1 ? fmt::format("LAUNCH {}", launch) : "LAUNCH");
+  protocol::Request request = frame.session.target.request;
   protocol::LaunchChoice choice = request.choiceFor(launch);
   const std::string name = kernelOf(frame).substr(0, kernelOf(frame).find('<'));
   const auto list = [&] {
@@ -79,20 +79,19 @@ void drawLaunch(Frame& frame, KernelList& kernels, Rect& room) {
   drawTemplateArguments(frame, kernels, room);
 
   const LaunchFormulas formulas = completedLaunch(frame).formulas;
-  const auto formulaField = [&](const char* label, const char* subject, std::string& typed,
+  const auto formulaField = [&](const char* label, const char* subject, std::optional<std::string>& chosen,
                                 const std::vector<std::string>& ran) {
-    const std::string text = typed.empty() ? fmt::format("{}", fmt::join(ran, ", ")) : typed;
-    typed = frame.fields
-                .field(canvas, labelledRow(canvas, room, label), std::string(subject) + " field", text,
-                       {"none", isGuessed(frame, subject)})
-                .value_or(typed);
+    const std::string text = chosen.value_or(fmt::format("{}", fmt::join(ran, ", ")));
+    const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, label), std::string(subject) + " field",
+                                          text, {"none", isGuessed(frame, subject)});
+    if (typed) chosen = unlessEmpty(*typed);
   };
   formulaField("blocks", "grid", choice.grid, formulas.grid);
   formulaField("threads", "block", choice.block, formulas.block);
   formulaField("shared bytes", "shared", choice.shared, {formulas.shared});
   if (choice == request.choiceFor(launch)) return;
   request.choose(launch, choice);
-  frame.session.change(std::move(request));
+  frame.session.runs.change(std::move(request));
 }
 
 enum class Filling : uint8_t { Unset, Zeros, Ramp, Random, Constant, Typed, Table, Declared };
@@ -111,13 +110,13 @@ std::pair<Filling, std::string> fillingOf(const std::string& setting, const less
 
 /// The buffer's values before the first launch, a row of a matrix to a line.
 std::string typedValues(const Recording& recording, size_t index) {
-  const Array& buffer = recording.buffers[index];
+  const Array& buffer = recording.kernels().buffers[index];
   const bool whole = buffer.cellCount() <= kMostTyped;
   const uint64_t rowLength =
       buffer.shape.size() > 1 && whole ? buffer.shape.back() * buffer.element.fields.size() : kMostTyped;
   std::string text;
   for (uint64_t cell = 0; cell < buffer.cellCount() && whole; ++cell) {
-    const auto value = recording.memory[0][index].cell(buffer, cell);
+    const auto value = recording.kernels().memory[0][index].cell(buffer, cell);
     text += (cell == 0 ? "" : cell % rowLength == 0 ? "\n" : ", ") + (value ? value->text() : "0");
   }
   return text;
@@ -127,12 +126,13 @@ void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const Recording& recording = frame.walk.replay()->recording();
-  const Array& buffer = recording.buffers[index];
+  const Array& buffer = recording.kernels().buffers[index];
   const std::string name = buffer.name;
-  const auto known = session.completed().buffers.find(name);
-  const lesson::BufferSpec spec = known != session.completed().buffers.end() ? known->second : lesson::BufferSpec{};
+  const auto known = session.runs.shownPlan().buffers.find(name);
+  const lesson::BufferSpec spec =
+      known != session.runs.shownPlan().buffers.end() ? known->second : lesson::BufferSpec{};
   const auto fillWith = [&session, name](const std::string& setting, bool givesLength) {
-    protocol::Request request = session.request();
+    protocol::Request request = session.target.request;
     if (givesLength) request.shapes.erase(name);
     change(session, std::move(request), &protocol::Request::settings, name, setting);
   };
@@ -141,15 +141,16 @@ void drawBuffer(Frame& frame, Dialogs& dialogs, Rect& room, size_t index) {
   title.takeLeft(canvas.text(title, name, {Face::BoldCode, kBodyText, canvas.theme.text}, kShrunkText), kItemGap);
   canvas.text(title, buffer.element.name, {Face::Plain, kNoteText, canvas.theme.faint}, kShrunkText);
   if (!spec.shape.empty()) {
-    const std::string shape = valueOr(session.request().shapes, name, fmt::format("{}", fmt::join(buffer.shape, "x")));
+    const std::string shape =
+        valueOr(session.target.request.shapes, name, fmt::format("{}", fmt::join(buffer.shape, "x")));
     if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, " shape"), "shape of " + name, shape,
                                               {"such as 4x5", isGuessed(frame, name)})) {
-      change(session, session.request(), &protocol::Request::shapes, name, *typed);
+      change(session, session.target.request, &protocol::Request::shapes, name, *typed);
     }
   }
 
   static const std::vector<std::string> kFillings{"unset", "zeros", "ramp", "random", "constant", "typed", "CSV file"};
-  auto [filling, detail] = fillingOf(valueOr(session.request().settings, name, ""), spec);
+  auto [filling, detail] = fillingOf(valueOr(session.target.request.settings, name, ""), spec);
   const auto current = static_cast<size_t>(filling);
   Rect row = labelledRow(canvas, room, " contents");
   const auto picked = drawChoice(canvas, row.takeLeft(130, kItemGap), "contents of " + name,
@@ -203,11 +204,11 @@ void drawTemplateArguments(Frame& frame, KernelList& kernels, Rect& room) {
     arguments.push_back(typed && !typed->empty() ? *typed : text);
   }
   if (!changed) return;
-  protocol::Request request = frame.session.request();
+  protocol::Request request = frame.session.target.request;
   protocol::LaunchChoice choice = request.choiceFor(shownLaunch(frame));
   choice.kernel = fmt::format("{}<{}>", kernel->name, fmt::join(arguments, ", "));
   request.choose(shownLaunch(frame), choice);
-  frame.session.change(std::move(request));
+  frame.session.runs.change(std::move(request));
 }
 
 void drawArgumentsPanel(Frame& frame, Dialogs& dialogs, KernelList& kernels, Rect rect) {
@@ -215,25 +216,27 @@ void drawArgumentsPanel(Frame& frame, Dialogs& dialogs, KernelList& kernels, Rec
   Session& session = frame.session;
   canvas.scrolling(rect, "arguments", [&](Rect& room) {
     drawLaunch(frame, kernels, room);
-    if (frame.walk.replay() == nullptr) return;
+    // The picture may still be of a whole program whose main() has just been deleted.
+    if (frame.walk.replay() == nullptr || frame.walk.recording()->isProgram()) return;
     const Recording& recording = frame.walk.replay()->recording();
     room.takeTop(kControlGap);
     if (!recording.settings.empty()) canvas.heading(room, "SCALARS");
     for (const auto& [name, value] : recording.settings) {
-      const std::string text = valueOr(session.request().settings, name, value.text());
+      const std::string text = valueOr(session.target.request.settings, name, value.text());
       if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, name), "scalar " + name, text,
                                                 {"", isGuessed(frame, name)})) {
-        change(session, session.request(), &protocol::Request::settings, name, *typed);
+        change(session, session.target.request, &protocol::Request::settings, name, *typed);
       }
     }
     room.takeTop(kControlGap);
-    if (!std::ranges::all_of(recording.buffers, &Array::hidden)) canvas.heading(room, "BUFFERS");
-    for (size_t index = 0; index < recording.buffers.size(); ++index) {
-      if (!recording.buffers[index].hidden) drawBuffer(frame, dialogs, room, index);
+    if (!std::ranges::all_of(recording.kernels().buffers, &Array::hidden)) canvas.heading(room, "BUFFERS");
+    for (size_t index = 0; index < recording.kernels().buffers.size(); ++index) {
+      if (!recording.kernels().buffers[index].hidden) drawBuffer(frame, dialogs, room, index);
     }
     Rect buttons = room.takeTop(34, kTightGap);
     if (canvas.button(buttons.takeLeft(210, kGroupGap), "Save as a launch file", true)) dialogs.saveLaunch();
-    if (session.launchIsChanged() && canvas.button(buttons.takeLeft(110), "Reset all")) session.resetLaunch();
+    if (session.target.launchIsChanged() && canvas.button(buttons.takeLeft(110), "Reset all"))
+      session.runs.resetLaunch();
   });
 }
 

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/state/launch_saving.hpp"
+#include "ui/state/source_actions.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -43,28 +43,28 @@ void Dialogs::exportView() {
   };
   choose({.title = "Export as .png, .svg, .gif or .html",
           .extensions = {".png", ".svg", ".gif", ".html"},
-          .name = fs::path(session_.request().target).stem().string() + ".png",
+          .name = fs::path(session_.target.request.target).stem().string() + ".png",
           .use = use,
           .exports = true});
 }
 
 void Dialogs::addStop(const std::string& text) {
-  if (session_.playlist) return attempt([&] { session_.addStop(text); });
+  if (session_.player.playlist) return attempt([&] { session_.player.addStop(text); });
   choose({"Add it to which playlist? It may be a new one.",
           {".playlist"},
           "talk.playlist",
           [=, this](const fs::path& path) {
             attempt([&] {
-              session_.playlist = Playlist(path, false);
-              session_.addStop(text);
+              session_.player.playlist = Playlist(path, false);
+              session_.player.addStop(text);
             });
           }});
 }
 
 void Dialogs::removeStop() {
-  question_ = {fmt::format("Remove stop {}?", session_.playlist->current + 1),
+  question_ = {fmt::format("Remove stop {}?", session_.player.playlist->current + 1),
                "Its code and its place are lost.",
-               {{"Remove", [this] { attempt([this] { session_.playlist->removeCurrent(); }); }}, {"Cancel"}}};
+               {{"Remove", [this] { attempt([this] { session_.player.playlist->removeCurrent(); }); }}, {"Cancel"}}};
 }
 
 void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
@@ -75,25 +75,25 @@ void Dialogs::chooseFolder(UseFile use) {
 }
 
 void Dialogs::save(const std::function<void()>& then) {
-  if (session_.isRecording()) return;
+  if (session_.target.isRecording()) return;
   if (session_.document.needsName()) return saveAs(then);
   session_.document.noticeDisk();
   if (session_.document.isForeign()) return askBeforeReplacing(then);
   attempt([&] {
-    session_.saveSource();
+    saveSource(session_);
     if (then) then();
   });
 }
 
 void Dialogs::saveAs(const std::function<void()>& then) {
-  if (session_.isRecording()) return;
+  if (session_.target.isRecording()) return;
   const Document& document = session_.document;
   choose({"Save the source as",
           {".cu", ".cuh"},
           (document.needsName() ? "my_" : "") + document.path().filename().string(),
           [=, this](const fs::path& path) {
             write({path}, [=, this] {
-              session_.saveSourceAs(path);
+              saveSourceAs(session_, path);
               if (then) then();
             });
           }});

@@ -10,11 +10,11 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
   std::vector<MenuItem> items{
       {.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
       {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(surface, session); }}};
-  if (!session.isRecording()) {
+  if (!session.target.isRecording()) {
     items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
     items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
   }
-  if (!session.isRecording() && !session.isProgram()) {
+  if (!session.target.isRecording() && !session.runs.isProgram()) {
     items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
   }
   items.push_back(
@@ -27,7 +27,7 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
   if (!drafts.empty()) items.push_back({.label = "EDITS THAT WERE NOT SAVED", .heading = true});
   for (const Draft& draft : drafts) {
     items.push_back(
-        {.label = "Edits to " + draft.name(), .action = [&session, draft] { session.offeredDraft = draft; }});
+        {.label = "Edits to " + draft.name(), .action = [&session, draft] { session.navigator.offeredDraft = draft; }});
   }
 
   const std::vector<std::string> recent = recentFiles();
@@ -52,7 +52,7 @@ void pasteKernel(Surface& surface, Session& session) {
   // Whatever else was copied last is not meant.
   const bool code =
       text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;
-  session.paste(code ? text : "");
+  session.navigator.paste(code ? text : "");
 }
 
 }  // namespace warpwalk::ui

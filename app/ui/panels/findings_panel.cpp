@@ -20,7 +20,7 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   const Rect title = room.takeTop(28, kLineGap);
   canvas.text(title, nameOf(finding.kind), {Face::BoldCode, kSecondaryText, colour});
   // A button takes the click if it comes before the card.
-  if (finding.kind == FindingKind::Race && !frame.session.isRecording()) {
+  if (finding.kind == FindingKind::Race && !frame.session.target.isRecording()) {
     if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
       frame.walk.showFinding(index);
       frame.walk.view = ViewKind::Orders;
@@ -28,7 +28,7 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   } else if (!shown && finding.launch != kNone) {
     canvas.text(title.inset(2, 0), "show", {Face::Plain, kCaptionText, theme.accent, Align::Right});
   }
-  canvas.paragraph(room, finding.message, {Face::Plain, kSecondaryText, theme.text}, kTightGap);
+  canvas.paragraph(room, finding.message(), {Face::Plain, kSecondaryText, theme.text}, kTightGap);
   canvas.paragraph(room, finding.hint, {Face::Plain, kNoteText, theme.soft}, kSectionGap);
   const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
   const Interaction use = canvas.control(card, fmt::format("finding {}", index));
@@ -55,7 +55,7 @@ void drawFindingsPanel(Frame& frame, Rect rect) {
     for (const std::string& sentence : assurancesOf(recording)) {
       canvas.paragraph(room, sentence, {Face::Plain, kNoteText, theme.soft}, kTightGap);
     }
-    if (frame.session.showsProgram()) return;
+    if (frame.session.runs.showsProgram()) return;
     const LaunchRecord& record = frame.walk.replay()->record();
     if (record.plainMilliseconds)
       canvas.paragraph(room, plainTimeText(record), {Face::Plain, kNoteText, theme.soft}, kTightGap);

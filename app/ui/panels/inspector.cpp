@@ -23,7 +23,8 @@ void Inspector::offerToRecord(Frame& frame, Rect row) const {
   if (!frame.canvas.button(row, "Record block " + unkept_->block, true, "Runs it all again")) return;
   const replay::Replay& replay = *frame.walk.replay();
   const uint64_t repeat = replay.record().hosted ? replay.record().hosted->shownRepeat : 0;
-  frame.session.recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), unkept_->block}, unkept_->subject);
+  frame.session.runs.recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), unkept_->block},
+                                 unkept_->subject);
 }
 
 void Inspector::draw(Frame& frame, Rect rect) {
@@ -42,7 +43,7 @@ void Inspector::draw(Frame& frame, Rect rect) {
       walk.selectByName(*typed);
     } catch (const replay::BlockNotKept& error) {
       complaint_ = error.what();
-      if (!frame.session.isRecording()) unkept_ = {error.culprit(), *typed};
+      if (!frame.session.target.isRecording()) unkept_ = {error.culprit(), *typed};
     } catch (const Error& error) {
       complaint_ = error.what();
     }

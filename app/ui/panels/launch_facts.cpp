@@ -98,7 +98,7 @@ void drawLaunchFacts(Frame& frame, Rect& room) {
         ? drawRanges(frame, room, *variables)
         : canvas.paragraph(room, "Going through the threads.", {Face::Plain, kNoteText, canvas.theme.faint});
   }
-  if (replay.record().refused || !frame.session.shows(lesson::Panel::Memory)) return;
+  if (replay.record().refused || !frame.session.target.shows(lesson::Panel::Memory)) return;
   drawTraffic(canvas, room, replay);
   drawMultiprocessors(canvas, room, replay.launch().blockCount());
 }

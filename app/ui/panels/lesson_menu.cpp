@@ -38,7 +38,7 @@ void LessonMenu::list(const Frame& frame) {
     if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter) {
       menu_.items.push_back({.label = inCapitals(*chapter), .heading = true});
     }
-    if (lesson.id == session.request().target && lesson.mistake.empty()) menu_.current = menu_.items.size();
+    if (lesson.id == session.target.request.target && lesson.mistake.empty()) menu_.current = menu_.items.size();
     const auto choose = [this, &session, id = lesson.id, mistake = lesson.mistake] {
       mistake.empty() ? session.open(id) : dialogs_.tell("This lesson cannot be opened", mistake);
     };

@@ -38,7 +38,7 @@ class ButtonRow {
 };
 
 void drawNextLesson(Frame& frame, ButtonRow& row, bool primary) {
-  const lesson::Outlook outlook = frame.session.outlook();
+  const lesson::Outlook outlook = frame.session.target.outlook();
   if (!outlook.nextId.empty() &&
       frame.canvas.button(row.next("Next lesson"), "Next lesson", primary, outlook.nextTitle.c_str())) {
     frame.session.open(outlook.nextId);
@@ -99,7 +99,7 @@ void drawPrediction(Frame& frame, Rect& room, const lesson::Prediction& predicti
 void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::string>& variants) {
   // The menu's first item is the lesson as it comes, and the variants follow.
   const auto nameAt = [&](size_t item) { return item == 0 ? "default" : variants[item - 1]; };
-  const auto found = std::ranges::find(variants, frame.session.request().variant);
+  const auto found = std::ranges::find(variants, frame.session.target.request.variant);
   const size_t current = found == variants.end() ? 0 : found - variants.begin() + 1;
   const auto list = [&] {
     Menu menu{.current = current};
@@ -109,7 +109,7 @@ void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::stri
 
   const std::string label = "variant: " + nameAt(current);
   if (const auto picked = drawChoice(frame.canvas, row.next(label, 14), "variant", label, list)) {
-    frame.session.follow({nameAt(*picked)});
+    frame.session.navigator.follow({nameAt(*picked)});
   }
 }
 
@@ -125,14 +125,14 @@ void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) 
   canvas.heading(room, "TRY THIS");
   ButtonRow row(canvas, room);
   for (const lesson::Suggestion& suggestion : file.suggestions) {
-    if (row.button(suggestion.label)) session.follow(suggestion.setup);
+    if (row.button(suggestion.label)) session.navigator.follow(suggestion.setup);
   }
 }
 
 void drawGuesses(Frame& frame, KernelList& kernels, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
   // A template asks for its arguments here, and goes on showing them once they are given.
-  if (file.launches[0].kernel.empty() && frame.session.completed().launches[0].kernel.ends_with('>')) {
+  if (file.launches[0].kernel.empty() && frame.session.runs.shownPlan().launches[0].kernel.ends_with('>')) {
     canvas.heading(room, "THE TEMPLATE'S ARGUMENTS");
     drawTemplateArguments(frame, kernels, room);
   }
@@ -151,7 +151,8 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const std::vector<std::string>& hints = file.exercise->hints;
-  if (std::exchange(opening_, session.openings()) != session.openings() || hint_ > hints.size()) hint_ = 0;
+  if (std::exchange(opening_, session.target.openings()) != session.target.openings() || hint_ > hints.size())
+    hint_ = 0;
   // A hint takes the task's place, which leaves the editor its room.
   if (hint_ > 0) {
     canvas.text(room.takeTop(20, kLineGap), fmt::format("HINT {} OF {}", hint_, hints.size()),
@@ -164,7 +165,7 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
   ButtonRow row(canvas, room);
   if (row.button("Check my answer", true)) {
     frame.walk.view = ViewKind::Marks;
-    session.change(session.request());
+    session.runs.change(session.target.request);
   }
   if (hint_ < hints.size() && row.button(hint_ == 0 ? "A hint" : "Next hint")) ++hint_;
   if (hint_ > 0 && row.button("The task")) hint_ = 0;
@@ -176,7 +177,7 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
 
 void LessonPanel::draw(Frame& frame, Rect& room) {
   // A copy, since a button may open another variant.
-  const lesson::LaunchFile file = frame.session.file();
+  const lesson::LaunchFile file = frame.session.target.file();
   const Phase phase = frame.guide.phase();
   const float before = height_;
   const Rect rect =

@@ -32,8 +32,10 @@ float heightOfFindings(const Walk& walk, bool clean, float column) {
 std::string MainWindow::title() const {
   const Playback& playback = session_.walk.playback;
   const std::string step = fmt::format(" - step {} of {}", playback.step(), playback.lastStep());
-  return fmt::format("{}{}{} - warpwalk", session_.file().title, session_.document.edited() ? " (edited)" : "",
-                     session_.replay() != nullptr && session_.error().empty() && !session_.showsProgram() ? step : "");
+  return fmt::format(
+      "{}{}{} - warpwalk", session_.target.file().title, session_.document.edited() ? " (edited)" : "",
+      session_.walk.replay() != nullptr && !session_.runs.failure.happened() && !session_.runs.showsProgram() ? step
+                                                                                                              : "");
 }
 
 std::string MainWindow::mistake() const {
@@ -118,7 +120,7 @@ bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view w
 
 void MainWindow::addStop() {
   const bool describes = guide_.phase() == Guide::Phase::Touring && !guide_.strayed();
-  dialogs_.addStop(describes ? session_.file().tour[guide_.stop()].text : "");
+  dialogs_.addStop(describes ? session_.target.file().tour[guide_.stop()].text : "");
 }
 
 Menu MainWindow::viewMenu() {
@@ -161,10 +163,10 @@ void MainWindow::updateHighlight() {
 }
 
 void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
-  if (!session_.error().empty() && frame.walk.recording() != nullptr)
+  if (session_.runs.failure.happened() && frame.walk.recording() != nullptr)
     drawErrorPanel(frame, room.takeBottom(150, kSectionGap));
-  const bool hasArguments = !session_.isRecording() && !session_.isProgram() && !guide_.asking() &&
-                            (!session_.file().simple || showsArguments_);
+  const bool hasArguments = !session_.target.isRecording() && !session_.runs.isProgram() && !guide_.asking() &&
+                            (!session_.target.file().simple || showsArguments_);
   showsArguments_ = showsArguments_ && hasArguments;
   if (!showsArguments_) lesson_.draw(frame, room);
   canvas_.panel(room);
@@ -182,10 +184,13 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
     source_.dropKeyboard();
     return drawArgumentsPanel(frame, dialogs_, kernels_, room);
   }
-  const char* remark = session_.awaitsRun() ? "Ctrl+Enter runs it" : source_.hasKeyboard() ? "Esc to leave" : nullptr;
-  const bool counts = session_.replay() != nullptr && !session_.showsProgram() && !guide_.asking();
+  const char* remark = session_.runs.awaitsRun() ? "Ctrl+Enter runs it"
+                       : source_.hasKeyboard()   ? "Esc to leave"
+                                                 : nullptr;
+  const bool counts = session_.walk.replay() != nullptr && !session_.runs.showsProgram() && !guide_.asking();
   if (remark == nullptr && counts &&
-      ((!session_.file().simple && session_.shows(lesson::Panel::Memory)) || frame.walk.gutter() != Gutter::Threads)) {
+      ((!session_.target.file().simple && session_.target.shows(lesson::Panel::Memory)) ||
+       frame.walk.gutter() != Gutter::Threads)) {
     drawGutterChoice(frame, header.takeRight(124));
   } else if (remark != nullptr || counts) {
     canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
@@ -197,19 +202,19 @@ void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
 void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
   Rect right = room.takeRight(440, kSectionGap);
   const Recording* recording = frame.walk.recording();
-  const bool ran = recording != nullptr && recording->program;
-  if (ran && !session_.running()) {
+  const bool ran = recording != nullptr && recording->isProgram();
+  if (ran && !session_.runs.running()) {
     drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kSectionGap));
   }
-  if (ran || session_.running()) output_.draw(frame, right);
-  stage_.draw(frame, ran || session_.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
+  if (ran || session_.runs.running()) output_.draw(frame, right);
+  stage_.draw(frame, ran || session_.runs.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
   drawRunBar(frame, bar);
 }
 
 /// Draws the inspector above the findings. `clean` is true if the run has no mistake and no warning.
 void MainWindow::drawSidePanels(Frame& frame, Rect room, bool clean) {
   const bool inspects = frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr;
-  if (session_.shows(lesson::Panel::Inspector) || inspects) {
+  if (session_.target.shows(lesson::Panel::Inspector) || inspects) {
     const float findings = heightOfFindings(frame.walk, clean, room.height);
     inspector_.draw(frame, room.takeTop(room.height - findings - kSectionGap, kSectionGap));
   }
@@ -222,19 +227,20 @@ void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
   drawMenu(canvas_, "view", viewButton, [this] { return viewMenu(); });
   room = room.inset(kSectionGap);
   const Rect transport = room.takeBottom(100, kSectionGap);
-  const bool clean = session_.replay() == nullptr || standingOf(session_.replay()->recording()) == Standing::Clean;
-  const bool simple =
-      session_.file().simple && clean && frame.walk.shownFinding() == nullptr && frame.walk.selection().index() == 0;
+  const bool clean =
+      session_.walk.replay() == nullptr || standingOf(session_.walk.replay()->recording()) == Standing::Clean;
+  const bool simple = session_.target.file().simple && clean && frame.walk.shownFinding() == nullptr &&
+                      frame.walk.selection().index() == 0;
 
   Rect left = room.takeLeft(simple ? 560 : 478, kSectionGap);
   if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kSectionGap));
-  if (session_.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kSectionGap));
+  if (session_.player.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kSectionGap));
   drawLeftColumn(frame, left);
 
   stage_.drawTabs(frame, room);
   const ViewTraits& view = stage_.shownView(session_).traits;
   if (!view.hasTransportBar) return drawProgram(frame, room, transport);
-  if (!view.wide && !simple && !guide_.asking() && session_.replay() != nullptr) {
+  if (!view.wide && !simple && !guide_.asking() && session_.walk.replay() != nullptr) {
     drawSidePanels(frame, room.takeRight(284, kSectionGap), clean);
   }
   stage_.draw(frame, room);

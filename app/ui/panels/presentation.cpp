@@ -11,12 +11,12 @@ namespace {
 
 /// What there is to say here, under its heading.
 std::pair<std::string, std::string> captionOf(const Session& session, const Guide& guide) {
-  const lesson::LaunchFile& file = session.file();
-  if (session.hasPlaylistStops()) {
-    const Playlist& playlist = *session.playlist;
-    return {
-        fmt::format("Stop {} of {}", playlist.current + 1, playlist.stops().size()),
-        session.leftItsStop() ? "A detour. Backspace goes back to the stop." : playlist.stops()[playlist.current].text};
+  const lesson::LaunchFile& file = session.target.file();
+  if (session.player.hasStops()) {
+    const Playlist& playlist = *session.player.playlist;
+    return {fmt::format("Stop {} of {}", playlist.current + 1, playlist.stops().size()),
+            session.player.leftItsStop() ? "A detour. Backspace goes back to the stop."
+                                         : playlist.stops()[playlist.current].text};
   }
   switch (guide.phase()) {
     case Guide::Phase::Touring:
@@ -36,15 +36,15 @@ float heightOfWords(const Canvas& canvas, const std::pair<std::string, std::stri
 }
 
 std::pair<std::string, std::string> resultOf(const Session& session) {
-  if (!session.error().empty()) return {"It could not run", session.error()};
-  if (session.awaitsRun()) {
+  if (session.runs.failure.happened()) return {"It could not run", session.runs.failure.message()};
+  if (session.runs.awaitsRun()) {
     return {"A whole program runs with your rights", fmt::format("Ctrl+Enter runs {}.", session.document.wholePath())};
   }
   const Recording* recording = session.walk.recording();
   if (recording == nullptr) return {};
   const Finding* finding = session.walk.shownFinding();
   if (finding == nullptr && standingOf(*recording) >= Standing::Doubtful) finding = recording->findings.data();
-  return {headlineOf(*recording), finding != nullptr ? finding->message : assurancesOf(*recording).back()};
+  return {headlineOf(*recording), finding != nullptr ? finding->message() : assurancesOf(*recording).back()};
 }
 
 void drawWordsPanel(const Canvas& canvas, const char* name, const std::pair<std::string, std::string>& words,
@@ -65,8 +65,8 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
     drawWordsPanel(canvas, "caption", caption, canvas.theme.keyword,
                    room.takeTop(heightOf(caption, room.height / 2), kControlGap));
   }
-  if (frame.guide.asking() && !session.file().prediction->choices.empty()) {
-    const std::vector<std::string> choices = session.file().prediction->choices;
+  if (frame.guide.asking() && !session.target.file().prediction->choices.empty()) {
+    const std::vector<std::string> choices = session.target.file().prediction->choices;
     Rect row = room.takeTop(34, kControlGap);
     for (const std::string& choice : choices) {
       if (canvas.button(row.takeLeft(room.width / real(choices.size()) - 6, kControlGap), choice, true)) {
@@ -75,7 +75,7 @@ void drawSide(Frame& frame, SourcePanel& source, Rect room) {
     }
   }
   if (const auto result = resultOf(session); !frame.guide.asking() && !result.first.empty()) {
-    const bool ran = session.error().empty() && !session.awaitsRun();
+    const bool ran = !session.runs.failure.happened() && !session.runs.awaitsRun();
     drawWordsPanel(canvas, "result", result,
                    ran ? verdictColour(canvas.theme, *frame.walk.recording()) : canvas.theme.bad,
                    room.takeBottom(heightOf(result, std::max(room.height - 130, 66.0F)), kControlGap));
@@ -109,10 +109,11 @@ bool drawPresentation(Frame& frame, LessonMenu& lessons, SourcePanel& source, St
   const bool leaves = drawPresentingBar(frame, lessons, room);
   room = room.inset(6);
   const ViewTraits& view = stage.shownView(session).traits;
-  if (session.replay() != nullptr && view.hasTransportBar) drawSentence(frame, view, room.takeBottom(46, kControlGap));
-  if (!view.hasTransportBar && !session.awaitsRun()) {
+  if (session.walk.replay() != nullptr && view.hasTransportBar)
+    drawSentence(frame, view, room.takeBottom(46, kControlGap));
+  if (!view.hasTransportBar && !session.runs.awaitsRun()) {
     output.draw(frame, room.takeRight(340, kControlGap));
-  } else if (!view.wide || session.replay() == nullptr || !session.error().empty()) {
+  } else if (!view.wide || session.walk.replay() == nullptr || session.runs.failure.happened()) {
     drawSide(frame, source, room.takeLeft(350, kControlGap).inset(4, 0));
   }
   stage.draw(frame, room);

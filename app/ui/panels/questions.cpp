@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "ui/panels/dialogs.hpp"
+#include "ui/state/source_actions.hpp"
 
 namespace warpwalk::ui {
 
@@ -13,13 +14,13 @@ std::string Dialogs::documentName() const {
 
 void Dialogs::askWhatTheSessionNeeds() {
   Safekeeping& safekeeping = session_.safekeeping;
-  if (session_.asksToLeave()) return askBeforeLeaving();
-  if (!session_.complaint.empty()) {
-    return tell("It cannot be opened", capitalised(std::exchange(session_.complaint, "")));
+  if (session_.navigator.asksToLeave()) return askBeforeLeaving();
+  if (!session_.navigator.complaint.empty()) {
+    return tell("It cannot be opened", capitalised(std::exchange(session_.navigator.complaint, "")));
   }
-  if (session_.offeredDraft) return offerDraft(*std::exchange(session_.offeredDraft, std::nullopt));
+  if (session_.navigator.offeredDraft) return offerDraft(*std::exchange(session_.navigator.offeredDraft, std::nullopt));
   if (safekeeping.takeRivalry()) return askWhichAnswerStays();
-  if (session_.takeRunQuestion()) return askBeforeRunning();
+  if (session_.navigator.takeRunQuestion()) return askBeforeRunning();
 
   if (const std::string failure = safekeeping.takeFailure(); !failure.empty()) {
     tell(safekeeping.keepsAnswer() ? "Your answer was not saved" : "Your edits have no backup",
@@ -34,7 +35,7 @@ void Dialogs::askWhatTheSessionNeeds() {
 }
 
 void Dialogs::askBeforeLeaving() {
-  const std::function<void()> leave = session_.takeLeaving();
+  const std::function<void()> leave = session_.navigator.takeLeaving();
   const auto discardAndLeave = [=, this] {
     session_.safekeeping.discardEdits();
     leave();
@@ -50,7 +51,7 @@ void Dialogs::askBeforeReplacing(const std::function<void()>& then) {
   document.keepEdits();
   const auto replace = [=, this] {
     attempt([&] {
-      session_.saveSourceAs(session_.document.path());
+      saveSourceAs(session_, session_.document.path());
       if (then) then();
     });
   };
@@ -71,7 +72,7 @@ void Dialogs::askBeforeRunning() {
       fmt::format("{}\n\nIts code is not that file's: it came with a playlist. It runs as native code, and can "
                   "do all that you can. Run it only if you trust where it is from.",
                   session_.document.wholePath()),
-      {{"Run it", [this] { session_.allowRun(); }}, {"Cancel"}}};
+      {{"Run it", [this] { session_.navigator.allowRun(); }}, {"Cancel"}}};
 }
 
 void Dialogs::askWhichAnswerStays() {
@@ -89,7 +90,7 @@ void Dialogs::offerDraft(const Draft& draft) {
                fmt::format("{}\n\nA window ended before they were saved. {}", draft.source,
                            changed ? "The file has changed since. Restoring leaves it as it is, until you save."
                                    : "If you decide later, they are in the File menu."),
-               {{"Restore", [=, this] { session_.restore(draft); }},
+               {{"Restore", [=, this] { session_.navigator.restore(draft); }},
                 {"Discard them", [=] { discard(draft); }},
                 {"Later", [=, this] { session_.safekeeping.putOff(draft); }}}};
 }

@@ -37,10 +37,10 @@ const SourceFile* SourcePanel::readOnlyFile(const Frame& frame) const {
   if (recording == nullptr || recording->sources.empty()) return nullptr;
   const std::vector<SourceFile>& sources = recording->sources;
   const auto file = std::ranges::find(sources, frame.walk.placeInSource().file, &SourceFile::name);
-  if (frame.session.isRecording()) return file != sources.end() ? &*file : sources.data();
-  const bool follows = recording->program || frame.walk.replay()->siteOf(frame.walk.step()) != nullptr;
+  if (frame.session.target.isRecording()) return file != sources.end() ? &*file : sources.data();
+  const bool follows = recording->isProgram() || frame.walk.replay()->siteOf(frame.walk.step()) != nullptr;
   const bool elsewhere = file != sources.begin() && file != sources.end();
-  return elsewhere && follows && !focused_ && frame.session.error().empty() ? &*file : nullptr;
+  return elsewhere && follows && !focused_ && !frame.session.runs.failure.happened() ? &*file : nullptr;
 }
 
 std::string SourcePanel::title(const Frame& frame) const {
@@ -71,7 +71,7 @@ void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float wi
 std::optional<SourceLine> SourcePanel::recordedLine(const Frame& frame, uint32_t line) const {
   const replay::Replay* replay = frame.walk.replay();
   const std::string* recorded = replay != nullptr ? replay->recording().sourceOf(file_) : nullptr;
-  if (recorded == nullptr || frame.guide.asking() || frame.session.showsProgram()) return std::nullopt;
+  if (recorded == nullptr || frame.guide.asking() || frame.session.runs.showsProgram()) return std::nullopt;
   const std::vector<std::string>& files = replay->program().files;
   return SourceLine{static_cast<uint32_t>(std::ranges::find(files, file_) - files.begin()),
                     sameLineIn(*recorded, text_, line)};
@@ -84,7 +84,7 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
     const auto shown = [&](const HostPlace& place) {
       return place.file == file_ ? sameLineIn(text_, *recorded, place.line) : 0;
     };
-    const replay::Replay* replay = frame.session.showsProgram() ? nullptr : frame.walk.replay();
+    const replay::Replay* replay = frame.session.runs.showsProgram() ? nullptr : frame.walk.replay();
     marks.followed = shown(frame.walk.placeInSource());
     marks.counted = replay != nullptr && replay->siteOf(frame.walk.step()) != nullptr;
     marks.current = marks.counted || replay == nullptr ? marks.followed : 0;
@@ -95,12 +95,13 @@ SourcePanel::Marks SourcePanel::marksOf(const Frame& frame) const {
       const Finding* picked = frame.walk.shownFinding();
       if (frame.guide.asking() || (picked != nullptr && picked != &finding)) continue;
       if (finding.isWarning() && !finding.lines.empty()) marks.warned.insert(shown({finding.file, finding.lines[0]}));
-      if (!finding.isError() || (finding.site == kNone && !recording->program)) continue;
+      if (!finding.isError() || (finding.site == kNone && !recording->isProgram())) continue;
       for (const uint32_t line : finding.lines) marks.faulty.insert(shown({finding.file, line}));
     }
   }
-  for (source::Diagnostic error : editable_ ? frame.session.diagnostics() : std::vector<source::Diagnostic>{}) {
-    error.line = sameLineIn(text_, frame.session.diagnosedText(), error.line);
+  for (source::Diagnostic error :
+       editable_ ? frame.session.runs.failure.diagnostics() : std::vector<source::Diagnostic>{}) {
+    error.line = sameLineIn(text_, frame.session.runs.failure.diagnosedText(), error.line);
     if (marks.errors.empty()) marks.followed = error.line;
     marks.faulty.insert(error.line);
     marks.errors.push_back(std::move(error));

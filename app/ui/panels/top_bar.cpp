@@ -29,21 +29,21 @@ void drawDevice(const Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Session& session = frame.session;
   const Recording* recording = frame.walk.recording();
-  const bool waiting = session.running() && (recording == nullptr || session.secondsRunning() > 0.15F);
-  if (recording == nullptr && !waiting && session.error().empty()) return;
-  const bool failed = !session.error().empty() || recording == nullptr;
-  const bool onGpu = !failed && recording->device == "gpu";
+  const bool waiting = session.runs.running() && (recording == nullptr || session.runs.secondsRunning() > 0.15F);
+  if (recording == nullptr && !waiting && !session.runs.failure.happened()) return;
+  const bool failed = session.runs.failure.happened() || recording == nullptr;
+  const bool onGpu = !failed && recording->device == DeviceKind::Gpu;
   const Colour colour = waiting  ? canvas.theme.warning
                         : failed ? canvas.theme.bad
                         : onGpu  ? canvas.theme.good
                                  : canvas.theme.keyword;
   canvas.fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
   canvas.text(rect,
-              waiting                        ? "Running…"
-              : failed                       ? "Could not run"
-              : onGpu                        ? "Recorded on the GPU"
-              : !recording->schedule.empty() ? "CPU, order " + recording->schedule
-                                             : "Recorded on the CPU",
+              waiting               ? "Running…"
+              : failed              ? "Could not run"
+              : onGpu               ? "Recorded on the GPU"
+              : recording->schedule ? "CPU, order " + recording->schedule->text()
+                                    : "Recorded on the CPU",
               {Face::Plain, kDetailText, colour, Align::Centre}, kIndexText);
   if (!failed) canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
 }
@@ -57,7 +57,7 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   const std::string name = control.label + " value";
   if (frame.fields.isEditing(name)) {
     const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
-    return typed ? session.change(control.with(session.request(), *typed)) : void();
+    return typed ? session.runs.change(control.with(session.target.request, *typed)) : void();
   }
 
   const Rect value = rect.takeRight(valueWidth(control)).inset(2);
@@ -69,7 +69,7 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
     const auto moved = canvas.slider(rect.takeLeft(sliderWidth), fmt::format("{} slider {}", control.label, axis),
                                      static_cast<float>(now - lowest) / span);
     const int64_t wanted = moved ? lowest + std::lround(*moved * span) : now;
-    if (wanted != now) session.change(control.with(session.request(), axis, wanted));
+    if (wanted != now) session.runs.change(control.with(session.target.request, axis, wanted));
   }
 
   const Interaction use = canvas.control(value, name);
@@ -91,7 +91,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
       frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
   const TextStyle titleStyle{Face::Bold, frame.presenting ? kDetailText : kTitleText, canvas.theme.text};
   const Rect title = row.takeLeft(
-      std::clamp(canvas.widthOf(frame.session.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
+      std::clamp(canvas.widthOf(frame.session.target.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
       frame.presenting ? 16 : 26);
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
@@ -100,7 +100,7 @@ void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
     places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
   }
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
-  canvas.text(title, frame.session.file().title, titleStyle, kNoteText);
+  canvas.text(title, frame.session.target.file().title, titleStyle, kNoteText);
   for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
 }
 
@@ -112,7 +112,7 @@ Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
   const Rect lessons = row.takeLeft(90, kControlGap);
   const Rect file = row.takeLeft(56, kControlGap);
   const Rect view = row.takeLeft(60, kControlGap);
-  const Rect paste = row.takeLeft(frame.session.file().simple ? 140 : 0, kGroupGap);
+  const Rect paste = row.takeLeft(frame.session.target.file().simple ? 140 : 0, kGroupGap);
   const Rect device = row.takeRight(190, kSectionGap);
   drawTitleAndControls(frame, row, kPadding, room);
   drawDevice(frame, device);
@@ -131,7 +131,7 @@ bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
   const Rect device = row.takeRight(50, kControlGap);
   drawTitleAndControls(frame, row, 3, room);
   if (const Recording* recording = frame.walk.recording()) {
-    frame.canvas.text(device, recording->device == "gpu" ? "GPU" : "CPU",
+    frame.canvas.text(device, recording->device == DeviceKind::Gpu ? "GPU" : "CPU",
                       {Face::Bold, kNoteText, frame.canvas.theme.faint, Align::Right});
   }
   menu.drawList(frame, row.takeLeft(90));

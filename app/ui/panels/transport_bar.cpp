@@ -64,9 +64,9 @@ void drawTransportBar(Frame& frame, Rect rect) {
   Walk& walk = frame.walk;
   Playback& playback = walk.playback;
   canvas.panel(rect);
-  if (session.replay() == nullptr) return;
+  if (session.walk.replay() == nullptr) return;
   if (frame.guide.asking()) {
-    const lesson::Prediction& prediction = *session.file().prediction;
+    const lesson::Prediction& prediction = *session.target.file().prediction;
     return void(canvas.text(rect.inset(16, 0),
                             fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.",
                                         !prediction.choices.empty()  ? "answer"
@@ -93,7 +93,7 @@ void drawTransportBar(Frame& frame, Rect rect) {
   if (canvas.button(row.takeLeft(70, kItemGap), "Step", !playback.playing(), "One step forward (Right arrow)")) {
     walk.forward();
   }
-  if (!session.file().simple) drawSteppingChoices(frame, row);
+  if (!session.target.file().simple) drawSteppingChoices(frame, row);
   if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, kItemGap), "Next barrier", false,
                                                         "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();

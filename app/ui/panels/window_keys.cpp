@@ -90,7 +90,7 @@ void MainWindow::takeCommandKeys(const Input& input) {
   if (input.pressed(Key::O)) dialogs_.open();
   if (input.pressed(Key::S) && shift) dialogs_.saveAs();
   if (input.pressed(Key::S) && !shift) dialogs_.save();
-  if (input.pressed(Key::Enter)) session_.reload();
+  if (input.pressed(Key::Enter)) session_.navigator.reload();
   if (input.pressed(Key::E)) dialogs_.exportView();
   if (input.pressed(Key::D)) addStop();
   if (input.pressed(Key::T)) settings.light = !settings.light;
@@ -108,7 +108,7 @@ void MainWindow::takeCommandKeys(const Input& input) {
 void MainWindow::takePlainKeys(const Input& input) {
   Walk& walk = session_.walk;
   if (input.pressed(Key::L)) lessons_.open();
-  if (input.pressed(Key::R)) session_.reload();
+  if (input.pressed(Key::R)) session_.navigator.reload();
   if (input.pressedAfresh(Key::Tab)) fields_.beginNext();
   if (input.pressed(Key::Escape) && walk.selection().index() == 0) presenting = false;
   if (input.pressed(Key::Backspace)) returnToStop(session_, guide_);
@@ -117,7 +117,7 @@ void MainWindow::takePlainKeys(const Input& input) {
   if (walk.replay() == nullptr) return;
   if (input.pressed(Key::M) && !guide_.asking()) showNextFinding(walk);
   stage_.takeKeys(input, session_, guide_);
-  if (!session_.showsProgram()) takeLaunchKeys(input);
+  if (!session_.runs.showsProgram()) takeLaunchKeys(input);
 }
 
 /// Takes the keys that are about the launch that is shown.
@@ -125,10 +125,11 @@ void MainWindow::takeLaunchKeys(const Input& input) {
   Walk& walk = session_.walk;
   if (!guide_.asking()) {
     takeSteppingKeys(input, walk, session_.comparison.leaderOf(walk));
-    if (input.pressed(Key::T) && !session_.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
+    if (input.pressed(Key::T) && !session_.target.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
   }
 
-  if (input.pressed(Key::G) && !presenting && session_.shows(lesson::Panel::Inspector)) fields_.begin(kFindField);
+  if (input.pressed(Key::G) && !presenting && session_.target.shows(lesson::Panel::Inspector))
+    fields_.begin(kFindField);
   if (input.pressed(Key::Escape)) {
     walk.select({});
     walk.hideFinding();

@@ -75,8 +75,8 @@ const ArrayLayout::Facts& ArrayLayout::factsOf(replay::ArrayKey key) {
   if (key.block != kNone) return facts;
   for (uint64_t cell = 0; cell < std::min<uint64_t>(array.cellCount(), 512); ++cell) {
     // A buffer keeps its size from one launch of a sequence to the next.
-    for (const MemoryImage& image : replay_.recording().memory) {
-      measure(image[key.index()].cell(array, cell));
+    if (const auto* run = std::get_if<KernelRun>(&replay_.recording().run)) {
+      for (const MemoryImage& image : run->memory) measure(image[key.index()].cell(array, cell));
     }
     for (const uint32_t step : {0U, replay_.timeline().lastStep()}) {
       measure(replay_.memory().snapshotAt(key, step).cell(array, cell));

@@ -245,11 +245,11 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
 void paintTotal(const Scene& scene, Rect rect) {
   const Canvas& canvas = scene.canvas;
   const Recording& recording = scene.replay.recording();
-  const Total& total = *recording.total;
-  const Array& buffer = recording.buffers[total.buffer];
+  const Total& total = *recording.kernels().total;
+  const Array& buffer = recording.kernels().buffers[total.buffer];
   std::vector<std::string> parts;
   for (uint64_t cell = 0; cell < std::min<uint64_t>(buffer.cellCount(), 16); ++cell) {
-    const auto part = recording.memory.back()[total.buffer].cell(buffer, cell);
+    const auto part = recording.kernels().memory.back()[total.buffer].cell(buffer, cell);
     parts.push_back(part ? part->roundedText(4) : "?");
   }
   const std::string result = total.value ? total.value->text() : "?";

@@ -43,9 +43,10 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
     }
   }
   const uint32_t buffer = box.key.index();
-  const Contents* contents = box.key.block != kNone                   ? nullptr
-                             : box.shows == ArrayBox::Shows::Expected ? &*replay.recording().roles[buffer].expected
-                                                                      : &replay.memory().snapshotAt(box.key, step);
+  const Contents* contents = box.key.block != kNone ? nullptr
+                             : box.shows == ArrayBox::Shows::Expected
+                                 ? &*replay.recording().kernels().roles[buffer].expected
+                                 : &replay.memory().snapshotAt(box.key, step);
   cells.forEachSquare(patch, [&](uint32_t square, uint32_t slot, Rect) {
     CellLook& look = looks[square];
     if (look.latest == nullptr && contents != nullptr && !box.isGhost(slot)) {
@@ -59,7 +60,7 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
 
 std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
   if (box.shows == ArrayBox::Shows::Expected) {
-    return replay.recording().roles[box.key.index()].expected->cell(*box.array, cell);
+    return replay.recording().kernels().roles[box.key.index()].expected->cell(*box.array, cell);
   }
   return replay.memory()
       .cellAt(box.key, cell, box.shows == ArrayBox::Shows::Final ? replay.timeline().lastStep() : step)

@@ -153,7 +153,7 @@ class Arranger {
       const bool small = buffer.cellCount() <= (!expected ? 32 : sizes_.copies == Copies::All ? 8 : 0);
       if (!simple_ && readable && (small || (!expected && buffer.shape.size() == 2))) addArray(flow, key, Shows::Final);
       if (expected) addArray(flow, key, Shows::Expected);
-      if (isLast && recording_.total && recording_.total->buffer == i) {
+      if (isLast && recording_.total() != nullptr && recording_.total()->buffer == i) {
         flow.add({290, 82}, [this](Point by) { layout_.total = Rect{by.x, by.y + top_, 290, 82}; });
       }
     }

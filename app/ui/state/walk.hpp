@@ -56,8 +56,6 @@ class Walk {
   [[nodiscard]] Gutter gutter() const {
     return chosenGutter.value_or(view == ViewKind::Memory ? gutterOfMemoryView : Gutter::Threads);
   }
-  /// Whether the view is one of those under "Configurations".
-  [[nodiscard]] bool explores() const { return view >= ViewKind::Configurations && view <= ViewKind::Compare; }
   /// About the step. There must be a replay.
   const std::string& sentence();
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }

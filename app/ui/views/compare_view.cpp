@@ -116,11 +116,11 @@ class CompareView final : public View {
   }
 
   void takeKeys(const Input& input, Session& session, const Guide& guide) const override {
-    if (input.pressed(Key::C) && !guide.asking() && !session.showsProgram()) toggle(session.walk);
+    if (input.pressed(Key::C) && !guide.asking() && !session.runs.showsProgram()) toggle(session.walk);
   }
 
   void requireRenderable(const protocol::WindowJob& job, const Session& /*session*/) const override {
-    if (job.pinned.empty()) fail("--view compare needs --pin FILE.warp");
+    if (!job.pinned) fail("--view compare needs --pin FILE.warp");
   }
 
  private:

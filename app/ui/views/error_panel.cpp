@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ui/state/source_actions.hpp"
+
 namespace warpwalk::ui {
 namespace {
 
@@ -10,7 +12,7 @@ void drawMissingNames(Frame& frame, Rect& room) {
   canvas.text(room.takeTop(24, kTightGap),
               "The code uses these, and does not define them:", {Face::Plain, kDetailText, canvas.theme.text},
               kIndexText);
-  for (source::MissingName& missing : frame.session.missingNames) {
+  for (source::MissingName& missing : frame.session.runs.failure.missingNames) {
     Rect row = room.takeTop(28, kTightGap);
     const auto typed =
         frame.fields.field(canvas, row.takeRight(row.width / 2, kItemGap), "define " + missing.name, missing.value, {});
@@ -19,7 +21,7 @@ void drawMissingNames(Frame& frame, Rect& room) {
                 kShrunkText);
   }
   if (canvas.button(room.takeTop(32, kGroupGap).takeLeft(180), "Use these values", true))
-    frame.session.defineMissingNames();
+    defineMissingNames(frame.session);
 }
 
 }  // namespace
@@ -28,21 +30,21 @@ void drawErrorPanel(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   canvas.scrolling(rect, "error", [&](Rect& room) {
-    if (!session.missingNames.empty()) drawMissingNames(frame, room);
+    if (!session.runs.failure.missingNames.empty()) drawMissingNames(frame, room);
     Rect top = room.takeTop(28, kControlGap);
     if (canvas.button(top.takeRight(96, kItemGap), "Run again", false, "Read the files again, and run (R)"))
-      session.reload();
-    if (session.launchIsChanged() && session.diagnostics().empty() &&
+      session.navigator.reload();
+    if (session.target.launchIsChanged() && session.runs.failure.diagnostics().empty() &&
         canvas.button(top.takeRight(140, kItemGap), "Reset the launch")) {
-      session.resetLaunch();
+      session.runs.resetLaunch();
     }
     canvas.text(top, "This could not run", {Face::Bold, kSubtitleText, canvas.theme.bad}, kLabelText);
-    for (const source::Diagnostic& error : session.diagnostics()) {
+    for (const source::Diagnostic& error : session.runs.failure.diagnostics()) {
       canvas.paragraph(room, fmt::format("Line {}: {}", error.line, error.message),
                        {Face::Plain, kDetailText, canvas.theme.text}, kTightGap);
     }
-    if (session.diagnostics().empty())
-      canvas.paragraph(room, session.error(), {Face::Plain, kDetailText, canvas.theme.text});
+    if (session.runs.failure.diagnostics().empty())
+      canvas.paragraph(room, session.runs.failure.message(), {Face::Plain, kDetailText, canvas.theme.text});
   });
 }
 

@@ -29,7 +29,7 @@ class ExecutedView final : public View {
   void draw(Frame& frame, const ViewRoom& room) override;
 
   void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
-    if (session.replay()->record().blockRuns.empty()) {
+    if (session.walk.replay()->record().blockRuns.empty()) {
       fail("--view executed needs a launch that a GPU ran in one piece");
     }
   }
@@ -144,7 +144,7 @@ void ExecutedView::draw(Frame& frame, const ViewRoom& room) {
   if (std::exchange(version_, walk.version()) != walk.version()) prepare(record);
   if (begun_.empty()) {
     return canvas.notice(body, record.refused ? "CUDA refuses this launch, so no block ran."
-                               : walk.recording()->device != "gpu"
+                               : walk.recording()->device != DeviceKind::Gpu
                                    ? "This run is from the CPU, which has no multiprocessors. Run it on a GPU, or open "
                                      "a recording from one, to see where and in what order the blocks ran."
                                    : "This launch was too large to record in one piece, so the order of its blocks was "

@@ -48,11 +48,11 @@ void drawRepeat(Frame& frame, uint32_t launch, const HostedLaunch& hosted, Rect&
 
   const Rect box = row.takeRight(70, kItemGap);
   const std::string shown = fmt::to_string(hosted.shownRepeat);
-  if (frame.session.isRecording()) {
+  if (frame.session.target.isRecording()) {
     canvas.text(box, shown, {Face::Code, kDetailText, canvas.theme.text, Align::Centre}, kShrunkText);
   } else if (const auto typed = frame.fields.field(canvas, box, "repeat", shown, {})) {
     const uint64_t wanted = Value::parse(Scalar::U32, *typed).value_or(Value{Scalar::U32, hosted.shownRepeat}).bits;
-    frame.session.recordAgain({launch, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
+    frame.session.runs.recordAgain({launch, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
   }
   row.takeRight(canvas.text(row, "repeat", style), kSectionGap);
 }
@@ -123,10 +123,10 @@ void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Re
 
 void paintStaleness(const Frame& frame, Rect& room) {
   const Session& session = frame.session;
-  if (session.error().empty() && !session.awaitsRun()) return;
+  if (!session.runs.failure.happened() && !session.runs.awaitsRun()) return;
   frame.canvas.text(room.takeTop(20, kLineGap),
-                    session.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
-                                        : "This is the last run that worked, not the latest change.",
+                    session.runs.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
+                                             : "This is the last run that worked, not the latest change.",
                     {Face::Bold, kSecondaryText, frame.canvas.theme.warning});
 }
 

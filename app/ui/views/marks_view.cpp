@@ -54,11 +54,11 @@ class MarksView final : public View {
   void draw(Frame& frame, const ViewRoom& room) override;
 
   [[nodiscard]] bool isOffered(const Session& session) const override {
-    return View::isOffered(session) && session.file().exercise;
+    return View::isOffered(session) && session.target.file().exercise;
   }
 
   void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
-    if (!session.file().exercise) fail("--view marks is for an exercise");
+    if (!session.target.file().exercise) fail("--view marks is for an exercise");
   }
 };
 
@@ -67,12 +67,12 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
   Rect body = room.body.inset(20, 6);
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
-  if (!session.file().exercise) return;
-  const experiments::Marks* marks = session.running() ? nullptr : session.marks();
+  if (!session.target.file().exercise) return;
+  const experiments::Marks* marks = session.runs.running() ? nullptr : session.explorer.marks();
   if (marks == nullptr) return canvas.notice(body, "Running your kernel in each case…");
   frame.guide.noteMarks(marks->passed());
   Rect head = body.takeTop(48).inset(0, 8);
-  const lesson::Outlook outlook = session.outlook();
+  const lesson::Outlook outlook = session.target.outlook();
   const bool next = marks->passed() && !outlook.nextId.empty() &&
                     canvas.button(head.takeRight(130, kItemGap), "Next lesson", true, outlook.nextTitle.c_str());
   canvas.text(head, marks->headline() + ".",
@@ -95,10 +95,11 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
   });
   if (next) return session.open(outlook.nextId);
   if (!picked) return;
-  frame.walk.view = marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.shows(lesson::Panel::Memory)
-                        ? ViewKind::Memory
-                        : ViewKind::Threads;
-  session.follow(marks->cases[*picked].setup);
+  frame.walk.view =
+      marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.target.shows(lesson::Panel::Memory)
+          ? ViewKind::Memory
+          : ViewKind::Threads;
+  session.navigator.follow(marks->cases[*picked].setup);
 }
 
 }  // namespace

@@ -15,15 +15,16 @@ constexpr uint64_t kMostWaveRows = 4;
 
 void drawCardChoice(Frame& frame, Rect rect) {
   const Recording& recording = *frame.walk.recording();
-  const std::string current = frame.session.explorer.cardFor(recording);
+  const std::string current = frame.session.explorer.card();
   const auto labelOf = [](const std::string& name) { return name == kPresentCard ? "this GPU" : name; };
   const auto list = [&] {
     Menu menu;
     const auto add = [&](const std::string& name) {
       if (name == current) menu.current = menu.items.size();
-      menu.items.push_back({.label = labelOf(name), .action = [&frame, name] { frame.session.explorer.card = name; }});
+      menu.items.push_back(
+          {.label = labelOf(name), .action = [&frame, name] { frame.session.explorer.options.card = name; }});
     };
-    if (recording.device == "gpu" || current == kPresentCard) add(std::string(kPresentCard));
+    if (recording.device == DeviceKind::Gpu || current == kPresentCard) add(std::string(kPresentCard));
     for (const Card& card : knownCards()) add(card.name);
     return menu;
   };
@@ -162,9 +163,9 @@ class OccupancyView final : public View {
   void draw(Frame& frame, const ViewRoom& room) override;
 
   void requireRenderable(const protocol::WindowJob& job, const Session& session) const override {
-    const auto& onCard = session.replay()->record().onCard;
-    const bool hasCard = onCard && (job.card.empty() || job.card == onCard->card.name);
-    if (session.isRecording() && !hasCard) {
+    const auto& onCard = session.walk.replay()->record().onCard;
+    const bool hasCard = onCard && (!job.card || job.card == onCard->card.name);
+    if (session.target.isRecording() && !hasCard) {
       fail("a recording has the occupancy only for the card that it was made for: give its source");
     }
   }
@@ -179,10 +180,10 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
   if (frame.walk.replay()->record().refused) {
     return canvas.notice(body, "CUDA refuses this launch, so it occupies nothing.");
   }
-  if (!session.isRecording() && controls.width > 0) drawCardChoice(frame, controls.takeRight(190));
-  const KernelOnCard* kernel = session.kernelOnCard();
+  if (!session.target.isRecording() && controls.width > 0) drawCardChoice(frame, controls.takeRight(190));
+  const KernelOnCard* kernel = session.explorer.kernelOnCard();
   body.takeTop(kTightGap);
-  if (kernel == nullptr && session.isRecording()) {
+  if (kernel == nullptr && session.target.isRecording()) {
     return canvas.notice(
         body, "This recording does not say how its kernel is built for a card. Open its source to see that.");
   }

@@ -13,7 +13,7 @@ constexpr float kOrderLabelWidth = 132;
 constexpr float kOrderRowHeight = 30;
 
 std::string verdictOn(const OrderTable& table, bool races) {
-  const auto orders = std::ranges::count_if(table.columns, [](const auto& each) { return !each.schedule.empty(); });
+  const auto orders = std::ranges::count_if(table.columns, [](const auto& each) { return each.schedule.has_value(); });
   if (table.differing > 0) {
     return fmt::format("The same code and the same input give {} different results in {} orders.", table.outcomes,
                        orders);
@@ -48,14 +48,16 @@ std::vector<Rect> cellsOf(const OrderTable& table, Rect row) {
 void drawOrderHeads(Frame& frame, const OrderTable& table, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const Recording& recording = *frame.walk.recording();
-  const std::string current = recording.device == "cpu" && recording.schedule.empty() ? "forward" : recording.schedule;
+  // The CPU runs forward unless it is told otherwise. The column of a GPU's run has no schedule.
+  const std::optional<Schedule> current =
+      recording.device == DeviceKind::Cpu ? recording.schedule.value_or(Schedule{}) : recording.schedule;
   const std::vector<Rect> heads = cellsOf(table, room.takeTop(32, kLineGap));
   const bool judged = table.columns[0].right.has_value();
   const std::vector<Rect> verdicts = cellsOf(table, room.takeTop(judged ? 24 : 0, kLineGap));
-  std::optional<std::string> picked;
+  const OrderTable::Column* picked = nullptr;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto& [title, schedule, right] = table.columns[i];
-    if (canvas.button(heads[i + 1], title, schedule == current, "Step through this run")) picked = schedule;
+    if (canvas.button(heads[i + 1], title, schedule == current, "Step through this run")) picked = &table.columns[i];
     if (!right) continue;
     canvas.text(verdicts[i + 1], *right ? "right" : "wrong",
                 {Face::Bold, kSecondaryText, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});
@@ -64,7 +66,7 @@ void drawOrderHeads(Frame& frame, const OrderTable& table, Rect& room) {
     canvas.text(heads.back(), frame.presenting ? "serial" : "serial version",
                 {Face::Bold, kSecondaryText, canvas.theme.soft, Align::Centre}, kShrunkText);
   }
-  if (picked) frame.session.showOrder(*picked);
+  if (picked != nullptr) frame.session.runs.showOrder(picked->schedule);
 }
 
 void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTable::Row& row, Rect& room) {
@@ -107,11 +109,11 @@ class OrdersView final : public View {
   }
 
   void takeKeys(const Input& input, Session& session, const Guide& guide) const override {
-    if (input.pressed(Key::O) && !guide.asking() && !session.isRecording()) session.walk.view = traits.kind;
+    if (input.pressed(Key::O) && !guide.asking() && !session.target.isRecording()) session.walk.view = traits.kind;
   }
 
   void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
-    if (session.isRecording()) fail("--view orders runs the code again, which a recording cannot");
+    if (session.target.isRecording()) fail("--view orders runs the code again, which a recording cannot");
   }
 };
 
@@ -120,13 +122,13 @@ void OrdersView::draw(Frame& frame, const ViewRoom& room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   Session& session = frame.session;
-  const OrderTable* table = session.isRecording() ? nullptr : session.orders();
+  const OrderTable* table = session.target.isRecording() ? nullptr : session.explorer.orders();
   body.takeTop(kItemGap);
   if (table == nullptr) {
     if (!session.explorer.ordersError().empty()) {
       return canvas.paragraph(body, session.explorer.ordersError(), {Face::Plain, kDetailText, theme.bad});
     }
-    return canvas.notice(body, session.isRecording()
+    return canvas.notice(body, session.target.isRecording()
                                    ? "A recording cannot be run again. Open its source to try other orders."
                                    : "Running it on the CPU in other orders…");
   }
@@ -135,8 +137,8 @@ void OrdersView::draw(Frame& frame, const ViewRoom& room) {
                    kTightGap);
   canvas.paragraph(body, explanationOf(*table, races), {Face::Plain, kSecondaryText, theme.soft}, kSectionGap);
   Rect foot = body.takeBottom(30, kControlGap).moved({0, -4});
-  if (!session.request().schedule.empty() && canvas.button(foot.takeRight(190, kItemGap), "Back to the usual order")) {
-    session.showOrder("");
+  if (session.target.request.schedule && canvas.button(foot.takeRight(190, kItemGap), "Back to the usual order")) {
+    session.runs.showOrder(std::nullopt);
   }
   if (table->differing > table->rows.size()) {
     canvas.text(foot,

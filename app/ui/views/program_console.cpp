@@ -21,7 +21,7 @@ std::string argumentsText(const std::vector<std::string>& arguments) {
 
 void drawInput(Frame& frame, Rect row) {
   const Canvas& canvas = frame.canvas;
-  LiveRun& live = frame.session.live;
+  LiveRun& live = frame.session.runs.live;
   if (canvas.button(row.takeRight(110, kItemGap), "End input", false, "As Ctrl+D does in a terminal")) {
     live.type({.ended = true});
   }
@@ -33,14 +33,14 @@ void drawInput(Frame& frame, Rect row) {
 }
 
 void drawArguments(Frame& frame, Rect row) {
-  protocol::Request request = frame.session.request();
+  protocol::Request request = frame.session.target.request;
   const auto typed = frame.fields.field(frame.canvas, row, "program arguments", argumentsText(request.arguments),
                                         {"The program's arguments"});
   if (!typed) return;
   request.arguments.clear();
   std::istringstream words(*typed);
   for (std::string word; words >> std::quoted(word);) request.arguments.push_back(word);
-  frame.session.change(std::move(request));
+  frame.session.runs.change(std::move(request));
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ std::string printable(std::string_view output) {
 
 void OutputPanel::draw(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
-  const bool live = frame.session.running();
+  const bool live = frame.session.runs.running();
   const Recording* recording = frame.walk.recording();
   const TextStyle style{Face::Code, kNoteText, canvas.theme.text};
   canvas.panel(rect);
@@ -77,8 +77,8 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
     const std::pair wanted{live ? 0 : frame.walk.version(), room.width};
     if (std::exchange(laidOutFor_, wanted) != wanted || live) {
       const std::string_view kept =
-          recording != nullptr && recording->program ? std::string_view(recording->program->transcript) : "";
-      text_ = printable(live ? frame.session.live.output() : kept.substr(0, kMostShownOutput));
+          recording != nullptr && recording->isProgram() ? std::string_view(recording->program().transcript) : "";
+      text_ = printable(live ? frame.session.runs.live.output() : kept.substr(0, kMostShownOutput));
       if (!live && kept.size() > kMostShownOutput) text_ += "\n(`warpwalk check` prints the rest.)";
       rows_ = canvas.wrap(text_, style, room.width);
     }
@@ -98,25 +98,25 @@ void drawRunBar(Frame& frame, Rect rect) {
   canvas.panel(rect);
   Rect room = rect.inset(16, 8);
   const std::string sentence =
-      session.running() ? session.live.progress() + "…"
-      : session.awaitsRun()
+      session.runs.running() ? session.runs.live.progress() + "…"
+      : session.runs.awaitsRun()
           ? fmt::format("{} runs as native code, and so only when you ask. Press Run.", session.document.wholePath())
-      : !session.error().empty()    ? "The program could not run."
-      : recording->launches.empty() ? endText(*recording->program) + ". It launched no kernel."
-                                    : endText(*recording->program) + ". Pick a launch to see what its threads did.";
+      : session.runs.failure.happened() ? "The program could not run."
+      : recording->launches.empty() ? endText(recording->program()) + ". It launched no kernel."
+                                    : endText(recording->program()) + ". Pick a launch to see what its threads did.";
   canvas.text(room.takeTop(34, kTightGap), sentence, {Face::Plain, kTitleText, canvas.theme.text}, kLabelText);
-  if (session.isRecording()) return;
+  if (session.target.isRecording()) return;
   Rect row = room.takeTop(36);
   const Rect button = row.takeLeft(110, kSectionGap);
-  if (session.running()) {
+  if (session.runs.running()) {
     if (canvas.button(button, "Cancel", false, "Stop the program, and keep what has been recorded")) {
-      session.live.cancel();
+      session.runs.live.cancel();
     }
     return drawInput(frame, row.takeLeft(640));
   }
-  if (canvas.button(button, session.awaitsRun() ? "Run" : "Run again", session.awaitsRun(),
+  if (canvas.button(button, session.runs.awaitsRun() ? "Run" : "Run again", session.runs.awaitsRun(),
                     "Compile and run it (Ctrl+Enter)")) {
-    session.reload();
+    session.navigator.reload();
   }
   drawArguments(frame, row.takeLeft(520));
 }

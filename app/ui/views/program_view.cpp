@@ -12,10 +12,10 @@ namespace {
 constexpr float kCallHeight = 50;
 
 bool hasProgramRecording(const Session& session) {
-  return session.walk.recording() != nullptr && session.walk.recording()->program;
+  return session.walk.recording() != nullptr && session.walk.recording()->isProgram();
 }
 
-bool hasRun(const Session& session) { return hasProgramRecording(session) && !session.running(); }
+bool hasRun(const Session& session) { return hasProgramRecording(session) && !session.runs.running(); }
 
 Colour colourOf(const Theme& theme, const HostCall& call) {
   if (!call.error.empty()) return theme.bad;
@@ -37,7 +37,7 @@ class ProgramView final : public View {
   void draw(Frame& frame, const ViewRoom& room) override;
 
   /// While a program runs, or if it launched nothing, this view stands in for whichever one was chosen.
-  [[nodiscard]] bool isShown(const Session& session) const override { return session.showsProgram(); }
+  [[nodiscard]] bool isShown(const Session& session) const override { return session.runs.showsProgram(); }
   [[nodiscard]] bool isOffered(const Session& session) const override { return hasProgramRecording(session); }
   [[nodiscard]] bool hidesTabs(const Frame& frame) const override { return !hasRun(frame.session); }
 
@@ -96,7 +96,7 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
 void ProgramView::drawCalls(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Recording& recording = *frame.walk.recording();
-  const ProgramRun& run = *recording.program;
+  const ProgramRun& run = recording.program();
   if (std::exchange(version_, frame.walk.version()) != frame.walk.version()) {
     lines_.clear();
     for (const SourceFile& file : recording.sources) lines_[file.name] = linesOf(file.text);
@@ -118,7 +118,7 @@ void ProgramView::draw(Frame& frame, const ViewRoom& room) {
   if (hasRun(session)) {
     paintStaleness(frame, body);
     drawCalls(frame, body);
-  } else if (!session.running() && !session.error().empty()) {
+  } else if (!session.runs.running() && session.runs.failure.happened()) {
     drawErrorPanel(frame, body);
   } else {
     frame.canvas.panel(body);

@@ -57,9 +57,9 @@ void ScenePicture::prepare(Frame& frame, Rect room) {
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
   const bool fresh = std::exchange(version_, walk.version()) != walk.version();
   using Detail = SceneLayout::Detail;
-  const Detail detail = frame.guide.asking()          ? Detail::NoResults
-                        : frame.session.file().simple ? Detail::Simple
-                                                      : Detail::Full;
+  const Detail detail = frame.guide.asking()                 ? Detail::NoResults
+                        : frame.session.target.file().simple ? Detail::Simple
+                                                             : Detail::Full;
   if (fresh || room_ != size || detail_ != detail) {
     layout_.emplace(replay, room_ = size, detail_ = detail);
     tiles_.emplace(replay, *layout_);
@@ -100,7 +100,7 @@ void ScenePicture::draw(Frame& frame, Rect room) {
 }
 
 void ScenePicture::paint(const Scene& scene, const Session& session) const {
-  const bool simple = session.file().simple;
+  const bool simple = session.target.file().simple;
   std::vector<ArrayBox> arrays;
   for (const ArrayBox& box : layout_->arrays) {
     // A first lesson gives nothing away before its end.
@@ -111,7 +111,7 @@ void ScenePicture::paint(const Scene& scene, const Session& session) const {
   paintBlocks(scene);
   for (const ArrayBox& box : arrays) paintArray(scene, box);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));
-  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !session.isRecording());
+  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !session.target.isRecording());
   paintTileFrames(scene);
   paintArrows(scene);
   paintFinding(scene);

@@ -23,10 +23,10 @@ void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
 
 void drawWithoutLaunch(Frame& frame, Rect rect) {
   const Session& session = frame.session;
-  if (!session.error().empty()) return drawErrorPanel(frame, rect);
+  if (session.runs.failure.happened()) return drawErrorPanel(frame, rect);
   frame.canvas.panel(rect);
-  frame.canvas.notice(
-      rect, session.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.");
+  frame.canvas.notice(rect, session.runs.running() ? "Compiling and running…"
+                                                   : "The picture appears here as soon as there is a kernel.");
 }
 
 /// Stands in for the picture of a launch whose steps were not kept.
@@ -34,7 +34,7 @@ void drawUnkeptLaunch(Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
   const uint32_t launch = frame.walk.replay()->launchIndex();
-  const bool asked = session.request().focus.launch == launch && !session.isRecording();
+  const bool asked = session.target.request.focus.launch == launch && !session.target.isRecording();
 
   room = room.inset(60, 0);
   room.takeTop(room.height / 3);
@@ -43,9 +43,9 @@ void drawUnkeptLaunch(Frame& frame, Rect room) {
                            "smaller problem to see its threads."
                          : "This launch was checked, but its steps were not kept: the recording had no room for them.",
                    {Face::Plain, kLeadText, canvas.theme.text}, 16);
-  if (asked || session.isRecording()) return;
+  if (asked || session.target.isRecording()) return;
   if (canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
-    session.recordAgain({launch});
+    session.runs.recordAgain({launch});
   }
 }
 
@@ -69,7 +69,7 @@ bool Stage::isZoomed(const Session& session) const {
 
 void Stage::takeKeys(const Input& input, Session& session, const Guide& guide) const {
   // Another view could give the answer to a prediction away.
-  const bool takesDigits = session.showsProgram() || !guide.asking();
+  const bool takesDigits = session.runs.showsProgram() || !guide.asking();
   for (const auto& view : views_) {
     const char32_t digit = view->traits.digit;
     if (takesDigits && digit != 0 && input.typed.find(digit) != std::u32string::npos) {
@@ -81,8 +81,7 @@ void Stage::takeKeys(const Input& input, Session& session, const Guide& guide) c
 
 void Stage::requireRenderable(const protocol::WindowJob& job, const Session& session) const {
   for (const auto& view : views_) {
-    const std::string_view name = lesson::kViewNames.at(static_cast<size_t>(view->traits.kind));
-    if (name == job.view) view->requireRenderable(job, session);
+    if (view->traits.kind == job.view) view->requireRenderable(job, session);
   }
 }
 
@@ -93,7 +92,7 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
   for (const auto& view : views_) {
     const ViewTraits& traits = view->traits;
     if (!view->isOffered(session)) continue;
-    const bool introduced = !traits.panel || session.shows(*traits.panel);
+    const bool introduced = !traits.panel || session.target.shows(*traits.panel);
     hidesSome = hidesSome || !introduced;
 
     if (traits.tabRow == TabRow::Main) {
@@ -115,12 +114,12 @@ void Stage::drawTabs(Frame& frame, Rect& room) const {
   Session& session = frame.session;
   if (shownView(session).hidesTabs(frame)) return;
   Rect row = room.takeTop(30, kControlGap);
-  const bool hidesSome = drawMainTabs(frame, row) || !session.shows(lesson::Panel::Inspector);
-  if (session.replay() == nullptr) return;
+  const bool hidesSome = drawMainTabs(frame, row) || !session.target.shows(lesson::Panel::Inspector);
+  if (session.walk.replay() == nullptr) return;
 
   const char* hint = "Show the views that later lessons explain";
   if (hidesSome && frame.canvas.button(row.takeLeft(62, kControlGap), "More", false, hint))
-    session.showsAllPanels = true;
+    session.target.showsAllPanels = true;
   shownView(session).drawBesideTabs(frame, row);
 }
 
@@ -140,7 +139,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
 
   View& view = shownView(frame.session);
   const LaunchLine line = view.launchLine(frame);
-  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *frame.session.replay(), room);
+  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *frame.session.walk.replay(), room);
   if (line == LaunchLine::Full) {
     // The Fit button narrows only the launch's line, and not the view below it.
     Rect beside = room;
@@ -148,7 +147,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
       const Rect button = beside.takeRight(56, kControlGap).moved({0, 2}).takeTop(28);
       if (canvas.button(button, "Fit", true, "Show it all (F)")) view.camera()->fit();
     }
-    paintLaunchLine(canvas, *frame.session.replay(), beside);
+    paintLaunchLine(canvas, *frame.session.walk.replay(), beside);
     room.takeTop(beside.y - room.y);
   }
 
@@ -168,7 +167,7 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   // A click on a tab or a launch has taken effect by now.
   View& view = shownView(session);
   try {
-    if (view.traits.needs == ViewNeeds::Steps && !session.replay()->record().isKept()) {
+    if (view.traits.needs == ViewNeeds::Steps && !session.walk.replay()->record().isKept()) {
       drawUnkeptLaunch(frame, room.body);
     } else {
       view.draw(frame, room);
@@ -178,7 +177,7 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
     canvas.notice(room.body, capitalised(error.what()));
   }
 
-  if (session.secondsRunning() > kSecondsBeforeDimming) {
+  if (session.runs.secondsRunning() > kSecondsBeforeDimming) {
     canvas.fill(room.body.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
   }
 }
@@ -194,7 +193,7 @@ void Stage::draw(Frame& frame, Rect rect) {
 
   View& view = shownView(frame.session);
   if (view.traits.needs == ViewNeeds::Nothing) return view.draw(frame, {.body = rect});
-  if (frame.session.replay() == nullptr) return drawWithoutLaunch(frame, rect);
+  if (frame.session.walk.replay() == nullptr) return drawWithoutLaunch(frame, rect);
   drawWithLaunch(frame, rect);
 }
 

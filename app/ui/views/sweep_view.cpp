@@ -40,12 +40,12 @@ void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots,
   const SweepPoint& point = sweep.points[index];
   const Launch& shown = frame.walk.replay()->launch();
   const bool pending = point.verdict == SweepPoint::Verdict::Pending;
-  const std::string& variant = frame.session.request().variant;
+  const std::string variant = frame.session.target.request.variant.value_or("");
   const bool current = point.variant.empty()
                            ? point.wasLaunched() && point.block == shown.block && point.grid == shown.grid
                            : point.variant == (variant.empty() ? "default" : variant);
   if (canvas.link(row, point.label(), current).clicked) {
-    frame.session.loadPoint(sweep, point);
+    frame.session.explorer.loadPoint(sweep, point);
   }
   if (!pending) canvas.explain(row, [&] { return describePoint(point); });
   const std::vector<Rect> cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
@@ -100,15 +100,17 @@ std::string conclusionOf(const Sweep& sweep) {
 
 void drawSweepLists(Frame& frame, Rect row) {
   Explorer& explorer = frame.session.explorer;
-  const std::string blocks = explorer.blocksFor(frame.walk.replay()->launch());
+  const std::string blocks = explorer.blocks();
   const auto list = [&](const std::string& name, float width, const std::string& text, std::string_view hint) {
     frame.canvas.text(row.takeLeft(54, kControlGap), name,
                       {Face::Plain, kSecondaryText, frame.canvas.theme.faint, Align::Right});
     return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {hint});
   };
-  if (const auto typed = list("blocks", (row.width - 120) * 0.64F, blocks, "as it is")) explorer.blocks = trim(*typed);
-  if (const auto typed = list("grids", row.width - 60, explorer.grids, "as it is")) {
-    std::tie(explorer.blocks, explorer.grids) = std::pair(blocks, trim(*typed));
+  if (const auto typed = list("blocks", (row.width - 120) * 0.64F, blocks, "as it is"))
+    explorer.options.blocks = trim(*typed);
+  if (const auto typed = list("grids", row.width - 60, explorer.options.grids, "as it is")) {
+    explorer.options.blocks = blocks;
+    explorer.options.grids = trim(*typed);
   }
 }
 
@@ -160,10 +162,10 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
   Rect body = room.body;
   const Canvas& canvas = frame.canvas;
   Session& session = frame.session;
-  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.sweep(), nullptr, body);
-  if (session.isRecording() || session.isProgram()) {
+  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.explorer.sweep(), nullptr, body);
+  if (session.target.isRecording() || session.runs.isProgram()) {
     canvas.paragraph(body,
-                     session.isRecording()
+                     session.target.isRecording()
                          ? "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one."
                          : "A whole program makes its own launches. To try others, open one of its "
                            "kernels by itself with --kernel, or paste it.",
@@ -171,7 +173,7 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
   } else if (room.controls.width > 0) {
     drawSweepLists(frame, room.controls);
   }
-  drawSweep(frame, session.sweep(), nullptr, body);
+  drawSweep(frame, session.explorer.sweep(), nullptr, body);
 }
 
 /// Shows the same table for the variants that a lesson's ladder lists.
@@ -188,15 +190,16 @@ class LadderView final : public View {
 
   void draw(Frame& frame, const ViewRoom& room) override {
     // The ladder is copied, since a click opens another variant.
-    if (const auto ladder = frame.session.file().ladder) drawSweep(frame, frame.session.climb(), &*ladder, room.body);
+    if (const auto ladder = frame.session.target.file().ladder)
+      drawSweep(frame, frame.session.explorer.ladder(), &*ladder, room.body);
   }
 
   [[nodiscard]] bool isOffered(const Session& session) const override {
-    return View::isOffered(session) && session.file().ladder;
+    return View::isOffered(session) && session.target.file().ladder;
   }
 
   void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
-    if (!session.file().ladder) fail("--view ladder is for a lesson with a ladder");
+    if (!session.target.file().ladder) fail("--view ladder is for a lesson with a ladder");
   }
 };
 

@@ -34,7 +34,7 @@ class ThreadsView final : public View {
 
   /// A first lesson shows nothing but this picture, and other views could give a prediction's answer away.
   [[nodiscard]] bool hidesTabs(const Frame& frame) const override {
-    return View::hidesTabs(frame) || frame.session.file().simple || frame.guide.asking();
+    return View::hidesTabs(frame) || frame.session.target.file().simple || frame.guide.asking();
   }
 
  private:
@@ -50,7 +50,7 @@ void ThreadsView::draw(Frame& frame, const ViewRoom& room) {
 
   const replay::Replay& replay = *frame.walk.replay();
   Rect legend = body.takeBottom(26, kLineGap);
-  if (!frame.session.file().simple && !frame.guide.asking() && !frame.inPage) {
+  if (!frame.session.target.file().simple && !frame.guide.asking() && !frame.inPage) {
     drawColourChoice(frame, legend.takeRight(168, kControlGap));
   }
   picture_.draw(frame, body.inset(-10, 0));

@@ -56,7 +56,7 @@ class View {
   /// Whether the stage should show this view. If several say so, it shows the first in the list.
   [[nodiscard]] virtual bool isShown(const Session& session) const { return session.walk.view == traits.kind; }
   /// Whether the view has a tab for what is open.
-  [[nodiscard]] virtual bool isOffered(const Session& session) const { return session.replay() != nullptr; }
+  [[nodiscard]] virtual bool isOffered(const Session& session) const { return session.walk.replay() != nullptr; }
   /// Whether there are no tabs at all while this view is shown.
   [[nodiscard]] virtual bool hidesTabs(const Frame& frame) const { return frame.walk.replay() == nullptr; }
   /// Draws controls in what the main row of tabs leaves free.

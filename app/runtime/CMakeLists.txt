@@ -1,7 +1,10 @@
 warpwalk_library(runtime
-  SOURCES allocations.cpp call_places.cpp child.cpp context.cpp copied_results.cpp copy_calls.cpp crash.cpp
-          device_calls.cpp device_facts.cpp finding_places.cpp journal.cpp kernel_calls.cpp launch_buffers.cpp
-          launch_memo.cpp launch_watch.cpp launcher.cpp memory_calls.cpp modules.cpp run_program.cpp run_progress.cpp stream_calls.cpp
+  SOURCES allocations.cpp call_places.cpp child.cpp context.cpp crash.cpp device_facts.cpp journal.cpp modules.cpp
+          run_program.cpp run_progress.cpp
+          calls/copied_results.cpp calls/copy_calls.cpp calls/device_calls.cpp calls/kernel_calls.cpp
+          calls/memory_calls.cpp calls/stream_calls.cpp
+          launch/finding_places.cpp launch/launch_buffers.cpp launch/launch_memo.cpp launch/launch_watch.cpp
+          launch/launcher.cpp
   USES analysis compile cpu ptx CUDA::cudart ${XXHASH_LIBRARY})
 
 add_subdirectory(stand_in)

@@ -6,10 +6,11 @@
 namespace warpwalk::runtime {
 namespace {
 
-/// The kept repeat of a launch holds two, while the next repeat needs two more.
+/// A kept repeat of a launch holds two snapshots, from before and after it, while the next repeat needs two more.
 constexpr size_t kMostSnapshots = 4;
 constexpr uint32_t kMostAllocations = 1'000'000;
 
+/// The address space that a buffer of this size takes in the program.
 uint64_t withMargins(uint64_t bytes) { return alignUp(bytes, kHostMargin) + 2 * kHostMargin; }
 
 }  // namespace
@@ -19,10 +20,14 @@ std::string Allocation::description() const {
 }
 
 Contents& Allocation::contents() {
-  if (contents_.bytes.size() != array.bytes && !array.freed) {
-    contents_ = initial != nullptr ? Contents::holding(*initial)
-                : onHost()         ? Contents::holding(Bytes(array.bytes))
-                                   : Contents::unset(array.bytes);
+  if (contents_.bytes.size() == array.bytes || array.freed) return contents_;
+
+  if (initial != nullptr) {
+    contents_ = Contents::holding(*initial);
+  } else if (onHost()) {
+    contents_ = Contents::holding(Bytes(array.bytes));
+  } else {
+    contents_ = Contents::unset(array.bytes);
   }
   return contents_;
 }
@@ -36,7 +41,7 @@ void Allocation::changed(WrittenSpan span) {
 const std::shared_ptr<Contents>& Allocation::snapshot() {
   if (hasSnapshot()) return snapshots_.back().contents;
 
-  // One that no launch holds any more is mended in place, which takes only as long as what has changed.
+  // A snapshot that nothing else holds any more is updated in place, which copies only what has changed.
   const auto spare = std::ranges::find(snapshots_, 1, [](const Snapshot& each) { return each.contents.use_count(); });
   if (spare != snapshots_.end()) {
     const auto [first, end] = std::exchange(spare->outdated, {});
@@ -82,10 +87,16 @@ uint64_t Allocations::mapOnHost(uint64_t bytes) {
 
 Allocation* Allocations::allocate(Allocation::Kind kind, uint64_t bytes, const HostPlace& place) {
   // Pinned memory is the host's, so it takes none of the device's.
-  if (bytes > (kind == Allocation::Kind::Pinned ? capacity_ : freeBytes())) return nullptr;
-  const uint64_t hostAddress = kind == Allocation::Kind::Device ? 0 : mapOnHost(bytes);
-  if (kind != Allocation::Kind::Device && hostAddress == 0) return nullptr;
-  if (kind != Allocation::Kind::Pinned) used_ += bytes;
+  const bool takesDeviceMemory = kind != Allocation::Kind::Pinned;
+  if (bytes > (takesDeviceMemory ? freeBytes() : capacity_)) return nullptr;
+
+  uint64_t hostAddress = 0;
+  if (kind != Allocation::Kind::Device) {
+    hostAddress = mapOnHost(bytes);
+    if (hostAddress == 0) return nullptr;
+  }
+
+  if (takesDeviceMemory) used_ += bytes;
   return &add(kind, {.shape = {bytes}, .bytes = bytes, .hostAddress = hostAddress}, place);
 }
 
@@ -109,12 +120,14 @@ void Allocations::shareWithHost(Allocation& variable) {
 void Allocations::free(Allocation& allocation) {
   const uint64_t bytes = allocation.array.bytes;
   if (allocation.kind == Allocation::Kind::Device || allocation.kind == Allocation::Kind::Managed) used_ -= bytes;
+
   if (allocation.kind == Allocation::Kind::Registered) {
-    // It is plain host memory again.
+    // The memory becomes plain host memory again. Other windows stay, so that a use after free can be named.
     windows_.erase(allocation.array.windowAs(allocation.index).end);
   } else if (allocation.onHost()) {
     child_.unmap(allocation.pointer() - kHostMargin, withMargins(bytes));
   }
+
   allocation.array.freed = true;
   allocation.release();
 }
@@ -131,6 +144,7 @@ Allocation* Allocations::near(uint64_t pointer) {
     const uint64_t index = arrayIndexOf(pointer);
     return index < all_.size() && all_[index].array.space == spaceOf(pointer) ? &all_[index] : nullptr;
   }
+
   const auto window = windows_.upper_bound(pointer);
   if (window == windows_.end()) return nullptr;
   Allocation& allocation = all_[window->second];

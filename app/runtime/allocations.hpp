@@ -10,62 +10,78 @@
 
 namespace warpwalk::runtime {
 
+/// One buffer of the program's: a block of memory that it allocated or registered, or a variable of its device code.
 struct Allocation {
-  enum class Kind : uint8_t { Device, Variable, Managed, Pinned, Registered };
+  enum class Kind : uint8_t {
+    Device,      ///< From cudaMalloc.
+    Variable,    ///< A `__device__`, `__constant__` or `__managed__` variable.
+    Managed,     ///< From cudaMallocManaged.
+    Pinned,      ///< From cudaMallocHost.
+    Registered,  ///< Host memory that was passed to cudaHostRegister.
+  };
 
-  /// The latest launch that wrote it, or while none has, the latest that was given it.
+  /// The launch to blame for elements that were never written. It is the latest launch that wrote to the buffer, or if
+  /// none has, the latest that could reach it.
   struct Producer {
-    uint32_t launch = kNone;
-    Array array;  ///< As that kernel knows it.
-    bool typed = false;
+    uint32_t launch = kNone;  ///< The launch's entry in the journal.
+    Array array;              ///< The name, type and shape that the buffer had in that launch.
+    bool typed = false;       ///< Whether a parameter or a declaration gave that type.
     bool wrote = false;
   };
 
   Kind kind = Kind::Device;
   uint32_t index = 0;
-  /// It has no name until a kernel has given it one. A freed one keeps its size here.
+  /// The name is empty until a kernel has given the buffer one. The size stays here after the buffer is freed.
   Array array;
-  HostPlace place;
-  uint64_t pitch = 0;
-  uint64_t rowBytes = 0;  ///< The rest of the pitch is padding.
+  HostPlace place;        ///< The line of host code that allocated the buffer.
+  uint64_t pitch = 0;     ///< The distance between rows, or 0 unless the buffer was allocated with a pitch.
+  uint64_t rowBytes = 0;  ///< The bytes of a row that hold data. The rest of the pitch is padding.
   std::optional<Producer> producer;
-  /// A mistake that has been reported may have kept it from being written.
-  bool spoilt = false;
-  /// Of a variable, which is there for as long as the program runs.
+  /// Set when a mistake that is already reported may have kept the buffer from being written. Its unwritten elements
+  /// are then not reported as well.
+  bool gapsExcused = false;
+  /// A variable's initial value, which lives as long as the program runs. It is null for the other kinds.
   const Bytes* initial = nullptr;
 
-  /// What the program's pointer to it is.
+  /// The pointer by which the program knows the buffer.
   [[nodiscard]] uint64_t pointer() const { return onHost() ? array.hostAddress : baseOf(array.space, index); }
-  /// If so, the program's own memory holds it, and `contents` is a copy as of the latest launch that could reach it.
+  /// Whether the program's own memory holds the data. If so, `contents` is only a copy, made for the latest launch that
+  /// could reach the buffer.
   [[nodiscard]] bool onHost() const { return array.hostAddress != 0; }
-  /// A variable's name, or "the buffer from line 12": host code does not know the kernels' names.
+  /// Whether this is pinned or registered memory, which belongs to the host though kernels can use it.
+  [[nodiscard]] bool isPageLocked() const { return kind == Kind::Pinned || kind == Kind::Registered; }
+  /// A variable's name, or "the buffer from line 12", since host code does not use the names that kernels give.
   [[nodiscard]] std::string description() const;
 
-  /// Takes up memory only once it is asked for.
+  /// The buffer's bytes, and which of them are initialised. They take no memory until they are first asked for.
   Contents& contents();
   /// Takes back contents that were moved out for a launch.
   void restore(Contents contents) { contents_ = std::move(contents); }
-  /// Call after changing `contents`. What is derived from them is later brought up to date only within the span, so
-  /// that many small launches on one large buffer stay cheap.
+  /// Must be called after a change to `contents`. Whatever is derived from them is later updated only within the span,
+  /// so that many small launches on one large buffer stay cheap.
   void changed(WrittenSpan span);
-  /// A copy that is shared for as long as nothing changes.
+  /// Returns a copy of the contents. Callers share one copy for as long as nothing changes.
   const std::shared_ptr<Contents>& snapshot();
+  /// Whether an up-to-date snapshot exists, so that `snapshot` would copy nothing.
   [[nodiscard]] bool hasSnapshot() const { return !snapshots_.empty() && snapshots_.back().outdated.isEmpty(); }
+  /// Drops the contents and the snapshots.
   void release();
 
-  /// By offset, the words that may be pointers to other allocations, but for those in `unsearched`.
+  /// The words of the buffer that may point to allocations, by their offset. It is out of date within `unsearched`.
   std::map<uint64_t, uint64_t> pointers;
+  /// What has changed since the buffer was last searched for pointers.
   WrittenSpan unsearched{0, UINT64_MAX};
-  WrittenSpan sinceLaunch{0, UINT64_MAX};  ///< Since the start of the latest launch that could reach it.
+  /// What has changed since the start of the latest launch that could reach the buffer.
+  WrittenSpan sinceLaunch{0, UINT64_MAX};
 
  private:
   struct Snapshot {
     std::shared_ptr<Contents> contents;
-    WrittenSpan outdated;
+    WrittenSpan outdated;  ///< What has changed in the buffer since this copy was made.
   };
 
   Contents contents_;
-  std::vector<Snapshot> snapshots_;  ///< The latest few, and the very latest last.
+  std::vector<Snapshot> snapshots_;  ///< The latest few. The newest comes last.
 };
 
 /// All the memory that the runtime knows of. Neither an index nor an address is ever used twice.
@@ -73,24 +89,27 @@ class Allocations {
  public:
   Allocations(Child& child, uint64_t capacity) : child_(child), capacity_(capacity) {}
 
-  /// Null if there is no room.
+  /// Allocates device, managed or pinned memory. Returns null if there is no room.
   Allocation* allocate(Allocation::Kind kind, uint64_t bytes, const HostPlace& place);
   Allocation& registerHost(uint64_t address, uint64_t bytes, const HostPlace& place);
+  /// `initial` must outlive this object.
   Allocation& addVariable(const Array& array, const Bytes& initial);
-  /// Moves a `__managed__` variable to where the host can use it.
+  /// Moves a `__managed__` variable into the program's own memory, where host code can use it.
   void shareWithHost(Allocation& variable);
   void free(Allocation& allocation);
-  /// Frees everything, and gives the variables their first values again.
+  /// Frees everything, and gives the variables their initial values again.
   void reset();
 
-  /// The one in whose range or window the pointer lies, even outside its bytes, and even if it is freed.
+  /// Returns the allocation in whose address range or host window the pointer lies, or null if there is none. The
+  /// pointer may be out of bounds, and the allocation may be freed.
   Allocation* near(uint64_t pointer);
-  /// A quick test that most words of plain data fail.
+  /// A quick test to make before `near`. Most words of plain data fail it.
   [[nodiscard]] bool mayBeNear(uint64_t word) const {
     return isHostAddress(word) ? word != 0 && !windows_.empty() : arrayIndexOf(word) < all_.size();
   }
-  /// The one that holds this byte; null for none.
+  /// Returns the live allocation that holds the byte at `pointer`, or null if there is none.
   Allocation* at(uint64_t pointer);
+  /// Whether any of these host addresses already belong to an allocation.
   [[nodiscard]] bool overlapsHostMemory(uint64_t address, uint64_t bytes) const;
 
   Allocation& operator[](uint32_t index) { return all_[index]; }
@@ -99,8 +118,9 @@ class Allocations {
 
  private:
   Allocation& add(Allocation::Kind kind, Array array, const HostPlace& place);
-  /// 0 if the program has no room for it.
+  /// Maps memory into the program, with a margin on each side. Returns its address, or 0 if there is no room.
   uint64_t mapOnHost(uint64_t bytes);
+  /// Lets `near` find the allocation by its host addresses.
   void openWindow(const Allocation& allocation);
 
   Child& child_;
@@ -108,7 +128,7 @@ class Allocations {
   uint64_t used_ = 0;
   uint64_t nextHostAddress_ = kHostArea;
   std::deque<Allocation> all_;
-  std::map<uint64_t, uint32_t> windows_;  ///< By where they end.
+  std::map<uint64_t, uint32_t> windows_;  ///< Maps the end of each host window to its allocation's index.
 };
 
 }  // namespace warpwalk::runtime

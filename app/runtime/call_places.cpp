@@ -18,8 +18,10 @@ CallPlaces::CallPlaces(const compile::Executable& program) : files_(program.file
 
 HostPlace CallPlaces::of(const stand_in::Frames& frames) {
   for (const uint64_t address : frames) {
-    // The program lies below 4 GiB, and its libraries above.
+    // The program's code lies below 4 GiB, and that of its shared libraries above.
     if (address == 0 || address > UINT32_MAX) continue;
+
+    // A return address lies just after its call instruction.
     const auto [place, added] = known_.try_emplace(address);
     if (added) place->second = lookUp(address - 1);
     if (place->second.line != 0) return place->second;
@@ -28,9 +30,11 @@ HostPlace CallPlaces::of(const stand_in::Frames& frames) {
 }
 
 HostPlace CallPlaces::lookUp(uint64_t address) {
-  // An address has a line for each function that is inlined there, so the answer about address 0 marks the end.
+  // The answer has a line for each function that is inlined at the address, so its length is unknown. A second
+  // question, about address 0, has a known answer that marks the end.
   const std::string question = fmt::format("{:x}\n0\n", address);
   addr2line_.write(reinterpret_cast<const uint8_t*>(question.data()), question.size());
+
   std::string answer;
   while (!answer.ends_with("0x0000000000000000\n??:0\n")) {
     std::array<uint8_t, 4096> bytes;
@@ -39,6 +43,8 @@ HostPlace CallPlaces::lookUp(uint64_t address) {
     if (error) return {};
     answer.append(bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(count));
   }
+
+  // The lines are FILE:LINE, with the innermost function first.
   for (const std::string& line : linesOf(answer)) {
     const size_t colon = line.rfind(':');
     const SourceFile* file = colon == line.npos ? nullptr : compile::usersFileAt(line.substr(0, colon), files_);

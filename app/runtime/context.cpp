@@ -1,6 +1,7 @@
 #include "runtime/context.hpp"
 
 #include "base/error.hpp"
+#include "runtime/calls/calls.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::runtime {
@@ -20,17 +21,20 @@ void Context::serve() {
   for (const auto add : {addMemoryCalls, addCopyCalls, addKernelCalls, addStreamCalls, addDeviceCalls}) {
     add(table, *this);
   }
+
   try {
     while (!stopped) {
       call = child.nextCall();
       function = call.function.data();
-      // The forms for a default stream of each thread's own.
+      // nvcc's --default-stream per-thread adds these suffixes to the functions' names.
       if (function.ends_with("_ptsz") || function.ends_with("_ptds")) function.erase(function.rfind('_'));
+
       reply_ = {};
-      listed_ = explained_ = false;
+      listed_ = false;
+      explained_ = false;
       const uint64_t result = answer(table);
       reply_.bytes = result;
-      if (!stopped) child.give(reply_);
+      if (!stopped) child.sendCommand(reply_);
     }
     child.kill();
   } catch (const ProgramGone&) {
@@ -41,22 +45,13 @@ void Context::serve() {
 uint64_t Context::answer(const CallTable& table) {
   const CallTable::Entry* entry = table.find(function);
   if (entry == nullptr) fail("{}: warpwalk does not support {}", place().text(), unsupportedText("the call", function));
+
   try {
-    require(fault == cudaSuccess || entry->needs == CallTable::Needs::Nothing, fault);
+    require(stickyError == cudaSuccess || entry->needs == CallTable::Needs::Nothing, stickyError);
     return entry->function(call.words);
   } catch (const Rejected& rejection) {
-    const char* name = cudaGetErrorName(rejection.error);
-    if (function == "__cudaLaunchKernel") function = "a launch";
-    if (!listed_) {
-      journal.addCall(
-          call.frames,
-          {.function = function, .place = place(), .text = cudaGetErrorString(rejection.error), .error = name});
-    }
-    if (!explained_ && rejection.error != fault) {
-      report(FindingKind::FailedCall, fmt::format("{} returned {}.", function, name),
-             "Check what each call returns, or the program goes on as if it had worked.");
-    }
-    return lastErrors[call.thread] = rejection.error;
+    noteFailure(rejection.error);
+    return rejection.error;
   } catch (const ErrorAtLine& error) {
     if (settings.limits.isCancelled()) throw ProgramGone();
     if (error.line() != 0) throw;
@@ -67,6 +62,23 @@ uint64_t Context::answer(const CallTable& table) {
     if (settings.limits.isCancelled()) throw ProgramGone();
     throw;
   }
+}
+
+void Context::noteFailure(cudaError_t error) {
+  const char* errorName = cudaGetErrorName(error);
+  // The user wrote <<<...>>>, and would not know the function that the compiler turns it into.
+  if (function == "__cudaLaunchKernel") function = "a launch";
+
+  if (!listed_) {
+    journal.addCall(call.frames,
+                    {.function = function, .place = place(), .text = cudaGetErrorString(error), .error = errorName});
+  }
+  // A sticky error is explained by the finding of the kernel that caused it.
+  if (!explained_ && error != stickyError) {
+    report(FindingKind::FailedCall, fmt::format("{} returned {}.", function, errorName),
+           "Check what each call returns, or the program goes on as if it had worked.");
+  }
+  lastErrors[call.thread] = error;
 }
 
 void Context::list(HostCall::Kind kind, std::string text, uint64_t bytes, std::vector<uint32_t> subjects) {
@@ -84,16 +96,16 @@ void Context::reject(cudaError_t error, FindingKind kind, const std::string& mes
   throw Rejected(error);
 }
 
-void Context::printUnseen() {
-  const LaunchOutcome outcome = std::exchange(unseen, {});
-  child.print(outcome.output, false);
-  child.print(outcome.failedAssertions, true);
-  if (outcome.trapped) fault = outcome.failedAssertions.empty() ? cudaErrorLaunchFailure : cudaErrorAssert;
+void Context::deliverPending() {
+  const LaunchOutcome outcome = std::exchange(pending, {});
+  child.print(outcome.output, OutputStream::Output);
+  child.print(outcome.failedAssertions, OutputStream::Error);
+  if (outcome.trapped) stickyError = outcome.failedAssertions.empty() ? cudaErrorLaunchFailure : cudaErrorAssert;
 }
 
 void Context::synchronise() {
-  printUnseen();
-  require(fault == cudaSuccess, fault);
+  deliverPending();
+  require(stickyError == cudaSuccess, stickyError);
 }
 
 void Context::callBack(uint64_t address, std::array<uint64_t, 3> arguments) {

@@ -5,7 +5,7 @@
 
 namespace warpwalk::runtime {
 
-/// Says where and, as far as its registers tell, why the host code crashed.
+/// Returns a finding that says where the host code crashed and, as far as its registers tell, why.
 Finding explainCrash(const Child::Ending& ending, CallPlaces& places, Allocations& memory);
 
 }  // namespace warpwalk::runtime

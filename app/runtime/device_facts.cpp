@@ -13,8 +13,11 @@ namespace warpwalk::runtime {
 namespace {
 
 constexpr uint64_t kInterpreterMemory = 4 * kGiB;
-/// In kHz. Programs divide by these, and say nothing of the interpreter's speed.
+/// The clock rate that the interpreter reports, in kHz. Programs divide by it, so it cannot be 0. It says nothing about
+/// the interpreter's speed.
 constexpr int kNominalClock = 1'000'000;
+/// The compute capability of the card whose limits the interpreter reports.
+constexpr int kTuringCapability = 75;
 
 cudaDeviceProp interpreterProperties(int version, uint64_t memoryBytes) {
   cudaDeviceProp device{.name = "warpwalk interpreter (CPU)",
@@ -32,38 +35,59 @@ cudaDeviceProp interpreterProperties(int version, uint64_t memoryBytes) {
                         .textureAlignment = 512,
                         .texturePitchAlignment = 32,
                         .multiProcessorCount = 1};
-  device.canMapHostMemory = device.concurrentKernels = device.asyncEngineCount = device.unifiedAddressing = 1;
-  device.managedMemory = device.concurrentManagedAccess = device.hostRegisterSupported = 1;
-  device.canUseHostPointerForRegisteredMem = device.streamPrioritiesSupported = device.memoryPoolsSupported = 1;
   device.memoryBusWidth = 64;
   device.l2CacheSize = 1 << 20;
   device.maxThreadsPerMultiProcessor = 1024;
   device.maxBlocksPerMultiProcessor = 16;
   device.regsPerMultiprocessor = 65536;
-  device.sharedMemPerMultiprocessor = device.sharedMemPerBlockOptin = 65536;
+  device.sharedMemPerMultiprocessor = 65536;
+  device.sharedMemPerBlockOptin = 65536;
+  device.asyncEngineCount = 1;
+
+  // The features that warpwalk supports.
+  device.canMapHostMemory = 1;
+  device.concurrentKernels = 1;
+  device.unifiedAddressing = 1;
+  device.managedMemory = 1;
+  device.concurrentManagedAccess = 1;
+  device.hostRegisterSupported = 1;
+  device.canUseHostPointerForRegisteredMem = 1;
+  device.streamPrioritiesSupported = 1;
+  device.memoryPoolsSupported = 1;
   return device;
+}
+
+/// Returns 75 for "compute_75".
+int capabilityOfArch(const std::string& arch) {
+  return static_cast<int>(std::strtol(&arch[arch.find('_') + 1], nullptr, 10));
 }
 
 }  // namespace
 
 DeviceFacts::DeviceFacts(const Settings& settings)
-    : onGpu_(settings.onGpu),
-      compiledVersion_(static_cast<int>(std::strtol(&settings.arch[settings.arch.find('_') + 1], nullptr, 10))) {
+    : onGpu_(settings.onGpu), compiledVersion_(capabilityOfArch(settings.arch)) {
   if (!onGpu_) {
     capacity_ = settings.sizeLimits.memoryBytes.value_or(kInterpreterMemory);
     properties_ = interpreterProperties(compiledVersion_, capacity_);
     return;
   }
+
   size_t free = 0;
   size_t total = 0;
   if (cudaGetDeviceProperties(&properties_, 0) != cudaSuccess || cudaMemGetInfo(&free, &total) != cudaSuccess) {
     fail("the GPU could not describe itself: {}", cudaGetErrorString(cudaGetLastError()));
   }
-  // A launch needs a second copy on the GPU to roll back to, and the host holds each byte with a flag.
-  capacity_ = std::min<uint64_t>(
-      free / 2, settings.sizeLimits.memoryBytes.value_or(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3));
-  properties_.cooperativeLaunch = properties_.clusterLaunch = properties_.ipcEventSupported = 0;
-  properties_.pageableMemoryAccess = properties_.pageableMemoryAccessUsesHostPageTables = 0;
+
+  // The GPU needs a second copy of a launch's buffers to roll back to, and the host holds each byte with a flag.
+  const uint64_t hostBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  capacity_ = std::min<uint64_t>(free / 2, settings.sizeLimits.memoryBytes.value_or(hostBytes / 3));
+
+  // The card may have these features, but warpwalk does not support them.
+  properties_.cooperativeLaunch = 0;
+  properties_.clusterLaunch = 0;
+  properties_.ipcEventSupported = 0;
+  properties_.pageableMemoryAccess = 0;
+  properties_.pageableMemoryAccessUsesHostPageTables = 0;
 }
 
 std::optional<int> DeviceFacts::attribute(int attribute) const {
@@ -110,17 +134,20 @@ std::optional<int> DeviceFacts::attribute(int attribute) const {
       {cudaDevAttrPageableMemoryAccess, 0},
       {cudaDevAttrPageableMemoryAccessUsesHostPageTables, 0}};
   if (known.contains(attribute)) return static_cast<int>(known.at(attribute));
-  if (int value = 0; onGpu_) {
-    return cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(attribute), 0) == cudaSuccess
-               ? std::optional(value)
-               : std::nullopt;
+
+  // A GPU answers for the other attributes itself.
+  if (onGpu_) {
+    int value = 0;
+    if (cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(attribute), 0) != cudaSuccess) return std::nullopt;
+    return value;
   }
+
   if (attribute <= 0 || attribute >= cudaDevAttrMax) return std::nullopt;
   return attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate ? kNominalClock : 0;
 }
 
 int DeviceFacts::blocksPerMultiprocessor(const cudaFuncAttributes& kernel, int threads, size_t sharedBytes) const {
-  const cudaOccDeviceProp device(onGpu_ ? properties_ : interpreterProperties(75, capacity_));
+  const cudaOccDeviceProp device(onGpu_ ? properties_ : interpreterProperties(kTuringCapability, capacity_));
   cudaOccFuncAttributes function(kernel);
   function.maxDynamicSharedSizeBytes = kernel.maxDynamicSharedSizeBytes;
   const cudaOccDeviceState state;

@@ -9,21 +9,22 @@
 
 namespace warpwalk::runtime {
 
-/// What a program learns about its device: a GPU's own answers, or for the interpreter, the limits of a Turing card
-/// with one multiprocessor. Neither claims a feature that warpwalk lacks.
+/// What a program learns about its device. On a GPU these are the card's own answers, and on the interpreter they are
+/// the limits of a Turing card with one SM. Features that warpwalk lacks are reported as absent on both.
 class DeviceFacts {
  public:
   explicit DeviceFacts(const Settings& settings);
 
   [[nodiscard]] const cudaDeviceProp& properties() const { return properties_; }
-  /// Nothing for a number that is no attribute.
+  /// Answers cudaDeviceGetAttribute. Returns nothing for a number that is not a cudaDeviceAttr.
   [[nodiscard]] std::optional<int> attribute(int attribute) const;
   /// The bytes that a program may allocate.
   [[nodiscard]] uint64_t capacity() const { return capacity_; }
-  /// Such as 75: the PTX's, and the device's.
+  /// The compute capability that the PTX was compiled for, such as 75.
   [[nodiscard]] int compiledVersion() const { return compiledVersion_; }
+  /// The device's own compute capability, in the same form.
   [[nodiscard]] int version() const { return 10 * properties_.major + properties_.minor; }
-  /// From the toolkit's own calculator.
+  /// How many blocks of the kernel fit on one SM, by the toolkit's occupancy calculator.
   [[nodiscard]] int blocksPerMultiprocessor(const cudaFuncAttributes& kernel, int threads, size_t sharedBytes) const;
 
  private:

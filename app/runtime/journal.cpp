@@ -10,11 +10,14 @@ namespace {
 constexpr size_t kMostListedCalls = 10'000;
 
 Journal::Key keyOfFinding(const Frames& frames, const Finding& finding) {
-  // Without a site, the line and the hint tell one cause from another.
+  // A finding about a kernel has a site. For one that has none, its line and its hint tell one cause from another.
   const std::string cause = fmt::format("{} {}", finding.lines.empty() ? 0 : finding.lines[0], finding.hint);
   return {frames, fmt::format("{} {} {} {}", nameOf(finding.kind), finding.site, finding.array,
                               finding.site == kNone ? cause : "")};
 }
+
+/// The text that stands for a subject until its name is known: "{0}", "{1}" and so on.
+std::string placeholderOf(size_t subject) { return fmt::format("{{{}}}", subject); }
 
 }  // namespace
 
@@ -35,8 +38,8 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
 
 Listing listingOf(const LaunchRecord& record, const MemoryMap& map) {
   Listing listing;
-  listing.text =
-      launchText(record, map, [&](uint32_t index) { return fmt::format("{{{}}}", append(listing.subjects, index)); });
+  const auto addSubject = [&](uint32_t buffer) { return placeholderOf(append(listing.subjects, buffer)); };
+  listing.text = launchText(record, map, addSubject);
   return listing;
 }
 
@@ -59,8 +62,11 @@ bool Journal::isNew(const Frames& frames, const Finding& finding) const {
 
 void Journal::addFinding(const Frames& frames, Finding finding) {
   const auto [first, added] = findingIndex_.try_emplace(keyOfFinding(frames, finding), size32(findings_));
-  if (added) return findings_.push_back(std::move(finding));
-  findings_[first->second].count += finding.count;
+  if (added) {
+    findings_.push_back(std::move(finding));
+  } else {
+    findings_[first->second].count += finding.count;
+  }
 }
 
 uint32_t Journal::entryOf(const Key& key) const {
@@ -76,7 +82,10 @@ uint32_t Journal::addLaunch(const Key& key, Listing listing, LaunchRecord record
                      .error = record.refused ? "cudaErrorInvalidValue" : "",
                      .launch = launchCount()},
                     std::move(listing.subjects)});
-  return launchIndex_[key] = append(launches_, {std::move(record), std::move(snapshots)});
+
+  const uint32_t entry = append(launches_, {std::move(record), std::move(snapshots)});
+  launchIndex_[key] = entry;
+  return entry;
 }
 
 void Journal::replaceLaunch(uint32_t entry, LaunchRecord record, Snapshots snapshots) {
@@ -97,49 +106,60 @@ std::vector<std::string> Journal::bufferNames() const {
   for (uint32_t index = 0; index < memory_.count(); ++index) {
     const Allocation& allocation = memory_[index];
     const std::string& name = allocation.array.name;
+    // Buffers that share a name are numbered from the second on.
     const uint32_t use = allocation.array.hidden ? 0 : ++uses[name];
-    names.push_back(name.empty() ? allocation.description()
-                                 : fmt::format("“{}”{}", name, use > 1 ? fmt::format(" no. {}", use) : ""));
+    const std::string number = use > 1 ? fmt::format(" no. {}", use) : "";
+    names.push_back(name.empty() ? allocation.description() : fmt::format("“{}”{}", name, number));
   }
   return names;
 }
 
-void Journal::finish(Recording& recording) {
+void Journal::moveCallsInto(ProgramRun& run) {
   const std::vector<std::string> names = bufferNames();
   for (auto& [call, subjects, varies] : calls_) {
     for (size_t i = 0; i < subjects.size(); ++i) {
-      call.text = replaced(call.text, fmt::format("{{{}}}", i), subjects[i] == kNone ? "the host" : names[subjects[i]]);
+      call.text = replaced(call.text, placeholderOf(i), subjects[i] == kNone ? "the host" : names[subjects[i]]);
     }
     if (call.kind == HostCall::Kind::Allocate && !memory_[subjects[0]].array.name.empty()) {
       call.text += " for " + names[subjects[0]];
     }
     if (varies) call.text += ", and likewise for other buffers";
     if (call.launch != kNone) call.repeats = launch(call.launch).hosted->repeats;
-    recording.program().calls.push_back(std::move(call));
+    run.calls.push_back(std::move(call));
   }
-  recording.program().unlistedCalls = unlistedCalls_;
+  run.unlistedCalls = unlistedCalls_;
+}
 
-  const uint32_t unreached = append(recording.program().snapshots, {});
-  std::map<const Contents*, uint32_t> stored;
+void Journal::moveLaunchesInto(Recording& recording) {
+  // The recording stores each snapshot once, however many launches share it. An empty one serves for every buffer that
+  // a launch cannot reach.
+  auto& stored = recording.program().snapshots;
+  const uint32_t emptySnapshot = append(stored, {});
+  std::map<const Contents*, uint32_t> storedAt;
   const auto store = [&](const Snapshots::ByIndex& snapshots, size_t bufferCount) {
-    std::vector<uint32_t> places(bufferCount, unreached);
+    std::vector<uint32_t> positions(bufferCount, emptySnapshot);
     for (const auto& [index, snapshot] : snapshots) {
-      const auto [entry, added] = stored.try_emplace(snapshot.get(), size32(recording.program().snapshots));
-      if (added) recording.program().snapshots.push_back(std::move(*snapshot));
-      places[index] = entry->second;
+      const auto [entry, added] = storedAt.try_emplace(snapshot.get(), size32(stored));
+      if (added) stored.push_back(std::move(*snapshot));
+      positions[index] = entry->second;
     }
-    return places;
+    return positions;
   };
+
   for (auto& [record, snapshots] : launches_) {
-    // A recording finds a buffer by its index, so those that the launch cannot reach get empty places.
-    if (!snapshots.buffers.empty()) {
-      record.hosted->buffers.resize(snapshots.buffers.rbegin()->first + 1, {.hidden = true});
-    }
-    for (auto& [index, buffer] : snapshots.buffers) record.hosted->buffers[index] = std::move(buffer);
-    record.hosted->before = store(snapshots.before, record.hosted->buffers.size());
-    record.hosted->after = store(snapshots.after, record.hosted->buffers.size());
+    // A recording finds a buffer by its index, so hidden buffers fill the places of those that the launch cannot reach.
+    HostedLaunch& hosted = *record.hosted;
+    if (!snapshots.buffers.empty()) hosted.buffers.resize(snapshots.buffers.rbegin()->first + 1, {.hidden = true});
+    for (auto& [index, buffer] : snapshots.buffers) hosted.buffers[index] = std::move(buffer);
+    hosted.before = store(snapshots.before, hosted.buffers.size());
+    hosted.after = store(snapshots.after, hosted.buffers.size());
     recording.launches.push_back(std::move(record));
   }
+}
+
+void Journal::finish(Recording& recording) {
+  moveCallsInto(recording.program());
+  moveLaunchesInto(recording);
   std::ranges::move(findings_, std::back_inserter(recording.findings));
 }
 

@@ -7,7 +7,7 @@
 
 namespace warpwalk::runtime {
 
-/// The buffers that a launch can reach, if it is kept.
+/// The buffers that a kept launch can reach, with their contents before and after it. All are keyed by buffer index.
 struct Snapshots {
   using ByIndex = std::map<uint32_t, std::shared_ptr<Contents>>;
 
@@ -16,62 +16,79 @@ struct Snapshots {
   ByIndex after;
 };
 
-/// A launch as the list words it. There a buffer keeps one name, whichever parameter it is given for.
+/// The text of a launch in the list of calls. There a buffer keeps one name, whichever parameter it is passed as.
 struct Listing {
-  std::string text;  ///< {0}, {1} and so on stand for the subjects.
-  std::vector<uint32_t> subjects;
+  std::string text;                ///< {0}, {1} and so on stand for the subjects.
+  std::vector<uint32_t> subjects;  ///< The indices of the buffers that the text names.
 };
+
 Listing listingOf(const LaunchRecord& record, const MemoryMap& map);
 
-/// What the program has done so far. A call that comes again from the same place is folded into its first.
+/// The calls, launches and findings of a program so far. When one is repeated from the same place, as in a loop, it
+/// only raises the count of the first. An "entry" is the index of a launch together with its repeats.
 class Journal {
  public:
-  /// Tells a call's repeats from other calls: its backtrace, and whatever else must be the same.
-  using Key = std::pair<Frames, std::string>;
+  /// Two calls, launches or findings with the same key are repeats of each other.
+  struct Key {
+    Frames frames;
+    std::string details;  ///< Whatever must be the same besides the backtrace.
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   explicit Journal(Allocations& memory) : memory_(memory) {}
 
-  /// In its text, {0} and {1} stand for the `subjects`, whose names a later launch may give.
+  /// Lists a call. `subjects` are buffer indices, with kNone for plain host memory. {0} and {1} in the call's text
+  /// stand for their names, which are filled in at the end, since a later launch may still give a buffer its name.
   void addCall(const Frames& frames, HostCall call, std::vector<uint32_t> subjects = {});
+  /// Whether no finding with the same cause has come from this backtrace yet.
   [[nodiscard]] bool isNew(const Frames& frames, const Finding& finding) const;
-  /// One that is not new only raises the count of the first.
+  /// Adds a finding if it is new, and otherwise raises the count of the earlier one.
   void addFinding(const Frames& frames, Finding finding);
 
-  /// The entry that a launch would be a repeat of; kNone if there is none.
+  /// Returns the entry that a launch with this key would repeat, or kNone if there is none.
   [[nodiscard]] uint32_t entryOf(const Key& key) const;
+  /// The number of entries, which is also the index that the next one will get.
   [[nodiscard]] uint32_t launchCount() const { return size32(launches_); }
   [[nodiscard]] const LaunchRecord& launch(uint32_t entry) const { return launches_[entry].record; }
+  /// Adds an entry, and returns it. Later launches with the same key repeat this entry.
   uint32_t addLaunch(const Key& key, Listing listing, LaunchRecord record, Snapshots snapshots);
   void addRepeat(uint32_t entry) { ++launches_[entry].record.hosted->repeats; }
-  /// Makes the entry show its latest repeat.
+  /// Makes the entry show its latest repeat, which `addRepeat` must have counted already.
   void replaceLaunch(uint32_t entry, LaunchRecord record, Snapshots snapshots);
+  /// Drops the entry's events, code and snapshots. It stays in the list, but cannot be replayed.
   void forgetSteps(uint32_t entry);
 
-  /// Fills in the launches, the findings and the list of calls.
+  /// Moves the calls, the launches and the findings into the recording.
   void finish(Recording& recording);
 
  private:
   struct ListedCall {
     HostCall call;
     std::vector<uint32_t> subjects;
-    bool varies = false;  ///< Its repeats had other subjects.
+    bool varies = false;  ///< Whether any of its repeats had other subjects.
   };
   struct ListedLaunch {
     LaunchRecord record;
     Snapshots snapshots;
   };
 
+  /// The name of each buffer in the list of calls, by index.
   [[nodiscard]] std::vector<std::string> bufferNames() const;
+  void moveCallsInto(ProgramRun& run);
+  void moveLaunchesInto(Recording& recording);
 
   Allocations& memory_;
   std::vector<ListedCall> calls_;
-  uint64_t unlistedCalls_ = 0;
+  uint64_t unlistedCalls_ = 0;  ///< The calls that came after the list was full.
   std::vector<ListedLaunch> launches_;
   std::vector<Finding> findings_;
-  std::map<Key, uint32_t> callIndex_, launchIndex_, findingIndex_;
+  std::map<Key, uint32_t> callIndex_;
+  std::map<Key, uint32_t> launchIndex_;
+  std::map<Key, uint32_t> findingIndex_;
 };
 
-/// Leaves a launch only what a list needs of it. `program` is the one that it ran.
+/// Strips a launch of all that only a replay needs: its code, arguments and events. `program` is the one that it ran.
 void stripLaunch(LaunchRecord& record, const Program& program);
 
 }  // namespace warpwalk::runtime

@@ -7,15 +7,26 @@
 #include "ptx/lower.hpp"
 
 namespace warpwalk::runtime {
+namespace {
+
+// nvcc registers a wrapper that points to a fat binary. Each of them begins with a magic number and a version.
+constexpr uint64_t kBinaryAddressInWrapper = 8;
+constexpr uint64_t kSizeInBinary = 8;
+constexpr uint64_t kBinaryHeaderBytes = 16;
+
+}  // namespace
 
 Program& Kernel::program() {
   if (program_) return *program_;
+
   Program program = ptx::lower(source->module, function->name);
   cpu::requireSupported(program);
+
+  // Lowering has turned each variable that the code names into its address.
   for (const Instruction& instruction : program.instructions) {
     for (const Operand& input : instruction.inputs) {
-      const bool named = input.kind == Operand::Kind::Integer && source->module.variableAt(input.value) != nullptr;
-      if (named && std::ranges::count(variables_, input.value) == 0) variables_.push_back(input.value);
+      const bool isVariable = input.kind == Operand::Kind::Integer && source->module.variableAt(input.value) != nullptr;
+      if (isVariable && std::ranges::count(variables_, input.value) == 0) variables_.push_back(input.value);
     }
   }
   return program_.emplace(std::move(program));
@@ -27,13 +38,14 @@ const std::vector<uint64_t>& Kernel::variables() {
 }
 
 uint64_t Modules::load(uint64_t wrapper) {
-  // Both the wrapper and the fat binary begin with a word of marks, and then give the binary's address and its size.
   uint64_t binary = 0;
   uint64_t bytes = 0;
-  child_.read(&binary, wrapper + 8, sizeof(binary));
-  child_.read(&bytes, binary + 8, sizeof(bytes));
+  child_.read(&binary, wrapper + kBinaryAddressInWrapper, sizeof(binary));
+  child_.read(&bytes, binary + kSizeInBinary, sizeof(bytes));
   std::string text(bytes, '\0');
-  child_.read(text.data(), binary + 16, bytes);
+  child_.read(text.data(), binary + kBinaryHeaderBytes, bytes);
+
+  // The program is built without compression, so its PTX is a plain null-terminated string in the binary.
   const size_t start = std::min(text.find(".version "), text.size());
   const std::string ptx = compile::withPortableFileNames(text.c_str() + start, files_);
 
@@ -41,6 +53,7 @@ uint64_t Modules::load(uint64_t wrapper) {
   for (const ptx::ModuleVariable& variable : source.module.variables()) {
     memory_.addVariable(variable.array, variable.initial);
   }
+  // A handle is an index plus one, so that none is null.
   return sources_.size();
 }
 
@@ -67,7 +80,7 @@ Allocation* Modules::variableAt(uint64_t hostVariable) {
 }
 
 std::vector<std::string> Modules::kernelsBesides(const std::vector<LaunchRecord>& launches) const {
-  // The instances of a template are one piece of code.
+  // All the instances of a template count as one kernel.
   const auto withoutArguments = [](const std::string& name) { return name.substr(0, name.find('<')); };
   std::set<std::string> seen;
   for (const LaunchRecord& record : launches) seen.insert(withoutArguments(record.launch.program.name));

@@ -15,15 +15,16 @@ struct LoadedSource {
   ptx::Module module;
 };
 
+/// A kernel that the program has registered.
 struct Kernel {
   const LoadedSource* source = nullptr;
   const ptx::Function* function = nullptr;
-  uint32_t mostSharedBytes = 0;  ///< Of dynamic shared memory, if the program has raised that; else 0.
-  std::optional<KernelResources> resources;
+  uint32_t mostSharedBytes = 0;  ///< The limit on dynamic shared memory, or 0 unless the program has set one.
+  std::optional<KernelResources> resources;  ///< What ptxas reports, once the program has asked for it.
 
-  /// Lowered when first asked for. Throws an Error if it is not supported.
+  /// Lowers the kernel when it is first asked for. Throws an Error if it uses what warpwalk does not support.
   Program& program();
-  /// The addresses of the variables that its code names.
+  /// The addresses of the module's variables that the kernel's code names.
   const std::vector<uint64_t>& variables();
 
  private:
@@ -37,16 +38,20 @@ class Modules {
   Modules(Child& child, Allocations& memory, const std::vector<SourceFile>& files)
       : child_(child), memory_(memory), files_(files) {}
 
-  /// Reads the fat binary that `wrapper` points to, and returns a handle for the calls below.
+  /// Reads the fat binary that `wrapper` points to, and returns the handle by which the program names that module.
   uint64_t load(uint64_t wrapper);
+  /// Notes that host code means the kernel `symbol` by the address `hostFunction`.
   void nameKernel(uint64_t handle, uint64_t hostFunction, const std::string& symbol);
-  /// Null for a variable that the compiler dropped.
+  /// Finds a module's variable. Returns null for one that the compiler dropped.
   Allocation* variable(uint64_t handle, const std::string& symbol);
+  /// Notes that host code means this variable by the address `hostVariable`.
   void nameVariable(uint64_t hostVariable, Allocation& variable) { variables_[hostVariable] = &variable; }
 
-  /// Both are null for an address that names no such thing.
+  /// Returns null if the address names no kernel.
   Kernel* kernelAt(uint64_t hostFunction);
+  /// Returns null if the address names no variable.
   Allocation* variableAt(uint64_t hostVariable);
+  /// The PTX of all the modules, one after another.
   [[nodiscard]] std::string allPtx() const;
   /// The names of the user's kernels that none of these launches ran.
   [[nodiscard]] std::vector<std::string> kernelsBesides(const std::vector<LaunchRecord>& launches) const;

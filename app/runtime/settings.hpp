@@ -9,18 +9,19 @@
 
 namespace warpwalk::runtime {
 
+/// How to run a whole program.
 struct Settings {
-  std::vector<std::string> arguments;  ///< The program's name first.
-  std::string folder;                  ///< Empty for the current one.
+  std::vector<std::string> arguments;  ///< The program's argv, with its name first.
+  std::string folder;                  ///< The program's working folder. If it is empty, the current one is used.
   bool onGpu = false;
-  std::string arch;  ///< Such as "compute_75".
+  std::string arch;  ///< What the program was compiled for, such as "compute_75".
   RunLimits limits;
   Limits sizeLimits;
-  /// Whether the limit on passes grows with the memory that a launch can reach.
+  /// Whether the limit on loop passes grows with the memory that a launch can reach.
   bool scalesPasses = true;
-  Focus focus;
-  uint64_t focusEventBytes = 0;  ///< The budget for that launch's events.
-  bool keepsOthers = false;      ///< Whether it keeps other launches too, while its budget lasts.
+  Focus focus;                   ///< The launch that must be kept for replay.
+  uint64_t focusEventBytes = 0;  ///< The budget for the events of the focus.
+  bool keepsOthers = false;      ///< Whether other launches are kept too, while the budget for them lasts.
 };
 
 }  // namespace warpwalk::runtime

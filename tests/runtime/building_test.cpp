@@ -1,7 +1,7 @@
-// From source files to a running program, and the commands on it.
+// Builds whole programs from their source files, and runs the commands on them.
 #include <fmt/format.h>
-
 #include <sys/stat.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/pixels.hpp"
@@ -12,10 +12,23 @@ namespace {
 
 using nlohmann::json;
 
+/// Maps each entry of a compile cache to its inode. An entry that is made again is a new file, with another inode.
+std::map<std::string, ino_t> entriesOfCache(const std::string& cache) {
+  std::map<std::string, ino_t> files;
+  for (const auto& entry : std::filesystem::directory_iterator(cache + "/warpwalk")) {
+    struct stat status{};
+    stat(entry.path().c_str(), &status);
+    files[entry.path()] = status.st_ino;
+  }
+  return files;
+}
+
 TEST(Building, SeveralSourcesWithHeadersAndMacrosCompileOnce) {
   const std::string cache = scratchFolder() / "fresh cache";
   const std::string before = std::getenv("XDG_CACHE_HOME");
   setenv("XDG_CACHE_HOME", cache.c_str(), 1);
+
+  // The program mixes C, C++ and CUDA, and has awkward paths, a byte order mark and Windows line endings.
   const std::string header = scratchFile("my $(work)/include/sizes.h", "#define COUNT 3\nint sumOnDevice();\n");
   const Request request{
       .target = scratchFile("my $(work)/main é.cpp",
@@ -29,25 +42,21 @@ TEST(Building, SeveralSourcesWithHeadersAndMacrosCompileOnce) {
                       "static __global__ void add() { atomicAdd(&sum, STEP); }\n"
                       "int sumOnDevice() {\n  add<<<1, COUNT>>>();\n  cudaDeviceSynchronize();\n  return sum;\n}\n"),
           scratchFile("my $(work)/plain.c", "int plain(void) { int class = 9; return class; }\n"), header}};
-  const auto entries = [&] {
-    // An entry that is made again is a new file.
-    std::map<std::string, ino_t> files;
-    for (const auto& entry : std::filesystem::directory_iterator(cache + "/warpwalk")) {
-      struct stat status{};
-      stat(entry.path().c_str(), &status);
-      files[entry.path()] = status.st_ino;
-    }
-    return files;
-  };
+
   const Recording recording = run(request);
   EXPECT_EQ(recording.program().standardOutput, "15 9\n");
   EXPECT_EQ(recording.launches.at(0).hosted->place, (HostPlace{"sum.cu", 5}));
-  const auto compiled = entries();
-  EXPECT_EQ(run(request).program().standardOutput, "15 9\n");
-  EXPECT_EQ(entries(), compiled);
 
+  // A second run compiles nothing.
+  const auto compiled = entriesOfCache(cache);
+  EXPECT_EQ(run(request).program().standardOutput, "15 9\n");
+  EXPECT_EQ(entriesOfCache(cache), compiled);
+
+  // A change to the header is noticed.
   scratchFile("my $(work)/include/sizes.h", "#define COUNT 4\nint sumOnDevice();\n");
   EXPECT_EQ(run(request).program().standardOutput, "20 9\n");
+
+  // Without sum.cu, the program does not link.
   Request lacking = request;
   lacking.moreSources.erase(lacking.moreSources.begin());
   EXPECT_THAT(errorOf(lacking), HasSubstr("undefined reference to `sumOnDevice()'"));
@@ -80,6 +89,7 @@ int main() {
   const int error = cudaMemPrefetchAsync(p, 4, cudaCpuDeviceId);
   printf("%d %d %d\n", device.clockRate > 0, error, cudaThreadSynchronize());
 })");
+
   EXPECT_EQ(recording.program().standardOutput, "1 0 0\n");
   ASSERT_THAT(kindsOf(recording), ElementsAre("removed-call", "removed-call", "removed-call"));
   EXPECT_THAT(recording.findings[0].message(), StartsWith("Line 8: CUDA 13 has removed cudaThreadSynchronize."));
@@ -90,10 +100,12 @@ TEST(Building, WhatIsOutOfReachIsRefusedByNameWithItsLine) {
   EXPECT_EQ(
       errorOf(scene({"graph"})),
       fmt::format("scenes.cu:{}: warpwalk does not support graphs (cudaStreamBeginCapture)", sceneLine("capturing")));
+
   const auto refusal = [](const std::string& header, const std::string& body) {
     return errorOf({.target = scratchFile("far.cu", header + "\n__global__ void k(float* p) {\n  " + body +
                                                         "\n}\nint main() { k<<<1, 32>>>(0); }\n")});
   };
+
   EXPECT_EQ(refusal("#include <nccl_device.h>", ""), "far.cu:1: warpwalk does not support NCCL (nccl_device.h)");
   EXPECT_THAT(refusal("texture<float, 1> old;", ""), StartsWith("far.cu:1: warpwalk does not support textures"));
   EXPECT_THAT(refusal("", "k<<<1, 1>>>(p);"), StartsWith("far.cu:3: warpwalk does not support launches from a kernel"));
@@ -113,6 +125,7 @@ TEST(ProgramCommands, CheckPassesArgumentsInputOutputAndExitCode) {
     rest.insert(rest.begin(), start.begin(), start.end());
     return runProgram(rest, "3 4\n");
   };
+
   const Finished text = check({"--", "echo", "two words", "--json"});
   EXPECT_EQ(text.status, 0);
   EXPECT_THAT(text.out, StartsWith("[two words][--json]number? 7\n\nRecorded on the CPU"));
@@ -123,10 +136,12 @@ TEST(ProgramCommands, CheckPassesArgumentsInputOutputAndExitCode) {
   EXPECT_EQ(answer["program"]["exit_code"], 7);
   EXPECT_EQ(answer["program"]["stdout"], "number? 7\n");
   EXPECT_FALSE(answer.contains("buffers"));
+
   const Finished mistaken = check({"--json", "--", "long-copy"});
   EXPECT_EQ(mistaken.status, 1);
   EXPECT_EQ(json::parse(mistaken.out)["findings"][0]["launch"], nullptr);
   EXPECT_EQ(json::parse(check({"--json", "--", "repeats", "20"}).out)["launches"][0]["repeats"], 20);
+
   EXPECT_THAT(check({"--block", "4", "--", "echo"}).err, HasSubstr("a whole program makes its own launches"));
   EXPECT_THAT(check({"100"}).err, HasSubstr("A program's own arguments go after --"));
 }
@@ -137,6 +152,7 @@ TEST(ProgramCommands, ExplainRecordAndRenderWork) {
     arguments.insert(arguments.begin(), {"explain", "--json", "--device", "cpu"});
     return json::parse(runWarpwalk(arguments).out);
   };
+
   EXPECT_EQ(explained({source, "--launch", "1", "--thread", "1:2", "--", "doubling", "100"})["accesses"][1],
             (json{{"op", "write"}, {"buffer", "out"}, {"index", 66}, {"value", 264}, {"line", sceneLine("scaling")}}));
   EXPECT_EQ(explained({source, "--element", "counts[0]", "--", "repeats", "9"})["value"], 9);
@@ -145,6 +161,7 @@ TEST(ProgramCommands, ExplainRecordAndRenderWork) {
               HasSubstr("there is no repeat 9"));
   EXPECT_THAT(explained({source, "--thread", "0:0", "--", "null"})["error"], HasSubstr("launched no kernel"));
 
+  // The same commands work on a stored recording.
   const std::string recording = scratchFolder() / "program.warp";
   EXPECT_EQ(runWarpwalk({"record", source, "--device", "cpu", "-o", recording, "--", "doubling", "100"}).status, 0);
   EXPECT_EQ(explained({recording, "--element", "out[3]"})["value"], 12);

@@ -1,4 +1,4 @@
-// Findings that need the host's side of a program, and how the terminal shows them.
+// Tests the findings that need a program's host code, and how the terminal shows them.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -6,6 +6,8 @@
 namespace warpwalk::test {
 namespace {
 
+/// Its arguments are the number of blocks, the threads in each, the kernel's bound n, and how many elements to copy
+/// back.
 constexpr const char* kCopyingBack = R"(#include <cstdlib>
 struct Padded { char tag; double value; };
 __global__ void fill(Padded* out, int n) {
@@ -30,6 +32,7 @@ class HostMistakes : public OnEachDevice {
 TEST_P(HostMistakes, OnlyWhatIsCopiedBackMustHaveBeenWritten) {
   EXPECT_THAT(kindsOf(copyingBack({"4", "32", "100", "100"})), IsEmpty());
   EXPECT_THAT(kindsOf(copyingBack({"3", "32", "100", "96"})), IsEmpty());
+
   const Recording partly = copyingBack({"3", "32", "100", "100"});
   ASSERT_THAT(kindsOf(partly), ElementsAre("unwritten-output"));
   EXPECT_EQ(partly.findings[0].count, 4);
@@ -56,6 +59,7 @@ __global__ void k(int* out) {
   for (int i = 0; i < 2; i++) out[64 * i + threadIdx.x] = cub::BlockReduce<int, 64>(storage).Sum(i + threadIdx.x);
 })",
                                      {.grid = "1", .block = "64", .shapes = {{"out", "128"}}});
+
   ASSERT_THAT(kindsOf(reused), ElementsAre("race"));
   EXPECT_THAT(reused.findings[0].hint, HasSubstr("__syncthreads()"));
 }
@@ -70,6 +74,7 @@ TEST(Diagnostic, QuotesTheSourceAndUnderlinesTheAccesses) {
   const Finished finished = runWarpwalk(
       {"check", file, "--device", "cpu", "--grid", "1", "--block", "64", "--set", "v=ramp", "--shape", "v=64"});
   EXPECT_EQ(finished.status, 1);
+
   EXPECT_THAT(finished.out, HasSubstr("turn.cu:3: error: threads of one block race for 64 elements of s."));
   EXPECT_THAT(finished.out, HasSubstr(R"( [race]
     3 |     s[threadIdx.x] = v[threadIdx.x];

@@ -1,8 +1,9 @@
-// Whole programs on both devices. Each NAME.out is what NAME.cu printed with the real runtime; tests/record-hardware
-// makes them.
+// Runs whole programs on both devices. In tests/data/programs, each NAME.out is what NAME.cu printed with the real
+// runtime. The script tests/record-hardware makes those files.
 #include "replay/addressing.hpp"
 #include "replay/evidence.hpp"
 #include "replay/value_tree.hpp"
+#include "runtime/child.hpp"
 #include "support/scenes.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
@@ -12,12 +13,15 @@ namespace {
 
 class OnDevice : public OnEachDevice {
  protected:
-  /// By way of a file, which checks that its parts fit together.
+  /// Runs a request, and then encodes and decodes its recording. Decoding checks that the parts fit together.
   static Recording stored(const Request& request) {
     return decodeRecording(encodeRecording(run(request)), "the test's");
   }
+
+  /// Runs the scene of scenes.cu that the first argument names.
   static Recording play(std::vector<std::string> arguments) { return stored(scene(std::move(arguments), device())); }
 
+  /// Runs tests/data/programs/NAME.cu, and expects it to print what it does with the real runtime.
   static Recording expectOutputOfHardware(const std::string& name) {
     Recording recording = stored({.target = inCheckout("tests/data/programs/" + name + ".cu"), .device = device()});
     EXPECT_EQ(recording.device, device());
@@ -27,6 +31,7 @@ class OnDevice : public OnEachDevice {
   }
 };
 
+/// The name and the type of each buffer of a launch that is not hidden.
 std::vector<std::string> shownBuffers(const Recording& recording, uint32_t launch) {
   std::vector<std::string> shown;
   for (const Array& buffer : recording.buffersOf(launch)) {
@@ -35,7 +40,7 @@ std::vector<std::string> shownBuffers(const Recording& recording, uint32_t launc
   return shown;
 }
 
-/// Replay computes each thread's addresses again, and notices if they are not the logged ones.
+/// Replay computes a thread's addresses again, and notices if they differ from the logged ones.
 void expectEveryLaunchReplays(const Recording& recording) {
   const auto shared = std::make_shared<Recording>(recording);
   for (uint32_t launch = 0; launch < recording.launches.size(); ++launch) {
@@ -52,6 +57,7 @@ TEST_P(OnDevice, PrintfGivesWhatTheHardwareDoes) {
 }
 
 TEST_P(OnDevice, ALaunchSeesEveryChangeSinceTheOneBefore) {
+  // Between launches the host changes a pointer, managed memory and one far element, and once a launch is refused.
   const Recording recording = stored({.target = scratchFile("changes.cu", R"(#include <cstdio>
 __global__ void add(int** cells, int at, int from) { cells[0][at] += cells[0][from] + *cells[600]; }
 int main() {
@@ -72,6 +78,7 @@ int main() {
   printf("%d %d %d", seen[0], seen[1], seen[2]);
 })"),
                                       .device = device()});
+
   EXPECT_EQ(recording.program().standardOutput, "305 510 710");
   EXPECT_THAT(kindsOf(recording), ElementsAre("invalid-launch"));
 }
@@ -105,6 +112,7 @@ TEST_P(OnDevice, AFailedAssertionSpoilsTheDevice) {
   EXPECT_THAT(kindsOf(recording), ElementsAre("assertion"));
   EXPECT_EQ(recording.program().standardError,
             "assertion.cu:7: void check(int): block: [0,0,0], thread: [3,0,0] Assertion `threadIdx.x < n` failed.\n");
+
   const Recording trap =
       run({.target = inCheckout("tests/data/programs/assertion.cu"), .device = device(), .arguments = {"trap"}});
   EXPECT_THAT(trap.program().standardOutput, HasSubstr("launch: cudaSuccess\nsync: cudaErrorLaunchFailure\n"));
@@ -113,6 +121,7 @@ TEST_P(OnDevice, AFailedAssertionSpoilsTheDevice) {
 TEST_P(OnDevice, ListsCallsWithTheirLinesAndNamesBuffersForEachLaunch) {
   const Recording recording = play({"doubling", "100"});
   EXPECT_EQ(recording.program().standardOutput, "last 396\n");
+
   const std::vector<HostCall>& calls = recording.program().calls;
   std::vector<std::string> texts;
   for (size_t i = 2; i < calls.size(); ++i) texts.push_back(std::string(nameOf(calls[i].kind)) + ": " + calls[i].text);
@@ -121,13 +130,15 @@ TEST_P(OnDevice, ListsCallsWithTheirLinesAndNamesBuffersForEachLaunch) {
                           "allocate: 400 bytes of device memory for “out”", "copy: 400 bytes from the host to “in”",
                           "launch: scale<<<2, 64>>>(“in”, “out”, 100)", "launch: scale<<<2, 64>>>(“out”, “in”, 100)",
                           "copy: 400 bytes from “in” to the host", "free: “out”"));
+
   EXPECT_EQ(calls[2].place, (HostPlace{"scenes.cu", sceneLine("allocating")}));
   EXPECT_EQ(calls[4].place.line, sceneLine("copying"));
   EXPECT_EQ(calls[5].place.line, sceneLine("launching"));
+
   EXPECT_THAT(shownBuffers(recording, 0), ElementsAre("in float[100]", "out float[100]"));
   EXPECT_THAT(shownBuffers(recording, 1), ElementsAre("out float[100]", "in float[100]"));
 
-  // A value is followed back to what its own launch was given.
+  // A value is traced back only as far as the inputs of its own launch.
   const auto shared = std::make_shared<Recording>(recording);
   const replay::Replay second(shared, 1);
   const replay::ValueTree tree = replay::DataFlow(shared).treeOf(1, replay::parseElement(second, "out[9]")[0], {});
@@ -145,11 +156,13 @@ TEST_P(OnDevice, RepeatsFoldAndAnyOneCanBeRecorded) {
   Request request = scene({"repeats", "500"}, device());
   request.focus = {0, 41};
   const Recording recording = stored(request);
+
   EXPECT_EQ(recording.program().standardOutput, "500\n");
   ASSERT_EQ(recording.launches.size(), 1);
   EXPECT_EQ(recording.launches[0].hosted->repeats, 500);
   EXPECT_EQ(recording.launches[0].hosted->shownRepeat, 41);
   EXPECT_EQ(recording.program().calls.size(), 5);
+
   const replay::Replay replay(std::make_shared<Recording>(recording), 0);
   const replay::CellId cell = replay::parseElement(replay, "counts[0]")[0];
   EXPECT_EQ(replay.memory().cellAt(cell.array, 0, 0).value->integer(), 41);
@@ -175,6 +188,7 @@ TEST_P(OnDevice, ALargeLaunchKeepsTheBlockThatIsAskedFor) {
     EXPECT_EQ(record.blocksChecked, 31250);
     return std::ranges::binary_search(record.keptBlocks, 17000U);
   };
+
   EXPECT_FALSE(keeps());
   request.focus = {0, 0, "17000"};
   EXPECT_TRUE(keeps());
@@ -196,7 +210,13 @@ TEST_P(OnDevice, MemoryThatWasNeverWrittenReadsAsZero) {
 }
 
 TEST_P(OnDevice, MistakesAreNamedAtTheirLines) {
-  const std::vector<std::array<std::string, 4>> cases{
+  struct Mistake {
+    std::string scene;
+    std::string kind;
+    std::string lineComment;  ///< The comment that marks the expected line in scenes.cu.
+    std::string words;        ///< A part of the expected message.
+  };
+  const std::vector<Mistake> cases{
       {"host-pointer", "invalid-pointer", "counting", "through a pointer to host memory"},
       {"freed", "invalid-pointer", "counting", "after it was freed"},
       {"refused", "invalid-launch", "refusing", "a block has 2000 threads"},
@@ -206,13 +226,15 @@ TEST_P(OnDevice, MistakesAreNamedAtTheirLines) {
       {"division", "crash", "dividing", "Floating point exception"},
       {"assert", "assertion", "asserting", "in the host code"},
       {"hasty", "lost-output", "greeting", "is lost"}};
-  for (const auto& [name, kind, comment, words] : cases) {
+
+  for (const auto& [name, kind, lineComment, words] : cases) {
     const Recording recording = play({name});
     ASSERT_THAT(kindsOf(recording), ElementsAre(kind)) << name;
-    EXPECT_EQ(recording.findings[0].lines.at(0), sceneLine(comment)) << name;
+    EXPECT_EQ(recording.findings[0].lines.at(0), sceneLine(lineComment)) << name;
     EXPECT_THAT(recording.findings[0].message(), HasSubstr(words));
     EXPECT_EQ(recording.program().standardOutput, "") << name;
   }
+
   const Recording overflow = play({"overflow"});
   EXPECT_THAT(overflow.findings.at(0).message(), HasSubstr("runs out of stack"));
   EXPECT_EQ(overflow.program().exitCode, 139);
@@ -231,6 +253,7 @@ TEST_P(OnDevice, CancellingKeepsWhatWasRecorded) {
     if (status.launchesDone > 0) console.cancelled = true;
   };
   const Recording recording = sharedEngine().run(scene({"forever"}, device()), engine::Engine::Keep::Events, &console);
+
   EXPECT_EQ(recording.program().end, ProgramRun::End::Cancelled);
   EXPECT_EQ(recording.program().standardOutput, "started\n");
   EXPECT_THAT(kindsOf(recording), IsEmpty());
@@ -244,6 +267,21 @@ TEST_P(OnDevice, ATimingLoopSeesEveryChangeOfItsInput) {
 }
 
 RUN_ON_EACH_DEVICE(OnDevice);
+
+TEST(Child, AProgramThatMayNotBeExecutedGivesItsReasonOnceAndNotAsOutput) {
+  // A file without permission to execute fails just as one in a folder that is mounted noexec does.
+  const std::string program = scratchFile("not executable", "");
+  Console console;
+  std::string shown;
+  console.onOutput = [&](std::string_view text, bool /*isError*/) { shown += text; };
+
+  runtime::Child child(program, {"program"}, "", console, [] { return RunStatus{}; });
+  const runtime::Child::Ending ending = child.wait();
+
+  EXPECT_THAT(ending.startFailure.value_or(""), HasSubstr("set TMPDIR to one that does"));
+  EXPECT_EQ(ending.run.standardError, "");
+  EXPECT_EQ(shown, "");
+}
 
 }  // namespace
 }  // namespace warpwalk::test

@@ -3,49 +3,56 @@
 #include <array>
 #include <cstdint>
 
-// How a user's program talks to the warpwalk that started it. The program sends a Call, and then follows Orders until
-// one returns. It keeps nothing of CUDA's state itself, so a crash loses none of the recording.
+// The protocol between a user's program and the warpwalk process that started it. The program sends a Call, and then
+// carries out Commands until one tells it to return. It holds none of CUDA's state itself, so a crash loses nothing of
+// the recording.
 namespace warpwalk::stand_in {
 
+/// The program's file descriptor for the socket that carries calls and commands.
 inline constexpr int kCallDescriptor = 200;
 /// A crash may come in the middle of a call, so its report has a pipe of its own.
 inline constexpr int kCrashDescriptor = 201;
 
-/// The runtime's arguments are integers, pointers and structs of them, which x86-64 passes in six registers and then
-/// on the stack. This many words cover the longest list.
+/// The runtime's arguments are integers, pointers and structs of them, which x86-64 passes in registers and then on the
+/// stack. This many words cover the longest list.
 inline constexpr size_t kArgumentWords = 14;
+/// The first this many of those words come from registers.
 inline constexpr size_t kRegisterWords = 6;
 
 /// The first call of every program, which shows that it could be loaded.
 inline constexpr const char* kStartedCall = "warpwalkStarted";
 
-/// Return addresses, innermost first, and then zeros.
+/// A backtrace: return addresses with the innermost first, padded with zeros.
 using Frames = std::array<uint64_t, 40>;
 
+/// The program's call of a function of the CUDA runtime.
 struct Call {
-  std::array<char, 80> function{};
+  std::array<char, 80> function{};  ///< The function's name, null-terminated.
   std::array<uint64_t, kArgumentWords> words{};
   Frames frames{};
-  uint64_t thread = 0;
+  uint64_t thread = 0;  ///< Identifies the host thread that made the call.
 };
 
+/// What the program reports from its handler for a fatal signal.
 struct Crash {
-  uint64_t address = 0;  ///< As the kernel reports it: 0 for a device pointer, which the processor cannot even look up.
-  uint64_t stackUsed = 0;  ///< By the main thread, if that is the one that crashed.
-  std::array<uint64_t, 15> registers{};
+  /// The faulting address, as Linux reports it. It is 0 for a device pointer, which is not a canonical x86-64 address.
+  uint64_t address = 0;
+  uint64_t stackUsed = 0;                ///< The main thread's stack depth in bytes, or 0 if another thread crashed.
+  std::array<uint64_t, 15> registers{};  ///< The general registers, except the stack pointer.
   Frames frames{};
 };
 
-struct Order {
+/// What warpwalk tells the program to do while it answers a call.
+struct Command {
   enum class Kind : uint8_t {
-    Send,      ///< `bytes` from `address`.
-    SendText,  ///< The length of the string at `address`, and then the string.
-    Receive,   ///< `bytes` follow, for `address`.
-    Move,      ///< `bytes` from `arguments[0]` to `address`.
-    Print,     ///< `bytes` follow, for standard output, or with an `address` of 2, standard error.
-    Map,       ///< Answers with one byte: whether it worked.
-    Unmap,
-    Return,  ///< The call's result is `bytes`. An `address` is a function to call first, with `arguments`.
+    Send,      ///< Send `bytes` bytes from `address`.
+    SendText,  ///< Send the length of the string at `address`, and then the string.
+    Receive,   ///< Store the `bytes` bytes that follow at `address`.
+    Move,      ///< Copy `bytes` bytes from `arguments[0]` to `address`.
+    Print,     ///< Print the `bytes` bytes that follow. `address` is 1 for standard output, or 2 for standard error.
+    Map,       ///< Map `bytes` bytes at `address`, and send one byte that says whether that worked.
+    Unmap,     ///< Unmap `bytes` bytes at `address`.
+    Return,    ///< Return `bytes` from the call. Unless `address` is 0, first call that function with `arguments`.
   };
 
   Kind kind = Kind::Return;

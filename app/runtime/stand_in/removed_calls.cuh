@@ -1,4 +1,5 @@
-// What older CUDA had and CUDA 13 removed. Only a source that does not compile without it gets this header.
+// Supplies the functions and members that CUDA 13 has removed. A source gets this header only if it does not compile
+// without it.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,6 +11,7 @@ inline cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit) { return c
 inline cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cache) { return cudaDeviceSetCacheConfig(cache); }
 inline cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* cache) { return cudaDeviceGetCacheConfig(cache); }
 
+// Before CUDA 13, cudaMemPrefetchAsync and cudaMemAdvise took a device's number in place of a cudaMemLocation.
 inline cudaMemLocation warpwalkLocationOf(int device) {
   cudaMemLocation location = {};
   location.type = device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
@@ -25,6 +27,7 @@ inline cudaError_t cudaMemAdvise(const void* memory, size_t bytes, cudaMemoryAdv
   return cudaMemAdvise(memory, bytes, advice, warpwalkLocationOf(device));
 }
 
+// The macro at the end of this file makes the program use this struct, which has the removed members.
 struct OlderCudaDeviceProp : cudaDeviceProp {
   int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
   int singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch, maxTexture1DLinear;
@@ -33,6 +36,7 @@ struct OlderCudaDeviceProp : cudaDeviceProp {
 inline cudaError_t cudaGetDeviceProperties(OlderCudaDeviceProp* properties, int device) {
   const cudaError_t error = cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(properties), device);
   if (error != cudaSuccess) return error;
+
   cudaDeviceGetAttribute(&properties->clockRate, cudaDevAttrClockRate, device);
   cudaDeviceGetAttribute(&properties->memoryClockRate, cudaDevAttrMemoryClockRate, device);
   cudaDeviceGetAttribute(&properties->deviceOverlap, cudaDevAttrGpuOverlap, device);

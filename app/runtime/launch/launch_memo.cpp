@@ -1,4 +1,4 @@
-#include "runtime/launch_memo.hpp"
+#include "runtime/launch/launch_memo.hpp"
 
 #include <xxhash.h>
 
@@ -7,7 +7,7 @@
 namespace warpwalk::runtime {
 namespace {
 
-/// About how many bytes can be hashed and copied in a tenth of an event's time.
+/// About this many bytes can be hashed and copied in a tenth of the time that the interpreter takes for one event.
 constexpr uint64_t kBytesPerEvent = 64;
 constexpr size_t kMostEntries = 512;
 constexpr uint64_t kMostMemoBytes = uint64_t{512} << 20;
@@ -18,12 +18,14 @@ std::optional<LaunchMemo::Fingerprint> LaunchMemo::fingerprintOf(const Launch& l
                                                                  const std::vector<ReachedBuffer>& reached) const {
   const auto events = eventsOfKernel_.find(launch.program.symbol);
   if (events == eventsOfKernel_.end() || bytesOf(reached) > kBytesPerEvent * events->second) return std::nullopt;
+
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   XXH3_128bits_reset(state.get());
   const auto add = [&](const auto& items) {
     XXH3_128bits_update(state.get(), items.data(), items.size() * sizeof(items[0]));
   };
-  // Two files may each have a static kernel of one name, so its place counts too.
+
+  // Two files may each have a static kernel of the same name, so the kernel's place is hashed too.
   add(launch.program.symbol + launch.program.placeOf(launch.program.line));
   add(std::array{launch.grid, launch.block, Dim3{launch.sharedBytes}});
   add(launch.arguments);
@@ -47,12 +49,16 @@ void LaunchMemo::note(const Launch& launch, const std::optional<Fingerprint>& fi
                       Allocations& memory) {
   eventsOfKernel_[launch.program.symbol] = outcome.events;
   if (!fingerprint) return;
+
   Entry& entry = entries_.emplace_back(*fingerprint, outcome);
   for (const auto& [index, span] : outcome.written) {
     entry.results[index] = memory[index].snapshot();
+    // A snapshot has a flag for each byte.
     entry.bytes += 2 * memory[index].array.bytes;
   }
   bytes_ += entry.bytes;
+
+  // Evict the oldest entries, but always keep the new one.
   while (entries_.size() > kMostEntries || (bytes_ > kMostMemoBytes && entries_.size() > 1)) {
     bytes_ -= entries_.front().bytes;
     entries_.pop_front();

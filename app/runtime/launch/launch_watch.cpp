@@ -1,6 +1,8 @@
-#include "runtime/launch_watch.hpp"
+#include "runtime/launch/launch_watch.hpp"
 
 #include <fmt/format.h>
+
+#include "trace/global_writes.hpp"
 
 namespace warpwalk::runtime {
 namespace {
@@ -15,24 +17,26 @@ void LaunchWatch::consume(const EventLog& batch) {
     const Site& site = launch_.program.sites[event.site];
     if (site.endsThread()) ended += laneCount(event.lanes);
     if (site.kind == SiteKind::Trap) noteTrap(event, site);
-    if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
-    batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
-      const uint64_t address = run.address();
-      if (spaceOf(address) != Space::Global) return;
-      if (std::exchange(latestRange_, rangeOf(address)) != rangeOf(address)) {
-        latest_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
-      }
-      const auto first = static_cast<uint64_t>(offsetOf(address));
-      latest_->add({first, first + run.bytes});
-    });
+    forEachGlobalWrite(batch, event, site, [&](uint64_t address, WrittenSpan span) { noteWrite(address, span); });
   }
   outcome_.events += batch.events.size();
   progress_.addEndedThreads(ended);
 }
 
+void LaunchWatch::noteWrite(uint64_t address, WrittenSpan span) {
+  if (rangeOf(address) != latestRange_) {
+    latestRange_ = rangeOf(address);
+    latestSpan_ = &outcome_.written[static_cast<uint32_t>(arrayIndexOf(address))];
+  }
+  latestSpan_->add(span);
+}
+
 void LaunchWatch::noteTrap(const Event& event, const Site& site) {
   outcome_.trapped = true;
-  for (const uint32_t lane : Lanes{site.function.empty() ? 0 : event.lanes}) {
+
+  // Only an assertion names its function. A plain trap prints nothing.
+  if (site.function.empty()) return;
+  for (const uint32_t lane : Lanes{event.lanes}) {
     if (outcome_.failedAssertions.size() > kMostAssertionBytes) return;
     const Dim3 block = launch_.grid.pointAt(event.block);
     const Dim3 thread = launch_.block.pointAt(event.threadOf(lane).thread);

@@ -12,13 +12,13 @@
 
 namespace warpwalk::runtime {
 
-/// A pointer of the program's, which means nothing in this process.
+/// A pointer into the program's memory, which this process cannot dereference. Use Context::get and Context::put.
 template <class T>
 struct Remote {
   uint64_t address = 0;
 };
 
-/// Thrown by a call that is to return an error.
+/// Thrown while a call is answered, to make it return an error code to the program.
 class Rejected : public std::exception {
  public:
   explicit Rejected(cudaError_t code) : error(code) {}
@@ -26,17 +26,21 @@ class Rejected : public std::exception {
   cudaError_t error;
 };
 
+/// Makes the current call return the error `otherwise`, unless the condition holds.
 inline void require(bool holds, cudaError_t otherwise = cudaErrorInvalidValue) {
   if (!holds) throw Rejected(otherwise);
 }
 
-/// The runtime's functions by name. Each is a lambda whose parameters are those of the real one, as far as it needs
-/// them. It returns cudaSuccess unless it throws, or has a result of its own. An enumeration comes as a number,
-/// since a program may pass any.
+/// The functions of the CUDA runtime API that warpwalk supports, by name.
+///
+/// Each is a lambda with the parameters of the real function, and may leave out the last ones if it does not need them.
+/// A lambda with no result makes the call return cudaSuccess, unless it throws Rejected. Lambdas take an enumeration as
+/// an integer, since a program may pass any value.
 class CallTable {
  public:
   using Words = std::array<uint64_t, stand_in::kArgumentWords>;
-  /// A failed kernel spoils the device, and every function that uses it then fails.
+
+  /// A kernel that fails leaves a sticky error. Every function that needs the device then returns that error.
   enum class Needs : uint8_t { Device, Nothing };
 
   struct Entry {
@@ -44,40 +48,48 @@ class CallTable {
     Needs needs = Needs::Device;
   };
 
+  /// Makes `function` answer the calls with any of these names.
   template <class Function>
   void add(std::initializer_list<const char*> names, const Function& function, Needs needs = Needs::Device) {
     for (const char* name : names) entries_[name] = {bind(function, &Function::operator()), needs};
   }
 
-  /// Null for a function that warpwalk does not have.
+  /// Returns null for a function that warpwalk does not support.
   [[nodiscard]] const Entry* find(const std::string& name) const {
     const auto entry = entries_.find(name);
     return entry != entries_.end() ? &entry->second : nullptr;
   }
 
  private:
-  /// Follows x86-64: up to 16 bytes go in registers while those last, and all else on the stack.
+  /// Takes a call's arguments from its raw words, by the x86-64 calling convention: an argument of up to two words goes
+  /// in registers if enough of them are left, and any other goes on the stack.
   struct Unpacker {
     const Words& words;
-    size_t registers = 0;
-    size_t stack = stand_in::kRegisterWords;
+    size_t nextRegister = 0;
+    size_t nextOnStack = stand_in::kRegisterWords;
 
     template <class T>
     T next() {
-      const size_t count = divideRoundingUp(sizeof(T), 8);
-      size_t& place = count <= 2 && registers + count <= stand_in::kRegisterWords ? registers : stack;
+      const size_t count = divideRoundingUp(sizeof(T), sizeof(uint64_t));
+      const bool inRegisters = count <= 2 && nextRegister + count <= stand_in::kRegisterWords;
+      size_t& position = inRegisters ? nextRegister : nextOnStack;
+
+      // Taking the last word with `at` checks that the whole argument is there.
+      const uint64_t* lastWord = &words.at(position + count - 1);
       T value;
-      std::memcpy(static_cast<void*>(&value), &words.at(place + count - 1) - (count - 1), sizeof(T));
-      place += count;
+      std::memcpy(static_cast<void*>(&value), lastWord - (count - 1), sizeof(T));
+      position += count;
       return value;
     }
   };
 
+  /// Wraps a lambda in a function that takes raw words. The second parameter only serves to deduce the lambda's types.
   template <class Function, class Result, class... Parameters>
   static std::function<uint64_t(const Words&)> bind(const Function& function,
                                                     Result (Function::*)(Parameters...) const) {
     return [function](const Words& words) -> uint64_t {
       [[maybe_unused]] Unpacker unpacker{words};
+      // Braces make the arguments be evaluated from left to right.
       const std::tuple<Parameters...> arguments{unpacker.next<Parameters>()...};
       if constexpr (std::is_void_v<Result>) {
         std::apply(function, arguments);
@@ -90,5 +102,8 @@ class CallTable {
 
   std::map<std::string, Entry> entries_;
 };
+
+/// For the functions that still work after a kernel has failed.
+inline constexpr CallTable::Needs kAlways = CallTable::Needs::Nothing;
 
 }  // namespace warpwalk::runtime

@@ -1,0 +1,81 @@
+#include "runtime/calls/copied_results.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace warpwalk::runtime {
+
+CopiedResults::CopiedResults(Allocation& source)
+    : source_(source),
+      array_(source.producer ? source.producer->array : source.array),
+      typed_(source.producer ? source.producer->typed : !source.array.name.empty()) {
+  // If a kernel had the buffer but gave it no type, a gap smaller than 8 bytes may be a struct's padding.
+  if (!typed_) array_.element = ElementType::of(source.producer ? Scalar::U64 : Scalar::U8);
+}
+
+void CopiedResults::addRow(uint64_t offset, uint64_t bytes) {
+  bytes_ += bytes;
+  const Contents& contents = source_.contents();
+  if (source_.gapsExcused) return;
+  const bool allWritten = std::memchr(&contents.defined[offset], 0, bytes) == nullptr;
+  if (allWritten) return;
+
+  array_.forEachCellIn(offset, bytes, [&](uint64_t cell) {
+    const bool padding = source_.pitch != 0 && array_.offsetOfCell(cell) % source_.pitch >= source_.rowBytes;
+    if (!padding && !contents.cell(array_, cell)) gaps_.add(array_, cell);
+  });
+}
+
+std::string CopiedResults::describeCopy() const {
+  if (!typed_) {
+    return fmt::format("{} of {} that nothing wrote", counted(gaps_.count * array_.element.size, "byte"),
+                       source_.description());
+  }
+
+  const uint64_t copied = copiedElements();
+  std::string unwritten = grouped(gaps_.count) + " of them";
+  if (copied == 1) {
+    unwritten = "it";
+  } else if (gaps_.count == copied) {
+    unwritten = "any of them";
+  }
+  return fmt::format("{} of {}, and nothing wrote {}. {}", counted(copied, "element"), array_.name, unwritten,
+                     gaps_.text(array_));
+}
+
+void CopiedResults::blameProducer(Finding& finding, Context& context) const {
+  const Allocation::Producer& producer = *source_.producer;
+  finding.launch = producer.launch;
+  finding.array = array_.name;
+  finding.address = baseOf(array_.space, source_.index) + array_.offsetOfCell(gaps_.firstCell);
+
+  if (producer.wrote) {
+    finding.hint = context.launcher.reachOf(producer.launch).cureFor(copiedElements());
+  } else {
+    finding.hint = fmt::format(
+        "The kernel wrote nothing to {}. Check the order of its arguments, and the conditions around the write.",
+        array_.name);
+  }
+
+  // A finding can show lines of only one file.
+  const HostedLaunch& hosted = *context.journal.launch(producer.launch).hosted;
+  if (hosted.place.file == finding.file) {
+    finding.remarks = {{context.place().line, "", ""}, {hosted.place.line, "", "this launch is " + hosted.text}};
+    finding.addLine(hosted.place.line);
+  }
+}
+
+void CopiedResults::report(Context& context) const {
+  if (gaps_.count == 0) return;
+
+  Finding finding = findingAt(
+      context.place(), FindingKind::UnwrittenOutput, fmt::format("{} copies {}.", context.function, describeCopy()),
+      "No kernel has been given this buffer. Launch the kernel before the copy, and check that both name the same "
+      "pointer.");
+  finding.count = gaps_.count;
+  if (source_.producer) blameProducer(finding, context);
+  context.journal.addFinding(context.call.frames, std::move(finding));
+}
+
+}  // namespace warpwalk::runtime

@@ -1,0 +1,134 @@
+// The calls about the device, its settings, and errors. A program always sees exactly one device.
+#include "runtime/calls/calls.hpp"
+
+namespace warpwalk::runtime {
+namespace {
+
+/// Strings that the runtime returns are put at this address in the program, below its managed and pinned memory.
+constexpr uint64_t kTextArea = kHostArea - (uint64_t{1} << 30);
+constexpr uint64_t kTextAreaBytes = uint64_t{1} << 20;
+
+void requireDeviceZero(int device) { require(device == 0, cudaErrorInvalidDevice); }
+
+/// The strings that have been copied into the program, so that calls can return pointers to them.
+class ProgramStrings {
+ public:
+  explicit ProgramStrings(Child& child) : child_(child) {}
+
+  /// Copies the string into the program, unless it is there already. Returns its address, or 0 if there is no room.
+  uint64_t addressOf(const std::string& text) {
+    if (addresses_.empty() && !child_.map(kTextArea, kTextAreaBytes)) return 0;
+
+    const auto [entry, added] = addresses_.try_emplace(text, next_);
+    if (added) {
+      next_ += text.size() + 1;
+      child_.write(entry->second, text.c_str(), text.size() + 1);
+    }
+    return entry->second;
+  }
+
+ private:
+  Child& child_;
+  std::map<std::string, uint64_t> addresses_;
+  uint64_t next_ = kTextArea;
+};
+
+void addErrors(CallTable& table, Context& context) {
+  table.add({"cudaPeekAtLastError"}, [&] { return context.lastErrors[context.call.thread]; }, kAlways);
+  table.add(
+      {"cudaGetLastError"}, [&] { return std::exchange(context.lastErrors[context.call.thread], cudaSuccess); },
+      kAlways);
+
+  const auto strings = std::make_shared<ProgramStrings>(context.child);
+  table.add(
+      {"cudaGetErrorName"}, [strings](cudaError_t error) { return strings->addressOf(cudaGetErrorName(error)); },
+      kAlways);
+  table.add(
+      {"cudaGetErrorString"}, [strings](cudaError_t error) { return strings->addressOf(cudaGetErrorString(error)); },
+      kAlways);
+}
+
+void addQueries(CallTable& table, Context& context) {
+  table.add({"cudaGetDeviceCount"}, [&](Remote<int> count) { context.put(count, 1); }, kAlways);
+  table.add({"cudaGetDevice", "cudaChooseDevice"}, [&](Remote<int> device) { context.put(device, 0); }, kAlways);
+  table.add({"cudaSetDevice", "cudaInitDevice"}, [](int device) { requireDeviceZero(device); }, kAlways);
+
+  table.add(
+      {"cudaRuntimeGetVersion", "cudaDriverGetVersion"},
+      [&](Remote<int> version) { context.put(version, CUDART_VERSION); }, kAlways);
+  table.add(
+      {"cudaGetDeviceProperties"},
+      [&](Remote<cudaDeviceProp> properties, int device) {
+        requireDeviceZero(device);
+        context.put(properties, context.device.properties());
+      },
+      kAlways);
+  table.add(
+      {"cudaDeviceGetAttribute"},
+      [&](Remote<int> value, int attribute, int device) {
+        requireDeviceZero(device);
+        const std::optional<int> known = context.device.attribute(attribute);
+        require(known.has_value());
+        context.put(value, *known);
+      },
+      kAlways);
+
+  // With one device, there is no peer.
+  table.add(
+      {"cudaDeviceCanAccessPeer"},
+      [&](Remote<int> canAccess, int device, int peer) {
+        requireDeviceZero(device);
+        requireDeviceZero(peer);
+        context.put(canAccess, 0);
+      },
+      kAlways);
+  table.add({"cudaDeviceEnablePeerAccess", "cudaDeviceDisablePeerAccess"},
+            [] { require(false, cudaErrorInvalidDevice); });
+}
+
+/// No setting changes a result, so the settings are only remembered for the calls that read them back.
+void addSettings(CallTable& table, Context& context) {
+  struct DeviceSettings {
+    unsigned flags = cudaDeviceMapHost;
+    int cache = cudaFuncCachePreferNone;
+    std::map<int, size_t> limits{
+        {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
+  };
+  const auto saved = std::make_shared<DeviceSettings>();
+
+  table.add({"cudaSetDeviceFlags"}, [saved](unsigned flags) { saved->flags = flags | cudaDeviceMapHost; });
+  table.add({"cudaGetDeviceFlags"}, [&context, saved](Remote<unsigned> flags) { context.put(flags, saved->flags); });
+  table.add({"cudaDeviceSetCacheConfig"}, [saved](int cache) { saved->cache = cache; });
+  table.add({"cudaDeviceGetCacheConfig"}, [&context, saved](Remote<int> cache) { context.put(cache, saved->cache); });
+  table.add({"cudaDeviceSetLimit"}, [saved](int limit, size_t value) { saved->limits[limit] = value; });
+  table.add({"cudaDeviceGetLimit"},
+            [&context, saved](Remote<size_t> value, int limit) { context.put(value, saved->limits[limit]); });
+
+  // Shared memory always has banks of four bytes.
+  table.add({"cudaDeviceGetSharedMemConfig"},
+            [&](Remote<int> bankSize) { context.put(bankSize, cudaSharedMemBankSizeFourByte); });
+
+  // These calls succeed, and have no effect.
+  table.add({"cudaDeviceSetSharedMemConfig", "cudaCtxResetPersistingL2Cache", "cudaProfilerStart", "cudaProfilerStop"},
+            [] {});
+}
+
+}  // namespace
+
+void addDeviceCalls(CallTable& table, Context& context) {
+  addErrors(table, context);
+  addQueries(table, context);
+  addSettings(table, context);
+
+  table.add({"cudaDeviceSynchronize"}, [&] { context.synchronise(); });
+  table.add(
+      {"cudaDeviceReset"},
+      [&] {
+        context.deliverPending();
+        context.stickyError = cudaSuccess;
+        context.memory.reset();
+      },
+      kAlways);
+}
+
+}  // namespace warpwalk::runtime

@@ -17,45 +17,24 @@ using namespace std::chrono_literals;
 
 constexpr uint32_t kOldestCapability = 75;
 
+/// A kernel is polled without a pause for this long, so that a short one is not held up by a sleep.
+constexpr auto kBusyWait = 20ms;
+constexpr auto kBetweenPolls = 2ms;
+/// A kernel that makes no progress for this long counts as hung.
+constexpr auto kHangTimeout = 5s;
+
+/// Returns "12.4" for the driver's number 12040.
+std::string versionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
 }  // namespace
 
 Driver::Driver() {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (library == nullptr) fail("no NVIDIA driver is installed");
-  bool complete = true;
-  // cuda.h turns each name into that of its current version, such as cuMemAlloc_v2.
-#define WARPWALK_QUOTE(name) #name
-#define WARPWALK_LOAD(name)                                                                \
-  api_.name = reinterpret_cast<decltype(api_.name)>(dlsym(library, WARPWALK_QUOTE(name))); \
-  complete = complete && api_.name != nullptr;
-  WARPWALK_DRIVER_FUNCTIONS(WARPWALK_LOAD)
-#undef WARPWALK_LOAD
-#undef WARPWALK_QUOTE
-
-  int version = 0;
-  if (api_.cuDriverGetVersion != nullptr) api_.cuDriverGetVersion(&version);
-  if (!complete || version < CUDA_VERSION) {
-    fail("the NVIDIA driver supports CUDA {}.{}, and warpwalk needs {}.{}", version / 1000, version % 1000 / 10,
-         CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
-  }
+  loadFunctions();
   check(api_.cuInit(0), "start");
   CUdevice device = 0;
   check(api_.cuDeviceGet(&device, 0), "start");
-  std::array<char, 256> name{};
-  api_.cuDeviceGetName(name.data(), static_cast<int>(name.size()), device);
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    api_.cuDeviceGetAttribute(&value, which, device);
-    return static_cast<uint32_t>(value);
-  };
-  card_ = {name.data(),
-           10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-           attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-           attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
-           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-           attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
-           attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)};
+
+  card_ = describe(device);
   if (card_.capability < kOldestCapability) {
     fail("the {} has compute capability {}.{}, and CUDA 13 needs 7.5", card_.name, card_.capability / 10,
          card_.capability % 10);
@@ -70,9 +49,51 @@ Driver::Driver() {
   for (CUevent* event : {&started_, &ended_}) check(api_.cuEventCreate(event, CU_EVENT_DEFAULT), "make an event");
 }
 
+void Driver::loadFunctions() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (library == nullptr) fail("no NVIDIA driver is installed");
+
+  bool complete = true;
+  // cuda.h defines names as macros for their current versions, such as cuMemAlloc_v2. Quoting in a second macro lets a
+  // name be expanded first.
+#define WARPWALK_QUOTE(name) #name
+#define WARPWALK_LOAD(name)                                                                \
+  api_.name = reinterpret_cast<decltype(api_.name)>(dlsym(library, WARPWALK_QUOTE(name))); \
+  complete = complete && api_.name != nullptr;
+  WARPWALK_DRIVER_FUNCTIONS(WARPWALK_LOAD)
+#undef WARPWALK_LOAD
+#undef WARPWALK_QUOTE
+
+  int version = 0;
+  if (api_.cuDriverGetVersion != nullptr) api_.cuDriverGetVersion(&version);
+  if (!complete || version < CUDA_VERSION) {
+    fail("the NVIDIA driver supports CUDA {}, and warpwalk needs {}", versionText(version), versionText(CUDA_VERSION));
+  }
+}
+
+Card Driver::describe(CUdevice device) const {
+  std::array<char, 256> name{};
+  api_.cuDeviceGetName(name.data(), static_cast<int>(name.size()), device);
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    api_.cuDeviceGetAttribute(&value, which, device);
+    return static_cast<uint32_t>(value);
+  };
+
+  return {name.data(),
+          10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+          attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+          attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
+          attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)};
+}
+
 void Driver::check(CUresult result, std::string_view doing) {
   if (result == CUDA_SUCCESS) return;
-  // Errors from 700 on come from a running kernel, and stay with the context.
+
+  // The errors numbered from 700 on come from a running kernel. They are sticky: the context never recovers.
   broken_ = broken_ || result >= CUDA_ERROR_ILLEGAL_ADDRESS;
   const char* text = "unknown error";
   api_.cuGetErrorString(result, &text);
@@ -108,10 +129,12 @@ void Driver::clear(CUdeviceptr place, size_t bytes) {
 
 std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
                                      const std::function<uint64_t()>& progress) {
+  // The driver takes all the parameters as one buffer.
   size_t size = parameters.size();
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own markers
   std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                              CU_LAUNCH_PARAM_END};
+
   check(api_.cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(sharedBytes)),
         "give the kernel its shared memory");
   check(api_.cuEventRecord(started_, kernels_), "time the kernel");
@@ -120,37 +143,49 @@ std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, u
         "launch the kernel");
   check(api_.cuEventRecord(ended_, kernels_), "time the kernel");
 
-  const auto start = Clock::now();
-  auto lastProgress = start;
-  uint64_t reached = 0;
-  CUresult state = CUDA_SUCCESS;
-  while ((state = api_.cuStreamQuery(kernels_)) == CUDA_ERROR_NOT_READY) {
-    if (Clock::now() - start < 20ms) continue;
-    std::this_thread::sleep_for(2ms);
-    if (const uint64_t now = progress(); std::exchange(reached, now) != now) lastProgress = Clock::now();
-    broken_ = Clock::now() - lastProgress > 5s;
-    if (broken_) return std::nullopt;
-  }
-  check(state, "run the kernel");
-  check(api_.cuStreamSynchronize(kernels_), "run the kernel");
+  if (!waitForKernel(progress)) return std::nullopt;
   float milliseconds = 0;
   check(api_.cuEventElapsedTime(&milliseconds, started_, ended_), "time the kernel");
   return milliseconds;
+}
+
+bool Driver::waitForKernel(const std::function<uint64_t()>& progress) {
+  const auto start = Clock::now();
+  auto lastAdvance = start;
+  uint64_t lastProgress = 0;
+
+  CUresult state = api_.cuStreamQuery(kernels_);
+  for (; state == CUDA_ERROR_NOT_READY; state = api_.cuStreamQuery(kernels_)) {
+    if (Clock::now() - start < kBusyWait) continue;
+    std::this_thread::sleep_for(kBetweenPolls);
+    if (const uint64_t current = progress(); current != lastProgress) {
+      lastProgress = current;
+      lastAdvance = Clock::now();
+    }
+    broken_ = Clock::now() - lastAdvance > kHangTimeout;
+    if (broken_) return false;
+  }
+
+  check(state, "run the kernel");
+  check(api_.cuStreamSynchronize(kernels_), "run the kernel");
+  return true;
 }
 
 DeviceBuffer::DeviceBuffer(Driver& driver, size_t bytes) : driver_(driver), size_(std::max<size_t>(bytes, 1)) {
   driver.check(driver.api_.cuMemAlloc(&address_, size_), fmt::format("allocate {} bytes", size_));
 }
 
-// Freeing waits for the GPU, which a hung kernel would never let go.
 DeviceBuffer::~DeviceBuffer() {
+  // Freeing waits for the GPU, so it would never return after a kernel has hung.
   if (!driver_.broken()) driver_.api_.cuMemFree(address_);
 }
 
 LoadedModule::LoadedModule(Driver& driver, std::string ptx) : driver_(driver), ptx_(std::move(ptx)) {
+  // The driver compiles the PTX, and writes any error into this log.
   std::array<char, 2048> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+
   const CUresult result =
       driver.api_.cuModuleLoadDataEx(&module_, ptx_.c_str(), size32(options), options.data(), values.data());
   driver.check(result, log[0] == '\0' ? "load the kernel" : fmt::format("load the kernel ({})", log.data()));

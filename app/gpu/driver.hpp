@@ -11,6 +11,7 @@
 
 namespace warpwalk::gpu {
 
+// Applies the macro X to each function of the driver API that warpwalk uses.
 // clang-format off
 #define WARPWALK_DRIVER_FUNCTIONS(X) \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
@@ -20,7 +21,8 @@ namespace warpwalk::gpu {
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuFuncSetAttribute)
 // clang-format on
 
-/// NVIDIA's driver with a context on the first GPU. It is loaded at run time, so the same binary starts without one.
+/// NVIDIA's driver, with a context on the first GPU. The library is loaded at run time, so that warpwalk also starts on
+/// a machine that has none.
 class Driver {
  public:
   /// Throws an Error that says why no GPU is usable.
@@ -29,20 +31,23 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
 
   [[nodiscard]] const Card& card() const { return card_; }
-  /// Such as "sm_90".
+  /// The card's architecture, such as "sm_90".
   [[nodiscard]] std::string target() const { return "sm_" + std::to_string(card_.capability); }
-  /// After a fault or a hung kernel, this process can use the GPU no more.
+  /// Whether a kernel has faulted or hung. This process cannot use the GPU after that.
   [[nodiscard]] bool broken() const { return broken_; }
   [[nodiscard]] uint64_t freeBytes();
 
+  /// Copies from the host to the GPU after all earlier work, and waits for the copy.
   void upload(CUdeviceptr to, const void* from, size_t bytes);
-  /// Works while a kernel runs.
+  /// Copies from the GPU to the host, and waits for the copy. It has its own stream, so it works while a kernel runs.
   void download(void* to, CUdeviceptr from, size_t bytes);
+  /// Queues a copy within the GPU on the kernels' stream.
   void copy(CUdeviceptr to, CUdeviceptr from, size_t bytes);
+  /// Queues the zeroing of memory on the kernels' stream.
   void clear(CUdeviceptr place, size_t bytes);
 
-  /// Runs a kernel to its end and returns its time in milliseconds. Gives up, leaving the driver broken, when
-  /// `progress` has returned the same number for five seconds.
+  /// Runs a kernel to its end, and returns its time in milliseconds. If `progress` returns the same number for five
+  /// seconds, this gives up, returns nothing, and leaves the driver broken.
   std::optional<double> launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
                                const std::function<uint64_t()>& progress);
 
@@ -50,6 +55,12 @@ class Driver {
   friend class DeviceBuffer;
   friend class LoadedModule;
 
+  /// Fills in `api_`. Throws an Error if there is no driver, or it is too old.
+  void loadFunctions();
+  [[nodiscard]] Card describe(CUdevice device) const;
+  /// Waits until the kernel that was launched ends. Returns false if it hangs.
+  bool waitForKernel(const std::function<uint64_t()>& progress);
+  /// Throws an Error unless the result is a success. `doing` is worded to follow "the GPU could not".
   void check(CUresult result, std::string_view doing);
 
 #define WARPWALK_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -66,6 +77,7 @@ class Driver {
   bool broken_ = false;
 };
 
+/// An allocation on the GPU that is freed with this object. It has at least one byte.
 class DeviceBuffer {
  public:
   DeviceBuffer(Driver& driver, size_t bytes);
@@ -75,7 +87,7 @@ class DeviceBuffer {
 
   [[nodiscard]] CUdeviceptr address() const { return address_; }
   [[nodiscard]] size_t size() const { return size_; }
-  /// For the probe, which sees device addresses as pointers.
+  /// The address as a pointer, to be handed to the probe. The host must not dereference it.
   template <class T>
   [[nodiscard]] T* as() const {
     return std::bit_cast<T*>(address_);
@@ -87,6 +99,7 @@ class DeviceBuffer {
   CUdeviceptr address_ = 0;
 };
 
+/// PTX that the driver has compiled and loaded. It is unloaded with this object.
 class LoadedModule {
  public:
   LoadedModule(Driver& driver, std::string ptx);
@@ -95,8 +108,9 @@ class LoadedModule {
   LoadedModule& operator=(const LoadedModule&) = delete;
 
   [[nodiscard]] const std::string& ptx() const { return ptx_; }
+  /// Throws an Error if the module has no such kernel.
   [[nodiscard]] CUfunction function(const std::string& symbol) const;
-  /// 0 if the module has no such variable.
+  /// Returns the device address of a variable, or 0 if the module has no such variable.
   [[nodiscard]] CUdeviceptr variable(const std::string& symbol) const;
 
  private:

@@ -1,3 +1,5 @@
+// Records a launch on a GPU. The instrumented kernel writes its events to a log of fixed size, so a large grid runs as
+// several ranges of blocks, and the log is drained after each.
 #include "gpu/gpu_device.hpp"
 
 #include <algorithm>
@@ -7,15 +9,20 @@
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
 #include "trace/fragment_merger.hpp"
+#include "trace/global_writes.hpp"
 #include "trace/memory.hpp"
 
 namespace warpwalk::gpu {
 namespace {
 
 constexpr size_t kCachedModules = 8;
+/// The first range of blocks has about this many threads.
 constexpr uint32_t kFirstRangeThreads = 1 << 18;
-/// Later ranges are sized to fill this part of the log, which leaves room for blocks that do more than the earlier.
+/// Later ranges are sized to fill one part in this many of the log. That leaves room for blocks that do more than the
+/// earlier ones did.
 constexpr uint64_t kLogShare = 8;
+/// The log takes at most one part in this many of the GPU's free memory.
+constexpr uint64_t kLogShareOfMemory = 4;
 
 /// Notes which bytes of each buffer a launch has written.
 class WriteWatch final : public EventSink {
@@ -25,41 +32,115 @@ class WriteWatch final : public EventSink {
 
   void consume(const EventLog& batch) override {
     for (const Event& event : batch.events) {
-      const Site& site = launch_.program.sites[event.site];
-      if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) continue;
-      batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
-        if (spaceOf(run.address()) != Space::Global) return;
-        const auto first = static_cast<uint64_t>(offsetOf(run.address()));
-        spans.at(map_.slotOf(rangeOf(run.address()))).add({first, first + run.bytes});
+      forEachGlobalWrite(batch, event, launch_.program.sites[event.site], [&](uint64_t address, WrittenSpan span) {
+        spans.at(map_.slotOf(rangeOf(address))).add(span);
       });
     }
   }
 
-  std::vector<WrittenSpan> spans;  ///< By the map's slot.
+  std::vector<WrittenSpan> spans;  ///< One for each buffer, in the order of the map's slots.
 
  private:
   const Launch& launch_;
   const MemoryMap& map_;
 };
 
-/// Passes a drained log on. Returns false if a thread was stopped, since what the others did after that means nothing.
-/// Fills in `runs`, unless that is empty.
+/// The instrumented kernel, ready for one launch. It owns the GPU memory that the probe needs for that launch alone.
+class InstrumentedLaunch {
+ public:
+  InstrumentedLaunch(Driver& driver, const LoadedModule& module, const Launch& launch, const MemoryMap& map,
+                     const ResidentMemory& memory, const DeviceBuffer& log)
+      : driver_(driver),
+        module_(module),
+        launch_(launch),
+        log_(log),
+        windows_(driver, map.windows().size() * sizeof(HostWindow)),
+        arguments_(driver, launch.arguments.size()),
+        state_(driver, sizeof(ProbeState)) {
+    driver.upload(windows_.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
+    driver.upload(arguments_.address(), launch.arguments.data(), launch.arguments.size());
+
+    const ProbeControl control{.state = state_.as<ProbeState>(),
+                               .log = log.as<uint64_t>(),
+                               .logWords = logCapacity(),
+                               .placements = memory.placements().as<Placement>(),
+                               .rangeCount = map.placements().size(),
+                               .windows = windows_.as<HostWindow>(),
+                               .windowCount = map.windows().size(),
+                               .buffers = memory.storage().as<uint8_t>(),
+                               .arguments = arguments_.as<uint8_t>(),
+                               .sharedBytes = launch.totalSharedBytes()};
+    driver.upload(module.variable("probeControl"), &control, sizeof(control));
+  }
+
+  /// How many words the log can hold.
+  [[nodiscard]] uint64_t logCapacity() const { return log_.size() / sizeof(uint64_t); }
+
+  /// Runs `count` blocks from `firstBlock` on, with an empty log. Returns false if they hang.
+  bool runRange(uint32_t firstBlock, uint32_t count, const RunLimits& limits) {
+    driver_.clear(state_.address(), state_.size());
+    const EntryParameters entry{arguments_.address(), firstBlock, launch_.grid, launch_.sharedBytes,
+                                limits.passesPerThread(launch_)};
+    Bytes parameters(sizeof(entry));
+    std::memcpy(parameters.data(), &entry, sizeof(entry));
+
+    // The kernel is making progress for as long as it logs.
+    const std::optional<double> time =
+        driver_.launch(module_.function(kInstrumentedEntry), {count}, launch_.block, launch_.totalSharedBytes(),
+                       parameters, [this] { return fetchCursor(); });
+    fetchCursor();
+    return time.has_value();
+  }
+
+  /// Whether the latest range had more events than the log holds.
+  [[nodiscard]] bool overflowed() const { return fetched_.cursor > logCapacity(); }
+
+  /// Replaces `words` with those events of the latest range that fitted into the log.
+  void downloadLog(std::vector<uint64_t>& words) const {
+    words.resize(overflowed() ? ~fetched_.overflowAt : fetched_.cursor);
+    driver_.download(words.data(), log_.address(), words.size() * sizeof(uint64_t));
+  }
+
+ private:
+  /// Updates the counters at the start of `fetched_`, and returns the number of words that have been asked for.
+  uint64_t fetchCursor() {
+    driver_.download(&fetched_, state_.address(), offsetof(ProbeState, discard));
+    return fetched_.cursor;
+  }
+
+  Driver& driver_;
+  const LoadedModule& module_;
+  const Launch& launch_;
+  const DeviceBuffer& log_;
+  DeviceBuffer windows_;
+  DeviceBuffer arguments_;
+  DeviceBuffer state_;
+  ProbeState fetched_{};  ///< The host's copy of `state_`.
+};
+
+/// Passes the events of a drained log to the sink. It stops at a thread that stalled, and then returns false, since
+/// what the others did after that means nothing. Unless `runs` is empty, it also notes there where and when each block
+/// ran.
 bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& sink, std::vector<BlockRun>& runs) {
-  uint32_t events = 0;
   FragmentMerger merger(launch, sink);
+  uint32_t eventNumber = 0;
   bool stalled = false;
   for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
+    // Check the header before anything is indexed by it.
     LogHeader header{};
     std::memcpy(&header, &log[position], sizeof(header));
     if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock() ||
         header.block >= launch.blockCount()) {
       fail("the GPU's log is damaged");
     }
+
     if (!runs.empty()) {
       BlockRun& run = runs[header.block];
-      run = {header.multiprocessor, run.multiprocessor == kNone ? events : run.firstEvent, events};
-      ++events;
+      const bool isFirstOfBlock = run.multiprocessor == kNone;
+      run = {header.multiprocessor, isFirstOfBlock ? eventNumber : run.firstEvent, eventNumber};
+      ++eventNumber;
     }
+
     const Site& site = launch.program.sites[header.site];
     const Event event{
         header.site,  header.block,  static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns),
@@ -67,6 +148,8 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
     if (position + kHeaderWords + event.wordCount() > log.size() || (event.lanes & ~launch.lanesOf(event.warp)) != 0) {
       fail("the GPU's log is damaged");
     }
+
+    // The merger holds events back. It is flushed before a stall, so that the stall is the last event.
     stalled = site.kind == SiteKind::Stalled;
     if (stalled) merger.finish();
     merger.add(event, log.data() + position + kHeaderWords);
@@ -96,69 +179,50 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
   const std::optional<std::vector<WrittenSpan>> changes = std::exchange(changes_, std::nullopt);
   resident_.upload(map, memory, changes);
   const LoadedModule& module = load(instrument(launch.program, driver_.target()));
-  if (!log_) log_.emplace(driver_, std::min(logBytes_, driver_.freeBytes() / 4));
-  const std::vector<Placement>& placements = map.placements();
+  if (!log_) log_.emplace(driver_, std::min(logBytes_, driver_.freeBytes() / kLogShareOfMemory));
+  InstrumentedLaunch instrumented(driver_, module, launch, map, resident_, *log_);
+
   const DeviceBuffer& storage = resident_.storage();
   const DeviceBuffer& backup = resident_.backup();
-  const DeviceBuffer windows(driver_, map.windows().size() * sizeof(HostWindow));
-  const DeviceBuffer arguments(driver_, launch.arguments.size());
-  const DeviceBuffer state(driver_, sizeof(ProbeState));
-  driver_.upload(windows.address(), map.windows().data(), map.windows().size() * sizeof(HostWindow));
-  driver_.upload(arguments.address(), launch.arguments.data(), launch.arguments.size());
-  const ProbeControl control{state.as<ProbeState>(),
-                             log_->as<uint64_t>(),
-                             log_->size() / sizeof(uint64_t),
-                             resident_.placements().as<Placement>(),
-                             placements.size(),
-                             windows.as<HostWindow>(),
-                             map.windows().size(),
-                             storage.as<uint8_t>(),
-                             arguments.as<uint8_t>(),
-                             launch.totalSharedBytes()};
-  driver_.upload(module.variable("probeControl"), &control, sizeof(control));
-
-  ProbeState reached{};
-  const auto wordsAskedFor = [&] {
-    driver_.download(&reached, state.address(), offsetof(ProbeState, bin));
-    return reached.cursor;
-  };
   WriteWatch writes(launch, map);
   EventFan sinks({&sink, &writes});
-  RunEnd end = RunEnd::Finished;
   std::vector<uint64_t> log;
-  uint64_t range = kFirstRangeThreads / launch.threadsPerBlock();
+  RunEnd end = RunEnd::Finished;
+  uint64_t rangeBlocks = kFirstRangeThreads / launch.threadsPerBlock();
   for (uint32_t first = 0; first < launch.blockCount() && end == RunEnd::Finished;) {
-    const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(range, 1, launch.blockCount() - first));
+    const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(rangeBlocks, 1, launch.blockCount() - first));
     driver_.copy(backup.address(), storage.address(), storage.size());
-    driver_.clear(state.address(), state.size());
-    const EntryParameters entry{arguments.address(), first, launch.grid, launch.sharedBytes,
-                                limits.passesPerThread(launch)};
-    Bytes parameters(sizeof(entry));
-    std::memcpy(parameters.data(), &entry, sizeof(entry));
-    const bool ended = driver_
-                           .launch(module.function(kInstrumentedEntry), {count}, launch.block,
-                                   launch.totalSharedBytes(), parameters, wordsAskedFor)
-                           .has_value();
+    const bool ended = instrumented.runRange(first, count, limits);
 
-    const bool overflowed = wordsAskedFor() > control.logWords;
-    if (overflowed && ended && count > 1) {
+    // A range that overflows the log is rolled back, and the launch goes on with a single block.
+    if (instrumented.overflowed() && ended && count > 1) {
       driver_.copy(storage.address(), backup.address(), storage.size());
-      range = 1;
+      rangeBlocks = 1;
       continue;
     }
-    log.resize(overflowed ? ~reached.refused : reached.cursor);
-    driver_.download(log.data(), log_->address(), log.size() * sizeof(uint64_t));
+
+    // Where and when blocks ran says something only if the whole grid ran in one piece.
+    instrumented.downloadLog(log);
     blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
-    end = !deliver(launch, log, sinks, blockRuns_) ? RunEnd::Stalled
-          : overflowed                             ? RunEnd::LogFull
-          : ended                                  ? RunEnd::Finished
-                                                   : RunEnd::Deadlocked;
+    const bool stalled = !deliver(launch, log, sinks, blockRuns_);
+
     first += count;
-    if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
-    range = control.logWords / kLogShare * count / std::max<uint64_t>(log.size(), 1);
+    if (stalled) {
+      end = RunEnd::Stalled;
+    } else if (instrumented.overflowed()) {
+      end = RunEnd::LogFull;
+    } else if (!ended) {
+      end = RunEnd::Deadlocked;
+    } else if (first < launch.blockCount() && limits.isCancelled()) {
+      end = RunEnd::Cancelled;
+    }
+
+    // The next range is sized by how much each block of this one logged.
+    rangeBlocks = instrumented.logCapacity() / kLogShare * count / std::max<uint64_t>(log.size(), 1);
   }
+
+  // The log of a launch that was stopped does not have all its writes, so then every buffer is downloaded whole.
   if (end != RunEnd::Finished) blockRuns_.clear();
-  // The log of a launch that was stopped does not have all its writes.
   resident_.download(map, memory, end == RunEnd::Finished ? std::optional(writes.spans) : std::nullopt);
   return end;
 }

@@ -10,10 +10,10 @@
 
 namespace warpwalk::gpu {
 
-/// Records on the first NVIDIA GPU.
+/// The Device that runs and records launches on the first NVIDIA GPU.
 class GpuDevice final : public Gpu {
  public:
-  /// Throws an Error that says why no GPU is usable. The log takes `logBytes` at most.
+  /// Throws an Error that says why no GPU is usable. The log of events takes at most `logBytes` of the GPU's memory.
   explicit GpuDevice(uint64_t logBytes = kGiB) : logBytes_(logBytes) {}
 
   RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
@@ -32,15 +32,15 @@ class GpuDevice final : public Gpu {
   [[nodiscard]] bool broken() const override { return driver_.broken(); }
 
  private:
-  /// Keeps the latest few modules, since moving a slider runs the same code again.
+  /// Loads a module, or finds it among the latest few. Those are kept because moving a slider runs the same code again.
   const LoadedModule& load(const std::string& ptx);
 
   Driver driver_;
   uint64_t logBytes_;
-  std::optional<DeviceBuffer> log_;  ///< From the first run on.
+  std::optional<DeviceBuffer> log_;  ///< It is allocated by the first run.
   ResidentMemory resident_{driver_};
-  std::optional<std::vector<WrittenSpan>> changes_;
-  std::list<LoadedModule> modules_;
+  std::optional<std::vector<WrittenSpan>> changes_;  ///< What `expectChangesWithin` promised for the next run.
+  std::list<LoadedModule> modules_;                  ///< The most recently used comes first.
   std::vector<BlockRun> blockRuns_;
 };
 

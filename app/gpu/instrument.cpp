@@ -11,18 +11,36 @@
 namespace warpwalk::gpu {
 namespace {
 
-/// An argument of a call into the probe.
+/// An argument or the result of a call into the probe.
 struct Passed {
   uint32_t bits;
-  std::string value;
+  std::string value;  ///< A register or a constant. It is empty for the result of a function that has none.
 };
 
+/// Writes a Program out as the PTX of one kernel, with a call into probe.cu at each site.
+///
+/// The Program's registers become %v0, %v1 and so on, and its instructions get the labels $I0, $I1 and so on. These
+/// registers are the instrumentation's own:
+///
+///   %block                   the block's flat index in the real grid
+///   %blockx, %gridx, ...     blockIdx and gridDim in the real grid, of which the kernel may run only a range
+///   %dynamic                 the size of dynamic shared memory, as the launch gave it
+///   %passes, %limit          the loop passes that the thread has made, and how many it may make
+///   %arguments               the address of the real kernel's arguments
+///   %frames, %local          the thread's local memory, as a local and as a generic address
+///   %mask                    the active mask at the current site
+///   %words                   where this lane's words of the current event go in the log
+///   %address, %place, %good  an access's address in the recording, its real address, and whether it is valid
+///   %lock                    the lock that a synchronising access holds
+///   %turn, %turns, %round    this lane's turn at an atomic, the number of turns, and the current one
+///   %word, %wide, %test      temporaries
 class Writer {
  public:
   explicit Writer(const Program& program) : program_(program) {}
 
   std::string write() {
-    begin();
+    declareRegisters();
+    writePrologue();
     for (index_ = 0; index_ < program_.instructions.size(); ++index_) {
       text_ += fmt::format("$I{}:\n", index_);
       writeInstruction(program_.instructions[index_]);
@@ -31,6 +49,7 @@ class Writer {
   }
 
  private:
+  /// Writes one line of PTX, and adds its last semicolon.
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
     text_ += "  " + fmt::format(format, std::forward<Args>(args)...) + ";\n";
@@ -38,6 +57,22 @@ class Writer {
 
   static std::string nameOf(uint32_t index) { return fmt::format("%v{}", index); }
   [[nodiscard]] uint32_t bitsOf(uint32_t index) const { return 8U * program_.registerBytes[index]; }
+  /// A register of one byte is a predicate.
+  [[nodiscard]] bool isPredicate(uint32_t index) const { return program_.registerBytes[index] == 1; }
+
+  /// The special registers that describe the launch are replaced, since this kernel is launched differently.
+  static std::string nameOfBuiltin(Builtin builtin) {
+    switch (builtin) {
+      case Builtin::BlockX: return "%blockx";
+      case Builtin::BlockY: return "%blocky";
+      case Builtin::BlockZ: return "%blockz";
+      case Builtin::GridDimX: return "%gridx";
+      case Builtin::GridDimY: return "%gridy";
+      case Builtin::GridDimZ: return "%gridz";
+      case Builtin::DynamicSharedBytes: return "%dynamic";
+      default: return std::string(ptxNameOf(builtin));
+    }
+  }
 
   static std::string nameOf(Operand operand) {
     switch (operand.kind) {
@@ -47,13 +82,10 @@ class Writer {
       case Operand::Kind::Integer: return fmt::to_string(static_cast<int64_t>(operand.value));
       case Operand::Kind::Builtin: break;
     }
-    const auto builtin = static_cast<Builtin>(operand.value);
-    const char axis = "xyz"[operand.value % 3];
-    if (builtin >= Builtin::BlockX && builtin <= Builtin::BlockZ) return fmt::format("%block{}", axis);
-    if (builtin >= Builtin::GridDimX && builtin <= Builtin::GridDimZ) return fmt::format("%grid{}", axis);
-    return builtin == Builtin::DynamicSharedBytes ? "%dynamic" : std::string(ptxNameOf(builtin));
+    return nameOfBuiltin(static_cast<Builtin>(operand.value));
   }
 
+  /// The names of registers or operands, without the first `skipped` of them.
   template <class Items>
   static std::vector<std::string> namesOf(const Items& items, size_t skipped = 0) {
     std::vector<std::string> names;
@@ -61,11 +93,13 @@ class Writer {
     return names;
   }
 
+  /// Returns a single name as it is, and several as a vector operand: "{a, b}".
   static std::string vectorOf(const std::vector<std::string>& names) {
     return names.size() == 1 ? names[0] : fmt::format("{{{}}}", fmt::join(names, ", "));
   }
 
-  void begin() {
+  /// Opens the kernel, and declares its registers. The Program's own start as zero.
+  void declareRegisters() {
     text_ = fmt::format("\n.visible .entry {}(.param .align 8 .b8 launch[{}])\n.maxntid 1024, 1, 1\n{{\n",
                         kInstrumentedEntry, sizeof(EntryParameters));
     line(".local .align 16 .b8 frames[{}]", std::max(program_.localBytes, 16U));
@@ -73,11 +107,16 @@ class Writer {
     line(".reg .b32 %block, %blockx, %blocky, %blockz, %gridx, %gridy, %gridz, %dynamic, %limit, %passes");
     line(".reg .b32 %mask, %word, %turn, %turns, %round");
     line(".reg .b64 %arguments, %frames, %local, %address, %place, %words, %lock, %wide");
+
     for (uint32_t index = 0; index < program_.registerBytes.size(); ++index) {
-      const std::string type = bitsOf(index) == 8 ? "pred" : fmt::format("b{}", bitsOf(index));
+      const std::string type = isPredicate(index) ? "pred" : fmt::format("b{}", bitsOf(index));
       line(".reg .{} {}", type, nameOf(index));
       line("mov.{} {}, 0", type, nameOf(index));
     }
+  }
+
+  /// Gives the instrumentation's registers their values, and has the probe clear local and shared memory.
+  void writePrologue() {
     line("ld.param.u64 %arguments, [launch+{}]", offsetof(EntryParameters, arguments));
     line("ld.param.u32 %block, [launch+{}]", offsetof(EntryParameters, firstBlock));
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -85,18 +124,22 @@ class Writer {
     }
     line("ld.param.u32 %dynamic, [launch+{}]", offsetof(EntryParameters, dynamicSharedBytes));
     line("ld.param.u32 %limit, [launch+{}]", offsetof(EntryParameters, passLimit));
+
+    // Work out the block's flat index in the real grid, and from that its blockIdx.
     line("mov.u32 %word, %ctaid.x");
     line("add.u32 %block, %block, %word");
     line("rem.u32 %blockx, %block, %gridx");
     line("div.u32 %word, %block, %gridx");
     line("rem.u32 %blocky, %word, %gridy");
     line("div.u32 %blockz, %word, %gridy");
+
     line("mov.u32 %passes, 0");
     line("mov.u64 %frames, frames");
     line("cvta.local.u64 %local, %frames");
     call("probeBegin", {}, {{64, "%local"}, {32, fmt::to_string(program_.localBytes)}});
   }
 
+  /// Writes a call of a function of the probe. It gets a scope of its own, so that its .param names can be used again.
   void call(std::string_view function, const Passed& result, const std::vector<Passed>& arguments) {
     text_ += "  {\n";
     std::vector<std::string> names;
@@ -104,6 +147,7 @@ class Writer {
       names.push_back(fmt::format("argument{}", names.size()));
       line(".param .b{0} {1}; st.param.b{0} [{1}], {2}", argument.bits, names.back(), argument.value);
     }
+
     if (result.value.empty()) {
       line("call {}, ({})", function, fmt::join(names, ", "));
     } else {
@@ -113,12 +157,13 @@ class Writer {
     text_ += "  }\n";
   }
 
+  /// The arguments with which each of the probe's logging functions begins.
   [[nodiscard]] std::vector<Passed> eventOf(uint32_t site) const {
     return {
         {32, "%mask"}, {32, fmt::to_string(site)}, {32, "%block"}, {32, fmt::to_string(program_.sites[site].columns)}};
   }
 
-  /// Leaves the address of the lane's words in %words.
+  /// Logs an event, and leaves the address of the lane's words in %words. A `flag` other than 0 flags the lane.
   void log(uint32_t site, std::string flag = "0") {
     line("activemask.b32 %mask");
     std::vector<Passed> arguments = eventOf(site);
@@ -126,6 +171,8 @@ class Writer {
     call("probeLog", {64, "%words"}, arguments);
   }
 
+  /// Logs a warp-level operation like `log`. The lane's first word gets its CollectiveInputs: the member mask, and for
+  /// a shuffle also the selector and the clamp.
   void logCollective(const Instruction& instruction) {
     static_assert(offsetof(CollectiveInputs, selector) == 4 && offsetof(CollectiveInputs, clamp) == 6);
     line("mov.b32 %word, 0");
@@ -133,24 +180,28 @@ class Writer {
       line("bfi.b32 %word, {}, {}, 16, 16", nameOf(instruction.inputs[2]), nameOf(instruction.inputs[1]));
     }
     line("mov.b32 %mask, {}; mov.b64 %wide, {{%mask, %word}}", nameOf(instruction.inputs.back()));
+
     line("activemask.b32 %mask");
     std::vector<Passed> arguments = eventOf(instruction.site);
     arguments.push_back({64, "%wide"});
     call("probeLogCollective", {64, "%words"}, arguments);
   }
 
+  /// Stores a register in one of the lane's words of the event that was just logged.
   void logRegister(uint32_t column, uint32_t index) {
-    if (bitsOf(index) != 8) return line("st.b{} [%words+{}], {}", bitsOf(index), 8 * column, nameOf(index));
+    if (!isPredicate(index)) return line("st.b{} [%words+{}], {}", bitsOf(index), 8 * column, nameOf(index));
     line("selp.b32 %word, 1, 0, {}", nameOf(index));
     line("st.b32 [%words+{}], %word", 8 * column);
   }
 
+  /// Stores an instruction's results in the last words of its event.
   void logResults(const Instruction& instruction) {
     const uint32_t first = program_.sites[instruction.site].columns - size32(instruction.results);
     for (uint32_t i = 0; i < instruction.results.size(); ++i) logRegister(first + i, instruction.results[i]);
   }
 
-  /// Outside a debug build, the driver fuses a multiplication and an addition unless each names its rounding.
+  /// Gives a floating-point add, sub or mul an explicit rounding mode. Outside a debug build, the driver would
+  /// otherwise fuse a multiplication and an addition into an FMA, which rounds differently.
   static std::string unfused(const std::string& text) {
     Mnemonic mnemonic(text);
     const std::string& base = mnemonic.base();
@@ -159,18 +210,20 @@ class Writer {
     return base + ".rn" + text.substr(base.size());
   }
 
+  /// Writes the instruction itself, with nothing added.
   void writePlain(const Instruction& instruction) {
-    const bool moves = instruction.mnemonic.starts_with("mov");
+    // A mov packs or unpacks a vector. Any other instruction with two results writes them as "value|predicate".
+    const bool isMove = instruction.mnemonic.starts_with("mov");
     const std::vector<std::string> results = namesOf(instruction.results);
     std::vector<std::string> operands = namesOf(instruction.inputs);
-    if (moves) operands = {vectorOf(operands)};
+    if (isMove) operands = {vectorOf(operands)};
     if (!results.empty()) {
-      operands.insert(operands.begin(), moves ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
+      operands.insert(operands.begin(), isMove ? vectorOf(results) : fmt::format("{}", fmt::join(results, "|")));
     }
     line("{} {}", unfused(instruction.mnemonic), fmt::join(operands, ", "));
   }
 
-  /// A load or store of `[place]`; `modifier` goes after the instruction's first word.
+  /// Writes a load or a store of `[place]`. `guard` goes before the instruction, and `modifier` after its "ld" or "st".
   void writeTransfer(const Instruction& instruction, std::string_view guard, std::string_view modifier,
                      const std::string& place) {
     const std::string mnemonic =
@@ -181,27 +234,48 @@ class Writer {
     line("{} {}, [{}]", mnemonic, vectorOf(namesOf(instruction.results)), place);
   }
 
+  /// Writes an atomic on a value of this many bits, and logs its operand, the old value and the new one.
   void writeAtomic(const Instruction& instruction, uint32_t bits) {
     const std::string old = nameOf(instruction.results[0]);
     const PtxType type = Mnemonic(instruction.mnemonic).types().back();
     line("st.{} [%words+{}], {}", type.part().bytes == 2 ? fmt::format("b{}", bits) : type.name(),
          8 * kAtomicOperandColumn, nameOf(instruction.inputs.back()));
+
+    // Lanes with the same address take turns in a loop, so that each can read back the value that it made.
     call("probeTurn", {32, "%turn"}, {{32, "%mask"}, {64, "%address"}});
     line("shr.u32 %turns, %turn, 8; and.b32 %turn, %turn, 255; mov.u32 %round, 0");
     text_ += fmt::format("$A{}:\n", index_);
     line("setp.eq.and.u32 %test, %round, %turn, %good");
     line("@%test {} {}, [%place], {}", instruction.mnemonic, old, fmt::join(namesOf(instruction.inputs, 1), ", "));
-    // The logging of the old value waits for the atomic, and so orders the read that follows it.
+    // Storing the old value waits for the atomic to complete, which orders the load that follows it.
     line("@%test st.volatile.b{} [%words+{}], {}", bits, 8 * kValueColumn, old);
     line("@%test ld.volatile.b{} %wide, [%place]", bits);
     line("@%test st.b{} [%words+{}], %wide", bits, 8 * kAtomicResultColumn);
     line("bar.warp.sync %mask");
     line("add.u32 %round, %round, 1; setp.lt.u32 %test, %round, %turns; @%test bra $A{}", index_);
+
+    // A skipped atomic gives zero.
     line("@!%good mov.b{} {}, 0", bitsOf(instruction.results[0]), old);
   }
 
+  /// Writes a load or a store that is skipped at a bad address, and logs the values. A skipped load gives zero.
+  void writeGuardedTransfer(const Instruction& instruction, uint32_t valueBytes) {
+    const bool synchronising = program_.sites[instruction.site].synchronising;
+    for (const uint32_t result : instruction.results) line("mov.b{} {}, 0", bitsOf(result), nameOf(result));
+    writeTransfer(instruction, "@%good ", synchronising ? ".volatile" : "", "%place");
+
+    const std::vector<std::string> values =
+        instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
+    for (size_t i = 0; i < values.size(); ++i) {
+      line("st.b{} [%words+{}], {}", 8 * valueBytes, 8 * kValueColumn + i * valueBytes, values[i]);
+    }
+  }
+
+  /// Writes a load, a store or an atomic, with the check of its address and its event.
   void writeAccess(const Instruction& instruction) {
     const Site& site = program_.sites[instruction.site];
+
+    // Translate the address. The probe returns null for one that is not valid.
     line("mov.b64 %address, {}; add.s64 %address, %address, {}", nameOf(instruction.inputs[0]), instruction.offset);
     call("probeResolve", {64, "%address"}, {{64, "%address"}});
     line("activemask.b32 %mask");
@@ -211,6 +285,8 @@ class Writer {
           {32, fmt::to_string(static_cast<int>(site.accessKind()))},
           {64, "%local"}});
     line("setp.ne.u64 %good, %place, 0");
+
+    // Log the event. A synchronising access holds a lock from here until it is done.
     if (site.synchronising) call("probeLock", {64, "%lock"}, {{32, "%mask"}, {32, "%block"}, {64, "%address"}});
     std::vector<Passed> arguments = eventOf(instruction.site);
     arguments.insert(arguments.end(), {{64, "%address"}, {64, "%place"}});
@@ -220,21 +296,53 @@ class Writer {
     if (instruction.op == Op::Atomic) {
       writeAtomic(instruction, 8 * type.bytes);
     } else {
-      for (const uint32_t result : instruction.results) line("mov.b{} {}, 0", bitsOf(result), nameOf(result));
-      writeTransfer(instruction, "@%good ", site.synchronising ? ".volatile" : "", "%place");
-      const std::vector<std::string> values =
-          instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
-      for (size_t i = 0; i < values.size(); ++i) {
-        line("st.b{} [%words+{}], {}", 8 * type.bytes, 8 * kValueColumn + i * type.bytes, values[i]);
-      }
+      writeGuardedTransfer(instruction, type.bytes);
     }
     if (site.synchronising) call("probeUnlock", {}, {{32, "%mask"}, {64, "%lock"}});
   }
 
+  /// Logs the end of the thread, and exits. A thread that has stalled also tells all the others to stop.
   void writeStop(const Instruction& instruction) {
     log(instruction.site);
     if (program_.sites[instruction.site].kind == SiteKind::Stalled) call("probeStop", {}, {});
     line("exit");
+  }
+
+  void writeJump(const Instruction& instruction) {
+    if (instruction.inputs.empty()) return line("bra $I{}", instruction.target);
+
+    // The event of a branch flags the lanes that take it.
+    const std::string condition = nameOf(instruction.inputs[0]);
+    if (instruction.site != kNone) {
+      line("selp.b32 %word, 1, 0, {}", condition);
+      log(instruction.site, "%word");
+    }
+    line("@{} bra $I{}", condition, instruction.target);
+  }
+
+  /// Counts a pass of a loop. The thread exits if the launch has been told to stop, and stalls if it is over its limit.
+  void writePass(const Instruction& instruction) {
+    call("probeStopped", {32, "%word"}, {});
+    line("setp.ne.u32 %test, %word, 0; @%test exit");
+    line("add.u32 %passes, %passes, 1; setp.le.u32 %test, %passes, %limit; @%test bra $I{}", index_ + 1);
+    writeStop(instruction);
+  }
+
+  /// Writes an instruction that the GPU runs as it is, such as arithmetic or a barrier. If it has a site, it is logged.
+  void writeOperation(const Instruction& instruction) {
+    // A thread logs its arrival before it waits, so that the event precedes everything that the wait protects.
+    if (instruction.op == Op::Collective && !instruction.inputs.empty()) {
+      logCollective(instruction);
+    } else if (instruction.site != kNone) {
+      log(instruction.site);
+    }
+
+    if (instruction.op == Op::ReadMachine) {
+      line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
+    } else {
+      writePlain(instruction);
+    }
+    if (instruction.site != kNone) logResults(instruction);
   }
 
   void writeInstruction(const Instruction& instruction) {
@@ -248,18 +356,8 @@ class Writer {
         return writeTransfer(instruction, "", ".local", fmt::format("%address+{}", instruction.offset));
       case Op::LoadParameter:
         return writeTransfer(instruction, "", "", fmt::format("%arguments+{}", instruction.offset));
-      case Op::Jump:
-        if (instruction.inputs.empty()) return line("bra $I{}", instruction.target);
-        if (instruction.site != kNone) {
-          line("selp.b32 %word, 1, 0, {}", nameOf(instruction.inputs[0]));
-          log(instruction.site, "%word");
-        }
-        return line("@{} bra $I{}", nameOf(instruction.inputs[0]), instruction.target);
-      case Op::Pass:
-        call("probeStopped", {32, "%word"}, {});
-        line("setp.ne.u32 %test, %word, 0; @%test exit");
-        line("add.u32 %passes, %passes, 1; setp.le.u32 %test, %passes, %limit; @%test bra $I{}", index_ + 1);
-        return writeStop(instruction);
+      case Op::Jump: return writeJump(instruction);
+      case Op::Pass: return writePass(instruction);
       case Op::Exit: return writeStop(instruction);
       case Op::Mark:
         log(instruction.site);
@@ -267,30 +365,19 @@ class Writer {
         return;
       case Op::Bind:
       case Op::Describe: return;
-      default: break;
+      default: return writeOperation(instruction);
     }
-    // An arrival is logged before the wait, so that it precedes all that the wait protects.
-    if (instruction.op == Op::Collective && !instruction.inputs.empty()) {
-      logCollective(instruction);
-    } else if (instruction.site != kNone) {
-      log(instruction.site);
-    }
-    if (instruction.op == Op::ReadMachine) {
-      line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
-    } else {
-      writePlain(instruction);
-    }
-    if (instruction.site != kNone) logResults(instruction);
   }
 
   const Program& program_;
   std::string text_;
-  uint32_t index_ = 0;
+  uint32_t index_ = 0;  ///< The index of the instruction that is being written.
 };
 
 }  // namespace
 
 std::string instrument(const Program& program, std::string_view target) {
+  // The probe was compiled for the oldest supported architecture, and the module must name the card's own.
   std::string probe = kProbePtx;
   const size_t directive = probe.find(".target");
   probe.replace(directive, probe.find('\n', directive) - directive, fmt::format(".target {}", target));

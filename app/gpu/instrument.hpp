@@ -6,21 +6,24 @@
 
 namespace warpwalk::gpu {
 
+/// The name of the one kernel in an instrumented module.
 inline constexpr const char* kInstrumentedEntry = "instrumented";
 
-/// The instrumented kernel's own parameters. It runs as a one-dimensional range of the real grid's blocks.
+/// The instrumented kernel's own parameters. It is launched with a one-dimensional grid, which stands for a range of
+/// the real grid's blocks.
 struct EntryParameters {
-  uint64_t arguments;  ///< The device address of the real kernel's arguments.
-  uint32_t firstBlock;
-  Dim3 grid;
+  uint64_t arguments;   ///< The device address of the real kernel's arguments.
+  uint32_t firstBlock;  ///< The flat index of the range's first block.
+  Dim3 grid;            ///< The real grid.
   uint32_t dynamicSharedBytes;
-  uint32_t passLimit;
+  uint32_t passLimit;  ///< A thread that makes more loop passes than this is stopped.
 };
 
-/// A PTX module that runs the program and logs an event at each of its sites.
+/// Returns a PTX module that runs the program and logs an event at each of its sites. `target` is an architecture such
+/// as "sm_90".
 std::string instrument(const Program& program, std::string_view target);
 
-/// probe.cu, compiled.
+/// The PTX of probe.cu, which the build embeds.
 extern const char* const kProbePtx;
 
 }  // namespace warpwalk::gpu

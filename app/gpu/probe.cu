@@ -1,33 +1,47 @@
-// What instrumented kernels call at their sites. Every function that takes a mask is called by exactly those lanes.
+// The probe: the device functions that an instrumented kernel calls at its sites. A function that takes a mask must be
+// called by exactly the lanes in that mask.
 #include "gpu/probe.hpp"
 
 using namespace warpwalk;
 using namespace warpwalk::gpu;
 
 __constant__ ProbeControl probeControl;
+/// Holds all of the real kernel's shared memory, both static and dynamic.
 extern __shared__ __align__(16) uint8_t probeShared[];
 
 namespace {
 
+/// A thread that waits for a lock sleeps this long for each ticket ahead of its own, up to a limit.
+constexpr uint32_t kNanosecondsPerTicket = 256;
+constexpr uint32_t kLongestSleep = 500000;
+
 __device__ uint32_t flatThread() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+/// The mask of the lanes with a lower number than this one.
 __device__ uint32_t lanesBelow() { return (1U << flatThread() % 32) - 1; }
+/// Whether this is the lowest lane in the mask, which acts for them all.
 __device__ bool leads(uint32_t mask) { return (mask & lanesBelow()) == 0; }
 
+/// The number of the SM that runs this thread.
 __device__ uint32_t multiprocessor() {
   uint32_t number;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
   return number;
 }
 
-/// Lanes that took their masks apart may have come together since, and the hardware's vote then counts them all.
+/// A ballot among the lanes of the mask. Lanes that read their active masks separately may have reconverged since, and
+/// the hardware's ballot then counts them all, so the result is masked again.
 __device__ uint32_t lanesWhere(uint32_t mask, bool holds) { return __ballot_sync(mask, holds) & mask; }
 
-/// Takes the event's place in the log, and returns this lane's zeroed words in it.
+/// Appends an event to the log, and returns this lane's `columns` words in it, zeroed. The event has the lanes for
+/// which `logs` is true, and flags those for which `flag` is. Any other lane gets words that are discarded, and so do
+/// all if the log is full.
 __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool logs, bool flag) {
   ProbeState& state = *probeControl.state;
   const uint32_t lanes = lanesWhere(mask, logs);
   const uint32_t flagged = lanesWhere(mask, flag);
-  if (lanes == 0) return state.bin;
+  if (lanes == 0) return state.discard;
+
+  // The leading lane takes room in the log and writes the header. If there is no room, it stops the launch.
   const uint32_t size = kHeaderWords + __popc(lanes) * columns;
   unsigned long long position = 0;
   if (leads(mask)) {
@@ -36,14 +50,16 @@ __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint3
       *reinterpret_cast<LogHeader*>(probeControl.log + position) = {
           site, block, lanes, flagged, flatThread() / 32, multiprocessor()};
     } else {
-      atomicMax(&state.refused, ~position);
+      atomicMax(&state.overflowAt, ~position);
       atomicExch(&state.stop, 1);
     }
   }
+
+  // The lanes' words follow the header, in the order of the lanes.
   position = __shfl_sync(mask, position, __ffs(mask) - 1);
   uint64_t* words = logs && position + size <= probeControl.logWords
                         ? probeControl.log + position + kHeaderWords + __popc(lanes & lanesBelow()) * columns
-                        : state.bin;
+                        : state.discard;
   for (uint32_t column = 0; column < columns; ++column) words[column] = 0;
   return words;
 }
@@ -52,7 +68,7 @@ __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint3
 
 #define PROBE extern "C" __device__ __noinline__
 
-/// Memory that was never written reads as zero, as it does on the interpreter.
+/// Zeroes local and shared memory, so that memory that was never written reads as it does on the interpreter.
 PROBE void probeBegin(uint8_t* local, uint32_t localBytes) {
   for (uint32_t i = 0; i < localBytes; i += 8) *reinterpret_cast<uint64_t*>(local + i) = 0;
   const uint32_t threads = blockDim.x * blockDim.y * blockDim.z;
@@ -60,11 +76,13 @@ PROBE void probeBegin(uint8_t* local, uint32_t localBytes) {
   __syncthreads();
 }
 
+/// Turns a host address of managed, pinned or registered memory into one in its array's range. Others stay as they are.
 PROBE uint64_t probeResolve(uint64_t pointer) {
   return throughWindows(pointer, probeControl.windows, probeControl.windowCount);
 }
 
-/// Translates an address to real storage; null for a bad access.
+/// Translates an address to where its bytes are really stored. Returns null if the access is not allowed. `kind` is an
+/// AccessKind.
 PROBE uint8_t* probeLocate(uint64_t address, uint32_t bytes, uint32_t kind, uint8_t* local) {
   const uint64_t range = rangeOf(address);
   const Placement placement = range < probeControl.rangeCount ? probeControl.placements[range] : Placement{};
@@ -77,10 +95,13 @@ PROBE uint8_t* probeLocate(uint64_t address, uint32_t bytes, uint32_t kind, uint
   return allowed ? storage + placement.offset + offsetOf(address) : nullptr;
 }
 
+/// Logs an event for all the lanes of the mask, and returns this lane's words in it.
 PROBE uint64_t* probeLog(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint32_t flag) {
   return reserve(mask, site, block, columns, true, flag != 0);
 }
 
+/// Logs an access with its address. A bad one, whose `place` is null, is flagged. A good access to the thread's own
+/// memory is not logged.
 PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t address,
                                const uint8_t* place) {
   uint64_t* words =
@@ -89,22 +110,26 @@ PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uin
   return words;
 }
 
-/// Its inputs are written here, since the assembler may put a store of the caller's after a wait that never ends.
+/// Logs a warp-level operation. Its inputs are stored here and not by the caller, since ptxas may move the caller's
+/// store to after a wait that never ends.
 PROBE uint64_t* probeLogCollective(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t inputs) {
   uint64_t* words = reserve(mask, site, block, columns, true, false);
   words[0] = inputs;
   return words;
 }
 
-/// Held around a synchronising access and its logging, so that the log has such accesses in the order of memory. The
-/// lock is fair: otherwise warps that spin on a flag could keep out the one that sets it.
+/// Takes the lock that is held around a synchronising access and its logging, so that the log has such accesses in the
+/// order in which they took effect. The lock is fair: otherwise warps that spin on a flag could starve the one that
+/// sets it.
 PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {
-  TicketLock* lock =
-      &probeControl.state->locks[lanesWhere(mask, spaceOf(address) == Space::Shared) == mask ? 1 + block % 255 : 0];
+  TicketLock* locks = probeControl.state->locks;
+  const bool allShared = lanesWhere(mask, spaceOf(address) == Space::Shared) == mask;
+  TicketLock* lock = &locks[allShared ? 1 + block % kSharedLocks : 0];
   if (leads(mask)) {
     const uint32_t ticket = atomicAdd(&lock->next, 1);
-    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving))
-      __nanosleep(min(ahead * 256, 500000U));
+    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving)) {
+      __nanosleep(min(ahead * kNanosecondsPerTicket, kLongestSleep));
+    }
   }
   __syncwarp(mask);
   __threadfence();
@@ -127,6 +152,8 @@ PROBE uint32_t probeTurn(uint32_t mask, uint64_t address) {
   return turn | turns << 8;
 }
 
+/// Whether the launch has been told to stop.
 PROBE uint32_t probeStopped() { return *static_cast<volatile uint32_t*>(&probeControl.state->stop); }
 
+/// Tells every thread to exit at its next loop pass.
 PROBE void probeStop() { atomicExch(&probeControl.state->stop, 1); }

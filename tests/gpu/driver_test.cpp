@@ -1,4 +1,4 @@
-// Drivers and cards that are of no use, as a library that answers only the first few questions.
+// Tests drivers and cards that warpwalk cannot use, with a fake libcuda that answers only the first few questions.
 #include <fmt/format.h>
 
 #include "compile/toolkit.hpp"
@@ -8,7 +8,10 @@
 namespace warpwalk::test {
 namespace {
 
+/// Runs `warpwalk check` with a fake driver of this version, whose cuInit returns `initResult`, and whose card has
+/// compute capability `majorCapability`.1.
 Finished checkWithDriver(int version, int initResult, int majorCapability, const std::string& device) {
+  // Each function has its parameters and its body here. Most only report success.
   std::map<std::string, std::string> functions;
 #define WARPWALK_QUOTE(name) #name
 #define WARPWALK_SUCCEED(name) functions[WARPWALK_QUOTE(name)] = "() { return 0; }";
@@ -22,12 +25,16 @@ Finished checkWithDriver(int version, int initResult, int majorCapability, const
   functions["cuDeviceGetAttribute"] =
       fmt::format("(int* value, int which) {{ *value = which == {} ? {} : 1; return 0; }}",
                   int{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR}, majorCapability);
+  // NVRTC loads the driver too when it compiles, and crashes unless it finds this function.
+  functions["cuGetExportTable"] = fmt::format("() {{ return {}; }}", int{CUDA_ERROR_NOT_SUPPORTED});
+
   std::string source;
   for (const auto& [name, rest] : functions) source += fmt::format("extern \"C\" int {}{}\n", name, rest);
   const compile::ToolRun compiler = compile::runTool(
       {compile::hostTool("g++"), "-shared", "-fPIC", scratchFile("driver/driver.cpp", source), "-o", "libcuda.so.1"},
       scratchFolder() / "driver");
   EXPECT_TRUE(compiler.worked) << compiler.messages;
+
   const char* libraries = std::getenv("LD_LIBRARY_PATH");
   return runProgram({"env",
                      fmt::format("LD_LIBRARY_PATH={}/driver:{}", scratchFolder().string(),
@@ -44,6 +51,7 @@ TEST(UselessDriver, FallsBackToTheCpuAndSaysWhy) {
     EXPECT_EQ(automatic.status, 0);
     EXPECT_THAT(automatic.out, HasSubstr("on the CPU"));
     EXPECT_THAT(automatic.out, HasSubstr(why));
+
     const Finished demanded = checkWithDriver(version, initResult, capability, "gpu");
     EXPECT_EQ(demanded.status, 2);
     EXPECT_THAT(demanded.err, HasSubstr(why));

@@ -12,8 +12,9 @@ namespace {
 class Gpu : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (sharedEngine().devices().gpu() == nullptr)
+    if (sharedEngine().devices().gpu() == nullptr) {
       GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
+    }
   }
 };
 
@@ -23,6 +24,7 @@ TEST_P(GpuLaunch, MatchesTheInterpreter) {
   const Recording onGpu = run(launchRequest(GetParam(), DeviceKind::Gpu));
   const Recording onCpu = run(launchRequest(GetParam(), DeviceKind::Cpu));
   ASSERT_EQ(onGpu.device, DeviceKind::Gpu);
+
   expectSameResults(onGpu, onCpu.kernels().memory.back());
   for (uint32_t launch = 0; launch < onGpu.launches.size(); ++launch) {
     expectSameEvents(onGpu, onCpu, launch);
@@ -35,6 +37,7 @@ TEST_P(GpuLaunch, MatchesTheInterpreter) {
 TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
   const Recording recording = run(launchRequest(GetParam(), DeviceKind::Gpu));
   if (recording.hasErrors()) GTEST_SKIP() << "its bad accesses need the probe";
+
   const ptx::Module module(recording.ptx);
   std::vector<std::string> symbols;
   for (const ptx::ModuleVariable& variable : module.variables()) symbols.push_back(variable.symbol);
@@ -43,6 +46,8 @@ TEST_P(GpuLaunch, MatchesTheUntouchedDebugBuild) {
     sharedEngine().devices().gpu()->runPlain({recording.ptx, record.launch, recording.kernels().buffers, symbols},
                                              memory, {});
   }
+
+  // A plain run does not track which bytes are initialised.
   for (size_t i = 0; i < memory.size(); ++i) memory[i].defined = recording.kernels().memory.back()[i].defined;
   expectSameResults(recording, memory);
 }
@@ -54,6 +59,7 @@ TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
   const Request request{.target = "grid-stride", .device = DeviceKind::Gpu, .grid = "300", .block = "4"};
   const LaunchRecord record = run(request).launches[0];
   ASSERT_EQ(record.blockRuns.size(), 300);
+
   std::set<uint32_t> multiprocessors;
   std::set<uint32_t> starts;
   for (const BlockRun& block : record.blockRuns) {
@@ -61,6 +67,7 @@ TEST_F(Gpu, SaysWhereAndWhenEachBlockRan) {
     multiprocessors.insert(block.multiprocessor);
     starts.insert(block.firstEvent);
   }
+
   EXPECT_EQ(starts.size(), 300);
   EXPECT_GT(multiprocessors.size(), 1);
   EXPECT_LE(multiprocessors.size(), sharedEngine().devices().gpu()->card().multiprocessors);
@@ -78,10 +85,12 @@ TEST_F(Gpu, GridStrideIsRightAtOddSizes) {
 TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
   const Recording expected =
       run({.target = inCheckout("tests/data/kernels/saxpy.cu").string(), .block = "64", .settings = {{"n", "20000"}}});
+
   gpu::GpuDevice smallLog(1 << 16);
   Recording actual{.launches = {{expected.launches[0].launch}}};
   MemoryImage memory = expected.kernels().memory[0];
   analysis::runChecked(smallLog, actual.launches[0], expected.kernels().buffers, memory, {.keptBytes = 1 << 26});
+
   expectSameEvents(expected, actual, 0);
   expectSameResults(expected, memory);
 }
@@ -99,12 +108,14 @@ TEST_F(Gpu, ReportsADeadlockAndTheWorkerRecovers) {
   const char* source =
       "__global__ void stuck(int* out) {\n  if (threadIdx.x < 16) __syncwarp();\n  __syncthreads();\n  "
       "out[threadIdx.x] = 1;\n}\n";
+
   protocol::WorkerBackend worker;
   const Recording stuck = *experiments::recordingFrom(
       worker, {.target = scratchFile("stuck.cu", source), .device = DeviceKind::Gpu, .block = "32"});
   ASSERT_THAT(kindsOf(stuck), ElementsAre("barrier-divergence", "no-progress"));
   EXPECT_THAT(stuck.findings[1].message(), HasSubstr("threads 16..31 wait at the barrier on line 3"));
-  // This kernel prints, which must not get into the worker's replies.
+
+  // The worker can use the GPU again. This kernel also prints, which must not get into the worker's replies.
   const Recording next = *experiments::recordingFrom(worker, launchRequest("helpers", DeviceKind::Gpu));
   EXPECT_TRUE(next.launches[0].plainMilliseconds);
   EXPECT_THAT(next.launches[0].output, HasSubstr("quarters"));
@@ -115,11 +126,13 @@ TEST_F(Gpu, RunsAgainAfterAFault) {
   const char* source =
       "__global__ void wild(int* out) {\n#ifndef __CUDACC_DEBUG__\n  out += 1ull << 44;\n#endif\n  out[threadIdx.x] = "
       "1;\n}\n";
+
   protocol::WorkerBackend worker;
   const Recording faulty = *experiments::recordingFrom(
       worker, {.target = scratchFile("wild.cu", source), .device = DeviceKind::Gpu, .block = "32"});
   ASSERT_THAT(kindsOf(faulty), ElementsAre("optimised-differs"));
   EXPECT_THAT(faulty.findings[0].message(), HasSubstr("illegal"));
+
   const Recording next = *experiments::recordingFrom(worker, {.target = "grid-stride"});
   EXPECT_EQ(next.device, DeviceKind::Gpu);
   EXPECT_TRUE(next.launches[0].plainMilliseconds);

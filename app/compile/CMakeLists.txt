@@ -1,5 +1,5 @@
 warpwalk_library(compile
-  SOURCES assembler.cpp cache.cpp complaints.cpp executable.cpp nvcc.cpp nvrtc.cpp remedies.cpp
-          standard_headers.cpp toolkit.cpp toolkit_compiler.cpp unit.cpp
+  SOURCES assembler.cpp cache.cpp compiler_messages.cpp executable.cpp nvcc.cpp nvrtc.cpp standard_headers.cpp
+          toolkit.cpp toolkit_compiler.cpp unit.cpp workarounds.cpp
   USES source trace CUDA::nvrtc reproc++ ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS} Threads::Threads)
 add_dependencies(compile stand_in)

@@ -11,17 +11,19 @@
 namespace warpwalk::compile {
 namespace {
 
-/// An unnamed namespace gets a name that differs from build to build.
-std::string withoutUnitName(std::string_view symbol) {
+/// Removes the names of anonymous namespaces from a mangled symbol, since nvcc makes up other ones in each build.
+std::string withoutAnonymousNamespaces(std::string_view symbol) {
   const size_t name = symbol.find("_GLOBAL__N_");
   if (name == symbol.npos) return std::string(symbol);
+
+  // A mangled name is preceded by its length.
   const size_t digits = symbol.find_last_not_of("0123456789", name - 1) + 1;
   const size_t length = std::strtoul(std::string(symbol.substr(digits, name - digits)).c_str(), nullptr, 10);
-  return std::string(symbol.substr(0, digits)) +
-         withoutUnitName(symbol.substr(std::clamp(name + length, name + 1, symbol.size())));
+  const size_t rest = std::clamp(name + length, name + 1, symbol.size());
+  return std::string(symbol.substr(0, digits)) + withoutAnonymousNamespaces(symbol.substr(rest));
 }
 
-/// ptxas cannot read every name that a file may have, and needs none.
+/// Gives every `.file` line the same plain name. ptxas cannot read every name that a file may have, and needs none.
 std::string withoutFileNames(std::string_view ptx) {
   std::string result;
   for (const std::string& line : linesOf(ptx)) {
@@ -30,15 +32,17 @@ std::string withoutFileNames(std::string_view ptx) {
   return result;
 }
 
-/// Its output is ptxas's report.
-Outcome assemble(const std::string& ptx, const Flags& flags) {
+/// Runs ptxas. The result's output is not the binary, but ptxas's report on it. A newline is added to that, since an
+/// empty output would mean a failure.
+CompileResult assemble(const std::string& ptx, const Flags& flags) {
   return cached(fmt::format("{} {} {}", toolkit().version, flags, ptx), [&] {
     const ScratchFolder scratch;
     writeFile(scratch.path() / "unit.ptx", withoutFileNames(ptx));
     Flags command{toolkit().programFolder / "ptxas", "-v", "unit.ptx", "-o", "unit.cubin"};
     command.insert(command.end(), flags.begin(), flags.end());
     const ToolRun assembler = runTool(command, scratch.path());
-    return assembler.worked ? Outcome{.output = assembler.messages + '\n'} : Outcome{.messages = assembler.messages};
+    return assembler.worked ? CompileResult{.output = assembler.messages + '\n'}
+                            : CompileResult{.messages = assembler.messages};
   });
 }
 
@@ -46,24 +50,27 @@ Outcome assemble(const std::string& ptx, const Flags& flags) {
 
 void requireAssembles(const std::string& ptx, const std::string& arch, const std::string& name,
                       std::string_view warnings) {
-  const Outcome assembled = assemble(ptx, {"-O0", "-arch=" + replaced(arch, "compute", "sm")});
+  const CompileResult assembled = assemble(ptx, {"-O0", "-arch=" + replaced(arch, "compute", "sm")});
   if (assembled.worked()) return;
 
-  std::vector<std::string> complaints = linesOf(assembled.messages);
-  std::erase_if(complaints,
+  std::vector<std::string> errors = linesOf(assembled.messages);
+  std::erase_if(errors,
                 [](const std::string& line) { return line.starts_with("ptxas info") || line.starts_with(' '); });
-  const bool constants = assembled.messages.find("too much global constant data") != std::string::npos;
-  fail("{} does not compile, since NVIDIA's assembler refuses it:\n{}{}{}", name, warnings, fmt::join(complaints, "\n"),
-       constants ? "\nThe __constant__ variables of a file may take 64 KiB together. Put larger data in global memory."
-                 : "");
+  std::string_view hint;
+  if (assembled.messages.find("too much global constant data") != std::string::npos) {
+    hint = "\nThe __constant__ variables of a file may take 64 KiB together. Put larger data in global memory.";
+  }
+  fail("{} does not compile, since NVIDIA's assembler refuses it:\n{}{}{}", name, warnings, fmt::join(errors, "\n"),
+       hint);
 }
 
 std::string entryLike(std::string_view symbol, std::string_view ptx) {
   constexpr std::string_view kEntry = ".entry ";
-  for (size_t start = 0; (start = ptx.find(kEntry, start)) != ptx.npos;) {
+  const std::string wanted = withoutAnonymousNamespaces(symbol);
+  for (size_t start = ptx.find(kEntry); start != ptx.npos; start = ptx.find(kEntry, start)) {
     start += kEntry.size();
     const std::string_view entry = ptx.substr(start, ptx.find('(', start) - start);
-    if (withoutUnitName(entry) == withoutUnitName(symbol)) return std::string(entry);
+    if (withoutAnonymousNamespaces(entry) == wanted) return std::string(entry);
   }
   return "";
 }
@@ -72,11 +79,12 @@ KernelResources assembledResources(const std::string& ptx, const std::string& sy
   const std::string arch = fmt::format("sm_{}", capability);
   const std::string entry = entryLike(symbol, ptx);
   if (entry.empty()) fail("the kernel is missing from the build for {}", arch);
-  const Outcome assembled = assemble(ptx, {"-arch=" + arch, "-e", entry});
+  const CompileResult assembled = assemble(ptx, {"-arch=" + arch, "-e", entry});
   if (!assembled.worked()) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembled.messages));
 
+  // The report has a line like this, which may leave out a resource that the kernel does not use:
+  // "ptxas info    : Used 16 registers, used 1 barriers, 8 bytes cumulative stack size, 1024 bytes smem"
   const std::string& report = assembled.output;
-  // "Used 16 registers, used 1 barriers, 8 bytes cumulative stack size, 1024 bytes smem"
   const auto numberBefore = [&](std::string_view words) {
     const size_t end = report.find(words, report.find(": Used "));
     return end == report.npos ? 0 : static_cast<uint32_t>(std::stoul(report.substr(report.rfind(' ', end - 1))));

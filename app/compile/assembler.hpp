@@ -4,15 +4,17 @@
 
 namespace warpwalk::compile {
 
-/// Throws an Error if NVIDIA's assembler, which nvcc runs last, refuses the PTX of the source with this name. The
-/// compiler's `warnings` may have the line, which the assembler does not know.
+/// Throws an Error if ptxas, which is nvcc's last step, refuses the PTX of the source with this name. The message
+/// includes the compiler's `warnings`, since they may give the line of source, which ptxas does not know.
 void requireAssembles(const std::string& ptx, const std::string& arch, const std::string& name,
                       std::string_view warnings);
 
-/// What a kernel needs once it is assembled for a compute capability such as 90.
+/// Returns the registers, memory and barriers that a kernel needs once it is assembled for a compute capability, such
+/// as 90.
 KernelResources assembledResources(const std::string& ptx, const std::string& symbol, uint32_t capability);
 
-/// The symbol under which this PTX has a kernel from another build of the same source; empty if it has none.
+/// Finds a kernel in this PTX by the symbol that it had in another build of the same source. Returns its symbol in this
+/// build, or "" if it is not there.
 std::string entryLike(std::string_view symbol, std::string_view ptx);
 
 }  // namespace warpwalk::compile

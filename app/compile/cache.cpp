@@ -20,20 +20,26 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Raise this whenever the same input would now give another result, or an entry has another form.
+/// Raise this whenever the same input would give another result than before, or the format of an entry changes.
 constexpr int kCacheVersion = 3;
 constexpr uint64_t kMostCacheBytes = 512 * kMiB;
-/// Each write lists them all.
+/// The number of entries is limited too, since each write to the cache lists them all.
 constexpr size_t kMostCacheEntries = 4000;
 constexpr size_t kDigestLength = 32;
+/// The key under which an entry stores CompileResult::workarounds.
+constexpr const char* kWorkaroundsKey = "remedies";
+/// The environment variables that can change what nvcc makes, besides CPATH, which Unit::folders covers.
+constexpr std::array kCompilerVariables{"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NVCC_PREPEND_FLAGS",
+                                        "NVCC_APPEND_FLAGS", "NVCC_CCBIN"};
 
 std::string digestOf(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), kCacheVersion);
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-/// An entry is the digest of a document, and then that document.
-std::optional<Outcome> readEntry(const fs::path& path) {
+/// Returns nothing if the entry is missing or damaged, or if a file that it was made from has changed. An entry is the
+/// digest of a CBOR document, and then that document.
+std::optional<CompileResult> readEntry(const fs::path& path) {
   try {
     const std::string bytes = readFile(path);
     const std::string_view document = std::string_view(bytes).substr(std::min(kDigestLength, bytes.size()));
@@ -41,32 +47,34 @@ std::optional<Outcome> readEntry(const fs::path& path) {
 
     nlohmann::json entry = nlohmann::json::from_cbor(document);
     const nlohmann::json::binary_t& output = entry.at("output").get_binary();
-    Outcome outcome{{output.begin(), output.end()}, entry.at("messages"), {}, entry.at("remedies")};
+    CompileResult result{{output.begin(), output.end()}, entry.at("messages"), {}, entry.at(kWorkaroundsKey)};
     for (const auto& [input, digest] : entry.at("inputs").items()) {
       if (digest != digestOf(readFile(input))) return std::nullopt;
-      outcome.inputs.insert(input);
+      result.inputs.insert(input);
     }
-    return outcome;
+    return result;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
+/// Whether the file has changed at or after this time, or is gone.
 bool changedSince(const std::string& path, timespec time) {
   struct stat status{};
   return stat(path.c_str(), &status) != 0 ||
          std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >= std::pair(time.tv_sec, time.tv_nsec);
 }
 
-void writeEntry(const fs::path& path, const Outcome& outcome, timespec begun) {
-  nlohmann::json entry{{"output", nlohmann::json::binary(Bytes(outcome.output.begin(), outcome.output.end()))},
-                       {"messages", outcome.messages},
-                       {"remedies", outcome.remedies},
+/// Stores a result with a digest of each file that it was made from. `begun` is when the compiler was started.
+void writeEntry(const fs::path& path, const CompileResult& result, timespec begun) {
+  nlohmann::json entry{{"output", nlohmann::json::binary(Bytes(result.output.begin(), result.output.end()))},
+                       {"messages", result.messages},
+                       {kWorkaroundsKey, result.workarounds},
                        {"inputs", nlohmann::json::object()}};
   try {
-    for (const std::string& input : outcome.inputs) {
+    for (const std::string& input : result.inputs) {
       entry["inputs"][input] = digestOf(readFile(input));
-      // The compiler may have read it before that change.
+      // If the file changed while the compiler ran, the result may be from its older text, and is not stored.
       if (changedSince(input, begun)) return;
     }
   } catch (const Error&) {
@@ -78,13 +86,15 @@ void writeEntry(const fs::path& path, const Outcome& outcome, timespec begun) {
   tryWriteFile(path, digestOf(document) + document);
 }
 
-/// Deletes the entries that were used longest ago, until the rest are within the limits.
+/// Deletes the least recently used entries, until the rest are within the limits.
 void prune() {
   struct Entry {
     fs::file_time_type used;
     uint64_t bytes;
     fs::path path;
   };
+
+  // Another process may delete an entry at any time, so errors are ignored.
   std::vector<Entry> entries;
   std::error_code error;
   for (fs::directory_iterator each(cacheFolder(), error); !error && each != fs::directory_iterator();
@@ -102,16 +112,22 @@ void prune() {
   }
 }
 
+/// The cache key for a source. It has all that the result depends on, except the text of the headers, which an entry
+/// checks for itself.
 std::string keyOf(const Unit& unit, const Options& options, Goal goal) {
   std::string key =
       fmt::format("{} {} {} {} {} {} {} {} {}", toolkit().version, toolkit().programFolder, static_cast<int>(goal),
                   options.arch, options.optimised, options.defines, options.nvccFlags, options.instances, unit.folders);
-  for (const auto& [path, found] : unit.lookups) key += found ? path.string() + '\0' : "";
-  for (const char* name :
-       {"CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
+
+  // Which headers exist is part of the key, since a new one may hide the one that was read.
+  for (const auto& [path, found] : unit.lookups) {
+    if (found) key += path.string() + '\0';
+  }
+  for (const char* name : kCompilerVariables) {
     const char* value = std::getenv(name);
     key += fmt::format("{:?}", value != nullptr ? value : "");
   }
+
   if (options.takesHostFunctions) key += "host functions";
   if (goal == Goal::Object) key += readFile(runtimeFile(kRemovedCallsHeader));
   return key + '\0' + unit.source.name + '\0' + unit.source.text;
@@ -119,9 +135,10 @@ std::string keyOf(const Unit& unit, const Options& options, Goal goal) {
 
 }  // namespace
 
-Outcome cached(std::string_view key, const std::function<Outcome()>& make) {
+CompileResult cached(std::string_view key, const std::function<CompileResult()>& make) {
   const fs::path path = cacheFolder() / digestOf(key);
-  if (std::optional<Outcome> known = readEntry(path)) {
+  if (std::optional<CompileResult> known = readEntry(path)) {
+    // An entry's modification time says when it was last used.
     std::error_code ignored;
     last_write_time(path, fs::file_time_type::clock::now(), ignored);
     return std::move(*known);
@@ -129,25 +146,28 @@ Outcome cached(std::string_view key, const std::function<Outcome()>& make) {
 
   timespec begun{};
   clock_gettime(CLOCK_REALTIME, &begun);
-  Outcome outcome = make();
-  if (outcome.worked()) {
-    writeEntry(path, outcome, begun);
+  CompileResult result = make();
+  if (result.worked()) {
+    writeEntry(path, result, begun);
     prune();
   }
-  return outcome;
+  return result;
 }
 
-Outcome cachedFor(const Unit& unit, const Options& options, Goal goal, const std::function<Outcome()>& make) {
-  Outcome outcome = unit.lookupsComplete ? cached(keyOf(unit, options, goal), make) : make();
-  if (unit.log == nullptr) return outcome;
+CompileResult cachedFor(const Unit& unit, const Options& options, Goal goal,
+                        const std::function<CompileResult()>& make) {
+  // If a macro names a header, nothing can tell whether a new header would hide it, so the result is not cached.
+  CompileResult result = unit.lookupsComplete ? cached(keyOf(unit, options, goal), make) : make();
+  if (unit.log == nullptr) return result;
 
-  for (const std::string& input : outcome.inputs) {
+  // The result would change with any header that was read, and with a new one wherever a lookup found none.
+  for (const std::string& input : result.inputs) {
     if (isUsersHeader(input)) unit.log->add(input);
   }
   for (const auto& [path, found] : unit.lookups) {
     if (!found) unit.log->add(path);
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace warpwalk::compile

@@ -5,15 +5,17 @@
 
 #include "compile/front_ends.hpp"
 
-// Internal: results kept on disk by all that they were made from. docs/formats.md gives the cache's limits.
+// Internal to this folder: the on-disk cache of compilers' results. docs/formats.md gives its limits.
 
 namespace warpwalk::compile {
 
-/// What `make` gave for this key, as long as the files that it read are the same. A failure is not kept, and a damaged
-/// entry is made again.
-Outcome cached(std::string_view key, const std::function<Outcome()>& make);
+/// Returns what `make` returned for this key before, if the files that it read are unchanged, and otherwise calls it. A
+/// failure is not cached, and a damaged entry counts as a miss.
+CompileResult cached(std::string_view key, const std::function<CompileResult()>& make);
 
-/// The same for a source. Notes in its log what the result depends on.
-Outcome cachedFor(const Unit& unit, const Options& options, Goal goal, const std::function<Outcome()>& make);
+/// Works like `cached`, with a key made from the source and the options. Also adds the paths that the result depends on
+/// to the unit's log.
+CompileResult cachedFor(const Unit& unit, const Options& options, Goal goal,
+                        const std::function<CompileResult()>& make);
 
 }  // namespace warpwalk::compile

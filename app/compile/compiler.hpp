@@ -8,18 +8,23 @@
 
 namespace warpwalk::compile {
 
+/// How to compile a source.
 struct Options {
-  std::vector<std::string> defines;
+  std::vector<std::string> defines;  ///< Macros, as they would follow -D.
   std::string arch = "compute_75";
-  std::vector<std::string> nvccFlags;  ///< That the user builds with. Code that needs another gets a warning.
-  std::vector<std::string> instances;  ///< Template kernels to instantiate, such as "sum<float, 256>".
-  /// Functions with no __device__ get PTX too, where they can. nvcc still judges the code as it is.
+  /// The flags that the user builds with. Code that needs any other flag gets a warning.
+  std::vector<std::string> nvccFlags;
+  /// The template kernels to instantiate, such as "sum<float, 256>".
+  std::vector<std::string> instances;
+  /// Whether functions without `__device__` get PTX too, where possible. nvcc must still accept the code as written.
   bool takesHostFunctions = false;
-  bool optimised = false;  ///< The plain build, without debug information.
+  /// Whether to make an ordinary optimised build, in place of one with debug information.
+  bool optimised = false;
 };
 
+/// The device code of one source.
 struct Kernels {
-  std::string ptx;                ///< With portable file names.
+  std::string ptx;                ///< Its `.file` lines have been through `withPortableFileNames`.
   std::vector<SourceFile> files;  ///< The source, and then those of the user's headers that the compiler read.
   std::vector<Finding> warnings;
 };
@@ -31,10 +36,10 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
 
-  /// Throws a source::CompileError, with a diagnostic for each complaint, if nvcc would refuse the source.
+  /// Compiles a source's device code. Throws a source::CompileError with the diagnostics if nvcc would refuse it.
   virtual Kernels compileKernels(const Unit& unit, const Options& options) = 0;
 
-  /// What a kernel needs once its PTX is assembled for a compute capability such as 90.
+  /// Returns the resources that a kernel needs once its PTX is assembled for a compute capability, such as 90.
   virtual KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) = 0;
 
   /// Whether a main() is left once the preprocessor has run. If preprocessing fails, the answer is yes, and building
@@ -44,7 +49,7 @@ class Compiler {
   /// Builds a whole program for this machine. Throws like `compileKernels`.
   virtual std::unique_ptr<Executable> buildProgram(const std::vector<Unit>& units, const Options& options) = 0;
 
-  /// The PTX of the one among a program's sources that has this kernel.
+  /// Returns the PTX of whichever of a program's sources has this kernel, or "" if none has.
   virtual std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options,
                                     const std::string& symbol) = 0;
 };

@@ -13,39 +13,46 @@
 #include "base/text.hpp"
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
-#include "compile/complaints.hpp"
-#include "compile/remedies.hpp"
+#include "compile/compiler_messages.hpp"
 #include "compile/toolkit.hpp"
+#include "compile/workarounds.hpp"
 #include "runtime/stand_in/protocol.hpp"
 #include "trace/features.hpp"
 
 namespace warpwalk::compile {
+
 namespace fs = std::filesystem;
+
 namespace {
 
+constexpr std::string_view kStandInLibrary = "libstand_in.a";
+
+/// A source, and the object file that it was compiled to.
 struct Object {
   Unit unit;
-  Outcome outcome;
+  CompileResult result;
 
-  /// Empty for plain C or C++.
+  /// The PTX that the object file holds, as a null-terminated string. Returns "" for plain C or C++.
   [[nodiscard]] std::string ptx() const {
-    const size_t start = outcome.output.find("\n.version ");
-    return start != std::string::npos ? &outcome.output[start] : "";
+    const size_t start = result.output.find("\n.version ");
+    return start != std::string::npos ? &result.output[start] : "";
   }
 };
 
+/// Compiles one source. Throws if it does not compile.
 Object objectOf(const Unit& unit, Options options) {
   if (unit.usesOpenMp) options.nvccFlags.emplace_back(kOpenMpFlag);
   const auto compile = [&](const Flags& flags) { return runNvcc(unit, options, Goal::Object, flags); };
-  Outcome outcome =
-      cachedFor(unit, options, Goal::Object, [&] { return withRemedies(options, Goal::Object, compile); });
-  if (outcome.worked()) return {unit, std::move(outcome)};
+  CompileResult result =
+      cachedFor(unit, options, Goal::Object, [&] { return withWorkarounds(options, Goal::Object, compile); });
+  if (result.worked()) return {unit, std::move(result)};
 
   std::vector<SourceFile> files{unit.source};
-  addHeaders(files, unit, outcome.inputs);
-  failToCompile(files, outcome.messages);
+  addHeaders(files, unit, result.inputs);
+  failToCompile(files, result.messages);
 }
 
+/// Compiles the sources in parallel, as many at a time as there are cores.
 std::vector<Object> objectsOf(const std::vector<Unit>& units, const Options& options) {
   const size_t atOnce = std::max(std::thread::hardware_concurrency(), 1U);
   std::vector<std::future<Object>> compiling;
@@ -59,11 +66,13 @@ std::vector<Object> objectsOf(const std::vector<Unit>& units, const Options& opt
   return objects;
 }
 
-/// Whether its PTX declares a C++ function that it does not define.
+/// Whether the object's device code declares a C++ function that it does not define. Such a name begins with _Z.
 bool callsOtherFiles(const Object& object) {
-  const std::string_view code = object.outcome.output;
-  for (size_t start = 0; (start = code.find(".extern .func", start + 1)) != code.npos;) {
-    if (code.substr(start, code.find('\n', start) - start).find(" _Z") != code.npos) return true;
+  constexpr std::string_view kDeclaration = ".extern .func";
+  const std::string_view code = object.result.output;
+  for (size_t start = code.find(kDeclaration); start != code.npos; start = code.find(kDeclaration, start + 1)) {
+    const std::string_view line = code.substr(start, code.find('\n', start) - start);
+    if (line.find(" _Z") != line.npos) return true;
   }
   return false;
 }
@@ -72,7 +81,8 @@ bool needsJoining(const std::vector<Object>& objects) {
   return objects.size() > 1 && std::ranges::any_of(objects, callsOtherFiles);
 }
 
-/// nvcc would need -rdc to link device code. warpwalk inlines every call, so it compiles the CUDA sources as one.
+/// Joins all the .cu sources into one unit. nvcc would link their device code with -rdc, but warpwalk inlines every
+/// call, and so needs all of a kernel's functions in one module.
 std::vector<Unit> withDeviceCodeJoined(const std::vector<Unit>& units) {
   std::vector<Unit> joined;
   std::optional<Unit> all;
@@ -97,18 +107,26 @@ bool usesOpenMp(const std::vector<Object>& objects) {
   return std::ranges::any_of(objects, [](const Object& object) { return object.unit.usesOpenMp; });
 }
 
-/// A function for each one of CUDA or its libraries that the objects need. Whether warpwalk supports it is settled when
-/// it is called, so a program may mention what it never uses.
+/// Whether a symbol is a function of the CUDA runtime, of the driver, or of a library that warpwalk knows by name.
+bool isCudaFunction(const std::string& name) {
+  const bool ofRuntime = name.starts_with("cuda") || name.starts_with("__cuda");
+  const bool ofDriver = name.size() > 2 && name.starts_with("cu") && std::isupper(name[2]) != 0;
+  return ofRuntime || ofDriver || !missingFeatureOf(name).empty();
+}
+
+/// Returns C++ source that defines each CUDA function in the output of `nm -u`, by forwarding it to the stand-in
+/// runtime. Whether warpwalk supports a function is decided only when it is called, so a program may mention what it
+/// never uses.
 std::string forwardingSource(const std::string& undefinedSymbols) {
-  std::vector<std::string> words;
-  for (size_t i = 0; i < stand_in::kArgumentWords; ++i) words.push_back(fmt::format("word{}", i));
   std::set<std::string> names;
   for (const std::string& line : linesOf(undefinedSymbols)) {
     const std::string name = line.substr(0, line.find(' '));
-    const bool driver = name.size() > 2 && name.starts_with("cu") && std::isupper(name[2]) != 0;
-    const bool library = !missingFeatureOf(name).empty();
-    if (name.starts_with("cuda") || name.starts_with("__cuda") || driver || library) names.insert(name);
+    if (isCudaFunction(name)) names.insert(name);
   }
+
+  // Every function takes the same number of plain words, whatever its real parameters are.
+  std::vector<std::string> words;
+  for (size_t i = 0; i < stand_in::kArgumentWords; ++i) words.push_back(fmt::format("word{}", i));
   std::string source = "extern \"C\" {\nlong warpwalkCall(const char*, const long*);\n";
   for (const std::string& name : names) {
     source += fmt::format(
@@ -118,31 +136,41 @@ std::string forwardingSource(const std::string& undefinedSymbols) {
   return source + "}\n";
 }
 
+/// Throws an Error with the lines of the linker's log that matter to the user, or with all of it if none stands out.
+[[noreturn]] void failToLink(const std::string& programName, const std::string& log) {
+  std::set<std::string> problems;
+  for (const std::string& line : linesOf(log)) {
+    const size_t start = std::min(line.find("undefined reference"), line.find("multiple definition"));
+    if (start != line.npos) problems.insert(line.substr(start, line.find(';', start) - start));
+  }
+  if (problems.empty()) fail("{} does not link:\n{}", programName, trim(log));
+  fail("{} does not link:\n{}\nName each source file of the program once, as in `warpwalk main.cu helpers.cu`",
+       programName, fmt::join(problems, "\n"));
+}
+
+/// Links the objects with the stand-in runtime, and returns the bytes of the executable.
 std::string link(const std::vector<Object>& objects, const std::vector<SourceFile>& files) {
   const ScratchFolder scratch;
   std::vector<std::string> names;
   for (const Object& object : objects) {
-    writeFile(scratch.path() / names.emplace_back(fmt::format("source{}.o", names.size())), object.outcome.output);
+    names.push_back(fmt::format("source{}.o", names.size()));
+    writeFile(scratch.path() / names.back(), object.result.output);
   }
-  const auto withObjects = [&](std::vector<std::string> command) {
+  const auto runOnObjects = [&](std::vector<std::string> command) {
     command.insert(command.begin() + 1, names.begin(), names.end());
     return runTool(command, scratch.path());
   };
-  writeFile(scratch.path() / "calls.cpp", forwardingSource(withObjects({hostTool("nm"), "-u", "-P"}).messages));
-  // Fixed addresses let a backtrace be looked up as it is.
-  const ToolRun linker =
-      withObjects({hostTool("g++"), "calls.cpp", "-no-pie", "-u", "warpwalkCall", runtimeFile("libstand_in.a").string(),
-                   usesOpenMp(objects) ? "-fopenmp" : "-pthread", "-ldl", "-lrt", "-o", "program"});
-  if (linker.worked) return readFile(scratch.path() / "program");
 
-  std::set<std::string> complaints;
-  for (const std::string& line : linesOf(linker.messages)) {
-    const size_t start = std::min(line.find("undefined reference"), line.find("multiple definition"));
-    if (start != line.npos) complaints.insert(line.substr(start, line.find(';', start) - start));
-  }
-  if (complaints.empty()) fail("{} does not link:\n{}", files[0].name, trim(linker.messages));
-  fail("{} does not link:\n{}\nName each source file of the program once, as in `warpwalk main.cu helpers.cu`",
-       files[0].name, fmt::join(complaints, "\n"));
+  const ToolRun undefinedSymbols = runOnObjects({hostTool("nm"), "-u", "-P"});
+  writeFile(scratch.path() / "calls.cpp", forwardingSource(undefinedSymbols.messages));
+
+  // With -no-pie the addresses are fixed, so those of a backtrace can be looked up as they are. With -u the stand-in is
+  // linked even into a program that makes no CUDA call.
+  const ToolRun linker = runOnObjects({hostTool("g++"), "calls.cpp", "-no-pie", "-u", "warpwalkCall",
+                                       runtimeFile(kStandInLibrary).string(),
+                                       usesOpenMp(objects) ? "-fopenmp" : "-pthread", "-ldl", "-lrt", "-o", "program"});
+  if (!linker.worked) failToLink(files[0].name, linker.messages);
+  return readFile(scratch.path() / "program");
 }
 
 }  // namespace
@@ -155,6 +183,7 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
     files_.push_back(unit.source);
   }
 
+  // Compile, and warn of each flag that plain nvcc would have needed for the program as a whole.
   const auto needFlag = [&](const char* flag, std::string_view reason) {
     if (std::ranges::count(options.nvccFlags, flag) == 0) warnings_.push_back(flagWarning({}, flag, reason));
   };
@@ -165,21 +194,23 @@ Executable::Executable(const std::vector<Unit>& units, const Options& options) {
   }
   if (usesOpenMp(objects)) needFlag(kOpenMpFlag, "it uses OpenMP");
 
-  std::string key = readFile(runtimeFile("libstand_in.a"));
+  std::string linkKey = readFile(runtimeFile(kStandInLibrary));
   for (const Object& object : objects) {
-    addHeaders(files_, object.unit, object.outcome.inputs);
-    addWarnings(warnings_, object.outcome, files_);
-    key += object.outcome.output;
+    addHeaders(files_, object.unit, object.result.inputs);
+    addWarnings(warnings_, object.result, files_);
+    linkKey += object.result.output;
   }
 
-  std::future<Outcome> linked =
-      std::async(std::launch::async, [&] { return cached(key, [&] { return Outcome{link(objects, files_)}; }); });
+  // Link, and meanwhile check that ptxas accepts the device code.
+  std::future<CompileResult> linked = std::async(
+      std::launch::async, [&] { return cached(linkKey, [&] { return CompileResult{link(objects, files_)}; }); });
   for (const Object& object : objects) {
     if (const std::string ptx = object.ptx(); !ptx.empty()) {
-      requireAssembles(ptx, options.arch, object.unit.source.name, object.outcome.messages);
+      requireAssembles(ptx, options.arch, object.unit.source.name, object.result.messages);
     }
   }
 
+  // The scratch folder deletes the file, which lives on for as long as it is open.
   const ScratchFolder scratch;
   const fs::path program = scratch.path() / "program";
   writeFile(program, linked.get().output);

@@ -2,38 +2,45 @@
 
 #include "compile/compiler.hpp"
 
-// Internal: NVRTC and nvcc, the two front ends behind ToolkitCompiler.
+// Internal to this folder: NVRTC and nvcc, the two front ends behind ToolkitCompiler.
 
 namespace warpwalk::compile {
 
+/// What a compiler is to make of a source. The numbers are part of the cache's keys.
 enum class Goal : uint8_t { Preprocessed, Ptx, Object };
 
 using Flags = std::vector<std::string>;
 
-struct Outcome {
-  std::string output;  ///< Empty if it failed.
-  std::string messages;
-  std::set<std::string> inputs;  ///< Every file that the compiler read, but for the source.
-  /// The flags that had to be added, each with the compiler's messages without it.
-  std::map<std::string, std::string> remedies;
+/// What a run of a compiler, or of another tool of the build, produced.
+struct CompileResult {
+  std::string output;            ///< The file that it made. This is empty if it failed.
+  std::string messages;          ///< Its log, with any errors and warnings.
+  std::set<std::string> inputs;  ///< The paths of the headers that it read.
+  /// Maps each flag that warpwalk had to add to the compiler's log without that flag.
+  std::map<std::string, std::string> workarounds;
 
   [[nodiscard]] bool worked() const { return !output.empty(); }
 };
 
-/// NVRTC's flag for taking every function as the device's. It then reads the user's headers too.
+/// NVRTC's flag that makes every function a device function. With it, `runNvrtc` also lets NVRTC find the user's
+/// headers.
 inline constexpr const char* kAllOnDevice = "-default-device";
 
-Outcome runNvrtc(const Unit& unit, const Options& options, const Flags& flags);
-Outcome runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags);
+/// Compiles to PTX within this process. It ignores flags that concern only host code, and leaves `inputs` empty.
+CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& flags);
+/// Compiles a copy of the source in a scratch folder.
+CompileResult runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags);
 
-/// A header for NVRTC, which has none of the C library's. These few lines give device code the same, and keep it fast.
+/// A substitute for one of the C library's headers, none of which NVRTC has. Its few lines give device code what the
+/// real header would, and compile much faster.
 struct StandInHeader {
   const char* name;
   const char* text;
 };
 
-/// What nvcc declares in every file, unasked.
+/// The name of the stand-in header that has what nvcc declares in every file, without any #include.
 inline constexpr const char* kPreludeName = "warpwalk_prelude.h";
+
 const std::vector<StandInHeader>& standInHeaders();
 
 }  // namespace warpwalk::compile

@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Where the copy of the source goes, below the scratch folder. It lies so deep that `#include "../x.h"` does not find
-/// a stranger's file among the temporary ones, and goes on to the source's own folder.
+/// Returns where the copy of the source goes, relative to the scratch folder. It lies deep enough that
+/// `#include "../x.h"` cannot find someone else's temporary file, and so goes on to search the source's own folder.
 fs::path placeOfCopy(const Unit& unit, Goal goal) {
   ptrdiff_t depth = 0;
   for (const fs::path include : source::scanSource(unit.source.text).includes) {
@@ -25,92 +25,135 @@ fs::path placeOfCopy(const Unit& unit, Goal goal) {
   fs::path place;
   for (; depth > 0; --depth) place /= "below";
 
-  // Only a whole program has plain C and C++, which nvcc tells by the extension.
+  // Only a whole program can have sources in plain C or C++, which nvcc tells by their extension.
   const fs::path extension = goal == Goal::Object ? unit.path.extension() : ".cu";
   if (extension == ".c") return place / "unit.c";
-  return place / (extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "unit.cpp" : "unit.cu");
+  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return place / "unit.cpp";
+  return place / "unit.cu";
 }
 
-/// nvcc hands its arguments to a shell. What is the user's text therefore goes to the preprocessor in a file.
+/// Returns the text that nvcc compiles: the source under its own name, and a use of each template that is to be
+/// instantiated.
+std::string textOfCopy(const Unit& unit, const Options& options) {
+  std::string text = fmt::format("#line 1 {:?}\n{}\n", unit.source.name, unit.source.text);
+  for (size_t i = 0; i < options.instances.size(); ++i) {
+    text += fmt::format("void* warpwalk_instance_{} = reinterpret_cast<void*>(&{});\n", i, options.instances[i]);
+  }
+  return text;
+}
+
+/// Returns the text of a response file for the preprocessor. Options with the user's text must go there, since nvcc
+/// passes its own arguments through a shell.
 std::string preprocessorOptions(const Unit& unit, const Options& options, Goal goal) {
   std::string text;
   const auto add = [&](const std::string& option) {
     text += fmt::format("\"{}\"\n", replaced(replaced(option, "\\", "\\\\"), "\"", "\\\""));
   };
+
   for (const fs::path& folder : unit.folders) add("-I" + folder.string());
   for (const std::string& define : options.defines) add("-D" + define);
-  // By itself nvcc would preprocess for the device, and main() is the host's.
+  // By default nvcc preprocesses for the device, but main() is host code.
   if (goal == Goal::Preprocessed) add("-U__CUDA_ARCH__");
-  // It lists each header that it reads.
+  // This makes the preprocessor list each header that it reads.
   add("-H");
   return text;
 }
 
-/// Takes the list of headers out of the messages. Each is on a line that begins with a dot for each level.
-Outcome withInputsApart(std::string_view messages, const fs::path& scratch) {
-  Outcome outcome;
-  bool inAdvice = false;
-  for (const std::string& line : linesOf(messages)) {
-    const size_t dots = line.find_first_not_of('.');
-    const bool listed = dots != 0 && dots != line.npos && line[dots] == ' ';
-    // After the list, it names the headers that have no include guard.
-    std::error_code ignored;
-    inAdvice = line.starts_with("Multiple include guards") || (inAdvice && is_regular_file(scratch / line, ignored));
-    if (!listed && !inAdvice) outcome.messages += line + '\n';
-
-    const std::string path = listed ? line.substr(dots + 1) : "";
-    if (path.starts_with('/')) outcome.inputs.insert(path);
+const char* flagOfGoal(Goal goal) {
+  switch (goal) {
+    case Goal::Preprocessed: return "-E";
+    case Goal::Ptx: return "-ptx";
+    case Goal::Object: return "-c";
   }
-  return outcome;
+  return "";
 }
 
-/// -H leaves out what nvcc includes before the source, though a user's header may stand in for one of those. The rules
-/// for make, which each pass of the preprocessor appends to one file, name them too.
-void addUsersHeadersOfRules(Outcome& outcome, const std::string& rules, const Unit& unit) {
-  // A line break stands for an escaped space until the names are apart.
-  const std::string names = replaced(replaced(replaced(rules, "\\\n", " "), "\n", " "), "\\ ", "\n");
-  for (const std::string& name : split(names, ' ')) {
-    const std::string path = replaced(replaced(replaced(name, "\n", " "), "\\#", "#"), "$$", "$");
+/// The command that compiles `copy` to the file "output", with the response file "options".
+Flags nvccCommand(const fs::path& copy, const Options& options, Goal goal, const Flags& flags) {
+  Flags command{toolkit().programFolder / "nvcc", flagOfGoal(goal),     copy, "-o", "output",
+                "-arch=" + options.arch,          "-Xcompiler=@options"};
+  // An object file needs the host code's line numbers, and PTX that the runtime can read as plain text.
+  if (goal == Goal::Object) command.insert(command.end(), {"-g", "--no-compress", "-code=" + options.arch});
+  if (!options.optimised) command.emplace_back("-G");
+  if (const auto host = toolkit().programFolder / "g++"; exists(host)) command.push_back("-ccbin=" + host.string());
+
+  // A C++ standard does not apply to a C source.
+  std::ranges::copy_if(flags, std::back_inserter(command),
+                       [&](const std::string& flag) { return !flag.starts_with("-std=") || copy.extension() != ".c"; });
+  return command;
+}
+
+/// Splits nvcc's log into the headers that -H lists, which become the inputs, and the rest, which becomes the messages.
+CompileResult withInputsApart(std::string_view log, const fs::path& scratch) {
+  CompileResult result;
+  bool inGuardAdvice = false;
+  for (const std::string& line : linesOf(log)) {
+    // A header's line has a dot for each level of nesting, a space, and the path.
+    const size_t dots = line.find_first_not_of('.');
+    const bool namesHeader = dots != 0 && dots != line.npos && line[dots] == ' ';
+    if (namesHeader) {
+      const std::string path = line.substr(dots + 1);
+      if (path.starts_with('/')) result.inputs.insert(path);
+    }
+
+    // After that list, -H prints a heading and then the headers that have no include guard.
+    std::error_code ignored;
+    inGuardAdvice =
+        line.starts_with("Multiple include guards") || (inGuardAdvice && is_regular_file(scratch / line, ignored));
+    if (!namesHeader && !inGuardAdvice) result.messages += line + '\n';
+  }
+  return result;
+}
+
+/// Returns the words of dependency rules in make's syntax, with their escapes undone.
+std::vector<std::string> pathsInRules(const std::string& rules) {
+  // Once the rules are on one line, a line break can stand for each escaped space while they are split.
+  const std::string oneLine = replaced(replaced(rules, "\\\n", " "), "\n", " ");
+  const std::string spacesHidden = replaced(oneLine, "\\ ", "\n");
+
+  std::vector<std::string> paths;
+  for (const std::string& word : split(spacesHidden, ' ')) {
+    paths.push_back(replaced(replaced(replaced(word, "\n", " "), "\\#", "#"), "$$", "$"));
+  }
+  return paths;
+}
+
+/// Adds the user's headers that the dependency rules name to the inputs. -H leaves out what nvcc includes before the
+/// source, though a header of the user's may take the place of one of those.
+void addUsersHeadersOfRules(CompileResult& result, const std::string& rules, const Unit& unit) {
+  for (const std::string& path : pathsInRules(rules)) {
     const auto holdsIt = [&](const fs::path& folder) { return path.starts_with((folder / "").string()); };
     std::error_code ignored;
     if (std::ranges::any_of(unit.folders, holdsIt) && isUsersHeader(path) && fs::is_regular_file(path, ignored)) {
-      outcome.inputs.insert(path);
+      result.inputs.insert(path);
     }
   }
 }
 
 }  // namespace
 
-Outcome runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags) {
+CompileResult runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags) {
   const ScratchFolder scratch;
   const fs::path copy = placeOfCopy(unit, goal);
-  std::string source = fmt::format("#line 1 {:?}\n{}\n", unit.source.name, unit.source.text);
-  for (size_t i = 0; i < options.instances.size(); ++i) {
-    source += fmt::format("void* warpwalk_instance_{} = reinterpret_cast<void*>(&{});\n", i, options.instances[i]);
-  }
   create_directories(scratch.path() / copy.parent_path());
-  writeFile(scratch.path() / copy, source);
+  writeFile(scratch.path() / copy, textOfCopy(unit, options));
   writeFile(scratch.path() / "options", preprocessorOptions(unit, options, goal));
   fs::copy_file(runtimeFile(kRemovedCallsHeader), scratch.path() / kRemovedCallsHeader);
 
-  const char* what = goal == Goal::Preprocessed ? "-E" : goal == Goal::Ptx ? "-ptx" : "-c";
-  Flags command{
-      toolkit().programFolder / "nvcc", what, copy, "-o", "output", "-arch=" + options.arch, "-Xcompiler=@options"};
-  if (goal == Goal::Object) command.insert(command.end(), {"-g", "--no-compress", "-code=" + options.arch});
-  if (!options.optimised) command.emplace_back("-G");
-  if (const auto host = toolkit().programFolder / "g++"; exists(host)) command.push_back("-ccbin=" + host.string());
-  std::ranges::copy_if(flags, std::back_inserter(command),
-                       [&](const std::string& flag) { return !flag.starts_with("-std=") || copy.extension() != ".c"; });
-
+  // With this variable set, each pass of the preprocessor appends its dependency rules to the file that it names.
   writeFile(scratch.path() / "rules", "");
-  const ToolRun run = runTool(command, scratch.path(), {{"SUNPRO_DEPENDENCIES", "rules"}});
-  Outcome outcome = withInputsApart(run.messages, scratch.path());
-  addUsersHeadersOfRules(outcome, readFile(scratch.path() / "rules"), unit);
-  std::erase_if(outcome.inputs, [&](const std::string& path) { return path.starts_with(scratch.path().string()); });
-  outcome.messages =
-      replaced(outcome.messages, fmt::format("{:?}", copy.string()), fmt::format("{:?}", unit.source.name));
-  if (run.worked) outcome.output = readFile(scratch.path() / "output");
-  return outcome;
+  const ToolRun run =
+      runTool(nvccCommand(copy, options, goal, flags), scratch.path(), {{"SUNPRO_DEPENDENCIES", "rules"}});
+
+  CompileResult result = withInputsApart(run.messages, scratch.path());
+  addUsersHeadersOfRules(result, readFile(scratch.path() / "rules"), unit);
+  if (run.worked) result.output = readFile(scratch.path() / "output");
+
+  // Neither the inputs nor the messages may name the scratch files.
+  std::erase_if(result.inputs, [&](const std::string& path) { return path.starts_with(scratch.path().string()); });
+  result.messages =
+      replaced(result.messages, fmt::format("{:?}", copy.string()), fmt::format("{:?}", unit.source.name));
+  return result;
 }
 
 }  // namespace warpwalk::compile

@@ -10,6 +10,8 @@
 namespace warpwalk::compile {
 namespace {
 
+/// Gets a string from NVRTC, which has one function for its size and another for its bytes. The size counts a final
+/// null.
 std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, size_t*),
                   nvrtcResult (*get)(nvrtcProgram, char*)) {
   size_t size = 1;
@@ -20,9 +22,32 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, siz
   return text;
 }
 
+/// Returns all of NVRTC's options, with those of `flags` that it can use.
+Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
+  Flags all{"-arch=" + options.arch,
+            "--device-int128",
+            "--no-source-include",
+            std::string("--pre-include=") + kPreludeName,
+            "-I" + toolkit().includeFolder.string(),
+            "-I" + (toolkit().includeFolder / "cccl").string()};
+  if (!options.optimised) all.emplace_back("-G");
+  for (const std::string& define : options.defines) all.push_back("-D" + define);
+
+  if (std::ranges::count(flags, kAllOnDevice) != 0) {
+    all.emplace_back(kAllOnDevice);
+    for (const std::filesystem::path& folder : unit.folders) all.push_back("-I" + folder.string());
+  }
+
+  // All other flags concern host code.
+  std::ranges::copy_if(flags, std::back_inserter(all), [](const std::string& flag) {
+    return flag.starts_with("-std=") || flag.starts_with("--pre-include=");
+  });
+  return all;
+}
+
 }  // namespace
 
-Outcome runNvrtc(const Unit& unit, const Options& options, const Flags& flags) {
+CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& flags) {
   std::vector<const char*> headerNames;
   std::vector<const char*> headers;
   for (const auto& [name, text] : standInHeaders()) {
@@ -37,22 +62,7 @@ Outcome runNvrtc(const Unit& unit, const Options& options, const Flags& flags) {
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   for (const std::string& instance : options.instances) nvrtcAddNameExpression(program, instance.c_str());
 
-  Flags all{"-arch=" + options.arch,
-            "--device-int128",
-            "--no-source-include",
-            std::string("--pre-include=") + kPreludeName,
-            "-I" + toolkit().includeFolder.string(),
-            "-I" + (toolkit().includeFolder / "cccl").string()};
-  if (!options.optimised) all.emplace_back("-G");
-  for (const std::string& define : options.defines) all.push_back("-D" + define);
-  if (std::ranges::count(flags, kAllOnDevice) != 0) {
-    all.emplace_back(kAllOnDevice);
-    for (const std::filesystem::path& folder : unit.folders) all.push_back("-I" + folder.string());
-  }
-  // The others are about host code.
-  std::ranges::copy_if(flags, std::back_inserter(all), [](const std::string& flag) {
-    return flag.starts_with("-std=") || flag.starts_with("--pre-include=");
-  });
+  const Flags all = nvrtcFlags(unit, options, flags);
   std::vector<const char*> arguments;
   for (const std::string& flag : all) arguments.push_back(flag.c_str());
 

@@ -3,7 +3,7 @@
 namespace warpwalk::compile {
 namespace {
 
-// The types must be those of Linux on x86-64, or NVRTC would pick overloads that nvcc does not.
+// The types in these headers must be those of Linux on x86-64, or NVRTC would pick other overloads than nvcc does.
 
 constexpr const char* kPrelude = R"(#pragma once
 typedef signed char int8_t;
@@ -92,6 +92,7 @@ const std::vector<StandInHeader>& standInHeaders() {
                                    {"float.h", kFloatLimits},
                                    {"cfloat", "#include <float.h>"}};
     for (const char* name : {"cstdint", "inttypes.h", "cuda.h"}) all.push_back({name, "#include <stdint.h>"});
+    // These can be empty, since NVRTC or the prelude already has what device code uses from them.
     for (const char* name : {"assert.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdio.h", "stdlib.h",
                              "string.h", "time.h", "cassert", "climits", "cmath", "cstddef", "cstdio", "cstdlib",
                              "cstring", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"}) {

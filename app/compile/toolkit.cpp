@@ -18,9 +18,11 @@ const Toolkit& toolkit() {
     int major = 0;
     int minor = 0;
     nvrtcVersion(&major, &minor);
-    // The message lies in the library's own data, whereas a function's address may be a stub in this program.
+
+    // Find NVRTC's library by the address of one of its strings. A function's address may be a stub in this program.
     Dl_info library{};
     dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &library);
+
     // Both NVIDIA's installer and conda-forge put the library in ROOT/targets/x86_64-linux/lib.
     const auto target = std::filesystem::canonical(library.dli_fname).parent_path().parent_path();
     return Toolkit{fmt::format("{}.{}", major, minor), target / "include", target.parent_path().parent_path() / "bin"};
@@ -42,9 +44,12 @@ ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::
   process.working_directory = folder.c_str();
   process.redirect.in.type = reproc::redirect::discard;
   process.redirect.err.type = reproc::redirect::stdout_;
-  // We read the messages, so they must not be translated. A tool that is killed leaves its files with ours.
+
+  // The messages are parsed, so they must not be translated. The tool's temporary files go into our folder, so that
+  // they are deleted with it even if the tool is killed.
   variables.insert({{"LANGUAGE", "en"}, {"TMPDIR", folder}});
   process.env.extra = variables;
+
   const auto [status, error] = reproc::run(command, process, reproc::sink::string(run.messages), reproc::sink::null);
   if (error) fail("{} did not start: {}", command[0], error.message());
   run.worked = status == 0;

@@ -11,24 +11,24 @@ namespace warpwalk::compile {
 struct Toolkit {
   std::string version;
   std::filesystem::path includeFolder;
-  std::filesystem::path programFolder;  ///< Of nvcc and ptxas.
+  std::filesystem::path programFolder;  ///< The folder that has nvcc and ptxas.
 };
 
 const Toolkit& toolkit();
 
-/// g++ or one of the binary utilities: the one beside nvcc, where conda put one there, or else the system's.
+/// Returns the command for g++ or one of the binutils: the one that conda put beside nvcc, or else the system's.
 std::string hostTool(const std::string& name);
 
-/// One of the files that users' programs are built with.
+/// Returns the path of one of the files that warpwalk ships for building users' programs.
 std::filesystem::path runtimeFile(std::string_view name);
 inline constexpr std::string_view kRemovedCallsHeader = "removed_calls.cuh";
 
 struct ToolRun {
-  bool worked = false;
-  std::string messages;
+  bool worked = false;   ///< Whether the exit code was 0.
+  std::string messages;  ///< Standard output and standard error together.
 };
 
-/// Throws an Error if the program does not start.
+/// Runs a command in `folder`, with these extra environment variables. Throws an Error if it does not start.
 ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::path& folder,
                 std::map<std::string, std::string> variables = {});
 

@@ -4,53 +4,63 @@
 
 #include "compile/assembler.hpp"
 #include "compile/cache.hpp"
-#include "compile/complaints.hpp"
+#include "compile/compiler_messages.hpp"
 #include "compile/executable.hpp"
-#include "compile/remedies.hpp"
+#include "compile/workarounds.hpp"
 #include "source/source_scan.hpp"
 
 namespace warpwalk::compile {
 namespace {
 
-Outcome byNvrtc(const Unit& unit, const Options& options, const Flags& moreFlags) {
-  Unit witnessed = unit;
-  if (!options.optimised) witnessed.source.text = source::withSharedTypeWitnesses(unit.source.text);
-  return withRemedies(options, Goal::Ptx, [&](Flags flags) {
+// What `keepsMain` caches, in place of the preprocessor's long output.
+constexpr std::string_view kHasMain = "main";
+constexpr std::string_view kHasNoMain = "none";
+
+/// Compiles with NVRTC. A debug build gets added declarations, which put the types of shared arrays into its debug
+/// information.
+CompileResult byNvrtc(const Unit& unit, const Options& options, const Flags& moreFlags) {
+  Unit annotated = unit;
+  if (!options.optimised) annotated.source.text = source::withSharedTypeWitnesses(unit.source.text);
+  return withWorkarounds(options, Goal::Ptx, [&](Flags flags) {
     flags.insert(flags.end(), moreFlags.begin(), moreFlags.end());
-    Outcome first = runNvrtc(witnessed, options, flags);
-    // Messages must quote the user's own text.
-    return first.worked() || witnessed.source.text == unit.source.text ? first : runNvrtc(unit, options, flags);
+    CompileResult result = runNvrtc(annotated, options, flags);
+    if (result.worked() || annotated.source.text == unit.source.text) return result;
+    // Error messages must quote the user's own text.
+    return runNvrtc(unit, options, flags);
   });
 }
 
-/// NVRTC is ten times as quick as nvcc, but takes no host code and does not say which headers it read.
-Outcome quickestPtx(const Unit& unit, const Options& options) {
+/// Compiles to PTX with NVRTC where that is enough, and otherwise with nvcc. NVRTC is ten times as fast, but accepts no
+/// host code, and does not say which headers it read.
+CompileResult quickestPtx(const Unit& unit, const Options& options) {
   if (!unit.mayHaveHeaders()) {
-    Outcome quick = byNvrtc(unit, options, {});
+    CompileResult quick = byNvrtc(unit, options, {});
     const bool needsNvcc =
         source::scanSource(unit.source.text).hasHostCode || showsLimitOfNvrtc(quick.messages, unit.source);
     if (quick.worked() || !needsNvcc) return quick;
   }
 
-  Outcome outcome =
-      withRemedies(options, Goal::Ptx, [&](const Flags& flags) { return runNvcc(unit, options, Goal::Ptx, flags); });
-  if (outcome.worked() && options.takesHostFunctions) {
-    if (Outcome all = byNvrtc(unit, options, {kAllOnDevice}); all.worked()) outcome.output = std::move(all.output);
+  CompileResult result =
+      withWorkarounds(options, Goal::Ptx, [&](const Flags& flags) { return runNvcc(unit, options, Goal::Ptx, flags); });
+
+  // Once nvcc has accepted the code, NVRTC can compile its host functions for the device too.
+  if (result.worked() && options.takesHostFunctions) {
+    if (CompileResult all = byNvrtc(unit, options, {kAllOnDevice}); all.worked()) result.output = std::move(all.output);
   }
-  return outcome;
+  return result;
 }
 
 }  // namespace
 
 Kernels ToolkitCompiler::compileKernels(const Unit& unit, const Options& options) {
-  const Outcome outcome = cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
+  const CompileResult result = cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
   Kernels kernels{.files = {unit.source}};
-  addHeaders(kernels.files, unit, outcome.inputs);
-  if (!outcome.worked()) failToCompile(kernels.files, outcome.messages);
+  addHeaders(kernels.files, unit, result.inputs);
+  if (!result.worked()) failToCompile(kernels.files, result.messages);
 
-  kernels.ptx = withPortableFileNames(outcome.output, kernels.files);
-  if (!options.optimised) requireAssembles(outcome.output, options.arch, unit.source.name, outcome.messages);
-  addWarnings(kernels.warnings, outcome, kernels.files);
+  kernels.ptx = withPortableFileNames(result.output, kernels.files);
+  if (!options.optimised) requireAssembles(result.output, options.arch, unit.source.name, result.messages);
+  addWarnings(kernels.warnings, result, kernels.files);
   return kernels;
 }
 
@@ -59,15 +69,15 @@ KernelResources ToolkitCompiler::resourcesOf(const std::string& ptx, const std::
 }
 
 bool ToolkitCompiler::keepsMain(const Unit& unit, const Options& options) {
+  // Only the source's outline is preprocessed. It has a marker in place of main().
   Unit outline = unit;
   outline.source.text = source::outlineOf(unit.source.text);
-  const Outcome outcome = cachedFor(outline, options, Goal::Preprocessed, [&] {
-    Outcome run = runNvcc(outline, options, Goal::Preprocessed, {});
-    // Only the answer is worth keeping.
-    if (run.worked()) run.output = run.output.find(source::kMainMarker) != std::string::npos ? "main" : "none";
+  const CompileResult result = cachedFor(outline, options, Goal::Preprocessed, [&] {
+    CompileResult run = runNvcc(outline, options, Goal::Preprocessed, {});
+    if (run.worked()) run.output = run.output.find(source::kMainMarker) != std::string::npos ? kHasMain : kHasNoMain;
     return run;
   });
-  return outcome.output != "none";
+  return result.output != kHasNoMain;
 }
 
 std::unique_ptr<Executable> ToolkitCompiler::buildProgram(const std::vector<Unit>& units, const Options& options) {

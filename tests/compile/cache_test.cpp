@@ -1,4 +1,4 @@
-// The compile cache gives what the compiler would.
+// Tests that the compile cache always gives what the compiler would.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -8,6 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Gives each test an empty cache of its own.
 class Cache : public ::testing::Test {
  protected:
   void SetUp() override { setenv("XDG_CACHE_HOME", (scratchFolder() / "own cache").c_str(), 1); }
@@ -17,6 +18,7 @@ class Cache : public ::testing::Test {
     fs::remove_all(scratchFolder() / "own cache");
   }
 
+  /// Runs the kernel in this file with one thread, and returns what it stored.
   static double valueOf(const std::string& source) {
     return valuesOf(run({.target = source, .grid = "1", .block = "1"}), "out").at(0);
   }
@@ -80,6 +82,7 @@ TEST_F(Cache, WatchesOnlyTheHeadersThatWereRead) {
   const std::string unread = scratchFile("watch/unread.h", "#define V 2\n");
   const std::string source = scratchFile(
       "watch/k.cu", std::string("#if 1\n#include \"read.h\"\n#else\n#include \"unread.h\"\n#endif\n") + kStoresV);
+
   EXPECT_EQ(run({.target = source}).sources.size(), 2);
   const std::set<std::string> watched = sharedEngine().takeHeaderPaths();
   EXPECT_TRUE(watched.contains(read));
@@ -89,6 +92,8 @@ TEST_F(Cache, WatchesOnlyTheHeadersThatWereRead) {
 TEST_F(Cache, MakesADamagedEntryAgain) {
   const std::string kernel = scratchFile("k.cu", std::string("#define V 5\n") + kStoresV);
   const std::string program = scratchFile("p.cu", "#include <cstdio>\nint main() { puts(\"ran\"); }");
+
+  // Each round checks the results, and then zeroes or truncates every entry for the next round.
   for (const bool zeroed : {true, false, true}) {
     EXPECT_EQ(valueOf(kernel), 5);
     EXPECT_EQ(run({.target = program}).program().standardOutput, "ran\n");
@@ -100,12 +105,13 @@ TEST_F(Cache, MakesADamagedEntryAgain) {
 }
 
 TEST_F(Cache, DropsWhatWasUsedLongestAgo) {
-  // These take no room on disk.
+  // Three sparse files, which take no room on disk, are together more than the cache may hold.
   for (int age = 1; age <= 3; ++age) {
     const std::string path = scratchFile(fmt::format("own cache/warpwalk/{}", age), "");
     fs::resize_file(path, 200 * kMiB);
     fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::hours(age));
   }
+
   EXPECT_EQ(valueOf(scratchFile("k.cu", std::string("#define V 5\n") + kStoresV)), 5);
   EXPECT_TRUE(exists(cacheFolder() / "2"));
   EXPECT_FALSE(exists(cacheFolder() / "3"));

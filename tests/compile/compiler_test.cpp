@@ -1,4 +1,4 @@
-// What plain nvcc refuses or warns of does not pass in silence.
+// Tests that warpwalk refuses what plain nvcc refuses, and warns of what nvcc warns of.
 #include "base/text.hpp"
 #include "engine/whole_program.hpp"
 #include "support/support.hpp"
@@ -43,7 +43,7 @@ TEST(Compiler, ShowsItsWarningsOnceEach) {
   const std::string kernel = "__global__ void k(int* out) {\n  int unused;\n  out[threadIdx.x] = 1;\n}\n";
   const char* warning = R"(Line 2: the compiler warns: variable "unused" was declared but never referenced.)";
   EXPECT_THAT(warningsOf(kernel), ElementsAre(warning));
-  // The second time, it comes from the cache.
+  // The second time, the warning comes from the cache.
   for (int time = 0; time < 2; ++time) EXPECT_THAT(warningsOf(kernel + "int main() {}"), ElementsAre(warning));
 
   scratchFile("warns.cuh", kernel);
@@ -86,6 +86,8 @@ TEST(Compiler, AMainThatThePreprocessorRemovesMakesNoProgram) {
   EXPECT_TRUE(isProgram("#ifdef TEST", {"TEST"}));
   EXPECT_TRUE(isProgram("#if 0\n#else"));
   EXPECT_TRUE(isProgram("#if defined(__CUDACC__) && !defined(__CUDA_ARCH__)"));
+
+  // The condition may come from a header, and follows a change to it.
   for (const int wanted : {0, 1}) {
     scratchFile("wish.h", "#define WANTED " + std::to_string(wanted));
     EXPECT_EQ(isProgram("#include \"wish.h\"\n#if WANTED"), wanted == 1);

@@ -1,4 +1,4 @@
-// Code as forums have it.
+// Tests code as it is pasted from forums: with prose around it, parts missing, and damage from web pages.
 #include "source/snippet.hpp"
 
 #include "source/diagnostics.hpp"
@@ -11,6 +11,7 @@ namespace {
 Recording runPasted(std::string_view text, Request request = {}) {
   return runSource(source::tidySnippet(text), std::move(request));
 }
+
 std::string launchOf(std::string_view text) { return launchText(runPasted(text), 0); }
 
 constexpr const char* kScale = R"(
@@ -31,6 +32,7 @@ dim3 blocks((N + threads.x - 1) / threads.x);
 scale<<<blocks, threads>>>(d_x, N, 1.5f);
 ...
 )";
+
   EXPECT_THAT(source::tidySnippet(post),
               HasSubstr("}\n// host: and I call it like this (it doesn't work):\n// host: int N"));
   EXPECT_EQ(launchOf(post), "scale<<<(n + 16 - 1) / 16 = 4, 16>>>(x, 64, 1.5)");
@@ -82,6 +84,7 @@ TEST(Snippet, ALoneHelperGetsAKernel) {
       "val, d);\n  return val;\n}",
       {.settings = {{"val", "constant:3"}}});
   EXPECT_EQ(valuesOf(warp, "out").at(0), 96);
+
   const Recording block = runPasted(R"(template <int n, typename T>
 __device__ void sum_reduce(int i, T* x) {
   for (int half = n / 2; half > 0; half /= 2) {
@@ -104,9 +107,11 @@ TEST(Snippet, MissingConstantsAreToldFromTypos) {
   } catch (const source::CompileError& error) {
     diagnostics = error.diagnostics();
   }
+
   std::string definitions;
   for (const source::MissingName& name : source::missingNames(diagnostics, text)) definitions += name.definition();
   EXPECT_EQ(definitions, "typedef float real;\nconst int TILE = 8;\nconst int width = 3;\n");
+
   const auto typo = std::ranges::find(diagnostics, 3U, &source::Diagnostic::line);
   ASSERT_NE(typo, diagnostics.end());
   EXPECT_EQ(std::pair(typo->first, typo->end), (std::pair<size_t, size_t>(9, 18)));

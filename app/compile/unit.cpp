@@ -56,8 +56,9 @@ void lookUpIncludes(std::string_view text, const fs::path& folder, Unit& unit, s
       std::error_code ignored;
       const bool found = is_regular_file(path, ignored);
       unit.lookups[path] = found;
-      if (found && seen.insert(resolved(path)).second)
+      if (found && seen.insert(resolved(path)).second) {
         lookUpIncludes(readHeader(path, unit), path.parent_path(), unit, seen);
+      }
     }
   }
 }

@@ -82,8 +82,9 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
     memo_.note(active.record.launch, active.fingerprint, active.outcome, memory_);
   }
 
-  for (Finding& finding : active.findings)
+  for (Finding& finding : active.findings) {
     addHostLines(finding, active.record.launch, configuration.place, active.reached);
+  }
   excuseGaps(active.findings, active.reached);
 
   enterInJournal(kernel, active, configuration.place, retentionOf(active));

@@ -4,20 +4,22 @@
 
 #include "replay/replay.hpp"
 
-// The few letters on one thread's tile.
+// The short texts on a thread's tile in the picture.
 namespace warpwalk::replay {
 
-/// What fits on a thread's tile, such as "i=13" above "9+7=16".
+/// The two lines that fit on a thread's tile, such as "i=13" above "9+7=16". Either may be empty.
 struct ThreadCaption {
   std::string first;
   std::string second;
 };
 
+/// Says what a thread does in a step.
 ThreadCaption captionOf(const Replay& replay, ThreadId thread, uint32_t step);
 
-/// What a tile can show in place of its caption: the kernel's variables, then the thread's indices, warp and lane.
+/// Lists what a tile can show in place of its caption: the kernel's variables, then the thread's indices, warp and
+/// lane.
 std::vector<std::string> variableNames(const Replay& replay);
-/// Nothing until the thread has given it a value.
+/// Returns the value that one of those names has for a thread at a step, or nothing until the thread has assigned it.
 std::optional<std::string> variableText(const Replay& replay, ThreadId thread, uint32_t step, const std::string& name);
 
 }  // namespace warpwalk::replay

@@ -5,68 +5,88 @@
 namespace warpwalk::replay {
 namespace {
 
-/// One time that a thread did a deed.
+/// One of the times that a thread came to a finding's site, and for an access, to its address.
 struct Occasion {
   Evidence::Act act;
-  uint32_t barriers = 0;   ///< That the thread had passed by then,
-  uint32_t warpSyncs = 0;  ///< and likewise.
+  uint32_t barriers = 0;   ///< How many barriers the thread had reached by then.
+  uint32_t warpSyncs = 0;  ///< How many calls of __syncwarp it had made by then.
 };
 
+/// Returns the occasions in the thread's own order. Unless `pass` is kNone, only those in that pass of a loop count.
 std::vector<Occasion> occasionsOf(const Replay& replay, const ThreadAtSite& deed, uint32_t pass) {
-  std::vector<Occasion> occasions;
-  Occasion next{{deed}};
   const uint32_t lane = deed.thread.thread % kWarpSize;
   const EventLog& log = replay.record().log;
+  std::vector<Occasion> occasions;
+  uint32_t barriers = 0;
+  uint32_t warpSyncs = 0;
   for (const uint32_t index : replay.timeline().eventsOf(deed.thread)) {
     const Event& event = log.events[index];
     const Site& site = replay.program().sites[event.site];
-    next.barriers += site.kind == SiteKind::Barrier ? 1 : 0;
-    next.warpSyncs += site.isSyncWarp() ? 1 : 0;
-    if (event.site != deed.site || (site.isAccess() && *log.wordsOf(event, lane) != deed.address)) continue;
+    if (site.kind == SiteKind::Barrier) ++barriers;
+    if (site.isSyncWarp()) ++warpSyncs;
+
+    if (event.site != deed.site) continue;
+    if (site.isAccess() && log.wordsOf(event, lane)[kAddressColumn] != deed.address) continue;
     const uint32_t step = replay.timeline().stepOf(deed.thread, index);
     if (pass != kNone && replay.timeline().steps()[step].pass != pass) continue;
-    Evidence::Act& act = occasions.emplace_back(next).act;
-    act.step = step;
-    if (!site.isAccess() || hasLane(event.flagged, lane) || site.kind == SiteKind::Atomic) continue;
-    act.value = valueOfAccess(replay.program(), replay.map(), event, log.wordsOf(event, lane));
+
+    Evidence::Act act{deed, step};
+    if (site.isAccess() && site.kind != SiteKind::Atomic && !hasLane(event.flagged, lane)) {
+      act.value = valueOfAccess(replay.program(), replay.map(), event, log.wordsOf(event, lane));
+    }
+    occasions.push_back({act, barriers, warpSyncs});
   }
   return occasions;
 }
 
-/// In a loop, only some of the times that two threads touch a cell race: those with no barrier between them.
-std::pair<Occasion, Occasion> racingPair(const std::vector<Occasion>& ours, const std::vector<Occasion>& theirs) {
+/// Returns the first two acts, one of each thread, whose occasions have the same `phaseOf`. That never decreases.
+template <class PhaseOf>
+std::optional<std::vector<Evidence::Act>> actsInOnePhase(const std::vector<Occasion>& ours,
+                                                         const std::vector<Occasion>& theirs, PhaseOf phaseOf) {
+  for (const Occasion& first : ours) {
+    const auto second = std::ranges::lower_bound(theirs, phaseOf(first), {}, phaseOf);
+    if (second != theirs.end() && phaseOf(*second) == phaseOf(first)) return std::vector{first.act, second->act};
+  }
+  return std::nullopt;
+}
+
+/// In a loop, only some of the times that two threads touch a cell race: those with no barrier between them. Returns
+/// two such acts, or else each thread's first.
+std::vector<Evidence::Act> racingActs(const std::vector<Occasion>& ours, const std::vector<Occasion>& theirs) {
   const ThreadId one = ours[0].act.deed.thread;
   const ThreadId other = theirs[0].act.deed.thread;
-  const bool oneWarp = one.thread / kWarpSize == other.thread / kWarpSize;
-  for (const bool byWarp : {oneWarp, false}) {
-    const auto phaseOf = [&](const Occasion& each) { return std::pair(each.barriers, byWarp ? each.warpSyncs : 0); };
-    for (const Occasion& first : ours) {
-      const auto second = std::ranges::lower_bound(theirs, phaseOf(first), {}, phaseOf);
-      if (one.block == other.block && second != theirs.end() && phaseOf(*second) == phaseOf(first)) {
-        return {first, *second};
-      }
-    }
+  const bool sameBlock = one.block == other.block;
+
+  // Within a warp, __syncwarp orders accesses too.
+  if (sameBlock && one.thread / kWarpSize == other.thread / kWarpSize) {
+    const auto warpPhaseOf = [](const Occasion& each) { return std::pair(each.barriers, each.warpSyncs); };
+    if (auto acts = actsInOnePhase(ours, theirs, warpPhaseOf)) return *std::move(acts);
   }
-  return {ours[0], theirs[0]};
+  if (sameBlock) {
+    const auto blockPhaseOf = [](const Occasion& each) { return each.barriers; };
+    if (auto acts = actsInOnePhase(ours, theirs, blockPhaseOf)) return *std::move(acts);
+  }
+  return {ours[0].act, theirs[0].act};
 }
 
 }  // namespace
 
 Evidence::Evidence(const Replay& replay, const Finding& finding) {
   if (!replay.record().isKept()) return;
+
   // The picture has no cells of a thread's own arrays.
   if (const Array* array = replay.map().arrayAt(finding.address); array != nullptr && !isPrivate(array->space)) {
     cell = {ArrayKey::at(finding.address, finding.witness.block), cellAtAddress(*array, finding.address)};
   }
+
   if (finding.site >= replay.program().sites.size()) return;
   const std::vector<Occasion> ours = occasionsOf(replay, finding.witnessAtSite(), finding.pass);
   acts = {ours.empty() ? Act{finding.witnessAtSite()} : ours[0].act};
+
   if (!finding.rival || finding.rival->site >= replay.program().sites.size()) return;
   const std::vector<Occasion> theirs = occasionsOf(replay, *finding.rival, kNone);
   acts.push_back(theirs.empty() ? Act{*finding.rival} : theirs[0].act);
-  if (ours.empty() || theirs.empty()) return;
-  const auto [first, second] = racingPair(ours, theirs);
-  acts = {first.act, second.act};
+  if (!ours.empty() && !theirs.empty()) acts = racingActs(ours, theirs);
 }
 
 }  // namespace warpwalk::replay

@@ -4,20 +4,20 @@
 
 namespace warpwalk::replay {
 
-/// What shows a finding in a replay of its launch.
+/// Where a finding can be seen in a replay of its launch.
 struct Evidence {
-  /// A deed, and where the replay has it.
+  /// What one of the finding's threads did, and where the replay shows it.
   struct Act {
     ThreadAtSite deed;
-    std::optional<uint32_t> step;  ///< Nothing if its block was not kept.
-    std::optional<Value> value;    ///< What it read or wrote, unless the access was skipped.
+    std::optional<uint32_t> step;  ///< Absent if the thread's block was not kept.
+    std::optional<Value> value;    ///< What a load read or a store wrote. Absent if the access was skipped.
   };
 
   Evidence() = default;
   Evidence(const Replay& replay, const Finding& finding);
 
-  std::vector<Act> acts;  ///< The witness's, and then its rival's.
-  std::optional<CellId> cell;
+  std::vector<Act> acts;       ///< The act of the finding's witness, and then that of its rival if it has one.
+  std::optional<CellId> cell;  ///< The cell that the finding is about, if the picture has it.
 };
 
 }  // namespace warpwalk::replay

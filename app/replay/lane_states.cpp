@@ -5,52 +5,65 @@
 namespace warpwalk::replay {
 
 LaneStates::LaneStates(const Replay& replay, uint32_t block) : replay_(replay), block_(block) {
-  for (uint32_t warp = 0; warp < replay.launch().warpsPerBlock(); ++warp) {
-    const std::vector<Piece>& pieces = pieces_.emplace_back(replay.timeline().piecesOfWarp(block, warp));
-    auto& barriers = barriers_.emplace_back(pieces.size() + 1);
-    LaneMask& skipping = endSkipping_.emplace_back();
-    const auto after = [&](LaneMask waiting, const Piece& piece) {
-      return replay.siteOf(piece.step)->kind == SiteKind::Barrier ? waiting | piece.lanes : waiting & ~piece.lanes;
-    };
-    for (size_t i = pieces.size(); i-- > 0;) barriers[i].first = after(barriers[i + 1].first, pieces[i]);
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      const Event& event = replay.eventOf(pieces[i]);
-      const Site& site = replay.program().sites[event.site];
-      barriers[i + 1].second = after(barriers[i].second, pieces[i]);
-      skipping &= ~pieces[i].lanes;
-      if (site.kind == SiteKind::Branch) {
-        skipping |= pieces[i].lanes & (site.trueWhenTaken ? ~event.flagged : event.flagged);
-      }
-      steps_.push_back(pieces[i].step);
-    }
+  for (uint32_t index = 0; index < replay.launch().warpsPerBlock(); ++index) {
+    warps_.push_back(scanWarp(index));
+    for (const Piece& piece : warps_.back().pieces) steps_.push_back(piece.step);
   }
   std::ranges::sort(steps_);
   steps_.erase(std::ranges::unique(steps_).begin(), steps_.end());
 }
 
+LaneStates::Warp LaneStates::scanWarp(uint32_t index) const {
+  Warp warp{.pieces = replay_.timeline().piecesOfWarp(block_, index)};
+  const std::vector<Piece>& pieces = warp.pieces;
+
+  // A barrier adds its lanes to those next to a barrier, and any other piece removes its lanes.
+  const auto across = [&](LaneMask lanes, const Piece& piece) {
+    return replay_.siteOf(piece.step)->kind == SiteKind::Barrier ? lanes | piece.lanes : lanes & ~piece.lanes;
+  };
+  std::vector<NearBarrier>& points = warp.nearBarrier;
+  points.resize(pieces.size() + 1);
+  for (size_t i = pieces.size(); i-- > 0;) points[i].before = across(points[i + 1].before, pieces[i]);
+  for (size_t i = 0; i < pieces.size(); ++i) points[i + 1].after = across(points[i].after, pieces[i]);
+
+  for (const Piece& piece : pieces) {
+    const Event& event = replay_.eventOf(piece);
+    const Site& site = replay_.program().sites[event.site];
+    warp.failedLastTest &= ~piece.lanes;
+    if (site.kind == SiteKind::Branch) {
+      const LaneMask failing = site.trueWhenTaken ? ~event.flagged : event.flagged;
+      warp.failedLastTest |= piece.lanes & failing;
+    }
+  }
+  return warp;
+}
+
 std::array<LaneState, kWarpSize> LaneStates::at(uint32_t warp, uint32_t step) const {
-  const std::vector<Piece>& pieces = pieces_[warp];
-  const auto now = std::ranges::equal_range(pieces, step, {}, &Piece::step);
+  const Warp& scanned = warps_[warp];
+  const auto inStep = std::ranges::equal_range(scanned.pieces, step, {}, &Piece::step);
   LaneMask active = 0;
-  for (const Piece& piece : now) active |= piece.lanes;
-  const auto [beforeBarrier, afterBarrier] = barriers_[warp][now.begin() - pieces.begin()];
-  const bool barrier = replay_.siteOf(step)->kind == SiteKind::Barrier;
+  for (const Piece& piece : inStep) active |= piece.lanes;
+
+  const NearBarrier nearBarrier = scanned.nearBarrier[inStep.begin() - scanned.pieces.begin()];
+  const bool stepIsBarrier = replay_.siteOf(step)->kind == SiteKind::Barrier;
   const bool ranToEnd = replay_.record().end == RunEnd::Finished && !replay_.record().truncated;
   const auto& finalSteps = replay_.timeline().finalStepsOf(block_, warp);
 
-  std::array<LaneState, kWarpSize> states{};
-  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
+  const auto stateOf = [&](uint32_t lane) {
+    if (!hasLane(replay_.launch().lanesOf(warp), lane)) return LaneState::Absent;
+    if (hasLane(active, lane)) return stepIsBarrier ? LaneState::AtBarrier : LaneState::Active;
+
+    // A lane that returns is gone, whereas one that skips the kernel's last `if` is masked while its warp runs it.
     const bool ended = ranToEnd && finalSteps[lane] < step;
-    // A lane that returns is gone, whereas one that skips the kernel's last `if` sits it out.
-    const bool sitsOut = active != 0 && (!ended || hasLane(endSkipping_[warp], lane));
-    states[lane] = !hasLane(replay_.launch().lanesOf(warp), lane) ? LaneState::Absent
-                   : hasLane(active, lane)                        ? (barrier ? LaneState::AtBarrier : LaneState::Active)
-                   : ended && !sitsOut                            ? LaneState::Finished
-                   : hasLane(afterBarrier, lane)                  ? LaneState::AtBarrier
-                   : sitsOut                                      ? LaneState::Masked
-                   : hasLane(beforeBarrier, lane)                 ? LaneState::AtBarrier
-                                                                  : LaneState::Elsewhere;
-  }
+    const bool masked = active != 0 && (!ended || hasLane(scanned.failedLastTest, lane));
+    if (ended && !masked) return LaneState::Finished;
+    if (hasLane(nearBarrier.after, lane)) return LaneState::AtBarrier;
+    if (masked) return LaneState::Masked;
+    return hasLane(nearBarrier.before, lane) ? LaneState::AtBarrier : LaneState::Elsewhere;
+  };
+
+  std::array<LaneState, kWarpSize> states{};
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) states[lane] = stateOf(lane);
   return states;
 }
 

@@ -4,6 +4,7 @@
 
 namespace warpwalk::replay {
 
+/// What one lane of a warp does in one step.
 enum class LaneState : uint8_t {
   Active,
   Masked,     ///< Its warp runs this step without it, because of a branch.
@@ -18,18 +19,30 @@ class LaneStates {
  public:
   LaneStates(const Replay& replay, uint32_t block);
 
-  /// Ascending.
+  /// Returns the steps that the block takes part in, ascending.
   [[nodiscard]] const std::vector<uint32_t>& steps() const { return steps_; }
+  /// Returns the state of each lane of a warp in one of those steps.
   [[nodiscard]] std::array<LaneState, kWarpSize> at(uint32_t warp, uint32_t step) const;
 
  private:
+  /// The lanes of a warp that are next to a barrier, at a point between two of the warp's pieces.
+  struct NearBarrier {
+    LaneMask before = 0;  ///< Their next step is a barrier.
+    LaneMask after = 0;   ///< Their latest step was a barrier.
+  };
+
+  struct Warp {
+    std::vector<Piece> pieces;
+    std::vector<NearBarrier> nearBarrier;  ///< One for the point before each piece, and one for the end.
+    LaneMask failedLastTest = 0;           ///< The lanes whose last step is a test that they fail.
+  };
+
+  [[nodiscard]] Warp scanWarp(uint32_t index) const;
+
   const Replay& replay_;
   uint32_t block_;
   std::vector<uint32_t> steps_;
-  std::vector<std::vector<Piece>> pieces_;  ///< By warp.
-  /// By warp and piece: the lanes whose next step, from that piece on, is a barrier, and those whose last one was.
-  std::vector<std::vector<std::pair<LaneMask, LaneMask>>> barriers_;
-  std::vector<LaneMask> endSkipping_;  ///< By warp: lanes whose last step is a test that they fail.
+  std::vector<Warp> warps_;
 };
 
 }  // namespace warpwalk::replay

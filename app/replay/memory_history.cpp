@@ -6,10 +6,13 @@ namespace warpwalk::replay {
 
 int64_t cellAtAddress(const Array& array, uint64_t address) {
   const int64_t element = array.elementAt(offsetOf(address));
-  const int64_t inside = offsetOf(address) - element * array.element.size;
+  const int64_t offsetInElement = offsetOf(address) - element * array.element.size;
+
+  // Padding counts as a part of the field before it.
   const auto& fields = array.element.fields;
-  const auto after = std::ranges::find_if(fields, [&](const Field& field) { return field.offset > inside; });
-  return element * std::ssize(fields) + std::max<int64_t>(after - fields.begin() - 1, 0);
+  const auto nextField =
+      std::ranges::find_if(fields, [&](const Field& field) { return field.offset > offsetInElement; });
+  return element * std::ssize(fields) + std::max<int64_t>(nextField - fields.begin() - 1, 0);
 }
 
 Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& event, const uint64_t* words,
@@ -17,14 +20,16 @@ Value valueOfAccess(const Program& program, const MemoryMap& map, const Event& e
   const Site& site = program.sites[event.site];
   Scalar type = likelyDeclaredAs(site.type);
   if (const Array* array = map.arrayAt(words[kAddressColumn])) {
-    const auto fields = std::ssize(array->element.fields);
-    const Field& field =
-        array->element.fields[(cellAtAddress(*array, words[kAddressColumn]) % fields + fields) % fields];
+    // The cell is negative for an access before the array.
+    const auto fieldCount = std::ssize(array->element.fields);
+    const int64_t cell = cellAtAddress(*array, words[kAddressColumn]);
+    const Field& field = array->element.fields[(cell % fieldCount + fieldCount) % fieldCount];
     if (field.isBitField()) return {Scalar::U8, lowBytes(words[column], 1)};
-    const Scalar declared = field.type;
+
     // A struct is copied in words of any width, whereas other arrays are read wider only through a cast.
-    const bool copiesStruct = fields > 1 && sizeOf(declared) < sizeOf(type);
-    if (copiesStruct || (sizeOf(declared) == sizeOf(type) && !isFloat(type))) type = declared;
+    const bool copiesStruct = fieldCount > 1 && sizeOf(field.type) < sizeOf(type);
+    const bool movesPlainBits = sizeOf(field.type) == sizeOf(type) && !isFloat(type);
+    if (copiesStruct || movesPlainBits) type = field.type;
   }
   return {type, lowBytes(words[column], sizeOf(type))};
 }
@@ -38,19 +43,21 @@ MemoryHistory::MemoryHistory(const Recording& recording, uint32_t launch, const 
     for (const Piece& piece : timeline.piecesOf(step)) {
       const Event& event = record.log.events[piece.event];
       if (!record.launch.program.sites[event.site].isAccess()) continue;
-      for (const uint32_t lane : Lanes{piece.lanes}) note(event, lane, step, live);
+      for (const uint32_t lane : Lanes{piece.lanes}) addAccess(event, lane, step, live);
     }
   }
   for (auto& [key, touches] : touches_) std::ranges::stable_sort(touches, {}, &Touch::cell);
 }
 
-void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live) {
+void MemoryHistory::addAccess(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live) {
   const LaunchRecord& record = recording_.launches[launch_];
   const Site& site = record.launch.program.sites[event.site];
   const uint64_t* words = record.log.wordsOf(event, lane);
   const uint64_t address = words[kAddressColumn];
   const Array* array = map_.arrayAt(address);
   if (array == nullptr || isPrivate(array->space)) return;
+
+  // A bad access changes nothing, and is shown only if it is outside the array.
   const ArrayKey key = ArrayKey::at(address, event.block);
   std::vector<Touch>& touches = touches_[key];
   Touch touch{cellAtAddress(*array, address), step, event.threadOf(lane), site.accessKind()};
@@ -58,15 +65,17 @@ void MemoryHistory::note(const Event& event, uint32_t lane, uint32_t step, std::
     if (!array->hasCell(touch.cell)) touches.push_back(touch);
     return;
   }
-  bufferReads_ += site.kind == SiteKind::Load && array->space == Space::Global ? 1 : 0;
+  if (site.kind == SiteKind::Load && array->space == Space::Global) ++bufferReads_;
+
+  // Bring the array's contents up to date. A shared array begins with no values.
   const auto [entry, added] = live.try_emplace(key);
   Contents& contents = entry->second;
   if (added) {
     contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.before(launch_, arrayIndexOf(address));
   }
-  if (site.kind != SiteKind::Load) {
-    contents.store(offsetOf(address), &words[site.resultColumn()], site.bytes);
-  }
+  if (site.kind != SiteKind::Load) contents.store(offsetOf(address), &words[site.resultColumn()], site.bytes);
+
+  // A wide access touches several cells.
   array->forEachCellIn(offsetOf(address), site.bytes, [&](uint64_t cell) {
     const auto value = contents.cell(*array, cell);
     touch.cell = static_cast<int64_t>(cell);
@@ -90,6 +99,7 @@ CellState MemoryHistory::cellAt(ArrayKey key, int64_t cell, uint32_t step) const
   CellState state{.touches = {all.begin(), std::ranges::upper_bound(all, step, {}, &Touch::step)}};
   const Array& array = *map_.arrayInRange(key.range);
   if (!array.hasCell(cell) || isPrivate(array.space)) return state;
+
   if (key.block == kNone && (state.touches.empty() || step == lastStep_)) {
     state.value = snapshotAt(key, step).cell(array, cell);
   } else if (!state.touches.empty() && state.touches.back().defined) {

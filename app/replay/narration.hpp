@@ -7,15 +7,15 @@
 // Words for what happens at a step. They come from the recording alone, and claim nothing that it does not show.
 namespace warpwalk::replay {
 
-/// One plain sentence about the whole step.
+/// Says in a plain sentence what all the threads of a step do.
 std::string describeStep(const Replay& replay, uint32_t step);
 
-/// "sum<<<2, 4>>> n=20", for where the formulas have no room.
+/// Writes the launch as "sum<<<2, 4>>> n=20", for places that have no room for its formulas.
 std::string shortLaunchText(const Replay& replay);
-/// "8 threads for 20 elements"
+/// Compares the threads with the largest buffer that the launch takes, as in "8 threads for 20 elements".
 std::string describeLaunch(const Replay& replay);
 
-/// The number of threads that take part in a step.
+/// Returns the number of threads that take part in a step.
 uint64_t threadsAt(const Replay& replay, uint32_t step);
 
 }  // namespace warpwalk::replay

@@ -6,8 +6,9 @@
 namespace warpwalk::replay {
 namespace {
 
+/// A cached trace follows at most this many events of its thread.
 constexpr size_t kMostTracedEvents = 4000;
-/// About 700 MB.
+/// The cache of traces is emptied at this many nodes, which take about 700 MB.
 constexpr size_t kMostTracedNodes = 8'000'000;
 
 const LaunchRecord& launchAt(const Recording& recording, uint32_t launch) {
@@ -35,6 +36,7 @@ Replay::Replay(std::shared_ptr<const Recording> recording, uint32_t launch, Bloc
 }
 
 void Replay::requireShown(uint32_t repeat) const {
+  // A launch that is no part of a whole program always has its steps.
   const HostedLaunch& hosted = record_.hosted.value_or(HostedLaunch{.kept = true});
   if (repeat != Focus::kLast && repeat >= hosted.repeats) {
     fail("there is no repeat {}: launch {} has {}, counted from 0", repeat, launch_, hosted.repeats);
@@ -57,10 +59,9 @@ const Site* Replay::siteOf(uint32_t step) const {
 
 const ThreadTrace& Replay::traceOf(ThreadId thread) const {
   if (const auto known = traces_.find(thread); known != traces_.end()) return known->second;
-  const ThreadTrace& trace = traces_
-                                 .try_emplace(thread, launch(), record_.log, code_, map_, timeline().eventsOf(thread),
-                                              thread, kMostTracedEvents)
-                                 .first->second;
+  const auto added = traces_.try_emplace(thread, launch(), record_.log, code_, map_, timeline().eventsOf(thread),
+                                         thread, kMostTracedEvents);
+  const ThreadTrace& trace = added.first->second;
   tracedNodes_ += trace.graph.size();
   return trace;
 }
@@ -72,6 +73,7 @@ void Replay::trimTraces() const {
 }
 
 ThreadTrace Replay::wholeTraceOf(ThreadId thread, const ThreadTrace::Reader& reader) const {
+  // There may be no timeline, so the thread's events are picked from the log.
   std::vector<uint32_t> events;
   for (uint32_t index = 0; index < record_.log.events.size(); ++index) {
     const Event& event = record_.log.events[index];

@@ -12,7 +12,8 @@ class Replay {
  public:
   /// Throws an Error if the recording has no such launch.
   Replay(std::shared_ptr<const Recording> recording, uint32_t launch, BlockOrder order = BlockOrder::Together);
-  /// For reading single threads. Putting a long launch into steps takes far more memory than its events do.
+  /// Selects a replay that can only trace single threads, and has no timeline() or memory(). Putting a long launch into
+  /// steps takes far more memory than its events do.
   struct WithoutSteps {};
   Replay(std::shared_ptr<const Recording> recording, uint32_t launch, WithoutSteps tag);
   Replay(const Replay&) = delete;
@@ -27,23 +28,25 @@ class Replay {
   [[nodiscard]] const Program& program() const { return record_.launch.program; }
   [[nodiscard]] const std::vector<Array>& buffers() const { return recording_->buffersOf(launch_); }
   [[nodiscard]] const MemoryMap& map() const { return map_; }
-  /// Only if it was made with steps.
+  /// Must not be called on a replay that was made WithoutSteps.
   [[nodiscard]] const Timeline& timeline() const { return *timeline_; }
+  /// Must not be called on a replay that was made WithoutSteps.
   [[nodiscard]] const MemoryHistory& memory() const { return *memory_; }
 
   /// Throws an Error unless the launch has its steps, and they are those of this repeat.
   void requireShown(uint32_t repeat) const;
 
-  /// Null for the first and the last step.
+  /// Returns a step's first site, or null for the first and the last step.
   [[nodiscard]] const Site* siteOf(uint32_t step) const;
   [[nodiscard]] const Event& eventOf(const Piece& piece) const { return record_.log.events[piece.event]; }
 
-  /// For the window: remembered, and cut short for a thread with very many events.
+  /// Returns a thread's trace from a cache, for the window. It is cut short for a thread with very many events.
   const ThreadTrace& traceOf(ThreadId thread) const;
+  /// Whether the thread's trace is in the cache.
   [[nodiscard]] bool hasTraceOf(ThreadId thread) const { return traces_.contains(thread); }
-  /// Frees the remembered traces once they are large. References to them must not be in use.
+  /// Empties the cache of traces if it has grown large. No reference to one of them may be in use.
   void trimTraces() const;
-  /// ThreadTrace says what a `reader` does.
+  /// Traces a thread to its end, without the cache. With a `reader`, the trace is handed over in chunks and not kept.
   [[nodiscard]] ThreadTrace wholeTraceOf(ThreadId thread, const ThreadTrace::Reader& reader = nullptr) const;
 
   /// Calls `visit(event, lane, words)` for each lane of each event of a step.
@@ -66,7 +69,7 @@ class Replay {
   std::optional<Timeline> timeline_;
   std::optional<MemoryHistory> memory_;
   mutable std::map<ThreadId, ThreadTrace> traces_;
-  mutable size_t tracedNodes_ = 0;
+  mutable size_t tracedNodes_ = 0;  ///< The total size of the graphs in `traces_`.
 };
 
 }  // namespace warpwalk::replay

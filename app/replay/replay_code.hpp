@@ -4,10 +4,10 @@
 
 namespace warpwalk::replay {
 
-/// What an instruction's mnemonic says.
+/// What an instruction's mnemonic says, parsed once.
 struct Meaning {
-  std::string base;  ///< Such as "add".
-  std::string sign;  ///< The C operator that does the same; empty if there is none.
+  std::string base;  ///< The mnemonic without its modifiers, such as "add".
+  std::string sign;  ///< The C operator that does the same, or empty if there is none.
   PtxType inputType;
   Scalar resultType = Scalar::I32;
 };
@@ -17,7 +17,7 @@ struct ReplayCode {
   explicit ReplayCode(const Program& program);
 
   cpu::Code decoded;
-  std::vector<Meaning> meanings;  ///< By instruction.
+  std::vector<Meaning> meanings;  ///< One for each instruction.
 };
 
 }  // namespace warpwalk::replay

@@ -9,8 +9,9 @@
 
 namespace warpwalk::replay {
 
-/// Gives each warp a queue of its events, and again and again takes the earliest position that some warp is free to
-/// reach. Everything that an entry waits for was recorded before it, so the queues always drain.
+/// Sorts a launch's events into steps. Each warp has a queue of its events. Each step takes the earliest position in
+/// the program that some warp is free to reach, together with all the warps that are there. Everything that an entry
+/// waits for was recorded before it, so the queues always drain.
 class StepBuilder {
  public:
   StepBuilder(const LaunchRecord& record, const MemoryMap& map, BlockOrder order, Timeline& timeline)
@@ -22,12 +23,14 @@ class StepBuilder {
         timeline_(timeline),
         tracker_(program_),
         ready_([this](const Turn& a, const Turn& b) {
-          return a.first != b.first ? a.first < b.first : tracker_.before(a.second, b.second);
+          return a.rank != b.rank ? a.rank < b.rank : tracker_.before(a.position, b.position);
         }) {}
 
   void build() {
     for (uint32_t index = 0; index < log_.events.size(); ++index) enqueue(index);
-    for (auto& [key, queue] : queues_) offer(queue);
+    for (auto& [warp, queue] : queues_) schedule(queue);
+
+    // The first and the last step have no pieces.
     timeline_.steps_.emplace_back();
     while (!ready_.empty()) takeStep();
     timeline_.steps_.emplace_back();
@@ -35,47 +38,62 @@ class StepBuilder {
 
  private:
   struct Queue;
-  /// A position, after a rank if blocks or warps take turns.
-  using Turn = std::pair<uint32_t, Position>;
+
+  /// When an entry is due. Lower ranks go first, and within a rank, earlier positions.
+  struct Turn {
+    uint32_t rank = 0;  ///< The same for all entries, unless blocks or warps take turns.
+    Position position;
+  };
 
   /// Something that entries wait for: the arrivals at one barrier, or one synchronising access.
   struct Gate {
-    uint32_t missing = 0;
+    uint32_t missing = 0;  ///< How many entries have yet to be taken before the gate opens.
     std::vector<Queue*> waiting;
   };
 
+  /// A piece that has no step yet.
   struct Entry {
     Turn turn;
     Piece piece;
-    std::vector<uint32_t> waitsFor;
-    uint32_t opens = kNone;
+    std::vector<uint32_t> waitsFor;  ///< The gates that must be open before it is taken.
+    uint32_t opens = kNone;          ///< The gate that waits for it, if any.
   };
 
+  /// The entries of one warp, in the order of the log.
   struct Queue {
     Timeline::Warp* warp = nullptr;
     PositionTracker::WarpState positions;
-    std::array<uint32_t, kWarpSize> barriersPassed{};
-    LaneMask atBarrier = 0;
+    std::array<uint32_t, kWarpSize> barriersReached{};
+    LaneMask atBarrier = 0;  ///< The lanes whose latest entry is a barrier.
     std::vector<Entry> entries;
-    size_t next = 0;
+    size_t next = 0;  ///< The first entry that has not been taken.
   };
 
+  /// Events that only serve the replay are in no step, and nor are good accesses to hidden arrays.
   [[nodiscard]] bool isShown(const Event& event) const {
     const Site& site = program_.sites[event.site];
     if (site.isAccess()) {
       const Array* array = map_.arrayAt(*log_.wordsOf(event));
       return event.flagged != 0 || !array->hidden;
     }
-    return site.kind != SiteKind::Opaque && site.kind != SiteKind::Call && site.kind != SiteKind::Return &&
-           site.kind != SiteKind::PrintArgument && site.kind != SiteKind::Exit;
+    switch (site.kind) {
+      case SiteKind::Opaque:
+      case SiteKind::Call:
+      case SiteKind::Return:
+      case SiteKind::PrintArgument:
+      case SiteKind::Exit: return false;
+      default: return true;
+    }
   }
 
+  /// Returns the rank of the event that is being enqueued.
   [[nodiscard]] uint32_t rankOf(uint32_t block) const {
-    if (order_ == BlockOrder::AsRecorded) return warpChanges_;
+    if (order_ == BlockOrder::AsRecorded) return warpSwitches_;
     if (order_ == BlockOrder::AsExecuted && !blockRuns_.empty()) return blockRuns_[block].firstEvent;
     return order_ == BlockOrder::Together ? 0 : block;
   }
 
+  /// Returns the gate of the barrier that a block's threads reach after `number` others.
   uint32_t barrierGate(uint32_t block, uint32_t number) {
     const auto [gate, added] = barrierGates_.try_emplace({block, number}, size32(gates_));
     if (added) gates_.emplace_back();
@@ -87,63 +105,87 @@ class StepBuilder {
     const Site& site = program_.sites[event.site];
     Queue& queue = queues_[{event.block, event.warp}];
     if (queue.warp == nullptr) queue.warp = &timeline_.warps_[{event.block, event.warp}];
-    warpChanges_ += std::exchange(latestQueue_, &queue) != &queue ? 1 : 0;
     queue.warp->events.push_back(index);
+    if (latestQueue_ != &queue) ++warpSwitches_;
+    latestQueue_ = &queue;
+
+    // The lanes of one event may be at several positions, such as different passes of a loop. Each gets an entry.
     tracker_.advance(queue.positions, event, [&](LaneMask lanes, Position position) {
       if (!isShown(event)) return;
-      Entry entry{{rankOf(event.block), {position.context, site.action}}, {index, lanes}};
-      if (const LaneMask leaving = lanes & queue.atBarrier) {
-        entry.waitsFor.push_back(barrierGate(event.block, queue.barriersPassed[firstLane(leaving)] - 1));
-        queue.atBarrier &= ~leaving;
-      }
-      if (site.kind == SiteKind::Barrier) {
-        entry.opens = barrierGate(event.block, queue.barriersPassed[firstLane(lanes)]);
-        for (const uint32_t lane : Lanes{lanes}) ++queue.barriersPassed[lane];
-        queue.atBarrier |= lanes;
-      }
-      if (site.synchronising) chainByAddress(event, entry);
+      Entry entry{.turn = {rankOf(event.block), {position.context, site.action}}, .piece = {index, lanes}};
+      orderByBarriers(event, queue, entry);
+      if (site.synchronising) orderByAddress(event, entry);
       if (entry.opens != kNone) ++gates_[entry.opens].missing;
       queue.entries.push_back(std::move(entry));
     });
   }
 
-  void chainByAddress(const Event& event, Entry& entry) {
-    entry.opens = append(gates_, {});
-    for (const uint32_t lane : Lanes{entry.piece.lanes}) {
-      const uint64_t address = *log_.wordsOf(event, lane);
-      auto& latest = latestAccess_[spaceOf(address) == Space::Shared ? event.block : kNone];
-      const auto [previous, first] = latest.try_emplace(address, entry.opens);
-      if (previous->second != entry.opens) entry.waitsFor.push_back(std::exchange(previous->second, entry.opens));
+  /// Makes the first entry after a barrier wait for the barrier's gate, and makes an arrival count towards it.
+  void orderByBarriers(const Event& event, Queue& queue, Entry& entry) {
+    const LaneMask lanes = entry.piece.lanes;
+    if (const LaneMask leaving = lanes & queue.atBarrier) {
+      entry.waitsFor.push_back(barrierGate(event.block, queue.barriersReached[firstLane(leaving)] - 1));
+      queue.atBarrier &= ~leaving;
+    }
+    if (program_.sites[event.site].kind == SiteKind::Barrier) {
+      entry.opens = barrierGate(event.block, queue.barriersReached[firstLane(lanes)]);
+      for (const uint32_t lane : Lanes{lanes}) ++queue.barriersReached[lane];
+      queue.atBarrier |= lanes;
     }
   }
 
-  /// Files the queue under the gate that its next entry waits for, or else under that entry's position.
-  void offer(Queue& queue) {
+  /// Makes a synchronising access wait for the previous one at each of its addresses.
+  void orderByAddress(const Event& event, Entry& entry) {
+    entry.opens = append(gates_, {});
+    for (const uint32_t lane : Lanes{entry.piece.lanes}) {
+      const uint64_t address = log_.wordsOf(event, lane)[kAddressColumn];
+      auto& gatesByAddress = accessGates_[spaceOf(address) == Space::Shared ? event.block : kNone];
+      uint32_t& latest = gatesByAddress.try_emplace(address, entry.opens).first->second;
+      if (latest != entry.opens) entry.waitsFor.push_back(latest);
+      latest = entry.opens;
+    }
+  }
+
+  /// Files a queue under a gate that its next entry waits for, or if all are open, under that entry's turn.
+  void schedule(Queue& queue) {
     if (queue.next == queue.entries.size()) return;
     Entry& entry = queue.entries[queue.next];
     while (!entry.waitsFor.empty() && gates_[entry.waitsFor.back()].missing == 0) entry.waitsFor.pop_back();
-    (entry.waitsFor.empty() ? ready_[entry.turn] : gates_[entry.waitsFor.back()].waiting).push_back(&queue);
+    if (entry.waitsFor.empty()) {
+      ready_[entry.turn].push_back(&queue);
+    } else {
+      gates_[entry.waitsFor.back()].waiting.push_back(&queue);
+    }
   }
 
+  /// Makes a step of all the entries that have the earliest turn.
   void takeStep() {
     const Turn turn = ready_.begin()->first;
-    const Position position = turn.second;
-    const uint32_t step =
-        append(timeline_.steps_, {position.site, tracker_.passOf(position), size32(timeline_.pieces_)});
-    if (program_.sites[position.site].kind == SiteKind::Barrier) timeline_.barrierSteps_.push_back(step);
+    const uint32_t site = turn.position.site;
+    const uint32_t step = append(timeline_.steps_, {site, tracker_.passOf(turn.position), size32(timeline_.pieces_)});
+    if (program_.sites[site].kind == SiteKind::Barrier) timeline_.barrierSteps_.push_back(step);
+
     // A warp may come back to this position at once: with the statement's next load, or when its atomic's turn comes.
     while (const auto queues = ready_.extract(turn)) {
-      for (Queue* queue : queues.mapped()) {
-        const Entry& entry = queue->entries[queue->next++];
-        queue->warp->pieces.push_back(append(timeline_.pieces_, {entry.piece.event, entry.piece.lanes, step}));
-        for (const uint32_t lane : Lanes{entry.piece.lanes}) queue->warp->finalSteps[lane] = step;
-        if (entry.opens != kNone && --gates_[entry.opens].missing == 0) {
-          for (Queue* woken : std::exchange(gates_[entry.opens].waiting, {})) offer(*woken);
-        }
-        offer(*queue);
-      }
+      for (Queue* queue : queues.mapped()) takeEntry(*queue, step);
     }
     timeline_.steps_[step].pieceCount = size32(timeline_.pieces_) - timeline_.steps_[step].firstPiece;
+  }
+
+  /// Puts a queue's next entry into a step, and schedules whatever that frees.
+  void takeEntry(Queue& queue, uint32_t step) {
+    const Entry& entry = queue.entries[queue.next++];
+    queue.warp->pieces.push_back(append(timeline_.pieces_, {entry.piece.event, entry.piece.lanes, step}));
+    for (const uint32_t lane : Lanes{entry.piece.lanes}) queue.warp->finalSteps[lane] = step;
+
+    if (entry.opens != kNone) {
+      Gate& gate = gates_[entry.opens];
+      --gate.missing;
+      if (gate.missing == 0) {
+        for (Queue* woken : std::exchange(gate.waiting, {})) schedule(*woken);
+      }
+    }
+    schedule(queue);
   }
 
   const EventLog& log_;
@@ -153,19 +195,24 @@ class StepBuilder {
   BlockOrder order_;
   Timeline& timeline_;
   PositionTracker tracker_;
-  std::map<std::pair<uint32_t, uint32_t>, Queue> queues_;
-  const Queue* latestQueue_ = nullptr;
-  uint32_t warpChanges_ = 0;
+  std::map<Timeline::WarpId, Queue> queues_;
+  const Queue* latestQueue_ = nullptr;  ///< The queue of the event that was enqueued last.
+  uint32_t warpSwitches_ = 0;           ///< How often the log has gone from one warp to another so far.
   std::vector<Gate> gates_;
+  /// The gates of the barriers, keyed by the block and by how many barriers came before.
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> barrierGates_;
-  std::unordered_map<uint32_t, std::unordered_map<uint64_t, uint32_t>> latestAccess_;  ///< By block, then address.
+  /// The gate of the latest synchronising access to each address. The outer key is the block for shared memory, and
+  /// kNone for the buffers.
+  std::unordered_map<uint32_t, std::unordered_map<uint64_t, uint32_t>> accessGates_;
+  /// The queues whose next entry waits for nothing, keyed by that entry's turn.
   std::map<Turn, std::vector<Queue*>, std::function<bool(const Turn&, const Turn&)>> ready_;
 };
 
 std::vector<BlockOrder> ordersFor(const Recording& recording, uint32_t launch) {
   const LaunchRecord& record = recording.launches[launch];
   std::vector<BlockOrder> orders{BlockOrder::Together};
-  // Whoever asks for that schedule wants to see it. A random one's log is put together again, and so is not its order.
+  // Whoever asks for the reverse schedule wants to see it. A random schedule's log is reassembled after the run, so it
+  // does not show the order in which the warps ran.
   if (recording.schedule == Schedule{Schedule::Order::Reverse}) orders.insert(orders.begin(), BlockOrder::AsRecorded);
   if (record.keptBlocks.size() > 1) orders.push_back(BlockOrder::OneAtATime);
   if (record.keptBlocks.size() > 1 && !record.blockRuns.empty()) orders.push_back(BlockOrder::AsExecuted);
@@ -193,7 +240,8 @@ const Piece* Timeline::latestPiece(ThreadId thread, uint32_t step) const {
   const std::vector<uint32_t>& indices = warpOf(thread).pieces;
   auto index = std::ranges::upper_bound(indices, step, {}, [this](uint32_t piece) { return pieces_[piece].step; });
   while (index != indices.begin()) {
-    if (const Piece& piece = pieces_[*--index]; hasLane(piece.lanes, thread.thread % kWarpSize)) return &piece;
+    --index;
+    if (hasLane(pieces_[*index].lanes, thread.thread % kWarpSize)) return &pieces_[*index];
   }
   return nullptr;
 }

@@ -10,11 +10,13 @@ namespace {
 
 using GraphKind = ValueGraph::Node::Kind;
 
+/// Below this depth, a formula shows a value and not how it was made.
 constexpr int kDeepestFormula = 12;
 constexpr int kShownDigits = 4;
-constexpr int kUnary = 11;
+constexpr int kLowestPrecedence = 0;
+constexpr int kUnaryPrecedence = 11;
 
-/// As in C.
+/// Returns a binary operator's precedence in C. A higher one binds more tightly.
 int precedenceOf(const std::string& sign) {
   static const std::map<std::string, int> kLevels{{"*", 10}, {"/", 10}, {"%", 10}, {"+", 9}, {"-", 9},  {"<<", 8},
                                                   {">>", 8}, {"<", 7},  {"<=", 7}, {">", 7}, {">=", 7}, {"==", 6},
@@ -26,52 +28,61 @@ int precedenceOf(const std::string& sign) {
 
 uint32_t ValueGraph::addComputed(const Instruction& instruction, const Meaning& meaning,
                                  const std::vector<uint32_t>& inputs, uint64_t bits) {
-  const std::string& base = meaning.base;
-  Node node{.value = {meaning.resultType, bits}};
-  const bool known = std::ranges::count(inputs, kNone) == 0 && instruction.results.size() == 1;
-  if (known && inputs.size() == 1 && (base == "mov" || base == "cvt")) {
-    // A conversion is shown only where it changes the number.
-    const Value from = nodes_[inputs[0]].value;
-    const bool truncates = isFloat(from.type) && !isFloat(meaning.resultType) && meaning.inputType.isFloat() &&
-                           from.number() != node.value.number();
-    if (base == "mov" || !truncates) return inputs[0];
-    return add(
-        {GraphKind::Operation, node.value, fmt::format("({})", nameOf(node.value.type)), {inputs[0], kNone, kNone}});
+  const Value result{meaning.resultType, bits};
+  const bool hasAllInputs = std::ranges::count(inputs, kNone) == 0;
+  if (!hasAllInputs || instruction.results.size() != 1) return add({.value = result});
+
+  // Look through the instructions that the source does not show.
+  if (inputs.size() == 1 && meaning.base == "mov") return inputs[0];
+  if (inputs.size() == 1 && meaning.base == "cvt") return addConversion(meaning, inputs[0], result);
+  if (instruction.library) return add({.value = result});
+  if (onlyTestsBool(instruction, meaning, inputs, bits)) return inputs[0];
+
+  if (meaning.base == "fma" && inputs.size() == 3) {
+    const uint32_t product = add({GraphKind::Operation, result, "*", {inputs[0], inputs[1], kNone}});
+    return add({GraphKind::Operation, result, "+", {product, inputs[2], kNone}});
   }
-  if (!known || instruction.library) return add(std::move(node));
-  // A bool is kept in 16 bits, and tested by masking it and comparing it with 0.
-  const auto isConstant = [&](uint64_t wanted) {
-    return inputs.size() == 2 && nodes_[inputs[1]].kind == GraphKind::Number && nodes_[inputs[1]].value.bits == wanted;
-  };
-  if (instruction.mnemonic == "and.b16" && isConstant(0xff) && nodes_[inputs[0]].value.bits == bits) return inputs[0];
-  if (meaning.sign == "!=" && isConstant(0) && nodes_[inputs[0]].value.type == Scalar::Bool) {
-    return inputs[0];
-  }
-  if (base == "fma" && inputs.size() == 3) {
-    const uint32_t product = add({GraphKind::Operation, node.value, "*", {inputs[0], inputs[1], kNone}});
-    return add({GraphKind::Operation, node.value, "+", {product, inputs[2], kNone}});
-  }
-  node.name = meaning.sign;
-  if (node.name.empty()) return add(std::move(node));
-  node.kind = GraphKind::Operation;
-  std::ranges::copy(inputs, node.operands.begin());
-  return add(std::move(node));
+  if (meaning.sign.empty()) return add({.value = result});
+  Node operation{GraphKind::Operation, result, meaning.sign};
+  std::ranges::copy(inputs, operation.operands.begin());
+  return add(std::move(operation));
+}
+
+/// A conversion is shown as a cast only where it drops a fraction.
+uint32_t ValueGraph::addConversion(const Meaning& meaning, uint32_t input, Value result) {
+  const Value from = nodes_[input].value;
+  const bool floatToInteger = isFloat(from.type) && meaning.inputType.isFloat() && !isFloat(result.type);
+  if (!floatToInteger || from.number() == result.number()) return input;
+  return add({GraphKind::Operation, result, fmt::format("({})", nameOf(result.type)), {input, kNone, kNone}});
+}
+
+/// The compiler keeps a bool in 16 bits, and tests it by masking it and comparing it with 0. This recognises both
+/// steps.
+bool ValueGraph::onlyTestsBool(const Instruction& instruction, const Meaning& meaning,
+                               const std::vector<uint32_t>& inputs, uint64_t bits) const {
+  if (inputs.size() != 2 || nodes_[inputs[1]].kind != GraphKind::Number) return false;
+  const Value tested = nodes_[inputs[0]].value;
+  const uint64_t constant = nodes_[inputs[1]].value.bits;
+  const bool masks = instruction.mnemonic == "and.b16" && constant == 0xff && tested.bits == bits;
+  const bool compares = meaning.sign == "!=" && constant == 0 && tested.type == Scalar::Bool;
+  return masks || compares;
 }
 
 void ValueGraph::keepOnly(const std::vector<uint32_t*>& roots) {
   std::vector<Node> kept;
-  std::vector<uint32_t> newNumbers(nodes_.size(), kNone);
+  std::vector<uint32_t> newIndices(nodes_.size(), kNone);
   const auto keep = [&](uint32_t& node) {
     if (node == kNone) return;
-    if (newNumbers[node] == kNone) newNumbers[node] = append(kept, nodes_[node]);
-    node = newNumbers[node];
+    if (newIndices[node] == kNone) newIndices[node] = append(kept, nodes_[node]);
+    node = newIndices[node];
   };
   for (uint32_t* root : roots) keep(*root);
 
-  // Level by level, so that each node is met at its least depth. A formula stops at a variable, but for its own.
+  // Copy the operands breadth first, so that each node is met at its least depth.
   size_t next = 0;
   for (int depth = 0; next < kept.size(); ++depth) {
     for (const size_t end = kept.size(); next < end; ++next) {
+      // A formula stops at every variable but the one that it is assigned to, and at its greatest depth.
       std::array<uint32_t, 3> operands = kept[next].operands;
       const bool named = kept[next].kind == GraphKind::Named;
       if (depth > (named ? 0 : kDeepestFormula + 1)) {
@@ -89,74 +100,88 @@ std::string ValueGraph::textOf(Value value) const {
   if (value.type != Scalar::Pointer) return value.roundedText(kShownDigits);
   const uint64_t address = map_.resolve(value.bits);
   const Array* array = map_.arrayAt(address);
-  return array == nullptr ? value.bits == 0 ? "null" : value.text() : "&" + map_.nameAt(address, array->element.size);
+  if (array != nullptr) return "&" + map_.nameAt(address, array->element.size);
+  return value.bits == 0 ? "null" : value.text();
 }
 
-std::string ValueGraph::render(uint32_t index, bool names, int around, int depth) const {
-  const Node& node = nodes_[index];
-  const bool expands = (node.kind == GraphKind::Operation || node.kind == GraphKind::Call) && depth < kDeepestFormula;
-  if (!expands) {
-    if (names && node.kind == GraphKind::Named) return node.name;
-    if (names && node.kind == GraphKind::Loaded) return map_.nameAt(node.address, sizeOf(node.value.type));
-    const std::string text = textOf(node.value);
-    return text[0] == '-' && around > precedenceOf("+") ? "(" + text + ")" : text;
+std::string ValueGraph::renderLeaf(const Node& node, Leaves leaves, int precedence) const {
+  if (leaves == Leaves::AsNames && node.kind == GraphKind::Named) return node.name;
+  if (leaves == Leaves::AsNames && node.kind == GraphKind::Loaded) {
+    return map_.nameAt(node.address, sizeOf(node.value.type));
   }
+  const std::string text = textOf(node.value);
+  return text[0] == '-' && precedence > precedenceOf("+") ? "(" + text + ")" : text;
+}
+
+std::string ValueGraph::render(uint32_t index, Leaves leaves, int precedence, int depth) const {
+  const Node& node = nodes_[index];
+  const bool hasOperands = node.kind == GraphKind::Operation || node.kind == GraphKind::Call;
+  if (!hasOperands || depth >= kDeepestFormula) return renderLeaf(node, leaves, precedence);
+
   if (node.kind == GraphKind::Call) {
     std::vector<std::string> arguments;
     for (const uint32_t operand : node.operands) {
-      if (operand != kNone) arguments.push_back(render(operand, names, 0, depth + 1));
+      if (operand != kNone) arguments.push_back(render(operand, leaves, kLowestPrecedence, depth + 1));
     }
     return fmt::format("{}({})", node.name, fmt::join(arguments, ", "));
   }
-  if (node.operands[1] == kNone) return node.name + render(node.operands[0], names, kUnary, depth + 1);
-  const int level = precedenceOf(node.name);
+  if (node.operands[1] == kNone) return node.name + render(node.operands[0], leaves, kUnaryPrecedence, depth + 1);
+
+  // Binary operators associate to the left, so the right operand has to bind more tightly.
+  const int own = precedenceOf(node.name);
   const Node& right = nodes_[node.operands[1]];
-  // The compiler writes `i - 1` as `i + -1`.
-  const bool subtracts = node.name == "+" && right.kind == GraphKind::Number && right.value.number() < 0;
-  const std::string text =
-      fmt::format("{} {} {}", render(node.operands[0], names, level, depth + 1), subtracts ? "-" : node.name,
-                  subtracts ? textOf(right.value).substr(1) : render(node.operands[1], names, level + 1, depth + 1));
-  return level < around ? "(" + text + ")" : text;
+  std::string text = render(node.operands[0], leaves, own, depth + 1);
+  if (node.name == "+" && right.kind == GraphKind::Number && right.value.number() < 0) {
+    // The compiler writes `i - 1` as `i + -1`.
+    text += " - " + textOf(right.value).substr(1);
+  } else {
+    text += fmt::format(" {} {}", node.name, render(node.operands[1], leaves, own + 1, depth + 1));
+  }
+  return own < precedence ? "(" + text + ")" : text;
 }
 
 Formula ValueGraph::formulaOf(uint32_t node) const {
   if (node == kNone) return {};
-  return {render(node, true, 0, 0), render(node, false, 0, 0),
-          nodes_[node].kind == GraphKind::Operation || nodes_[node].kind == GraphKind::Call};
+  return {.withNames = render(node, Leaves::AsNames, kLowestPrecedence, 0),
+          .withNumbers = render(node, Leaves::AsNumbers, kLowestPrecedence, 0),
+          .computed = nodes_[node].kind == GraphKind::Operation || nodes_[node].kind == GraphKind::Call};
 }
 
 std::vector<uint32_t> ValueGraph::subscriptsOf(uint32_t address) const {
-  std::vector<uint32_t> subscripts;
-  const auto isOperation = [&](uint32_t node, std::string_view sign) {
+  const auto isBinary = [&](uint32_t node, std::string_view sign) {
     return node != kNone && nodes_[node].kind == GraphKind::Operation && nodes_[node].name == sign &&
            nodes_[node].operands[1] != kNone;
   };
-  for (; isOperation(address, "+"); address = nodes_[address].operands[0]) {
-    const uint32_t bytes = nodes_[address].operands[1];
-    const bool scaled = (isOperation(bytes, "*") || isOperation(bytes, "<<")) &&
-                        nodes_[nodes_[bytes].operands[1]].kind == GraphKind::Number;
-    if (!scaled) return {};
-    subscripts.insert(subscripts.begin(), nodes_[bytes].operands[0]);
+
+  // The address of a[i][j] is (a + i * rowBytes) + j * elementBytes. Peel the terms off from the right.
+  std::vector<uint32_t> subscripts;
+  uint32_t base = address;
+  for (; isBinary(base, "+"); base = nodes_[base].operands[0]) {
+    const uint32_t term = nodes_[base].operands[1];
+    const bool scales = isBinary(term, "*") || isBinary(term, "<<");
+    if (!scales || nodes_[nodes_[term].operands[1]].kind != GraphKind::Number) return {};
+    subscripts.insert(subscripts.begin(), nodes_[term].operands[0]);
   }
+
   // Through a pointer into the middle of an array, the subscript would not be the element's index.
-  return address != kNone && nodes_[address].value.type == Scalar::Pointer &&
-                 offsetOf(map_.resolve(nodes_[address].value.bits)) == 0
-             ? subscripts
-             : std::vector<uint32_t>{};
+  if (base == kNone || nodes_[base].value.type != Scalar::Pointer) return {};
+  if (offsetOf(map_.resolve(nodes_[base].value.bits)) != 0) return {};
+  return subscripts;
 }
 
-std::vector<uint32_t> ValueGraph::namesIn(uint32_t root) const {
+void ValueGraph::collectNames(uint32_t index, int depth, std::vector<uint32_t>& found) const {
+  if (index == kNone || depth > kDeepestFormula) return;
+  const Node& node = nodes_[index];
+  if (node.kind != GraphKind::Named) {
+    for (const uint32_t operand : node.operands) collectNames(operand, depth + 1, found);
+  } else if (std::ranges::none_of(found, [&](uint32_t other) { return nodes_[other].name == node.name; })) {
+    found.push_back(index);
+  }
+}
+
+std::vector<uint32_t> ValueGraph::namesIn(uint32_t node) const {
   std::vector<uint32_t> found;
-  const auto visit = [&](const auto& self, uint32_t index, int depth) -> void {
-    if (index == kNone || depth > kDeepestFormula) return;
-    const Node& node = nodes_[index];
-    if (node.kind != GraphKind::Named) {
-      for (const uint32_t operand : node.operands) self(self, operand, depth + 1);
-    } else if (std::ranges::none_of(found, [&](uint32_t other) { return nodes_[other].name == node.name; })) {
-      found.push_back(index);
-    }
-  };
-  visit(visit, root, 0);
+  collectNames(node, 0, found);
   return found;
 }
 

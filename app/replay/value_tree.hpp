@@ -7,31 +7,32 @@
 
 namespace warpwalk::replay {
 
-/// How the value that a cell has at the end of a launch was made.
+/// Shows how the value that a cell has at the end of a launch was made, from the inputs that flowed into it.
 struct ValueTree {
   struct Node {
     enum class Kind : uint8_t {
       Input,    ///< A buffer's cell as it was before the first launch.
       Unset,    ///< A cell that nothing had written.
       Skipped,  ///< A bad access, or a shuffle from a lane that was not there.
-      Unknown,  ///< The recording does not show where it came from.
-      Plain,    ///< Worked out from indices, arguments and constants alone.
-      Made,
-      Result,
+      Unknown,  ///< The recording does not show where the value came from.
+      Plain,    ///< A value that was worked out from indices, arguments and constants alone.
+      Made,     ///< The value that one statement of one thread made from its sources.
+      Result,   ///< The cell that the tree explains.
     };
 
     Kind kind = Kind::Made;
-    std::optional<Value> value;
-    std::string label;  ///< The operations, such as "+" or "max", or the cell's name.
-    std::optional<CellId> cell;
+    std::optional<Value> value;  ///< Absent for a cell that has no value.
+    std::string label;           ///< The operations, such as "+" or "max", or the cell's name.
+    std::optional<CellId> cell;  ///< Present for the result, and for a value that was read from an array.
     uint32_t launch = 0;
-    ThreadId thread;         ///< That made it, or read it.
-    uint32_t event = kNone;  ///< kNone for a result that no thread wrote.
-    uint32_t round = 0;      ///< The step, with all blocks moving together, that it belongs to.
+    ThreadId thread;         ///< The thread that made the value, or read it.
+    uint32_t event = kNone;  ///< An index into the log, or kNone for a result that no thread wrote.
+    uint32_t round = 0;      ///< The step that the node belongs to, when all blocks move together.
     SourceLine line;
-    std::vector<uint32_t> sources;
+    std::vector<uint32_t> sources;  ///< Indices into `nodes`.
   };
 
+  /// A thread that wrote the cell, and the line at which it did.
   struct Writer {
     uint32_t launch = 0;
     ThreadId thread;
@@ -40,21 +41,32 @@ struct ValueTree {
     auto operator<=>(const Writer&) const = default;
   };
 
-  std::vector<Node> nodes;      ///< Each after its sources. The last is the result.
-  std::vector<Writer> writers;  ///< Of the cell itself, in the last launch that wrote it.
-  bool complete = true;         ///< False if more may have flowed in than the recording shows.
-  /// By launch, round, block and warp: the lanes that took part, whether for this value or another.
-  std::map<std::array<uint32_t, 4>, LaneMask> atWork;
+  /// One warp in one round.
+  struct WarpInRound {
+    uint32_t launch = 0;
+    uint32_t round = 0;
+    uint32_t block = 0;
+    uint32_t warp = 0;
 
+    auto operator<=>(const WarpInRound&) const = default;
+  };
+
+  std::vector<Node> nodes;      ///< Each node comes after its sources, so the last is the result.
+  std::vector<Writer> writers;  ///< The writers of the cell itself, in the last launch that wrote it.
+  bool complete = true;         ///< False if more may have flowed in than the recording shows.
+  /// The lanes that took part in the tree's rounds, whether for this value or another.
+  std::map<WarpInRound, LaneMask> atWork;
+
+  /// Whether a thread took part in one of the tree's rounds.
   [[nodiscard]] bool isAtWork(uint32_t launch, uint32_t round, ThreadId thread) const;
-  /// The buffers' cells that flowed in, each once, in order.
+  /// Returns the buffers' cells that flowed in, each once, in order.
   [[nodiscard]] std::vector<CellId> inputs() const;
 };
 
 class LaunchFlow;
 
 /// Follows values back through registers, memory, shuffles, atomics and earlier launches. It remembers the threads
-/// that it has run again, and only one thread may use it at a time.
+/// that it has run again, so only one host thread may use it at a time.
 class DataFlow {
  public:
   explicit DataFlow(std::shared_ptr<const Recording> recording);
@@ -69,7 +81,7 @@ class DataFlow {
   LaunchFlow& launchFlow(uint32_t launch);
 
   std::shared_ptr<const Recording> recording_;
-  std::vector<std::unique_ptr<LaunchFlow>> launches_;
+  std::vector<std::unique_ptr<LaunchFlow>> launches_;  ///< Each is null until a value is followed into its launch.
 };
 
 }  // namespace warpwalk::replay

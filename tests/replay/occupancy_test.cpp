@@ -13,6 +13,7 @@ namespace {
 using replay::Occupancy;
 
 TEST(Occupancy, NamesWhatLimitsIt) {
+  // Returns the number of blocks that fit, and what limits it.
   const auto on = [](const char* card, uint32_t registers, uint32_t threads, uint32_t shared) {
     const Occupancy occupancy({cardNamed(card), {.registers = registers}}, threads, shared);
     return fmt::format("{} {}", occupancy.blocks, listed(occupancy.limiters()));
@@ -44,7 +45,8 @@ TEST(Occupancy, UsesTheOptimisedKernelsRegistersAndSharedMemory) {
   EXPECT_THAT(errorOf({.target = source, .card = "Voodoo"}), HasSubstr("T4, A100, RTX 4090 and H100"));
 }
 
-/// What the real runtime says of the kernel as nvcc builds it.
+/// Asks the real runtime how many blocks of the kernel fit, as nvcc builds it. The answer has a number for each of the
+/// shared sizes and each block size from 32 to 1,024.
 std::string blocksByTheRuntime(const lesson::LaunchFile& file, const std::string& kernel,
                                const std::string& sharedSizes) {
   const std::string source = scratchFile("ask.cu", fmt::format(R"(#include <cstdio>
@@ -59,6 +61,7 @@ int main() {{
   }}
 }})",
                                                                file.source.string(), sharedSizes, kernel));
+
   std::vector<std::string> command{
       compile::toolkit().programFolder / "nvcc", "-std=c++20", "-arch=native", source, "-o", source + ".out"};
   for (const std::string& define : file.defines) command.push_back("-D" + define);
@@ -70,8 +73,10 @@ int main() {{
 class GpuOccupancy : public ::testing::TestWithParam<size_t> {};
 
 TEST_P(GpuOccupancy, OfALessonsKernelsEqualsTheRuntimes) {
-  if (sharedEngine().devices().gpu() == nullptr)
+  if (sharedEngine().devices().gpu() == nullptr) {
     GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
+  }
+
   const lesson::Lesson lesson = lesson::listLessons()[GetParam()];
   std::vector<std::string> variants = lesson.file.variants;
   variants.emplace_back();

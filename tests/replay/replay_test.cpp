@@ -42,9 +42,8 @@ TEST(Replay, MemoryChangesOnlyAtItsStep) {
   EXPECT_EQ(replay.memory().cellAt(buf, 1, replay.timeline().lastStep()).value->integer(), 25);
 }
 
-/// In a program with no race, the picture is right only if each load finds in it the value that was recorded.
-void expectPictureMatchesEveryRead(const Recording& recording) {
-  const Replay replay = replayOf(recording);
+/// Expects each load and atomic to have, in the picture, the value that was recorded for it.
+void expectRecordedValuesInPicture(const Replay& replay) {
   for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step) {
     const SiteKind kind = replay.siteOf(step)->kind;
     if (kind != SiteKind::Load && kind != SiteKind::Atomic) continue;
@@ -52,6 +51,7 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
       const uint64_t address = words[kAddressColumn];
       const bool partial = replay.map().nameAt(address, replay.program().sites[event.site].bytes).ends_with(')');
       if (hasLane(event.flagged, lane) || partial) return;
+
       const auto touches = replay.memory()
                                .cellAt(replay::ArrayKey::at(address, event.block),
                                        replay::cellAtAddress(*replay.map().arrayAt(address), address), step)
@@ -64,6 +64,11 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
       ASSERT_TRUE(std::ranges::any_of(touches, shows)) << "step " << step;
     });
   }
+}
+
+/// Expects the steps to lead to the device's final memory, which the last step shows.
+void expectStepsEndInFinalMemory(const Replay& replay) {
+  const Recording& recording = replay.recording();
   for (uint32_t i = 0; i < recording.kernels().buffers.size(); ++i) {
     const auto key = replay::ArrayKey::of(recording.kernels().buffers[i].space, i);
     for (uint64_t cell = 0; cell < recording.kernels().buffers[i].cellCount(); ++cell) {
@@ -74,6 +79,13 @@ void expectPictureMatchesEveryRead(const Recording& recording) {
           << cellName(recording.kernels().buffers[i], cell);
     }
   }
+}
+
+/// In a program with no race, the order of the steps is right only if it gives the values that were recorded.
+void expectPictureMatchesEveryRead(const Recording& recording) {
+  const Replay replay = replayOf(recording);
+  expectRecordedValuesInPicture(replay);
+  expectStepsEndInFinalMemory(replay);
 }
 
 TEST(Replay, StepsRespectBarriersLocksAndAtomicsInAnyRecordedOrder) {
@@ -110,6 +122,7 @@ __global__ void k(int* out) {
     shown.push_back(trace.graph[assignment.node].name + "=" + trace.graph.textOf(trace.graph[assignment.node].value));
   }
   EXPECT_THAT(shown, ElementsAre("out=&out[0]", "list[0]=4", "list[1]=14", "root=1"));
+
   const replay::Formula root = trace.graph.formulaOf(trace.graph[trace.assignments.back().node].operands[0]);
   EXPECT_EQ(root.withNames, "sqrtf(list[0]) - 1");
   EXPECT_EQ(root.withNumbers, "sqrtf(4) - 1");
@@ -154,9 +167,11 @@ __global__ void k(int* out) {
 TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {
   Recording recording = run({.target = "first-launch"});
   EventLog& log = recording.launches[0].log;
+  // Change the address that the log has for thread 0's store, which is the first event with two columns.
   const auto store = std::ranges::find(log.events, 2, &Event::columns);
   log.words[store->firstWord + kAddressColumn] += 4;
   const Replay replay = replayOf(recording);
+
   EXPECT_TRUE(replay.traceOf({0, 0}).departed);
   EXPECT_FALSE(replay.traceOf({0, 1}).departed);
 }

@@ -1,4 +1,4 @@
-// Which inputs flow into a result: on the interpreter, on a live GPU, and in what a GPU once recorded.
+// Checks which inputs flow into a result: on the interpreter, on a live GPU, and in what a GPU once recorded.
 #include "replay/value_tree.hpp"
 
 #include <fmt/format.h>
@@ -12,6 +12,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+/// Returns the names of a buffer's elements from `first` up to, but without, `end`.
 Names range(std::string_view buffer, int first, int end, int stride = 1) {
   Names names;
   for (int i = first; i < end; i += stride) names.push_back(fmt::format("{}[{}]", buffer, i));
@@ -23,6 +24,7 @@ Names operator+(Names a, const Names& b) {
   return a;
 }
 
+/// Makes the value trees of a recording's last launch.
 class Explained {
  public:
   explicit Explained(Recording recording)
@@ -34,6 +36,7 @@ class Explained {
     return flow_.treeOf(replay_.launchIndex(), replay::parseElement(replay_, element).at(0));
   }
 
+  /// Returns the names of the cells that flow into an element, and expects its tree to be complete.
   Names inputsOf(const std::string& element) {
     const replay::ValueTree tree = treeOf(element);
     EXPECT_TRUE(tree.complete) << element;
@@ -63,6 +66,7 @@ class Inputs : public ::testing::TestWithParam<std::string> {
   static DeviceKind device() { return GetParam() == "Gpu" ? DeviceKind::Gpu : DeviceKind::Cpu; }
 };
 
+/// Runs one of the launch files in tests/data, or loads a GPU's recording of it.
 class InputsOfLaunch : public Inputs {
  protected:
   static Explained open(const std::string& name) {
@@ -118,7 +122,7 @@ TEST_P(InputsOfLaunch, StructMembersStayApartThroughCopiesAndCalls) {
 INSTANTIATE_TEST_SUITE_P(On, InputsOfLaunch, ::testing::Values("Cpu", "Gpu", "Recorded"),
                          [](const auto& each) { return each.param; });
 
-/// One warp, with 32 values in `in` of which the largest is neither first nor last.
+/// Runs a kernel's body on one warp, with 32 values in `in` of which the largest is neither first nor last.
 class InputsOfCode : public Inputs {
  protected:
   static Explained open(const std::string& body) {

@@ -1,4 +1,4 @@
-#include "replay/launch_flow.hpp"
+#include "replay/flow/launch_flow.hpp"
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ LaunchFlow::LaunchFlow(const Recording& recording, uint32_t launch)
       map(record.launch, recording.buffersOf(launch)),
       code(record.launch.program),
       timeline(record, map),
-      choices_(record.launch.program) {
+      branches_(record.launch.program) {
   for (uint32_t index = 0; index < record.log.events.size(); ++index) {
     const Event& event = record.log.events[index];
     const Site& site = record.launch.program.sites[event.site];
@@ -24,31 +24,32 @@ LaunchFlow::LaunchFlow(const Recording& recording, uint32_t launch)
     record.log.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       const bool failedSwap = site.text == "cas" && words[kValueColumn] == words[kAtomicResultColumn];
       if (hasLane(event.flagged, lane) || failedSwap) return;
-      add(words[kAddressColumn], site.bytes, &words[site.resultColumn()],
-          {.event = index, .thread = event.threadOf(lane)});
+      addWrite(words[kAddressColumn], site.bytes, &words[site.resultColumn()],
+               {.event = index, .thread = event.threadOf(lane)});
     });
   }
 }
 
-void LaunchFlow::add(uint64_t address, uint32_t size, const void* bytes, Write write) {
+void LaunchFlow::addWrite(uint64_t address, uint32_t size, const void* bytes, Write write) {
   std::vector<Write>& all = writes_[scopeOf(address, write.thread.block)].all;
-  const uint32_t part = std::min(size, 4U);
-  for (uint32_t done = 0; done < size; done += part) {
-    write.word = (address + done) / 4;
-    write.bytes = static_cast<uint8_t>(((1U << part) - 1) << (address % 4));
-    write.bits =
-        static_cast<uint32_t>(loadBits(static_cast<const uint8_t*>(bytes) + done, part) << (8 * (address % 4)));
+  const uint32_t partSize = std::min(size, kWordBytes);
+  for (uint32_t done = 0; done < size; done += partSize) {
+    const uint64_t bits = loadBits(static_cast<const uint8_t*>(bytes) + done, partSize);
+    write.word = (address + done) / kWordBytes;
+    write.byteMask = static_cast<uint8_t>(byteMaskOf(address, partSize));
+    write.bits = static_cast<uint32_t>(bits << shiftOf(address));
     all.push_back(write);
   }
 }
 
 const ThreadFlow& LaunchFlow::flowOf(ThreadId thread) {
   if (const auto known = flows_.find(thread); known != flows_.end()) return known->second;
-  return flows_.try_emplace(thread, record, code, choices_, map, timeline.eventsOf(thread), thread).first->second;
+  return flows_.try_emplace(thread, record, code, branches_, map, timeline.eventsOf(thread), thread).first->second;
 }
 
-/// A write that did not happen is not in the log, so every thread that could have made it has to be asked.
+/// A write that did not happen is not in the log, so every thread that could have made it has to be run again.
 void LaunchFlow::addAvoidedWrites(uint32_t scope, const std::stop_token& stop) {
+  // Make all the flows first, so that a stop leaves the index unchanged.
   std::vector<std::pair<ThreadId, const ThreadFlow*>> flows;
   for (const uint32_t block : scope == kNone ? record.keptBlocks : std::vector{scope}) {
     if (stop.stop_requested()) fail("stopped");
@@ -56,24 +57,26 @@ void LaunchFlow::addAvoidedWrites(uint32_t scope, const std::stop_token& stop) {
       flows.emplace_back(ThreadId{block, thread}, &flowOf({block, thread}));
     }
   }
+
   for (const auto& [thread, flow] : flows) {
     for (const uint32_t index : flow->avoidedWrites) {
       const ThreadFlow::Node& node = flow->nodes[index];
       if (scopeOf(node.address, thread.block) != scope) continue;
-      add(node.address, sizeOf(node.value.type), &node.value.bits, {0, node.event, thread, index});
+      addWrite(node.address, sizeOf(node.value.type), &node.value.bits,
+               {.event = node.event, .thread = thread, .avoidedNode = index});
     }
   }
 }
 
 std::span<const LaunchFlow::Write> LaunchFlow::writesTo(uint64_t address, uint32_t block, const std::stop_token& stop) {
   Writes& writes = writes_[scopeOf(address, block)];
-  if (!writes.ready) {
-    if (choices_.mayAvoidWrites()) addAvoidedWrites(scopeOf(address, block), stop);
+  if (!writes.indexed) {
+    if (branches_.mayAvoidWrites()) addAvoidedWrites(scopeOf(address, block), stop);
     std::ranges::stable_sort(writes.all, {},
                              [](const Write& write) { return std::tuple(write.word, write.event, write.thread); });
-    writes.ready = true;
+    writes.indexed = true;
   }
-  return std::ranges::equal_range(writes.all, address / 4, {}, &Write::word);
+  return std::ranges::equal_range(writes.all, address / kWordBytes, {}, &Write::word);
 }
 
 }  // namespace warpwalk::replay

@@ -11,23 +11,42 @@
 namespace warpwalk::lesson {
 namespace {
 
-/// In any case, since some systems save names in capitals.
-bool hasExtension(std::string_view name, const char* extension) {
-  return strcasecmp(std::filesystem::path(name).extension().c_str(), extension) == 0;
-}
-
 namespace fs = std::filesystem;
 
-fs::path lessonFolder() { return dataFolder() / "assets" / "lessons"; }
+/// As on Linux, a chain of more symbolic links than this is taken for a loop.
+constexpr int kMostLinks = 40;
+
+/// Ignores case, since some systems save names in capitals.
+bool hasExtension(std::string_view name, const char* extension) {
+  return strcasecmp(fs::path(name).extension().c_str(), extension) == 0;
+}
+
+/// Whether a target could be a lesson's id, which has no dot and no slash.
 bool isPlainWord(std::string_view target) { return target.find_first_of("./") == target.npos; }
 
+fs::path lessonFolder() { return dataFolder() / "assets" / "lessons"; }
+fs::path kernelsFolder() { return dataFolder() / "kernels"; }
 fs::path savedFoldersFile() { return configFolder() / "lesson_folders.txt"; }
 
-/// Ours first.
+/// Returns the absolute path with its symbolic links resolved, as far as it exists.
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return weakly_canonical(absolute(path, ignored), ignored);
+}
+
+/// Returns a resolved path relative to our kernels folder, or nothing if it is outside that folder.
+std::optional<fs::path> relativeToKernels(const fs::path& path) {
+  const fs::path kernels = resolved(kernelsFolder());
+  if (std::ranges::mismatch(kernels, path).in1 != kernels.end()) return std::nullopt;
+  return path.lexically_relative(kernels);
+}
+
+/// Returns the folders of lessons that exist, each once, with ours first.
 std::vector<fs::path> allFolders() {
   std::vector<fs::path> named = savedLessonFolders();
   const char* variable = std::getenv(kFoldersVariable);
   for (const std::string& folder : split(variable != nullptr ? variable : "", ':')) named.emplace_back(folder);
+
   std::vector<fs::path> folders{lessonFolder()};
   std::error_code ignored;
   for (const fs::path& folder : named) {
@@ -37,15 +56,17 @@ std::vector<fs::path> allFolders() {
   return folders;
 }
 
-/// Empty if there is no such lesson.
+/// Returns a lesson's file in the first folder that has it, or an empty path if there is no such lesson.
 fs::path fileOfLesson(const std::string& id) {
+  if (!isPlainWord(id)) return {};
   std::error_code ignored;
-  for (const fs::path& folder : isPlainWord(id) ? allFolders() : std::vector<fs::path>{}) {
+  for (const fs::path& folder : allFolders()) {
     if (exists(folder / (id + ".toml"), ignored)) return folder / (id + ".toml");
   }
   return {};
 }
 
+/// A lesson with a mistake is still returned, so that lists can name it.
 Lesson readLesson(const fs::path& path) {
   Lesson lesson{path.stem().string()};
   lesson.file.title = path.filename().string();
@@ -59,10 +80,13 @@ Lesson readLesson(const fs::path& path) {
   } catch (const Error& error) {
     lesson.mistake = error.what();
   }
+
+  // The default chapter is the name of the lesson's folder. Appending "" gives it exactly one trailing slash to drop.
   if (lesson.file.chapter.empty()) lesson.file.chapter = (path.parent_path() / "").parent_path().filename().string();
   return lesson;
 }
 
+/// Returns a folder's lessons in teaching order.
 std::vector<Lesson> lessonsIn(const fs::path& folder) {
   std::vector<Lesson> lessons;
   std::error_code ignored;
@@ -83,16 +107,18 @@ std::vector<Lesson> listLessons() {
 }
 
 Outlook outlookOf(const std::string& target) {
+  if (!isLesson(target)) return {};
+  const std::vector<Lesson> lessons = lessonsIn(fileOfLesson(target).parent_path());
+  const auto index = static_cast<size_t>(std::ranges::find(lessons, target, &Lesson::id) - lessons.begin());
+
   Outlook outlook;
-  bool after = false;
-  for (const Lesson& lesson :
-       isLesson(target) ? lessonsIn(fileOfLesson(target).parent_path()) : std::vector<Lesson>{}) {
-    if (after && outlook.nextId.empty()) {
-      std::tie(outlook.nextId, outlook.nextTitle) = std::tie(lesson.id, lesson.file.title);
-    }
-    if (after) std::ranges::copy(lesson.file.introduces, std::back_inserter(outlook.laterPanels));
-    after = after || lesson.id == target;
-    if (!after) outlook.previousId = lesson.id;
+  if (index > 0) outlook.previousId = lessons[index - 1].id;
+  if (index + 1 < lessons.size()) {
+    outlook.nextId = lessons[index + 1].id;
+    outlook.nextTitle = lessons[index + 1].file.title;
+  }
+  for (size_t later = index + 1; later < lessons.size(); ++later) {
+    std::ranges::copy(lessons[later].file.introduces, std::back_inserter(outlook.laterPanels));
   }
   return outlook;
 }
@@ -110,15 +136,34 @@ void saveLessonFolders(const std::vector<fs::path>& folders) {
   if (!tryWriteFile(savedFoldersFile(), text)) fail("cannot write {}", savedFoldersFile().string());
 }
 
-bool isLesson(const std::string& target) { return !fileOfLesson(target).empty(); }
-
 bool belongsToALesson(const fs::path& path) {
+  const fs::path folder = resolved(path).parent_path();
   std::error_code ignored;
-  const fs::path folder = weakly_canonical(absolute(path, ignored), ignored).parent_path();
-  const fs::path kernels = weakly_canonical(dataFolder() / "kernels", ignored);
-  const bool isAmongKernels = std::ranges::mismatch(kernels, folder).in1 == kernels.end();
-  return isAmongKernels || equivalent(folder, lessonFolder(), ignored);
+  return relativeToKernels(folder).has_value() || equivalent(folder, lessonFolder(), ignored);
 }
+
+fs::path followMovedKernel(const fs::path& path) {
+  std::error_code ignored;
+  if (exists(path, ignored)) return path;
+
+  // The path may itself be a link to the missing file, and resolving stops short of such a link.
+  fs::path missing = path;
+  for (int links = 0; links < kMostLinks && is_symlink(missing, ignored); ++links) {
+    missing = missing.parent_path() / read_symlink(missing, ignored);
+  }
+  const std::optional<fs::path> relative = relativeToKernels(resolved(missing));
+  if (!relative) return path;
+
+  // The chapters are sorted, so that the answer would not depend on the file system if two had the file.
+  std::vector<fs::path> chapters(fs::directory_iterator(resolved(kernelsFolder()), ignored), fs::directory_iterator());
+  std::ranges::sort(chapters);
+  for (const fs::path& chapter : chapters) {
+    if (is_regular_file(chapter / *relative, ignored)) return chapter / *relative;
+  }
+  return path;
+}
+
+bool isLesson(const std::string& target) { return !fileOfLesson(target).empty(); }
 
 bool isLaunchFile(std::string_view target) { return hasExtension(target, ".toml"); }
 

@@ -4,42 +4,52 @@
 
 namespace warpwalk::lesson {
 
-/// Further folders of lessons, separated by colons. `--lessons` sets it, so that the window and the worker see them
-/// too.
+/// The environment variable that lists further folders of lessons, separated by colons. `--lessons` sets it, so that
+/// the window and the worker see them too.
 inline constexpr const char* kFoldersVariable = "WARPWALK_LESSONS";
 
+/// A launch file in one of the folders of lessons.
 struct Lesson {
-  std::string id;
+  std::string id;  ///< The file's name without its extension.
   LaunchFile file;
-  std::string mistake;  ///< With its line, if the file or one of its variants cannot be read.
+  /// If the file or one of its variants cannot be read, this says why and at which line. Otherwise it is empty.
+  std::string mistake;
 };
 
-/// Lessons and exercises: ours in teaching order, and then those of each teacher's folder.
+/// Returns all lessons and exercises: ours in teaching order, and then those of each teacher's folder.
 std::vector<Lesson> listLessons();
 
 /// Where a lesson stands among those of its folder.
 struct Outlook {
-  std::string previousId;  ///< Empty for the first.
-  std::string nextId;      ///< Empty for the last.
+  std::string previousId;  ///< Empty for the first lesson.
+  std::string nextId;      ///< Empty for the last lesson.
   std::string nextTitle;
-  std::vector<Panel> laterPanels;
+  std::vector<Panel> laterPanels;  ///< The panels that later lessons introduce.
 };
 
+/// Returns an empty Outlook if the target is not a lesson's id.
 Outlook outlookOf(const std::string& target);
 
-/// The teachers' folders that are remembered between runs.
+/// Returns the teachers' folders that are remembered between runs.
 std::vector<std::filesystem::path> savedLessonFolders();
-/// Throws an Error if the list cannot be written.
+/// Replaces the list of remembered folders. Throws an Error if it cannot be written.
 void saveLessonFolders(const std::vector<std::filesystem::path>& folders);
 
-bool isLesson(const std::string& target);
-/// Whether a path is in one of the folders that come with warpwalk.
+/// Whether a path is in one of the folders of lessons and kernels that come with warpwalk.
 bool belongsToALesson(const std::filesystem::path& path);
+
+/// Users' files may name one of our kernels without its chapter's folder, as in `kernels/solutions/square.cu`, which is
+/// where the first release had it. If `path` does not exist but leads into our kernels folder, this returns the same
+/// relative path in the chapter that has it. Otherwise it returns `path` unchanged.
+std::filesystem::path followMovedKernel(const std::filesystem::path& path);
+
+// A target is what the user asks to open: a lesson's id, or a file, whose extension tells its kind.
+bool isLesson(const std::string& target);
 bool isLaunchFile(std::string_view target);
 bool isRecording(std::string_view target);
 bool isPlaylist(std::string_view target);
 
-/// The launch file for a lesson's id, a .toml file or a source file.
+/// Returns the launch file for a lesson's id, a .toml file or a source file. Throws an Error if there is none.
 LaunchFile openTarget(const std::string& target, const std::optional<std::string>& variant = std::nullopt);
 
 }  // namespace warpwalk::lesson

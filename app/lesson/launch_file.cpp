@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "lesson/catalogue.hpp"
+#include "lesson/teaching_reader.hpp"
 #include "lesson/toml_reader.hpp"
 
 namespace warpwalk::lesson {
@@ -12,59 +14,66 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Reader : TomlReader {
+/// Fills a LaunchFile from the keys of its TOML.
+class LaunchFileReader : TomlReader {
  public:
-  Reader(const fs::path& from, const toml::table& document, LaunchFile& into)
+  LaunchFileReader(const fs::path& from, const toml::table& document, LaunchFile& into)
       : TomlReader(from, into), document_(document) {}
 
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
-    for (const auto& [key, value] :
-         tableOf(node, {"title",    "text",       "chapter", "order",    "simple",     "notes",    "source",
-                        "include",  "defines",    "arch",    "serial",   "total",      "sliders",  "parameters",
-                        "buffers",  "launch",     "try",     "tour",     "prediction", "variants", "ladder",
-                        "exercise", "introduces", "sweep",   "schedule", "view"})) {
-      if (key == "title") file.title = textOf(value);
-      if (key == "text") file.text = trim(textOf(value));
-      if (key == "chapter") file.chapter = textOf(value);
-      if (key == "order") file.order = as<int64_t>(value, "a whole number");
-      if (key == "simple") file.simple = as<bool>(value, "true or false");
-      if (key == "notes") readNotes(value);
-      if (key == "source") file.source = sourceOf(value);
-      if (key == "include") file.includeFolders = textsOf(value, path.parent_path());
-      if (key == "defines") file.defines = textsOf(value);
-      if (key == "arch") file.arch = textOf(value);
-      if (key == "serial") readSerial(value);
-      if (key == "total") readTotal(value);
-      if (key == "sliders") readSliders(value);
-      if (key == "parameters") {
-        forEachEntry(value, [&](const std::string& name, const toml::node& entry) {
-          readParameter(entry, file.parameters[name]);
-        });
-      }
-      if (key == "buffers") {
-        forEachEntry(value,
-                     [&](const std::string& name, const toml::node& entry) { readBuffer(entry, file.buffers[name]); });
-      }
-      if (key == "launch") readLaunches(value);
-      if (key == "try") file.suggestions = readSuggestions(*this, value, document_);
-      if (key == "tour") file.tour = readTour(*this, value, document_);
-      if (key == "prediction") file.prediction = readPrediction(*this, value, document_);
-      if (key == "ladder") file.ladder = readLadder(*this, value, document_);
-      if (key == "exercise") file.exercise = readExercise(*this, value, document_);
-      if (key == "introduces") readIntroduced(value);
-      if (key == "view") file.view = static_cast<ViewKind>(choiceOf(value, kViewNames));
-      if (key == "sweep") file.sweptBlocks = textOf(value);
-      if (key == "schedule") file.schedule = scheduleOf(value);
-      if (key == "variants") {
-        forEachEntry(value, [&](const std::string& name, const toml::node&) { file.variants.push_back(name); });
-      }
+    const toml::table& table =
+        tableOf(node, {"title",    "text",       "chapter", "order",    "simple",     "notes",    "source",
+                       "include",  "defines",    "arch",    "serial",   "total",      "sliders",  "parameters",
+                       "buffers",  "launch",     "try",     "tour",     "prediction", "variants", "ladder",
+                       "exercise", "introduces", "sweep",   "schedule", "view"});
+    for (const auto& [key, value] : table) {
+      readPlanKey(key.str(), value);
+      readLessonKey(key.str(), value);
     }
   }
 
  private:
+  /// Reads a key that says what to run, and ignores any other.
+  void readPlanKey(std::string_view key, const toml::node& value) {
+    if (key == "source") file.source = sourceOf(value);
+    if (key == "include") file.includeFolders = foldersOf(value);
+    if (key == "defines") file.defines = textsOf(value);
+    if (key == "arch") file.arch = textOf(value);
+    if (key == "schedule") file.schedule = scheduleOf(value);
+    if (key == "parameters") readParameters(value);
+    if (key == "buffers") readBuffers(value);
+    if (key == "launch") readLaunches(value);
+    if (key == "serial") readSerial(value);
+    if (key == "total") readTotal(value);
+  }
+
+  /// Reads a key that says what to teach and show, and ignores any other.
+  void readLessonKey(std::string_view key, const toml::node& value) {
+    if (key == "title") file.title = textOf(value);
+    if (key == "text") file.text = trim(textOf(value));
+    if (key == "chapter") file.chapter = textOf(value);
+    if (key == "order") file.order = integerOf(value);
+    if (key == "variants") readVariantNames(value);
+
+    if (key == "simple") file.simple = booleanOf(value);
+    if (key == "notes") readNotes(value);
+    if (key == "sliders") readSliders(value);
+    if (key == "introduces") readIntroducedPanels(value);
+    if (key == "view") file.view = enumOf<ViewKind>(value, kViewNames);
+    if (key == "sweep") file.sweptBlocks = textOf(value);
+
+    if (key == "try") file.suggestions = readSuggestions(*this, value, document_);
+    if (key == "tour") file.tour = readTour(*this, value, document_);
+    if (key == "prediction") file.prediction = readPrediction(*this, value, document_);
+    if (key == "ladder") file.ladder = readLadder(*this, value, document_);
+    if (key == "exercise") file.exercise = readExercise(*this, value, document_);
+  }
+
+  /// Returns the path of a source file, which is given relative to the launch file. It has to exist, unless the text
+  /// that is being read has no path of its own.
   [[nodiscard]] fs::path sourceOf(const toml::node& node) const {
-    fs::path source = path.parent_path() / textOf(node);
+    fs::path source = followMovedKernel(path.parent_path() / textOf(node));
     std::error_code ignored;
     if (!path.empty() && !is_regular_file(source, ignored)) {
       reject(node.source(), "there is no file " + source.string());
@@ -72,20 +81,31 @@ class Reader : TomlReader {
     return source;
   }
 
-  /// With a `folder`, they are paths relative to it.
-  [[nodiscard]] std::vector<std::string> textsOf(const toml::node& node, const fs::path& folder = {}) const {
+  [[nodiscard]] std::vector<std::string> textsOf(const toml::node& node) const {
     std::vector<std::string> texts;
-    for (const toml::node* item : itemsOf(node)) texts.push_back(folder / textOf(*item));
+    for (const toml::node* item : itemsOf(node)) texts.push_back(textOf(*item));
     return texts;
   }
 
+  /// Returns the paths of folders, which are given relative to the launch file.
+  [[nodiscard]] std::vector<std::string> foldersOf(const toml::node& node) const {
+    std::vector<std::string> folders = textsOf(node);
+    for (std::string& folder : folders) folder = (path.parent_path() / folder).string();
+    return folders;
+  }
+
+  /// Reads [lowest, highest], or `false` as the empty range.
   [[nodiscard]] SliderRange rangeOf(const toml::node& node) const {
     if (node.value_exact<bool>() == false) return {0, 0};
     const std::vector<const toml::node*> ends = itemsOf(node);
     if (ends.size() != 2) reject(node.source(), "a range is [lowest, highest]");
-    const SliderRange range{as<int64_t>(*ends[0], "a whole number"), as<int64_t>(*ends[1], "a whole number")};
+    const SliderRange range{integerOf(*ends[0]), integerOf(*ends[1])};
     if (range.min >= range.max) reject(node.source(), "a range is [lowest, highest]");
     return range;
+  }
+
+  void readVariantNames(const toml::node& node) {
+    forEachEntry(node, [&](const std::string& name, const toml::node&) { file.variants.push_back(name); });
   }
 
   void readNotes(const toml::node& node) {
@@ -96,15 +116,16 @@ class Reader : TomlReader {
     for (const toml::node* item : itemsOf(node)) file.notes.push_back(kinds[choiceOf(*item, names)]);
   }
 
-  void readIntroduced(const toml::node& node) {
+  void readIntroducedPanels(const toml::node& node) {
     for (const toml::node* item : itemsOf(node)) {
-      file.introduces.push_back(static_cast<Panel>(choiceOf(*item, kPanelNames)));
+      file.introduces.push_back(enumOf<Panel>(*item, kPanelNames));
     }
   }
 
   void readSliders(const toml::node& node) {
     for (const auto& [key, value] : tableOf(node, {"blocks", "threads"})) {
-      (key == "blocks" ? file.gridRange : file.blockRange) = rangeOf(value);
+      if (key == "blocks") file.gridRange = rangeOf(value);
+      if (key == "threads") file.blockRange = rangeOf(value);
     }
   }
 
@@ -123,7 +144,8 @@ class Reader : TomlReader {
 
   void readTotal(const toml::node& node) {
     for (const auto& [key, value] : tableOf(node, {"buffer", "combine"})) {
-      (key == "buffer" ? file.totalBuffer : file.totalCombine) = textOf(value);
+      if (key == "buffer") file.totalBuffer = textOf(value);
+      if (key == "combine") file.totalCombine = textOf(value);
     }
     const std::string& combine = file.totalCombine;
     if (combine != "sum" && combine != "max" && combine != "min") {
@@ -131,6 +153,12 @@ class Reader : TomlReader {
     }
   }
 
+  void readParameters(const toml::node& node) {
+    forEachEntry(
+        node, [&](const std::string& name, const toml::node& entry) { readParameter(entry, file.parameters[name]); });
+  }
+
+  /// Reads a bare value, or a table with a value and a range.
   void readParameter(const toml::node& node, ParameterSpec& parameter) const {
     if (!node.is_table()) {
       parameter.value = formulaOf(node);
@@ -143,24 +171,36 @@ class Reader : TomlReader {
     if (parameter.value.empty()) reject(node.source(), "this parameter needs a value");
   }
 
+  void readBuffers(const toml::node& node) {
+    forEachEntry(node,
+                 [&](const std::string& name, const toml::node& entry) { readBuffer(entry, file.buffers[name]); });
+  }
+
   void readBuffer(const toml::node& node, BufferSpec& buffer) const {
     for (const auto& [key, value] : tableOf(node, {"shape", "fill", "seed", "range", "values", "pad_to", "output"})) {
       if (key == "shape") buffer.shape = dimensionsOf(value);
-      if (key == "fill") buffer.fill = static_cast<Fill>(choiceOf(value, kFillNames));
+      if (key == "fill") buffer.fill = enumOf<Fill>(value, kFillNames);
       if (key == "pad_to") buffer.padTo = formulaOf(value);
-      if (key == "seed") buffer.seed = static_cast<uint32_t>(as<int64_t>(value, "a whole number"));
+      if (key == "seed") buffer.seed = static_cast<uint32_t>(integerOf(value));
       if (key == "range") buffer.range = rangeOf(value);
-      if (key == "output") buffer.output = as<bool>(value, "true or false");
-      if (key != "values") continue;
-      buffer.fill = Fill::Values;
-      buffer.values = {path.string()};
-      for (const toml::node* item : itemsOf(value)) {
-        buffer.values.entries.push_back({formulaOf(*item), item->source().begin.line, item->source().begin.column});
+      if (key == "output") buffer.output = booleanOf(value);
+      if (key == "values") {
+        buffer.fill = Fill::Values;
+        buffer.values = valuesOf(value);
       }
-      if (buffer.values.entries.empty()) reject(value.source(), "this needs at least one value");
     }
   }
 
+  [[nodiscard]] ValueTable valuesOf(const toml::node& node) const {
+    ValueTable values{.origin = path.string()};
+    for (const toml::node* item : itemsOf(node)) {
+      values.entries.push_back({formulaOf(*item), item->source().begin.line, item->source().begin.column});
+    }
+    if (values.entries.empty()) reject(node.source(), "this needs at least one value");
+    return values;
+  }
+
+  /// A variant changes the launches one by one, so each keeps what the variant does not mention.
   void readLaunches(const toml::node& node) {
     const std::vector<const toml::node*> items = itemsOf(node);
     if (items.empty()) reject(node.source(), "this needs at least one launch");
@@ -180,6 +220,18 @@ class Reader : TomlReader {
   const toml::table& document_;
 };
 
+/// Throws an Error with the line of a syntax error.
+toml::table parseToml(std::string_view text, const fs::path& path) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const std::vector<std::string> lines = linesOf(text);
+    const size_t line = error.source().begin.line;
+    fail("{}:{}: {}{}", path.string(), line, error.description(),
+         line - 1 < lines.size() ? typographicRemark(lines[line - 1]) : "");
+  }
+}
+
 }  // namespace
 
 std::optional<SliderRange> parseRange(std::string_view text) {
@@ -197,19 +249,12 @@ LaunchFile readLaunchFile(const fs::path& path, const std::string& variant) {
 }
 
 LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const std::string& variant) {
-  toml::table document;
-  try {
-    document = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    const std::vector<std::string> lines = linesOf(text);
-    const size_t line = error.source().begin.line;
-    fail("{}:{}: {}{}", path.string(), line, error.description(),
-         line - 1 < lines.size() ? typographicRemark(lines[line - 1]) : "");
-  }
+  const toml::table document = parseToml(text, path);
   LaunchFile file{.title = path.filename().string()};
-  Reader reader(path, document, file);
+  LaunchFileReader reader(path, document, file);
   reader.read(document);
-  if (!variant.empty() && variant != "default") {
+
+  if (!variant.empty() && variant != kDefaultVariant) {
     const toml::node* changes = document["variants"][variant].node();
     if (changes == nullptr) {
       fail("{} has no variant '{}'{}", path.stem().string(), variant,
@@ -217,6 +262,7 @@ LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const st
     }
     reader.read(*changes);
   }
+
   if (file.source.empty()) fail("{}: it needs a line such as source = \"kernel.cu\"", path.string());
   // An answer that brought its own serial version would be marked against itself.
   if (file.exercise && file.serialSource.empty()) {

@@ -15,41 +15,48 @@
 // format. Whatever it leaves out is guessed, so a bare .cu file is a LaunchFile with nothing but a source.
 namespace warpwalk::lesson {
 
+/// The integers that a slider or a random fill ranges over, both ends included.
 struct SliderRange {
   int64_t min = 1;
   int64_t max = 64;
 
-  /// The file asks for no slider.
+  /// An empty range is how a file asks for no slider.
   [[nodiscard]] bool isEmpty() const { return min >= max; }
-  /// One of its numbers, the ends included, chosen by a random word.
+  /// Maps a random word to one of the range's numbers.
   [[nodiscard]] int64_t drawnBy(uint64_t word) const {
+    // The count wraps around to 0 for the range of all 64-bit integers.
     const uint64_t count = static_cast<uint64_t>(max) - static_cast<uint64_t>(min) + 1;
     return static_cast<int64_t>(static_cast<uint64_t>(min) + (count == 0 ? word : word % count));
   }
 };
 
+/// What a file says about one scalar parameter.
 struct ParameterSpec {
-  std::string value;  ///< A number or a formula.
-  std::optional<SliderRange> range;
+  std::string value;                 ///< A number or a formula.
+  std::optional<SliderRange> range;  ///< The range of its slider.
 };
 
+/// What a buffer holds before the first launch.
 enum class Fill : uint8_t { Unset, Zeros, Ramp, Random, Values };
+/// The words for `fill` in a file, in the order of Fill. Fill::Values has none, since a list of values implies it.
 inline constexpr std::array<std::string_view, 4> kFillNames{"unset", "zeros", "ramp", "random"};
 
+/// What a file says about one buffer.
 struct BufferSpec {
   std::vector<std::string> shape;  ///< A formula for each dimension, rows first.
   std::optional<Fill> fill;
-  ValueTable values;  ///< For Fill::Values; they repeat until the buffer is full.
-  std::optional<bool> output;
-  uint32_t seed = 0;                 ///< For Fill::Random,
-  std::optional<SliderRange> range;  ///< which without this gives 1 to 9.
-  std::string padTo;                 ///< A formula: each side grows to a multiple of it, with zeros.
+  ValueTable values;                 ///< The values for Fill::Values. They repeat until the buffer is full.
+  std::optional<bool> output;        ///< Whether the kernel must write every element.
+  uint32_t seed = 0;                 ///< The seed for Fill::Random.
+  std::optional<SliderRange> range;  ///< The range for Fill::Random. Without one, the values are from 1 to 9.
+  std::string padTo;                 ///< A formula. Each side is padded with zeros to a multiple of it.
 };
 
+/// What a file says about one launch.
 struct LaunchSpec {
   std::string kernel;
   LaunchFormulas formulas;
-  /// For a kernel's parameter: the buffer or formula to pass, where that is not the one with its own name.
+  /// The buffer or formula to pass for each of the kernel's parameters, where that is not the one with the same name.
   std::map<std::string, std::string> arguments;
 
   [[nodiscard]] const std::string& argumentFor(const std::string& parameter) const {
@@ -68,10 +75,10 @@ struct LaunchPlan {
   std::map<std::string, ParameterSpec> parameters;
   std::map<std::string, BufferSpec> buffers;
   std::vector<LaunchSpec> launches{1};
-  LaunchSpec serial;                   ///< Only its function and arguments count.
-  std::filesystem::path serialSource;  ///< If it is not in `source`.
-  std::string totalBuffer;
-  std::string totalCombine = "sum";
+  LaunchSpec serial;                   ///< The call of the serial version. Only `kernel` and `arguments` are used.
+  std::filesystem::path serialSource;  ///< The file with the serial version, or empty if that is `source`.
+  std::string totalBuffer;             ///< A buffer of partial results, which the host would combine into one total.
+  std::string totalCombine = "sum";    ///< How they are combined: "sum", "max" or "min".
 };
 
 /// A plan, together with what makes it a lesson.
@@ -79,33 +86,35 @@ struct LaunchFile : LaunchPlan {
   std::string title;
   std::string text;
   std::string chapter;
-  int64_t order = 0;
-  bool simple = false;             ///< Shows only the threads, the arrays and the source.
-  std::vector<FindingKind> notes;  ///< The advice that a lesson is about. A file with no text gets it all.
+  int64_t order = 0;               ///< The lessons of one folder are sorted by this, and then by id.
+  bool simple = false;             ///< The window shows only the threads, the arrays and the source.
+  std::vector<FindingKind> notes;  ///< The kinds of advice that a lesson shows. A file with no `text` shows them all.
   std::vector<std::string> variants;
   std::vector<Suggestion> suggestions;
   std::vector<TourStop> tour;
   std::optional<Prediction> prediction;
   std::optional<Ladder> ladder;
   std::optional<Exercise> exercise;
-  std::vector<Panel> introduces;  ///< The lessons before it in its folder leave these out.
-  std::string sweptBlocks;
-  std::optional<ViewKind> view;  ///< The view that it opens on.
-  std::optional<SliderRange> gridRange;
-  std::optional<SliderRange> blockRange;
+  std::vector<Panel> introduces;          ///< The panels that the lessons before it in its folder leave out.
+  std::string sweptBlocks;                ///< The block sizes that a sweep starts with, such as "32,256".
+  std::optional<ViewKind> view;           ///< The view that it opens on.
+  std::optional<SliderRange> gridRange;   ///< The range of the slider for the number of blocks.
+  std::optional<SliderRange> blockRange;  ///< The range of the slider for the threads in a block.
 
-  std::map<std::string, std::string> places;  ///< Of each name and formula, as "lesson.toml:12".
+  /// Where each name and formula stands in the file, as "lesson.toml:12", for mistakes that show only when it runs.
+  std::map<std::string, std::string> places;
 };
 
-/// "-100..100"; nothing for other text. Throws an Error if the ends are the wrong way round.
+/// Parses "-100..100", and returns nothing for text of another form. Throws an Error unless the first end is lower.
 std::optional<SliderRange> parseRange(std::string_view text);
 
-/// Throws an Error with the line of any mistake in the file. An empty `variant` is the default.
+/// Reads a file with the changes of one variant, or with none if `variant` is empty or kDefaultVariant. Throws an Error
+/// with the line of any mistake in the file.
 LaunchFile readLaunchFile(const std::filesystem::path& path, const std::string& variant);
-/// The same, for the text that a file at `path` would have.
+/// Does what readLaunchFile would do if the file at `path` had this text.
 LaunchFile parseLaunchFile(std::string_view text, const std::filesystem::path& path, const std::string& variant);
 
-/// The TOML of a launch file with this plan. Paths are written as they are.
+/// Writes a plan as the TOML of a launch file. Paths are written as they are.
 std::string launchFileText(const LaunchPlan& file);
 
 }  // namespace warpwalk::lesson

@@ -11,13 +11,20 @@ namespace {
 template <class Put>
 void putFormula(const std::string& formula, Put put) {
   const auto number = Value::parse(Scalar::I64, formula);
-  number && number->text() == formula ? put(number->integer()) : put(formula);
+  if (number && number->text() == formula) {
+    put(number->integer());
+  } else {
+    put(formula);
+  }
 }
+
+// Each of these setters leaves its key out if the value is empty.
 
 void set(toml::table& table, std::string_view key, const std::string& formula) {
   if (!formula.empty()) putFormula(formula, [&](auto value) { table.insert(key, value); });
 }
 
+/// A list of one formula is written as that formula.
 void set(toml::table& table, std::string_view key, const std::vector<std::string>& formulas) {
   if (formulas.size() == 1) return set(table, key, formulas[0]);
   toml::array list;
@@ -25,34 +32,89 @@ void set(toml::table& table, std::string_view key, const std::vector<std::string
   if (!list.empty()) table.insert(key, std::move(list));
 }
 
-void set(toml::table& table, std::string_view key, toml::table part, bool oneLine = false) {
-  part.is_inline(oneLine);
+void set(toml::table& table, std::string_view key, toml::table part) {
   if (!part.empty()) table.insert(key, std::move(part));
 }
 
-toml::table argumentsOf(const LaunchSpec& launch) {
-  toml::table arguments;
+/// Returns an empty table that will be written on one line.
+toml::table inlineTable() {
+  toml::table table;
+  table.is_inline(true);
+  return table;
+}
+
+toml::table argumentsTable(const LaunchSpec& launch) {
+  toml::table arguments = inlineTable();
   for (const auto& [name, formula] : launch.arguments) set(arguments, name, formula);
   return arguments;
 }
 
-toml::table tableOf(const BufferSpec& buffer) {
+/// A parameter without a range is written as a bare value.
+toml::table parametersTable(const LaunchPlan& plan) {
+  toml::table parameters;
+  for (const auto& [name, parameter] : plan.parameters) {
+    if (!parameter.range) {
+      set(parameters, name, parameter.value);
+      continue;
+    }
+    toml::table withRange = inlineTable();
+    set(withRange, "value", parameter.value);
+    if (parameter.range->isEmpty()) {
+      withRange.insert("range", false);
+    } else {
+      withRange.insert("range", toml::array{parameter.range->min, parameter.range->max});
+    }
+    set(parameters, name, std::move(withRange));
+  }
+  return parameters;
+}
+
+toml::table bufferTable(const BufferSpec& buffer) {
   toml::table table;
   set(table, "shape", buffer.shape);
   set(table, "pad_to", buffer.padTo);
-  std::vector<std::string> values;
-  for (const ValueTable::Entry& entry : buffer.values.entries) values.push_back(entry.text);
+
   if (buffer.fill == Fill::Values) {
+    std::vector<std::string> values;
+    for (const ValueTable::Entry& entry : buffer.values.entries) values.push_back(entry.text);
     set(table, "values", values);
   } else if (buffer.fill) {
     table.insert("fill", kFillNames.at(static_cast<size_t>(*buffer.fill)));
   }
-  if (buffer.fill == Fill::Random && buffer.seed != 0) table.insert("seed", int64_t{buffer.seed});
-  if (buffer.fill == Fill::Random && buffer.range) {
-    table.insert("range", toml::array{buffer.range->min, buffer.range->max});
+  if (buffer.fill == Fill::Random) {
+    if (buffer.seed != 0) table.insert("seed", int64_t{buffer.seed});
+    if (buffer.range) table.insert("range", toml::array{buffer.range->min, buffer.range->max});
   }
-  if (buffer.output && *buffer.output != (buffer.fill == Fill::Unset)) table.insert("output", *buffer.output);
+
+  // By default a buffer is an output exactly if it begins unset.
+  const bool outputByDefault = buffer.fill == Fill::Unset;
+  if (buffer.output && *buffer.output != outputByDefault) table.insert("output", *buffer.output);
   return table;
+}
+
+toml::table launchTable(const LaunchSpec& launch) {
+  toml::table table;
+  set(table, "kernel", launch.kernel);
+  set(table, "grid", launch.formulas.grid);
+  set(table, "block", launch.formulas.block);
+  set(table, "shared", launch.formulas.shared);
+  set(table, "arguments", argumentsTable(launch));
+  return table;
+}
+
+toml::table serialTable(const LaunchPlan& plan) {
+  toml::table serial;
+  set(serial, "source", plan.serialSource.string());
+  set(serial, "function", plan.serial.kernel);
+  set(serial, "arguments", argumentsTable(plan.serial));
+  return serial;
+}
+
+toml::table totalTable(const LaunchPlan& plan) {
+  toml::table total;
+  set(total, "buffer", plan.totalBuffer);
+  if (plan.totalCombine != LaunchPlan().totalCombine) set(total, "combine", plan.totalCombine);
+  return total;
 }
 
 }  // namespace
@@ -63,41 +125,17 @@ std::string launchFileText(const LaunchPlan& file) {
   set(document, "include", file.includeFolders);
   set(document, "arch", file.arch);
   if (file.schedule) set(document, "schedule", file.schedule->text());
-  toml::table parameters;
-  for (const auto& [name, parameter] : file.parameters) {
-    toml::table ranged;
-    set(parameter.range ? ranged : parameters, parameter.range ? "value" : name, parameter.value);
-    if (parameter.range && parameter.range->isEmpty()) {
-      ranged.insert("range", false);
-    } else if (parameter.range) {
-      ranged.insert("range", toml::array{parameter.range->min, parameter.range->max});
-    }
-    set(parameters, name, std::move(ranged), true);
-  }
-  set(document, "parameters", std::move(parameters));
+  set(document, "parameters", parametersTable(file));
+  set(document, "serial", serialTable(file));
+  set(document, "total", totalTable(file));
+
   toml::table buffers;
-  for (const auto& [name, buffer] : file.buffers) set(buffers, name, tableOf(buffer));
+  for (const auto& [name, buffer] : file.buffers) set(buffers, name, bufferTable(buffer));
   set(document, "buffers", std::move(buffers));
+
   toml::array launches;
-  for (const LaunchSpec& launch : file.launches) {
-    toml::table table;
-    set(table, "kernel", launch.kernel);
-    set(table, "grid", launch.formulas.grid);
-    set(table, "block", launch.formulas.block);
-    set(table, "shared", launch.formulas.shared);
-    set(table, "arguments", argumentsOf(launch), true);
-    launches.push_back(std::move(table));
-  }
+  for (const LaunchSpec& launch : file.launches) launches.push_back(launchTable(launch));
   document.insert("launch", std::move(launches));
-  toml::table serial;
-  set(serial, "source", file.serialSource.string());
-  set(serial, "function", file.serial.kernel);
-  set(serial, "arguments", argumentsOf(file.serial), true);
-  set(document, "serial", std::move(serial));
-  toml::table total;
-  set(total, "buffer", file.totalBuffer);
-  if (file.totalCombine != LaunchPlan().totalCombine) set(total, "combine", file.totalCombine);
-  set(document, "total", std::move(total));
 
   std::ostringstream text;
   text << toml::toml_formatter(document, toml::format_flags::allow_unicode_strings) << '\n';

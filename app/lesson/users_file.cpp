@@ -29,6 +29,8 @@ void saveUsersFile(const fs::path& path, std::string_view contents) {
   std::error_code ignored;
   const fs::file_status before = fs::status(path, ignored);
   if (!exists(before)) return writeFile(path, contents);
+
+  // Writing replaces the file, so it goes to where a link leads, and the permissions are then put back.
   writeFile(canonical(path), contents);
   permissions(path, before.permissions(), ignored);
 }

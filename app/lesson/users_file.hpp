@@ -5,7 +5,8 @@
 
 namespace warpwalk::lesson {
 
-/// Throws an Error if the file is read-only, belongs to a lesson, or is no plain file.
+/// Throws an Error if saving must not replace this path: it is read-only, belongs to a lesson, or is not a regular
+/// file.
 void requireReplaceable(const std::filesystem::path& path);
 
 /// Writes or replaces a user's file, keeping its permissions and any link to it. Throws an Error if it may not or

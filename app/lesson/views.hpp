@@ -11,6 +11,7 @@
 
 namespace warpwalk::lesson {
 
+/// What the main part of the window shows.
 enum class ViewKind : uint8_t {
   Threads,
   Tree,
@@ -47,7 +48,7 @@ constexpr std::string_view nameOf(ViewKind view) { return kViewNames.at(static_c
 constexpr std::string_view nameOf(Gutter gutter) { return kGutterNames.at(static_cast<size_t>(gutter)); }
 constexpr std::string_view nameOf(Colouring colouring) { return kColourNames.at(static_cast<size_t>(colouring)); }
 
-/// The enumerator that has this name in `names`, if there is one.
+/// Returns the enumerator that has this name in `names`, if there is one.
 template <class Enum, size_t kCount>
 std::optional<Enum> enumNamed(const std::array<std::string_view, kCount>& names, std::string_view name) {
   const auto found = std::ranges::find(names, name);

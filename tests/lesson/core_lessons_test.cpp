@@ -1,4 +1,4 @@
-// The lessons' results against host code, and their broken variants against what their texts claim.
+// Checks the lessons' results against host code, and their broken variants against what their texts claim.
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -21,9 +21,9 @@ class CoreLesson : public OnEachDevice {
     return run({.target = id, .variant = variant, .device = device(), .block = block, .settings = std::move(settings)});
   }
 
-  /// Also requires that it has no finding.
-  static Recording clean(const std::string& id, const std::string& variant, const std::map<std::string, int>& sizes,
-                         const std::string& block = "") {
+  /// Runs a lesson with these sizes, and expects it to have no finding.
+  static Recording openClean(const std::string& id, const std::string& variant, const std::map<std::string, int>& sizes,
+                             const std::string& block = "") {
     Settings settings;
     for (const auto& [name, size] : sizes) settings[name] = std::to_string(size);
     Recording recording = open(id, variant, settings, block);
@@ -31,6 +31,7 @@ class CoreLesson : public OnEachDevice {
     return recording;
   }
 
+  /// Runs a lesson on this input, expects it to have no finding, and returns the buffer `result`.
   static Values outOf(const std::string& id, const std::string& variant, const Values& in,
                       std::string_view result = "out") {
     const Recording recording = open(id, variant, {{"in", fmt::format("{}", fmt::join(in, ","))}});
@@ -41,22 +42,28 @@ class CoreLesson : public OnEachDevice {
 
 constexpr std::array kLengths{1, 2, 3, 5, 8, 13, 31, 33, 64, 65, 255, 1000, 1025, 2047, 2048};
 
-/// Whole and negative, with ties, so that sums are exact and a stray zero would show.
+/// Returns negative integers with ties, so that sums are exact and a stray zero would show in a maximum.
 Values scattered(int length) {
   Values values;
   for (int i = 0; i < length; ++i) values.push_back(-1 - (i * 37 + 11) % 101);
   return values;
 }
 
+/// Multiplies the recording's n by n input matrices on the host.
 Values productOf(const Recording& recording, int n) {
   const Values a = inputOf(recording, "a");
   const Values b = inputOf(recording, "b");
   Values c(a.size());
-  for (int i = 0; i < n * n * n; ++i) c[i / n] += a[i / n / n * n + i % n] * b[i % n * n + i / n % n];
+  for (int row = 0; row < n; ++row) {
+    for (int column = 0; column < n; ++column) {
+      for (int k = 0; k < n; ++k) c[row * n + column] += a[row * n + k] * b[k * n + column];
+    }
+  }
   return c;
 }
 
 TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
+  // The first finding of each lesson and variant that has one. Every other must have none.
   const std::map<std::string, std::string> broken{{"grid-stride no-loop", "wrong-result"},
                                                   {"matrix-indexing launch-1d", "unwritten-output"},
                                                   {"matrix-indexing no-guard", "out-of-bounds"},
@@ -84,6 +91,7 @@ TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
                                                   {"prefix-sum one-barrier", "race"},
                                                   {"reduction-ladder default", "divergent-branch"},
                                                   {"reduction-ladder strided", "bank-conflict"}};
+
   size_t seen = 0;
   for (lesson::Lesson& each : lesson::listLessons()) {
     if (each.file.exercise) continue;
@@ -108,7 +116,7 @@ TEST_P(CoreLesson, EveryRungOfTheLadderIsRightAtAnyLengthAndBlockSize) {
   const lesson::Ladder ladder = lesson::openTarget("reduction-ladder").ladder.value();
   for (const lesson::Ladder::Rung& rung : ladder.rungs) {
     for (const auto& [n, b] : {std::pair(1, 64), {129, 128}, {5000, 256}, {3333, 1024}}) {
-      const Recording recording = clean("reduction-ladder", rung.variant, {{"n", n}, {"b", b}});
+      const Recording recording = openClean("reduction-ladder", rung.variant, {{"n", n}, {"b", b}});
       const Values in = inputOf(recording, "in");
       EXPECT_EQ(recording.kernels().total->value->number(), std::accumulate(in.begin(), in.end(), 0.0)) << rung.label;
     }
@@ -118,14 +126,14 @@ TEST_P(CoreLesson, EveryRungOfTheLadderIsRightAtAnyLengthAndBlockSize) {
 TEST_P(CoreLesson, TheOtherRightKernelsStayRightAlongTheirSliders) {
   for (const int n : {1, 2, 7, 16, 31, 32}) {
     for (const char* id : {"vector-add", "stride-loop", "stencil", "histogram", "block-size"}) {
-      for (const char* block : {"4", "5", "16"}) clean(id, "", {{"n", n}}, block);
+      for (const char* block : {"4", "5", "16"}) openClean(id, "", {{"n", n}}, block);
     }
     for (const auto& [id, variant] : {std::pair("transpose", "padded"),
                                       {"block-barrier", "two-launches"},
                                       {"histogram", "shared"},
                                       {"prefix-sum", ""},
                                       {"prefix-sum", "exclusive"}}) {
-      clean(id, variant, {{"n", 2 * n - 1}});
+      openClean(id, variant, {{"n", 2 * n - 1}});
     }
   }
 }
@@ -141,7 +149,7 @@ TEST(Schedule, OfALessonOpensItOnTheWrongAnswer) {
 TEST_P(CoreLesson, MatrixIndexingIsRightWithAnyBlock) {
   for (const int n : {1, 2, 3, 7, 16}) {
     for (const char* block : {"1,1", "2,2", "3,5", "8,1", "8,8"}) {
-      const Recording recording = clean("matrix-indexing", "", {{"n", n}}, block);
+      const Recording recording = openClean("matrix-indexing", "", {{"n", n}}, block);
       EXPECT_EQ(valuesOf(recording, "c"), productOf(recording, n));
     }
   }
@@ -162,9 +170,15 @@ TEST_P(CoreLesson, PlainNumbersFillOnlyTheFirstRow) {
 TEST_P(CoreLesson, TiledProductGivesTheTextbooksExample) {
   EXPECT_THAT(valuesOf(open("tiled-matmul"), "c"), ElementsAre(40, 56, 16, 16));
   EXPECT_THAT(valuesOf(open("tiled-matmul", "rounded-down"), "c"), ::testing::Each(IsNan()));
+
+  // The padded variant has the same 2 by 2 product in the corner of a 16 by 16 matrix.
   Values padded(256);
-  std::tie(padded[0], padded[1], padded[16], padded[17]) = std::tuple(40, 56, 16, 16);
+  padded[0] = 40;
+  padded[1] = 56;
+  padded[16] = 16;
+  padded[17] = 16;
   EXPECT_EQ(valuesOf(open("tiled-matmul", "padded"), "c"), padded);
+
   EXPECT_THAT(valuesOf(open("tiled-matmul", "", {{"a", "1,2,3,4,5,6,7,8,9"}, {"b", "1,0,0,0,1,0,0,0,1"}}), "c"),
               ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9));
 }
@@ -173,20 +187,20 @@ TEST_P(CoreLesson, TiledProductIsRightAtAnySizeAndTile) {
   for (const int n : {1, 3, 15, 16, 17, 33}) {
     for (const int tile : {2, 5, 16}) {
       for (const char* variant : {"", "naive", "padded"}) {
-        const Recording recording = clean("tiled-matmul", variant, {{"n", n}, {"tile", tile}});
+        const Recording recording = openClean("tiled-matmul", variant, {{"n", n}, {"tile", tile}});
         EXPECT_EQ(valuesOf(recording, "c"),
                   productOf(recording, static_cast<int>(recording.kernels().buffers[0].shape[0])));
       }
     }
   }
-  EXPECT_EQ(clean("tiled-matmul", "", {{"n", 9}}, "4,4").launches[0].launch.program.name, "matmul<4>");
+  EXPECT_EQ(openClean("tiled-matmul", "", {{"n", 9}}, "4,4").launches[0].launch.program.name, "matmul<4>");
 }
 
 TEST_P(CoreLesson, ManySaxpyKeepsWhatItsResultHeld) {
   for (const char* variant : {"", "thread-per-output", "atomic"}) {
     for (const auto& [n, m, block] : {std::tuple(1, 1, "1"), std::tuple(4, 3, "4"), std::tuple(7, 5, "3"),
                                       std::tuple(16, 8, "13"), std::tuple(2, 7, "16")}) {
-      const Recording recording = clean("many-saxpy", variant, {{"n", n}, {"m", m}}, block);
+      const Recording recording = openClean("many-saxpy", variant, {{"n", n}, {"m", m}}, block);
       Values r = inputOf(recording, "r");
       for (int i = 0; i < n * m; ++i) r[i % m] += inputOf(recording, "a")[i] * inputOf(recording, "b")[i / m];
       EXPECT_EQ(valuesOf(recording, "r"), r);
@@ -216,6 +230,8 @@ TEST_P(CoreLesson, ANanComesThroughFromEveryPosition) {
                                       std::pair("reduce-one-block", "max-nan")}) {
       EXPECT_THAT(outOf(id, variant, in), ElementsAre(IsNan()));
     }
+
+    // A plain maximum keeps a NaN only if it is the first element.
     const Recording plain = run({.target = "reduce-max-nan",
                                  .kernel = "plain<n>",
                                  .settings = {{"in", fmt::format("{}", fmt::join(in, ","))}}});
@@ -241,11 +257,11 @@ TEST_P(CoreLesson, ColumnsAreSummedOverTheFirstAxis) {
   };
   for (const auto& [m, n] : {std::pair(1, 1), std::pair(5, 4), std::pair(7, 13), std::pair(32, 32), std::pair(101, 37),
                              std::pair(2048, 3)}) {
-    expectSums(clean("reduce-columns-2d", "", {{"m", m}, {"n", n}}), n);
+    expectSums(openClean("reduce-columns-2d", "", {{"m", m}, {"n", n}}), n);
   }
   for (const auto& [m0, m1, m2] :
        {std::tuple(1, 1, 1), std::tuple(5, 2, 3), std::tuple(12, 12, 12), std::tuple(33, 17, 7)}) {
-    expectSums(clean("reduce-columns-3d", "", {{"m0", m0}, {"m1", m1}, {"m2", m2}}), m1 * m2);
+    expectSums(openClean("reduce-columns-3d", "", {{"m0", m0}, {"m1", m1}, {"m2", m2}}), m1 * m2);
   }
 }
 

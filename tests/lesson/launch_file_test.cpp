@@ -1,4 +1,6 @@
 #include "base/error.hpp"
+#include "base/files.hpp"
+#include "lesson/catalogue.hpp"
 #include "lesson/formula.hpp"
 #include "support/support.hpp"
 
@@ -17,6 +19,7 @@ TEST(Formula, FollowsCsIntegerArithmetic) {
   EXPECT_THAT(lesson::splitDimensions("dim3(min(n, 4), 2)"), ElementsAre("min(n, 4)", "2"));
 }
 
+/// Two launches, of which the second sums the buffer that the first writes.
 constexpr const char* kTwoStages = R"(source = "stages.cu"
 parameters = { n = 6 }
 [[launch]]
@@ -33,6 +36,7 @@ arguments = { in = "halves", count = "n / 2" }
 in = { shape = "n", fill = "ramp" }
 )";
 
+/// Writes a launch file with this text, beside the kernels that kTwoStages names, and returns its path.
 std::string stagesFile(std::string_view text) {
   scratchFile(
       "stages.cu",
@@ -58,6 +62,60 @@ TEST(LaunchFile, AMistakeIsReportedWithItsLine) {
               HasSubstr("has no variant 'nope'; it has no-loop"));
 }
 
+TEST(MovedKernels, AreFoundInTheirChapters) {
+  // The checkout's folder is where the data folder's link leads.
+  for (const std::filesystem::path& kernels :
+       {dataFolder() / "kernels", std::filesystem::path(inCheckout("kernels"))}) {
+    for (const auto& [chapter, kernel] : {std::pair("threads", "vector_add.cu"),
+                                          {"threads", "solutions/square.cu"},
+                                          {"atomics", "histogram.cu"},
+                                          {"atomics", "exercises/histogram.cu"},
+                                          {"performance", "ladder/serial.cu"}}) {
+      EXPECT_EQ(lesson::followMovedKernel(kernels / kernel), canonical(kernels / chapter / kernel));
+    }
+  }
+}
+
+TEST(MovedKernels, AreFoundThroughLinksAndRelativePaths) {
+  namespace fs = std::filesystem;
+  const fs::path kernels = dataFolder() / "kernels";
+  const fs::path moved = canonical(kernels / "threads/vector_add.cu");
+  const fs::path course = fs::path(scratchFile("linked course/notes.txt", "")).parent_path();
+  create_directory_symlink(kernels, course / "theirs");
+  fs::create_symlink("theirs/vector_add.cu", course / "add.cu");
+
+  EXPECT_EQ(lesson::followMovedKernel(course / "theirs/vector_add.cu"), moved);
+  EXPECT_EQ(lesson::followMovedKernel(course / "add.cu"), moved);
+  EXPECT_EQ(lesson::followMovedKernel(relative(kernels) / "vector_add.cu"), moved);
+  EXPECT_EQ(lesson::followMovedKernel(dataFolder() / "assets/lessons/../../kernels/vector_add.cu"), moved);
+}
+
+TEST(MovedKernels, LeaveEveryOtherPathAlone) {
+  namespace fs = std::filesystem;
+  const fs::path kernels = dataFolder() / "kernels";
+  const fs::path own = scratchFile("own course/kernels/threads/vector_add.cu", "");
+  const fs::path loop = own.parent_path() / "loop.cu";
+  fs::create_symlink("loop.cu", loop);
+
+  for (const fs::path& path : {kernels / "threads/vector_add.cu", kernels / "no_such.cu", kernels / "solutions",
+                               own.parent_path().parent_path() / "vector_add.cu", loop, fs::path()}) {
+    EXPECT_EQ(lesson::followMovedKernel(path), path);
+  }
+}
+
+TEST(MovedKernels, StillOpenFromALaunchFile) {
+  const std::string kernels = dataFolder() / "kernels";
+  const std::string target = scratchFile("old.toml", "source = '" + kernels + "/exercises/square.cu'\n" +
+                                                         "serial.source = '" + kernels + "/solutions/square.cu'\n");
+  const lesson::LaunchFile file = lesson::openTarget(target);
+  EXPECT_TRUE(equivalent(file.source, kernels + "/threads/exercises/square.cu"));
+  EXPECT_TRUE(equivalent(file.serialSource, kernels + "/threads/solutions/square.cu"));
+
+  EXPECT_THAT(errorOf({.target = scratchFile("gone.toml", "source = '" + kernels + "/gone.cu'")}),
+              HasSubstr("gone.toml:1: there is no file " + kernels + "/gone.cu"));
+}
+
+/// Returns a request for a kernel whose two-dimensional buffer `data` is read from a file with these contents.
 Request withCsv(std::string_view contents) {
   return {.target = scratchFile("copy.cu",
                                 "__global__ void k(float* data, int rows, int cols) { if (threadIdx.y < rows && "

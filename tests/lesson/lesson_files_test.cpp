@@ -1,9 +1,10 @@
-// A teacher's own lessons.
+// Tests the lesson files that teachers write themselves.
 #include "support/support.hpp"
 
 namespace warpwalk::test {
 namespace {
 
+/// Runs a launch file that has these lines after its first, and returns the error.
 std::string mistakeIn(const std::string& rest) {
   scratchFile("mistakes/k.cu", "__global__ void k(int* out, int n) { out[threadIdx.x] = n; }");
   return errorOf({.target = scratchFile("mistakes/one.toml", "source = 'k.cu'\n" + rest)});
@@ -19,7 +20,7 @@ TEST(LessonFiles, AMistakeIsReportedWithItsLine) {
   EXPECT_THAT(mistakeIn("[launch]\ngrid = '1,2,3,4'"), HasSubstr("one.toml:3: '1,2,3,4' has 4 dimensions"));
 }
 
-TEST(LessonFiles, SoIsOneThatShowsOnlyWhenItRuns) {
+TEST(LessonFiles, AMistakeThatShowsOnlyWhenItRunsIsReportedWithItsLine) {
   EXPECT_THAT(mistakeIn("[launch]\nblock = 2\ngrid = ['m / 2', 1]"), HasSubstr("one.toml:4: in the formula 'm / 2'"));
   EXPECT_THAT(mistakeIn("[launch]\nkernel = 'q'"), HasSubstr("one.toml:3: k.cu has no kernel q"));
   EXPECT_THAT(mistakeIn("[buffers]\n\nresult = { shape = 4 }"),
@@ -35,6 +36,7 @@ TEST(LessonFiles, AFolderAddsItsLessonsAndNamesTheBrokenOnes) {
   EXPECT_THAT(runWarpwalk({"check", "fives", "--lessons", folder}).out, HasSubstr("5 5 5"));
   EXPECT_EQ(runWarpwalk({"check", "fives"}).status, 2);
 
+  // One file has a broken variant, and one has the id of a lesson of ours.
   scratchFile("week 3/broken.toml", "source = 'k.cu'\n[variants.other]\nsource = 'gone.cu'");
   scratchFile("week 3/grid-stride.toml", "source = 'k.cu'");
   const Finished listed = runWarpwalk({"lessons", "--lessons", folder, "--json"});

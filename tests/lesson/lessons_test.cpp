@@ -42,6 +42,8 @@ TEST(Lessons, GridStrideIsRightAtEverySliderPosition) {
         Request request = launchOf("grid-stride", blocks, threads);
         request.settings["n"] = std::to_string(n);
         const Recording recording = run(request);
+
+        // Each block sums the elements that its threads reach.
         const std::vector<double> in = inputOf(recording, "in");
         std::vector<double> parts(blocks);
         for (int64_t i = 0; i < n; ++i) parts[i / threads % blocks] += in.at(i);

@@ -1,4 +1,4 @@
-// Files of values, as other programs write them.
+// Tests the reading of files of values, as other programs write them.
 #include <fmt/ranges.h>
 
 #include "base/error.hpp"
@@ -8,14 +8,14 @@
 namespace warpwalk::test {
 namespace {
 
-lesson::ValueTable tableOf(std::string_view contents, const std::string& words = "") {
-  return lesson::readValues("@" + scratchFile("t.csv", contents) + words, "");
+lesson::ValueTable tableOf(std::string_view contents, const std::string& options = "") {
+  return lesson::readValues("@" + scratchFile("t.csv", contents) + options, "");
 }
 
-/// Such as "2 rows: 1 2 3 4", or the refusal.
-std::string reading(std::string_view contents, const std::string& words = "") {
+/// Returns what a file is read as, such as "2 rows: 1 2 3 4", or the message with which it is refused.
+std::string reading(std::string_view contents, const std::string& options = "") {
   try {
-    const lesson::ValueTable table = tableOf(contents, words);
+    const lesson::ValueTable table = tableOf(contents, options);
     std::vector<std::string> values;
     for (const auto& entry : table.entries) {
       const auto value = Value::parse(Scalar::F64, entry.text);
@@ -29,6 +29,7 @@ std::string reading(std::string_view contents, const std::string& words = "") {
 
 TEST(Tables, WhatIsClearIsReadWithNoRemark) {
   using namespace std::string_view_literals;
+  // The same table with titles, comments, headers and index columns, and at the end in both byte orders of UTF-16.
   for (const std::string_view contents :
        {"a,b\n1.5,2\n4,5\n"sv, "Run 3; cold, wet\n\na,b\n1.5,2\n4,5\n"sv, "Results of 2024,,\n,,\n1.5,2,\n4,5,\n"sv,
         "# x y\n1.500000000000000000e+00 2.0e+00\n% more\n4 5\n"sv, ",0,1\n0,1.5,2\n1,4,5\n"sv,
@@ -49,13 +50,21 @@ TEST(Tables, WhatIsClearIsReadWithNoRemark) {
     ASSERT_EQ(reading(contents), "2 rows: 1.5 2 4 5") << contents;
     EXPECT_THAT(tableOf(contents).assumptions, IsEmpty()) << contents;
   }
+
+  // One number that can be read in only one way settles the marks of the others.
   EXPECT_EQ(reading("1.234,5;2.500\n"), "1 rows: 1234.5 2500");
   EXPECT_EQ(reading("\"1,234,567\",\"2,500\"\n"), "1 rows: 1234567 2500");
   EXPECT_EQ(reading("1.234;2.5\n"), "1 rows: 1.234 2.5");
 }
 
 TEST(Tables, OfTwoReadingsOneIsTakenAndTheOtherNamed) {
-  const std::vector<std::array<std::string, 4>> cases{
+  struct Case {
+    std::string contents;
+    std::string taken;   ///< The reading that is assumed.
+    std::string option;  ///< What asks for the other reading.
+    std::string other;
+  };
+  const std::vector<Case> cases{
       {"1,5\r\n2,25\r\n", "2 rows: 1 5 2 25", ":decimal-comma", "2 rows: 1.5 2.25"},
       {"1,05\n2,25\n", "2 rows: 1.05 2.25", ":decimal-point", "2 rows: 1 5 2 25"},
       {"1,2;\n3,4;\n", "2 rows: 1 2 3 4", ":decimal-comma", "2 rows: 1.2 3.4"},
@@ -63,15 +72,15 @@ TEST(Tables, OfTwoReadingsOneIsTakenAndTheOtherNamed) {
       {"\"1,234\",2\n", "1 rows: 1234 2", ":decimal-comma", "1 rows: 1.234 2"},
       {"0,1,2\n1.5,2,3\n", "2 rows: 0 1 2 1.5 2 3", ":header", "1 rows: 1.5 2 3"},
       {"id,x\n1,7\n2,8\n3,9\n", "3 rows: 1 7 2 8 3 9", ":index", "3 rows: 7 8 9"}};
-  for (const auto& [contents, taken, word, other] : cases) {
+  for (const auto& [contents, taken, option, other] : cases) {
     EXPECT_EQ(reading(contents), taken);
-    EXPECT_THAT(tableOf(contents).assumptions, ElementsAre(HasSubstr("t.csv" + word)));
-    EXPECT_EQ(reading(contents, word), other);
-    EXPECT_THAT(tableOf(contents, word).assumptions, IsEmpty());
+    EXPECT_THAT(tableOf(contents).assumptions, ElementsAre(HasSubstr("t.csv" + option)));
+    EXPECT_EQ(reading(contents, option), other);
+    EXPECT_THAT(tableOf(contents, option).assumptions, IsEmpty());
   }
 }
 
-TEST(Tables, ASlipIsNeverTakenForAHeading) {
+TEST(Tables, ATypoIsNeverTakenForAHeading) {
   EXPECT_EQ(reading("x,2,3\n4,5,6\n"), "2 rows: 'x' 2 3 4 5 6");
   EXPECT_EQ(reading("1O\n20\n"), "2 rows: '1O' 20");
   EXPECT_EQ(reading("NA\n#DIV/0!\n20\n"), "3 rows: 'NA' '#DIV/0!' 20");

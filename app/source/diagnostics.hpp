@@ -14,10 +14,10 @@ namespace warpwalk::source {
 
 /// An error or a warning of the compiler's about one of the user's files.
 struct Diagnostic {
-  std::string file;   ///< As SourceFile::name has it.
-  uint32_t line = 0;  ///< From 1.
-  size_t first = 0;   ///< The first byte of the line that it is about.
-  size_t end = 0;     ///< One past the last such byte.
+  std::string file;   ///< The file's name, as SourceFile::name has it.
+  uint32_t line = 0;  ///< Counted from 1.
+  size_t first = 0;   ///< The offset in the line of the first byte that the message is about.
+  size_t end = 0;     ///< One past the last byte that the message is about.
   Severity severity = Severity::Error;
   std::string message;
   std::optional<std::string> undefinedName;  ///< Present if the error is that nothing defines this name.
@@ -40,13 +40,14 @@ class CompileError : public Error {
 struct MissingName {
   std::string name;
   bool isType = false;
-  std::string value;  ///< A suggestion, for the user to change.
+  std::string value;  ///< A suggested value or type, for the user to change.
 
-  /// A line of source.
+  /// Returns a line of source that defines the name.
   [[nodiscard]] std::string definition() const;
 };
 
-/// Leaves out what looks like a typo, and adds the name that was probably meant to its diagnostic.
+/// Returns the undefined names that a constant or a typedef could define. A name that looks like a typo is left out,
+/// and its diagnostic gets the name that was probably meant.
 std::vector<MissingName> missingNames(std::vector<Diagnostic>& diagnostics, std::string_view source);
 
 }  // namespace warpwalk::source

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <utility>
 
 #include "base/text.hpp"
 #include "source/signature.hpp"
@@ -11,221 +10,299 @@
 namespace warpwalk::source {
 namespace {
 
+/// Expansion stops at this depth, since a definition such as `n = n + 1` refers to itself.
 constexpr int kDeepestDefinition = 20;
+
+/// Texts that replace whole names, or members such as "block.x", in a formula.
+using Aliases = std::map<std::string, std::string>;
 
 bool isCast(std::string_view word) { return isOneOf(word, {"float", "double", "int", "unsigned", "size_t", "long"}); }
 
-/// The host lines' variables and the file's constants.
+bool isAxis(std::string_view word) { return isOneOf(word, {"x", "y", "z"}); }
+size_t indexOfAxis(char axis) { return static_cast<size_t>(axis - 'x'); }
+
+/// Drops a number's suffix and a fraction of zero, so that "256.0f" and "256u" become "256".
+std::string_view plainNumber(std::string_view number) {
+  if (number.starts_with("0x")) return number;
+  number = number.substr(0, number.find_last_not_of("fFuUlL") + 1);
+  const size_t point = number.find('.');
+  const bool fractionIsZero = point != number.npos && number.find_first_not_of('0', point + 1) == number.npos;
+  return fractionIsZero ? number.substr(0, point) : number;
+}
+
+/// Returns the tokens from `first` up to the next semicolon or comma that is outside round brackets and braces.
+TokenSpan expressionAt(TokenSpan tokens, size_t first) {
+  size_t end = first;
+  for (; end < tokens.size() && !isOneOf(tokens[end], {";", ","}); ++end) {
+    if (tokens[end] == "(" || tokens[end] == "{") end = std::min(closingOf(tokens, end), tokens.size() - 1);
+  }
+  return tokens.subspan(first, end - first);
+}
+
+/// Returns the source's host lines without their prefix.
+std::string hostTextOf(std::string_view source) {
+  const std::string_view prefix = trim(kHostLinePrefix);
+  std::string text;
+  for (const std::string& line : linesOf(source)) {
+    if (trim(line).starts_with(prefix)) text.append(trim(line).substr(prefix.size())).append("\n");
+  }
+  return text;
+}
+
+/// The definitions of the file's constants and of the host lines' variables, as spans of tokens.
 class Definitions {
  public:
-  explicit Definitions(std::string_view source) {
-    for (const std::string& line : linesOf(source)) {
-      if (trim(line).starts_with(trim(kHostLinePrefix))) {
-        hostText_.append(trim(line).substr(trim(kHostLinePrefix).size())).append("\n");
-      }
-    }
-    host = tokenise(hostText_);
-    device_ = tokenise(source);
+  /// Takes in the macros and the constants at the top level of the source, but no host line yet.
+  explicit Definitions(std::string_view source)
+      : hostText_(hostTextOf(source)), host_(tokenise(hostText_)), device_(tokenise(source)) {
     for (size_t i = 0; i < device_.size(); ++i) {
-      if (device_[i][0] == '#') noteMacro(device_[i]);
+      if (isDirective(device_[i])) noteMacro(device_[i]);
       if (device_[i] == "=") noteAssignment(device_, i);
+      // Local variables and default arguments are not constants of the file.
       if (device_[i] == "{" || device_[i] == "(") i = closingOf(device_, i);
       if (i + 1 < device_.size() && device_[i] == "template") i = closingOf(device_, i + 1);
     }
   }
 
-  /// Takes in the host lines up to a token.
+  [[nodiscard]] TokenSpan hostTokens() const { return host_; }
+
+  /// Takes in what the host lines define before their token `end`.
   void readHostLines(size_t end) {
     for (size_t i = 0; i < end; ++i) {
-      if (host[i] == "=") noteAssignment(host, i);
-      if (host[i] == "dim3" && i + 1 < end && isName(host[i + 1])) noteDimensions(i + 1);
+      if (host_[i] == "=") noteAssignment(host_, i);
+      if (host_[i] == "dim3" && i + 1 < end && isName(host_[i + 1])) noteDim3Declaration(i + 1);
     }
   }
 
-  /// One list of tokens for each dimension of `dim3(16, 16)`, of a dim3 variable, or of a plain number.
+  /// Returns the definition of a name, or of a dim3 variable's member such as "block.x". That is empty for a member
+  /// which has its default of 1.
+  [[nodiscard]] std::optional<TokenSpan> definitionOf(const std::string& name) const {
+    const size_t dot = name.find('.');
+    const auto dim3 = dim3s_.find(std::string_view(name).substr(0, dot));
+    if (dot != name.npos && dim3 != dim3s_.end()) {
+      const size_t axis = indexOfAxis(name.back());
+      return axis < dim3->second.size() ? dim3->second[axis] : TokenSpan{};
+    }
+    const auto value = values_.find(name);
+    return value != values_.end() ? std::optional(value->second) : std::nullopt;
+  }
+
+  /// Returns the tokens of each dimension of `dim3(16, 16)`, of `{16, 16}`, of a dim3 variable, or of a plain number.
   [[nodiscard]] std::vector<TokenSpan> dimensionsOf(TokenSpan tokens) const {
-    if (tokens.size() == 1 && dimensions_.contains(tokens[0])) return dimensions_.at(tokens[0]);
-    if (tokens.size() > 3 && tokens[0] == "dim3") {
-      tokens = tokens.subspan(1);
-    } else if (tokens.size() < 3 || tokens[0] != "{") {
-      return {tokens};
-    }
-    return splitAtCommas(tokens.subspan(1, tokens.size() - 2));
+    if (tokens.size() == 1 && dim3s_.contains(tokens[0])) return dim3s_.at(tokens[0]);
+    if (tokens.size() > 3 && tokens[0] == "dim3") return splitAtCommas(tokens.subspan(2, tokens.size() - 3));
+    if (tokens.size() > 2 && tokens[0] == "{") return splitAtCommas(tokens.subspan(1, tokens.size() - 2));
+    return {tokens};
   }
-
-  /// `aliases` replace whole names, or members such as "block.x". Other names that nothing defines go to `unknown`.
-  std::string expand(TokenSpan tokens, const std::map<std::string, std::string>& aliases, int depth = 0) {
-    std::string text;
-    for (size_t i = 0; i < tokens.size() && depth < kDeepestDefinition; ++i) {
-      const std::string_view token = tokens[i];
-      if (i > 0 && tokens[i - 1].end() != token.begin() && !text.empty() && !text.ends_with(' ')) text += ' ';
-      const bool call = i + 1 < tokens.size() && tokens[i + 1] == "(";
-      const size_t close = call ? std::min(closingOf(tokens, i + 1), tokens.size() - 1) : i;
-      const bool member = i + 2 < tokens.size() && tokens[i + 1] == "." && isOneOf(tokens[i + 2], {"x", "y", "z"});
-      const std::string name = joined(tokens.subspan(i, member ? 3 : 1));
-      if (token == "(" && i + 2 < tokens.size() && isCast(tokens[i + 1]) && tokens[i + 2] == ")") {
-        i += 2;
-      } else if (call && token == "sizeof") {
-        text += joined(tokens.subspan(i, close + 1 - i));
-        i = close;
-      } else if (call && close > i + 1 && isOneOf(token, {"ceil", "ceilf"})) {
-        text += roundedUp(tokens.subspan(i + 2, close - i - 2), aliases, depth);
-        i = close;
-      } else if (!isName(token)) {
-        text += isWord(token) ? wholeNumber(token) : token;
-      } else if (!call || !isCast(token)) {
-        text += call ? name : valueOf(name, aliases, depth, tokens.size() > (member ? 3U : 1U));
-        i += member ? 2 : 0;
-      }
-    }
-    return text;
-  }
-
-  Tokens host;
-  std::map<std::string, TokenSpan> values;
-  std::set<std::string> unknown;
 
  private:
-  /// "256.0f" and "256u" are 256.
-  static std::string_view wholeNumber(std::string_view number) {
-    if (number.starts_with("0x")) return number;
-    number = number.substr(0, number.find_last_not_of("fFuUlL") + 1);
-    const size_t point = number.find('.');
-    return point != number.npos && number.find_first_not_of('0', point + 1) == number.npos ? number.substr(0, point)
-                                                                                           : number;
-  }
-
-  std::string valueOf(const std::string& name, const std::map<std::string, std::string>& aliases, int depth,
-                      bool part) {
-    if (aliases.contains(name)) return aliases.at(name);
-    const size_t dot = name.find('.');
-    const auto dimensions = dimensions_.find(std::string_view(name).substr(0, dot));
-    TokenSpan value;
-    if (dot != name.npos && dimensions != dimensions_.end()) {
-      const auto axis = static_cast<size_t>(name.back() - 'x');
-      if (axis >= dimensions->second.size() || dimensions->second[axis].empty()) return "1";
-      value = dimensions->second[axis];
-    } else if (values.contains(name)) {
-      value = values[name];
-    } else {
-      return *unknown.insert(name).first;
-    }
-    const std::string text = expand(value, aliases, depth + 1);
-    return part && !std::ranges::all_of(text, [](char c) { return isWordCharacter(c) || c == '.'; }) ? "(" + text + ")"
-                                                                                                     : text;
-  }
-
-  /// `ceil(n / 256)` rounds down, as it does in C. Only a division of floating-point numbers rounds up.
-  std::string roundedUp(TokenSpan tokens, const std::map<std::string, std::string>& aliases, int depth) {
-    size_t slash = 0;
-    for (; slash < tokens.size() && tokens[slash] != "/"; ++slash) {
-      if (tokens[slash] == "(") slash = closingOf(tokens, slash);
-    }
-    const bool real = std::ranges::any_of(tokens, [](std::string_view token) {
-      return token == "float" || token == "double" || (isWord(token) && token.find('.') != token.npos);
-    });
-    if (!real || slash >= tokens.size()) return "(" + expand(tokens, aliases, depth) + ")";
-    return fmt::format("(({0} + {1} - 1) / {1})", expand(tokens.first(slash), aliases, depth),
-                       expand(tokens.subspan(slash + 1), aliases, depth));
-  }
-
+  /// A macro with parameters, whose bracket follows its name at once, is left out.
   void noteMacro(std::string_view directive) {
     const Tokens& tokens = macros_.emplace_back(tokenise(directive.substr(1)));
-    if (tokens.size() > 2 && tokens[0] == "define" && tokens[1].end() != tokens[2].begin()) {
-      values[std::string(tokens[1])] = TokenSpan(tokens).subspan(2);
+    if (tokens.size() > 2 && tokens[0] == "define" && !areAdjacent(tokens[1], tokens[2])) {
+      values_[std::string(tokens[1])] = TokenSpan(tokens).subspan(2);
     }
   }
 
-  static TokenSpan expressionAt(TokenSpan tokens, size_t first) {
-    size_t end = first;
-    for (; end < tokens.size() && !isOneOf(tokens[end], {";", ","}); ++end) {
-      if (tokens[end] == "(" || tokens[end] == "{") end = std::min(closingOf(tokens, end), tokens.size() - 1);
-    }
-    return tokens.subspan(first, end - first);
-  }
-
+  /// Notes `name = value` or `name.x = value`. `equals` is the index of the sign, which may also be the start of `==`.
   void noteAssignment(TokenSpan tokens, size_t equals) {
     const TokenSpan value = expressionAt(tokens, equals + 1);
     if (equals == 0 || !isName(tokens[equals - 1]) || value.empty() || value[0] == "=") return;
+
     const std::string_view name = tokens[equals - 1];
-    if (equals > 2 && tokens[equals - 2] == "." && isOneOf(name, {"x", "y", "z"})) {
-      std::vector<TokenSpan>& dimensions = dimensions_[tokens[equals - 3]];
-      const auto axis = static_cast<size_t>(name[0] - 'x');
+    if (equals > 2 && tokens[equals - 2] == "." && isAxis(name)) {
+      std::vector<TokenSpan>& dimensions = dim3s_[tokens[equals - 3]];
+      const size_t axis = indexOfAxis(name[0]);
       dimensions.resize(std::max(dimensions.size(), axis + 1));
       dimensions[axis] = value;
-    } else if (value[0] == "dim3" || dimensions_.contains(name)) {
-      dimensions_[name] = dimensionsOf(value);
+    } else if (value[0] == "dim3" || dim3s_.contains(name)) {
+      dim3s_[name] = dimensionsOf(value);
     } else {
-      values[std::string(name)] = value;
+      values_[std::string(name)] = value;
     }
   }
 
-  void noteDimensions(size_t first) {
-    const auto end = std::find(host.begin() + static_cast<ptrdiff_t>(first), host.end(), ";");
-    for (const TokenSpan declarator : splitAtCommas({host.begin() + static_cast<ptrdiff_t>(first), end})) {
-      const bool listed = declarator.size() > 3 && isOneOf(declarator[1], {"(", "{"});
-      dimensions_[declarator[0]] =
-          listed ? splitAtCommas(declarator.subspan(2, declarator.size() - 3)) : std::vector<TokenSpan>{};
+  /// Notes the variables of a declaration such as `dim3 grid(4, 4), block;`, whose first name is at `first`.
+  void noteDim3Declaration(size_t first) {
+    const TokenSpan rest = hostTokens().subspan(first);
+    for (const TokenSpan declarator : splitAtCommas({rest.begin(), std::ranges::find(rest, ";")})) {
+      const bool hasArguments = declarator.size() > 3 && isOneOf(declarator[1], {"(", "{"});
+      dim3s_[declarator[0]] =
+          hasArguments ? splitAtCommas(declarator.subspan(2, declarator.size() - 3)) : std::vector<TokenSpan>{};
     }
   }
 
   std::string hostText_;
+  Tokens host_;
   Tokens device_;
-  std::deque<Tokens> macros_;
-  std::map<std::string_view, std::vector<TokenSpan>> dimensions_;
+  std::deque<Tokens> macros_;  ///< Keeps the macros' tokens in place, since `values_` has spans of them.
+  std::map<std::string, TokenSpan> values_;
+  std::map<std::string_view, std::vector<TokenSpan>> dim3s_;  ///< The dimensions of each dim3 variable.
 };
 
-HostLaunch readLaunch(Definitions& definitions, const Signature& kernel, TokenSpan configuration, TokenSpan arguments) {
-  HostLaunch launch;
-  std::map<std::string, std::string> aliases;
-  const std::vector<TokenSpan> passed = splitAtCommas(arguments);
-  for (size_t i = 0; i < passed.size() && passed.size() == kernel.parameters.size(); ++i) {
-    const Declarator& parameter = kernel.parameters[i];
-    if (parameter.isPointer()) continue;
-    const std::string value = definitions.expand(passed[i], {});
-    if (std::exchange(definitions.unknown, {}).empty()) launch.parameters[parameter.name] = value;
-    // The launch then follows the parameter's slider.
-    if (passed[i].size() == 1 && isName(passed[i][0])) aliases.try_emplace(std::string(passed[i][0]), parameter.name);
-  }
-  const std::vector<TokenSpan> parts = splitAtCommas(configuration);
-  if (parts.size() < 2) return launch;
-  const auto formulasOf = [&](TokenSpan part) {
-    std::vector<std::string> formulas;
-    for (const TokenSpan each : definitions.dimensionsOf(part)) {
-      formulas.push_back(each.empty() ? "1" : definitions.expand(each, aliases));
+/// Rewrites host expressions as the integer formulas of a launch file, by replacing names with their definitions.
+class Expander {
+ public:
+  explicit Expander(const Definitions& definitions) : definitions_(definitions) {}
+
+  std::string expand(TokenSpan tokens, int depth = 0) {
+    if (depth >= kDeepestDefinition) return "";
+    std::string text;
+    for (size_t i = 0; i < tokens.size();) {
+      const bool followsGap = i > 0 && !areAdjacent(tokens[i - 1], tokens[i]);
+      if (followsGap && !text.empty() && !text.ends_with(' ')) text += ' ';
+      const Expansion expansion = expandAt(tokens, i, depth);
+      text += expansion.text;
+      i += expansion.tokens;
     }
+    return text;
+  }
+
+  /// Returns a formula for each dimension of a grid or a block, without the trailing 1s.
+  std::vector<std::string> expandDimensions(TokenSpan tokens) {
+    std::vector<std::string> formulas;
+    for (const TokenSpan each : definitions_.dimensionsOf(tokens))
+      formulas.push_back(each.empty() ? "1" : expand(each));
     while (formulas.size() > 1 && formulas.back() == "1") formulas.pop_back();
     return formulas;
-  };
-  launch.block = formulasOf(parts[1]);
-  if (const std::string name = joined(parts[1]); parts[1].size() == 1 && isName(name)) {
-    aliases.try_emplace(name, "blockDim.x");
-    for (const char* axis : {".x", ".y", ".z"}) aliases[name + axis] = std::string("blockDim") + axis;
   }
-  launch.grid = formulasOf(parts[0]);
-  if (parts.size() > 2) launch.shared = definitions.expand(parts[2], aliases);
-  launch.unknown = definitions.unknown;
+
+  Aliases aliases;                ///< These take precedence over the definitions.
+  std::set<std::string> unknown;  ///< The names met so far that nothing defines.
+
+ private:
+  enum class Brackets : uint8_t { Never, IfNeeded };
+
+  /// The text that replaces some tokens.
+  struct Expansion {
+    std::string text;
+    size_t tokens = 1;
+  };
+
+  /// Expands the token, the cast, the call or the member that begins at `first`.
+  Expansion expandAt(TokenSpan tokens, size_t first, int depth) {
+    const TokenSpan rest = tokens.subspan(first);
+    const std::string_view token = rest[0];
+
+    // Formulas have only integers, so casts are dropped, whether they are written `(float)n` or `float(n)`.
+    if (token == "(" && rest.size() > 2 && isCast(rest[1]) && rest[2] == ")") return {"", 3};
+    if (!isName(token)) return {std::string(isWord(token) ? plainNumber(token) : token)};
+
+    if (rest.size() > 1 && rest[1] == "(") {
+      const size_t close = std::min(closingOf(rest, 1), rest.size() - 1);
+      if (token == "sizeof") return {joined(rest.first(close + 1)), close + 1};
+      if (close > 1 && isOneOf(token, {"ceil", "ceilf"}))
+        return {expandCeil(rest.subspan(2, close - 2), depth), close + 1};
+      return {isCast(token) ? "" : std::string(token)};
+    }
+
+    // A name's definition needs brackets unless the name is the whole expression, or the definition is one word.
+    const size_t length = rest.size() > 2 && rest[1] == "." && isAxis(rest[2]) ? 3 : 1;
+    return {
+        expandName(joined(rest.first(length)), length < tokens.size() ? Brackets::IfNeeded : Brackets::Never, depth),
+        length};
+  }
+
+  std::string expandName(const std::string& name, Brackets brackets, int depth) {
+    if (const auto alias = aliases.find(name); alias != aliases.end()) return alias->second;
+    const std::optional<TokenSpan> definition = definitions_.definitionOf(name);
+    if (!definition) {
+      unknown.insert(name);
+      return name;
+    }
+    if (definition->empty()) return "1";
+
+    const std::string text = expand(*definition, depth + 1);
+    const bool isOneWord = std::ranges::all_of(text, [](char c) { return isWordCharacter(c) || c == '.'; });
+    return brackets == Brackets::IfNeeded && !isOneWord ? "(" + text + ")" : text;
+  }
+
+  /// Expands the argument of `ceil`. `ceil(n / 256)` rounds down, as it does in C. Only a division of floating-point
+  /// numbers rounds up.
+  std::string expandCeil(TokenSpan tokens, int depth) {
+    size_t slash = 0;
+    for (; slash < tokens.size() && tokens[slash] != "/"; ++slash) {
+      if (tokens[slash] == "(") slash = closingOf(tokens, slash);
+    }
+    const bool floating = std::ranges::any_of(tokens, [](std::string_view token) {
+      return token == "float" || token == "double" || (isWord(token) && token.find('.') != token.npos);
+    });
+    if (!floating || slash >= tokens.size()) return "(" + expand(tokens, depth) + ")";
+    return fmt::format("(({0} + {1} - 1) / {1})", expand(tokens.first(slash), depth),
+                       expand(tokens.subspan(slash + 1), depth));
+  }
+
+  const Definitions& definitions_;
+};
+
+/// Gives the launch the values of the kernel's scalar parameters. Returns, for each variable that is passed as one, the
+/// parameter's name. With that in its formulas, the launch follows the parameter's slider.
+Aliases readArguments(const Definitions& definitions, const Signature& kernel, TokenSpan arguments,
+                      HostLaunch& launch) {
+  const std::vector<TokenSpan> passed = splitAtCommas(arguments);
+  if (passed.size() != kernel.parameters.size()) return {};
+
+  Aliases aliases;
+  for (size_t i = 0; i < passed.size(); ++i) {
+    const Declarator& parameter = kernel.parameters[i];
+    if (parameter.isPointer()) continue;
+    Expander expander(definitions);
+    const std::string value = expander.expand(passed[i]);
+    if (expander.unknown.empty()) launch.parameters[parameter.name] = value;
+    if (passed[i].size() == 1 && isName(passed[i][0])) aliases.try_emplace(std::string(passed[i][0]), parameter.name);
+  }
+  return aliases;
+}
+
+/// Reads `kernel<<<configuration>>>(arguments)`.
+HostLaunch readLaunch(const Definitions& definitions, const Signature& kernel, TokenSpan configuration,
+                      TokenSpan arguments) {
+  HostLaunch launch;
+  Expander expander(definitions);
+  expander.aliases = readArguments(definitions, kernel, arguments, launch);
+
+  // The configuration has the grid, the block, and perhaps the bytes of shared memory.
+  const std::vector<TokenSpan> parts = splitAtCommas(configuration);
+  if (parts.size() < 2) return launch;
+  launch.block = expander.expandDimensions(parts[1]);
+
+  // If the block is a variable, the other formulas name it as blockDim, and so follow the block's slider.
+  if (parts[1].size() == 1 && isName(parts[1][0])) {
+    const std::string block(parts[1][0]);
+    expander.aliases.try_emplace(block, "blockDim.x");
+    for (const char* axis : {".x", ".y", ".z"}) expander.aliases[block + axis] = std::string("blockDim") + axis;
+  }
+  launch.grid = expander.expandDimensions(parts[0]);
+  if (parts.size() > 2) launch.shared = expander.expand(parts[2]);
+  launch.unknown = expander.unknown;
   return launch;
 }
 
 }  // namespace
 
-std::optional<HostLaunch> hostLaunchIn(std::string_view source, std::string_view wanted) {
+std::optional<HostLaunch> hostLaunchIn(std::string_view source, std::string_view kernel) {
   if (source.find(trim(kHostLinePrefix)) == source.npos) return std::nullopt;
   Definitions definitions(source);
-  const TokenSpan host = definitions.host;
+  const TokenSpan host = definitions.hostTokens();
   const std::vector<Signature> kernels = kernelsIn(source);
+  const std::string_view wantedName = trim(kernel.substr(0, kernel.find('<')));
+
   for (size_t name = 0; name + 1 < host.size(); ++name) {
-    const auto kernel = std::ranges::find(kernels, host[name], &Signature::name);
+    const auto launched = std::ranges::find(kernels, host[name], &Signature::name);
+    if (launched == kernels.end() || (!kernel.empty() && wantedName != launched->name)) continue;
+
+    // The name may be followed by template arguments, and must then be followed by `<<<configuration>>>(`.
     const size_t open = host[name + 1] == "<" ? closingOf(host, name + 1) + 1 : name + 1;
-    if (kernel == kernels.end() || open >= host.size() || host[open] != "<<<") continue;
-    if (!wanted.empty() && trim(wanted.substr(0, wanted.find('<'))) != kernel->name) continue;
+    if (open >= host.size() || host[open] != "<<<") continue;
     constexpr std::array<std::string_view, 4> kClose{">", ">", ">", "("};
     const size_t close = std::ranges::search(host.subspan(open), kClose).begin() - host.begin();
     if (close == host.size()) continue;
+    const size_t firstArgument = close + kClose.size();
+    const TokenSpan configuration = host.subspan(open + 1, close - open - 1);
+    const TokenSpan arguments = host.subspan(firstArgument, closingOf(host, firstArgument - 1) - firstArgument);
+
     definitions.readHostLines(name);
-    HostLaunch launch = readLaunch(definitions, *kernel, host.subspan(open + 1, close - open - 1),
-                                   host.subspan(close + 4, closingOf(host, close + 3) - close - 4));
+    HostLaunch launch = readLaunch(definitions, *launched, configuration, arguments);
     launch.kernel = joined(host.subspan(name, open - name));
     return launch;
   }
@@ -234,10 +311,13 @@ std::optional<HostLaunch> hostLaunchIn(std::string_view source, std::string_view
 
 std::string hostValueOf(std::string_view source, std::string_view name) {
   Definitions definitions(source);
-  definitions.readHostLines(definitions.host.size());
-  const auto value = definitions.values.find(std::string(name));
-  const std::string text = value == definitions.values.end() ? "" : definitions.expand(value->second, {});
-  return definitions.unknown.empty() ? text : "";
+  definitions.readHostLines(definitions.hostTokens().size());
+  const std::optional<TokenSpan> definition = definitions.definitionOf(std::string(name));
+  if (!definition) return "";
+
+  Expander expander(definitions);
+  const std::string text = expander.expand(*definition);
+  return expander.unknown.empty() ? text : "";
 }
 
 }  // namespace warpwalk::source

@@ -9,23 +9,26 @@
 
 namespace warpwalk::source {
 
-/// A comment that begins so holds host code that was set aside. It is not compiled, but it says how to launch.
+/// A comment with this prefix is a host line: host code that was set aside. It is not compiled, but it says how to
+/// launch.
 inline constexpr std::string_view kHostLinePrefix = "// host: ";
 
-/// A `<<<>>>` among the host lines, in formulas of the kernel's own parameters.
+/// A `<<<>>>` among the host lines, rewritten as formulas in the kernel's own parameters.
 struct HostLaunch {
-  std::string kernel;  ///< With its template arguments.
-  std::vector<std::string> grid;
-  std::vector<std::string> block;
-  std::string shared;
-  std::map<std::string, std::string> parameters;  ///< Those to which the host lines give a value.
-  std::set<std::string> unknown;                  ///< Names in the formulas that nothing defines.
+  std::string kernel;              ///< The kernel's name, with its template arguments.
+  std::vector<std::string> grid;   ///< A formula for each dimension.
+  std::vector<std::string> block;  ///< A formula for each dimension.
+  std::string shared;              ///< The bytes of dynamic shared memory, or empty if the launch gives none.
+  /// The value of each scalar parameter to which the host lines give one.
+  std::map<std::string, std::string> parameters;
+  std::set<std::string> unknown;  ///< The names in the formulas that nothing defines.
 };
 
-/// The first launch of `kernel`, or with none named, of any kernel that the source defines.
+/// Returns the host lines' first launch of `kernel`, or if that is empty, of any kernel that the source defines.
 std::optional<HostLaunch> hostLaunchIn(std::string_view source, std::string_view kernel);
 
-/// What the host lines assign to a name; empty if nothing.
+/// Returns the formula that the host lines or the file's constants give a name. It is empty if they give none, or if it
+/// depends on a name that nothing defines.
 std::string hostValueOf(std::string_view source, std::string_view name);
 
 }  // namespace warpwalk::source

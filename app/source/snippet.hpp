@@ -5,9 +5,9 @@
 
 namespace warpwalk::source {
 
-/// Turns code as a forum has it into a file of kernels. Web pages' spaces, quotes, entities and line numbers are
-/// undone. Host code and prose become host lines (see host_lines.hpp), and a helper with no kernel gets one that calls
-/// it.
+/// Turns code that was pasted from a web page into a file of kernels. It undoes the page's spaces, quotes, entities and
+/// line numbers, and turns host code and prose into host lines (see host_lines.hpp). If there is a device function but
+/// no kernel, it adds a kernel that calls the function.
 std::string tidySnippet(std::string_view pasted);
 
 }  // namespace warpwalk::source

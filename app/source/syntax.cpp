@@ -5,21 +5,26 @@
 namespace warpwalk::source {
 namespace {
 
-Syntax classOf(std::string_view token) {
-  if (isComment(token)) return Syntax::Comment;
-  if (token[0] == '"' || token[0] == '\'' || (isWord(token) && !isName(token))) return Syntax::Literal;
-  if (token.starts_with("__") || token.starts_with("atomic") ||
-      isOneOf(token, {"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "dim3", "<<<"})) {
-    return Syntax::Cuda;
-  }
+bool isCudaWord(std::string_view token) {
+  return token.starts_with("__") || token.starts_with("atomic") ||
+         isOneOf(token, {"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "dim3", "<<<"});
+}
+
+bool isKeyword(std::string_view token) {
   return isOneOf(token,
                  {"auto",    "bool",     "break",  "case",   "char",      "class",    "const",  "constexpr", "continue",
                   "default", "do",       "double", "else",   "enum",      "extern",   "false",  "float",     "for",
                   "if",      "inline",   "int",    "long",   "namespace", "nullptr",  "return", "short",     "signed",
                   "size_t",  "sizeof",   "static", "struct", "switch",    "template", "true",   "typedef",   "typename",
-                  "union",   "unsigned", "using",  "void",   "volatile",  "while"})
-             ? Syntax::Keyword
-             : Syntax::Plain;
+                  "union",   "unsigned", "using",  "void",   "volatile",  "while"});
+}
+
+Syntax classOf(std::string_view token) {
+  const bool isNumber = isWord(token) && !isName(token);
+  if (isComment(token)) return Syntax::Comment;
+  if (token[0] == '"' || token[0] == '\'' || isNumber) return Syntax::Literal;
+  if (isCudaWord(token)) return Syntax::Cuda;
+  return isKeyword(token) ? Syntax::Keyword : Syntax::Plain;
 }
 
 }  // namespace

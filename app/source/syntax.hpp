@@ -6,9 +6,10 @@
 
 namespace warpwalk::source {
 
+/// The classes of text that syntax highlighting tells apart.
 enum class Syntax : uint8_t { Plain, Keyword, Cuda, Literal, Comment };
 
-/// For each byte of the source.
+/// Returns the class of each byte of the source.
 std::vector<Syntax> syntaxOf(std::string_view source);
 
 }  // namespace warpwalk::source

@@ -5,26 +5,54 @@
 #include "base/text.hpp"
 
 namespace warpwalk::source {
+namespace {
+
+/// A line that ends in a backslash goes on in the next.
+size_t logicalLineLength(std::string_view rest) {
+  size_t length = 1;
+  while (length < rest.size() && (rest[length] != '\n' || trim(rest.substr(0, length)).ends_with('\\'))) ++length;
+  return length;
+}
+
+/// A comment that is never closed runs to the end of the source.
+size_t blockCommentLength(std::string_view rest) {
+  const size_t close = rest.find("*/", 2);
+  return close == rest.npos ? rest.size() : close + 2;
+}
+
+/// A string or character literal that is never closed runs to the end of its line.
+size_t literalLength(std::string_view rest) {
+  const char quote = rest[0];
+  size_t length = 1;
+  while (length < rest.size() && rest[length] != quote && rest[length] != '\n') length += rest[length] == '\\' ? 2 : 1;
+  if (length < rest.size() && rest[length] == quote) ++length;
+  return std::min(length, rest.size());
+}
+
+/// A number may also have a point and digit separators, as in 1'000.5f.
+size_t wordLength(std::string_view rest) {
+  const bool isNumber = !isName(rest);
+  const auto continuesWord = [&](char c) { return isWordCharacter(c) || (isNumber && (c == '\'' || c == '.')); };
+  return std::ranges::find_if_not(rest, continuesWord) - rest.begin();
+}
+
+std::string_view closerOf(std::string_view opener) {
+  if (opener == "(") return ")";
+  if (opener == "[") return "]";
+  if (opener == "{") return "}";
+  return ">";
+}
+
+}  // namespace
 
 bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 size_t tokenLength(std::string_view rest) {
-  size_t length = 1;
-  if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-  if (rest.starts_with("//") || rest[0] == '#') {
-    while (length < rest.size() && (rest[length] != '\n' || trim(rest.substr(0, length)).ends_with('\\'))) ++length;
-  } else if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n') {
-      length += rest[length] == '\\' ? 2 : 1;
-    }
-    if (length < rest.size() && rest[length] != '\n') ++length;
-  } else if (isWordCharacter(rest[0])) {
-    const auto inNumber = [&](char c) { return !isName(rest) && (c == '\'' || c == '.'); };
-    while (length < rest.size() && (isWordCharacter(rest[length]) || inNumber(rest[length]))) ++length;
-  } else if (rest.starts_with("<<<")) {
-    length = 3;
-  }
-  return std::min(length, rest.size());
+  if (rest.starts_with("/*")) return blockCommentLength(rest);
+  if (rest.starts_with("//") || rest[0] == '#') return logicalLineLength(rest);
+  if (rest[0] == '"' || rest[0] == '\'') return literalLength(rest);
+  if (isWordCharacter(rest[0])) return wordLength(rest);
+  return rest.starts_with("<<<") ? 3 : 1;
 }
 
 Tokens tokenise(std::string_view source) {
@@ -40,19 +68,17 @@ Tokens tokenise(std::string_view source) {
 std::string joined(TokenSpan tokens) {
   std::string text;
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (i > 0 && tokens[i - 1].end() != tokens[i].begin()) text += ' ';
+    if (i > 0 && !areAdjacent(tokens[i - 1], tokens[i])) text += ' ';
     text += tokens[i];
   }
   return text;
 }
 
 size_t closingOf(TokenSpan tokens, size_t open) {
-  const std::string_view close = tokens[open] == "("   ? ")"
-                                 : tokens[open] == "[" ? "]"
-                                 : tokens[open] == "{" ? "}"
-                                                       : ">";
+  const std::string_view close = closerOf(tokens[open]);
   for (size_t i = open + 1; i < tokens.size(); ++i) {
     if (tokens[i] == close) return i;
+    // Skip nested brackets of the same kind. A > in round brackets is a comparison, as in `array<int, (a > b)>`.
     if (tokens[i] == tokens[open] || (close == ">" && tokens[i] == "(")) i = closingOf(tokens, i);
   }
   return tokens.size();

@@ -8,30 +8,38 @@
 
 namespace warpwalk::source {
 
-/// Views into the source, so each token also knows its place.
+/// Tokens are views into the source, so each also knows its place there. No token is empty.
 using Tokens = std::vector<std::string_view>;
 using TokenSpan = std::span<const std::string_view>;
 
+/// Whether a character is a letter, a digit or an underscore.
 bool isWordCharacter(char c);
-/// A name, a keyword or a number.
+/// Whether a token is a name, a keyword or a number.
 inline bool isWord(std::string_view token) { return isWordCharacter(token[0]); }
+/// Whether a token is a name or a keyword.
 inline bool isName(std::string_view token) { return isWord(token) && (token[0] < '0' || token[0] > '9'); }
 inline bool isComment(std::string_view token) { return token.starts_with("//") || token.starts_with("/*"); }
+/// Whether a token is a line for the preprocessor.
+inline bool isDirective(std::string_view token) { return token[0] == '#'; }
 inline bool isOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, token) != choices.end();
 }
 inline bool has(TokenSpan tokens, std::string_view token) { return std::ranges::find(tokens, token) != tokens.end(); }
+/// Whether nothing at all stands between two tokens of one source.
+inline bool areAdjacent(std::string_view left, std::string_view right) { return left.end() == right.begin(); }
 
-/// Of the token, comment or single space at the front. A preprocessor line is one token.
+/// Returns the length of the token, the comment or the single space at the front of `rest`, which must not be empty. A
+/// preprocessor line is one token, and so is `<<<`. All other punctuation comes one character at a time.
 size_t tokenLength(std::string_view rest);
-/// Without comments.
+/// Splits source into tokens, and leaves out its spaces and comments.
 Tokens tokenise(std::string_view source);
-/// With one space wherever the source has a gap.
+/// Joins tokens into text, with one space wherever the source has a gap.
 std::string joined(TokenSpan tokens);
 
-/// The bracket that closes the one at `open`, or the number of tokens.
+/// Returns the index of the bracket that closes the one at `open`, or the number of tokens if none does.
 size_t closingOf(TokenSpan tokens, size_t open);
-/// The pieces between the commas that are outside all brackets. With `angles`, < and > count as brackets.
+/// Splits at the commas that are outside all brackets, and drops empty pieces. With `angles`, < and > count as
+/// brackets.
 std::vector<TokenSpan> splitAtCommas(TokenSpan tokens, bool angles = false);
 
 }  // namespace warpwalk::source

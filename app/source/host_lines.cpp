@@ -10,8 +10,8 @@
 namespace warpwalk::source {
 namespace {
 
-/// Expansion stops at this depth, since a definition such as `n = n + 1` refers to itself.
-constexpr int kDeepestDefinition = 20;
+/// A chain of definitions is followed no further than this.
+constexpr size_t kDeepestDefinition = 20;
 
 /// Texts that replace whole names, or members such as "block.x", in a formula.
 using Aliases = std::map<std::string, std::string>;
@@ -145,24 +145,19 @@ class Expander {
  public:
   explicit Expander(const Definitions& definitions) : definitions_(definitions) {}
 
-  std::string expand(TokenSpan tokens, int depth = 0) {
-    if (depth >= kDeepestDefinition) return "";
-    std::string text;
-    for (size_t i = 0; i < tokens.size();) {
-      const bool followsGap = i > 0 && !areAdjacent(tokens[i - 1], tokens[i]);
-      if (followsGap && !text.empty() && !text.ends_with(' ')) text += ' ';
-      const Expansion expansion = expandAt(tokens, i, depth);
-      text += expansion.text;
-      i += expansion.tokens;
-    }
-    return text;
+  /// Returns an expression's formula. It is empty if a definition goes round in a circle or is nested too deeply.
+  std::string formulaOf(TokenSpan tokens) {
+    gaveUp_ = false;
+    const std::string text = expand(tokens);
+    return gaveUp_ ? "" : text;
   }
 
   /// Returns a formula for each dimension of a grid or a block, without the trailing 1s.
-  std::vector<std::string> expandDimensions(TokenSpan tokens) {
+  std::vector<std::string> formulasOfDimensions(TokenSpan tokens) {
     std::vector<std::string> formulas;
-    for (const TokenSpan each : definitions_.dimensionsOf(tokens))
-      formulas.push_back(each.empty() ? "1" : expand(each));
+    for (const TokenSpan each : definitions_.dimensionsOf(tokens)) {
+      formulas.push_back(each.empty() ? "1" : formulaOf(each));
+    }
     while (formulas.size() > 1 && formulas.back() == "1") formulas.pop_back();
     return formulas;
   }
@@ -179,8 +174,20 @@ class Expander {
     size_t tokens = 1;
   };
 
+  std::string expand(TokenSpan tokens) {
+    std::string text;
+    for (size_t i = 0; i < tokens.size();) {
+      const bool followsGap = i > 0 && !areAdjacent(tokens[i - 1], tokens[i]);
+      if (followsGap && !text.empty() && !text.ends_with(' ')) text += ' ';
+      const Expansion expansion = expandAt(tokens, i);
+      text += expansion.text;
+      i += expansion.tokens;
+    }
+    return text;
+  }
+
   /// Expands the token, the cast, the call or the member that begins at `first`.
-  Expansion expandAt(TokenSpan tokens, size_t first, int depth) {
+  Expansion expandAt(TokenSpan tokens, size_t first) {
     const TokenSpan rest = tokens.subspan(first);
     const std::string_view token = rest[0];
 
@@ -191,19 +198,17 @@ class Expander {
     if (rest.size() > 1 && rest[1] == "(") {
       const size_t close = std::min(closingOf(rest, 1), rest.size() - 1);
       if (token == "sizeof") return {joined(rest.first(close + 1)), close + 1};
-      if (close > 1 && isOneOf(token, {"ceil", "ceilf"}))
-        return {expandCeil(rest.subspan(2, close - 2), depth), close + 1};
+      if (close > 1 && isOneOf(token, {"ceil", "ceilf"})) return {expandCeil(rest.subspan(2, close - 2)), close + 1};
       return {isCast(token) ? "" : std::string(token)};
     }
 
     // A name's definition needs brackets unless the name is the whole expression, or the definition is one word.
     const size_t length = rest.size() > 2 && rest[1] == "." && isAxis(rest[2]) ? 3 : 1;
-    return {
-        expandName(joined(rest.first(length)), length < tokens.size() ? Brackets::IfNeeded : Brackets::Never, depth),
-        length};
+    return {expandName(joined(rest.first(length)), length < tokens.size() ? Brackets::IfNeeded : Brackets::Never),
+            length};
   }
 
-  std::string expandName(const std::string& name, Brackets brackets, int depth) {
+  std::string expandName(const std::string& name, Brackets brackets) {
     if (const auto alias = aliases.find(name); alias != aliases.end()) return alias->second;
     const std::optional<TokenSpan> definition = definitions_.definitionOf(name);
     if (!definition) {
@@ -212,14 +217,20 @@ class Expander {
     }
     if (definition->empty()) return "1";
 
-    const std::string text = expand(*definition, depth + 1);
+    // Only a name's last assignment is known, so one such as `n = n * n` says nothing about its value.
+    if (std::ranges::count(expanding_, name) != 0 || expanding_.size() == kDeepestDefinition) gaveUp_ = true;
+    if (gaveUp_) return "";
+
+    expanding_.push_back(name);
+    const std::string text = expand(*definition);
+    expanding_.pop_back();
     const bool isOneWord = std::ranges::all_of(text, [](char c) { return isWordCharacter(c) || c == '.'; });
     return brackets == Brackets::IfNeeded && !isOneWord ? "(" + text + ")" : text;
   }
 
   /// Expands the argument of `ceil`. `ceil(n / 256)` rounds down, as it does in C. Only a division of floating-point
   /// numbers rounds up.
-  std::string expandCeil(TokenSpan tokens, int depth) {
+  std::string expandCeil(TokenSpan tokens) {
     size_t slash = 0;
     for (; slash < tokens.size() && tokens[slash] != "/"; ++slash) {
       if (tokens[slash] == "(") slash = closingOf(tokens, slash);
@@ -227,12 +238,13 @@ class Expander {
     const bool floating = std::ranges::any_of(tokens, [](std::string_view token) {
       return token == "float" || token == "double" || (isWord(token) && token.find('.') != token.npos);
     });
-    if (!floating || slash >= tokens.size()) return "(" + expand(tokens, depth) + ")";
-    return fmt::format("(({0} + {1} - 1) / {1})", expand(tokens.first(slash), depth),
-                       expand(tokens.subspan(slash + 1), depth));
+    if (!floating || slash >= tokens.size()) return "(" + expand(tokens) + ")";
+    return fmt::format("(({0} + {1} - 1) / {1})", expand(tokens.first(slash)), expand(tokens.subspan(slash + 1)));
   }
 
   const Definitions& definitions_;
+  std::vector<std::string> expanding_;  ///< The names whose definitions are being expanded, the outermost first.
+  bool gaveUp_ = false;                 ///< The current expression has no formula.
 };
 
 /// Gives the launch the values of the kernel's scalar parameters. Returns, for each variable that is passed as one, the
@@ -247,7 +259,7 @@ Aliases readArguments(const Definitions& definitions, const Signature& kernel, T
     const Declarator& parameter = kernel.parameters[i];
     if (parameter.isPointer()) continue;
     Expander expander(definitions);
-    const std::string value = expander.expand(passed[i]);
+    const std::string value = expander.formulaOf(passed[i]);
     if (expander.unknown.empty()) launch.parameters[parameter.name] = value;
     if (passed[i].size() == 1 && isName(passed[i][0])) aliases.try_emplace(std::string(passed[i][0]), parameter.name);
   }
@@ -264,7 +276,7 @@ HostLaunch readLaunch(const Definitions& definitions, const Signature& kernel, T
   // The configuration has the grid, the block, and perhaps the bytes of shared memory.
   const std::vector<TokenSpan> parts = splitAtCommas(configuration);
   if (parts.size() < 2) return launch;
-  launch.block = expander.expandDimensions(parts[1]);
+  launch.block = expander.formulasOfDimensions(parts[1]);
 
   // If the block is a variable, the other formulas name it as blockDim, and so follow the block's slider.
   if (parts[1].size() == 1 && isName(parts[1][0])) {
@@ -272,8 +284,8 @@ HostLaunch readLaunch(const Definitions& definitions, const Signature& kernel, T
     expander.aliases.try_emplace(block, "blockDim.x");
     for (const char* axis : {".x", ".y", ".z"}) expander.aliases[block + axis] = std::string("blockDim") + axis;
   }
-  launch.grid = expander.expandDimensions(parts[0]);
-  if (parts.size() > 2) launch.shared = expander.expand(parts[2]);
+  launch.grid = expander.formulasOfDimensions(parts[0]);
+  if (parts.size() > 2) launch.shared = expander.formulaOf(parts[2]);
   launch.unknown = expander.unknown;
   return launch;
 }
@@ -316,7 +328,7 @@ std::string hostValueOf(std::string_view source, std::string_view name) {
   if (!definition) return "";
 
   Expander expander(definitions);
-  const std::string text = expander.expand(*definition);
+  const std::string text = expander.formulaOf(*definition);
   return expander.unknown.empty() ? text : "";
 }
 

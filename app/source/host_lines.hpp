@@ -13,7 +13,8 @@ namespace warpwalk::source {
 /// launch.
 inline constexpr std::string_view kHostLinePrefix = "// host: ";
 
-/// A `<<<>>>` among the host lines, rewritten as formulas in the kernel's own parameters.
+/// A `<<<>>>` among the host lines, rewritten as formulas in the kernel's own parameters. A formula is empty if it
+/// depends on a circular definition, such as `n = n * n`.
 struct HostLaunch {
   std::string kernel;              ///< The kernel's name, with its template arguments.
   std::vector<std::string> grid;   ///< A formula for each dimension.

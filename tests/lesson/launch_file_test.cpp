@@ -115,6 +115,16 @@ TEST(MovedKernels, StillOpenFromALaunchFile) {
               HasSubstr("gone.toml:1: there is no file " + kernels + "/gone.cu"));
 }
 
+TEST(HostLines, AVariableThatIsDefinedByItselfIsGuessed) {
+  const Recording recording = run({.target = scratchFile("circular.cu", R"(
+__global__ void k(int* out, int n, int m) { if (threadIdx.x < n) out[threadIdx.x] = m; }
+// host: int n = 2, m = 3 + 4;
+// host: n = n * n + n;
+// host: k<<<1, 32>>>(out, n, m);
+)")});
+  EXPECT_THAT(launchText(recording, 0), ::testing::MatchesRegex(R"(k<<<1, 32>>>\(out, [0-9]+, 7\))"));
+}
+
 /// Returns a request for a kernel whose two-dimensional buffer `data` is read from a file with these contents.
 Request withCsv(std::string_view contents) {
   return {.target = scratchFile("copy.cu",

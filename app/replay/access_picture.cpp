@@ -46,8 +46,9 @@ void placeInBanks(const WarpAccess& access, AccessPicture& picture) {
 
 void placeInSectors(AccessPicture& picture) {
   std::vector<uint64_t>& sectors = picture.sectors;
-  for (const AccessPicture::Piece& piece : picture.pieces)
+  for (const AccessPicture::Piece& piece : picture.pieces) {
     sectors.push_back(piece.address / kSectorBytes * kSectorBytes);
+  }
   std::ranges::sort(sectors);
   sectors.erase(std::ranges::unique(sectors).begin(), sectors.end());
 

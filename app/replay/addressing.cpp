@@ -72,8 +72,9 @@ std::vector<CellId> parseCellsOf(const Array& array, ArrayKey key, std::string_v
   const uint64_t first = takeSubscripts(array, rest) * array.element.fields.size();
   std::vector<CellId> cells;
   for (uint64_t cell = first; cell < first + array.element.fields.size(); ++cell) {
-    if (rest.empty() || beginsWithName(array.fieldOf(cell).name, rest))
+    if (rest.empty() || beginsWithName(array.fieldOf(cell).name, rest)) {
       cells.push_back({key, static_cast<int64_t>(cell)});
+    }
   }
   if (cells.empty()) fail("the elements of {} have no member {}", array.name, rest);
   return cells;

@@ -198,8 +198,9 @@ std::string describeBranch(const Replay& replay, uint32_t step) {
   const uint64_t no = holds.size() - yes;
 
   const std::string test = branchSubject(replay, step);
-  if (no == 0)
+  if (no == 0) {
     return fmt::format("{} holds for {}{}.", test, allThreads(yes), testsLoop ? ", so the loop goes on" : "");
+  }
   if (yes == 0) return fmt::format("{} fails for {}{}.", test, allThreads(no), testsLoop ? ", so the loop ends" : "");
   const char* leaving = no == 1 ? ", which leaves the loop" : ", which leave the loop";
   return fmt::format("{} holds for {} and fails for {}{}.", test, counted(yes, "thread"), grouped(no),

@@ -405,8 +405,9 @@ class TreeBuilder {
                 operationOf(program, program.instructions[node.instruction], launch.code.meanings[node.instruction]));
       }
       for (const uint32_t condition : flow.conditionsOf(node)) pending.emplace_back(condition, true);
-      for (const uint32_t source : flow.sourcesOf(node) | std::views::reverse)
+      for (const uint32_t source : flow.sourcesOf(node) | std::views::reverse) {
         pending.emplace_back(source, inCondition);
+      }
     }
 
     // The walk met the last operation first.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "support/support.hpp"
 
@@ -16,9 +17,14 @@ using ::testing::IsNan;
 
 class CoreLesson : public OnEachDevice {
  protected:
+  /// Runs a lesson. With an empty `block`, it has the lesson's own.
   static Recording open(const std::string& id, const std::string& variant = "", Settings settings = {},
                         const std::string& block = "") {
-    return run({.target = id, .variant = variant, .device = device(), .block = block, .settings = std::move(settings)});
+    return run({.target = id,
+                .variant = variant,
+                .device = device(),
+                .block = unlessEmpty(block),
+                .settings = std::move(settings)});
   }
 
   /// Runs a lesson with these sizes, and expects it to have no finding.
@@ -157,8 +163,11 @@ TEST_P(CoreLesson, MatrixIndexingIsRightWithAnyBlock) {
 
 TEST_P(CoreLesson, PlainNumbersFillOnlyTheFirstRow) {
   for (const auto& [grid, block] : {std::pair("", ""), std::pair("256", "32")}) {
-    const Recording recording =
-        run({.target = "matrix-indexing", .variant = "launch-1d", .device = device(), .grid = grid, .block = block});
+    const Recording recording = run({.target = "matrix-indexing",
+                                     .variant = "launch-1d",
+                                     .device = device(),
+                                     .grid = unlessEmpty(grid),
+                                     .block = unlessEmpty(block)});
     const Values c = valuesOf(recording, "c");
     const Values product = productOf(recording, 4);
     EXPECT_EQ(Values(c.begin(), c.begin() + 4), Values(product.begin(), product.begin() + 4));

@@ -18,6 +18,7 @@ namespace warpwalk {
 namespace fs = std::filesystem;
 namespace {
 
+/// Returns warpwalk's folder in the XDG directory that `variable` names, or else in `belowHome` in the home folder.
 fs::path userFolder(const char* variable, std::string_view belowHome) {
   if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/') {
     return fs::path(folder) / "warpwalk";
@@ -26,11 +27,13 @@ fs::path userFolder(const char* variable, std::string_view belowHome) {
   return fs::path(home != nullptr ? home : "/nonexistent") / belowHome / "warpwalk";
 }
 
-/// Stops once it has more than `mostBytes`.
+/// Reads a file, but stops as soon as it has more than `mostBytes`. A longer result thus means that the file is too
+/// large.
 std::string readUpTo(const fs::path& path, uint64_t mostBytes) {
   std::ifstream file(path, std::ios::binary);
   if (!file) fail("cannot read {}: {}", path.string(), std::strerror(errno));
   if (fs::is_directory(path)) fail("cannot read {}: it is a folder", path.string());
+
   std::string contents;
   std::array<char, 1 << 16> piece;
   while (file && contents.size() <= mostBytes) {
@@ -39,8 +42,9 @@ std::string readUpTo(const fs::path& path, uint64_t mostBytes) {
   return contents;
 }
 
-/// Text that begins with UTF-16's byte-order mark, as Excel and PowerShell write it, becomes UTF-8.
-std::string decoded(std::string bytes) {
+/// Converts text that begins with UTF-16's byte-order mark, as Excel and PowerShell write it, to UTF-8. Returns any
+/// other bytes unchanged.
+std::string convertedFromUtf16(std::string bytes) {
   const simdutf::encoding_type encoding = simdutf::BOM::check_bom(bytes.data(), bytes.size());
   if (encoding != simdutf::UTF16_LE && encoding != simdutf::UTF16_BE) return bytes;
 
@@ -51,9 +55,11 @@ std::string decoded(std::string bytes) {
   return text.empty() ? bytes : text;
 }
 
+/// Removes UTF-8's byte-order mark, and turns line endings of \r alone into \n. Throws an Error for binary data.
 std::string asText(std::string text, const fs::path& path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.find('\0') != text.npos) fail("{} is not UTF-8 text: save it with the encoding UTF-8", path.string());
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
@@ -63,7 +69,7 @@ std::string scratchPrefixOf(pid_t process) { return fmt::format("warpwalk-{}-", 
 }  // namespace
 
 std::string readFile(const fs::path& path) { return readUpTo(path, UINT64_MAX); }
-std::string readTextFile(const fs::path& path) { return asText(decoded(readFile(path)), path); }
+std::string readTextFile(const fs::path& path) { return asText(convertedFromUtf16(readFile(path)), path); }
 
 std::string readTableFile(const fs::path& path, uint64_t mostBytes) {
   std::string bytes = readUpTo(path, mostBytes);
@@ -71,7 +77,7 @@ std::string readTableFile(const fs::path& path, uint64_t mostBytes) {
     fail("{} is larger than {}, the limit for a file of values. --max-table raises it", path.string(),
          sizeText(static_cast<double>(mostBytes)));
   }
-  return asText(decoded(std::move(bytes)), path);
+  return asText(convertedFromUtf16(std::move(bytes)), path);
 }
 
 std::string readSource(const fs::path& path, uint64_t mostBytes, const std::optional<std::string>& edited) {
@@ -84,13 +90,15 @@ std::string readSource(const fs::path& path, uint64_t mostBytes, const std::opti
 }
 
 void writeFile(const fs::path& path, std::string_view contents) {
-  const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
-  std::FILE* file = std::fopen(draft.c_str(), "wb");
+  // Renaming is atomic, so the contents go into a temporary file first.
+  const std::string temporary = fmt::format("{}.{}.part", path.string(), getpid());
+  std::FILE* file = std::fopen(temporary.c_str(), "wb");
   if (file == nullptr) fail("cannot write {}: {}", path.string(), std::strerror(errno));
+
   const bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
-  if (std::fclose(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
+  if (std::fclose(file) != 0 || !written || std::rename(temporary.c_str(), path.c_str()) != 0) {
     const int cause = errno;
-    std::remove(draft.c_str());
+    std::remove(temporary.c_str());
     fail("cannot write {}: {}", path.string(), std::strerror(cause));
   }
 }

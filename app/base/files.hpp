@@ -9,21 +9,27 @@
 
 namespace warpwalk {
 
+// The functions that read or write a file throw an Error that names the file if they fail.
+
+/// Returns the bytes of a file, unchanged.
 std::string readFile(const std::filesystem::path& path);
-/// A file that a person saved, as UTF-8 with no byte-order mark. Lines that end in \r alone get \n.
+/// Reads a text file that a person saved in UTF-8 or UTF-16, and returns UTF-8 with no byte-order mark. If its lines
+/// end in \r alone, they end in \n in the result.
 std::string readTextFile(const std::filesystem::path& path);
-/// The same for a file of values, which is refused unread if it is too large.
+/// Reads a file of values as `readTextFile` does. A file larger than `mostBytes` is refused without being read whole.
 std::string readTableFile(const std::filesystem::path& path, uint64_t mostBytes);
-/// The same for code, which must be UTF-8 already, as for a compiler. If there is an `edited` text, it stands for the
-/// file.
+/// Reads source code as `readTableFile` does, except that it must already be UTF-8, as a compiler needs. If `edited` is
+/// given, that text is used in place of the file's.
 std::string readSource(const std::filesystem::path& path, uint64_t mostBytes,
                        const std::optional<std::string>& edited = std::nullopt);
-/// Replaces the file whole or not at all.
+
+/// Replaces the file atomically, so that a reader finds either the old contents or the new.
 void writeFile(const std::filesystem::path& path, std::string_view contents);
-/// For caches and the like, which warpwalk can do without. Makes the file's folder if need be.
+/// Writes a file that warpwalk can do without, such as a cache, and creates its folder if need be. Returns false on
+/// failure, and does not throw.
 bool tryWriteFile(const std::filesystem::path& path, std::string_view contents);
 
-/// A new folder that is deleted with this object.
+/// A new temporary folder that is deleted with this object.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -32,19 +38,22 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// For a process that is killed, and so cannot delete its own.
+  /// Deletes the scratch folders of a process that was killed, and so could not delete them itself.
   static void removeThoseOf(pid_t process);
 
  private:
   std::filesystem::path path_;
 };
 
-/// Where the running executable and its sibling are.
+/// The folder of the running executable, which holds both `warpwalk` and `warpwalk-gui`.
 std::filesystem::path programFolder();
-/// Where lessons, fonts and headers are.
+/// The installed folder that holds the lessons, fonts and headers.
 std::filesystem::path dataFolder();
+/// warpwalk's folder in $XDG_CACHE_HOME, by default ~/.cache/warpwalk.
 std::filesystem::path cacheFolder();
+/// warpwalk's folder in $XDG_CONFIG_HOME, by default ~/.config/warpwalk.
 std::filesystem::path configFolder();
+/// warpwalk's folder in $XDG_STATE_HOME, by default ~/.local/state/warpwalk.
 std::filesystem::path stateFolder();
 
 }  // namespace warpwalk

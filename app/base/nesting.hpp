@@ -6,11 +6,12 @@
 
 namespace warpwalk {
 
-/// Lists and maps inside each other. warpwalk's own files need about ten.
+/// The most lists and maps that may be nested inside each other. warpwalk's own files need about ten.
 inline constexpr size_t kDeepestNesting = 64;
 
-/// Both throw an Error for a document that is nested more deeply. Other damage is left for its reader to find.
+/// Throws an Error if a CBOR document is nested too deeply. Most other damage is left for the parser to find.
 void requireShallowCbor(std::string_view document);
+/// Throws an Error if a JSON text is nested too deeply. Other damage is left for the parser to find.
 void requireShallowJson(std::string_view text);
 
 }  // namespace warpwalk

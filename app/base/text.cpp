@@ -10,10 +10,11 @@
 namespace warpwalk {
 namespace {
 
+/// A character that looks like ASCII, or like nothing, but that a compiler rejects.
 struct LookAlike {
   std::string_view letter;
-  std::string_view plain;
-  std::string_view remark;
+  std::string_view plain;   ///< What was meant.
+  std::string_view remark;  ///< Completes the sentence "The line has ...".
 };
 
 constexpr std::string_view kQuotes =
@@ -42,8 +43,9 @@ std::string_view trim(std::string_view text) {
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
-  for (size_t at = 0; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
+  for (size_t at = text.find(from); at != text.npos; at = text.find(from)) {
     result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
   }
   return result.append(text);
 }
@@ -79,7 +81,7 @@ std::string withPlainLetters(std::string text) {
 }
 
 std::string printable(std::string_view text) {
-  // Unicode and Latin-1 have a second set of control characters.
+  // Unicode and Latin-1 have a second set of control characters, called C1. UTF-8 writes them after the byte 0xc2.
   const auto isHighControl = [](uint8_t byte) { return byte >= 0x80 && byte < 0xa0; };
   const bool unicode = simdutf::validate_utf8(text.data(), text.size());
 
@@ -87,8 +89,9 @@ std::string printable(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<uint8_t>(text[i]);
     const auto next = static_cast<uint8_t>(i + 1 < text.size() ? text[i + 1] : 0);
-    const bool layout = byte == '\n' || byte == '\t' || (byte == '\r' && next == '\n');
-    if ((byte < ' ' && !layout) || byte == 0x7f || (!unicode && isHighControl(byte))) {
+    const bool isLayout = byte == '\n' || byte == '\t' || (byte == '\r' && next == '\n');
+    const bool isAsciiControl = (byte < ' ' && !isLayout) || byte == 0x7f;
+    if (isAsciiControl || (!unicode && isHighControl(byte))) {
       shown += fmt::format("\\x{:02x}", byte);
     } else if (byte == 0xc2 && isHighControl(next)) {
       shown += fmt::format("\\u{:04x}", next);
@@ -104,18 +107,22 @@ std::string grouped(uint64_t number) { return fmt::to_string(fmt::group_digits(n
 
 std::string shortCount(uint64_t count) {
   if (count < 10'000) return fmt::to_string(count);
-  const char* unit = "kMGTPE";
-  for (count = (count + 500) / 1000; count >= 1000; count = (count + 500) / 1000) ++unit;
-  return fmt::format("{}{}", count, *unit);
+
+  constexpr std::string_view kPrefixes = "kMGTPE";
+  const auto inThousands = [](uint64_t number) { return (number + 500) / 1000; };
+  size_t prefix = 0;
+  for (count = inThousands(count); count >= 1000; count = inThousands(count)) ++prefix;
+  return fmt::format("{}{}", count, kPrefixes[prefix]);
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+  if (count == 1) return fmt::format("1 {}", noun);
+  return fmt::format("{} {}{}", grouped(count), noun, noun.ends_with('s') ? "es" : "s");
 }
 
 std::string percentText(double share) {
-  return fmt::format("{:.3g}%",
-                     share <= 0 || share >= 1 ? 100 * share : std::clamp(std::round(1000 * share) / 10, 0.1, 99.9));
+  if (share <= 0 || share >= 1) return fmt::format("{:.3g}%", 100 * share);
+  return fmt::format("{:.3g}%", std::clamp(std::round(1000 * share) / 10, 0.1, 99.9));
 }
 
 std::string sizeText(double bytes) {
@@ -126,9 +133,10 @@ std::string sizeText(double bytes) {
 }
 
 std::string durationText(double milliseconds) {
-  return milliseconds < 0.9995  ? fmt::format("{:.3g} µs", 1000 * milliseconds)
-         : milliseconds < 999.5 ? fmt::format("{:.3g} ms", milliseconds)
-                                : fmt::format("{:.3g} s", milliseconds / 1000);
+  // The limits are where three digits would round up to 1000.
+  if (milliseconds < 0.9995) return fmt::format("{:.3g} µs", 1000 * milliseconds);
+  if (milliseconds < 999.5) return fmt::format("{:.3g} ms", milliseconds);
+  return fmt::format("{:.3g} s", milliseconds / 1000);
 }
 
 std::string capitalised(std::string text) {
@@ -138,27 +146,31 @@ std::string capitalised(std::string text) {
 
 std::string inSingular(std::string words) {
   const std::string verb = words.substr(0, words.find(' '));
-  return words.replace(0, verb.size(),
-                       verb == "are"    ? "is"
-                       : verb == "have" ? "has"
-                       : verb == "go"   ? "goes"
-                                        : verb + "s");
+  if (verb == "are") return words.replace(0, verb.size(), "is");
+  if (verb == "have") return words.replace(0, verb.size(), "has");
+  return words.insert(verb.size(), verb == "go" ? "es" : "s");
 }
 
 std::string listed(const std::vector<std::string>& items) {
   std::string text;
-  for (size_t i = 0; i < items.size(); ++i) text += (i == 0 ? "" : i + 1 == items.size() ? " and " : ", ") + items[i];
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += i + 1 == items.size() ? " and " : ", ";
+    text += items[i];
+  }
   return text;
 }
 
 std::string runsText(std::span<const uint32_t> numbers) {
   constexpr size_t kMostRuns = 3;
   std::vector<std::string> runs;
-  for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+  for (size_t first = 0; first < numbers.size();) {
     if (runs.size() == kMostRuns) return fmt::format("{}, ...", fmt::join(runs, ", "));
+
+    size_t last = first;
     while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
     runs.push_back(first == last ? fmt::to_string(numbers[first])
                                  : fmt::format("{}..{}", numbers[first], numbers[last]));
+    first = last + 1;
   }
   return listed(runs);
 }

@@ -112,7 +112,7 @@ void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& findings) {
                         .text = fmt::format("a GPU's printf cannot print {}. From there on it prints "
                                             "something other than the values, or the kernel faults.",
                                             flaw->what),
-                        .hint = std::string(flaw->cure),
+                        .hint = std::string(flaw->hint),
                         .file = launch().program.files[site.line.file],
                         .lines = {site.line.line},
                         .leadLine = site.line.line});

@@ -7,6 +7,19 @@
 
 namespace warpwalk {
 
+namespace {
+
+/// Keeps only the letters and digits, in upper case.
+std::string normalisedCardName(std::string_view name) {
+  std::string normalised;
+  for (const unsigned char c : name) {
+    if (std::isalnum(c) != 0) normalised += static_cast<char>(std::toupper(c));
+  }
+  return normalised;
+}
+
+}  // namespace
+
 std::span<const Card> knownCards() {
   constexpr uint32_t kKiB = 1024;
   // The H100 is the SXM model.
@@ -18,14 +31,9 @@ std::span<const Card> knownCards() {
 }
 
 const Card& cardNamed(std::string_view name) {
-  const auto plain = [](std::string_view text) {
-    std::string letters;
-    for (const unsigned char c : text) letters.append(std::isalnum(c) != 0 ? 1 : 0, static_cast<char>(std::toupper(c)));
-    return letters;
-  };
   std::vector<std::string> names;
   for (const Card& card : knownCards()) {
-    if (plain(card.name) == plain(name)) return card;
+    if (normalisedCardName(card.name) == normalisedCardName(name)) return card;
     names.push_back(card.name);
   }
   fail("there is no card '{}'; there are {}, and '{}' for the GPU that is present", name, listed(names), kPresentCard);

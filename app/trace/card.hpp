@@ -7,45 +7,44 @@
 
 namespace warpwalk {
 
-/// A model of GPU, as far as occupancy depends on it.
+/// A model of GPU, with the limits that occupancy depends on.
 struct Card {
   std::string name;
-  uint32_t capability = 0;  ///< 90 for 9.0.
-  uint32_t multiprocessors = 0;
-  // Of each multiprocessor.
-  uint32_t threads = 0;
-  uint32_t sharedBytes = 0;
-  uint32_t reservedSharedBytes = 0;  ///< That the driver takes for each block.
-  uint32_t registers = 65536;
+  uint32_t capability = 0;           ///< The compute capability: 90 stands for 9.0.
+  uint32_t multiprocessors = 0;      ///< The number of SMs.
+  uint32_t threads = 0;              ///< The most resident threads of one SM.
+  uint32_t sharedBytes = 0;          ///< The shared memory of one SM.
+  uint32_t reservedSharedBytes = 0;  ///< The shared memory that the driver takes for each block.
+  uint32_t registers = 65536;        ///< The 32-bit registers of one SM.
 };
 
-/// In place of a card's name: the GPU that is present.
+/// The card name that stands for the GPU in this computer.
 inline constexpr std::string_view kPresentCard = "this";
 
-/// The last stands in where there is no GPU and none is chosen.
+/// Returns the built-in cards. The last one is the default where there is no GPU and no card is chosen.
 std::span<const Card> knownCards();
-/// Whatever its case and spacing. Throws an Error that lists the names.
+/// Finds a built-in card, ignoring case and spacing. Throws an Error that lists the names if there is no such card.
 const Card& cardNamed(std::string_view name);
 
-/// What NVIDIA's assembler gives one kernel.
+/// The resources that NVIDIA's assembler, ptxas, gives one kernel.
 struct KernelResources {
-  uint32_t registers = 0;  ///< For each thread.
-  uint32_t stackBytes = 0;
-  uint32_t sharedBytes = 0;  ///< Static.
-  uint32_t barriers = 0;
+  uint32_t registers = 0;    ///< The registers of each thread.
+  uint32_t stackBytes = 0;   ///< The stack frame of each thread.
+  uint32_t sharedBytes = 0;  ///< The static shared memory of each block.
+  uint32_t barriers = 0;     ///< The hardware barriers that each block uses.
 };
 
-/// The optimised kernel, as it would be built for a card.
+/// A card, and the resources of the optimised kernel when it is built for that card.
 struct KernelOnCard {
   Card card;
   KernelResources resources;
 };
 
-/// Where a GPU ran a block, and from which of the launch's events to which.
+/// Where and when a GPU ran one block.
 struct BlockRun {
-  uint32_t multiprocessor = kNone;
-  uint32_t firstEvent = 0;
-  uint32_t lastEvent = 0;
+  uint32_t multiprocessor = kNone;  ///< The number of the SM.
+  uint32_t firstEvent = 0;          ///< The index of the block's first event among all those of the launch.
+  uint32_t lastEvent = 0;           ///< The index of the block's last event.
 };
 
 }  // namespace warpwalk

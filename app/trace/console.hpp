@@ -9,44 +9,46 @@
 
 namespace warpwalk {
 
-/// What is typed for a program, as far as it has not been passed on.
+/// Standard input for a running program that has not been passed on to it yet.
 struct ProgramInput {
   std::string text;
-  bool ended = false;
+  bool ended = false;  ///< The end of the input follows the text.
 };
 
-/// How far a whole program has come.
+/// How far the run of a whole program has come.
 struct RunStatus {
   enum class Phase : uint8_t { Compiling, HostCode, Kernel };
 
   Phase phase = Phase::Compiling;
   uint64_t launchesDone = 0;
 
-  // About the launch that is running, in Phase::Kernel.
+  // These three describe the running launch, and are valid only in Phase::Kernel.
   std::string kernel;
   uint64_t threads = 0;
   uint64_t threadsEnded = 0;
 
-  /// Such as "Running sum: 512 of 4,096 threads done".
+  /// Describes the status, as in "Running sum: 512 of 4,096 threads done".
   [[nodiscard]] std::string text() const;
 };
 
-/// How a person follows and steers a whole program while it runs. Any thread may use it.
+/// Lets a user interface follow and steer a whole program while it runs. Any thread may use it.
 class Console {
  public:
-  /// These two are called from another thread, never at the same time.
+  /// Receives the program's output. It is called from another thread, but never at the same time as `onProgress`.
   std::function<void(std::string_view text, bool isError)> onOutput = [](std::string_view, bool) {};
-  /// Called several times a second.
+  /// Receives the status several times a second. It is called from another thread too.
   std::function<void(const RunStatus&)> onProgress = [](const RunStatus&) {};
-  /// The program reads warpwalk's own standard input, and not what is added here.
+  /// If set, the program reads warpwalk's own standard input, and not the text from `addInput`.
   bool sharesInput = false;
-  /// Ends the run, which keeps what it has recorded.
+  /// Set this to end the run. The run keeps what it has recorded so far.
   std::atomic<bool> cancelled = false;
 
+  /// Queues text for the program's standard input.
   void addInput(const ProgramInput& more) {
     const std::scoped_lock lock(mutex_);
     input_ = {input_.text + more.text, input_.ended || more.ended};
   }
+  /// Returns the queued input, and empties the queue.
   ProgramInput takeInput() {
     const std::scoped_lock lock(mutex_);
     return {std::exchange(input_.text, {}), input_.ended};
@@ -57,14 +59,14 @@ class Console {
   ProgramInput input_;
 };
 
-/// What a run must keep, whatever else fits its budget.
+/// The launch and the block whose events a run must keep, even if it has to drop others to stay within its budget.
 struct Focus {
-  static constexpr uint32_t kNothing = UINT32_MAX - 1;
-  static constexpr uint32_t kLast = UINT32_MAX;
+  static constexpr uint32_t kNothing = UINT32_MAX - 1;  ///< As `launch`: no launch is preferred.
+  static constexpr uint32_t kLast = UINT32_MAX;         ///< As `launch`: the program's last launch.
 
-  uint32_t launch = kNothing;
-  uint32_t repeat = 0;  ///< Of a launch that a program repeats.
-  std::string block;    ///< Such as "3" or "3,1".
+  uint32_t launch = kNothing;  ///< An index into Recording::launches, or one of the two constants.
+  uint32_t repeat = 0;         ///< Which repeat to keep if the program repeats that launch, or kLast.
+  std::string block;           ///< The block's coordinates, such as "3" or "3,1".
 
   bool operator==(const Focus&) const = default;
 };

@@ -5,17 +5,16 @@
 namespace warpwalk {
 namespace {
 
-/// A few numbers, usually added in order, of which only the different ones count.
+/// A set of up to 32 numbers, which is fastest when they are added in ascending order.
 class DistinctSet {
  public:
   /// Returns whether the number is new.
   bool add(uint64_t number) {
-    const bool beyond = count_ == 0 || number > largest_;
-    if (!beyond &&
-        (number == numbers_[count_ - 1] || std::count(numbers_.begin(), numbers_.begin() + count_, number) != 0)) {
+    if (count_ == 0 || number > largest_) {
+      largest_ = number;
+    } else if (number == numbers_[count_ - 1] || std::count(numbers_.begin(), numbers_.begin() + count_, number) != 0) {
       return false;
     }
-    if (beyond) largest_ = number;
     numbers_[count_++] = number;
     return true;
   }
@@ -53,8 +52,9 @@ uint32_t WarpAccess::lanesPerGroup() const {
   // A wavefront moves 128 bytes: a whole warp's words, half a warp's doubles, or a quarter's float4s.
   const uint32_t lanes = kBanks * kBankBytes / std::clamp(site_.bytes, kBankBytes, 16U);
   if (lanes == kWarpSize || site_.kind != SiteKind::Load) return lanes;
-  // A load serves twice as many if every lane wants what its neighbour does, or if every lane wants what the next but
-  // one does.
+
+  // A load serves twice as many lanes if they come in pairs that read the same address. The partner is the neighbouring
+  // lane for all of them, or the next lane but one for all of them.
   const LaneMask active = lanesIn(Space::Shared);
   const auto pairedWith = [&](uint32_t flip) {
     for (const uint32_t lane : Lanes{active}) {
@@ -66,34 +66,48 @@ uint32_t WarpAccess::lanesPerGroup() const {
 }
 
 void WarpAccess::addTo(Cost& cost) const {
-  const bool loads = site_.kind == SiteKind::Load;
-  if (const LaneMask global = lanesIn(Space::Global)) {
-    DistinctSet places;
-    DistinctSet sectors;
-    for (const uint32_t lane : Lanes{global}) {
-      if (places.add(addresses_[lane])) sectors.add(addresses_[lane] / kSectorBytes);
-    }
-    ++(loads ? cost.globalLoadRequests : cost.globalStoreRequests);
-    (loads ? cost.globalLoadSectors : cost.globalStoreSectors) += sectors.size();
-    cost.usedBytes += uint64_t{places.size()} * site_.bytes;
+  if (lanesIn(Space::Global) != 0) addGlobalRequest(cost);
+  if (lanesIn(Space::Shared) != 0) addSharedRequest(cost);
+}
+
+void WarpAccess::addGlobalRequest(Cost& cost) const {
+  DistinctSet addresses;
+  DistinctSet sectors;
+  for (const uint32_t lane : Lanes{lanesIn(Space::Global)}) {
+    if (addresses.add(addresses_[lane])) sectors.add(addresses_[lane] / kSectorBytes);
   }
-  LaneMask left = lanesIn(Space::Shared);
-  if (left == 0) return;
+
+  cost.usedBytes += uint64_t{addresses.size()} * site_.bytes;
+  if (site_.kind == SiteKind::Load) {
+    ++cost.globalLoadRequests;
+    cost.globalLoadSectors += sectors.size();
+  } else {
+    ++cost.globalStoreRequests;
+    cost.globalStoreSectors += sectors.size();
+  }
+}
+
+void WarpAccess::addSharedRequest(Cost& cost) const {
   ++cost.sharedRequests;
-  for (const uint32_t size = lanesPerGroup(); left != 0; ++cost.fewestWavefronts) {
-    const LaneMask group = left & kAllLanes >> (kWarpSize - size) << (firstLane(left) / size * size);
+  uint64_t& allWavefronts = site_.kind == SiteKind::Load ? cost.sharedLoadWavefronts : cost.sharedStoreWavefronts;
+  const uint32_t groupSize = lanesPerGroup();
+  const LaneMask firstGroup = kAllLanes >> (kWarpSize - groupSize);
+
+  for (LaneMask left = lanesIn(Space::Shared); left != 0;) {
+    const LaneMask group = left & (firstGroup << (firstLane(left) / groupSize * groupSize));
     left &= ~group;
+
     // Each bank gives one word at a time, to all the lanes that want it. Wide accesses are aligned, so two of them
-    // collide in all their banks or in none.
+    // collide in all their banks or in none, and their first words decide.
     DistinctSet words;
     std::array<uint8_t, kBanks> wordsInBank{};
     uint8_t wavefronts = 0;
     for (const uint32_t lane : Lanes{group}) {
-      if (const uint64_t word = wordOf(lane); words.add(word)) {
-        wavefronts = std::max(wavefronts, ++wordsInBank[word % kBanks]);
-      }
+      const uint64_t word = wordOf(lane);
+      if (words.add(word)) wavefronts = std::max(wavefronts, ++wordsInBank[word % kBanks]);
     }
-    (loads ? cost.sharedLoadWavefronts : cost.sharedStoreWavefronts) += wavefronts;
+    allWavefronts += wavefronts;
+    ++cost.fewestWavefronts;
   }
 }
 

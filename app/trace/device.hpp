@@ -25,11 +25,12 @@ constexpr std::optional<DeviceKind> deviceNamed(std::string_view name) {
   return std::nullopt;
 }
 
+/// What bounds and steers one run of a launch.
 struct RunLimits {
-  /// Loop passes that one block may make, shared evenly between its warps. A thread that needs more is stopped.
+  /// The loop iterations that one block may make, shared evenly between its warps. A thread that needs more is stopped.
   uint64_t passesPerBlock = uint64_t{1} << 21;
-  Schedule schedule;
-  const std::atomic<bool>* cancelled = nullptr;
+  Schedule schedule;                             ///< The order in which the interpreter runs threads.
+  const std::atomic<bool>* cancelled = nullptr;  ///< If not null, another thread can set it to end the run.
 
   [[nodiscard]] bool isCancelled() const { return cancelled != nullptr && *cancelled; }
   [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {
@@ -37,26 +38,29 @@ struct RunLimits {
   }
 };
 
+/// Why the run of a launch ended. Recordings store these numbers.
 enum class RunEnd : uint8_t {
   Finished,
-  Stalled,     ///< A thread was stopped, and with it the launch.
+  Stalled,     ///< A thread used up its loop iterations or its stack, which stopped the launch.
   Deadlocked,  ///< The remaining threads all wait for each other.
   LogFull,     ///< One block made more events than the GPU's log can hold.
   Cancelled,
 };
 
-/// Something that runs kernels. A bad access is logged and skipped, and a skipped load gives zero.
+/// Runs kernels and logs their events. An invalid access is logged and skipped, and a skipped load gives zero.
 class Device {
  public:
   virtual ~Device() = default;
 
-  /// Runs a launch that is within CUDA's limits. Changes the bytes of `memory`, but not which count as defined.
+  /// Runs a launch that is within CUDA's limits, and sends its events to `sink`. Changes the bytes of `memory`, but not
+  /// the flags that say which are initialised.
   virtual RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
                      EventSink& sink) = 0;
   /// Promises that each buffer of the next run differs only within its span from how this device last left it. A device
   /// with memory of its own then need not copy the rest. The spans are in the order of the map's buffers.
   virtual void expectChangesWithin(const std::vector<WrittenSpan>& /*spans*/) {}
-  /// Of the latest run, by block. Empty unless real multiprocessors ran it in one piece.
+  /// Returns where and when each block of the latest run ran. The result is empty unless a GPU ran the whole grid at
+  /// once.
   virtual std::vector<BlockRun> takeBlockRuns() { return {}; }
 };
 

@@ -8,8 +8,12 @@
 namespace warpwalk {
 
 std::string_view missingFeatureOf(std::string_view name) {
-  // Each with the beginnings of its names. The first that fits counts.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 18> kFeatures{{
+  struct Feature {
+    std::string_view name;
+    std::string_view prefixes;  ///< What the names that belong to it begin with, separated by spaces.
+  };
+  // The first row that matches counts.
+  constexpr std::array<Feature, 18> kFeatures{{
       {"cuBLAS", "cublas"},
       {"cuFFT", "cufft"},
       {"cuRAND's host functions", "curand"},
@@ -31,9 +35,10 @@ std::string_view missingFeatureOf(std::string_view name) {
       {"launches from a kernel", "cudaLaunchDevice __cudaCDP"},
       {"sharing memory between processes", "cudaIpc"},
   }};
-  for (const auto& [feature, beginnings] : kFeatures) {
-    for (const auto beginning : std::views::split(beginnings, ' ')) {
-      if (name.starts_with(std::string_view(beginning.begin(), beginning.end()))) return feature;
+
+  for (const auto& [feature, prefixes] : kFeatures) {
+    for (const auto prefix : std::views::split(prefixes, ' ')) {
+      if (name.starts_with(std::string_view(prefix.begin(), prefix.end()))) return feature;
     }
   }
   return {};

@@ -5,11 +5,12 @@
 
 namespace warpwalk {
 
-/// The part of CUDA that is out of reach and that a function, a header or a PTX instruction belongs to, such as
-/// "textures". Empty if there is none.
+/// Returns the unsupported part of CUDA, such as "cuBLAS", that a function, a header or a PTX instruction belongs to.
+/// Returns an empty string if the name belongs to no such part.
 std::string_view missingFeatureOf(std::string_view name);
 
-/// "textures (cudaMallocArray)", or for a name of no such part, `kind` and the name.
+/// Names something unsupported for a message, as in "graphs (cudaGraphLaunch)". If `missingFeatureOf` does not know the
+/// name, the text is `kind` followed by the name.
 std::string unsupportedText(std::string_view kind, std::string_view name);
 
 }  // namespace warpwalk

@@ -7,6 +7,7 @@
 namespace warpwalk {
 namespace {
 
+/// What a kind of finding means for the other findings and for lessons.
 enum class Role : uint8_t {
   Cause,       ///< A mistake that can leave a result wrong or unwritten.
   Advice,      ///< A note on how a kernel is launched or written.

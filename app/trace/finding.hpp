@@ -44,10 +44,10 @@ enum class FindingKind : uint8_t {
   PrintFormat,
 };
 
-/// A warning is very likely a mistake, but not certainly. The gravest comes first.
+/// A warning is very likely a mistake, but not certainly. The values are ordered, with the gravest first.
 enum class Severity : uint8_t { Error, Warning, Note };
 
-/// The name in the JSON output, such as "out-of-bounds".
+/// Returns the name in the JSON output, such as "out-of-bounds".
 std::string_view nameOf(FindingKind kind);
 std::string_view nameOf(Severity severity);
 
@@ -55,52 +55,55 @@ std::string_view nameOf(Severity severity);
 bool isKnown(FindingKind kind);
 /// A launch's findings are sorted by this number, which puts causes before their effects.
 size_t reportRankOf(FindingKind kind);
-/// The kinds for which Finding::isAdvice holds.
+/// Returns the kinds for which Finding::isAdvice holds.
 std::vector<FindingKind> adviceKinds();
 
 /// One of the three values between a launch's <<< and >>>.
 enum class LaunchPart : uint8_t { Grid, Block, SharedMemory };
 
-/// One thread at one site.
+/// One thread's execution of one site.
 struct ThreadAtSite {
   ThreadId thread;
-  uint32_t site = kNone;
-  uint64_t address = 0;  ///< If the site is an access.
+  uint32_t site = kNone;  ///< The site of the witness's mistake, or kNone if there is no witness.
+  uint64_t address = 0;   ///< The address of the witness's access, or of the first wrong or unwritten cell.
 };
 
-/// Words to put under a line of the source.
+/// A label to show under a line of the source, as a compiler's diagnostic does.
 struct Remark {
   uint32_t line = 0;
-  std::string subject;  ///< The name in that line that they are about; empty for the whole line.
+  std::string subject;  ///< The name in that line to underline. Empty for the whole line.
   std::string text;
-  bool assigned = false;  ///< Whether it means the subject on the left of an assignment.
+  bool assigned = false;  ///< Whether to underline the subject where it is on the left of an assignment.
 };
 
-/// Threads of one block that are all in one place, or all missing from it.
+/// Threads of one block that all do the same thing, such as waiting at one barrier or skipping it.
 struct ThreadGroup {
-  std::vector<uint32_t> threads;
-  std::string text;  ///< Such as "wait on line 12".
-  bool atFault = false;
+  std::vector<uint32_t> threads;  ///< Their flat indices in the block, ascending.
+  std::string text;               ///< What they do, such as "wait at the barrier on line 12".
+  bool atFault = false;           ///< Whether these are the threads that make the mistake.
 };
 
+/// An error, a warning or a note about a run. Its *witness* is one thread that shows the mistake.
 struct Finding {
   FindingKind kind = FindingKind::OutOfBounds;
   /// What is wrong. Users see it through `message()`, which may put `guessNote` and `leadLine` before it.
   std::string text;
-  std::string hint;
-  std::string file;
-  std::vector<uint32_t> lines;
-  uint32_t launch = 0;  ///< kNone for a finding about host code.
-  uint64_t count = 1;
+  std::string hint;             ///< How to fix it.
+  std::string file;             ///< The source file that `lines` are in.
+  std::vector<uint32_t> lines;  ///< The lines that are involved, the main one first.
+  uint32_t launch = 0;          ///< An index into Recording::launches, or kNone for a finding about host code.
+  uint64_t count = 1;           ///< How many threads, elements or the like are affected.
+
   uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
   ThreadId witness;
-  uint64_t address = 0;                   ///< Of the witness's access, or of the first element that nothing wrote.
-  std::string array;                      ///< The array that it concerns, if one,
-  std::vector<std::string> otherArrays;   ///< and those that have the same mistake for the same reason.
-  std::optional<ThreadAtSite> rival;      ///< The access that the witness's races with.
-  std::vector<ThreadGroup> threadGroups;  ///< Of the witness's block, where threads wait for each other.
+  uint64_t address = 0;                  ///< Of the witness's access, or of the first element that nothing wrote.
+  std::string array;                     ///< The name of the array that it concerns, if there is one.
+  std::vector<std::string> otherArrays;  ///< Further arrays that have the same mistake for the same reason.
+  std::optional<ThreadAtSite> rival;     ///< For a race, the access that conflicts with the witness's.
+  /// For a barrier or a hang, what the threads of the witness's block do.
+  std::vector<ThreadGroup> threadGroups;
   std::vector<Remark> remarks;
-  uint32_t pass = kNone;  ///< Of the loop around a barrier or a collective.
+  uint32_t pass = kNone;  ///< The iteration, from 0, of the loop around the barrier or warp function.
 
   /// The line that the message opens with, as in "Line 12: ". A report that shows the place itself can leave that out.
   std::optional<uint32_t> leadLine;
@@ -126,13 +129,14 @@ struct Finding {
   /// Whether it may have kept threads from writing to any buffer, and not only to those that it concerns.
   [[nodiscard]] bool spoilsEveryBuffer() const;
 
+  /// Whether the name is that of `array` or of one of `otherArrays`.
   [[nodiscard]] bool concerns(std::string_view name) const;
   [[nodiscard]] ThreadAtSite witnessAtSite() const { return {witness, site, address}; }
-  /// Adds to `lines`, unless it is there or unknown.
+  /// Appends a line to `lines`, unless it is already there or is 0.
   void addLine(uint32_t line);
 };
 
-/// A finding about host code. `text` follows "Line 12: ".
+/// Makes a finding about host code. `text` is the part of the message that follows "Line 12: ".
 Finding findingAt(const HostPlace& place, FindingKind kind, const std::string& text, std::string hint);
 
 }  // namespace warpwalk

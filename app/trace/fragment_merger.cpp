@@ -5,7 +5,7 @@
 namespace warpwalk {
 namespace {
 
-/// A loop with no end must not fill the memory.
+/// A warp's fragments are passed on when there are this many, so that an endless loop cannot fill the memory.
 constexpr size_t kMostHeldFragments = size_t{1} << 16;
 
 }  // namespace
@@ -17,6 +17,8 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
   Block& block = blocks_[event.block];
   block.warps.resize(launch_.warpsPerBlock());
   Warp& warp = block.warps[event.warp];
+
+  // If these lanes were waiting, their wait is over, and all that came before it must be passed on first.
   if ((warp.atBarrier & event.lanes) != 0) {
     release(block);
     for (Warp& each : block.warps) each.atBarrier = 0;
@@ -25,6 +27,8 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
     release(warp);
     warp.atCollective = 0;
   }
+
+  // Hold the event back, as one fragment for each position that its lanes are at.
   Event copy = event;
   copy.firstWord = size32(warp.words);
   warp.words.insert(warp.words.end(), words, words + event.wordCount());
@@ -35,6 +39,7 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
   if (site.kind == SiteKind::Barrier) warp.atBarrier |= event.lanes;
   if (site.kind == SiteKind::Collective) warp.atCollective |= event.lanes;
   if (site.synchronising || warp.held.size() >= kMostHeldFragments) release(warp);
+
   if (site.endsThread()) block.exited += laneCount(event.lanes);
   if (block.exited == launch_.threadsPerBlock()) {
     release(block);
@@ -53,6 +58,8 @@ void FragmentMerger::release(Block& block) {
 void FragmentMerger::release(Warp& warp) {
   const auto earlier = [this](const Fragment& a, const Fragment& b) { return tracker_.before(a.position, b.position); };
   if (!std::ranges::is_sorted(warp.held, earlier)) std::ranges::stable_sort(warp.held, earlier);
+
+  // Each iteration makes one event. It begins by finding the fragments that belong to it.
   for (auto first = warp.held.begin(); first != warp.held.end();) {
     Event merged = first->event;
     merged.lanes = merged.flagged = 0;
@@ -61,17 +68,22 @@ void FragmentMerger::release(Warp& warp) {
       merged.lanes |= last->lanes;
       merged.flagged |= last->event.flagged & last->lanes;
     }
+
+    // Gather the words of those fragments, in the order of the lanes.
     uint64_t* words = batch_.add(merged);
     for (; first != last; ++first) {
-      for (const uint32_t lane : Lanes{merged.columns == 0 ? 0 : first->lanes}) {
+      if (merged.columns == 0) continue;
+      for (const uint32_t lane : Lanes{first->lanes}) {
         std::copy_n(&warp.words[first->event.firstWord + first->event.wordOffsetOf(lane)], merged.columns,
                     words + merged.wordOffsetOf(lane));
       }
     }
+
     if (batch_.byteSize() < kBatchBytes) continue;
     sink_.consume(batch_);
     batch_.clear();
   }
+
   warp.held.clear();
   warp.words.clear();
 }

@@ -7,8 +7,8 @@
 
 namespace warpwalk {
 
-/// Hardware, or a random schedule, may split a warp where the source does not. This joins the events of one warp that
-/// have the same position.
+/// The hardware, or a random schedule, may split a warp where the source code does not, so that one step of the warp
+/// arrives as several events, called fragments. This joins the fragments of a warp that have the same Position.
 ///
 /// A warp's events are held back for as long as no other warp can depend on them: until it makes a synchronising
 /// access, leaves a collective or a barrier, or ends. The output therefore still respects happens-before.
@@ -16,39 +16,41 @@ class FragmentMerger final : public EventSink {
  public:
   FragmentMerger(const Launch& launch, EventSink& sink);
 
+  /// Takes one event, with the words that its lanes logged.
   void add(const Event& event, const uint64_t* words);
   void consume(const EventLog& batch) override;
-  /// Passes on all that is held.
+  /// Passes on every event that is still held back. Call it after the last event.
   void finish();
 
  private:
   struct Fragment {
     Position position;
-    Event event;     ///< Its words are the warp's.
-    LaneMask lanes;  ///< Those of the event that are at this position.
+    Event event;     ///< Its `firstWord` is an index into Warp::words.
+    LaneMask lanes;  ///< The event's lanes that are at this position.
   };
 
   struct Warp {
     PositionTracker::WarpState positions;
     std::vector<Fragment> held;
-    std::vector<uint64_t> words;
-    LaneMask atBarrier = 0;
-    LaneMask atCollective = 0;
+    std::vector<uint64_t> words;  ///< The words of the held events.
+    LaneMask atBarrier = 0;       ///< The lanes whose latest event was a barrier.
+    LaneMask atCollective = 0;    ///< The lanes whose latest event was a collective.
   };
 
   struct Block {
     std::vector<Warp> warps;
-    uint32_t exited = 0;
+    uint32_t exited = 0;  ///< The number of threads that have ended.
   };
 
+  /// Merges the held fragments, and passes them on in program order.
   void release(Warp& warp);
   void release(Block& block);
 
   const Launch& launch_;
   EventSink& sink_;
   PositionTracker tracker_;
-  std::map<uint32_t, Block> blocks_;
-  EventLog batch_;
+  std::map<uint32_t, Block> blocks_;  ///< The blocks that are running, by their index.
+  EventLog batch_;                    ///< Merged events that have not been sent to the sink yet.
 };
 
 }  // namespace warpwalk

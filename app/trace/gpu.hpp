@@ -8,17 +8,19 @@
 
 namespace warpwalk {
 
-/// A launch from PTX that was compiled as usual and is not touched.
+/// A launch of an uninstrumented kernel, from PTX that was compiled with the usual optimisation.
 struct PlainKernel {
   std::string ptx;
   const Launch& launch;
   std::span<const Array> buffers;
-  std::vector<std::string> symbols;  ///< Of those first buffers that are the module's own variables.
+  /// The PTX names of the module's own variables, which are the first buffers.
+  std::vector<std::string> symbols;
 };
 
+/// How to repeat a kernel in order to time it.
 struct Repeats {
-  uint32_t most = 1;           ///< After the warm-up. A slow kernel gets fewer.
-  std::vector<bool> restored;  ///< By buffer: it gets its contents back before each run. Empty for all.
+  uint32_t most = 1;           ///< The most timed runs after the warm-up. A slow kernel gets fewer.
+  std::vector<bool> restored;  ///< For each buffer, whether to restore it before each run. Empty restores all.
 };
 
 /// A Device that is a real card, and so can also run a kernel with no instrumentation and time it.

@@ -12,22 +12,31 @@ std::string Launch::nameOf(ThreadId id) const {
 }
 
 uint32_t Launch::builtinOf(Builtin builtin, ThreadId id) const {
-  const uint32_t axis = static_cast<uint32_t>(builtin) % 3;
   const uint32_t lane = id.thread % kWarpSize;
   const LaneMask below = laneBit(lane) - 1;
-  if (builtin <= Builtin::ThreadZ) return block.rank() == 1 && axis == 0 ? id.thread : block.pointAt(id.thread)[axis];
-  if (builtin <= Builtin::BlockDimZ) return block[axis];
-  if (builtin <= Builtin::BlockZ) return grid.pointAt(id.block)[axis];
-  if (builtin <= Builtin::GridDimZ) return grid[axis];
   switch (builtin) {
+    // Most blocks have one dimension, which needs no division.
+    case Builtin::ThreadX: return block.rank() == 1 ? id.thread : block.pointAt(id.thread).x;
+    case Builtin::ThreadY: return block.pointAt(id.thread).y;
+    case Builtin::ThreadZ: return block.pointAt(id.thread).z;
+    case Builtin::BlockDimX: return block.x;
+    case Builtin::BlockDimY: return block.y;
+    case Builtin::BlockDimZ: return block.z;
+    case Builtin::BlockX: return grid.pointAt(id.block).x;
+    case Builtin::BlockY: return grid.pointAt(id.block).y;
+    case Builtin::BlockZ: return grid.pointAt(id.block).z;
+    case Builtin::GridDimX: return grid.x;
+    case Builtin::GridDimY: return grid.y;
+    case Builtin::GridDimZ: return grid.z;
     case Builtin::Lane: return lane;
     case Builtin::LanesEqual: return laneBit(lane);
     case Builtin::LanesBelow: return below;
     case Builtin::LanesUpTo: return below | laneBit(lane);
     case Builtin::LanesAbove: return ~(below | laneBit(lane));
     case Builtin::LanesFrom: return ~below;
-    default: return sharedBytes;
+    case Builtin::DynamicSharedBytes: break;
   }
+  return sharedBytes;
 }
 
 }  // namespace warpwalk

@@ -1,20 +1,24 @@
 #include "trace/memory.hpp"
 
 #include <fmt/format.h>
+
 #include <utility>
 
 namespace warpwalk {
 namespace {
 
+/// The alignment that cudaMalloc guarantees.
 constexpr uint64_t kBufferAlignment = 256;
 
 std::string elementName(const Array& array, int64_t index) {
   const bool inside = index >= 0 && static_cast<uint64_t>(index) < array.length();
   if (array.shape.empty() && inside) return array.name;
-  // Code indexes a buffer flatly whatever shape it is drawn in, but an array by its declared dimensions.
+
+  // Code indexes a buffer with one subscript, whatever shape it is drawn in, but other arrays as they are declared.
   if (array.space == Space::Global || array.shape.size() < 2 || index < 0) {
     return fmt::format("{}[{}]", array.name, index);
   }
+
   std::string subscripts;
   auto rest = static_cast<uint64_t>(index);
   for (size_t axis = array.shape.size() - 1; axis > 0; --axis) {
@@ -36,10 +40,12 @@ MemoryMap::MemoryMap(const Launch& launch, std::span<const Array> buffers) {
 }
 
 void MemoryMap::assign(const Launch& launch, std::span<const Array> buffers, std::vector<uint32_t> indices) {
-  for (const uint64_t range : std::exchange(ranges_, {})) {
+  // Clear only the entries that were used, since the tables may be very long.
+  for (const uint64_t range : ranges_) {
     slots_[range] = kNone;
     placements_[range] = {};
   }
+  ranges_.clear();
   arrays_.clear();
   windows_.clear();
   bufferBytes_ = 0;
@@ -51,6 +57,7 @@ void MemoryMap::assign(const Launch& launch, std::span<const Array> buffers, std
     if (buffers[index].hostAddress != 0) windows_.push_back(buffers[index].windowAs(index));
   }
   std::ranges::sort(windows_, {}, &HostWindow::first);
+
   const Program& program = launch.program;
   for (uint32_t index = 0; index < program.sharedArrays.size(); ++index) {
     Array array = program.sharedArrays[index];
@@ -83,15 +90,19 @@ std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
   if (array == nullptr) return fmt::format("address {:#x}", address);
   const int64_t index = array->elementAt(offsetOf(address));
   std::string name = elementName(*array, index);
+
   if (bytes >= array->element.size) return name;
+
+  // The access is to a part of the element, so find the field that it begins in.
   const auto inside = static_cast<uint32_t>(offsetOf(address) - index * array->element.size);
   for (const Field& field : array->element.fields) {
     if (inside < field.offset || inside - field.offset >= field.bytes()) continue;
     if (field.isBitField()) return fmt::format("{} (the bit-fields in byte {})", name, inside);
+
     const uint32_t first = inside - field.offset;
     if (first == 0 && bytes >= sizeOf(field.type)) return name + field.name;
-    return name + field.name +
-           (bytes == 1 ? fmt::format(" (byte {})", first) : fmt::format(" (bytes {}..{})", first, first + bytes - 1));
+    if (bytes == 1) return fmt::format("{}{} (byte {})", name, field.name, first);
+    return fmt::format("{}{} (bytes {}..{})", name, field.name, first, first + bytes - 1);
   }
   return name + " (padding)";
 }

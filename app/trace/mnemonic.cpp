@@ -3,35 +3,64 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 
 namespace warpwalk {
 
+namespace {
+
+struct KindLetter {
+  PtxType::Kind kind;
+  char letter;
+};
+
+/// The letter that the name of each kind of type begins with.
+constexpr std::array<KindLetter, 4> kKindLetters{{{PtxType::Kind::Bits, 'b'},
+                                                  {PtxType::Kind::Unsigned, 'u'},
+                                                  {PtxType::Kind::Signed, 's'},
+                                                  {PtxType::Kind::Float, 'f'}}};
+
+std::optional<uint32_t> bytesOfWidth(std::string_view bits) {
+  if (bits == "8") return 1;
+  if (bits == "16") return 2;
+  if (bits == "32") return 4;
+  if (bits == "64") return 8;
+  return std::nullopt;
+}
+
+}  // namespace
+
 std::optional<PtxType> PtxType::parse(std::string_view name) {
+  if (name.empty() || name == "f8") return std::nullopt;
   if (name == "pred") return PtxType{Kind::Predicate, 1};
-  if (name == "bf16") return PtxType{Kind::Float, 2, false, true};
-  if (const auto part = name.ends_with("16x2") ? parse(name.substr(0, name.size() - 2)) : std::nullopt) {
-    return PtxType{part->kind, 4, true, part->brain};
+  if (name == "bf16") return PtxType{.kind = Kind::Float, .bytes = 2, .brain = true};
+  if (name.ends_with("16x2")) {
+    const std::optional<PtxType> half = parse(name.substr(0, name.size() - 2));
+    if (half) return PtxType{.kind = half->kind, .bytes = 4, .packed = true, .brain = half->brain};
   }
-  if (name.empty()) return std::nullopt;
-  const size_t kind = std::string_view("busf").find(name[0]);
-  const std::string_view bits = name.substr(1);
-  const uint32_t bytes = bits == "8" ? 1 : bits == "16" ? 2 : bits == "32" ? 4 : bits == "64" ? 8 : 0;
-  if (kind == std::string_view::npos || bytes == 0 || name == "f8") return std::nullopt;
-  return PtxType{static_cast<Kind>(kind), bytes};
+
+  const auto row = std::ranges::find(kKindLetters, name[0], &KindLetter::letter);
+  const std::optional<uint32_t> width = bytesOfWidth(name.substr(1));
+  if (row == kKindLetters.end() || !width) return std::nullopt;
+  return PtxType{row->kind, *width};
 }
 
 std::string PtxType::name() const {
   if (kind == Kind::Predicate) return "pred";
-  return fmt::format("{}{}{}{}", brain ? "b" : "", "busf"[static_cast<int>(kind)], 8 * part().bytes,
-                     packed ? "x2" : "");
+  const char letter = std::ranges::find(kKindLetters, kind, &KindLetter::kind)->letter;
+  return fmt::format("{}{}{}{}", brain ? "b" : "", letter, 8 * part().bytes, packed ? "x2" : "");
 }
 
 Scalar PtxType::scalar() const {
-  if (packed || brain) return packed ? Scalar::U32 : Scalar::U16;
+  if (packed) return Scalar::U32;
+  if (brain) return Scalar::U16;
   if (kind == Kind::Predicate) return Scalar::Bool;
-  if (isFloat()) return bytes == 2 ? Scalar::F16 : bytes == 4 ? Scalar::F32 : Scalar::F64;
+  if (isFloat()) {
+    if (bytes == 2) return Scalar::F16;
+    return bytes == 4 ? Scalar::F32 : Scalar::F64;
+  }
   switch (bytes) {
     case 1: return isSigned() ? Scalar::I8 : Scalar::U8;
     case 2: return isSigned() ? Scalar::I16 : Scalar::U16;

@@ -5,13 +5,15 @@
 namespace warpwalk {
 namespace {
 
-/// The device's printf does not know these, and prints such a conversion as it stands.
+/// A GPU's printf does not know these modifiers, and prints a conversion that has one literally.
 constexpr std::string_view kUnknownModifiers = "zjtL'";
 constexpr size_t kMostPrintArguments = 32;
 
+/// Returns the type of the value that a conversion prints, or nothing if a GPU does not know the conversion.
 std::optional<Scalar> argumentOf(std::string_view conversion) {
   const auto endsIn = [&](std::string_view letters) { return letters.find(conversion.back()) != letters.npos; };
   if (conversion.find_first_of(kUnknownModifiers) != conversion.npos) return std::nullopt;
+
   const bool wide = conversion.find('l') != conversion.npos;
   if (endsIn("dic")) return wide ? Scalar::I64 : Scalar::I32;
   if (endsIn("ouxX")) return wide ? Scalar::U64 : Scalar::U32;
@@ -25,12 +27,14 @@ std::optional<Scalar> argumentOf(std::string_view conversion) {
 std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
   std::vector<FormatPiece> pieces;
   while (!format.empty()) {
+    // A conversion runs up to and including its letter, and plain text up to the next conversion.
     const bool converts = format[0] == '%';
     const size_t letter = format.find_first_not_of("-+ #0123456789.*hlzjtL'", 1);
     const size_t length =
         converts ? std::min(letter, format.size() - 1) + 1 : std::min(format.find('%'), format.size());
     FormatPiece piece{std::string(format.substr(0, length)), {}};
     format.remove_prefix(length);
+
     if (piece.text == "%%") piece.text = "%";
     if (const auto argument = converts ? argumentOf(piece.text) : std::nullopt) {
       piece.arguments.assign(std::ranges::count(piece.text, '*'), Scalar::I32);
@@ -43,7 +47,7 @@ std::vector<FormatPiece> parsePrintFormat(std::string_view format) {
 
 std::optional<FormatFlaw> flawOf(std::string_view format) {
   size_t arguments = 0;
-  std::string shortConversion;
+  std::string shortConversion;  // An earlier conversion with the modifier h.
   for (const auto& [text, taken] : parsePrintFormat(format)) {
     if (text.size() < 2 || text[0] != '%') continue;
     if (text.find_first_of(kUnknownModifiers) != text.npos) {
@@ -52,7 +56,8 @@ std::optional<FormatFlaw> flawOf(std::string_view format) {
     if (text.find(".*") != text.npos) return FormatFlaw{text, "Write the precision into the format, as in %.3f."};
 
     if (text.find("hh") != text.npos) return FormatFlaw{text, "Leave out the hh: a char is passed as an int."};
-    // The device counts two bytes for it, where the compiler has passed four, and so cuts the last arguments short.
+
+    // A GPU counts two bytes for a short, where the compiler has passed four, and so cuts the last arguments short.
     if (!shortConversion.empty()) {
       return FormatFlaw{shortConversion + " before other values", "Leave out the h: a short is passed as an int."};
     }

@@ -8,7 +8,7 @@
 
 namespace warpwalk {
 
-/// Plain text, or one conversion such as `%5.2f`.
+/// A piece of a printf format: plain text, or one conversion such as `%5.2f`.
 struct FormatPiece {
   std::string text;
   /// What the conversion takes from printf's arguments: an int for each `*`, then its value. Empty for plain text.
@@ -17,13 +17,14 @@ struct FormatPiece {
 
 std::vector<FormatPiece> parsePrintFormat(std::string_view format);
 
-/// What a GPU's printf cannot do that C's can.
+/// Something in a format that C's printf can do, but a GPU's cannot.
 struct FormatFlaw {
-  std::string what;  ///< Such as "%zu".
-  std::string_view cure;
+  std::string what;       ///< The unsupported part, such as "%zu".
+  std::string_view hint;  ///< What to write in its place.
 };
 
-/// The first in the format. From there on, a GPU prints the conversions as they stand, prints other bytes, or faults.
+/// Returns the first flaw in a format. From there on, a GPU prints the conversions literally, prints the wrong bytes,
+/// or faults.
 std::optional<FormatFlaw> flawOf(std::string_view format);
 
 }  // namespace warpwalk

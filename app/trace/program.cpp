@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "trace/mnemonic.hpp"
 
 namespace warpwalk {
 namespace {
@@ -15,6 +16,7 @@ struct BuiltinNames {
   std::string_view source;
 };
 
+/// One row for each Builtin, in the order of their numbers.
 constexpr std::array<BuiltinNames, kBuiltinCount> kBuiltins{{
     {"%tid.x", "threadIdx.x"},
     {"%tid.y", "threadIdx.y"},
@@ -37,13 +39,49 @@ constexpr std::array<BuiltinNames, kBuiltinCount> kBuiltins{{
     {"%dynamic_smem_size", "dynamic_smem_size"},
 }};
 
+WarpOperation warpOperationIn(const Mnemonic& mnemonic) {
+  const std::string& base = mnemonic.base();
+  if (base == "bar") return WarpOperation::SyncWarp;
+  if (base == "shfl") return WarpOperation::Shuffle;
+  if (base == "match") return WarpOperation::Match;
+  if (base == "redux") return WarpOperation::Reduce;
+  if (base == "activemask") return WarpOperation::ActiveMask;
+  return WarpOperation::Vote;
+}
+
+ShuffleMode shuffleModeIn(const Mnemonic& mnemonic) {
+  if (mnemonic.has("up")) return ShuffleMode::Up;
+  if (mnemonic.has("down")) return ShuffleMode::Down;
+  if (mnemonic.has("bfly")) return ShuffleMode::Butterfly;
+  return ShuffleMode::Index;
+}
+
+MemoryScope memoryScopeIn(const Mnemonic& mnemonic) {
+  if (mnemonic.has("cta")) return MemoryScope::Block;
+  return mnemonic.has("sys") ? MemoryScope::System : MemoryScope::Device;
+}
+
 }  // namespace
+
+SiteOperation SiteOperation::decode(SiteKind kind, std::string_view text) {
+  switch (kind) {
+    case SiteKind::Collective: {
+      const Mnemonic mnemonic(text);
+      return {.warp = warpOperationIn(mnemonic), .shuffleMode = shuffleModeIn(mnemonic)};
+    }
+    case SiteKind::Fence: return {.fenceScope = memoryScopeIn(Mnemonic(text))};
+    case SiteKind::PrintArgument: return {.printsLetter = text == kPrintedLetter};
+    case SiteKind::Stalled: return {.overflowsStack = !text.empty()};
+    default: return {};
+  }
+}
 
 std::string_view ptxNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).ptx; }
 std::string_view sourceNameOf(Builtin builtin) { return kBuiltins.at(static_cast<size_t>(builtin)).source; }
 
 std::string_view verbOf(const Site& site) {
-  return site.kind == SiteKind::Load ? "reads" : site.kind == SiteKind::Store ? "writes" : "atomically changes";
+  if (site.kind == SiteKind::Load) return "reads";
+  return site.kind == SiteKind::Store ? "writes" : "atomically changes";
 }
 
 const char* actionOf(const Site& site) {
@@ -52,7 +90,9 @@ const char* actionOf(const Site& site) {
     case SiteKind::Store: return "write";
     case SiteKind::Atomic: return "atomic";
     case SiteKind::Barrier: return "barrier";
-    case SiteKind::Collective: return site.isShuffle() ? "shuffle" : site.isSyncWarp() ? "sync" : "vote";
+    case SiteKind::Collective:
+      if (site.isShuffle()) return "shuffle";
+      return site.isSyncWarp() ? "sync" : "vote";
     case SiteKind::Fence: return "fence";
     case SiteKind::Branch: return "test";
     case SiteKind::Statement: return "set";
@@ -62,8 +102,10 @@ const char* actionOf(const Site& site) {
 }
 
 Array Variable::asArray() const {
-  return {name, Space::Local, element, length == 0 ? std::vector<uint64_t>{} : std::vector<uint64_t>{length},
-          uint64_t{element.size} * std::max(length, 1U)};
+  Array array{.name = name, .space = Space::Local, .element = element};
+  if (length != 0) array.shape = {length};
+  array.bytes = uint64_t{element.size} * std::max(length, 1U);
+  return array;
 }
 
 std::string Program::placeOf(SourceLine place) const { return fmt::format("{}:{}", files.at(place.file), place.line); }
@@ -78,7 +120,8 @@ std::string Program::lineName(SourceLine place, SourceLine reader) const {
 
 bool Program::uses(Builtin builtin, bool byUser) const {
   return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
-    return !(byUser && instruction.library) && std::ranges::any_of(instruction.inputs, [&](const Operand& input) {
+    if (byUser && instruction.library) return false;
+    return std::ranges::any_of(instruction.inputs, [&](const Operand& input) {
       return input.kind == Operand::Kind::Builtin && input.value == static_cast<uint64_t>(builtin);
     });
   });

@@ -5,6 +5,7 @@
 
 #include "trace/array.hpp"
 #include "trace/events.hpp"
+#include "trace/shuffle.hpp"
 
 // A kernel as both devices run it: PTX instructions with every call inlined and every loop laid out in one piece.
 // Recordings store it, so the enumerations here only ever grow at their ends.
@@ -15,13 +16,13 @@ namespace warpwalk {
 inline constexpr std::string_view kSharedTypeWitness = "warpwalk_type_of_";
 
 struct SourceLine {
-  uint32_t file = 0;  ///< Index into Program::files.
-  uint32_t line = 0;  ///< From 1; 0 when unknown.
+  uint32_t file = 0;  ///< An index into Program::files.
+  uint32_t line = 0;  ///< From 1, or 0 if it is unknown, as in a library's kernel.
 
   auto operator<=>(const SourceLine&) const = default;
 };
 
-/// The special registers that follow from the launch alone.
+/// The special registers whose values follow from the launch alone. The y and z of each vector follow its x.
 enum class Builtin : uint8_t {
   ThreadX,
   ThreadY,
@@ -45,9 +46,12 @@ enum class Builtin : uint8_t {
 };
 inline constexpr uint32_t kBuiltinCount = static_cast<uint32_t>(Builtin::DynamicSharedBytes) + 1;
 
+/// Returns a name such as "%tid.x".
 std::string_view ptxNameOf(Builtin builtin);
+/// Returns a name such as "threadIdx.x".
 std::string_view sourceNameOf(Builtin builtin);
 
+/// An input of an instruction.
 struct Operand {
   enum class Kind : uint8_t { Register, Integer, Float32, Float64, Builtin };
 
@@ -57,91 +61,128 @@ struct Operand {
   static Operand ofRegister(uint32_t index) { return {Kind::Register, index}; }
   static Operand ofInteger(uint64_t bits) { return {Kind::Integer, bits}; }
   [[nodiscard]] bool isRegister() const { return kind == Kind::Register; }
+  /// Only for an operand that is a register.
   [[nodiscard]] uint32_t index() const { return static_cast<uint32_t>(value); }
 };
 
+/// What an instruction does, in terms of the members of Instruction.
 enum class Op : uint8_t {
   Compute,        ///< results = mnemonic(inputs). With a site, the results are logged.
   ReadMachine,    ///< results[0] = the special register named by `mnemonic`, such as a clock.
   Load,           ///< results = memory[inputs[0] + offset], checked and logged.
   Store,          ///< memory[inputs[0] + offset] = inputs[1...]
   Atomic,         ///< results[0] = mnemonic(memory[inputs[0] + offset], inputs[1...])
-  LoadFrame,      ///< As Load, at an offset into the thread's own storage that is known to be good.
-  StoreFrame,     ///< As Store, likewise.
+  LoadFrame,      ///< As Load, at an offset into the thread's own storage that is known to be valid.
+  StoreFrame,     ///< As Store, at such an offset.
   LoadParameter,  ///< As Load, at a constant offset into the kernel's arguments.
   Jump,           ///< Go to `target`, if there is no inputs[0] or it is true.
   Barrier,        ///< Wait for the block. inputs: the barrier's number, then the predicate of a `bar.red`.
   Collective,     ///< Wait for the lanes named by the last input, then exchange values.
-  Fence,
-  Pass,      ///< The end of one pass of a loop, where an endless one is stopped.
-  Mark,      ///< Log the site, with inputs[0] if there is one.
-  Exit,      ///< The thread ends.
-  Bind,      ///< For replay only: the variable `target` now has the value inputs[0].
+  Fence,          ///< Order the thread's memory accesses, as `__threadfence()` does.
+  Pass,           ///< The end of one iteration of a loop. An endless loop is stopped here.
+  Mark,           ///< Log the site, with inputs[0] if there is one.
+  Exit,           ///< The thread ends.
+  Bind,           ///< For replay only: the variable `target` now has the value inputs[0].
   Describe,  ///< For replay only: inputs[0] came from the library function `mnemonic`, called with the other inputs.
 };
 
 struct Instruction {
   Op op = Op::Compute;
-  std::string mnemonic;
-  std::vector<uint32_t> results;  ///< Registers.
+  std::string mnemonic;           ///< The PTX name with its modifiers and types, such as "add.s32".
+  std::vector<uint32_t> results;  ///< The registers that it writes.
   std::vector<Operand> inputs;
-  int64_t offset = 0;
-  uint32_t target = kNone;
-  uint32_t site = kNone;
+  int64_t offset = 0;       ///< The constant that an access adds to its address.
+  uint32_t target = kNone;  ///< The index of the instruction for a Jump, or of the variable for a Bind.
+  uint32_t site = kNone;    ///< The site that it logs an event for, or kNone.
   SourceLine line;
-  bool library = false;
-  /// An assignment that completes the statement of the site before it, as in `acc += in[i]`.
+  bool library = false;  ///< The instruction comes from a toolkit header.
+  /// It is an assignment that completes the statement of the site before it, as in `acc += in[i]`.
   bool completesSite = false;
 };
 
+/// What happens at a site. The comments say which words each lane logs, and what Site::text holds.
 enum class SiteKind : uint8_t {
-  Load,        ///< Each lane logs the address, then the bytes read.
-  Store,       ///< The address, then the bytes written.
-  Atomic,      ///< The address, the old value, the operand, the new value.
-  Barrier,     ///< The result, for a `bar.red`.
-  Collective,  ///< Its CollectiveInputs, then the results.
-  Fence,
-  Branch,
-  Statement,  ///< A statement that only assigns variables.
-  Opaque,     ///< Results that replay cannot compute again.
-  Call,       ///< A recursive call. All others are inlined.
-  Return,
-  PrintArgument,
-  Print,    ///< `text` is the format.
-  Trap,     ///< A failed assertion, with its condition as `text`, or `__trap()`.
-  Stalled,  ///< The thread used up its passes or its stack.
+  Load,        ///< Logs the address, then the bytes read.
+  Store,       ///< Logs the address, then the bytes written.
+  Atomic,      ///< Logs the address, the old value, the operand and the new value. `text` is the operation, as "add".
+  Barrier,     ///< Logs the result, if it is a `bar.red`.
+  Collective,  ///< A warp function. Logs its CollectiveInputs, then the results. `text` is the mnemonic.
+  Fence,       ///< `text` is the mnemonic.
+  Branch,      ///< A conditional jump. Event::flagged has the lanes that take it.
+  Statement,   ///< A statement that only assigns variables.
+  Opaque,      ///< Logs results that replay cannot compute again.
+  Call,        ///< A recursive call. All others are inlined.
+  Return,      ///< The return from a recursive call.
+  PrintArgument,  ///< Logs one argument of the next Print.
+  Print,          ///< A call of printf. `text` is the format.
+  Trap,           ///< A failed assertion, with its condition as `text`, or `__trap()`.
+  Stalled,        ///< The thread used up its loop iterations or, if there is a `text`, its stack.
   Exit,
   Unsupported,  ///< `text` says what. No recording has such an event, since the run then fails.
   Count,        ///< Not a kind: the number of kinds. A new kind goes just before it.
 };
 
-/// As the `text` of a PrintArgument: it is one letter of the string that the next one points to.
+/// The `text` of a PrintArgument that logs one letter of a string. The argument that points to the string comes next.
 inline constexpr std::string_view kPrintedLetter = "letter";
 
-/// A place where a warp logs an event. Sites are numbered in program order.
+/// The threads for which a fence orders memory accesses.
+enum class MemoryScope : uint8_t {
+  Block,   ///< `__threadfence_block()`
+  Device,  ///< `__threadfence()`
+  System,  ///< `__threadfence_system()`
+};
+
+/// The warp function that a SiteKind::Collective calls.
+enum class WarpOperation : uint8_t {
+  None,  ///< The site is not a collective.
+  SyncWarp,
+  Shuffle,
+  Vote,
+  Match,
+  Reduce,
+  ActiveMask,
+};
+
+/// What a site does, in more detail than its SiteKind says. Recordings hold these facts only in Site::text.
+struct SiteOperation {
+  WarpOperation warp = WarpOperation::None;
+  ShuffleMode shuffleMode = ShuffleMode::Index;  ///< Only for WarpOperation::Shuffle.
+  MemoryScope fenceScope = MemoryScope::Device;  ///< Only for SiteKind::Fence.
+  bool printsLetter = false;    ///< A SiteKind::PrintArgument logs a letter of a string, and not an argument.
+  bool overflowsStack = false;  ///< A SiteKind::Stalled is in a recursion that is too deep, and not in a loop.
+
+  /// Works the facts out from a site's kind and text.
+  static SiteOperation decode(SiteKind kind, std::string_view text);
+};
+
+/// A place in the code where a warp logs an Event. Sites are numbered in program order.
 struct Site {
   SiteKind kind = SiteKind::Statement;
-  SourceLine line;             ///< In the user's code, even when the instruction is in a toolkit header.
+  SourceLine line;             ///< The line in the user's code, even when the instruction is in a toolkit header.
   bool library = false;        ///< The instruction is in a toolkit header.
-  uint32_t columns = 0;        ///< 64-bit words that each lane logs.
+  uint32_t columns = 0;        ///< How many 64-bit words each lane logs.
   uint32_t bytes = 0;          ///< The size of an access.
-  Scalar type = Scalar::U8;    ///< Of each of its values, as the instruction has it.
-  bool synchronising = false;  ///< An atomic, volatile, relaxed, acquire or release access.
-  bool onlyVolatile = false;   ///< One of those that is not atomic.
-  bool releases = false;       ///< One of those that needs no fence before it.
-  bool trueWhenTaken = false;  ///< Whether a branch jumps when its condition in the source holds.
-  bool testsLoop = false;      ///< A branch on which the loop ends when its condition fails.
+  Scalar type = Scalar::U8;    ///< The type of each value of an access, as the instruction has it.
+  bool synchronising = false;  ///< It is an atomic, volatile, relaxed, acquire or release access.
+  bool onlyVolatile = false;   ///< It is a synchronising access that is volatile, but not atomic.
+  bool releases = false;       ///< It is an access with release semantics, which needs no fence before it.
+  bool trueWhenTaken = false;  ///< It is a branch that jumps when its condition in the source holds.
+  bool testsLoop = false;      ///< It is a branch that ends its loop when its condition fails.
   uint32_t action = 0;         ///< The first of the sites that make one step together, such as a statement's loads.
-  uint32_t loop = kNone;
-  uint32_t scope = kNone;
-  std::string text;
-  std::string function;  ///< Of an assertion, as its message names it.
+  uint32_t loop = kNone;       ///< The innermost loop around it, as an index into Program::loops.
+  uint32_t scope = kNone;      ///< The innermost lexical scope around it, as an index into Program::scopeParents.
+  std::string text;            ///< SiteKind says what this holds. To learn what the site does, use `operation`.
+  std::string function;        ///< For an assertion, the function that its message names.
+  /// Decoded once, when the site is initialised. Code that sets `text` afterwards must decode it again.
+  SiteOperation operation = SiteOperation::decode(kind, text);
 
   [[nodiscard]] bool isAccess() const {
     return kind == SiteKind::Load || kind == SiteKind::Store || kind == SiteKind::Atomic;
   }
-  [[nodiscard]] bool isShuffle() const { return kind == SiteKind::Collective && text.starts_with("shfl"); }
-  [[nodiscard]] bool isSyncWarp() const { return kind == SiteKind::Collective && text.starts_with("bar"); }
+  [[nodiscard]] bool isShuffle() const { return operation.warp == WarpOperation::Shuffle; }
+  [[nodiscard]] bool isSyncWarp() const { return operation.warp == WarpOperation::SyncWarp; }
+  /// Whether threads wait here for others: at a barrier or in a warp function.
+  [[nodiscard]] bool waitsForOthers() const { return kind == SiteKind::Barrier || kind == SiteKind::Collective; }
   [[nodiscard]] bool endsThread() const {
     return kind == SiteKind::Trap || kind == SiteKind::Stalled || kind == SiteKind::Exit ||
            kind == SiteKind::Unsupported;
@@ -151,75 +192,82 @@ struct Site {
     if (kind == SiteKind::Load) return AccessKind::Read;
     return kind == SiteKind::Store ? AccessKind::Write : AccessKind::Atomic;
   }
-  /// The column of an access that has what memory holds after it.
+  /// For an access, the column that has the value which memory holds after it.
   [[nodiscard]] uint32_t resultColumn() const { return kind == SiteKind::Atomic ? kAtomicResultColumn : kValueColumn; }
+  /// For a branch, the lanes of one of its events in which the condition in the source is false.
+  [[nodiscard]] LaneMask lanesThatFail(const Event& event) const {
+    return event.lanes & (trueWhenTaken ? ~event.flagged : event.flagged);
+  }
 };
 
-/// "reads", "writes" or "atomically changes", for an access.
+/// Returns "reads", "writes" or "atomically changes", for a site that is an access.
 std::string_view verbOf(const Site& site);
-/// One word, such as "read", "write", "atomic" or "barrier".
+/// Returns one word for what a site does, such as "read", "write", "atomic" or "barrier".
 const char* actionOf(const Site& site);
 
+/// A loop in the code. Its sites are consecutive.
 struct Loop {
-  uint32_t parent = kNone;
+  uint32_t parent = kNone;  ///< The loop around this one, or kNone.
   uint32_t firstSite = 0;
-  bool library = false;
+  bool library = false;  ///< The loop is in a toolkit header.
 };
 
 /// A variable of the user's code.
 struct Variable {
   std::string name;
   ElementType element;
-  uint32_t length = 0;  ///< 0 unless it is an array.
-  uint32_t scope = kNone;
+  uint32_t length = 0;     ///< The number of elements of an array. It is 0 for any other variable.
+  uint32_t scope = kNone;  ///< The lexical scope that declares it.
   SourceLine line;
-  bool argument = false;         ///< A parameter of the kernel itself.
-  uint32_t frameOffset = kNone;  ///< Where it is in the thread's storage, if it is not in registers.
+  bool argument = false;         ///< It is a parameter of the kernel itself.
+  uint32_t frameOffset = kNone;  ///< Its offset in the thread's local memory, or kNone if it is in registers.
 
+  /// Describes the variable as an array in local memory.
   [[nodiscard]] Array asArray() const;
 };
 
 /// One scalar or pointer among the kernel's arguments. A struct passed by value gives one for each member.
 struct Parameter {
   std::string name;
-  uint32_t offset = 0;
+  uint32_t offset = 0;  ///< Where its value is in Launch::arguments.
   Scalar type = Scalar::I32;
-  ElementType pointee;
+  ElementType pointee;  ///< For a pointer, the type that it points to.
   bool pointsToConst = false;
 };
 
+/// One kernel, ready to run on either device.
 struct Program {
-  std::string name;    ///< As in the source.
-  std::string symbol;  ///< As in the PTX.
-  SourceLine line;
+  std::string name;    ///< The kernel's name in the source.
+  std::string symbol;  ///< The kernel's mangled name in the PTX.
+  SourceLine line;     ///< The line that declares the kernel.
   std::vector<std::string> files;
   std::vector<Parameter> parameters;
   uint32_t parameterBytes = 0;
-  uint32_t maxThreads = 0;  ///< From `__launch_bounds__`; 0 without.
+  uint32_t maxThreads = 0;  ///< The largest block that `__launch_bounds__` allows, or 0 if there is none.
 
-  std::vector<uint8_t> registerBytes;  ///< 1 for a predicate, else 2, 4 or 8.
+  std::vector<uint8_t> registerBytes;  ///< The size of each register: 1 for a predicate, else 2, 4 or 8.
   std::vector<Instruction> instructions;
   std::vector<Site> sites;
   std::vector<Loop> loops;
-  std::vector<uint32_t> scopeParents;
+  std::vector<uint32_t> scopeParents;  ///< For each lexical scope, the scope around it or kNone.
   std::vector<Variable> variables;
 
   std::vector<Array> sharedArrays;
   uint32_t staticSharedBytes = 0;
   std::vector<Array> localArrays;
-  uint32_t localBytes = 0;
+  uint32_t localBytes = 0;  ///< The local memory of each thread.
 
-  /// "sum.cu:7"
+  /// Formats a place as "sum.cu:7".
   [[nodiscard]] std::string placeOf(SourceLine place) const;
   /// Throws an ErrorAtLine which says that warpwalk does not support `feature`, as used at that place.
   [[noreturn]] void failUnsupported(SourceLine place, std::string_view feature) const;
-  /// "line 7", or "line 7 of sum.h" for a reader who is in another file.
+  /// Names a line as "line 7", or as "line 7 of sum.h" if `reader` is in another file.
   [[nodiscard]] std::string lineName(SourceLine place, SourceLine reader) const;
-  /// With `byUser`, leaves out what only the toolkit's code reads.
+  /// Whether the kernel reads a special register. With `byUser`, reads in toolkit headers do not count.
   [[nodiscard]] bool uses(Builtin builtin, bool byUser = false) const;
-  /// Whether an instruction has a constant address in the same array as this one.
+  /// Whether any instruction has a constant address that is in the same array as `address`.
   [[nodiscard]] bool mentions(uint64_t address) const;
-  /// Whether the site is in this loop, or in one inside it. kNone holds every site.
+  /// Whether a site is in this loop, or in a loop inside it. The loop kNone holds every site.
   [[nodiscard]] bool loopHolds(uint32_t loop, uint32_t site) const {
     uint32_t around = sites[site].loop;
     while (around != kNone && around != loop) around = loops[around].parent;

@@ -12,48 +12,52 @@ namespace warpwalk {
 /// A line of host code.
 struct HostPlace {
   std::string file;
-  uint32_t line = 0;  ///< 0 when unknown.
+  uint32_t line = 0;  ///< From 1, or 0 if it is unknown.
 
+  /// Formats the place as "main.cu:7".
   [[nodiscard]] std::string text() const;
   bool operator==(const HostPlace&) const = default;
 };
 
-/// A call of the runtime that the program's list shows. Its repeats from the same place are folded into it.
+/// A call of the CUDA runtime, as the list of a program's calls shows it. Repeats of the call from the same place are
+/// folded into one entry.
 struct HostCall {
   enum class Kind : uint8_t { Allocate, Free, Copy, Set, Launch, Failed };
 
   Kind kind = Kind::Failed;
   std::string function;  ///< Such as "cudaMemcpy".
   HostPlace place;
-  std::string text;   ///< What it did, such as "4,000 bytes from the host to x".
-  std::string error;  ///< What it returned, unless that is cudaSuccess.
-  uint64_t bytes = 0;
+  std::string text;    ///< What it did, such as "4,000 bytes from the host to x".
+  std::string error;   ///< The name of the error that it returned. Empty for cudaSuccess.
+  uint64_t bytes = 0;  ///< The bytes that it allocated, copied or set.
   uint64_t repeats = 1;
-  uint32_t launch = kNone;
+  uint32_t launch = kNone;  ///< For a launch, its index in Recording::launches.
 };
 
-/// Such as "copy".
+/// Returns the name in the JSON output, such as "copy".
 std::string_view nameOf(HostCall::Kind kind);
 
-/// A launch as a program made it. Host code may change memory between launches, and each kernel has its own names and
-/// types for it, so each launch has its own buffers.
+/// The facts about a launch that only a whole program has. Host code may change memory between launches, and each
+/// kernel has its own names and types for it, so each launch has its own list of buffers.
 struct HostedLaunch {
   HostPlace place;
-  std::string text;  ///< "sum<<<2, 4>>>(in, out, 20)"
-  uint64_t repeats = 1;
-  uint64_t shownRepeat = 0;  ///< The one that the record is of.
-  /// If not, it was checked but has no events, memory or code.
+  std::string text;          ///< The launch as shown, such as "sum<<<2, 4>>>(in, out, 20)".
+  uint64_t repeats = 1;      ///< How often the program made this launch.
+  uint64_t shownRepeat = 0;  ///< Which of those repeats the LaunchRecord describes.
+  /// Whether it can be replayed. If not, it was checked, but its events, memory and code were dropped.
   bool kept = false;
-  std::vector<Array> buffers;    ///< Those that it cannot reach are hidden and empty.
-  std::vector<uint32_t> before;  ///< For each buffer, an index into ProgramRun::snapshots.
-  std::vector<uint32_t> after;
+  std::vector<Array> buffers;  ///< The buffers that the launch cannot reach are hidden and empty.
+  /// For each buffer, the index in ProgramRun::snapshots of its contents before the launch.
+  std::vector<uint32_t> before;
+  std::vector<uint32_t> after;  ///< For each buffer, the index of its contents after the launch.
 };
 
+/// The part of a recording that only the run of a whole program has.
 struct ProgramRun {
   enum class End : uint8_t {
     Exited,
     Crashed,
-    Stopped,  ///< By warpwalk, since a kernel would never have ended.
+    Stopped,  ///< warpwalk stopped it, since a kernel would never have ended.
     Cancelled,
   };
 
@@ -61,13 +65,13 @@ struct ProgramRun {
   int exitCode = 0;  ///< After a signal, 128 plus its number, as in a shell.
   std::string standardOutput;
   std::string standardError;
-  std::string transcript;  ///< Both, in the order in which they came.
+  std::string transcript;  ///< Both streams, interleaved in the order in which the text came.
   std::vector<HostCall> calls;
-  uint64_t unlistedCalls = 0;       ///< Those that came after the list was full.
-  std::vector<Contents> snapshots;  ///< The buffers' contents, which launches share where they did not change.
+  uint64_t unlistedCalls = 0;       ///< The number of calls that came after `calls` was full.
+  std::vector<Contents> snapshots;  ///< Contents of buffers. Launches share one where a buffer did not change.
 };
 
-/// "The program ended with exit code 0", or how else it ended.
+/// Says how the program ended, as in "The program ended with exit code 0".
 std::string endText(const ProgramRun& run);
 
 }  // namespace warpwalk

@@ -14,6 +14,7 @@ constexpr size_t kMostShownArguments = 16;
 /// A library's kernel has template arguments enough to fill a screen.
 constexpr size_t kLongestKernelName = 80;
 
+/// Formats a pointer into a buffer as "in", "in + 4" or "in + 3 bytes".
 std::string pointerText(const Array& buffer, const std::string& name, int64_t offset) {
   if (offset == 0) return name;
   const bool whole = offset % buffer.element.size == 0;
@@ -21,6 +22,7 @@ std::string pointerText(const Array& buffer, const std::string& name, int64_t of
                      whole ? "" : " bytes");
 }
 
+/// Formats a value as "n / 16 = 4", or as just "4" if the formula computes nothing.
 std::string withFormula(const std::string& formula, uint32_t value) {
   const std::string number = fmt::to_string(value);
   const bool hasArithmetic = formula.find_first_of("+-*/%(<>") != std::string::npos;
@@ -33,6 +35,17 @@ std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent
     parts.push_back(withFormula(axis < formulas.size() ? formulas[axis] : "", extent[axis]));
   }
   return parts.size() == 1 ? parts[0] : fmt::format("dim3({})", fmt::join(parts, ", "));
+}
+
+std::string argumentText(Value value, const MemoryMap& map, const std::function<std::string(uint32_t)>& nameOf) {
+  const uint64_t address = value.type == Scalar::Pointer ? map.resolve(value.bits) : 0;
+  const Array* buffer = map.arrayAt(address);
+  if (buffer == nullptr) return value.text();
+
+  const bool isBuffer = buffer->space == Space::Global || buffer->space == Space::Constant;
+  const bool renamed = nameOf && isBuffer && !buffer->hidden;
+  const std::string name = renamed ? nameOf(static_cast<uint32_t>(arrayIndexOf(address))) : buffer->name;
+  return pointerText(*buffer, name, offsetOf(address));
 }
 
 }  // namespace
@@ -113,23 +126,17 @@ std::string launchText(const LaunchRecord& record, const MemoryMap& map,
       arguments.emplace_back("...");
       break;
     }
-    const Value value = launch.argument(parameter);
-    const uint64_t address = value.type == Scalar::Pointer ? map.resolve(value.bits) : 0;
-    const Array* buffer = map.arrayAt(address);
-    if (buffer == nullptr) {
-      arguments.push_back(value.text());
-      continue;
-    }
-    const bool renamed = nameOf && !buffer->hidden && buffer->space <= Space::Constant;
-    const std::string name = renamed ? nameOf(static_cast<uint32_t>(arrayIndexOf(address))) : buffer->name;
-    arguments.push_back(pointerText(*buffer, name, offsetOf(address)));
+    arguments.push_back(argumentText(launch.argument(parameter), map, nameOf));
   }
+
+  // Host code has no blockDim, so the grid's formulas show the block's size as a number.
   std::vector<std::string> grid = record.formulas.grid;
   for (std::string& formula : grid) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
       formula = replaced(formula, fmt::format("blockDim.{}", "xyz"[axis]), fmt::to_string(launch.block[axis]));
     }
   }
+
   const std::string& name = launch.program.name;
   const bool unreadable = name.size() > kLongestKernelName && name.ends_with('>');
   return fmt::format("{}<<<{}, {}{}>>>({})", unreadable ? name.substr(0, name.find('<')) + "<...>" : name,

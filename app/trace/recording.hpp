@@ -14,44 +14,48 @@
 
 namespace warpwalk {
 
-/// The shares of a buffer's bytes that a launch reads, and that it writes.
+/// The fractions of a buffer's bytes that a launch reads and writes.
 struct Traffic {
   double read = 0;
   double written = 0;
 };
 
-/// A launch as it was written: numbers or formulas, one for each dimension.
+/// A launch configuration as the user wrote it, with a number or a formula for each dimension.
 struct LaunchFormulas {
   std::vector<std::string> grid;
   std::vector<std::string> block;
   std::string shared;
 };
 
+/// One launch, with all that was counted and logged while it ran.
 struct LaunchRecord {
   Launch launch;
   LaunchFormulas formulas;
   bool refused = false;  ///< It broke one of CUDA's limits, so nothing ran.
   RunEnd end = RunEnd::Finished;
-  uint32_t blocksChecked = 0;
-  bool racesChecked = false;  ///< In all the memory that those blocks touched.
+  uint32_t blocksChecked = 0;  ///< The number of blocks that ran to their end.
+  bool racesChecked = false;   ///< Whether the race check covered all the memory that those blocks touched.
+
   Cost cost;
-  std::vector<LineCost> lineCosts;     ///< Ascending.
-  uint64_t idleThreads = 0;            ///< That touch no buffer.
-  std::vector<Traffic> traffic;        ///< By buffer. Only a sweep measures it, and no file holds it.
-  std::optional<KernelOnCard> onCard;  ///< If a card was asked for.
-  std::vector<BlockRun> blockRuns;     ///< By block, from a GPU that ran the launch in one piece.
-  std::string output;                  ///< From printf.
+  std::vector<LineCost> lineCosts;     ///< The cost of each line that ran, sorted by line.
+  uint64_t idleThreads = 0;            ///< The number of threads that touched no buffer.
+  std::vector<Traffic> traffic;        ///< One entry for each buffer. Only a sweep measures it, and it is not stored.
+  std::optional<KernelOnCard> onCard;  ///< Present if a card was asked for.
+  std::vector<BlockRun> blockRuns;     ///< One entry for each block, if a GPU ran the whole grid at once.
+  std::string output;                  ///< What the kernel printed with printf.
+
   EventLog log;
   std::vector<uint32_t> keptBlocks;         ///< The blocks whose events are in the log, ascending.
-  bool truncated = false;                   ///< The log ends before its blocks did.
+  bool truncated = false;                   ///< The log reached its budget before the kept blocks ended.
   std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
-  std::optional<HostedLaunch> hosted;       ///< In a whole program.
+  std::optional<HostedLaunch> hosted;       ///< Present if the launch is part of a whole program.
 
-  /// Null for a line that no thread ran.
+  /// Returns null for a line that no thread ran.
   [[nodiscard]] const Cost* costOf(SourceLine line) const;
+  /// Whether the log has the events of this block.
   [[nodiscard]] bool keeps(uint32_t block) const { return std::ranges::binary_search(keptBlocks, block); }
   [[nodiscard]] bool hasAllEvents() const { return !truncated && keptBlocks.size() == launch.blockCount(); }
-  /// Whether it can be played.
+  /// Whether the launch can be replayed.
   [[nodiscard]] bool isKept() const { return !hosted || hosted->kept; }
 };
 
@@ -67,7 +71,7 @@ struct Setting {
   Value value;
 };
 
-/// Something about the launch that the user did not say and warpwalk worked out.
+/// Something about the launch that the user did not specify, and that warpwalk worked out.
 struct Guess {
   std::string subject;  ///< "kernel", "grid", "block", "shared", or a parameter's or buffer's name.
   std::string text;     ///< Such as "in has n = 16 elements".
@@ -75,17 +79,18 @@ struct Guess {
 
 /// What is known of a buffer besides its contents.
 struct BufferRole {
-  bool output = false;
-  std::optional<Contents> expected;  ///< From the serial version.
-  std::vector<uint64_t> wrongCells;  ///< Ascending: those that differ from it by more than rounding explains.
+  bool output = false;               ///< The kernels are meant to write all of it.
+  std::optional<Contents> expected;  ///< Its contents after the serial version has run.
+  /// The cells that differ from `expected` by more than rounding explains, ascending.
+  std::vector<uint64_t> wrongCells;
 };
 
-/// The elements of a buffer of partial results, combined, beside what the serial version returned.
+/// The partial results in a buffer combined into one value, to compare with what the serial version returned.
 struct Total {
-  uint32_t buffer = 0;
-  std::string combine;         ///< "sum", "max" or "min".
-  std::optional<Value> value;  ///< Nothing if some part was never written.
-  Value expected;
+  uint32_t buffer = 0;         ///< An index into KernelRun::buffers.
+  std::string combine;         ///< How the parts are combined: "sum", "max" or "min".
+  std::optional<Value> value;  ///< The combined value. Absent if some part was never written.
+  Value expected;              ///< What the serial version returned.
 };
 
 /// The part of a recording that only a run of kernels has. warpwalk made its launches, one after the other on the same
@@ -93,8 +98,8 @@ struct Total {
 struct KernelRun {
   std::vector<Array> buffers;
   std::vector<BufferRole> roles;    ///< One for each buffer.
-  std::vector<MemoryImage> memory;  ///< Before each launch, and after the last.
-  std::string serialName;           ///< Empty when there was nothing to compare against.
+  std::vector<MemoryImage> memory;  ///< The buffers before each launch, and after the last.
+  std::string serialName;           ///< The serial version's function. Empty if there is none to compare with.
   std::optional<Total> total;
 };
 
@@ -102,7 +107,7 @@ struct KernelRun {
 struct Recording {
   DeviceKind device = DeviceKind::Cpu;
   std::string deviceName;            ///< The GPU's model.
-  std::string deviceNote;            ///< Why the CPU was taken, where the choice was left to warpwalk.
+  std::string deviceNote;            ///< Why the CPU was used, if the choice was left to warpwalk.
   std::optional<Schedule> schedule;  ///< Present if one was asked for.
 
   std::vector<SourceFile> sources;
@@ -110,11 +115,11 @@ struct Recording {
   std::vector<Setting> settings;
   std::vector<Guess> guesses;
   std::vector<LaunchRecord> launches;
-  std::vector<std::string> kernelsNotRun;  ///< The source's other kernels.
+  std::vector<std::string> kernelsNotRun;  ///< The source's kernels that were not launched.
   std::variant<KernelRun, ProgramRun> run;
 
   std::vector<Finding> findings;
-  std::string sweep;  ///< Other launches of the same kernel, as protocol/sweep.hpp stores them. Mostly empty.
+  std::string sweep;  ///< Other launches of the same kernel, as protocol/sweep.hpp stores them. Usually empty.
 
   /// Whether it is of a whole program, and not of kernels that warpwalk launched.
   [[nodiscard]] bool isProgram() const { return std::holds_alternative<ProgramRun>(run); }
@@ -127,34 +132,39 @@ struct Recording {
 
   // These work for both kinds of run.
   [[nodiscard]] bool hasSerialVersion() const { return !isProgram() && !kernels().serialName.empty(); }
-  /// Null unless a serial version returned a value.
+  /// Returns null unless a serial version returned a value.
   [[nodiscard]] const Total* total() const { return !isProgram() && kernels().total ? &*kernels().total : nullptr; }
   [[nodiscard]] const std::vector<Array>& buffersOf(uint32_t launch) const;
+  /// Returns a buffer's contents just before a launch.
   [[nodiscard]] const Contents& before(uint32_t launch, uint64_t buffer) const;
+  /// Returns a buffer's contents just after a launch.
   [[nodiscard]] const Contents& after(uint32_t launch, uint64_t buffer) const;
+  /// For a whole program, returns a role that says nothing.
   [[nodiscard]] const BufferRole& roleOf(uint64_t buffer) const;
-  /// The first of the launches that led up to this one with no host code between them.
+  /// Returns the first of the launches that led up to this one with no host code between them.
   [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return isProgram() ? launch : 0; }
 
-  /// Of all the launches.
+  /// Returns the sum over all the launches.
   [[nodiscard]] Cost cost() const;
-  /// Null if it has none.
+  /// Returns null if there is no error.
   [[nodiscard]] const Finding* firstError() const;
   [[nodiscard]] bool hasErrors() const;
   [[nodiscard]] bool hasWarnings() const;
   [[nodiscard]] bool wasCancelled() const { return isProgram() && program().end == ProgramRun::End::Cancelled; }
   [[nodiscard]] bool has(FindingKind kind) const;
+  /// Whether one of the guesses has this Guess::subject.
   [[nodiscard]] bool isGuessed(std::string_view subject) const;
-  /// The text of a source file; null if it was not kept.
+  /// Returns the text of a source file, or null if it was not kept.
   [[nodiscard]] const std::string* sourceOf(std::string_view file) const;
 };
 
-/// Warns of a program whose exit code is not 0, unless an error explains that.
+/// Adds a warning if a whole program's exit code is not 0, unless an error already explains that.
 void addFailedExit(Recording& recording);
 
-/// "sum<<<2, 4, 16>>>(in, out, 20)", with "n / 16 = 0" for a part that was given as a formula.
+/// Formats a launch as "sum<<<2, 4, 16>>>(in, out, 20)". A dimension that was given as a formula is shown as "n / 16 =
+/// 0".
 std::string launchText(const Recording& recording, uint32_t launch);
-/// `nameOf` gives the name for the buffer with an index, in place of its own.
+/// Formats a launch in the same way. If `nameOf` is given, it supplies the name to show for the buffer with an index.
 std::string launchText(const LaunchRecord& record, const MemoryMap& map,
                        const std::function<std::string(uint32_t)>& nameOf = nullptr);
 

@@ -12,11 +12,11 @@ struct Schedule {
   enum class Order : uint8_t { Forward, Reverse, Random };
 
   Order order = Order::Forward;
-  uint64_t seed = 0;  ///< For Order::Random.
+  uint64_t seed = 0;  ///< Used only by Order::Random.
 
   /// Reads "forward", "reverse" or "random:SEED". Returns nothing for any other text.
   static std::optional<Schedule> parse(std::string_view text);
-  /// The name that `parse` reads.
+  /// Returns the name that `parse` reads.
   [[nodiscard]] std::string text() const;
 
   bool operator==(const Schedule&) const = default;

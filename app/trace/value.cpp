@@ -15,6 +15,7 @@ struct ScalarFacts {
   uint32_t size;
 };
 
+/// One row for each Scalar, in the order of their numbers.
 constexpr std::array<ScalarFacts, 13> kScalars{{{"bool", 1},
                                                 {"char", 1},
                                                 {"unsigned char", 1},
@@ -29,8 +30,9 @@ constexpr std::array<ScalarFacts, 13> kScalars{{{"bool", 1},
                                                 {"double", 8},
                                                 {"pointer", 8}}};
 
+/// Reads a number, which must take up all of `text`.
 template <class Number, class... Format>
-std::optional<Number> parseWhole(std::string_view text, Format... format) {
+std::optional<Number> parseAll(std::string_view text, Format... format) {
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
@@ -38,20 +40,22 @@ std::optional<Number> parseWhole(std::string_view text, Format... format) {
 }
 
 std::optional<Value> parseFloat(Scalar type, std::string_view text) {
-  auto number = parseWhole<double>(text);
-  if (!number && text.ends_with('f')) number = parseWhole<double>(text.substr(0, text.size() - 1));
+  auto number = parseAll<double>(text);
+  if (!number && text.ends_with('f')) number = parseAll<double>(text.substr(0, text.size() - 1));
   if (!number) return std::nullopt;
+
+  // A number that overflows the type is refused.
   const Value value = Value::of(type, *number);
   if (std::isinf(value.number()) && !std::isinf(*number)) return std::nullopt;
   return value;
 }
 
 std::optional<uint64_t> parseMagnitude(std::string_view text) {
-  if (text.starts_with("0x")) return parseWhole<uint64_t>(text.substr(2), 16);
-  if (const auto digits = parseWhole<uint64_t>(text)) return digits;
+  if (text.starts_with("0x")) return parseAll<uint64_t>(text.substr(2), 16);
+  if (const auto digits = parseAll<uint64_t>(text)) return digits;
 
   // Spreadsheets and NumPy write a whole number as 3.0 or 3.000e+00. A long double holds every 64-bit one.
-  const auto number = parseWhole<long double>(text);
+  const auto number = parseAll<long double>(text);
   const bool whole = number && !std::signbit(*number) && *number < 0x1p64L && *number == std::trunc(*number);
   return whole ? std::optional(static_cast<uint64_t>(*number)) : std::nullopt;
 }
@@ -61,10 +65,21 @@ std::optional<Value> parseInteger(Scalar type, std::string_view text) {
   if (negative) text.remove_prefix(1);
   const auto magnitude = parseMagnitude(text);
   if (!magnitude) return std::nullopt;
+
   const uint64_t allOnes = type == Scalar::Bool ? 1 : lowBytes(~uint64_t{0}, sizeOf(type));
-  const uint64_t limit = isSigned(type) ? allOnes / 2 + (negative ? 1 : 0) : negative ? 0 : allOnes;
-  if (*magnitude > limit) return std::nullopt;
+  const uint64_t highest = isSigned(type) ? allOnes / 2 : allOnes;
+  const uint64_t mostNegative = isSigned(type) ? highest + 1 : 0;
+  if (*magnitude > (negative ? mostNegative : highest)) return std::nullopt;
   return Value{type, lowBytes(negative ? 0 - *magnitude : *magnitude, sizeOf(type))};
+}
+
+/// The relative difference up to which two floating-point numbers agree in their leading digits.
+double roughToleranceOf(Scalar type) {
+  switch (type) {
+    case Scalar::F64: return 1e-10;
+    case Scalar::F32: return 1e-4;
+    default: return 1e-2;
+  }
 }
 
 }  // namespace
@@ -72,7 +87,10 @@ std::optional<Value> parseInteger(Scalar type, std::string_view text) {
 uint32_t sizeOf(Scalar type) { return kScalars.at(static_cast<size_t>(type)).size; }
 std::string_view nameOf(Scalar type) { return kScalars.at(static_cast<size_t>(type)).name; }
 bool isFloat(Scalar type) { return type == Scalar::F16 || type == Scalar::F32 || type == Scalar::F64; }
-bool isInteger(Scalar type) { return type >= Scalar::I8 && type <= Scalar::U64; }
+
+bool isInteger(Scalar type) {
+  return isSigned(type) || type == Scalar::U8 || type == Scalar::U16 || type == Scalar::U32 || type == Scalar::U64;
+}
 
 bool isSigned(Scalar type) {
   return type == Scalar::I8 || type == Scalar::I16 || type == Scalar::I32 || type == Scalar::I64;
@@ -117,6 +135,7 @@ std::string Value::text() const {
   if (type == Scalar::Pointer) return fmt::format("{:#x}", bits);
   if (type == Scalar::U64) return fmt::to_string(bits);
   if (!isFloat(type)) return fmt::to_string(integer());
+
   if (std::isnan(number())) return "nan";
   if (std::abs(number()) < 1e9 && number() == std::trunc(number())) return fmt::format("{:.0f}", number());
   return type == Scalar::F64 ? fmt::to_string(number()) : fmt::to_string(static_cast<float>(number()));
@@ -137,15 +156,17 @@ bool areEqual(Value actual, Value expected) {
 
 bool agreeRoughly(Value actual, Value expected, double scale) {
   if (areEqual(actual, expected)) return true;
+
   const double a = actual.number();
   const double b = expected.number();
-  const double tolerance = actual.type == Scalar::F64 ? 1e-10 : actual.type == Scalar::F32 ? 1e-4 : 1e-2;
-  return isFloat(actual.type) && std::isfinite(a) && std::isfinite(b) &&
-         std::abs(a - b) <= tolerance * std::max({std::abs(a), std::abs(b), scale / 16});
+  if (!isFloat(actual.type) || !std::isfinite(a) || !std::isfinite(b)) return false;
+  return std::abs(a - b) <= roughToleranceOf(actual.type) * std::max({std::abs(a), std::abs(b), scale / 16});
 }
 
 Value Field::valueIn(uint64_t stored) const {
   if (!isBitField()) return {type, stored};
+
+  // Shift the field to the top and back down, which extends its sign if it has one.
   const uint32_t unused = 64 - bitCount;
   const uint64_t topmost = stored << (unused - firstBit);
   const uint64_t bits =

@@ -16,7 +16,7 @@ bool checkedAllForRaces(const Recording& recording) {
                              [](const LaunchRecord& record) { return record.refused || record.racesChecked; });
 }
 
-/// Empty for a run that was checked whole.
+/// Returns why a run was not checked completely, or an empty string if it was.
 std::string whyIncomplete(const Recording& recording) {
   if (recording.wasCancelled()) return "Cancelled before the end";
   if (recording.launches.empty()) return "No kernel ran";
@@ -27,6 +27,7 @@ std::string whyIncomplete(const Recording& recording) {
   return checkedAllForRaces(recording) ? "" : "Only partly checked";
 }
 
+/// Returns sentences on the results that agree with the serial version.
 std::vector<std::string> agreementsOf(const Recording& recording) {
   if (recording.isProgram()) return {};
 
@@ -92,7 +93,7 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   std::vector<std::string> sentences;
   if (recording.isProgram()) sentences.push_back(endText(recording.program()) + ".");
 
-  // What holds. That says nothing where no thread did anything.
+  // First say what holds. If no thread did anything, that would be meaningless.
   if (!recording.hasErrors() && !recording.launches.empty() && !recording.has(FindingKind::NothingDone)) {
     sentences.emplace_back(
         checkedAllForRaces(recording)
@@ -101,7 +102,7 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   }
   if (!recording.hasErrors()) std::ranges::move(agreementsOf(recording), std::back_inserter(sentences));
 
-  // What was not checked. A small panel shows only the last sentence, so the largest gap comes last.
+  // Then say what was not checked. A small panel shows only the last sentence, so the largest gap comes last.
   if (recording.isProgram()) {
     sentences.emplace_back("Result not checked: that is up to the program.");
   } else if (recording.kernels().serialName.empty()) {

@@ -5,7 +5,7 @@
 namespace warpwalk {
 namespace {
 
-/// Format 1 left it to the picture, which judged by a fixed tolerance.
+/// Format 1 has no list of wrong cells. The window worked them out with a fixed tolerance, and so does this.
 void listWrongCells(Recording& recording) {
   for (size_t index = 0; index < recording.kernels().buffers.size(); ++index) {
     const Array& buffer = recording.kernels().buffers[index];

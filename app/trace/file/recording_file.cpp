@@ -42,6 +42,7 @@ struct nlohmann::adl_serializer<std::vector<warpwalk::BlockRun>> : warpwalk::AsB
 
 namespace warpwalk {
 
+// Files hold the events' bytes as they are in memory, so the layout must not change.
 static_assert(sizeof(Event) == 24 && std::has_unique_object_representations_v<Event>);
 
 STORED(ThreadId, block, thread)
@@ -169,9 +170,27 @@ namespace {
 constexpr std::string_view kMagic = "warpwalk";
 constexpr uint32_t kFormat = 2;
 constexpr size_t kHeaderBytes = kMagic.size() + sizeof(kFormat);
+/// A file whose header claims a larger document than this is taken to be damaged.
 constexpr uint64_t kLargestDocument = uint64_t{8} << 30;
-/// zstd needs four bytes for 128 KiB, at the least.
+/// zstd needs at least four bytes for each 128 KiB, so a file cannot expand by more than this factor.
 constexpr uint64_t kBestCompression = 32768;
+
+/// Returns nothing if the zstd frame is damaged.
+std::optional<std::string> decompressed(std::string_view frame) {
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size == 0 || size > std::min(kLargestDocument, frame.size() * kBestCompression)) return std::nullopt;
+
+  std::string document(size, '\0');
+  if (ZSTD_decompress(document.data(), document.size(), frame.data(), frame.size()) != size) return std::nullopt;
+  return document;
+}
+
+/// Site::operation is not stored, since it follows from the site's text.
+void decodeSiteOperations(Recording& recording) {
+  for (LaunchRecord& record : recording.launches) {
+    for (Site& site : record.launch.program.sites) site.operation = SiteOperation::decode(site.kind, site.text);
+  }
+}
 
 }  // namespace
 
@@ -181,6 +200,7 @@ std::string encodeRecording(const Recording& recording) {
 
   std::string file(kMagic);
   file.append(reinterpret_cast<const char*>(&kFormat), sizeof(kFormat));
+
   file.resize(kHeaderBytes + ZSTD_compressBound(document.size()));
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
@@ -197,16 +217,15 @@ Recording decodeRecording(std::string_view bytes, std::string_view name) {
   if (format > kFormat) {
     fail("{} has format {}, and this warpwalk reads formats up to {}: update warpwalk", name, format, kFormat);
   }
-  bytes.remove_prefix(kHeaderBytes);
-  const uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  std::string document(size <= std::min(kLargestDocument, bytes.size() * kBestCompression) ? size : 0, '\0');
-  if (ZSTD_decompress(document.data(), document.size(), bytes.data(), bytes.size()) != size || document.empty()) {
-    fail("{} is damaged or cut short", name);
-  }
+
+  const std::optional<std::string> document = decompressed(bytes.substr(kHeaderBytes));
+  if (!document) fail("{} is damaged or cut short", name);
+
   try {
-    requireShallowCbor(document);
-    auto recording = nlohmann::json::from_cbor(document).get<Recording>();
+    requireShallowCbor(*document);
+    auto recording = nlohmann::json::from_cbor(*document).get<Recording>();
     validate(recording);
+    decodeSiteOperations(recording);
     migrate(recording, format);
     return recording;
   } catch (const std::exception& problem) {

@@ -10,7 +10,7 @@
 #include "trace/recording.hpp"
 #include "trace/schedule.hpp"
 
-// How the types that both recordings and the worker's messages hold are stored.
+// The serialisation that recordings and the worker's messages share.
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -38,6 +38,7 @@ namespace warpwalk {
 template <class T, class Type>
 concept MaybeConst = std::same_as<std::remove_const_t<T>, Type>;
 
+/// The `key` that `storedKeys` is given for writing: it puts each member into a JSON object.
 struct KeyWriter {
   nlohmann::json& json;
 
@@ -54,6 +55,7 @@ struct KeyWriter {
   }
 };
 
+/// The `key` that `storedKeys` is given for reading. A member whose key is missing keeps its default.
 struct KeyReader {
   const nlohmann::json& json;
 

@@ -10,7 +10,7 @@ inline constexpr uint32_t kSectorBytes = 32;
 /// Consecutive words of shared memory lie in consecutive banks, of which there are this many.
 inline constexpr uint32_t kBanks = 32;
 inline constexpr uint32_t kBankBytes = 4;
-/// The caveat that is shown wherever counts are.
+/// The caveat to show beside counts.
 inline constexpr std::string_view kAsWritten = "These count the code as written, which the optimiser may improve.";
 
 /// Counts what the unoptimised code asks of the hardware, in Nsight Compute's terms. A *request* is one warp's load or

@@ -64,8 +64,8 @@ enum class LaunchPart : uint8_t { Grid, Block, SharedMemory };
 /// One thread's execution of one site.
 struct ThreadAtSite {
   ThreadId thread;
-  uint32_t site = kNone;  ///< The site of the witness's mistake, or kNone if there is no witness.
-  uint64_t address = 0;   ///< The address of the witness's access, or of the first wrong or unwritten cell.
+  uint32_t site = kNone;  ///< An index into Program::sites.
+  uint64_t address = 0;   ///< The address that the thread accessed, if the site is an access.
 };
 
 /// A label to show under a line of the source, as a compiler's diagnostic does.
@@ -94,9 +94,9 @@ struct Finding {
   uint32_t launch = 0;          ///< An index into Recording::launches, or kNone for a finding about host code.
   uint64_t count = 1;           ///< How many threads, elements or the like are affected.
 
-  uint32_t site = kNone;  ///< Where the witness did it, if one thread shows the mistake.
+  uint32_t site = kNone;  ///< The site of the witness's mistake, or kNone if there is no witness.
   ThreadId witness;
-  uint64_t address = 0;                  ///< Of the witness's access, or of the first element that nothing wrote.
+  uint64_t address = 0;                  ///< The witness's address, or that of the first wrong or unwritten cell.
   std::string array;                     ///< The name of the array that it concerns, if there is one.
   std::vector<std::string> otherArrays;  ///< Further arrays that have the same mistake for the same reason.
   std::optional<ThreadAtSite> rival;     ///< For a race, the access that conflicts with the witness's.

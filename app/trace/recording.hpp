@@ -79,7 +79,7 @@ struct Guess {
 
 /// What is known of a buffer besides its contents.
 struct BufferRole {
-  bool output = false;               ///< The kernels are meant to write all of it.
+  bool output = false;               ///< It is a result, so elements that nothing wrote are reported.
   std::optional<Contents> expected;  ///< Its contents after the serial version has run.
   /// The cells that differ from `expected` by more than rounding explains, ascending.
   std::vector<uint64_t> wrongCells;
@@ -161,8 +161,8 @@ struct Recording {
 /// Adds a warning if a whole program's exit code is not 0, unless an error already explains that.
 void addFailedExit(Recording& recording);
 
-/// Formats a launch as "sum<<<2, 4, 16>>>(in, out, 20)". A dimension that was given as a formula is shown as "n / 16 =
-/// 0".
+/// Formats a launch as "sum<<<2, 4, 16>>>(in, out, 20)". A dimension that was given as a formula is shown with its
+/// value, as in "n / 16 = 0".
 std::string launchText(const Recording& recording, uint32_t launch);
 /// Formats a launch in the same way. If `nameOf` is given, it supplies the name to show for the buffer with an index.
 std::string launchText(const LaunchRecord& record, const MemoryMap& map,

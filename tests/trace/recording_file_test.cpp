@@ -8,6 +8,10 @@
 namespace warpwalk::test {
 namespace {
 
+/// The format's number follows the magic word "warpwalk".
+constexpr size_t kFormatOffset = 8;
+
+/// Returns the message with which the bytes are refused as a recording.
 std::string refusalOf(std::string_view bytes) {
   try {
     decodeRecording(bytes, "a.warp");
@@ -26,15 +30,42 @@ TEST(RecordingFile, ComesBackWhole) {
   EXPECT_EQ(opened.findings.at(0).message(), recording.findings.at(0).message());
 }
 
+TEST(RecordingFile, SitesAreDecodedAgainAfterLoading) {
+  const Recording recording = runSource(R"(__global__ void k(int* out) {
+  int v = __shfl_up_sync(~0u, (int)threadIdx.x, 1);
+  __syncwarp();
+  __threadfence_block();
+  out[threadIdx.x] = v + __any_sync(~0u, v);
+  __threadfence();
+})",
+                                        {.grid = "1", .block = "32"});
+
+  for (const Recording& each : {recording, decodeRecording(encodeRecording(recording), "a.warp")}) {
+    std::vector<WarpOperation> operations;
+    std::vector<ShuffleMode> modes;
+    std::vector<MemoryScope> scopes;
+    for (const Site& site : each.launches[0].launch.program.sites) {
+      if (site.kind == SiteKind::Collective) operations.push_back(site.operation.warp);
+      if (site.isShuffle()) modes.push_back(site.operation.shuffleMode);
+      if (site.kind == SiteKind::Fence) scopes.push_back(site.operation.fenceScope);
+    }
+    EXPECT_THAT(operations, ElementsAre(WarpOperation::Shuffle, WarpOperation::SyncWarp, WarpOperation::Vote));
+    EXPECT_THAT(modes, ElementsAre(ShuffleMode::Up));
+    EXPECT_THAT(scopes, ElementsAre(MemoryScope::Block, MemoryScope::Device));
+  }
+}
+
 TEST(RecordingFile, DamageGetsAMessage) {
   const std::string whole = encodeRecording(run({.target = "first-launch"}));
   EXPECT_EQ(refusalOf("hello, this is text"), "a.warp is not a warpwalk recording");
   EXPECT_EQ(refusalOf(whole.substr(0, whole.size() - 5)), "a.warp is damaged or cut short");
+
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
   EXPECT_EQ(refusalOf(flipped), "a.warp is damaged or cut short");
+
   std::string newer = whole;
-  newer[8] = 99;
+  newer[kFormatOffset] = 99;
   EXPECT_THAT(refusalOf(newer), HasSubstr("has format 99"));
 }
 
@@ -44,7 +75,8 @@ TEST(RecordingFile, NestingWithoutEndIsRefused) {
     frame.resize(ZSTD_compress(frame.data(), frame.size(), document.data(), document.size(), 1));
     return std::string("warpwalk\2\0\0\0", 12) + frame;
   };
-  // Lists of one item, and lists and strings of no stated length.
+
+  // In CBOR, these bytes open a list of one item, a list of indefinite length and a string of indefinite length.
   EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x81'))), HasSubstr("nested more than 64 levels"));
   EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x9f'))), HasSubstr("is damaged"));
   EXPECT_THAT(refusalOf(holding(std::string(1'000'000, '\x7f'))), HasSubstr("is damaged"));
@@ -53,9 +85,10 @@ TEST(RecordingFile, NestingWithoutEndIsRefused) {
 TEST(RecordingFile, Format1GetsItsWrongCellsAndItsFailedExit) {
   const auto asFormat1 = [](const Recording& recording) {
     std::string bytes = encodeRecording(recording);
-    bytes[8] = 1;
+    bytes[kFormatOffset] = 1;
     return decodeRecording(bytes, "old.warp");
   };
+
   Recording kernel = runSource(
       "__global__ void k(int* out) { out[threadIdx.x] = threadIdx.x == 2; }\n"
       "__device__ void serial(int* out) { for (int i = 0; i < 4; i++) out[i] = 0; }",
@@ -82,6 +115,7 @@ TEST(RecordingFile, ValuesThatReplayWouldTripOverAreRefused) {
     damage(recording.launches[0].launch.program);
     return refusalOf(encodeRecording(recording));
   };
+
   EXPECT_THAT(refusalAfter([](Program& program) { program.registerBytes[0] = 200; }), HasSubstr("registers"));
   EXPECT_THAT(refusalAfter([](Program& program) { program.localBytes = kNone; }), HasSubstr("variables"));
   EXPECT_THAT(refusalAfter([](Program& program) { program.sites[0].action = 1; }), HasSubstr("sites"));

@@ -1,8 +1,8 @@
 warpwalk_library(analysis
-  SOURCES background_sink.cpp checks/bad_accesses.cpp checks/bounds_cures.cpp checks/coverage.cpp checks/divergence.cpp
-          checks/initialisation.cpp checks/launch_limits.cpp checks/thread_groups.cpp checks/progress.cpp
-          checks/spare_threads.cpp checks/warp_meetings.cpp cost.cpp effects.cpp event_keeper.cpp launch_analysis.cpp
-          print_output.cpp races/conflicts.cpp races/happens_before.cpp races/race_cures.cpp races/races.cpp
+  SOURCES background_sink.cpp checks/bad_accesses.cpp checks/bounds_hints.cpp checks/coverage.cpp checks/divergence.cpp
+          checks/initialisation.cpp checks/launch_limits.cpp checks/progress.cpp checks/spare_threads.cpp
+          checks/thread_groups.cpp collective_tracker.cpp cost.cpp effects.cpp event_keeper.cpp launch_analysis.cpp
+          print_output.cpp races/conflicts.cpp races/happens_before.cpp races/race_hints.cpp races/races.cpp
           races/shadow.cpp races/vector_clock.cpp results.cpp rounding.cpp traffic.cpp witness_log.cpp witnesses.cpp
           written_buffers.cpp
   USES replay trace Threads::Threads)

@@ -1,35 +1,32 @@
-#include "analysis/checks/warp_meetings.hpp"
+#include "analysis/collective_tracker.hpp"
 
 #include "trace/shuffle.hpp"
 
 namespace warpwalk::analysis {
-namespace {
 
-ShuffleMode modeOf(const Site& shuffle) {
-  const auto says = [&](std::string_view word) { return shuffle.text.find(word) != std::string::npos; };
-  return says(".up")     ? ShuffleMode::Up
-         : says(".down") ? ShuffleMode::Down
-         : says(".bfly") ? ShuffleMode::Butterfly
-                         : ShuffleMode::Index;
+CollectiveCall& CollectiveTracker::findOrOpenCall(const Program& program, uint32_t site, LaneMask mask) {
+  // PTX lets lanes at different sites take part together, if their instructions have the same qualifiers and mask.
+  for (CollectiveCall& call : openCalls_) {
+    if (call.mask == mask && program.sites[call.site].text == program.sites[site].text) return call;
+  }
+  return openCalls_.emplace_back(site, mask);
 }
 
-}  // namespace
-
-void WarpMeetings::arrive(const Program& program, const EventLog& batch, const Event& event) {
+void CollectiveTracker::arrive(const Program& program, const EventLog& batch, const Event& event) {
+  // __activemask() has no mask, and waits for no lane.
   const Site& site = program.sites[event.site];
-  if (site.text.starts_with("activemask")) return;
-  const std::optional<ShuffleMode> mode = site.isShuffle() ? std::optional(modeOf(site)) : std::nullopt;
-  Meeting* meeting = nullptr;
+  if (site.operation.warp == WarpOperation::ActiveMask) return;
+
+  CollectiveCall* call = nullptr;
   batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
     const auto inputs = std::bit_cast<CollectiveInputs>(words[0]);
-    if (meeting == nullptr || meeting->mask != inputs.mask) {
-      const auto known = std::ranges::find_if(open_, [&](const Meeting& other) {
-        return other.mask == inputs.mask && program.sites[other.site].text == site.text;
-      });
-      meeting = known != open_.end() ? &*known : &open_.emplace_back(event.site, inputs.mask);
+    if (call == nullptr || call->mask != inputs.mask) call = &findOrOpenCall(program, event.site, inputs.mask);
+
+    call->callers |= laneBit(lane);
+    if (site.isShuffle()) {
+      const auto source = shuffleSource(site.operation.shuffleMode, lane, inputs.selector, inputs.clamp);
+      call->sources |= laneBit(source.value_or(lane));
     }
-    meeting->present |= laneBit(lane);
-    if (mode) meeting->sources |= laneBit(shuffleSource(*mode, lane, inputs.selector, inputs.clamp).value_or(lane));
   });
   waiting_ |= event.lanes;
 }

@@ -1,152 +1,236 @@
-#include "analysis/cost.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 
+#include "analysis/observer_list.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk::analysis {
+namespace {
 
-/// Most requests are the one before them at that site, moved along by whole sectors or banks, which costs the same.
-const Cost& CostCounter::priceOf(const EventLog& batch, const Event& request) {
-  Priced& known = latest_[request.site];
+/// Counts what each line's loads, stores and branches cost as they are written, and notes the line that wastes most.
+class CostCounter final : public Observer {
+ public:
+  explicit CostCounter(const ObserverContext& context)
+      : Observer(context), tallies_(context.launch.program.sites.size()), latestRequests_(tallies_.size()) {}
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
+
+ private:
+  /// One warp's load or store, and what it cost.
+  struct CachedRequest {
+    LaneMask lanes = 0;  ///< 0 if its cost must not be reused.
+    std::vector<uint64_t> addresses;
+    Cost cost;
+  };
+
+  /// What has been counted at one site.
+  struct Tally {
+    Cost cost;
+    /// The divergent branches in which the two sides' lanes are interleaved. A warp that only splits in two at one
+    /// lane, as it must at the end of an array, does not count.
+    uint64_t interleavedBranches = 0;
+    uint64_t worstRequest = 0;  ///< The most sectors and wavefronts of one request, which is the witness's.
+    ThreadAtSite witness;
+  };
+
+  const Cost& costOfRequest(const EventLog& batch, const Event& request);
+  void countRequest(const EventLog& batch, const Event& event, Tally& tally);
+  static void countBranch(const Event& event, Tally& tally);
+
+  /// The sectors, wavefronts or branches that a fix could save at a site, or 0 if they are not worth a note.
+  [[nodiscard]] uint64_t wasteAt(uint32_t index) const;
+  [[nodiscard]] Finding describe(uint32_t index) const;
+
+  std::vector<Tally> tallies_;                 ///< One for each site.
+  std::vector<CachedRequest> latestRequests_;  ///< One for each site.
+};
+
+const Cost& CostCounter::costOfRequest(const EventLog& batch, const Event& request) {
+  // Most requests are the previous one at their site, shifted by whole sectors or banks, which costs the same.
+  CachedRequest& cached = latestRequests_[request.site];
   const uint64_t* words = batch.wordsOf(request);
-  if (request.flagged == 0 && request.lanes == known.lanes && rangeOf(words[0]) == rangeOf(known.addresses[0])) {
-    const uint64_t shift = words[0] - known.addresses[0];
-    uint64_t differences = shift % (known.cost.globalRequests() == 0 ? kBankBytes : kSectorBytes);
-    for (const uint64_t address : known.addresses) {
+  if (request.flagged == 0 && request.lanes == cached.lanes && rangeOf(words[0]) == rangeOf(cached.addresses[0])) {
+    const uint64_t shift = words[0] - cached.addresses[0];
+    uint64_t differences = shift % (cached.cost.globalRequests() == 0 ? kBankBytes : kSectorBytes);
+    for (const uint64_t address : cached.addresses) {
       differences |= (*words - address) ^ shift;
       words += request.columns;
     }
-    if (differences == 0) return known.cost;
+    if (differences == 0) return cached.cost;
   }
-  known.lanes = request.flagged == 0 ? request.lanes : 0;
-  known.addresses.clear();
-  batch.forEachLane(request, [&](uint32_t, const uint64_t* own) { known.addresses.push_back(own[kAddressColumn]); });
-  WarpAccess(map(), siteOf(request), batch, request).addTo(known.cost = {});
-  return known.cost;
+
+  cached.lanes = request.flagged == 0 ? request.lanes : 0;
+  cached.addresses.clear();
+  batch.forEachLane(request, [&](uint32_t, const uint64_t* own) { cached.addresses.push_back(own[kAddressColumn]); });
+  cached.cost = {};
+  WarpAccess(map(), siteOf(request), batch, request).addTo(cached.cost);
+  return cached.cost;
+}
+
+void CostCounter::countRequest(const EventLog& batch, const Event& event, Tally& tally) {
+  const Cost& cost = costOfRequest(batch, event);
+  tally.cost += cost;
+
+  // The witness has the most expensive request. Of equal ones it has the lowest thread, whatever order warps ran in.
+  const uint64_t spent = cost.sectors() + cost.wavefronts();
+  if (spent > tally.worstRequest || (spent == tally.worstRequest && event.threadOf(0) < tally.witness.thread)) {
+    tally.worstRequest = spent;
+    tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};
+  }
+}
+
+void CostCounter::countBranch(const Event& event, Tally& tally) {
+  ++tally.cost.branches;
+  const LaneMask taken = event.flagged;
+  const LaneMask notTaken = event.lanes & ~taken;
+  if (taken == 0 || notTaken == 0) return;
+
+  ++tally.cost.divergentBranches;
+  const bool oneSideIsAllBelowTheOther = std::min(taken, notTaken) < laneBit(firstLane(std::max(taken, notTaken)));
+  if (oneSideIsAllBelowTheOther) return;
+
+  if (tally.interleavedBranches == 0) tally.witness = {event.threadOf(firstLane(event.lanes)), event.site};
+  ++tally.interleavedBranches;
 }
 
 void CostCounter::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const SiteKind kind = siteOf(event).kind;
     if (kind == SiteKind::Exit) continue;
-    Tally& tally = sites_[event.site];
-    Cost& cost = tally.cost;
-    ++cost.warpSteps;
-    cost.laneSteps += laneCount(event.lanes);
-    if (kind == SiteKind::Barrier) ++cost.barriers;
-    if (kind == SiteKind::Atomic) {
-      cost.atomics += laneCount(event.lanes);
-      cost.globalAtomics += laneCount(WarpAccess(map(), siteOf(event), batch, event).lanesIn(Space::Global));
-    }
+
+    Tally& tally = tallies_[event.site];
+    ++tally.cost.warpSteps;
+    tally.cost.laneSteps += laneCount(event.lanes);
     if (kind == SiteKind::Load || kind == SiteKind::Store) {
-      const Cost& price = priceOf(batch, event);
-      cost += price;
-      const uint64_t spent = price.sectors() + price.wavefronts();
-      if (spent < tally.worst || (spent == tally.worst && event.threadOf(0) >= tally.witness.thread)) continue;
-      tally.worst = spent;
-      tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};
+      countRequest(batch, event, tally);
+    } else if (kind == SiteKind::Branch) {
+      countBranch(event, tally);
+    } else if (kind == SiteKind::Barrier) {
+      ++tally.cost.barriers;
+    } else if (kind == SiteKind::Atomic) {
+      tally.cost.atomics += laneCount(event.lanes);
+      tally.cost.globalAtomics += laneCount(WarpAccess(map(), siteOf(event), batch, event).lanesIn(Space::Global));
     }
-    if (kind != SiteKind::Branch) continue;
-    ++cost.branches;
-    const LaneMask others = event.lanes & ~event.flagged;
-    if (event.flagged == 0 || others == 0) continue;
-    ++cost.divergentBranches;
-    const bool inTwoRuns = std::min(event.flagged, others) < laneBit(firstLane(std::max(event.flagged, others)));
-    if (!inTwoRuns && tally.scattered++ == 0) tally.witness = {event.threadOf(firstLane(event.lanes)), event.site};
   }
 }
 
 uint64_t CostCounter::wasteAt(uint32_t index) const {
-  const Site& site = launch().program.sites[index];
-  const Cost& cost = sites_[index].cost;
+  const Site& site = siteAt(index);
+  const Cost& cost = tallies_[index].cost;
   if (site.library || site.line.line == 0) return 0;
-  if (site.kind == SiteKind::Branch) return 3 * sites_[index].scattered >= cost.branches ? sites_[index].scattered : 0;
-  if (2 * cost.wavefronts() >= 3 * cost.fewestWavefronts && cost.wavefronts() > 0) {
+
+  // A branch matters if its lanes are interleaved at least a third of the time.
+  if (site.kind == SiteKind::Branch) {
+    const uint64_t interleaved = tallies_[index].interleavedBranches;
+    return 3 * interleaved >= cost.branches ? interleaved : 0;
+  }
+
+  // Bank conflicts matter if they add at least half as many wavefronts again.
+  if (cost.wavefronts() > 0 && 2 * cost.wavefronts() >= 3 * cost.fewestWavefronts) {
     return cost.wavefronts() - cost.fewestWavefronts;
   }
-  // Lanes that share a few elements use little of their sectors too, and yet move no more than neighbours would.
-  const bool spread =
-      cost.sectors() > cost.globalRequests() * site.bytes && cost.sectors() * kSectorBytes >= 2 * cost.usedBytes;
-  return spread ? cost.sectors() - cost.usedBytes / kSectorBytes : 0;
+
+  // A global access matters if it uses at most half of the bytes that it moves. Lanes that share a few elements do that
+  // too, so it must also move more sectors than a coalesced warp would, which is one for each byte of a lane's access.
+  const bool wastesHalf = cost.sectors() * kSectorBytes >= 2 * cost.usedBytes;
+  const bool movesMoreThanCoalesced = cost.sectors() > cost.globalRequests() * site.bytes;
+  return wastesHalf && movesMoreThanCoalesced ? cost.sectors() - cost.usedBytes / kSectorBytes : 0;
+}
+
+Finding divergentBranchNote(const Site& site, const Cost& cost) {
+  return {.kind = FindingKind::DivergentBranch,
+          .text = fmt::format(
+              "the lanes of a warp go different ways at {} of {}, and the warp then runs both ways in turn.",
+              grouped(cost.divergentBranches), counted(cost.branches, "test")),
+          .hint = site.testsLoop
+                      ? "A warp stays in a loop until its last lane is done. Give neighbouring threads about the same "
+                        "amount of work."
+                      : "Let neighbouring threads take the same way, as with if (t < half) in place of "
+                        "if (t % 2 == 0). Where the data decides and both ways are short, it does little harm."};
+}
+
+Finding bankConflictNote(const Site& site, const Array& array, const Cost& cost) {
+  return {.kind = FindingKind::BankConflict,
+          .text = fmt::format(
+              "the lanes of a warp {} different words of {} in the same bank, and take turns: {} where {} would do.",
+              actionOf(site), array.name, counted(cost.wavefronts(), "wavefront"), grouped(cost.fewestWavefronts)),
+          .hint = array.shape.size() > 1
+                      ? "Every 32nd word is in the same bank, so a column's elements can all lie in one. Make each row "
+                        "one element longer, as in tile[32][33]."
+                      : "Every 32nd word is in the same bank. Let neighbouring threads use neighbouring elements, or "
+                        "an odd stride."};
+}
+
+Finding uncoalescedNote(const Site& site, const Array& array, const Cost& cost) {
+  const bool takesOneMember = !array.element.isScalar() && site.bytes < array.element.size;
+  return {.kind = FindingKind::Uncoalesced,
+          .text = fmt::format("the lanes of a warp {} elements of {} that lie far apart: {:.3g} sectors for each "
+                              "request, and {} of the bytes that are moved are used.",
+                              actionOf(site), array.name, shareOf(cost.sectors(), cost.globalRequests()),
+                              percentText(shareOf(cost.usedBytes, cost.sectors() * kSectorBytes))),
+          .hint = takesOneMember
+                      ? "Each lane takes one member of a struct, and the others come along unused. Keep each member in "
+                        "an array of its own."
+                      : "Let neighbouring threads use neighbouring elements: put threadIdx.x into the last index. "
+                        "Where one side must go by columns, transpose a tile in shared memory."};
 }
 
 Finding CostCounter::describe(uint32_t index) const {
-  const Site& site = launch().program.sites[index];
-  const auto& [cost, scattered, worst, witness] = sites_[index];
-  Finding finding{.file = launch().program.files[site.line.file],
-                  .lines = {site.line.line},
-                  .count = wasteAt(index),
-                  .site = index,
-                  .witness = witness.thread,
-                  .address = witness.address};
-  const auto say = [&](FindingKind kind, const std::string& what, std::string_view cure) {
-    finding.kind = kind;
-    finding.leadLine = site.line.line;
-    finding.text = what;
-    finding.hint = fmt::format("{} {}", cure, kAsWritten);
-    return finding;
-  };
+  const Site& site = siteAt(index);
+  const Tally& tally = tallies_[index];
+
+  Finding note;
   if (site.kind == SiteKind::Branch) {
-    return say(
-        FindingKind::DivergentBranch,
-        fmt::format("the lanes of a warp go different ways at {} of {}, and the warp then runs both ways in turn.",
-                    grouped(cost.divergentBranches), counted(cost.branches, "test")),
-        site.testsLoop ? "A warp stays in a loop until its last lane is done. Give neighbouring threads about the same "
-                         "amount of work."
-                       : "Let neighbouring threads take the same way, as with if (t < half) in place of if (t % 2 == "
-                         "0). Where the data "
-                         "decides and both ways are short, it does little harm.");
+    note = divergentBranchNote(site, tally.cost);
+  } else {
+    const Array& array = *map().arrayAt(tally.witness.address);
+    const bool hasBankConflicts = tally.cost.wavefronts() > tally.cost.fewestWavefronts;
+    note = hasBankConflicts ? bankConflictNote(site, array, tally.cost) : uncoalescedNote(site, array, tally.cost);
+    note.array = array.name;
+    note.remarks = {{site.line.line, array.name, "", site.kind == SiteKind::Store}};
   }
-  finding.array = map().arrayAt(witness.address)->name;
-  finding.remarks = {{site.line.line, finding.array, "", site.kind == SiteKind::Store}};
-  const char* access = site.kind == SiteKind::Load ? "read" : "write";
-  if (cost.wavefronts() > cost.fewestWavefronts) {
-    return say(
-        FindingKind::BankConflict,
-        fmt::format(
-            "the lanes of a warp {} different words of {} in the same bank, and take turns: {} where {} would do.",
-            access, finding.array, counted(cost.wavefronts(), "wavefront"), grouped(cost.fewestWavefronts)),
-        map().arrayAt(witness.address)->shape.size() > 1
-            ? "Words go round 32 banks, so a column's elements can all lie in one. Make each row one element longer, "
-              "as in tile[32][33]."
-            : "Words go round 32 banks. Let neighbouring threads use neighbouring elements, or an odd stride.");
-  }
-  return say(
-      FindingKind::Uncoalesced,
-      fmt::format("the lanes of a warp {} elements of {} that lie far apart: {:.3g} sectors for each request, and {} "
-                  "of the bytes "
-                  "that are moved are used.",
-                  access, finding.array, shareOf(cost.sectors(), cost.globalRequests()),
-                  percentText(shareOf(cost.usedBytes, cost.sectors() * kSectorBytes))),
-      map().arrayAt(witness.address)->element.isScalar() || site.bytes >= map().arrayAt(witness.address)->element.size
-          ? "Let neighbouring threads use neighbouring elements: put threadIdx.x into the last index. Where one "
-            "side must go by columns, turn a tile round in shared memory."
-          : "Each lane takes one member of a struct, and the others come along unused. Keep each member in an "
-            "array of its own.");
+
+  note.hint += fmt::format(" {}", kAsWritten);
+  note.file = launch().program.files[site.line.file];
+  note.lines = {site.line.line};
+  note.leadLine = site.line.line;
+  note.count = wasteAt(index);
+  note.site = index;
+  note.witness = tally.witness.thread;
+  note.address = tally.witness.address;
+  return note;
 }
 
 void CostCounter::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   const std::vector<Site>& sites = launch().program.sites;
-  std::map<SourceLine, Cost> lines;
+  std::map<SourceLine, Cost> lineCosts;
   std::map<SourceLine, uint64_t> memoryWaste;
-  for (uint32_t site = 0; site < sites.size(); ++site) {
-    record.cost += sites_[site].cost;
-    if (sites_[site].cost.warpSteps > 0 && sites[site].line.line != 0) lines[sites[site].line] += sites_[site].cost;
-    memoryWaste[sites[site].line] += sites[site].isAccess() ? wasteAt(site) : 0;
+  for (uint32_t index = 0; index < sites.size(); ++index) {
+    const SourceLine line = sites[index].line;
+    const Cost& cost = tallies_[index].cost;
+    record.cost += cost;
+    if (cost.warpSteps > 0 && line.line != 0) lineCosts[line] += cost;
+    if (sites[index].isAccess()) memoryWaste[line] += wasteAt(index);
   }
-  for (const auto& [line, cost] : lines) record.lineCosts.push_back({line, cost});
+  for (const auto& [line, cost] : lineCosts) record.lineCosts.push_back({line, cost});
 
-  // The optimiser does away with most short branches, so memory comes first.
-  const auto rankOf = [&](uint32_t site) {
-    return std::tuple(memoryWaste[sites[site].line], sites[site].isAccess() && wasteAt(site) > 0, wasteAt(site));
+  // Only the worst site gets a note. The optimiser removes most short branches, so waste in memory ranks first.
+  const auto rankOf = [&](uint32_t index) {
+    return std::tuple(memoryWaste[sites[index].line], sites[index].isAccess() && wasteAt(index) > 0, wasteAt(index));
   };
   const uint32_t worst = std::ranges::max(std::views::iota(0U, size32(sites)), {}, rankOf);
   if (wasteAt(worst) > 0) findings.push_back(describe(worst));
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> makeCostCounter(const ObserverContext& context) {
+  return std::make_unique<CostCounter>(context);
 }
 
 }  // namespace warpwalk::analysis

@@ -16,7 +16,7 @@ Finding nothingDoneBy(const Program& program, uint32_t launch) {
   return {
       .kind = FindingKind::NothingDone,
       .text = fmt::format("{} stored nothing in global memory and printed nothing, so it has no result.", program.name),
-      .hint = stores ? "No thread came to a store into a buffer. Check the conditions around it, and the sizes "
+      .hint = stores ? "No thread reached a write to a buffer. Check the conditions around it, and the sizes "
                        "that the launch is given."
                      : "Variables end with their thread. Write the result through a pointer, as in out[i] = x.",
       .file = program.files[program.line.file],
@@ -33,14 +33,16 @@ void Effects::note(const Program& program, const LaunchRecord& record, uint32_t 
   if (added) {
     kernel.warning = nothingDoneBy(program, index);
     kernel.excusable = std::ranges::count(program.parameters, Scalar::Pointer, &Parameter::type) == 0;
-    // A library's kernel is not the user's to mend.
+    // A library's kernel is not the user's to fix.
     kernel.hadEffect = program.line.line == 0;
   }
   if (kernel.hadEffect) return;
 
-  const auto couldShowIt = [&](SiteKind kind) { return hasSite(program, kind); };
+  // A kernel that reads its input, and has code to report on it, may simply have found nothing.
+  const auto has = [&](SiteKind kind) { return hasSite(program, kind); };
   constexpr std::array kEffects{SiteKind::Store, SiteKind::Atomic, SiteKind::Print, SiteKind::Trap};
-  if (record.cost.globalLoadRequests != 0 && std::ranges::any_of(kEffects, couldShowIt)) kernel.excusable = true;
+  if (record.cost.globalLoadRequests != 0 && std::ranges::any_of(kEffects, has)) kernel.excusable = true;
+
   kernel.hadEffect = record.cost.globalStoreRequests + record.cost.globalAtomics != 0 || !record.output.empty();
 }
 
@@ -48,7 +50,8 @@ void Effects::report(Recording& recording) const {
   if (recording.hasErrors() || recording.wasCancelled()) return;
   const bool anyEffect = std::ranges::any_of(kernels_, [](const auto& entry) { return entry.second.hadEffect; });
   for (const auto& [symbol, kernel] : kernels_) {
-    if (!kernel.hadEffect && (!kernel.excusable || !anyEffect)) recording.findings.push_back(kernel.warning);
+    const bool excused = kernel.excusable && anyEffect;
+    if (!kernel.hadEffect && !excused) recording.findings.push_back(kernel.warning);
   }
 }
 

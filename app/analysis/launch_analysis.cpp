@@ -3,43 +3,58 @@
 #include <algorithm>
 
 #include "analysis/background_sink.hpp"
-#include "analysis/checks/bad_accesses.hpp"
-#include "analysis/checks/divergence.hpp"
-#include "analysis/checks/initialisation.hpp"
-#include "analysis/checks/progress.hpp"
-#include "analysis/checks/spare_threads.hpp"
-#include "analysis/cost.hpp"
-#include "analysis/event_keeper.hpp"
-#include "analysis/print_output.hpp"
-#include "analysis/races/races.hpp"
-#include "analysis/traffic.hpp"
-#include "base/text.hpp"
-#include "trace/dimensions.hpp"
+#include "analysis/observer_list.hpp"
 
 namespace warpwalk::analysis {
 namespace {
 
-/// The search for races knows a thread by one word.
-constexpr uint64_t kMostWarpsForRaces = uint64_t{1} << 24;
+using Observers = std::vector<std::unique_ptr<Observer>>;
 
-/// Whether a read found nothing only because it overtook the write that it races with.
+/// Whether a finding is an uninitialised read that happened only because it overtook the write that it races with.
 bool followsFromRace(const Program& program, const Finding& finding, const std::vector<Finding>& findings) {
-  return finding.kind == FindingKind::UninitializedRead && std::ranges::any_of(findings, [&](const Finding& race) {
-           return race.kind == FindingKind::Race && race.concerns(finding.array) &&
-                  program.sites[race.site].kind == SiteKind::Store &&
-                  std::ranges::count(race.lines, finding.lines[0]) != 0;
-         });
+  if (finding.kind != FindingKind::UninitializedRead) return false;
+  return std::ranges::any_of(findings, [&](const Finding& race) {
+    if (race.kind != FindingKind::Race || !race.concerns(finding.array)) return false;
+    return program.sites[race.site].kind == SiteKind::Store && std::ranges::count(race.lines, finding.lines[0]) != 0;
+  });
 }
 
+/// Sorts findings for the report. Drops those that follow from a race, and advice on speed if there is an error.
 std::vector<Finding> causesFirst(const Program& program, const std::vector<Finding>& findings) {
-  std::vector<Finding> causes;
-  const bool mistaken = std::ranges::any_of(findings, &Finding::isError);
-  std::ranges::remove_copy_if(findings, std::back_inserter(causes), [&](const Finding& each) {
-    return followsFromRace(program, each, findings) || (mistaken && each.isAboutCost());
+  const bool hasError = std::ranges::any_of(findings, &Finding::isError);
+  std::vector<Finding> reported;
+  std::ranges::remove_copy_if(findings, std::back_inserter(reported), [&](const Finding& each) {
+    return followsFromRace(program, each, findings) || (hasError && each.isAboutCost());
   });
-  std::ranges::stable_sort(causes, {},
+  std::ranges::stable_sort(reported, {},
                            [](const Finding& finding) { return std::pair(reportRankOf(finding.kind), finding.site); });
-  return causes;
+  return reported;
+}
+
+/// Runs the launch, and returns when every observer and the witness log have consumed all its events.
+RunEnd runObserved(Device& device, const ObserverContext& context, const Observers& observers, WitnessLog& witnessLog) {
+  // The counters share the device's core. The checks stay together on another, since `isSuspected` asks them all.
+  std::vector<EventSink*> onDeviceThread;
+  std::vector<EventSink*> inBackground;
+  for (const auto& observer : observers) {
+    if (observer->runsOnDeviceThread()) {
+      onDeviceThread.push_back(observer.get());
+    } else {
+      inBackground.push_back(observer.get());
+    }
+  }
+
+  inBackground.push_back(&witnessLog);
+  EventFan backgroundFan(std::move(inBackground));
+  BackgroundSink background(backgroundFan);
+
+  onDeviceThread.push_back(&background);
+  if (context.options.listener != nullptr) onDeviceThread.push_back(context.options.listener);
+  EventFan fan(std::move(onDeviceThread));
+
+  const RunEnd end = device.run(context.launch, context.map, context.memory, context.options.limits, fan);
+  background.finish();
+  return end;
 }
 
 }  // namespace
@@ -57,47 +72,22 @@ std::vector<Finding> runChecked(Device& device, LaunchRecord& record, const Memo
     return {std::move(*refusal)};
   }
   requireFewEnoughThreads(launch, options.sizeLimits);
-  std::vector<Observer*> observers;
-  const auto suspects = [&](uint32_t block) {
-    return std::ranges::any_of(observers, [&](const Observer* observer) { return observer->suspects(block); });
-  };
-  WitnessLog witnessLog(launch, map, suspects);
-  BadAccesses badAccesses(launch, map, witnessLog);
-  Initialisation initialisation(launch, map, witnessLog, memory);
-  Progress progress(launch, map, witnessLog);
-  CostCounter cost(launch, map);
-  PrintOutput output(launch, map);
-  Races races(launch, map, std::max(options.shadowBytes, options.sizeLimits.memoryBytes.value_or(0)));
-  Divergence divergence(launch, map);
-  SpareThreads spareThreads(launch, map);
-  TrafficCounter traffic(launch, map);
-  const std::optional<Dim3> wanted = parsePoint(options.wantedBlock);
-  EventKeeper keeper(launch, map, options.keptBytes,
-                     wanted && launch.grid.contains(*wanted) ? launch.grid.indexOf(*wanted) : kNone, suspects);
-  observers = {&badAccesses, &initialisation, &progress, &cost, &output};
-  if (options.checksCooperation && launch.grid.volume() * launch.warpsPerBlock() <= kMostWarpsForRaces) {
-    observers.push_back(&races);
-  }
-  if (options.checksCooperation) observers.insert(observers.end(), {&divergence, &spareThreads});
-  if (options.countsTraffic) observers.push_back(&traffic);
-  if (options.keptBytes > 0) observers.push_back(&keeper);
 
-  // The counters share the device's core. The checks stay together, since `suspects` asks them all.
-  std::vector<EventSink*> counters;
-  std::vector<EventSink*> checks;
-  for (Observer* observer : observers) (observer->onlyCounts() ? counters : checks).push_back(observer);
-  checks.push_back(&witnessLog);
-  EventFan checkFan(std::move(checks));
-  BackgroundSink background(checkFan);
-  counters.push_back(&background);
-  if (options.listener != nullptr) counters.push_back(options.listener);
-  EventFan fan(std::move(counters));
-  record.end = device.run(launch, map, memory, options.limits, fan);
-  background.finish();
+  Observers observers;
+  const auto isSuspected = [&](uint32_t block) {
+    return std::ranges::any_of(observers, [&](const auto& observer) { return observer->suspects(block); });
+  };
+  WitnessLog witnessLog(launch, map, isSuspected);
+  const ObserverContext context{launch, map, memory, options, witnessLog, isSuspected};
+  for (ObserverFactory* make : kObserverFactories) {
+    if (auto observer = make(context)) observers.push_back(std::move(observer));
+  }
+
+  record.end = runObserved(device, context, observers, witnessLog);
   record.blockRuns = device.takeBlockRuns();
 
   std::vector<Finding> findings;
-  for (Observer* observer : observers) observer->finish(record, findings);
+  for (const auto& observer : observers) observer->finish(record, findings);
   return causesFirst(launch.program, findings);
 }
 

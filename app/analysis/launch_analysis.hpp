@@ -4,16 +4,19 @@
 
 namespace warpwalk::analysis {
 
+/// How `runChecked` runs a launch, and what it checks and keeps.
 struct RunOptions {
   RunLimits limits;
-  uint64_t keptBytes = 0;         ///< The budget for the events that replay needs; 0 keeps none.
-  EventSink* listener = nullptr;  ///< Also gets every event.
-  std::string wantedBlock;        ///< Such as "3" or "3,1": its events are kept before any others.
+  uint64_t keptBytes = 0;         ///< The budget for the events that are kept for replay. With 0, none are kept.
+  EventSink* listener = nullptr;  ///< If not null, it gets every event too.
+  std::string wantedBlock;        ///< A block, such as "3" or "3,1", whose events are kept before any others.
   uint32_t mostSharedBytes = kMostSharedBytes;
-  /// Races, barriers and spare threads, which mean nothing in a trial or in a serial version.
+  /// Whether to check for races, barrier divergence and spare threads. They mean nothing in a trial run or in a serial
+  /// version.
   bool checksCooperation = true;
-  bool countsTraffic = false;
-  uint64_t shadowBytes = 2 * kGiB;  ///< What the search for races may remember, unless the device may take more.
+  bool countsTraffic = false;  ///< Whether to fill in LaunchRecord::traffic.
+  /// The race check's budget for shadow memory. If `sizeLimits` allows more device memory, that counts instead.
+  uint64_t shadowBytes = 2 * kGiB;
   Limits sizeLimits;
 };
 
@@ -21,6 +24,7 @@ struct RunOptions {
 /// first. A launch that CUDA would refuse is not run.
 std::vector<Finding> runChecked(Device& device, LaunchRecord& record, std::span<const Array> buffers,
                                 MemoryImage& memory, const RunOptions& options);
+/// The same, for a caller that already has the launch's memory map.
 std::vector<Finding> runChecked(Device& device, LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
                                 const RunOptions& options);
 

@@ -1,10 +1,11 @@
-#include "analysis/print_output.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
+#include <set>
 
+#include "analysis/observer_list.hpp"
 #include "trace/print_format.hpp"
 
 namespace warpwalk::analysis {
@@ -13,6 +14,7 @@ namespace {
 /// The size of CUDA's own printf buffer.
 constexpr size_t kMostOutputBytes = size_t{1} << 20;
 
+/// Replaces each `*` of a conversion, as in `%*d`, by the width or precision that was passed for it.
 std::string withStarsFilledIn(std::string conversion, std::span<const uint64_t> stars) {
   for (const uint64_t bits : stars) {
     const size_t star = conversion.find('*');
@@ -27,12 +29,14 @@ std::string withStarsFilledIn(std::string conversion, std::span<const uint64_t> 
   return conversion;
 }
 
-/// Whether it is flags, a width, a precision, a size and a letter, in that order, and asks for no huge field.
+/// Whether a conversion has flags, a width, a precision, a size and a letter, in that order, and asks for no huge
+/// field.
 bool isWellFormed(std::string_view conversion) {
   constexpr size_t kMostDigits = 6;
   const auto skip = [&](std::string_view letters, size_t most) {
     conversion.remove_prefix(std::min(conversion.find_first_not_of(letters), most));
   };
+
   conversion.remove_prefix(1);
   skip("-+ #0", conversion.size());
   skip("0123456789", kMostDigits);
@@ -42,11 +46,13 @@ bool isWellFormed(std::string_view conversion) {
   return conversion.size() == 1;
 }
 
-/// NVIDIA's driver hands each conversion to the host's C library, and so does this.
+/// Formats one value. NVIDIA's driver hands each conversion to the host's C library, and so does this. For `%s`,
+/// `string` is the text that the value points to.
 std::string converted(std::string conversion, Value value, const std::string& string) {
   if (!isWellFormed(conversion)) return conversion;
+
+  // With a size modifier, these conversions would expect another type than the one that is passed below.
   const char letter = conversion.back();
-  // With a size, these would take another type.
   if (!isInteger(value.type) || letter == 'c') std::erase_if(conversion, [](char c) { return c == 'l' || c == 'h'; });
 
   const auto print = [&](auto argument) {
@@ -60,21 +66,42 @@ std::string converted(std::string conversion, Value value, const std::string& st
   return sizeOf(value.type) == 8 && letter != 'c' ? print(value.bits) : print(static_cast<uint32_t>(value.bits));
 }
 
-}  // namespace
+/// Puts together what the kernel's printf calls wrote, and warns of formats that a GPU cannot print.
+class PrintOutput final : public Observer {
+ public:
+  using Observer::Observer;
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
+
+ private:
+  /// The arguments that a thread has logged for its next printf.
+  struct Call {
+    std::vector<uint64_t> arguments;
+    std::map<size_t, std::string> strings;  ///< The text for each `%s`, by the index of its argument.
+  };
+
+  void print(std::string_view format, const Call& call);
+
+  std::map<ThreadId, Call> calls_;
+  std::set<uint32_t> printingSites_;  ///< The printf sites that some thread reached.
+  std::string text_;
+};
 
 void PrintOutput::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
-    if ((site.kind != SiteKind::PrintArgument && site.kind != SiteKind::Print) || text_.size() >= kMostOutputBytes) {
-      continue;
-    }
+    const bool isPrintf = site.kind == SiteKind::PrintArgument || site.kind == SiteKind::Print;
+    if (!isPrintf || text_.size() >= kMostOutputBytes) continue;
+
     batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
       Call& call = calls_[event.threadOf(lane)];
       if (site.kind == SiteKind::Print) {
         if (text_.size() < kMostOutputBytes) print(site.text, call);
         printingSites_.insert(event.site);
         calls_.erase(event.threadOf(lane));
-      } else if (site.text == kPrintedLetter) {
+      } else if (site.operation.printsLetter) {
         call.strings[call.arguments.size()] += static_cast<char>(words[0]);
       } else {
         call.arguments.push_back(words[0]);
@@ -105,7 +132,7 @@ void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   record.output = std::move(text_);
 
   for (const uint32_t index : printingSites_) {
-    const Site& site = launch().program.sites[index];
+    const Site& site = siteAt(index);
     const std::optional<FormatFlaw> flaw = flawOf(site.text);
     if (!flaw) continue;
     findings.push_back({.kind = FindingKind::PrintFormat,
@@ -117,6 +144,12 @@ void PrintOutput::finish(LaunchRecord& record, std::vector<Finding>& findings) {
                         .lines = {site.line.line},
                         .leadLine = site.line.line});
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> makePrintOutput(const ObserverContext& context) {
+  return std::make_unique<PrintOutput>(context);
 }
 
 }  // namespace warpwalk::analysis

@@ -12,17 +12,20 @@
 namespace warpwalk::analysis {
 namespace {
 
-/// The cells of one buffer that differ, ascending.
+/// The cells of one buffer that differ from what was expected, ascending.
 struct Differences {
-  std::vector<uint64_t> rounded;
+  std::vector<uint64_t> rounded;  ///< Rounding explains these.
   std::vector<uint64_t> wrong;
+
+  [[nodiscard]] bool onlyRounded() const { return wrong.empty(); }
+  /// The cells that a finding is about.
+  [[nodiscard]] const std::vector<uint64_t>& reported() const { return onlyRounded() ? rounded : wrong; }
 };
 
-/// Whether rounding explains a cell's difference. It is given the actual and the expected value, and the typical size
-/// of the buffer's values.
-using IsRounding = std::function<bool(uint64_t, Value, Value, double)>;
+/// Whether rounding explains a cell's difference. `scale` is the typical size of the buffer's values.
+using IsRounding = std::function<bool(uint64_t cell, Value actual, Value expected, double scale)>;
 
-/// Over the cells that both sides have written.
+/// Compares the cells that both sides have written.
 Differences compareContents(const Array& buffer, const Contents& actual, const Contents& expected,
                             const IsRounding& isRounding) {
   Differences differences;
@@ -39,22 +42,27 @@ Differences compareContents(const Array& buffer, const Contents& actual, const C
     const auto ours = actual.cell(buffer, cell);
     const auto theirs = expected.cell(buffer, cell);
     if (!ours || !theirs || areEqual(*ours, *theirs)) continue;
-    (isRounding(cell, *ours, *theirs, scale) ? differences.rounded : differences.wrong).push_back(cell);
+    if (isRounding(cell, *ours, *theirs, scale)) {
+      differences.rounded.push_back(cell);
+    } else {
+      differences.wrong.push_back(cell);
+    }
   }
   return differences;
 }
 
-/// What is missing after a refused or stopped launch has been reported with its cause.
+/// Whether every launch ran to its end. If one did not, its own finding explains the missing results.
 bool ranToTheEnd(const Recording& recording) {
   const auto ranWhole = [](const LaunchRecord& record) { return !record.refused && record.end == RunEnd::Finished; };
   return std::ranges::all_of(recording.launches, ranWhole) && !recording.has(FindingKind::Assertion);
 }
 
-/// A finding about a buffer points at the last launch that takes it.
+/// Makes a finding about a buffer. It points at the last launch that takes the buffer as an argument.
 Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message,
                     std::string hint) {
   uint32_t index = size32(recording.launches) - 1;
   while (index > 0 && !recording.launches[index].launch.takes(recording.kernels().buffers[buffer], buffer)) --index;
+
   const Program& program = recording.launches[index].launch.program;
   return {.kind = kind,
           .text = std::move(message),
@@ -68,95 +76,122 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
 
 constexpr const char* kRoundingHint =
     "Each floating-point addition rounds, so (a + b) + c need not equal a + (b + c). A kernel that adds in another "
-    "order than the serial version gets a slightly different sum. That is no mistake.";
+    "order than the serial version gets a slightly different sum. That is not a mistake.";
 
-std::string wrongHint(const Recording& recording, const char* whereToLook) {
+/// Returns `whereToLook`, unless an earlier finding may be the cause.
+std::string wrongResultHint(const Recording& recording, const char* whereToLook) {
   const bool caused = std::ranges::any_of(recording.findings, &Finding::mayCauseWrongResults);
-  return caused ? "This may well follow from the mistake above, so mend that first." : whereToLook;
+  return caused ? "This may well follow from the mistake above, so fix that first." : whereToLook;
+}
+
+/// Names the elements of a buffer that no thread wrote, as in "232 of the 1,000 elements".
+std::string unwrittenElementsText(uint64_t unwritten, uint64_t length) {
+  if (length == 1) return "the only element";
+  return fmt::format("{} of the {}", unwritten == length ? "any" : grouped(unwritten), counted(length, "element"));
 }
 
 void checkWritten(Recording& recording, uint32_t index) {
-  const Array& buffer = recording.kernels().buffers[index];
-  const std::optional<Contents>& expected = recording.kernels().roles[index].expected;
+  const KernelRun& run = recording.kernels();
+  const Array& buffer = run.buffers[index];
+
   // A skipped store has its own finding.
-  if (std::ranges::any_of(recording.findings,
-                          [&](const Finding& f) { return f.concerns(buffer.name) && f.skipsAccesses(); })) {
-    return;
-  }
+  const auto skippedAnAccess = [&](const Finding& each) { return each.concerns(buffer.name) && each.skipsAccesses(); };
+  if (std::ranges::any_of(recording.findings, skippedAnAccess)) return;
+
+  // If there is a serial version, the kernels need to write only the cells that it writes.
+  const std::optional<Contents>& expected = run.roles[index].expected;
   Gaps gaps;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const bool wanted = !expected || expected->cell(buffer, cell);
-    if (wanted && !recording.kernels().memory.back()[index].cell(buffer, cell)) gaps.add(buffer, cell);
+    if (wanted && !run.memory.back()[index].cell(buffer, cell)) gaps.add(buffer, cell);
   }
   if (gaps.count == 0) return;
-  Finding& finding = recording.findings.emplace_back(
-      aboutBuffer(recording, index, FindingKind::UnwrittenOutput, gaps.count,
-                  fmt::format("No thread wrote {} of the {} of {}. {}.", grouped(gaps.count),
-                              counted(buffer.length(), "element"), buffer.name, gaps.text(buffer)),
-                  ""));
+
+  const std::string message =
+      fmt::format("No thread wrote {} of {}. {}.", unwrittenElementsText(gaps.count, buffer.length()), buffer.name,
+                  gaps.text(buffer));
+  Finding finding = aboutBuffer(recording, index, FindingKind::UnwrittenOutput, gaps.count, message, "");
   finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(gaps.firstCell);
   finding.hint = LaunchReach(recording.launches[finding.launch].launch).cureFor(buffer.length());
+  recording.findings.push_back(std::move(finding));
 }
 
 void checkExpected(Recording& recording, uint32_t index, RoundingJudge& judge) {
-  const Array& buffer = recording.kernels().buffers[index];
-  const Contents& actual = recording.kernels().memory.back()[index];
-  const Contents& expected = *recording.kernels().roles[index].expected;
-  const auto [rounded, wrong] =
+  KernelRun& run = recording.kernels();
+  const Array& buffer = run.buffers[index];
+  const Contents& actual = run.memory.back()[index];
+  const Contents& expected = *run.roles[index].expected;
+
+  const Differences differences =
       compareContents(buffer, actual, expected, [&](uint64_t cell, Value ours, Value theirs, double scale) {
         return judge.explains(index, cell, ours, theirs, scale);
       });
-  recording.kernels().roles[index].wrongCells = wrong;
-  const std::vector<uint64_t>& cells = wrong.empty() ? rounded : wrong;
+  run.roles[index].wrongCells = differences.wrong;
+  const std::vector<uint64_t>& cells = differences.reported();
   if (cells.empty()) return;
 
-  recording.findings.push_back(aboutBuffer(
-      recording, index, wrong.empty() ? FindingKind::Rounding : FindingKind::WrongResult, cells.size(),
-      fmt::format("{} is {}, and {} gives {}. In all, {} of {} differ{}{}.", cellName(buffer, cells[0]),
-                  actual.cell(buffer, cells[0])->text(), recording.kernels().serialName,
-                  expected.cell(buffer, cells[0])->text(), counted(cells.size(), "value"), buffer.name,
-                  cells.size() == 1 ? "s" : "", wrong.empty() ? " by no more than rounding explains" : ""),
-      wrong.empty() ? kRoundingHint
-                    : wrongHint(recording, "Step to where the value is written, and look at what that thread read.")));
-  recording.findings.back().address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells[0]);
+  const std::string message =
+      fmt::format("{} is {}, and {} gives {}. In all, {} of {} {}", cellName(buffer, cells[0]),
+                  actual.cell(buffer, cells[0])->text(), run.serialName, expected.cell(buffer, cells[0])->text(),
+                  counted(cells.size(), "value"), buffer.name, cells.size() == 1 ? "differs" : "differ");
+  Finding finding =
+      differences.onlyRounded()
+          ? aboutBuffer(recording, index, FindingKind::Rounding, cells.size(),
+                        message + " by no more than rounding explains.", kRoundingHint)
+          : aboutBuffer(
+                recording, index, FindingKind::WrongResult, cells.size(), message + ".",
+                wrongResultHint(recording, "Step to where the value is written, and look at what that thread read."));
+  finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells[0]);
+  recording.findings.push_back(std::move(finding));
 }
 
 void checkTotal(Recording& recording, RoundingJudge& judge) {
-  const Total& total = *recording.kernels().total;
+  const KernelRun& run = recording.kernels();
+  const Total& total = *run.total;
   if (!total.value || areEqual(*total.value, total.expected)) return;
-  const Array& buffer = recording.kernels().buffers[total.buffer];
+
+  // Parts may cancel each other, so the largest part is the scale against which an error counts as small.
+  const Array& buffer = run.buffers[total.buffer];
   double largestPart = 0;
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-    largestPart =
-        std::max(largestPart, std::abs(recording.kernels().memory.back()[total.buffer].cell(buffer, cell)->number()));
+    largestPart = std::max(largestPart, std::abs(run.memory.back()[total.buffer].cell(buffer, cell)->number()));
   }
-  const bool wrong = !judge.explains(size32(recording.kernels().buffers), 0, *total.value, total.expected, largestPart);
-  recording.findings.push_back(aboutBuffer(
-      recording, total.buffer, wrong ? FindingKind::WrongResult : FindingKind::Rounding, 1,
-      fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name, total.value->text(),
-                  recording.kernels().serialName, total.expected.text()),
-      wrong ? wrongHint(recording, "Step through the launch, and look for elements that are missed or counted twice.")
-            : kRoundingHint));
+
+  const std::string message = fmt::format("The {} of {} is {}, and {} gives {}.", total.combine, buffer.name,
+                                          total.value->text(), run.serialName, total.expected.text());
+  if (judge.explains(size32(run.buffers), 0, *total.value, total.expected, largestPart)) {
+    recording.findings.push_back(
+        aboutBuffer(recording, total.buffer, FindingKind::Rounding, 1, message, kRoundingHint));
+    return;
+  }
+  const std::string hint =
+      wrongResultHint(recording, "Step through the launch, and look for elements that are missed or counted twice.");
+  recording.findings.push_back(aboutBuffer(recording, total.buffer, FindingKind::WrongResult, 1, message, hint));
 }
 
 }  // namespace
 
 std::optional<Value> combineElements(const Array& buffer, const Contents& contents, std::string_view how, Scalar type) {
+  const bool sums = how == "sum";
+  const bool takesLargest = how == "max";
+
   std::optional<Value> result;
-  // The kernel is not to blame for what adding up its parts would lose.
-  long double exactSum = 0;
+  long double exactSum = 0;  // The kernel is not to blame for what adding up its parts would lose.
   for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
     const auto part = contents.cell(buffer, cell);
     if (!part) return std::nullopt;
     const Value next = isFloat(type) || isFloat(part->type) ? Value::of(type, part->number())
                                                             : Value{type, static_cast<uint64_t>(part->integer())};
     exactSum += part->number();
-    if (result && how == "sum") {
+
+    if (!result) {
+      result = next;
+    } else if (sums) {
       result = isFloat(type) ? Value::of(type, static_cast<double>(exactSum))
                              : Value{type, lowBytes(result->bits + next.bits, sizeOf(type))};
-    } else if (!result || std::isnan(next.number()) ||
-               (how == "max" ? next.number() > result->number() : next.number() < result->number())) {
-      result = next;
+    } else {
+      const bool isMoreExtreme = takesLargest ? next.number() > result->number() : next.number() < result->number();
+      if (isMoreExtreme || std::isnan(next.number())) result = next;
     }
   }
   return result;
@@ -183,20 +218,26 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
     const Array& buffer = recording.kernels().buffers[index];
     const Contents& recorded = recording.kernels().memory[launch + 1][index];
     const Contents optimised{plain[index].bytes, recorded.defined};
-    const auto [rounded, wrong] = compareContents(
+    const Differences differences = compareContents(
         buffer, optimised, recorded,
         [](uint64_t, Value ours, Value theirs, double scale) { return agreeRoughly(ours, theirs, scale); });
-    const std::vector<uint64_t>& cells = wrong.empty() ? rounded : wrong;
-    if (cells.empty() || (note && wrong.empty())) continue;
-    note = aboutBuffer(
-        recording, index, !wrong.empty() ? FindingKind::OptimisedDiffers : FindingKind::Rounding, cells.size(),
-        fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
-                    optimised.cell(buffer, cells[0])->text(), cellName(buffer, cells[0]),
-                    recorded.cell(buffer, cells[0])->text()),
-        !wrong.empty()
-            ? "The result depends on the order in which threads run: look for a race, or for atomics whose order "
-              "matters."
-            : "The optimiser fuses multiplications and additions, which changes the last digits. That is no mistake.");
+
+    // There is only one note. A real difference replaces an earlier note, and one in rounding does not.
+    const std::vector<uint64_t>& cells = differences.reported();
+    if (cells.empty() || (note && differences.onlyRounded())) continue;
+
+    const std::string message = fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
+                                            optimised.cell(buffer, cells[0])->text(), cellName(buffer, cells[0]),
+                                            recorded.cell(buffer, cells[0])->text());
+    if (differences.onlyRounded()) {
+      note = aboutBuffer(
+          recording, index, FindingKind::Rounding, cells.size(), message,
+          "The optimiser fuses multiplications and additions, which changes the last digits. That is not a mistake.");
+    } else {
+      note = aboutBuffer(
+          recording, index, FindingKind::OptimisedDiffers, cells.size(), message,
+          "The result depends on the order in which threads run: look for a race, or for atomics whose order matters.");
+    }
     note->launch = launch;
   }
   return note;

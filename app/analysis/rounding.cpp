@@ -9,44 +9,58 @@
 namespace warpwalk::analysis {
 namespace {
 
-/// How much further than was measured a result may be off, while its leading digits agree.
+/// If its leading digits agree, a result may be off by this many times the largest deviation that was measured.
 constexpr double kMargin = 4;
-/// What the maths library and the `.approx` instructions may lose, in units of the last place.
-constexpr double kLibraryUnits = 32;
+/// The error allowed to the maths library and the `.approx` instructions, in units of the last place.
+constexpr double kLibraryUlps = 32;
+/// The most values of RoundingPattern::opposedBit that are tried.
 constexpr uint32_t kMostOpposedBits = 5;
 
-/// The floating-point type that an instruction may round its result to.
-std::optional<PtxType> roundedTypeOf(const Instruction& instruction, const Mnemonic& mnemonic) {
-  if (mnemonic.types().empty() || !mnemonic.types()[0].isFloat()) return std::nullopt;
+bool mayRound(const Instruction& instruction, const Mnemonic& mnemonic) {
+  if (instruction.op == Op::Atomic) return mnemonic.has("add");
+  if (mnemonic.base() == "cvt") return mnemonic.has("rn");
   constexpr std::array<std::string_view, 8> kArithmetic{"add", "sub", "mul", "fma", "mad", "div", "rcp", "sqrt"};
-  const bool rounds = instruction.op == Op::Atomic ? mnemonic.has("add")
-                      : mnemonic.base() == "cvt"
-                          ? mnemonic.has("rn")
-                          : mnemonic.has("approx") || std::ranges::count(kArithmetic, mnemonic.base()) != 0;
-  return rounds ? std::optional(mnemonic.types()[0].part()) : std::nullopt;
+  return mnemonic.has("approx") || std::ranges::count(kArithmetic, mnemonic.base()) != 0;
 }
 
-/// The maths library's algorithms count on rounding to the nearest, so they are left as they are.
+/// Returns the floating-point type that an instruction rounds its result to, or nothing if it does not round.
+std::optional<PtxType> roundedTypeOf(const Instruction& instruction, const Mnemonic& mnemonic) {
+  if (mnemonic.types().empty() || !mnemonic.types()[0].isFloat() || !mayRound(instruction, mnemonic)) {
+    return std::nullopt;
+  }
+  return mnemonic.types()[0].part();
+}
+
+/// Returns the largest relative error of one rounding to the nearest.
+double unitRoundoffOf(PtxType type) {
+  if (type.bytes == 8) return 0x1p-53;
+  if (type.bytes == 4) return 0x1p-24;
+  return type.brain ? 0x1p-9 : 0x1p-11;
+}
+
+/// Whether a rerun may make an instruction round up or down.
 bool canBeDirected(const Instruction& instruction) {
   if (instruction.op != Op::Compute && instruction.op != Op::Atomic) return false;
+
   const Mnemonic mnemonic(instruction.mnemonic);
   const std::optional<PtxType> type = roundedTypeOf(instruction, mnemonic);
   const bool fixed = std::ranges::any_of(std::array{"approx", "full", "rz", "rm", "rp"},
                                          [&](const char* modifier) { return mnemonic.has(modifier); });
   if (!type || fixed) return false;
-  // A library's sums, such as those of CUB's reductions, are as much part of the result as the user's own, and all
+
+  // The maths library's algorithms count on rounding to the nearest, so library code is left as it is, with two
+  // exceptions. Its sums, such as those of CUB's reductions, are as much part of the result as the user's own. And all
   // arithmetic in half precision is in the toolkit's headers.
   return !instruction.library || mnemonic.base() == "add" || instruction.op == Op::Atomic || type->bytes == 2;
 }
 
+/// Returns the relative error to allow for the instructions that round, but cannot be directed.
 double unmeasuredErrorOf(const Program& program) {
   double error = 0;
   for (const Instruction& instruction : program.instructions) {
     if ((instruction.op != Op::Compute && instruction.op != Op::Atomic) || canBeDirected(instruction)) continue;
     const std::optional<PtxType> type = roundedTypeOf(instruction, Mnemonic(instruction.mnemonic));
-    if (!type) continue;
-    const double lastPlace = type->bytes == 8 ? 0x1p-53 : type->bytes == 4 ? 0x1p-24 : type->brain ? 0x1p-9 : 0x1p-11;
-    error = std::max(error, kLibraryUnits * lastPlace);
+    if (type) error = std::max(error, kLibraryUlps * unitRoundoffOf(*type));
   }
   return error;
 }
@@ -60,7 +74,8 @@ Program roundedAs(Program program, RoundingPattern pattern) {
     const bool opposed = pattern.opposedBit && (number >> *pattern.opposedBit & 1) != 0;
     ++number;
 
-    std::string& mnemonic = instruction.mnemonic = replaced(instruction.mnemonic, ".rn.", ".");
+    std::string& mnemonic = instruction.mnemonic;
+    mnemonic = replaced(mnemonic, ".rn.", ".");
     mnemonic.insert(mnemonic.find('.'), pattern.upward != opposed ? ".rp" : ".rm");
   }
   return program;
@@ -73,11 +88,12 @@ RoundingJudge::RoundingJudge(std::vector<Array> buffers, std::vector<Computation
     uint32_t directed = 0;
     for (const Program* program : computation.programs) {
       directed = std::max(directed, static_cast<uint32_t>(std::ranges::count_if(program->instructions, canBeDirected)));
-      unmeasured_ = std::max(unmeasured_, unmeasuredErrorOf(*program));
+      unmeasuredError_ = std::max(unmeasuredError_, unmeasuredErrorOf(*program));
     }
     sides_.push_back({std::move(computation)});
     if (directed == 0) continue;
 
+    // Plan the reruns: all down, all up, and then mixed by each bit that tells some instructions apart.
     for (const bool upward : {false, true}) {
       reruns_.push_back({side, {upward}});
       for (uint32_t bit = 0; bit < kMostOpposedBits && 1U << bit < directed; ++bit) {
@@ -99,15 +115,15 @@ void RoundingJudge::measure(const Rerun& rerun) {
     const Contents& usual = (*side.usual)[index];
     if (usual.bytes == (*directed)[index].bytes) continue;
 
-    Movements& movements = side.buffers[index];
-    movements.cells.resize(buffer.cellCount());
+    Deviations& deviations = side.buffers[index];
+    deviations.cells.resize(buffer.cellCount());
     for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
       const auto from = usual.cell(buffer, cell);
       const auto to = (*directed)[index].cell(buffer, cell);
       const double distance = from && to && isFloat(from->type) ? std::abs(to->number() - from->number()) : 0;
       if (!std::isfinite(distance)) continue;
-      movements.cells[cell] = std::max(movements.cells[cell], distance);
-      movements.largest = std::max(movements.largest, distance);
+      deviations.cells[cell] = std::max(deviations.cells[cell], distance);
+      deviations.largest = std::max(deviations.largest, distance);
     }
   }
 }
@@ -116,22 +132,27 @@ bool RoundingJudge::explains(uint32_t buffer, uint64_t cell, Value actual, Value
   const double difference = std::abs(actual.number() - expected.number());
   if (!isFloat(expected.type) || !std::isfinite(difference)) return false;
   const bool close = agreeRoughly(actual, expected, scale);
-  const double allowance = unmeasured_ * std::max({std::abs(actual.number()), std::abs(expected.number()), scale});
+  const double allowance = unmeasuredError_ * std::max({std::abs(actual.number()), std::abs(expected.number()), scale});
 
   while (true) {
+    // Add up how far both sides have moved so far, in this cell and anywhere in its buffer.
     double own = 0;
     double largest = 0;
     for (const Side& side : sides_) {
-      const auto movements = side.buffers.find(buffer);
-      if (movements == side.buffers.end()) continue;
-      own += movements->second.cells[cell];
-      largest += movements->second.largest;
+      const auto deviations = side.buffers.find(buffer);
+      if (deviations == side.buffers.end()) continue;
+      own += deviations->second.cells[cell];
+      largest += deviations->second.largest;
     }
 
-    // One cell's errors may cancel by chance, so where the leading digits agree, its neighbours speak for it.
+    // One cell's errors may cancel by chance. So if the leading digits agree, the buffer's largest deviation counts
+    // too.
     if (difference <= own || (close && difference <= kMargin * largest + allowance)) return true;
-    if (done_ == reruns_.size() || (reruns_[done_].pattern.opposedBit && !close)) return false;
-    measure(reruns_[done_++]);
+
+    // The mixed patterns are worth their time only for values that are close.
+    if (rerunsDone_ == reruns_.size() || (reruns_[rerunsDone_].pattern.opposedBit && !close)) return false;
+    measure(reruns_[rerunsDone_]);
+    ++rerunsDone_;
   }
 }
 

@@ -1,13 +1,30 @@
-#include "analysis/traffic.hpp"
-
 #include <algorithm>
+#include <map>
+
+#include "analysis/observer_list.hpp"
 
 namespace warpwalk::analysis {
+namespace {
+
+/// Counts how many different bytes of each buffer are read, and how many are written.
+class TrafficCounter final : public Observer {
+ public:
+  using Observer::Observer;
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
+
+ private:
+  std::map<uint64_t, Bytes> read_;     ///< By the buffer's index, a 1 for each byte that was read.
+  std::map<uint64_t, Bytes> written_;  ///< By the buffer's index, a 1 for each byte that was written.
+};
 
 void TrafficCounter::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
     if (!site.isAccess()) continue;
+
     batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
       const uint64_t address = run.address();
       if (spaceOf(address) != Space::Global) return;
@@ -26,6 +43,13 @@ void TrafficCounter::finish(LaunchRecord& record, std::vector<Finding>& /*findin
   for (size_t i = 0; i <= map().placements().size() / kRangesPerIndex; ++i) {
     record.traffic.push_back({shareIn(read_[i]), shareIn(written_[i])});
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> makeTrafficCounter(const ObserverContext& context) {
+  if (!context.options.countsTraffic) return nullptr;
+  return std::make_unique<TrafficCounter>(context);
 }
 
 }  // namespace warpwalk::analysis

@@ -8,33 +8,38 @@
 namespace warpwalk::analysis {
 namespace {
 
-constexpr size_t kMostBlockBytes = size_t{4} << 20;
-constexpr size_t kMostRunningBytes = size_t{64} << 20;
-constexpr size_t kMostNames = 4;
-constexpr size_t kLongestIndex = 48;
+constexpr size_t kMostBlockBytes = size_t{4} << 20;     ///< The limit for one block's log.
+constexpr size_t kMostRunningBytes = size_t{64} << 20;  ///< The limit for all running blocks together.
+constexpr size_t kMostVariables = 4;                    ///< A message quotes no more variables than this.
+constexpr size_t kLongestIndex = 48;                    ///< A message quotes no index with more characters.
 
 using replay::ValueGraph;
 
-void addNames(const ValueGraph& graph, uint32_t formula, Circumstances& found) {
+bool hasVariable(const SourceContext& source, const std::string& name) {
+  return std::ranges::count(source.variables, name, &SourceContext::NamedValue::name) != 0;
+}
+
+/// Adds the variables of a formula that are not pointers.
+void addVariables(const ValueGraph& graph, uint32_t formula, SourceContext& found) {
   for (const uint32_t node : graph.namesIn(formula)) {
     const ValueGraph::Node& named = graph[node];
-    if (named.value.type != Scalar::Pointer && found.names.size() < kMostNames &&
-        std::ranges::count(found.names, named.name, &Circumstances::Name::name) == 0) {
-      found.names.push_back({named.name, named.value});
-    }
+    if (named.value.type == Scalar::Pointer || hasVariable(found, named.name)) continue;
+    if (found.variables.size() < kMostVariables) found.variables.push_back({named.name, named.value});
   }
 }
 
-std::optional<Circumstances::Guard> guardIn(const ValueGraph& graph, uint32_t test, const Circumstances& found) {
+/// Returns a branch's test as a guard, if it compares integers and its left side has one of the variables in `found`.
+std::optional<SourceContext::Guard> guardIn(const ValueGraph& graph, uint32_t test, const SourceContext& found) {
   if (test == kNone || graph[test].kind != ValueGraph::Node::Kind::Operation || graph[test].operands[1] == kNone) {
     return std::nullopt;
   }
+
   const uint32_t left = graph[test].operands[0];
   const uint32_t right = graph[test].operands[1];
-  const bool onIndex = std::ranges::any_of(graph.namesIn(left), [&](uint32_t node) {
-    return std::ranges::count(found.names, graph[node].name, &Circumstances::Name::name) != 0;
-  });
+  const bool onIndex =
+      std::ranges::any_of(graph.namesIn(left), [&](uint32_t node) { return hasVariable(found, graph[node].name); });
   if (!onIndex || !isInteger(graph[left].value.type) || !isInteger(graph[right].value.type)) return std::nullopt;
+
   const int64_t value = graph[left].value.integer();
   const int64_t bound = graph[right].value.integer();
   // `if (i >= n) return;` guards as `if (i < n)` does.
@@ -42,15 +47,15 @@ std::optional<Circumstances::Guard> guardIn(const ValueGraph& graph, uint32_t te
   const bool below = (sign == "<" || sign == ">=") && value < bound;
   const bool upTo = (sign == "<=" || sign == ">") && value <= bound;
   if (!below && !upTo) return std::nullopt;
-  return Circumstances::Guard{graph.formulaOf(left).withNames, sign, graph.formulaOf(right).withNames, bound};
+  return SourceContext::Guard{graph.formulaOf(left).withNames, sign, graph.formulaOf(right).withNames, bound};
 }
 
 }  // namespace
 
-std::string Circumstances::whereText() const {
+std::string SourceContext::whereText() const {
   std::vector<std::string> equations;
-  equations.reserve(names.size());
-  for (const auto& [name, value] : names) equations.push_back(fmt::format("{} = {}", name, value.text()));
+  equations.reserve(variables.size());
+  for (const auto& [name, value] : variables) equations.push_back(fmt::format("{} = {}", name, value.text()));
   return equations.empty() ? "" : ", where " + listed(equations);
 }
 
@@ -58,10 +63,12 @@ void WitnessLog::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     Block& block = running_.of(event.block);
     if (block.log.events.capacity() == 0) std::swap(block.log, spare_);
+
     const size_t before = block.log.byteSize();
     block.full = block.full || before > kMostBlockBytes || runningBytes_ > kMostRunningBytes;
     if (!block.full) block.log.addCopy(batch, event);
     runningBytes_ += block.log.byteSize() - before;
+
     if (launch_.program.sites[event.site].endsThread()) {
       running_.endThreads(event, [&](Block& ended) { retire(event.block, ended); });
     }
@@ -70,8 +77,9 @@ void WitnessLog::consume(const EventLog& batch) {
 
 void WitnessLog::retire(uint32_t index, Block& block) {
   runningBytes_ -= block.log.byteSize();
-  if (suspects_(index)) {
-    std::erase_if(ended_, [this](const auto& entry) { return !suspects_(entry.first); });
+  if (isSuspected_(index)) {
+    // A lower witness may have replaced those of the blocks that were kept earlier.
+    std::erase_if(ended_, [this](const auto& entry) { return !isSuspected_(entry.first); });
     ended_[index] = std::move(block.log);
     return;
   }
@@ -79,37 +87,56 @@ void WitnessLog::retire(uint32_t index, Block& block) {
   spare_.clear();
 }
 
-Circumstances WitnessLog::circumstancesOf(const ThreadAtSite& deed) const {
-  const uint32_t block = deed.thread.block;
-  const EventLog& log = ended_.contains(block)           ? ended_.at(block)
-                        : running_.all().contains(block) ? running_.all().at(block).log
-                                                         : spare_;
-  const uint32_t lane = deed.thread.thread % kWarpSize;
-  const Site& site = launch_.program.sites[deed.site];
+const EventLog* WitnessLog::logOf(uint32_t block) const {
+  if (ended_.contains(block)) return &ended_.at(block);
+  if (running_.all().contains(block)) return &running_.all().at(block).log;
+  return nullptr;
+}
+
+std::vector<uint32_t> WitnessLog::eventsUpTo(const ThreadAtSite& witness, const EventLog& log) const {
+  const uint32_t lane = witness.thread.thread % kWarpSize;
+  const bool isAccess = launch_.program.sites[witness.site].isAccess();
+
   std::vector<uint32_t> events;
-  bool reached = false;
-  for (uint32_t index = 0; index < log.events.size() && !reached; ++index) {
+  for (uint32_t index = 0; index < log.events.size(); ++index) {
     const Event& event = log.events[index];
-    if (event.threadOf(lane) != deed.thread || !hasLane(event.lanes, lane)) continue;
+    if (event.threadOf(lane) != witness.thread || !hasLane(event.lanes, lane)) continue;
+
     events.push_back(index);
-    reached = event.site == deed.site && (!site.isAccess() || log.wordsOf(event, lane)[kAddressColumn] == deed.address);
+    if (event.site != witness.site) continue;
+    if (!isAccess || log.wordsOf(event, lane)[kAddressColumn] == witness.address) return events;
   }
-  if (!reached) return {};
-  const replay::ThreadTrace trace(launch_, log, replay::ReplayCode(launch_.program), map_, events, deed.thread,
+  return {};
+}
+
+SourceContext WitnessLog::sourceContextOf(const ThreadAtSite& witness) const {
+  // Replay the thread, which gives a formula for each of its events.
+  const EventLog* log = logOf(witness.thread.block);
+  if (log == nullptr) return {};
+  const std::vector<uint32_t> events = eventsUpTo(witness, *log);
+  if (events.empty()) return {};
+  const replay::ThreadTrace trace(launch_, *log, replay::ReplayCode(launch_.program), map_, events, witness.thread,
                                   SIZE_MAX);
   if (trace.moments.size() != events.size()) return {};
 
-  Circumstances found;
+  // The last event's address gives the index and its variables.
+  SourceContext found;
   const ValueGraph& graph = trace.graph;
   const std::vector<uint32_t> subscripts = graph.subscriptsOf(trace.moments.back().address);
   if (subscripts.size() == 1) found.index = graph.formulaOf(subscripts[0]).withNames;
   if (found.index.size() > kLongestIndex) found.index.clear();
-  addNames(graph, trace.moments.back().address, found);
+  addVariables(graph, trace.moments.back().address, found);
+
+  // Go back through the branches: for an access to find its guard, and for a trap to find its condition's variables.
+  const Site& site = launch_.program.sites[witness.site];
   for (size_t moment = events.size(); moment-- > 0 && !found.guard;) {
-    const Site& earlier = launch_.program.sites[log.events[events[moment]].site];
+    const Site& earlier = launch_.program.sites[log->events[events[moment]].site];
     if (earlier.kind != SiteKind::Branch) continue;
-    if (!site.isAccess() && earlier.line == site.line) addNames(graph, trace.moments[moment].value, found);
-    if (site.isAccess()) found.guard = guardIn(graph, trace.moments[moment].value, found);
+    if (site.isAccess()) {
+      found.guard = guardIn(graph, trace.moments[moment].value, found);
+    } else if (earlier.line == site.line) {
+      addVariables(graph, trace.moments[moment].value, found);
+    }
   }
   return found;
 }

@@ -2,60 +2,66 @@
 
 #include <functional>
 
-#include "analysis/observer.hpp"
 #include "analysis/running_blocks.hpp"
+#include "trace/recording.hpp"
 
 namespace warpwalk::analysis {
 
-/// What a thread's variables were when it did something, in the words of the source.
-struct Circumstances {
-  struct Name {
+/// One thread's access or trap in the words of the source: its index, its variables and its guard.
+struct SourceContext {
+  struct NamedValue {
     std::string name;
     Value value;
   };
-  /// The latest test, such as `i < n`, that the thread passed with a variable of the index.
+
+  /// A comparison, such as `i < n`, that let the thread through because its left side was small enough.
   struct Guard {
     std::string left;
-    std::string sign;
+    std::string sign;  ///< As in the source: "<" or "<=", or ">=" or ">" for an early return.
     std::string right;
-    int64_t bound = 0;
+    int64_t bound = 0;  ///< The value of the right side.
   };
 
-  std::string index;        ///< Such as "row * n + col"; empty if the address was not made by one subscript.
-  std::vector<Name> names;  ///< Those in the subscripts, or in the test that led to a trap.
-  std::optional<Guard> guard;
+  std::string index;                  ///< Such as "row * n + col". Empty unless one short subscript made the address.
+  std::vector<NamedValue> variables;  ///< The variables in the subscripts, or in the test that led to a trap.
+  std::optional<Guard> guard;         ///< The latest guard that tests one of those variables.
 
-  /// ", where row = 40 and col = 0"; empty with no names.
+  /// Returns words such as ", where row = 40 and col = 0", or an empty string if there are no variables.
   [[nodiscard]] std::string whereText() const;
 };
 
-/// Keeps the first events of each running block, and after its end those of a block that a finding may name. So a
-/// message can use a witness's variables even in a run that keeps nothing for replay.
+/// Keeps the first events of each running block, and keeps them after the block's end if a finding may name it. A
+/// message can thus quote a witness's variables even in a run that keeps nothing for replay.
 class WitnessLog final : public EventSink {
  public:
-  WitnessLog(const Launch& launch, const MemoryMap& map, std::function<bool(uint32_t)> suspects)
-      : launch_(launch), map_(map), suspects_(std::move(suspects)), running_(launch) {}
+  WitnessLog(const Launch& launch, const MemoryMap& map, std::function<bool(uint32_t)> isSuspected)
+      : launch_(launch), map_(map), isSuspected_(std::move(isSuspected)), running_(launch) {}
 
-  /// Must come after the observers.
+  /// Must get each batch after the observers, so that it knows which blocks they suspect.
   void consume(const EventLog& batch) override;
-  /// Empty if the deed came after the events that were kept.
-  [[nodiscard]] Circumstances circumstancesOf(const ThreadAtSite& deed) const;
+  /// Replays a thread up to a site. The result is empty if the thread got there after the events that were kept.
+  [[nodiscard]] SourceContext sourceContextOf(const ThreadAtSite& witness) const;
 
  private:
   struct Block {
     EventLog log;
-    bool full = false;
+    bool full = false;  ///< A limit was reached, so the block's later events are not kept.
   };
 
+  /// Keeps or recycles the log of a block that has ended.
   void retire(uint32_t index, Block& block);
+  /// Returns null if the block's events were not kept.
+  [[nodiscard]] const EventLog* logOf(uint32_t block) const;
+  /// Returns the indices of the thread's events up to the witnessed one, or none if the log does not go that far.
+  [[nodiscard]] std::vector<uint32_t> eventsUpTo(const ThreadAtSite& witness, const EventLog& log) const;
 
   const Launch& launch_;
   const MemoryMap& map_;
-  std::function<bool(uint32_t)> suspects_;
+  std::function<bool(uint32_t)> isSuspected_;
   RunningBlocks<Block> running_;
-  std::map<uint32_t, EventLog> ended_;
-  EventLog spare_;
-  size_t runningBytes_ = 0;
+  std::map<uint32_t, EventLog> ended_;  ///< The logs of the suspected blocks that have ended.
+  EventLog spare_;                      ///< An empty log whose memory the next block reuses.
+  size_t runningBytes_ = 0;             ///< The size of the logs of all running blocks.
 };
 
 }  // namespace warpwalk::analysis

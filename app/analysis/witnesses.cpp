@@ -11,22 +11,24 @@ void Witnesses::add(const Event& event, uint32_t lane, uint64_t address) {
   threadCount_ += hasLane(seen, lane) ? 0 : 1;
   seen |= laneBit(lane);
   sites_.insert(event.site);
+
   if (std::pair(event.site, event.threadOf(lane)) >= std::pair(site_, first_)) return;
   first_ = event.threadOf(lane);
   site_ = event.site;
   address_ = address;
 }
 
-Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_view deed) const {
+Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_view what) const {
   const Program& program = launch.program;
   const SourceLine place = program.sites[site_].line;
-  std::set<uint32_t> others;
+  std::set<uint32_t> otherLines;
   for (const uint32_t site : sites_) {
     const SourceLine line = program.sites[site].line;
-    if (line.file == place.file && line != place) others.insert(line.line);
+    if (line.file == place.file && line != place) otherLines.insert(line.line);
   }
+
   Finding result{.kind = kind,
-                 .text = fmt::format("{} {}", counted(threadCount_, "thread"), deed),
+                 .text = fmt::format("{} {}", counted(threadCount_, "thread"), what),
                  .file = program.files[place.file],
                  .lines = {place.line},
                  .count = threadCount_,
@@ -34,7 +36,7 @@ Finding Witnesses::finding(const Launch& launch, FindingKind kind, std::string_v
                  .witness = first_,
                  .address = address_,
                  .leadLine = place.line};
-  result.lines.insert(result.lines.end(), others.begin(), others.end());
+  result.lines.insert(result.lines.end(), otherLines.begin(), otherLines.end());
   return result;
 }
 
@@ -42,8 +44,14 @@ std::string Witnesses::firstText(const Launch& launch) const {
   return (threadCount_ == 1 ? "It is " : "The first is ") + launch.nameOf(first_);
 }
 
-std::string sizeText(const Array& array) {
-  return counted(array.length(), array.element.isScalar() ? array.element.name : array.element.name + " element");
+Remark remarkOnAccess(const Launch& launch, const MemoryMap& map, const ThreadAtSite& access) {
+  const Site& site = launch.program.sites[access.site];
+  const Array* array = map.arrayAt(access.address);
+  return {.line = site.line.line,
+          .subject = array != nullptr ? array->name : "",
+          .text = fmt::format("{} {} {}", launch.nameOf(access.thread), verbOf(site),
+                              map.nameAt(access.address, site.bytes)),
+          .assigned = site.kind == SiteKind::Store};
 }
 
 }  // namespace warpwalk::analysis

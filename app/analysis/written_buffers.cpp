@@ -1,23 +1,23 @@
 #include "analysis/written_buffers.hpp"
 
-#include <utility>
-
 namespace warpwalk::analysis {
 namespace {
 
-/// The arrays that a value may point into: a bit for each slot, in which slots that are 64 apart fall together.
+/// The set of arrays that a value may point into, with one bit for each slot. Slots that are 64 apart share a bit.
 using Targets = uint64_t;
 
 constexpr Targets kAnyTarget = ~Targets{0};
 
 Targets targetBit(size_t slot) { return Targets{1} << (slot % 64); }
 
-/// Works out what each register may point into, wherever in the code it is used.
+/// A flow-insensitive points-to analysis: it finds the arrays that each register may point into, anywhere in the code.
 class PointerFlow {
  public:
   PointerFlow(const Launch& launch, const MemoryMap& map)
       : launch_(launch), map_(map), registers_(launch.program.registerBytes.size()) {
-    while (std::exchange(grew_, false)) {
+    // Repeat until a fixed point is reached.
+    while (grew_) {
+      grew_ = false;
       for (const Instruction& instruction : launch.program.instructions) follow(instruction);
     }
   }
@@ -27,12 +27,13 @@ class PointerFlow {
   }
 
  private:
+  /// Returns the array that a constant points into, if it points into any.
   [[nodiscard]] Targets targetOf(uint64_t word) const {
     const uint64_t address = map_.resolve(word);
     return map_.arrayAt(address) != nullptr ? targetBit(map_.slotOf(rangeOf(address))) : 0;
   }
 
-  /// Of the words of the arguments that a load may take a part of.
+  /// Returns the targets of every 8-byte word of the kernel's arguments that a load overlaps.
   [[nodiscard]] Targets targetsOfArguments(const Instruction& load) const {
     const Bytes& arguments = launch_.arguments;
     uint64_t end = load.offset + (load.inputs.empty() ? 0 : load.inputs[0].value);

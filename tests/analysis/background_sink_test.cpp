@@ -8,6 +8,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// Remembers the site of each batch's first event, and throws when it gets the site `failsAt`.
 struct SiteCollector final : EventSink {
   void consume(const EventLog& batch) override {
     if (batch.events[0].site == failsAt) fail("no more");

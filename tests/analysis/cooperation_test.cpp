@@ -8,30 +8,30 @@ namespace {
 
 class Cooperation : public OnEachDevice {
  protected:
-  /// The body begins on line 4.
+  /// Runs a kernel with this body, which begins on line 4. It can use the buffers `data` and `flag`, the shared array
+  /// `s`, and the thread's index `t`.
   static Recording launch(const std::string& body, int blocks, int threads, const std::string& schedule = "") {
-    // That header takes a second to compile.
+    // This header takes a second to compile, so only the bodies that need it get it.
     const std::string include = body.find("cuda::") != std::string::npos ? "#include <cuda/atomic>" : "";
-    return runSource(include +
-                         "\n__global__ void k(int* data, int* flag) {\n  [[maybe_unused]] __shared__ int s[128]; "
-                         "[[maybe_unused]] int t = "
-                         "threadIdx.x;\n" +
-                         body + "\n}",
-                     {.device = device(),
-                      .grid = fmt::to_string(blocks),
-                      .block = fmt::to_string(threads),
-                      .settings = {{"data", "zeros"}, {"flag", "zeros"}},
-                      .shapes = {{"data", "256"}, {"flag", "2"}},
-                      .schedule = Schedule::parse(schedule)});
+    const std::string head =
+        "\n__global__ void k(int* data, int* flag) {\n"
+        "  [[maybe_unused]] __shared__ int s[128]; [[maybe_unused]] int t = threadIdx.x;\n";
+    return runSource(include + head + body + "\n}", {.device = device(),
+                                                     .grid = fmt::to_string(blocks),
+                                                     .block = fmt::to_string(threads),
+                                                     .settings = {{"data", "zeros"}, {"flag", "zeros"}},
+                                                     .shapes = {{"data", "256"}, {"flag", "2"}},
+                                                     .schedule = Schedule::parse(schedule)});
   }
 
-  /// The errors' kinds, which must be the same in every order.
+  /// Returns the kinds of the errors. On the CPU, also expects them to be the same under other schedules.
   static std::vector<std::string> verdict(const std::string& body, int blocks = 1, int threads = 64) {
     const auto errorsIn = [&](const std::string& schedule) {
       std::vector<std::string> kinds = kindsOf(launch(body, blocks, threads, schedule));
       std::erase(kinds, "optimised-differs");
       return kinds;
     };
+
     std::vector<std::string> kinds = errorsIn("");
     if (device() == DeviceKind::Gpu) return kinds;
     for (const char* schedule : {"reverse", "random:1"}) {
@@ -44,15 +44,17 @@ class Cooperation : public OnEachDevice {
 auto races() { return ElementsAre("race"); }
 auto diverges() { return ElementsAre("barrier-divergence"); }
 
-TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheCure) {
+TEST_P(Cooperation, AMissingBarrierIsOneFindingWithBothLinesAndTheFix) {
   const std::string body = "s[t] = t;\ndata[t] = s[63 - t];";
   EXPECT_THAT(verdict(body), races());
+
   const Finding race = launch(body, 1, 64).findings.at(0);
   EXPECT_EQ(race.message(),
             "Line 4: threads of one block race for 64 elements of s. Block 0, thread 0 writes s[0], and block 0, "
             "thread 63 reads it on line 5, with nothing to decide which comes first.");
   EXPECT_EQ(race.hint, "Put __syncthreads() between line 4 and line 5, where every thread of the block reaches it.");
   EXPECT_THAT(race.lines, ElementsAre(4, 5));
+
   EXPECT_THAT(verdict("s[t] = t; __syncthreads(); data[t] = s[63 - t];"), IsEmpty());
 }
 
@@ -99,11 +101,14 @@ TEST_P(Cooperation, AFlagOrdersOnlyAfterAFenceThatReachesTheReader) {
                        " == 0) {} data[1] = data[0]; }",
                    2, 1);
   };
+
   EXPECT_THAT(handOver("__threadfence(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), IsEmpty());
   EXPECT_THAT(handOver("__threadfence(); *(volatile int*)flag = 1;", "*(volatile int*)flag"), IsEmpty());
   EXPECT_THAT(handOver("cuda::atomic_ref<int>(*flag).store(1, cuda::memory_order_release);",
                        "cuda::atomic_ref<int>(*flag).load(cuda::memory_order_acquire)"),
               IsEmpty());
+
+  // The fence is missing, comes too late, or reaches only the writer's block.
   EXPECT_THAT(handOver("atomicExch(flag, 1);", "atomicAdd(flag, 0)"), races());
   EXPECT_THAT(handOver("atomicExch(flag, 1); __threadfence();", "atomicAdd(flag, 0)"), races());
   EXPECT_THAT(handOver("__threadfence_block(); atomicExch(flag, 1);", "atomicAdd(flag, 0)"), races());
@@ -116,6 +121,7 @@ TEST_P(Cooperation, ALockAndTheLastBlockNeedTheirFences) {
   };
   EXPECT_THAT(locked("__threadfence();"), IsEmpty());
   EXPECT_THAT(locked(""), races());
+
   const auto lastBlock = [](const std::string& fence) {
     return verdict("data[blockIdx.x * 64 + t] = t;" + fence + R"(__syncthreads();
 if (t == 0) s[0] = atomicAdd(flag, 1);
@@ -140,6 +146,7 @@ TEST_P(Cooperation, ThreadsThatHaveEndedHoldNoBarrier) {
   EXPECT_THAT(launch("if (t >= 40) return;\n__syncthreads();\ndata[t] = 1;", 1, 64).findings, IsEmpty());
   EXPECT_THAT(verdict("for (int i = 0; i < 3; i++) { if (t >= 64 >> i) return; __syncthreads(); data[t] = i; }"),
               IsEmpty());
+
   const Recording skipped = launch("if (t < 40) {\n__syncthreads();\ndata[t] = 1; }", 1, 64);
   EXPECT_FALSE(skipped.hasErrors());
   EXPECT_THAT(adviceOf(skipped), ElementsAre("skipped-barrier"));
@@ -148,11 +155,13 @@ TEST_P(Cooperation, ThreadsThatHaveEndedHoldNoBarrier) {
 TEST_P(Cooperation, ThreadsThatGoPastABarrierOrWaitAtAnotherAreNamed) {
   const std::string past = "if (t < 32)\n__syncthreads();\ndata[t] = 1;";
   EXPECT_THAT(verdict(past), diverges());
+
   const Finding finding = launch(past, 1, 64).findings.at(0);
   EXPECT_THAT(finding.message(), StartsWith("Line 5: 32 threads never came to this barrier"));
   ASSERT_EQ(finding.threadGroups.size(), 2);
   EXPECT_EQ(finding.threadGroups[1].threads.front(), 32);
   EXPECT_TRUE(finding.threadGroups[1].atFault);
+
   EXPECT_THAT(verdict("for (int i = t; i < 96; i += 64) __syncthreads();\ndata[t] = 1;"), diverges());
   EXPECT_THAT(verdict("if (t < 32) { __syncthreads(); data[t] = 1; }\nelse { __syncthreads(); data[t] = 2; }"),
               diverges());
@@ -168,7 +177,7 @@ TEST_P(Cooperation, AMaskMustNameJustTheLanesThatTakePart) {
 }
 
 TEST_P(Cooperation, AShuffleThatWaitsForEverStillNamesItsMask) {
-  // In a process of its own, since a GPU that hangs is of no more use to this one.
+  // This runs in a process of its own, since a process cannot use the GPU again after a kernel has hung.
   const std::string source = scratchFile("stuck.cu",
                                          "__global__ void k(int* v) { int t = threadIdx.x; if (t < 16) v[t] = "
                                          "__shfl_down_sync(~0u, t, 1); __syncthreads(); }");

@@ -1,4 +1,4 @@
-// The counts in tests/counters/ are Nsight Compute's.
+// Compares warpwalk's counts with those in tests/counters/, which Nsight Compute measured.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -8,6 +8,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// Reads a table of measurements, without its header.
 std::vector<std::vector<std::string>> measuredRows(const std::string& name) {
   std::vector<std::vector<std::string>> rows;
   for (const std::string& line : linesOf(readFile(inCheckout("tests/counters/" + name)))) {
@@ -17,6 +18,7 @@ std::vector<std::vector<std::string>> measuredRows(const std::string& name) {
   return rows;
 }
 
+/// Compares a cost with the last six columns of a measured row.
 void expectCounts(const Cost& cost, const std::vector<std::string>& row) {
   EXPECT_THAT(
       std::span(row).last(6),
@@ -29,6 +31,7 @@ void expectCounts(const Cost& cost, const std::vector<std::string>& row) {
 
 class Costs : public OnEachDevice {
  protected:
+  /// Runs one block of a kernel whose body, from line 4 on, is `line`.
   static Recording ofLine(const std::string& line, const std::string& block = "64") {
     return runSource(
         "__global__ void k(const float* in, float* out) {\n  __shared__ float s[64][32];\n  int t = threadIdx.x;\n  " +
@@ -47,7 +50,8 @@ TEST_P(Costs, OfWholeKernelsEqualTheHardwareCounters) {
 TEST_P(Costs, OfEveryWidthEqualTheHardwareCounters) {
   const auto rows = measuredRows("lanes.tsv");
   ASSERT_GT(rows.size(), 200);
-  // A run for each, since a recording folds the repeats of a launch.
+
+  // Each row gets a run of its own, since a recording folds the repeats of a launch into one.
   for (const auto& row : rows) {
     Console console;
     console.addInput({row[0] + " " + row[1], true});
@@ -70,16 +74,18 @@ TEST_P(Costs, AreCountedForEachLine) {
 
 TEST_P(Costs, TheWorstLineGetsOneNote) {
   EXPECT_THAT(adviceOf(ofLine("out[t] = in[t + 1] + in[0];")), IsEmpty());
+
   const Recording strided = ofLine("float a = in[2 * t];\n  out[t] = a + in[32 * t];");
   ASSERT_THAT(adviceOf(strided), ElementsAre("uncoalesced"));
   EXPECT_EQ(strided.findings.back().message(),
             "Line 5: the lanes of a warp read elements of in that lie far apart: 32 sectors for each request, and "
-            "12.5% of the bytes that "
-            "are moved are used.");
+            "12.5% of the bytes that are moved are used.");
   EXPECT_THAT(strided.findings.back().hint, HasSubstr("the code as written"));
+
   const Recording column = ofLine("s[t][0] = in[t];\n  out[t] = in[t];");
   ASSERT_THAT(adviceOf(column), ElementsAre("bank-conflict"));
   EXPECT_THAT(column.findings.back().message(), HasSubstr("64 wavefronts where 2 would do"));
+
   EXPECT_THAT(adviceOf(ofLine("if (t % 2 == 0) out[t] = 1; else out[t] = in[t];")), ElementsAre("divergent-branch"));
   EXPECT_THAT(adviceOf(ofLine("if (t < 40) out[t] = 1; else out[t] = in[t];")), IsEmpty());
 }
@@ -95,6 +101,7 @@ TEST(AccessPicture, HasAsManySectorsAndRowsAsTheHardwareCounted) {
                                     {.target = inCheckout("tests/counters/lanes.cu"), .device = DeviceKind::Cpu},
                                     engine::Engine::Keep::Events, &console)),
                                 0);
+
     std::vector<std::string> drawn;
     for (const uint32_t step : replay::stepsWithAccesses(replay, {})) {
       for (const replay::AccessPicture& picture : replay::accessesAt(replay, {}, step)) {

@@ -10,6 +10,7 @@ constexpr const char* kUnguarded = R"(__global__ void scale(const float* x, floa
   y[i] = x[i] + 1;
 })";
 
+/// Asks for kUnguarded to run on 1,000 elements, with blocks of 256 threads.
 Request thousand(const char* grid) {
   return {.grid = grid, .block = "256", .settings = {{"n", "1000"}}, .shapes = {{"x", "1000"}, {"y", "1000"}}};
 }
@@ -41,6 +42,17 @@ TEST(Findings, AnOutputThatNothingWroteIsReported) {
   EXPECT_EQ(recording.findings[0].count, 232U);
   EXPECT_THAT(recording.findings[0].message(), HasSubstr("They are y[768] to y[999]"));
   EXPECT_TRUE(std::isnan(valuesOf(recording, "y")[768]));
+}
+
+TEST(Findings, AnOutputWithNoElementWrittenSaysSo) {
+  const auto messageFor = [](const char* length) {
+    return runSource("__global__ void k(int* out) { if (threadIdx.x > 100) out[0] = 1; }",
+                     {.grid = "1", .block = "32", .shapes = {{"out", length}}})
+        .findings.at(0)
+        .message();
+  };
+  EXPECT_EQ(messageFor("10"), "No thread wrote any of the 10 elements of out. They are out[0] to out[9].");
+  EXPECT_EQ(messageFor("1"), "No thread wrote the only element of out. It is out[0].");
 }
 
 TEST(Findings, EachArrayHasItsOwnBounds) {
@@ -109,6 +121,7 @@ TEST(Findings, EndlessLoopsAndRecursionAreStopped) {
   ASSERT_THAT(kindsOf(loop), ElementsAre("no-progress"));
   EXPECT_THAT(loop.findings[0].lines, ElementsAre(3));
   EXPECT_THAT(kindsOf(runSource("__global__ void k() { for (;;) {} }")), ElementsAre("no-progress"));
+
   const Recording recursion =
       runSource("__device__ int f(int x) { return f(x + 1) + 1; }\n__global__ void k(int* out) { *out = f(0); }");
   EXPECT_THAT(recursion.findings.at(0).message(), HasSubstr("ran out of stack"));
@@ -149,9 +162,11 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
         {.grid = "1", .block = "3", .settings = {{"in", "9,5,13"}}, .shapes = {{"out", "3"}}});
   };
   EXPECT_THAT(kindsOf(against("in[threadIdx.x] / 10")), IsEmpty());
+
   const Recording rounded = against("in[threadIdx.x] * 0.1f");
   EXPECT_THAT(kindsOf(rounded), ElementsAre("rounding"));
   EXPECT_FALSE(rounded.hasErrors());
+
   const Recording wrong = against("in[0] / 10");
   ASSERT_THAT(kindsOf(wrong), ElementsAre("wrong-result"));
   EXPECT_EQ(wrong.findings.at(0).message(), "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
@@ -179,8 +194,8 @@ float k_serial(const float* in, int n) {
   EXPECT_THAT(summing("n - n / 10"), ElementsAre("wrong-result"));
 }
 
-TEST(Findings, TheCureForBoundsNamesTheCause) {
-  const auto cure = [](const std::string& statement) {
+TEST(Findings, TheHintForBoundsNamesTheCause) {
+  const auto hintFor = [](const std::string& statement) {
     return runSource(
                "__global__ void k(const int* in, int* out, int n) {\n  int i = threadIdx.x;\n  " + statement + "\n}",
                {.grid = "1",
@@ -190,14 +205,14 @@ TEST(Findings, TheCureForBoundsNamesTheCause) {
         .findings.at(0)
         .hint;
   };
-  EXPECT_THAT(cure("if (i <= n) out[i] = in[i];"),
+  EXPECT_THAT(hintFor("if (i <= n) out[i] = in[i];"),
               HasSubstr("lets i = 20 through, and indices end one below the length: write i < n."));
-  EXPECT_THAT(cure("if (i < n) out[i] = in[i + 1];"),
+  EXPECT_THAT(hintFor("if (i < n) out[i] = in[i + 1];"),
               StartsWith("The index i + 1 must stay below n, and the test i < n"));
-  EXPECT_THAT(cure("if (i < n) out[i] = in[i - 1];"), HasSubstr("if (i - 1 >= 0)"));
-  EXPECT_THAT(cure("if (i < n) out[i] = in[(int)threadIdx.x - 1];"), HasSubstr("if ((int)(threadIdx.x - 1) >= 0)"));
-  EXPECT_THAT(cure("if (i < n) out[i] = in[threadIdx.x - 1];"), HasSubstr("wrapped round instead of becoming -1"));
-  EXPECT_THAT(cure("__shared__ int s[16]; s[i] = 1;"), StartsWith("A block has 32 threads for 16 elements"));
+  EXPECT_THAT(hintFor("if (i < n) out[i] = in[i - 1];"), HasSubstr("if (i - 1 >= 0)"));
+  EXPECT_THAT(hintFor("if (i < n) out[i] = in[(int)threadIdx.x - 1];"), HasSubstr("if ((int)(threadIdx.x - 1) >= 0)"));
+  EXPECT_THAT(hintFor("if (i < n) out[i] = in[threadIdx.x - 1];"), HasSubstr("wrapped round instead of becoming -1"));
+  EXPECT_THAT(hintFor("__shared__ int s[16]; s[i] = 1;"), StartsWith("A block has 32 threads for 16 elements"));
 }
 
 TEST(Findings, AnEndlessLoopSaysWhereEachWarpIs) {

@@ -1,5 +1,6 @@
-// The search for races takes neighbouring lanes together, unless the kernel has a __syncwarp. One that no thread
-// reaches therefore gives the lane-by-lane answer, which race_oracle_test.cpp checks, for the same accesses.
+// The race check handles consecutive lanes as one group of cells, unless the kernel has a __syncwarp. Adding one that
+// no thread reaches therefore makes it check the same accesses lane by lane, which race_oracle_test.cpp shows to be
+// right.
 #include <fmt/format.h>
 
 #include <random>
@@ -10,6 +11,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// Makes random statements in which whole warps, or large parts of them, access memory.
 std::string wholeWarpStatements(std::mt19937& random) {
   const auto oneOf = [&](std::vector<std::string> choices) { return choices[random() % choices.size()]; };
   std::string text;
@@ -29,13 +31,16 @@ std::string wholeWarpStatements(std::mt19937& random) {
   return text;
 }
 
-/// Which of the racing pairs a finding quotes depends on the order in which lanes are looked at.
+/// Returns the count, the array and the kind of each finding. It leaves out the pair of accesses that a finding quotes,
+/// which depends on the order in which lanes are checked.
 std::set<std::pair<std::string, FindingKind>> racesIn(const std::string& statements, const std::string& lastLine) {
   const Recording recording = runSource(
-      "__global__ void k(int* far, int* sums) {\n  __shared__ __align__(8) int near[512];\n  int t = threadIdx.x, seen "
-      "= 0;\n" +
+      "__global__ void k(int* far, int* sums) {\n"
+      "  __shared__ __align__(8) int near[512];\n"
+      "  int t = threadIdx.x, seen = 0;\n" +
           statements + "  sums[blockIdx.x * 64 + t] = seen;\n" + lastLine + "}\n",
       {.grid = "2", .block = "64", .settings = {{"far", "zeros"}}, .shapes = {{"far", "1024"}, {"sums", "128"}}});
+
   std::set<std::pair<std::string, FindingKind>> races;
   for (const Finding& finding : recording.findings) {
     if (finding.kind != FindingKind::Race && finding.kind != FindingKind::DuplicateWrite) continue;
@@ -44,7 +49,7 @@ std::set<std::pair<std::string, FindingKind>> racesIn(const std::string& stateme
   return races;
 }
 
-TEST(RaceStripes, FindWhatSingleLanesDo) {
+TEST(RaceCellGroups, FindWhatSingleLanesDo) {
   constexpr uint32_t kKernels = 150;
   uint32_t racy = 0;
   for (uint32_t seed = 0; seed < kKernels; ++seed) {
@@ -54,6 +59,8 @@ TEST(RaceStripes, FindWhatSingleLanesDo) {
     EXPECT_EQ(racesIn(statements, ""), expected) << statements;
     racy += expected.empty() ? 0 : 1;
   }
+
+  // The comparison means something only if kernels with and without races are both common.
   EXPECT_GT(racy, kKernels / 4);
   EXPECT_LT(racy, kKernels * 9 / 10);
 }

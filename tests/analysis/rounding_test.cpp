@@ -6,6 +6,7 @@
 namespace warpwalk::test {
 namespace {
 
+/// Returns the kinds of findings for a kernel that adds the elements below `end` with atomics, against a serial sum.
 std::vector<std::string> ofAtomicSum(const std::string& end, const std::string& fill,
                                      const std::string& serialType = "float") {
   return kindsOf(runSource(fmt::format(R"(__global__ void sum(const float* in, float* out, int n) {{
@@ -24,7 +25,7 @@ __device__ void serial(const float* in, float* out, int n) {{
                             .shapes = {{"in", "30000"}}}));
 }
 
-/// Of two formulas in x, over 2,000 values.
+/// Returns the kinds of findings for a kernel and a serial version that each apply a formula in x to 2,000 values.
 std::vector<std::string> ofFormulas(const std::string& kernel, const std::string& serial) {
   return kindsOf(runSource(fmt::format(R"(#include <cuda_fp16.h>
 __global__ void k(const float* in, float* out, int n) {{

@@ -4,7 +4,7 @@
 
 namespace warpwalk::analysis {
 
-/// What to change, so that an access no longer falls on this element outside an array.
-std::string cureForBounds(const Launch& launch, const Array& array, int64_t element, const Circumstances& witness);
+/// Says how to fix an access to this element, which is outside the array. `source` describes the witness's access.
+std::string outOfBoundsHint(const Launch& launch, const Array& array, int64_t element, const SourceContext& source);
 
 }  // namespace warpwalk::analysis

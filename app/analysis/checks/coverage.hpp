@@ -4,28 +4,34 @@
 
 namespace warpwalk::analysis {
 
-/// The elements of a result that nothing wrote.
+/// Counts the elements of a result that nothing wrote.
 struct Gaps {
   uint64_t count = 0;
   uint64_t firstCell = 0;
   uint64_t lastElement = 0;
 
-  /// Cells must come in order.
+  /// Adds a cell that was not written. Cells must be added in ascending order.
   void add(const Array& buffer, uint64_t cell);
-  /// "They are y[768] to y[999]", or where they are scattered, "The first is y[1]".
+  /// Names the elements, as in "They are y[768] to y[999]" or, if they are scattered, "The first is y[1]".
   [[nodiscard]] std::string text(const Array& buffer) const;
 };
 
-/// What a launch's shape says about why it would leave part of a buffer out.
+/// Explains from a launch's shape why it left part of a buffer unwritten. It does not refer to the launch afterwards.
 struct LaunchReach {
   explicit LaunchReach(const Launch& launch);
 
+  /// Returns the hint for a buffer of this many elements.
   [[nodiscard]] std::string cureFor(uint64_t elements) const;
 
  private:
   Dim3 grid_;
   Dim3 block_;
-  std::string misfit_;  ///< Between the indices that the kernel uses and those that the launch has.
+  /// A hint on how the kernel's indices and the launch's dimensions do not match. Empty if they do.
+  std::string mismatchHint_;
 };
+
+/// Returns a hint if the kernel writes nothing at all, or ignores an axis along which the launch has several threads or
+/// blocks. Otherwise returns an empty string.
+std::string unusedIndexHint(const Launch& launch);
 
 }  // namespace warpwalk::analysis

@@ -1,118 +1,188 @@
-#include "analysis/checks/progress.hpp"
-
 #include <fmt/format.h>
 
+#include <map>
 #include <ranges>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "trace/dimensions.hpp"
+#include "analysis/checks/thread_groups.hpp"
+#include "analysis/observer_list.hpp"
+#include "analysis/running_blocks.hpp"
+#include "analysis/witnesses.hpp"
 
 namespace warpwalk::analysis {
+namespace {
 
-void Progress::consume(const EventLog& batch) {
+/// Counts the blocks that ran to their end, and explains the threads that did not: failed assertions, endless loops
+/// and deadlocks. Throws an Error if a thread reaches something that warpwalk does not support.
+class ProgressCheck final : public Observer {
+ public:
+  explicit ProgressCheck(const ObserverContext& context) : Observer(context), running_(context.launch) {}
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(stops_, block); }
+
+ private:
+  /// For each warp of a block, the latest events of its running lanes. Each event keeps only the lanes that have had no
+  /// later one.
+  using LatestEvents = std::vector<std::vector<Event>>;
+
+  /// Adds to a finding where each thread of the witness's block is.
+  void addThreadGroups(Finding& finding) const;
+  [[nodiscard]] Finding describeTrap(const Witnesses& witnesses) const;
+  [[nodiscard]] Finding describeStackOverflow(const Witnesses& witnesses) const;
+  [[nodiscard]] Finding describeEndlessLoop(const Witnesses& witnesses) const;
+  [[nodiscard]] Finding describeDeadlock() const;
+  [[nodiscard]] Finding describeFullLog() const;
+
+  RunningBlocks<LatestEvents> running_;
+  std::map<uint32_t, Witnesses> stops_;  ///< The threads that trapped or stalled, by site.
+  Event latestInLoop_;                   ///< It has no lanes until some event is in a loop.
+  uint32_t blocksFinished_ = 0;
+};
+
+void ProgressCheck::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
-    if (site.loop != kNone) latest_ = event;
-    std::vector<Event>& places = running_.of(event.block, size_t{launch().warpsPerBlock()})[event.warp];
-    std::erase_if(places, [&](Event& place) { return (place.lanes &= ~event.lanes) == 0; });
-    if (!site.endsThread() || site.kind == SiteKind::Stalled) places.push_back(event);
+    if (site.loop != kNone) latestInLoop_ = event;
+
+    // A stalled thread counts as running, so that the finding can say where it is.
+    const bool keepsRunning = !site.endsThread() || site.kind == SiteKind::Stalled;
+    std::vector<Event>& latest = running_.of(event.block, size_t{launch().warpsPerBlock()})[event.warp];
+    for (Event& earlier : latest) earlier.lanes &= ~event.lanes;
+    std::erase_if(latest, [](const Event& earlier) { return earlier.lanes == 0; });
+    if (keepsRunning) latest.push_back(event);
     if (!site.endsThread()) continue;
-    if (site.kind == SiteKind::Unsupported) {
-      launch().program.failUnsupported(site.line, site.text);
+
+    if (site.kind == SiteKind::Unsupported) launch().program.failUnsupported(site.line, site.text);
+    if (site.kind != SiteKind::Exit) {
+      for (const uint32_t lane : Lanes{event.lanes}) stops_[event.site].add(event, lane);
     }
-    for (const uint32_t lane : Lanes{site.kind == SiteKind::Exit ? 0 : event.lanes}) {
-      stops_[event.site].add(event, lane);
-    }
-    if (site.kind != SiteKind::Stalled) running_.endThreads(event, [this](const Block&) { ++blocksFinished_; });
+    if (!keepsRunning) running_.endThreads(event, [this](const LatestEvents&) { ++blocksFinished_; });
   }
 }
 
-void Progress::addPlaces(Finding& finding) const {
+void ProgressCheck::addThreadGroups(Finding& finding) const {
   const Program& program = launch().program;
-  Parties parties(launch());
-  for (const std::vector<Event>& places : running_.all().at(finding.witness.block)) {
-    for (const Event& place : places) {
-      const Site& site = siteOf(place);
-      const bool waits = site.kind == SiteKind::Barrier || site.kind == SiteKind::Collective;
-      if (waits && (site.loop == kNone || site.loop != program.sites[finding.site].loop ||
-                    program.sites[finding.site].kind != SiteKind::Stalled)) {
-        parties.add(place.warp, place.lanes, waitingText(program, place.site), false, place.site);
-        continue;
-      }
-      const uint32_t head = site.loop != kNone ? program.loops[site.loop].firstSite : place.site;
-      const std::string line = program.lineName(program.sites[head].line, program.line);
-      const LaneMask left = !site.testsLoop ? 0 : place.lanes & (site.trueWhenTaken ? ~place.flagged : place.flagged);
-      parties.add(place.warp, place.lanes & ~left, (site.loop != kNone ? "are in the loop on " : "are on ") + line,
-                  site.loop != kNone, head);
-      parties.add(place.warp, left, "have left the loop on " + line, false);
+  const Site& stop = siteAt(finding.site);
+  const uint32_t endlessLoop = stop.kind == SiteKind::Stalled ? stop.loop : kNone;
+
+  ThreadGroups groups(launch());
+  for (const Event& latest : running_.all().at(finding.witness.block) | std::views::join) {
+    // A thread at a barrier inside the endless loop is described as being in the loop.
+    const Site& site = siteOf(latest);
+    if (site.waitsForOthers() && (site.loop == kNone || site.loop != endlessLoop)) {
+      groups.addBystanders(latest.warp, latest.lanes, waitingText(program, latest.site), latest.site);
+      continue;
     }
+
+    const uint32_t shownSite = site.loop != kNone ? program.loops[site.loop].firstSite : latest.site;
+    const std::string line = program.lineName(siteAt(shownSite).line, program.line);
+    const LaneMask leftLoop = site.testsLoop ? site.lanesThatFail(latest) : 0;
+    if (site.loop != kNone) {
+      groups.addAtFault(latest.warp, latest.lanes & ~leftLoop, "are in the loop on " + line, shownSite);
+    } else {
+      groups.addBystanders(latest.warp, latest.lanes & ~leftLoop, "are on " + line, shownSite);
+    }
+    groups.addBystanders(latest.warp, leftLoop, "have left the loop on " + line);
   }
-  finding.text += fmt::format(" In block {}, {}.", pointText(launch().grid, finding.witness.block), parties.text());
-  parties.describeIn(finding);
+
+  finding.text += fmt::format(" In block {}, {}.", pointText(launch().grid, finding.witness.block), groups.text());
+  groups.attachTo(finding);
 }
 
-Finding Progress::describeStop(const Witnesses& witnesses) const {
-  const Site& site = launch().program.sites[witnesses.site()];
+Finding ProgressCheck::describeTrap(const Witnesses& witnesses) const {
+  const std::string& condition = siteAt(witnesses.site()).text;
   const std::string first = witnesses.firstText(launch());
-  if (site.kind == SiteKind::Trap) {
-    Finding finding =
-        witnesses.finding(launch(), FindingKind::Assertion,
-                          site.text.empty() ? fmt::format("reached a trap. {}.", first)
-                                            : fmt::format("failed the assertion `{}`. {}{}.", site.text, first,
-                                                          log_.circumstancesOf(witnesses.first()).whereText()));
-    finding.hint = "These threads stop here. On a GPU, the whole launch would end with an error.";
-    return finding;
-  }
-  const bool stack = !site.text.empty();
-  Finding finding =
-      witnesses.finding(launch(), FindingKind::NoProgress,
-                        stack ? fmt::format("ran out of stack in recursive calls, so the run was stopped. {}.", first)
-                              : "went round this loop without an end, so the run was stopped.");
-  const bool polls = std::ranges::any_of(
-      launch().program.sites, [&](const Site& other) { return other.synchronising && other.loop == site.loop; });
-  finding.hint =
-      stack   ? "Check that every recursion reaches its last call."
-      : polls ? "The loop waits for a value that never comes. Check that another thread writes it, and that this "
-                "thread is not itself waiting at a barrier or in a block that has not started."
-              : "Check that the loop's condition can become false. If it only needs longer, raise --max-passes.";
-  if (!stack) addPlaces(finding);
+  const std::string what = condition.empty() ? fmt::format("reached a trap. {}.", first)
+                                             : fmt::format("failed the assertion `{}`. {}{}.", condition, first,
+                                                           witnessLog().sourceContextOf(witnesses.first()).whereText());
+
+  Finding finding = witnesses.finding(launch(), FindingKind::Assertion, what);
+  finding.hint = "These threads stop here. On a GPU, the whole launch would end with an error.";
   return finding;
 }
 
-Finding Progress::describeDeadlock() const {
+Finding ProgressCheck::describeStackOverflow(const Witnesses& witnesses) const {
+  Finding finding = witnesses.finding(
+      launch(), FindingKind::NoProgress,
+      fmt::format("ran out of stack in recursive calls, so the run was stopped. {}.", witnesses.firstText(launch())));
+  finding.hint = "Check that every recursion reaches its base case.";
+  return finding;
+}
+
+Finding ProgressCheck::describeEndlessLoop(const Witnesses& witnesses) const {
+  Finding finding =
+      witnesses.finding(launch(), FindingKind::NoProgress, "kept going round this loop, so the run was stopped.");
+  addThreadGroups(finding);
+
+  // A loop with an atomic or volatile access is probably waiting for another thread.
+  const uint32_t loop = siteAt(witnesses.site()).loop;
+  const bool polls = std::ranges::any_of(launch().program.sites,
+                                         [&](const Site& site) { return site.synchronising && site.loop == loop; });
+  finding.hint = polls ? "The loop waits for a value that never comes. Check that another thread writes it, and that "
+                         "this thread is not itself waiting at a barrier or in a block that has not started."
+                       : "Check that the loop's condition can become false. If it only needs longer, raise "
+                         "--max-passes.";
+  return finding;
+}
+
+Finding ProgressCheck::describeDeadlock() const {
+  // The witnesses are the waiting threads of the first block that has any.
   Witnesses witnesses;
   for (const auto& [index, block] : running_.all()) {
-    for (const Event& place : block | std::views::join) {
-      const bool waits = siteOf(place).kind == SiteKind::Barrier || siteOf(place).kind == SiteKind::Collective;
-      for (const uint32_t lane : Lanes{waits ? place.lanes : 0}) witnesses.add(place, lane);
+    for (const Event& latest : block | std::views::join) {
+      if (!siteOf(latest).waitsForOthers()) continue;
+      for (const uint32_t lane : Lanes{latest.lanes}) witnesses.add(latest, lane);
     }
     if (witnesses.threadCount() != 0) break;
   }
   if (witnesses.threadCount() == 0) {
     return {.kind = FindingKind::NoProgress, .text = "The launch made no more progress, so it was stopped."};
   }
+
   Finding finding =
       witnesses.finding(launch(), FindingKind::NoProgress, "wait for each other for ever, so the run was stopped.");
-  addPlaces(finding);
+  addThreadGroups(finding);
   finding.hint =
       "Every thread that a mask names must reach that warp function, and every thread of the block must reach the "
       "barrier.";
   return finding;
 }
 
-void Progress::finish(LaunchRecord& record, std::vector<Finding>& findings) {
-  record.blocksChecked = blocksFinished_;
-  for (const auto& [site, witnesses] : stops_) findings.push_back(describeStop(witnesses));
-  if (record.end == RunEnd::Deadlocked) findings.push_back(describeDeadlock());
-  if (record.end != RunEnd::LogFull || latest_.lanes == 0) return;
+Finding ProgressCheck::describeFullLog() const {
   Witnesses witnesses;
-  for (const uint32_t lane : Lanes{latest_.lanes}) witnesses.add(latest_, lane);
-  findings.push_back(
+  for (const uint32_t lane : Lanes{latestInLoop_.lanes}) witnesses.add(latestInLoop_, lane);
+
+  Finding finding =
       witnesses.finding(launch(), FindingKind::NoProgress,
-                        "had not left this loop when their block filled the GPU's whole log, so the run was stopped."));
-  findings.back().hint =
+                        "had not left this loop when their block filled the GPU's whole log, so the run was stopped.");
+  finding.hint =
       "Check that the loop's condition can become false. If it only needs longer, use more blocks or --device cpu.";
+  return finding;
+}
+
+void ProgressCheck::finish(LaunchRecord& record, std::vector<Finding>& findings) {
+  record.blocksChecked = blocksFinished_;
+
+  for (const auto& [index, witnesses] : stops_) {
+    const Site& site = siteAt(index);
+    if (site.kind == SiteKind::Trap) {
+      findings.push_back(describeTrap(witnesses));
+    } else if (site.operation.overflowsStack) {
+      findings.push_back(describeStackOverflow(witnesses));
+    } else {
+      findings.push_back(describeEndlessLoop(witnesses));
+    }
+  }
+
+  if (record.end == RunEnd::Deadlocked) findings.push_back(describeDeadlock());
+  if (record.end == RunEnd::LogFull && latestInLoop_.lanes != 0) findings.push_back(describeFullLog());
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> makeProgressCheck(const ObserverContext& context) {
+  return std::make_unique<ProgressCheck>(context);
 }
 
 }  // namespace warpwalk::analysis

@@ -2,26 +2,33 @@
 
 #include <fmt/format.h>
 
-#include "analysis/races/race_cures.hpp"
+#include "analysis/checks/coverage.hpp"
+#include "analysis/races/race_hints.hpp"
+#include "analysis/witnesses.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk::analysis {
 namespace {
 
 std::string_view whoRaces(ThreadCodes::Distance distance) {
-  constexpr std::array<std::string_view, 3> kWho{"lanes of one warp", "threads of one block",
-                                                 "threads of different blocks"};
-  return kWho.at(static_cast<size_t>(distance));
+  switch (distance) {
+    case ThreadCodes::Distance::Warp: return "lanes of one warp";
+    case ThreadCodes::Distance::Block: return "threads of one block";
+    case ThreadCodes::Distance::Grid: break;
+  }
+  return "threads of different blocks";
 }
 
 }  // namespace
 
-bool Conflicts::showsMore(const Conflict& a, const Conflict& b) const {
-  // The cure for threads that are far apart also cures the nearer ones, and a read shows what goes wrong.
+bool Conflicts::isBetterExample(const Conflict& a, const Conflict& b) const {
+  // The fix for threads that are far apart also works for the nearer ones.
   if (a.distance != b.distance) return a.distance > b.distance;
+
+  // A read shows best what goes wrong. The other keys make the choice independent of the order in which warps ran.
   const auto rank = [&](const Conflict& conflict) {
-    const auto reads = [&](const ThreadAtSite& deed) {
-      return launch_.program.sites[deed.site].kind == SiteKind::Load;
+    const auto reads = [&](const ThreadAtSite& access) {
+      return launch_.program.sites[access.site].kind == SiteKind::Load;
     };
     const auto& [first, second, distance] = conflict;
     return std::tuple(!reads(first) && !reads(second), second.site, first.site, first.thread, second.thread,
@@ -30,16 +37,21 @@ bool Conflicts::showsMore(const Conflict& a, const Conflict& b) const {
   return rank(a) < rank(b);
 }
 
-void Conflicts::add(const Conflict& conflict, bool harmless) {
-  if (harmless && launch_.program.sites[conflict.first.site].library) return;
+void Conflicts::add(const Conflict& conflict, ConflictKind kind) {
+  if (kind == ConflictKind::DuplicateWrite && launch_.program.sites[conflict.first.site].library) return;
+
+  // Accesses of different widths overlap from the higher of their addresses.
   const uint64_t address = std::max(conflict.first.address, conflict.second.address);
   const Array& array = *map_.arrayAt(address);
-  InArray& group = (harmless ? duplicates_ : races_)[rangeOf(address)];
-  if (group.count == 0 || showsMore(conflict, group.shown)) group.shown = conflict;
+  auto& groups = kind == ConflictKind::Race ? races_ : duplicates_;
+  ArrayConflicts& group = groups[rangeOf(address)];
+  if (group.count == 0 || isBetterExample(conflict, group.shown)) group.shown = conflict;
+
+  const int64_t element = array.elementAt(offsetOf(address));
   group.elements.resize(array.length() + 1);
-  auto known = group.elements[array.elementAt(offsetOf(address))];
-  group.count += known ? 0 : 1;
-  known = true;
+  if (!group.elements[element]) ++group.count;
+  group.elements[element] = true;
+
   group.sites.insert({conflict.first.site, conflict.second.site});
   contested_.resize(launch_.program.sites.size());
   if (conflict.first.site == conflict.second.site) contested_[conflict.first.site] = true;
@@ -52,7 +64,7 @@ bool Conflicts::involves(uint32_t block) const {
   return std::ranges::any_of(races_, inBlock) || std::ranges::any_of(duplicates_, inBlock);
 }
 
-Finding Conflicts::findingOf(FindingKind kind, const InArray& group) const {
+Finding Conflicts::findingOf(FindingKind kind, const ArrayConflicts& group) const {
   const Program& program = launch_.program;
   const auto& [first, second, distance] = group.shown;
   const SourceLine place = program.sites[first.site].line;
@@ -65,14 +77,12 @@ Finding Conflicts::findingOf(FindingKind kind, const InArray& group) const {
                   .address = first.address,
                   .array = map_.arrayAt(first.address)->name,
                   .rival = second};
-  for (const ThreadAtSite& deed : {first, second}) {
-    const Site& site = program.sites[deed.site];
-    if (site.line.file != place.file) continue;
-    finding.addLine(site.line.line);
-    finding.remarks.push_back(
-        {site.line.line, finding.array,
-         fmt::format("{} {} {}", launch_.nameOf(deed.thread), verbOf(site), map_.nameAt(deed.address, site.bytes)),
-         site.kind == SiteKind::Store});
+
+  for (const ThreadAtSite& access : {first, second}) {
+    const SourceLine line = program.sites[access.site].line;
+    if (line.file != place.file) continue;
+    finding.addLine(line.line);
+    finding.remarks.push_back(remarkOnAccess(launch_, map_, access));
   }
   for (const uint32_t site : group.sites) {
     if (program.sites[site].line.file == place.file) finding.addLine(program.sites[site].line.line);
@@ -80,27 +90,31 @@ Finding Conflicts::findingOf(FindingKind kind, const InArray& group) const {
   return finding;
 }
 
-Finding Conflicts::describeRace(const InArray& group) const {
+Finding Conflicts::describeRace(const ArrayConflicts& group) const {
   const Program& program = launch_.program;
   const auto& [first, second, distance] = group.shown;
   const Site& one = program.sites[first.site];
   const Site& other = program.sites[second.site];
   const Array& array = *map_.arrayAt(first.address);
+
+  const std::string elements = array.length() == 1 ? "" : counted(group.count, "element") + " of ";
+  const std::string firstAccess = fmt::format("{} {} {}", capitalised(launch_.nameOf(first.thread)), verbOf(one),
+                                              map_.nameAt(first.address, one.bytes));
   const bool bothStore = one.kind == SiteKind::Store && other.kind == SiteKind::Store;
+  const std::string secondAccess =
+      fmt::format("{} {} {}{}", launch_.nameOf(second.thread), verbOf(other), bothStore ? "another value there" : "it",
+                  other.line == one.line ? "" : " on " + program.lineName(other.line, one.line));
+
   Finding finding = findingOf(FindingKind::Race, group);
   finding.leadLine = one.line.line;
-  finding.text =
-      fmt::format("{} race for {}{}. {} {} {}, and {} {} {}{}, with nothing to decide which comes first.",
-                  whoRaces(distance), array.length() == 1 ? "" : counted(group.count, "element") + " of ", array.name,
-                  capitalised(launch_.nameOf(first.thread)), verbOf(one), map_.nameAt(first.address, one.bytes),
-                  launch_.nameOf(second.thread), verbOf(other), bothStore ? "another value there" : "it",
-                  other.line == one.line ? "" : " on " + program.lineName(other.line, one.line));
-  const bool updates = one.kind == SiteKind::Load && other.kind == SiteKind::Store && contested_[second.site];
-  finding.hint = cureFor(launch_, array, group.shown, updates);
+  finding.text = fmt::format("{} race for {}{}. {}, and {}, with nothing to decide which comes first.",
+                             whoRaces(distance), elements, array.name, firstAccess, secondAccess);
+  const bool losesUpdates = one.kind == SiteKind::Load && other.kind == SiteKind::Store && contested_[second.site];
+  finding.hint = raceHint(launch_, array, group.shown, losesUpdates ? RacePattern::LostUpdate : RacePattern::Other);
   return finding;
 }
 
-Finding Conflicts::describeDuplicates(const InArray& group) const {
+Finding Conflicts::describeDuplicates(const ArrayConflicts& group) const {
   const auto& [first, second, distance] = group.shown;
   const Site& site = launch_.program.sites[first.site];
   Finding finding = findingOf(FindingKind::DuplicateWrite, group);
@@ -109,7 +123,8 @@ Finding Conflicts::describeDuplicates(const InArray& group) const {
                              counted(group.count, "element"), finding.array, group.count == 1 ? "is" : "are",
                              capitalised(launch_.nameOf(first.thread)), launch_.nameOf(second.thread),
                              map_.nameAt(first.address, site.bytes));
-  const std::string unused = distance == ThreadCodes::Distance::Grid ? unusedIndexText(launch_) : "";
+
+  const std::string unused = distance == ThreadCodes::Distance::Grid ? unusedIndexHint(launch_) : "";
   finding.hint = !unused.empty() ? unused
                                  : "Equal values do no harm, and that is fine for a flag. Otherwise the work is done "
                                    "twice: check that each thread has an index of its own.";
@@ -117,25 +132,28 @@ Finding Conflicts::describeDuplicates(const InArray& group) const {
 }
 
 void Conflicts::report(std::vector<Finding>& findings) const {
+  // One missing barrier lets threads race for every array that a later line uses, so such races share a finding.
+  const auto secondLineOf = [&](const Finding& race) { return launch_.program.sites[race.rival->site].line; };
+  const auto distanceOf = [&](const Finding& race) { return races_.at(rangeOf(race.address)).shown.distance; };
   std::vector<Finding> races;
   for (const auto& [range, group] : races_) {
     Finding finding = describeRace(group);
-    // One missing barrier lets threads race for every array that a later line uses.
     const auto sameCause = std::ranges::find_if(races, [&](const Finding& known) {
-      const auto lineOf = [&](const Finding& each) { return launch_.program.sites[each.rival->site].line; };
-      return lineOf(known) == lineOf(finding) && known.file == finding.file &&
-             races_.at(rangeOf(known.address)).shown.distance == group.shown.distance;
+      return secondLineOf(known) == secondLineOf(finding) && known.file == finding.file &&
+             distanceOf(known) == group.shown.distance;
     });
     if (sameCause == races.end()) {
       races.push_back(std::move(finding));
       continue;
     }
-    // The cure for the later of two writes also covers the earlier.
+
+    // The fix for the later of two writes also covers the earlier.
     if (finding.site > sameCause->site) sameCause->hint = finding.hint;
     sameCause->otherArrays.push_back(finding.array);
     sameCause->count += finding.count;
     for (const uint32_t line : finding.lines) sameCause->addLine(line);
   }
+
   for (Finding& race : races) {
     if (!race.otherArrays.empty()) race.text += fmt::format(" They also race for {}.", listed(race.otherArrays));
     findings.push_back(std::move(race));

@@ -3,17 +3,17 @@
 namespace warpwalk::analysis {
 namespace {
 
-// A clock's key stands for the accesses of a thread, a warp or a block, or for those of a thread to one flag. Codes
-// have at most 30 bits.
+// A vector clock's key stands for the accesses of a thread, a warp or a block, or for those of one thread to one flag.
+// A thread's key is its code. Codes have at most 30 bits, so the bits above tell the kinds of key apart.
 constexpr uint64_t keyOfWarp(uint32_t code) { return uint64_t{1} << 30 | code / kWarpSize; }
 constexpr uint64_t keyOfBlock(uint32_t block) { return uint64_t{1} << 31 | block; }
 uint64_t keyOfFlag(const Flag& flag, uint32_t code) { return uint64_t{flag.number} << 32 | code; }
 
 }  // namespace
 
-void BlockOrdering::Knowledge::operator|=(const Knowledge& other) {
+void BlockOrdering::ThreadClocks::operator|=(const ThreadClocks& other) {
   acquired |= other.acquired;
-  fencedForAll |= other.fencedForAll;
+  fencedForDevice |= other.fencedForDevice;
   fencedForBlock |= other.fencedForBlock;
 }
 
@@ -26,18 +26,25 @@ BlockOrdering::BlockOrdering(const Launch& launch, ThreadCodes codes, uint32_t b
 
 void BlockOrdering::follow(const EventLog& batch, const Event& event) {
   Warp& warp = warps_[event.warp];
+
+  // If these lanes were waiting, their wait is over.
   if ((warp.atBarrier & event.lanes) != 0) passBarrier();
-  warp.meetings.leave(event.lanes, [&](const Meeting& meeting) { passSyncWarp(event.warp, meeting.mask); });
+  warp.syncWarps.leave(event.lanes, [&](const CollectiveCall& call) { passSyncWarp(event.warp, call.mask); });
 
   const Site& site = launch_.program.sites[event.site];
   if (site.kind == SiteKind::Barrier) warp.atBarrier |= event.lanes;
-  if (site.isSyncWarp()) warp.meetings.arrive(launch_.program, batch, event);
+  if (site.isSyncWarp()) warp.syncWarps.arrive(launch_.program, batch, event);
   if (site.kind != SiteKind::Fence) return;
-  const bool forBlock = site.text.find(".cta") != std::string::npos;
+
   for (const uint32_t lane : Lanes{event.lanes}) {
     const uint32_t thread = event.threadOf(lane).thread;
-    Knowledge& own = ownKnowledgeOf(thread);
-    (forBlock ? own.fencedForBlock : own.fencedForAll) = pastOf(thread);
+    const VectorClock past = pastOf(thread);
+    ThreadClocks& own = ownClocksOf(thread);
+    if (site.operation.fenceScope == MemoryScope::Block) {
+      own.fencedForBlock = past;
+    } else {
+      own.fencedForDevice = past;
+    }
   }
 }
 
@@ -45,11 +52,11 @@ void BlockOrdering::passBarrier() {
   barrierTime_ = ++now_;
   for (Warp& warp : warps_) {
     warp.atBarrier = 0;
-    for (const Knowledge& knowledge : warp.knowledge) common_ |= knowledge;
-    warp.knowledge.clear();
-    warp.heard.clear();
+    for (const ThreadClocks& clocks : warp.clocks) blockClocks_ |= clocks;
+    warp.clocks.clear();
+    warp.laneSyncTimes.clear();
   }
-  hasFinerOrder_ = !common_.acquired.empty();
+  hasFinerOrder_ = !blockClocks_.acquired.empty();
 }
 
 void BlockOrdering::passSyncWarp(uint32_t index, LaneMask mask) {
@@ -57,78 +64,100 @@ void BlockOrdering::passSyncWarp(uint32_t index, LaneMask mask) {
   const LaneMask members = mask & launch_.lanesOf(index);
   hasFinerOrder_ = true;
   ++now_;
+
+  // One time serves for a whole warp. If only some lanes take part, they pool what each has synchronised with.
   if (members == launch_.lanesOf(index)) {
     warp.syncTime = now_;
-    warp.heard.clear();
+    warp.laneSyncTimes.clear();
   } else {
-    warp.heard.resize(kWarpSize);
+    warp.laneSyncTimes.resize(kWarpSize);
     std::array<uint32_t, kWarpSize> pooled{};
     for (const uint32_t lane : Lanes{members}) {
-      warp.heard[lane][lane] = now_;
-      std::ranges::transform(pooled, warp.heard[lane], pooled.begin(), [](auto a, auto b) { return std::max(a, b); });
+      warp.laneSyncTimes[lane][lane] = now_;
+      std::ranges::transform(pooled, warp.laneSyncTimes[lane], pooled.begin(),
+                             [](auto a, auto b) { return std::max(a, b); });
     }
-    for (const uint32_t lane : Lanes{members}) warp.heard[lane] = pooled;
+    for (const uint32_t lane : Lanes{members}) warp.laneSyncTimes[lane] = pooled;
   }
-  if (warp.knowledge.empty()) return;
-  Knowledge pooled;
-  for (const uint32_t lane : Lanes{members}) pooled |= warp.knowledge[lane];
-  for (const uint32_t lane : Lanes{members}) warp.knowledge[lane] = pooled;
+
+  // The lanes also share what they have acquired and fenced.
+  if (warp.clocks.empty()) return;
+  ThreadClocks pooled;
+  for (const uint32_t lane : Lanes{members}) pooled |= warp.clocks[lane];
+  for (const uint32_t lane : Lanes{members}) warp.clocks[lane] = pooled;
 }
 
-const BlockOrdering::Knowledge& BlockOrdering::knowledgeOf(uint32_t thread) const {
+const BlockOrdering::ThreadClocks& BlockOrdering::clocksOf(uint32_t thread) const {
   const Warp& warp = warps_[thread / kWarpSize];
-  return warp.knowledge.empty() ? common_ : warp.knowledge[thread % kWarpSize];
+  return warp.clocks.empty() ? blockClocks_ : warp.clocks[thread % kWarpSize];
 }
 
-BlockOrdering::Knowledge& BlockOrdering::ownKnowledgeOf(uint32_t thread) {
-  std::vector<Knowledge>& knowledge = warps_[thread / kWarpSize].knowledge;
-  knowledge.resize(kWarpSize, common_);
-  return knowledge[thread % kWarpSize];
+BlockOrdering::ThreadClocks& BlockOrdering::ownClocksOf(uint32_t thread) {
+  std::vector<ThreadClocks>& clocks = warps_[thread / kWarpSize].clocks;
+  clocks.resize(kWarpSize, blockClocks_);
+  return clocks[thread % kWarpSize];
 }
 
-bool BlockOrdering::precedesSinceBarrier(Stamp stamp, uint32_t thread, const Flag* flag) const {
-  if (codes_.distanceOf(stamp.thread ^ (firstCode_ | thread)) == ThreadCodes::Distance::Warp) {
+bool BlockOrdering::precedesSinceBarrier(Epoch epoch, uint32_t thread, const Flag* flag) const {
+  // A __syncwarp can order the accesses of the same warp.
+  if (codes_.distanceOf(epoch.thread ^ (firstCode_ | thread)) == ThreadCodes::Distance::Warp) {
     const Warp& warp = warps_[thread / kWarpSize];
-    if (stamp.time < warp.syncTime) return true;
-    if (!warp.heard.empty() && stamp.time < warp.heard[thread % kWarpSize][stamp.thread % kWarpSize]) return true;
+    if (epoch.time < warp.syncTime) return true;
+    if (!warp.laneSyncTimes.empty() && epoch.time < warp.laneSyncTimes[thread % kWarpSize][epoch.thread % kWarpSize]) {
+      return true;
+    }
   }
-  const VectorClock& acquired = knowledgeOf(thread).acquired;
-  const auto covers = [&](uint64_t key) { return stamp.time < acquired.timeOf(key); };
-  return !acquired.empty() &&
-         (covers(stamp.thread) || covers(keyOfBlock(codes_.threadOf(stamp.thread).block)) ||
-          covers(keyOfWarp(stamp.thread)) || (flag != nullptr && covers(keyOfFlag(*flag, stamp.thread))));
+
+  // Otherwise the thread must have acquired the access, under any of the keys that stand for it.
+  const VectorClock& acquired = clocksOf(thread).acquired;
+  if (acquired.empty()) return false;
+  const auto covers = [&](uint64_t key) { return epoch.time < acquired.timeOf(key); };
+  return covers(epoch.thread) || covers(keyOfBlock(codes_.threadOf(epoch.thread).block)) ||
+         covers(keyOfWarp(epoch.thread)) || (flag != nullptr && covers(keyOfFlag(*flag, epoch.thread)));
 }
 
 VectorClock BlockOrdering::pastOf(uint32_t thread) {
   const Warp& warp = warps_[thread / kWarpSize];
   const uint32_t code = firstCode_ | thread;
+
   VectorClock past(code, ++now_);
   if (barrierTime_ != 0) past |= {keyOfBlock(block_), barrierTime_};
   if (warp.syncTime > barrierTime_) past |= {keyOfWarp(code), warp.syncTime};
-  for (uint32_t lane = 0; lane < warp.heard.size(); ++lane) {
-    if (const uint32_t time = warp.heard[thread % kWarpSize][lane]) past |= {code / kWarpSize * kWarpSize + lane, time};
+  for (uint32_t lane = 0; lane < warp.laneSyncTimes.size(); ++lane) {
+    if (const uint32_t time = warp.laneSyncTimes[thread % kWarpSize][lane]) {
+      past |= {code / kWarpSize * kWarpSize + lane, time};
+    }
   }
-  return past |= knowledgeOf(thread).acquired;
+  past |= clocksOf(thread).acquired;
+  return past;
 }
 
 bool BlockOrdering::hasFenced(uint32_t thread) const {
-  return !knowledgeOf(thread).fencedForAll.empty() || !knowledgeOf(thread).fencedForBlock.empty();
+  return !clocksOf(thread).fencedForDevice.empty() || !clocksOf(thread).fencedForBlock.empty();
 }
 
 void BlockOrdering::acquire(uint32_t thread, const Flag& flag) {
   hasFinerOrder_ = true;
-  VectorClock& acquired = ownKnowledgeOf(thread).acquired;
-  acquired |= flag.forAll;
+  VectorClock& acquired = ownClocksOf(thread).acquired;
+  acquired |= flag.forDevice;
   if (const auto nearby = flag.forBlock.find(block_); nearby != flag.forBlock.end()) acquired |= nearby->second;
 }
 
-void BlockOrdering::release(uint32_t thread, Flag& flag, bool itself) {
-  // The write comes after its fence, and yet whoever sees it comes after the write.
+void BlockOrdering::release(uint32_t thread, Flag& flag, bool hasReleaseSemantics) {
+  // The write itself comes after the fence, so the fence does not cover it. Yet whoever sees it comes after it.
   const VectorClock write(keyOfFlag(flag, firstCode_ | thread), ++now_);
-  const Knowledge& own = knowledgeOf(thread);
-  if (itself) flag.forAll |= pastOf(thread);
-  if (itself || !own.fencedForAll.empty()) (flag.forAll |= own.fencedForAll) |= write;
-  if (!own.fencedForBlock.empty()) (flag.forBlock[block_] |= own.fencedForBlock) |= write;
+  const ThreadClocks& own = clocksOf(thread);
+
+  if (hasReleaseSemantics) flag.forDevice |= pastOf(thread);
+  if (hasReleaseSemantics || !own.fencedForDevice.empty()) {
+    flag.forDevice |= own.fencedForDevice;
+    flag.forDevice |= write;
+  }
+  if (!own.fencedForBlock.empty()) {
+    VectorClock& forBlock = flag.forBlock[block_];
+    forBlock |= own.fencedForBlock;
+    forBlock |= write;
+  }
 }
 
 }  // namespace warpwalk::analysis

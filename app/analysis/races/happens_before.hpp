@@ -3,15 +3,16 @@
 #include <array>
 #include <map>
 
-#include "analysis/checks/warp_meetings.hpp"
+#include "analysis/collective_tracker.hpp"
 #include "analysis/races/vector_clock.hpp"
 #include "trace/launch.hpp"
 
 namespace warpwalk::analysis {
 
-/// Packs a thread into one word, with its block above its warp above its lane.
+/// Packs a thread's identity into one 32-bit *code*, which has its block above its warp above its lane.
 class ThreadCodes {
  public:
+  /// The smallest group that holds two threads. The values are ordered from near to far.
   enum class Distance : uint8_t { Warp, Block, Grid };
 
   explicit ThreadCodes(const Launch& launch) : blockShift_(std::bit_width(launch.warpsPerBlock() * kWarpSize - 1)) {}
@@ -20,32 +21,32 @@ class ThreadCodes {
   [[nodiscard]] ThreadId threadOf(uint32_t code) const {
     return {code >> blockShift_, code & ((1U << blockShift_) - 1)};
   }
-  /// The smallest group that holds threads whose codes differ in these bits.
+  /// Returns the distance between threads whose codes differ in these bits, such as `a ^ b`.
   [[nodiscard]] Distance distanceOf(uint32_t differences) const {
-    return differences < kWarpSize           ? Distance::Warp
-           : differences >> blockShift_ == 0 ? Distance::Block
-                                             : Distance::Grid;
+    if (differences < kWarpSize) return Distance::Warp;
+    return differences >> blockShift_ == 0 ? Distance::Block : Distance::Grid;
   }
 
  private:
   uint32_t blockShift_;
 };
 
-/// When an access was made, by the clock of its thread's block.
-struct Stamp {
-  uint32_t thread = 0;  ///< Its code.
-  uint32_t time = 0;    ///< From 1.
+/// Who made an access, and when.
+struct Epoch {
+  uint32_t thread = 0;  ///< The thread's code.
+  uint32_t time = 0;    ///< The logical time of the thread's block, which counts from 1.
 };
 
-/// An address through which something has been released.
+/// An address that threads synchronise through, such as a flag, a lock or a counter. It holds what has been released by
+/// writes to it, which a thread acquires by reading it.
 struct Flag {
-  uint32_t number = 0;  ///< From 1.
-  VectorClock forAll;
-  std::map<uint32_t, VectorClock> forBlock;  ///< What came after __threadfence_block().
+  uint32_t number = 0;                       ///< Identifies the flag in the keys of vector clocks. It counts from 1.
+  VectorClock forDevice;                     ///< What was released to every thread.
+  std::map<uint32_t, VectorClock> forBlock;  ///< What `__threadfence_block()` released, by block.
 };
 
-/// What each thread of one block knows to have happened. Barriers and __syncwarp need only a few numbers, and vector
-/// clocks come in with the first fence. A thread that has ended counts as having come to each of them.
+/// Tracks the happens-before relation for the threads of one block. Barriers and `__syncwarp` need only a few counters,
+/// and vector clocks come in with the first fence. A thread that has ended counts as having reached every barrier.
 class BlockOrdering {
  public:
   BlockOrdering(const Launch& launch, ThreadCodes codes, uint32_t block);
@@ -53,46 +54,56 @@ class BlockOrdering {
   /// Call for every event of the block, before any of the questions below about it.
   void follow(const EventLog& batch, const Event& event);
 
+  /// The block's logical time, which advances at each synchronisation.
   [[nodiscard]] uint32_t now() const { return now_; }
-  [[nodiscard]] bool isOwn(Stamp stamp) const {
-    return codes_.distanceOf(stamp.thread ^ firstCode_) != ThreadCodes::Distance::Grid;
+  /// Whether an access was made by a thread of this block.
+  [[nodiscard]] bool isOwn(Epoch epoch) const {
+    return codes_.distanceOf(epoch.thread ^ firstCode_) != ThreadCodes::Distance::Grid;
   }
-  [[nodiscard]] bool isBeforeBarrier(Stamp stamp) const { return stamp.time < barrierTime_ && isOwn(stamp); }
-  /// Whether an access happens before what this thread does now. `flag` is null unless both are to that flag.
-  [[nodiscard]] bool precedes(Stamp stamp, uint32_t thread, const Flag* flag) const {
-    return stamp.thread == (firstCode_ | thread) || isBeforeBarrier(stamp) ||
-           (hasFinerOrder_ && precedesSinceBarrier(stamp, thread, flag));
+  /// Whether an access was made by this block before its latest barrier.
+  [[nodiscard]] bool isBeforeBarrier(Epoch epoch) const { return epoch.time < barrierTime_ && isOwn(epoch); }
+  /// Whether an earlier access happens before what `thread`, of this block, does now. `flag` is the Flag at the address
+  /// that both access, or null if that is no flag.
+  [[nodiscard]] bool precedes(Epoch epoch, uint32_t thread, const Flag* flag) const {
+    return epoch.thread == (firstCode_ | thread) || isBeforeBarrier(epoch) ||
+           (hasFinerOrder_ && precedesSinceBarrier(epoch, thread, flag));
   }
 
   /// Whether an atomic or volatile write by this thread would release anything.
   [[nodiscard]] bool hasFenced(uint32_t thread) const;
+  /// Call when a thread reads a flag. What was released through it then happens before the thread's next accesses.
   void acquire(uint32_t thread, const Flag& flag);
-  /// With `itself`, the write is its own fence.
-  void release(uint32_t thread, Flag& flag, bool itself);
+  /// Call when a thread writes a flag. Releases what came before the thread's latest fence or, if the write has release
+  /// semantics, all that came before the write.
+  void release(uint32_t thread, Flag& flag, bool hasReleaseSemantics);
 
  private:
-  struct Knowledge {
-    VectorClock acquired;
-    VectorClock fencedForAll;
-    VectorClock fencedForBlock;
+  /// The accesses that are ordered before a thread's by way of fences and flags.
+  struct ThreadClocks {
+    VectorClock acquired;         ///< What the thread has acquired by reading flags.
+    VectorClock fencedForDevice;  ///< What happened before its latest `__threadfence()`.
+    VectorClock fencedForBlock;   ///< What happened before its latest `__threadfence_block()`.
 
-    void operator|=(const Knowledge& other);
+    void operator|=(const ThreadClocks& other);
   };
 
   struct Warp {
-    WarpMeetings meetings;
+    CollectiveTracker syncWarps;
     LaneMask atBarrier = 0;
-    uint32_t syncTime = 0;  ///< Of the latest __syncwarp that named all its lanes.
-    /// For each lane, when it last heard from each other one. Empty until a __syncwarp names only some.
-    std::vector<std::array<uint32_t, kWarpSize>> heard;
-    /// By lane. Empty while each knows just what the whole block does.
-    std::vector<Knowledge> knowledge;
+    uint32_t syncTime = 0;  ///< The time of the latest `__syncwarp` that named all the warp's lanes.
+    /// The accesses of lane j before the time [i][j] happen before what lane i does now. It is empty until a
+    /// `__syncwarp` names only some of the lanes.
+    std::vector<std::array<uint32_t, kWarpSize>> laneSyncTimes;
+    /// The clocks of each lane. It is empty while every lane has just those of the whole block.
+    std::vector<ThreadClocks> clocks;
   };
 
-  [[nodiscard]] bool precedesSinceBarrier(Stamp stamp, uint32_t thread, const Flag* flag) const;
-  [[nodiscard]] const Knowledge& knowledgeOf(uint32_t thread) const;
-  Knowledge& ownKnowledgeOf(uint32_t thread);
-  /// All that happens before what the thread does next.
+  /// The slow part of `precedes`, for the order that `__syncwarp`, fences and flags give.
+  [[nodiscard]] bool precedesSinceBarrier(Epoch epoch, uint32_t thread, const Flag* flag) const;
+  [[nodiscard]] const ThreadClocks& clocksOf(uint32_t thread) const;
+  /// Returns clocks that can be changed for this thread alone.
+  ThreadClocks& ownClocksOf(uint32_t thread);
+  /// Returns all that happens before what the thread does next, and advances the time.
   VectorClock pastOf(uint32_t thread);
   void passBarrier();
   void passSyncWarp(uint32_t index, LaneMask mask);
@@ -100,11 +111,11 @@ class BlockOrdering {
   const Launch& launch_;
   ThreadCodes codes_;
   uint32_t block_;
-  uint32_t firstCode_;
+  uint32_t firstCode_;  ///< The code of the block's thread 0.
   uint32_t now_ = 1;
-  uint32_t barrierTime_ = 0;
-  bool hasFinerOrder_ = false;  ///< Than that of barriers.
-  Knowledge common_;
+  uint32_t barrierTime_ = 0;    ///< The time of the latest barrier, or 0 before the first.
+  bool hasFinerOrder_ = false;  ///< Whether anything besides barriers orders accesses at present.
+  ThreadClocks blockClocks_;    ///< The clocks that all threads have had since the latest barrier.
   std::vector<Warp> warps_;
 };
 

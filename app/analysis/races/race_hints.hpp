@@ -4,10 +4,13 @@
 
 namespace warpwalk::analysis {
 
-/// What to change. With `updates`, several threads each read the cell and write it back.
-std::string cureFor(const Launch& launch, const Array& array, const Conflict& conflict, bool updates);
+/// What all the conflicts in an array say about a race, beyond the one that is quoted.
+enum class RacePattern : uint8_t {
+  LostUpdate,  ///< Several threads each read one cell and write it back.
+  Other,
+};
 
-/// Says that the kernel ignores an index along which the launch has several threads or blocks; empty if it does not.
-std::string unusedIndexText(const Launch& launch);
+/// Says how to fix a race in an array.
+std::string raceHint(const Launch& launch, const Array& array, const Conflict& conflict, RacePattern pattern);
 
 }  // namespace warpwalk::analysis

@@ -1,16 +1,23 @@
-#include "analysis/races/races.hpp"
-
+#include <unordered_map>
 #include <utility>
 
+#include "analysis/observer_list.hpp"
+#include "analysis/races/conflicts.hpp"
+#include "analysis/races/shadow.hpp"
+#include "analysis/running_blocks.hpp"
 #include "analysis/written_buffers.hpp"
 
 namespace warpwalk::analysis {
 namespace {
 
-/// Of one usage on one cell, where fences can order any of them and leave the others.
-constexpr uint32_t kMostFootprints = 128;
+/// A thread's code has room for no more warps than this, so a larger launch is not checked for races.
+constexpr uint64_t kMostWarpsForRaces = uint64_t{1} << 24;
 
-/// `v[i] += v[j]` does not wait for a flag, however volatile it is.
+/// The most unordered accesses of one class that a cell remembers, where any one of them could be ordered separately.
+constexpr uint32_t kMostUnorderedRecords = 128;
+
+/// Whether a load is part of a statement that also makes a volatile store, such as `v[i] += v[j]`. That load does not
+/// wait for a flag, however volatile it is.
 bool readsToWriteBack(const Program& program, uint32_t load) {
   for (uint32_t next = load + 1; next < program.sites.size(); ++next) {
     const Site& site = program.sites[next];
@@ -20,237 +27,397 @@ bool readsToWriteBack(const Program& program, uint32_t load) {
   return false;
 }
 
-/// Cooperative groups join warps with flags of their own, and count on a shuffle to pass that order on to the lanes.
-std::vector<bool> sitesThatOrderThemselves(const Program& program) {
+/// Returns, for each site, whether it is in a library call that synchronises by itself. Cooperative groups order warps
+/// with flags of their own, and count on a shuffle to pass that order on to the lanes, which this check would not
+/// accept.
+std::vector<bool> selfSynchronisingSitesOf(const Program& program) {
   std::set<SourceLine> calls;
   for (const Site& site : program.sites) {
     if (site.library && site.releases) calls.insert(site.line);
   }
-  std::vector<bool> trusted;
-  for (const Site& site : program.sites) trusted.push_back(site.library && calls.contains(site.line));
-  return trusted;
+
+  std::vector<bool> result;
+  for (const Site& site : program.sites) result.push_back(site.library && calls.contains(site.line));
+  return result;
 }
 
-Usage usageAt(const Program& program, uint32_t index) {
+AccessClass accessClassAt(const Program& program, uint32_t index) {
   const Site& site = program.sites[index];
   const bool reads = site.kind == SiteKind::Load;
-  if (!site.synchronising) return reads ? Usage::Read : Usage::Write;
-  if (!site.onlyVolatile) return reads ? Usage::AtomicRead : Usage::AtomicWrite;
-  return !reads ? Usage::VolatileWrite : readsToWriteBack(program, index) ? Usage::Read : Usage::VolatileRead;
+  if (!site.synchronising) return reads ? AccessClass::Read : AccessClass::Write;
+  if (!site.onlyVolatile) return reads ? AccessClass::AtomicRead : AccessClass::AtomicWrite;
+  if (!reads) return AccessClass::VolatileWrite;
+  return readsToWriteBack(program, index) ? AccessClass::Read : AccessClass::VolatileRead;
 }
 
-}  // namespace
+/// Returns how many of the next `lanesLeft` lanes can be checked as one group of cells. That is the largest power of
+/// two to which both the first thread and its element are aligned.
+uint32_t groupableLanes(uint32_t thread, uint64_t element, uint32_t lanesLeft) {
+  return 1U << std::countr_zero(thread | element | std::bit_floor(lanesLeft));
+}
 
-Races::Races(const Launch& launch, const MemoryMap& map, uint64_t shadowBytes)
-    : Observer(launch, map),
-      codes_(launch),
-      trusted_(sitesThatOrderThemselves(launch.program)),
-      possiblyWritten_(possiblyWrittenArrays(launch, map)),
-      room_(static_cast<int64_t>(shadowBytes)),
-      blocks_(launch),
-      conflicts_(launch, map) {
-  const Program& program = launch.program;
+/// Finds data races: accesses to the same bytes that happens-before does not order. docs/mistakes.md has the rules.
+///
+/// Each access is compared with the earlier ones that its cells' shadow memory remembers, and is then added to those.
+class RaceCheck final : public Observer {
+ public:
+  explicit RaceCheck(const ObserverContext& context);
+
+  void consume(const EventLog& batch) override;
+  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  [[nodiscard]] bool suspects(uint32_t block) const override { return conflicts_.involves(block); }
+
+ private:
+  struct PendingKey {
+    uint64_t address;
+    uint32_t firstSite;
+    uint32_t secondSite;
+
+    auto operator<=>(const PendingKey&) const = default;
+  };
+
+  /// The state of global memory, or of one block's shared memory.
+  struct Region {
+    std::vector<ShadowMemory> shadows;         ///< By the map's slot, or by the index of a shared array.
+    std::unordered_map<uint64_t, Flag> flags;  ///< By address.
+    /// Conflicts between synchronising accesses, which are no race if their address later turns out to be a flag.
+    std::map<PendingKey, Conflict> pending;
+  };
+
+  struct Block {
+    Block(const Launch& launch, ThreadCodes codes, uint32_t index) : ordering(launch, codes, index) {}
+
+    BlockOrdering ordering;
+    Region shared;
+  };
+
+  /// The access that is being checked. It is one lane's, but in a group of cells it also stands for the next lanes'.
+  struct Access {
+    BlockOrdering& ordering;
+    Region& region;
+    ShadowMemory& shadow;
+    bool shared;
+    AccessRecord record;
+    uint32_t thread = 0;  ///< The thread's index in its block.
+    uint64_t address = 0;
+    const Flag* flag = nullptr;  ///< The flag at that address, if there is one.
+
+    /// Whether nothing can race with an earlier record any more. In shared memory, that holds for a record from before
+    /// the latest barrier, and for one that another block left behind.
+    [[nodiscard]] bool hasExpired(AccessRecord earlier) const {
+      return shared && (!ordering.isOwn(earlier.epoch) || ordering.isBeforeBarrier(earlier.epoch));
+    }
+  };
+
+  /// The records in one list that have the same class as the access being checked, and are not ordered before it.
+  struct UnorderedPeers {
+    uint32_t count = 0;
+    uint32_t firstThread = 0;    ///< The code of the first one's thread.
+    uint32_t differingBits = 0;  ///< The bits in which the others' codes differ from that.
+    uint32_t lastIndex = 0;      ///< Where the last one is in the list.
+
+    void add(uint32_t code, uint32_t index) {
+      if (count == 0) firstThread = code;
+      ++count;
+      differingBits |= firstThread ^ code;
+      lastIndex = index;
+    }
+  };
+
+  Region& sharedRegionOf(Block& block);
+  /// Whether an access to the buffer in this slot needs checking.
+  bool mayRaceInBuffer(uint64_t slot, AccessClass accessClass);
+  void checkRun(Block& block, const Event& event, const AccessRun& run);
+  /// Checks the group of cells at `offset`. `values` and `pitch` are as for ShadowMemory::Page::store.
+  void checkGroup(const Access& access, ShadowMemory::Page& page, uint64_t offset, const uint8_t* values, size_t pitch);
+  /// Compares an access with each record of one list, drops the records that it makes redundant, and adds its own.
+  void checkList(const Access& access, ShadowMemory::Page& page, uint64_t offset, bool changesValue);
+  /// Returns how many unordered records of one class a list needs to keep, counting that of the thread with this code.
+  [[nodiscard]] uint32_t mostPeersToKeep(const UnorderedPeers& peers, uint32_t code) const;
+  void addConflict(const Access& access, AccessRecord earlier, AccessRecord own, uint64_t offset, ConflictKind kind);
+  /// Acquires from, or releases to, the flag that a volatile or atomic access is to.
+  void synchronise(const Access& access, const Site& site);
+  /// Reports the pending conflicts whose address never became a flag.
+  void resolvePending(const Region& region);
+
+  ThreadCodes codes_;
+  std::vector<bool> selfSynchronising_;     ///< For each site. Two such sites never race with each other.
+  std::vector<AccessClass> accessClasses_;  ///< For each site.
+  std::vector<bool> possiblyWritten_;       ///< For each slot of the map.
+  bool hasReleases_ = false;                ///< Whether the kernel has a fence, or an access with release semantics.
+  bool hasSyncWarp_ = false;
+  bool complete_ = true;  ///< Whether every access has been checked so far.
+  int64_t shadowBudget_;  ///< The bytes that shadow memory may still take.
+  uint32_t flagCount_ = 0;
+  Region global_;
+  RunningBlocks<Block> blocks_;
+  std::vector<std::vector<ShadowMemory>> spareShadows_;  ///< The shadow memory of blocks that have ended, for reuse.
+  Conflicts conflicts_;
+};
+
+RaceCheck::RaceCheck(const ObserverContext& context)
+    : Observer(context),
+      codes_(context.launch),
+      selfSynchronising_(selfSynchronisingSitesOf(context.launch.program)),
+      possiblyWritten_(possiblyWrittenArrays(context.launch, context.map)),
+      shadowBudget_(static_cast<int64_t>(
+          std::max(context.options.shadowBytes, context.options.sizeLimits.memoryBytes.value_or(0)))),
+      blocks_(context.launch),
+      conflicts_(context.launch, context.map) {
+  const Program& program = launch().program;
   for (uint32_t index = 0; index < program.sites.size(); ++index) {
     const Site& site = program.sites[index];
-    usages_.push_back(usageAt(program, index));
-    releases_ = releases_ || site.kind == SiteKind::Fence || site.releases;
-    syncsWarps_ = syncsWarps_ || site.isSyncWarp();
+    accessClasses_.push_back(accessClassAt(program, index));
+    hasReleases_ = hasReleases_ || site.kind == SiteKind::Fence || site.releases;
+    hasSyncWarp_ = hasSyncWarp_ || site.isSyncWarp();
   }
-  for (const uint64_t range : map.ranges()) buffers_.shadows.emplace_back(map.placements()[range].size, room_);
+  for (const uint64_t range : map().ranges()) {
+    global_.shadows.emplace_back(map().placements()[range].size, shadowBudget_);
+  }
 }
 
-void Races::consume(const EventLog& batch) {
+void RaceCheck::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
     Block& block = blocks_.of(event.block, launch(), codes_, event.block);
     block.ordering.follow(batch, event);
-    if (site.isAccess()) batch.forEachRun(event, site.bytes, [&](const AccessRun& run) { access(block, event, run); });
+    if (site.isAccess()) {
+      batch.forEachRun(event, site.bytes, [&](const AccessRun& run) { checkRun(block, event, run); });
+    }
     if (!site.endsThread()) continue;
+
     blocks_.endThreads(event, [this](Block& ended) {
-      settleDoubts(ended.shared);
+      resolvePending(ended.shared);
       if (!ended.shared.shadows.empty()) spareShadows_.push_back(std::move(ended.shared.shadows));
     });
   }
 }
 
-Races::Region& Races::sharedRegionOf(Block& block) {
-  std::vector<Shadow>& shadows = block.shared.shadows;
+RaceCheck::Region& RaceCheck::sharedRegionOf(Block& block) {
+  std::vector<ShadowMemory>& shadows = block.shared.shadows;
   if (!shadows.empty()) return block.shared;
-  // Another block's footprints need not be wiped, since each names its block.
+
+  // Another block's records need not be wiped, since each names its block.
   if (!spareShadows_.empty()) {
     shadows = std::move(spareShadows_.back());
     spareShadows_.pop_back();
   }
   for (uint32_t index = size32(shadows); index < launch().program.sharedArrays.size(); ++index) {
-    shadows.emplace_back(map().placements()[rangeOf(Space::Shared, index)].size, room_);
+    shadows.emplace_back(map().placements()[rangeOf(Space::Shared, index)].size, shadowBudget_);
   }
   return block.shared;
 }
 
-void Races::access(Block& block, const Event& event, const AccessRun& run) {
+bool RaceCheck::mayRaceInBuffer(uint64_t slot, AccessClass accessClass) {
+  // Reads of a buffer that nothing writes cannot race, and most reads are of that kind.
+  if (possiblyWritten_[slot]) return true;
+  if (!isWriting(accessClass)) return false;
+
+  // The analysis missed this write, as it does if a pointer is put together from narrower loads. The earlier reads of
+  // the buffer have gone unchecked.
+  possiblyWritten_[slot] = true;
+  complete_ = false;
+  return true;
+}
+
+void RaceCheck::checkRun(Block& block, const Event& event, const AccessRun& run) {
   const Site& site = siteOf(event);
-  const Usage usage = usages_[event.site];
-  const bool shared = spaceOf(run.address()) == Space::Shared;
+  const AccessClass accessClass = accessClasses_[event.site];
+  const Space space = spaceOf(run.address());
+  if (space == Space::Constant) return;
+  const bool shared = space == Space::Shared;
   const uint64_t array = shared ? arrayIndexOf(run.address()) : map().slotOf(rangeOf(run.address()));
-  if (spaceOf(run.address()) == Space::Constant) return;
-  // Reads of a buffer that nothing writes cannot race, and most reads are such.
-  if (!shared && !possiblyWritten_[array]) {
-    if (!isWriting(usage)) return;
-    // As through a pointer that was put together from narrower loads.
-    possiblyWritten_[array] = true;
-    complete_ = false;
-  }
-  // A library's own kernels are not the user's to mend.
+  if (!shared && !mayRaceInBuffer(array, accessClass)) return;
+
+  // If only barriers order accesses, what holds for one lane of a warp holds for all. Consecutive lanes can then be
+  // checked as a group, and two readers of one address stand for any number.
+  const bool lanesAreAlike = !hasReleases_ && !hasSyncWarp_;
+  const bool groupsLanes = lanesAreAlike && run.stride != 0;
+  const bool isBroadcast = lanesAreAlike && run.stride == 0 && accessClass == AccessClass::Read;
+  const uint32_t count = isBroadcast ? std::min(run.count, 2U) : run.count;
+
+  // A library's own kernels have no lines, and are not the user's to fix.
   const bool checked = site.line.line != 0;
-  // With only barriers to order them, what holds for one lane of a warp holds for all, and two readers stand for many.
-  const bool alike = !releases_ && !syncsWarps_;
-  const uint32_t count = alike && run.stride == 0 && usage == Usage::Read ? std::min(run.count, 2U) : run.count;
   const size_t pitch = event.columns * sizeof(uint64_t);
-  Region& region = shared ? sharedRegionOf(block) : buffers_;
-  Visit visit{block.ordering,
-              region,
-              region.shadows[array],
-              shared,
-              {{0, block.ordering.now()}, event.site & Footprint::kSiteMask, usage}};
+  Region& region = shared ? sharedRegionOf(block) : global_;
+  Access access{.ordering = block.ordering,
+                .region = region,
+                .shadow = region.shadows[array],
+                .shared = shared,
+                .record = {{0, block.ordering.now()}, event.site & AccessRecord::kSiteMask, accessClass}};
+
   for (uint32_t done = 0; done < count;) {
+    // Move on to the first lane that is not done.
     const ThreadId id = event.threadOf(run.lane + done);
-    visit.footprint.stamp.thread = codes_.codeOf(id);
-    visit.thread = id.thread;
-    visit.address = run.address(done);
-    if (releases_) {
-      const auto flag = region.flags.find(visit.address);
-      visit.flag = flag != region.flags.end() ? &flag->second : nullptr;
+    access.record.epoch.thread = codes_.codeOf(id);
+    access.thread = id.thread;
+    access.address = run.address(done);
+    if (hasReleases_) {
+      const auto flag = region.flags.find(access.address);
+      access.flag = flag != region.flags.end() ? &flag->second : nullptr;
     }
-    const auto offset = static_cast<uint64_t>(offsetOf(visit.address));
+
+    // The page decides how many lanes go together, since earlier accesses may have made its groups smaller.
+    const auto offset = static_cast<uint64_t>(offsetOf(access.address));
     const uint64_t element = offset >> std::countr_zero(site.bytes);
-    const uint32_t lanes =
-        alike && run.stride != 0 ? 1U << std::countr_zero(id.thread | element | std::bit_floor(count - done)) : 1;
-    Shadow::Page* page = checked ? visit.shadow.pageAt(offset, site.bytes, lanes) : nullptr;
+    const uint32_t lanes = groupsLanes ? groupableLanes(id.thread, element, count - done) : 1;
+    ShadowMemory::Page* page = checked ? access.shadow.pageAt(offset, site.bytes, lanes) : nullptr;
     if (checked && page == nullptr) complete_ = false;
     const auto* values = reinterpret_cast<const uint8_t*>(&run.words[kValueColumn]) + done * pitch;
-    done += page != nullptr ? page->stripeCells() : 1;
+    done += page != nullptr ? page->groupCells() : 1;
+
+    // An access that is wider than the page's cells is checked one cell at a time.
     for (uint32_t part = 0; page != nullptr && part < site.bytes; part += page->cellBytes()) {
-      visitStripe(visit, *page, offset + part, values + part, pitch);
+      checkGroup(access, *page, offset + part, values + part, pitch);
     }
-    if (releases_ && usage != Usage::Read && usage != Usage::Write) synchronise(visit, site);
+    if (hasReleases_ && isSynchronising(accessClass)) synchronise(access, site);
   }
 }
 
-void Races::visitStripe(const Visit& visit, Shadow::Page& page, uint64_t offset, const uint8_t* values, size_t pitch) {
-  const uint32_t cells = page.stripeCells();
-  const LaneMask changed = isPlainStore(visit.footprint.usage) ? page.store(offset, values, pitch) : 0;
-  const auto isLiveStore = [&](Footprint earlier) {
-    return earlier.stamp.time != 0 && isPlainStore(earlier.usage) && !visit.hasOutlived(earlier);
+void RaceCheck::checkGroup(const Access& access, ShadowMemory::Page& page, uint64_t offset, const uint8_t* values,
+                           size_t pitch) {
+  const uint32_t cells = page.groupCells();
+  const LaneMask changed = isPlainStore(access.record.accessClass) ? page.store(offset, values, pitch) : 0;
+  const bool cellsAreAlike = changed == 0 || changed == kAllLanes >> (kWarpSize - cells);
+  const auto isLiveStore = [&](AccessRecord earlier) {
+    return earlier.epoch.time != 0 && isPlainStore(earlier.accessClass) && !access.hasExpired(earlier);
   };
-  if (changed == 0 || changed == kAllLanes >> (kWarpSize - cells) ||
-      std::ranges::none_of(page.footprintsAt(offset), isLiveStore)) {
-    return visitList(visit, page, offset, changed != 0);
+  if (cellsAreAlike || std::ranges::none_of(page.recordsAt(offset), isLiveStore)) {
+    return checkList(access, page, offset, changed != 0);
   }
-  // An earlier store is outdated in only some of the cells, so each needs a list of its own.
-  if (visit.shadow.pageAt(offset, page.cellBytes(), 1) == nullptr) {
+
+  // An earlier store becomes outdated in only some of the cells, so each cell needs a list of its own.
+  if (access.shadow.pageAt(offset, page.cellBytes(), 1) == nullptr) {
     complete_ = false;
     return;
   }
-  Visit next = visit;
-  for (uint32_t cell = 0; cell < cells; ++cell, ++next.thread, ++next.footprint.stamp.thread) {
-    visitList(next, page, offset + uint64_t{cell} * page.cellBytes(), hasLane(changed, cell));
+  Access next = access;
+  for (uint32_t cell = 0; cell < cells; ++cell) {
+    checkList(next, page, offset + uint64_t{cell} * page.cellBytes(), hasLane(changed, cell));
+    ++next.thread;
+    ++next.record.epoch.thread;
   }
 }
 
-void Races::visitList(const Visit& visit, Shadow::Page& page, uint64_t offset, bool changes) {
-  const Footprint& own = visit.footprint;
-  std::span<Footprint> list = page.footprintsAt(offset);
+uint32_t RaceCheck::mostPeersToKeep(const UnorderedPeers& peers, uint32_t code) const {
+  // A fence can order any one record and leave the others, and so can __syncwarp if they are all of one warp.
+  if (hasReleases_) return kMostUnorderedRecords;
+  const uint32_t differingBits = peers.differingBits | (peers.firstThread ^ code);
+  if (hasSyncWarp_ && codes_.distanceOf(differingBits) == ThreadCodes::Distance::Warp) return kMostUnorderedRecords;
+
+  // Barriers order whole blocks. So whatever follows the two peers that are farthest apart follows all the others too.
+  return 2;
+}
+
+void RaceCheck::checkList(const Access& access, ShadowMemory::Page& page, uint64_t offset, bool changesValue) {
+  const AccessRecord& own = access.record;
+  std::span<AccessRecord> list = page.recordsAt(offset);
+
+  // Go through the list, and move the records that are still needed to its front.
   uint32_t kept = 0;
-  // The unordered accesses of the same usage: how many, the first one's thread, and the bits in which the others'
-  // differ.
-  uint32_t peers = 0;
-  uint32_t firstPeer = 0;
-  uint32_t spread = 0;
-  uint32_t lastPeerAt = 0;
-  for (Footprint earlier : list) {
-    if (earlier.stamp.time == 0) break;
-    if (visit.hasOutlived(earlier)) continue;
-    const bool ordered = visit.ordering.precedes(earlier.stamp, visit.thread, visit.flag);
-    const bool overwritten = changes && isPlainStore(earlier.usage);
-    // Whatever races with a store from two values ago also races with one since, or has been reported with it.
+  UnorderedPeers peers;
+  for (AccessRecord earlier : list) {
+    if (earlier.epoch.time == 0) break;
+    if (access.hasExpired(earlier)) continue;
+
+    // Whatever races with a store from two values ago also races with a later store, or has been reported with it.
+    const bool overwritten = changesValue && isPlainStore(earlier.accessClass);
     if (overwritten && earlier.outdated) continue;
-    if (!ordered && (isWriting(own.usage) || isWriting(earlier.usage)) &&
-        !(isAtomic(own.usage) && isAtomic(earlier.usage))) {
-      const bool harmless = isPlainStore(own.usage) && isPlainStore(earlier.usage) && !changes && !earlier.outdated;
-      for (uint32_t cell = 0; cell < page.stripeCells(); ++cell) {
-        noteConflict(visit, earlier.inCell(cell), own.inCell(cell), offset + uint64_t{cell} * page.cellBytes(),
-                     harmless);
+
+    const bool ordered = access.ordering.precedes(earlier.epoch, access.thread, access.flag);
+    if (!ordered && canRace(own.accessClass, earlier.accessClass)) {
+      const bool bothStore = isPlainStore(own.accessClass) && isPlainStore(earlier.accessClass);
+      const bool sameValue = bothStore && !changesValue && !earlier.outdated;
+      for (uint32_t cell = 0; cell < page.groupCells(); ++cell) {
+        addConflict(access, earlier.inCell(cell), own.inCell(cell), offset + uint64_t{cell} * page.cellBytes(),
+                    sameValue ? ConflictKind::DuplicateWrite : ConflictKind::Race);
       }
     }
+
+    // This access takes the place of those of its own class that happen before it.
     earlier.outdated = earlier.outdated || overwritten;
-    if (earlier.usage == own.usage && !earlier.outdated) {
+    if (earlier.accessClass == own.accessClass && !earlier.outdated) {
       if (ordered) continue;
-      if (peers++ == 0) firstPeer = earlier.stamp.thread;
-      spread |= firstPeer ^ earlier.stamp.thread;
-      lastPeerAt = kept;
+      peers.add(earlier.epoch.thread, kept);
     }
     list[kept++] = earlier;
   }
 
-  // Barriers order whole blocks. So whatever follows the two peers that are farthest apart follows all the others too.
-  const bool eachMatters = releases_ || (syncsWarps_ && codes_.distanceOf(spread | (firstPeer ^ own.stamp.thread)) ==
-                                                            ThreadCodes::Distance::Warp);
-  if (peers < (eachMatters ? kMostFootprints : 2)) {
-    if (kept == list.size() && !visit.shadow.deepen(page)) {
+  // Append this access. If the list has enough of its class, it replaces one only if its thread is farther away.
+  if (peers.count < mostPeersToKeep(peers, own.epoch.thread)) {
+    if (kept == list.size() && !access.shadow.growLists(page)) {
       complete_ = false;
       return;
     }
-    list = page.footprintsAt(offset);
+    list = page.recordsAt(offset);
     list[kept++] = own;
-  } else if (codes_.distanceOf(firstPeer ^ own.stamp.thread) > codes_.distanceOf(spread)) {
-    list[lastPeerAt] = own;
+  } else if (codes_.distanceOf(peers.firstThread ^ own.epoch.thread) > codes_.distanceOf(peers.differingBits)) {
+    list[peers.lastIndex] = own;
   }
-  if (kept < list.size()) list[kept].stamp.time = 0;
+  if (kept < list.size()) list[kept].epoch.time = 0;
 }
 
-void Races::noteConflict(const Visit& visit, Footprint earlier, Footprint own, uint64_t offset, bool harmless) {
-  if (trusted_[earlier.site] && trusted_[own.site]) return;
-  const auto deedOf = [&](Footprint footprint) {
-    const uint64_t start = offset - offset % launch().program.sites[footprint.site].bytes;
-    return ThreadAtSite{codes_.threadOf(footprint.stamp.thread), footprint.site,
-                        visit.address - offsetOf(visit.address) + start};
+void RaceCheck::addConflict(const Access& access, AccessRecord earlier, AccessRecord own, uint64_t offset,
+                            ConflictKind kind) {
+  if (selfSynchronising_[earlier.site] && selfSynchronising_[own.site]) return;
+
+  // A record has no address, but its access was aligned to its size and covers this cell.
+  const uint64_t arrayBase = access.address - offsetOf(access.address);
+  const auto locate = [&](AccessRecord each) {
+    const uint64_t start = offset - offset % siteAt(each.site).bytes;
+    return ThreadAtSite{codes_.threadOf(each.epoch.thread), each.site, arrayBase + start};
   };
-  Conflict conflict{deedOf(earlier), deedOf(own), codes_.distanceOf(earlier.stamp.thread ^ own.stamp.thread)};
+  Conflict conflict{locate(earlier), locate(own), codes_.distanceOf(earlier.epoch.thread ^ own.epoch.thread)};
   if (std::tie(conflict.second.site, conflict.second.thread) < std::tie(conflict.first.site, conflict.first.thread)) {
     std::swap(conflict.first, conflict.second);
   }
-  const auto signals = [](Usage usage) { return usage != Usage::Read && usage != Usage::Write; };
-  const bool bothStore = isPlainStore(earlier.usage) && isPlainStore(own.usage);
-  if (!releases_ || !signals(earlier.usage) || !signals(own.usage) || bothStore) {
-    return conflicts_.add(conflict, harmless);
+
+  // Polling a flag while another thread sets it is no race, and an address may become a flag only later.
+  const bool bothSynchronise = isSynchronising(earlier.accessClass) && isSynchronising(own.accessClass);
+  const bool bothStore = isPlainStore(earlier.accessClass) && isPlainStore(own.accessClass);
+  const bool mayBeSignalling = hasReleases_ && bothSynchronise && !bothStore;
+  if (!mayBeSignalling) {
+    conflicts_.add(conflict, kind);
+  } else if (access.flag == nullptr) {
+    access.region.pending.try_emplace({access.address, conflict.first.site, conflict.second.site}, conflict);
   }
-  if (visit.flag != nullptr) return;
-  visit.region.doubts.try_emplace({visit.address, conflict.first.site, conflict.second.site}, conflict);
 }
 
-void Races::synchronise(const Visit& visit, const Site& site) {
-  BlockOrdering& ordering = visit.ordering;
-  if (site.kind != SiteKind::Store && visit.flag != nullptr) ordering.acquire(visit.thread, *visit.flag);
-  const bool releases = site.releases || ordering.hasFenced(visit.thread);
-  if (site.kind == SiteKind::Load || (!releases && visit.flag == nullptr)) return;
-  Flag& flag = visit.region.flags[visit.address];
+void RaceCheck::synchronise(const Access& access, const Site& site) {
+  BlockOrdering& ordering = access.ordering;
+  if (site.kind != SiteKind::Store && access.flag != nullptr) ordering.acquire(access.thread, *access.flag);
+  if (site.kind == SiteKind::Load) return;
+
+  // An address becomes a flag with the first write that releases something.
+  const bool releases = site.releases || ordering.hasFenced(access.thread);
+  if (!releases && access.flag == nullptr) return;
+  Flag& flag = access.region.flags[access.address];
   if (flag.number == 0) flag.number = ++flagCount_;
-  // An atomic passes on what the value before it stood for, and a store does not.
+
+  // An atomic passes on what earlier writes released, as in a release sequence. A store does not.
   if (site.kind == SiteKind::Store) flag = {flag.number};
-  if (releases) ordering.release(visit.thread, flag, site.releases);
+  if (releases) ordering.release(access.thread, flag, site.releases);
 }
 
-void Races::settleDoubts(const Region& region) {
-  for (const auto& [key, conflict] : region.doubts) {
-    if (!region.flags.contains(std::get<0>(key))) conflicts_.add(conflict, false);
+void RaceCheck::resolvePending(const Region& region) {
+  for (const auto& [key, conflict] : region.pending) {
+    if (!region.flags.contains(key.address)) conflicts_.add(conflict, ConflictKind::Race);
   }
 }
 
-void Races::finish(LaunchRecord& record, std::vector<Finding>& findings) {
-  // A launch that was stopped may not have come to the write that makes a flag.
-  if (record.end == RunEnd::Finished) settleDoubts(buffers_);
+void RaceCheck::finish(LaunchRecord& record, std::vector<Finding>& findings) {
+  // A launch that was stopped may not have reached the write that makes an address a flag.
+  if (record.end == RunEnd::Finished) resolvePending(global_);
   record.racesChecked = complete_;
   conflicts_.report(findings);
+}
+
+}  // namespace
+
+std::unique_ptr<Observer> makeRaceCheck(const ObserverContext& context) {
+  const uint64_t warps = context.launch.grid.volume() * context.launch.warpsPerBlock();
+  if (!context.options.checksCooperation || warps > kMostWarpsForRaces) return nullptr;
+  return std::make_unique<RaceCheck>(context);
 }
 
 }  // namespace warpwalk::analysis

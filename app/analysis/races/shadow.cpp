@@ -2,21 +2,22 @@
 
 namespace warpwalk::analysis {
 
-static_assert(sizeof(Footprint) == 12);
+static_assert(sizeof(AccessRecord) == 12);
 
-Shadow::Page::Page(uint32_t bytes, uint32_t cellBytes, uint32_t stripeCells)
+ShadowMemory::Page::Page(uint32_t bytes, uint32_t cellBytes, uint32_t groupCells)
     : bytes_(bytes),
       cellBytes_(cellBytes),
-      stripeCells_(stripeCells),
-      stripeShift_(std::countr_zero(cellBytes * stripeCells)),
-      footprints_(divideRoundingUp(bytes, cellBytes * stripeCells)) {}
+      groupCells_(groupCells),
+      groupShift_(std::countr_zero(cellBytes * groupCells)),
+      records_(divideRoundingUp(bytes, cellBytes * groupCells)) {}
 
-LaneMask Shadow::Page::store(uint64_t offset, const uint8_t* values, size_t pitch) {
+LaneMask ShadowMemory::Page::store(uint64_t offset, const uint8_t* values, size_t pitch) {
   if (values_.empty()) values_.resize(bytes_);
+
   const auto storeCells = [&](size_t bytes) {
     LaneMask changed = 0;
     uint8_t* latest = &values_[offset % kPageBytes];
-    for (uint32_t cell = 0, cells = stripeCells_; cell < cells; ++cell, latest += bytes, values += pitch) {
+    for (uint32_t cell = 0, cells = groupCells_; cell < cells; ++cell, latest += bytes, values += pitch) {
       changed |= LaneMask{std::memcmp(latest, values, bytes) != 0} << cell;
       std::memcpy(latest, values, bytes);
     }
@@ -26,24 +27,27 @@ LaneMask Shadow::Page::store(uint64_t offset, const uint8_t* values, size_t pitc
   return cellBytes_ == 4 ? storeCells(4) : storeCells(cellBytes_);
 }
 
-void Shadow::Page::reshape(uint32_t cellBytes, uint32_t stripeCells, uint32_t depth) {
-  const uint32_t stripeBytes = cellBytes * stripeCells;
-  std::vector<Footprint> footprints(size_t{divideRoundingUp(bytes_, stripeBytes)} * depth);
-  for (uint32_t offset = 0, first = 0; offset < bytes_; offset += stripeBytes, first += depth) {
-    const uint32_t cell = offset / cellBytes_ % stripeCells_;
-    std::ranges::transform(footprintsAt(offset), &footprints[first], [&](Footprint each) { return each.inCell(cell); });
+void ShadowMemory::Page::reshape(uint32_t cellBytes, uint32_t groupCells, uint32_t capacity) {
+  const uint32_t groupBytes = cellBytes * groupCells;
+  std::vector<AccessRecord> records(size_t{divideRoundingUp(bytes_, groupBytes)} * capacity);
+
+  // Each new list is a copy of the old one that covered its first cell.
+  for (uint32_t offset = 0, first = 0; offset < bytes_; offset += groupBytes, first += capacity) {
+    const uint32_t cell = offset / cellBytes_ % groupCells_;
+    std::ranges::transform(recordsAt(offset), &records[first], [&](AccessRecord each) { return each.inCell(cell); });
   }
-  footprints_ = std::move(footprints);
+
+  records_ = std::move(records);
   cellBytes_ = cellBytes;
-  stripeCells_ = stripeCells;
-  stripeShift_ = std::countr_zero(stripeBytes);
-  depth_ = depth;
+  groupCells_ = groupCells;
+  groupShift_ = std::countr_zero(groupBytes);
+  capacity_ = capacity;
 }
 
-std::unique_ptr<Shadow::Page>& Shadow::placeOfPage(uint64_t number) {
+std::unique_ptr<ShadowMemory::Page>& ShadowMemory::slotOfPage(uint64_t number) {
   if (pages_.empty()) firstPage_ = number;
   if (number < firstPage_) {
-    // It at least doubles, so that walking backwards through an array takes no longer than walking forwards.
+    // The table at least doubles, so that walking backwards through an array takes no longer than walking forwards.
     const uint64_t added = std::min<uint64_t>(firstPage_, std::max<uint64_t>(firstPage_ - number, pages_.size()));
     pages_.resize(pages_.size() + added);
     std::rotate(pages_.begin(), pages_.end() - static_cast<ptrdiff_t>(added), pages_.end());
@@ -53,29 +57,32 @@ std::unique_ptr<Shadow::Page>& Shadow::placeOfPage(uint64_t number) {
   return pages_[number - firstPage_];
 }
 
-Shadow::Page* Shadow::preparePage(uint64_t offset, uint32_t bytes, uint32_t lanes) {
-  std::unique_ptr<Page>& page = placeOfPage(offset / kPageBytes);
-  if (*room_ <= 0) return nullptr;
+ShadowMemory::Page* ShadowMemory::preparePage(uint64_t offset, uint32_t bytes, uint32_t lanes) {
+  std::unique_ptr<Page>& page = slotOfPage(offset / kPageBytes);
+  if (*budget_ <= 0) return nullptr;
+
+  // Cells can be grouped only where each lane takes exactly one.
   if (page != nullptr) {
-    reshape(*page, std::min(bytes, page->cellBytes()), bytes == page->cellBytes() ? lanes : 1, page->depth());
+    reshape(*page, std::min(bytes, page->cellBytes()), bytes == page->cellBytes() ? lanes : 1, page->capacity());
     return page.get();
   }
+
   constexpr uint64_t kWidestAccess = 32;
   page = std::make_unique<Page>(std::min<uint64_t>(alignUp(arrayBytes_, kWidestAccess), kPageBytes), bytes, lanes);
-  *room_ -= static_cast<int64_t>(page->footprintBytes() + kPageBytes);
+  *budget_ -= static_cast<int64_t>(page->recordBytes() + kPageBytes);
   return page.get();
 }
 
-bool Shadow::deepen(Page& page) {
-  if (*room_ <= 0) return false;
-  reshape(page, page.cellBytes(), page.stripeCells(), page.depth() + std::max(page.depth() / 2, 1U));
+bool ShadowMemory::growLists(Page& page) {
+  if (*budget_ <= 0) return false;
+  reshape(page, page.cellBytes(), page.groupCells(), page.capacity() + std::max(page.capacity() / 2, 1U));
   return true;
 }
 
-void Shadow::reshape(Page& page, uint32_t cellBytes, uint32_t stripeCells, uint32_t depth) {
-  *room_ += static_cast<int64_t>(page.footprintBytes());
-  page.reshape(cellBytes, stripeCells, depth);
-  *room_ -= static_cast<int64_t>(page.footprintBytes());
+void ShadowMemory::reshape(Page& page, uint32_t cellBytes, uint32_t groupCells, uint32_t capacity) {
+  *budget_ += static_cast<int64_t>(page.recordBytes());
+  page.reshape(cellBytes, groupCells, capacity);
+  *budget_ -= static_cast<int64_t>(page.recordBytes());
 }
 
 }  // namespace warpwalk::analysis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "analysis/observer.hpp"
+
+// Every check and count of a launch. Each is one source file, which shows nothing but its factory.
+namespace warpwalk::analysis {
+
+ObserverFactory makeBadAccessCheck;       ///< checks/bad_accesses.cpp
+ObserverFactory makeInitialisationCheck;  ///< checks/initialisation.cpp
+ObserverFactory makeProgressCheck;        ///< checks/progress.cpp
+ObserverFactory makeCostCounter;          ///< cost.cpp
+ObserverFactory makePrintOutput;          ///< print_output.cpp
+ObserverFactory makeRaceCheck;            ///< races/races.cpp
+ObserverFactory makeDivergenceCheck;      ///< checks/divergence.cpp
+ObserverFactory makeSpareThreadCheck;     ///< checks/spare_threads.cpp
+ObserverFactory makeTrafficCounter;       ///< traffic.cpp
+ObserverFactory makeEventKeeper;          ///< event_keeper.cpp
+
+/// Observers consume each batch, and finish, in this order. A check that can find an error belongs before the check for
+/// spare threads, which is silent after an error. The event keeper asks the others what they suspect, so it comes last.
+inline constexpr std::array kObserverFactories{
+    &makeBadAccessCheck, &makeInitialisationCheck, &makeProgressCheck,    &makeCostCounter,    &makePrintOutput,
+    &makeRaceCheck,      &makeDivergenceCheck,     &makeSpareThreadCheck, &makeTrafficCounter, &makeEventKeeper,
+};
+
+}  // namespace warpwalk::analysis

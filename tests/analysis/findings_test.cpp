@@ -45,12 +45,15 @@ TEST(Findings, AnOutputThatNothingWroteIsReported) {
 }
 
 TEST(Findings, AnOutputWithNoElementWrittenSaysSo) {
-  const auto messageFor = [](const char* length) {
-    return runSource("__global__ void k(int* out) { if (threadIdx.x > 100) out[0] = 1; }",
-                     {.grid = "1", .block = "32", .shapes = {{"out", length}}})
+  scratchFile("silent.cu", "__global__ void k(int* out) {}");
+  const std::string launchFile =
+      scratchFile("silent.toml", "source = 'silent.cu'\n[buffers]\nout = { fill = 'unset' }");
+  const auto messageFor = [&](const char* length) {
+    return run({.target = launchFile, .grid = "1", .block = "32", .shapes = {{"out", length}}})
         .findings.at(0)
         .message();
   };
+
   EXPECT_EQ(messageFor("10"), "No thread wrote any of the 10 elements of out. They are out[0] to out[9].");
   EXPECT_EQ(messageFor("1"), "No thread wrote the only element of out. It is out[0].");
 }

@@ -137,7 +137,7 @@ TEST(Editor, AsksBeforeAnEditIsLost) {
   };
   editAndLeave("Cancel");
   EXPECT_EQ(firstResult(window), 71);
-  EXPECT_THAT(window.session().place.current().request.editedSource, HasSubstr("71"));
+  EXPECT_THAT(window.session().place.current().request.editedSource.value(), HasSubstr("71"));
   editAndLeave("Save");
   EXPECT_THAT(readFile(path), HasSubstr("= 711;"));
   EXPECT_EQ(firstResult(window), 47);

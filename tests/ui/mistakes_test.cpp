@@ -68,7 +68,7 @@ TEST(OtherOrders, ShowDifferingResultsSideBySideAndOpenOne) {
   window.settle();
   window.click("Back to the usual order");
   window.settle();
-  EXPECT_EQ(window.session().walk.recording()->schedule, "");
+  EXPECT_EQ(window.session().walk.recording()->schedule, std::nullopt);
 }
 
 TEST(OtherOrders, CompareWhatAProgramPrintsButNotItsClock) {

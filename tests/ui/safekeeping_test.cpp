@@ -82,7 +82,7 @@ TEST_F(Safekeeping, AChangeThatTheWatcherHasNotSeenIsNotSavedOver) {
   const auto session = sessionOn(path);
   session->document.buffer.insert("// mine\n");
   scratchFile("quick.cu", kNewText);
-  EXPECT_THROW(session->saveSource(), Error);
+  EXPECT_THROW(saveSource(*session), Error);
   EXPECT_EQ(readFile(path), kNewText);
 }
 
@@ -147,7 +147,7 @@ TEST_F(Safekeeping, EditsOutliveTheirWindowUntilTheirOwnerDecides) {
            "// gr\xf6\xdf"
            "e, in Latin-1\n");
   const std::string edited = first->document.buffer.text();
-  EXPECT_FALSE(sessionOn(path)->offeredDraft) << "its window is still open";
+  EXPECT_FALSE(sessionOn(path)->navigator.offeredDraft) << "its window is still open";
   first.reset();
 
   for (const char* choice : {"Later", "Restore", "Discard them"}) {
@@ -171,7 +171,7 @@ TEST_F(Safekeeping, EditsComeBackByThemselvesOnlyOverTheSameFile) {
   EXPECT_EQ(session->document.buffer.text(), kNewText);
   session->navigator.restore(session->navigator.offeredDraft.value());
   EXPECT_THAT(session->document.buffer.text(), StartsWith("// mine"));
-  EXPECT_THROW(session->saveSource(), Error);
+  EXPECT_THROW(saveSource(*session), Error);
 }
 
 TEST_F(Safekeeping, TheFileMenuHasTheEditsOfOtherFiles) {

@@ -10,12 +10,10 @@ namespace {
 using replay::Replay;
 using replay::ThreadTrace;
 
-/// Adds the field, and the part of a field, that an access touched. They are read from MemoryMap::nameAt's name for
-/// the access, which has the form "points[3].x (bytes 0..1)".
-void addFieldAndPart(const std::string& name, Json& entry) {
-  const size_t bracket = std::min(name.find(" ("), name.size());
-  if (const size_t dot = name.find("]."); dot < bracket) entry["field"] = name.substr(dot + 2, bracket - dot - 2);
-  if (bracket < name.size()) entry["part"] = name.substr(bracket + 2, name.size() - bracket - 3);
+/// Adds the member of a struct, and the part of a value, that an access touched.
+void addFieldAndPart(const AccessName& name, Json& entry) {
+  if (name.field.starts_with('.')) entry["field"] = name.field.substr(1);
+  if (!name.part.empty()) entry["part"] = name.part;
 }
 
 /// Replays one thread and prints what it does as it goes, so that a long thread takes no more memory than a short one.
@@ -32,7 +30,7 @@ class ThreadPrinter {
       size_t nextAssignment = 0;
       for (uint32_t moment = 0; moment < moments; ++moment) printMoment(trace, moment, nextAssignment);
     };
-    return replay_.wholeTraceOf(thread_, printPiece).departed;
+    return replay_.wholeTraceOf(thread_, printPiece).mismatchesLog;
   }
 
  private:
@@ -110,12 +108,12 @@ class ThreadPrinter {
       const uint64_t address = words[kAddressColumn] + done;
       const std::array<uint64_t, 2> cellWords{address, loadBits(bytes + done, std::min(site.bytes - done, 8U))};
       const Value value = replay::valueOfAccess(replay_.program(), replay_.map(), event, cellWords.data());
-      const std::string name = replay_.map().nameAt(address, sizeOf(value.type));
+      const AccessName name = replay_.map().describeAccess(address, sizeOf(value.type));
       done += sizeOf(value.type);
 
       if (form_ == Form::Text) {
         const std::string outcome = skipped ? ": a bad access, skipped" : " = " + value.text();
-        printLine(site.line, fmt::format("{:6} {}{}", op, name, outcome));
+        printLine(site.line, fmt::format("{:6} {}{}", op, name.text(), outcome));
         continue;
       }
 
@@ -144,15 +142,15 @@ void printThreadAsJson(const Replay& replay, ThreadId thread) {
   fmt::print(R"({{"accesses":[)");
   ThreadPrinter(replay, thread, ThreadPrinter::Form::JsonAccesses).print();
   fmt::print(R"(],"variables":[)");
-  const bool departed = ThreadPrinter(replay, thread, ThreadPrinter::Form::JsonVariables).print();
-  fmt::print("],\"complete\":{}}}\n", !departed && !replay.record().truncated);
+  const bool mismatchesLog = ThreadPrinter(replay, thread, ThreadPrinter::Form::JsonVariables).print();
+  fmt::print("],\"complete\":{}}}\n", !mismatchesLog && !replay.record().truncated);
 }
 
 void printThreadAsText(const Replay& replay, ThreadId thread) {
   say("{}\n{} (warp {}, lane {})\n", launchText(replay.recording(), replay.launchIndex()),
       capitalised(replay.launch().nameOf(thread)), thread.thread / kWarpSize, thread.thread % kWarpSize);
-  const bool departed = ThreadPrinter(replay, thread, ThreadPrinter::Form::Text).print();
-  if (departed) say("Replay stops here: the interpreter computed something other than what was recorded.\n");
+  const bool mismatchesLog = ThreadPrinter(replay, thread, ThreadPrinter::Form::Text).print();
+  if (mismatchesLog) say("Replay stops here: the interpreter computed something other than what was recorded.\n");
   if (replay.record().truncated) say("The recording keeps no more of this thread.\n");
 }
 

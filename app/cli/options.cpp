@@ -263,6 +263,7 @@ void takeTargets(const Arguments& arguments, Invocation& invocation) {
   if (!arguments.targets.empty()) {
     request.target = arguments.targets[0];
     request.moreSources.assign(arguments.targets.begin() + 1, arguments.targets.end());
+    request.followMovedKernels();
   }
   if (invocation.exercise.empty()) return;
 

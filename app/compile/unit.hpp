@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/limits.hpp"
+#include "trace/device/limits.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::compile {

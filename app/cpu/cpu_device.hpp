@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/device.hpp"
+#include "trace/device/device.hpp"
 
 namespace warpwalk::cpu {
 

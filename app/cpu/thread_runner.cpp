@@ -37,7 +37,7 @@ uint64_t ThreadRunner::frameBits(uint32_t offset, uint32_t bytes) {
 const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& executed) {
   const Event& event = log_.events[events_[eventsTaken_]];
   if (event.site != operation.site) {
-    departed_ = true;
+    mismatchesLog_ = true;
     return nullptr;
   }
   executed.event = eventsTaken_++;
@@ -47,7 +47,7 @@ const uint64_t* ThreadRunner::takeEvent(const Operation& operation, Executed& ex
 
 void ThreadRunner::takeResults(const Operation& operation, Executed& executed) {
   const uint64_t* words = takeEvent(operation, executed);
-  if (departed_) return;
+  if (mismatchesLog_) return;
 
   // The results are the last columns of the event.
   const uint32_t columns = launch_.program.sites[operation.site].columns;
@@ -68,8 +68,8 @@ void ThreadRunner::access(const Operation& operation, Executed& executed) {
   const Site& site = launch_.program.sites.at(operation.site);
   const uint64_t address = map_.resolve(state_.addressOf(operation, lane_));
   const uint32_t valueCount = operation.op == Op::Store ? operation.inputCount - 1U : operation.resultCount;
-  departed_ = !site.isAccess() || valueCount * operation.type.bytes != site.bytes;
-  if (departed_) return;
+  mismatchesLog_ = !site.isAccess() || valueCount * operation.type.bytes != site.bytes;
+  if (mismatchesLog_) return;
 
   // A valid access to the thread's own memory has no event, and is really carried out.
   if (const auto offset = privateOffsetOf(site, address)) {
@@ -82,14 +82,14 @@ void ThreadRunner::access(const Operation& operation, Executed& executed) {
 
   // Any other access must have the logged address. A load or an atomic then receives the logged value.
   const uint64_t* words = takeEvent(operation, executed);
-  if (departed_) return;
-  departed_ = words[kAddressColumn] != address;
+  if (mismatchesLog_) return;
+  mismatchesLog_ = words[kAddressColumn] != address;
   if (operation.op != Op::Store) return state_.loadFrom(operation, lane_, &words[kValueColumn]);
 
   // A store must also have the logged value.
   std::array<uint64_t, 4> stored{};
   state_.storeTo(operation, lane_, stored.data());
-  if (std::memcmp(stored.data(), &words[kValueColumn], site.bytes) != 0) departed_ = true;
+  if (std::memcmp(stored.data(), &words[kValueColumn], site.bytes) != 0) mismatchesLog_ = true;
 }
 
 bool ThreadRunner::isTaken(const Operation& operation, const WarpState& state) const {
@@ -101,7 +101,7 @@ void ThreadRunner::jump(const Operation& operation, Executed& executed) {
   if (operation.site != kNone) takeEvent(operation, executed);
   if (executed.event != kNone) {
     const bool takenInLog = hasLane(log_.events[events_[executed.event]].flagged, lane_);
-    departed_ = taken != takenInLog;
+    mismatchesLog_ = taken != takenInLog;
   }
 
   if (taken && operation.target < pc_) ++passesSinceEvent_;
@@ -129,7 +129,7 @@ void ThreadRunner::execute(const Operation& operation, Executed& executed) {
       [[fallthrough]];
     case Op::LoadParameter: state_.accessOwnMemory(operation, laneBit(lane_)); break;
 
-    case Op::Pass:
+    case Op::LoopBackEdge:
       // A loop pass has an event only if the thread was stopped there.
       if (log_.events[events_[eventsTaken_]].site == operation.site) takeEvent(operation, executed);
       break;
@@ -151,12 +151,12 @@ void ThreadRunner::execute(const Operation& operation, Executed& executed) {
 }
 
 std::optional<ThreadRunner::Executed> ThreadRunner::next() {
-  while (eventsTaken_ < events_.size() && pc_ < code_.operations.size() && !departed_ &&
+  while (eventsTaken_ < events_.size() && pc_ < code_.operations.size() && !mismatchesLog_ &&
          passesSinceEvent_ < kMostSilentPasses) {
     const Operation& operation = code_.operations[pc_++];
     Executed executed{operation.instruction};
     execute(operation, executed);
-    if (operation.endsInstruction && !departed_) return executed;
+    if (operation.endsInstruction && !mismatchesLog_) return executed;
   }
   return std::nullopt;
 }
@@ -208,7 +208,7 @@ void ThreadRunner::speculate(const Operation& operation, UntakenPath& path, std:
 std::vector<ThreadRunner::AvoidedWrite> ThreadRunner::writesAvoidedBefore(uint32_t end) const {
   // A path also ends with the pass of its loop, because this jump did not decide what later passes do.
   const auto endsPath = [&](const Operation& operation) {
-    return operation.instruction >= end || operation.op == Op::Exit || operation.op == Op::Pass;
+    return operation.instruction >= end || operation.op == Op::Exit || operation.op == Op::LoopBackEdge;
   };
 
   std::vector<AvoidedWrite> writes;

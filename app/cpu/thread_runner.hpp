@@ -44,7 +44,7 @@ class ThreadRunner {
   /// Reads up to eight bytes of the thread's local memory. Returns 0 if they lie outside it.
   [[nodiscard]] uint64_t frameBits(uint32_t offset, uint32_t bytes);
   /// Whether the thread did something other than what was logged.
-  [[nodiscard]] bool departed() const { return departed_; }
+  [[nodiscard]] bool mismatchesLog() const { return mismatchesLog_; }
 
  private:
   /// A path that the thread did not take, which is executed on a copy of its state.
@@ -82,7 +82,7 @@ class ThreadRunner {
   uint32_t untakenPc_ = 0;  ///< Where the latest jump did not go.
   uint32_t eventsTaken_ = 0;
   uint64_t passesSinceEvent_ = 0;
-  bool departed_ = false;
+  bool mismatchesLog_ = false;
 };
 
 }  // namespace warpwalk::cpu

@@ -129,7 +129,7 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
       case Op::StoreFrame:
       case Op::LoadParameter: state_.accessOwnMemory(operation, lanes); break;
 
-      case Op::Pass:
+      case Op::LoopBackEdge:
         if (!countPass(operation, lanes, active)) return Turn::Ends;
         if (idlePolls_ >= kPollsBeforeYielding || warpPasses_ % kPassesBeforeYielding == 0) {
           idlePolls_ = 0;
@@ -142,7 +142,7 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
       case Op::Barrier: return pause(pc - 1, Status::AtBarrier, Turn::Continues);
       case Op::Collective: return pause(pc - 1, Status::AtCollective, Turn::Continues);
 
-      case Op::ReadMachine: readMachineRegister(operation, lanes); break;
+      case Op::ReadSpecialRegister: readMachineRegister(operation, lanes); break;
 
       case Op::Fence:
       case Op::Mark: {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cpu/cpu_device.hpp"
-#include "trace/gpu.hpp"
+#include "trace/device/gpu.hpp"
 
 namespace warpwalk::engine {
 

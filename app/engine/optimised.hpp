@@ -1,7 +1,7 @@
 #pragma once
 
 #include "setup/build.hpp"
-#include "trace/gpu.hpp"
+#include "trace/device/gpu.hpp"
 
 // The "plain" kernel is the one that a user would build: optimised, and with no instrumentation. It gives the times and
 // the register counts.

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "trace/card.hpp"
+#include "trace/device/card.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::gpu {

@@ -5,8 +5,8 @@
 
 #include "gpu/driver.hpp"
 #include "gpu/resident_memory.hpp"
-#include "trace/gpu.hpp"
-#include "trace/limits.hpp"
+#include "trace/device/gpu.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::gpu {
 

@@ -337,7 +337,7 @@ class Writer {
       log(instruction.site);
     }
 
-    if (instruction.op == Op::ReadMachine) {
+    if (instruction.op == Op::ReadSpecialRegister) {
       line("mov.u{} {}, {}", bitsOf(instruction.results[0]), nameOf(instruction.results[0]), instruction.mnemonic);
     } else {
       writePlain(instruction);
@@ -357,7 +357,7 @@ class Writer {
       case Op::LoadParameter:
         return writeTransfer(instruction, "", "", fmt::format("%arguments+{}", instruction.offset));
       case Op::Jump: return writeJump(instruction);
-      case Op::Pass: return writePass(instruction);
+      case Op::LoopBackEdge: return writePass(instruction);
       case Op::Exit: return writeStop(instruction);
       case Op::Mark:
         log(instruction.site);

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "trace/limits.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::gpu {
 namespace {

@@ -106,21 +106,21 @@ std::vector<Lesson> listLessons() {
   return lessons;
 }
 
-Outlook outlookOf(const std::string& target) {
+CoursePosition coursePositionOf(const std::string& target) {
   if (!isLesson(target)) return {};
   const std::vector<Lesson> lessons = lessonsIn(fileOfLesson(target).parent_path());
   const auto index = static_cast<size_t>(std::ranges::find(lessons, target, &Lesson::id) - lessons.begin());
 
-  Outlook outlook;
-  if (index > 0) outlook.previousId = lessons[index - 1].id;
+  CoursePosition position;
+  if (index > 0) position.previousId = lessons[index - 1].id;
   if (index + 1 < lessons.size()) {
-    outlook.nextId = lessons[index + 1].id;
-    outlook.nextTitle = lessons[index + 1].file.title;
+    position.nextId = lessons[index + 1].id;
+    position.nextTitle = lessons[index + 1].file.title;
   }
   for (size_t later = index + 1; later < lessons.size(); ++later) {
-    std::ranges::copy(lessons[later].file.introduces, std::back_inserter(outlook.laterPanels));
+    std::ranges::copy(lessons[later].file.introduces, std::back_inserter(position.laterPanels));
   }
-  return outlook;
+  return position;
 }
 
 std::vector<fs::path> savedLessonFolders() {

@@ -20,15 +20,15 @@ struct Lesson {
 std::vector<Lesson> listLessons();
 
 /// Where a lesson stands among those of its folder.
-struct Outlook {
+struct CoursePosition {
   std::string previousId;  ///< Empty for the first lesson.
   std::string nextId;      ///< Empty for the last lesson.
   std::string nextTitle;
   std::vector<Panel> laterPanels;  ///< The panels that later lessons introduce.
 };
 
-/// Returns an empty Outlook if the target is not a lesson's id.
-Outlook outlookOf(const std::string& target);
+/// Returns an empty CoursePosition if the target is not a lesson's id.
+CoursePosition coursePositionOf(const std::string& target);
 
 /// Returns the teachers' folders that are remembered between runs.
 std::vector<std::filesystem::path> savedLessonFolders();

@@ -7,7 +7,7 @@
 
 #include "lesson/views.hpp"
 #include "trace/cost.hpp"
-#include "trace/schedule.hpp"
+#include "trace/device/schedule.hpp"
 
 // The parts of a launch file that make it a lesson. docs/lessons.md describes their keys.
 namespace warpwalk::lesson {

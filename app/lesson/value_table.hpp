@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/limits.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::lesson {
 

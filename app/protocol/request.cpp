@@ -45,6 +45,8 @@ Request Request::following(const lesson::Setup& setup) const {
   return setup.schedule ? inOrder(request, setup.schedule) : request;
 }
 
+void Request::followMovedKernels() { changePaths(lesson::followMovedKernel); }
+
 void Request::changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change) {
   // A lesson's id has no dot, and its lesson may not be installed where the request is read.
   if (target.find('.') != target.npos) target = change(target);

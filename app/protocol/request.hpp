@@ -9,9 +9,9 @@
 
 #include "lesson/teaching.hpp"
 #include "source/source_scan.hpp"
-#include "trace/console.hpp"
-#include "trace/device.hpp"
-#include "trace/limits.hpp"
+#include "trace/device/console.hpp"
+#include "trace/device/device.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::protocol {
 
@@ -77,6 +77,9 @@ struct Request {
 
   /// Applies a change to each file and folder that the request names.
   void changePaths(const std::function<std::filesystem::path(const std::filesystem::path&)>& change);
+
+  /// Corrects the paths of lessons' kernels that are given as the first release had them, with no chapter's folder.
+  void followMovedKernels();
 
   bool operator==(const Request&) const = default;
 };

@@ -132,20 +132,15 @@ void Lowering::describeParameters(const FunctionPlan& plan) {
   // A description may be missing. A whole program passes its own arguments, and so can do without one.
   const bool described = plan.debug && plan.debug->parameters.size() == function.parameters.size();
 
-  for (size_t i = 0; i < function.parameters.size(); ++i) {
-    // The parameters of a device function are loaded in whole words, so they are padded to the largest word.
+  parameterOffsets_ = function.parameterOffsets();
+  program.parameterBytes = parameterOffsets_.back();
+  for (size_t i = 0; described && i < function.parameters.size(); ++i) {
     const Declaration& declaration = function.declarations[function.parameters[i]];
-    const uint64_t paddedBytes = function.entry ? declaration.bytes : alignUp(declaration.bytes, 8);
-    const uint32_t offset = alignUp(program.parameterBytes, declaration.alignment);
-    parameterOffsets_.push_back(offset);
-    program.parameterBytes = offset + static_cast<uint32_t>(paddedBytes);
-
-    if (!described) continue;
     for (Parameter parameter : plan.debug->parameters[i]) {
       if (uint64_t{parameter.offset} + sizeOf(parameter.type) > declaration.bytes) {
         fail("the PTX's debug information gives {} another size than its code does", parameter.name);
       }
-      parameter.offset += offset;
+      parameter.offset += parameterOffsets_[i];
       program.parameters.push_back(std::move(parameter));
     }
   }

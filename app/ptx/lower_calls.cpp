@@ -194,7 +194,7 @@ void Lowering::callRecursively(Instance& caller, Instance& callee, const CallPar
   const ProgramBuilder::Label returnLabel = builder_.newLabel();
   const uint32_t returnIndex = append(callee.returnLabels, returnLabel);
   builder_.copy(callee.returnSelector, Operand::ofInteger(returnIndex + 1));
-  builder_.emitQuiet({.op = Op::Pass}, {.kind = SiteKind::Stalled});
+  builder_.emitQuiet({.op = Op::LoopBackEdge}, {.kind = SiteKind::Stalled});
   builder_.mark(SiteKind::Call);
   builder_.jump(callee.entry);
 

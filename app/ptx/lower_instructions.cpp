@@ -180,7 +180,7 @@ void Lowering::lowerCompute(Instance& instance, const Statement& statement) {
   // Replay cannot read a clock or the like again, so the value is logged.
   const Term& source = arguments[1].terms[0];
   if (statement.is("mov") && isMachineRegister(source.name)) {
-    return builder_.emit({.op = Op::ReadMachine,
+    return builder_.emit({.op = Op::ReadSpecialRegister,
                           .mnemonic = source.name,
                           .results = {operandOf(instance, arguments[0].terms.at(0)).index()}},
                          {.kind = SiteKind::Opaque, .columns = 1});

@@ -122,7 +122,7 @@ void ProgramBuilder::beginLoop(bool library) {
 }
 
 void ProgramBuilder::endLoop(Label header) {
-  emitQuiet({.op = Op::Pass}, {.kind = SiteKind::Stalled});
+  emitQuiet({.op = Op::LoopBackEdge}, {.kind = SiteKind::Stalled});
   jump(header);
   loop_ = program_.loops[loop_].parent;
 }

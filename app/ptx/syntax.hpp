@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/basics.hpp"
 #include "trace/mnemonic.hpp"
 
 // A PTX module as it was written, with the names inside each function resolved.
@@ -105,6 +106,20 @@ struct Function {
   std::vector<Statement> body;
   /// The index in `body` of each label outside any inner braces. Debug information refers to these labels.
   std::map<std::string, uint32_t, std::less<>> labels;
+
+  /// Where each parameter is in a launch's arguments, followed by the end of the last one.
+  [[nodiscard]] std::vector<uint32_t> parameterOffsets() const {
+    std::vector<uint32_t> offsets;
+    uint32_t end = 0;
+    for (const uint32_t index : parameters) {
+      // The parameters of a device function are loaded in whole words, so they are padded to the largest word.
+      const Declaration& parameter = declarations[index];
+      offsets.push_back(alignUp(end, parameter.alignment));
+      end = offsets.back() + static_cast<uint32_t>(entry ? parameter.bytes : alignUp(parameter.bytes, 8));
+    }
+    offsets.push_back(end);
+    return offsets;
+  }
 };
 
 /// A whole module.

@@ -13,24 +13,24 @@ struct Occasion {
 };
 
 /// Returns the occasions in the thread's own order. Unless `pass` is kNone, only those in that pass of a loop count.
-std::vector<Occasion> occasionsOf(const Replay& replay, const ThreadAtSite& deed, uint32_t pass) {
-  const uint32_t lane = deed.thread.thread % kWarpSize;
+std::vector<Occasion> occasionsOf(const Replay& replay, const ThreadAtSite& where, uint32_t pass) {
+  const uint32_t lane = where.thread.thread % kWarpSize;
   const EventLog& log = replay.record().log;
   std::vector<Occasion> occasions;
   uint32_t barriers = 0;
   uint32_t warpSyncs = 0;
-  for (const uint32_t index : replay.timeline().eventsOf(deed.thread)) {
+  for (const uint32_t index : replay.timeline().eventsOf(where.thread)) {
     const Event& event = log.events[index];
     const Site& site = replay.program().sites[event.site];
     if (site.kind == SiteKind::Barrier) ++barriers;
     if (site.isSyncWarp()) ++warpSyncs;
 
-    if (event.site != deed.site) continue;
-    if (site.isAccess() && log.wordsOf(event, lane)[kAddressColumn] != deed.address) continue;
-    const uint32_t step = replay.timeline().stepOf(deed.thread, index);
+    if (event.site != where.site) continue;
+    if (site.isAccess() && log.wordsOf(event, lane)[kAddressColumn] != where.address) continue;
+    const uint32_t step = replay.timeline().stepOf(where.thread, index);
     if (pass != kNone && replay.timeline().steps()[step].pass != pass) continue;
 
-    Evidence::Act act{deed, step};
+    Evidence::Act act{where, step};
     if (site.isAccess() && site.kind != SiteKind::Atomic && !hasLane(event.flagged, lane)) {
       act.value = valueOfAccess(replay.program(), replay.map(), event, log.wordsOf(event, lane));
     }
@@ -53,8 +53,8 @@ std::optional<std::vector<Evidence::Act>> actsInOnePhase(const std::vector<Occas
 /// In a loop, only some of the times that two threads touch a cell race: those with no barrier between them. Returns
 /// two such acts, or else each thread's first.
 std::vector<Evidence::Act> racingActs(const std::vector<Occasion>& ours, const std::vector<Occasion>& theirs) {
-  const ThreadId one = ours[0].act.deed.thread;
-  const ThreadId other = theirs[0].act.deed.thread;
+  const ThreadId one = ours[0].act.where.thread;
+  const ThreadId other = theirs[0].act.where.thread;
   const bool sameBlock = one.block == other.block;
 
   // Within a warp, __syncwarp orders accesses too.
@@ -83,9 +83,9 @@ Evidence::Evidence(const Replay& replay, const Finding& finding) {
   const std::vector<Occasion> ours = occasionsOf(replay, finding.witnessAtSite(), finding.pass);
   acts = {ours.empty() ? Act{finding.witnessAtSite()} : ours[0].act};
 
-  if (!finding.rival || finding.rival->site >= replay.program().sites.size()) return;
-  const std::vector<Occasion> theirs = occasionsOf(replay, *finding.rival, kNone);
-  acts.push_back(theirs.empty() ? Act{*finding.rival} : theirs[0].act);
+  if (!finding.conflictingAccess || finding.conflictingAccess->site >= replay.program().sites.size()) return;
+  const std::vector<Occasion> theirs = occasionsOf(replay, *finding.conflictingAccess, kNone);
+  acts.push_back(theirs.empty() ? Act{*finding.conflictingAccess} : theirs[0].act);
   if (!ours.empty() && !theirs.empty()) acts = racingActs(ours, theirs);
 }
 

@@ -8,7 +8,7 @@ namespace warpwalk::replay {
 struct Evidence {
   /// What one of the finding's threads did, and where the replay shows it.
   struct Act {
-    ThreadAtSite deed;
+    ThreadAtSite where;
     std::optional<uint32_t> step;  ///< Absent if the thread's block was not kept.
     std::optional<Value> value;    ///< What a load read or a store wrote. Absent if the access was skipped.
   };
@@ -16,7 +16,7 @@ struct Evidence {
   Evidence() = default;
   Evidence(const Replay& replay, const Finding& finding);
 
-  std::vector<Act> acts;       ///< The act of the finding's witness, and then that of its rival if it has one.
+  std::vector<Act> acts;       ///< The act of the finding's witness, and then the conflicting access of a race.
   std::optional<CellId> cell;  ///< The cell that the finding is about, if the picture has it.
 };
 

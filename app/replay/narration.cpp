@@ -248,15 +248,17 @@ std::string describeStatement(const Replay& replay, uint32_t step) {
                      quotes ? " to " + formula.withNames : "");
 }
 
-std::string describeCollective(uint64_t threads, const std::string& mnemonic) {
-  if (mnemonic.starts_with("shfl")) {
+std::string describeCollective(uint64_t threads, WarpOperation operation) {
+  if (operation == WarpOperation::Shuffle) {
     return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
   }
-  if (mnemonic.starts_with("bar")) return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
-  if (mnemonic.starts_with("vote")) {
+  if (operation == WarpOperation::SyncWarp)
+    return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
+  if (operation == WarpOperation::Vote) {
     return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
   }
-  if (mnemonic.starts_with("activemask")) return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
+  if (operation == WarpOperation::ActiveMask)
+    return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
   return threadsDo(threads, "share") + " a value with the other lanes of the same warp.";
 }
 
@@ -265,7 +267,7 @@ std::string describeAction(const Replay& replay, uint32_t step, const Site& site
   switch (site.kind) {
     case SiteKind::Branch: return describeBranch(replay, step);
     case SiteKind::Statement: return describeStatement(replay, step);
-    case SiteKind::Collective: return describeCollective(threads, site.text);
+    case SiteKind::Collective: return describeCollective(threads, site.operation.warp);
     case SiteKind::Barrier:
       return fmt::format("{} the barrier, which opens once the whole block is there.{}", threadsDo(threads, "reach"),
                          replay.launch().blockCount() > 1 ? " Blocks do not wait for each other." : "");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/card.hpp"
+#include "trace/device/card.hpp"
 
 namespace warpwalk::replay {
 

@@ -1,7 +1,7 @@
 #include "replay/replay.hpp"
 
 #include "base/error.hpp"
-#include "trace/console.hpp"
+#include "trace/device/console.hpp"
 
 namespace warpwalk::replay {
 namespace {

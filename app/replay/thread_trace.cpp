@@ -318,7 +318,7 @@ ThreadTrace::ThreadTrace(const Launch& launch, const EventLog& log, const Replay
     nodesAfterChunk = graph.size();
   }
 
-  departed = runner.departed();
+  mismatchesLog = runner.mismatchesLog();
   if (reader) reader(*this, size32(moments));
 }
 

@@ -38,7 +38,7 @@ struct ThreadTrace {
   std::vector<Moment> moments;
   std::vector<Assignment> assignments;
   /// The interpreter computed something other than what the device logged. The trace ends there.
-  bool departed = false;
+  bool mismatchesLog = false;
 
   /// Returns the index in `moments` of an event of the log, or nothing if the trace does not reach it.
   [[nodiscard]] std::optional<uint32_t> momentOf(uint32_t event) const;

@@ -357,7 +357,7 @@ class TreeBuilder {
     for (const uint32_t lane : Lanes{lanes}) {
       addOutput(ref.launch, event.threadOf(lane), node.event, 0, kOfferedBytes, task);
     }
-    if (!shuffled) task.operations = {site.text.starts_with("redux") ? "reduce" : "vote"};
+    if (!shuffled) task.operations = {site.operation.warp == WarpOperation::Reduce ? "reduce" : "vote"};
 
     if (shuffled && lanes == 0) {
       ValueTree::Node absent{TreeKind::Skipped, node.value, fmt::format("lane {}", node.sourceLane)};

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "runtime/stand_in/protocol.hpp"
-#include "trace/console.hpp"
+#include "trace/device/console.hpp"
 #include "trace/program_run.hpp"
 
 namespace warpwalk::runtime {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "trace/console.hpp"
+#include "trace/device/console.hpp"
 #include "trace/launch.hpp"
 
 namespace warpwalk::runtime {

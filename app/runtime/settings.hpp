@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "trace/console.hpp"
-#include "trace/device.hpp"
-#include "trace/limits.hpp"
+#include "trace/device/console.hpp"
+#include "trace/device/device.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::runtime {
 

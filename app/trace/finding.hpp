@@ -99,7 +99,7 @@ struct Finding {
   uint64_t address = 0;                  ///< The witness's address, or that of the first wrong or unwritten cell.
   std::string array;                     ///< The name of the array that it concerns, if there is one.
   std::vector<std::string> otherArrays;  ///< Further arrays that have the same mistake for the same reason.
-  std::optional<ThreadAtSite> rival;     ///< For a race, the access that conflicts with the witness's.
+  std::optional<ThreadAtSite> conflictingAccess;  ///< For a race, the access that conflicts with the witness's.
   /// For a barrier or a hang, what the threads of the witness's block do.
   std::vector<ThreadGroup> threadGroups;
   std::vector<Remark> remarks;

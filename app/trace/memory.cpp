@@ -85,26 +85,28 @@ void MemoryMap::place(const Array& array, uint32_t index, uint64_t offset) {
   placements_[range] = {offset, array.bytes};
 }
 
-std::string MemoryMap::nameAt(uint64_t address, uint32_t bytes) const {
-  const Array* array = arrayAt(address);
-  if (array == nullptr) return fmt::format("address {:#x}", address);
-  const int64_t index = array->elementAt(offsetOf(address));
-  std::string name = elementName(*array, index);
+std::string AccessName::text() const { return element + field + (part.empty() ? "" : " (" + part + ")"); }
 
-  if (bytes >= array->element.size) return name;
+AccessName MemoryMap::describeAccess(uint64_t address, uint32_t bytes) const {
+  const Array* array = arrayAt(address);
+  if (array == nullptr) return {fmt::format("address {:#x}", address)};
+  const int64_t index = array->elementAt(offsetOf(address));
+  const std::string element = elementName(*array, index);
+
+  if (bytes >= array->element.size) return {element};
 
   // The access is to a part of the element, so find the field that it begins in.
   const auto inside = static_cast<uint32_t>(offsetOf(address) - index * array->element.size);
   for (const Field& field : array->element.fields) {
     if (inside < field.offset || inside - field.offset >= field.bytes()) continue;
-    if (field.isBitField()) return fmt::format("{} (the bit-fields in byte {})", name, inside);
+    if (field.isBitField()) return {element, "", fmt::format("the bit-fields in byte {}", inside)};
 
     const uint32_t first = inside - field.offset;
-    if (first == 0 && bytes >= sizeOf(field.type)) return name + field.name;
-    if (bytes == 1) return fmt::format("{}{} (byte {})", name, field.name, first);
-    return fmt::format("{}{} (bytes {}..{})", name, field.name, first, first + bytes - 1);
+    if (first == 0 && bytes >= sizeOf(field.type)) return {element, field.name};
+    if (bytes == 1) return {element, field.name, fmt::format("byte {}", first)};
+    return {element, field.name, fmt::format("bytes {}..{}", first, first + bytes - 1)};
   }
-  return name + " (padding)";
+  return {element, "", "padding"};
 }
 
 std::string cellName(const Array& array, int64_t cell) {

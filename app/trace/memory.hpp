@@ -17,6 +17,16 @@ struct WrittenSpan {
   void add(WrittenSpan more) { *this = {std::min(first, more.first), std::max(end, more.end)}; }
 };
 
+/// What an access touched, as the source would name it.
+struct AccessName {
+  std::string element;  ///< Such as "points[4]".
+  std::string field;    ///< Such as ".x". Empty unless the access is within one member of a struct.
+  std::string part;     ///< Such as "bytes 0..1" or "padding". Empty if the access covers whole values.
+
+  /// Such as "points[4].x (bytes 0..1)".
+  [[nodiscard]] std::string text() const;
+};
+
 /// Says which array each address of a launch belongs to, and where that array is stored.
 ///
 /// An array is known by its *range* (see address.hpp), or by its *slot*, which numbers the launch's arrays with no
@@ -56,7 +66,11 @@ class MemoryMap {
 
   /// Names the element at an address as the source would, such as "tile[2][3]" or "points[4].x". For an access to less
   /// than a whole value, the name ends in a remark such as " (bytes 4..7)".
-  [[nodiscard]] std::string nameAt(uint64_t address, uint32_t bytes) const;
+  [[nodiscard]] std::string nameAt(uint64_t address, uint32_t bytes) const {
+    return describeAccess(address, bytes).text();
+  }
+  /// The same name, in its pieces.
+  [[nodiscard]] AccessName describeAccess(uint64_t address, uint32_t bytes) const;
 
  private:
   void place(const Array& array, uint32_t index, uint64_t offset);

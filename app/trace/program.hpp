@@ -67,22 +67,22 @@ struct Operand {
 
 /// What an instruction does, in terms of the members of Instruction.
 enum class Op : uint8_t {
-  Compute,        ///< results = mnemonic(inputs). With a site, the results are logged.
-  ReadMachine,    ///< results[0] = the special register named by `mnemonic`, such as a clock.
-  Load,           ///< results = memory[inputs[0] + offset], checked and logged.
-  Store,          ///< memory[inputs[0] + offset] = inputs[1...]
-  Atomic,         ///< results[0] = mnemonic(memory[inputs[0] + offset], inputs[1...])
-  LoadFrame,      ///< As Load, at an offset into the thread's own storage that is known to be valid.
-  StoreFrame,     ///< As Store, at such an offset.
-  LoadParameter,  ///< As Load, at a constant offset into the kernel's arguments.
-  Jump,           ///< Go to `target`, if there is no inputs[0] or it is true.
-  Barrier,        ///< Wait for the block. inputs: the barrier's number, then the predicate of a `bar.red`.
-  Collective,     ///< Wait for the lanes named by the last input, then exchange values.
-  Fence,          ///< Order the thread's memory accesses, as `__threadfence()` does.
-  Pass,           ///< The end of one iteration of a loop. An endless loop is stopped here.
-  Mark,           ///< Log the site, with inputs[0] if there is one.
-  Exit,           ///< The thread ends.
-  Bind,           ///< For replay only: the variable `target` now has the value inputs[0].
+  Compute,              ///< results = mnemonic(inputs). With a site, the results are logged.
+  ReadSpecialRegister,  ///< results[0] = the special register named by `mnemonic`, such as a clock.
+  Load,                 ///< results = memory[inputs[0] + offset], checked and logged.
+  Store,                ///< memory[inputs[0] + offset] = inputs[1...]
+  Atomic,               ///< results[0] = mnemonic(memory[inputs[0] + offset], inputs[1...])
+  LoadFrame,            ///< As Load, at an offset into the thread's own storage that is known to be valid.
+  StoreFrame,           ///< As Store, at such an offset.
+  LoadParameter,        ///< As Load, at a constant offset into the kernel's arguments.
+  Jump,                 ///< Go to `target`, if there is no inputs[0] or it is true.
+  Barrier,              ///< Wait for the block. inputs: the barrier's number, then the predicate of a `bar.red`.
+  Collective,           ///< Wait for the lanes named by the last input, then exchange values.
+  Fence,                ///< Order the thread's memory accesses, as `__threadfence()` does.
+  LoopBackEdge,         ///< The end of one iteration of a loop. An endless loop is stopped here.
+  Mark,                 ///< Log the site, with inputs[0] if there is one.
+  Exit,                 ///< The thread ends.
+  Bind,                 ///< For replay only: the variable `target` now has the value inputs[0].
   Describe,  ///< For replay only: inputs[0] came from the library function `mnemonic`, called with the other inputs.
 };
 

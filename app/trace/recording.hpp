@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "trace/cost.hpp"
-#include "trace/device.hpp"
+#include "trace/device/device.hpp"
 #include "trace/finding.hpp"
 #include "trace/memory.hpp"
 

@@ -172,8 +172,8 @@ TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {
   log.words[store->firstWord + kAddressColumn] += 4;
   const Replay replay = replayOf(recording);
 
-  EXPECT_TRUE(replay.traceOf({0, 0}).departed);
-  EXPECT_FALSE(replay.traceOf({0, 1}).departed);
+  EXPECT_TRUE(replay.traceOf({0, 0}).mismatchesLog);
+  EXPECT_FALSE(replay.traceOf({0, 1}).mismatchesLog);
 }
 
 TEST(Replay, ABadReadIsNotHiddenByAGoodOneInTheSameStatement) {

@@ -47,7 +47,7 @@ void expectEveryLaunchReplays(const Recording& recording) {
     const replay::Replay replay(shared, launch);
     ASSERT_TRUE(replay.record().isKept());
     for (const uint32_t thread : {0U, replay.launch().threadsPerBlock() - 1}) {
-      EXPECT_FALSE(replay.wholeTraceOf({0, thread}).departed) << "launch " << launch;
+      EXPECT_FALSE(replay.wholeTraceOf({0, thread}).mismatchesLog) << "launch " << launch;
     }
   }
 }

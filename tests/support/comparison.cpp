@@ -97,7 +97,8 @@ void expectReplayAgrees(const Recording& recording, uint32_t launch) {
   for (const uint32_t block : replay.record().keptBlocks) {
     for (uint32_t thread = 0; thread < replay.launch().threadsPerBlock(); ++thread) {
       const replay::ThreadTrace trace = replay.wholeTraceOf({block, thread});
-      ASSERT_FALSE(trace.departed) << "block " << block << ", thread " << thread << ", event " << trace.moments.size();
+      ASSERT_FALSE(trace.mismatchesLog) << "block " << block << ", thread " << thread << ", event "
+                                        << trace.moments.size();
       ASSERT_EQ(trace.moments.size(), replay.timeline().eventsOf({block, thread}).size());
     }
   }

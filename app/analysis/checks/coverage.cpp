@@ -66,7 +66,7 @@ LaunchReach::LaunchReach(const Launch& launch)
   if (mismatchHint_.empty()) mismatchHint_ = unusedIndexHint(launch);
 }
 
-std::string LaunchReach::cureFor(uint64_t elements) const {
+std::string LaunchReach::hintFor(uint64_t elements) const {
   if (!mismatchHint_.empty()) return mismatchHint_;
 
   const uint64_t threads = grid_.volume() * block_.volume();

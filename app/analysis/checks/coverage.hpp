@@ -21,7 +21,7 @@ struct LaunchReach {
   explicit LaunchReach(const Launch& launch);
 
   /// Returns the hint for a buffer of this many elements.
-  [[nodiscard]] std::string cureFor(uint64_t elements) const;
+  [[nodiscard]] std::string hintFor(uint64_t elements) const;
 
  private:
   Dim3 grid_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/limits.hpp"
+#include "trace/device/limits.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::analysis {

@@ -76,7 +76,7 @@ Finding Conflicts::findingOf(FindingKind kind, const ArrayConflicts& group) cons
                   .witness = first.thread,
                   .address = first.address,
                   .array = map_.arrayAt(first.address)->name,
-                  .rival = second};
+                  .conflictingAccess = second};
 
   for (const ThreadAtSite& access : {first, second}) {
     const SourceLine line = program.sites[access.site].line;
@@ -133,7 +133,9 @@ Finding Conflicts::describeDuplicates(const ArrayConflicts& group) const {
 
 void Conflicts::report(std::vector<Finding>& findings) const {
   // One missing barrier lets threads race for every array that a later line uses, so such races share a finding.
-  const auto secondLineOf = [&](const Finding& race) { return launch_.program.sites[race.rival->site].line; };
+  const auto secondLineOf = [&](const Finding& race) {
+    return launch_.program.sites[race.conflictingAccess->site].line;
+  };
   const auto distanceOf = [&](const Finding& race) { return races_.at(rangeOf(race.address)).shown.distance; };
   std::vector<Finding> races;
   for (const auto& [range, group] : races_) {

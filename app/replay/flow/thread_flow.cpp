@@ -83,7 +83,7 @@ class FlowTracer {
       case Op::Describe: return collapseCall(instruction);
       case Op::Jump: return openBranch(instruction, executed);
       case Op::Bind: return endStatement(instruction, instruction.inputs[0]);
-      case Op::Pass:
+      case Op::LoopBackEdge:
         if (!instruction.library) ++statement_;
         return;
       case Op::Barrier:

@@ -51,7 +51,7 @@ void CopiedResults::blameProducer(Finding& finding, Context& context) const {
   finding.address = baseOf(array_.space, source_.index) + array_.offsetOfCell(gaps_.firstCell);
 
   if (producer.wrote) {
-    finding.hint = context.launcher.reachOf(producer.launch).cureFor(copiedElements());
+    finding.hint = context.launcher.reachOf(producer.launch).hintFor(copiedElements());
   } else {
     finding.hint = fmt::format(
         "The kernel wrote nothing to {}. Check the order of its arguments, and the conditions around the write.",

@@ -31,13 +31,10 @@ Bytes readArguments(Context& context, Kernel& kernel, uint64_t pointers) {
   require(pointers != 0 || addresses.empty());
   context.child.read(addresses.data(), pointers, addresses.size() * sizeof(uint64_t));
 
-  // Lowering the kernel gave its parameters these same offsets.
-  uint64_t offset = 0;
+  const std::vector<uint32_t> offsets = function.parameterOffsets();
   for (size_t i = 0; i < addresses.size(); ++i) {
-    const ptx::Declaration& parameter = function.declarations[function.parameters[i]];
-    offset = alignUp<uint64_t>(offset, parameter.alignment);
-    context.child.read(arguments.data() + offset, addresses[i], parameter.bytes);
-    offset += parameter.bytes;
+    context.child.read(arguments.data() + offsets[i], addresses[i],
+                       function.declarations[function.parameters[i]].bytes);
   }
   return arguments;
 }

@@ -79,7 +79,7 @@ void storedKeys(auto key, MaybeConst<Finding> auto& finding) {
   key("address", finding.address);
   key("array", finding.array);
   key("otherArrays", finding.otherArrays);
-  key("rival", finding.rival);
+  key("rival", finding.conflictingAccess);
   key("parties", finding.threadGroups);
   key("remarks", finding.remarks);
   key("pass", finding.pass);

@@ -5,10 +5,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "trace/card.hpp"
 #include "trace/cost.hpp"
+#include "trace/device/card.hpp"
+#include "trace/device/schedule.hpp"
 #include "trace/recording.hpp"
-#include "trace/schedule.hpp"
 
 // The serialisation that recordings and the worker's messages share.
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "trace/limits.hpp"
+#include "trace/device/limits.hpp"
 #include "trace/memory.hpp"
 
 namespace warpwalk {

@@ -38,10 +38,10 @@ class ButtonRow {
 };
 
 void drawNextLesson(Frame& frame, ButtonRow& row, bool primary) {
-  const lesson::Outlook outlook = frame.session.target.outlook();
-  if (!outlook.nextId.empty() &&
-      frame.canvas.button(row.next("Next lesson"), "Next lesson", primary, outlook.nextTitle.c_str())) {
-    frame.session.open(outlook.nextId);
+  const lesson::CoursePosition position = frame.session.target.coursePosition();
+  if (!position.nextId.empty() &&
+      frame.canvas.button(row.next("Next lesson"), "Next lesson", primary, position.nextTitle.c_str())) {
+    frame.session.open(position.nextId);
   }
 }
 

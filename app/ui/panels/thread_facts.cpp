@@ -169,7 +169,7 @@ void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vecto
     if (latest->step == walk.step()) drawLatestWork(canvas, room, replay, trace, thread, *moment, formulas);
   } else if (latest != nullptr) {
     canvas.paragraph(room,
-                     trace.departed
+                     trace.mismatchesLog
                          ? "No variables from here on: the interpreter computed something other than what was recorded."
                          : "Variables are not followed this far into so long a run.",
                      {Face::Plain, kSecondaryText, canvas.theme.warning});

@@ -40,7 +40,7 @@ std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout)
   if (!finding.threadGroups.empty()) return layout.blocks.boxOf(finding.witness.block);
   std::optional<Rect> extent = evidence.cell ? layout.rectOf(*evidence.cell) : std::nullopt;
   for (const replay::Evidence::Act& act : evidence.acts) {
-    const Rect tile = layout.rectOf(act.deed.thread);
+    const Rect tile = layout.rectOf(act.where.thread);
     extent = unionOf(extent.value_or(tile), tile);
   }
   return extent;
@@ -64,9 +64,9 @@ void paintFinding(const Scene& scene) {
   };
   const Rect cell = mark(*place);
   for (const replay::Evidence::Act& act : evidence.acts) {
-    if (!isDrawn(scene.replay, act.deed.thread)) continue;
-    const Rect tile = mark(scene.layout.rectOf(act.deed.thread));
-    const bool reads = scene.replay.program().sites[act.deed.site].kind == SiteKind::Load;
+    if (!isDrawn(scene.replay, act.where.thread)) continue;
+    const Rect tile = mark(scene.layout.rectOf(act.where.thread));
+    const bool reads = scene.replay.program().sites[act.where.site].kind == SiteKind::Load;
     scene.canvas.arrow(reads ? curveBetween(cell, tile) : curveBetween(tile, cell), 1, colour, 3, 11);
   }
 }

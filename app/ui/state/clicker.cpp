@@ -14,7 +14,7 @@ void clickForward(Session& session, Guide& guide) {
   if (guide.asking()) return guide.reveal();
   const bool hasMore = guide.stop() + 1 < session.target.file().tour.size() || session.target.file().prediction;
   if (guide.phase() == Guide::Phase::Touring && hasMore) return guide.goToStop(guide.stop() + 1);
-  if (const std::string next = session.target.outlook().nextId; !next.empty()) session.open(next);
+  if (const std::string next = session.target.coursePosition().nextId; !next.empty()) session.open(next);
 }
 
 void clickBack(Session& session, Guide& guide) {
@@ -22,7 +22,7 @@ void clickBack(Session& session, Guide& guide) {
     return session.player.visitStop(std::max<size_t>(session.player.playlist->current, 1) - 1);
   }
   if (guide.phase() == Guide::Phase::Free) {
-    const std::string previous = session.target.outlook().previousId;
+    const std::string previous = session.target.coursePosition().previousId;
     if (previous.empty()) return;
     session.open(previous);
     if (session.target.request.target != previous) return;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "trace/console.hpp"
+#include "trace/device/console.hpp"
 
 namespace warpwalk::ui {
 

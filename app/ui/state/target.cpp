@@ -6,14 +6,15 @@ namespace warpwalk::ui {
 
 void Target::noteFilesChanged() {
   ++fileChanges_;
-  outlookFor_.reset();
+  coursePositionFor_.reset();
 }
 
 void Target::read() {
-  // The outlook needs every lesson of the folder, so it is not read again for each variant and tour stop.
-  if (outlookFor_ != request.target) {
-    outlook_ = lesson::outlookOf(request.target);
-    outlookFor_ = request.target;
+  // The position in the course needs every lesson of the folder, so it is not read again for each variant and tour
+  // stop.
+  if (coursePositionFor_ != request.target) {
+    coursePosition_ = lesson::coursePositionOf(request.target);
+    coursePositionFor_ = request.target;
   }
 
   // This much is left if the launch file cannot be read.

@@ -23,11 +23,11 @@ class Target {
   /// Empty but for its title when the target is a recording or could not be read.
   [[nodiscard]] const lesson::LaunchFile& file() const { return file_; }
   /// The lessons before and after this one.
-  [[nodiscard]] const lesson::Outlook& outlook() const { return outlook_; }
+  [[nodiscard]] const lesson::CoursePosition& coursePosition() const { return coursePosition_; }
 
   /// Whether the window has this panel. The lessons before the one that explains a panel leave it out.
   [[nodiscard]] bool shows(lesson::Panel panel) const {
-    return showsAllPanels || std::ranges::count(outlook_.laterPanels, panel) == 0;
+    return showsAllPanels || std::ranges::count(coursePosition_.laterPanels, panel) == 0;
   }
 
   /// The request without the user's changes to the launch, the parameters and the buffers.
@@ -45,8 +45,8 @@ class Target {
 
  private:
   lesson::LaunchFile file_;
-  lesson::Outlook outlook_;
-  std::optional<std::string> outlookFor_;  ///< The target that `outlook_` is about.
+  lesson::CoursePosition coursePosition_;
+  std::optional<std::string> coursePositionFor_;  ///< The target that `coursePosition_` is about.
   uint64_t openings_ = 0;
   uint64_t fileChanges_ = 0;
 };

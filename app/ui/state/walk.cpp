@@ -204,9 +204,9 @@ void Walk::showFinding(size_t index) {
 }
 
 void Walk::showAct(size_t act) {
-  const auto& [deed, step, value] = evidence().acts[act];
+  const auto& [where, step, value] = evidence().acts[act];
   if (!step) return;
-  select(deed.thread);
+  select(where.thread);
   playback.seek(*step);
 }
 

@@ -43,6 +43,7 @@ std::vector<Playlist::Stop> Playlist::read() const {
       Stop& stop = stops.emplace_back(entry.value("text", ""), protocol::windowJobFromJson(entry.at("place").dump()));
       stop.place.request.changePaths(
           [&](const fs::path& file) { return (path_.parent_path() / file).lexically_normal(); });
+      stop.place.request.followMovedKernels();
     }
   } catch (const std::exception& problem) {
     fail("cannot read the playlist {}: {}", path_.string(), problem.what());

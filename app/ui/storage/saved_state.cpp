@@ -41,6 +41,7 @@ void migrateSavedPlace() {
     const std::string text = readFile(placeFile());
     protocol::WindowJob place = protocol::windowJobFromJson(text);
     protocol::Request& request = place.request;
+    request.followMovedKernels();
     if (!request.editedSource || nlohmann::json::parse(text).contains("format")) return;
 
     Draft draft{.text = *std::exchange(request.editedSource, std::nullopt), .place = place};
@@ -62,6 +63,7 @@ void migrateSavedPlace() {
 protocol::WindowJob savedPlace() {
   try {
     protocol::WindowJob place = protocol::windowJobFromJson(readFile(placeFile()));
+    place.request.followMovedKernels();
     const fs::path file = sourceOf(place.request);
     const bool drafted = std::ranges::count(abandonedDrafts(), weakly_canonical(file).string(), &Draft::source) != 0;
     if (isFile(file) || drafted || place.request.editedSource) return place;

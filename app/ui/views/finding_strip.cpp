@@ -18,15 +18,15 @@ void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const replay::Replay& replay = *frame.walk.replay();
-  const auto [deed, step, value] = frame.walk.evidence().acts[index];
-  const Site& site = replay.program().sites[deed.site];
+  const auto [where, step, value] = frame.walk.evidence().acts[index];
+  const Site& site = replay.program().sites[where.site];
   const bool current = step == frame.walk.step();
-  const Colour own = theme.ofBlock(deed.thread.block);
+  const Colour own = theme.ofBlock(where.thread.block);
   canvas.fill(tile, current ? own : mix(theme.well, own, 0.35F), kPanelRadius);
   const Colour ink = current ? theme.ink : theme.text;
   Rect room = tile.inset(6, 4);
   const float line = room.height / 3;
-  canvas.text(room.takeTop(line), replay.launch().nameOf(deed.thread), {Face::Bold, kDetailText, ink, Align::Centre},
+  canvas.text(room.takeTop(line), replay.launch().nameOf(where.thread), {Face::Bold, kDetailText, ink, Align::Centre},
               kShrunkText);
   // What a racing read gets depends on the order, and the picture's order is only one.
   const bool stores = site.kind == SiteKind::Store && value;

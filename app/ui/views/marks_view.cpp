@@ -72,9 +72,9 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
   if (marks == nullptr) return canvas.notice(body, "Running your kernel in each case…");
   frame.guide.noteMarks(marks->passed());
   Rect head = body.takeTop(48).inset(0, 8);
-  const lesson::Outlook outlook = session.target.outlook();
-  const bool next = marks->passed() && !outlook.nextId.empty() &&
-                    canvas.button(head.takeRight(130, kItemGap), "Next lesson", true, outlook.nextTitle.c_str());
+  const lesson::CoursePosition position = session.target.coursePosition();
+  const bool next = marks->passed() && !position.nextId.empty() &&
+                    canvas.button(head.takeRight(130, kItemGap), "Next lesson", true, position.nextTitle.c_str());
   canvas.text(head, marks->headline() + ".",
               {Face::Bold, kHeadlineText, marks->passed() ? canvas.theme.good : canvas.theme.warning});
   canvas.paragraph(body,
@@ -93,7 +93,7 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
       }
     }
   });
-  if (next) return session.open(outlook.nextId);
+  if (next) return session.open(position.nextId);
   if (!picked) return;
   frame.walk.view =
       marks->cases[*picked].verdict == Mark::Verdict::OverBudget && session.target.shows(lesson::Panel::Memory)

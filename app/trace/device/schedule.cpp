@@ -1,4 +1,4 @@
-#include "trace/schedule.hpp"
+#include "trace/device/schedule.hpp"
 
 #include <fmt/format.h>
 

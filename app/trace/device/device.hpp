@@ -3,10 +3,10 @@
 #include <atomic>
 #include <string>
 
-#include "trace/card.hpp"
+#include "trace/device/card.hpp"
+#include "trace/device/schedule.hpp"
 #include "trace/events.hpp"
 #include "trace/memory.hpp"
-#include "trace/schedule.hpp"
 
 namespace warpwalk {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/device.hpp"
+#include "trace/device/device.hpp"
 
 namespace warpwalk {
 

@@ -1,4 +1,4 @@
-#include "trace/card.hpp"
+#include "trace/device/card.hpp"
 
 #include <cctype>
 

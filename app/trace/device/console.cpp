@@ -1,4 +1,4 @@
-#include "trace/console.hpp"
+#include "trace/device/console.hpp"
 
 #include <fmt/format.h>
 

@@ -9,11 +9,12 @@ namespace warpwalk::exporting {
 struct Image {
   uint32_t width = 0;
   uint32_t height = 0;
-  std::vector<uint32_t> pixels;  ///< From the top, each as the bytes red, green, blue and 255.
+  std::vector<uint32_t> pixels;  ///< Row by row from the top. Each has the bytes red, green, blue and 255.
 };
 
-/// The bytes of its file. The second is smaller, with at most 255 colours.
+/// Returns the bytes of a PNG file with the image's exact colours.
 std::string pngOf(const Image& image);
+/// Returns the bytes of a smaller PNG file, which has a palette of at most 255 colours.
 std::string smallPngOf(const Image& image);
 
 }  // namespace warpwalk::exporting

@@ -13,7 +13,13 @@ namespace {
 std::string escaped(std::string_view text) {
   std::string html;
   for (const char c : text) {
-    html += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '"' ? "&quot;" : std::string(1, c);
+    switch (c) {
+      case '&': html += "&amp;"; break;
+      case '<': html += "&lt;"; break;
+      case '>': html += "&gt;"; break;
+      case '"': html += "&quot;"; break;
+      default: html += c;
+    }
   }
   return html;
 }
@@ -22,12 +28,34 @@ std::string base64Of(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
   for (size_t first = 0; first < bytes.size(); first += 3) {
+    // Three bytes make four digits of six bits each. A short last group is padded with '='.
     const std::string_view group = bytes.substr(first, 3);
     uint32_t bits = 0;
     for (size_t i = 0; i < group.size(); ++i) bits |= uint32_t{static_cast<uint8_t>(group[i])} << (16 - 8 * i);
     for (size_t i = 0; i < 4; ++i) text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
   }
   return text;
+}
+
+/// Returns a source's listing, whose lines have ids that the slides refer to. Only the first source begins visible.
+std::string sourceHtml(const Page::Source& source, size_t index) {
+  std::string html = fmt::format("<section{}><h2>{}</h2><ol>\n", index == 0 ? "" : " hidden", escaped(source.name));
+  const std::vector<std::string> lines = linesOf(source.text);
+  for (size_t line = 0; line < lines.size(); ++line) {
+    html += fmt::format("<li id=\"line-{}-{}\">{}</li>\n", index, line + 1, escaped(lines[line]));
+  }
+  return html + "</ol></section>\n";
+}
+
+/// Returns a slide's figure, with its picture embedded. Only the first slide begins visible.
+std::string slideHtml(const Page& page, size_t index) {
+  const Page::Slide& slide = page.slides[index];
+  const auto sourceIndex = std::ranges::find(page.sources, slide.file, &Page::Source::name) - page.sources.begin();
+  return fmt::format(
+      "<figure data-line=\"line-{}-{}\" data-counter=\"{}\"{}><img alt=\"The threads and the memory at this step\" "
+      "src=\"data:image/png;base64,{}\"><figcaption>{}</figcaption></figure>\n",
+      sourceIndex, slide.line, escaped(slide.counter), index == 0 ? "" : " hidden", base64Of(slide.png),
+      escaped(slide.sentence));
 }
 
 }  // namespace
@@ -46,22 +74,11 @@ std::string Page::html() const {
 <aside>
 )",
                                  light ? "light" : "dark", escaped(title), readFile(parts / "page.css"));
-  for (size_t file = 0; file < sources.size(); ++file) {
-    html += fmt::format("<section{}><h2>{}</h2><ol>\n", file == 0 ? "" : " hidden", escaped(sources[file].name));
-    const std::vector<std::string> lines = linesOf(sources[file].text);
-    for (size_t line = 0; line < lines.size(); ++line) {
-      html += fmt::format("<li id=\"line-{}-{}\">{}</li>\n", file, line + 1, escaped(lines[line]));
-    }
-    html += "</ol></section>\n";
-  }
+
+  for (size_t index = 0; index < sources.size(); ++index) html += sourceHtml(sources[index], index);
   html += "</aside>\n<div>\n";
-  for (const Slide& slide : slides) {
-    html += fmt::format(
-        "<figure data-line=\"line-{}-{}\" data-counter=\"{}\"{}><img alt=\"The threads and the memory at this step\" "
-        "src=\"data:image/png;base64,{}\"><figcaption>{}</figcaption></figure>\n",
-        std::ranges::find(sources, slide.file, &Source::name) - sources.begin(), slide.line, escaped(slide.counter),
-        &slide == slides.data() ? "" : " hidden", base64Of(slide.png), escaped(slide.sentence));
-  }
+  for (size_t index = 0; index < slides.size(); ++index) html += slideHtml(*this, index);
+
   html += R"(</div>
 </main>
 <nav><button id="back">Back</button><button id="play">Play</button><button id="step">Step</button>

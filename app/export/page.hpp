@@ -15,14 +15,14 @@ struct Page {
 
   struct Slide {
     std::string png;
-    std::string counter;  ///< "step 3 of 32"
+    std::string counter;  ///< The text beside the timeline, such as "step 3 of 32".
     std::string sentence;
     std::string file;   ///< The name of the source that the step is in.
     uint32_t line = 0;  ///< The step's line in it, or 0 if it has none.
   };
 
   std::string title;
-  std::vector<std::string> notes;  ///< Paragraphs at its foot.
+  std::vector<std::string> notes;  ///< The paragraphs at the foot of the page.
   std::vector<Source> sources;
   std::vector<Slide> slides;
   bool light = false;

@@ -12,12 +12,14 @@ Bytes withoutAlpha(const std::vector<uint32_t>& colours) {
   return bytes;
 }
 
+/// `rows` has an index for each pixel, or if `palette` is empty, the bytes red, green and blue.
 std::string encodePng(const Image& image, const Bytes& rows, const Bytes& palette) {
   png_image png{.version = PNG_IMAGE_VERSION,
                 .width = image.width,
                 .height = image.height,
                 .format = palette.empty() ? PNG_FORMAT_RGB : PNG_FORMAT_RGB_COLORMAP,
                 .colormap_entries = size32(palette) / 3};
+
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string file(size, '\0');
   if (png_image_write_to_memory(&png, file.data(), &size, 0, rows.data(), 0, palette.data()) == 0) {

@@ -20,13 +20,14 @@ class Safekeeping : public ::testing::Test {
   void SetUp() override { fs::remove_all(stateFolder()); }
   void TearDown() override { fs::remove_all(stateFolder()); }
 
+  /// Writes a playlist with one stop, which has `text` as its code, and returns its path.
   static std::string playlistOf(const std::string& target, const std::string& text) {
     const nlohmann::json request{{"target", target}, {"editedSource", text}};
     return scratchFile("talk.playlist",
                        nlohmann::json{{"format", 1}, {"stops", {{{"place", {{"request", request}}}}}}}.dump());
   }
 
-  /// Another window, with no interface.
+  /// Returns a session that stands for another window.
   static std::unique_ptr<ui::Session> sessionOn(const std::string& target, bool resumes = false) {
     return std::make_unique<ui::Session>(
         protocol::WindowJob{.request = {.target = target, .device = DeviceKind::Cpu}}, makeLocalBackend, [] {},
@@ -44,7 +45,8 @@ TEST_F(Safekeeping, APlaylistsTextReplacesANewerFileOnlyIfTheUserSaysSo) {
   DrivenWindow window({.target = playlistOf("my.cu", kOldText)});
   window.control(ImGuiKey_S);
   EXPECT_THAT(window.text(), HasSubstr(path));
-  // Enter is the answer that writes over nothing.
+
+  // Enter chooses the button that overwrites nothing.
   window.press(ImGuiKey_Enter);
   window.press(ImGuiKey_Escape);
   window.settle();
@@ -66,7 +68,7 @@ TEST_F(Safekeeping, APlaylistsProgramIsNeitherWrittenNorRunUnasked) {
   window.control(ImGuiKey_S);
   EXPECT_FALSE(exists(path));
 
-  // Neither saving nor the change to the file that it makes is a wish to run it.
+  // Saving must not run the program, and neither must the watcher when it sees the new file.
   window.click("Create");
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   window.settle();
@@ -92,6 +94,8 @@ TEST_F(Safekeeping, TwoWindowsOnOneExerciseKeepBothAnswers) {
   window.session().document.buffer.insert("// second\n");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("Another window has saved this exercise"));
+
+  // While the choice is put off, the file keeps the other window's answer.
   window.click("Later");
   window.session().document.buffer.insert("// more\n");
   window.settle();
@@ -114,6 +118,7 @@ TEST_F(Safekeeping, TheOwnerMayTakeEitherAnswer) {
     window.session().document.buffer.moveTo(0);
     window.session().document.buffer.insert("// mine\n");
     window.settle();
+
     window.click(choice);
     window.settle();
     EXPECT_THAT(window.source(), StartsWith(winner));
@@ -123,7 +128,8 @@ TEST_F(Safekeeping, TheOwnerMayTakeEitherAnswer) {
 
 TEST_F(Safekeeping, AnAnswerThatCannotBeWrittenSaysSo) {
   DrivenWindow window({.target = "ex-square"});
-  // Like a full disk, this stops every write, whoever the user is.
+
+  // A file in place of the state folder stops every write, as a full disk would, even for root.
   fs::remove_all(stateFolder());
   scratchFile("state/warpwalk", "in the way");
   window.session().document.buffer.insert("// work\n");
@@ -207,9 +213,12 @@ TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
 
 TEST_F(Safekeeping, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
   ui::Playlist playlist(playlistOf("a.cu", kOldText), true);
+
   const std::string changed = readFile(playlistOf("b.cu", kNewText));
   EXPECT_THROW(playlist.removeCurrent(), Error);
   EXPECT_EQ(readFile(playlist.path()), changed);
+
+  // JSON that is nested deeply enough to overflow the stack is refused.
   EXPECT_THROW(
       ui::Playlist(scratchFile("deep.playlist", R"({"format": 1, "stops": [{"place": )" + std::string(500'000, '[') +
                                                     std::string(500'000, ']') + "}]}"),

@@ -6,23 +6,25 @@
 
 namespace warpwalk::ui {
 
-/// Source text in rows of equally wide letters. A long line goes on in further rows, indented.
+/// Wraps source text into rows for a monospaced font. A long line goes on in further rows, which are indented. Places
+/// are byte offsets in the text.
 class CodeRows {
  public:
   struct Row {
-    uint32_t line = 1;
-    size_t first = 0;  ///< Bytes of the text.
-    size_t end = 0;
-    uint32_t indent = 0;  ///< Columns; not 0 for a row that continues a line.
+    uint32_t line = 1;    ///< The line that the row is part of, counted from 1.
+    size_t first = 0;     ///< The place of the row's first byte.
+    size_t end = 0;       ///< The place after its last byte.
+    uint32_t indent = 0;  ///< The column at which it begins, which is 0 unless it continues a line.
   };
 
   /// `text` must outlive this.
   CodeRows(std::string_view text, uint32_t columns);
 
   [[nodiscard]] const std::vector<Row>& all() const { return rows_; }
+  /// Returns the index of the row that has this place.
   [[nodiscard]] size_t rowOf(size_t place) const;
   [[nodiscard]] uint32_t columnOf(const Row& row, size_t place) const;
-  /// The nearest.
+  /// Returns the place between two characters of a row that is nearest to a column.
   [[nodiscard]] size_t placeAt(size_t row, float column) const;
 
  private:
@@ -30,7 +32,8 @@ class CodeRows {
   std::vector<Row> rows_;
 };
 
-/// Where a line of one text is in another that differs from it in one stretch; 0 inside that stretch.
+/// Returns the number in `to` of a line of `from`. The texts are taken to differ in one run of lines, and a line inside
+/// that run gives 0.
 uint32_t sameLineIn(std::string_view to, std::string_view from, uint32_t line);
 
 }  // namespace warpwalk::ui

@@ -29,7 +29,7 @@ size_t homeFrom(const TextBuffer& buffer, size_t cursor) {
 
 void moveCursor(const Input& input, TextBuffer& buffer, const CodeRows& rows, float& column) {
   const bool selecting = input.holds(Modifier::Shift);
-  const bool far = input.holds(Modifier::Control);
+  const bool control = input.holds(Modifier::Control);
   const size_t cursor = buffer.cursor();
 
   if (const int down = rowsToMove(input); down != 0) {
@@ -43,18 +43,18 @@ void moveCursor(const Input& input, TextBuffer& buffer, const CodeRows& rows, fl
   const bool collapses = !selecting && !buffer.selected().empty();
   const size_t start = buffer.selectionStart();
   const size_t end = start + buffer.selected().size();
-  if (input.pressed(Key::Left)) buffer.moveTo(collapses ? start : buffer.before(cursor, far), selecting);
-  if (input.pressed(Key::Right)) buffer.moveTo(collapses ? end : buffer.after(cursor, far), selecting);
-  if (input.pressed(Key::Home)) buffer.moveTo(far ? 0 : homeFrom(buffer, cursor), selecting);
-  if (input.pressed(Key::End)) buffer.moveTo(far ? SIZE_MAX : buffer.lineEnd(cursor), selecting);
+  if (input.pressed(Key::Left)) buffer.moveTo(collapses ? start : buffer.before(cursor, control), selecting);
+  if (input.pressed(Key::Right)) buffer.moveTo(collapses ? end : buffer.after(cursor, control), selecting);
+  if (input.pressed(Key::Home)) buffer.moveTo(control ? 0 : homeFrom(buffer, cursor), selecting);
+  if (input.pressed(Key::End)) buffer.moveTo(control ? SIZE_MAX : buffer.lineEnd(cursor), selecting);
   if (buffer.cursor() != cursor) column = -1;
 }
 
 void pasteInto(TextBuffer& buffer, const std::string& pasted, bool tidiesPaste) {
   if (pasted.empty()) return;
-  const bool whole = trim(buffer.selected()) == trim(buffer.text());
+  const bool replacesAll = trim(buffer.selected()) == trim(buffer.text());
   buffer.insert(replaced(pasted, "\r\n", "\n"));
-  if (whole && tidiesPaste) buffer.replaceAll(source::tidySnippet(buffer.text()));
+  if (replacesAll && tidiesPaste) buffer.replaceAll(source::tidySnippet(buffer.text()));
 }
 
 /// Takes the keys that go with Ctrl.

@@ -6,8 +6,9 @@
 
 namespace warpwalk::ui {
 
-/// Applies this frame's typing and editing keys. `rows` are of the text as it is now, and `column` is the one that the
-/// up and down arrows keep to. With `tidiesPaste`, a paste that replaces all the text is taken as a forum's snippet.
+/// Applies this frame's typing and editing keys. `rows` must be those of the present text. `column` is the column that
+/// the up and down arrows keep to, and is negative until one is pressed. With `tidiesPaste`, a paste that replaces all
+/// the text is tidied as a snippet from a forum.
 void takeEditorKeys(Surface& surface, TextBuffer& buffer, const CodeRows& rows, float& column, bool tidiesPaste);
 
 }  // namespace warpwalk::ui

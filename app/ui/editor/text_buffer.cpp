@@ -10,7 +10,11 @@ namespace {
 
 constexpr std::string_view kIndent = "  ";
 
-bool continuesCharacter(char byte) { return (byte & 0xc0) == 0x80; }
+/// Returns a line without its first tab, or without up to one level of spaces.
+std::string unindented(const std::string& line) {
+  if (line.starts_with('\t')) return line.substr(1);
+  return line.substr(std::min({line.find_first_not_of(' '), line.size(), kIndent.size()}));
+}
 
 }  // namespace
 
@@ -23,12 +27,16 @@ void TextBuffer::reset(std::string text) {
 
 void TextBuffer::replace(size_t place, size_t length, std::string_view text, bool typed) {
   if (std::string_view(text_).substr(place, length) == text) return moveTo(place + length);
-  if (typed && typing_ && length == 0 && (text != " " || done_.back().added.ends_with(' '))) {
+
+  // Typing joins the latest change, but a space after a word begins a new one, so that undo goes word by word.
+  const bool typesOn = typed && typing_ && length == 0;
+  if (typesOn && (text != " " || done_.back().added.ends_with(' '))) {
     done_.back().added += text;
   } else {
     done_.push_back({place, text_.substr(place, length), std::string(text)});
   }
   undone_.clear();
+
   text_.replace(place, length, text);
   ++revision_;
   moveTo(place + text.size());
@@ -36,9 +44,9 @@ void TextBuffer::replace(size_t place, size_t length, std::string_view text, boo
 }
 
 void TextBuffer::replaceAll(std::string_view text) {
-  const size_t same = std::ranges::mismatch(text_, text).in1 - text_.begin();
+  const size_t firstDifference = std::ranges::mismatch(text_, text).in1 - text_.begin();
   replace(0, text_.size(), text, false);
-  moveTo(lineStart(same));
+  moveTo(lineStart(firstDifference));
 }
 
 void TextBuffer::insert(std::string_view text, bool typed) {
@@ -53,21 +61,26 @@ void TextBuffer::eraseTo(size_t place) {
 void TextBuffer::breakLine() {
   const size_t place = selectionStart();
   const size_t start = lineStart(place);
-  const bool opens = trim(std::string_view(text_).substr(start, place - start)).ends_with('{');
-  insert("\n" + text_.substr(start, std::min(indentEnd(place), place) - start) + std::string(opens ? kIndent : ""));
+  const bool opensBlock = trim(std::string_view(text_).substr(start, place - start)).ends_with('{');
+
+  std::string indentation = text_.substr(start, std::min(indentEnd(place), place) - start);
+  if (opensBlock) indentation += kIndent;
+  insert("\n" + indentation);
 }
 
 void TextBuffer::changeIndent(bool deeper) {
   if (deeper && selected().find('\n') == std::string_view::npos) return insert(kIndent);
+
+  // A selection that ends at the start of a line does not include that line.
   const size_t first = lineStart(selectionStart());
   const size_t end = lineEnd(selectionStart() + selected().size() - (selected().ends_with('\n') ? 1 : 0));
   std::string changed;
   for (const std::string& line : split(std::string_view(text_).substr(first, end - first), '\n')) {
-    const size_t spaces =
-        line.starts_with('\t') ? 1 : std::min({line.find_first_not_of(' '), line.size(), kIndent.size()});
-    changed += (deeper ? std::string(kIndent) + line : line.substr(spaces)) + '\n';
+    changed += deeper ? std::string(kIndent) + line : unindented(line);
+    changed += '\n';
   }
   changed.pop_back();
+
   replace(first, end - first, changed, false);
   anchor_ = first;
 }

@@ -3,32 +3,44 @@
 namespace warpwalk::ui {
 
 bool hasStops(const Session& session, const Guide& guide, bool presenting) {
-  if (session.player.hasStops()) return true;
-  return guide.phase() != Guide::Phase::Free ||
-         (presenting && (!session.target.file().tour.empty() || session.target.file().exercise));
+  if (session.player.hasStops() || guide.phase() != Guide::Phase::Free) return true;
+
+  const lesson::LaunchFile& file = session.target.file();
+  return presenting && (!file.tour.empty() || file.exercise);
 }
 
 void clickForward(Session& session, Guide& guide) {
   if (session.player.hasStops()) return session.player.visitStop(session.player.playlist->current + 1);
-  if (guide.phase() == Guide::Phase::Free && !session.target.file().tour.empty()) return guide.goToStop(0);
+
+  const lesson::LaunchFile& file = session.target.file();
+  if (guide.phase() == Guide::Phase::Free && !file.tour.empty()) return guide.goToStop(0);
   if (guide.asking()) return guide.reveal();
-  const bool hasMore = guide.stop() + 1 < session.target.file().tour.size() || session.target.file().prediction;
-  if (guide.phase() == Guide::Phase::Touring && hasMore) return guide.goToStop(guide.stop() + 1);
-  if (const std::string next = session.target.coursePosition().nextId; !next.empty()) session.open(next);
+  const bool tourGoesOn = guide.stop() + 1 < file.tour.size() || file.prediction;
+  if (guide.phase() == Guide::Phase::Touring && tourGoesOn) return guide.goToStop(guide.stop() + 1);
+
+  // The id is copied, since opening a lesson replaces the position.
+  const std::string nextLesson = session.target.coursePosition().nextId;
+  if (!nextLesson.empty()) session.open(nextLesson);
 }
 
 void clickBack(Session& session, Guide& guide) {
   if (session.player.hasStops()) {
-    return session.player.visitStop(std::max<size_t>(session.player.playlist->current, 1) - 1);
+    const size_t current = session.player.playlist->current;
+    return session.player.visitStop(current > 0 ? current - 1 : 0);
   }
+
   if (guide.phase() == Guide::Phase::Free) {
-    const std::string previous = session.target.coursePosition().previousId;
-    if (previous.empty()) return;
-    session.open(previous);
-    if (session.target.request.target != previous) return;
+    const std::string previousLesson = session.target.coursePosition().previousId;
+    if (previousLesson.empty()) return;
+    session.open(previousLesson);
+    // The lesson has not opened if the user must first be asked about unsaved edits.
+    if (session.target.request.target != previousLesson) return;
   }
+
+  // Outside the tour, the position counts as one past its last stop.
   const size_t stop = guide.phase() == Guide::Phase::Touring ? guide.stop() : session.target.file().tour.size();
-  stop > 0 ? guide.goToStop(stop - 1) : guide.finish();
+  if (stop == 0) return guide.finish();
+  guide.goToStop(stop - 1);
 }
 
 void returnToStop(Session& session, Guide& guide) {

@@ -21,8 +21,8 @@ void Comparison::pinFile(const std::filesystem::path& path, uint32_t launch) {
 }
 
 Walk& Comparison::leaderOf(Walk& current) {
-  const bool both = hasPin() && current.view == ViewKind::Compare && current.replay() != nullptr;
-  return both && pinned.playback.lastStep() > current.playback.lastStep() ? pinned : current;
+  const bool bothInView = hasPin() && current.view == ViewKind::Compare && current.replay() != nullptr;
+  return bothInView && pinned.playback.lastStep() > current.playback.lastStep() ? pinned : current;
 }
 
 void Comparison::update(Walk& current, float seconds) {
@@ -30,12 +30,15 @@ void Comparison::update(Walk& current, float seconds) {
   pinned.update(seconds);
   pinned.colouring = current.colouring;
   pinned.playback.animates = current.playback.animates;
+
   if (&leaderOf(current) == &current) {
     pinned.setOrder(current.chosenOrder());
     mirroredStep_ = kNone;
     return pinned.playback.mirror(current.playback);
   }
-  // The source and the inspector move the current run, and then the pinned one follows after all.
+
+  // The pinned run leads. But the source and the inspector move the current run, so the pinned one first catches up
+  // with any such move.
   if (current.step() != mirroredStep_) {
     pinned.playback.seek(current.step() == current.playback.lastStep() ? kNone : current.step());
   }

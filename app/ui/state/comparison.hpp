@@ -10,14 +10,15 @@ namespace warpwalk::ui {
 class Comparison {
  public:
   void pin(const replay::Replay& replay);
-  /// Its launch of that number, or its last. Throws an Error if the file cannot be read or has no launch.
+  /// Pins the launch with that index in a recording's file, or the last launch if there are fewer. Throws an Error if
+  /// the file cannot be read or has no launch.
   void pinFile(const std::filesystem::path& path, uint32_t launch);
   void unpin() { pinned.clear(); }
   [[nodiscard]] bool hasPin() const { return pinned.replay() != nullptr; }
 
-  /// The walk that the controls move: while both are in view, the one with more steps.
+  /// Returns the walk that the playback controls move. While both are in view, that is the one with more steps.
   Walk& leaderOf(Walk& current);
-  /// Call once a frame.
+  /// Moves the other walk to the leader's step. Call once a frame.
   void update(Walk& current, float seconds);
 
   Walk pinned;
@@ -25,7 +26,8 @@ class Comparison {
  private:
   void pinLaunch(const std::shared_ptr<const Recording>& recording, uint32_t launch);
 
-  uint32_t mirroredStep_ = kNone;  ///< That the current run was last given by the pinned one.
+  /// The step at which the current run was left when it last followed the pinned one, or kNone while it leads.
+  uint32_t mirroredStep_ = kNone;
 };
 
 }  // namespace warpwalk::ui

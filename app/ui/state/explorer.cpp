@@ -4,6 +4,20 @@
 
 namespace warpwalk::ui {
 
+namespace {
+
+/// Takes an experiment's result while its view is shown, and stops its work otherwise.
+template <class Key, class Result>
+void collectOrAbandon(Background<Key, Result>& experiment, bool inView) {
+  if (inView) {
+    experiment.collect();
+  } else {
+    experiment.abandon();
+  }
+}
+
+}  // namespace
+
 Explorer::Explorer(Parts parts, protocol::MakeBackend makeBackend)
     : options(parts.options),
       target_(parts.target),
@@ -156,9 +170,9 @@ void Explorer::update() {
 
   const ViewKind view = walk_.view;
   kernel_.collect();
-  view == ViewKind::Configurations || view == ViewKind::Ladder ? sweep_.collect() : sweep_.abandon();
-  view == ViewKind::Marks ? marks_.collect() : marks_.abandon();
-  view == ViewKind::Orders ? orders_.collect() : orders_.abandon();
+  collectOrAbandon(sweep_, view == ViewKind::Configurations || view == ViewKind::Ladder);
+  collectOrAbandon(marks_, view == ViewKind::Marks);
+  collectOrAbandon(orders_, view == ViewKind::Orders);
 }
 
 }  // namespace warpwalk::ui

@@ -1,6 +1,5 @@
 #include "ui/state/guide.hpp"
 
-#include <utility>
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "lesson/catalogue.hpp"
@@ -11,7 +10,7 @@
 namespace warpwalk::ui {
 namespace {
 
-void note(const Session& session, Progress progress) {
+void saveLessonProgress(const Session& session, Progress progress) {
   if (lesson::isLesson(session.target.request.target)) addProgress(session.target.request.target, progress);
 }
 
@@ -19,22 +18,29 @@ void note(const Session& session, Progress progress) {
 
 Guide::Phase Guide::phase() const {
   const lesson::LaunchFile& file = session_.target.file();
-  const bool there = phase_ == Phase::Touring ? stop_ < file.tour.size() : file.prediction.has_value();
-  return there && opening_ == session_.target.openings() ? phase_ : Phase::Free;
+  const bool stillInFile = phase_ == Phase::Touring ? stop_ < file.tour.size() : file.prediction.has_value();
+  return stillInFile && opening_ == session_.target.openings() ? phase_ : Phase::Free;
 }
 
 void Guide::update() {
-  const lesson::LaunchFile& file = session_.target.file();
   phase_ = phase();
   if (asking() && strayed()) phase_ = Phase::Free;
+
+  // The rest happens once, when the run that `enter` asked for is back.
   if (phase_ == Phase::Free || arrived_ || session_.runs.running()) return;
   arrived_ = true;
   if (session_.walk.replay() == nullptr || session_.runs.failure.happened() || strayed()) return;
+
   try {
-    arrive();
+    if (asking()) {
+      prepareQuestion();
+    } else {
+      showStop();
+    }
   } catch (const Error& error) {
-    mistake_ =
-        fmt::format("{}: {}", phase_ == Phase::Touring ? file.tour[stop_].place : file.prediction->place, error.what());
+    const lesson::LaunchFile& file = session_.target.file();
+    const auto& placeInFile = phase_ == Phase::Touring ? file.tour[stop_].place : file.prediction->place;
+    mistake_ = fmt::format("{}: {}", placeInFile, error.what());
   }
 }
 
@@ -50,6 +56,8 @@ void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
     answers_.clear();
     rightChoice_.clear();
     mistake_.clear();
+
+    // A stop says for itself what to show. Anything else begins at the start of the first launch.
     if (phase == Phase::Touring || session_.walk.replay() == nullptr) return;
     session_.walk.showLaunch(0);
     const ViewKind lessonsView = session_.target.file().view.value_or(ViewKind::Threads);
@@ -59,34 +67,39 @@ void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
 
 void Guide::goToStop(size_t stop) {
   const std::vector<lesson::TourStop>& tour = session_.target.file().tour;
-  if (stop >= tour.size()) note(session_, {.toured = true});
   if (stop < tour.size()) return enter(Phase::Touring, stop, tour[stop].setup);
-  session_.target.file().prediction ? ask() : finish();
+
+  saveLessonProgress(session_, {.toured = true});
+  if (session_.target.file().prediction) return ask();
+  finish();
 }
 
 void Guide::ask() { enter(Phase::Asking, 0, session_.target.file().prediction->setup); }
 void Guide::finish() { enter(Phase::Free, 0, {}); }
 
-void Guide::arrive() {
+void Guide::prepareQuestion() {
   Walk& walk = session_.walk;
-  if (asking()) {
-    const lesson::Prediction& prediction = *session_.target.file().prediction;
-    walk.showLaunch(0);
-    walk.goTo({});
-    if (prediction.choices.empty()) {
-      answers_ = answersTo(prediction, *walk.replay());
-    } else {
-      rightChoice_ = rightChoiceOf(prediction, *walk.replay());
-    }
-    return;
+  walk.showLaunch(0);
+  walk.goTo({});
+
+  const lesson::Prediction& prediction = *session_.target.file().prediction;
+  if (prediction.choices.empty()) {
+    answers_ = answersTo(prediction, *walk.replay());
+  } else {
+    rightChoice_ = rightChoiceOf(prediction, *walk.replay());
   }
+}
+
+void Guide::showStop() {
+  Walk& walk = session_.walk;
   const lesson::TourStop& stop = session_.target.file().tour[stop_];
-  if (stop.launch >= walk.recording()->launches.size()) fail("there is no launch {}", stop.launch);
+  if (stop.launch >= walk.recording()->launches.size()) fail("stillInFile is no launch {}", stop.launch);
   walk.showLaunch(stop.launch);
   if (stop.card) session_.explorer.options.card = cardNamed(*stop.card).name;
   if (stop.variable && std::ranges::count(replay::variableNames(*walk.replay()), *stop.variable) == 0) {
     fail("the kernel has no variable {}", *stop.variable);
   }
+
   walk.goTo({.view = stop.view,
              .colour = stop.colour,
              .thread = stop.thread,
@@ -94,6 +107,8 @@ void Guide::arrive() {
              .variable = stop.variable,
              .finding = stop.finding,
              .gutter = stop.gutter});
+
+  // Selecting by name makes the picture bring the selection into view. A finding has chosen its own step.
   if (stop.zoom) walk.selectByName(stop.thread.value_or(stop.element.value_or("")));
   if (stop.finding == 0) walk.playback.playTo(stepOf(stop, *walk.replay()));
 }
@@ -105,16 +120,20 @@ std::string Guide::nameOf(const Selection& selection) const {
     return replay.launch().blockCount() == 1 ? name
                                              : name + " of block " + pointText(replay.launch().grid, thread->block);
   }
+
   const CellId cell = std::get<CellId>(selection);
   const Array& array = *replay.map().arrayInRange(cell.array.range);
   return cell.cell < 0 ? "a place before " + array.name : cellName(array, cell.cell);
 }
 
 void Guide::noteMarks(bool passed) {
-  const std::pair marks{session_.target.openings(), passed};
+  const NotedMarks marks{session_.target.openings(), passed};
+  if (notedMarks_ == marks) return;
+  notedMarks_ = marks;
+
   // Somebody else's file, which a teacher may open, is not this learner's progress.
-  if (std::exchange(notedMarks_, marks) != marks && session_.safekeeping.keepsAnswer()) {
-    note(session_, {.answered = true, .answeredRightly = passed});
+  if (session_.safekeeping.keepsAnswer()) {
+    saveLessonProgress(session_, {.answered = true, .answeredRightly = passed});
   }
 }
 
@@ -137,14 +156,21 @@ void Guide::showOutcome() {
 void Guide::reveal() {
   if (!asking() || (answers_.empty() && rightChoice_.empty())) return;
   right_ = true;
-  verdict_ = fmt::format("It is {}.", answers_.empty() ? rightChoice_ : nameOf(answers_[0].selection));
-  answers_.empty() ? showOutcome() : showAnswer(answers_[0]);
+  if (answers_.empty()) {
+    verdict_ = fmt::format("It is {}.", rightChoice_);
+    showOutcome();
+  } else {
+    verdict_ = fmt::format("It is {}.", nameOf(answers_[0].selection));
+    showAnswer(answers_[0]);
+  }
 }
 
 void Guide::returnToStop() {
   if (!latestStop_) return;
   const auto [target, phase, stop] = *latestStop_;
   if (session_.target.request.target != target) session_.open(target);
+
+  // The lesson has not opened if the user must first be asked about unsaved edits.
   if (session_.target.request.target != target) return;
   if (phase == Phase::Touring) return goToStop(stop);
   if (session_.target.file().prediction) ask();
@@ -155,19 +181,26 @@ void Guide::choose(const std::string& choice) {
   right_ = choice == rightChoice_;
   verdict_ = right_ ? fmt::format("Right: {}.", choice) : fmt::format("Not {}, but {}.", choice, rightChoice_);
   showOutcome();
-  note(session_, {.answered = true, .answeredRightly = right_});
+  saveLessonProgress(session_, {.answered = true, .answeredRightly = right_});
 }
 
 void Guide::answer(const Selection& clicked) {
-  if (!asking() || answers_.empty() || clicked.index() != answers_[0].selection.index()) return;
+  if (!asking() || answers_.empty()) return;
+  const bool sameKind = clicked.index() == answers_[0].selection.index();
+  if (!sameKind) return;
+
   const auto match = std::ranges::find(answers_, clicked, &Answer::selection);
   right_ = match != answers_.end();
   const Answer& shown = right_ ? *match : answers_[0];
-  verdict_ = right_ ? fmt::format("Right: {}.", nameOf(clicked))
-                    : fmt::format("Not {}, but {}{}.", nameOf(clicked), nameOf(shown.selection),
-                                  answers_.size() > 1 ? ", for one" : "");
+  if (right_) {
+    verdict_ = fmt::format("Right: {}.", nameOf(clicked));
+  } else {
+    const char* amongOthers = answers_.size() > 1 ? ", for one" : "";
+    verdict_ = fmt::format("Not {}, but {}{}.", nameOf(clicked), nameOf(shown.selection), amongOthers);
+  }
+
   showAnswer(shown);
-  note(session_, {.answered = true, .answeredRightly = right_});
+  saveLessonProgress(session_, {.answered = true, .answeredRightly = right_});
 }
 
 }  // namespace warpwalk::ui

@@ -12,14 +12,14 @@ using replay::CellId;
 /// What the pointer is over.
 using Hover = std::variant<std::monostate, ThreadId, CellId, SourceLine>;
 
-/// The threads, cells and lines that belong with one of them.
+/// The threads, cells and source lines that are linked by memory accesses to whatever the pointer is over.
 struct Highlight {
   std::set<ThreadId> threads;
   std::set<CellId> cells;
   std::set<SourceLine> lines;
 
   Highlight() = default;
-  /// From the accesses up to `lastStep`.
+  /// Counts only what has happened up to and including `lastStep`.
   Highlight(const replay::Replay& replay, const Hover& hover, uint32_t lastStep);
 };
 

@@ -2,9 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "lesson/catalogue.hpp"
 #include "lesson/formula.hpp"
 
 namespace warpwalk::ui {
@@ -14,7 +15,7 @@ using Kind = LaunchControl::Kind;
 
 constexpr size_t kMostParameters = 8;
 
-/// A number that was just asked for shows at once, before its run is back.
+/// Puts what the user typed in place of what was run, so that a new number shows before its run is back.
 void preferTyped(LaunchControl& control, const std::optional<std::string>& typed) {
   if (!typed) return;
   try {
@@ -22,6 +23,7 @@ void preferTyped(LaunchControl& control, const std::optional<std::string>& typed
   } catch (const Error&) {
     control.formulas = {*typed};
   }
+
   control.values.resize(control.formulas.size(), "1");
   for (size_t axis = 0; axis < control.formulas.size(); ++axis) {
     if (Value::parse(Scalar::F64, control.formulas[axis])) control.values[axis] = control.formulas[axis];
@@ -32,6 +34,61 @@ LaunchControl dimensionsControl(Kind kind, std::string label, const std::vector<
                                 lesson::SliderRange range) {
   LaunchControl control{kind, std::move(label), formulas, {}, range};
   for (uint32_t axis = 0; axis < formulas.size(); ++axis) control.values.push_back(fmt::to_string(extent[axis]));
+  return control;
+}
+
+/// The sliders' ranges for a lesson that gives none.
+struct DefaultRanges {
+  lesson::SliderRange grid;
+  lesson::SliderRange block;
+  lesson::SliderRange parameter;
+};
+
+/// The ranges are shorter for blocks of two or three dimensions, where the sizes multiply.
+DefaultRanges defaultRangesFor(const Launch& launch) {
+  if (launch.block.rank() == 1) return {.grid = {1, 16}, .block = {1, 64}, .parameter = {1, 128}};
+  return {.grid = {1, 8}, .block = {1, 32}, .parameter = {1, 64}};
+}
+
+LaunchControl gridControl(const Target& target, const Recording& recording) {
+  const LaunchRecord& record = recording.launches[0];
+  const lesson::SliderRange range = target.file().gridRange.value_or(defaultRangesFor(record.launch).grid);
+  LaunchControl control = dimensionsControl(Kind::Grid, "blocks", record.formulas.grid, record.launch.grid, range);
+  control.guessed = recording.isGuessed("grid");
+  preferTyped(control, target.request.grid);
+  return control;
+}
+
+LaunchControl blockControl(const Target& target, const Recording& recording) {
+  const LaunchRecord& record = recording.launches[0];
+  const lesson::SliderRange range = target.file().blockRange.value_or(defaultRangesFor(record.launch).block);
+  LaunchControl control = dimensionsControl(Kind::Block, "threads", record.formulas.block, record.launch.block, range);
+  control.guessed = recording.isGuessed("block");
+  preferTyped(control, target.request.block);
+  return control;
+}
+
+LaunchControl parameterControl(const Target& target, const Recording& recording, const std::string& name,
+                               const Value& value) {
+  LaunchControl control{.kind = Kind::Parameter, .label = name, .formulas = {value.text()}, .values = {value.text()}};
+  control.guessed = recording.isGuessed(name);
+
+  const auto spec = target.file().parameters.find(name);
+  if (spec != target.file().parameters.end()) control.range = spec->second.range;
+  if (!control.range && isInteger(value.type)) control.range = defaultRangesFor(recording.launches[0].launch).parameter;
+
+  if (target.request.settings.contains(name)) preferTyped(control, target.request.settings.at(name));
+  return control;
+}
+
+LaunchControl sharedBytesControl(const Target& target, const Recording& recording) {
+  const LaunchRecord& record = recording.launches[0];
+  LaunchControl control{.kind = Kind::Shared,
+                        .label = "shared bytes",
+                        .formulas = {record.formulas.shared},
+                        .values = {fmt::to_string(record.launch.sharedBytes)},
+                        .guessed = recording.isGuessed("shared")};
+  preferTyped(control, target.request.shared);
   return control;
 }
 
@@ -60,45 +117,23 @@ protocol::Request LaunchControl::with(protocol::Request request, size_t axis, in
 }
 
 std::vector<LaunchControl> controlsOf(const Session& session) {
-  const protocol::Request& request = session.target.request;
-  if (session.walk.replay() == nullptr || lesson::isRecording(request.target) || session.runs.isProgram() ||
-      session.walk.replay()->recording().isProgram()) {
-    return {};
-  }
+  const Target& target = session.target;
+  if (session.walk.replay() == nullptr || target.isRecording() || session.runs.isProgram()) return {};
   const Recording& recording = session.walk.replay()->recording();
-  const LaunchRecord& record = recording.launches[0];
-  const lesson::LaunchFile& file = session.target.file();
-  const bool flat = record.launch.block.rank() == 1;
-  std::vector<LaunchControl> controls{
-      dimensionsControl(Kind::Grid, "blocks", record.formulas.grid, record.launch.grid,
-                        file.gridRange.value_or(lesson::SliderRange{1, flat ? 16 : 8})),
-      dimensionsControl(Kind::Block, "threads", record.formulas.block, record.launch.block,
-                        file.blockRange.value_or(lesson::SliderRange{1, flat ? 64 : 32}))};
-  preferTyped(controls[0], request.grid);
-  preferTyped(controls[1], request.block);
-  controls[0].guessed = recording.isGuessed("grid");
-  controls[1].guessed = recording.isGuessed("block");
+  if (recording.isProgram()) return {};
 
-  for (const auto& [name, value] : recording.settings) {
-    if (controls.size() == 2 + kMostParameters) break;
-    LaunchControl& control =
-        controls.emplace_back(Kind::Parameter, name, std::vector{value.text()}, std::vector{value.text()});
-    const auto spec = file.parameters.find(name);
-    if (spec != file.parameters.end()) control.range = spec->second.range;
-    if (!control.range && isInteger(value.type)) control.range = {1, flat ? 128 : 64};
-    if (request.settings.contains(name)) preferTyped(control, request.settings.at(name));
-    control.guessed = recording.isGuessed(name);
+  std::vector<LaunchControl> controls{gridControl(target, recording), blockControl(target, recording)};
+  for (const auto& [name, value] : recording.settings | std::views::take(kMostParameters)) {
+    controls.push_back(parameterControl(target, recording, name, value));
   }
-  // A lesson's shared size follows its block by itself.
-  if (!record.formulas.shared.empty() && (file.launches[0].formulas.shared.empty() || request.shared)) {
-    controls.push_back({Kind::Shared,
-                        "shared bytes",
-                        {record.formulas.shared},
-                        {fmt::to_string(record.launch.sharedBytes)},
-                        std::nullopt,
-                        recording.isGuessed("shared")});
-    preferTyped(controls.back(), request.shared);
+
+  // A lesson's formula for the shared size follows the block by itself, so it gets a control only if it is overridden.
+  const bool hasDynamicShared = !recording.launches[0].formulas.shared.empty();
+  if (hasDynamicShared && (target.file().launches[0].formulas.shared.empty() || target.request.shared)) {
+    controls.push_back(sharedBytesControl(target, recording));
   }
+
+  // A lesson hides a control by giving it an empty range.
   std::erase_if(controls, [](const LaunchControl& control) { return control.range && control.range->isEmpty(); });
   return controls;
 }

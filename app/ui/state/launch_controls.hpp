@@ -10,18 +10,21 @@ struct LaunchControl {
 
   Kind kind = Kind::Parameter;
   std::string label;
-  std::vector<std::string> formulas;  ///< For each dimension, as typed.
-  std::vector<std::string> values;    ///< What they come to.
-  std::optional<lesson::SliderRange> range;
+  std::vector<std::string> formulas;         ///< The formula for each dimension, as it was typed.
+  std::vector<std::string> values;           ///< The number that each formula comes to.
+  std::optional<lesson::SliderRange> range;  ///< The slider's range. Without one, there is no slider.
   bool guessed = false;
 
+  /// Returns the formulas, separated by commas.
   [[nodiscard]] std::string text() const;
   /// The request with this part set to what the user typed.
   [[nodiscard]] protocol::Request with(protocol::Request request, const std::string& typed) const;
+  /// The request with one dimension of this part set to a slider's value.
   [[nodiscard]] protocol::Request with(protocol::Request request, size_t axis, int64_t value) const;
 };
 
-/// Empty for a recording, which cannot be changed, and before anything has run.
+/// Returns the controls for the shown launch. There are none before anything has run, nor for a recording or a whole
+/// program, whose launches cannot be changed.
 std::vector<LaunchControl> controlsOf(const Session& session);
 
 }  // namespace warpwalk::ui

@@ -9,6 +9,13 @@ namespace {
 constexpr size_t kMostShownOutput = size_t{1} << 16;
 /// An endless pipe must not fill the memory.
 constexpr size_t kMostInput = size_t{256} << 20;
+constexpr size_t kBytesPerRead = size_t{1} << 16;
+constexpr int kMostReadsPerPoll = 64;
+
+void appendInput(ProgramInput& store, const ProgramInput& input) {
+  store.text += input.text;
+  store.ended = store.ended || input.ended;
+}
 
 }  // namespace
 
@@ -17,6 +24,7 @@ std::shared_ptr<Console> LiveRun::begin(bool again) {
   status_ = {};
   output_.clear();
   if (!again) given_ = piped_;
+
   console_ = std::make_shared<Console>();
   console_->addInput(given_);
   console_->onProgress = [this](const RunStatus& status) {
@@ -31,12 +39,9 @@ std::shared_ptr<Console> LiveRun::begin(bool again) {
   return console_;
 }
 
-void LiveRun::add(const ProgramInput& input, bool typed) {
-  for (ProgramInput* store : {&given_, typed ? nullptr : &piped_}) {
-    if (store == nullptr) continue;
-    store->text += input.text;
-    store->ended = store->ended || input.ended;
-  }
+void LiveRun::add(const ProgramInput& input, InputSource source) {
+  appendInput(given_, input);
+  if (source == InputSource::Piped) appendInput(piped_, input);
   if (console_ != nullptr) console_->addInput(input);
 }
 
@@ -45,18 +50,21 @@ void LiveRun::pollStandardInput() {
   const bool terminal = isatty(STDIN_FILENO) != 0;
   // Reading the terminal from the background would stop this process.
   if (!readsStandardInput_ || (terminal && tcgetpgrp(STDIN_FILENO) != getpgrp())) return;
-  std::string bytes(size_t{1} << 16, '\0');
+
+  std::string bytes(kBytesPerRead, '\0');
   pollfd input{STDIN_FILENO, POLLIN};
-  for (int turn = 0; turn < 64 && !given_.ended && given_.text.size() < kMostInput && poll(&input, 1, 0) > 0; ++turn) {
+  for (int reads = 0; reads < kMostReadsPerPoll; ++reads) {
+    if (given_.ended || given_.text.size() >= kMostInput || poll(&input, 1, 0) <= 0) break;
+    // An error counts as the end of the input.
     const ssize_t count = std::max<ssize_t>(read(STDIN_FILENO, bytes.data(), bytes.size()), 0);
-    add({bytes.substr(0, count), count == 0}, terminal);
+    add({bytes.substr(0, count), count == 0}, terminal ? InputSource::Typed : InputSource::Piped);
   }
 }
 
 void LiveRun::type(const ProgramInput& input) {
   const std::scoped_lock lock(mutex_);
   output_ += input.text;
-  add(input, true);
+  add(input, InputSource::Typed);
 }
 
 void LiveRun::cancel() {

@@ -13,27 +13,33 @@ class LiveRun {
   /// Whether programs also read the standard input that the window was started with.
   explicit LiveRun(bool readsStandardInput) : readsStandardInput_(readsStandardInput) {}
 
-  /// Input from a file or a pipe is the same for every run. With `again`, so is what was typed for the latest.
+  /// Returns the console for a new run. Every run gets the input that has come from a file or a pipe. With `again`, it
+  /// also gets what was typed for the latest run.
   std::shared_ptr<Console> begin(bool again);
   /// Passes on what has arrived on standard input. Call it often while a program runs.
   void pollStandardInput();
 
+  /// Gives the program what the user typed in the window, and echoes it in the output.
   void type(const ProgramInput& input);
   void cancel();
+  /// Returns a few words on how far the run has come.
   [[nodiscard]] std::string progress() const;
   /// All the input that the latest run was given.
   [[nodiscard]] std::string given() const;
-  /// The end of what it has printed.
+  /// Returns the end of what the program has printed.
   [[nodiscard]] std::string output() const;
 
  private:
-  void add(const ProgramInput& input, bool typed);
+  enum class InputSource : uint8_t { Typed, Piped };
+
+  /// Passes input on to the program, and keeps it for later runs. The mutex must be held.
+  void add(const ProgramInput& input, InputSource source);
 
   mutable std::mutex mutex_;
   bool readsStandardInput_;
   std::shared_ptr<Console> console_;
-  ProgramInput piped_;
-  ProgramInput given_;  ///< All that the latest run was given.
+  ProgramInput piped_;  ///< All the input that has come from a file or a pipe.
+  ProgramInput given_;  ///< All the input that the latest run was given.
   RunStatus status_;
   std::string output_;
 };

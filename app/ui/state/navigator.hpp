@@ -35,14 +35,16 @@ class Navigator {
   void follow(const lesson::Setup& setup, const std::function<void()>& then = nullptr);
   /// Opens a stored place at once. Call it inside `leave`.
   void goTo(protocol::WindowJob job);
-  /// Opens what the draft is of, if need be, and puts its text in the editor.
+  /// Opens the draft's target unless that is open, and puts its text in the editor.
   void restore(const Draft& draft);
 
   /// Reads the files again and runs, at the user's wish. Native code that a playlist has brought does not run yet:
   /// `takeRunQuestion` then says to ask the user.
   void reload();
+  /// Whether to ask the user now if native code from a playlist may run. It is true once for each `reload` that held
+  /// back.
   bool takeRunQuestion() { return std::exchange(asksToRun_, false); }
-  /// The user's yes to that question.
+  /// Runs the program after the user has said yes to the question that `takeRunQuestion` asked for.
   void allowRun();
   /// Reads the files again and runs, because one has changed on disk.
   void readFilesAndRun();
@@ -52,15 +54,17 @@ class Navigator {
   /// Does something that gives up the editor's text. If the text has unsaved edits, the action waits in `takeLeaving`,
   /// so that the user can be asked first.
   void leave(std::function<void()> action);
+  /// Whether an action waits for the user's answer about unsaved edits.
   [[nodiscard]] bool asksToLeave() const { return leaving_ != nullptr; }
   std::function<void()> takeLeaving() { return std::exchange(leaving_, nullptr); }
 
-  std::optional<Draft> offeredDraft;  ///< For a dialog to ask about.
-  std::string complaint;              ///< Something that could not be opened, for a dialog to tell.
+  std::optional<Draft> offeredDraft;  ///< A draft that a dialog should offer to restore.
+  std::string complaint;              ///< Why something could not be opened, for a dialog to tell.
 
  private:
   /// Reads the request's files into the editor, and runs it.
   void load(protocol::Request request, Origin origin = Origin::User);
+  /// Forgets the picture, the sweep's options and the runs of the previous target.
   void startAfresh();
 
   Target& target_;

@@ -7,16 +7,18 @@ namespace warpwalk::ui {
 namespace {
 
 constexpr float kSecondsPerStep = 1.5F;
-/// The rest of a step's time is for reading its sentence.
+/// The animation takes this fraction of a step's time. The rest is for reading the step's sentence.
 constexpr float kAnimatedPart = 0.5F;
-constexpr int kSlowest = -2;
-constexpr int kFastest = 4;
+constexpr int kSlowestNotch = -2;
+constexpr int kFastestNotch = 4;
 
+/// Returns the first of the sorted `steps` that is after `step`, or else `otherwise`.
 uint32_t firstAfter(const std::vector<uint32_t>& steps, uint32_t step, uint32_t otherwise) {
   const auto next = std::ranges::upper_bound(steps, step);
   return next == steps.end() ? otherwise : *next;
 }
 
+/// Returns the last of the sorted `steps` that is before `step`, or else 0.
 uint32_t lastBefore(const std::vector<uint32_t>& steps, uint32_t step) {
   const auto next = std::ranges::lower_bound(steps, step);
   return next == steps.begin() ? 0 : *std::prev(next);
@@ -61,8 +63,10 @@ void Playback::togglePlaying() {
   playing_ = !playing_;
 }
 
-void Playback::changeSpeed(int notches) { speedNotch_ = std::clamp(speedNotch_ + notches, kSlowest, kFastest); }
-void Playback::cycleSpeed() { speedNotch_ = speedNotch_ == kFastest ? kSlowest : speedNotch_ + 1; }
+void Playback::changeSpeed(int notches) {
+  speedNotch_ = std::clamp(speedNotch_ + notches, kSlowestNotch, kFastestNotch);
+}
+void Playback::cycleSpeed() { speedNotch_ = speedNotch_ == kFastestNotch ? kSlowestNotch : speedNotch_ + 1; }
 
 void Playback::advance(float seconds) {
   age_ = std::min(age_ + seconds * speed() / kSecondsPerStep, 1.0F);

@@ -6,13 +6,16 @@
 
 namespace warpwalk::ui {
 
-/// Which step is shown, and how it moves on.
+/// Keeps which step is shown, and moves it on by hand or with time. Step 0 is before the launch, and the last step is
+/// after it.
 class Playback {
  public:
-  /// For a new recording. Stays at the end if it was there, and otherwise as near to its step as it can.
+  /// Takes the steps of a new replay. The playback stays at the end if it was there, and otherwise as near to its step
+  /// as it can.
   void setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps);
 
-  /// The steps that `forward` and `back` go to, besides the first and the last; ascending.
+  /// Sets the steps at which `forward` and `back` stop, in ascending order. They also stop at the first and the last
+  /// step.
   void setStops(std::vector<uint32_t> stops) { stops_ = std::move(stops); }
 
   [[nodiscard]] uint32_t step() const { return step_; }
@@ -21,36 +24,44 @@ class Playback {
   /// How far the step's animation has come, from 0 to 1.
   [[nodiscard]] float progress() const;
   [[nodiscard]] bool playing() const { return playing_; }
+  /// Whether the picture changes with time, so that more frames are needed.
   [[nodiscard]] bool moving() const { return playing_ || progress() < 1; }
+  /// The factor by which playing is faster than normal, which is a power of two.
   [[nodiscard]] float speed() const;
 
-  /// Shows the step at rest.
+  /// Pauses at a step, with its animation finished. A step past the end, such as kNone, stands for the last.
   void seek(uint32_t step);
-  /// Shows the step with its animation.
+  /// Pauses at a step, and plays its animation unless it was already shown.
   void playTo(uint32_t step);
-  /// Shows the same step as another, as far as it has that many, and at the same moment of its animation.
+  /// Shows the leader's step at the same moment of its animation, or the last step if there are not that many.
   void mirror(const Playback& leader);
+  /// Goes to the next stop, and plays its animation.
   void forward();
+  /// Goes to the previous stop, with no animation.
   void back();
-  /// To the end, or the start, when there is no further barrier.
+  /// Goes to the next barrier, or to the end if there is none.
   void nextBarrier();
+  /// Goes to the previous barrier, or to the start if there is none.
   void previousBarrier();
+  /// Plays or pauses. At the end, playing begins again from the start.
   void togglePlaying();
+  /// Doubles the speed for each notch up, and halves it for each notch down, within limits.
   void changeSpeed(int notches);
-  /// One notch faster, and from the fastest to the slowest.
+  /// Goes one notch faster, and wraps around from the fastest speed to the slowest.
   void cycleSpeed();
+  /// Lets time pass. Call once a frame.
   void advance(float seconds);
 
-  bool animates = true;
+  bool animates = true;  ///< If false, every step is shown with its animation finished.
 
  private:
   uint32_t step_ = 0;
   uint32_t lastStep_ = 0;
   std::vector<uint32_t> barrierSteps_;
   std::vector<uint32_t> stops_;
-  float age_ = 1;  ///< The part of the step's time that has passed.
+  float age_ = 1;  ///< The fraction of the step's time that has passed.
   bool playing_ = false;
-  int speedNotch_ = 0;
+  int speedNotch_ = 0;  ///< The base-2 logarithm of the speed.
 };
 
 }  // namespace warpwalk::ui

@@ -5,22 +5,26 @@
 namespace warpwalk::ui {
 namespace {
 
+/// Values up to this far from a slider's value are compiled.
 constexpr int64_t kFarthestAhead = 32;
 
-/// The nearest first.
+/// Returns a request for each value near that of each slider, the nearest values first.
 std::deque<protocol::Request> neighboursOf(const Session& session) {
-  std::deque<protocol::Request> requests;
   const bool templated = std::ranges::any_of(session.target.file().launches, [](const lesson::LaunchSpec& launch) {
     return launch.kernel.find('<') != std::string::npos;
   });
   // Text that is being edited would be out of date before the work was of any use.
-  if (!templated || session.document.edited()) return requests;
+  if (!templated || session.document.edited()) return {};
+
   const std::vector<LaunchControl> controls = controlsOf(session);
-  for (int64_t step = 1; step <= kFarthestAhead; step = step > 0 ? -step : 1 - step) {
-    for (const LaunchControl& control : controls) {
-      const int64_t value = Value::parse(Scalar::I64, control.values[0]).value_or(Value{}).integer() + step;
-      if (!control.range || value < control.range->min || value > control.range->max) continue;
-      requests.push_back(control.with(session.target.request, 0, value));
+  std::deque<protocol::Request> requests;
+  for (int64_t distance = 1; distance <= kFarthestAhead; ++distance) {
+    for (const int64_t offset : {distance, -distance}) {
+      for (const LaunchControl& control : controls) {
+        const int64_t value = Value::parse(Scalar::I64, control.values[0]).value_or(Value{}).integer() + offset;
+        if (!control.range || value < control.range->min || value > control.range->max) continue;
+        requests.push_back(control.with(session.target.request, 0, value));
+      }
     }
   }
   return requests;

@@ -50,14 +50,15 @@ void RunControl::change(protocol::Request request, Cause cause) {
   request.editedSource = document_.editedText();
   target_.request = request;
   runsForTyping_ = false;
-  seenRevision_ = submittedRevision_ = document_.buffer.revision();
+  submittedRevision_ = document_.buffer.revision();
+  seenRevision_ = submittedRevision_;
   watchFiles();
   place_.keepText();
 
   // The runner's backend may be busy, so another one is asked.
   sourceIsProgram_ = makeBackend_()->isWholeProgram(request);
-  held_ = sourceIsProgram_ && (cause == Cause::Edit || !hostCodeMayRun);
-  if (held_) return;
+  awaitsRun_ = sourceIsProgram_ && (cause == Cause::Edit || !hostCodeMayRun);
+  if (awaitsRun_) return;
 
   if (awaitsPaste()) {
     walk_.clear();

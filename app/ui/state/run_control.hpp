@@ -40,7 +40,7 @@ class RunControl {
   /// Runs the same on the CPU with that schedule, or with none, as at first.
   void showOrder(std::optional<Schedule> schedule);
 
-  /// Forgets what it knew of the previous target.
+  /// Forgets what was known of the previous target.
   void startAfresh();
   /// Call once a frame. Runs the text once typing pauses, and shows a run that is back.
   void update(float seconds);
@@ -54,7 +54,7 @@ class RunControl {
   /// Whether the source is a whole program, or the recording is of one.
   [[nodiscard]] bool isProgram() const;
   /// Whether it is a whole program that waits to be asked to run.
-  [[nodiscard]] bool awaitsRun() const { return held_; }
+  [[nodiscard]] bool awaitsRun() const { return awaitsRun_; }
   /// Whether the window shows a program's list of calls and its output, and not a launch.
   [[nodiscard]] bool showsProgram() const;
 
@@ -88,17 +88,17 @@ class RunControl {
   std::string selectionError_;
 
   bool sourceIsProgram_ = false;
-  bool held_ = false;
+  bool awaitsRun_ = false;
   float secondsRunning_ = 0;
 
   // The editor's text.
-  size_t seenRevision_ = 0;
-  size_t submittedRevision_ = 0;
+  size_t seenRevision_ = 0;       ///< The revision of the text in the previous frame.
+  size_t submittedRevision_ = 0;  ///< The revision of the text in the latest request.
   float secondsSinceEdit_ = 0;
-  bool runsForTyping_ = false;
+  bool runsForTyping_ = false;  ///< Whether the latest request was made because typing paused.
 
   // The files on disk.
-  std::vector<std::string> headerPaths_;
+  std::vector<std::string> headerPaths_;  ///< The headers that the latest run included.
   std::filesystem::file_time_type submittedAt_;
   FileWatcher watcher_;
 

@@ -14,7 +14,7 @@ class Runner {
   struct Result {
     protocol::Request request;
     std::shared_ptr<const Recording> recording;  ///< Null if there is a `failure`.
-    std::unique_ptr<replay::Replay> replay;      ///< Null too for a program that launched nothing.
+    std::unique_ptr<replay::Replay> replay;      ///< Null after a failure, or if a program launched nothing.
     std::optional<protocol::Failure> failure;
     lesson::LaunchPlan plan;
     std::vector<std::string> headerPaths;
@@ -28,7 +28,8 @@ class Runner {
     thread_.replaceJobs({{std::move(request), launch, std::move(console)}});
   }
 
-  /// While a slider is dragged, this may be the result of an earlier request.
+  /// Takes the result of a run that has finished, if any. While a slider is dragged, it may be that of an earlier
+  /// request.
   std::optional<Result> take() { return thread_.takeResult(); }
   /// Whether there is still a request whose result has not been taken.
   [[nodiscard]] bool busy() const { return thread_.busy(); }

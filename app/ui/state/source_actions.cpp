@@ -28,6 +28,8 @@ void saveSourceAs(Session& session, const fs::path& path) {
   const fs::path before = session.document.path();
   session.document.saveAs(path);
 
+  // If the target was the source itself, the copy becomes the target. Otherwise the target goes on with the copy as its
+  // source.
   if (path != before && fs::path(request.target) == before) {
     request.target = path;
   } else if (path != before) {
@@ -56,12 +58,15 @@ void saveLaunch(Session& session, const fs::path& path) {
   if (session.runs.running() || session.runs.failure.happened() || launch.source.empty()) {
     fail("only a launch that has run can be saved");
   }
+
   const Document& document = session.document;
   if (document.needsName()) {
     saveSourceAs(session, filesOfLaunch(session, path)[1]);
   } else if (document.edited()) {
     saveSource(session);
   }
+
+  // A launch file's paths are relative to its own folder.
   const fs::path folder = absolute(path).parent_path();
   launch.source = proximate(document.path(), folder);
   if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);

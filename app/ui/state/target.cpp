@@ -9,6 +9,11 @@ void Target::noteFilesChanged() {
   coursePositionFor_.reset();
 }
 
+void Target::noteOpening() {
+  ++openings_;
+  coursePositionFor_.reset();
+}
+
 void Target::read() {
   // The position in the course needs every lesson of the folder, so it is not read again for each variant and tour
   // stop.

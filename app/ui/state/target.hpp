@@ -15,7 +15,7 @@ class Target {
   /// Call when files may have changed on disk, before reading them again.
   void noteFilesChanged();
   /// Call when the user opens something, even the same target again.
-  void noteOpening() { ++openings_; }
+  void noteOpening();
 
   [[nodiscard]] bool isRecording() const { return lesson::isRecording(request.target); }
   [[nodiscard]] bool isLesson() const { return lesson::isLesson(request.target); }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
-
 #include <utility>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
@@ -14,10 +14,40 @@ namespace {
 
 HostPlace placeOf(const Finding& finding) { return {finding.file, finding.lines.empty() ? 0 : finding.lines[0]}; }
 
-/// A program's first mistake, or else its first call.
+/// Returns the place of the first finding if something is wrong, or else that of a program's first call.
 HostPlace mostTellingPlace(const Recording& recording) {
   if (recording.hasErrors() || recording.hasWarnings()) return placeOf(recording.findings[0]);
-  return recording.isProgram() && !recording.program().calls.empty() ? recording.program().calls[0].place : HostPlace{};
+  if (recording.isProgram() && !recording.program().calls.empty()) return recording.program().calls[0].place;
+  return {};
+}
+
+/// Returns the name of a cell's array, or an empty string if there is no replay or it has no such array.
+std::string arrayNameIn(const replay::Replay* replay, CellId cell) {
+  const Array* array = replay != nullptr ? replay->map().arrayInRange(cell.array.range) : nullptr;
+  return array != nullptr ? array->name : "";
+}
+
+ViewKind viewThatShows(const Finding& finding) {
+  if (!finding.isAboutCost()) return ViewKind::Threads;
+  return finding.kind == FindingKind::DivergentBranch ? ViewKind::Warps : ViewKind::Memory;
+}
+
+/// Whether two consecutive steps belong to one visit to a line. They do not if a loop on that line has come round
+/// again.
+bool sameVisitToLine(const Site& first, const Site& second) {
+  return first.line == second.line && first.action < second.action;
+}
+
+/// Whether stepping by this stride stops at a step. `next` is the site of the step after it, or null at the end.
+bool strideStopsAt(Stride stride, const Site& site, const Site* next) {
+  switch (stride) {
+    case Stride::Action: return true;
+    case Stride::Access: return site.isAccess();
+    // A line is shown at its last action, which has its result.
+    case Stride::Line: return next == nullptr || !sameVisitToLine(site, *next);
+    case Stride::Barrier: return site.kind == SiteKind::Barrier;
+  }
+  return false;
 }
 
 }  // namespace
@@ -28,6 +58,8 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
   recording_ = std::move(recording);
   pickedCall_ = SIZE_MAX;
   pickedPlace_ = mostTellingPlace(*recording_);
+
+  // A program that launched nothing has only its list of calls to show.
   if (replay == nullptr) {
     replay_.reset();
     ++version_;
@@ -36,48 +68,66 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
     view = ViewKind::Program;
     return;
   }
-  // A program is run again in other orders only when the user asks for that.
-  if (view == (recording_->isProgram() ? ViewKind::Orders : ViewKind::Program)) view = ViewKind::Threads;
+
+  // Kernels alone have no list of calls, and a program is run again in other orders only when the user asks for that.
+  const ViewKind unsuitableView = recording_->isProgram() ? ViewKind::Orders : ViewKind::Program;
+  if (view == unsuitableView) view = ViewKind::Threads;
+
   flow_ = std::make_shared<replay::DataFlow>(recording_);
-  // Arrays are known by their numbers, which an edit may have given to others.
-  const auto nameOfArray = [](const replay::Replay* in, CellId cell) {
-    const Array* array = in != nullptr ? in->map().arrayInRange(cell.array.range) : nullptr;
-    return array != nullptr ? array->name : "";
-  };
-  const auto renamed = [&](CellId cell) { return nameOfArray(replay_.get(), cell) != nameOfArray(replay.get(), cell); };
-  if (selectedCell() != nullptr && renamed(*selectedCell())) selection_ = {};
-  if (subject_ && (subject_->launch != replay->launchIndex() || renamed(subject_->cell))) subject_.reset();
-  if (const replay::BlockOrder order = orderFor(replay->launchIndex()); replay->order() != order) {
-    replay = std::make_unique<replay::Replay>(replay->sharedRecording(), replay->launchIndex(), order);
-  }
+  const uint32_t launch = replay->launchIndex();
+  if (subject_ && subject_->launch != launch) subject_.reset();
+  dropRenumberedCells(*replay);
+
+  const replay::BlockOrder order = orderFor(launch);
+  if (replay->order() != order) replay = std::make_unique<replay::Replay>(replay->sharedRecording(), launch, order);
   adopt(std::move(replay));
+}
+
+void Walk::dropRenumberedCells(const replay::Replay& next) {
+  const auto renumbered = [&](CellId cell) { return arrayNameIn(replay_.get(), cell) != arrayNameIn(&next, cell); };
+  if (selectedCell() != nullptr && renumbered(*selectedCell())) selection_ = {};
+  if (subject_ && renumbered(subject_->cell)) subject_.reset();
 }
 
 void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
   replay_ = std::move(replay);
   ++version_;
+  playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
+
   if (finding_ != nullptr && finding_->launch != replay_->launchIndex()) hideFinding();
   if (finding_ != nullptr) evidence_ = {*replay_, *finding_};
-  playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
-  const std::vector<uint32_t>& blocks = replay_->record().keptBlocks;
-  if (!replay_->record().keeps(latestThread_.block) || latestThread_.thread >= replay_->launch().threadsPerBlock()) {
-    latestThread_ = {blocks.empty() ? 0 : blocks[0]};
+
+  const LaunchRecord& record = replay_->record();
+  const bool hasThread =
+      record.keeps(latestThread_.block) && latestThread_.thread < replay_->launch().threadsPerBlock();
+  if (!hasThread) {
+    latestThread_ = {record.keptBlocks.empty() ? 0 : record.keptBlocks[0]};
     if (selectedThread() != nullptr) selection_ = {};
   }
   if (selectedCell() != nullptr && !exists(*selectedCell())) selection_ = {};
-  const uint32_t launch = replay_->launchIndex();
-  if (!subject_ || subject_->launch < launch || recording_->firstInSequence(subject_->launch) > launch ||
-      (subject_->launch == launch && !exists(subject_->cell))) {
-    const auto result = replay::likelyResult(*replay_);
-    subject_ = result ? std::optional(Subject{launch, *result}) : std::nullopt;
-  }
+  if (!subjectFitsLaunch()) explainLikelyResult();
+
+  // This stops following a thread that has gone, and finds the new timeline's stops.
   setFollowing(following_);
+}
+
+bool Walk::subjectFitsLaunch() const {
+  if (!subject_) return false;
+  const uint32_t launch = replay_->launchIndex();
+  if (subject_->launch == launch) return exists(subject_->cell);
+  return subject_->launch > launch && recording_->firstInSequence(subject_->launch) <= launch;
+}
+
+void Walk::explainLikelyResult() {
+  subject_.reset();
+  if (const auto result = replay::likelyResult(*replay_)) subject_ = {replay_->launchIndex(), *result};
 }
 
 bool Walk::exists(CellId cell) const {
   const Array* array = replay_->map().arrayInRange(cell.array.range);
-  return array != nullptr && array->hasCell(cell.cell) &&
-         (cell.array.block == kNone || replay_->record().keeps(cell.array.block));
+  if (array == nullptr || !array->hasCell(cell.cell)) return false;
+  // An array that belongs to a block exists only if that block was recorded.
+  return cell.array.block == kNone || replay_->record().keeps(cell.array.block);
 }
 
 void Walk::clear() {
@@ -86,12 +136,14 @@ void Walk::clear() {
   replay_.reset();
   ++visits_;
   ++version_;
+
   selection_ = {};
   latestThread_ = {};
   subject_.reset();
   following_ = false;
   chosenOrder_.reset();
   stride_ = {};
+
   view = {};
   colouring = {};
   chosenGutter.reset();
@@ -105,27 +157,34 @@ void Walk::goTo(const protocol::WindowJob& job) {
   }
   hideFinding();
   if (replay_ == nullptr) return;
+
   view = job.view;
   if (view == ViewKind::Program && !recording_->isProgram()) view = ViewKind::Threads;
   colouring = job.colour;
   chosenGutter = job.gutter;
   tileVariable = job.variable.value_or("");
   setOrder(job.oneBlockAtATime ? std::optional(replay::BlockOrder::OneAtATime) : std::nullopt);
+
   playback.seek(job.step);
   select({});
   setStride(Stride::Action);
-  subject_.reset();
-  if (const auto result = replay::likelyResult(*replay_)) subject_ = {replay_->launchIndex(), *result};
+  explainLikelyResult();
   ++visits_;
+
+  // A job counts findings from 1. The finding chooses the view, unless the job asks for one other than those that a
+  // target opens on.
   if (job.finding != 0) {
-    const ViewKind wanted = view;
+    const ViewKind jobsView = view;
     showFinding(job.finding - 1);
-    if (view != ViewKind::Program && wanted != ViewKind::Program && wanted != ViewKind::Threads) view = wanted;
+    const bool jobChoseView = jobsView != ViewKind::Program && jobsView != ViewKind::Threads;
+    if (jobChoseView && view != ViewKind::Program) view = jobsView;
   }
+
   if (job.thread) select(replay::parseThread(*replay_, *job.thread));
-  if (!job.element) return;
-  select(replay::parseElement(*replay_, *job.element)[0]);
-  subject_ = {replay_->launchIndex(), *selectedCell()};
+  if (job.element) {
+    select(replay::parseElement(*replay_, *job.element)[0]);
+    subject_ = {replay_->launchIndex(), *selectedCell()};
+  }
 }
 
 void Walk::describe(protocol::WindowJob& job) const {
@@ -143,8 +202,11 @@ void Walk::describe(protocol::WindowJob& job) const {
 }
 
 const std::string& Walk::sentence() {
-  const std::pair shown{version_, step()};
-  if (std::exchange(sentenceFor_, shown) != shown) sentence_ = replay::describeStep(*replay_, step());
+  const SentenceKey key{version_, step()};
+  if (sentenceFor_ != key) {
+    sentenceFor_ = key;
+    sentence_ = replay::describeStep(*replay_, step());
+  }
   return sentence_;
 }
 
@@ -157,9 +219,12 @@ void Walk::update(float seconds) {
 
 void Walk::showLaunch(uint32_t launch) {
   if (replay_ == nullptr || launch >= replay_->recording().launches.size() || launch == replay_->launchIndex()) return;
+
+  // A block's own arrays end with their launch.
   if (selectedCell() != nullptr && selectedCell()->array.block != kNone) selection_ = {};
   // Each launch of a program has a picture of its own.
-  visits_ += recording_->isProgram() ? 1 : 0;
+  if (recording_->isProgram()) ++visits_;
+
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, orderFor(launch)));
   playback.seek(0);
 }
@@ -177,10 +242,11 @@ HostPlace Walk::placeInSource() const {
   if (view == ViewKind::Program || replay_ == nullptr) return pickedPlace_;
   const Site* site = replay_->siteOf(step());
   const SourceLine line = site != nullptr ? site->line : replay_->program().line;
+
+  // The host's line that made the launch stands in if the kernel has no line, or never ran.
   const std::optional<HostedLaunch>& hosted = replay_->record().hosted;
-  return hosted && (line.line == 0 || replay_->record().refused)
-             ? hosted->place
-             : HostPlace{replay_->program().files[line.file], line.line};
+  if (hosted && (line.line == 0 || replay_->record().refused)) return hosted->place;
+  return {replay_->program().files[line.file], line.line};
 }
 
 void Walk::showFinding(size_t index) {
@@ -191,16 +257,19 @@ void Walk::showFinding(size_t index) {
     if (recording_->isProgram()) view = ViewKind::Program;
     return;
   }
-  view = !finding.isAboutCost()                         ? ViewKind::Threads
-         : finding.kind == FindingKind::DivergentBranch ? ViewKind::Warps
-                                                        : ViewKind::Memory;
+
+  view = viewThatShows(finding);
   showLaunch(finding.launch);
   finding_ = &finding;
   evidence_ = {*replay_, finding};
   ++findingVisits_;
+
+  // Go to the first act that has a step, or else to the end.
   select({});
   playback.seek(kNone);
-  for (size_t act = evidence().acts.size(); act-- > 0;) showAct(act);
+  for (size_t act = 0; act < evidence_.acts.size(); ++act) {
+    if (evidence_.acts[act].step) return showAct(act);
+  }
 }
 
 void Walk::showAct(size_t act) {
@@ -224,9 +293,13 @@ void Walk::back() {
 }
 
 std::vector<uint32_t> Walk::ownSteps() const {
-  std::vector<uint32_t> steps(following_ ? 0 : playback.lastStep() - 1);
-  std::iota(steps.begin(), steps.end(), 1);
-  if (!following_) return steps;
+  std::vector<uint32_t> steps;
+  if (!following_) {
+    steps.resize(playback.lastStep() - 1);
+    std::iota(steps.begin(), steps.end(), 1);
+    return steps;
+  }
+
   for (const replay::Piece& piece : replay_->timeline().piecesOf(latestThread_)) {
     if (steps.empty() || steps.back() != piece.step) steps.push_back(piece.step);
   }
@@ -240,12 +313,7 @@ void Walk::updateStops() {
   for (size_t i = 0; i < steps.size(); ++i) {
     const Site& site = *replay_->siteOf(steps[i]);
     const Site* next = i + 1 < steps.size() ? replay_->siteOf(steps[i + 1]) : nullptr;
-    // A line is shown at its last action, which has its result. A loop on one line comes round to it again.
-    const bool endsLine = next == nullptr || next->line != site.line || next->action <= site.action;
-    if (stride_ == Stride::Action || (stride_ == Stride::Access && site.isAccess()) ||
-        (stride_ == Stride::Line && endsLine) || (stride_ == Stride::Barrier && site.kind == SiteKind::Barrier)) {
-      stops.push_back(steps[i]);
-    }
+    if (strideStopsAt(stride_, site, next)) stops.push_back(steps[i]);
   }
   playback.setStops(std::move(stops));
 }
@@ -257,15 +325,12 @@ void Walk::runToNextOf(const std::vector<uint32_t>& steps) {
 }
 
 void Walk::runToLine(SourceLine line) {
-  std::vector<uint32_t> steps = ownSteps();
-  // Within a visit to the line, its further actions are no new arrival.
+  const std::vector<uint32_t> steps = ownSteps();
   std::vector<uint32_t> arrivals;
   for (size_t i = 0; i < steps.size(); ++i) {
     const Site& site = *replay_->siteOf(steps[i]);
-    const Site* before = i > 0 ? replay_->siteOf(steps[i - 1]) : nullptr;
-    if (site.line == line && (before == nullptr || before->line != line || before->action >= site.action)) {
-      arrivals.push_back(steps[i]);
-    }
+    if (site.line != line) continue;
+    if (i == 0 || !sameVisitToLine(*replay_->siteOf(steps[i - 1]), site)) arrivals.push_back(steps[i]);
   }
   runToNextOf(arrivals);
 }
@@ -290,15 +355,20 @@ void Walk::setOrder(std::optional<replay::BlockOrder> chosen) {
   if (replay_ == nullptr) return;
   const replay::BlockOrder order = orderFor(replay_->launchIndex());
   if (order == replay_->order()) return;
+
+  // Steps are numbered differently in the new order, so one of this step's events is remembered. It is the selected
+  // block's if that takes part, or else the first block's.
   const auto pieces = replay_->timeline().piecesOf(step());
-  // Of the blocks in this step, it stays with the selected one, or else the first.
-  const auto nearest = std::ranges::min_element(pieces, {}, [&](const replay::Piece& piece) {
-    return std::pair(replay_->eventOf(piece).block != latestThread_.block, replay_->eventOf(piece).block);
+  const auto preferred = std::ranges::min_element(pieces, {}, [&](const replay::Piece& piece) {
+    const uint32_t block = replay_->eventOf(piece).block;
+    return std::pair(block != latestThread_.block, block);
   });
-  const std::optional<replay::Piece> shown = pieces.empty() ? std::nullopt : std::optional(*nearest);
+  const std::optional<replay::Piece> anchor = pieces.empty() ? std::nullopt : std::optional(*preferred);
+
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), replay_->launchIndex(), order));
-  if (shown) {
-    playback.seek(replay_->timeline().stepOf(replay_->eventOf(*shown).threadOf(firstLane(shown->lanes)), shown->event));
+  if (anchor) {
+    const ThreadId thread = replay_->eventOf(*anchor).threadOf(firstLane(anchor->lanes));
+    playback.seek(replay_->timeline().stepOf(thread, anchor->event));
   }
 }
 
@@ -320,14 +390,20 @@ void Walk::select(Selection selection) {
     const bool written = std::ranges::any_of(touches, [](const auto& touch) { return touch.kind != AccessKind::Read; });
     if (written) subject_ = {replay_->launchIndex(), *cell};
   }
+
+  // Following moves on to a newly selected thread, and ends if no thread is selected.
   if (following_) setFollowing(true);
 }
 
 void Walk::selectByName(std::string_view text) {
   text = trim(text);
   if (text.empty()) return select({});
-  select(replay::namesThread(text) ? Selection(replay::parseThread(*replay_, text))
-                                   : Selection(replay::parseElement(*replay_, text)[0]));
+
+  if (replay::namesThread(text)) {
+    select(replay::parseThread(*replay_, text));
+  } else {
+    select(replay::parseElement(*replay_, text)[0]);
+  }
   ++revealRequests_;
 }
 

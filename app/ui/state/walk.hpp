@@ -23,7 +23,7 @@ enum class Stride : uint8_t { Action, Access, Line, Barrier };
 
 using Selection = std::variant<std::monostate, ThreadId, CellId>;
 
-/// What a tree explains: a cell, as it is after a launch.
+/// The cell whose value the tree view explains, as it is after one launch.
 struct Subject {
   uint32_t launch = 0;
   CellId cell;
@@ -34,18 +34,22 @@ struct Subject {
 /// Where the user is in a recording: the launch, the step, the selection and the view.
 class Walk {
  public:
-  /// Keeps the step and the selection as far as the new recording has them.
+  /// Shows a new recording, and keeps the step and the selection as far as it has them. `replay` is null for a program
+  /// that launched nothing.
   void show(std::shared_ptr<const Recording> recording, std::unique_ptr<replay::Replay> replay);
-  /// For another target.
+  /// Forgets the recording and the place in it, before another target is opened.
   void clear();
-  /// Throws an Error if the job selects something that is not there.
+  /// Goes to the job's step, view, finding and selection in the shown launch. Throws an Error if the job names
+  /// something that is not there.
   void goTo(const protocol::WindowJob& job);
+  /// Writes the launch, the step, the view and the selection into a job, for `goTo`. There must be a replay.
   void describe(protocol::WindowJob& job) const;
+  /// Advances the playback, and takes results from the background. Call once a frame.
   void update(float seconds);
 
-  /// Null before the first run.
+  /// The shown recording, or null before the first run.
   [[nodiscard]] const Recording* recording() const { return recording_.get(); }
-  /// Null also for a program that launched nothing.
+  /// The replay of the shown launch. It is null before the first run, and for a program that launched nothing.
   [[nodiscard]] const replay::Replay* replay() const { return replay_.get(); }
   [[nodiscard]] const std::shared_ptr<const Recording>& sharedRecording() const { return recording_; }
   /// Counts the recordings that were shown.
@@ -53,16 +57,20 @@ class Walk {
   /// Changes whenever the recording or the replay does.
   [[nodiscard]] uint64_t version() const { return version_; }
   [[nodiscard]] uint32_t step() const { return playback.step(); }
+  /// What the margin of the source counts: the user's choice, or else what suits the view.
   [[nodiscard]] Gutter gutter() const {
     return chosenGutter.value_or(view == ViewKind::Memory ? gutterOfMemoryView : Gutter::Threads);
   }
-  /// About the step. There must be a replay.
+  /// Returns the sentence that describes the step. There must be a replay.
   const std::string& sentence();
+  /// Whether a tree or the variables' ranges are being computed.
   [[nodiscard]] bool busy() const { return tree_.busy() || ranges_.busy(); }
 
+  /// Goes to the start of another launch. Nothing happens if it is the shown one or does not exist.
   void showLaunch(uint32_t launch);
-  /// Of a program's list. A launch opens its picture.
+  /// Picks a call in a whole program's list of calls. If the call is a launch, its picture opens.
   void pickCall(size_t call);
+  /// The index of the picked call, or SIZE_MAX if none is picked.
   [[nodiscard]] size_t pickedCall() const { return pickedCall_; }
   /// The line that the source should show: the step's, the kernel's, or in a program's list the picked one.
   [[nodiscard]] HostPlace placeInSource() const;
@@ -71,35 +79,44 @@ class Walk {
   void hideFinding() { finding_ = nullptr; }
   /// Null unless a finding about the shown launch has been picked.
   [[nodiscard]] const Finding* shownFinding() const { return finding_; }
-  /// Of the shown finding.
+  /// The threads, cells and accesses that the shown finding is about.
   [[nodiscard]] const replay::Evidence& evidence() const { return evidence_; }
-  /// Goes to one thread's part in it.
+  /// Goes to the thread and the step of one of `evidence().acts`, if the replay has that step.
   void showAct(size_t act);
   /// Counts the calls of `showFinding`, after which the picture should take in all that it marks.
   [[nodiscard]] uint32_t findingVisits() const { return findingVisits_; }
-  /// Both go on into the neighbouring launch.
+
+  /// Goes to the next stop. From the last step, it goes on to the next launch, unless `staysInLaunch` is set.
   void forward();
+  /// Goes to the previous stop. From step 0, it goes to the end of the previous launch, unless `staysInLaunch` is set.
   void back();
-  /// Both go round to the start, and stay put if there is no such step.
+  /// Goes to the next arrival at a line, and wraps around to the first if no later one exists. Nothing happens if the
+  /// line is never reached.
   void runToLine(SourceLine line);
+  /// Goes to the next access to the selected cell, and wraps around to the first if no later one exists. Nothing
+  /// happens if the cell has no access.
   void runToNextAccess();
 
   [[nodiscard]] std::optional<replay::BlockOrder> chosenOrder() const { return chosenOrder_; }
-  /// A launch that it does not suit is played in its usual order, as are all with none.
+  /// Chooses the order in which blocks are played, and stays at the same event. A launch is played in its usual order
+  /// if none is chosen, or if it does not offer the chosen one.
   void setOrder(std::optional<replay::BlockOrder> chosen);
   [[nodiscard]] Stride stride() const { return stride_; }
   void setStride(Stride stride);
-  /// While it is on, only the selected thread's own steps are stopped at.
+  /// Whether stepping stops only at the selected thread's own steps.
   [[nodiscard]] bool following() const { return following_; }
+  /// Following can only be turned on while a thread is selected.
   void setFollowing(bool following);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] const ThreadId* selectedThread() const { return std::get_if<ThreadId>(&selection_); }
   [[nodiscard]] const CellId* selectedCell() const { return std::get_if<CellId>(&selection_); }
-  /// The thread that was selected last, or else the first.
+  /// The thread that was selected last, or else the first thread that was recorded.
   [[nodiscard]] ThreadId latestThread() const { return latestThread_; }
+  /// Selects a thread, a cell or nothing. A cell that the launch writes also becomes the tree's subject.
   void select(Selection selection);
-  /// "1:3" or "out[0]". Throws an Error for anything else.
+  /// Selects a thread such as "1:3" or an element such as "out[0]". An empty text selects nothing, and any other throws
+  /// an Error.
   void selectByName(std::string_view text);
   /// Counts the selections that were not made in the picture, which should then bring them into view.
   [[nodiscard]] uint32_t revealRequests() const { return revealRequests_; }
@@ -108,9 +125,11 @@ class Walk {
   [[nodiscard]] uint32_t visits() const { return visits_; }
 
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
+  /// Makes a cell the subject of the tree.
   void explain(Subject subject) { subject_ = subject; }
-  /// Both are null while they are worked out.
+  /// Returns the subject's tree. It is null while it is computed, after an error, and if there is no subject.
   const replay::ValueTree* tree();
+  /// Returns the ranges of the shown launch's variables, or null while they are computed. There must be a replay.
   const std::vector<replay::IndexRange>* variableRanges();
   [[nodiscard]] const std::string& treeError() const { return tree_.error(); }
 
@@ -118,41 +137,76 @@ class Walk {
   ViewKind view = ViewKind::Threads;
   Colouring colouring = Colouring::Block;
   std::optional<Gutter> chosenGutter;
-  Gutter gutterOfMemoryView = Gutter::Sectors;  ///< What goes with the request that it shows.
-  bool staysInLaunch = false;                   ///< When it is stepped past either end.
-  std::string tileVariable;                     ///< Shown on every thread in place of what it does.
+  Gutter gutterOfMemoryView = Gutter::Sectors;  ///< The gutter that suits the request in the memory view.
+  bool staysInLaunch = false;                   ///< If true, stepping past either end does not change the launch.
+  std::string tileVariable;                     ///< If not empty, every thread's tile shows this variable.
 
  private:
+  // What each cached result depends on. `recording` is a value of `recordings()`.
+  struct SentenceKey {
+    uint64_t version = 0;
+    uint32_t step = 0;
+    bool operator==(const SentenceKey&) const = default;
+  };
+  struct TreeKey {
+    uint64_t recording = 0;
+    Subject subject;
+    bool operator==(const TreeKey&) const = default;
+  };
+  struct RangesKey {
+    uint64_t recording = 0;
+    uint32_t launch = 0;
+    bool operator==(const RangesKey&) const = default;
+  };
+
+  /// Makes a replay the shown one, and drops whatever part of the selection it does not have.
   void adopt(std::unique_ptr<replay::Replay> replay);
+  /// Drops the selected cell and the subject if their array's number belongs to another array in the next replay.
+  void dropRenumberedCells(const replay::Replay& next);
+  /// Whether the shown launch has this cell.
   [[nodiscard]] bool exists(CellId cell) const;
-  /// The steps that count: the followed thread's, or all.
+  /// Whether the subject is a cell of the shown launch, or of a later launch in the same sequence.
+  [[nodiscard]] bool subjectFitsLaunch() const;
+  /// Makes the cell that is most likely the launch's result the subject, if there is such a cell.
+  void explainLikelyResult();
+
+  /// Returns the followed thread's steps, or if none is followed, all steps between the first and the last.
   [[nodiscard]] std::vector<uint32_t> ownSteps() const;
+  /// Returns the chosen order if the launch offers it, and otherwise the launch's usual one.
   [[nodiscard]] replay::BlockOrder orderFor(uint32_t launch) const;
+  /// Tells the playback at which steps to stop, for the stride and the followed thread.
   void updateStops();
+  /// Goes to the first of the sorted `steps` after the current one, or else to the first of all.
   void runToNextOf(const std::vector<uint32_t>& steps);
 
   std::shared_ptr<const Recording> recording_;
   std::unique_ptr<replay::Replay> replay_;
+
+  // What the user has picked.
   size_t pickedCall_ = SIZE_MAX;
-  HostPlace pickedPlace_;
-  uint64_t version_ = 0;
-  uint64_t recordings_ = 0;
-  std::string sentence_;
-  std::pair<uint64_t, uint32_t> sentenceFor_;  ///< The version and the step.
+  HostPlace pickedPlace_;  ///< The line that the source shows beside a program's list of calls.
   std::optional<replay::BlockOrder> chosenOrder_;
   Stride stride_ = Stride::Action;
   bool following_ = false;
   Selection selection_;
   ThreadId latestThread_;
-  uint32_t revealRequests_ = 0;
-  uint32_t visits_ = 0;
-  uint32_t findingVisits_ = 0;
   const Finding* finding_ = nullptr;
   replay::Evidence evidence_;
   std::optional<Subject> subject_;
+
+  // Views notice a change by comparing these counters with the values that they saw last.
+  uint64_t version_ = 0;
+  uint64_t recordings_ = 0;
+  uint32_t revealRequests_ = 0;
+  uint32_t visits_ = 0;
+  uint32_t findingVisits_ = 0;
+
+  // Cached results.
+  std::string sentence_;
+  SentenceKey sentenceFor_;
   std::shared_ptr<replay::DataFlow> flow_;
-  Background<std::pair<uint64_t, Subject>, replay::ValueTree> tree_;
-  Background<std::pair<uint64_t, uint32_t>, std::vector<replay::IndexRange>> ranges_;
+  Background<TreeKey, replay::ValueTree> tree_;
+  Background<RangesKey, std::vector<replay::IndexRange>> ranges_;
 };
 
 }  // namespace warpwalk::ui

@@ -30,11 +30,20 @@ std::string Document::readDisk() {
   }
 }
 
-void Document::open(const fs::path& path, bool lessons, uint64_t mostBytes) {
+void Document::noteMatchesFile() {
+  conflict_ = false;
+  foreign_ = false;
+  gone_ = false;
+}
+
+void Document::open(const fs::path& path, bool isLessonsSource, uint64_t mostBytes) {
   path_ = path;
   mostBytes_ = mostBytes;
-  lessons_ = lessons || lesson::belongsToALesson(path);
-  conflict_ = foreign_ = gone_ = carriageReturns_ = byteOrderMark_ = false;
+  isLessonsSource_ = isLessonsSource || lesson::belongsToALesson(path);
+  carriageReturns_ = false;
+  byteOrderMark_ = false;
+  noteMatchesFile();
+
   saved_ = readDisk();
   buffer.reset(saved_);
 }
@@ -44,7 +53,9 @@ void Document::noticeDisk() {
   // A file that has gone, or that another editor has only just emptied to write it, leaves this the only copy.
   gone_ = text.empty() && !saved_.empty();
   if (gone_ || text == saved_) return;
-  conflict_ = foreign_ = edited() && text != buffer.text();
+
+  conflict_ = edited() && text != buffer.text();
+  foreign_ = conflict_;
   saved_ = text;
   if (!conflict_) buffer.replaceAll(saved_);
 }
@@ -67,23 +78,27 @@ void Document::save() {
 }
 
 void Document::revert() {
-  conflict_ = foreign_ = gone_ = false;
+  noteMatchesFile();
   buffer.replaceAll(saved_);
 }
 
 void Document::saveAs(const fs::path& path) {
   std::error_code ignored;
-  if (lessons_ && equivalent(path, path_, ignored)) {
+  if (isLessonsSource_ && equivalent(path, path_, ignored)) {
     fail("{} is the lesson's own file. Save under another name", path.string());
   }
   if (unreadable_ && equivalent(path, path_, ignored)) {
     fail("{} could not be read, so saving would destroy what it holds. Save under another name", path.string());
   }
-  lesson::saveUsersFile(
-      path, (byteOrderMark_ ? kByteOrderMark : "") + replaced(buffer.text(), "\n", carriageReturns_ ? "\r\n" : "\n"));
+
+  const std::string text = replaced(buffer.text(), "\n", carriageReturns_ ? "\r\n" : "\n");
+  lesson::saveUsersFile(path, byteOrderMark_ ? kByteOrderMark + text : text);
+
   path_ = path;
   saved_ = buffer.text();
-  lessons_ = conflict_ = foreign_ = gone_ = unreadable_ = false;
+  isLessonsSource_ = false;
+  unreadable_ = false;
+  noteMatchesFile();
 }
 
 }  // namespace warpwalk::ui

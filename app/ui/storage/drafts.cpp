@@ -25,7 +25,8 @@ using DraftLock = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 fs::path draftsFolder() { return stateFolder() / "drafts"; }
 
-/// Null if a window holds it. The system lets go of a lock however its process ends.
+/// Locks a draft's folder, or returns null if a window holds the lock. The system releases a lock however its process
+/// ends.
 DraftLock lockDraft(const fs::path& folder) {
   DraftLock lock(std::fopen((folder / "lock").c_str(), "ae"), std::fclose);
   if (lock != nullptr && flock(fileno(lock.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) lock.reset();
@@ -38,7 +39,7 @@ Draft readDraft(const fs::path& folder) {
   try {
     draft.place = protocol::windowJobFromJson(readFile(folder / kDraftPlace));
   } catch (const Error&) {
-    // The text is what matters.
+    // A damaged place must not cost the user the text, so the draft opens on its source.
     draft.place.request.target = draft.source;
   }
   return draft;
@@ -47,8 +48,9 @@ Draft readDraft(const fs::path& folder) {
 }  // namespace
 
 std::string Draft::name() const {
-  return fs::path(source).filename() == Document::pastedPath().filename() ? "the pasted kernel"
-                                                                          : fs::path(source).filename();
+  const fs::path filename = fs::path(source).filename();
+  if (filename == Document::pastedPath().filename()) return "the pasted kernel";
+  return filename;
 }
 
 std::vector<Draft> abandonedDrafts() {
@@ -101,7 +103,8 @@ void DraftFolder::keep(const Draft& draft) {
 }
 
 void DraftFolder::clear() {
-  if (!path_.empty()) discard({.folder = std::exchange(path_, {})});
+  if (!path_.empty()) discard({.folder = path_});
+  path_.clear();
   lock_.reset();
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kInterval{200};
 
-fs::file_time_type stampOf(const fs::path& path) {
+fs::file_time_type modificationTime(const fs::path& path) {
   std::error_code missing;
   return last_write_time(path, missing);
 }
@@ -17,28 +17,32 @@ fs::file_time_type stampOf(const fs::path& path) {
 }  // namespace
 
 FileWatcher::FileWatcher(std::function<void()> wake)
-    : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { look(stop); }) {}
+    : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { pollFiles(stop); }) {}
 
 void FileWatcher::watch(std::vector<fs::path> paths, const std::vector<fs::path>& headers, fs::file_time_type since) {
   const std::scoped_lock lock(mutex_);
   for (const fs::path& header : headers) {
-    const auto [entry, added] = stamps_.try_emplace(header, stampOf(header));
-    if (added && entry->second > since && entry->second <= fs::file_time_type::clock::now()) changed_ = true;
+    const auto [entry, added] = modifiedAt_.try_emplace(header, modificationTime(header));
+    // A time in the future comes from a wrong clock, and not from an edit during the run.
+    const fs::file_time_type modified = entry->second;
+    if (added && modified > since && modified <= fs::file_time_type::clock::now()) changed_ = true;
   }
-  for (const fs::path& path : paths) stamps_.try_emplace(path, stampOf(path));
+  for (const fs::path& path : paths) modifiedAt_.try_emplace(path, modificationTime(path));
 
+  // Forget the files that are in neither list.
   paths.insert(paths.end(), headers.begin(), headers.end());
   std::ranges::sort(paths);
-  std::erase_if(stamps_, [&](const auto& entry) { return !std::ranges::binary_search(paths, entry.first); });
+  std::erase_if(modifiedAt_, [&](const auto& entry) { return !std::ranges::binary_search(paths, entry.first); });
 }
 
-void FileWatcher::look(const std::stop_token& stop) {
+void FileWatcher::pollFiles(const std::stop_token& stop) {
   std::condition_variable_any timer;
   std::unique_lock lock(mutex_);
   while (!timer.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-    for (auto& [path, stamp] : stamps_) {
-      const fs::file_time_type now = stampOf(path);
-      if (std::exchange(stamp, now) == now) continue;
+    for (auto& [path, known] : modifiedAt_) {
+      const fs::file_time_type modified = modificationTime(path);
+      if (modified == known) continue;
+      known = modified;
       changed_ = true;
       wake_();
     }

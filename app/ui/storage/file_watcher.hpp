@@ -10,23 +10,25 @@
 
 namespace warpwalk::ui {
 
-/// Notices when files change. It looks from a thread of its own, so that an idle window can sleep.
+/// Notices when files change. It polls them from a thread of its own, so that an idle window can sleep.
 class FileWatcher {
  public:
+  /// `wake` is called from the watcher's thread when a file has changed.
   explicit FileWatcher(std::function<void()> wake);
 
-  /// The `headers` become known only after the compiler has read them, so a change `since` it began counts too.
+  /// Replaces the set of watched files. The `headers` become known only after the compiler has read them, so a new
+  /// header also counts as changed if it was modified after `since`, when the compiler began.
   void watch(std::vector<std::filesystem::path> paths, const std::vector<std::filesystem::path>& headers,
              std::filesystem::file_time_type since);
-  /// Whether one has changed since this was last asked.
+  /// Whether a watched file has changed since this was last asked.
   bool takeChange() { return changed_.exchange(false); }
 
  private:
-  void look(const std::stop_token& stop);
+  void pollFiles(const std::stop_token& stop);
 
   std::function<void()> wake_;
   std::mutex mutex_;
-  std::map<std::filesystem::path, std::filesystem::file_time_type> stamps_;
+  std::map<std::filesystem::path, std::filesystem::file_time_type> modifiedAt_;
   std::atomic<bool> changed_ = false;
   std::jthread thread_;
 };

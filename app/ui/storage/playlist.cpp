@@ -15,7 +15,7 @@ using PlaylistJson = nlohmann::ordered_json;
 
 constexpr int kPlaylistFormat = 1;
 
-/// So that a person can read what is left.
+/// Returns a place without the members that have their default values, so that a person can read the file.
 PlaylistJson withoutDefaults(const PlaylistJson& value, const PlaylistJson& defaults) {
   PlaylistJson kept = PlaylistJson::object();
   for (const auto& [key, part] : value.items()) {
@@ -52,26 +52,28 @@ std::vector<Playlist::Stop> Playlist::read() const {
 }
 
 void Playlist::write(const std::vector<Stop>& stops) {
+  const PlaylistJson defaults = PlaylistJson::parse(protocol::toJson(protocol::WindowJob{}));
+  const fs::path folder = path_.parent_path().lexically_normal();
   PlaylistJson document{{"format", kPlaylistFormat}, {"stops", PlaylistJson::array()}};
   for (Stop stop : stops) {
-    stop.place.request.changePaths(
-        [&](const fs::path& file) { return file.lexically_proximate(path_.parent_path().lexically_normal()); });
-    document["stops"].push_back(
-        {{"text", stop.text},
-         {"place", withoutDefaults(PlaylistJson::parse(protocol::toJson(stop.place)),
-                                   PlaylistJson::parse(protocol::toJson(protocol::WindowJob{})))}});
+    stop.place.request.changePaths([&](const fs::path& file) { return file.lexically_proximate(folder); });
+    const PlaylistJson place = PlaylistJson::parse(protocol::toJson(stop.place));
+    document["stops"].push_back({{"text", stop.text}, {"place", withoutDefaults(place, defaults)}});
   }
+
   lesson::saveUsersFile(path_, document.dump(1, ' ', false, PlaylistJson::error_handler_t::replace) + "\n");
   stops_ = read();
 }
 
+void Playlist::clampCurrent() { current = stops_.empty() ? 0 : std::min(current, stops_.size() - 1); }
+
 void Playlist::add(Stop stop) {
   std::vector<Stop> stops = exists(path_) ? read() : stops_;
-  const size_t place = std::min(current + 1, stops.size());
+  const size_t index = std::min(current + 1, stops.size());
   stop.place.request.changePaths([](const fs::path& file) { return absolute(file).lexically_normal(); });
-  stops.insert(stops.begin() + static_cast<ptrdiff_t>(place), std::move(stop));
+  stops.insert(stops.begin() + static_cast<ptrdiff_t>(index), std::move(stop));
   write(stops);
-  current = place;
+  current = index;
 }
 
 void Playlist::removeCurrent() {
@@ -79,12 +81,13 @@ void Playlist::removeCurrent() {
   std::vector<Stop> stops = exists(path_) ? read() : stops_;
   if (current >= stops.size() || stops[current] != stops_[current]) {
     stops_ = std::move(stops);
-    current = std::min(current, std::max<size_t>(stops_.size(), 1) - 1);
+    clampCurrent();
     fail("{} has changed since it was opened, so no stop was removed. Look at the stop again", path_.string());
   }
+
   stops.erase(stops.begin() + static_cast<ptrdiff_t>(current));
   write(stops);
-  current = std::min(current, std::max<size_t>(stops_.size(), 1) - 1);
+  clampCurrent();
 }
 
 }  // namespace warpwalk::ui

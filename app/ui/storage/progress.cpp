@@ -11,13 +11,20 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::array kFlags{std::pair("opened", &Progress::opened), std::pair("toured", &Progress::toured),
-                            std::pair("answered", &Progress::answered),
-                            std::pair("answered_rightly", &Progress::answeredRightly)};
+/// A member of Progress, and its key in the file.
+struct ProgressFlag {
+  const char* key = nullptr;
+  bool Progress::* member = nullptr;
+};
+
+constexpr std::array<ProgressFlag, 4> kFlags{{{"opened", &Progress::opened},
+                                              {"toured", &Progress::toured},
+                                              {"answered", &Progress::answered},
+                                              {"answered_rightly", &Progress::answeredRightly}}};
 
 std::filesystem::path progressFile() { return stateFolder() / "progress.json"; }
 
-/// Nothing if the file is missing or damaged.
+/// Returns the contents of the progress file, or nothing if it is missing or damaged.
 std::optional<json> readDocument() {
   try {
     const std::string text = readFile(progressFile());
@@ -45,7 +52,9 @@ std::map<std::string, Progress> savedProgress() {
 void addProgress(const std::string& lesson, Progress progress) {
   const std::optional<json> saved = readDocument();
   std::error_code ignored;
+  // A damaged file is set aside, and not written over.
   if (!saved) rename(progressFile(), progressFile().concat(".damaged"), ignored);
+
   json document = saved.value_or(json{{"format", 1}, {"lessons", json::object()}});
   json& flags = document["lessons"][lesson];
   if (!flags.is_object()) flags = json::object();

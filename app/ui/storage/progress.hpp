@@ -11,12 +11,12 @@ struct Progress {
   bool opened = false;
   bool toured = false;
   bool answered = false;
-  bool answeredRightly = false;  ///< Its prediction, or for an exercise, all its cases.
+  bool answeredRightly = false;  ///< The prediction was right, or the answer to an exercise passed all its cases.
 };
 
-/// By lesson.
+/// Returns the saved progress, by the lesson's id.
 std::map<std::string, Progress> savedProgress();
-/// Adds to what is saved, and takes nothing away from it.
+/// Saves the flags that are set in `progress`. A flag that is already saved is never cleared.
 void addProgress(const std::string& lesson, Progress progress);
 
 /// Where the learner's work on an exercise is kept.

@@ -23,12 +23,16 @@ void Safekeeping::begin(const std::filesystem::path& answer, const std::optional
     answer_.clear();
     throw;
   }
+
   if (answerOrigin_->empty() || given == answerOrigin_) {
+    // There is no earlier work, or the editor already has it.
     kept_ = document_.buffer.text();
   } else if (!given) {
-    document_.buffer.replaceAll(kept_.emplace(*answerOrigin_));
+    // The learner goes on from the saved answer.
+    kept_ = answerOrigin_;
+    document_.buffer.replaceAll(*kept_);
   } else {
-    // Such as a playlist's code, which must not replace the learner's.
+    // A different text, such as a playlist's code, must not replace the learner's answer.
     answer_.clear();
   }
 }
@@ -42,7 +46,8 @@ void Safekeeping::noteSaved() {
   kept_.reset();
   answer_.clear();
   whyAnswerUnsaved_.clear();
-  rivalled_ = asksAboutRival_ = false;
+  answerConflicts_ = false;
+  asksAboutConflict_ = false;
   written_.reset();
   draft_.clear();
 }
@@ -53,49 +58,75 @@ void Safekeeping::writeAnswer() {
   const std::string& text = document_.buffer.text();
   if (text == kept_) return whyAnswerUnsaved_.clear();
 
-  const std::string present = readAnswer();
-  if (present != answerOrigin_ && present != text && !present.empty()) {
-    asksAboutRival_ = !std::exchange(rivalled_, true);
+  const std::string onDisk = readAnswer();
+  const bool savedByAnotherWindow = !onDisk.empty() && onDisk != answerOrigin_ && onDisk != text;
+  if (savedByAnotherWindow) {
+    // The user is asked only when the conflict begins.
+    asksAboutConflict_ = !answerConflicts_;
+    answerConflicts_ = true;
     whyAnswerUnsaved_ = "another window has saved another one. Use File, Save as";
     return;
   }
+
   create_directories(answer_.parent_path());
   writeFile(answer_, text);
-  kept_ = answerOrigin_ = text;
+  answerOrigin_ = text;
+  kept_ = text;
   whyAnswerUnsaved_.clear();
-  rivalled_ = false;
+  answerConflicts_ = false;
+}
+
+void Safekeeping::writeDraft(const std::function<protocol::WindowJob()>& place) {
+  if (hasUnsavedText()) {
+    draft_.keep({document_.buffer.text(), origin(), document_.wholePath(), place()});
+  } else {
+    draft_.clear();
+  }
+
+  if (restored_) discard(*restored_);
+  restored_.reset();
 }
 
 void Safekeeping::update(const std::function<protocol::WindowJob()>& place) {
-  const std::tuple state{document_.buffer.revision(), document_.edited(), document_.isForeign()};
-  if (!active_ || std::exchange(written_, state) == state) return;
+  if (!active_) return;
+  const TextState state{document_.buffer.revision(), document_.edited(), document_.isForeign()};
+  if (written_ == state) return;
+  written_ = state;
 
+  // An answer that cannot be written counts as unsaved text, so the draft is tried for it next.
   std::string problem;
   try {
     if (keepsAnswer()) writeAnswer();
   } catch (const std::runtime_error& error) {
-    problem = whyAnswerUnsaved_ = error.what();
+    problem = error.what();
+    whyAnswerUnsaved_ = problem;
   }
   try {
-    hasUnsavedText() ? draft_.keep({document_.buffer.text(), origin(), document_.wholePath(), place()})
-                     : draft_.clear();
-    if (restored_) discard(*std::exchange(restored_, std::nullopt));
+    writeDraft(place);
   } catch (const std::runtime_error& error) {
     if (problem.empty()) problem = error.what();
   }
-  if (!std::exchange(failing_, !problem.empty())) failure_ = problem;
+
+  // A failure is told when it begins, and not again for every key that is typed.
+  if (!failing_) failure_ = problem;
+  failing_ = !problem.empty();
 }
 
 void Safekeeping::discardEdits() {
   // An answer goes back to how it was saved, and not to the exercise's starter.
-  keepsAnswer() ? document_.buffer.replaceAll(*kept_) : document_.revert();
+  if (keepsAnswer()) {
+    document_.buffer.replaceAll(*kept_);
+  } else {
+    document_.revert();
+  }
   draft_.clear();
 }
 
 void Safekeeping::loadOtherAnswer() {
-  kept_ = answerOrigin_ = readAnswer();
+  answerOrigin_ = readAnswer();
+  kept_ = answerOrigin_;
   document_.buffer.replaceAll(*kept_);
-  rivalled_ = false;
+  answerConflicts_ = false;
 }
 
 void Safekeeping::replaceOtherAnswer() {
@@ -104,10 +135,10 @@ void Safekeeping::replaceOtherAnswer() {
 }
 
 std::optional<Draft> Safekeeping::draftToOffer(bool ofAnySource) const {
-  for (Draft& draft : active_ ? abandonedDrafts() : std::vector<Draft>{}) {
-    if (!putOff_.contains(draft.folder) && (ofAnySource || draft.source == document_.wholePath())) {
-      return std::move(draft);
-    }
+  if (!active_) return std::nullopt;
+  for (Draft& draft : abandonedDrafts()) {
+    if (putOff_.contains(draft.folder)) continue;
+    if (ofAnySource || draft.source == document_.wholePath()) return std::move(draft);
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -30,8 +31,8 @@ bool isFile(const fs::path& path) {
 
 fs::path sourceOf(const protocol::Request& request) {
   if (request.sourceFile) return *request.sourceFile;
-  return lesson::isRecording(request.target) ? fs::path(request.target)
-                                             : lesson::openTarget(request.target, request.variant).source;
+  if (lesson::isRecording(request.target)) return request.target;
+  return lesson::openTarget(request.target, request.variant).source;
 }
 
 }  // namespace
@@ -44,7 +45,11 @@ void migrateSavedPlace() {
     request.followMovedKernels();
     if (!request.editedSource || nlohmann::json::parse(text).contains("format")) return;
 
-    Draft draft{.text = *std::exchange(request.editedSource, std::nullopt), .place = place};
+    // Only a place of format 1 has no "format". Its edits move out of the request.
+    Draft draft{.text = *request.editedSource};
+    request.editedSource.reset();
+    draft.place = place;
+
     Document document;
     document.open(sourceOf(request), false, request.limits.sourceBytes);
     draft.source = document.wholePath();
@@ -52,6 +57,7 @@ void migrateSavedPlace() {
     std::error_code missing;
     if (last_write_time(document.path(), missing) <= last_write_time(placeFile())) draft.origin = document.origin();
 
+    // Text that is already saved as an exercise's answer needs no draft.
     const fs::path answer = answerFile(request.target);
     if (!isFile(answer) || readFile(answer) != draft.text) DraftFolder().keep(draft);
     savePlace(place);
@@ -64,6 +70,8 @@ protocol::WindowJob savedPlace() {
   try {
     protocol::WindowJob place = protocol::windowJobFromJson(readFile(placeFile()));
     place.request.followMovedKernels();
+
+    // The place is of use only if its source is still to be had: from its file, from a draft, or from the place itself.
     const fs::path file = sourceOf(place.request);
     const bool drafted = std::ranges::count(abandonedDrafts(), weakly_canonical(file).string(), &Draft::source) != 0;
     if (isFile(file) || drafted || place.request.editedSource) return place;
@@ -107,7 +115,11 @@ void noteRecentFile(const std::string& path) {
 }
 
 void noteOpened(const std::string& target) {
-  lesson::isLesson(target) ? addProgress(target, {.opened = true}) : noteRecentFile(target);
+  if (lesson::isLesson(target)) {
+    addProgress(target, {.opened = true});
+  } else {
+    noteRecentFile(target);
+  }
 }
 
 }  // namespace warpwalk::ui

@@ -10,16 +10,16 @@ namespace warpwalk::ui {
 
 /// Moves the unsaved edits that a place of format 1 holds into a draft. Call it before the place is read or written.
 void migrateSavedPlace();
-/// Where it was left, or else the first lesson.
+/// Returns where the window was left, or else the first lesson.
 protocol::WindowJob savedPlace();
 void savePlace(const protocol::WindowJob& place);
-/// With whole paths, since the next start may be in another folder.
+/// Returns the place with absolute paths, since the next start may be in another folder.
 protocol::WindowJob resumable(protocol::WindowJob place);
 
-/// Those that still exist, the latest first.
+/// Returns the recently used files that still exist, the latest first.
 std::vector<std::string> recentFiles();
 void noteRecentFile(const std::string& path);
-/// A file becomes a recent one, and a lesson counts as begun.
+/// Notes that a target was opened. A file joins the recent files, and a lesson counts as begun.
 void noteOpened(const std::string& target);
 
 }  // namespace warpwalk::ui

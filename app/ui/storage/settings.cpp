@@ -10,8 +10,13 @@
 namespace warpwalk::ui {
 namespace {
 
+constexpr int kTextPercentPerNotch = 10;
+constexpr int kLeastTextPercent = 70;
+constexpr int kMostTextPercent = 120;
+
 std::filesystem::path settingsFile() { return configFolder() / "settings.json"; }
 
+/// Returns the contents of the settings file, or an empty object if it is missing or damaged.
 nlohmann::json settingsDocument() {
   try {
     const std::string text = readTextFile(settingsFile());
@@ -25,7 +30,9 @@ nlohmann::json settingsDocument() {
 
 }  // namespace
 
-void Settings::changeTextSize(int notches) { textPercent = std::clamp(textPercent + 10 * notches, 70, 120); }
+void Settings::changeTextSize(int notches) {
+  textPercent = std::clamp(textPercent + kTextPercentPerNotch * notches, kLeastTextPercent, kMostTextPercent);
+}
 
 Settings savedSettings() {
   nlohmann::json document = settingsDocument();
@@ -33,9 +40,9 @@ Settings savedSettings() {
                     .reducedMotion = document["reduced_motion"] == true,
                     .hintSeen = document["hint_seen"] == true};
   if (document["text_percent"].is_number()) {
-    settings.textPercent = static_cast<int>(std::clamp<double>(document["text_percent"], 0, 1000));
+    settings.textPercent =
+        static_cast<int>(std::clamp<double>(document["text_percent"], kLeastTextPercent, kMostTextPercent));
   }
-  settings.changeTextSize(0);
   return settings;
 }
 

@@ -2,19 +2,20 @@
 
 namespace warpwalk::ui {
 
+/// The user's preferences, which are kept between runs.
 struct Settings {
-  bool light = false;
+  bool light = false;  ///< Whether the theme is light.
   int textPercent = 100;
   bool reducedMotion = false;
-  bool hintSeen = false;
+  bool hintSeen = false;  ///< Whether the hint for a first start has been dismissed.
 
-  /// One notch up or down.
+  /// Makes the text larger by that many notches, or smaller if `notches` is negative, within limits.
   void changeTextSize(int notches);
 
   bool operator==(const Settings&) const = default;
 };
 
-/// Whatever is missing or damaged takes its default.
+/// Reads the settings. Any that is missing or damaged takes its default.
 Settings savedSettings();
 void saveSettings(const Settings& settings);
 

@@ -12,15 +12,17 @@ bool isDrawn(const replay::Replay& replay, ThreadId thread) {
   return replay.record().keeps(thread.block) && thread.thread < replay.launch().threadsPerBlock();
 }
 
-void paintParties(const Scene& scene, const Finding& finding) {
+/// Outlines the tiles of each of the finding's groups of threads, and tints those of a group that is at fault.
+void paintThreadGroups(const Scene& scene, const Finding& finding) {
   for (const ThreadGroup& party : finding.threadGroups) {
     const Colour colour = colourOfParty(scene.canvas.theme, finding, party);
     for (const uint32_t thread : party.threads) {
       if (!isDrawn(scene.replay, {finding.witness.block, thread})) continue;
       const Rect rect = scene.lens(scene.layout.rectOf(ThreadId{finding.witness.block, thread}));
-      const float rounding = std::min(rect.height / 9, 7.0F);
-      if (party.atFault) scene.canvas.fill(rect, faded(colour, rect.height < 13 ? 1 : 0.3F), rounding);
-      if (rect.height >= 13) scene.canvas.outline(rect, colour, rounding, 2);
+      const float rounding = tileRounding(rect);
+      const bool tiny = rect.height < kLeastNumberedHeight;
+      if (party.atFault) scene.canvas.fill(rect, faded(colour, tiny ? 1 : 0.3F), rounding);
+      if (!tiny) scene.canvas.outline(rect, colour, rounding, 2);
     }
   }
 }
@@ -38,6 +40,7 @@ std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout)
   const replay::Evidence& evidence = walk.evidence();
   if (evidence.acts.empty() || walk.replay()->record().refused) return std::nullopt;
   if (!finding.threadGroups.empty()) return layout.blocks.boxOf(finding.witness.block);
+
   std::optional<Rect> extent = evidence.cell ? layout.rectOf(*evidence.cell) : std::nullopt;
   for (const replay::Evidence::Act& act : evidence.acts) {
     const Rect tile = layout.rectOf(act.where.thread);
@@ -50,22 +53,24 @@ void paintFinding(const Scene& scene) {
   const Finding* finding = scene.walk.shownFinding();
   if (finding == nullptr) return;
   const replay::Evidence& evidence = scene.walk.evidence();
-  const Colour colour = alarmOf(scene.canvas.theme, *finding);
-  // The parties are where they are at one step only.
-  if (!finding->threadGroups.empty() && !evidence.acts.empty() && evidence.acts[0].step == scene.step) {
-    paintParties(scene, *finding);
-  }
-  const auto place = evidence.cell && !evidence.acts.empty() ? scene.layout.rectOf(*evidence.cell) : std::nullopt;
+  if (evidence.acts.empty()) return;
+
+  // The groups describe one moment, so they are marked only at that step.
+  if (evidence.acts[0].step == scene.step) paintThreadGroups(scene, *finding);
+
+  // The cell and each thread that accessed it get a ring, and an arrow between them.
+  const std::optional<Rect> place = evidence.cell ? scene.layout.rectOf(*evidence.cell) : std::nullopt;
   if (!place) return;
-  const auto mark = [&](Rect rect) {
+  const Colour colour = alarmOf(scene.canvas.theme, *finding);
+  const auto paintRing = [&](Rect rect) {
     rect = scene.lens(rect).atLeast(8).inset(-3);
     scene.canvas.outline(rect, colour, std::min(rect.height / 6, 8.0F), 3);
     return rect;
   };
-  const Rect cell = mark(*place);
+  const Rect cell = paintRing(*place);
   for (const replay::Evidence::Act& act : evidence.acts) {
     if (!isDrawn(scene.replay, act.where.thread)) continue;
-    const Rect tile = mark(scene.layout.rectOf(act.where.thread));
+    const Rect tile = paintRing(scene.layout.rectOf(act.where.thread));
     const bool reads = scene.replay.program().sites[act.where.site].kind == SiteKind::Load;
     scene.canvas.arrow(reads ? curveBetween(cell, tile) : curveBetween(tile, cell), 1, colour, 3, 11);
   }

@@ -27,36 +27,50 @@ Colour rampAt(float position) {
 Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
     : colouring(by), replay_(replay), theme_(theme) {
   if (by == Colouring::Block || by == Colouring::Thread) return;
-  const auto measure = [&](uint32_t range, const std::optional<Value>& value) {
-    if (!value || !std::isfinite(value->number())) return;
-    auto& [lowest, highest] = values_.try_emplace(range, value->number(), value->number()).first->second;
-    lowest = std::min(lowest, value->number());
-    highest = std::max(highest, value->number());
-  };
-  for (const auto& [key, touches] : replay.memory().allTouches()) {
-    const Array& array = *replay.map().arrayInRange(key.range);
-    uint32_t accesses = 0;
+  measureTouches();
+  if (by == Colouring::Value) measureBuffers();
+}
+
+void Palette::include(uint32_t range, const std::optional<Value>& value) {
+  if (!value || !std::isfinite(value->number())) return;
+  const double number = value->number();
+  Limits& limits = limits_.try_emplace(range, Limits{number, number}).first->second;
+  limits.lowest = std::min(limits.lowest, number);
+  limits.highest = std::max(limits.highest, number);
+}
+
+void Palette::measureTouches() {
+  for (const auto& [key, touches] : replay_.memory().allTouches()) {
+    const Array& array = *replay_.map().arrayInRange(key.range);
+    uint32_t accessesToCell = 0;
     for (size_t i = 0; i < touches.size(); ++i) {
       const replay::Touch& touch = touches[i];
-      const uint32_t pass = replay.timeline().steps()[touch.step].pass;
-      accesses = i > 0 && touches[i - 1].cell == touch.cell ? accesses + 1 : 1;
-      mostAccesses_ = std::max(mostAccesses_, accesses);
-      if (by == Colouring::Pass && pass != kNone) measure(key.range, Value{Scalar::U32, pass});
-      if (by == Colouring::Value && touch.defined) {
-        measure(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
-      }
+      const bool sameCell = i > 0 && touches[i - 1].cell == touch.cell;
+      accessesToCell = sameCell ? accessesToCell + 1 : 1;
+      mostAccesses_ = std::max(mostAccesses_, accessesToCell);
+
+      if (colouring == Colouring::Pass && passOf(touch) != kNone) include(key.range, Value{Scalar::U32, passOf(touch)});
+      if (colouring == Colouring::Value && touch.defined)
+        include(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
     }
   }
-  for (uint32_t i = 0; i < replay.buffers().size() && by == Colouring::Value; ++i) {
-    const Array& buffer = replay.buffers()[i];
+}
+
+void Palette::measureBuffers() {
+  for (uint32_t i = 0; i < replay_.buffers().size(); ++i) {
+    const Array& buffer = replay_.buffers()[i];
     const auto key = replay::ArrayKey::of(buffer.space, i);
-    for (const uint32_t step : {0U, replay.timeline().lastStep()}) {
-      const Contents& contents = replay.memory().snapshotAt(key, step);
-      for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-        measure(key.range, contents.cell(buffer, cell));
-      }
+    for (const uint32_t step : {0U, replay_.timeline().lastStep()}) {
+      const Contents& contents = replay_.memory().snapshotAt(key, step);
+      for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) include(key.range, contents.cell(buffer, cell));
     }
   }
+}
+
+Colour Palette::rampIn(uint32_t range, double number) const {
+  const auto limits = limits_.find(range);
+  if (limits == limits_.end() || std::isnan(number)) return theme_.faint;
+  return rampBetween(number, limits->second.lowest, limits->second.highest);
 }
 
 Colour Palette::ofThread(ThreadId thread) const {
@@ -65,23 +79,24 @@ Colour Palette::ofThread(ThreadId thread) const {
 }
 
 std::optional<Colour> Palette::ofCell(const CellLook& look, uint32_t range, const std::optional<Value>& value) const {
-  const auto within = [&](double number) {
-    const auto ends = values_.find(range);
-    return ends == values_.end() || std::isnan(number) ? theme_.faint
-                                                       : rampBetween(number, ends->second.first, ends->second.second);
-  };
-  if (colouring == Colouring::Value) return value ? std::optional(within(value->number())) : std::nullopt;
+  if (colouring == Colouring::Value) {
+    if (!value) return std::nullopt;
+    return rampIn(range, value->number());
+  }
+
   if (look.latest == nullptr) return std::nullopt;
   if (colouring == Colouring::Accesses) return rampBetween(look.accesses, 1, mostAccesses_);
-  if (colouring != Colouring::Pass) return ofThread(look.latest->thread);
-  const uint32_t pass = replay_.timeline().steps()[look.latest->step].pass;
-  return pass == kNone ? theme_.faint : within(pass);
+  if (colouring == Colouring::Pass) {
+    const uint32_t pass = passOf(*look.latest);
+    return pass == kNone ? theme_.faint : rampIn(range, pass);
+  }
+  return ofThread(look.latest->thread);
 }
 
 std::string Palette::captionOf(const CellLook& look) const {
   if (look.latest == nullptr) return "";
   if (colouring == Colouring::Accesses) return fmt::format("{}×", look.accesses);
-  const uint32_t pass = replay_.timeline().steps()[look.latest->step].pass;
+  const uint32_t pass = passOf(*look.latest);
   if (colouring == Colouring::Pass) return pass == kNone ? "" : fmt::format("p{}", pass);
   return look.several ? "many" : threadName(replay_.launch().block, look.latest->thread.thread);
 }

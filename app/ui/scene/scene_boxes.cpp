@@ -5,9 +5,10 @@
 namespace warpwalk::ui {
 namespace {
 
+/// Boxes are merged into squares until a square has this many pixels along each side.
 constexpr float kSmallestSquare = 3;
 
-/// Which of `count` steps of `pitch` holds an offset, or the nearest.
+/// Divides a line into `count` intervals of length `pitch`, and returns the index of the one nearest to `offset`.
 uint32_t indexAt(float offset, float pitch, uint32_t count) {
   return static_cast<uint32_t>(std::clamp(std::floor(double{offset} / pitch), 0.0, static_cast<double>(count - 1)));
 }
@@ -32,32 +33,44 @@ Rect Lattice::boxOf(uint32_t slot) const {
 std::optional<uint32_t> Lattice::slotAt(Point point) const {
   if (!bounds().contains(point)) return std::nullopt;
   const Point offset = point - origin;
-  const uint32_t across = indexAt(offset.x, slicePitch().x, slicesAcross);
-  const uint32_t down = indexAt(offset.y, slicePitch().y, slices());
-  const uint32_t slot =
-      slotOf(down * slicesAcross + across, indexAt(offset.x - real(across) * slicePitch().x, pitch.x, columns),
-             indexAt(offset.y - real(down) * slicePitch().y, pitch.y, rows));
-  return slot < count && boxOf(slot).inset(-1).contains(point) ? std::optional(slot) : std::nullopt;
+  const uint32_t sliceColumn = indexAt(offset.x, slicePitch().x, slicesAcross);
+  const uint32_t sliceRow = indexAt(offset.y, slicePitch().y, slices());
+  const uint32_t column = indexAt(offset.x - real(sliceColumn) * slicePitch().x, pitch.x, columns);
+  const uint32_t row = indexAt(offset.y - real(sliceRow) * slicePitch().y, pitch.y, rows);
+
+  const uint32_t slot = slotOf(sliceRow * slicesAcross + sliceColumn, column, row);
+  if (slot >= count || !boxOf(slot).inset(-1).contains(point)) return std::nullopt;
+  return slot;
 }
 
 Lattice Lattice::through(const Lens& lens) const {
-  return {lens(origin), lens.scaled(box), lens.scaled(pitch),   count, columns,
-          rows,         slicesAcross,     lens.scaled(sliceGap)};
+  Lattice seen = *this;
+  seen.origin = lens(origin);
+  seen.box = lens.scaled(box);
+  seen.pitch = lens.scaled(pitch);
+  seen.sliceGap = lens.scaled(sliceGap);
+  return seen;
 }
 
 std::vector<Patch> Lattice::patchesIn(Rect view) const {
   std::vector<Patch> patches;
   if (count == 0 || !bounds().overlaps(view)) return patches;
+
   uint32_t bin = 1;
   while (real(bin) * std::min(pitch.x, pitch.y) < kSmallestSquare) bin *= 2;
+
   for (uint32_t slice = 0; slice < slices(); ++slice) {
     const Point corner = boxOf(slotOf(slice, 0, 0)).corner();
     if (!Rect{corner.x, corner.y, slicePitch().x, slicePitch().y}.overlaps(view)) continue;
+
+    // The part in view is widened to whole squares, so that they do not change as the view moves.
     const Rect part = view.moved(corner * -1);
-    patches.push_back({slice, bin, indexAt(part.x, pitch.x, columns) / bin * bin,
-                       std::min(alignUp(indexAt(part.right(), pitch.x, columns) + 1, bin), columns),
-                       indexAt(part.y, pitch.y, rows) / bin * bin,
-                       std::min(alignUp(indexAt(part.bottom(), pitch.y, rows) + 1, bin), rows)});
+    patches.push_back({.slice = slice,
+                       .bin = bin,
+                       .firstColumn = indexAt(part.x, pitch.x, columns) / bin * bin,
+                       .endColumn = std::min(alignUp(indexAt(part.right(), pitch.x, columns) + 1, bin), columns),
+                       .firstRow = indexAt(part.y, pitch.y, rows) / bin * bin,
+                       .endRow = std::min(alignUp(indexAt(part.bottom(), pitch.y, rows) + 1, bin), rows)});
   }
   return patches;
 }

@@ -8,26 +8,32 @@
 
 namespace warpwalk::ui {
 
+/// The room that is kept for a reduction's total.
+inline constexpr Point kTotalSize{290, 82};
+
 /// Where everything in the picture goes: inputs above, blocks in the middle, outputs below, as large as fits. Every
 /// cell and every thread has its place, however small.
 struct SceneLayout {
-  /// `Simple` leaves out the copy of the final results, and `NoResults` all that tells what the launch will do.
-  enum class Detail : uint8_t { Full, Simple, NoResults };
+  enum class Detail : uint8_t {
+    Full,
+    Simple,     ///< Larger, and without the copies of the buffers' final values.
+    NoResults,  ///< Without anything that gives away what the launch will do.
+  };
 
   SceneLayout(const replay::Replay& replay, Point room, Detail detail);
 
-  std::vector<ArrayBox> arrays;
+  std::vector<ArrayBox> arrays;  ///< All arrays outside the blocks.
   Lattice blocks;
   BlockBox block;
-  std::optional<Rect> total;
-  std::optional<Rect> blockNote;  ///< For saying that no block runs, or that not all were kept.
+  std::optional<Rect> total;      ///< Where a reduction's total goes, if there is one.
+  std::optional<Rect> blockNote;  ///< Where a note says that no block runs, or that not all blocks were kept.
 
-  /// From a block's own corner to the picture.
+  /// Returns the lens that takes the coordinates inside a block to those of the picture.
   [[nodiscard]] Lens lensOf(uint32_t index) const { return {.offset = blocks.boxOf(index).corner()}; }
   [[nodiscard]] Rect rectOf(ThreadId thread) const { return lensOf(thread.block)(block.threads.boxOf(thread.thread)); }
-  /// Nothing for a cell of an array that is not drawn.
+  /// Returns a cell's box, or nothing if its array is not drawn.
   [[nodiscard]] std::optional<Rect> rectOf(replay::CellId cell) const;
-  /// Of the smallest cell or thread.
+  /// Returns the shortest side of any cell or thread.
   [[nodiscard]] float smallestSide() const;
 };
 

@@ -5,66 +5,89 @@
 namespace warpwalk::ui {
 namespace {
 
-struct Extent {
+struct BlockAtStep {
+  uint32_t block = 0;
+  uint32_t step = 0;
+  auto operator<=>(const BlockAtStep&) const = default;
+};
+
+/// The bounding box of the cells of a matrix that one block reads in one step.
+struct ReadBounds {
   uint32_t top = kNone;
   uint32_t bottom = 0;
   uint32_t left = kNone;
   uint32_t right = 0;
-  uint64_t cells = 0;
-  int64_t latest = -1;
+  uint64_t distinctCells = 0;
+  int64_t latestCell = -1;
+
+  /// Cells must be added in ascending order.
+  void add(int64_t cell, uint32_t row, uint32_t column) {
+    top = std::min(top, row);
+    bottom = row;
+    left = std::min(left, column);
+    right = std::max(right, column);
+    if (cell != latestCell) ++distinctCells;
+    latestCell = cell;
+  }
+
+  /// Whether every cell in the box was read.
+  [[nodiscard]] bool isSolid() const { return distinctCells == uint64_t{bottom - top + 1} * (right - left + 1); }
 };
 
-/// Whether the next write after a step goes to shared memory.
-bool fillsSharedMemory(const replay::Replay& replay, uint32_t step) {
-  for (++step; step < replay.timeline().lastStep() && replay.siteOf(step)->kind != SiteKind::Barrier; ++step) {
-    if (replay.siteOf(step)->kind != SiteKind::Store) continue;
-    return spaceOf(*replay.record().log.wordsOf(replay.eventOf(replay.timeline().piecesOf(step)[0]))) == Space::Shared;
+/// Whether the next store after a step comes before any barrier, and goes to shared memory.
+bool fillsSharedMemory(const replay::Replay& replay, uint32_t readStep) {
+  for (uint32_t step = readStep + 1; step < replay.timeline().lastStep(); ++step) {
+    const SiteKind kind = replay.siteOf(step)->kind;
+    if (kind == SiteKind::Barrier) return false;
+    if (kind != SiteKind::Store) continue;
+    const Event& store = replay.eventOf(replay.timeline().piecesOf(step)[0]);
+    return spaceOf(replay.record().log.wordsOf(store)[kAddressColumn]) == Space::Shared;
   }
   return false;
+}
+
+Rect rectBetween(Rect from, Rect to, float progress) {
+  return {std::lerp(from.x, to.x, progress), std::lerp(from.y, to.y, progress),
+          std::lerp(from.width, to.width, progress), std::lerp(from.height, to.height, progress)};
 }
 
 }  // namespace
 
 TileFrames::TileFrames(const replay::Replay& replay, const SceneLayout& layout) {
-  const auto isMatrix = [](const ArrayBox& box) { return box.array->shape.size() == 2; };
   if (replay.launch().block.rank() != 2 || layout.block.shared.empty()) return;
   for (const ArrayBox& box : layout.arrays) {
-    if (box.shows != ArrayBox::Shows::Now || !isMatrix(box)) continue;
-    std::map<std::pair<uint32_t, uint32_t>, Extent> extents;
-    for (const replay::Touch& touch : replay.memory().touchesOf(box.key)) {
-      const uint32_t slot = box.slotOf(touch.cell);
-      if (touch.kind != AccessKind::Read || box.isGhost(slot)) continue;
-      Extent& extent = extents[{touch.thread.block, touch.step}];
-      const uint32_t row = slot / box.cells.columns;
-      const uint32_t column = slot % box.cells.columns;
-      extent = {std::min(extent.top, row),
-                row,
-                std::min(extent.left, column),
-                std::max(extent.right, column),
-                extent.cells + (extent.latest != touch.cell ? 1 : 0),
-                touch.cell};
-    }
-    for (const auto& [key, extent] : extents) {
-      const bool solid = extent.cells == uint64_t{extent.bottom - extent.top + 1} * (extent.right - extent.left + 1);
-      if (!solid || !fillsSharedMemory(replay, key.second)) continue;
-      const Rect first = box.cells.boxOf(box.cells.slotOf(0, extent.left, extent.top));
-      const Rect last = box.cells.boxOf(box.cells.slotOf(0, extent.right, extent.bottom));
-      tiles_[{box.key.range, key.first}][key.second] = {first.x, first.y, last.right() - first.x,
-                                                        last.bottom() - first.y};
-    }
+    if (box.shows == ArrayBox::Shows::Now && box.array->shape.size() == 2) addTilesOf(replay, box);
+  }
+}
+
+void TileFrames::addTilesOf(const replay::Replay& replay, const ArrayBox& matrix) {
+  const Lattice& cells = matrix.cells;
+  std::map<BlockAtStep, ReadBounds> reads;
+  for (const replay::Touch& touch : replay.memory().touchesOf(matrix.key)) {
+    const uint32_t slot = matrix.slotOf(touch.cell);
+    if (touch.kind != AccessKind::Read || matrix.isGhost(slot)) continue;
+    reads[{touch.thread.block, touch.step}].add(touch.cell, slot / cells.columns, slot % cells.columns);
+  }
+
+  for (const auto& [read, bounds] : reads) {
+    if (!bounds.isSolid() || !fillsSharedMemory(replay, read.step)) continue;
+    const Rect first = cells.boxOf(cells.slotOf(0, bounds.left, bounds.top));
+    const Rect last = cells.boxOf(cells.slotOf(0, bounds.right, bounds.bottom));
+    const Rect tile{first.x, first.y, last.right() - first.x, last.bottom() - first.y};
+    tiles_[{matrix.key.range, read.block}][read.step] = tile;
   }
 }
 
 std::vector<TileFrames::Frame> TileFrames::at(uint32_t step, float progress) const {
   std::vector<Frame> frames;
-  for (const auto& [key, tiles] : tiles_) {
-    auto tile = tiles.upper_bound(step);
-    if (tile == tiles.begin()) continue;
-    const Rect to = (--tile)->second;
-    const Rect from = tile->first == step && tile != tiles.begin() ? std::prev(tile)->second : to;
-    frames.push_back({key.second,
-                      {std::lerp(from.x, to.x, progress), std::lerp(from.y, to.y, progress),
-                       std::lerp(from.width, to.width, progress), std::lerp(from.height, to.height, progress)}});
+  for (const auto& [reader, tiles] : tiles_) {
+    const auto next = tiles.upper_bound(step);
+    if (next == tiles.begin()) continue;
+
+    const auto latest = std::prev(next);
+    const bool slides = latest->first == step && latest != tiles.begin();
+    const Rect from = slides ? std::prev(latest)->second : latest->second;
+    frames.push_back({reader.block, rectBetween(from, latest->second, progress)});
   }
   return frames;
 }

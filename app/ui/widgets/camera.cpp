@@ -5,10 +5,17 @@
 namespace warpwalk::ui {
 namespace {
 
-/// The part of the way that is left shrinks by e in this time.
+/// The time constant of a glide: in this time, the distance that is left shrinks by a factor of e.
 constexpr float kGlideSeconds = 0.07F;
+/// A glide ends when the zoom is within this fraction of its goal, and the anchor within this distance of its goal.
+constexpr float kZoomTolerance = 0.002F;
+constexpr float kPlaceTolerance = 0.3F;
+/// A framed part fills this fraction of the viewport.
+constexpr float kFramedShare = 0.8F;
+/// Framing with less zoom than this would cut off the labels and gain nothing.
+constexpr float kLeastFramingZoom = 1.6F;
 
-/// Keeps the picture over the whole viewport along one axis.
+/// Limits the picture's offset along one axis, so that it still covers the viewport, which has this start and length.
 float covering(float offset, float start, float length, float scale) {
   return std::min(std::max(offset, start + length * (1 - scale)), start);
 }
@@ -18,7 +25,7 @@ float covering(float offset, float start, float length, float scale) {
 void Camera::setViewport(Rect viewport, Point mostScale) {
   viewport_ = viewport;
   mostScale_ = {std::max(mostScale.x, 1.0F), std::max(mostScale.y, 1.0F)};
-  wantedZoom_ = std::clamp(wantedZoom_, 1.0F, std::max(mostScale_.x, mostScale_.y));
+  wantedZoom_ = std::clamp(wantedZoom_, 1.0F, greatestZoom());
 }
 
 Lens Camera::lens() const {
@@ -30,12 +37,13 @@ Lens Camera::lens() const {
 
 void Camera::anchorAt(Point place) {
   anchor_ = lens().back(place);
-  anchorPlace_ = wantedPlace_ = place;
+  anchorPlace_ = place;
+  wantedPlace_ = place;
 }
 
 void Camera::zoomBy(float factor, Point place) {
   if (place != anchorPlace_) anchorAt(place);
-  wantedZoom_ = std::clamp(wantedZoom_ * factor, 1.0F, std::max(mostScale_.x, mostScale_.y));
+  wantedZoom_ = std::clamp(wantedZoom_ * factor, 1.0F, greatestZoom());
 }
 
 void Camera::reveal(Rect rect, float leastHeight) {
@@ -44,30 +52,34 @@ void Camera::reveal(Rect rect, float leastHeight) {
   anchor_ = rect.centre();
   anchorPlace_ = seen.centre();
   wantedPlace_ = viewport_.centre();
-  wantedZoom_ = std::clamp(leastHeight / rect.height, wantedZoom_, std::max(mostScale_.x, mostScale_.y));
+  wantedZoom_ = std::clamp(leastHeight / rect.height, wantedZoom_, greatestZoom());
 }
 
 void Camera::frame(Rect rect, float mostZoom) {
   anchorPlace_ = lens()(rect).centre();
   anchor_ = rect.centre();
   wantedPlace_ = viewport_.centre();
-  const float zoom = std::min({0.8F * viewport_.width / rect.width, 0.8F * viewport_.height / rect.height, mostZoom});
-  // A little zoom would cut off the labels and gain nothing.
-  wantedZoom_ = zoom < 1.6F ? 1 : std::min(zoom, std::max(mostScale_.x, mostScale_.y));
+
+  const float zoom =
+      std::min({kFramedShare * viewport_.width / rect.width, kFramedShare * viewport_.height / rect.height, mostZoom});
+  wantedZoom_ = zoom < kLeastFramingZoom ? 1 : std::min(zoom, greatestZoom());
 }
 
 void Camera::panBy(Point offset) {
   anchorAt(viewport_.centre());
-  anchorPlace_ = wantedPlace_ = anchorPlace_ + offset;
+  anchorPlace_ = anchorPlace_ + offset;
+  wantedPlace_ = anchorPlace_;
 }
 
 void Camera::advance(float seconds) {
-  const float left = std::exp(-seconds / kGlideSeconds);
-  // In a frame that takes no time, rounding could leave it just below 1.
-  zoom_ = std::max(wantedZoom_ * std::pow(zoom_ / wantedZoom_, left), 1.0F);
-  anchorPlace_ = wantedPlace_ + (anchorPlace_ - wantedPlace_) * left;
-  if (std::abs(zoom_ / wantedZoom_ - 1) < 0.002F) zoom_ = wantedZoom_;
-  if (std::hypot(anchorPlace_.x - wantedPlace_.x, anchorPlace_.y - wantedPlace_.y) < 0.3F) anchorPlace_ = wantedPlace_;
+  const float remaining = std::exp(-seconds / kGlideSeconds);
+  // In a frame that takes no time, rounding could leave the zoom just below 1.
+  zoom_ = std::max(wantedZoom_ * std::pow(zoom_ / wantedZoom_, remaining), 1.0F);
+  anchorPlace_ = wantedPlace_ + (anchorPlace_ - wantedPlace_) * remaining;
+
+  if (std::abs(zoom_ / wantedZoom_ - 1) < kZoomTolerance) zoom_ = wantedZoom_;
+  const Point rest = anchorPlace_ - wantedPlace_;
+  if (std::hypot(rest.x, rest.y) < kPlaceTolerance) anchorPlace_ = wantedPlace_;
 }
 
 }  // namespace warpwalk::ui

@@ -7,18 +7,23 @@ namespace warpwalk::ui {
 /// Zooms and pans over a picture that was laid out to fit its viewport, with its corner at the origin.
 class Camera {
  public:
-  /// An axis stops growing at its `mostScale`.
+  /// Along each axis, the picture is magnified by no more than `mostScale`.
   void setViewport(Rect viewport, Point mostScale);
-  /// These four glide; `place` is on the screen, and `rect` in the picture.
+
+  /// Glides to a zoom that is `factor` times greater. What is at `place` on the screen stays there.
   void zoomBy(float factor, Point place);
+  /// Glides back to the whole picture.
   void fit() { wantedZoom_ = 1; }
-  /// Brings a part into view, `leastHeight` high, unless it can be made out as it is.
+  /// Glides to a part of the picture, and zooms until it is `leastHeight` high, unless it can be made out as it is.
   void reveal(Rect rect, float leastHeight);
-  /// Shows all of a part, with some room around it, at no more than `mostZoom`.
+  /// Glides to show all of a part of the picture, with some room around it, at no more than `mostZoom`.
   void frame(Rect rect, float mostZoom);
+  /// Moves the picture on the screen at once.
   void panBy(Point offset);
+  /// Lets time pass for the gliding. Call once a frame.
   void advance(float seconds);
 
+  /// Returns the lens that takes the picture to the screen.
   [[nodiscard]] Lens lens() const;
   [[nodiscard]] const Rect& viewport() const { return viewport_; }
   [[nodiscard]] float zoom() const { return zoom_; }
@@ -27,14 +32,15 @@ class Camera {
  private:
   /// Makes the point that is at this place the one that stays put.
   void anchorAt(Point place);
+  [[nodiscard]] float greatestZoom() const { return std::max(mostScale_.x, mostScale_.y); }
 
   Rect viewport_;
   Point mostScale_{1, 1};
   float zoom_ = 1;
   float wantedZoom_ = 1;
-  Point anchor_;
-  Point anchorPlace_;
-  Point wantedPlace_;
+  Point anchor_;       ///< The point of the picture about which it zooms.
+  Point anchorPlace_;  ///< Where on the screen the anchor is.
+  Point wantedPlace_;  ///< Where on the screen the anchor is gliding to.
 };
 
 }  // namespace warpwalk::ui

@@ -10,6 +10,7 @@ constexpr float kWidestNotice = 680;
 constexpr float kWidestTooltip = 460;
 constexpr float kSwatchSide = 18;
 
+/// Evaluates a cubic Bézier curve at `t`, from 0 to 1.
 Point pointOn(const std::array<Point, 4>& curve, float t) {
   const float s = 1 - t;
   return curve[0] * (s * s * s) + curve[1] * (3 * s * s * t) + curve[2] * (3 * s * t * t) + curve[3] * (t * t * t);
@@ -61,7 +62,7 @@ Point Canvas::arrow(const std::array<Point, 4>& curve, float part, Colour colour
   // Lines without a head come in hundreds, so they get fewer segments.
   constexpr int kMostSegments = 24;
   const int segments = head > 0 ? kMostSegments : kMostSegments / 3;
-  const float eased = part * part * (3 - 2 * part);
+  const float eased = part * part * (3 - 2 * part);  // The smoothstep function.
   std::array<Point, kMostSegments + 1> points;
   for (int i = 0; i <= segments; ++i) {
     points[i] = pointOn(curve, eased * static_cast<float>(i) / static_cast<float>(segments));
@@ -128,9 +129,8 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
     size_t length = whole.empty() ? 0 : surface_->bytesThatFit(whole, fontOf(style), width);
 
     // Break at the last space that fits, or else in the word.
-    if (const size_t space = whole.rfind(' ', length); length < whole.size() && space != whole.npos && space > 0) {
-      length = space;
-    }
+    const size_t space = whole.rfind(' ', length);
+    if (length < whole.size() && space != whole.npos && space > 0) length = space;
     if (length == 0) length = whole.size();
 
     lines.push_back(whole.substr(0, length));

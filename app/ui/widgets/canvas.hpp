@@ -37,8 +37,8 @@ class Canvas {
   [[nodiscard]] Rect bounds() const { return bounds_; }
 
   Theme theme{};
-  float smallestText = 0;  ///< Smaller text is drawn at this size, or left out if it is optional.
-  FrameLog* log = nullptr;
+  float smallestText = 0;   ///< Smaller text is drawn at this size, or left out if it is optional.
+  FrameLog* log = nullptr;  ///< If not null, the frame's texts and targets are entered here.
 
   // Shapes.
 
@@ -66,6 +66,7 @@ class Canvas {
   float label(Rect rect, std::string_view words, const TextStyle& style, Colour behind) const;
   /// As `text`, but draws nothing if the words would have to be cut. Returns whether it drew.
   bool textIfFits(Rect rect, std::string_view words, const TextStyle& style, float smallest) const;
+  /// Breaks text into lines that fit the width, at its own line ends and at spaces.
   [[nodiscard]] std::vector<std::string_view> wrap(std::string_view words, const TextStyle& style, float width) const;
   /// Draws wrapped lines, and takes their height from the top of `room`.
   void paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter = kItemGap) const;
@@ -75,6 +76,7 @@ class Canvas {
   void notice(Rect room, std::string_view words) const;
   /// Draws one entry of a legend, and takes its width from the left of `row`. An entry that does not fit is left out.
   void key(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paintSwatch) const;
+  /// Draws an entry of a legend whose swatch is a plain colour.
   void key(Rect& row, Colour colour, std::string_view meaning) const;
 
   // Controls.
@@ -84,13 +86,14 @@ class Canvas {
   [[nodiscard]] std::optional<Point> pointer() const;
   /// An invisible control. `instance` tells apart controls that have the same name.
   Interaction control(Rect rect, const std::string& name, int instance = 0) const;
-  /// Returns whether it was clicked.
+  /// Draws a button, with `help` as its tooltip. Returns whether it was clicked.
   bool button(Rect rect, const std::string& caption, bool primary = false, const char* help = nullptr) const;
   [[nodiscard]] float buttonWidth(std::string_view caption) const { return widthOf(caption, {}) + 36; }
+  /// Returns the size of text that suits a control of this height.
   static float labelSizeFor(Rect rect) { return std::clamp(rect.height * 0.58F, kCaptionText, kBodyText); }
   /// Makes a row of a list clickable, and draws its highlight.
   Interaction link(Rect row, const std::string& name, bool current) const;
-  /// Returns the new position, from 0 to 1, while it is dragged.
+  /// Draws a slider. While it is dragged, this returns its new position, from 0 to 1.
   std::optional<float> slider(Rect rect, const std::string& name, float position) const;
   void tooltip(std::string_view words) const;
   /// Shows a tooltip if the pointer is over the rectangle, and returns whether it is. `words` is called only then.

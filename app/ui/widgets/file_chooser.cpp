@@ -1,5 +1,6 @@
 #include "ui/widgets/file_chooser.hpp"
 
+#include <array>
 #include <utility>
 
 namespace warpwalk::ui {
@@ -8,18 +9,44 @@ namespace {
 
 constexpr const char* kNameField = "file name";
 
-/// The end of a long path says more than its start.
-std::string endOf(const Canvas& canvas, std::string text, const TextStyle& style, float width) {
-  while (canvas.widthOf(text, style) > width && text.find('/', 5) != text.npos) text.replace(0, text.find('/', 5), "…");
+struct ExportChoice {
+  const char* extension;
+  const char* label;
+};
+
+constexpr std::array<ExportChoice, 4> kExportChoices{
+    {{".png", "This step"}, {".svg", "As SVG"}, {".gif", "An animation"}, {".html", "A web page"}}};
+
+/// Drops folders from the start of a path until it fits the width, since its end says more.
+std::string shortenedPath(const Canvas& canvas, std::string text, const TextStyle& style, float width) {
+  // The search begins past the ellipsis and its slash, so that each turn drops another folder.
+  constexpr size_t kSearchStart = 5;
+  while (canvas.widthOf(text, style) > width) {
+    const size_t slash = text.find('/', kSearchStart);
+    if (slash == std::string::npos) break;
+    text.replace(0, slash, "…");
+  }
   return text;
+}
+
+const char* confirmCaptionFor(const FileWish& wish) {
+  if (wish.wantsFolder) return "Use this folder";
+  return wish.writes ? "Save" : "Open";
 }
 
 }  // namespace
 
 void FileChooser::begin(FileWish wish, const fs::path& folder) {
   wish_ = std::move(wish);
+  if (!folder.empty()) return enter(folder);
+  if (!folder_.empty()) return enter(folder_);
+
   std::error_code ignored;
-  enter(!folder.empty() ? folder : folder_.empty() ? fs::current_path(ignored) : folder_);
+  enter(fs::current_path(ignored));
+}
+
+bool FileChooser::hasWantedExtension(const fs::path& path) const {
+  return std::ranges::count(wish_->extensions, path.extension().string()) != 0;
 }
 
 void FileChooser::enter(const fs::path& folder) {
@@ -33,10 +60,12 @@ void FileChooser::enter(const fs::path& folder) {
     if (name.starts_with('.')) continue;
     if (entry->is_directory(ignored)) {
       entries_.push_back(name + "/");
-    } else if (std::ranges::count(wish_->extensions, entry->path().extension().string()) != 0) {
+    } else if (hasWantedExtension(entry->path())) {
       entries_.push_back(name);
     }
   }
+
+  // Folders come first, and the parent folder before them.
   std::ranges::sort(entries_, {},
                     [](const std::string& name) { return std::pair(!name.ends_with('/'), std::string_view(name)); });
   if (folder_ != folder_.parent_path()) entries_.insert(entries_.begin(), "../");
@@ -47,25 +76,34 @@ void FileChooser::accept(fs::path path) {
   const char* home = std::getenv("HOME");
   if (home != nullptr && !path.empty() && *path.begin() == "~") path = home + path.string().substr(1);
   path = folder_ / path;
+
   std::error_code ignored;
   if (is_directory(path, ignored)) {
     if (!wish_->writes) wish_->name.clear();
     return enter(path);
   }
+
+  // A file stands for its folder if a folder is wanted.
   if (wish_->wantsFolder && exists(path, ignored)) path = path.parent_path();
-  if (wish_->writes && std::ranges::count(wish_->extensions, path.extension().string()) == 0) {
-    path += wish_->extensions[0];
-  }
-  if (const fs::path needed = wish_->writes ? path.parent_path() : path; !exists(needed, ignored)) {
-    complaint_ = "There is no " + needed.string();
+  if (wish_->writes && !hasWantedExtension(path)) path += wish_->extensions[0];
+
+  const fs::path mustExist = wish_->writes ? path.parent_path() : path;
+  if (!exists(mustExist, ignored)) {
+    complaint_ = "There is no " + mustExist.string();
     return;
   }
-  std::exchange(wish_, std::nullopt)->use(path);
+  finish(path);
+}
+
+void FileChooser::finish(const fs::path& path) {
+  // `use` may open the chooser again, so the chooser closes first.
+  const UseFile use = std::move(wish_->use);
+  wish_.reset();
+  use(path);
 }
 
 void FileChooser::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
-  for (const auto& [extension, label] :
-       {std::pair(".png", "This step"), {".svg", "As SVG"}, {".gif", "An animation"}, {".html", "A web page"}}) {
+  for (const auto& [extension, label] : kExportChoices) {
     if (canvas.button(row.takeLeft(canvas.buttonWidth(label), kControlGap), label, wish_->name.ends_with(extension))) {
       wish_->name = fs::path(wish_->name).replace_extension(extension);
     }
@@ -74,39 +112,56 @@ void FileChooser::drawExportChoices(const Canvas& canvas, Fields& fields, Rect r
   canvas.text(row, "size", {Face::Plain, kSecondaryText, canvas.theme.faint, Align::Right});
 }
 
-void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
+void FileChooser::drawHeader(const Canvas& canvas, Rect& room) const {
   const Theme& theme = canvas.theme;
-  FileWish& wish = *wish_;
-  if (std::exchange(wish.fresh, false)) fields.begin(kNameField);
-  canvas.text(room.takeTop(30, kTightGap), wish.title, {Face::Bold, kTitleText, theme.text});
-  const TextStyle pathStyle{Face::Code, kSecondaryText, complaint_.empty() ? theme.faint : theme.bad};
-  canvas.text(room.takeTop(24, kControlGap),
-              endOf(canvas, complaint_.empty() ? folder_.string() : complaint_, pathStyle, room.width), pathStyle);
-  Rect bottom = room.takeBottom(38, kSectionGap);
-  const Rect choices = wish.exports ? room.takeBottom(32, kGroupGap) : Rect{};
-  std::optional<std::string> picked;
+  canvas.text(room.takeTop(30, kTightGap), wish_->title, {Face::Bold, kTitleText, theme.text});
+
+  const std::string line = complaint_.empty() ? folder_.string() : complaint_;
+  const TextStyle style{Face::Code, kSecondaryText, complaint_.empty() ? theme.faint : theme.bad};
+  const Rect row = room.takeTop(24, kControlGap);
+  canvas.text(row, shortenedPath(canvas, line, style, row.width), style);
+}
+
+std::optional<std::string> FileChooser::drawEntries(const Canvas& canvas, Rect room) const {
+  const Theme& theme = canvas.theme;
+  std::optional<std::string> clicked;
   canvas.outline(room.inset(-1), theme.line, kPanelRadius);
   canvas.scrolling(room, "files", [&](Rect& list) {
-    canvas.rows(list, entries_.size(), 28, [&](size_t i, Rect row) {
-      if (canvas.link(row, entries_[i], entries_[i] == wish.name).clicked) picked = entries_[i];
-      canvas.text(row, entries_[i], {Face::Code, kDetailText, entries_[i].ends_with('/') ? theme.keyword : theme.text},
+    canvas.rows(list, entries_.size(), 28, [&](size_t index, Rect row) {
+      const std::string& entry = entries_[index];
+      if (canvas.link(row, entry, entry == wish_->name).clicked) clicked = entry;
+      canvas.text(row, entry, {Face::Code, kDetailText, entry.ends_with('/') ? theme.keyword : theme.text},
                   kShrunkText);
     });
   });
+  return clicked;
+}
+
+void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
+  FileWish& wish = *wish_;
+  if (wish.fresh) fields.begin(kNameField);
+  wish.fresh = false;
+
+  drawHeader(canvas, room);
+  Rect bottom = room.takeBottom(38, kSectionGap);
+  const Rect choices = wish.exports ? room.takeBottom(32, kGroupGap) : Rect{};
+  std::optional<std::string> picked = drawEntries(canvas, room);
+
   const bool cancelled =
       canvas.button(bottom.takeRight(96, kGroupGap), "Cancel") || canvas.input().pressed(Key::Escape);
-  const bool confirmed = canvas.button(bottom.takeRight(wish.wantsFolder ? 150 : 96, kGroupGap),
-                                       wish.wantsFolder ? "Use this folder"
-                                       : wish.writes    ? "Save"
-                                                        : "Open",
-                                       true);
+  const bool confirmed =
+      canvas.button(bottom.takeRight(wish.wantsFolder ? 150 : 96, kGroupGap), confirmCaptionFor(wish), true);
   wish.name = fields.field(canvas, bottom, kNameField, wish.name, {"a name or a path"}).value_or(wish.name);
   if (wish.exports) drawExportChoices(canvas, fields, choices);
-  if (picked && wish.writes && !picked->ends_with('/')) wish.name = *std::exchange(picked, std::nullopt);
-  if (cancelled) return wish_.reset();
-  if (confirmed && wish.wantsFolder && wish.name.empty()) {
-    return std::exchange(wish_, std::nullopt)->use(folder_);
+
+  // When writing, a click on a file only takes its name, so that one click cannot write over it.
+  if (picked && wish.writes && !picked->ends_with('/')) {
+    wish.name = *picked;
+    picked.reset();
   }
+
+  if (cancelled) return wish_.reset();
+  if (confirmed && wish.wantsFolder && wish.name.empty()) return finish(folder_);
   if (picked || confirmed || fields.entered(kNameField)) accept(picked.value_or(wish.name));
 }
 

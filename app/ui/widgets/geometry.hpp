@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-// In layout units: the window has a smallest size in them, and is scaled to its real one.
+// Lengths are in layout units. The window has a smallest size in these units, and is scaled to its size in pixels.
+
 namespace warpwalk::ui {
 
 struct Point {
@@ -26,11 +27,12 @@ struct Rect {
   [[nodiscard]] float bottom() const { return y + height; }
   [[nodiscard]] Point corner() const { return {x, y}; }
   [[nodiscard]] Point centre() const { return {x + width / 2, y + height / 2}; }
+  /// Returns the rectangle with a margin taken off each side. A negative margin makes it larger.
   [[nodiscard]] Rect inset(float across, float down) const {
     return {x + across, y + down, width - 2 * across, height - 2 * down};
   }
   [[nodiscard]] Rect inset(float margin) const { return inset(margin, margin); }
-  /// Grown about its centre until it can be seen.
+  /// Returns the rectangle grown about its centre until no side is shorter than `side`.
   [[nodiscard]] Rect atLeast(float side) const {
     return inset(std::min(width - side, 0.0F) / 2, std::min(height - side, 0.0F) / 2);
   }
@@ -50,7 +52,8 @@ struct Rect {
     return {first.x, first.y, std::max(last.x - first.x, 0.0F), std::max(last.y - first.y, 0.0F)};
   }
 
-  /// Each cuts a strip off this rectangle, with a gap after it, and returns the strip.
+  // Each of these cuts a strip and a gap off one side of this rectangle, and returns the strip.
+
   Rect takeTop(float size, float gap = 0) {
     const Rect strip{x, y, width, size};
     y += size + gap;
@@ -73,7 +76,7 @@ struct Rect {
   }
 };
 
-/// Scales, and then moves.
+/// A transformation that scales along each axis, and then moves.
 struct Lens {
   Point scale{1, 1};
   Point offset;
@@ -83,17 +86,20 @@ struct Lens {
   Rect operator()(Rect rect) const {
     return {rect.x * scale.x + offset.x, rect.y * scale.y + offset.y, rect.width * scale.x, rect.height * scale.y};
   }
+  /// Applies the inverse transformation.
   [[nodiscard]] Point back(Point point) const {
     return {(point.x - offset.x) / scale.x, (point.y - offset.y) / scale.y};
   }
+  /// Returns the lens that applies `first`, and then this one.
   [[nodiscard]] Lens after(const Lens& first) const { return {scaled(first.scale), (*this)(first.offset)}; }
 };
 
+/// Converts a count for use in geometry.
 constexpr float real(uint64_t count) { return static_cast<float>(count); }
 
 inline constexpr Point kSmallestWindow{1600, 900};
 
-/// Pixels for each layout unit.
+/// Returns the pixels for each layout unit at which an output of this size is at least `smallest` units large.
 inline float scaleFor(Point pixels, Point smallest = kSmallestWindow) {
   return std::min(pixels.x / smallest.x, pixels.y / smallest.y);
 }

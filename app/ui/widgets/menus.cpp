@@ -45,13 +45,17 @@ bool followArrowKeys(const Input& input, const std::vector<MenuItem>& items, int
 
   const auto count = static_cast<int>(items.size());
   for (int tries = 0; tries < count; ++tries) {
-    highlighted = down ? (highlighted + 1) % count : (std::max(highlighted, 0) + count - 1) % count;
+    if (down) {
+      highlighted = (highlighted + 1) % count;
+    } else {
+      highlighted = highlighted > 0 ? highlighted - 1 : count - 1;
+    }
     if (!items[highlighted].heading) break;
   }
   return true;
 }
 
-/// Returns whether the item was chosen.
+/// Draws one row of a menu, and returns whether it was chosen.
 bool drawMenuItem(const Canvas& canvas, const MenuItem& item, Rect row, bool highlighted) {
   const Theme& theme = canvas.theme;
   if (item.heading) {
@@ -64,13 +68,15 @@ bool drawMenuItem(const Canvas& canvas, const MenuItem& item, Rect row, bool hig
     canvas.fill(row.inset(-8, 1), highlighted ? mix(theme.panel, theme.accent, 0.5F) : theme.controlHover,
                 kFieldRadius);
   }
+
+  // The note gets what the label leaves, but at least most of the row.
   const float noteWidth = std::max(row.width - canvas.widthOf(item.label, {}) - kSectionGap, row.width * 0.6F);
   row.takeRight(canvas.text(Rect(row).takeRight(noteWidth), item.note, noteStyleOf(theme)), kSectionGap);
   canvas.text(row, item.label, {Face::Plain, kBodyText, theme.text});
   return use.clicked || (highlighted && canvas.input().pressed(Key::Enter));
 }
 
-/// Returns the item that was chosen.
+/// Draws a menu's rows, column by column, and returns the item that was chosen, if any.
 std::optional<size_t> drawMenuItems(const Canvas& canvas, const Menu& menu, const MenuLayout& layout,
                                     PopupState& state) {
   if (state.justOpened) state.highlightedRow = menu.current < menu.items.size() ? static_cast<int>(menu.current) : -1;

@@ -30,7 +30,7 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
 /// Draws a button that shows `label` and opens a menu. Returns the chosen item.
 std::optional<size_t> drawChoice(const Canvas& canvas, Rect rect, const std::string& name, const std::string& label,
                                  const ListMenu& list, const char* help = nullptr);
-/// The same for options that the caller has at hand anyway.
+/// Draws such a button for a menu of plain options, which opens at `current`.
 std::optional<size_t> drawChoice(const Canvas& canvas, Rect rect, const std::string& name, const std::string& label,
                                  const std::vector<std::string>& options, size_t current, const char* help = nullptr);
 

@@ -51,7 +51,7 @@ enum class PopupKind : uint8_t {
 struct PopupState {
   bool justOpened = false;  ///< True in the pop-up's first frame.
   bool closes = false;      ///< The drawing code sets this to close the pop-up.
-  int highlightedRow = -1;  ///< The drawing code's own, which lasts from frame to frame.
+  int highlightedRow = -1;  ///< The drawing code keeps a menu's highlight here from frame to frame.
 };
 
 struct TextField {
@@ -107,7 +107,8 @@ class Surface : public TextMeasurer {
   [[nodiscard]] virtual const Input& input() const = 0;
   /// Whether the mouse is over the region or pop-up that is being drawn, with no other one in between.
   [[nodiscard]] virtual bool hasMouse() const = 0;
-  /// An invisible control. Where controls overlap, the first gets the mouse. `instance` tells namesakes apart.
+  /// An invisible control. Where controls overlap, the first gets the mouse. `instance` tells apart controls that have
+  /// the same name.
   virtual Interaction control(const std::string& name, int instance, Rect rect) = 0;
   /// Draws a field and lets the user edit `contents` in it. Returns false once it has lost the keyboard, as it does on
   /// Enter, on Escape and on a click elsewhere. Its keys show in `input` too.

@@ -14,7 +14,7 @@ constexpr std::string_view kReplacementCharacter = "\uFFFD";
 /// Edges that are closer than this, in pixels, are the same edge.
 constexpr float kSameEdge = 0.01F;
 
-/// Rounds to a hundredth of a pixel, which prints briefly and cannot be seen.
+/// Rounds to a hundredth of a pixel, which prints briefly and cannot be seen. Adding zero turns -0 into 0.
 float brief(float number) { return std::round(number * 100) / 100 + 0.0F; }
 
 /// Returns the attributes that set `property`, which is "fill" or "stroke", to a colour.
@@ -50,7 +50,7 @@ Rect boundsOf(std::span<const Point> points) {
   return {left.x, top.y, right.x - left.x, bottom.y - top.y};
 }
 
-/// Replaces each byte that is not part of a UTF-8 character, and the two such characters that XML forbids.
+/// Replaces each byte that is not part of a UTF-8 character, and also U+FFFE and U+FFFF, which XML forbids.
 std::string withValidCharacters(std::string_view bytes) {
   std::string text;
   while (!bytes.empty()) {

@@ -67,7 +67,7 @@ class SvgSurface final : public Surface {
   Lens toPixels_;
   Rect clip_;
   std::map<std::string, Region> regions_;
-  Region* region_ = nullptr;  ///< The one that is being drawn.
+  Region* region_ = nullptr;  ///< The region that is being drawn, or null outside any.
   Input noInput_;
 };
 

@@ -7,9 +7,9 @@ namespace warpwalk::ui {
 Colour mix(Colour from, Colour to, float part) {
   Colour mixed = 0;
   for (int shift = 0; shift < 32; shift += 8) {
-    mixed |= static_cast<Colour>(std::lround(
-                 std::lerp(static_cast<float>(from >> shift & 0xff), static_cast<float>(to >> shift & 0xff), part)))
-             << shift;
+    const auto first = static_cast<float>(from >> shift & 0xff);
+    const auto second = static_cast<float>(to >> shift & 0xff);
+    mixed |= static_cast<Colour>(std::lround(std::lerp(first, second, part))) << shift;
   }
   return mixed;
 }

@@ -142,8 +142,9 @@ bool differsFromExpected(const Scene& scene, const ArrayBox& box, int64_t cell) 
 /// Whether the shown finding is that elements of this array were never written, and the box shows the final contents.
 bool marksUnwrittenCells(const Scene& scene, const ArrayBox& box) {
   const Finding* finding = scene.walk.shownFinding();
-  if (finding == nullptr || finding->kind != FindingKind::UnwrittenOutput || finding->array != box.array->name)
+  if (finding == nullptr || finding->kind != FindingKind::UnwrittenOutput || finding->array != box.array->name) {
     return false;
+  }
   if (box.shows == ArrayBox::Shows::Now) return scene.step == scene.replay.timeline().lastStep();
   return box.shows == ArrayBox::Shows::Final;
 }
@@ -221,8 +222,9 @@ Colour paintCell(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect re
   if (look.outside || (ghostSlot && look.latest == nullptr)) return paintGhostCell(scene.canvas, rect, look);
 
   std::optional<Value> value;
-  if (scene.palette.colouring == Colouring::Value && !ghostSlot)
+  if (scene.palette.colouring == Colouring::Value && !ghostSlot) {
     value = valueIn(scene.replay, box, box.cellOf(slot), scene.memoryStep);
+  }
   const std::optional<Colour> colour = scene.palette.ofCell(look, box.key.range, value);
   if (!colour) return paintPlainCell(scene.canvas, rect, look);
   return paintColouredCell(scene.canvas, rect, look, *colour, look.now || scene.palette.lasts());
@@ -265,14 +267,16 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
     const std::vector<CellLook>& looks = scene.looks.of(scene.replay, box, patch);
     box.cells.forEachSquare(patch, [&](uint32_t square, uint32_t slot, Rect rect) {
       const CellLook& look = looks[square];
-      if (rect.height < kLeastGappedHeight && patch.bin == 1)
+      if (rect.height < kLeastGappedHeight && patch.bin == 1) {
         rect = {rect.x, rect.y, box.cells.pitch.x, box.cells.pitch.y};
+      }
       const Colour ink = paintCell(scene, box, slot, rect, look);
 
       if (!box.isGhost(slot)) {
         const bool unwritten = marksUnwritten && !look.defined;
-        if (unwritten || (marksWrong && differsFromExpected(scene, box, box.cellOf(slot))))
+        if (unwritten || (marksWrong && differsFromExpected(scene, box, box.cellOf(slot)))) {
           markAsWrong(scene.canvas, rect);
+        }
       }
       if (rect.height >= kShrunkDigits + 2) paintCellText(scene, box, slot, rect, look, ink);
     });
@@ -330,8 +334,9 @@ void paintArrayLabel(const Scene& scene, const ArrayBox& box) {
   };
   std::string_view note = box.note;
   if (!fits(note)) note = note.substr(0, note.find(' '));
-  if (box.title.empty() || fits(note))
+  if (box.title.empty() || fits(note)) {
     canvas.label(label, note, {Face::Plain, kNoteText * scale, canvas.theme.faint}, behind);
+  }
 }
 
 void paintTotal(const Scene& scene, Rect rect) {

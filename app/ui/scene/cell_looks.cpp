@@ -64,8 +64,9 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
   std::vector<CellLook> looks(patch.squareCount());
   if (!showsExpected) {
     const auto touches = replay.memory().touchesOf(box.key);
-    for (uint32_t row = patch.firstRow; row < patch.endRow; ++row)
+    for (uint32_t row = patch.firstRow; row < patch.endRow; ++row) {
       addTouchesOfRow(looks, touches, box, patch, row, step);
+    }
   }
 
   // A shared cell that nothing has accessed has no value. For a buffer's cell, its contents tell.
@@ -74,8 +75,9 @@ std::vector<CellLook> looksOf(const replay::Replay& replay, const ArrayBox& box,
       showsExpected ? expectedContentsOf(replay, box) : replay.memory().snapshotAt(box.key, step);
   box.cells.forEachSquare(patch, [&](uint32_t square, uint32_t slot, Rect) {
     CellLook& look = looks[square];
-    if (look.latest == nullptr && !box.isGhost(slot))
+    if (look.latest == nullptr && !box.isGhost(slot)) {
       look.defined = contents.cell(*box.array, box.cellOf(slot)).has_value();
+    }
   });
   return looks;
 }

@@ -50,8 +50,9 @@ void Palette::measureTouches() {
       mostAccesses_ = std::max(mostAccesses_, accessesToCell);
 
       if (colouring == Colouring::Pass && passOf(touch) != kNone) include(key.range, Value{Scalar::U32, passOf(touch)});
-      if (colouring == Colouring::Value && touch.defined)
+      if (colouring == Colouring::Value && touch.defined) {
         include(key.range, Value{array.fieldOf(touch.cell).type, touch.bits});
+      }
     }
   }
 }

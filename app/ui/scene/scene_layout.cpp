@@ -285,8 +285,9 @@ class Arranger {
 
   /// Returns the width that a block's shared arrays may take.
   [[nodiscard]] float widthForSharedArrays(float threadsWidth, float padding) const {
-    if (!sharedArraysStandBeside())
+    if (!sharedArraysStandBeside()) {
       return std::min(std::max(threadsWidth * 1.35F, 330 * sizes_.unit), room_.x - 2 * padding);
+    }
 
     // Two blocks should fit side by side.
     const float spare = room_.x / real(std::min(launch_.grid.x, 2U)) - threadsWidth - 4 * padding;

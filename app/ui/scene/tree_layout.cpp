@@ -72,8 +72,9 @@ std::vector<TreeLayout::Column> columnsFor(const std::map<ThreadId, size_t>& slo
   }
 
   const float pitch = std::min(width / slots, kWidestSlot);
-  for (TreeLayout::Column& column : columns)
+  for (TreeLayout::Column& column : columns) {
     column.span = {(width - slots * pitch) / 2 + column.span.x * pitch, kFilled * pitch};
+  }
   return columns;
 }
 
@@ -129,8 +130,9 @@ TreeLayout::TreeLayout(const replay::ValueTree& tree, float room)
   const uint32_t result = size32(tree.nodes) - 1;
   const std::vector<Round> rounds = roundsOf(tree, firstUser);
   NodesByRound nodesByRound;
-  for (uint32_t index = 0; index < result; ++index)
+  for (uint32_t index = 0; index < result; ++index) {
     nodesByRound[rounds[index]][tree.nodes[index].thread].push_back(index);
+  }
   addColumns(*this, nodesByRound);
   addRows(*this, tree, std::move(nodesByRound));
 

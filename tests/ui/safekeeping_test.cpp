@@ -211,6 +211,19 @@ TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
   EXPECT_EQ(session->document.buffer.text(), kNewText);
 }
 
+TEST_F(Safekeeping, ALessonThatIsOpenedAgainSeesItsFolderAsItIsNow) {
+  const fs::path first = scratchFile("course/part-1.toml", "source = \"k.cu\"\n");
+  scratchFile("course/k.cu", kOldText);
+  lesson::saveLessonFolders({first.parent_path()});
+  const auto session = sessionOn("part-1");
+  EXPECT_EQ(session->target.coursePosition().nextId, "");
+
+  fs::copy_file(first, first.parent_path() / "part-2.toml");
+  session->open("part-1");
+  EXPECT_EQ(session->target.coursePosition().nextId, "part-2");
+  lesson::saveLessonFolders({});
+}
+
 TEST_F(Safekeeping, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
   ui::Playlist playlist(playlistOf("a.cu", kOldText), true);
 

@@ -86,6 +86,7 @@ Flags nvccCommand(const fs::path& copy, const Options& options, Goal goal, const
 /// Splits nvcc's log into the headers that -H lists, which become the inputs, and the rest, which becomes the messages.
 CompileResult withInputsApart(std::string_view log, const fs::path& scratch) {
   CompileResult result;
+  std::set<std::string> listedHeaders;
   bool inGuardAdvice = false;
   for (const std::string& line : linesOf(log)) {
     // A header's line has a dot for each level of nesting, a space, and the path.
@@ -93,13 +94,16 @@ CompileResult withInputsApart(std::string_view log, const fs::path& scratch) {
     const bool namesHeader = dots != 0 && dots != line.npos && line[dots] == ' ';
     if (namesHeader) {
       const std::string path = line.substr(dots + 1);
+      listedHeaders.insert(path);
       if (path.starts_with('/')) result.inputs.insert(path);
     }
 
-    // After that list, -H prints a heading and then the headers that have no include guard.
+    // After that list, -H prints a heading and then the headers that have no include guard. Some of them are nvcc's
+    // temporary files, which no longer exist.
     std::error_code ignored;
-    inGuardAdvice =
-        line.starts_with("Multiple include guards") || (inGuardAdvice && is_regular_file(scratch / line, ignored));
+    const bool continuesAdvice =
+        inGuardAdvice && (listedHeaders.contains(line) || is_regular_file(scratch / line, ignored));
+    inGuardAdvice = continuesAdvice || line.starts_with("Multiple include guards");
     if (!namesHeader && !inGuardAdvice) result.messages += line + '\n';
   }
   return result;

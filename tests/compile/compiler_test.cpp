@@ -30,7 +30,8 @@ TEST(Compiler, RefusesWhatNvccDoes) {
   const std::string large =
       "__constant__ float table[32768];\n__global__ void k(float* out) { *out = table[threadIdx.x]; }\n";
   EXPECT_THAT(refusalOfSource(large), HasSubstr("may take 64 KiB"));
-  EXPECT_THAT(refusalOfSource(large + "int main() {}"), HasSubstr("may take 64 KiB"));
+  EXPECT_THAT(refusalOfSource(large + "int main() {}"),
+              ::testing::AllOf(HasSubstr("may take 64 KiB"), Not(HasSubstr("/include/"))));
 }
 
 TEST(Compiler, TakesHostCodeThatNoKernelUses) {

@@ -150,7 +150,7 @@ class Export {
     return true;
   }
 
-  /// Drawing also takes in a source that another program has saved.
+  /// Throws an Error if the recording has changed, since drawing also takes in a source that another program has saved.
   void drawStill(Surface& surface, MainWindow::Content content, float seconds) {
     window_.drawStill(surface, wish_.pixels, content, seconds);
     if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
@@ -162,7 +162,7 @@ class Export {
       fail("only a launch has steps to export, so pick one first");
     }
 
-    const ViewTraits& view = window_.stage().shownView(session_).traits;
+    const ViewTraits& view = window_.stage().shownView().traits;
     const bool goesOn = lastStep == kNone && !walk_.recording()->isProgram() && view.exportsLaterLaunches;
     const uint32_t first = now().launch;
     std::vector<Moment> all;
@@ -202,7 +202,7 @@ class Export {
   const ExportHost& host_;
   Walk& walk_;
   std::shared_ptr<const Recording> held_;  ///< The recording whose steps are being drawn.
-  float done_ = 0;                         ///< The share of them that is done.
+  float done_ = 0;                         ///< The share of the steps that is done.
 };
 
 }  // namespace

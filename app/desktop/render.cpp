@@ -15,7 +15,7 @@ namespace {
 /// The window shows what it can, but a picture must be the one that was asked for.
 void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
   const replay::Replay& replay = *session.walk.replay();
-  stage.requireRenderable(job, session);
+  stage.requireRenderable(job);
 
   // A finding chooses the launch and the step itself.
   if (job.finding != 0) return;

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "ui/driven_window.hpp"
-#include "ui/views/view_list.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -194,10 +193,11 @@ TEST_P(EveryView, HasNoTextThatOverlapsOrIsCutOff) {
 INSTANTIATE_TEST_SUITE_P(Of, EveryView, ::testing::Range(size_t{0}, variedLaunches().size()));
 
 TEST(ViewList, HasEachKindOnceAndGivesNoDigitTwice) {
+  DrivenWindow window({.target = "vector-add", .device = DeviceKind::Cpu});
   std::set<ui::ViewKind> kinds;
   std::multiset<char32_t> digits;
-  for (ui::ViewFactory* make : ui::kViewFactories) {
-    const ui::ViewTraits traits = make()->traits;
+  for (const auto& view : window.window().stage().views()) {
+    const ui::ViewTraits& traits = view->traits;
     kinds.insert(traits.kind);
     if (traits.digit != 0) digits.insert(traits.digit);
   }

@@ -10,8 +10,8 @@ namespace {
 
 constexpr float kTouchHeight = 40;
 
-/// "row 2, column 3" for a cell of a buffer that is drawn as a matrix.
-std::string placeText(const Array& array, uint64_t cell) {
+/// Returns "row 2, column 3" for a cell of a buffer that is drawn as a matrix, and nothing for any other.
+std::string matrixPlaceText(const Array& array, uint64_t cell) {
   if (array.shape.size() < 2 || array.space == Space::Shared) return "";
   const uint64_t element = array.elementOf(cell);
   const uint64_t row = element / array.shape.back();
@@ -21,28 +21,76 @@ std::string placeText(const Array& array, uint64_t cell) {
              : fmt::format("slice {}, row {}{}", row / array.shape[1], row % array.shape[1], column);
 }
 
-void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch& touch, bool inside) {
+/// Says where the cell is, as far as its name does not.
+std::string placeText(const Launch& launch, const Array& array, CellId cell) {
+  if (!array.hasCell(cell.cell)) return "out of bounds";
+  if (cell.array.block != kNone) return "shared, in block " + pointText(launch.grid, cell.array.block);
+  return matrixPlaceText(array, cell.cell);
+}
+
+const char* participleOf(AccessKind kind) {
+  switch (kind) {
+    case AccessKind::Read: return "read";
+    case AccessKind::Write: return "written";
+    default: return "updated";
+  }
+}
+
+std::string valueTextOfTouch(const Array& array, const replay::Touch& touch, bool inBounds) {
+  if (!inBounds) return "skipped";
+  return touch.defined ? Value{array.fieldOf(touch.cell).type, touch.bits}.roundedText(4) : "unset";
+}
+
+/// Draws one access of the cell in two lines: what it did and when, and then its thread. A click goes to its step.
+void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch& touch, bool inBounds) {
   const Canvas& canvas = frame.canvas;
   const replay::Replay& replay = *frame.walk.replay();
-  const char* verb = touch.kind == AccessKind::Read ? "read" : touch.kind == AccessKind::Write ? "written" : "updated";
+  const char* verb = participleOf(touch.kind);
   const std::string name =
       fmt::format("{} by {} in step {}", verb, replay::threadText(replay.launch(), touch.thread), touch.step);
   if (canvas.link(rect, name, touch.step == frame.walk.step()).clicked) frame.walk.playback.playTo(touch.step);
   if (const auto pointer = canvas.pointer(); pointer && rect.contains(*pointer)) frame.hover = touch.thread;
-  const Colour colour = touch.step <= frame.walk.step() ? canvas.theme.text : canvas.theme.faint;
+
   canvas.fill(rect.takeLeft(4, 7).inset(0, 4), canvas.theme.ofBlock(touch.thread.block), kSliverRadius);
   Rect first = rect.takeTop(21);
-  first.takeRight(canvas.text(Rect(first).takeRight(130),
-                              fmt::format("line {}, step {}", replay.siteOf(touch.step)->line.line, touch.step),
+  const std::string when = fmt::format("line {}, step {}", replay.siteOf(touch.step)->line.line, touch.step);
+  first.takeRight(canvas.text(Rect(first).takeRight(130), when,
                               {Face::Plain, kCaptionText, canvas.theme.keyword, Align::Right}, kShrunkDigits),
                   kControlGap);
-  const std::string value = !inside         ? "skipped"
-                            : touch.defined ? Value{array.fieldOf(touch.cell).type, touch.bits}.roundedText(4)
-                                            : "unset";
-  canvas.text(first, fmt::format("{}: {}", verb, value),
+
+  const Colour colour = touch.step <= frame.walk.step() ? canvas.theme.text : canvas.theme.faint;
+  canvas.text(first, fmt::format("{}: {}", verb, valueTextOfTouch(array, touch, inBounds)),
               {touch.kind == AccessKind::Read ? Face::Plain : Face::Bold, kSecondaryText, colour}, kShrunkDigits);
   canvas.text(rect.takeTop(16), replay.launch().nameOf(touch.thread), {Face::Plain, kCaptionText, canvas.theme.soft},
               kShrunkDigits);
+}
+
+/// Writes the cell's value now and at the end. In the last launch, it adds what the serial version gives.
+void paintCellValues(const Frame& frame, Rect& room, CellId cell, const std::optional<Value>& finalValue) {
+  const Canvas& canvas = frame.canvas;
+  const replay::Replay& replay = *frame.walk.replay();
+  const auto paintRow = [&](const char* when, const std::optional<Value>& value) {
+    Rect row = room.takeTop(kInspectorRow + 2);
+    canvas.text(row.takeLeft(80), when, {Face::Plain, kSecondaryText, canvas.theme.soft});
+    canvas.text(row, value ? value->text() : "never written",
+                {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits);
+  };
+  paintRow("now", replay.memory().cellAt(cell.array, cell.cell, frame.walk.step()).value);
+  paintRow("at the end", finalValue);
+
+  const Recording& recording = replay.recording();
+  if (cell.array.block != kNone || replay.launchIndex() + 1 != recording.launches.size()) return;
+  if (const auto& expected = recording.roleOf(cell.array.index()).expected) {
+    paintRow("expected", expected->cell(*replay.map().arrayInRange(cell.array.range), cell.cell));
+  }
+}
+
+/// Counts the reads and the writes, and says if steps that were not kept may have more.
+std::string touchCountText(const LaunchRecord& record, CellId cell, const replay::CellState& state) {
+  const auto reads = static_cast<uint64_t>(std::ranges::count(state.touches, AccessKind::Read, &replay::Touch::kind));
+  const bool complete = cell.array.block != kNone ? !record.truncated : record.hasAllEvents();
+  return fmt::format("{}, {}{}", counted(reads, "read"), counted(state.touches.size() - reads, "write"),
+                     complete ? "" : " in the kept steps");
 }
 
 }  // namespace
@@ -52,47 +100,31 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   const Array& array = *replay.map().arrayInRange(cell.array.range);
-  const bool inside = array.hasCell(cell.cell);
+  const bool inBounds = array.hasCell(cell.cell);
+  const replay::CellState atEnd = replay.memory().cellAt(cell.array, cell.cell, walk.playback.lastStep());
+
   canvas.text(room.takeTop(26), cellName(array, cell.cell),
-              {Face::BoldCode, kFigureText, inside ? canvas.theme.text : canvas.theme.bad}, kShrunkText);
-  const std::string place = !inside ? "out of bounds"
-                            : cell.array.block != kNone
-                                ? "shared, in block " + pointText(replay.launch().grid, cell.array.block)
-                                : placeText(array, cell.cell);
-  if (!place.empty())
+              {Face::BoldCode, kFigureText, inBounds ? canvas.theme.text : canvas.theme.bad}, kShrunkText);
+  if (const std::string place = placeText(replay.launch(), array, cell); !place.empty()) {
     canvas.text(room.takeTop(22), place, {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
-  const replay::CellState last = replay.memory().cellAt(cell.array, cell.cell, walk.playback.lastStep());
-  const auto valueRow = [&](const char* when, const std::optional<Value>& value) {
-    Rect row = room.takeTop(kInspectorRow + 2);
-    canvas.text(row.takeLeft(80), when, {Face::Plain, kSecondaryText, canvas.theme.soft});
-    canvas.text(row, value ? value->text() : "never written",
-                {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits);
-  };
-  if (inside) valueRow("now", replay.memory().cellAt(cell.array, cell.cell, walk.step()).value);
-  if (inside) valueRow("at the end", last.value);
-  const Recording& recording = replay.recording();
-  if (inside && cell.array.block == kNone && replay.launchIndex() + 1 == recording.launches.size()) {
-    const auto& expected = recording.roleOf(cell.array.index()).expected;
-    if (expected) valueRow("expected", expected->cell(array, cell.cell));
   }
+  if (inBounds) paintCellValues(frame, room, cell, atEnd.value);
+
   room.takeTop(kControlGap);
   Rect buttons = room.takeTop(28, kGroupGap);
-  if (!last.touches.empty() && canvas.button(buttons.takeLeft(104, kControlGap), "Next access", false,
-                                             "Run to the next access of this cell (N)")) {
+  if (!atEnd.touches.empty() && canvas.button(buttons.takeLeft(104, kControlGap), "Next access", false,
+                                              "Run to the next access of this cell (N)")) {
     walk.runToNextAccess();
   }
-  if (inside && canvas.button(buttons.takeLeft(138), "How it was made", false, "Show its tree")) {
+  if (inBounds && canvas.button(buttons.takeLeft(138), "How it was made", false, "Show its tree")) {
     walk.explain({replay.launchIndex(), cell});
     walk.view = ViewKind::Tree;
   }
-  const auto reads = static_cast<uint64_t>(std::ranges::count(last.touches, AccessKind::Read, &replay::Touch::kind));
-  const bool whole = cell.array.block != kNone ? !replay.record().truncated : replay.record().hasAllEvents();
-  canvas.text(room.takeTop(20, kTightGap),
-              fmt::format("{}, {}{}", counted(reads, "read"), counted(last.touches.size() - reads, "write"),
-                          whole ? "" : " in the kept steps"),
+
+  canvas.text(room.takeTop(20, kTightGap), touchCountText(replay.record(), cell, atEnd),
               {Face::Bold, kNoteText, canvas.theme.faint}, kShrunkText);
-  canvas.rows(room, last.touches.size(), kTouchHeight,
-              [&](size_t i, Rect row) { drawTouch(frame, row, array, last.touches[i], inside); });
+  canvas.rows(room, atEnd.touches.size(), kTouchHeight,
+              [&](size_t i, Rect row) { drawTouch(frame, row, array, atEnd.touches[i], inBounds); });
 }
 
 }  // namespace warpwalk::ui

@@ -1,4 +1,3 @@
-
 #include "ui/panels/panels.hpp"
 #include "ui/storage/saved_state.hpp"
 #include "ui/widgets/menus.hpp"
@@ -9,7 +8,7 @@ namespace {
 std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dialogs) {
   std::vector<MenuItem> items{
       {.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
-      {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(surface, session); }}};
+      {.label = "Paste a kernel", .note = "Ctrl+V", .action = [&] { pasteKernel(surface, session.navigator); }}};
   if (!session.target.isRecording()) {
     items.push_back({.label = "Save", .note = "Ctrl+S", .action = [&] { dialogs.save(); }});
     items.push_back({.label = "Save as", .note = "Ctrl+Shift+S", .action = [&] { dialogs.saveAs(); }});
@@ -41,18 +40,17 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
 
 }  // namespace
 
-void drawFileMenu(Frame& frame, Dialogs& dialogs, Rect button) {
-  if (frame.canvas.button(button, "File")) openMenu(frame.canvas, "file");
-  drawMenu(frame.canvas, "file", button,
-           [&] { return Menu{fileItems(frame.canvas.surface(), frame.session, dialogs)}; });
+void drawFileMenu(const Canvas& canvas, Session& session, Dialogs& dialogs, Rect button) {
+  if (canvas.button(button, "File")) openMenu(canvas, "file");
+  drawMenu(canvas, "file", button, [&] { return Menu{fileItems(canvas.surface(), session, dialogs)}; });
 }
 
-void pasteKernel(Surface& surface, Session& session) {
+void pasteKernel(Surface& surface, Navigator& navigator) {
+  // The clipboard may hold anything that the user copied last, so only what looks like CUDA is taken.
   const std::string text = surface.clipboard();
-  // Whatever else was copied last is not meant.
-  const bool code =
-      text.find("__global") != text.npos || text.find("__device") != text.npos || text.find("threadIdx") != text.npos;
-  session.navigator.paste(code ? text : "");
+  const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
+  const bool isCuda = mentions("__global") || mentions("__device") || mentions("threadIdx");
+  navigator.paste(isCuda ? text : "");
 }
 
 }  // namespace warpwalk::ui

@@ -9,18 +9,27 @@ namespace warpwalk::ui {
 namespace {
 
 constexpr size_t kShownOutputBytes = 4000;
+/// A lower panel has only the verdict and one sentence.
+constexpr float kLeastHeightForCards = 100;
 
-void drawCard(Frame& frame, size_t index, Rect& room) {
+Colour colourOfSeverity(const Theme& theme, const Finding& finding) {
+  if (finding.isError()) return theme.bad;
+  return finding.isWarning() ? theme.warning : theme.keyword;
+}
+
+/// Draws one finding with its message and its hint. A click anywhere on the card shows the finding in the picture.
+void drawCard(Frame& frame, const Target& target, size_t index, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Finding& finding = frame.walk.recording()->findings[index];
-  const Colour colour = finding.isError() ? theme.bad : finding.isWarning() ? theme.warning : theme.keyword;
+  const Colour colour = colourOfSeverity(theme, finding);
   const bool shown = frame.walk.shownFinding() == &finding;
+
   const float top = room.y;
   const Rect title = room.takeTop(28, kLineGap);
   canvas.text(title, nameOf(finding.kind), {Face::BoldCode, kSecondaryText, colour});
-  // A button takes the click if it comes before the card.
-  if (finding.kind == FindingKind::Race && !frame.session.target.isRecording()) {
+  // The button is drawn before the card's own control, so that it gets the click.
+  if (finding.kind == FindingKind::Race && !target.isRecording()) {
     if (canvas.button(Rect(title).takeRight(160).inset(2, 1), "Try another order", false, kOrdersHelp)) {
       frame.walk.showFinding(index);
       frame.walk.view = ViewKind::Orders;
@@ -28,45 +37,53 @@ void drawCard(Frame& frame, size_t index, Rect& room) {
   } else if (!shown && finding.launch != kNone) {
     canvas.text(title.inset(2, 0), "show", {Face::Plain, kCaptionText, theme.accent, Align::Right});
   }
+
   canvas.paragraph(room, finding.message(), {Face::Plain, kSecondaryText, theme.text}, kTightGap);
   canvas.paragraph(room, finding.hint, {Face::Plain, kNoteText, theme.soft}, kSectionGap);
+
   const Rect card{room.x - 7, top - 2, room.width + 10, room.y - top - 5};
   const Interaction use = canvas.control(card, fmt::format("finding {}", index));
   if (use.clicked) frame.walk.showFinding(index);
   if (shown || use.hovered) canvas.outline(card, shown ? colour : theme.line, kFieldRadius);
 }
 
+/// Writes the launch's time without instrumentation, and what it printed.
+void paintTimeAndOutput(const Canvas& canvas, const LaunchRecord& record, Rect& room) {
+  const Theme& theme = canvas.theme;
+  if (record.plainMilliseconds) {
+    canvas.paragraph(room, plainTimeText(record), {Face::Plain, kNoteText, theme.soft}, kTightGap);
+  }
+  if (record.output.empty()) return;
+
+  room.takeTop(kControlGap);
+  canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
+  canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes),
+                   {Face::Code, kNoteText, theme.text}, 0);
+  if (record.output.size() > kShownOutputBytes) {
+    canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, kNoteText, theme.faint});
+  }
+}
+
 }  // namespace
 
-void drawFindingsPanel(Frame& frame, Rect rect) {
+void drawFindingsPanel(Frame& frame, const Target& target, const RunControl& runs, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
     canvas.paragraph(room, headlineOf(recording), {Face::Bold, kSubtitleText, verdictColour(theme, recording)},
                      recording.findings.empty() ? 2 : 6);
-    // With little room, it still says what was not checked.
-    if (rect.height < 100) {
+
+    // With little room, the panel still says what was not checked.
+    if (rect.height < kLeastHeightForCards) {
       return canvas.paragraph(room, assurancesOf(recording).back(), {Face::Plain, kNoteText, theme.soft}, 0);
     }
-    for (size_t i = 0; i < recording.findings.size(); ++i) {
-      drawCard(frame, i, room);
-    }
+
+    for (size_t i = 0; i < recording.findings.size(); ++i) drawCard(frame, target, i, room);
     for (const std::string& sentence : assurancesOf(recording)) {
       canvas.paragraph(room, sentence, {Face::Plain, kNoteText, theme.soft}, kTightGap);
     }
-    if (frame.session.runs.showsProgram()) return;
-    const LaunchRecord& record = frame.walk.replay()->record();
-    if (record.plainMilliseconds)
-      canvas.paragraph(room, plainTimeText(record), {Face::Plain, kNoteText, theme.soft}, kTightGap);
-    if (record.output.empty()) return;
-    room.takeTop(kControlGap);
-    canvas.heading(room, "PRINTED BY THE WHOLE LAUNCH");
-    canvas.paragraph(room, std::string_view(record.output).substr(0, kShownOutputBytes),
-                     {Face::Code, kNoteText, theme.text}, 0);
-    if (record.output.size() > kShownOutputBytes) {
-      canvas.paragraph(room, "`warpwalk check` prints the rest.", {Face::Plain, kNoteText, theme.faint});
-    }
+    if (!runs.showsProgram()) paintTimeAndOutput(canvas, frame.walk.replay()->record(), room);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/run_control.hpp"
 #include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {
@@ -7,31 +8,45 @@ namespace warpwalk::ui {
 inline constexpr const char* kFindField = "find";
 inline constexpr float kInspectorRow = 21;
 
-/// Says all about the selected thread or cell, or with nothing selected, about the launch's indices.
+inline bool hasSelection(const Walk& walk) { return !std::holds_alternative<std::monostate>(walk.selection()); }
+
+/// Describes the selected thread or cell, or with nothing selected, the launch's indices.
 class Inspector {
  public:
+  Inspector(const Target& target, RunControl& runs) : target_(target), runs_(runs) {}
+
   void draw(Frame& frame, Rect rect);
 
  private:
-  /// What was looked for in a block that the recording does not have.
-  struct Unkept {
+  /// A search for something in a block that the recording did not keep.
+  struct UnkeptSearch {
     std::string block;
-    std::string subject;
+    std::string typed;
   };
 
+  /// Selects what the user has typed into the Find field, or remembers why that cannot be done.
+  void find(Walk& walk, const std::string& typed);
+  void followSelection(const Walk& walk);
   void offerToRecord(Frame& frame, Rect row) const;
+  void drawFacts(Frame& frame, Rect& room) const;
 
-  std::string complaint_;
-  std::optional<Unkept> unkept_;
-  std::pair<uint64_t, Selection> shown_;
-  std::vector<replay::Piece> accesses_;  ///< Of the selected thread.
+  const Target& target_;
+  RunControl& runs_;
+
+  std::string findError_;
+  std::optional<UnkeptSearch> unkept_;
+
+  Selection selection_;                  ///< What is being described.
+  uint64_t version_ = 0;                 ///< The Walk::version that `selection_` is from.
+  std::vector<replay::Piece> accesses_;  ///< The selected thread's reads and writes.
 };
 
-/// These draw from the top of `room`.
-void drawLaunchFacts(Frame& frame, Rect& room);
+// The inspector's three pages. Each draws from the top of `room`.
+void drawLaunchFacts(Frame& frame, const Target& target, Rect& room);
 void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vector<replay::Piece>& accesses);
 void drawCellFacts(Frame& frame, Rect& room, CellId cell);
-/// A name and a value. A click shows that variable on every thread.
+
+/// Draws a variable's name and value. A click shows that variable on every thread.
 void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std::string& value);
 
 }  // namespace warpwalk::ui

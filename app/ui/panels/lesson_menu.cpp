@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include <utility>
 #include "base/error.hpp"
 #include "lesson/catalogue.hpp"
 #include "ui/storage/progress.hpp"
@@ -15,70 +14,84 @@ std::string inCapitals(std::string text) {
   return text;
 }
 
+/// Says how far the learner has come in a lesson.
 const char* noteOn(const lesson::Lesson& lesson, Progress progress) {
   if (!lesson.mistake.empty()) return "has a mistake";
   if (lesson.file.exercise) {
-    return progress.answeredRightly ? "passed" : progress.opened || progress.answered ? "begun" : "";
+    if (progress.answeredRightly) return "passed";
+    return progress.opened || progress.answered ? "begun" : "";
   }
-  const bool toured = progress.toured || lesson.file.tour.empty();
-  const bool predicted = progress.answeredRightly || !lesson.file.prediction;
+
   if (!progress.opened && !progress.toured && !progress.answered) return "";
-  return toured && predicted ? "done" : toured ? "prediction to do" : progress.answeredRightly ? "tour to do" : "begun";
+  const bool tourDone = progress.toured || lesson.file.tour.empty();
+  const bool predictionDone = progress.answeredRightly || !lesson.file.prediction;
+  if (tourDone) return predictionDone ? "done" : "prediction to do";
+  return progress.answeredRightly ? "tour to do" : "begun";
 }
 
 }  // namespace
 
-void LessonMenu::list(const Frame& frame) {
-  Session& session = frame.session;
-  menu_ = {};
+void LessonMenu::choose(const std::string& id, const std::string& mistake) {
+  if (!mistake.empty()) return dialogs_.tell("This lesson cannot be opened", mistake);
+  navigator_.open(id);
+}
 
+void LessonMenu::addLessons() {
   std::map<std::string, Progress> progress = savedProgress();
   std::optional<std::string> chapter;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
-    if (std::exchange(chapter, lesson.file.chapter) != lesson.file.chapter) {
+    if (chapter != lesson.file.chapter) {
+      chapter = lesson.file.chapter;
       menu_.items.push_back({.label = inCapitals(*chapter), .heading = true});
     }
-    if (lesson.id == session.target.request.target && lesson.mistake.empty()) menu_.current = menu_.items.size();
-    const auto choose = [this, &session, id = lesson.id, mistake = lesson.mistake] {
-      mistake.empty() ? session.open(id) : dialogs_.tell("This lesson cannot be opened", mistake);
-    };
-    menu_.items.push_back({.label = lesson.file.title, .note = noteOn(lesson, progress[lesson.id]), .action = choose});
+
+    if (lesson.id == target_.request.target && lesson.mistake.empty()) menu_.current = menu_.items.size();
+    menu_.items.push_back({.label = lesson.file.title,
+                           .note = noteOn(lesson, progress[lesson.id]),
+                           .action = [this, id = lesson.id, mistake = lesson.mistake] { choose(id, mistake); }});
   }
+}
+
+void LessonMenu::setFolderListed(const std::filesystem::path& folder, bool listed) {
+  try {
+    std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
+    std::erase(folders, folder);
+    if (listed) folders.push_back(folder);
+    lesson::saveLessonFolders(folders);
+    open();
+  } catch (const Error& error) {
+    dialogs_.tell("The list of folders was not saved", error.what());
+  }
+}
+
+void LessonMenu::addTeachersItems() {
   menu_.items.push_back({.label = "FOR TEACHERS", .heading = true});
-  const auto keep = [this](const std::filesystem::path& folder, bool wanted) {
-    try {
-      std::vector<std::filesystem::path> folders = lesson::savedLessonFolders();
-      std::erase(folders, folder);
-      if (wanted) folders.push_back(folder);
-      lesson::saveLessonFolders(folders);
-      open();
-    } catch (const Error& error) {
-      dialogs_.tell("The list of folders was not saved", error.what());
-    }
-  };
-  const auto addFolder = [this, keep] {
-    dialogs_.chooseFolder([keep](const std::filesystem::path& folder) { keep(folder, true); });
+  const auto addFolder = [this] {
+    dialogs_.chooseFolder([this](const std::filesystem::path& chosen) { setFolderListed(chosen, true); });
   };
   menu_.items.push_back({.label = "Add a folder of lessons", .action = addFolder});
+
   for (const std::filesystem::path& folder : lesson::savedLessonFolders()) {
     if (folder.empty()) continue;
-    menu_.items.push_back(
-        {.label = "Forget the folder " + folder.filename().string(), .action = [=] { keep(folder, false); }});
+    menu_.items.push_back({.label = "Forget the folder " + folder.filename().string(),
+                           .action = [this, folder] { setFolderListed(folder, false); }});
   }
 }
 
-void LessonMenu::draw(Frame& frame, Rect button) {
-  if (frame.canvas.button(button, "Lessons", false, "Choose a lesson (L)")) open();
-  drawList(frame, button);
+void LessonMenu::draw(const Canvas& canvas, Rect button) {
+  if (canvas.button(button, "Lessons", false, "Choose a lesson (L)")) open();
+  drawList(canvas, button);
 }
 
-void LessonMenu::drawList(Frame& frame, Rect anchor) {
-  if (wanted_ && !frame.canvas.surface().anyPopupOpen()) {
-    wanted_ = false;
-    list(frame);
-    openMenu(frame.canvas, "lessons");
+void LessonMenu::drawList(const Canvas& canvas, Rect anchor) {
+  if (wantsToOpen_ && !canvas.surface().anyPopupOpen()) {
+    wantsToOpen_ = false;
+    menu_ = {};
+    addLessons();
+    addTeachersItems();
+    openMenu(canvas, "lessons");
   }
-  drawMenu(frame.canvas, "lessons", anchor, [this] { return menu_; });
+  drawMenu(canvas, "lessons", anchor, [this] { return menu_; });
 }
 
 }  // namespace warpwalk::ui

@@ -3,9 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <utility>
 
-#include "ui/panels/panels.hpp"
 #include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
@@ -16,7 +14,7 @@ using Phase = Guide::Phase;
 constexpr float kMostHeight = 300;
 constexpr float kMostHeightOfGuesses = 220;
 constexpr float kButtonHeight = 30;
-/// So that Next stays under the pointer from one stop to the next.
+/// A stop is at least this high, so that the layout stays put from one stop to the next.
 constexpr float kLeastStopHeight = 134;
 
 /// Places buttons left to right, wrapping, and takes their rows from the room.
@@ -24,6 +22,7 @@ class ButtonRow {
  public:
   ButtonRow(const Canvas& canvas, Rect& room) : canvas_(canvas), room_(room) {}
 
+  /// Returns the place for a control with this label, and `extra` width besides.
   Rect next(std::string_view label, float extra = 0) {
     const float width = std::min(canvas_.widthOf(label, {Face::Plain, kSecondaryText}) + 22 + extra, room_.width);
     if (width > row_.width) row_ = room_.takeTop(kButtonHeight, kControlGap);
@@ -37,69 +36,43 @@ class ButtonRow {
   Rect row_;
 };
 
-void drawNextLesson(Frame& frame, ButtonRow& row, bool primary) {
-  const lesson::CoursePosition position = frame.session.target.coursePosition();
-  if (!position.nextId.empty() &&
-      frame.canvas.button(row.next("Next lesson"), "Next lesson", primary, position.nextTitle.c_str())) {
-    frame.session.open(position.nextId);
-  }
+/// Says why the lesson's stop or question does not fit its run, if it does not.
+void paintLessonMistake(const Canvas& canvas, const Guide& guide, Rect& room) {
+  if (guide.mistake().empty()) return;
+  canvas.paragraph(room, guide.mistake(), {Face::Plain, kSecondaryText, canvas.theme.bad});
 }
 
-void drawMistake(const Frame& frame, Rect& room) {
-  if (!frame.guide.mistake().empty()) {
-    frame.canvas.paragraph(room, frame.guide.mistake(), {Face::Plain, kSecondaryText, frame.canvas.theme.bad});
-  }
+const char* labelAfterStop(const lesson::LaunchFile& file, size_t stop) {
+  if (stop + 1 < file.tour.size()) return "Next stop";
+  return file.prediction ? "Predict" : "Finish";
 }
 
-void drawStop(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
-  const Canvas& canvas = frame.canvas;
-  Guide& guide = frame.guide;
+void drawStop(const Canvas& canvas, Guide& guide, Rect& room, const lesson::LaunchFile& file) {
   const size_t stop = guide.stop();
   Rect top = room.takeTop(kButtonHeight, kControlGap);
   if (canvas.button(top.takeRight(74, 7), "Leave")) guide.dismiss();
-  const char* next = stop + 1 < file.tour.size() ? "Next stop" : file.prediction ? "Predict" : "Finish";
-  if (canvas.button(top.takeRight(100, 7), next, true)) guide.goToStop(stop + 1);
+  if (canvas.button(top.takeRight(100, 7), labelAfterStop(file, stop), true)) guide.goToStop(stop + 1);
   if (stop > 0 && canvas.button(top.takeRight(90, 7), "Previous")) guide.goToStop(stop - 1);
   canvas.text(top, fmt::format("STOP {} OF {}", stop + 1, file.tour.size()),
               {Face::Bold, kCaptionText, canvas.theme.keyword});
-  const float start = room.y;
+
+  const float textTop = room.y;
   canvas.paragraph(room, file.tour[stop].text,
                    {Face::Plain, kBodyText, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, kTightGap);
-  drawMistake(frame, room);
+  paintLessonMistake(canvas, guide, room);
   if (guide.strayed() && ButtonRow(canvas, room).button("You have changed the run. Back to this stop")) {
     guide.goToStop(stop);
   }
-  room.takeTop(std::max(kLeastStopHeight - kButtonHeight - (room.y - start), 0.0F));
+  room.takeTop(std::max(kLeastStopHeight - kButtonHeight - (room.y - textTop), 0.0F));
 }
 
-void drawPrediction(Frame& frame, Rect& room, const lesson::Prediction& prediction) {
-  const Canvas& canvas = frame.canvas;
-  const Theme& theme = canvas.theme;
-  Guide& guide = frame.guide;
-  const bool asking = guide.asking();
-  canvas.text(room.takeTop(20, kTightGap), "YOUR PREDICTION", {Face::Bold, kCaptionText, theme.keyword});
-  canvas.paragraph(room, prediction.question,
-                   {Face::Plain, asking ? kSubtitleText : kSecondaryText, asking ? theme.text : theme.faint});
-  drawMistake(frame, room);
-  if (!asking) {
-    canvas.paragraph(room, guide.verdict(), {Face::Bold, kSubtitleText, guide.wasRight() ? theme.good : theme.warning},
-                     kLineGap);
-    canvas.paragraph(room, prediction.explanation, {Face::Plain, kBodyText, theme.text});
-  }
-  ButtonRow choices(canvas, room);
-  for (const std::string& choice : asking ? prediction.choices : std::vector<std::string>{}) {
-    if (canvas.button(choices.next(choice, 30), choice, true)) guide.choose(choice);
-  }
-  ButtonRow row(canvas, room);
-  if (!asking) drawNextLesson(frame, row, true);
-  if (row.button("Back to the lesson")) guide.finish();
-  if (!asking && row.button("Ask again")) guide.ask();
-}
-
-void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::string>& variants) {
+/// Returns the name of the variant that the user picks, if any.
+std::optional<std::string> drawVariantChoice(const Canvas& canvas, ButtonRow& row,
+                                             const std::vector<std::string>& variants,
+                                             const std::optional<std::string>& open) {
   // The menu's first item is the lesson as it comes, and the variants follow.
   const auto nameAt = [&](size_t item) { return item == 0 ? "default" : variants[item - 1]; };
-  const auto found = std::ranges::find(variants, frame.session.target.request.variant);
+  const auto found = std::ranges::find(variants, open);
   const size_t current = found == variants.end() ? 0 : found - variants.begin() + 1;
   const auto list = [&] {
     Menu menu{.current = current};
@@ -108,34 +81,79 @@ void drawVariantChoice(Frame& frame, ButtonRow& row, const std::vector<std::stri
   };
 
   const std::string label = "variant: " + nameAt(current);
-  if (const auto picked = drawChoice(frame.canvas, row.next(label, 14), "variant", label, list)) {
-    frame.session.navigator.follow({nameAt(*picked)});
-  }
+  const auto picked = drawChoice(canvas, row.next(label, 14), "variant", label, list);
+  if (!picked) return std::nullopt;
+  return nameAt(*picked);
 }
 
-void drawIntroduction(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
-  const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
+}  // namespace
+
+LessonPanel::LessonPanel(Parts parts)
+    : target_(parts.target),
+      document_(parts.document),
+      safekeeping_(parts.safekeeping),
+      runs_(parts.runs),
+      navigator_(parts.navigator),
+      guide_(parts.guide),
+      launchFields_(parts.launchFields) {}
+
+void LessonPanel::drawPrediction(const Canvas& canvas, Rect& room, const lesson::Prediction& prediction) const {
+  const Theme& theme = canvas.theme;
+  const bool asking = guide_.asking();
+  canvas.text(room.takeTop(20, kTightGap), "YOUR PREDICTION", {Face::Bold, kCaptionText, theme.keyword});
+  canvas.paragraph(room, prediction.question,
+                   {Face::Plain, asking ? kSubtitleText : kSecondaryText, asking ? theme.text : theme.faint});
+  paintLessonMistake(canvas, guide_, room);
+
+  if (asking) {
+    ButtonRow choices(canvas, room);
+    for (const std::string& choice : prediction.choices) {
+      if (canvas.button(choices.next(choice, 30), choice, true)) guide_.choose(choice);
+    }
+  } else {
+    canvas.paragraph(room, guide_.verdict(),
+                     {Face::Bold, kSubtitleText, guide_.wasRight() ? theme.good : theme.warning}, kLineGap);
+    canvas.paragraph(room, prediction.explanation, {Face::Plain, kBodyText, theme.text});
+  }
+
+  ButtonRow row(canvas, room);
+  const lesson::CoursePosition position = target_.coursePosition();
+  const bool offersNext = !asking && !position.nextId.empty();
+  if (offersNext && canvas.button(row.next("Next lesson"), "Next lesson", true, position.nextTitle.c_str())) {
+    navigator_.open(position.nextId);
+  }
+  if (row.button("Back to the lesson")) guide_.finish();
+  if (!asking && row.button("Ask again")) guide_.ask();
+}
+
+void LessonPanel::drawIntroduction(const Canvas& canvas, Rect& room, const lesson::LaunchFile& file) const {
   if (!file.text.empty()) canvas.paragraph(room, file.text, {Face::Plain, kBodyText, canvas.theme.text});
-  ButtonRow first(canvas, room);
-  if (!file.tour.empty() && first.button("Take the tour", true)) frame.guide.goToStop(0);
-  if (file.prediction && first.button("Predict")) frame.guide.ask();
-  if (!file.variants.empty()) drawVariantChoice(frame, first, file.variants);
+
+  ButtonRow buttons(canvas, room);
+  if (!file.tour.empty() && buttons.button("Take the tour", true)) guide_.goToStop(0);
+  if (file.prediction && buttons.button("Predict")) guide_.ask();
+  if (!file.variants.empty()) {
+    const auto variant = drawVariantChoice(canvas, buttons, file.variants, target_.request.variant);
+    if (variant) navigator_.follow({*variant});
+  }
+
   if (file.suggestions.empty()) return;
   canvas.heading(room, "TRY THIS");
-  ButtonRow row(canvas, room);
+  ButtonRow suggestions(canvas, room);
   for (const lesson::Suggestion& suggestion : file.suggestions) {
-    if (row.button(suggestion.label)) session.navigator.follow(suggestion.setup);
+    if (suggestions.button(suggestion.label)) navigator_.follow(suggestion.setup);
   }
 }
 
-void drawGuesses(Frame& frame, KernelList& kernels, Rect& room, const lesson::LaunchFile& file) {
+void LessonPanel::drawGuesses(Frame& frame, Rect& room, const lesson::LaunchFile& file) const {
   const Canvas& canvas = frame.canvas;
+
   // A template asks for its arguments here, and goes on showing them once they are given.
-  if (file.launches[0].kernel.empty() && frame.session.runs.shownPlan().launches[0].kernel.ends_with('>')) {
+  if (file.launches[0].kernel.empty() && runs_.shownPlan().launches[0].kernel.ends_with('>')) {
     canvas.heading(room, "THE TEMPLATE'S ARGUMENTS");
-    drawTemplateArguments(frame, kernels, room);
+    launchFields_.drawTemplateArguments(frame, room);
   }
+
   if (frame.walk.replay() == nullptr || frame.walk.replay()->recording().guesses.empty()) return;
   std::vector<std::string> texts;
   for (const Guess& guess : frame.walk.replay()->recording().guesses) texts.push_back(guess.text);
@@ -145,60 +163,61 @@ void drawGuesses(Frame& frame, KernelList& kernels, Rect& room, const lesson::La
                    kTightGap);
 }
 
-}  // namespace
-
 void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFile& file) {
   const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
   const std::vector<std::string>& hints = file.exercise->hints;
-  if (std::exchange(opening_, session.target.openings()) != session.target.openings() || hint_ > hints.size())
-    hint_ = 0;
+  if (opening_ != target_.openings() || hint_ > hints.size()) hint_ = 0;
+  opening_ = target_.openings();
+
   // A hint takes the task's place, which leaves the editor its room.
   if (hint_ > 0) {
     canvas.text(room.takeTop(20, kLineGap), fmt::format("HINT {} OF {}", hint_, hints.size()),
                 {Face::Bold, kCaptionText, canvas.theme.keyword});
   }
   canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, kBodyText, canvas.theme.text});
-  if (const std::string& reason = session.safekeeping.whyAnswerUnsaved(); !reason.empty()) {
+  if (const std::string& reason = safekeeping_.whyAnswerUnsaved(); !reason.empty()) {
     canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, kSecondaryText, canvas.theme.bad});
   }
+
   ButtonRow row(canvas, room);
   if (row.button("Check my answer", true)) {
     frame.walk.view = ViewKind::Marks;
-    session.runs.change(session.target.request);
+    runs_.change(target_.request);
   }
   if (hint_ < hints.size() && row.button(hint_ == 0 ? "A hint" : "Next hint")) ++hint_;
   if (hint_ > 0 && row.button("The task")) hint_ = 0;
-  if (hint_ == 0 && session.document.edited() &&
+  if (hint_ == 0 && document_.edited() &&
       canvas.button(row.next("Start again"), "Start again", false, "Ctrl+Z brings your work back")) {
-    session.document.revert();
+    document_.revert();
   }
 }
 
 void LessonPanel::draw(Frame& frame, Rect& room) {
-  // A copy, since a button may open another variant.
-  const lesson::LaunchFile file = frame.session.target.file();
-  const Phase phase = frame.guide.phase();
-  const float before = height_;
-  const Rect rect =
-      before > 0
-          ? room.takeTop(std::min(before + 21, file.text.empty() ? kMostHeightOfGuesses : kMostHeight), kSectionGap)
-          : Rect{room.x, room.y, room.width, 0};
+  // The file is copied, since a button may open another variant.
+  const lesson::LaunchFile file = target_.file();
+  const Phase phase = guide_.phase();
+
+  // The panel is as high as its contents were in the previous frame, and takes no room if there were none.
+  const float previousHeight = contentHeight_;
+  const float mostHeight = file.text.empty() ? kMostHeightOfGuesses : kMostHeight;
+  Rect rect{room.x, room.y, room.width, 0};
+  if (previousHeight > 0) rect = room.takeTop(std::min(previousHeight + 21, mostHeight), kSectionGap);
+
   frame.canvas.scrolling(rect, "lesson", [&](Rect& inside) {
     const float top = inside.y;
     if (phase == Phase::Touring) {
-      drawStop(frame, inside, file);
+      drawStop(frame.canvas, guide_, inside, file);
     } else if (phase != Phase::Free) {
-      drawPrediction(frame, inside, *file.prediction);
+      drawPrediction(frame.canvas, inside, *file.prediction);
     } else if (file.exercise) {
       drawExercise(frame, inside, file);
     } else {
-      drawIntroduction(frame, inside, file);
-      drawGuesses(frame, kernels_, inside, file);
+      drawIntroduction(frame.canvas, inside, file);
+      drawGuesses(frame, inside, file);
     }
-    height_ = std::round(inside.y - top);
+    contentHeight_ = std::round(inside.y - top);
   });
-  frame.unsettled = frame.unsettled || height_ != before;
+  frame.unsettled = frame.unsettled || contentHeight_ != previousHeight;
 }
 
 }  // namespace warpwalk::ui

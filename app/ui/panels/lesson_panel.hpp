@@ -1,23 +1,45 @@
 #pragma once
 
-#include "ui/panels/kernel_list.hpp"
-#include "ui/views/frame.hpp"
+#include "ui/panels/launch_fields.hpp"
+#include "ui/state/guide.hpp"
 
 namespace warpwalk::ui {
 
-/// The lesson's text and buttons, its tour or its prediction, or what was guessed about the user's own kernel.
+/// Shows the lesson's text and buttons, its tour or its prediction, or what was guessed about the user's own kernel.
 class LessonPanel {
  public:
+  struct Parts {
+    const Target& target;
+    Document& document;
+    const Safekeeping& safekeeping;
+    RunControl& runs;
+    Navigator& navigator;
+    Guide& guide;
+    LaunchFields& launchFields;
+  };
+
+  explicit LessonPanel(Parts parts);
+
   /// Takes as much as it needs from the top of `room`.
   void draw(Frame& frame, Rect& room);
 
  private:
+  void drawPrediction(const Canvas& canvas, Rect& room, const lesson::Prediction& prediction) const;
+  void drawIntroduction(const Canvas& canvas, Rect& room, const lesson::LaunchFile& file) const;
+  void drawGuesses(Frame& frame, Rect& room, const lesson::LaunchFile& file) const;
   void drawExercise(Frame& frame, Rect& room, const lesson::LaunchFile& file);
 
-  KernelList kernels_;
-  size_t hint_ = 0;  ///< From 1; 0 shows the task.
-  uint64_t opening_ = 0;
-  float height_ = 200;  ///< That its contents took in the frame before.
+  const Target& target_;
+  Document& document_;
+  const Safekeeping& safekeeping_;
+  RunControl& runs_;
+  Navigator& navigator_;
+  Guide& guide_;
+  LaunchFields& launchFields_;
+
+  size_t hint_ = 0;            ///< The exercise's hint that is shown, counted from 1. With 0, the task is shown.
+  uint64_t opening_ = 0;       ///< The value of Target::openings that `hint_` is for.
+  float contentHeight_ = 200;  ///< The height that the contents took in the previous frame.
 };
 
 }  // namespace warpwalk::ui

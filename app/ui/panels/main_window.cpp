@@ -2,23 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "trace/verdict.hpp"
-#include "ui/panels/presentation.hpp"
+#include "ui/state/source_actions.hpp"
 #include "ui/views/cost_gutter.hpp"
-#include "ui/views/error_panel.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
-/// What the widest views need by themselves.
+/// The widest views need this size when the stage is drawn by itself.
 constexpr Point kPictureSize{1060, 596};
 
-/// How much of the right column's height the findings get below the inspector.
+/// Returns how much of the right column's height the findings get below the inspector.
 float heightOfFindings(const Walk& walk, bool clean, float column) {
   const LaunchRecord& record = walk.replay()->record();
-  const bool selected = walk.selection().index() != 0;
+  const bool selected = hasSelection(walk);
   const bool hasMore = !clean || !walk.replay()->recording().findings.empty() || !record.output.empty();
   if (hasMore) return column * (!selected || walk.shownFinding() != nullptr ? 0.54F : 0.42F);
 
@@ -29,13 +26,37 @@ float heightOfFindings(const Walk& walk, bool clean, float column) {
 
 }  // namespace
 
+MainWindow::MainWindow(Session& session, Settings chosen)
+    : settings(chosen),
+      session_(session),
+      guide_(session),
+      guideLink_{.asking = [this] { return guide_.asking(); },
+                 .answer = [this](const Selection& clicked) { guide_.answer(clicked); },
+                 .noteMarks = [this](bool passed) { guide_.noteMarks(passed); }},
+      dialogs_(session),
+      lessons_(session.target, session.navigator, dialogs_),
+      launchFields_(session.target, session.document, session.runs),
+      lesson_({session.target, session.document, session.safekeeping, session.runs, session.navigator, guide_,
+               launchFields_}),
+      arguments_(session.target, session.runs, launchFields_, dialogs_),
+      source_(session.target, session.document, session.runs, guide_),
+      errorPanel_(session.target, session.runs, session.navigator, [&session] { defineMissingNames(session); }),
+      stage_(session.walk, {session.target, session.comparison, session.runs, session.navigator, session.explorer,
+                            guideLink_, errorPanel_}),
+      inspector_(session.target, session.runs),
+      output_(session.runs),
+      runBar_(session.target, session.document, session.runs, session.navigator),
+      presentation_(session, guide_, lessons_, source_, stage_, output_) {}
+
 std::string MainWindow::title() const {
-  const Playback& playback = session_.walk.playback;
-  const std::string step = fmt::format(" - step {} of {}", playback.step(), playback.lastStep());
-  return fmt::format(
-      "{}{}{} - warpwalk", session_.target.file().title, session_.document.edited() ? " (edited)" : "",
-      session_.walk.replay() != nullptr && !session_.runs.failure.happened() && !session_.runs.showsProgram() ? step
-                                                                                                              : "");
+  std::string text = session_.target.file().title;
+  if (session_.document.edited()) text += " (edited)";
+
+  const Walk& walk = session_.walk;
+  if (walk.replay() != nullptr && !session_.runs.failure.happened() && !session_.runs.showsProgram()) {
+    text += fmt::format(" - step {} of {}", walk.step(), walk.playback.lastStep());
+  }
+  return text + " - warpwalk";
 }
 
 std::string MainWindow::mistake() const {
@@ -56,26 +77,35 @@ void MainWindow::beginFrame(Surface& surface, FrameSetup setup, Point smallest) 
   canvas_.beginFrame(surface, setup, themeOf(settings.light));
 }
 
-void MainWindow::drawContent(Content content, float seconds, bool live) {
-  const Rect window = canvas_.bounds();
+void MainWindow::drawContent(Content content, float seconds, Mode mode) {
   session_.walk.playback.animates = !settings.reducedMotion;
   session_.update(seconds);
   guide_.update();
-  // The keys may end or begin a presentation, whose size the next frame will have.
+
+  // The keys may end or begin a presentation, but this frame has been scaled already, so that waits for the next.
   const bool presents = presenting && content == Content::All;
-  if (live) takeWindowKeys(canvas_.input());
+  if (mode == Mode::Live) takeWindowKeys(canvas_.input());
   updateHighlight();
-  Frame frame{canvas_, fields_, session_, session_.walk, guide_, highlight_, hover_.index() != 0, seconds, presents};
+
+  const Rect window = canvas_.bounds();
+  Frame frame{canvas_, fields_, session_.walk, highlight_, isHovering(), seconds, presents};
   if (content == Content::Picture) {
     frame.inPage = true;
     stage_.draw(frame, window);
   } else if (!presents) {
-    drawPanels(frame, window, live);
-  } else if (drawPresentation(frame, lessons_, source_, stage_, output_, window)) {
+    drawPanels(frame, window, mode);
+  } else if (presentation_.draw(frame, window)) {
     presenting = false;
   }
-  if (live) dialogs_.draw(canvas_, fields_, window);
+  if (mode == Mode::Live) dialogs_.draw(canvas_, fields_, window);
+
   fields_.endFrame();
+  keepHover(frame.hover);
+  unsettled_ = frame.unsettled;
+  canvas_.endFrame();
+}
+
+void MainWindow::keepHover(const Hover& hover) {
   // Hovering would give a prediction away, and right after the click it would hide the marked answer.
   const Point pointer = canvas_.input().mouse.position;
   if (guide_.asking() || pointerAtPrediction_ == pointer) {
@@ -83,23 +113,21 @@ void MainWindow::drawContent(Content content, float seconds, bool live) {
     hover_ = {};
   } else {
     pointerAtPrediction_.reset();
-    hover_ = frame.hover;
+    hover_ = hover;
   }
-  unsettled_ = frame.unsettled;
-  canvas_.endFrame();
 }
 
 void MainWindow::drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log) {
   canvas_.log = log;
   beginFrame(surface, {.pixels = pixels, .seconds = seconds}, smallestSize());
-  drawContent(Content::All, seconds, true);
+  drawContent(Content::All, seconds, Mode::Live);
 }
 
 void MainWindow::drawStill(Surface& surface, Point pixels, Content content, float seconds) {
   canvas_.log = nullptr;
   beginFrame(surface, {.pixels = pixels, .seconds = seconds, .takesInput = false},
              content == Content::Picture ? kPictureSize : smallestSize());
-  drawContent(content, seconds, false);
+  drawContent(content, seconds, Mode::Still);
 }
 
 bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view words, float share) {
@@ -108,19 +136,21 @@ bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view w
   Rect room{window.centre().x - 340, window.centre().y - 90, 680, 180};
   canvas_.panel(room);
   room = room.inset(24, 20);
+
   canvas_.text(room.takeTop(30, 16), words, {Face::Bold, kTitleText, canvas_.theme.text}, kLabelText);
   Rect bar = room.takeTop(22);
   canvas_.fill(bar, canvas_.theme.well, kFieldRadius);
   canvas_.fill(bar.takeLeft(bar.width * share), canvas_.theme.accent, kFieldRadius);
   canvas_.text(room.takeBottom(30), "Escape cancels it.", {Face::Plain, kDetailText, canvas_.theme.faint});
+
   const bool cancelled = canvas_.input().pressed(Key::Escape);
   canvas_.endFrame();
   return !cancelled;
 }
 
 void MainWindow::addStop() {
-  const bool describes = guide_.phase() == Guide::Phase::Touring && !guide_.strayed();
-  dialogs_.addStop(describes ? session_.target.file().tour[guide_.stop()].text : "");
+  const bool atTourStop = guide_.phase() == Guide::Phase::Touring && !guide_.strayed();
+  dialogs_.addStop(atTourStop ? session_.target.file().tour[guide_.stop()].text : "");
 }
 
 Menu MainWindow::viewMenu() {
@@ -153,99 +183,129 @@ void MainWindow::drawHint(Rect rect) {
 void MainWindow::updateHighlight() {
   const Walk& walk = session_.walk;
   if (walk.replay() == nullptr) return;
-  if (std::get<0>(highlightFor_) != walk.version()) hover_ = {};
-  const bool hovering = hover_.index() != 0;
-  const Hover subject = hovering ? hover_ : std::visit([](auto selected) { return Hover(selected); }, walk.selection());
-  const std::tuple wanted{walk.version(), subject, hovering ? walk.playback.lastStep() : walk.step()};
-  if (std::exchange(highlightFor_, wanted) != wanted) {
-    highlight_ = Highlight(*walk.replay(), subject, std::get<2>(wanted));
+  if (highlightFor_.version != walk.version()) hover_ = {};
+
+  // A hover highlights what belongs with it in the whole launch, and a selection only up to the current step.
+  HighlightKey wanted{walk.version(), hover_, walk.playback.lastStep()};
+  if (!isHovering()) {
+    wanted.subject = std::visit([](auto selected) { return Hover(selected); }, walk.selection());
+    wanted.lastStep = walk.step();
   }
+
+  if (highlightFor_ == wanted) return;
+  highlightFor_ = wanted;
+  highlight_ = Highlight(*walk.replay(), wanted.subject, wanted.lastStep);
 }
 
-void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
-  if (session_.runs.failure.happened() && frame.walk.recording() != nullptr)
-    drawErrorPanel(frame, room.takeBottom(150, kSectionGap));
-  const bool hasArguments = !session_.target.isRecording() && !session_.runs.isProgram() && !guide_.asking() &&
-                            (!session_.target.file().simple || showsArguments_);
-  showsArguments_ = showsArguments_ && hasArguments;
-  if (!showsArguments_) lesson_.draw(frame, room);
-  canvas_.panel(room);
-  Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
-  const std::string name = source_.title(frame);
-  const Rect tab = header.takeLeft(
-      std::min(canvas_.widthOf(name, {Face::Plain, kCaptionText}) + 26, header.width - 232), kControlGap);
-  if (!hasArguments) canvas_.text(tab.inset(4, 0), name, {Face::Plain, kCaptionText, canvas_.theme.faint}, kShrunkText);
-  if (hasArguments && canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
-  if (hasArguments &&
-      canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers")) {
+/// Draws the source's name at the left of `header`. If arguments are offered, it is one of two tabs.
+void MainWindow::drawSourceTabs(const Walk& walk, Rect& header, bool offersArguments) {
+  const std::string name = source_.title(walk);
+  const float width = std::min(canvas_.widthOf(name, {Face::Plain, kCaptionText}) + 26, header.width - 232);
+  const Rect tab = header.takeLeft(width, kControlGap);
+  if (!offersArguments) {
+    canvas_.text(tab.inset(4, 0), name, {Face::Plain, kCaptionText, canvas_.theme.faint}, kShrunkText);
+    return;
+  }
+
+  if (canvas_.button(tab, name, !showsArguments_)) showsArguments_ = false;
+  if (canvas_.button(header.takeLeft(96), "Arguments", showsArguments_, "The kernel, the launch and the buffers")) {
     showsArguments_ = true;
   }
-  if (showsArguments_) {
-    source_.dropKeyboard();
-    return drawArgumentsPanel(frame, dialogs_, kernels_, room);
-  }
-  const char* remark = session_.runs.awaitsRun() ? "Ctrl+Enter runs it"
-                       : source_.hasKeyboard()   ? "Esc to leave"
-                                                 : nullptr;
-  const bool counts = session_.walk.replay() != nullptr && !session_.runs.showsProgram() && !guide_.asking();
-  if (remark == nullptr && counts &&
-      ((!session_.target.file().simple && session_.target.shows(lesson::Panel::Memory)) ||
-       frame.walk.gutter() != Gutter::Threads)) {
-    drawGutterChoice(frame, header.takeRight(124));
-  } else if (remark != nullptr || counts) {
-    canvas_.text(header.inset(4, 0), remark != nullptr ? remark : "threads here",
-                 {Face::Plain, kCaptionText, canvas_.theme.faint, Align::Right}, kShrunkText);
-  }
-  source_.draw(frame, room);
 }
 
+/// Names a key that matters at the moment, or else says what the numbers beside the source count.
+void MainWindow::drawSourceRemark(Frame& frame, Rect header) {
+  const auto remark = [&](const char* text) {
+    canvas_.text(header.inset(4, 0), text, {Face::Plain, kCaptionText, canvas_.theme.faint, Align::Right}, kShrunkText);
+  };
+  if (session_.runs.awaitsRun()) return remark("Ctrl+Enter runs it");
+  if (source_.hasKeyboard()) return remark("Esc to leave");
+  if (frame.walk.replay() == nullptr || session_.runs.showsProgram() || guide_.asking()) return;
+
+  const bool costsAreTaught = !session_.target.file().simple && session_.target.shows(lesson::Panel::Memory);
+  if (costsAreTaught || frame.walk.gutter() != Gutter::Threads) return drawGutterChoice(frame, header.takeRight(124));
+  remark("threads here");
+}
+
+/// Draws the lesson above the source, or the arguments in place of both. An error goes at the bottom.
+void MainWindow::drawLeftColumn(Frame& frame, Rect room) {
+  // Without a recording, the stage has the room to show the error.
+  if (session_.runs.failure.happened() && frame.walk.recording() != nullptr) {
+    errorPanel_.draw(frame, room.takeBottom(150, kSectionGap));
+  }
+
+  const bool hasArguments = !session_.target.isRecording() && !session_.runs.isProgram();
+  const bool offersArguments = hasArguments && !guide_.asking() && (!session_.target.file().simple || showsArguments_);
+  if (!offersArguments) showsArguments_ = false;
+  if (!showsArguments_) lesson_.draw(frame, room);
+
+  canvas_.panel(room);
+  Rect header = room.takeTop(32).inset(10, 0).moved({0, 7}).takeTop(26);
+  drawSourceTabs(frame.walk, header, offersArguments);
+  if (showsArguments_) {
+    source_.dropKeyboard();
+    arguments_.draw(frame, room);
+  } else {
+    drawSourceRemark(frame, header);
+    source_.draw(frame, room);
+  }
+}
+
+/// Draws a whole program's calls, with its output and findings beside them once it has any, and its bar.
 void MainWindow::drawProgram(Frame& frame, Rect room, Rect bar) {
-  Rect right = room.takeRight(440, kSectionGap);
   const Recording* recording = frame.walk.recording();
   const bool ran = recording != nullptr && recording->isProgram();
-  if (ran && !session_.runs.running()) {
-    drawFindingsPanel(frame, right.takeBottom(recording->findings.empty() ? 166 : right.height * 0.45F, kSectionGap));
+  if (ran || session_.runs.running()) {
+    Rect right = room.takeRight(440, kSectionGap);
+    if (!session_.runs.running()) {
+      const float height = recording->findings.empty() ? 166 : right.height * 0.45F;
+      drawFindingsPanel(frame, session_.target, session_.runs, right.takeBottom(height, kSectionGap));
+    }
+    output_.draw(frame, right);
   }
-  if (ran || session_.runs.running()) output_.draw(frame, right);
-  stage_.draw(frame, ran || session_.runs.running() ? room : Rect{room.x, room.y, right.right() - room.x, room.height});
-  drawRunBar(frame, bar);
+
+  stage_.draw(frame, room);
+  runBar_.draw(frame, bar);
 }
 
 /// Draws the inspector above the findings. `clean` is true if the run has no mistake and no warning.
 void MainWindow::drawSidePanels(Frame& frame, Rect room, bool clean) {
-  const bool inspects = frame.walk.selection().index() != 0 && frame.walk.shownFinding() == nullptr;
+  const bool inspects = hasSelection(frame.walk) && frame.walk.shownFinding() == nullptr;
   if (session_.target.shows(lesson::Panel::Inspector) || inspects) {
     const float findings = heightOfFindings(frame.walk, clean, room.height);
     inspector_.draw(frame, room.takeTop(room.height - findings - kSectionGap, kSectionGap));
   }
-  drawFindingsPanel(frame, room);
+  drawFindingsPanel(frame, session_.target, session_.runs, room);
 }
 
-void MainWindow::drawPanels(Frame& frame, Rect room, bool live) {
-  const Rect viewButton = drawTopBar(frame, dialogs_, lessons_, room);
+void MainWindow::drawPanels(Frame& frame, Rect room, Mode mode) {
+  const Rect viewButton = drawTopBar(frame, session_, guide_, dialogs_, lessons_, room);
   if (canvas_.button(viewButton, "View")) openMenu(canvas_, "view");
   drawMenu(canvas_, "view", viewButton, [this] { return viewMenu(); });
   room = room.inset(kSectionGap);
-  const Rect transport = room.takeBottom(100, kSectionGap);
-  const bool clean =
-      session_.walk.replay() == nullptr || standingOf(session_.walk.replay()->recording()) == Standing::Clean;
-  const bool simple = session_.target.file().simple && clean && frame.walk.shownFinding() == nullptr &&
-                      frame.walk.selection().index() == 0;
+  const Rect bottomBar = room.takeBottom(100, kSectionGap);
+
+  // A first lesson has no side panels, until there is a finding or a selection to show in them.
+  Walk& walk = frame.walk;
+  const bool clean = walk.replay() == nullptr || standingOf(walk.replay()->recording()) == Standing::Clean;
+  const bool simple = session_.target.file().simple && clean && walk.shownFinding() == nullptr && !hasSelection(walk);
 
   Rect left = room.takeLeft(simple ? 560 : 478, kSectionGap);
-  if (live && !settings.hintSeen) drawHint(left.takeBottom(88, kSectionGap));
-  if (session_.player.playlist) drawPlaylistBar(frame, dialogs_, left.takeTop(40, kSectionGap));
+  if (mode == Mode::Live && !settings.hintSeen) drawHint(left.takeBottom(88, kSectionGap));
+  if (session_.player.playlist) drawPlaylistBar(canvas_, session_.player, dialogs_, left.takeTop(40, kSectionGap));
   drawLeftColumn(frame, left);
 
-  stage_.drawTabs(frame, room);
-  const ViewTraits& view = stage_.shownView(session_).traits;
-  if (!view.hasTransportBar) return drawProgram(frame, room, transport);
-  if (!view.wide && !simple && !guide_.asking() && session_.walk.replay() != nullptr) {
+  if (stage_.drawTabs(frame, room)) session_.target.showsAllPanels = true;
+  const ViewTraits& view = stage_.shownView().traits;
+  if (!view.hasTransportBar) return drawProgram(frame, room, bottomBar);
+  if (!view.wide && !simple && !guide_.asking() && walk.replay() != nullptr) {
     drawSidePanels(frame, room.takeRight(284, kSectionGap), clean);
   }
   stage_.draw(frame, room);
-  Frame leading = frame.about(session_.comparison.leaderOf(frame.walk));
-  drawTransportBar(leading, transport);
+
+  // Beside a pinned run, the bar steps through whichever of the two is longer.
+  Frame leading = frame.about(session_.comparison.leaderOf(walk));
+  drawTransportBar(leading, session_.target, guide_, bottomBar);
 }
 
 }  // namespace warpwalk::ui

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "ui/panels/arguments_panel.hpp"
 #include "ui/panels/inspector.hpp"
 #include "ui/panels/lesson_panel.hpp"
 #include "ui/panels/panels.hpp"
+#include "ui/panels/presentation.hpp"
 #include "ui/panels/source_panel.hpp"
 #include "ui/storage/settings.hpp"
+#include "ui/views/error_panel.hpp"
+#include "ui/views/guide_link.hpp"
 #include "ui/views/program_console.hpp"
 #include "ui/views/stage.hpp"
 #include "ui/widgets/menus.hpp"
@@ -14,10 +18,13 @@ namespace warpwalk::ui {
 /// Arranges the panels and takes the keyboard. Each frame may go to another surface.
 class MainWindow {
  public:
+  /// What a still shows: the whole window, or only the stage.
   enum class Content : uint8_t { All, Picture };
 
-  MainWindow(Session& session, Settings chosen)
-      : settings(chosen), session_(session), dialogs_(session), guide_(session), lessons_(dialogs_) {}
+  /// Hands each panel the parts of the session that it uses.
+  MainWindow(Session& session, Settings chosen);
+  MainWindow(const MainWindow&) = delete;
+  MainWindow& operator=(const MainWindow&) = delete;
 
   /// Draws one whole frame, and obeys the surface's input. `pixels` is the size of the surface.
   void drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log = nullptr);
@@ -25,7 +32,7 @@ class MainWindow {
   void drawStill(Surface& surface, Point pixels, Content content, float seconds);
   /// Draws a progress bar in place of the window while it exports. Returns false once the user cancels.
   bool drawProgress(Surface& surface, Point pixels, std::string_view words, float share);
-  /// Why the stop or the view that is shown could not be worked out.
+  /// Why the stop or the view that is shown could not be worked out. Empty if it could.
   [[nodiscard]] std::string mistake() const;
   /// Whether something is still being worked out for the picture, or gliding into place.
   [[nodiscard]] bool unfinished() const { return session_.busy() || unsettled_; }
@@ -34,7 +41,7 @@ class MainWindow {
     return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || fields_.hasKeyboard();
   }
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
-  [[nodiscard]] bool isZoomed() const { return stage_.isZoomed(session_); }
+  [[nodiscard]] bool isZoomed() const { return stage_.isZoomed(); }
   [[nodiscard]] const Stage& stage() const { return stage_; }
   Guide& guide() { return guide_; }
   Dialogs& dialogs() { return dialogs_; }
@@ -44,41 +51,72 @@ class MainWindow {
   bool presenting = false;
 
  private:
+  /// A live frame takes input, and has dialogs and the hint for newcomers. A still, for an export, has none of those.
+  enum class Mode : uint8_t { Live, Still };
+
+  /// What the highlight depends on.
+  struct HighlightKey {
+    uint64_t version = 0;
+    Hover subject;
+    uint32_t lastStep = 0;
+    bool operator==(const HighlightKey&) const = default;
+  };
+
+  [[nodiscard]] Point smallestSize() const;
   /// Scales the layout so that `smallest` fits into the setup's pixels.
   void beginFrame(Surface& surface, FrameSetup setup, Point smallest);
-  void drawContent(Content content, float seconds, bool live);
-  [[nodiscard]] Point smallestSize() const;
+  void drawContent(Content content, float seconds, Mode mode);
+
+  [[nodiscard]] bool isHovering() const { return !std::holds_alternative<std::monostate>(hover_); }
+  /// Keeps what the pointer is over, for the next frame's highlight.
+  void keepHover(const Hover& hover);
+  void updateHighlight();
+
+  /// Adds the current place to a playlist, with the tour's words if it is at a stop of the tour.
   void addStop();
   Menu viewMenu();
-  void drawHint(Rect rect);
+
+  // These are in window_keys.cpp.
   void takeWindowKeys(const Input& input);
   void takeCommandKeys(const Input& input);
   void takePlainKeys(const Input& input);
   void takeLaunchKeys(const Input& input);
-  void updateHighlight();
+
+  void drawPanels(Frame& frame, Rect room, Mode mode);
+  void drawHint(Rect rect);
   void drawLeftColumn(Frame& frame, Rect room);
+  void drawSourceTabs(const Walk& walk, Rect& header, bool offersArguments);
+  void drawSourceRemark(Frame& frame, Rect header);
   void drawProgram(Frame& frame, Rect room, Rect bar);
   void drawSidePanels(Frame& frame, Rect room, bool clean);
-  void drawPanels(Frame& frame, Rect room, bool live);
 
   Session& session_;
   Canvas canvas_;
   Fields fields_;
-  Dialogs dialogs_;
   Guide guide_;
+  GuideLink guideLink_;
+
+  // Each panel uses only panels that are declared before it.
+  Dialogs dialogs_;
   LessonMenu lessons_;
+  LaunchFields launchFields_;
   LessonPanel lesson_;
-  KernelList kernels_;
+  ArgumentsPanel arguments_;
   SourcePanel source_;
+  ErrorPanel errorPanel_;
   Stage stage_;
   Inspector inspector_;
   OutputPanel output_;
-  bool showsArguments_ = false;
-  bool unsettled_ = false;
+  RunBar runBar_;
+  Presentation presentation_;
+
+  bool showsArguments_ = false;  ///< Whether the Arguments tab is open in place of the source.
+  bool unsettled_ = false;       ///< Whether a panel asked for another frame.
+
   Hover hover_;
-  std::optional<Point> pointerAtPrediction_;
+  std::optional<Point> pointerAtPrediction_;  ///< Where the pointer was during a prediction, until it moves afterwards.
   Highlight highlight_;
-  std::tuple<uint64_t, Hover, uint32_t> highlightFor_;
+  HighlightKey highlightFor_;
 };
 
 }  // namespace warpwalk::ui

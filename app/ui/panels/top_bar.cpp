@@ -11,12 +11,15 @@ namespace {
 
 constexpr float kBarRowHeight = 34;
 constexpr float kPadding = 12;
+/// A run that takes longer than this is announced. For a shorter one, the badge would only flicker.
+constexpr float kSecondsBeforeAnnouncing = 0.15F;
 
 float slidersWidth(const LaunchControl& control) {
-  return !control.range ? 0 : control.values.size() == 1 ? 112 : 62 * static_cast<float>(control.values.size());
+  if (!control.range) return 0;
+  return control.values.size() == 1 ? 112 : 62 * real(control.values.size());
 }
 
-/// Fixed while a slider moves, so that it does not slip from under the pointer.
+/// The width does not depend on the value, so that a slider does not slip from under the pointer.
 float valueWidth(const LaunchControl& control) {
   return control.range ? 26 + 28 * static_cast<float>(control.values.size()) : 76;
 }
@@ -25,52 +28,64 @@ float labelWidth(const Canvas& canvas, const LaunchControl& control) {
   return std::min(canvas.widthOf(control.label, {Face::Code, kDetailText}), 150.0F) + 8;
 }
 
-void drawDevice(const Frame& frame, Rect rect) {
-  const Canvas& canvas = frame.canvas;
-  const Session& session = frame.session;
-  const Recording* recording = frame.walk.recording();
-  const bool waiting = session.runs.running() && (recording == nullptr || session.runs.secondsRunning() > 0.15F);
-  if (recording == nullptr && !waiting && !session.runs.failure.happened()) return;
-  const bool failed = session.runs.failure.happened() || recording == nullptr;
-  const bool onGpu = !failed && recording->device == DeviceKind::Gpu;
-  const Colour colour = waiting  ? canvas.theme.warning
-                        : failed ? canvas.theme.bad
-                        : onGpu  ? canvas.theme.good
-                                 : canvas.theme.keyword;
+void paintBadge(const Canvas& canvas, Rect rect, std::string_view text, Colour colour) {
   canvas.fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
-  canvas.text(rect,
-              waiting               ? "Running…"
-              : failed              ? "Could not run"
-              : onGpu               ? "Recorded on the GPU"
-              : recording->schedule ? "CPU, order " + recording->schedule->text()
-                                    : "Recorded on the CPU",
-              {Face::Plain, kDetailText, colour, Align::Centre}, kIndexText);
-  if (!failed) canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
+  canvas.text(rect, text, {Face::Plain, kDetailText, colour, Align::Centre}, kIndexText);
 }
 
-void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
+/// Says that a run is under way, that it failed, or where it was recorded.
+void drawRunBadge(const Frame& frame, const RunControl& runs, Rect rect) {
   const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
+  const Theme& theme = canvas.theme;
+  const Recording* recording = frame.walk.recording();
+
+  if (runs.running() && (recording == nullptr || runs.secondsRunning() > kSecondsBeforeAnnouncing)) {
+    paintBadge(canvas, rect, "Running…", theme.warning);
+  } else if (runs.failure.happened()) {
+    paintBadge(canvas, rect, "Could not run", theme.bad);
+  } else if (recording != nullptr && recording->device == DeviceKind::Gpu) {
+    paintBadge(canvas, rect, "Recorded on the GPU", theme.good);
+  } else if (recording != nullptr) {
+    paintBadge(canvas, rect, recording->schedule ? "CPU, order " + recording->schedule->text() : "Recorded on the CPU",
+               theme.keyword);
+  }
+
+  if (recording != nullptr && !runs.failure.happened()) {
+    canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
+  }
+}
+
+/// Draws a slider for each of the control's dimensions. The control must have a range.
+void drawSliders(const Canvas& canvas, const Target& target, RunControl& runs, const LaunchControl& control,
+                 Rect rect) {
+  const auto [lowest, highest] = *control.range;
+  const auto span = static_cast<float>(highest - lowest);
+  const float width = rect.width / real(control.values.size());
+  for (size_t axis = 0; axis < control.values.size(); ++axis) {
+    const int64_t current = Value::parse(Scalar::I64, control.values[axis]).value_or(Value{}).integer();
+    const auto moved = canvas.slider(rect.takeLeft(width), fmt::format("{} slider {}", control.label, axis),
+                                     static_cast<float>(current - lowest) / span);
+    const int64_t wanted = moved ? lowest + std::lround(*moved * span) : current;
+    if (wanted != current) runs.change(control.with(target.request, axis, wanted));
+  }
+}
+
+/// Draws the control's label, its sliders and its value. A click on the value turns it into a text field.
+void drawControl(Frame& frame, const Target& target, RunControl& runs, const LaunchControl& control, Rect rect) {
+  const Canvas& canvas = frame.canvas;
   const Rect whole = rect;
   canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kDetailText, canvas.theme.faint},
               kShrunkText);
+
   const std::string name = control.label + " value";
   if (frame.fields.isEditing(name)) {
     const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
-    return typed ? session.runs.change(control.with(session.target.request, *typed)) : void();
+    if (typed) runs.change(control.with(target.request, *typed));
+    return;
   }
 
   const Rect value = rect.takeRight(valueWidth(control)).inset(2);
-  const float sliderWidth = rect.width / static_cast<float>(control.values.size());
-  for (size_t axis = 0; axis < control.values.size() && control.range; ++axis) {
-    const auto [lowest, highest] = *control.range;
-    const auto span = static_cast<float>(highest - lowest);
-    const int64_t now = Value::parse(Scalar::I64, control.values[axis]).value_or(Value{}).integer();
-    const auto moved = canvas.slider(rect.takeLeft(sliderWidth), fmt::format("{} slider {}", control.label, axis),
-                                     static_cast<float>(now - lowest) / span);
-    const int64_t wanted = moved ? lowest + std::lround(*moved * span) : now;
-    if (wanted != now) session.runs.change(control.with(session.target.request, axis, wanted));
-  }
+  if (control.range) drawSliders(canvas, target, runs, control, rect);
 
   const Interaction use = canvas.control(value, name);
   if (use.clicked) frame.fields.begin(name);
@@ -84,57 +99,66 @@ void drawControl(Frame& frame, const LaunchControl& control, Rect rect) {
   }
 }
 
-/// Along `row`, and in further rows if they need them. Takes the bar's height from the top of `room`, and fills it.
-void drawTitleAndControls(Frame& frame, Rect row, float padding, Rect& room) {
+/// Draws the title and the controls along `row`, and in further rows if they need them. It takes the bar's height from
+/// the top of `room`, and paints the bar's background.
+void drawTitleAndControls(Frame& frame, Session& session, const Guide& guide, Rect row, float padding, Rect& room) {
   const Canvas& canvas = frame.canvas;
-  const std::vector<LaunchControl> controls =
-      frame.guide.asking() ? std::vector<LaunchControl>{} : controlsOf(frame.session);
+  const std::string& title = session.target.file().title;
   const TextStyle titleStyle{Face::Bold, frame.presenting ? kDetailText : kTitleText, canvas.theme.text};
-  const Rect title = row.takeLeft(
-      std::clamp(canvas.widthOf(frame.session.target.file().title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F),
-      frame.presenting ? 16 : 26);
+  const float titleWidth = std::clamp(canvas.widthOf(title, titleStyle), frame.presenting ? 0 : 240.0F, 440.0F);
+  const Rect titleRect = row.takeLeft(titleWidth, frame.presenting ? 16 : 26);
+
+  // The controls are placed before anything is drawn, since they decide how high the background is.
+  const std::vector<LaunchControl> controls = guide.asking() ? std::vector<LaunchControl>{} : controlsOf(session);
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
     const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
-    if (width > row.width) row = {title.x, row.bottom() + padding / 2, room.right() - padding - title.x, kBarRowHeight};
+    if (width > row.width) {
+      row = {titleRect.x, row.bottom() + padding / 2, room.right() - padding - titleRect.x, kBarRowHeight};
+    }
     places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
   }
+
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
-  canvas.text(title, frame.session.target.file().title, titleStyle, kNoteText);
-  for (size_t index = 0; index < controls.size(); ++index) drawControl(frame, controls[index], places[index]);
+  canvas.text(titleRect, title, titleStyle, kNoteText);
+  for (size_t index = 0; index < controls.size(); ++index) {
+    drawControl(frame, session.target, session.runs, controls[index], places[index]);
+  }
 }
 
 }  // namespace
 
-Rect drawTopBar(Frame& frame, Dialogs& dialogs, LessonMenu& menu, Rect& room) {
+Rect drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons, Rect& room) {
   const Canvas& canvas = frame.canvas;
   Rect row = room.inset(kPadding).takeTop(kBarRowHeight);
-  const Rect lessons = row.takeLeft(90, kControlGap);
-  const Rect file = row.takeLeft(56, kControlGap);
-  const Rect view = row.takeLeft(60, kControlGap);
-  const Rect paste = row.takeLeft(frame.session.target.file().simple ? 140 : 0, kGroupGap);
-  const Rect device = row.takeRight(190, kSectionGap);
-  drawTitleAndControls(frame, row, kPadding, room);
-  drawDevice(frame, device);
-  if (paste.width > 0 &&
-      canvas.button(paste, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
-    pasteKernel(canvas.surface(), frame.session);
+  const Rect lessonsButton = row.takeLeft(90, kControlGap);
+  const Rect fileButton = row.takeLeft(56, kControlGap);
+  const Rect viewButton = row.takeLeft(60, kControlGap);
+  const Rect pasteButton = row.takeLeft(session.target.file().simple ? 140 : 0, kGroupGap);
+  const Rect badge = row.takeRight(190, kSectionGap);
+
+  drawTitleAndControls(frame, session, guide, row, kPadding, room);
+  drawRunBadge(frame, session.runs, badge);
+  if (pasteButton.width > 0 &&
+      canvas.button(pasteButton, "Paste a kernel", false, "See your own code run, or some from a forum (Ctrl+V)")) {
+    pasteKernel(canvas.surface(), session.navigator);
   }
-  menu.draw(frame, lessons);
-  drawFileMenu(frame, dialogs, file);
-  return view;
+  lessons.draw(canvas, lessonsButton);
+  drawFileMenu(canvas, session, dialogs, fileButton);
+  return viewButton;
 }
 
-bool drawPresentingBar(Frame& frame, LessonMenu& menu, Rect& room) {
+bool drawPresentingBar(Frame& frame, Session& session, const Guide& guide, LessonMenu& lessons, Rect& room) {
   Rect row = room.inset(10, 3).takeTop(kBarRowHeight);
   const Rect leave = row.takeRight(34, kControlGap).inset(0, 2);
   const Rect device = row.takeRight(50, kControlGap);
-  drawTitleAndControls(frame, row, 3, room);
+
+  drawTitleAndControls(frame, session, guide, row, 3, room);
   if (const Recording* recording = frame.walk.recording()) {
     frame.canvas.text(device, recording->device == DeviceKind::Gpu ? "GPU" : "CPU",
                       {Face::Bold, kNoteText, frame.canvas.theme.faint, Align::Right});
   }
-  menu.drawList(frame, row.takeLeft(90));
+  lessons.drawList(frame.canvas, row.takeLeft(90));
   return frame.canvas.button(leave, "×", false, "Stop presenting (F5 or Escape)");
 }
 

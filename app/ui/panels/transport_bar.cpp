@@ -9,28 +9,33 @@ namespace warpwalk::ui {
 namespace {
 
 constexpr float kKnobRadius = 10;
+constexpr float kBarrierLabelWidth = 84;
 
+/// Draws the slider over all the steps, with a tick at each barrier. Ticks and labels that would overlap are left out.
 void drawTimeline(const Canvas& canvas, Playback& playback, Rect rect) {
   const auto last = static_cast<float>(std::max(playback.lastStep(), 1U));
   const Rect track = rect.inset(kKnobRadius, 0);
-  float tickFree = track.x - 1;
-  float labelFree = rect.x;
+
+  float nextTickX = track.x - 1;
+  float nextLabelX = rect.x;
   for (const uint32_t step : playback.barrierSteps()) {
     const float x = track.x + track.width * static_cast<float>(step) / last;
-    if (x < tickFree) continue;
-    tickFree = x + 5;
+    if (x < nextTickX) continue;
     canvas.line({x, rect.y + 7}, {x, rect.bottom() - 7}, canvas.theme.faint, 2);
-    if (x - 42 < labelFree) continue;
-    canvas.text({x - 42, rect.bottom() - 6, 84, 15}, "block barrier",
-                {Face::Plain, kLabelText, canvas.theme.faint, Align::Centre});
-    labelFree = x + 48;
+    nextTickX = x + 5;
+
+    const Rect label{x - kBarrierLabelWidth / 2, rect.bottom() - 6, kBarrierLabelWidth, 15};
+    if (label.x < nextLabelX) continue;
+    canvas.text(label, "block barrier", {Face::Plain, kLabelText, canvas.theme.faint, Align::Centre});
+    nextLabelX = label.right() + 6;
   }
+
   if (const auto moved = canvas.slider(rect, "timeline", static_cast<float>(playback.step()) / last)) {
     playback.seek(static_cast<uint32_t>(std::lround(*moved * last)));
   }
 }
 
-void drawSteppingChoices(Frame& frame, Rect& row) {
+void drawStrideChoice(Frame& frame, Rect& row) {
   static const std::vector<std::string> kStrides{"by action", "by access", "by line", "by barrier"};
   Walk& walk = frame.walk;
   const auto stride = static_cast<size_t>(walk.stride());
@@ -38,11 +43,16 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
                                      stride, "How far a step goes")) {
     walk.setStride(static_cast<Stride>(*picked));
   }
+}
 
+/// Lets the user choose the order in which the blocks are played, if more than one suits the launch.
+void drawBlockOrderChoice(Frame& frame, Rect& row) {
+  Walk& walk = frame.walk;
   static constexpr std::array kOrderNames{"all blocks together", "one block at a time", "as the GPU began them",
                                           "as it ran"};
   const std::vector<replay::BlockOrder> orders = replay::ordersFor(*walk.recording(), walk.replay()->launchIndex());
   if (orders.size() < 2) return;
+
   const auto labelOf = [&](replay::BlockOrder order) { return kOrderNames.at(static_cast<size_t>(order)); };
   const auto list = [&] {
     Menu menu{.current = static_cast<size_t>(std::ranges::find(orders, walk.replay()->order()) - orders.begin())};
@@ -56,33 +66,35 @@ void drawSteppingChoices(Frame& frame, Rect& row) {
   }
 }
 
+/// Stands in for the controls while a prediction is asked.
+void paintPredictionPrompt(const Canvas& canvas, const lesson::Prediction& prediction, Rect rect) {
+  const char* wanted = "answer";
+  if (prediction.choices.empty()) wanted = prediction.asksForThread() ? "thread" : "element";
+  canvas.text(rect, fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.", wanted),
+              {Face::Plain, kTitleText, canvas.theme.text, Align::Centre});
+}
+
+void paintStepSentence(const Canvas& canvas, Walk& walk, Rect row) {
+  row.takeLeft(canvas.text(row, walk.sentence(), {Face::Plain, kTitleText, canvas.theme.text}, kLabelText),
+               kSectionGap);
+
+  const LaunchRecord& record = walk.replay()->record();
+  const bool awaitsFirstStep = walk.step() == 0 && !walk.playback.playing() && !record.refused && record.isKept();
+  if (awaitsFirstStep) canvas.text(row, "Press Step.", {Face::Bold, kTitleText, canvas.theme.keyword});
+}
+
 }  // namespace
 
-void drawTransportBar(Frame& frame, Rect rect) {
+void drawTransportBar(Frame& frame, const Target& target, const Guide& guide, Rect rect) {
   const Canvas& canvas = frame.canvas;
-  const Session& session = frame.session;
   Walk& walk = frame.walk;
   Playback& playback = walk.playback;
   canvas.panel(rect);
-  if (session.walk.replay() == nullptr) return;
-  if (frame.guide.asking()) {
-    const lesson::Prediction& prediction = *session.target.file().prediction;
-    return void(canvas.text(rect.inset(16, 0),
-                            fmt::format("Nothing has run yet. Click the {} that you predict, and then it plays.",
-                                        !prediction.choices.empty()  ? "answer"
-                                        : prediction.asksForThread() ? "thread"
-                                                                     : "element"),
-                            {Face::Plain, kTitleText, canvas.theme.text, Align::Centre}));
-  }
-  const replay::Replay& replay = *walk.replay();
+  if (walk.replay() == nullptr) return;
+  if (guide.asking()) return paintPredictionPrompt(canvas, *target.file().prediction, rect.inset(16, 0));
 
   Rect room = rect.inset(16, 8);
-  Rect words = room.takeTop(34, kTightGap);
-  const bool atStart =
-      playback.step() == 0 && !playback.playing() && !replay.record().refused && replay.record().isKept();
-  words.takeLeft(canvas.text(words, walk.sentence(), {Face::Plain, kTitleText, canvas.theme.text}, kLabelText),
-                 kSectionGap);
-  if (atStart) canvas.text(words, "Press Step.", {Face::Bold, kTitleText, canvas.theme.keyword});
+  paintStepSentence(canvas, walk, room.takeTop(34, kTightGap));
 
   Rect row = room.takeTop(36);
   if (canvas.button(row.takeLeft(70, kItemGap), "Back", false, "One step back (Left arrow)")) walk.back();
@@ -93,7 +105,11 @@ void drawTransportBar(Frame& frame, Rect rect) {
   if (canvas.button(row.takeLeft(70, kItemGap), "Step", !playback.playing(), "One step forward (Right arrow)")) {
     walk.forward();
   }
-  if (!session.target.file().simple) drawSteppingChoices(frame, row);
+
+  if (!target.file().simple) {
+    drawStrideChoice(frame, row);
+    drawBlockOrderChoice(frame, row);
+  }
   if (!playback.barrierSteps().empty() && canvas.button(row.takeLeft(120, kItemGap), "Next barrier", false,
                                                         "To the next barrier (B; with Shift, the one before)")) {
     playback.nextBarrier();
@@ -102,6 +118,7 @@ void drawTransportBar(Frame& frame, Rect rect) {
                     "How fast it plays (+ and -)")) {
     playback.cycleSpeed();
   }
+
   const std::string counter = fmt::format("step {} of {}", playback.step(), playback.lastStep());
   canvas.text(row.takeRight(140, kItemGap), counter, {Face::Plain, kDetailText, canvas.theme.faint, Align::Right},
               kShrunkDigits);

@@ -99,7 +99,7 @@ void MainWindow::takeCommandKeys(const Input& input) {
 
   // The editor takes these itself while it has the keyboard.
   if (source_.hasKeyboard()) return;
-  if (input.pressed(Key::V)) pasteKernel(canvas_.surface(), session_);
+  if (input.pressed(Key::V)) pasteKernel(canvas_.surface(), session_.navigator);
   if (input.pressed(Key::Z) && shift) session_.document.buffer.redo();
   if (input.pressed(Key::Z) && !shift) session_.document.buffer.undo();
 }
@@ -110,13 +110,13 @@ void MainWindow::takePlainKeys(const Input& input) {
   if (input.pressed(Key::L)) lessons_.open();
   if (input.pressed(Key::R)) session_.navigator.reload();
   if (input.pressedAfresh(Key::Tab)) fields_.beginNext();
-  if (input.pressed(Key::Escape) && walk.selection().index() == 0) presenting = false;
+  if (input.pressed(Key::Escape) && !hasSelection(walk)) presenting = false;
   if (input.pressed(Key::Backspace)) returnToStop(session_, guide_);
   takeClickerKeys(input, session_, guide_, presenting);
 
   if (walk.replay() == nullptr) return;
   if (input.pressed(Key::M) && !guide_.asking()) showNextFinding(walk);
-  stage_.takeKeys(input, session_, guide_);
+  stage_.takeKeys(input);
   if (!session_.runs.showsProgram()) takeLaunchKeys(input);
 }
 
@@ -128,13 +128,14 @@ void MainWindow::takeLaunchKeys(const Input& input) {
     if (input.pressed(Key::T) && !session_.target.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
   }
 
-  if (input.pressed(Key::G) && !presenting && session_.target.shows(lesson::Panel::Inspector))
+  if (input.pressed(Key::G) && !presenting && session_.target.shows(lesson::Panel::Inspector)) {
     fields_.begin(kFindField);
+  }
   if (input.pressed(Key::Escape)) {
     walk.select({});
     walk.hideFinding();
   }
-  if (Camera* camera = stage_.shownView(session_).camera()) takeZoomKeys(canvas_, *camera);
+  if (Camera* camera = stage_.shownView().camera()) takeZoomKeys(canvas_, *camera);
 }
 
 }  // namespace warpwalk::ui

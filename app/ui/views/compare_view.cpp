@@ -4,12 +4,17 @@
 #include "base/text.hpp"
 #include "replay/narration.hpp"
 #include "trace/verdict.hpp"
+#include "ui/state/comparison.hpp"
+#include "ui/state/run_control.hpp"
 #include "ui/views/scene_picture.hpp"
 #include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
+constexpr float kFigureRowHeight = 21;
+
+/// One of the counts in which two runs are compared.
 struct Figure {
   const char* name;
   double value;
@@ -32,53 +37,61 @@ std::vector<Figure> figuresOf(const LaunchRecord& record) {
           count("idle threads", record.idleThreads)};
 }
 
+/// Gives a large change as a factor, and a small one as a percentage.
 std::string changeText(double before, double after) {
   if (before == after) return "same";
-  if (before == 0 || after == 0) return before == 0 ? "new" : "gone";
-  if (after >= 2 * before || before >= 2 * after) {
-    return fmt::format("{} {:.3g}", after > before ? "×" : "÷", std::max(after / before, before / after));
-  }
+  if (before == 0) return "new";
+  if (after == 0) return "gone";
+  if (after >= 2 * before) return fmt::format("× {:.3g}", after / before);
+  if (before >= 2 * after) return fmt::format("÷ {:.3g}", before / after);
   return (after > before ? "+" : "-") + percentText(std::abs(after / before - 1));
 }
 
+Colour colourOfChange(const Theme& theme, const Figure& before, const Figure& after) {
+  if (before.value == after.value) return theme.faint;
+  const bool better = (after.value > before.value) == before.moreIsBetter;
+  return better ? theme.good : theme.warning;
+}
+
+/// Paints a table with a column for each figure: its name, its value in both runs, and the change.
 void paintDifferences(const Canvas& canvas, const replay::Replay& pinned, const replay::Replay& current, Rect room) {
   const Theme& theme = canvas.theme;
+
   // A launch that is wrong may be cheap for that very reason, so it earns no green.
-  const bool judged = !pinned.recording().hasErrors() && !current.recording().hasErrors();
-  canvas.text(room.takeBottom(20),
-              fmt::format("{}{}", kAsWritten, judged ? "" : " A run with a mistake may not have done all the work."),
-              {Face::Plain, kCaptionText, theme.faint}, kShrunkText);
-  const std::vector<Figure> before = figuresOf(pinned.record());
-  const std::vector<Figure> after = figuresOf(current.record());
+  const bool bothCorrect = !pinned.recording().hasErrors() && !current.recording().hasErrors();
+  const char* caveat = bothCorrect ? "" : " A run with a mistake may not have done all the work.";
+  canvas.text(room.takeBottom(20), fmt::format("{}{}", kAsWritten, caveat), {Face::Plain, kCaptionText, theme.faint},
+              kShrunkText);
+
   Rect labels = room.takeLeft(70);
   for (const char* label : {"", "pinned", "now", "change"}) {
-    canvas.text(labels.takeTop(21), label, {Face::Plain, kSecondaryText, theme.faint});
+    canvas.text(labels.takeTop(kFigureRowHeight), label, {Face::Plain, kSecondaryText, theme.faint});
   }
+
+  const std::vector<Figure> before = figuresOf(pinned.record());
+  const std::vector<Figure> after = figuresOf(current.record());
   const float width = room.width / real(before.size());
   for (size_t i = 0; i < before.size(); ++i) {
     Rect column = room.takeLeft(width);
-    const bool better = (after[i].value > before[i].value) == before[i].moreIsBetter;
-    canvas.text(column.takeTop(21), before[i].name, {Face::Bold, kSecondaryText, theme.soft, Align::Right},
-                kShrunkText);
-    for (const Figure& figure : {before[i], after[i]}) {
-      canvas.text(column.takeTop(21), figure.text, {Face::Code, kDetailText, theme.text, Align::Right}, kShrunkText);
-    }
-    canvas.text(column.takeTop(21), changeText(before[i].value, after[i].value),
-                {Face::BoldCode, kDetailText,
-                 before[i].value == after[i].value || !judged ? theme.faint
-                 : better                                     ? theme.good
-                                                              : theme.warning,
-                 Align::Right},
-                kShrunkText);
+    const auto write = [&](std::string_view text, Face face, float size, Colour colour) {
+      canvas.text(column.takeTop(kFigureRowHeight), text, {face, size, colour, Align::Right}, kShrunkText);
+    };
+    write(before[i].name, Face::Bold, kSecondaryText, theme.soft);
+    write(before[i].text, Face::Code, kDetailText, theme.text);
+    write(after[i].text, Face::Code, kDetailText, theme.text);
+    write(changeText(before[i].value, after[i].value), Face::BoldCode, kDetailText,
+          bothCorrect ? colourOfChange(theme, before[i], after[i]) : theme.faint);
   }
 }
 
+/// Draws one half of the view: the run's title, verdict and launch, its picture, and the step's sentence.
 void drawComparedRun(Frame& frame, ScenePicture& scene, std::string_view title, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   const Recording& recording = replay.recording();
+
   Rect row = room.takeTop(24);
   row.takeLeft(canvas.text(row, title, {Face::Bold, kBodyText, theme.text}), kGroupGap);
   row.takeRight(
@@ -89,6 +102,7 @@ void drawComparedRun(Frame& frame, ScenePicture& scene, std::string_view title, 
       {Face::Plain, kNoteText, theme.faint}, kShrunkText);
   canvas.text(room.takeTop(24), replay::shortLaunchText(replay), {Face::BoldCode, kDetailText, theme.text},
               kShrunkText);
+
   if (!replay.record().isKept()) return canvas.notice(room, "This launch's steps were not kept.");
   Rect words = room.takeBottom(40);
   canvas.clipped(words,
@@ -99,32 +113,41 @@ void drawComparedRun(Frame& frame, ScenePicture& scene, std::string_view title, 
 /// Plays the pinned run and the current one side by side, above their costs.
 class CompareView final : public View {
  public:
-  CompareView()
+  CompareView(const Target& target, const RunControl& runs, Comparison& comparison, const GuideLink& guide)
       : View({.kind = ViewKind::Compare,
               .title = "Compare",
               .hint = "Play this run beside a pinned one (C)",
               .tabRow = TabRow::Configurations,
               .panel = lesson::Panel::Configurations,
               .wide = true,
-              .exportsLaterLaunches = false}) {}
+              .exportsLaterLaunches = false}),
+        runs_(runs),
+        comparison_(comparison),
+        guide_(guide),
+        pinned_(target, guide, 1),
+        current_(target, guide) {}
 
   void draw(Frame& frame, const ViewRoom& room) override;
 
   /// Each of the two runs has its own launch above it.
-  [[nodiscard]] LaunchLine launchLine(const Frame& frame) const override {
-    return frame.session.comparison.hasPin() ? LaunchLine::None : LaunchLine::Full;
+  [[nodiscard]] LaunchLine launchLine(const Frame& /*frame*/) const override {
+    return comparison_.hasPin() ? LaunchLine::None : LaunchLine::Full;
   }
 
-  void takeKeys(const Input& input, Session& session, const Guide& guide) const override {
-    if (input.pressed(Key::C) && !guide.asking() && !session.runs.showsProgram()) toggle(session.walk);
+  void takeKeys(const Input& input, Walk& walk) const override {
+    if (input.pressed(Key::C) && !guide_.asking() && !runs_.showsProgram()) toggle(walk);
   }
 
-  void requireRenderable(const protocol::WindowJob& job, const Session& /*session*/) const override {
+  void requireRenderable(const protocol::WindowJob& job, const Walk& /*walk*/) const override {
     if (!job.pinned) fail("--view compare needs --pin FILE.warp");
   }
 
  private:
-  ScenePicture pinned_{1};
+  const RunControl& runs_;
+  Comparison& comparison_;
+  const GuideLink& guide_;
+
+  ScenePicture pinned_;
   ScenePicture current_;
 };
 
@@ -132,25 +155,29 @@ void CompareView::draw(Frame& frame, const ViewRoom& room) {
   Rect body = room.body;
   Rect controls = room.controls;
   const Canvas& canvas = frame.canvas;
-  Comparison& comparison = frame.session.comparison;
-  if (comparison.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, kControlGap), "Unpin")) {
-    comparison.unpin();
+
+  if (comparison_.hasPin() && controls.width > 0 && canvas.button(controls.takeRight(80, kControlGap), "Unpin")) {
+    comparison_.unpin();
   }
-  if (frame.presenting && !comparison.hasPin()) controls = body.takeTop(30);
+  if (frame.presenting && !comparison_.hasPin()) controls = body.takeTop(30);
   if (controls.width > 0 &&
-      canvas.button(controls.takeRight(130), "Pin this run", !comparison.hasPin(), "Keep it on the left")) {
-    comparison.pin(*frame.walk.replay());
+      canvas.button(controls.takeRight(130), "Pin this run", !comparison_.hasPin(), "Keep it on the left")) {
+    comparison_.pin(*frame.walk.replay());
   }
-  if (!comparison.hasPin()) {
+
+  if (!comparison_.hasPin()) {
     return canvas.notice(body,
                          "Pin this run. Then change the code or the launch, or open something else, and both runs play "
                          "here side by side, with their differences in cost.");
   }
-  paintDifferences(canvas, *comparison.pinned.replay(), *frame.walk.replay(), body.takeBottom(106, kItemGap));
+
+  // Lines divide the table at the bottom from the runs, and the runs from each other.
+  paintDifferences(canvas, *comparison_.pinned.replay(), *frame.walk.replay(), body.takeBottom(106, kItemGap));
   canvas.line({body.x, body.bottom() + 3}, {body.right(), body.bottom() + 3}, canvas.theme.control, 2);
   body.takeTop(kTightGap);
   canvas.line({body.centre().x, body.y}, {body.centre().x, body.bottom()}, canvas.theme.control, 2);
-  Frame left = frame.about(comparison.pinned);
+
+  Frame left = frame.about(comparison_.pinned);
   drawComparedRun(left, pinned_, "Pinned", body.takeLeft(body.width / 2 - 14, 28));
   drawComparedRun(frame, current_, "Now", body);
   frame.unsettled = frame.unsettled || left.unsettled;
@@ -158,6 +185,8 @@ void CompareView::draw(Frame& frame, const ViewRoom& room) {
 
 }  // namespace
 
-std::unique_ptr<View> makeCompareView() { return std::make_unique<CompareView>(); }
+std::unique_ptr<View> makeCompareView(const ViewParts& parts) {
+  return std::make_unique<CompareView>(parts.target, parts.runs, parts.comparison, parts.guide);
+}
 
 }  // namespace warpwalk::ui

@@ -48,15 +48,25 @@ void drawLineCost(const Frame& frame, SourceLine line, Rect rect) {
   const Cost* cost = record.costOf(line);
   if (cost == nullptr) return;
   canvas.explain(rect, [&] { return fmt::format("Over the whole launch: {}.\n{}", costText(*cost), kAsWritten); });
+
+  // The heat, from 0 to 1, is the share of lanes that are idle, or the count's share of the largest on any line.
   const Gutter gutter = frame.walk.gutter();
-  const bool lanes = gutter == Gutter::Lanes;
-  if (!lanes && countIn(*cost, gutter) == 0) return;
-  uint64_t most = 0;
-  for (const LineCost& each : record.lineCosts) most = std::max(most, countIn(each.cost, gutter));
-  const double heat = lanes ? 1 - cost->activeLanes() / kWarpSize : shareOf(countIn(*cost, gutter), most);
+  double heat = 0;
+  std::string text;
+  if (gutter == Gutter::Lanes) {
+    heat = 1 - cost->activeLanes() / kWarpSize;
+    text = fmt::format("{:.3g}", cost->activeLanes());
+  } else {
+    const uint64_t count = countIn(*cost, gutter);
+    if (count == 0) return;
+    uint64_t largest = 0;
+    for (const LineCost& each : record.lineCosts) largest = std::max(largest, countIn(each.cost, gutter));
+    heat = shareOf(count, largest);
+    text = shortCount(count);
+  }
+
   canvas.fill(rect.inset(0, 1), faded(canvas.theme.warning, 0.05F + 0.33F * static_cast<float>(heat)), kChipRadius);
-  canvas.text(rect.inset(3, 0), lanes ? fmt::format("{:.3g}", cost->activeLanes()) : shortCount(countIn(*cost, gutter)),
-              {Face::BoldCode, kNoteText, canvas.theme.text, Align::Right}, kShrunkDigits);
+  canvas.text(rect.inset(3, 0), text, {Face::BoldCode, kNoteText, canvas.theme.text, Align::Right}, kShrunkDigits);
   canvas.noteTarget(fmt::format("cost of line {}", line.line), rect);
 }
 

@@ -5,11 +5,12 @@
 // The column of numbers beside the source.
 namespace warpwalk::ui {
 
+/// Draws the menu that chooses what the column counts.
 void drawGutterChoice(Frame& frame, Rect rect);
-/// The line's count over the whole launch, tinted by its share of the largest.
+/// Draws the line's count over the whole launch, tinted by its share of the largest.
 void drawLineCost(const Frame& frame, SourceLine line, Rect rect);
 
-/// "32 requests, 128 sectors and 25 active lanes": what is not 0.
+/// Lists the counts that are not 0, as in "32 requests, 128 sectors and 25 of 32 lanes active".
 std::string costText(const Cost& cost);
 
 }  // namespace warpwalk::ui

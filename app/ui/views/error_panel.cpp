@@ -2,49 +2,49 @@
 
 #include <fmt/format.h>
 
-#include "ui/state/source_actions.hpp"
-
 namespace warpwalk::ui {
-namespace {
 
-void drawMissingNames(Frame& frame, Rect& room) {
+void ErrorPanel::drawMissingNames(Frame& frame, Rect& room) const {
   const Canvas& canvas = frame.canvas;
   canvas.text(room.takeTop(24, kTightGap),
               "The code uses these, and does not define them:", {Face::Plain, kDetailText, canvas.theme.text},
               kIndexText);
-  for (source::MissingName& missing : frame.session.runs.failure.missingNames) {
+
+  for (source::MissingName& missing : runs_.failure.missingNames) {
     Rect row = room.takeTop(28, kTightGap);
-    const auto typed =
-        frame.fields.field(canvas, row.takeRight(row.width / 2, kItemGap), "define " + missing.name, missing.value, {});
+    const Rect box = row.takeRight(row.width / 2, kItemGap);
+    const auto typed = frame.fields.field(canvas, box, "define " + missing.name, missing.value, {});
     if (typed && !typed->empty()) missing.value = *typed;
     canvas.text(row, missing.name + (missing.isType ? " (a type)" : ""), {Face::Code, kDetailText, canvas.theme.text},
                 kShrunkText);
   }
-  if (canvas.button(room.takeTop(32, kGroupGap).takeLeft(180), "Use these values", true))
-    defineMissingNames(frame.session);
+
+  if (canvas.button(room.takeTop(32, kGroupGap).takeLeft(180), "Use these values", true)) defineMissingNames_();
 }
 
-}  // namespace
+void ErrorPanel::drawTitleAndButtons(const Canvas& canvas, Rect row) const {
+  if (canvas.button(row.takeRight(96, kItemGap), "Run again", false, "Read the files again, and run (R)")) {
+    navigator_.reload();
+  }
 
-void drawErrorPanel(Frame& frame, Rect rect) {
+  const bool launchMayBeAtFault = target_.launchIsChanged() && runs_.failure.diagnostics().empty();
+  if (launchMayBeAtFault && canvas.button(row.takeRight(140, kItemGap), "Reset the launch")) runs_.resetLaunch();
+
+  canvas.text(row, "This could not run", {Face::Bold, kSubtitleText, canvas.theme.bad}, kLabelText);
+}
+
+void ErrorPanel::draw(Frame& frame, Rect rect) const {
   const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
+  const RunFailure& failure = runs_.failure;
   canvas.scrolling(rect, "error", [&](Rect& room) {
-    if (!session.runs.failure.missingNames.empty()) drawMissingNames(frame, room);
-    Rect top = room.takeTop(28, kControlGap);
-    if (canvas.button(top.takeRight(96, kItemGap), "Run again", false, "Read the files again, and run (R)"))
-      session.navigator.reload();
-    if (session.target.launchIsChanged() && session.runs.failure.diagnostics().empty() &&
-        canvas.button(top.takeRight(140, kItemGap), "Reset the launch")) {
-      session.runs.resetLaunch();
+    if (!failure.missingNames.empty()) drawMissingNames(frame, room);
+    drawTitleAndButtons(canvas, room.takeTop(28, kControlGap));
+
+    const TextStyle style{Face::Plain, kDetailText, canvas.theme.text};
+    if (failure.diagnostics().empty()) canvas.paragraph(room, failure.message(), style);
+    for (const source::Diagnostic& error : failure.diagnostics()) {
+      canvas.paragraph(room, fmt::format("Line {}: {}", error.line, error.message), style, kTightGap);
     }
-    canvas.text(top, "This could not run", {Face::Bold, kSubtitleText, canvas.theme.bad}, kLabelText);
-    for (const source::Diagnostic& error : session.runs.failure.diagnostics()) {
-      canvas.paragraph(room, fmt::format("Line {}: {}", error.line, error.message),
-                       {Face::Plain, kDetailText, canvas.theme.text}, kTightGap);
-    }
-    if (session.runs.failure.diagnostics().empty())
-      canvas.paragraph(room, session.runs.failure.message(), {Face::Plain, kDetailText, canvas.theme.text});
   });
 }
 

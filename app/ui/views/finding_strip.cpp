@@ -13,24 +13,26 @@ constexpr float kStripHeight = 92;
 constexpr float kActWidth = 204;
 constexpr float kActGap = 52;
 
-/// A thread, and what it does to the cell beside it.
+/// Draws one of the finding's accesses: a tile for its thread, and an arrow between that and the cell.
 void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const replay::Replay& replay = *frame.walk.replay();
   const auto [where, step, value] = frame.walk.evidence().acts[index];
   const Site& site = replay.program().sites[where.site];
+
   const bool current = step == frame.walk.step();
-  const Colour own = theme.ofBlock(where.thread.block);
-  canvas.fill(tile, current ? own : mix(theme.well, own, 0.35F), kPanelRadius);
+  const Colour blockColour = theme.ofBlock(where.thread.block);
+  canvas.fill(tile, current ? blockColour : mix(theme.well, blockColour, 0.35F), kPanelRadius);
+
   const Colour ink = current ? theme.ink : theme.text;
   Rect room = tile.inset(6, 4);
-  const float line = room.height / 3;
-  canvas.text(room.takeTop(line), replay.launch().nameOf(where.thread), {Face::Bold, kDetailText, ink, Align::Centre},
-              kShrunkText);
-  // What a racing read gets depends on the order, and the picture's order is only one.
+  const float lineHeight = room.height / 3;
+  canvas.text(room.takeTop(lineHeight), replay.launch().nameOf(where.thread),
+              {Face::Bold, kDetailText, ink, Align::Centre}, kShrunkText);
+  // Only a store shows its value. What a racing read gets depends on the order, and the picture shows only one.
   const bool stores = site.kind == SiteKind::Store && value;
-  canvas.text(room.takeTop(line), fmt::format("{}{}", verbOf(site), stores ? " " + value->roundedText(4) : ""),
+  canvas.text(room.takeTop(lineHeight), fmt::format("{}{}", verbOf(site), stores ? " " + value->roundedText(4) : ""),
               {Face::BoldCode, kBodyText, ink, Align::Centre}, kShrunkText);
   canvas.text(room, fmt::format("line {}, {}", site.line.line, step ? fmt::format("step {}", *step) : "not kept"),
               {Face::Plain, kNoteText, ink, Align::Centre}, kShrunkText);
@@ -43,80 +45,125 @@ void drawAct(Frame& frame, size_t index, Rect tile, Rect cell) {
   canvas.arrow({from, from, to, to}, 1, theme.text, 2.5F, 11);
 }
 
-void drawCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
+/// Paints a large cell with its name and its value. `marked` says that the finding is about this cell.
+void paintCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const replay::Replay& replay = *frame.walk.replay();
   const Array& array = *replay.map().arrayInRange(id.array.range);
-  const bool ghost = !array.hasCell(id.cell) || array.freed;
-  const auto value = ghost ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
-  if (marked || value) {
-    canvas.fill(rect, marked ? mix(theme.well, alarmOf(theme, *frame.walk.shownFinding()), 0.3F) : theme.control,
-                kFieldRadius);
+  const bool invalid = !array.hasCell(id.cell) || array.freed;
+  const auto value = invalid ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
+
+  if (marked) {
+    const Colour alarm = alarmOf(theme, *frame.walk.shownFinding());
+    canvas.fill(rect, mix(theme.well, alarm, 0.3F), kFieldRadius);
+    canvas.outline(rect, alarm, kFieldRadius, 2.5F);
+  } else if (value) {
+    canvas.fill(rect, theme.control, kFieldRadius);
+  } else {
+    canvas.dashedOutline(rect, invalid ? theme.bad : theme.faint);
   }
-  if (marked) canvas.outline(rect, alarmOf(theme, *frame.walk.shownFinding()), kFieldRadius, 2.5F);
-  if (!marked && !value) canvas.dashedOutline(rect, ghost ? theme.bad : theme.faint);
+
   Rect room = rect.inset(4, 6);
   canvas.text(room.takeTop(22), cellName(array, id.cell),
-              {Face::Code, kSecondaryText, ghost ? theme.bad : theme.soft, Align::Centre}, kShrunkDigits);
-  canvas.text(room,
-              value         ? value->roundedText(4)
-              : array.freed ? "freed"
-              : ghost       ? "outside"
-                            : "?",
-              {ghost ? Face::Plain : Face::BoldCode, ghost ? kSecondaryText : kFigureText,
-               ghost ? theme.bad : theme.text, Align::Centre, value ? TextRole::CellValue : TextRole::Words},
-              kShrunkText);
+              {Face::Code, kSecondaryText, invalid ? theme.bad : theme.soft, Align::Centre}, kShrunkDigits);
+  if (invalid) {
+    canvas.text(room, array.freed ? "freed" : "outside",
+                {Face::Plain, kSecondaryText, theme.bad, Align::Centre, TextRole::Words}, kShrunkText);
+  } else {
+    const TextRole role = value ? TextRole::CellValue : TextRole::Words;
+    canvas.text(room, value ? value->roundedText(4) : "?",
+                {Face::BoldCode, kFigureText, theme.text, Align::Centre, role}, kShrunkText);
+  }
 }
 
-/// The cells that lead up to the marked one. Returns its place.
-Rect drawNeighbours(const Frame& frame, CellId marked, Rect room) {
+/// Paints the marked cell in a row with the array's cells that lead up to it. Returns where the marked one is.
+Rect paintWithNeighbours(const Frame& frame, CellId marked, Rect room) {
+  constexpr int64_t kNeighbours = 3;
+  constexpr float kEllipsisShare = 0.3F;  // Of a cell's width.
   const Array& array = *frame.walk.replay()->map().arrayInRange(marked.array.range);
   const auto count = static_cast<int64_t>(array.cellCount());
-  constexpr int64_t kShown = 4;
-  const float width = std::min(room.width / (kShown + 0.3F), 124.0F);
-  // Far outside, the neighbours that matter are those at the array's end.
-  const int64_t last = marked.cell < 0 ? std::min(kShown - 1, count) - 1 : std::min(marked.cell, count) - 1;
-  const int64_t first = std::max<int64_t>(last - (kShown - 2), 0);
-  const auto place = [&] { return room.takeLeft(width - 4, kTightGap); };
-  const auto gap = [&](bool skips) {
-    if (skips) {
-      frame.canvas.text(room.takeLeft(width * 0.3F), "…",
-                        {Face::Plain, kSubtitleText, frame.canvas.theme.faint, Align::Centre});
-    }
+  const float width = std::min(room.width / (kNeighbours + 1 + kEllipsisShare), 124.0F);
+  const auto takeCell = [&] { return room.takeLeft(width - 4, kTightGap); };
+  const auto paintEllipsis = [&] {
+    frame.canvas.text(room.takeLeft(width * kEllipsisShare), "…",
+                      {Face::Plain, kSubtitleText, frame.canvas.theme.faint, Align::Centre});
   };
-  Rect own = marked.cell < 0 ? place() : Rect{};
-  gap(marked.cell < -1);
-  for (int64_t cell = first; cell <= last; ++cell) drawCloseCell(frame, {marked.array, cell}, place(), false);
-  gap(marked.cell > count);
-  if (marked.cell >= 0) own = place();
-  drawCloseCell(frame, marked, own, true);
-  return own;
+
+  // For a cell outside the array, the neighbours are the array's first or last cells.
+  const bool beforeArray = marked.cell < 0;
+  const int64_t end = std::min(beforeArray ? kNeighbours : marked.cell, count);
+  const int64_t first = std::max<int64_t>(end - kNeighbours, 0);
+
+  Rect markedRect;
+  if (beforeArray) markedRect = takeCell();
+  if (marked.cell < -1) paintEllipsis();
+  for (int64_t cell = first; cell < end; ++cell) paintCloseCell(frame, {marked.array, cell}, takeCell(), false);
+  if (marked.cell > count) paintEllipsis();
+  if (!beforeArray) markedRect = takeCell();
+  paintCloseCell(frame, marked, markedRect, true);
+  return markedRect;
 }
 
-void drawPartyLegend(const Frame& frame, Rect room) {
+/// Paints a tile for each group of threads in the finding, in the colour that the picture gives them.
+void paintThreadGroups(const Frame& frame, Rect room) {
   const Canvas& canvas = frame.canvas;
   const Finding& finding = *frame.walk.shownFinding();
   const Launch& launch = frame.walk.replay()->launch();
   constexpr size_t kMostShown = 4;
   const size_t count = std::min(finding.threadGroups.size(), kMostShown);
   const float width = room.width / real(count);
+
   for (size_t i = 0; i < count; ++i) {
-    const ThreadGroup& party = finding.threadGroups[i];
+    const ThreadGroup& group = finding.threadGroups[i];
     const Rect tile = room.takeLeft(width).inset(3, 0);
-    const Colour colour = colourOfParty(canvas.theme, finding, party);
+    const Colour colour = colourOfParty(canvas.theme, finding, group);
     canvas.fill(tile, mix(canvas.theme.well, colour, 0.22F), kPanelRadius);
     canvas.outline(tile, colour, kPanelRadius, 2);
+
     Rect text = tile.inset(10, 5);
-    const bool one = party.threads.size() == 1;
-    canvas.text(text.takeTop(24),
-                fmt::format("{} of block {}",
-                            one ? "thread " + pointText(launch.block, party.threads[0])
-                                : counted(party.threads.size(), "thread"),
-                            pointText(launch.grid, finding.witness.block)),
+    const bool one = group.threads.size() == 1;
+    const std::string who =
+        one ? "thread " + pointText(launch.block, group.threads[0]) : counted(group.threads.size(), "thread");
+    canvas.text(text.takeTop(24), fmt::format("{} of block {}", who, pointText(launch.grid, finding.witness.block)),
                 {Face::Bold, kDetailText, canvas.theme.text}, kShrunkText);
-    canvas.paragraph(text, one ? inSingular(party.text) : party.text, {Face::Plain, kSecondaryText, canvas.theme.text});
+    canvas.paragraph(text, one ? inSingular(group.text) : group.text, {Face::Plain, kSecondaryText, canvas.theme.text});
   }
+}
+
+/// Draws the cell between the two accesses that conflict in it.
+void drawTwoActs(Frame& frame, CellId cell, Rect room) {
+  constexpr float kWidestCell = 190;
+  room = room.inset(std::max(room.width - 2 * (kActWidth + kActGap) - kWidestCell, 0.0F) / 2, 0);
+  const Rect left = room.takeLeft(kActWidth, kActGap);
+  const Rect right = room.takeRight(kActWidth, kActGap);
+  paintCloseCell(frame, cell, room, true);
+  drawAct(frame, 0, left, room);
+  drawAct(frame, 1, right, room);
+}
+
+/// Draws the cell among its neighbours, and the access at that end of the row which the cell is at.
+void drawOneAct(Frame& frame, CellId cell, Rect room) {
+  const bool beforeArray = cell.cell < 0;
+  Rect tile = beforeArray ? room.takeLeft(kActWidth, kActGap) : room.takeRight(kActWidth, kActGap);
+  const Rect cellRect = paintWithNeighbours(frame, cell, room);
+  if (!beforeArray) tile.x = cellRect.right() + kActGap;
+  drawAct(frame, 0, tile, cellRect);
+}
+
+/// Paints an element of the results that is unwritten or wrong, with a sentence in place of an access.
+void paintBadResult(const Frame& frame, CellId cell, Rect room) {
+  const Finding& finding = *frame.walk.shownFinding();
+  const Rect cellRect = paintWithNeighbours(frame, cell, room.takeLeft(room.width - kActWidth - kActGap));
+
+  const bool unwritten = finding.kind == FindingKind::UnwrittenOutput;
+  std::string sentence =
+      unwritten ? "No thread wrote this element" : "The serial version has another value for this element";
+  if (finding.count != 1)
+    sentence += fmt::format(", {} {} more", unwritten ? "nor" : "and for", grouped(finding.count - 1));
+
+  Rect words{cellRect.right() + 18, room.y + 4, room.right() - cellRect.right() - 18, room.height};
+  frame.canvas.paragraph(words, sentence + ".", {Face::Plain, kDetailText, frame.canvas.theme.text});
 }
 
 }  // namespace
@@ -125,40 +172,24 @@ void drawFindingStrip(Frame& frame, Rect& room) {
   const Finding& finding = *frame.walk.shownFinding();
   const replay::Evidence evidence = frame.walk.evidence();
   if (!evidence.cell && finding.threadGroups.empty()) return;
+
   const Canvas& canvas = frame.canvas;
   Rect strip = room.takeTop(kStripHeight, kControlGap).inset(-10, 0);
   canvas.fill(strip, canvas.theme.well, kPanelRadius);
   strip = strip.inset(8);
   const bool closed =
       canvas.button(strip.takeRight(28, kItemGap).takeTop(28), "×", false, "Stop showing this finding (Esc)");
+
   if (!finding.threadGroups.empty()) {
-    drawPartyLegend(frame, strip);
+    paintThreadGroups(frame, strip);
   } else if (evidence.acts.size() == 2) {
-    strip = strip.inset(std::max(strip.width - 2 * (kActWidth + kActGap) - 190, 0.0F) / 2, 0);
-    const Rect left = strip.takeLeft(kActWidth, kActGap);
-    const Rect right = strip.takeRight(kActWidth, kActGap);
-    drawCloseCell(frame, *evidence.cell, strip, true);
-    drawAct(frame, 0, left, strip);
-    drawAct(frame, 1, right, strip);
+    drawTwoActs(frame, *evidence.cell, strip);
   } else if (evidence.acts.size() == 1) {
-    // The thread stands at the end of the row that its cell is at.
-    const bool before = evidence.cell->cell < 0;
-    Rect tile = before ? strip.takeLeft(kActWidth, kActGap) : strip.takeRight(kActWidth, kActGap);
-    const Rect cell = drawNeighbours(frame, *evidence.cell, strip);
-    if (!before) tile.x = cell.right() + kActGap;
-    drawAct(frame, 0, tile, cell);
+    drawOneAct(frame, *evidence.cell, strip);
   } else {
-    const Rect cell = drawNeighbours(frame, *evidence.cell, strip.takeLeft(strip.width - kActWidth - kActGap));
-    Rect words{cell.right() + 18, strip.y + 4, strip.right() - cell.right() - 18, strip.height};
-    const bool unwritten = finding.kind == FindingKind::UnwrittenOutput;
-    const std::string others =
-        finding.count == 1 ? ""
-                           : fmt::format(", {} {} more", unwritten ? "nor" : "and for", grouped(finding.count - 1));
-    canvas.paragraph(words,
-                     fmt::format("{} this element{}.",
-                                 unwritten ? "No thread wrote" : "The serial version has another value for", others),
-                     {Face::Plain, kDetailText, canvas.theme.text});
+    paintBadResult(frame, *evidence.cell, strip);
   }
+
   if (closed) frame.walk.hideFinding();
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "ui/state/guide.hpp"
 #include "ui/state/highlight.hpp"
-#include "ui/state/session.hpp"
+#include "ui/state/walk.hpp"
 #include "ui/widgets/camera_input.hpp"
 #include "ui/widgets/canvas.hpp"
 #include "ui/widgets/fields.hpp"
@@ -13,16 +12,14 @@ namespace warpwalk::ui {
 struct Frame {
   const Canvas& canvas;
   Fields& fields;
-  Session& session;
-  Walk& walk;
-  Guide& guide;
-  const Highlight& highlight;  ///< From the previous frame's hover, or else the selection.
+  Walk& walk;                  ///< The run that is being drawn.
+  const Highlight& highlight;  ///< It comes from the previous frame's hover, or else from the selection.
   bool hovering = false;       ///< Whether `highlight` comes from a hover.
-  float seconds = 0;
-  bool presenting = false;  ///< The views then leave out their own controls.
-  bool inPage = false;      ///< The picture goes into a page, where a menu would do nothing.
-  Hover hover;              ///< Set by the panel under the pointer.
-  bool unsettled = false;   ///< Set by a panel that needs another frame.
+  float seconds = 0;           ///< The time since the previous frame.
+  bool presenting = false;     ///< In a presentation, the views leave out their own controls.
+  bool inPage = false;         ///< The picture goes into an HTML page, where a menu would do nothing.
+  Hover hover;                 ///< The panel under the pointer sets this.
+  bool unsettled = false;      ///< A panel sets this if it needs another frame.
 
   /// Lets the mouse steer a picture's camera, and moves the camera on by this frame's time.
   PicturePointer steerCamera(Camera& camera, int instance = 0) {
@@ -33,10 +30,10 @@ struct Frame {
     return pointer;
   }
 
-  /// For drawing another run, with which nothing else in the window is linked.
+  /// Returns a frame for drawing another run, with which nothing else in the window is linked.
   [[nodiscard]] Frame about(Walk& other) const {
     static const Highlight kNothing;
-    return {canvas, fields, session, other, guide, kNothing, false, seconds, presenting};
+    return {canvas, fields, other, kNothing, false, seconds, presenting};
   }
 };
 

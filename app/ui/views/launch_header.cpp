@@ -41,36 +41,24 @@ void drawLaunches(Frame& frame, Rect row) {
 }
 
 /// Says which repeat of a launch in a loop is shown, and lets the user record another. It fills `row` from the right.
-void drawRepeat(Frame& frame, uint32_t launch, const HostedLaunch& hosted, Rect& row) {
+void drawRepeat(Frame& frame, const Target& target, RunControl& runs, uint32_t launch, Rect& row) {
+  const HostedLaunch& hosted = *frame.walk.recording()->launches[launch].hosted;
   const Canvas& canvas = frame.canvas;
   const TextStyle style{Face::Plain, kSecondaryText, canvas.theme.soft, Align::Right};
   row.takeRight(canvas.text(row, fmt::format("of 0 to {}", grouped(hosted.repeats - 1)), style), kItemGap);
 
   const Rect box = row.takeRight(70, kItemGap);
   const std::string shown = fmt::to_string(hosted.shownRepeat);
-  if (frame.session.target.isRecording()) {
+  if (target.isRecording()) {
     canvas.text(box, shown, {Face::Code, kDetailText, canvas.theme.text, Align::Centre}, kShrunkText);
   } else if (const auto typed = frame.fields.field(canvas, box, "repeat", shown, {})) {
     const uint64_t wanted = Value::parse(Scalar::U32, *typed).value_or(Value{Scalar::U32, hosted.shownRepeat}).bits;
-    frame.session.runs.recordAgain({launch, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
+    runs.recordAgain({launch, static_cast<uint32_t>(std::min(wanted, hosted.repeats - 1))});
   }
   row.takeRight(canvas.text(row, "repeat", style), kSectionGap);
 }
 
-void drawHostedLaunch(Frame& frame, Rect row) {
-  const Canvas& canvas = frame.canvas;
-  Walk& walk = frame.walk;
-  const uint32_t index = walk.replay()->launchIndex();
-  const HostedLaunch& hosted = *walk.replay()->record().hosted;
-  if (walk.recording()->launches.size() > 1) {
-    if (canvas.button(row.takeLeft(76, kTightGap), "Earlier", false, "The launch before ([)"))
-      walk.showLaunch(index - 1);
-    if (canvas.button(row.takeLeft(64, kGroupGap), "Later", false, "The next launch (])")) walk.showLaunch(index + 1);
-  }
-  if (hosted.repeats > 1) drawRepeat(frame, index, hosted, row);
-  canvas.text(row, fmt::format("Launch {}, from {}", index, hosted.place.text()),
-              {Face::Plain, kSecondaryText, canvas.theme.soft}, kIndexText);
-}
+Rect takeChoiceRow(Rect& room) { return room.takeTop(28, kLineGap).moved({0, 3}); }
 
 Colour colourOfLaunch(const Theme& theme, const replay::Replay& replay) {
   return replay.record().refused ? theme.bad : theme.text;
@@ -79,10 +67,26 @@ Colour colourOfLaunch(const Theme& theme, const replay::Replay& replay) {
 }  // namespace
 
 void drawLaunchChoice(Frame& frame, Rect& room) {
-  const replay::Replay& replay = *frame.walk.replay();
-  const auto takeRow = [&] { return room.takeTop(28, kLineGap).moved({0, 3}); };
-  if (replay.record().hosted) return drawHostedLaunch(frame, takeRow());
-  if (replay.recording().launches.size() > 1 && !frame.guide.asking()) drawLaunches(frame, takeRow());
+  if (frame.walk.recording()->launches.size() > 1) drawLaunches(frame, takeChoiceRow(room));
+}
+
+void drawHostedLaunchChoice(Frame& frame, const Target& target, RunControl& runs, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  Walk& walk = frame.walk;
+  const uint32_t index = walk.replay()->launchIndex();
+  Rect row = takeChoiceRow(room);
+
+  if (walk.recording()->launches.size() > 1) {
+    if (canvas.button(row.takeLeft(76, kTightGap), "Earlier", false, "The launch before ([)")) {
+      walk.showLaunch(index - 1);
+    }
+    if (canvas.button(row.takeLeft(64, kGroupGap), "Later", false, "The next launch (])")) walk.showLaunch(index + 1);
+  }
+
+  const HostedLaunch& hosted = *walk.recording()->launches[index].hosted;
+  if (hosted.repeats > 1) drawRepeat(frame, target, runs, index, row);
+  canvas.text(row, fmt::format("Launch {}, from {}", index, hosted.place.text()),
+              {Face::Plain, kSecondaryText, canvas.theme.soft}, kIndexText);
 }
 
 void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
@@ -121,13 +125,11 @@ void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Re
   }
 }
 
-void paintStaleness(const Frame& frame, Rect& room) {
-  const Session& session = frame.session;
-  if (!session.runs.failure.happened() && !session.runs.awaitsRun()) return;
-  frame.canvas.text(room.takeTop(20, kLineGap),
-                    session.runs.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
-                                             : "This is the last run that worked, not the latest change.",
-                    {Face::Bold, kSecondaryText, frame.canvas.theme.warning});
+void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room) {
+  if (!runs.failure.happened() && !runs.awaitsRun()) return;
+  const char* warning = runs.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
+                                         : "This is the last run that worked, not the latest change.";
+  canvas.text(room.takeTop(20, kLineGap), warning, {Face::Bold, kSecondaryText, canvas.theme.warning});
 }
 
 }  // namespace warpwalk::ui

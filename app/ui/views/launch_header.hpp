@@ -1,17 +1,20 @@
 #pragma once
 
+#include "ui/state/run_control.hpp"
 #include "ui/views/frame.hpp"
 
 // The lines above a view. Each function takes what it needs, which may be nothing, from the top of `room`.
 namespace warpwalk::ui {
 
-/// Lets the user go to the recording's other launches, and says where a whole program made this one.
+/// Lets the user go to the recording's other launches, if it has any.
 void drawLaunchChoice(Frame& frame, Rect& room);
+/// Says where a whole program made this launch, and lets the user go to its other launches and repeats.
+void drawHostedLaunchChoice(Frame& frame, const Target& target, RunControl& runs, Rect& room);
 /// Writes the launch as code, with a summary in words.
 void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room);
 /// Writes the launch in a single line, for a presentation.
 void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room);
 /// Warns if the picture is not of the code in the editor.
-void paintStaleness(const Frame& frame, Rect& room);
+void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room);
 
 }  // namespace warpwalk::ui

@@ -11,46 +11,82 @@ namespace {
 
 constexpr float kCallHeight = 50;
 
-bool hasProgramRecording(const Session& session) {
-  return session.walk.recording() != nullptr && session.walk.recording()->isProgram();
-}
+bool hasProgramRecording(const Walk& walk) { return walk.recording() != nullptr && walk.recording()->isProgram(); }
 
-bool hasRun(const Session& session) { return hasProgramRecording(session) && !session.runs.running(); }
+/// Returns the first error in the call's launch, or about the call's own failure. Returns null if there is none.
+const Finding* errorIn(const Recording& recording, const HostCall& call) {
+  const auto concernsCall = [&](const Finding& finding) {
+    if (!finding.isError()) return false;
+    if (call.launch != kNone) return finding.launch == call.launch;
+    return !call.error.empty() && finding.file == call.place.file && finding.lines == std::vector{call.place.line};
+  };
+  const auto found = std::ranges::find_if(recording.findings, concernsCall);
+  return found != recording.findings.end() ? &*found : nullptr;
+}
 
 Colour colourOf(const Theme& theme, const HostCall& call) {
   if (!call.error.empty()) return theme.bad;
-  return call.kind == HostCall::Kind::Launch ? theme.good
-         : call.kind == HostCall::Kind::Copy ? theme.keyword
-                                             : theme.faint;
+  switch (call.kind) {
+    case HostCall::Kind::Launch: return theme.good;
+    case HostCall::Kind::Copy: return theme.keyword;
+    default: return theme.faint;
+  }
+}
+
+void paintCallBadge(const Canvas& canvas, const HostCall& call, Rect badge) {
+  const bool isLaunch = call.launch != kNone;
+  const Colour colour = colourOf(canvas.theme, call);
+  canvas.fill(badge, mix(canvas.theme.panel, colour, isLaunch ? 0.3F : 0.14F), badge.height / 2);
+  canvas.text(badge.inset(4, 0), isLaunch ? fmt::format("launch {}", call.launch) : std::string(nameOf(call.kind)),
+              {isLaunch ? Face::Bold : Face::Plain, kNoteText, colour, Align::Centre}, kShrunkDigits);
+}
+
+/// Writes what the call did, and at the right how often, and what is wrong with it.
+void paintCallSummary(const Canvas& canvas, const Recording& recording, const HostCall& call, Rect row) {
+  const auto remark = [&](const std::string& words, Colour ink) {
+    row.takeRight(canvas.text(row, words, {Face::Bold, kNoteText, ink, Align::Right}), kGroupGap);
+  };
+  if (call.repeats > 1) remark(grouped(call.repeats) + " times", canvas.theme.warning);
+  if (const Finding* error = errorIn(recording, call)) remark(std::string(nameOf(error->kind)), canvas.theme.bad);
+
+  canvas.text(row, call.kind == HostCall::Kind::Failed ? fmt::format("{}: {}", call.function, call.text) : call.text,
+              {call.launch != kNone ? Face::BoldCode : Face::Plain, kDetailText, canvas.theme.text}, kLabelText);
 }
 
 /// Lists a whole program's allocations, copies and launches, in order.
 class ProgramView final : public View {
  public:
-  ProgramView()
+  ProgramView(const RunControl& runs, const ErrorPanel& errorPanel)
       : View({.kind = ViewKind::Program,
               .title = "Program",
               .hint = "Its calls and its output (P)",
               .needs = ViewNeeds::Nothing,
-              .hasTransportBar = false}) {}
+              .hasTransportBar = false}),
+        runs_(runs),
+        errorPanel_(errorPanel) {}
 
   void draw(Frame& frame, const ViewRoom& room) override;
 
   /// While a program runs, or if it launched nothing, this view stands in for whichever one was chosen.
-  [[nodiscard]] bool isShown(const Session& session) const override { return session.runs.showsProgram(); }
-  [[nodiscard]] bool isOffered(const Session& session) const override { return hasProgramRecording(session); }
-  [[nodiscard]] bool hidesTabs(const Frame& frame) const override { return !hasRun(frame.session); }
+  [[nodiscard]] bool isShown(const Walk& /*walk*/) const override { return runs_.showsProgram(); }
+  [[nodiscard]] bool isOffered(const Walk& walk) const override { return hasProgramRecording(walk); }
+  [[nodiscard]] bool hidesTabs(const Walk& walk) const override { return !hasFinishedRun(walk); }
 
-  void takeKeys(const Input& input, Session& session, const Guide& /*guide*/) const override {
-    if (input.pressed(Key::P) && hasProgramRecording(session)) toggle(session.walk);
+  void takeKeys(const Input& input, Walk& walk) const override {
+    if (input.pressed(Key::P) && hasProgramRecording(walk)) toggle(walk);
   }
 
  private:
+  [[nodiscard]] bool hasFinishedRun(const Walk& walk) const { return hasProgramRecording(walk) && !runs_.running(); }
+  /// The recording must be of a whole program.
   void drawCalls(Frame& frame, Rect rect);
   void drawCall(Frame& frame, const HostCall& call, size_t index, Rect row) const;
 
-  uint64_t version_ = 0;
-  std::map<std::string, std::vector<std::string>> lines_;  ///< By file.
+  const RunControl& runs_;
+  const ErrorPanel& errorPanel_;
+
+  std::map<std::string, std::vector<std::string>> lines_;  ///< The lines of each source file, by the file's name.
+  uint64_t version_ = 0;                                   ///< The Walk::version that `lines_` is for.
 };
 
 void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rect row) const {
@@ -60,34 +96,16 @@ void ProgramView::drawCall(Frame& frame, const HostCall& call, size_t index, Rec
   row = row.inset(0, 2);
   const Interaction use = canvas.link(row, fmt::format("call {}", index), walk.pickedCall() == index);
   if (use.clicked) walk.pickCall(index);
-  const bool launch = call.launch != kNone;
-  if (launch && use.hovered) canvas.tooltip("See what its threads did");
+  if (call.launch != kNone && use.hovered) canvas.tooltip("See what its threads did");
 
-  const Colour colour = colourOf(theme, call);
-  const Rect badge = row.takeLeft(92, kSectionGap).inset(0, 11);
-  canvas.fill(badge, mix(theme.panel, colour, launch ? 0.3F : 0.14F), badge.height / 2);
-  canvas.text(badge.inset(4, 0), launch ? fmt::format("launch {}", call.launch) : std::string(nameOf(call.kind)),
-              {launch ? Face::Bold : Face::Plain, kNoteText, colour, Align::Centre}, kShrunkDigits);
+  paintCallBadge(canvas, call, row.takeLeft(92, kSectionGap).inset(0, 11));
+  paintCallSummary(canvas, *walk.recording(), call, row.takeTop(25));
 
-  Rect top = row.takeTop(25);
-  const auto remark = [&](const std::string& words, Colour ink) {
-    top.takeRight(canvas.text(top, words, {Face::Bold, kNoteText, ink, Align::Right}), kGroupGap);
-  };
-  if (call.repeats > 1) remark(grouped(call.repeats) + " times", theme.warning);
-  const std::vector<Finding>& findings = walk.recording()->findings;
-  const auto mistake = std::ranges::find_if(findings, [&](const Finding& finding) {
-    return finding.isError() && (launch ? finding.launch == call.launch
-                                        : !call.error.empty() && finding.file == call.place.file &&
-                                              finding.lines == std::vector{call.place.line});
-  });
-  if (mistake != findings.end()) remark(std::string(nameOf(mistake->kind)), theme.bad);
-  canvas.text(top, call.kind == HostCall::Kind::Failed ? fmt::format("{}: {}", call.function, call.text) : call.text,
-              {launch ? Face::BoldCode : Face::Plain, kDetailText, theme.text}, kLabelText);
-
+  // The second line quotes the source of the call.
   const auto file = lines_.find(call.place.file);
   if (file == lines_.end() || call.place.line - 1 >= file->second.size()) return;
-  const bool inMain = call.place.file == walk.recording()->sources[0].name;
-  row.takeLeft(canvas.text(row, inMain ? fmt::format("line {}", call.place.line) : call.place.text(),
+  const bool inMainFile = call.place.file == walk.recording()->sources[0].name;
+  row.takeLeft(canvas.text(row, inMainFile ? fmt::format("line {}", call.place.line) : call.place.text(),
                            {Face::Plain, kCaptionText, theme.faint}),
                kGroupGap);
   canvas.text(row, printable(trim(file->second[call.place.line - 1])), {Face::Code, kCaptionText, theme.soft});
@@ -97,10 +115,12 @@ void ProgramView::drawCalls(Frame& frame, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Recording& recording = *frame.walk.recording();
   const ProgramRun& run = recording.program();
-  if (std::exchange(version_, frame.walk.version()) != frame.walk.version()) {
+  if (version_ != frame.walk.version()) {
+    version_ = frame.walk.version();
     lines_.clear();
     for (const SourceFile& file : recording.sources) lines_[file.name] = linesOf(file.text);
   }
+
   canvas.scrolling(rect, "calls", [&](Rect& room) {
     canvas.heading(room, run.calls.empty() ? "THE PROGRAM ASKED NOTHING OF THE DEVICE"
                                            : "WHAT THE PROGRAM ASKED OF THE DEVICE, IN ORDER");
@@ -113,13 +133,12 @@ void ProgramView::drawCalls(Frame& frame, Rect rect) {
 }
 
 void ProgramView::draw(Frame& frame, const ViewRoom& room) {
-  const Session& session = frame.session;
   Rect body = room.body;
-  if (hasRun(session)) {
-    paintStaleness(frame, body);
+  if (hasFinishedRun(frame.walk)) {
+    paintStaleness(frame.canvas, runs_, body);
     drawCalls(frame, body);
-  } else if (!session.runs.running() && session.runs.failure.happened()) {
-    drawErrorPanel(frame, body);
+  } else if (!runs_.running() && runs_.failure.happened()) {
+    errorPanel_.draw(frame, body);
   } else {
     frame.canvas.panel(body);
     frame.canvas.notice(body.inset(20), "Its allocations, copies and launches appear here once it has run.");
@@ -128,6 +147,8 @@ void ProgramView::draw(Frame& frame, const ViewRoom& room) {
 
 }  // namespace
 
-std::unique_ptr<View> makeProgramView() { return std::make_unique<ProgramView>(); }
+std::unique_ptr<View> makeProgramView(const ViewParts& parts) {
+  return std::make_unique<ProgramView>(parts.runs, parts.errorPanel);
+}
 
 }  // namespace warpwalk::ui

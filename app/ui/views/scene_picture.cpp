@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <utility>
 
 #include "base/text.hpp"
 #include "replay/captions.hpp"
@@ -14,9 +13,9 @@ namespace {
 /// A written value shows in its cell when its arrow has come this far.
 constexpr float kArrival = 0.85F;
 constexpr Point kMargin{8, 4};
-/// Zooming in ends when the smallest box is this large,
+/// Zooming in ends when the smallest box is this large.
 constexpr float kLargestBox = 110;
-/// and going to a thread or a cell makes it this large.
+/// Going to a thread or a cell makes it this large.
 constexpr float kReadableBox = 62;
 
 std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step) {
@@ -25,9 +24,11 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
     return fmt::format("Outside {}, which has {}. An access here is skipped.", array.name,
                        counted(array.length(), "element"));
   }
+
   const auto value = valueIn(replay, box, cell, step);
   std::string text = cellName(array, cell) + (value ? " = " + value->text() : ": never written");
   if (box.shows != ArrayBox::Shows::Now) return fmt::format("{} ({})", text, box.note);
+
   const auto touches = replay.memory().cellAt(box.key, cell, step).touches;
   if (touches.empty()) return text;
   const replay::Touch& last = touches.back();
@@ -35,48 +36,74 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
                      replay.launch().nameOf(last.thread), last.step);
 }
 
+/// Says why some or all of the blocks are missing from the picture.
 void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   const Canvas& canvas = scene.canvas;
-  if (scene.replay.record().refused) {
-    return void(canvas.text(rect, "No block runs: CUDA refuses this launch.",
-                            {Face::Bold, kFigureText, canvas.theme.bad, Align::Centre}, kShrunkText));
+  const LaunchRecord& record = scene.replay.record();
+  if (record.refused) {
+    canvas.text(rect, "No block runs: CUDA refuses this launch.",
+                {Face::Bold, kFigureText, canvas.theme.bad, Align::Centre}, kShrunkText);
+    return;
   }
-  canvas.text(
-      rect,
-      fmt::format("The steps and colours cover the {} of {} whose events were kept.{}",
-                  grouped(scene.replay.record().keptBlocks.size()),
-                  counted(scene.replay.launch().blockCount(), "block"), canRecord ? " Find another to record it." : ""),
-      {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
+
+  const std::string note = fmt::format(
+      "The steps and colours cover the {} of {} whose events were kept.{}", grouped(record.keptBlocks.size()),
+      counted(scene.replay.launch().blockCount(), "block"), canRecord ? " Find another to record it." : "");
+  canvas.text(rect, note, {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
+}
+
+std::optional<Rect> rectOfSelection(const SceneLayout& layout, const Walk& walk) {
+  if (const ThreadId* thread = walk.selectedThread()) return layout.rectOf(*thread);
+  if (const CellId* cell = walk.selectedCell()) return layout.rectOf(*cell);
+  return std::nullopt;
 }
 
 }  // namespace
 
-void ScenePicture::prepare(Frame& frame, Rect room) {
+SceneLayout::Detail ScenePicture::wantedDetail() const {
+  if (guide_.asking()) return SceneLayout::Detail::NoResults;
+  return target_.file().simple ? SceneLayout::Detail::Simple : SceneLayout::Detail::Full;
+}
+
+void ScenePicture::prepare(const Frame& frame, Rect room) {
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
+  const bool newReplay = version_ != walk.version();
+  version_ = walk.version();
+
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
-  const bool fresh = std::exchange(version_, walk.version()) != walk.version();
-  using Detail = SceneLayout::Detail;
-  const Detail detail = frame.guide.asking()                 ? Detail::NoResults
-                        : frame.session.target.file().simple ? Detail::Simple
-                                                             : Detail::Full;
-  if (fresh || room_ != size || detail_ != detail) {
-    layout_.emplace(replay, room_ = size, detail_ = detail);
+  const SceneLayout::Detail detail = wantedDetail();
+  if (newReplay || size_ != size || detail_ != detail) {
+    size_ = size;
+    detail_ = detail;
+    layout_.emplace(replay, size, detail);
     tiles_.emplace(replay, *layout_);
   }
-  if (fresh || palette_->colouring != walk.colouring) palette_.emplace(replay, frame.canvas.theme, walk.colouring);
-  if (std::exchange(step_, walk.step()) != walk.step() || fresh) activities_.emplace(replay, walk.step());
-  const float most = std::max(kLargestBox / layout_->smallestSide(), 2.0F);
-  camera.setViewport(room, {most, most});
-  if (std::exchange(findingVisits_, walk.findingVisits()) != walk.findingVisits() && walk.shownFinding() != nullptr) {
-    const std::optional<Rect> extent = extentOfFinding(walk, *layout_);
-    extent ? camera.frame(extent->moved(kMargin), kReadableBox / 2 / layout_->smallestSide()) : camera.fit();
+
+  if (newReplay || palette_->colouring != walk.colouring) palette_.emplace(replay, frame.canvas.theme, walk.colouring);
+  if (newReplay || step_ != walk.step()) {
+    step_ = walk.step();
+    activities_.emplace(replay, step_);
   }
-  if (std::exchange(revealRequests_, walk.revealRequests()) == walk.revealRequests()) return;
-  const auto rect = walk.selectedThread() != nullptr ? layout_->rectOf(*walk.selectedThread())
-                    : walk.selectedCell() != nullptr ? layout_->rectOf(*walk.selectedCell())
-                                                     : std::nullopt;
-  if (rect) camera.reveal(rect->moved(kMargin), kReadableBox);
+}
+
+void ScenePicture::aimCamera(const Walk& walk, Rect room) {
+  const float largestZoom = std::max(kLargestBox / layout_->smallestSide(), 2.0F);
+  camera.setViewport(room, {largestZoom, largestZoom});
+
+  if (findingVisits_ != walk.findingVisits() && walk.shownFinding() != nullptr) {
+    if (const std::optional<Rect> extent = extentOfFinding(walk, *layout_)) {
+      camera.frame(extent->moved(kMargin), kReadableBox / 2 / layout_->smallestSide());
+    } else {
+      camera.fit();
+    }
+  }
+  findingVisits_ = walk.findingVisits();
+
+  if (revealRequests_ != walk.revealRequests()) {
+    if (const auto rect = rectOfSelection(*layout_, walk)) camera.reveal(rect->moved(kMargin), kReadableBox);
+  }
+  revealRequests_ = walk.revealRequests();
 }
 
 void ScenePicture::draw(Frame& frame, Rect room) {
@@ -84,34 +111,40 @@ void ScenePicture::draw(Frame& frame, Rect room) {
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
   prepare(frame, room);
+  aimCamera(walk, room);
   const PicturePointer pointer = frame.steerCamera(camera, instance_);
+
+  // While a written value is still travelling, the cells show the memory of the step before.
   const Site* site = replay.siteOf(walk.step());
   const float progress = walk.playback.progress();
   const bool onItsWay = site != nullptr && site->isAccess() && site->kind != SiteKind::Load && progress < kArrival;
   const uint32_t memoryStep = walk.step() - (onItsWay ? 1 : 0);
   looks_.beginFrame(walk.version(), memoryStep);
+
   TraceBudget budget;
   const Scene scene{canvas,    walk,         replay,     *layout_, frame.highlight,
                     *palette_, *activities_, looks_,     budget,   camera.lens().after({.offset = kMargin}),
                     room,      walk.step(),  memoryStep, progress};
-  canvas.clipped(room, [&] { paint(scene, frame.session); });
+  canvas.clipped(room, [&] { paint(scene); });
   frame.unsettled = frame.unsettled || budget.exceeded;
+
   if (pointer.place) followPointer(frame, {scene.lens.back(*pointer.place), pointer.clicked});
 }
 
-void ScenePicture::paint(const Scene& scene, const Session& session) const {
-  const bool simple = session.target.file().simple;
+void ScenePicture::paint(const Scene& scene) const {
+  // A first lesson shows the expected results only at its last step.
+  const bool hidesExpected = target_.file().simple && scene.step != scene.replay.timeline().lastStep();
   std::vector<ArrayBox> arrays;
   for (const ArrayBox& box : layout_->arrays) {
-    // A first lesson gives nothing away before its end.
-    if (!simple || box.shows != ArrayBox::Shows::Expected || scene.step == scene.replay.timeline().lastStep()) {
-      arrays.push_back(box.through(scene.lens));
-    }
+    if (!hidesExpected || box.shows != ArrayBox::Shows::Expected) arrays.push_back(box.through(scene.lens));
   }
+
   paintBlocks(scene);
   for (const ArrayBox& box : arrays) paintArray(scene, box);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));
-  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !session.target.isRecording());
+  if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !target_.isRecording());
+
+  // These lie on top of the boxes.
   paintTileFrames(scene);
   paintArrows(scene);
   paintFinding(scene);
@@ -121,37 +154,48 @@ void ScenePicture::paint(const Scene& scene, const Session& session) const {
 
 void ScenePicture::paintTileFrames(const Scene& scene) const {
   if (scene.step == scene.replay.timeline().lastStep()) return;
+
   // Blocks share tiles, so the frames of more than a few would hide each other.
-  const bool all = scene.walk.selectedThread() == nullptr && scene.replay.launch().blockCount() <= 4;
+  const bool showsAll = scene.walk.selectedThread() == nullptr && scene.replay.launch().blockCount() <= 4;
   for (const auto& [block, place] : tiles_->at(scene.step, scene.progress)) {
-    if (!all && block != scene.walk.latestThread().block) continue;
-    const Rect rect = scene.lens(place).inset(all ? -1.5F - 2.5F * real((block + block / 2) % 2) : -2);
-    scene.canvas.outline(rect, scene.canvas.theme.ofBlock(block), kChipRadius, all ? 2 : 3);
+    if (!showsAll && block != scene.walk.latestThread().block) continue;
+    // In a 2x2 grid, the blocks that share a tile get different margins, so that both frames show.
+    const float margin = showsAll ? 1.5F + 2.5F * real((block + block / 2) % 2) : 2;
+    const Rect rect = scene.lens(place).inset(-margin);
+    scene.canvas.outline(rect, scene.canvas.theme.ofBlock(block), kChipRadius, showsAll ? 2 : 3);
     if (scene.canvas.log != nullptr) scene.canvas.noteTarget(fmt::format("tile of block {}", block), rect);
   }
 }
 
 void ScenePicture::followPointer(Frame& frame, const PicturePointer& pointer) const {
   const replay::Replay& replay = *frame.walk.replay();
-  Selection under;
-  const auto look = [&](const ArrayBox& box) {
+  Selection pointed;
+  const auto lookIn = [&](const ArrayBox& box) {
     const auto slot = box.cells.slotAt(*pointer.place);
     if (!slot) return;
-    frame.hover = under.emplace<CellId>(box.key, box.cellOf(*slot));
+    frame.hover = pointed.emplace<CellId>(box.key, box.cellOf(*slot));
     frame.canvas.tooltip(describeCell(replay, box, box.cellOf(*slot), frame.walk.step()));
   };
-  std::ranges::for_each(layout_->arrays, look);
+  std::ranges::for_each(layout_->arrays, lookIn);
+
+  // The threads and shared arrays of a block are laid out in the block's own coordinates.
   if (const auto block = layout_->blocks.slotAt(*pointer.place); block && !activities_->ofBlock(*block).empty()) {
     const Lens lens = layout_->lensOf(*block);
-    for (const ArrayBox& shape : layout_->block.shared) look(shape.inBlock(*block, lens));
+    for (const ArrayBox& shape : layout_->block.shared) lookIn(shape.inBlock(*block, lens));
     if (const auto thread = layout_->block.threads.slotAt(lens.back(*pointer.place))) {
-      frame.hover = under.emplace<ThreadId>(*block, *thread);
+      frame.hover = pointed.emplace<ThreadId>(*block, *thread);
       // A small tile has no room for its caption.
       const auto [first, second] = replay::captionOf(replay, {*block, *thread}, frame.walk.step());
       frame.canvas.tooltip(trim(fmt::format("{}\n{} {}", replay.launch().nameOf({*block, *thread}), first, second)));
     }
   }
-  if (pointer.clicked) frame.guide.asking() ? frame.guide.answer(under) : frame.walk.select(under);
+
+  if (!pointer.clicked) return;
+  if (guide_.asking()) {
+    guide_.answer(pointed);
+  } else {
+    frame.walk.select(pointed);
+  }
 }
 
 }  // namespace warpwalk::ui

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "ui/views/error_panel.hpp"
+#include "ui/views/guide_link.hpp"
 #include "ui/views/launch_header.hpp"
 #include "ui/views/view_list.hpp"
 
@@ -21,78 +22,50 @@ void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
   if (drawTab(frame.canvas, row, view.title, view.hint, frame.walk.view == view.kind)) frame.walk.view = view.kind;
 }
 
-void drawWithoutLaunch(Frame& frame, Rect rect) {
-  const Session& session = frame.session;
-  if (session.runs.failure.happened()) return drawErrorPanel(frame, rect);
-  frame.canvas.panel(rect);
-  frame.canvas.notice(rect, session.runs.running() ? "Compiling and running…"
-                                                   : "The picture appears here as soon as there is a kernel.");
-}
-
-/// Stands in for the picture of a launch whose steps were not kept.
-void drawUnkeptLaunch(Frame& frame, Rect room) {
-  const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
-  const uint32_t launch = frame.walk.replay()->launchIndex();
-  const bool asked = session.target.request.focus.launch == launch && !session.target.isRecording();
-
-  room = room.inset(60, 0);
-  room.takeTop(room.height / 3);
-  canvas.paragraph(room,
-                   asked ? "This launch was checked, but its buffers are too large to keep. Run the program on a "
-                           "smaller problem to see its threads."
-                         : "This launch was checked, but its steps were not kept: the recording had no room for them.",
-                   {Face::Plain, kLeadText, canvas.theme.text}, 16);
-  if (asked || session.target.isRecording()) return;
-  if (canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
-    session.runs.recordAgain({launch});
-  }
-}
-
 }  // namespace
 
-Stage::Stage() {
-  for (ViewFactory* make : kViewFactories) views_.push_back(make());
+Stage::Stage(Walk& walk, const ViewParts& parts)
+    : walk_(walk), target_(parts.target), runs_(parts.runs), guide_(parts.guide), errorPanel_(parts.errorPanel) {
+  for (ViewFactory* make : kViewFactories) views_.push_back(make(parts));
 }
 
-View& Stage::shownView(const Session& session) const {
+View& Stage::shownView() const {
   for (const auto& view : views_) {
-    if (view->isShown(session)) return *view;
+    if (view->isShown(walk_)) return *view;
   }
   return **std::ranges::find(views_, kDefaultView, [](const auto& view) { return view->traits.kind; });
 }
 
-bool Stage::isZoomed(const Session& session) const {
-  const Camera* camera = shownView(session).camera();
+bool Stage::isZoomed() const {
+  const Camera* camera = shownView().camera();
   return camera != nullptr && camera->zoom() > 1;
 }
 
-void Stage::takeKeys(const Input& input, Session& session, const Guide& guide) const {
+void Stage::takeKeys(const Input& input) const {
   // Another view could give the answer to a prediction away.
-  const bool takesDigits = session.runs.showsProgram() || !guide.asking();
+  const bool takesDigits = runs_.showsProgram() || !guide_.asking();
   for (const auto& view : views_) {
     const char32_t digit = view->traits.digit;
     if (takesDigits && digit != 0 && input.typed.find(digit) != std::u32string::npos) {
-      session.walk.view = view->traits.kind;
+      walk_.view = view->traits.kind;
     }
-    view->takeKeys(input, session, guide);
+    view->takeKeys(input, walk_);
   }
 }
 
-void Stage::requireRenderable(const protocol::WindowJob& job, const Session& session) const {
+void Stage::requireRenderable(const protocol::WindowJob& job) const {
   for (const auto& view : views_) {
-    if (view->traits.kind == job.view) view->requireRenderable(job, session);
+    if (view->traits.kind == job.view) view->requireRenderable(job, walk_);
   }
 }
 
 bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
-  const Session& session = frame.session;
   bool hidesSome = false;
   bool metConfigurations = false;
   for (const auto& view : views_) {
     const ViewTraits& traits = view->traits;
-    if (!view->isOffered(session)) continue;
-    const bool introduced = !traits.panel || session.target.shows(*traits.panel);
+    if (!view->isOffered(walk_)) continue;
+    const bool introduced = !traits.panel || target_.shows(*traits.panel);
     hidesSome = hidesSome || !introduced;
 
     if (traits.tabRow == TabRow::Main) {
@@ -100,7 +73,7 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
     } else if (!metConfigurations) {
       // One tab stands for the whole second row, and leads to its first view.
       metConfigurations = true;
-      const bool current = shownView(session).traits.tabRow == TabRow::Configurations;
+      const bool current = shownView().traits.tabRow == TabRow::Configurations;
       const char* hint = "Other launches, occupancy, and comparing runs (5)";
       if ((introduced || current) && drawTab(frame.canvas, row, "Configurations", hint, current)) {
         frame.walk.view = traits.kind;
@@ -110,22 +83,21 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
   return hidesSome;
 }
 
-void Stage::drawTabs(Frame& frame, Rect& room) const {
-  Session& session = frame.session;
-  if (shownView(session).hidesTabs(frame)) return;
+bool Stage::drawTabs(Frame& frame, Rect& room) const {
+  if (shownView().hidesTabs(walk_)) return false;
   Rect row = room.takeTop(30, kControlGap);
-  const bool hidesSome = drawMainTabs(frame, row) || !session.target.shows(lesson::Panel::Inspector);
-  if (session.walk.replay() == nullptr) return;
+  const bool hidesSome = drawMainTabs(frame, row) || !target_.shows(lesson::Panel::Inspector);
+  if (walk_.replay() == nullptr) return false;
 
   const char* hint = "Show the views that later lessons explain";
-  if (hidesSome && frame.canvas.button(row.takeLeft(62, kControlGap), "More", false, hint))
-    session.target.showsAllPanels = true;
-  shownView(session).drawBesideTabs(frame, row);
+  const bool wantsMore = hidesSome && frame.canvas.button(row.takeLeft(62, kControlGap), "More", false, hint);
+  shownView().drawBesideTabs(frame, row);
+  return wantsMore;
 }
 
 Rect Stage::drawConfigurationTabs(Frame& frame, Rect row) const {
   for (const auto& view : views_) {
-    if (view->traits.tabRow == TabRow::Configurations && view->isOffered(frame.session)) {
+    if (view->traits.tabRow == TabRow::Configurations && view->isOffered(walk_)) {
       drawViewTab(frame, row, view->traits);
     }
   }
@@ -135,40 +107,69 @@ Rect Stage::drawConfigurationTabs(Frame& frame, Rect row) const {
 
 void Stage::drawHeader(Frame& frame, Rect& room) const {
   const Canvas& canvas = frame.canvas;
-  drawLaunchChoice(frame, room);
+  if (walk_.replay()->record().hosted) {
+    drawHostedLaunchChoice(frame, target_, runs_, room);
+  } else if (!guide_.asking()) {
+    drawLaunchChoice(frame, room);
+  }
 
-  View& view = shownView(frame.session);
+  View& view = shownView();
   const LaunchLine line = view.launchLine(frame);
-  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *frame.session.walk.replay(), room);
+  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *walk_.replay(), room);
   if (line == LaunchLine::Full) {
     // The Fit button narrows only the launch's line, and not the view below it.
     Rect beside = room;
-    if (isZoomed(frame.session)) {
+    if (isZoomed()) {
       const Rect button = beside.takeRight(56, kControlGap).moved({0, 2}).takeTop(28);
       if (canvas.button(button, "Fit", true, "Show it all (F)")) view.camera()->fit();
     }
-    paintLaunchLine(canvas, *frame.session.walk.replay(), beside);
+    paintLaunchLine(canvas, *walk_.replay(), beside);
     room.takeTop(beside.y - room.y);
   }
 
-  paintStaleness(frame, room);
+  paintStaleness(canvas, runs_, room);
+}
+
+void Stage::drawWithoutLaunch(Frame& frame, Rect rect) const {
+  if (runs_.failure.happened()) return errorPanel_.draw(frame, rect);
+  frame.canvas.panel(rect);
+  frame.canvas.notice(
+      rect, runs_.running() ? "Compiling and running…" : "The picture appears here as soon as there is a kernel.");
+}
+
+void Stage::drawUnkeptLaunch(const Canvas& canvas, Rect room) const {
+  const uint32_t launch = walk_.replay()->launchIndex();
+  const bool alreadyAsked = target_.request.focus.launch == launch && !target_.isRecording();
+
+  room = room.inset(60, 0);
+  room.takeTop(room.height / 3);
+  canvas.paragraph(room,
+                   alreadyAsked
+                       ? "This launch was checked, but its buffers are too large to keep. Run the program on a "
+                         "smaller problem to see its threads."
+                       : "This launch was checked, but its steps were not kept: the recording had no room for them.",
+                   {Face::Plain, kLeadText, canvas.theme.text}, 16);
+
+  if (alreadyAsked || target_.isRecording()) return;
+  if (canvas.button(room.takeTop(36).takeLeft(200), "Record this launch", true, "Runs the program again")) {
+    runs_.recordAgain({launch});
+  }
 }
 
 void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   const Canvas& canvas = frame.canvas;
-  const Session& session = frame.session;
   canvas.panel(rect);
   ViewRoom room{.body = rect.inset(20, 6)};
-  if (shownView(session).traits.tabRow == TabRow::Configurations && !frame.presenting) {
+  if (shownView().traits.tabRow == TabRow::Configurations && !frame.presenting) {
     room.controls = drawConfigurationTabs(frame, room.body.takeTop(28, kItemGap).moved({0, 4}));
   }
   drawHeader(frame, room.body);
 
   // A click on a tab or a launch has taken effect by now.
-  View& view = shownView(session);
+  View& view = shownView();
   try {
-    if (view.traits.needs == ViewNeeds::Steps && !session.walk.replay()->record().isKept()) {
-      drawUnkeptLaunch(frame, room.body);
+    if (view.traits.needs == ViewNeeds::Steps && !walk_.replay()->record().isKept()) {
+      drawUnkeptLaunch(canvas, room.body);
     } else {
       view.draw(frame, room);
     }
@@ -177,13 +178,13 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
     canvas.notice(room.body, capitalised(error.what()));
   }
 
-  if (session.runs.secondsRunning() > kSecondsBeforeDimming) {
+  if (runs_.secondsRunning() > kSecondsBeforeDimming) {
     canvas.fill(room.body.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
   }
 }
 
 void Stage::draw(Frame& frame, Rect rect) {
-  // Another picture is first shown whole.
+  // Zoom out whenever the user has gone to another target or place.
   if (visits_ != frame.walk.visits()) {
     visits_ = frame.walk.visits();
     for (const auto& view : views_) {
@@ -191,9 +192,9 @@ void Stage::draw(Frame& frame, Rect rect) {
     }
   }
 
-  View& view = shownView(frame.session);
+  View& view = shownView();
   if (view.traits.needs == ViewNeeds::Nothing) return view.draw(frame, {.body = rect});
-  if (frame.session.walk.replay() == nullptr) return drawWithoutLaunch(frame, rect);
+  if (walk_.replay() == nullptr) return drawWithoutLaunch(frame, rect);
   drawWithLaunch(frame, rect);
 }
 

@@ -10,8 +10,8 @@ struct Plot {
   struct Bar {
     double value = 0;
     std::string text;
-    double low = 0;  ///< The spread, if it was measured.
-    double high = 0;
+    double low = 0;   ///< The lower quartile of a timing, and otherwise 0.
+    double high = 0;  ///< The upper quartile of a timing, and otherwise 0.
   };
 
   std::string title;
@@ -21,8 +21,9 @@ struct Plot {
   std::vector<std::optional<Bar>> bars;
 };
 
-/// `ladder` is null unless the points are its rungs.
+/// Returns the table's columns. `ladder` is null unless the points are its rungs.
 std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme);
+/// Paints a bar with its text. The bar of a launch that is not `correct` is grey.
 void paintBar(const Canvas& canvas, const Plot& plot, const Plot::Bar& bar, bool correct, Rect cell);
 
 }  // namespace warpwalk::ui

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
+#include "ui/state/explorer.hpp"
 #include "ui/views/cost_gutter.hpp"
 #include "ui/views/sweep_plots.hpp"
 #include "ui/views/view_list.hpp"
@@ -13,13 +14,24 @@ namespace {
 using protocol::Sweep;
 using protocol::SweepPoint;
 
-/// The block, the grid, the result, and then one for each plot.
-std::vector<Rect> sweepCells(Rect row, size_t plots) {
-  const float shape = plots > 7 ? 60 : 80;
-  std::vector<Rect> cells{row.takeLeft(shape, kItemGap), row.takeLeft(shape, 14),
-                          row.takeLeft(plots > 5 ? 100 : 140, kItemGap)};
-  const float width = row.width / real(plots);
-  while (cells.size() < 3 + plots) cells.push_back(row.takeLeft(width - 6, kControlGap));
+/// The cells of one row of the table.
+struct SweepCells {
+  Rect block;
+  Rect grid;
+  Rect result;
+  std::vector<Rect> plots;
+};
+
+/// The more plots there are, the narrower the other columns get.
+SweepCells sweepCells(Rect row, size_t plots) {
+  const float shapeWidth = plots > 7 ? 60 : 80;
+  SweepCells cells;
+  cells.block = row.takeLeft(shapeWidth, kItemGap);
+  cells.grid = row.takeLeft(shapeWidth, 14);
+  cells.result = row.takeLeft(plots > 5 ? 100 : 140, kItemGap);
+
+  const float plotWidth = row.width / real(plots);
+  while (cells.plots.size() < plots) cells.plots.push_back(row.takeLeft(plotWidth - 6, kControlGap));
   return cells;
 }
 
@@ -34,61 +46,80 @@ std::string describePoint(const SweepPoint& point) {
   return point.whyUntimed.empty() ? text : fmt::format("{} Not timed, since {}", text, point.whyUntimed);
 }
 
-void drawPoint(Frame& frame, const Sweep& sweep, const std::vector<Plot>& plots, size_t index, Rect row) {
-  const Canvas& canvas = frame.canvas;
+Colour colourOfVerdict(const Theme& theme, const SweepPoint& point) {
+  if (point.verdict == SweepPoint::Verdict::Pending) return theme.faint;
+  if (!point.isCorrect()) return theme.bad;
+  return point.warned ? theme.warning : theme.good;
+}
+
+/// Paints the row of `point`, which is the sweep's point number `index`.
+void paintPoint(const Canvas& canvas, const SweepPoint& point, const std::vector<Plot>& plots, size_t index, Rect row) {
   const Theme& theme = canvas.theme;
-  const SweepPoint& point = sweep.points[index];
-  const Launch& shown = frame.walk.replay()->launch();
   const bool pending = point.verdict == SweepPoint::Verdict::Pending;
-  const std::string variant = frame.session.target.request.variant.value_or("");
-  const bool current = point.variant.empty()
-                           ? point.wasLaunched() && point.block == shown.block && point.grid == shown.grid
-                           : point.variant == (variant.empty() ? "default" : variant);
-  if (canvas.link(row, point.label(), current).clicked) {
-    frame.session.explorer.loadPoint(sweep, point);
-  }
   if (!pending) canvas.explain(row, [&] { return describePoint(point); });
-  const std::vector<Rect> cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
+
+  // The title of a ladder's rung takes the place of the block and the grid.
+  const SweepCells cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
   if (point.title.empty()) {
-    canvas.text(cells[0], point.shapeText(point.block, point.blockText),
+    canvas.text(cells.block, point.shapeText(point.block, point.blockText),
                 {Face::BoldCode, kBodyText, theme.text, Align::Right}, kShrunkDigits);
-    canvas.text(cells[1], point.shapeText(point.grid, point.gridText),
+    canvas.text(cells.grid, point.shapeText(point.grid, point.gridText),
                 {Face::Code, kDetailText, theme.soft, Align::Right}, kShrunkDigits);
   } else {
-    canvas.text({cells[0].x, cells[0].y, cells[1].right() - cells[0].x, cells[0].height}, point.title,
-                {Face::Bold, kDetailText, theme.text}, kIndexText);
+    const Rect both{cells.block.x, cells.block.y, cells.grid.right() - cells.block.x, cells.block.height};
+    canvas.text(both, point.title, {Face::Bold, kDetailText, theme.text}, kIndexText);
   }
-  canvas.text(cells[2], pending ? "waiting" : point.verdictText(),
-              {Face::Bold, kDetailText,
-               pending             ? theme.faint
-               : point.isCorrect() ? (point.warned ? theme.warning : theme.good)
-                                   : theme.bad},
-              kShrunkDigits);
+
+  canvas.text(cells.result, pending ? "waiting" : point.verdictText(),
+              {Face::Bold, kDetailText, colourOfVerdict(theme, point)}, kShrunkDigits);
   for (size_t i = 0; i < plots.size(); ++i) {
-    if (const auto& bar = plots[i].bars[index]) paintBar(canvas, plots[i], *bar, point.isCorrect(), cells[3 + i]);
+    if (const auto& bar = plots[i].bars[index]) paintBar(canvas, plots[i], *bar, point.isCorrect(), cells.plots[i]);
   }
 }
 
+void paintSweepHeadings(const Canvas& canvas, const std::vector<Plot>& plots, bool isLadder, Rect row) {
+  const SweepCells cells = sweepCells(row, plots.size());
+  const auto heading = [&](Rect cell, std::string_view text, Align align) {
+    canvas.text(cell, text, {Face::Bold, kSecondaryText, canvas.theme.soft, align}, kShrunkText);
+  };
+
+  if (!isLadder) {
+    heading(cells.block, "block", Align::Right);
+    heading(cells.grid, "grid", Align::Right);
+  }
+  heading(cells.result, "result", Align::Left);
+  for (size_t i = 0; i < plots.size(); ++i) {
+    heading(cells.plots[i], plots[i].title, Align::Left);
+    canvas.explain(cells.plots[i], [&] { return plots[i].help; });
+  }
+}
+
+/// Returns the footnote that says where the table's numbers come from.
 std::string methodOf(const Sweep& sweep, const lesson::Ladder* ladder) {
   std::string text(kAsWritten);
-  const auto carded =
+  const auto withCard =
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (ladder != nullptr) {
     text += fmt::format(" The {}'s times are of the optimised kernels{}.", ladder->card,
                         protocol::withSizesText(ladder->timedSizes));
-  } else if (carded != sweep.points.end()) {
-    text += fmt::format(" Occupancy is for the {}.", carded->onCard->card.name);
+  } else if (withCard != sweep.points.end()) {
+    text += fmt::format(" Occupancy is for the {}.", withCard->onCard->card.name);
   }
+
   if (sweep.gpu.empty()) return sweep.kernel.empty() ? text : text + " The CPU ran these, so nothing is timed here.";
-  return sweep.stage < Sweep::Stage::Timing
-             ? text
-             : fmt::format("{} Timed on the {}{}.", text, sweep.gpu, protocol::withSizesText(sweep.allTimedSizes()));
+  if (sweep.stage != Sweep::Stage::Timing && sweep.stage != Sweep::Stage::Done) return text;
+  return fmt::format("{} Timed on the {}{}.", text, sweep.gpu, protocol::withSizesText(sweep.allTimedSizes()));
 }
 
 std::string conclusionOf(const Sweep& sweep) {
-  if (sweep.stage != Sweep::Stage::Done) {
-    return sweep.stage <= Sweep::Stage::Checking ? "Checking each launch…" : "Timing each launch…";
+  switch (sweep.stage) {
+    case Sweep::Stage::Planning:
+    case Sweep::Stage::Checking: return "Checking each launch…";
+    case Sweep::Stage::Growing:
+    case Sweep::Stage::Timing: return "Timing each launch…";
+    case Sweep::Stage::Done: break;
   }
+
   const auto correct = std::ranges::count_if(sweep.points, &SweepPoint::isCorrect);
   std::string text = fmt::format("{} of {} {} no mistake{}.", correct, sweep.points.size(),
                                  correct == 1 ? "has" : "have", protocol::withSizesText(sweep.checkedSizes));
@@ -98,27 +129,32 @@ std::string conclusionOf(const Sweep& sweep) {
   return sweep.request.target.empty() ? text : text + " Click one to load it.";
 }
 
-void drawSweepLists(Frame& frame, Rect row) {
-  Explorer& explorer = frame.session.explorer;
-  const std::string blocks = explorer.blocks();
-  const auto list = [&](const std::string& name, float width, const std::string& text, std::string_view hint) {
-    frame.canvas.text(row.takeLeft(54, kControlGap), name,
-                      {Face::Plain, kSecondaryText, frame.canvas.theme.faint, Align::Right});
-    return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {hint});
-  };
-  if (const auto typed = list("blocks", (row.width - 120) * 0.64F, blocks, "as it is"))
-    explorer.options.blocks = trim(*typed);
-  if (const auto typed = list("grids", row.width - 60, explorer.options.grids, "as it is")) {
-    explorer.options.blocks = blocks;
-    explorer.options.grids = trim(*typed);
-  }
-}
+/// The table that both views draw, with a row for each point of a sweep. A click on a row loads that point.
+class SweepTable {
+ public:
+  SweepTable(const Target& target, Explorer& explorer) : target_(target), explorer_(explorer) {}
 
-void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const lesson::Ladder* ladder, Rect room) {
+  /// `sweep` is null until its work has begun, and `ladder` is null unless the points are its rungs.
+  void draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const lesson::Ladder* ladder, Rect room) const;
+
+ private:
+  /// Whether the point is the launch, or the variant, that the window has open.
+  [[nodiscard]] bool isOpen(const SweepPoint& point, const Launch& shown) const {
+    if (point.variant.empty()) return point.wasLaunched() && point.block == shown.block && point.grid == shown.grid;
+    const std::string variant = target_.request.variant.value_or("");
+    return point.variant == (variant.empty() ? "default" : variant);
+  }
+
+  const Target& target_;
+  Explorer& explorer_;
+};
+
+void SweepTable::draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const lesson::Ladder* ladder,
+                      Rect room) const {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   room.takeTop(kControlGap);
-  if (const std::string& error = frame.session.explorer.sweepError(); !error.empty()) {
+  if (const std::string& error = explorer_.sweepError(); !error.empty()) {
     return canvas.paragraph(room, capitalised(error), {Face::Plain, kDetailText, theme.bad});
   }
   if (sweep == nullptr) return canvas.notice(room, "Checking each launch…");
@@ -126,26 +162,27 @@ void drawSweep(Frame& frame, const std::shared_ptr<const Sweep>& sweep, const le
   canvas.paragraph(room, conclusionOf(*sweep), {Face::Bold, kSubtitleText, theme.text}, kControlGap);
   Rect foot = room.takeBottom(44, kLineGap);
   canvas.paragraph(foot, methodOf(*sweep, ladder), {Face::Plain, kNoteText, theme.faint});
+
   const std::vector<Plot> plots = plotsOf(*sweep, ladder, theme);
-  const std::vector<Rect> heads = sweepCells(room.takeTop(22), plots.size());
-  for (size_t i = ladder != nullptr ? 2 : 0; i < heads.size(); ++i) {
-    constexpr std::array kFixed{"block", "grid", "result"};
-    canvas.text(heads[i], i < 3 ? kFixed.at(i) : plots[i - 3].title,
-                {Face::Bold, kSecondaryText, theme.soft, i < 2 ? Align::Right : Align::Left}, kShrunkText);
-    if (i >= 3) canvas.explain(heads[i], [&] { return plots[i - 3].help; });
-  }
-  canvas.scrolling(room.inset(-16, 0), "sweep", [&](Rect& rest) {
-    canvas.rows(rest, sweep->points.size(), std::clamp((room.height - 26) / real(sweep->points.size()), 28.0F, 56.0F),
-                [&](size_t index, Rect row) {
-                  drawPoint(frame, *sweep, plots, index, {room.x, row.y, room.width, row.height});
-                });
-  });
+  paintSweepHeadings(canvas, plots, ladder != nullptr, room.takeTop(22));
+
+  const auto drawRow = [&](size_t index, Rect scrolled) {
+    const SweepPoint& point = sweep->points[index];
+    const Rect row{room.x, scrolled.y, room.width, scrolled.height};
+    if (canvas.link(row, point.label(), isOpen(point, frame.walk.replay()->launch())).clicked) {
+      explorer_.loadPoint(*sweep, point);
+    }
+    paintPoint(canvas, point, plots, index, row);
+  };
+  const float rowHeight = std::clamp((room.height - 26) / real(sweep->points.size()), 28.0F, 56.0F);
+  canvas.scrolling(room.inset(-16, 0), "sweep",
+                   [&](Rect& rest) { canvas.rows(rest, sweep->points.size(), rowHeight, drawRow); });
 }
 
 /// Runs the kernel with other block and grid sizes, and shows a row of plots for each.
 class SweepView final : public View {
  public:
-  SweepView()
+  SweepView(const Target& target, const RunControl& runs, Explorer& explorer)
       : View({.kind = ViewKind::Configurations,
               .title = "Sweep",
               .hint = "Try other block and grid sizes (5)",
@@ -153,59 +190,104 @@ class SweepView final : public View {
               .panel = lesson::Panel::Configurations,
               .digit = '5',
               .wide = true,
-              .presentsCaption = true}) {}
+              .presentsCaption = true}),
+        target_(target),
+        runs_(runs),
+        explorer_(explorer),
+        table_(target, explorer) {}
 
   void draw(Frame& frame, const ViewRoom& room) override;
+
+ private:
+  /// Draws the fields in which the user lists the block and grid sizes to try.
+  void drawSizeFields(Frame& frame, Rect row) const;
+
+  const Target& target_;
+  const RunControl& runs_;
+  Explorer& explorer_;
+  SweepTable table_;
 };
+
+void SweepView::drawSizeFields(Frame& frame, Rect row) const {
+  const auto field = [&](const std::string& name, float width, const std::string& text) {
+    frame.canvas.text(row.takeLeft(54, kControlGap), name,
+                      {Face::Plain, kSecondaryText, frame.canvas.theme.faint, Align::Right});
+    return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {"as it is"});
+  };
+
+  const std::string blocks = explorer_.blocks();
+  if (const auto typed = field("blocks", (row.width - 120) * 0.64F, blocks)) explorer_.options.blocks = trim(*typed);
+  if (const auto typed = field("grids", row.width - 60, explorer_.options.grids)) {
+    explorer_.options.blocks = blocks;
+    explorer_.options.grids = trim(*typed);
+  }
+}
 
 void SweepView::draw(Frame& frame, const ViewRoom& room) {
   Rect body = room.body;
   const Canvas& canvas = frame.canvas;
-  Session& session = frame.session;
-  if (!frame.walk.recording()->sweep.empty()) return drawSweep(frame, session.explorer.sweep(), nullptr, body);
-  if (session.target.isRecording() || session.runs.isProgram()) {
-    canvas.paragraph(body,
-                     session.target.isRecording()
-                         ? "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one."
-                         : "A whole program makes its own launches. To try others, open one of its "
-                           "kernels by itself with --kernel, or paste it.",
-                     {Face::Plain, kSecondaryText, canvas.theme.soft}, 0);
-  } else if (room.controls.width > 0) {
-    drawSweepLists(frame, room.controls);
+
+  // Unless the recording brings a sweep of its own, offer to run one, or say why none can be run.
+  if (frame.walk.recording()->sweep.empty()) {
+    const TextStyle style{Face::Plain, kSecondaryText, canvas.theme.soft};
+    if (target_.isRecording()) {
+      canvas.paragraph(
+          body, "A recording cannot be run again. `warpwalk record --blocks` puts other launches into one.", style, 0);
+    } else if (runs_.isProgram()) {
+      canvas.paragraph(body,
+                       "A whole program makes its own launches. To try others, open one of its "
+                       "kernels by itself with --kernel, or paste it.",
+                       style, 0);
+    } else if (room.controls.width > 0) {
+      drawSizeFields(frame, room.controls);
+    }
   }
-  drawSweep(frame, session.explorer.sweep(), nullptr, body);
+
+  table_.draw(frame, explorer_.sweep(), nullptr, body);
 }
 
 /// Shows the same table for the variants that a lesson's ladder lists.
 class LadderView final : public View {
  public:
-  LadderView()
+  LadderView(const Target& target, Explorer& explorer)
       : View({.kind = ViewKind::Ladder,
               .title = "Ladder",
               .hint = "The lesson's variants, with their counts and times",
               .tabRow = TabRow::Configurations,
               .panel = lesson::Panel::Configurations,
               .wide = true,
-              .presentsCaption = true}) {}
+              .presentsCaption = true}),
+        target_(target),
+        explorer_(explorer),
+        table_(target, explorer) {}
 
   void draw(Frame& frame, const ViewRoom& room) override {
     // The ladder is copied, since a click opens another variant.
-    if (const auto ladder = frame.session.target.file().ladder)
-      drawSweep(frame, frame.session.explorer.ladder(), &*ladder, room.body);
+    if (const auto ladder = target_.file().ladder) table_.draw(frame, explorer_.ladder(), &*ladder, room.body);
   }
 
-  [[nodiscard]] bool isOffered(const Session& session) const override {
-    return View::isOffered(session) && session.target.file().ladder;
+  [[nodiscard]] bool isOffered(const Walk& walk) const override {
+    return View::isOffered(walk) && target_.file().ladder;
   }
 
-  void requireRenderable(const protocol::WindowJob& /*job*/, const Session& session) const override {
-    if (!session.target.file().ladder) fail("--view ladder is for a lesson with a ladder");
+  void requireRenderable(const protocol::WindowJob& /*job*/, const Walk& /*walk*/) const override {
+    if (!target_.file().ladder) fail("--view ladder is for a lesson with a ladder");
   }
+
+ private:
+  const Target& target_;
+  Explorer& explorer_;
+  SweepTable table_;
 };
 
 }  // namespace
 
-std::unique_ptr<View> makeSweepView() { return std::make_unique<SweepView>(); }
-std::unique_ptr<View> makeLadderView() { return std::make_unique<LadderView>(); }
+std::unique_ptr<View> makeSweepView(const ViewParts& parts) {
+  return std::make_unique<SweepView>(parts.target, parts.runs, parts.explorer);
+}
+
+std::unique_ptr<View> makeLadderView(const ViewParts& parts) {
+  return std::make_unique<LadderView>(parts.target, parts.explorer);
+}
 
 }  // namespace warpwalk::ui

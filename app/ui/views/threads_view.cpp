@@ -21,25 +21,31 @@ void drawColourChoice(Frame& frame, Rect rect) {
 /// Shows the threads and the arrays, and which thread reads or writes which cell in the step.
 class ThreadsView final : public View {
  public:
-  ThreadsView()
+  ThreadsView(const Target& target, const GuideLink& guide)
       : View({.kind = ViewKind::Threads,
               .title = "Threads and memory",
               .hint = "Who reads and writes what (1)",
               .digit = '1',
-              .needs = ViewNeeds::Steps}) {}
+              .needs = ViewNeeds::Steps}),
+        target_(target),
+        guide_(guide),
+        picture_(target, guide) {}
 
   void draw(Frame& frame, const ViewRoom& room) override;
   void drawBesideTabs(Frame& frame, Rect row) override;
   Camera* camera() override { return &picture_.camera; }
 
   /// A first lesson shows nothing but this picture, and other views could give a prediction's answer away.
-  [[nodiscard]] bool hidesTabs(const Frame& frame) const override {
-    return View::hidesTabs(frame) || frame.session.target.file().simple || frame.guide.asking();
+  [[nodiscard]] bool hidesTabs(const Walk& walk) const override {
+    return View::hidesTabs(walk) || target_.file().simple || guide_.asking();
   }
 
  private:
+  const Target& target_;
+  const GuideLink& guide_;
+
   ScenePicture picture_;
-  std::vector<std::string> tileOptions_;  ///< What the threads' tiles can show: their deeds, and then each variable.
+  std::vector<std::string> tileOptions_;  ///< What the tiles can show: each thread's action, or a variable.
   uint64_t tileOptionsVersion_ = 0;
 };
 
@@ -50,13 +56,13 @@ void ThreadsView::draw(Frame& frame, const ViewRoom& room) {
 
   const replay::Replay& replay = *frame.walk.replay();
   Rect legend = body.takeBottom(26, kLineGap);
-  if (!frame.session.target.file().simple && !frame.guide.asking() && !frame.inPage) {
+  if (!target_.file().simple && !guide_.asking() && !frame.inPage) {
     drawColourChoice(frame, legend.takeRight(168, kControlGap));
   }
   picture_.draw(frame, body.inset(-10, 0));
 
   const bool reads = std::ranges::count(replay.program().sites, SiteKind::Load, &Site::kind) != 0;
-  const bool outOfBounds = replay.recording().has(FindingKind::OutOfBounds) && !frame.guide.asking();
+  const bool outOfBounds = replay.recording().has(FindingKind::OutOfBounds) && !guide_.asking();
   paintLegend(frame.canvas, legend, picture_.palette(), reads, outOfBounds);
 }
 
@@ -82,6 +88,8 @@ void ThreadsView::drawBesideTabs(Frame& frame, Rect row) {
 
 }  // namespace
 
-std::unique_ptr<View> makeThreadsView() { return std::make_unique<ThreadsView>(); }
+std::unique_ptr<View> makeThreadsView(const ViewParts& parts) {
+  return std::make_unique<ThreadsView>(parts.target, parts.guide);
+}
 
 }  // namespace warpwalk::ui

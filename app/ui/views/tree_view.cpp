@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <utility>
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
 #include "ui/scene/tree_painter.hpp"
@@ -10,15 +9,49 @@
 namespace warpwalk::ui {
 namespace {
 
-using Kind = replay::ValueTree::Node::Kind;
+using TreeNode = replay::ValueTree::Node;
 
 constexpr float kTallestRow = 88;
 constexpr float kWidestNode = 72;
 constexpr float kResultHeight = 58;
 constexpr size_t kMostNamedSources = 8;
 
-/// A choice of the array, and its elements around the one that is explained.
-void drawResults(Frame& frame, Rect row, Subject subject) {
+/// Selects the cell, and makes it the subject of the tree in place of `subject`.
+void explainCell(Walk& walk, Subject subject, CellId cell) {
+  const replay::Replay& replay = *walk.replay();
+  if (replay.map().arrayInRange(cell.array.range)->cellCount() == 0) return;
+  walk.select(cell);
+  // Shared memory belongs to the launch that is shown.
+  walk.explain({cell.array.block == kNone ? subject.launch : replay.launchIndex(), cell});
+}
+
+/// Draws a button for each cell on the subject's page of its array, and arrows to the neighbouring pages.
+void drawCellPager(const Frame& frame, Rect row, Subject subject) {
+  const Canvas& canvas = frame.canvas;
+  const Array& array = *frame.walk.replay()->map().arrayInRange(subject.cell.array.range);
+  const auto count = static_cast<int64_t>(array.cellCount());
+  const auto labelOf = [&](int64_t cell) {
+    return cellName(array, cell).substr(array.shape.empty() ? 0 : array.name.size());
+  };
+  const auto goTo = [&](int64_t cell) { explainCell(frame.walk, subject, {subject.cell.array, cell}); };
+
+  // The fields of the last element have the longest labels.
+  float pitch = 0;
+  for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
+    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, kCaptionText}) + 16, 300.0F));
+  }
+  const auto perPage = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
+  const int64_t first = subject.cell.cell / perPage * perPage;
+
+  if (first > 0 && canvas.button(row.takeLeft(28, kTightGap), "‹")) goTo(first - 1);
+  for (int64_t cell = first; cell < std::min(first + perPage, count); ++cell) {
+    if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell)) goTo(cell);
+  }
+  if (first + perPage < count && canvas.button(row.takeLeft(28), "›")) goTo(first + perPage);
+}
+
+/// Lets the user choose the array, and then the cell, that the tree explains.
+void drawSubjectChoice(const Frame& frame, Rect row, Subject subject) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
@@ -26,49 +59,29 @@ void drawResults(Frame& frame, Rect row, Subject subject) {
   const std::vector<replay::ArrayKey> keys = replay::arraysOf(replay, block);
   const auto current = static_cast<size_t>(std::ranges::find(keys, subject.cell.array) - keys.begin());
   if (current == keys.size()) return;
+
   const auto nameAt = [&](size_t index) { return replay.map().arrayInRange(keys[index].range)->name; };
   const auto list = [&] {
     Menu menu{.current = current};
     for (size_t index = 0; index < keys.size(); ++index) menu.items.push_back({nameAt(index)});
     return menu;
   };
-  const auto explain = [&](CellId cell) {
-    if (replay.map().arrayInRange(cell.array.range)->cellCount() == 0) return;
-    walk.select(cell);
-    walk.explain({cell.array.block == kNone ? subject.launch : replay.launchIndex(), cell});
-  };
+  const Rect button = row.takeLeft(std::min(canvas.buttonWidth(nameAt(current)) + 8, 150.0F), kItemGap);
   if (const auto picked =
-          drawChoice(canvas, row.takeLeft(std::min(canvas.buttonWidth(nameAt(current)) + 8, 150.0F), kItemGap),
-                     "result", nameAt(current), list, "The array whose element to explain")) {
-    explain({keys[*picked], 0});
+          drawChoice(canvas, button, "result", nameAt(current), list, "The array whose element to explain")) {
+    explainCell(walk, subject, {keys[*picked], 0});
   }
 
-  const Array& array = *replay.map().arrayInRange(subject.cell.array.range);
-  const auto count = static_cast<int64_t>(array.cellCount());
-  const auto labelOf = [&](int64_t cell) {
-    return cellName(array, cell).substr(array.shape.empty() ? 0 : array.name.size());
-  };
-  float pitch = 0;
-  for (int64_t cell = std::max<int64_t>(count - std::ssize(array.element.fields), 0); cell < count; ++cell) {
-    pitch = std::max(pitch, std::min(canvas.widthOf(labelOf(cell), {Face::Plain, kCaptionText}) + 16, 300.0F));
-  }
-  const auto page = static_cast<int64_t>(std::max((row.width - 64) / pitch, 1.0F));
-  const int64_t first = subject.cell.cell / page * page;
-  if (first > 0 && canvas.button(row.takeLeft(28, kTightGap), "‹")) explain({subject.cell.array, first - 1});
-  for (int64_t cell = first; cell < std::min(first + page, count); ++cell) {
-    if (canvas.button(row.takeLeft(pitch - 3, 3), labelOf(cell), cell == subject.cell.cell)) {
-      explain({subject.cell.array, cell});
-    }
-  }
-  if (first + page < count && canvas.button(row.takeLeft(28), "›")) explain({subject.cell.array, first + page});
+  drawCellPager(frame, row, subject);
 }
 
 std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
-  const replay::ValueTree::Node& result = tree.nodes.back();
+  const TreeNode& result = tree.nodes.back();
   if (!result.value) return fmt::format("Nothing writes {}.", result.label);
   if (tree.writers.empty() && tree.complete) {
     return fmt::format("No thread writes {}: it keeps the value that it had.", result.label);
   }
+
   const uint32_t rounds = std::ranges::max(layout.rows, {}, &TreeLayout::Row::number).number;
   const size_t inputs = tree.inputs().size();
   return fmt::format("{} comes from {}{}.{}", result.label, inputs == 0 ? "no input" : counted(inputs, "input"),
@@ -76,22 +89,33 @@ std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
                      tree.complete ? "" : " More may be in blocks that were not kept.");
 }
 
-std::string describeNode(const Recording& recording, const replay::ValueTree& tree, uint32_t index) {
-  const replay::ValueTree::Node& node = tree.nodes[index];
-  const auto valueOf = [](const replay::ValueTree::Node& each) { return each.value ? each.value->text() : "?"; };
-  std::vector<std::string> sources;
-  for (const uint32_t source : node.sources) sources.push_back(valueOf(tree.nodes[source]));
-  const std::string from = sources.size() > kMostNamedSources ? counted(sources.size(), "value") : listed(sources);
-  std::string text = node.label + " = " + valueOf(node);
-  if (node.kind == Kind::Made) text = fmt::format("{}, from {} ({})", valueOf(node), from, node.label);
-  if (node.kind == Kind::Plain) text = valueOf(node) + ", made without any input";
-  if (node.kind == Kind::Unset) text = node.label + ", which nothing had written";
-  if (node.kind == Kind::Skipped) text = node.label + " is not there to be read, so this is no real value";
-  if (node.kind == Kind::Unknown) text += ", written where the recording does not show";
-  if (node.event == kNone) return text;
+std::string valueTextOf(const TreeNode& node) { return node.value ? node.value->text() : "?"; }
+
+/// Lists the values that the node was made from, or only counts them if there are many.
+std::string sourcesText(const replay::ValueTree& tree, const TreeNode& node) {
+  if (node.sources.size() > kMostNamedSources) return counted(node.sources.size(), "value");
+  std::vector<std::string> values;
+  for (const uint32_t source : node.sources) values.push_back(valueTextOf(tree.nodes[source]));
+  return listed(values);
+}
+
+std::string describeNode(const replay::ValueTree& tree, const TreeNode& node) {
+  const std::string value = valueTextOf(node);
+  switch (node.kind) {
+    case TreeNode::Kind::Made: return fmt::format("{}, from {} ({})", value, sourcesText(tree, node), node.label);
+    case TreeNode::Kind::Plain: return value + ", made without any input";
+    case TreeNode::Kind::Unset: return node.label + ", which nothing had written";
+    case TreeNode::Kind::Skipped: return node.label + " is not there to be read, so this is no real value";
+    case TreeNode::Kind::Unknown: return node.label + " = " + value + ", written where the recording does not show";
+    default: return node.label + " = " + value;
+  }
+}
+
+std::string tooltipOfNode(const Recording& recording, const replay::ValueTree& tree, const TreeNode& node) {
+  if (node.event == kNone) return describeNode(tree, node);
   const Launch& launch = recording.launches[node.launch].launch;
-  return fmt::format("{}\n{}, line {}. Click to go there.", text, capitalised(launch.nameOf(node.thread)),
-                     node.line.line);
+  return fmt::format("{}\n{}, line {}. Click to go there.", describeNode(tree, node),
+                     capitalised(launch.nameOf(node.thread)), node.line.line);
 }
 
 /// Shows how one result was made from the inputs.
@@ -109,11 +133,19 @@ class TreeView final : public View {
   Camera* camera() override { return &camera_; }
 
  private:
+  /// What the layout depends on.
+  struct LayoutKey {
+    uint64_t version = 0;
+    Subject subject;
+    float width = 0;
+    bool operator==(const LayoutKey&) const = default;
+  };
+
   void drawTree(Frame& frame, const replay::ValueTree& tree, Rect room);
 
   Camera camera_;
   std::optional<TreeLayout> layout_;
-  std::tuple<uint64_t, Subject, float> laidOutFor_;
+  LayoutKey laidOutFor_;
   std::string summary_;
 };
 
@@ -123,8 +155,10 @@ void TreeView::draw(Frame& frame, const ViewRoom& room) {
   Walk& walk = frame.walk;
   if (walk.replay()->record().refused) return canvas.notice(body, "No thread runs, so there is no result to explain.");
   if (!walk.subject()) return canvas.notice(body, "This kernel has no array, so there is no result to explain.");
+
   paintTreeLegend(canvas, body.takeBottom(26, kLineGap));
-  drawResults(frame, body.takeTop(26, kTightGap), *walk.subject());
+  drawSubjectChoice(frame, body.takeTop(26, kTightGap), *walk.subject());
+
   const replay::ValueTree* tree = walk.tree();
   if (tree == nullptr) {
     return canvas.notice(body, walk.treeError().empty() ? "Following the value back." : walk.treeError());
@@ -138,8 +172,10 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
   const Rect summary = room.takeTop(24, kLineGap);
   const Rect whole = room.inset(-4, 0);
   const Rect margin = room.takeLeft(70, kTightGap);
-  const std::tuple wanted{walk.version(), *walk.subject(), room.width};
-  if (std::exchange(laidOutFor_, wanted) != wanted || !layout_) {
+
+  const LayoutKey wanted{walk.version(), *walk.subject(), room.width};
+  if (!layout_ || laidOutFor_ != wanted) {
+    laidOutFor_ = wanted;
     layout_.emplace(tree, room.width - 4);
     summary_ = summaryOf(tree, *layout_);
   }
@@ -153,10 +189,11 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
   canvas.clipped(room, [&] { painter.paint(); });
   canvas.clipped(whole, [&] { painter.paintRowLabels(margin); });
 
+  // A click on a node goes to the thread and the step that made it.
   const auto index = pointer.place ? painter.nodeAt(*pointer.place) : std::nullopt;
   if (!index) return;
-  const replay::ValueTree::Node& node = tree.nodes[*index];
-  canvas.tooltip(describeNode(walk.replay()->recording(), tree, *index));
+  const TreeNode& node = tree.nodes[*index];
+  canvas.tooltip(tooltipOfNode(walk.replay()->recording(), tree, node));
   if (!pointer.clicked || node.event == kNone) return;
   walk.showLaunch(node.launch);
   walk.playback.playTo(painter.stepOf(*index));
@@ -165,6 +202,6 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
 
 }  // namespace
 
-std::unique_ptr<View> makeTreeView() { return std::make_unique<TreeView>(); }
+std::unique_ptr<View> makeTreeView(const ViewParts& /*parts*/) { return std::make_unique<TreeView>(); }
 
 }  // namespace warpwalk::ui

@@ -43,7 +43,8 @@ struct ViewRoom {
   Rect controls;  ///< The room beside the Configurations row of tabs. It has no width if there is no such row.
 };
 
-/// One way to look at a run. Each view is private to its source file, and is listed in view_list.hpp.
+/// One way to look at a run. Each view is private to its source file, and is listed in view_list.hpp. Its
+/// constructor takes the parts of the window's state that it uses.
 class View {
  public:
   explicit View(const ViewTraits& stated) : traits(stated) {}
@@ -51,25 +52,27 @@ class View {
   View(const View&) = delete;
   View& operator=(const View&) = delete;
 
+  /// The stage calls this only once it has what `traits.needs` asks for.
   virtual void draw(Frame& frame, const ViewRoom& room) = 0;
 
   /// Whether the stage should show this view. If several say so, it shows the first in the list.
-  [[nodiscard]] virtual bool isShown(const Session& session) const { return session.walk.view == traits.kind; }
+  [[nodiscard]] virtual bool isShown(const Walk& walk) const { return walk.view == traits.kind; }
   /// Whether the view has a tab for what is open.
-  [[nodiscard]] virtual bool isOffered(const Session& session) const { return session.walk.replay() != nullptr; }
+  [[nodiscard]] virtual bool isOffered(const Walk& walk) const { return walk.replay() != nullptr; }
   /// Whether there are no tabs at all while this view is shown.
-  [[nodiscard]] virtual bool hidesTabs(const Frame& frame) const { return frame.walk.replay() == nullptr; }
+  [[nodiscard]] virtual bool hidesTabs(const Walk& walk) const { return walk.replay() == nullptr; }
   /// Draws controls in what the main row of tabs leaves free.
   virtual void drawBesideTabs(Frame& /*frame*/, Rect /*row*/) {}
+  /// How the stage should write the launch above this view.
   [[nodiscard]] virtual LaunchLine launchLine(const Frame& frame) const {
     return frame.presenting ? LaunchLine::Short : LaunchLine::Full;
   }
   /// Returns null unless the view can be zoomed.
   [[nodiscard]] virtual Camera* camera() { return nullptr; }
   /// Lets a letter open the view. Every view is asked, in each frame in which there is a launch and nothing is typed.
-  virtual void takeKeys(const Input& /*input*/, Session& /*session*/, const Guide& /*guide*/) const {}
+  virtual void takeKeys(const Input& /*input*/, Walk& /*walk*/) const {}
   /// Throws an Error if `warpwalk render` would get a notice from this view, and not the picture that the job asks for.
-  virtual void requireRenderable(const protocol::WindowJob& /*job*/, const Session& /*session*/) const {}
+  virtual void requireRenderable(const protocol::WindowJob& /*job*/, const Walk& /*walk*/) const {}
 
   const ViewTraits traits;
 

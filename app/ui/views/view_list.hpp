@@ -4,17 +4,23 @@
 #include <memory>
 
 #include "ui/views/view.hpp"
+#include "ui/views/view_parts.hpp"
 
-// The list of views. A new view needs its source file, its factory here, its ViewKind, and its name in
-// lesson/views.hpp.
+// The list of views. To add one:
+//  1. Give it a ViewKind and a name in lesson/views.hpp.
+//  2. Write its source file, and list that in this folder's CMakeLists.txt. The file has a class derived from View,
+//  whose
+//     constructor states its ViewTraits and takes references to the parts that it uses (const if it only reads them),
+//     and a factory that picks those from ViewParts.
+//  3. Declare the factory below, and put it into kViewFactories where its tab belongs.
 namespace warpwalk::ui {
 
-using ViewFactory = std::unique_ptr<View>();
+using ViewFactory = std::unique_ptr<View>(const ViewParts& parts);
 
 ViewFactory makeProgramView, makeThreadsView, makeTreeView, makeWarpsView, makeMemoryView, makeLadderView,
     makeSweepView, makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView, makeOrdersView;
 
-/// In the order of their tabs.
+/// The factories are in the order of the views' tabs.
 inline constexpr std::array kViewFactories{makeProgramView,  makeThreadsView, makeTreeView,  makeWarpsView,
                                            makeMemoryView,   makeLadderView,  makeSweepView, makeOccupancyView,
                                            makeExecutedView, makeCompareView, makeMarksView, makeOrdersView};

@@ -2,6 +2,7 @@
 // given.
 #include <fmt/format.h>
 
+#include <map>
 #include <random>
 
 #include "base/files.hpp"
@@ -23,18 +24,30 @@ double millisecondsFor(const std::function<void()>& action) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-/// The median and the worst of several goes.
-std::pair<double, double> timeOf(int goes, const std::function<void(int)>& action) {
-  std::vector<double> times(goes);
-  for (int go = 0; go < goes; ++go) times[go] = millisecondsFor([&] { action(go); });
+struct Milliseconds {
+  double median = 0;
+  double worst = 0;
+};
+
+Milliseconds summaryOf(std::vector<double> times) {
   std::ranges::sort(times);
   return {times[times.size() / 2], times.back()};
 }
 
-void report(std::string_view what, std::pair<double, double> time) {
-  fmt::print("{}: {:.1f} ms, at worst {:.1f} ms\n", what, time.first, time.second);
+/// Times `action` that many times, and passes it the number of the repetition.
+Milliseconds timeOf(int repetitions, const std::function<void(int)>& action) {
+  std::vector<double> times(repetitions);
+  for (int repetition = 0; repetition < repetitions; ++repetition) {
+    times[repetition] = millisecondsFor([&] { action(repetition); });
+  }
+  return summaryOf(std::move(times));
 }
 
+void report(std::string_view what, Milliseconds time) {
+  fmt::print("{}: {:.1f} ms, at worst {:.1f} ms\n", what, time.median, time.worst);
+}
+
+/// A window without a display, on a real worker.
 class Bench {
  public:
   explicit Bench(const protocol::Request& request)
@@ -68,12 +81,27 @@ class Bench {
   MainWindow window_{session, {.hintSeen = true}};
 };
 
-/// Each lesson's first slider goes to values that it has not had, after the lesson has been open for `pause`.
+/// Moves the slider by one, three times, so that each run is with a value that no cache has seen.
+Milliseconds timeSlider(Bench& bench, const LaunchControl& slider) {
+  constexpr int kMoves = 3;
+  const int64_t start = std::stoll(slider.values[0]);
+  const int64_t direction = start + kMoves <= slider.range->max ? 1 : -1;
+  return timeOf(kMoves, [&](int move) {
+    bench.session.runs.change(slider.with(bench.session.target.request, 0, start + direction * (move + 1)));
+    bench.awaitPicture();
+  });
+}
+
+/// Times each lesson's first slider. A lesson with a template is left open for `pause` first, so that it can
+/// precompile.
 void benchSliders(DeviceKind device, std::chrono::seconds pause) {
+  constexpr double kSlowMilliseconds = 50;
   const ScratchFolder caches;
   for (const char* folder : {"XDG_CACHE_HOME", "CUDA_CACHE_PATH"}) setenv(folder, caches.path().c_str(), 1);
   Bench bench({.target = "first-launch", .device = device});
-  std::vector<std::pair<double, std::string>> lessons;
+
+  std::vector<double> medians;
+  std::multimap<double, std::string> slowLessons;
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
     bench.session.open(lesson.id);
     bench.awaitPicture();
@@ -81,48 +109,47 @@ void benchSliders(DeviceKind device, std::chrono::seconds pause) {
     const auto slider =
         std::ranges::find_if(controls, [](const LaunchControl& control) { return control.range.has_value(); });
     if (lesson.file.exercise || slider == controls.end()) continue;
+
     if (lesson.file.launches[0].kernel.find('<') != std::string::npos) std::this_thread::sleep_for(pause);
-    const int64_t now = std::stoll(slider->values[0]);
-    const int64_t way = now + 3 <= slider->range->max ? 1 : -1;
-    lessons.emplace_back(
-        timeOf(3,
-               [&](int go) {
-                 bench.session.runs.change(slider->with(bench.session.target.request, 0, now + way * (go + 1)));
-                 bench.awaitPicture();
-               })
-            .first,
-        lesson.id);
+    medians.push_back(timeSlider(bench, *slider).median);
+    if (medians.back() > kSlowMilliseconds) slowLessons.emplace(medians.back(), lesson.id);
   }
-  std::ranges::sort(lessons);
-  report(fmt::format("slider to picture {} s after opening, over {} lessons", pause.count(), lessons.size()),
-         {lessons[lessons.size() / 2].first, lessons.back().first});
-  for (const auto& [time, id] : lessons) {
-    if (time > 50) fmt::print("  {}: {:.0f} ms\n", id, time);
-  }
+
+  report(fmt::format("slider to picture {} s after opening, over {} lessons", pause.count(), medians.size()),
+         summaryOf(medians));
+  for (const auto& [time, id] : slowLessons) fmt::print("  {}: {:.0f} ms\n", id, time);
 }
 
 void benchEdits(DeviceKind device) {
   Bench bench({.target = "tiled-matmul", .device = device});
-  report("edit to picture, with the pause for typing", timeOf(5, [&](int go) {
-           bench.session.document.buffer.insert(fmt::format("__device__ int unused{};\n", go));
-           for (auto before = Clock::now(); bench.session.runs.running();
-                std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-             const auto now = Clock::now();
-             bench.session.update(std::chrono::duration<float>(now - std::exchange(before, now)).count());
-           }
-           bench.frame();
-         }));
+  const auto editAndWait = [&](int edit) {
+    bench.session.document.buffer.insert(fmt::format("__device__ int unused{};\n", edit));
+
+    // The session is told the real time, since it waits for a pause in the typing.
+    auto previous = Clock::now();
+    while (bench.session.runs.running()) {
+      const auto now = Clock::now();
+      bench.session.update(std::chrono::duration<float>(now - previous).count());
+      previous = now;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    bench.frame();
+  };
+  report("edit to picture, with the pause for typing", timeOf(5, editAndWait));
 }
 
 void benchLargeRecordings(DeviceKind device) {
   Bench bench({.target = "stride-loop", .device = device, .grid = "16", .block = "256", .settings = {{"n", "500000"}}});
   bench.settle();
+
   std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run should seek the same steps
   Playback& playback = bench.session.walk.playback;
-  report("seek among a million accesses", timeOf(41, [&](int) {
-           playback.seek(static_cast<uint32_t>(random() % playback.lastStep()));
-           bench.frame();
-         }));
+  const auto seekAndDraw = [&](int) {
+    playback.seek(static_cast<uint32_t>(random() % playback.lastStep()));
+    bench.frame();
+  };
+  report("seek among a million accesses", timeOf(41, seekAndDraw));
+
   playback.seek(playback.lastStep() / 2);
   bench.frame();
   bench.settle();
@@ -138,6 +165,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an erro
   for (const char* folder : {"XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"}) {
     setenv(folder, scratch.path().c_str(), 1);
   }
+
   const DeviceKind device = deviceNamed(argc > 1 ? argv[1] : "cpu").value_or(DeviceKind::Cpu);
   ui::report("a new worker to first picture",
              ui::timeOf(3, [&](int) { ui::Bench({.target = "first-launch", .device = device}); }));

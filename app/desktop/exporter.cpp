@@ -165,8 +165,9 @@ class Export {
     const ViewTraits& view = window_.stage().shownView().traits;
     const bool goesOn = lastStep == kNone && !walk_.recording()->isProgram() && view.exportsLaterLaunches;
     const uint32_t first = now().launch;
+    const uint32_t end = goesOn ? size32(walk_.recording()->launches) : first + 1;
     std::vector<Moment> all;
-    for (uint32_t launch = first; launch < (goesOn ? size32(walk_.recording()->launches) : first + 1); ++launch) {
+    for (uint32_t launch = first; launch < end; ++launch) {
       walk_.showLaunch(launch);
       for (uint32_t step = 0; step <= std::min(lastStep, walk_.playback.lastStep()); ++step) {
         all.push_back({launch, step});
@@ -183,14 +184,17 @@ class Export {
   /// Draws frames until the picture is complete and at rest. Returns false if the user cancels.
   bool settle(Surface& surface, MainWindow::Content content) {
     if (!host_.progress(done_)) return false;
-    for (int settled = 0; settled < kFramesToSettle; settled = window_.unfinished() ? 0 : settled + 1) {
+    int quietFrames = 0;
+    while (quietFrames < kFramesToSettle) {
       if (session_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
       if (session_.busy() && !host_.progress(done_)) return false;
       drawStill(surface, content, 1);
+      quietFrames = window_.unfinished() ? 0 : quietFrames + 1;
     }
     return true;
   }
 
+  /// Returns the picture once it is at rest, or nothing if the user cancels.
   std::optional<exporting::Image> shoot(MainWindow::Content content) {
     if (!settle(host_.surface, content)) return std::nullopt;
     return host_.capture(wish_.pixels);

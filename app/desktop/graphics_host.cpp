@@ -16,8 +16,13 @@
 namespace warpwalk::ui {
 namespace {
 
+/// The side of the hidden window that offscreen drawing needs, and the least that is reported for any window.
+constexpr int kTinyWindowSide = 16;
+/// While the window animates, each frame waits this long for input.
+constexpr double kInputWaitSeconds = 0.004;
+
 /// The toolchain brings a software Mesa, which the OpenGL loader would find before the system's accelerated one. A
-/// library that is already loaded wins, so this loads the system's. NVIDIA's driver has no such twin.
+/// library that is already loaded wins, so this loads the system's. NVIDIA's driver needs none of this.
 void preferSystemDriver() {
   for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
     for (const char* library : {"libGLX_mesa.so.0", "libEGL_mesa.so.0"}) {
@@ -45,35 +50,65 @@ void renderFrame(Point pixels) {
 
 GraphicsHost& hostOf(GLFWwindow* window) { return *static_cast<GraphicsHost*>(glfwGetWindowUserPointer(window)); }
 
-}  // namespace
-
-GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind) {
-  Point pixels = kSmallestWindow;
-  const bool visible = kind == Kind::Window;
-  if (visible) preferSystemDriver();
+int platformFor(GraphicsHost::Kind kind) {
+  if (kind == GraphicsHost::Kind::Offscreen) return GLFW_PLATFORM_NULL;
   // The OpenGL loader finds NVIDIA's driver by itself only under X11, which Wayland desktops also offer.
-  glfwInitHint(GLFW_PLATFORM, !visible                            ? GLFW_PLATFORM_NULL
-                              : std::getenv("DISPLAY") != nullptr ? GLFW_PLATFORM_X11
-                                                                  : GLFW_ANY_PLATFORM);
-  if (glfwInit() == GLFW_FALSE) {
-    failWithReason("there is no display for a window (check, explain, record and render need none)");
-  }
+  return std::getenv("DISPLAY") != nullptr ? GLFW_PLATFORM_X11 : GLFW_ANY_PLATFORM;
+}
+
+/// A new window fills most of the primary monitor.
+Point firstWindowSize() {
+  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+  if (monitor == nullptr) return kSmallestWindow;
+  int width = 0;
+  int height = 0;
+  glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  return kSmallestWindow * (0.9F * scaleFor({static_cast<float>(width), static_cast<float>(height)}));
+}
+
+/// Returns null if the system has no OpenGL 3.3.
+GLFWwindow* createWindow(GraphicsHost::Kind kind) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "warpwalk");
   // A presentation must stay on the projector while the teacher clicks on the laptop.
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
-  if (!visible) glfwWindowHint(GLFW_CONTEXT_CREATION_API, GLFW_EGL_CONTEXT_API);
-  if (GLFWmonitor* monitor = visible ? glfwGetPrimaryMonitor() : nullptr) {
-    int width = 0;
-    int height = 0;
-    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
-    pixels = kSmallestWindow * (0.9F * scaleFor({static_cast<float>(width), static_cast<float>(height)}));
+
+  if (kind == GraphicsHost::Kind::Offscreen) {
+    glfwWindowHint(GLFW_CONTEXT_CREATION_API, GLFW_EGL_CONTEXT_API);
+    return glfwCreateWindow(kTinyWindowSide, kTinyWindowSide, "warpwalk", nullptr, nullptr);
   }
-  const auto width = static_cast<int>(pixels.x);
-  const auto height = static_cast<int>(pixels.y);
-  window_ = glfwCreateWindow(visible ? width : 16, visible ? height : 16, "warpwalk", nullptr, nullptr);
+  const Point size = firstWindowSize();
+  return glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "warpwalk", nullptr, nullptr);
+}
+
+/// Returns the monitor that shows this point of the desktop, or else the primary one. Returns null if there is none.
+GLFWmonitor* monitorAt(int x, int y) {
+  GLFWmonitor* found = glfwGetPrimaryMonitor();
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    int left = 0;
+    int top = 0;
+    glfwGetMonitorPos(monitor, &left, &top);
+    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+    if (x >= left && x < left + mode.width && y >= top && y < top + mode.height) found = monitor;
+  }
+  return found;
+}
+
+}  // namespace
+
+GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind) {
+  const bool visible = kind == Kind::Window;
+  if (visible) preferSystemDriver();
+  glfwInitHint(GLFW_PLATFORM, platformFor(kind));
+  if (glfwInit() == GLFW_FALSE) {
+    failWithReason("there is no display for a window (check, explain, record and render need none)");
+  }
+
+  window_ = createWindow(kind);
   if (window_ == nullptr) failWithReason("OpenGL 3.3 is not available");
   glfwMakeContextCurrent(window_);
   if (gladLoadGLLoader(reinterpret_cast<GLADloadproc>(glfwGetProcAddress)) == 0) {
@@ -96,12 +131,14 @@ void GraphicsHost::connectInput() {
   glfwSwapInterval(1);
   glfwSetWindowSizeLimits(window_, 640, 360, GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwSetWindowUserPointer(window_, this);
+
   ImGui_ImplGlfw_InitForOpenGL(window_, false);
   glfwSetKeyCallback(window_, ImGui_ImplGlfw_KeyCallback);
   glfwSetCharCallback(window_, ImGui_ImplGlfw_CharCallback);
   glfwSetMouseButtonCallback(window_, ImGui_ImplGlfw_MouseButtonCallback);
   glfwSetScrollCallback(window_, ImGui_ImplGlfw_ScrollCallback);
   glfwSetWindowFocusCallback(window_, ImGui_ImplGlfw_WindowFocusCallback);
+
   glfwSetCursorPosCallback(window_, [](GLFWwindow* window, double x, double y) {
     int width = 0;
     int height = 0;
@@ -121,7 +158,7 @@ Point GraphicsHost::pixels() const {
   int width = 0;
   int height = 0;
   glfwGetFramebufferSize(window_, &width, &height);
-  return {static_cast<float>(std::max(width, 16)), static_cast<float>(std::max(height, 16))};
+  return {static_cast<float>(std::max(width, kTinyWindowSide)), static_cast<float>(std::max(height, kTinyWindowSide))};
 }
 
 std::string GraphicsHost::rendererName() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
@@ -132,7 +169,14 @@ bool GraphicsHost::takeCloseRequest() {
   return wanted;
 }
 
-void GraphicsHost::takeInput(bool wait) { wait ? glfwWaitEvents() : glfwWaitEventsTimeout(0.004); }
+void GraphicsHost::takeInput(bool wait) {
+  if (wait) {
+    glfwWaitEvents();
+  } else {
+    glfwWaitEventsTimeout(kInputWaitSeconds);
+  }
+}
+
 void GraphicsHost::wake() { glfwPostEmptyEvent(); }
 
 void GraphicsHost::present(const std::string& title) {
@@ -145,6 +189,8 @@ void GraphicsHost::present(const std::string& title) {
 exporting::Image GraphicsHost::capture(Point pixels) {
   const auto width = static_cast<int>(pixels.x);
   const auto height = static_cast<int>(pixels.y);
+
+  // The picture gets a framebuffer of its own, since it may be larger than the window.
   GLuint frame = 0;
   GLuint colours = 0;
   glGenFramebuffers(1, &frame);
@@ -154,16 +200,19 @@ exporting::Image GraphicsHost::capture(Point pixels) {
   glRenderbufferStorage(GL_RENDERBUFFER, GL_RGB8, width, height);
   glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colours);
   const bool complete = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+
   exporting::Image image{static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
   image.pixels.resize(size_t{image.width} * image.height);
   if (complete) {
     renderFrame(pixels);
     glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
   }
+
   glDeleteRenderbuffers(1, &colours);
   glDeleteFramebuffers(1, &frame);
   if (!complete) fail("this OpenGL driver cannot draw a picture of {}x{}", width, height);
-  // OpenGL's rows run from the bottom.
+
+  // OpenGL's rows run from the bottom, so turn the image over.
   const auto row = [&](int y) { return image.pixels.begin() + ptrdiff_t{y} * width; };
   for (int y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
   return image;
@@ -173,20 +222,10 @@ void GraphicsHost::setFullScreen(bool wanted) {
   if (wanted == (glfwGetWindowMonitor(window_) != nullptr)) return;
   auto& [x, y, width, height] = windowedPlace_;
   if (!wanted) return glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
+
   glfwGetWindowPos(window_, &x, &y);
   glfwGetWindowSize(window_, &width, &height);
-  GLFWmonitor* chosen = glfwGetPrimaryMonitor();
-  int count = 0;
-  GLFWmonitor** monitors = glfwGetMonitors(&count);
-  for (GLFWmonitor* monitor : std::span(monitors, count)) {
-    int left = 0;
-    int top = 0;
-    glfwGetMonitorPos(monitor, &left, &top);
-    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
-    const int across = x + width / 2 - left;
-    const int down = y + height / 2 - top;
-    if (across >= 0 && across < mode.width && down >= 0 && down < mode.height) chosen = monitor;
-  }
+  GLFWmonitor* chosen = monitorAt(x + width / 2, y + height / 2);
   if (chosen == nullptr) return;
   const GLFWvidmode& mode = *glfwGetVideoMode(chosen);
   glfwSetWindowMonitor(window_, chosen, 0, 0, mode.width, mode.height, mode.refreshRate);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string>
 
@@ -23,6 +22,7 @@ class GraphicsHost {
   GraphicsHost(const GraphicsHost&) = delete;
   GraphicsHost& operator=(const GraphicsHost&) = delete;
 
+  /// Returns the size of the window's framebuffer.
   [[nodiscard]] Point pixels() const;
   [[nodiscard]] static std::string rendererName();
   /// Whether the user has tried to close the window since this was last asked.
@@ -30,22 +30,29 @@ class GraphicsHost {
 
   /// Takes input. With `wait`, sleeps until there is some, or until `wake`.
   static void takeInput(bool wait);
-  /// From any thread.
+  /// Ends a wait in `takeInput`. It may be called from any thread.
   static void wake();
   /// Draws the frame that ImGui has made.
   void present(const std::string& title);
-  /// Draws it into an image instead. Throws an Error if OpenGL cannot make one so large.
+  /// Draws ImGui's frame into an image. Throws an Error if OpenGL cannot make one so large.
   static exporting::Image capture(Point pixels);
-  /// On the monitor that the window's middle is on.
+  /// Fills the monitor that the window's middle is on, or goes back to the window's earlier place.
   void setFullScreen(bool wanted);
 
   std::function<void(const std::string&)> onFileDropped;
 
  private:
+  struct WindowPlace {
+    int x = 0;
+    int y = 0;
+    int width = 0;
+    int height = 0;
+  };
+
   void connectInput();
 
   Kind kind_;
-  std::array<int, 4> windowedPlace_{};  ///< x, y, width and height.
+  WindowPlace windowedPlace_;  ///< Where the window was before it went to full screen.
   GLFWwindow* window_ = nullptr;
   std::string title_;
 };

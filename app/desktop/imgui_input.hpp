@@ -11,7 +11,7 @@ namespace warpwalk::ui {
 void beginFrameWithOnePress();
 /// Forgets the queued input, and lets go of all keys and the mouse.
 void discardInput();
-/// What ImGui knows of the mouse and the keys in the frame that has begun.
+/// Returns what ImGui knows of the mouse and the keys in the frame that has begun.
 Input inputOfFrame();
 
 }  // namespace warpwalk::ui

@@ -18,7 +18,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// ImGui spreads a burst of input over several frames, and settles a frame after each.
+/// The window stays awake this long after input, since ImGui spreads a burst of it over several frames.
 constexpr std::chrono::milliseconds kSettling{400};
 
 void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& session, ImGuiSurface& surface,
@@ -42,68 +42,134 @@ void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& ses
   }
 }
 
+/// Takes input and draws frames until the user closes the window, and keeps the place and the settings saved.
+class WindowLoop {
+ public:
+  WindowLoop(MainWindow& window, Session& session, ImGuiSurface& surface, GraphicsHost& host)
+      : window_(window),
+        session_(session),
+        surface_(surface),
+        host_(host),
+        savedSettings_(window.settings),
+        seenRevision_(session.document.buffer.revision()) {}
+
+  void run() {
+    host_.onFileDropped = [this](const std::string& path) { dropped_ = path; };
+    while (!closing_) {
+      const bool idle = !window_.animating() && Clock::now() - awakeSince_ > kSettling;
+      savePlaceIfDue(idle);
+      takeInput(idle);
+      drawFrame(idle);
+      actOnChoices();
+    }
+    savePlace(session_.place.toResume());
+  }
+
+ private:
+  /// Saves before the window sleeps, and also after an edit, since a long run may keep the window awake.
+  void savePlaceIfDue(bool idle) {
+    const bool edited = seenRevision_ != session_.document.buffer.revision();
+    seenRevision_ = session_.document.buffer.revision();
+    if ((idle || edited) && session_.place.toResume() != savedPlace_) {
+      savedPlace_ = session_.place.toResume();
+      savePlace(savedPlace_);
+    }
+  }
+
+  /// If the window is idle, this sleeps until something happens.
+  void takeInput(bool idle) {
+    GraphicsHost::takeInput(idle);
+    if (!dropped_.empty()) session_.open(std::exchange(dropped_, ""));
+    if (host_.takeCloseRequest()) session_.navigator.leave([this] { closing_ = true; });
+  }
+
+  void drawFrame(bool wasIdle) {
+    // The time spent asleep does not count for animations.
+    const auto now = Clock::now();
+    const float seconds = wasIdle ? 0 : std::chrono::duration<float>(now - previousFrame_).count();
+    previousFrame_ = now;
+    if (wasIdle || window_.animating() || surface_.inputPending()) awakeSince_ = now;
+
+    window_.drawFrame(surface_, host_.pixels(), seconds);
+    precompiler_.follow(session_);
+    host_.present(window_.title());
+  }
+
+  /// Does what the user has chosen in the frame, as far as the MainWindow cannot do it itself.
+  void actOnChoices() {
+    host_.setFullScreen(window_.presenting);
+    if (window_.settings != savedSettings_) {
+      savedSettings_ = window_.settings;
+      saveSettings(savedSettings_);
+    }
+
+    if (const auto wish = std::exchange(window_.dialogs().exportWish, std::nullopt)) {
+      exportWithProgress(*wish, window_, session_, surface_, host_);
+      previousFrame_ = Clock::now();
+      awakeSince_ = previousFrame_;
+    }
+  }
+
+  MainWindow& window_;
+  Session& session_;
+  ImGuiSurface& surface_;
+  GraphicsHost& host_;
+  Precompiler precompiler_{protocol::makeWorkerBackend()};
+
+  Settings savedSettings_;
+  protocol::WindowJob savedPlace_;
+  size_t seenRevision_;
+
+  Clock::time_point previousFrame_ = Clock::now();
+  Clock::time_point awakeSince_ = previousFrame_;
+  std::string dropped_;  ///< A file that was dropped on the window, and is still to be opened.
+  bool closing_ = false;
+};
+
 void openWindow(protocol::WindowJob job) {
   Settings settings = savedSettings();
   if (job.theme) settings.light = job.theme == protocol::ThemeChoice::Light;
   const bool presents = job.presents;
+
+  // Without a target, the window goes back to where it was left.
   migrateSavedPlace();
   const bool resumes = job.request.target.empty();
-  if (const protocol::Request given = job.request; resumes) {
+  if (resumes) {
+    const protocol::Request given = job.request;
     job = savedPlace();
     job.request.takeDeviceAndLimits(given);
   }
   noteOpened(job.request.target);
+
+  // Started from a desktop, the window has /dev/null, which would end a program's input before the user could type any.
+  const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
+
   ImGuiSurface surface;
   GraphicsHost host(surface, GraphicsHost::Kind::Window);
-  // Started from a desktop, it has /dev/null, which would end a program's input before the user could type any.
-  const bool hasInput = isatty(STDIN_FILENO) != 0 || !std::filesystem::is_character_file("/dev/stdin");
-  Session session(job, protocol::makeWorkerBackend, GraphicsHost::wake, {hasInput, resumes, true});
+  Session session(job, protocol::makeWorkerBackend, GraphicsHost::wake,
+                  {.readsStandardInput = hasInput, .resumes = resumes, .keepsWork = true});
   MainWindow window(session, settings);
   window.presenting = presents;
   if (job.stop != 0 && !session.player.playlist) window.guide().goToStop(job.stop - 1);
-  Precompiler precompiler(protocol::makeWorkerBackend());
-  std::string dropped;
-  host.onFileDropped = [&](const std::string& path) { dropped = path; };
-  protocol::WindowJob saved;
-  size_t savedRevision = session.document.buffer.revision();
-  bool closing = false;
-  for (auto previous = Clock::now(), awakeSince = previous; !closing;) {
-    const bool idle = !window.animating() && Clock::now() - awakeSince > kSettling;
-    // A long run keeps the window awake, and the place of an edit must not wait for its end to be saved.
-    const bool edited =
-        std::exchange(savedRevision, session.document.buffer.revision()) != session.document.buffer.revision();
-    if ((idle || edited) && session.place.toResume() != saved) {
-      saved = session.place.toResume();
-      savePlace(saved);
-    }
-    GraphicsHost::takeInput(idle);
-    if (!dropped.empty()) session.open(std::exchange(dropped, ""));
-    if (host.takeCloseRequest()) session.navigator.leave([&] { closing = true; });
-    const auto now = Clock::now();
-    if (idle) previous = now;
-    if (idle || window.animating() || surface.inputPending()) awakeSince = now;
-    window.drawFrame(surface, host.pixels(), std::chrono::duration<float>(now - std::exchange(previous, now)).count());
-    precompiler.follow(session);
-    host.present(window.title());
-    host.setFullScreen(window.presenting);
-    if (window.settings != settings) saveSettings(settings = window.settings);
-    if (const auto wish = std::exchange(window.dialogs().exportWish, std::nullopt)) {
-      exportWithProgress(*wish, window, session, surface, host);
-      awakeSince = previous = Clock::now();
-    }
-  }
-  savePlace(session.place.toResume());
+
+  WindowLoop(window, session, surface, host).run();
 }
 
 void start(std::string_view argument) {
+  // A probe only finds out whether OpenGL works, and prints its renderer's name.
   if (argument.starts_with("probe-")) {
     const ImGuiSurface surface;
     const GraphicsHost host(surface,
                             argument == "probe-window" ? GraphicsHost::Kind::Window : GraphicsHost::Kind::Offscreen);
     return fmt::print("{}\n", GraphicsHost::rendererName());
   }
+
   const protocol::WindowJob job = protocol::windowJobFromJson(argument);
-  job.output ? render(job) : openWindow(job);
+  if (job.output) {
+    render(job);
+  } else {
+    openWindow(job);
+  }
 }
 
 }  // namespace

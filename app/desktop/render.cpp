@@ -12,7 +12,8 @@
 namespace warpwalk::ui {
 namespace {
 
-/// The window shows what it can, but a picture must be the one that was asked for.
+/// Throws an Error unless the window shows just what the job asks for. A window may settle for the nearest launch or
+/// step, but a picture must not.
 void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
   const replay::Replay& replay = *session.walk.replay();
   stage.requireRenderable(job);
@@ -31,7 +32,7 @@ void requireShown(const protocol::WindowJob& job, const Session& session, const 
   }
 }
 
-/// With no flags, a program that launched nothing is drawn as its list of calls.
+/// Whether any flag needs a launch. Without one, a program that launched nothing is drawn as its list of calls.
 bool asksForALaunch(const protocol::WindowJob& job) {
   return job.launch != 0 || job.step != kNone || job.thread || job.element ||
          (job.view != lesson::ViewKind::Program && job.view != lesson::ViewKind::Threads);
@@ -66,18 +67,17 @@ void render(const protocol::WindowJob& job) {
   }
 
   // The stop's own run comes first, since an animation is of its steps.
-  for (bool first = true; first || session.runs.running(); first = false) {
-    window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
-  }
+  window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
+  while (session.runs.running()) window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
 
-  const bool tells = isatty(STDERR_FILENO) != 0 && wish.hasSteps();
+  const bool printsProgress = isatty(STDERR_FILENO) != 0 && wish.hasSteps();
   const auto showProgress = [&](float share) {
-    if (tells) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
+    if (printsProgress) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
     return true;
   };
   const std::string remark =
       exportTo(wish, job.step, window, session, {surface, GraphicsHost::capture, showProgress}).value();
-  if (tells) fmt::print(stderr, "\rRendering: done\n");
+  if (printsProgress) fmt::print(stderr, "\rRendering: done\n");
   if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
 }
 

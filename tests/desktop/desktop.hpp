@@ -10,10 +10,10 @@ struct DesktopWindow {
   std::string display;  ///< Such as ":1".
   unsigned long id = 0;
 
-  /// Drags a file onto it by the XDND protocol. `uri` is as a file manager writes it, with escapes.
+  /// Drags a file onto the window by the XDND protocol. `uri` is as a file manager writes it, with escapes.
   void drop(const std::string& uri) const;
   void pressCloseButton() const;
-  /// Whether it comes to a ping within that time. It then has taken all the input that came before.
+  /// Whether the window answers a ping within that time. If so, it has taken all the input that came before.
   [[nodiscard]] bool answers(std::chrono::milliseconds patience) const;
 };
 

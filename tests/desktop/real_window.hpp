@@ -12,7 +12,8 @@ class RealWindow : public ::testing::Test {
  protected:
   void SetUp() override;
 
-  /// It is killed when the result goes. With a `folder` it starts there, and with a `log` its errors go to that file.
+  /// The process is killed when the result is destroyed. It starts in `folder` and writes its errors to `log`, if
+  /// given.
   reproc::process startWarpwalk(std::vector<std::string> arguments = {}, const char* folder = nullptr,
                                 const char* log = nullptr);
   std::string xdotool(std::vector<std::string> arguments);

@@ -7,6 +7,7 @@
 
 namespace warpwalk::test {
 
+/// The random choices of one round, which its seed repeats.
 class Dice {
  public:
   explicit Dice(uint32_t seed) : random_(seed) {}
@@ -16,14 +17,14 @@ class Dice {
   auto& oneOf(Items& items) {
     return items[below(items.size())];
   }
-  /// A neighbour of the number, a small one, or one at the edge of a type.
+  /// Returns a neighbour of the number, a small one, or one at the edge of a type.
   uint64_t insteadOf(uint64_t number);
 
  private:
   std::mt19937 random_;
 };
 
-/// The `.warp` files of the checkout's tests.
+/// Returns the `.warp` files of the checkout's tests.
 std::vector<std::string> storedRecordings();
 
 /// Plays a round for each seed, in a process of its own. A round may end with an Error. Any other exception, a crash, a

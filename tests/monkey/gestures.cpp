@@ -46,7 +46,7 @@ Gestures::Command Gestures::point() {
   return pointAt(across / 1000.0, between(area.top, area.bottom) / 1000.0);
 }
 
-/// The window goes to sleep after 0.4 s, and its first frame after that takes no time.
+/// Some pauses are long, since the window goes to sleep after 0.4 s, and its first frame after that takes no time.
 std::string Gestures::pause() { return between(0, 7) == 0 ? oneOf({"0.6", "1", "2"}) : oneOf({"0", "0.02", "0.1"}); }
 
 Gestures::Command Gestures::click() {
@@ -74,7 +74,7 @@ Gestures::Command Gestures::drag() {
   return command + Command{"sleep", pause(), "mouseup", "1"};
 }
 
-/// Mostly after a rest on the picture, as when someone reads it and then zooms.
+/// Turns the wheel, mostly after a rest on the picture, as when someone reads it and then zooms.
 Gestures::Command Gestures::turnWheel() {
   const bool reads = between(0, 2) != 0;
   const double across = between(400, 750) / 1000.0;

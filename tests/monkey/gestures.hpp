@@ -13,7 +13,7 @@ class Gestures {
 
   explicit Gestures(uint64_t seed) : random_(seed) {}
 
-  /// From now on they are for this window, which has its first size.
+  /// Aims all later gestures at this window, which must still have the size that it opened with.
   void aimAt(unsigned long window);
   Command next();
 
@@ -22,7 +22,7 @@ class Gestures {
 
  private:
   Command pointAt(double across, double down);
-  /// Mostly where the controls are.
+  /// Moves the pointer at random, mostly to where the controls are.
   Command point();
   Command click();
   Command drag();

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 using Clock = std::chrono::steady_clock;
 
-/// Long enough for the sanitizers on a busy machine.
+/// A window that is silent for this long hangs. It is long enough for the sanitizers on a busy machine.
 constexpr std::chrono::seconds kHangTime{90};
 
 uint64_t numberFrom(const char* variable, uint64_t otherwise) {
@@ -23,7 +23,7 @@ uint64_t numberFrom(const char* variable, uint64_t otherwise) {
 
 class Monkey : public RealWindow {
  protected:
-  /// One window on something drawn from the seed. It is then killed, and a second comes back to where it was.
+  /// Plays a window on a target that the seed chooses, kills it, and plays a second that comes back to where it was.
   void playRound(uint64_t seed) {
     Gestures gestures(seed);
     story_.clear();
@@ -37,7 +37,7 @@ class Monkey : public RealWindow {
   uint64_t gesturesMade = 0;
 
  private:
-  /// Copies, which it may edit and save over. They lie so deep that no run of clicks on "../" leads out.
+  /// Makes copies that the monkey may edit and save over. They lie so deep that no run of clicks on "../" leads out.
   void prepareFolders() {
     for (const char* folder : {"config", "state", "deep"}) remove_all(scratchFolder() / folder);
     folder_ = scratchFolder() / "deep/1/2/3/4/5/6/7/8/9/10/11/12";
@@ -87,7 +87,7 @@ class Monkey : public RealWindow {
     warpwalk.wait(reproc::infinite);
   }
 
-  /// Waits until the window has taken its input.
+  /// Waits until the window has taken its input. Returns what went wrong, or an empty text.
   static std::string troubleOf(reproc::process& warpwalk, const DesktopWindow& window, const std::string& log) {
     for (const auto start = Clock::now(); !window.answers(std::chrono::seconds(2));) {
       if (!warpwalk.wait(reproc::milliseconds(0)).second) return "the window ended";

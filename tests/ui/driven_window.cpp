@@ -27,9 +27,12 @@ void DrivenWindow::frame(float seconds) {
 }
 
 void DrivenWindow::settle() {
-  for (int settled = 0; settled < 4; settled = window_.unfinished() ? 0 : settled + 1) {
+  constexpr int kFramesToSettle = 4;
+  int quietFrames = 0;
+  while (quietFrames < kFramesToSettle) {
     if (window_.unfinished()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     frame();
+    quietFrames = window_.unfinished() ? 0 : quietFrames + 1;
   }
 }
 
@@ -53,8 +56,17 @@ void DrivenWindow::control(ImGuiKey key, bool shift) {
 void DrivenWindow::fill(const std::string& field, const std::string& text, bool manyLines) {
   if (has(field)) click(field);
   if (manyLines) control(ImGuiKey_A);
-  text.empty() ? press(ImGuiKey_Delete) : type(text);
-  manyLines ? control(ImGuiKey_Enter) : press(ImGuiKey_Enter);
+  if (text.empty()) {
+    press(ImGuiKey_Delete);
+  } else {
+    type(text);
+  }
+
+  if (manyLines) {
+    control(ImGuiKey_Enter);
+  } else {
+    press(ImGuiKey_Enter);
+  }
   settle();
 }
 
@@ -80,8 +92,12 @@ void DrivenWindow::drag(ui::Point by) {
 bool DrivenWindow::eventuallyShows(const std::string& words) {
   for (int attempt = 0; attempt < 1500 && text().find(words) == std::string::npos; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    // A whole program may run for as long as it likes.
-    session_.runs.isProgram() ? frame() : settle();
+    // A whole program may run for as long as it likes, so the window would never settle.
+    if (session_.runs.isProgram()) {
+      frame();
+    } else {
+      settle();
+    }
   }
   return text().find(words) != std::string::npos;
 }

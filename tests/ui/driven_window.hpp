@@ -16,20 +16,27 @@ class DrivenWindow {
   void frame(float seconds = 1.0F / 60);
   /// Draws frames until no run, and nothing else that the picture waits for, is pending.
   void settle();
+
+  // The keyboard.
   void press(ImGuiKey key, bool shift = false);
+  /// Presses the key with Ctrl held.
   void control(ImGuiKey key, bool shift = false);
   void type(const std::string& text);
-  /// Each of these settles afterwards. Types into a field, and ends it with Enter, or with Ctrl+Enter.
+
+  // The mouse. `across` is how far along the named control the pointer goes, from 0 to 1.
+  void moveTo(const std::string& name, float across = 0.5F);
+  void setButton(bool down);
+  void click(const std::string& name, float across = 0.5F);
+
+  // Whole gestures, each of which settles afterwards.
+  /// Types into a field, and ends with Enter, or with Ctrl+Enter if the field has many lines.
   void fill(const std::string& field, const std::string& text, bool manyLines = false);
   void choose(const std::string& menu, const std::string& item);
   void scroll(float notches);
   void drag(ui::Point by);
-  /// For what another thread notices in its own time.
+
+  /// Draws frames until the words are in view, for what another thread notices in its own time. Gives up after 30 s.
   bool eventuallyShows(const std::string& words);
-  /// `across` is how far along the control, from 0 to 1.
-  void moveTo(const std::string& name, float across = 0.5F);
-  void setButton(bool down);
-  void click(const std::string& name, float across = 0.5F);
 
   /// All the text that is in view, in the order in which it was drawn.
   [[nodiscard]] std::string text() const;
@@ -50,7 +57,7 @@ class DrivenWindow {
   ui::FrameLog log_;
 };
 
-/// No text overlaps another or is cut short.
+/// Expects that no text overlaps another or is cut short.
 void expectTidyText(const DrivenWindow& window);
 
 }  // namespace warpwalk::test

@@ -193,7 +193,7 @@ TEST_P(EveryView, HasNoTextThatOverlapsOrIsCutOff) {
 INSTANTIATE_TEST_SUITE_P(Of, EveryView, ::testing::Range(size_t{0}, variedLaunches().size()));
 
 TEST(ViewList, HasEachKindOnceAndGivesNoDigitTwice) {
-  DrivenWindow window({.target = "vector-add", .device = DeviceKind::Cpu});
+  DrivenWindow window({.target = "vector-add"});
   std::set<ui::ViewKind> kinds;
   std::multiset<char32_t> digits;
   for (const auto& view : window.window().stage().views()) {

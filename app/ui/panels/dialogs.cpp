@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <utility>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "ui/panels/panels.hpp"
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// A long path needs more lines.
+/// The height grows with the text, which may hold a long path.
 Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
   constexpr float kWidth = 720;
   const size_t lines = canvas.wrap(text, {Face::Plain, kDetailText}, kWidth - 48).size();
@@ -29,9 +30,8 @@ ExportFormat ExportWish::format() const {
 }
 
 void Dialogs::open() {
-  choose({"Open", {".cu", ".cuh", ".toml", ".warp", ".playlist"}, "", [this](const fs::path& path) {
-            session_.open(path);
-          }});
+  const auto use = [this](const fs::path& path) { session_.open(path); };
+  choose({.title = "Open", .extensions = {".cu", ".cuh", ".toml", ".warp", ".playlist"}, .use = use});
 }
 
 void Dialogs::exportView() {
@@ -50,15 +50,17 @@ void Dialogs::exportView() {
 
 void Dialogs::addStop(const std::string& text) {
   if (session_.player.playlist) return attempt([&] { session_.player.addStop(text); });
-  choose({"Add it to which playlist? It may be a new one.",
-          {".playlist"},
-          "talk.playlist",
-          [=, this](const fs::path& path) {
-            attempt([&] {
-              session_.player.playlist = Playlist(path, false);
-              session_.player.addStop(text);
-            });
-          }});
+
+  const auto use = [=, this](const fs::path& path) {
+    attempt([&] {
+      session_.player.playlist = Playlist(path, false);
+      session_.player.addStop(text);
+    });
+  };
+  choose({.title = "Add it to which playlist? It may be a new one.",
+          .extensions = {".playlist"},
+          .name = "talk.playlist",
+          .use = use});
 }
 
 void Dialogs::removeStop() {
@@ -77,6 +79,8 @@ void Dialogs::chooseFolder(UseFile use) {
 void Dialogs::save(const std::function<void()>& then) {
   if (session_.target.isRecording()) return;
   if (session_.document.needsName()) return saveAs(then);
+
+  // Another program may have changed the file since it was read.
   session_.document.noticeDisk();
   if (session_.document.isForeign()) return askBeforeReplacing(then);
   attempt([&] {
@@ -85,28 +89,30 @@ void Dialogs::save(const std::function<void()>& then) {
   });
 }
 
+std::string Dialogs::suggestedName(const fs::path& extension) const {
+  const Document& document = session_.document;
+  return (document.needsName() ? "my_" : "") + document.path().stem().string() + extension.string();
+}
+
 void Dialogs::saveAs(const std::function<void()>& then) {
   if (session_.target.isRecording()) return;
-  const Document& document = session_.document;
-  choose({"Save the source as",
-          {".cu", ".cuh"},
-          (document.needsName() ? "my_" : "") + document.path().filename().string(),
-          [=, this](const fs::path& path) {
-            write({path}, [=, this] {
-              saveSourceAs(session_, path);
-              if (then) then();
-            });
-          }});
+  const auto use = [=, this](const fs::path& path) {
+    write({path}, [=, this] {
+      saveSourceAs(session_, path);
+      if (then) then();
+    });
+  };
+  choose({.title = "Save the source as",
+          .extensions = {".cu", ".cuh"},
+          .name = suggestedName(session_.document.path().extension()),
+          .use = use});
 }
 
 void Dialogs::saveLaunch() {
-  const Document& document = session_.document;
-  choose({"Save the launch as",
-          {".toml"},
-          (document.needsName() ? "my_" : "") + document.path().stem().string() + ".toml",
-          [this](const fs::path& path) {
-            write(filesOfLaunch(session_, path), [=, this] { ui::saveLaunch(session_, path); });
-          }});
+  const auto use = [this](const fs::path& path) {
+    write(filesOfLaunch(session_, path), [=, this] { ui::saveLaunch(session_, path); });
+  };
+  choose({.title = "Save the launch as", .extensions = {".toml"}, .name = suggestedName(".toml"), .use = use});
 }
 
 void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void()>& action) {
@@ -118,6 +124,7 @@ void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void
     existing.push_back(path.filename());
     wholePaths += weakly_canonical(path, ignored).string() + '\n';
   }
+
   if (existing.empty()) return attempt(action);
   question_ = {"Replace " + listed(existing) + "?",
                wholePaths + "\nWhat is there now will be lost.",
@@ -135,8 +142,8 @@ void Dialogs::attempt(const std::function<void()>& action) {
 
 void Dialogs::choose(FileWish wish) {
   std::error_code ignored;
-  const bool own = !session_.document.needsName() && !session_.document.path().empty();
-  chooser_.begin(std::move(wish), own ? absolute(session_.document.path(), ignored).parent_path() : "");
+  const bool hasOwnFile = !session_.document.needsName() && !session_.document.path().empty();
+  chooser_.begin(std::move(wish), hasOwnFile ? absolute(session_.document.path(), ignored).parent_path() : "");
 }
 
 Point Dialogs::sizeIn(const Canvas& canvas, Rect window) const {
@@ -164,22 +171,29 @@ void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
 }
 
 void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
+  // The question is copied, since an answer's action may ask another one.
   const Question question = *question_;
   canvas.text(room.takeTop(30, kItemGap), question.title, {Face::Bold, kTitleText, canvas.theme.text}, kLabelText);
   Rect buttons = room.takeBottom(38);
   canvas.paragraph(room, question.text, {Face::Plain, kDetailText, canvas.theme.soft});
   if (question.listsKeys) drawShortcuts(canvas, room);
+
+  // The Enter that led to a question must not answer it too.
+  const bool enter = question.shown && canvas.input().pressedAfresh(Key::Enter);
+  const bool escape = canvas.input().pressed(Key::Escape);
+
+  // The buttons are placed from the right, so the last answer comes first.
   for (size_t i = question.answers.size(); i-- > 0;) {
     const Answer& answer = question.answers[i];
-    // The Enter that led to a question must not answer it too.
-    const bool entered = i == 0 && question.shown && canvas.input().pressedAfresh(Key::Enter);
-    const bool keyed = entered || (i + 1 == question.answers.size() && canvas.input().pressed(Key::Escape));
-    if (!canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), kGroupGap), answer.label, i == 0) &&
-        !keyed) {
-      continue;
+    const bool isFirst = i == 0;
+    const bool isLast = i + 1 == question.answers.size();
+    const bool clicked =
+        canvas.button(buttons.takeRight(canvas.buttonWidth(answer.label), kGroupGap), answer.label, isFirst);
+    if (clicked || (isFirst && enter) || (isLast && escape)) {
+      question_.reset();
+      if (answer.action) answer.action();
+      return;
     }
-    question_.reset();
-    return answer.action ? answer.action() : void();
   }
   question_->shown = true;
 }

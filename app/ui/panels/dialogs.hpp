@@ -10,39 +10,51 @@ namespace warpwalk::ui {
 
 enum class ExportFormat : uint8_t { Png, Svg, Gif, Html };
 
+/// A file that the user has asked to export.
 struct ExportWish {
   std::filesystem::path path;  ///< Its extension says what kind of file.
   Point pixels;
-  bool strict = false;  ///< A view that could not be worked out is an error, and no picture of its message.
+  bool strict = false;  ///< Whether a view that cannot be worked out fails the export.
 
   [[nodiscard]] ExportFormat format() const;
   /// Whether the file goes through the steps, instead of showing one.
   [[nodiscard]] bool hasSteps() const { return format() == ExportFormat::Gif || format() == ExportFormat::Html; }
 };
 
-/// Choosing files, and the questions that keep work from being lost. One is shown at a time, above everything else.
+/// Lets the user choose files, and asks the questions that keep work from being lost. One dialog is shown at a time,
+/// above everything else.
 class Dialogs {
  public:
   explicit Dialogs(Session& session) : session_(session) {}
 
+  /// Asks for a file, and opens it.
   void open();
-  /// `then` follows once it is saved.
+  /// Saves the source, after asking for a name or for leave to replace a file if need be. Calls `then` once it is
+  /// saved.
   void save(const std::function<void()>& then = nullptr);
+  /// Asks for a name, and saves the source under it. Calls `then` once it is saved.
   void saveAs(const std::function<void()>& then = nullptr);
+  /// Asks for a name, and saves the shown launch as a launch file.
   void saveLaunch();
-  /// Leaves an `exportWish`.
+  /// Asks for a name and a size, and leaves them in `exportWish`.
   void exportView();
-  /// Adds to the open playlist, and first asks for one if there is none.
+
+  /// Adds the current place to the open playlist, and first asks for one if there is none.
   void addStop(const std::string& text);
+  /// Asks whether to remove the playlist's current stop.
   void removeStop();
-  void showShortcuts() { question_ = {.title = "Keys", .answers = {{"Close"}}, .listsKeys = true}; }
+
+  /// Asks for a CSV file.
   void chooseTable(UseFile use);
+  /// Asks for a folder of lessons.
   void chooseFolder(UseFile use);
+  void showShortcuts() { question_ = {.title = "Keys", .answers = {{"Close"}}, .listsKeys = true}; }
+  /// Shows a message with an OK button.
   void tell(std::string title, std::string text) { question_ = {std::move(title), std::move(text), {{"OK"}}}; }
 
   void draw(const Canvas& canvas, Fields& fields, Rect window);
 
-  std::optional<ExportWish> exportWish;
+  std::optional<ExportWish> exportWish;  ///< The window's loop takes it, and does the export between two frames.
 
  private:
   struct Answer {
@@ -55,23 +67,32 @@ class Dialogs {
     std::string title;
     std::string text;
     std::vector<Answer> answers;
-    bool listsKeys = false;
-    bool shown = false;
+    bool listsKeys = false;  ///< Whether the sheet of shortcuts follows the text.
+    bool shown = false;      ///< Whether it has been drawn in an earlier frame.
   };
 
   [[nodiscard]] bool isShown() const { return question_ || chooser_.isOpen(); }
   [[nodiscard]] Point sizeIn(const Canvas& canvas, Rect window) const;
+  void drawQuestion(const Canvas& canvas, Rect room);
+
+  /// Opens the file chooser, in the folder of the user's own source if there is one.
   void choose(FileWish wish);
+  /// Suggests a name for a file that is made from the source. `extension` replaces the source's own.
+  [[nodiscard]] std::string suggestedName(const std::filesystem::path& extension) const;
+  /// Calls `action`, which writes these files, after asking whether to replace any that exist.
   void write(const std::vector<std::filesystem::path>& paths, const std::function<void()>& action);
+  /// Calls `action`, which saves something, and tells the user if it throws.
   void attempt(const std::function<void()>& action);
+
+  // These are in questions.cpp.
   [[nodiscard]] std::string documentName() const;
+  /// Shows the most urgent question or message that a part of the session has left, if any.
   void askWhatTheSessionNeeds();
   void askBeforeLeaving();
   void askBeforeReplacing(const std::function<void()>& then);
   void askBeforeRunning();
   void askWhichAnswerStays();
   void offerDraft(const Draft& draft);
-  void drawQuestion(const Canvas& canvas, Rect room);
 
   Session& session_;
   std::optional<Question> question_;

@@ -1,41 +1,52 @@
 #include "ui/panels/panels.hpp"
 
 namespace warpwalk::ui {
+namespace {
+
+struct Shortcut {
+  const char* keys;
+  const char* action;
+};
+
+void paintShortcutColumn(const Canvas& canvas, Rect room, std::initializer_list<Shortcut> shortcuts) {
+  for (const auto& [keys, action] : shortcuts) {
+    Rect row = room.takeTop(27);
+    canvas.text(row.takeLeft(160, kItemGap), keys, {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
+    canvas.text(row, action, {Face::Plain, kSecondaryText, canvas.theme.text}, kIndexText);
+  }
+}
+
+}  // namespace
 
 void drawShortcuts(const Canvas& canvas, Rect room) {
-  using Rows = std::initializer_list<std::pair<const char*, const char*>>;
-  const auto column = [&](Rect rect, Rows rows) {
-    for (const auto& [keys, action] : rows) {
-      Rect row = rect.takeTop(27);
-      canvas.text(row.takeLeft(160, kItemGap), keys, {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
-      canvas.text(row, action, {Face::Plain, kSecondaryText, canvas.theme.text}, kIndexText);
-    }
-  };
-  column(room.takeLeft(room.width / 2, kItemGap), {{"Right, Left", "Step forward, back"},
-                                                   {"Space", "Play or pause"},
-                                                   {"+, -", "Faster, slower"},
-                                                   {"Home, End", "First step, last step"},
-                                                   {"B", "Next barrier"},
-                                                   {"[, ]", "Another launch"},
-                                                   {"1 to 5, C, O, P", "Another view"},
-                                                   {"Up, Down, F", "Zoom in, out, to fit"},
-                                                   {"G", "Find a thread or an element"},
-                                                   {"M", "Next mistake"},
-                                                   {"Tab", "Change the launch"},
-                                                   {"L", "Lessons"},
-                                                   {"T", "Next stop of the tour"}});
-  column(room, {{"F5", "Present, and stop"},
-                {"Page Down, Up", "Next stop, the one before"},
-                {"Backspace", "Back to the stop"},
-                {"Ctrl+D", "Add as stop"},
-                {"Ctrl+E", "Export"},
-                {"Ctrl+O, Ctrl+S", "Open, save"},
-                {"Ctrl+V", "Paste a kernel"},
-                {"Ctrl+Enter", "Run again"},
-                {"Ctrl++, Ctrl+-", "Larger text, smaller"},
-                {"Ctrl+T", "Light or dark"},
-                {"Escape", "Select nothing, or leave"},
-                {"F1", "This sheet"}});
+  paintShortcutColumn(canvas, room.takeLeft(room.width / 2, kItemGap),
+                      {{"Right, Left", "Step forward, back"},
+                       {"Space", "Play or pause"},
+                       {"+, -", "Faster, slower"},
+                       {"Home, End", "First step, last step"},
+                       {"B", "Next barrier"},
+                       {"[, ]", "Another launch"},
+                       {"1 to 5, C, O, P", "Another view"},
+                       {"Up, Down, F", "Zoom in, out, to fit"},
+                       {"G", "Find a thread or an element"},
+                       {"M", "Next mistake"},
+                       {"Tab", "Change the launch"},
+                       {"L", "Lessons"},
+                       {"T", "Next stop of the tour"}});
+
+  paintShortcutColumn(canvas, room,
+                      {{"F5", "Present, and stop"},
+                       {"Page Down, Up", "Next stop, the one before"},
+                       {"Backspace", "Back to the stop"},
+                       {"Ctrl+D", "Add as stop"},
+                       {"Ctrl+E", "Export"},
+                       {"Ctrl+O, Ctrl+S", "Open, save"},
+                       {"Ctrl+V", "Paste a kernel"},
+                       {"Ctrl+Enter", "Run again"},
+                       {"Ctrl++, Ctrl+-", "Larger text, smaller"},
+                       {"Ctrl+T", "Light or dark"},
+                       {"Escape", "Select nothing, or leave"},
+                       {"F1", "This sheet"}});
 }
 
 }  // namespace warpwalk::ui

@@ -16,7 +16,7 @@
 namespace warpwalk::test {
 namespace {
 
-/// Names, numbers and single signs, as places in the line.
+/// Returns the start and the length of each name, number and single sign in the line.
 std::vector<std::pair<size_t, size_t>> wordsIn(const std::string& line) {
   static const std::regex kWord(R"([A-Za-z_%$]+|\d+|\S)");
   std::vector<std::pair<size_t, size_t>> words;
@@ -26,16 +26,19 @@ std::vector<std::pair<size_t, size_t>> wordsIn(const std::string& line) {
   return words;
 }
 
+/// Empties or replaces a line, or changes a number in it, drops its last operand, or deletes or replaces a word.
 void damageLine(std::span<std::string> lines, Dice& dice) {
   std::string& line = dice.oneOf(lines);
   const std::string other = dice.oneOf(lines);
   const auto words = wordsIn(line);
   const auto otherWords = wordsIn(other);
+
   const size_t way = words.empty() || otherWords.empty() ? dice.below(2) : dice.below(10);
   if (way < 2) {
     line = way == 0 ? "" : other;
     return;
   }
+
   const auto [start, length] = dice.oneOf(words);
   const auto [otherStart, otherLength] = dice.oneOf(otherWords);
   const auto number = std::ranges::find_if(
@@ -57,6 +60,8 @@ void tryPtx(const std::string& ptx, Recording recording) {
     const Program program = ptx::lower(module, function.symbol);
     cpu::requireSupported(program);
     gpu::instrument(program, "sm_90");
+
+    // If it is the kernel that was recorded, run it and replay it too.
     LaunchRecord record{recording.launches[0].launch};
     if (recording.isProgram() || program.symbol != record.launch.program.symbol) continue;
     record.launch.program = program;
@@ -72,31 +77,41 @@ void tryPtx(const std::string& ptx, Recording recording) {
   }
 }
 
+/// Changes one value in the debug sections. That leaves the entries around it readable, and a reference may come to
+/// name another entry.
+void damageDebugValue(std::span<std::string> lines, Dice& dice) {
+  std::vector<std::string*> values;
+  const std::string directive = dice.below(2) == 0 ? ".b32 " : ".b8 ";
+  for (std::string& line : lines) {
+    if (trim(line).starts_with(directive)) values.push_back(&line);
+  }
+  std::string& value = *dice.oneOf(values);
+  value = dice.below(3) == 0 ? directive + fmt::to_string(dice.insteadOf(4)) : *dice.oneOf(values);
+}
+
 void fuzzPtx(bool debugInformation) {
   std::vector<Recording> recordings;
   for (const std::string& path : storedRecordings()) recordings.push_back(loadRecording(path));
   std::erase_if(recordings, [](const Recording& each) { return each.ptx.find(".section") == std::string::npos; });
   ASSERT_GT(recordings.size(), 10);
+
   playRounds(400, [&](Dice& dice) {
     const Recording& recording = dice.oneOf(recordings);
     std::vector<std::string> lines = linesOf(recording.ptx);
     std::erase_if(lines, [](const std::string& line) { return trim(line).empty() || trim(line).starts_with("//"); });
     const auto sections =
         std::ranges::find_if(lines, [](const std::string& line) { return trim(line).starts_with(".section"); });
+
     for (size_t left = 1 + dice.below(3); left > 0; --left) {
-      if (!debugInformation || dice.below(4) == 0) {
-        damageLine(debugInformation ? std::span(sections, lines.end()) : std::span(lines.begin(), sections), dice);
-        continue;
+      if (!debugInformation) {
+        damageLine(std::span(lines.begin(), sections), dice);
+      } else if (dice.below(4) == 0) {
+        damageLine(std::span(sections, lines.end()), dice);
+      } else {
+        damageDebugValue(std::span(sections, lines.end()), dice);
       }
-      // A changed value leaves the entries around it readable, and a reference may come to name another entry.
-      std::vector<std::string*> values;
-      const std::string directive = dice.below(2) == 0 ? ".b32 " : ".b8 ";
-      for (std::string& line : std::span(sections, lines.end())) {
-        if (trim(line).starts_with(directive)) values.push_back(&line);
-      }
-      std::string& value = *dice.oneOf(values);
-      value = dice.below(3) == 0 ? directive + fmt::to_string(dice.insteadOf(4)) : *dice.oneOf(values);
     }
+
     const std::string ptx = fmt::format("{}\n", fmt::join(lines, "\n"));
     tryPtx(dice.below(50) == 0 ? ptx.substr(0, dice.below(ptx.size())) : ptx, recording);
   });

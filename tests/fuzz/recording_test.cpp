@@ -16,7 +16,7 @@ using nlohmann::json;
 
 constexpr size_t kWarpHeaderBytes = 12;
 
-/// Favours the launches, where most of the indices are.
+/// Walks down the document at random. It favours the launches, where most of the indices are.
 json& somePartOf(json& whole, Dice& dice) {
   json* part = &whole;
   while (part->is_structured() && !part->empty() && (part == &whole || dice.below(16) != 0)) {
@@ -39,9 +39,11 @@ void damagePart(json& part, Dice& dice) {
     part = dice.insteadOf(part.is_number_float() ? 1 : part.get<uint64_t>());
   } else if (part.is_string()) {
     const std::string text = part;
-    part = dice.below(2) == 0   ? text.substr(0, dice.below(text.size() + 1))
-           : dice.below(2) == 0 ? ""
-                                : text + "%s{}\xff\n[";
+    if (dice.below(2) == 0) {
+      part = text.substr(0, dice.below(text.size() + 1));
+    } else {
+      part = dice.below(2) == 0 ? "" : text + "%s{}\xff\n[";
+    }
   } else if (part.is_binary() && part.get_binary().size() >= 4) {
     Bytes& bytes = part.get_binary();
     uint8_t* place = &bytes[dice.below(bytes.size() / 4) * 4];
@@ -50,31 +52,42 @@ void damagePart(json& part, Dice& dice) {
     if (dice.below(8) == 0) bytes.resize(dice.below(bytes.size()));
   } else if (part.is_array() && !part.empty() && dice.below(3) != 0) {
     const size_t index = dice.below(part.size());
-    dice.below(2) == 0 ? part.erase(index) : part.push_back(json(part[index]));
+    if (dice.below(2) == 0) {
+      part.erase(index);
+    } else {
+      part.push_back(json(part[index]));
+    }
+  } else if (part.is_array()) {
+    part = json::array();
   } else {
-    part = part.is_array() ? json::array() : part.is_null() ? json::object() : json();
+    part = part.is_null() ? json::object() : json();
   }
 }
 
+/// Unpacks the file, changes a few of its values, and packs it again.
 std::string damaged(const std::string& file, Dice& dice) {
   const std::string_view frame = std::string_view(file).substr(kWarpHeaderBytes);
   Bytes document(ZSTD_getFrameContentSize(frame.data(), frame.size()));
   ZSTD_decompress(document.data(), document.size(), frame.data(), frame.size());
+
   json whole = json::from_cbor(document);
   for (size_t left = 1 + dice.below(3); left > 0; --left) damagePart(somePartOf(whole, dice), dice);
   document = json::to_cbor(whole);
   if (dice.below(30) == 0) dice.oneOf(document) = static_cast<uint8_t>(dice.below(256));
+
   std::string packed(ZSTD_compressBound(document.size()), '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), document.data(), document.size(), 1));
   return file.substr(0, kWarpHeaderBytes) + packed;
 }
 
+/// Goes through the findings, the first steps of one launch, and the views, as a curious user would.
 void lookAround(DrivenWindow& window, Dice& dice) {
   ui::Walk& walk = window.session().walk;
   for (size_t finding = 0; finding < walk.recording()->findings.size(); ++finding) {
     walk.showFinding(finding);
     window.frame();
   }
+
   if (walk.replay() == nullptr) return;
   walk.showLaunch(static_cast<uint32_t>(dice.below(walk.recording()->launches.size())));
   const replay::Replay& replay = *walk.replay();
@@ -87,6 +100,7 @@ void lookAround(DrivenWindow& window, Dice& dice) {
     walk.sentence();
     if (!blocks.empty()) replay::captionOf(replay, walk.latestThread(), step);
   }
+
   for (auto view = static_cast<uint8_t>(ui::ViewKind::Threads); view <= static_cast<uint8_t>(ui::ViewKind::Program);
        ++view) {
     if (static_cast<ui::ViewKind>(view) == ui::ViewKind::Program && !walk.recording()->isProgram()) continue;
@@ -94,7 +108,10 @@ void lookAround(DrivenWindow& window, Dice& dice) {
     walk.playback.seek(static_cast<uint32_t>(dice.below(walk.playback.lastStep() + 1)));
     window.frame();
     while (walk.busy()) window.frame();
-    if (view == 3) walk.select(walk.subject() ? ui::Selection(walk.subject()->cell) : ui::Selection());
+
+    // The later views are drawn with a cell selected, in place of a thread.
+    if (walk.view == ui::ViewKind::Memory)
+      walk.select(walk.subject() ? ui::Selection(walk.subject()->cell) : ui::Selection());
   }
 }
 
@@ -102,7 +119,8 @@ TEST(Fuzz, Recordings) {
   std::vector<std::string> files;
   for (const std::string& path : storedRecordings()) files.push_back(readFile(path));
   std::erase_if(files, [](const std::string& file) { return file.size() > 30'000; });
-  // The stored ones have few findings.
+
+  // The stored recordings have few findings, so add some that do.
   for (const char* mistake : {"shared-race", "barrier-in-branch"}) {
     const std::string path = scratchFolder() / "mistake.warp";
     ASSERT_EQ(runWarpwalk({"record", inCheckout(fmt::format("tests/fuzz/{}.cu", mistake)), "--device", "cpu", "--grid",
@@ -111,10 +129,13 @@ TEST(Fuzz, Recordings) {
               0);
     files.insert(files.end(), 3, readFile(path));
   }
+
   playRounds(120, [&](Dice& dice) {
     const std::string bytes = damaged(dice.oneOf(files), dice);
     decodeRecording(bytes, "damaged.warp");
     const std::string path = scratchFile("damaged.warp", bytes);
+
+    // A command either works or fails with a message.
     const std::vector<std::vector<std::string>> commands{{"check", path},
                                                          {"check", path, "--json"},
                                                          {"explain", path, "--thread", "0:1"},
@@ -123,11 +144,14 @@ TEST(Fuzz, Recordings) {
     if (command.status > 2 || (!command.err.empty() && !command.err.starts_with("warpwalk: "))) {
       throw std::runtime_error(command.err);
     }
+
     DrivenWindow window({.target = path});
-    if (window.session().runs.failure.kind() == protocol::Failure::Kind::BackendDied)
+    if (window.session().runs.failure.kind() == protocol::Failure::Kind::BackendDied) {
       throw std::runtime_error("the worker died");
+    }
     if (window.session().runs.failure.happened()) throw Error(window.session().runs.failure.message());
-    // Nothing in the window catches an Error.
+
+    // Nothing in the window would catch an Error from here on, so one must fail the test.
     try {
       lookAround(window, dice);
     } catch (const Error& error) {

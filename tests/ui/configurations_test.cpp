@@ -37,13 +37,16 @@ TEST(BanksAndSectors, StacksConflictsAndTellsBroadcastsApart) {
   EXPECT_EQ(window.rectOf("spot 0 in row 31").x, window.rectOf("spot 0 in row 0").x);
   EXPECT_THAT(window.text(), HasSubstr("1024"));
   expectTidyText(window);
+
   window.click("›");
   window.settle();
   EXPECT_TRUE(window.has("spot 1 in row 31"));
+
   window.click("Access before");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("1 wavefront, with no bank conflict."));
   EXPECT_THAT(window.text(), HasSubstr("×16"));
+
   window.click("Next access");
   window.click("Next access");
   window.moveTo("timeline");
@@ -129,6 +132,8 @@ TEST(CompareView, PlaysBothToTheLongerOnesEndWithTheirCosts) {
   EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 32>>> n=20"));
   EXPECT_THAT(window.text(), HasSubstr("÷ 2.75"));
   expectTidyText(window);
+
+  // Both runs step together, and the longer one goes on alone to its end.
   const ui::Walk& pinned = window.session().comparison.pinned;
   window.press(ImGuiKey_RightArrow);
   window.press(ImGuiKey_RightArrow);
@@ -138,6 +143,8 @@ TEST(CompareView, PlaysBothToTheLongerOnesEndWithTheirCosts) {
   window.frame();
   EXPECT_GT(pinned.step(), window.step());
   EXPECT_EQ(pinned.step(), pinned.playback.lastStep());
+
+  // The pin outlasts opening another lesson.
   window.session().open("reduce-sum");
   window.settle();
   window.press(ImGuiKey_C);

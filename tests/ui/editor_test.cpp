@@ -27,12 +27,15 @@ TEST(Editor, RerunsWhenTypingPausesAndUndoes) {
   clickEndOf(window, "line 2", 1);
   window.type("0 + 1");
   window.frame(0.1F);
+
   // The run has begun, and may well be back, but the pause is not over.
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
   window.frame(0.01F);
   EXPECT_EQ(valuesOf(*window.session().walk.recording(), "out").at(0), 7);
   EXPECT_EQ(firstResult(window), 71);
   EXPECT_EQ(window.step(), 0U);
+
+  // Undo and redo run the text too, and nothing is saved meanwhile.
   window.control(ImGuiKey_Z);
   window.control(ImGuiKey_Z);
   EXPECT_EQ(firstResult(window), 70);
@@ -40,6 +43,8 @@ TEST(Editor, RerunsWhenTypingPausesAndUndoes) {
   window.control(ImGuiKey_Y);
   EXPECT_EQ(firstResult(window), 71);
   EXPECT_EQ(readFile(path), kSevens);
+
+  // After Escape, the arrow keys step again.
   window.press(ImGuiKey_Escape);
   window.press(ImGuiKey_RightArrow);
   EXPECT_EQ(window.step(), 1U);
@@ -128,7 +133,7 @@ TEST(Editor, AsksBeforeAnEditIsLost) {
   const auto editAndLeave = [&](const char* answer) {
     clickEndOf(window, "line 2", 1);
     window.type("1");
-    // As the window does with a file that is dropped on it.
+    // The window does the same with a file that is dropped on it.
     window.session().open("grid-stride");
     window.settle();
     EXPECT_THAT(window.text(), HasSubstr("Save your changes to"));

@@ -102,6 +102,7 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   window.settle();
   const auto sweep = window.session().explorer.ladder();
   ASSERT_EQ(sweep->points.size(), 8);
+
   const auto rung = [&](size_t number) { return sweep->points[number - 1].cost; };
   EXPECT_LT(3 * rung(2).divergentBranches, rung(1).divergentBranches);
   EXPECT_GT(rung(2).wavefronts(), rung(2).fewestWavefronts);
@@ -110,11 +111,14 @@ TEST(Ladder, EachRungCuresWhatItSays) {
   EXPECT_EQ(4 * rung(5).barriers, rung(4).barriers);
   EXPECT_LT(rung(6).branches, rung(5).branches);
   EXPECT_LT(rung(7).warpSteps, rung(6).warpSteps);
+
   for (const lesson::Ladder::Rung& each : window.session().target.file().ladder->rungs) {
     EXPECT_GT(each.milliseconds, 0);
     EXPECT_THAT(window.text(), HasSubstr(durationText(each.milliseconds)));
   }
   EXPECT_THAT(window.text(), HasSubstr("on the H100"));
+
+  // A click opens the rung, and does not run the ladder again.
   window.click("8 second launch");
   window.settle();
   EXPECT_EQ(window.session().walk.recording()->launches.size(), 2);

@@ -54,7 +54,7 @@ TEST(Inspector, AFollowedThreadStopsOnlyAtItsOwnSteps) {
     window.click("Step");
     steps.push_back(window.step());
   }
-  // It has no third element, and no part in adding up.
+  // This thread reads only two elements, and takes no part in the reduction.
   EXPECT_THAT(steps, ElementsAre(4, 7, 13, 32));
 }
 
@@ -93,23 +93,24 @@ TEST(Inspector, ArraysCanBeColouredInFiveWays) {
     return ui::Palette(replay, ui::themeOf(false), window.session().walk.colouring)
         .ofCell({.latest = &state.touches.back(), .accesses = size32(state.touches)}, key.range, state.value);
   };
-  const auto likeTheFirst = [&] {
+  const auto cellsColouredLikeTheFirst = [&] {
     std::vector<int64_t> cells;
     for (int64_t cell = 0; cell < 10; ++cell) {
       if (colourOf(cell) == colourOf(0)) cells.push_back(cell);
     }
     return cells;
   };
-  EXPECT_THAT(likeTheFirst(), ElementsAre(0, 1, 2, 3, 8, 9));
+
+  EXPECT_THAT(cellsColouredLikeTheFirst(), ElementsAre(0, 1, 2, 3, 8, 9));
   window.choose("colour", "by thread");
-  EXPECT_THAT(likeTheFirst(), ElementsAre(0, 4, 8));
+  EXPECT_THAT(cellsColouredLikeTheFirst(), ElementsAre(0, 4, 8));
   window.choose("colour", "by loop pass");
-  EXPECT_THAT(likeTheFirst(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(cellsColouredLikeTheFirst(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
   EXPECT_THAT(window.text(), HasSubstr("13 p1 7"));
   window.choose("colour", "by accesses");
   EXPECT_THAT(window.text(), HasSubstr("0 6× 47"));
   window.choose("colour", "by value");
-  EXPECT_THAT(likeTheFirst(), ElementsAre(0, 9));
+  EXPECT_THAT(cellsColouredLikeTheFirst(), ElementsAre(0, 9));
 }
 
 TEST(Stepping, ByAccessLineOrBarrier) {

@@ -34,7 +34,7 @@ TEST(Interruptions, AKilledWorkerCostsOneRunAndNoEdit) {
   EXPECT_EQ(session.runs.failure.message(), "");
   EXPECT_THAT(session.walk.recording()->sources[0].text, StartsWith("// mine\n"));
 
-  // One that dies between runs costs nothing.
+  // A worker that dies between runs is replaced without an error.
   const pid_t idle = descendantsOf(getpid()).at(0);
   kill(idle, SIGKILL);
   ASSERT_TRUE(eventually([&] { return !isRunning(idle); }));
@@ -69,7 +69,7 @@ TEST(Interruptions, ASliderThatIsDraggedThroughHundredsOfValuesEndsOnTheLast) {
     window.moveTo("n slider 0", static_cast<float>(move * 7 % 100) / 100);
     const std::string wanted = ui::controlsOf(session).at(2).text();
     changes += std::exchange(previous, wanted) != wanted ? 1 : 0;
-    // Whenever it claims to be up to date, it is.
+    // Whenever no run is under way, the recording has the slider's value.
     ASSERT_TRUE(session.runs.running() || session.walk.recording()->settings.at(0).value.text() == wanted);
   }
   window.setButton(false);
@@ -116,12 +116,15 @@ n = { value = 3, range = [1, 6] }
 )")});
   ui::Session& session = window.session();
   ASSERT_EQ(session.runs.failure.message(), "");
+
   ui::Precompiler precompiler(protocol::makeWorkerBackend());
   precompiler.follow(session);
   ASSERT_TRUE(eventually([&] { return !precompiler.busy(); }));
   const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(cache / "warpwalk"), {}); };
-  // For each value, its PTX and the assembler's verdict.
+  // The cache has two entries for each of the six values: its PTX and the assembler's verdict.
   EXPECT_EQ(entries(), 12);
+
+  // Moving the slider then compiles nothing more.
   window.click("n slider 0", 0.99F);
   window.settle();
   EXPECT_THAT(valuesOf(*session.walk.recording(), "out"), ElementsAre(6, 6));

@@ -137,18 +137,21 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
   DrivenWindow window({.target = GetParam()}, {1280, 720}, false);
   expectTidyText(window);
   const size_t stops = window.session().target.file().tour.size();
+
   window.click("Take the tour");
   for (size_t stop = 1; stop <= stops; ++stop) {
     const std::string name = fmt::format("{} {}", GetParam(), stop);
     SCOPED_TRACE(name);
     window.settle();
     window.frame(2);
+
     for (const auto& [panel, view] : {std::pair(lesson::Panel::Tree, ui::ViewKind::Tree),
                                       {lesson::Panel::Warps, ui::ViewKind::Warps},
                                       {lesson::Panel::Memory, ui::ViewKind::Memory}}) {
       EXPECT_TRUE(window.session().walk.view != view || window.session().target.shows(panel))
           << "a later lesson brings in this view";
     }
+
     EXPECT_THAT(window.text(), HasSubstr(fmt::format("STOP {} OF {}", stop, stops)));
     EXPECT_EQ(window.window().guide().mistake() + window.session().runs.failure.message(), "");
     const auto [first, end] = claims().equal_range(name);
@@ -156,15 +159,18 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
     if (!window.has("Fit")) expectTidyText(window);
     window.click(stop < stops ? "Next stop" : "Predict");
   }
+
+  // The prediction accepts the right answer.
   window.settle();
   expectTidyText(window);
   if (!window.has(answers().at(GetParam()))) {
-    // Its threads are too small to be named, so it is found as a learner would, by zooming in on the block's corner.
+    // The threads are too small to be named, so zoom in on the block's corner, as a learner would.
     window.session().walk.selectByName("0:0");
     window.settle();
   }
   window.click(answers().at(GetParam()));
   EXPECT_THAT(window.text(), HasSubstr("Right: "));
+
   window.click("Back to the lesson");
   window.settle();
   EXPECT_FALSE(window.session().target.launchIsChanged());

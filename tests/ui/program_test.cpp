@@ -86,5 +86,35 @@ TEST(ProgramWindow, AnEditRunsOnlyWhenAsked) {
   EXPECT_THAT(window.text(), Not(HasSubstr("from before your edit")));
 }
 
+TEST(ProgramWindow, DrawsAStalePictureOfTheOtherKindWhenMainComesOrGoes) {
+  const std::string kernel = "__global__ void k(int* out) { out[threadIdx.x] = 1; }\n";
+  DrivenWindow window({.target = scratchFile("either.cu", kernel)});
+  const ui::Walk& walk = window.session().walk;
+  const auto edit = [&](const std::string& text) {
+    window.session().document.buffer.replaceAll(text);
+    window.frame(1);
+    window.frame(1);
+    window.settle();
+  };
+
+  // The source is a program that waits to be run, and the recording is still of the kernel.
+  window.click("Arguments");
+  edit(kernel + "int main() { int* out; cudaMalloc(&out, 16); k<<<1, 4>>>(out); }\n");
+  ASSERT_FALSE(walk.recording()->isProgram());
+  EXPECT_THAT(window.text(), HasSubstr("Press Run."));
+
+  window.control(ImGuiKey_Enter);
+  window.settle();
+  ASSERT_TRUE(walk.recording()->isProgram());
+
+  // The source is a kernel that does not compile, and the recording is still of the program.
+  edit(kernel + "}\n");
+  ASSERT_TRUE(walk.recording()->isProgram());
+  window.click("Arguments");
+  EXPECT_THAT(window.text(), HasSubstr("This could not run"));
+  EXPECT_TRUE(window.has("block field"));
+  EXPECT_THAT(window.text(), Not(HasSubstr("BUFFERS")));
+}
+
 }  // namespace
 }  // namespace warpwalk::test

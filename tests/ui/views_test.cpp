@@ -17,7 +17,7 @@ TEST(TreeView, GrowsWithTheSteps) {
   EXPECT_THAT(window.text(), HasSubstr("t0 + ? out[0] ?"));
   window.press(ImGuiKey_End);
   EXPECT_THAT(window.text(), HasSubstr("t0 + 27 t1 + 20 t0 + 47 out[0] 47"));
-  // The idle threads of the last two rounds.
+  // The tree names the threads that are idle in the last two rounds.
   EXPECT_THAT(window.text(), HasSubstr("t2 t3 t1 t2 t3"));
 }
 
@@ -55,6 +55,7 @@ TEST(WarpsView, TellsTheStatesOfALaneApart) {
                        .block = "72"});
   window.click("Warps");
   EXPECT_THAT(window.text(), HasSubstr("72 threads make 3 warps of 32 lanes. In the last, 24 lanes have no thread."));
+
   const auto stateOf = [&](int thread, int step) {
     window.fill("find", fmt::format("0:{}", thread));
     window.moveTo(fmt::format("lane {} in step {}", thread, step));
@@ -66,6 +67,8 @@ TEST(WarpsView, TellsTheStatesOfALaneApart) {
   EXPECT_THAT(stateOf(70, 2), HasSubstr("finished in step 2"));
   EXPECT_THAT(stateOf(1, 6), HasSubstr("masked by a branch in step 6"));
   EXPECT_THAT(stateOf(40, 6), HasSubstr("finished in step 6"));
+
+  // A click on a lane goes to its step and selects its thread.
   window.click("lane 41 in step 4");
   EXPECT_EQ(window.step(), 4U);
   EXPECT_THAT(window.text(), HasSubstr("Block 0, thread 41"));

@@ -56,8 +56,9 @@ void Inspector::drawFacts(Frame& frame, Rect& room) const {
   if (!findError_.empty()) frame.canvas.paragraph(room, findError_, {Face::Plain, kNoteText, frame.canvas.theme.bad});
   if (unkept_) offerToRecord(frame, room.takeTop(32, kGroupGap));
 
-  if (const ThreadId* thread = std::get_if<ThreadId>(&selection_))
+  if (const ThreadId* thread = std::get_if<ThreadId>(&selection_)) {
     return drawThreadFacts(frame, room, *thread, accesses_);
+  }
   if (const CellId* cell = std::get_if<CellId>(&selection_)) return drawCellFacts(frame, room, *cell);
   drawLaunchFacts(frame, target_, room);
 }

@@ -255,8 +255,8 @@ void SourcePanel::drawCode(const Canvas& canvas, size_t index, Rect rect, const 
 /// Draws the number at the right of a line: one of its costs, or how many threads are on it.
 void SourcePanel::drawLineCount(const Frame& frame, uint32_t line, Rect rect, const Marks& marks) const {
   if (frame.walk.gutter() != Gutter::Threads) {
-    if (const auto recorded = recordedLine(frame.walk, line))
-      drawLineCost(frame, *recorded, rect.takeRight(kCostWidth));
+    const auto recorded = recordedLine(frame.walk, line);
+    if (recorded) drawLineCost(frame, *recorded, rect.takeRight(kCostWidth));
   } else if (line == marks.current && marks.currentHasThreads) {
     const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
     frame.canvas.text(rect.takeRight(kCountWidth).inset(1, 0), shortCount(threads),

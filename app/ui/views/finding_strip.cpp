@@ -159,8 +159,9 @@ void paintBadResult(const Frame& frame, CellId cell, Rect room) {
   const bool unwritten = finding.kind == FindingKind::UnwrittenOutput;
   std::string sentence =
       unwritten ? "No thread wrote this element" : "The serial version has another value for this element";
-  if (finding.count != 1)
+  if (finding.count != 1) {
     sentence += fmt::format(", {} {} more", unwritten ? "nor" : "and for", grouped(finding.count - 1));
+  }
 
   Rect words{cellRect.right() + 18, room.y + 4, room.right() - cellRect.right() - 18, room.height};
   frame.canvas.paragraph(words, sentence + ".", {Face::Plain, kDetailText, frame.canvas.theme.text});

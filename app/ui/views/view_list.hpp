@@ -9,9 +9,8 @@
 // The list of views. To add one:
 //  1. Give it a ViewKind and a name in lesson/views.hpp.
 //  2. Write its source file, and list that in this folder's CMakeLists.txt. The file has a class derived from View,
-//  whose
-//     constructor states its ViewTraits and takes references to the parts that it uses (const if it only reads them),
-//     and a factory that picks those from ViewParts.
+//     whose constructor states its ViewTraits and takes references to the parts that it uses (const if it only reads
+//     them), and a factory that picks those from ViewParts.
 //  3. Declare the factory below, and put it into kViewFactories where its tab belongs.
 namespace warpwalk::ui {
 

@@ -11,7 +11,7 @@
 #include "protocol/worker_backend.hpp"
 #include "ui/panels/main_window.hpp"
 #include "ui/state/launch_controls.hpp"
-#include "ui/state/precompiler.hpp"
+#include "ui/state/running/precompiler.hpp"
 
 namespace warpwalk::ui {
 namespace {

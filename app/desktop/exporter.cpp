@@ -35,7 +35,7 @@ struct Moment {
 /// One export in progress. It moves the window through the steps, and draws each as a still.
 class Export {
  public:
-  Export(const ExportWish& wish, MainWindow& window, Session& session, const ExportHost& host)
+  Export(const ExportRequest& wish, MainWindow& window, Session& session, const ExportHost& host)
       : wish_(wish),
         window_(window),
         session_(session),
@@ -200,7 +200,7 @@ class Export {
     return host_.capture(wish_.pixels);
   }
 
-  const ExportWish& wish_;
+  const ExportRequest& wish_;
   MainWindow& window_;
   Session& session_;
   const ExportHost& host_;
@@ -211,7 +211,7 @@ class Export {
 
 }  // namespace
 
-std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, MainWindow& window, Session& session,
+std::optional<std::string> exportTo(const ExportRequest& wish, uint32_t lastStep, MainWindow& window, Session& session,
                                     const ExportHost& host) {
   if (wish.hasSteps() && window.guide().asking()) fail("the steps are hidden until the prediction is answered");
   Export job(wish, window, session, host);

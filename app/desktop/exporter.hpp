@@ -18,7 +18,7 @@ struct ExportHost {
 /// Writes what the window shows as a PNG or SVG file, or its steps up to `lastStep` as a GIF or an HTML page, and
 /// leaves the window where it was. Returns a sentence about the file, or nothing if it gave up. Throws an Error if it
 /// cannot.
-std::optional<std::string> exportTo(const ExportWish& wish, uint32_t lastStep, MainWindow& window, Session& session,
+std::optional<std::string> exportTo(const ExportRequest& wish, uint32_t lastStep, MainWindow& window, Session& session,
                                     const ExportHost& host);
 
 }  // namespace warpwalk::ui

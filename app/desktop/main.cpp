@@ -10,7 +10,7 @@
 #include "desktop/graphics_host.hpp"
 #include "desktop/render.hpp"
 #include "protocol/worker_backend.hpp"
-#include "ui/state/precompiler.hpp"
+#include "ui/state/running/precompiler.hpp"
 #include "ui/storage/saved_state.hpp"
 
 namespace warpwalk::ui {
@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 /// The window stays awake this long after input, since ImGui spreads a burst of it over several frames.
 constexpr std::chrono::milliseconds kSettling{400};
 
-void exportWithProgress(const ExportWish& wish, MainWindow& window, Session& session, ImGuiSurface& surface,
+void exportWithProgress(const ExportRequest& wish, MainWindow& window, Session& session, ImGuiSurface& surface,
                         GraphicsHost& host) {
   const std::string words = "Exporting " + wish.path.filename().string();
   const auto showProgress = [&](float share) {
@@ -103,7 +103,7 @@ class WindowLoop {
       saveSettings(savedSettings_);
     }
 
-    if (const auto wish = std::exchange(window_.dialogs().exportWish, std::nullopt)) {
+    if (const auto wish = std::exchange(window_.dialogs().exportRequest, std::nullopt)) {
       exportWithProgress(*wish, window_, session_, surface_, host_);
       previousFrame_ = Clock::now();
       awakeSince_ = previousFrame_;

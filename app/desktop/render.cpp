@@ -41,7 +41,7 @@ bool asksForALaunch(const protocol::WindowJob& job) {
 }  // namespace
 
 void render(const protocol::WindowJob& job) {
-  const ExportWish wish{*job.output, {real(job.width), real(job.height)}, true};
+  const ExportRequest wish{*job.output, {real(job.width), real(job.height)}, true};
   ImGuiSurface surface;
   std::optional<GraphicsHost> host;
   if (wish.format() != ExportFormat::Svg) host.emplace(surface, GraphicsHost::Kind::Offscreen);

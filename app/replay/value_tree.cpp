@@ -80,6 +80,11 @@ void addOnce(std::vector<T>& items, const T& item) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
+void nameAfterCell(ValueTree::Node& node, const Array& array, int64_t cell) {
+  node.label = cellName(array, cell);
+  if (!array.shape.empty()) node.subscript = node.label.substr(array.name.size());
+}
+
 /// Returns the word or sign for an instruction in a node's label.
 std::string operationOf(const Program& program, const Instruction& instruction, const Meaning& meaning) {
   if (instruction.op == Op::Describe) return instruction.mnemonic;
@@ -111,7 +116,8 @@ class TreeBuilder {
                   .value = {field.isBitField() ? Scalar::U8 : field.type},
                   .valueKnown = false,
                   .reader = {isBuffer ? 0 : cell.array.block}};
-    ValueTree::Node result{.kind = TreeKind::Result, .label = cellName(array, index), .cell = cell, .launch = launch};
+    ValueTree::Node result{.kind = TreeKind::Result, .cell = cell, .launch = launch};
+    nameAfterCell(result, array, index);
     if (isBuffer) result.value = recording_.after(launch, arrayIndexOf(lookup.address)).cell(array, index);
     findWriters(lookup, result);
 
@@ -208,7 +214,7 @@ class TreeBuilder {
       const Contents& initial =
           recording_.before(recording_.firstInSequence(lookup.launch), arrayIndexOf(lookup.address));
       leaf.value = initial.cell(*array, leaf.cell->cell);
-      leaf.label = cellName(*array, leaf.cell->cell);
+      nameAfterCell(leaf, *array, leaf.cell->cell);
       if (!leaf.value) leaf.kind = TreeKind::Unset;
     }
     if (kind == TreeKind::Unset) leaf.value.reset();

@@ -23,6 +23,7 @@ struct ValueTree {
     Kind kind = Kind::Made;
     std::optional<Value> value;  ///< Absent for a cell that has no value.
     std::string label;           ///< The operations, such as "+" or "max", or the cell's name.
+    std::string subscript;       ///< For a cell, its name without the array's, such as "[3]" for "in[3]".
     std::optional<CellId> cell;  ///< Present for the result, and for a value that was read from an array.
     uint32_t launch = 0;
     ThreadId thread;         ///< The thread that made the value, or read it.

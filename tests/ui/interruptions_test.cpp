@@ -7,7 +7,7 @@
 #include "support/processes.hpp"
 #include "ui/driven_window.hpp"
 #include "ui/state/launch_controls.hpp"
-#include "ui/state/precompiler.hpp"
+#include "ui/state/running/precompiler.hpp"
 
 namespace warpwalk::test {
 namespace {

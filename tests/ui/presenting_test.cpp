@@ -149,7 +149,7 @@ TEST(ExportDialog, AsksForAKindAndASize) {
   window.settle();
   window.fill("export size", "800 x 600");
   window.fill("file name", scratchFolder() / "film.gif");
-  const ui::ExportWish wish = window.window().dialogs().exportWish.value();
+  const ui::ExportRequest wish = window.window().dialogs().exportRequest.value();
   EXPECT_EQ(wish.path, scratchFolder() / "film.gif");
   EXPECT_EQ(wish.pixels, (ui::Point{800, 600}));
 }
@@ -169,7 +169,7 @@ TEST(ExportDialog, AnSvgHasTheWordsThatTheWindowShowsWhereverItIsScrolled) {
   const std::string shown = window.text();
 
   // No way to capture pixels is given, since an SVG needs none.
-  const ui::ExportWish wish = window.window().dialogs().exportWish.value();
+  const ui::ExportRequest wish = window.window().dialogs().exportRequest.value();
   const ui::ExportHost host{.surface = window.surface(), .progress = [](float) { return true; }};
   ASSERT_TRUE(ui::exportTo(wish, kNone, window.window(), window.session(), host));
   expectWellFormed(wish.path);

@@ -23,7 +23,7 @@ Point sizeOfQuestion(const Canvas& canvas, std::string_view text) {
 
 }  // namespace
 
-ExportFormat ExportWish::format() const {
+ExportFormat ExportRequest::format() const {
   if (path.extension() == ".svg") return ExportFormat::Svg;
   if (path.extension() == ".gif") return ExportFormat::Gif;
   return path.extension() == ".html" ? ExportFormat::Html : ExportFormat::Png;
@@ -38,7 +38,7 @@ void Dialogs::exportView() {
   const auto use = [this](const fs::path& path) {
     write({path}, [=, this] {
       const auto [width, height] = protocol::parsePictureSize(chooser_.exportSize);
-      exportWish = {path, {real(width), real(height)}};
+      exportRequest = {path, {real(width), real(height)}};
     });
   };
   choose({.title = "Export as .png, .svg, .gif or .html",
@@ -117,17 +117,17 @@ void Dialogs::saveLaunch() {
 
 void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void()>& action) {
   std::vector<std::string> existing;
-  std::string wholePaths;
+  std::string canonicalPaths;
   std::error_code ignored;
   for (const fs::path& path : paths) {
     if (!exists(path, ignored)) continue;
     existing.push_back(path.filename());
-    wholePaths += weakly_canonical(path, ignored).string() + '\n';
+    canonicalPaths += weakly_canonical(path, ignored).string() + '\n';
   }
 
   if (existing.empty()) return attempt(action);
   question_ = {"Replace " + listed(existing) + "?",
-               wholePaths + "\nWhat is there now will be lost.",
+               canonicalPaths + "\nWhat is there now will be lost.",
                {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
 }
 
@@ -140,7 +140,7 @@ void Dialogs::attempt(const std::function<void()>& action) {
   }
 }
 
-void Dialogs::choose(FileWish wish) {
+void Dialogs::choose(FileRequest wish) {
   std::error_code ignored;
   const bool hasOwnFile = !session_.document.needsName() && !session_.document.path().empty();
   chooser_.begin(std::move(wish), hasOwnFile ? absolute(session_.document.path(), ignored).parent_path() : "");

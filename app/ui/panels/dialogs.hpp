@@ -11,7 +11,7 @@ namespace warpwalk::ui {
 enum class ExportFormat : uint8_t { Png, Svg, Gif, Html };
 
 /// A file that the user has asked to export.
-struct ExportWish {
+struct ExportRequest {
   std::filesystem::path path;  ///< Its extension says what kind of file.
   Point pixels;
   bool strict = false;  ///< Whether a view that cannot be worked out fails the export.
@@ -36,7 +36,7 @@ class Dialogs {
   void saveAs(const std::function<void()>& then = nullptr);
   /// Asks for a name, and saves the shown launch as a launch file.
   void saveLaunch();
-  /// Asks for a name and a size, and leaves them in `exportWish`.
+  /// Asks for a name and a size, and leaves them in `exportRequest`.
   void exportView();
 
   /// Adds the current place to the open playlist, and first asks for one if there is none.
@@ -54,7 +54,7 @@ class Dialogs {
 
   void draw(const Canvas& canvas, Fields& fields, Rect window);
 
-  std::optional<ExportWish> exportWish;  ///< The window's loop takes it, and does the export between two frames.
+  std::optional<ExportRequest> exportRequest;  ///< The window's loop takes it, and does the export between two frames.
 
  private:
   struct Answer {
@@ -76,7 +76,7 @@ class Dialogs {
   void drawQuestion(const Canvas& canvas, Rect room);
 
   /// Opens the file chooser, in the folder of the user's own source if there is one.
-  void choose(FileWish wish);
+  void choose(FileRequest wish);
   /// Suggests a name for a file that is made from the source. `extension` replaces the source's own.
   [[nodiscard]] std::string suggestedName(const std::filesystem::path& extension) const;
   /// Calls `action`, which writes these files, after asking whether to replace any that exist.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 #include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {

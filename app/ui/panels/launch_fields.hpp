@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/panels/kernel_list.hpp"
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 #include "ui/views/frame.hpp"
 
 namespace warpwalk::ui {

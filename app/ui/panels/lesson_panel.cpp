@@ -91,7 +91,7 @@ std::optional<std::string> drawVariantChoice(const Canvas& canvas, ButtonRow& ro
 LessonPanel::LessonPanel(Parts parts)
     : target_(parts.target),
       document_(parts.document),
-      safekeeping_(parts.safekeeping),
+      autosave_(parts.autosave),
       runs_(parts.runs),
       navigator_(parts.navigator),
       guide_(parts.guide),
@@ -175,7 +175,7 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
                 {Face::Bold, kCaptionText, canvas.theme.keyword});
   }
   canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, kBodyText, canvas.theme.text});
-  if (const std::string& reason = safekeeping_.whyAnswerUnsaved(); !reason.empty()) {
+  if (const std::string& reason = autosave_.whyAnswerUnsaved(); !reason.empty()) {
     canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, kSecondaryText, canvas.theme.bad});
   }
 

@@ -11,7 +11,7 @@ class LessonPanel {
   struct Parts {
     const Target& target;
     Document& document;
-    const Safekeeping& safekeeping;
+    const Autosave& autosave;
     RunControl& runs;
     Navigator& navigator;
     Guide& guide;
@@ -31,7 +31,7 @@ class LessonPanel {
 
   const Target& target_;
   Document& document_;
-  const Safekeeping& safekeeping_;
+  const Autosave& autosave_;
   RunControl& runs_;
   Navigator& navigator_;
   Guide& guide_;

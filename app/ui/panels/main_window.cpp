@@ -36,8 +36,8 @@ MainWindow::MainWindow(Session& session, Settings chosen)
       dialogs_(session),
       lessons_(session.target, session.navigator, dialogs_),
       launchFields_(session.target, session.document, session.runs),
-      lesson_({session.target, session.document, session.safekeeping, session.runs, session.navigator, guide_,
-               launchFields_}),
+      lesson_(
+          {session.target, session.document, session.autosave, session.runs, session.navigator, guide_, launchFields_}),
       arguments_(session.target, session.runs, launchFields_, dialogs_),
       source_(session.target, session.document, session.runs, guide_),
       errorPanel_(session.target, session.runs, session.navigator, [&session] { defineMissingNames(session); }),

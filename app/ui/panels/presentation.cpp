@@ -46,7 +46,8 @@ float heightOfWords(const Canvas& canvas, const Passage& words, float width) {
 Passage resultOf(const Session& session) {
   if (session.runs.failure.happened()) return {"It could not run", session.runs.failure.message()};
   if (session.runs.awaitsRun()) {
-    return {"A whole program runs with your rights", fmt::format("Ctrl+Enter runs {}.", session.document.wholePath())};
+    return {"A whole program runs with your rights",
+            fmt::format("Ctrl+Enter runs {}.", session.document.canonicalPath())};
   }
 
   const Recording* recording = session.walk.recording();

@@ -13,17 +13,17 @@ std::string Dialogs::documentName() const {
 }
 
 void Dialogs::askWhatTheSessionNeeds() {
-  Safekeeping& safekeeping = session_.safekeeping;
+  Autosave& autosave = session_.autosave;
   if (session_.navigator.asksToLeave()) return askBeforeLeaving();
   if (!session_.navigator.complaint.empty()) {
     return tell("It cannot be opened", capitalised(std::exchange(session_.navigator.complaint, "")));
   }
   if (session_.navigator.offeredDraft) return offerDraft(*std::exchange(session_.navigator.offeredDraft, std::nullopt));
-  if (safekeeping.takeRivalry()) return askWhichAnswerStays();
+  if (autosave.takeAnswerConflict()) return askWhichAnswerStays();
   if (session_.navigator.takeRunQuestion()) return askBeforeRunning();
 
-  if (const std::string failure = safekeeping.takeFailure(); !failure.empty()) {
-    tell(safekeeping.keepsAnswer() ? "Your answer was not saved" : "Your edits have no backup",
+  if (const std::string failure = autosave.takeFailure(); !failure.empty()) {
+    tell(autosave.keepsAnswer() ? "Your answer was not saved" : "Your edits have no backup",
          fmt::format("{}. Your text is still in the editor. Make room, or use File, Save as to put it somewhere else.",
                      capitalised(failure)));
   } else if (session_.document.conflict()) {
@@ -37,7 +37,7 @@ void Dialogs::askWhatTheSessionNeeds() {
 void Dialogs::askBeforeLeaving() {
   const std::function<void()> leave = session_.navigator.takeLeaving();
   const auto discardAndLeave = [=, this] {
-    session_.safekeeping.discardEdits();
+    session_.autosave.discardEdits();
     leave();
   };
   question_ = {"Save your changes to " + documentName() + "?",
@@ -59,7 +59,7 @@ void Dialogs::askBeforeReplacing(const std::function<void()>& then) {
   std::error_code ignored;
   const bool replaces = exists(document.path(), ignored);
   question_ = {fmt::format("{} {}?", replaces ? "Replace" : "Create", documentName()),
-               fmt::format("{}\n\n{}", document.wholePath(),
+               fmt::format("{}\n\n{}", document.canonicalPath(),
                            replaces ? "The text in the editor did not come from this file as it is now: it is from a "
                                       "playlist, or the file has changed since. What the file holds would be lost."
                                     : "There is no such file. A playlist or an older edit names this path."),
@@ -71,7 +71,7 @@ void Dialogs::askBeforeRunning() {
       "Run this program?",
       fmt::format("{}\n\nIts code is not that file's: it came with a playlist. It runs as native code, and can "
                   "do all that you can. Run it only if you trust where it is from.",
-                  session_.document.wholePath()),
+                  session_.document.canonicalPath()),
       {{"Run it", [this] { session_.navigator.allowRun(); }}, {"Cancel"}}};
 }
 
@@ -79,20 +79,20 @@ void Dialogs::askWhichAnswerStays() {
   question_ = {"Another window has saved this exercise",
                "Its answer is not the one that your text here came from. Until you choose, both are kept.",
                {{"Save mine as", [this] { saveAs(); }},
-                {"Load the other", [this] { attempt([this] { session_.safekeeping.loadOtherAnswer(); }); }},
-                {"Replace the other", [this] { attempt([this] { session_.safekeeping.replaceOtherAnswer(); }); }},
+                {"Load the other", [this] { attempt([this] { session_.autosave.loadOtherAnswer(); }); }},
+                {"Replace the other", [this] { attempt([this] { session_.autosave.replaceOtherAnswer(); }); }},
                 {"Later"}}};
 }
 
 void Dialogs::offerDraft(const Draft& draft) {
-  const bool changed = draft.source == session_.document.wholePath() && !session_.safekeeping.fitsTheFile(draft);
+  const bool changed = draft.source == session_.document.canonicalPath() && !session_.autosave.fitsTheFile(draft);
   question_ = {fmt::format("Restore your edits to {}?", draft.name()),
                fmt::format("{}\n\nA window ended before they were saved. {}", draft.source,
                            changed ? "The file has changed since. Restoring leaves it as it is, until you save."
                                    : "If you decide later, they are in the File menu."),
                {{"Restore", [=, this] { session_.navigator.restore(draft); }},
                 {"Discard them", [=] { discard(draft); }},
-                {"Later", [=, this] { session_.safekeeping.putOff(draft); }}}};
+                {"Later", [=, this] { session_.autosave.putOff(draft); }}}};
 }
 
 }  // namespace warpwalk::ui

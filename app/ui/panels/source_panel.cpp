@@ -227,7 +227,7 @@ void SourcePanel::underlineErrors(const Canvas& canvas, const CodeRows::Row& row
     if (error.line != row.line || place.width == 0) continue;
     canvas.fill({place.x, place.bottom() - 2.5F, place.width, 2.5F}, canvas.theme.bad);
     canvas.noteTarget("error at " + text_.substr(lineStart + error.first, error.end - error.first), place);
-    canvas.explain(place, [&] { return error.message; });
+    canvas.tooltipOver(place, [&] { return error.message; });
   }
 }
 

@@ -51,7 +51,7 @@ void drawRunBadge(const Frame& frame, const RunControl& runs, Rect rect) {
   }
 
   if (recording != nullptr && !runs.failure.happened()) {
-    canvas.explain(rect, [&] { return deviceText(*recording) + "."; });
+    canvas.tooltipOver(rect, [&] { return deviceText(*recording) + "."; });
   }
 }
 

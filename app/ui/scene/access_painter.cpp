@@ -247,13 +247,13 @@ void drawLanesAndSpots(const Canvas& canvas, Walk& walk, const AccessPicture& pi
   }
 
   for (const Spot& spot : spots) {
-    const bool spotHovered = canvas.explain(spot.rect, [&] { return describeLanes(map, picture, spot.lanes); });
+    const bool spotHovered = canvas.tooltipOver(spot.rect, [&] { return describeLanes(map, picture, spot.lanes); });
     paintSpot(canvas, picture, spot);
 
     for (const uint32_t lane : Lanes{spot.lanes}) {
       const Rect box = boxOf(lane);
       const ThreadId thread{latest.block, latest.thread / kWarpSize * kWarpSize + lane};
-      const bool laneHovered = canvas.explain(box, [&] { return describeLanes(map, picture, laneBit(lane)); });
+      const bool laneHovered = canvas.tooltipOver(box, [&] { return describeLanes(map, picture, laneBit(lane)); });
       if (laneHovered && canvas.input().mouse.pressed) walk.select(thread);
 
       canvas.fill(box, spot.colour(theme), kChipRadius);
@@ -315,11 +315,13 @@ void paintAccessLegend(const Canvas& canvas, std::span<const AccessPicture> pict
   const auto isLoad = [](const AccessPicture& picture) { return picture.site->kind == SiteKind::Load; };
   const auto isShared = [](const AccessPicture& picture) { return picture.space == Space::Shared; };
 
-  canvas.key(row, servedColour(canvas.theme), "used by one lane");
-  canvas.key(row, broadcastColour(canvas.theme),
-             std::ranges::all_of(pictures, isLoad) ? "broadcast to several" : "used by several");
-  if (std::ranges::any_of(pictures, isShared)) canvas.key(row, waitingColour(canvas.theme), "waits for its bank");
-  if (!std::ranges::all_of(pictures, isShared)) canvas.key(row, unusedColour(canvas.theme), "moved, but not used");
+  canvas.legendEntry(row, servedColour(canvas.theme), "used by one lane");
+  canvas.legendEntry(row, broadcastColour(canvas.theme),
+                     std::ranges::all_of(pictures, isLoad) ? "broadcast to several" : "used by several");
+  if (std::ranges::any_of(pictures, isShared))
+    canvas.legendEntry(row, waitingColour(canvas.theme), "waits for its bank");
+  if (!std::ranges::all_of(pictures, isShared))
+    canvas.legendEntry(row, unusedColour(canvas.theme), "moved, but not used");
   canvas.textIfFits(row, "numbers are lanes", {Face::Plain, kCaptionText, canvas.theme.faint, Align::Right},
                     kCaptionText);
 }

@@ -378,7 +378,7 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
 
   // Each entry's sample is drawn by the code that draws the cells.
   const auto addEntry = [&](const char* words, const CellLook& look) {
-    canvas.key(rect, words, [&](Rect box) {
+    canvas.legendEntry(rect, words, [&](Rect box) {
       if (look.outside) {
         paintGhostCell(canvas, box.inset(-2), look);
       } else if (look.latest != nullptr) {

@@ -15,7 +15,7 @@ bool isDrawn(const replay::Replay& replay, ThreadId thread) {
 /// Outlines the tiles of each of the finding's groups of threads, and tints those of a group that is at fault.
 void paintThreadGroups(const Scene& scene, const Finding& finding) {
   for (const ThreadGroup& party : finding.threadGroups) {
-    const Colour colour = colourOfParty(scene.canvas.theme, finding, party);
+    const Colour colour = colourOfThreadGroup(scene.canvas.theme, finding, party);
     for (const uint32_t thread : party.threads) {
       if (!isDrawn(scene.replay, {finding.witness.block, thread})) continue;
       const Rect rect = scene.lens(scene.layout.rectOf(ThreadId{finding.witness.block, thread}));
@@ -29,10 +29,12 @@ void paintThreadGroups(const Scene& scene, const Finding& finding) {
 
 }  // namespace
 
-Colour alarmOf(const Theme& theme, const Finding& finding) { return finding.isError() ? theme.bad : theme.warning; }
+Colour severityColour(const Theme& theme, const Finding& finding) {
+  return finding.isError() ? theme.bad : theme.warning;
+}
 
-Colour colourOfParty(const Theme& theme, const Finding& finding, const ThreadGroup& party) {
-  return party.atFault ? alarmOf(theme, finding) : theme.ofBlock(finding.witness.block);
+Colour colourOfThreadGroup(const Theme& theme, const Finding& finding, const ThreadGroup& party) {
+  return party.atFault ? severityColour(theme, finding) : theme.ofBlock(finding.witness.block);
 }
 
 std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout) {
@@ -61,7 +63,7 @@ void paintFinding(const Scene& scene) {
   // The cell and each thread that accessed it get a ring, and an arrow between them.
   const std::optional<Rect> place = evidence.cell ? scene.layout.rectOf(*evidence.cell) : std::nullopt;
   if (!place) return;
-  const Colour colour = alarmOf(scene.canvas.theme, *finding);
+  const Colour colour = severityColour(scene.canvas.theme, *finding);
   const auto paintRing = [&](Rect rect) {
     rect = scene.lens(rect).atLeast(8).inset(-3);
     scene.canvas.outline(rect, colour, std::min(rect.height / 6, 8.0F), 3);

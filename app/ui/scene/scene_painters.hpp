@@ -80,9 +80,9 @@ void paintFinding(const Scene& scene);
 /// picture. A finding must be shown.
 std::optional<Rect> extentOfFinding(const Walk& walk, const SceneLayout& layout);
 /// Returns the colour of errors or that of warnings, whichever the finding is.
-Colour alarmOf(const Theme& theme, const Finding& finding);
+Colour severityColour(const Theme& theme, const Finding& finding);
 /// Returns the colour of one of a finding's groups of threads: the alarm's if it is at fault, and otherwise its
 /// block's.
-Colour colourOfParty(const Theme& theme, const Finding& finding, const ThreadGroup& party);
+Colour colourOfThreadGroup(const Theme& theme, const Finding& finding, const ThreadGroup& party);
 
 }  // namespace warpwalk::ui

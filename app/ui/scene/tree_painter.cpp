@@ -43,12 +43,6 @@ Colour colourOfNode(const Theme& theme, const replay::ValueTree::Node& node) {
   return theme.ofBlock(node.thread.block);
 }
 
-/// Returns a cell's name without its array, as "[3]" for "in[3]". It is empty if the node is not named after an
-/// element.
-std::string subscriptOf(const replay::ValueTree::Node& node) {
-  return node.label.substr(std::min(node.label.find('['), node.label.size()));
-}
-
 /// Returns a row's label. `lastNode` is its rightmost node.
 std::string nameOfRow(const TreeLayout::Row& row, const replay::ValueTree::Node& lastNode) {
   if (lastNode.kind == Kind::Result) return "result";
@@ -282,7 +276,7 @@ void TreePainter::paintNodeText(uint32_t index, Rect rect, Colour ink) const {
     const TextStyle nameStyle{Face::Code, top.height, ink, Align::Centre};
     const std::string name = computed ? std::string(trim(thread + " " + node.label)) : node.label;
     if (!canvas_.textIfFits(top, name, nameStyle, kShrunkDigits)) {
-      canvas_.textIfFits(top, computed ? thread : subscriptOf(node), nameStyle, kShrunkDigits);
+      canvas_.textIfFits(top, computed ? thread : node.subscript, nameStyle, kShrunkDigits);
     }
   } else {
     // The name and the value share one line if both fit.
@@ -377,11 +371,11 @@ std::optional<uint32_t> TreePainter::nodeAt(Point point) const {
 
 void paintTreeLegend(const Canvas& canvas, Rect rect) {
   const Theme& theme = canvas.theme;
-  canvas.key(rect, "input", [&](Rect box) { paintInput(canvas, box, theme.blocks[0]); });
-  canvas.key(rect, mix(theme.well, theme.blocks[0], kMadeTint), "made by that thread");
-  canvas.key(rect, "still to come", [&](Rect box) { canvas.dashedOutline(box, theme.faint); });
-  canvas.key(rect, "idle thread", [&](Rect box) { paintPlaceholder(canvas, box, false); });
-  canvas.key(rect, "works on another value", [&](Rect box) { paintPlaceholder(canvas, box, true); });
+  canvas.legendEntry(rect, "input", [&](Rect box) { paintInput(canvas, box, theme.blocks[0]); });
+  canvas.legendEntry(rect, mix(theme.well, theme.blocks[0], kMadeTint), "made by that thread");
+  canvas.legendEntry(rect, "still to come", [&](Rect box) { canvas.dashedOutline(box, theme.faint); });
+  canvas.legendEntry(rect, "idle thread", [&](Rect box) { paintPlaceholder(canvas, box, false); });
+  canvas.legendEntry(rect, "works on another value", [&](Rect box) { paintPlaceholder(canvas, box, true); });
 }
 
 }  // namespace warpwalk::ui

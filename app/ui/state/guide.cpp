@@ -132,7 +132,7 @@ void Guide::noteMarks(bool passed) {
   notedMarks_ = marks;
 
   // Somebody else's file, which a teacher may open, is not this learner's progress.
-  if (session_.safekeeping.keepsAnswer()) {
+  if (session_.autosave.keepsAnswer()) {
     saveLessonProgress(session_, {.answered = true, .answeredRightly = passed});
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/marking.hpp"
+#include "ui/state/lesson_answers.hpp"
 #include "ui/state/session.hpp"
 
 namespace warpwalk::ui {

@@ -11,7 +11,7 @@ namespace warpwalk::ui {
 Navigator::Navigator(Parts parts)
     : target_(parts.target),
       document_(parts.document),
-      safekeeping_(parts.safekeeping),
+      autosave_(parts.autosave),
       walk_(parts.walk),
       place_(parts.place),
       runs_(parts.runs) {}
@@ -22,9 +22,9 @@ void Navigator::start(const protocol::WindowJob& job, Origin origin) {
   if (origin == Origin::User) return;
 
   // A draft of this very file is restored without asking, unless the file has changed since.
-  const std::optional<Draft> own = safekeeping_.draftToOffer(false);
-  if (own && safekeeping_.fitsTheFile(*own)) return restore(*own);
-  offeredDraft = own ? own : safekeeping_.draftToOffer(true);
+  const std::optional<Draft> own = autosave_.draftToOffer(false);
+  if (own && autosave_.fitsTheFile(*own)) return restore(*own);
+  offeredDraft = own ? own : autosave_.draftToOffer(true);
 }
 
 void Navigator::readTarget() {
@@ -45,25 +45,24 @@ void Navigator::load(protocol::Request request, Origin origin) {
   const bool isLessonsSource = target_.isLesson() && !loaded.sourceFile;
   document_.open(target_.file().source, isLessonsSource, loaded.limits.sourceBytes);
   try {
-    safekeeping_.begin(isLessonsSource && target_.file().exercise ? answerFile(loaded.target) : "",
-                       loaded.editedSource);
+    autosave_.begin(isLessonsSource && target_.file().exercise ? answerFile(loaded.target) : "", loaded.editedSource);
   } catch (const std::runtime_error& error) {
     complaint = fmt::format("{}. It is left as it is, so this answer is not saved by itself.", error.what());
   }
 
   if (origin == Origin::StoredPlace) {
-    safekeeping_.noteKept();
+    autosave_.noteKept();
     runs_.hostCodeMayRun = false;
     offeredDraft.reset();
   } else {
-    offeredDraft = safekeeping_.draftToOffer(false);
+    offeredDraft = autosave_.draftToOffer(false);
   }
   runs_.change(loaded);
 }
 
 void Navigator::leave(std::function<void()> action) {
   place_.keepText();
-  if (safekeeping_.hasUnsavedText()) {
+  if (autosave_.hasUnsavedText()) {
     leaving_ = std::move(action);
   } else {
     action();
@@ -116,9 +115,9 @@ void Navigator::paste(const std::string& text) {
 
 void Navigator::restore(const Draft& draft) {
   leave([this, draft] {
-    if (draft.source != document_.wholePath()) goTo(draft.place);
+    if (draft.source != document_.canonicalPath()) goTo(draft.place);
     offeredDraft.reset();
-    safekeeping_.restore(draft);
+    autosave_.restore(draft);
     runs_.change(target_.request, RunControl::Cause::Edit);
   });
 }

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 
 namespace warpwalk::ui {
 
@@ -15,7 +15,7 @@ class Navigator {
   struct Parts {
     Target& target;
     Document& document;
-    Safekeeping& safekeeping;
+    Autosave& autosave;
     Walk& walk;
     Place& place;
     RunControl& runs;
@@ -69,7 +69,7 @@ class Navigator {
 
   Target& target_;
   Document& document_;
-  Safekeeping& safekeeping_;
+  Autosave& autosave_;
   Walk& walk_;
   Place& place_;
   RunControl& runs_;

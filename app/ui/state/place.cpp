@@ -24,12 +24,12 @@ protocol::WindowJob Place::current() const {
 
 protocol::WindowJob Place::toResume() const {
   protocol::WindowJob job = current();
-  if (safekeeping_.hasUnsavedText() || safekeeping_.keepsAnswer()) job.request.editedSource.reset();
+  if (autosave_.hasUnsavedText() || autosave_.keepsAnswer()) job.request.editedSource.reset();
   return job;
 }
 
 void Place::keepText() {
-  safekeeping_.update([this] {
+  autosave_.update([this] {
     protocol::WindowJob job = resumable(current());
     job.request.editedSource.reset();
     return job;

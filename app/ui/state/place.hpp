@@ -3,7 +3,7 @@
 #include "protocol/window_job.hpp"
 #include "ui/state/target.hpp"
 #include "ui/state/walk.hpp"
-#include "ui/storage/safekeeping.hpp"
+#include "ui/storage/autosave.hpp"
 
 namespace warpwalk::ui {
 
@@ -17,8 +17,8 @@ struct ExperimentOptions {
 /// Where the window is, or is about to be once a run is back, as a WindowJob that can be saved and gone to again.
 class Place {
  public:
-  Place(const Target& target, const Walk& walk, const Document& document, Safekeeping& safekeeping)
-      : target_(target), walk_(walk), document_(document), safekeeping_(safekeeping) {}
+  Place(const Target& target, const Walk& walk, const Document& document, Autosave& autosave)
+      : target_(target), walk_(walk), document_(document), autosave_(autosave) {}
 
   /// Makes the job's launch, step, view and selection the destination, and takes its options.
   void headFor(const protocol::WindowJob& job);
@@ -40,7 +40,7 @@ class Place {
   const Target& target_;
   const Walk& walk_;
   const Document& document_;
-  Safekeeping& safekeeping_;
+  Autosave& autosave_;
 };
 
 }  // namespace warpwalk::ui

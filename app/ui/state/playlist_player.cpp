@@ -22,7 +22,7 @@ void PlaylistPlayer::addStop(const std::string& text) {
 
   playlist->add({text, job});
   noteRecentFile(playlist->path());
-  safekeeping_.noteKept();
+  autosave_.noteKept();
   stopRequest_ = target_.request;
 }
 

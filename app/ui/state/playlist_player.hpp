@@ -8,9 +8,9 @@ namespace warpwalk::ui {
 /// Takes the window to the stops of the open playlist, and adds the window's place to it.
 class PlaylistPlayer {
  public:
-  PlaylistPlayer(const Target& target, const Document& document, Safekeeping& safekeeping, const Place& place,
+  PlaylistPlayer(const Target& target, const Document& document, Autosave& autosave, const Place& place,
                  Navigator& navigator)
-      : target_(target), document_(document), safekeeping_(safekeeping), place_(place), navigator_(navigator) {}
+      : target_(target), document_(document), autosave_(autosave), place_(place), navigator_(navigator) {}
 
   /// `index` counts from 0, and beyond the last stop nothing happens. A whole program there waits to be asked to run.
   void visitStop(size_t index);
@@ -26,7 +26,7 @@ class PlaylistPlayer {
  private:
   const Target& target_;
   const Document& document_;
-  Safekeeping& safekeeping_;
+  Autosave& autosave_;
   const Place& place_;
   Navigator& navigator_;
   protocol::Request stopRequest_;

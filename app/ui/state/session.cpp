@@ -7,11 +7,11 @@ namespace warpwalk::ui {
 
 Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& makeBackend,
                  const std::function<void()>& wake, Start start)
-    : safekeeping(document, start.keepsWork),
-      place(target, walk, document, safekeeping),
+    : autosave(document, start.keepsWork),
+      place(target, walk, document, autosave),
       runs({target, document, walk, place}, makeBackend, wake, start.readsStandardInput),
-      navigator({target, document, safekeeping, walk, place, runs}),
-      player(target, document, safekeeping, place, navigator),
+      navigator({target, document, autosave, walk, place, runs}),
+      player(target, document, autosave, place, navigator),
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);
   if (!lesson::isPlaylist(job.request.target)) {

@@ -33,7 +33,7 @@ class Session {
 
   Target target;
   Document document;
-  Safekeeping safekeeping;
+  Autosave autosave;
   Walk walk;
   Comparison comparison;
   Place place;

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void runSavedSource(Session& session) {
-  session.safekeeping.noteSaved();
+  session.autosave.noteSaved();
   noteRecentFile(session.document.path());
   session.navigator.readTarget();
   session.runs.change(session.target.request);

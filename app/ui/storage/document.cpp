@@ -65,7 +65,7 @@ void Document::takeText(const std::string& text, const std::optional<std::string
   foreign_ = text != saved_ && origin != saved_;
 }
 
-std::string Document::wholePath() const {
+std::string Document::canonicalPath() const {
   std::error_code error;
   const fs::path real = weakly_canonical(absolute(path_, error), error);
   return error ? path_ : real;
@@ -73,7 +73,7 @@ std::string Document::wholePath() const {
 
 void Document::save() {
   noticeDisk();
-  if (isForeign()) fail("the text in the editor did not come from what {} now holds", wholePath());
+  if (isForeign()) fail("the text in the editor did not come from what {} now holds", canonicalPath());
   saveAs(path_);
 }
 

@@ -37,7 +37,7 @@ class Document {
     return edited() ? std::optional(buffer.text()) : std::nullopt;
   }
   /// Returns the absolute path, with links resolved.
-  [[nodiscard]] std::string wholePath() const;
+  [[nodiscard]] std::string canonicalPath() const;
   /// Returns what the file held when the editor's text came from it. Returns nothing if the text is from elsewhere, or
   /// if the file has changed under the edits.
   [[nodiscard]] std::optional<std::string> origin() const { return foreign_ ? std::nullopt : std::optional(saved_); }

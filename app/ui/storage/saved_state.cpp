@@ -52,7 +52,7 @@ void migrateSavedPlace() {
 
     Document document;
     document.open(sourceOf(request), false, request.limits.sourceBytes);
-    draft.source = document.wholePath();
+    draft.source = document.canonicalPath();
     // Format 1 does not say what the edits came from. A file that is older than they are has not changed since.
     std::error_code missing;
     if (last_write_time(document.path(), missing) <= last_write_time(placeFile())) draft.origin = document.origin();

@@ -5,7 +5,7 @@
 #include "replay/narration.hpp"
 #include "trace/verdict.hpp"
 #include "ui/state/comparison.hpp"
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 #include "ui/views/scene_picture.hpp"
 #include "ui/views/view_list.hpp"
 

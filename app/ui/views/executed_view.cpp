@@ -111,7 +111,7 @@ void ExecutedView::drawBlocks(Frame& frame, std::span<const uint32_t> blocks, Re
       canvas.outline(chip.inset(-1), canvas.theme.text, kChipRadius, 2);
     }
 
-    const bool pointed = canvas.explain(chip, [&] {
+    const bool pointed = canvas.tooltipOver(chip, [&] {
       return fmt::format("Block {} ran on multiprocessor {}, and began after {}.", pointText(record.launch.grid, block),
                          record.blockRuns[block].multiprocessor, counted(ranks_[block], "other block"));
     });

@@ -55,7 +55,7 @@ void paintCloseCell(const Frame& frame, CellId id, Rect rect, bool marked) {
   const auto value = invalid ? std::nullopt : replay.memory().cellAt(id.array, id.cell, frame.walk.step()).value;
 
   if (marked) {
-    const Colour alarm = alarmOf(theme, *frame.walk.shownFinding());
+    const Colour alarm = severityColour(theme, *frame.walk.shownFinding());
     canvas.fill(rect, mix(theme.well, alarm, 0.3F), kFieldRadius);
     canvas.outline(rect, alarm, kFieldRadius, 2.5F);
   } else if (value) {
@@ -117,7 +117,7 @@ void paintThreadGroups(const Frame& frame, Rect room) {
   for (size_t i = 0; i < count; ++i) {
     const ThreadGroup& group = finding.threadGroups[i];
     const Rect tile = room.takeLeft(width).inset(3, 0);
-    const Colour colour = colourOfParty(canvas.theme, finding, group);
+    const Colour colour = colourOfThreadGroup(canvas.theme, finding, group);
     canvas.fill(tile, mix(canvas.theme.well, colour, 0.22F), kPanelRadius);
     canvas.outline(tile, colour, kPanelRadius, 2);
 

@@ -24,7 +24,7 @@ struct Frame {
   /// Lets the mouse steer a picture's camera, and moves the camera on by this frame's time.
   PicturePointer steerCamera(Camera& camera, int instance = 0) {
     constexpr float kSecondsToArrive = 10;
-    const PicturePointer pointer = steer(canvas, camera, instance);
+    const PicturePointer pointer = handleCameraInput(canvas, camera, instance);
     camera.advance(walk.playback.animates ? seconds : kSecondsToArrive);
     unsettled = unsettled || camera.moving();
     return pointer;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 #include "ui/views/frame.hpp"
 
 // The lines above a view. Each function takes what it needs, which may be nothing, from the top of `room`.

@@ -109,7 +109,7 @@ void paintCurve(const Canvas& canvas, const KernelOnCard& kernel, const Launch& 
     const Occupancy occupancy(kernel, warps * kWarpSize, launch.sharedBytes);
     Rect column = room.takeLeft(pitch);
     const bool hovered =
-        canvas.explain(column, [&] { return fmt::format("{} threads: {}.", warps * kWarpSize, occupancy.text()); });
+        canvas.tooltipOver(column, [&] { return fmt::format("{} threads: {}.", warps * kWarpSize, occupancy.text()); });
 
     Colour colour = hovered ? theme.soft : theme.line;
     if (warps == launch.warpsPerBlock()) colour = theme.blocks[0];

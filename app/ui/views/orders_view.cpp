@@ -96,7 +96,7 @@ void drawOrderRow(const Canvas& canvas, const OrderTable& table, const OrderTabl
   const auto paint = [&](Rect rect, const std::string& value, Colour tint) {
     canvas.fill(rect, mix(theme.well, tint, 0.3F), kRowRadius);
     canvas.text(rect.inset(4, 0), value, {Face::Code, kBodyText, theme.text, Align::Centre}, kShrunkText);
-    canvas.explain(rect, [&] { return value; });
+    canvas.tooltipOver(rect, [&] { return value; });
   };
 
   if (row.expected.empty()) {

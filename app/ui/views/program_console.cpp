@@ -91,7 +91,7 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
 std::string RunBar::status(const Recording* recording) const {
   if (runs_.running()) return runs_.live.progress() + "…";
   if (runs_.awaitsRun()) {
-    return fmt::format("{} runs as native code, and so only when you ask. Press Run.", document_.wholePath());
+    return fmt::format("{} runs as native code, and so only when you ask. Press Run.", document_.canonicalPath());
   }
   if (runs_.failure.happened()) return "The program could not run.";
 

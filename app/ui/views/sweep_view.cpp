@@ -56,7 +56,7 @@ Colour colourOfVerdict(const Theme& theme, const SweepPoint& point) {
 void paintPoint(const Canvas& canvas, const SweepPoint& point, const std::vector<Plot>& plots, size_t index, Rect row) {
   const Theme& theme = canvas.theme;
   const bool pending = point.verdict == SweepPoint::Verdict::Pending;
-  if (!pending) canvas.explain(row, [&] { return describePoint(point); });
+  if (!pending) canvas.tooltipOver(row, [&] { return describePoint(point); });
 
   // The title of a ladder's rung takes the place of the block and the grid.
   const SweepCells cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
@@ -90,7 +90,7 @@ void paintSweepHeadings(const Canvas& canvas, const std::vector<Plot>& plots, bo
   heading(cells.result, "result", Align::Left);
   for (size_t i = 0; i < plots.size(); ++i) {
     heading(cells.plots[i], plots[i].title, Align::Left);
-    canvas.explain(cells.plots[i], [&] { return plots[i].help; });
+    canvas.tooltipOver(cells.plots[i], [&] { return plots[i].help; });
   }
 }
 

@@ -56,8 +56,8 @@ void paintLanes(const Canvas& canvas, Rect rect, LaneState state, Colour blockCo
 
 void paintLegend(const Canvas& canvas, Rect rect, Colour blockColour) {
   for (size_t state = 0; state < kStateNames.size(); ++state) {
-    canvas.key(rect, kStateNames[state],
-               [&](Rect box) { paintLanes(canvas, box, static_cast<LaneState>(state), blockColour, 1); });
+    canvas.legendEntry(rect, kStateNames[state],
+                       [&](Rect box) { paintLanes(canvas, box, static_cast<LaneState>(state), blockColour, 1); });
   }
 }
 

@@ -11,7 +11,7 @@ constexpr float kLeastDrag = 5;
 
 }  // namespace
 
-PicturePointer steer(const Canvas& canvas, Camera& camera, int instance) {
+PicturePointer handleCameraInput(const Canvas& canvas, Camera& camera, int instance) {
   const Mouse& mouse = canvas.input().mouse;
   const Interaction use = canvas.control(camera.viewport(), "picture", instance);
   const bool dragged = (use.held || use.clicked) && mouse.dragDistance > kLeastDrag;

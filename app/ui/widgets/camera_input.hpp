@@ -11,6 +11,6 @@ struct PicturePointer {
 };
 
 /// Lets the wheel zoom the camera and a drag pan it. `instance` tells apart pictures that stand side by side.
-PicturePointer steer(const Canvas& canvas, Camera& camera, int instance);
+PicturePointer handleCameraInput(const Canvas& canvas, Camera& camera, int instance);
 
 }  // namespace warpwalk::ui

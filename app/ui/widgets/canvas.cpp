@@ -158,14 +158,14 @@ void Canvas::notice(Rect room, std::string_view words) const {
   paragraph(room, words, style);
 }
 
-void Canvas::key(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paintSwatch) const {
+void Canvas::legendEntry(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paintSwatch) const {
   if (widthOf(meaning, {Face::Plain, kShrunkText}) + (kSwatchSide + kControlGap) > row.width) return;
   paintSwatch(row.takeLeft(kSwatchSide, kControlGap).inset(0, row.height / 2 - kSwatchSide / 2));
   row.takeLeft(text(row, meaning, {Face::Plain, kCaptionText, theme.faint}, kShrunkText), kSectionGap);
 }
 
-void Canvas::key(Rect& row, Colour colour, std::string_view meaning) const {
-  key(row, meaning, [&](Rect box) { fill(box, colour, kChipRadius); });
+void Canvas::legendEntry(Rect& row, Colour colour, std::string_view meaning) const {
+  legendEntry(row, meaning, [&](Rect box) { fill(box, colour, kChipRadius); });
 }
 
 std::optional<Point> Canvas::pointer() const {
@@ -223,7 +223,7 @@ void Canvas::tooltip(std::string_view words) const {
   });
 }
 
-bool Canvas::explain(Rect rect, const std::function<std::string()>& words) const {
+bool Canvas::tooltipOver(Rect rect, const std::function<std::string()>& words) const {
   const auto place = pointer();
   if (!place || !rect.contains(*place) || !clipRect().contains(*place)) return false;
   tooltip(words());

@@ -75,9 +75,9 @@ class Canvas {
   /// Draws faint words in the middle of a view that has no picture.
   void notice(Rect room, std::string_view words) const;
   /// Draws one entry of a legend, and takes its width from the left of `row`. An entry that does not fit is left out.
-  void key(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paintSwatch) const;
+  void legendEntry(Rect& row, std::string_view meaning, const std::function<void(Rect)>& paintSwatch) const;
   /// Draws an entry of a legend whose swatch is a plain colour.
-  void key(Rect& row, Colour colour, std::string_view meaning) const;
+  void legendEntry(Rect& row, Colour colour, std::string_view meaning) const;
 
   // Controls.
 
@@ -97,7 +97,7 @@ class Canvas {
   std::optional<float> slider(Rect rect, const std::string& name, float position) const;
   void tooltip(std::string_view words) const;
   /// Shows a tooltip if the pointer is over the rectangle, and returns whether it is. `words` is called only then.
-  bool explain(Rect rect, const std::function<std::string()>& words) const;
+  bool tooltipOver(Rect rect, const std::function<std::string()>& words) const;
   /// Enters something that can be pointed at in the log, if there is one.
   void noteTarget(const std::string& name, Rect rect) const;
 

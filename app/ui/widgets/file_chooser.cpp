@@ -29,14 +29,14 @@ std::string shortenedPath(const Canvas& canvas, std::string text, const TextStyl
   return text;
 }
 
-const char* confirmCaptionFor(const FileWish& wish) {
+const char* confirmCaptionFor(const FileRequest& wish) {
   if (wish.wantsFolder) return "Use this folder";
   return wish.writes ? "Save" : "Open";
 }
 
 }  // namespace
 
-void FileChooser::begin(FileWish wish, const fs::path& folder) {
+void FileChooser::begin(FileRequest wish, const fs::path& folder) {
   wish_ = std::move(wish);
   if (!folder.empty()) return enter(folder);
   if (!folder_.empty()) return enter(folder_);
@@ -138,7 +138,7 @@ std::optional<std::string> FileChooser::drawEntries(const Canvas& canvas, Rect r
 }
 
 void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
-  FileWish& wish = *wish_;
+  FileRequest& wish = *wish_;
   if (wish.fresh) fields.begin(kNameField);
   wish.fresh = false;
 

@@ -10,7 +10,7 @@ namespace warpwalk::ui {
 using UseFile = std::function<void(const std::filesystem::path&)>;
 
 /// What a FileChooser is opened for.
-struct FileWish {
+struct FileRequest {
   std::string title;
   std::vector<std::string>
       extensions;  ///< Files with these are listed. The first is added to a written file's name that has none of them.
@@ -26,7 +26,7 @@ struct FileWish {
 class FileChooser {
  public:
   /// Opens the chooser on a folder. If `folder` is empty, it opens where it was last, or else on the working folder.
-  void begin(FileWish wish, const std::filesystem::path& folder);
+  void begin(FileRequest wish, const std::filesystem::path& folder);
   [[nodiscard]] bool isOpen() const { return wish_.has_value(); }
   void draw(const Canvas& canvas, Fields& fields, Rect room);
 
@@ -47,7 +47,7 @@ class FileChooser {
   [[nodiscard]] std::optional<std::string> drawEntries(const Canvas& canvas, Rect room) const;
   void drawExportChoices(const Canvas& canvas, Fields& fields, Rect row);
 
-  std::optional<FileWish> wish_;
+  std::optional<FileRequest> wish_;
   std::filesystem::path folder_;
   std::vector<std::string> entries_;  ///< Folders first, each with a closing slash.
   std::string complaint_;

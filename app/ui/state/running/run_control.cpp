@@ -1,4 +1,4 @@
-#include "ui/state/run_control.hpp"
+#include "ui/state/running/run_control.hpp"
 
 #include "base/error.hpp"
 #include "base/text.hpp"

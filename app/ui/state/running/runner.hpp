@@ -2,8 +2,8 @@
 
 #include "protocol/backend.hpp"
 #include "replay/replay.hpp"
-#include "ui/state/job_thread.hpp"
-#include "ui/state/live_run.hpp"
+#include "ui/state/running/job_thread.hpp"
+#include "ui/state/running/live_run.hpp"
 
 namespace warpwalk::ui {
 

@@ -1,4 +1,4 @@
-#include "ui/state/precompiler.hpp"
+#include "ui/state/running/precompiler.hpp"
 
 #include "ui/state/launch_controls.hpp"
 

@@ -1,4 +1,4 @@
-#include "ui/state/runner.hpp"
+#include "ui/state/running/runner.hpp"
 
 #include <chrono>
 

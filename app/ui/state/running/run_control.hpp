@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/state/place.hpp"
-#include "ui/state/run_failure.hpp"
-#include "ui/state/runner.hpp"
+#include "ui/state/running/run_failure.hpp"
+#include "ui/state/running/runner.hpp"
 #include "ui/storage/file_watcher.hpp"
 
 namespace warpwalk::ui {

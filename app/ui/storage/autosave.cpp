@@ -1,4 +1,4 @@
-#include "ui/storage/safekeeping.hpp"
+#include "ui/storage/autosave.hpp"
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -6,11 +6,11 @@
 
 namespace warpwalk::ui {
 
-std::string Safekeeping::readAnswer() const {
+std::string Autosave::readAnswer() const {
   return exists(answer_) ? replaced(readSource(answer_, UINT64_MAX), "\r\n", "\n") : "";
 }
 
-void Safekeeping::begin(const std::filesystem::path& answer, const std::optional<std::string>& given) {
+void Autosave::begin(const std::filesystem::path& answer, const std::optional<std::string>& given) {
   noteSaved();
   restored_.reset();
   if (given) document_.takeText(*given, std::nullopt);
@@ -37,12 +37,12 @@ void Safekeeping::begin(const std::filesystem::path& answer, const std::optional
   }
 }
 
-void Safekeeping::noteKept() {
+void Autosave::noteKept() {
   if (!keepsAnswer()) kept_ = document_.buffer.text();
   written_.reset();
 }
 
-void Safekeeping::noteSaved() {
+void Autosave::noteSaved() {
   kept_.reset();
   answer_.clear();
   whyAnswerUnsaved_.clear();
@@ -52,9 +52,9 @@ void Safekeeping::noteSaved() {
   draft_.clear();
 }
 
-bool Safekeeping::hasUnsavedText() const { return document_.edited() && document_.buffer.text() != kept_; }
+bool Autosave::hasUnsavedText() const { return document_.edited() && document_.buffer.text() != kept_; }
 
-void Safekeeping::writeAnswer() {
+void Autosave::writeAnswer() {
   const std::string& text = document_.buffer.text();
   if (text == kept_) return whyAnswerUnsaved_.clear();
 
@@ -76,9 +76,9 @@ void Safekeeping::writeAnswer() {
   answerConflicts_ = false;
 }
 
-void Safekeeping::writeDraft(const std::function<protocol::WindowJob()>& place) {
+void Autosave::writeDraft(const std::function<protocol::WindowJob()>& place) {
   if (hasUnsavedText()) {
-    draft_.keep({document_.buffer.text(), origin(), document_.wholePath(), place()});
+    draft_.keep({document_.buffer.text(), origin(), document_.canonicalPath(), place()});
   } else {
     draft_.clear();
   }
@@ -87,7 +87,7 @@ void Safekeeping::writeDraft(const std::function<protocol::WindowJob()>& place) 
   restored_.reset();
 }
 
-void Safekeeping::update(const std::function<protocol::WindowJob()>& place) {
+void Autosave::update(const std::function<protocol::WindowJob()>& place) {
   if (!active_) return;
   const TextState state{document_.buffer.revision(), document_.edited(), document_.isForeign()};
   if (written_ == state) return;
@@ -112,7 +112,7 @@ void Safekeeping::update(const std::function<protocol::WindowJob()>& place) {
   failing_ = !problem.empty();
 }
 
-void Safekeeping::discardEdits() {
+void Autosave::discardEdits() {
   // An answer goes back to how it was saved, and not to the exercise's starter.
   if (keepsAnswer()) {
     document_.buffer.replaceAll(*kept_);
@@ -122,28 +122,28 @@ void Safekeeping::discardEdits() {
   draft_.clear();
 }
 
-void Safekeeping::loadOtherAnswer() {
+void Autosave::loadOtherAnswer() {
   answerOrigin_ = readAnswer();
   kept_ = answerOrigin_;
   document_.buffer.replaceAll(*kept_);
   answerConflicts_ = false;
 }
 
-void Safekeeping::replaceOtherAnswer() {
+void Autosave::replaceOtherAnswer() {
   answerOrigin_ = readAnswer();
   written_.reset();
 }
 
-std::optional<Draft> Safekeeping::draftToOffer(bool ofAnySource) const {
+std::optional<Draft> Autosave::draftToOffer(bool ofAnySource) const {
   if (!active_) return std::nullopt;
   for (Draft& draft : abandonedDrafts()) {
     if (putOff_.contains(draft.folder)) continue;
-    if (ofAnySource || draft.source == document_.wholePath()) return std::move(draft);
+    if (ofAnySource || draft.source == document_.canonicalPath()) return std::move(draft);
   }
   return std::nullopt;
 }
 
-void Safekeeping::restore(const Draft& draft) {
+void Autosave::restore(const Draft& draft) {
   if (keepsAnswer()) {
     document_.buffer.replaceAll(draft.text);
     answerOrigin_ = draft.origin;

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "ui/state/job_thread.hpp"
+#include "ui/state/running/job_thread.hpp"
 #include "ui/state/session.hpp"
 
 namespace warpwalk::ui {

@@ -12,10 +12,10 @@ namespace warpwalk::ui {
 /// Autosaves the editor's text, so that it survives until the user saves or discards it. Work on an exercise goes to
 /// the answer's file, and any other unsaved text to a draft. An answer's file is written only if it still holds the
 /// text that the edits began from.
-class Safekeeping {
+class Autosave {
  public:
   /// Unless `active` is set, nothing is read or written. The `render` command needs that.
-  Safekeeping(Document& document, bool active) : document_(document), active_(active) {}
+  Autosave(Document& document, bool active) : document_(document), active_(active) {}
 
   /// Call once the document has been opened. `answer` is where work on it is kept, if it is an exercise. A `given` text
   /// is shown in place of the file's. Throws an Error if the answer cannot be read, and then leaves it alone.
@@ -42,7 +42,7 @@ class Safekeeping {
 
   /// Whether another window has saved a different answer, so that the user should now be asked which to keep. Both
   /// answers survive until `loadOtherAnswer` or `replaceOtherAnswer` is called.
-  bool takeRivalry() { return std::exchange(asksAboutConflict_, false); }
+  bool takeAnswerConflict() { return std::exchange(asksAboutConflict_, false); }
   /// Puts the other window's answer in the editor.
   void loadOtherAnswer();
   /// Lets the next `update` write the editor's text over the other window's answer.

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 constexpr const char* kOldText = "__global__ void k(int* out) { out[threadIdx.x] = 1; }\n";
 constexpr const char* kNewText = "__global__ void k(int* out) { out[threadIdx.x] = 2; }\n";
 
-class Safekeeping : public ::testing::Test {
+class Autosave : public ::testing::Test {
  protected:
   void SetUp() override { fs::remove_all(stateFolder()); }
   void TearDown() override { fs::remove_all(stateFolder()); }
@@ -40,7 +40,7 @@ class Safekeeping : public ::testing::Test {
   }
 };
 
-TEST_F(Safekeeping, APlaylistsTextReplacesANewerFileOnlyIfTheUserSaysSo) {
+TEST_F(Autosave, APlaylistsTextReplacesANewerFileOnlyIfTheUserSaysSo) {
   const std::string path = scratchFile("my.cu", kNewText);
   DrivenWindow window({.target = playlistOf("my.cu", kOldText)});
   window.control(ImGuiKey_S);
@@ -57,7 +57,7 @@ TEST_F(Safekeeping, APlaylistsTextReplacesANewerFileOnlyIfTheUserSaysSo) {
   EXPECT_EQ(readFile(path), kOldText);
 }
 
-TEST_F(Safekeeping, APlaylistsProgramIsNeitherWrittenNorRunUnasked) {
+TEST_F(Autosave, APlaylistsProgramIsNeitherWrittenNorRunUnasked) {
   const fs::path marker = scratchFolder() / "it ran";
   const fs::path path = scratchFolder() / "anywhere.cu";
   DrivenWindow window(
@@ -79,7 +79,7 @@ TEST_F(Safekeeping, APlaylistsProgramIsNeitherWrittenNorRunUnasked) {
   EXPECT_TRUE(exists(marker));
 }
 
-TEST_F(Safekeeping, AChangeThatTheWatcherHasNotSeenIsNotSavedOver) {
+TEST_F(Autosave, AChangeThatTheWatcherHasNotSeenIsNotSavedOver) {
   const std::string path = scratchFile("quick.cu", kOldText);
   const auto session = sessionOn(path);
   session->document.buffer.insert("// mine\n");
@@ -88,7 +88,7 @@ TEST_F(Safekeeping, AChangeThatTheWatcherHasNotSeenIsNotSavedOver) {
   EXPECT_EQ(readFile(path), kNewText);
 }
 
-TEST_F(Safekeeping, TwoWindowsOnOneExerciseKeepBothAnswers) {
+TEST_F(Autosave, TwoWindowsOnOneExerciseKeepBothAnswers) {
   DrivenWindow window({.target = "ex-square"});
   typeInto(*sessionOn("ex-square"), "// first\n");
   window.session().document.buffer.insert("// second\n");
@@ -109,7 +109,7 @@ TEST_F(Safekeeping, TwoWindowsOnOneExerciseKeepBothAnswers) {
   EXPECT_THAT(readFile(ui::answerFile("ex-square")), StartsWith("// first\n"));
 }
 
-TEST_F(Safekeeping, TheOwnerMayTakeEitherAnswer) {
+TEST_F(Autosave, TheOwnerMayTakeEitherAnswer) {
   DrivenWindow window({.target = "ex-square"});
   for (const auto& [choice, winner] : {std::pair("Load the other", "// theirs"), {"Replace the other", "// mine"}}) {
     const auto other = sessionOn("ex-square");
@@ -126,7 +126,7 @@ TEST_F(Safekeeping, TheOwnerMayTakeEitherAnswer) {
   }
 }
 
-TEST_F(Safekeeping, AnAnswerThatCannotBeWrittenSaysSo) {
+TEST_F(Autosave, AnAnswerThatCannotBeWrittenSaysSo) {
   DrivenWindow window({.target = "ex-square"});
 
   // A file in place of the state folder stops every write, as a full disk would, even for root.
@@ -146,7 +146,7 @@ TEST_F(Safekeeping, AnAnswerThatCannotBeWrittenSaysSo) {
   EXPECT_EQ(readFile(ui::answerFile("ex-square")), window.source());
 }
 
-TEST_F(Safekeeping, EditsOutliveTheirWindowUntilTheirOwnerDecides) {
+TEST_F(Autosave, EditsOutliveTheirWindowUntilTheirOwnerDecides) {
   const std::string path = scratchFile("draft.cu", kOldText);
   auto first = sessionOn(path);
   typeInto(*first,
@@ -167,7 +167,7 @@ TEST_F(Safekeeping, EditsOutliveTheirWindowUntilTheirOwnerDecides) {
   EXPECT_EQ(readFile(path), kOldText);
 }
 
-TEST_F(Safekeeping, EditsComeBackByThemselvesOnlyOverTheSameFile) {
+TEST_F(Autosave, EditsComeBackByThemselvesOnlyOverTheSameFile) {
   const std::string path = scratchFile("resumed.cu", kOldText);
   typeInto(*sessionOn(path), "// mine\n");
   EXPECT_THAT(sessionOn(path, true)->document.buffer.text(), StartsWith("// mine"));
@@ -180,7 +180,7 @@ TEST_F(Safekeeping, EditsComeBackByThemselvesOnlyOverTheSameFile) {
   EXPECT_THROW(saveSource(*session), Error);
 }
 
-TEST_F(Safekeeping, TheFileMenuHasTheEditsOfOtherFiles) {
+TEST_F(Autosave, TheFileMenuHasTheEditsOfOtherFiles) {
   typeInto(*sessionOn(scratchFile("other.cu", kOldText)), "// mine\n");
   DrivenWindow window({.target = "first-launch"});
   window.choose("File", "Edits to other.cu");
@@ -192,7 +192,7 @@ TEST_F(Safekeeping, TheFileMenuHasTheEditsOfOtherFiles) {
   EXPECT_TRUE(fs::is_empty(stateFolder() / "drafts"));
 }
 
-TEST_F(Safekeeping, TheEditsInAPlaceOfFormat1BecomeADraft) {
+TEST_F(Autosave, TheEditsInAPlaceOfFormat1BecomeADraft) {
   const std::string path = scratchFile("old.cu", kOldText);
   scratchFile("state/warpwalk/place.json",
               nlohmann::json{{"request", {{"target", path}, {"editedSource", kNewText}}}, {"step", 2}}.dump());
@@ -202,7 +202,7 @@ TEST_F(Safekeeping, TheEditsInAPlaceOfFormat1BecomeADraft) {
   EXPECT_EQ(sessionOn(ui::savedPlace().request.target, true)->document.buffer.text(), kNewText);
 }
 
-TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
+TEST_F(Autosave, ThePlaceAndTheDraftOfFormat2Open) {
   fs::create_directories(stateFolder());
   fs::copy(inCheckout("tests/formats/2/state"), stateFolder(), fs::copy_options::recursive);
   EXPECT_EQ(ui::savedPlace().step, 5);
@@ -211,7 +211,7 @@ TEST_F(Safekeeping, ThePlaceAndTheDraftOfFormat2Open) {
   EXPECT_EQ(session->document.buffer.text(), kNewText);
 }
 
-TEST_F(Safekeeping, ALessonThatIsOpenedAgainSeesItsFolderAsItIsNow) {
+TEST_F(Autosave, ALessonThatIsOpenedAgainSeesItsFolderAsItIsNow) {
   const fs::path first = scratchFile("course/part-1.toml", "source = \"k.cu\"\n");
   scratchFile("course/k.cu", kOldText);
   lesson::saveLessonFolders({first.parent_path()});
@@ -224,7 +224,7 @@ TEST_F(Safekeeping, ALessonThatIsOpenedAgainSeesItsFolderAsItIsNow) {
   lesson::saveLessonFolders({});
 }
 
-TEST_F(Safekeeping, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
+TEST_F(Autosave, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
   ui::Playlist playlist(playlistOf("a.cu", kOldText), true);
 
   const std::string changed = readFile(playlistOf("b.cu", kNewText));

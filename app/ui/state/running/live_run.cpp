@@ -1,4 +1,4 @@
-#include "ui/state/live_run.hpp"
+#include "ui/state/running/live_run.hpp"
 
 #include <poll.h>
 #include <unistd.h>

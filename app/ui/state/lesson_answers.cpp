@@ -1,4 +1,4 @@
-#include "ui/state/marking.hpp"
+#include "ui/state/lesson_answers.hpp"
 
 #include "base/error.hpp"
 #include "base/text.hpp"

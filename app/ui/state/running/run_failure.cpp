@@ -1,4 +1,4 @@
-#include "ui/state/run_failure.hpp"
+#include "ui/state/running/run_failure.hpp"
 
 namespace warpwalk::ui {
 

@@ -80,9 +80,10 @@ void addOnce(std::vector<T>& items, const T& item) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
-void nameAfterCell(ValueTree::Node& node, const Array& array, int64_t cell) {
-  node.label = cellName(array, cell);
-  if (!array.shape.empty()) node.subscript = node.label.substr(array.name.size());
+/// Labels a node with `name`, which is that of a place in `array`.
+void labelAsPlace(ValueTree::Node& node, const Array& array, std::string name) {
+  node.subscript = array.shape.empty() ? "" : name.substr(array.name.size());
+  node.label = std::move(name);
 }
 
 /// Returns the word or sign for an instruction in a node's label.
@@ -117,7 +118,7 @@ class TreeBuilder {
                   .valueKnown = false,
                   .reader = {isBuffer ? 0 : cell.array.block}};
     ValueTree::Node result{.kind = TreeKind::Result, .cell = cell, .launch = launch};
-    nameAfterCell(result, array, index);
+    labelAsPlace(result, array, cellName(array, index));
     if (isBuffer) result.value = recording_.after(launch, arrayIndexOf(lookup.address)).cell(array, index);
     findWriters(lookup, result);
 
@@ -207,6 +208,7 @@ class TreeBuilder {
     ValueTree::Node leaf{kind, lookup.value, map.nameAt(lookup.address, sizeOf(lookup.value.type))};
     if (array != nullptr) {
       leaf.cell = {ArrayKey::at(lookup.address, lookup.reader.block), cellAtAddress(*array, lookup.address)};
+      labelAsPlace(leaf, *array, leaf.label);
     }
 
     // An input is shown as its whole cell, even if the thread read only a part.
@@ -214,7 +216,7 @@ class TreeBuilder {
       const Contents& initial =
           recording_.before(recording_.firstInSequence(lookup.launch), arrayIndexOf(lookup.address));
       leaf.value = initial.cell(*array, leaf.cell->cell);
-      nameAfterCell(leaf, *array, leaf.cell->cell);
+      labelAsPlace(leaf, *array, cellName(*array, leaf.cell->cell));
       if (!leaf.value) leaf.kind = TreeKind::Unset;
     }
     if (kind == TreeKind::Unset) leaf.value.reset();

@@ -99,11 +99,11 @@ TEST_F(SessionAlone, ASweepRunsOnABackendOfItsOwn) {
 }
 
 TEST_F(SessionAlone, APlaylistMayNameAKernelWhereTheFirstReleaseHadIt) {
-  const std::string oldPath = inCheckout("kernels/first_launch.cu");
+  const std::string oldPath = inCheckout("kernels/vector_add.cu");
   const std::string stop = R"({"place": {"request": {"target": ")" + oldPath + R"("}}})";
   const ui::Session& session = start(scratchFile("old.playlist", R"({"format": 1, "stops": [)" + stop + "]}"));
   ASSERT_NE(session.walk.replay(), nullptr) << session.runs.failure.message();
-  EXPECT_EQ(session.walk.replay()->program().name, "fill");
+  EXPECT_EQ(session.walk.replay()->program().name, "add");
 }
 
 }  // namespace

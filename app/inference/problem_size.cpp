@@ -17,8 +17,9 @@ std::vector<std::string> ProblemSize::parameters() const {
       return isIn(launch.kernel) || isIn(launch.formulas.shared) || std::ranges::any_of(launch.formulas.block, isIn);
     });
     // A parameter that is itself a formula follows the others.
-    if (sizesBuffer && !shapesKernel && Value::parse(Scalar::U64, file_.parameters.at(name).value))
+    if (sizesBuffer && !shapesKernel && Value::parse(Scalar::U64, file_.parameters.at(name).value)) {
       names.push_back(name);
+    }
   }
   return names;
 }

@@ -50,7 +50,9 @@ void storedKeys(auto key, MaybeConst<LaunchChoice> auto& choice) {
   key("block", choice.block);
   key("shared", choice.shared);
 }
-STORED_BY_KEYS(LaunchChoice)
+
+void to_json(nlohmann::json& json, const LaunchChoice& choice) { storedKeys(KeyWriter{json}, choice); }
+void from_json(const nlohmann::json& json, LaunchChoice& choice) { storedKeys(KeyReader{json}, choice); }
 
 void storedKeys(auto key, MaybeConst<Request> auto& request) {
   key("target", request.target);

@@ -252,13 +252,15 @@ std::string describeCollective(uint64_t threads, WarpOperation operation) {
   if (operation == WarpOperation::Shuffle) {
     return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
   }
-  if (operation == WarpOperation::SyncWarp)
+  if (operation == WarpOperation::SyncWarp) {
     return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
+  }
   if (operation == WarpOperation::Vote) {
     return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
   }
-  if (operation == WarpOperation::ActiveMask)
+  if (operation == WarpOperation::ActiveMask) {
     return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
+  }
   return threadsDo(threads, "share") + " a value with the other lanes of the same warp.";
 }
 

@@ -72,7 +72,7 @@ TEST(Growth, ALongThreadIsExplainedWholeInLittleMemory) {
 
   command.emplace_back("--json");
   const std::string json = runWarpwalk(command).out;
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
   EXPECT_LT(usage.ru_maxrss, 200 * 1024);

@@ -7,7 +7,7 @@
 namespace warpwalk::test {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 // The sanitizer reserves far more than any cap allows.
 constexpr const char* kCaps = R"(ulimit -t 120; exec "$@")";
 #else

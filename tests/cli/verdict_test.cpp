@@ -76,7 +76,7 @@ TEST(Verdict, AProgramThatCannotStartHasNone) {
   // Its array is larger than the process may be, so the system cannot load it.
   const std::string source =
       scratchFile("huge.cu", "char huge[1900000000];\nint main(int count, char**) { return huge[count]; }");
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "the sanitizer reserves more than the cap allows";
 #endif
   const Finished finished = runProgram({"sh", "-c", R"(ulimit -d 1000000; exec "$@")", "sh",

@@ -75,10 +75,12 @@ TEST(Conformance, TheInterpreterGivesTheHardwaresResults) {
 
 /// A sample, since each takes the driver a while to compile. It shows that instrumenting changes no result.
 TEST(Conformance, InstrumentedGpuGivesThemToo) {
-  if (sharedEngine().devices().gpu() == nullptr)
+  if (sharedEngine().devices().gpu() == nullptr) {
     GTEST_SKIP() << "needs a GPU, and " << sharedEngine().devices().whyNoGpu();
-  if (std::stoi(sharedEngine().devices().gpu()->target().substr(3)) < 90)
+  }
+  if (std::stoi(sharedEngine().devices().gpu()->target().substr(3)) < 90) {
     GTEST_SKIP() << "needs compute capability 9.0";
+  }
   expectAsRecorded(*sharedEngine().devices().gpu(), 3, true);
 }
 

@@ -110,8 +110,9 @@ void lookAround(DrivenWindow& window, Dice& dice) {
     while (walk.busy()) window.frame();
 
     // The later views are drawn with a cell selected, in place of a thread.
-    if (walk.view == ui::ViewKind::Memory)
+    if (walk.view == ui::ViewKind::Memory) {
       walk.select(walk.subject() ? ui::Selection(walk.subject()->cell) : ui::Selection());
+    }
   }
 }
 

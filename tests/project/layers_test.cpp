@@ -17,45 +17,48 @@ namespace fs = std::filesystem;
 
 /// Each folder may include the ones listed for it, and whatever those may include. A subfolder that has no entry of its
 /// own belongs to its parent.
-const std::map<std::string, std::vector<std::string>> kLayers{
-    {"base", {}},
-    {"export", {"base"}},
-    {"trace", {"base"}},
-    {"source", {"trace"}},
-    {"lesson", {"trace"}},
-    {"ptx", {"trace"}},
-    {"cpu", {"trace"}},
-    {"gpu", {"trace"}},
-    {"runtime/stand_in", {}},
-    {"compile", {"source", "runtime/stand_in"}},
-    {"replay", {"cpu"}},
-    {"analysis", {"replay"}},
-    {"runtime", {"analysis", "compile", "ptx"}},
-    {"protocol", {"lesson", "source"}},
-    {"experiments", {"protocol"}},
-    {"setup", {"analysis", "compile", "protocol", "ptx"}},
-    {"inference", {"setup"}},
-    {"engine", {"inference", "runtime"}},
-    {"cli", {"engine", "experiments", "gpu"}},
-    {"ui/widgets", {"base"}},
-    {"ui/editor", {"source", "ui/widgets"}},
-    {"ui/storage", {"protocol", "ui/editor"}},
-    {"ui/state", {"experiments", "replay", "ui/storage"}},
-    {"ui/scene", {"ui/state"}},
-    {"ui/views", {"ui/scene"}},
-    {"ui/panels", {"ui/views"}},
-    {"desktop", {"export", "ui/panels"}},
-};
+const std::map<std::string, std::vector<std::string>>& layers() {
+  static const std::map<std::string, std::vector<std::string>> kLayers{
+      {"base", {}},
+      {"export", {"base"}},
+      {"trace", {"base"}},
+      {"source", {"trace"}},
+      {"lesson", {"trace"}},
+      {"ptx", {"trace"}},
+      {"cpu", {"trace"}},
+      {"gpu", {"trace"}},
+      {"runtime/stand_in", {}},
+      {"compile", {"source", "runtime/stand_in"}},
+      {"replay", {"cpu"}},
+      {"analysis", {"replay"}},
+      {"runtime", {"analysis", "compile", "ptx"}},
+      {"protocol", {"lesson", "source"}},
+      {"experiments", {"protocol"}},
+      {"setup", {"analysis", "compile", "protocol", "ptx"}},
+      {"inference", {"setup"}},
+      {"engine", {"inference", "runtime"}},
+      {"cli", {"engine", "experiments", "gpu"}},
+      {"ui/widgets", {"base"}},
+      {"ui/editor", {"source", "ui/widgets"}},
+      {"ui/storage", {"protocol", "ui/editor"}},
+      {"ui/state", {"experiments", "replay", "ui/storage"}},
+      {"ui/scene", {"ui/state"}},
+      {"ui/views", {"ui/scene"}},
+      {"ui/panels", {"ui/views"}},
+      {"desktop", {"export", "ui/panels"}},
+  };
+  return kLayers;
+}
 
 /// The layer of a path within app/, or "" if it has none.
 std::string layerOf(fs::path path) {
-  while (!path.empty() && !kLayers.contains(path.string())) path = path.parent_path();
+  while (!path.empty() && !layers().contains(path.string())) path = path.parent_path();
   return path.string();
 }
 
 bool mayInclude(const std::string& layer, const std::string& other) {
   const auto leadsThere = [&](const std::string& below) { return mayInclude(below, other); };
-  return layer == other || std::ranges::any_of(kLayers.at(layer), leadsThere);
+  return layer == other || std::ranges::any_of(layers().at(layer), leadsThere);
 }
 
 /// A complaint for each include that a file with this path within app/ must not have.
@@ -64,7 +67,7 @@ std::vector<std::string> wrongIncludes(const std::string& file, const std::strin
   static const std::regex kGraphics(R"re(#include <((imgui|GLFW/|glad/|GL/|EGL/).*)>)re");
 
   const std::string layer = layerOf(file);
-  if (layer.empty()) return {file + " is in a folder that kLayers does not list"};
+  if (layer.empty()) return {file + " is in a folder that layers() does not list"};
 
   std::vector<std::string> complaints;
   for (const std::string& line : linesOf(text)) {

@@ -26,11 +26,8 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 // a file lacks keeps its default, so one may be added.
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
-// For a type whose members are not named like their keys. It needs a function `storedKeys(key, value)` that calls
-// `key("name", value.member)` for each member, and which serves both for writing and for reading.
-#define STORED_BY_KEYS(Type)                                                                                       \
-  inline void to_json(nlohmann::json& json, const Type& value) { storedKeys(::warpwalk::KeyWriter{json}, value); } \
-  inline void from_json(const nlohmann::json& json, Type& value) { storedKeys(::warpwalk::KeyReader{json}, value); }
+// A type whose members are not named like their keys has a function `storedKeys(key, value)` instead. That calls
+// `key("name", value.member)` for each member, and serves both for writing, with a KeyWriter, and for reading.
 
 namespace warpwalk {
 

@@ -134,7 +134,7 @@ void LessonPanel::drawIntroduction(const Canvas& canvas, Rect& room, const lesso
   if (file.prediction && buttons.button("Predict")) guide_.ask();
   if (!file.variants.empty()) {
     const auto variant = drawVariantChoice(canvas, buttons, file.variants, target_.request.variant);
-    if (variant) navigator_.follow({*variant});
+    if (variant) navigator_.follow({.variant = variant});
   }
 
   if (file.suggestions.empty()) return;

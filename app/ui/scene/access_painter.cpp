@@ -318,10 +318,12 @@ void paintAccessLegend(const Canvas& canvas, std::span<const AccessPicture> pict
   canvas.legendEntry(row, servedColour(canvas.theme), "used by one lane");
   canvas.legendEntry(row, broadcastColour(canvas.theme),
                      std::ranges::all_of(pictures, isLoad) ? "broadcast to several" : "used by several");
-  if (std::ranges::any_of(pictures, isShared))
+  if (std::ranges::any_of(pictures, isShared)) {
     canvas.legendEntry(row, waitingColour(canvas.theme), "waits for its bank");
-  if (!std::ranges::all_of(pictures, isShared))
+  }
+  if (!std::ranges::all_of(pictures, isShared)) {
     canvas.legendEntry(row, unusedColour(canvas.theme), "moved, but not used");
+  }
   canvas.textIfFits(row, "numbers are lanes", {Face::Plain, kCaptionText, canvas.theme.faint, Align::Right},
                     kCaptionText);
 }

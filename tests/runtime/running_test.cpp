@@ -275,6 +275,8 @@ TEST(Child, AProgramThatMayNotBeExecutedGivesItsReasonOnceAndNotAsOutput) {
   std::string shown;
   console.onOutput = [&](std::string_view text, bool /*isError*/) { shown += text; };
 
+  // ThreadSanitizer flushes the standard streams even in _exit, so the child must not inherit unwritten output.
+  std::fflush(stdout);
   runtime::Child child(program, {"program"}, "", console, [] { return RunStatus{}; });
   const runtime::Child::Ending ending = child.wait();
 

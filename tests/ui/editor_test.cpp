@@ -85,6 +85,8 @@ TEST(Editor, AnErrorMarksItsPlaceAndTheLastPictureStays) {
   EXPECT_TRUE(window.has("error at blockidx"));
   EXPECT_THAT(window.text(), HasSubstr("Did you mean blockIdx?"));
   EXPECT_THAT(window.text(), HasSubstr("This is the last run that worked"));
+  EXPECT_THAT(window.text(), HasSubstr("Not checked yet"));
+  EXPECT_THAT(window.text(), Not(HasSubstr("No mistakes found")));
   EXPECT_TRUE(window.has("out[7]"));
   expectTidyText(window);
 }

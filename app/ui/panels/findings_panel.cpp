@@ -71,6 +71,16 @@ void drawFindingsPanel(Frame& frame, const Target& target, const RunControl& run
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
+
+    // The recording's verdict says nothing about code that has not run. Its findings stay, since they may still be
+    // being fixed.
+    if (runs.failure.happened() || runs.awaitsRun()) {
+      canvas.paragraph(room, "Not checked yet", {Face::Bold, kSubtitleText, theme.warning}, 2);
+      canvas.paragraph(room, "The latest change has not run.", {Face::Plain, kNoteText, theme.soft}, kTightGap);
+      for (size_t i = 0; i < recording.findings.size(); ++i) drawCard(frame, target, i, room);
+      return;
+    }
+
     canvas.paragraph(room, headlineOf(recording), {Face::Bold, kSubtitleText, verdictColour(theme, recording)},
                      recording.findings.empty() ? 2 : 6);
 

@@ -43,7 +43,8 @@ warpwalk_tests(trace recording_file_test.cpp)
 warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp editor_test.cpp exercise_test.cpp inspecting_test.cpp
                   interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
-                  fragments_view_test.cpp)
+                  fragments_view_test.cpp
+                  panes_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
 

@@ -184,6 +184,7 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--stop", job.stop, "A stop of the tour or the playlist, from 1")->type_name("N");
   command.add_option("--finding", job.finding, "A finding to show, from 1")->type_name("N");
   command.add_flag("--present", job.presents, "The layout for a projector");
+  command.add_flag("--picture-only", job.panes.pictureOnly, "No panels: the launch, the picture and the sentence");
   command.add_flag("--one-block-at-a-time", job.oneBlockAtATime);
   command.add_option("--theme", arguments.theme)->check(CLI::IsMember({"dark", "light"}));
 }

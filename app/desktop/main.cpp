@@ -130,6 +130,8 @@ void openWindow(protocol::WindowJob job) {
   Settings settings = savedSettings();
   if (job.theme) settings.light = job.theme == protocol::ThemeChoice::Light;
   const bool presents = job.presents;
+  const bool pictureOnly = job.panes.pictureOnly;
+  job.panes = settings.panes;
 
   // Without a target, the window goes back to where it was left.
   migrateSavedPlace();
@@ -139,6 +141,7 @@ void openWindow(protocol::WindowJob job) {
     job = savedPlace();
     job.request.takeDeviceAndLimits(given);
   }
+  if (pictureOnly) job.panes.pictureOnly = true;
   noteOpened(job.request.target);
 
   // Started from a desktop, the window has /dev/null, which would end a program's input before the user could type any.

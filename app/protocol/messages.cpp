@@ -95,6 +95,33 @@ void from_json(const nlohmann::json& json, Request& request) {
   if (!request.editedSource && json.value("sourceIsEmptied", false)) request.editedSource = "";
 }
 
+/// Writes only what the user has changed, so that a playlist stays short.
+void to_json(nlohmann::json& json, const Panes& panes) {
+  json = nlohmann::json::object();
+  for (const Pane pane : kPanes) {
+    const std::string name(nameOf(pane));
+    if (panes.showing[pane] != Showing::WhenUseful) json[name]["shown"] = panes.showing[pane] == Showing::Always;
+    if (panes.share[pane] > 0) json[name]["share"] = panes.share[pane];
+  }
+  if (panes.wideEditor) json["wideEditor"] = true;
+  if (panes.pictureOnly) json["pictureOnly"] = true;
+}
+
+/// Anything that is missing or damaged takes its default, since a layout is not worth refusing a file for.
+void from_json(const nlohmann::json& json, Panes& panes) {
+  const auto member = [](const nlohmann::json& object, std::string_view key) {
+    return object.contains(key) ? object[key] : nlohmann::json();
+  };
+  for (const Pane pane : kPanes) {
+    const nlohmann::json shown = member(member(json, nameOf(pane)), "shown");
+    const nlohmann::json share = member(member(json, nameOf(pane)), "share");
+    if (shown.is_boolean()) panes.showing[pane] = shown == true ? Showing::Always : Showing::Never;
+    if (share.is_number() && share >= 0.02 && share <= 1) panes.share[pane] = share;
+  }
+  panes.wideEditor = member(json, "wideEditor") == true;
+  panes.pictureOnly = member(json, "pictureOnly") == true;
+}
+
 void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("request", job.request);
   key("output", job.output);
@@ -110,6 +137,7 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("width", job.width);
   key("height", job.height);
   key("presents", job.presents);
+  key("panes", job.panes);
   key("card", job.card);
   key("blocks", job.blocks);
   key("grids", job.grids);
@@ -174,6 +202,7 @@ WARPWALK_MESSAGE(CardQuestion)
 WARPWALK_MESSAGE(Failure)
 WARPWALK_MESSAGE(KernelOnCard)
 WARPWALK_MESSAGE(lesson::LaunchPlan)
+WARPWALK_MESSAGE(Panes)
 WARPWALK_MESSAGE(Request)
 WARPWALK_MESSAGE(RunStatus)
 WARPWALK_MESSAGE(Sweep)

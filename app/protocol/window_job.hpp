@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lesson/views.hpp"
+#include "protocol/panes.hpp"
 #include "protocol/request.hpp"
 
 namespace warpwalk::protocol {
@@ -31,6 +32,7 @@ struct WindowJob {
   uint32_t height = 900;
   std::optional<ThemeChoice> theme;  ///< Without one, the window takes the saved theme and a picture the dark one.
   bool presents = false;             ///< Uses the layout for a projector.
+  Panes panes;
 
   // For particular views.
   std::optional<std::string> card;       ///< The card whose occupancy is shown.

@@ -74,6 +74,15 @@ Gestures::Command Gestures::drag() {
   return command + Command{"sleep", pause(), "mouseup", "1"};
 }
 
+Gestures::Command Gestures::dragEdge() {
+  // The edges of the left column, of the inspector, and of the findings or the output, each open and shut.
+  constexpr std::array<std::pair<double, double>, 6> kEdges{
+      {{0.298, 0.5}, {0.002, 0.5}, {0.817, 0.5}, {0.998, 0.5}, {0.15, 0.804}, {0.6, 0.888}}};
+  const auto [across, down] = kEdges.at(random_() % kEdges.size());
+  const Command grab = pointAt(across, down) + Command{"sleep", "0.1", "mousedown", "1", "sleep", "0.1"};
+  return grab + point() + Command{"sleep", "0.1", "mouseup", "1"};
+}
+
 /// Turns the wheel, mostly after a rest on the picture, as when someone reads it and then zooms.
 Gestures::Command Gestures::turnWheel() {
   const bool reads = between(0, 2) != 0;
@@ -135,8 +144,11 @@ Gestures::Command Gestures::resize() {
 Gestures::Command Gestures::next() {
   const int roll = between(0, 99);
   if (roll < 32) return click();
-  if (roll < 40) return drag();
+  if (roll < 37) return drag();
+  if (roll < 40) return dragEdge();
   if (roll < 51) return turnWheel();
+  if (roll < 55) return {"key", "alt+" + oneOf({"c", "f", "i", "l", "o", "p", "r", "s", "w"})};
+  if (roll < 56) return {"key", "--repeat", oneOf({"5", "10"}), oneOf({"ctrl+equal", "ctrl+equal", "ctrl+minus"})};
   if (roll < 73) return pressKeys();
   if (roll < 83) return edit();
   // Most dialogs wait for an answer, and nothing else would be tried meanwhile.

@@ -26,6 +26,8 @@ class Gestures {
   Command point();
   Command click();
   Command drag();
+  /// Drags from about where a pane has its edge.
+  Command dragEdge();
   Command turnWheel();
   Command pressKeys();
   Command edit();

@@ -53,6 +53,13 @@ void DrivenWindow::control(ImGuiKey key, bool shift) {
   frame();
 }
 
+void DrivenWindow::alt(ImGuiKey key) {
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Alt, true);
+  press(key);
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Alt, false);
+  settle();
+}
+
 void DrivenWindow::fill(const std::string& field, const std::string& text, bool manyLines) {
   if (has(field)) click(field);
   if (manyLines) control(ImGuiKey_A);

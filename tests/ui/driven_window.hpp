@@ -21,6 +21,8 @@ class DrivenWindow {
   void press(ImGuiKey key, bool shift = false);
   /// Presses the key with Ctrl held.
   void control(ImGuiKey key, bool shift = false);
+  /// Presses the key with Alt held.
+  void alt(ImGuiKey key);
   void type(const std::string& text);
 
   // The mouse. `across` is how far along the named control the pointer goes, from 0 to 1.

@@ -1,6 +1,7 @@
 #include "ui/editor/code_rows.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "ui/editor/text_buffer.hpp"
@@ -15,38 +16,85 @@ uint32_t columnAfter(uint32_t column, char byte) {
   return continuesCharacter(byte) ? column : column + 1;
 }
 
+bool isBlankInCode(char byte) { return byte == ' ' || byte == '\t'; }
+bool isOneOf(char byte, std::string_view bytes) { return bytes.find(byte) != std::string_view::npos; }
+
+/// Whether a row may begin at this place, which has a character on each side and no blank on either. It may after an
+/// opening bracket, a comma or a whole operator. A name with its members, such as threadIdx.x, stays in one piece.
+bool isBetweenTokens(std::string_view text, size_t place) {
+  constexpr std::string_view kOperators = "+-*/%=<>&|^?:";
+  // Chinese and Japanese have no blanks, and their characters begin with these bytes in UTF-8.
+  constexpr unsigned char kFirstIdeograph = 0xe3;
+  constexpr unsigned char kLastIdeograph = 0xe9;
+
+  const char before = text[place - 1];
+  const auto after = static_cast<unsigned char>(text[place]);
+  if (after >= kFirstIdeograph && after <= kLastIdeograph) return true;
+  if (isOneOf(text[place], ")]},;'")) return false;
+  if (isOneOf(before, "([{,;")) return true;
+  if (!isOneOf(before, kOperators) || isOneOf(text[place], kOperators) || place < 3) return false;
+
+  // The sign of an exponent, as in 1e-5, and a format such as %d, are inside a token.
+  const bool inExponent =
+      isOneOf(before, "+-") && isOneOf(text[place - 2], "eEpP") && isOneOf(text[place - 3], "0123456789.");
+  return !inExponent && before != '%';
+}
+
 }  // namespace
 
 CodeRows::CodeRows(std::string_view text, uint32_t columns) : text_(text) {
-  Row row;
-  uint32_t column = 0;
-  uint32_t wrapIndent = 0;  // The indent of this line's further rows. It is 0 until the line's first word.
-  size_t afterBlank = 0;    // The place after the latest blank between words.
-
-  for (size_t place = 0; place <= text.size(); ++place) {
-    if (place == text.size() || text[place] == '\n') {
-      rows_.push_back({row.line, row.first, place, row.indent});
-      row = {row.line + 1, place + 1};
-      column = 0;
-      wrapIndent = 0;
-      continue;
-    }
-
-    // Further rows begin one tab to the right of the first word, but never past the middle.
-    const bool blank = text[place] == ' ' || text[place] == '\t';
-    if (!blank && wrapIndent == 0) wrapIndent = std::min(column + kTabWidth, std::max(columns / 2, 1U));
-
-    // A full row breaks after its last blank, or inside the word if it has none.
-    if (!blank && columnAfter(column, text[place]) > columns && place > row.first) {
-      const size_t end = afterBlank > row.first ? afterBlank : place;
-      rows_.push_back({row.line, row.first, end, row.indent});
-      row = {row.line, end, 0, wrapIndent};
-      column = columnOf(row, place);
-    }
-
-    if (blank && wrapIndent != 0) afterBlank = place + 1;
-    column = columnAfter(column, text[place]);
+  uint32_t line = 1;
+  for (size_t first = 0; first <= text.size(); ++line) {
+    const size_t end = std::min(text.find('\n', first), text.size());
+    addLine({line, first, end}, columns);
+    first = end + 1;
   }
+}
+
+void CodeRows::addLine(Row line, uint32_t columns) {
+  // Further rows begin one tab to the right of the first word, but never past the middle.
+  size_t firstWord = line.first;
+  while (firstWord < line.end && isBlankInCode(text_[firstWord])) ++firstWord;
+  const uint32_t indent = std::min(columnOf(line, firstWord) + kTabWidth, std::max(columns / 2, 1U));
+
+  Row rest = line;
+  do {
+    Row row = rest;
+    row.end = endOfRow(rest, columns);
+
+    // A long token gives up its indent before it goes beyond the edge.
+    if (const uint32_t width = widthOf(row); width > columns && row.indent > 1) {
+      row.indent -= std::min(width - columns, row.indent - 1);
+    }
+    widest_ = std::max(widest_, widthOf(row));
+    rows_.push_back(row);
+    rest = {line.line, row.end, line.end, indent};
+  } while (rest.first < line.end);
+}
+
+size_t CodeRows::endOfRow(const Row& rest, uint32_t columns) const {
+  size_t lastBreak = 0;
+  size_t lastGoodBreak = 0;  // A break after a blank reads best, unless it leaves half of the row empty.
+  bool hasWord = false;
+  uint32_t column = rest.indent;
+
+  for (size_t place = rest.first; place < rest.end; ++place) {
+    const uint32_t start = std::exchange(column, columnAfter(column, text_[place]));
+    if (isBlankInCode(text_[place])) continue;
+
+    const bool afterBlank = hasWord && isBlankInCode(text_[place - 1]);
+    if (afterBlank || (hasWord && isBetweenTokens(text_, place))) lastBreak = place;
+    if (afterBlank && start > columns / 2) lastGoodBreak = place;
+    hasWord = true;
+    if (column > columns && lastBreak != 0) return lastGoodBreak != 0 ? lastGoodBreak : lastBreak;
+  }
+  return rest.end;
+}
+
+uint32_t CodeRows::widthOf(const Row& row) const {
+  size_t end = row.end;
+  while (end > row.first && isBlankInCode(text_[end - 1])) --end;
+  return columnOf(row, end);
 }
 
 size_t CodeRows::rowOf(size_t place) const {

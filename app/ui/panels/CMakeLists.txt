@@ -3,4 +3,5 @@ warpwalk_library(ui_panels
           launch_facts.cpp launch_fields.cpp lesson_menu.cpp lesson_panel.cpp main_window.cpp playlist_bar.cpp
           presentation.cpp questions.cpp shortcuts_sheet.cpp source_panel.cpp thread_facts.cpp top_bar.cpp
           transport_bar.cpp window_keys.cpp
+          pane_controls.cpp pane_layout.cpp window_panes.cpp
   USES ui_views)

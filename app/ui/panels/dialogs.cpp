@@ -147,8 +147,9 @@ void Dialogs::choose(FileRequest wish) {
 }
 
 Point Dialogs::sizeIn(const Canvas& canvas, Rect window) const {
-  if (!question_) return {720, std::min(window.height - 70, 600.0F)};
-  return question_->listsKeys ? Point{880, 480} : sizeOfQuestion(canvas, question_->text);
+  Point size{720, 600};
+  if (question_) size = question_->listsKeys ? Point{880, 640} : sizeOfQuestion(canvas, question_->text);
+  return {std::min(size.x, window.width - 20), std::min(size.y, window.height - 70)};
 }
 
 void Dialogs::draw(const Canvas& canvas, Fields& fields, Rect window) {
@@ -175,8 +176,10 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   const Question question = *question_;
   canvas.text(room.takeTop(30, kItemGap), question.title, {Face::Bold, kTitleText, canvas.theme.text}, kLabelText);
   Rect buttons = room.takeBottom(38);
-  canvas.paragraph(room, question.text, {Face::Plain, kDetailText, canvas.theme.soft});
-  if (question.listsKeys) drawShortcuts(canvas, room);
+  canvas.scrolling(Rect{room.x - 16, room.y - 10, room.width + 32, room.height + 10}, "question", [&](Rect& inside) {
+    canvas.paragraph(inside, question.text, {Face::Plain, kDetailText, canvas.theme.soft});
+    if (question.listsKeys) drawShortcuts(canvas, inside);
+  });
 
   // The Enter that led to a question must not answer it too.
   const bool enter = question.shown && canvas.input().pressedAfresh(Key::Enter);

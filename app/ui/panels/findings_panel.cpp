@@ -62,6 +62,37 @@ void paintTimeAndOutput(const Canvas& canvas, const LaunchRecord& record, Rect& 
 
 }  // namespace
 
+FindingsHeights heightsOfFindings(const Canvas& canvas, const Walk& walk, const RunControl& runs, float width) {
+  constexpr float kFrameAndVerdict = 20 + kSubtitleText * kLineSpacing + 3;
+  constexpr float kMostFullHeight = 400;
+  const Recording& recording = *walk.recording();
+  const auto heightOf = [&](std::string_view words, float size) {
+    return real(canvas.wrap(words, {Face::Plain, size}, width - 32).size()) * size * kLineSpacing + kTightGap;
+  };
+
+  const std::vector<std::string> assurances = assurancesOf(recording);
+  FindingsHeights heights{
+      std::min(kFrameAndVerdict + heightOf(assurances.back(), kNoteText) - kTightGap, kLeastHeightForCards - 1),
+      kFrameAndVerdict + 2};
+
+  for (const Finding& finding : recording.findings) {
+    if (heights.full > kMostFullHeight) break;
+    heights.full += 40 + heightOf(finding.message(), kSecondaryText) + heightOf(finding.hint, kNoteText);
+    if (&finding == recording.findings.data()) heights.least = heights.full;
+  }
+  for (const std::string& sentence : assurances) heights.full += heightOf(sentence, kNoteText);
+
+  if (!runs.showsProgram() && walk.replay() != nullptr) {
+    const LaunchRecord& record = walk.replay()->record();
+    if (record.plainMilliseconds) heights.full += heightOf(plainTimeText(record), kNoteText);
+    if (!record.output.empty()) {
+      heights.full += 30 + heightOf(std::string_view(record.output).substr(0, kShownOutputBytes), kNoteText);
+      heights.least = std::max(heights.least, heights.full);
+    }
+  }
+  return {std::min(heights.least, kMostFullHeight), std::clamp(heights.full, kLeastHeightForCards, kMostFullHeight)};
+}
+
 void drawFindingsPanel(Frame& frame, const Target& target, const RunControl& runs, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;

@@ -16,6 +16,8 @@ class Inspector {
   Inspector(const Target& target, RunControl& runs) : target_(target), runs_(runs) {}
 
   void draw(Frame& frame, Rect rect);
+  /// Whether it says why the latest search found nothing.
+  [[nodiscard]] bool hasComplaint() const { return !findError_.empty(); }
 
  private:
   /// A search for something in a block that the recording did not keep.

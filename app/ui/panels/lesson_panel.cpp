@@ -14,6 +14,8 @@ using Phase = Guide::Phase;
 
 constexpr float kMostHeight = 300;
 constexpr float kMostHeightOfGuesses = 220;
+/// The contents are measured here while the panel is not shown.
+constexpr Rect kOutOfSight{0, -1000, 468, 0};
 constexpr float kButtonHeight = 30;
 /// A stop is at least this high, so that the layout stays put from one stop to the next.
 constexpr float kLeastStopHeight = 134;
@@ -198,16 +200,18 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
   }
 }
 
-void LessonPanel::draw(Frame& frame, Rect& room) {
+float LessonPanel::wantedHeight() const {
+  const float mostHeight = target_.file().text.empty() ? kMostHeightOfGuesses : kMostHeight;
+  return contentHeight_ > 0 ? std::min(contentHeight_ + 21, mostHeight) : 0;
+}
+
+void LessonPanel::draw(Frame& frame, Rect rect) {
   // The file is copied, since a button may open another variant.
   const lesson::LaunchFile file = target_.file();
   const Phase phase = guide_.phase();
 
-  // The panel is as high as its contents were in the previous frame, and takes no room if there were none.
   const float previousHeight = contentHeight_;
-  const float mostHeight = file.text.empty() ? kMostHeightOfGuesses : kMostHeight;
-  Rect rect{room.x, room.y, room.width, 0};
-  if (previousHeight > 0) rect = room.takeTop(std::min(previousHeight + 21, mostHeight), kSectionGap);
+  if (rect.isEmpty()) rect = kOutOfSight;
 
   frame.canvas.scrolling(rect, "lesson", [&](Rect& inside) {
     const float top = inside.y;

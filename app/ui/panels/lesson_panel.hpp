@@ -20,8 +20,10 @@ class LessonPanel {
 
   explicit LessonPanel(Parts parts);
 
-  /// Takes as much as it needs from the top of `room`.
-  void draw(Frame& frame, Rect& room);
+  /// With an empty rectangle, it only measures its contents.
+  void draw(Frame& frame, Rect rect);
+  /// The height that suits the contents of the previous frame, which is 0 if there were none.
+  [[nodiscard]] float wantedHeight() const;
 
  private:
   void drawPrediction(const Canvas& canvas, Rect& room, const lesson::Prediction& prediction) const;

@@ -3,6 +3,7 @@
 #include "ui/panels/arguments_panel.hpp"
 #include "ui/panels/inspector.hpp"
 #include "ui/panels/lesson_panel.hpp"
+#include "ui/panels/pane_controls.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/panels/presentation.hpp"
 #include "ui/panels/source_panel.hpp"
@@ -82,13 +83,24 @@ class MainWindow {
   void takePlainKeys(const Input& input);
   void takeLaunchKeys(const Input& input);
 
+  // These are in window_panes.cpp.
+  [[nodiscard]] PaneUse useOfFindings(const Walk& walk) const;
+  [[nodiscard]] PaneUse useOfInspector(const Walk& walk) const;
+  [[nodiscard]] PaneUse useOfConsole(const Walk& walk) const;
+  [[nodiscard]] PaneNeeds needsOfPanes(const Walk& walk, Mode mode) const;
+  [[nodiscard]] bool offersArguments(const Walk& walk) const;
+  [[nodiscard]] bool showsOnlyPicture() const;
   void drawPanels(Frame& frame, Rect room, Mode mode);
+  void drawPanes(Frame& frame, const PaneLayout& layout);
+  void drawTabRow(Frame& frame, Rect row, bool remindsOfFindings);
+  void drawStage(Frame& frame, Rect rect);
+  void drawBottomBar(Frame& frame, Rect bar, Mode mode);
   void drawHint(Rect rect);
-  void drawLeftColumn(Frame& frame, Rect room);
+  void drawSourcePane(Frame& frame, Rect room);
   void drawSourceTabs(const Walk& walk, Rect& header, bool offersArguments);
   void drawSourceRemark(Frame& frame, Rect header);
-  void drawProgram(Frame& frame, Rect room, Rect bar);
-  void drawSidePanels(Frame& frame, Rect room, bool clean);
+  /// Draws the launch's line, the picture and the step's sentence, and no pane.
+  void drawPictureAlone(Frame& frame, Rect room, Mode mode);
 
   Session& session_;
   Canvas canvas_;
@@ -108,10 +120,14 @@ class MainWindow {
   Inspector inspector_;
   OutputPanel output_;
   RunBar runBar_;
+  PaneControls panes_;
   Presentation presentation_;
 
-  bool showsArguments_ = false;  ///< Whether the Arguments tab is open in place of the source.
-  bool unsettled_ = false;       ///< Whether a panel asked for another frame.
+  bool showsArguments_ = false;    ///< Whether the Arguments tab is open in place of the source.
+  bool unsettled_ = false;         ///< Whether a panel asked for another frame.
+  bool searches_ = false;          ///< The inspector is open for its Find field, whether or not it is hidden.
+  bool findingsWereShown_ = true;  ///< False if the previous frame had findings, and no pane for them.
+  float columnWidth_ = 468;        ///< The width that the findings had when they were last drawn.
 
   Hover hover_;
   std::optional<Point> pointerAtPrediction_;  ///< Where the pointer was during a prediction, until it moves afterwards.

@@ -8,9 +8,16 @@
 // The panels that remember little or nothing.
 namespace warpwalk::ui {
 
+/// The places that the top bar leaves for the main window's own buttons.
+struct TopBarPlaces {
+  Rect view;
+  Rect present;
+};
+
 /// Draws the menus, the title, the launch's controls and the device, and takes as much as it needs from the top of
-/// `room`. Returns the place that it leaves for the View menu.
-Rect drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons, Rect& room);
+/// `room`.
+TopBarPlaces drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons,
+                        Rect& room);
 /// Draws the top bar of a presentation, which has no menus. Returns whether its button for leaving was clicked.
 bool drawPresentingBar(Frame& frame, Session& session, const Guide& guide, LessonMenu& lessons, Rect& room);
 void drawFileMenu(const Canvas& canvas, Session& session, Dialogs& dialogs, Rect button);
@@ -19,11 +26,18 @@ void pasteKernel(Surface& surface, Navigator& navigator);
 
 /// Says which stop of the open playlist this is, with buttons to walk through the playlist and to change it.
 void drawPlaylistBar(const Canvas& canvas, PlaylistPlayer& player, Dialogs& dialogs, Rect rect);
-/// Draws the list of keys.
-void drawShortcuts(const Canvas& canvas, Rect room);
+/// Draws the list of keys, and takes its height from the top of `room`.
+void drawShortcuts(const Canvas& canvas, Rect& room);
 
 /// Draws the run's verdict, a card for each finding, and what was checked. There must be a recording.
 void drawFindingsPanel(Frame& frame, const Target& target, const RunControl& runs, Rect rect);
+
+struct FindingsHeights {
+  float least = 0;  ///< For the first finding, or else for the verdict and the largest gap in what was checked.
+  float full = 0;
+};
+/// Estimates the heights that suit the findings' panel at this width. There must be a recording.
+FindingsHeights heightsOfFindings(const Canvas& canvas, const Walk& walk, const RunControl& runs, float width);
 
 /// Draws the step's sentence, the buttons for stepping, and the timeline.
 void drawTransportBar(Frame& frame, const Target& target, const Guide& guide, Rect rect);

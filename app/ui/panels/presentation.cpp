@@ -9,6 +9,8 @@
 namespace warpwalk::ui {
 namespace {
 
+constexpr float kLeastForSourceAndInspector = 320;
+
 /// A paragraph under a heading. Either may be empty.
 struct Passage {
   std::string heading;
@@ -73,15 +75,54 @@ void drawPredictionChoices(const Canvas& canvas, Guide& guide, const std::vector
 
 }  // namespace
 
-void Presentation::drawSide(Frame& frame, Rect room) const {
+Presentation::Presentation(Parts parts)
+    : session_(parts.session),
+      guide_(parts.guide),
+      lessons_(parts.lessons),
+      source_(parts.source),
+      stage_(parts.stage),
+      output_(parts.output),
+      inspector_(parts.inspector),
+      panes_(parts.panes) {}
+
+PaneNeeds Presentation::needs(bool searches) const {
+  const ViewTraits& view = stage_.shownView().traits;
+  const Walk& walk = session_.walk;
+  const bool stuck = session_.runs.failure.happened() || session_.runs.awaitsRun();
+  const bool hasLaunch = walk.replay() != nullptr && view.hasTransportBar;
+
+  // A program's views and the wide ones take the side's room, unless there is no picture to show.
+  const bool showsProgram = !view.hasTransportBar && !session_.runs.awaitsRun();
+  const PaneUse ofSide = showsProgram || (view.wide && hasLaunch && !stuck) ? PaneUse::OnDemand : PaneUse::Useful;
+  PaneNeeds needs;
+  needs.use[Pane::Source] = ofSide;
+  if (showsProgram) needs.use[Pane::Console] = PaneUse::Useful;
+  if (const Passage caption = captionOf(session_, guide_); !caption.heading.empty() || !caption.text.empty()) {
+    needs.use[Pane::Lesson] = guide_.asking() ? PaneUse::Needed : ofSide;
+  }
+  if (guide_.asking()) return needs;
+
+  if (hasLaunch) needs.use[Pane::Inspector] = searches ? PaneUse::Needed : PaneUse::OnDemand;
+  if (stuck && !showsProgram) {
+    needs.use[Pane::Findings] = PaneUse::Needed;
+  } else if (walk.recording() != nullptr) {
+    const bool hasNews = standingOf(*walk.recording()) != Standing::Clean || walk.shownFinding() != nullptr;
+    needs.use[Pane::Findings] = hasNews ? ofSide : PaneUse::OnDemand;
+  }
+  return needs;
+}
+
+void Presentation::drawSide(Frame& frame, const ByPane<bool>& wanted, Rect room, PaneLayout& layout) const {
   const Canvas& canvas = frame.canvas;
   const auto heightOf = [&](const Passage& words, float most) {
     return std::min(heightOfWords(canvas, words, room.width - 24) + 22, most);
   };
 
-  if (const Passage caption = captionOf(session_, guide_); !caption.heading.empty() || !caption.text.empty()) {
-    drawWordsPanel(canvas, "caption", caption, canvas.theme.keyword,
-                   room.takeTop(heightOf(caption, room.height / 2), kControlGap));
+  if (wanted[Pane::Lesson]) {
+    const Passage caption = captionOf(session_, guide_);
+    const float most = room.height / (wanted[Pane::Inspector] ? 3.0F : 2.0F);
+    layout.panes[Pane::Lesson] = room.takeTop(heightOf(caption, most), kControlGap);
+    drawWordsPanel(canvas, "caption", caption, canvas.theme.keyword, layout.panes[Pane::Lesson]);
   }
 
   if (guide_.asking()) {
@@ -90,20 +131,32 @@ void Presentation::drawSide(Frame& frame, Rect room) const {
     if (!choices.empty()) drawPredictionChoices(canvas, guide_, choices, room.takeTop(34, kControlGap));
   }
 
-  if (const Passage result = resultOf(session_); !guide_.asking() && !result.heading.empty()) {
+  if (const Passage result = resultOf(session_); wanted[Pane::Findings] && !result.heading.empty()) {
     const bool ran = !session_.runs.failure.happened() && !session_.runs.awaitsRun();
     const Colour colour = ran ? verdictColour(canvas.theme, *frame.walk.recording()) : canvas.theme.bad;
-    const float height = heightOf(result, std::max(room.height - 130, 66.0F));
-    drawWordsPanel(canvas, "result", result, colour, room.takeBottom(height, kControlGap));
+    const float height = heightOf(result, wanted[Pane::Inspector] ? 66 : std::max(room.height - 130, 66.0F));
+    layout.panes[Pane::Findings] = room.takeBottom(height, kControlGap);
+    drawWordsPanel(canvas, "result", result, colour, layout.panes[Pane::Findings]);
   }
 
-  source_.draw(frame, room.inset(-4, 0));
+  // Beside the inspector, the source keeps a few lines around the current one, if there is room for both.
+  const bool hasSource =
+      wanted[Pane::Source] && (!wanted[Pane::Inspector] || room.height > kLeastForSourceAndInspector);
+  room = room.inset(-4, 0);
+  if (hasSource) {
+    layout.panes[Pane::Source] = wanted[Pane::Inspector] ? room.takeTop(room.height * 0.28F, kControlGap) : room;
+    source_.draw(frame, layout.panes[Pane::Source]);
+  }
+  if (wanted[Pane::Inspector] && frame.walk.replay() != nullptr) {
+    layout.panes[Pane::Inspector] = room;
+    inspector_.draw(frame, room);
+  }
 }
 
-void Presentation::drawSentence(const Frame& frame, const ViewTraits& view, Rect room) const {
+void Presentation::drawSentence(const Frame& frame, Rect room) const {
   const Canvas& canvas = frame.canvas;
+  const ViewTraits& view = stage_.shownView().traits;
   Walk& walk = session_.comparison.leaderOf(frame.walk);
-  canvas.panel(room);
   room = room.inset(12, 2);
 
   std::string sentence = view.presentsCaption ? captionOf(session_, guide_).text : "";
@@ -120,21 +173,39 @@ void Presentation::drawSentence(const Frame& frame, const ViewTraits& view, Rect
   }
 }
 
-bool Presentation::draw(Frame& frame, Rect room) const {
+bool Presentation::draw(Frame& frame, Rect room, bool searches, bool live) const {
   const bool leaves = drawPresentingBar(frame, session_, guide_, lessons_, room);
-  room = room.inset(6);
+  room = room.inset(kPaneGap);
+
+  const Panes& panes = session_.place.panes;
+  const PaneNeeds present = needs(searches);
+  ByPane<bool> wanted;
+  for (const Pane pane : protocol::kPanes) wanted[pane] = isWanted(present.use[pane], panes.showing[pane]);
 
   const ViewTraits& view = stage_.shownView().traits;
-  const bool hasLaunch = session_.walk.replay() != nullptr;
-  if (hasLaunch && view.hasTransportBar) drawSentence(frame, view, room.takeBottom(46, kControlGap));
-
-  // With the stage goes a program's output, or else the source, unless a wide view has something to show.
-  if (!view.hasTransportBar && !session_.runs.awaitsRun()) {
-    output_.draw(frame, view.wide ? room.takeBottom(88, kControlGap) : room.takeRight(340, kControlGap));
-  } else if (!view.wide || !view.hasTransportBar || !hasLaunch || session_.runs.failure.happened()) {
-    drawSide(frame, room.takeLeft(350, kControlGap).inset(4, 0));
+  if (session_.walk.replay() != nullptr && view.hasTransportBar) {
+    Rect bar = room.takeBottom(46, kControlGap);
+    frame.canvas.panel(bar);
+    if (live && present.use[Pane::Inspector] != PaneUse::None &&
+        frame.canvas.button(bar.takeRight(100).inset(8, 9), "Inspector", wanted[Pane::Inspector],
+                            "Show or hide the inspector (Alt+I)")) {
+      panes_.toggle(Pane::Inspector);
+    }
+    drawSentence(frame, bar);
   }
 
+  PaneLayout layout;
+  const bool hasSide =
+      wanted[Pane::Lesson] || wanted[Pane::Source] || wanted[Pane::Findings] || wanted[Pane::Inspector];
+  if (hasSide) drawSide(frame, wanted, room.takeLeft(350, kControlGap).inset(4, 0), layout);
+  if (!layout.shows(Pane::Source)) source_.dropKeyboard();
+  if (wanted[Pane::Console]) {
+    layout.panes[Pane::Console] =
+        view.wide || hasSide ? room.takeBottom(88, kControlGap) : room.takeRight(340, kControlGap);
+    output_.draw(frame, layout.panes[Pane::Console]);
+  }
+
+  panes_.follow(present, layout);
   stage_.draw(frame, room);
   return leaves;
 }

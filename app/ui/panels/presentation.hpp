@@ -1,6 +1,8 @@
 #pragma once
 
+#include "ui/panels/inspector.hpp"
 #include "ui/panels/lesson_menu.hpp"
+#include "ui/panels/pane_controls.hpp"
 #include "ui/panels/source_panel.hpp"
 #include "ui/views/program_console.hpp"
 #include "ui/views/stage.hpp"
@@ -15,17 +17,30 @@ inline constexpr float kSmallestPresentedText = kNoteText;
 /// step's sentence. It arranges the main window's own panels in another way.
 class Presentation {
  public:
-  Presentation(Session& session, Guide& guide, LessonMenu& lessons, SourcePanel& source, Stage& stage,
-               OutputPanel& output)
-      : session_(session), guide_(guide), lessons_(lessons), source_(source), stage_(stage), output_(output) {}
+  struct Parts {
+    Session& session;
+    Guide& guide;
+    LessonMenu& lessons;
+    SourcePanel& source;
+    Stage& stage;
+    OutputPanel& output;
+    Inspector& inspector;
+    PaneControls& panes;
+  };
 
-  /// Returns whether the user wants to stop presenting.
-  bool draw(Frame& frame, Rect room) const;
+  explicit Presentation(Parts parts);
+
+  /// Says which panes have something to show. With `searches`, the user is typing into the inspector.
+  [[nodiscard]] PaneNeeds needs(bool searches) const;
+  /// Returns whether the user wants to stop presenting. Only a `live` frame has a button for the inspector.
+  bool draw(Frame& frame, Rect room, bool searches, bool live) const;
+  /// Writes the step's sentence and its number. There must be a launch.
+  void drawSentence(const Frame& frame, Rect room) const;
 
  private:
-  /// Draws the caption, the source and the result, one above the other.
-  void drawSide(Frame& frame, Rect room) const;
-  void drawSentence(const Frame& frame, const ViewTraits& view, Rect room) const;
+  /// Draws the caption, the source, the inspector and the result, one above the other, as far as they are wanted.
+  /// Notes in `layout` where they went.
+  void drawSide(Frame& frame, const ByPane<bool>& wanted, Rect room, PaneLayout& layout) const;
 
   Session& session_;
   Guide& guide_;
@@ -33,6 +48,8 @@ class Presentation {
   SourcePanel& source_;
   Stage& stage_;
   OutputPanel& output_;
+  Inspector& inspector_;
+  PaneControls& panes_;
 };
 
 }  // namespace warpwalk::ui

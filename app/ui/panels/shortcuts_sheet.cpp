@@ -8,18 +8,20 @@ struct Shortcut {
   const char* action;
 };
 
-void paintShortcutColumn(const Canvas& canvas, Rect room, std::initializer_list<Shortcut> shortcuts) {
+void paintShortcutColumn(const Canvas& canvas, Rect& room, std::initializer_list<Shortcut> shortcuts) {
   for (const auto& [keys, action] : shortcuts) {
     Rect row = room.takeTop(27);
-    canvas.text(row.takeLeft(160, kItemGap), keys, {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
+    canvas.text(row.takeLeft(136, kItemGap), keys, {Face::Bold, kSecondaryText, canvas.theme.keyword}, kIndexText);
     canvas.text(row, action, {Face::Plain, kSecondaryText, canvas.theme.text}, kIndexText);
   }
 }
 
 }  // namespace
 
-void drawShortcuts(const Canvas& canvas, Rect room) {
-  paintShortcutColumn(canvas, room.takeLeft(room.width / 2, kItemGap),
+void drawShortcuts(const Canvas& canvas, Rect& room) {
+  Rect right = room;
+  Rect left = right.takeLeft(room.width / 2, kItemGap);
+  paintShortcutColumn(canvas, left,
                       {{"Right, Left", "Step forward, back"},
                        {"Space", "Play or pause"},
                        {"+, -", "Faster, slower"},
@@ -34,8 +36,11 @@ void drawShortcuts(const Canvas& canvas, Rect room) {
                        {"L", "Lessons"},
                        {"T", "Next stop of the tour"}});
 
-  paintShortcutColumn(canvas, room,
+  paintShortcutColumn(canvas, right,
                       {{"F5", "Present, and stop"},
+                       {"Alt+P, Alt+W", "Picture only, wide editor"},
+                       {"Alt+C, Alt+I", "Left column, inspector"},
+                       {"Alt+L, S, F, O", "Lesson, source, findings, output"},
                        {"Page Down, Up", "Next stop, the one before"},
                        {"Backspace", "Back to the stop"},
                        {"Ctrl+D", "Add as stop"},
@@ -48,6 +53,7 @@ void drawShortcuts(const Canvas& canvas, Rect room) {
                        {"Arrows, Enter", "Move in a timeline, open"},
                        {"Escape", "Select nothing, or leave"},
                        {"F1", "This sheet"}});
+  room.takeTop(std::max(left.y, right.y) - room.y);
 }
 
 }  // namespace warpwalk::ui

@@ -16,6 +16,7 @@ constexpr float kLargestCode = kLeadText;
 constexpr float kSmallestCode = kNoteText;
 constexpr float kCountWidth = 30;
 constexpr float kCostWidth = 46;
+constexpr float kColumnsForANotch = 6;
 constexpr float kRowSpacing = 1.28F;
 /// An edit that changes the text's length by this much or more counts as a paste, and not as typing.
 constexpr ptrdiff_t kLeastPastedLetters = 40;
@@ -51,6 +52,8 @@ std::string SourcePanel::title(const Walk& walk) const {
   return document_.path().filename().string() + (document_.edited() ? " •" : "");
 }
 
+float SourcePanel::height() const { return rows_ ? real(rows_->all().size()) * fontSize_ * kRowSpacing + 22 : 0; }
+
 void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float width) {
   if (rows_ && text == text_ && width == width_) return;
   const bool typed = focused_ && std::abs(std::ssize(text) - std::ssize(text_)) < kLeastPastedLetters;
@@ -64,20 +67,19 @@ void SourcePanel::layOut(const Canvas& canvas, const std::string& text, float wi
     return canvas.widthOf(std::string(100, '0'), {Face::Code, size}) / 100;
   };
   const auto columnsAt = [&](float size) {
-    return static_cast<uint32_t>((width - numbersWidth_) / letterWidthAt(size));
+    return static_cast<uint32_t>(std::max((width - numbersWidth_) / letterWidthAt(size), 1.0F));
   };
 
   // Take the largest font in which no line wraps. It must not change under the user's hands, but a paste may need a
   // smaller one.
   if (!typed) {
-    uint32_t longest = 0;
-    for (const CodeRows::Row& row : unwrapped.all()) longest = std::max(longest, unwrapped.columnOf(row, row.end));
     fontSize_ = text_.empty() ? kSmallestCode : kLargestCode;
-    while (fontSize_ > kSmallestCode && columnsAt(fontSize_) < longest) --fontSize_;
+    while (fontSize_ > kSmallestCode && columnsAt(fontSize_) < unwrapped.widest()) --fontSize_;
   }
 
   letterWidth_ = letterWidthAt(fontSize_);
-  rows_.emplace(text_, columnsAt(fontSize_));
+  columns_ = columnsAt(fontSize_);
+  rows_.emplace(text_, columns_);
 }
 
 std::optional<SourceLine> SourcePanel::recordedLine(const Walk& walk, uint32_t line) const {
@@ -174,7 +176,8 @@ void SourcePanel::takePointer(const Canvas& canvas, Rect code) {
   TextBuffer& buffer = document_.buffer;
   const float row =
       std::clamp((mouse.position.y - code.y) / (fontSize_ * kRowSpacing), 0.0F, real(rows_->all().size() - 1));
-  const size_t place = rows_->placeAt(static_cast<size_t>(row), (mouse.position.x - code.x) / letterWidth_);
+  const size_t place =
+      rows_->placeAt(static_cast<size_t>(row), (mouse.position.x - code.x) / letterWidth_ + firstColumn_);
   const bool extendsSelection = !mouse.pressed || canvas.input().holds(Modifier::Shift);
   buffer.moveTo(place, extendsSelection);
   goalColumn_ = -1;
@@ -185,6 +188,18 @@ void SourcePanel::takePointer(const Canvas& canvas, Rect code) {
   buffer.moveTo(buffer.before(wordEnd, true));
   buffer.moveTo(wordEnd, true);
   dragging_ = false;
+}
+
+void SourcePanel::scrollSideways(const Canvas& canvas) {
+  const Input& input = canvas.input();
+  if (canvas.pointer() && input.holds(Modifier::Shift)) firstColumn_ -= input.mouse.wheel * kColumnsForANotch;
+
+  const TextBuffer& buffer = document_.buffer;
+  if (focused_ && (seenRevision_ != buffer.revision() || seenCursor_ != buffer.cursor())) {
+    const float cursor = real(rows_->columnOf(rows_->all()[rows_->rowOf(buffer.cursor())], buffer.cursor()));
+    firstColumn_ = std::clamp(firstColumn_, cursor - real(columns_), cursor);
+  }
+  firstColumn_ = std::clamp(firstColumn_, 0.0F, std::max(real(rows_->widest()) - real(columns_), 0.0F));
 }
 
 void SourcePanel::keepInView(const Canvas& canvas, const FollowKey& followed, Rect room) {
@@ -304,7 +319,15 @@ void SourcePanel::drawRow(Frame& frame, size_t index, Rect rect, const Marks& ma
     drawLineCount(frame, row.line, rect, marks);
   }
 
-  drawCode(canvas, index, rect, marks);
+  if (rows_->widest() <= columns_) return drawCode(canvas, index, rect, marks);
+
+  // A row that goes on beyond the edge ends in a mark, and stays clear of the numbers on both sides.
+  const Rect window = Rect(rect).takeLeft(real(columns_) * letterWidth_).inset(-1, 0);
+  canvas.clipped(window, [&] { drawCode(canvas, index, rect.moved({-firstColumn_ * letterWidth_, 0}), marks); });
+  if (real(rows_->widthOf(row)) > firstColumn_ + real(columns_)) {
+    const Point tip{window.right() + 7, window.centre().y};
+    canvas.triangle(tip, tip + Point{-5, 4}, tip + Point{-5, -4}, theme.faint);
+  }
 }
 
 void SourcePanel::draw(Frame& frame, Rect rect) {
@@ -330,6 +353,7 @@ void SourcePanel::draw(Frame& frame, Rect rect) {
   canvas.scrolling(rect, "source", [&](Rect& room) {
     room = {room.x - 10, room.y, width, room.height};
     if (editable_) takePointer(canvas, {room.x + numbersWidth_, room.y, width - numbersWidth_, 0});
+    scrollSideways(canvas);
     keepInView(canvas, {walk.version(), walk.step(), marks.followed, {rect.width, rect.height}}, room);
     canvas.rows(room, rows_->all().size(), fontSize_ * kRowSpacing,
                 [&](size_t index, Rect row) { drawRow(frame, index, row, marks); });

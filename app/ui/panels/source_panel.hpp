@@ -18,6 +18,10 @@ class SourcePanel {
   void dropKeyboard() { focused_ = false; }
   /// Returns the name of the file that is shown, with a dot if it has unsaved edits.
   [[nodiscard]] std::string title(const Walk& walk) const;
+  /// Whether it is the empty editor that "Paste a kernel" opens.
+  [[nodiscard]] bool awaitsPaste() const { return document_.pasted() && document_.buffer.text().empty(); }
+  /// The height at which the text, as it was last drawn, needs no scrolling.
+  [[nodiscard]] float height() const;
 
  private:
   /// Which lines stand out, by their numbers in the text that is shown. Lines count from 1, and 0 stands for none.
@@ -52,11 +56,13 @@ class SourcePanel {
   void markRecordedLines(const Frame& frame, Marks& marks) const;
   void markCompileErrors(Marks& marks) const;
 
-  [[nodiscard]] bool awaitsPaste() const { return document_.pasted() && document_.buffer.text().empty(); }
   void takeKeyboard(const Frame& frame, float codeWidth);
   void takePointer(const Canvas& canvas, Rect code);
   /// Scrolls to the followed line or to the cursor, if it has moved. `room` begins at the first row.
   void keepInView(const Canvas& canvas, const FollowKey& followed, Rect room);
+
+  /// Scrolls sideways, by Shift and the wheel or after the cursor, where a token is longer than a row.
+  void scrollSideways(const Canvas& canvas);
 
   /// Returns where the characters from `first` to before `end` are, as far as they are in this row.
   [[nodiscard]] Rect rectOfSpan(const CodeRows::Row& row, Rect rect, size_t first, size_t end) const;
@@ -80,6 +86,8 @@ class SourcePanel {
   float fontSize_ = kNoteText;
   float letterWidth_ = 0;
   float numbersWidth_ = 0;  ///< The width of the column of line numbers.
+  uint32_t columns_ = 0;    ///< How many letters fit a row.
+  float firstColumn_ = 0;   ///< How many letters are scrolled out of view at the left.
 
   // Editing.
   bool editable_ = false;

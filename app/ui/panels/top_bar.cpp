@@ -10,7 +10,7 @@ namespace warpwalk::ui {
 namespace {
 
 constexpr float kBarRowHeight = 34;
-constexpr float kPadding = 12;
+constexpr float kPadding = 6;
 /// A run that takes longer than this is announced. For a shorter one, the badge would only flicker.
 constexpr float kSecondsBeforeAnnouncing = 0.15F;
 
@@ -116,7 +116,7 @@ void drawTitleAndControls(Frame& frame, Session& session, const Guide& guide, Re
     if (width > row.width) {
       row = {titleRect.x, row.bottom() + padding / 2, room.right() - padding - titleRect.x, kBarRowHeight};
     }
-    places.push_back(row.takeLeft(width, frame.presenting ? 10 : 20));
+    places.push_back(row.takeLeft(width, 10));
   }
 
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
@@ -128,14 +128,16 @@ void drawTitleAndControls(Frame& frame, Session& session, const Guide& guide, Re
 
 }  // namespace
 
-Rect drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons, Rect& room) {
+TopBarPlaces drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons,
+                        Rect& room) {
   const Canvas& canvas = frame.canvas;
   Rect row = room.inset(kPadding).takeTop(kBarRowHeight);
   const Rect lessonsButton = row.takeLeft(90, kControlGap);
   const Rect fileButton = row.takeLeft(56, kControlGap);
   const Rect viewButton = row.takeLeft(60, kControlGap);
   const Rect pasteButton = row.takeLeft(session.target.file().simple ? 140 : 0, kGroupGap);
-  const Rect badge = row.takeRight(190, kSectionGap);
+  const Rect presentButton = row.takeRight(82, kControlGap);
+  const Rect badge = row.takeRight(172, kControlGap);
 
   drawTitleAndControls(frame, session, guide, row, kPadding, room);
   drawRunBadge(frame, session.runs, badge);
@@ -145,7 +147,7 @@ Rect drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dia
   }
   lessons.draw(canvas, lessonsButton);
   drawFileMenu(canvas, session, dialogs, fileButton);
-  return viewButton;
+  return {viewButton, presentButton};
 }
 
 bool drawPresentingBar(Frame& frame, Session& session, const Guide& guide, LessonMenu& lessons, Rect& room) {

@@ -89,6 +89,7 @@ void MainWindow::takeWindowKeys(const Input& input) {
   }
   if (input.pressed(Key::F1)) dialogs_.showShortcuts();
   if (input.holdsCommand()) return takeCommandKeys(input);
+  if (input.holds(Modifier::Alt) && !input.holds(Modifier::Control)) return panes_.takeKeys(input);
   if (!source_.hasKeyboard()) takePlainKeys(input);
 }
 
@@ -115,11 +116,17 @@ void MainWindow::takeCommandKeys(const Input& input) {
 /// Takes the keys that are commands only while nothing is being typed.
 void MainWindow::takePlainKeys(const Input& input) {
   Walk& walk = session_.walk;
-  if (input.pressed(Key::L)) lessons_.open();
+  if (input.pressed(Key::L)) {
+    panes_.setPictureOnly(false);
+    lessons_.open();
+  }
   if (input.pressed(Key::R)) session_.navigator.reload();
   if (input.pressedAfresh(Key::Tab)) fields_.beginNext();
   const bool selects = walk.view == ViewKind::Timeline ? walk.pickedItem() != kNone : hasSelection(walk);
-  if (input.pressed(Key::Escape) && !selects) presenting = false;
+  if (input.pressed(Key::Escape) && !selects && !std::exchange(searches_, false)) {
+    if (!presenting) panes_.setPictureOnly(false);
+    presenting = false;
+  }
   if (input.pressed(Key::Backspace)) returnToStop(session_, guide_);
   takeClickerKeys(input, session_, guide_, presenting);
 
@@ -137,7 +144,9 @@ void MainWindow::takeLaunchKeys(const Input& input) {
     if (input.pressed(Key::T) && !session_.target.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
   }
 
-  if (input.pressed(Key::G) && !presenting && session_.target.shows(lesson::Panel::Inspector)) {
+  if (input.pressed(Key::G) && !guide_.asking() && session_.target.shows(lesson::Panel::Inspector)) {
+    searches_ = true;
+    panes_.setPictureOnly(false);
     fields_.begin(kFindField);
   }
   if (input.pressed(Key::Escape)) {

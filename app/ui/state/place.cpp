@@ -7,6 +7,8 @@ namespace warpwalk::ui {
 void Place::headFor(const protocol::WindowJob& job) {
   destination = job;
   options = {job.card, job.blocks, job.grids};
+  panes = job.panes;
+  panes.pictureOnly = panes.pictureOnly || keepsPictureOnly;
 }
 
 protocol::WindowJob Place::current() const {
@@ -16,6 +18,7 @@ protocol::WindowJob Place::current() const {
   job.card = options.card;
   job.blocks = options.blocks;
   job.grids = options.grids;
+  job.panes = panes;
   job.pinned.reset();
   job.request = target_.request;
   job.request.editedSource = document_.editedText();

@@ -20,7 +20,7 @@ class Place {
   Place(const Target& target, const Walk& walk, const Document& document, Autosave& autosave)
       : target_(target), walk_(walk), document_(document), autosave_(autosave) {}
 
-  /// Makes the job's launch, step, view and selection the destination, and takes its options.
+  /// Makes the job's launch, step, view and selection the destination, and takes its options and its panes.
   void headFor(const protocol::WindowJob& job);
 
   /// The place, with the editor's text if that is edited.
@@ -35,6 +35,8 @@ class Place {
   /// Where to go in the recording once the run is back.
   std::optional<protocol::WindowJob> destination;
   ExperimentOptions options;
+  protocol::Panes panes;
+  bool keepsPictureOnly = false;  ///< The command line asked for only the picture, whatever a playlist's stops say.
 
  private:
   const Target& target_;

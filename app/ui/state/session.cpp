@@ -13,6 +13,7 @@ Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& ma
       navigator({target, document, autosave, walk, place, runs}),
       player(target, document, autosave, place, navigator),
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
+  place.keepsPictureOnly = job.panes.pictureOnly && !start.resumes;
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);
   if (!lesson::isPlaylist(job.request.target)) {
     navigator.start(job, start.resumes ? Navigator::Origin::StoredPlace : Navigator::Origin::User);

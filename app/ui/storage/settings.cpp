@@ -6,13 +6,14 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/nesting.hpp"
+#include "protocol/messages.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
 constexpr int kTextPercentPerNotch = 10;
 constexpr int kLeastTextPercent = 70;
-constexpr int kMostTextPercent = 120;
+constexpr int kMostTextPercent = 200;
 
 std::filesystem::path settingsFile() { return configFolder() / "settings.json"; }
 
@@ -43,6 +44,7 @@ Settings savedSettings() {
     settings.textPercent =
         static_cast<int>(std::clamp<double>(document["text_percent"], kLeastTextPercent, kMostTextPercent));
   }
+  settings.panes = protocol::decodeMessage<protocol::Panes>(document["panes"].dump());
   return settings;
 }
 
@@ -53,7 +55,8 @@ void saveSettings(const Settings& settings) {
   document.update({{"theme", settings.light ? "light" : "dark"},
                    {"text_percent", settings.textPercent},
                    {"reduced_motion", settings.reducedMotion},
-                   {"hint_seen", settings.hintSeen}});
+                   {"hint_seen", settings.hintSeen},
+                   {"panes", nlohmann::json::parse(protocol::encodeMessage(settings.panes))}});
   tryWriteFile(settingsFile(), document.dump(1) + "\n");
 }
 

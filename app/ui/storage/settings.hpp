@@ -1,5 +1,7 @@
 #pragma once
 
+#include "protocol/panes.hpp"
+
 namespace warpwalk::ui {
 
 /// The user's preferences, which are kept between runs.
@@ -8,6 +10,7 @@ struct Settings {
   int textPercent = 100;
   bool reducedMotion = false;
   bool hintSeen = false;  ///< Whether the hint for a first start has been dismissed.
+  protocol::Panes panes;  ///< As the user last arranged them. A playlist's stops do not change this.
 
   /// Makes the text larger by that many notches, or smaller if `notches` is negative, within limits.
   void changeTextSize(int notches);

@@ -6,6 +6,7 @@
 #include "ui/views/guide_link.hpp"
 #include "ui/views/launch_header.hpp"
 #include "ui/views/view_list.hpp"
+#include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -13,9 +14,54 @@ namespace {
 /// A run that takes longer than this dims the picture. Dimming for a shorter one would only flicker.
 constexpr float kSecondsBeforeDimming = 0.15F;
 
+constexpr float kMoreButtonWidth = 62;
+constexpr float kOtherViewsWidth = 34;
+
+struct ViewTab {
+  const char* title;
+  const char* hint;
+  ViewKind kind;
+  bool current;
+};
+
+float widthOfTab(const Canvas& canvas, const char* title) {
+  return canvas.widthOf(title, {Face::Plain, kNoteText}) + 22;
+}
+
 /// Returns whether the tab was clicked.
 bool drawTab(const Canvas& canvas, Rect& row, const char* title, const char* hint, bool current) {
-  return canvas.button(row.takeLeft(canvas.buttonWidth(title) - 24, kControlGap), title, current, hint);
+  return canvas.button(row.takeLeft(widthOfTab(canvas, title), kTightGap), title, current, hint);
+}
+
+/// Draws as many tabs as fit `width`, the current one among them, and a menu of the others.
+void drawTabsThatFit(Frame& frame, Rect& row, std::vector<ViewTab> tabs, float width) {
+  const Canvas& canvas = frame.canvas;
+  float needed = 0;
+  for (const ViewTab& tab : tabs) needed += widthOfTab(canvas, tab.title) + kTightGap;
+  if (needed > width) needed += kOtherViewsWidth;
+
+  std::vector<ViewTab> others;
+  for (size_t index = tabs.size(); index-- > 0 && needed > width;) {
+    if (tabs[index].current && widthOfTab(canvas, tabs[index].title) + kOtherViewsWidth < width) continue;
+    needed -= widthOfTab(canvas, tabs[index].title) + kTightGap;
+    others.insert(others.begin(), tabs[index]);
+    tabs.erase(tabs.begin() + static_cast<ptrdiff_t>(index));
+  }
+
+  for (const ViewTab& tab : tabs) {
+    if (drawTab(canvas, row, tab.title, tab.hint, tab.current)) frame.walk.view = tab.kind;
+  }
+  if (others.empty()) return;
+
+  const auto list = [&] {
+    Menu menu;
+    for (const ViewTab& tab : others) menu.items.push_back({tab.title});
+    return menu;
+  };
+  const Rect button = row.takeLeft(kOtherViewsWidth - kTightGap, kTightGap);
+  if (const auto picked = drawChoice(canvas, button, "other views", "", list, "The other views")) {
+    frame.walk.view = others[*picked].kind;
+  }
 }
 
 void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
@@ -65,6 +111,7 @@ void Stage::requireRenderable(const protocol::WindowJob& job) const {
 bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
   bool hidesSome = false;
   bool metConfigurations = false;
+  std::vector<ViewTab> tabs;
   for (const auto& view : views_) {
     const ViewTraits& traits = view->traits;
     if (!view->isOffered(walk_)) continue;
@@ -72,28 +119,29 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
     hidesSome = hidesSome || !introduced;
 
     if (traits.tabRow == TabRow::Main) {
-      if (introduced || frame.walk.view == traits.kind) drawViewTab(frame, row, traits);
+      const bool current = frame.walk.view == traits.kind;
+      if (introduced || current) tabs.push_back({traits.title, traits.hint, traits.kind, current});
     } else if (!metConfigurations) {
       // One tab stands for the whole second row, and leads to its first view.
       metConfigurations = true;
       const bool current = shownView().traits.tabRow == TabRow::Configurations;
       const char* hint = "Other launches, occupancy, and comparing runs (5)";
-      if ((introduced || current) && drawTab(frame.canvas, row, "Configurations", hint, current)) {
-        frame.walk.view = traits.kind;
-      }
+      if (introduced || current) tabs.push_back({"Configurations", hint, traits.kind, current});
     }
   }
+
+  hidesSome = hidesSome || !target_.shows(lesson::Panel::Inspector);
+  drawTabsThatFit(frame, row, std::move(tabs), row.width - (hidesSome ? kMoreButtonWidth : 0));
   return hidesSome;
 }
 
-bool Stage::drawTabs(Frame& frame, Rect& room) const {
-  if (shownView().hidesTabs(walk_)) return false;
-  Rect row = room.takeTop(30, kControlGap);
-  const bool hidesSome = drawMainTabs(frame, row) || !target_.shows(lesson::Panel::Inspector);
+bool Stage::drawTabs(Frame& frame, Rect row) const {
+  const bool hidesSome = drawMainTabs(frame, row);
   if (walk_.replay() == nullptr) return false;
 
   const char* hint = "Show the views that later lessons explain";
-  const bool wantsMore = hidesSome && frame.canvas.button(row.takeLeft(62, kControlGap), "More", false, hint);
+  const bool wantsMore =
+      hidesSome && frame.canvas.button(row.takeLeft(kMoreButtonWidth, kControlGap), "More", false, hint);
   shownView().drawBesideTabs(frame, row);
   return wantsMore;
 }

@@ -19,9 +19,10 @@ class Stage {
   /// Whether the view that is shown is zoomed in.
   [[nodiscard]] bool isZoomed() const;
 
-  /// Takes a row from the top of `room`, if there are any tabs. They reach over the panels beside the stage.
-  /// Returns whether the user clicked More, which asks for the views that later lessons explain.
-  [[nodiscard]] bool drawTabs(Frame& frame, Rect& room) const;
+  [[nodiscard]] bool hasTabs() const { return !shownView().hidesTabs(walk_); }
+  /// Draws the views' tabs, with a menu for those that do not fit the row. Returns whether the user clicked More, which
+  /// asks for the views that later lessons explain.
+  [[nodiscard]] bool drawTabs(Frame& frame, Rect row) const;
   void draw(Frame& frame, Rect rect);
   /// Lets the keys work in the view that is shown, or choose another.
   void takeKeys(const Input& input) const;

@@ -40,6 +40,7 @@ struct Arguments {
   std::optional<uint32_t> repeat;
   std::string keptBlock;
   std::optional<std::string> view;
+  std::string distance;
   std::string step = "last";
   std::string size = "1600x900";
   std::string device = "auto";
@@ -177,6 +178,11 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
       ->check(oneOf(lesson::kGutterNames));
   command.add_option("--view", arguments.view, "threads if not given; a whole program opens on timeline")
       ->check(oneOf(lesson::kViewNames));
+  command.add_option("--focus", arguments.distance, "How close the picture is; it follows from the launch's size")
+      ->check(oneOf(lesson::kDistanceNames));
+  command.add_option("--hide", job.hiddenArrays, "An array to leave out of the picture")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   command.add_option("--colour,--color", arguments.colour, "What the arrays' colours stand for")
       ->check(oneOf(lesson::kColourNames))
       ->capture_default_str();
@@ -295,7 +301,8 @@ void takeRunOptions(const Arguments& arguments, protocol::Request& request) {
 
 /// Whether some option points at one part of the run.
 bool pointsIntoRun(const Arguments& arguments, const protocol::WindowJob& job) {
-  return arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty();
+  return arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty() ||
+         !arguments.distance.empty();
 }
 
 void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
@@ -304,6 +311,9 @@ void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
   if (arguments.theme == "dark") job.theme = protocol::ThemeChoice::Dark;
   job.colour = lesson::colouringNamed(arguments.colour).value_or(lesson::Colouring::Block);
   job.gutter = lesson::gutterNamed(arguments.gutter);
+  job.distance = lesson::distanceNamed(arguments.distance);
+  job.prefersRounds = !arguments.view;
+  if (!arguments.keptBlock.empty()) job.closeUp = arguments.keptBlock + ":0";
 
   // The window asks for the timeline. Only a whole program has it, and anything else then opens on its threads.
   const bool opensOnProgram = invocation.command == Command::Window && !pointsIntoRun(arguments, job);

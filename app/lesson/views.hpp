@@ -26,11 +26,16 @@ enum class ViewKind : uint8_t {
   Orders,
   Marks,
   Timeline,
-  Fragments
+  Fragments,
+  Rounds
 };
-inline constexpr auto kViewNames =
-    std::to_array<std::string_view>({"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy",
-                                     "executed", "compare", "program", "orders", "marks", "timeline", "fragments"});
+inline constexpr auto kViewNames = std::to_array<std::string_view>(
+    {"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy", "executed", "compare", "program",
+     "orders", "marks", "timeline", "fragments", "rounds"});
+
+/// How much of a launch the picture of its threads takes in, from the most to the least.
+enum class Distance : uint8_t { Launch, Block, Warp };
+inline constexpr auto kDistanceNames = std::to_array<std::string_view>({"launch", "block", "warp"});
 
 /// What is counted beside each source line.
 enum class Gutter : uint8_t { Threads, Requests, Sectors, Wavefronts, Branches, Lanes };
@@ -50,6 +55,7 @@ inline constexpr auto kPanelNames =
 constexpr bool isOfProgram(ViewKind view) { return view == ViewKind::Program || view == ViewKind::Timeline; }
 
 constexpr std::string_view nameOf(ViewKind view) { return kViewNames.at(static_cast<size_t>(view)); }
+constexpr std::string_view nameOf(Distance distance) { return kDistanceNames.at(static_cast<size_t>(distance)); }
 constexpr std::string_view nameOf(Gutter gutter) { return kGutterNames.at(static_cast<size_t>(gutter)); }
 constexpr std::string_view nameOf(Colouring colouring) { return kColourNames.at(static_cast<size_t>(colouring)); }
 
@@ -62,6 +68,9 @@ std::optional<Enum> enumNamed(const std::array<std::string_view, kCount>& names,
 }
 
 inline std::optional<ViewKind> viewNamed(std::string_view name) { return enumNamed<ViewKind>(kViewNames, name); }
+inline std::optional<Distance> distanceNamed(std::string_view name) {
+  return enumNamed<Distance>(kDistanceNames, name);
+}
 inline std::optional<Gutter> gutterNamed(std::string_view name) { return enumNamed<Gutter>(kGutterNames, name); }
 inline std::optional<Colouring> colouringNamed(std::string_view name) {
   return enumNamed<Colouring>(kColourNames, name);

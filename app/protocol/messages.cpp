@@ -132,6 +132,9 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("variable", job.variable);
   key("oneBlockAtATime", job.oneBlockAtATime);
   key("prefersTimeline", job.prefersTimeline);
+  key("prefersRounds", job.prefersRounds);
+  key("closeUp", job.closeUp);
+  key("hiddenArrays", job.hiddenArrays);
   key("stop", job.stop);
   key("finding", job.finding);
   key("width", job.width);
@@ -147,6 +150,7 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
 void to_json(nlohmann::json& json, const WindowJob& job) {
   storedKeys(KeyWriter{json}, job);
   json["view"] = nameOf(job.view);
+  json["distance"] = job.distance ? nameOf(*job.distance) : "";
   json["colour"] = nameOf(job.colour);
   json["gutter"] = job.gutter ? nameOf(*job.gutter) : "";
   json["light"] = job.theme == ThemeChoice::Light;
@@ -158,6 +162,7 @@ void from_json(const nlohmann::json& json, WindowJob& job) {
 
   // An unknown name gives the default, so that a playlist from a later version still opens.
   job.view = lesson::viewNamed(json.value("view", "")).value_or(lesson::ViewKind::Threads);
+  job.distance = lesson::distanceNamed(json.value("distance", ""));
   job.colour = lesson::colouringNamed(json.value("colour", "")).value_or(lesson::Colouring::Block);
   job.gutter = lesson::gutterNamed(json.value("gutter", ""));
 

@@ -41,6 +41,12 @@ struct WindowJob {
   std::optional<std::string> pinned;     ///< The path of a recording to compare with.
   std::optional<lesson::Gutter> gutter;  ///< Without one, the view chooses.
 
+  // For the close-up of one block or one warp.
+  std::optional<lesson::Distance> distance;  ///< Without one, it follows from the launch's size.
+  std::optional<std::string> closeUp;        ///< A thread of the block and the warp to show, as `explain` takes it.
+  bool prefersRounds = false;                ///< Nothing chose a view, so a kernel that works in rounds gets those.
+  std::vector<std::string> hiddenArrays;     ///< The names of the arrays to leave out of the picture.
+
   bool operator==(const WindowJob&) const = default;
 };
 

@@ -4,3 +4,5 @@ warpwalk_library(replay
           thread_trace.cpp timeline.cpp value_graph.cpp value_tree.cpp flow/data_branches.cpp flow/launch_flow.cpp
           flow/thread_flow.cpp
   USES cpu trace CUDA::toolkit)
+
+add_subdirectory(closeup)

@@ -1,3 +1,3 @@
-foreach(folder widgets editor storage state scene timeline views panels)
+foreach(folder widgets editor storage state scene closeup timeline views panels)
   add_subdirectory(${folder})
 endforeach()

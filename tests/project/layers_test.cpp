@@ -44,7 +44,8 @@ const std::map<std::string, std::vector<std::string>>& layers() {
       {"ui/state", {"experiments", "replay", "ui/storage"}},
       {"ui/scene", {"ui/state"}},
       {"ui/timeline", {"trace"}},
-      {"ui/views", {"ui/scene", "ui/timeline"}},
+      {"ui/closeup", {"ui/scene"}},
+      {"ui/views", {"ui/closeup", "ui/timeline"}},
       {"ui/panels", {"ui/views"}},
       {"desktop", {"export", "ui/panels"}},
   };

@@ -285,6 +285,15 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
   outlineHighlightedCells(scene, box);
 }
 
+Colour paintCellBox(const Canvas& canvas, Rect rect, const CellLook& look, std::optional<Colour> colour, bool bright) {
+  if (look.outside) return paintGhostCell(canvas, rect, look);
+  return colour ? paintColouredCell(canvas, rect, look, *colour, bright) : paintPlainCell(canvas, rect, look);
+}
+
+void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, const TextStyle& style) {
+  paintValue(canvas, rect, value, style);
+}
+
 void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipped, const char* form) {
   constexpr float kSliceLabelHeight = 14;
   if (lattice.slices() < 2 || lattice.box.y < 12) return;

@@ -90,6 +90,18 @@ std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, 
   return replay.memory().cellAt(box.key, cell, step).value;
 }
 
+CellLook lookInBlock(const replay::Replay& replay, replay::CellId cell, uint32_t block, uint32_t step) {
+  const replay::CellState state = replay.memory().cellAt(cell.array, cell.cell, step);
+  const bool outside = !replay.map().arrayInRange(cell.array.range)->hasCell(cell.cell);
+  CellLook look{.defined = state.value.has_value(), .outside = outside};
+  for (const replay::Touch& touch : state.touches) {
+    if (touch.thread.block != block) continue;
+    ++look.accesses;
+    addTouch(look, touch, outside, step);
+  }
+  return look;
+}
+
 void CellLooks::beginFrame(uint64_t version, uint32_t step) {
   previous_ = std::exchange(current_, {});
   if (version != version_ || step != step_) previous_.clear();

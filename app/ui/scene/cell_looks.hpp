@@ -41,6 +41,9 @@ class CellLooks {
   Known previous_;  ///< The previous frame's patches that this one has not yet asked for.
 };
 
+/// Returns the look that the accesses of one block give a cell up to a step. Other blocks' accesses leave no mark.
+CellLook lookInBlock(const replay::Replay& replay, replay::CellId cell, uint32_t block, uint32_t step);
+
 /// Returns the value that a box shows in a cell, or nothing if the cell was never written.
 std::optional<Value> valueIn(const replay::Replay& replay, const ArrayBox& box, int64_t cell, uint32_t step);
 

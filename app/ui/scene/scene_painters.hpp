@@ -21,8 +21,9 @@ struct TraceBudget {
 
   /// Whether this frame may ask for the thread's trace. It may always ask for one, so that even slow frames make
   /// progress.
-  bool allows(const replay::Replay& replay, ThreadId thread) {
-    if (replay.hasTraceOf(thread)) return true;
+  bool allows(const replay::Replay& replay, ThreadId thread) { return replay.hasTraceOf(thread) || allowsAnother(); }
+  /// Whether this frame may run one more thread again.
+  bool allowsAnother() {
     if (tracedAny && !exceeded) exceeded = std::chrono::steady_clock::now() > until;
     tracedAny = true;
     return !exceeded;
@@ -47,9 +48,21 @@ struct Scene {
   float progress;       ///< How far the step's animation has come, from 0 to 1.
 };
 
+/// Returns the step whose values the cells show. While a written value is still travelling, that is the step before.
+inline uint32_t memoryStepOf(const Walk& walk) {
+  constexpr float kArrival = 0.85F;
+  const Site* site = walk.replay()->siteOf(walk.step());
+  const bool writes = site != nullptr && site->isAccess() && site->kind != SiteKind::Load;
+  return walk.step() - (writes && walk.playback.progress() < kArrival ? 1 : 0);
+}
+
 /// Returns the radius of the corners of a thread's tile.
 inline float tileRounding(Rect tile) { return std::min(tile.height / 9, 7.0F); }
 
+/// Draws one cell's box in its colour, or plain if it has none. Returns the colour for text on it.
+Colour paintCellBox(const Canvas& canvas, Rect rect, const CellLook& look, std::optional<Colour> colour, bool bright);
+/// Draws a value with as many digits as fit, or a question mark if there is no value.
+void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, const TextStyle& style);
 /// Draws an array's cells. `box` must already be in the screen's coordinates.
 void paintArray(const Scene& scene, const ArrayBox& box);
 /// Draws an array's title and note. Call it after `paintArrows`, so that arrows pass behind the label. `box` must

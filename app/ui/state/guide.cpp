@@ -93,7 +93,7 @@ void Guide::prepareQuestion() {
 void Guide::showStop() {
   Walk& walk = session_.walk;
   const lesson::TourStop& stop = session_.target.file().tour[stop_];
-  if (stop.launch >= walk.recording()->launches.size()) fail("stillInFile is no launch {}", stop.launch);
+  if (stop.launch >= walk.recording()->launches.size()) fail("there is no launch {}", stop.launch);
   walk.showLaunch(stop.launch);
   if (stop.card) session_.explorer.options.card = cardNamed(*stop.card).name;
   if (stop.variable && std::ranges::count(replay::variableNames(*walk.replay()), *stop.variable) == 0) {

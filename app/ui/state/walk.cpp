@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
+#include "replay/closeup/block_study.hpp"
 #include "replay/narration.hpp"
 
 namespace warpwalk::ui {
@@ -63,6 +64,7 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
 
   // A program that launched nothing has only its timeline and its list of calls to show.
   if (replay == nullptr) {
+    study_.reset();
     replay_.reset();
     ++version_;
     selection_ = {};
@@ -104,6 +106,7 @@ void Walk::dropRenumberedCells(const replay::Replay& next) {
 }
 
 void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
+  study_.reset();
   replay_ = std::move(replay);
   ++version_;
   playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
@@ -146,6 +149,7 @@ bool Walk::exists(CellId cell) const {
 
 void Walk::clear() {
   hideFinding();
+  study_.reset();
   recording_.reset();
   replay_.reset();
   ++visits_;
@@ -159,6 +163,8 @@ void Walk::clear() {
   stride_ = {};
 
   view = {};
+  chosenDistance.reset();
+  hiddenArrays.clear();
   colouring = {};
   chosenGutter.reset();
   tileVariable.clear();
@@ -183,6 +189,7 @@ void Walk::goTo(const protocol::WindowJob& job) {
   setStride(Stride::Action);
   explainLikelyResult();
   ++visits_;
+  goToCloseUp(job);
   goToFinding(job);
 
   if (job.thread) select(replay::parseThread(*replay_, *job.thread));
@@ -190,6 +197,41 @@ void Walk::goTo(const protocol::WindowJob& job) {
     select(replay::parseElement(*replay_, *job.element)[0]);
     subject_ = {replay_->launchIndex(), *selectedCell()};
   }
+}
+
+void Walk::goToCloseUp(const protocol::WindowJob& job) {
+  chosenDistance = job.distance;
+  hiddenArrays = {job.hiddenArrays.begin(), job.hiddenArrays.end()};
+  try {
+    if (job.closeUp) latestThread_ = replay::parseThread(*replay_, *job.closeUp);
+  } catch (const Error&) {
+    // The launch has changed since the place was saved, or its block was too large to keep. Any block will do.
+  }
+
+  // The rounds show neither a variable on each thread nor other colours.
+  const bool needsThreads = job.variable || job.colour != Colouring::Block || job.finding != 0;
+  if (job.prefersRounds && !needsThreads) preferRounds();
+}
+
+void Walk::preferRounds() {
+  const bool ofOneBlock = chosenDistance.value_or(Distance::Block) == Distance::Block;
+  if (view == ViewKind::Threads && ofOneBlock && study() != nullptr && study()->opensOnRounds())
+    view = ViewKind::Rounds;
+}
+
+const std::shared_ptr<const replay::BlockStudy>& Walk::study() const {
+  const uint32_t block = latestThread_.block;
+  if (replay_ == nullptr || !replay_->record().keeps(block)) {
+    study_.reset();
+  } else if (study_ == nullptr || study_->block() != block) {
+    study_ = std::make_shared<replay::BlockStudy>(*replay_, block);
+  }
+  return study_;
+}
+
+void Walk::moveCloseUp(ThreadId thread) {
+  select({});
+  latestThread_ = thread;
 }
 
 void Walk::goToFinding(const protocol::WindowJob& job) {
@@ -211,6 +253,11 @@ void Walk::describe(protocol::WindowJob& job) const {
   job.launch = replay_->launchIndex();
   job.step = step();
   job.view = view;
+  job.prefersRounds = false;
+  job.distance = chosenDistance;
+  job.closeUp =
+      latestThread_ == ThreadId{} ? std::nullopt : std::optional(replay::threadText(replay_->launch(), latestThread_));
+  job.hiddenArrays = {hiddenArrays.begin(), hiddenArrays.end()};
   job.colour = colouring;
   job.gutter = chosenGutter;
   job.variable = unlessEmpty(tileVariable);
@@ -222,10 +269,16 @@ void Walk::describe(protocol::WindowJob& job) const {
 }
 
 const std::string& Walk::sentence() {
-  const SentenceKey key{version_, step()};
-  if (sentenceFor_ != key) {
-    sentenceFor_ = key;
-    sentence_ = replay::describeStep(*replay_, step());
+  const bool isCloseUp = view == ViewKind::Rounds || (view == ViewKind::Threads && distance() != Distance::Launch);
+  const SentenceKey key{version_, step(), isCloseUp ? latestThread_.block : kNone, view};
+  if (sentenceFor_ == key) return sentence_;
+
+  sentenceFor_ = key;
+  sentence_ = replay::describeStep(*replay_, step());
+  if (view == ViewKind::Rounds && study() != nullptr && study()->rounds) {
+    const replay::Rounds& rounds = *study()->rounds;
+    const uint32_t round = rounds.roundAt(step());
+    if (round != 0) sentence_ = fmt::format("Round {} of {}. {}", round, rounds.count, sentence_);
   }
   return sentence_;
 }
@@ -247,6 +300,7 @@ void Walk::showLaunch(uint32_t launch) {
 
   adopt(std::make_unique<replay::Replay>(replay_->sharedRecording(), launch, orderFor(launch)));
   playback.seek(0);
+  if (view == ViewKind::Rounds && (study() == nullptr || !study()->rounds)) view = ViewKind::Threads;
 }
 
 void Walk::pickCall(size_t call) {
@@ -264,6 +318,7 @@ void Walk::pickItem(uint32_t item) {
 void Walk::openLaunch(uint32_t launch) {
   showLaunch(launch);
   view = ViewKind::Threads;
+  if (replay_ != nullptr) preferRounds();
 }
 
 HostPlace Walk::placeInSource() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "protocol/window_job.hpp"
@@ -10,11 +11,16 @@
 #include "ui/state/background.hpp"
 #include "ui/state/playback.hpp"
 
+namespace warpwalk::replay {
+class BlockStudy;
+}
+
 namespace warpwalk::ui {
 
 using replay::CellId;
 
 using lesson::Colouring;
+using lesson::Distance;
 using lesson::Gutter;
 using lesson::ViewKind;
 
@@ -61,6 +67,8 @@ class Walk {
   [[nodiscard]] Gutter gutter() const {
     return chosenGutter.value_or(view == ViewKind::Memory ? gutterOfMemoryView : Gutter::Threads);
   }
+  /// How much of the launch the picture of its threads takes in: the user's choice, or else what suits the launch.
+  [[nodiscard]] Distance distance() const { return chosenDistance.value_or(usualDistance); }
   /// Returns the sentence that describes the step. There must be a replay.
   const std::string& sentence();
   /// Whether a tree or the variables' ranges are being computed.
@@ -123,6 +131,11 @@ class Walk {
   [[nodiscard]] const CellId* selectedCell() const { return std::get_if<CellId>(&selection_); }
   /// The thread that was selected last, or else the first thread that was recorded.
   [[nodiscard]] ThreadId latestThread() const { return latestThread_; }
+  /// Makes the close-up show this thread's block and warp, and drops a selection that is elsewhere. The recording must
+  /// have the block.
+  void moveCloseUp(ThreadId thread);
+  /// Returns what is known of the latest thread's block, or null if the recording does not have its events.
+  [[nodiscard]] const std::shared_ptr<const replay::BlockStudy>& study() const;
   /// Selects a thread, a cell or nothing. A cell that the launch writes also becomes the tree's subject.
   void select(Selection selection);
   /// Selects a thread such as "1:3" or an element such as "out[0]". An empty text selects nothing, and any other throws
@@ -145,6 +158,9 @@ class Walk {
 
   Playback playback;
   ViewKind view = ViewKind::Threads;
+  std::optional<Distance> chosenDistance;
+  Distance usualDistance = Distance::Launch;  ///< The distance that suits the launch, which its picture works out.
+  std::set<std::string> hiddenArrays;         ///< The names of the arrays that the pictures leave out.
   Colouring colouring = Colouring::Block;
   std::optional<Gutter> chosenGutter;
   Gutter gutterOfMemoryView = Gutter::Sectors;  ///< The gutter that suits the request in the memory view.
@@ -157,6 +173,8 @@ class Walk {
   struct SentenceKey {
     uint64_t version = 0;
     uint32_t step = 0;
+    uint32_t block = kNone;  ///< The block of a close-up.
+    ViewKind view = ViewKind::Threads;
     bool operator==(const SentenceKey&) const = default;
   };
   struct TreeKey {
@@ -172,6 +190,10 @@ class Walk {
 
   /// Goes to the view that a job asks for, or to the nearest that the recording has.
   void chooseView(ViewKind wanted);
+  /// Goes to the job's distance and block, and hides its arrays.
+  void goToCloseUp(const protocol::WindowJob& job);
+  /// Goes from the threads to the rounds, if those are the launch's natural picture.
+  void preferRounds();
   /// Shows the finding that a job names, or the first one if the timeline is open and can show it.
   void goToFinding(const protocol::WindowJob& job);
   /// Makes a replay the shown one, and drops whatever part of the selection it does not have.
@@ -218,6 +240,7 @@ class Walk {
   uint32_t findingVisits_ = 0;
 
   // Cached results.
+  mutable std::shared_ptr<const replay::BlockStudy> study_;
   std::string sentence_;
   SentenceKey sentenceFor_;
   std::shared_ptr<replay::DataFlow> flow_;

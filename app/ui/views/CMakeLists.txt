@@ -3,4 +3,5 @@ warpwalk_library(ui_views
           marks_view.cpp memory_view.cpp occupancy_view.cpp orders_view.cpp program_console.cpp program_view.cpp
           scene_picture.cpp stage.cpp sweep_plots.cpp sweep_view.cpp threads_view.cpp timeline_painter.cpp
           timeline_picture.cpp timeline_view.cpp tree_view.cpp warps_view.cpp fragments_view.cpp
-  USES ui_scene ui_timeline)
+          close_up.cpp distance_choice.cpp rounds_view.cpp
+  USES ui_closeup ui_scene ui_timeline)

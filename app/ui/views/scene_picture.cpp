@@ -10,8 +10,6 @@
 namespace warpwalk::ui {
 namespace {
 
-/// A written value shows in its cell when its arrow has come this far.
-constexpr float kArrival = 0.85F;
 constexpr Point kMargin{8, 4};
 /// Zooming in ends when the smallest box is this large.
 constexpr float kLargestBox = 110;
@@ -114,17 +112,24 @@ void ScenePicture::draw(Frame& frame, Rect room) {
   aimCamera(walk, room);
   const PicturePointer pointer = frame.steerCamera(camera, instance_);
 
-  // While a written value is still travelling, the cells show the memory of the step before.
-  const Site* site = replay.siteOf(walk.step());
-  const float progress = walk.playback.progress();
-  const bool onItsWay = site != nullptr && site->isAccess() && site->kind != SiteKind::Load && progress < kArrival;
-  const uint32_t memoryStep = walk.step() - (onItsWay ? 1 : 0);
+  const uint32_t memoryStep = memoryStepOf(walk);
   looks_.beginFrame(walk.version(), memoryStep);
 
   TraceBudget budget;
-  const Scene scene{canvas,    walk,         replay,     *layout_, frame.highlight,
-                    *palette_, *activities_, looks_,     budget,   camera.lens().after({.offset = kMargin}),
-                    room,      walk.step(),  memoryStep, progress};
+  const Scene scene{canvas,
+                    walk,
+                    replay,
+                    *layout_,
+                    frame.highlight,
+                    *palette_,
+                    *activities_,
+                    looks_,
+                    budget,
+                    camera.lens().after({.offset = kMargin}),
+                    room,
+                    walk.step(),
+                    memoryStep,
+                    walk.playback.progress()};
   canvas.clipped(room, [&] { paint(scene); });
   frame.unsettled = frame.unsettled || budget.exceeded;
 

@@ -19,6 +19,9 @@ class ScenePicture {
   /// Returns the colours of the latest `draw`, for a legend.
   [[nodiscard]] const Palette& palette() const { return *palette_; }
 
+  /// Returns where a block was on the screen in the latest `draw`.
+  [[nodiscard]] Rect rectOfBlock(uint32_t block) const { return camera.lens()(layout_->blocks.boxOf(block)); }
+
   Camera camera;
 
  private:

@@ -166,15 +166,18 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
 
   View& view = shownView();
   const LaunchLine line = view.launchLine(frame);
-  if (line == LaunchLine::Short) paintShortLaunchLine(canvas, *walk_.replay(), room);
-  if (line == LaunchLine::Full) {
-    // The Fit button narrows only the launch's line, and not the view below it.
-    Rect beside = room;
-    if (isZoomed()) {
-      const Rect button = beside.takeRight(56, kControlGap).moved({0, 2}).takeTop(28);
-      if (canvas.button(button, "Fit", true, "Show it all (F)")) view.camera()->fit();
+  if (line != LaunchLine::None) {
+    // The buttons narrow only the launch's line, and not the view below it.
+    Rect buttons =
+        Rect(room).moved({0, line == LaunchLine::Full ? 2.0F : 0}).takeTop(line == LaunchLine::Full ? 28 : 24);
+    view.drawBesideLaunch(frame, buttons);
+    if (line == LaunchLine::Full && isZoomed() &&
+        canvas.button(buttons.takeRight(56, kControlGap), "Fit", true, "Show it all (F)")) {
+      view.camera()->fit();
     }
-    paintLaunchLine(canvas, *walk_.replay(), beside);
+
+    Rect beside{room.x, room.y, buttons.width, room.height};
+    (line == LaunchLine::Full ? paintLaunchLine : paintShortLaunchLine)(canvas, *walk_.replay(), beside);
     room.takeTop(beside.y - room.y);
   }
 

@@ -63,6 +63,8 @@ class View {
   [[nodiscard]] virtual bool hidesTabs(const Walk& walk) const { return walk.replay() == nullptr; }
   /// Draws controls in what the main row of tabs leaves free.
   virtual void drawBesideTabs(Frame& /*frame*/, Rect /*row*/) {}
+  /// Draws controls at the right end of the launch's line, and takes their width from `row`.
+  virtual void drawBesideLaunch(Frame& /*frame*/, Rect& /*row*/) {}
   /// How the stage should write the launch above this view.
   [[nodiscard]] virtual LaunchLine launchLine(const Frame& frame) const {
     return frame.presenting ? LaunchLine::Short : LaunchLine::Full;

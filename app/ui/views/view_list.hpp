@@ -18,13 +18,13 @@ using ViewFactory = std::unique_ptr<View>(const ViewParts& parts);
 
 ViewFactory makeTimelineView, makeProgramView, makeThreadsView, makeTreeView, makeWarpsView, makeMemoryView,
     makeLadderView, makeSweepView, makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView, makeOrdersView,
-    makeFragmentsView;
+    makeFragmentsView, makeRoundsView;
 
 /// The factories are in the order of the views' tabs.
-inline constexpr std::array kViewFactories{makeTimelineView, makeProgramView,   makeThreadsView,   makeTreeView,
-                                           makeWarpsView,    makeMemoryView,    makeFragmentsView, makeLadderView,
-                                           makeSweepView,    makeOccupancyView, makeExecutedView,  makeCompareView,
-                                           makeMarksView,    makeOrdersView};
+inline constexpr std::array kViewFactories{makeTimelineView, makeProgramView, makeThreadsView,   makeRoundsView,
+                                           makeTreeView,     makeWarpsView,   makeMemoryView,    makeFragmentsView,
+                                           makeLadderView,   makeSweepView,   makeOccupancyView, makeExecutedView,
+                                           makeCompareView,  makeMarksView,   makeOrdersView};
 static_assert(kViewFactories.size() == lesson::kViewNames.size());
 
 /// Both the Orders tab and the button on a race's card have this tooltip.

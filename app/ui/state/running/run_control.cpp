@@ -81,6 +81,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
 void RunControl::recordAgain(Focus focus, const std::string& subject) {
   protocol::WindowJob job = place_.current();
   job.launch = focus.launch;
+  job.closeUp = unlessEmpty(focus.block.empty() ? "" : focus.block + ":0");
   job.thread.reset();
   job.element.reset();
   if (replay::namesThread(subject)) {
@@ -162,7 +163,12 @@ void RunControl::show(Runner::Result result) {
   if (!place_.destination || shownRequest_ != target_.request) return;
   protocol::WindowJob destination = *std::exchange(place_.destination, std::nullopt);
   // A target opens on the timeline unless something says otherwise, and a lesson may name a view of its own.
-  if (destination.view == ViewKind::Timeline) destination.view = target_.file().view.value_or(ViewKind::Timeline);
+  if (destination.view == ViewKind::Timeline) {
+    destination.view = target_.file().view.value_or(ViewKind::Timeline);
+    destination.prefersRounds = true;
+  }
+  // A lesson's text is written for the view that it names.
+  if (target_.isLesson() || target_.file().view) destination.prefersRounds = false;
   try {
     walk_.goTo(destination);
   } catch (const Error& error) {

@@ -66,6 +66,8 @@ class Figure {
   /// Chooses what is in view at a step. Call it before `paint` whenever the step has changed.
   virtual void foldFor(uint32_t step) = 0;
   virtual void paint(const CloseScene& scene) const = 0;
+  /// Returns a part of its rectangle that the figure leaves empty, which may have no size.
+  [[nodiscard]] virtual Rect spareRoom() const { return {}; }
 };
 
 /// The inputs, the shared arrays, the threads and the outputs, one after the other. It suits any kernel.

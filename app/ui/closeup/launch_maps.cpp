@@ -12,6 +12,7 @@ constexpr float kBarHeight = 18;
 /// The room between the bars and the close-up, in which a funnel leads from the one to the other.
 constexpr float kFunnelHeight = 12;
 constexpr float kMapSide = 132;
+constexpr float kLeastMapSide = 36;
 constexpr float kMapLabelHeight = 20;
 /// A close-up that is narrower than this cannot spare the room for maps at its left.
 constexpr float kLeastWidthBesideMaps = 620;
@@ -53,8 +54,7 @@ Rect LaunchMaps::Map::rectOf(const replay::Extent& extent) const {
   return exact.atLeast(kSmallestMark);
 }
 
-LaunchMaps::LaunchMaps(const replay::BlockStudy& study, const std::set<std::string>& hiddenArrays, Rect& room)
-    : study_(study) {
+LaunchMaps::LaunchMaps(const replay::BlockStudy& study, const std::set<std::string>& hiddenArrays) : study_(study) {
   const Launch& launch = study.replay.launch();
   if (launch.blockCount() == 1) return;
   maps_.push_back({.form = replay::ArrayForm::of(launch.grid)});
@@ -70,18 +70,29 @@ LaunchMaps::LaunchMaps(const replay::BlockStudy& study, const std::set<std::stri
     if (isPartOfBuffer && !hiddenArrays.contains(use.array->name) && maps_.size() < kMostMaps)
       maps_.push_back({&use, use.form});
   }
+}
 
-  const size_t columns = study.product && maps_.size() == kMostMaps ? 2 : 1;
-  const float side = columns == 2 ? kMapSide * 0.85F : kMapSide;
-  const float width = real(columns) * (side + kSectionGap) - kSectionGap;
+void LaunchMaps::placeBeside(Rect& room) {
+  if (maps_.empty()) return;
   areBars_ = std::ranges::all_of(maps_, [](const Map& map) { return map.form.rows == 1; });
   if (areBars_) {
+    room.takeTop(kTightGap);
     placeBars(room.takeTop(kBarHeight, kFunnelHeight));
-  } else if (room.width - width >= kLeastWidthBesideMaps) {
-    placeInTable(room.takeLeft(width, kSectionGap), columns);
+  } else if (room.width - kMapSide >= kLeastWidthBesideMaps) {
+    placeInTable(room.takeLeft(kMapSide, kSectionGap), 1);
   } else {
     maps_.clear();
   }
+}
+
+void LaunchMaps::placeWithin(Rect corner) {
+  // In a low corner, they stand in one row.
+  const bool isLow = corner.height < 2 * (kMapLabelHeight + kSectionGap) + kLeastMapSide * 2;
+  const size_t columns = isLow ? maps_.size() : 2;
+  if (corner.height < kMapLabelHeight + kLeastMapSide || corner.width < real(columns) * kLeastMapSide * 1.5F)
+    maps_.clear();
+  if (!maps_.empty())
+    placeInTable(corner.takeLeft(std::min(corner.width, real(columns) * (kMapSide + kSectionGap))), columns);
 }
 
 void LaunchMaps::placeBars(Rect row) {
@@ -97,7 +108,7 @@ void LaunchMaps::placeBars(Rect row) {
 void LaunchMaps::placeInTable(Rect column, size_t columns) {
   const float width = (column.width + kSectionGap) / real(columns) - kSectionGap;
   const size_t rows = divideRoundingUp(maps_.size(), columns);
-  const float mostHeight = std::min(column.height / real(rows) - kMapLabelHeight - kSectionGap, width);
+  const float mostHeight = std::min((column.height + kSectionGap) / real(rows) - kMapLabelHeight - kSectionGap, width);
 
   for (size_t first = 0; first < maps_.size(); first += columns) {
     float height = 0;
@@ -114,8 +125,7 @@ void LaunchMaps::placeInTable(Rect column, size_t columns) {
   }
 }
 
-std::optional<Rect> LaunchMaps::rectOfBlock(uint32_t block) const {
-  if (maps_.empty()) return std::nullopt;
+Rect LaunchMaps::rectOfBlock(uint32_t block) const {
   replay::Extent extent;
   extent.add(maps_[0].form.spotOf(block));
   return maps_[0].rectOf(extent);
@@ -143,7 +153,7 @@ void LaunchMaps::paintLabel(const CloseScene& scene, const Map& map) const {
     size = map.form.rows == 1 ? grouped(columns) : fmt::format("{} x {}", map.form.rows, columns);
     if (map.form.rowsPerSlice != 0) size = grouped(map.use->array->length());
   }
-  canvas.textIfFits(room, size, {Face::Plain, kIndexText, canvas.theme.faint, Align::Right}, kShrunkText);
+  canvas.textIfFits(room, size, {Face::Plain, kIndexText, canvas.theme.faint}, kShrunkText);
 }
 
 void LaunchMaps::paintBuffer(const CloseScene& scene, const Map& map) const {
@@ -183,7 +193,7 @@ std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map
     canvas.line({area.x, y}, {area.right(), y}, canvas.theme.panel);
   }
 
-  const Rect own = *rectOfBlock(study_.block());
+  const Rect own = rectOfBlock(study_.block());
   canvas.fill(areBars_ ? own.inset(0, -2) : own, scene.blockColour(), 1);
   if (areBars_) {
     const Colour funnel = faded(scene.blockColour(), 0.16F);
@@ -201,7 +211,7 @@ std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map
   const replay::Spot spot{along((scene.pointer->y - area.y) / area.height, map.form.rows),
                           along((scene.pointer->x - area.x) / area.width, map.form.columns)};
   const auto block = static_cast<uint32_t>(map.form.cellAt(spot));
-  canvas.outline(rectOfBlock(block)->inset(-1), canvas.theme.text, 1, 1.5F);
+  canvas.outline(rectOfBlock(block).inset(-1), canvas.theme.text, 1, 1.5F);
   return block;
 }
 

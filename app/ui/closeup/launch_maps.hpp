@@ -4,18 +4,19 @@
 
 namespace warpwalk::ui {
 
-/// Small maps of the grid and of the buffers, which say where the block of a close-up is. They are a row of bars above
-/// it if all are flat, and otherwise stand at its left.
+/// Small maps of the grid and of the buffers, which say where the block of a close-up is.
 class LaunchMaps {
  public:
-  /// Takes the maps' room from `room`. There are no maps if the block is all that there is, and uses all of each
-  /// buffer.
-  LaunchMaps(const replay::BlockStudy& study, const std::set<std::string>& hiddenArrays, Rect& room);
+  /// There are no maps if the launch has only one block. Place them with one of the next two functions.
+  LaunchMaps(const replay::BlockStudy& study, const std::set<std::string>& hiddenArrays);
+
+  /// Takes the maps' room from the top of `room` if all are flat, and otherwise from its left.
+  void placeBeside(Rect& room);
+  /// Puts the maps into a corner that a figure leaves empty.
+  void placeWithin(Rect corner);
 
   /// `closeUp` is the frame around the block. Returns the block that the pointer is over, if any.
   [[nodiscard]] std::optional<uint32_t> paint(const CloseScene& scene, Rect closeUp) const;
-  /// Returns the place of a block in the map of the grid, if there is that map.
-  [[nodiscard]] std::optional<Rect> rectOfBlock(uint32_t block) const;
 
  private:
   struct Map {
@@ -27,6 +28,7 @@ class LaunchMaps {
     [[nodiscard]] Rect rectOf(const replay::Extent& extent) const;
   };
 
+  [[nodiscard]] Rect rectOfBlock(uint32_t block) const;
   void placeBars(Rect row);
   void placeInTable(Rect column, size_t columns);
   [[nodiscard]] Colour colourOf(const CloseScene& scene, const Map& map) const;

@@ -79,6 +79,8 @@ class ProductFigure final : public Figure {
     dots.indices = {dots.indices.first - offset, dots.indices.last - offset};
   }
 
+  [[nodiscard]] Rect spareRoom() const override { return corner_; }
+
  private:
   /// The results are drawn as the variable that gathers them, if there is one.
   void nameResults() {
@@ -115,10 +117,13 @@ class ProductFigure final : public Figure {
     top_.rowRoom = {heights[0] / kLeastRowPitch, kDotsInMatrix};
     left_.rowRoom = results_.rowRoom = {heights[1] / kLeastRowPitch, kDotsInMatrix};
 
-    const Point corner = room.corner() + margin + Point{left_.gutterWidth(), head};
+    // Most of the margin goes to the empty corner, where the maps stand.
+    const Point corner = room.corner() + margin * 1.5F + Point{left_.gutterWidth(), head};
     results_.origin = corner + Point{widths[0] * growth.x + gutter, heights[0] * growth.y + kItemGap + head};
     left_.origin = {corner.x, results_.origin.y};
     top_.origin = {results_.origin.x, corner.y};
+    corner_ = {room.x, room.y, results_.origin.x - gutter - room.x - kSectionGap,
+               results_.origin.y - head - room.y - kTightGap};
     for (Sheet* sheet : {&left_, &top_, &results_}) {
       const float right = sheet == &left_ ? results_.origin.x - kGapBesideResults : room.right();
       sheet->label = {sheet->origin.x, sheet->origin.y - head, right - sheet->origin.x, kMatrixLabelHeight};
@@ -231,6 +236,7 @@ class ProductFigure final : public Figure {
   Sheet top_;
   Sheet results_;
   std::vector<int64_t> own_;  ///< The cells of the output that the featured thread writes, ascending.
+  Rect corner_;
   std::optional<SheetFolder> leftFolder_;
   std::optional<SheetFolder> topFolder_;
 };

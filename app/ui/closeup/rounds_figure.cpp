@@ -12,11 +12,14 @@ namespace {
 using replay::Rounds;
 
 constexpr float kLeastRoundPitch = 60;
+/// Where rounds are left out anyway, those that are shown get more room for their arrows.
+constexpr float kFoldedRoundPitch = 82;
 constexpr float kMostRoundPitch = 104;
 /// The threads of the current round stand in a band between two rows: their tiles, their sums, and their arrows.
 constexpr float kThreadTileHeight = 36;
 constexpr float kSumHeight = 20;
-constexpr float kThreadBandHeight = kThreadTileHeight + kSumHeight + 28;
+constexpr float kThreadBandHeight = kThreadTileHeight + kSumHeight + 26;
+constexpr float kLaterRoundsHeight = 24;
 /// This many neighbouring results of a round are in view with all that they are made from.
 constexpr size_t kLeadingResults = 4;
 /// The second operand's arrow ends this far from the first's, so that both heads show.
@@ -62,10 +65,14 @@ class RoundsFigure final : public Figure {
 
     const float height = room_.height - kIndexRowHeight - (isOver_ ? 0 : kThreadBandHeight);
     const auto last = std::ssize(rounds_.rows) - 1;
-    const FoldedAxis::Wishes wishes{.wanted = {bandRow(), bandRow() - 1, 0, last}, .neighbours = {0, last}};
-    rows_ = {wishes, {height / kLeastRoundPitch + 0.4F, kDotsInMatrix}};
-    rowPitch_ = std::min(height / (rows_.length() - 0.4F), kMostRoundPitch);
-    top_ = room_.y + kIndexRowHeight + std::max(height - (rows_.length() - 0.4F) * rowPitch_, 0.0F) / 2;
+    const bool showsAll = (real(rounds_.rows.size()) - 0.4F) * kLeastRoundPitch <= height;
+    const float cells = showsAll ? real(rounds_.rows.size()) : (height - kLaterRoundsHeight) / kFoldedRoundPitch + 0.4F;
+    rows_ = {{.wanted = {bandRow(), bandRow() - 1, std::max<int64_t>(bandRow() - 2, 0), 0}, .neighbours = {0, last}},
+             {std::max(cells, 2.0F), kDotsInMatrix}};
+
+    const float forRows = height - (rows_.shows(last) ? 0 : kLaterRoundsHeight);
+    rowPitch_ = std::min(forRows / (rows_.length() - 0.5F), kMostRoundPitch);
+    top_ = room_.y + kIndexRowHeight + std::max(forRows - (rows_.length() - 0.5F) * rowPitch_, 0.0F) / 2;
   }
 
   void paint(const CloseScene& scene) const override {
@@ -77,6 +84,7 @@ class RoundsFigure final : public Figure {
       }
     }
     if (!isOver_) paintThreads(scene);
+    paintLaterRounds(scene);
 
     for (const FoldedAxis::Slot& slot : rows_.slots()) {
       if (!slot.isDots()) paintRow(scene, static_cast<uint32_t>(slot.indices.first), &slot == rows_.slots().data());
@@ -138,7 +146,7 @@ class RoundsFigure final : public Figure {
   }
 
   [[nodiscard]] Sheet stripOf(uint32_t row) const {
-    return stripAt(topOf(*rows_.slotOf(row)), std::clamp(rowPitch_ * 0.46F, 30.0F, 40.0F));
+    return stripAt(topOf(*rows_.slotOf(row)), std::clamp(rowPitch_ * 0.42F, 28.0F, 40.0F));
   }
 
   [[nodiscard]] static std::string noteOf(const Rounds::Row& row) {
@@ -238,16 +246,26 @@ class RoundsFigure final : public Figure {
     }
   }
 
+  [[nodiscard]] uint64_t roundsIn(Interval rows) const {
+    const auto isRound = [](const Rounds::Row& row) { return row.round != 0; };
+    return std::ranges::count_if(std::span(rounds_.rows).subspan(rows.first, rows.size()), isRound);
+  }
+
   void paintFoldedRows(const CloseScene& scene, const FoldedAxis::Slot& slot) const {
-    const std::span<const Rounds::Row> folded =
-        std::span(rounds_.rows).subspan(slot.indices.first, slot.indices.size());
-    const auto count =
-        static_cast<uint64_t>(std::ranges::count_if(folded, [](const auto& row) { return row.round != 0; }));
-    const std::string words = slot.indices.first > current_ ? fmt::format("{} more", counted(count, "round"))
-                                                            : fmt::format("{} in between", counted(count, "round"));
     const Rect place{room_.x + kStripLabelWidth, topOf(slot) - rowPitch_ / 2, room_.width - kStripLabelWidth,
                      rowPitch_ * (slot.size + 0.5F)};
-    scene.canvas.text(place, "… " + words + " …", {Face::Plain, kCaptionText, scene.canvas.theme.faint, Align::Centre});
+    scene.canvas.text(place, fmt::format("… {} in between …", counted(roundsIn(slot.indices), "round")),
+                      {Face::Plain, kCaptionText, scene.canvas.theme.faint, Align::Centre});
+  }
+
+  void paintLaterRounds(const CloseScene& scene) const {
+    const int64_t lastShown = rows_.slots().back().indices.last;
+    const uint64_t count = roundsIn({lastShown + 1, std::ssize(rounds_.rows) - 1});
+    if (count == 0) return;
+    const Rect last = stripOf(static_cast<uint32_t>(lastShown)).bounds();
+    scene.canvas.text({last.x, last.bottom() + kTightGap, last.width, kLaterRoundsHeight - kTightGap},
+                      fmt::format("{} to come", counted(count, "more round")),
+                      {Face::Plain, kCaptionText, scene.canvas.theme.faint});
   }
 
   /// Each thread of the current round stands above the cell that it writes.

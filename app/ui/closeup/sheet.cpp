@@ -96,7 +96,7 @@ Rect Sheet::bounds() const {
 }
 
 float pitchForValues(size_t characters) {
-  return real(std::clamp<size_t>(characters, 2, kMostValueCharacters)) * kValueDigitWidth + 6 + kCellGap.x;
+  return real(std::clamp<size_t>(characters, 2, kMostValueCharacters)) * kValueDigitWidth + 5 + kCellGap.x;
 }
 
 Sheet sheetOfArray(const replay::BlockStudy& study, const replay::ArrayUse& use) {

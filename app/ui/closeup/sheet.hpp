@@ -12,7 +12,7 @@ inline constexpr Point kCellGap{6, 4};
 /// The room above or below cells that their indices take.
 inline constexpr float kIndexRowHeight = 18;
 /// The width of a digit of a value in a close-up, and of an index.
-inline constexpr float kValueDigitWidth = 9;
+inline constexpr float kValueDigitWidth = 8.2F;
 inline constexpr float kIndexDigitWidth = 7.3F;
 
 /// Names one axis of one sheet, in a way that outlasts the sheet.

@@ -6,6 +6,8 @@ namespace warpwalk::ui {
 namespace {
 
 constexpr size_t kMostBehaviourChanges = 3;
+/// Where the behaviour changes more often than this, as with data or with every second thread, any neighbours show it.
+constexpr size_t kMostChangesWorthFinding = 8;
 /// What was opened by clicks may take this share of an axis, and earlier clicks get only what is left in the end.
 constexpr float kShareOfOpened = 0.5F;
 
@@ -16,6 +18,7 @@ std::vector<int64_t> behaviourChanges(const replay::BlockAccesses& accesses, Int
   for (int64_t index = line.first + 1; index <= line.last; ++index) {
     if (!accesses.behaveAlike(threadAt(index - 1), threadAt(index))) starts.push_back(index);
   }
+  if (starts.size() > kMostChangesWorthFinding + 1) return {};
   starts.push_back(line.last + 1);
 
   std::vector<std::pair<int64_t, int64_t>> changes;

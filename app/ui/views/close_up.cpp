@@ -101,7 +101,9 @@ void CloseUp::prepare(const Frame& frame, Rect room, Of of) {
   if (key != laidOutFor_) {
     laidOutFor_ = std::move(key);
     const Framing& framing = laidOutFor_.framing;
-    maps_.emplace(*study_, framing.hiddenArrays, room);
+    const bool isProduct = of == Of::Block && suitsProductFigure(*study_, framing);
+    maps_.emplace(*study_, framing.hiddenArrays);
+    if (!isProduct) maps_->placeBeside(room);
     frame_ = room;
 
     room = room.inset(kCloseUpPadding.x, kCloseUpPadding.y);
@@ -109,8 +111,9 @@ void CloseUp::prepare(const Frame& frame, Rect room, Of of) {
     room.takeBottom(kCloseUpFooterHeight, kTightGap);
     if (of == Of::Rounds) {
       figure_ = makeRoundsFigure(*study_, framing, room);
-    } else if (of == Of::Block && suitsProductFigure(*study_, framing)) {
+    } else if (isProduct) {
       figure_ = makeProductFigure(*study_, framing, room, theme);
+      maps_->placeWithin(figure_->spareRoom());
     } else {
       figure_ = makeBlockFigure(*study_, framing, room);
     }

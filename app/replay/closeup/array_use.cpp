@@ -44,24 +44,21 @@ std::vector<ArrayUse> usesOf(const Replay& replay, const BlockAccesses& accesses
   return uses;
 }
 
-std::string describeUse(const ArrayUse& use) {
-  const char* verb = use.writes ? "writes" : "reads";
-  if (use.reads && use.writes) verb = "works on";
+std::string usedPartText(const ArrayUse& use) {
   const Array& array = *use.array;
-  if (use.cells == 0) return fmt::format("{} only outside {}", verb, array.name);
-  if (use.cells == array.cellCount())
-    return fmt::format("{} {}{}", verb, array.length() > 1 ? "all of " : "", array.name);
+  if (use.cells == 0) return "only outside " + array.name;
+  if (use.cells == array.cellCount()) return (array.length() > 1 ? "all of " : "") + array.name;
 
   const auto& [rows, columns] = use.extent;
   const auto fields = std::ssize(array.element.fields);
   std::string subscripts = subscriptOf({columns.first / fields, columns.last / fields});
   if (const int64_t depth = use.form.rowsPerSlice; depth != 0) {
-    return fmt::format("{} parts of {}{}", verb, array.name, subscriptOf({rows.first / depth, rows.last / depth}));
+    return fmt::format("parts of {}{}", array.name, subscriptOf({rows.first / depth, rows.last / depth}));
   }
   if (use.form.rows > 1) subscripts = subscriptOf(rows) + subscripts;
 
   const bool hasGaps = use.cells < static_cast<uint64_t>(rows.size() * columns.size());
-  return fmt::format("{} {}{}{}", verb, hasGaps ? "parts of " : "", array.name, subscripts);
+  return fmt::format("{}{}{}", hasGaps ? "parts of " : "", array.name, subscripts);
 }
 
 }  // namespace warpwalk::replay

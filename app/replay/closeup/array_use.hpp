@@ -29,7 +29,7 @@ struct ArrayUse {
 /// Returns the arrays that the threads access, in the order of their first accesses.
 std::vector<ArrayUse> usesOf(const Replay& replay, const BlockAccesses& accesses, ThreadRange threads);
 
-/// Says which part of a buffer the threads use, as in "reads in[256..511]" or "writes parts of c[0..15][32..47]".
-std::string describeUse(const ArrayUse& use);
+/// Names the part of a buffer that the threads use, as in "in[256..511]" or "parts of c[0..15][32..47]".
+std::string usedPartText(const ArrayUse& use);
 
 }  // namespace warpwalk::replay

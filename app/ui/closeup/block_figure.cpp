@@ -144,9 +144,16 @@ class BlockFigure final : public Figure {
     for (;;) {
       foldThreads(threads, study_, framing_);
       const float slots = threads.columns.length();
-      if (planFoldsFor(threads) || !threads.isStrip() || showsAllThreads || slots <= kLeastThreadSlots) return;
+      if (planFoldsFor(threads) || !threads.isStrip() || showsAllThreads || slots <= kLeastThreadSlots) break;
       threads.columnRoom.cells = std::max(std::floor(slots * 0.8F), kLeastThreadSlots);
       threads.pitch.x = width / threads.columnRoom.cells;
+    }
+
+    // A few threads are spread below a longer array, so that their arrows are short.
+    for (const Sheet& sheet : sheets_) {
+      if (!threads.isStrip() || !sheet.isStrip()) continue;
+      const float length = std::min(real(sheet.extent.columns.size()), sheet.columnRoom.cells) * sheet.pitch.x;
+      threads.pitch.x = std::max(threads.pitch.x, length / threads.columns.length());
     }
   }
 

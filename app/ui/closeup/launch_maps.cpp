@@ -47,7 +47,11 @@ replay::Extent latestPartOf(const replay::ArrayUse& use, const replay::Replay& r
 
 }  // namespace
 
-Rect LaunchMaps::Map::rectOf(const replay::Extent& extent) const {
+Rect LaunchMaps::Map::rectOf(replay::Extent extent) const {
+  if (use != nullptr && form.rows != use->form.rows) {
+    const auto& [rows, columns] = extent;
+    extent = {{0, 0}, {use->form.cellAt({rows.first, columns.first}), use->form.cellAt({rows.last, columns.last})}};
+  }
   const Point scale{area.width / real(form.columns), area.height / real(form.rows)};
   const Rect exact{area.x + real(extent.columns.first) * scale.x, area.y + real(extent.rows.first) * scale.y,
                    real(extent.columns.size()) * scale.x, real(extent.rows.size()) * scale.y};
@@ -67,8 +71,11 @@ LaunchMaps::LaunchMaps(const replay::BlockStudy& study, const std::set<std::stri
     const replay::ArrayUse& use = study.uses[index];
     const bool isPartOfBuffer =
         !use.isShared() && use.cells > 0 && (study.product || use.cells < use.array->cellCount());
-    if (isPartOfBuffer && !hiddenArrays.contains(use.array->name) && maps_.size() < kMostMaps)
-      maps_.push_back({&use, use.form});
+    if (isPartOfBuffer && !hiddenArrays.contains(use.array->name) && maps_.size() < kMostMaps) {
+      // Where each block has one row of a matrix, a bar says as much as the matrix would.
+      const bool isOneRow = launch.grid.rank() == 1 && use.extent.rows.size() == 1;
+      maps_.push_back({&use, isOneRow ? replay::ArrayForm::flat(use.array->cellCount()) : use.form});
+    }
   }
 }
 
@@ -119,6 +126,7 @@ void LaunchMaps::placeInTable(Rect column, size_t columns) {
       map.label = {column.x + real(index - first) * (width + kSectionGap), column.y, width, kMapLabelHeight};
       map.area = {map.label.x, map.label.bottom(), std::max(real(map.form.columns) * scale, kBarHeight),
                   std::max(real(map.form.rows) * scale, kBarHeight)};
+      if (map.form.rowsPerSlice != 0) map.area.width = width;
       height = std::max(height, map.area.height);
     }
     column.takeTop(kMapLabelHeight + height, kSectionGap);
@@ -176,8 +184,8 @@ void LaunchMaps::paintBuffer(const CloseScene& scene, const Map& map) const {
   }
 
   if (!scene.pointsAt(map.area)) return;
-  scene.pointed.words = fmt::format("{} has {}. This block {}.", use.array->name,
-                                    counted(use.array->length(), "element"), replay::describeUse(use));
+  scene.pointed.words = fmt::format("{} has {}. This block uses {}.", use.array->name,
+                                    counted(use.array->length(), "element"), replay::usedPartText(use));
 }
 
 std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map& map, Rect closeUp) const {

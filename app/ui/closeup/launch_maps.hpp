@@ -25,7 +25,8 @@ class LaunchMaps {
     Rect label;
     Rect area;
 
-    [[nodiscard]] Rect rectOf(const replay::Extent& extent) const;
+    /// `extent` is in the form of the buffer's use, which the map's need not be.
+    [[nodiscard]] Rect rectOf(replay::Extent extent) const;
   };
 
   [[nodiscard]] Rect rectOfBlock(uint32_t block) const;

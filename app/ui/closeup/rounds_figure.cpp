@@ -11,7 +11,11 @@ namespace {
 
 using replay::Rounds;
 
-constexpr float kLeastRoundPitch = 60;
+// The distances between columns, and between rows.
+constexpr float kLeastNetworkPitch = 36;
+constexpr float kUsualNetworkPitch = 54;
+constexpr float kMostNetworkPitch = 84;
+constexpr float kLeastRoundPitch = 52;
 /// Where rounds are left out anyway, those that are shown get more room for their arrows.
 constexpr float kFoldedRoundPitch = 82;
 constexpr float kMostRoundPitch = 104;
@@ -40,21 +44,22 @@ class RoundsFigure final : public Figure {
  public:
   RoundsFigure(const replay::BlockStudy& study, Framing framing, Rect room)
       : study_(study), rounds_(*study.rounds), framing_(std::move(framing)), room_(room) {
-    float least = 50;
-    for (const Rounds::Row& row : rounds_.rows) {
+    float least = kLeastNetworkPitch;
+    for (uint32_t index = 0; index < rounds_.rows.size(); ++index) {
+      const Rounds::Row& row = rounds_.rows[index];
       columnCount_ = std::max(columnCount_, row.columns);
       if (row.results.empty()) continue;
       for (const int64_t column : {row.results.begin()->first, row.results.rbegin()->first}) {
-        const auto value =
-            rounds_.valueAt(study.replay, study.block(), static_cast<uint32_t>(&row - rounds_.rows.data()), column);
-        if (value) least = std::max(least, pitchForValues(value->roundedText(3).size() + 1));
+        if (const auto value = rounds_.valueAt(study.replay, study.block(), index, column))
+          least = std::max(least, pitchForValue(*value));
       }
     }
 
     // A network is worth a tighter fit if all of it can then be seen.
     const float width = room.width - kStripLabelWidth + kCellGap.x;
     const float wholePitch = width / real(columnCount_);
-    columnPitch_ = wholePitch >= least * 0.8F ? std::min(wholePitch, 84.0F) : least + 4;
+    columnPitch_ =
+        wholePitch >= least ? std::min(wholePitch, kMostNetworkPitch) : std::max(least + 2, kUsualNetworkPitch);
     columnRoom_ = {width / columnPitch_, kDotsInMatrix};
   }
 
@@ -231,7 +236,8 @@ class RoundsFigure final : public Figure {
           link.column == column ? 0 : std::copysign(kOperandSpacing, static_cast<float>(link.column - column));
       const bool isFaint = link.onlyCompared || !columns_.shows(link.column);
       scene.canvas.arrow(verticalCurve({from->centre().x, from->bottom()}, end + Point{side, 0}), 1,
-                         isFaint ? faded(colour, 0.45F) : colour, isFaint ? 1 : thickness, link.onlyCompared ? 0 : 6);
+                         isFaint ? mix(scene.canvas.theme.well, colour, 0.55F) : colour, isFaint ? 1 : thickness,
+                         link.onlyCompared ? 0 : 6);
     }
   }
 
@@ -301,7 +307,7 @@ class RoundsFigure final : public Figure {
     const Canvas& canvas = scene.canvas;
     const Rounds::Result& result = entry.second;
     const bool featured = result.thread == framing_.featured;
-    const Colour colour = faded(scene.blockColour(), featured ? 1 : 0.7F);
+    const Colour colour = mix(canvas.theme.well, scene.blockColour(), featured ? 1 : 0.7F);
     const float thickness = featured ? 2.4F : 1.4F;
     const float x = rect.centre().x;
     const float progress = result.step == scene.step ? scene.progress : 1;
@@ -315,7 +321,7 @@ class RoundsFigure final : public Figure {
     paintLinksTo(scene, current_, entry, {x, rect.y - 3}, colour, thickness);
 
     const Rect sum{rect.x - 2, rect.bottom() + 2, rect.width + 4, kSumHeight};
-    if (scene.budget.allows(scene.replay, scene.idOf(result.thread))) {
+    if (rounds_.rows[current_].round != 0 && scene.budget.allows(scene.replay, scene.idOf(result.thread))) {
       const std::string words =
           result.kept ? "stays" : replay::sumAt(scene.replay, scene.idOf(result.thread), result.event);
       canvas.textIfFits(sum, words, {Face::Code, kCaptionText, canvas.theme.text, Align::Centre}, kShrunkText);

@@ -10,11 +10,14 @@ namespace {
 /// A matrix with no longer sides than this is shown whole, and not only where the threads use it.
 constexpr int64_t kLongestWholeSide = 6;
 constexpr size_t kMostSampledValues = 400;
-/// Longer values are rounded further to fit.
-constexpr size_t kMostValueCharacters = 8;
+/// Longer floating-point values are rounded further to fit. Integers are never rounded.
+constexpr size_t kMostFloatCharacters = 6;
+constexpr size_t kMostIntegerCharacters = 11;
 
-/// Returns the length of the longest text among a sample of the values that the block finds or leaves in an array.
-size_t longestValueIn(const replay::BlockStudy& study, const replay::ArrayUse& use) {
+float pitchForCharacters(size_t count) { return real(std::max<size_t>(count, 2)) * kValueDigitWidth + 5 + kCellGap.x; }
+
+/// Returns the pitch that a sample of the values needs which the block finds or leaves in an array.
+float pitchForValuesOf(const replay::BlockStudy& study, const replay::ArrayUse& use) {
   const replay::MemoryHistory& memory = study.replay.memory();
   const std::span<const replay::Touch> all = memory.touchesOf(use.key);
   const auto first = std::ranges::lower_bound(all, use.form.cellAt({use.extent.rows.first, use.extent.columns.first}),
@@ -23,13 +26,13 @@ size_t longestValueIn(const replay::BlockStudy& study, const replay::ArrayUse& u
                                             &replay::Touch::cell);
   const std::span<const replay::Touch> touches(first, end);
 
-  size_t longest = 1;
+  float pitch = pitchForCharacters(1);
   for (size_t index = 0; index < touches.size(); index += (touches.size() / kMostSampledValues) | 1) {
     const replay::Touch& touch = touches[index];
     if (!touch.defined) continue;
-    longest = std::max(longest, Value{use.array->fieldOf(touch.cell).type, touch.bits}.roundedText(3).size());
+    pitch = std::max(pitch, pitchForValue({use.array->fieldOf(touch.cell).type, touch.bits}));
   }
-  return longest;
+  return pitch;
 }
 
 /// Writes an array's size as "1,024" or "16 x 16", in the form in which it is drawn.
@@ -95,8 +98,11 @@ Rect Sheet::bounds() const {
   return {origin.x, origin.y, columns.length() * pitch.x - kCellGap.x, rows.length() * pitch.y - kCellGap.y};
 }
 
-float pitchForValues(size_t characters) {
-  return real(std::clamp<size_t>(characters, 2, kMostValueCharacters)) * kValueDigitWidth + 5 + kCellGap.x;
+float pitchForValue(Value value) {
+  // A small or a large number needs its exponent, however it is rounded.
+  const size_t most =
+      isFloat(value.type) ? std::max(kMostFloatCharacters, value.roundedText(1).size()) : kMostIntegerCharacters;
+  return pitchForCharacters(std::min(value.roundedText(3).size(), most));
 }
 
 Sheet sheetOfArray(const replay::BlockStudy& study, const replay::ArrayUse& use) {
@@ -105,7 +111,7 @@ Sheet sheetOfArray(const replay::BlockStudy& study, const replay::ArrayUse& use)
 
 Sheet sheetOfArray(const replay::BlockStudy& study, const replay::ArrayUse& use, const replay::ArrayForm& form) {
   Sheet sheet{.key = use.key, .array = *use.array, .form = form, .stray = use.firstStray, .title = use.array->name};
-  sheet.leastPitch = pitchForValues(use.cells > 0 ? longestValueIn(study, use) : 1);
+  sheet.leastPitch = use.cells > 0 ? pitchForValuesOf(study, use) : pitchForCharacters(1);
 
   if (use.cells > 0) {
     for (const int64_t row : {use.extent.rows.first, use.extent.rows.last}) {
@@ -140,7 +146,9 @@ Sheet sheetOfThreads(const replay::BlockStudy& study, replay::ThreadRange thread
     sheet.extent = {{0, 0}, {threads.first, threads.end - 1}};
     sheet.note = counted(threads.size(), "lane");
   }
-  sheet.leastPitch = real(threadName(block, threads.end - 1).size()) * kIndexDigitWidth + 6 + kCellGap.x;
+  // Where a strip of threads is tight, their names lose the "t".
+  const size_t letters = threadName(block, threads.end - 1).size() - (block.rank() == 1 ? 1 : 0);
+  sheet.leastPitch = real(letters) * kIndexDigitWidth + kCellGap.x + (sheet.isStrip() ? 1 : 6);
   return sheet;
 }
 
@@ -151,7 +159,7 @@ Sheet sheetOfLocalArray(const replay::BlockStudy& study, uint32_t variable, uint
   sheet.form = replay::ArrayForm::of(sheet.array);
   sheet.extent = sheet.form.whole();
   sheet.note = threadName(study.replay.launch().block, thread) + "'s own";
-  sheet.leastPitch = pitchForValues(4);
+  sheet.leastPitch = pitchForCharacters(5);
   return sheet;
 }
 

@@ -90,7 +90,7 @@ Sheet sheetOfArray(const replay::BlockStudy& study, const replay::ArrayUse& use,
 Sheet sheetOfThreads(const replay::BlockStudy& study, replay::ThreadRange threads);
 Sheet sheetOfLocalArray(const replay::BlockStudy& study, uint32_t variable, uint32_t thread);
 
-/// Returns the distance between columns that values of this many characters need.
-float pitchForValues(size_t characters);
+/// Returns the distance between columns at which a value can be read.
+float pitchForValue(Value value);
 
 }  // namespace warpwalk::ui

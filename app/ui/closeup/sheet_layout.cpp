@@ -12,6 +12,8 @@ constexpr int64_t kMostMatrixSide = 16;
 /// A sheet is of no use with room for fewer rows or columns than this, unless it has no more.
 constexpr float kLeastUsefulSide = 3.6F;
 constexpr float kLeastStripPitch = 50;
+constexpr float kNarrowestStripPitch = 26;
+constexpr float kCellsOfLoneStrip = 26;
 constexpr float kMostColumnPitch = 78;
 constexpr float kGapBetweenSheets = 26;
 
@@ -70,6 +72,7 @@ void placeMatrix(Sheet& sheet, Rect room) {
   const Point size{room.width - sheet.gutterWidth() + kCellGap.x, room.height - headHeightOf(sheet) + kCellGap.y};
   sheet.pitch = {std::clamp(size.x / claim.x, least, std::max(least, kMostColumnPitch)),
                  std::clamp(size.y / claim.y, kLeastRowPitch, kMostRowPitch)};
+  sheet.pitch.y = std::min(sheet.pitch.y, sheet.pitch.x * 0.9F);
   sheet.columnRoom = {std::min(size.x / sheet.pitch.x, claim.x), kDotsInMatrix};
   sheet.rowRoom = {std::min(size.y / sheet.pitch.y, claim.y), kDotsInMatrix};
 
@@ -156,16 +159,24 @@ class Shelving {
 
   /// All strips have the same pitch, so that a thread stands in line with its cells.
   [[nodiscard]] float stripPitchIn(float width) const {
-    float least = packsStrips_ ? 0 : kLeastStripPitch;
+    // A single long array is all that there is to see, and so gets more cells, at the cost of some indices.
+    const auto isLongArray = [](const Sheet& sheet) {
+      return sheet.shows != Sheet::Shows::Threads &&
+             sheet.extent.rows.size() * sheet.extent.columns.size() > kMostMatrixSide / 2;
+    };
+    const bool isDense = packsStrips_ || std::ranges::count_if(sheets_, isLongArray) == 1;
+
+    float least = packsStrips_ ? 0 : std::min(kLeastStripPitch, width / (isDense ? kCellsOfLoneStrip : 1));
     int64_t longest = 1;
     for (const Sheet& sheet : sheets_) {
       if (!sheet.isStrip()) continue;
-      least = std::max(least, sheet.leastPitch);
       longest = std::max(longest, sheet.extent.columns.size() + (sheet.stray ? 2 : 0));
-      if (packsStrips_ || sheet.shows == Sheet::Shows::Threads) continue;
+      if (sheet.extent.columns.size() > 1 || !isDense) least = std::max(least, sheet.leastPitch);
+      if (isDense || sheet.shows == Sheet::Shows::Threads) continue;
       least = std::max(least, real(sheet.columnName(sheet.extent.columns.last).size()) * kIndexDigitWidth + kCellGap.x);
     }
-    const float columns = std::clamp(std::floor(width / least), 1.0F, real(longest));
+    least = std::max(least, kNarrowestStripPitch);
+    const float columns = std::clamp(std::floor(width / least + 0.01F), 1.0F, real(longest));
     return std::min(width / columns, std::max(least, kMostColumnPitch));
   }
 
@@ -186,6 +197,7 @@ class Shelving {
       sheet.origin = own.corner();
       sheet.pitch = {stripPitchIn(room_.width + kCellGap.x - kStripLabelWidth),
                      kStripCellPitch.at(stretch) + (isThreadStrip(sheet) ? 4 : 0)};
+      if (sheet.extent.columns.size() == 1) sheet.pitch.x = std::max(sheet.pitch.x, sheet.leastPitch);
       sheet.rowRoom = {1};
       sheet.columnRoom = {std::floor(own.width / sheet.pitch.x + 0.01F)};
     }

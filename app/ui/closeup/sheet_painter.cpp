@@ -13,6 +13,7 @@ using replay::Activity;
 
 /// From this height on, a cell of a matrix names the thread that accesses it, since no arrow does.
 constexpr float kLeastCaptionedCell = 38;
+constexpr float kLeastCaptionWidth = 44;
 
 void paintThreeDots(const Canvas& canvas, Point centre, Point spacing, Colour colour) {
   for (const float place : {-1.0F, 0.0F, 1.0F}) canvas.surface().circle(centre + spacing * place, 1.5F, colour);
@@ -53,7 +54,7 @@ void paintLocalCell(const CloseScene& scene, const Sheet& sheet, int64_t cell, R
 }
 
 /// Writes below a thread of a strip what it does, or else the variable that the user has chosen.
-void paintThreadCaption(const CloseScene& scene, uint32_t thread, Rect room, Activity activity) {
+void paintThreadCaption(const CloseScene& scene, uint32_t thread, Rect room, Activity activity, bool isOdd) {
   const Canvas& canvas = scene.canvas;
   const std::string& variable = scene.walk.tileVariable;
   const bool takesPart = activity > Activity::Waiting;
@@ -66,6 +67,16 @@ void paintThreadCaption(const CloseScene& scene, uint32_t thread, Rect room, Act
     caption.second = replay::variableText(scene.replay, scene.idOf(thread), scene.step, variable).value_or("");
   }
   const TextStyle style{Face::Code, kLabelText, takesPart ? canvas.theme.text : canvas.theme.soft, Align::Centre};
+  // Where threads stand close together, each gets one line, twice as wide, and neighbours take turns at the two
+  // heights.
+  if (room.width < kLeastCaptionWidth) {
+    Rect row = room.inset(-room.width / 2, 0).takeTop(kThreadCaptionHeight / 2 - 1);
+    if (isOdd) row.y += row.height;
+    if (caption.second.empty() || !canvas.textIfFits(row, caption.second, style, kShrunkText)) {
+      canvas.textIfFits(row, caption.first, style, kShrunkText);
+    }
+    return;
+  }
   for (const std::string& line : {caption.first, caption.second}) {
     const Rect row = Rect(room).takeTop(kThreadCaptionHeight / 2 - 1);
     if (!line.empty() && canvas.textIfFits(row, line, style, kShrunkText)) room.takeTop(row.height);
@@ -78,7 +89,9 @@ void paintThreadsOfSheet(const CloseScene& scene, const Sheet& sheet) {
     const Activity activity = replay::activityOf(scene.replay, scene.idOf(thread), scene.step);
     paintThread(scene, thread, rect, activity);
     if (!sheet.isStrip()) return;
-    paintThreadCaption(scene, thread, {rect.x - 2, rect.bottom() + 3, rect.width + 4, kThreadCaptionHeight}, activity);
+    const bool isOdd = (sheet.columns.slotOf(index) - sheet.columns.slots().data()) % 2 != 0;
+    paintThreadCaption(scene, thread, {rect.x - 1, rect.bottom() + 3, rect.width + 2, kThreadCaptionHeight}, activity,
+                       isOdd);
   });
 }
 
@@ -282,7 +295,9 @@ Rect paintThread(const CloseScene& scene, uint32_t thread, Rect rect, Activity a
   if (isInMatrix && !scene.walk.tileVariable.empty() && scene.budget.allows(scene.replay, id)) {
     shown = replay::variableText(scene.replay, id, scene.step, scene.walk.tileVariable).value_or("");
   }
-  canvas.textIfFits(tile.inset(1, 0), shown.value_or(name), style, kShrunkText);
+  if (!canvas.textIfFits(tile.inset(1, 0), shown.value_or(name), style, kShrunkText) && name.starts_with('t')) {
+    canvas.textIfFits(tile, name.substr(1), style, kShrunkText);
+  }
 
   const Finding* finding = scene.walk.shownFinding();
   const auto acts = [&](const replay::Evidence::Act& act) { return act.where.thread == id; };

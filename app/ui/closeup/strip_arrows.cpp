@@ -6,7 +6,7 @@ namespace warpwalk::ui {
 namespace {
 
 /// The arrows of one thread end this far apart.
-constexpr float kArrowSpacing = 7;
+constexpr float kArrowSpacing = 9;
 constexpr float kStripArrowHead = 7;
 /// A thread that accesses more cells than this in one step gets arrows for only the first.
 constexpr size_t kMostArrowsOfThread = 5;
@@ -82,7 +82,7 @@ void paintStripArrows(const CloseScene& scene, std::span<const Sheet> sheets, co
     accesses = accesses.first(std::min(accesses.size(), kMostArrowsOfThread));
 
     const bool featured = thread == scene.framing.featured;
-    const float opacity = (featured ? 1 : 0.7F) * (now ? 1 : 0.45F);
+    const float opacity = (featured ? 1 : 0.7F) * (now ? 1 : 0.5F);
     for (size_t place = 0; place < accesses.size(); ++place) {
       const replay::Access& access = accesses[place];
       const auto sheet = std::ranges::find_if(sheets, [&](const Sheet& each) {
@@ -96,8 +96,9 @@ void paintStripArrows(const CloseScene& scene, std::span<const Sheet> sheets, co
                            isAbove ? tile.y - 2 : tile.bottom() + kThreadCaptionHeight + 2};
       const Colour colour =
           sheet->array.hasCell(access.cell) ? scene.palette.ofThread(scene.idOf(thread)) : scene.canvas.theme.bad;
-      paintStripArrow(scene.canvas, *cell, atThread, edgeFacing(threads, sheets, isAbove), access.kind,
-                      {faded(colour, opacity), featured ? 2.4F : 1.4F, now ? scene.progress : 1});
+      paintStripArrow(
+          scene.canvas, *cell, atThread, edgeFacing(threads, sheets, isAbove), access.kind,
+          {mix(scene.canvas.theme.well, colour, opacity), featured ? 2.4F : 1.4F, now ? scene.progress : 1});
     }
   });
 }

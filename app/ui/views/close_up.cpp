@@ -38,18 +38,22 @@ int drawPager(const Canvas& canvas, Rect& row, const char* noun, Colour colour,
 
 /// Says which parts of the buffers a block uses, as far as that fits.
 void paintFootprint(const Canvas& canvas, Rect row, const replay::BlockStudy& study) {
-  std::vector<std::string> parts;
-  for (const bool writes : {false, true}) {
-    for (const replay::ArrayUse& use : study.uses) {
-      if (!use.isShared() && use.writes == writes && use.array->cellCount() > 1)
-        parts.push_back(replay::describeUse(use));
-    }
+  std::vector<std::string> read;
+  std::vector<std::string> written;
+  for (const replay::ArrayUse& use : study.uses) {
+    if (!use.isShared() && use.array->cellCount() > 1)
+      (use.writes ? written : read).push_back(replay::usedPartText(use));
   }
 
-  // The inputs give way first.
-  const TextStyle style{Face::Plain, kCaptionText, canvas.theme.soft, Align::Right};
-  while (!parts.empty() && !canvas.textIfFits(row, "It " + listed(parts), style, kLabelText))
-    parts.erase(parts.begin());
+  std::vector<std::string> sentences;
+  if (!read.empty() && !written.empty())
+    sentences.push_back(fmt::format("It reads {}, and writes {}", listed(read), listed(written)));
+  if (!written.empty()) sentences.push_back("It writes " + listed(written));
+  if (!read.empty()) sentences.push_back("It reads " + listed(read));
+  for (const std::string& sentence : sentences) {
+    if (canvas.textIfFits(row, sentence, {Face::Plain, kCaptionText, canvas.theme.soft, Align::Right}, kLabelText))
+      return;
+  }
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
                   panes_test.cpp)
+                  fragments_view_test.cpp)
+warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
 
@@ -63,6 +65,7 @@ add_dependencies(real_window warpwalk-gui)
 
 target_link_libraries(ui_tests PRIVATE driven_window)
 target_link_libraries(forms_tests PRIVATE driven_window)
+target_link_libraries(closeup_tests PRIVATE driven_window)
 target_link_libraries(desktop_tests PRIVATE real_window)
 target_link_libraries(monkey_tests PRIVATE real_window)
 add_dependencies(cli_tests warpwalk-gui)

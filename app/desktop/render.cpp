@@ -27,6 +27,10 @@ void requireShown(const protocol::WindowJob& job, const Session& session, const 
   if (job.step != kNone && job.step != session.walk.step()) {
     fail("there is no step {}: the last is {}", job.step, session.walk.step());
   }
+  for (const std::string& name : job.hiddenArrays) {
+    const auto hasThatName = [&](uint64_t range) { return replay.map().arrayInRange(range)->name == name; };
+    if (std::ranges::none_of(replay.map().ranges(), hasThatName)) fail("--hide {}: the launch has no such array", name);
+  }
   if (const auto names = replay::variableNames(replay); job.variable && std::ranges::count(names, *job.variable) == 0) {
     fail("there is no variable {}; there are {}", *job.variable, listed(names));
   }

@@ -41,6 +41,7 @@ struct TourStop {
   std::string action;  ///< Narrows those steps to "read", "write" or "test". An empty text allows any.
   uint32_t visit = 1;  ///< Which of the matching steps to show, from 1, or kNone for the last.
   ViewKind view = ViewKind::Threads;
+  std::optional<Distance> distance;
   Colouring colour = Colouring::Block;
   std::optional<std::string> variable;  ///< A variable for the threads' tiles to show.
   std::optional<std::string> thread;    ///< A thread to select.

@@ -91,9 +91,10 @@ uint32_t ordinalOf(const TomlReader& reader, const toml::node& node) {
 }
 
 TourStop readTourStop(const TomlReader& reader, const toml::node& node, const toml::table& document) {
-  const toml::table& table = reader.tableOf(
-      node, {"text", "variant", "kernel",   "grid",   "block",   "set",  "schedule", "at",      "action", "visit",
-             "view", "colour",  "variable", "thread", "element", "zoom", "launch",   "finding", "gutter", "card"});
+  const toml::table& table =
+      reader.tableOf(node, {"text",    "variant", "kernel", "grid",    "block",  "set",      "schedule",
+                            "at",      "action",  "visit",  "view",    "colour", "variable", "thread",
+                            "element", "zoom",    "launch", "finding", "gutter", "card",     "focus"});
   TourStop stop{.place = reader.placeOf(table.source()),
                 .text = requiredText(reader, table, "text"),
                 .setup = setupIn(reader, table, document)};
@@ -108,6 +109,7 @@ TourStop readTourStop(const TomlReader& reader, const toml::node& node, const to
 
     // These choose the picture.
     if (key == "view") stop.view = reader.enumOf<ViewKind>(value, kViewNames);
+    if (key == "focus") stop.distance = reader.enumOf<Distance>(value, kDistanceNames);
     if (key == "colour") stop.colour = reader.enumOf<Colouring>(value, kColourNames);
     if (key == "gutter") stop.gutter = reader.enumOf<Gutter>(value, kGutterNames);
     if (key == "variable") stop.variable = unlessEmpty(reader.textOf(value));

@@ -248,6 +248,8 @@ TEST(Tour, SaysWhenTheLearnerHasChangedItsRun) {
 
 TEST(Tour, TilesSlideAlongTheRowsOfOneMatrixAndDownTheColumnsOfTheOther) {
   DrivenWindow window({.target = "tiled-matmul", .settings = {{"n", "6"}, {"tile", "2"}}});
+  window.press(ImGuiKey_Z, true);
+  window.settle();
   window.click("thread 1:0");
   const auto framed = [&](const char* cell) {
     return std::ranges::any_of(window.log().targets, [&](const ui::FrameLog::Item& item) {

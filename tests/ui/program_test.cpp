@@ -41,8 +41,7 @@ TEST(ProgramWindow, RecordsALaunchOrABlockThatWasNotKept) {
   window.settle();
   ASSERT_TRUE(window.session().walk.replay()->record().isKept());
   window.fill("find", "70000:3");
-  window.click("Record block 70000");
-  window.settle();
+
   ASSERT_NE(window.session().walk.selectedThread(), nullptr);
   EXPECT_EQ(*window.session().walk.selectedThread(), (ThreadId{70000, 3}));
 }

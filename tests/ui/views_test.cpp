@@ -110,6 +110,8 @@ TEST(Shapes, GridsBlocksAndArraysKeepTheirOwn) {
 TEST(Zoom, GoesFromAMillionElementsToOneAndBack) {
   DrivenWindow window(
       {.target = inCheckout("tests/data/kernels/saxpy.cu"), .settings = {{"n", "1048576"}, {"x", "ramp"}}});
+  window.press(ImGuiKey_Z, true);
+  window.settle();
   EXPECT_FALSE(window.has("x[0]"));
   window.press(ImGuiKey_End);
   window.fill("find", "x[777777]");
@@ -205,7 +207,7 @@ TEST(ViewList, HasEachKindOnceAndGivesNoDigitTwice) {
     if (traits.digit != 0) digits.insert(traits.digit);
   }
   EXPECT_EQ(kinds.size(), lesson::kViewNames.size());
-  EXPECT_THAT(digits, ElementsAre(U'1', U'2', U'3', U'4', U'5'));
+  EXPECT_THAT(digits, ElementsAre(U'1', U'2', U'3', U'4', U'5', U'6'));
 }
 
 }  // namespace

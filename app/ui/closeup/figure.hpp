@@ -16,6 +16,7 @@ struct Framing {
   /// The indices that clicks on dots have opened along each axis, the latest first.
   std::map<AxisId, std::vector<int64_t>> opened;
   std::set<std::string> hiddenArrays;
+  Colouring colouring = Colouring::Block;
 
   bool operator==(const Framing&) const = default;
 };

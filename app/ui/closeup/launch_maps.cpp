@@ -16,7 +16,7 @@ constexpr float kLeastMapSide = 36;
 constexpr float kMapLabelHeight = 20;
 /// A close-up that is narrower than this cannot spare the room for maps at its left.
 constexpr float kLeastWidthBesideMaps = 620;
-constexpr float kSmallestMark = 3;
+constexpr float kSmallestMark = 4;
 /// Up to this many blocks along an axis are told apart by lines.
 constexpr int64_t kMostRuledBlocks = 32;
 constexpr size_t kMostMarkedVisits = 256;
@@ -43,6 +43,13 @@ replay::Extent latestPartOf(const replay::ArrayUse& use, const replay::Replay& r
     extent.add({rows.last, columns.last});
   }
   return extent;
+}
+
+/// Draws lines across a map through a mark that would be hard to find.
+void paintGuides(const Canvas& canvas, Rect map, Rect mark, Colour colour) {
+  if (std::max(mark.width, mark.height) > 2 * kSmallestMark) return;
+  canvas.line({map.x, mark.centre().y}, {map.right(), mark.centre().y}, colour);
+  canvas.line({mark.centre().x, map.y}, {mark.centre().x, map.bottom()}, colour);
 }
 
 }  // namespace
@@ -173,6 +180,7 @@ void LaunchMaps::paintBuffer(const CloseScene& scene, const Map& map) const {
 
   // The parts of a flat buffer that a block uses may lie far apart.
   if (map.form.rows > 1) {
+    paintGuides(canvas, map.area, map.rectOf(use.extent), tint);
     canvas.fill(map.rectOf(use.extent), tint);
   } else {
     for (size_t visit = 0; visit < use.visits.size(); visit += use.visits.size() / kMostMarkedVisits + 1) {
@@ -202,6 +210,7 @@ std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map
   }
 
   const Rect own = rectOfBlock(study_.block());
+  if (!areBars_) paintGuides(canvas, area, own, mix(canvas.theme.control, scene.blockColour(), 0.4F));
   canvas.fill(areBars_ ? own.inset(0, -2) : own, scene.blockColour(), 1);
   if (areBars_) {
     const Colour funnel = faded(scene.blockColour(), 0.16F);

@@ -7,8 +7,9 @@
 namespace warpwalk::ui {
 namespace {
 
-/// Neither a factor nor the results get room for more rows or columns than this.
+/// The results get room for no more rows or columns than this, and the side that the factors share for fewer.
 constexpr int64_t kMostProductSide = 12;
+constexpr int64_t kMostProductDepth = 8;
 constexpr float kGapBesideResults = 14;
 constexpr float kWidestProductPitch = 72;
 
@@ -94,6 +95,7 @@ class ProductFigure final : public Figure {
 
   void place(Rect room) {
     const auto claimOf = [](Interval extent) { return real(std::min(extent.size(), kMostProductSide)); };
+    const auto depthOf = [](Interval extent) { return real(std::min(extent.size(), kMostProductDepth)); };
     const float leftPitch = std::max(left_.leastPitch, 42.0F);
     const float pitch = std::max({top_.leastPitch, results_.leastPitch, 42.0F});
     const float head = kMatrixLabelHeight + kIndexRowHeight;
@@ -102,9 +104,9 @@ class ProductFigure final : public Figure {
     // Each of the two columns and the two rows of the figure gets its share, and then all grow if there is room.
     const Point size{room.width - left_.gutterWidth() - gutter, room.height - 2 * head - kItemGap};
     const std::vector<float> widths =
-        shareOut({claimOf(left_.extent.columns) * leftPitch, claimOf(results_.extent.columns) * pitch}, size.x);
+        shareOut({depthOf(left_.extent.columns) * leftPitch, claimOf(results_.extent.columns) * pitch}, size.x);
     const std::vector<float> heights =
-        shareOut({claimOf(top_.extent.rows) * kLeastRowPitch, claimOf(results_.extent.rows) * kLeastRowPitch}, size.y);
+        shareOut({depthOf(top_.extent.rows) * kLeastRowPitch, claimOf(results_.extent.rows) * kLeastRowPitch}, size.y);
     const Point growth{std::clamp(size.x / (widths[0] + widths[1]), 1.0F, std::max(kWidestProductPitch / pitch, 1.0F)),
                        std::clamp(size.y / (heights[0] + heights[1]), 1.0F, kMostRowPitch / kLeastRowPitch)};
     const Point margin{(size.x - (widths[0] + widths[1]) * growth.x) / 2,
@@ -117,8 +119,9 @@ class ProductFigure final : public Figure {
     top_.rowRoom = {heights[0] / kLeastRowPitch, kDotsInMatrix};
     left_.rowRoom = results_.rowRoom = {heights[1] / kLeastRowPitch, kDotsInMatrix};
 
-    // Most of the margin goes to the empty corner, where the maps stand.
-    const Point corner = room.corner() + margin * 1.5F + Point{left_.gutterWidth(), head};
+    // If there are maps, most of the margin goes to the empty corner where they stand.
+    const bool hasMaps = study_.replay.launch().blockCount() > 1;
+    const Point corner = room.corner() + margin * (hasMaps ? 1.5F : 1) + Point{left_.gutterWidth(), head};
     results_.origin = corner + Point{widths[0] * growth.x + gutter, heights[0] * growth.y + kItemGap + head};
     left_.origin = {corner.x, results_.origin.y};
     top_.origin = {results_.origin.x, corner.y};
@@ -162,7 +165,7 @@ class ProductFigure final : public Figure {
 
     factor.forEachCell([&](int64_t cell, Rect rect) {
       const CellLook look = lookInBlock(scene.replay, {factor.key, cell}, study_.block(), scene.memoryStep);
-      if (!look.defined || (look.now && look.written) || scene.palette.colouring != Colouring::Block) {
+      if (!look.defined || (look.now && look.written)) {
         return paintArrayCell(scene, factor, cell, rect);
       }
 
@@ -244,7 +247,7 @@ class ProductFigure final : public Figure {
 }  // namespace
 
 bool suitsProductFigure(const replay::BlockStudy& study, const Framing& framing) {
-  if (!study.product || study.accesses.firstFaultingThread()) return false;
+  if (!study.product || study.accesses.firstFaultingThread() || framing.colouring != Colouring::Block) return false;
   std::set<replay::ArrayKey> drawn;
   for (const size_t index : {study.product->left.use, study.product->top.use, study.product->output}) {
     if (framing.hiddenArrays.contains(study.uses[index].array->name)) return false;

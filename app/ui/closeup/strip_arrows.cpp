@@ -83,22 +83,29 @@ void paintStripArrows(const CloseScene& scene, std::span<const Sheet> sheets, co
 
     const bool featured = thread == scene.framing.featured;
     const float opacity = (featured ? 1 : 0.7F) * (now ? 1 : 0.5F);
-    for (size_t place = 0; place < accesses.size(); ++place) {
-      const replay::Access& access = accesses[place];
+    std::array<std::vector<std::pair<const replay::Access*, Rect>>, 2> sides;
+    for (const replay::Access& access : accesses) {
       const auto sheet = std::ranges::find_if(sheets, [&](const Sheet& each) {
         return each.shows == Sheet::Shows::Array && each.key.range == access.range && each.isStrip();
       });
       const auto cell = sheet != sheets.end() ? sheet->rectOf(access.cell) : std::nullopt;
-      if (!cell) continue;
+      if (cell) sides[cell->y < tile.y ? 0 : 1].emplace_back(&access, *cell);
+    }
 
-      const bool isAbove = cell->y < tile.y;
-      const Point atThread{tile.centre().x + (real(place) - real(accesses.size() - 1) / 2) * kArrowSpacing,
-                           isAbove ? tile.y - 2 : tile.bottom() + kThreadCaptionHeight + 2};
-      const Colour colour =
-          sheet->array.hasCell(access.cell) ? scene.palette.ofThread(scene.idOf(thread)) : scene.canvas.theme.bad;
-      paintStripArrow(
-          scene.canvas, *cell, atThread, edgeFacing(threads, sheets, isAbove), access.kind,
-          {mix(scene.canvas.theme.well, colour, opacity), featured ? 2.4F : 1.4F, now ? scene.progress : 1});
+    // The arrows on each side end next to each other, in the order of their cells, so that they do not cross.
+    for (auto& side : sides) {
+      std::ranges::stable_sort(side, {}, [](const auto& arrow) { return arrow.second.x; });
+      float x = tile.centre().x - (real(side.size()) + 1) / 2 * kArrowSpacing;
+      for (const auto& [access, cell] : side) {
+        x += kArrowSpacing;
+        const bool isAbove = cell.y < tile.y;
+        const Point atThread{x, isAbove ? tile.y - 2 : tile.bottom() + kThreadCaptionHeight + 2};
+        const bool isInside = scene.replay.map().arrayInRange(access->range)->hasCell(access->cell);
+        const Colour colour = isInside ? scene.palette.ofThread(scene.idOf(thread)) : scene.canvas.theme.bad;
+        paintStripArrow(
+            scene.canvas, cell, atThread, edgeFacing(threads, sheets, isAbove), access->kind,
+            {mix(scene.canvas.theme.well, colour, opacity), featured ? 2.4F : 1.4F, now ? scene.progress : 1});
+      }
     }
   });
 }

@@ -19,21 +19,13 @@ void drawVariableRow(Frame& frame, Rect row, const std::string& name, const std:
   canvas.text(row, name, {Face::Code, kDetailText, canvas.theme.soft}, kShrunkDigits);
 }
 
-void Inspector::offerToRecord(Frame& frame, Rect row) const {
-  if (!frame.canvas.button(row, "Record block " + unkept_->block, true, "Runs it all again")) return;
-  const replay::Replay& replay = *frame.walk.replay();
-  const uint64_t repeat = replay.record().hosted ? replay.record().hosted->shownRepeat : 0;
-  runs_.recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), unkept_->block}, unkept_->typed);
-}
-
 void Inspector::find(Walk& walk, const std::string& typed) {
   findError_.clear();
-  unkept_.reset();
   try {
     walk.selectByName(typed);
   } catch (const replay::BlockNotKept& error) {
+    if (!target_.isRecording()) return runs_.recordBlock(error.culprit(), typed);
     findError_ = error.what();
-    if (!target_.isRecording()) unkept_ = {error.culprit(), typed};
   } catch (const Error& error) {
     findError_ = error.what();
   }
@@ -44,7 +36,6 @@ void Inspector::followSelection(const Walk& walk) {
   version_ = walk.version();
   selection_ = walk.selection();
   findError_.clear();
-  unkept_.reset();
 
   const replay::Replay& replay = *walk.replay();
   const ThreadId* thread = walk.selectedThread();
@@ -54,7 +45,6 @@ void Inspector::followSelection(const Walk& walk) {
 
 void Inspector::drawFacts(Frame& frame, Rect& room) const {
   if (!findError_.empty()) frame.canvas.paragraph(room, findError_, {Face::Plain, kNoteText, frame.canvas.theme.bad});
-  if (unkept_) offerToRecord(frame, room.takeTop(32, kGroupGap));
 
   if (const ThreadId* thread = std::get_if<ThreadId>(&selection_)) {
     return drawThreadFacts(frame, room, *thread, accesses_);

@@ -20,23 +20,17 @@ class Inspector {
   [[nodiscard]] bool hasComplaint() const { return !findError_.empty(); }
 
  private:
-  /// A search for something in a block that the recording did not keep.
-  struct UnkeptSearch {
-    std::string block;
-    std::string typed;
-  };
-
-  /// Selects what the user has typed into the Find field, or remembers why that cannot be done.
+  /// Selects what the user has typed into the Find field, after recording its block if need be, or remembers why
+  /// that cannot be done.
   void find(Walk& walk, const std::string& typed);
   void followSelection(const Walk& walk);
-  void offerToRecord(Frame& frame, Rect row) const;
+
   void drawFacts(Frame& frame, Rect& room) const;
 
   const Target& target_;
   RunControl& runs_;
 
   std::string findError_;
-  std::optional<UnkeptSearch> unkept_;
 
   Selection selection_;                  ///< What is being described.
   uint64_t version_ = 0;                 ///< The Walk::version that `selection_` is from.

@@ -106,7 +106,8 @@ void Guide::showStop() {
              .element = stop.element,
              .variable = stop.variable,
              .finding = stop.finding,
-             .gutter = stop.gutter});
+             .gutter = stop.gutter,
+             .distance = stop.zoom ? stop.distance.value_or(Distance::Launch) : stop.distance});
 
   // Selecting by name makes the picture bring the selection into view. A finding has chosen its own step.
   if (stop.zoom) walk.selectByName(stop.thread.value_or(stop.element.value_or("")));

@@ -10,6 +10,7 @@ namespace {
 
 constexpr float kCloseUpHeaderHeight = 28;
 constexpr float kCloseUpFooterHeight = 24;
+constexpr const char* kBlockField = "block's name";
 constexpr Point kCloseUpPadding{14, 6};
 /// An axis remembers this many of the indices that clicks have opened.
 constexpr size_t kMostOpenedIndices = 48;
@@ -73,7 +74,8 @@ void CloseUp::followSelectedCell(Walk& walk) {
 Framing CloseUp::framingFor(const Walk& walk, Of of) const {
   Framing framing{.threads = of == Of::Warp ? study_->warpOf(walk.latestThread().thread) : study_->allThreads(),
                   .opened = opened_,
-                  .hiddenArrays = walk.hiddenArrays};
+                  .hiddenArrays = walk.hiddenArrays,
+                  .colouring = walk.colouring};
   framing.featured = study_->accesses.typicalThread(framing.threads);
 
   const auto require = [&](ThreadId thread) {
@@ -175,7 +177,7 @@ void CloseUp::drawHeader(Frame& frame, Rect row, Of of) {
 
   // A click on the block's name turns it into a field for another's.
   const auto drawBlockName = [&] {
-    if (frame.fields.isEditing("block")) {
+    if (frame.fields.isEditing(kBlockField)) {
       const auto typed = frame.fields.edit(canvas, row.takeLeft(150), blockText(launch, study_->block()));
       const std::optional<Dim3> point = typed ? parsePoint(withoutBrackets(*typed)) : std::nullopt;
       if (point && launch.grid.contains(*point)) return goToBlock(walk, launch.grid.indexOf(*point));
@@ -187,9 +189,9 @@ void CloseUp::drawHeader(Frame& frame, Rect row, Of of) {
     const std::string name =
         fmt::format("block {} of {}", pointText(launch.grid, study_->block()),
                     launch.grid.rank() == 1 ? grouped(launch.blockCount()) : extentText(launch.grid));
-    const Interaction use = canvas.control(Rect(row).takeLeft(canvas.widthOf(name, style)), "block's name");
+    const Interaction use = canvas.control(Rect(row).takeLeft(canvas.widthOf(name, style)), kBlockField);
     if (use.hovered) canvas.tooltip("Click to type another block");
-    if (use.clicked) frame.fields.begin("block");
+    if (use.clicked) frame.fields.begin(kBlockField);
     drawWords(name);
   };
 
@@ -221,7 +223,16 @@ void CloseUp::drawHeader(Frame& frame, Rect row, Of of) {
 void CloseUp::drawFooter(const CloseScene& scene, Rect row) {
   const Canvas& canvas = scene.canvas;
   if (!opened_.empty()) row.takeRight(110, kItemGap);
-  const uint32_t featured = scene.framing.featured;
+  // Unless the user has chosen one, any thread that has a part in the step will do.
+  uint32_t featured = scene.framing.featured;
+  const auto isIdle = [&](uint32_t thread) {
+    return replay::activityOf(scene.replay, scene.idOf(thread), scene.step) <= replay::Activity::Waiting;
+  };
+  const replay::ThreadRange threads = scene.framing.threads;
+  for (uint32_t other = threads.first;
+       other < threads.end && scene.walk.selectedThread() == nullptr && isIdle(featured); ++other)
+    featured = other;
+
   const std::string worked = replay::workedStep(scene.replay, scene.idOf(featured), scene.step);
   if (worked.empty()) return;
 
@@ -267,8 +278,7 @@ void CloseUp::goToBlock(Walk& walk, uint32_t block) {
                              counted(replay.record().keptBlocks.size(), "block"));
     return;
   }
-  const uint64_t repeat = replay.record().hosted ? replay.record().hosted->shownRepeat : 0;
-  runs_.recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), name});
+  runs_.recordBlock(name);
 }
 
 void CloseUp::goToNeighbour(Walk& walk, Of of, int direction) {

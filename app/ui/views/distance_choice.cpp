@@ -6,9 +6,9 @@ namespace warpwalk::ui {
 namespace {
 
 /// The whole launch is judged in a picture of this size, so that the choice does not change with the window's.
-constexpr Point kUsualPictureSize{1050, 560};
+constexpr Point kUsualPictureSize{1100, 600};
 /// Below this, the cells of a whole launch have numbers that are too small, or none.
-constexpr float kLeastReadableSide = 24;
+constexpr float kLeastReadableSide = 22;
 /// No launch with more threads than this can be read as a whole.
 constexpr uint64_t kMostReadableThreads = 256;
 /// In a narrower row, the buttons have one word each.
@@ -29,7 +29,12 @@ Distance distanceThatSuits(const replay::Replay& replay) {
   if (replay.record().keptBlocks.empty()) return Distance::Launch;
   if (replay.launch().threadCount() > kMostReadableThreads) return Distance::Block;
   const SceneLayout whole(replay, kUsualPictureSize, SceneLayout::Detail::Full);
-  return whole.smallestSide() < kLeastReadableSide ? Distance::Block : Distance::Launch;
+  const auto isReadable = [](const ArrayBox& box) {
+    return std::min(box.cells.box.x, box.cells.box.y) >= kLeastReadableSide;
+  };
+  const bool allAre =
+      std::ranges::all_of(whole.arrays, isReadable) && std::ranges::all_of(whole.block.shared, isReadable);
+  return allAre ? Distance::Launch : Distance::Block;
 }
 
 void drawDistanceChoice(Frame& frame, Rect& row) {
@@ -40,7 +45,7 @@ void drawDistanceChoice(Frame& frame, Rect& row) {
     const char* help;
   };
   static constexpr std::array<Choice, 3> kFromTheRight{{
-      {Distance::Warp, "One warp", "Warp", "32 threads side by side (Z goes closer)"},
+      {Distance::Warp, "One warp", "Warp", "The lanes of one warp (Z goes closer)"},
       {Distance::Block, "One block", "Block", "One block, with dots for what is left out (Z, Shift+Z)"},
       {Distance::Launch, "Whole launch", "Launch", "Every thread and every cell (Shift+Z goes farther away)"},
   }};

@@ -96,6 +96,12 @@ void RunControl::recordAgain(Focus focus, const std::string& subject) {
   change(std::move(request), Cause::Refocus);
 }
 
+void RunControl::recordBlock(const std::string& block, const std::string& subject) {
+  const replay::Replay& replay = *walk_.replay();
+  const uint64_t repeat = replay.record().hosted ? replay.record().hosted->shownRepeat : 0;
+  recordAgain({replay.launchIndex(), static_cast<uint32_t>(repeat), block}, subject);
+}
+
 void RunControl::showOrder(std::optional<Schedule> schedule) {
   walk_.view = ViewKind::Threads;
   change(protocol::inOrder(target_.request, schedule), Cause::Refocus);

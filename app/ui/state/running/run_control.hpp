@@ -37,6 +37,8 @@ class RunControl {
   void resetLaunch() { change(target_.withPlainLaunch()); }
   /// Runs the same again to keep another launch, repeat or block, and then selects what `subject` names, if anything.
   void recordAgain(Focus focus, const std::string& subject = "");
+  /// Does that for a block of the shown launch, such as "3,1".
+  void recordBlock(const std::string& block, const std::string& subject = "");
   /// Runs the same on the CPU with that schedule, or with none, as at first.
   void showOrder(std::optional<Schedule> schedule);
 

@@ -110,7 +110,7 @@ TEST(CloseUp, RecordsABlockThatWasNotKept) {
 
 TEST(CloseUp, ShowsTheRoundsOfASum) {
   DrivenWindow window(largeSum());
-  window.click("Rounds");
+  window.type("6");
   for (int barrier = 0; barrier < 3; ++barrier) window.press(ImGuiKey_B);
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("Round 2 of 8"));

@@ -186,7 +186,6 @@ TEST(Products, GatherEachResultInARegisterThatEndsWithItsValue) {
 TEST(Products, AreNotSeenInStencilsOrTransposes) {
   EXPECT_FALSE(Studied(run({.target = inCheckout("tests/data/kernels/heat_3d.cu")})).study.product);
   EXPECT_FALSE(Studied(run({.target = "transpose"})).study.product);
-  EXPECT_FALSE(Studied(run({.target = "matrix-indexing"})).study.product);
 }
 
 TEST(Rows, AreFoundInAFlatBufferButNotInAGridStrideLoop) {

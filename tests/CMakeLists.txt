@@ -45,7 +45,6 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
                   panes_test.cpp)
-                  fragments_view_test.cpp)
 warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)

@@ -29,7 +29,7 @@ void dragEdgeOf(DrivenWindow& window, const std::string& pane, ui::Point by) {
 TEST(Panes, ThePictureGetsMostOfTheWindow) {
   DrivenWindow window({.target = "first-launch"}, {1920, 1080});
   EXPECT_GE(shareOfStage(window), 0.55);
-  for (const std::string& target : {std::string("vector-add"), scratchFile("k.cu", kKernelThatOverruns).string()}) {
+  for (const std::string& target : {std::string("vector-add"), scratchFile("k.cu", kKernelThatOverruns)}) {
     window.session().open(target);
     window.settle();
     EXPECT_GE(shareOfStage(window), 0.55) << target;

@@ -32,9 +32,10 @@ set(WARPWALK_DATA "${PROJECT_BINARY_DIR}/share/warpwalk")
 file(MAKE_DIRECTORY "${WARPWALK_DATA}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/assets" "${WARPWALK_DATA}/assets" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/shaders" "${WARPWALK_DATA}/shaders" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder base trace source ptx compile cpu gpu replay analysis runtime lesson protocol setup inference experiments
+foreach(folder base trace arrayfile source ptx compile cpu gpu replay analysis runtime lesson protocol setup inference experiments
                engine export cli ui desktop)
   add_subdirectory(app/${folder})
 endforeach()

@@ -23,6 +23,8 @@ dependencies:
   - cli11=2
   - fmt=12
   - libdwarf-dev=2
+  - libjpeg-turbo=3
+  - libpng=1.6
   - nlohmann_json=3.12
   - reproc-cpp=14
   - simdutf=8
@@ -36,7 +38,6 @@ dependencies:
   - libgl-devel
   - libegl
   - mesalib
-  - libpng=1.6
   - giflib=5.2
   - font-ttf-ubuntu
   - font-ttf-source-code-pro

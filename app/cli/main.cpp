@@ -16,6 +16,7 @@
 #include "lesson/users_file.hpp"
 #include "protocol/worker_backend.hpp"
 #include "protocol/worker_server.hpp"
+#include "replay/pictures/saved_buffer.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
@@ -43,6 +44,24 @@ protocol::Sweep sweepOf(const Invocation& invocation) {
   }
   for (const auto& [name, value] : invocation.timedSizes) sweep.timedSizes[name] = value;
   return sweep;
+}
+
+/// Writes the files that --save asks for. None is written unless all can be made.
+void saveBuffers(const Recording& recording, const Invocation& invocation) {
+  if (invocation.saves.empty()) return;
+  const protocol::WindowJob& job = invocation.job;
+  const uint32_t launch = job.launch == kNone ? size32(recording.launches) - 1 : job.launch;
+  // The replay ends before the recording does, so it need not own it.
+  const std::shared_ptr<const Recording> borrowed(std::shared_ptr<const Recording>(), &recording);
+  const replay::Replay replay(borrowed, launch, replay::Replay::WithoutSteps{});
+  replay.requireShown(job.request.focus.repeat);
+
+  std::map<std::string, replay::SavedBuffer> files;
+  for (const auto& [name, path] : invocation.saves) files[path] = replay::savedBuffer(replay, name, path);
+  for (const auto& [path, file] : files) {
+    lesson::saveUsersFile(path, file.bytes);
+    fmt::print(stderr, "{}\n", printable(trim(fmt::format("Wrote {}. {}", path, file.remark))));
+  }
 }
 
 // Each function from here on does one command, and returns its exit status.
@@ -73,10 +92,15 @@ int check(const Invocation& invocation, engine::Engine& engine) {
   // JSON has a program's output inside it. Otherwise the output comes first, live or from a stored recording.
   const protocol::Request& request = invocation.job.request;
   const ProgramOutput output = invocation.json ? ProgramOutput::Hidden : ProgramOutput::Shown;
-  const bool coversAll = engine::isAboutEveryKernel(request);
+  const bool coversAll = engine::isAboutEveryKernel(request) && invocation.saves.empty();
+  for (const auto& [name, path] : invocation.saves) {
+    replay::requireSavableName(path);
+    lesson::requireReplaceable(path);
+  }
+
   Recording recording;
   try {
-    recording = runAtTerminal(engine, request, Keep::Findings, output);
+    recording = runAtTerminal(engine, request, invocation.saves.empty() ? Keep::Findings : Keep::Events, output);
   } catch (const Error& error) {
     const auto others = coversAll ? engine::checkKernelsAfterFailure(engine, request, error) : std::nullopt;
     if (!others) throw;
@@ -90,6 +114,7 @@ int check(const Invocation& invocation, engine::Engine& engine) {
   if (output == ProgramOutput::Shown && recording.isProgram() && lesson::isRecording(request.target)) {
     say("{}", recording.program().transcript);
   }
+  saveBuffers(recording, invocation);
   printCheck(recording, formatOf(invocation));
 
   if (recording.hasErrors()) return kFoundMistake;
@@ -103,6 +128,7 @@ int markExercise(const Invocation& invocation) {
   if (request != request.following({})) {
     fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
   }
+  if (!invocation.saves.empty()) fail("an exercise is marked with many runs, so there is no one result for --save");
   return printMarks(request, formatOf(invocation), invocation.strict);
 }
 

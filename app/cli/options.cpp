@@ -49,6 +49,7 @@ struct Arguments {
   std::string gutter;
   std::string theme;
   std::vector<std::string> timedSizes;
+  std::vector<std::string> saves;
 };
 
 // Declaring the options. --help lists them in the order in which they are added.
@@ -124,7 +125,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", request.shared, "Dynamic shared memory")->type_name("BYTES");
   addRepeatable(command, "--set", arguments.settings,
-                "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=ramp)", "NAME=VALUE");
+                "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=@photo.png, in=ramp)", "NAME=VALUE");
   addRepeatable(command, "--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
 
   // Which part of the run to keep, and how far the run may go.
@@ -226,6 +227,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& check = addRunCommand(app, arguments, Command::Check, "check", "Run it; print results, findings and cost");
   check.add_flag("--json", invocation.json);
   check.add_flag("--strict", invocation.strict, "Exit with 1 after a warning too");
+  addRepeatable(check, "--save", arguments.saves, "Save a buffer's final values", "NAME=FILE.png|.npy");
 
   CLI::App& explain = addRunCommand(app, arguments, Command::Explain, "explain",
                                     "Say what one thread did, or how one element was made");
@@ -302,7 +304,7 @@ void takeRunOptions(const Arguments& arguments, protocol::Request& request) {
 /// Whether some option points at one part of the run.
 bool pointsIntoRun(const Arguments& arguments, const protocol::WindowJob& job) {
   return arguments.launch || arguments.repeat || job.thread || job.element || !arguments.keptBlock.empty() ||
-         !arguments.distance.empty();
+         !arguments.distance.empty() || !arguments.saves.empty();
 }
 
 void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
@@ -321,7 +323,7 @@ void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
   job.view = lesson::viewNamed(arguments.view.value_or("")).value_or(usualView);
 
   // A result is the work of all the launches, so a question about one is put to the last launch.
-  const bool isAboutResult = job.element || job.view == lesson::ViewKind::Tree;
+  const bool isAboutResult = job.element || !arguments.saves.empty() || job.view == lesson::ViewKind::Tree;
   job.launch = arguments.launch.value_or(isAboutResult ? kNone : 0);
 }
 
@@ -401,6 +403,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   takeFocus(arguments, invocation);
   if (invocation.command == Command::Render) takePictureOptions(arguments, invocation.job);
   takeCard(invocation);
+  invocation.saves = byName(arguments.saves, "--save");
   invocation.timedSizes = byName(arguments.timedSizes, "--time-at");
   return std::nullopt;
 }

@@ -23,6 +23,7 @@ struct Invocation {
   protocol::WindowJob job;                        ///< What to run, and which part of the run to show.
   std::string exercise;                           ///< The id from --exercise, or empty.
   std::map<std::string, std::string> timedSizes;  ///< From --time-at.
+  std::map<std::string, std::string> saves;       ///< From --save: the file for each buffer.
   bool json = false;
   bool csv = false;
   bool strict = false;  ///< A warning counts as an error.

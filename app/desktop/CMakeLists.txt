@@ -3,7 +3,7 @@ warpwalk_library(desktop
   SOURCES exporter.cpp imgui_input.cpp imgui_surface.cpp
   USES export ui_panels ${IMGUI_LIBRARY})
 
-add_executable(warpwalk-gui graphics_host.cpp main.cpp render.cpp)
+add_executable(warpwalk-gui graphics_host.cpp main.cpp raster_renderer.cpp render.cpp)
 target_link_libraries(warpwalk-gui PRIVATE desktop glfw glad::glad ${CMAKE_DL_LIBS})
 # The system's OpenGL driver must find the system's libraries, so ours may not be on the path that it inherits.
 target_link_options(warpwalk-gui PRIVATE LINKER:--enable-new-dtags)

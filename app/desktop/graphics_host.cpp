@@ -100,7 +100,7 @@ GLFWmonitor* monitorAt(int x, int y) {
 
 }  // namespace
 
-GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind) {
+GraphicsHost::GraphicsHost(ImGuiSurface& surface, Kind kind) : kind_(kind) {
   const bool visible = kind == Kind::Window;
   if (visible) preferSystemDriver();
   glfwInitHint(GLFW_PLATFORM, platformFor(kind));
@@ -115,6 +115,12 @@ GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind)
     failWithReason("OpenGL could not be loaded");
   }
 
+  rasters_.emplace();
+  surface.renderRaster = [this](const RasterCall& call) {
+    const ImVec2 size = ImGui::GetDrawData()->DisplaySize;
+    rasters_->draw(call, {size.x, size.y});
+  };
+
   ImGui::SetCurrentContext(surface.context());
   ImGui_ImplOpenGL3_Init("#version 330");
   if (visible) connectInput();
@@ -123,6 +129,7 @@ GraphicsHost::GraphicsHost(const ImGuiSurface& surface, Kind kind) : kind_(kind)
 GraphicsHost::~GraphicsHost() {
   if (kind_ == Kind::Window) ImGui_ImplGlfw_Shutdown();
   ImGui_ImplOpenGL3_Shutdown();
+  rasters_.reset();
   glfwTerminate();
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "desktop/imgui_surface.hpp"
+#include "desktop/raster_renderer.hpp"
 #include "export/image.hpp"
 #include "ui/widgets/geometry.hpp"
 
@@ -17,7 +19,7 @@ class GraphicsHost {
   enum class Kind : uint8_t { Window, Offscreen };
 
   /// `surface` must outlive this. Throws an Error that says what the system lacks.
-  GraphicsHost(const ImGuiSurface& surface, Kind kind);
+  GraphicsHost(ImGuiSurface& surface, Kind kind);
   ~GraphicsHost();
   GraphicsHost(const GraphicsHost&) = delete;
   GraphicsHost& operator=(const GraphicsHost&) = delete;
@@ -54,6 +56,7 @@ class GraphicsHost {
   Kind kind_;
   WindowPlace windowedPlace_;  ///< Where the window was before it went to full screen.
   GLFWwindow* window_ = nullptr;
+  std::optional<RasterRenderer> rasters_;
   std::string title_;
 };
 

@@ -59,6 +59,7 @@ ImGuiSurface::ImGuiSurface() : context_(ImGui::CreateContext(), ImGui::DestroyCo
   ImGuiIO& io = ImGui::GetIO();
   io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   io.IniFilename = nullptr;
+  io.UserData = this;
 
   for (size_t face = 0; face < kTypefaces.size(); ++face) {
     const std::filesystem::path path = dataFolder() / "fonts" / kTypefaces[face].file;
@@ -87,6 +88,7 @@ void ImGuiSurface::beginFrame(const FrameSetup& setup, const Theme& theme) {
   io.DisplayFramebufferScale = {setup.scale, setup.scale};
   io.DeltaTime = std::max(setup.seconds, 1e-4F);
   applyTheme(theme);
+  rasterCalls_.clear();
 
   if (!setup.takesInput) discardInput();
   beginFrameWithOnePress();
@@ -121,6 +123,18 @@ void ImGuiSurface::triangle(Point a, Point b, Point c, Colour colour) {
 
 void ImGuiSurface::circle(Point centre, float radius, Colour colour) {
   drawList().AddCircleFilled(toImGui(centre), radius, colour);
+}
+
+void ImGuiSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) {
+  const Rect visible = rect.intersection(clipRect());
+  if (visible.isEmpty()) return;
+
+  const auto render = [](const ImDrawList* /*list*/, const ImDrawCmd* command) {
+    const auto& surface = *static_cast<const ImGuiSurface*>(ImGui::GetIO().UserData);
+    surface.renderRaster(*static_cast<const RasterCall*>(command->UserCallbackData));
+  };
+  drawList().AddCallback(render, &rasterCalls_.emplace_back(raster, style, rect, visible));
+  drawList().AddCallback(ImDrawCallback_ResetRenderState, nullptr);  // NOLINT(performance-no-int-to-ptr): ImGui's macro
 }
 
 void ImGuiSurface::text(Rect place, std::string_view words, const TextStyle& style) {

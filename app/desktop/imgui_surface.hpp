@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "ui/widgets/surface.hpp"
@@ -8,6 +9,14 @@ struct ImFont;
 struct ImGuiContext;
 
 namespace warpwalk::ui {
+
+/// One raster of a frame, in layout units.
+struct RasterCall {
+  std::shared_ptr<const Raster> raster;
+  RasterStyle style;
+  Rect rect;
+  Rect visible;  ///< The part of `rect` that is not clipped.
+};
 
 /// Draws with Dear ImGui, and owns its context. There is one at a time.
 ///
@@ -25,6 +34,12 @@ class ImGuiSurface final : public Surface {
   /// Where each scrolling region was when it was last drawn.
   [[nodiscard]] const ScrollOffsets& scrollOffsets() const { return scrollOffsets_; }
 
+  /// The rasters of the latest frame, from back to front.
+  [[nodiscard]] const std::deque<RasterCall>& rasterCalls() const { return rasterCalls_; }
+
+  /// ImGui cannot draw a raster, so its back end calls this when it comes to one. A host that renders must set it.
+  std::function<void(const RasterCall&)> renderRaster;
+
   [[nodiscard]] float widthOf(std::string_view words, Font font) const override;
   [[nodiscard]] size_t bytesThatFit(std::string_view words, Font font, float width) const override;
 
@@ -36,6 +51,7 @@ class ImGuiSurface final : public Surface {
   void stroke(std::span<const Point> points, Colour colour, float thickness) override;
   void triangle(Point a, Point b, Point c, Colour colour) override;
   void circle(Point centre, float radius, Colour colour) override;
+  void raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) override;
   void text(Rect place, std::string_view words, const TextStyle& style) override;
 
   void clipped(Rect rect, const std::function<void()>& draw) override;
@@ -64,7 +80,8 @@ class ImGuiSurface final : public Surface {
   std::array<ImFont*, kTypefaces.size()> fonts_{};
   Input input_;
   ScrollOffsets scrollOffsets_;
-  uint32_t framesOfTextField_ = 0;  ///< Counted since a text field last asked for the keyboard.
+  std::deque<RasterCall> rasterCalls_;  ///< The draw lists point into this.
+  uint32_t framesOfTextField_ = 0;      ///< Counted since a text field last asked for the keyboard.
 };
 
 }  // namespace warpwalk::ui

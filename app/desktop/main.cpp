@@ -79,7 +79,7 @@ class WindowLoop {
   /// If the window is idle, this sleeps until something happens.
   void takeInput(bool idle) {
     GraphicsHost::takeInput(idle);
-    if (!dropped_.empty()) session_.open(std::exchange(dropped_, ""));
+    if (!dropped_.empty()) window_.dialogs().openFile(std::exchange(dropped_, ""));
     if (host_.takeCloseRequest()) session_.navigator.leave([this] { closing_ = true; });
   }
 
@@ -161,7 +161,7 @@ void openWindow(protocol::WindowJob job) {
 void start(std::string_view argument) {
   // A probe only finds out whether OpenGL works, and prints its renderer's name.
   if (argument.starts_with("probe-")) {
-    const ImGuiSurface surface;
+    ImGuiSurface surface;
     const GraphicsHost host(surface,
                             argument == "probe-window" ? GraphicsHost::Kind::Window : GraphicsHost::Kind::Offscreen);
     return fmt::print("{}\n", GraphicsHost::rendererName());

@@ -21,8 +21,8 @@ uint64_t blockDividing(uint64_t length) {
 /// Writes fixed shapes into a launch file, one buffer at a time. The first buffer to settle a parameter decides it.
 class ShapeFixer {
  public:
-  ShapeFixer(lesson::LaunchFile& file, const protocol::Request& request, const setup::Build& build)
-      : file_(file), request_(request), build_(build) {}
+  ShapeFixer(lesson::LaunchFile& file, const std::set<std::string>& settings, const setup::Build& build)
+      : file_(file), settings_(settings), build_(build) {}
 
   void fix(const std::string& buffer, Shape shape) {
     const std::vector<std::string> formulas = file_.buffers[buffer].shape;
@@ -45,7 +45,7 @@ class ShapeFixer {
  private:
   /// Whether a formula is just a parameter, which neither the user nor an earlier buffer has set.
   [[nodiscard]] bool isFree(const std::string& formula) const {
-    return file_.parameters.contains(formula) && !request_.settings.contains(formula) &&
+    return file_.parameters.contains(formula) && !settings_.contains(formula) &&
            std::ranges::count(followers_, formula) == 0;
   }
 
@@ -101,7 +101,7 @@ class ShapeFixer {
   }
 
   lesson::LaunchFile& file_;
-  const protocol::Request& request_;
+  const std::set<std::string>& settings_;
   const setup::Build& build_;
   std::vector<std::string> followers_;
 };
@@ -132,7 +132,7 @@ void fitLaunchToShapes(lesson::LaunchFile& file, const FixedShapes& shapes, cons
 }
 
 std::vector<std::string> fixShapes(lesson::LaunchFile& file, const FixedShapes& shapes,
-                                   const protocol::Request& request, const setup::Build& build) {
+                                   const std::set<std::string>& settings, const setup::Build& build) {
   // A flat list for a matrix comes last, when the other buffers have settled what they can of its sides.
   std::vector<std::string> buffers;
   for (const auto& [name, shape] : shapes) buffers.push_back(name);
@@ -141,7 +141,7 @@ std::vector<std::string> fixShapes(lesson::LaunchFile& file, const FixedShapes& 
   };
   std::ranges::stable_partition(buffers, hasEveryDimension);
 
-  ShapeFixer fixer(file, request, build);
+  ShapeFixer fixer(file, settings, build);
   for (const std::string& name : buffers) fixer.fix(name, shapes.at(name));
   return fixer.followers();
 }

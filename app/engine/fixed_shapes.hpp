@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+#include <set>
 
 #include "setup/build.hpp"
 
@@ -23,9 +24,9 @@ inline uint64_t volumeOf(const Shape& shape) {
 void fitLaunchToShapes(lesson::LaunchFile& file, const FixedShapes& shapes, const std::vector<std::string>& guessed,
                        const Program& program);
 
-/// Gives the buffers their fixed shapes. Where a buffer's own shape is a formula such as `n`, a parameter that the user
-/// did not set follows the buffer. Returns the names of the parameters that did.
+/// Gives the buffers their fixed shapes. Where a buffer's own shape is a formula such as `n`, a parameter that is not
+/// among `settings` follows the buffer. Returns the names of the parameters that did.
 std::vector<std::string> fixShapes(lesson::LaunchFile& file, const FixedShapes& shapes,
-                                   const protocol::Request& request, const setup::Build& build);
+                                   const std::set<std::string>& settings, const setup::Build& build);
 
 }  // namespace warpwalk::engine

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "engine/user_choices.hpp"
+#include "engine/user_images.hpp"
 #include "engine/user_values.hpp"
 #include "engine/without_host_code.hpp"
 #include "inference/guesses.hpp"
@@ -21,14 +22,21 @@ namespace {
 std::vector<std::string> completeValues(lesson::LaunchFile& file, const protocol::Request& request,
                                         const setup::Build& build, std::vector<std::string> guessed) {
   std::erase_if(guessed, [&](const std::string& name) { return request.settings.contains(name); });
-  const FixedShapes shapes = chooseValues(file, request, build);
+  FixedShapes shapes = chooseValues(file, request, build);
   std::set<std::string> sizedByUser;
   for (const auto& [name, shape] : shapes) sizedByUser.insert(name);
+  for (const auto& [name, buffer] : file.buffers) {
+    if (buffer.values.array) sizedByUser.insert(name);
+  }
   std::ranges::move(inference::completeLaunchFile(file, build, sizedByUser), std::back_inserter(guessed));
 
   // The guessed shapes tell which parameters, and which parts of the launch, must follow the user's shapes.
+  std::set<std::string> settings;
+  for (const auto& [name, value] : request.settings) settings.insert(name);
+  std::vector<std::string> followers = fitImages(file, shapes, settings, build);
+  settings.insert(followers.begin(), followers.end());
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
-  const std::vector<std::string> followers = fixShapes(file, shapes, request, build);
+  std::ranges::move(fixShapes(file, shapes, settings, build), std::back_inserter(followers));
   std::erase_if(guessed, [&](const std::string& subject) {
     return shapes.contains(subject) || std::ranges::count(followers, subject) != 0;
   });

@@ -67,6 +67,20 @@ Shape shapeOfList(uint64_t elements, uint64_t rows) {
   return isMatrix ? Shape{rows, elements / rows} : Shape{elements};
 }
 
+/// The shape of a buffer that holds a NumPy array. The array's last side may be the fields of an element.
+Shape shapeOfArray(Shape sides, uint64_t fields) {
+  if (fields > 1 && sides.size() > 1 && sides.back() == fields) {
+    sides.pop_back();
+  } else if (fields > 1 || sides.empty()) {
+    return {volumeOf(sides) / fields};
+  }
+
+  // A single row or column is a list, as it is in a table. A buffer has at most three sides.
+  if (std::ranges::max(sides) == volumeOf(sides)) return {volumeOf(sides)};
+  if (sides.size() <= 3) return sides;
+  return {volumeOf(Shape(sides.begin(), sides.end() - 2)), sides[sides.size() - 2], sides.back()};
+}
+
 /// Does the work of chooseValues.
 class ValueChooser {
  public:
@@ -83,6 +97,7 @@ class ValueChooser {
     for (const auto& [name, spec] : file_.buffers) requireBuffer(name, "buffer");
     takeShapes();
     takeSettings();
+    readNamedFiles();
     takeLengthsOfFileLists();
     return shapes_;
   }
@@ -137,7 +152,10 @@ class ValueChooser {
     lesson::BufferSpec& spec = file_.buffers[name];
     spec.fill = lesson::Fill::Values;
     spec.values = lesson::readValues(text, "the list for " + name, request_.limits.tableBytes);
-    const uint64_t count = spec.values.entries.size();
+    // A picture's size in the buffer depends on the channels that the kernel wants, which fitImages finds out.
+    if (spec.values.array && spec.values.array->isPicture) return;
+
+    const uint64_t count = spec.values.size();
     const uint64_t fields = use.array.element.fields.size();
 
     // The list decides the shape, unless a declaration or --shape has done so.
@@ -145,7 +163,8 @@ class ValueChooser {
       if (count % fields != 0) {
         fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
       }
-      shapes_[name] = shapeOfList(count / fields, spec.values.rows);
+      shapes_[name] = spec.values.array ? shapeOfArray(spec.values.array->shape, fields)
+                                        : shapeOfList(count / fields, spec.values.rows);
     }
 
     // A single value fills a buffer of any size.
@@ -155,11 +174,25 @@ class ValueChooser {
     }
   }
 
+  /// Reads the files that the launch file names, for the buffers that the user has not set.
+  void readNamedFiles() {
+    for (const auto& [name, spec] : file_.buffers) {
+      if (spec.fill != lesson::Fill::Values || spec.values.setting.empty() || request_.settings.contains(name))
+        continue;
+
+      // A shape of plain numbers holds as --shape does. One of formulas follows the file.
+      Shape shape;
+      for (const std::string& side : spec.shape) shape.push_back(lesson::tryEvaluate(side, {}).value_or(0));
+      if (!shape.empty() && volumeOf(shape) != 0) shapes_.try_emplace(name, shape);
+      takeList(buffers_.at(name), std::string(spec.values.setting));
+    }
+  }
+
   /// A launch file's own list of values gives its buffer's length too, if nothing else does.
   void takeLengthsOfFileLists() {
     for (const auto& [name, spec] : file_.buffers) {
       const setup::BufferUse& use = buffers_.at(name);
-      const bool isList = spec.fill == lesson::Fill::Values && !filled_.contains(name);
+      const bool isList = spec.fill == lesson::Fill::Values && !filled_.contains(name) && !spec.values.array;
       if (!isList || !spec.shape.empty() || use.variable != nullptr) continue;
       shapes_.try_emplace(name, Shape{divideRoundingUp(spec.values.entries.size(), use.array.element.fields.size())});
     }

@@ -14,6 +14,8 @@ struct Image {
 
 /// Returns the bytes of a PNG file with the image's exact colours.
 std::string pngOf(const Image& image);
+/// Does the same for an image whose pixels have an alpha in place of the 255.
+std::string translucentPngOf(const Image& image);
 /// Returns the bytes of a smaller PNG file, which has a palette of at most 255 colours.
 std::string smallPngOf(const Image& image);
 

@@ -70,7 +70,7 @@ class BufferGuesser {
     FittedShape shape = fitter.shapeOf(pointer, kind);
     if (spec.shape.empty()) {
       if (const auto length = lengthByGivenIndices(kind)) shape.sides[0] = *length;
-      if (shape.sides.empty() && reach.length != 0 && spec.values.entries.size() < 2 && !sizedByUser_.contains(name)) {
+      if (shape.sides.empty() && reach.length != 0 && spec.values.size() < 2 && !sizedByUser_.contains(name)) {
         askUser(file_,
                 fmt::format("no simple formula explains how long {0} is. Give its length with --shape {0}=N", name));
       }
@@ -109,8 +109,9 @@ class BufferGuesser {
     if (origin == file_.buffers.end() || origin->second.fill != Fill::Values) return std::nullopt;
 
     int64_t highest = 0;
-    for (const auto& entry : origin->second.values.entries) {
-      highest = std::max(highest, Value::parse(Scalar::I32, entry.text).value_or(Value{}).integer());
+    for (uint64_t i = 0; i < origin->second.values.size(); ++i) {
+      highest =
+          std::max(highest, Value::parse(Scalar::I32, origin->second.values.textAt(i)).value_or(Value{}).integer());
     }
     if (kinds_[kind.pickedBy].fill == Fill::Offsets) return fmt::to_string(highest);
     if (given_.contains(kind.shape[0]) || Value::parse(Scalar::I64, kind.shape[0])) return std::nullopt;
@@ -122,8 +123,8 @@ class BufferGuesser {
     for (uint32_t target = 0; target < kinds_.size(); ++target) {
       if (kinds_[target].pickedBy != pointer || kinds_[target].shape != Factors{kinds_[pointer].limit}) continue;
       const auto spec = file_.buffers.find(bufferOf(target));
-      if (spec == file_.buffers.end() || spec->second.values.entries.size() < 2) continue;
-      return fmt::to_string(spec->second.values.entries.size() / program_.parameters[target].pointee.fields.size());
+      if (spec == file_.buffers.end() || spec->second.values.size() < 2) continue;
+      return fmt::to_string(spec->second.values.size() / program_.parameters[target].pointee.fields.size());
     }
     return kinds_[pointer].limit;
   }

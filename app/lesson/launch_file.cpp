@@ -194,6 +194,11 @@ class LaunchFileReader : TomlReader {
   }
 
   [[nodiscard]] ValueTable valuesOf(const toml::node& node) const {
+    // A file is only named here. It is read when the launch runs, within that run's limits.
+    const std::string text = node.value_exact<std::string>().value_or("");
+    if (text.starts_with('@')) return {.setting = "@" + (path.parent_path() / text.substr(1)).string()};
+    if (text.starts_with(kSamplePhoto)) return {.setting = text};
+
     ValueTable values{.origin = path.string()};
     for (const toml::node* item : itemsOf(node)) {
       values.entries.push_back({formulaOf(*item), item->source().begin.line, item->source().begin.column});

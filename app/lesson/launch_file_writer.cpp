@@ -75,7 +75,9 @@ toml::table bufferTable(const BufferSpec& buffer) {
   set(table, "pad_to", buffer.padTo);
   set(table, "limit", buffer.limit);
 
-  if (buffer.fill == Fill::Values) {
+  if (buffer.fill == Fill::Values && !buffer.values.setting.empty()) {
+    table.insert("values", buffer.values.setting);
+  } else if (buffer.fill == Fill::Values) {
     std::vector<std::string> values;
     for (const ValueTable::Entry& entry : buffer.values.entries) values.push_back(entry.text);
     set(table, "values", values);

@@ -282,6 +282,14 @@ TableFile TableFile::named(std::string_view setting) {
       file.decimalMark = ',';
     } else if (option == "decimal-point") {
       file.decimalMark = '.';
+    } else if (option == "grey" || option == "gray") {
+      file.channels = 1;
+    } else if (option == "rgb" || option == "rgba") {
+      file.channels = size32(option);
+    } else if (option == "planar") {
+      file.planar = true;
+    } else if (option == "unit") {
+      file.unit = true;
     } else {
       break;
     }
@@ -292,7 +300,21 @@ TableFile TableFile::named(std::string_view setting) {
 }
 
 ValueTable readValues(std::string_view text, std::string_view origin, uint64_t mostBytes) {
-  const std::optional<TableFile> file = text.starts_with('@') ? std::optional(TableFile::named(text)) : std::nullopt;
+  std::optional<TableFile> file = text.starts_with('@') ? std::optional(TableFile::named(text)) : std::nullopt;
+  if (const TableFile sample = TableFile::named("@" + std::string(text.substr(0, 64))); sample.path == kSamplePhoto) {
+    file = sample;
+    file->path = dataFolder() / "assets" / "images" / "sample.png";
+  }
+
+  const bool isBinary = file && arrayfile::isArrayFile(file->path);
+  const auto array =
+      isBinary ? std::make_shared<const arrayfile::NumberArray>(arrayfile::readArrayFile(file->path, mostBytes))
+               : nullptr;
+  if (file && (file->channels || file->unit || file->planar) && !(array && array->isPicture)) {
+    fail("{} is no picture, so it takes none of :grey, :rgb, :rgba, :planar and :unit", file->path);
+  }
+  if (array) return {.origin = file->path, .array = array, .options = *file, .setting = std::string(text)};
+
   const std::string contents = withPlainLetters(file ? readTableFile(file->path, mostBytes) : std::string(text));
   return TableReader(contents, file ? file->path : std::string(origin), file).read();
 }

@@ -27,11 +27,13 @@ enum class ViewKind : uint8_t {
   Marks,
   Timeline,
   Fragments,
-  Rounds
+  Rounds,
+  Sparse,
+  Graph
 };
 inline constexpr auto kViewNames = std::to_array<std::string_view>(
     {"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy", "executed", "compare", "program",
-     "orders", "marks", "timeline", "fragments", "rounds"});
+     "orders", "marks", "timeline", "fragments", "rounds", "sparse", "graph"});
 
 /// How much of a launch the picture of its threads takes in, from the most to the least.
 enum class Distance : uint8_t { Launch, Block, Warp };

@@ -21,13 +21,17 @@ STORED(Diagnostic, file, line, first, end, severity, message, undefinedName)
 
 namespace lesson {
 
-/// Only the values themselves are sent. Where they came from matters only while they are read.
+/// Only the values themselves are sent, or for a binary file, the setting that names it.
 void to_json(nlohmann::json& json, const ValueTable& table) {
-  json = nlohmann::json::array();
+  json = table.setting.empty() ? nlohmann::json::array() : nlohmann::json(table.setting);
   for (const ValueTable::Entry& entry : table.entries) json.push_back(entry.text);
 }
 
 void from_json(const nlohmann::json& json, ValueTable& table) {
+  if (json.is_string()) {
+    table.setting = json.get<std::string>();
+    return;
+  }
   for (const nlohmann::json& value : json) table.entries.push_back({value.get<std::string>()});
 }
 

@@ -3,6 +3,7 @@ warpwalk_library(replay
           index_ranges.cpp lane_states.cpp memory_history.cpp narration.cpp occupancy.cpp replay.cpp replay_code.cpp
           thread_trace.cpp timeline.cpp value_graph.cpp value_tree.cpp flow/data_branches.cpp flow/launch_flow.cpp
           flow/thread_flow.cpp
-  USES cpu trace CUDA::toolkit)
+          pictures/image_shape.cpp pictures/saved_buffer.cpp pictures/sparse_matrix.cpp
+  USES arrayfile cpu trace CUDA::toolkit)
 
 add_subdirectory(closeup)

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include <random>
@@ -14,8 +15,35 @@
 namespace warpwalk::setup {
 namespace {
 
+/// The value that a picture or a NumPy array gives a cell. A float is rounded to the cell's type, but an integer cell
+/// takes only a number that it holds exactly.
+Value valueFromArray(const lesson::ValueTable& table, uint64_t cell, const Array& array) {
+  const Value given = table.array->at(cell % table.array->size());
+  const Field& field = array.fieldOf(cell);
+  if (given.type == field.type && !field.isBitField()) return given;
+
+  const double number = given.number();
+  std::optional<Value> value;
+  if (isFloat(field.type)) {
+    value = Value::of(field.type, number);
+    if (std::isfinite(number) && !std::isfinite(value->number())) value.reset();
+  } else if (!isFloat(given.type)) {
+    value = Value{field.type, lowBytes(given.integer(), sizeOf(field.type))};
+  } else if (std::abs(number) < 0x1p63) {
+    value = Value::of(field.type, number);
+  }
+
+  const bool isExact = value && field.valueIn(field.assigned(0, *value)).number() == number;
+  if (!value || (!isFloat(field.type) && !isExact) || (field.type == Scalar::Bool && value->bits > 1)) {
+    fail("{}: {} is not a value of type {}, which {} holds", table.origin, given.text(), nameOf(field.type),
+         cellName(array, static_cast<int64_t>(cell)));
+  }
+  return *value;
+}
+
 /// The value that a table gives a cell. The table repeats until the buffer is full.
 Value valueAt(const lesson::ValueTable& table, uint64_t cell, const Array& array) {
+  if (table.array) return valueFromArray(table, cell, array);
   const auto& [text, row, column] = table.entries[cell % table.entries.size()];
   const Field& field = array.fieldOf(cell);
   const auto value = Value::parse(field.type, text);
@@ -123,6 +151,13 @@ void keepSortedIn(Scalar type, Numbers& numbers) {
 
 Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
   if (spec.fill == lesson::Fill::Unset) return Contents::unset(array.bytes);
+  const auto& given = spec.values.array;
+  const auto isOfGivenType = [&](const Field& field) { return field.type == given->type && !field.isBitField(); };
+  if (spec.fill == lesson::Fill::Values && given && given->bytes.size() == array.bytes &&
+      given->size() == array.cellCount() && std::ranges::all_of(array.element.fields, isOfGivenType)) {
+    return Contents::holding(given->bytes);
+  }
+
   Contents contents = Contents::holding(Bytes(array.bytes));
   if (spec.fill == lesson::Fill::Zeros) return contents;
 

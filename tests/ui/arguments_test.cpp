@@ -52,7 +52,7 @@ TEST_F(Arguments, FillABufferInEveryWay) {
   window.fill("values of in", "1, 2\n3, 4", true);
   EXPECT_THAT(valuesOf(recording(), "out"), ElementsAre(2, 4, 6, 8));
 
-  window.choose("contents of in", "CSV file");
+  window.choose("contents of in", "file");
   window.fill("file name", scratchFile("sheet.csv",
                                        "\xEF\xBB\xBF"
                                        "9;8;7\r\n6;5;4\r\n"));

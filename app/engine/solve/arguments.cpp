@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/solve/lengths.hpp"
+#include "engine/user_images.hpp"
 #include "setup/setup.hpp"
 #include "source/signature.hpp"
 
@@ -52,7 +53,7 @@ class SolveGuesser {
     }
   }
 
-  std::vector<std::string> complete(const FixedShapes& fixed) {
+  std::vector<std::string> complete(FixedShapes fixed) {
     const auto [trial, otherTrial] = runTrials();
     std::vector<std::string> names;
     for (const Parameter* pointer : pointers_) names.push_back(pointer->name);
@@ -65,6 +66,7 @@ class SolveGuesser {
     }
     for (size_t i = 0; i < names.size(); ++i) file_.buffers[names[i]].shape = shapes[i];
     exposeShortRows(trial);
+    followImages(fixed);
     followShapes(fixed);
     fitWindows();
 
@@ -305,6 +307,14 @@ class SolveGuesser {
     while (rest % side != 0) --side;
     settle(unknowns[0], side);
     follow(formula, target);
+  }
+
+  void followImages(FixedShapes& fixed) {
+    std::set<std::string> settled;
+    for (const auto& [name, parameter] : file_.parameters) {
+      if (std::ranges::count(open_, name) == 0) settled.insert(name);
+    }
+    for (const std::string& name : fitImages(file_, fixed, settled, build_)) std::erase(open_, name);
   }
 
   void followShapes(const FixedShapes& fixed) {

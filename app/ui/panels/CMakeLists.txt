@@ -4,4 +4,5 @@ warpwalk_library(ui_panels
           presentation.cpp questions.cpp shortcuts_sheet.cpp source_panel.cpp thread_facts.cpp top_bar.cpp
           transport_bar.cpp window_keys.cpp
           pane_controls.cpp pane_layout.cpp window_panes.cpp
+          buffer_files.cpp
   USES ui_views)

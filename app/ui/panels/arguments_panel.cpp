@@ -14,11 +14,12 @@ using lesson::Fill;
 constexpr uint64_t kMostTypedCells = 256;
 
 /// The ways to fill a buffer, in the order of their menu. `Declared` is not in the menu.
-enum class Filling : uint8_t { Unset, Zeros, Ramp, Random, Constant, Typed, Table, Declared };
+enum class Filling : uint8_t { Unset, Zeros, Ramp, Random, Constant, Typed, Table, Photo, Declared };
 
 /// Returns the menu's labels. Those up to "constant" are also the words of the settings.
 const std::vector<std::string>& fillingLabels() {
-  static const std::vector<std::string> kLabels{"unset", "zeros", "ramp", "random", "constant", "typed", "CSV file"};
+  static const std::vector<std::string> kLabels{"unset",    "zeros", "ramp", "random",
+                                                "constant", "typed", "file", "sample photo"};
   return kLabels;
 }
 
@@ -40,6 +41,8 @@ BufferContents contentsOfSpec(const lesson::BufferSpec& spec) {
     case Fill::Image: return {Filling::Typed, ""};
     case Fill::Values: break;
   }
+  if (spec.values.setting.starts_with('@')) return {Filling::Table, spec.values.setting.substr(1)};
+  if (!spec.values.setting.empty()) return {Filling::Photo, ""};
   if (spec.values.entries.size() == 1) return {Filling::Constant, spec.values.entries[0].text};
   return {Filling::Typed, ""};
 }
@@ -47,6 +50,7 @@ BufferContents contentsOfSpec(const lesson::BufferSpec& spec) {
 /// `setting` is the user's, and may be empty. `spec` is what the buffer was run with.
 BufferContents contentsOf(const std::string& setting, const lesson::BufferSpec& spec) {
   if (setting.starts_with('@')) return {Filling::Table, setting.substr(1)};
+  if (setting.starts_with(lesson::kSamplePhoto)) return {Filling::Photo, ""};
   if (setting.starts_with("constant:")) return {Filling::Constant, setting.substr(setting.find(':') + 1)};
   if (setting.starts_with("random:")) return {Filling::Random, setting.substr(setting.find(':') + 1)};
   if (!setting.empty() && std::ranges::count(lesson::kFillNames, setting) == 0) return {Filling::Typed, setting};
@@ -111,6 +115,7 @@ void ArgumentsPanel::chooseContents(const KernelRun& run, size_t index, size_t i
       if (values.empty()) return setArgument(name, "1, 2, 3, 4", Length::FromSetting);
       return setArgument(name, values);
     }
+    case Filling::Photo: return setArgument(name, std::string(lesson::kSamplePhoto), Length::FromSetting);
     case Filling::Constant: return setArgument(name, "constant:1");
     default: return setArgument(name, fillingLabels()[item]);
   }

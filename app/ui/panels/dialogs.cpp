@@ -30,7 +30,7 @@ ExportFormat ExportRequest::format() const {
 }
 
 void Dialogs::open() {
-  const auto use = [this](const fs::path& path) { session_.open(path); };
+  const auto use = [this](const fs::path& path) { openFile(path); };
   choose({.title = "Open", .extensions = {".cu", ".cuh", ".toml", ".warp", ".playlist"}, .use = use});
 }
 
@@ -69,7 +69,12 @@ void Dialogs::removeStop() {
                {{"Remove", [this] { attempt([this] { session_.player.playlist->removeCurrent(); }); }}, {"Cancel"}}};
 }
 
-void Dialogs::chooseTable(UseFile use) { choose({"Choose a CSV file", {".csv", ".tsv", ".txt"}, "", std::move(use)}); }
+void Dialogs::chooseTable(UseFile use) {
+  choose({"Choose a picture, a .npy file or a CSV file",
+          {".csv", ".tsv", ".txt", ".npy", ".png", ".jpg", ".jpeg", ".PNG", ".JPG"},
+          "",
+          std::move(use)});
+}
 
 void Dialogs::chooseFolder(UseFile use) {
   choose(

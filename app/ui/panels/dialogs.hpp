@@ -29,6 +29,11 @@ class Dialogs {
 
   /// Asks for a file, and opens it.
   void open();
+  /// Opens a file. A picture or a file of values goes into a buffer of the kernel, after a question if several would
+  /// do.
+  void openFile(const std::filesystem::path& path);
+  /// Asks for a name, and saves the buffer with this index as it is after the shown launch.
+  void saveBuffer(uint32_t buffer);
   /// Saves the source, after asking for a name or for leave to replace a file if need be. Calls `then` once it is
   /// saved.
   void save(const std::function<void()>& then = nullptr);
@@ -44,7 +49,7 @@ class Dialogs {
   /// Asks whether to remove the playlist's current stop.
   void removeStop();
 
-  /// Asks for a CSV file.
+  /// Asks for a picture, a NumPy file or a CSV file.
   void chooseTable(UseFile use);
   /// Asks for a folder of lessons.
   void chooseFolder(UseFile use);

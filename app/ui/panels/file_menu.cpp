@@ -5,6 +5,21 @@
 namespace warpwalk::ui {
 namespace {
 
+/// Adds an item for each buffer that the shown launch changes.
+void addResultItems(std::vector<MenuItem>& items, const replay::Replay& replay, Dialogs& dialogs) {
+  constexpr size_t kMostResults = 4;
+  const size_t most = items.size() + kMostResults;
+  for (uint32_t index = 0; index < replay.buffers().size() && items.size() < most; ++index) {
+    const Array& buffer = replay.buffers()[index];
+    const auto touches = replay.memory().touchesOf(replay::ArrayKey::of(buffer.space, index));
+    const auto writes = [](const replay::Touch& touch) { return touch.kind != AccessKind::Read; };
+    if (buffer.hidden || (!replay.recording().roleOf(index).output && std::ranges::none_of(touches, writes))) continue;
+    items.push_back({.label = "Save the values of " + buffer.name, .note = ".png or .npy", .action = [&dialogs, index] {
+                       dialogs.saveBuffer(index);
+                     }});
+  }
+}
+
 std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dialogs) {
   std::vector<MenuItem> items{
       {.label = "Open", .note = "Ctrl+O, or drop a file", .action = [&] { dialogs.open(); }},
@@ -18,6 +33,8 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
   }
   items.push_back(
       {.label = "Export a picture, a GIF or a page", .note = "Ctrl+E", .action = [&] { dialogs.exportView(); }});
+  const replay::Replay* replay = session.walk.replay();
+  if (replay != nullptr && replay->record().isKept()) addResultItems(items, *replay, dialogs);
   if (session.document.edited()) {
     items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
   }

@@ -72,18 +72,6 @@ Colour paintPlainCell(const Canvas& canvas, Rect rect, const CellLook& look) {
   return look.defined ? theme.soft : theme.faint;
 }
 
-/// Draws a value with as many digits as fit, or a question mark if there is no value.
-void paintValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, TextStyle style) {
-  if (!value) {
-    canvas.textIfFits(rect, "?", style, kShrunkDigits);
-    return;
-  }
-  style.role = TextRole::CellValue;
-  for (const int digits : {3, 2, 1}) {
-    if (canvas.textIfFits(rect, value->roundedText(digits), style, kShrunkDigits)) return;
-  }
-}
-
 /// Draws a pass's bracket above some cells of one row.
 void paintBracket(const Canvas& canvas, Rect firstCell, Rect lastCell, uint32_t pass, Colour colour) {
   const float left = firstCell.x;
@@ -212,7 +200,7 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
 
   if (ghost) return;
   const float size = std::min({room.height - 1, rect.height / 2 + 6, kLargestCellText});
-  paintValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
+  paintCellValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
              {look.now ? Face::BoldCode : Face::Code, size, ink, Align::Centre});
 }
 
@@ -244,22 +232,58 @@ void outlineHighlightedCells(const Scene& scene, const ArrayBox& box) {
   }
 }
 
-void paintRampLegend(const Canvas& canvas, Rect rect, const Palette& palette) {
-  constexpr int kShades = 40;
-  const TextStyle style{Face::Plain, kCaptionText, canvas.theme.faint};
-  const auto [lowest, highest] = palette.ends();
-  rect.takeLeft(canvas.text(rect, lowest, style), kItemGap);
-  for (int shade = 0; shade < kShades; ++shade) {
-    canvas.fill(rect.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(shade) / (kShades - 1)));
-  }
-  canvas.text(rect.inset(8, 0), highest, style);
+/// Returns the style in which an array's rasters show its accesses, and its wrong results at the end.
+RasterStyle rasterStyleOf(const Scene& scene, const ArrayBox& box) {
+  RasterStyle style = rasterStyleAt(scene.replay, scene.canvas.theme, scene.memoryStep);
+  style.earlierTint = scene.palette.lasts() ? 1 : kEarlierTint;
+  style.marksWrong = showsFaultyResults(scene, box);
+  if (marksUnwrittenCells(scene, box)) style.unset = style.bad;
+  return style;
 }
 
-}  // namespace
+/// Whether an array has so many small cells that a raster draws them faster, and no worse, than shapes do.
+bool suitsRaster(const ArrayBox& box) {
+  constexpr float kLeastArea = 32 * 32 * 9;
+  const Lattice& cells = box.cells;
+  const float sliceArea = real(cells.columns) * cells.pitch.x * real(cells.rows) * cells.pitch.y;
+  const bool isLarge = cells.columns * cells.rows >= 1024 && (cells.slices() == 1 || sliceArea >= kLeastArea);
+  return box.shows == ArrayBox::Shows::Now && cells.box.y < kLeastGappedHeight && isLarge &&
+         (box.key.block == kNone || sliceArea >= kLeastArea);
+}
 
-void paintArray(const Scene& scene, const ArrayBox& box) {
-  paintBrackets(scene, box);
+void paintAsRaster(const Scene& scene, const ArrayBox& box) {
+  constexpr float kLeastSquare = 2;
+  RasterStyle style = rasterStyleOf(scene, box);
+  if (scene.palette.colouring == Colouring::Value) setColourMap(style, scene.palette.scaleOf(box.key.range));
 
+  const Lattice& cells = box.cells;
+  for (const Patch& patch : cells.patchesIn(scene.view)) {
+    const uint32_t firstSlot = cells.slotOf(patch.slice, 0, 0);
+    const Point corner = cells.boxOf(firstSlot).corner();
+    const CellGrid grid{cells.columns, cells.rows, box.cellOf(firstSlot), cells.columns};
+    scene.rasters.paint(scene.canvas, scene.replay, scene.palette, {box.key, grid, style.shading}, style,
+                        {corner.x, corner.y, real(cells.columns) * cells.pitch.x, real(cells.rows) * cells.pitch.y},
+                        kLeastSquare);
+  }
+}
+
+/// Marks the ghosts that have been accessed, which a raster leaves out. Each is large enough to be seen.
+void paintStrays(const Scene& scene, const ArrayBox& box) {
+  const uint32_t ghosts = std::max(box.ghostsBefore, box.ghostsAfter);
+  if (ghosts == 0) return;
+  const auto reach = static_cast<int64_t>(box.image ? box.image->rowCells : ghosts);
+
+  const replay::Touch touch;
+  Rect previous;
+  for (const auto [cell, step] : scene.rasters.straysOf(scene.replay, box.key, reach)) {
+    const Rect rect = box.cells.boxOf(box.slotOf(cell));
+    if (step > scene.memoryStep || !rect.overlaps(scene.view) || previous.contains(rect.centre())) continue;
+    previous = rect.atLeast(3);
+    paintGhostCell(scene.canvas, previous, {.latest = &touch, .now = step == scene.memoryStep, .outside = true});
+  }
+}
+
+void paintCellByCell(const Scene& scene, const ArrayBox& box) {
   const bool marksUnwritten = marksUnwrittenCells(scene, box);
   const bool marksWrong = showsFaultyResults(scene, box);
   // The index above a cell may be in view when the cell is not.
@@ -281,17 +305,76 @@ void paintArray(const Scene& scene, const ArrayBox& box) {
       if (rect.height >= kShrunkDigits + 2) paintCellText(scene, box, slot, rect, look, ink);
     });
   }
+}
 
+/// Draws the ramp between the words for its ends, and takes their width from the left of `row`.
+void paintRamp(const Canvas& canvas, Rect& row, std::string_view lowest, std::string_view highest, int shades) {
+  const TextStyle style{Face::Plain, kCaptionText, canvas.theme.faint};
+  row.takeLeft(canvas.text(row, lowest, style), kItemGap);
+  for (int shade = 0; shade < shades; ++shade) {
+    canvas.fill(row.takeLeft(4).inset(0, 4), rampAt(static_cast<float>(shade) / static_cast<float>(shades - 1)));
+  }
+  row.takeLeft(kItemGap);
+  row.takeLeft(canvas.text(row, highest, style), 2 * kSectionGap);
+}
+
+/// Draws each array's scale of values. If they do not all fit, it returns false and draws nothing.
+bool paintScales(const Canvas& canvas, Rect row, const Palette& palette) {
+  const std::vector<Palette::Scale> scales = palette.scales();
+  const TextStyle nameStyle{Face::BoldCode, kCaptionText, canvas.theme.soft};
+  const auto textOf = [](double number) { return Value::of(Scalar::F64, number).roundedText(3); };
+
+  float spare = row.width;
+  for (const auto& [array, range] : scales) {
+    spare -= canvas.widthOf(array->name, nameStyle) + 3 * kItemGap + 2 * kSectionGap +
+             canvas.widthOf(textOf(range.lowest) + textOf(range.highest), {Face::Plain, kCaptionText}) + 2;
+  }
+  const int shades = scales.empty() ? 0 : std::min(static_cast<int>(spare / 4 / real(scales.size())), 30);
+  if (shades < 5) return false;
+
+  for (const auto& [array, range] : scales) {
+    row.takeLeft(canvas.text(row, array->name, nameStyle), kItemGap);
+    paintRamp(canvas, row, textOf(range.lowest), textOf(range.highest), shades);
+  }
+  return true;
+}
+
+void paintImageLegend(const Canvas& canvas, Rect row, bool outOfBounds) {
+  canvas.legendEntry(row, "not written yet", [&](Rect box) { paintHatching(canvas, box.inset(-2)); });
+  canvas.legendEntry(row, mix(rgb(0x808080), canvas.theme.blocks[0], 0.6F), "read in this step, in its block's colour");
+  if (outOfBounds) canvas.legendEntry(row, canvas.theme.bad, "out of bounds");
+}
+
+}  // namespace
+
+void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, TextStyle style) {
+  if (!value) {
+    canvas.textIfFits(rect, "?", style, kShrunkDigits);
+    return;
+  }
+  style.role = TextRole::CellValue;
+  for (const int digits : {3, 2, 1}) {
+    if (canvas.textIfFits(rect, value->roundedText(digits), style, kShrunkDigits)) return;
+  }
+}
+
+void paintArray(const Scene& scene, const ArrayBox& box) {
+  paintBrackets(scene, box);
+  if (box.image) {
+    paintImage(scene, box, rasterStyleOf(scene, box));
+    paintStrays(scene, box);
+  } else if (suitsRaster(box)) {
+    paintAsRaster(scene, box);
+    paintStrays(scene, box);
+  } else {
+    paintCellByCell(scene, box);
+  }
   outlineHighlightedCells(scene, box);
 }
 
 Colour paintCellBox(const Canvas& canvas, Rect rect, const CellLook& look, std::optional<Colour> colour, bool bright) {
   if (look.outside) return paintGhostCell(canvas, rect, look);
   return colour ? paintColouredCell(canvas, rect, look, *colour, bright) : paintPlainCell(canvas, rect, look);
-}
-
-void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, const TextStyle& style) {
-  paintValue(canvas, rect, value, style);
 }
 
 void paintSliceLabels(const Scene& scene, const Lattice& lattice, uint32_t skipped, const char* form) {
@@ -383,7 +466,11 @@ void paintTotal(const Scene& scene, Rect rect) {
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool reads, bool outOfBounds) {
-  if (palette.colouring != Colouring::Block) return paintRampLegend(canvas, rect, palette);
+  const bool byValue = palette.colouring == Colouring::Value;
+  if (palette.showsImages && palette.colouring == Colouring::Block) return paintImageLegend(canvas, rect, outOfBounds);
+  if (byValue && paintScales(canvas, rect, palette)) return;
+  if (palette.colouring != Colouring::Block)
+    return paintRamp(canvas, rect, palette.ends().first, palette.ends().second, 40);
 
   // Each entry's sample is drawn by the code that draws the cells.
   const auto addEntry = [&](const char* words, const CellLook& look) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -17,11 +18,27 @@ Colour rampBetween(double value, double lowest, double highest) {
 
 }  // namespace
 
-Colour rampAt(float position) {
-  constexpr std::array kStops{rgb(0x7a72e0), rgb(0x3d9bd0), rgb(0x35bf9a), rgb(0x9bd94a), rgb(0xfde725)};
-  const float place = std::clamp(position, 0.0F, 0.9999F) * (kStops.size() - 1);
-  const auto stop = static_cast<size_t>(place);
-  return mix(kStops[stop], kStops[stop + 1], place - real(stop));
+replay::NumberRange rangeOfValues(const replay::Replay& replay, replay::ArrayKey key) {
+  const Array& array = *replay.map().arrayInRange(key.range);
+  replay::NumberRange range;
+  for (const replay::Touch& touch : replay.memory().touchesOf(key)) {
+    if (touch.kind == AccessKind::Read || !touch.defined) continue;
+    range.include(Value{array.fieldOf(touch.cell).type, touch.bits}.number());
+  }
+  if (key.block != kNone) return range;
+
+  const Contents& before = replay.memory().snapshotAt(key, 0);
+  const Contents& after = replay.memory().snapshotAt(key, replay.timeline().lastStep());
+  range.include(array, before);
+  if (before.bytes != after.bytes || before.defined != after.defined) range.include(array, after);
+  return range;
+}
+
+void setColourMap(RasterStyle& style, const replay::NumberRange& range) {
+  style.shading = Shading::ColourMap;
+  if (range.isEmpty()) return;
+  style.lowest = static_cast<float>(std::max<double>(range.lowest, -FLT_MAX));
+  style.highest = static_cast<float>(std::min<double>(range.highest, FLT_MAX));
 }
 
 Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
@@ -32,11 +49,7 @@ Palette::Palette(const replay::Replay& replay, const Theme& theme, Colouring by)
 }
 
 void Palette::include(uint32_t range, const std::optional<Value>& value) {
-  if (!value || !std::isfinite(value->number())) return;
-  const double number = value->number();
-  Limits& limits = limits_.try_emplace(range, Limits{number, number}).first->second;
-  limits.lowest = std::min(limits.lowest, number);
-  limits.highest = std::max(limits.highest, number);
+  if (value) limits_[range].include(value->number());
 }
 
 void Palette::measureTouches() {
@@ -62,16 +75,29 @@ void Palette::measureBuffers() {
     const Array& buffer = replay_.buffers()[i];
     const auto key = replay::ArrayKey::of(buffer.space, i);
     for (const uint32_t step : {0U, replay_.timeline().lastStep()}) {
-      const Contents& contents = replay_.memory().snapshotAt(key, step);
-      for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) include(key.range, contents.cell(buffer, cell));
+      limits_[key.range].include(buffer, replay_.memory().snapshotAt(key, step));
     }
   }
 }
 
-Colour Palette::rampIn(uint32_t range, double number) const {
+replay::NumberRange Palette::scaleOf(uint32_t range) const {
   const auto limits = limits_.find(range);
-  if (limits == limits_.end() || std::isnan(number)) return theme_.faint;
-  return rampBetween(number, limits->second.lowest, limits->second.highest);
+  return limits == limits_.end() ? replay::NumberRange{} : limits->second;
+}
+
+std::vector<Palette::Scale> Palette::scales() const {
+  std::vector<Scale> scales;
+  for (const auto& [range, limits] : limits_) {
+    const Array* array = replay_.map().arrayInRange(range);
+    if (array != nullptr && !array->hidden && !limits.isEmpty()) scales.push_back({array, limits});
+  }
+  return scales;
+}
+
+Colour Palette::rampIn(uint32_t range, double number) const {
+  const replay::NumberRange limits = scaleOf(range);
+  if (limits.isEmpty() || std::isnan(number)) return theme_.faint;
+  return rampBetween(number, limits.lowest, limits.highest);
 }
 
 Colour Palette::ofThread(ThreadId thread) const {

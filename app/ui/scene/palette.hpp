@@ -1,8 +1,9 @@
 #pragma once
 
+#include "replay/pictures/cell_numbers.hpp"
 #include "ui/scene/cell_looks.hpp"
 #include "ui/state/walk.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/raster.hpp"
 
 namespace warpwalk::ui {
 
@@ -12,6 +13,7 @@ class Palette {
   Palette(const replay::Replay& replay, const Theme& theme, Colouring colouring);
 
   const Colouring colouring;
+  bool showsImages = false;  ///< Whether the picture has images, which the legend must then explain.
 
   /// Returns the colour of a thread's tile and its arrows.
   [[nodiscard]] Colour ofThread(ThreadId thread) const;
@@ -23,16 +25,19 @@ class Palette {
   [[nodiscard]] std::string captionOf(const CellLook& look) const;
   /// Returns the words for the low end and the high end of the ramp.
   [[nodiscard]] std::pair<std::string, std::string> ends() const;
+  /// The numbers that the two ends of the ramp stand for in one array.
+  struct Scale {
+    const Array* array = nullptr;
+    replay::NumberRange range;
+  };
+  /// Returns the scale of each array that has one, when colouring by value.
+  [[nodiscard]] std::vector<Scale> scales() const;
+  /// Returns the scale of the array in an address range. It is empty if the array has no finite values.
+  [[nodiscard]] replay::NumberRange scaleOf(uint32_t range) const;
   /// Whether a cell keeps its full colour after its step.
   [[nodiscard]] bool lasts() const { return colouring == Colouring::Accesses || colouring == Colouring::Value; }
 
  private:
-  /// The numbers that the two ends of the ramp stand for in one array.
-  struct Limits {
-    double lowest = 0;
-    double highest = 0;
-  };
-
   /// Widens an array's limits to include a value, if that is a finite number.
   void include(uint32_t range, const std::optional<Value>& value);
   void measureTouches();
@@ -46,12 +51,19 @@ class Palette {
   const replay::Replay& replay_;
   const Theme& theme_;
   uint32_t mostAccesses_ = 0;
-  std::map<uint32_t, Limits> limits_;  ///< The limits of each array's values or passes, by its address range.
+  /// The limits of each array's values or passes, by its address range.
+  std::map<uint32_t, replay::NumberRange> limits_;
 };
 
-/// Returns a colour from blue at 0 to yellow at 1. The ramp gets steadily lighter, and all of it is light enough for
-/// dark text.
-Colour rampAt(float position);
+/// The ramp runs from blue to yellow. It gets steadily lighter, and all of it is light enough for dark text.
+inline constexpr ColourStops kRampStops{rgb(0x7a72e0), rgb(0x3d9bd0), rgb(0x35bf9a), rgb(0x9bd94a), rgb(0xfde725)};
+/// Returns the ramp's colour at a position from 0 to 1.
+inline Colour rampAt(float position) { return colourAlong(kRampStops, position); }
+
+/// Returns the range of the values that an array has before the launch, after it, and in the kept steps.
+replay::NumberRange rangeOfValues(const replay::Replay& replay, replay::ArrayKey key);
+/// Makes a raster show values on the ramp.
+void setColourMap(RasterStyle& style, const replay::NumberRange& range);
 
 /// The colour of a run's headline, which is green only if the run is clean.
 Colour verdictColour(const Theme& theme, const Recording& recording);

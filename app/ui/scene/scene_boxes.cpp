@@ -75,6 +75,13 @@ std::vector<Patch> Lattice::patchesIn(Rect view) const {
   return patches;
 }
 
+int64_t ArrayBox::cellOfPixel(uint32_t slot) const {
+  // The ghosts below an image with planes follow its last plane.
+  const int64_t row = int64_t{slot / image->width} - (ghostsBefore > 0 ? 1 : 0);
+  const bool followsPlanes = image->planar && row >= image->height;
+  return image->cellOf(slot % image->width, row, followsPlanes ? image->channels - 1 : 0);
+}
+
 ArrayBox ArrayBox::through(const Lens& lens) const {
   ArrayBox seen = *this;
   seen.label = lens(label);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "replay/memory_history.hpp"
+#include "replay/pictures/image_shape.hpp"
 #include "ui/widgets/geometry.hpp"
 
 namespace warpwalk::ui {
@@ -113,17 +113,23 @@ struct ArrayBox {
   uint32_t ghostsAfter = 0;
   bool indexed = false;  ///< There is room above each row for the cells' indices.
   std::vector<PassBracket> brackets;
+  std::optional<replay::ImageShape> image;  ///< If the array is drawn as an image, each slot is a pixel.
 
   /// Returns a cell's slot. A cell far out of bounds goes to the outermost ghost.
   [[nodiscard]] uint32_t slotOf(int64_t cell) const {
-    return static_cast<uint32_t>(std::clamp<int64_t>(cell + ghostsBefore, 0, std::max(cells.count, 1U) - 1));
+    const int64_t place = image ? image->pixelOf(cell) : cell;
+    return static_cast<uint32_t>(std::clamp<int64_t>(place + ghostsBefore, 0, std::max(cells.count, 1U) - 1));
   }
-  [[nodiscard]] int64_t cellOf(uint32_t slot) const { return int64_t{slot} - ghostsBefore; }
+  /// Returns a slot's cell, or that of its pixel's first channel.
+  [[nodiscard]] int64_t cellOf(uint32_t slot) const { return image ? cellOfPixel(slot) : int64_t{slot} - ghostsBefore; }
   [[nodiscard]] bool isGhost(uint32_t slot) const { return slot < ghostsBefore || slot >= cells.count - ghostsAfter; }
   /// Returns the box as the lens moves and scales it.
   [[nodiscard]] ArrayBox through(const Lens& lens) const;
   /// Returns one block's copy of a shared array, as the lens moves and scales it.
   [[nodiscard]] ArrayBox inBlock(uint32_t block, const Lens& lens) const;
+
+ private:
+  [[nodiscard]] int64_t cellOfPixel(uint32_t slot) const;
 };
 
 /// The layout inside a block, relative to its corner. All blocks share it.

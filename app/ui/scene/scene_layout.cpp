@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
 #include "ui/scene/array_layout.hpp"
+#include "ui/scene/image_layout.hpp"
 #include "ui/widgets/flow.hpp"
 
 namespace warpwalk::ui {
@@ -91,6 +92,42 @@ class Arranger {
     const float extraGap = std::clamp((room_.y - size_.y) / 3, 0.0F, 45.0F);
     place(sizes_, extraGap);
     place(sizes_, extraGap, std::max(room_.y - size_.y, 0.0F) / 3);
+  }
+
+  /// Gives most of the room to the images: inputs on the left, and outputs on the right. The rest goes between them.
+  void arrangeBetween(const replay::Images& images) {
+    const auto takeImages = [&](std::vector<uint32_t>& buffers) {
+      replay::Images taken;
+      for (const uint32_t buffer : buffers) {
+        if (images.contains(buffer)) taken[buffer] = images.at(buffer);
+      }
+      std::erase_if(buffers, [&](uint32_t buffer) { return images.contains(buffer); });
+      return taken;
+    };
+    const replay::Images left = takeImages(inputs_);
+    const replay::Images right = takeImages(outputs_);
+    if (left.empty() && right.empty()) return arrange();
+
+    // A note about the blocks needs the whole width.
+    Rect middle{0, 0, room_.x, room_.y};
+    const bool hasNote = replay_.record().keptBlocks.size() != launch_.blockCount();
+    const Rect note = middle.takeBottom(hasNote ? kLabelHeight : 0);
+    const bool hasMore = !inputs_.empty() || !outputs_.empty() || !launch_.program.sharedArrays.empty();
+    const float share = left.empty() || right.empty() ? 0.6F : hasMore ? 0.36F : 0.41F;
+    const Rect leftRoom = left.empty() ? Rect{} : middle.takeLeft(room_.x * share, kGap);
+    const Rect rightRoom = right.empty() ? Rect{} : middle.takeRight(room_.x * share, kGap);
+
+    room_ = {middle.width, middle.height};
+    hasOutputElsewhere_ = !right.empty();
+    arrange();
+    const Lens shift{.offset = middle.corner()};
+    for (ArrayBox& box : layout_.arrays) box = box.through(shift);
+    layout_.blocks = layout_.blocks.through(shift);
+    if (layout_.total) layout_.total = shift(*layout_.total);
+    if (layout_.blockNote) layout_.blockNote = note;
+
+    addImages(layout_, replay_, left, leftRoom, showsResults_);
+    addImages(layout_, replay_, right, rightRoom, showsResults_);
   }
 
  private:
@@ -232,7 +269,7 @@ class Arranger {
 
     // With no other result, what the first block leaves in shared memory is the kernel's result.
     const std::vector<uint32_t>& kept = replay_.record().keptBlocks;
-    if (!outputs_.empty() || kept.empty() || !showsResults_) return;
+    if (!outputs_.empty() || hasOutputElsewhere_ || kept.empty() || !showsResults_) return;
     for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) {
       addArray(flow, ArrayKey::of(Space::Shared, i, kept[0]), Shows::Final);
     }
@@ -418,8 +455,9 @@ class Arranger {
   bool showsResults_;
   SceneLayout& layout_;
   ArrayLayout arrays_;
-  std::vector<uint32_t> inputs_;   ///< The indices of the buffers that are drawn as inputs.
-  std::vector<uint32_t> outputs_;  ///< The indices of the buffers that are drawn as outputs.
+  std::vector<uint32_t> inputs_;     ///< The indices of the buffers that are drawn as inputs.
+  std::vector<uint32_t> outputs_;    ///< The indices of the buffers that are drawn as outputs.
+  bool hasOutputElsewhere_ = false;  ///< Whether an image is an output too.
 
   // The latest attempt.
   Sizes sizes_;
@@ -429,8 +467,8 @@ class Arranger {
 
 }  // namespace
 
-SceneLayout::SceneLayout(const replay::Replay& replay, Point room, Detail detail) {
-  Arranger(replay, room, detail, *this).arrange();
+SceneLayout::SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail) {
+  Arranger(replay, room, detail, *this).arrangeBetween(images);
 }
 
 std::optional<Rect> SceneLayout::rectOf(replay::CellId cell) const {

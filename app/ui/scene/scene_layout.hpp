@@ -11,8 +11,14 @@ namespace warpwalk::ui {
 /// The room that is kept for a reduction's total.
 inline constexpr Point kTotalSize{290, 82};
 
+/// A few pixels of an image, large enough for their numbers.
+struct Magnifier {
+  uint32_t array = 0;  ///< An index into SceneLayout::arrays.
+  Rect rect;
+};
+
 /// Where everything in the picture goes: inputs above, blocks in the middle, outputs below, as large as fits. Every
-/// cell and every thread has its place, however small.
+/// cell and every thread has its place, however small. Images stand to the left and the right of all that.
 struct SceneLayout {
   enum class Detail : uint8_t {
     Full,
@@ -20,9 +26,10 @@ struct SceneLayout {
     NoResults,  ///< Without anything that gives away what the launch will do.
   };
 
-  SceneLayout(const replay::Replay& replay, Point room, Detail detail);
+  SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail);
 
   std::vector<ArrayBox> arrays;  ///< All arrays outside the blocks.
+  std::vector<Magnifier> magnifiers;
   Lattice blocks;
   BlockBox block;
   std::optional<Rect> total;      ///< Where a reduction's total goes, if there is one.

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "replay/activity.hpp"
-#include "ui/scene/palette.hpp"
+#include "ui/scene/array_rasters.hpp"
 #include "ui/scene/scene_layout.hpp"
 #include "ui/state/highlight.hpp"
 #include "ui/widgets/canvas.hpp"
@@ -11,6 +11,9 @@
 // These functions draw the parts of the threads' picture. ScenePicture decides what they draw and where.
 
 namespace warpwalk::ui {
+
+/// A written value shows in its cell when its arrow has come this far.
+inline constexpr float kArrival = 0.85F;
 
 /// Limits the time that one frame spends on threads' captions. Each needs its thread to be run again, unless the replay
 /// has kept that thread's trace.
@@ -40,6 +43,7 @@ struct Scene {
   const Palette& palette;
   const replay::Activities& activities;
   CellLooks& looks;
+  ArrayRasters& rasters;
   TraceBudget& budget;
   Lens lens;  ///< Takes the layout to the screen.
   Rect view;  ///< The part of the screen that the picture has.
@@ -50,7 +54,6 @@ struct Scene {
 
 /// Returns the step whose values the cells show. While a written value is still travelling, that is the step before.
 inline uint32_t memoryStepOf(const Walk& walk) {
-  constexpr float kArrival = 0.85F;
   const Site* site = walk.replay()->siteOf(walk.step());
   const bool writes = site != nullptr && site->isAccess() && site->kind != SiteKind::Load;
   return walk.step() - (writes && walk.playback.progress() < kArrival ? 1 : 0);
@@ -62,9 +65,13 @@ inline float tileRounding(Rect tile) { return std::min(tile.height / 9, 7.0F); }
 /// Draws one cell's box in its colour, or plain if it has none. Returns the colour for text on it.
 Colour paintCellBox(const Canvas& canvas, Rect rect, const CellLook& look, std::optional<Colour> colour, bool bright);
 /// Draws a value with as many digits as fit, or a question mark if there is no value.
-void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, const TextStyle& style);
+void paintCellValue(const Canvas& canvas, Rect rect, const std::optional<Value>& value, TextStyle style);
 /// Draws an array's cells. `box` must already be in the screen's coordinates.
 void paintArray(const Scene& scene, const ArrayBox& box);
+/// Draws an image's pixels for `paintArray`, with their numbers if they are large enough.
+void paintImage(const Scene& scene, const ArrayBox& box, RasterStyle style);
+/// Draws the pixels around the highlighted one, and marks in the image where they are.
+void paintMagnifier(const Scene& scene, const Magnifier& magnifier);
 /// Draws an array's title and note. Call it after `paintArrows`, so that arrows pass behind the label. `box` must
 /// already be in the screen's coordinates.
 void paintArrayLabel(const Scene& scene, const ArrayBox& box);

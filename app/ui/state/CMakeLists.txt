@@ -3,4 +3,5 @@ warpwalk_library(ui_state
           navigator.cpp place.cpp playback.cpp playlist_player.cpp running/live_run.cpp running/precompiler.cpp
           running/run_control.cpp running/run_failure.cpp running/runner.cpp session.cpp source_actions.cpp target.cpp
           walk.cpp
+          data_files.cpp
   USES experiments replay_closeup ui_storage Threads::Threads)

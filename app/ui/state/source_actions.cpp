@@ -71,6 +71,10 @@ void saveLaunch(Session& session, const fs::path& path) {
   launch.source = proximate(document.path(), folder);
   if (!launch.serialSource.empty()) launch.serialSource = proximate(launch.serialSource, folder);
   for (std::string& include : launch.includeFolders) include = fs::proximate(include, folder);
+  for (auto& [name, buffer] : launch.buffers) {
+    std::string& setting = buffer.values.setting;
+    if (setting.starts_with('@')) setting = "@" + fs::proximate(setting.substr(1), folder).string();
+  }
   lesson::saveUsersFile(path, lesson::launchFileText(launch));
   noteRecentFile(path);
 }

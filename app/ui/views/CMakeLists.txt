@@ -4,4 +4,5 @@ warpwalk_library(ui_views
           scene_picture.cpp stage.cpp sweep_plots.cpp sweep_view.cpp threads_view.cpp timeline_painter.cpp
           timeline_picture.cpp timeline_view.cpp tree_view.cpp warps_view.cpp fragments_view.cpp
           close_up.cpp distance_choice.cpp rounds_view.cpp
+          sparse_view.cpp
   USES ui_closeup ui_scene ui_timeline)

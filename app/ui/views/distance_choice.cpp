@@ -27,8 +27,10 @@ void goToDistance(Walk& walk, Distance distance) {
 
 Distance distanceThatSuits(const replay::Replay& replay) {
   if (replay.record().keptBlocks.empty()) return Distance::Launch;
+  // Images are shown large, with magnifiers for their numbers.
+  if (!replay::imagesOf(replay).empty()) return Distance::Launch;
   if (replay.launch().threadCount() > kMostReadableThreads) return Distance::Block;
-  const SceneLayout whole(replay, kUsualPictureSize, SceneLayout::Detail::Full);
+  const SceneLayout whole(replay, {}, kUsualPictureSize, SceneLayout::Detail::Full);
   const auto isReadable = [](const ArrayBox& box) {
     return std::min(box.cells.box.x, box.cells.box.y) >= kLeastReadableSide;
   };

@@ -1,6 +1,6 @@
 #include "ui/views/scene_picture.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -34,6 +34,32 @@ std::string describeCell(const replay::Replay& replay, const ArrayBox& box, int6
                      replay.launch().nameOf(last.thread), last.step);
 }
 
+std::string describePixel(const replay::Replay& replay, ArrayRasters& rasters, const ArrayBox& box, int64_t cell,
+                          uint32_t step) {
+  const replay::ImageShape& image = *box.image;
+  std::vector<std::string> values;
+  for (uint32_t channel = 0; channel < image.channels; ++channel) {
+    const auto value = rasters.shownValue(replay, {box.key, cell + image.cellOf(0, 0, channel)}, step);
+    values.push_back(value ? value->text() : "not written");
+  }
+  const int64_t pixel = image.pixelOf(cell);
+  const std::string text =
+      fmt::format("x {}, y {}: {}", pixel % image.width, pixel / image.width, fmt::join(values, ", "));
+
+  const bool isKept = !replay.memory().cellAt(box.key, cell, replay.timeline().lastStep()).touches.empty();
+  if (isKept || replay.record().hasAllEvents()) return text + "\n" + describeCell(replay, box, cell, step);
+  return fmt::format("{}\nNo block whose steps were kept touches {}.", text, cellName(*box.array, cell));
+}
+
+/// Returns the step at which the last output takes the values of the blocks that were not kept, or kNone if the picture
+/// does not show those early.
+uint32_t stepOfUnkeptValues(const Scene& scene) {
+  const bool showsValues = scene.palette.showsImages || scene.palette.colouring == Colouring::Value;
+  if (!showsValues || scene.layout.arrays.empty()) return kNone;
+  const uint32_t step = scene.rasters.unkeptStepOf(scene.replay, scene.layout.arrays.back().key);
+  return step == scene.replay.timeline().lastStep() ? kNone : step;
+}
+
 /// Says why some or all of the blocks are missing from the picture.
 void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   const Canvas& canvas = scene.canvas;
@@ -44,9 +70,13 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
     return;
   }
 
-  const std::string note = fmt::format(
-      "The steps and colours cover the {} of {} whose events were kept.{}", grouped(record.keptBlocks.size()),
-      counted(scene.replay.launch().blockCount(), "block"), canRecord ? " Find another to record it." : "");
+  const std::string kept =
+      fmt::format("{} of {}", grouped(record.keptBlocks.size()), counted(scene.replay.launch().blockCount(), "block"));
+  const uint32_t step = stepOfUnkeptValues(scene);
+  std::string note =
+      step == kNone ? fmt::format("The steps and colours cover the {} whose events were kept.", kept)
+                    : fmt::format("Only {} have steps. The others' final values all appear in step {}.", kept, step);
+  if (canRecord) note += " Find another to record it.";
   canvas.text(rect, note, {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
 }
 
@@ -68,17 +98,21 @@ void ScenePicture::prepare(const Frame& frame, Rect room) {
   const replay::Replay& replay = *walk.replay();
   const bool newReplay = version_ != walk.version();
   version_ = walk.version();
+  if (newReplay) images_ = replay::imagesOf(replay);
 
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
   const SceneLayout::Detail detail = wantedDetail();
   if (newReplay || size_ != size || detail_ != detail) {
     size_ = size;
     detail_ = detail;
-    layout_.emplace(replay, size, detail);
+    layout_.emplace(replay, images_, size, detail);
     tiles_.emplace(replay, *layout_);
   }
 
   if (newReplay || palette_->colouring != walk.colouring) palette_.emplace(replay, frame.canvas.theme, walk.colouring);
+  palette_->showsImages =
+      std::ranges::any_of(layout_->arrays, [](const ArrayBox& box) { return box.image.has_value(); });
+  rasters_.prepare(version_, frame.canvas.theme, walk.colouring);
   if (newReplay || step_ != walk.step()) {
     step_ = walk.step();
     activities_.emplace(replay, step_);
@@ -124,6 +158,7 @@ void ScenePicture::draw(Frame& frame, Rect room) {
                     *palette_,
                     *activities_,
                     looks_,
+                    rasters_,
                     budget,
                     camera.lens().after({.offset = kMargin}),
                     room,
@@ -146,6 +181,7 @@ void ScenePicture::paint(const Scene& scene) const {
 
   paintBlocks(scene);
   for (const ArrayBox& box : arrays) paintArray(scene, box);
+  for (const Magnifier& magnifier : layout_->magnifiers) paintMagnifier(scene, magnifier);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));
   if (layout_->blockNote) paintBlockNote(scene, scene.lens(*layout_->blockNote), !target_.isRecording());
 
@@ -172,14 +208,16 @@ void ScenePicture::paintTileFrames(const Scene& scene) const {
   }
 }
 
-void ScenePicture::followPointer(Frame& frame, const PicturePointer& pointer) const {
+void ScenePicture::followPointer(Frame& frame, const PicturePointer& pointer) {
   const replay::Replay& replay = *frame.walk.replay();
   Selection pointed;
   const auto lookIn = [&](const ArrayBox& box) {
     const auto slot = box.cells.slotAt(*pointer.place);
     if (!slot) return;
     frame.hover = pointed.emplace<CellId>(box.key, box.cellOf(*slot));
-    frame.canvas.tooltip(describeCell(replay, box, box.cellOf(*slot), frame.walk.step()));
+    const bool isPixel = box.image && !box.isGhost(*slot);
+    frame.canvas.tooltip(isPixel ? describePixel(replay, rasters_, box, box.cellOf(*slot), frame.walk.step())
+                                 : describeCell(replay, box, box.cellOf(*slot), frame.walk.step()));
   };
   std::ranges::for_each(layout_->arrays, lookIn);
 

@@ -33,17 +33,19 @@ class ScenePicture {
   void paint(const Scene& scene) const;
   void paintTileFrames(const Scene& scene) const;
   /// Describes the thread or cell under the pointer, and selects it on a click.
-  void followPointer(Frame& frame, const PicturePointer& pointer) const;
+  void followPointer(Frame& frame, const PicturePointer& pointer);
 
   const Target& target_;
   const GuideLink& guide_;
   int instance_;
 
+  replay::Images images_;
   std::optional<SceneLayout> layout_;
   std::optional<Palette> palette_;
   std::optional<replay::Activities> activities_;
   std::optional<TileFrames> tiles_;
   CellLooks looks_;
+  ArrayRasters rasters_;
 
   // What those were worked out for.
   uint64_t version_ = 0;

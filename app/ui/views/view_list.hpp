@@ -18,10 +18,10 @@ using ViewFactory = std::unique_ptr<View>(const ViewParts& parts);
 
 ViewFactory makeTimelineView, makeProgramView, makeThreadsView, makeTreeView, makeWarpsView, makeMemoryView,
     makeLadderView, makeSweepView, makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView, makeOrdersView,
-    makeFragmentsView, makeRoundsView;
+    makeFragmentsView, makeRoundsView, makeSparseView, makeGraphView;
 
 /// The factories are in the order of the views' tabs.
-inline constexpr std::array kViewFactories{makeTimelineView, makeProgramView, makeThreadsView,   makeRoundsView,
+inline constexpr std::array kViewFactories{makeTimelineView, makeProgramView, makeThreadsView,   makeRoundsView, makeSparseView, makeGraphView,
                                            makeTreeView,     makeWarpsView,   makeMemoryView,    makeFragmentsView,
                                            makeLadderView,   makeSweepView,   makeOccupancyView, makeExecutedView,
                                            makeCompareView,  makeMarksView,   makeOrdersView};

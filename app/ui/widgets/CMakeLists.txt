@@ -1,4 +1,5 @@
 warpwalk_library(ui_widgets
   SOURCES camera.cpp camera_input.cpp canvas.cpp fields.cpp file_chooser.cpp menus.cpp svg_document.cpp svg_surface.cpp
           theme.cpp
-  USES base)
+          raster.cpp
+  USES base export)

@@ -8,6 +8,7 @@
 #include "ui/widgets/fonts.hpp"
 #include "ui/widgets/input.hpp"
 #include "ui/widgets/metrics.hpp"
+#include "ui/widgets/raster.hpp"
 #include "ui/widgets/theme.hpp"
 
 namespace warpwalk::ui {
@@ -85,6 +86,8 @@ class Surface : public TextMeasurer {
   virtual void stroke(std::span<const Point> points, Colour colour, float thickness) = 0;
   virtual void triangle(Point a, Point b, Point c, Colour colour) = 0;
   virtual void circle(Point centre, float radius, Colour colour) = 0;
+  /// Stretches a raster's squares over a rectangle. The surface may keep a copy for as long as the raster lives.
+  virtual void raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) = 0;
   /// Draws one line of text, which need not be valid UTF-8. `place` is as wide as the text measures, and as high as its
   /// size, so the alignment only says which end must stay put if the text is shown in another font.
   virtual void text(Rect place, std::string_view words, const TextStyle& style) = 0;

@@ -160,6 +160,21 @@ void SvgDocument::polygon(std::span<const Point> points, Colour colour) {
   }
 }
 
+void SvgDocument::image(Rect rect, std::string_view png) {
+  const auto clipping = clippingFor(rect, rgb(0));
+  if (!clipping) return;
+
+  // Whole pixels leave no seam between neighbouring images.
+  const Point corner{std::round(rect.x), std::round(rect.y)};
+  const Rect snapped{corner.x, corner.y, std::max(std::round(rect.right()) - corner.x, 1.0F),
+                     std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
+  std::string encoded(simdutf::base64_length_from_binary(png.size()), '\0');
+  simdutf::binary_to_base64(png.data(), png.size(), encoded.data());
+  addElement(fmt::format(R"(<image{}{} preserveAspectRatio="none" style="image-rendering:pixelated" )"
+                         R"(xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="data:image/png;base64,{}"/>)",
+                         rectAttributes(snapped, 0), *clipping, encoded));
+}
+
 void SvgDocument::text(Rect place, float baseline, std::string_view words, const TextStyle& style) {
   const auto clipping = clippingFor(place, style.colour);
   if (!clipping) return;

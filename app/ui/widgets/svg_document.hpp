@@ -21,6 +21,8 @@ class SvgDocument {
   void outline(Rect rect, Colour colour, float radius, float thickness);
   void stroke(std::span<const Point> points, Colour colour, float thickness);
   void polygon(std::span<const Point> points, Colour colour);
+  /// Embeds a PNG file, stretched over the rectangle.
+  void image(Rect rect, std::string_view png);
   /// `words` may be any bytes. The text keeps the width of `place` in whichever font the viewer has.
   void text(Rect place, float baseline, std::string_view words, const TextStyle& style);
 

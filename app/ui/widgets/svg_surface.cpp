@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "export/image.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -59,6 +60,36 @@ void SvgSurface::triangle(Point a, Point b, Point c, Colour colour) {
 
 void SvgSurface::circle(Point centre, float radius, Colour colour) {
   document_.fill(toPixels_(Rect{centre.x, centre.y}.inset(-radius)), colour, radius * toPixels_.scale.x);
+}
+
+void SvgSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) {
+  const Rect visible = rect.intersection(clip_);
+  if (visible.isEmpty()) return;
+
+  // Only the squares in view go into the file.
+  const Lens toRect{{rect.width / real(raster->columns), rect.height / real(raster->rows)}, rect.corner()};
+  const Point first = toRect.back(visible.corner());
+  const Point end = toRect.back({visible.right(), visible.bottom()});
+  const uint32_t left = std::min(static_cast<uint32_t>(first.x), raster->columns - 1);
+  const uint32_t top = std::min(static_cast<uint32_t>(first.y), raster->rows - 1);
+  const uint32_t right = std::clamp(static_cast<uint32_t>(std::ceil(end.x)), left + 1, raster->columns);
+  const uint32_t bottom = std::clamp(static_cast<uint32_t>(std::ceil(end.y)), top + 1, raster->rows);
+
+  // Slide programs smooth an image whatever it asks for, so a large square is made of several pixels.
+  constexpr float kLargestPixel = 2;
+  const auto repeatsFor = [&](float side) {
+    return static_cast<uint32_t>(std::clamp(side / kLargestPixel, 1.0F, 32.0F));
+  };
+  const uint32_t across = repeatsFor(toRect.scale.x);
+  const uint32_t down = repeatsFor(toRect.scale.y);
+  exporting::Image image{(right - left) * across, (bottom - top) * down};
+  for (uint32_t y = 0; y < image.height; ++y) {
+    for (uint32_t column = left; column < right; ++column) {
+      image.pixels.insert(image.pixels.end(), across, colourOfSquare(*raster, column, top + y / down, style));
+    }
+  }
+  document_.image(toPixels_(toRect(Rect{real(left), real(top), real(right - left), real(bottom - top)})),
+                  exporting::translucentPngOf(image));
 }
 
 void SvgSurface::text(Rect place, std::string_view words, const TextStyle& style) {

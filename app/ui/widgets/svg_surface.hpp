@@ -29,6 +29,7 @@ class SvgSurface final : public Surface {
   void stroke(std::span<const Point> points, Colour colour, float thickness) override;
   void triangle(Point a, Point b, Point c, Colour colour) override;
   void circle(Point centre, float radius, Colour colour) override;
+  void raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) override;
   void text(Rect place, std::string_view words, const TextStyle& style) override;
 
   void clipped(Rect rect, const std::function<void()>& draw) override;

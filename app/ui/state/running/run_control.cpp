@@ -113,6 +113,10 @@ void RunControl::watchFiles() {
   for (const auto& [name, value] : request.settings) {
     if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
   }
+  for (const auto& [name, buffer] : target_.file().buffers) {
+    if (buffer.values.setting.starts_with('@'))
+      paths.emplace_back(lesson::TableFile::named(buffer.values.setting).path);
+  }
   paths.insert(paths.end(), request.moreSources.begin(), request.moreSources.end());
   if (!target_.file().serialSource.empty()) paths.push_back(target_.file().serialSource);
   watcher_.watch(paths, {headerPaths_.begin(), headerPaths_.end()}, submittedAt_);

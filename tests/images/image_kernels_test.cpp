@@ -83,8 +83,9 @@ TEST(ImageKernels, AFlatKernelTakesEveryByte) {
 }
 
 TEST(ImageKernels, WhatDoesNotFitIsRefused) {
-  const std::string blend = scratchFile(
-      "blend.cu", pixelKernel("const float* a, const float* b, float* c, int w, int h", "c[y * w + x] = a[y * w + x] + b[y * w + x];"));
+  const std::string blend =
+      scratchFile("blend.cu", pixelKernel("const float* a, const float* b, float* c, int w, int h",
+                                          "c[y * w + x] = a[y * w + x] + b[y * w + x];"));
   EXPECT_THAT(errorOf({.target = blend, .settings = {{"a", smallPhotoSetting()}, {"b", smallPhotoSetting(40, 44)}}}),
               HasSubstr("Use pictures of one size"));
   EXPECT_THAT(errorOf({.target = blend, .settings = {{"a", smallPhotoSetting()}}, .shapes = {{"a", "64x64"}}}),
@@ -134,7 +135,8 @@ int main() {
 
   const std::string png = scratchFolder() / "green.png";
   const std::string npy = scratchFolder() / "in.npy";
-  const Finished finished = runWarpwalk({"check", program, "--device", "cpu", "--save", "out=" + png, "--save", "in=" + npy});
+  const Finished finished =
+      runWarpwalk({"check", program, "--device", "cpu", "--save", "out=" + png, "--save", "in=" + npy});
   EXPECT_THAT(finished.err, HasSubstr("Black is 0 and white is 1."));
   const auto in = arrayfile::readArrayFile(npy, kMiB);
   const auto out = arrayfile::readArrayFile(png, kMiB);
@@ -158,15 +160,18 @@ TEST(ImageKernels, SavingRefusesWhatItCannotDo) {
 
 TEST(SparseMatrices, AreKnownByTheirAccessesAndNotByTheirNames) {
   const auto matrixOf = [](const char* index) {
-    const std::string source = fmt::format(R"(__global__ void k(const int* values, const int* rows, const int* x, const int* offsets, int* q) {{
+    const std::string source = fmt::format(
+        R"(__global__ void k(const int* values, const int* rows, const int* x, const int* offsets, int* q) {{
       int r = threadIdx.x, sum = 0;
       for (int e = x[r]; e < x[r + 1]; e++) sum += values[e] * offsets[{}];
       q[r] = sum;
-    }})", index);
-    const Request request{.grid = "1",
-                          .block = "3",
-                          .settings = {{"x", "0,2,2,5"}, {"rows", "0,2,1,0,2"}, {"values", "1,1,2,2,1"}, {"offsets", "4,5,6"}},
-                          .shapes = {{"q", "3"}}};
+    }})",
+        index);
+    const Request request{
+        .grid = "1",
+        .block = "3",
+        .settings = {{"x", "0,2,2,5"}, {"rows", "0,2,1,0,2"}, {"values", "1,1,2,2,1"}, {"offsets", "4,5,6"}},
+        .shapes = {{"q", "3"}}};
     return replay::sparseMatrixOf(replay::Replay(std::make_shared<Recording>(runSource(source, request)), 0));
   };
 

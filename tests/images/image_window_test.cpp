@@ -22,11 +22,13 @@ void seekAndSettle(DrivenWindow& window, uint32_t step) {
 /// Returns the grey levels of the output image that the window drew, with -1 where it is transparent.
 std::vector<double> shownGrey(DrivenWindow& window) {
   const auto& calls = window.surface().rasterCalls();
-  const auto call = std::ranges::find(calls, ui::Shading::ColourMap, [](const auto& each) { return each.style.shading; });
+  const auto call =
+      std::ranges::find(calls, ui::Shading::ColourMap, [](const auto& each) { return each.style.shading; });
   std::vector<double> levels;
   for (uint32_t square = 0; call != calls.end() && square + 1 < call->raster->starts.size(); ++square) {
     const uint32_t columns = call->raster->columns;
-    const auto colour = ui::channelsOf(ui::colourOfSquare(*call->raster, square % columns, square / columns, call->style));
+    const auto colour =
+        ui::channelsOf(ui::colourOfSquare(*call->raster, square % columns, square / columns, call->style));
     levels.push_back(colour.alpha == 0 ? -1.0 : colour.red);
   }
   return levels;
@@ -98,12 +100,14 @@ TEST(Rasters, ShowWhatTheCellsWouldAtEveryStep) {
   const auto recording = std::make_shared<Recording>(runSource(R"(__global__ void k(int* a) {
     int i = blockIdx.x * 8 + threadIdx.x;
     for (int pass = 0; pass < 3; pass++) a[(i * 5 + pass) % 40] = pass + a[(i + 9 * pass) % 40];
-  })", {.grid = "3", .block = "8", .shapes = {{"a", "44"}}}));
+  })",
+                                                               {.grid = "3", .block = "8", .shapes = {{"a", "44"}}}));
   const replay::Replay replay(recording, 0);
   const auto key = replay::ArrayKey::of(Space::Global, 0);
   const ui::Theme& theme = ui::themeOf(false);
   const ui::Palette palette(replay, theme, ui::Colouring::Block);
-  const ui::ArrayBox box{.key = key, .array = replay.buffers().data(), .cells = {.count = 44, .columns = 11, .rows = 4}};
+  const ui::ArrayBox box{
+      .key = key, .array = replay.buffers().data(), .cells = {.count = 44, .columns = 11, .rows = 4}};
 
   const auto rasterOf = [&](ui::Shading shading) {
     return ui::buildRaster(replay, palette, {key, {11, 4, 0, 11}, shading}, {.endColumn = 11, .endRow = 4}, kNone);
@@ -115,18 +119,26 @@ TEST(Rasters, ShowWhatTheCellsWouldAtEveryStep) {
     ui::CellLooks looks;
     looks.beginFrame(1, step);
     const auto& expected = looks.of(replay, box, {.endColumn = 11, .endRow = 4});
-    ui::RasterStyle style{.moment = moments.of(step, 1), .freshFrom = moments.of(step), .stops = ui::kRampStops,
-                          .highest = 32, .earlierTint = 0.4F, .backdrop = theme.well, .untouched = theme.line};
+    ui::RasterStyle style{.moment = moments.of(step, 1),
+                          .freshFrom = moments.of(step),
+                          .stops = ui::kRampStops,
+                          .highest = 32,
+                          .earlierTint = 0.4F,
+                          .backdrop = theme.well,
+                          .untouched = theme.line};
 
     for (uint32_t cell = 0; cell < 44; ++cell) {
       const ui::CellLook& look = expected[cell];
-      const ui::Colour mark = look.latest == nullptr ? theme.line : ui::mix(theme.well, palette.ofThread(look.latest->thread), look.now ? 1 : 0.4F);
+      const ui::Colour mark = look.latest == nullptr
+                                  ? theme.line
+                                  : ui::mix(theme.well, palette.ofThread(look.latest->thread), look.now ? 1 : 0.4F);
       style.shading = ui::Shading::Marks;
       ASSERT_EQ(ui::colourOfSquare(marks, cell % 11, cell / 11, style), mark) << step << " " << cell;
 
       const double value = replay.memory().cellAt(key, cell, step).value->number();
       style.shading = ui::Shading::ColourMap;
-      ASSERT_EQ(ui::colourOfSquare(values, cell % 11, cell / 11, style), ui::rampAt(static_cast<float>(value / 32))) << step << " " << cell;
+      ASSERT_EQ(ui::colourOfSquare(values, cell % 11, cell / 11, style), ui::rampAt(static_cast<float>(value / 32)))
+          << step << " " << cell;
     }
   }
 }
@@ -161,7 +173,8 @@ void expectShaderAgreesWithSvg(std::vector<std::string> arguments) {
                         static_cast<float>(number("width")), static_cast<float>(number("height"))};
     for (uint64_t pixel = 0; pixel < image.size() / 4; pixel += 7) {
       const uint64_t row = pixel / image.shape[1];
-      const auto x = static_cast<size_t>(rect.x + (ui::real(pixel % image.shape[1]) + 0.5F) * rect.width / ui::real(image.shape[1]));
+      const auto x = static_cast<size_t>(rect.x + (ui::real(pixel % image.shape[1]) + 0.5F) * rect.width /
+                                                      ui::real(image.shape[1]));
       const auto y = static_cast<size_t>(rect.y + (ui::real(row) + 0.5F) * rect.height / ui::real(image.shape[0]));
       if (image.bytes[4 * pixel + 3] != 255) continue;
       const auto differs = [&](int channel) {
@@ -185,8 +198,9 @@ TEST(Rasters, TheShaderAndTheSvgAgree) {
 }
 
 TEST(SparseView, ShowsTheMatrixAndItsGraph) {
-  DrivenWindow window({.target = imageData("sparse_rows.cu"),
-                       .settings = {{"starts", "0,2,2,5"}, {"columns", "0,2,1,0,1"}, {"entries", "11,12,13,14,15"}, {"x", "4,5,6"}}});
+  DrivenWindow window(
+      {.target = imageData("sparse_rows.cu"),
+       .settings = {{"starts", "0,2,2,5"}, {"columns", "0,2,1,0,1"}, {"entries", "11,12,13,14,15"}, {"x", "4,5,6"}}});
   window.click("Sparse matrix");
   seekAndSettle(window, window.session().walk.playback.lastStep());
   EXPECT_THAT(window.text(), HasSubstr("describe a 3 x 3 matrix with 5 entries, whose values are in entries."));

@@ -201,7 +201,7 @@ void paintCellText(const Scene& scene, const ArrayBox& box, uint32_t slot, Rect 
   if (ghost) return;
   const float size = std::min({room.height - 1, rect.height / 2 + 6, kLargestCellText});
   paintCellValue(canvas, room, valueIn(scene.replay, box, cell, scene.memoryStep),
-             {look.now ? Face::BoldCode : Face::Code, size, ink, Align::Centre});
+                 {look.now ? Face::BoldCode : Face::Code, size, ink, Align::Centre});
 }
 
 /// Draws the background of a cell or of a square of cells. Returns the colour for text on it.

@@ -133,7 +133,8 @@ void paintRowHeads(const SparseScene& scene, const SparseGrid& grid, Rect viewpo
   for (uint64_t row = alignUp(grid.firstRow, step); row < grid.endRow; row += step) {
     const float middle = grid.at(0, static_cast<uint32_t>(row)).centre().y;
     if (middle < viewport.y || middle > viewport.bottom()) continue;
-    canvas.text({labelRight - kRowLabelWidth, middle - 8, kRowLabelWidth, 16}, fmt::to_string(row), style, kShrunkDigits);
+    canvas.text({labelRight - kRowLabelWidth, middle - 8, kRowLabelWidth, 16}, fmt::to_string(row), style,
+                kShrunkDigits);
   }
   if (!hasBoxes) return;
 
@@ -165,7 +166,8 @@ Raster densityOf(const SparseScene& scene, const RasterTile& tile) {
   auto touch = touches.begin();
   for (uint32_t row = tile.firstRow; row < tile.endRow; row += tile.binRows) {
     std::vector<std::map<uint32_t, SquareState>> band(raster.columns);
-    for (uint32_t entry = matrix.starts[row]; entry < matrix.starts[std::min(row + tile.binRows, tile.endRow)]; ++entry) {
+    for (uint32_t entry = matrix.starts[row]; entry < matrix.starts[std::min(row + tile.binRows, tile.endRow)];
+         ++entry) {
       const uint32_t column = matrix.columnOf[entry];
       if (column < tile.firstColumn || column >= tile.endColumn) continue;
       auto& states = band[(column - tile.firstColumn) / tile.binColumns];
@@ -232,7 +234,9 @@ Rect SparseMatrixPainter::viewportIn(Rect room, const replay::SparseMatrix& matr
 
 void SparseMatrixPainter::paintDensity(const SparseScene& scene, Rect viewport, Rect all) {
   const SparseGrid grid(scene.matrix, viewport, all);
-  const auto binFor = [](float pitch) { return std::bit_ceil(static_cast<uint32_t>(std::clamp(2 / pitch, 1.0F, 1e7F))); };
+  const auto binFor = [](float pitch) {
+    return std::bit_ceil(static_cast<uint32_t>(std::clamp(2 / pitch, 1.0F, 1e7F)));
+  };
 
   // The tile reaches beyond the view, so that a short drag needs no new one.
   constexpr uint32_t kSquares = 64;

@@ -46,8 +46,8 @@ class SparseMatrixPainter {
   std::shared_ptr<const Raster> raster_;  ///< It shows `tile_`.
 };
 
-/// Draws the nodes in a ring, with an arrow for each entry. Of a large graph, it draws the nodes that are nearest to the
-/// selected one. Returns the node that was clicked, if any.
+/// Draws the nodes in a ring, with an arrow for each entry. Of a large graph, it draws the nodes that are nearest to
+/// the selected one. Returns the node that was clicked, if any.
 std::optional<uint32_t> drawSparseGraph(const SparseScene& scene, Rect room);
 
 }  // namespace warpwalk::ui

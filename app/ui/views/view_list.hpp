@@ -21,10 +21,10 @@ ViewFactory makeTimelineView, makeProgramView, makeThreadsView, makeTreeView, ma
     makeFragmentsView, makeRoundsView, makeSparseView, makeGraphView;
 
 /// The factories are in the order of the views' tabs.
-inline constexpr std::array kViewFactories{makeTimelineView, makeProgramView, makeThreadsView,   makeRoundsView, makeSparseView, makeGraphView,
-                                           makeTreeView,     makeWarpsView,   makeMemoryView,    makeFragmentsView,
-                                           makeLadderView,   makeSweepView,   makeOccupancyView, makeExecutedView,
-                                           makeCompareView,  makeMarksView,   makeOrdersView};
+inline constexpr std::array kViewFactories{
+    makeTimelineView,  makeProgramView,  makeThreadsView, makeRoundsView,    makeSparseView, makeGraphView,
+    makeTreeView,      makeWarpsView,    makeMemoryView,  makeFragmentsView, makeLadderView, makeSweepView,
+    makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView,     makeOrdersView};
 static_assert(kViewFactories.size() == lesson::kViewNames.size());
 
 /// Both the Orders tab and the button on a race's card have this tooltip.

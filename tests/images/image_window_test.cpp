@@ -202,6 +202,7 @@ TEST(SparseView, ShowsTheMatrixAndItsGraph) {
       {.target = imageData("sparse_rows.cu"),
        .settings = {{"starts", "0,2,2,5"}, {"columns", "0,2,1,0,1"}, {"entries", "11,12,13,14,15"}, {"x", "4,5,6"}}});
   window.click("Sparse matrix");
+  window.moveTo("Step");
   seekAndSettle(window, window.session().walk.playback.lastStep());
   EXPECT_THAT(window.text(), HasSubstr("describe a 3 x 3 matrix with 5 entries, whose values are in entries."));
   EXPECT_THAT(window.text(), HasSubstr("11 12 14 13+15"));
@@ -209,6 +210,7 @@ TEST(SparseView, ShowsTheMatrixAndItsGraph) {
   expectTidyText(window);
 
   window.click("As a graph");
+  window.frame();
   EXPECT_THAT(window.text(), HasSubstr("describe 3 nodes and 5 edges"));
   window.click("node 2");
   EXPECT_EQ(window.session().walk.selectedCell()->cell, 2);

@@ -35,6 +35,7 @@ std::vector<std::string> completeValues(lesson::LaunchFile& file, const protocol
   for (const auto& [name, value] : request.settings) settings.insert(name);
   std::vector<std::string> followers = fitImages(file, shapes, settings, build);
   settings.insert(followers.begin(), followers.end());
+  fitBlockToImages(file, guessed, build);
   fitLaunchToShapes(file, shapes, guessed, build.programs[0]);
   std::ranges::move(fixShapes(file, shapes, settings, build), std::back_inserter(followers));
   std::erase_if(guessed, [&](const std::string& subject) {

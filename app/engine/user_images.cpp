@@ -6,7 +6,7 @@
 
 #include "arrayfile/pixels.hpp"
 #include "base/error.hpp"
-#include "inference/kernel_traits.hpp"
+#include "inference/block_candidates.hpp"
 #include "setup/setup.hpp"
 #include "source/tokens.hpp"
 
@@ -270,6 +270,32 @@ std::vector<std::string> fitImages(lesson::LaunchFile& file, FixedShapes& shapes
     if (shape && use.variable == nullptr && !shapeIsGiven) shapes[name] = *shape;
   }
   return followers;
+}
+
+void fitBlockToImages(lesson::LaunchFile& file, const std::vector<std::string>& guessed, const setup::Build& build) {
+  constexpr uint64_t kLeastPixels = 1024;
+  const bool hasPicture = std::ranges::any_of(file.buffers, [](const auto& buffer) {
+    const auto& array = buffer.second.values.array;
+    return array && array->isPicture && array->size() >= kLeastPixels;
+  });
+  const auto isGuessed = [&](const char* subject) { return std::ranges::count(guessed, subject) != 0; };
+  if (!hasPicture || !isGuessed("block") || !isGuessed("grid") || file.launches.size() != 1) return;
+
+  // The grid must follow the block, and no buffer may.
+  LaunchFormulas& launch = file.launches[0].formulas;
+  const auto followsBlock = [](const std::string& formula) { return formula.find("blockDim") != formula.npos; };
+  const auto shapeFollowsBlock = [&](const auto& buffer) {
+    return std::ranges::any_of(buffer.second.shape, followsBlock);
+  };
+  if (!std::ranges::all_of(launch.grid, followsBlock) || std::ranges::any_of(file.buffers, shapeFollowsBlock)) return;
+
+  // Without a guard, the sides of a picture are less likely to be multiples of a larger block.
+  const Program& program = build.programs[0];
+  const inference::KernelTraits traits(program, file.launches[0]);
+  if (!program.sharedArrays.empty() || !inference::takesAnyBlock(traits) || traits.guards.size() < launch.grid.size())
+    return;
+  if (launch.block.size() == 1 && launch.grid.size() == 1) launch.block = {"256"};
+  if (launch.block.size() == 2 && launch.grid.size() == 2) launch.block = {"16", "16"};
 }
 
 }  // namespace warpwalk::engine

@@ -14,4 +14,8 @@ namespace warpwalk::engine {
 std::vector<std::string> fitImages(lesson::LaunchFile& file, FixedShapes& shapes, const std::set<std::string>& settings,
                                    const setup::Build& build);
 
+/// Gives a guessed launch a block of the usual size if it works on a picture, and the kernel takes any block. The few
+/// threads that suit a dozen elements would make tens of thousands of blocks. `guessed` holds the guesses' subjects.
+void fitBlockToImages(lesson::LaunchFile& file, const std::vector<std::string>& guessed, const setup::Build& build);
+
 }  // namespace warpwalk::engine

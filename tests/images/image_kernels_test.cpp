@@ -79,6 +79,7 @@ TEST(ImageKernels, AFlatKernelTakesEveryByte) {
     if (i < n) out[i] = 255 - in[i];
   })");
   EXPECT_EQ(settingNamed(recording, "n"), 60 * 44 * 3);
+  EXPECT_EQ(recording.launches[0].launch.block, Dim3{256});
   EXPECT_THAT(imagesIn(recording), ElementsAre("in 60 x 44 RGB", "out 60 x 44 RGB"));
 }
 

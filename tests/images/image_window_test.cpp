@@ -34,14 +34,8 @@ std::vector<double> shownGrey(DrivenWindow& window) {
   return levels;
 }
 
-void showWholeLaunch(DrivenWindow& window) {
-  if (window.has("Whole launch")) window.click("Whole launch");
-  window.frame(10);
-}
-
 TEST(ImageWindow, TheOutputFillsInAndASeekMakesNoNewRaster) {
   DrivenWindow window(greyRequest());
-  showWholeLaunch(window);
   EXPECT_THAT(window.text(), HasSubstr("60 x 44 RGB"));
   EXPECT_EQ(shownGrey(window), std::vector<double>(60 * 44, -1));
   const auto first = window.surface().rasterCalls().at(0).raster;
@@ -63,7 +57,6 @@ TEST(ImageWindow, BlocksThatWereNotKeptShowTheirFinalValuesAndThePictureSaysSo) 
   request.block = "8,8";
   request.limits.recordingBytes = 64 * 1024;
   DrivenWindow window(request);
-  showWholeLaunch(window);
   const replay::Replay& replay = *window.session().walk.replay();
   ASSERT_FALSE(replay.record().hasAllEvents());
 
@@ -94,6 +87,18 @@ TEST(ImageWindow, ADroppedPhotoGoesIntoTheInputAndTheResultAndTheLaunchCanBeSave
 
   const Bytes saved = arrayfile::readArrayFile(saveAs("Save the values of grey", "result.png"), kMiB).bytes;
   EXPECT_EQ(std::vector<double>(saved.begin(), saved.end()), greyOf(smallPhoto()));
+}
+
+TEST(ImageWindow, OtherArraysAndTheBlocksKeepTheirPlaceBetweenTheImages) {
+  const std::string source = scratchFile("tint.cu", R"(
+__global__ void tint(const uchar3* in, uchar3* out, const float* weightOfEachChannel, int w, int h) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < w && y < h) out[y * w + x] = make_uchar3(in[y * w + x].x / weightOfEachChannel[1], 0, 0);
+})");
+  DrivenWindow window({.target = source, .settings = {{"in", smallPhotoSetting()}, {"weightOfEachChannel", "1,2,3"}}});
+  EXPECT_TRUE(window.has("weightOfEachChannel[1]"));
+  EXPECT_THAT(window.text(), HasSubstr("4 x 3 blocks"));
+  expectTidyText(window);
 }
 
 TEST(Rasters, ShowWhatTheCellsWouldAtEveryStep) {
@@ -206,7 +211,7 @@ TEST(SparseView, ShowsTheMatrixAndItsGraph) {
   seekAndSettle(window, window.session().walk.playback.lastStep());
   EXPECT_THAT(window.text(), HasSubstr("describe a 3 x 3 matrix with 5 entries, whose values are in entries."));
   EXPECT_THAT(window.text(), HasSubstr("11 12 14 13+15"));
-  EXPECT_THAT(window.text(), HasSubstr("starts 0..2 2..2 2..5 y 116 0 196"));
+  EXPECT_THAT(window.text(), HasSubstr("starts [0, 2) [2, 2) [2, 5) y 116 0 196"));
   expectTidyText(window);
 
   window.click("As a graph");

@@ -230,7 +230,10 @@ std::pair<ArrayBox, Point> ArrayLayout::boxOf(replay::ArrayKey key, Shows shows,
   }
 
   describe(box);
-  const Point size = placeLabel(box, aboveRow, scale.labelScale);
+  Point size = placeLabel(box, aboveRow, scale.labelScale);
+
+  // In the narrow room between two images, a buffer's label is cut short, since no size of cells would make it fit.
+  if (key.block == kNone) size.x = box.label.width = std::max(cells.size().x, std::min(size.x, scale.width));
   return {std::move(box), size};
 }
 

@@ -91,9 +91,12 @@ Point magnifiedPlace(const Scene& scene, const ArrayBox& own) {
   const replay::ImageShape& image = *last->image;
   const auto touches = scene.replay.memory().touchesOf(last->key);
   if (scene.replay.record().hasAllEvents() || touches.empty()) return {0.5F, 0.5F};
-  const int64_t middle = image.cellOf(image.width / 2, image.height / 2);
-  if (std::ranges::binary_search(touches, middle, {}, &replay::Touch::cell)) return {0.5F, 0.5F};
-  return placeInImage(image, touches[touches.size() / 3].cell);
+  const Point touched = placeInImage(image, touches[touches.size() / 3].cell);
+  for (const Point place : {Point{0.5F, 0.5F}, Point{0.5F, touched.y}}) {
+    const int64_t cell = image.cellOf(image.width / 2, static_cast<int64_t>(place.y * real(image.height)));
+    if (std::ranges::binary_search(touches, cell, {}, &replay::Touch::cell)) return place;
+  }
+  return touched;
 }
 
 }  // namespace

@@ -117,6 +117,9 @@ class Arranger {
     const Rect leftRoom = left.empty() ? Rect{} : middle.takeLeft(room_.x * share, kGap);
     const Rect rightRoom = right.empty() ? Rect{} : middle.takeRight(room_.x * share, kGap);
 
+    // The blocks get a heading, for which there must be room above them.
+    middle.takeTop(kLabelHeight);
+    leastGap_ = kLabelHeight + 4;
     room_ = {middle.width, middle.height};
     hasOutputElsewhere_ = !right.empty();
     arrange();
@@ -430,7 +433,7 @@ class Arranger {
     layout_.blockNote.reset();
     size_ = {};
     top_ = topMargin;
-    const float gap = std::clamp(44 * sizes.bufferUnit(), 14.0F, 60.0F) + extraGap;
+    const float gap = std::clamp(44 * sizes.bufferUnit(), leastGap_, 60.0F) + extraGap;
 
     Flow above(room_.x, kGap);
     for (const uint32_t index : inputs_) addArray(above, keyOfBuffer(index), Shows::Now);
@@ -457,6 +460,7 @@ class Arranger {
   ArrayLayout arrays_;
   std::vector<uint32_t> inputs_;     ///< The indices of the buffers that are drawn as inputs.
   std::vector<uint32_t> outputs_;    ///< The indices of the buffers that are drawn as outputs.
+  float leastGap_ = 14;              ///< Between the inputs and the blocks.
   bool hasOutputElsewhere_ = false;  ///< Whether an image is an output too.
 
   // The latest attempt.

@@ -149,7 +149,7 @@ void paintRowHeads(const SparseScene& scene, const SparseGrid& grid, Rect viewpo
     });
   };
   paintColumn(offsets, matrix.offsets,
-              [&](uint32_t row) { return fmt::format("{}..{}", matrix.starts[row], matrix.starts[row + 1]); });
+              [&](uint32_t row) { return fmt::format("[{}, {})", matrix.starts[row], matrix.starts[row + 1]); });
   if (matrix.result) {
     paintColumn(results, *matrix.result, [&](uint32_t row) { return scene.textOf({*matrix.result, row}); });
   }

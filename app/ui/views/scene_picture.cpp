@@ -80,6 +80,16 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   canvas.text(rect, note, {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
 }
 
+/// Names the blocks between two images, where they are too small for labels of their own.
+void paintGridHeading(const Scene& scene) {
+  const Lattice blocks = scene.layout.blocks.through(scene.lens);
+  if (blocks.count < 2 || scene.lens(scene.layout.block.label).height >= kLeastNumberedHeight) return;
+  const Rect bounds = blocks.bounds();
+  scene.canvas.text({bounds.centre().x - 75, bounds.y - 22, 150, 20},
+                    extentText(scene.replay.launch().grid) + " blocks",
+                    {Face::Plain, kNoteText, scene.canvas.theme.soft, Align::Centre}, kShrunkText);
+}
+
 std::optional<Rect> rectOfSelection(const SceneLayout& layout, const Walk& walk) {
   if (const ThreadId* thread = walk.selectedThread()) return layout.rectOf(*thread);
   if (const CellId* cell = walk.selectedCell()) return layout.rectOf(*cell);
@@ -180,6 +190,7 @@ void ScenePicture::paint(const Scene& scene) const {
   }
 
   paintBlocks(scene);
+  if (scene.palette.showsImages) paintGridHeading(scene);
   for (const ArrayBox& box : arrays) paintArray(scene, box);
   for (const Magnifier& magnifier : layout_->magnifiers) paintMagnifier(scene, magnifier);
   if (layout_->total) paintTotal(scene, scene.lens(*layout_->total));

@@ -186,6 +186,11 @@ TEST(SparseMatrices, AreKnownByTheirAccessesAndNotByTheirNames) {
 
   // A sum over segments has offsets too, but uses no entry as an index.
   EXPECT_FALSE(matrixOf("r + 0 * rows[e]"));
+
+  // In a ramp, each value is its own index.
+  const auto ramps = std::make_shared<Recording>(
+      run({.target = "vector-add", .block = "32", .settings = {{"n", "64"}, {"a", "ramp"}, {"b", "ramp"}}}));
+  EXPECT_FALSE(replay::sparseMatrixOf(replay::Replay(ramps, 0)));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "support/svg.hpp"
 #include "ui/driven_window.hpp"
 #include "ui/scene/cell_looks.hpp"
-#include "ui/scene/raster_builder.hpp"
+#include "ui/scene/whole_array.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -99,6 +99,26 @@ __global__ void tint(const uchar3* in, uchar3* out, const float* weightOfEachCha
   EXPECT_TRUE(window.has("weightOfEachChannel[1]"));
   EXPECT_THAT(window.text(), HasSubstr("4 x 3 blocks"));
   expectTidyText(window);
+
+  window.choose("arrays", "Hide weightOfEachChannel");
+  EXPECT_FALSE(window.has("weightOfEachChannel[1]"));
+}
+
+TEST(Rasters, AWholeArrayIsAColourMapInAnyRectangle) {
+  DrivenWindow window({.target = "vector-add", .settings = {{"n", "20"}, {"a", "ramp"}}});
+  const auto key = replay::ArrayKey::of(Space::Global, 0);
+  const ui::Rect rect{10, 10, 400, 20};
+  ui::WholeArray whole;
+  ui::Canvas canvas;
+  canvas.beginFrame(window.surface(), {.pixels = {800, 600}}, ui::themeOf(false));
+  whole.paint(canvas, window.session().walk, key, 0, rect);
+  canvas.endFrame();
+
+  const ui::RasterCall& call = window.surface().rasterCalls().at(0);
+  EXPECT_EQ(ui::colourOfSquare(*call.raster, 0, 0, call.style), ui::rampAt(0));
+  EXPECT_EQ(ui::colourOfSquare(*call.raster, 19, 0, call.style), ui::rampAt(1));
+  EXPECT_EQ(whole.rectOf(window.session().walk, {key, 5}, rect).x, 110);
+  EXPECT_EQ(whole.imageOf(window.session().walk, key), nullptr);
 }
 
 TEST(Rasters, ShowWhatTheCellsWouldAtEveryStep) {
@@ -207,7 +227,7 @@ TEST(SparseView, ShowsTheMatrixAndItsGraph) {
       {.target = imageData("sparse_rows.cu"),
        .settings = {{"starts", "0,2,2,5"}, {"columns", "0,2,1,0,1"}, {"entries", "11,12,13,14,15"}, {"x", "4,5,6"}}});
   window.click("Sparse matrix");
-  window.moveTo("Step");
+  window.moveTo("File");
   seekAndSettle(window, window.session().walk.playback.lastStep());
   EXPECT_THAT(window.text(), HasSubstr("describe a 3 x 3 matrix with 5 entries, whose values are in entries."));
   EXPECT_THAT(window.text(), HasSubstr("11 12 14 13+15"));

@@ -23,6 +23,18 @@ std::vector<uint32_t> indicesIn(const Replay& replay, ArrayKey key, uint64_t cou
   return indices;
 }
 
+/// Whether a buffer seems to hold 0, 1, 2 and so on. Any kernel that goes through such a buffer would pass for one that
+/// follows its offsets or indices.
+bool holdsOwnIndices(const Replay& replay, ArrayKey key) {
+  constexpr uint64_t kSamples = 256;
+  const Array& array = *replay.map().arrayInRange(key.range);
+  for (uint64_t cell = 0; cell < array.cellCount(); cell += 1 + array.cellCount() / kSamples) {
+    const std::optional<Value> value = replay.memory().snapshotAt(key, 0).cell(array, cell);
+    if (!value || value->number() != static_cast<double>(cell)) return false;
+  }
+  return true;
+}
+
 class SparseFinder {
  public:
   explicit SparseFinder(const Replay& replay) : replay_(replay) {
@@ -35,6 +47,7 @@ class SparseFinder {
 
   std::optional<SparseMatrix> find() {
     for (const ArrayKey offsets : buffers_) {
+      if (holdsOwnIndices(replay_, offsets)) continue;
       matrix_ = {.offsets = offsets, .starts = indicesIn(replay_, offsets, UINT32_MAX, true)};
       if (matrix_.starts.size() < 3 || matrix_.starts.back() < 2 || isWritten(offsets)) continue;
       for (const ArrayKey columns : buffers_) {
@@ -71,7 +84,7 @@ class SparseFinder {
   /// Tries a buffer as the columns. Each entry must be read by a warp that has read the bounds of its row.
   bool takeColumns(ArrayKey columns) {
     const uint32_t entries = matrix_.starts.back();
-    if (arrayOf(columns).length() < entries || isWritten(columns)) return false;
+    if (arrayOf(columns).length() < entries || isWritten(columns) || holdsOwnIndices(replay_, columns)) return false;
     const std::span<const Touch> touches = touchesIn(columns, 0, entries);
     reads_.clear();
     for (size_t i = 0; i < touches.size(); i += 1 + touches.size() / kSampledReads) reads_.push_back(touches[i]);

@@ -163,7 +163,7 @@ void paintMagnifier(const Scene& scene, const Magnifier& magnifier) {
   });
   canvas.outline(rect.inset(-1), canvas.theme.soft, 0, 1.5F);
 
-  const char* channels = image.channels == 1 ? "" : image.channels == 3 ? ": red, green, blue" : ": R, G, B, alpha";
+  const char* channels = image.channels == 1 ? "" : image.channels == 3 ? ": RGB" : ": RGBA";
   canvas.text({rect.x, rect.y - 20, rect.width, 18},
               fmt::format("x {} to {}, y {} to {}{}", left, left + columns - 1, top, top + rows - 1, channels),
               {Face::Plain, kNoteText, canvas.theme.faint}, kShrunkText);

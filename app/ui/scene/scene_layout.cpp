@@ -73,13 +73,15 @@ bool shrinkUntil(float largest, float smallest, Fits fits) {
 /// with the last attempt.
 class Arranger {
  public:
-  Arranger(const replay::Replay& replay, Point room, SceneLayout::Detail detail, SceneLayout& layout)
+  Arranger(const replay::Replay& replay, Point room, SceneLayout::Detail detail, const std::set<std::string>& hidden,
+           SceneLayout& layout)
       : replay_(replay),
         recording_(replay.recording()),
         launch_(replay.launch()),
         room_(room),
         simple_(detail == SceneLayout::Detail::Simple),
         showsResults_(detail != SceneLayout::Detail::NoResults),
+        hidden_(hidden),
         layout_(layout),
         arrays_(replay, showsResults_) {
     findInputsAndOutputs();
@@ -121,7 +123,7 @@ class Arranger {
     middle.takeTop(kLabelHeight);
     leastGap_ = kLabelHeight + 4;
     room_ = {middle.width, middle.height};
-    hasOutputElsewhere_ = !right.empty();
+    hasOutputElsewhere_ = hasOutputElsewhere_ || !right.empty();
     arrange();
     const Lens shift{.offset = middle.corner()};
     for (ArrayBox& box : layout_.arrays) box = box.through(shift);
@@ -149,7 +151,10 @@ class Arranger {
 
       const bool written =
           std::ranges::any_of(touches, [](const auto& touch) { return touch.kind != AccessKind::Read; });
-      if (written || (recording_.roleOf(i).output && touches.empty())) {
+      const bool isOutput = written || (recording_.roleOf(i).output && touches.empty());
+      if (hidden_.contains(buffer.name)) {
+        hasOutputElsewhere_ = hasOutputElsewhere_ || isOutput;
+      } else if (isOutput) {
         outputs_.push_back(i);
       } else {
         inputs_.push_back(i);
@@ -274,6 +279,7 @@ class Arranger {
     const std::vector<uint32_t>& kept = replay_.record().keptBlocks;
     if (!outputs_.empty() || hasOutputElsewhere_ || kept.empty() || !showsResults_) return;
     for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) {
+      if (hidden_.contains(launch_.program.sharedArrays[i].name)) continue;
       addArray(flow, ArrayKey::of(Space::Shared, i, kept[0]), Shows::Final);
     }
   }
@@ -344,6 +350,7 @@ class Arranger {
     Flow flow(scale.width, padding);
     flow.centres = false;
     for (uint32_t i = 0; i < launch_.program.sharedArrays.size(); ++i) {
+      if (hidden_.contains(launch_.program.sharedArrays[i].name)) continue;
       auto [array, size] = arrays_.boxOf(ArrayKey::of(Space::Shared, i, 0), Shows::Now, scale);
       flow.add(size, [&box, index = append(box.shared, std::move(array))](Point by) {
         box.shared[index] = box.shared[index].through({.offset = by});
@@ -456,12 +463,13 @@ class Arranger {
   Point room_;
   bool simple_;
   bool showsResults_;
+  const std::set<std::string>& hidden_;
   SceneLayout& layout_;
   ArrayLayout arrays_;
   std::vector<uint32_t> inputs_;     ///< The indices of the buffers that are drawn as inputs.
   std::vector<uint32_t> outputs_;    ///< The indices of the buffers that are drawn as outputs.
   float leastGap_ = 14;              ///< Between the inputs and the blocks.
-  bool hasOutputElsewhere_ = false;  ///< Whether an image is an output too.
+  bool hasOutputElsewhere_ = false;  ///< Whether there is an output that is hidden, or is an image.
 
   // The latest attempt.
   Sizes sizes_;
@@ -471,8 +479,9 @@ class Arranger {
 
 }  // namespace
 
-SceneLayout::SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail) {
-  Arranger(replay, room, detail, *this).arrangeBetween(images);
+SceneLayout::SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail,
+                         const std::set<std::string>& hidden) {
+  Arranger(replay, room, detail, hidden, *this).arrangeBetween(images);
 }
 
 std::optional<Rect> SceneLayout::rectOf(replay::CellId cell) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "replay/replay.hpp"
@@ -26,7 +27,9 @@ struct SceneLayout {
     NoResults,  ///< Without anything that gives away what the launch will do.
   };
 
-  SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail);
+  /// `hidden` has the names of the arrays to leave out.
+  SceneLayout(const replay::Replay& replay, const replay::Images& images, Point room, Detail detail,
+              const std::set<std::string>& hidden = {});
 
   std::vector<ArrayBox> arrays;  ///< All arrays outside the blocks.
   std::vector<Magnifier> magnifiers;

@@ -112,10 +112,11 @@ void ScenePicture::prepare(const Frame& frame, Rect room) {
 
   const Point size = Point{room.width, std::floor(room.height)} - kMargin * 2;
   const SceneLayout::Detail detail = wantedDetail();
-  if (newReplay || size_ != size || detail_ != detail) {
+  if (newReplay || size_ != size || detail_ != detail || hidden_ != walk.hiddenArrays) {
+    hidden_ = walk.hiddenArrays;
     size_ = size;
     detail_ = detail;
-    layout_.emplace(replay, images_, size, detail);
+    layout_.emplace(replay, images_, size, detail, hidden_);
     tiles_.emplace(replay, *layout_);
   }
 

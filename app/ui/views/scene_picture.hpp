@@ -51,6 +51,7 @@ class ScenePicture {
   uint64_t version_ = 0;
   Point size_;
   SceneLayout::Detail detail_ = {};
+  std::set<std::string> hidden_;
   uint32_t step_ = 0;
 
   // The walk's counts when the camera was last aimed.

@@ -66,14 +66,15 @@ void SvgSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, 
   const Rect visible = rect.intersection(clip_);
   if (visible.isEmpty()) return;
 
-  // Only the squares in view go into the file.
+  // Only the squares in view go into the file. Rounding must not add a row that only touches the view's edge.
+  constexpr Point kSliver{0.02F, 0.02F};
   const Lens toRect{{rect.width / real(raster->columns), rect.height / real(raster->rows)}, rect.corner()};
-  const Point first = toRect.back(visible.corner());
-  const Point end = toRect.back({visible.right(), visible.bottom()});
+  const Point first = toRect.back(visible.corner()) + kSliver;
+  const Point end = toRect.back({visible.right(), visible.bottom()}) - kSliver;
   const uint32_t left = std::min(static_cast<uint32_t>(first.x), raster->columns - 1);
   const uint32_t top = std::min(static_cast<uint32_t>(first.y), raster->rows - 1);
-  const uint32_t right = std::clamp(static_cast<uint32_t>(std::ceil(end.x)), left + 1, raster->columns);
-  const uint32_t bottom = std::clamp(static_cast<uint32_t>(std::ceil(end.y)), top + 1, raster->rows);
+  const uint32_t right = std::clamp(static_cast<uint32_t>(std::ceil(std::max(end.x, 0.0F))), left + 1, raster->columns);
+  const uint32_t bottom = std::clamp(static_cast<uint32_t>(std::ceil(std::max(end.y, 0.0F))), top + 1, raster->rows);
 
   // Slide programs smooth an image whatever it asks for, so a large square is made of several pixels.
   constexpr float kLargestPixel = 2;

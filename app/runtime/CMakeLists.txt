@@ -14,6 +14,7 @@ warpwalk_library(runtime
           libraries/multiplier.cpp libraries/operand.cpp
           streams/byte_set.cpp streams/pending_accesses.cpp streams/stream_order.cpp streams/streams.cpp
           streams/timeline_log.cpp
+          checks/size_mistake.cpp
   USES analysis compile cpu ptx CUDA::cudart ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
 
 set_source_files_properties(libraries/multiplier.cpp PROPERTIES

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/write_pattern.hpp"
+#include "runtime/checks/size_mistake.hpp"
 #include "runtime/child.hpp"
 #include "runtime/host/pointee.hpp"
 #include "trace/memory.hpp"
@@ -55,6 +56,7 @@ struct Allocation {
   bool gapsExcused = false;
   /// The name of the managed or pinned buffer from which a copy brought unset bytes, if one did.
   std::string unsetSource;
+  std::optional<SizeMistake> wrongSize;  ///< The first wrong size that it was allocated, copied to or set with.
   /// A variable's initial value, which lives as long as the program runs. It is null for the other kinds.
   const Bytes* initial = nullptr;
 

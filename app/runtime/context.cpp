@@ -63,6 +63,7 @@ uint64_t Context::answer(const CallTable& table) {
          unsupportedText("the call", replaced(function, "_v2", "")));
   }
 
+  wrongSizeOfCall.reset();
   try {
     require(stickyError == cudaSuccess || entry->needs == CallTable::Needs::Nothing, stickyError);
     return entry->function(call.words);

@@ -91,7 +91,9 @@ class Context {
   std::set<std::pair<HostPlace, HostPlace>> unorderedLines;  ///< The pairs of lines that have a missing-sync finding.
   /// Each piece of work, by its number, with each stream that was found not to wait for it. The host is kNone.
   std::set<std::pair<uint64_t, uint32_t>> missingWaits;
-  std::set<std::pair<HostPlace, std::string>> sizesChecked;  ///< The calls that `checkPointerSize` has looked at.
+  /// The calls that `checkPointerSize` has looked at, by place and function, with what it found.
+  std::map<std::pair<HostPlace, std::string>, std::optional<SizeMistake>> sizesChecked;
+  std::optional<SizeMistake> wrongSizeOfCall;  ///< What it found in the call that is being answered.
 
   std::map<uint32_t, uint32_t> solveBuffers;  ///< The allocation of each of solve's buffers that is not empty.
   bool solveReturned = false;

@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runtime/calls/calls.hpp"
-#include "runtime/checks/host_buffers.hpp"
 #include "runtime/context.hpp"
 #include "runtime/crash.hpp"
 
@@ -57,7 +56,6 @@ Recording runProgram(const compile::Executable& program, Device& device, const S
 
   // Add the launches with their findings, and then the findings about the program as a whole.
   context.journal.finish(recording);
-  blameWrongSizes(recording.findings);
   if (end == ProgramRun::End::Crashed) {
     recording.findings.push_back(explainCrash(ending, context.places, context.memory));
   }

@@ -29,12 +29,22 @@ TEST_P(HostCode, SizeofAPointerIsRightOnlyForPointers) {
                        {"sizeof-vector", "warning pointer-size", "vector.size() * sizeof(vector[0])"},
                        {"sizeof-in-caller", "warning pointer-size", "sizeof(d)"},
                        {"copied-pointers"}});
+}
 
-  const Recording recording = run({.target = inCheckout("tests/data/programs/host_code.cu"),
-                                   .device = device(),
-                                   .arguments = {"sizeof-with-consequence", "copies"}});
-  ASSERT_THAT(kindsOf(recording), ElementsAre("uninitialized-read", "pointer-size"));
-  EXPECT_THAT(recording.findings[0].hint, StartsWith("First mend the size on line"));
+TEST_P(HostCode, AWrongSizeIsBlamedOnlyForWhatItCauses) {
+  const auto blamed = [](const std::string& name, FindingKind kind) {
+    const Recording recording = run(
+        {.target = inCheckout("tests/data/programs/host_code.cu"), .device = device(), .arguments = {name, "copies"}});
+    EXPECT_TRUE(recording.has(FindingKind::PointerSize) && recording.has(kind)) << name;
+    return std::ranges::any_of(recording.findings, [&](const Finding& finding) {
+      return finding.kind == kind && finding.hint.starts_with("First mend the size on line");
+    });
+  };
+  EXPECT_TRUE(blamed("sizeof-with-consequence", FindingKind::UninitializedRead));
+  EXPECT_TRUE(blamed("sizeof-in-allocation", FindingKind::OutOfBounds));
+  EXPECT_TRUE(blamed("sizeof-in-allocation", FindingKind::InvalidCopy));
+  EXPECT_FALSE(blamed("sizeof-of-another-buffer", FindingKind::UninitializedRead));
+  EXPECT_FALSE(blamed("sizeof-and-too-many-threads", FindingKind::OutOfBounds));
 }
 
 TEST_P(HostCode, MemsetSetsBytes) {

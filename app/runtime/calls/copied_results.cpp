@@ -101,6 +101,7 @@ void CopiedResults::report(Context& context, const std::string& deed) const {
   } else if (source_.producer) {
     blameProducer(finding, context);
   }
+  blameWrongSize(finding, source_.wrongSize);
   context.journal.addFinding(context.call.frames, std::move(finding));
 }
 

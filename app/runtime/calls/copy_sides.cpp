@@ -44,11 +44,16 @@ Allocation* checkSide(Context& context, const Side& side, const cudaExtent& exte
   const uint64_t offset = side.pointer - allocation->pointer();
   const uint64_t size = allocation->array.bytes;
   if (offset > size || side.span(extent) > size - offset) {
+    Finding overrun{.kind = FindingKind::InvalidCopy,
+                    .hint = "Give the allocation and this call the same size. Both count bytes, so multiply by sizeof.",
+                    .file = context.place().file};
+    const bool isAllocatedWrongly = allocation->wrongSize && allocation->wrongSize->ofAllocation;
+    blameWrongSize(overrun, isAllocatedWrongly ? allocation->wrongSize : context.wrongSizeOfCall);
     refuseCopy(context,
                fmt::format("covers {}{} of {}, which has only {}", counted(side.span(extent), "byte"),
                            offset == 0 ? "" : fmt::format(" from byte {}", static_cast<int64_t>(offset)),
                            allocation->description(), grouped(size)),
-               "Give the allocation and this call the same size. Both count bytes, so multiply by sizeof.");
+               overrun.hint);
   }
   return allocation;
 }

@@ -49,6 +49,7 @@ void reportUnsetRead(Context& context, Allocation& allocation, uint64_t offset) 
   } else {
     pointOut(finding, allocation.place, allocation.name() + " is allocated here");
   }
+  blameWrongSize(finding, allocation.wrongSize);
   context.journal.addFinding(context.call.frames, std::move(finding));
 
   // The rest of the buffer has the same cause.

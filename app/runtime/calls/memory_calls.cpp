@@ -152,7 +152,9 @@ void addAllocating(CallTable& table, Context& context) {
                                        std::optional<uint32_t> stream) {
     require(pointer.address != 0);
     checkPointerSize(context, 1);
-    context.put(pointer, allocate(context, {kind, pointer.address, bytes, 0, stream}));
+    const uint64_t address = allocate(context, {kind, pointer.address, bytes, 0, stream});
+    if (Allocation* buffer = context.memory.near(address)) buffer->wrongSize = context.wrongSizeOfCall;
+    context.put(pointer, address);
   };
   table.add({"cudaMalloc"}, [allocateFlat](Remote<uint64_t> pointer, size_t bytes) {
     allocateFlat(MemoryKind::Device, pointer, bytes, std::nullopt);

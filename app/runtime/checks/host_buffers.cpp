@@ -67,7 +67,8 @@ bool worksOnPlainData(Context& context, const stand_in::Call& call, std::span<co
   return anyIsPlain;
 }
 
-void reportWrongSize(Context& context, const HostPlace& place, const WrongSize& wrong) {
+/// Adds the finding, and returns its hint.
+std::string reportWrongSize(Context& context, const HostPlace& place, const WrongSize& wrong) {
   const std::string measured = source::joined(wrong.operand);
   const std::string element = measured.ends_with('*') ? measured.substr(0, measured.size() - 1) : "*" + measured;
   std::string text = "That is the size of a pointer, 8 bytes, and not of the data.";
@@ -80,28 +81,49 @@ void reportWrongSize(Context& context, const HostPlace& place, const WrongSize& 
 
   Finding finding =
       findingAt(place, FindingKind::PointerSize,
-                fmt::format("{} gets its size from sizeof({}). {}", context.function, measured, text), std::move(hint));
+                fmt::format("{} gets its size from sizeof({}). {}", context.function, measured, text), hint);
   finding.remarks = {{place.line, "sizeof", wrong.ofVector ? "the same for any length" : "always 8"}};
 
   // One wrong sizeof is usually repeated in several calls, which is one mistake.
   context.journal.addToCause(measured, std::move(finding));
+  return hint;
 }
 
 /// Checks the calls of one function on the line that `call` returns to. Its size is the argument `sizeArgument`, or
 /// if that is not given, the last one.
-void checkSizesAt(Context& context, const stand_in::Call& call, const std::string& function,
-                  std::optional<size_t> sizeArgument, bool allocates) {
+std::optional<SizeMistake> checkSizesAt(Context& context, const stand_in::Call& call, const std::string& function,
+                                        std::optional<size_t> sizeArgument, bool allocates) {
   const HostPlace place = context.places.of(call.frames);
-  if (!context.sizesChecked.insert({place, function}).second) return;
+  const auto [entry, isNew] = context.sizesChecked.try_emplace({place, function});
+  std::optional<SizeMistake>& mistake = entry->second;
+  if (!isNew) return mistake;
 
   for (const HostSource::Arguments& arguments : context.source.callsAt(place, function)) {
     const size_t size = sizeArgument.value_or(arguments.size() - 1);
     if (size >= arguments.size()) continue;
     const std::optional<WrongSize> wrong = wrongSizeIn(context, call, arguments[size], kMostSizeVariables);
     if (wrong && worksOnPlainData(context, call, std::span(arguments).first(size), allocates)) {
-      reportWrongSize(context, place, *wrong);
+      mistake = {place, reportWrongSize(context, place, *wrong), allocates};
     }
   }
+  return mistake;
+}
+
+/// Checks the calls on the line from which the function that makes the current call was called.
+std::optional<SizeMistake> checkCallersSizes(Context& context, bool allocates) {
+  stand_in::Call outer = context.call;
+  const auto own =
+      std::ranges::find_if(outer.frames, [&](uint64_t frame) { return context.places.of({frame}).line != 0; });
+  if (own == outer.frames.end()) return std::nullopt;
+  std::fill(std::shift_left(outer.frames.begin(), outer.frames.end(), own + 1 - outer.frames.begin()),
+            outer.frames.end(), 0);
+
+  const TokenSpan line = context.source.lineAt(context.places.of(outer.frames));
+  for (size_t index = 0; index + 1 < line.size(); ++index) {
+    if (!source::isName(line[index]) || line[index + 1] != "(" || line[index].starts_with("cuda")) continue;
+    if (auto mistake = checkSizesAt(context, outer, std::string(line[index]), std::nullopt, allocates)) return mistake;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -147,6 +169,8 @@ uint64_t checkHostBuffer(Context& context, uint64_t pointer, uint64_t bytes, std
   finding.remarks = {
       {context.place().line, "", fmt::format("{} {} too many", verb, counted(offset + bytes - extent.bytes, "byte"))}};
 
+  blameWrongSize(finding, context.wrongSizeOfCall);
+
   // Arrays that are too small in the same way are one mistake, however often they are copied.
   context.journal.addToCause(fmt::format("{} {}", extent.name, extent.bytes), std::move(finding));
   return extent.bytes - offset;
@@ -154,35 +178,17 @@ uint64_t checkHostBuffer(Context& context, uint64_t pointer, uint64_t bytes, std
 
 void checkPointerSize(Context& context, size_t sizeArgument) {
   const bool allocates = sizeArgument == 1;
-  checkSizesAt(context, context.call, context.function, sizeArgument, allocates);
+  std::optional<SizeMistake>& mistake = context.wrongSizeOfCall;
+  mistake = checkSizesAt(context, context.call, context.function, sizeArgument, allocates);
 
   // A helper such as download(to, from, bytes) only passes its size on, so a size of one pointer is its caller's.
-  if (context.call.words[sizeArgument] != sizeof(void*)) return;
-  stand_in::Call outer = context.call;
-  const auto own =
-      std::ranges::find_if(outer.frames, [&](uint64_t frame) { return context.places.of({frame}).line != 0; });
-  if (own == outer.frames.end()) return;
-  std::fill(std::shift_left(outer.frames.begin(), outer.frames.end(), own + 1 - outer.frames.begin()),
-            outer.frames.end(), 0);
+  if (!mistake && context.call.words[sizeArgument] == sizeof(void*)) mistake = checkCallersSizes(context, allocates);
+  if (!mistake || allocates) return;
 
-  const TokenSpan line = context.source.lineAt(context.places.of(outer.frames));
-  for (size_t index = 0; index + 1 < line.size(); ++index) {
-    if (!source::isName(line[index]) || line[index + 1] != "(" || line[index].starts_with("cuda")) continue;
-    checkSizesAt(context, outer, std::string(line[index]), std::nullopt, allocates);
-  }
-}
-
-void blameWrongSizes(std::vector<Finding>& findings) {
-  const auto cause = std::ranges::find(findings, FindingKind::PointerSize, &Finding::kind);
-  if (cause == findings.end()) return;
-
-  constexpr std::array kConsequences{FindingKind::UninitializedRead, FindingKind::OutOfBounds,
-                                     FindingKind::UnwrittenOutput, FindingKind::InvalidCopy};
-  for (Finding& finding : std::span(cause, findings.end())) {
-    if (finding.file != cause->file || std::ranges::count(kConsequences, finding.kind) == 0) continue;
-    finding.hint = fmt::format("First mend the size on line {}, whose sizeof does not measure the data. {}",
-                               cause->lines.at(0), cause->hint);
-  }
+  const uint64_t destination = context.call.words[0];
+  Allocation* buffer = context.modules.variableAt(destination);
+  if (buffer == nullptr) buffer = context.memory.near(destination);
+  if (buffer != nullptr && !buffer->wrongSize) buffer->wrongSize = mistake;
 }
 
 }  // namespace warpwalk::runtime

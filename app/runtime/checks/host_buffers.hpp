@@ -10,8 +10,7 @@ uint64_t checkHostBuffer(Context& context, uint64_t pointer, uint64_t bytes, std
 
 /// Warns if the current call's size in bytes is worked out from `sizeof` of a pointer, where the size of the data was
 /// meant. `sizeArgument` is the position of that size among the arguments, and those before it include the pointers.
+/// The mistake is noted in `context.wrongSizeOfCall`, and in the buffer that a copy or a memset writes to.
 void checkPointerSize(Context& context, size_t sizeArgument);
-/// Makes the hints of the later findings that such a size can cause point to it. The findings are in the calls' order.
-void blameWrongSizes(std::vector<Finding>& findings);
 
 }  // namespace warpwalk::runtime

@@ -73,6 +73,7 @@ void addHostLines(Finding& finding, const Launch& launch, const HostPlace& place
     if (buffer.array.name == finding.array && allocated.file == finding.file) {
       addSizeRemark(finding, allocated.line, buffer.array.bytes);
     }
+    if (finding.concerns(buffer.array.name)) blameWrongSize(finding, buffer.allocation->wrongSize);
   }
 }
 

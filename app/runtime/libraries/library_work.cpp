@@ -93,6 +93,7 @@ void LibraryWork::checkSet(Allocation& buffer, const Operand& operand, std::stri
   finding.count = unset;
   pointOut(finding, context_.place(), "");
   if (buffer.place != context_.place()) pointOut(finding, buffer.place, buffer.name() + " is allocated here");
+  blameWrongSize(finding, buffer.wrongSize);
   context_.journal.addFinding(context_.call.frames, std::move(finding));
   reportedUnset_ = true;
 }

@@ -80,6 +80,7 @@ void skipCall(Context& context, FindingKind kind, const std::string& why, std::s
     pointOut(finding, context.place(), "");
     pointOut(finding, buffer->place, buffer->name() + " is allocated here");
   }
+  if (buffer != nullptr) blameWrongSize(finding, buffer->wrongSize);
   context.journal.addFinding(context.call.frames, std::move(finding));
   throw CallEnded(0);
 }

@@ -73,6 +73,19 @@ void copies(const std::string& name) {
     cudaMemset(e, 0, sizeof(e));
     twice<<<1, n>>>(e);
   }
+  if (name == "sizeof-of-another-buffer") {
+    cudaMemset(d, 0, sizeof(d));
+    twice<<<1, n>>>(e);
+  }
+  if (name == "sizeof-and-too-many-threads") {
+    cudaMemset(d, 0, sizeof(d));
+    twice<<<1, n + 1>>>(d);
+  }
+  if (name == "sizeof-in-allocation") {
+    cudaMalloc(&e, sizeof(e));
+    fill<<<1, n>>>(e);
+    cudaMemcpy(h, e, bytes, cudaMemcpyDeviceToHost);
+  }
   if (name == "copied-pointers") {
     float** rows;
     cudaMalloc(&rows, 2 * sizeof(float*));

@@ -61,7 +61,12 @@ TEST_P(SharedAliases, ArraysThatOverwriteEachOtherAreNoRace) {
   b[t] = a[t] + a[(t + 1) % n]; __syncthreads();
   out[t] = b[n - 1 - t];)",
   };
-  for (const char* body : bodies) EXPECT_THAT(kindsOf(share(body)), ElementsAre("shared-alias")) << body;
+  for (const char* body : bodies) {
+    // Which of two writes comes last is open, so a GPU's optimised run may well give another result.
+    std::vector<std::string> kinds = kindsOf(share(body));
+    std::erase(kinds, "optimised-differs");
+    EXPECT_THAT(kinds, ElementsAre("shared-alias")) << body;
+  }
 }
 
 TEST_P(SharedAliases, OffsetsPhasesAndDeliberateViewsAreLeftAlone) {

@@ -17,15 +17,6 @@ namespace {
 constexpr size_t kEdges = 24;
 constexpr size_t kRandomCases = 160;
 
-void makeChoices(const std::string& line, std::vector<std::string>& lines) {
-  const size_t open = line.find('(');
-  if (open == line.npos) return lines.push_back(line);
-  const size_t close = line.find(')');
-  for (const std::string& choice : split(line.substr(open + 1, close - open - 1), '|')) {
-    makeChoices(line.substr(0, open) + choice + line.substr(close + 1), lines);
-  }
-}
-
 Form parseForm(const std::string& line) {
   const size_t colon = line.rfind(" : ");
   Form form{line.substr(0, colon)};
@@ -123,6 +114,15 @@ std::string declaration(const std::string& type, char name) {
 }
 
 }  // namespace
+
+void makeChoices(const std::string& line, std::vector<std::string>& lines) {
+  const size_t open = line.find('(');
+  if (open == line.npos) return lines.push_back(line);
+  const size_t close = line.find(')');
+  for (const std::string& choice : split(line.substr(open + 1, close - open - 1), '|')) {
+    makeChoices(line.substr(0, open) + choice + line.substr(close + 1), lines);
+  }
+}
 
 std::vector<Form> readForms() {
   std::vector<std::string> lines;

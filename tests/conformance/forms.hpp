@@ -32,6 +32,8 @@ struct Form {
   [[nodiscard]] std::string ptx() const;
 };
 
+/// Adds a line to `lines` for each way to choose among the alternatives in it, which are written as `(x|y)`.
+void makeChoices(const std::string& line, std::vector<std::string>& lines);
 std::vector<Form> readForms();
 
 /// A form's kernel with its operands in place, for either device. The results go to the last buffer.

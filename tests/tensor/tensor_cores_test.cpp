@@ -42,6 +42,33 @@ __global__ void k(const half* a, const half* b, float* c, int mistake) {
   for (int j = t; j < 256; j += blockDim.x) c[(row + j / 16) * 32 + column + j % 16] = mistake == 5 && j >= 240 ? 0 : sums[j / 16][j % 16];
 })";
 
+/// Two warps multiply 32 x 64 by 64 x 16. The next tiles are copied asynchronously while the tensor cores work on the
+/// current ones. Each value of `mistake` leaves out or weakens one wait.
+constexpr const char* kPipelined = R"(#include <cuda_pipeline.h>
+#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void k(const half* a, const half* b, float* c, int mistake) {
+  __shared__ __align__(32) half left[2][32][16], right[2][16][16];
+  fragment<matrix_a, 16, 16, 16, half, row_major> x;
+  fragment<matrix_b, 16, 16, 16, half, row_major> y;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  int row = threadIdx.x / 2, column = threadIdx.x % 2 * 8, warp = threadIdx.x / 32;
+  fill_fragment(sum, 0.0f);
+  for (int tile = 0; tile <= 4; tile++) {
+    if (tile < 4) __pipeline_memcpy_async(&left[tile % 2][row][column], &a[row * 64 + tile * 16 + column], 16);
+    if (tile < 4 && row < 16) __pipeline_memcpy_async(&right[tile % 2][row][column], &b[(tile * 16 + row) * 16 + column], 16);
+    __pipeline_commit();
+    if (tile == 0) continue;
+    if (mistake == 1) __pipeline_wait_prior(2); else __pipeline_wait_prior(1);
+    if (mistake != 2) __syncthreads();
+    load_matrix_sync(x, &left[(tile - 1) % 2][16 * warp][0], 16);
+    load_matrix_sync(y, &right[(tile - 1) % 2][0][0], 16);
+    mma_sync(sum, x, y, sum);
+    if (mistake != 3) __syncthreads();
+  }
+  store_matrix_sync(c + warp * 256, sum, 16, mem_row_major);
+})";
+
 /// One `mma.sync` of 16 x 16 by 16 x 8, fed by `ldmatrix` from shared rows that are `pitch` halves apart.
 constexpr const char* kMma = R"(#include <cuda_fp16.h>
 __global__ void k(const half* a, const half* b, float* c, int pitch, int shift, int waits) {
@@ -144,6 +171,11 @@ class TensorCores : public OnEachDevice {
                     {.grid = "2,2", .block = block, .settings = {{"mistake", std::to_string(mistake)}}});
   }
 
+  static Recording pipelined(int mistake) {
+    return multiply(kPipelined, {"[32, 64]", "[64, 16]", "[32, 16]"},
+                    {.grid = "1", .block = "64", .settings = {{"mistake", std::to_string(mistake)}}});
+  }
+
   static Recording mma(Settings settings = {}, const char* block = "32") {
     settings.insert({{"pitch", "72"}, {"shift", "0"}, {"waits", "1"}});
     return multiply(kMma, {"[16, 16]", "[16, 8]", "[16, 8]"}, {.grid = "1", .block = block, .settings = settings});
@@ -165,6 +197,15 @@ TEST_P(TensorCores, MmaMultipliesAndNeedsANewerCard) {
   }
   expectProduct(recording, {16, 8, 16}, [](MatrixCell cell) { return cell.row * 16 + cell.column; }, 8);
   EXPECT_EQ(inputsInto(recording, "c[9][5]"), rowAndColumn({9, 5}, {16, 8, 16}));
+}
+
+TEST_P(TensorCores, AsynchronousCopiesFeedAProduct) {
+  const Recording recording = pipelined(0);
+  EXPECT_THAT(mistakesOf(recording), IsEmpty());
+  expectProduct(recording, {32, 16, 64}, [](MatrixCell cell) { return cell.row * 64 + cell.column; }, 16);
+  EXPECT_EQ(inputsInto(recording, "c[25][3]"), rowAndColumn({25, 3}, {32, 16, 64}));
+
+  for (const int mistake : {1, 2, 3}) EXPECT_TRUE(pipelined(mistake).has(FindingKind::Race)) << mistake;
 }
 
 TEST_P(TensorCores, EachTypeMultipliesAndLeadsBackToItsRowAndColumn) {

@@ -28,12 +28,13 @@ constexpr uint64_t kRoundsBeforeCancelling = 64;
 /// Starts blocks, and decides which warp runs next.
 class Scheduler {
  public:
-  Scheduler(Machine& machine, const RunLimits& limits, EventSink& sink)
+  Scheduler(Machine& machine, const RunLimits& limits, EventSink& sink, const WorkLimit& isOverLimit)
       : machine_(machine),
         launch_(machine.launch),
         limits_(limits),
         order_(limits.schedule.order),
         sink_(sink),
+        isOverLimit_(isOverLimit),
         canWait_(std::ranges::any_of(launch_.program.sites, &Site::synchronising)),
         residents_{.unstarted = launch_.blockCount() - limits.firstBlock},
         judge_(machine, limits, residents_),
@@ -162,6 +163,7 @@ class Scheduler {
         sink_.consume(machine_.batch);
         machine_.batch.clear();
       }
+      if (isOverLimit_ && isOverLimit_(machine_.operations)) return RunEnd::Cancelled;
     }
     if (!block.finished() && !barriers_.release(block) && !progressed) {
       if (!barriers_.awaitsGrid(block)) return stop(block, RunEnd::Deadlocked);
@@ -182,6 +184,7 @@ class Scheduler {
   const RunLimits& limits_;
   Schedule::Order order_;
   EventSink& sink_;
+  const WorkLimit& isOverLimit_;
   uint64_t firstBlock_ = 0;
   uint64_t stride_ = 1;
   bool canWait_;  ///< Whether the kernel has an access by which one block could wait for another.
@@ -209,9 +212,10 @@ RunEnd CpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
   // A random schedule splits warps, so its events go through the same merging as a GPU's.
   FragmentMerger merger(launch, sink);
   EventSink& firstSink = isRandom ? merger : sink;
-  Scheduler scheduler(machine, limits, firstSink);
+  Scheduler scheduler(machine, limits, firstSink, isOverLimit_);
   const RunEnd end = scheduler.run();
   report_ = {.stall = scheduler.stall()};
+  operations_ = machine.operations;
   firstSink.consume(machine.batch);
   if (isRandom) merger.finish();
   return end;

@@ -96,6 +96,7 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
   for (uint32_t pc = group.pc;;) {
     if (pc >= nextGroupPc) return pause(pc, Status::Ready, Turn::Continues);
     const Operation& operation = operations[pc++];
+    ++machine_.operations;
     switch (operation.op) {
       case Op::Compute:
         compute(operation, rows, active);

@@ -26,6 +26,7 @@ struct Machine {
   std::mt19937_64* random;
   EventLog batch;                ///< The events that have not yet gone to the sink.
   uint64_t passes = 0;           ///< The loop passes of all warps together.
+  uint64_t operations = 0;       ///< The operations of all warps together.
   uint64_t clock = 0;            ///< The latest value of `%clock` and the other timers.
   bool stalled = false;          ///< Set when a thread has used up its passes or its stack, which ends the run.
   uint32_t multiprocessors = 1;  ///< How many SMs `%smid` and `%nsmid` tell of.

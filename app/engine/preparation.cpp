@@ -13,6 +13,7 @@
 #include "lesson/catalogue.hpp"
 #include "setup/instances.hpp"
 #include "setup/setup.hpp"
+#include "source/diagnostics.hpp"
 
 namespace warpwalk::engine {
 namespace {
@@ -65,13 +66,13 @@ Recording startRecording(lesson::LaunchFile& file, const protocol::Request& requ
 
 /// Does the work of prepareRun, for a file that has the user's choices.
 Prepared prepareSource(compile::Compiler& compiler, const protocol::Request& request, const KernelSource& text,
-                       lesson::LaunchFile& file, compile::FileLog* log) {
+                       size_t instanceChoice, lesson::LaunchFile& file, compile::FileLog* log) {
   const std::string& source = text.compiled;
   const std::vector<std::string> guessedConstants = inference::takeHostLaunch(file, text.withHostLines);
 
   const lesson::LaunchFile asked = file;
   const lesson::Names names = setup::namesBeforeCompiling(file, request.settings);
-  setup::Build build = setup::buildKernels(compiler, file, source, names, request, log);
+  setup::Build build = setup::buildKernels(compiler, file, source, names, request, log, instanceChoice);
   Recording recording = startRecording(file, request, build, guessedConstants);
 
   // A template argument may be a length that only the user's buffers have settled. Then all is done again with it.
@@ -81,10 +82,46 @@ Prepared prepareSource(compile::Compiler& compiler, const protocol::Request& req
   };
   if (std::ranges::any_of(asked.launches, needsOtherInstance)) {
     file = asked;
-    build = setup::buildKernels(compiler, file, source, settled, request, log);
+    build = setup::buildKernels(compiler, file, source, settled, request, log, instanceChoice);
     recording = startRecording(file, request, build, guessedConstants);
   }
   return {std::move(build), std::move(recording)};
+}
+
+/// Whether the template arguments were guessed, and no launch was found that suits them.
+bool needsOtherArguments(const Recording& recording) {
+  return recording.isGuessed("template") &&
+         std::ranges::count(recording.guesses, inference::kOpenQuestion, &Guess::subject) != 0;
+}
+
+/// Prepares a source with the first guessed template arguments that compile and that a launch suits. If there are none,
+/// the result or the error is that of the likeliest arguments that got farthest.
+Prepared prepareBestInstance(compile::Compiler& compiler, const protocol::Request& request, const KernelSource& text,
+                             lesson::LaunchFile& file, compile::FileLog* log) {
+  const lesson::LaunchFile asked = file;
+  const auto withChoice = [&](size_t choice) {
+    file = asked;
+    return prepareSource(compiler, request, text, choice, file, log);
+  };
+
+  std::optional<std::pair<Prepared, lesson::LaunchFile>> fallback;
+  std::set<std::string> tried;
+  for (size_t choice = 0; choice < setup::kMostInstances; ++choice) {
+    try {
+      Prepared prepared = withChoice(choice);
+      if (!needsOtherArguments(prepared.recording)) return prepared;
+      if (!fallback) fallback.emplace(std::move(prepared), file);
+    } catch (const source::CompileError&) {
+      // The launch names an instance only once the source has compiled without it.
+      const auto namesInstance = [](const lesson::LaunchFile& each) { return each.launches[0].kernel.ends_with('>'); };
+      if (!namesInstance(file) || namesInstance(asked)) throw;
+    }
+    if (!tried.insert(file.launches[0].kernel).second) break;
+  }
+
+  if (!fallback) return withChoice(0);
+  file = std::move(fallback->second);
+  return std::move(fallback->first);
 }
 
 }  // namespace
@@ -97,7 +134,7 @@ Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& reques
   const std::string text = readSource(file.source, request.limits.sourceBytes, request.editedSource);
   return withHostCodeIfPossible(chosen, text, request.limits, [&](const KernelSource& source) {
     file = chosen;
-    return prepareSource(compiler, request, source, file, log);
+    return prepareBestInstance(compiler, request, source, file, log);
   });
 }
 

@@ -19,7 +19,10 @@ bool looksLikeImage(const Array& array, const lesson::BufferSpec& spec) {
 
 /// Chooses what a buffer holds at the start, from what the kernel did with it in a trial.
 void fillByUse(const Array& array, const Reach& reach, lesson::BufferSpec& spec) {
-  if (reach.atomic == "min") {
+  if (reach.atomic == "min" && reach.read && reach.length > 1) {
+    // Distances or labels that threads read and lower must differ at the start, or none would change.
+    spec.fill = Fill::Random;
+  } else if (reach.atomic == "min") {
     // A minimum must start above the random inputs.
     spec.fill = Fill::Values;
     spec.values.entries = {{"100"}};
@@ -30,6 +33,23 @@ void fillByUse(const Array& array, const Reach& reach, lesson::BufferSpec& spec)
   } else {
     spec.fill = looksLikeImage(array, spec) ? Fill::Image : Fill::Random;
   }
+}
+
+/// Whether the kernel compares a thread's row with its column.
+bool testsForTriangle(const KernelTraits& traits) {
+  const auto axesOf = [&](const Polynomial& index) {
+    std::set<uint32_t> axes;
+    for (const uint32_t atom : index.atoms()) {
+      if (traits.flow.atoms[atom].kind != Atom::Kind::Builtin) return std::set<uint32_t>();
+      axes.insert(atom % 3);
+    }
+    return traits.flow.isUniform(index) ? std::set<uint32_t>() : axes;
+  };
+  return std::ranges::any_of(traits.flow.comparisons, [&](const Comparison& comparison) {
+    const std::set<uint32_t> left = axesOf(comparison.left.value);
+    const std::set<uint32_t> right = axesOf(comparison.right.value);
+    return left.size() == 1 && right.size() == 1 && left != right;
+  });
 }
 
 class BufferGuesser {
@@ -74,6 +94,11 @@ class BufferGuesser {
         askUser(file_,
                 fmt::format("no simple formula explains how long {0} is. Give its length with --shape {0}=N", name));
       }
+      const bool isAsking = std::ranges::count(file_.remarks, kOpenQuestion, &Guess::subject) != 0;
+      const bool isUsed = reach.read || reach.changed();
+      if (shape.sides.empty() && isAsking && isUsed && spec.values.size() < 2 && !sizedByUser_.contains(name)) {
+        file_.remarks.push_back({unknownLengthOf(name), fmt::format("the length of {} is only a stopgap", name)});
+      }
       spec.shape = shape.sides.empty() ? Factors{geometry_.mainLength} : shape.sides;
     }
 
@@ -87,6 +112,11 @@ class BufferGuesser {
     if (spec.fill) return;
 
     fillByUse(use.array, reach, spec);
+    if (spec.fill == Fill::Unset && reach.writtenCount < reach.length && testsForTriangle(traits_)) {
+      spec.fill = Fill::Zeros;
+      file_.remarks.push_back(
+          {std::string(kBorder), fmt::format("the kernel writes only a triangle of {}, so it starts as zeros", name)});
+    }
     if (spec.fill != Fill::Unset || (!shape.hasBorder && reach.length != 0 && !startsAtOffset(name))) return;
     spec.fill = Fill::Zeros;
     if (shape.hasBorder) {

@@ -146,26 +146,63 @@ class KindReader {
     return isByte && geometry_.freeSizes.empty() ? "256" : "";
   }
 
+  /// The size up to which the kernel goes through an array by itself, as when it clears the bins of a histogram. It is
+  /// empty if there is none. `isOfArray` picks the array's accesses.
+  template <class IsOfArray>
+  [[nodiscard]] std::string sweptLength(uint32_t elementBytes, IsOfArray isOfArray) const {
+    for (const Access& access : flow_.accesses) {
+      if (!isOfArray(access) || access.address.sources.buffers.any()) continue;
+      for (const auto& [index, limit] : traits_.guards) {
+        const bool isPlain = access.address.value == index * Polynomial(elementBytes);
+        if (std::string size = traits_.plainSize(limit); isPlain && !size.empty()) return size;
+      }
+    }
+    return "";
+  }
+
   /// The length of a buffer that the code sets no limit to: a size that has no other part, or else the main one.
-  std::string freeLength(uint32_t pointer) {
+  /// `origin` is the buffer whose values pick from it, or kNone.
+  std::string freeLength(uint32_t pointer, uint32_t origin) {
     const bool hasOwnIndex = std::ranges::any_of(traits_.subscripts, [&](const Subscript& each) {
       return each.pointer == pointer && each.access->address.sources.buffers.none();
     });
+    if (hasOwnIndex) {
+      const std::string swept =
+          sweptLength(parameter(pointer).pointee.size, [&](const Access& access) { return access.pointers[pointer]; });
+      if (!swept.empty()) return swept;
+    }
     const std::vector<std::string>& free = geometry_.freeSizes;
     if (hasOwnIndex || free.empty()) return geometry_.mainLength;
 
-    const auto named =
-        std::ranges::find_if(free, [](const std::string& size) { return soundsLike(Sound::Range, size); });
+    const bool picksRows = origin != kNone && soundsLike(Sound::Rows, parameter(origin).name);
+    const auto named = std::ranges::find_if(
+        free, [&](const std::string& size) { return soundsLike(picksRows ? Sound::Rows : Sound::Range, size); });
     const std::string& size = named != free.end() ? *named : free[0];
     // The usual data goes up to 9.
     if (size != geometry_.mainLength) geometry_.rules[size].exceeds = "9";
     return size;
   }
 
+  /// Whether an index is what an atomic returns, as that of the next free place in a list is.
+  [[nodiscard]] bool isCountedOff(const Polynomial& index) const {
+    const std::optional<uint32_t> sole = index.soleAtom();
+    return sole && flow_.atoms[*sole].kind == Atom::Kind::Unknown && flow_.atoms[*sole].buffers.any();
+  }
+
+  /// Each thread may add to a list once, or once in each pass of a loop. The result is empty if there is no loop.
+  [[nodiscard]] std::string mostAppended() const {
+    const bool hasGrid = !geometry_.spans[0].empty();
+    if (geometry_.loops.empty() || !hasGrid) return "";
+    return fmt::format("{} * {}", asFactor(geometry_.mainLength), asFactor(geometry_.loops[0].limit));
+  }
+
   /// Gives a buffer of indices its values. They must not hide a race, so they repeat if the kernel updates the target.
   void fillWithIndices(uint32_t origin, uint32_t target, const std::string& length) {
     DataKind& kind = kinds_[origin];
-    const bool stores = isAccessed(target, SiteKind::Store);
+    const bool stores = std::ranges::any_of(traits_.subscripts, [&](const Subscript& each) {
+      const Access& access = *each.access;
+      return each.pointer == target && access.kind == SiteKind::Store && access.address.sources.buffers.any();
+    });
     const bool scatters = stores && !isAccessed(target, SiteKind::Load);
     if (kind.fill == Fill::Random && scatters && kind.limit == length) kind.fill.reset();
     if (kind.fill) return;
@@ -196,7 +233,9 @@ class KindReader {
       if (length.starts_with("min(")) length.clear();
       if (length.empty()) length = extentOf(index);
       if (length.empty() && origin != kNone) length = extentOf(Polynomial::ofAtom(*direct));
-      if (length.empty()) length = rowLength.isZero() ? freeLength(subscript.pointer) : flow_.formulaOf(rowLength);
+      if (length.empty() && isCountedOff(index)) length = mostAppended();
+      if (length.empty())
+        length = rowLength.isZero() ? freeLength(subscript.pointer, origin) : flow_.formulaOf(rowLength);
       if (origin != kNone && !isShifted(index, *direct)) fillWithIndices(origin, subscript.pointer, length);
       if (!rowLength.isZero() || !target.shape.empty()) continue;
 
@@ -219,9 +258,13 @@ class KindReader {
       const uint32_t origin = originOf(atom);
       const bool isPlain = access.address.value == Polynomial::ofAtom(atom) * Polynomial(array.element.size);
       if (origin == kNone || !isPlain || kinds_[origin].fill) continue;
-      const std::string length = array.dynamic ? extentOf(Polynomial::ofAtom(atom)) : fmt::to_string(array.length());
+      const auto isOfArray = [&](const Access& other) {
+        return other.address.sources.sharedArray == access.address.sources.sharedArray;
+      };
+      std::string length = sweptLength(array.element.size, isOfArray);
+      if (length.empty()) length = array.dynamic ? extentOf(Polynomial::ofAtom(atom)) : fmt::to_string(array.length());
       kinds_[origin].fill = Fill::Random;
-      kinds_[origin].limit = length.empty() ? freeLength(kNone) : length;
+      kinds_[origin].limit = length.empty() ? freeLength(kNone, origin) : length;
     }
   }
 

@@ -31,6 +31,7 @@ class GeometryReader {
     for (uint32_t axis = 0; axis < 3; ++axis) readUnguardedRows(axis);
     readLeadingAxes();
     readTies();
+    readTreeWidths();
     findMainLength();
   }
 
@@ -218,6 +219,15 @@ class GeometryReader {
     return best;
   }
 
+  /// If the threads along an axis are split into rows of this size, as by `i / n`, returns the pace of that index.
+  [[nodiscard]] std::optional<Pace> paceAlongRowsOf(const std::string& size, uint32_t axis) const {
+    for (const Atom& atom : flow_.atoms) {
+      if (atom.kind != Atom::Kind::Quotient || traits_.plainSize(atom.right) != size) continue;
+      if (std::optional<Pace> pace = blockPace(atom.left, axis)) return pace;
+    }
+    return std::nullopt;
+  }
+
   /// An axis in an outermost dimension runs along a size that nothing else uses, or else the data is square.
   void readLeadingAxes() {
     std::vector<std::pair<uint32_t, const Subscript*>> open;
@@ -240,6 +250,11 @@ class GeometryReader {
         // A step that is made of sizes is a stride, so each block has one row.
         if (!traits_.sizesIn(pace.step).empty()) span.step = "1";
         span.limit = size;
+        if (const std::optional<Pace> alongRows = paceAlongRowsOf(size, axis)) {
+          // The size is that of one row, and there should be several.
+          span = spanOf({}, *alongRows);
+          span.limit = "3 * " + size;
+        }
         span.sizes = {size};
       } else if (hasTiles && dimensions.size() > 1) {
         span = spanOf(dimensions[dimensions.size() - 2].length, pace);
@@ -291,16 +306,27 @@ class GeometryReader {
     return "";
   }
 
+  /// The size of a tile, if an address has the form `pass * tile + threadIdx.x`.
+  [[nodiscard]] std::string tileOfVector(const Polynomial& address, uint32_t counter) const {
+    const Polynomial perPass = address.coefficientOf(counter);
+    const Polynomial bytes = address.coefficientOf(IndexFlow::atomOf(Builtin::ThreadX, 0));
+    const std::vector<uint32_t> atoms = perPass.atoms();
+    if (!bytes.constant() || atoms.size() != 1 || perPass != bytes * Polynomial::ofAtom(atoms[0])) return "";
+    return traits_.plainSize(Polynomial::ofAtom(atoms[0]));
+  }
+
   /// A kernel may be passed a length, the size of a tile, and the number of tiles as well, which then must agree.
   void readTileCounts() {
     std::map<std::string, std::string> tileByCount;
     std::set<std::string> taken;
     std::set<std::string> inAddresses;
+    std::set<std::string> tilesOfVectors;
     for (const auto& [index, limit] : traits_.guards) {
       const std::string count = traits_.plainSize(limit);
       if (!index.soleAtom() || !traits_.has(index, Atom::Kind::Counter) || count.empty()) continue;
       for (const Subscript& subscript : traits_.subscripts) {
         const Polynomial& address = subscript.access->address.value;
+        if (auto own = tileOfVector(address, *index.soleAtom()); !own.empty()) tilesOfVectors.insert(own);
         const std::string tile = tileOf(address, *index.soleAtom());
         if (tile.empty() || flow_.parametersOf(address).contains(count)) continue;
         tileByCount[count] = tile;
@@ -317,11 +343,15 @@ class GeometryReader {
                traits_.has(guard.index, Builtin::ThreadX);
       };
       const bool isLength = inAddresses.contains(size) || std::ranges::any_of(traits_.guards, guardsTiles);
-      return isLength && !taken.contains(size) && !soundsLike(Sound::Batch, size) && !soundsLike(Sound::Heads, size);
+      return isLength && !taken.contains(size) && !tilesOfVectors.contains(size) && !soundsLike(Sound::Batch, size) &&
+             !soundsLike(Sound::Heads, size);
     });
     if (tileByCount.empty() || length == sizes.end()) return;
 
     const std::string& tile = tileByCount.begin()->second;
+    for (const std::string& other : tilesOfVectors) {
+      if (other != tile && other != *length && !tileByCount.contains(other)) geometry_.rules[other].follows = tile;
+    }
     for (const auto& [count, own] : tileByCount) {
       geometry_.rules[count].follows = Span{*length, tile}.blocks();
       if (own != tile) geometry_.rules[own].follows = tile;
@@ -361,6 +391,25 @@ class GeometryReader {
       if (size.empty()) size = rowsOfSibling(*leading);
       if (size.empty() && traits_.sizes().size() == 1 && !traits_.axes[axis].blockIdx) size = traits_.sizes()[0];
       addTie({size, axis, *perThreadOf(leading->dimensions.back().index, axis)});
+    }
+  }
+
+  /// A block that takes a guarded size may be told the width of its tree too: that size, padded to a power of two.
+  void readTreeWidths() {
+    const auto guarded = std::ranges::find(geometry_.ties, true, &Tie::guarded);
+    if (guarded == geometry_.ties.end() || guarded->axis != 0) return;
+    for (const std::string& size : traits_.sizes()) {
+      const auto limitsOther = [&](const Guard& guard) {
+        return flow_.parametersOf(guard.limit).contains(size) && !traits_.has(guard.index, Atom::Kind::Carried);
+      };
+      const auto isInAddress = [&](const Subscript& each) {
+        return flow_.parametersOf(each.access->address.value).contains(size);
+      };
+      if (traits_.isInAGuard(size) && std::ranges::none_of(traits_.guards, limitsOther) &&
+          std::ranges::none_of(traits_.subscripts, isInAddress) && geometry_.rules[size].follows.empty() &&
+          geometry_.tieOf(size) == nullptr) {
+        geometry_.rules[size].follows = fmt::format("{} * blockDim.x", guarded->perThread);
+      }
     }
   }
 

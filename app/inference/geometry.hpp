@@ -32,8 +32,9 @@ struct SizeRules {
   std::vector<std::string> multiples;  ///< It must be a multiple of each of these, whatever guards it has.
   /// The kernel tests for its end only at multiples of the greatest common divisor of these.
   std::vector<std::string> checkedEvery;
-  std::string follows;  ///< If not empty, it is no size of its own, but has this value.
-  std::string exceeds;  ///< If not empty, it should be larger than this.
+  std::string follows;     ///< If not empty, it is no size of its own, but has this value.
+  bool isBounded = false;  ///< A shared array of a fixed length has a cell for each of its indices.
+  std::string exceeds;     ///< If not empty, it should be larger than this.
 };
 
 /// How a kernel's threads and blocks cover its sizes, as far as the code shows.

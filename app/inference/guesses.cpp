@@ -7,6 +7,8 @@
 #include "base/text.hpp"
 #include "inference/index_flow.hpp"
 #include "inference/infer.hpp"
+#include "setup/setup.hpp"
+#include "source/tokens.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::inference {
@@ -33,16 +35,7 @@ std::string describeBuffer(const Array& buffer, const lesson::BufferSpec& spec) 
   return fmt::format("{} has {} = {}", buffer.name, formula, elements);
 }
 
-std::string describeGuess(const std::string& subject, const lesson::LaunchFile& file, const Recording& recording) {
-  const auto setting = std::ranges::find(recording.settings, subject, &Setting::name);
-  if (setting != recording.settings.end()) return fmt::format("{} = {}", subject, setting->value.text());
-
-  const std::vector<Array>& buffers = recording.kernels().buffers;
-  const auto buffer = std::ranges::find(buffers, subject, &Array::name);
-  if (buffer != buffers.end()) return describeBuffer(*buffer, file.buffers.at(subject));
-
-  // Any other subject is a part of the launch.
-  const Launch& launch = recording.launches[0].launch;
+std::string describeLaunchPart(const std::string& subject, const Launch& launch) {
   if (subject == "grid") {
     return fmt::format("the grid has {} block{}", extentText(launch.grid), launch.grid.volume() == 1 ? "" : "s");
   }
@@ -50,6 +43,18 @@ std::string describeGuess(const std::string& subject, const lesson::LaunchFile& 
     return fmt::format("a block has {} thread{}", extentText(launch.block), launch.block.volume() == 1 ? "" : "s");
   }
   return fmt::format("the launch gives {} of shared memory", counted(launch.sharedBytes, "byte"));
+}
+
+std::string describeGuess(const std::string& subject, const lesson::LaunchFile& file, const Recording& recording) {
+  const auto setting = std::ranges::find(recording.settings, subject, &Setting::name);
+  if (setting != recording.settings.end()) return fmt::format("{} = {}", subject, setting->value.text());
+
+  const std::vector<Array>& buffers = recording.kernels().buffers;
+  if (const auto index = setup::bufferNamed(buffers, subject)) {
+    return describeBuffer(buffers[*index], file.buffers.at(subject));
+  }
+
+  return describeLaunchPart(subject, recording.launches[0].launch);
 }
 
 std::string_view guessSubjectOf(LaunchPart part) {
@@ -76,7 +81,9 @@ bool bearsOn(const Guess& guess, const Finding& finding, const Recording& record
   const auto isBuffer = [&](const std::string& name) {
     return std::ranges::count(recording.kernels().buffers, name, &Array::name) != 0;
   };
-  if (guess.subject == "kernel" || guess.subject == kWholeTiles || guess.subject == kBorder) return false;
+  if (guess.subject == "kernel" || guess.subject == kWholeTiles || guess.subject == kBorder ||
+      guess.subject == kUnusedInput)
+    return false;
   // A launch that CUDA refuses depends only on the part that it was refused for.
   if (finding.refusedPart) return guess.subject == guessSubjectOf(*finding.refusedPart);
   if (finding.kind == FindingKind::NotANumber) return givesValues(guess, recording);
@@ -85,27 +92,43 @@ bool bearsOn(const Guess& guess, const Finding& finding, const Recording& record
   return !isBuffer(guess.subject) || finding.concerns(guess.subject);
 }
 
+/// Adds a warning that the kernel may not have done its job, unless another finding shows that.
+void warnOfDoubtfulRun(Recording& recording, const std::string& reason, std::string hint) {
+  if (recording.hasErrors() || recording.has(FindingKind::NothingDone)) return;
+  const Program& program = recording.launches[0].launch.program;
+  recording.findings.push_back({.kind = FindingKind::NothingDone,
+                                .text = fmt::format("{} may not have done its job, since {}.", program.name, reason),
+                                .hint = std::move(hint),
+                                .file = program.files[program.line.file],
+                                .lines = {program.line.line},
+                                .leadLine = program.line.line});
+}
+
+/// Whether a finding comes of something that could not be guessed, and so need not be the kernel's mistake. The
+/// pointers in a made-up buffer are null, no host sets a flag, and a length that nothing explains is arbitrary.
+bool followsFromGap(const Finding& finding, const Recording& recording) {
+  const auto hasRemark = [&](std::string_view subject) {
+    return std::ranges::count(recording.guesses, subject, &Guess::subject) != 0;
+  };
+  if (finding.kind == FindingKind::NoProgress) return hasRemark(kHostFlag);
+  if (finding.kind != FindingKind::OutOfBounds) return finding.kind == FindingKind::InvalidPointer;
+
+  const auto lacksLength = [&](const std::string& buffer) { return hasRemark(unknownLengthOf(buffer)); };
+  return offsetOf(finding.address) >= 0 && lacksLength(finding.array) &&
+         std::ranges::all_of(finding.otherArrays, lacksLength);
+}
+
 /// A run with guesses that make no sense must not pass for a clean one.
 void warnOfOpenQuestion(Recording& recording) {
   const auto question = std::ranges::find(recording.guesses, kOpenQuestion, &Guess::subject);
   if (question == recording.guesses.end()) return;
 
-  // The pointers in a made-up buffer are null, which is not the kernel's mistake.
   for (Finding& finding : recording.findings) {
-    if (finding.kind != FindingKind::InvalidPointer || finding.guessNote.empty()) continue;
+    if (finding.guessNote.empty() || !followsFromGap(finding, recording)) continue;
     finding.ownSeverity = Severity::Warning;
     finding.hint = capitalised(question->text) + ".";
   }
-  if (recording.hasErrors() || recording.has(FindingKind::NothingDone)) return;
-
-  const Program& program = recording.launches[0].launch.program;
-  recording.findings.push_back(
-      {.kind = FindingKind::NothingDone,
-       .text = fmt::format("{} may not have done its job, since no sensible guess was found.", program.name),
-       .hint = capitalised(question->text) + ".",
-       .file = program.files[program.line.file],
-       .lines = {program.line.line},
-       .leadLine = program.line.line});
+  warnOfDoubtfulRun(recording, "no sensible guess was found", capitalised(question->text) + ".");
 }
 
 }  // namespace
@@ -114,7 +137,14 @@ std::vector<Guess> describeGuesses(const std::vector<std::string>& subjects, con
                                    const Recording& recording) {
   std::vector<Guess> guesses;
   guesses.reserve(subjects.size());
-  for (const std::string& subject : subjects) guesses.push_back({subject, describeGuess(subject, file, recording)});
+  for (auto subject = subjects.begin(); subject != subjects.end(); ++subject) {
+    // A buffer may be named `grid` too. The launch is guessed before the buffers are.
+    const bool hasNamesake = source::isOneOf(*subject, {"grid", "block", "shared"}) &&
+                             file.buffers.contains(*subject) &&
+                             std::find(subject + 1, subjects.end(), *subject) != subjects.end();
+    guesses.push_back({*subject, hasNamesake ? describeLaunchPart(*subject, recording.launches[0].launch)
+                                             : describeGuess(*subject, file, recording)});
+  }
   guesses.insert(guesses.end(), file.remarks.begin(), file.remarks.end());
   return guesses;
 }
@@ -142,6 +172,10 @@ void admitGuesses(Recording& recording) {
     }
   }
   warnOfOpenQuestion(recording);
+  const auto unused = std::ranges::find(recording.guesses, kUnusedInput, &Guess::subject);
+  if (unused != recording.guesses.end()) {
+    warnOfDoubtfulRun(recording, unused->text, "Check that each read names the buffer that you mean.");
+  }
   std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
 }
 

@@ -99,7 +99,9 @@ class FlowBuilder {
   Symbolic read(Operand operand, uint32_t bytes = 8) {
     if (operand.isRegister()) return places_[operand.index()].held;
     if (operand.kind == Operand::Kind::Builtin && operand.value < kLaunchBuiltins) {
-      return {Polynomial::ofAtom(static_cast<uint32_t>(operand.value))};
+      Symbolic builtin{Polynomial::ofAtom(static_cast<uint32_t>(operand.value))};
+      builtin.sources.hasThreadIndex = operand.value - static_cast<uint32_t>(Builtin::ThreadX) < 3;
+      return builtin;
     }
     const bool isFloat = operand.kind == Operand::Kind::Float32 || operand.kind == Operand::Kind::Float64;
     if (operand.kind != Operand::Kind::Integer) return {isFloat && operand.value == 0 ? Polynomial() : unknown()};
@@ -156,6 +158,12 @@ class FlowBuilder {
   }
 
   void visit(const Instruction& instruction) {
+    const bool onlyNames = instruction.op == Op::Bind || instruction.op == Op::Describe ||
+                           (instruction.op == Op::Compute && mnemonicOf(instruction).base() == "mov");
+    for (size_t i = 0; i < instruction.inputs.size() && !onlyNames && !flow_.usesThreadIndex; ++i) {
+      flow_.usesThreadIndex = read(instruction.inputs[i]).sources.hasThreadIndex;
+    }
+
     if (instruction.op == Op::StoreFrame) {
       for (size_t i = 1; i < instruction.inputs.size(); ++i) {
         write(-1 - offsetOfPart(instruction, i - 1), read(instruction.inputs[i]));
@@ -197,6 +205,7 @@ class FlowBuilder {
     }
     access.kind = program_.sites[instruction.site].kind;
     access.bytes = program_.sites[instruction.site].bytes;
+    access.synchronising = program_.sites[instruction.site].synchronising;
     flow_.accesses.push_back(std::move(access));
   }
 
@@ -237,6 +246,9 @@ class FlowBuilder {
     for (const size_t side : {0, 1}) {
       const std::optional<uint32_t> loaded = inputs[side].value.soleAtom();
       const Polynomial& other = inputs[1 - side].value;
+      if (loaded && flow_.atoms[*loaded].kind == Kind::Parameter && isEquality && other.constant()) {
+        flow_.cases[*flow_.atoms[*loaded].parameters.begin()].insert(*other.constant());
+      }
       if (!loaded || flow_.atoms[*loaded].buffers.none() || !flow_.isUniform(other)) continue;
 
       // The maths library has tests of its own, which say nothing about the data that the kernel is for.
@@ -281,7 +293,10 @@ class FlowBuilder {
     if (base == "rem") return divided(a, b, Kind::Remainder, sources);
 
     const bool isOrdering = base == "min" || (base == "setp" && !mnemonic.has("eq") && !mnemonic.has("ne"));
-    if (isOrdering && pass_ == Pass::Last) flow_.comparisons.push_back({inputs[0], inputs[1]});
+    if (isOrdering && pass_ == Pass::Last) {
+      flow_.comparisons.push_back(base == "min" ? Comparison{endOfClamp(inputs[0]), endOfClamp(inputs[1])}
+                                                : Comparison{inputs[0], inputs[1]});
+    }
     if (base == "max" && !flow_.isUniform(a) && !flow_.isUniform(b)) {
       return atom(fmt::format("@{}.max", at_), {.kind = Kind::Maximum, .left = a, .right = b});
     }
@@ -304,6 +319,13 @@ class FlowBuilder {
       return divided(a, Polynomial(constant + 1), Kind::Remainder, sources);
     }
     return unknown();
+  }
+
+  /// `min(i, n - 1)` keeps an index below `n`. Any other operand stays as it is.
+  [[nodiscard]] Symbolic endOfClamp(Symbolic operand) const {
+    const Polynomial end = operand.value + Polynomial(1);
+    if (end.soleAtom() && flow_.isUniform(end)) operand.value = end;
+    return operand;
   }
 
   /// `i - i / n * n` is a remainder.
@@ -362,6 +384,7 @@ class FlowBuilder {
 Sources& Sources::operator|=(const Sources& other) {
   parameters |= other.parameters;
   buffers |= other.buffers;
+  hasThreadIndex = hasThreadIndex || other.hasThreadIndex;
   bisects = bisects || other.bisects;
   sharedArray = std::min(sharedArray, other.sharedArray);
   return *this;

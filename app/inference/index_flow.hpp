@@ -17,7 +17,8 @@ using ParameterSet = std::bitset<96>;
 struct Sources {
   ParameterSet parameters;  ///< The parameters that it is computed from.
   ParameterSet buffers;     ///< The pointer parameters whose data it is computed from.
-  bool bisects = false;     ///< It comes from halving a range that a loop narrows, as in a binary search.
+  bool hasThreadIndex = false;
+  bool bisects = false;  ///< It comes from halving a range that a loop narrows, as in a binary search.
 
   uint32_t sharedArray = kNone;  ///< The shared array that it points into, if that is known.
 
@@ -70,7 +71,8 @@ struct Access {
   Symbolic address;
   SiteKind kind = SiteKind::Load;
   uint32_t bytes = 0;
-  ParameterSet pointers;  ///< The parameters that it may go through. There are none for shared or local memory.
+  bool synchronising = false;  ///< As in Site.
+  ParameterSet pointers;       ///< The parameters that it may go through. There are none for shared or local memory.
 };
 
 /// How much an index grows for each step of an atom: `step / per`.
@@ -88,8 +90,11 @@ class IndexFlow {
   std::vector<Comparison> comparisons;
   std::vector<Access> accesses;
   std::vector<DataTest> dataTests;
-  ParameterSet used;      ///< The parameters that anything is computed from.
-  ParameterSet inShared;  ///< The pointer parameters whose data is copied to shared or local memory.
+  /// For each integer parameter, the constants that it is tested to be equal to.
+  std::map<std::string, std::set<int64_t>> cases;
+  bool usesThreadIndex = false;  ///< Whether threadIdx is more than copied to a variable.
+  ParameterSet used;             ///< The parameters that anything is computed from.
+  ParameterSet inShared;         ///< The pointer parameters whose data is copied to shared or local memory.
 
   /// The atom of a builtin such as threadIdx.x, along another axis.
   static uint32_t atomOf(Builtin alongX, uint32_t axis) { return static_cast<uint32_t>(alongX) + axis; }

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/checks/launch_limits.hpp"
 #include "base/text.hpp"
 #include "inference/block_candidates.hpp"
 #include "inference/buffer_guess.hpp"
 #include "inference/launch_search.hpp"
 #include "inference/shapes.hpp"
 #include "inference/size_choice.hpp"
+#include "inference/whole_tiles.hpp"
 
 namespace warpwalk::inference {
 namespace {
@@ -68,6 +70,7 @@ class Inference {
         kinds_(dataKindsOf(traits_, geometry_)) {}
 
   void run() {
+    const bool hasUsersValues = !file_.parameters.empty() || !file_.buffers.empty();
     guessPlainParameters();
     for (int pass = 0; pass < 2; ++pass) {
       for (const auto& [name, parameter] : file_.parameters) {
@@ -76,13 +79,15 @@ class Inference {
     }
 
     Trials trials(file_, build_, launch_, standInKinds(), given_);
-    fitted_ = searchLaunch({traits_, geometry_, given_, givenBlock(), placedByData()}, trials);
+    search(trials);
+    if (!fitted_.samples[0].showsReach()) raiseHostFlags(trials);
     if (fitted_.samples[0].end == Trial::End::CutShort) {
       // Two passes of each loop are too much work, so try less than one.
       geometry_.makeLean();
-      fitted_ = searchLaunch({traits_, geometry_, given_, givenBlock(), placedByData()}, trials);
+      search(trials);
     }
-    const ShapeFitter fitter(traits_, spec_, fitted_.samples);
+    keepChosenSettings();
+    const ShapeFitter fitter(traits_, geometry_, spec_, fitted_.samples);
 
     // Fill in the sizes, then the launch, and then the buffers. Each may need those before it.
     const bool blockIsOpen = spec_.formulas.block.empty();
@@ -98,6 +103,10 @@ class Inference {
       guessBuffer({traits_, geometry_, kinds_, given_, fitted_.samples, fitter, spec_, sizedByUser_}, use, file_);
       if (shapeIsOpen) guessed_.push_back(use.array.name);
     }
+
+    remarkOnWholeTiles(trials);
+    remarkOnUnusedInput();
+    if (!hasUsersValues) askForValuesThatReach();
   }
 
  private:
@@ -116,6 +125,92 @@ class Inference {
     }
   }
 
+  [[nodiscard]] bool isAccessed(uint32_t pointer) const {
+    return std::ranges::count(traits_.subscripts, pointer, &Subscript::pointer) != 0;
+  }
+
+  [[nodiscard]] bool isOnlyRead(uint32_t pointer) const {
+    return isAccessed(pointer) && std::ranges::none_of(traits_.subscripts, [&](const Subscript& each) {
+             return each.pointer == pointer && each.access->kind != SiteKind::Load;
+           });
+  }
+
+  /// A launch that never gets to one of its inputs has not done the kernel's job.
+  void askForValuesThatReach() {
+    for (uint32_t pointer = 0; pointer < kinds_.size() && fitted_.samples[0].end == Trial::End::Whole; ++pointer) {
+      if (!isOnlyRead(pointer) || !fitted_.neverReached.contains(bufferOf(pointer))) continue;
+      askUser(file_, fmt::format("no values that were tried make the kernel read {}. Give the ones that it was written "
+                                 "for with --set",
+                                 bufferOf(pointer)));
+    }
+  }
+
+  /// A kernel that reads its output in place of its input would otherwise pass, on the zeros that the output gets.
+  void remarkOnUnusedInput() {
+    std::string unused;
+    std::string readResult;
+    for (uint32_t pointer = 0; pointer < std::min(kinds_.size(), ParameterSet().size()); ++pointer) {
+      if (program_.parameters[pointer].type != Scalar::Pointer) continue;
+      if (isOnlyRead(pointer)) return;
+      const std::string& name = bufferOf(pointer);
+      const auto reach = fitted_.samples[0].buffers.find(name);
+      if (!isAccessed(pointer) && !traits_.flow.used[pointer] && unused.empty()) unused = name;
+      if (reach != fitted_.samples[0].buffers.end() && reach->second.read && soundsLike(Sound::Result, name)) {
+        readResult = name;
+      }
+    }
+    if (unused.empty() || readResult.empty()) return;
+    file_.remarks.push_back(
+        {std::string(kUnusedInput), fmt::format("the kernel reads {}, and never uses {}", readResult, unused)});
+  }
+
+  // The search.
+
+  void search(Trials& trials) {
+    std::set<std::string> accessed;
+    for (const Subscript& subscript : traits_.subscripts) accessed.insert(bufferOf(subscript.pointer));
+    fitted_ = searchLaunch({traits_, geometry_, given_, givenBlock(), placedByData(), accessed, choices_}, trials);
+  }
+
+  /// A kernel may wait for a flag that only the host sets. The flag then starts as the host would leave it.
+  void raiseHostFlags(Trials& trials) {
+    std::vector<std::string> flags;
+    for (const Subscript& subscript : traits_.subscripts) {
+      const Access& access = *subscript.access;
+      const std::string& name = bufferOf(subscript.pointer);
+      const bool isGiven = file_.buffers.contains(name) && file_.buffers.at(name).fill;
+      if (!access.synchronising || !isOnlyRead(subscript.pointer) || !traits_.flow.isUniform(access.address.value) ||
+          isGiven || std::ranges::count(flags, name) != 0) {
+        continue;
+      }
+      DataKind& kind = kinds_[subscript.pointer];
+      kind = {.fill = Fill::Values, .wanted = {kind.wanted == std::vector<std::string>{"1"} ? "0" : "1"}};
+      flags.push_back(name);
+    }
+    if (flags.empty()) return;
+
+    trials.useKinds(standInKinds(), given_);
+    search(trials);
+    file_.remarks.push_back({std::string(kHostFlag),
+                             fmt::format("the kernel waits for {}, which only the host can change", listed(flags))});
+    if (!fitted_.samples[0].showsReach() || fitted_.misfit.faults >= kGraveMisfit) {
+      askUser(file_, fmt::format("no value of {0} that was tried lets the kernel do its work and end. Give one with "
+                                 "--set {0}=N, or add a main() that sets it",
+                                 flags[0]));
+    }
+  }
+
+  /// Writes the modes and other settings that the search chose into the file.
+  void keepChosenSettings() {
+    for (const auto& [name, values] : choices_) {
+      const int64_t value = fitted_.proposal.values.at(name);
+      if (value == values[0]) continue;
+      const bool isSwitch = std::ranges::find(program_.parameters, name, &Parameter::name)->type == Scalar::Bool;
+      file_.parameters[name].value = isSwitch ? "false" : fmt::to_string(value);
+      given_[name] = value;
+    }
+  }
+
   // What the search starts from.
 
   /// Gives a value to each parameter that has none and is no size.
@@ -126,6 +221,13 @@ class Inference {
       const std::string value =
           integer != traits_.integers.end() ? fmt::to_string(integer->value) : conventionalValue(parameter);
       guess(parameter.name, file_.parameters[parameter.name].value, value);
+
+      if (parameter.type == Scalar::Bool && parameter.name.find('[') == std::string::npos) {
+        choices_[parameter.name] = {1, 0};
+      } else if (integer != traits_.integers.end() && integer->role == Role::Setting) {
+        choices_[parameter.name] =
+            integer->modes.empty() ? std::vector<int64_t>{integer->value, 0, 1, 2} : integer->modes;
+      }
     }
   }
 
@@ -213,22 +315,29 @@ class Inference {
     // A size that the kernel cannot take more of is ragged in the same way as one that a single block covers.
     Geometry geometry = geometry_;
     for (const std::string& size : fitted_.fullSizes) geometry.ties.push_back({.size = size, .guarded = true});
+    for (const auto& [size, rules] : geometry_.rules) {
+      if (rules.isBounded && geometry.tieOf(size) == nullptr) geometry.ties.push_back({.size = size, .guarded = true});
+    }
     std::vector<std::string> unsettled = open;
     followGivenGrid(unsettled, values);
     values = raggedSizes(geometry, unsettled, values);
 
-    std::map<int64_t, std::vector<std::string>> wholeTiles;
     for (const std::string& size : open) {
       guess(size, file_.parameters[size].value, formulaOfSize(size, values.at(size)));
       const int64_t granule = granuleOf(geometry_.rules.at(size), values);
-      if (granule > 1 && geometry_.rules.at(size).follows.empty()) wholeTiles[granule].push_back(size);
+      if (granule > 1 && geometry_.rules.at(size).follows.empty()) granules_.emplace_back(size, granule);
     }
-    remarkOnWholeTiles(wholeTiles);
     for (const auto& [name, value] : given_) values[name] = value;
     return values;
   }
 
-  void remarkOnWholeTiles(const std::map<int64_t, std::vector<std::string>>& sizesByTile) {
+  /// Names the sizes that were kept to whole tiles, unless a trial shows that the kernel does not need that.
+  void remarkOnWholeTiles(Trials& trials) {
+    std::map<int64_t, std::vector<std::string>> sizesByTile;
+    for (const auto& [size, granule] : granules_) {
+      if (!copesWithPartialTile(size, fitted_, geometry_, file_, trials)) sizesByTile[granule].push_back(size);
+    }
+
     std::vector<std::string> clauses;
     for (const auto& [tile, sizes] : sizesByTile) {
       clauses.push_back(
@@ -292,6 +401,10 @@ class Inference {
     if (actual.shared[index].length == 0) actual = fitted_.samples[0];
     const auto needed = static_cast<int64_t>(actual.shared[index].length);
     if (lesson::tryEvaluate(length, actual.names).value_or(0) < needed) length = fmt::to_string(needed);
+
+    // A loop that never ends may reach any distance, and a launch that CUDA refuses would hide that.
+    const uint32_t room = analysis::kMostSharedBytes - std::min(program_.staticSharedBytes, analysis::kMostSharedBytes);
+    if (!actual.showsReach() && needed * array->element.size > room) return fmt::to_string(room);
     return fmt::format("{} * {}", asFactor(length), array->element.size);
   }
 
@@ -304,9 +417,12 @@ class Inference {
   std::vector<std::string>& guessed_;
   KernelTraits traits_;
   Geometry geometry_;
-  std::vector<DataKind> kinds_;  ///< For each parameter.
-  lesson::Names given_;          ///< The integers that had values before the search.
+  std::vector<DataKind> kinds_;                          ///< For each parameter.
+  lesson::Names given_;                                  ///< The integers that had values before the search.
+  std::map<std::string, std::vector<int64_t>> choices_;  ///< As in SearchInput.
   FittedLaunch fitted_;
+  /// The guessed sizes that the code seems to need whole tiles of, each with its tile.
+  std::vector<std::pair<std::string, int64_t>> granules_;
 };
 
 }  // namespace

@@ -9,9 +9,15 @@ namespace warpwalk::inference {
 /// The subject of a remark which says that nothing sensible was found, and what the user should give.
 inline constexpr std::string_view kOpenQuestion = "open question";
 /// The subjects of remarks on sizes that the kernel has no guard for, and on an output that it writes only the inside
-/// of.
+/// or a triangle of.
 inline constexpr std::string_view kWholeTiles = "whole tiles";
 inline constexpr std::string_view kBorder = "untouched border";
+/// The subjects of remarks on a flag that the kernel waits for and cannot set, and on an input that it has no access
+/// to.
+inline constexpr std::string_view kHostFlag = "host flag";
+inline constexpr std::string_view kUnusedInput = "unused input";
+/// The subject of a remark that a buffer's length is only a stopgap.
+inline std::string unknownLengthOf(const std::string& buffer) { return "length of " + buffer; }
 
 /// Adds an open question to the file's remarks. Only the first is kept, since its answer may settle the others.
 void askUser(lesson::LaunchFile& file, std::string question);

@@ -23,7 +23,8 @@ void noteBuiltins(KernelTraits& traits) {
   }
 
   // Along x, what toolkit code reads does count.
-  traits.axes[0].threadIdx = program.uses(Builtin::ThreadX) || program.uses(Builtin::Lane);
+  const bool tellsThreadsApart = traits.flow.usesThreadIndex || traits.usesWarps;
+  traits.axes[0].threadIdx = (program.uses(Builtin::ThreadX) && tellsThreadsApart) || program.uses(Builtin::Lane);
   traits.axes[0].blockIdx = program.uses(Builtin::BlockX);
   traits.axes[0].blockDim = program.uses(Builtin::BlockDimX);
 }
@@ -57,14 +58,15 @@ void noteGuards(KernelTraits& traits) {
 
 /// The ways in which the code uses one integer parameter.
 struct Uses {
-  bool limits = false;         ///< An index is compared with it.
-  bool limitsGrid = false;     ///< It alone is the limit of an index that counts threads across blocks.
-  bool isRival = true;         ///< Each index that is compared with it has another limit too.
-  bool shortens = false;       ///< It is subtracted from another parameter in a limit, as in `n - k + 1`.
-  bool scales = false;         ///< It multiplies or divides an index in an address.
-  bool separatesRows = false;  ///< It multiplies an index, and another index is added to that.
-  bool shifts = false;         ///< It is added to an address.
-  bool steers = false;         ///< An address or a comparison depends on it in any way.
+  bool limits = false;          ///< An index is compared with it.
+  bool limitsGrid = false;      ///< It alone is the limit of an index that counts threads across blocks.
+  bool isRival = true;          ///< Each index that is compared with it has another limit too.
+  bool shortens = false;        ///< It is subtracted from another parameter in a limit, as in `n - k + 1`.
+  bool scales = false;          ///< It multiplies or divides an index in an address.
+  bool separatesRows = false;   ///< It multiplies an index, and another index is added to that.
+  bool isOneOfStrides = false;  ///< It multiplies one index of an address, and another parameter the next.
+  bool shifts = false;          ///< It is added to an address.
+  bool steers = false;          ///< An address or a comparison depends on it in any way.
 };
 
 /// Whether a parameter is subtracted from another one.
@@ -110,6 +112,9 @@ void noteUsesInAddress(const IndexFlow& flow, const Polynomial& address, const s
     }
   }
   uses.scales = uses.scales || scales;
+  const std::set<std::string> parameters = flow.parametersOf(address);
+  const auto isPitch = [](const std::string& each) { return soundsLike(Sound::Pitch, each); };
+  uses.isOneOfStrides = uses.isOneOfStrides || (scales && std::ranges::count_if(parameters, isPitch) > 1);
   uses.separatesRows = uses.separatesRows || (scales && hasPlainIndex);
 
   for (const uint32_t atom : flow.atomsWithin(address)) {
@@ -155,13 +160,34 @@ Convention roleOf(const KernelTraits& traits, size_t parameter, const std::strin
 
   if (uses.shortens && !uses.limitsGrid && (!named || named->role == Role::Size)) return {Role::Window, 3};
   if (named && named->role != Role::Size) {
-    const bool isPitch = soundsLike(Sound::Pitch, name) && uses.separatesRows && !hasWindow;
+    const bool isPitch = soundsLike(Sound::Pitch, name) && (uses.separatesRows || uses.isOneOfStrides) && !hasWindow;
     const bool isExtent = uses.limitsGrid && named->value > 1;
     return isPitch || isExtent ? Convention{Role::Size} : *named;
   }
   if (named || !traits.flow.used[parameter] || uses.scales) return {Role::Size};
   if (limitsAnIndex(traits, name) && !(uses.isRival && uses.shifts)) return {Role::Size};
   return {Role::Setting, uses.steers ? ++positions : 3};
+}
+
+/// The values for a parameter that is only told apart from constants, as in a `switch`. There are none for any other.
+std::vector<int64_t> modesOf(const KernelTraits& traits, size_t parameter, const std::string& name) {
+  const auto cases = traits.flow.cases.find(name);
+  if (cases == traits.flow.cases.end()) return {};
+  const auto dependsOnIt = [&](const Access& access) {
+    return traits.flow.parametersOf(access.address.value).contains(name);
+  };
+  const std::optional<Convention> named = conventionFor(name);
+  if ((named && named->role != Role::Setting) || traits.isInAGuard(name) ||
+      std::ranges::any_of(traits.flow.accesses, dependsOnIt) || !traits.flow.used[parameter]) {
+    return {};
+  }
+
+  // A test against 0 alone is that of a switch which is on or off. Otherwise one more value takes the last `else`.
+  std::vector<int64_t> modes(cases->second.begin(), cases->second.end());
+  if (modes == std::vector<int64_t>{0}) return {1, 0};
+  std::erase_if(modes, [](int64_t mode) { return mode < 0 || mode >= INT8_MAX; });
+  if (!modes.empty()) modes.push_back(modes.back() + 1);
+  return modes;
 }
 
 void noteIntegers(KernelTraits& traits, const lesson::LaunchSpec& spec) {
@@ -172,6 +198,11 @@ void noteIntegers(KernelTraits& traits, const lesson::LaunchSpec& spec) {
     if (!isInteger(parameters[i].type) || spec.arguments.contains(name) || name.find('[') != std::string::npos) {
       continue;
     }
+    if (std::vector<int64_t> modes = modesOf(traits, i, name); !modes.empty()) {
+      traits.integers.push_back({name, Role::Setting, modes[0], modes});
+      continue;
+    }
+
     // A size does not fit a byte.
     const auto [role, value] =
         sizeOf(parameters[i].type) == 1 ? Convention{Role::Setting, 3} : roleOf(traits, i, name, positions);

@@ -31,6 +31,8 @@ struct Integer {
   std::string name;
   Role role = Role::Setting;
   int64_t value = 1;  ///< The usual value. A size has none, since it depends on the launch.
+  /// If it chooses a mode, a value for each of the modes. The usual one comes first.
+  std::vector<int64_t> modes;
 };
 
 /// What a kernel's code says about how it is meant to be launched.

@@ -10,10 +10,10 @@
 namespace warpwalk::inference {
 namespace {
 
-/// The search for a block ends at the first share of the budget, and that for sizes at the second. The samples get the
-/// rest.
-constexpr double kShareForBlocks = 0.5;
-constexpr double kShareForSizes = 0.6;
+/// The searches for settings, a block and sizes end at these shares of the budget. The samples get the rest.
+constexpr double kShareForSettings = 0.2;
+constexpr double kShareForBlocks = 0.4;
+constexpr double kShareForSizes = 0.5;
 
 uint32_t& sideOf(Dim3& block, uint32_t axis) { return *std::array{&block.x, &block.y, &block.z}[axis]; }
 
@@ -23,20 +23,27 @@ uint64_t totalReachOf(const Trial& trial) {
   return total;
 }
 
+bool touches(const Trial& trial, const std::string& buffer) {
+  const auto found = trial.buffers.find(buffer);
+  return found != trial.buffers.end() && found->second.length != 0;
+}
+
 class LaunchSearch {
  public:
   LaunchSearch(const SearchInput& input, Trials& trials)
       : input_(input), traits_(input.traits), geometry_(input.geometry), trials_(trials) {}
 
   FittedLaunch run() {
+    chooseSettings();
     chooseBlock();
     refineSizes();
+    matchIgnoredSize();
     takeSamples();
     if (trimGrid()) {
       best_ = attempt(best_.proposal);
       takeSamples();
     }
-    return {best_.proposal, best_.misfit, std::move(samples_), fullSizes_};
+    return {best_.proposal, best_.misfit, std::move(samples_), fullSizes_, neverReached_};
   }
 
  private:
@@ -48,12 +55,13 @@ class LaunchSearch {
 
   Attempt attempt(const Proposal& proposal) {
     Trial trial = trials_.run(proposal);
+    std::erase_if(neverReached_, [&](const std::string& name) { return touches(trial, name); });
     const Misfit misfit = misfitOf(trial, traits_, input_.placedByData);
     return {proposal, std::move(trial), misfit};
   }
 
   [[nodiscard]] Proposal proposalFor(Dim3 block) const {
-    lesson::Names settings = input_.given;
+    lesson::Names settings = settings_;
     for (const Integer& each : traits_.integers) settings.try_emplace(each.name, each.value);
     return {block,
             {geometry_.widestGrid(0), geometry_.widestGrid(1), geometry_.widestGrid(2)},
@@ -76,6 +84,34 @@ class LaunchSearch {
   /// Where any block will do, gaps and repeats are the kernel's own doing, and only a fault is a reason to go on.
   [[nodiscard]] bool isSettled() const {
     return (takesAnyBlock_ ? best_.misfit.faults : best_.misfit.total()) < kNegligibleMisfit;
+  }
+
+  [[nodiscard]] int64_t untouchedCount(const Attempt& tried) const {
+    return std::ranges::count_if(input_.accessed, [&](const std::string& name) { return !touches(tried.trial, name); });
+  }
+
+  /// Changes the modes and other settings, one at a time, where that makes the kernel use more of its buffers.
+  void chooseSettings() {
+    for (const auto& [name, values] : input_.choices) settings_[name] = values[0];
+    if (input_.choices.empty()) return;
+
+    const Dim3 block = input_.givenBlock.value_or(blockCandidates(traits_, geometry_, input_.given)[0]);
+    best_ = attempt(proposalFor(block));
+    for (const auto& [name, values] : input_.choices) {
+      for (const int64_t value : values) {
+        const int64_t kept = settings_.at(name);
+        const bool isWorthIt = untouchedCount(best_) > 0 && trials_.spentShare() < kShareForSettings;
+        if (value == kept || !isWorthIt || !best_.trial.showsReach()) continue;
+
+        settings_[name] = value;
+        Attempt other = attempt(proposalFor(block));
+        if (other.trial.showsReach() && untouchedCount(other) < untouchedCount(best_)) {
+          best_ = std::move(other);
+        } else {
+          settings_[name] = kept;
+        }
+      }
+    }
   }
 
   void chooseBlock() {
@@ -128,6 +164,19 @@ class LaunchSearch {
         if ((isTied || mends) && adoptIfBetter(std::move(changed)) && other < value) fullSizes_.insert(size);
       }
     }
+  }
+
+  /// A kernel for one block may be passed a length that it ignores. That is then the length of what it goes through.
+  void matchIgnoredSize() {
+    const std::vector<std::string> sizes = traits_.sizes();
+    if (sizes.size() != 1 || geometry_.tieOf(sizes[0]) == nullptr || best_.trial.end != Trial::End::Whole) return;
+    const std::vector<Parameter>& parameters = traits_.program.parameters;
+    if (traits_.flow.used[std::ranges::find(parameters, sizes[0], &Parameter::name) - parameters.begin()]) return;
+
+    int64_t longest = 0;
+    for (const auto& [name, reach] : best_.trial.buffers) longest = std::max<int64_t>(longest, reach.length);
+    const int64_t value = best_.proposal.values.at(sizes[0]);
+    if (longest > value && longest % value == 0) best_ = attempt(with(sizes[0], longest));
   }
 
   [[nodiscard]] bool isInGrid(const std::string& size) const {
@@ -190,8 +239,8 @@ class LaunchSearch {
     }
 
     // A window stays odd.
-    for (const auto& [name, role, usual] : traits_.integers) {
-      if (role != Role::Size) {
+    for (const auto& [name, role, usual, modes] : traits_.integers) {
+      if (role != Role::Size && modes.empty()) {
         keep(trials_.run(with(name, best_.proposal.values.at(name) + (role == Role::Window ? 2 : 1))));
       }
     }
@@ -280,6 +329,8 @@ class LaunchSearch {
   Attempt best_;
   std::vector<Trial> samples_;
   std::set<std::string> fullSizes_;
+  lesson::Names settings_ = input_.given;  ///< The parameters that are no sizes.
+  std::set<std::string> neverReached_ = input_.accessed;
 };
 
 }  // namespace

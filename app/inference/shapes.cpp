@@ -45,6 +45,31 @@ std::string blocksAlong(const IndexFlow& flow, const Polynomial& index) {
   return "";
 }
 
+/// Whether some guard stops short of a size, as that of a stencil does which leaves a border.
+bool hasInnerLimit(const KernelTraits& traits) {
+  return std::ranges::any_of(traits.guards, [](const Guard& guard) { return guard.limit.terms().size() > 1; });
+}
+
+/// Formulas for how many threads pass a guard such as `i + width <= n` or `i * chunk < n`. There are none for a guard
+/// whose index has no parameter.
+Factors threadCountsOf(const KernelTraits& traits, const Guard& guard) {
+  const IndexFlow& flow = traits.flow;
+  if (!traits.has(guard.index, Builtin::BlockX) || traits.sizesIn(guard.limit).empty()) return {};
+
+  Polynomial shift;
+  for (const auto& [product, coefficient] : guard.index.terms()) {
+    Polynomial term;
+    term.add(product, coefficient);
+    if (flow.isUniform(term)) shift = shift + term;
+  }
+  if (!flow.parametersOf(shift).empty()) {
+    return {flow.formulaOf(guard.limit - shift), flow.formulaOf(guard.limit - shift + Polynomial(1))};
+  }
+
+  const std::string chunk = traits.plainSize(guard.index.coefficientOf(IndexFlow::atomOf(Builtin::ThreadX, 0)));
+  return chunk.empty() ? Factors() : Factors{Span{flow.formulaOf(guard.limit), chunk}.blocks()};
+}
+
 bool isConstant(const Fit& fit) { return fit.factors.empty(); }
 
 /// Whether a fit is a product with no divisor. A divisor may be the block's size in disguise.
@@ -52,10 +77,13 @@ bool isProduct(const std::optional<Fit>& fit) { return fit && !isConstant(*fit) 
 
 }  // namespace
 
-ShapeFitter::ShapeFitter(const KernelTraits& traits, const lesson::LaunchSpec& spec, const std::vector<Trial>& samples)
-    : traits_(traits), spec_(spec), samples_(samples), parameters_(traits.sizes()) {
+ShapeFitter::ShapeFitter(const KernelTraits& traits, const Geometry& geometry, const lesson::LaunchSpec& spec,
+                         const std::vector<Trial>& samples)
+    : traits_(traits), geometry_(geometry), spec_(spec), samples_(samples), parameters_(traits.sizes()) {
   constexpr int64_t kSmallestConstant = 8;
-  for (const Integer& each : traits.integers) addOnce(parameters_, each.name);
+  for (const Integer& each : traits.integers) {
+    if (each.modes.empty()) addOnce(parameters_, each.name);
+  }
 
   Factors computed;
   for (const Subscript& subscript : traits.subscripts) {
@@ -81,6 +109,20 @@ ShapeFitter::ShapeFitter(const KernelTraits& traits, const lesson::LaunchSpec& s
     if (!traits.flow.parametersOf(limit).empty() && (!stopsShort || isSomeLength(sizes[0]))) {
       addOnce(computed, traits.flow.formulaOf(limit));
     }
+  }
+
+  for (const Guard& guard : traits.guards) {
+    for (const std::string& count : threadCountsOf(traits, guard)) addOnce(computed, count);
+  }
+
+  // Where rows lose a margin, as `width - 4` has, the other sides may lose the same.
+  for (const Subscript& subscript : traits.subscripts) {
+    const std::optional<uint32_t> row = subscript.dimensions[0].length.soleAtom();
+    if (!row || traits.flow.atoms[*row].kind != Atom::Kind::Formula || !traits.flow.atoms[*row].right.isZero())
+      continue;
+    const auto& terms = traits.flow.atoms[*row].left.terms();
+    if (terms.size() != 2 || !terms.contains({}) || terms.at({}) >= 0) continue;
+    for (const std::string& size : traits.sizes()) addOnce(computed, fmt::format("{} - {}", size, -terms.at({})));
   }
   extents_ = parameters_;
   for (const std::string& formula : computed) addOnce(extents_, formula);
@@ -215,20 +257,59 @@ Factors ShapeFitter::shapeByRows(uint32_t pointer, SizeSamples samples) const {
   return withinThreeSides(sides);
 }
 
+std::string ShapeFitter::tiledSizeAlong(const Polynomial& index) const {
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    const std::vector<Span>& spans = geometry_.spans[axis];
+    if (!spans.empty() && traits_.flow.paceOf(index, IndexFlow::atomOf(Builtin::BlockX, axis))) return spans[0].limit;
+  }
+  for (const auto& [passes, limit] : traits_.guards) {
+    const std::vector<std::string> sizes = traits_.sizesIn(limit);
+    const std::vector<uint32_t> atoms = passes.atoms();
+    const bool isOfLoop = atoms.size() == 1 && traits_.has(passes, Atom::Kind::Counter);
+    if (isOfLoop && sizes.size() == 1 && !index.coefficientOf(atoms[0]).isZero()) return sizes[0];
+  }
+  return "";
+}
+
 /// The shape that the guards alone give, for a buffer that no trial reached the end of.
 Factors ShapeFitter::shapeByGuards(uint32_t pointer) const {
   for (const Subscript& subscript : traits_.subscripts) {
     const std::vector<Polynomial> limits = traits_.limitsOf(subscript.dimensions.back().index);
     const std::optional<int64_t> element = subscript.dimensions[0].index.constant();
     if (subscript.pointer == pointer && subscript.dimensions.size() == 1 && element == 0) return {"1"};
-    const std::string rows = limits.empty() ? blocksAlong(traits_.flow, subscript.dimensions.back().index)
-                                            : traits_.flow.formulaOf(limits[0]);
+    std::string rows = limits.empty() ? blocksAlong(traits_.flow, subscript.dimensions.back().index)
+                                      : traits_.flow.formulaOf(limits[0]);
+    if (rows.empty() && subscript.dimensions.size() > 1) rows = tiledSizeAlong(subscript.dimensions.back().index);
     if (subscript.pointer != pointer || rows.empty()) continue;
     Factors sides = rowLengthsOf(pointer);
     sides.insert(sides.begin(), rows);
     return withinThreeSides(sides);
   }
   return {};
+}
+
+std::string ShapeFitter::intervalsIn(uint32_t pointer) const {
+  for (const Subscript& subscript : traits_.subscripts) {
+    const Polynomial& index = subscript.dimensions[0].index;
+    const auto isNext = [&](const Subscript& other) {
+      return other.pointer == pointer && other.dimensions[0].index == index + Polynomial(1);
+    };
+    if (subscript.pointer != pointer || traits_.has(index, Builtin::ThreadX) || traits_.has(index, Builtin::BlockX) ||
+        std::ranges::none_of(traits_.subscripts, isNext)) {
+      continue;
+    }
+
+    // Where the threads cover that size as well, it is the data's length, and `a[i + 1]` is a mistake.
+    for (const Polynomial& limit : traits_.limitsOf(index)) {
+      const auto limitsThreads = [&](const Guard& guard) {
+        return guard.limit == limit && traits_.has(guard.index, Builtin::ThreadX);
+      };
+      if (traits_.sizes().size() > 1 && std::ranges::none_of(traits_.guards, limitsThreads)) {
+        return traits_.plainSize(limit);
+      }
+    }
+  }
+  return "";
 }
 
 FittedShape ShapeFitter::shapeOf(uint32_t pointer, const DataKind& kind) const {
@@ -241,13 +322,13 @@ FittedShape ShapeFitter::shapeOf(uint32_t pointer, const DataKind& kind) const {
 
   // Where the data may keep threads from their accesses, the guards know better than the trials.
   const auto isForValue = [](const DataTest& test) { return test.wanted.has_value(); };
-  if (Factors sides = shapeByGuards(pointer);
-      !sides.empty() && std::ranges::any_of(traits_.flow.dataTests, isForValue)) {
-    const auto covers = [&](const SizeSample& sample) {
-      return lesson::tryEvaluate(productText(sides), sample.names) >= sample.length;
-    };
-    if (reach.first == 0 && std::ranges::all_of(samples, covers)) return {sides};
-  }
+  const Factors byGuards = shapeByGuards(pointer);
+  const auto covers = [&](const SizeSample& sample) {
+    return lesson::tryEvaluate(productText(byGuards), sample.names) >= sample.length;
+  };
+  const bool guardsKnowBetter = !byGuards.empty() && std::ranges::any_of(traits_.flow.dataTests, isForValue) &&
+                                std::ranges::all_of(samples, covers);
+  if (guardsKnowBetter && (reach.first == 0 || !hasInnerLimit(traits_))) return {byGuards};
 
   if (reach.first != 0) {
     const std::optional<Fit> fit = exactProduct(samplesOf(pointer, true), parameters_);
@@ -264,6 +345,10 @@ FittedShape ShapeFitter::shapeOf(uint32_t pointer, const DataKind& kind) const {
     if (Factors sides = shapeDespiteRowLength(traits_, subscript); subscript.pointer == pointer && !sides.empty()) {
       return {sides};
     }
+  }
+  if (const std::string count = intervalsIn(pointer); !count.empty() && !reach.changed()) {
+    const auto isExplained = [&](const SizeSample& sample) { return sample.names.at(count) + 1 == sample.length; };
+    if (std::ranges::all_of(samples, isExplained)) return {{count + " + 1"}};
   }
   if (plain) {
     SizeSamples shorter = samples;

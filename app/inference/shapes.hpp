@@ -14,7 +14,8 @@ struct FittedShape {
 /// Fits formulas to how far the samples of a FittedLaunch reached. All that it is given must outlive it.
 class ShapeFitter {
  public:
-  ShapeFitter(const KernelTraits& traits, const lesson::LaunchSpec& spec, const std::vector<Trial>& samples);
+  ShapeFitter(const KernelTraits& traits, const Geometry& geometry, const lesson::LaunchSpec& spec,
+              const std::vector<Trial>& samples);
 
   /// The shape of the buffer that this parameter points to.
   [[nodiscard]] FittedShape shapeOf(uint32_t pointer, const DataKind& kind) const;
@@ -31,9 +32,15 @@ class ShapeFitter {
   [[nodiscard]] Factors sidesOf(const Fit& fit, uint32_t pointer) const;
   [[nodiscard]] std::optional<Factors> shapeByLaunch(const SizeSamples& samples) const;
   [[nodiscard]] Factors shapeByRows(uint32_t pointer, SizeSamples samples) const;
+  /// The size that the grid or a loop takes an index through, tile by tile. It is empty if there is none.
+  [[nodiscard]] std::string tiledSizeAlong(const Polynomial& index) const;
   [[nodiscard]] Factors shapeByGuards(uint32_t pointer) const;
+  /// If every thread goes through a table's pairs `a[i]` and `a[i + 1]`, as through the edges of bins, returns the size
+  /// that counts the pairs. Otherwise the result is empty.
+  [[nodiscard]] std::string intervalsIn(uint32_t pointer) const;
 
   const KernelTraits& traits_;
+  const Geometry& geometry_;
   const lesson::LaunchSpec& spec_;
   const std::vector<Trial>& samples_;
   Factors parameters_;  ///< The parameters that a length may be made of, and constant limits such as a macro's.

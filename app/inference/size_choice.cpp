@@ -101,8 +101,11 @@ std::vector<std::string> divisorsFirst(const Geometry& geometry, std::vector<std
 }  // namespace
 
 void settleFollowers(const Geometry& geometry, Names& names) {
-  for (const auto& [size, rules] : geometry.rules) {
-    if (!rules.follows.empty()) names[size] = lesson::tryEvaluate(rules.follows, names).value_or(1);
+  // A size may follow one that follows a third.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const auto& [size, rules] : geometry.rules) {
+      if (!rules.follows.empty()) names[size] = lesson::tryEvaluate(rules.follows, names).value_or(1);
+    }
   }
 }
 

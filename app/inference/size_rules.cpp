@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+
+#include "source/tokens.hpp"
 
 namespace warpwalk::inference {
 namespace {
@@ -14,9 +17,14 @@ class SizeRuleReader {
 
   void read() {
     for (const Guard& guard : traits_.guards) readChecks(guard);
+    for (const Guard& guard : traits_.guards) readSharedBound(guard);
+    for (const Guard& guard : traits_.guards) readSection(guard);
     readDivisors();
     readOutputSides();
     readInnerSides();
+    readSidesOfProduct();
+    readVectorCounts();
+    for (const Subscript& subscript : traits_.subscripts) readStrides(subscript);
     for (const Subscript& subscript : traits_.subscripts) readPitch(subscript);
     for (const Subscript& subscript : traits_.subscripts) readAlignment(subscript);
     for (const Subscript& subscript : traits_.subscripts) {
@@ -64,6 +72,56 @@ class SizeRuleReader {
     }
   }
 
+  /// A loop up to a size may go through a shared array, as one does that clears the bins of a histogram.
+  void readSharedBound(const Guard& guard) {
+    const std::string size = traits_.plainSize(guard.limit);
+    if (size.empty() || !traits_.has(guard.index, Atom::Kind::Counter)) return;
+    for (const Access& access : flow_.accesses) {
+      if (access.address.sources.sharedArray == kNone) continue;
+      const Array& array = traits_.program.sharedArrays[access.address.sources.sharedArray];
+      if (!array.dynamic && access.address.value == guard.index * Polynomial(array.element.size)) {
+        geometry_.rules[size].isBounded = true;
+      }
+    }
+  }
+
+  /// In `blockIdx.x * section + pass * blockDim.x + threadIdx.x`, whole passes fill a section that has no guard.
+  void readSection(const Guard& guard) {
+    const auto coefficientOf = [&](Builtin builtin) {
+      return guard.index.coefficientOf(IndexFlow::atomOf(builtin, 0));
+    };
+    const std::string section = traits_.plainSize(coefficientOf(Builtin::BlockX));
+    if (section.empty() || traits_.isInAGuard(section) || coefficientOf(Builtin::ThreadX) != Polynomial(1)) return;
+    if (traits_.has(coefficientOf(Builtin::BlockDimX), Atom::Kind::Counter)) {
+      geometry_.rules[section].multiples.emplace_back("blockDim.x");
+    }
+  }
+
+  /// Whether the code works out what a division of this size leaves over.
+  [[nodiscard]] bool hasRemainder(const std::string& size) const {
+    return std::ranges::any_of(flow_.atoms, [&](const Atom& atom) { return atom.formula.starts_with(size + " % "); });
+  }
+
+  /// Whether a quotient is the distance between the parts of an array, as in `a[i + n / 2]`.
+  [[nodiscard]] bool isDistanceOfParts(const Atom& quotient) const {
+    const auto atom = static_cast<uint32_t>(&quotient - flow_.atoms.data());
+    return std::ranges::any_of(traits_.subscripts, [&](const Subscript& each) {
+      const int64_t bytes = traits_.program.parameters[each.pointer].pointee.size;
+      return each.access->address.value.coefficientOf(atom) == Polynomial(bytes);
+    });
+  }
+
+  /// Makes a size follow a formula, unless it follows another already or would then follow itself.
+  void makeFollow(const std::string& size, const std::string& formula) {
+    const auto leadsBack = [&](std::string_view token) {
+      const auto other = geometry_.rules.find(std::string(token));
+      return token == size ||
+             (other != geometry_.rules.end() && source::has(source::tokenise(other->second.follows), size));
+    };
+    std::string& follows = geometry_.rules[size].follows;
+    if (follows.empty() && std::ranges::none_of(source::tokenise(formula), leadsBack)) follows = formula;
+  }
+
   /// A size that is divided with no rounding up, as in `hidden / heads`, is meant to be a multiple of the divisor.
   void readDivisors() {
     for (const Atom& atom : flow_.atoms) {
@@ -71,7 +129,9 @@ class SizeRuleReader {
       if (size.empty() || atom.right.isZero()) continue;
       SizeRules& rules = geometry_.rules[size];
       rules.paces.push_back(flow_.formulaOf(atom.right));
-      const bool isExact = rules.checkedEvery.empty() || !traits_.sizesIn(atom.right).empty();
+      const bool isShare = traits_.has(atom.right, Builtin::BlockDimX) || traits_.has(atom.right, Builtin::GridDimX);
+      const bool isExact = rules.checkedEvery.empty() || !traits_.sizesIn(atom.right).empty() ||
+                           ((isShare || isDistanceOfParts(atom)) && !hasRemainder(size));
       if (isExact) rules.multiples.push_back(rules.paces.back());
     }
   }
@@ -126,6 +186,104 @@ class SizeRuleReader {
       return std::ranges::count_if(traits_.sizes(), [&](const std::string& size) { return soundsLike(sound, size); });
     };
     return rows != columns && soundsLike(Sound::Rows, rows) && countOf(Sound::Rows) > 1 && countOf(Sound::Columns) > 1;
+  }
+
+  /// A product may be given the rows and columns of each of its matrices, though three of those settle the others.
+  void readSidesOfProduct() {
+    std::vector<std::string> rows;
+    std::vector<std::string> columns;
+    for (const std::string& size : traits_.sizes()) {
+      if (soundsLike(Sound::Columns, size)) {
+        columns.push_back(size);
+      } else if (soundsLike(Sound::Rows, size)) {
+        rows.push_back(size);
+      }
+    }
+    if (rows.size() != columns.size() || rows.size() < 2 || rows.size() > 3) return;
+
+    const auto limits = [&](const std::string& size, auto part) {
+      return std::ranges::any_of(traits_.guards, [&](const Guard& guard) {
+        return traits_.plainSize(guard.limit) == size && traits_.has(guard.index, part);
+      });
+    };
+    const auto isOuter = [&](const std::vector<std::string>& sides, size_t factor) {
+      return limits(sides[factor], Builtin::BlockX) || (sides.size() == 3 && limits(sides[2], Builtin::BlockX));
+    };
+    const bool isInner = limits(columns[0], Atom::Kind::Counter) && !limits(columns[0], Builtin::BlockX);
+    if (!isInner || !isOuter(rows, 0) || !isOuter(columns, 1) || limits(rows[1], Builtin::BlockX)) return;
+
+    makeFollow(rows[1], columns[0]);
+    if (rows.size() < 3) return;
+
+    // The sizes that the grid covers lead.
+    for (const auto& [ofFactor, ofResult] : {std::pair(rows[0], rows[2]), std::pair(columns[1], columns[2])}) {
+      if (limits(ofFactor, Builtin::BlockX)) {
+        makeFollow(ofResult, ofFactor);
+      } else {
+        makeFollow(ofFactor, ofResult);
+      }
+    }
+  }
+
+  /// The size that limits the index of a plain subscript, where that index counts whole accesses. It is empty if there
+  /// is none.
+  [[nodiscard]] std::string countOfAccesses(const Subscript& subscript) const {
+    for (const auto& [index, limit] : traits_.guards) {
+      if (subscript.access->address.value == index * Polynomial(subscript.access->bytes)) {
+        if (std::string size = traits_.plainSize(limit); !size.empty()) return size;
+      }
+    }
+    return "";
+  }
+
+  /// A buffer's length may be passed twice: in vectors for the main loop, and in elements for the rest.
+  void readVectorCounts() {
+    for (const Subscript& wide : traits_.subscripts) {
+      const uint32_t width = traits_.vectorWidthOf(wide);
+      const std::string vectors = width > 1 ? countOfAccesses(wide) : "";
+      for (const Subscript& narrow : traits_.subscripts) {
+        if (vectors.empty() || narrow.pointer != wide.pointer || traits_.vectorWidthOf(narrow) != 1) continue;
+        const std::string elements = countOfAccesses(narrow);
+        if (elements.empty() || elements == vectors || !geometry_.rules[vectors].follows.empty()) continue;
+
+        makeFollow(vectors, fmt::format("{} / {}", elements, width));
+        for (const std::string& pace : geometry_.rules[vectors].paces) {
+          geometry_.rules[elements].paces.push_back(fmt::format("{} * {}", width, asFactor(pace)));
+        }
+      }
+    }
+  }
+
+  /// In `a[i * stride0 + j * stride1]`, the strides are those of a dense array. As a tensor lists them, the last is the
+  /// shortest.
+  void readStrides(const Subscript& subscript) {
+    if (subscript.dimensions.size() != 1) return;
+    const Polynomial& whole = subscript.dimensions[0].index;
+    std::vector<std::pair<std::string, Polynomial>> strides;
+    Polynomial rest = whole;
+    for (const std::string& size : traits_.sizesIn(whole)) {
+      const std::vector<uint32_t> atoms = whole.atoms();
+      const auto atom = std::ranges::find(atoms, size, [&](uint32_t each) { return flow_.atoms[each].formula; });
+      if (atom == atoms.end() || traits_.isInAGuard(size)) return;
+      const Polynomial index = whole.coefficientOf(*atom);
+      if (flow_.isUniform(index) || !traits_.sizesIn(index).empty()) return;
+      strides.emplace_back(size, index);
+      rest = rest - index * Polynomial::ofAtom(*atom);
+    }
+    if (strides.size() < 2) return;
+
+    const auto extentOf = [&](const Polynomial& index) -> std::string {
+      const std::vector<Polynomial> limits = traits_.limitsOf(index);
+      if (!limits.empty()) return asFactor(flow_.formulaOf(limits[0]));
+      return index.soleAtom() && traits_.has(index, Builtin::BlockX) ? "2" : "";
+    };
+    std::string length = flow_.isUniform(rest) ? "1" : extentOf(rest);
+    for (const auto& [size, index] : strides | std::views::reverse) {
+      if (length.empty()) return;
+      makeFollow(size, length);
+      const std::string extent = extentOf(index);
+      length = extent.empty() || length == "1" ? extent : fmt::format("{} * {}", extent, length);
+    }
   }
 
   /// A size that only separates rows is as long as a row.

@@ -1,6 +1,7 @@
 #include "inference/trial.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "analysis/checks/launch_limits.hpp"
 #include "base/error.hpp"
@@ -10,9 +11,12 @@
 namespace warpwalk::inference {
 namespace {
 
-/// The work for all of a launch's trials, and for one of them. A unit is about as costly as one event.
-constexpr uint64_t kBudget = 1'200'000;
-constexpr uint64_t kMostWorkOfTrial = 150'000;
+/// The work for all of a launch's trials, and for one of them. The unit is one operation of the interpreter.
+constexpr uint64_t kBudget = 40'000'000;
+constexpr uint64_t kMostWorkOfTrial = 6'000'000;
+/// The work for an event, and for each element that a lane accesses.
+constexpr uint64_t kWorkOfEvent = 8;
+constexpr uint64_t kWorkOfElement = 2;
 /// Only a backstop, for work that the count misses. The budget is normally used up long before.
 constexpr std::chrono::seconds kLongestSearch{30};
 /// The length of every buffer in a trial. Accesses beyond it are skipped but logged, so it can be short.
@@ -25,23 +29,17 @@ constexpr uint64_t kMostWatchedElements = 1 << 20;
 constexpr int64_t kLongestReach = int64_t{1} << 30;
 /// A launch with more threads than this is sampled.
 constexpr uint64_t kMostThreadsOfWholeTrial = 1 << 15;
-/// A trial examines a block's loops after this many passes.
-constexpr uint64_t kTrialPasses = 1 << 17;
 
-/// Fills in a Trial from the events of a launch, and stops the launch when it has made too many.
+/// Fills in a Trial from the events of a launch.
 class TrialWatcher final : public EventSink {
  public:
   TrialWatcher(const Launch& launch, const MemoryMap& map)
       : launch_(launch), map_(map), watched_(map.ranges().size()), busy_(launch.warpsPerBlock()) {}
 
-  uint64_t events = 0;
-  uint64_t mostEvents = 0;
-  std::atomic<bool> cancelled = false;
+  uint64_t work = 0;  ///< What the events so far have cost.
 
   void consume(const EventLog& batch) override {
-    events += batch.events.size();
-    if (events > mostEvents) cancelled = true;
-
+    work += kWorkOfEvent * batch.events.size();
     for (const Event& event : batch.events) {
       const Site& site = launch_.program.sites[event.site];
       trapped_ = trapped_ || site.kind == SiteKind::Trap;
@@ -52,7 +50,10 @@ class TrialWatcher final : public EventSink {
       batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
         const bool repeatsRead = site.kind == SiteKind::Load && words[kAddressColumn] == previous;
         previous = words[kAddressColumn];
-        if (!repeatsRead) note(site, previous, firstThread + lane);
+        misaligns_ = misaligns_ || (std::has_single_bit(site.bytes) && previous % site.bytes != 0);
+        if (repeatsRead) return;
+        work += kWorkOfElement * std::max(site.bytes / 4, 1U);
+        note(site, previous, firstThread + lane);
       });
 
       if (site.kind == SiteKind::Load || spaceOf(previous) != Space::Global) continue;
@@ -76,6 +77,7 @@ class TrialWatcher final : public EventSink {
     trial.idleShare = 1 - shareOf(busyThreads, launch_.threadsPerBlock());
     trial.storingGrid = storing_;
     trial.overrunsLocal = overrunsLocal_;
+    trial.misaligns = misaligns_;
     if (trapped_) trial.end = Trial::End::Failed;
   }
 
@@ -134,38 +136,50 @@ class TrialWatcher final : public EventSink {
   Dim3 storing_{0, 0, 0};
   bool trapped_ = false;
   bool overrunsLocal_ = false;
+  bool misaligns_ = false;
 };
 
-/// Runs a launch, or the two ends of a large one.
-Trial::End runWatched(const Launch& launch, const MemoryMap& map, MemoryImage& memory, TrialWatcher& watcher) {
-  cpu::CpuDevice device;
-  RunLimits limits{.passesPerBlock = kTrialPasses, .cancelled = &watcher.cancelled};
+/// Runs a launch, or the two ends of a large one, until the watcher's work passes `mostWork`. The interpreter's
+/// operations are added to that work.
+Trial::End runWatched(const Launch& launch, const MemoryMap& map, MemoryImage& memory, TrialWatcher& watcher,
+                      uint64_t mostWork) {
+  cpu::CpuDevice device([&](uint64_t operations) { return watcher.work + operations > mostWork; });
+  // The work ends a loop long before its passes would, and examining a loop is work that cannot be counted.
+  RunLimits limits{.passesPerBlock = UINT64_MAX};
   const bool isSampled = launch.threadCount() > kMostThreadsOfWholeTrial && launch.blockCount() > 2;
   if (isSampled) limits.firstBlock = launch.blockCount() - 2;
 
   const RunEnd end = device.run(launch, map, memory, limits, watcher);
-  const bool ranOut = end == RunEnd::Stalled && device.report().stall.cause == Stall::Cause::Limit;
-  if (end == RunEnd::Cancelled || ranOut) return Trial::End::CutShort;
+  watcher.work += device.operations();
+  if (end == RunEnd::Cancelled) return Trial::End::CutShort;
   if (end != RunEnd::Finished) return Trial::End::Failed;
   if (!isSampled) return Trial::End::Whole;
 
   // The first blocks get as much work as the last ones took.
-  watcher.mostEvents = std::min(watcher.mostEvents, 2 * watcher.events);
+  mostWork = std::min(mostWork, 2 * watcher.work);
   limits.firstBlock = 0;
   device.run(launch, map, memory, limits, watcher);
+  watcher.work += device.operations();
   return Trial::End::Sampled;
 }
 
 /// The work of laying out a launch and decoding its kernel.
 uint64_t setUpWorkOf(const Recording& recording) {
-  constexpr uint64_t kBytesPerUnit = 64;
-  constexpr uint64_t kUnitsPerInstruction = 3;
+  constexpr uint64_t kWorkOfInstruction = 100;
   uint64_t work = 0;
-  for (const Array& buffer : recording.kernels().buffers) work += buffer.bytes / kBytesPerUnit;
+  for (const Array& buffer : recording.kernels().buffers) work += buffer.bytes;
   for (const LaunchRecord& record : recording.launches) {
-    work += kUnitsPerInstruction * record.launch.program.instructions.size();
+    work += kWorkOfInstruction * record.launch.program.instructions.size();
   }
   return work;
+}
+
+/// The work of giving the blocks that run their registers, stacks and shared memory.
+uint64_t startWorkOf(const Launch& launch) {
+  constexpr uint64_t kBytesPerUnit = 256;
+  const uint64_t threads = std::min<uint64_t>(launch.threadCount(), kMostThreadsOfWholeTrial);
+  const uint64_t blocks = divideRoundingUp<uint64_t>(threads, launch.threadsPerBlock());
+  return (threads * launch.program.localBytes + blocks * launch.totalSharedBytes()) / kBytesPerUnit;
 }
 
 }  // namespace
@@ -186,10 +200,14 @@ Trials::Trials(const lesson::LaunchFile& file, const setup::Build& build, uint32
       file_.buffers[use.array.name] = {.shape = {fmt::to_string(kStandInLength)}, .fill = lesson::Fill::Random};
     }
   }
-  const Program& program = build.programs[launch];
+  useKinds(kinds, given);
+}
+
+void Trials::useKinds(const std::vector<DataKind>& kinds, const lesson::Names& given) {
+  const Program& program = build_.programs[launch_];
   for (size_t i = 0; i < kinds.size(); ++i) {
     if (program.parameters[i].type != Scalar::Pointer || !kinds[i].fill) continue;
-    lesson::BufferSpec& spec = file_.buffers[file.launches[launch].argumentFor(program.parameters[i].name)];
+    lesson::BufferSpec& spec = file_.buffers[file_.launches[launch_].argumentFor(program.parameters[i].name)];
     applyKind(kinds[i], program.parameters[i].pointee.fields[0].type, given, spec);
     if (spec.fill == lesson::Fill::Sorted || spec.fill == lesson::Fill::Offsets) {
       spec.shape = {fmt::to_string(kIndexStandInLength)};
@@ -234,16 +252,12 @@ Trial Trials::run(const Proposal& proposal) {
   const std::vector<Array>& buffers = recording->kernels().buffers;
   const MemoryMap map(record.launch, buffers);
   TrialWatcher watcher(record.launch, map);
-  watcher.mostEvents = kMostWorkOfTrial;
-  trial.end = runWatched(record.launch, map, recording->kernels().memory[0], watcher);
+  watcher.work = startWorkOf(record.launch);
+  const uint64_t mostWork = std::min(kMostWorkOfTrial, kBudget - std::min(spent_, kBudget));
+  trial.end = runWatched(record.launch, map, recording->kernels().memory[0], watcher, mostWork);
   trial.shared.clear();
   watcher.describe(buffers, trial);
-
-  // Arithmetic logs no event, so in code that has much of it each event stands for more work.
-  constexpr uint64_t kInstructionsPerUnit = 12;
-  const uint64_t perEvent =
-      program.instructions.size() / std::max<size_t>(program.sites.size(), 1) / kInstructionsPerUnit;
-  spent_ += watcher.events * std::max<uint64_t>(perEvent, 1);
+  spent_ += watcher.work;
   return trial;
 }
 

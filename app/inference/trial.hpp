@@ -43,6 +43,7 @@ struct Trial {
   std::map<std::string, Reach> buffers;  ///< By name.
   std::vector<Reach> shared;             ///< For each of the program's shared arrays, over all blocks.
   bool overrunsLocal = false;
+  bool misaligns = false;
   double idleShare = 0;       ///< The share of a block's threads that made no access in any block.
   Dim3 storingGrid{0, 0, 0};  ///< The smallest grid that holds every block which changed a buffer.
 
@@ -50,14 +51,16 @@ struct Trial {
   [[nodiscard]] bool showsReach() const { return end == End::Whole || end == End::Sampled; }
 };
 
-/// Runs proposals for one launch of a file, on stand-ins for its buffers. It counts its work in events, so that the
-/// same file always gets the same trials.
+/// Runs proposals for one launch of a file, on stand-ins for its buffers. It counts its work and does not time it, so
+/// that the same file always gets the same trials.
 class Trials {
  public:
   /// The build must outlive this object.
   Trials(const lesson::LaunchFile& file, const setup::Build& build, uint32_t launch, const std::vector<DataKind>& kinds,
          const lesson::Names& given);
 
+  /// Fills the stand-ins with these kinds of data from now on. There is one for each parameter.
+  void useKinds(const std::vector<DataKind>& kinds, const lesson::Names& given);
   Trial run(const Proposal& proposal);
   /// The share of the budget that is used up. From 1 on, every trial is cut short at once.
   [[nodiscard]] double spentShare() const;

@@ -38,28 +38,6 @@ std::string normalisedName(std::string_view name) {
   return plain;
 }
 
-/// A value for a template's number. The usual names of a tiled product's sizes get values that suit each other.
-std::string_view guessNumber(const std::string& name, std::string_view source) {
-  if (name == "BM" || name == "BN") return "32";
-  if (name == "TM" || name == "TN") return "4";
-  // In code for warps, a number is likely to be a block's size or a row's length.
-  return name != "BK" && source.find("__shfl") != std::string_view::npos ? "64" : "8";
-}
-
-/// Makes up an instance of a template kernel, such as "scan<float, 8>". Parameters with defaults keep them.
-std::string guessInstance(const source::Signature& kernel, std::string_view source) {
-  std::vector<std::string_view> arguments;
-  for (const auto& parameter : kernel.templateParameters) {
-    if (!parameter.defaultValue.empty()) break;
-    if (parameter.isType()) {
-      arguments.emplace_back("float");
-    } else {
-      arguments.emplace_back(parameter.type == "bool" ? "true" : guessNumber(parameter.name, source));
-    }
-  }
-  return fmt::format("{}<{}>", kernel.name, fmt::join(arguments, ", "));
-}
-
 enum class Among : uint8_t { Kernels, AllFunctions };
 
 /// Finds the function with this name and these template arguments, or else the first with this name. Returns null if
@@ -165,7 +143,8 @@ void compileForLaunches(compile::Compiler& compiler, const lesson::LaunchFile& f
 
 /// Gives a launch with no kernel the first available one, and a template with no instance some arguments.
 void guessKernel(compile::Compiler& compiler, const std::vector<std::string>& available,
-                 const std::vector<source::Signature>& templates, lesson::LaunchSpec& launch, Build& build) {
+                 const std::vector<source::Signature>& templates, lesson::LaunchSpec& launch, size_t instanceChoice,
+                 Build& build) {
   if (launch.kernel.empty()) {
     launch.kernel = available[0];
     if (available.size() > 1) {
@@ -180,7 +159,8 @@ void guessKernel(compile::Compiler& compiler, const std::vector<std::string>& av
   const Functions functions = build.module->userFunctions();
   if (findFunction(functions, launch.kernel, Among::Kernels) != nullptr) return;
 
-  launch.kernel = guessInstance(*signature, build.unit.source.text);
+  const std::vector<std::string> instances = guessInstances(*signature, build.unit.source.text);
+  launch.kernel = instances[std::min(instanceChoice, instances.size() - 1)];
   build.options.instances.push_back(launch.kernel);
   build.guesses.push_back({"template", fmt::format("the template is used as {}", launch.kernel)});
   compileUnit(compiler, build);
@@ -233,7 +213,7 @@ compile::Options compileOptionsOf(const protocol::Request& request) {
 }
 
 Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
-                   const protocol::Request& request, compile::FileLog* log) {
+                   const protocol::Request& request, compile::FileLog* log, size_t instanceChoice) {
   const Limits& limits = request.limits;
   Build build{.unit = compile::readUnit(file.source, std::move(text), file.includeFolders, limits.sourceBytes, log),
               .options = compileOptionsOf(request),
@@ -249,7 +229,8 @@ Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::s
   const std::vector<source::Signature> templates = templatesIn(build.compiled.files);
   const std::vector<std::string> available = kernelNames(build.module->userFunctions(), templates);
   if (available.empty()) fail("{} has no __global__ function", build.unit.source.name);
-  for (lesson::LaunchSpec& launch : file.launches) guessKernel(compiler, available, templates, launch, build);
+  for (lesson::LaunchSpec& launch : file.launches)
+    guessKernel(compiler, available, templates, launch, instanceChoice, build);
   lowerLaunches(file, names, available, build);
 
   if (file.serialSource.empty()) {

@@ -29,7 +29,8 @@ compile::Options compileOptionsOf(const protocol::Request& request);
 /// Compiles `text`, which is the file's source, and lowers each launch's kernel and the serial version. Formulas in
 /// template arguments are evaluated with `names`. Where a launch names no kernel, or a template with no arguments, the
 /// guess is written into `file`. Throws an Error if the source does not compile or lacks a kernel.
+/// `instanceChoice` picks among the guesses for template arguments.
 Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::string text, const lesson::Names& names,
-                   const protocol::Request& request, compile::FileLog* log);
+                   const protocol::Request& request, compile::FileLog* log, size_t instanceChoice = 0);
 
 }  // namespace warpwalk::setup

@@ -182,8 +182,21 @@ std::vector<Setting> settingsOf(const lesson::LaunchFile& file, const Build& bui
     if (!parsesAs(Scalar::F64, parameter.value)) continue;
     add(name, parameter.value, parsesAs(Scalar::I64, parameter.value) ? Scalar::I64 : Scalar::F64);
   }
+  std::vector<std::string> formulas;
   for (const auto& [name, parameter] : file.parameters) {
-    if (!parsesAs(Scalar::F64, parameter.value)) add(name, parameter.value, Scalar::I64);
+    if (!parsesAs(Scalar::F64, parameter.value)) formulas.push_back(name);
+  }
+
+  // A formula waits for those that it uses. If all wait, the first one fails with its reason.
+  while (!formulas.empty()) {
+    const lesson::Names names = lesson::namesOf(settings);
+    auto next = std::ranges::find_if(formulas, [&](const std::string& name) {
+      const std::string& text = file.parameters.at(name).value;
+      return parsesAs(Scalar::Bool, text) || lesson::tryEvaluate(text, names);
+    });
+    if (next == formulas.end()) next = formulas.begin();
+    add(*next, file.parameters.at(*next).value, Scalar::I64);
+    formulas.erase(next);
   }
   return settings;
 }

@@ -107,6 +107,20 @@ TEST_P(Solve, TheGuessesExposeMistakesAndTheFindingsSaySo) {
   EXPECT_THAT(kindsOf(solved("product", {.defines = {"ROW_OF_A=N"}})), ElementsAre("out-of-bounds"));
 }
 
+TEST_P(Solve, CodeWithNoGuardsGetsWholeTilesAndANote) {
+  for (const char* rounding : {"ROUND_UP=0", "ROUND_UP=15"}) {
+    const Recording product = solved("whole_tiles", {.defines = {rounding}});
+    EXPECT_EQ(guessedShapes(product), "A[M][K] B[K][N] C[M][N]") << rounding;
+    EXPECT_THAT(kindsOf(product), IsEmpty()) << rounding;
+    EXPECT_THAT(product.guesses.back().text, HasSubstr("M, K and N are multiples of 16"));
+  }
+  EXPECT_TRUE(solved("whole_tiles", {.settings = {{"K", "20"}}}).hasErrors());
+
+  const Recording vectors = solved("difference", {.defines = {"GUARD=true", "BLOCKS=count / 256"}});
+  EXPECT_THAT(kindsOf(vectors), IsEmpty());
+  EXPECT_THAT(vectors.guesses.back().text, HasSubstr("count is a multiple of 256"));
+}
+
 TEST(SolveCommand, ReportsItsArgumentsInJson) {
   const Finished finished = runWarpwalk(
       {"check", solveFile("normalise"), "--device", "cpu", "--json", "--set", "N=4", "--set", "input=constant:2"});

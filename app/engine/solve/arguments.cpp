@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "engine/solve/lengths.hpp"
 #include "engine/user_images.hpp"
+#include "inference/infer.hpp"
 #include "setup/setup.hpp"
 #include "source/signature.hpp"
 
@@ -54,10 +56,11 @@ class SolveGuesser {
   }
 
   std::vector<std::string> complete(FixedShapes fixed) {
-    const auto [trial, otherTrial] = runTrials();
-    std::vector<std::string> names;
-    for (const Parameter* pointer : pointers_) names.push_back(pointer->name);
-    const std::vector<ShapeFormulas> shapes = guessShapes(names, scalars_, trial, otherTrial);
+    Trials trials = runTrials();
+    const int64_t tile = needsWholeTiles(trials) ? tryWholeTiles(trials) : 0;
+    const SolveTrial& trial = trials.first;
+    const std::vector<std::string> names = bufferNames();
+    const std::vector<ShapeFormulas> shapes = guessShapes(names, scalars_, trial, trials.second);
 
     for (const SolveScalar& scalar : scalars_) {
       if (file_.parameters.try_emplace(scalar.name, lesson::ParameterSpec{scalar.value}).second) {
@@ -69,6 +72,7 @@ class SolveGuesser {
     followImages(fixed);
     followShapes(fixed);
     fitWindows();
+    if (tile != 0) remarkOnTile(tile);
 
     std::vector<std::string> guessed = open_;
     for (const Parameter* pointer : pointers_) {
@@ -80,6 +84,16 @@ class SolveGuesser {
   }
 
  private:
+  /// A trial with the sizes that are then guessed, and one with others.
+  using Trials = std::pair<SolveTrial, SolveTrial>;
+
+  [[nodiscard]] std::vector<std::string> bufferNames() const {
+    std::vector<std::string> names;
+    names.reserve(pointers_.size());
+    for (const Parameter* pointer : pointers_) names.push_back(pointer->name);
+    return names;
+  }
+
   [[nodiscard]] const SolveScalar* firstWith(ScalarRole role) const {
     const auto found = std::ranges::find(scalars_, role, &SolveScalar::role);
     return found != scalars_.end() ? &*found : nullptr;
@@ -123,8 +137,7 @@ class SolveGuesser {
     return static_cast<int64_t>(std::clamp(sizes < 3 ? product * largest : product, kLeast, kMost));
   }
 
-  /// Returns a trial with the sizes that are then guessed, and one with others.
-  std::pair<SolveTrial, SolveTrial> runTrials() {
+  Trials runTrials() {
     const int64_t room = roomForProducts();
     SolveTrial trial = tryWith(&SolveScalar::value, room);
     if (firstWith(ScalarRole::Size) == nullptr) return {trial, trial};
@@ -171,6 +184,81 @@ class SolveGuesser {
       const int64_t reach = buffer.second.reach;
       return reach <= most || (block != 0 && reach % block == 0);
     });
+  }
+
+  // Whole tiles.
+
+  /// For each buffer that a trial touched, how far it reached beyond the shape that the two trials suggest.
+  [[nodiscard]] std::vector<int64_t> overrunsIn(const SolveTrial& trial, const Trials& trials) const {
+    const std::vector<std::string> names = bufferNames();
+    const std::vector<ShapeFormulas> shapes = guessShapes(names, scalars_, trials.first, trials.second);
+    std::vector<int64_t> overruns;
+    for (size_t i = 0; i < names.size(); ++i) {
+      const std::string product = fmt::format("({})", fmt::join(shapes[i], ") * ("));
+      const int64_t reach = trial.buffers.at(names[i]).reach;
+      if (reach != 0) overruns.push_back(reach - lesson::tryEvaluate(product, trial.names).value_or(0));
+    }
+    return overruns;
+  }
+
+  /// Whether nothing in the code allows for a partial tile. A grid that is rounded up does, so a kernel which then
+  /// lacks its guard has a mistake, unless its own loops take whole tiles.
+  [[nodiscard]] bool needsWholeTiles(const Trials& trials) const {
+    const SolveTrial& trial = trials.first;
+    if (trial.hasGuards || firstWith(ScalarRole::Size) == nullptr || trial.largestBlock == 0) return false;
+    const std::vector<int64_t> overruns = overrunsIn(trial, trials);
+    if (overruns.empty()) return true;
+    return trial.loopsOverTiles ? std::ranges::count(overruns, 0) != std::ssize(overruns)
+                                : std::ranges::max(overruns) <= 0 && std::ranges::min(overruns) < 0;
+  }
+
+  /// Looks for the smallest tile with whose multiples the code covers its buffers exactly. If there is one, it is
+  /// returned, and the sizes and the trials become those. Otherwise the result is 0.
+  int64_t tryWholeTiles(Trials& trials) {
+    constexpr int kMostDoublings = 3;
+    constexpr int64_t kSmallestMatrixTile = 16;
+    const std::vector<SolveScalar> ragged = scalars_;
+    const bool isVector = std::ranges::count(scalars_, ScalarRole::Size, &SolveScalar::role) == 1 &&
+                          holdsOnlyVectors(trials.first) && trials.first.hasOnlyRowBlocks;
+    const int64_t smallest = isVector ? static_cast<int64_t>(trials.first.largestBlock) : kSmallestMatrixTile;
+
+    for (int64_t tile = smallest; tile <= smallest << kMostDoublings; tile *= 2) {
+      // The sizes still differ from each other, and one tile is no test of the grid.
+      constexpr std::array<int64_t, 3> kTiles{2, 3, 1};
+      size_t next = 0;
+      for (SolveScalar& scalar : scalars_) {
+        if (scalar.role != ScalarRole::Size) continue;
+        scalar.value = fmt::to_string(tile * kTiles[next % kTiles.size()]);
+        scalar.otherValue = fmt::to_string(tile * kTiles[++next % kTiles.size()]);
+      }
+
+      const int64_t room = roomForProducts();
+      Trials whole{tryWith(&SolveScalar::value, room), {}};
+      if (whole.first.hasGuards || !whole.first.finished) break;
+      if (whole.first.hasErrors) continue;
+      whole.second = tryWith(&SolveScalar::otherValue, room);
+      const auto isExact = [&](const SolveTrial& trial) {
+        const std::vector<int64_t> overruns = overrunsIn(trial, whole);
+        return !trial.hasErrors && !overruns.empty() && std::ranges::count(overruns, 0) == std::ssize(overruns);
+      };
+      if (!isExact(whole.first) || !isExact(whole.second)) continue;
+      trials = std::move(whole);
+      return tile;
+    }
+    scalars_ = ragged;
+    return 0;
+  }
+
+  void remarkOnTile(int64_t tile) {
+    std::vector<std::string> sizes = open_;
+    std::erase_if(sizes, [&](const std::string& name) {
+      return std::ranges::find(scalars_, name, &SolveScalar::name)->role != ScalarRole::Size;
+    });
+    if (sizes.empty()) return;
+    file_.remarks.push_back(
+        {std::string(inference::kWholeTiles),
+         fmt::format("solve needs whole tiles, since it has no guard for a partial one, so {} {} of {}", listed(sizes),
+                     sizes.size() == 1 ? "is a multiple" : "are multiples", tile)});
   }
 
   /// Code that steps through a matrix by the wrong size stays inside it if that size is the smaller one. The two sizes

@@ -214,6 +214,7 @@ Recording callSolve(compile::Compiler& compiler, const protocol::Request& reques
     recording.guesses.push_back({name, describeSolveGuess(name, file, recording)});
   }
   admitSolveGuesses(recording, request);
+  std::ranges::copy(file.remarks, std::back_inserter(recording.guesses));
   return recording;
 }
 

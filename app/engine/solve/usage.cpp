@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "inference/whole_tiles.hpp"
+
 namespace warpwalk::engine {
 namespace {
 
@@ -118,6 +120,7 @@ BufferUsage usageOf(const Recording& recording, size_t index) {
 
 SolveTrial usageIn(const Recording& recording) {
   SolveTrial trial{.names = lesson::namesOf(recording.settings),
+                   .hasErrors = recording.hasErrors(),
                    .finished = recording.program().end == ProgramRun::End::Exited};
   const std::vector<Array>& buffers = recording.solveCall->buffers;
   for (size_t index = 0; index < buffers.size(); ++index) {
@@ -127,7 +130,16 @@ SolveTrial usageIn(const Recording& recording) {
   for (const LaunchRecord& record : recording.launches) {
     trial.largestBlock = std::max(trial.largestBlock, record.launch.block.volume());
     trial.largestGrid = std::max(trial.largestGrid, record.launch.grid.volume());
+    if (record.launch.block.rank() > 1 || record.launch.grid.rank() > 1) trial.hasOnlyRowBlocks = false;
     trial.laneSteps += record.cost.laneSteps * record.hosted->repeats;
+  }
+
+  std::set<std::string> kernels;
+  for (const LaunchRecord& record : recording.launches) {
+    if (!record.isKept() || !kernels.insert(record.launch.program.symbol).second) continue;
+    const inference::TileHabit habit = inference::tileHabitOf(record.launch.program);
+    trial.hasGuards = trial.hasGuards || habit == inference::TileHabit::Guarded;
+    trial.loopsOverTiles = trial.loopsOverTiles || habit == inference::TileHabit::WholeTiles;
   }
   return trial;
 }

@@ -21,10 +21,14 @@ struct BufferUsage {
 struct SolveTrial {
   lesson::Names names;  ///< The integer arguments.
   std::map<std::string, BufferUsage> buffers;
-  uint64_t largestBlock = 0;  ///< In threads.
-  uint64_t largestGrid = 0;   ///< In blocks.
-  uint64_t laneSteps = 0;     ///< A measure of the work.
-  bool finished = false;      ///< Whether solve() returned.
+  uint64_t largestBlock = 0;     ///< In threads.
+  uint64_t largestGrid = 0;      ///< In blocks.
+  uint64_t laneSteps = 0;        ///< A measure of the work.
+  bool hasOnlyRowBlocks = true;  ///< Whether every block and grid has one dimension.
+  bool hasErrors = false;
+  bool hasGuards = false;       ///< Whether any kernel compares its threads' indices with a size.
+  bool loopsOverTiles = false;  ///< Whether any goes through a size a whole tile at a time, with no guard.
+  bool finished = false;        ///< Whether solve() returned.
 };
 
 /// The recording must have a `solveCall`, and the events of its launches.

@@ -36,7 +36,8 @@ warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
 warpwalk_tests(images array_files_test.cpp image_kernels_test.cpp image_window_test.cpp)
 warpwalk_tests(lesson core_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp lessons_test.cpp tables_test.cpp)
 warpwalk_tests(project layers_test.cpp setup_test.cpp)
-warpwalk_tests(replay occupancy_test.cpp replay_test.cpp value_tree_test.cpp)
+warpwalk_tests(replay occupancy_test.cpp replay_test.cpp value_tree_test.cpp
+                      sentences_test.cpp)
 warpwalk_tests(runtime building_test.cpp byte_set_test.cpp host_code_test.cpp learners_test.cpp libraries_test.cpp
                        mistakes_test.cpp running_test.cpp stream_oracle_test.cpp streams_test.cpp)
 warpwalk_tests(tensor tensor_cores_test.cpp)
@@ -45,7 +46,8 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
-                  panes_test.cpp)
+                  panes_test.cpp
+                  lecturing_test.cpp)
 warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)

@@ -1,6 +1,7 @@
 # This part needs no display and no OpenGL, so tests and benchmarks can drive the interface with it.
 warpwalk_library(desktop
   SOURCES exporter.cpp imgui_input.cpp imgui_surface.cpp
+          playlist_export.cpp stills.cpp
   USES export ui_panels ${IMGUI_LIBRARY})
 
 add_executable(warpwalk-gui graphics_host.cpp main.cpp raster_renderer.cpp render.cpp)

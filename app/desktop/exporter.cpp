@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "desktop/playlist_export.hpp"
+#include "desktop/stills.hpp"
 #include "export/gif.hpp"
 #include "export/page.hpp"
 #include "lesson/users_file.hpp"
+#include "protocol/worker_backend.hpp"
 #include "trace/verdict.hpp"
-#include "ui/widgets/svg_surface.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -24,8 +24,6 @@ constexpr float kTweenSeconds = 0.14F;
 constexpr int kTweenCentiseconds = 10;
 constexpr int kRestCentiseconds = 100;
 constexpr int kEndCentiseconds = 300;
-/// Panels learn their sizes in one frame, and scroll in the next.
-constexpr int kFramesToSettle = 4;
 
 struct Moment {
   uint32_t launch = 0;
@@ -39,18 +37,18 @@ class Export {
       : wish_(wish),
         window_(window),
         session_(session),
-        host_(host),
-        walk_(session.comparison.leaderOf(session.walk)) {}
+        walk_(session.comparison.leaderOf(session.walk)),
+        stills_(window, session, host, wish.pixels) {}
 
   /// Returns the file's contents, or nothing if the user cancels.
   std::optional<std::string> contents(uint32_t lastStep) {
     switch (wish_.format()) {
-      case ExportFormat::Svg: return svg();
       case ExportFormat::Gif: return gif(lastStep);
       case ExportFormat::Html: return html(lastStep);
+      case ExportFormat::Svg:
       case ExportFormat::Png: break;
     }
-    return png();
+    return stills_.file(wish_.format());
   }
 
   void goTo(Moment moment) {
@@ -65,28 +63,15 @@ class Export {
   std::string remark;  ///< Says which steps were left out, if any were.
 
  private:
-  std::optional<std::string> png() {
-    const auto image = shoot(MainWindow::Content::All);
-    return image ? std::optional(exporting::pngOf(*image)) : std::nullopt;
-  }
-
-  std::optional<std::string> svg() {
-    // The panels are scrolled on the window's own surface first, so that the picture shows what a PNG would.
-    if (!settle(host_.surface, MainWindow::Content::All)) return std::nullopt;
-    SvgSurface vectors(host_.surface, host_.surface.scrollOffsets());
-    if (!settle(vectors, MainWindow::Content::All)) return std::nullopt;
-    return vectors.svg();
-  }
-
   std::optional<std::string> gif(uint32_t lastStep) {
     if (!holdRecording()) return std::nullopt;
     const std::vector<Moment> moments = momentsUpTo(lastStep);
     exporting::Gif film(static_cast<uint32_t>(wish_.pixels.x), static_cast<uint32_t>(wish_.pixels.y));
     for (size_t i = 0; i < moments.size(); ++i) {
-      done_ = real(i) / real(moments.size());
+      stills_.done = real(i) / real(moments.size());
       goTo(moments[i]);
       if (moments.size() <= kMostAnimatedSteps) addTweens(film);
-      auto image = shoot(MainWindow::Content::All);
+      auto image = stills_.image(MainWindow::Content::All);
       if (!image) return std::nullopt;
       film.add(std::move(*image), i + 1 == moments.size() ? kEndCentiseconds : kRestCentiseconds);
     }
@@ -104,8 +89,7 @@ class Export {
     playback.playTo(step);
     const float seconds = kTweenSeconds / playback.speed();
     for (playback.advance(seconds); playback.progress() < 1; playback.advance(seconds)) {
-      drawStill(host_.surface, MainWindow::Content::All, 0);
-      film.add(host_.capture(wish_.pixels), kTweenCentiseconds);
+      film.add(stills_.imageInMotion(), kTweenCentiseconds);
     }
   }
 
@@ -124,36 +108,20 @@ class Export {
     page.notes.push_back(remark);
 
     for (size_t i = 0; i < moments.size(); ++i) {
-      done_ = real(i) / real(moments.size());
+      stills_.done = real(i) / real(moments.size());
       goTo(moments[i]);
-      const auto image = shoot(MainWindow::Content::Picture);
-      if (!image) return std::nullopt;
-      page.slides.push_back(slideOf(*image, moments[i]));
+      std::optional<exporting::Page::Slide> slide = stills_.slide(0);
+      if (!slide) return std::nullopt;
+      page.slides.push_back(std::move(*slide));
     }
     return page.html();
   }
 
-  [[nodiscard]] exporting::Page::Slide slideOf(const exporting::Image& image, Moment moment) const {
-    const std::string launch = walk_.recording()->launches.size() > 1 ? fmt::format("launch {}, ", moment.launch) : "";
-    const HostPlace place = walk_.replay()->siteOf(moment.step) != nullptr ? walk_.placeInSource() : HostPlace{};
-    return {.png = exporting::smallPngOf(image),
-            .counter = fmt::format("{}step {} of {}", launch, moment.step, walk_.playback.lastStep()),
-            .sentence = walk_.sentence(),
-            .file = place.file,
-            .line = place.line};
-  }
-
   /// Waits for a run that is under way. Returns false if the user cancels.
   bool holdRecording() {
-    if (session_.runs.running() && !settle(host_.surface, MainWindow::Content::All)) return false;
-    held_ = walk_.sharedRecording();
+    if (session_.runs.running() && !stills_.settle()) return false;
+    stills_.held = walk_.sharedRecording();
     return true;
-  }
-
-  /// Throws an Error if the recording has changed, since drawing also takes in a source that another program has saved.
-  void drawStill(Surface& surface, MainWindow::Content content, float seconds) {
-    window_.drawStill(surface, wish_.pixels, content, seconds);
-    if (held_ != nullptr && held_ != walk_.sharedRecording()) fail("the code changed while its steps were being drawn");
   }
 
   /// Lists the steps of the launch that is shown. A sequence that is played to its end has the later launches too.
@@ -181,38 +149,29 @@ class Export {
     return all;
   }
 
-  /// Draws frames until the picture is complete and at rest. Returns false if the user cancels.
-  bool settle(Surface& surface, MainWindow::Content content) {
-    if (!host_.progress(done_)) return false;
-    int quietFrames = 0;
-    while (quietFrames < kFramesToSettle) {
-      if (session_.busy()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      if (session_.busy() && !host_.progress(done_)) return false;
-      drawStill(surface, content, 1);
-      quietFrames = window_.unfinished() ? 0 : quietFrames + 1;
-    }
-    return true;
-  }
-
-  /// Returns the picture once it is at rest, or nothing if the user cancels.
-  std::optional<exporting::Image> shoot(MainWindow::Content content) {
-    if (!settle(host_.surface, content)) return std::nullopt;
-    return host_.capture(wish_.pixels);
-  }
-
   const ExportRequest& wish_;
   MainWindow& window_;
   Session& session_;
-  const ExportHost& host_;
   Walk& walk_;
-  std::shared_ptr<const Recording> held_;  ///< The recording whose steps are being drawn.
-  float done_ = 0;                         ///< The share of the steps that is done.
+  Stills stills_;
 };
+
+std::optional<std::string> exportStopsAside(const ExportRequest& wish, const MainWindow& window, const Session& session,
+                                            const ExportHost& host) {
+  protocol::WindowJob job{.request = {.target = session.player.playlist->path()}};
+  job.request.takeDeviceAndLimits(session.target.request);
+  job.panes.pictureOnly = session.place.keepsPictureOnly;
+  Session other(job, protocol::makeWorkerBackend, [] {}, {});
+  MainWindow otherWindow(other, window.settings);
+  otherWindow.presenting = window.presenting;
+  return exportPlaylist(wish, otherWindow, other, host);
+}
 
 }  // namespace
 
 std::optional<std::string> exportTo(const ExportRequest& wish, uint32_t lastStep, MainWindow& window, Session& session,
                                     const ExportHost& host) {
+  if (wish.stops != 0) return exportStopsAside(wish, window, session, host);
   if (wish.hasSteps() && window.guide().asking()) fail("the steps are hidden until the prediction is answered");
   Export job(wish, window, session, host);
   const Moment before = job.now();

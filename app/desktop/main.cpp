@@ -34,7 +34,7 @@ void exportWithProgress(const ExportRequest& wish, MainWindow& window, Session& 
   try {
     const auto remark = exportTo(wish, kNone, window, session, {surface, GraphicsHost::capture, showProgress});
     if (remark) {
-      window.dialogs().tell("Exported " + wish.path.filename().string(),
+      window.dialogs().tell("Exported " + (wish.stops != 0 ? "the playlist" : wish.path.filename().string()),
                             fmt::format("It is in {}. {}", wish.path.parent_path().string(), *remark));
     }
   } catch (const std::runtime_error& error) {

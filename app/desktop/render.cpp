@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "desktop/exporter.hpp"
 #include "desktop/graphics_host.hpp"
+#include "desktop/playlist_export.hpp"
 #include "protocol/worker_backend.hpp"
 #include "replay/captions.hpp"
 
@@ -63,7 +64,9 @@ void render(const protocol::WindowJob& job) {
     session.update(0);
   }
 
-  if (session.runs.failure.happened()) throw Error(session.runs.failure.message());
+  const bool coversPlaylist = session.player.playlist && job.stop == 0;
+  if (session.runs.failure.happened() && !coversPlaylist) throw Error(session.runs.failure.message());
+  if (!session.navigator.complaint.empty() && !coversPlaylist) throw Error(session.navigator.complaint);
   if (isOfProgram(job.view) && !session.runs.isProgram()) fail("--view {} is for a whole program", nameOf(job.view));
   if (!session.runs.selectionError().empty()) throw Error(session.runs.selectionError());
 
@@ -82,13 +85,14 @@ void render(const protocol::WindowJob& job) {
   window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
   while (session.runs.running()) window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
 
-  const bool printsProgress = isatty(STDERR_FILENO) != 0 && wish.hasSteps();
+  const bool printsProgress = isatty(STDERR_FILENO) != 0 && (wish.hasSteps() || coversPlaylist);
   const auto showProgress = [&](float share) {
     if (printsProgress) fmt::print(stderr, "\rRendering: {:.0f}%", 100 * share);
     return true;
   };
-  const std::string remark =
-      exportTo(wish, job.step, window, session, {surface, GraphicsHost::capture, showProgress}).value();
+  const ExportHost exportHost{surface, GraphicsHost::capture, showProgress};
+  const std::string remark = coversPlaylist ? exportPlaylist(wish, window, session, exportHost).value()
+                                            : exportTo(wish, job.step, window, session, exportHost).value();
   if (printsProgress) fmt::print(stderr, "\rRendering: done\n");
   if (!remark.empty()) fmt::print(stderr, "{}\n", remark);
 }

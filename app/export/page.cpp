@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -50,11 +48,11 @@ std::string sourceHtml(const Page::Source& source, size_t index) {
 /// Returns a slide's figure, with its picture embedded. Only the first slide begins visible.
 std::string slideHtml(const Page& page, size_t index) {
   const Page::Slide& slide = page.slides[index];
-  const auto sourceIndex = std::ranges::find(page.sources, slide.file, &Page::Source::name) - page.sources.begin();
+  const std::string caption = slide.caption.empty() ? "" : "<strong>" + escaped(slide.caption) + "</strong>";
   return fmt::format(
       "<figure data-line=\"line-{}-{}\" data-counter=\"{}\"{}><img alt=\"The threads and the memory at this step\" "
-      "src=\"data:image/png;base64,{}\"><figcaption>{}</figcaption></figure>\n",
-      sourceIndex, slide.line, escaped(slide.counter), index == 0 ? "" : " hidden", base64Of(slide.png),
+      "src=\"data:image/png;base64,{}\"><figcaption>{}{}</figcaption></figure>\n",
+      slide.source, slide.line, escaped(slide.counter), index == 0 ? "" : " hidden", base64Of(slide.png), caption,
       escaped(slide.sentence));
 }
 

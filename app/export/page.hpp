@@ -17,8 +17,9 @@ struct Page {
     std::string png;
     std::string counter;  ///< The text beside the timeline, such as "step 3 of 32".
     std::string sentence;
-    std::string file;   ///< The name of the source that the step is in.
-    uint32_t line = 0;  ///< The step's line in it, or 0 if it has none.
+    std::string caption;  ///< The words of a playlist's stop, which go above the sentence.
+    size_t source = 0;    ///< The index in `sources` of the one to show.
+    uint32_t line = 0;    ///< The step's line in it, or 0 if it has none.
   };
 
   std::string title;

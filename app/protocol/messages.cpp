@@ -126,6 +126,8 @@ void from_json(const nlohmann::json& json, Panes& panes) {
   panes.pictureOnly = member(json, "pictureOnly") == true;
 }
 
+STORED(Zoom, factor, x, y)
+
 void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("request", job.request);
   key("output", job.output);
@@ -149,6 +151,8 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("blocks", job.blocks);
   key("grids", job.grids);
   key("pinned", job.pinned);
+  key("pinnedLaunch", job.pinnedLaunch);
+  key("zoom", job.zoom);
 }
 
 void to_json(nlohmann::json& json, const WindowJob& job) {

@@ -8,6 +8,16 @@ namespace warpwalk::protocol {
 
 enum class ThemeChoice : uint8_t { Dark, Light };
 
+/// How far a picture is zoomed in, and on what. It does not depend on the window's size.
+struct Zoom {
+  float factor = 1;
+  /// The point of the picture that is in the middle of the view, as fractions of its width and its height.
+  float x = 0.5F;
+  float y = 0.5F;
+
+  bool operator==(const Zoom&) const = default;
+};
+
 /// What `warpwalk` asks of `warpwalk-gui`: a window, or with an `output`, one picture. Playlists and the window's saved
 /// place use it too, to say where in a run they are.
 struct WindowJob {
@@ -46,6 +56,10 @@ struct WindowJob {
   std::optional<std::string> closeUp;        ///< A thread of the block and the warp to show, as `explain` takes it.
   bool prefersRounds = false;                ///< Nothing chose a view, so a kernel that works in rounds gets those.
   std::vector<std::string> hiddenArrays;     ///< The names of the arrays to leave out of the picture.
+
+  // For a stop of a playlist.
+  Zoom zoom;
+  std::optional<uint32_t> pinnedLaunch;  ///< The launch of `pinned` to compare with. Without one, it is `launch`.
 
   bool operator==(const WindowJob&) const = default;
 };

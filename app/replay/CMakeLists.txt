@@ -4,6 +4,9 @@ warpwalk_library(replay
           thread_trace.cpp timeline.cpp value_graph.cpp value_tree.cpp flow/data_branches.cpp flow/launch_flow.cpp
           flow/thread_flow.cpp
           pictures/image_shape.cpp pictures/saved_buffer.cpp pictures/sparse_matrix.cpp
+          phases.cpp sentences/access_clauses.cpp sentences/arithmetic_words.cpp sentences/cast.cpp
+          sentences/code_facts.cpp sentences/control_clauses.cpp sentences/places.cpp sentences/skip_sentence.cpp
+          sentences/step_study.cpp
   USES arrayfile cpu trace CUDA::toolkit)
 
 add_subdirectory(closeup)

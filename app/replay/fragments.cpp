@@ -164,15 +164,14 @@ std::optional<FragmentPicture> fragmentsAt(const Replay& replay, const Piece& pi
   return std::nullopt;
 }
 
-std::string describeMatrixStep(uint64_t threads, const Site& site) {
-  const std::string meeting = fmt::format("{} {} {}", counted(threads, "thread"), threads == 1 ? "reaches" : "reach",
-                                          matrixCallName(site.text));
+std::string matrixStepWords(uint64_t threads, const Site& site) {
+  const std::string call(matrixCallName(site.text));
   const std::string_view warp = threads > kWarpSize ? "each warp" : "the warp";
   if (const auto product = MatrixProduct::parse(site.text)) {
-    return fmt::format("{}, where {} {}.", meeting, warp, productText(*product));
+    return fmt::format("{}, where {} {}", call, warp, productText(*product));
   }
   const auto transfer = MatrixTransfer::parse(site.text);
-  return transfer ? fmt::format("{}, where {} {}.", meeting, warp, transferText(*transfer)) : meeting + ".";
+  return transfer ? fmt::format("{}, where {} {}", call, warp, transferText(*transfer)) : call;
 }
 
 std::string rowsAndColumnsRemark(const Replay& replay, const ValueTree& tree) {

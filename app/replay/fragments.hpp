@@ -37,8 +37,8 @@ std::vector<Piece> matrixPiecesOf(const Replay& replay, ThreadId thread);
 /// Returns nothing unless the piece is one of those.
 std::optional<FragmentPicture> fragmentsAt(const Replay& replay, const Piece& piece);
 
-/// Returns the sentence for a step in which this many threads meet at a matrix instruction.
-std::string describeMatrixStep(uint64_t threads, const Site& site);
+/// Names the matrix instruction at which this many threads meet, and says what it does.
+std::string matrixStepWords(uint64_t threads, const Site& site);
 /// Returns a further sentence such as " They are in row 1 of a and column 2 of b.", for a tree in which a tensor core
 /// of the replay's launch works. It is empty for any other, and unless each array's inputs are in one row or column.
 std::string rowsAndColumnsRemark(const Replay& replay, const ValueTree& tree);

@@ -5,295 +5,64 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "replay/activity.hpp"
 #include "replay/cooperation_words.hpp"
 #include "replay/fragments.hpp"
-#include "replay/sample.hpp"
+#include "replay/sentences/clauses.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::replay {
 namespace {
 
-/// A sentence quotes no formula with more characters than this.
-constexpr size_t kLongestQuote = 60;
-/// The same access in a loop's previous pass is looked for at most this many steps back.
-constexpr uint32_t kMostStepsPerPass = 100;
+/// The pattern of a step with more warps than this is looked for in its first block only, so that a seek stays quick.
+constexpr size_t kMostStudiedWarps = 512;
 
-/// Makes the verb agree with the count, as in "8 threads reach" and "1 thread reaches".
-std::string threadsDo(uint64_t count, std::string_view verb) {
-  std::string_view ending;
-  if (count == 1) ending = verb.ends_with('h') || verb.ends_with('s') ? "es" : "s";
-  return fmt::format("{} {}{}", counted(count, "thread"), verb, ending);
-}
-
-std::string allThreads(uint64_t count) {
-  if (count == 1) return "1 thread";
-  if (count == 2) return "both threads";
-  return "all " + counted(count, "thread");
-}
-
-/// Whether a sentence about all threads can quote one thread's formula. A subscript in it would be that thread's own.
-bool isQuotable(const std::string& formula) {
-  return formula.size() <= kLongestQuote && formula.find('[') == std::string::npos;
-}
-
-/// Returns the trace of a step's first thread, at its last event in the step.
-Sample firstSample(const Replay& replay, uint32_t step) {
-  const Piece& first = replay.timeline().piecesOf(step)[0];
-  const ThreadId thread = replay.eventOf(first).threadOf(firstLane(first.lanes));
-  return {replay, thread, *replay.timeline().latestPiece(thread, step)};
-}
-
-/// Names some elements of the array in an address range, as "in[8..15]", "in[5]" or "6 elements of in".
-std::string elementsText(const Replay& replay, uint64_t range, std::vector<int64_t> elements) {
-  const Array* array = replay.map().arrayInRange(range);
-  if (array == nullptr) return "memory that is in no array";
-
-  if (!std::ranges::is_sorted(elements)) std::ranges::sort(elements);
-  elements.erase(std::ranges::unique(elements).begin(), elements.end());
-  const int64_t first = elements.front();
-  const int64_t last = elements.back();
-
-  if (first == last) {
-    const uint64_t base = (range + kFirstRange) << kRangeBits;
-    return replay.map().nameAt(base + first * array->element.size, array->element.size);
-  }
-  const bool flat = array->space == Space::Global || array->shape.size() < 2;
-  if (flat && last - first + 1 == std::ssize(elements)) return fmt::format("{}[{}..{}]", array->name, first, last);
-  return fmt::format("{} of {}", counted(elements.size(), "element"), array->name);
-}
-
-/// Returns the step with the same site in the loop's previous pass, if there is one.
-std::optional<uint32_t> stepInPreviousPass(const Timeline& timeline, uint32_t step) {
-  const std::vector<Step>& steps = timeline.steps();
-  uint32_t before = step - 1;
-  while (before > 0 && step - before < kMostStepsPerPass && steps[before].site != steps[step].site) --before;
-  if (steps[before].site != steps[step].site || steps[before].pass + 1 != steps[step].pass) return std::nullopt;
-  return before;
-}
-
-/// Returns how many elements further on every thread is than in the previous pass, if all have moved forward alike.
-std::optional<int64_t> strideOf(const Replay& replay, uint32_t step) {
-  const std::optional<uint32_t> before = stepInPreviousPass(replay.timeline(), step);
-  if (!before) return std::nullopt;
-
-  // A step may have a million lanes, so the earlier pieces are indexed by block, warp and site.
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, std::vector<Piece>> earlier;
-  for (const Piece& piece : replay.timeline().piecesOf(*before)) {
-    const Event& event = replay.eventOf(piece);
-    earlier[{event.block, event.warp, event.site}].push_back(piece);
-  }
-
-  // Compare each lane's address with its earlier one.
-  const EventLog& log = replay.record().log;
-  std::optional<int64_t> stride;
+/// Returns the lanes that take part in a step, of one block or of all. A thread can have several pieces in one step.
+Cast::WarpLanes lanesAt(const Replay& replay, uint32_t step, std::optional<uint32_t> block) {
+  Cast::WarpLanes lanes;
   for (const Piece& piece : replay.timeline().piecesOf(step)) {
     const Event& event = replay.eventOf(piece);
-    const std::vector<Piece>& candidates = earlier[{event.block, event.warp, event.site}];
-    for (const uint32_t lane : Lanes{piece.lanes}) {
-      const auto previous =
-          std::ranges::find_if(candidates, [&](const Piece& each) { return hasLane(each.lanes, lane); });
-      const uint64_t to = log.wordsOf(event, lane)[kAddressColumn];
-      const Array* array = replay.map().arrayAt(to);
-      if (previous == candidates.end() || array == nullptr) return std::nullopt;
-
-      const uint64_t from = log.wordsOf(replay.eventOf(*previous), lane)[kAddressColumn];
-      const int64_t moved = array->elementAt(offsetOf(to)) - array->elementAt(offsetOf(from));
-      if (rangeOf(from) != rangeOf(to) || moved <= 0 || stride.value_or(moved) != moved) return std::nullopt;
-      stride = moved;
-    }
+    if (block.value_or(event.block) == event.block) lanes[{event.block, event.warp}] |= piece.lanes;
   }
-  return stride;
+  return lanes;
 }
 
-/// Returns the clause that says how far a step's threads have moved since the previous pass, or nothing.
-std::string strideClause(const Replay& replay, uint32_t step) {
-  const std::optional<int64_t> stride = strideOf(replay, step);
-  if (!stride) return "";
-  std::string text = fmt::format(", {}{} further on than before", threadsAt(replay, step) > 1 ? "each " : "", *stride);
-
-  const Launch& launch = replay.launch();
-  const bool isGridWidth = static_cast<uint64_t>(*stride) == uint64_t{launch.grid.x} * launch.block.x;
-  if (*stride > 1 && isGridWidth && launch.program.uses(Builtin::GridDimX)) {
-    text += fmt::format(" (blockDim.x × gridDim.x = {})", *stride);
-  }
-  return text;
-}
-
-/// What the threads of one step access.
-struct Footprint {
-  /// The elements, keyed by their array's address range. Addresses that are in no array are under kNone.
-  std::map<uint64_t, std::vector<int64_t>> elements;
-  uint64_t badAccesses = 0;
-  bool allShared = true;
-};
-
-Footprint footprintOf(const Replay& replay, uint32_t step) {
-  Footprint footprint;
-  replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t* words) {
-    const uint64_t address = words[kAddressColumn];
-    if (hasLane(event.flagged, lane)) ++footprint.badAccesses;
-    if (spaceOf(address) != Space::Shared) footprint.allShared = false;
-
-    const Array* array = replay.map().arrayAt(address);
-    std::vector<int64_t>& touched = footprint.elements[array != nullptr ? rangeOf(address) : kNone];
-    if (array == nullptr) return;
-    const uint32_t bytes = replay.program().sites[event.site].bytes;
-    for (uint32_t byte = 0; byte < bytes; byte += array->element.size) {
-      touched.push_back(array->elementAt(offsetOf(address) + byte));
-    }
-  });
-  return footprint;
-}
-
-std::string_view verbOfAccess(SiteKind kind) {
-  switch (kind) {
-    case SiteKind::Load: return "read";
-    case SiteKind::Store: return "write";
-    default: return "update";
+std::string collectiveClause(const StepStudy& study) {
+  const Cast& cast = study.cast;
+  switch (study.site.operation.warp) {
+    case WarpOperation::Shuffle: return shuffleClause(study);
+    case WarpOperation::Matrix: return cast.together("reach") + " " + matrixStepWords(cast.count(), study.site);
+    case WarpOperation::SyncWarp: return cast.together("wait") + " for the other lanes of the same warp";
+    case WarpOperation::Vote: return cast.together("vote") + ", and the lanes of each warp learn its result";
+    case WarpOperation::ActiveMask: return cast.together("ask") + " which lanes of the warp are here too";
+    default: return cast.together("share") + " a value with the other lanes of the same warp";
   }
 }
 
-std::string describeAccess(const Replay& replay, uint32_t step, const Site& site) {
-  Footprint footprint = footprintOf(replay, step);
-  std::vector<std::string> places;
-  places.reserve(footprint.elements.size());
-  for (auto& [range, touched] : footprint.elements) places.push_back(elementsText(replay, range, std::move(touched)));
-  std::string text = fmt::format("{} {}", threadsDo(threadsAt(replay, step), verbOfAccess(site.kind)), listed(places));
-
-  if (footprint.allShared) {
-    text += replay.launch().blockCount() > 1 ? " in the shared memory of their own block" : " in shared memory";
-  }
-  if (site.kind == SiteKind::Atomic) {
-    text += fmt::format(" with an atomic {}, which lets one thread at a time change an element", site.text);
-  } else {
-    text += strideClause(replay, step);
-  }
-  text += '.';
-  text += asyncCopyRemark(site);
-  if (const uint64_t bad = footprint.badAccesses; bad > 0) {
-    text += fmt::format(" {} of these accesses {} bad, and skipped.", grouped(bad), bad == 1 ? "is" : "are");
-  }
-  return text;
-}
-
-/// Returns the subject of a branch's sentence: "The test i < n", or "The condition" where no formula can be quoted.
-std::string branchSubject(const Replay& replay, uint32_t step) {
-  // A condition with && or || has several sites, and a thread's formula is that of only one of them.
-  const std::vector<Site>& sites = replay.program().sites;
-  const uint32_t site = replay.timeline().steps()[step].site;
-  const bool compound = site + 1 < sites.size() && sites[site + 1].action == site;
-
-  const std::string formula = firstSample(replay, step).formula().withNames;
-  return compound || formula.empty() || !isQuotable(formula) ? "The condition" : "The test " + formula;
-}
-
-std::string describeBranch(const Replay& replay, uint32_t step) {
-  // Of the branches of one && or ||, a thread's last decides.
-  std::map<ThreadId, bool> holds;
-  bool testsLoop = false;
-  replay.forEachLane(step, [&](const Event& event, uint32_t lane, const uint64_t*) {
-    holds[event.threadOf(lane)] = conditionHolds(replay, event, lane);
-    testsLoop = testsLoop || replay.program().sites[event.site].testsLoop;
-  });
-  const auto yes = static_cast<uint64_t>(std::ranges::count_if(holds, [](const auto& entry) { return entry.second; }));
-  const uint64_t no = holds.size() - yes;
-
-  const std::string test = branchSubject(replay, step);
-  if (no == 0) {
-    return fmt::format("{} holds for {}{}.", test, allThreads(yes), testsLoop ? ", so the loop goes on" : "");
-  }
-  if (yes == 0) return fmt::format("{} fails for {}{}.", test, allThreads(no), testsLoop ? ", so the loop ends" : "");
-  const char* leaving = no == 1 ? ", which leaves the loop" : ", which leave the loop";
-  return fmt::format("{} holds for {} and fails for {}{}.", test, counted(yes, "thread"), grouped(no),
-                     testsLoop ? leaving : "");
-}
-
-/// Whether other threads of a step may have used another formula than the one at `node` in one thread's graph.
-bool formulaMayDiffer(const Replay& replay, uint32_t step, const ValueGraph& graph, uint32_t node) {
-  const Program& program = replay.program();
-  const Site& site = *replay.siteOf(step);
-
-  // They may have taken another way at a branch on the same line, as in `a ? b : c`.
-  const Site* before = replay.siteOf(step - 1);
-  if (before != nullptr && before->kind == SiteKind::Branch && !before->testsLoop && before->line == site.line) {
-    return true;
-  }
-
-  // They may also have done so in a function that returned the value. Its variables are out of scope here.
-  return std::ranges::any_of(graph.namesIn(node), [&](uint32_t name) {
-    const uint32_t variable = graph[name].variable;
-    return variable != kNone && !program.scopeContains(program.variables[variable].scope, site.scope);
-  });
-}
-
-std::string describeStatement(const Replay& replay, uint32_t step) {
-  const uint64_t threads = threadsAt(replay, step);
-  const Sample sample = firstSample(replay, step);
-  const std::vector<ThreadTrace::Assignment> assigned = sample.assigned();
-  if (assigned.empty()) return fmt::format("{} line {}.", threadsDo(threads, "run"), replay.siteOf(step)->line.line);
-
-  const ValueGraph& graph = sample.trace->graph;
-  std::vector<std::string> names;
-  for (const ThreadTrace::Assignment& assignment : assigned) {
-    const std::string& name = replay.program().variables[graph[assignment.node].variable].name;
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-
-  // The formula is quoted if it sets one whole variable, and every thread used it.
-  const ValueGraph::Node& node = graph[assigned[0].node];
-  const Formula formula = graph.formulaOf(node.operands[0]);
-  const bool setsOneVariable = assigned.size() == 1 && node.name == names[0];
-  const bool quotes = setsOneVariable && formula.computed && isQuotable(formula.withNames) &&
-                      !formulaMayDiffer(replay, step, graph, node.operands[0]);
-  return fmt::format("{} {} own {}{}.", threadsDo(threads, "set"), threads == 1 ? "its" : "their", listed(names),
-                     quotes ? " to " + formula.withNames : "");
-}
-
-std::string describeCollective(uint64_t threads, WarpOperation operation) {
-  if (operation == WarpOperation::Shuffle) {
-    return threadsDo(threads, "take") + " a value from a lane of the same warp, without going through memory.";
-  }
-  if (operation == WarpOperation::SyncWarp) {
-    return threadsDo(threads, "wait") + " for the other lanes of the same warp.";
-  }
-  if (operation == WarpOperation::Vote) {
-    return threadsDo(threads, "vote") + ", and the lanes of each warp learn its result.";
-  }
-  if (operation == WarpOperation::ActiveMask) {
-    return threadsDo(threads, "ask") + " which lanes of the warp are here too.";
-  }
-  return threadsDo(threads, "share") + " a value with the other lanes of the same warp.";
-}
-
-std::string describeAction(const Replay& replay, uint32_t step, const Site& site) {
-  const uint64_t threads = threadsAt(replay, step);
+/// Says what the threads do, from a letter in lower case to a full stop.
+std::string actionWords(const StepStudy& study) {
+  const Cast& cast = study.cast;
+  const Site& site = study.site;
   if (const StepWords words = cooperationWordsAt(site); !words.verb.empty()) {
-    return threadsDo(threads, words.verb) + words.rest;
+    return cast.together(words.verb) + words.rest;
   }
 
   switch (site.kind) {
-    case SiteKind::Branch: return describeBranch(replay, step);
-    case SiteKind::Statement: return describeStatement(replay, step);
-    case SiteKind::Collective:
-      if (site.isMatrixCollective()) return describeMatrixStep(threads, site);
-      return describeCollective(threads, site.operation.warp);
-    case SiteKind::Barrier:
-      return fmt::format("{} the barrier, which opens once the whole block is there.{}", threadsDo(threads, "reach"),
-                         replay.launch().blockCount() > 1 ? " Blocks do not wait for each other." : "");
-    case SiteKind::Fence:
-      return threadsDo(threads, "pass") + " a fence: earlier writes become visible before later ones.";
-    case SiteKind::Print: return threadsDo(threads, "call") + " printf.";
+    case SiteKind::Branch: return branchClause(study) + ".";
+    case SiteKind::Statement: return statementClause(study) + ".";
+    case SiteKind::Collective: return collectiveClause(study) + ".";
+    case SiteKind::Barrier: return cast.together("reach") + " the barrier, which opens once the whole block is there.";
+    case SiteKind::Fence: return cast.together("pass") + " a fence: earlier writes become visible before later ones.";
+    case SiteKind::Print: return cast.together("call") + " printf.";
     case SiteKind::Trap:
-      return threadsDo(threads, "stop") +
+      return cast.together("stop") +
              (site.text.empty() ? " at a trap." : fmt::format(": the assertion {} fails.", site.text));
-    case SiteKind::Stalled: return "The run is stopped here, because it does not seem to end.";
-    default: return describeAccess(replay, step, site);
+    case SiteKind::Stalled: return "the run is stopped here, because it does not seem to end.";
+    default: return fmt::format("{}.{}{}", accessClause(study), asyncCopyRemark(site), badAccessRemark(study));
   }
 }
 
-/// Returns a further sentence for a step that shows only some of the launch's threads, or nothing.
-std::string whichThreadsRemark(const Replay& replay, uint32_t step) {
+/// Returns a further sentence for a step in which one block or warp has its turn, or nothing.
+std::string turnRemark(const Replay& replay, uint32_t step) {
   const Launch& launch = replay.launch();
   const Event& first = replay.eventOf(replay.timeline().piecesOf(step)[0]);
   std::vector<std::string> whose;
@@ -303,10 +72,20 @@ std::string whichThreadsRemark(const Replay& replay, uint32_t step) {
   if (replay.order() == BlockOrder::AsRecorded && launch.warpsPerBlock() > 1) {
     whose.push_back(fmt::format("warp {}", uint32_t{first.warp}));
   }
-  if (!whose.empty()) return fmt::format(" It is the turn of {}.", fmt::join(whose, ", "));
+  return whose.empty() ? "" : fmt::format(" It is the turn of {}.", fmt::join(whose, ", "));
+}
 
-  const size_t kept = replay.record().keptBlocks.size();
-  return kept < launch.blockCount() ? fmt::format(" That counts only the {} kept.", counted(kept, "block")) : "";
+/// Returns a further sentence if the log was cut short before some warp could get to this step, or nothing.
+std::string cutShortRemark(const Replay& replay, uint32_t step, std::optional<uint32_t> only) {
+  if (!replay.record().truncated || replay.order() != BlockOrder::Together) return "";
+  for (const uint32_t block : replay.record().keptBlocks) {
+    for (uint32_t warp = 0; only.value_or(block) == block && warp < replay.launch().warpsPerBlock(); ++warp) {
+      if (std::ranges::max(replay.timeline().finalStepsOf(block, warp)) < step) {
+        return " Some threads were not recorded this far.";
+      }
+    }
+  }
+  return "";
 }
 
 /// Returns how many of the user's own loops are around a site.
@@ -327,17 +106,34 @@ std::string describeEnd(const LaunchRecord& record) {
 }  // namespace
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
-  // A thread can have several pieces in one step, so the lanes are first merged by block and warp.
-  std::map<std::pair<uint32_t, uint32_t>, LaneMask> lanes;
-  for (const Piece& piece : replay.timeline().piecesOf(step)) {
-    lanes[{replay.eventOf(piece).block, replay.eventOf(piece).warp}] |= piece.lanes;
-  }
   uint64_t threads = 0;
-  for (const auto& [warp, mask] : lanes) threads += laneCount(mask);
+  for (const auto& [warp, mask] : lanesAt(replay, step, std::nullopt)) threads += laneCount(mask);
   return threads;
 }
 
-std::string describeStep(const Replay& replay, uint32_t step) {
+std::string describeAction(const Replay& replay, uint32_t step, std::optional<uint32_t> block) {
+  Cast::WarpLanes lanes = lanesAt(replay, step, block);
+  if (lanes.empty()) {
+    if (!block) return "no thread acts.";
+    const std::string name = "block " + pointText(replay.launch().grid, *block);
+    return replay.record().keeps(*block) ? name + " has no part in this step."
+                                         : "the steps of " + name + " were not kept.";
+  }
+
+  const bool isCrowded = lanes.size() > kMostStudiedWarps;
+  if (isCrowded) lanes.erase(lanes.lower_bound({lanes.begin()->first.first + 1, 0}), lanes.end());
+  Cast::Choice choice = isCrowded ? Cast::Choice::Example : Cast::Choice::None;
+  if (block || replay.order() != BlockOrder::Together) choice = Cast::Choice::Known;
+  const StepStudy study(replay, step, lanes, choice);
+
+  std::string text = actionWords(study);
+  if (study.site.kind == SiteKind::Barrier && study.cast.scope() == Cast::Scope::Launch) {
+    text += " Blocks do not wait for each other.";
+  }
+  return text + turnRemark(replay, step) + cutShortRemark(replay, step, block);
+}
+
+std::string describeStep(const Replay& replay, uint32_t step, std::optional<uint32_t> block) {
   const LaunchRecord& record = replay.record();
   const Launch& launch = replay.launch();
   if (record.refused) return "CUDA refuses this launch. No thread runs, and the arrays stay as they were.";
@@ -349,13 +145,17 @@ std::string describeStep(const Replay& replay, uint32_t step) {
   const Site* site = replay.siteOf(step);
   if (site == nullptr) return describeEnd(record);
 
-  std::string text = describeAction(replay, step, *site) + whichThreadsRemark(replay, step);
+  const std::string action = describeAction(replay, step, block);
   const uint32_t pass = replay.timeline().steps()[step].pass;
-  if (pass == kNone || site->kind == SiteKind::Stalled) return text;
+  if (pass == kNone || site->kind == SiteKind::Stalled) return capitalised(action);
 
-  // In a loop, the sentence follows a colon. It begins with a number, except that a branch's begins with a capital.
-  if (site->kind == SiteKind::Branch) text[0] = 't';
-  return fmt::format("Pass {} of the {}loop: {}", pass, loopDepthOf(replay.program(), *site) > 1 ? "inner " : "", text);
+  // A loop's own bookkeeping says where the loop is, and needs no count of passes before it.
+  const Site* next = replay.siteOf(step + 1);
+  const bool movesOn =
+      site->kind == SiteKind::Statement && next != nullptr && next->testsLoop && next->loop == site->loop;
+  if (movesOn) return capitalised(action);
+  return fmt::format("Pass {} of the {}loop: {}", pass, loopDepthOf(replay.program(), *site) > 1 ? "inner " : "",
+                     action);
 }
 
 std::string shortLaunchText(const Replay& replay) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "replay/replay.hpp"
@@ -7,8 +8,11 @@
 // Words for what happens at a step. They come from the recording alone, and claim nothing that it does not show.
 namespace warpwalk::replay {
 
-/// Says in a plain sentence what all the threads of a step do.
-std::string describeStep(const Replay& replay, uint32_t step);
+/// Says in a plain sentence what the threads of a step do. With a `block`, it speaks only of that block's threads, for
+/// a reader who knows which block it is.
+std::string describeStep(const Replay& replay, uint32_t step, std::optional<uint32_t> block = std::nullopt);
+/// Says the same without the loop's pass, and beginning in lower case, to follow words such as "Round 2 of 8: ".
+std::string describeAction(const Replay& replay, uint32_t step, std::optional<uint32_t> block = std::nullopt);
 
 /// Writes the launch as "sum<<<2, 4>>> n=20", for places that have no room for its formulas.
 std::string shortLaunchText(const Replay& replay);

@@ -9,10 +9,11 @@ function show(wanted) {
   for (const each of slides) each.hidden = each !== slide;
   counter.textContent = slide.dataset.counter;
   document.querySelector("li.current")?.classList.remove("current");
+  const source = Number(slide.dataset.line.split("-")[1]);
+  document.querySelectorAll("section").forEach((file, index) => (file.hidden = index !== source));
   const line = document.getElementById(slide.dataset.line);
   if (!line) return;
   line.classList.add("current");
-  for (const file of document.querySelectorAll("section")) file.hidden = !file.contains(line);
   const panel = document.querySelector("aside");
   panel.scrollTop = line.offsetTop - panel.clientHeight / 2;
 }

@@ -95,7 +95,7 @@ TEST(Export, APageHasEachStepsSentenceAndKeepsUsersTextAsText) {
   EXPECT_THAT(page, HasSubstr("<title>&lt;b&gt;&amp;&quot;x.cu</title>"));
   EXPECT_THAT(page, HasSubstr("// &lt;/li&gt;&lt;script&gt;alert(1)&lt;/script&gt;</li>"));
   EXPECT_THAT(page, HasSubstr("<figure data-line=\"line-0-3\" data-counter=\"step 1 of 2\""));
-  EXPECT_THAT(page, HasSubstr("<figcaption>4 threads write out[0..3]"));
+  EXPECT_THAT(page, HasSubstr("<figcaption>Each of the 4 threads writes 5 to its own cell of out[0..3]"));
   EXPECT_THAT(page, Not(HasSubstr("http")));
   const size_t picture = page.find("base64,") + 7;
   const std::string encoded = page.substr(picture, page.find('"', picture) - picture);
@@ -147,6 +147,50 @@ int main() { printf("<b>  bad \xff\xc3 bytes\n"); }
   EXPECT_THAT(words, HasSubstr("<i>&'x.cu"));
   EXPECT_THAT(words, HasSubstr("</text><script>alert(1)</script>"));
   EXPECT_THAT(words, HasSubstr("<b>  bad "));
+}
+
+TEST(Export, HasNoButtonsButKeepsWhatTheyHaveChosen) {
+  const std::string svg = readFile(rendered("plain.svg", {"grid-stride", "--step", "0"}));
+  for (const SvgText& text : textsOf(svg)) {
+    EXPECT_THAT(text.words, Not(::testing::AnyOf("Lessons", "File", "Play", "Step", "Take the tour", "Press Step.")));
+  }
+  EXPECT_THAT(svg, Not(HasSubstr("<circle"))) << "a slider's knob";
+  EXPECT_THAT(wordsOf(svg), HasSubstr("blocks 2"));
+  EXPECT_THAT(wordsOf(svg), HasSubstr("step 0 of 32"));
+}
+
+TEST(Export, APlaylistGivesEveryStopAndRunsNoProgram) {
+  const std::string marker = scratchFolder() / "program ran";
+  const std::string playlist = scratchFile("talk.playlist", replaced(R"({"format": 1, "stops": [
+    {"text": "<b>First</b>", "place": {"request": {"target": "first-launch"}, "step": 1}},
+    {"text": "A program", "place": {"request": {"target": "p.cu",
+      "editedSource": "#include <cstdio>\nint main() { fopen(\"MARKER\", \"w\"); }"}}},
+    {"text": "Last", "place": {"request": {"target": "grid-stride"}, "step": 7}}]})",
+                                                                     "MARKER", marker));
+  const Finished pictures = runWarpwalk({"render", playlist, "--present", "-o", scratchFolder() / "stop.svg"});
+  EXPECT_EQ(pictures.status, 0);
+  EXPECT_THAT(pictures.err, HasSubstr("Wrote 3 stops as stop-1.svg to stop-3.svg. Stop 2 is a whole program"));
+  EXPECT_THAT(wordsOf(readFile(scratchFolder() / "stop-3.svg")), StartsWith("Stop 3 of 3 Last"));
+
+  const std::string page = readFile(rendered("talk.html", {playlist}));
+  EXPECT_THAT(page, HasSubstr("<strong>&lt;b&gt;First&lt;/b&gt;</strong>"));
+  EXPECT_THAT(page, ::testing::ContainsRegex("line-2-[0-9]+\" data-counter=\"stop 3 of 3, step 7 of 32"));
+
+  const std::unique_ptr<GifFileType, void (*)(GifFileType*)> gif(
+      DGifOpenFileName(rendered("talk.gif", {playlist}).c_str(), nullptr),
+      [](GifFileType* file) { DGifCloseFile(file, nullptr); });
+  ASSERT_EQ(DGifSlurp(gif.get()), GIF_OK);
+  EXPECT_EQ(gif->ImageCount, 3);
+  EXPECT_FALSE(std::filesystem::exists(marker));
+}
+
+TEST(Export, APlaylistWithAStopThatCannotRunWritesNothing) {
+  const std::string playlist = scratchFile("broken.playlist", R"({"format": 1, "stops": [
+    {"place": {"request": {"target": "first-launch"}}}, {"place": {"request": {"target": "gone.warp"}}}]})");
+  const Finished finished = runWarpwalk({"render", playlist, "-o", scratchFolder() / "broken.svg"});
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr("stop 2: "));
+  EXPECT_FALSE(exists(scratchFolder() / "broken-1.svg"));
 }
 
 TEST(Export, ALaddersNamesStayTextInCsv) {

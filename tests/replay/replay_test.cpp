@@ -18,14 +18,15 @@ std::string captionAt(const Replay& replay, ThreadId thread, uint32_t step) {
 
 TEST(Replay, TellsTheGridStrideLoopPassByPass) {
   const Replay replay = replayOf(run({.target = "grid-stride"}));
-  EXPECT_EQ(replay::describeStep(replay, 2), "8 threads set their own i to blockIdx.x * blockDim.x + t.");
+  EXPECT_EQ(replay::describeStep(replay, 2), "Each of the 8 threads sets its own i to blockIdx.x * blockDim.x + t.");
   EXPECT_EQ(captionAt(replay, {1, 1}, 2), "1*4+1 | i=5");
-  EXPECT_EQ(
-      replay::describeStep(replay, 7),
-      "Pass 1 of the loop: 8 threads read in[8..15], each 8 further on than before (blockDim.x × gridDim.x = 8).");
+  EXPECT_EQ(replay::describeStep(replay, 7),
+            "Pass 1 of the loop: each of the 8 threads adds one cell of in[8..15] to acc. That cell is 8 further on "
+            "than before (blockDim.x × gridDim.x).");
   EXPECT_EQ(captionAt(replay, {1, 1}, 7), "i=13 | 9+7=16");
   EXPECT_EQ(replay::describeStep(replay, 9),
-            "Pass 2 of the loop: the test i < n holds for 4 threads and fails for 4, which leave the loop.");
+            "Pass 2 of the loop: the test i < n holds for all 4 threads of block 0, and fails for the other 4, which "
+            "leave the loop.");
   EXPECT_EQ(captionAt(replay, {1, 1}, 9), "21<20 | stop");
   EXPECT_EQ(replay::activityOf(replay, {0, 1}, 9), replay::Activity::Acting);
   EXPECT_EQ(replay::activityOf(replay, {1, 1}, 9), replay::Activity::FailingTest);
@@ -160,8 +161,9 @@ __global__ void k(int* out) {
   for (uint32_t step = 1; step < replay.timeline().lastStep(); ++step) {
     sentences.push_back(replay::describeStep(replay, step));
   }
-  EXPECT_THAT(sentences, ::testing::IsSupersetOf({"8 threads set their own a.", "8 threads set their own b.",
-                                                  "The test v < 2 holds for 2 threads and fails for 6."}));
+  EXPECT_THAT(sentences,
+              ::testing::IsSupersetOf({"Each of the 8 threads sets its own a.", "Each of the 8 threads sets its own b.",
+                                       "The test v < 2 holds for threads 0 and 1, and fails for the other 6."}));
 }
 
 TEST(Replay, NoticesWhenTheLogAndTheInterpreterDisagree) {

@@ -228,7 +228,7 @@ TEST_F(Autosave, AStopIsNotRemovedFromAPlaylistThatHasChanged) {
   ui::Playlist playlist(playlistOf("a.cu", kOldText), true);
 
   const std::string changed = readFile(playlistOf("b.cu", kNewText));
-  EXPECT_THROW(playlist.removeCurrent(), Error);
+  EXPECT_THROW(playlist.remove(playlist.current), Error);
   EXPECT_EQ(readFile(playlist.path()), changed);
 
   // JSON that is nested deeply enough to overflow the stack is refused.

@@ -129,7 +129,7 @@ TEST(Stepping, ByAccessLineOrBarrier) {
   EXPECT_THAT(firstStops("by line"), ElementsAre(1, 2, 3, 4));
   window.press(ImGuiKey_B);
   for (int i = 0; i < 2; ++i) window.press(ImGuiKey_RightArrow);
-  EXPECT_THAT(window.text(), HasSubstr("4 threads write buf[0..1]"));
+  EXPECT_THAT(window.text(), HasSubstr("threads 0 and 1 each add the cell 2 places to their right, into buf[0..1]"));
   EXPECT_THAT(firstStops("by barrier"), ElementsAre(14, 20, 26, 32));
   window.press(ImGuiKey_LeftArrow);
   EXPECT_EQ(window.step(), 26U);
@@ -154,7 +154,8 @@ TEST(Stepping, OneBlockAtATime) {
   window.click("Step");
   window.click("out[1]");
   window.click("Step");
-  EXPECT_THAT(window.text(), HasSubstr("4 threads set their own t and acc. It is the turn of block 1."));
+  EXPECT_THAT(window.text(),
+              HasSubstr("block's 4 threads sets its own t, and sets acc to 0. It is the turn of block 1."));
   window.press(ImGuiKey_End);
   EXPECT_THAT(window.text(), HasSubstr("now 50"));
 }

@@ -19,7 +19,7 @@ TEST(Window, TheFirstLessonWaitsForStep) {
   window.click("Step");
   EXPECT_THAT(window.text(), HasSubstr("t1 i=5 1*4+1"));
   window.click("Step");
-  EXPECT_THAT(window.text(), HasSubstr("8 threads write out[0..7]."));
+  EXPECT_THAT(window.text(), HasSubstr("Each of the 8 threads writes i to its own cell of out[0..7]."));
   window.click("Step");
   EXPECT_THAT(window.text(), HasSubstr("expected"));
 }
@@ -27,7 +27,7 @@ TEST(Window, TheFirstLessonWaitsForStep) {
 TEST(Window, PlaysByMouse) {
   DrivenWindow window({.target = "grid-stride"});
   EXPECT_THAT(window.text(), HasSubstr("47 + 50 = 97 The serial version gives 97 too"));
-  window.click("Next barrier");
+  for (int i = 0; i < 2; ++i) window.click("Phase forward");
   EXPECT_EQ(window.step(), 14U);
   window.click("Back");
   EXPECT_EQ(window.step(), 13U);

@@ -14,12 +14,12 @@ using Phase = ui::Guide::Phase;
 const std::multimap<std::string, std::string>& claims() {
   static const std::multimap<std::string, std::string> all{
       {"first-launch 2", "t1 i=5 1*4+1"},
-      {"grid-stride 1", "20 threads read in[0..19]"},
-      {"grid-stride 2", "8 threads read in[0..7]"},
+      {"grid-stride 1", "20 threads adds its own cell of in[0..19]"},
+      {"grid-stride 2", "8 threads adds its own cell of in[0..7]"},
       {"grid-stride 3", "acc = acc + in[13]"},
       {"grid-stride 5", "= 31 But the serial version gives 97"},
       {"grid-stride 6", "4 threads read past the end of in"},
-      {"vector-add 2", "10 threads read"},
+      {"vector-add 2", "first 10 of the 12 threads each read"},
       {"vector-add 4", "8 threads for 10 elements"},
       {"stride-loop 1", "8 of the 14"},
       {"stride-loop 3", "out[10]"},
@@ -34,10 +34,10 @@ const std::multimap<std::string, std::string>& claims() {
       {"volume-indexing 2", "24 threads"},
       {"volume-indexing 3", "i=23"},
       {"volume-indexing 4", "race for 4 elements"},
-      {"missing-barrier 1", "read s[0..31] in shared memory. It is the turn of warp 1."},
+      {"missing-barrier 1", "read one cell of s[0..31] (in reverse order). It is the turn of warp 1."},
       {"missing-barrier 2", "2 mistakes found"},
       {"missing-barrier 4", "1 mistake found"},
-      {"block-barrier 2", "read mid[0..3]. It is the turn of block 1."},
+      {"block-barrier 2", "reads one cell of mid[0..3] (in reverse order). It is the turn of block 1."},
       {"missing-barrier 5", "different results"},
       {"block-barrier 5", "Launch 1"},
       {"stencil 1", "36 reads, which"},
@@ -67,7 +67,7 @@ const std::multimap<std::string, std::string>& claims() {
       {"matrix-indexing 1", "0 row 0 to 3 col"},
       {"matrix-indexing 3", "1 row 2 col"},
       {"matrix-indexing 4", "36 threads for 16 elements"},
-      {"matrix-indexing 4", "16 threads set their own sum"},
+      {"matrix-indexing 4", "16 of the 36 threads set sum to 0"},
       {"matrix-indexing 6", "requests, 512 sectors"},
       {"matrix-indexing 7", "requests, 2,176 sectors"},
       {"tiled-matmul 1", "No block runs"},
@@ -86,10 +86,10 @@ const std::multimap<std::string, std::string>& claims() {
       {"reduce-max-nan 1", "out[0] 9"},
       {"reduce-max-nan 2", "out[0] nan"},
       {"reduce-max-nan 3", "out[0] nan"},
-      {"reduce-argmax 3", "1 thread writes at[0]"},
+      {"reduce-argmax 3", "thread 0 copies at[1] into at[0]"},
       {"reduce-columns-3d 3", "in[5]"},
       {"reduce-columns-3d 3", "in[11]"},
-      {"reduce-one-block 1", "276 threads read in[1024..1299]"},
+      {"reduce-one-block 1", "threads 0 to 275 each add one cell of in[1024..1299]"},
       {"reduce-one-block 3", "1 block can use only 1 of"}};
   return all;
 }
@@ -226,7 +226,7 @@ TEST(Prediction, HidesWhatWouldGiveItAway) {
 
   window.click("in[7]");
   EXPECT_THAT(window.text(), HasSubstr("Not in[7], but in[10]."));
-  EXPECT_THAT(window.text(), HasSubstr("6 threads read in[6..11]"));
+  EXPECT_THAT(window.text(), HasSubstr("each of the 6 threads adds one cell of in[6..11]"));
   window.frame(3);
   ASSERT_EQ(window.window().highlight().cells.size(), 1U);
   EXPECT_EQ(window.window().highlight().cells.begin()->cell, 10) << "the right answer, not what the pointer rests on";

@@ -19,7 +19,7 @@ TEST(ShownFinding, ARaceIsTwoThreadsWithTheCellBetweenThem) {
   DrivenWindow window({.target = "many-saxpy", .variant = "racy", .device = DeviceKind::Cpu});
   window.click("finding 0");
   const uint32_t reading = window.step();
-  EXPECT_THAT(window.text(), HasSubstr("12 threads read r[0..2]"));
+  EXPECT_THAT(window.text(), HasSubstr("Each of the 12 threads reads one cell of r[0..2]"));
   EXPECT_THAT(window.text(), HasSubstr("writes 13"));
   expectTidyText(window);
   window.click("act 1");

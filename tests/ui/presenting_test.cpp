@@ -154,7 +154,7 @@ TEST(ExportDialog, AsksForAKindAndASize) {
   EXPECT_EQ(wish.pixels, (ui::Point{800, 600}));
 }
 
-TEST(ExportDialog, AnSvgHasTheWordsThatTheWindowShowsWhereverItIsScrolled) {
+TEST(ExportDialog, AnSvgHasTheWindowsWordsButNoButtonsWhereverItIsScrolled) {
   DrivenWindow window({.target = "tiled-matmul"});
   window.moveTo("line 5");
   window.scroll(-3);
@@ -166,14 +166,17 @@ TEST(ExportDialog, AnSvgHasTheWordsThatTheWindowShowsWhereverItIsScrolled) {
   EXPECT_THAT(window.text(), HasSubstr("tiled-matmul.svg"));
   EXPECT_THAT(window.text(), HasSubstr("A web page 1600x900 size"));
   window.fill("file name", scratchFolder() / "slide.svg");
-  const std::string shown = window.text();
 
   // No way to capture pixels is given, since an SVG needs none.
   const ui::ExportRequest wish = window.window().dialogs().exportRequest.value();
   const ui::ExportHost host{.surface = window.surface(), .progress = [](float) { return true; }};
   ASSERT_TRUE(ui::exportTo(wish, kNone, window.window(), window.session(), host));
   expectWellFormed(wish.path);
-  EXPECT_EQ(wordsOf(readFile(wish.path)), shown);
+  const std::string words = wordsOf(readFile(wish.path));
+  EXPECT_THAT(words, Not(HasSubstr("template")));
+  EXPECT_THAT(words, HasSubstr("// The same job, as one thread would do it."));
+  EXPECT_THAT(words, HasSubstr(window.session().walk.sentence()));
+  EXPECT_THAT(words, Not(HasSubstr("Take the tour")));
 }
 
 }  // namespace

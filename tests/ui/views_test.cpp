@@ -12,7 +12,7 @@ TEST(TreeView, GrowsWithTheSteps) {
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("out[0] comes from 12 inputs in 5 rounds."));
   EXPECT_THAT(window.text(), HasSubstr("in[16] 2 t0 + ?"));
-  window.click("Next barrier");
+  window.press(ImGuiKey_B);
   EXPECT_THAT(window.text(), HasSubstr("in[16] 2 t0 + 10"));
   EXPECT_THAT(window.text(), HasSubstr("t0 + ? out[0] ?"));
   window.press(ImGuiKey_End);

@@ -29,21 +29,46 @@ ExportFormat ExportRequest::format() const {
   return path.extension() == ".html" ? ExportFormat::Html : ExportFormat::Png;
 }
 
+std::vector<fs::path> ExportRequest::files() const {
+  if (stops == 0 || hasSteps()) return {path};
+
+  // The numbers have the same length, so that the names sort in the order of the stops.
+  std::vector<fs::path> numbered;
+  for (size_t stop = 1; stop <= stops; ++stop) {
+    numbered.push_back(path.parent_path() / fmt::format("{}-{:0{}}{}", path.stem().string(), stop,
+                                                        fmt::to_string(stops).size(), path.extension().string()));
+  }
+  return numbered;
+}
+
 void Dialogs::open() {
   const auto use = [this](const fs::path& path) { openFile(path); };
   choose({.title = "Open", .extensions = {".cu", ".cuh", ".toml", ".warp", ".playlist"}, .use = use});
 }
 
 void Dialogs::exportView() {
-  const auto use = [this](const fs::path& path) {
-    write({path}, [=, this] {
+  const auto exportShown = [this] { chooseExport(session_.target.request.target, 0); };
+  if (!session_.player.hasStops()) return exportShown();
+
+  const fs::path playlist = session_.player.playlist->path();
+  const size_t stops = session_.player.playlist->stops().size();
+  question_ = {
+      "Export the whole playlist?",
+      fmt::format("{} has {}. A GIF or a web page gets them all, and PNG or SVG gives a numbered file for each.",
+                  playlist.filename().string(), counted(stops, "stop")),
+      {{"Every stop", [=, this] { chooseExport(playlist, stops); }}, {"Only what is shown", exportShown}, {"Cancel"}}};
+}
+
+void Dialogs::chooseExport(const fs::path& namesake, size_t stops) {
+  const auto use = [=, this](const fs::path& path) {
+    write(ExportRequest{.path = path, .stops = stops}.files(), [=, this] {
       const auto [width, height] = protocol::parsePictureSize(chooser_.exportSize);
-      exportRequest = {path, {real(width), real(height)}};
+      exportRequest = {.path = path, .pixels = {real(width), real(height)}, .stops = stops};
     });
   };
   choose({.title = "Export as .png, .svg, .gif or .html",
           .extensions = {".png", ".svg", ".gif", ".html"},
-          .name = fs::path(session_.target.request.target).stem().string() + ".png",
+          .name = namesake.stem().string() + ".png",
           .use = use,
           .exports = true});
 }
@@ -63,10 +88,10 @@ void Dialogs::addStop(const std::string& text) {
           .use = use});
 }
 
-void Dialogs::removeStop() {
-  question_ = {fmt::format("Remove stop {}?", session_.player.playlist->current + 1),
-               "Its code and its place are lost.",
-               {{"Remove", [this] { attempt([this] { session_.player.playlist->removeCurrent(); }); }}, {"Cancel"}}};
+void Dialogs::removeStop(size_t index) {
+  question_ = {fmt::format("Remove stop {}?", index + 1),
+               "Its caption, its code and its place go with it. You can put it back until you close the playlist.",
+               {{"Remove", [=, this] { attempt([&] { session_.player.removeStop(index); }); }}, {"Cancel"}}};
 }
 
 void Dialogs::chooseTable(UseFile use) {
@@ -136,12 +161,13 @@ void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void
                {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
 }
 
-void Dialogs::attempt(const std::function<void()>& action) {
+void Dialogs::attempt(const std::function<void()>& action, const std::string& rescued) {
   try {
     action();
   } catch (const std::runtime_error& error) {
     tell("It was not saved",
-         fmt::format("{}.{}", error.what(), session_.document.edited() ? " Your text is still in the editor." : ""));
+         fmt::format("{}.{}{}", error.what(), session_.document.edited() ? " Your text is still in the editor." : "",
+                     rescued));
   }
 }
 

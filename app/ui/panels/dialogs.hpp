@@ -15,10 +15,14 @@ struct ExportRequest {
   std::filesystem::path path;  ///< Its extension says what kind of file.
   Point pixels;
   bool strict = false;  ///< Whether a view that cannot be worked out fails the export.
+  /// Unless this is 0, the export is of all the open playlist's stops, of which there are this many.
+  size_t stops = 0;
 
   [[nodiscard]] ExportFormat format() const;
   /// Whether the file goes through the steps, instead of showing one.
   [[nodiscard]] bool hasSteps() const { return format() == ExportFormat::Gif || format() == ExportFormat::Html; }
+  /// Returns the files to write: `path`, or for the stops of a playlist as pictures, one numbered file for each.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
 };
 
 /// Lets the user choose files, and asks the questions that keep work from being lost. One dialog is shown at a time,
@@ -41,13 +45,16 @@ class Dialogs {
   void saveAs(const std::function<void()>& then = nullptr);
   /// Asks for a name, and saves the shown launch as a launch file.
   void saveLaunch();
-  /// Asks for a name and a size, and leaves them in `exportRequest`.
+  /// Asks for a name and a size, and leaves them in `exportRequest`. If a playlist is open, it first asks whether to
+  /// export all of its stops.
   void exportView();
 
   /// Adds the current place to the open playlist, and first asks for one if there is none.
   void addStop(const std::string& text);
-  /// Asks whether to remove the playlist's current stop.
-  void removeStop();
+  /// Asks whether to remove one of the playlist's stops.
+  void removeStop(size_t index);
+  /// Calls `action`, which saves something, and tells the user if it throws. `rescued` is then added to the message.
+  void attempt(const std::function<void()>& action, const std::string& rescued = "");
 
   /// Asks for a picture, a NumPy file or a CSV file.
   void chooseTable(UseFile use);
@@ -86,8 +93,8 @@ class Dialogs {
   [[nodiscard]] std::string suggestedName(const std::filesystem::path& extension) const;
   /// Calls `action`, which writes these files, after asking whether to replace any that exist.
   void write(const std::vector<std::filesystem::path>& paths, const std::function<void()>& action);
-  /// Calls `action`, which saves something, and tells the user if it throws.
-  void attempt(const std::function<void()>& action);
+  /// Asks for the name and the size of an export. `stops` is as in ExportRequest.
+  void chooseExport(const std::filesystem::path& namesake, size_t stops);
 
   // These are in questions.cpp.
   [[nodiscard]] std::string documentName() const;

@@ -31,7 +31,9 @@ class ButtonRow {
     if (width > row_.width) row_ = room_.takeTop(kButtonHeight, kControlGap);
     return row_.takeLeft(width, 7);
   }
-  bool button(const std::string& label, bool primary = false) { return canvas_.button(next(label), label, primary); }
+  bool button(const std::string& label, bool primary = false) {
+    return !canvas_.isExport() && canvas_.button(next(label), label, primary);
+  }
 
  private:
   const Canvas& canvas_;
@@ -111,7 +113,7 @@ void LessonPanel::drawPrediction(const Canvas& canvas, Rect& room, const lesson:
   if (asking) {
     ButtonRow choices(canvas, room);
     for (const std::string& choice : prediction.choices) {
-      if (canvas.button(choices.next(choice, 30), choice, true)) guide_.choose(choice);
+      if (canvas.labelButton(choices.next(choice, 30), choice, true)) guide_.choose(choice);
     }
   } else {
     canvas.paragraph(room, guide_.verdict(),
@@ -140,7 +142,7 @@ void LessonPanel::drawIntroduction(const Canvas& canvas, Rect& room, const lesso
     if (variant) navigator_.follow({.variant = variant});
   }
 
-  if (file.suggestions.empty()) return;
+  if (file.suggestions.empty() || canvas.isExport()) return;
   canvas.heading(room, "TRY THIS");
   ButtonRow suggestions(canvas, room);
   for (const lesson::Suggestion& suggestion : file.suggestions) {

@@ -74,7 +74,8 @@ void MainWindow::drawContent(Content content, float seconds, Mode mode) {
   if (mode == Mode::Live) takeWindowKeys(canvas_.input());
   updateHighlight();
 
-  const Rect window = canvas_.bounds();
+  Rect window = canvas_.bounds();
+  if (mode == Mode::Still && content == Content::All) paintStopCaption(canvas_, session_.player, window);
   Frame frame{canvas_, fields_, session_.walk, highlight_, isHovering(), seconds, presents};
   if (content == Content::Picture) {
     frame.inPage = true;

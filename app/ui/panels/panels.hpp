@@ -24,8 +24,12 @@ void drawFileMenu(const Canvas& canvas, Session& session, Dialogs& dialogs, Rect
 /// Opens what the clipboard holds as a kernel, or an empty editor if it does not look like CUDA.
 void pasteKernel(Surface& surface, Navigator& navigator);
 
-/// Says which stop of the open playlist this is, with buttons to walk through the playlist and to change it.
-void drawPlaylistBar(const Canvas& canvas, PlaylistPlayer& player, Dialogs& dialogs, Rect rect);
+/// Returns the height that the open playlist's panel needs at this width. It is 0 if none is open, and in an export.
+float playlistPanelHeight(const Canvas& canvas, const PlaylistPlayer& player, float width);
+/// Draws the open playlist's stop with its caption, and on demand the list of all its stops.
+void drawPlaylistPanel(Frame& frame, PlaylistPlayer& player, Dialogs& dialogs, Rect rect);
+/// For an export. If the window is at a playlist's stop, writes its number and its caption across the top of `room`.
+void paintStopCaption(const Canvas& canvas, const PlaylistPlayer& player, Rect& room);
 /// Draws the list of keys, and takes its height from the top of `room`.
 void drawShortcuts(const Canvas& canvas, Rect& room);
 

@@ -69,7 +69,7 @@ void drawWordsPanel(const Canvas& canvas, const char* name, const Passage& words
 void drawPredictionChoices(const Canvas& canvas, Guide& guide, const std::vector<std::string>& choices, Rect row) {
   const float width = row.width / real(choices.size()) - 6;
   for (const std::string& choice : choices) {
-    if (canvas.button(row.takeLeft(width, kControlGap), choice, true)) guide.choose(choice);
+    if (canvas.labelButton(row.takeLeft(width, kControlGap), choice, true)) guide.choose(choice);
   }
 }
 
@@ -181,6 +181,8 @@ bool Presentation::draw(Frame& frame, Rect room, bool searches, bool live) const
   const PaneNeeds present = needs(searches);
   ByPane<bool> wanted;
   for (const Pane pane : protocol::kPanes) wanted[pane] = isWanted(present.use[pane], panes.showing[pane]);
+  // In an export, a playlist's caption is above the whole picture.
+  if (frame.canvas.isExport() && session_.player.isAtStop()) wanted[Pane::Lesson] = false;
 
   const ViewTraits& view = stage_.shownView().traits;
   if (session_.walk.replay() != nullptr && view.hasTransportBar) {

@@ -26,7 +26,7 @@ void drawShortcuts(const Canvas& canvas, Rect& room) {
                        {"Space", "Play or pause"},
                        {"+, -", "Faster, slower"},
                        {"Home, End", "First step, last step"},
-                       {"B", "Next barrier"},
+                       {"E, S, B", "Skip a phase, a loop, to a barrier"},
                        {"[, ]", "Another launch"},
                        {"1 to 6, C, O, P", "Another view"},
                        {"Z, Shift+Z", "Closer, farther away"},

@@ -206,11 +206,15 @@ void SourcePanel::keepInView(const Canvas& canvas, const FollowKey& followed, Re
   const float height = fontSize_ * kRowSpacing;
   const auto rectOf = [&](size_t row) { return Rect{room.x, room.y + real(row) * height, room.width, height}; };
 
-  if (followed_ != followed && !focused_ && followed.line != 0) {
+  // An export has no buttons, which makes the panel taller. That is no reason to scroll away from what the user sees.
+  FollowKey key = followed;
+  const bool isOnlyTaller = key.panelSize.x == followed_.panelSize.x && key.panelSize.y > followed_.panelSize.y;
+  if (canvas.isExport() && isOnlyTaller) key.panelSize = followed_.panelSize;
+  if (followed_ != key && !focused_ && followed.line != 0) {
     const auto row = std::ranges::lower_bound(rows_->all(), followed.line, {}, &CodeRows::Row::line);
     canvas.scrollIntoView(rectOf(row - rows_->all().begin()));
   }
-  followed_ = followed;
+  followed_ = key;
 
   const TextBuffer& buffer = document_.buffer;
   if (focused_ && (seenRevision_ != buffer.revision() || seenCursor_ != buffer.cursor())) {

@@ -112,7 +112,7 @@ void drawTitleAndControls(Frame& frame, Session& session, const Guide& guide, Re
   const std::vector<LaunchControl> controls = guide.asking() ? std::vector<LaunchControl>{} : controlsOf(session);
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
-    const float width = labelWidth(canvas, control) + slidersWidth(control) + valueWidth(control);
+    const float width = labelWidth(canvas, control) + canvas.controlRoom(slidersWidth(control)) + valueWidth(control);
     if (width > row.width) {
       row = {titleRect.x, row.bottom() + padding / 2, room.right() - padding - titleRect.x, kBarRowHeight};
     }
@@ -132,11 +132,13 @@ TopBarPlaces drawTopBar(Frame& frame, Session& session, const Guide& guide, Dial
                         Rect& room) {
   const Canvas& canvas = frame.canvas;
   Rect row = room.inset(kPadding).takeTop(kBarRowHeight);
+  const Rect withoutButtons = row.inset(kItemGap, 0);
   const Rect lessonsButton = row.takeLeft(90, kControlGap);
   const Rect fileButton = row.takeLeft(56, kControlGap);
   const Rect viewButton = row.takeLeft(60, kControlGap);
   const Rect pasteButton = row.takeLeft(session.target.file().simple ? 140 : 0, kGroupGap);
-  const Rect presentButton = row.takeRight(82, kControlGap);
+  if (canvas.isExport()) row = withoutButtons;
+  const Rect presentButton = row.takeRight(canvas.controlRoom(82), kControlGap);
   const Rect badge = row.takeRight(172, kControlGap);
 
   drawTitleAndControls(frame, session, guide, row, kPadding, room);

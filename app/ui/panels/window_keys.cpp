@@ -21,6 +21,10 @@ void takeSteppingKeys(const Input& input, Walk& walk, Walk& leader) {
     if (input.pressed(Key::B)) playback.nextBarrier();
   }
 
+  const SkipDirection direction = input.holds(Modifier::Shift) ? SkipDirection::Back : SkipDirection::Forward;
+  if (input.pressed(Key::E)) leader.skipPhase(direction);
+  if (input.pressed(Key::S)) leader.skipLoop(direction);
+
   if (input.pressed(Key::Home)) playback.seek(0);
   if (input.pressed(Key::End)) playback.seek(kNone);
   if (input.pressed(Key::N)) walk.runToNextAccess();

@@ -75,7 +75,7 @@ PaneNeeds MainWindow::needsOfPanes(const Walk& walk, Mode mode) const {
 
   // Without a recording, the stage has the room to show the error.
   if (session_.runs.failure.happened() && walk.recording() != nullptr) needs.errorHeight = 150;
-  if (session_.player.playlist) needs.aboveColumn = 40;
+  needs.aboveColumn = playlistPanelHeight(canvas_, session_.player, columnWidth_);
   if (mode == Mode::Live && !settings.hintSeen) needs.belowColumn = 88;
   return needs;
 }
@@ -98,7 +98,7 @@ void MainWindow::drawSourceTabs(const Walk& walk, Rect& header, bool offersArgum
   const float most = header.width - (offersArguments ? 206 : 110);
   const Rect tab =
       header.takeLeft(std::min(canvas_.widthOf(name, {Face::Plain, kCaptionText}) + 26, most), kControlGap);
-  if (!offersArguments) {
+  if (!offersArguments || canvas_.isExport()) {
     canvas_.text(tab.inset(4, 0), name, {Face::Plain, kCaptionText, canvas_.theme.faint}, kShrunkText);
     return;
   }
@@ -160,7 +160,7 @@ void MainWindow::drawTabRow(Frame& frame, Rect row, bool remindsOfFindings) {
   }
 
   const ViewKind before = frame.walk.view;
-  if (stage_.hasTabs() && stage_.drawTabs(frame, row)) session_.target.showsAllPanels = true;
+  if (stage_.hasTabs() && !canvas_.isExport() && stage_.drawTabs(frame, row)) session_.target.showsAllPanels = true;
   if (frame.walk.view != before) panes_.bringToFront(std::nullopt);
 }
 
@@ -197,7 +197,7 @@ void MainWindow::drawBottomBar(Frame& frame, Rect bar, Mode mode) {
 void MainWindow::drawPanes(Frame& frame, const PaneLayout& layout) {
   const Walk& walk = frame.walk;
   if (!layout.belowColumn.isEmpty()) drawHint(layout.belowColumn);
-  if (!layout.aboveColumn.isEmpty()) drawPlaylistBar(canvas_, session_.player, dialogs_, layout.aboveColumn);
+  if (!layout.aboveColumn.isEmpty()) drawPlaylistPanel(frame, session_.player, dialogs_, layout.aboveColumn);
   if (!layout.error.isEmpty()) errorPanel_.draw(frame, layout.error);
 
   // An empty lesson is measured, since it may have got something to say.
@@ -231,14 +231,15 @@ void MainWindow::drawPanels(Frame& frame, Rect room, Mode mode) {
     presenting = true;
   }
   room = room.inset(kPaneGap);
-  const Rect bottomBar = room.takeBottom(kBottomBarHeight, kPaneGap);
+  const Rect bottomBar = room.takeBottom(canvas_.isExport() ? kSentenceBarHeight : kBottomBarHeight, kPaneGap);
 
   const Walk& walk = frame.walk;
   if (!offersArguments(walk)) showsArguments_ = false;
   PaneNeeds needs = needsOfPanes(walk, mode);
   const bool hasFindings = needs.use[Pane::Findings] == PaneUse::Useful && needsAttention(walk.recording());
   const bool hidesFindings = hasFindings && !findingsWereShown_;
-  if (stage_.hasTabs() || hidesFindings || takesTurns(room)) needs.tabsHeight = kTabsHeight;
+  if (stage_.hasTabs() || takesTurns(room)) needs.tabsHeight = canvas_.controlRoom(kTabsHeight);
+  if (hidesFindings) needs.tabsHeight = kTabsHeight;
   const PaneLayout layout = panes_.arrange(needs, room);
   findingsWereShown_ = layout.shows(Pane::Findings) || !hasFindings;
 

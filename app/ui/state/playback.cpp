@@ -40,6 +40,7 @@ void Playback::seek(uint32_t step) {
   step_ = std::min(step, lastStep_);
   age_ = 1;
   playing_ = false;
+  skippedFrom_.reset();
 }
 
 void Playback::playTo(uint32_t step) {
@@ -48,13 +49,28 @@ void Playback::playTo(uint32_t step) {
   if (moves) age_ = 0;
 }
 
+void Playback::skipTo(uint32_t step) {
+  const uint32_t from = step_;
+  seek(step);
+  if (step_ > from) age_ = 0;
+  if (step_ != from) skippedFrom_ = from;
+}
+
 void Playback::mirror(const Playback& leader) {
   seek(leader.step_);
   if (step_ == leader.step_) age_ = leader.age_;
 }
 
-void Playback::forward() { playTo(firstAfter(stops_, step_, lastStep_)); }
-void Playback::back() { seek(lastBefore(stops_, step_)); }
+void Playback::forward() {
+  const uint32_t next = firstAfter(stops_, step_, lastStep_);
+  return stopsSkip_ ? skipTo(next) : playTo(next);
+}
+
+void Playback::back() {
+  const uint32_t previous = lastBefore(stops_, step_);
+  return stopsSkip_ ? skipTo(previous) : seek(previous);
+}
+
 void Playback::nextBarrier() { seek(firstAfter(barrierSteps_, step_, lastStep_)); }
 void Playback::previousBarrier() { seek(lastBefore(barrierSteps_, step_)); }
 

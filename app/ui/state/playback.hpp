@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/basics.hpp"
@@ -15,10 +16,15 @@ class Playback {
   void setTimeline(uint32_t lastStep, std::vector<uint32_t> barrierSteps);
 
   /// Sets the steps at which `forward` and `back` stop, in ascending order. They also stop at the first and the last
-  /// step.
-  void setStops(std::vector<uint32_t> stops) { stops_ = std::move(stops); }
+  /// step. With `skips`, going from one to the next counts as `skipTo`.
+  void setStops(std::vector<uint32_t> stops, bool skips = false) {
+    stops_ = std::move(stops);
+    stopsSkip_ = skips;
+  }
 
   [[nodiscard]] uint32_t step() const { return step_; }
+  /// The step that was shown before, if `skipTo` led to this one.
+  [[nodiscard]] std::optional<uint32_t> skippedFrom() const { return skippedFrom_; }
   [[nodiscard]] uint32_t lastStep() const { return lastStep_; }
   [[nodiscard]] const std::vector<uint32_t>& barrierSteps() const { return barrierSteps_; }
   /// How far the step's animation has come, from 0 to 1.
@@ -33,6 +39,8 @@ class Playback {
   void seek(uint32_t step);
   /// Pauses at a step, and plays its animation unless it was already shown.
   void playTo(uint32_t step);
+  /// Goes to a step as `playTo` does, or back to one as `seek` does, and remembers where from.
+  void skipTo(uint32_t step);
   /// Shows the leader's step at the same moment of its animation, or the last step if there are not that many.
   void mirror(const Playback& leader);
   /// Goes to the next stop, and plays its animation.
@@ -59,6 +67,8 @@ class Playback {
   uint32_t lastStep_ = 0;
   std::vector<uint32_t> barrierSteps_;
   std::vector<uint32_t> stops_;
+  bool stopsSkip_ = false;
+  std::optional<uint32_t> skippedFrom_;
   float age_ = 1;  ///< The fraction of the step's time that has passed.
   bool playing_ = false;
   int speedNotch_ = 0;  ///< The base-2 logarithm of the speed.

@@ -11,7 +11,7 @@ Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& ma
       place(target, walk, document, autosave),
       runs({target, document, walk, place}, makeBackend, wake, start.readsStandardInput),
       navigator({target, document, autosave, walk, place, runs}),
-      player(target, document, autosave, place, navigator),
+      player({target, document, autosave, walk, comparison, place, navigator}),
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
   place.keepsPictureOnly = job.panes.pictureOnly && !start.resumes;
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);

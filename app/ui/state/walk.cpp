@@ -9,6 +9,7 @@
 #include "replay/addressing.hpp"
 #include "replay/closeup/block_study.hpp"
 #include "replay/narration.hpp"
+#include "replay/sentences/skip_sentence.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -39,14 +40,18 @@ bool sameVisitToLine(const Site& first, const Site& second) {
   return first.line == second.line && first.action < second.action;
 }
 
-/// Whether stepping by this stride stops at a step. `next` is the site of the step after it, or null at the end.
-bool strideStopsAt(Stride stride, const Site& site, const Site* next) {
+/// Whether stepping by this stride stops at a step. `next` is the step that it would go through after that one.
+bool strideStopsAt(Stride stride, const replay::Replay& replay, const replay::Phases& phases, uint32_t step,
+                   uint32_t next) {
+  const Site& site = *replay.siteOf(step);
   switch (stride) {
     case Stride::Action: return true;
     case Stride::Access: return site.isAccess();
     // A line is shown at its last action, which has its result.
-    case Stride::Line: return next == nullptr || !sameVisitToLine(site, *next);
+    case Stride::Line: return replay.siteOf(next) == nullptr || !sameVisitToLine(site, *replay.siteOf(next));
     case Stride::Barrier: return replay::isBarrierStep(site);
+    case Stride::Loop: return !phases.shareBarrierFreeLoop(step, next);
+    case Stride::Phase: return phases.phaseOf(step) != phases.phaseOf(next);
   }
   return false;
 }
@@ -109,6 +114,7 @@ void Walk::adopt(std::unique_ptr<replay::Replay> replay) {
   study_.reset();
   replay_ = std::move(replay);
   ++version_;
+  phases_ = replay::Phases(*replay_);
   playback.setTimeline(replay_->timeline().lastStep(), replay_->timeline().barrierSteps());
 
   if (finding_ != nullptr && finding_->launch != replay_->launchIndex()) hideFinding();
@@ -177,6 +183,7 @@ void Walk::goTo(const protocol::WindowJob& job) {
   }
   hideFinding();
   chooseView(job.view);
+  wantedZoom_ = job.zoom;
   if (replay_ == nullptr) return goToFinding(job);
 
   colouring = job.colour;
@@ -270,15 +277,20 @@ void Walk::describe(protocol::WindowJob& job) const {
 
 const std::string& Walk::sentence() {
   const bool isCloseUp = view == ViewKind::Rounds || (view == ViewKind::Threads && distance() != Distance::Launch);
-  const SentenceKey key{version_, step(), isCloseUp ? latestThread_.block : kNone, view};
+  const SentenceKey key{version_, step(), isCloseUp ? latestThread_.block : kNone, view, playback.skippedFrom()};
   if (sentenceFor_ == key) return sentence_;
 
   sentenceFor_ = key;
-  sentence_ = replay::describeStep(*replay_, step());
-  if (view == ViewKind::Rounds && study() != nullptr && study()->rounds) {
-    const replay::Rounds& rounds = *study()->rounds;
-    const uint32_t round = rounds.roundAt(step());
-    if (round != 0) sentence_ = fmt::format("Round {} of {}. {}", round, rounds.count, sentence_);
+  const std::optional<uint32_t> block = isCloseUp ? std::optional(key.block) : std::nullopt;
+  const bool hasRounds = view == ViewKind::Rounds && study() != nullptr && study()->rounds;
+  const uint32_t round = hasRounds && replay_->siteOf(step()) != nullptr ? study()->rounds->roundAt(step()) : 0;
+  const std::string lead = round != 0 ? fmt::format("Round {} of {}", round, study()->rounds->count) : "";
+  if (key.skippedFrom) {
+    sentence_ = (lead.empty() ? "" : lead + ". ") + replay::describeSkip(*replay_, *key.skippedFrom, step(), block);
+  } else if (!lead.empty()) {
+    sentence_ = lead + ": " + replay::describeAction(*replay_, step(), block);
+  } else {
+    sentence_ = replay::describeStep(*replay_, step(), block);
   }
   return sentence_;
 }
@@ -380,6 +392,24 @@ void Walk::back() {
   playback.seek(kNone);
 }
 
+void Walk::skipPhase(SkipDirection direction) {
+  if (replay_ == nullptr) return;
+  const std::vector<uint32_t>& ends = phases_.ends();
+  if (direction == SkipDirection::Forward) {
+    const size_t phase = phases_.phaseOf(step() + 1);
+    playback.skipTo(phase < ends.size() ? ends[phase] : kNone);
+  } else {
+    const size_t phase = phases_.phaseOf(step());
+    playback.skipTo(phase > 0 ? ends[phase - 1] : 0);
+  }
+}
+
+void Walk::skipLoop(SkipDirection direction) {
+  if (replay_ == nullptr) return;
+  const auto target = direction == SkipDirection::Forward ? phases_.endOfLoop(step()) : phases_.beforeLoop(step());
+  if (target) playback.skipTo(*target);
+}
+
 std::vector<uint32_t> Walk::ownSteps() const {
   std::vector<uint32_t> steps;
   if (!following_) {
@@ -399,11 +429,10 @@ void Walk::updateStops() {
   const std::vector<uint32_t> steps = ownSteps();
   std::vector<uint32_t> stops;
   for (size_t i = 0; i < steps.size(); ++i) {
-    const Site& site = *replay_->siteOf(steps[i]);
-    const Site* next = i + 1 < steps.size() ? replay_->siteOf(steps[i + 1]) : nullptr;
-    if (strideStopsAt(stride_, site, next)) stops.push_back(steps[i]);
+    const uint32_t next = i + 1 < steps.size() ? steps[i + 1] : playback.lastStep();
+    if (strideStopsAt(stride_, *replay_, phases_, steps[i], next)) stops.push_back(steps[i]);
   }
-  playback.setStops(std::move(stops));
+  playback.setStops(std::move(stops), stride_ == Stride::Loop || stride_ == Stride::Phase);
 }
 
 void Walk::runToNextOf(const std::vector<uint32_t>& steps) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <set>
+#include <utility>
 #include <variant>
 
 #include "protocol/window_job.hpp"
 #include "replay/evidence.hpp"
 #include "replay/index_ranges.hpp"
+#include "replay/phases.hpp"
 #include "replay/replay.hpp"
 #include "replay/value_tree.hpp"
 #include "ui/state/background.hpp"
@@ -25,7 +27,9 @@ using lesson::Gutter;
 using lesson::ViewKind;
 
 /// How far one press of Step goes.
-enum class Stride : uint8_t { Action, Access, Line, Barrier };
+enum class Stride : uint8_t { Action, Access, Line, Barrier, Loop, Phase };
+
+enum class SkipDirection : uint8_t { Back, Forward };
 
 using Selection = std::variant<std::monostate, ThreadId, CellId>;
 
@@ -108,6 +112,12 @@ class Walk {
   void forward();
   /// Goes to the previous stop. From step 0, it goes to the end of the previous launch, unless `staysInLaunch` is set.
   void back();
+  /// The shown launch's phases and loops.
+  [[nodiscard]] const replay::Phases& phases() const { return phases_; }
+  /// Goes to the end of this phase or the next, or back to the end of the one before.
+  void skipPhase(SkipDirection direction);
+  /// Goes to the end of a loop, or back to the step before it. Nothing happens if there is no loop that way.
+  void skipLoop(SkipDirection direction);
   /// Goes to the next arrival at a line, and wraps around to the first if no later one exists. Nothing happens if the
   /// line is never reached.
   void runToLine(SourceLine line);
@@ -146,6 +156,9 @@ class Walk {
 
   /// Counts the calls of `goTo` and `clear`, after which the picture should be seen whole.
   [[nodiscard]] uint32_t visits() const { return visits_; }
+  /// Returns the zoom that the latest `goTo` asked for. Once it has been taken, it is the whole picture.
+  protocol::Zoom takeWantedZoom() { return std::exchange(wantedZoom_, {}); }
+  protocol::Zoom shownZoom;  ///< The stage keeps this up to date, so that a playlist's stop can store it.
 
   [[nodiscard]] const std::optional<Subject>& subject() const { return subject_; }
   /// Makes a cell the subject of the tree.
@@ -175,6 +188,7 @@ class Walk {
     uint32_t step = 0;
     uint32_t block = kNone;  ///< The block of a close-up.
     ViewKind view = ViewKind::Threads;
+    std::optional<uint32_t> skippedFrom;
     bool operator==(const SentenceKey&) const = default;
   };
   struct TreeKey {
@@ -218,6 +232,8 @@ class Walk {
 
   std::shared_ptr<const Recording> recording_;
   std::unique_ptr<replay::Replay> replay_;
+  replay::Phases phases_;
+  protocol::Zoom wantedZoom_;
 
   // What the user has picked.
   size_t pickedCall_ = SIZE_MAX;

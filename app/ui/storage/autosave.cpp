@@ -42,6 +42,11 @@ void Autosave::noteKept() {
   written_.reset();
 }
 
+void Autosave::noteNoLongerKept() {
+  if (!keepsAnswer()) kept_.reset();
+  written_.reset();
+}
+
 void Autosave::noteSaved() {
   kept_.reset();
   answer_.clear();

@@ -22,6 +22,8 @@ class Autosave {
   void begin(const std::filesystem::path& answer, const std::optional<std::string>& given);
   /// Call when the present text is stored elsewhere, as in a playlist, so that it needs no draft.
   void noteKept();
+  /// Takes back `noteKept`, so that an edited text gets a draft again.
+  void noteNoLongerKept();
   /// Call when the text has been saved in a file of the user's. That file takes over from the draft and the answer's
   /// file.
   void noteSaved();

@@ -24,6 +24,11 @@ PlaylistJson withoutDefaults(const PlaylistJson& value, const PlaylistJson& defa
   return kept;
 }
 
+void changePathsOf(protocol::WindowJob& place, const std::function<fs::path(const fs::path&)>& change) {
+  place.request.changePaths(change);
+  if (place.pinned) place.pinned = change(*place.pinned);
+}
+
 }  // namespace
 
 Playlist::Playlist(const fs::path& path, bool mustExist) : path_(absolute(path)) {
@@ -41,8 +46,7 @@ std::vector<Playlist::Stop> Playlist::read() const {
     if (document.at("format") > kPlaylistFormat) fail("it has a newer format: update warpwalk");
     for (const PlaylistJson& entry : document.at("stops")) {
       Stop& stop = stops.emplace_back(entry.value("text", ""), protocol::windowJobFromJson(entry.at("place").dump()));
-      stop.place.request.changePaths(
-          [&](const fs::path& file) { return (path_.parent_path() / file).lexically_normal(); });
+      changePathsOf(stop.place, [&](const fs::path& file) { return (path_.parent_path() / file).lexically_normal(); });
       stop.place.request.followMovedKernels();
     }
   } catch (const std::exception& problem) {
@@ -56,7 +60,7 @@ void Playlist::write(const std::vector<Stop>& stops) {
   const fs::path folder = path_.parent_path().lexically_normal();
   PlaylistJson document{{"format", kPlaylistFormat}, {"stops", PlaylistJson::array()}};
   for (Stop stop : stops) {
-    stop.place.request.changePaths([&](const fs::path& file) { return file.lexically_proximate(folder); });
+    changePathsOf(stop.place, [&](const fs::path& file) { return file.lexically_proximate(folder); });
     const PlaylistJson place = PlaylistJson::parse(protocol::toJson(stop.place));
     document["stops"].push_back({{"text", stop.text}, {"place", withoutDefaults(place, defaults)}});
   }
@@ -67,27 +71,81 @@ void Playlist::write(const std::vector<Stop>& stops) {
 
 void Playlist::clampCurrent() { current = stops_.empty() ? 0 : std::min(current, stops_.size() - 1); }
 
-void Playlist::add(Stop stop) {
+size_t Playlist::insert(size_t index, Stop stop) {
   std::vector<Stop> stops = exists(path_) ? read() : stops_;
-  const size_t index = std::min(current + 1, stops.size());
-  stop.place.request.changePaths([](const fs::path& file) { return absolute(file).lexically_normal(); });
+  index = std::min(index, stops.size());
   stops.insert(stops.begin() + static_cast<ptrdiff_t>(index), std::move(stop));
   write(stops);
-  current = index;
+  return index;
 }
 
-void Playlist::removeCurrent() {
-  if (current >= stops_.size()) return;
-  std::vector<Stop> stops = exists(path_) ? read() : stops_;
-  if (current >= stops.size() || stops[current] != stops_[current]) {
-    stops_ = std::move(stops);
-    clampCurrent();
-    fail("{} has changed since it was opened, so no stop was removed. Look at the stop again", path_.string());
-  }
+void Playlist::add(Stop stop) {
+  changePathsOf(stop.place, [](const fs::path& file) { return absolute(file).lexically_normal(); });
+  current = insert(current + 1, std::move(stop));
+}
 
-  stops.erase(stops.begin() + static_cast<ptrdiff_t>(current));
+std::vector<Playlist::Stop> Playlist::readForChanging(size_t index) {
+  std::vector<Stop> stops = exists(path_) ? read() : stops_;
+  if (index < std::min(stops.size(), stops_.size()) && stops[index] == stops_[index]) return stops;
+
+  stops_ = std::move(stops);
+  clampCurrent();
+  fail("{} has changed since it was opened, so it was left as it is. Look at the stop again", path_.string());
+}
+
+void Playlist::remove(size_t index) {
+  std::vector<Stop> stops = readForChanging(index);
+  Stop stop = std::move(stops[index]);
+  stops.erase(stops.begin() + static_cast<ptrdiff_t>(index));
+  write(stops);
+
+  removed_.emplace_back(index, std::move(stop));
+  if (current > index) --current;
+  clampCurrent();
+}
+
+void Playlist::putBack() {
+  if (removed_.empty()) return;
+  const size_t index = insert(removed_.back().first, removed_.back().second);
+  removed_.pop_back();
+  if (current >= index) ++current;
+  clampCurrent();
+}
+
+void Playlist::move(size_t index, size_t to) {
+  std::vector<Stop> stops = readForChanging(index);
+  to = std::min(to, stops.size() - 1);
+  Stop stop = std::move(stops[index]);
+  stops.erase(stops.begin() + static_cast<ptrdiff_t>(index));
+  stops.insert(stops.begin() + static_cast<ptrdiff_t>(to), std::move(stop));
+  write(stops);
+
+  if (current == index) {
+    current = to;
+  } else {
+    if (current > index) --current;
+    if (current >= to) ++current;
+  }
+  clampCurrent();
+}
+
+void Playlist::setCaption(size_t index, std::string text) {
+  std::vector<Stop> stops = readForChanging(index);
+  stops[index].text = std::move(text);
   write(stops);
   clampCurrent();
+}
+
+fs::path Playlist::keepPinned(const std::string& recording) const {
+  // Stops that pin the same run share one file.
+  for (int number = 1;; ++number) {
+    fs::path file = path_.parent_path() / fmt::format("{}-pinned-{}.warp", path_.stem().string(), number);
+    if (!exists(symlink_status(file))) {
+      lesson::saveUsersFile(file, recording);
+      return file;
+    }
+    if (is_regular_file(file) && file_size(file) == recording.size() && readFile(file) == recording) return file;
+  }
 }
 
 }  // namespace warpwalk::ui

@@ -23,6 +23,7 @@ int drawPager(const Canvas& canvas, Rect& row, const char* noun, Colour colour,
               const std::function<void()>& drawTitle) {
   int direction = 0;
   const auto drawArrow = [&](const char* sign, const char* name, const char* key, int way) {
+    if (canvas.isExport()) return;
     const Rect rect = row.takeLeft(22);
     const Interaction use = canvas.control(rect, fmt::format("{} {}", name, noun));
     if (use.hovered) canvas.fill(rect, canvas.theme.control, kRowRadius);

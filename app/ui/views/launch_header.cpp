@@ -19,8 +19,8 @@ void drawLaunches(Frame& frame, Rect row) {
   const uint32_t shown = frame.walk.replay()->launchIndex();
   if (launches.size() <= kMostLaunchButtons) {
     for (uint32_t index = 0; index < launches.size(); ++index) {
-      if (frame.canvas.button(row.takeLeft(104, kControlGap), fmt::format("Launch {}", index), index == shown,
-                              "[ and ] go to the launch before and after")) {
+      if (frame.canvas.labelButton(row.takeLeft(104, kControlGap), fmt::format("Launch {}", index), index == shown,
+                                   "[ and ] go to the launch before and after")) {
         frame.walk.showLaunch(index);
       }
     }
@@ -76,7 +76,7 @@ void drawHostedLaunchChoice(Frame& frame, const Target& target, RunControl& runs
   const uint32_t index = walk.replay()->launchIndex();
   Rect row = takeChoiceRow(room);
 
-  if (walk.recording()->launches.size() > 1) {
+  if (walk.recording()->launches.size() > 1 && !canvas.isExport()) {
     if (canvas.button(row.takeLeft(76, kTightGap), "Earlier", false, "The launch before ([)")) {
       walk.showLaunch(index - 1);
     }

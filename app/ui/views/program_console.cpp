@@ -144,7 +144,7 @@ void RunBar::draw(Frame& frame, Rect rect) const {
   Rect room = rect.inset(16, 8);
   canvas.text(room.takeTop(34, kTightGap), status(frame.walk.recording()), {Face::Plain, kTitleText, canvas.theme.text},
               kLabelText);
-  if (target_.isRecording()) return;
+  if (target_.isRecording() || canvas.isExport()) return;
 
   Rect row = room.takeTop(36);
   const Rect button = row.takeLeft(110, kSectionGap);

@@ -176,7 +176,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
       view.camera()->fit();
     }
 
-    Rect beside{room.x, room.y, buttons.width, room.height};
+    Rect beside{room.x, room.y, canvas.isExport() ? room.width : buttons.width, room.height};
     (line == LaunchLine::Full ? paintLaunchLine : paintShortLaunchLine)(canvas, *walk_.replay(), beside);
     room.takeTop(beside.y - room.y);
   }
@@ -214,7 +214,7 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   const Canvas& canvas = frame.canvas;
   canvas.panel(rect);
   ViewRoom room{.body = rect.inset(20, 6)};
-  if (shownView().traits.tabRow == TabRow::Configurations && !frame.presenting) {
+  if (shownView().traits.tabRow == TabRow::Configurations && !frame.presenting && !canvas.isExport()) {
     room.controls = drawConfigurationTabs(frame, room.body.takeTop(28, kItemGap).moved({0, 4}));
   }
   drawHeader(frame, room.body);
@@ -237,6 +237,13 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
   }
 }
 
+void Stage::drawShownView(Frame& frame, Rect rect) const {
+  View& view = shownView();
+  if (view.traits.needs == ViewNeeds::Nothing) return view.draw(frame, {.body = rect});
+  if (walk_.replay() == nullptr) return drawWithoutLaunch(frame, rect);
+  drawWithLaunch(frame, rect);
+}
+
 void Stage::draw(Frame& frame, Rect rect) {
   // Zoom out whenever the user has gone to another target or place.
   if (visits_ != frame.walk.visits()) {
@@ -245,11 +252,16 @@ void Stage::draw(Frame& frame, Rect rect) {
       if (Camera* camera = view->camera()) *camera = {};
     }
   }
+  drawShownView(frame, rect);
 
-  View& view = shownView();
-  if (view.traits.needs == ViewNeeds::Nothing) return view.draw(frame, {.body = rect});
-  if (walk_.replay() == nullptr) return drawWithoutLaunch(frame, rect);
-  drawWithLaunch(frame, rect);
+  // A playlist's stop has a zoom of its own. Only once a view has been drawn does it know whether it has a camera.
+  Camera* camera = shownView().camera();
+  walk_.shownZoom =
+      isZoomed() ? protocol::Zoom{camera->zoom(), camera->middle().x, camera->middle().y} : protocol::Zoom{};
+  if (const protocol::Zoom wanted = walk_.takeWantedZoom(); camera != nullptr && wanted.factor > 1) {
+    camera->jumpTo(wanted.factor, {wanted.x, wanted.y});
+    frame.unsettled = true;
+  }
 }
 
 }  // namespace warpwalk::ui

@@ -36,6 +36,7 @@ class Stage {
   Rect drawConfigurationTabs(Frame& frame, Rect row) const;
   /// Draws the choice of launch, the launch's line and any warning, from the top of `room`.
   void drawHeader(Frame& frame, Rect& room) const;
+  void drawShownView(Frame& frame, Rect rect) const;
   void drawWithLaunch(Frame& frame, Rect rect) const;
   void drawWithoutLaunch(Frame& frame, Rect rect) const;
   /// Stands in for the picture of a launch whose steps were not kept.

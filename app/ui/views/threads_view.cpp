@@ -154,7 +154,9 @@ void ThreadsView::draw(Frame& frame, const ViewRoom& room) {
   Rect legend = body.takeBottom(26, kTightGap);
   if (!target_.file().simple && !guide_.asking() && !frame.inPage) {
     drawColourChoice(frame, legend.takeRight(168, kControlGap));
-    drawArrayChoice(frame, legend.takeRight(124, kControlGap));
+    if (!frame.canvas.isExport() || !frame.walk.hiddenArrays.empty()) {
+      drawArrayChoice(frame, legend.takeRight(124, kControlGap));
+    }
   }
   drawPicture(frame, body.inset(-10, 0));
 

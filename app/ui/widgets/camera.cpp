@@ -26,6 +26,21 @@ void Camera::setViewport(Rect viewport, Point mostScale) {
   viewport_ = viewport;
   mostScale_ = {std::max(mostScale.x, 1.0F), std::max(mostScale.y, 1.0F)};
   wantedZoom_ = std::clamp(wantedZoom_, 1.0F, greatestZoom());
+  if (!jump_) return;
+
+  wantedZoom_ = std::clamp(jump_->zoom, 1.0F, greatestZoom());
+  zoom_ = wantedZoom_;
+  anchor_ = {std::clamp(jump_->middle.x, 0.0F, 1.0F) * viewport.width,
+             std::clamp(jump_->middle.y, 0.0F, 1.0F) * viewport.height};
+  wantedPlace_ = viewport.centre();
+  anchorPlace_ = wantedPlace_;
+  jump_.reset();
+}
+
+Point Camera::middle() const {
+  if (viewport_.isEmpty()) return {0.5F, 0.5F};
+  const Point point = lens().back(viewport_.centre());
+  return {point.x / viewport_.width, point.y / viewport_.height};
 }
 
 Lens Camera::lens() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ui/widgets/geometry.hpp"
 
 namespace warpwalk::ui {
@@ -18,6 +20,8 @@ class Camera {
   void reveal(Rect rect, float leastHeight);
   /// Glides to show all of a part of the picture, with some room around it, at no more than `mostZoom`.
   void frame(Rect rect, float mostZoom);
+  /// Goes at once to a zoom and a `middle()`, as soon as it is told its viewport.
+  void jumpTo(float zoom, Point middle) { jump_ = {zoom, middle}; }
   /// Moves the picture on the screen at once.
   void panBy(Point offset);
   /// Lets time pass for the gliding. Call once a frame.
@@ -27,9 +31,16 @@ class Camera {
   [[nodiscard]] Lens lens() const;
   [[nodiscard]] const Rect& viewport() const { return viewport_; }
   [[nodiscard]] float zoom() const { return zoom_; }
+  /// The point of the picture that is in the middle of the viewport, as fractions of its width and its height.
+  [[nodiscard]] Point middle() const;
   [[nodiscard]] bool moving() const { return zoom_ != wantedZoom_ || anchorPlace_ != wantedPlace_; }
 
  private:
+  struct Jump {
+    float zoom = 1;
+    Point middle;
+  };
+
   /// Makes the point that is at this place the one that stays put.
   void anchorAt(Point place);
   [[nodiscard]] float greatestZoom() const { return std::max(mostScale_.x, mostScale_.y); }
@@ -41,6 +52,7 @@ class Camera {
   Point anchor_;       ///< The point of the picture about which it zooms.
   Point anchorPlace_;  ///< Where on the screen the anchor is.
   Point wantedPlace_;  ///< Where on the screen the anchor is gliding to.
+  std::optional<Jump> jump_;
 };
 
 }  // namespace warpwalk::ui

@@ -36,6 +36,7 @@ Colour buttonColour(const Theme& theme, bool primary, bool hovered) {
 void Canvas::beginFrame(Surface& target, const FrameSetup& setup, const Theme& colours) {
   surface_ = &target;
   bounds_ = setup.bounds();
+  isExport_ = !setup.takesInput;
   theme = colours;
   target.beginFrame(setup, theme);
 }
@@ -179,12 +180,21 @@ Interaction Canvas::control(Rect rect, const std::string& name, int instance) co
 }
 
 bool Canvas::button(Rect rect, const std::string& caption, bool primary, const char* help) const {
+  if (isExport_) return false;
   const Interaction use = control(rect, caption);
   const TextStyle style{Face::Plain, labelSizeFor(rect), primary ? theme.onAccent : theme.text, Align::Centre};
   fill(rect, buttonColour(theme, primary, use.hovered), kButtonRadius);
   text(rect.inset(6, 0), caption, style, kIndexText);
   if (use.hovered && help != nullptr && !use.held) tooltip(help);
   return use.clicked;
+}
+
+bool Canvas::labelButton(Rect rect, const std::string& caption, bool primary, const char* help) const {
+  if (!isExport_) return button(rect, caption, primary, help);
+  text(rect.inset(6, 0), caption,
+       {primary ? Face::Bold : Face::Plain, labelSizeFor(rect), primary ? theme.text : theme.soft, Align::Centre},
+       kIndexText);
+  return false;
 }
 
 Interaction Canvas::link(Rect row, const std::string& name, bool current) const {
@@ -198,6 +208,7 @@ Interaction Canvas::link(Rect row, const std::string& name, bool current) const 
 }
 
 std::optional<float> Canvas::slider(Rect rect, const std::string& name, float position) const {
+  if (isExport_) return std::nullopt;
   const bool dragged = control(rect, name).held;
   const float knobRadius = std::min(rect.height / 2 - 4, 10.0F);
   const Rect track = rect.inset(knobRadius, rect.height / 2 - 3);

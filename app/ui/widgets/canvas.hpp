@@ -35,6 +35,10 @@ class Canvas {
   [[nodiscard]] Surface& surface() const { return *surface_; }
   /// The whole frame.
   [[nodiscard]] Rect bounds() const { return bounds_; }
+  /// Whether the frame goes into a file. Buttons and sliders then draw nothing, and menus and fields only their values.
+  [[nodiscard]] bool isExport() const { return isExport_; }
+  /// Returns the room to leave for a button, a slider or a row of them: `size`, or in an export none.
+  [[nodiscard]] float controlRoom(float size) const { return isExport_ ? 0 : size; }
 
   Theme theme{};
   float smallestText = 0;   ///< Smaller text is drawn at this size, or left out if it is optional.
@@ -88,6 +92,8 @@ class Canvas {
   Interaction control(Rect rect, const std::string& name, int instance = 0) const;
   /// Draws a button, with `help` as its tooltip. Returns whether it was clicked.
   bool button(Rect rect, const std::string& caption, bool primary = false, const char* help = nullptr) const;
+  /// Draws a button whose caption is part of what the picture says, such as a column's title. An export has its text.
+  bool labelButton(Rect rect, const std::string& caption, bool primary = false, const char* help = nullptr) const;
   [[nodiscard]] float buttonWidth(std::string_view caption) const { return widthOf(caption, {}) + 36; }
   /// Returns the size of text that suits a control of this height.
   static float labelSizeFor(Rect rect) { return std::clamp(rect.height * 0.58F, kCaptionText, kBodyText); }
@@ -118,6 +124,7 @@ class Canvas {
 
   Surface* surface_ = nullptr;
   Rect bounds_;
+  bool isExport_ = false;
 };
 
 }  // namespace warpwalk::ui

@@ -19,15 +19,17 @@ TextField fieldIn(Rect rect, bool manyLines) {
 /// Draws a field that does not have the keyboard.
 void paintField(const Canvas& canvas, Rect rect, const std::string& text, const Fields::Look& look, bool hovered) {
   const Theme& theme = canvas.theme;
-  canvas.fill(rect, hovered ? theme.control : theme.well, kFieldRadius);
+  if (!canvas.isExport()) canvas.fill(rect, hovered ? theme.control : theme.well, kFieldRadius);
   if (look.guessed) {
     canvas.dashedOutline(rect, theme.warning);
-  } else {
+  } else if (!canvas.isExport()) {
     canvas.outline(rect, theme.line, kFieldRadius);
   }
 
   Rect room = rect.inset(7, look.manyLines ? 4 : 0);
-  if (text.empty()) canvas.text(room, look.hint, {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+  if (text.empty() && !canvas.isExport()) {
+    canvas.text(room, look.hint, {Face::Plain, kNoteText, theme.faint}, kShrunkText);
+  }
   if (!look.manyLines) {
     canvas.text(room, text, {Face::Code, kDetailText, theme.text}, kShrunkText);
     return;

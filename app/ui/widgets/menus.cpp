@@ -109,7 +109,7 @@ Menu menuOf(const std::vector<std::string>& options, size_t current) {
 void openMenu(const Canvas& canvas, const std::string& name) { canvas.surface().openPopup(name); }
 
 std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Rect anchor, const ListMenu& list) {
-  if (!canvas.surface().isPopupOpen(name)) return std::nullopt;
+  if (canvas.isExport() || !canvas.surface().isPopupOpen(name)) return std::nullopt;
   const Menu menu = list();
   const MenuLayout layout = layOutMenu(canvas, menu.items, anchor);
 
@@ -124,6 +124,11 @@ std::optional<size_t> drawMenu(const Canvas& canvas, const std::string& name, Re
 
 std::optional<size_t> drawChoice(const Canvas& canvas, Rect rect, const std::string& name, const std::string& label,
                                  const ListMenu& list, const char* help) {
+  if (canvas.isExport()) {
+    canvas.text(rect.inset(9, 0), label, {Face::Plain, Canvas::labelSizeFor(rect), canvas.theme.soft}, kShrunkText);
+    return std::nullopt;
+  }
+
   const std::string menuName = name + " menu";
   const Interaction use = canvas.control(rect, name);
   if (use.clicked) openMenu(canvas, menuName);

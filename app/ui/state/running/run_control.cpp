@@ -43,6 +43,7 @@ bool RunControl::showsProgram() const {
 void RunControl::startAfresh() {
   shownPlan_ = {};
   headerPaths_.clear();
+  selectionError_.clear();
   hostCodeMayRun = true;
 }
 

@@ -66,6 +66,7 @@ target_compile_definitions(real_window PRIVATE WARPWALK_XDOTOOL="${XDOTOOL}")
 add_dependencies(real_window warpwalk-gui)
 
 target_link_libraries(ui_tests PRIVATE driven_window)
+add_dependencies(ui_tests warpwalk-gui)
 target_link_libraries(images_tests PRIVATE driven_window)
 add_dependencies(images_tests warpwalk-gui)
 target_link_libraries(forms_tests PRIVATE driven_window)

@@ -103,6 +103,7 @@ class Export {
         .notes = {session_.target.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
         .light = window_.settings.light};
     for (const SourceFile& source : recording.sources) page.sources.push_back({source.name, source.text});
+    if (session_.place.panes.pictureOnly) page.sources.clear();
     for (const Finding& finding : recording.findings) page.notes.push_back(finding.message() + " " + finding.hint);
     page.notes.push_back(assurancesOf(recording).back());
     page.notes.push_back(remark);

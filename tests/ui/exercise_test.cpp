@@ -79,9 +79,12 @@ TEST(Course, BringsInEachPanelWithTheLessonThatExplainsIt) {
     window.session().open(id);
     window.settle();
   };
+  window.press(ImGuiKey_G);
   EXPECT_THAT(window.text(), Not(HasSubstr("BUILT-INS")));
   open("stride-loop");
+  window.press(ImGuiKey_G);
   EXPECT_THAT(window.text(), HasSubstr("BUILT-INS"));
+  window.press(ImGuiKey_Escape);
   for (const auto& [id, tab] : {std::pair("grid-stride", "Reduction tree"),
                                 {"warps", "Warps"},
                                 {"coalescing", "Banks and sectors"},

@@ -27,11 +27,16 @@ TEST(FragmentsView, ShowsTheLanesOfAProductAndOfALoad) {
   expectTidyText(window);
 
   // The click is in row 8 and column 2.
-  window.click("fragments of A", 0.15F);
+  const ui::Rect matrix = window.rectOf("fragments of A");
+  ImGui::GetIO().AddMousePosEvent(matrix.x + matrix.width * 2.5F / 16, matrix.y + matrix.height * 8.5F / 16);
+  window.frame();
+  window.setButton(true);
+  window.setButton(false);
+  window.settle();
   EXPECT_THAT(window.text(), HasSubstr("Lane 1 holds"));
 
   window.click("Next");
-  window.moveTo("Step");
+  window.moveTo("Lessons");
   EXPECT_THAT(window.text(), HasSubstr("load_matrix_sync loads a 16 × 16 tile of A, which lies in memory row by row."));
   EXPECT_THAT(window.text(), HasSubstr("a[2] a[3] a[130] a[131] a[10]"));
   expectTidyText(window);

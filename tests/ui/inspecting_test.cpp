@@ -7,6 +7,7 @@ namespace {
 
 TEST(Inspector, WithNothingSelectedShowsTheRangesOfTheIndices) {
   DrivenWindow window({.target = "grid-stride"});
+  window.alt(ImGuiKey_I);
   EXPECT_THAT(window.text(), HasSubstr("0 to 3 t 0 to 27 i"));
   EXPECT_THAT(window.text(), HasSubstr("0 to 3 threadIdx.x 0 to 1 blockIdx.x 4 blockDim.x 2 gridDim.x"));
   EXPECT_FALSE(window.has("variable acc"));
@@ -19,6 +20,7 @@ TEST(Inspector, WithNothingSelectedShowsTheRangesOfTheIndices) {
 
 TEST(Inspector, AThreadShowsItsFormulaVariablesAndAccesses) {
   DrivenWindow window({.target = "grid-stride"});
+  window.alt(ImGuiKey_I);
   window.click("thread 1:1");
   EXPECT_THAT(window.text(), HasSubstr("warp 0, lane 1 threadIdx.x 1 blockIdx.x 1"));
   EXPECT_THAT(window.text(), HasSubstr("= 1 * 4 + 1 = 5"));
@@ -60,6 +62,7 @@ TEST(Inspector, AFollowedThreadStopsOnlyAtItsOwnSteps) {
 
 TEST(Inspector, AnyVariableCanBeShownOnEveryThread) {
   DrivenWindow window({.target = "grid-stride"});
+  window.alt(ImGuiKey_I);
   window.click("variable i");
   window.click("line number 5");
   EXPECT_THAT(window.text(), HasSubstr("t0 i=4 t1 i=5 t2 i=6 t3 i=7"));

@@ -55,7 +55,7 @@ TEST(OtherOrders, ShowDifferingResultsSideBySideAndOpenOne) {
   const experiments::OrderTable table = *window.session().explorer.orders();
   EXPECT_GT(table.outcomes, 1);
   EXPECT_THAT(window.text(), HasSubstr("different results in 5 orders"));
-  window.moveTo("Step");
+  window.moveTo("Lessons");
   expectTidyText(window);
   EXPECT_EQ(table.rows.at(0).label, "r[0]");
   EXPECT_EQ(table.rows[0].expected, "46");

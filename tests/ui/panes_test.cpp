@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "support/svg.hpp"
 #include "ui/driven_window.hpp"
 #include "ui/editor/code_rows.hpp"
 
@@ -99,10 +100,10 @@ TEST(Panes, NoMistakeErrorOrQuestionIsHiddenWithItsPane) {
   EXPECT_TRUE(window.has("finding 0"));
 
   window.alt(ImGuiKey_C);
-  scratchFile("k.cu", "__global__ void k(int* out) { out[0] = oops; }");
+  scratchFile("k.cu", "__global__ void k(int* out) { out[0] = 1 }");
   window.press(ImGuiKey_R);
   window.settle();
-  EXPECT_THAT(window.text(), HasSubstr("\"oops\" is undefined"));
+  EXPECT_THAT(window.text(), HasSubstr("Line 1: expected a"));
 
   window.session().open("vector-add");
   window.settle();
@@ -128,6 +129,22 @@ TEST(Panes, PictureOnlyKeepsTheLaunchAndTheSentence) {
   window.alt(ImGuiKey_P);
   window.click("Panes");
   EXPECT_TRUE(window.has("line 1"));
+}
+
+TEST(Panes, PictureOnlyOnTheCommandLineHoldsForAPlaylistToo) {
+  const std::string playlist = scratchFile(
+      "talk.playlist", R"({"format": 1, "stops": [{"place": {"request": {"target": "grid-stride"}, "step": 7}}]})");
+  const std::string path = scratchFolder() / "alone.svg";
+  for (const auto& [target, option] : {std::pair<std::string, std::string>{"grid-stride", "--step=7"},
+                                       std::pair<std::string, std::string>{playlist, "--stop=1"}}) {
+    ASSERT_EQ(runWarpwalk({"render", target, option, "--picture-only", "--device", "cpu", "-o", path}).status, 0);
+    const std::string words = wordsOf(readFile(path));
+    EXPECT_THAT(words, HasSubstr("sum<<<2, 4, 16>>>"));
+    EXPECT_THAT(words, HasSubstr("step 7 of 32"));
+    for (const char* ofAPane : {"__shared__", "No mistakes found", "Recorded on", "Panes"}) {
+      EXPECT_THAT(words, Not(HasSubstr(ofAPane)));
+    }
+  }
 }
 
 TEST(Panes, AStopKeepsItsOwnAndLeavesThePreferenceAlone) {
@@ -211,15 +228,35 @@ TEST(LargeText, NothingOverlapsOnASmallScreen) {
   }
 
   // At this size, the panes take turns with the picture.
-  for (const auto& [tab, words] : {std::pair{"Source", "__global__"}, std::pair{"Lesson", "Take the tour"},
-                                   std::pair{"Findings", "No mistakes found"},
-                                   std::pair{"Inspector", "Block 1, thread 1"}, std::pair{"Picture", "sum<<<"}}) {
+  for (const auto& [tab, words] :
+       {std::pair{"Source", "acc +="}, std::pair{"Lesson", "Take the tour"}, std::pair{"Findings", "No mistakes found"},
+        std::pair{"Inspector", "Block 1, thread 1"}, std::pair{"Picture", "sum<<<"}}) {
     window.click(tab);
+    window.moveTo("timeline");
     EXPECT_THAT(window.text(), HasSubstr(words));
     expectTidyText(window);
   }
+  window.click("Sliders");
+  window.moveTo("timeline");
+  EXPECT_TRUE(window.has("n slider 0"));
+  expectTidyText(window);
   window.choose("other views", "Banks and sectors");
   expectTidyText(window);
+}
+
+TEST(LargeText, EveryViewFitsTheNarrowestStageAndTheLowest) {
+  DrivenWindow window({.target = "grid-stride"}, {1366, 768});
+  window.session().walk.playback.seek(7);
+  for (const int percent : {160, 200}) {
+    window.window().settings.textPercent = percent;
+    for (const auto view : {ui::ViewKind::Tree, ui::ViewKind::Warps, ui::ViewKind::Memory, ui::ViewKind::Configurations,
+                            ui::ViewKind::Occupancy, ui::ViewKind::Compare}) {
+      SCOPED_TRACE(fmt::format("{} at {}%", nameOf(view), percent));
+      window.session().walk.view = view;
+      window.settle();
+      expectTidyText(window);
+    }
+  }
 }
 
 TEST(Presenting, HasAButtonAnInspectorOnDemandAndNoEmptyVerdict) {

@@ -123,6 +123,8 @@ TEST(Settings, ComeBackAndSurviveDamage) {
   }
   scratchFile("config/warpwalk/settings.json", R"({"text_percent": -1e30})");
   EXPECT_EQ(ui::savedSettings().textPercent, 70);
+  scratchFile("config/warpwalk/settings.json", R"({"text_percent": 1e30})");
+  EXPECT_EQ(ui::savedSettings().textPercent, 200);
 }
 
 TEST(Settings, ChangeTheWindowAtOnce) {
@@ -130,7 +132,7 @@ TEST(Settings, ChangeTheWindowAtOnce) {
   window.choose("View", "Reduced motion");
   window.press(ImGuiKey_RightArrow);
   EXPECT_EQ(window.session().walk.playback.progress(), 1);
-  for (int i = 0; i < 3; ++i) window.control(ImGuiKey_Equal);
+  for (int i = 0; i < 2; ++i) window.control(ImGuiKey_Equal);
   window.moveTo("timeline");
   window.settle();
   EXPECT_FLOAT_EQ(ImGui::GetIO().DisplayFramebufferScale.x, 1.2F);

@@ -18,6 +18,7 @@ TEST(ProgramWindow, ListsCallsBesideTheOutputAndOpensALaunch) {
   window.click("call 6");
   EXPECT_THAT(window.text(), HasSubstr(fmt::format("Launch 1, from scenes.cu:{}", sceneLine("launching") + 1)));
   window.press(ImGuiKey_End);
+  window.alt(ImGuiKey_I);
   window.fill("find", "out[9]");
   EXPECT_THAT(window.text(), HasSubstr("36"));
   for (const char* view : {"Reduction tree", "Warps", "Earlier"}) window.click(view);
@@ -40,6 +41,7 @@ TEST(ProgramWindow, RecordsALaunchOrABlockThatWasNotKept) {
   window.click("Record this launch");
   window.settle();
   ASSERT_TRUE(window.session().walk.replay()->record().isKept());
+  window.alt(ImGuiKey_I);
   window.fill("find", "70000:3");
 
   ASSERT_NE(window.session().walk.selectedThread(), nullptr);

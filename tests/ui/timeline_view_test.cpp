@@ -174,10 +174,10 @@ TEST(TimelineWindow, FoldsManyStreams) {
   window.press(ImGuiKey_P);
   EXPECT_THAT(window.text(), HasSubstr("work in different streams may overlap"));
   EXPECT_THAT(window.text(), HasSubstr("stream 31"));
-  EXPECT_THAT(window.text(), Not(HasSubstr("stream 4")));
+  EXPECT_THAT(window.text(), Not(HasSubstr("stream 5")));
   expectTidyText(window);
   window.click("more streams");
-  EXPECT_THAT(window.text(), HasSubstr("stream 4"));
+  EXPECT_THAT(window.text(), HasSubstr("stream 5"));
 }
 
 TEST(TimelineWindow, ShowsAResultThatWasNeverCopiedBack) {

@@ -56,6 +56,7 @@ TEST(WarpsView, TellsTheStatesOfALaneApart) {
   window.click("Warps");
   EXPECT_THAT(window.text(), HasSubstr("72 threads make 3 warps of 32 lanes. In the last, 24 lanes have no thread."));
 
+  window.alt(ImGuiKey_I);
   const auto stateOf = [&](int thread, int step) {
     window.fill("find", fmt::format("0:{}", thread));
     window.moveTo(fmt::format("lane {} in step {}", thread, step));
@@ -114,6 +115,7 @@ TEST(Zoom, GoesFromAMillionElementsToOneAndBack) {
   window.settle();
   EXPECT_FALSE(window.has("x[0]"));
   window.press(ImGuiKey_End);
+  window.alt(ImGuiKey_I);
   window.fill("find", "x[777777]");
   const ui::Rect cell = window.rectOf("x[777777]");
   EXPECT_GT(cell.height, 50);

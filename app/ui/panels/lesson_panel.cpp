@@ -207,13 +207,22 @@ float LessonPanel::wantedHeight() const {
   return contentHeight_ > 0 ? std::min(contentHeight_ + 21, mostHeight) : 0;
 }
 
+void LessonPanel::measure(Frame& frame) {
+  // With fields of its own, Tab cannot lead into the unseen panel.
+  Canvas canvas = frame.canvas;
+  canvas.log = nullptr;
+  Fields fields;
+  Frame unseen{canvas, fields, frame.walk, frame.highlight};
+  draw(unseen, kOutOfSight);
+  frame.unsettled = frame.unsettled || unseen.unsettled;
+}
+
 void LessonPanel::draw(Frame& frame, Rect rect) {
   // The file is copied, since a button may open another variant.
   const lesson::LaunchFile file = target_.file();
   const Phase phase = guide_.phase();
 
   const float previousHeight = contentHeight_;
-  if (rect.isEmpty()) rect = kOutOfSight;
 
   frame.canvas.scrolling(rect, "lesson", [&](Rect& inside) {
     const float top = inside.y;

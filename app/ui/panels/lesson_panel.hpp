@@ -20,8 +20,9 @@ class LessonPanel {
 
   explicit LessonPanel(Parts parts);
 
-  /// With an empty rectangle, it only measures its contents.
   void draw(Frame& frame, Rect rect);
+  /// Keeps `wantedHeight` up to date while the panel is not shown.
+  void measure(Frame& frame);
   /// The height that suits the contents of the previous frame, which is 0 if there were none.
   [[nodiscard]] float wantedHeight() const;
 

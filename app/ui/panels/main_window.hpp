@@ -123,11 +123,12 @@ class MainWindow {
   PaneControls panes_;
   Presentation presentation_;
 
-  bool showsArguments_ = false;    ///< Whether the Arguments tab is open in place of the source.
-  bool unsettled_ = false;         ///< Whether a panel asked for another frame.
-  bool searches_ = false;          ///< The inspector is open for its Find field, whether or not it is hidden.
-  bool findingsWereShown_ = true;  ///< False if the previous frame had findings, and no pane for them.
-  float columnWidth_ = 468;        ///< The width that the findings had when they were last drawn.
+  bool showsArguments_ = false;       ///< Whether the Arguments tab is open in place of the source.
+  bool unsettled_ = false;            ///< Whether a panel asked for another frame.
+  bool showsLaunchControls_ = false;  ///< Whether they are unfolded, in a window so narrow that they fold.
+  bool searches_ = false;             ///< The inspector is open for its Find field, whether or not it is hidden.
+  bool findingsWereShown_ = true;     ///< False if the previous frame had findings, and no pane for them.
+  float columnWidth_ = 468;           ///< The width that the findings had when they were last drawn.
 
   Hover hover_;
   std::optional<Point> pointerAtPrediction_;  ///< Where the pointer was during a prediction, until it moves afterwards.

@@ -15,9 +15,9 @@ struct TopBarPlaces {
 };
 
 /// Draws the menus, the title, the launch's controls and the device, and takes as much as it needs from the top of
-/// `room`.
+/// `room`. A narrow window has the launch's controls only while they are `unfolded`, and a button for that.
 TopBarPlaces drawTopBar(Frame& frame, Session& session, const Guide& guide, Dialogs& dialogs, LessonMenu& lessons,
-                        Rect& room);
+                        bool& unfolded, Rect& room);
 /// Draws the top bar of a presentation, which has no menus. Returns whether its button for leaving was clicked.
 bool drawPresentingBar(Frame& frame, Session& session, const Guide& guide, LessonMenu& lessons, Rect& room);
 void drawFileMenu(const Canvas& canvas, Session& session, Dialogs& dialogs, Rect button);

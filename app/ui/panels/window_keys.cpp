@@ -125,7 +125,10 @@ void MainWindow::takePlainKeys(const Input& input) {
     lessons_.open();
   }
   if (input.pressed(Key::R)) session_.navigator.reload();
-  if (input.pressedAfresh(Key::Tab)) fields_.beginNext();
+  if (input.pressedAfresh(Key::Tab)) {
+    showsLaunchControls_ = true;
+    fields_.beginNext();
+  }
   const bool selects = walk.view == ViewKind::Timeline ? walk.pickedItem() != kNone : hasSelection(walk);
   if (input.pressed(Key::Escape) && !selects && !std::exchange(searches_, false)) {
     if (!presenting) panes_.setPictureOnly(false);

@@ -200,9 +200,10 @@ void MainWindow::drawPanes(Frame& frame, const PaneLayout& layout) {
   if (!layout.aboveColumn.isEmpty()) drawPlaylistPanel(frame, session_.player, dialogs_, layout.aboveColumn);
   if (!layout.error.isEmpty()) errorPanel_.draw(frame, layout.error);
 
-  // An empty lesson is measured, since it may have got something to say.
-  if (layout.shows(Pane::Lesson) || (lesson_.wantedHeight() == 0 && !showsArguments_)) {
+  if (layout.shows(Pane::Lesson)) {
     lesson_.draw(frame, layout.panes[Pane::Lesson]);
+  } else if (!showsArguments_) {
+    lesson_.measure(frame);
   }
   if (layout.shows(Pane::Source)) {
     drawSourcePane(frame, layout.panes[Pane::Source]);
@@ -224,7 +225,7 @@ void MainWindow::drawPanes(Frame& frame, const PaneLayout& layout) {
 }
 
 void MainWindow::drawPanels(Frame& frame, Rect room, Mode mode) {
-  const TopBarPlaces places = drawTopBar(frame, session_, guide_, dialogs_, lessons_, room);
+  const TopBarPlaces places = drawTopBar(frame, session_, guide_, dialogs_, lessons_, showsLaunchControls_, room);
   if (canvas_.button(places.view, "View")) openMenu(canvas_, "view");
   drawMenu(canvas_, "view", places.view, [this] { return viewMenu(); });
   if (canvas_.button(places.present, "Present", false, "Fill the screen, with large text for a projector (F5)")) {
@@ -236,7 +237,9 @@ void MainWindow::drawPanels(Frame& frame, Rect room, Mode mode) {
   const Walk& walk = frame.walk;
   if (!offersArguments(walk)) showsArguments_ = false;
   PaneNeeds needs = needsOfPanes(walk, mode);
-  const bool hasFindings = needs.use[Pane::Findings] == PaneUse::Useful && needsAttention(walk.recording());
+  const bool isCurrent = !session_.runs.failure.happened() && !session_.runs.awaitsRun();
+  const bool hasFindings =
+      isCurrent && needs.use[Pane::Findings] == PaneUse::Useful && needsAttention(walk.recording());
   const bool hidesFindings = hasFindings && !findingsWereShown_;
   if (stage_.hasTabs() || takesTurns(room)) needs.tabsHeight = canvas_.controlRoom(kTabsHeight);
   if (hidesFindings) needs.tabsHeight = kTabsHeight;

@@ -152,7 +152,7 @@ void RunBar::draw(Frame& frame, Rect rect) const {
     if (canvas.button(button, "Cancel", false, "Stop the program, and keep what has been recorded")) {
       runs_.live.cancel();
     }
-    return drawInput(frame, row.takeLeft(640));
+    return drawInput(frame, row.takeLeft(std::min(row.width, 640.0F)));
   }
 
   const bool awaitsRun = runs_.awaitsRun();
@@ -160,7 +160,7 @@ void RunBar::draw(Frame& frame, Rect rect) const {
     navigator_.reload();
   }
   const Recording* recording = frame.walk.recording();
-  if (recording == nullptr || !recording->solveCall) drawArguments(frame, row.takeLeft(520));
+  if (recording == nullptr || !recording->solveCall) drawArguments(frame, row.takeLeft(std::min(row.width, 520.0F)));
 }
 
 }  // namespace warpwalk::ui

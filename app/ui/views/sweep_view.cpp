@@ -22,13 +22,14 @@ struct SweepCells {
   std::vector<Rect> plots;
 };
 
-/// The more plots there are, the narrower the other columns get.
+/// The more plots there are, or the less room, the narrower the other columns get.
 SweepCells sweepCells(Rect row, size_t plots) {
-  const float shapeWidth = plots > 7 ? 60 : 80;
+  const bool narrow = row.width < 760;
+  const float shapeWidth = plots > 7 || narrow ? 60 : 80;
   SweepCells cells;
   cells.block = row.takeLeft(shapeWidth, kItemGap);
   cells.grid = row.takeLeft(shapeWidth, 14);
-  cells.result = row.takeLeft(plots > 5 ? 100 : 140, kItemGap);
+  cells.result = row.takeLeft(plots > 5 || narrow ? 100 : 140, kItemGap);
 
   const float plotWidth = row.width / real(plots);
   while (cells.plots.size() < plots) cells.plots.push_back(row.takeLeft(plotWidth - 6, kControlGap));
@@ -80,7 +81,7 @@ void paintPoint(const Canvas& canvas, const SweepPoint& point, const std::vector
 void paintSweepHeadings(const Canvas& canvas, const std::vector<Plot>& plots, bool isLadder, Rect row) {
   const SweepCells cells = sweepCells(row, plots.size());
   const auto heading = [&](Rect cell, std::string_view text, Align align) {
-    canvas.text(cell, text, {Face::Bold, kSecondaryText, canvas.theme.soft, align}, kShrunkText);
+    canvas.text(cell, text, {Face::Bold, kSecondaryText, canvas.theme.soft, align}, kCrampedText);
   };
 
   if (!isLadder) {
@@ -239,7 +240,8 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
                        "kernels by itself with --kernel, or paste it.",
                        style, 0);
     } else if (room.controls.width > 0) {
-      drawSizeFields(frame, room.controls);
+      // In a narrow stage, the fields take a row of their own.
+      drawSizeFields(frame, room.controls.width < 380 ? body.takeTop(28, kControlGap) : room.controls);
     }
   }
 

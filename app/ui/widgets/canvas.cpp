@@ -149,7 +149,9 @@ void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& styl
 }
 
 void Canvas::heading(Rect& room, std::string_view words) const {
-  text(room.takeTop(20, kTightGap), words, {Face::Bold, kLabelText, theme.faint});
+  const TextStyle style{Face::Bold, kLabelText, theme.faint};
+  for (const std::string_view each : wrap(words, style, room.width)) text(room.takeTop(20), each, style);
+  room.takeTop(kTightGap);
 }
 
 void Canvas::notice(Rect room, std::string_view words) const {

@@ -24,7 +24,8 @@ warpwalk_tests(analysis background_sink_test.cpp card_limits_test.cpp cooperatio
                         dropped_values_test.cpp findings_test.cpp indirect_calls_test.cpp long_loops_test.cpp
                         not_a_number_test.cpp race_cell_groups_test.cpp race_idioms_test.cpp race_oracle_test.cpp
                         rounding_test.cpp shared_aliases_test.cpp values_test.cpp write_patterns_test.cpp
-                        waiting_test.cpp)
+                        waiting_test.cpp
+                        wrong_pattern_test.cpp)
 warpwalk_tests(cli command_line_test.cpp export_test.cpp growth_test.cpp limits_test.cpp verdict_test.cpp)
 warpwalk_tests(compile cache_test.cpp compiler_test.cpp snippet_test.cpp)
 warpwalk_tests(cpu hardware_recordings_test.cpp interpreter_test.cpp)
@@ -39,7 +40,8 @@ warpwalk_tests(project layers_test.cpp setup_test.cpp)
 warpwalk_tests(replay occupancy_test.cpp replay_test.cpp value_tree_test.cpp
                       sentences_test.cpp)
 warpwalk_tests(runtime building_test.cpp byte_set_test.cpp host_code_test.cpp learners_test.cpp libraries_test.cpp
-                       mistakes_test.cpp running_test.cpp stream_oracle_test.cpp streams_test.cpp)
+                       mistakes_test.cpp running_test.cpp stream_oracle_test.cpp streams_test.cpp
+                       references_test.cpp)
 warpwalk_tests(tensor tensor_cores_test.cpp)
 warpwalk_tests(trace recording_file_test.cpp)
 warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp editor_test.cpp exercise_test.cpp inspecting_test.cpp
@@ -47,7 +49,8 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
                   panes_test.cpp
-                  lecturing_test.cpp)
+                  lecturing_test.cpp
+                  wrong_view_test.cpp)
 warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)

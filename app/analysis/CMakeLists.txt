@@ -13,4 +13,5 @@ warpwalk_library(analysis
           values/origins.cpp values/signedness.cpp values/taint_accesses.cpp values/taint_arithmetic.cpp
           values/taint_code.cpp values/taint_matrices.cpp values/taint_memory.cpp values/value_findings.cpp
           values/value_risks.cpp values/value_tracker.cpp
+          expected/differences.cpp expected/layout_sampler.cpp expected/wrong_pattern.cpp expected/wrong_result.cpp
   USES replay trace Threads::Threads)

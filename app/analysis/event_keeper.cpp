@@ -3,14 +3,21 @@
 #include <set>
 
 #include "analysis/observer_list.hpp"
+#include "base/text.hpp"
+#include "trace/device/console.hpp"
+#include "trace/global_writes.hpp"
 
 namespace warpwalk::analysis {
 namespace {
 
-/// Returns the flat index of the block that the options ask for, or kNone if they name no block of the grid.
-uint32_t wantedBlockOf(const ObserverContext& context) {
-  const std::optional<Dim3> point = parsePoint(context.options.wantedBlock);
-  return point && context.launch.grid.contains(*point) ? context.launch.grid.indexOf(*point) : kNone;
+/// Returns the flat indices of the grid's blocks that the options ask for, the most important first.
+std::vector<uint32_t> wantedBlocksOf(const ObserverContext& context) {
+  std::vector<uint32_t> blocks;
+  for (const std::string& text : split(context.options.wantedBlock, Focus::kBetweenBlocks)) {
+    const std::optional<Dim3> point = parsePoint(text);
+    if (point && context.launch.grid.contains(*point)) blocks.push_back(context.launch.grid.indexOf(*point));
+  }
+  return blocks;
 }
 
 /// Keeps a launch's events for replay. It keeps all of them while they fit the budget. Beyond that, it keeps those of
@@ -20,7 +27,8 @@ class EventKeeper final : public Observer {
   explicit EventKeeper(const ObserverContext& context)
       : Observer(context),
         budgetBytes_(context.options.keptBytes),
-        wantedBlock_(wantedBlockOf(context)),
+        wantedBlocks_(wantedBlocksOf(context)),
+        wantedBlock_(wantedBlocks_.empty() ? kNone : wantedBlocks_[0]),
         isSuspected_(context.isSuspected) {}
 
   void consume(const EventLog& batch) override;
@@ -32,23 +40,47 @@ class EventKeeper final : public Observer {
   }
   [[nodiscard]] std::set<uint32_t> blocksToKeep() const;
   void makeRoom();
+  void noteWrites(const EventLog& log, const Event& event);
 
   uint64_t budgetBytes_;
-  uint32_t wantedBlock_;  ///< kNone if no block was asked for.
+  std::vector<uint32_t> wantedBlocks_;
+  uint32_t wantedBlock_;  ///< The first of those, or kNone if no block was asked for.
   std::function<bool(uint32_t)> isSuspected_;
   EventLog log_;
   std::map<uint32_t, uint64_t> bytesByBlock_;  ///< The size of the events of each block that is in the log.
   std::vector<bool> dropped_;                  ///< For each block, whether its events have been given up.
   bool truncated_ = false;
+  bool overflowed_ = false;  ///< Whether the log has reached its budget. From then on, `writers_` is kept up.
+  std::map<uint64_t, BufferWriters> writers_;
 };
 
 void EventKeeper::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
+    if (overflowed_) noteWrites(batch, event);
     if (truncated_ || (event.block < dropped_.size() && dropped_[event.block])) continue;
     bytesByBlock_[event.block] += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
     log_.addCopy(batch, event);
     if (log_.byteSize() > budgetBytes_) makeRoom();
   }
+}
+
+void EventKeeper::noteWrites(const EventLog& log, const Event& event) {
+  BufferWriters* writers = nullptr;
+  forEachGlobalWrite(log, event, siteOf(event), [&](uint64_t address, WrittenSpan span) {
+    if (writers == nullptr || writers->buffer != arrayIndexOf(address)) {
+      const auto [entry, isNew] = writers_.try_emplace(arrayIndexOf(address));
+      writers = &entry->second;
+      if (isNew) {
+        const Field narrowest = std::ranges::min(map().arrayAt(address)->element.fields, {}, &Field::bytes);
+        *writers = {static_cast<uint32_t>(entry->first), narrowest.bytes()};
+      }
+    }
+
+    const uint64_t first = span.first / writers->unitBytes;
+    const uint64_t end = divideRoundingUp(span.end, writers->unitBytes);
+    if (writers->blocks.size() < end) writers->blocks.resize(end, kNone);
+    std::fill_n(&writers->blocks[first], end - first, event.block);
+  });
 }
 
 std::set<uint32_t> EventKeeper::blocksToKeep() const {
@@ -64,16 +96,28 @@ std::set<uint32_t> EventKeeper::blocksToKeep() const {
     }
   };
   const auto isSuspected = [this](const auto& entry) { return isSuspected_(entry.first); };
+  const auto isAlsoWanted = [&](const auto& entry) {
+    return entry.first != mostImportant && std::ranges::count(wantedBlocks_, entry.first) != 0;
+  };
+  keepWithin(budgetBytes_ / 2, bytesByBlock_ | std::views::filter(isAlsoWanted));
   keepWithin(budgetBytes_ / 4, bytesByBlock_);
   keepWithin(budgetBytes_ / 4, bytesByBlock_ | std::views::filter(isSuspected));
   keepWithin(budgetBytes_ / 8, bytesByBlock_ | std::views::reverse);
 
   const bool freesNothing = kept.size() == bytesByBlock_.size() + (wantedBlockIsYetToCome() ? 1 : 0);
-  if (freesNothing) return {mostImportant};
-  return kept;
+  if (!freesNothing) return kept;
+
+  // Give up the blocks that nobody asked for, or if there are none, all but one.
+  const size_t unasked = std::erase_if(
+      kept, [&](uint32_t block) { return block != mostImportant && std::ranges::count(wantedBlocks_, block) == 0; });
+  return unasked != 0 ? kept : std::set{mostImportant};
 }
 
 void EventKeeper::makeRoom() {
+  if (!std::exchange(overflowed_, true)) {
+    for (const Event& event : log_.events) noteWrites(log_, event);
+  }
+
   // One block that outgrows the budget by itself is kept as far as it has come.
   truncated_ = bytesByBlock_.size() == 1 && !wantedBlockIsYetToCome();
   if (truncated_) return;
@@ -94,6 +138,7 @@ void EventKeeper::finish(LaunchRecord& record, std::vector<Finding>& /*findings*
   record.log = std::move(log_);
   record.truncated = truncated_;
   for (const auto& [index, bytes] : bytesByBlock_) record.keptBlocks.push_back(index);
+  for (auto& [buffer, writers] : writers_) record.writers.push_back(std::move(writers));
 }
 
 }  // namespace

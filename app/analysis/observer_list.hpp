@@ -21,6 +21,7 @@ ObserverFactory makeDroppedValueCheck;    ///< checks/dropped_values.cpp
 ObserverFactory makeNotANumberCheck;      ///< checks/not_a_number.cpp
 ObserverFactory makeSpareThreadCheck;     ///< checks/spare_threads.cpp
 ObserverFactory makeTrafficCounter;       ///< traffic.cpp
+ObserverFactory makeLayoutSampler;        ///< expected/layout_sampler.cpp
 ObserverFactory makeEventKeeper;          ///< event_keeper.cpp
 
 /// Observers consume each batch, and finish, in this order. A check that can find an error belongs before the check for
@@ -29,7 +30,7 @@ inline constexpr std::array kObserverFactories{
     &makeBadAccessCheck,    &makeMatrixPointerCheck, &makeInitialisationCheck, &makeProgressCheck,
     &makeCostCounter,       &makePrintOutput,        &makeRaceCheck,           &makeDivergenceCheck,
     &makeIndirectCallCheck, &makeSharedAliasCheck,   &makeDroppedValueCheck,   &makeNotANumberCheck,
-    &makeSpareThreadCheck,  &makeTrafficCounter,     &makeEventKeeper,
+    &makeSpareThreadCheck,  &makeTrafficCounter,     &makeLayoutSampler,       &makeEventKeeper,
 };
 
 }  // namespace warpwalk::analysis

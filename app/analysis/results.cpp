@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/checks/coverage.hpp"
+#include "analysis/expected/wrong_result.hpp"
 #include "analysis/write_pattern.hpp"
 #include "base/text.hpp"
 #include "trace/memory.hpp"
@@ -13,57 +14,23 @@
 namespace warpwalk::analysis {
 namespace {
 
-/// The cells of one buffer that differ from what was expected, ascending.
-struct Differences {
-  std::vector<uint64_t> rounded;  ///< Rounding explains these.
-  std::vector<uint64_t> wrong;
-
-  [[nodiscard]] bool onlyRounded() const { return wrong.empty(); }
-  /// The cells that a finding is about.
-  [[nodiscard]] const std::vector<uint64_t>& reported() const { return onlyRounded() ? rounded : wrong; }
-};
-
-/// Whether rounding explains a cell's difference. `scale` is the typical size of the buffer's values.
-using IsRounding = std::function<bool(uint64_t cell, Value actual, Value expected, double scale)>;
-
-/// Compares the cells that both sides have written.
-Differences compareContents(const Array& buffer, const Contents& actual, const Contents& expected,
-                            const IsRounding& isRounding) {
-  Differences differences;
-  if (actual.bytes == expected.bytes) return differences;
-
-  double sum = 0;
-  for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-    const auto value = expected.cell(buffer, cell);
-    if (value && isFloat(value->type) && std::isfinite(value->number())) sum += std::abs(value->number());
-  }
-
-  const double scale = sum / static_cast<double>(buffer.cellCount());
-  for (uint64_t cell = 0; cell < buffer.cellCount(); ++cell) {
-    const auto ours = actual.cell(buffer, cell);
-    const auto theirs = expected.cell(buffer, cell);
-    if (!ours || !theirs || areEqual(*ours, *theirs)) continue;
-    if (isRounding(cell, *ours, *theirs, scale)) {
-      differences.rounded.push_back(cell);
-    } else {
-      differences.wrong.push_back(cell);
-    }
-  }
-  return differences;
-}
-
 /// Whether every launch ran to its end. If one did not, its own finding explains the missing results.
 bool ranToTheEnd(const Recording& recording) {
   const auto ranWhole = [](const LaunchRecord& record) { return !record.refused && record.end == RunEnd::Finished; };
   return std::ranges::all_of(recording.launches, ranWhole) && !recording.has(FindingKind::Assertion);
 }
 
+/// Returns the last launch that takes the buffer as an argument, or else the first launch.
+uint32_t lastTakerOf(const Recording& recording, uint32_t buffer) {
+  uint32_t index = size32(recording.launches) - 1;
+  while (index > 0 && !recording.launches[index].launch.takes(recording.kernels().buffers[buffer], buffer)) --index;
+  return index;
+}
+
 /// Makes a finding about a buffer. It points at the last launch that takes the buffer as an argument.
 Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kind, uint64_t count, std::string message,
                     std::string hint) {
-  uint32_t index = size32(recording.launches) - 1;
-  while (index > 0 && !recording.launches[index].launch.takes(recording.kernels().buffers[buffer], buffer)) --index;
-
+  const uint32_t index = lastTakerOf(recording, buffer);
   const Program& program = recording.launches[index].launch.program;
   return {.kind = kind,
           .text = std::move(message),
@@ -78,18 +45,6 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
 constexpr const char* kRoundingHint =
     "Each floating-point addition rounds, so (a + b) + c need not equal a + (b + c). A kernel that adds in another "
     "order than the serial version gets a slightly different sum. That is not a mistake.";
-
-/// Returns `whereToLook`, unless an earlier finding may be the cause.
-std::string wrongResultHint(const Recording& recording, const char* whereToLook) {
-  const auto hasCause = [&](Severity severity) {
-    return std::ranges::any_of(recording.findings, [&](const Finding& each) {
-      return each.mayCauseWrongResults() && each.severity() == severity;
-    });
-  };
-  if (hasCause(Severity::Error)) return "This may well follow from the mistake above, so fix that first.";
-  return hasCause(Severity::Warning) ? "This may well follow from the finding below, so look at that first."
-                                     : whereToLook;
-}
 
 /// Names the elements of a buffer that no thread wrote, as in "232 of the 1,000 elements".
 std::string unwrittenElementsText(uint64_t unwritten, uint64_t length) {
@@ -143,33 +98,48 @@ void checkWritten(Recording& recording, uint32_t index) {
   recording.findings.push_back(std::move(finding));
 }
 
-void checkExpected(Recording& recording, uint32_t index, RoundingJudge& judge) {
+/// Returns the last launch that changed a buffer, or else the last that takes it.
+uint32_t lastWriterOf(const Recording& recording, uint32_t buffer) {
+  const KernelRun& run = recording.kernels();
+  for (uint32_t index = size32(recording.launches); index-- > 0;) {
+    const Contents& before = run.memory[index][buffer];
+    const Contents& after = run.memory[index + 1][buffer];
+    if (before.bytes != after.bytes || before.defined != after.defined) return index;
+  }
+  return lastTakerOf(recording, buffer);
+}
+
+/// Compares a buffer with the expected values in its role. `result` says where those are from.
+void checkExpected(Recording& recording, CheckedResult result, const IsRounding& isRounding) {
   KernelRun& run = recording.kernels();
+  const uint32_t index = result.buffer;
   const Array& buffer = run.buffers[index];
-  const Contents& actual = run.memory.back()[index];
-  const Contents& expected = *run.roles[index].expected;
-
-  const Differences differences =
-      compareContents(buffer, actual, expected, [&](uint64_t cell, Value ours, Value theirs, double scale) {
-        return judge.explains(index, cell, ours, theirs, scale);
-      });
+  result.actual = run.memory.back()[index];
+  result.expected = *run.roles[index].expected;
+  const Differences differences = compareContents(buffer, result.actual, result.expected, isRounding);
   run.roles[index].wrongCells = differences.wrong;
-  const std::vector<uint64_t>& cells = differences.reported();
-  if (cells.empty()) return;
 
-  const std::string message =
-      fmt::format("{} is {}, and {} gives {}. In all, {} of {} {}", cellName(buffer, cells[0]),
-                  actual.cell(buffer, cells[0])->text(), run.serialName, expected.cell(buffer, cells[0])->text(),
-                  counted(cells.size(), "value"), buffer.name, cells.size() == 1 ? "differs" : "differ");
-  Finding finding =
-      differences.onlyRounded()
-          ? aboutBuffer(recording, index, FindingKind::Rounding, cells.size(),
-                        message + " by no more than rounding explains.", kRoundingHint)
-          : aboutBuffer(
-                recording, index, FindingKind::WrongResult, cells.size(), message + ".",
-                wrongResultHint(recording, "Step to where the value is written, and look at what that thread read."));
-  finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(cells[0]);
-  recording.findings.push_back(std::move(finding));
+  if (differences.onlyRounded() && differences.rounded != 0) {
+    const uint64_t cell = differences.firstRounded;
+    const std::string message = fmt::format(
+        "{} is {}, and {} gives {}. In all, {} of {} {} by no more than rounding explains.", cellName(buffer, cell),
+        result.actual.cell(buffer, cell)->text(), result.referenceText(), result.expected.cell(buffer, cell)->text(),
+        counted(differences.rounded, "value"), buffer.name, differences.rounded == 1 ? "differs" : "differ");
+    Finding finding = aboutBuffer(recording, index, FindingKind::Rounding, differences.rounded, message, kRoundingHint);
+    finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(cell);
+    recording.findings.push_back(std::move(finding));
+  }
+
+  result.writes = {{lastWriterOf(recording, index), 0, 0, buffer.bytes}};
+  const LaunchRecord& record = recording.launches[result.launch()];
+  WriteLayout layout = layoutOf(record, index);
+  // The cells must stay those of the buffer as the kernels declare it.
+  layout.storedType = Scalar::U8;
+  result.array = arrangedAs(buffer, layout);
+  result.wrongCells = differences.wrong;
+  completeResult(result, layout);
+  if (!result.wrongCells.empty()) recording.findings.push_back(findingOf(result, record, recording.findings));
+  recording.results.push_back(std::move(result));
 }
 
 void checkTotal(Recording& recording, RoundingJudge& judge) {
@@ -191,8 +161,8 @@ void checkTotal(Recording& recording, RoundingJudge& judge) {
         aboutBuffer(recording, total.buffer, FindingKind::Rounding, 1, message, kRoundingHint));
     return;
   }
-  const std::string hint =
-      wrongResultHint(recording, "Step through the launch, and look for elements that are missed or counted twice.");
+  const std::string hint = wrongResultHint(
+      recording.findings, "Step through the launch, and look for elements that are missed or counted twice.");
   recording.findings.push_back(aboutBuffer(recording, total.buffer, FindingKind::WrongResult, 1, message, hint));
 }
 
@@ -234,9 +204,27 @@ void checkOutputsWritten(Recording& recording) {
 void checkAgainstSerial(Recording& recording, RoundingJudge& judge) {
   if (!ranToTheEnd(recording)) return;
   for (uint32_t index = 0; index < recording.kernels().buffers.size(); ++index) {
-    if (recording.kernels().roles[index].expected) checkExpected(recording, index, judge);
+    const bool isChecked = std::ranges::count(recording.results, index, &CheckedResult::buffer) != 0;
+    if (!recording.kernels().roles[index].expected || isChecked) continue;
+    checkExpected(recording, {.reference = recording.kernels().serialName, .buffer = index},
+                  [&](uint64_t cell, Value ours, Value theirs, double scale) {
+                    return judge.explains(index, cell, ours, theirs, scale);
+                  });
   }
   if (recording.kernels().total) checkTotal(recording, judge);
+}
+
+void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given) {
+  KernelRun& run = recording.kernels();
+  run.roles[buffer] = {.output = true, .expected = given.contents};
+  if (!ranToTheEnd(recording)) return;
+
+  Tolerance tolerance{.precision = Precision::Exact, .absolute = given.printingError};
+  for (const LaunchRecord& record : recording.launches) {
+    tolerance.precision = std::max(tolerance.precision, precisionOf(record.launch.program));
+  }
+  checkExpected(recording, {.source = CheckedResult::Source::File, .reference = given.file, .buffer = buffer},
+                roundingSeenIn(run.buffers[buffer], run.memory.back()[buffer], given.contents, tolerance));
 }
 
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {
@@ -250,19 +238,20 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
         [](uint64_t, Value ours, Value theirs, double scale) { return agreeRoughly(ours, theirs, scale); });
 
     // There is only one note. A real difference replaces an earlier note, and one in rounding does not.
-    const std::vector<uint64_t>& cells = differences.reported();
-    if (cells.empty() || (note && differences.onlyRounded())) continue;
+    const uint64_t count = differences.reportedCount();
+    const uint64_t cell = differences.firstReported();
+    if (count == 0 || (note && differences.onlyRounded())) continue;
 
-    const std::string message = fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
-                                            optimised.cell(buffer, cells[0])->text(), cellName(buffer, cells[0]),
-                                            recorded.cell(buffer, cells[0])->text());
+    const std::string message =
+        fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
+                    optimised.cell(buffer, cell)->text(), cellName(buffer, cell), recorded.cell(buffer, cell)->text());
     if (differences.onlyRounded()) {
       note = aboutBuffer(
-          recording, index, FindingKind::Rounding, cells.size(), message,
+          recording, index, FindingKind::Rounding, count, message,
           "The optimiser fuses multiplications and additions, which changes the last digits. That is not a mistake.");
     } else {
       note = aboutBuffer(
-          recording, index, FindingKind::OptimisedDiffers, cells.size(), message,
+          recording, index, FindingKind::OptimisedDiffers, count, message,
           "The result depends on the order in which threads run: look for a race, or for atomics whose order matters.");
     }
     note->launch = launch;

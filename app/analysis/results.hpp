@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "analysis/expected/differences.hpp"
 #include "analysis/rounding.hpp"
 #include "trace/recording.hpp"
 
@@ -17,6 +18,10 @@ void checkOutputsWritten(Recording& recording);
 /// Adds the findings about differences from the serial version, and lists the wrong cells. `judge` must have the total
 /// as one more buffer, after those of the recording.
 void checkAgainstSerial(Recording& recording, RoundingJudge& judge);
+
+/// Makes the values that the user gave a buffer's expected ones, and compares it with them. The serial version then has
+/// no say about that buffer.
+void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given);
 
 /// Returns a note if the optimised kernel's results, in `plain`, differ from those that were recorded.
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain);

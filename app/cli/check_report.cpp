@@ -17,6 +17,7 @@ constexpr uint32_t kMostPrintedLaunches = 20;
 
 /// The JSON says where and when each block ran on a GPU only for a launch with at most this many blocks.
 constexpr size_t kMostListedBlocks = 4096;
+constexpr size_t kMostListedWrongCells = 100;
 
 // The report as JSON.
 
@@ -103,6 +104,27 @@ Json findingJson(const Finding& finding) {
           {"count", finding.count}};
 }
 
+Json resultJson(const CheckedResult& result) {
+  Json json{{"buffer", result.array.name},
+            {"launch", result.launch()},
+            {"source", nameOf(result.source)},
+            {"reference", result.reference},
+            {"shape", result.array.shape.empty() ? std::vector<uint64_t>{1} : result.array.shape},
+            {"compared", result.comparedCells},
+            {"wrong", result.wrongCells.size()},
+            {"pattern", result.pattern},
+            {"first_wrong", Json::array()}};
+  for (const uint64_t cell :
+       std::span(result.wrongCells).first(std::min(result.wrongCells.size(), kMostListedWrongCells))) {
+    Json entry{{"index", result.array.elementOf(cell)},
+               {"value", toJson(result.actual.cell(result.array, cell))},
+               {"expected", toJson(result.expected.cell(result.array, cell))}};
+    if (!result.array.element.isScalar()) entry["field"] = fieldKeyOf(result.array.fieldOf(cell));
+    json["first_wrong"].push_back(std::move(entry));
+  }
+  return json;
+}
+
 /// One buffer, with its values after the last launch.
 Json bufferJson(const KernelRun& run, size_t index) {
   const Array& buffer = run.buffers[index];
@@ -141,6 +163,7 @@ Json checkJson(const Recording& recording) {
             {"launches", Json::array()}};
   for (const Finding& finding : recording.findings) json["findings"].push_back(findingJson(finding));
   for (const LaunchRecord& record : recording.launches) json["launches"].push_back(launchJson(record));
+  for (const CheckedResult& result : recording.results) json["results"].push_back(resultJson(result));
 
   if (recording.isProgram()) json["program"] = programJson(recording.program());
   addKernelResults(recording, json);
@@ -171,7 +194,7 @@ Json checkJson(const engine::FileCheck& check) {
     const Json own = checkJson(run);
     const size_t launch = json["kernels"].size();
     Json kernel{{"kernel", run.launches[0].launch.program.name}, {"launch", launch}};
-    for (const char* key : {"verdict", "buffers", "total", "parameters", "guesses"}) {
+    for (const char* key : {"verdict", "buffers", "results", "total", "parameters", "guesses"}) {
       if (own.contains(key)) kernel[key] = own[key];
     }
     json["kernels"].push_back(std::move(kernel));

@@ -30,6 +30,8 @@ void printThread(const replay::Replay& replay, const std::string& threadText, Fo
 
 /// Prints how one element got its value. `element` is NAME[INDEX].
 void printElement(const replay::Replay& replay, const std::string& element, Format format);
+/// Returns the blocks that must be kept to explain an element, as Focus::block takes them. Empty if they all are.
+std::string unkeptBlocksBehind(const replay::Replay& replay, const std::string& element);
 
 /// Runs a sweep, and prints its table. Returns the exit status.
 int printSweep(protocol::Sweep sweep, Format format);

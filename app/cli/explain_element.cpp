@@ -7,7 +7,7 @@
 #include "cli/json.hpp"
 #include "cli/say.hpp"
 #include "replay/addressing.hpp"
-#include "replay/value_tree.hpp"
+#include "replay/wrong/contrast.hpp"
 
 namespace warpwalk::cli {
 namespace {
@@ -84,11 +84,65 @@ void printTree(const replay::Replay& replay, const ValueTree& tree) {
   say("{} {}\n", result.label, result.value ? "= " + result.value->text() : "was never written");
   printWriters(replay.recording(), tree);
 
+  if (const auto& writer = tree.unkeptWriter) {
+    const std::string block = pointText(replay.recording().launches[writer->launch].launch.grid, writer->block);
+    return say("  written by block {}, whose steps were not kept. Run it with --keep-block {}\n", block,
+               withoutBrackets(block));
+  }
+
   const std::vector<CellId> inputs = tree.inputs();
-  say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
-      inputsText(replay.map(), inputs));
+  if (!inputs.empty() || tree.complete)
+    say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
+        inputsText(replay.map(), inputs));
   printOperations(replay.recording(), tree);
   if (!tree.complete) say("  More may have flowed in: the recording does not keep every block's events.\n");
+}
+
+/// Returns the result of which this is a wrong cell, or null if it is none or the replay is of another launch.
+const CheckedResult* resultWithWrong(const replay::Replay& replay, CellId cell) {
+  const Recording& recording = replay.recording();
+  const CheckedResult* result =
+      cell.array.block == kNone ? recording.wrongResultIn(replay.launchIndex(), cell.array.index()) : nullptr;
+  if (result == nullptr || !result->isWrong(cell.cell)) return nullptr;
+
+  const ResultWrite& write = result->writeOf(cell.cell);
+  const std::optional<HostedLaunch>& hosted = replay.record().hosted;
+  const bool isShown = hosted ? write.launch == replay.launchIndex() && write.repeat == hosted->shownRepeat
+                              : write.launch <= replay.launchIndex();
+  return isShown && replay.buffers()[result->buffer].cellCount() == result->array.cellCount() ? result : nullptr;
+}
+
+/// Prints a wrong cell's inputs beside those of a right neighbour, and what the difference is.
+void printContrast(const CheckedResult& result, const replay::Contrast& contrast) {
+  say("\n{} is wrong: {} has {}.\n", contrast.wrong.name, result.referenceText(),
+      result.expected.cell(result.array, contrast.wrong.cell.cell).value_or(Value{}).text());
+  if (contrast.right) {
+    const auto textOf = [](const replay::ValueStory& story, uint32_t index) {
+      if (index == kNone) return std::string("-");
+      return fmt::format("{} (line {})", story.reads[index].text(), story.reads[index].moment.place.line);
+    };
+    say("    {:44}{}, which is correct\n", contrast.wrong.name, contrast.right->name);
+
+    // In a long list, the rows that differ are the ones to see.
+    size_t printed = 0;
+    for (const replay::Contrast::Row& row : contrast.rows) {
+      if ((contrast.rows.size() > kMostPrinted && !row.differs) || printed == kMostPrinted) continue;
+      ++printed;
+      say("  {} {:43} {}\n", row.differs ? '!' : ' ', textOf(contrast.wrong, row.wrong),
+          textOf(*contrast.right, row.right));
+    }
+    if (printed < contrast.rows.size()) say("    and {} more\n", grouped(contrast.rows.size() - printed));
+  }
+  say("{}\n", contrast.conclusion);
+  if (!contrast.working.empty()) say("  {}\n", contrast.working);
+}
+
+Json contrastJson(const CheckedResult& result, const replay::Contrast& contrast) {
+  Json json{{"expected", toJson(result.expected.cell(result.array, contrast.wrong.cell.cell))},
+            {"message", contrast.conclusion}};
+  if (contrast.right) json["neighbour"] = result.array.elementOf(contrast.right->cell.cell);
+  if (contrast.cause) json["line"] = contrast.cause->place.line;
+  return json;
 }
 
 Json writerJson(const Recording& recording, const ValueTree::Writer& writer) {
@@ -125,6 +179,9 @@ Json elementJson(const replay::Replay& replay, replay::DataFlow& flow, const std
       if (isNew) json["writers"].push_back(writerJson(replay.recording(), writer));
     }
     std::ranges::copy(tree.inputs(), std::inserter(inputs, inputs.end()));
+    if (const CheckedResult* result = resultWithWrong(replay, cell); result != nullptr && !json.contains("wrong")) {
+      json["wrong"] = contrastJson(*result, replay::contrastOf(replay.sharedRecording(), *result, cell.cell));
+    }
     if (!tree.complete) json["complete"] = false;
   }
 
@@ -144,7 +201,27 @@ void printElement(const replay::Replay& replay, const std::string& element, Form
   }
 
   say("{}\n", launchText(replay.recording(), replay.launchIndex()));
-  for (const CellId cell : cells) printTree(replay, flow.treeOf(replay.launchIndex(), cell));
+  for (const CellId cell : cells) {
+    printTree(replay, flow.treeOf(replay.launchIndex(), cell));
+    if (const CheckedResult* result = resultWithWrong(replay, cell)) {
+      printContrast(*result, replay::contrastOf(replay.sharedRecording(), *result, cell.cell));
+    }
+  }
+}
+
+std::string unkeptBlocksBehind(const replay::Replay& replay, const std::string& element) {
+  const CellId cell = replay::parseElement(replay, element)[0];
+  if (cell.array.block != kNone) return "";
+
+  const LaunchRecord& record = replay.record();
+  std::vector<uint32_t> blocks{
+      record.writerOf(cell.array.index(), replay.buffers()[cell.array.index()].offsetOfCell(cell.cell))};
+  if (const CheckedResult* result = resultWithWrong(replay, cell);
+      result != nullptr && result->writeOf(cell.cell).launch == replay.launchIndex()) {
+    blocks = replay::blocksBehind(replay.recording(), *result, cell.cell);
+  }
+  const auto isAtHand = [&](uint32_t block) { return block == kNone || record.keeps(block); };
+  return std::ranges::all_of(blocks, isAtHand) ? "" : replay::blocksText(replay.launch(), blocks);
 }
 
 }  // namespace warpwalk::cli

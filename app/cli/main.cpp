@@ -17,6 +17,7 @@
 #include "protocol/worker_backend.hpp"
 #include "protocol/worker_server.hpp"
 #include "replay/pictures/saved_buffer.hpp"
+#include "source/tokens.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
 
@@ -62,6 +63,16 @@ void saveBuffers(const Recording& recording, const Invocation& invocation) {
     lesson::saveUsersFile(path, file.bytes);
     fmt::print(stderr, "{}\n", printable(trim(fmt::format("Wrote {}. {}", path, file.remark))));
   }
+}
+
+/// Prepares standard input for a second run of a program. Returns false if the first may have used it up.
+bool rewindsInput(const Recording& first, off_t start) {
+  if (start >= 0 && lseek(STDIN_FILENO, start, SEEK_SET) == start) return true;
+  return std::ranges::none_of(first.sources, [](const SourceFile& file) {
+    return std::ranges::any_of(source::tokenise(file.text), [](std::string_view token) {
+      return source::isOneOf(token, {"scanf", "cin", "stdin", "getchar", "gets", "read"});
+    });
+  });
 }
 
 // Each function from here on does one command, and returns its exit status.
@@ -136,6 +147,7 @@ int explain(const Invocation& invocation, engine::Engine& engine) {
   const protocol::WindowJob& job = invocation.job;
   if (!job.thread && !job.element) fail("explain needs --thread BLOCK:THREAD or --element 'NAME[INDEX]'");
 
+  const off_t inputStart = lseek(STDIN_FILENO, 0, SEEK_CUR);
   const auto recording =
       std::make_shared<Recording>(runAtTerminal(engine, job.request, Keep::ManyEvents, ProgramOutput::Hidden));
   const uint32_t launch = job.launch == kNone ? size32(recording->launches) - 1 : job.launch;
@@ -146,9 +158,19 @@ int explain(const Invocation& invocation, engine::Engine& engine) {
 
   if (job.thread) {
     printThread(replay, *job.thread, formatOf(invocation));
-  } else {
-    printElement(replay, *job.element, formatOf(invocation));
+    return kSuccess;
   }
+
+  // Only the run shows which block writes the element. If that was not kept, a second run keeps it. A program gets a
+  // second run only if it can have the same input again.
+  const std::string blocks = unkeptBlocksBehind(replay, *job.element);
+  const bool mayRunAgain = job.request.focus.block.empty() && !lesson::isRecording(job.request.target);
+  if (!blocks.empty() && mayRunAgain && (!recording->isProgram() || rewindsInput(*recording, inputStart))) {
+    Invocation again = invocation;
+    again.job.request.focus.block = blocks;
+    return explain(again, engine);
+  }
+  printElement(replay, *job.element, formatOf(invocation));
   return kSuccess;
 }
 

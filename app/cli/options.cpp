@@ -36,6 +36,7 @@ struct Arguments {
   std::vector<std::string> targets;
   std::vector<std::string> settings;
   std::vector<std::string> shapes;
+  std::vector<std::string> expected;
   std::optional<uint32_t> launch;
   std::optional<uint32_t> repeat;
   std::string keptBlock;
@@ -127,6 +128,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--set", arguments.settings,
                 "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=@photo.png, in=ramp)", "NAME=VALUE");
   addRepeatable(command, "--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
+  addRepeatable(command, "--expect", arguments.expected, "The values that a buffer should end with (out=@right.csv)",
+                "NAME=VALUES");
 
   // Which part of the run to keep, and how far the run may go.
   command.add_option("--launch", arguments.launch, "Which launch to show or explain, from 0");
@@ -291,6 +294,7 @@ void takeTargets(const Arguments& arguments, Invocation& invocation) {
 void takeRunOptions(const Arguments& arguments, protocol::Request& request) {
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
+  request.expected = byName(arguments.expected, "--expect");
   request.device = deviceNamed(arguments.device);
   if (arguments.schedule) {
     request.schedule = Schedule::parse(*arguments.schedule);
@@ -321,9 +325,13 @@ void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
   const bool opensOnProgram = invocation.command == Command::Window && !pointsIntoRun(arguments, job);
   const lesson::ViewKind usualView = opensOnProgram ? lesson::ViewKind::Timeline : lesson::ViewKind::Threads;
   job.view = lesson::viewNamed(arguments.view.value_or("")).value_or(usualView);
+  // An element is shown among the wrong results if it is one of them, and otherwise among the threads.
+  const bool asksForThreads = arguments.step != "last" || !arguments.distance.empty() || job.variable;
+  if (job.element && !arguments.view && !asksForThreads) job.view = lesson::ViewKind::Wrong;
 
   // A result is the work of all the launches, so a question about one is put to the last launch.
-  const bool isAboutResult = job.element || !arguments.saves.empty() || job.view == lesson::ViewKind::Tree;
+  const bool isAboutResult = job.element || !arguments.saves.empty() || job.view == lesson::ViewKind::Tree ||
+                             job.view == lesson::ViewKind::Wrong;
   job.launch = arguments.launch.value_or(isAboutResult ? kNone : 0);
 }
 

@@ -120,8 +120,11 @@ bool isCudaFunction(const std::string& name) {
 /// A function of the system's libraries whose calls the stand-in runtime hears of.
 struct WatchedFunction {
   std::string_view symbol;
-  std::string_view hook;  ///< The stand-in's function that is called first.
+  std::string_view hook;  ///< The stand-in's function that is called first, with the place of the call.
   std::string_view result = "long";
+  /// For a function like printf, the one that takes its arguments as a list, and the number of those before them.
+  std::string_view withList = "";
+  size_t fixedArguments = 4;
 };
 
 constexpr auto kWatchedFunctions = std::to_array<WatchedFunction>({
@@ -135,6 +138,12 @@ constexpr auto kWatchedFunctions = std::to_array<WatchedFunction>({
     {"sleep", "warpwalkBeforeSleep"},
     {"usleep", "warpwalkBeforeSleep"},
     {"nanosleep", "warpwalkBeforeSleep"},
+    {"printf", "warpwalkBeforePrinting", "int", "vprintf", 1},
+    {"fprintf", "warpwalkBeforePrinting", "int", "vfprintf", 2},
+    {"puts", "warpwalkBeforePrinting"},
+    {"fwrite", "warpwalkBeforePrinting"},
+    // std::cout << "text"
+    {"_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", "warpwalkBeforePrinting"},
 });
 
 /// Returns the symbols in the output of `nm -P`.
@@ -144,12 +153,25 @@ std::set<std::string> symbolsIn(const std::string& listing) {
   return symbols;
 }
 
-/// Returns the C++ source of a wrapper for the linker's --wrap. None of the functions has more than two parameters.
+/// Returns the C++ source of a wrapper for the linker's --wrap. It passes each fixed argument on as a plain word.
 std::string wrapperSource(const WatchedFunction& function) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < function.fixedArguments; ++i) names.push_back(fmt::format("word{}", i));
+  const std::string parameters = fmt::format("long {}", fmt::join(names, ", long "));
+  const std::string arguments = fmt::format("{}", fmt::join(names, ", "));
+
+  if (function.withList.empty()) {
+    return fmt::format(
+        "extern \"C\" {{ void {1}(const void*); {2} __real_{0}({3}); "
+        "{2} __wrap_{0}({3}) {{ {1}(__builtin_return_address(0)); return __real_{0}({4}); }} }}\n",
+        function.symbol, function.hook, function.result, parameters, arguments);
+  }
   return fmt::format(
-      "extern \"C\" {{ void {1}(); {2} __real_{0}(long, long); "
-      "{2} __wrap_{0}(long a, long b) {{ {1}(); return __real_{0}(a, b); }} }}\n",
-      function.symbol, function.hook, function.result);
+      "extern \"C\" {{ void {1}(const void*); {2} list_{0}({3}, __builtin_va_list) asm(\"{5}\"); "
+      "{2} __wrap_{0}({3}, ...) {{ {1}(__builtin_return_address(0)); __builtin_va_list rest; "
+      "__builtin_va_start(rest, {6}); const {2} result = list_{0}({4}, rest); __builtin_va_end(rest); "
+      "return result; }} }}\n",
+      function.symbol, function.hook, function.result, parameters, arguments, function.withList, names.back());
 }
 
 /// Returns C++ source that defines each CUDA function among the symbols, by forwarding it to the stand-in runtime.

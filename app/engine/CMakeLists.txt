@@ -3,4 +3,5 @@ warpwalk_library(engine
           sweep_work.cpp user_choices.cpp user_values.cpp whole_program.cpp every_kernel.cpp without_host_code.cpp
           solve/arguments.cpp solve/lengths.cpp solve/scalars.cpp solve/solve_call.cpp solve/usage.cpp
           user_images.cpp
+          expected_values.cpp
   USES inference runtime ${XXHASH_LIBRARY})

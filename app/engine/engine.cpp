@@ -8,6 +8,7 @@
 #include "analysis/results.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "engine/expected_values.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/serial.hpp"
@@ -214,6 +215,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
 Recording Engine::runKernels(Request request, Keep keep) {
   // Compile, fill in what the user left open, and choose the device.
   const lesson::LaunchFile& file = launchFile_;
+  const runtime::ExpectedValues given = givenValuesOf(request);
   auto [build, recording] = prepareRun(compiler_, request, launchFile_, &headerLog_);
   if (!request.schedule && request.device != DeviceKind::Gpu) request.schedule = file.schedule;
   noteDevice(request, recording);
@@ -243,6 +245,7 @@ Recording Engine::runKernels(Request request, Keep keep) {
 
   // Judge the results.
   if (build.serial) addExpectedValues(recording, file, *build.serial);
+  compareWithGiven(recording, given);
   analysis::checkOutputsWritten(recording);
   if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
   effects.report(recording);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "engine/expected_values.hpp"
 #include "engine/optimised.hpp"
 #include "engine/solve/solve_call.hpp"
 #include "runtime/run_program.hpp"
@@ -60,6 +61,7 @@ Recording tryProgram(const compile::Executable& program, Device& interpreter, ru
   settings.limits.schedule = {};
   settings.sizeLimits.recordingBytes = Limits{}.recordingBytes;
   settings.focus = {};
+  settings.serialVersionOf = nullptr;
   settings.keepsOthers = true;
 
   const auto onOutput = std::exchange(console.onOutput, Console{}.onOutput);
@@ -138,6 +140,8 @@ Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& 
   settings.limits.cancelled = &console.cancelled;
   settings.sizeLimits = request.limits;
   settings.focus = request.focus;
+  settings.expected = givenValuesOf(request);
+  settings.serialVersionOf = serialFinderFor(compiler, ownUnits, options);
   if (!solve) return runtime::runProgram(*program, devices.chosen, settings, console);
 
   const auto run = [&](const runtime::SolveArguments& arguments) {

@@ -29,11 +29,12 @@ enum class ViewKind : uint8_t {
   Fragments,
   Rounds,
   Sparse,
-  Graph
+  Graph,
+  Wrong
 };
 inline constexpr auto kViewNames = std::to_array<std::string_view>(
     {"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy", "executed", "compare", "program",
-     "orders", "marks", "timeline", "fragments", "rounds", "sparse", "graph"});
+     "orders", "marks", "timeline", "fragments", "rounds", "sparse", "graph", "wrong"});
 
 /// How much of a launch the picture of its threads takes in, from the most to the least.
 enum class Distance : uint8_t { Launch, Block, Warp };

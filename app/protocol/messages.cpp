@@ -67,6 +67,7 @@ void storedKeys(auto key, MaybeConst<Request> auto& request) {
   key("shared", request.shared);
   key("settings", request.settings);
   key("shapes", request.shapes);
+  key("expected", request.expected);
   key("schedule", request.schedule);
   key("maxPasses", request.maxPasses);
   key("limits", request.limits);

@@ -41,6 +41,7 @@ Request Request::following(const lesson::Setup& setup) const {
   request.choose(0, {setup.kernel, setup.grid, setup.block});
   request.laterLaunches.clear();
   request.shapes.clear();
+  request.expected.clear();
   request.settings = setup.settings;
   request.schedule.reset();
   return setup.schedule ? inOrder(request, setup.schedule) : request;
@@ -57,8 +58,10 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
   for (std::string& include : includeFolders) include = change(include);
 
   // A setting such as in=@data.csv names a file of values.
-  for (auto& [name, value] : settings) {
-    if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
+  for (auto* values : {&settings, &expected}) {
+    for (auto& [name, value] : *values) {
+      if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
+    }
   }
 }
 

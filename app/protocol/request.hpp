@@ -41,6 +41,7 @@ struct Request {
 
   std::map<std::string, std::string> settings;  ///< From --set.
   std::map<std::string, std::string> shapes;    ///< From --shape.
+  std::map<std::string, std::string> expected;  ///< From --expect.
   std::optional<Schedule> schedule;
   uint64_t maxPasses = RunLimits{}.passesPerBlock;  ///< The loop passes of a block. The default is not a hard limit.
   Limits limits;

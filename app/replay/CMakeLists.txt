@@ -7,6 +7,7 @@ warpwalk_library(replay
           phases.cpp sentences/access_clauses.cpp sentences/arithmetic_words.cpp sentences/cast.cpp
           sentences/code_facts.cpp sentences/control_clauses.cpp sentences/places.cpp sentences/skip_sentence.cpp
           sentences/step_study.cpp
+          wrong/contrast.cpp wrong/neighbours.cpp wrong/value_story.cpp
   USES arrayfile cpu trace CUDA::toolkit)
 
 add_subdirectory(closeup)

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "trace/device/console.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::replay {
@@ -98,6 +99,15 @@ std::string blockNamedBy(std::string_view thread, std::string_view element) {
 
 std::string threadText(const Launch& launch, ThreadId thread) {
   return withoutBrackets(pointText(launch.grid, thread.block) + ":" + pointText(launch.block, thread.thread));
+}
+
+std::string blocksText(const Launch& launch, const std::vector<uint32_t>& blocks) {
+  std::string text;
+  for (const uint32_t block : blocks) {
+    if (!text.empty()) text += Focus::kBetweenBlocks;
+    text += withoutBrackets(pointText(launch.grid, block));
+  }
+  return text;
 }
 
 std::vector<ArrayKey> arraysOf(const Replay& replay, uint32_t block) {

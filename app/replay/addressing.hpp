@@ -20,6 +20,8 @@ class BlockNotKept : public ErrorIn {
 ThreadId parseThread(const Replay& replay, std::string_view text);
 /// Writes a thread in the form that parseThread reads.
 std::string threadText(const Launch& launch, ThreadId thread);
+/// Writes blocks in the form that Focus::block takes.
+std::string blocksText(const Launch& launch, const std::vector<uint32_t>& blocks);
 
 /// Parses "out[3]", "tile[1][2]", "points[4].x", or "buf[0]@1" for block 1's shared array. A struct that is named
 /// without a member gives one cell for each member.

@@ -106,6 +106,8 @@ class TreeBuilder {
  public:
   TreeBuilder(DataFlow& flow, const std::stop_token& stop) : flow_(flow), recording_(*flow.recording_), stop_(stop) {}
 
+  bool listsTerms = false;
+
   ValueTree build(uint32_t launch, CellId cell) {
     const Array& array = *flow_.launchFlow(launch).map.arrayInRange(cell.array.range);
     const auto index = static_cast<uint64_t>(cell.cell);
@@ -124,7 +126,10 @@ class TreeBuilder {
     findWriters(lookup, result);
 
     // Follow the writes that this read would see.
-    if (result.value) {
+    if (tree_.unkeptWriter) {
+      if (result.value) lookup.value = *result.value;
+      result.sources = {addLeaf(TreeKind::Unknown, lookup)};
+    } else if (result.value) {
       lookup.value = *result.value;
       lookup.valueKnown = true;
       Task task;
@@ -133,6 +138,7 @@ class TreeBuilder {
       for (const Ref& source : task.sources) {
         for (const uint32_t node : resolve(source).nodes) addOnce(result.sources, node);
       }
+      if (listsTerms) listTerms(task.sources);
     }
 
     tree_.nodes.push_back(std::move(result));
@@ -165,7 +171,18 @@ class TreeBuilder {
   void findWriters(const Lookup& cell, ValueTree::Node& result) {
     const uint32_t earliest = cell.isShared() ? cell.launch : recording_.firstInSequence(cell.launch);
     for (uint32_t launch = cell.launch + 1; launch-- > earliest && tree_.writers.empty();) {
+      const LaunchRecord& record = recording_.launches[launch];
+      const uint32_t block =
+          cell.isShared() ? kNone : record.writerOf(arrayIndexOf(cell.address), offsetOf(cell.address));
+      if (block != kNone && !record.keeps(block)) {
+        tree_.unkeptWriter = {launch, block};
+        return;
+      }
+
       findWritersIn(launch, cell, result);
+      // The write may be among the events that the log lacks, even if the cell's value is the same as before.
+      const bool mayBeWritten = block != kNone || (!flow_.launchFlow(launch).isWhole() && record.writers.empty());
+      if (tree_.writers.empty() && !cell.isShared() && mayBeWritten) tree_.complete = false;
     }
   }
 
@@ -543,6 +560,31 @@ class TreeBuilder {
 
   // Finishing the tree.
 
+  /// Walks from the writes of the cell to the reads that only passed a leaf on. All of them have been resolved.
+  void listTerms(const std::vector<Ref>& writes) {
+    std::set<Ref> seen;
+    std::vector<Ref> pending(writes.rbegin(), writes.rend());
+    while (!pending.empty()) {
+      const Ref ref = pending.back();
+      pending.pop_back();
+      if (!seen.insert(ref).second) continue;
+
+      const ThreadFlow::Node& node = threadFlow(ref).nodes[ref.node];
+      const std::vector<uint32_t>& nodes = outcomes_[ref].nodes;
+      const bool isRead = node.kind == FlowKind::Read || node.kind == FlowKind::Skipped;
+      if (isRead && nodes.size() == 1 && tree_.nodes[nodes[0]].kind != TreeKind::Made) {
+        tree_.terms.push_back({ref.launch, ref.thread, node.event, node.address, nodes[0]});
+        continue;
+      }
+
+      const Task task = startTask(ref);
+      for (const Ref& condition : task.conditions | std::views::reverse) {
+        if (!outcomes_[condition].isTicket) pending.push_back(condition);
+      }
+      pending.insert(pending.end(), task.sources.rbegin(), task.sources.rend());
+    }
+  }
+
   /// Drops the nodes that were made for a condition which then turned out to test a ticket.
   void dropUnreachableNodes() {
     std::vector<ValueTree::Node> all = std::exchange(tree_.nodes, {});
@@ -561,6 +603,9 @@ class TreeBuilder {
       for (uint32_t& source : all[index].sources) source = newIndices[source];
       newIndices[index] = append(tree_.nodes, std::move(all[index]));
     }
+
+    for (ValueTree::Term& term : tree_.terms) term.node = newIndices[term.node];
+    std::erase_if(tree_.terms, [](const ValueTree::Term& term) { return term.node == kNone; });
   }
 
   void findThreadsAtWork() {
@@ -624,6 +669,12 @@ LaunchFlow& DataFlow::launchFlow(uint32_t launch) {
 
 ValueTree DataFlow::treeOf(uint32_t launch, CellId cell, const std::stop_token& stop) {
   return TreeBuilder(*this, stop).build(launch, cell);
+}
+
+ValueTree DataFlow::termsOf(uint32_t launch, CellId cell, const std::stop_token& stop) {
+  TreeBuilder builder(*this, stop);
+  builder.listsTerms = true;
+  return builder.build(launch, cell);
 }
 
 }  // namespace warpwalk::replay

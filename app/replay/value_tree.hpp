@@ -42,6 +42,21 @@ struct ValueTree {
     auto operator<=>(const Writer&) const = default;
   };
 
+  /// One read whose value went into the arithmetic as it was: of an input, or of a copy of one.
+  struct Term {
+    uint32_t launch = 0;
+    ThreadId thread;
+    uint32_t event = 0;
+    uint64_t address = 0;  ///< What the thread read, which may be a copy in shared memory.
+    uint32_t node = 0;     ///< The leaf in `nodes` that the value came from.
+  };
+
+  /// A block whose events the recording does not have.
+  struct UnkeptBlock {
+    uint32_t launch = 0;
+    uint32_t block = 0;
+  };
+
   /// One warp in one round.
   struct WarpInRound {
     uint32_t launch = 0;
@@ -52,9 +67,11 @@ struct ValueTree {
     auto operator<=>(const WarpInRound&) const = default;
   };
 
-  std::vector<Node> nodes;      ///< Each node comes after its sources, so the last is the result.
-  std::vector<Writer> writers;  ///< The writers of the cell itself, in the last launch that wrote it.
-  bool complete = true;         ///< False if more may have flowed in than the recording shows.
+  std::vector<Node> nodes;                  ///< Each node comes after its sources, so the last is the result.
+  std::vector<Writer> writers;              ///< The writers of the cell itself, in the last launch that wrote it.
+  bool complete = true;                     ///< False if more may have flowed in than the recording shows.
+  std::optional<UnkeptBlock> unkeptWriter;  ///< Present if such a block wrote the cell last.
+  std::vector<Term> terms;                  ///< In the order of the operands. Only `DataFlow::termsOf` lists them.
   /// The lanes that took part in the tree's rounds, whether for this value or another.
   std::map<WarpInRound, LaneMask> atWork;
 
@@ -75,6 +92,8 @@ class DataFlow {
 
   /// `cell` must be inside its array. Throws an Error when asked to stop.
   ValueTree treeOf(uint32_t launch, CellId cell, const std::stop_token& stop = {});
+  /// The same tree, with its terms.
+  ValueTree termsOf(uint32_t launch, CellId cell, const std::stop_token& stop = {});
 
  private:
   friend class TreeBuilder;

@@ -15,6 +15,8 @@ warpwalk_library(runtime
           streams/byte_set.cpp streams/pending_accesses.cpp streams/stream_order.cpp streams/streams.cpp
           streams/timeline_log.cpp
           checks/size_mistake.cpp
+          results/fetched_result.cpp results/host_arrays.cpp results/own_verdict.cpp results/reference_choice.cpp
+          results/reference_search.cpp results/result_watch.cpp results/serial_check.cpp
   USES analysis compile cpu ptx CUDA::cudart ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
 
 set_source_files_properties(libraries/multiplier.cpp PROPERTIES

@@ -46,6 +46,7 @@ void Allocation::changed(WrittenSpan span) {
   for (Snapshot& snapshot : snapshots_) snapshot.outdated.add(span);
   unsearched.add(span);
   sinceLaunch.add(span);
+  ++changes;
 }
 
 const std::shared_ptr<Contents>& Allocation::snapshot() {

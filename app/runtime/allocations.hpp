@@ -92,6 +92,7 @@ struct Allocation {
   WrittenSpan unsearched{0, UINT64_MAX};
   /// What has changed since the start of the latest launch that could reach the buffer.
   WrittenSpan sinceLaunch{0, UINT64_MAX};
+  uint64_t changes = 0;  ///< Counts the calls of `changed`.
 
  private:
   struct Snapshot {

@@ -197,11 +197,25 @@ void Child::protect(uint64_t address, uint64_t bytes, int protection) {
   sendCommand({Command::Kind::Protect, address, bytes, {static_cast<uint64_t>(protection)}});
 }
 
-stand_in::HeapBlock Child::heapBlockAt(uint64_t address) {
-  sendCommand({Command::Kind::FindBlock, address});
+stand_in::HeapBlock Child::heapBlockAt(uint64_t address, BlockUse use) {
+  sendCommand({Command::Kind::FindBlock, address, 0, {use == BlockUse::Copy ? 1U : 0U}});
   stand_in::HeapBlock block;
   receive(&block, sizeof(block));
   return block;
+}
+
+stand_in::BlockList Child::uncopiedBlocksOf(uint64_t bytes) {
+  sendCommand({Command::Kind::ListBlocks, 0, bytes});
+  stand_in::BlockList list;
+  receive(&list, sizeof(list));
+  return list;
+}
+
+Bytes Child::readPieces(uint64_t address, uint64_t pieceBytes, uint64_t count, uint64_t stride) {
+  sendCommand({Command::Kind::SendPieces, address, pieceBytes, {count, stride}});
+  Bytes pieces(pieceBytes * count);
+  receive(pieces.data(), pieces.size());
+  return pieces;
 }
 
 void Child::kill() const {

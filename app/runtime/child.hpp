@@ -74,8 +74,16 @@ class Child {
   void unmap(uint64_t address, uint64_t bytes);
   /// `protection` is as for mprotect, and the bytes are whole pages.
   void protect(uint64_t address, uint64_t bytes, int protection);
+  /// Whether a block is asked about because the program has given it to the runtime, which it then remembers.
+  enum class BlockUse : uint8_t { Copy, Look };
   /// Finds the block from malloc or new that holds this address.
-  stand_in::HeapBlock heapBlockAt(uint64_t address);
+  stand_in::HeapBlock heapBlockAt(uint64_t address, BlockUse use = BlockUse::Copy);
+  /// Lists some blocks of this size that the program has never given to the runtime.
+  stand_in::BlockList uncopiedBlocksOf(uint64_t bytes);
+  /// Makes the program tell when it frees such a block, prints or aborts.
+  void watchBlocksOf(uint64_t bytes) { sendCommand({stand_in::Command::Kind::WatchBlocks, 0, bytes}); }
+  /// Reads `count` pieces that are `stride` apart, and returns them end to end.
+  Bytes readPieces(uint64_t address, uint64_t pieceBytes, uint64_t count, uint64_t stride);
   void sendCommand(const stand_in::Command& command) { send(&command, sizeof(command)); }
 
   void kill() const;

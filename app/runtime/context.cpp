@@ -22,6 +22,7 @@ Context::Context(const compile::Executable& program, Device& runner, const Setti
       memsets(memory, streams, journal),
       unreadResults(memory, streams),
       untimedWork(streams, places, source),
+      results({settings, child, memory, hostMemory, variables, journal, call}),
       mayUseStreams(source.mentions({"cudaStream", "CUstream", "cuda::stream"})) {}
 
 void Context::serve() {
@@ -44,7 +45,9 @@ void Context::serve() {
       reply_ = {};
       listed_ = false;
       explained_ = false;
+      results.beforeCall(function);
       const uint64_t result = answer(table);
+      results.afterCall(function);
       reply_.bytes = result;
       hostMemory.protect();
       if (!stopped) child.sendCommand(reply_);

@@ -11,6 +11,7 @@
 #include "runtime/host/host_variables.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/program_constants.hpp"
+#include "runtime/results/result_watch.hpp"
 #include "runtime/streams/handles.hpp"
 
 namespace warpwalk::runtime {
@@ -87,6 +88,7 @@ class Context {
   UnreadResults unreadResults;
   UntimedWork untimedWork;
   Leaks leaks;
+  ResultWatch results;
   std::vector<Finding> leaksBeforeReset;
   std::set<std::pair<HostPlace, HostPlace>> unorderedLines;  ///< The pairs of lines that have a missing-sync finding.
   /// Each piece of work, by its number, with each stream that was found not to wait for it. The host is kNone.

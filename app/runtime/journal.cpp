@@ -32,6 +32,7 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
   record.launch.arguments = {};
   record.log = {};
   record.keptBlocks = {};
+  record.writers = {};
   record.blockRuns = {};
   record.hosted->kept = false;
 }

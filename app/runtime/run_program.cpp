@@ -66,6 +66,7 @@ Recording runProgram(const compile::Executable& program, Device& device, const S
                   "Call cudaDeviceSynchronize() after the launch."));
   }
   addFinalFindings(context, recording);
+  if (settings.solve == nullptr || !settings.solve->isTrial) context.results.report(recording);
   addFailedExit(recording);
   context.launcher.effects().report(recording);
   std::ranges::copy(program.warnings(), std::back_inserter(recording.findings));

@@ -3,12 +3,19 @@
 #include <string>
 #include <vector>
 
+#include "analysis/expected/differences.hpp"
+#include "ptx/module.hpp"
 #include "runtime/solve_arguments.hpp"
 #include "trace/device/console.hpp"
 #include "trace/device/device.hpp"
 #include "trace/device/limits.hpp"
 
 namespace warpwalk::runtime {
+
+/// For each buffer that the user has given expected values for, by its name: a function that fits them to an array.
+using ExpectedValues = std::map<std::string, std::function<analysis::GivenValues(const Array&)>>;
+/// Returns the serial version of a kernel from this module, if it has one.
+using SerialFinder = std::function<std::optional<Program>(const ptx::Module& module, const Program& kernel)>;
 
 /// How to run a whole program.
 struct Settings {
@@ -25,6 +32,8 @@ struct Settings {
   Limits sizeLimits;
   /// Whether the limit on loop passes grows with the memory that a launch can reach.
   bool scalesPasses = true;
+  ExpectedValues expected;
+  SerialFinder serialVersionOf;  ///< It may be null.
   Focus focus;                   ///< The launch that must be kept for replay.
   uint64_t focusEventBytes = 0;  ///< The budget for the events of the focus.
   bool keepsOthers = false;      ///< Whether other launches are kept too, while the budget for them lasts.

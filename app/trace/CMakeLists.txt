@@ -3,4 +3,5 @@ warpwalk_library(trace
           mnemonic.cpp print_format.cpp program.cpp program_run.cpp recording.cpp thread_position.cpp value.cpp
           verdict.cpp collective/cooperation.cpp collective/matrix.cpp collective/partial_barriers.cpp device/card.cpp
           device/console.cpp device/schedule.cpp file/migration.cpp file/recording_file.cpp file/validate.cpp
+          result/checked_result.cpp
   USES base zstd::libzstd_shared)

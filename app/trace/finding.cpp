@@ -51,6 +51,7 @@ constexpr auto kKinds = std::to_array<KindFacts>({
     {FindingKind::LimitReached, "limit-reached", Severity::Note, Role::Other},
     {FindingKind::NeedsCard, "needs-card", Severity::Note, Role::Other},
     {FindingKind::Rounding, "rounding", Severity::Note, Role::Other},
+    {FindingKind::SerialUnused, "serial-unused", Severity::Note, Role::Other},
     {FindingKind::OptimisedDiffers, "optimised-differs", Severity::Note, Role::Other},
     {FindingKind::Crash, "crash", Severity::Error, Role::Other},
     {FindingKind::FailedCall, "failed-call", Severity::Note, Role::Other},

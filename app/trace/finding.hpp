@@ -56,6 +56,7 @@ enum class FindingKind : uint8_t {
   LimitReached,
   NeedsCard,
   LibraryArgument,
+  SerialUnused,
 };
 
 /// A warning is very likely a mistake, but not certainly. The values are ordered, with the gravest first.

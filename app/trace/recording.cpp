@@ -68,6 +68,31 @@ const BufferRole& Recording::roleOf(uint64_t buffer) const {
   return isProgram() ? kUnknown : kernels().roles[buffer];
 }
 
+const CheckedResult* Recording::wrongResultOf(const Finding& finding) const {
+  if (finding.kind != FindingKind::WrongResult || finding.launch == kNone) return nullptr;
+  return wrongResultIn(finding.launch, arrayIndexOf(finding.address));
+}
+
+const CheckedResult* Recording::wrongResultIn(uint32_t launch, uint64_t buffer) const {
+  const CheckedResult* found = nullptr;
+  for (const CheckedResult& result : results) {
+    if (result.buffer != buffer || result.wrongCells.empty()) continue;
+    if (!isProgram() || result.launch() == launch) return &result;
+    if (std::ranges::count(result.writes, launch, &ResultWrite::launch) != 0) found = &result;
+  }
+  return found;
+}
+
+bool Recording::hasWrongCells() const {
+  return std::ranges::any_of(results, [](const CheckedResult& result) { return !result.wrongCells.empty(); });
+}
+
+uint32_t LaunchRecord::writerOf(uint64_t buffer, uint64_t offset) const {
+  const auto found = std::ranges::find(writers, buffer, &BufferWriters::buffer);
+  if (found == writers.end() || offset / found->unitBytes >= found->blocks.size()) return kNone;
+  return found->blocks[offset / found->unitBytes];
+}
+
 const Cost* LaunchRecord::costOf(SourceLine line) const {
   const auto found = std::ranges::lower_bound(lineCosts, line, {}, &LineCost::line);
   return found != lineCosts.end() && found->line == line ? &found->cost : nullptr;

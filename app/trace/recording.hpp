@@ -11,6 +11,8 @@
 #include "trace/device/device.hpp"
 #include "trace/finding.hpp"
 #include "trace/memory.hpp"
+#include "trace/result/checked_result.hpp"
+#include "trace/result/writers.hpp"
 
 namespace warpwalk {
 
@@ -52,11 +54,16 @@ struct LaunchRecord {
   std::optional<double> plainMilliseconds;  ///< The optimised kernel's time on the GPU.
   std::optional<HostedLaunch> hosted;       ///< Present if the launch is part of a whole program.
 
+  std::vector<BufferWriters> writers;  ///< For each buffer that it wrote. Empty if the log has all the events.
+  std::vector<WriteLayout> layouts;    ///< For the buffers that its sampled blocks wrote. It is not stored.
+
   /// Returns null for a line that no thread ran.
   [[nodiscard]] const Cost* costOf(SourceLine line) const;
   /// Whether the log has the events of this block.
   [[nodiscard]] bool keeps(uint32_t block) const { return std::ranges::binary_search(keptBlocks, block); }
   [[nodiscard]] bool hasAllEvents() const { return !truncated && keptBlocks.size() == launch.blockCount(); }
+  /// Returns the block that last wrote this byte of a buffer, or kNone if `writers` knows of none.
+  [[nodiscard]] uint32_t writerOf(uint64_t buffer, uint64_t offset) const;
   /// Whether the launch can be replayed.
   [[nodiscard]] bool isKept() const { return !hosted || hosted->kept; }
 };
@@ -130,6 +137,7 @@ struct Recording {
   std::optional<SetAside> setAside;
 
   std::vector<Finding> findings;
+  std::vector<CheckedResult> results;  ///< The buffers that were compared with expected values.
   std::string sweep;  ///< Other launches of the same kernel, as protocol/sweep.hpp stores them. Usually empty.
 
   /// Whether it is of a whole program, and not of kernels that warpwalk launched.
@@ -157,6 +165,11 @@ struct Recording {
   [[nodiscard]] const Contents& after(uint32_t launch, uint64_t buffer) const;
   /// For a whole program, returns a role that says nothing.
   [[nodiscard]] const BufferRole& roleOf(uint64_t buffer) const;
+  /// Returns the result with wrong cells that a finding is about, or null if it is about none.
+  [[nodiscard]] const CheckedResult* wrongResultOf(const Finding& finding) const;
+  /// Returns the result with wrong cells that a buffer holds once this launch, and those in sequence with it, have run.
+  [[nodiscard]] const CheckedResult* wrongResultIn(uint32_t launch, uint64_t buffer) const;
+  [[nodiscard]] bool hasWrongCells() const;
   /// Returns the first of the launches that led up to this one with no host code between them.
   [[nodiscard]] uint32_t firstInSequence(uint32_t launch) const { return isProgram() ? launch : 0; }
 

@@ -10,6 +10,7 @@ namespace warpwalk {
 namespace {
 
 constexpr size_t kMostNamedKernels = 5;
+constexpr size_t kMostNamedResults = 5;
 constexpr uint64_t kMostShownCells = 24;
 
 bool checkedAllForRaces(const Recording& recording) {
@@ -37,11 +38,17 @@ std::string whyIncomplete(const Recording& recording) {
   return recording.setAside ? "Only device code was checked" : "";
 }
 
-/// Returns sentences on the results that agree with the serial version.
+/// Returns sentences on the results that agree with their expected values.
 std::vector<std::string> agreementsOf(const Recording& recording) {
-  if (recording.isProgram()) return {};
-
   std::vector<std::string> sentences;
+  for (const CheckedResult& result : recording.results) {
+    const bool isOfSerialKernels = !recording.isProgram() && result.source == CheckedResult::Source::SerialVersion;
+    if (isOfSerialKernels || !result.wrongCells.empty() || sentences.size() == kMostNamedResults) continue;
+    const bool namesLaunch = recording.isProgram() && recording.launches.size() > 1;
+    sentences.push_back((namesLaunch ? fmt::format("After launch {}, ", result.launch()) : "") + result.summary());
+  }
+  if (recording.isProgram()) return sentences;
+
   if (const Total* total = recording.total(); total != nullptr && total->value) {
     sentences.push_back(fmt::format("The {} of {} is {}, and the serial version gives {}.", total->combine,
                                     recording.kernels().buffers[total->buffer].name, total->value->text(),
@@ -50,6 +57,10 @@ std::vector<std::string> agreementsOf(const Recording& recording) {
 
   std::vector<std::string> compared;
   for (size_t i = 0; i < recording.kernels().buffers.size(); ++i) {
+    const auto isFromFile = [&](const CheckedResult& result) {
+      return result.buffer == i && result.source == CheckedResult::Source::File;
+    };
+    if (std::ranges::any_of(recording.results, isFromFile)) continue;
     if (recording.kernels().roles[i].expected) compared.push_back(recording.kernels().buffers[i].name);
   }
   if (!compared.empty()) sentences.push_back(fmt::format("The serial version agrees on {}.", listed(compared)));
@@ -123,7 +134,9 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   if (ranThrough) std::ranges::move(agreementsOf(recording), std::back_inserter(sentences));
 
   // Then say what was not checked. A small panel shows only the last sentence, so the largest gap comes last.
-  if (recording.solveCall) {
+  if (!recording.results.empty()) {
+    if (recording.isProgram()) sentences.emplace_back("Any other result is up to the program to check.");
+  } else if (recording.solveCall) {
     sentences.emplace_back("Result not checked: nothing says what solve should give.");
   } else if (recording.isProgram()) {
     sentences.emplace_back("Result not checked: that is up to the program.");
@@ -138,7 +151,11 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   } else if (recording.has(FindingKind::LimitReached)) {
     sentences.emplace_back("Not all of the host's accesses were checked.");
   }
-  if (sentences.empty()) sentences.push_back(fmt::format("It was compared with {}.", recording.kernels().serialName));
+  if (sentences.empty()) {
+    const std::string reference =
+        recording.results.empty() ? recording.kernels().serialName : recording.results[0].referenceText();
+    sentences.push_back(fmt::format("It was compared with {}.", reference));
+  }
   return sentences;
 }
 

@@ -172,7 +172,9 @@ TEST(Findings, TheSerialVersionTellsWrongFromRounded) {
 
   const Recording wrong = against("in[0] / 10");
   ASSERT_THAT(kindsOf(wrong), ElementsAre("wrong-result"));
-  EXPECT_EQ(wrong.findings.at(0).message(), "out[1] is 0.9, and k_serial gives 0.5. In all, 2 values of out differ.");
+  EXPECT_EQ(wrong.findings.at(0).message(),
+            "2 of the 3 elements of out differ from k_serial. They are exactly all but the first element. out[1] is "
+            "0.9, and k_serial gives 0.5.");
 }
 
 TEST(Findings, ALongSumInAnotherOrderIsRoundingButAMissedPartIsNot) {

@@ -145,6 +145,15 @@ void transfer(Context& context, Allocation* target, const Side& to, Allocation* 
   if (results) results->report(context);
   if (target != nullptr && source != nullptr && source->gapsExcused) target->gapsExcused = true;
   if (target != nullptr && !target->onHost()) target->changed(spanOf(*target, to, extent));
+
+  if (target == nullptr) context.results.noteCopied(to.pointer);
+  if (source == nullptr) context.results.noteCopied(from.pointer);
+  const bool hasEvenRows = extent.depth == 1 || from.rowsPerSlice == extent.height;
+  if (onDevice(source) != nullptr && onDevice(target) == nullptr && hasEvenRows) {
+    const uint64_t rows = extent.height * extent.depth;
+    context.results.noteFetch(*source,
+                              {from.pointer - source->pointer(), extent.width, rows, rows > 1 ? from.pitch : 0});
+  }
 }
 
 /// `streamWord` is where the function's Async form has its stream.

@@ -1,5 +1,5 @@
 // The calls by which the stand-in runtime tells of what host code does between its calls of CUDA: it touches protected
-// memory, ends a callback, reads a clock or sleeps.
+// memory, ends a callback, reads a clock, sleeps, or may have checked its results.
 #include <fmt/format.h>
 
 #include "runtime/calls/calls.hpp"
@@ -110,6 +110,8 @@ void addHostCalls(CallTable& table, Context& context) {
 
   table.add({stand_in::kClockCall}, [&] { context.untimedWork.noteReading(context.call.frames); }, kAlways);
   table.add({stand_in::kSleepCall}, [&] { context.sleptSinceWork = true; }, kAlways);
+  // These only give the ResultWatch, which sees every call, a moment to look at the host's arrays.
+  table.add({stand_in::kPrintCall, stand_in::kFreeCall, stand_in::kAbortCall}, [] {}, kAlways);
 }
 
 }  // namespace warpwalk::runtime

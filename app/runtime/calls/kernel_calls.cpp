@@ -72,10 +72,14 @@ void launchKernel(Context& context, uint64_t hostFunction, Configuration configu
   context.call.frames = configuration.frames;
   configuration.place = context.place();
   configuration.needsFootprint = [&](const Allocation& buffer) { return needsFootprint(context, buffer); };
+  configuration.beforeRun = [&](const Launch& launch, const std::vector<ReachedBuffer>& reached) {
+    context.results.beforeLaunch(kernel, launch, reached);
+  };
   const uint32_t stream = streamNamed(context, configuration.stream).index;
   kernel.fitStack(context.settings, context.modules.stackLimit, configuration.grid, configuration.block);
 
   LaunchOutcome outcome = context.launcher.launch(kernel, configuration, readArguments(context, kernel, pointers));
+  context.results.afterLaunch(outcome);
   if (outcome.refused) {
     context.markListed();
     require(outcome.refusedPart != LaunchPart::Registers, cudaErrorLaunchOutOfResources);

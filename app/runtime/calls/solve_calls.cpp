@@ -87,6 +87,7 @@ void endSolve(Context& context) {
     if (mayHaveChanged && !buffer.onHost()) {
       context.unreadResults.noteCopy(enterCopy(context, buffer, TimelineItem::Kind::Download)->item);
     }
+    if (!buffer.onHost()) context.results.noteFetch(buffer, {0, buffer.array.bytes});
     if (!isOutput) continue;
 
     CopiedResults results(buffer);

@@ -98,6 +98,14 @@ std::optional<DwarfEntry> typeOfMember(std::optional<DwarfEntry> type, std::stri
   return std::nullopt;
 }
 
+HostVariables::InScope::Form formOf(const DwarfEntry& type) {
+  using Form = HostVariables::InScope::Form;
+  if (type.tag() == DW_TAG_array_type) return Form::Array;
+  if (!isStructType(type)) return Form::Other;
+  if (type.name().starts_with("array<")) return Form::Array;
+  return type.name().starts_with("vector<") ? Form::Vector : Form::Other;
+}
+
 }  // namespace
 
 HostVariables::HostVariables(const std::filesystem::path& executable, CallPlaces& places)
@@ -124,14 +132,15 @@ void HostVariables::addVariable(std::vector<Variable>& variables, const DwarfEnt
   if (!type) return;
 
   if (location[0] == DW_OP_addr && location.size() == 1 + sizeof(uint64_t)) {
-    variables.push_back({entry.name(), *type, sizeOfType(type), false, loadBits(&location[1], sizeof(uint64_t))});
+    variables.push_back(
+        {entry.name(), *type, sizeOfType(type), false, loadBits(&location[1], sizeof(uint64_t)), formOf(*type)});
   } else if (location[0] == DW_OP_fbreg) {
     std::string operand(location.begin() + 1, location.end());
     Dwarf_Unsigned length = 0;
     Dwarf_Signed distance = 0;
     dwarf_decode_signed_leb128(operand.data(), &length, &distance, operand.data() + operand.size());
     if (length != operand.size()) return;
-    variables.push_back({entry.name(), *type, sizeOfType(type), true, static_cast<uint64_t>(distance)});
+    variables.push_back({entry.name(), *type, sizeOfType(type), true, static_cast<uint64_t>(distance), formOf(*type)});
   }
 }
 
@@ -178,6 +187,24 @@ HostVariables::Found HostVariables::find(uint64_t address, const stand_in::Call&
       consider(variable, variable.place + (variable.inFrame ? call.frameBases[depth] : 0), call.frames[depth]);
     }
   }
+  return found;
+}
+
+std::vector<HostVariables::InScope> HostVariables::inScope(const stand_in::Call& call) {
+  std::vector<InScope> found;
+  const auto add = [&](const Variable& variable, uint64_t frameBase) {
+    // The names of the compiler's and the libraries' own variables begin with an underscore.
+    if (variable.name.empty() || variable.name[0] == '_' || variable.place == 0 || (variable.inFrame && frameBase == 0))
+      return;
+    found.push_back(
+        {variable.name, variable.place + (variable.inFrame ? frameBase : 0), variable.bytes, variable.form});
+  };
+
+  for (size_t depth = call.frames.size(); depth-- > 0;) {
+    if (!stand_in::isProgramCode(call.frames[depth]) || !isUsersCode(call.frames[depth])) continue;
+    for (const Variable& variable : variablesAt(call.frames[depth])) add(variable, call.frameBases[depth]);
+  }
+  for (const Variable& variable : index_.get().globals) add(variable, 0);
   return found;
 }
 

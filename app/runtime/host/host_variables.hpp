@@ -34,6 +34,16 @@ class HostVariables {
     Pointee pointee;        ///< What it points to, or for an array, its elements.
   };
 
+  /// A variable of the user's that exists during a call.
+  struct InScope {
+    enum class Form : uint8_t { Array, Vector, Other };  ///< A std::array is an Array, and a std::vector a Vector.
+
+    std::string name;
+    uint64_t address = 0;
+    uint64_t bytes = 0;
+    Form form = Form::Other;
+  };
+
   /// Begins to read the debug information in the background.
   HostVariables(const std::filesystem::path& executable, CallPlaces& places);
 
@@ -41,6 +51,8 @@ class HostVariables {
   std::optional<Extent> extentAt(uint64_t address, const stand_in::Call& call);
   /// Returns the pointer that is stored at this address, unless it belongs to a function of a library's header.
   std::optional<Pointer> pointerAt(uint64_t address, const stand_in::Call& call);
+  /// Returns the variables of the user's functions on the stack, the outermost first, and then the global ones.
+  std::vector<InScope> inScope(const stand_in::Call& call);
   /// Looks up a name, or a member such as `a.b->c`, as the user's function that makes the call would.
   std::optional<Declaration> lookUp(source::TokenSpan path, const stand_in::Call& call);
 
@@ -51,6 +63,7 @@ class HostVariables {
     uint64_t bytes = 0;
     bool inFrame = false;
     uint64_t place = 0;  ///< Its address, or if it is in a frame, its distance from the frame's base.
+    InScope::Form form = InScope::Form::Other;
   };
   struct Function {
     uint64_t first = 0;

@@ -119,11 +119,12 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
 }
 
 Launcher::ActiveLaunch Launcher::prepare(Kernel& kernel, const Configuration& configuration, Bytes arguments) {
-  const auto& [grid, block, sharedBytes, frames, place, stream, cooperative, needsFootprint] = configuration;
+  const auto& [grid, block, sharedBytes, frames, place, stream, cooperative, needsFootprint, beforeRun] = configuration;
   const std::vector<uint64_t>& variables = kernel.variables();
   ActiveLaunch active{
       .record = {{std::move(kernel.program()), grid, block, sharedBytes, std::move(arguments), cooperative}}};
   active.reached = reachFrom(active.record.launch, variables, memory_, hostMemory_);
+  beforeRun(active.record.launch, active.reached);
   for (const ReachedBuffer& buffer : active.reached) {
     if (needsFootprint(*buffer.allocation)) active.followed.insert(buffer.allocation->index);
   }

@@ -23,6 +23,8 @@ struct Configuration {
   bool cooperative = false;
   /// Says for which buffers the outcome must have a footprint.
   std::function<bool(const Allocation&)> needsFootprint;
+  /// Is called once the launch's buffers are known and up to date.
+  std::function<void(const Launch&, const std::vector<ReachedBuffer>&)> beforeRun;
 };
 
 /// Runs a program's launches under every check, and enters them in the journal.

@@ -84,6 +84,14 @@ void* forgotten(void* block) {
   return block;
 }
 
+/// Lets warpwalk look at a block for the last time, and then forgets it.
+void* released(void* block) {
+  if (block == nullptr || !watchesBlocks()) return forgotten(block);
+  const HeapBlock known = heapBlockAt(std::bit_cast<uint64_t>(block), false);
+  if (known.bytes != 0 && !known.copied) beforeFreeing(known.bytes);
+  return forgotten(block);
+}
+
 }  // namespace
 
 // They are weak, so that a program may bring an allocator of its own.
@@ -104,17 +112,31 @@ void* ourCalloc(size_t count, size_t size) {
 }
 
 void* ourRealloc(void* block, size_t bytes) { return remembered(libraryRealloc(forgotten(block), bytes), bytes); }
-void ourFree(void* block) { libraryFree(forgotten(block)); }
+void ourFree(void* block) { libraryFree(released(block)); }
 
-HeapBlock heapBlockAt(uint64_t address) {
+HeapBlock heapBlockAt(uint64_t address, bool isCopied) {
   HeapBlock found;
   lockHeap();
   if (auto block = liveBlocks().upper_bound(address); block != liveBlocks().begin()) {
     --block;
-    if (address - block->first < block->second.bytes) found = block->second;
+    if (address - block->first < block->second.bytes) {
+      block->second.copied = block->second.copied || isCopied;
+      found = block->second;
+    }
   }
   unlockHeap();
   return found;
+}
+
+BlockList uncopiedBlocksOf(uint64_t bytes) {
+  BlockList list{};
+  size_t count = 0;
+  lockHeap();
+  for (const auto& [address, block] : liveBlocks()) {
+    if (block.bytes == bytes && !block.copied && count < list.size()) list[count++] = address;
+  }
+  unlockHeap();
+  return list;
 }
 
 void keepHeapSafeInForks() { pthread_atfork(lockHeap, unlockHeap, unlockHeap); }

@@ -33,6 +33,13 @@ inline constexpr const char* kCallbackEndedCall = "warpwalkCallbackEnded";
 inline constexpr const char* kClockCall = "warpwalkClock";
 /// The program sleeps, for the first time since its latest call.
 inline constexpr const char* kSleepCall = "warpwalkSleep";
+// After a Command::Kind::WatchBlocks, these three come at the moments when the program may have checked its results.
+/// The program prints, from a place that it has not printed from since that command.
+inline constexpr const char* kPrintCall = "warpwalkPrint";
+/// The program is about to free a block of a watched size. The call's first word is that size.
+inline constexpr const char* kFreeCall = "warpwalkFree";
+/// The program aborts, as it does when an assertion fails.
+inline constexpr const char* kAbortCall = "warpwalkAbort";
 
 enum class Toucher : uint8_t {
   Program,     ///< An instruction of the program's own. Only its first byte is known.
@@ -65,7 +72,11 @@ struct HeapBlock {
   uint64_t address = 0;
   uint64_t bytes = 0;
   bool ownsPages = false;  ///< Nothing else is in its pages, so they can be protected.
+  bool copied = false;     ///< It has been given to the runtime, as one side of a copy.
 };
+
+/// The addresses of some blocks, padded with zeros.
+using BlockList = std::array<uint64_t, 16>;
 
 /// A backtrace: return addresses with the innermost first, padded with zeros.
 using Frames = std::array<uint64_t, 40>;
@@ -91,16 +102,19 @@ struct Crash {
 /// What warpwalk tells the program to do while it answers a call.
 struct Command {
   enum class Kind : uint8_t {
-    Send,       ///< Send `bytes` bytes from `address`.
-    SendText,   ///< Send the length of the string at `address`, and then the string.
-    Receive,    ///< Store the `bytes` bytes that follow at `address`.
-    Move,       ///< Copy `bytes` bytes from `arguments[0]` to `address`.
-    Print,      ///< Print the `bytes` bytes that follow. `address` is 1 for standard output, or 2 for standard error.
-    Map,        ///< Map `bytes` bytes at `address`, and send one byte that says whether that worked.
-    Unmap,      ///< Unmap `bytes` bytes at `address`.
-    Protect,    ///< Give `bytes` bytes at `address` the protection `arguments[0]`, as mprotect does.
-    FindBlock,  ///< Send the HeapBlock that holds `address`.
-    Return,     ///< Return `bytes` from the call. Unless `address` is 0, first call that function with `arguments`.
+    Send,         ///< Send `bytes` bytes from `address`.
+    SendText,     ///< Send the length of the string at `address`, and then the string.
+    Receive,      ///< Store the `bytes` bytes that follow at `address`.
+    Move,         ///< Copy `bytes` bytes from `arguments[0]` to `address`.
+    Print,        ///< Print the `bytes` bytes that follow. `address` is 1 for standard output, or 2 for standard error.
+    Map,          ///< Map `bytes` bytes at `address`, and send one byte that says whether that worked.
+    Unmap,        ///< Unmap `bytes` bytes at `address`.
+    Protect,      ///< Give `bytes` bytes at `address` the protection `arguments[0]`, as mprotect does.
+    FindBlock,    ///< Send the HeapBlock that holds `address`. If `arguments[0]` is set, it counts as copied.
+    ListBlocks,   ///< Send a BlockList of the blocks of `bytes` bytes that were never copied.
+    WatchBlocks,  ///< From now on, tell of the freeing of such blocks.
+    SendPieces,   ///< Send `arguments[0]` pieces of `bytes` bytes, `arguments[1]` apart, from `address` on.
+    Return,       ///< Return `bytes` from the call. Unless `address` is 0, first call that function with `arguments`.
   };
 
   Kind kind = Kind::Return;

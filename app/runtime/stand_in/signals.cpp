@@ -38,6 +38,7 @@ greg_t* registersOf(void* context) { return static_cast<ucontext_t*>(context)->u
 /// Tells warpwalk where the program was, and then lets the signal kill it.
 void reportCrash(int signal, siginfo_t* info, void* context) {
   std::signal(signal, SIG_DFL);
+  if (signal == SIGABRT) beforeAborting();
 
   const greg_t* registers = registersOf(context);
   const bool onMainThread = syscall(SYS_gettid) == startedProcess();

@@ -107,10 +107,21 @@ void carryOut(const Command& command) {
       break;
     case Command::Kind::Protect: protect(command.address, command.bytes, static_cast<int>(command.arguments[0])); break;
     case Command::Kind::FindBlock: {
-      const HeapBlock block = heapBlockAt(command.address);
+      const HeapBlock block = heapBlockAt(command.address, command.arguments[0] != 0);
       send(&block, sizeof(block));
       break;
     }
+    case Command::Kind::ListBlocks: {
+      const BlockList list = uncopiedBlocksOf(command.bytes);
+      send(&list, sizeof(list));
+      break;
+    }
+    case Command::Kind::WatchBlocks: watchBlocksOf(command.bytes); break;
+    case Command::Kind::SendPieces:
+      for (uint64_t piece = 0; piece < command.arguments[0]; ++piece) {
+        transferInChunks({Command::Kind::Send, command.address + piece * command.arguments[1], command.bytes});
+      }
+      break;
     case Command::Kind::Return: break;
   }
 }
@@ -203,8 +214,8 @@ extern "C" uint64_t warpwalkCall(const char* function, const uint64_t* words) {
   return reply.bytes;
 }
 
-extern "C" void warpwalkBeforeClock() { announce(clockIsNews, kClockCall); }
+extern "C" void warpwalkBeforeClock(const void* /*place*/) { announce(clockIsNews, kClockCall); }
 
-extern "C" void warpwalkBeforeSleep() { announce(sleepIsNews, kSleepCall); }
+extern "C" void warpwalkBeforeSleep(const void* /*place*/) { announce(sleepIsNews, kSleepCall); }
 
 }  // namespace warpwalk::stand_in

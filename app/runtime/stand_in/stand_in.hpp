@@ -31,8 +31,20 @@ bool mayBeProtected(uint64_t address, uint64_t bytes);
 
 // heap_blocks.cpp remembers the size of each block from malloc.
 
-HeapBlock heapBlockAt(uint64_t address);
+/// If `isCopied` is set, the block is from then on one that was copied.
+HeapBlock heapBlockAt(uint64_t address, bool isCopied);
+BlockList uncopiedBlocksOf(uint64_t bytes);
 /// Makes sure that a forked process does not inherit the list of blocks while another thread is changing it.
 void keepHeapSafeInForks();
+
+// checkpoints.cpp tells warpwalk when the program may have checked its results.
+
+/// Carries out a Command::Kind::WatchBlocks.
+void watchBlocksOf(uint64_t bytes);
+/// Whether warpwalk still wants to hear of blocks that are freed.
+bool watchesBlocks();
+/// Must be called before a block that was never copied is freed.
+void beforeFreeing(uint64_t bytes);
+void beforeAborting();
 
 }  // namespace warpwalk::stand_in

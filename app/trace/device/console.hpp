@@ -63,6 +63,7 @@ class Console {
 struct Focus {
   static constexpr uint32_t kNothing = UINT32_MAX - 1;  ///< As `launch`: no launch is preferred.
   static constexpr uint32_t kLast = UINT32_MAX;         ///< As `launch`: the program's last launch.
+  static constexpr char kBetweenBlocks = ';';           ///< In `block`: further blocks to keep follow the first.
 
   uint32_t launch = kNothing;  ///< An index into Recording::launches, or one of the two constants.
   uint32_t repeat = 0;         ///< Which repeat to keep if the program repeats that launch, or kLast.

@@ -115,14 +115,29 @@ STORED(BufferUse, buffer, writes, first, end)
 STORED(TimelineItem, kind, lane, place, function, subject, bytes, launch, blocksHost, waitsFor, uses, unlistedBefore)
 STORED(ProgramTimeline, lanes, buffers, items, unlistedAtEnd)
 STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls, timeline)
+
+void to_json(nlohmann::json& json, const BufferWriters& writers) {
+  json = {{"buffer", writers.buffer}, {"unitBytes", writers.unitBytes}};
+  AsBinary<uint32_t>::to_json(json["blocks"], writers.blocks);
+}
+
+void from_json(const nlohmann::json& json, BufferWriters& writers) {
+  json.at("buffer").get_to(writers.buffer);
+  json.at("unitBytes").get_to(writers.unitBytes);
+  AsBinary<uint32_t>::from_json(json.at("blocks"), writers.blocks);
+}
+
 STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
-       plainMilliseconds, hosted, racesChecked, lineCosts, idleThreads, onCard, blockRuns, relievedBlocks)
+       plainMilliseconds, hosted, racesChecked, lineCosts, idleThreads, onCard, blockRuns, relievedBlocks, writers)
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
 STORED(SetAside, reason, lines)
 STORED(BufferRole, output, expected, wrongCells)
 STORED(Total, buffer, combine, value, expected)
+STORED(ResultWrite, launch, repeat, first, end)
+STORED(CheckedResult, source, reference, buffer, array, writes, comparedCells, wrongCells, actual, expected, pattern,
+       tileColumns)
 
 /// These keys stand beside those of the Recording itself. A run of kernels is one whose "program" is null.
 void storedKeys(auto key, MaybeConst<KernelRun> auto& run) {
@@ -150,6 +165,7 @@ void storedKeys(auto key, MaybeConst<Recording> auto& recording) {
   key("solveCall", recording.solveCall);
   key("setAside", recording.setAside);
   key("findings", recording.findings);
+  key("results", recording.results);
   key("sweep", recording.sweep);
 }
 

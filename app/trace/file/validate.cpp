@@ -170,6 +170,10 @@ void validateBuffers(const std::vector<Array>& buffers) {
   validate(buffers, {Space::Global, Space::Constant}, uint64_t{1} << (kRangeBits - 1));
 }
 
+void validateWrongCells(const std::vector<uint64_t>& cells, const Array& array) {
+  require(std::ranges::is_sorted(cells) && (cells.empty() || cells.back() < array.cellCount()), "results");
+}
+
 /// `changes` is the number of launches or calls that the memory goes through.
 void validateKernelRun(const KernelRun& run, size_t changes) {
   validateBuffers(run.buffers);
@@ -182,7 +186,20 @@ void validateKernelRun(const KernelRun& run, size_t changes) {
   }
   for (size_t i = 0; i < run.buffers.size(); ++i) {
     if (run.roles[i].expected) validate(*run.roles[i].expected, run.buffers[i]);
+    validateWrongCells(run.roles[i].wrongCells, run.buffers[i]);
   }
+}
+
+void validateResult(const CheckedResult& result, size_t launches) {
+  require(result.source <= CheckedResult::Source::File && !result.writes.empty(), "results");
+  for (const ResultWrite& write : result.writes) require(write.launch < launches, "results");
+  validateBuffers({result.array});
+  if (result.wrongCells.empty()) return;
+
+  validate(result.actual, result.array);
+  validate(result.expected, result.array);
+  validateWrongCells(result.wrongCells, result.array);
+  require(result.columns() != 0 && result.columns() <= result.array.length(), "results");
 }
 
 void validateTimeline(const Recording& recording) {
@@ -242,6 +259,14 @@ void validate(const Recording& recording) {
   if (const Total* total = recording.total()) {
     require(total->buffer < recording.kernels().buffers.size(), "results");
     require(isValid(total->expected.type) && (!total->value || isValid(total->value->type)), "results");
+  }
+  for (const CheckedResult& result : recording.results) validateResult(result, recording.launches.size());
+  for (const LaunchRecord& record : recording.launches) {
+    for (const BufferWriters& writers : record.writers) {
+      const uint32_t blocks = record.launch.blockCount();
+      const auto exists = [&](uint32_t block) { return absentOrBelow(block, blocks); };
+      require(writers.unitBytes != 0 && std::ranges::all_of(writers.blocks, exists), "writers");
+    }
   }
   for (const Setting& setting : recording.settings) require(isValid(setting.value.type), "settings");
 

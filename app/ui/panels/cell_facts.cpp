@@ -65,7 +65,14 @@ void drawTouch(Frame& frame, Rect rect, const Array& array, const replay::Touch&
               kShrunkDigits);
 }
 
-/// Writes the cell's value now and at the end. In the last launch, it adds what the serial version gives.
+/// Returns the result with wrong cells that this one is a part of, or null.
+const CheckedResult* wrongResultWith(const replay::Replay& replay, CellId cell) {
+  if (cell.array.block != kNone) return nullptr;
+  const CheckedResult* result = replay.recording().wrongResultIn(replay.launchIndex(), cell.array.index());
+  return result != nullptr && result->array.hasCell(cell.cell) ? result : nullptr;
+}
+
+/// Writes the cell's value now and at the end. In the last launch, it adds the expected value.
 void paintCellValues(const Frame& frame, Rect& room, CellId cell, const std::optional<Value>& finalValue) {
   const Canvas& canvas = frame.canvas;
   const replay::Replay& replay = *frame.walk.replay();
@@ -79,6 +86,9 @@ void paintCellValues(const Frame& frame, Rect& room, CellId cell, const std::opt
   paintRow("at the end", finalValue);
 
   const Recording& recording = replay.recording();
+  if (const CheckedResult* result = wrongResultWith(replay, cell); result != nullptr && recording.isProgram()) {
+    return paintRow("expected", result->expected.cell(result->array, cell.cell));
+  }
   if (cell.array.block != kNone || replay.launchIndex() + 1 != recording.launches.size()) return;
   if (const auto& expected = recording.roleOf(cell.array.index()).expected) {
     paintRow("expected", expected->cell(*replay.map().arrayInRange(cell.array.range), cell.cell));
@@ -116,9 +126,19 @@ void drawCellFacts(Frame& frame, Rect& room, CellId cell) {
                                               "Run to the next access of this cell (N)")) {
     walk.runToNextAccess();
   }
-  if (inBounds && canvas.button(buttons.takeLeft(138), "How it was made", false, "Show its tree")) {
+  if (inBounds && canvas.button(buttons.takeLeft(138), "How it was made", false, "Follow its value back")) {
+    const CheckedResult* result = wrongResultWith(replay, cell);
     walk.explain({replay.launchIndex(), cell});
-    walk.view = ViewKind::Tree;
+    walk.view = result != nullptr && result->isWrong(cell.cell) ? ViewKind::Wrong : ViewKind::Tree;
+  }
+
+  const bool isOfBuffer = inBounds && cell.array.block == kNone;
+  const uint32_t writer =
+      isOfBuffer ? replay.record().writerOf(cell.array.index(), array.offsetOfCell(cell.cell)) : kNone;
+  if (writer != kNone && !replay.record().keeps(writer)) {
+    canvas.paragraph(
+        room, fmt::format("Block {} wrote it. Its steps were not kept.", pointText(replay.launch().grid, writer)),
+        {Face::Plain, kNoteText, canvas.theme.soft}, kTightGap);
   }
 
   canvas.text(room.takeTop(20, kTightGap), touchCountText(replay.record(), cell, atEnd),

@@ -4,4 +4,5 @@ warpwalk_library(ui_state
           running/run_control.cpp running/run_failure.cpp running/runner.cpp session.cpp source_actions.cpp target.cpp
           walk.cpp
           data_files.cpp
+          running/block_recorder.cpp
   USES experiments replay_closeup ui_storage Threads::Threads)

@@ -93,6 +93,7 @@ void Walk::show(std::shared_ptr<const Recording> recording, std::unique_ptr<repl
 
 void Walk::chooseView(ViewKind wanted) {
   view = wanted;
+  if (view == ViewKind::Wrong && !recording_->hasWrongCells()) view = ViewKind::Threads;
   if (!recording_->isProgram()) {
     if (isOfProgram(view)) view = ViewKind::Threads;
   } else if (view == ViewKind::Timeline || (view != ViewKind::Program && replay_ == nullptr)) {
@@ -203,6 +204,10 @@ void Walk::goTo(const protocol::WindowJob& job) {
   if (job.element) {
     select(replay::parseElement(*replay_, *job.element)[0]);
     subject_ = {replay_->launchIndex(), *selectedCell()};
+    const CellId cell = *selectedCell();
+    const bool isOfWrongResult =
+        cell.array.block == kNone && recording_->wrongResultIn(replay_->launchIndex(), cell.array.index()) != nullptr;
+    if (view == ViewKind::Wrong && !isOfWrongResult) view = ViewKind::Threads;
   }
 }
 
@@ -359,7 +364,7 @@ void Walk::showFinding(size_t index) {
     return;
   }
 
-  view = viewThatShows(finding);
+  view = recording_->wrongResultOf(finding) != nullptr ? ViewKind::Wrong : viewThatShows(finding);
   showLaunch(finding.launch);
   finding_ = &finding;
   evidence_ = {*replay_, finding};
@@ -505,7 +510,10 @@ void Walk::select(Selection selection) {
   if (const CellId* cell = selectedCell(); cell != nullptr && exists(*cell)) {
     const auto touches = replay_->memory().cellAt(cell->array, cell->cell, playback.lastStep()).touches;
     const bool written = std::ranges::any_of(touches, [](const auto& touch) { return touch.kind != AccessKind::Read; });
-    if (written) subject_ = {replay_->launchIndex(), *cell};
+    const uint64_t offset = replay_->map().arrayInRange(cell->array.range)->offsetOfCell(cell->cell);
+    const bool hasUnkeptWriter =
+        cell->array.block == kNone && replay_->record().writerOf(cell->array.index(), offset) != kNone;
+    if (written || hasUnkeptWriter) subject_ = {replay_->launchIndex(), *cell};
   }
 
   // Following moves on to a newly selected thread, and ends if no thread is selected.

@@ -159,8 +159,7 @@ void paintBadResult(const Frame& frame, CellId cell, Rect room) {
 
   const bool unwritten = finding.kind == FindingKind::UnwrittenOutput;
   if (!unwritten && finding.kind != FindingKind::WrongResult && finding.kind != FindingKind::Rounding) return;
-  std::string sentence =
-      unwritten ? "No thread wrote this element" : "The serial version has another value for this element";
+  std::string sentence = unwritten ? "No thread wrote this element" : "Another value was expected for this element";
   if (finding.count != 1) {
     sentence += fmt::format(", {} {} more", unwritten ? "nor" : "and for", grouped(finding.count - 1));
   }

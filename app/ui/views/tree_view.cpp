@@ -4,6 +4,7 @@
 #include "replay/addressing.hpp"
 #include "replay/fragments.hpp"
 #include "ui/scene/tree_painter.hpp"
+#include "ui/state/running/block_recorder.hpp"
 #include "ui/views/view_list.hpp"
 #include "ui/widgets/menus.hpp"
 
@@ -82,9 +83,12 @@ std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
   if (tree.writers.empty() && tree.complete) {
     return fmt::format("No thread writes {}: it keeps the value that it had.", result.label);
   }
+  if (tree.writers.empty()) return fmt::format("The recording does not have the step that wrote {}.", result.label);
 
   const uint32_t rounds = std::ranges::max(layout.rows, {}, &TreeLayout::Row::number).number;
   const size_t inputs = tree.inputs().size();
+  if (inputs == 0 && !tree.complete)
+    return fmt::format("The inputs of {} are in steps that were not kept.", result.label);
   return fmt::format("{} comes from {}{}.{}", result.label, inputs == 0 ? "no input" : counted(inputs, "input"),
                      rounds == 0 ? "" : " in " + counted(rounds, "round"),
                      tree.complete ? "" : " More may be in blocks that were not kept.");
@@ -122,13 +126,14 @@ std::string tooltipOfNode(const Recording& recording, const replay::ValueTree& t
 /// Shows how one result was made from the inputs.
 class TreeView final : public View {
  public:
-  TreeView()
+  TreeView(const Target& target, RunControl& runs)
       : View({.kind = ViewKind::Tree,
               .title = "Reduction tree",
               .hint = "How a result was made (2)",
               .panel = lesson::Panel::Tree,
               .digit = '2',
-              .needs = ViewNeeds::Steps}) {}
+              .needs = ViewNeeds::Steps}),
+        recorder_(target, runs) {}
 
   void draw(Frame& frame, const ViewRoom& room) override;
   Camera* camera() override { return &camera_; }
@@ -144,6 +149,7 @@ class TreeView final : public View {
 
   void drawTree(Frame& frame, const replay::ValueTree& tree, Rect room);
 
+  BlockRecorder recorder_;
   Camera camera_;
   std::optional<TreeLayout> layout_;
   LayoutKey laidOutFor_;
@@ -163,6 +169,15 @@ void TreeView::draw(Frame& frame, const ViewRoom& room) {
   const replay::ValueTree* tree = walk.tree();
   if (tree == nullptr) {
     return canvas.notice(body, walk.treeError().empty() ? "Following the value back." : walk.treeError());
+  }
+
+  // The block that wrote the cell is recorded if it was not.
+  if (const auto& writer = tree->unkeptWriter) {
+    const std::optional<HostedLaunch>& hosted = walk.recording()->launches[writer->launch].hosted;
+    const BlockRecorder::Need need{
+        writer->launch, hosted ? static_cast<uint32_t>(hosted->shownRepeat) : 0, {writer->block}};
+    recorder_.require(*walk.recording(), need, replay::elementText(*walk.replay(), walk.subject()->cell));
+    return canvas.notice(body, recorder_.remark());
   }
   drawTree(frame, *tree, body);
 }
@@ -203,6 +218,8 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
 
 }  // namespace
 
-std::unique_ptr<View> makeTreeView(const ViewParts& /*parts*/) { return std::make_unique<TreeView>(); }
+std::unique_ptr<View> makeTreeView(const ViewParts& parts) {
+  return std::make_unique<TreeView>(parts.target, parts.runs);
+}
 
 }  // namespace warpwalk::ui

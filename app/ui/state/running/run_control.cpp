@@ -36,7 +36,16 @@ bool RunControl::isProgram() const {
 
 bool RunControl::showsProgram() const {
   if (!isProgram()) return false;
-  const bool hasLaunchToShow = !runner_.busy() && walk_.replay() != nullptr && walk_.recording()->isProgram();
+
+  // A view that only waits for more steps of the same run stays up meanwhile.
+  const auto onlyRefocuses = [&] {
+    protocol::Request refocused = shownRequest_;
+    refocused.focus = target_.request.focus;
+    return shownRequest_.focus != refocused.focus && refocused == target_.request;
+  };
+  const bool keepsView =
+      !runner_.busy() || ((walk_.view == ViewKind::Wrong || walk_.view == ViewKind::Tree) && onlyRefocuses());
+  const bool hasLaunchToShow = keepsView && walk_.replay() != nullptr && walk_.recording()->isProgram();
   return isOfProgram(walk_.view) || !hasLaunchToShow;
 }
 
@@ -82,7 +91,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
 void RunControl::recordAgain(Focus focus, const std::string& subject) {
   protocol::WindowJob job = place_.current();
   job.launch = focus.launch;
-  job.closeUp = unlessEmpty(focus.block.empty() ? "" : focus.block + ":0");
+  job.closeUp = unlessEmpty(focus.block.empty() ? "" : split(focus.block, Focus::kBetweenBlocks)[0] + ":0");
   job.thread.reset();
   job.element.reset();
   if (replay::namesThread(subject)) {
@@ -117,6 +126,9 @@ void RunControl::watchFiles() {
   for (const auto& [name, buffer] : target_.file().buffers) {
     if (buffer.values.setting.starts_with('@'))
       paths.emplace_back(lesson::TableFile::named(buffer.values.setting).path);
+  }
+  for (const auto& [name, value] : request.expected) {
+    if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
   }
   paths.insert(paths.end(), request.moreSources.begin(), request.moreSources.end());
   if (!target_.file().serialSource.empty()) paths.push_back(target_.file().serialSource);

@@ -52,6 +52,7 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   lecturing_test.cpp
                   wrong_view_test.cpp)
 warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
+warpwalk_tests(small constants_test.cpp stand_in_test.cpp window_test.cpp)
 warpwalk_tests(monkey gestures.cpp monkey_test.cpp)
 warpwalk_tests(fuzz ptx_test.cpp recording_test.cpp rounds.cpp)
 
@@ -74,6 +75,8 @@ target_link_libraries(images_tests PRIVATE driven_window)
 add_dependencies(images_tests warpwalk-gui)
 target_link_libraries(forms_tests PRIVATE driven_window)
 target_link_libraries(closeup_tests PRIVATE driven_window)
+target_link_libraries(small_tests PRIVATE driven_window)
+add_dependencies(small_tests warpwalk-gui)
 target_link_libraries(desktop_tests PRIVATE real_window)
 target_link_libraries(monkey_tests PRIVATE real_window)
 add_dependencies(cli_tests warpwalk-gui)

@@ -170,6 +170,12 @@ Json checkJson(const Recording& recording) {
   if (const std::optional<SetAside>& aside = recording.setAside) {
     json["set_aside"] = {{"lines", aside->lines}, {"message", setAsideText(*aside)}};
   }
+  for (const Constant& constant : recording.constants) {
+    json["constants"][constant.name] = {{"value", constant.value}, {"in_source", constant.inSource}};
+  }
+  if (const std::optional<StandIn>& standIn = recording.standIn) {
+    json["stands_in_for"] = {{"launch", standIn->launch}, {"lost_mistakes", standIn->lostMistakes}};
+  }
 
   json["verdict"] = jsonNameOf(standingOf(recording));
   json["kernels_not_run"] = recording.kernelsNotRun;
@@ -224,7 +230,9 @@ void printLaunch(const Recording& recording, uint32_t index) {
     const std::string alike = repeats > 1 ? fmt::format(", the first of {} alike", grouped(repeats)) : "";
     say("\nLaunch {}, at {}{}: {}\n", index, record.hosted->place.text(), alike, launchText(recording, index));
   } else {
-    say("\n{}\n{}", launchText(recording, index), record.output);
+    say("\n{}\n", launchText(recording, index));
+    if (const std::string formulas = launchFormulasText(record); !formulas.empty()) say("  {}\n", formulas);
+    say("{}", record.output);
     if (!record.output.empty() && !record.output.ends_with('\n')) say("\n");
   }
   if (record.refused) return;
@@ -267,6 +275,8 @@ void printFindings(const Recording& recording) {
 
 /// Prints all of a report that lies between the device and the verdict.
 void printRun(const Recording& recording) {
+  if (recording.standIn) say("{}\n", standInText(*recording.standIn));
+  if (const std::string changes = changedConstantsText(recording); !changes.empty()) say("{}\n", changes);
   for (const Guess& guess : recording.guesses) say("  guessed: {}\n", guess.text);
   printLaunches(recording);
   if (const KernelRun* run = recording.madeBuffers()) printBuffers(*run);

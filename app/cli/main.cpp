@@ -10,10 +10,12 @@
 #include "cli/terminal.hpp"
 #include "compile/toolkit_compiler.hpp"
 #include "engine/local_backend.hpp"
+#include "engine/small/search.hpp"
 #include "experiments/run_sweep.hpp"
 #include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/users_file.hpp"
+#include "protocol/make_small.hpp"
 #include "protocol/worker_backend.hpp"
 #include "protocol/worker_server.hpp"
 #include "replay/pictures/saved_buffer.hpp"
@@ -205,7 +207,19 @@ int serveAsWorker(compile::Compiler& compiler) {
   return kSuccess;
 }
 
-int runCommand(const Invocation& invocation, engine::Engine& engine) {
+/// Does the first half of --small: it runs the target, and makes the invocation ask for the stand-in.
+void makeSmall(Invocation& invocation, engine::Engine& engine) {
+  protocol::WindowJob& job = invocation.job;
+  if (!invocation.exercise.empty()) fail("an exercise is marked with its own launches and sizes, so leave out --small");
+  const protocol::SmallOptions options(job.request, job.madeSmall.value_or(Focus{}));
+  const Recording real = runAtTerminal(engine, options.realRequest(), Keep::Events, ProgramOutput::Hidden);
+  job.request = engine::withSmallChoice(engine, options.smallRequest(real));
+}
+
+int runCommand(Invocation& invocation, engine::Engine& engine) {
+  const bool opensWindow = invocation.command == Command::Window || invocation.command == Command::Render;
+  if (invocation.job.madeSmall && !opensWindow) makeSmall(invocation, engine);
+
   switch (invocation.command) {
     case Command::Window:
     case Command::Render: becomeGui(invocation.job);

@@ -51,6 +51,7 @@ struct Arguments {
   std::string theme;
   std::vector<std::string> timedSizes;
   std::vector<std::string> saves;
+  bool small = false;
 };
 
 // Declaring the options. --help lists them in the order in which they are added.
@@ -126,10 +127,12 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--block", request.block, "Threads in a block")->type_name("X[,Y[,Z]]");
   command.add_option("--shared", request.shared, "Dynamic shared memory")->type_name("BYTES");
   addRepeatable(command, "--set", arguments.settings,
-                "A parameter (n=20) or a buffer (in=3,1,nan, in=@data.csv, in=@photo.png, in=ramp)", "NAME=VALUE");
+                "A parameter (n=20), a macro (TILE=8) or a buffer (in=3,1,nan, in=@data.csv, in=@photo.png, in=ramp)",
+                "NAME=VALUE");
   addRepeatable(command, "--shape", arguments.shapes, "A buffer's shape, rows first", "NAME=N[xM[xK]]");
   addRepeatable(command, "--expect", arguments.expected, "The values that a buffer should end with (out=@right.csv)",
                 "NAME=VALUES");
+  command.add_flag("--small", arguments.small, "Run the kernel of --launch on about a dozen elements");
 
   // Which part of the run to keep, and how far the run may go.
   command.add_option("--launch", arguments.launch, "Which launch to show or explain, from 0");
@@ -351,6 +354,14 @@ void takeFocus(const Arguments& arguments, Invocation& invocation) {
   if (focus.block.empty()) focus.block = replay::blockNamedBy(job.thread.value_or(""), job.element.value_or(""));
 }
 
+/// With --small, --launch and --repeat choose the real launch, and all else points into its stand-in.
+void takeSmall(const Arguments& arguments, protocol::WindowJob& job) {
+  job.madeSmall = {.launch = arguments.launch.value_or(0), .repeat = arguments.repeat.value_or(0)};
+  job.launch = 0;
+  job.request.focus = {.block = job.request.focus.block};
+  if (!arguments.view) job.view = lesson::ViewKind::Threads;
+}
+
 /// Takes the options that only `render` has.
 void takePictureOptions(const Arguments& arguments, protocol::WindowJob& job) {
   const std::string output = job.output.value_or("");
@@ -410,6 +421,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   takeViewOptions(arguments, invocation);
   takeFocus(arguments, invocation);
   if (invocation.command == Command::Render) takePictureOptions(arguments, invocation.job);
+  if (arguments.small) takeSmall(arguments, invocation.job);
   takeCard(invocation);
   invocation.saves = byName(arguments.saves, "--save");
   invocation.timedSizes = byName(arguments.timedSizes, "--time-at");

@@ -4,4 +4,5 @@ warpwalk_library(engine
           solve/arguments.cpp solve/lengths.cpp solve/scalars.cpp solve/solve_call.cpp solve/usage.cpp
           user_images.cpp
           expected_values.cpp
+          user_constants.cpp small/scales.cpp small/search.cpp small/stand_in.cpp small/variations.cpp
   USES inference runtime ${XXHASH_LIBRARY})

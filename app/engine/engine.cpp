@@ -12,7 +12,10 @@
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "engine/serial.hpp"
+#include "engine/small/search.hpp"
+#include "engine/small/stand_in.hpp"
 #include "engine/user_choices.hpp"
+#include "engine/user_constants.hpp"
 #include "engine/whole_program.hpp"
 #include "engine/without_host_code.hpp"
 #include "inference/guesses.hpp"
@@ -92,6 +95,11 @@ void runLaunches(Device& device, const std::function<analysis::RunOptions(Launch
 Recording Engine::run(const Request& request, Keep keep, Console* console) {
   launchFile_ = {};
   if (lesson::isRecording(request.target)) return openRecording(request);
+  if (request.small) {
+    Recording recording = runKernels(withArchOfCard(withSmallChoice(*this, request)), keep);
+    markAsStandIn(recording, request);
+    return recording;
+  }
 
   if (isWholeProgram(request)) {
     Console nobody;
@@ -163,7 +171,10 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
   if (!isWholeProgram(request)) {
     return kernelOn(compiler_, card, prepareRun(compiler_, request, launchFile_).build, symbol);
   }
-  return kernelOn(compiler_, card, unitsOf(request), setup::compileOptionsOf(request), symbol);
+  Request changed = request;
+  std::vector<compile::Unit> units = unitsOf(request);
+  const ProgramConstants constants(units, changed);
+  return kernelOn(compiler_, card, units, setup::compileOptionsOf(changed), symbol);
 }
 
 void Engine::prepare(const Request& request) {

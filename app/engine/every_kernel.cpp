@@ -72,7 +72,7 @@ bool isAboutEveryKernel(const protocol::Request& request) {
   const std::string& target = request.target;
   const bool isSource = !lesson::isLesson(target) && !lesson::isRecording(target) && !lesson::isLaunchFile(target);
   return isSource && request.choiceFor(0) == protocol::LaunchChoice{} && request.settings.empty() &&
-         request.shapes.empty() && request.expected.empty();
+         request.shapes.empty() && request.expected.empty() && !request.small;
 }
 
 FileCheck checkOtherKernels(Engine& engine, const protocol::Request& request, Recording first) {

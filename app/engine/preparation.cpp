@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "engine/small/stand_in.hpp"
 #include "engine/user_choices.hpp"
+#include "engine/user_constants.hpp"
 #include "engine/user_images.hpp"
 #include "engine/user_values.hpp"
 #include "engine/without_host_code.hpp"
@@ -49,6 +51,7 @@ std::vector<std::string> completeValues(lesson::LaunchFile& file, const protocol
 Recording startRecording(lesson::LaunchFile& file, const protocol::Request& request, const setup::Build& build,
                          const std::vector<std::string>& guessedConstants) {
   const std::vector<std::string> guessed = completeValues(file, request, build, guessedConstants);
+  if (request.small) imitateRealLaunch(file, request, build);
 
   Recording recording = setup::setUp(file, build);
   recording.sources = build.compiled.files;
@@ -73,6 +76,7 @@ Prepared prepareSource(compile::Compiler& compiler, const protocol::Request& req
   const lesson::LaunchFile asked = file;
   const lesson::Names names = setup::namesBeforeCompiling(file, request.settings);
   setup::Build build = setup::buildKernels(compiler, file, source, names, request, log, instanceChoice);
+  if (request.small && !comparesWithSerial(*request.small)) build.serial.reset();
   Recording recording = startRecording(file, request, build, guessedConstants);
 
   // A template argument may be a length that only the user's buffers have settled. Then all is done again with it.
@@ -126,16 +130,24 @@ Prepared prepareBestInstance(compile::Compiler& compiler, const protocol::Reques
 
 }  // namespace
 
-Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& request, lesson::LaunchFile& file,
+Prepared prepareRun(compile::Compiler& compiler, protocol::Request request, lesson::LaunchFile& file,
                     compile::FileLog* log) {
-  file = lesson::openTarget(request.target, request.variant);
+  file = request.small ? standInFile(request) : lesson::openTarget(request.target, request.variant);
   chooseLaunch(file, request);
+  const std::string written = request.small ? textWithKernel(file, request)
+                                            : readSource(file.source, request.limits.sourceBytes, request.editedSource);
+  const KernelConstants constants(file, request, written);
+
   const lesson::LaunchFile chosen = file;
-  const std::string text = readSource(file.source, request.limits.sourceBytes, request.editedSource);
-  return withHostCodeIfPossible(chosen, text, request.limits, [&](const KernelSource& source) {
+  const auto prepare = [&](const KernelSource& source) {
     file = chosen;
     return prepareBestInstance(compiler, request, source, file, log);
-  });
+  };
+  const std::string& text = constants.textToCompile();
+  Prepared prepared = request.small ? withoutHostCodeIfPossible(chosen, text, request.limits, prepare)
+                                    : withHostCodeIfPossible(chosen, text, request.limits, prepare);
+  constants.noteIn(prepared.recording);
+  return prepared;
 }
 
 }  // namespace warpwalk::engine

@@ -12,7 +12,7 @@ struct Prepared {
 
 /// Compiles a request's kernels, and settles their launches and buffers. Leaves the target's launch file in `file`,
 /// with the user's choices and every guess filled in. If it throws an Error, `file` has what was settled until then.
-Prepared prepareRun(compile::Compiler& compiler, const protocol::Request& request, lesson::LaunchFile& file,
+Prepared prepareRun(compile::Compiler& compiler, protocol::Request request, lesson::LaunchFile& file,
                     compile::FileLog* log = nullptr);
 
 }  // namespace warpwalk::engine

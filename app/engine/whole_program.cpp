@@ -6,6 +6,7 @@
 #include "engine/expected_values.hpp"
 #include "engine/optimised.hpp"
 #include "engine/solve/solve_call.hpp"
+#include "engine/user_constants.hpp"
 #include "runtime/run_program.hpp"
 #include "setup/build.hpp"
 #include "source/source_scan.hpp"
@@ -46,8 +47,12 @@ void requireOptionsApply(const protocol::Request& request, bool callsSolve) {
   const bool givesValues = !request.settings.empty() || !request.shapes.empty();
   if (request.choiceFor(0) != protocol::LaunchChoice{} || request.variant || (givesValues && !callsSolve)) {
     fail(
-        "a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
-        "alone, give only its file, and name it with --kernel");
+        "{}a whole program makes its own launches, so options that change a launch do not apply. To run one kernel "
+        "alone, give only its file, and name it with --kernel, or add --small",
+        request.settings.empty() || callsSolve
+            ? ""
+            : fmt::format("the program's source files have no integer macro or constant named {}, and ",
+                          request.settings.begin()->first));
   }
   if (callsSolve && !request.arguments.empty()) {
     fail("what follows -- is for a program's main(). Give solve its arguments with --set and --shape");
@@ -112,10 +117,11 @@ std::vector<compile::Unit> unitsOf(const protocol::Request& request, compile::Fi
   return units;
 }
 
-Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, ProgramDevices devices,
+Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request, ProgramDevices devices,
                           runtime::Settings settings, Console& console, compile::FileLog& log,
                           lesson::LaunchFile& file) {
   std::vector<compile::Unit> units = unitsOf(request, &log);
+  const ProgramConstants constants(units, request);
   const compile::Options options = setup::compileOptionsOf(request);
   const std::optional<source::Signature> solve = solveToCall(compiler, units, options);
   const std::vector<compile::Unit> ownUnits = units;
@@ -142,14 +148,16 @@ Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& 
   settings.focus = request.focus;
   settings.expected = givenValuesOf(request);
   settings.serialVersionOf = serialFinderFor(compiler, ownUnits, options);
-  if (!solve) return runtime::runProgram(*program, devices.chosen, settings, console);
 
   const auto run = [&](const runtime::SolveArguments& arguments) {
     settings.solve = &arguments;
     return arguments.isTrial ? tryProgram(*program, devices.interpreter, settings, console)
                              : runtime::runProgram(*program, devices.chosen, settings, console);
   };
-  return callSolve(compiler, request, *solve, ownUnits[0].source.text, run, file);
+  Recording recording = solve ? callSolve(compiler, request, *solve, ownUnits[0].source.text, run, file)
+                              : runtime::runProgram(*program, devices.chosen, settings, console);
+  constants.noteIn(recording);
+  return recording;
 }
 
 }  // namespace warpwalk::engine

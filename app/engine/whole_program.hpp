@@ -19,7 +19,7 @@ struct ProgramDevices {
 
 /// Compiles a request's sources and runs their main(), or else their solve(), whose arguments are then left in `file`.
 /// `settings` say what to keep, and the request says the rest.
-Recording runWholeProgram(compile::Compiler& compiler, const protocol::Request& request, ProgramDevices devices,
+Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request, ProgramDevices devices,
                           runtime::Settings settings, Console& console, compile::FileLog& log,
                           lesson::LaunchFile& file);
 

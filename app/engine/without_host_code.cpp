@@ -100,4 +100,19 @@ Prepared withHostCodeIfPossible(const lesson::LaunchFile& file, const std::strin
   }
 }
 
+Prepared withoutHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,
+                                   const std::function<Prepared(const KernelSource&)>& prepare) {
+  const auto prepareWithoutHostLines = [&](const KernelSource& source) { return prepare({source.compiled, ""}); };
+  const auto prepareAlone = [&] {
+    try {
+      return withoutHostCode(text, "", {}, "", prepareWithoutHostLines);
+    } catch (const source::CompileError&) {
+      return withHostCodeIfPossible(file, text, limits, prepareWithoutHostLines);
+    }
+  };
+  Prepared prepared = prepareAlone();
+  prepared.recording.setAside.reset();
+  return prepared;
+}
+
 }  // namespace warpwalk::engine

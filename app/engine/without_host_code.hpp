@@ -18,4 +18,9 @@ std::string reasonToSetAside(const std::set<std::string>& missing);
 Prepared withHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,
                                 const std::function<Prepared(const KernelSource&)>& prepare);
 
+/// Prepares the kernels alone, for a launch that is known in another way. That is quicker, and the host code need not
+/// compile with other constants. If the kernels do not compile alone, it does what withHostCodeIfPossible does.
+Prepared withoutHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,
+                                   const std::function<Prepared(const KernelSource&)>& prepare);
+
 }  // namespace warpwalk::engine

@@ -26,7 +26,7 @@ class LaunchFileReader : TomlReader {
         tableOf(node, {"title",    "text",       "chapter", "order",    "simple",     "notes",    "source",
                        "include",  "defines",    "arch",    "serial",   "total",      "sliders",  "parameters",
                        "buffers",  "launch",     "try",     "tour",     "prediction", "variants", "ladder",
-                       "exercise", "introduces", "sweep",   "schedule", "view"});
+                       "exercise", "introduces", "sweep",   "schedule", "view",       "constants"});
     for (const auto& [key, value] : table) {
       readPlanKey(key.str(), value);
       readLessonKey(key.str(), value);
@@ -42,6 +42,7 @@ class LaunchFileReader : TomlReader {
     if (key == "arch") file.arch = textOf(value);
     if (key == "schedule") file.schedule = scheduleOf(value);
     if (key == "parameters") readParameters(value);
+    if (key == "constants") readConstants(value);
     if (key == "buffers") readBuffers(value);
     if (key == "launch") readLaunches(value);
     if (key == "serial") readSerial(value);
@@ -153,6 +154,11 @@ class LaunchFileReader : TomlReader {
     }
   }
 
+  void readConstants(const toml::node& node) {
+    forEachEntry(node,
+                 [&](const std::string& name, const toml::node& entry) { file.constants[name] = formulaOf(entry); });
+  }
+
   void readParameters(const toml::node& node) {
     forEachEntry(
         node, [&](const std::string& name, const toml::node& entry) { readParameter(entry, file.parameters[name]); });
@@ -178,11 +184,12 @@ class LaunchFileReader : TomlReader {
 
   void readBuffer(const toml::node& node, BufferSpec& buffer) const {
     for (const auto& [key, value] :
-         tableOf(node, {"shape", "fill", "seed", "range", "values", "pad_to", "output", "limit"})) {
+         tableOf(node, {"shape", "fill", "seed", "range", "values", "pad_to", "output", "limit", "start"})) {
       if (key == "shape") buffer.shape = dimensionsOf(value);
       if (key == "fill") buffer.fill = enumOf<Fill>(value, kFillNames);
       if (key == "pad_to") buffer.padTo = formulaOf(value);
       if (key == "limit") buffer.limit = formulaOf(value);
+      if (key == "start") buffer.start = static_cast<uint32_t>(std::clamp<int64_t>(integerOf(value), 0, INT32_MAX));
       if (key == "seed") buffer.seed = static_cast<uint32_t>(integerOf(value));
       if (key == "range") buffer.range = rangeOf(value);
       if (key == "output") buffer.output = booleanOf(value);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lesson/small_choice.hpp"
 #include "lesson/teaching.hpp"
 #include "lesson/value_table.hpp"
 #include "lesson/views.hpp"
@@ -54,6 +55,7 @@ struct BufferSpec {
   /// A formula for the length of what the values point into. Random values and a permutation stay below it, and offsets
   /// end at it.
   std::string limit;
+  uint32_t start = 0;  ///< The element that the kernel's pointer points to, as in `in + RADIUS`.
 };
 
 /// What a file says about one launch.
@@ -83,6 +85,9 @@ struct LaunchPlan {
   std::filesystem::path serialSource;  ///< The file with the serial version, or empty if that is `source`.
   std::string totalBuffer;             ///< A buffer of partial results, which the host would combine into one total.
   std::string totalCombine = "sum";    ///< How they are combined: "sum", "max" or "min".
+
+  std::map<std::string, std::string> constants;  ///< Values that replace those of the source's macros and constants.
+  std::optional<SmallChoice> smallChoice;        ///< For a launch that was made small, how that was done.
 };
 
 /// A plan, together with what makes it a lesson.

@@ -74,6 +74,7 @@ toml::table bufferTable(const BufferSpec& buffer) {
   set(table, "shape", buffer.shape);
   set(table, "pad_to", buffer.padTo);
   set(table, "limit", buffer.limit);
+  if (buffer.start != 0) table.insert("start", int64_t{buffer.start});
 
   if (buffer.fill == Fill::Values && !buffer.values.setting.empty()) {
     table.insert("values", buffer.values.setting);
@@ -131,6 +132,10 @@ std::string launchFileText(const LaunchPlan& file) {
   set(document, "parameters", parametersTable(file));
   set(document, "serial", serialTable(file));
   set(document, "total", totalTable(file));
+
+  toml::table constants;
+  for (const auto& [name, value] : file.constants) set(constants, name, value);
+  set(document, "constants", std::move(constants));
 
   toml::table buffers;
   for (const auto& [name, buffer] : file.buffers) set(buffers, name, bufferTable(buffer));

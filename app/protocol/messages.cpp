@@ -37,10 +37,11 @@ void from_json(const nlohmann::json& json, ValueTable& table) {
 
 STORED(SliderRange, min, max)
 STORED(ParameterSpec, value, range)
-STORED(BufferSpec, shape, fill, values, output, seed, range, padTo, limit)
+STORED(BufferSpec, shape, fill, values, output, seed, range, padTo, limit, start)
 STORED(LaunchSpec, kernel, formulas, arguments)
+STORED(SmallChoice, kernel, constants, parameters, block, adjustments, partlyWritten, imitatesData)
 STORED(LaunchPlan, source, includeFolders, defines, arch, schedule, parameters, buffers, launches, serial, serialSource,
-       totalBuffer, totalCombine)
+       totalBuffer, totalCombine, constants, smallChoice)
 
 }  // namespace lesson
 
@@ -57,6 +58,11 @@ void storedKeys(auto key, MaybeConst<LaunchChoice> auto& choice) {
 
 void to_json(nlohmann::json& json, const LaunchChoice& choice) { storedKeys(KeyWriter{json}, choice); }
 void from_json(const nlohmann::json& json, LaunchChoice& choice) { storedKeys(KeyReader{json}, choice); }
+
+STORED(RealBuffer, name, sameAs, length, start, changed, filled, data, lowest, highest, values)
+STORED(RealFinding, kind, severity, lines)
+STORED(RealLaunch, text, kernel, file, grid, block, sharedBytes, sharedSides, scalars, constants, buffers, findings)
+STORED(SmallLaunch, real, choice, isOfProgram, launch, repeat, launches, settings, shapes, expected)
 
 void storedKeys(auto key, MaybeConst<Request> auto& request) {
   key("target", request.target);
@@ -85,6 +91,7 @@ void storedKeys(auto key, MaybeConst<Request> auto& request) {
   key("focus", request.focus);
   key("card", request.card);
   key("wantsOccupancy", request.wantsOccupancy);
+  key("small", request.small);
 }
 
 void to_json(nlohmann::json& json, const Request& request) {
@@ -144,6 +151,7 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("hiddenArrays", job.hiddenArrays);
   key("stop", job.stop);
   key("finding", job.finding);
+  key("madeSmall", job.madeSmall);
   key("width", job.width);
   key("height", job.height);
   key("presents", job.presents);

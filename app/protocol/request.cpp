@@ -58,15 +58,20 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
   for (std::string& include : includeFolders) include = change(include);
 
   // A setting such as in=@data.csv names a file of values.
-  for (auto* values : {&settings, &expected}) {
-    for (auto& [name, value] : *values) {
+  const auto changeIn = [&](std::map<std::string, std::string>& values) {
+    for (auto& [name, value] : values) {
       if (value.starts_with('@') && value.size() > 1) value = '@' + change(value.substr(1)).string();
     }
-  }
+  };
+  changeIn(settings);
+  changeIn(expected);
+  if (small) changeIn(small->settings);
+  if (small) changeIn(small->expected);
 }
 
 source::MainFunction mainOf(const Request& request) {
   const std::string& target = request.target;
+  if (request.small) return source::MainFunction::Absent;
   if (!request.moreSources.empty()) return source::MainFunction::Present;
   if (request.kernel || lesson::isLesson(target) || lesson::isRecording(target) || lesson::isLaunchFile(target)) {
     return source::MainFunction::Absent;

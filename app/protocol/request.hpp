@@ -8,23 +8,13 @@
 #include <vector>
 
 #include "lesson/teaching.hpp"
+#include "protocol/small_launch.hpp"
 #include "source/source_scan.hpp"
 #include "trace/device/console.hpp"
 #include "trace/device/device.hpp"
 #include "trace/device/limits.hpp"
 
 namespace warpwalk::protocol {
-
-/// What the user has changed of one launch. The sizes are numbers or formulas, as --grid, --block and --shared take
-/// them.
-struct LaunchChoice {
-  std::optional<std::string> kernel;
-  std::optional<std::string> grid;
-  std::optional<std::string> block;
-  std::optional<std::string> shared;
-
-  bool operator==(const LaunchChoice&) const = default;
-};
 
 /// What to run, as the command line or the window's controls say it. What it leaves out comes from the target's launch
 /// file, or is guessed.
@@ -66,7 +56,8 @@ struct Request {
   Focus focus;  ///< The launch and the block whose events the recording must keep.
   /// The card that the interpreter stands in for, and for which each launch gets its LaunchRecord::onCard.
   std::optional<std::string> card;
-  bool wantsOccupancy = false;  ///< Whether launches get an `onCard` for the usual card, if `card` names none.
+  bool wantsOccupancy = false;       ///< Whether launches get an `onCard` for the usual card, if `card` names none.
+  std::optional<SmallLaunch> small;  ///< Present if a small stand-in runs in place of one of the target's launches.
 
   /// What the user has changed of the launch with this index.
   [[nodiscard]] LaunchChoice choiceFor(size_t launch) const;

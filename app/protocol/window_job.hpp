@@ -37,6 +37,9 @@ struct WindowJob {
   uint32_t stop = 0;     ///< A stop of the tour, from 1. Unless it is 0, it replaces everything above.
   uint32_t finding = 0;  ///< A finding, from 1. Unless it is 0, it replaces the launch, the step and the selection.
 
+  /// From --small: the launch to make small once the request has run. All of the above is then about the stand-in.
+  std::optional<Focus> madeSmall;
+
   // How it looks.
   uint32_t width = 1600;
   uint32_t height = 900;

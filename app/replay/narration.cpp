@@ -159,12 +159,12 @@ std::string describeStep(const Replay& replay, uint32_t step, std::optional<uint
 }
 
 std::string shortLaunchText(const Replay& replay) {
-  std::string text = fmt::format("{}<<<{}, {}>>>", replay.program().name, extentText(replay.launch().grid),
-                                 extentText(replay.launch().block));
-  for (const Setting& setting : replay.recording().settings) {
-    text += fmt::format(" {}={}", setting.name, setting.value.text());
+  std::vector<std::string> values;
+  for (const auto& [name, value] : replay.recording().settings) {
+    values.push_back(fmt::format("{} = {}", name, value.text()));
   }
-  return text;
+  const std::string configuration = configurationText(replay.launch());
+  return values.empty() ? configuration : fmt::format("{}  // {}", configuration, fmt::join(values, ", "));
 }
 
 std::string describeLaunch(const Replay& replay) {

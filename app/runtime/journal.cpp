@@ -26,10 +26,11 @@ void stripLaunch(LaunchRecord& record, const Program& program) {
                            .symbol = program.symbol,
                            .line = program.line,
                            .files = program.files,
+                           .parameters = program.parameters,
+                           .parameterBytes = program.parameterBytes,
                            .instructions = {{.op = Op::Exit}},
                            .sharedArrays = program.sharedArrays,
                            .staticSharedBytes = program.staticSharedBytes};
-  record.launch.arguments = {};
   record.log = {};
   record.keptBlocks = {};
   record.writers = {};

@@ -90,7 +90,7 @@ class Journal {
   std::map<Key, uint32_t> findingIndex_;
 };
 
-/// Strips a launch of all that only a replay needs: its code, arguments and events. `program` is the one that it ran.
+/// Strips a launch of all that only a replay needs: its code and events. `program` is the one that it ran.
 void stripLaunch(LaunchRecord& record, const Program& program);
 
 }  // namespace warpwalk::runtime

@@ -1,3 +1,4 @@
 warpwalk_library(setup
   SOURCES buffer_contents.cpp build.cpp instances.cpp setup.cpp
+          constant_values.cpp
   USES analysis compile cpu protocol ptx)

@@ -127,6 +127,16 @@ void addBuffer(PlannedBuffer buffer, KernelRun& run) {
   run.buffers.push_back(std::move(buffer.array));
 }
 
+/// Makes each pointer argument point to the element at which the file lets its buffer start.
+void moveToStarts(Launch& launch, const lesson::LaunchSpec& spec, const lesson::LaunchFile& file) {
+  for (const Parameter& parameter : launch.program.parameters) {
+    const auto buffer = file.buffers.find(spec.argumentFor(parameter.name));
+    if (parameter.type != Scalar::Pointer || buffer == file.buffers.end()) continue;
+    const uint64_t pointer = launch.argument(parameter).bits + uint64_t{buffer->second.start} * parameter.pointee.size;
+    std::memcpy(&launch.arguments[parameter.offset], &pointer, sizeof(pointer));
+  }
+}
+
 }  // namespace
 
 std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& build) {
@@ -251,6 +261,7 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
   for (size_t i = 0; i < file.launches.size(); ++i) {
     Launch& launch = recording.launches[i].launch;
     launch.arguments = packArguments(launch, file.launches[i], recording);
+    moveToStarts(launch, file.launches[i], file);
   }
   return recording;
 }

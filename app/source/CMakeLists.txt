@@ -1,4 +1,5 @@
 warpwalk_library(source
   SOURCES diagnostics.cpp facts.cpp host_lines.cpp signature.cpp snippet.cpp source_scan.cpp syntax.cpp tokens.cpp
           device_part.cpp launching_code.cpp top_level.cpp
+          constants.cpp
   USES trace)

@@ -22,19 +22,23 @@ std::string pointerText(const Array& buffer, const std::string& name, int64_t of
                      whole ? "" : " bytes");
 }
 
-/// Formats a value as "n / 16 = 4", or as just "4" if the formula computes nothing.
-std::string withFormula(const std::string& formula, uint32_t value) {
-  const std::string number = fmt::to_string(value);
-  const bool hasArithmetic = formula.find_first_of("+-*/%(<>") != std::string::npos;
-  return hasArithmetic ? fmt::format("{} = {}", formula, number) : number;
+/// Formats an extent as a launch takes it: "4" or "dim3(4, 2)".
+std::string extentCode(Dim3 extent) {
+  std::vector<uint32_t> sides;
+  for (uint32_t axis = 0; axis < extent.rank(); ++axis) sides.push_back(extent[axis]);
+  return sides.size() == 1 ? fmt::to_string(extent.x) : fmt::format("dim3({})", fmt::join(sides, ", "));
 }
 
-std::string dimensionsText(const std::vector<std::string>& formulas, Dim3 extent) {
-  std::vector<std::string> parts;
-  for (uint32_t axis = 0; axis < std::max(extent.rank(), size32(formulas)); ++axis) {
-    parts.push_back(withFormula(axis < formulas.size() ? formulas[axis] : "", extent[axis]));
-  }
-  return parts.size() == 1 ? parts[0] : fmt::format("dim3({})", fmt::join(parts, ", "));
+/// Says "3 x 2 blocks, from (w + 3) / 4 and (h + 3) / 4", or nothing if no formula has any arithmetic.
+std::string originText(std::vector<std::string> formulas, Dim3 extent, std::string_view noun) {
+  while (formulas.size() > 1 && formulas.back() == "1") formulas.pop_back();
+  const auto computes = [](const std::string& formula) { return formula.find_first_of("+-*/%(<>") != formula.npos; };
+  if (std::ranges::none_of(formulas, computes)) return "";
+
+  std::vector<uint32_t> sides;
+  for (uint32_t axis = 0; axis < formulas.size(); ++axis) sides.push_back(extent[axis]);
+  return fmt::format("{} {}{}, from {}", fmt::join(sides, " x "), noun, extent.volume() == 1 ? "" : "s",
+                     listed(formulas));
 }
 
 std::string argumentText(Value value, const MemoryMap& map, const std::function<std::string(uint32_t)>& nameOf) {
@@ -159,8 +163,20 @@ std::string launchText(const LaunchRecord& record, const MemoryMap& map,
     }
     arguments.push_back(argumentText(launch.argument(parameter), map, nameOf));
   }
+  return fmt::format("{}({})", configurationText(launch), fmt::join(arguments, ", "));
+}
 
+std::string configurationText(const Launch& launch) {
+  const std::string& name = launch.program.name;
+  const bool unreadable = name.size() > kLongestKernelName && name.ends_with('>');
+  return fmt::format("{}<<<{}, {}{}>>>", unreadable ? name.substr(0, name.find('<')) + "<...>" : name,
+                     extentCode(launch.grid), extentCode(launch.block),
+                     launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes));
+}
+
+std::string launchFormulasText(const LaunchRecord& record) {
   // Host code has no blockDim, so the grid's formulas show the block's size as a number.
+  const Launch& launch = record.launch;
   std::vector<std::string> grid = record.formulas.grid;
   for (std::string& formula : grid) {
     for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -168,12 +184,9 @@ std::string launchText(const LaunchRecord& record, const MemoryMap& map,
     }
   }
 
-  const std::string& name = launch.program.name;
-  const bool unreadable = name.size() > kLongestKernelName && name.ends_with('>');
-  return fmt::format("{}<<<{}, {}{}>>>({})", unreadable ? name.substr(0, name.find('<')) + "<...>" : name,
-                     dimensionsText(grid, launch.grid), dimensionsText(record.formulas.block, launch.block),
-                     launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes),
-                     fmt::join(arguments, ", "));
+  const std::string blocks = originText(grid, launch.grid, "block");
+  const std::string threads = originText(record.formulas.block, launch.block, "thread");
+  return blocks.empty() || threads.empty() ? blocks + threads : fmt::format("{}; {}", blocks, threads);
 }
 
 }  // namespace warpwalk

@@ -118,6 +118,24 @@ struct SetAside {
   std::vector<uint32_t> lines;  ///< Its lines in the first source, ascending.
 };
 
+/// An integer macro, constant or enumerator of the user's source.
+struct Constant {
+  std::string name;  ///< A number that a kernel writes out, such as the side of its tile, is its own name.
+  HostPlace place;
+  int64_t value = 0;     ///< What it was in this run.
+  int64_t inSource = 0;  ///< What the source, as it is written, makes it.
+  bool derived = false;  ///< The source computes it from other constants.
+
+  [[nodiscard]] bool isChanged() const { return value != inSource; }
+};
+
+/// What a run that was made small stands in for.
+struct StandIn {
+  std::string launch;  ///< The real launch, as launchText gives it.
+  /// The real launch's mistakes that this run does not have, such as "race on line 8".
+  std::vector<std::string> lostMistakes;
+};
+
 /// Everything about one run. It never changes once made.
 struct Recording {
   DeviceKind device = DeviceKind::Cpu;
@@ -135,6 +153,8 @@ struct Recording {
   /// For a program that is a call of the user's solve(): the buffers that it was given, before and after the call.
   std::optional<KernelRun> solveCall;
   std::optional<SetAside> setAside;
+  std::vector<Constant> constants;  ///< Those that the kernels use, and any other that was given a value.
+  std::optional<StandIn> standIn;
 
   std::vector<Finding> findings;
   std::vector<CheckedResult> results;  ///< The buffers that were compared with expected values.
@@ -193,11 +213,15 @@ struct Recording {
 /// Adds a warning if a whole program's exit code is not 0, unless an error already explains that.
 void addFailedExit(Recording& recording);
 
-/// Formats a launch as "sum<<<2, 4, 16>>>(in, out, 20)". A dimension that was given as a formula is shown with its
-/// value, as in "n / 16 = 0".
+/// Formats a launch as code, with numbers: "sum<<<2, 4, 16>>>(in, out, 20)".
 std::string launchText(const Recording& recording, uint32_t launch);
 /// Formats a launch in the same way. If `nameOf` is given, it supplies the name to show for the buffer with an index.
 std::string launchText(const LaunchRecord& record, const MemoryMap& map,
                        const std::function<std::string(uint32_t)>& nameOf = nullptr);
+/// Formats only the part before the arguments: "sum<<<2, 4, 16>>>".
+std::string configurationText(const Launch& launch);
+/// Says in words which formulas gave the grid and the block, as in "3 blocks, from (n + 3) / 4". It is empty if they
+/// compute nothing.
+std::string launchFormulasText(const LaunchRecord& record);
 
 }  // namespace warpwalk

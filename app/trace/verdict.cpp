@@ -30,6 +30,7 @@ std::string whyIncomplete(const Recording& recording) {
   if (recording.wasCancelled()) return "Cancelled before the end";
   if (stoppedAtLimit(recording)) return "Stopped at a limit of warpwalk's";
   if (recording.launches.empty()) return "No kernel ran";
+  if (recording.standIn) return "Only a small stand-in was checked";
   // Where the user chose the kernel, the others were not asked about.
   if (recording.isGuessed("kernel") && !recording.kernelsNotRun.empty()) {
     return fmt::format("Only {} was checked", recording.launches[0].launch.program.name);
@@ -146,6 +147,7 @@ std::vector<std::string> assurancesOf(const Recording& recording) {
   if (!checkedAllForRaces(recording)) sentences.emplace_back("Not all memory was checked for races.");
   if (recording.setAside) sentences.push_back(setAsideText(*recording.setAside));
   if (!recording.kernelsNotRun.empty()) sentences.push_back(kernelsNotRunText(recording));
+  if (recording.standIn) sentences.emplace_back("The real launch may have mistakes that its stand-in lacks.");
   if (stoppedAtLimit(recording)) {
     sentences.emplace_back("What comes after the limit was not checked.");
   } else if (recording.has(FindingKind::LimitReached)) {
@@ -180,6 +182,26 @@ std::string setAsideText(const SetAside& aside) {
       aside.lines.empty() ? ""
                           : fmt::format(" on line{} {}", aside.lines.size() == 1 ? "" : "s", runsText(aside.lines));
   return fmt::format("The host code{} was set aside and did not run, since {}.", place, aside.reason);
+}
+
+std::string standInText(const StandIn& standIn) {
+  std::string text = fmt::format("This is a small stand-in, with made-up data, for {}.", standIn.launch);
+  const std::vector<std::string>& lost = standIn.lostMistakes;
+  if (lost.empty()) return text;
+  return fmt::format("{} That launch's {} {} not reported here.", text, listed(lost), lost.size() == 1 ? "is" : "are");
+}
+
+std::string changedConstantsText(const Recording& recording) {
+  std::vector<std::string> changes;
+  for (const Constant& constant : recording.constants) {
+    if (!constant.isChanged()) continue;
+    if (constant.name == fmt::to_string(constant.inSource)) {
+      changes.push_back(fmt::format("every {} in the kernel is {}", constant.name, constant.value));
+    } else {
+      changes.push_back(fmt::format("{} is {} (not {})", constant.name, constant.value, constant.inSource));
+    }
+  }
+  return changes.empty() ? "" : fmt::format("Unlike in the source, {}.", listed(changes));
 }
 
 }  // namespace warpwalk

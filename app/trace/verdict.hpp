@@ -29,5 +29,9 @@ std::string typeText(const Array& array);
 std::string cellsText(const Array& buffer, const Contents& contents);
 /// Returns a sentence on which host code was set aside, and why.
 std::string setAsideText(const SetAside& aside);
+/// Returns sentences that say what a small run stands in for, and which of that launch's mistakes it lacks.
+std::string standInText(const StandIn& standIn);
+/// Returns a sentence on the constants whose values differ from the source's, or an empty text if none does.
+std::string changedConstantsText(const Recording& recording);
 
 }  // namespace warpwalk

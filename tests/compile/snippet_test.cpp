@@ -12,7 +12,12 @@ Recording runPasted(std::string_view text, Request request = {}) {
   return runSource(source::tidySnippet(text), std::move(request));
 }
 
-std::string launchOf(std::string_view text) { return launchText(runPasted(text), 0); }
+/// The launch, followed by its formulas if it has any.
+std::string launchOf(std::string_view text) {
+  const Recording recording = runPasted(text);
+  const std::string formulas = launchFormulasText(recording.launches[0]);
+  return launchText(recording, 0) + (formulas.empty() ? "" : ": " + formulas);
+}
 
 constexpr const char* kScale = R"(
 __global__ void scale(float* x, int n, float by) {
@@ -35,7 +40,7 @@ scale<<<blocks, threads>>>(d_x, N, 1.5f);
 
   EXPECT_THAT(source::tidySnippet(post),
               HasSubstr("}\n// host: and I call it like this (it doesn't work):\n// host: int N"));
-  EXPECT_EQ(launchOf(post), "scale<<<(n + 16 - 1) / 16 = 4, 16>>>(x, 64, 1.5)");
+  EXPECT_EQ(launchOf(post), "scale<<<4, 16>>>(x, 64, 1.5): 4 blocks, from (n + 16 - 1) / 16");
   EXPECT_EQ(runPasted(post, {.block = "8"}).launches[0].launch.grid.x, 8U);
 }
 
@@ -51,12 +56,12 @@ int main(int argc, char** argv) {
   }
   cout << "done" << endl;
 })"),
-            "scale<<<((n + 4 - 1) / 4) = 3, 4>>>(x, 10, 2)");
+            "scale<<<3, 4>>>(x, 10, 2): 3 blocks, from ((n + 4 - 1) / 4)");
 }
 
 TEST(Snippet, TheLaunchKeepsItsMistakes) {
   EXPECT_EQ(launchOf(std::string(kScale) + "scale<<<ceil(10 / 16), 16>>>(x, 10, 2);"),
-            "scale<<<(10 / 16) = 0, 16>>>(x, 10, 2)");
+            "scale<<<0, 16>>>(x, 10, 2): 0 blocks, from (10 / 16)");
 }
 
 TEST(Snippet, DimensionsMayBeAssignedOneByOne) {
@@ -68,7 +73,8 @@ TEST(Snippet, DimensionsMayBeAssignedOneByOne) {
 TEST(Snippet, AConstantOfTheLaunchAloneBecomesAParameter) {
   const Recording recording =
       runPasted("__global__ void k(int* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }\nk<<<N / 32, 32>>>(a);");
-  EXPECT_EQ(launchText(recording, 0), "k<<<N / 32 = 2, 32>>>(a)");
+  EXPECT_EQ(launchText(recording, 0), "k<<<2, 32>>>(a)");
+  EXPECT_EQ(launchFormulasText(recording.launches[0]), "2 blocks, from N / 32");
   EXPECT_TRUE(recording.isGuessed("N"));
 }
 

@@ -23,7 +23,8 @@ TEST_F(Arguments, ChooseTheKernelAndEditTheLaunchAndTheScalars) {
   window.fill("grid field", "(n + 2) / 3");
   window.fill("scalar n", "7");
   window.fill("scalar by", "0.5");
-  EXPECT_THAT(window.text(), HasSubstr("scale<<<(n + 2) / 3 = 3, 3>>>(in, out, 7, 0.5)"));
+  EXPECT_THAT(window.text(), HasSubstr("scale<<<3, 3>>>(in, out, 7, 0.5)"));
+  EXPECT_THAT(window.text(), HasSubstr("3 blocks, from (n + 2) / 3"));
   expectTidyText(window);
   window.fill("scalar n", "1.5");
   EXPECT_THAT(window.text(), HasSubstr("n = 1.5 does not fit its type, int"));

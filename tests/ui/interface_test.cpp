@@ -94,7 +94,8 @@ TEST(Window, TheLaunchTakesFormulas) {
   window.type("16");
   window.press(ImGuiKey_Enter);
   window.settle();
-  EXPECT_THAT(window.text(), HasSubstr("sum<<<(n + 15) / 16 = 2, 16, 64>>>"));
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 16, 64>>>"));
+  EXPECT_THAT(window.text(), HasSubstr("2 blocks, from (n + 15) / 16"));
 
   window.press(ImGuiKey_Tab);
   window.type("9");

@@ -133,6 +133,8 @@ STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)
 STORED(SetAside, reason, lines)
+STORED(Constant, name, place, value, inSource, derived)
+STORED(StandIn, launch, lostMistakes)
 STORED(BufferRole, output, expected, wrongCells)
 STORED(Total, buffer, combine, value, expected)
 STORED(ResultWrite, launch, repeat, first, end)
@@ -164,6 +166,8 @@ void storedKeys(auto key, MaybeConst<Recording> auto& recording) {
   key("kernelsNotRun", recording.kernelsNotRun);
   key("solveCall", recording.solveCall);
   key("setAside", recording.setAside);
+  key("constants", recording.constants);
+  key("standIn", recording.standIn);
   key("findings", recording.findings);
   key("results", recording.results);
   key("sweep", recording.sweep);

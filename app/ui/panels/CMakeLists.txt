@@ -5,4 +5,5 @@ warpwalk_library(ui_panels
           transport_bar.cpp window_keys.cpp
           pane_controls.cpp pane_layout.cpp window_panes.cpp
           buffer_files.cpp
+          launch_slider.cpp
   USES ui_views)

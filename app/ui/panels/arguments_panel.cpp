@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "ui/panels/launch_slider.hpp"
 #include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
@@ -183,6 +184,7 @@ void ArgumentsPanel::drawScalars(Frame& frame, Rect& room) const {
   const Recording& recording = *frame.walk.recording();
   if (!recording.settings.empty()) canvas.heading(room, "SCALARS");
   for (const auto& [name, value] : recording.settings) {
+    if (std::ranges::count(recording.constants, name, &Constant::name) != 0) continue;
     const std::string text = valueOr(target_.request.settings, name, value.text());
     if (const auto typed = frame.fields.field(canvas, labelledRow(canvas, room, name), "scalar " + name, text,
                                               {"", isGuessed(frame.walk, name)})) {
@@ -197,7 +199,8 @@ void ArgumentsPanel::draw(Frame& frame, Rect rect) const {
     // solve() makes its own launches.
     const Recording* recording = frame.walk.recording();
     const bool callsSolve = recording != nullptr && recording->solveCall;
-    if (!callsSolve) launchFields_.draw(frame, room);
+    if (!callsSolve && !runs_.isProgram()) launchFields_.draw(frame, room);
+    drawConstants(frame, target_, runs_, room);
 
     // The picture may still be of a whole program whose main() has just been deleted.
     if (!callsSolve && (frame.walk.replay() == nullptr || recording->isProgram())) return;

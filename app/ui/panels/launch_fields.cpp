@@ -56,7 +56,8 @@ void LaunchFields::draw(Frame& frame, Rect& room) {
 
   protocol::Request request = target_.request;
   protocol::LaunchChoice choice = request.choiceFor(launch);
-  if (const auto kernel = drawKernelChoice(frame, room)) {
+  // A small stand-in is made for one kernel.
+  if (const auto kernel = request.small ? std::nullopt : drawKernelChoice(frame, room)) {
     // Another kernel has other parameters.
     choice = {kernel};
     request.settings.clear();

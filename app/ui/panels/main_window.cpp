@@ -28,7 +28,7 @@ MainWindow::MainWindow(Session& session, Settings chosen)
       source_(session.target, session.document, session.runs, guide_),
       errorPanel_(session.target, session.runs, session.navigator, [&session] { defineMissingNames(session); }),
       stage_(session.walk, {session.target, session.comparison, session.runs, session.navigator, session.explorer,
-                            guideLink_, errorPanel_}),
+                            guideLink_, errorPanel_, session.shrinker}),
       inspector_(session.target, session.runs),
       output_(session.runs),
       runBar_(session.target, session.document, session.runs, session.navigator),

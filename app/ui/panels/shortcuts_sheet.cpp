@@ -35,6 +35,7 @@ void drawShortcuts(const Canvas& canvas, Rect& room) {
                        {"G", "Find a thread or an element"},
                        {"M", "Next mistake"},
                        {"Tab", "Change the launch"},
+                       {"K", "Make it small, and back"},
                        {"L", "Lessons"},
                        {"T", "Next stop of the tour"}});
 

@@ -112,6 +112,10 @@ void SourcePanel::markRecordedLines(const Frame& frame, Marks& marks) const {
     }
   }
 
+  for (const Constant& constant : recording->constants) {
+    if (constant.isChanged()) marks.changedConstants.emplace(shownLine(constant.place), &constant);
+  }
+
   // Findings would give a prediction away. Once one has been picked, only its lines are marked.
   if (guide_.asking()) return;
   for (const Finding& finding : recording->findings) {
@@ -244,6 +248,23 @@ void SourcePanel::paintColouredText(const Canvas& canvas, const CodeRows::Row& r
   }
 }
 
+/// Says after a line's last row which values its constants had in the run, where those are not the written ones.
+void SourcePanel::paintChangedValues(const Canvas& canvas, size_t index, Rect rect, const Marks& marks) const {
+  const CodeRows::Row& row = rows_->all()[index];
+  const auto [first, last] = marks.changedConstants.equal_range(row.line);
+  if (first == last) return;
+  canvas.fill(rect, faded(canvas.theme.warning, 0.14F), kChipRadius);
+  if (index + 1 < rows_->all().size() && rows_->all()[index + 1].line == row.line) return;
+
+  std::vector<std::string> values;
+  for (auto each = first; each != last; ++each) {
+    values.push_back(fmt::format("{} is {}", each->second->name, each->second->value));
+  }
+  rect.takeLeft(rectOfSpan(row, rect, row.end, row.end).x - rect.x + letterWidth_);
+  rect.width = std::min(rect.width, canvas.clipRect().right() - rect.x);
+  canvas.textIfFits(rect, listed(values) + " here", {Face::Bold, fontSize_, canvas.theme.warning}, kIndexText);
+}
+
 void SourcePanel::underlineErrors(const Canvas& canvas, const CodeRows::Row& row, Rect rect, const Marks& marks) const {
   const size_t lineStart = row.first == 0 ? 0 : text_.rfind('\n', row.first - 1) + 1;
   for (const source::Diagnostic& error : marks.errors) {
@@ -267,6 +288,7 @@ void SourcePanel::drawCode(const Canvas& canvas, size_t index, Rect rect, const 
     if (selected.width > 0) canvas.fill(selected, faded(canvas.theme.accent, 0.55F));
   }
 
+  paintChangedValues(canvas, index, rect, marks);
   paintColouredText(canvas, row, rect, row.line == marks.current);
   underlineErrors(canvas, row, rect, marks);
 

@@ -34,6 +34,7 @@ class SourcePanel {
     std::set<uint32_t> noted;
     std::set<uint32_t> highlighted;  ///< The lines that belong with what the pointer is over.
     std::vector<source::Diagnostic> errors;
+    std::multimap<uint32_t, const Constant*> changedConstants;  ///< By the line that defines them.
   };
 
   /// The panel scrolls to the followed line whenever one of these changes.
@@ -70,6 +71,7 @@ class SourcePanel {
   void drawLineCount(const Frame& frame, uint32_t line, Rect rect, const Marks& marks) const;
   void drawCode(const Canvas& canvas, size_t index, Rect rect, const Marks& marks) const;
   void paintColouredText(const Canvas& canvas, const CodeRows::Row& row, Rect rect, bool current) const;
+  void paintChangedValues(const Canvas& canvas, size_t index, Rect rect, const Marks& marks) const;
   void underlineErrors(const Canvas& canvas, const CodeRows::Row& row, Rect rect, const Marks& marks) const;
 
   const Target& target_;

@@ -1,10 +1,6 @@
-#include <fmt/ranges.h>
-
-#include <cmath>
-
 #include "trace/verdict.hpp"
+#include "ui/panels/launch_slider.hpp"
 #include "ui/panels/panels.hpp"
-#include "ui/state/launch_controls.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -15,20 +11,6 @@ constexpr float kPadding = 6;
 constexpr float kNarrowestFullBar = 980;
 /// A run that takes longer than this is announced. For a shorter one, the badge would only flicker.
 constexpr float kSecondsBeforeAnnouncing = 0.15F;
-
-float slidersWidth(const LaunchControl& control) {
-  if (!control.range) return 0;
-  return control.values.size() == 1 ? 112 : 62 * real(control.values.size());
-}
-
-/// The width does not depend on the value, so that a slider does not slip from under the pointer.
-float valueWidth(const LaunchControl& control) {
-  return control.range ? 26 + 28 * static_cast<float>(control.values.size()) : 76;
-}
-
-float labelWidth(const Canvas& canvas, const LaunchControl& control) {
-  return std::min(canvas.widthOf(control.label, {Face::Code, kDetailText}), 150.0F) + 8;
-}
 
 void paintBadge(const Canvas& canvas, Rect rect, std::string_view text, Colour colour) {
   canvas.fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
@@ -60,50 +42,6 @@ void drawRunBadge(const Frame& frame, const RunControl& runs, Rect rect) {
   }
 }
 
-/// Draws a slider for each of the control's dimensions. The control must have a range.
-void drawSliders(const Canvas& canvas, const Target& target, RunControl& runs, const LaunchControl& control,
-                 Rect rect) {
-  const auto [lowest, highest] = *control.range;
-  const auto span = static_cast<float>(highest - lowest);
-  const float width = rect.width / real(control.values.size());
-  for (size_t axis = 0; axis < control.values.size(); ++axis) {
-    const int64_t current = Value::parse(Scalar::I64, control.values[axis]).value_or(Value{}).integer();
-    const auto moved = canvas.slider(rect.takeLeft(width), fmt::format("{} slider {}", control.label, axis),
-                                     static_cast<float>(current - lowest) / span);
-    const int64_t wanted = moved ? lowest + std::lround(*moved * span) : current;
-    if (wanted != current) runs.change(control.with(target.request, axis, wanted));
-  }
-}
-
-/// Draws the control's label, its sliders and its value. A click on the value turns it into a text field.
-void drawControl(Frame& frame, const Target& target, RunControl& runs, const LaunchControl& control, Rect rect) {
-  const Canvas& canvas = frame.canvas;
-  const Rect whole = rect;
-  canvas.text(rect.takeLeft(labelWidth(canvas, control)), control.label, {Face::Code, kDetailText, canvas.theme.faint},
-              kShrunkText);
-
-  const std::string name = control.label + " value";
-  if (frame.fields.isEditing(name)) {
-    const auto typed = frame.fields.edit(canvas, control.range ? rect : whole, control.text());
-    if (typed) runs.change(control.with(target.request, *typed));
-    return;
-  }
-
-  const Rect value = rect.takeRight(valueWidth(control)).inset(2);
-  if (control.range) drawSliders(canvas, target, runs, control, rect);
-
-  const Interaction use = canvas.control(value, name);
-  if (use.clicked) frame.fields.begin(name);
-  canvas.fill(value, use.hovered ? canvas.theme.controlHover : canvas.theme.well, kFieldRadius);
-  if (control.guessed) canvas.dashedOutline(value, canvas.theme.warning);
-  canvas.text(value.inset(3, 0), fmt::format("{}", fmt::join(control.values, ",")),
-              {Face::BoldCode, kFigureText, canvas.theme.text, Align::Centre}, kShrunkDigits);
-  if (use.hovered) {
-    canvas.tooltip(fmt::format("{}{}\nClick, or press Tab, to type a number or a formula such as (n + 15) / 16.",
-                               control.text(), control.guessed ? " (guessed)" : ""));
-  }
-}
-
 /// Draws the title and the controls along `row`, and in further rows if they need them. It takes the bar's height from
 /// the top of `room`, and paints the bar's background.
 void drawTitleAndControls(Frame& frame, Session& session, bool withControls, Rect row, float padding, Rect& room) {
@@ -117,7 +55,7 @@ void drawTitleAndControls(Frame& frame, Session& session, bool withControls, Rec
   const std::vector<LaunchControl> controls = withControls ? controlsOf(session) : std::vector<LaunchControl>{};
   std::vector<Rect> places;
   for (const LaunchControl& control : controls) {
-    const float width = labelWidth(canvas, control) + canvas.controlRoom(slidersWidth(control)) + valueWidth(control);
+    const float width = widthOfControl(canvas, control);
     if (width > row.width) {
       const float left = room.width < kSmallestWindow.x - 1 ? room.x + 10 : titleRect.x;
       row = {left, row.bottom() + padding / 2, room.right() - padding - left, kBarRowHeight};
@@ -128,7 +66,7 @@ void drawTitleAndControls(Frame& frame, Session& session, bool withControls, Rec
   canvas.fill(room.takeTop(row.bottom() + padding - room.y), canvas.theme.panel);
   canvas.text(titleRect, title, titleStyle, kIndexText);
   for (size_t index = 0; index < controls.size(); ++index) {
-    drawControl(frame, session.target, session.runs, controls[index], places[index]);
+    drawLaunchControl(frame, session.target, session.runs, controls[index], places[index]);
   }
 }
 

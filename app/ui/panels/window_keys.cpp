@@ -125,6 +125,7 @@ void MainWindow::takePlainKeys(const Input& input) {
     lessons_.open();
   }
   if (input.pressed(Key::R)) session_.navigator.reload();
+  if (input.pressedAfresh(Key::K)) session_.shrinker.toggle();
   if (input.pressedAfresh(Key::Tab)) {
     showsLaunchControls_ = true;
     fields_.beginNext();

@@ -28,8 +28,9 @@ PaneUse MainWindow::useOfFindings(const Walk& walk) const {
   const ViewTraits& view = stage_.shownView().traits;
   const Recording* recording = walk.recording();
   if (recording == nullptr || guide_.asking()) return PaneUse::None;
-  if (!view.hasTransportBar)
+  if (!view.hasTransportBar) {
     return recording->isProgram() && !session_.runs.running() ? PaneUse::Useful : PaneUse::None;
+  }
   if (walk.replay() == nullptr) return PaneUse::None;
 
   // A wide view is about other runs than this one, and a first lesson is not told that all is well.
@@ -60,8 +61,9 @@ PaneNeeds MainWindow::needsOfPanes(const Walk& walk, Mode mode) const {
                   .consoleShare = stage_.shownView().traits.wide ? 0.24F : 0.36F};
 
   // The arguments take the lesson's room as well as the source's.
-  if (needs.lessonHeight > 0 && !showsArguments_)
+  if (needs.lessonHeight > 0 && !showsArguments_) {
     needs.use[Pane::Lesson] = guide_.asking() ? PaneUse::Needed : PaneUse::Useful;
+  }
   needs.use[Pane::Source] = source_.awaitsPaste() ? PaneUse::Needed : PaneUse::Useful;
   needs.use[Pane::Findings] = useOfFindings(walk);
   needs.use[Pane::Inspector] = useOfInspector(walk);
@@ -126,7 +128,9 @@ void MainWindow::drawSourceRemark(Frame& frame, Rect header) {
 
 bool MainWindow::offersArguments(const Walk& walk) const {
   const bool callsSolve = walk.recording() != nullptr && walk.recording()->solveCall;
-  const bool hasArguments = !session_.target.isRecording() && (!session_.runs.isProgram() || callsSolve);
+  const bool hasConstants = walk.recording() != nullptr && !walk.recording()->constants.empty();
+  const bool hasArguments =
+      !session_.target.isRecording() && (!session_.runs.isProgram() || callsSolve || hasConstants);
   return hasArguments && !guide_.asking() && (!session_.target.file().simple || showsArguments_);
 }
 

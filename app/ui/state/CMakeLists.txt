@@ -5,4 +5,5 @@ warpwalk_library(ui_state
           walk.cpp
           data_files.cpp
           running/block_recorder.cpp
+          shrinker.cpp
   USES experiments replay_closeup ui_storage Threads::Threads)

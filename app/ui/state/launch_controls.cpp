@@ -2,11 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
+#include <cmath>
 #include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "lesson/formula.hpp"
+#include "source/tokens.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -14,6 +17,9 @@ namespace {
 using Kind = LaunchControl::Kind;
 
 constexpr size_t kMostParameters = 8;
+constexpr size_t kMostConstantsInBar = 2;
+/// A larger constant is a mask or a limit, which nobody wants to slide.
+constexpr int64_t kLargestSlidingConstant = 1 << 26;
 
 /// Puts what the user typed in place of what was run, so that a new number shows before its run is back.
 void preferTyped(LaunchControl& control, const std::optional<std::string>& typed) {
@@ -92,7 +98,75 @@ LaunchControl sharedBytesControl(const Target& target, const Recording& recordin
   return control;
 }
 
+/// The values for a constant's slider. Code that is written for a power of two often needs one, so that slides by
+/// powers.
+std::vector<int64_t> stopsFor(int64_t inSource) {
+  constexpr int64_t kLargestCountedOut = 32;
+  std::vector<int64_t> stops;
+  if (inSource >= 4 && std::has_single_bit(static_cast<uint64_t>(inSource))) {
+    for (int64_t stop = 1; stop <= std::max(2 * inSource, kLargestCountedOut); stop *= 2) stops.push_back(stop);
+    return stops;
+  }
+
+  for (int64_t stop = std::min<int64_t>(inSource, 1); stop <= std::clamp<int64_t>(2 * inSource, 8, kLargestCountedOut);
+       ++stop) {
+    stops.push_back(stop);
+  }
+  for (int64_t stop = 2 * inSource; stop > kLargestCountedOut; stop /= 2) stops.push_back(stop);
+  std::ranges::sort(stops);
+  return stops;
+}
+
+LaunchControl constantControl(const Target& target, const Constant& constant) {
+  const std::string value = fmt::to_string(constant.value);
+  LaunchControl control{.kind = Kind::Constant, .label = constant.name, .formulas = {value}, .values = {value}};
+  if (constant.inSource >= 0 && constant.inSource <= kLargestSlidingConstant) {
+    control.stops = stopsFor(constant.inSource);
+    control.range = {control.stops.front(), control.stops.back()};
+  }
+
+  const auto& settings = target.request.settings;
+  if (settings.contains(constant.name)) preferTyped(control, settings.at(constant.name));
+  if (control.values[0] != fmt::to_string(constant.inSource)) control.inSource = constant.inSource;
+  return control;
+}
+
+/// The few constants that the top bar has room for: those that a stand-in has shrunk, and then the source's first.
+std::vector<LaunchControl> barConstantsOf(const Target& target, const Recording& recording) {
+  // A slider must not change its place while it is dragged, so the choice does not depend on the user's values.
+  const auto isScaled = [&](const Constant& constant) {
+    const auto& small = target.request.small;
+    return small && small->choice && small->choice->constants.contains(constant.name);
+  };
+  std::vector<Constant> constants = recording.constants;
+  std::erase_if(constants, [&](const Constant& constant) {
+    // A lesson says itself which sliders it has. A number that the kernel writes out has no name to show.
+    return constant.derived || constant.inSource < 2 || constant.inSource > kLargestSlidingConstant ||
+           target.isLesson() || !source::isName(constant.name);
+  });
+  std::ranges::stable_partition(constants, isScaled);
+
+  std::vector<LaunchControl> controls;
+  for (const Constant& constant : constants | std::views::take(kMostConstantsInBar)) {
+    controls.push_back(constantControl(target, constant));
+  }
+  return controls;
+}
+
 }  // namespace
+
+float LaunchControl::positionOf(int64_t value) const {
+  const auto [lowest, highest] = range.value_or(lesson::SliderRange{});
+  if (stops.empty()) return static_cast<float>(value - lowest) / static_cast<float>(highest - lowest);
+  return static_cast<float>(std::ranges::lower_bound(stops, value) - stops.begin()) /
+         static_cast<float>(stops.size() - 1);
+}
+
+int64_t LaunchControl::valueAt(float position) const {
+  const auto [lowest, highest] = range.value_or(lesson::SliderRange{});
+  if (stops.empty()) return lowest + std::lround(position * static_cast<float>(highest - lowest));
+  return stops[std::lround(position * static_cast<float>(stops.size() - 1))];
+}
 
 std::string LaunchControl::text() const { return fmt::format("{}", fmt::join(formulas, ", ")); }
 
@@ -103,6 +177,7 @@ protocol::Request LaunchControl::with(protocol::Request request, const std::stri
     case Kind::Block: request.block = unlessEmpty(typed); break;
     case Kind::Shared: request.shared = unlessEmpty(typed); break;
     case Kind::Parameter:
+    case Kind::Constant:
       request.settings[label] = typed;
       if (typed.empty()) request.settings.erase(label);
       break;
@@ -116,15 +191,34 @@ protocol::Request LaunchControl::with(protocol::Request request, size_t axis, in
   return with(std::move(request), changed.text());
 }
 
+std::vector<LaunchControl> constantControlsOf(const Target& target, const Recording& recording) {
+  std::vector<LaunchControl> controls;
+  for (const Constant& constant : recording.constants) controls.push_back(constantControl(target, constant));
+  return controls;
+}
+
 std::vector<LaunchControl> controlsOf(const Session& session) {
   const Target& target = session.target;
-  if (session.walk.replay() == nullptr || target.isRecording() || session.runs.isProgram()) return {};
+  if (session.walk.replay() == nullptr || target.isRecording()) return {};
   const Recording& recording = session.walk.replay()->recording();
-  if (recording.isProgram()) return {};
+  if (recording.isProgram() != session.runs.isProgram()) return {};
+  const std::vector<LaunchControl> constants = barConstantsOf(target, recording);
+  if (recording.isProgram()) return constants;
 
-  std::vector<LaunchControl> controls{gridControl(target, recording), blockControl(target, recording)};
+  // A block that is made of constants is changed through them, since the kernel would not follow it otherwise.
+  const auto isConstant = [&](const std::string& name) {
+    return std::ranges::count(recording.constants, name, &Constant::name) != 0;
+  };
+  const auto hasSlider = [&](const std::string& side) {
+    return std::ranges::count(constants, side, &LaunchControl::label) != 0;
+  };
+  std::vector<LaunchControl> controls{gridControl(target, recording)};
+  if (!std::ranges::all_of(recording.launches[0].formulas.block, hasSlider)) {
+    controls.push_back(blockControl(target, recording));
+  }
+  controls.insert(controls.end(), constants.begin(), constants.end());
   for (const auto& [name, value] : recording.settings | std::views::take(kMostParameters)) {
-    controls.push_back(parameterControl(target, recording, name, value));
+    if (!isConstant(name) || target.isLesson()) controls.push_back(parameterControl(target, recording, name, value));
   }
 
   // A lesson's formula for the shared size follows the block by itself, so it gets a control only if it is overridden.

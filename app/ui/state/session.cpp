@@ -15,6 +15,10 @@ Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& ma
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
   place.keepsPictureOnly = job.panes.pictureOnly && !start.resumes;
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);
+  if (job.madeSmall) {
+    navigator.start(shrinker.beginWithRealRun(job), Navigator::Origin::User);
+    return;
+  }
   if (!lesson::isPlaylist(job.request.target)) {
     navigator.start(job, start.resumes ? Navigator::Origin::StoredPlace : Navigator::Origin::User);
     return;
@@ -47,6 +51,7 @@ void Session::update(float seconds) {
   if (runs.takeFileChange()) navigator.readFilesAndRun();
   place.keepText();
   runs.update(seconds);
+  shrinker.update();
 }
 
 }  // namespace warpwalk::ui

@@ -4,6 +4,7 @@
 #include "ui/state/explorer.hpp"
 #include "ui/state/navigator.hpp"
 #include "ui/state/playlist_player.hpp"
+#include "ui/state/shrinker.hpp"
 
 namespace warpwalk::ui {
 
@@ -41,6 +42,7 @@ class Session {
   Navigator navigator;
   PlaylistPlayer player;
   Explorer explorer;
+  Shrinker shrinker{target, document, walk, place, runs};
 };
 
 }  // namespace warpwalk::ui

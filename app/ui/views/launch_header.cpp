@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "replay/captions.hpp"
 #include "replay/narration.hpp"
+#include "trace/verdict.hpp"
 #include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
@@ -89,9 +90,24 @@ void drawHostedLaunchChoice(Frame& frame, const Target& target, RunControl& runs
               {Face::Plain, kSecondaryText, canvas.theme.soft}, kIndexText);
 }
 
+void drawSmallButton(Frame& frame, Shrinker& shrinker, const Target& target, Rect& row) {
+  if (frame.canvas.isExport() || frame.inPage || (!shrinker.isSmall() && !shrinker.canMakeSmall())) return;
+  const char* caption = "Make it small";
+  const char* help = "The same kernel on about a dozen elements, with sliders (K)";
+  if (target.request.small) {
+    caption = target.request.small->isOfProgram ? "Back to the program" : "Back to full size";
+    help = "The real launch, where you left it (K)";
+  }
+
+  const Canvas& canvas = frame.canvas;
+  const Rect button = row.takeRight(canvas.buttonWidth(caption) - 8, kGroupGap);
+  if (canvas.button(button, caption, shrinker.isSmall(), help)) shrinker.toggle();
+}
+
 void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
   const std::string call = launchText(replay.recording(), replay.launchIndex());
-  const std::string summary = replay::describeLaunch(replay);
+  std::string summary = replay::describeLaunch(replay);
+  if (const std::string formulas = launchFormulasText(replay.record()); !formulas.empty()) summary += " · " + formulas;
   TextStyle callStyle{Face::BoldCode, kFigureText, colourOfLaunch(canvas.theme, replay)};
   const TextStyle summaryStyle{Face::Plain, kDetailText, canvas.theme.faint};
 
@@ -105,15 +121,15 @@ void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& r
     return;
   }
 
-  // Otherwise the call wraps, and the summary follows its last line or takes one of its own.
-  callStyle.size = summaryStyle.size;
+  // Otherwise the call wraps if it must, and the summary follows its last line or takes its own.
+  callStyle.size = canvas.widthOf(call, {callStyle.face, kFigureText}) <= room.width ? kFigureText : summaryStyle.size;
   room.takeTop(kTightGap);
   Rect row;
   for (const std::string_view line : canvas.wrap(call, callStyle, room.width)) {
     row = room.takeTop(22);
     row.takeLeft(canvas.text(row, line, callStyle), kGapBeforeSummary);
   }
-  if (!canvas.textIfFits(row, summary, summaryStyle, kNoteText)) canvas.text(room.takeTop(20), summary, summaryStyle);
+  if (!canvas.textIfFits(row, summary, summaryStyle, kNoteText)) canvas.paragraph(room, summary, summaryStyle, 0);
   room.takeTop(kTightGap);
 }
 
@@ -123,6 +139,17 @@ void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Re
   if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, kNoteText)) {
     canvas.text(row, replay::shortLaunchText(replay), style, kNoteText);
   }
+}
+
+void paintDepartures(const Canvas& canvas, const Recording& recording, const Shrinker& shrinker, Rect& room) {
+  std::string words = recording.standIn ? standInText(*recording.standIn) + ' ' : "";
+  words += changedConstantsText(recording);
+  if (!words.empty()) {
+    canvas.paragraph(room, trim(words), {Face::Plain, kSecondaryText, canvas.theme.warning}, kLineGap);
+  }
+
+  const std::string refusal = capitalised(shrinker.refusal());
+  if (!refusal.empty()) canvas.paragraph(room, refusal, {Face::Plain, kSecondaryText, canvas.theme.bad}, kLineGap);
 }
 
 void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room) {

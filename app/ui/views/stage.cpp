@@ -71,7 +71,12 @@ void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
 }  // namespace
 
 Stage::Stage(Walk& walk, const ViewParts& parts)
-    : walk_(walk), target_(parts.target), runs_(parts.runs), guide_(parts.guide), errorPanel_(parts.errorPanel) {
+    : walk_(walk),
+      target_(parts.target),
+      runs_(parts.runs),
+      guide_(parts.guide),
+      errorPanel_(parts.errorPanel),
+      shrinker_(parts.shrinker) {
   for (ViewFactory* make : kViewFactories) views_.push_back(make(parts));
 }
 
@@ -170,6 +175,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
     // The buttons narrow only the launch's line, and not the view below it.
     Rect buttons =
         Rect(room).moved({0, line == LaunchLine::Full ? 2.0F : 0}).takeTop(line == LaunchLine::Full ? 28 : 24);
+    if (line == LaunchLine::Full) drawSmallButton(frame, shrinker_, target_, buttons);
     view.drawBesideLaunch(frame, buttons);
     if (line == LaunchLine::Full && isZoomed() &&
         canvas.button(buttons.takeRight(56, kControlGap), "Fit", true, "Show it all (F)")) {
@@ -181,6 +187,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
     room.takeTop(beside.y - room.y);
   }
 
+  paintDepartures(canvas, *walk_.recording(), shrinker_, room);
   paintStaleness(canvas, runs_, room);
 }
 

@@ -47,6 +47,7 @@ class Stage {
   RunControl& runs_;
   const GuideLink& guide_;
   const ErrorPanel& errorPanel_;
+  Shrinker& shrinker_;
 
   std::vector<std::unique_ptr<View>> views_;
   uint32_t visits_ = 0;  ///< The value of Walk::visits when the cameras were last reset.

@@ -7,6 +7,7 @@ class ErrorPanel;
 class Explorer;
 class Navigator;
 class RunControl;
+class Shrinker;
 class Target;
 struct GuideLink;
 
@@ -20,6 +21,7 @@ struct ViewParts {
   Explorer& explorer;
   const GuideLink& guide;
   const ErrorPanel& errorPanel;
+  Shrinker& shrinker;
 };
 
 }  // namespace warpwalk::ui

@@ -11,6 +11,7 @@ namespace {
 /// therefore do not flash by, and yet the wait is put to use.
 constexpr float kPauseBeforeRun = 0.08F;
 constexpr float kTypingPause = 0.2F;
+constexpr float kSliderRest = 0.4F;
 
 }  // namespace
 
@@ -26,7 +27,8 @@ RunControl::RunControl(Parts parts, const protocol::MakeBackend& makeBackend, co
       runner_(makeBackend(), wake, live) {}
 
 bool RunControl::running() const {
-  return runner_.busy() || (!sourceIsProgram_ && document_.buffer.revision() != submittedRevision_);
+  return runner_.busy() || secondsSinceSlide_ ||
+         (!sourceIsProgram_ && document_.buffer.revision() != submittedRevision_);
 }
 
 bool RunControl::isProgram() const {
@@ -60,6 +62,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
   request.editedSource = document_.editedText();
   target_.request = request;
   runsForTyping_ = false;
+  secondsSinceSlide_.reset();
   submittedRevision_ = document_.buffer.revision();
   seenRevision_ = submittedRevision_;
   watchFiles();
@@ -86,6 +89,26 @@ void RunControl::change(protocol::Request request, Cause cause) {
   }
   submittedAt_ = std::filesystem::file_time_type::clock::now();
   runner_.submit(std::move(request), launch, std::move(console));
+}
+
+void RunControl::slide(protocol::Request request) {
+  if (!sourceIsProgram_) return change(std::move(request));
+  target_.request = std::move(request);
+  secondsSinceSlide_ = 0;
+}
+
+void RunControl::showAgain(protocol::Request request, std::shared_ptr<const Recording> recording,
+                           lesson::LaunchPlan plan) {
+  target_.request = request;
+  sourceIsProgram_ = recording->isProgram();
+  awaitsRun_ = false;
+
+  const uint32_t launch = place_.destination ? place_.destination->launch : 0;
+  Runner::Result result{.request = std::move(request), .headerPaths = headerPaths_};
+  result.replay = std::make_unique<replay::Replay>(recording, launch);
+  result.recording = std::move(recording);
+  result.plan = std::move(plan);
+  show(std::move(result));
 }
 
 void RunControl::recordAgain(Focus focus, const std::string& subject) {
@@ -124,8 +147,9 @@ void RunControl::watchFiles() {
     if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
   }
   for (const auto& [name, buffer] : target_.file().buffers) {
-    if (buffer.values.setting.starts_with('@'))
+    if (buffer.values.setting.starts_with('@')) {
       paths.emplace_back(lesson::TableFile::named(buffer.values.setting).path);
+    }
   }
   for (const auto& [name, value] : request.expected) {
     if (value.starts_with('@')) paths.emplace_back(lesson::TableFile::named(value).path);
@@ -148,6 +172,7 @@ void RunControl::runIfTypingPaused(float seconds) {
 void RunControl::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   runIfTypingPaused(seconds);
+  if (secondsSinceSlide_ && (*secondsSinceSlide_ += seconds) > kSliderRest) change(target_.request, Cause::Refocus);
   if (runsForTyping_ && secondsSinceEdit_ < kTypingPause) return;
 
   std::optional<Runner::Result> result = runner_.take();
@@ -155,8 +180,9 @@ void RunControl::update(float seconds) {
 
   // A result for an earlier position of a slider is worth showing. One for another target is not, nor one for a
   // program that was cancelled in order to run again.
-  const bool sameTarget =
-      result->request.target == target_.request.target && result->request.variant == target_.request.variant;
+  const bool sameTarget = result->request.target == target_.request.target &&
+                          result->request.variant == target_.request.variant &&
+                          result->request.small.has_value() == target_.request.small.has_value();
   const bool programRunsAgain = sourceIsProgram_ && runner_.busy();
   if (sameTarget && !programRunsAgain) show(std::move(*result));
 }
@@ -179,6 +205,10 @@ void RunControl::show(Runner::Result result) {
     // The program cannot be built, so the window goes on with the kernel that ran, as if the user had chosen it.
     target_.request.kernel = shownRequest_.kernel = shownPlan_.launches[0].kernel;
     sourceIsProgram_ = false;
+  }
+  if (target_.request.small && !target_.request.small->choice && shownRequest_.small) {
+    // The stand-in that was found stays, whatever the sliders and the editor do from now on.
+    target_.request.small->choice = shownRequest_.small->choice = shownPlan_.smallChoice;
   }
   walk_.show(std::move(result.recording), std::move(result.replay));
 

@@ -33,6 +33,10 @@ class RunControl {
 
   /// Makes this the target's request, and runs it with the editor's text. The step stays.
   void change(protocol::Request request, Cause cause = Cause::Asked);
+  /// Does what `change` does, for a slider. A whole program is built again only once the slider has come to rest.
+  void slide(protocol::Request request);
+  /// Makes this the target's request, and shows a recording that it has made before. Nothing runs.
+  void showAgain(protocol::Request request, std::shared_ptr<const Recording> recording, lesson::LaunchPlan plan);
   /// Gives the launch, the parameters and the buffers back to the launch file or the guess.
   void resetLaunch() { change(target_.withPlainLaunch()); }
   /// Runs the same again to keep another launch, repeat or block, and then selects what `subject` names, if anything.
@@ -92,6 +96,7 @@ class RunControl {
   bool sourceIsProgram_ = false;
   bool awaitsRun_ = false;
   float secondsRunning_ = 0;
+  std::optional<float> secondsSinceSlide_;  ///< Present while a whole program waits for its slider to rest.
 
   // The editor's text.
   size_t seenRevision_ = 0;       ///< The revision of the text in the previous frame.

@@ -140,6 +140,11 @@ TEST(CloseUp, HidesAnArrayAndKeepsThatInThePlace) {
   const protocol::WindowJob place = protocol::windowJobFromJson(protocol::toJson(window.session().place.current()));
   EXPECT_THAT(place.hiddenArrays, ElementsAre("b"));
   EXPECT_EQ(place.closeUp, "1:0");
+
+  window.press(ImGuiKey_Z, true);
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr(" a global"));
+  EXPECT_THAT(window.text(), Not(HasSubstr(" b global")));
 }
 
 }  // namespace

@@ -78,6 +78,20 @@ TEST(Rounds, FollowASumThatIsKeptInARegister) {
   EXPECT_THAT(sum.operandsOf(3, 0), ElementsAre(0, 1));
 }
 
+TEST(Rounds, AreNamedByThePassThatReadsTheirOperands) {
+  const Studied sum(runBlock(R"(__shared__ int part[8]; int own = in[t];
+    for (int half = 4; half > 0; half /= 2) {
+      part[t] = own;
+      __syncthreads();
+      if (t < half) own += part[t + half];
+      __syncthreads();
+    }
+    out[t] = own;)",
+                             "8", "1,2,3,4,5,6,7,8"));
+  EXPECT_EQ(sum.rowText(1), "6 8 10 12 5 6 7 8");
+  EXPECT_EQ(sum.study.rounds->rows[1].condition, "half = 4");
+}
+
 TEST(Rounds, OfAScanWithTwoBarriersEachAreCountedOnce) {
   const Studied scan(runBlock(R"(__shared__ int s[8]; s[t] = in[t];
     for (int d = 1; d < 8; d *= 2) {

@@ -21,9 +21,8 @@ using protocol::Request;
 constexpr int64_t kLargestKeptSize = 8;
 /// Once a stand-in has been found, a mistake that it lacks is looked for in this many further scales.
 constexpr int kMostScalesForLostMistake = 3;
-/// A stand-in with more threads than this, or a longer buffer, is not small in any sense and is slow to try.
-constexpr uint64_t kMostStandInThreads = 1 << 13;
-constexpr uint64_t kLongestStandInBuffer = 1 << 15;
+/// A stand-in with more threads than this is not small in any sense.
+constexpr uint64_t kMostStandInThreads = 1 << 14;
 
 /// Whether a finding is a mistake of the kernel or of its launch. Made-up numbers may cause or avoid a NaN.
 bool isLaunchMistake(FindingKind kind, Severity severity) {
@@ -170,9 +169,6 @@ class SmallSearch {
       return object(error.what());
     }
     const Launch& launch = guessed.recording.launches[0].launch;
-    const auto isLong = [](const Array& buffer) { return !buffer.hidden && buffer.length() > kLongestStandInBuffer; };
-    if (launch.threadCount() > kMostStandInThreads || std::ranges::any_of(guessed.recording.buffersOf(0), isLong))
-      return;
     const bool isOtherKindOfBlock = scale.block.empty() && launch.block.rank() != real_.block.rank();
     if (launch.block.volume() > real_.block.volume() || isOtherKindOfBlock || keepsRealPace(launch, real_.block)) {
       return;
@@ -220,6 +216,7 @@ class SmallSearch {
       object(error.what());
       return false;
     }
+    if (recording.launches[0].launch.threadCount() > kMostStandInThreads) return false;
 
     for (Finding& finding : recording.findings) {
       const auto isIt = [&](const RealFinding& real) { return areSameMistake(finding, real); };
@@ -255,7 +252,7 @@ class SmallSearch {
 
   std::optional<SmallChoice> best_;
   ptrdiff_t fewestLost_ = 0;  ///< How many of the real launch's mistakes `best_` lacks.
-  std::string objection_ = "it is still large";
+  std::string objection_ = "it has too many threads";
 };
 
 }  // namespace

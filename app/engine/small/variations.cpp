@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "engine/small/scales.hpp"
 #include "lesson/formula.hpp"

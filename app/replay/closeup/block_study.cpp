@@ -1,5 +1,7 @@
 #include "replay/closeup/block_study.hpp"
 
+#include <utility>
+
 namespace warpwalk::replay {
 
 BlockStudy::BlockStudy(const Replay& of, uint32_t index)

@@ -63,6 +63,7 @@ class LandingTracer {
         source = landed->second;
       } else if (node.kind == FlowNode::Kind::Read) {
         source = cellAt(node.address, stepOf(node.event));
+        if (source) source->load = node.event;
       }
 
       if (source) {

@@ -28,6 +28,7 @@ struct Landing {
     int64_t index = 0;          ///< The cell, or the thread whose register it is.
     uint32_t step = 0;          ///< The step in which the value was taken from there.
     bool onlyCompared = false;  ///< It helped to choose the value, and is no part of it.
+    uint32_t load = kNone;      ///< The event that read it, unless the thread still had it in a register.
   };
 
   Kind kind = Kind::Written;

@@ -1,6 +1,8 @@
 // The words beside the rows of Rounds, which come from the variables of the threads that make them.
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "replay/closeup/rounds.hpp"
 
 namespace warpwalk::replay {
@@ -11,10 +13,12 @@ constexpr size_t kMostVariablesInCondition = 2;
 /// The values of integer variables, by their indices in the program.
 using Counters = std::map<uint32_t, int64_t>;
 
-/// Returns the integer variables that are in scope where a thread makes a result.
-Counters countersAt(const Replay& replay, uint32_t block, const Rounds::Result& result) {
-  const ThreadTrace& trace = replay.traceOf({block, result.thread});
-  const auto moment = trace.momentOf(result.event);
+/// Returns the integer variables that are in scope where the first thread among some results fetches its operands.
+Counters countersAt(const Replay& replay, uint32_t block, auto results) {
+  const auto result = std::ranges::find_if(results, [](const Rounds::Result& each) { return each.fetch != kNone; });
+  if (result == results.end()) return {};
+  const ThreadTrace& trace = replay.traceOf({block, (*result).thread});
+  const auto moment = trace.momentOf((*result).fetch);
   if (!moment) return {};
 
   Counters counters;
@@ -65,8 +69,8 @@ void labelRounds(Rounds& rounds, const Replay& replay, uint32_t block) {
   for (size_t index = 0; index < rounds.rows.size(); ++index) {
     const Rounds::Row& row = rounds.rows[index];
     if (row.round == 0) continue;
-    counters[index] = countersAt(replay, block, row.results.begin()->second);
-    Counters others = countersAt(replay, block, row.results.rbegin()->second);
+    counters[index] = countersAt(replay, block, std::views::values(row.results));
+    Counters others = countersAt(replay, block, std::views::values(row.results) | std::views::reverse);
     for (const auto& [variable, value] : counters[index]) {
       valuesOfVariable[variable].insert(value);
       if (others.try_emplace(variable, value).first->second != value) ofOneThread.insert(variable);

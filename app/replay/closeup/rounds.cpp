@@ -45,6 +45,11 @@ class RowBuilder {
     std::vector<Rounds::Link> links = result.kept ? std::vector<Rounds::Link>{} : std::move(result.links);
     for (const Landing::Source& source : landing.sources) addLink(links, source, index);
     result = {landing.thread, landing.step, landing.event, kept, landing.value, std::move(links)};
+
+    if (landing.holder.isRegister) result.fetch = landing.event;
+    for (const Landing::Source& source : landing.sources) {
+      if (source.load != kNone && (result.fetch == kNone || source.load > result.fetch)) result.fetch = source.load;
+    }
   }
 
   /// Returns the rows, each with the step that ends it.

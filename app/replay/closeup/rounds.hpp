@@ -23,6 +23,8 @@ struct Rounds {
     bool kept = false;  ///< A comparison left the cell as it was.
     Value value;        ///< Only for a register.
     std::vector<Link> links;
+    /// The shuffle or the last load that fetched an operand, or kNone. The store may be in a later pass of the loop.
+    uint32_t fetch = kNone;
   };
 
   struct Row {

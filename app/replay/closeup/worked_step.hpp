@@ -9,7 +9,8 @@ namespace warpwalk::replay {
 /// nothing.
 std::string workedStep(const Replay& replay, ThreadId thread, uint32_t step);
 
-/// Returns the sum that a thread does at a store or a shuffle, as in "3+11". It is empty if the value is only copied.
+/// Returns the sum that a thread does at a store, or with what it has just fetched, as in "3+11". It is empty if the
+/// value is only copied.
 std::string sumAt(const Replay& replay, ThreadId thread, uint32_t event);
 
 }  // namespace warpwalk::replay

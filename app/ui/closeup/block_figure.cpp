@@ -13,6 +13,8 @@ constexpr size_t kMostStripsBesideFinalValues = 4;
 /// A strip of threads is cut down to no fewer slots than this, to let all their cells be seen.
 constexpr float kLeastThreadSlots = 7;
 constexpr float kRemarkHeight = 22;
+/// A picture with room for fewer values than this gets further lines of its longest input, if there is room for those.
+constexpr float kLeastValuesInView = 27;
 
 /// The order of the sheets from the top. Values flow downwards.
 enum class Stratum : uint8_t { Inputs, Shared, Own, Threads, Outputs };
@@ -31,16 +33,24 @@ class BlockFigure final : public Figure {
     gatherSheets(isWarp ? replay::usesOf(study.replay, study.accesses, framing_.threads) : study.uses);
 
     // Arrays are given up, the least important first, until the rest can be read.
+    Rect rest;
     for (bool placed = false; !placed;) {
-      Rect rest = room;
+      rest = room;
       if (!constants_.empty() || !leftOut_.empty()) remark_ = rest.takeTop(kRemarkHeight, kTightGap);
       placed = placeSheets(sheets_, rest, isWarp) || !giveUpASheet();
+    }
+    while (addLineOfCells(rest, isWarp)) {
     }
     planFolds(isWarp);
   }
 
   void foldFor(uint32_t step) override {
     for (const auto& [index, folder] : folders_) folder.fold(sheets_[index], framing_, step);
+
+    // Each further line stands above the one that it continues.
+    for (size_t index = sheets_.size() - 1; index-- > 0;) {
+      if (sheets_[index].shows == Sheet::Shows::MoreCells) foldAsContinuation(sheets_[index], sheets_[index + 1]);
+    }
   }
 
   void paint(const CloseScene& scene) const override {
@@ -61,6 +71,7 @@ class BlockFigure final : public Figure {
       }
       all.emplace_back(stratumOf(use), sheetOfArray(study_, use));
       visits_[use.key.range] = use.visits.size();
+      if (stratumOf(use) == Stratum::Inputs) inputs_.insert(use.key);
     }
     addFinalValues(all);
     addLocalArrays(all);
@@ -114,6 +125,49 @@ class BlockFigure final : public Figure {
     return true;
   }
 
+  /// Returns whether a line was needed, and added.
+  bool addLineOfCells(Rect room, bool isWarp) {
+    // Shared arrays and outputs may have no values yet.
+    const auto isInput = [&](const Sheet& sheet) {
+      return (sheet.shows == Sheet::Shows::Array || sheet.shows == Sheet::Shows::MoreCells) &&
+             inputs_.contains(sheet.key);
+    };
+    const auto valuesIn = [&](const Sheet& sheet) {
+      if (!isInput(sheet) && sheet.shows != Sheet::Shows::FinalValues) return 0.0F;
+      return std::min(sheet.columnRoom.cells, real(sheet.extent.columns.size())) *
+             std::min(sheet.rowRoom.cells, real(sheet.extent.rows.size()));
+    };
+    float values = 0;
+    for (const Sheet& sheet : sheets_) values += valuesIn(sheet);
+
+    const auto longest = std::ranges::find_if(sheets_, [&](const Sheet& sheet) {
+      const auto lines =
+          std::ranges::count_if(sheets_, [&](const Sheet& other) { return isInput(other) && other.key == sheet.key; });
+      return isInput(sheet) && sheet.isStrip() &&
+             real(sheet.extent.columns.size()) > sheet.columnRoom.cells * real(lines);
+    });
+    if (values >= kLeastValuesInView || longest == sheets_.end()) return false;
+
+    std::vector<Sheet> more = sheets_;
+    Sheet& line = *more.insert(more.begin() + (longest - sheets_.begin()), *longest);
+    line.shows = Sheet::Shows::MoreCells;
+    line.note = "further on";
+    if (!placeSheets(more, room, isWarp) || line.columnRoom.cells < longest->columnRoom.cells / 2) return false;
+    sheets_ = std::move(more);
+    return true;
+  }
+
+  /// Fills a line with the cells that follow the first run of cells in another.
+  static void foldAsContinuation(Sheet& line, const Sheet& before) {
+    const std::vector<FoldedAxis::Slot>& slots = before.columns.slots();
+    const auto dots = std::ranges::find_if(slots, &FoldedAxis::Slot::isDots);
+    Interval rest =
+        dots != slots.end() ? dots->indices : Interval{slots.back().indices.last + 1, line.extent.columns.last};
+    if (rest.isEmpty()) rest = {line.extent.columns.first, slots.front().indices.first - 1};
+    line.rows = before.rows;
+    line.columns = {{.neighbours = rest}, line.columnRoom};
+  }
+
   /// Returns the threads that are in view in a strip, with the featured one and its neighbours first.
   [[nodiscard]] std::vector<uint32_t> threadsIn(const Sheet& strip) const {
     std::vector<uint32_t> threads;
@@ -129,7 +183,7 @@ class BlockFigure final : public Figure {
     folders_.clear();
     for (size_t index = 0; index < sheets_.size(); ++index) {
       const Sheet& sheet = sheets_[index];
-      if (&sheet == &threads) continue;
+      if (&sheet == &threads || sheet.shows == Sheet::Shows::MoreCells) continue;
       const auto followed = sheet.isStrip() ? std::span(inView) : std::span(&framing_.featured, 1);
       const SheetFolder& folder = folders_.try_emplace(index, sheet, study_, followed).first->second;
       fits = fits && !(sheet.isStrip() && folder.overflows());
@@ -179,6 +233,7 @@ class BlockFigure final : public Figure {
   std::vector<Sheet> sheets_;
   std::map<size_t, SheetFolder> folders_;  ///< One for each sheet but the threads', by its index.
   std::map<uint32_t, size_t> visits_;      ///< In how many steps each array is accessed, by its range of addresses.
+  std::set<replay::ArrayKey> inputs_;
   std::vector<replay::ArrayKey> constants_;
   std::vector<std::string> leftOut_;
   Rect remark_;

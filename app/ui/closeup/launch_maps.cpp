@@ -196,6 +196,21 @@ void LaunchMaps::paintBuffer(const CloseScene& scene, const Map& map) const {
                                     counted(use.array->length(), "element"), replay::usedPartText(use));
 }
 
+void LaunchMaps::paintImage(const CloseScene& scene, WholeArray& pictures, const Map& map) const {
+  // The map has a column for each channel, and the image only one for each pixel.
+  const replay::ArrayUse& use = *map.use;
+  const replay::ImageShape& image = *pictures.imageOf(scene.walk, use.key);
+  const float scale = std::min(map.area.width / real(image.width), map.area.height / real(image.height));
+  const Rect area{map.area.x, map.area.y, real(image.width) * scale, real(image.height) * scale};
+  pictures.paint(scene.canvas, scene.walk, use.key, scene.memoryStep, area);
+
+  const auto& [rows, columns] = use.extent;
+  const Rect first = pictures.rectOf(scene.walk, {use.key, use.form.cellAt({rows.first, columns.first})}, area);
+  const Rect last = pictures.rectOf(scene.walk, {use.key, use.form.cellAt({rows.last, columns.last})}, area);
+  const Rect part{first.x, first.y, last.right() - first.x, last.bottom() - first.y};
+  scene.canvas.outline(part.atLeast(2 * kSmallestMark), colourOf(scene, map), 0, 2);
+}
+
 std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map& map, Rect closeUp) const {
   const Canvas& canvas = scene.canvas;
   const Rect area = map.area;
@@ -232,11 +247,13 @@ std::optional<uint32_t> LaunchMaps::paintGrid(const CloseScene& scene, const Map
   return block;
 }
 
-std::optional<uint32_t> LaunchMaps::paint(const CloseScene& scene, Rect closeUp) const {
+std::optional<uint32_t> LaunchMaps::paint(const CloseScene& scene, WholeArray& pictures, Rect closeUp) const {
   std::optional<uint32_t> pointed;
   for (const Map& map : maps_) {
     paintLabel(scene, map);
-    if (map.use != nullptr) {
+    if (map.use != nullptr && map.form.rows > 1 && pictures.imageOf(scene.walk, map.use->key) != nullptr) {
+      paintImage(scene, pictures, map);
+    } else if (map.use != nullptr) {
       paintBuffer(scene, map);
     } else {
       pointed = paintGrid(scene, map, closeUp);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/closeup/figure.hpp"
+#include "ui/scene/whole_array.hpp"
 
 namespace warpwalk::ui {
 
@@ -16,7 +17,7 @@ class LaunchMaps {
   void placeWithin(Rect corner);
 
   /// `closeUp` is the frame around the block. Returns the block that the pointer is over, if any.
-  [[nodiscard]] std::optional<uint32_t> paint(const CloseScene& scene, Rect closeUp) const;
+  [[nodiscard]] std::optional<uint32_t> paint(const CloseScene& scene, WholeArray& pictures, Rect closeUp) const;
 
  private:
   struct Map {
@@ -35,6 +36,7 @@ class LaunchMaps {
   [[nodiscard]] Colour colourOf(const CloseScene& scene, const Map& map) const;
   void paintLabel(const CloseScene& scene, const Map& map) const;
   void paintBuffer(const CloseScene& scene, const Map& map) const;
+  void paintImage(const CloseScene& scene, WholeArray& pictures, const Map& map) const;
   [[nodiscard]] std::optional<uint32_t> paintGrid(const CloseScene& scene, const Map& map, Rect closeUp) const;
 
   const replay::BlockStudy& study_;

@@ -107,17 +107,17 @@ class RoundsFigure final : public Figure {
       for (const Rounds::Link& link : entry.second.links) wishes.wanted.push_back(link.column);
     };
 
-    // First come a few results around the featured thread's, with their operands.
+    // First come the ends, and a few results around the featured thread's, with their operands.
     const std::map<int64_t, Rounds::Result>& results = rounds_.rows[bandRow()].results;
     auto lead = std::ranges::find(results, framing_.featured, [](const auto& entry) { return entry.second.thread; });
     if (lead == results.end()) lead = results.begin();
     if (lead != results.end()) want(*lead);
+    wishes.wanted.insert(wishes.wanted.end(), {0, columnCount_ - 1});
     std::ranges::advance(lead, -2, results.begin());
     for (size_t count = 0; count < kLeadingResults && lead != results.end(); ++count) want(*lead++);
     const std::vector<int64_t> leading = wishes.wanted;
 
-    // Then come the ends, the place where the threads stop working, and what the operands were made from.
-    wishes.wanted.insert(wishes.wanted.end(), {0, columnCount_ - 1});
+    // Then come the place where the threads stop working, and what the operands were made from.
     if (!results.empty()) want(*results.rbegin());
     for (const int64_t column : leading) {
       const std::map<int64_t, Rounds::Result>& earlier = rounds_.rows[bandRow() - 1].results;
@@ -322,8 +322,9 @@ class RoundsFigure final : public Figure {
 
     const Rect sum{rect.x - 2, rect.bottom() + 2, rect.width + 4, kSumHeight};
     if (rounds_.rows[current_].round != 0 && scene.budget.allows(scene.replay, scene.idOf(result.thread))) {
-      const std::string words =
-          result.kept ? "stays" : replay::sumAt(scene.replay, scene.idOf(result.thread), result.event);
+      const ThreadId thread = scene.idOf(result.thread);
+      std::string words = result.kept ? "stays" : replay::sumAt(scene.replay, thread, result.event);
+      if (words.empty() && result.fetch != kNone) words = replay::sumAt(scene.replay, thread, result.fetch);
       canvas.textIfFits(sum, words, {Face::Code, kCaptionText, canvas.theme.text, Align::Centre}, kShrunkText);
     }
     const Colour ofWrite = result.step <= scene.step && !result.kept ? colour : canvas.theme.line;

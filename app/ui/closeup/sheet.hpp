@@ -28,6 +28,7 @@ struct Sheet {
   enum class Shows : uint8_t {
     Array,
     FinalValues,  ///< A copy of a buffer, with the values at the end of the launch.
+    MoreCells,    ///< A further line of a strip, with the cells that follow the first ones there.
     LocalArray,   ///< An array that only one thread has.
     Threads,
   };

@@ -13,7 +13,7 @@ constexpr int64_t kMostMatrixSide = 16;
 constexpr float kLeastUsefulSide = 3.6F;
 constexpr float kLeastStripPitch = 50;
 constexpr float kNarrowestStripPitch = 26;
-constexpr float kCellsOfLoneStrip = 26;
+
 constexpr float kMostColumnPitch = 78;
 constexpr float kGapBetweenSheets = 26;
 
@@ -159,23 +159,16 @@ class Shelving {
 
   /// All strips have the same pitch, so that a thread stands in line with its cells.
   [[nodiscard]] float stripPitchIn(float width) const {
-    // A single long array is all that there is to see, and so gets more cells, at the cost of some indices.
-    const auto isLongArray = [](const Sheet& sheet) {
-      return sheet.shows != Sheet::Shows::Threads &&
-             sheet.extent.rows.size() * sheet.extent.columns.size() > kMostMatrixSide / 2;
-    };
-    const bool isDense = packsStrips_ || std::ranges::count_if(sheets_, isLongArray) == 1;
-
-    float least = packsStrips_ ? 0 : std::min(kLeastStripPitch, width / (isDense ? kCellsOfLoneStrip : 1));
+    float least = packsStrips_ ? kNarrowestStripPitch : kLeastStripPitch;
     int64_t longest = 1;
     for (const Sheet& sheet : sheets_) {
       if (!sheet.isStrip()) continue;
       longest = std::max(longest, sheet.extent.columns.size() + (sheet.stray ? 2 : 0));
-      if (sheet.extent.columns.size() > 1 || !isDense) least = std::max(least, sheet.leastPitch);
-      if (isDense || sheet.shows == Sheet::Shows::Threads) continue;
+      if (sheet.extent.columns.size() > 1) least = std::max(least, sheet.leastPitch);
+      if (packsStrips_ || sheet.shows == Sheet::Shows::Threads) continue;
       least = std::max(least, real(sheet.columnName(sheet.extent.columns.last).size()) * kIndexDigitWidth + kCellGap.x);
     }
-    least = std::max(least, kNarrowestStripPitch);
+
     const float columns = std::clamp(std::floor(width / least + 0.01F), 1.0F, real(longest));
     return std::min(width / columns, std::max(least, kMostColumnPitch));
   }

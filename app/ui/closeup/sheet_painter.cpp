@@ -119,6 +119,26 @@ void paintSliceLines(const CloseScene& scene, const Sheet& sheet) {
   }
 }
 
+/// Draws small dots beside a sheet that stops short of the part that the threads use.
+void paintOuterDots(const CloseScene& scene, const Sheet& sheet) {
+  constexpr float kDistance = 8;
+  if (sheet.columns.slots().empty() || sheet.rows.slots().empty()) return;
+  const auto paintAt = [&](Point centre, Point spacing) {
+    for (const float place : {-1.0F, 0.0F, 1.0F})
+      scene.canvas.surface().circle(centre + spacing * place, 1, scene.canvas.theme.faint);
+  };
+
+  // A matrix has them at the ends of its indices, since its sides have no room.
+  const Rect bounds = sheet.bounds();
+  const float y = sheet.isStrip() ? bounds.centre().y : bounds.y - kIndexRowHeight / 2;
+  const Interval columns{sheet.columns.slots().front().indices.first, sheet.columns.slots().back().indices.last};
+  if (columns.first > sheet.extent.columns.first) paintAt({bounds.x - kDistance, y}, {3.5F, 0});
+  if (columns.last < sheet.extent.columns.last) paintAt({bounds.right() + kDistance, y}, {3.5F, 0});
+  if (sheet.rows.slots().front().indices.first > sheet.extent.rows.first) paintAt({bounds.x - 10, bounds.y}, {0, 3.5F});
+  if (sheet.rows.slots().back().indices.last < sheet.extent.rows.last)
+    paintAt({bounds.x - 10, bounds.bottom()}, {0, 3.5F});
+}
+
 }  // namespace
 
 void paintSheet(const CloseScene& scene, const Sheet& sheet) {
@@ -200,6 +220,7 @@ void paintRowIndices(const CloseScene& scene, const Sheet& sheet) {
 
 void paintDots(const CloseScene& scene, const Sheet& sheet) {
   const Canvas& canvas = scene.canvas;
+  paintOuterDots(scene, sheet);
   for (const FoldedAxis::Slot& row : sheet.rows.slots()) {
     for (const FoldedAxis::Slot& column : sheet.columns.slots()) {
       if (row.isDots() == column.isDots()) continue;

@@ -94,7 +94,8 @@ void paintStripArrows(const CloseScene& scene, std::span<const Sheet> sheets, co
 
     // The arrows on each side end next to each other, in the order of their cells, so that they do not cross.
     for (auto& side : sides) {
-      std::ranges::stable_sort(side, {}, [](const auto& arrow) { return arrow.second.x; });
+      std::ranges::stable_sort(
+          side, {}, [&](const auto& arrow) { return std::pair(arrow.second.x, std::abs(arrow.second.y - tile.y)); });
       float x = tile.centre().x - (real(side.size()) + 1) / 2 * kArrowSpacing;
       for (const auto& [access, cell] : side) {
         x += kArrowSpacing;

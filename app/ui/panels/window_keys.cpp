@@ -1,4 +1,6 @@
 // The part of MainWindow that takes the keyboard.
+#include <utility>
+
 #include "ui/panels/main_window.hpp"
 #include "ui/state/clicker.hpp"
 

@@ -1,5 +1,7 @@
 #include "ui/state/shrinker.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 
 namespace warpwalk::ui {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "replay/closeup/worked_step.hpp"
 
@@ -145,7 +147,7 @@ void CloseUp::draw(Frame& frame, Rect room, Of of) {
     opened_.clear();
 
   // The controls above lie within the picture, and so must be drawn before it to get the mouse.
-  const Interaction use = canvas.control(room, "picture");
+  const Interaction use = canvas.control(room, "close-up");
   TraceBudget budget;
   Pointed pointed;
   const CloseScene scene{canvas,
@@ -162,7 +164,7 @@ void CloseUp::draw(Frame& frame, Rect room, Of of) {
                          use.hovered ? canvas.pointer() : std::nullopt,
                          pointed};
   canvas.clipped(frame_, [&] { figure_->paint(scene); });
-  const std::optional<uint32_t> pointedBlock = maps_->paint(scene, frame_);
+  const std::optional<uint32_t> pointedBlock = maps_->paint(scene, pictures_, frame_);
   drawFooter(scene, footer);
 
   frame.unsettled = frame.unsettled || budget.exceeded;

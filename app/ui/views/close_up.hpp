@@ -17,6 +17,8 @@ class CloseUp {
   /// The walk must have a study, and for Of::Rounds, the study must have rounds.
   void draw(Frame& frame, Rect room, Of of);
   void takeKeys(const Input& input, Walk& walk, Of of);
+  /// Shows another block, and has it recorded first if the recording lacks it.
+  void goToBlock(Walk& walk, uint32_t block);
 
   /// Returns the colours of the latest `draw`, for a legend.
   [[nodiscard]] const Palette& palette() const { return *palette_; }
@@ -43,8 +45,6 @@ class CloseUp {
   void followPointer(Frame& frame, const Pointed& pointed, std::optional<uint32_t> block, bool clicked);
   void open(const Dots& dots);
 
-  /// Shows another block, and has it recorded first if the recording lacks it.
-  void goToBlock(Walk& walk, uint32_t block);
   void goToNeighbour(Walk& walk, Of of, int direction);
 
   const Target& target_;
@@ -61,6 +61,7 @@ class CloseUp {
   Rect frame_;
   std::optional<uint32_t> foldedFor_;  ///< The step for which the figure was folded last.
   std::optional<Palette> palette_;
+  WholeArray pictures_;
 };
 
 }  // namespace warpwalk::ui

@@ -36,7 +36,9 @@ Distance distanceThatSuits(const replay::Replay& replay) {
   };
   const bool allAre =
       std::ranges::all_of(whole.arrays, isReadable) && std::ranges::all_of(whole.block.shared, isReadable);
-  return allAre ? Distance::Launch : Distance::Block;
+  // Where a row of threads wraps, its arrows cross the rows below.
+  const bool threadsWrap = replay.launch().block.rank() == 1 && whole.block.threads.columns < replay.launch().block.x;
+  return allAre && !threadsWrap ? Distance::Launch : Distance::Block;
 }
 
 void drawDistanceChoice(Frame& frame, Rect& row) {

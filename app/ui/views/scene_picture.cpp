@@ -76,7 +76,7 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   std::string note =
       step == kNone ? fmt::format("The steps and colours cover the {} whose events were kept.", kept)
                     : fmt::format("Only {} have steps. The others' final values all appear in step {}.", kept, step);
-  if (canRecord) note += " Find another to record it.";
+  if (canRecord) note += " Double-click another to record it.";
   canvas.text(rect, note, {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
 }
 
@@ -179,6 +179,7 @@ void ScenePicture::draw(Frame& frame, Rect room) {
   canvas.clipped(room, [&] { paint(scene); });
   frame.unsettled = frame.unsettled || budget.exceeded;
 
+  pointedBlock_ = pointer.place ? layout_->blocks.slotAt(scene.lens.back(*pointer.place)) : std::nullopt;
   if (pointer.place) followPointer(frame, {scene.lens.back(*pointer.place), pointer.clicked});
 }
 

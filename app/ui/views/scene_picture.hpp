@@ -22,6 +22,9 @@ class ScenePicture {
   /// Returns where a block was on the screen in the latest `draw`.
   [[nodiscard]] Rect rectOfBlock(uint32_t block) const { return camera.lens()(layout_->blocks.boxOf(block)); }
 
+  /// Returns the block that the pointer was over in the latest `draw`, if any.
+  [[nodiscard]] std::optional<uint32_t> pointedBlock() const { return pointedBlock_; }
+
   Camera camera;
 
  private:
@@ -46,6 +49,7 @@ class ScenePicture {
   std::optional<TileFrames> tiles_;
   CellLooks looks_;
   ArrayRasters rasters_;
+  std::optional<uint32_t> pointedBlock_;
 
   // What those were worked out for.
   uint64_t version_ = 0;

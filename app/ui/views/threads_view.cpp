@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "replay/addressing.hpp"
 #include "replay/captions.hpp"
 #include "ui/views/close_up.hpp"
@@ -124,6 +126,12 @@ void ThreadsView::drawPicture(Frame& frame, Rect room) {
     const float wheel = canvas.input().mouse.wheel;
     const bool turnsWheel = wheel != 0 && canvas.pointer() && room.contains(*canvas.pointer());
     if (turnsWheel && distance != Distance::Launch) changeDistance(frame.walk, wheel > 0 ? 1 : -1);
+
+    const bool opensBlock = distance == Distance::Launch && canvas.input().mouse.doublePressed && !guide_.asking();
+    if (const auto block = picture_.pointedBlock(); block && opensBlock && frame.walk.study() != nullptr) {
+      frame.walk.chosenDistance = Distance::Block;
+      closeUp_.goToBlock(frame.walk, *block);
+    }
     return;
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "replay/addressing.hpp"
 #include "ui/state/running/run_control.hpp"
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "replay/addressing.hpp"
 #include "ui/state/running/block_recorder.hpp"

@@ -140,20 +140,25 @@ void benchEdits(DeviceKind device) {
 
 void benchLargeRecordings(DeviceKind device) {
   Bench bench({.target = "stride-loop", .device = device, .grid = "16", .block = "256", .settings = {{"n", "500000"}}});
-  bench.settle();
-
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run should seek the same steps
-  Playback& playback = bench.session.walk.playback;
-  const auto seekAndDraw = [&](int) {
-    playback.seek(static_cast<uint32_t>(random() % playback.lastStep()));
+  for (const Distance distance : {Distance::Block, Distance::Launch}) {
+    bench.session.walk.chosenDistance = distance;
     bench.frame();
-  };
-  report("seek among a million accesses", timeOf(41, seekAndDraw));
+    bench.settle();
 
-  playback.seek(playback.lastStep() / 2);
-  bench.frame();
-  bench.settle();
-  report("a frame with a million cells", timeOf(41, [&](int) { bench.frame(); }));
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run should seek the same steps
+    Playback& playback = bench.session.walk.playback;
+    const auto seekAndDraw = [&](int) {
+      playback.seek(static_cast<uint32_t>(random() % playback.lastStep()));
+      bench.frame();
+    };
+    report(fmt::format("seek among a million accesses, --focus {}", nameOf(distance)), timeOf(41, seekAndDraw));
+
+    playback.seek(playback.lastStep() / 2);
+    bench.frame();
+    bench.settle();
+    report(fmt::format("a frame among a million cells, --focus {}", nameOf(distance)),
+           timeOf(41, [&](int) { bench.frame(); }));
+  }
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ class Inference {
       const std::string& name = bufferOf(pointer);
       const auto reach = fitted_.samples[0].buffers.find(name);
       if (!isAccessed(pointer) && !traits_.flow.used[pointer] && unused.empty()) unused = name;
-      if (reach != fitted_.samples[0].buffers.end() && reach->second.read && soundsLike(Sound::Result, name)) {
+      if (reach != fitted_.samples[0].buffers.end() && reach->second.readsFirst && soundsLike(Sound::Result, name)) {
         readResult = name;
       }
     }

@@ -110,6 +110,7 @@ class TrialWatcher final : public EventSink {
     reach.first = reach.length == 0 ? first : std::min<uint64_t>(reach.first, first);
     reach.length = std::max<uint64_t>(reach.length, end);
     reach.read = reach.read || site.kind == SiteKind::Load;
+    reach.readsFirst = reach.readsFirst || (reach.read && !reach.changed());
     reach.stored = reach.stored || site.kind == SiteKind::Store;
     if (site.kind == SiteKind::Atomic) reach.atomic = site.text;
     if (static_cast<uint64_t>(end) > kMostWatchedElements) return;

@@ -14,6 +14,7 @@ struct Reach {
   uint64_t touchedCount = 0;
   uint64_t writtenCount = 0;  ///< How many different elements it stored to, or changed atomically.
   bool read = false;
+  bool readsFirst = false;  ///< It read from the array before it changed any of it.
   bool stored = false;
   bool underruns = false;   ///< It made an access before the array's start.
   bool overwrites = false;  ///< Two threads stored to one element.

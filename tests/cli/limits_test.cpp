@@ -119,6 +119,12 @@ TEST(Limits, ASmallRecordingKeepsSomeBlocksAndChecksAll) {
   EXPECT_THAT(capped(2, {"explain", path, "--thread", "100:0"}), HasSubstr("does not have the events of block 100"));
 }
 
+TEST(Limits, AnElementOfALargeLaunchIsExplainedWithoutRunningEveryThreadAgain) {
+  const std::string program = inCheckout("tests/data/programs/sharpen.cu");
+  EXPECT_THAT(capped(0, {"explain", program, "--set", "kSide=400", "--element", "sharp[25650]"}),
+              HasSubstr("Line 12 reads photo[25650]"));
+}
+
 TEST(Limits, ASizeThatMakesNoSenseIsRefused) {
   for (const char* size : {"0", "64", "-1", "lots", "9TiB"}) {
     EXPECT_THAT(capped(2, {"check", "grid-stride", std::string("--max-recording=") + size}),

@@ -75,7 +75,7 @@ TEST_F(RealWindow, ExportsAVectorPicture) {
            "type", picture + "\r"});
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(picture); }));
   expectWellFormed(picture);
-  EXPECT_THAT(wordsOf(readFile(picture)), HasSubstr("Press Step."));
+  EXPECT_THAT(wordsOf(readFile(picture)), HasSubstr("fill<<<2, 4>>>(out)"));
 }
 
 TEST_F(RealWindow, LeavesNoProcessBehindHoweverItEnds) {

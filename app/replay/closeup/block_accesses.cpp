@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "replay/way.hpp"
+
 namespace warpwalk::replay {
 
 BlockAccesses::BlockAccesses(const Replay& replay, uint32_t block)
@@ -18,12 +20,11 @@ BlockAccesses::BlockAccesses(const Replay& replay, uint32_t block)
 }
 
 void BlockAccesses::addLane(const Replay& replay, const Piece& piece, uint32_t lane) {
-  constexpr uint64_t kHashFactor = 0x100000001b3;
   const Event& event = replay.eventOf(piece);
   const Site& site = replay.program().sites[event.site];
   const uint32_t thread = event.threadOf(lane).thread;
   const bool flagged = hasLane(event.flagged, lane);
-  paths_[thread] = (paths_[thread] ^ (uint64_t{event.site} << 1 | (flagged ? 1 : 0))) * kHashFactor + 1;
+  paths_[thread] = wayAfter(paths_[thread], event, lane);
   if (!site.isAccess()) return;
 
   if (flagged) firstFaulting_ = std::min(firstFaulting_.value_or(thread), thread);

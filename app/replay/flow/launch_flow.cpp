@@ -1,13 +1,22 @@
 #include "replay/flow/launch_flow.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
+#include "replay/way.hpp"
 
 namespace warpwalk::replay {
 namespace {
 
 uint32_t scopeOf(uint64_t address, uint32_t block) { return spaceOf(address) == Space::Shared ? block : kNone; }
+
+/// Returns a hash of the sites that a lane passes, and of what it decides at each.
+uint64_t hashOfWay(const EventLog& log, std::span<const uint32_t> events, uint32_t lane) {
+  uint64_t hash = 0;
+  for (const uint32_t index : events) hash = wayAfter(hash, log.events[index], lane);
+  return hash;
+}
 
 }  // namespace
 
@@ -48,25 +57,34 @@ const ThreadFlow& LaunchFlow::flowOf(ThreadId thread) {
       .first->second;
 }
 
-/// A write that did not happen is not in the log, so every thread that could have made it has to be run again.
+/// A write that did not happen is not in the log, so the threads that could have made it have to be run again.
 void LaunchFlow::addAvoidedWrites(uint32_t scope, const std::stop_token& stop) {
-  // Make all the flows first, so that a stop leaves the index unchanged.
-  std::vector<std::pair<ThreadId, const ThreadFlow*>> flows;
+  // Whether data decides a branch follows from the way that a thread takes through the code. Once several threads of
+  // one way have avoided nothing, its others are passed over: there may be a million.
+  constexpr uint32_t kThreadsThatSettleAWay = 16;
+  std::map<uint64_t, uint32_t> threadsWithoutByWay;
+  std::set<uint64_t> waysThatAvoid;
+
+  // The writes are gathered first, so that a stop leaves the index unchanged. The flows are too many to keep.
+  std::vector<std::pair<ThreadFlow::Node, Write>> avoided;
   for (const uint32_t block : scope == kNone ? record.keptBlocks : std::vector{scope}) {
     if (stop.stop_requested()) fail("stopped");
-    for (uint32_t thread = 0; thread < record.launch.threadsPerBlock(); ++thread) {
-      flows.emplace_back(ThreadId{block, thread}, &flowOf({block, thread}));
-    }
-  }
+    for (uint32_t index = 0; index < record.launch.threadsPerBlock(); ++index) {
+      const ThreadId thread{block, index};
+      const std::vector<uint32_t> events = timeline.eventsOf(thread);
+      const uint64_t way = hashOfWay(record.log, events, index % kWarpSize);
+      if (!waysThatAvoid.contains(way) && threadsWithoutByWay[way]++ >= kThreadsThatSettleAWay) continue;
 
-  for (const auto& [thread, flow] : flows) {
-    for (const uint32_t index : flow->avoidedWrites) {
-      const ThreadFlow::Node& node = flow->nodes[index];
-      if (scopeOf(node.address, thread.block) != scope) continue;
-      addWrite(node.address, sizeOf(node.value.type), &node.value.bits,
-               {.event = node.event, .thread = thread, .avoidedNode = index});
+      const ThreadFlow flow(record.launch, record.log, code, branches_, map, events, thread);
+      for (const uint32_t node : flow.avoidedWrites) {
+        waysThatAvoid.insert(way);
+        if (scopeOf(flow.nodes[node].address, block) != scope) continue;
+        avoided.emplace_back(flow.nodes[node],
+                             Write{.event = flow.nodes[node].event, .thread = thread, .avoidedNode = node});
+      }
     }
   }
+  for (const auto& [node, write] : avoided) addWrite(node.address, sizeOf(node.value.type), &node.value.bits, write);
 }
 
 std::span<const LaunchFlow::Write> LaunchFlow::writesTo(uint64_t address, uint32_t block, const std::stop_token& stop) {

@@ -17,7 +17,7 @@ constexpr float kUsualNetworkPitch = 54;
 constexpr float kMostNetworkPitch = 84;
 constexpr float kLeastRoundPitch = 52;
 /// Where rounds are left out anyway, those that are shown get more room for their arrows.
-constexpr float kFoldedRoundPitch = 82;
+constexpr float kFoldedRoundPitch = 88;
 constexpr float kMostRoundPitch = 104;
 /// The threads of the current round stand in a band between two rows: their tiles, their sums, and their arrows.
 constexpr float kThreadTileHeight = 36;
@@ -70,7 +70,9 @@ class RoundsFigure final : public Figure {
 
     const float height = room_.height - kIndexRowHeight - (isOver_ ? 0 : kThreadBandHeight);
     const auto last = std::ssize(rounds_.rows) - 1;
-    const bool showsAll = (real(rounds_.rows.size()) - 0.4F) * kLeastRoundPitch <= height;
+    // Arrows that pass folded columns are long and flat, and need more room than those of a whole network.
+    const float leastPitch = real(columnCount_) <= columnRoom_.cells + 0.01F ? kLeastRoundPitch : kFoldedRoundPitch;
+    const bool showsAll = (real(rounds_.rows.size()) - 0.4F) * leastPitch <= height;
     const float cells = showsAll ? real(rounds_.rows.size()) : (height - kLaterRoundsHeight) / kFoldedRoundPitch + 0.4F;
     rows_ = {{.wanted = {bandRow(), bandRow() - 1, std::max<int64_t>(bandRow() - 2, 0), 0}, .neighbours = {0, last}},
              {std::max(cells, 2.0F), kDotsInMatrix}};

@@ -63,7 +63,8 @@ TEST(Rounds, OfAHalvingSumHaveItsOperandsAndItsLoopVariable) {
 
   const auto& result = sum.study.rounds->rows[2].results.at(1);
   EXPECT_EQ(sum.study.rounds->roundAt(result.step), 2);
-  EXPECT_THAT(replay::workedStep(sum.replay, {0, 1}, result.step), ::testing::MatchesRegex(R"(part\[1\] = .* = 20)"));
+  EXPECT_THAT(replay::workedStep(sum.replay, {0, 1}, result.step),
+              ElementsAre(::testing::MatchesRegex(R"(part\[1\] = .* = 20)")));
 }
 
 TEST(Rounds, FollowASumThatIsKeptInARegister) {

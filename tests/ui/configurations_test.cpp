@@ -128,8 +128,8 @@ TEST(CompareView, PlaysBothToTheLongerOnesEndWithTheirCosts) {
   wider.block = "32";
   window.session().runs.change(wider);
   window.settle();
-  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 2>>> n=20"));
-  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 32>>> n=20"));
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 2, 8>>>  // n = 20"));
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 32, 128>>>  // n = 20"));
   EXPECT_THAT(window.text(), HasSubstr("÷ 2.75"));
   expectTidyText(window);
 
@@ -149,7 +149,7 @@ TEST(CompareView, PlaysBothToTheLongerOnesEndWithTheirCosts) {
   window.settle();
   window.press(ImGuiKey_C);
   window.frame();
-  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 2>>> n=20"));
+  EXPECT_THAT(window.text(), HasSubstr("sum<<<1, 2, 8>>>  // n = 20"));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ const std::multimap<std::string, std::string>& claims() {
       {"coalescing 4", "5 sectors: 128"},
       {"coalescing 5", "16 sectors: 128"},
       {"coalescing 6", "4 sectors: 128"},
-      {"volume-indexing 2", "24 threads"},
+      {"volume-indexing 2", "24 of the 32 threads"},
       {"volume-indexing 3", "i=23"},
       {"volume-indexing 4", "race for 4 elements"},
       {"missing-barrier 1", "read one cell of s[0..31] (in reverse order). It is the turn of warp 1."},

@@ -10,7 +10,10 @@ Request sharpenRequest() {
   return {.target = inCheckout("tests/data/programs/sharpen.cu"), .limits = {.recordingBytes = 1 << 20}};
 }
 
-void expectReadableText(const DrivenWindow& window) {
+void expectReadableText(DrivenWindow& window) {
+  // A tooltip rightly lies over other text.
+  window.moveTo("File");
+  window.settle();
   expectTidyText(window);
   const ui::Rect map = window.rectOf("picture");
   for (const ui::FrameLog::Item& text : window.log().texts) {

@@ -44,21 +44,21 @@ std::string workedAccess(const Replay& replay, ThreadId thread, const Piece& pie
 
 }  // namespace
 
-std::string workedStep(const Replay& replay, ThreadId thread, uint32_t step) {
+std::vector<std::string> workedStep(const Replay& replay, ThreadId thread, uint32_t step) {
   const uint32_t lane = thread.thread % kWarpSize;
   std::vector<Piece> pieces = replay.timeline().piecesOfWarpAt(thread, step);
   std::erase_if(pieces, [&](const Piece& piece) { return !hasLane(piece.lanes, lane); });
-  if (pieces.empty()) return "";
+  if (pieces.empty()) return {};
 
   const Event& event = replay.eventOf(pieces.back());
   const Site& site = replay.program().sites[event.site];
   const Sample sample(replay, thread, pieces.back());
   if (site.kind == SiteKind::Branch) {
     const Formula formula = sample.formula();
-    if (formula.withNames.empty()) return "";
+    if (formula.withNames.empty()) return {};
     const char* outcome = conditionHolds(replay, event, lane) ? "true" : "false";
-    if (formula.withNames == formula.withNumbers) return fmt::format("{} is {}", formula.withNames, outcome);
-    return fmt::format("{} is {}, which is {}", formula.withNames, formula.withNumbers, outcome);
+    if (formula.withNames == formula.withNumbers) return {fmt::format("{} is {}", formula.withNames, outcome)};
+    return {fmt::format("{} is {}, which is {}", formula.withNames, formula.withNumbers, outcome)};
   }
 
   // An assignment's formula names the cells that were read for it.
@@ -72,7 +72,7 @@ std::string workedStep(const Replay& replay, ThreadId thread, uint32_t step) {
   if (parts.empty() && site.isAccess()) {
     for (const Piece& piece : pieces) parts.push_back(workedAccess(replay, thread, piece));
   }
-  return fmt::format("{}", fmt::join(parts, ";  "));
+  return parts;
 }
 
 std::string sumAt(const Replay& replay, ThreadId thread, uint32_t event) {

@@ -43,6 +43,10 @@ PaneUse MainWindow::useOfInspector(const Walk& walk) const {
   if (walk.replay() == nullptr || !view.hasTransportBar || guide_.asking()) return PaneUse::None;
   if (searches_) return PaneUse::Needed;
 
+  // A tour's text may quote the inspector's figures.
+  const bool isTouring = guide_.phase() == Guide::Phase::Touring && session_.target.shows(lesson::Panel::Inspector);
+  if (isTouring && !view.wide) return PaneUse::Useful;
+
   // A finding selects its thread. That opens no inspector in the lessons before the one that explains it.
   const bool explained = session_.target.shows(lesson::Panel::Inspector) || walk.shownFinding() == nullptr;
   return hasSelection(walk) && explained && !view.wide ? PaneUse::Useful : PaneUse::OnDemand;

@@ -236,13 +236,19 @@ void CloseUp::drawFooter(const CloseScene& scene, Rect row) {
        other < threads.end && scene.walk.selectedThread() == nullptr && isIdle(featured); ++other)
     featured = other;
 
-  const std::string worked = replay::workedStep(scene.replay, scene.idOf(featured), scene.step);
-  if (worked.empty()) return;
+  std::vector<std::string> parts = replay::workedStep(scene.replay, scene.idOf(featured), scene.step);
+  if (parts.empty()) return;
 
   const std::string name = "thread " + pointText(scene.replay.launch().block, featured);
   row.takeLeft(canvas.text(row, name, {Face::Bold, kCaptionText, scene.blockColour()}), kSectionGap);
-  canvas.text(row, worked, {Face::Code, kNoteText, canvas.theme.text}, kShrunkText);
-  if (scene.pointsAt(row)) scene.pointed.words = worked;
+  if (scene.pointsAt(row)) scene.pointed.words = fmt::format("{}", fmt::join(parts, "\n"));
+
+  // The parts that do not fit are only in the tooltip.
+  const TextStyle style{Face::Code, kNoteText, canvas.theme.text};
+  for (; parts.size() > 1; parts.pop_back()) {
+    if (canvas.textIfFits(row, fmt::format("{}", fmt::join(parts, ";  ")), style, kShrunkText)) return;
+  }
+  canvas.text(row, parts[0], style, kShrunkText);
 }
 
 void CloseUp::followPointer(Frame& frame, const Pointed& pointed, std::optional<uint32_t> block, bool clicked) {

@@ -91,9 +91,10 @@ void printTree(const replay::Replay& replay, const ValueTree& tree) {
   }
 
   const std::vector<CellId> inputs = tree.inputs();
-  if (!inputs.empty() || tree.complete)
+  if (!inputs.empty() || tree.complete) {
     say("  made from {}{}{}\n", counted(inputs.size(), "input"), inputs.empty() ? "" : ": ",
         inputsText(replay.map(), inputs));
+  }
   printOperations(replay.recording(), tree);
   if (!tree.complete) say("  More may have flowed in: the recording does not keep every block's events.\n");
 }

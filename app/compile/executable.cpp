@@ -123,7 +123,7 @@ struct WatchedFunction {
   std::string_view hook;  ///< The stand-in's function that is called first, with the place of the call.
   std::string_view result = "long";
   /// For a function like printf, the one that takes its arguments as a list, and the number of those before them.
-  std::string_view withList = "";
+  std::string_view withList = {};
   size_t fixedArguments = 4;
 };
 

@@ -117,8 +117,9 @@ class ImageFitter {
 
     if (fields_ > 1) return fields_;
     if (asked != 0) return asked;
-    if (!channelParameter_.empty())
+    if (!channelParameter_.empty()) {
       return isSettled(channelParameter_) ? valueOf(channelParameter_) : picture_.shape[2];
+    }
     if (factors_.isWhole && (product == 3 || product == 4)) return product;
 
     // A kernel that has rows and one value for each place wants grey. One that only has a length takes what there is.
@@ -292,8 +293,9 @@ void fitBlockToImages(lesson::LaunchFile& file, const std::vector<std::string>& 
   // Without a guard, the sides of a picture are less likely to be multiples of a larger block.
   const Program& program = build.programs[0];
   const inference::KernelTraits traits(program, file.launches[0]);
-  if (!program.sharedArrays.empty() || !inference::takesAnyBlock(traits) || traits.guards.size() < launch.grid.size())
+  if (!program.sharedArrays.empty() || !inference::takesAnyBlock(traits) || traits.guards.size() < launch.grid.size()) {
     return;
+  }
   if (launch.block.size() == 1 && launch.grid.size() == 1) launch.block = {"256"};
   if (launch.block.size() == 2 && launch.grid.size() == 2) launch.block = {"16", "16"};
 }

@@ -177,8 +177,9 @@ class ValueChooser {
   /// Reads the files that the launch file names, for the buffers that the user has not set.
   void readNamedFiles() {
     for (const auto& [name, spec] : file_.buffers) {
-      if (spec.fill != lesson::Fill::Values || spec.values.setting.empty() || request_.settings.contains(name))
+      if (spec.fill != lesson::Fill::Values || spec.values.setting.empty() || request_.settings.contains(name)) {
         continue;
+      }
 
       // A shape of plain numbers holds as --shape does. One of formulas follows the file.
       Shape shape;

@@ -234,8 +234,9 @@ class KindReader {
       if (length.empty()) length = extentOf(index);
       if (length.empty() && origin != kNone) length = extentOf(Polynomial::ofAtom(*direct));
       if (length.empty() && isCountedOff(index)) length = mostAppended();
-      if (length.empty())
+      if (length.empty()) {
         length = rowLength.isZero() ? freeLength(subscript.pointer, origin) : flow_.formulaOf(rowLength);
+      }
       if (origin != kNone && !isShifted(index, *direct)) fillWithIndices(origin, subscript.pointer, length);
       if (!rowLength.isZero() || !target.shape.empty()) continue;
 

@@ -82,8 +82,9 @@ bool bearsOn(const Guess& guess, const Finding& finding, const Recording& record
     return std::ranges::count(recording.kernels().buffers, name, &Array::name) != 0;
   };
   if (guess.subject == "kernel" || guess.subject == kWholeTiles || guess.subject == kBorder ||
-      guess.subject == kUnusedInput)
+      guess.subject == kUnusedInput) {
     return false;
+  }
   // A launch that CUDA refuses depends only on the part that it was refused for.
   if (finding.refusedPart) return guess.subject == guessSubjectOf(*finding.refusedPart);
   if (finding.kind == FindingKind::NotANumber) return givesValues(guess, recording);

@@ -118,8 +118,9 @@ ShapeFitter::ShapeFitter(const KernelTraits& traits, const Geometry& geometry, c
   // Where rows lose a margin, as `width - 4` has, the other sides may lose the same.
   for (const Subscript& subscript : traits.subscripts) {
     const std::optional<uint32_t> row = subscript.dimensions[0].length.soleAtom();
-    if (!row || traits.flow.atoms[*row].kind != Atom::Kind::Formula || !traits.flow.atoms[*row].right.isZero())
+    if (!row || traits.flow.atoms[*row].kind != Atom::Kind::Formula || !traits.flow.atoms[*row].right.isZero()) {
       continue;
+    }
     const auto& terms = traits.flow.atoms[*row].left.terms();
     if (terms.size() != 2 || !terms.contains({}) || terms.at({}) >= 0) continue;
     for (const std::string& size : traits.sizes()) addOnce(computed, fmt::format("{} - {}", size, -terms.at({})));

@@ -229,8 +229,9 @@ Build buildKernels(compile::Compiler& compiler, lesson::LaunchFile& file, std::s
   const std::vector<source::Signature> templates = templatesIn(build.compiled.files);
   const std::vector<std::string> available = kernelNames(build.module->userFunctions(), templates);
   if (available.empty()) fail("{} has no __global__ function", build.unit.source.name);
-  for (lesson::LaunchSpec& launch : file.launches)
+  for (lesson::LaunchSpec& launch : file.launches) {
     guessKernel(compiler, available, templates, launch, instanceChoice, build);
+  }
   lowerLaunches(file, names, available, build);
 
   if (file.serialSource.empty()) {

@@ -56,7 +56,7 @@ TEST(WrongPattern, OfMatrices) {
 }
 
 TEST(WrongPattern, IsNotClaimedWhereThereIsNone) {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): every run should see the same maps
   for (const uint32_t percent : {1, 30, 60, 90, 99}) {
     const auto scattered = [&](uint64_t /*row*/, uint64_t /*column*/) { return random() % 100 < percent; };
     EXPECT_EQ(patternIn(96, 96, 16, 16, scattered), "") << percent;

@@ -159,8 +159,9 @@ TEST(References, TheProgramsOwnWordsAreUnderstood) {
       {"results don't match", Failed},
       {"correct: no", Failed},
       {"37 wrong", Failed}};
-  for (const auto& [output, verdict] : cases)
+  for (const auto& [output, verdict] : cases) {
     EXPECT_EQ(runtime::ownVerdictOf({.transcript = output}), verdict) << output;
+  }
   EXPECT_EQ(runtime::ownVerdictOf({.exitCode = 1, .transcript = "PASSED"}), Failed);
 }
 

@@ -197,8 +197,9 @@ TEST(Panes, NeverOverlapOrLeaveTheRoom) {
     for (uint32_t choice = 0; choice < 128; ++choice) {
       protocol::Panes panes{.wideEditor = (choice & 32) != 0};
       panes.share.values.fill((choice & 64) != 0 ? 1 : 0);
-      for (size_t i = 0; i < 5; ++i)
+      for (size_t i = 0; i < 5; ++i) {
         panes.showing.values[i] = (choice >> i & 1) != 0 ? Showing::Always : Showing::Never;
+      }
 
       const ui::PaneLayout layout = ui::arrangePanes(panes, needs, room);
       EXPECT_GE(layout.stage.width, ui::kNarrowestStage - 0.1F);

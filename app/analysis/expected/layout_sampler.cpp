@@ -15,7 +15,7 @@ constexpr size_t kMostSampledAddresses = 48;
 constexpr uint64_t kMostPixelChannels = 4;
 
 /// The blocks that are sampled.
-enum SampledBlock : uint8_t { kFirstBlock, kUsualBlock, kLastBlock, kBlockBelowFirst, kSampledBlockCount };
+enum SampledBlock : uint8_t { FirstBlock, UsualBlock, LastBlock, BlockBelowFirst, SampledBlockCount };
 
 /// Returns the patch that the spans make together, or one with no runs if they make none.
 Patch patchOf(std::vector<WrittenSpan> spans) {
@@ -53,7 +53,7 @@ class LayoutSampler final : public Observer {
   /// What the sampled blocks wrote to one buffer.
   struct Writes {
     Scalar type = Scalar::U8;
-    std::array<std::vector<WrittenSpan>, kSampledBlockCount> spans;
+    std::array<std::vector<WrittenSpan>, SampledBlockCount> spans;
     /// The first address that each of `threads_` wrote, or 0.
     std::array<uint64_t, 3> ofThreads{};
   };
@@ -65,7 +65,7 @@ class LayoutSampler final : public Observer {
                                                        const WriteLayout& layout) const;
   [[nodiscard]] bool isArgument(uint64_t number) const;
 
-  std::array<uint32_t, kSampledBlockCount> blocks_{};
+  std::array<uint32_t, SampledBlockCount> blocks_{};
   std::array<uint32_t, 3> threads_{};  ///< One in the middle of the usual block, and its neighbours in x and in y.
   std::map<uint64_t, Writes> buffers_;
   std::vector<uint64_t> addresses_;  ///< The first addresses in global memory that the middle thread used.
@@ -101,7 +101,7 @@ void LayoutSampler::sample(const EventLog& batch, const Event& event, const Site
       spans.back().add(span);
     }
   });
-  if (event.block != blocks_[kUsualBlock]) return;
+  if (event.block != blocks_[UsualBlock]) return;
 
   for (size_t which = 0; which < threads_.size(); ++which) {
     const uint32_t lane = threads_[which] % kWarpSize;
@@ -123,7 +123,7 @@ std::vector<uint64_t> LayoutSampler::rowsOfTiles(const Writes& writes, const Wri
   if (middle != 0 && below != 0) {
     rows.push_back(std::max(distanceBetween(middle, below), right != 0 ? distanceBetween(middle, right) : 0));
   }
-  const Patch next = patchOf(writes.spans[kBlockBelowFirst]);
+  const Patch next = patchOf(writes.spans[BlockBelowFirst]);
   if (layout.first.runs == 1 && next.runs == 1) rows.push_back(distanceBetween(next.start, layout.first.start));
   return rows;
 }
@@ -167,9 +167,9 @@ void LayoutSampler::finish(LaunchRecord& record, std::vector<Finding>& /*finding
     const Array& array = *map().arrayAt(baseOf(Space::Global, static_cast<uint32_t>(index)));
     WriteLayout layout{.buffer = static_cast<uint32_t>(index),
                        .storedType = writes.type,
-                       .first = patchOf(writes.spans[kFirstBlock]),
-                       .usual = patchOf(writes.spans[kUsualBlock]),
-                       .last = patchOf(writes.spans[kLastBlock])};
+                       .first = patchOf(writes.spans[FirstBlock]),
+                       .usual = patchOf(writes.spans[UsualBlock]),
+                       .last = patchOf(writes.spans[LastBlock])};
 
     const bool isFlat = launch().grid.rank() == 1 && launch().block.rank() == 1;
     for (const uint64_t bytes : isFlat ? rowsOfFlatLaunch(array, writes, layout) : rowsOfTiles(writes, layout)) {

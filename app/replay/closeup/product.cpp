@@ -89,8 +89,9 @@ class ProductFinder {
       if (read.empty() || readCells.size() < 2 * read.size()) return std::nullopt;
 
       if (!offset) offset = *read.begin() - *written.begin();
-      if (!std::ranges::all_of(written, [&](int64_t each) { return read.contains(each + *offset); }))
+      if (!std::ranges::all_of(written, [&](int64_t each) { return read.contains(each + *offset); })) {
         return std::nullopt;
+      }
       mostWritten = std::max(mostWritten, written.size());
       mostRead = std::max(mostRead, read.size());
     }

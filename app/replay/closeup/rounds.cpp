@@ -231,8 +231,9 @@ std::optional<Rounds> roundsOf(const Replay& replay, const BlockAccesses& access
   }
   const uint32_t threads = replay.launch().threadsPerBlock();
   const uint32_t busiest = accesses.typicalThread({0, threads});
-  if (replay.timeline().eventsOf({accesses.block(), busiest}).size() * threads > kMostFollowedEvents)
+  if (replay.timeline().eventsOf({accesses.block(), busiest}).size() * threads > kMostFollowedEvents) {
     return std::nullopt;
+  }
 
   // The busiest thread is tried alone first, and so is the last, which does the most in a scan by shuffles.
   const LandingFinder finder(replay, accesses.block(), std::move(reworked));

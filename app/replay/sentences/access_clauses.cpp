@@ -60,7 +60,7 @@ std::string footprintClause(const StepStudy& study) {
   for (auto& [range, touched] : elementsByRange) {
     const Array* array = replay.map().arrayInRange(range);
     const bool namesOnlyArray = array != nullptr && study.cast.scope() == Cast::Scope::EachBlock;
-    parts.push_back(namesOnlyArray ? array->name : elementsText(replay, range, std::move(touched)));
+    parts.push_back(namesOnlyArray ? array->name : elementsText(replay, range, touched));
   }
   return fmt::format("{} {}", study.cast.together(verbOfAccess(study.site.kind)), listed(parts));
 }

@@ -93,9 +93,10 @@ class FormulaTeller {
     if (sources.empty()) return std::nullopt;
 
     const std::string cells = study_.places.wordsFor(sources);
-    if (adds)
+    if (adds) {
       return fmt::format("{} out a value from {}, and {} it to {}", cast_.each("work"), cells, cast_.verb("add"),
                          target_.words);
+    }
     return fmt::format("{} out {} from {}", cast_.each("work"), target_.words, cells);
   }
 

@@ -189,8 +189,9 @@ std::optional<std::string> Places::directionWords(const Reach& reach) const {
 std::optional<std::string> Places::besideWords(const Reach& reach, const Reach& anchor) const {
   const std::optional<int64_t> distance = reach.distanceFrom(anchor);
   if (distance.value_or(0) == 0 || reach.isOneElement()) return std::nullopt;
-  if (rowLengthOf(*reach.array) == 0)
+  if (rowLengthOf(*reach.array) == 0) {
     return fmt::format("the {} {} of it", nounOf(reach), sidewaysWords(*distance, "the"));
+  }
 
   // In a matrix, a flat distance could lead round the end of a row, so only the threads' own cells serve as an anchor.
   if (!isGridded(reach) || !isOwn(anchor) || !directionWords(reach)) return std::nullopt;
@@ -346,8 +347,9 @@ std::string Places::wordsForOneArray(std::vector<const Reach*> reaches) const {
   std::vector<int64_t> distances;
   for (const Reach* reach : reaches) {
     const std::optional<int64_t> distance = reach->distanceFrom(first);
-    if (!distance || reach->bytes > reach->array->element.size)
+    if (!distance || reach->bytes > reach->array->element.size) {
       return fmt::format("{}s of {}", noun, first.array->name);
+    }
     distances.push_back(*distance);
   }
   return fmt::format("{} {}{}s of {}", reaches.size(), isSpacedBy(distinctOf(distances), 1) ? "consecutive " : "", noun,

@@ -49,8 +49,9 @@ Skipped surveyOf(const Replay& replay, uint32_t first, uint32_t end, std::option
       if (carriedOut == 0) continue;
       const Array* array =
           replay.map().arrayAt(replay.record().log.wordsOf(event, firstLane(carriedOut))[kAddressColumn]);
-      if (array != nullptr && array != latest && std::ranges::count(names, array->name) == 0)
+      if (array != nullptr && array != latest && std::ranges::count(names, array->name) == 0) {
         names.push_back(array->name);
+      }
       latest = array;
     }
     if (!takesPart) continue;
@@ -103,8 +104,9 @@ std::string describeSkip(const Replay& replay, uint32_t from, uint32_t to, std::
   }
 
   std::vector<std::string> deeds;
-  if (!skipped.read.empty())
+  if (!skipped.read.empty()) {
     deeds.push_back((skipped.read.size() == 1 ? "read the array " : "read ") + listed(skipped.read));
+  }
   if (!skipped.written.empty()) deeds.push_back("write " + listed(skipped.written));
   if (skipped.shuffles) deeds.emplace_back("shuffle");
   const std::string summary = fmt::format("{}{}{}.", lead, passes,

@@ -194,8 +194,10 @@ std::vector<HostVariables::InScope> HostVariables::inScope(const stand_in::Call&
   std::vector<InScope> found;
   const auto add = [&](const Variable& variable, uint64_t frameBase) {
     // The names of the compiler's and the libraries' own variables begin with an underscore.
-    if (variable.name.empty() || variable.name[0] == '_' || variable.place == 0 || (variable.inFrame && frameBase == 0))
+    if (variable.name.empty() || variable.name[0] == '_' || variable.place == 0 ||
+        (variable.inFrame && frameBase == 0)) {
       return;
+    }
     found.push_back(
         {variable.name, variable.place + (variable.inFrame ? frameBase : 0), variable.bytes, variable.form});
   };

@@ -69,7 +69,9 @@ bool measuresError(std::string_view word) {
 
 /// Whether one of the two words before this one denies it. The "t" is what is left of "don't".
 bool isDenied(std::span<const PrintedWord> words, size_t index) {
-  for (size_t before = index; before-- > 0 && index - before <= 2 && !isOneOf(words[before].text, {":", ","});) {
+  for (size_t back = 1; back <= std::min<size_t>(index, 2); ++back) {
+    const size_t before = index - back;
+    if (isOneOf(words[before].text, {":", ","})) break;
     if (isOneOf(words[before].text, {"no", "not", "t", "without", "zero", "none"})) return true;
   }
   return false;

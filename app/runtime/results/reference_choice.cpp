@@ -226,8 +226,9 @@ void ReferenceChoice::report() {
     }
     std::ranges::stable_partition(credible, &Lookalike::seemsIndependent);
     if (credible.empty()) continue;
-    if (std::optional<CheckedResult> checked = compare(result, *credible[0]))
+    if (std::optional<CheckedResult> checked = compare(result, *credible[0])) {
       addResult(std::move(*checked), recording_);
+    }
   }
   if (roundingNote_ && !recording_.hasWrongCells()) recording_.findings.push_back(std::move(*roundingNote_));
 }

@@ -67,8 +67,9 @@ void measureLikeness(FetchedResult& result, Bytes values, Lookalike& lookalike) 
       run = 0;
     } else if (const auto value = ours.cell(array, cell); value && value->bits != 0) {
       ++lookalike.agreeing;
-      if (std::exchange(previous, value->bits) != value->bits)
+      if (std::exchange(previous, value->bits) != value->bits) {
         lookalike.longestRun = std::max(lookalike.longestRun, ++run);
+      }
     }
   }
 
@@ -120,8 +121,9 @@ bool ReferenceSearch::isNearInput(const FetchedResult& result, const Bytes& prob
   const uint64_t size = result.array.element.size;
   const auto distanceTo = [&](const Bytes& other) {
     uint64_t differing = 0;
-    for (uint64_t at = 0; at < probed.size(); at += size)
+    for (uint64_t at = 0; at < probed.size(); at += size) {
       differing += std::memcmp(&probed[at], &other[at], size) != 0 ? 1 : 0;
+    }
     return differing;
   };
 
@@ -147,8 +149,9 @@ void ReferenceSearch::lookAt(FetchedResult& result, uint64_t address, uint64_t w
   // A sparse reference can be computed without a change in its probe.
   const bool mayHideChange = (isKnown || isAllZero(probed)) && probe.pieces > 1;
   if (!hasChanged && !mayHideChange) return;
-  if (!hasChanged && bytes > kAlwaysReadBytes && moment != Moment::Last && ++result.secondReads > kMostSecondReads)
+  if (!hasChanged && bytes > kAlwaysReadBytes && moment != Moment::Last && ++result.secondReads > kMostSecondReads) {
     return;
+  }
 
   const bool resembles = probesResemble(result, probe, probed);
   if (!resembles && isAllZero(probed)) return;

@@ -148,8 +148,9 @@ FetchedResult* ResultWatch::keep(Allocation& buffer, CopiedRows rows) {
   };
   for (FetchedResult& result : results_) {
     if (!isReplaced(result)) continue;
-    if (!continues && !result.settled && result.values.bytes != next.values.bytes)
+    if (!continues && !result.settled && result.values.bytes != next.values.bytes) {
       search_.noteEarlierStage(result.values.bytes);
+    }
     next.looks = std::move(result.looks);
   }
   results_.remove_if(isReplaced);
@@ -191,8 +192,9 @@ void ResultWatch::keepSharedResults(Moment moment) {
 }
 
 void ResultWatch::look(FetchedResult& result, Moment moment) {
-  if (result.settled || settings_.solve != nullptr || givenNameOf(result.array.name, result.hostName) != nullptr)
+  if (result.settled || settings_.solve != nullptr || givenNameOf(result.array.name, result.hostName) != nullptr) {
     return;
+  }
   if (moment != Moment::Last) {
     if (++result.looks[call_.frames] > kMostLooksFromOnePlace || ++passingLooks_ > kMostPassingLooks) return;
   }

@@ -198,8 +198,9 @@ void SerialCheck::compare(const Pending& pending, const LaunchOutcome& outcome) 
   }
 
   if (!hasTotal) {
-    if (written.buffers.empty())
+    if (written.buffers.empty()) {
       noteUnused(serial, "It writes no buffer, and the kernel has no single output to add up.");
+    }
     return;
   }
   const uint32_t parts = outcome.written.begin()->first;

@@ -50,8 +50,9 @@ void beforeAborting() {
 extern "C" void warpwalkBeforePrinting(const void* place) {
   const auto address = std::bit_cast<uint64_t>(place);
   const size_t count = printingPlaceCount;
-  if (watchedSizeCount == 0 || count >= kMostCheckpoints || isAmong(address, printingPlaces, count) || !mayCall())
+  if (watchedSizeCount == 0 || count >= kMostCheckpoints || isAmong(address, printingPlaces, count) || !mayCall()) {
     return;
+  }
   printingPlaces[count] = address;
   printingPlaceCount = count + 1;
   exchange(callOf(kPrintCall));

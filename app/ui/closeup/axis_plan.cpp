@@ -32,8 +32,9 @@ std::vector<int64_t> AxisPlan::wantedAt(uint32_t step) const {
   const size_t end = next == phaseStarts_.end() ? demands_.size() : *next;
 
   std::set<std::pair<uint32_t, int64_t>> ranked;
-  for (size_t index = *std::prev(next); index < end; ++index)
+  for (size_t index = *std::prev(next); index < end; ++index) {
     ranked.emplace(demands_[index].rank, demands_[index].index);
+  }
   std::vector<int64_t> wanted;
   for (const auto& [rank, index] : ranked) wanted.push_back(index);
   return wanted;

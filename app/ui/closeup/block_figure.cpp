@@ -103,8 +103,9 @@ class BlockFigure final : public Figure {
     const std::vector<Variable>& variables = study_.replay.program().variables;
     for (uint32_t index = 0; index < variables.size(); ++index) {
       const Variable& variable = variables[index];
-      if (variable.length < 2 || variable.frameOffset == kNone || framing_.hiddenArrays.contains(variable.name))
+      if (variable.length < 2 || variable.frameOffset == kNone || framing_.hiddenArrays.contains(variable.name)) {
         continue;
+      }
       all.emplace_back(Stratum::Own, sheetOfLocalArray(study_, index, framing_.featured));
     }
   }

@@ -103,10 +103,12 @@ void LaunchMaps::placeWithin(Rect corner) {
   // In a low corner, they stand in one row.
   const bool isLow = corner.height < 2 * (kMapLabelHeight + kSectionGap) + kLeastMapSide * 2;
   const size_t columns = isLow ? maps_.size() : 2;
-  if (corner.height < kMapLabelHeight + kLeastMapSide || corner.width < real(columns) * kLeastMapSide * 1.5F)
+  if (corner.height < kMapLabelHeight + kLeastMapSide || corner.width < real(columns) * kLeastMapSide * 1.5F) {
     maps_.clear();
-  if (!maps_.empty())
+  }
+  if (!maps_.empty()) {
     placeInTable(corner.takeLeft(std::min(corner.width, real(columns) * (kMapSide + kSectionGap))), columns);
+  }
 }
 
 void LaunchMaps::placeBars(Rect row) {

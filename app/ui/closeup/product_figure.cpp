@@ -192,8 +192,9 @@ class ProductFigure final : public Figure {
 
     // Running a thread again takes time, so the cells may fill in over a few frames.
     const uint32_t thread = writer->second;
-    if (!study_.hasHistoryOf(thread) && !scene.budget.allowsAnother())
+    if (!study_.hasHistoryOf(thread) && !scene.budget.allowsAnother()) {
       return canvas.outline(rect, canvas.theme.line, kRowRadius);
+    }
     const replay::VariableHistory& history = study_.historyOf(thread);
     const auto part = history.gathererOf(id);
     if (!part) return paintArrayCell(scene, results_, cell, rect);
@@ -227,8 +228,9 @@ class ProductFigure final : public Figure {
       extent.add(results_.form.spotOf(cell));
       if (results_.showsCell(cell)) rects.push_back(*results_.rectOf(cell));
     }
-    if (!rects.empty() && extent.rows.size() * extent.columns.size() == std::ssize(own_))
+    if (!rects.empty() && extent.rows.size() * extent.columns.size() == std::ssize(own_)) {
       return ring(rects[0], rects.back());
+    }
     for (const Rect rect : rects) ring(rect, rect);
   }
 

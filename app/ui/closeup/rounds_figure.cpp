@@ -50,8 +50,9 @@ class RoundsFigure final : public Figure {
       columnCount_ = std::max(columnCount_, row.columns);
       if (row.results.empty()) continue;
       for (const int64_t column : {row.results.begin()->first, row.results.rbegin()->first}) {
-        if (const auto value = rounds_.valueAt(study.replay, study.block(), index, column))
+        if (const auto value = rounds_.valueAt(study.replay, study.block(), index, column)) {
           least = std::max(least, pitchForValue(*value));
+        }
       }
     }
 
@@ -157,8 +158,9 @@ class RoundsFigure final : public Figure {
   }
 
   [[nodiscard]] static std::string noteOf(const Rounds::Row& row) {
-    if (row.round != 0)
+    if (row.round != 0) {
       return row.condition.empty() ? fmt::format("after round {}", row.round) : "after " + row.condition;
+    }
     if (row.results.empty()) return "at the start";
     return row.holder.isRegister ? "in each thread" : "loaded";
   }
@@ -211,9 +213,10 @@ class RoundsFigure final : public Figure {
       scene.pointed = {scene.idOf(static_cast<uint32_t>(column))};
       scene.pointed.words = fmt::format("{} of thread {}: {}", row.name, column, value ? value->text() : "not set");
     }
-    if (scene.pointsAt(rect))
+    if (scene.pointsAt(rect)) {
       scene.pointed.words +=
           fmt::format("\n{}{}", capitalised(noteOf(row)), isToCome ? ", which is still to come" : "");
+    }
   }
 
   /// Whether the current round reads this value.
@@ -316,8 +319,9 @@ class RoundsFigure final : public Figure {
     paintThread(scene, result.thread, rect, replay::Activity::Acting);
 
     if (current_ == 0) {
-      if (result.step <= scene.step)
+      if (result.step <= scene.step) {
         canvas.arrow(verticalCurve({x, rect.y - 3}, {x, cell.bottom() + 1}), progress, colour, thickness, 7);
+      }
       return;
     }
     paintLinksTo(scene, current_, entry, {x, rect.y - 3}, colour, thickness);

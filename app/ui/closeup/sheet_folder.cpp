@@ -22,8 +22,9 @@ std::vector<int64_t> behaviourChanges(const replay::BlockAccesses& accesses, Int
   starts.push_back(line.last + 1);
 
   std::vector<std::pair<int64_t, int64_t>> changes;
-  for (size_t run = 1; run + 1 < starts.size(); ++run)
+  for (size_t run = 1; run + 1 < starts.size(); ++run) {
     changes.emplace_back(starts[run - 1] - starts[run + 1], starts[run]);
+  }
   std::ranges::sort(changes);
   changes.resize(std::min(changes.size(), kMostBehaviourChanges));
 

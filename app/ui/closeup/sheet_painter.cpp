@@ -124,8 +124,9 @@ void paintOuterDots(const CloseScene& scene, const Sheet& sheet) {
   constexpr float kDistance = 8;
   if (sheet.columns.slots().empty() || sheet.rows.slots().empty()) return;
   const auto paintAt = [&](Point centre, Point spacing) {
-    for (const float place : {-1.0F, 0.0F, 1.0F})
+    for (const float place : {-1.0F, 0.0F, 1.0F}) {
       scene.canvas.surface().circle(centre + spacing * place, 1, scene.canvas.theme.faint);
+    }
   };
 
   // A matrix has them at the ends of its indices, since its sides have no room.
@@ -135,8 +136,9 @@ void paintOuterDots(const CloseScene& scene, const Sheet& sheet) {
   if (columns.first > sheet.extent.columns.first) paintAt({bounds.x - kDistance, y}, {3.5F, 0});
   if (columns.last < sheet.extent.columns.last) paintAt({bounds.right() + kDistance, y}, {3.5F, 0});
   if (sheet.rows.slots().front().indices.first > sheet.extent.rows.first) paintAt({bounds.x - 10, bounds.y}, {0, 3.5F});
-  if (sheet.rows.slots().back().indices.last < sheet.extent.rows.last)
+  if (sheet.rows.slots().back().indices.last < sheet.extent.rows.last) {
     paintAt({bounds.x - 10, bounds.bottom()}, {0, 3.5F});
+  }
 }
 
 }  // namespace
@@ -233,8 +235,9 @@ void paintDots(const CloseScene& scene, const Sheet& sheet) {
       const Interval indices = (row.isDots() ? row : column).indices;
       const char* noun = row.isDots() ? "row" : "column";
       if (sheet.isStrip()) noun = sheet.shows == Sheet::Shows::Threads ? "thread" : "cell";
-      if (canvas.log != nullptr)
+      if (canvas.log != nullptr) {
         canvas.noteTarget(fmt::format("{} dots from {} {}", sheet.title, noun, indices.first), rect);
+      }
       if (!pointed) continue;
       scene.pointed.dots = {sheet.idOf(row.isDots()), indices, (row.isDots() ? sheet.rowRoom : sheet.columnRoom).cells};
       scene.pointed.words = fmt::format("{} more. Click to open them.", counted(indices.size(), noun));

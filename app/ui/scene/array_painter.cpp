@@ -469,8 +469,9 @@ void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool r
   const bool byValue = palette.colouring == Colouring::Value;
   if (palette.showsImages && palette.colouring == Colouring::Block) return paintImageLegend(canvas, rect, outOfBounds);
   if (byValue && paintScales(canvas, rect, palette)) return;
-  if (palette.colouring != Colouring::Block)
+  if (palette.colouring != Colouring::Block) {
     return paintRamp(canvas, rect, palette.ends().first, palette.ends().second, 40);
+  }
 
   // Each entry's sample is drawn by the code that draws the cells.
   const auto addEntry = [&](const char* words, const CellLook& look) {

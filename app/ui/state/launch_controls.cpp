@@ -202,7 +202,7 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
   if (session.walk.replay() == nullptr || target.isRecording()) return {};
   const Recording& recording = session.walk.replay()->recording();
   if (recording.isProgram() != session.runs.isProgram()) return {};
-  const std::vector<LaunchControl> constants = barConstantsOf(target, recording);
+  std::vector<LaunchControl> constants = barConstantsOf(target, recording);
   if (recording.isProgram()) return constants;
 
   // A block that is made of constants is changed through them, since the kernel would not follow it otherwise.

@@ -217,7 +217,8 @@ void Walk::goToCloseUp(const protocol::WindowJob& job) {
   try {
     if (job.closeUp) latestThread_ = replay::parseThread(*replay_, *job.closeUp);
   } catch (const Error&) {
-    // The launch has changed since the place was saved, or its block was too large to keep. Any block will do.
+    // The launch has changed since the place was saved, or its block was too large to keep.
+    latestThread_ = {replay_->record().keptBlocks.empty() ? 0 : replay_->record().keptBlocks[0]};
   }
 
   // The rounds show neither a variable on each thread nor other colours.
@@ -227,8 +228,9 @@ void Walk::goToCloseUp(const protocol::WindowJob& job) {
 
 void Walk::preferRounds() {
   const bool ofOneBlock = chosenDistance.value_or(Distance::Block) == Distance::Block;
-  if (view == ViewKind::Threads && ofOneBlock && study() != nullptr && study()->opensOnRounds())
+  if (view == ViewKind::Threads && ofOneBlock && study() != nullptr && study()->opensOnRounds()) {
     view = ViewKind::Rounds;
+  }
 }
 
 const std::shared_ptr<const replay::BlockStudy>& Walk::study() const {

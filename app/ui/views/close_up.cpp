@@ -45,18 +45,21 @@ void paintFootprint(const Canvas& canvas, Rect row, const replay::BlockStudy& st
   std::vector<std::string> read;
   std::vector<std::string> written;
   for (const replay::ArrayUse& use : study.uses) {
-    if (!use.isShared() && use.array->cellCount() > 1)
+    if (!use.isShared() && use.array->cellCount() > 1) {
       (use.writes ? written : read).push_back(replay::usedPartText(use));
+    }
   }
 
   std::vector<std::string> sentences;
-  if (!read.empty() && !written.empty())
+  if (!read.empty() && !written.empty()) {
     sentences.push_back(fmt::format("It reads {}, and writes {}", listed(read), listed(written)));
+  }
   if (!written.empty()) sentences.push_back("It writes " + listed(written));
   if (!read.empty()) sentences.push_back("It reads " + listed(read));
   for (const std::string& sentence : sentences) {
-    if (canvas.textIfFits(row, sentence, {Face::Plain, kCaptionText, canvas.theme.soft, Align::Right}, kLabelText))
+    if (canvas.textIfFits(row, sentence, {Face::Plain, kCaptionText, canvas.theme.soft, Align::Right}, kLabelText)) {
       return;
+    }
   }
 }
 
@@ -82,8 +85,9 @@ Framing CloseUp::framingFor(const Walk& walk, Of of) const {
   framing.featured = study_->accesses.typicalThread(framing.threads);
 
   const auto require = [&](ThreadId thread) {
-    if (thread.block == study_->block() && framing.threads.holds(thread.thread))
+    if (thread.block == study_->block() && framing.threads.holds(thread.thread)) {
       framing.requiredThreads.push_back(thread.thread);
+    }
   };
   if (const ThreadId* thread = walk.selectedThread()) {
     framing.featured = thread->thread;
@@ -103,8 +107,9 @@ void CloseUp::prepare(const Frame& frame, Rect room, Of of) {
   const Theme& theme = frame.canvas.theme;
   const std::shared_ptr<const replay::BlockStudy> earlier = std::exchange(study_, walk.study());
   if (study_ != earlier) opened_.clear();
-  if (study_ != earlier || palette_->colouring != walk.colouring)
+  if (study_ != earlier || palette_->colouring != walk.colouring) {
     palette_.emplace(*walk.replay(), theme, walk.colouring);
+  }
 
   LayoutKey key{study_.get(), of, framingFor(walk, of), room.corner(), {room.width, room.height}, theme.well};
   if (key != laidOutFor_) {
@@ -143,8 +148,9 @@ void CloseUp::draw(Frame& frame, Rect room, Of of) {
   Rect inner = frame_.inset(kCloseUpPadding.x, kCloseUpPadding.y);
   drawHeader(frame, inner.takeTop(kCloseUpHeaderHeight), of);
   const Rect footer = inner.takeBottom(kCloseUpFooterHeight);
-  if (!opened_.empty() && canvas.button(Rect(footer).takeRight(110), "Fold again", false, "Close the dots (F)"))
+  if (!opened_.empty() && canvas.button(Rect(footer).takeRight(110), "Fold again", false, "Close the dots (F)")) {
     opened_.clear();
+  }
 
   // The controls above lie within the picture, and so must be drawn before it to get the mouse.
   const Interaction use = canvas.control(room, "close-up");
@@ -184,9 +190,10 @@ void CloseUp::drawHeader(Frame& frame, Rect row, Of of) {
       const auto typed = frame.fields.edit(canvas, row.takeLeft(150), blockText(launch, study_->block()));
       const std::optional<Dim3> point = typed ? parsePoint(withoutBrackets(*typed)) : std::nullopt;
       if (point && launch.grid.contains(*point)) return goToBlock(walk, launch.grid.indexOf(*point));
-      if (typed)
+      if (typed) {
         complaint_ =
             fmt::format("There is no block {}: the grid has {}, counted from 0.", *typed, extentText(launch.grid));
+      }
       return;
     }
     const std::string name =
@@ -208,8 +215,9 @@ void CloseUp::drawHeader(Frame& frame, Rect row, Of of) {
   if (of == Of::Warp) {
     const std::string name =
         fmt::format("warp {} of {}", laidOutFor_.framing.threads.first / kWarpSize, launch.warpsPerBlock());
-    if (const int direction = drawPager(canvas, row, "warp", style.colour, [&] { drawWords(name); }))
+    if (const int direction = drawPager(canvas, row, "warp", style.colour, [&] { drawWords(name); })) {
       goToNeighbour(walk, of, direction);
+    }
   }
 
   if (!complaint_.empty()) {
@@ -233,8 +241,9 @@ void CloseUp::drawFooter(const CloseScene& scene, Rect row) {
   };
   const replay::ThreadRange threads = scene.framing.threads;
   for (uint32_t other = threads.first;
-       other < threads.end && scene.walk.selectedThread() == nullptr && isIdle(featured); ++other)
+       other < threads.end && scene.walk.selectedThread() == nullptr && isIdle(featured); ++other) {
     featured = other;
+  }
 
   std::vector<std::string> parts = replay::workedStep(scene.replay, scene.idOf(featured), scene.step);
   if (parts.empty()) return;
@@ -296,8 +305,9 @@ void CloseUp::goToNeighbour(Walk& walk, Of of, int direction) {
   const auto around = [&](int64_t index, int64_t count) {
     return static_cast<uint32_t>((index + direction + count) % count);
   };
-  if (of == Of::Warp)
+  if (of == Of::Warp) {
     return walk.moveCloseUp({from.block, around(from.thread / kWarpSize, launch.warpsPerBlock()) * kWarpSize});
+  }
   if (!target_.isRecording()) return goToBlock(walk, around(from.block, launch.blockCount()));
 
   // A recording cannot run again, so the blocks that it lacks are passed over.

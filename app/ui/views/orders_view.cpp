@@ -68,8 +68,9 @@ const OrderTable::Column* drawOrderHeads(const Frame& frame, const OrderTable& t
   const OrderTable::Column* picked = nullptr;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto& [title, schedule, right] = table.columns[i];
-    if (canvas.labelButton(heads[i + 1], title, schedule == current, "Step through this run"))
+    if (canvas.labelButton(heads[i + 1], title, schedule == current, "Step through this run")) {
       picked = &table.columns[i];
+    }
     if (!right) continue;
     canvas.text(verdicts[i + 1], *right ? "right" : "wrong",
                 {Face::Bold, kSecondaryText, *right ? canvas.theme.good : canvas.theme.bad, Align::Centre});

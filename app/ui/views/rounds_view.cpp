@@ -23,8 +23,9 @@ class RoundsView final : public View {
         closeUp_(target, runs) {}
 
   void draw(Frame& frame, const ViewRoom& room) override {
-    if (!hasRounds(frame.walk))
+    if (!hasRounds(frame.walk)) {
       return frame.canvas.notice(room.body, fmt::format("There are no rounds: {}.", kNoRounds));
+    }
     Rect body = room.body.inset(-8, 0);
     body.takeBottom(kTightGap);
     closeUp_.draw(frame, body, CloseUp::Of::Rounds);

@@ -87,8 +87,9 @@ std::string summaryOf(const replay::ValueTree& tree, const TreeLayout& layout) {
 
   const uint32_t rounds = std::ranges::max(layout.rows, {}, &TreeLayout::Row::number).number;
   const size_t inputs = tree.inputs().size();
-  if (inputs == 0 && !tree.complete)
+  if (inputs == 0 && !tree.complete) {
     return fmt::format("The inputs of {} are in steps that were not kept.", result.label);
+  }
   return fmt::format("{} comes from {}{}.{}", result.label, inputs == 0 ? "no input" : counted(inputs, "input"),
                      rounds == 0 ? "" : " in " + counted(rounds, "round"),
                      tree.complete ? "" : " More may be in blocks that were not kept.");

@@ -172,7 +172,8 @@ void RunControl::runIfTypingPaused(float seconds) {
 void RunControl::update(float seconds) {
   secondsRunning_ = runner_.busy() ? secondsRunning_ + seconds : 0;
   runIfTypingPaused(seconds);
-  if (secondsSinceSlide_ && (*secondsSinceSlide_ += seconds) > kSliderRest) change(target_.request, Cause::Refocus);
+  if (secondsSinceSlide_) *secondsSinceSlide_ += seconds;
+  if (secondsSinceSlide_ && *secondsSinceSlide_ > kSliderRest) change(target_.request, Cause::Refocus);
   if (runsForTyping_ && secondsSinceEdit_ < kTypingPause) return;
 
   std::optional<Runner::Result> result = runner_.take();

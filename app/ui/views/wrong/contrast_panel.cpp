@@ -25,8 +25,9 @@ std::string lineOfSource(const Recording& recording, const HostPlace& place) {
   const std::string* text = recording.sourceOf(place.file);
   if (text == nullptr || place.line == 0) return "";
   size_t start = 0;
-  for (uint32_t line = 1; line < place.line && start < text->size(); ++line)
+  for (uint32_t line = 1; line < place.line && start < text->size(); ++line) {
     start = std::min(text->find('\n', start), text->size() - 1) + 1;
+  }
   return replaced(trim(std::string_view(*text).substr(start, text->find('\n', start) - start)), "\t", " ");
 }
 
@@ -43,8 +44,9 @@ std::string offsetText(const CheckedResult& result, const Array& source, CellId 
   if (std::max(std::abs(down), std::abs(across)) > kFarthest) return "";
 
   std::string text = down != 0 ? fmt::format("{} {}", std::abs(down), down < 0 ? "up" : "down") : "";
-  if (across != 0)
+  if (across != 0) {
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", std::abs(across), across < 0 ? "left" : "right");
+  }
   return text.empty() ? "same place" : text;
 }
 
@@ -150,9 +152,10 @@ void ContrastPanel::drawHead(Rect rect, const ValueStory& story, const std::stri
                {Face::BoldCode, kDetailText, theme_.text}, kLabelText);
 
   std::string verdict = result_.isRight(cell) ? "correct" : "not compared";
-  if (isWrong)
+  if (isWrong) {
     verdict =
         "wrong: should be " + result_.expected.cell(result_.array, cell).value_or(Value{}).roundedText(kContrastDigits);
+  }
   canvas_.text(rect.takeTop(kStoryLine), verdict, {Face::Bold, kNoteText, colour}, kLabelText);
   if (!story.write) return;
 
@@ -161,8 +164,9 @@ void ContrastPanel::drawHead(Rect rect, const ValueStory& story, const std::stri
                fmt::format("{}, line {}", launch.nameOf(story.write->thread), story.write->place.line),
                {Face::Plain, kCaptionText, theme_.soft}, kLabelText);
   // A formula that is cut short would say something else.
-  if (!arithmetic.empty())
+  if (!arithmetic.empty()) {
     canvas_.textIfFits(rect, "= " + arithmetic, {Face::Code, kCaptionText, theme_.soft}, kLabelText);
+  }
 }
 
 void ContrastPanel::drawHeads(Rect& room) {
@@ -218,9 +222,10 @@ void ContrastPanel::drawRow(Rect strip, const Contrast::Row& row) {
   } else {
     drawAbsent(right, "no such input");
   }
-  if (row.differs)
+  if (row.differs) {
     canvas_.text({left.right(), left.y, kDifferenceMark, left.height}, "≠",
                  {Face::Bold, kLeadText, theme_.bad, Align::Centre});
+  }
 }
 
 void ContrastPanel::drawRows(Rect& room, bool& listsAll) {

@@ -46,13 +46,15 @@ uint64_t cellOfElement(const CheckedResult& result, uint64_t element) {
 std::string describeCell(const CheckedResult& result, uint64_t cell) {
   std::string text = cellName(result.array, static_cast<int64_t>(cell));
   const uint64_t element = result.array.elementOf(cell);
-  if (result.hasRows())
+  if (result.hasRows()) {
     text += fmt::format(", row {}, column {},", element / result.columns(), element % result.columns());
+  }
 
   const std::optional<Value> value = result.actual.cell(result.array, cell);
   if (!value) return text + " was not compared";
-  if (!result.isWrong(cell))
+  if (!result.isWrong(cell)) {
     return fmt::format("{} is {}{}", text, value->text(), result.isRight(cell) ? ", which is correct" : "");
+  }
   return fmt::format("{} is {}, and should be {}. Click to see how it was made.", text, value->text(),
                      result.expected.cell(result.array, cell).value_or(Value{}).text());
 }
@@ -210,8 +212,9 @@ WrongMap::Grid WrongMap::gridFor(const CheckedResult& result, Rect room) {
   const auto square =
       static_cast<uint64_t>(std::ceil(std::sqrt(real(length) * room.width / std::max(room.height, 1.0F))));
   uint64_t columns = std::bit_floor(std::max<uint64_t>(square * 3 / 2, 1));
-  if (result.tileColumns > 1 && result.tileColumns <= 4 * square)
+  if (result.tileColumns > 1 && result.tileColumns <= 4 * square) {
     columns = std::max<uint64_t>(square / result.tileColumns, 1) * result.tileColumns;
+  }
   if (real(length) * kLargestMapCell / 2 <= room.width) columns = length;
   columns = std::min(columns, length);
   return {divideRoundingUp(length, columns), columns};
@@ -283,8 +286,10 @@ std::optional<uint64_t> WrongMap::drawMap(Frame& frame, Rect room, const Checked
   const PicturePointer pointer = frame.steerCamera(camera_);
   const Lens lens = camera_.lens().after({cell, {}});
 
-  if (camera_.zoom() > 1 && canvas.button(caption.takeRight(48, kControlGap).inset(0, -2), "Fit", true, "Show it all"))
+  if (camera_.zoom() > 1 &&
+      canvas.button(caption.takeRight(48, kControlGap).inset(0, -2), "Fit", true, "Show it all")) {
     camera_.fit();
+  }
   const std::string shape = result.hasRows() ? fmt::format("{} × {}", grouped(grid.rows), grouped(grid.columns))
                             : grid.rows > 1  ? fmt::format("in rows of {}", grouped(grid.columns))
                                              : counted(grid.columns, "element");
@@ -316,8 +321,9 @@ std::optional<uint64_t> WrongMap::drawMap(Frame& frame, Rect room, const Checked
 
   const uint64_t element = result.array.elementOf(selected);
   const Rect chosen = lens(Rect{real(element % grid.columns), real(element / grid.columns), 1, 1});
-  if (view.inset(-1).contains(chosen.centre()))
+  if (view.inset(-1).contains(chosen.centre())) {
     canvas.outline(chosen.atLeast(2 * kLoneMark), theme.text, kSliverRadius, 2);
+  }
 
   const std::optional<uint64_t> pointed =
       pointer.place ? cellNear(result, grid.columns, lens, *pointer.place) : std::nullopt;

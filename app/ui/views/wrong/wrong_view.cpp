@@ -49,8 +49,9 @@ class WrongView final : public View {
   }
   [[nodiscard]] LaunchLine launchLine(const Frame& /*frame*/) const override { return LaunchLine::None; }
   void requireRenderable(const protocol::WindowJob& job, const Walk& walk) const override {
-    if (!hasWrongResults(walk) && !job.element)
+    if (!hasWrongResults(walk) && !job.element) {
       fail("--view wrong needs a result that differs from its expected values");
+    }
   }
 
  private:
@@ -243,8 +244,9 @@ const Contrast* WrongView::contrastFor(Frame& frame, Rect room, const CheckedRes
       contrast_.get(key, [whole = walk.sharedRecording(), &result, cell](const std::stop_token& stop) {
         return replay::contrastOf(whole, result, cell, stop);
       });
-  if (contrast == nullptr)
+  if (contrast == nullptr) {
     frame.canvas.notice(room, contrast_.busy() ? "Following the value back." : contrast_.error());
+  }
   frame.unsettled = frame.unsettled || contrast_.busy();
 
   // The source shows the step's line, so that goes to the cause.
@@ -267,14 +269,16 @@ void WrongView::draw(Frame& frame, const ViewRoom& room) {
   const Rect buttons = frame.presenting ? Rect{} : body.takeBottom(kWrongButtonHeight, kSectionGap);
   const Contrast* contrast = contrastFor(frame, body, result);
   if (contrast != nullptr) {
-    if (const auto moment = drawContrast(frame, body, result, *contrast, listsAllInputs_))
+    if (const auto moment = drawContrast(frame, body, result, *contrast, listsAllInputs_)) {
       return showMoment(frame.walk, *moment);
+    }
   }
 
   std::optional<uint64_t> neighbour;
   if (contrast != nullptr && contrast->right) neighbour = contrast->right->cell.cell;
-  if (const auto clicked = map_.draw(frame, mapRoom, result, choice_->cell, neighbour))
+  if (const auto clicked = map_.draw(frame, mapRoom, result, choice_->cell, neighbour)) {
     choose(frame.walk, result, clicked);
+  }
   drawButtons(frame, buttons, result, contrast);
   frame.unsettled = frame.unsettled || choice_ != shown;
 }

@@ -120,6 +120,16 @@ TEST(CloseUp, ShowsTheRoundsOfASum) {
   expectTidyText(window);
 }
 
+TEST(CloseUp, ALessonOpensOnRoundsOnlyIfItHasManyThreads) {
+  DrivenWindow window({.target = "first-launch"});
+  for (const auto& [lesson, view] :
+       {std::pair("reduce-one-block", ui::ViewKind::Rounds), {"reduce-sum", ui::ViewKind::Threads}}) {
+    window.session().open(lesson);
+    window.settle();
+    EXPECT_EQ(window.session().walk.view, view) << lesson;
+  }
+}
+
 TEST(CloseUp, PutsAProductsFactorsInLineWithItsResults) {
   DrivenWindow window({.target = inCheckout("tests/data/kernels/register_tiles.cu")});
   window.press(ImGuiKey_End);

@@ -221,8 +221,9 @@ void RunControl::show(Runner::Result result) {
     destination.view = target_.file().view.value_or(ViewKind::Timeline);
     destination.prefersRounds = true;
   }
-  // A lesson's text is written for the view that it names.
-  if (target_.isLesson() || target_.file().view) destination.prefersRounds = false;
+  // A lesson's text is written for the view that it names, or with few threads, for the picture of them all.
+  const bool hasFewThreads = walk_.replay() != nullptr && walk_.replay()->launch().threadsPerBlock() <= kWarpSize;
+  if ((target_.isLesson() && hasFewThreads) || target_.file().view) destination.prefersRounds = false;
   try {
     walk_.goTo(destination);
   } catch (const Error& error) {

@@ -10,22 +10,25 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 # Reading the standard headers is most of a file's time, for g++ and clang-tidy alike, so several files share one reading.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-include(third_party/dependencies.cmake)
-
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers -Wno-subobject-linkage -Werror)
-add_compile_definitions(_GLIBCXX_ASSERTIONS)
+                    -Wno-missing-field-initializers -Werror)
+include(cmake/library.cmake)
 
-# warpwalk_library(NAME SOURCES files... USES libraries...) defines the library of one folder of app/.
-function(warpwalk_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_library(${name} STATIC ${arg_SOURCES})
-  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/app")
-  target_link_libraries(${name} PUBLIC ${arg_USES})
-endfunction()
+# The viewer for browsers is built from the same folders, but has no compiler, GPU, terminal or window of its own.
+set(portable_folders base trace arrayfile source ptx compile cpu replay analysis lesson protocol setup inference experiments
+                     engine ui web)
+if(EMSCRIPTEN)
+  include(cmake/browser.cmake)
+  return()
+endif()
+
+include(third_party/dependencies.cmake)
+add_compile_options(-Wno-subobject-linkage)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+warpwalk_precompile_headers()
 
 # The programs find their data at ../share/warpwalk, wherever they are started from.
 set(WARPWALK_DATA "${PROJECT_BINARY_DIR}/share/warpwalk")
@@ -33,10 +36,10 @@ file(MAKE_DIRECTORY "${WARPWALK_DATA}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/assets" "${WARPWALK_DATA}/assets" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${WARPWALK_DATA}/kernels" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/shaders" "${WARPWALK_DATA}/shaders" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/build-web/viewer" "${WARPWALK_DATA}/viewer" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder base trace arrayfile source ptx compile cpu gpu replay analysis runtime lesson protocol setup inference experiments
-               engine export cli ui desktop)
+foreach(folder ${portable_folders} gpu runtime export cli desktop)
   add_subdirectory(app/${folder})
 endforeach()
 

@@ -21,6 +21,8 @@ dependencies:
   - clang-22  # for the headers that clang-tidy needs
   # Libraries
   - cli11=2
+  - cpp-httplib=0.43
+  - fast_float=8
   - fmt=12
   - libdwarf-dev=2
   - libjpeg-turbo=3
@@ -31,6 +33,7 @@ dependencies:
   - tomlplusplus=3
   - xxhash=0.8
   - zstd=1.5
+  - bubblewrap  # confines the class server's compiler
   # Window
   - imgui=1.92.3
   - glfw>=3.4,<4

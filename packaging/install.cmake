@@ -4,6 +4,7 @@ set(WARPWALK_RPATH "$ORIGIN/../lib/warpwalk/env/lib:$ORIGIN/../lib:/usr/local/cu
 set_target_properties(warpwalk warpwalk-gui PROPERTIES INSTALL_RPATH "${WARPWALK_RPATH}")
 install(TARGETS warpwalk warpwalk-gui COMPONENT app)
 install(DIRECTORY assets kernels shaders "${WARPWALK_DATA}/runtime" DESTINATION share/warpwalk COMPONENT app PATTERN ".*" EXCLUDE)
+install(DIRECTORY build-web/viewer DESTINATION share/warpwalk COMPONENT app)
 install(DIRECTORY docs DESTINATION share/doc/warpwalk COMPONENT app)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/warpwalk COMPONENT app)
 install(FILES third_party/README.md DESTINATION share/doc/warpwalk/third_party COMPONENT app)

@@ -11,11 +11,17 @@ find_program(XMLLINT xmllint REQUIRED)
 target_compile_definitions(test_support PRIVATE WARPWALK_XMLLINT="${XMLLINT}")
 target_link_libraries(test_support PUBLIC engine experiments gpu replay GTest::gmock GTest::gtest nlohmann_json::nlohmann_json "${PNG_LIBRARY}")
 
+add_library(headers_of_tests OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
+set_target_properties(headers_of_tests PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(headers_of_tests PRIVATE fmt::fmt GTest::gmock)
+target_precompile_headers(headers_of_tests PRIVATE ../cmake/common_headers.hpp <gmock/gmock.h> <nlohmann/json.hpp>)
+
 # warpwalk_tests(NAME files...) builds NAME_tests from one folder.
 function(warpwalk_tests name)
   list(TRANSFORM ARGN PREPEND "${name}/")
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main)
+  target_precompile_headers(${name}_tests REUSE_FROM headers_of_tests)
   add_dependencies(${name}_tests warpwalk)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT ${WARPWALK_TEST_SECONDS})
 endfunction()
@@ -34,6 +40,8 @@ warpwalk_tests(engine backend_test.cpp inference_test.cpp agreeing_guesses_test.
 warpwalk_tests(forms every_kernel_test.cpp headers_test.cpp set_aside_test.cpp solve_test.cpp window_test.cpp)
 warpwalk_tests(experiments exercises_test.cpp mutants_test.cpp sweep_test.cpp)
 warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
+warpwalk_tests(hosting address_test.cpp compiling_test.cpp)
+target_link_libraries(hosting_tests PRIVATE web_server)
 warpwalk_tests(images array_files_test.cpp image_kernels_test.cpp image_window_test.cpp)
 warpwalk_tests(lesson core_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp lessons_test.cpp tables_test.cpp)
 warpwalk_tests(project layers_test.cpp setup_test.cpp)
@@ -95,3 +103,5 @@ add_executable(record_cooperation_conformance conformance/record_cooperation.cpp
 target_link_libraries(record_cooperation_conformance PRIVATE forms gpu)
 warpwalk_tests(conformance conformance_test.cpp matrix_test.cpp cooperation_test.cpp)
 target_link_libraries(conformance_tests PRIVATE forms)
+
+add_subdirectory(web)

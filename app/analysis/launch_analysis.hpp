@@ -2,6 +2,7 @@
 
 #include "analysis/checks/launch_limits.hpp"
 #include "analysis/checks/stack_plan.hpp"
+#include "base/platform.hpp"
 
 namespace warpwalk::analysis {
 
@@ -17,7 +18,7 @@ struct RunOptions {
   bool checksCooperation = true;
   bool countsTraffic = false;  ///< Whether to fill in LaunchRecord::traffic.
   /// The race check's budget for shadow memory. If `sizeLimits` allows more device memory, that counts instead.
-  uint64_t shadowBytes = 2 * kGiB;
+  uint64_t shadowBytes = kInBrowser ? 512 * kMiB : 2 * kGiB;
   Limits sizeLimits;
   uint64_t earlierRepeats = 0;  ///< How often a program has made this call with the same grid and block before.
   TargetCard card;

@@ -51,9 +51,17 @@ bool isWellFormed(std::string_view conversion) {
 std::string converted(std::string conversion, Value value, const std::string& string) {
   if (!isWellFormed(conversion)) return conversion;
 
-  // With a size modifier, these conversions would expect another type than the one that is passed below.
+  // The size modifier must suit the type that is passed below, and a browser's long and pointers have only 32 bits.
   const char letter = conversion.back();
-  if (!isInteger(value.type) || letter == 'c') std::erase_if(conversion, [](char c) { return c == 'l' || c == 'h'; });
+  const bool isWide = isInteger(value.type) && sizeOf(value.type) == 8 && letter != 'c' && letter != 's';
+  if (isWide || !isInteger(value.type) || letter == 'c' || letter == 's') {
+    std::erase_if(conversion, [](char c) { return c == 'l' || c == 'h'; });
+  }
+  if (letter == 'p') {
+    conversion.back() = value.bits == 0 ? 's' : 'x';
+    conversion.insert(1, value.bits == 0 ? "" : "#");
+  }
+  if (isWide && conversion.back() != 's') conversion.insert(conversion.size() - 1, "ll");
 
   const auto print = [&](auto argument) {
     std::string text(std::max(std::snprintf(nullptr, 0, conversion.c_str(), argument), 0), '\0');
@@ -61,9 +69,9 @@ std::string converted(std::string conversion, Value value, const std::string& st
     return text;
   };
   if (letter == 's') return print(value.bits == 0 ? nullptr : string.c_str());
-  if (letter == 'p') return print(std::bit_cast<void*>(value.bits));
+  if (letter == 'p' && value.bits == 0) return print("(nil)");
   if (isFloat(value.type)) return print(value.number());
-  return sizeOf(value.type) == 8 && letter != 'c' ? print(value.bits) : print(static_cast<uint32_t>(value.bits));
+  return isWide ? print(value.bits) : print(static_cast<uint32_t>(value.bits));
 }
 
 /// Puts together what the kernel's printf calls wrote, and warns of formats that a GPU cannot print.

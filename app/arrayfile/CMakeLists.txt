@@ -1,3 +1,5 @@
 warpwalk_library(arrayfile
-  SOURCES array_file.cpp jpeg.cpp npy.cpp orientation.cpp pixels.cpp png.cpp
-  USES trace ${JPEG_LIBRARY} ${PNG_LIBRARY})
+  SOURCES array_file.cpp npy.cpp orientation.cpp pixels.cpp
+  NATIVE_SOURCES jpeg.cpp png.cpp
+  USES trace
+  NATIVE_USES ${JPEG_LIBRARY} ${PNG_LIBRARY})

@@ -1,3 +1,5 @@
 warpwalk_library(base
   SOURCES files.cpp nesting.cpp text.cpp
-  USES fmt::fmt nlohmann_json::nlohmann_json simdutf::simdutf)
+  NATIVE_SOURCES codecs.cpp task.cpp
+  USES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  NATIVE_USES simdutf::simdutf zstd::libzstd_shared)

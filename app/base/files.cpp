@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <simdutf.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -11,7 +10,9 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/codecs.hpp"
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk {
@@ -45,14 +46,8 @@ std::string readUpTo(const fs::path& path, uint64_t mostBytes) {
 /// Converts text that begins with UTF-16's byte-order mark, as Excel and PowerShell write it, to UTF-8. Returns any
 /// other bytes unchanged.
 std::string convertedFromUtf16(std::string bytes) {
-  const simdutf::encoding_type encoding = simdutf::BOM::check_bom(bytes.data(), bytes.size());
-  if (encoding != simdutf::UTF16_LE && encoding != simdutf::UTF16_BE) return bytes;
-
-  const std::span units(reinterpret_cast<const char16_t*>(bytes.data()), bytes.size() / 2);
-  std::string text(3 * units.size(), '\0');
-  text.resize(encoding == simdutf::UTF16_LE ? simdutf::convert_utf16le_to_utf8(units, text)
-                                            : simdutf::convert_utf16be_to_utf8(units, text));
-  return text.empty() ? bytes : text;
+  std::optional<std::string> text = utf8OfUtf16(bytes);
+  return std::move(text ? *text : bytes);
 }
 
 /// Removes UTF-8's byte-order mark, and turns line endings of \r alone into \n. Throws an Error for binary data.
@@ -133,7 +128,11 @@ void ScratchFolder::removeThoseOf(pid_t process) {
 }
 
 fs::path programFolder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
-fs::path dataFolder() { return programFolder().parent_path() / "share" / "warpwalk"; }
+fs::path dataFolder() {
+  // A page has no executable, so its script says where it has put the files.
+  if constexpr (kInBrowser) return std::getenv("WARPWALK_DATA");
+  return programFolder().parent_path() / "share" / "warpwalk";
+}
 fs::path cacheFolder() { return userFolder("XDG_CACHE_HOME", ".cache"); }
 fs::path configFolder() { return userFolder("XDG_CONFIG_HOME", ".config"); }
 fs::path stateFolder() { return userFolder("XDG_STATE_HOME", ".local/state"); }

@@ -2,10 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <simdutf.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "base/codecs.hpp"
 
 namespace warpwalk {
 namespace {
@@ -83,7 +84,7 @@ std::string withPlainLetters(std::string text) {
 std::string printable(std::string_view text) {
   // Unicode and Latin-1 have a second set of control characters, called C1. UTF-8 writes them after the byte 0xc2.
   const auto isHighControl = [](uint8_t byte) { return byte >= 0x80 && byte < 0xa0; };
-  const bool unicode = simdutf::validate_utf8(text.data(), text.size());
+  const bool unicode = isUtf8(text);
 
   std::string shown;
   for (size_t i = 0; i < text.size(); ++i) {

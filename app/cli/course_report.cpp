@@ -70,7 +70,7 @@ bool printLessons(Listing listing, Format format) {
   Json list = Json::array();
   std::string chapter;
   bool allRead = true;
-  for (const auto& [id, file, mistake] : lesson::listLessons()) {
+  for (const auto& [id, path, file, mistake] : lesson::listLessons()) {
     if (!mistake.empty()) {
       complain(mistake);
       allRead = false;

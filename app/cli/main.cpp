@@ -22,6 +22,8 @@
 #include "source/tokens.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
+#include "web/server/commands.hpp"
+#include "web/server/confined_compiler.hpp"
 
 namespace warpwalk::cli {
 namespace {
@@ -201,6 +203,16 @@ int record(Invocation invocation, engine::Engine& engine) {
   return recording.wasCancelled() ? kCouldNotRun : kSuccess;
 }
 
+int serve(const Invocation& invocation, engine::Engine& engine) {
+  protocol::pointsOf(invocation.job.blocks, invocation.job.grids);
+  if (invocation.servesClass) {
+    web::serveClass(invocation.endpoint, invocation.playlists, engine);
+  } else {
+    web::servePersonally(invocation.endpoint.port, invocation.job);
+  }
+  return kSuccess;
+}
+
 int serveAsWorker(compile::Compiler& compiler) {
   engine::LocalBackend backend(compiler, gpu::openGpu);
   protocol::serveRequests(backend, [&] { return backend.needsRestart(); });
@@ -217,8 +229,8 @@ void makeSmall(Invocation& invocation, engine::Engine& engine) {
 }
 
 int runCommand(Invocation& invocation, engine::Engine& engine) {
-  const bool opensWindow = invocation.command == Command::Window || invocation.command == Command::Render;
-  if (invocation.job.madeSmall && !opensWindow) makeSmall(invocation, engine);
+  const bool showsViews = invocation.opensWindow() || invocation.command == Command::Render;
+  if (invocation.job.madeSmall && !showsViews) makeSmall(invocation, engine);
 
   switch (invocation.command) {
     case Command::Window:
@@ -229,6 +241,11 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     case Command::Explain: return explain(invocation, engine);
     case Command::Record: return record(invocation, engine);
     case Command::Sweep: return printSweep(sweepOf(invocation), formatOf(invocation));
+    case Command::Site:
+      web::writeSite(invocation.job.output.value_or("."), invocation.playlists, engine);
+      return kSuccess;
+    case Command::Serve: return serve(invocation, engine);
+    case Command::ConfinedCompiler: return web::answerCompileJobs();
     case Command::Doctor: return printDoctor(engine) ? kSuccess : kCouldNotRun;
     case Command::Worker: return serveAsWorker(engine.compiler());
   }

@@ -27,6 +27,8 @@ Examples:
   warpwalk record grid-stride --blocks 32,256,1024 -o demo.warp
   warpwalk demo.warp --present
   warpwalk render demo.warp -o demo.html
+  warpwalk site -o public --lessons my_lessons week1.playlist
+  warpwalk serve homework.cu
   warpwalk render grid-stride --step 7 -o pass1.png)";
 
 /// The options that need more work before they go into an Invocation, as they were typed. The others are parsed
@@ -42,7 +44,7 @@ struct Arguments {
   std::string keptBlock;
   std::optional<std::string> view;
   std::string distance;
-  std::string step = "last";
+  std::optional<std::string> step;
   std::string size = "1600x900";
   std::string device = "auto";
   std::optional<std::string> schedule;
@@ -223,6 +225,27 @@ void addListCommand(CLI::App& app, Invocation& invocation, Command command, cons
   addLessonsOption(list);
 }
 
+void addBrowserCommands(CLI::App& app, Arguments& arguments) {
+  Invocation& invocation = arguments.invocation;
+  CLI::App& site = addCommand(app, invocation, Command::Site, "site", "Write the course as files for any web server");
+  site.add_option("PLAYLIST", invocation.playlists, "Playlists to add");
+  site.add_option("-o,--output", invocation.job.output)->type_name("FOLDER")->required();
+  addLessonsOption(site);
+
+  CLI::App& serve =
+      addCommand(app, invocation, Command::Serve, "serve", "Serve warpwalk to your browser, or the course to a class");
+  serve.add_option("--port", invocation.endpoint.port, "8470 if not given and free; 0 takes any");
+  CLI::Option* toClass =
+      serve.add_flag("--class", invocation.servesClass,
+                     "Serve the course and a compiler to anybody, and run no code. Any TARGETs are playlists");
+  serve.add_option("--host", invocation.endpoint.host, "The address to listen on; 0.0.0.0 for all")
+      ->type_name("ADDRESS")
+      ->capture_default_str()
+      ->needs(toClass);
+  addRunOptions(serve, arguments);
+  addViewOptions(serve, arguments);
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
   Invocation& invocation = arguments.invocation;
   protocol::WindowJob& job = invocation.job;
@@ -245,9 +268,9 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addTimedSweepOptions(record, arguments);
 
   CLI::App& render = addRunCommand(app, arguments, Command::Render, "render",
-                                   "Save a picture of the window, an animation, or a page that steps through it");
+                                   "Save a picture of the window, an animation, or a page with the viewer");
   render.add_option("-o,--output", job.output)->type_name("FILE.png|.svg|.gif|.html")->required();
-  render.add_option("--step", arguments.step)->type_name("N|last")->capture_default_str();
+  render.add_option("--step", arguments.step)->type_name("N|last")->description("last if not given; a page opens at 0");
   render.add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
   addViewOptions(render, arguments);
 
@@ -257,10 +280,12 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   CLI::Option* csv = sweep.add_flag("--csv", invocation.csv);
   csv->excludes(sweep.add_flag("--json", invocation.json));
 
+  addBrowserCommands(app, arguments);
   addCommand(app, invocation, Command::Doctor, "doctor",
              "Say what was found on this system, and how to mend what was not");
   // An empty group hides a command from --help.
   addCommand(app, invocation, Command::Worker, "worker", "").group("");
+  addCommand(app, invocation, Command::ConfinedCompiler, "confined-compiler", "").group("");
 }
 
 // Turning what was typed into an Invocation. CLI11 leaves an optional text unset if it is given as "".
@@ -325,11 +350,11 @@ void takeViewOptions(const Arguments& arguments, Invocation& invocation) {
   if (!arguments.keptBlock.empty()) job.closeUp = arguments.keptBlock + ":0";
 
   // The window asks for the timeline. Only a whole program has it, and anything else then opens on its threads.
-  const bool opensOnProgram = invocation.command == Command::Window && !pointsIntoRun(arguments, job);
+  const bool opensOnProgram = invocation.opensWindow() && !pointsIntoRun(arguments, job);
   const lesson::ViewKind usualView = opensOnProgram ? lesson::ViewKind::Timeline : lesson::ViewKind::Threads;
   job.view = lesson::viewNamed(arguments.view.value_or("")).value_or(usualView);
   // An element is shown among the wrong results if it is one of them, and otherwise among the threads.
-  const bool asksForThreads = arguments.step != "last" || !arguments.distance.empty() || job.variable;
+  const bool asksForThreads = arguments.step.value_or("last") != "last" || !arguments.distance.empty() || job.variable;
   if (job.element && !arguments.view && !asksForThreads) job.view = lesson::ViewKind::Wrong;
 
   // A result is the work of all the launches, so a question about one is put to the last launch.
@@ -370,14 +395,17 @@ void takePictureOptions(const Arguments& arguments, protocol::WindowJob& job) {
     fail("{} must end in .png, .svg, .gif or .html", output);
   }
 
-  const auto step = Value::parse(Scalar::U32, arguments.step);
-  if (!step && arguments.step != "last") fail("--step is a number or 'last', not '{}'", arguments.step);
+  const std::string stepText = arguments.step.value_or("last");
+  const auto step = Value::parse(Scalar::U32, stepText);
+  if (!step && stepText != "last") fail("--step is a number or 'last', not '{}'", stepText);
   job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
+  // A page is for stepping through, unless it is about a result.
+  if (hasEnding(".html") && !arguments.step && job.launch != kNone) job.step = 0;
 
   // An animation is of a launch's steps, and these options are all about a launch.
   const bool choosesPicture = arguments.view || step || job.finding != 0 || job.stop != 0 || job.variable ||
                               job.gutter || job.colour != lesson::Colouring::Block || job.oneBlockAtATime;
-  job.prefersTimeline = (hasEnding(".png") || hasEnding(".svg")) && !choosesPicture && !pointsIntoRun(arguments, job);
+  job.prefersTimeline = !hasEnding(".gif") && !choosesPicture && !pointsIntoRun(arguments, job);
 
   const auto [width, height] = protocol::parsePictureSize(arguments.size);
   job.width = width;
@@ -389,7 +417,7 @@ void takeCard(Invocation& invocation) {
   if (job.card && job.card != kPresentCard) job.card = cardNamed(*job.card).name;
 
   // A recording does not run again, so there the card only chooses what a view shows.
-  const bool showsViews = invocation.command == Command::Window || invocation.command == Command::Render;
+  const bool showsViews = invocation.opensWindow() || invocation.command == Command::Render;
   if (!showsViews || !lesson::isRecording(job.request.target)) job.request.card = job.card;
 }
 
@@ -416,6 +444,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
     return app.exit(error) == 0 ? kSuccess : kCouldNotRun;
   }
 
+  if (invocation.servesClass) invocation.playlists = std::exchange(arguments.targets, {});
   takeTargets(arguments, invocation);
   takeRunOptions(arguments, invocation.job.request);
   takeViewOptions(arguments, invocation);

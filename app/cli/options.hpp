@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/window_job.hpp"
+#include "web/server/http.hpp"
 
 namespace warpwalk::cli {
 
@@ -13,8 +14,11 @@ enum class Command : uint8_t {
   Record,
   Render,
   Sweep,
+  Site,
+  Serve,
   Doctor,
-  Worker,  ///< The process behind a protocol::WorkerBackend. --help does not list it.
+  Worker,            ///< The process behind a protocol::WorkerBackend. --help does not list it.
+  ConfinedCompiler,  ///< The process behind a web::ConfinedCompiler. Nor does it list this.
 };
 
 /// What the command line asks for.
@@ -24,9 +28,15 @@ struct Invocation {
   std::string exercise;                           ///< The id from --exercise, or empty.
   std::map<std::string, std::string> timedSizes;  ///< From --time-at.
   std::map<std::string, std::string> saves;       ///< From --save: the file for each buffer.
+  std::vector<std::string> playlists;             ///< For a site or a class.
+  web::Endpoint endpoint;
+  bool servesClass = false;
   bool json = false;
   bool csv = false;
   bool strict = false;  ///< A warning counts as an error.
+
+  /// Whether the command opens the window, on the desktop or in a browser.
+  [[nodiscard]] bool opensWindow() const { return command == Command::Window || command == Command::Serve; }
 };
 
 /// Fills in `invocation`. Returns an exit status if there is nothing left to do, as after --help or an unknown option.

@@ -37,6 +37,23 @@ struct Kernels {
 
 class Executable;
 
+/// The part of a Compiler that needs a compiler for host code.
+class ProgramCompiler {
+ public:
+  virtual ~ProgramCompiler() = default;
+
+  /// Whether a main() is left once the preprocessor has run. If preprocessing fails, the answer is yes, and building
+  /// the program then says what is wrong.
+  virtual bool keepsMain(const Unit& unit, const Options& options) = 0;
+
+  /// Builds a whole program for this machine. Throws like Compiler::compileKernels.
+  virtual std::unique_ptr<Executable> buildProgram(const std::vector<Unit>& units, const Options& options) = 0;
+
+  /// Returns the PTX of whichever of a program's sources has this kernel, or "" if none has.
+  virtual std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options,
+                                    const std::string& symbol) = 0;
+};
+
 /// Turns the user's sources into PTX. The engine is handed one, and does not know where its answers come from.
 class Compiler {
  public:
@@ -48,16 +65,8 @@ class Compiler {
   /// Returns the resources that a kernel needs once its PTX is assembled for a compute capability, such as 90.
   virtual KernelResources resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) = 0;
 
-  /// Whether a main() is left once the preprocessor has run. If preprocessing fails, the answer is yes, and building
-  /// the program then says what is wrong.
-  virtual bool keepsMain(const Unit& unit, const Options& options) = 0;
-
-  /// Builds a whole program for this machine. Throws like `compileKernels`.
-  virtual std::unique_ptr<Executable> buildProgram(const std::vector<Unit>& units, const Options& options) = 0;
-
-  /// Returns the PTX of whichever of a program's sources has this kernel, or "" if none has.
-  virtual std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options,
-                                    const std::string& symbol) = 0;
+  /// Null if it compiles device code alone. A source's host code is then set aside, and nothing is a whole program.
+  virtual ProgramCompiler* programs() { return nullptr; }
 };
 
 }  // namespace warpwalk::compile

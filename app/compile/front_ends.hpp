@@ -25,6 +25,8 @@ struct CompileResult {
 /// NVRTC's flag that makes every function a device function. With it, `runNvrtc` also lets NVRTC find the user's
 /// headers.
 inline constexpr const char* kAllOnDevice = "-default-device";
+/// A flag of warpwalk's own for `runNvrtc`. NVRTC then finds the user's headers, and any that it lacks is empty.
+inline constexpr const char* kWithoutHostHeaders = "--without-host-headers";
 
 /// Compiles to PTX within this process. It ignores flags that concern only host code, and leaves `inputs` empty.
 CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& flags);

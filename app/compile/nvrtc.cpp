@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "compile/front_ends.hpp"
 #include "compile/missing_headers.hpp"
 #include "compile/toolkit.hpp"
@@ -36,8 +37,9 @@ Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
   if (!options.optimised) all.emplace_back("-G");
   for (const std::string& define : options.defines) all.push_back("-D" + define);
 
-  if (std::ranges::count(flags, kAllOnDevice) != 0) {
-    all.emplace_back(kAllOnDevice);
+  const bool allOnDevice = std::ranges::count(flags, kAllOnDevice) != 0;
+  if (allOnDevice) all.emplace_back(kAllOnDevice);
+  if (allOnDevice || std::ranges::count(flags, kWithoutHostHeaders) != 0) {
     for (const std::filesystem::path& folder : unit.folders) all.push_back("-I" + folder.string());
   }
 
@@ -46,6 +48,31 @@ Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
     return flag.starts_with("-std=") || flag.starts_with("--pre-include=");
   });
   return all;
+}
+
+/// Returns the names of the headers that the unit or its own headers include, and that NVRTC would not find.
+std::set<std::string> lackingHeadersOf(const Unit& unit) {
+  std::vector<std::string> includes = source::scanSource(unit.source.text).includes;
+  for (const auto& [path, found] : unit.lookups) {
+    if (found) std::ranges::move(source::scanSource(readFile(path)).includes, std::back_inserter(includes));
+  }
+
+  // Code that asks whether a header is there must hear the truth, unless that is one of the C++ library's.
+  if (!unit.lookupsComplete)
+    std::erase_if(includes, [](const std::string& name) { return name.find('.') != name.npos; });
+
+  std::set<std::string> lacking;
+  for (const std::string& name : includes) {
+    const auto isUsers = [&](const auto& lookup) {
+      return lookup.second && lookup.first.string().ends_with('/' + name);
+    };
+    const bool hasStandIn = std::ranges::count(standInHeaders(), name, &StandInHeader::name) != 0;
+    std::error_code ignored;
+    const bool isToolkits =
+        exists(toolkit().includeFolder / name, ignored) || exists(toolkit().includeFolder / "cccl" / name, ignored);
+    if (!hasStandIn && !isToolkits && std::ranges::none_of(unit.lookups, isUsers)) lacking.insert(name);
+  }
+  return lacking;
 }
 
 }  // namespace
@@ -64,6 +91,10 @@ CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& fl
   std::map<std::string, std::string> substitutes;
   for (const std::string& header : source::scanSource(unit.source.text).includes) {
     if (source::isTorchHeader(header)) substitutes[header] = substituteFor(header, mentions);
+  }
+  if (std::ranges::count(flags, kWithoutHostHeaders) != 0) {
+    // A `using namespace std` may be left of the host code.
+    for (const std::string& header : lackingHeadersOf(unit)) substitutes.emplace(header, "namespace std {}");
   }
   for (const auto& [name, text] : substitutes) {
     headerNames.push_back(name.c_str());

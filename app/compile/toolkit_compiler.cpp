@@ -59,11 +59,29 @@ std::string withUsersRegisterLimit(std::string ptx, const Options& options) {
   return limit ? withRegisterLimit(std::move(ptx), *limit) : ptx;
 }
 
-Kernels kernelsOf(const Unit& unit, Options options) {
+CompileResult cachedPtx(const Unit& unit, const Options& options) {
+  return cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
+}
+
+CompileResult ptxByNvrtcAlone(const Unit& unit, const Options& options) {
+  Flags flags{kWithoutHostHeaders};
+  if (options.takesHostFunctions) flags.emplace_back(kAllOnDevice);
+  CompileResult result = byNvrtc(unit, options, flags);
+
+  // NVRTC does not say which headers it read, so these are all that it may have.
+  for (const auto& [path, found] : unit.lookups) {
+    if (found) result.inputs.insert(path);
+  }
+  return result;
+}
+
+using MakePtx = CompileResult (*)(const Unit&, const Options&);
+
+Kernels kernelsOf(const Unit& unit, Options options, MakePtx makePtx) {
   // PyTorch builds every extension with this flag.
   if (source::usesTorch(unit.source.text)) options.nvccFlags.emplace_back("--expt-relaxed-constexpr");
 
-  const CompileResult result = cachedFor(unit, options, Goal::Ptx, [&] { return quickestPtx(unit, options); });
+  const CompileResult result = makePtx(unit, options);
   Kernels kernels{.files = {unit.source}, .arch = options.arch};
   addHeaders(kernels.files, unit, result.inputs);
   if (!result.worked()) explainFailure(kernels.files, result);
@@ -78,26 +96,38 @@ Kernels kernelsOf(const Unit& unit, Options options) {
 /// Returns a source's PTX without compiling its host code, or "" if that does not work.
 std::string ptxAloneOf(const Unit& unit, const Options& options) {
   try {
-    return kernelsOf(unit, options).ptx;
+    return kernelsOf(unit, options, cachedPtx).ptx;
   } catch (const Error&) {
     return "";
   }
 }
 
-}  // namespace
-
-Kernels ToolkitCompiler::compileKernels(const Unit& unit, const Options& options) {
+Kernels kernelsForOldestCard(const Unit& unit, const Options& options, MakePtx makePtx) {
   Options chosen = options;
   raiseForAsyncCopies(chosen, {&unit.source, 1});
   Kernels kernels;
   std::optional<Finding> note =
-      buildForOldestCard(chosen, [&](const Options& each) { kernels = kernelsOf(unit, each); });
+      buildForOldestCard(chosen, [&](const Options& each) { kernels = kernelsOf(unit, each, makePtx); });
 
   // The user's headers are known only now.
   chosen.arch = kernels.arch;
-  if (raiseForAsyncCopies(chosen, kernels.files)) return compileKernels(unit, chosen);
+  if (raiseForAsyncCopies(chosen, kernels.files)) return kernelsForOldestCard(unit, chosen, makePtx);
   if (note) kernels.warnings.push_back(std::move(*note));
   return kernels;
+}
+
+}  // namespace
+
+Kernels NvrtcCompiler::compileKernels(const Unit& unit, const Options& options) {
+  return kernelsForOldestCard(unit, options, ptxByNvrtcAlone);
+}
+
+KernelResources NvrtcCompiler::resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) {
+  return assembledResources(ptx, symbol, capability);
+}
+
+Kernels ToolkitCompiler::compileKernels(const Unit& unit, const Options& options) {
+  return kernelsForOldestCard(unit, options, cachedPtx);
 }
 
 KernelResources ToolkitCompiler::resourcesOf(const std::string& ptx, const std::string& symbol, uint32_t capability) {

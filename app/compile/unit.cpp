@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "compile/toolkit.hpp"
 #include "source/source_scan.hpp"
@@ -132,6 +133,8 @@ Unit readUnit(const fs::path& path, std::string text, const std::vector<std::str
 }
 
 bool isUsersHeader(const fs::path& path) {
+  if constexpr (kInBrowser) return true;
+
   const fs::path normal = path.lexically_normal();
   const fs::path root = toolkit().programFolder.parent_path();
   const std::array<fs::path, 8> systemFolders{

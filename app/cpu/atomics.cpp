@@ -9,12 +9,18 @@ namespace warpwalk::cpu {
 namespace {
 
 template <class T>
-uint64_t addHalves(uint64_t a, uint64_t b) {
-  const auto number = [](uint64_t bits) { return double{std::bit_cast<T>(static_cast<uint16_t>(bits))}; };
-  return resultBits(static_cast<T>(number(a) + number(b)));
+T sumOf(T a, T b, Rounding rounding) {
+  if (rounding == Rounding::Nearest) return static_cast<T>(a + b);
+  return roundedSum<T>(+a, +b, rounding);
 }
 
-uint64_t addSingles(uint64_t first, uint64_t second, Space space) {
+template <class T>
+uint64_t addHalves(uint64_t a, uint64_t b, Rounding rounding) {
+  const auto number = [](uint64_t bits) { return std::bit_cast<T>(static_cast<uint16_t>(bits)); };
+  return resultBits(sumOf(number(a), number(b), rounding));
+}
+
+uint64_t addSingles(uint64_t first, uint64_t second, Space space, Rounding rounding) {
   const auto a = static_cast<float>(Value{Scalar::F32, first}.number());
   const auto b = static_cast<float>(Value{Scalar::F32, second}.number());
 
@@ -22,28 +28,29 @@ uint64_t addSingles(uint64_t first, uint64_t second, Space space) {
   const auto flushed = [space](float x) {
     return space == Space::Global && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
   };
-  return resultBits(flushed(flushed(a) + flushed(b)));
+  return resultBits(flushed(sumOf(flushed(a), flushed(b), rounding)));
 }
 
-uint64_t addDoubles(uint64_t first, uint64_t second, Space space) {
+uint64_t addDoubles(uint64_t first, uint64_t second, Space space, Rounding rounding) {
   const auto a = std::bit_cast<double>(first);
   const auto b = std::bit_cast<double>(second);
 
   // The adder for global memory passes a NaN on with its bits unchanged.
   if (space == Space::Global && std::isnan(b)) return second;
   if (space == Space::Global && std::isnan(a)) return first;
-  return resultBits(propagateNan(a + b, a, b));
+  return resultBits(propagateNan(sumOf(a, b, rounding), a, b));
 }
 
 /// Adds two floating-point values of any type, given as their bits.
-uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space) {
+uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space, Rounding rounding) {
   if (type.packed) {
-    const uint64_t low = addFloats(type.part(), first, second, space);
-    const uint64_t high = addFloats(type.part(), first >> 16, second >> 16, space);
+    const uint64_t low = addFloats(type.part(), first, second, space, rounding);
+    const uint64_t high = addFloats(type.part(), first >> 16, second >> 16, space, rounding);
     return high << 16 | low;
   }
-  if (type.bytes == 2) return type.brain ? addHalves<BFloat16>(first, second) : addHalves<Half>(first, second);
-  return type.bytes == 8 ? addDoubles(first, second, space) : addSingles(first, second, space);
+  if (type.bytes == 2)
+    return type.brain ? addHalves<BFloat16>(first, second, rounding) : addHalves<Half>(first, second, rounding);
+  return type.bytes == 8 ? addDoubles(first, second, space, rounding) : addSingles(first, second, space, rounding);
 }
 
 }  // namespace
@@ -74,13 +81,14 @@ bool decodeAtomic(Mnemonic& mnemonic, Operation& operation) {
   return false;
 }
 
-uint64_t applyAtomicOperation(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, uint64_t swap,
-                              Space space) {
+uint64_t applyAtomicOperation(const Operation& operation, uint64_t old, uint64_t operand, uint64_t swap, Space space) {
+  const PtxType type = operation.type;
   const bool operandIsLess =
       type.isSigned() ? signExtend(operand, type.bytes) < signExtend(old, type.bytes) : operand < old;
-  switch (kind) {
+  switch (operation.atomic) {
     case AtomicKind::Add:
-      return type.isFloat() ? addFloats(type, old, operand, space) : lowBytes(old + operand, type.bytes);
+      return type.isFloat() ? addFloats(type, old, operand, space, operation.rounding)
+                            : lowBytes(old + operand, type.bytes);
     case AtomicKind::And: return old & operand;
     case AtomicKind::Or: return old | operand;
     case AtomicKind::Xor: return old ^ operand;

@@ -9,7 +9,6 @@ bool decodeAtomic(Mnemonic& mnemonic, Operation& operation);
 
 /// Returns what memory holds after an atomic, given that it held `old`. For compare-and-swap, `operand` is the value
 /// compared and `swap` is the new one. The space matters because global and shared memory add floats differently.
-uint64_t applyAtomicOperation(AtomicKind kind, PtxType type, uint64_t old, uint64_t operand, uint64_t swap,
-                              Space space);
+uint64_t applyAtomicOperation(const Operation& operation, uint64_t old, uint64_t operand, uint64_t swap, Space space);
 
 }  // namespace warpwalk::cpu

@@ -1,7 +1,6 @@
 #include "cpu/code.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <map>
 
 #include "base/error.hpp"
@@ -11,9 +10,6 @@
 
 namespace warpwalk::cpu {
 namespace {
-
-// Operation::rounding is 0 by default.
-static_assert(FE_TONEAREST == 0);
 
 /// Whether an instruction computes nothing, and only tells replay about the source.
 bool isReplayOnly(const Instruction& instruction) {
@@ -277,7 +273,7 @@ Code::Code(const Program& program, Use use) {
   }
 }
 
-void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, int rounding) {
+void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, Rounding rounding) {
   Operation& operation = operations.emplace_back();
   // With too many inputs the operation gets no handler, so the instruction is refused.
   if (from.size() > operation.inputs.size()) return;
@@ -290,14 +286,10 @@ void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_
   std::ranges::copy(from, operation.inputs.begin());
 }
 
-void compute(const Operation& operation, Row* rows, const LaneWords& active) {
-  if (operation.rounding != FE_TONEAREST) std::fesetround(operation.rounding);
-  operation.handler(operation, rows, active);
-  if (operation.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
-}
-
+#ifdef __x86_64__
 bool hostHasAvx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
+#endif
 
 }  // namespace warpwalk::cpu

@@ -59,6 +59,9 @@ enum class CollectiveKind : uint8_t {
   Matrix,  ///< Its only input is the member mask. Its other operands are in a MatrixOperation.
 };
 
+/// The modifiers `.rn`, `.rz`, `.rm` and `.rp`.
+enum class Rounding : uint8_t { Nearest, TowardsZero, Down, Up };
+
 /// An instruction, or a part of one, decoded for the interpreter. Its operands are indices of rows.
 struct Operation {
   Handler handler = nullptr;  ///< Only a Compute operation has a handler.
@@ -68,7 +71,7 @@ struct Operation {
   bool endsInstruction = true;  ///< Whether this is the last of its instruction's operations.
   std::array<uint32_t, 4> results{};
   std::array<uint32_t, 5> inputs{};
-  int rounding = 0;  ///< A rounding mode from <cfenv>, where 0 rounds to nearest.
+  Rounding rounding = Rounding::Nearest;
   PtxType type;
   AtomicKind atomic = AtomicKind::Add;  ///< The operator of an atomic or of a `redux.sync`.
   CollectiveKind collective = CollectiveKind::Sync;
@@ -111,7 +114,9 @@ struct Code {
   std::vector<uint32_t> zeroedRows;  ///< The rows that a thread might read before it writes them.
 };
 
-/// Runs a Compute operation under its rounding mode.
-void compute(const Operation& operation, Row* rows, const LaneWords& active);
+/// Runs a Compute operation.
+inline void compute(const Operation& operation, Row* rows, const LaneWords& active) {
+  operation.handler(operation, rows, active);
+}
 
 }  // namespace warpwalk::cpu

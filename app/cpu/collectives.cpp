@@ -68,8 +68,7 @@ CollectiveResult evaluateCollective(const Operation& operation, uint32_t lane, L
     if (contributions.values[member] == contributions.values[lane]) sameValue |= laneBit(member);
     if (contributions.values[member] != 0) votedTrue |= laneBit(member);
     if (kind == Kind::Reduce && member != lane) {
-      reduced = applyAtomicOperation(operation.atomic, operation.type, reduced, contributions.values[member], 0,
-                                     Space::Shared);
+      reduced = applyAtomicOperation(operation, reduced, contributions.values[member], 0, Space::Shared);
     }
   }
 

@@ -13,6 +13,21 @@
 namespace warpwalk::cpu {
 namespace {
 
+/// A Fisher-Yates shuffle that takes two swaps from each random word. std::shuffle differs between libraries, and a
+/// seed must give the same order in a browser.
+void shuffleWarps(std::vector<uint32_t>& order, std::mt19937_64& random) {
+  __extension__ using Product = unsigned __int128;
+  const auto drawBelow = [&](size_t bound) { return static_cast<size_t>(Product{random()} * bound >> 64); };
+
+  size_t next = 1;
+  if (order.size() % 2 == 0) std::swap(order[next++], order[drawBelow(2)]);
+  for (; next < order.size(); next += 2) {
+    const size_t places = drawBelow((next + 1) * (next + 2));
+    std::swap(order[next], order[places / (next + 2)]);
+    std::swap(order[next + 1], order[places % (next + 2)]);
+  }
+}
+
 /// A launch of up to this many warps runs all at once, access by access, which is the order that the window draws.
 /// A larger launch runs block by block, which is faster. So does any launch in reverse order, where that exposes more.
 constexpr uint64_t kLockstepWarps = 64;
@@ -134,7 +149,7 @@ class Scheduler {
     std::vector<uint32_t> warpOrder(block.warps.size());
     std::iota(warpOrder.begin(), warpOrder.end(), 0);
     if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warpOrder);
-    if (order_ == Schedule::Order::Random) std::ranges::shuffle(warpOrder, *machine_.random);
+    if (order_ == Schedule::Order::Random) shuffleWarps(warpOrder, *machine_.random);
 
     const uint32_t index = nextBlockIndex();
     --residents_.unstarted;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cpu/lanewise.hpp"
+#include "cpu/directed_rounding.hpp"
 
 // What the decoders of arithmetic instructions share. Only this folder includes it.
 namespace warpwalk::cpu {
@@ -34,9 +34,9 @@ class Expansion {
 
   /// Emits an operation that computes the row `result` from the rows `from`. A null handler makes the whole
   /// instruction unsupported.
-  void emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, int rounding = 0);
+  void emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, Rounding rounding = Rounding::Nearest);
   /// Emits an operation that computes a new temporary row, and returns that row.
-  uint32_t emitTemporary(Handler handler, const std::vector<uint32_t>& from, int rounding = 0) {
+  uint32_t emitTemporary(Handler handler, const std::vector<uint32_t>& from, Rounding rounding = Rounding::Nearest) {
     const uint32_t row = newTemporary();
     emit(handler, row, from, rounding);
     return row;
@@ -53,8 +53,8 @@ void decodeCompare(Expansion& inst);
 void decodeConvert(Expansion& inst);
 void decodeVideo(Expansion& inst);
 
-/// Takes `.rn`, `.rz`, `.rm` or `.rp`, and returns its mode from <cfenv>. With none of them, it rounds to nearest.
-int takeRounding(Mnemonic& mnemonic);
+/// Takes `.rn`, `.rz`, `.rm` or `.rp`. With none of them, an instruction rounds to nearest.
+Rounding takeRounding(Mnemonic& mnemonic);
 
 /// Implements `.ftz` for an input: a subnormal number becomes a zero of the same sign.
 Handler flushHandler(PtxType type);

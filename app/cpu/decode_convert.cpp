@@ -73,13 +73,32 @@ void expandIntegerToInteger(Expansion& inst, PtxType to, PtxType from) {
   inst.emit(saturates ? saturate : truncate, inst.results[0], {wide});
 }
 
-void expandIntegerToFloat(Expansion& inst, PtxType to, PtxType from) {
-  const Handler convert = forFloat(to, [&]<class T>() {
-    return from.scalar() == Scalar::U64 ? lanewise([](uint64_t a) { return static_cast<T>(a); })
-                                        : lanewise([](int64_t a) { return static_cast<T>(a); });
+template <class T, class Integer>
+T nearestToInteger(Integer a) {
+  if constexpr (sizeof(T) > 2) {
+    return static_cast<T>(a);
+  } else {
+    // The way to 16 bits leads through a double. Rounding that to odd keeps it from landing on a tie.
+    const auto down = roundedTo<double>(static_cast<Quad>(a), 0, Rounding::Down);
+    const bool isOdd = (std::bit_cast<uint64_t>(down) & 1) != 0;
+    return static_cast<T>(isOdd ? down : roundedTo<double>(static_cast<Quad>(a), 0, Rounding::Up));
+  }
+}
+
+template <class Integer>
+Handler integerToFloatHandler(PtxType to, Rounding rounding) {
+  return forFloat(to, [&]<class T>() {
+    if (rounding == Rounding::Nearest) return lanewise([](Integer a) { return nearestToInteger<T>(a); });
+    return directed([](Rounding mode, Integer a) { return roundedTo<T>(static_cast<Quad>(a), 0, mode); });
   });
+}
+
+void expandIntegerToFloat(Expansion& inst, PtxType to, PtxType from) {
+  const Rounding rounding = takeRounding(inst.mnemonic);
+  const Handler convert = from.scalar() == Scalar::U64 ? integerToFloatHandler<uint64_t>(to, rounding)
+                                                       : integerToFloatHandler<int64_t>(to, rounding);
   const uint32_t wide = inst.emitTemporary(widenHandler(from), inst.inputs);
-  inst.emit(convert, inst.results[0], {wide}, takeRounding(inst.mnemonic));
+  inst.emit(convert, inst.results[0], {wide}, rounding);
   if (inst.mnemonic.take("sat")) inst.emit(saturateHandler(to), inst.results[0], inst.results);
 }
 
@@ -115,12 +134,17 @@ void expandFloatToFloat(Expansion& inst, PtxType to, PtxType from, bool flushes)
   if (from.brain && to.scalar() == Scalar::F32) return inst.emitWhole(lanewise([](uint32_t a) { return a << 16; }));
 
   // A NaN keeps its payload only when it comes from double precision. Returning bits keeps it from being canonicalised.
+  const Rounding rounding = takeRounding(inst.mnemonic);
   const Handler narrow = forFloat(to, [&]<class T>() {
-    return from.bytes == 8 ? lanewise([](double a) { return std::bit_cast<BitsOf<T>>(static_cast<T>(a)); })
-                           : lanewise([](double a) { return static_cast<T>(a); });
+    if (rounding == Rounding::Nearest) {
+      return from.bytes == 8 ? lanewise([](double a) { return std::bit_cast<BitsOf<T>>(static_cast<T>(a)); })
+                             : lanewise([](double a) { return static_cast<T>(a); });
+    }
+    return from.bytes == 8
+               ? directed([](Rounding mode, double a) { return std::bit_cast<BitsOf<T>>(roundedTo<T>(a, 0, mode)); })
+               : directed([](Rounding mode, double a) { return roundedTo<T>(a, 0, mode); });
   });
   const uint32_t wide = emitSourceAsDouble(inst, from, flushes);
-  const int rounding = takeRounding(inst.mnemonic);
   if (flushes && to.bytes == 4) {
     const uint32_t wideTwice = inst.emitTemporary(doublingHandler({PtxType::Kind::Float, 8}), {wide});
     const uint32_t twice = inst.emitTemporary(narrow, {wideTwice}, rounding);

@@ -1,5 +1,4 @@
 // Floating-point arithmetic.
-#include <cfenv>
 #include <cmath>
 
 #include "cpu/decode.hpp"
@@ -118,6 +117,39 @@ Handler exactHandler(const Expansion& inst) {
   return nullptr;
 }
 
+/// Returns the handler of an instruction that rounds up, down or towards zero, or null if it does not round at all.
+Handler directedHandler(const Expansion& inst) {
+  return forFloat(inst.type(), [&]<class T>() -> Handler {
+    using W = Wide<T>;
+    if (inst.is("add", 2)) {
+      return directed([](Rounding mode, T a, T b) { return propagateNan(roundedSum<T>(+a, +b, mode), b, a); });
+    }
+    if (inst.is("sub", 2)) {
+      return directed([](Rounding mode, T a, T b) { return propagateNan(roundedSum<T>(+a, -b, mode), b, a); });
+    }
+    if (inst.is("mul", 2)) {
+      return directed([](Rounding mode, T a, T b) { return propagateNan(roundedTo<T>(W{+a} * +b, 0, mode), b, a); });
+    }
+    if (inst.is("fma", 3) || inst.is("mad", 3)) {
+      return directed(
+          [](Rounding mode, T a, T b, T c) { return propagateNan(roundedSum<T>(W{+a} * +b, +c, mode), b, c, a); });
+    }
+
+    // A wide quotient is precise enough never to land on a T that the exact one misses.
+    if (inst.is("div", 2)) {
+      return directed([](Rounding mode, T a, T b) { return propagateNan(roundedTo<T>(W{+a} / +b, 0, mode), a, b); });
+    }
+    if (inst.is("rcp", 1)) return directed([](Rounding mode, T a) { return roundedTo<T>(1 / W{+a}, 0, mode); });
+    if (inst.is("sqrt", 1)) {
+      return directed([](Rounding mode, T a) {
+        const W root = +static_cast<T>(std::sqrt(+a));
+        return roundedTo<T>(root, +a - root * root, mode);
+      });
+    }
+    return nullptr;
+  });
+}
+
 /// Implements `div.approx`. The hardware multiplies by a reciprocal, which is zero for the largest divisors.
 Handler fastDivisionHandler() {
   return lanewise([](float a, float b) { return std::fabs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b; });
@@ -149,7 +181,8 @@ Handler approximateHandler(const Expansion& inst) {
 }
 
 /// Takes `.approx` or `.full`, and returns the handler of the instruction's arithmetic.
-Handler takeArithmeticHandler(Expansion& inst) {
+Handler takeArithmeticHandler(Expansion& inst, Rounding rounding) {
+  if (rounding != Rounding::Nearest) return directedHandler(inst);
   const std::string_view approximation = inst.mnemonic.takeOneOf({"approx", "full"});
   if (approximation.empty()) return exactHandler(inst);
   if (inst.is("div", 2) && approximation == "approx") return fastDivisionHandler();
@@ -166,7 +199,7 @@ void expandNanPropagating(Expansion& inst, Handler handler, const std::vector<ui
 }
 
 /// Expands an instruction with `.ftz`, whose `inputs` have been flushed already.
-void expandFlushingResult(Expansion& inst, Handler handler, std::vector<uint32_t> inputs, int rounding) {
+void expandFlushingResult(Expansion& inst, Handler handler, std::vector<uint32_t> inputs, Rounding rounding) {
   const PtxType type = inst.type();
   // Only `rcp` and `rsqrt` flush doubles, and they read only the upper half of their input.
   if (type.bytes == 8) inputs[0] = inst.emitTemporary(lanewise([](uint64_t a) { return a >> 32 << 32; }), {inputs[0]});
@@ -189,12 +222,12 @@ void expandFlushingResult(Expansion& inst, Handler handler, std::vector<uint32_t
 
 }  // namespace
 
-int takeRounding(Mnemonic& mnemonic) {
+Rounding takeRounding(Mnemonic& mnemonic) {
   const std::string_view mode = mnemonic.takeOneOf({"rn", "rz", "rm", "rp"});
-  if (mode == "rz") return FE_TOWARDZERO;
-  if (mode == "rm") return FE_DOWNWARD;
-  if (mode == "rp") return FE_UPWARD;
-  return FE_TONEAREST;
+  if (mode == "rz") return Rounding::TowardsZero;
+  if (mode == "rm") return Rounding::Down;
+  if (mode == "rp") return Rounding::Up;
+  return Rounding::Nearest;
 }
 
 Handler flushHandler(PtxType type) {
@@ -234,8 +267,8 @@ Handler reluHandler(PtxType type) {
 void decodeFloat(Expansion& inst) {
   const PtxType type = inst.type();
   if (!type.isFloat()) return;
-  const Handler handler = takeArithmeticHandler(inst);
-  const int rounding = takeRounding(inst.mnemonic);
+  const Rounding rounding = takeRounding(inst.mnemonic);
+  const Handler handler = takeArithmeticHandler(inst, rounding);
   const bool flushes = inst.mnemonic.take("ftz");
   const bool propagatesNan = (inst.is("min", 2) || inst.is("max", 2)) && inst.mnemonic.take("NaN");
 

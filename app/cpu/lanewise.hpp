@@ -5,12 +5,10 @@
 #include <utility>
 
 #include "cpu/code.hpp"
+#include "trace/small_float.hpp"
 
 // Turns a lambda on scalars into a vectorised loop over the 32 lanes of a warp. Only this folder includes it.
 namespace warpwalk::cpu {
-
-using Half = _Float16;
-using BFloat16 = __bf16;
 
 /// A 64-bit value in the two words that a row holds it in. Address arithmetic on such pairs needs no vector shuffles.
 struct WordPair {
@@ -49,7 +47,7 @@ template <class T>
     return std::bit_cast<uint64_t>(value);
   } else if constexpr (kIsFloat<T>) {
     constexpr uint32_t kCanonicalNan = sizeof(T) == 4 ? 0x7fffffff : 0x7fff;
-    return __builtin_isnan(static_cast<float>(value)) ? kCanonicalNan : uint32_t{std::bit_cast<BitsOf<T>>(value)};
+    return __builtin_isnan(+value) ? kCanonicalNan : uint32_t{std::bit_cast<BitsOf<T>>(value)};
   } else {
     return static_cast<uint32_t>(value);  // NOLINT(bugprone-signed-char-misuse): registers hold it sign-extended
   }
@@ -68,7 +66,7 @@ template <class T, class... Others>
   }
 }
 
-/// The loop over the lanes for one lambda. It is compiled twice: for any host, and for a host with AVX2.
+/// The loop over the lanes for one lambda. For x86 it is compiled twice: for any host, and for one with AVX2.
 template <class Function, class Signature>
 struct Lanewise;
 
@@ -81,7 +79,11 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
     Row& result = rows[operation.results[0]];
 
     // The result may share its row with an input, but no lane depends on another, so the loop can be vectorised.
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
 #pragma GCC ivdep
+#endif
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
       const auto bits = resultBits(Function{}(readLane<Inputs>(*inputs[Index], lane)...));
       // Blend with the active mask, because a branch would prevent vectorisation.
@@ -100,10 +102,12 @@ struct Lanewise<Function, Result (Function::*)(Inputs...) const> {
     run(operation, rows, active, std::index_sequence_for<Inputs...>{});
   }
 
+#ifdef __x86_64__
   [[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] static void avx2(const Operation& operation, Row* rows,
                                                                          const LaneWords& active) {
     run(operation, rows, active, std::index_sequence_for<Inputs...>{});
   }
+#endif
 };
 
 /// Whether the host has AVX2, and also FMA and BMI2.
@@ -114,7 +118,10 @@ bool hostHasAvx2();
 template <class Function>
 Handler lanewise(Function /*function*/) {
   using Loop = Lanewise<Function, decltype(&Function::operator())>;
-  return hostHasAvx2() ? &Loop::avx2 : &Loop::baseline;
+#ifdef __x86_64__
+  if (hostHasAvx2()) return &Loop::avx2;
+#endif
+  return &Loop::baseline;
 }
 
 }  // namespace warpwalk::cpu

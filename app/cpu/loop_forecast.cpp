@@ -225,8 +225,7 @@ void Forecaster::access(const Operation& operation, Pass* pass) {
     const uint64_t old = load(address, real, bytes);
     const uint64_t operand = lowBytes(read(operation.inputs[1]), bytes);
     const uint64_t swap = lowBytes(read(operation.inputs[operation.inputCount - 1]), bytes);
-    store(address, real, bytes,
-          applyAtomicOperation(operation.atomic, operation.type, old, operand, swap, spaceOf(address)));
+    store(address, real, bytes, applyAtomicOperation(operation, old, operand, swap, spaceOf(address)));
     return write(operation.results[0], old);
   }
 

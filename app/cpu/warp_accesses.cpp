@@ -1,5 +1,4 @@
 // A warp's loads, stores and atomics.
-#include <cfenv>
 
 #include "cpu/atomics.hpp"
 #include "cpu/warp_runner.hpp"
@@ -15,10 +14,8 @@ void WarpRunner::applyAtomic(const Operation& operation, uint32_t lane, uint8_t*
 
   if (cell != nullptr) {
     words[kValueColumn] = loadBits(cell, bytes);
-    if (operation.rounding != FE_TONEAREST) std::fesetround(operation.rounding);
-    words[kAtomicResultColumn] = applyAtomicOperation(operation.atomic, operation.type, words[kValueColumn], operand,
-                                                      lastInput, spaceOf(words[kAddressColumn]));
-    if (operation.rounding != FE_TONEAREST) std::fesetround(FE_TONEAREST);
+    words[kAtomicResultColumn] =
+        applyAtomicOperation(operation, words[kValueColumn], operand, lastInput, spaceOf(words[kAddressColumn]));
     copyBytes(cell, &words[kAtomicResultColumn], bytes);
     if (words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
   }

@@ -4,13 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "desktop/page_export.hpp"
 #include "desktop/playlist_export.hpp"
 #include "desktop/stills.hpp"
 #include "export/gif.hpp"
-#include "export/page.hpp"
 #include "lesson/users_file.hpp"
 #include "protocol/worker_backend.hpp"
-#include "trace/verdict.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -44,7 +43,7 @@ class Export {
   std::optional<std::string> contents(uint32_t lastStep) {
     switch (wish_.format()) {
       case ExportFormat::Gif: return gif(lastStep);
-      case ExportFormat::Html: return html(lastStep);
+      case ExportFormat::Html: return html();
       case ExportFormat::Svg:
       case ExportFormat::Png: break;
     }
@@ -71,7 +70,7 @@ class Export {
       stills_.done = real(i) / real(moments.size());
       goTo(moments[i]);
       if (moments.size() <= kMostAnimatedSteps) addTweens(film);
-      auto image = stills_.image(MainWindow::Content::All);
+      auto image = stills_.image();
       if (!image) return std::nullopt;
       film.add(std::move(*image), i + 1 == moments.size() ? kEndCentiseconds : kRestCentiseconds);
     }
@@ -93,29 +92,12 @@ class Export {
     }
   }
 
-  std::optional<std::string> html(uint32_t lastStep) {
-    if (!holdRecording()) return std::nullopt;
-    const std::vector<Moment> moments = momentsUpTo(lastStep);
-
-    const Recording& recording = *walk_.recording();
-    exporting::Page page{
-        .title = session_.target.file().title,
-        .notes = {session_.target.file().text, deviceText(recording) + ". " + headlineOf(recording) + "."},
-        .light = window_.settings.light};
-    for (const SourceFile& source : recording.sources) page.sources.push_back({source.name, source.text});
-    if (session_.place.panes.pictureOnly) page.sources.clear();
-    for (const Finding& finding : recording.findings) page.notes.push_back(finding.message() + " " + finding.hint);
-    page.notes.push_back(assurancesOf(recording).back());
-    page.notes.push_back(remark);
-
-    for (size_t i = 0; i < moments.size(); ++i) {
-      stills_.done = real(i) / real(moments.size());
-      goTo(moments[i]);
-      std::optional<exporting::Page::Slide> slide = stills_.slide(0);
-      if (!slide) return std::nullopt;
-      page.slides.push_back(std::move(*slide));
-    }
-    return page.html();
+  std::optional<std::string> html() {
+    if (!stills_.settle()) return std::nullopt;
+    if (session_.walk.recording() == nullptr) fail("nothing has run, so there is nothing to put into a page");
+    PageExport page(session_.target.file().title);
+    page.addShownPlace(session_, session_.target.file().text);
+    return page.html(window_);
   }
 
   /// Waits for a run that is under way. Returns false if the user cancels.
@@ -177,7 +159,7 @@ std::optional<std::string> exportTo(const ExportRequest& wish, uint32_t lastStep
   Export job(wish, window, session, host);
   const Moment before = job.now();
   const std::optional<std::string> bytes = job.contents(lastStep);
-  if (wish.hasSteps()) job.goTo(before);
+  if (wish.format() == ExportFormat::Gif) job.goTo(before);
 
   if (!bytes) return std::nullopt;
   if (const std::string mistake = window.mistake(); !mistake.empty() && wish.strict) throw Error(mistake);

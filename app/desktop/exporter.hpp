@@ -15,7 +15,7 @@ struct ExportHost {
   std::function<bool(float)> progress;
 };
 
-/// Writes what the window shows as a PNG or SVG file, or its steps up to `lastStep` as a GIF or an HTML page, and
+/// Writes what the window shows as a PNG or SVG file or an HTML page, or its steps up to `lastStep` as a GIF, and
 /// leaves the window where it was. Returns a sentence about the file, or nothing if it gave up. Throws an Error if it
 /// cannot. A wish for all of a playlist's stops is met in another session, which leaves this one's work alone.
 std::optional<std::string> exportTo(const ExportRequest& wish, uint32_t lastStep, MainWindow& window, Session& session,

@@ -6,10 +6,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "desktop/page_export.hpp"
 #include "desktop/stills.hpp"
 #include "export/gif.hpp"
 #include "lesson/users_file.hpp"
-#include "trace/verdict.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -22,8 +22,8 @@ constexpr size_t kMostTimedCharacters = 400;
 /// Collects the pictures of the stops in the form that the export wants.
 class StopPictures {
  public:
-  StopPictures(const ExportRequest& wish, Session& session, bool light)
-      : wish_(wish), session_(session), page_{.title = session.player.playlist->path().stem(), .light = light} {
+  StopPictures(const ExportRequest& wish, Session& session)
+      : wish_(wish), session_(session), page_(session.player.playlist->path().stem()) {
     if (wish.format() == ExportFormat::Gif) {
       film_.emplace(static_cast<uint32_t>(wish.pixels.x), static_cast<uint32_t>(wish.pixels.y));
     }
@@ -33,10 +33,13 @@ class StopPictures {
   bool add(Stills& stills) {
     const Playlist& playlist = *session_.player.playlist;
     const std::string& caption = playlist.stops()[playlist.current].text;
-    if (wish_.format() == ExportFormat::Html) return addSlide(stills, playlist, caption);
+    if (wish_.format() == ExportFormat::Html) {
+      page_.addShownPlace(session_, caption);
+      return true;
+    }
 
     if (film_) {
-      auto image = stills.image(MainWindow::Content::All);
+      auto image = stills.image();
       const auto characters = static_cast<int>(std::min(caption.size(), kMostTimedCharacters));
       if (image) film_->add(std::move(*image), kStopCentiseconds + kCentisecondsPerCharacter * characters);
       return image.has_value();
@@ -47,38 +50,17 @@ class StopPictures {
     return bytes.has_value();
   }
 
-  /// Returns the contents of each of ExportRequest::files. A page gets the remarks at its foot.
-  std::vector<std::string> finish(const std::vector<std::string>& remarks) {
+  /// Returns the contents of each of ExportRequest::files.
+  std::vector<std::string> finish(const MainWindow& window) {
     if (film_) return {film_->finish()};
-    if (wish_.format() != ExportFormat::Html) return std::move(files_);
-    page_.notes.insert(page_.notes.end(), remarks.begin(), remarks.end());
-    return {page_.html()};
+    if (wish_.format() == ExportFormat::Html) return {page_.html(window)};
+    return std::move(files_);
   }
 
  private:
-  bool addSlide(Stills& stills, const Playlist& playlist, const std::string& caption) {
-    std::optional<exporting::Page::Slide> slide = stills.slide(page_.sources.size());
-    if (!slide) return false;
-    const size_t number = playlist.current + 1;
-    slide->caption = caption;
-    slide->counter = fmt::format("stop {} of {}{}{}", number, playlist.stops().size(),
-                                 slide->counter.empty() ? "" : ", ", slide->counter);
-    page_.slides.push_back(std::move(*slide));
-
-    // Each stop has its own code, even under the same name.
-    const Recording* recording = session_.comparison.leaderOf(session_.walk).recording();
-    if (recording == nullptr) {
-      page_.sources.push_back({session_.document.path().filename(), session_.document.buffer.text()});
-      return true;
-    }
-    for (const SourceFile& source : recording->sources) page_.sources.push_back({source.name, source.text});
-    page_.notes.push_back(fmt::format("Stop {}: {}. {}.", number, deviceText(*recording), headlineOf(*recording)));
-    return true;
-  }
-
   const ExportRequest& wish_;
   Session& session_;
-  exporting::Page page_;
+  PageExport page_;
   std::optional<exporting::Gif> film_;
   std::vector<std::string> files_;
 };
@@ -102,7 +84,7 @@ std::optional<std::string> exportPlaylist(const ExportRequest& wish, MainWindow&
   for (const std::filesystem::path& file : files) lesson::requireReplaceable(file);
 
   Stills stills(window, session, host, wish.pixels);
-  StopPictures pictures(whole, session, window.settings.light);
+  StopPictures pictures(whole, session);
   std::vector<std::string> remarks;
   player.staysAtStops = true;
   for (size_t stop = 0; stop < whole.stops; ++stop) {
@@ -120,7 +102,7 @@ std::optional<std::string> exportPlaylist(const ExportRequest& wish, MainWindow&
     }
   }
 
-  const std::vector<std::string> contents = pictures.finish(remarks);
+  const std::vector<std::string> contents = pictures.finish(window);
   for (size_t i = 0; i < files.size(); ++i) lesson::saveUsersFile(files[i], contents[i]);
 
   const std::string names =

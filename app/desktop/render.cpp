@@ -82,8 +82,8 @@ void render(const protocol::WindowJob& job) {
   }
 
   // The stop's own run comes first, since an animation is of its steps.
-  window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
-  while (session.runs.running()) window.drawStill(surface, wish.pixels, MainWindow::Content::All, 1);
+  window.drawStill(surface, wish.pixels, 1);
+  while (session.runs.running()) window.drawStill(surface, wish.pixels, 1);
 
   const bool printsProgress = isatty(STDERR_FILENO) != 0 && (wish.hasSteps() || coversPlaylist);
   const auto showProgress = [&](float share) {

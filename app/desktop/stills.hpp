@@ -1,7 +1,6 @@
 #pragma once
 
 #include "desktop/exporter.hpp"
-#include "export/page.hpp"
 
 namespace warpwalk::ui {
 
@@ -13,16 +12,13 @@ class Stills {
       : window_(window), session_(session), host_(host), pixels_(pixels) {}
 
   /// Draws frames until the picture is complete and at rest.
-  bool settle() { return settle(host_.surface, MainWindow::Content::All); }
+  bool settle() { return settle(host_.surface); }
   /// Returns the picture once it is at rest.
-  std::optional<exporting::Image> image(MainWindow::Content content);
+  std::optional<exporting::Image> image();
   /// Returns the picture as it is now, in the middle of an animation.
   exporting::Image imageInMotion();
   /// Returns the bytes of a PNG or an SVG file.
   std::optional<std::string> file(ExportFormat format);
-  /// Returns the picture as a slide of a page, with the step's sentence and line. `firstSource` is where the sources of
-  /// the shown recording begin among the page's.
-  std::optional<exporting::Page::Slide> slide(size_t firstSource);
 
   float done = 0;  ///< The share of the export that is done.
   /// If not null, drawing throws an Error once the window shows another recording. That happens when another program
@@ -30,8 +26,8 @@ class Stills {
   std::shared_ptr<const Recording> held;
 
  private:
-  void draw(Surface& surface, MainWindow::Content content, float seconds);
-  bool settle(Surface& surface, MainWindow::Content content);
+  void draw(Surface& surface, float seconds);
+  bool settle(Surface& surface);
 
   MainWindow& window_;
   Session& session_;

@@ -8,6 +8,7 @@
 #include "analysis/results.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/platform.hpp"
 #include "engine/expected_values.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
@@ -23,6 +24,7 @@
 #include "source/diagnostics.hpp"
 #include "trace/file/recording_file.hpp"
 
+// A browser runs no whole program and has no GPU. The tests of kInBrowser leave the code for those out of its build.
 namespace warpwalk::engine {
 
 using protocol::Request;
@@ -101,7 +103,7 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
     return recording;
   }
 
-  if (isWholeProgram(request)) {
+  if (!kInBrowser && isWholeProgram(request)) {
     Console nobody;
     nobody.addInput({.ended = true});
     try {
@@ -130,9 +132,10 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
 }
 
 bool Engine::isWholeProgram(const Request& request) {
+  if (kInBrowser || compiler_.programs() == nullptr) return false;
   const source::MainFunction main = protocol::mainOf(request);
   if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
-  return compiler_.keepsMain(unitsOf(request, &headerLog_)[0], setup::compileOptionsOf(request));
+  return compiler_.programs()->keepsMain(unitsOf(request, &headerLog_)[0], setup::compileOptionsOf(request));
 }
 
 bool Engine::takesGpu(const Request& request) {
@@ -168,7 +171,7 @@ Request Engine::withArchOfCard(Request request) {
 
 KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& symbol) {
   const Card card = occupancyCardFor(request).value();
-  if (!isWholeProgram(request)) {
+  if (kInBrowser || !isWholeProgram(request)) {
     return kernelOn(compiler_, card, prepareRun(compiler_, request, launchFile_).build, symbol);
   }
   Request changed = request;
@@ -235,7 +238,7 @@ Recording Engine::runKernels(Request request, Keep keep) {
 
   // The optimised kernel is compiled into the cache while the instrumented one is built and run.
   std::future<std::string> optimised;
-  if (onGpu) {
+  if (!kInBrowser && onGpu) {
     optimised =
         std::async(std::launch::async, plainPtxOf, std::ref(compiler_), std::cref(*devices_.gpu()), std::cref(build));
   }

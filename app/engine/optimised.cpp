@@ -22,7 +22,7 @@ KernelOnCard kernelOn(compile::Compiler& compiler, const Card& card, const setup
 
 KernelOnCard kernelOn(compile::Compiler& compiler, const Card& card, const std::vector<compile::Unit>& units,
                       const compile::Options& options, const std::string& symbol) {
-  const std::string ptx = compiler.ptxWithKernel(units, optimisedFor(card, options), symbol);
+  const std::string ptx = compiler.programs()->ptxWithKernel(units, optimisedFor(card, options), symbol);
   return {card, compiler.resourcesOf(ptx, symbol, card.capability)};
 }
 

@@ -144,8 +144,12 @@ Prepared prepareRun(compile::Compiler& compiler, protocol::Request request, less
     return prepareBestInstance(compiler, request, source, file, log);
   };
   const std::string& text = constants.textToCompile();
-  Prepared prepared = request.small ? withoutHostCodeIfPossible(chosen, text, request.limits, prepare)
-                                    : withHostCodeIfPossible(chosen, text, request.limits, prepare);
+  const auto prepareSuitably = [&] {
+    if (request.small) return withoutHostCodeIfPossible(chosen, text, request.limits, prepare);
+    if (compiler.programs() == nullptr) return withDeviceCodeAlone(chosen, text, prepare);
+    return withHostCodeIfPossible(chosen, text, request.limits, prepare);
+  };
+  Prepared prepared = prepareSuitably();
   constants.noteIn(prepared.recording);
   return prepared;
 }

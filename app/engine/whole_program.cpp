@@ -35,7 +35,7 @@ std::optional<source::Signature> solveToCall(compile::Compiler& compiler, const 
                                              const compile::Options& options) {
   const auto hasMain = [&](const compile::Unit& unit) {
     const source::MainFunction main = source::scanSource(unit.source.text).main;
-    return main == source::MainFunction::Conditional ? compiler.keepsMain(unit, options)
+    return main == source::MainFunction::Conditional ? compiler.programs()->keepsMain(unit, options)
                                                      : main == source::MainFunction::Present;
   };
   std::optional<source::Signature> solve = source::solveIn(units[0].source.text);
@@ -88,7 +88,7 @@ std::unique_ptr<compile::Executable> buildUnlessCancelled(compile::Compiler& com
   console.onProgress({RunStatus::Phase::Compiling});
   std::unique_ptr<compile::Executable> program;
   try {
-    program = compiler.buildProgram(units, options);
+    program = compiler.programs()->buildProgram(units, options);
   } catch (const Error&) {
     // Ctrl+C ends the compiler too, and its failure is then not the code's fault.
     if (!console.cancelled) throw;

@@ -100,6 +100,22 @@ Prepared withHostCodeIfPossible(const lesson::LaunchFile& file, const std::strin
   }
 }
 
+Prepared withDeviceCodeAlone(const lesson::LaunchFile& file, const std::string& text,
+                             const std::function<Prepared(const KernelSource&)>& prepare) {
+  const auto prepareAlone = [&] {
+    return withoutHostCode(text, file.launches[0].kernel, {}, "a browser runs only kernels", prepare);
+  };
+  if (source::scanSource(text).hasHostCode || source::usesTorch(text)) return prepareAlone();
+
+  // Setting code aside could hide a mistake, such as a kernel that has lost its __global__, so it is the last resort.
+  try {
+    return prepare({text, text});
+  } catch (const source::CompileError& error) {
+    if (std::string_view(error.what()).find("host functions are not allowed") == std::string_view::npos) throw;
+    return prepareAlone();
+  }
+}
+
 Prepared withoutHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,
                                    const std::function<Prepared(const KernelSource&)>& prepare) {
   const auto prepareWithoutHostLines = [&](const KernelSource& source) { return prepare({source.compiled, ""}); };

@@ -18,6 +18,11 @@ std::string reasonToSetAside(const std::set<std::string>& missing);
 Prepared withHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,
                                 const std::function<Prepared(const KernelSource&)>& prepare);
 
+/// Prepares the kernels of a source with a compiler that takes no host code. If there is any, the recording says that
+/// it was set aside.
+Prepared withDeviceCodeAlone(const lesson::LaunchFile& file, const std::string& text,
+                             const std::function<Prepared(const KernelSource&)>& prepare);
+
 /// Prepares the kernels alone, for a launch that is known in another way. That is quicker, and the host code need not
 /// compile with other constants. If the kernels do not compile alone, it does what withHostCodeIfPossible does.
 Prepared withoutHostCodeIfPossible(const lesson::LaunchFile& file, const std::string& text, const Limits& limits,

@@ -90,6 +90,8 @@ std::string Marks::headline() const {
                      counted(caseCount, "case"));
 }
 
+uint32_t drawSeed() { return std::random_device()() % kDrawnSeeds; }
+
 std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t seed) {
   std::mt19937_64 random(seed);
   std::vector<lesson::Setup> cases = exercise.cases;
@@ -102,7 +104,7 @@ std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t 
 }
 
 Marks markAnswer(const protocol::Request& request, const lesson::Exercise& exercise, const RunRequest& run) {
-  Marks marks{.caseCount = exercise.cases.size(), .seed = request.seed.value_or(std::random_device()() % kDrawnSeeds)};
+  Marks marks{.caseCount = exercise.cases.size(), .seed = request.seed ? *request.seed : drawSeed()};
   for (const lesson::Setup& setup : drawCases(exercise, marks.seed)) {
     try {
       const std::optional<Recording> recording = run(request.following(setup));

@@ -37,6 +37,9 @@ struct Marks {
   [[nodiscard]] std::string headline() const;
 };
 
+/// Returns a random seed for marking.
+uint32_t drawSeed();
+
 /// The exercise's cases, with a random number in place of each range such as 100..200, and a seed for each random
 /// buffer that has none.
 std::vector<lesson::Setup> drawCases(const lesson::Exercise& exercise, uint32_t seed);

@@ -1,3 +1,3 @@
 warpwalk_library(export
-  SOURCES gif.cpp indexed_image.cpp page.cpp png.cpp
+  SOURCES gif.cpp indexed_image.cpp png.cpp
   USES base ${GIF_LIBRARY} ${PNG_LIBRARY})

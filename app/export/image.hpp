@@ -16,7 +16,5 @@ struct Image {
 std::string pngOf(const Image& image);
 /// Does the same for an image whose pixels have an alpha in place of the 255.
 std::string translucentPngOf(const Image& image);
-/// Returns the bytes of a smaller PNG file, which has a palette of at most 255 colours.
-std::string smallPngOf(const Image& image);
 
 }  // namespace warpwalk::exporting

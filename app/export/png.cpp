@@ -1,7 +1,7 @@
 #include <png.h>
 
 #include "base/error.hpp"
-#include "export/indexed_image.hpp"
+#include "export/image.hpp"
 
 namespace warpwalk::exporting {
 namespace {
@@ -12,17 +12,13 @@ Bytes withoutAlpha(const std::vector<uint32_t>& colours) {
   return bytes;
 }
 
-/// `rows` has the pixels in the `format`, which says whether they are indices into `palette`.
-std::string encodePng(const Image& image, uint32_t format, const void* rows, const Bytes& palette = {}) {
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = image.width,
-                .height = image.height,
-                .format = format,
-                .colormap_entries = size32(palette) / 3};
+/// `rows` has the pixels in the `format`.
+std::string encodePng(const Image& image, uint32_t format, const void* rows) {
+  png_image png{.version = PNG_IMAGE_VERSION, .width = image.width, .height = image.height, .format = format};
 
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string file(size, '\0');
-  if (png_image_write_to_memory(&png, file.data(), &size, 0, rows, 0, palette.data()) == 0) {
+  if (png_image_write_to_memory(&png, file.data(), &size, 0, rows, 0, nullptr) == 0) {
     fail("cannot encode the picture: {}", png.message);
   }
   return file.substr(0, size);
@@ -33,10 +29,5 @@ std::string encodePng(const Image& image, uint32_t format, const void* rows, con
 std::string pngOf(const Image& image) { return encodePng(image, PNG_FORMAT_RGB, withoutAlpha(image.pixels).data()); }
 
 std::string translucentPngOf(const Image& image) { return encodePng(image, PNG_FORMAT_RGBA, image.pixels.data()); }
-
-std::string smallPngOf(const Image& image) {
-  const auto [palette, indices] = indexed(image, nullptr);
-  return encodePng(image, PNG_FORMAT_RGB_COLORMAP, indices.data(), withoutAlpha(palette));
-}
 
 }  // namespace warpwalk::exporting

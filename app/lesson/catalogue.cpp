@@ -68,7 +68,7 @@ fs::path fileOfLesson(const std::string& id) {
 
 /// A lesson with a mistake is still returned, so that lists can name it.
 Lesson readLesson(const fs::path& path) {
-  Lesson lesson{path.stem().string()};
+  Lesson lesson{path.stem().string(), path};
   lesson.file.title = path.filename().string();
   try {
     if (fileOfLesson(lesson.id) != path) {

@@ -11,6 +11,7 @@ inline constexpr const char* kFoldersVariable = "WARPWALK_LESSONS";
 /// A launch file in one of the folders of lessons.
 struct Lesson {
   std::string id;  ///< The file's name without its extension.
+  std::filesystem::path path;
   LaunchFile file;
   /// If the file or one of its variants cannot be read, this says why and at which line. Otherwise it is empty.
   std::string mistake;

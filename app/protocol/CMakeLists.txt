@@ -1,5 +1,7 @@
 # What the window needs to ask for a run. It links neither a compiler nor a device.
-warpwalk_library(protocol
-  SOURCES messages.cpp outcome.cpp request.cpp sweep.cpp window_job.cpp worker_backend.cpp worker_server.cpp
-          make_small.cpp
-  USES lesson source reproc++)
+warpwalk_library(protocol PACE cold
+  SOURCES answer_job.cpp make_small.cpp message_backend.cpp messages.cpp outcome.cpp playlist.cpp request.cpp sweep.cpp
+          window_job.cpp
+  NATIVE_SOURCES worker_backend.cpp worker_server.cpp
+  USES lesson source
+  NATIVE_USES reproc++)

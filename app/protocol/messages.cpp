@@ -61,7 +61,31 @@ void from_json(const nlohmann::json& json, LaunchChoice& choice) { storedKeys(Ke
 
 STORED(RealBuffer, name, sameAs, length, start, changed, filled, data, lowest, highest, values)
 STORED(RealFinding, kind, severity, lines)
-STORED(RealLaunch, text, kernel, file, grid, block, sharedBytes, sharedSides, scalars, constants, buffers, findings)
+
+void storedKeys(auto key, MaybeConst<RealLaunch> auto& launch) {
+  key("text", launch.text);
+  key("kernel", launch.kernel);
+  key("file", launch.file);
+  key("grid", launch.grid);
+  key("block", launch.block);
+  key("sharedBytes", launch.sharedBytes);
+  key("scalars", launch.scalars);
+  key("constants", launch.constants);
+  key("buffers", launch.buffers);
+  key("findings", launch.findings);
+}
+
+void to_json(nlohmann::json& json, const RealLaunch& launch) {
+  storedKeys(KeyWriter{json}, launch);
+  json["sharedSides"] = nlohmann::json::array_t(launch.sharedSides.begin(), launch.sharedSides.end());
+}
+
+void from_json(const nlohmann::json& json, RealLaunch& launch) {
+  storedKeys(KeyReader{json}, launch);
+  for (const nlohmann::json& side : json.value("sharedSides", nlohmann::json::array()))
+    launch.sharedSides.push_back(side);
+}
+
 STORED(SmallLaunch, real, choice, isOfProgram, launch, repeat, launches, settings, shapes, expected)
 
 void storedKeys(auto key, MaybeConst<Request> auto& request) {
@@ -196,16 +220,16 @@ STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kerne
 STORED(CardQuestion, request, symbol)
 STORED(Failure, kind, message, diagnostics)
 
-template <class Message>
-std::string encodeMessage(const Message& message) {
+template <class Content>
+std::string encodeMessage(const Content& message) {
   return nlohmann::json(message).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-template <class Message>
-Message decodeMessage(std::string_view text) {
+template <class Content>
+Content decodeMessage(std::string_view text) {
   requireShallowJson(text);
   try {
-    return nlohmann::json::parse(text).get<Message>();
+    return nlohmann::json::parse(text).get<Content>();
   } catch (const nlohmann::json::exception& problem) {
     fail("cannot read a request: {}", problem.what());
   }

@@ -12,12 +12,12 @@ struct CardQuestion {
   std::string symbol;
 };
 
-/// Writes a message as JSON. The end of messages.cpp lists the types that a Message can have.
-template <class Message>
-std::string encodeMessage(const Message& message);
+/// Writes a message as JSON. The end of messages.cpp lists the types that a Content can have.
+template <class Content>
+std::string encodeMessage(const Content& message);
 
 /// Reads a message. Throws an Error for text that encodeMessage did not write.
-template <class Message>
-Message decodeMessage(std::string_view text);
+template <class Content>
+Content decodeMessage(std::string_view text);
 
 }  // namespace warpwalk::protocol

@@ -5,8 +5,6 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "protocol/messages.hpp"
-#include "trace/file/recording_file.hpp"
 
 namespace warpwalk::protocol {
 
@@ -36,9 +34,8 @@ void WorkerBackend::start() {
   worker_ = std::move(worker);
 }
 
-void WorkerBackend::send(MessageKind kind, std::string_view bytes) {
-  const MessageHeader header{kind, 0, bytes.size()};
-  const std::string message = std::string(reinterpret_cast<const char*>(&header), sizeof(header)).append(bytes);
+void WorkerBackend::send(const Message& content) {
+  const std::string message = content.framed();
   // The worker always reads, so this does not wait for long. A failed write shows as a failed read.
   for (size_t done = 0; done < message.size();) {
     const auto [count, error] = worker_->write(reinterpret_cast<const uint8_t*>(&message[done]), message.size() - done);
@@ -63,115 +60,45 @@ WorkerBackend::Read WorkerBackend::read(void* into, size_t bytes, const GiveUp& 
   return Read::Done;
 }
 
-std::optional<WorkerBackend::Message> WorkerBackend::exchange(MessageKind kind, std::string_view job,
-                                                              const GiveUp& giveUp,
-                                                              const std::function<void(const Message&)>& onReply) {
+std::vector<Message> WorkerBackend::exchange(const Message& job, const GiveUp& giveUp, Console* console) {
   const bool alive = worker_ != nullptr && worker_->poll(reproc::event::exit, reproc::milliseconds(0)).first == 0;
   if (!alive) start();
-  send(kind, job);
+  send(job);
 
-  Message reply;
-  Read status = Read::Done;
-  while (status == Read::Done && !reply.header.endsJob()) {
-    status = read(&reply.header, sizeof(reply.header), giveUp);
-    if (status != Read::Done) break;
-    reply.bytes.resize(reply.header.bytes);
-    status = read(reply.bytes.data(), reply.bytes.size(), giveUp);
-    if (status == Read::Done) onReply(reply);
-  }
-
-  if (status != Read::Done || reply.header.workerExits != 0) stop();
-  if (status == Read::GaveUp) return std::nullopt;
-  if (status == Read::WorkerDied) {
-    const Failure death{Failure::Kind::BackendDied,
-                        "the process that runs kernels ended unexpectedly. The next run starts a new one"};
-    return Message{{MessageKind::Failure}, encodeMessage(death)};
-  }
-  return reply;
-}
-
-std::optional<std::string> WorkerBackend::ask(MessageKind kind, std::string_view job, const GiveUp& giveUp) {
-  std::optional<Message> last = exchange(kind, job, giveUp, [](const Message&) {});
-  if (!last) return std::nullopt;
-  if (last->header.kind == MessageKind::Failure) throw Error(decodeMessage<Failure>(last->bytes).message);
-  return std::move(last->bytes);
-}
-
-std::optional<Outcome> WorkerBackend::run(const Request& request, const GiveUp& giveUp, Console* console) {
   // The pauses in which `giveUp` is asked also serve to pass on a program's input, and the wish to cancel it.
-  bool sentEndOfInput = false;
-  bool sentCancel = false;
+  ConsoleLink link;
   const auto passInputOrGiveUp = [&] {
-    if (console == nullptr) return giveUp();
-    const ProgramInput input = console->takeInput();
-    if (!input.text.empty()) send(MessageKind::Input, input.text);
-    if (input.ended && !sentEndOfInput) send(MessageKind::EndOfInput, "");
-    sentEndOfInput = input.ended;
-    if (console->cancelled && !sentCancel) {
-      send(MessageKind::Cancel, "");
-      sentCancel = true;
-    }
+    for (const Message& message : link.takeForWorker(console)) send(message);
     return giveUp();
   };
 
-  Outcome outcome;
-  const auto onReply = [&](const Message& reply) {
-    const MessageKind kind = reply.header.kind;
-    if (kind == MessageKind::Output && console != nullptr) console->onOutput(reply.bytes, false);
-    if (kind == MessageKind::Progress && console != nullptr) console->onProgress(decodeMessage<RunStatus>(reply.bytes));
-    if (kind == MessageKind::HeaderPath) outcome.headerPaths.push_back(reply.bytes);
-    if (kind == MessageKind::Plan) outcome.plan = decodeMessage<lesson::LaunchPlan>(reply.bytes);
-  };
-
+  std::vector<Message> replies;
+  MessageHeader header;
+  Read status = Read::Done;
   try {
-    const MessageKind job = console != nullptr ? MessageKind::RunProgram : MessageKind::Run;
-    const std::optional<Message> last = exchange(job, encodeMessage(request), passInputOrGiveUp, onReply);
-    if (!last) return std::nullopt;
-    if (last->header.kind == MessageKind::Failure) {
-      outcome.result = decodeMessage<Failure>(last->bytes);
-    } else {
-      outcome.result = decodeRecording(last->bytes, "the worker's reply");
+    while (status == Read::Done && (replies.empty() || !replies.back().endsJob())) {
+      status = read(&header, sizeof(header), passInputOrGiveUp);
+      if (status != Read::Done) break;
+      Message reply{header.kind, std::string(header.bytes, '\0')};
+      status = read(reply.bytes.data(), reply.bytes.size(), passInputOrGiveUp);
+      if (status != Read::Done) break;
+
+      if (!ConsoleLink::deliver(reply, console)) {
+        replies.push_back(std::move(reply));
+      } else if (passInputOrGiveUp()) {
+        status = Read::GaveUp;
+      }
     }
-  } catch (const std::exception& error) {
+  } catch (const std::exception&) {
     // Replies may be left in the pipe, and the next job must not get them.
     stop();
-    outcome.result = Failure::of(error);
+    throw;
   }
-  return outcome;
-}
 
-bool WorkerBackend::isWholeProgram(const Request& request) {
-  // The worker is needed only where the preprocessor decides.
-  const source::MainFunction main = mainOf(request);
-  if (main != source::MainFunction::Conditional) return main == source::MainFunction::Present;
-
-  // The window waits for the answer, and a header may be one that never ends.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-  const auto isLate = [&] { return std::chrono::steady_clock::now() > deadline; };
-  try {
-    const std::optional<std::string> answer = ask(MessageKind::MainQuestion, encodeMessage(request), isLate);
-    return !answer || decodeMessage<bool>(*answer);
-  } catch (const Error&) {
-    return true;
-  }
-}
-
-void WorkerBackend::prepare(const Request& request, const GiveUp& giveUp) {
-  ask(MessageKind::Preparation, encodeMessage(request), giveUp);
-}
-
-std::optional<Sweep> WorkerBackend::advance(const Sweep& sweep, const GiveUp& giveUp) {
-  const std::optional<std::string> answer = ask(MessageKind::Sweep, encodeMessage(sweep), giveUp);
-  if (!answer) return std::nullopt;
-  return decodeMessage<Sweep>(*answer);
-}
-
-std::optional<KernelOnCard> WorkerBackend::kernelOnCard(const Request& request, const std::string& symbol,
-                                                        const GiveUp& giveUp) {
-  const std::optional<std::string> answer =
-      ask(MessageKind::CardQuestion, encodeMessage(CardQuestion{request, symbol}), giveUp);
-  if (!answer) return std::nullopt;
-  return decodeMessage<KernelOnCard>(*answer);
+  if (status != Read::Done || header.workerExits != 0) stop();
+  if (status == Read::GaveUp) return {};
+  if (status == Read::Done) return replies;
+  return {deathOfWorker("the process that runs kernels ended unexpectedly. The next run starts a new one")};
 }
 
 }  // namespace warpwalk::protocol

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 // A WorkerBackend and its worker process send each other messages over the worker's standard input and output. Each
-// message is a header, and then that many bytes. protocol/messages.hpp encodes those that are not plain text.
+// message is a header, and then that many bytes. protocol/messages.hpp encodes those that are not plain text. A page
+// exchanges the same messages with its Web Workers, or with `warpwalk serve`.
 
 namespace warpwalk::protocol {
 
@@ -37,12 +39,23 @@ struct MessageHeader {
   Kind kind = Kind::Run;
   uint32_t workerExits = 0;  ///< 1 if the worker exits after this message.
   uint64_t bytes = 0;
-
-  [[nodiscard]] bool endsJob() const {
-    return kind == Kind::Recording || kind == Kind::Answer || kind == Kind::Failure;
-  }
 };
 
 using MessageKind = MessageHeader::Kind;
+
+struct Message {
+  MessageKind kind = MessageKind::Run;
+  std::string bytes;
+
+  [[nodiscard]] bool endsJob() const {
+    return kind == MessageKind::Recording || kind == MessageKind::Answer || kind == MessageKind::Failure;
+  }
+
+  /// Returns the header and the bytes, as they are sent.
+  [[nodiscard]] std::string framed(bool workerExits = false) const {
+    const MessageHeader header{kind, workerExits ? 1U : 0U, bytes.size()};
+    return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + bytes;
+  }
+};
 
 }  // namespace warpwalk::protocol

@@ -8,23 +8,16 @@
 #include <cstdio>
 #include <thread>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
-#include "protocol/messages.hpp"
-#include "protocol/worker_protocol.hpp"
-#include "trace/file/recording_file.hpp"
+#include "protocol/answer_job.hpp"
 
 namespace warpwalk::protocol {
 namespace {
 
-/// The window shows only the end of a running program's output.
-constexpr size_t kMostLiveOutput = size_t{1} << 16;
-
 /// One job from the WorkerBackend.
 struct Job {
-  MessageKind kind;
-  std::string request;  ///< The encoded message, whose type depends on `kind`.
-  Console console;      ///< Used only by a whole program.
+  Message message;
+  Console console;  ///< Used only by a whole program.
 };
 
 /// Hands requests from the thread that reads them to the one that runs them.
@@ -33,21 +26,16 @@ class Inbox {
   /// Reads messages until standard input closes, and then kills the process group. However the window ends, its end of
   /// the pipe closes, and that must also stop a run in progress.
   [[noreturn]] void listen() {
-    std::shared_ptr<Job> latest;
+    auto latest = std::make_shared<Job>();
     for (MessageHeader header; std::fread(&header, sizeof(header), 1, stdin) == 1;) {
-      std::string text(header.bytes, '\0');
-      if (std::fread(text.data(), 1, text.size(), stdin) != text.size()) break;
+      Message message{header.kind, std::string(header.bytes, '\0')};
+      if (std::fread(message.bytes.data(), 1, header.bytes, stdin) != header.bytes) break;
+      if (passToConsole(message, latest->console)) continue;
 
-      if (header.kind == MessageKind::Cancel) {
-        if (latest != nullptr) latest->console.cancelled = true;
-      } else if (header.kind == MessageKind::Input || header.kind == MessageKind::EndOfInput) {
-        if (latest != nullptr) latest->console.addInput({std::move(text), header.kind == MessageKind::EndOfInput});
-      } else {
-        latest = std::make_shared<Job>(header.kind, std::move(text));
-        const std::scoped_lock lock(mutex_);
-        waiting_ = latest;
-        arrived_.notify_one();
-      }
+      latest = std::make_shared<Job>(std::move(message));
+      const std::scoped_lock lock(mutex_);
+      waiting_ = latest;
+      arrived_.notify_one();
     }
 
     ScratchFolder::removeThoseOf(getpid());
@@ -68,58 +56,10 @@ class Inbox {
   std::shared_ptr<Job> waiting_;
 };
 
-void reply(MessageHeader header, std::string_view bytes) {
-  header.bytes = bytes.size();
-  std::fwrite(&header, sizeof(header), 1, stdout);
+void writeReply(const Message& reply, bool workerExits) {
+  const std::string bytes = reply.framed(workerExits);
   std::fwrite(bytes.data(), 1, bytes.size(), stdout);
   std::fflush(stdout);
-}
-
-/// The message that ends a job.
-struct LastReply {
-  MessageKind kind;
-  std::string bytes;
-};
-
-LastReply runRequest(Job& job, Backend& backend) {
-  // Output is sent together with the progress, so that a program that prints a lot does not flood the pipe.
-  std::string output;
-  job.console.onOutput = [&](std::string_view text, bool) {
-    output += text;
-    if (output.size() > 2 * kMostLiveOutput) output.erase(0, output.size() - kMostLiveOutput);
-  };
-  job.console.onProgress = [&](const RunStatus& status) {
-    if (!output.empty()) reply({MessageKind::Output}, std::exchange(output, {}));
-    reply({MessageKind::Progress}, encodeMessage(status));
-  };
-
-  Console* console = job.kind == MessageKind::RunProgram ? &job.console : nullptr;
-  const Outcome outcome = backend.run(decodeMessage<Request>(job.request), neverGiveUp, console).value();
-
-  for (const std::string& path : outcome.headerPaths) reply({MessageKind::HeaderPath}, path);
-  if (outcome.plan) reply({MessageKind::Plan}, encodeMessage(*outcome.plan));
-  if (outcome.failure() != nullptr) return {MessageKind::Failure, encodeMessage(*outcome.failure())};
-  return {MessageKind::Recording, encodeRecording(std::get<Recording>(outcome.result))};
-}
-
-LastReply doJob(Job& job, Backend& backend) {
-  constexpr int kBackgroundNiceness = 10;
-  switch (job.kind) {
-    case MessageKind::MainQuestion:
-      return {MessageKind::Answer, encodeMessage(backend.isWholeProgram(decodeMessage<Request>(job.request)))};
-    case MessageKind::Preparation:
-      setpriority(PRIO_PROCESS, 0, kBackgroundNiceness);
-      backend.prepare(decodeMessage<Request>(job.request), neverGiveUp);
-      return {MessageKind::Answer, ""};
-    case MessageKind::Sweep:
-      return {MessageKind::Answer,
-              encodeMessage(backend.advance(decodeMessage<Sweep>(job.request), neverGiveUp).value())};
-    case MessageKind::CardQuestion: {
-      const auto [request, symbol] = decodeMessage<CardQuestion>(job.request);
-      return {MessageKind::Answer, encodeMessage(backend.kernelOnCard(request, symbol, neverGiveUp).value())};
-    }
-    default: return runRequest(job, backend);
-  }
 }
 
 }  // namespace
@@ -130,16 +70,14 @@ void serveRequests(Backend& backend, const std::function<bool()>& mustRestart) {
   static Inbox inbox;
   std::thread([] { inbox.listen(); }).detach();
 
+  constexpr int kBackgroundNiceness = 10;
+  const SendReply send = [](const Message& reply) { writeReply(reply, false); };
   for (bool exits = false; !exits;) {
     const std::shared_ptr<Job> job = inbox.next();
-    LastReply last{};
-    try {
-      last = doJob(*job, backend);
-    } catch (const std::exception& error) {
-      last = {MessageKind::Failure, encodeMessage(Failure::of(error))};
-    }
+    if (job->message.kind == MessageKind::Preparation) setpriority(PRIO_PROCESS, 0, kBackgroundNiceness);
+    const Message last = answerJob(job->message, backend, job->console, send);
     exits = mustRestart();
-    reply({.kind = last.kind, .workerExits = exits ? 1U : 0U}, last.bytes);
+    writeReply(last, exits);
   }
 }
 

@@ -1,3 +1,5 @@
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -95,7 +97,7 @@ class Parser {
       if (std::from_chars(text.data() + 2, end, term.value, 16).ptr != end) lexer_.reject("a number");
     } else if (text.find('.') != std::string_view::npos) {
       double number = 0;
-      if (std::from_chars(text.data(), end, number).ptr != end) lexer_.reject("a number");
+      if (fast_float::from_chars(text.data(), end, number).ptr != end) lexer_.reject("a number");
       term.value = std::bit_cast<uint64_t>(number);
     } else {
       return std::nullopt;

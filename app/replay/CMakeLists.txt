@@ -8,6 +8,7 @@ warpwalk_library(replay
           sentences/code_facts.cpp sentences/control_clauses.cpp sentences/places.cpp sentences/skip_sentence.cpp
           sentences/step_study.cpp
           wrong/contrast.cpp wrong/neighbours.cpp wrong/value_story.cpp
-  USES arrayfile cpu trace CUDA::toolkit)
+  USES arrayfile cpu trace
+  NATIVE_USES CUDA::toolkit)
 
 add_subdirectory(closeup)

@@ -129,7 +129,7 @@ std::vector<HeldMatrix> matricesOf(const Replay& replay, const Piece& piece, con
   if (transfer.isWmma()) return {whole};
 
   std::vector<HeldMatrix> matrices;
-  const ptrdiff_t cellsInEach = ptrdiff_t{whole.columns} * whole.columns;
+  const auto cellsInEach = static_cast<ptrdiff_t>(whole.columns) * static_cast<ptrdiff_t>(whole.columns);
   for (auto first = whole.cells.begin(); first != whole.cells.end(); first += cellsInEach) {
     matrices.push_back({fmt::format("Matrix {}", matrices.size()),
                         whole.columns,

@@ -19,7 +19,7 @@ warpwalk_library(runtime
           results/reference_search.cpp results/result_watch.cpp results/serial_check.cpp
   USES analysis compile cpu ptx CUDA::cudart ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
 
-set_source_files_properties(libraries/multiplier.cpp PROPERTIES
+set_source_files_properties(libraries/multiplier.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS "-O3;-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-U_GLIBCXX_ASSERTIONS")
 foreach(header cublas_v2.h warpwalk_cublas_types.h)
   configure_file(libraries/include/${header} "${WARPWALK_DATA}/runtime/include/${header}" COPYONLY)

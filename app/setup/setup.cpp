@@ -4,6 +4,7 @@
 
 #include "analysis/checks/launch_limits.hpp"
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "setup/buffer_contents.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 using lesson::Fill;
 
 /// The default limit for all of a kernel's buffers together. warpwalk holds several copies of each.
-constexpr uint64_t kKernelMemory = 2 * kGiB;
+/// A browser has 2 GiB for the buffers, their copies in the recording, and the checks.
+constexpr uint64_t kKernelMemory = kInBrowser ? 128 * kMiB : 2 * kGiB;
 
 /// The value of a literal or a formula, in this type. `name` is only for the error.
 Value valueOf(const std::string& name, const std::string& text, Scalar type, const lesson::Names& names) {

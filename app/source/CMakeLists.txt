@@ -1,4 +1,4 @@
-warpwalk_library(source
+warpwalk_library(source PACE cold
   SOURCES diagnostics.cpp facts.cpp host_lines.cpp signature.cpp snippet.cpp source_scan.cpp syntax.cpp tokens.cpp
           device_part.cpp launching_code.cpp top_level.cpp
           constants.cpp

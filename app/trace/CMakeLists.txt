@@ -4,4 +4,4 @@ warpwalk_library(trace
           verdict.cpp collective/cooperation.cpp collective/matrix.cpp collective/partial_barriers.cpp device/card.cpp
           device/console.cpp device/schedule.cpp file/migration.cpp file/recording_file.cpp file/validate.cpp
           result/checked_result.cpp
-  USES base zstd::libzstd_shared)
+  USES base)

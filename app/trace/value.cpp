@@ -1,11 +1,13 @@
 #include "trace/value.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+
+#include "trace/small_float.hpp"
 
 namespace warpwalk {
 namespace {
@@ -35,7 +37,7 @@ constexpr std::array<ScalarFacts, 14> kScalars{{{"bool", 1},
 template <class Number, class... Format>
 std::optional<Number> parseAll(std::string_view text, Format... format) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number, format...);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return number;
 }
@@ -56,9 +58,10 @@ std::optional<uint64_t> parseMagnitude(std::string_view text) {
   if (const auto digits = parseAll<uint64_t>(text)) return digits;
 
   // Spreadsheets and NumPy write a whole number as 3.0 or 3.000e+00. A long double holds every 64-bit one.
-  const auto number = parseAll<long double>(text);
-  const bool whole = number && !std::signbit(*number) && *number < 0x1p64L && *number == std::trunc(*number);
-  return whole ? std::optional(static_cast<uint64_t>(*number)) : std::nullopt;
+  if (!parseAll<double>(text)) return std::nullopt;
+  const long double number = std::strtold(std::string(text).c_str(), nullptr);
+  const bool whole = !std::signbit(number) && number < 0x1p64L && number == std::trunc(number);
+  return whole ? std::optional(static_cast<uint64_t>(number)) : std::nullopt;
 }
 
 std::optional<Value> parseInteger(Scalar type, std::string_view text) {
@@ -107,8 +110,8 @@ Scalar likelyDeclaredAs(Scalar accessed) {
 Value Value::of(Scalar type, double number) {
   switch (type) {
     case Scalar::Bool: return {type, number != 0 ? 1U : 0U};
-    case Scalar::F16: return {type, std::bit_cast<uint16_t>(static_cast<_Float16>(number))};
-    case Scalar::BF16: return {type, std::bit_cast<uint16_t>(static_cast<__bf16>(number))};
+    case Scalar::F16: return {type, std::bit_cast<uint16_t>(Half(number))};
+    case Scalar::BF16: return {type, std::bit_cast<uint16_t>(BFloat16(number))};
     case Scalar::F32: return {type, std::bit_cast<uint32_t>(static_cast<float>(number))};
     case Scalar::F64: return {type, std::bit_cast<uint64_t>(number)};
     default: return {type, lowBytes(static_cast<uint64_t>(static_cast<int64_t>(number)), sizeOf(type))};
@@ -123,7 +126,7 @@ std::optional<Value> Value::parse(Scalar type, std::string_view text) {
 
 double Value::number() const {
   switch (type) {
-    case Scalar::F16: return static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)));
+    case Scalar::F16: return std::bit_cast<Half>(static_cast<uint16_t>(bits));
     case Scalar::BF16: return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
     case Scalar::F32: return std::bit_cast<float>(static_cast<uint32_t>(bits));
     case Scalar::F64: return std::bit_cast<double>(bits);

@@ -55,7 +55,7 @@ ret;
 
 std::vector<std::string> cooperationForms() {
   std::vector<std::string> paragraphs{""};
-  for (const std::string& line : linesOf(readFile(programFolder() / "../../tests/conformance/cooperation_forms.txt"))) {
+  for (const std::string& line : linesOf(readFile(conformanceFile("cooperation_forms.txt")))) {
     if (line.starts_with('#')) continue;
     if (line.empty()) {
       paragraphs.emplace_back();

@@ -1,15 +1,16 @@
 #include "conformance/forms.hpp"
 
 #include <fmt/ranges.h>
-#include <zstd.h>
 
 #include <cmath>
 #include <random>
 #include <sstream>
 
+#include "base/codecs.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "trace/device/limits.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -126,7 +127,7 @@ void makeChoices(const std::string& line, std::vector<std::string>& lines) {
 
 std::vector<Form> readForms() {
   std::vector<std::string> lines;
-  for (const std::string& line : linesOf(readFile(programFolder() / "../../tests/conformance/forms.txt"))) {
+  for (const std::string& line : linesOf(readFile(conformanceFile("forms.txt")))) {
     if (!line.empty() && line[0] != '#') makeChoices(line, lines);
   }
   std::vector<Form> forms;
@@ -205,19 +206,21 @@ std::vector<uint64_t> FormRun::results() const {
   return values;
 }
 
+std::filesystem::path conformanceFile(std::string_view name) {
+  return (dataFolder() / "../../../tests/conformance" / name).lexically_normal();
+}
+
 std::string encodeResults(const FormResults& results) {
   std::string text;
   for (const auto& [form, values] : results) text += fmt::format("{}\t{:x}\n", form, fmt::join(values, " "));
-  std::string file(ZSTD_compressBound(text.size()), '\0');
-  file.resize(ZSTD_compress(file.data(), file.size(), text.data(), text.size(), 19));
-  return file;
+  return compressed(text, Effort::Thorough);
 }
 
 FormResults decodeResults(const std::string& file) {
-  std::string text(ZSTD_getFrameContentSize(file.data(), file.size()), '\0');
-  if (ZSTD_decompress(text.data(), text.size(), file.data(), file.size()) != text.size()) fail("damaged results");
+  const std::optional<std::string> text = decompressed(file, kGiB);
+  if (!text) fail("damaged results");
   FormResults results;
-  for (const std::string& line : linesOf(text)) {
+  for (const std::string& line : linesOf(*text)) {
     const size_t tab = line.find('\t');
     std::vector<uint64_t>& values = results[line.substr(0, tab)];
     std::istringstream words(line.substr(tab));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <filesystem>
 #include "ptx/module.hpp"
 #include "trace/launch.hpp"
 
@@ -51,6 +52,9 @@ struct FormRun {
 
 /// By the form's text.
 using FormResults = std::map<std::string, std::vector<uint64_t>>;
+
+/// The path of a file in this folder.
+std::filesystem::path conformanceFile(std::string_view name);
 
 /// Compressed text, with a line for each form.
 std::string encodeResults(const FormResults& results);

@@ -100,14 +100,6 @@ class ReadyPtx final : public compile::Compiler {
 
   compile::Kernels compileKernels(const compile::Unit&, const compile::Options&) override { return kernels_; }
   KernelResources resourcesOf(const std::string&, const std::string&, uint32_t) override { return {.registers = 77}; }
-  bool keepsMain(const compile::Unit&, const compile::Options&) override { return false; }
-  std::unique_ptr<compile::Executable> buildProgram(const std::vector<compile::Unit>&,
-                                                    const compile::Options&) override {
-    fail("no programs here");
-  }
-  std::string ptxWithKernel(const std::vector<compile::Unit>&, const compile::Options&, const std::string&) override {
-    fail("no programs here");
-  }
 
  private:
   compile::Kernels kernels_;

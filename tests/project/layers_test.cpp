@@ -38,7 +38,10 @@ const std::map<std::string, std::vector<std::string>>& layers() {
       {"setup", {"analysis", "compile", "protocol", "ptx"}},
       {"inference", {"setup"}},
       {"engine", {"inference", "runtime"}},
-      {"cli", {"engine", "experiments", "gpu"}},
+      {"web", {"protocol"}},
+      {"web/compiling", {"compile", "web"}},
+      {"web/server", {"engine", "web/compiling"}},
+      {"cli", {"experiments", "gpu", "web/server"}},
       {"ui/widgets", {"export"}},
       {"ui/editor", {"source", "ui/widgets"}},
       {"ui/storage", {"protocol", "ui/editor"}},
@@ -48,7 +51,8 @@ const std::map<std::string, std::vector<std::string>>& layers() {
       {"ui/closeup", {"ui/scene"}},
       {"ui/views", {"ui/closeup", "ui/timeline"}},
       {"ui/panels", {"ui/views"}},
-      {"desktop", {"export", "ui/panels"}},
+      {"desktop", {"export", "ui/panels", "web"}},
+      {"web/client", {"engine", "ui/panels", "web/compiling"}},
   };
   return kLayers;
 }

@@ -322,7 +322,8 @@ class FlowTracer {
 
     Shadow& result = registers_[instruction.inputs[0].index()];
     const uint32_t size = program_.registerBytes[instruction.inputs[0].index()];
-    const bool hasOneNode = result.bytes[0] != kNone && std::ranges::count(result.bytes, result.bytes[0]) == size;
+    const bool hasOneNode =
+        result.bytes[0] != kNone && std::cmp_equal(std::ranges::count(result.bytes, result.bytes[0]), size);
     if (!hasOneNode) return;
 
     // A pointer argument would hide what the function read through it, so then the result stays among the sources.

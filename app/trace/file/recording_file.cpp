@@ -1,9 +1,6 @@
 #include "trace/file/recording_file.hpp"
 
-#include <zstd.h>
-
-#include <memory>
-
+#include "base/codecs.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/nesting.hpp"
@@ -11,29 +8,6 @@
 #include "trace/file/stored.hpp"
 #include "trace/file/validate.hpp"
 
-namespace warpwalk {
-
-/// Stores a vector of plain numbers or events as one binary string.
-template <class Item>
-struct AsBinary {
-  static void to_json(nlohmann::json& json, const std::vector<Item>& items) {
-    const auto* first = reinterpret_cast<const uint8_t*>(items.data());
-    json = nlohmann::json::binary(warpwalk::Bytes(first, first + items.size() * sizeof(Item)));
-  }
-
-  static void from_json(const nlohmann::json& json, std::vector<Item>& items) {
-    const warpwalk::Bytes& bytes = json.get_binary();
-    items.resize(bytes.size() / sizeof(Item));
-    std::copy_n(bytes.data(), items.size() * sizeof(Item), reinterpret_cast<uint8_t*>(items.data()));
-  }
-};
-
-}  // namespace warpwalk
-
-template <>
-struct nlohmann::adl_serializer<warpwalk::Bytes> : warpwalk::AsBinary<uint8_t> {};
-template <>
-struct nlohmann::adl_serializer<std::vector<uint64_t>> : warpwalk::AsBinary<uint64_t> {};
 template <>
 struct nlohmann::adl_serializer<std::vector<warpwalk::Event>> : warpwalk::AsBinary<warpwalk::Event> {};
 
@@ -209,16 +183,6 @@ constexpr uint64_t kLargestDocument = uint64_t{8} << 30;
 /// zstd needs at least four bytes for each 128 KiB, so a file cannot expand by more than this factor.
 constexpr uint64_t kBestCompression = 32768;
 
-/// Returns nothing if the zstd frame is damaged.
-std::optional<std::string> decompressed(std::string_view frame) {
-  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size == 0 || size > std::min(kLargestDocument, frame.size() * kBestCompression)) return std::nullopt;
-
-  std::string document(size, '\0');
-  if (ZSTD_decompress(document.data(), document.size(), frame.data(), frame.size()) != size) return std::nullopt;
-  return document;
-}
-
 /// Site::operation is not stored, since it follows from the site's text.
 void decodeSiteOperations(Recording& recording) {
   for (LaunchRecord& record : recording.launches) {
@@ -235,14 +199,7 @@ std::string encodeRecording(const Recording& recording) {
   std::string file(kMagic);
   file.append(reinterpret_cast<const char*>(&kFormat), sizeof(kFormat));
 
-  file.resize(kHeaderBytes + ZSTD_compressBound(document.size()));
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
-  const size_t size =
-      ZSTD_compress2(zstd.get(), &file[kHeaderBytes], file.size() - kHeaderBytes, document.data(), document.size());
-  if (ZSTD_isError(size) != 0) fail("cannot compress the recording: {}", ZSTD_getErrorName(size));
-  file.resize(kHeaderBytes + size);
-  return file;
+  return file + compressed(document);
 }
 
 Recording decodeRecording(std::string_view bytes, std::string_view name) {
@@ -252,7 +209,8 @@ Recording decodeRecording(std::string_view bytes, std::string_view name) {
     fail("{} has format {}, and this warpwalk reads formats up to {}: update warpwalk", name, format, kFormat);
   }
 
-  const std::optional<std::string> document = decompressed(bytes.substr(kHeaderBytes));
+  const std::optional<std::string> document =
+      decompressed(bytes.substr(kHeaderBytes), std::min(kLargestDocument, bytes.size() * kBestCompression));
   if (!document) fail("{} is damaged or cut short", name);
 
   try {

@@ -22,6 +22,32 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+namespace warpwalk {
+
+/// Stores a vector of plain numbers or events as one binary string.
+template <class Item>
+struct AsBinary {
+  static void to_json(nlohmann::json& json, const std::vector<Item>& items) {
+    const auto* first = reinterpret_cast<const uint8_t*>(items.data());
+    json = nlohmann::json::binary(warpwalk::Bytes(first, first + items.size() * sizeof(Item)));
+  }
+
+  static void from_json(const nlohmann::json& json, std::vector<Item>& items) {
+    const warpwalk::Bytes& bytes = json.get_binary();
+    items.resize(bytes.size() / sizeof(Item));
+    std::copy_n(bytes.data(), items.size() * sizeof(Item), reinterpret_cast<uint8_t*>(items.data()));
+  }
+};
+
+}  // namespace warpwalk
+
+// Every file that converts these two types must see this, or the linker would pick one file's conversion for all. JSON
+// text has no binary strings, so a message must write such a vector itself.
+template <>
+struct nlohmann::adl_serializer<warpwalk::Bytes> : warpwalk::AsBinary<uint8_t> {};
+template <>
+struct nlohmann::adl_serializer<std::vector<uint64_t>> : warpwalk::AsBinary<uint64_t> {};
+
 // The members' names are the keys in users' files. Renaming one needs a new format version and a migration. A key that
 // a file lacks keeps its default, so one may be added.
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
@@ -78,5 +104,9 @@ STORED(Card, name, capability, multiprocessors, threads, sharedBytes, reservedSh
 STORED(KernelResources, registers, stackBytes, sharedBytes, barriers)
 STORED(LaunchFormulas, grid, block, shared)
 STORED(KernelOnCard, card, resources)
+
+// These are in recording_file.cpp.
+void to_json(nlohmann::json& json, const Finding& finding);
+void from_json(const nlohmann::json& json, Finding& finding);
 
 }  // namespace warpwalk

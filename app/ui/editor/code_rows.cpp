@@ -129,11 +129,11 @@ uint32_t sameLineIn(std::string_view to, std::string_view from, uint32_t line) {
   const std::vector<std::string> before = linesOf(from);
   const std::vector<std::string> after = linesOf(to);
 
-  const auto sameAtStart = std::ranges::mismatch(before, after).in1 - before.begin();
+  const int64_t sameAtStart = std::ranges::mismatch(before, after).in1 - before.begin();
   if (line <= sameAtStart) return line;
 
   // A line after the change moves by as many lines as were added or removed.
-  const auto sameAtEnd =
+  const int64_t sameAtEnd =
       std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first - before.rbegin();
   const bool afterChange = line <= before.size() && line + sameAtEnd > std::ssize(before);
   return afterChange ? line + size32(after) - size32(before) : 0;

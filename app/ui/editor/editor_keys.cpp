@@ -1,10 +1,8 @@
 #include "ui/editor/editor_keys.hpp"
 
-#include <simdutf.h>
-
 #include <algorithm>
-#include <array>
 
+#include "base/codecs.hpp"
 #include "base/text.hpp"
 #include "source/snippet.hpp"
 
@@ -74,11 +72,6 @@ void takeCommands(Surface& surface, TextBuffer& buffer, bool tidiesPaste) {
   const bool shift = input.holds(Modifier::Shift);
   if (input.pressed(Key::Z) && !shift) buffer.undo();
   if ((input.pressed(Key::Z) && shift) || input.pressed(Key::Y)) buffer.redo();
-}
-
-std::string utf8Of(char32_t character) {
-  std::array<char, 4> bytes{};
-  return {bytes.data(), simdutf::convert_utf32_to_utf8(&character, 1, bytes.data())};
 }
 
 }  // namespace

@@ -6,11 +6,13 @@
 #include "replay/pictures/saved_buffer.hpp"
 #include "ui/panels/dialogs.hpp"
 #include "ui/state/data_files.hpp"
+#include "ui/storage/progress.hpp"
 
 namespace warpwalk::ui {
 
 void Dialogs::openFile(const std::filesystem::path& path) {
   constexpr size_t kMostButtons = 4;
+  if (path.extension() == kProgressExtension) return loadProgress(path);
   if (!isDataFile(path)) return session_.open(path);
 
   std::vector<std::string> buffers;
@@ -40,8 +42,7 @@ void Dialogs::saveBuffer(uint32_t buffer) {
     write({path}, [=, this] {
       const replay::SavedBuffer saved = replay::savedBuffer(*shown, name, path);
       lesson::saveUsersFile(path, saved.bytes);
-      tell("Saved " + path.filename().string(),
-           fmt::format("It is in {}. {}", path.parent_path().string(), saved.remark));
+      tell("Saved " + path.filename().string(), whereIs(path) + " " + saved.remark);
     });
   };
 

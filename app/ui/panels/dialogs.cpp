@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/state/source_actions.hpp"
+#include "ui/storage/progress.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -43,12 +45,13 @@ std::vector<fs::path> ExportRequest::files() const {
 
 void Dialogs::open() {
   const auto use = [this](const fs::path& path) { openFile(path); };
-  choose({.title = "Open", .extensions = {".cu", ".cuh", ".toml", ".warp", ".playlist"}, .use = use});
+  choose(
+      {.title = "Open", .extensions = {".cu", ".cuh", ".toml", ".warp", ".playlist", kProgressExtension}, .use = use});
 }
 
 void Dialogs::exportView() {
   const auto exportShown = [this] { chooseExport(session_.target.request.target, 0); };
-  if (!session_.player.hasStops()) return exportShown();
+  if (kInBrowser || !session_.player.hasStops()) return exportShown();
 
   const fs::path playlist = session_.player.playlist->path();
   const size_t stops = session_.player.playlist->stops().size();
@@ -66,8 +69,10 @@ void Dialogs::chooseExport(const fs::path& namesake, size_t stops) {
       exportRequest = {.path = path, .pixels = {real(width), real(height)}, .stops = stops};
     });
   };
-  choose({.title = "Export as .png, .svg, .gif or .html",
-          .extensions = {".png", ".svg", ".gif", ".html"},
+  std::vector<std::string> extensions{".png", ".svg"};
+  if (!kInBrowser) extensions.insert(extensions.end(), {".gif", ".html"});
+  choose({.title = kInBrowser ? "Export as .png or .svg" : "Export as .png, .svg, .gif or .html",
+          .extensions = extensions,
           .name = namesake.stem().string() + ".png",
           .use = use,
           .exports = true});
@@ -92,6 +97,12 @@ void Dialogs::removeStop(size_t index) {
   question_ = {fmt::format("Remove stop {}?", index + 1),
                "Its caption, its code and its place go with it. You can put it back until you close the playlist.",
                {{"Remove", [=, this] { attempt([&] { session_.player.removeStop(index); }); }}, {"Cancel"}}};
+}
+
+void Dialogs::showShortcuts() {
+  const char* remark =
+      kInBrowser ? "Your browser keeps F5, Ctrl+T, Ctrl++ and Ctrl+- for itself. On a Mac, Cmd is Ctrl." : "";
+  question_ = {.title = "Keys", .text = remark, .answers = {{"Close"}}, .listsKeys = true};
 }
 
 void Dialogs::chooseTable(UseFile use) {
@@ -155,7 +166,7 @@ void Dialogs::write(const std::vector<fs::path>& paths, const std::function<void
     canonicalPaths += weakly_canonical(path, ignored).string() + '\n';
   }
 
-  if (existing.empty()) return attempt(action);
+  if (existing.empty() || !hasDisk()) return attempt(action);
   question_ = {"Replace " + listed(existing) + "?",
                canonicalPaths + "\nWhat is there now will be lost.",
                {{"Replace", [=, this] { attempt(action); }}, {"Cancel"}}};
@@ -171,14 +182,24 @@ void Dialogs::attempt(const std::function<void()>& action, const std::string& re
   }
 }
 
+void Dialogs::useBrowsersFiles(std::function<void(const FileRequest&)> pick) {
+  pick_ = std::move(pick);
+  chooser_.asksOnlyForName = true;
+}
+
+std::string Dialogs::whereIs(const fs::path& path) const {
+  return hasDisk() ? fmt::format("It is in {}.", path.parent_path().string()) : "It is among your downloads.";
+}
+
 void Dialogs::choose(FileRequest wish) {
+  if (!hasDisk() && !wish.writes) return pick_(wish);
   std::error_code ignored;
-  const bool hasOwnFile = !session_.document.needsName() && !session_.document.path().empty();
+  const bool hasOwnFile = hasDisk() && !session_.document.needsName() && !session_.document.path().empty();
   chooser_.begin(std::move(wish), hasOwnFile ? absolute(session_.document.path(), ignored).parent_path() : "");
 }
 
 Point Dialogs::sizeIn(const Canvas& canvas, Rect window) const {
-  Point size{720, 600};
+  Point size{720, hasDisk() ? 600.0F : 220.0F};
   if (question_) size = question_->listsKeys ? Point{880, 640} : sizeOfQuestion(canvas, question_->text);
   return {std::min(size.x, window.width - 20), std::min(size.y, window.height - 70)};
 }
@@ -213,7 +234,7 @@ void Dialogs::drawQuestion(const Canvas& canvas, Rect room) {
   });
 
   // The Enter that led to a question must not answer it too.
-  const bool enter = question.shown && canvas.input().pressedAfresh(Key::Enter);
+  const bool enter = question.shown && question.takesEnter && canvas.input().pressedAfresh(Key::Enter);
   const bool escape = canvas.input().pressed(Key::Escape);
 
   // The buttons are placed from the right, so the last answer comes first.

@@ -5,6 +5,7 @@
 
 #include "ui/state/session.hpp"
 #include "ui/widgets/file_chooser.hpp"
+#include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
 
@@ -60,12 +61,25 @@ class Dialogs {
   void chooseTable(UseFile use);
   /// Asks for a folder of lessons.
   void chooseFolder(UseFile use);
-  void showShortcuts() { question_ = {.title = "Keys", .answers = {{"Close"}}, .listsKeys = true}; }
+  void showShortcuts();
   /// Shows a message with an OK button.
   void tell(std::string title, std::string text) { question_ = {std::move(title), std::move(text), {{"OK"}}}; }
 
+  /// Asks whether to open code that a link has brought, where that would run on the user's own machine.
+  void askBeforeFollowingLink(const protocol::Request& request, const std::function<void()>& follow);
+
+  /// Asks for a name, and saves the learner's progress and answers.
+  void saveProgress();
+
+  /// For a page that has no disk. From now on `pick` asks for each file to read, and a file to write needs only a name.
+  void useBrowsersFiles(std::function<void(const FileRequest&)> pick);
+  [[nodiscard]] bool hasDisk() const { return pick_ == nullptr; }
+  /// Says where a file that has just been written is.
+  [[nodiscard]] std::string whereIs(const std::filesystem::path& path) const;
+
   void draw(const Canvas& canvas, Fields& fields, Rect window);
 
+  std::vector<MenuItem> hostsFileItems;        ///< What a page adds to the File menu.
   std::optional<ExportRequest> exportRequest;  ///< The window's loop takes it, and does the export between two frames.
 
  private:
@@ -80,6 +94,7 @@ class Dialogs {
     std::string text;
     std::vector<Answer> answers;
     bool listsKeys = false;  ///< Whether the sheet of shortcuts follows the text.
+    bool takesEnter = true;  ///< False where a stray Enter must not give the first answer.
     bool shown = false;      ///< Whether it has been drawn in an earlier frame.
   };
 
@@ -96,6 +111,9 @@ class Dialogs {
   /// Asks for the name and the size of an export. `stops` is as in ExportRequest.
   void chooseExport(const std::filesystem::path& namesake, size_t stops);
 
+  /// Takes in a file of progress. It is in progress_files.cpp.
+  void loadProgress(const std::filesystem::path& path);
+
   // These are in questions.cpp.
   [[nodiscard]] std::string documentName() const;
   /// Shows the most urgent question or message that a part of the session has left, if any.
@@ -109,6 +127,7 @@ class Dialogs {
   Session& session_;
   std::optional<Question> question_;
   FileChooser chooser_;
+  std::function<void(const FileRequest&)> pick_;
 };
 
 }  // namespace warpwalk::ui

@@ -1,3 +1,4 @@
+#include "base/platform.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/storage/saved_state.hpp"
 #include "ui/widgets/menus.hpp"
@@ -31,13 +32,17 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
   if (!session.target.isRecording() && !session.runs.isProgram()) {
     items.push_back({.label = "Save as a launch file", .action = [&] { dialogs.saveLaunch(); }});
   }
-  items.push_back(
-      {.label = "Export a picture, a GIF or a page", .note = "Ctrl+E", .action = [&] { dialogs.exportView(); }});
+  items.push_back({.label = kInBrowser ? "Export a picture" : "Export a picture, a GIF or a page",
+                   .note = "Ctrl+E",
+                   .action = [&] { dialogs.exportView(); }});
   const replay::Replay* replay = session.walk.replay();
   if (replay != nullptr && replay->record().isKept()) addResultItems(items, *replay, dialogs);
   if (session.document.edited()) {
     items.push_back({.label = "Take back my edits", .action = [&] { session.document.revert(); }});
   }
+  items.push_back(
+      {.label = "Save my progress and answers", .note = "Open loads them", .action = [&] { dialogs.saveProgress(); }});
+  items.insert(items.end(), dialogs.hostsFileItems.begin(), dialogs.hostsFileItems.end());
 
   const std::vector<Draft> drafts = abandonedDrafts();
   if (!drafts.empty()) items.push_back({.label = "EDITS THAT WERE NOT SAVED", .heading = true});

@@ -86,11 +86,13 @@ void drawLaunchControl(Frame& frame, const Target& target, RunControl& runs, con
 void drawConstants(Frame& frame, const Target& target, RunControl& runs, Rect& room) {
   const Canvas& canvas = frame.canvas;
   const Recording* recording = frame.walk.recording();
-  if (recording == nullptr || recording->constants.empty()) return;
+  if (recording == nullptr) return;
+  const std::vector<LaunchControl> controls = constantControlsOf(target, *recording);
+  if (controls.empty()) return;
 
   room.takeTop(kControlGap);
   canvas.heading(room, "MACROS AND CONSTANTS");
-  for (const LaunchControl& control : constantControlsOf(target, *recording)) {
+  for (const LaunchControl& control : controls) {
     Rect row = labelledRow(canvas, room, control.label);
     const Rect remark = row.takeRight(96, kControlGap);
     drawSlidersAndValue(frame, target, runs, control, "constant " + control.label, row, row);

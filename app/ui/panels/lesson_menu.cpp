@@ -88,7 +88,7 @@ void LessonMenu::drawList(const Canvas& canvas, Rect anchor) {
     wantsToOpen_ = false;
     menu_ = {};
     addLessons();
-    addTeachersItems();
+    if (dialogs_.hasDisk()) addTeachersItems();
     openMenu(canvas, "lessons");
   }
   drawMenu(canvas, "lessons", anchor, [this] { return menu_; });

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "base/platform.hpp"
 #include "ui/state/source_actions.hpp"
 
 namespace warpwalk::ui {
 namespace {
 
-/// The widest views need this size when the stage is drawn by itself.
-constexpr Point kPictureSize{1060, 596};
+/// The panels fit into no less than this, which is the window with the largest text.
+constexpr Point kTightestLayout{800, 450};
 
 }  // namespace
 
@@ -54,8 +55,11 @@ std::string MainWindow::mistake() const {
   return "";
 }
 
-Point MainWindow::smallestSize() const {
-  return presenting ? kPresentationSize : kSmallestWindow * (100 / real(settings.textPercent));
+Point MainWindow::smallestSize(Point pixels) const {
+  if (presenting) return kPresentationSize;
+  const float textScale = real(settings.textPercent) / 100;
+  if (!pixelsPerUnit) return kSmallestWindow * (100 / real(settings.textPercent));
+  return pixels * (1 / std::min(*pixelsPerUnit * textScale, scaleFor(pixels, kTightestLayout)));
 }
 
 void MainWindow::beginFrame(Surface& surface, FrameSetup setup, Point smallest) {
@@ -64,23 +68,20 @@ void MainWindow::beginFrame(Surface& surface, FrameSetup setup, Point smallest) 
   canvas_.beginFrame(surface, setup, themeOf(settings.light));
 }
 
-void MainWindow::drawContent(Content content, float seconds, Mode mode) {
+void MainWindow::drawContent(float seconds, Mode mode) {
   session_.walk.playback.animates = !settings.reducedMotion;
   session_.update(seconds);
   guide_.update();
 
   // The keys may end or begin a presentation, but this frame has been scaled already, so that waits for the next.
-  const bool presents = presenting && content == Content::All;
+  const bool presents = presenting;
   if (mode == Mode::Live) takeWindowKeys(canvas_.input());
   updateHighlight();
 
   Rect window = canvas_.bounds();
-  if (mode == Mode::Still && content == Content::All) paintStopCaption(canvas_, session_.player, window);
+  if (mode == Mode::Still) paintStopCaption(canvas_, session_.player, window);
   Frame frame{canvas_, fields_, session_.walk, highlight_, isHovering(), seconds, presents};
-  if (content == Content::Picture) {
-    frame.inPage = true;
-    stage_.draw(frame, window);
-  } else if (showsOnlyPicture()) {
+  if (showsOnlyPicture()) {
     drawPictureAlone(frame, window, mode);
   } else if (!presents) {
     drawPanels(frame, window, mode);
@@ -110,15 +111,14 @@ void MainWindow::keepHover(const Hover& hover) {
 
 void MainWindow::drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log) {
   canvas_.log = log;
-  beginFrame(surface, {.pixels = pixels, .seconds = seconds}, smallestSize());
-  drawContent(Content::All, seconds, Mode::Live);
+  beginFrame(surface, {.pixels = pixels, .seconds = seconds}, smallestSize(pixels));
+  drawContent(seconds, Mode::Live);
 }
 
-void MainWindow::drawStill(Surface& surface, Point pixels, Content content, float seconds) {
+void MainWindow::drawStill(Surface& surface, Point pixels, float seconds) {
   canvas_.log = nullptr;
-  beginFrame(surface, {.pixels = pixels, .seconds = seconds, .takesInput = false},
-             content == Content::Picture ? kPictureSize : smallestSize());
-  drawContent(content, seconds, Mode::Still);
+  beginFrame(surface, {.pixels = pixels, .seconds = seconds, .takesInput = false}, smallestSize(pixels));
+  drawContent(seconds, Mode::Still);
 }
 
 bool MainWindow::drawProgress(Surface& surface, Point pixels, std::string_view words, float share) {
@@ -145,16 +145,17 @@ void MainWindow::addStop() {
 }
 
 Menu MainWindow::viewMenu() {
+  const auto unlessBrowsers = [](const char* keys) { return kInBrowser ? "" : keys; };
   std::vector<MenuItem> items{
-      {.label = "Present", .note = "F5", .action = [this] { presenting = true; }},
+      {.label = "Present", .note = unlessBrowsers("F5"), .action = [this] { presenting = true; }},
       {.label = "Add as stop", .note = "Ctrl+D", .action = [this] { addStop(); }},
       {.label = settings.light ? "Dark theme" : "Light theme",
-       .note = "Ctrl+T",
+       .note = unlessBrowsers("Ctrl+T"),
        .action = [this] { settings.light = !settings.light; }},
       {.label = "Larger text",
-       .note = fmt::format("now {}%; Ctrl++", settings.textPercent),
+       .note = fmt::format("now {}%{}", settings.textPercent, unlessBrowsers("; Ctrl++")),
        .action = [this] { settings.changeTextSize(1); }},
-      {.label = "Smaller text", .note = "Ctrl+-", .action = [this] { settings.changeTextSize(-1); }},
+      {.label = "Smaller text", .note = unlessBrowsers("Ctrl+-"), .action = [this] { settings.changeTextSize(-1); }},
       {.label = settings.reducedMotion ? "Full motion" : "Reduced motion",
        .action = [this] { settings.reducedMotion = !settings.reducedMotion; }},
       {.label = "Keys", .note = "F1", .action = [this] { dialogs_.showShortcuts(); }}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/platform.hpp"
 #include "ui/panels/arguments_panel.hpp"
 #include "ui/panels/inspector.hpp"
 #include "ui/panels/lesson_panel.hpp"
@@ -19,9 +20,6 @@ namespace warpwalk::ui {
 /// Arranges the panels and takes the keyboard. Each frame may go to another surface.
 class MainWindow {
  public:
-  /// What a still shows: the whole window, or only the stage.
-  enum class Content : uint8_t { All, Picture };
-
   /// Hands each panel the parts of the session that it uses.
   MainWindow(Session& session, Settings chosen);
   MainWindow(const MainWindow&) = delete;
@@ -30,7 +28,7 @@ class MainWindow {
   /// Draws one whole frame, and obeys the surface's input. `pixels` is the size of the surface.
   void drawFrame(Surface& surface, Point pixels, float seconds, FrameLog* log = nullptr);
   /// Draws a frame for an export, which takes no input, and has no dialog and no hint.
-  void drawStill(Surface& surface, Point pixels, Content content, float seconds);
+  void drawStill(Surface& surface, Point pixels, float seconds);
   /// Draws a progress bar in place of the window while it exports. Returns false once the user cancels.
   bool drawProgress(Surface& surface, Point pixels, std::string_view words, float share);
   /// Why the stop or the view that is shown could not be worked out. Empty if it could.
@@ -39,17 +37,22 @@ class MainWindow {
   [[nodiscard]] bool unfinished() const { return session_.busy() || unsettled_; }
   /// Whether the next frame will differ even without input.
   [[nodiscard]] bool animating() const {
-    return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || fields_.hasKeyboard();
+    const bool cursorBlinks = fields_.hasKeyboard() && !kInBrowser;
+    return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || cursorBlinks;
   }
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
   [[nodiscard]] bool isZoomed() const { return stage_.isZoomed(); }
   [[nodiscard]] const Stage& stage() const { return stage_; }
+  [[nodiscard]] bool editorHasKeyboard() const { return source_.hasKeyboard(); }
   Guide& guide() { return guide_; }
   Dialogs& dialogs() { return dialogs_; }
   [[nodiscard]] std::string title() const;
 
   Settings settings;
   bool presenting = false;
+  /// If set, the layout keeps this scale as long as it has room, so that a browser's zoom changes the size of the text.
+  /// Otherwise it grows and shrinks with the window.
+  std::optional<float> pixelsPerUnit;
 
  private:
   /// A live frame takes input, and has dialogs and the hint for newcomers. A still, for an export, has none of those.
@@ -63,10 +66,10 @@ class MainWindow {
     bool operator==(const HighlightKey&) const = default;
   };
 
-  [[nodiscard]] Point smallestSize() const;
+  [[nodiscard]] Point smallestSize(Point pixels) const;
   /// Scales the layout so that `smallest` fits into the setup's pixels.
   void beginFrame(Surface& surface, FrameSetup setup, Point smallest);
-  void drawContent(Content content, float seconds, Mode mode);
+  void drawContent(float seconds, Mode mode);
 
   [[nodiscard]] bool isHovering() const { return !std::holds_alternative<std::monostate>(hover_); }
   /// Keeps what the pointer is over, for the next frame's highlight.

@@ -63,7 +63,7 @@ void stackPanes(const Panes& panes, const PaneNeeds& needs, const ByPane<bool>& 
     for (float& height : heights.values) height *= available / asked;
   } else {
     constexpr std::array kTakers{Pane::Source, Pane::Inspector, Pane::Findings, Pane::Lesson};
-    const auto* taker = std::ranges::find_if(kTakers, [&](Pane pane) { return stacked[pane]; });
+    const auto taker = std::ranges::find_if(kTakers, [&](Pane pane) { return stacked[pane]; });
     if (taker != kTakers.end()) heights[*taker] += available - asked;
   }
 

@@ -69,10 +69,21 @@ void Dialogs::askBeforeReplacing(const std::function<void()>& then) {
 void Dialogs::askBeforeRunning() {
   question_ = {
       "Run this program?",
-      fmt::format("{}\n\nIts code is not that file's: it came with a playlist. It runs as native code, and can "
-                  "do all that you can. Run it only if you trust where it is from.",
-                  session_.document.canonicalPath()),
+      fmt::format(
+          "{}\n\nIts code is not that file's: it came with a playlist or a link. It runs as native code, and can "
+          "do all that you can. Run it only if you trust where it is from.",
+          session_.document.canonicalPath()),
       {{"Run it", [this] { session_.navigator.allowRun(); }}, {"Cancel"}}};
+}
+
+void Dialogs::askBeforeFollowingLink(const protocol::Request& request, const std::function<void()>& follow) {
+  question_ = {
+      "Run the code in this link?",
+      fmt::format("It would be compiled and run on the machine where warpwalk serves this page, with your rights. "
+                  "Go on only if you trust where the link is from.\n\n{}\n{}",
+                  request.kernel.value_or(""), request.editedSource.value_or("")),
+      {{"Run it", follow}, {"Cancel"}}};
+  question_->takesEnter = false;
 }
 
 void Dialogs::askWhichAnswerStays() {

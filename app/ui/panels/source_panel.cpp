@@ -294,7 +294,9 @@ void SourcePanel::drawCode(const Canvas& canvas, size_t index, Rect rect, const 
 
   if (focused_ && rows_->rowOf(buffer.cursor()) == index) {
     const float cursorX = rectOfSpan(row, rect, buffer.cursor(), buffer.cursor()).x;
-    canvas.fill({cursorX - 1, rect.y + 1, 2, rect.height - 2}, canvas.theme.text);
+    const Rect caret{cursorX - 1, rect.y + 1, 2, rect.height - 2};
+    canvas.fill(caret, canvas.theme.text);
+    canvas.surface().noteCaret(caret);
   }
 }
 

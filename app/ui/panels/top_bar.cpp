@@ -11,6 +11,8 @@ constexpr float kPadding = 6;
 constexpr float kNarrowestFullBar = 980;
 /// A run that takes longer than this is announced. For a shorter one, the badge would only flicker.
 constexpr float kSecondsBeforeAnnouncing = 0.15F;
+/// A run that takes longer than this can be cancelled.
+constexpr float kSecondsBeforeCancelling = 1;
 
 void paintBadge(const Canvas& canvas, Rect rect, std::string_view text, Colour colour) {
   canvas.fill(rect, mix(canvas.theme.panel, colour, 0.16F), rect.height / 2);
@@ -18,11 +20,17 @@ void paintBadge(const Canvas& canvas, Rect rect, std::string_view text, Colour c
 }
 
 /// Says that a run is under way, that it failed, or where it was recorded.
-void drawRunBadge(const Frame& frame, const RunControl& runs, Rect rect) {
+void drawRunBadge(const Frame& frame, RunControl& runs, Rect rect) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   const Recording* recording = frame.walk.recording();
   const bool brief = rect.width < 150;
+
+  // A whole program has a button for this beside its output.
+  if (runs.secondsRunning() > kSecondsBeforeCancelling && !runs.isProgram()) {
+    if (canvas.button(rect, brief ? "Cancel" : "Running… Cancel")) runs.cancel();
+    return;
+  }
 
   if (runs.running() && (recording == nullptr || runs.secondsRunning() > kSecondsBeforeAnnouncing)) {
     paintBadge(canvas, rect, "Running…", theme.warning);

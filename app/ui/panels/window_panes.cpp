@@ -269,7 +269,7 @@ bool MainWindow::showsOnlyPicture() const {
 void MainWindow::drawPictureAlone(Frame& frame, Rect room, Mode mode) {
   source_.dropKeyboard();
   panes_.follow(frame.presenting ? presentation_.needs(searches_) : needsOfPanes(frame.walk, mode), {});
-  frame.inPage = mode == Mode::Still;
+  frame.withoutMenus = mode == Mode::Still;
   room = room.inset(kPaneGap);
   canvas_.panel(room);
 

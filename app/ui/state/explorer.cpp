@@ -81,6 +81,9 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
   if (!options.grids.empty()) choice.grid.reset();
   request.choose(launch, choice);
   request.card = options.card;
+  // A card would choose its own architecture, and only the usual one has been compiled ahead.
+  if (request.card && target_.compiling.by == Compiling::By::Nothing)
+    request.arch = archOf(knownCards().front().capability);
   request.focus = {};
 
   // A sweep fixes the guessed sizes in its own request, and a loaded point has them too. That is still the same sweep.
@@ -151,6 +154,8 @@ const experiments::Marks* Explorer::marks() {
   protocol::Request plain = target_.request.following({});
   plain.focus = {};
   const MarksKey key{target_.fileChanges(), plain, document_.edited() ? "" : document_.buffer.text()};
+  // The work may be begun more than once, and must draw the same cases each time.
+  if (!plain.seed && !marks_.isAbout(key)) plain.seed = experiments::drawSeed();
 
   return marks_.get(
       key, [makeBackend = makeBackend_, plain, exercise = *target_.file().exercise](const std::stop_token& stop) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <mutex>
 
 #include "experiments/marks.hpp"
 #include "experiments/other_orders.hpp"
@@ -87,7 +87,21 @@ class Explorer {
   };
 
   /// The latest state of a sweep, which its thread replaces and the window's thread reads.
-  using SweepSoFar = std::atomic<std::shared_ptr<const protocol::Sweep>>;
+  class SweepSoFar {
+   public:
+    void store(std::shared_ptr<const protocol::Sweep> sweep) {
+      const std::scoped_lock lock(mutex_);
+      sweep_ = std::move(sweep);
+    }
+    [[nodiscard]] std::shared_ptr<const protocol::Sweep> load() const {
+      const std::scoped_lock lock(mutex_);
+      return sweep_;
+    }
+
+   private:
+    mutable std::mutex mutex_;
+    std::shared_ptr<const protocol::Sweep> sweep_;
+  };
 
   /// A hash of the shown recording's PTX and sources.
   size_t codeHash();

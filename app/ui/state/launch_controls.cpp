@@ -68,7 +68,8 @@ LaunchControl gridControl(const Target& target, const Recording& recording) {
 LaunchControl blockControl(const Target& target, const Recording& recording) {
   const LaunchRecord& record = recording.launches[0];
   const lesson::SliderRange range = target.file().blockRange.value_or(defaultRangesFor(record.launch).block);
-  LaunchControl control = dimensionsControl(Kind::Block, "threads", record.formulas.block, record.launch.block, range);
+  LaunchControl control =
+      dimensionsControl(Kind::Block, lesson::kBlockSlider, record.formulas.block, record.launch.block, range);
   control.guessed = recording.isGuessed("block");
   preferTyped(control, target.request.block);
   return control;
@@ -153,6 +154,14 @@ std::vector<LaunchControl> barConstantsOf(const Target& target, const Recording&
   return controls;
 }
 
+/// Leaves a slider that needs a compiler only the values that have been compiled ahead.
+void offerReadyValues(const Target& target, LaunchControl& control) {
+  const auto ofLesson = target.compiling.readyValues.find(target.request.target);
+  if (!control.range || ofLesson == target.compiling.readyValues.end()) return;
+  const auto values = ofLesson->second.find(control.label);
+  if (values != ofLesson->second.end()) control.stops = values->second;
+}
+
 }  // namespace
 
 float LaunchControl::positionOf(int64_t value) const {
@@ -192,6 +201,7 @@ protocol::Request LaunchControl::with(protocol::Request request, size_t axis, in
 }
 
 std::vector<LaunchControl> constantControlsOf(const Target& target, const Recording& recording) {
+  if (target.compiling.by == Compiling::By::Nothing) return {};
   std::vector<LaunchControl> controls;
   for (const Constant& constant : recording.constants) controls.push_back(constantControl(target, constant));
   return controls;
@@ -229,6 +239,7 @@ std::vector<LaunchControl> controlsOf(const Session& session) {
 
   // A lesson hides a control by giving it an empty range.
   std::erase_if(controls, [](const LaunchControl& control) { return control.range && control.range->isEmpty(); });
+  for (LaunchControl& control : controls) offerReadyValues(target, control);
   return controls;
 }
 

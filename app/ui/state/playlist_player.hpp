@@ -1,10 +1,12 @@
 #pragma once
 
+#include "protocol/playlist.hpp"
 #include "ui/state/comparison.hpp"
 #include "ui/state/navigator.hpp"
-#include "ui/storage/playlist.hpp"
 
 namespace warpwalk::ui {
+
+using protocol::Playlist;
 
 /// Takes the window to the stops of the open playlist, and adds the window's place to it.
 class PlaylistPlayer {

@@ -6,13 +6,14 @@
 namespace warpwalk::ui {
 
 Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& makeBackend,
-                 const std::function<void()>& wake, Start start)
+                 const std::function<void()>& wake, const Start& start)
     : autosave(document, start.keepsWork),
       place(target, walk, document, autosave),
       runs({target, document, walk, place}, makeBackend, wake, start.readsStandardInput),
       navigator({target, document, autosave, walk, place, runs}),
       player({target, document, autosave, walk, comparison, place, navigator}),
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
+  target.compiling = start.compiling;
   place.keepsPictureOnly = job.panes.pictureOnly && !start.resumes;
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);
   if (job.madeSmall) {

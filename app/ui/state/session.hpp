@@ -16,12 +16,13 @@ class Session {
     bool readsStandardInput = false;  ///< Whether whole programs get this process's standard input.
     bool resumes = false;             ///< The job is where the window was left, so a whole program waits to be asked.
     bool keepsWork = false;           ///< Whether answers and drafts are saved, and opened again.
+    Compiling compiling;
   };
 
   /// `wake` is called from another thread when there is something new to show. Throws an Error if the job names a
   /// playlist, or pins a recording, that cannot be read.
   Session(const protocol::WindowJob& job, const protocol::MakeBackend& makeBackend, const std::function<void()>& wake,
-          Start start);
+          const Start& start);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 

@@ -1,5 +1,6 @@
 #include "ui/state/target.hpp"
 
+#include "base/platform.hpp"
 #include "ui/storage/document.hpp"
 
 namespace warpwalk::ui {
@@ -26,6 +27,8 @@ void Target::read() {
   file_ = {};
   file_.title = std::filesystem::path(request.target).filename();
   if (request.sourceFile) file_.source = *request.sourceFile;
+  // A page's recordings are named after their titles.
+  if (kInBrowser && isRecording()) file_.title = std::filesystem::path(request.target).stem();
   if (isRecording()) return;
 
   file_ = lesson::openTarget(request.target, request.variant);

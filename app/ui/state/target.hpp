@@ -2,9 +2,18 @@
 
 #include "lesson/catalogue.hpp"
 #include "lesson/launch_file.hpp"
+#include "lesson/ready_values.hpp"
 #include "protocol/request.hpp"
 
 namespace warpwalk::ui {
+
+/// What compiles the code that the window runs.
+struct Compiling {
+  enum class By : uint8_t { OwnCompiler, SharedCompiler, Nothing };
+
+  By by = By::OwnCompiler;
+  lesson::ReadyValues readyValues;  ///< Where nothing compiles, the sliders offer only these.
+};
 
 /// What the window has open: the request, and the lesson or launch file that the request names.
 class Target {
@@ -42,6 +51,7 @@ class Target {
   /// Setting it runs nothing: RunControl::change does both.
   protocol::Request request;
   bool showsAllPanels = false;
+  Compiling compiling;
 
  private:
   lesson::LaunchFile file_;

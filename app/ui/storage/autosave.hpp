@@ -34,6 +34,8 @@ class Autosave {
 
   /// Whether leaving the text would lose something.
   [[nodiscard]] bool hasUnsavedText() const;
+  /// Whether unsaved text is in a draft, from which a later window can restore it.
+  [[nodiscard]] bool hasBackup() const { return active_ && !failing_; }
   /// Whether the text is an answer to an exercise, which is saved in the answer's file.
   [[nodiscard]] bool keepsAnswer() const { return !answer_.empty(); }
   /// Why the answer is not in its file. Empty while it is.

@@ -6,8 +6,10 @@
 #include <cstring>
 #include <utility>
 
+#include <set>
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/platform.hpp"
 #include "ui/storage/document.hpp"
 
 namespace warpwalk::ui {
@@ -22,6 +24,12 @@ constexpr const char* kDraftSource = "source.txt";
 constexpr const char* kDraftPlace = "place.json";
 
 using DraftLock = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// The folders of this process's own drafts. A browser has no locks, and this is how it knows them.
+std::set<fs::path>& ownDrafts() {
+  static std::set<fs::path> folders;
+  return folders;
+}
 
 fs::path draftsFolder() { return stateFolder() / "drafts"; }
 
@@ -58,6 +66,7 @@ std::vector<Draft> abandonedDrafts() {
   std::error_code error;
   for (fs::directory_iterator each(draftsFolder(), error); !error && each != fs::directory_iterator();
        each.increment(error)) {
+    if (kInBrowser && ownDrafts().contains(each->path())) continue;
     std::error_code missing;
     const fs::file_time_type written = last_write_time(each->path() / kDraftText, missing);
     if (!missing && lockDraft(each->path()) != nullptr) folders.emplace_back(written, each->path());
@@ -89,6 +98,7 @@ void DraftFolder::keep(const Draft& draft) {
     if (mkdtemp(name.data()) == nullptr) fail("cannot write in {}: {}", draftsFolder().string(), std::strerror(errno));
     path_ = name;
     lock_ = lockDraft(path_);
+    if (kInBrowser) ownDrafts().insert(path_);
   }
 
   // The text comes last, since it is what marks a draft as there.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "base/platform.hpp"
 
 namespace warpwalk::ui {
 namespace fs = std::filesystem;
@@ -16,8 +17,14 @@ fs::file_time_type modificationTime(const fs::path& path) {
 
 }  // namespace
 
-FileWatcher::FileWatcher(std::function<void()> wake)
-    : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { pollFiles(stop); }) {}
+FileWatcher::FileWatcher(std::function<void()> wake) : wake_(std::move(wake)) {
+  if constexpr (!kInBrowser) thread_ = std::jthread([this](const std::stop_token& stop) { pollFiles(stop); });
+}
+
+bool FileWatcher::takeChange() {
+  if constexpr (kInBrowser) lookForChanges();
+  return changed_.exchange(false);
+}
 
 void FileWatcher::watch(std::vector<fs::path> paths, const std::vector<fs::path>& headers, fs::file_time_type since) {
   const std::scoped_lock lock(mutex_);
@@ -38,14 +45,16 @@ void FileWatcher::watch(std::vector<fs::path> paths, const std::vector<fs::path>
 void FileWatcher::pollFiles(const std::stop_token& stop) {
   std::condition_variable_any timer;
   std::unique_lock lock(mutex_);
-  while (!timer.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-    for (auto& [path, known] : modifiedAt_) {
-      const fs::file_time_type modified = modificationTime(path);
-      if (modified == known) continue;
-      known = modified;
-      changed_ = true;
-      wake_();
-    }
+  while (!timer.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) lookForChanges();
+}
+
+void FileWatcher::lookForChanges() {
+  for (auto& [path, known] : modifiedAt_) {
+    const fs::file_time_type modified = modificationTime(path);
+    if (modified == known) continue;
+    known = modified;
+    changed_ = true;
+    wake_();
   }
 }
 

@@ -10,7 +10,8 @@
 
 namespace warpwalk::ui {
 
-/// Notices when files change. It polls them from a thread of its own, so that an idle window can sleep.
+/// Notices when files change. It polls them from a thread of its own, so that an idle window can sleep. In a
+/// browser it looks when it is asked.
 class FileWatcher {
  public:
   /// `wake` is called from the watcher's thread when a file has changed.
@@ -21,10 +22,12 @@ class FileWatcher {
   void watch(std::vector<std::filesystem::path> paths, const std::vector<std::filesystem::path>& headers,
              std::filesystem::file_time_type since);
   /// Whether a watched file has changed since this was last asked.
-  bool takeChange() { return changed_.exchange(false); }
+  bool takeChange();
 
  private:
   void pollFiles(const std::stop_token& stop);
+  /// The mutex must be held.
+  void lookForChanges();
 
   std::function<void()> wake_;
   std::mutex mutex_;

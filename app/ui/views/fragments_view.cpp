@@ -75,7 +75,7 @@ void FragmentsView::drawControls(const Frame& frame, const replay::Piece& shown,
   Playback& playback = frame.walk.playback;
 
   // Both buttons for the steps wrap around at the ends of the launch.
-  if (!frame.presenting && !frame.inPage) {
+  if (!frame.presenting && !frame.withoutMenus) {
     if (canvas.button(row.takeRight(70, kControlGap), "Next", false, "This warp's next matrix instruction")) {
       const auto after = std::ranges::upper_bound(pieces_, playback.step(), {}, &replay::Piece::step);
       playback.seek((after != pieces_.end() ? *after : pieces_.front()).step);

@@ -17,7 +17,7 @@ struct Frame {
   bool hovering = false;       ///< Whether `highlight` comes from a hover.
   float seconds = 0;           ///< The time since the previous frame.
   bool presenting = false;     ///< In a presentation, the views leave out their own controls.
-  bool inPage = false;         ///< The picture goes into an HTML page, where a menu would do nothing.
+  bool withoutMenus = false;   ///< The picture goes into a file by itself.
   Hover hover;                 ///< The panel under the pointer sets this.
   bool unsettled = false;      ///< A panel sets this if it needs another frame.
 

@@ -91,7 +91,7 @@ void drawHostedLaunchChoice(Frame& frame, const Target& target, RunControl& runs
 }
 
 void drawSmallButton(Frame& frame, Shrinker& shrinker, const Target& target, Rect& row) {
-  if (frame.canvas.isExport() || frame.inPage || (!shrinker.isSmall() && !shrinker.canMakeSmall())) return;
+  if (frame.canvas.isExport() || frame.withoutMenus || (!shrinker.isSmall() && !shrinker.canMakeSmall())) return;
   const char* caption = "Make it small";
   const char* help = "The same kernel on about a dozen elements, with sliders (K)";
   if (target.request.small) {

@@ -129,7 +129,7 @@ void SparseView::draw(Frame& frame, const ViewRoom& room) {
 
   Rect body = room.body;
   Rect top = body.takeTop(28, kItemGap).moved({0, 2});
-  if (matrix.isGraph() && !frame.presenting && !frame.inPage) {
+  if (matrix.isGraph() && !frame.presenting && !frame.withoutMenus) {
     if (canvas.button(top.takeRight(130, kGroupGap), asGraph() ? "As a matrix" : "As a graph")) {
       walk.view = asGraph() ? ViewKind::Sparse : ViewKind::Graph;
     }

@@ -160,7 +160,7 @@ void ThreadsView::draw(Frame& frame, const ViewRoom& room) {
 
   const replay::Replay& replay = *frame.walk.replay();
   Rect legend = body.takeBottom(26, kTightGap);
-  if (!target_.file().simple && !guide_.asking() && !frame.inPage) {
+  if (!target_.file().simple && !guide_.asking() && !frame.withoutMenus) {
     drawColourChoice(frame, legend.takeRight(168, kControlGap));
     if (!frame.canvas.isExport() || !frame.walk.hiddenArrays.empty()) {
       drawArrayChoice(frame, legend.takeRight(124, kControlGap));

@@ -73,6 +73,7 @@ void FileChooser::enter(const fs::path& folder) {
 }
 
 void FileChooser::accept(fs::path path) {
+  if (asksOnlyForName) path = path.filename();
   const char* home = std::getenv("HOME");
   if (home != nullptr && !path.empty() && *path.begin() == "~") path = home + path.string().substr(1);
   path = folder_ / path;
@@ -104,6 +105,7 @@ void FileChooser::finish(const fs::path& path) {
 
 void FileChooser::drawExportChoices(const Canvas& canvas, Fields& fields, Rect row) {
   for (const auto& [extension, label] : kExportChoices) {
+    if (!hasWantedExtension(fs::path("picture").replace_extension(extension))) continue;
     if (canvas.button(row.takeLeft(canvas.buttonWidth(label), kControlGap), label, wish_->name.ends_with(extension))) {
       wish_->name = fs::path(wish_->name).replace_extension(extension);
     }
@@ -116,7 +118,9 @@ void FileChooser::drawHeader(const Canvas& canvas, Rect& room) const {
   const Theme& theme = canvas.theme;
   canvas.text(room.takeTop(30, kTightGap), wish_->title, {Face::Bold, kTitleText, theme.text});
 
-  const std::string line = complaint_.empty() ? folder_.string() : complaint_;
+  const std::string line = !complaint_.empty() ? complaint_
+                           : asksOnlyForName   ? "It goes among your downloads."
+                                               : folder_.string();
   const TextStyle style{Face::Code, kSecondaryText, complaint_.empty() ? theme.faint : theme.bad};
   const Rect row = room.takeTop(24, kControlGap);
   canvas.text(row, shortenedPath(canvas, line, style, row.width), style);
@@ -145,7 +149,7 @@ void FileChooser::draw(const Canvas& canvas, Fields& fields, Rect room) {
   drawHeader(canvas, room);
   Rect bottom = room.takeBottom(38, kSectionGap);
   const Rect choices = wish.exports ? room.takeBottom(32, kGroupGap) : Rect{};
-  std::optional<std::string> picked = drawEntries(canvas, room);
+  std::optional<std::string> picked = asksOnlyForName ? std::nullopt : drawEntries(canvas, room);
 
   const bool cancelled =
       canvas.button(bottom.takeRight(96, kGroupGap), "Cancel") || canvas.input().pressed(Key::Escape);

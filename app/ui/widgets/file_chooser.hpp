@@ -31,6 +31,7 @@ class FileChooser {
   void draw(const Canvas& canvas, Fields& fields, Rect room);
 
   std::string exportSize = "1600x900";
+  bool asksOnlyForName = false;  ///< The file will be downloaded, so there is no folder to choose.
 
  private:
   /// Goes to a folder, and lists its entries.

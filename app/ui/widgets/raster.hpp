@@ -62,6 +62,8 @@ struct RasterStyle {
   Colour unset = 0;       ///< A square that has no values. It may be transparent.
   Colour notANumber = 0;  ///< A value that is not finite.
   Colour bad = 0;
+
+  bool operator==(const RasterStyle&) const = default;
 };
 
 /// Returns the colour at a position from 0 to 1 along a scale.

@@ -118,6 +118,8 @@ class Surface : public TextMeasurer {
   virtual bool textField(const std::string& name, const TextField& field, std::string& contents) = 0;
   [[nodiscard]] virtual std::string clipboard() = 0;
   virtual void setClipboard(const std::string& contents) = 0;
+  /// Says where the editor's cursor is, for an input method.
+  virtual void noteCaret(Rect /*caret*/) {}
 
   // Pop-ups, which lie above all else and are not clipped.
 

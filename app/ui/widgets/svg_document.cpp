@@ -1,10 +1,10 @@
 #include "ui/widgets/svg_document.hpp"
 
 #include <fmt/format.h>
-#include <simdutf.h>
 
 #include <cmath>
 
+#include "base/codecs.hpp"
 #include "base/text.hpp"
 
 namespace warpwalk::ui {
@@ -52,14 +52,7 @@ Rect boundsOf(std::span<const Point> points) {
 
 /// Replaces each byte that is not part of a UTF-8 character, and also U+FFFE and U+FFFF, which XML forbids.
 std::string withValidCharacters(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const size_t valid = simdutf::validate_utf8_with_errors(bytes.data(), bytes.size()).count;
-    text += bytes.substr(0, valid);
-    if (valid == bytes.size()) break;
-    text += kReplacementCharacter;
-    bytes.remove_prefix(valid + 1);
-  }
+  const std::string text = withValidUtf8(bytes);
   return replaced(replaced(text, "\xEF\xBF\xBE", kReplacementCharacter), "\xEF\xBF\xBF", kReplacementCharacter);
 }
 
@@ -168,11 +161,9 @@ void SvgDocument::image(Rect rect, std::string_view png) {
   const Point corner{std::round(rect.x), std::round(rect.y)};
   const Rect snapped{corner.x, corner.y, std::max(std::round(rect.right()) - corner.x, 1.0F),
                      std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
-  std::string encoded(simdutf::base64_length_from_binary(png.size()), '\0');
-  simdutf::binary_to_base64(png.data(), png.size(), encoded.data());
   addElement(fmt::format(R"(<image{}{} preserveAspectRatio="none" style="image-rendering:pixelated" )"
                          R"(xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="data:image/png;base64,{}"/>)",
-                         rectAttributes(snapped, 0), *clipping, encoded));
+                         rectAttributes(snapped, 0), *clipping, base64Of(png)));
 }
 
 void SvgDocument::text(Rect place, float baseline, std::string_view words, const TextStyle& style) {

@@ -6,18 +6,6 @@
 #include "export/image.hpp"
 
 namespace warpwalk::ui {
-namespace {
-
-constexpr float kShortestThumb = 12;
-constexpr float kThumbInset = 2;
-
-/// A corner's radius is limited by the shorter side.
-float radiusWithin(Rect rect, float radius) {
-  const float limited = std::min(radius, std::min(rect.width, rect.height) / 2 - 1);
-  return limited < 0.5F ? 0 : limited;
-}
-
-}  // namespace
 
 SvgSurface::SvgSurface(const TextMeasurer& measurer, const ScrollOffsets& offsets) : measurer_(measurer) {
   for (const auto& [name, offset] : offsets) regions_[name].wantedOffset = offset;
@@ -94,15 +82,13 @@ void SvgSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, 
 }
 
 void SvgSurface::text(Rect place, std::string_view words, const TextStyle& style) {
-  // The window begins each text, and puts its baseline, on a whole unit.
-  const Typeface& typeface = kTypefaces.at(static_cast<size_t>(style.face));
-  const float ascent = std::ceil(typeface.emFor(style.size) * typeface.ascender);
-  place.x = std::trunc(place.x);
+  const Point baseline = baselineOf(place, style);
+  place.x = baseline.x;
   place.y = std::trunc(place.y);
 
   TextStyle inPixels = style;
   inPixels.size *= toPixels_.scale.y;
-  document_.text(toPixels_(place), (place.y + ascent) * toPixels_.scale.y, words, inPixels);
+  document_.text(toPixels_(place), baseline.y * toPixels_.scale.y, words, inPixels);
 }
 
 void SvgSurface::setClip(Rect rect) {
@@ -118,29 +104,17 @@ void SvgSurface::clipped(Rect rect, const std::function<void()>& draw) {
 }
 
 void SvgSurface::scrolling(const char* name, Rect rect, const std::function<float()>& draw) {
-  Rect view{std::trunc(rect.x), std::trunc(rect.y), std::trunc(rect.width), std::trunc(rect.height)};
-  Region& region = regions_[name];
-  if (region.contentHeight) {
-    const float hidden = std::max(*region.contentHeight - view.height, 0.0F);
-    region.wantedOffset = std::clamp(std::round(region.wantedOffset), 0.0F, hidden);
+  ScrollRegion& region = regions_[name];
+  Rect view = region.beginFrame(rect);
+  if (region.hiddenIn(view) > 0) {
+    const Rect thumb = region.thumbIn(view.takeRight(kScrollbarWidth));
+    if (!thumb.isEmpty()) fill(thumb, theme_.line, thumb.width / 2);
   }
-  region.offset = region.wantedOffset;
-  if (region.contentHeight.value_or(0) > view.height) paintScrollbar(view.takeRight(kScrollbarWidth), region);
 
-  Region* outer = region_;
+  ScrollRegion* outer = region_;
   region_ = &region;
   clipped(view, [&] { region.contentHeight = std::trunc(draw() + region.offset - view.y); });
   region_ = outer;
-}
-
-void SvgSurface::paintScrollbar(Rect track, const Region& region) {
-  const float shownShare = track.height / *region.contentHeight;
-  const float position = region.offset / (*region.contentHeight - track.height);
-  track = track.inset(kThumbInset);
-  if (track.height < kShortestThumb) return;
-
-  const float length = std::max(track.height * shownShare, kShortestThumb);
-  fill({track.x, track.y + position * (track.height - length), track.width, length}, theme_.line, track.width / 2);
 }
 
 void SvgSurface::scrollTo(float offset) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ui/widgets/surface.hpp"
+#include "ui/widgets/surface_geometry.hpp"
 #include "ui/widgets/svg_document.hpp"
 
 namespace warpwalk::ui {
@@ -53,22 +53,15 @@ class SvgSurface final : public Surface {
   void tooltip(Point /*size*/, const std::function<void(Rect)>& /*draw*/) override {}
 
  private:
-  struct Region {
-    float offset = 0;
-    float wantedOffset = 0;
-    std::optional<float> contentHeight;  ///< As measured in the previous frame.
-  };
-
   void setClip(Rect rect);
-  void paintScrollbar(Rect track, const Region& region);
 
   const TextMeasurer& measurer_;
   SvgDocument document_;
   Theme theme_{};
   Lens toPixels_;
   Rect clip_;
-  std::map<std::string, Region> regions_;
-  Region* region_ = nullptr;  ///< The region that is being drawn, or null outside any.
+  std::map<std::string, ScrollRegion> regions_;
+  ScrollRegion* region_ = nullptr;  ///< The region that is being drawn, or null outside any.
   Input noInput_;
 };
 

@@ -42,12 +42,12 @@ std::optional<std::monostate> compileAhead(const protocol::Request& request, pro
 }  // namespace
 
 Precompiler::Precompiler(std::unique_ptr<protocol::Backend> backend)
-    : thread_(std::move(backend), compileAhead, [] {}) {}
+    : queue_(std::move(backend), compileAhead, [] {}) {}
 
 void Precompiler::follow(const Session& session) {
   if (session.runs.running() || followedRecording_ == session.walk.recordings()) return;
   followedRecording_ = session.walk.recordings();
-  thread_.replaceJobs(neighboursOf(session));
+  queue_.replaceJobs(neighboursOf(session));
 }
 
 }  // namespace warpwalk::ui

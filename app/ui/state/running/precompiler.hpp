@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "ui/state/running/job_thread.hpp"
+#include "ui/state/running/job_queue.hpp"
 #include "ui/state/session.hpp"
 
 namespace warpwalk::ui {
@@ -15,11 +15,11 @@ class Precompiler {
 
   /// Call once a frame. Starts on the neighbouring values whenever the session has a new recording.
   void follow(const Session& session);
-  [[nodiscard]] bool busy() const { return thread_.busy(); }
+  [[nodiscard]] bool busy() const { return queue_.busy(); }
 
  private:
   uint64_t followedRecording_ = 0;  ///< The value of Walk::recordings for which the jobs were made.
-  JobThread<protocol::Request, std::monostate> thread_;
+  JobQueue<protocol::Request, std::monostate> queue_;
 };
 
 }  // namespace warpwalk::ui

@@ -11,6 +11,8 @@ namespace {
 /// therefore do not flash by, and yet the wait is put to use.
 constexpr float kPauseBeforeRun = 0.08F;
 constexpr float kTypingPause = 0.2F;
+/// A whole class's typing would be too much for one compiler.
+constexpr float kPauseBeforeSharedCompiler = 0.6F;
 constexpr float kSliderRest = 0.4F;
 
 }  // namespace
@@ -163,7 +165,9 @@ void RunControl::runIfTypingPaused(float seconds) {
   const size_t revision = document_.buffer.revision();
   secondsSinceEdit_ = revision == seenRevision_ ? secondsSinceEdit_ + seconds : 0;
   seenRevision_ = revision;
-  if (revision == submittedRevision_ || secondsSinceEdit_ < kPauseBeforeRun) return;
+  const bool isShared = target_.compiling.by == Compiling::By::SharedCompiler;
+  const float pause = isShared ? kPauseBeforeSharedCompiler : kPauseBeforeRun;
+  if (revision == submittedRevision_ || secondsSinceEdit_ < pause) return;
 
   change(target_.request, Cause::Edit);
   runsForTyping_ = true;

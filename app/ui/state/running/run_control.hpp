@@ -46,6 +46,9 @@ class RunControl {
   /// Runs the same on the CPU with that schedule, or with none, as at first.
   void showOrder(std::optional<Schedule> schedule);
 
+  /// Gives up a run of kernels that is under way. A whole program is cancelled through `live`.
+  void cancel() { runner_.cancel(); }
+
   /// Forgets what was known of the previous target.
   void startAfresh();
   /// Call once a frame. Runs the text once typing pauses, and shows a run that is back.

@@ -11,17 +11,19 @@ constexpr std::chrono::milliseconds kPatience{1500};
 }  // namespace
 
 Runner::Runner(std::unique_ptr<protocol::Backend> backend, std::function<void()> wake, LiveRun& live)
-    : live_(live), thread_(std::move(backend), std::bind_front(&Runner::run, this), std::move(wake)) {}
+    : live_(live), queue_(std::move(backend), std::bind_front(&Runner::run, this), std::move(wake)) {}
 
-std::optional<Runner::Result> Runner::run(const Job& job, protocol::Backend& backend, const std::stop_token& stop) {
-  const auto started = std::chrono::steady_clock::now();
+std::optional<Runner::Result> Runner::run(Job& job, protocol::Backend& backend, const std::stop_token& stop) {
+  if (!job.started) job.started = std::chrono::steady_clock::now();
+  const auto isCancelled = [&] { return job.submitted < cancelsBefore_.load(); };
   const auto giveUp = [&] {
     if (job.console != nullptr) live_.pollStandardInput();
-    const bool overtaken = thread_.hasWaitingJobs() && std::chrono::steady_clock::now() - started > kPatience;
-    return stop.stop_requested() || overtaken;
+    const bool overtaken = queue_.hasWaitingJobs() && std::chrono::steady_clock::now() - *job.started > kPatience;
+    return stop.stop_requested() || overtaken || isCancelled();
   };
 
   std::optional<protocol::Outcome> outcome = backend.run(job.request, giveUp, job.console.get());
+  if (!outcome && isCancelled()) outcome = {protocol::Failure{.message = "You cancelled the run."}};
   if (!outcome) return std::nullopt;
 
   Result result{.request = job.request, .headerPaths = std::move(outcome->headerPaths)};

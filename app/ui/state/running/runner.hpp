@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
+
 #include "protocol/backend.hpp"
 #include "replay/replay.hpp"
-#include "ui/state/running/job_thread.hpp"
+#include "ui/state/running/job_queue.hpp"
 #include "ui/state/running/live_run.hpp"
 
 namespace warpwalk::ui {
@@ -25,26 +28,32 @@ class Runner {
 
   /// `launch` is the one to replay. `console` is for a whole program, and otherwise null.
   void submit(protocol::Request request, uint32_t launch, std::shared_ptr<Console> console) {
-    thread_.replaceJobs({{std::move(request), launch, std::move(console)}});
+    queue_.replaceJobs({{std::move(request), launch, std::move(console)}});
   }
+
+  /// Gives up the run that is under way. It ends with a failure that says so.
+  void cancel() { cancelsBefore_ = std::chrono::steady_clock::now(); }
 
   /// Takes the result of a run that has finished, if any. While a slider is dragged, it may be that of an earlier
   /// request.
-  std::optional<Result> take() { return thread_.takeResult(); }
+  std::optional<Result> take() { return queue_.takeResult(); }
   /// Whether there is still a request whose result has not been taken.
-  [[nodiscard]] bool busy() const { return thread_.busy(); }
+  [[nodiscard]] bool busy() const { return queue_.busy(); }
 
  private:
   struct Job {
     protocol::Request request;
     uint32_t launch = 0;
     std::shared_ptr<Console> console;
+    std::chrono::steady_clock::time_point submitted = std::chrono::steady_clock::now();
+    std::optional<std::chrono::steady_clock::time_point> started;
   };
 
-  std::optional<Result> run(const Job& job, protocol::Backend& backend, const std::stop_token& stop);
+  std::optional<Result> run(Job& job, protocol::Backend& backend, const std::stop_token& stop);
 
   LiveRun& live_;
-  JobThread<Job, Result> thread_;
+  std::atomic<std::chrono::steady_clock::time_point> cancelsBefore_;
+  JobQueue<Job, Result> queue_;
 };
 
 }  // namespace warpwalk::ui

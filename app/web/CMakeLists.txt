@@ -1,0 +1,11 @@
+warpwalk_library(web PACE cold
+  SOURCES address.cpp bundle.cpp
+  NATIVE_SOURCES page_files.cpp recorded_playlist.cpp
+  USES protocol ${XXHASH_LIBRARY})
+
+add_subdirectory(compiling)
+if(EMSCRIPTEN)
+  add_subdirectory(client)
+else()
+  add_subdirectory(server)
+endif()

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "web/bundle.hpp"
+
+// Puts a Bundle together with the viewer. Each function throws an Error if the viewer has not been built.
+namespace warpwalk::web {
+
+/// Returns the files that a server must give out, with index.html among them. `version` must change whenever any other
+/// file that the page fetches does.
+Files pageFilesOf(const Bundle& bundle, const std::string& version = "");
+
+/// Returns one HTML file that has everything inside it.
+std::string singlePageOf(const Bundle& bundle);
+
+}  // namespace warpwalk::web

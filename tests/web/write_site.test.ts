@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { zstdDecompressSync } from "node:zlib";
+import { run, scratch, scratchFile, sharedSite } from "./support.ts";
+import { teachersFiles } from "./teachers_files.ts";
+
+test("a site has what the teacher's lessons need, and nothing else of theirs", () => {
+  rmSync(sharedSite, { recursive: true, force: true });
+  run("site", "-o", sharedSite, ...teachersFiles());
+
+  const bundle = zstdDecompressSync(readFileSync(join(sharedSite, "bundle.bin")));
+  assert(bundle.includes("twice.cuh"));
+  assert(!bundle.includes("exam"));
+  assert(!bundle.includes(scratch));
+});
+
+test("the first picture needs less than 2 MB", () => {
+  const sizeOf = (name: string) => statSync(join(sharedSite, name)).size;
+  const viewer = readdirSync(sharedSite).filter((name) => /\.(html|js|bin|woff2)$/.test(name));
+  const largestPack = Math.max(...readdirSync(join(sharedSite, "ptx")).map((name) => sizeOf(`ptx/${name}`)));
+  const bytes = viewer.reduce((sum, name) => sum + sizeOf(name), largestPack);
+  assert(bytes < 2_000_000, `${bytes} bytes`);
+});
+
+test("writing it again replaces only warpwalk's own files", () => {
+  writeFileSync(join(sharedSite, "ptx/old.bin"), "");
+  writeFileSync(join(sharedSite, "warpwalk-files.txt"), "ptx/old.bin\n", { flag: "a" });
+  run("record", "prefix-sum", "-o", join(sharedSite, "lecture.warp"));
+  run("site", "-o", sharedSite, ...teachersFiles());
+  assert(!existsSync(join(sharedSite, "ptx/old.bin")));
+  assert(existsSync(join(sharedSite, "lecture.warp")));
+
+  const home = scratchFile("home/index.html", "My own page");
+  assert.throws(() => run("site", "-o", "home"), /warpwalk did not write it/);
+  assert.equal(readFileSync(home, "utf8"), "My own page");
+});
+
+test("a lesson that a page could not run is refused", () => {
+  scratchFile("absolute/l.toml", `source = "${scratchFile("k.cu", "__global__ void k() {}")}"`);
+  assert.throws(() => run("site", "-o", "out", "--lessons", "absolute"), /Give its path from the lesson's folder/);
+  assert.throws(() => run("site", "-o", "out", "k.cu"), /is no \.playlist/);
+  assert(!existsSync(join(scratch, "out")));
+});

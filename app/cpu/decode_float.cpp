@@ -89,7 +89,9 @@ Handler exactHandler(const Expansion& inst) {
     return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / Working<T>{a}); }); });
   }
   if (inst.is("sqrt", 1)) {
-    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sqrt(Working<T>{a})); }); });
+    return asFloat([]<class T>() {
+      return lanewise([](T a) { return propagateNan(static_cast<T>(std::sqrt(Working<T>{a})), a); });
+    });
   }
 
   // Signs and selections, which need no rounding.
@@ -143,7 +145,7 @@ Handler directedHandler(const Expansion& inst) {
     if (inst.is("sqrt", 1)) {
       return directed([](Rounding mode, T a) {
         const W root = +static_cast<T>(std::sqrt(+a));
-        return roundedTo<T>(root, +a - root * root, mode);
+        return propagateNan(roundedTo<T>(root, +a - root * root, mode), a);
       });
     }
     return nullptr;
@@ -160,7 +162,9 @@ Handler fastDivisionHandler() {
 Handler approximateHandler(const Expansion& inst) {
   const auto asFloat = [&](auto make) { return forFloat(inst.type(), make); };
   if (inst.is("rsqrt", 1)) {
-    return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }); });
+    return asFloat([]<class T>() {
+      return lanewise([](T a) { return propagateNan(static_cast<T>(1 / std::sqrt(double{a})), a); });
+    });
   }
   if (inst.is("sin", 1)) {
     return asFloat([]<class T>() { return lanewise([](T a) { return static_cast<T>(std::sin(double{a})); }); });

@@ -54,12 +54,17 @@ template <class T>
 }
 
 /// Returns `result`, unless one of the operands is a double-precision NaN. The hardware then returns the first such
-/// operand, made quiet, and so does this function. The host's own choice would depend on its compiler.
+/// operand, made quiet, and so does this function. A NaN that the operation itself has made is negative. The host's own
+/// choices would depend on its compiler and its processor.
 template <class T, class... Others>
 [[gnu::always_inline]] inline T propagateNan(T result, T first, Others... others) {
   if constexpr (sizeof(T) == 8) {
     constexpr uint64_t kQuietBit = uint64_t{1} << 51;
-    if constexpr (sizeof...(others) > 0) result = propagateNan(result, others...);
+    if constexpr (sizeof...(others) > 0) {
+      result = propagateNan(result, others...);
+    } else {
+      result = __builtin_isnan(result) ? std::bit_cast<T>(~(kQuietBit - 1)) : result;
+    }
     return __builtin_isnan(first) ? std::bit_cast<T>(std::bit_cast<uint64_t>(first) | kQuietBit) : result;
   } else {
     return result;

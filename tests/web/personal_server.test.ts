@@ -75,7 +75,7 @@ int main() { int n; puts("A number?"); fflush(stdout); scanf("%d", &n); twice<<<
   await student.press("Control+o");
   await student.page.mouse.click(...(await student.pointOn("ask.cu")));
   await student.sees("panels", /A number\?/);
-  await student.page.mouse.click(...(await student.pointOn(/input/)));
+  await student.page.mouse.click(...(await student.pointOn("program input")));
   await student.page.locator("input.field").fill("21");
   await student.press("Enter");
   await student.sees("panels", /twice is 42/);

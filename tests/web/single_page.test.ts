@@ -30,7 +30,7 @@ test("a page steps through a recording, and users' text stays text", inBrowser, 
   assert.match(await student.text("findings"), /past the end of out/);
 
   await student.click("Step");
-  assert.match(await student.text("sentence"), /5/);
+  assert.match(await student.text("sentence"), /write out\[1\.\.4\]/);
   await student.address();
   await student.reload();
   assert.match(await student.page.title(), /step 1 of/);

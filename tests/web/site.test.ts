@@ -45,7 +45,7 @@ test("a slider and a field change the run, and the address leads a friend to it"
   assert.deepEqual([address.get("set"), address.get("block"), address.get("step")], ["n=64", "3", "2"]);
 
   const friend = await Student.opening(student.page.url());
-  assert.match(await friend.text("sentence"), /in\[0\.\.5\]/);
+  assert.match(await friend.text("sentence"), /Each of the 6 threads/);
   assert.equal(await friend.text("sentence"), await student.text("sentence"));
   await Promise.all([student.leave(), friend.leave()]);
 });
@@ -104,8 +104,9 @@ test("recordings open by link, by drop and through the dialog, and a damaged one
 
   const damaged = Buffer.from(released);
   damaged[damaged.length - 1] ^= 1;
-  const [dialog] = await Promise.all([student.page.waitForEvent("filechooser"), student.press("Control+o")]);
-  await dialog.setFiles({ name: "damaged.warp", mimeType: "application/octet-stream", buffer: damaged });
+  const dialog = student.page.waitForEvent("filechooser");
+  await student.click("File", "Open");
+  await (await dialog).setFiles({ name: "damaged.warp", mimeType: "application/octet-stream", buffer: damaged });
   await student.sees("verdict", /damaged or cut short/);
   await student.leave();
 });

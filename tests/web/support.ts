@@ -4,7 +4,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -57,9 +57,7 @@ export async function serve(...options: string[]): Promise<URL> {
   });
 
   for await (const line of createInterface(server.stdout)) {
-    server.stderr.destroy();
-    server.unref();
-    server.stdout.destroy();
+    for (const handle of [server, server.stdout as Socket, server.stderr as Socket]) handle.unref();
     return new URL(line);
   }
   throw new Error(complaint);

@@ -1,15 +1,20 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { zstdDecompressSync } from "node:zlib";
 import { run, scratch, scratchFile, sharedSite } from "./support.ts";
 import { teachersFiles } from "./teachers_files.ts";
 
-test("a site has what the teacher's lessons need, and nothing else of theirs", () => {
-  rmSync(sharedSite, { recursive: true, force: true });
-  run("site", "-o", sharedSite, ...teachersFiles());
+// The folder has an earlier site, and a recording that the teacher has put there.
+rmSync(sharedSite, { recursive: true, force: true });
+mkdirSync(sharedSite, { recursive: true });
+writeFileSync(join(sharedSite, "old.bin"), "");
+writeFileSync(join(sharedSite, "warpwalk-files.txt"), "old.bin\n");
+run("record", "prefix-sum", "-o", join(sharedSite, "lecture.warp"));
+run("site", "-o", sharedSite, ...teachersFiles());
 
+test("a site has what the teacher's lessons need, and nothing else of theirs", () => {
   const bundle = zstdDecompressSync(readFileSync(join(sharedSite, "bundle.bin")));
   assert(bundle.includes("twice.cuh"));
   assert(!bundle.includes("exam"));
@@ -25,11 +30,7 @@ test("the first picture needs less than 2 MB", () => {
 });
 
 test("writing it again replaces only warpwalk's own files", () => {
-  writeFileSync(join(sharedSite, "ptx/old.bin"), "");
-  writeFileSync(join(sharedSite, "warpwalk-files.txt"), "ptx/old.bin\n", { flag: "a" });
-  run("record", "prefix-sum", "-o", join(sharedSite, "lecture.warp"));
-  run("site", "-o", sharedSite, ...teachersFiles());
-  assert(!existsSync(join(sharedSite, "ptx/old.bin")));
+  assert(!existsSync(join(sharedSite, "old.bin")));
   assert(existsSync(join(sharedSite, "lecture.warp")));
 
   const home = scratchFile("home/index.html", "My own page");

@@ -81,9 +81,6 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
   if (!options.grids.empty()) choice.grid.reset();
   request.choose(launch, choice);
   request.card = options.card;
-  // A card would choose its own architecture, and only the usual one has been compiled ahead.
-  if (request.card && target_.compiling.by == Compiling::By::Nothing)
-    request.arch = archOf(knownCards().front().capability);
   request.focus = {};
 
   // A sweep fixes the guessed sizes in its own request, and a loaded point has them too. That is still the same sweep.

@@ -25,7 +25,19 @@ std::string answerOfClassServer(const CompileJob& job) {
 /// Finds answers in a static site's packs.
 class ReadyAnswers {
  public:
-  std::string operator()(const CompileJob& job) {
+  std::string operator()(CompileJob job) {
+    // A sweep for a card asks for that card's architecture. The site has the oldest that will do, which runs on it too.
+    if (!job.options.optimised && !job.options.mayRaiseArch && !has(job)) {
+      job.options.arch = compile::Options{}.arch;
+      job.options.mayRaiseArch = true;
+    }
+    if (has(job)) return packs_[job.packPath()][digestOf(job.encoded())];
+    throw std::runtime_error(
+        "That has to be compiled anew, and this site has no compiler. The values that the sliders offer need none.");
+  }
+
+ private:
+  bool has(const CompileJob& job) {
     const std::string path = job.packPath();
     if (!packs_.contains(path)) {
       const std::optional<std::string> pack = bytesFrom(host().call<val>("download", path));
@@ -35,13 +47,9 @@ class ReadyAnswers {
       packs_[path] = filesIn(*pack);
     }
 
-    const auto answer = packs_[path].find(digestOf(job.encoded()));
-    if (answer != packs_[path].end()) return answer->second;
-    throw std::runtime_error(
-        "That has to be compiled anew, and this site has no compiler. The values that the sliders offer need none.");
+    return packs_[path].contains(digestOf(job.encoded()));
   }
 
- private:
   std::map<std::string, Files> packs_;
 };
 

@@ -26,8 +26,12 @@ json findingsOf(const Recording& recording) {
 }
 
 /// The source and the findings are read whole, and not as far as they are in view.
-json panelsOf(const CanvasSurface& surface) {
+json panelsOf(const ui::PlaylistPlayer& player, const CanvasSurface& surface) {
   json panels = json::array();
+  if (player.hasStops()) {
+    panels.push_back(
+        {{"name", "caption"}, {"text", player.playlist->stops()[player.playlist->current].text}, {"isPopup", false}});
+  }
   for (const CanvasSurface::Area& area : surface.areas()) {
     if (area.text.empty() || area.name == "source" || area.name == "findings" || area.name == "tooltip") continue;
     panels.push_back({{"name", area.name}, {"text", area.text}, {"isPopup", area.layer != 0}});
@@ -68,7 +72,7 @@ std::string readingOf(ui::Session& session, ui::MainWindow& window, const Canvas
                      {"verdict", window.guide().asking() ? "" : verdictOf(session)},
                      {"findings", showsRun ? findingsOf(*session.walk.recording()) : json::array()},
                      {"source", source},
-                     {"panels", panelsOf(surface)},
+                     {"panels", panelsOf(session.player, surface)},
                      {"controls", controlsOf(surface)}};
   return reading.dump(-1, ' ', false, json::error_handler_t::replace);
 }

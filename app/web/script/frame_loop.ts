@@ -75,12 +75,9 @@ export class FrameLoop {
 
   /** Returns whether the next frame will differ even without input. */
   #draw(seconds: number): boolean {
-    const canvas = this.#canvas;
-    const { clientWidth: width, clientHeight: height } = canvas;
+    const { clientWidth: width, clientHeight: height } = this.#canvas;
     if (width === 0 || height === 0) return false;
-    const [columns, rows] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-    if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
-    this.#painter.density = columns / width;
+    this.#painter.fitToScreen();
 
     let isAnimating = false;
     this.#isDrawing = true;

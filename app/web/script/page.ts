@@ -86,15 +86,13 @@ function connectFiles(module: Module, files: PageFiles, act: Act): PageHost["pic
     void open(event.dataTransfer?.files, false);
   });
 
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
+  input.onchange = (): Promise<void> => open(input.files, true);
+  document.body.append(input);
   return (extensions) => {
     // A source may need its headers.
-    const accepted = extensions.includes(".cu") ? [...extensions, ".h", ".hpp"] : extensions;
-    const input = Object.assign(document.createElement("input"), {
-      type: "file",
-      multiple: true,
-      accept: accepted.join(),
-    });
-    input.onchange = (): Promise<void> => open(input.files, true);
+    input.accept = (extensions.includes(".cu") ? [...extensions, ".h", ".hpp"] : extensions).join();
+    input.value = "";
     input.click();
   };
 }

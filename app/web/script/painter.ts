@@ -10,6 +10,12 @@ export function cssColour(colour: number): string {
   return `rgba(${colour & 255},${(colour >> 8) & 255},${(colour >> 16) & 255},${(colour >>> 24) / 255})`;
 }
 
+function areEqual(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
+  let index = 0;
+  while (index < a.length && a[index] === b[index]) ++index;
+  return index === a.length && index === b.length;
+}
+
 /** Reads a display list's words, each as a whole number or as a float. */
 class Words {
   readonly #integers: Uint32Array;
@@ -41,7 +47,9 @@ class Words {
 /** Plays a web::DisplayList on a canvas. */
 export class Painter {
   /** The canvas's pixels for each CSS pixel. */
-  density = 1;
+  #density = 1;
+  /** What the canvas shows. Most frames are the same as the one before, and painting is their largest cost. */
+  #painted?: { list: Uint32Array; texts: Uint8Array; scale: number };
 
   readonly #canvas: HTMLCanvasElement;
   readonly #context: CanvasRenderingContext2D;
@@ -52,11 +60,30 @@ export class Painter {
   constructor(canvas: HTMLCanvasElement) {
     this.#canvas = canvas;
     this.#context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
+    canvas.addEventListener("contextrestored", () => {
+      this.#painted = undefined;
+    });
+  }
+
+  /** Gives the canvas as many pixels as the screen has for it. */
+  fitToScreen(): void {
+    const canvas = this.#canvas;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
+    this.#density = width / canvas.clientWidth;
+    if (canvas.width === width && canvas.height === height) return;
+    Object.assign(canvas, { width, height });
+    this.#painted = undefined;
   }
 
   paint(list: Uint32Array, texts: Uint8Array, scale: number): void {
+    const painted = this.#painted;
+    if (painted?.scale === scale && areEqual(painted.list, list) && areEqual(painted.texts, texts)) return;
+    this.#painted = { list: list.slice(), texts: texts.slice(), scale };
+
     const context = this.#context;
-    const pixels = scale * this.density;
+    const pixels = scale * this.#density;
     context.setTransform(pixels, 0, 0, pixels, 0, 0);
     context.imageSmoothingEnabled = false;
     context.lineJoin = "round";

@@ -17,6 +17,7 @@ using protocol::Request;
 /// With several sliders, each offers fewer values, so that there are about this many combinations.
 constexpr size_t kMostCombinations = 36;
 constexpr size_t kMostValues = 16;
+constexpr uint32_t kLongestSideOfBlock = 1024;
 
 /// The answers so far, which all threads share.
 class Answers {
@@ -146,17 +147,12 @@ std::vector<Request> slidFrom(const Request& start, const lesson::SliderValues& 
   return runs;
 }
 
-/// One run to compile for, as the engine would in a page.
-struct AheadRun {
-  Request request;
-  bool isLessonsOwn = false;  ///< The user may choose any card for it.
-};
-
-void compileFor(const AheadRun& run, compile::Compiler& compiler) {
+/// Compiles what the engine in a page would for this run, on each card.
+void compileFor(const Request& run, compile::Compiler& compiler) {
   try {
     lesson::LaunchFile file;
-    const setup::Build build = engine::prepareRun(compiler, run.request, file).build;
-    for (const Card& card : run.isLessonsOwn ? knownCards() : knownCards().last(1)) {
+    const setup::Build build = engine::prepareRun(compiler, run, file).build;
+    for (const Card& card : knownCards()) {
       // An old card may lack what the kernel uses. That answer is kept too.
       for (const Program& program : build.programs) {
         engine::ifItCompiles([&] { return engine::kernelOn(compiler, card, build, program.symbol); });
@@ -164,8 +160,8 @@ void compileFor(const AheadRun& run, compile::Compiler& compiler) {
     }
   } catch (const Error& error) {
     // A value may not suit a variant. The page then shows this error, as the window would.
-    if (run.request == run.request.following({}) && !run.request.editedSource) {
-      fail("the lesson {}: {}", run.request.target, error.what());
+    if (run == run.following({}) && !run.editedSource) {
+      fail("the lesson {}: {}", run.target, error.what());
     }
   }
 }
@@ -174,15 +170,21 @@ void compileFor(const AheadRun& run, compile::Compiler& compiler) {
 
 ReadyPtx compileAhead(const Course& course, compile::Compiler& compiler) {
   ReadyPtx ready;
-  std::vector<AheadRun> work;
-  for (const Request& run : course.playlistsLessons) work.push_back({run, true});
+  std::vector<Request> work = course.playlistsLessons;
+
   for (const lesson::Lesson& lesson : publishedLessons()) {
     const std::vector<Request> runs = runsOf(lesson);
     const lesson::SliderValues values = sliderValuesFor(runs);
     for (const Request& run : runs) {
-      work.push_back({run, true});
+      work.push_back(run);
       if (values.empty()) continue;
-      for (Request& slid : slidFrom(run, values)) work.push_back({std::move(slid)});
+      for (Request& slid : slidFrom(run, values)) {
+        if (std::ranges::count(work, slid) == 0) work.push_back(std::move(slid));
+      }
+      // A sweep tries blocks beyond the slider's range.
+      for (uint32_t side = 2; values.contains(lesson::kBlockSlider) && side <= kLongestSideOfBlock; side *= 2) {
+        work.emplace_back(run).block = fmt::format("{0},{0}", side);
+      }
     }
     if (!values.empty()) ready.values[lesson.id] = values;
   }

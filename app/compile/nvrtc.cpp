@@ -10,6 +10,7 @@
 #include "compile/toolkit.hpp"
 #include "source/device_part.hpp"
 #include "source/source_scan.hpp"
+#include "source/tokens.hpp"
 
 namespace warpwalk::compile {
 namespace {
@@ -26,20 +27,48 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, siz
   return text;
 }
 
+/// Returns the texts of the source, and of the user's headers that it may include.
+std::vector<std::string> textsOf(const Unit& unit) {
+  std::vector<std::string> texts{unit.source.text};
+  for (const auto& [path, found] : unit.lookups) {
+    if (found) texts.push_back(readFile(path));
+  }
+  return texts;
+}
+
+/// Returns the macros with which the prelude brings in the toolkit's C++ library, if the code needs that. It is slow to
+/// compile.
+Flags libraryMacrosFor(const Unit& unit) {
+  constexpr std::array kUsersOfLibrary{"cooperative_groups", "cub/",          "cuda/",
+                                       "cuda_awbarrier",     "cuda_pipeline", "curand"};
+  bool includesIt = false;
+  for (const std::string& text : textsOf(unit)) {
+    const source::Tokens tokens = source::tokenise(text);
+    for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+      const bool namesStd = tokens[i] == "std" && tokens[i + 1].starts_with(':') && !tokens[i - 1].ends_with(':');
+      if (namesStd) return {"-DWARPWALK_CUDA_STD", "-DWARPWALK_STD"};
+    }
+    for (const std::string& header : source::scanSource(text).includes) {
+      includesIt |= std::ranges::any_of(kUsersOfLibrary, [&](const char* start) { return header.starts_with(start); });
+    }
+  }
+  return includesIt ? Flags{"-DWARPWALK_CUDA_STD"} : Flags{};
+}
+
 /// Returns all of NVRTC's options, with those of `flags` that it can use.
 Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
-  Flags all{"-arch=" + options.arch,
-            "--device-int128",
-            "--no-source-include",
-            std::string("--pre-include=") + kPreludeName,
-            "-I" + toolkit().includeFolder.string(),
-            "-I" + (toolkit().includeFolder / "cccl").string()};
+  Flags all{"-arch=" + options.arch, "--device-int128", std::string("--pre-include=") + kPreludeName,
+            "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()};
   if (!options.optimised) all.emplace_back("-G");
   for (const std::string& define : options.defines) all.push_back("-D" + define);
 
+  // Code that needs the toolkit's larger headers fails at once without these, and goes to nvcc if there is one.
+  const bool standsAlone = std::ranges::count(flags, kWithoutHostHeaders) != 0;
+  std::ranges::move(standsAlone ? libraryMacrosFor(unit) : Flags{"--no-source-include"}, std::back_inserter(all));
+
   const bool allOnDevice = std::ranges::count(flags, kAllOnDevice) != 0;
   if (allOnDevice) all.emplace_back(kAllOnDevice);
-  if (allOnDevice || std::ranges::count(flags, kWithoutHostHeaders) != 0) {
+  if (allOnDevice || standsAlone) {
     for (const std::filesystem::path& folder : unit.folders) all.push_back("-I" + folder.string());
   }
 
@@ -52,10 +81,9 @@ Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
 
 /// Returns the names of the headers that the unit or its own headers include, and that NVRTC would not find.
 std::set<std::string> lackingHeadersOf(const Unit& unit) {
-  std::vector<std::string> includes = source::scanSource(unit.source.text).includes;
-  for (const auto& [path, found] : unit.lookups) {
-    if (found) std::ranges::move(source::scanSource(readFile(path)).includes, std::back_inserter(includes));
-  }
+  std::vector<std::string> includes;
+  for (const std::string& text : textsOf(unit))
+    std::ranges::move(source::scanSource(text).includes, std::back_inserter(includes));
 
   // Code that asks whether a header is there must hear the truth, unless that is one of the C++ library's.
   if (!unit.lookupsComplete)
@@ -95,6 +123,11 @@ CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& fl
   if (std::ranges::count(flags, kWithoutHostHeaders) != 0) {
     // A `using namespace std` may be left of the host code.
     for (const std::string& header : lackingHeadersOf(unit)) substitutes.emplace(header, "namespace std {}");
+    // The real one has host code too.
+    for (const char* part : {"block/block_load", "block/block_reduce", "block/block_scan", "block/block_store",
+                             "warp/warp_reduce", "warp/warp_scan"}) {
+      substitutes["cub/cub.cuh"] += fmt::format("#include <cub/{}.cuh>\n", part);
+    }
   }
   for (const auto& [name, text] : substitutes) {
     headerNames.push_back(name.c_str());

@@ -4,16 +4,22 @@ namespace warpwalk::compile {
 namespace {
 
 // The types in these headers must be those of Linux on x86-64, or NVRTC would pick other overloads than nvcc does.
+// The toolkit's C++ library has types of its own under NVRTC, and they take the place of ours if the code needs it.
 
 constexpr const char* kPrelude = R"(#pragma once
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long int64_t;
 typedef long ssize_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+#ifdef WARPWALK_CUDA_STD
+#include <cuda/std/cfloat>
+#include <cuda/std/climits>
+#include <cuda/std/cstdint>
+#else
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
 #define CHAR_BIT 8
 #define CHAR_MIN (-128)
 #define CHAR_MAX 127
@@ -32,6 +38,7 @@ typedef unsigned long ulong;
 #define LLONG_MIN (-9223372036854775807LL - 1)
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
+#endif
 #define RAND_MAX INT_MAX
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define HUGE_VALF INFINITY
@@ -50,9 +57,21 @@ typedef unsigned long ulong;
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+#ifdef WARPWALK_STD
+#include <cuda/std/__algorithm/clamp.h>
+#include <cuda/std/__algorithm/max.h>
+#include <cuda/std/__algorithm/min.h>
+#include <cuda/std/cmath>
+#include <cuda/std/cstddef>
+#include <cuda/std/limits>
+#include <cuda/std/type_traits>
+#include <cuda/std/utility>
+namespace std { using namespace cuda::std; }
+#endif
 )";
 
 constexpr const char* kIntegerTypes = R"(#pragma once
+#ifndef WARPWALK_CUDA_STD
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
@@ -72,15 +91,18 @@ typedef unsigned long uintptr_t;
 #define INT64_MAX LONG_MAX
 #define UINT64_MAX ULONG_MAX
 #define SIZE_MAX ULONG_MAX
+#endif
 )";
 
 constexpr const char* kFloatLimits = R"(#pragma once
+#ifndef WARPWALK_CUDA_STD
 #define FLT_MIN 0x1p-126F
 #define FLT_MAX 0x1.fffffep127F
 #define FLT_EPSILON 0x1p-23F
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
+#endif
 )";
 
 }  // namespace

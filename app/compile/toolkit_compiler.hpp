@@ -17,7 +17,8 @@ class ToolkitCompiler final : public Compiler, public ProgramCompiler {
   std::string ptxWithKernel(const std::vector<Unit>& units, const Options& options, const std::string& symbol) override;
 };
 
-/// The Compiler that uses NVRTC and ptxas alone, and so needs no compiler for host code. It has no C++ library.
+/// The Compiler that uses NVRTC and ptxas alone, and so needs no compiler for host code.
+/// The toolkit's `cuda::std` stands in for the C++ library.
 class NvrtcCompiler final : public Compiler {
  public:
   Kernels compileKernels(const Unit& unit, const Options& options) override;

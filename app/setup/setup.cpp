@@ -112,9 +112,9 @@ void requireRoom(const std::vector<PlannedBuffer>& buffers, const Limits& limits
   if (bytes <= limit) return;
 
   const PlannedBuffer& largest = *std::ranges::max_element(buffers, {}, &PlannedBuffer::paddedBytes);
-  fail("{} would take {}{}, and the limit for a kernel's buffers is {}. --max-memory raises it", largest.array.name,
+  fail("{} would take {}{}, and the limit for a kernel's buffers is {}{}", largest.array.name,
        sizeText(largest.paddedBytes), largest.paddedBytes > limit ? "" : " of " + sizeText(bytes) + " in all",
-       sizeText(limit));
+       sizeText(limit), kInBrowser ? " in a browser. Use a smaller problem" : ". --max-memory raises it");
 }
 
 /// Allocates and fills a buffer. Unless the file says otherwise, one that starts unset is an output.

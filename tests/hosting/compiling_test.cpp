@@ -44,6 +44,18 @@ TEST(ClassCompiler, SetsHostCodeAsideAndSaysSo) {
   }
 }
 
+TEST(ClassCompiler, HasTheToolkitsLibraries) {
+  const std::vector<std::pair<const char*, const char*>> cases{
+      {"cooperative_groups.h", "a[0] = cooperative_groups::this_thread_block().size() + 4;"},
+      {"mma.h", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c; a[0] = c.num_elements - 3;"},
+      {"algorithm", "a[0] = std::min<std::int64_t>(std::sqrt(25.0F), std::numeric_limits<int>::max());"}};
+  for (const auto& [header, body] : cases) {
+    const std::string text = fmt::format("#include <{}>\n__global__ void k(int* a) {{ {} }}\n", header, body);
+    EXPECT_THAT(valuesOf(runAsInAClass({.target = scratchFile("library.cu", text), .grid = "1", .block = "1"}), "a"),
+                ElementsAre(5));
+  }
+}
+
 TEST(ClassCompiler, AMistakeKeepsItsLine) {
   try {
     runAsInAClass({.target = scratchFile("typo.cu", "\n__global__ void k(int* a) { a[0] = b; }\n")});

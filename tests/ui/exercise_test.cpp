@@ -1,3 +1,4 @@
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "ui/driven_window.hpp"
@@ -40,6 +41,35 @@ TEST(Exercise, GivesHintsOneAtATimeAndMarksTheAnswer) {
   window.click("Next lesson");
   window.settle();
   EXPECT_EQ(window.session().target.request.target, "stride-loop");
+}
+
+TEST(Exercise, AFileOfProgressAddsToWhatIsHereAndAsksBeforeReplacingAnAnswer) {
+  DrivenWindow window({.target = "ex-square"});
+  edit(window, "Your code", "My own idea");
+  window.settle();
+  const auto openSample = [&](const char* choice) {
+    window.window().dialogs().openFile(inCheckout("tests/formats/2/course.progress"));
+    window.settle();
+    window.click(choice);
+    window.settle();
+    window.click("OK");
+    window.settle();
+  };
+
+  openSample("Those here");
+  EXPECT_TRUE(ui::savedProgress()["grid-stride"].toured);
+  EXPECT_THAT(window.source(), HasSubstr("My own idea"));
+  EXPECT_THAT(ui::readProgressFile(scratchFile("mine.progress", ui::progressFileText())).answers.at("ex-square"),
+              HasSubstr("My own idea"));
+
+  openSample("Those in the file");
+  EXPECT_EQ(window.source(), "__global__ void square(const int* in, int* out, int n) {}\n");
+}
+
+TEST(Exercise, AFileOfProgressCannotWriteAnywhereElse) {
+  for (const char* text : {R"({"format": 1, "lessons": {}, "answers": {"../x": ""}})", R"({"format": 2})", "[", ""}) {
+    EXPECT_THROW(ui::readProgressFile(scratchFile("bad.progress", text)), Error) << text;
+  }
 }
 
 TEST(Exercise, KeepsTheLearnersWorkBetweenRuns) {

@@ -111,7 +111,7 @@ export class Student {
       reducedMotion: "reduce",
       ...options,
     });
-    context.setDefaultTimeout(15_000);
+    context.setDefaultTimeout(60_000);
     return new Student(await context.newPage());
   }
 

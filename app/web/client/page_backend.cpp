@@ -12,7 +12,11 @@ std::optional<protocol::Outcome> PageBackend::run(const protocol::Request& reque
   if (lesson::isRecording(request.target) || hosting_ == Hosting::File) {
     return BrowserEngine(Hosting::File).backend.run(request, giveUp, console);
   }
-  return MessageBackend::run(request, giveUp, console);
+
+  // The page stands still while it puts a recording into steps, so it takes fewer blocks. It asks for others as needed.
+  protocol::Request briefer = request;
+  if (briefer.limits.recordingBytes == Limits{}.recordingBytes) briefer.limits.recordingBytes = 8 * kMiB;
+  return MessageBackend::run(briefer, giveUp, console);
 }
 
 bool PageBackend::isWholeProgram(const protocol::Request& request) {

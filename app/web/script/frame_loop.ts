@@ -16,6 +16,7 @@ export class FrameLoop {
 
   #framesLeft = 0;
   #isDrawing = false;
+  #hasDrawnEarly = false;
   #hasFailed = false;
   /** When the previous frame was drawn. There is none after a sleep, which does not count for animations. */
   #previousFrame?: number;
@@ -47,6 +48,12 @@ export class FrameLoop {
     if (!this.#isDrawing && this.#module.hasInput()) this.#draw(0);
   }
 
+  /** Takes in a result now, so that laying it out need not wait for the screen. It does so once between two frames. */
+  drawEarly(): void {
+    if (!this.#hasDrawnEarly) this.#draw(0);
+    this.#hasDrawnEarly = true;
+  }
+
   /** Calls the module. After a crash it is in no state to go on, and the user must be told. */
   guarded(call: () => void): void {
     try {
@@ -61,6 +68,7 @@ export class FrameLoop {
   }
 
   #tick(): void {
+    this.#hasDrawnEarly = false;
     const now = performance.now();
     const isAnimating = this.#draw((now - (this.#previousFrame ?? now)) / 1000);
     this.#framesLeft = isAnimating ? framesToSettle : this.#framesLeft - 1;

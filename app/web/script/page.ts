@@ -146,7 +146,10 @@ export async function startPage({ src: script }: HTMLScriptElement): Promise<voi
   const canvas = document.querySelector("canvas") as HTMLCanvasElement;
   const painter = new Painter(canvas);
   loop = new FrameLoop(module, canvas, painter, new Reader(send));
-  const jobs = new Jobs(runner, () => act(() => module.resumeTasks()));
+  const jobs = new Jobs(runner, () => {
+    act(() => module.resumeTasks());
+    loop.drawEarly();
+  });
   const pickFile = connectFiles(module, files, act);
   Object.assign(host, { wake, painter, addressBar, jobs, pickFile }, connectDisplay(module, canvas, loop, send));
 

@@ -25,7 +25,7 @@ const sysroot = resolve(".toolchain/web/lib/emscripten-4.0.9/cache/sysroot");
 const native = unitsOf("build", `-isystem "${resolve(".toolchain/env/include")}"`);
 const browser = unitsOf(
   "build-web",
-  `--target=wasm32-unknown-emscripten "--sysroot=${sysroot}" -isystem "${sysroot}/include/c++/v1" -w`,
+  `--target=wasm32-unknown-emscripten "--sysroot=${sysroot}" -isystem "${sysroot}/include/c++/v1" -isystem "${sysroot}/include/compat" -w`,
 ).filter(({ file }) => file.includes("/app/web/client/"));
 
 console.log(JSON.stringify([...browser, ...native], null, 1).replaceAll(" -msse2", ""));

@@ -82,12 +82,14 @@ Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
 /// Returns the names of the headers that the unit or its own headers include, and that NVRTC would not find.
 std::set<std::string> lackingHeadersOf(const Unit& unit) {
   std::vector<std::string> includes;
-  for (const std::string& text : textsOf(unit))
+  for (const std::string& text : textsOf(unit)) {
     std::ranges::move(source::scanSource(text).includes, std::back_inserter(includes));
+  }
 
   // Code that asks whether a header is there must hear the truth, unless that is one of the C++ library's.
-  if (!unit.lookupsComplete)
+  if (!unit.lookupsComplete) {
     std::erase_if(includes, [](const std::string& name) { return name.find('.') != name.npos; });
+  }
 
   std::set<std::string> lacking;
   for (const std::string& name : includes) {

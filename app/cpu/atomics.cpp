@@ -48,8 +48,9 @@ uint64_t addFloats(PtxType type, uint64_t first, uint64_t second, Space space, R
     const uint64_t high = addFloats(type.part(), first >> 16, second >> 16, space, rounding);
     return high << 16 | low;
   }
-  if (type.bytes == 2)
+  if (type.bytes == 2) {
     return type.brain ? addHalves<BFloat16>(first, second, rounding) : addHalves<Half>(first, second, rounding);
+  }
   return type.bytes == 8 ? addDoubles(first, second, space, rounding) : addSingles(first, second, space, rounding);
 }
 

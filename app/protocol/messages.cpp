@@ -82,8 +82,9 @@ void to_json(nlohmann::json& json, const RealLaunch& launch) {
 
 void from_json(const nlohmann::json& json, RealLaunch& launch) {
   storedKeys(KeyReader{json}, launch);
-  for (const nlohmann::json& side : json.value("sharedSides", nlohmann::json::array()))
+  for (const nlohmann::json& side : json.value("sharedSides", nlohmann::json::array())) {
     launch.sharedSides.push_back(side);
+  }
 }
 
 STORED(SmallLaunch, real, choice, isOfProgram, launch, repeat, launches, settings, shapes, expected)

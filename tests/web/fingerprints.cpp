@@ -39,8 +39,9 @@ void printRun(engine::Engine& engine, const protocol::Request& request) {
   std::string sentences;
   for (uint32_t launch = 0; launch < recording->launches.size(); ++launch) {
     const replay::Replay replay(recording, launch);
-    for (uint32_t step = 0; step <= std::min(replay.timeline().lastStep(), kMostSteps); ++step)
+    for (uint32_t step = 0; step <= std::min(replay.timeline().lastStep(), kMostSteps); ++step) {
       sentences += replay::describeStep(replay, step);
+    }
   }
   printed +=
       fmt::format("lesson {} {} {}: {} {}\n", request.target, request.variant.value_or(""),

@@ -24,8 +24,9 @@ void Navigator::start(const protocol::WindowJob& job, Origin origin) {
   // A draft of this very file is restored without asking, unless the file has changed since. If the place has code, as
   // a page's address does, the draft must have just that.
   const std::optional<Draft> own = autosave_.draftToOffer(false);
-  if (own && (job.request.editedSource ? job.request.editedSource == own->text : autosave_.fitsTheFile(*own)))
+  if (own && (job.request.editedSource ? job.request.editedSource == own->text : autosave_.fitsTheFile(*own))) {
     return restore(*own);
+  }
   offeredDraft = own ? own : autosave_.draftToOffer(true);
 }
 

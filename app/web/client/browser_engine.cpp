@@ -42,8 +42,9 @@ class ReadyAnswers {
     if (!packs_.contains(path)) {
       const std::optional<std::string> pack = bytesFrom(host().call<val>("download", path));
       // Some hosts answer with a page of their own for a file that they lack.
-      if (!pack || pack->starts_with('<'))
+      if (!pack || pack->starts_with('<')) {
         throw std::runtime_error(fmt::format("This site has no compiler. {}", kWhatHasACompiler));
+      }
       packs_[path] = filesIn(*pack);
     }
 

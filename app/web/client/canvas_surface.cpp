@@ -177,8 +177,9 @@ void CanvasSurface::drawScrollbar(Rect scrollbar, ui::ScrollRegion& region) {
   const ui::Interaction use = interact(idOf("scrollbar"), scrollbar);
   const bool jumps = mouse.pressed && (mouse.position.y < thumb.y || mouse.position.y > thumb.bottom());
   const float moved = jumps ? mouse.position.y - thumb.centre().y : mouse.movement.y;
-  if (use.held)
+  if (use.held) {
     region.wantedOffset += moved * region.hiddenIn(scrollbar) / std::max(scrollbar.height - thumb.height, 1.0F);
+  }
   fill(thumb, use.held ? theme_.soft : use.hovered ? theme_.faint : theme_.line, thumb.width / 2);
 }
 

@@ -23,8 +23,9 @@ void DisplayList::addPixels(const std::shared_ptr<const ui::Raster>& raster, con
     picture = pictures_.insert(picture, {raster, style, ++picturesMade_});
     picture->pixels.reserve(raster->rows * raster->columns);
     for (uint32_t row = 0; row < raster->rows; ++row) {
-      for (uint32_t column = 0; column < raster->columns; ++column)
+      for (uint32_t column = 0; column < raster->columns; ++column) {
         picture->pixels.push_back(colourOfSquare(*raster, column, row, style));
+      }
     }
   }
   picture->isInFrame = true;

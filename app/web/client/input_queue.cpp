@@ -14,8 +14,9 @@ std::optional<Key> keyNamed(const std::string& name) {
       {"Home", Key::Home},           {"End", Key::End},          {"PageUp", Key::PageUp}, {"PageDown", Key::PageDown},
       {"Enter", Key::Enter},         {"Escape", Key::Escape},    {"Tab", Key::Tab},       {" ", Key::Space},
       {"Backspace", Key::Backspace}, {"Delete", Key::Delete},    {"F1", Key::F1}};
-  if (name.size() == 1 && name[0] >= 'a' && name[0] <= 'z')
+  if (name.size() == 1 && name[0] >= 'a' && name[0] <= 'z') {
     return static_cast<Key>(static_cast<int>(Key::A) + name[0] - 'a');
+  }
   const auto known = kKeys.find(name);
   return known != kKeys.end() ? std::optional(known->second) : std::nullopt;
 }
@@ -46,8 +47,9 @@ ui::Input InputQueue::next(float scale) {
       hasPress = true;
     } else {
       const auto& stroke = std::get<Keystroke>(event.what);
-      if (const std::optional<Key> key = keyNamed(stroke.key))
+      if (const std::optional<Key> key = keyNamed(stroke.key)) {
         (stroke.repeats ? input.repeats : input.presses).add(*key);
+      }
       input.typed = stroke.typed;
       hasPress = true;
     }

@@ -63,8 +63,9 @@ std::string readingOf(ui::Session& session, ui::MainWindow& window, const Canvas
   const bool showsStep = showsRun && walk.replay() != nullptr && !session.runs.showsProgram();
 
   std::string source = session.document.buffer.text();
-  if (session.target.isRecording())
+  if (session.target.isRecording()) {
     source = showsRun && !walk.recording()->sources.empty() ? walk.recording()->sources[0].text : "";
+  }
 
   const json reading{{"title", window.title()},
                      {"isBusy", session.busy()},

@@ -149,8 +149,9 @@ void Viewer::actOnChoices() {
     savedSettings_ = window_->settings;
     ui::saveSettings(savedSettings_);
   }
-  if (const auto wish = std::exchange(window_->dialogs().exportRequest, std::nullopt))
+  if (const auto wish = std::exchange(window_->dialogs().exportRequest, std::nullopt)) {
     exportPicture(*wish, *window_, surface);
+  }
 }
 
 bool Viewer::drawFrame(ui::Point pixels, float seconds) {

@@ -142,8 +142,9 @@ std::string CompileService::compile(const HttpRequest& request, const std::strin
 std::string CompileService::answer(const HttpRequest& request) {
   // A page of another site cannot send this header.
   const std::string name = request.header("X-Warpwalk-Client");
-  if (name.empty() || name.size() > kLongestClientName)
+  if (name.empty() || name.size() > kLongestClientName) {
     throw Refusal(HttpStatus::Forbidden, "The compiler is for warpwalk's page.");
+  }
 
   const bool isKept = isOfCourse(CompileJob::decoded(request.body));
   const std::string job(request.body);

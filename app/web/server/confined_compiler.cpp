@@ -87,8 +87,9 @@ void ConfinedCompiler::start() {
   options.stop.first = {reproc::stop::kill, reproc::infinite};
 
   auto sandbox = std::make_unique<reproc::process>();
-  if (const std::error_code error = sandbox->start(command, options))
+  if (const std::error_code error = sandbox->start(command, options)) {
     fail("{} did not start: {}", command[0], error.message());
+  }
   sandbox_ = std::move(sandbox);
 }
 
@@ -105,8 +106,8 @@ std::optional<std::string> ConfinedCompiler::read(size_t bytes, const std::funct
         sandbox_->read(reproc::stream::out, reinterpret_cast<uint8_t*>(&read[done]), bytes - done);
     if (error) {
       std::string lastWords;
-      reproc::drain(*sandbox_, reproc::sink::null, reproc::sink::string(lastWords));
-      throw Error(std::string(trim(lastWords)));
+      const std::error_code unread = reproc::drain(*sandbox_, reproc::sink::null, reproc::sink::string(lastWords));
+      throw Error(unread ? unread.message() : std::string(trim(lastWords)));
     }
     done += count;
   }

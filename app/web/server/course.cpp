@@ -14,8 +14,9 @@ namespace fs = std::filesystem;
 std::vector<fs::path> tablesOf(const lesson::LaunchFile& file) {
   std::vector<fs::path> tables;
   for (const auto& [name, buffer] : file.buffers) {
-    if (buffer.values.setting.starts_with('@'))
+    if (buffer.values.setting.starts_with('@')) {
       tables.emplace_back(lesson::TableFile::named(buffer.values.setting).path);
+    }
   }
   return tables;
 }
@@ -112,10 +113,12 @@ void addStop(const protocol::Playlist::Stop& stop, RecordedPlaylist& playlist, C
 }
 
 void addPlaylist(const fs::path& path, Course& course, engine::Engine& engine) {
-  if (!lesson::isPlaylist(path.string()))
+  if (!lesson::isPlaylist(path.string())) {
     fail("{} is no .playlist. A folder of lessons goes after --lessons", path.string());
-  if (course.bundle.files.contains(path.filename()))
+  }
+  if (course.bundle.files.contains(path.filename())) {
     fail("two of the playlists are named {}", path.filename().string());
+  }
 
   const protocol::Playlist original(path, true);
   RecordedPlaylist playlist(path.stem());

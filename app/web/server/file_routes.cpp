@@ -64,8 +64,9 @@ std::string storeFile(const HttpRequest& request) {
   // The page notices changes only a few times a second, and must not write over one that it has not seen.
   const fs::path path = request.parameter("path");
   const std::string seen = request.parameter("version");
-  if (seen != "any" && seen != versionOf(path))
+  if (seen != "any" && seen != versionOf(path)) {
     throw Refusal(HttpStatus::Conflict, path.string() + " has just changed");
+  }
 
   create_directories(path.parent_path());
   lesson::saveUsersFile(path, request.body);

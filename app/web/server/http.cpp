@@ -86,8 +86,9 @@ HttpServer::HttpServer(const Endpoint& endpoint, size_t threads, size_t mostBody
     server.stop();
     port_ = server.bind_to_any_port(endpoint.host);
   }
-  if (port_ < 0)
+  if (port_ < 0) {
     fail("cannot listen on port {} of {}: it is taken, or the address is not this computer's", wanted, endpoint.host);
+  }
 }
 
 HttpServer::~HttpServer() = default;
@@ -97,8 +98,9 @@ void HttpServer::guard(std::function<std::string(const HttpRequest&)> check) {
   library_->server.set_pre_routing_handler(
       [check = std::move(check)](const httplib::Request& request, httplib::Response& response) {
         try {
-          if (const std::string cookie = check(viewOf(request)); !cookie.empty())
+          if (const std::string cookie = check(viewOf(request)); !cookie.empty()) {
             response.set_header("Set-Cookie", cookie);
+          }
           response.set_header("X-Frame-Options", "DENY");
           return Outcome::Unhandled;
         } catch (const Refusal& refusal) {

@@ -33,8 +33,9 @@ class TokenGuard {
     const std::string origin = request.header("Origin");
     if (!origin.empty() && origin != "http://" + host) refuse("warpwalk answers only its own page.");
 
-    if (isToken(request.parameter("token")))
+    if (isToken(request.parameter("token"))) {
       return fmt::format("{}{}; HttpOnly; SameSite=Strict; Path=/", cookie_, token);
+    }
     for (const std::string& each : split(request.header("Cookie"), ';')) {
       if (trim(each).starts_with(cookie_) && isToken(trim(each).substr(cookie_.size()))) return "";
     }

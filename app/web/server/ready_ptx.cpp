@@ -196,8 +196,9 @@ ReadyPtx compileAhead(const Course& course, compile::Compiler& compiler) {
     for (size_t index = next++; index < work.size(); index = next++) compileFor(work[index], asPageDoes);
   };
   std::vector<std::future<void>> helpers;
-  for (uint32_t core = 1; core < std::thread::hardware_concurrency(); ++core)
+  for (uint32_t core = 1; core < std::thread::hardware_concurrency(); ++core) {
     helpers.push_back(std::async(std::launch::async, takeWork));
+  }
   takeWork();
   for (std::future<void>& helper : helpers) helper.get();
 

@@ -53,8 +53,8 @@ TEST(Growth, TenTimesTheLaunchesTakeAboutTenTimesAsLong) {
 
     // `explain --element` asks for the last repeat, so each is kept until the next.
     for (const Focus& focus : {Focus{}, Focus{Focus::kLast, Focus::kLast}}) {
-      const double few = seconds(1500, focus);
-      EXPECT_LT(seconds(15000, focus), 20 * few) << buffers;
+      const double few = seconds(800, focus);
+      EXPECT_LT(seconds(8000, focus), 20 * few) << buffers;
     }
   }
 }

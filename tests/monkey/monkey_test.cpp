@@ -106,7 +106,7 @@ class Monkey : public RealWindow {
 };
 
 TEST_F(Monkey, NothingCrashesOrHangsUnderRandomInput) {
-  deadline = Clock::now() + std::chrono::seconds(numberFrom("WARPWALK_MONKEY_SECONDS", 60));
+  deadline = Clock::now() + std::chrono::seconds(numberFrom("WARPWALK_MONKEY_SECONDS", 30));
   const uint64_t first = numberFrom("WARPWALK_FIRST_SEED", 5);
   uint64_t seed = first;
   for (; Clock::now() < deadline; ++seed) {

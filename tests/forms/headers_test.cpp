@@ -1,4 +1,4 @@
-// Headers that cannot be found.
+// Headers that cannot be found. Those of libraries have made-up names, because a whole CUDA Toolkit has the real ones.
 #include "support/support.hpp"
 #include "trace/verdict.hpp"
 
@@ -21,7 +21,7 @@ RUN_ON_EACH_DEVICE(MissingHeaders);
 TEST_P(MissingHeaders, DoNotRefuseKernelsThatDoNotNeedThem) {
   scratchFile("own.h", "#include <windows.h>\n");
   const Recording recording =
-      runSource(std::string("#include <cudnn.h>\n#include \"../../course/book.h\"\n#include \"own.h\"\n"
+      runSource(std::string("#include <cudnn_absent.h>\n#include \"../../course/book.h\"\n#include \"own.h\"\n"
                             "#include \"/no/such/place.h\"\n") +
                     kSevens,
                 {.device = device(), .grid = "1", .block = "32"});
@@ -31,10 +31,12 @@ TEST_P(MissingHeaders, DoNotRefuseKernelsThatDoNotNeedThem) {
 }
 
 TEST_P(MissingHeaders, DoNotRefuseAProgramThatDoesNotNeedThem) {
-  const Recording recording = runSource(programWith("<cufft.h>", "printf(\"%d\", result);"), {.device = device()});
+  const Recording recording =
+      runSource(programWith("<cufft_absent.h>", "printf(\"%d\", result);"), {.device = device()});
   EXPECT_EQ(recording.program().standardOutput, "7");
   EXPECT_EQ(standingOf(recording), Standing::Clean);
-  EXPECT_EQ(recording.findings.at(0).message(), "Line 1: warpwalk has no cufft.h, and the code compiles without it.");
+  EXPECT_EQ(recording.findings.at(0).message(),
+            "Line 1: warpwalk has no cufft_absent.h, and the code compiles without it.");
 }
 
 TEST(MissingHeader, DoesNotHideAMistakeInHostCode) {
@@ -43,7 +45,7 @@ TEST(MissingHeader, DoesNotHideAMistakeInHostCode) {
   };
   EXPECT_THAT(errorWith("\"course.h\"", "int a = 1 return a;"), HasSubstr("own.cu(8): error: expected a \";\""));
   EXPECT_THAT(errorWith("\"course.h\"", "return resullt;"), HasSubstr("\"resullt\" is undefined"));
-  EXPECT_THAT(errorWith("<cufft.h>", "return total;"), HasSubstr("\"total\" is undefined"));
+  EXPECT_THAT(errorWith("<cufft_absent.h>", "return total;"), HasSubstr("\"total\" is undefined"));
 }
 
 TEST(MissingHeader, IsUsedOnceItIsThere) {

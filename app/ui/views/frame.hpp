@@ -32,7 +32,7 @@ struct Frame {
 
   /// Returns a frame for drawing another run, with which nothing else in the window is linked.
   [[nodiscard]] Frame about(Walk& other) const {
-    static const Highlight kNothing;
+    static const Highlight kNothing;  // NOLINT(bugprone-dynamic-static-initializers): a page has only one thread
     return {canvas, fields, other, kNothing, false, seconds, presenting};
   }
 };

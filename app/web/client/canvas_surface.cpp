@@ -33,8 +33,9 @@ const ui::Typeface& typefaceOf(ui::Face face) { return ui::kTypefaces.at(static_
 float CanvasSurface::advanceOf(std::string_view character, ui::Face face) const {
   const uint64_t key = uint64_t{static_cast<uint8_t>(face)} << 32 | loadBits(character.data(), character.size());
   const auto [entry, isNew] = advances_.try_emplace(key);
-  if (isNew)
+  if (isNew) {
     entry->second = typefaceOf(face).emFor(host().call<float>("emsOf", bytesOver(character), static_cast<int>(face)));
+  }
   return entry->second;
 }
 
@@ -75,8 +76,9 @@ void CanvasSurface::findHoveredArea() {
   for (const Area& area : areas_) {
     if (area.layer == activeLayer() && area.rect.contains(input_.mouse.position)) hoveredArea_ = area.id;
   }
-  if (input_.mouse.pressed && !hoveredArea_ && anyPopupOpen() && popups_.back().kind == ui::PopupKind::Menu)
+  if (input_.mouse.pressed && !hoveredArea_ && anyPopupOpen() && popups_.back().kind == ui::PopupKind::Menu) {
     popups_.pop_back();
+  }
 }
 
 void CanvasSurface::beginFrame(const ui::FrameSetup& setup, const ui::Theme& theme) {
@@ -112,8 +114,9 @@ void CanvasSurface::fill(Rect rect, Colour colour, float radius) {
 
 void CanvasSurface::outline(Rect rect, Colour colour, float radius, float thickness) {
   const Rect path = rect.inset(0.5F);
-  if (rect.inset(-thickness).overlaps(clip_))
+  if (rect.inset(-thickness).overlaps(clip_)) {
     list_.addRect(Op::Outline, path, ui::radiusWithin(path, radius), thickness, colour);
+  }
 }
 
 void CanvasSurface::stroke(std::span<const Point> points, Colour colour, float thickness) {

@@ -1,6 +1,8 @@
 // What the script can call. script/module.ts declares it. The page and each of its workers have a module of their own.
 #include <emscripten/bind.h>
 
+#include <optional>
+
 #include "base/files.hpp"
 #include "protocol/answer_job.hpp"
 #include "web/client/browser_engine.hpp"
@@ -10,7 +12,7 @@
 namespace warpwalk::web {
 namespace {
 
-Bundle openedBundle;
+std::optional<Bundle> openedBundle;
 std::unique_ptr<Viewer> viewer;
 
 /// Turns an exception into one of JavaScript's, with its message.
@@ -35,16 +37,16 @@ val openBundle(const val& pack) {
   openedBundle = bundleIn(bytesOf(pack));
   setenv("WARPWALK_DATA", kPageDataFolder, 1);
   setenv("HOME", "/student", 1);
-  for (const auto& [name, value] : openedBundle.environment) setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& [name, value] : openedBundle->environment) setenv(name.c_str(), value.c_str(), 1);
 
-  std::filesystem::create_directories(openedBundle.folder);
-  std::filesystem::current_path(openedBundle.folder);
-  for (const auto& [path, contents] : openedBundle.files) tryWriteFile(std::filesystem::absolute(path), contents);
+  std::filesystem::create_directories(openedBundle->folder);
+  std::filesystem::current_path(openedBundle->folder);
+  for (const auto& [path, contents] : openedBundle->files) tryWriteFile(std::filesystem::absolute(path), contents);
 
   val facts = val::object();
-  facts.set("hosting", static_cast<int>(openedBundle.hosting));
-  facts.set("folder", openedBundle.folder);
-  facts.set("dropFolder", openedBundle.dropFolder);
+  facts.set("hosting", static_cast<int>(openedBundle->hosting));
+  facts.set("folder", openedBundle->folder);
+  facts.set("dropFolder", openedBundle->dropFolder);
   facts.set("dataFolder", dataFolder().string());
   facts.set("stateFolder", stateFolder().string());
   facts.set("configFolder", configFolder().string());
@@ -53,7 +55,7 @@ val openBundle(const val& pack) {
 
 /// Does a job in a worker. `reply` is called with the kind and the bytes of each reply.
 void doJob(uint32_t kind, const val& bytes, const val& reply) {
-  static BrowserEngine engine(openedBundle.hosting);
+  static BrowserEngine engine(openedBundle->hosting);
   const protocol::SendReply send = [&](const protocol::Message& message) {
     reply(static_cast<uint32_t>(message.kind), bytesOver(message.bytes));
   };
@@ -61,7 +63,7 @@ void doJob(uint32_t kind, const val& bytes, const val& reply) {
   send(protocol::answerJob({static_cast<protocol::MessageKind>(kind), bytesOf(bytes)}, engine.backend, unused, send));
 }
 
-void startViewer(const val& entry) { viewer = std::make_unique<Viewer>(openedBundle, entry); }
+void startViewer(const val& entry) { viewer = std::make_unique<Viewer>(*openedBundle, entry); }
 bool drawFrame(float width, float height, float seconds) { return viewer->drawFrame({width, height}, seconds); }
 bool hasInput() { return !viewer->surface.events.isEmpty(); }
 bool leave() { return viewer->leave(); }
@@ -80,9 +82,10 @@ void takeEvent(const val& event) {
   const std::string type = event["type"].as<std::string>();
   if (type == "move") taken.what = InputQueue::Move{{event["x"].as<float>(), event["y"].as<float>()}};
   if (type == "wheel") taken.what = InputQueue::Wheel{event["notches"].as<float>()};
-  if (type == "button")
+  if (type == "button") {
     taken.what = InputQueue::Button{event["isDown"].isTrue(), event["isDouble"].isTrue(), event["isTouch"].isTrue(),
                                     event["isCancelled"].isTrue()};
+  }
   if (type == "key") {
     taken.what = InputQueue::Keystroke{event["key"].as<std::string>(), event["repeats"].isTrue(),
                                        event["typed"].as<std::u32string>()};

@@ -35,10 +35,13 @@ Viewer::Viewer(const Bundle& bundle, const val& entry) : bundle_(bundle) {
   savedSettings_ = settings;
   window_->pixelsPerUnit = kPixelsPerUnit;
   history_ = std::make_unique<PageHistory>(bundle, *session_, *window_);
-  if (bundle.hosting == Hosting::Personal)
+  if (bundle.hosting == Hosting::Personal) {
     precompiler_ = std::make_unique<ui::Precompiler>(std::make_unique<PageBackend>(bundle.hosting));
+  }
   addPagesOwnItems();
-  if (asksFirst) askAndGoTo(*link);
+  if (asksFirst) {
+    askAndGoTo(*link);
+  }
 }
 
 std::optional<Link> Viewer::readEntry(const val& entry) {
@@ -99,7 +102,8 @@ void Viewer::addPagesOwnItems() {
   for (const auto& [path, contents] : bundle_.files) {
     if (!lesson::isPlaylist(path)) continue;
     if (items.empty()) items.push_back({.label = "PLAYLISTS", .heading = true});
-    items.push_back({.label = std::filesystem::path(path).stem(), .action = [this, path] { session_->open(path); }});
+    items.push_back(
+        {.label = std::filesystem::path(path).stem(), .action = [this, playlist = path] { session_->open(playlist); }});
   }
 }
 
@@ -115,9 +119,12 @@ void Viewer::goTo(const protocol::WindowJob& place) {
   window_->presenting = place.presents;
   ui::PlaylistPlayer& player = session_->player;
   if (lesson::isPlaylist(place.request.target)) {
-    if (!player.playlist || player.playlist->path() != std::filesystem::absolute(place.request.target))
+    if (!player.playlist || player.playlist->path() != std::filesystem::absolute(place.request.target)) {
       session_->open(place.request.target);
-    if (player.playlist) player.visitStop(std::max(place.stop, 1U) - 1);
+    }
+    if (player.playlist) {
+      player.visitStop(std::max(place.stop, 1U) - 1);
+    }
     return;
   }
 
@@ -131,7 +138,7 @@ void Viewer::goTo(const protocol::WindowJob& place) {
 
 void Viewer::askAndGoTo(const Link& link) {
   if (!needsConsent(link)) return goTo(link.place);
-  window_->dialogs().askBeforeFollowingLink(link.place.request, [this, link] { goTo(link.place); });
+  window_->dialogs().askBeforeFollowingLink(link.place.request, [this, place = link.place] { goTo(place); });
 }
 
 void Viewer::follow(const val& entry) {
@@ -155,8 +162,9 @@ void Viewer::actOnChoices() {
 }
 
 bool Viewer::drawFrame(ui::Point pixels, float seconds) {
-  if (!complaint_.empty())
+  if (!complaint_.empty()) {
     window_->dialogs().tell("The link cannot be followed", capitalised(std::exchange(complaint_, "")) + ".");
+  }
   resumeTasks();
   window_->drawFrame(surface, pixels, seconds);
   if (precompiler_ != nullptr) precompiler_->follow(*session_);

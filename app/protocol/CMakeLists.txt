@@ -2,6 +2,6 @@
 warpwalk_library(protocol PACE cold
   SOURCES answer_job.cpp make_small.cpp message_backend.cpp messages.cpp outcome.cpp playlist.cpp request.cpp sweep.cpp
           window_job.cpp
-  NATIVE_SOURCES worker_backend.cpp worker_server.cpp
+  NATIVE_SOURCES pipes.cpp worker_backend.cpp worker_server.cpp
   USES lesson source
   NATIVE_USES reproc++)

@@ -75,6 +75,8 @@ void storedKeys(auto key, MaybeConst<RealLaunch> auto& launch) {
   key("findings", launch.findings);
 }
 
+// stored.hpp writes a vector of 64-bit integers as binary, which JSON text cannot hold, so `sharedSides` becomes an
+// array.
 void to_json(nlohmann::json& json, const RealLaunch& launch) {
   storedKeys(KeyWriter{json}, launch);
   json["sharedSides"] = nlohmann::json::array_t(launch.sharedSides.begin(), launch.sharedSides.end());

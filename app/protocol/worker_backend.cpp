@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "protocol/pipes.hpp"
 
 namespace warpwalk::protocol {
 
@@ -34,59 +35,32 @@ void WorkerBackend::start() {
   worker_ = std::move(worker);
 }
 
-void WorkerBackend::send(const Message& content) {
-  const std::string message = content.framed();
-  // The worker always reads, so this does not wait for long. A failed write shows as a failed read.
-  for (size_t done = 0; done < message.size();) {
-    const auto [count, error] = worker_->write(reinterpret_cast<const uint8_t*>(&message[done]), message.size() - done);
-    if (error && error != std::errc::interrupted) return;
-    done += error ? 0 : count;
-  }
-}
-
-WorkerBackend::Read WorkerBackend::read(void* into, size_t bytes, const GiveUp& giveUp) {
-  constexpr reproc::milliseconds kBetweenChecks(20);
-  for (size_t done = 0; done < bytes;) {
-    const auto [events, pollError] = worker_->poll(reproc::event::out, kBetweenChecks);
-    if (events == 0 && (!pollError || pollError == std::errc::interrupted)) {
-      if (giveUp()) return Read::GaveUp;
-      continue;
-    }
-
-    const auto [count, error] = worker_->read(reproc::stream::out, static_cast<uint8_t*>(into) + done, bytes - done);
-    if (error) return Read::WorkerDied;
-    done += count;
-  }
-  return Read::Done;
-}
-
 std::vector<Message> WorkerBackend::exchange(const Message& job, const GiveUp& giveUp, Console* console) {
-  const bool alive = worker_ != nullptr && worker_->poll(reproc::event::exit, reproc::milliseconds(0)).first == 0;
-  if (!alive) start();
-  send(job);
+  if (worker_ == nullptr || !isAlive(*worker_)) start();
+  writeTo(*worker_, job.framed());
 
   // The pauses in which `giveUp` is asked also serve to pass on a program's input, and the wish to cancel it.
   ConsoleLink link;
   const auto passInputOrGiveUp = [&] {
-    for (const Message& message : link.takeForWorker(console)) send(message);
+    for (const Message& message : link.takeForWorker(console)) writeTo(*worker_, message.framed());
     return giveUp();
   };
 
   std::vector<Message> replies;
   MessageHeader header;
-  Read status = Read::Done;
+  PipeRead status = PipeRead::Done;
   try {
-    while (status == Read::Done && (replies.empty() || !replies.back().endsJob())) {
-      status = read(&header, sizeof(header), passInputOrGiveUp);
-      if (status != Read::Done) break;
+    while (status == PipeRead::Done && (replies.empty() || !replies.back().endsJob())) {
+      status = readFrom(*worker_, &header, sizeof(header), passInputOrGiveUp);
+      if (status != PipeRead::Done) break;
       Message reply{header.kind, std::string(header.bytes, '\0')};
-      status = read(reply.bytes.data(), reply.bytes.size(), passInputOrGiveUp);
-      if (status != Read::Done) break;
+      status = readFrom(*worker_, reply.bytes.data(), reply.bytes.size(), passInputOrGiveUp);
+      if (status != PipeRead::Done) break;
 
       if (!ConsoleLink::deliver(reply, console)) {
         replies.push_back(std::move(reply));
       } else if (passInputOrGiveUp()) {
-        status = Read::GaveUp;
+        status = PipeRead::GaveUp;
       }
     }
   } catch (const std::exception&) {
@@ -95,9 +69,9 @@ std::vector<Message> WorkerBackend::exchange(const Message& job, const GiveUp& g
     throw;
   }
 
-  if (status != Read::Done || header.workerExits != 0) stop();
-  if (status == Read::GaveUp) return {};
-  if (status == Read::Done) return replies;
+  if (status != PipeRead::Done || header.workerExits != 0) stop();
+  if (status == PipeRead::GaveUp) return {};
+  if (status == PipeRead::Done) return replies;
   return {deathOfWorker("the process that runs kernels ended unexpectedly. The next run starts a new one")};
 }
 

@@ -25,12 +25,6 @@ class WorkerBackend final : public MessageBackend {
   /// Ends the worker and all that it has started.
   void stop();
 
-  void send(const Message& content);
-
-  enum class Read : uint8_t { Done, GaveUp, WorkerDied };
-  /// Waits for this many bytes from the worker.
-  Read read(void* into, size_t bytes, const GiveUp& giveUp);
-
   std::unique_ptr<reproc::process> worker_;
 };
 

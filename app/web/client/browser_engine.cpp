@@ -7,8 +7,7 @@ namespace {
 
 constexpr const char* kWhatHasACompiler =
     "Edited or pasted code needs one. Your teacher can give the class one with `warpwalk serve --class`, and warpwalk "
-    "on your "
-    "own computer has one too.";
+    "on your own computer has one too.";
 
 /// The script answers with bytes, with nothing for a missing file, or with a text that says why it failed.
 std::optional<std::string> bytesFrom(const val& response) {

@@ -12,6 +12,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "compile/toolkit_compiler.hpp"
+#include "protocol/pipes.hpp"
 #include "web/compiling/compile_job.hpp"
 #include "web/server/sandbox.hpp"
 
@@ -95,36 +96,18 @@ void ConfinedCompiler::start() {
 
 std::optional<std::string> ConfinedCompiler::read(size_t bytes, const std::function<bool()>& giveUp) {
   std::string read(bytes, '\0');
-  for (size_t done = 0; done < bytes;) {
-    const auto [events, pollError] = sandbox_->poll(reproc::event::out, reproc::milliseconds(20));
-    if (events == 0 && (!pollError || pollError == std::errc::interrupted)) {
-      if (giveUp()) return std::nullopt;
-      continue;
-    }
+  const protocol::PipeRead status = protocol::readFrom(*sandbox_, read.data(), bytes, giveUp);
+  if (status == protocol::PipeRead::GaveUp) return std::nullopt;
+  if (status == protocol::PipeRead::Done) return read;
 
-    const auto [count, error] =
-        sandbox_->read(reproc::stream::out, reinterpret_cast<uint8_t*>(&read[done]), bytes - done);
-    if (error) {
-      std::string lastWords;
-      const std::error_code unread = reproc::drain(*sandbox_, reproc::sink::null, reproc::sink::string(lastWords));
-      throw Error(unread ? unread.message() : std::string(trim(lastWords)));
-    }
-    done += count;
-  }
-  return read;
+  std::string lastWords;
+  const std::error_code unread = reproc::drain(*sandbox_, reproc::sink::null, reproc::sink::string(lastWords));
+  throw Error(unread ? unread.message() : std::string(trim(lastWords)));
 }
 
 std::optional<std::string> ConfinedCompiler::answer(std::string_view job, const std::function<bool()>& giveUp) {
-  if (sandbox_ == nullptr || sandbox_->poll(reproc::event::exit, reproc::milliseconds(0)).first != 0) start();
-
-  // A failed write shows as a failed read.
-  const std::string message = withLength(job);
-  for (size_t done = 0; done < message.size();) {
-    const auto [count, error] =
-        sandbox_->write(reinterpret_cast<const uint8_t*>(&message[done]), message.size() - done);
-    if (error && error != std::errc::interrupted) break;
-    done += error ? 0 : count;
-  }
+  if (sandbox_ == nullptr || !protocol::isAlive(*sandbox_)) start();
+  protocol::writeTo(*sandbox_, withLength(job));
 
   std::optional<std::string> answer;
   try {

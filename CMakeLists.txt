@@ -27,6 +27,9 @@ endif()
 
 include(third_party/dependencies.cmake)
 add_compile_options(-Wno-subobject-linkage)
+# glibc 2.28 keeps its threads in a library of their own, and all files need the same flags to share precompiled headers.
+add_compile_options(-pthread)
+add_link_options(-pthread)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 warpwalk_precompile_headers()
 
@@ -39,7 +42,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/shaders" "${WARPWALK_DATA}/shaders" SYMB
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/build-web/viewer" "${WARPWALK_DATA}/viewer" SYMBOLIC)
 file(CREATE_LINK "${WARPWALK_FONTS}" "${WARPWALK_DATA}/fonts" SYMBOLIC)
 
-foreach(folder ${portable_folders} gpu runtime export cli desktop)
+foreach(folder ${portable_folders} gpu runtime export notebook cli desktop)
   add_subdirectory(app/${folder})
 endforeach()
 

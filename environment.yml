@@ -15,6 +15,7 @@ dependencies:
   # Build and checks
   - cxx-compiler
   - gxx=15
+  - sysroot_linux-64=2.28  # the oldest glibc that the wheel and the bundle run with
   - cmake>=3.28
   - ninja
   - clang-tools=22
@@ -28,6 +29,7 @@ dependencies:
   - libjpeg-turbo=3
   - libpng=1.6
   - nlohmann_json=3.12
+  - plutovg=1.3
   - reproc-cpp=14
   - simdutf=8
   - tomlplusplus=3

@@ -29,6 +29,15 @@ NumberArray readArrayFile(const std::filesystem::path& path, uint64_t mostBytes)
 
 /// Returns the bytes of a .npy file. NumPy has no type for Scalar::BF16, so the array must not be of that.
 std::string npyOf(const NumberArray& array);
+/// One of the members of a record.
+struct Member {
+  std::string name;
+  Scalar type = Scalar::U8;
+};
+/// Does the same for records, whose members follow each other in `bytes` with no padding.
+std::string npyOfRecords(const std::vector<Member>& members, const std::vector<uint64_t>& shape, const Bytes& bytes);
+/// Returns a name such as "float32". For Scalar::BF16, it is that of the type which holds all its values.
+std::string numpyNameOf(Scalar type);
 /// Returns the bytes of a PNG file. The array has a height, a width and 1 to 4 channels of Scalar::U8 or Scalar::U16.
 std::string pngOf(const NumberArray& picture);
 

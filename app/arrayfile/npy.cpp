@@ -71,6 +71,27 @@ Bytes fromFortranOrder(const NumberArray& array) {
   return ordered;
 }
 
+std::string descriptionOf(Scalar type) {
+  return fmt::format("'{}{}'", sizeOf(type) == 1 ? '|' : '<',
+                     std::ranges::find(kNumpyTypes, type, &NumpyType::type)->code);
+}
+
+std::string npyFileOf(const std::string& description, const std::vector<uint64_t>& shape, const Bytes& bytes) {
+  constexpr size_t kAlignment = 64;
+  constexpr size_t kBeforeHeader = kNpyMagic.size() + 4;
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", description,
+                                   fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  header.resize(alignUp(kBeforeHeader + header.size() + 1, kAlignment) - kBeforeHeader, ' ');
+  header.back() = '\n';
+  if (header.size() > UINT16_MAX) fail("the struct has too many members for a .npy file");
+
+  std::string file(kNpyMagic);
+  file += {'\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
+  file += header;
+  file.append(bytes.begin(), bytes.end());
+  return file;
+}
+
 }  // namespace
 
 NumberArray decodeNpy(std::string_view file) {
@@ -116,21 +137,19 @@ NumberArray decodeNpy(std::string_view file) {
   return array;
 }
 
-std::string npyOf(const NumberArray& array) {
-  constexpr size_t kAlignment = 64;
-  constexpr size_t kBeforeHeader = kNpyMagic.size() + 4;
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", sizeOf(array.type) == 1 ? '|' : '<',
-                  std::ranges::find(kNumpyTypes, array.type, &NumpyType::type)->code, fmt::join(array.shape, ", "),
-                  array.shape.size() == 1 ? "," : "");
-  header.resize(alignUp(kBeforeHeader + header.size() + 1, kAlignment) - kBeforeHeader, ' ');
-  header.back() = '\n';
+std::string npyOf(const NumberArray& array) { return npyFileOf(descriptionOf(array.type), array.shape, array.bytes); }
 
-  std::string file(kNpyMagic);
-  file += {'\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
-  file += header;
-  file.append(array.bytes.begin(), array.bytes.end());
-  return file;
+std::string npyOfRecords(const std::vector<Member>& members, const std::vector<uint64_t>& shape, const Bytes& bytes) {
+  std::vector<std::string> pairs;
+  for (const Member& member : members)
+    pairs.push_back(fmt::format("({:?}, {})", member.name, descriptionOf(member.type)));
+  return npyFileOf(fmt::format("[{}]", fmt::join(pairs, ", ")), shape, bytes);
+}
+
+std::string numpyNameOf(Scalar type) {
+  if (type == Scalar::Bool) return "bool";
+  if (type == Scalar::BF16) return "float32";
+  return fmt::format("{}{}", isFloat(type) ? "float" : isSigned(type) ? "int" : "uint", 8 * sizeOf(type));
 }
 
 }  // namespace warpwalk::arrayfile

@@ -47,6 +47,14 @@ std::string base64Of(std::string_view bytes) {
   return text;
 }
 
+std::string bytesOfBase64(std::string_view text) {
+  std::string bytes(simdutf::maximal_binary_length_from_base64(text.data(), text.size()), '\0');
+  const simdutf::result decoded = simdutf::base64_to_binary(text.data(), text.size(), bytes.data());
+  if (decoded.error != simdutf::SUCCESS) fail("a message was damaged on its way");
+  bytes.resize(decoded.count);
+  return bytes;
+}
+
 std::string compressed(std::string_view bytes, Effort effort) {
   constexpr int kThoroughLevel = 15;
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);

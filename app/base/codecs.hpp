@@ -16,6 +16,8 @@ std::string utf8Of(char32_t character);
 std::optional<std::string> utf8OfUtf16(std::string_view bytes);
 
 std::string base64Of(std::string_view bytes);
+/// Throws an Error if the text is not base64. A browser has no need of this, and lacks it.
+std::string bytesOfBase64(std::string_view text);
 
 enum class Effort : uint8_t { Quick, Thorough };
 

@@ -1,7 +1,7 @@
 warpwalk_library(cli PACE cold
-  SOURCES check_report.cpp cost_report.cpp course_report.cpp diagnostic.cpp doctor.cpp explain_element.cpp
-          explain_thread.cpp json.cpp sweep_report.cpp terminal.cpp
-  USES engine experiments gpu replay)
+  SOURCES cell.cpp cell_text.cpp check_json.cpp check_report.cpp cost_report.cpp course_report.cpp diagnostic.cpp doctor.cpp
+          explain_element.cpp explain_thread.cpp json.cpp marks_report.cpp saved_buffers.cpp sweep_report.cpp terminal.cpp
+  USES engine experiments gpu notebook replay)
 
 add_executable(warpwalk main.cpp options.cpp)
 # CLI11 is slow to compile, so options.cpp is kept apart and is not compiled again whenever a command changes.

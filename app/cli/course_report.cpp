@@ -3,54 +3,15 @@
 #include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/marks_report.hpp"
 #include "cli/say.hpp"
-#include "experiments/marks.hpp"
 #include "lesson/catalogue.hpp"
-#include "protocol/worker_backend.hpp"
 
 namespace warpwalk::cli {
 namespace {
 
 using experiments::Mark;
 using experiments::Marks;
-
-Json markJson(const Mark& mark) {
-  Json json{{"label", mark.label}, {"passed", mark.verdict == Mark::Verdict::Passed}, {"budget", Json::object()}};
-  if (mark.verdict != Mark::Verdict::Passed) {
-    json.update(
-        {{"kind", mark.kind.empty() ? Json() : Json(mark.kind)}, {"message", mark.message}, {"hint", mark.hint}});
-  }
-  for (const auto& [count, spent, allowed] : mark.spendings) {
-    json["budget"][std::string(count->key)] = {{"spent", spent}, {"allowed", allowed}};
-  }
-  return json;
-}
-
-/// Whether every case ran. Marking stops at the first that could not.
-bool allRan(const Marks& marks) { return marks.cases.back().verdict != Mark::Verdict::CouldNotRun; }
-
-Json marksJson(const Marks& marks, const std::string& exercise) {
-  Json json{{"format", kJsonFormat}, {"exercise", exercise}, {"passed", marks.passed()}, {"seed", marks.seed}};
-  if (allRan(marks)) {
-    json["device"] = nameOf(marks.device);
-  } else {
-    json["error"] = marks.cases.back().message;
-  }
-  for (const Mark& mark : marks.cases) json["cases"].push_back(markJson(mark));
-  return json;
-}
-
-void printMarksAsText(const Marks& marks) {
-  for (const Mark& mark : marks.cases) {
-    if (mark.verdict == Mark::Verdict::Passed) {
-      say("pass  {}\n", mark.label);
-    } else {
-      say("FAIL  {}\n      {} [{}]\n      {}\n", mark.label, mark.message, mark.kind, mark.hint);
-    }
-  }
-  say("\n{}, on the {}.\n--seed {} marks it with the same inputs again.\n", marks.headline(), labelOf(marks.device),
-      marks.seed);
-}
 
 Json lessonJson(const std::string& id, const lesson::LaunchFile& file) {
   Json json{{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}};
@@ -92,17 +53,12 @@ bool printLessons(Listing listing, Format format) {
 }
 
 int printMarks(const protocol::Request& request, Format format, bool strict) {
-  // The cases run in a worker, since an answer that hangs a GPU spoils its process for the next case.
-  protocol::WorkerBackend worker;
-  const auto runInWorker = [&](const protocol::Request& each) { return experiments::recordingFrom(worker, each); };
-  const lesson::Exercise exercise = lesson::openTarget(request.target, request.variant).exercise.value();
-  const Marks marks = experiments::markAnswer(request, exercise, runInWorker);
-
+  const Marks marks = markInWorker(request);
   if (!allRan(marks)) complain(marks.cases.back().message);
   if (format == Format::Json) {
     printJson(marksJson(marks, request.target));
   } else if (allRan(marks)) {
-    printMarksAsText(marks);
+    say("{}", marksText(marks));
   }
 
   if (!allRan(marks)) return kCouldNotRun;

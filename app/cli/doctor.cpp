@@ -3,6 +3,7 @@
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -33,6 +34,22 @@ bool reportRun(engine::Engine& engine, std::string_view part, DeviceKind device)
   }
 }
 
+/// Returns whether kernels can be compiled.
+bool reportCompiler() {
+  try {
+    const compile::Toolkit& toolkit = compile::toolkit();
+    report("compiler", true, fmt::format("NVRTC {}, in {}", toolkit.version(), toolkit.libraryFolder.string()));
+    const bool hasNvcc = toolkit.hasProgram("nvcc");
+    report("nvcc", hasNvcc, hasNvcc ? (toolkit.programFolder / "nvcc").string() : "none of that version",
+           "Only whole programs, and files with host code or C++ library headers, need it. " +
+               compile::howToInstallToolkit());
+    return true;
+  } catch (const Error& error) {
+    report("compiler", false, error.what(), "Until then, warpwalk can only play recordings.");
+    return false;
+  }
+}
+
 /// Only warpwalk-gui links OpenGL, so this runs it in one of its probing modes, and reports its last line.
 void reportGraphics(std::string_view part, const std::string& mode, std::string_view remedy) {
   std::string said;
@@ -55,12 +72,7 @@ void reportGraphics(std::string_view part, const std::string& mode, std::string_
 }  // namespace
 
 bool printDoctor(engine::Engine& engine) {
-  const compile::Toolkit& toolkit = compile::toolkit();
-  report("compiler", true, "NVRTC " + toolkit.version);
-  const std::filesystem::path nvcc = toolkit.programFolder / "nvcc";
-  report(
-      "nvcc", exists(nvcc), nvcc.string(),
-      "Only whole programs, and files with host code or C++ library headers, need it. It comes with the CUDA Toolkit.");
+  if (!reportCompiler()) return false;
 
   const bool runs = reportRun(engine, "interpreter", DeviceKind::Cpu);
   const Gpu* gpu = engine.devices().gpu();

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "cli/report.hpp"
 #include "trace/value.hpp"
 
 namespace warpwalk::cli {

@@ -3,11 +3,15 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "cli/cell.hpp"
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/marks_report.hpp"
 #include "cli/options.hpp"
+#include "cli/saved_buffers.hpp"
 #include "cli/say.hpp"
 #include "cli/terminal.hpp"
+#include "compile/toolkit.hpp"
 #include "compile/toolkit_compiler.hpp"
 #include "engine/local_backend.hpp"
 #include "engine/small/search.hpp"
@@ -15,10 +19,11 @@
 #include "gpu/gpu_device.hpp"
 #include "lesson/catalogue.hpp"
 #include "lesson/users_file.hpp"
+#include "notebook/cell_view.hpp"
+#include "notebook/relay.hpp"
 #include "protocol/make_small.hpp"
 #include "protocol/worker_backend.hpp"
 #include "protocol/worker_server.hpp"
-#include "replay/pictures/saved_buffer.hpp"
 #include "source/tokens.hpp"
 #include "trace/file/recording_file.hpp"
 #include "trace/verdict.hpp"
@@ -29,6 +34,11 @@ namespace warpwalk::cli {
 namespace {
 
 using Keep = engine::Engine::Keep;
+
+std::unique_ptr<Gpu> openGpuForToolkit() {
+  const compile::Toolkit& toolkit = compile::toolkit();
+  return gpu::openGpu({1000 * toolkit.major + 10 * toolkit.minor, compile::howToInstallToolkit()});
+}
 
 Format formatOf(const Invocation& invocation) {
   if (invocation.json) return Format::Json;
@@ -51,24 +61,6 @@ protocol::Sweep sweepOf(const Invocation& invocation) {
   return sweep;
 }
 
-/// Writes the files that --save asks for. None is written unless all can be made.
-void saveBuffers(const Recording& recording, const Invocation& invocation) {
-  if (invocation.saves.empty()) return;
-  const protocol::WindowJob& job = invocation.job;
-  const uint32_t launch = job.launch == kNone ? size32(recording.launches) - 1 : job.launch;
-  // The replay ends before the recording does, so it need not own it.
-  const std::shared_ptr<const Recording> borrowed(std::shared_ptr<const Recording>(), &recording);
-  const replay::Replay replay(borrowed, launch, replay::Replay::WithoutSteps{});
-  replay.requireShown(job.request.focus.repeat);
-
-  std::map<std::string, replay::SavedBuffer> files;
-  for (const auto& [name, path] : invocation.saves) files[path] = replay::savedBuffer(replay, name, path);
-  for (const auto& [path, file] : files) {
-    lesson::saveUsersFile(path, file.bytes);
-    fmt::print(stderr, "{}\n", printable(trim(fmt::format("Wrote {}. {}", path, file.remark))));
-  }
-}
-
 /// Prepares standard input for a second run of a program. Returns false if the first may have used it up.
 bool rewindsInput(const Recording& first, off_t start) {
   if (start >= 0 && lseek(STDIN_FILENO, start, SEEK_SET) == start) return true;
@@ -87,6 +79,9 @@ bool rewindsInput(const Recording& first, off_t start) {
   protocol::pointsOf(job.blocks, job.grids);
 
   const std::string program = (programFolder() / "warpwalk-gui").string();
+  if (!std::filesystem::exists(program)) {
+    fail("this build has neither the window nor `render`. `warpwalk serve` shows the window in a browser");
+  }
   execl(program.c_str(), program.c_str(), protocol::toJson(job).c_str(), nullptr);
   fail("cannot start {}: {}", program, std::strerror(errno));
 }
@@ -108,10 +103,7 @@ int check(const Invocation& invocation, engine::Engine& engine) {
   const protocol::Request& request = invocation.job.request;
   const ProgramOutput output = invocation.json ? ProgramOutput::Hidden : ProgramOutput::Shown;
   const bool coversAll = engine::isAboutEveryKernel(request) && invocation.saves.empty();
-  for (const auto& [name, path] : invocation.saves) {
-    replay::requireSavableName(path);
-    lesson::requireReplaceable(path);
-  }
+  requireSavable(invocation.saves);
 
   Recording recording;
   try {
@@ -139,12 +131,8 @@ int check(const Invocation& invocation, engine::Engine& engine) {
 
 /// Does `check --exercise`.
 int markExercise(const Invocation& invocation) {
-  const protocol::Request& request = invocation.job.request;
-  if (request != request.following({})) {
-    fail("an exercise is marked with its own launches and sizes, so leave out the options that change them");
-  }
-  if (!invocation.saves.empty()) fail("an exercise is marked with many runs, so there is no one result for --save");
-  return printMarks(request, formatOf(invocation), invocation.strict);
+  requireMarkable(invocation);
+  return printMarks(invocation.job.request, formatOf(invocation), invocation.strict);
 }
 
 int explain(const Invocation& invocation, engine::Engine& engine) {
@@ -214,7 +202,7 @@ int serve(const Invocation& invocation, engine::Engine& engine) {
 }
 
 int serveAsWorker(compile::Compiler& compiler) {
-  engine::LocalBackend backend(compiler, gpu::openGpu);
+  engine::LocalBackend backend(compiler, openGpuForToolkit);
   protocol::serveRequests(backend, [&] { return backend.needsRestart(); });
   return kSuccess;
 }
@@ -226,11 +214,13 @@ void makeSmall(Invocation& invocation, engine::Engine& engine) {
   const protocol::SmallOptions options(job.request, job.madeSmall.value_or(Focus{}));
   const Recording real = runAtTerminal(engine, options.realRequest(), Keep::Events, ProgramOutput::Hidden);
   job.request = engine::withSmallChoice(engine, options.smallRequest(real));
+  job.madeSmall.reset();
 }
 
 int runCommand(Invocation& invocation, engine::Engine& engine) {
+  // A window finds the stand-in by itself, but a cell needs its results first.
   const bool showsViews = invocation.opensWindow() || invocation.command == Command::Render;
-  if (invocation.job.madeSmall && !showsViews) makeSmall(invocation, engine);
+  if (invocation.job.madeSmall && (!showsViews || invocation.command == Command::Cell)) makeSmall(invocation, engine);
 
   switch (invocation.command) {
     case Command::Window:
@@ -246,6 +236,9 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
       return kSuccess;
     case Command::Serve: return serve(invocation, engine);
     case Command::ConfinedCompiler: return web::answerCompileJobs();
+    case Command::Cell: runCell(invocation, engine); return kSuccess;
+    case Command::CellView: notebook::prepareView(invocation.cellFolder, engine); return kSuccess;
+    case Command::CellRelay: notebook::relayForViewers(); return kSuccess;
     case Command::Doctor: return printDoctor(engine) ? kSuccess : kCouldNotRun;
     case Command::Worker: return serveAsWorker(engine.compiler());
   }
@@ -259,7 +252,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   using namespace warpwalk;
   cli::Invocation invocation;
   compile::ToolkitCompiler compiler;
-  engine::Devices devices(gpu::openGpu);
+  engine::Devices devices(cli::openGpuForToolkit);
   engine::Engine engine(compiler, devices);
 
   int status = cli::kCouldNotRun;

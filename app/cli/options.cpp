@@ -246,6 +246,22 @@ void addBrowserCommands(CLI::App& app, Arguments& arguments) {
   addViewOptions(serve, arguments);
 }
 
+void addNotebookCommands(CLI::App& app, Arguments& arguments) {
+  Invocation& invocation = arguments.invocation;
+  CLI::App& cell = addRunCommand(app, arguments, Command::Cell, "cell", "Run a notebook's cell, and show it");
+  cell.group("")->usage("Usage: %%warpwalk [OPTIONS] [-- ARGUMENTS], or %warpwalk TARGET [OPTIONS]");
+  cell.add_option("--cell-folder", invocation.cellFolder)->required()->group("");
+  cell.add_flag("--strict", invocation.strict, "A warning fails an exercise too");
+  addRepeatable(cell, "--save", arguments.saves, "Save a buffer's final values", "NAME=FILE.png|.npy");
+  cell.add_option("--step", arguments.step, "last if not given; a lesson opens at 0")->type_name("N|last");
+  addViewOptions(cell, arguments);
+
+  addCommand(app, invocation, Command::CellView, "cell-view", "")
+      .group("")
+      ->add_option("FOLDER", invocation.cellFolder);
+  addCommand(app, invocation, Command::CellRelay, "cell-relay", "").group("");
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
   Invocation& invocation = arguments.invocation;
   protocol::WindowJob& job = invocation.job;
@@ -281,6 +297,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   csv->excludes(sweep.add_flag("--json", invocation.json));
 
   addBrowserCommands(app, arguments);
+  addNotebookCommands(app, arguments);
   addCommand(app, invocation, Command::Doctor, "doctor",
              "Say what was found on this system, and how to mend what was not");
   // An empty group hides a command from --help.
@@ -322,7 +339,10 @@ void takeTargets(const Arguments& arguments, Invocation& invocation) {
 void takeRunOptions(const Arguments& arguments, protocol::Request& request) {
   request.settings = byName(arguments.settings, "--set");
   request.shapes = byName(arguments.shapes, "--shape");
-  request.expected = byName(arguments.expected, "--expect");
+  // A file with no name before it is for the only result.
+  std::vector<std::string> expected = arguments.expected;
+  for (std::string& each : expected) each.insert(0, each.starts_with('@') ? "=" : "");
+  request.expected = byName(expected, "--expect");
   request.device = deviceNamed(arguments.device);
   if (arguments.schedule) {
     request.schedule = Schedule::parse(*arguments.schedule);
@@ -387,6 +407,27 @@ void takeSmall(const Arguments& arguments, protocol::WindowJob& job) {
   if (!arguments.view) job.view = lesson::ViewKind::Threads;
 }
 
+uint32_t stepNamed(const std::string& text) {
+  const auto step = Value::parse(Scalar::U32, text);
+  if (!step && text != "last") fail("--step is a number or 'last', not '{}'", text);
+  return step ? static_cast<uint32_t>(step->bits) : kNone;
+}
+
+/// Whether some option asks for a view, or for something that only a launch's picture shows.
+bool asksForPicture(const Arguments& arguments, const protocol::WindowJob& job) {
+  return arguments.view || arguments.step.value_or("last") != "last" || job.finding != 0 || job.stop != 0 ||
+         job.variable || job.gutter || job.colour != lesson::Colouring::Block || job.oneBlockAtATime ||
+         pointsIntoRun(arguments, job);
+}
+
+/// A cell shows what its code has made, and a lesson is for stepping through.
+void takeCellOptions(const Arguments& arguments, Invocation& invocation) {
+  protocol::WindowJob& job = invocation.job;
+  const bool isLesson = lesson::isLesson(job.request.target) && !job.request.sourceFile && !job.element;
+  job.step = stepNamed(arguments.step.value_or(isLesson ? "0" : "last"));
+  invocation.choosesPicture = asksForPicture(arguments, job) || job.step != kNone;
+}
+
 /// Takes the options that only `render` has.
 void takePictureOptions(const Arguments& arguments, protocol::WindowJob& job) {
   const std::string output = job.output.value_or("");
@@ -395,17 +436,13 @@ void takePictureOptions(const Arguments& arguments, protocol::WindowJob& job) {
     fail("{} must end in .png, .svg, .gif or .html", output);
   }
 
-  const std::string stepText = arguments.step.value_or("last");
-  const auto step = Value::parse(Scalar::U32, stepText);
-  if (!step && stepText != "last") fail("--step is a number or 'last', not '{}'", stepText);
-  job.step = step ? static_cast<uint32_t>(step->bits) : kNone;
+  job.step = stepNamed(arguments.step.value_or("last"));
+  const bool choosesPicture = asksForPicture(arguments, job);
   // A page is for stepping through, unless it is about a result.
   if (hasEnding(".html") && !arguments.step && job.launch != kNone) job.step = 0;
 
-  // An animation is of a launch's steps, and these options are all about a launch.
-  const bool choosesPicture = arguments.view || step || job.finding != 0 || job.stop != 0 || job.variable ||
-                              job.gutter || job.colour != lesson::Colouring::Block || job.oneBlockAtATime;
-  job.prefersTimeline = !hasEnding(".gif") && !choosesPicture && !pointsIntoRun(arguments, job);
+  // An animation is of a launch's steps.
+  job.prefersTimeline = !hasEnding(".gif") && !choosesPicture;
 
   const auto [width, height] = protocol::parsePictureSize(arguments.size);
   job.width = width;
@@ -450,6 +487,7 @@ std::optional<int> parseCommandLine(int argc, char** argv, Invocation& invocatio
   takeViewOptions(arguments, invocation);
   takeFocus(arguments, invocation);
   if (invocation.command == Command::Render) takePictureOptions(arguments, invocation.job);
+  if (invocation.command == Command::Cell) takeCellOptions(arguments, invocation);
   if (arguments.small) takeSmall(arguments, invocation.job);
   takeCard(invocation);
   invocation.saves = byName(arguments.saves, "--save");

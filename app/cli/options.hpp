@@ -19,6 +19,11 @@ enum class Command : uint8_t {
   Doctor,
   Worker,            ///< The process behind a protocol::WorkerBackend. --help does not list it.
   ConfinedCompiler,  ///< The process behind a web::ConfinedCompiler. Nor does it list this.
+
+  // For python/warpwalk. They are not listed either.
+  Cell,       ///< Runs a notebook's cell.
+  CellView,   ///< Prepares to show a cell that has run.
+  CellRelay,  ///< Does the work of a notebook's viewers.
 };
 
 /// What the command line asks for.
@@ -29,14 +34,18 @@ struct Invocation {
   std::map<std::string, std::string> timedSizes;  ///< From --time-at.
   std::map<std::string, std::string> saves;       ///< From --save: the file for each buffer.
   std::vector<std::string> playlists;             ///< For a site or a class.
+  std::filesystem::path cellFolder;               ///< Where a notebook's cell keeps its files.
+  bool choosesPicture = false;                    ///< Whether an option of a cell says what to show.
   web::Endpoint endpoint;
   bool servesClass = false;
   bool json = false;
   bool csv = false;
   bool strict = false;  ///< A warning counts as an error.
 
-  /// Whether the command opens the window, on the desktop or in a browser.
-  [[nodiscard]] bool opensWindow() const { return command == Command::Window || command == Command::Serve; }
+  /// Whether the command opens the window, on the desktop, in a browser or in a notebook.
+  [[nodiscard]] bool opensWindow() const {
+    return command == Command::Window || command == Command::Serve || command == Command::Cell;
+  }
 };
 
 /// Fills in `invocation`. Returns an exit status if there is nothing left to do, as after --help or an unknown option.

@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "compile/cache.hpp"
+#include "compile/nvrtc_library.hpp"
 #include "compile/toolkit.hpp"
 
 namespace warpwalk::compile {
@@ -32,15 +33,39 @@ std::string withoutFileNames(std::string_view ptx) {
   return result;
 }
 
-/// Runs ptxas. The result's output is not the binary, but ptxas's report on it. A newline is added to that, since an
+ToolRun runPtxas(const std::string& ptx, const std::string& arch, const Flags& flags) {
+  const ScratchFolder scratch;
+  writeFile(scratch.path() / "unit.ptx", ptx);
+  Flags command{toolkit().programFolder / "ptxas", "-v", "unit.ptx", "-o", "unit.cubin", "-arch=" + arch};
+  command.insert(command.end(), flags.begin(), flags.end());
+  return runTool(command, scratch.path());
+}
+
+/// Runs the ptxas that NVRTC has inside it, for the wheels that come with PyTorch, which have no other. NVRTC takes
+/// only C++, so the PTX goes in as inline assembly that closes one kernel before it and opens another after it.
+ToolRun runPtxasOfNvrtc(const std::string& ptx, const std::string& arch, const Flags& flags) {
+  NvrtcJob job{.name = "unit.cu", .flags = {"-arch=" + arch, "--no-cache", "--ptxas-options=-v"}};
+  for (const std::string& flag : flags) job.flags.push_back("--ptxas-options=" + flag);
+
+  job.text = "__global__ void warpwalk_before() { asm volatile(R\"warpwalk(}\n";
+  for (const std::string& line : linesOf(ptx)) {
+    const bool isOfHead =
+        line.starts_with(".version") || line.starts_with(".target") || line.starts_with(".address_size");
+    if (!isOfHead) job.text += line + '\n';
+  }
+  job.text += ".entry warpwalk_after() {)warpwalk\"); }";
+
+  // NVRTC puts this before each line that continues a message.
+  const CompileResult result = compileByNvrtc(job);
+  return {result.worked(), replaced(result.messages, "ptxas         .", "")};
+}
+
+/// Assembles PTX. The result's output is not the binary, but ptxas's report on it. A newline is added to that, since an
 /// empty output would mean a failure.
-CompileResult assemble(const std::string& ptx, const Flags& flags) {
-  return cached(fmt::format("{} {} {}", toolkit().version, flags, ptx), [&] {
-    const ScratchFolder scratch;
-    writeFile(scratch.path() / "unit.ptx", withoutFileNames(ptx));
-    Flags command{toolkit().programFolder / "ptxas", "-v", "unit.ptx", "-o", "unit.cubin"};
-    command.insert(command.end(), flags.begin(), flags.end());
-    const ToolRun assembler = runTool(command, scratch.path());
+CompileResult assemble(const std::string& ptx, const std::string& arch, const Flags& flags) {
+  return cached(fmt::format("{} {} {} {}", toolkit().version(), arch, flags, ptx), [&] {
+    const auto run = toolkit().hasProgram("ptxas") ? runPtxas : runPtxasOfNvrtc;
+    const ToolRun assembler = run(withoutFileNames(ptx), arch, flags);
     return assembler.worked ? CompileResult{.output = assembler.messages + '\n'}
                             : CompileResult{.messages = assembler.messages};
   });
@@ -63,7 +88,7 @@ uint32_t smallestCallFrame(const std::string& report, const std::string& entry) 
 
 void requireAssembles(const std::string& ptx, const std::string& arch, const std::string& name,
                       std::string_view warnings) {
-  const CompileResult assembled = assemble(ptx, {"-O0", "-arch=" + replaced(arch, "compute", "sm")});
+  const CompileResult assembled = assemble(ptx, replaced(arch, "compute", "sm"), {"-O0"});
   if (assembled.worked()) return;
 
   std::vector<std::string> errors = linesOf(assembled.messages);
@@ -112,7 +137,7 @@ KernelResources assembledResources(const std::string& ptx, const std::string& sy
   const std::string arch = fmt::format("sm_{}", capability);
   const std::string entry = entryLike(symbol, ptx);
   if (entry.empty()) fail("the kernel is missing from the build for {}", arch);
-  const CompileResult assembled = assemble(ptx, {"-arch=" + arch, "-e", entry});
+  const CompileResult assembled = assemble(ptx, arch, {"-e=" + entry});
   if (!assembled.worked()) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembled.messages));
 
   // The report has a line like this, which may leave out a resource that the kernel does not use:

@@ -56,8 +56,7 @@ std::optional<CompileResult> readEntry(const fs::path& path) {
 
     // A library may have been installed since.
     for (const std::string& header : missingHeadersOf(result)) {
-      std::error_code ignored;
-      if (exists(toolkit().includeFolder / header, ignored)) return std::nullopt;
+      if (toolkit().hasHeader(header)) return std::nullopt;
     }
     return result;
   } catch (const Error&) {
@@ -123,7 +122,7 @@ void prune() {
 /// checks for itself.
 std::string keyOf(const Unit& unit, const Options& options, Goal goal) {
   std::string key =
-      fmt::format("{} {} {} {} {} {} {} {} {}", toolkit().version, toolkit().programFolder, static_cast<int>(goal),
+      fmt::format("{} {} {} {} {} {} {} {} {}", toolkit().version(), toolkit().programFolder, static_cast<int>(goal),
                   options.arch, options.optimised, options.defines, options.nvccFlags, options.instances, unit.folders);
 
   // Which headers exist is part of the key, since a new one may hide the one that was read.

@@ -77,6 +77,12 @@ std::string preprocessorOptions(const Unit& unit, const Options& options, Goal g
   };
 
   for (const fs::path& folder : unit.folders) add("-I" + folder.string());
+  // nvcc knows only the headers that lie beside it.
+  for (const fs::path& folder : toolkit().includeFolders) {
+    if (toolkit().includeFolders.size() == 1) break;
+    add("-isystem" + folder.string());
+    add("-isystem" + (folder / "cccl").string());
+  }
   add("-idirafter" + runtimeFile(kLibraryHeaders).string());
   for (const std::string& define : options.defines) add("-D" + define);
   // By default nvcc preprocesses for the device, but main() is host code.
@@ -102,7 +108,7 @@ Flags nvccCommand(const fs::path& copy, const Options& options, Goal goal, const
   // An object file needs the host code's line numbers, and PTX that the runtime can read as plain text.
   if (goal == Goal::Object) command.insert(command.end(), {"-g", "--no-compress", "-code=" + options.arch});
   if (!options.optimised) command.emplace_back("-G");
-  if (const auto host = toolkit().programFolder / "g++"; exists(host)) command.push_back("-ccbin=" + host.string());
+  if (toolkit().hasProgram("g++")) command.push_back("-ccbin=" + (toolkit().programFolder / "g++").string());
 
   // A C++ standard does not apply to a C source.
   std::ranges::copy_if(flags, std::back_inserter(command),
@@ -164,6 +170,11 @@ void addUsersHeadersOfRules(CompileResult& result, const std::string& rules, con
 }  // namespace
 
 CompileResult runNvcc(const Unit& unit, const Options& options, Goal goal, const Flags& flags) {
+  if (!toolkit().hasProgram("nvcc")) {
+    fail("{} has host code or headers that need nvcc, and only NVRTC {} was found. {}", unit.source.name,
+         toolkit().version(), howToInstallToolkit());
+  }
+
   const ScratchFolder scratch;
   const fs::path copy = placeOfCopy(unit, goal);
   create_directories(scratch.path() / copy.parent_path());

@@ -1,12 +1,10 @@
-#include <nvrtc.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "compile/front_ends.hpp"
 #include "compile/missing_headers.hpp"
+#include "compile/nvrtc_library.hpp"
 #include "compile/toolkit.hpp"
 #include "source/device_part.hpp"
 #include "source/source_scan.hpp"
@@ -14,18 +12,6 @@
 
 namespace warpwalk::compile {
 namespace {
-
-/// Gets a string from NVRTC, which has one function for its size and another for its bytes. The size counts a final
-/// null.
-std::string fetch(nvrtcProgram program, nvrtcResult (*getSize)(nvrtcProgram, size_t*),
-                  nvrtcResult (*get)(nvrtcProgram, char*)) {
-  size_t size = 1;
-  getSize(program, &size);
-  std::string text(size, '\0');
-  get(program, text.data());
-  text.pop_back();
-  return text;
-}
 
 /// Returns the texts of the source, and of the user's headers that it may include.
 std::vector<std::string> textsOf(const Unit& unit) {
@@ -57,8 +43,10 @@ Flags libraryMacrosFor(const Unit& unit) {
 
 /// Returns all of NVRTC's options, with those of `flags` that it can use.
 Flags nvrtcFlags(const Unit& unit, const Options& options, const Flags& flags) {
-  Flags all{"-arch=" + options.arch, "--device-int128", std::string("--pre-include=") + kPreludeName,
-            "-I" + toolkit().includeFolder.string(), "-I" + (toolkit().includeFolder / "cccl").string()};
+  Flags all{"-arch=" + options.arch, "--device-int128", std::string("--pre-include=") + kPreludeName};
+  for (const std::filesystem::path& folder : toolkit().includeFolders) {
+    all.insert(all.end(), {"-I" + folder.string(), "-I" + (folder / "cccl").string()});
+  }
   if (!options.optimised) all.emplace_back("-G");
   for (const std::string& define : options.defines) all.push_back("-D" + define);
 
@@ -97,10 +85,7 @@ std::set<std::string> lackingHeadersOf(const Unit& unit) {
       return lookup.second && lookup.first.string().ends_with('/' + name);
     };
     const bool hasStandIn = std::ranges::count(standInHeaders(), name, &StandInHeader::name) != 0;
-    std::error_code ignored;
-    const bool isToolkits =
-        exists(toolkit().includeFolder / name, ignored) || exists(toolkit().includeFolder / "cccl" / name, ignored);
-    if (!hasStandIn && !isToolkits && std::ranges::none_of(unit.lookups, isUsers)) lacking.insert(name);
+    if (!hasStandIn && !toolkit().hasHeader(name) && std::ranges::none_of(unit.lookups, isUsers)) lacking.insert(name);
   }
   return lacking;
 }
@@ -108,13 +93,6 @@ std::set<std::string> lackingHeadersOf(const Unit& unit) {
 }  // namespace
 
 CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& flags) {
-  std::vector<const char*> headerNames;
-  std::vector<const char*> headers;
-  for (const auto& [name, text] : standInHeaders()) {
-    headerNames.push_back(name);
-    headers.push_back(text);
-  }
-
   // PyTorch's headers would take minutes to compile, and NVRTC never has them.
   std::string mentions = unit.source.text;
   for (const std::string& instance : options.instances) mentions += instance;
@@ -131,26 +109,10 @@ CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& fl
       substitutes["cub/cub.cuh"] += fmt::format("#include <cub/{}.cuh>\n", part);
     }
   }
-  for (const auto& [name, text] : substitutes) {
-    headerNames.push_back(name.c_str());
-    headers.push_back(text.c_str());
-  }
 
-  nvrtcProgram program = nullptr;
-  const nvrtcResult created = nvrtcCreateProgram(&program, unit.source.text.c_str(), unit.source.name.c_str(),
-                                                 static_cast<int>(headers.size()), headers.data(), headerNames.data());
-  if (created != NVRTC_SUCCESS) fail("NVRTC could not start: {}", nvrtcGetErrorString(created));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
-  for (const std::string& instance : options.instances) nvrtcAddNameExpression(program, instance.c_str());
-
-  const Flags all = nvrtcFlags(unit, options, flags);
-  std::vector<const char*> arguments;
-  for (const std::string& flag : all) arguments.push_back(flag.c_str());
-
-  const bool compiled =
-      nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;
-  return {compiled ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX) : "",
-          fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
+  for (const auto& [name, text] : standInHeaders()) substitutes[name] = text;
+  return compileByNvrtc(
+      {unit.source.name, unit.source.text, nvrtcFlags(unit, options, flags), substitutes, options.instances});
 }
 
 }  // namespace warpwalk::compile

@@ -1,38 +1,34 @@
 #include "compile/toolkit.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <nvrtc.h>
 
 #include <map>
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
+#include <algorithm>
 #include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace warpwalk::compile {
 
-const Toolkit& toolkit() {
-  static const Toolkit found = [] {
-    int major = 0;
-    int minor = 0;
-    nvrtcVersion(&major, &minor);
+std::string Toolkit::version() const { return fmt::format("{}.{}", major, minor); }
 
-    // Find NVRTC's library by the address of one of its strings. A function's address may be a stub in this program.
-    Dl_info library{};
-    dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &library);
+bool Toolkit::hasProgram(std::string_view name) const {
+  std::error_code ignored;
+  return !programFolder.empty() && exists(programFolder / name, ignored);
+}
 
-    // Both NVIDIA's installer and conda-forge put the library in ROOT/targets/x86_64-linux/lib.
-    const auto target = std::filesystem::canonical(library.dli_fname).parent_path().parent_path();
-    return Toolkit{fmt::format("{}.{}", major, minor), target / "include", target.parent_path().parent_path() / "bin"};
-  }();
-  return found;
+bool Toolkit::hasHeader(const std::string& name) const {
+  return std::ranges::any_of(includeFolders, [&](const std::filesystem::path& folder) {
+    std::error_code ignored;
+    return exists(folder / name, ignored) || exists(folder / "cccl" / name, ignored);
+  });
 }
 
 std::string hostTool(const std::string& name) {
-  const std::filesystem::path own = toolkit().programFolder / ("x86_64-conda-linux-gnu-" + name);
-  return exists(own) ? own.string() : name;
+  const std::string own = "x86_64-conda-linux-gnu-" + name;
+  return toolkit().hasProgram(own) ? (toolkit().programFolder / own).string() : name;
 }
 
 std::filesystem::path runtimeFile(std::string_view name) { return dataFolder() / "runtime" / name; }

@@ -7,14 +7,30 @@
 
 namespace warpwalk::compile {
 
-/// The CUDA Toolkit that the loaded NVRTC belongs to.
+/// Lists Python's folders of packages, with colons between them. NVIDIA's wheels are looked for in those.
+inline constexpr const char* kPackageFoldersVariable = "WARPWALK_PYTHON_PATH";
+
+/// A CUDA Toolkit, or those of its parts that NVIDIA's wheels have installed.
 struct Toolkit {
-  std::string version;
-  std::filesystem::path includeFolder;
-  std::filesystem::path programFolder;  ///< The folder that has nvcc and ptxas.
+  int major = 0;
+  int minor = 0;
+  std::filesystem::path libraryFolder;  ///< The folder that has NVRTC.
+  /// Only wheels have several, since pip may put each into another folder of packages.
+  std::vector<std::filesystem::path> includeFolders;
+  std::filesystem::path
+      programFolder;  ///< Where nvcc and ptxas belong. It is empty if they would be of another version.
+
+  [[nodiscard]] std::string version() const;
+  [[nodiscard]] bool hasProgram(std::string_view name) const;
+  /// Whether an #include of this name finds one of the toolkit's headers.
+  [[nodiscard]] bool hasHeader(const std::string& name) const;
 };
 
+/// Returns the toolkit that warpwalk compiles with. If there is none, it throws an Error that says what to install.
 const Toolkit& toolkit();
+
+/// Returns a sentence that says how to get the whole toolkit, in the version that warpwalk was built with.
+std::string howToInstallToolkit();
 
 /// Returns the command for g++ or one of the binutils: the one that conda put beside nvcc, or else the system's.
 std::string hostTool(const std::string& name);

@@ -136,10 +136,12 @@ bool isUsersHeader(const fs::path& path) {
   if constexpr (kInBrowser) return true;
 
   const fs::path normal = path.lexically_normal();
-  const fs::path root = toolkit().programFolder.parent_path();
-  const std::array<fs::path, 8> systemFolders{
-      root / "targets", root / "include", root / "lib",         root / "x86_64-conda-linux-gnu",
-      "/usr/include",   "/usr/lib",       "/usr/local/include", runtimeFile(kLibraryHeaders).lexically_normal()};
+  std::vector<fs::path> systemFolders = toolkit().includeFolders;
+  systemFolders.insert(systemFolders.end(), {"/usr/include", "/usr/lib", "/usr/local/include",
+                                             runtimeFile(kLibraryHeaders).lexically_normal()});
+  for (const char* name : {"targets", "include", "lib", "x86_64-conda-linux-gnu"}) {
+    systemFolders.push_back(toolkit().programFolder.parent_path() / name);
+  }
   return std::ranges::none_of(systemFolders, [&](const fs::path& folder) { return isInside(normal, folder); });
 }
 

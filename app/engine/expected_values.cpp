@@ -4,7 +4,7 @@
 
 #include "analysis/results.hpp"
 #include "arrayfile/pixels.hpp"
-#include "base/error.hpp"
+#include "base/argument_error.hpp"
 #include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
 #include "ptx/lower.hpp"
@@ -43,6 +43,26 @@ void fitPicture(lesson::ValueTable& table, const Array& array) {
   if (type == Scalar::I8 && picture.type == Scalar::U8) picture.type = type;
   if (table.options.planar) picture = arrayfile::inPlanes(picture);
   table.array = std::make_shared<const arrayfile::NumberArray>(std::move(picture));
+}
+
+/// Returns the buffer that expected values with no name are for. Returns nothing if a mistake may have kept the kernels
+/// from writing it.
+std::optional<uint32_t> onlyResultOf(const Recording& recording) {
+  const KernelRun& run = recording.kernels();
+  std::vector<uint32_t> results;
+  std::vector<std::string> names;
+  for (uint32_t index = 0; index < run.buffers.size(); ++index) {
+    const bool changed = run.memory.front()[index].bytes != run.memory.back()[index].bytes;
+    if (run.buffers[index].hidden || !(changed || run.roles[index].output)) continue;
+    results.push_back(index);
+    names.push_back(run.buffers[index].name);
+  }
+
+  if (results.size() == 1) return results[0];
+  if (recording.firstObstacle() != nullptr) return std::nullopt;
+  failArgument(ArgumentError::Fault::Name, "",
+               "the expected values need the name of their buffer, since the kernel changes {}",
+               names.empty() ? "none" : listed(names));
 }
 
 /// A function's name without its namespaces and template arguments.
@@ -110,7 +130,8 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request) {
   for (const auto& [name, text] : request.expected) {
     const auto spec = std::make_shared<lesson::BufferSpec>();
     spec->fill = lesson::Fill::Values;
-    spec->values = lesson::readValues(text, "the list for " + name, request.limits.tableBytes);
+    spec->values =
+        lesson::readValues(text, name.empty() ? "the list" : "the list for " + name, request.limits.tableBytes);
     const std::string file =
         text.starts_with('@') ? std::filesystem::path(lesson::TableFile::named(text).path).filename().string() : "";
 
@@ -119,9 +140,9 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request) {
 
       // A single value stands for a whole buffer, as it does in --set.
       const uint64_t count = spec->values.size();
-      if (count != array.cellCount() && count != 1) {
-        fail("{} has {}, and {} has {}", spec->values.origin, counted(count, "value"), array.name,
-             grouped(array.cellCount()));
+      if (count != array.cellCount() && (count != 1 || spec->values.array)) {
+        failArgument(ArgumentError::Fault::Shape, array.name, "{} has {}, and {} has {}", spec->values.origin,
+                     counted(count, "value"), array.name, grouped(array.cellCount()));
       }
       return analysis::GivenValues{file, setup::contentsOf(array, *spec), printingErrorOf(spec->values)};
     };
@@ -132,13 +153,15 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request) {
 void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given) {
   const std::vector<Array>& buffers = recording.kernels().buffers;
   for (const auto& [name, valuesFor] : given) {
-    const std::optional<uint32_t> index = setup::bufferNamed(buffers, name);
+    const std::optional<uint32_t> index = name.empty() ? onlyResultOf(recording) : setup::bufferNamed(buffers, name);
+    if (!index && name.empty()) continue;
     if (!index) {
       std::vector<std::string> names;
       for (const Array& buffer : buffers) {
         if (!buffer.hidden) names.push_back(buffer.name);
       }
-      fail("--expect names '{}', which is no buffer; there are {}", name, names.empty() ? "none" : listed(names));
+      failArgument(ArgumentError::Fault::Name, name, "--expect names '{}', which is no buffer; there are {}", name,
+                   names.empty() ? "none" : listed(names));
     }
     analysis::checkAgainstGiven(recording, *index, valuesFor(buffers[*index]));
   }

@@ -3,12 +3,28 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.hpp"
+#include "base/argument_error.hpp"
 #include "base/text.hpp"
 #include "setup/setup.hpp"
 
 namespace warpwalk::engine {
 namespace {
+
+using Fault = ArgumentError::Fault;
+
+/// Throws an ArgumentError if an array would have to be converted, and the user has forbidden that.
+void requireSameType(const lesson::ValueTable& table, const Array& buffer) {
+  if (!table.array || !table.options.sameType) return;
+  const std::string given = arrayfile::numpyNameOf(table.array->type);
+  for (const Field& field : buffer.element.fields) {
+    const std::string wanted = arrayfile::numpyNameOf(field.type);
+    if (wanted == given) continue;
+    failArgument(Fault::Type, buffer.name, "{} holds {}{}, so its array needs the dtype {}, and not {}", buffer.name,
+                 buffer.element.name,
+                 field.name.empty() ? "" : fmt::format(", whose {} is {}", field.name, nameOf(field.type)), wanted,
+                 given);
+  }
+}
 
 /// Reads a shape as --shape takes it, such as "4x8". `name` is the buffer's, for errors.
 Shape parseShape(const std::string& name, const std::string& text) {
@@ -106,8 +122,8 @@ class ValueChooser {
   /// Throws an Error if there is no such buffer. `what` says there what the name could have stood for.
   const setup::BufferUse& requireBuffer(const std::string& name, std::string_view what) {
     if (!buffers_.contains(name)) {
-      failIn(name, "{} has no {} named '{}'; it has {}", build_.programs[0].name, what, name,
-             knownNames_.empty() ? "none" : listed(knownNames_));
+      failArgument(Fault::Name, name, "{} has no {} named '{}'; it has {}", build_.programs[0].name, what, name,
+                   knownNames_.empty() ? "none" : listed(knownNames_));
     }
     return buffers_.at(name);
   }
@@ -133,6 +149,8 @@ class ValueChooser {
     for (const auto& [name, text] : request_.settings) {
       const bool isOwnParameter = !buffers_.contains(name) && formulas.find(name) != std::string::npos;
       if (parameters.contains(name) || isOwnParameter) {
+        if (text.starts_with('@'))
+          failArgument(Fault::Shape, name, "{} is one number, so it cannot take an array", name);
         file_.parameters[name].value = text;
         continue;
       }
@@ -152,6 +170,7 @@ class ValueChooser {
     lesson::BufferSpec& spec = file_.buffers[name];
     spec.fill = lesson::Fill::Values;
     spec.values = lesson::readValues(text, "the list for " + name, request_.limits.tableBytes);
+    requireSameType(spec.values, use.array);
     // A picture's size in the buffer depends on the channels that the kernel wants, which fitImages finds out.
     if (spec.values.array && spec.values.array->isPicture) return;
 
@@ -161,16 +180,18 @@ class ValueChooser {
     // The list decides the shape, unless a declaration or --shape has done so.
     if (use.variable == nullptr && !shapes_.contains(name)) {
       if (count % fields != 0) {
-        fail("{} has {}, and each element of {} needs {}", spec.values.origin, counted(count, "value"), name, fields);
+        failArgument(Fault::Shape, name, "{} has {}, and each element of {} needs {}", spec.values.origin,
+                     counted(count, "value"), name, fields);
       }
       shapes_[name] = spec.values.array ? shapeOfArray(spec.values.array->shape, fields)
                                         : shapeOfList(count / fields, spec.values.rows);
     }
 
-    // A single value fills a buffer of any size.
+    // A single value fills a buffer of any size, unless it is an array's.
     const uint64_t needed = use.variable != nullptr ? use.array.cellCount() : volumeOf(shapes_[name]) * fields;
-    if (count != needed && count != 1) {
-      fail("{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name, needed);
+    if (count != needed && (count != 1 || spec.values.array)) {
+      failArgument(Fault::Shape, name, "{} has {}, and {} holds {}", spec.values.origin, counted(count, "value"), name,
+                   needed);
     }
   }
 

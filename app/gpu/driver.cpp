@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include <algorithm>
 #include "base/error.hpp"
 
 namespace warpwalk::gpu {
@@ -28,8 +29,21 @@ std::string versionText(int version) { return fmt::format("{}.{}", version / 100
 
 }  // namespace
 
-Driver::Driver() {
-  loadFunctions();
+bool isSticky(CUresult error) {
+  // Other errors of a launch, such as too few registers for its blocks, only refuse that launch.
+  constexpr std::array kSticky{CUDA_ERROR_ECC_UNCORRECTABLE,    CUDA_ERROR_CONTAINED,
+                               CUDA_ERROR_ILLEGAL_ADDRESS,      CUDA_ERROR_LAUNCH_TIMEOUT,
+                               CUDA_ERROR_CONTEXT_IS_DESTROYED, CUDA_ERROR_ASSERT,
+                               CUDA_ERROR_HARDWARE_STACK_ERROR, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                               CUDA_ERROR_MISALIGNED_ADDRESS,   CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                               CUDA_ERROR_INVALID_PC,           CUDA_ERROR_LAUNCH_FAILED,
+                               CUDA_ERROR_TENSOR_MEMORY_LEAK,   CUDA_ERROR_MPS_CLIENT_TERMINATED,
+                               CUDA_ERROR_EXTERNAL_DEVICE,      CUDA_ERROR_UNKNOWN};
+  return std::ranges::count(kSticky, error) != 0;
+}
+
+Driver::Driver(const PtxSource& compiler) {
+  loadFunctions(compiler);
   check(api_.cuInit(0), "start");
   CUdevice device = 0;
   check(api_.cuDeviceGet(&device, 0), "start");
@@ -49,7 +63,7 @@ Driver::Driver() {
   for (CUevent* event : {&started_, &ended_}) check(api_.cuEventCreate(event, CU_EVENT_DEFAULT), "make an event");
 }
 
-void Driver::loadFunctions() {
+void Driver::loadFunctions(const PtxSource& compiler) {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   if (library == nullptr) fail("no NVIDIA driver is installed");
 
@@ -68,6 +82,10 @@ void Driver::loadFunctions() {
   if (api_.cuDriverGetVersion != nullptr) api_.cuDriverGetVersion(&version);
   if (!complete || version < CUDA_VERSION) {
     fail("the NVIDIA driver supports CUDA {}, and warpwalk needs {}", versionText(version), versionText(CUDA_VERSION));
+  }
+  if (version < compiler.version) {
+    fail("the NVIDIA driver supports CUDA {}, and the compiler is of CUDA {}. {}", versionText(version),
+         versionText(compiler.version), compiler.remedy);
   }
 }
 
@@ -93,8 +111,7 @@ Card Driver::describe(CUdevice device) const {
 void Driver::check(CUresult result, std::string_view doing) {
   if (result == CUDA_SUCCESS) return;
 
-  // The errors numbered from 700 on come from a running kernel. They are sticky: the context never recovers.
-  broken_ = broken_ || result >= CUDA_ERROR_ILLEGAL_ADDRESS;
+  broken_ = broken_ || isSticky(result);
   const char* text = "unknown error";
   api_.cuGetErrorString(result, &text);
   fail("the GPU could not {}: {}", doing, text != nullptr ? text : "unknown error");

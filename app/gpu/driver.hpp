@@ -22,12 +22,21 @@ namespace warpwalk::gpu {
   X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 // clang-format on
 
+/// The compiler whose PTX the driver will be given. A driver refuses that of a compiler that is newer than itself.
+struct PtxSource {
+  int version = CUDA_VERSION;  ///< As the driver numbers versions: 13010 for CUDA 13.1.
+  std::string remedy;          ///< A sentence on how to get a compiler as old as the one that warpwalk was built with.
+};
+
+/// Whether an error leaves the context unusable for the rest of the process.
+bool isSticky(CUresult error);
+
 /// NVIDIA's driver, with a context on the first GPU. The library is loaded at run time, so that warpwalk also starts on
 /// a machine that has none.
 class Driver {
  public:
   /// Throws an Error that says why no GPU is usable.
-  Driver();
+  explicit Driver(const PtxSource& compiler = {});
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
 
@@ -62,7 +71,7 @@ class Driver {
   friend class LoadedModule;
 
   /// Fills in `api_`. Throws an Error if there is no driver, or it is too old.
-  void loadFunctions();
+  void loadFunctions(const PtxSource& compiler);
   [[nodiscard]] Card describe(CUdevice device) const;
   /// Waits until the kernel that was launched ends. Returns false if it hangs.
   bool waitForKernel(const std::function<uint64_t()>& progress);

@@ -14,7 +14,8 @@ namespace warpwalk::gpu {
 class GpuDevice final : public Gpu {
  public:
   /// Throws an Error that says why no GPU is usable. The log of events takes at most `logBytes` of the GPU's memory.
-  explicit GpuDevice(uint64_t logBytes = kGiB) : logBytes_(logBytes) {}
+  explicit GpuDevice(uint64_t logBytes = kGiB, const PtxSource& compiler = {})
+      : driver_(compiler), logBytes_(logBytes) {}
 
   RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
              EventSink& sink) override;
@@ -50,6 +51,8 @@ class GpuDevice final : public Gpu {
 };
 
 /// Opens the first GPU. Throws an Error that says why none is usable.
-inline std::unique_ptr<Gpu> openGpu() { return std::make_unique<GpuDevice>(); }
+inline std::unique_ptr<Gpu> openGpu(const PtxSource& compiler = {}) {
+  return std::make_unique<GpuDevice>(kGiB, compiler);
+}
 
 }  // namespace warpwalk::gpu

@@ -290,6 +290,8 @@ TableFile TableFile::named(std::string_view setting) {
       file.planar = true;
     } else if (option == "unit") {
       file.unit = true;
+    } else if (option == "same-type") {
+      file.sameType = true;
     } else {
       break;
     }

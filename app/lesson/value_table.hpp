@@ -25,6 +25,8 @@ struct TableFile {
   bool planar = false;               ///< Each channel is to be a plane of its own.
   bool unit = false;                 ///< White is to be 1.
 
+  bool sameType = false;  ///< A NumPy array must have the buffer's type, and is not converted.
+
   /// Takes apart a setting such as "@data.csv:header:decimal-comma".
   static TableFile named(std::string_view setting);
 };

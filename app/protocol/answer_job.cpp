@@ -11,12 +11,7 @@ constexpr size_t kMostLiveOutput = size_t{1} << 16;
 
 Message answerRun(const Request& request, Backend& backend, Console* console, const SendReply& send) {
   if (console != nullptr) replyFrom(*console, send);
-  const Outcome outcome = backend.run(request, neverGiveUp, console).value();
-
-  for (const std::string& path : outcome.headerPaths) send({MessageKind::HeaderPath, path});
-  if (outcome.plan) send({MessageKind::Plan, encodeMessage(*outcome.plan)});
-  if (outcome.failure() != nullptr) return {MessageKind::Failure, encodeMessage(*outcome.failure())};
-  return {MessageKind::Recording, encodeRecording(std::get<Recording>(outcome.result))};
+  return sendOutcome(backend.run(request, neverGiveUp, console).value(), send);
 }
 
 /// Returns the bytes of the Answer to a job that is not a run.
@@ -35,6 +30,13 @@ std::string answerQuestion(const Message& job, Backend& backend) {
 }
 
 }  // namespace
+
+Message sendOutcome(const Outcome& outcome, const SendReply& send) {
+  for (const std::string& path : outcome.headerPaths) send({MessageKind::HeaderPath, path});
+  if (outcome.plan) send({MessageKind::Plan, encodeMessage(*outcome.plan)});
+  if (outcome.failure() != nullptr) return {MessageKind::Failure, encodeMessage(*outcome.failure())};
+  return {MessageKind::Recording, encodeRecording(std::get<Recording>(outcome.result))};
+}
 
 Message answerJob(const Message& job, Backend& backend, Console& console, const SendReply& send) {
   try {

@@ -17,7 +17,7 @@ warpwalk_library(runtime
           checks/size_mistake.cpp
           results/fetched_result.cpp results/host_arrays.cpp results/own_verdict.cpp results/reference_choice.cpp
           results/reference_search.cpp results/result_watch.cpp results/serial_check.cpp
-  USES analysis compile cpu ptx CUDA::cudart ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
+  USES analysis compile cpu ptx CUDA::cudart_static ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
 
 set_source_files_properties(libraries/multiplier.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS "-O3;-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-U_GLIBCXX_ASSERTIONS")

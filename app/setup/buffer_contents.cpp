@@ -8,7 +8,7 @@
 
 #include <random>
 
-#include "base/error.hpp"
+#include "base/argument_error.hpp"
 #include "base/text.hpp"
 #include "lesson/formula.hpp"
 
@@ -35,8 +35,8 @@ Value valueFromArray(const lesson::ValueTable& table, uint64_t cell, const Array
 
   const bool isExact = value && field.valueIn(field.assigned(0, *value)).number() == number;
   if (!value || (!isFloat(field.type) && !isExact) || (field.type == Scalar::Bool && value->bits > 1)) {
-    fail("{}: {} is not a value of type {}, which {} holds", table.origin, given.text(), nameOf(field.type),
-         cellName(array, static_cast<int64_t>(cell)));
+    failArgument(ArgumentError::Fault::Type, array.name, "{}: {} is not a value of type {}, which {} holds",
+                 table.origin, given.text(), nameOf(field.type), cellName(array, static_cast<int64_t>(cell)));
   }
   return *value;
 }

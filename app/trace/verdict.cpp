@@ -25,8 +25,8 @@ bool stoppedAtLimit(const Recording& recording) {
   });
 }
 
-/// Returns why a run was not checked completely, or an empty string if it was.
-std::string whyIncomplete(const Recording& recording) {
+/// Returns why the kernels were not checked completely, or an empty string if they were.
+std::string gapInKernels(const Recording& recording) {
   if (recording.wasCancelled()) return "Cancelled before the end";
   if (stoppedAtLimit(recording)) return "Stopped at a limit of warpwalk's";
   if (recording.launches.empty()) return "No kernel ran";
@@ -36,7 +36,13 @@ std::string whyIncomplete(const Recording& recording) {
     return fmt::format("Only {} was checked", recording.launches[0].launch.program.name);
   }
   if (!checkedAllForRaces(recording) || recording.has(FindingKind::LimitReached)) return "Only partly checked";
-  return recording.setAside ? "Only device code was checked" : "";
+  return "";
+}
+
+/// Returns why a run was not checked completely, or an empty string if it was.
+std::string whyIncomplete(const Recording& recording) {
+  const std::string gap = gapInKernels(recording);
+  return gap.empty() && recording.setAside ? "Only device code was checked" : gap;
 }
 
 /// Returns sentences on the results that agree with their expected values.
@@ -101,6 +107,10 @@ Standing standingOf(const Recording& recording) {
   if (recording.hasErrors()) return Standing::Mistaken;
   if (recording.hasWarnings()) return Standing::Doubtful;
   return whyIncomplete(recording).empty() ? Standing::Clean : Standing::Incomplete;
+}
+
+bool kernelsPass(const Recording& recording) {
+  return !recording.hasErrors() && !recording.hasWarnings() && gapInKernels(recording).empty();
 }
 
 std::string headlineOf(const Recording& recording) {

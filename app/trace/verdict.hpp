@@ -19,6 +19,9 @@ enum class Standing : uint8_t {
 };
 
 Standing standingOf(const Recording& recording);
+/// Whether the kernels were checked in full, and have no error and no warning. Unlike a clean run, this one may have
+/// had its host code set aside.
+bool kernelsPass(const Recording& recording);
 /// Returns "No mistakes found", "2 mistakes found", "1 warning", or the reason why the check is incomplete.
 std::string headlineOf(const Recording& recording);
 /// Returns sentences on what was found to hold, and on what was not checked.

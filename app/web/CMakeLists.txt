@@ -1,5 +1,5 @@
 warpwalk_library(web PACE cold
-  SOURCES address.cpp bundle.cpp
+  SOURCES address.cpp bundle.cpp page_request.cpp
   NATIVE_SOURCES page_files.cpp recorded_playlist.cpp
   USES protocol ${XXHASH_LIBRARY})
 

@@ -32,6 +32,7 @@ std::string packOf(const Bundle& bundle) {
                  {"dropFolder", bundle.dropFolder},
                  {"environment", bundle.environment},
                  {"readyValues", bundle.readyValues},
+                 {"startsWithProgram", bundle.startsWithProgram},
                  {"start", bundle.start ? protocol::toJson(*bundle.start) : ""}});
 }
 
@@ -40,6 +41,7 @@ Bundle bundleIn(std::string_view pack) {
   Bundle bundle{document.at("hosting"),    document.at("files"),       document.at("folder"),
                 document.at("dropFolder"), document.at("environment"), document.at("readyValues")};
   if (const std::string start = document.at("start"); !start.empty()) bundle.start = protocol::windowJobFromJson(start);
+  bundle.startsWithProgram = document.at("startsWithProgram");
   return bundle;
 }
 

@@ -9,13 +9,17 @@
 
 namespace warpwalk::web {
 
-/// Where a page comes from, which decides where its code is compiled and run. script/host.ts has the same names.
+/// Where a page comes from, which decides where its code is compiled and run. script/module.ts has the same names.
 enum class Hosting : uint8_t {
   File,      ///< `render`: it plays recordings.
   Site,      ///< `site`: kernels run in the browser, from PTX that was compiled ahead.
   Class,     ///< `serve --class`: kernels run in the browser, and the server compiles them.
   Personal,  ///< `serve`: the server does everything, and has the files.
+  Notebook,  ///< A cell's output: the notebook's kernel runs everything, and the page has the cell's files.
 };
+
+/// Whether a page's jobs are done by the user's own warpwalk, with its compiler and its GPU.
+inline bool runsNatively(Hosting hosting) { return hosting == Hosting::Personal || hosting == Hosting::Notebook; }
 
 /// Contents by their names or paths.
 using Files = std::map<std::string, std::string>;
@@ -33,6 +37,8 @@ struct Bundle {
   std::map<std::string, std::string> environment;
   lesson::ReadyValues readyValues;
   std::optional<protocol::WindowJob> start;  ///< Where the page opens if its address does not say.
+  bool startsWithProgram =
+      false;  ///< Whether `start` is a whole program. A notebook's page cannot wait for the answer.
 };
 
 // A pack is compressed CBOR. Reading throws an Error if it is damaged.

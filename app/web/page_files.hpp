@@ -11,5 +11,7 @@ Files pageFilesOf(const Bundle& bundle, const std::string& version = "");
 
 /// Returns one HTML file that has everything inside it.
 std::string singlePageOf(const Bundle& bundle);
+/// Returns such a file without a bundle, so that it serves for all cells. It asks the notebook for its own.
+std::string notebooksPage();
 
 }  // namespace warpwalk::web

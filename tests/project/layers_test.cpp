@@ -41,7 +41,6 @@ const std::map<std::string, std::vector<std::string>>& layers() {
       {"web", {"protocol"}},
       {"web/compiling", {"compile", "web"}},
       {"web/server", {"engine", "web/compiling"}},
-      {"cli", {"experiments", "gpu", "web/server"}},
       {"ui/widgets", {"export"}},
       {"ui/editor", {"source", "ui/widgets"}},
       {"ui/storage", {"protocol", "ui/editor"}},
@@ -52,6 +51,8 @@ const std::map<std::string, std::vector<std::string>>& layers() {
       {"ui/views", {"ui/closeup", "ui/timeline"}},
       {"ui/panels", {"ui/views"}},
       {"desktop", {"export", "ui/panels", "web"}},
+      {"notebook", {"ui/panels", "web/server"}},
+      {"cli", {"gpu", "notebook"}},
       {"web/client", {"engine", "ui/panels", "web/compiling"}},
   };
   return kLayers;

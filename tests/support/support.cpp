@@ -62,7 +62,7 @@ std::string scratchFile(const std::string& name, std::string_view contents) {
 
 engine::Engine& sharedEngine() {
   static compile::ToolkitCompiler compiler;
-  static engine::Devices devices(gpu::openGpu);
+  static engine::Devices devices([] { return gpu::openGpu(); });
   static engine::Engine engine(compiler, devices);
   return engine;
 }

@@ -44,31 +44,6 @@ class CellCopier {
   uint64_t unset_ = 0;
 };
 
-SavedBuffer savedAsNpy(const Array& array, const Contents& contents, const ImageShape* image) {
-  const std::vector<Field>& fields = array.element.fields;
-  if (std::ranges::any_of(fields, [&](const Field& field) { return field.type != fields[0].type; })) {
-    fail("{} cannot be saved: the members of {} differ in their types", array.name, array.element.name);
-  }
-
-  // Every __nv_bfloat16 is exactly a float.
-  const bool widens = fields[0].type == Scalar::BF16;
-  arrayfile::NumberArray numbers{widens ? Scalar::F32 : fields[0].type, array.shape};
-  if (fields.size() > 1) numbers.shape.push_back(fields.size());
-  if (image != nullptr && image->pixelCount() * image->channels == array.cellCount()) {
-    numbers.shape = {image->height, image->width};
-    if (image->channels > 1) {
-      numbers.shape.insert(image->planar ? numbers.shape.begin() : numbers.shape.end(), image->channels);
-    }
-  }
-
-  CellCopier cells(array, contents);
-  numbers.bytes.resize(array.cellCount() * sizeOf(numbers.type));
-  for (uint64_t cell = 0; cell < array.cellCount(); ++cell) {
-    numbers.set(cell, widens ? Value::of(Scalar::F32, cells.at(cell).number()) : cells.at(cell));
-  }
-  return {arrayfile::npyOf(numbers), cells.remark()};
-}
-
 SavedBuffer savedAsPng(const Array& array, const Contents& contents, const ImageShape& image) {
   const bool deep = image.white == UINT16_MAX;
   const double white = deep ? UINT16_MAX : UINT8_MAX;
@@ -97,6 +72,36 @@ SavedBuffer savedAsPng(const Array& array, const Contents& contents, const Image
 }
 
 }  // namespace
+
+SavedBuffer savedAsNpy(const Array& array, const Contents& contents, const ImageShape* image) {
+  // NumPy has no __nv_bfloat16, but each is exactly a float.
+  const std::vector<Field>& fields = array.element.fields;
+  const auto savedType = [](Scalar type) { return type == Scalar::BF16 ? Scalar::F32 : type; };
+  CellCopier cells(array, contents);
+  Bytes bytes;
+  for (uint64_t cell = 0; cell < array.cellCount(); ++cell) {
+    Value value = cells.at(cell);
+    if (value.type == Scalar::BF16) value = Value::of(Scalar::F32, value.number());
+    const auto* first = reinterpret_cast<const uint8_t*>(&value.bits);
+    bytes.insert(bytes.end(), first, first + sizeOf(value.type));
+  }
+
+  if (std::ranges::any_of(fields, [&](const Field& field) { return field.type != fields[0].type; })) {
+    std::vector<arrayfile::Member> members;
+    for (const Field& field : fields) members.push_back({field.name.substr(1), savedType(field.type)});
+    return {arrayfile::npyOfRecords(members, array.shape, bytes), cells.remark()};
+  }
+
+  arrayfile::NumberArray numbers{savedType(fields[0].type), array.shape, std::move(bytes)};
+  if (fields.size() > 1) numbers.shape.push_back(fields.size());
+  if (image != nullptr && image->pixelCount() * image->channels == array.cellCount()) {
+    numbers.shape = {image->height, image->width};
+    if (image->channels > 1) {
+      numbers.shape.insert(image->planar ? numbers.shape.begin() : numbers.shape.end(), image->channels);
+    }
+  }
+  return {arrayfile::npyOf(numbers), cells.remark()};
+}
 
 void requireSavableName(const std::filesystem::path& path) {
   if (path.extension() != ".png" && path.extension() != ".npy") fail("{} must end in .png or .npy", path.string());

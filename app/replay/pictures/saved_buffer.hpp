@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "replay/replay.hpp"
+#include "replay/pictures/image_shape.hpp"
 
 namespace warpwalk::replay {
 
@@ -10,6 +10,9 @@ struct SavedBuffer {
   std::string bytes;   ///< The contents of the file.
   std::string remark;  ///< Sentences about what the file could not keep. It is empty if the file has it all.
 };
+
+/// Makes a .npy file of a buffer's contents. With an `image`, which may be null, it has the image's sides.
+SavedBuffer savedAsNpy(const Array& array, const Contents& contents, const ImageShape* image);
 
 /// Throws an Error unless a buffer can be saved under this name.
 void requireSavableName(const std::filesystem::path& path);

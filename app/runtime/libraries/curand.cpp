@@ -40,7 +40,7 @@ template <class... Parameters>
 auto realCurand(Context& context, const std::string& name) {
   static void* const library = [] {
     const std::string file = fmt::format("libcurand.so.{}", CURAND_VER_MAJOR);
-    void* beside = dlopen((compile::toolkit().includeFolder.parent_path() / "lib" / file).c_str(), RTLD_LAZY);
+    void* beside = dlopen((compile::toolkit().libraryFolder / file).c_str(), RTLD_LAZY);
     return beside != nullptr ? beside : dlopen(file.c_str(), RTLD_LAZY);
   }();
 

@@ -1,6 +1,7 @@
 #include "runtime/results/result_watch.hpp"
 
 #include "analysis/expected/wrong_result.hpp"
+#include "base/argument_error.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runtime/results/reference_choice.hpp"
@@ -104,6 +105,7 @@ void ResultWatch::afterLaunch(const LaunchOutcome& outcome) {
 const std::string* ResultWatch::givenNameOf(const std::string& name, const std::string& hostName) const {
   auto given = settings_.expected.find(name);
   if (given == settings_.expected.end()) given = settings_.expected.find(hostName);
+  if (given == settings_.expected.end()) given = settings_.expected.find("");
   return given != settings_.expected.end() ? &given->first : nullptr;
 }
 
@@ -231,9 +233,15 @@ void ResultWatch::afterCall(std::string_view function) {
 }
 
 void ResultWatch::reportGivenNames(Recording& recording) {
+  std::vector<std::string> names;
+  for (const FetchedResult& result : results_) {
+    if (std::ranges::count(names, result.array.name) == 0) names.push_back(result.array.name);
+  }
+
   for (const auto& [name, valuesFor] : settings_.expected) {
+    // Values with no name are for the only result.
     const auto isMeant = [&, wanted = name](const FetchedResult& result) {
-      return result.array.name == wanted || result.hostName == wanted;
+      return wanted.empty() ? names.size() == 1 : result.array.name == wanted || result.hostName == wanted;
     };
     const auto latest = std::ranges::find_if(results_.rbegin(), results_.rend(), isMeant);
     if (latest != results_.rend()) {
@@ -243,12 +251,14 @@ void ResultWatch::reportGivenNames(Recording& recording) {
 
     // A mistake may have kept the program from getting that far.
     if (recording.firstObstacle() != nullptr) continue;
-    std::vector<std::string> names;
-    for (const FetchedResult& result : results_) {
-      if (std::ranges::count(names, result.array.name) == 0) names.push_back(result.array.name);
+    if (name.empty()) {
+      failArgument(ArgumentError::Fault::Name, name,
+                   "the expected values need the name of their buffer, since the results are {}",
+                   names.empty() ? "none" : listed(names));
     }
-    fail("--expect names '{}', and no kernel's result of that name reaches the host{}", name,
-         names.empty() ? "" : "; the results are " + listed(names));
+    failArgument(ArgumentError::Fault::Name, name,
+                 "--expect names '{}', and no kernel's result of that name reaches the host{}", name,
+                 names.empty() ? "" : "; the results are " + listed(names));
   }
 }
 

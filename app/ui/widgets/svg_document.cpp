@@ -153,7 +153,7 @@ void SvgDocument::polygon(std::span<const Point> points, Colour colour) {
   }
 }
 
-void SvgDocument::image(Rect rect, std::string_view png) {
+void SvgDocument::image(Rect rect, const exporting::Image& pixels) {
   const auto clipping = clippingFor(rect, rgb(0));
   if (!clipping) return;
 
@@ -163,7 +163,7 @@ void SvgDocument::image(Rect rect, std::string_view png) {
                      std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
   addElement(fmt::format(R"(<image{}{} preserveAspectRatio="none" style="image-rendering:pixelated" )"
                          R"(xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="data:image/png;base64,{}"/>)",
-                         rectAttributes(snapped, 0), *clipping, base64Of(png)));
+                         rectAttributes(snapped, 0), *clipping, base64Of(exporting::translucentPngOf(pixels))));
 }
 
 void SvgDocument::text(Rect place, float baseline, std::string_view words, const TextStyle& style) {

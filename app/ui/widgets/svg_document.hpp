@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "ui/widgets/surface.hpp"
+#include "ui/widgets/drawing.hpp"
 
 namespace warpwalk::ui {
 
@@ -11,20 +11,19 @@ namespace warpwalk::ui {
 ///
 /// The file is a flat list of elements with their own attributes and no style sheet, which slide programs import best.
 /// What lies wholly outside the clip rectangle is left out, and only what crosses its edge is clipped.
-class SvgDocument {
+class SvgDocument final : public Drawing {
  public:
   explicit SvgDocument(Point size = {}) : size_(size), clip_{0, 0, size.x, size.y} {}
 
-  void setClip(Rect rect) { clip_ = rect; }
-  void fill(Rect rect, Colour colour, float radius);
-  /// The line is centred on the rectangle's edge.
-  void outline(Rect rect, Colour colour, float radius, float thickness);
-  void stroke(std::span<const Point> points, Colour colour, float thickness);
-  void polygon(std::span<const Point> points, Colour colour);
-  /// Embeds a PNG file, stretched over the rectangle.
-  void image(Rect rect, std::string_view png);
-  /// `words` may be any bytes. The text keeps the width of `place` in whichever font the viewer has.
-  void text(Rect place, float baseline, std::string_view words, const TextStyle& style);
+  void begin(Point size) override { *this = SvgDocument(size); }
+  void setClip(Rect rect) override { clip_ = rect; }
+  void fill(Rect rect, Colour colour, float radius) override;
+  void outline(Rect rect, Colour colour, float radius, float thickness) override;
+  void stroke(std::span<const Point> points, Colour colour, float thickness) override;
+  void polygon(std::span<const Point> points, Colour colour) override;
+  void image(Rect rect, const exporting::Image& pixels) override;
+  /// The text keeps the width of `place` in whichever font the viewer has.
+  void text(Rect place, float baseline, std::string_view words, const TextStyle& style) override;
 
   /// Returns the whole file.
   [[nodiscard]] std::string finish();

@@ -15,45 +15,20 @@ constexpr float kLongestTap = 8;
 constexpr size_t kLongestLabel = 24;
 constexpr const char* kHeldByFinger = "scrolling finger";
 
-/// Splits off the first character of UTF-8 text, which need not be valid.
-std::string_view takeCharacter(std::string_view& text) {
-  size_t length = 1;
-  while (length < std::min<size_t>(text.size(), 4) && (text[length] & 0xc0) == 0x80) ++length;
-  const std::string_view character = text.substr(0, length);
-  text.remove_prefix(length);
-  return character;
-}
-
 const ui::Typeface& typefaceOf(ui::Face face) { return ui::kTypefaces.at(static_cast<size_t>(face)); }
 
 }  // namespace
 
 // Text.
 
-float CanvasSurface::advanceOf(std::string_view character, ui::Face face) const {
-  const uint64_t key = uint64_t{static_cast<uint8_t>(face)} << 32 | loadBits(character.data(), character.size());
-  const auto [entry, isNew] = advances_.try_emplace(key);
-  if (isNew) {
-    entry->second = typefaceOf(face).emFor(host().call<float>("emsOf", bytesOver(character), static_cast<int>(face)));
-  }
-  return entry->second;
+float CanvasSurface::emsOf(std::string_view character, ui::Face face) {
+  return host().call<float>("emsOf", bytesOver(character), static_cast<int>(face));
 }
 
-float CanvasSurface::widthOf(std::string_view words, ui::Font font) const {
-  float width = 0;
-  while (!words.empty()) width += advanceOf(takeCharacter(words), font.face);
-  return width * font.size;
-}
+float CanvasSurface::widthOf(std::string_view words, ui::Font font) const { return measurer_.widthOf(words, font); }
 
 size_t CanvasSurface::bytesThatFit(std::string_view words, ui::Font font, float width) const {
-  size_t bytes = 0;
-  for (float used = 0; !words.empty();) {
-    const std::string_view character = takeCharacter(words);
-    used += advanceOf(character, font.face) * font.size;
-    if (used >= width) break;
-    bytes += character.size();
-  }
-  return bytes;
+  return measurer_.bytesThatFit(words, font, width);
 }
 
 void CanvasSurface::text(Rect place, std::string_view words, const ui::TextStyle& style) {

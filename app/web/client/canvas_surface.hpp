@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "ui/widgets/advance_measurer.hpp"
 #include "ui/widgets/surface_geometry.hpp"
 #include "web/client/display_list.hpp"
 #include "web/client/input_queue.hpp"
@@ -88,8 +87,7 @@ class CanvasSurface final : public ui::Surface {
     bool isInFrame = true;
   };
 
-  /// The width of one character at a size of 1.
-  [[nodiscard]] float advanceOf(std::string_view character, ui::Face face) const;
+  static float emsOf(std::string_view character, ui::Face face);
   [[nodiscard]] std::string idOf(std::string_view name) const { return areas_[area_].id + '/' + std::string(name); }
 
   void setClip(Rect rect);
@@ -108,7 +106,7 @@ class CanvasSurface final : public ui::Surface {
   ui::Theme theme_{};
   ui::Input input_;
   Rect clip_;
-  mutable std::unordered_map<uint64_t, float> advances_;  ///< By the face and the character's bytes.
+  ui::AdvanceMeasurer measurer_{emsOf};
 
   // This frame.
   std::vector<Area> areas_;  ///< The first is the whole page.

@@ -1,8 +1,10 @@
 #include "web/client/page_backend.hpp"
 
+#include "base/error.hpp"
 #include "lesson/catalogue.hpp"
 #include "web/client/browser_engine.hpp"
 #include "web/client/task.hpp"
+#include "web/page_request.hpp"
 
 namespace warpwalk::web {
 
@@ -13,13 +15,18 @@ std::optional<protocol::Outcome> PageBackend::run(const protocol::Request& reque
     return BrowserEngine(Hosting::File).backend.run(request, giveUp, console);
   }
 
-  // The page stands still while it puts a recording into steps, so it takes fewer blocks. It asks for others as needed.
-  protocol::Request briefer = request;
-  if (briefer.limits.recordingBytes == Limits{}.recordingBytes) briefer.limits.recordingBytes = 8 * kMiB;
-  return MessageBackend::run(briefer, giveUp, console);
+  try {
+    return MessageBackend::run(asPageSendsIt(request, hosting_), giveUp, console);
+  } catch (const Error& error) {
+    return protocol::Outcome{protocol::Failure::of(error)};
+  }
 }
 
 bool PageBackend::isWholeProgram(const protocol::Request& request) {
+  if (hosting_ == Hosting::Notebook) {
+    const source::MainFunction main = protocol::mainOf(request);
+    return main == source::MainFunction::Conditional ? startedWithProgram_ : main == source::MainFunction::Present;
+  }
   return hosting_ == Hosting::Personal && MessageBackend::isWholeProgram(request);
 }
 

@@ -5,10 +5,12 @@
 
 namespace warpwalk::web {
 
-/// The Backend of the window in a page. The script passes its jobs to Web Workers, or to `warpwalk serve`.
+/// The Backend of the window in a page. The script passes its jobs to Web Workers, to `warpwalk serve`, or to a
+/// notebook's kernel.
 class PageBackend final : public protocol::MessageBackend {
  public:
-  explicit PageBackend(Hosting hosting) : hosting_(hosting) {}
+  explicit PageBackend(const Bundle& bundle)
+      : hosting_(bundle.hosting), startedWithProgram_(bundle.startsWithProgram) {}
 
   std::optional<protocol::Outcome> run(const protocol::Request& request, const protocol::GiveUp& giveUp,
                                        Console* console) override;
@@ -18,6 +20,7 @@ class PageBackend final : public protocol::MessageBackend {
 
  private:
   Hosting hosting_;
+  bool startedWithProgram_;
 };
 
 }  // namespace warpwalk::web

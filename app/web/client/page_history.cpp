@@ -30,7 +30,7 @@ protocol::WindowJob PageHistory::place() const {
   } else if (guide.phase() != ui::Guide::Phase::Free && !guide.strayed()) {
     const size_t stop = guide.phase() == ui::Guide::Phase::Touring ? guide.stop() : session_.target.file().tour.size();
     place = {.request = {.target = target}, .stop = static_cast<uint32_t>(stop + 1)};
-  } else if (bundle_.hosting != Hosting::Personal && !session_.document.needsName() && !session_.target.isRecording()) {
+  } else if (!runsNatively(bundle_.hosting) && !session_.document.needsName() && !session_.target.isRecording()) {
     // The user's own file is only in this page, so its text goes along even if it is not edited.
     place.request.editedSource = session_.document.buffer.text();
     place.request.sourceFile.reset();

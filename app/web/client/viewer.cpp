@@ -16,7 +16,7 @@ constexpr float kPixelsPerUnit = 0.85F;
 
 ui::Compiling compilingFor(const Bundle& bundle) {
   using By = ui::Compiling::By;
-  if (bundle.hosting == Hosting::Personal) return {By::OwnCompiler};
+  if (runsNatively(bundle.hosting)) return {By::OwnCompiler};
   return {bundle.hosting == Hosting::Class ? By::SharedCompiler : By::Nothing, bundle.readyValues};
 }
 
@@ -36,7 +36,7 @@ Viewer::Viewer(const Bundle& bundle, const val& entry) : bundle_(bundle) {
   window_->pixelsPerUnit = kPixelsPerUnit;
   history_ = std::make_unique<PageHistory>(bundle, *session_, *window_);
   if (bundle.hosting == Hosting::Personal) {
-    precompiler_ = std::make_unique<ui::Precompiler>(std::make_unique<PageBackend>(bundle.hosting));
+    precompiler_ = std::make_unique<ui::Precompiler>(std::make_unique<PageBackend>(bundle));
   }
   addPagesOwnItems();
   if (asksFirst) {
@@ -59,6 +59,7 @@ bool Viewer::needsConsent(const Link& link) const {
 
 void Viewer::startSession(const std::optional<Link>& link, ui::Settings& settings) {
   const protocol::WindowJob given = bundle_.start.value_or(protocol::WindowJob{});
+  if (bundle_.hosting == Hosting::Notebook) settings.light = host()["isOnLightPage"].as<bool>();
   if (given.theme) settings.light = given.theme == protocol::ThemeChoice::Light;
   if (link && link->place.theme) settings.light = link->place.theme == protocol::ThemeChoice::Light;
 
@@ -71,7 +72,7 @@ void Viewer::startSession(const std::optional<Link>& link, ui::Settings& setting
   if (bundle_.hosting != Hosting::File) job.panes = settings.panes;
   job.panes.pictureOnly = job.panes.pictureOnly || pictureOnly;
 
-  const auto makeBackend = [hosting = bundle_.hosting] { return std::make_unique<PageBackend>(hosting); };
+  const auto makeBackend = [this] { return std::make_unique<PageBackend>(bundle_); };
   try {
     session_ = std::make_unique<ui::Session>(
         job, makeBackend, wake,
@@ -183,7 +184,8 @@ bool Viewer::drawFrame(ui::Point pixels, float seconds) {
 
 bool Viewer::leave() {
   session_->place.keepText();
-  if (bundle_.hosting != Hosting::File) ui::savePlace(session_->place.toResume());
+  if (bundle_.hosting != Hosting::File && bundle_.hosting != Hosting::Notebook)
+    ui::savePlace(session_->place.toResume());
   return session_->autosave.hasUnsavedText() && !session_->autosave.hasBackup();
 }
 

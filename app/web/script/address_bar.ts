@@ -6,6 +6,14 @@ export interface Entry {
   place?: string;
 }
 
+/** Whatever keeps a page's place. */
+export interface Places {
+  current(): Entry;
+  show(entry: Entry, chapter: string): void;
+  /** Stores a change that `show` has held back. */
+  flush(): void;
+}
+
 interface SavedState {
   hash: string;
   place: string;
@@ -20,7 +28,7 @@ function savedState(): SavedState | undefined {
   return state?.hash === location.hash ? state : undefined;
 }
 
-export class AddressBar {
+export class AddressBar implements Places {
   #unwritten?: SavedState;
   #timer?: number;
 

@@ -22,6 +22,10 @@ export function lenientTextOf(bytes: Uint8Array): string {
   return lenientDecoder.decode(bytes);
 }
 
+export function base64Of(bytes: Uint8Array): string {
+  return btoa(latin1Of(bytes));
+}
+
 export function bytesOfBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytesOfLatin1(atob(text));
 }
@@ -106,7 +110,7 @@ export const codecs = {
       () => new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes),
       () => undefined,
     ),
-  base64Of: (bytes: Uint8Array): string => btoa(latin1Of(bytes)),
+  base64Of,
   decompressed: (frame: Uint8Array): Uint8Array | undefined =>
     attempt(
       () => decompress(frame),

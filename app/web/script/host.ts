@@ -1,5 +1,5 @@
 // What the C++ calls, through web::host(). Bytes that it passes lie in the module's memory, and must be copied to be kept.
-import type { AddressBar } from "./address_bar.ts";
+import type { Places } from "./address_bar.ts";
 import type { codecs } from "./codecs.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Painter } from "./painter.ts";
@@ -17,10 +17,12 @@ export interface WorkerHost {
 export interface PageHost {
   codecs: typeof codecs;
   jobs: Jobs;
-  addressBar: AddressBar;
+  addressBar: Places;
   field: TextField;
   painter: Painter;
   prefersReducedMotion: boolean;
+  /** Only a notebook says this. */
+  isOnLightPage?: boolean;
 
   /** Asks for a frame. */
   wake(): void;

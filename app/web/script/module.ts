@@ -5,7 +5,7 @@ import type { PageHost, WorkerHost } from "./host.ts";
 import type { InputEvent } from "./input.ts";
 
 /** The numbers of web::Hosting. */
-export const Hosting = { File: 0, Site: 1, Class: 2, Personal: 3 } as const;
+export const Hosting = { File: 0, Site: 1, Class: 2, Personal: 3, Notebook: 4 } as const;
 
 /** What a bundle says about the page. The folders are in the module's file system. */
 export interface BundleFacts {

@@ -1,6 +1,6 @@
 // Puts the page together.
 import { decompress } from "fzstd";
-import { AddressBar } from "./address_bar.ts";
+import { AddressBar, type Places } from "./address_bar.ts";
 import { BrowserStorage } from "./browser_storage.ts";
 import { bytesOfBase64, codecs, lenientTextOf } from "./codecs.ts";
 import { addFont, fontFiles, newMeasurer } from "./fonts.ts";
@@ -10,6 +10,7 @@ import type { SendInput } from "./input.ts";
 import { type JobRunner, Jobs } from "./jobs.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Hosting, instantiate, type Module } from "./module.ts";
+import { NotebookLink } from "./notebook_link.ts";
 import { messageOf, showNotice } from "./notice.ts";
 import { PageFiles } from "./page_files.ts";
 import { Painter } from "./painter.ts";
@@ -23,9 +24,13 @@ import { WorkerPool } from "./worker_pool.ts";
 /** Lets the C++ be called from an event, and then has a frame drawn. */
 type Act = (call: () => void) => void;
 
+function fileInsidePage(name: string): Element | null {
+  return document.querySelector(`script[data-file="${name}"]`);
+}
+
 /** Returns one of the viewer's files: from within the page if that is one file, and otherwise from beside the script. */
 async function load(name: string, script: string): Promise<Uint8Array<ArrayBuffer>> {
-  const inside = document.querySelector(`script[data-file="${name}"]`);
+  const inside = fileInsidePage(name);
   if (inside !== null) return bytesOfBase64(inside.textContent ?? "");
   if (location.protocol === "file:") throw new Error("A site must be opened through a web server, and not as a file.");
 
@@ -98,7 +103,7 @@ function connectFiles(module: Module, files: PageFiles, act: Act): PageHost["pic
 }
 
 /** Saves the place whenever the page may be about to go, and asks before it goes with work that is kept nowhere. */
-function guardLeaving(module: Module, loop: FrameLoop, files: PageFiles, addressBar: AddressBar): void {
+function guardLeaving(module: Module, loop: FrameLoop, files: PageFiles, addressBar: Places): void {
   addEventListener("beforeunload", (event) => {
     const hadUnsent = files.hasUnsent;
     addressBar.flush();
@@ -113,14 +118,17 @@ export async function startPage({ src: script }: HTMLScriptElement): Promise<voi
     WebAssembly.compile(decompress(pack) as Uint8Array<ArrayBuffer>),
   );
   const fonts = Promise.all(fontFiles.map(async (name, face) => addFont(face, await load(name, script))));
+  // A notebook's page is one file that has all but the bundle.
+  const isInNotebook = script === "" && fileInsidePage("bundle.bin") === null;
+  const notebook = isInNotebook ? await NotebookLink.connect() : undefined;
   const [code, bundle, draftsInUse] = await Promise.all([
     compiling,
-    load("bundle.bin", script),
+    notebook?.fetchBundle() ?? load("bundle.bin", script),
     BrowserStorage.draftsInUse(),
     fonts,
   ]);
 
-  const host: Partial<PageHost> = { codecs };
+  const host: Partial<PageHost> = { codecs, isOnLightPage: notebook?.welcome.isOnLightPage };
   const module = await instantiate(code, host);
   const facts = module.openBundle(bundle);
 
@@ -132,15 +140,17 @@ export async function startPage({ src: script }: HTMLScriptElement): Promise<voi
   };
   const send: SendInput = (event) => act(() => module.takeEvent(event));
 
-  const files = new PageFiles(module, facts, script, draftsInUse, wake);
+  const files = new PageFiles(module, facts, script, draftsInUse, wake, notebook);
   const hasWorkers = facts.hosting === Hosting.Site || facts.hosting === Hosting.Class;
   const runner: JobRunner = hasWorkers
     ? new WorkerPool(script, { code, bundle, client: randomId() }, files.usersFiles)
-    : serverJobs;
-  const addressBar = new AddressBar(async (entry) => {
-    await files.fetchTargetOf(entry.address);
-    act(() => module.follow(entry));
-  });
+    : (notebook ?? serverJobs);
+  const addressBar: Places =
+    notebook ??
+    new AddressBar(async (entry) => {
+      await files.fetchTargetOf(entry.address);
+      act(() => module.follow(entry));
+    });
   await files.fetchTargetOf(addressBar.current().address);
 
   const canvas = document.querySelector("canvas") as HTMLCanvasElement;

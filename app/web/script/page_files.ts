@@ -1,6 +1,7 @@
 import { BrowserStorage } from "./browser_storage.ts";
 import { FileSystem } from "./file_system.ts";
 import { type BundleFacts, Hosting, type Module } from "./module.ts";
+import type { NotebookLink } from "./notebook_link.ts";
 import { ServerFiles } from "./server_files.ts";
 import { WorkFolder } from "./work_folder.ts";
 
@@ -11,12 +12,23 @@ export class PageFiles {
   readonly #files: FileSystem;
   readonly #facts: BundleFacts;
   readonly #store: ServerFiles | WorkFolder;
+  readonly #notebook?: NotebookLink;
 
-  constructor(module: Module, facts: BundleFacts, script: string, draftsInUse: Set<string>, onChange: () => void) {
+  constructor(
+    module: Module,
+    facts: BundleFacts,
+    script: string,
+    draftsInUse: Set<string>,
+    onChange: () => void,
+    notebook?: NotebookLink,
+  ) {
+    this.#notebook = notebook;
     this.#files = new FileSystem(module.FS);
     this.#facts = facts;
     const isPersonal = facts.hosting === Hosting.Personal;
-    this.#store = isPersonal ? new ServerFiles(this.#files, facts, onChange) : new WorkFolder(facts.folder, script);
+    // A notebook's page has copies of files from any folder, and saving one of those must download it too.
+    const workFolder = notebook !== undefined ? "" : facts.folder;
+    this.#store = isPersonal ? new ServerFiles(this.#files, facts, onChange) : new WorkFolder(workFolder, script);
 
     // Drafts stay in the browser even then, so that they are safe when the connection to the server breaks.
     const drafts = `${facts.stateFolder}/drafts`;
@@ -50,6 +62,7 @@ export class PageFiles {
       if (file.size > mostBytesOfAFile) throw new Error(`${file.name} is too large for a browser.`);
       const bytes = new Uint8Array(await file.arrayBuffer());
       if (this.#store instanceof ServerFiles) await this.#store.upload(pathOf(file), bytes);
+      else if (this.#notebook !== undefined) this.#notebook.upload(file.name, bytes);
       else if (!file.name.endsWith(".warp")) this.#store.usersFiles.set(pathOf(file), bytes);
       this.#files.put(pathOf(file), bytes);
     }

@@ -64,6 +64,8 @@ export function listenToPointer(canvas: HTMLCanvasElement, send: SendInput): voi
   const turnWheel = (event: WheelEvent): void => {
     // With Ctrl, the wheel zooms the whole page.
     if (event.ctrlKey || event.metaKey) return;
+    // In a notebook or another page, it scrolls that until the user has clicked into this one.
+    if (window !== top && !document.hasFocus()) return;
     event.preventDefault();
     sendMove(event);
     const perNotch = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? pixelsForANotch : linesForANotch;
@@ -73,5 +75,7 @@ export function listenToPointer(canvas: HTMLCanvasElement, send: SendInput): voi
       ...modifiersOf(event),
     });
   };
+  if (window !== top)
+    for (const each of [document.documentElement, document.body]) each.style.overscrollBehavior = "auto";
   canvas.addEventListener("wheel", turnWheel, { passive: false });
 }

@@ -1,42 +1,8 @@
 import type { Deliver, JobRunner, Message, Running } from "./jobs.ts";
+import { MessageReader } from "./message_reader.ts";
 import { complaintAbout, randomId, requestNow } from "./requests.ts";
 
-/** The size of a protocol::MessageHeader. */
-const headerBytes = 16;
 const serverIsGone = "`warpwalk serve` cannot be reached. Start it again, and open the address that it prints";
-
-/** Cuts a stream of bytes into messages. */
-class MessageReader {
-  readonly #deliver: Deliver;
-  #buffer = new Uint8Array(headerBytes);
-  #filled = 0;
-  /** The kind of the message whose bytes `#buffer` is for. While it is for a header, there is none. */
-  #kind?: number;
-
-  constructor(deliver: Deliver) {
-    this.#deliver = deliver;
-  }
-
-  push(chunk: Uint8Array): void {
-    for (let rest = chunk; ; ) {
-      const piece = rest.subarray(0, this.#buffer.length - this.#filled);
-      this.#buffer.set(piece, this.#filled);
-      this.#filled += piece.length;
-      rest = rest.subarray(piece.length);
-      if (this.#filled < this.#buffer.length) return;
-      this.#takeBuffer();
-    }
-  }
-
-  #takeBuffer(): void {
-    const [kind, bytes] = [this.#kind, this.#buffer];
-    const header = new DataView(bytes.buffer);
-    this.#kind = kind === undefined ? header.getUint32(0, true) : undefined;
-    this.#buffer = new Uint8Array(kind === undefined ? Number(header.getBigUint64(8, true)) : headerBytes);
-    this.#filled = 0;
-    if (kind !== undefined) this.#deliver({ kind, bytes });
-  }
-}
 
 function post(route: string, id: string, { kind, bytes }: Message, signal: AbortSignal): Promise<Response> {
   return fetch(`${route}?id=${id}&kind=${kind}`, { method: "POST", body: bytes as Uint8Array<ArrayBuffer>, signal });

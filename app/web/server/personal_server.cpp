@@ -2,12 +2,11 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "protocol/answer_job.hpp"
-#include "protocol/worker_backend.hpp"
 #include "web/page_files.hpp"
 #include "web/server/commands.hpp"
 #include "web/server/course.hpp"
 #include "web/server/file_routes.hpp"
+#include "web/server/job_relay.hpp"
 
 namespace warpwalk::web {
 namespace {
@@ -56,27 +55,22 @@ class TokenGuard {
   std::string cookie_;
 };
 
-/// Passes a page's jobs to worker processes, and their replies back. Any thread may use it.
-class JobRelay {
+/// Answers the page's requests about jobs. Any thread may use it.
+class JobRoutes {
  public:
-  void relay(const HttpRequest& request, const HttpServer::Write& write) {
+  void run(const HttpRequest& request, const HttpServer::Write& write) {
     const protocol::SendReply send = [&](const Message& reply) { write(reply.framed()); };
     const std::string id = request.parameter("id");
+    const Message job = messageIn(request);
     Console console;
-    protocol::replyFrom(console, send);
-
-    try {
-      const Message job = messageIn(request);
-      std::unique_ptr<protocol::WorkerBackend> worker = begin(id, console, job.kind);
-      // A page sends a program's input only once it has had something of the response.
-      send({MessageKind::Output});
-      for (const Message& reply : worker->exchange(job, request.isAbandoned, &console)) send(reply);
-
+    {
       const std::scoped_lock lock(mutex_);
-      idleFor(job.kind).push_back(std::move(worker));
-    } catch (const std::exception& error) {
-      send(protocol::deathOfWorker(messageOf(error)));
+      consoles_[id] = &console;
     }
+
+    // A page sends a program's input only once it has had something of the response.
+    send({MessageKind::Output});
+    relay_.relay(job, console, request.isAbandoned, send);
 
     const std::scoped_lock lock(mutex_);
     consoles_.erase(id);
@@ -90,30 +84,14 @@ class JobRelay {
   }
 
  private:
-  using Workers = std::vector<std::unique_ptr<protocol::WorkerBackend>>;
-
   static Message messageIn(const HttpRequest& request) {
-    return {static_cast<MessageKind>(std::stoul(request.parameter("kind"))), std::string(request.body)};
+    return {static_cast<MessageKind>(std::strtoul(request.parameter("kind").c_str(), nullptr, 10)),
+            std::string(request.body)};
   }
 
-  /// A worker that has compiled ahead gives way to other processes for good, so it gets no other jobs.
-  Workers& idleFor(MessageKind kind) { return kind == MessageKind::Preparation ? idleInBackground_ : idle_; }
-
-  /// Returns the worker that was used last, which is the likeliest to have the GPU open.
-  std::unique_ptr<protocol::WorkerBackend> begin(const std::string& id, Console& console, MessageKind kind) {
-    const std::scoped_lock lock(mutex_);
-    consoles_[id] = &console;
-    Workers& idle = idleFor(kind);
-    if (idle.empty()) return std::make_unique<protocol::WorkerBackend>();
-    std::unique_ptr<protocol::WorkerBackend> worker = std::move(idle.back());
-    idle.pop_back();
-    return worker;
-  }
-
+  JobRelay relay_;
   std::mutex mutex_;
   std::map<std::string, Console*> consoles_;  ///< Those of the running jobs, by the ids that the page gave them.
-  Workers idle_;
-  Workers idleInBackground_;
 };
 
 Bundle personalBundle(const protocol::WindowJob& job, const ScratchFolder& drops) {
@@ -135,13 +113,13 @@ void servePersonally(std::optional<uint16_t> port, const protocol::WindowJob& jo
   const ScratchFolder drops;
   Files files = pageFilesOf(personalBundle(job, drops));
 
-  JobRelay jobs;
+  JobRoutes jobs;
   HttpServer server({.port = port}, kThreads, kGiB);
   const TokenGuard guard(server.port());
   server.guard(guard);
   server.serveFiles(std::move(files));
   addFileRoutes(server);
-  server.onPostStreaming("/job", std::bind_front(&JobRelay::relay, &jobs));
+  server.onPostStreaming("/job", std::bind_front(&JobRoutes::run, &jobs));
   server.onPost("/tell", [&](const HttpRequest& request) {
     jobs.tell(request);
     return std::string();

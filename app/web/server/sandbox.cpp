@@ -43,8 +43,8 @@ std::map<fs::path, fs::path> compilersFiles() {
   const fs::path target = "/cuda/targets/x86_64-linux";
   const compile::Toolkit& toolkit = compile::toolkit();
   std::map<fs::path, fs::path> files{{programInSandbox(), programFolder() / "warpwalk"},
-                                     {"/cuda/bin/ptxas", toolkit.programFolder / "ptxas"},
-                                     {target / "include", toolkit.includeFolder}};
+                                     {target / "include", toolkit.libraryFolder.parent_path() / "include"}};
+  if (toolkit.hasProgram("ptxas")) files["/cuda/bin/ptxas"] = toolkit.programFolder / "ptxas";
 
   for (const fs::path& library : loadedLibraries()) {
     const std::string name = library.filename();
@@ -57,9 +57,11 @@ std::map<fs::path, fs::path> compilersFiles() {
     }
   }
 
-  // NVRTC loads this when it first compiles.
-  const std::string builtins = "libnvrtc-builtins.so." + toolkit.version;
-  files[target / "lib" / builtins] = toolkit.includeFolder.parent_path() / "lib" / builtins;
+  // These are loaded only for compiling.
+  for (const std::string& name :
+       {fmt::format("libnvrtc.so.{}", toolkit.major), "libnvrtc-builtins.so." + toolkit.version()}) {
+    files[target / "lib" / name] = toolkit.libraryFolder / name;
+  }
   return files;
 }
 

@@ -1,4 +1,4 @@
-#include "ui/widgets/svg_surface.hpp"
+#include "ui/widgets/still_surface.hpp"
 
 #include <cmath>
 
@@ -7,18 +7,19 @@
 
 namespace warpwalk::ui {
 
-SvgSurface::SvgSurface(const TextMeasurer& measurer, const ScrollOffsets& offsets) : measurer_(measurer) {
+StillSurface::StillSurface(Drawing& drawing, const TextMeasurer& measurer, const ScrollOffsets& offsets)
+    : drawing_(drawing), measurer_(measurer) {
   for (const auto& [name, offset] : offsets) regions_[name].wantedOffset = offset;
 }
 
-float SvgSurface::widthOf(std::string_view words, Font font) const { return measurer_.widthOf(words, font); }
+float StillSurface::widthOf(std::string_view words, Font font) const { return measurer_.widthOf(words, font); }
 
-size_t SvgSurface::bytesThatFit(std::string_view words, Font font, float width) const {
+size_t StillSurface::bytesThatFit(std::string_view words, Font font, float width) const {
   return measurer_.bytesThatFit(words, font, width);
 }
 
-void SvgSurface::beginFrame(const FrameSetup& setup, const Theme& theme) {
-  document_ = SvgDocument(setup.pixels);
+void StillSurface::beginFrame(const FrameSetup& setup, const Theme& theme) {
+  drawing_.begin(setup.pixels);
   theme_ = theme;
   toPixels_ = {.scale = {setup.scale, setup.scale}};
   region_ = nullptr;
@@ -26,31 +27,31 @@ void SvgSurface::beginFrame(const FrameSetup& setup, const Theme& theme) {
   fill(setup.bounds(), theme.window, 0);
 }
 
-void SvgSurface::fill(Rect rect, Colour colour, float radius) {
-  document_.fill(toPixels_(rect), colour, radiusWithin(rect, radius) * toPixels_.scale.x);
+void StillSurface::fill(Rect rect, Colour colour, float radius) {
+  drawing_.fill(toPixels_(rect), colour, radiusWithin(rect, radius) * toPixels_.scale.x);
 }
 
-void SvgSurface::outline(Rect rect, Colour colour, float radius, float thickness) {
+void StillSurface::outline(Rect rect, Colour colour, float radius, float thickness) {
   const Rect path = rect.inset(0.5F);
   const float scale = toPixels_.scale.x;
-  document_.outline(toPixels_(path), colour, radiusWithin(path, radius) * scale, thickness * scale);
+  drawing_.outline(toPixels_(path), colour, radiusWithin(path, radius) * scale, thickness * scale);
 }
 
-void SvgSurface::stroke(std::span<const Point> points, Colour colour, float thickness) {
+void StillSurface::stroke(std::span<const Point> points, Colour colour, float thickness) {
   std::vector<Point> scaled(points.size());
   std::ranges::transform(points, scaled.begin(), [&](Point point) { return toPixels_(point); });
-  document_.stroke(scaled, colour, thickness * toPixels_.scale.x);
+  drawing_.stroke(scaled, colour, thickness * toPixels_.scale.x);
 }
 
-void SvgSurface::triangle(Point a, Point b, Point c, Colour colour) {
-  document_.polygon(std::array{toPixels_(a), toPixels_(b), toPixels_(c)}, colour);
+void StillSurface::triangle(Point a, Point b, Point c, Colour colour) {
+  drawing_.polygon(std::array{toPixels_(a), toPixels_(b), toPixels_(c)}, colour);
 }
 
-void SvgSurface::circle(Point centre, float radius, Colour colour) {
-  document_.fill(toPixels_(Rect{centre.x, centre.y}.inset(-radius)), colour, radius * toPixels_.scale.x);
+void StillSurface::circle(Point centre, float radius, Colour colour) {
+  drawing_.fill(toPixels_(Rect{centre.x, centre.y}.inset(-radius)), colour, radius * toPixels_.scale.x);
 }
 
-void SvgSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) {
+void StillSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, const RasterStyle& style) {
   const Rect visible = rect.intersection(clip_);
   if (visible.isEmpty()) return;
 
@@ -77,33 +78,32 @@ void SvgSurface::raster(Rect rect, const std::shared_ptr<const Raster>& raster, 
       image.pixels.insert(image.pixels.end(), across, colourOfSquare(*raster, column, top + y / down, style));
     }
   }
-  document_.image(toPixels_(toRect(Rect{real(left), real(top), real(right - left), real(bottom - top)})),
-                  exporting::translucentPngOf(image));
+  drawing_.image(toPixels_(toRect(Rect{real(left), real(top), real(right - left), real(bottom - top)})), image);
 }
 
-void SvgSurface::text(Rect place, std::string_view words, const TextStyle& style) {
+void StillSurface::text(Rect place, std::string_view words, const TextStyle& style) {
   const Point baseline = baselineOf(place, style);
   place.x = baseline.x;
   place.y = std::trunc(place.y);
 
   TextStyle inPixels = style;
   inPixels.size *= toPixels_.scale.y;
-  document_.text(toPixels_(place), baseline.y * toPixels_.scale.y, words, inPixels);
+  drawing_.text(toPixels_(place), baseline.y * toPixels_.scale.y, words, inPixels);
 }
 
-void SvgSurface::setClip(Rect rect) {
+void StillSurface::setClip(Rect rect) {
   clip_ = rect;
-  document_.setClip(toPixels_(rect));
+  drawing_.setClip(toPixels_(rect));
 }
 
-void SvgSurface::clipped(Rect rect, const std::function<void()>& draw) {
+void StillSurface::clipped(Rect rect, const std::function<void()>& draw) {
   const Rect outer = clip_;
   setClip(outer.intersection(rect));
   draw();
   setClip(outer);
 }
 
-void SvgSurface::scrolling(const char* name, Rect rect, const std::function<float()>& draw) {
+void StillSurface::scrolling(const char* name, Rect rect, const std::function<float()>& draw) {
   ScrollRegion& region = regions_[name];
   Rect view = region.beginFrame(rect);
   if (region.hiddenIn(view) > 0) {
@@ -117,11 +117,11 @@ void SvgSurface::scrolling(const char* name, Rect rect, const std::function<floa
   region_ = outer;
 }
 
-void SvgSurface::scrollTo(float offset) {
+void StillSurface::scrollTo(float offset) {
   if (region_ != nullptr) region_->wantedOffset = offset;
 }
 
-bool SvgSurface::textField(const std::string& /*name*/, const TextField& field, std::string& contents) {
+bool StillSurface::textField(const std::string& /*name*/, const TextField& field, std::string& contents) {
   fill(field.rect, theme_.well, kFieldRadius);
   clipped(field.rect, [&] {
     Rect room = field.rect.inset(field.padding.x, field.padding.y);

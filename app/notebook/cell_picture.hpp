@@ -1,0 +1,10 @@
+#pragma once
+
+#include "notebook/stored_run.hpp"
+
+namespace warpwalk::notebook {
+
+/// Returns a PNG file of the viewer as it opens on a cell's run. It is what a saved notebook shows.
+std::string pictureOf(const StoredRun& run);
+
+}  // namespace warpwalk::notebook

@@ -104,4 +104,5 @@ target_link_libraries(record_cooperation_conformance PRIVATE forms gpu)
 warpwalk_tests(conformance conformance_test.cpp matrix_test.cpp cooperation_test.cpp)
 target_link_libraries(conformance_tests PRIVATE forms)
 
+add_subdirectory(python)
 add_subdirectory(web)

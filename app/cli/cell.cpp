@@ -45,7 +45,7 @@ class Cell {
     prepareStart();
     const bool isExercise = !lesson::isRecording(start_.request.target) && file().exercise;
     Json report = isExercise ? runExercise() : runCode();
-    stored_.keepStart(start_);
+    stored_.keepPlaces(start_, invocation_.pictureStep);
     return report;
   }
 

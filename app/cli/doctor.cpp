@@ -81,6 +81,11 @@ bool printDoctor(engine::Engine& engine) {
          "newer one.");
   if (gpu != nullptr) reportRun(engine, "GPU run", DeviceKind::Gpu);
 
+  if (!exists(programFolder() / "warpwalk-gui")) {
+    report("window", false, "this build has neither the window nor `render`",
+           "`warpwalk serve` shows the window in a browser.");
+    return runs;
+  }
   reportGraphics("OpenGL", "probe-render", "`render` needs EGL with OpenGL 3.3, which Mesa provides.");
   reportGraphics("window", "probe-window",
                  "The window needs a desktop with OpenGL 3.3. The other commands work without one.");

@@ -253,7 +253,7 @@ void addNotebookCommands(CLI::App& app, Arguments& arguments) {
   cell.add_option("--cell-folder", invocation.cellFolder)->required()->group("");
   cell.add_flag("--strict", invocation.strict, "A warning fails an exercise too");
   addRepeatable(cell, "--save", arguments.saves, "Save a buffer's final values", "NAME=FILE.png|.npy");
-  cell.add_option("--step", arguments.step, "last if not given; a lesson opens at 0")->type_name("N|last");
+  cell.add_option("--step", arguments.step, "The step to open on")->type_name("N|last");
   addViewOptions(cell, arguments);
 
   addCommand(app, invocation, Command::CellView, "cell-view", "")
@@ -420,12 +420,13 @@ bool asksForPicture(const Arguments& arguments, const protocol::WindowJob& job) 
          pointsIntoRun(arguments, job);
 }
 
-/// A cell shows what its code has made, and a lesson is for stepping through.
+/// A cell's viewer is for stepping through. Its picture shows what the code has made, unless that gives a lesson away.
 void takeCellOptions(const Arguments& arguments, Invocation& invocation) {
   protocol::WindowJob& job = invocation.job;
-  const bool isLesson = lesson::isLesson(job.request.target) && !job.request.sourceFile && !job.element;
-  job.step = stepNamed(arguments.step.value_or(isLesson ? "0" : "last"));
-  invocation.choosesPicture = asksForPicture(arguments, job) || job.step != kNone;
+  const bool isLesson = lesson::isLesson(job.request.target) && !job.request.sourceFile;
+  job.step = stepNamed(arguments.step.value_or(job.element ? "last" : "0"));
+  invocation.pictureStep = arguments.step || isLesson ? job.step : kNone;
+  invocation.choosesPicture = asksForPicture(arguments, job);
 }
 
 /// Takes the options that only `render` has.

@@ -35,6 +35,7 @@ struct Invocation {
   std::map<std::string, std::string> saves;       ///< From --save: the file for each buffer.
   std::vector<std::string> playlists;             ///< For a site or a class.
   std::filesystem::path cellFolder;               ///< Where a notebook's cell keeps its files.
+  uint32_t pictureStep = kNone;                   ///< The step of a cell's picture.
   bool choosesPicture = false;                    ///< Whether an option of a cell says what to show.
   web::Endpoint endpoint;
   bool servesClass = false;

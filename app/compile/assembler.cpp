@@ -36,7 +36,7 @@ std::string withoutFileNames(std::string_view ptx) {
 ToolRun runPtxas(const std::string& ptx, const std::string& arch, const Flags& flags) {
   const ScratchFolder scratch;
   writeFile(scratch.path() / "unit.ptx", ptx);
-  Flags command{toolkit().programFolder / "ptxas", "-v", "unit.ptx", "-o", "unit.cubin", "-arch=" + arch};
+  Flags command{toolkit().programFolder / "ptxas", "unit.ptx", "-o", "unit.cubin", "-arch=" + arch};
   command.insert(command.end(), flags.begin(), flags.end());
   return runTool(command, scratch.path());
 }
@@ -44,7 +44,7 @@ ToolRun runPtxas(const std::string& ptx, const std::string& arch, const Flags& f
 /// Runs the ptxas that NVRTC has inside it, for the wheels that come with PyTorch, which have no other. NVRTC takes
 /// only C++, so the PTX goes in as inline assembly that closes one kernel before it and opens another after it.
 ToolRun runPtxasOfNvrtc(const std::string& ptx, const std::string& arch, const Flags& flags) {
-  NvrtcJob job{.name = "unit.cu", .flags = {"-arch=" + arch, "--no-cache", "--ptxas-options=-v"}};
+  NvrtcJob job{.name = "unit.cu", .flags = {"-arch=" + arch, "--no-cache"}};
   for (const std::string& flag : flags) job.flags.push_back("--ptxas-options=" + flag);
 
   job.text = "__global__ void warpwalk_before() { asm volatile(R\"warpwalk(}\n";
@@ -137,7 +137,7 @@ KernelResources assembledResources(const std::string& ptx, const std::string& sy
   const std::string arch = fmt::format("sm_{}", capability);
   const std::string entry = entryLike(symbol, ptx);
   if (entry.empty()) fail("the kernel is missing from the build for {}", arch);
-  const CompileResult assembled = assemble(ptx, arch, {"-e=" + entry});
+  const CompileResult assembled = assemble(ptx, arch, {"-v", "-e=" + entry});
   if (!assembled.worked()) fail("NVIDIA's assembler refuses the kernel:\n{}", trim(assembled.messages));
 
   // The report has a line like this, which may leave out a resource that the kernel does not use:

@@ -9,6 +9,7 @@
 #include "compile/missing_headers.hpp"
 #include "compile/toolkit.hpp"
 
+#include "source/device_part.hpp"
 #include "source/source_scan.hpp"
 
 namespace warpwalk::compile {
@@ -53,6 +54,7 @@ Flags withSubstitutes(const Flags& flags, const fs::path& scratch, std::string& 
       create_directories((scratch / folder / *header).parent_path(), ignored);
       tryWriteFile(scratch / folder / *header, substituteFor(*header, ""));
       result.push_back("-Xcompiler=-idirafter," + folder.string());
+      if (header == source::kLoadInlineHeader) result.push_back("--pre-include=" + *header);
     }
   }
   return result;

@@ -6,6 +6,7 @@
 #include <reproc++/drain.hpp>
 #include <reproc++/run.hpp>
 
+#include <unistd.h>
 #include <algorithm>
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -44,6 +45,14 @@ ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::
   // The messages are parsed, so they must not be translated. The tool's temporary files go into our folder, so that
   // they are deleted with it even if the tool is killed.
   variables.insert({{"LANGUAGE", "en"}, {"TMPDIR", folder}});
+
+  // reproc would add ours after the user's of the same names, and a tool takes the first that it finds.
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != text.npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  process.env.behavior = reproc::env::empty;
   process.env.extra = variables;
 
   const auto [status, error] = reproc::run(command, process, reproc::sink::string(run.messages), reproc::sink::null);

@@ -131,7 +131,7 @@ Toolkit chooseToolkit() {
 
   if (all.empty()) fail("no CUDA compiler was found. {}", howToInstallToolkit());
   if (std::ranges::none_of(all, isUsable)) {
-    fail("the CUDA Toolkit in {} has version {}, and warpwalk needs {}. {}",
+    fail("the CUDA Toolkit in {} has version {}, and warpwalk needs CUDA {}. {}",
          all[0].programFolder.parent_path().string(), all[0].version(), kBuiltForMajor, howToInstallToolkit());
   }
   std::erase_if(all, std::not_fn(isUsable));

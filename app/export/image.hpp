@@ -14,7 +14,9 @@ struct Image {
 
 /// Returns the bytes of a PNG file with the image's exact colours.
 std::string pngOf(const Image& image);
-/// Does the same for an image whose pixels have an alpha in place of the 255.
+/// Does the same in a third of the bytes, with at most 255 colours.
+std::string smallPngOf(const Image& image);
+/// Keeps the exact colours of an image whose pixels have an alpha in place of the 255.
 std::string translucentPngOf(const Image& image);
 
 }  // namespace warpwalk::exporting

@@ -41,7 +41,7 @@ class StoredRunBackend final : public protocol::MessageBackend {
 }  // namespace
 
 std::string pictureOf(const StoredRun& run) {
-  const protocol::WindowJob job = run.start();
+  const protocol::WindowJob job = run.pictured();
   ui::Session session(job, [&] { return std::make_unique<StoredRunBackend>(run); }, [] {}, {});
   ui::MainWindow window(session, {.light = job.theme != protocol::ThemeChoice::Dark});
   window.pixelsPerUnit = kPicturePixelsPerUnit;
@@ -57,7 +57,7 @@ std::string pictureOf(const StoredRun& run) {
     window.drawStill(surface, kPicturePixels, 1);
     quietFrames = window.unfinished() ? 0 : quietFrames + 1;
   }
-  return exporting::pngOf(drawing.finish());
+  return exporting::smallPngOf(drawing.finish());
 }
 
 }  // namespace warpwalk::notebook

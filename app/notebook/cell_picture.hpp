@@ -4,7 +4,7 @@
 
 namespace warpwalk::notebook {
 
-/// Returns a PNG file of the viewer as it opens on a cell's run. It is what a saved notebook shows.
+/// Returns a PNG file of the viewer on a cell's run. It is what a saved notebook shows.
 std::string pictureOf(const StoredRun& run);
 
 }  // namespace warpwalk::notebook

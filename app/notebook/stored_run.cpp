@@ -12,6 +12,7 @@ using protocol::Message;
 using protocol::MessageKind;
 
 constexpr const char* kStartFile = "start.json";
+constexpr const char* kPicturedFile = "pictured.json";
 constexpr const char* kJobFile = "job.bin";
 constexpr const char* kRepliesFile = "replies.bin";
 
@@ -39,8 +40,15 @@ void StoredRun::keep(const protocol::Request& request, bool isProgram, const pro
   writeFile(folder_ / kRepliesFile, replies);
 }
 
-void StoredRun::keepStart(const protocol::WindowJob& start) const {
+void StoredRun::keepPlaces(const protocol::WindowJob& start, uint32_t pictureStep) const {
+  protocol::WindowJob pictured = start;
+  pictured.step = pictureStep;
   writeFile(folder_ / kStartFile, protocol::toJson(start));
+  writeFile(folder_ / kPicturedFile, protocol::toJson(pictured));
+}
+
+protocol::WindowJob StoredRun::pictured() const {
+  return protocol::windowJobFromJson(readFile(folder_ / kPicturedFile));
 }
 
 protocol::WindowJob StoredRun::start() const { return protocol::windowJobFromJson(readFile(folder_ / kStartFile)); }

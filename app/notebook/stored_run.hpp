@@ -15,10 +15,12 @@ class StoredRun {
 
   /// Keeps the outcome of a request, as the replies that a worker would have given to a page.
   void keep(const protocol::Request& request, bool isProgram, const protocol::Outcome& outcome) const;
-  void keepStart(const protocol::WindowJob& start) const;
+  void keepPlaces(const protocol::WindowJob& start, uint32_t pictureStep) const;
 
   /// Where the viewer opens.
   [[nodiscard]] protocol::WindowJob start() const;
+  /// What the picture shows.
+  [[nodiscard]] protocol::WindowJob pictured() const;
   [[nodiscard]] bool isProgram() const;
   /// Whether a job asks for this run.
   [[nodiscard]] bool answers(const protocol::Message& job) const;

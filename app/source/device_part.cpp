@@ -238,6 +238,10 @@ DevicePart devicePartOf(std::string_view source, const std::set<std::string>& dr
 
   // A template is instantiated at the end of the file, by the name that its launch has inside the namespace.
   for (const std::string& scope : scopesOfKernels) part.text += fmt::format("\nusing namespace {};", scope);
+  // This stands at the end so that the lines keep their numbers.
+  if (usesTorch(source) && std::ranges::none_of(scanSource(source).includes, isTorchHeader)) {
+    part.text += fmt::format("\n#include <{}>\n", kLoadInlineHeader);
+  }
   noteLines(source, device, part);
   return part;
 }

@@ -9,6 +9,10 @@
 // Sets aside the host code of a complete file. snippet.hpp does the same for pasted fragments.
 namespace warpwalk::source {
 
+/// PyTorch's load_inline includes this before the user's code. So do warpwalk's compilers, wherever its #include
+/// stands.
+inline constexpr std::string_view kLoadInlineHeader = "torch/types.h";
+
 /// Whether an #include names a header of PyTorch's or of pybind11's.
 bool isTorchHeader(std::string_view name);
 /// Whether the source uses PyTorch's tensors or macros, or includes its headers.

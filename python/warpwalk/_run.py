@@ -135,7 +135,9 @@ class Run:
         layouts = self._cell.arguments.layouts
         layout = layouts.get(name) or (layouts.get("") if name in self._wrong_files else None)
         if layout is None:
-            return values
+            # A flat result takes the shape of the arrays that are as long, if they agree on one.
+            shapes = {shape for shape, _ in layouts.values() if math.prod(shape) == values.size}
+            return values.reshape(shapes.pop()) if values.ndim == 1 and len(shapes) == 1 else values
         shape, dtype = layout
         if dtype.names is not None and values.dtype.names is None:
             values = recfunctions.unstructured_to_structured(values.reshape(math.prod(shape), -1), dtype)

@@ -58,5 +58,13 @@ TEST(UselessDriver, FallsBackToTheCpuAndSaysWhy) {
   }
 }
 
+TEST(UselessDriver, OnlyAFaultOfAKernelSpoilsTheContext) {
+  EXPECT_FALSE(gpu::isSticky(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES));
+  EXPECT_FALSE(gpu::isSticky(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE));
+  EXPECT_FALSE(gpu::isSticky(CUDA_ERROR_NOT_SUPPORTED));
+  EXPECT_TRUE(gpu::isSticky(CUDA_ERROR_ILLEGAL_ADDRESS));
+  EXPECT_TRUE(gpu::isSticky(CUDA_ERROR_LAUNCH_FAILED));
+}
+
 }  // namespace
 }  // namespace warpwalk::test

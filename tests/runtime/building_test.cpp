@@ -172,6 +172,14 @@ TEST(ProgramCommands, ExplainRecordAndRenderWork) {
   }
 }
 
+TEST(ProgramCommands, AProgramBuildsWhenTheUserHasChosenATemporaryFolder) {
+  const std::string folder = scratchFolder();
+  const std::string program = scratchFile("chosen.cu", "#include <cstdio>\nint main() { puts(\"built\"); }\n");
+  const Finished run = runProgram(
+      {"env", "TMPDIR=" + folder, "XDG_CACHE_HOME=" + folder, programFolder() / "warpwalk", "check", program});
+  EXPECT_THAT(run.out, StartsWith("built\n")) << run.err;
+}
+
 TEST(ProgramCommands, AProgramWithoutLaunchesIsDrawnOnlyAsItsList) {
   const std::string program = scratchFile("idle.cu", "int main() { return cudaDeviceSynchronize(); }\n");
   const std::string picture = scratchFolder() / "idle.png";

@@ -8,7 +8,7 @@ import type { AddressInfo, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Frame, type Locator, type Page } from "playwright-core";
 
 export const checkout = resolve(import.meta.dirname, "../..");
 export const build = process.env.WARPWALK_BUILD ?? join(checkout, "build");
@@ -93,8 +93,12 @@ export class Student {
   /** The page's uncaught errors, and its requests to other hosts. */
   readonly troubles: string[] = [];
 
-  constructor(page: Page) {
+  /** The frame that has the viewer. */
+  readonly frame: Frame;
+
+  constructor(page: Page, frame: Frame = page.mainFrame()) {
     this.page = page;
+    this.frame = frame;
     page.on("pageerror", (error) => this.troubles.push(error.message));
     page.on("request", (request) => {
       const { protocol, hostname } = new URL(request.url());
@@ -121,6 +125,11 @@ export class Student {
     return student;
   }
 
+  /** Returns the student as the user of a viewer inside the page. */
+  within(frame: Frame): Student {
+    return new Student(this.page, frame);
+  }
+
   async goTo(address: URL | string): Promise<void> {
     await this.page.goto(String(address));
     await this.rest();
@@ -128,7 +137,7 @@ export class Student {
 
   /** Waits until nothing runs or moves. */
   async rest(): Promise<void> {
-    await this.page.waitForFunction(() => document.querySelector("main")?.ariaBusy === "false");
+    await this.frame.waitForFunction(() => document.querySelector("main")?.ariaBusy === "false");
     assert.deepEqual(this.troubles, []);
   }
 
@@ -138,7 +147,7 @@ export class Student {
   }
 
   control(name: string | RegExp): Locator {
-    return this.page.locator("nav button").getByText(name, { exact: true }).first();
+    return this.frame.locator("nav button").getByText(name, { exact: true }).first();
   }
 
   /** Returns a point of a control, at this share of its width. */
@@ -178,7 +187,7 @@ export class Student {
 
   async dropFiles(files: Record<string, string | Uint8Array>): Promise<void> {
     const contents = Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]] as const);
-    await this.page.evaluate((list) => {
+    await this.frame.evaluate((list) => {
       const dataTransfer = new DataTransfer();
       for (const [name, bytes] of list) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
       dispatchEvent(new DragEvent("drop", { dataTransfer }));
@@ -192,12 +201,12 @@ export class Student {
   }
 
   async text(id: "sentence" | "verdict" | "findings" | "source" | "panels" | "popups"): Promise<string> {
-    return (await this.page.locator(`#${id}`).textContent()) ?? "";
+    return (await this.frame.locator(`#${id}`).textContent()) ?? "";
   }
 
   /** Waits until one of the page's texts matches, for something that the page has yet to notice. */
   async sees(id: Parameters<Student["text"]>[0], words: RegExp): Promise<void> {
-    const matching = this.page.locator(`#${id}`).filter({ hasText: words });
+    const matching = this.frame.locator(`#${id}`).filter({ hasText: words });
     await matching.waitFor({ state: "attached" }).catch(async () => assert.match(await this.text(id), words));
   }
 

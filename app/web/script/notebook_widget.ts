@@ -53,22 +53,19 @@ function isOnLightPage(place: Element): boolean {
 class CellView {
   readonly #model: Model;
   readonly #root: HTMLElement;
-  readonly #frame = element("iframe", "display:block; width:100%; height:100%; border:0");
+  readonly #frame = element("iframe", "display:block; width:100%; border:0");
   /** It takes no room until the viewer runs, since the saved picture shows until then. */
   readonly #box = element("div", "height:0; overflow:hidden");
   readonly #remark = element("p", "margin:0.4em 0; font:13px sans-serif");
   readonly #pending = new Map<string, (answer: unknown) => void>();
-  readonly #onScreen = new IntersectionObserver(
-    (entries) => entries.some((each) => each.isIntersecting) && this.#open(),
-    {
-      rootMargin: "700px",
-    },
-  );
+  readonly #onScreen = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && this.#open());
+  readonly #searchForPicture = setInterval(() => this.#findPicture(), 200);
 
+  #isOpen = false;
   #page = "";
   #shown?: Shown;
   #trouble = "";
-  #hiddenPicture?: HTMLImageElement;
+  #picture?: HTMLImageElement;
 
   constructor(model: Model, root: HTMLElement) {
     this.#model = model;
@@ -77,14 +74,15 @@ class CellView {
     this.#remark.role = "status";
     root.append(this.#box, this.#remark);
     model.on("msg:custom", this.#takeReply);
-    // A notebook may have dozens of viewers, and each takes memory.
+    // A notebook may have dozens of viewers, and each takes memory. So one starts only when it, or its picture, is seen.
     this.#onScreen.observe(root);
   }
 
   close(): void {
     this.#onScreen.disconnect();
     this.#model.off("msg:custom", this.#takeReply);
-    this.#hiddenPicture?.style.removeProperty("display");
+    clearInterval(this.#searchForPicture);
+    this.#picture?.style.removeProperty("display");
     this.#endPage();
   }
 
@@ -120,13 +118,16 @@ class CellView {
   }
 
   async #open(): Promise<void> {
-    this.#onScreen.disconnect();
+    if (this.#isOpen) return;
+    this.#isOpen = true;
     shared.warpwalkViewers ??= new Map();
     const version = this.#model.get("viewer_version");
     try {
       // A cell whose kernel is gone gets no answer, so a fetch is shared only once it is complete.
       const page = shared.warpwalkViewers.get(version) ?? (await this.#fetchViewer());
       shared.warpwalkViewers.set(version, page);
+      // The page draws nothing until it has room.
+      this.#frame.style.height = `${this.#model.get("height")}px`;
       this.#frame.srcdoc = page;
       this.#box.append(this.#frame);
     } catch (error) {
@@ -173,13 +174,22 @@ class CellView {
   }
 
   /** The picture is an output of its own, since a notebook that has no kernel shows nothing of a widget's. */
+  #findPicture(): void {
+    const end = this.#model.get("picture_end");
+    const follows = (image: Element): boolean => (this.#root.compareDocumentPosition(image) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
+    this.#picture = [...document.images].find((image) => image.src.slice(-2 * end.length).includes(end) && follows(image));
+    if (!this.#root.isConnected || this.#picture === undefined) return;
+
+    clearInterval(this.#searchForPicture);
+    this.#onScreen.observe(this.#picture);
+  }
+
   #takePlaceOfPicture(): void {
     this.#box.style.cssText = `height:${this.#model.get("height")}px; overflow:hidden; resize:vertical; padding-bottom:8px`;
-    const isOurs = (image: HTMLImageElement): boolean =>
-      (this.#root.compareDocumentPosition(image) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0 &&
-      image.src.includes(this.#model.get("picture_end"));
-    this.#hiddenPicture = [...document.images].find(isOurs);
-    this.#hiddenPicture?.style.setProperty("display", "none");
+    this.#frame.style.height = "100%";
+    this.#findPicture();
+    clearInterval(this.#searchForPicture);
+    this.#picture?.style.setProperty("display", "none");
   }
 
   #setTrouble(trouble: string): void {

@@ -427,6 +427,9 @@ void takeCellOptions(const Arguments& arguments, Invocation& invocation) {
   job.step = stepNamed(arguments.step.value_or(job.element ? "last" : "0"));
   invocation.pictureStep = arguments.step || isLesson ? job.step : kNone;
   invocation.choosesPicture = asksForPicture(arguments, job);
+
+  // The usual limit guards against a wrong file, but Python's arrays are in memory already.
+  if (job.request.limits.tableBytes == Limits{}.tableBytes) job.request.limits.tableBytes = kGiB;
 }
 
 /// Takes the options that only `render` has.

@@ -48,6 +48,10 @@ class Viewer(anywidget.AnyWidget):
         self._relay = relay
         self.on_msg(self._answer)
 
+    def __repr__(self) -> str:
+        """A notebook stores this, for readers that have no widgets."""
+        return "Run this cell to step through it."
+
     def let_go(self) -> None:
         """Lets the run's files be deleted. The page can still play what it has."""
         self._cell = None

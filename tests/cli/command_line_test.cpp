@@ -239,10 +239,10 @@ TEST(CommandLine, LessonsAndDoctor) {
   EXPECT_THAT(doctor.out, ::testing::ContainsRegex("ok +OpenGL"));
 }
 
-TEST(CommandLine, TheHeadlessProgramLinksNoGraphicsLibrary) {
+TEST(CommandLine, TheHeadlessProgramLinksNoGraphicsLibraryAndNoneOfCudas) {
   const std::string libraries = runProgram({"ldd", (programFolder() / "warpwalk").string()}).out;
-  EXPECT_THAT(libraries, HasSubstr("libnvrtc"));
-  EXPECT_THAT(libraries, Not(::testing::ContainsRegex("libGL|glfw|imgui|libcuda\\.")));
+  EXPECT_THAT(libraries, HasSubstr("libc.so"));
+  EXPECT_THAT(libraries, Not(::testing::ContainsRegex("libGL|glfw|imgui|libcuda|libnvrtc")));
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ export class NotebookLink implements JobRunner, Places {
   #isAsking = false;
   #jobs = 0;
   #runs = 0;
+  #entry?: Entry;
 
   static connect(): Promise<NotebookLink> {
     return new Promise((resolve) => {
@@ -54,7 +55,7 @@ export class NotebookLink implements JobRunner, Places {
   }
 
   start({ kind, bytes }: Message, deliver: Deliver): Running {
-    if (kindsOfRuns.includes(kind)) ++this.#runs;
+    if (kindsOfRuns.includes(kind) && ++this.#runs === 2 && this.#entry !== undefined) this.show(this.#entry);
     const job = this.#await(deliver);
     this.#order({ do: "start", job, kind, bytes: base64Of(bytes) });
     return {
@@ -67,7 +68,9 @@ export class NotebookLink implements JobRunner, Places {
     return { address: [], place: this.welcome.place };
   }
 
-  show({ address, place = "" }: Entry): void {
+  show(entry: Entry): void {
+    this.#entry = entry;
+    const { address, place = "" } = entry;
     const hasRunAgain = this.#runs > 1 || this.welcome.place !== undefined;
     this.#send({ shown: { place, editedCode: new Map(address).get("code"), hasRunAgain } });
   }

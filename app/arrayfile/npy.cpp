@@ -141,8 +141,9 @@ std::string npyOf(const NumberArray& array) { return npyFileOf(descriptionOf(arr
 
 std::string npyOfRecords(const std::vector<Member>& members, const std::vector<uint64_t>& shape, const Bytes& bytes) {
   std::vector<std::string> pairs;
-  for (const Member& member : members)
+  for (const Member& member : members) {
     pairs.push_back(fmt::format("({:?}, {})", member.name, descriptionOf(member.type)));
+  }
   return npyFileOf(fmt::format("[{}]", fmt::join(pairs, ", ")), shape, bytes);
 }
 

@@ -75,8 +75,9 @@ class Cell {
     request.limits = web::asPageSendsIt(request, web::Hosting::Notebook).limits;
     const bool isProgram = engine_.isWholeProgram(request);
     protocol::Outcome outcome{runAtTerminal(engine_, request, engine::Engine::Keep::Events, ProgramOutput::Shown)};
-    if (!engine_.launchFile().source.empty())
+    if (!engine_.launchFile().source.empty()) {
       outcome.plan = static_cast<const lesson::LaunchPlan&>(engine_.launchFile());
+    }
     stored_.keep(start_.request, isProgram, outcome);
     return outcome.takeRecording();
   }
@@ -102,16 +103,18 @@ class Cell {
     Recording recording = runAndKeep();
     saveBuffers(recording, invocation_);
     Json report = reportOf(recording);
-    if (recording.isProgram() || recording.kernelsNotRun.empty() || !engine::isAboutEveryKernel(start_.request))
+    if (recording.isProgram() || recording.kernelsNotRun.empty() || !engine::isAboutEveryKernel(start_.request)) {
       return report;
+    }
 
     const engine::FileCheck check = engine::checkOtherKernels(engine_, start_.request, std::move(recording));
     report.update({{"check", checkJson(check, Values::LeftOut)},
                    {"ok", check.leftOut.empty() && std::ranges::all_of(check.runs, kernelsPass)},
                    {"text", cellText(check)}});
     const auto mistaken = std::ranges::find_if(check.runs, &Recording::hasErrors);
-    if (mistaken != check.runs.end() && mistaken != check.runs.begin())
+    if (mistaken != check.runs.end() && mistaken != check.runs.begin()) {
       start_.request.kernel = mistaken->launches[0].launch.program.name;
+    }
     return report;
   }
 
@@ -168,8 +171,9 @@ void runCell(const Invocation& invocation, engine::Engine& engine) {
     report = {{"error", printable(message)}, {"fault", faultOf(error)}};
   }
 
-  if (const char* folders = std::getenv(lesson::kFoldersVariable))
+  if (const char* folders = std::getenv(lesson::kFoldersVariable)) {
     report["environment"][lesson::kFoldersVariable] = folders;
+  }
   writeFile(invocation.cellFolder / "report.json", jsonText(report));
 }
 

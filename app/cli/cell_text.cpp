@@ -38,8 +38,9 @@ std::string cellText(const Recording& recording) {
 std::string cellText(const engine::FileCheck& check) {
   std::string text;
   for (const Recording& run : check.runs) text += findingsAndVerdictOf(run) + '\n';
-  for (const auto& [kernel, reason] : check.leftOut)
+  for (const auto& [kernel, reason] : check.leftOut) {
     text += printable(fmt::format("{} was not checked: {}\n", kernel, reason));
+  }
   return text +
          printable(fmt::format("All kernels, each by itself: {}.\n{}.\n", check.headline(), deviceText(check.runs[0])));
 }

@@ -113,8 +113,9 @@ CompileResult runNvrtc(const Unit& unit, const Options& options, const Flags& fl
   for (const auto& [name, text] : standInHeaders()) substitutes[name] = text;
 
   Flags all = nvrtcFlags(unit, options, flags);
-  if (const std::string first(source::kLoadInlineHeader); substitutes.contains(first))
+  if (const std::string first(source::kLoadInlineHeader); substitutes.contains(first)) {
     all.push_back("--pre-include=" + first);
+  }
   return compileByNvrtc({unit.source.name, unit.source.text, all, substitutes, options.instances});
 }
 

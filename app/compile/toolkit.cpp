@@ -49,8 +49,9 @@ ToolRun runTool(const std::vector<std::string>& command, const std::filesystem::
   // reproc would add ours after the user's of the same names, and a tool takes the first that it finds.
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (const size_t equals = text.find('='); equals != text.npos)
+    if (const size_t equals = text.find('='); equals != text.npos) {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
   }
   process.env.behavior = reproc::env::empty;
   process.env.extra = variables;

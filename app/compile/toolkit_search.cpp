@@ -47,8 +47,9 @@ std::vector<fs::path> loadersFolders() {
   dlinfo(self, RTLD_DI_SERINFO, storage.data());
 
   std::vector<fs::path> folders;
-  for (const Dl_serpath& each : std::span(&storage[0].dls_serpath[0], size.dls_cnt))
+  for (const Dl_serpath& each : std::span(&storage[0].dls_serpath[0], size.dls_cnt)) {
     folders.emplace_back(each.dls_name);
+  }
   return folders;
 }
 

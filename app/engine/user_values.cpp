@@ -149,8 +149,9 @@ class ValueChooser {
     for (const auto& [name, text] : request_.settings) {
       const bool isOwnParameter = !buffers_.contains(name) && formulas.find(name) != std::string::npos;
       if (parameters.contains(name) || isOwnParameter) {
-        if (text.starts_with('@'))
+        if (text.starts_with('@')) {
           failArgument(Fault::Shape, name, "{} is one number, so it cannot take an array", name);
+        }
         file_.parameters[name].value = text;
         continue;
       }

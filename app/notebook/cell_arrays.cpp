@@ -1,5 +1,6 @@
 #include "notebook/cell_arrays.hpp"
 
+#include <fmt/format.h>
 #include "arrayfile/array_file.hpp"
 #include "base/files.hpp"
 #include "replay/pictures/saved_buffer.hpp"
@@ -11,8 +12,9 @@ using AddArray = std::function<void(const Array&, const Contents&, const replay:
 
 void forEachBuffer(const Recording& recording, const AddArray& add) {
   if (const std::optional<KernelRun>& call = recording.solveCall) {
-    for (size_t index = 0; index < call->buffers.size(); ++index)
+    for (size_t index = 0; index < call->buffers.size(); ++index) {
       add(call->buffers[index], call->memory.back()[index], nullptr);
+    }
     return;
   }
 
@@ -49,8 +51,9 @@ CellArrays writeArrays(const Recording& recording, const std::filesystem::path& 
 
   CellArrays arrays;
   forEachBuffer(recording, [&](const Array& array, const Contents& contents, const replay::ImageShape* image) {
-    if (!array.hidden && !array.freed)
+    if (!array.hidden && !array.freed) {
       arrays.values[array.name] = write(replay::savedAsNpy(array, contents, image).bytes);
+    }
   });
 
   // A program may fetch one buffer many times, and a right result must not hide a wrong one.

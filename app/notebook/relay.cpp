@@ -103,8 +103,9 @@ class Relay {
 
   void start(const Key& key, const StoredRun& stored, Message message) {
     // If a page asks for the cell's run once more, its user wants it to run again.
-    if (stored.answers(message) && pagesThatHadTheirRun_.insert(key.first).second)
+    if (stored.answers(message) && pagesThatHadTheirRun_.insert(key.first).second) {
       return answerAtOnce(key, stored.replies());
+    }
 
     PageJob& job = jobs_[key];
     job.thread = std::jthread([this, &job, sent = std::move(message)](const std::stop_token& stop) {

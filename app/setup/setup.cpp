@@ -24,8 +24,9 @@ Value valueOf(const std::string& name, const std::string& text, Scalar type, con
   // A number that does not fit the type is refused, and not evaluated as a formula.
   const bool isNumber = Value::parse(Scalar::F64, trim(text)).has_value();
   const auto computed = isNumber ? std::nullopt : Value::parse(type, fmt::to_string(lesson::evaluate(text, names)));
-  if (!computed)
+  if (!computed) {
     failArgument(ArgumentError::Fault::Type, text, "{} = {} does not fit its type, {}", name, text, nameOf(type));
+  }
   return *computed;
 }
 

@@ -17,12 +17,14 @@ const withoutCheckout = [
   ...[join(toolkit, "bin/bwrap"), "--die-with-parent", "--dev-bind", "/", "/"],
   ...["--tmpfs", checkout, "--ro-bind", python, python, "--ro-bind", toolkit, toolkit, "--tmpfs", "/usr/local"],
 ];
-export const canHideCheckout = spawnSync(withoutCheckout[0], [...withoutCheckout.slice(1), "--chdir", "/", "true"]).status === 0;
+export const canHideCheckout =
+  spawnSync(withoutCheckout[0], [...withoutCheckout.slice(1), "--chdir", "/", "true"]).status === 0;
 
 /** Installs the wheel into a new environment, and returns the folder of the package. */
 export function installWheel(): string {
   const wheels = join(build, "tests/python/dist");
-  const run = (...words: string[]): string => execFileSync(words[0], words.slice(1), { cwd: scratch, encoding: "utf8" });
+  const run = (...words: string[]): string =>
+    execFileSync(words[0], words.slice(1), { cwd: scratch, encoding: "utf8" });
   run(join(python, "bin/python"), "-m", "venv", "--system-site-packages", "--without-pip", environment);
   run(join(environment, "bin/python"), "-m", "pip", "install", "--no-index", join(wheels, readdirSync(wheels)[0]));
   run(join(environment, "bin/python"), "-m", "ipykernel", "install", "--sys-prefix");
@@ -34,7 +36,15 @@ export async function startJupyterLab(): Promise<URL> {
   mkdirSync(notebooks, { recursive: true });
   scratchFile("settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings", '{"fetchNews": "false"}');
   const lab = [
-    ...[join(environment, "bin/python"), "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"],
+    ...[
+      join(environment, "bin/python"),
+      "-m",
+      "jupyterlab",
+      "--no-browser",
+      "--allow-root",
+      "--ip=127.0.0.1",
+      "--port=0",
+    ],
     ...[`--app-dir=${python}/share/jupyter/lab`, "--expose-app-in-browser", "--LabApp.extension_manager=readonly"],
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
   ];
@@ -46,7 +56,11 @@ export async function startJupyterLab(): Promise<URL> {
     JUPYTER_PATH: `${environment}/share/jupyter:${python}/share/jupyter`,
     JUPYTERLAB_SETTINGS_DIR: join(scratch, "settings"),
   };
-  const server = spawn(withoutCheckout[0], [...withoutCheckout.slice(1), ...lab], { cwd: notebooks, env, stdio: ["ignore", "ignore", "pipe"] });
+  const server = spawn(withoutCheckout[0], [...withoutCheckout.slice(1), ...lab], {
+    cwd: notebooks,
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   process.on("exit", () => server.kill());
 
   let log = "";
@@ -62,7 +76,13 @@ export async function startJupyterLab(): Promise<URL> {
 }
 
 export function writeNotebook(name: string, sources: string[]): void {
-  const cells = sources.map((source) => ({ cell_type: "code", execution_count: null, metadata: {}, outputs: [], source }));
+  const cells = sources.map((source) => ({
+    cell_type: "code",
+    execution_count: null,
+    metadata: {},
+    outputs: [],
+    source,
+  }));
   const metadata = { kernelspec: { name: "python3", display_name: "Python 3" } };
   scratchFile(`notebooks/${name}`, JSON.stringify({ cells, metadata, nbformat: 4, nbformat_minor: 4 }));
 }
@@ -90,14 +110,19 @@ export class Notebook {
     const notebook = new Notebook(await Student.arriving({ viewport: { width: 1500, height: 1000 } }), name);
     await notebook.page.goto(`${server.origin}/doc/tree/${name}${server.search}`);
     await notebook.page.waitForFunction(
-      () => (globalThis as unknown as Lab).jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === "idle",
+      () =>
+        (globalThis as unknown as Lab).jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status ===
+        "idle",
     );
     return notebook;
   }
 
   /** Does what one of JupyterLab's menu items does, and waits for that. */
   async do(command: string): Promise<void> {
-    await this.page.evaluate(async (name) => void (await (globalThis as unknown as Lab).jupyterapp.commands.execute(name)), command);
+    await this.page.evaluate(
+      async (name) => void (await (globalThis as unknown as Lab).jupyterapp.commands.execute(name)),
+      command,
+    );
   }
 
   /** The code cell whose source has this text. */
@@ -107,7 +132,10 @@ export class Notebook {
 
   async outputSays(cell: Locator, words: RegExp): Promise<void> {
     const output = cell.locator(".jp-OutputArea");
-    await output.filter({ hasText: words }).waitFor({ state: "attached" }).catch(async () => assert.match((await output.textContent()) ?? "", words));
+    await output
+      .filter({ hasText: words })
+      .waitFor({ state: "attached" })
+      .catch(async () => assert.match((await output.textContent()) ?? "", words));
   }
 
   /** Scrolls to a cell's viewer, and returns a student who uses it. */

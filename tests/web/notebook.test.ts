@@ -69,7 +69,10 @@ describe("a notebook", { skip }, () => {
     assert.match(await viewer.text("panels"), /18 of the 24 elements of out differ/);
 
     const twice = await example.viewerOf(example.cell("void twice"));
-    await twice.dropFiles({ "other.cu": "#include \"step.h\"\n__global__ void fill(int* out) { out[0] = STEP / 0; }", "step.h": "#define STEP 7" });
+    await twice.dropFiles({
+      "other.cu": '#include "step.h"\n__global__ void fill(int* out) { out[0] = STEP / 0; }',
+      "step.h": "#define STEP 7",
+    });
     await twice.sees("findings", /zero/);
   });
 
@@ -108,7 +111,11 @@ describe("a notebook", { skip }, () => {
       `FILE* log = fopen("runs.txt", "a"); fputs("x", log); fclose(log);\n` +
       `int* out; cudaMalloc(&out, 4); one<<<1, 1>>>(out); cudaDeviceSynchronize(); ${rest} }`;
     const waits = program('if (count > 1) { puts("waiting"); fflush(stdout); system("exec sleep 987.5"); }');
-    writeNotebook("programs.ipynb", ["%load_ext warpwalk", `%%warpwalk --theme dark\n${waits}`, `%%warpwalk -- endless\n${waits}`]);
+    writeNotebook("programs.ipynb", [
+      "%load_ext warpwalk",
+      `%%warpwalk --theme dark\n${waits}`,
+      `%%warpwalk -- endless\n${waits}`,
+    ]);
     const notebook = await Notebook.open(server, "programs.ipynb");
     const running = notebook.do("notebook:run-all-cells");
 

@@ -184,8 +184,9 @@ bool Viewer::drawFrame(ui::Point pixels, float seconds) {
 
 bool Viewer::leave() {
   session_->place.keepText();
-  if (bundle_.hosting != Hosting::File && bundle_.hosting != Hosting::Notebook)
+  if (bundle_.hosting != Hosting::File && bundle_.hosting != Hosting::Notebook) {
     ui::savePlace(session_->place.toResume());
+  }
   return session_->autosave.hasUnsavedText() && !session_->autosave.hasBackup();
 }
 

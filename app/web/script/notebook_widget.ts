@@ -176,8 +176,11 @@ class CellView {
   /** The picture is an output of its own, since a notebook that has no kernel shows nothing of a widget's. */
   #findPicture(): void {
     const end = this.#model.get("picture_end");
-    const follows = (image: Element): boolean => (this.#root.compareDocumentPosition(image) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
-    this.#picture = [...document.images].find((image) => image.src.slice(-2 * end.length).includes(end) && follows(image));
+    const follows = (image: Element): boolean =>
+      (this.#root.compareDocumentPosition(image) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
+    this.#picture = [...document.images].find(
+      (image) => image.src.slice(-2 * end.length).includes(end) && follows(image),
+    );
     if (!this.#root.isConnected || this.#picture === undefined) return;
 
     clearInterval(this.#searchForPicture);

@@ -44,7 +44,7 @@ Finding aboutBuffer(const Recording& recording, uint32_t buffer, FindingKind kin
 
 constexpr const char* kRoundingHint =
     "Each floating-point addition rounds, so (a + b) + c need not equal a + (b + c). A kernel that adds in another "
-    "order than the serial version gets a slightly different sum. That is not a mistake.";
+    "order than its reference gets a slightly different sum. That is not a mistake.";
 
 /// Names the elements of a buffer that no thread wrote, as in "232 of the 1,000 elements".
 std::string unwrittenElementsText(uint64_t unwritten, uint64_t length) {
@@ -214,17 +214,23 @@ void checkAgainstSerial(Recording& recording, RoundingJudge& judge) {
   if (recording.kernels().total) checkTotal(recording, judge);
 }
 
-void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given) {
+void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given, RoundingJudge* judge) {
   KernelRun& run = recording.kernels();
   run.roles[buffer] = {.output = true, .expected = given.contents};
   if (!ranToTheEnd(recording)) return;
 
-  Tolerance tolerance{.precision = Precision::Exact, .absolute = given.printingError};
-  for (const LaunchRecord& record : recording.launches) {
-    tolerance.precision = std::max(tolerance.precision, precisionOf(record.launch.program));
-  }
+  Precision precision = Precision::Exact;
+  for (const LaunchRecord& record : recording.launches)
+    precision = std::max(precision, precisionOf(record.launch.program));
+  const Tolerance tolerance = given.toleranceFor(precision, judge != nullptr ? Evidence::None : Evidence::MostCells);
+  const IsRounding isSmall = roundingSeenIn(run.buffers[buffer], run.memory.back()[buffer], given.contents, tolerance);
+
   checkExpected(recording, {.source = CheckedResult::Source::File, .reference = given.file, .buffer = buffer},
-                roundingSeenIn(run.buffers[buffer], run.memory.back()[buffer], given.contents, tolerance));
+                [&](uint64_t cell, Value ours, Value theirs, double scale) {
+                  if (isSmall(cell, ours, theirs, scale)) return true;
+                  return judge != nullptr && !given.closeness &&
+                         judge->explains(buffer, cell, ours, theirs, scale, RoundingJudge::Excuse::OwnCell);
+                });
 }
 
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {

@@ -20,8 +20,8 @@ void checkOutputsWritten(Recording& recording);
 void checkAgainstSerial(Recording& recording, RoundingJudge& judge);
 
 /// Makes the values that the user gave a buffer's expected ones, and compares it with them. The serial version then has
-/// no say about that buffer.
-void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given);
+/// no say about that buffer. `judge` measures the kernels' own rounding. It is null if they cannot run again.
+void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given, RoundingJudge* judge);
 
 /// Returns a note if the optimised kernel's results, in `plain`, differ from those that were recorded.
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain);

@@ -128,7 +128,8 @@ void RoundingJudge::measure(const Rerun& rerun) {
   }
 }
 
-bool RoundingJudge::explains(uint32_t buffer, uint64_t cell, Value actual, Value expected, double scale) {
+bool RoundingJudge::explains(uint32_t buffer, uint64_t cell, Value actual, Value expected, double scale,
+                             Excuse excuse) {
   const double difference = std::abs(actual.number() - expected.number());
   if (!isFloat(expected.type) || !std::isfinite(difference)) return false;
   const bool close = agreeRoughly(actual, expected, scale);
@@ -142,7 +143,7 @@ bool RoundingJudge::explains(uint32_t buffer, uint64_t cell, Value actual, Value
       const auto deviations = side.buffers.find(buffer);
       if (deviations == side.buffers.end()) continue;
       own += deviations->second.cells[cell];
-      largest += deviations->second.largest;
+      if (excuse == Excuse::AnyCell) largest += deviations->second.largest;
     }
 
     // One cell's errors may cancel by chance. So if the leading digits agree, the buffer's largest deviation counts

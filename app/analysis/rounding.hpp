@@ -36,8 +36,12 @@ class RoundingJudge {
   /// `buffers` describe what the reruns return.
   RoundingJudge(std::vector<Array> buffers, std::vector<Computation> computations);
 
+  /// Whose deviation may excuse a cell's difference.
+  enum class Excuse : uint8_t { AnyCell, OwnCell };
+
   /// Whether rounding explains the difference in one cell. `scale` is the typical size of the buffer's values.
-  bool explains(uint32_t buffer, uint64_t cell, Value actual, Value expected, double scale);
+  bool explains(uint32_t buffer, uint64_t cell, Value actual, Value expected, double scale,
+                Excuse excuse = Excuse::AnyCell);
 
  private:
   /// How far directed rounding has moved the values of one buffer.

@@ -427,6 +427,9 @@ void takeCellOptions(const Arguments& arguments, Invocation& invocation) {
   job.step = stepNamed(arguments.step.value_or(job.element ? "last" : "0"));
   invocation.pictureStep = arguments.step || isLesson ? job.step : kNone;
   invocation.choosesPicture = asksForPicture(arguments, job);
+  if ((!job.blocks.empty() || !job.grids.empty()) && job.view != lesson::ViewKind::Configurations) {
+    fail("--blocks and --grids are the lists of --view configurations. A launch takes --grid and --block");
+  }
 
   // The usual limit guards against a wrong file, but Python's arrays are in memory already.
   if (job.request.limits.tableBytes == Limits{}.tableBytes) job.request.limits.tableBytes = kGiB;

@@ -8,40 +8,10 @@
 #include "desktop/graphics_host.hpp"
 #include "desktop/playlist_export.hpp"
 #include "protocol/worker_backend.hpp"
-#include "replay/captions.hpp"
+#include "ui/panels/shown_job.hpp"
 
 namespace warpwalk::ui {
 namespace {
-
-/// Throws an Error unless the window shows just what the job asks for. A window may settle for the nearest launch or
-/// step, but a picture must not.
-void requireShown(const protocol::WindowJob& job, const Session& session, const Stage& stage) {
-  const replay::Replay& replay = *session.walk.replay();
-  stage.requireRenderable(job);
-
-  // A finding chooses the launch and the step itself.
-  if (job.finding != 0) return;
-  if (job.launch != kNone && replay.launchIndex() != job.launch) {
-    fail("there is no launch {}: the last is {}", job.launch, replay.launchIndex());
-  }
-  replay.requireShown(job.request.focus.repeat);
-  if (job.step != kNone && job.step != session.walk.step()) {
-    fail("there is no step {}: the last is {}", job.step, session.walk.step());
-  }
-  for (const std::string& name : job.hiddenArrays) {
-    const auto hasThatName = [&](uint64_t range) { return replay.map().arrayInRange(range)->name == name; };
-    if (std::ranges::none_of(replay.map().ranges(), hasThatName)) fail("--hide {}: the launch has no such array", name);
-  }
-  if (const auto names = replay::variableNames(replay); job.variable && std::ranges::count(names, *job.variable) == 0) {
-    fail("there is no variable {}; there are {}", *job.variable, listed(names));
-  }
-}
-
-/// Whether any flag needs a launch. Without one, a program that launched nothing is drawn as a whole.
-bool asksForALaunch(const protocol::WindowJob& job) {
-  return job.launch != 0 || job.step != kNone || job.thread || job.element ||
-         (!isOfProgram(job.view) && job.view != lesson::ViewKind::Threads);
-}
 
 /// Whether the timeline is the picture to draw if the user asks for none. A mistake inside a kernel needs its threads.
 bool opensOnTimeline(const Walk& walk) {
@@ -74,10 +44,7 @@ void render(const protocol::WindowJob& job) {
   window.presenting = job.presents;
   if (!session.player.playlist) {
     if (job.prefersTimeline && opensOnTimeline(session.walk)) session.walk.goTo({.view = lesson::ViewKind::Timeline});
-    if (!session.runs.showsProgram()) requireShown(job, session, window.stage());
-    if (session.walk.replay() == nullptr && asksForALaunch(job)) fail("the program launched no kernel");
-    const size_t stops = session.target.file().tour.size();
-    if (job.stop > stops) fail("there is no stop {}: the tour has {}", job.stop, stops);
+    requireShown(job, session, window.stage());
     if (job.stop != 0) window.guide().goToStop(job.stop - 1);
   }
 

@@ -259,7 +259,7 @@ Recording Engine::runKernels(Request request, Keep keep) {
 
   // Judge the results.
   if (build.serial) addExpectedValues(recording, file, *build.serial);
-  compareWithGiven(recording, given);
+  compareWithGiven(recording, given, options.limits);
   analysis::checkOutputsWritten(recording);
   if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
   effects.report(recording);

@@ -7,6 +7,8 @@
 #include "base/argument_error.hpp"
 #include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
+#include "engine/serial.hpp"
+#include "inference/name_hints.hpp"
 #include "ptx/lower.hpp"
 #include "setup/buffer_contents.hpp"
 #include "setup/setup.hpp"
@@ -45,24 +47,46 @@ void fitPicture(lesson::ValueTable& table, const Array& array) {
   table.array = std::make_shared<const arrayfile::NumberArray>(std::move(picture));
 }
 
-/// Returns the buffer that expected values with no name are for. Returns nothing if a mistake may have kept the kernels
-/// from writing it.
-std::optional<uint32_t> onlyResultOf(const Recording& recording) {
-  const KernelRun& run = recording.kernels();
-  std::vector<uint32_t> results;
-  std::vector<std::string> names;
-  for (uint32_t index = 0; index < run.buffers.size(); ++index) {
-    const bool changed = run.memory.front()[index].bytes != run.memory.back()[index].bytes;
-    if (run.buffers[index].hidden || !(changed || run.roles[index].output)) continue;
-    results.push_back(index);
-    names.push_back(run.buffers[index].name);
-  }
+/// A larger run would take too long to repeat on the interpreter a dozen times, to measure its rounding.
+constexpr uint64_t kMostWarpStepsToRepeat = 4'000'000;
 
-  if (results.size() == 1) return results[0];
-  if (recording.firstObstacle() != nullptr) return std::nullopt;
-  failArgument(ArgumentError::Fault::Name, "",
-               "the expected values need the name of their buffer, since the kernel changes {}",
-               names.empty() ? "none" : listed(names));
+std::string namesOfBuffers(const KernelRun& run) {
+  std::vector<std::string> names;
+  for (const Array& buffer : run.buffers) {
+    if (!buffer.hidden) names.push_back(buffer.name);
+  }
+  return names.empty() ? "none" : listed(names);
+}
+
+/// Returns the buffer that expected values with no name are for. What the kernel has written does not count, since a
+/// wrong one may have written into its input.
+uint32_t onlyResultOf(const KernelRun& run) {
+  const auto startsBlank = [&](uint32_t index) {
+    const Contents& before = run.memory[0][index];
+    return !before.cell(run.buffers[index], 0) || std::ranges::all_of(before.bytes, std::logical_not());
+  };
+  const auto isNamedSo = [&](uint32_t index) {
+    return inference::soundsLike(inference::Sound::Result, run.buffers[index].name);
+  };
+
+  for (const auto& isResult :
+       std::initializer_list<std::function<bool(uint32_t)>>{startsBlank, isNamedSo, [](uint32_t) { return true; }}) {
+    std::vector<uint32_t> results;
+    for (uint32_t index = 0; index < run.buffers.size(); ++index) {
+      if (!run.buffers[index].hidden && isResult(index)) results.push_back(index);
+    }
+    if (results.size() == 1) return results[0];
+  }
+  failArgument(ArgumentError::Fault::Name, "", "the expected values need the name of their buffer; there are {}",
+               namesOfBuffers(run));
+}
+
+/// Whether no thread wrote a buffer whose length had to be guessed from just such writes.
+bool isGuessedAndUnwritten(const Recording& recording, uint32_t index) {
+  const KernelRun& run = recording.kernels();
+  const Contents& before = run.memory.front()[index];
+  const Contents& after = run.memory.back()[index];
+  return recording.isGuessed(run.buffers[index].name) && before.bytes == after.bytes && before.defined == after.defined;
 }
 
 /// A function's name without its namespaces and template arguments.
@@ -132,10 +156,10 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request) {
     spec->fill = lesson::Fill::Values;
     spec->values =
         lesson::readValues(text, name.empty() ? "the list" : "the list for " + name, request.limits.tableBytes);
-    const std::string file =
-        text.starts_with('@') ? std::filesystem::path(lesson::TableFile::named(text).path).filename().string() : "";
+    const lesson::TableFile options = text.starts_with('@') ? lesson::TableFile::named(text) : lesson::TableFile{};
+    const std::string file = std::filesystem::path(options.path).filename();
 
-    given[name] = [spec, file](const Array& array) {
+    given[name] = [spec, options, file](const Array& array) {
       fitPicture(spec->values, array);
 
       // A single value stands for a whole buffer, as it does in --set.
@@ -144,26 +168,39 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request) {
         failArgument(ArgumentError::Fault::Shape, array.name, "{} has {}, and {} has {}", spec->values.origin,
                      counted(count, "value"), array.name, grouped(array.cellCount()));
       }
-      return analysis::GivenValues{file, setup::contentsOf(array, *spec), printingErrorOf(spec->values)};
+      analysis::GivenValues values{file, setup::contentsOf(array, *spec), printingErrorOf(spec->values)};
+      if (options.relativeTolerance || options.absoluteTolerance) {
+        values.closeness = {options.relativeTolerance.value_or(0), options.absoluteTolerance.value_or(0)};
+      }
+      return values;
     };
   }
   return given;
 }
 
-void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given) {
-  const std::vector<Array>& buffers = recording.kernels().buffers;
+void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given, const RunLimits& limits) {
+  if (given.empty()) return;
+  const KernelRun& run = recording.kernels();
+
+  // A race could move the results of a rerun, whatever the rounding.
+  const bool canRepeat = !recording.hasErrors() && recording.cost().warpSteps <= kMostWarpStepsToRepeat;
+  analysis::RoundingJudge judge(run.buffers, {kernelsAsComputation(recording, limits)});
+
   for (const auto& [name, valuesFor] : given) {
-    const std::optional<uint32_t> index = name.empty() ? onlyResultOf(recording) : setup::bufferNamed(buffers, name);
-    if (!index && name.empty()) continue;
+    const std::optional<uint32_t> index = name.empty() ? onlyResultOf(run) : setup::bufferNamed(run.buffers, name);
     if (!index) {
-      std::vector<std::string> names;
-      for (const Array& buffer : buffers) {
-        if (!buffer.hidden) names.push_back(buffer.name);
-      }
       failArgument(ArgumentError::Fault::Name, name, "--expect names '{}', which is no buffer; there are {}", name,
-                   names.empty() ? "none" : listed(names));
+                   namesOfBuffers(run));
     }
-    analysis::checkAgainstGiven(recording, *index, valuesFor(buffers[*index]));
+
+    try {
+      analysis::checkAgainstGiven(recording, *index, valuesFor(run.buffers[*index]), canRepeat ? &judge : nullptr);
+    } catch (const ArgumentError&) {
+      if (!isGuessedAndUnwritten(recording, *index)) throw;
+      recording.findings.push_back(findingAt(
+          {}, FindingKind::WrongResult,
+          fmt::format("no thread wrote {}, which should hold the expected values.", run.buffers[*index].name), ""));
+    }
   }
 }
 

@@ -14,7 +14,7 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request);
 
 /// Compares the buffers of a run of kernels with the values of --expect. Throws an Error for a name that is no
 /// buffer's.
-void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given);
+void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given, const RunLimits& limits);
 
 /// Returns the function that finds the serial versions of a whole program's kernels. Its arguments must outlive it.
 runtime::SerialFinder serialFinderFor(compile::Compiler& compiler, const std::vector<compile::Unit>& units,

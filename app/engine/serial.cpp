@@ -180,6 +180,14 @@ std::optional<MemoryImage> rerunKernels(const Recording& recording, const RunLim
 
 }  // namespace
 
+analysis::Computation kernelsAsComputation(const Recording& recording, const RunLimits& limits) {
+  analysis::Computation kernels{.rerun = [&recording, &limits](std::optional<analysis::RoundingPattern> pattern) {
+    return rerunKernels(recording, limits, pattern);
+  }};
+  for (const LaunchRecord& record : recording.launches) kernels.programs.push_back(&record.launch.program);
+  return kernels;
+}
+
 void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
   if (std::optional<Finding> mismatch = typeMismatchOf(recording, file, serial)) {
     recording.findings.push_back(std::move(*mismatch));
@@ -222,11 +230,7 @@ void compareWithSerial(Recording& recording, const lesson::LaunchFile& file, con
   std::vector<analysis::Computation> computations{{{&serial}, rerunSerial}};
 
   // Kernels with errors are not run again, since a race could move their results whatever the rounding.
-  if (!recording.hasErrors()) {
-    analysis::Computation kernels{{}, [&](Pattern pattern) { return rerunKernels(recording, limits, pattern); }};
-    for (const LaunchRecord& record : recording.launches) kernels.programs.push_back(&record.launch.program);
-    computations.push_back(std::move(kernels));
-  }
+  if (!recording.hasErrors()) computations.push_back(kernelsAsComputation(recording, limits));
 
   // The total is judged as one more buffer.
   std::vector<Array> buffers = recording.kernels().buffers;

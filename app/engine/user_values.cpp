@@ -13,16 +13,16 @@ namespace {
 using Fault = ArgumentError::Fault;
 
 /// Throws an ArgumentError if an array would have to be converted, and the user has forbidden that.
-void requireSameType(const lesson::ValueTable& table, const Array& buffer) {
+void requireSameType(const lesson::ValueTable& table, const Array& buffer, const std::string& kernel) {
   if (!table.array || !table.options.sameType) return;
   const std::string given = arrayfile::numpyNameOf(table.array->type);
   for (const Field& field : buffer.element.fields) {
     const std::string wanted = arrayfile::numpyNameOf(field.type);
     if (wanted == given) continue;
-    failArgument(Fault::Type, buffer.name, "{} holds {}{}, so its array needs the dtype {}, and not {}", buffer.name,
+    failArgument(Fault::Type, buffer.name, "{} holds {}{}, so its array needs the dtype {}, and not {}{}", buffer.name,
                  buffer.element.name,
                  field.name.empty() ? "" : fmt::format(", whose {} is {}", field.name, nameOf(field.type)), wanted,
-                 given);
+                 given, kernel.ends_with('>') ? fmt::format(". The kernel that was chosen is {}", kernel) : "");
   }
 }
 
@@ -171,7 +171,7 @@ class ValueChooser {
     lesson::BufferSpec& spec = file_.buffers[name];
     spec.fill = lesson::Fill::Values;
     spec.values = lesson::readValues(text, "the list for " + name, request_.limits.tableBytes);
-    requireSameType(spec.values, use.array);
+    requireSameType(spec.values, use.array, build_.programs[0].name);
     // A picture's size in the buffer depends on the channels that the kernel wants, which fitImages finds out.
     if (spec.values.array && spec.values.array->isPicture) return;
 

@@ -292,6 +292,10 @@ TableFile TableFile::named(std::string_view setting) {
       file.unit = true;
     } else if (option == "same-type") {
       file.sameType = true;
+    } else if (option.starts_with("rtol=") || option.starts_with("atol=")) {
+      const std::optional<Value> number = Value::parse(Scalar::F64, option.substr(option.find('=') + 1));
+      if (!number || !(number->number() >= 0)) fail("{} is no tolerance: it takes a number such as 1e-4", option);
+      (option.starts_with('r') ? file.relativeTolerance : file.absoluteTolerance) = number->number();
     } else {
       break;
     }

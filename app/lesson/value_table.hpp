@@ -27,6 +27,10 @@ struct TableFile {
 
   bool sameType = false;  ///< A NumPy array must have the buffer's type, and is not converted.
 
+  // For expected values, as NumPy's isclose takes them.
+  std::optional<double> relativeTolerance;
+  std::optional<double> absoluteTolerance;
+
   /// Takes apart a setting such as "@data.csv:header:decimal-comma".
   static TableFile named(std::string_view setting);
 };

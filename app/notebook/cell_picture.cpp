@@ -2,9 +2,12 @@
 
 #include <thread>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "notebook/pixel_drawing.hpp"
 #include "protocol/worker_backend.hpp"
 #include "ui/panels/main_window.hpp"
+#include "ui/panels/shown_job.hpp"
 #include "ui/widgets/still_surface.hpp"
 #include "web/page_request.hpp"
 
@@ -38,6 +41,21 @@ class StoredRunBackend final : public protocol::MessageBackend {
   protocol::WorkerBackend worker_;
 };
 
+void waitUntilIdle(ui::Session& session) {
+  for (; session.busy(); session.update(0)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+/// The run is still worth showing if an option names a thread or a step that it lacks.
+void sayWhatIsNotShown(const protocol::WindowJob& job, const ui::Session& session, const ui::MainWindow& window) {
+  if (session.runs.failure.happened()) return;
+  try {
+    if (!session.runs.selectionError().empty()) throw Error(session.runs.selectionError());
+    ui::requireShown(job, session, window.stage());
+  } catch (const Error& error) {
+    fmt::print("warpwalk: {}\n", printable(error.what()));
+  }
+}
+
 }  // namespace
 
 std::string pictureOf(const StoredRun& run) {
@@ -46,6 +64,8 @@ std::string pictureOf(const StoredRun& run) {
   ui::MainWindow window(session, {.light = job.theme != protocol::ThemeChoice::Dark});
   window.pixelsPerUnit = kPicturePixelsPerUnit;
   window.presenting = job.presents;
+  waitUntilIdle(session);
+  sayWhatIsNotShown(job, session, window);
   if (job.stop != 0 && job.stop <= session.target.file().tour.size()) window.guide().goToStop(job.stop - 1);
 
   // Panels learn their sizes in one frame, and scroll in the next.
@@ -53,7 +73,7 @@ std::string pictureOf(const StoredRun& run) {
   PixelDrawing drawing;
   ui::StillSurface surface(drawing, drawing.measurer());
   for (int quietFrames = 0; quietFrames < kFramesAtRest;) {
-    for (; session.busy(); session.update(0)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    waitUntilIdle(session);
     window.drawStill(surface, kPicturePixels, 1);
     quietFrames = window.unfinished() ? 0 : quietFrames + 1;
   }

@@ -38,6 +38,8 @@ struct PageJob {
   bool hasEnded = false;
   Clock::time_point askedAt = Clock::now();
   std::jthread thread;
+
+  [[nodiscard]] bool isForgotten() const { return Clock::now() - askedAt > kLongestSilence; }
 };
 
 Message messageOfOrder(const json& order) {
@@ -117,7 +119,13 @@ class Relay {
         job.hasEnded = reply.endsJob();
         changed_.notify_all();
       };
-      workers_.relay(sent, job.console, [&] { return stop.stop_requested(); }, send);
+      const auto giveUp = [&] {
+        const std::scoped_lock lock(mutex_);
+        return stop.stop_requested() || job.isForgotten();
+      };
+      workers_.relay(sent, job.console, giveUp, send);
+      const std::scoped_lock lock(mutex_);
+      job.hasEnded = true;
     });
   }
 
@@ -159,7 +167,7 @@ class Relay {
   }
 
   void dropJobsOfClosedPages() {
-    std::erase_if(jobs_, [](const auto& entry) { return Clock::now() - entry.second.askedAt > kLongestSilence; });
+    std::erase_if(jobs_, [](const auto& entry) { return entry.second.isForgotten(); });
   }
 
   std::string viewer_;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ._api import exercise, exercises, lesson, lessons, run
-from ._errors import ArgumentNameError, CompileError, DtypeError, Error, ShapeError
+from ._errors import ArgumentNameError, CompileError, DtypeError, Error, RunTimeoutError, ShapeError
 from ._run import Case, Finding, Run
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ __all__ = [
     "Error",
     "Finding",
     "Run",
+    "RunTimeoutError",
     "ShapeError",
     "exercise",
     "exercises",

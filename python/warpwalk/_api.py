@@ -27,27 +27,31 @@ def run(
     kernel: str | None = None,
     args: Mapping[str, object] | None = None,
     expected: object = None,
+    rtol: float | None = None,
+    atol: float | None = None,
     argv: Sequence[object] = (),
     stdin: str = "",
+    timeout: float | None = None,
     height: int = DEFAULT_HEIGHT,
     **options: object,
 ) -> Run:
     """Runs kernels or a whole program, and checks them. Whatever is left out of a launch is guessed.
 
     `args` has numbers and arrays by the names of the kernel's parameters. `expected` is an array that the result should
-    equal, or such arrays by name. `argv` and `stdin` are for a whole program. Any other keyword is an option of the
-    command line, such as `device="cpu"`.
+    equal, or such arrays by name. `rtol` and `atol` replace warpwalk's own judgement of rounding, and work as in
+    `numpy.isclose`. `argv` and `stdin` are for a whole program, and `timeout` is in seconds. Any other keyword is an
+    option of the command line, such as `device="cpu"`.
 
     Raises an Error if the code cannot run. A mistake that shows while it runs is one of `run.findings`.
     """
     cell = Cell()
     cell.arguments.add_values(args or {})
     if expected is not None:
-        cell.arguments.add_expected(expected)
+        cell.arguments.add_expected(expected, rtol, atol)
 
     launch = {"grid": grid, "block": block, "shared": shared, "kernel": kernel}
     words = [*_words_for(source, cell), *option_words(launch | options), "--", *map(str, argv)]
-    return cell.run(words, stdin, height)
+    return cell.run(words, stdin, height, timeout)
 
 
 def lesson(
@@ -59,7 +63,14 @@ def lesson(
     return cell.run([id, *option_words(options)], height=height)
 
 
-def exercise(id: str, answer: Source | None = None, *, height: int = DEFAULT_HEIGHT, **options: object) -> Run:
+def exercise(
+    id: str,
+    answer: Source | None = None,
+    *,
+    timeout: float | None = None,
+    height: int = DEFAULT_HEIGHT,
+    **options: object,
+) -> Run:
     """Marks an answer to one of `exercises()`. `run.ok` says whether it passed, even if it does not compile.
 
     With no answer, it opens the task. `seed=` marks every answer with the same inputs.
@@ -68,7 +79,7 @@ def exercise(id: str, answer: Source | None = None, *, height: int = DEFAULT_HEI
     words = [id] if answer is None else [*_words_for(answer, cell), f"--exercise={id}"]
     if answer is None and id not in exercises(options.get("lessons")):
         raise Error(f"{id} is no exercise; warpwalk.exercises() lists them")
-    return cell.run([*words, *option_words(options)], height=height)
+    return cell.run([*words, *option_words(options)], height=height, timeout=timeout)
 
 
 def lessons(folder: object = None) -> dict[str, str]:
@@ -87,6 +98,9 @@ def _titles(command: str, folder: object) -> dict[str, str]:
 
 
 def _words_for(source: Source, cell: Cell) -> list[str]:
+    # No CUDA code is one line that ends as a file's name does.
+    if isinstance(source, str) and source.endswith(".cu") and "\n" not in source:
+        source = Path(source)
     if isinstance(source, os.PathLike):
         return [str(Path(source).absolute())]
     return cell.words_for_source(source if isinstance(source, str) else "\n".join(source))

@@ -16,7 +16,9 @@ from ._errors import ArgumentNameError, DtypeError, ShapeError
 
 def array_of(name: str, value: Any) -> NDArray[Any]:
     """Converts whatever NumPy can, and also a tensor that is on a GPU or has a gradient."""
-    if hasattr(value, "detach"):
+    if isinstance(value, bytes | bytearray):
+        value = np.frombuffer(value, np.uint8)
+    elif hasattr(value, "detach"):
         value = value.detach().cpu()
         # NumPy has no bfloat16, but each is exactly a float32.
         value = value.float() if str(value.dtype) == "torch.bfloat16" else value
@@ -39,6 +41,11 @@ def array_of(name: str, value: Any) -> NDArray[Any]:
     return array
 
 
+def _word_of(value: object) -> str:
+    """A size may come from `numpy.ceil`, which gives a float."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
 def option_words(options: Mapping[str, object]) -> list[str]:
     """Gives `block=(16, 16)` as `--block=16,16`. A list repeats its option, and True is a flag."""
     words: list[str] = []
@@ -49,7 +56,7 @@ def option_words(options: Mapping[str, object]) -> list[str]:
             if each is True:
                 words.append(flag)
             elif each is not None and each is not False:
-                text = ",".join(map(str, each)) if isinstance(each, tuple | list) else str(each)
+                text = ",".join(map(_word_of, each if isinstance(each, tuple | list) else [each]))
                 words += [flag, text] if len(name) == 1 else [f"{flag}={text}"]
     return words
 
@@ -67,13 +74,17 @@ class Arguments:
         for name, value in values.items():
             self.words.append(f"--set={name}={self._text_of(name, value, name, must_match=True)}")
 
-    def add_expected(self, expected: object) -> None:
+    def add_expected(self, expected: object, rtol: float | None, atol: float | None) -> None:
         """A lone array goes under the name "", which the program takes for its only result."""
+        tolerances = {"rtol": rtol, "atol": atol}
+        suffix = "".join(f":{kind}={float(size)}" for kind, size in tolerances.items() if size is not None)
         by_name: Mapping[str, object] = expected if isinstance(expected, Mapping) else {"": expected}
         for name, value in by_name.items():
-            self.words.append(
-                f"--expect={name}={self._text_of(name, value, f'expected-{name}'.rstrip('-'), must_match=False)}"
-            )
+            label = f"expected-{name}".rstrip("-")
+            # Only a file can have tolerances.
+            is_number = not isinstance(value, str | os.PathLike) and array_of(label, value).ndim == 0
+            text = self._text_of(name, [value] if is_number and suffix else value, label, must_match=False)
+            self.words.append(f"--expect={name}={text}{suffix}")
 
     def _text_of(self, name: str, value: object, label: str, must_match: bool) -> str:
         """With `must_match`, the program refuses an array of another dtype. A list has none, so it is converted."""

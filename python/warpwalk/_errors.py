@@ -25,6 +25,10 @@ class ShapeError(Error, ValueError):
     """An array's shape does not fit."""
 
 
+class RunTimeoutError(Error, TimeoutError):
+    """The run was stopped, since it took longer than its `timeout`."""
+
+
 def error_for(fault: str, message: str) -> Error:
     """Returns the exception for one of the faults that the program names."""
     kinds = {"compile": CompileError, "name": ArgumentNameError, "dtype": DtypeError, "shape": ShapeError}

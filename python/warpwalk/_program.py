@@ -6,16 +6,18 @@ import codecs
 import contextlib
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from ._errors import Error
+from ._errors import Error, RunTimeoutError
 
 PACKAGE = Path(__file__).parent
 PROGRAM = PACKAGE / "bin" / "warpwalk"
@@ -32,6 +34,7 @@ def call(
     on_output: Callable[[str], object],
     variables: Mapping[str, str] | None = None,
     stdin: str = "",
+    timeout: float | None = None,
 ) -> None:
     """Runs a command to its end, and passes on what it prints. An interrupt ends it, and all that it has started."""
     # A killed command cannot delete its own temporary files.
@@ -53,7 +56,8 @@ def call(
         with process:
             try:
                 assert process.stdout is not None
-                _pass_on(process.stdout, on_output)
+                for text in codecs.iterdecode(_pieces_of(process.stdout, timeout), "utf-8", "replace"):
+                    on_output(text)
                 process.wait()
             except BaseException:
                 with contextlib.suppress(ProcessLookupError):
@@ -67,10 +71,18 @@ def call(
             raise Error(message or f"the warpwalk program ended unexpectedly, with status {process.returncode}")
 
 
-def _pass_on(stream: IO[bytes], on_output: Callable[[str], object]) -> None:
-    pieces = iter(lambda: os.read(stream.fileno(), 1 << 16), b"")
-    for text in codecs.iterdecode(pieces, "utf-8", "replace"):
-        on_output(text)
+def _pieces_of(stream: IO[bytes], timeout: float | None) -> Iterator[bytes]:
+    start = time.monotonic()
+    waiter = select.poll()
+    waiter.register(stream, select.POLLIN)
+    while True:
+        milliseconds_left = None if timeout is None else 1000 * (start + timeout - time.monotonic())
+        if (milliseconds_left is not None and milliseconds_left <= 0) or not waiter.poll(milliseconds_left):
+            raise RunTimeoutError(f"the run was stopped after {timeout} seconds")
+        piece = os.read(stream.fileno(), 1 << 16)
+        if not piece:
+            return
+        yield piece
 
 
 def call_for_json(words: Sequence[str]) -> Any:

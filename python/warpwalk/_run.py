@@ -57,16 +57,21 @@ class Cell:
         self.arguments = Arguments(self.folder)
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
+    def size_in_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.folder.rglob("*"))
+
     def words_for_source(self, source: str) -> list[str]:
         """Writes the source, and returns the options that run it. It finds headers in the current folder."""
         path = self.folder / "cell.cu"
-        path.write_text(source, encoding="utf-8")
+        path.write_text(source, encoding="utf-8", errors="replace")
         return [str(path), "-I", str(Path.cwd())]
 
-    def run(self, words: Sequence[str], stdin: str = "", height: int = DEFAULT_HEIGHT) -> Run:
+    def run(
+        self, words: Sequence[str], stdin: str = "", height: int = DEFAULT_HEIGHT, timeout: float | None = None
+    ) -> Run:
         """Raises an Error if the code cannot run. What a whole program prints is printed as it comes."""
         command = ["cell", f"--cell-folder={self.folder}", *self.arguments.words, *words]
-        _program.call(command, sys.stdout.write, stdin=stdin)
+        _program.call(command, sys.stdout.write, stdin=stdin, timeout=timeout)
 
         report = json.loads((self.folder / "report.json").read_bytes())
         if "error" in report:

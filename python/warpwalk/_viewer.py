@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from ._run import Cell
 
 # A viewer keeps its run's files, and a notebook does not say when a cell's output is gone.
-MOST_VIEWERS = 50
+MOST_VIEWERS = 100
+MOST_BYTES_OF_VIEWERS = 1 << 30
 # The picture has this many pixels for each of the page's.
 PICTURE_DENSITY = 1.5
 
@@ -46,6 +47,7 @@ class Viewer(anywidget.AnyWidget):
         super().__init__(height=height, picture_end=picture_end)
         self._cell: Cell | None = cell
         self._relay = relay
+        self.size_in_bytes = cell.size_in_bytes()
         self.on_msg(self._answer)
 
     def __repr__(self) -> str:
@@ -58,13 +60,20 @@ class Viewer(anywidget.AnyWidget):
 
     def _answer(self, _widget: object, content: Mapping[str, Any], _buffers: object) -> None:
         if self._cell is None:
-            answer = {"error": f"only the latest {MOST_VIEWERS} viewers can run code. Run this cell again"}
+            answer = {"error": "newer viewers have taken this one's place. Run this cell again"}
         else:
             answer = self._relay.ask({**content["question"], "folder": str(self._cell.folder)})
         self.send({"id": content["id"], "answer": answer})
 
 
 _viewers: deque[Viewer] = deque()
+
+
+def _let_oldest_go() -> None:
+    while len(_viewers) > 1 and (
+        len(_viewers) > MOST_VIEWERS or sum(each.size_in_bytes for each in _viewers) > MOST_BYTES_OF_VIEWERS
+    ):
+        _viewers.popleft().let_go()
 
 
 def show(cell: Cell, variables: Mapping[str, str], text: str, height: int) -> None:
@@ -77,8 +86,7 @@ def show(cell: Cell, variables: Mapping[str, str], text: str, height: int) -> No
         encoded = base64.b64encode(picture).decode()
 
         _viewers.append(Viewer(cell, _relay_with(frozenset(variables.items())), height, encoded[-48:-4]))
-        if len(_viewers) > MOST_VIEWERS:
-            _viewers.popleft().let_go()
+        _let_oldest_go()
         display(_viewers[-1])
 
         (width,) = struct.unpack_from(">I", picture, 16)

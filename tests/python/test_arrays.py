@@ -105,10 +105,66 @@ def test_expected_values_give_a_map_of_the_wrong_elements():
 
 
 def test_expected_values_need_a_name_if_there_are_two_results():
-    source = "__global__ void both(float* a, float* b) { a[threadIdx.x] = b[threadIdx.x] = threadIdx.x; }"
-    with pytest.raises(warpwalk.ArgumentNameError, match="since the kernel changes a and b"):
+    source = "__global__ void both(float* a, float* b) { a[threadIdx.x] = 1; b[threadIdx.x] = threadIdx.x; }"
+    with pytest.raises(warpwalk.ArgumentNameError, match="need the name of their buffer; there are a and b"):
         warpwalk.run(source, grid=1, block=24, expected=RAMP)
     assert warpwalk.run(source, grid=1, block=24, expected={"b": RAMP}).ok
+
+
+def elementwise(statement, cuda_type="float"):
+    return f"""#include <cuda_fp16.h>
+    __global__ void apply({cuda_type}* a, {cuda_type}* out, int n) {{
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) {{ {statement} }}
+    }}"""
+
+
+NORMAL = np.random.default_rng(0).normal(size=100).astype(np.float32)
+
+
+@pytest.mark.parametrize("as_solve", [False, True])
+@pytest.mark.parametrize(
+    ("cuda_type", "given", "factor"), [("__half", NORMAL.astype("f2"), 1.3), ("float", NORMAL, 1.0005)]
+)
+def test_a_mistake_in_every_element_is_not_taken_for_rounding(cuda_type, given, factor, as_solve):
+    source = elementwise(f"out[i] = {factor}f * float(a[i]);", cuda_type)
+    if as_solve:
+        source += f"void solve({cuda_type}* a, {cuda_type}* out, int n) {{ apply<<<(n + 31) / 32, 32>>>(a, out, n); }}"
+    assert not warpwalk.run(source, args={"a": given}, expected=given).ok
+    assert warpwalk.run(source, args={"a": given}, expected=factor * given.astype(float)).ok
+    assert warpwalk.run(source, args={"a": given}, expected=given, rtol=2 * (factor - 1)).ok
+
+
+def test_a_tolerance_replaces_the_judgement():
+    source = elementwise("out[i] = a[i] * 0.1f;")
+    exact = NORMAL.astype(float) * 0.1
+    assert warpwalk.run(source, args={"a": NORMAL}, expected=exact).ok
+    assert not warpwalk.run(source, args={"a": NORMAL}, expected=exact, rtol=0).ok
+    assert warpwalk.run(source, args={"a": NORMAL}, expected=exact + 0.5, atol=0.6).ok
+
+
+def test_a_sum_whose_terms_cancel_is_right():
+    terms = NORMAL - NORMAL.mean()
+    run = warpwalk.run(elementwise("atomicAdd(out, a[i]);"), args={"a": terms}, expected=terms.sum(dtype=float))
+    assert run.ok
+
+
+@pytest.mark.parametrize("statement", ["", "a[i] += 10;"])
+@pytest.mark.parametrize("more", [{}, {"out": RAMP * 0}])
+def test_a_kernel_that_does_not_write_its_result_fails(statement, more):
+    run = warpwalk.run(elementwise(statement), grid=1, block=32, args={"a": RAMP, "n": 24, **more}, expected=RAMP + 10)
+    assert not run.ok
+    assert any(each.severity == "error" and " out" in each.message for each in run.findings)
+
+
+def test_a_solve_that_launches_nothing_fails():
+    source = TWICE + "void solve(const float* x, float* y, int n) {}"
+    assert not warpwalk.run(source, args={"x": RAMP}, expected={"y": RAMP}).ok
+
+
+def test_bytes_are_text():
+    source = "__global__ void shout(char* text) { text[threadIdx.x] -= 32; }"
+    assert warpwalk.run(source, grid=np.ceil(0.5), block=5, args={"text": b"hello"})["text"].tobytes() == b"HELLO"
 
 
 @pytest.mark.parametrize(
@@ -132,6 +188,7 @@ def test_expected_values_need_a_name_if_there_are_two_results():
         ({"args": {"input": RAMP}}, warpwalk.ArgumentNameError, "named 'input'; it has in, out and n"),
         ({"args": {"../in": RAMP}}, warpwalk.ArgumentNameError, "'../in' is not the name"),
         ({"expected": {"result": RAMP}}, warpwalk.ArgumentNameError, "'result', which is no buffer"),
+        ({"blocks": 4}, warpwalk.Error, "A launch takes --grid and --block"),
         ({"blok": 4}, warpwalk.Error, "--blok=4"),
     ],
 )

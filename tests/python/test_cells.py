@@ -40,6 +40,7 @@ def test_the_magic_takes_files_and_finds_headers_in_the_current_folder(shell):
 
     Path("fill.cu").write_text(FILL)
     assert shell.run_line_magic("warpwalk", "fill.cu --grid 1 --block 2")["out"].tolist() == [1, 1]
+    assert warpwalk.run("fill.cu").ok
 
 
 def test_the_magic_says_what_is_wrong(shell, capsys):
@@ -96,9 +97,15 @@ def test_exercises_are_marked():
     broken = warpwalk.exercise("ex-any-launch", "not CUDA")
     assert not broken.ok
     assert "does not compile" in broken.text
+    assert not warpwalk.exercise("ex-any-launch", BUMP + "\0").ok
     for answer in (None, BUMP):
         with pytest.raises(warpwalk.Error, match="grid-stride is no exercise"):
             warpwalk.exercise("grid-stride", answer)
+
+
+def test_a_timeout_stops_the_run():
+    with pytest.raises(TimeoutError, match="stopped after 1 seconds"):
+        warpwalk.run("#include <unistd.h>\nint main() { pause(); }", timeout=1)
 
 
 def test_a_run_leaves_no_files():

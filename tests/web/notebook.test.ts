@@ -67,6 +67,8 @@ describe("a notebook", { skip }, () => {
   test("opens on the wrong elements, and takes a dropped file", async () => {
     const viewer = await example.viewerOf(example.cell("faulty"));
     assert.match(await viewer.text("panels"), /18 of the 24 elements of out differ/);
+    await viewer.drag("rows slider 0", 0);
+    await viewer.sees("verdict", /No mistakes found/);
 
     const twice = await example.viewerOf(example.cell("void twice"));
     await twice.dropFiles({
@@ -113,6 +115,7 @@ describe("a notebook", { skip }, () => {
     const waits = program('if (count > 1) { puts("waiting"); fflush(stdout); system("exec sleep 987.5"); }');
     writeNotebook("programs.ipynb", [
       "%load_ext warpwalk",
+      "%warpwalk grid-stride --thread 99:0",
       `%%warpwalk --theme dark\n${waits}`,
       `%%warpwalk -- endless\n${waits}`,
     ]);
@@ -126,6 +129,7 @@ describe("a notebook", { skip }, () => {
     await running;
     assert(!isRunning("sleep 987.5"));
 
+    await notebook.outputSays(notebook.cell("--thread"), /warpwalk: .*block/);
     const viewer = await notebook.viewerOf(notebook.cell("--theme dark"));
     assert.match(await viewer.text("panels"), /What waits for what/);
     const log = join(notebooks, "runs.txt");

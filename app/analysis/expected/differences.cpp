@@ -71,7 +71,8 @@ Noise noiseIn(const Array& buffer, const Contents& actual, const Contents& expec
     const double difference = relativeDifference(ours.number(), theirs.number(), scale);
     if (difference <= roundingLimitsFor(ours.type, tolerance).mostNoise) differences.push_back(difference);
   }
-  return {scale, medianOf(std::move(differences))};
+  const bool areEnough = tolerance.evidence == Evidence::AnyCells || 2 * differences.size() > pairs.size();
+  return {scale, areEnough ? medianOf(std::move(differences)) : 0};
 }
 
 }  // namespace
@@ -120,8 +121,12 @@ IsRounding roundingSeenIn(const Array& buffer, const Contents& actual, const Con
     // The host and the device have different addresses.
     if (ours.type == Scalar::Pointer) return true;
 
-    // A float that is cut to an integer can fall on either side.
     const double difference = std::abs(ours.number() - theirs.number());
+    if (const std::optional<Closeness>& chosen = tolerance.chosen) {
+      return std::isfinite(difference) && difference <= chosen->absolute + chosen->relative * std::abs(theirs.number());
+    }
+
+    // A float that is cut to an integer can fall on either side.
     if (!isFloat(ours.type)) return tolerance.generous && tolerance.precision != Precision::Exact && difference <= 1;
     if (!std::isfinite(difference)) return false;
 
@@ -130,8 +135,10 @@ IsRounding roundingSeenIn(const Array& buffer, const Contents& actual, const Con
                          isSmallWholeNumber(ours.number()) && isSmallWholeNumber(theirs.number());
     if (isExact && !tolerance.generous) return false;
 
-    const double allowed =
-        std::max(roundingLimitsFor(ours.type, tolerance).alwaysAllowed, kNoiseMargin * noise->difference);
+    const RoundingLimits limits = roundingLimitsFor(ours.type, tolerance);
+    double ofNoise = tolerance.evidence == Evidence::None ? 0 : kNoiseMargin * noise->difference;
+    if (tolerance.evidence == Evidence::MostCells) ofNoise = std::min(ofNoise, limits.mostNoise);
+    const double allowed = std::max(limits.alwaysAllowed, ofNoise);
     return difference <= tolerance.absolute ||
            relativeDifference(ours.number(), theirs.number(), noise->scale) <= allowed;
   };

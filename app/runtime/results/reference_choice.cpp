@@ -244,7 +244,7 @@ void reportGivenValues(FetchedResult& result, const analysis::GivenValues& given
   CheckedResult checked = unjudged(result, given.contents);
   checked.source = CheckedResult::Source::File;
   checked.reference = given.file;
-  checked.wrongCells = wrongCellsOf(checked, {.precision = result.precision, .absolute = given.printingError});
+  checked.wrongCells = wrongCellsOf(checked, given.toleranceFor(result.precision, analysis::Evidence::MostCells));
   analysis::completeResult(checked, analysis::layoutOf(recording.launches[checked.launch()], checked.buffer));
   addResult(std::move(checked), recording);
 }

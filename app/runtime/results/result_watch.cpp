@@ -251,14 +251,19 @@ void ResultWatch::reportGivenNames(Recording& recording) {
 
     // A mistake may have kept the program from getting that far.
     if (recording.firstObstacle() != nullptr) continue;
+    if (names.empty()) {
+      recording.findings.push_back(findingAt({}, FindingKind::WrongResult,
+                                             "no kernel's result reaches the host, so none has the expected values.",
+                                             "Launch a kernel that writes the result, and copy that back."));
+      return;
+    }
     if (name.empty()) {
       failArgument(ArgumentError::Fault::Name, name,
-                   "the expected values need the name of their buffer, since the results are {}",
-                   names.empty() ? "none" : listed(names));
+                   "the expected values need the name of their buffer, since the results are {}", listed(names));
     }
     failArgument(ArgumentError::Fault::Name, name,
-                 "--expect names '{}', and no kernel's result of that name reaches the host{}", name,
-                 names.empty() ? "" : "; the results are " + listed(names));
+                 "--expect names '{}', and no kernel's result of that name reaches the host; the results are {}", name,
+                 listed(names));
   }
 }
 

@@ -5,5 +5,5 @@ warpwalk_library(ui_panels PACE cold
           transport_bar.cpp window_keys.cpp
           pane_controls.cpp pane_layout.cpp window_panes.cpp
           buffer_files.cpp progress_files.cpp
-          launch_slider.cpp
+          launch_slider.cpp shown_job.cpp
   USES ui_views)

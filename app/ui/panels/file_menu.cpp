@@ -1,4 +1,5 @@
 #include "base/platform.hpp"
+#include "source/signature.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/storage/saved_state.hpp"
 #include "ui/widgets/menus.hpp"
@@ -47,8 +48,11 @@ std::vector<MenuItem> fileItems(Surface& surface, Session& session, Dialogs& dia
   const std::vector<Draft> drafts = abandonedDrafts();
   if (!drafts.empty()) items.push_back({.label = "EDITS THAT WERE NOT SAVED", .heading = true});
   for (const Draft& draft : drafts) {
-    items.push_back(
-        {.label = "Edits to " + draft.name(), .action = [&session, draft] { session.navigator.offeredDraft = draft; }});
+    // Every cell of a notebook has the same name, so the kernel tells them apart.
+    const std::vector<source::Signature> kernels = source::kernelsIn(draft.text);
+    items.push_back({.label = "Edits to " + draft.name(),
+                     .note = kernels.empty() ? "" : kernels[0].name,
+                     .action = [&session, draft] { session.navigator.offeredDraft = draft; }});
   }
 
   const std::vector<std::string> recent = recentFiles();

@@ -306,8 +306,11 @@ void SourcePanel::drawLineCount(const Frame& frame, uint32_t line, Rect rect, co
     const auto recorded = recordedLine(frame.walk, line);
     if (recorded) drawLineCost(frame, *recorded, rect.takeRight(kCostWidth));
   } else if (line == marks.current && marks.currentHasThreads) {
-    const uint64_t threads = replay::threadsAt(*frame.walk.replay(), frame.walk.step());
-    frame.canvas.text(rect.takeRight(kCountWidth).inset(1, 0), shortCount(threads),
+    // Only the blocks whose steps were kept can be counted.
+    const replay::Replay& replay = *frame.walk.replay();
+    const uint64_t threads = replay::threadsAt(replay, frame.walk.step());
+    const bool mayBeMore = !replay.record().hasAllEvents() && threads > replay.launch().threadsPerBlock();
+    frame.canvas.text(rect.takeRight(kCountWidth).inset(1, 0), shortCount(threads) + (mayBeMore ? "+" : ""),
                       {Face::BoldCode, kDetailText, frame.canvas.theme.text, Align::Right}, kMarginDigits);
   }
 }

@@ -1,6 +1,5 @@
 #include "web/client/page_backend.hpp"
 
-#include "base/error.hpp"
 #include "lesson/catalogue.hpp"
 #include "web/client/browser_engine.hpp"
 #include "web/client/task.hpp"
@@ -15,11 +14,7 @@ std::optional<protocol::Outcome> PageBackend::run(const protocol::Request& reque
     return BrowserEngine(Hosting::File).backend.run(request, giveUp, console);
   }
 
-  try {
-    return MessageBackend::run(asPageSendsIt(request, hosting_), giveUp, console);
-  } catch (const Error& error) {
-    return protocol::Outcome{protocol::Failure::of(error)};
-  }
+  return MessageBackend::run(asPageSendsIt(request, hosting_), giveUp, console);
 }
 
 bool PageBackend::isWholeProgram(const protocol::Request& request) {

@@ -73,6 +73,7 @@ class CellView {
     Object.assign(this.#frame, { title: "warpwalk's viewer", allow: "fullscreen", onload: () => this.#welcomePage() });
     this.#remark.role = "status";
     root.append(this.#box, this.#remark);
+    addEventListener("pagehide", this.#endPage);
     model.on("msg:custom", this.#takeReply);
     // A notebook may have dozens of viewers, and each takes memory. So one starts only when it, or its picture, is seen.
     this.#onScreen.observe(root);
@@ -80,6 +81,7 @@ class CellView {
 
   close(): void {
     this.#onScreen.disconnect();
+    removeEventListener("pagehide", this.#endPage);
     this.#model.off("msg:custom", this.#takeReply);
     clearInterval(this.#searchForPicture);
     this.#picture?.style.removeProperty("display");
@@ -156,11 +158,11 @@ class CellView {
   }
 
   /** Stops the jobs of a page that is gone. */
-  #endPage(): void {
+  readonly #endPage = (): void => {
     if (this.#page !== "")
       this.#model.send({ id: "", question: { page: this.#page, orders: [{ do: "leave" }], awaits: [] } });
     this.#page = "";
-  }
+  };
 
   #hasChanged(): boolean {
     return this.#shown !== undefined && (this.#shown.hasRunAgain || this.#shown.editedCode !== undefined);

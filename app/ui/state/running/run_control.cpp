@@ -60,7 +60,21 @@ void RunControl::startAfresh() {
   hostCodeMayRun = true;
 }
 
+void RunControl::dropOutdatedExpectations(protocol::Request& request) const {
+  // A constant such as a tile's side says how the work is done, and not what comes of it.
+  const auto dataOf = [&](const protocol::Request& each) {
+    std::map<std::string, std::string> settings = each.settings;
+    if (walk_.recording() == nullptr) return settings;
+    for (const Constant& constant : walk_.recording()->constants) settings.erase(constant.name);
+    return settings;
+  };
+  const protocol::Request& before = target_.request;
+  const bool changesData = dataOf(request) != dataOf(before) || request.shapes != before.shapes;
+  if (changesData && request.expected == before.expected) request.expected.clear();
+}
+
 void RunControl::change(protocol::Request request, Cause cause) {
+  dropOutdatedExpectations(request);
   request.editedSource = document_.editedText();
   target_.request = request;
   runsForTyping_ = false;
@@ -95,6 +109,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
 
 void RunControl::slide(protocol::Request request) {
   if (!sourceIsProgram_) return change(std::move(request));
+  dropOutdatedExpectations(request);
   target_.request = std::move(request);
   secondsSinceSlide_ = 0;
 }

@@ -80,6 +80,8 @@ class RunControl {
   bool hostCodeMayRun = true;
 
  private:
+  /// Leaves out the values of --expect once the user changes the data that they were for.
+  void dropOutdatedExpectations(protocol::Request& request) const;
   /// Whether the editor is open for a paste that has not come yet.
   [[nodiscard]] bool awaitsPaste() const { return document_.pasted() && !document_.edited(); }
   void watchFiles();

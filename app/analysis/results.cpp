@@ -220,8 +220,9 @@ void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues&
   if (!ranToTheEnd(recording)) return;
 
   Precision precision = Precision::Exact;
-  for (const LaunchRecord& record : recording.launches)
+  for (const LaunchRecord& record : recording.launches) {
     precision = std::max(precision, precisionOf(record.launch.program));
+  }
   const Tolerance tolerance = given.toleranceFor(precision, judge != nullptr ? Evidence::None : Evidence::MostCells);
   const IsRounding isSmall = roundingSeenIn(run.buffers[buffer], run.memory.back()[buffer], given.contents, tolerance);
 

@@ -61,8 +61,10 @@ class Cell {
     if (start_.pinned) start_.pinned = std::filesystem::absolute(*start_.pinned).lexically_normal();
     if (lesson::isRecording(request.target)) return;
 
-    // A missing compiler must not look like a mistake in an answer.
+    // These throw if the compiler or a GPU that was asked for is missing, which must not look like a wrong answer.
     compile::toolkit();
+    if (request.device == DeviceKind::Gpu) engine_.takesGpu(request);
+
     if (!engine_.isWholeProgram(request)) return;
     request.folder = std::filesystem::current_path();
     // Python gets the buffers as the program's very last launch left them.

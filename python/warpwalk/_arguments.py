@@ -97,7 +97,7 @@ class Arguments:
 
         array = array_of(label, value)
         if array.ndim == 0 and array.dtype.names is None:
-            return str(array.item() + 0)
+            return str(int(array) if array.dtype == np.bool_ else array.item())
 
         shape, _ = self.layouts.setdefault(name, (array.shape, array.dtype))
         if shape != array.shape and len(shape) == array.ndim:

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -127,6 +127,9 @@ class Run:
     def keys(self) -> list[str]:
         """The names of the buffers."""
         return list(self._files)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
 
     def __contains__(self, name: object) -> bool:
         return name in self._files

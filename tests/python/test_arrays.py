@@ -51,6 +51,8 @@ def test_numbers_lose_nothing():
     source = "__global__ void put(double* x, long long* k, double a, long long b, bool c) { *x = a; *k = b + c; }"
     run = warpwalk.run(source, grid=1, block=1, args={"a": 0.1, "b": np.int64(2**60 + 1), "c": True})
     assert (run["x"].item(), run["k"].item()) == (0.1, 2**60 + 2)
+    assert np.signbit(warpwalk.run(source, grid=1, block=1, args={"a": -0.0})["x"].item())
+    assert sorted(run) == ["k", "x"]
 
 
 def test_a_list_takes_the_type_of_its_buffer():

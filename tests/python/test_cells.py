@@ -103,6 +103,12 @@ def test_exercises_are_marked():
             warpwalk.exercise("grid-stride", answer)
 
 
+def test_a_missing_gpu_is_no_wrong_answer(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(warpwalk.Error, match="needs a usable GPU"):
+        warpwalk.exercise("ex-any-launch", BUMP, device="gpu")
+
+
 def test_a_timeout_stops_the_run():
     with pytest.raises(TimeoutError, match="stopped after 1 seconds"):
         warpwalk.run("#include <unistd.h>\nint main() { pause(); }", timeout=1)

@@ -1,7 +1,5 @@
 #include "notebook/pixel_drawing.hpp"
 
-#include <cmath>
-
 #include "base/codecs.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -13,13 +11,6 @@ using ui::Point;
 using ui::Rect;
 
 namespace {
-
-/// Smoothed edges would leave faint seams between neighbours.
-Rect onWholePixels(Rect rect) {
-  const Point corner{std::round(rect.x), std::round(rect.y)};
-  return {corner.x, corner.y, std::max(std::round(rect.right()) - corner.x, 1.0F),
-          std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
-}
 
 float emsIn(plutovg_font_face_t* face, std::string_view words) {
   const std::string text = withValidUtf8(words);
@@ -51,7 +42,7 @@ void PixelDrawing::setClip(Rect rect) {
   // A clip can only shrink, so each starts from the state that has none.
   plutovg_canvas_restore(canvas_.get());
   plutovg_canvas_save(canvas_.get());
-  const Rect whole = rect.isEmpty() ? Rect{} : onWholePixels(rect);
+  const Rect whole = rect.isEmpty() ? Rect{} : ui::onWholePixels(rect);
   plutovg_canvas_clip_rect(canvas_.get(), whole.x, whole.y, whole.width, whole.height);
 }
 
@@ -68,7 +59,7 @@ void PixelDrawing::addLines(std::span<const Point> points) {
 
 void PixelDrawing::fill(Rect rect, Colour colour, float radius) {
   if (rect.isEmpty()) return;
-  if (radius == 0) rect = onWholePixels(rect);
+  if (radius == 0) rect = ui::onWholePixels(rect);
   setColour(colour);
   plutovg_canvas_round_rect(canvas_.get(), rect.x, rect.y, rect.width, rect.height, radius, radius);
   plutovg_canvas_fill(canvas_.get());
@@ -103,7 +94,7 @@ void PixelDrawing::image(Rect rect, const exporting::Image& pixels) {
   plutovg_convert_rgba_to_argb(plutovg_surface_get_data(texture.get()),
                                reinterpret_cast<const unsigned char*>(pixels.pixels.data()), width, height, 4 * width);
 
-  const Rect place = onWholePixels(rect);
+  const Rect place = ui::onWholePixels(rect);
   plutovg_matrix_t stretch{};
   plutovg_matrix_init(&stretch, place.width / static_cast<float>(width), 0, 0,
                       place.height / static_cast<float>(height), place.x, place.y);

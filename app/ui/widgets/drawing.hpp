@@ -1,9 +1,20 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "export/image.hpp"
 #include "ui/widgets/surface.hpp"
 
 namespace warpwalk::ui {
+
+/// Rounds a rectangle's edges, since smoothed ones would leave faint seams between neighbours. At least one pixel is
+/// left.
+inline Rect onWholePixels(Rect rect) {
+  const Point corner{std::round(rect.x), std::round(rect.y)};
+  return {corner.x, corner.y, std::max(std::round(rect.right()) - corner.x, 1.0F),
+          std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
+}
 
 /// The picture that a StillSurface makes. All its measures are in pixels.
 class Drawing {

@@ -157,13 +157,10 @@ void SvgDocument::image(Rect rect, const exporting::Image& pixels) {
   const auto clipping = clippingFor(rect, rgb(0));
   if (!clipping) return;
 
-  // Whole pixels leave no seam between neighbouring images.
-  const Point corner{std::round(rect.x), std::round(rect.y)};
-  const Rect snapped{corner.x, corner.y, std::max(std::round(rect.right()) - corner.x, 1.0F),
-                     std::max(std::round(rect.bottom()) - corner.y, 1.0F)};
   addElement(fmt::format(R"(<image{}{} preserveAspectRatio="none" style="image-rendering:pixelated" )"
                          R"(xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="data:image/png;base64,{}"/>)",
-                         rectAttributes(snapped, 0), *clipping, base64Of(exporting::translucentPngOf(pixels))));
+                         rectAttributes(onWholePixels(rect), 0), *clipping,
+                         base64Of(exporting::translucentPngOf(pixels))));
 }
 
 void SvgDocument::text(Rect place, float baseline, std::string_view words, const TextStyle& style) {

@@ -80,10 +80,11 @@ std::string preprocessorOptions(const Unit& unit, const Options& options, Goal g
 
   for (const fs::path& folder : unit.folders) add("-I" + folder.string());
   // nvcc knows only the headers that lie beside it.
-  for (const fs::path& folder : toolkit().includeFolders) {
-    if (toolkit().includeFolders.size() == 1) break;
-    add("-isystem" + folder.string());
-    add("-isystem" + (folder / "cccl").string());
+  if (toolkit().includeFolders.size() > 1) {
+    for (const fs::path& folder : toolkit().includeFolders) {
+      add("-isystem" + folder.string());
+      add("-isystem" + (folder / "cccl").string());
+    }
   }
   add("-idirafter" + runtimeFile(kLibraryHeaders).string());
   for (const std::string& define : options.defines) add("-D" + define);

@@ -17,8 +17,8 @@ struct Toolkit {
   std::filesystem::path libraryFolder;  ///< The folder that has NVRTC.
   /// Only wheels have several, since pip may put each into another folder of packages.
   std::vector<std::filesystem::path> includeFolders;
-  std::filesystem::path
-      programFolder;  ///< Where nvcc and ptxas belong. It is empty if they would be of another version.
+  /// Where nvcc and ptxas belong. It is empty if they would be of another version.
+  std::filesystem::path programFolder;
 
   [[nodiscard]] std::string version() const;
   [[nodiscard]] bool hasProgram(std::string_view name) const;

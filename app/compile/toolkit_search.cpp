@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compile/toolkit.hpp"
@@ -16,15 +17,6 @@ namespace fs = std::filesystem;
 
 constexpr int kBuiltForMajor = CUDA_VERSION / 1000;
 constexpr int kBuiltForMinor = CUDA_VERSION % 1000 / 10;
-
-std::vector<fs::path> foldersInVariable(const char* name) {
-  const char* value = std::getenv(name);
-  std::vector<fs::path> folders;
-  for (const std::string& folder : split(value != nullptr ? value : "", ':')) {
-    if (!folder.empty()) folders.emplace_back(folder);
-  }
-  return folders;
-}
 
 /// Returns the entries of a folder whose names begin so, sorted.
 std::vector<fs::path> entriesBeginning(const fs::path& folder, std::string_view start) {

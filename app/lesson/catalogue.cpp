@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -44,8 +45,7 @@ std::optional<fs::path> relativeToKernels(const fs::path& path) {
 /// Returns the folders of lessons that exist, each once, with ours first.
 std::vector<fs::path> allFolders() {
   std::vector<fs::path> named = savedLessonFolders();
-  const char* variable = std::getenv(kFoldersVariable);
-  for (const std::string& folder : split(variable != nullptr ? variable : "", ':')) named.emplace_back(folder);
+  std::ranges::move(foldersInVariable(kFoldersVariable), std::back_inserter(named));
 
   std::vector<fs::path> folders{lessonFolder()};
   std::error_code ignored;

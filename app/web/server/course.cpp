@@ -1,5 +1,6 @@
 #include "web/server/course.hpp"
 
+#include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "trace/file/recording_file.hpp"
@@ -138,12 +139,11 @@ void addPlaylist(const fs::path& path, Course& course, engine::Engine& engine) {
 
 std::vector<lesson::Lesson> publishedLessons() {
   // The folders that the window remembers are the teacher's own business, unless --lessons names them too.
-  const char* variable = std::getenv(lesson::kFoldersVariable);
-  const std::vector<std::string> named = split(variable != nullptr ? variable : "", ':');
+  const std::vector<fs::path> named = foldersInVariable(lesson::kFoldersVariable);
   std::vector<lesson::Lesson> lessons = lesson::listLessons();
   std::erase_if(lessons, [&](const lesson::Lesson& lesson) {
     std::error_code ignored;
-    const auto isItsFolder = [&](const std::string& folder) {
+    const auto isItsFolder = [&](const fs::path& folder) {
       return equivalent(lesson.path.parent_path(), folder, ignored);
     };
     return !lesson::belongsToALesson(lesson.path) && std::ranges::none_of(named, isItsFolder);

@@ -2,6 +2,7 @@
 
 #include <link.h>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -16,10 +17,9 @@ std::string programInSandbox() { return std::string(kProgramFolderInSandbox) + "
 
 /// The system's comes first, since some systems let no other make a namespace.
 fs::path bubblewrap() {
-  const char* path = std::getenv("PATH");
-  std::vector<std::string> folders = split(path != nullptr ? path : "", ':');
+  std::vector<fs::path> folders = foldersInVariable("PATH");
   folders.push_back(compile::toolkit().programFolder);
-  for (const fs::path folder : folders) {
+  for (const fs::path& folder : folders) {
     std::error_code ignored;
     if (is_regular_file(folder / "bwrap", ignored)) return folder / "bwrap";
   }

@@ -81,6 +81,11 @@ uint32_t onlyResultOf(const KernelRun& run) {
                namesOfBuffers(run));
 }
 
+Finding unwrittenResult(const std::string& name) {
+  return findingAt({}, FindingKind::WrongResult,
+                   fmt::format("no thread wrote {}, which should hold the expected values.", name), "");
+}
+
 /// Whether no thread wrote a buffer whose length had to be guessed from just such writes.
 bool isGuessedAndUnwritten(const Recording& recording, uint32_t index) {
   const KernelRun& run = recording.kernels();
@@ -197,10 +202,19 @@ void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given
       analysis::checkAgainstGiven(recording, *index, valuesFor(run.buffers[*index]), canRepeat ? &judge : nullptr);
     } catch (const ArgumentError&) {
       if (!isGuessedAndUnwritten(recording, *index)) throw;
-      recording.findings.push_back(findingAt(
-          {}, FindingKind::WrongResult,
-          fmt::format("no thread wrote {}, which should hold the expected values.", run.buffers[*index].name), ""));
+      recording.findings.push_back(unwrittenResult(run.buffers[*index].name));
     }
+  }
+}
+
+void checkSolveWroteItsResult(Recording& recording) {
+  if (!recording.solveCall || recording.hasErrors()) return;
+  const std::string& name = recording.solveCall->buffers[onlyResultOf(*recording.solveCall)].name;
+  const auto isOfOther = [&](const CheckedResult& result) {
+    return result.source == CheckedResult::Source::File && result.array.name != name;
+  };
+  if (std::erase_if(recording.results, isOfOther) != 0) {
+    recording.findings.insert(recording.findings.begin(), unwrittenResult(name));
   }
 }
 

@@ -16,6 +16,10 @@ runtime::ExpectedValues givenValuesOf(const protocol::Request& request);
 /// buffer's.
 void compareWithGiven(Recording& recording, const runtime::ExpectedValues& given, const RunLimits& limits);
 
+/// Expected values with no name were compared with whichever buffer a solve() has written. This adds a finding if that
+/// is not the buffer which they are for.
+void checkSolveWroteItsResult(Recording& recording);
+
 /// Returns the function that finds the serial versions of a whole program's kernels. Its arguments must outlive it.
 runtime::SerialFinder serialFinderFor(compile::Compiler& compiler, const std::vector<compile::Unit>& units,
                                       const compile::Options& options);

@@ -156,6 +156,7 @@ Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request
   };
   Recording recording = solve ? callSolve(compiler, request, *solve, ownUnits[0].source.text, run, file)
                               : runtime::runProgram(*program, devices.chosen, settings, console);
+  if (request.expected.size() == 1 && request.expected.contains("")) checkSolveWroteItsResult(recording);
   constants.noteIn(recording);
   return recording;
 }

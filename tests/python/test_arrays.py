@@ -159,6 +159,13 @@ def test_a_kernel_that_does_not_write_its_result_fails(statement, more):
     assert any(each.severity == "error" and " out" in each.message for each in run.findings)
 
 
+def test_a_solve_that_writes_into_its_input_fails():
+    source = elementwise("a[i] += 10;") + "void solve(float* a, float* out, int n) { apply<<<1, 32>>>(a, out, n); }"
+    run = warpwalk.run(source, args={"a": RAMP, "out": RAMP * 0, "n": 24}, expected=RAMP + 10)
+    assert not run.ok
+    assert "thread wrote out" in run.findings[0].message
+
+
 def test_a_solve_that_launches_nothing_fails():
     source = TWICE + "void solve(const float* x, float* y, int n) {}"
     assert not warpwalk.run(source, args={"x": RAMP}, expected={"y": RAMP}).ok

@@ -18,8 +18,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 include(cmake/library.cmake)
 
 # The viewer for browsers is built from the same folders, but has no compiler, GPU, terminal or window of its own.
-set(portable_folders base trace arrayfile source ptx compile cpu replay analysis lesson protocol setup inference experiments
-                     engine ui web)
+set(portable_folders base trace arrayfile source ptx compile cpu replay analysis estimate lesson protocol setup inference
+                     experiments engine ui web)
 if(EMSCRIPTEN)
   include(cmake/browser.cmake)
   return()

@@ -234,6 +234,11 @@ void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues&
                 });
 }
 
+std::string optimisedValueText(const Array& buffer, uint64_t cell, Value optimised, Value recorded) {
+  return fmt::format("The optimised kernel gives {} for {}, where the recording has {}.", optimised.text(),
+                     cellName(buffer, static_cast<int64_t>(cell)), recorded.text());
+}
+
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain) {
   std::optional<Finding> note;
   for (uint32_t index = 0; index < recording.kernels().buffers.size(); ++index) {
@@ -250,12 +255,9 @@ std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t laun
     if (count == 0 || (note && differences.onlyRounded())) continue;
 
     const std::string message =
-        fmt::format("The optimised kernel gives {} for {}, where the recording has {}.",
-                    optimised.cell(buffer, cell)->text(), cellName(buffer, cell), recorded.cell(buffer, cell)->text());
+        optimisedValueText(buffer, cell, *optimised.cell(buffer, cell), *recorded.cell(buffer, cell));
     if (differences.onlyRounded()) {
-      note = aboutBuffer(
-          recording, index, FindingKind::Rounding, count, message,
-          "The optimiser fuses multiplications and additions, which changes the last digits. That is not a mistake.");
+      note = aboutBuffer(recording, index, FindingKind::Rounding, count, message, kFusingHint);
     } else {
       note = aboutBuffer(
           recording, index, FindingKind::OptimisedDiffers, count, message,

@@ -23,6 +23,13 @@ void checkAgainstSerial(Recording& recording, RoundingJudge& judge);
 /// no say about that buffer. `judge` measures the kernels' own rounding. It is null if they cannot run again.
 void checkAgainstGiven(Recording& recording, uint32_t buffer, const GivenValues& given, RoundingJudge* judge);
 
+/// The hint of a note on an optimised kernel whose results differ only by rounding.
+inline constexpr const char* kFusingHint =
+    "The optimiser fuses multiplications and additions, which changes the last digits. That is not a mistake.";
+
+/// Words the message of a note on a cell that the optimised kernel computes differently.
+std::string optimisedValueText(const Array& buffer, uint64_t cell, Value optimised, Value recorded);
+
 /// Returns a note if the optimised kernel's results, in `plain`, differ from those that were recorded.
 std::optional<Finding> comparePlainRun(const Recording& recording, uint32_t launch, const MemoryImage& plain);
 

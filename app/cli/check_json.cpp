@@ -1,6 +1,7 @@
 #include "cli/check_json.hpp"
 
 #include "cli/cost_report.hpp"
+#include "cli/estimate_report.hpp"
 #include "cli/report.hpp"
 #include "trace/verdict.hpp"
 
@@ -38,20 +39,16 @@ Json cellsToJson(const Array& buffer, const Contents& contents) {
 }
 
 Json launchJson(const LaunchRecord& record) {
-  const Launch& launch = record.launch;
-  Json json{{"kernel", launch.program.name},
-            {"grid", toJson(launch.grid)},
-            {"block", toJson(launch.block)},
-            {"shared_bytes", launch.sharedBytes},
-            {"repeats", record.hosted ? record.hosted->repeats : 1},
-            {"blocks_checked", record.blocksChecked},
-            {"races_checked", record.racesChecked},
-            {"cost", toJson(record.cost)},
-            {"lines", linesJson(record)},
-            {"idle_threads", record.idleThreads},
-            {"printed", record.output}};
+  Json json = configurationJson(record);
+  json.update({{"repeats", record.hosted ? record.hosted->repeats : 1},
+               {"blocks_checked", record.blocksChecked},
+               {"races_checked", record.racesChecked},
+               {"cost", toJson(record.cost)},
+               {"lines", linesJson(record)},
+               {"idle_threads", record.idleThreads},
+               {"printed", record.output}});
 
-  if (record.onCard) json["occupancy"] = occupancyJson(*record.onCard, launch.grid, launch.block, launch.sharedBytes);
+  if (record.onCard) addEstimateJson(record.estimate, record.whyUnestimated, json);
   if (record.blockRuns.size() <= kMostListedBlocks) {
     for (const BlockRun& run : record.blockRuns) {
       json["executed"].push_back(

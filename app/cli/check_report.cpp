@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
 #include "cli/diagnostic.hpp"
+#include "cli/estimate_report.hpp"
 #include "cli/say.hpp"
 #include "trace/verdict.hpp"
 
@@ -30,6 +31,8 @@ void printLaunch(const Recording& recording, uint32_t index) {
   if (record.refused) return;
 
   printCost(record);
+  printOccupancy(record);
+  printEstimate(record);
   if (record.plainMilliseconds) say("  {}\n", plainTimeText(record));
 }
 

@@ -82,9 +82,22 @@ Json occupancyJson(const KernelOnCard& kernel, Dim3 grid, Dim3 block, uint32_t s
           {"waves", occupancy.wavesOf(grid.volume())}};
 }
 
+Json configurationJson(const LaunchRecord& record) {
+  const Launch& launch = record.launch;
+  Json json{{"kernel", launch.program.name},
+            {"grid", toJson(launch.grid)},
+            {"block", toJson(launch.block)},
+            {"shared_bytes", launch.sharedBytes}};
+  if (record.onCard) json["occupancy"] = occupancyJson(*record.onCard, launch.grid, launch.block, launch.sharedBytes);
+  return json;
+}
+
 void printCost(const LaunchRecord& record) {
   printCostTotals(record);
   printLineCosts(record);
+}
+
+void printOccupancy(const LaunchRecord& record) {
   if (!record.onCard) return;
 
   const Launch& launch = record.launch;

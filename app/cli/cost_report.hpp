@@ -10,8 +10,12 @@ Json toJson(const Cost& cost);
 Json linesJson(const LaunchRecord& record);
 /// The occupancy that a launch of this shape reaches on the kernel's card.
 Json occupancyJson(const KernelOnCard& kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes);
+/// A launch's kernel, grid, block and shared memory, and its occupancy if it has one.
+Json configurationJson(const LaunchRecord& record);
 
-/// Prints the totals, the lines that touch memory or diverge, and the occupancy if the record has a card.
+/// Prints a launch's counts, in total and by line.
 void printCost(const LaunchRecord& record);
+/// Prints nothing unless a card was asked for.
+void printOccupancy(const LaunchRecord& record);
 
 }  // namespace warpwalk::cli

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/cell.hpp"
 #include "cli/commands.hpp"
+#include "cli/estimate_report.hpp"
 #include "cli/json.hpp"
 #include "cli/marks_report.hpp"
 #include "cli/options.hpp"
@@ -45,17 +46,17 @@ Format formatOf(const Invocation& invocation) {
   return invocation.csv ? Format::Csv : Format::Text;
 }
 
-/// The sweep that --blocks and --grids ask for, or else that of the target's ladder.
+/// The sweep that --blocks, --grids and --vary ask for, or else that of the target's ladder.
 protocol::Sweep sweepOf(const Invocation& invocation) {
   const protocol::WindowJob& job = invocation.job;
-  protocol::Sweep sweep{.request = job.request, .launch = job.launch};
-  if (!trim(job.blocks).empty() || !trim(job.grids).empty()) {
-    sweep.points = protocol::pointsOf(job.blocks, job.grids);
+  protocol::Sweep sweep;
+  if (!job.swept.isEmpty()) {
+    sweep = protocol::sweepOf(job.swept, job.request, job.launch);
   } else if (const auto ladder = lesson::openTarget(job.request.target, job.request.variant).ladder) {
     sweep = protocol::sweepOf(*ladder, job.request);
     sweep.request.settings = job.request.settings;
   } else {
-    fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids");
+    fail("sweep needs --blocks, such as 32,64,128 or 16x16,32x8, or --grids, or --vary");
   }
   for (const auto& [name, value] : invocation.timedSizes) sweep.timedSizes[name] = value;
   return sweep;
@@ -76,7 +77,7 @@ bool rewindsInput(const Recording& first, off_t start) {
 /// The window and `render` need OpenGL, which only warpwalk-gui links. So this process turns into that program.
 [[noreturn]] void becomeGui(const protocol::WindowJob& job) {
   // A mistyped list is refused before a window opens.
-  protocol::pointsOf(job.blocks, job.grids);
+  protocol::sweepOf(job.swept);
 
   const std::string program = (programFolder() / "warpwalk-gui").string();
   if (!std::filesystem::exists(program)) {
@@ -167,7 +168,7 @@ int explain(const Invocation& invocation, engine::Engine& engine) {
 }
 
 int record(Invocation invocation, engine::Engine& engine) {
-  // A recording cannot compile its kernel later on, so it takes the occupancy for one card along.
+  // A recording cannot compile its kernel later on, so it takes the occupancy and the estimate for one card along.
   protocol::WindowJob& job = invocation.job;
   job.request.wantsOccupancy = !lesson::isRecording(job.request.target);
 
@@ -177,7 +178,7 @@ int record(Invocation invocation, engine::Engine& engine) {
 
   // The sweep comes first, so that it refuses a whole program before that has run.
   std::optional<protocol::Sweep> sweep;
-  if (!job.blocks.empty() || !job.grids.empty()) {
+  if (!job.swept.isEmpty()) {
     sweep = sweepOf(invocation);
     sweep->growsGivenSizes = true;
     protocol::WorkerBackend worker;
@@ -192,7 +193,7 @@ int record(Invocation invocation, engine::Engine& engine) {
 }
 
 int serve(const Invocation& invocation, engine::Engine& engine) {
-  protocol::pointsOf(invocation.job.blocks, invocation.job.grids);
+  protocol::sweepOf(invocation.job.swept);
   if (invocation.servesClass) {
     web::serveClass(invocation.endpoint, invocation.playlists, engine);
   } else {
@@ -230,6 +231,7 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     case Command::Check: return invocation.exercise.empty() ? check(invocation, engine) : markExercise(invocation);
     case Command::Explain: return explain(invocation, engine);
     case Command::Record: return record(invocation, engine);
+    case Command::Estimate: return printEstimates(engine.estimate(invocation.job.request), formatOf(invocation));
     case Command::Sweep: return printSweep(sweepOf(invocation), formatOf(invocation));
     case Command::Site:
       web::writeSite(invocation.job.output.value_or("."), invocation.playlists, engine);

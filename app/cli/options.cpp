@@ -151,8 +151,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--nvcc", request.nvccFlags, "A flag that you build with, such as --nvcc=--extended-lambda",
                 "FLAG");
   command.add_option("--card", arguments.invocation.job.card,
-                     "The GPU for occupancy, and that the interpreter stands in for: T4, A100, RTX4090, H100, or this "
-                     "for the one present");
+                     "The GPU for occupancy and estimates, and that the interpreter stands in for: T4, A100, RTX4090, "
+                     "H100, H200, or this for the one present");
   command.add_option("--arch", request.arch,
                      "The architecture to compile for; that of --card, or else the oldest that will do");
 }
@@ -164,9 +164,13 @@ void addSelectionOptions(CLI::App& command, protocol::WindowJob& job) {
 }
 
 void addSweepLists(CLI::App& command, protocol::WindowJob& job) {
-  command.add_option("--blocks", job.blocks, "Block sizes to sweep, such as 32,64,128 or 16x16,32x8")
+  command.add_option("--blocks", job.swept.blocks, "Block sizes to sweep, such as 32,64,128 or 16x16,32x8")
       ->type_name("LIST");
-  command.add_option("--grids", job.grids, "Grid sizes to sweep, each with every block size")->type_name("LIST");
+  command.add_option("--grids", job.swept.grids, "Grid sizes to sweep, each with every block size")->type_name("LIST");
+  command
+      .add_option("--vary", job.swept.varied,
+                  "Values to sweep of a parameter, macro, constant or template argument, such as TILE=8,16,32")
+      ->type_name("NAME=LIST");
 }
 
 /// Adds the options of a sweep that the command itself runs and times.
@@ -290,8 +294,12 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   render.add_option("--size", arguments.size)->type_name("WxH")->capture_default_str();
   addViewOptions(render, arguments);
 
+  addRunCommand(app, arguments, Command::Estimate, "estimate",
+                "Estimate the kernels' times at any size, and check nothing")
+      .add_flag("--json", invocation.json);
+
   CLI::App& sweep = addRunCommand(app, arguments, Command::Sweep, "sweep",
-                                  "Try several block and grid sizes, and on a GPU time them");
+                                  "Try several block and grid sizes, and say which is fastest");
   addTimedSweepOptions(sweep, arguments);
   CLI::Option* csv = sweep.add_flag("--csv", invocation.csv);
   csv->excludes(sweep.add_flag("--json", invocation.json));
@@ -427,8 +435,8 @@ void takeCellOptions(const Arguments& arguments, Invocation& invocation) {
   job.step = stepNamed(arguments.step.value_or(job.element ? "last" : "0"));
   invocation.pictureStep = arguments.step || isLesson ? job.step : kNone;
   invocation.choosesPicture = asksForPicture(arguments, job);
-  if ((!job.blocks.empty() || !job.grids.empty()) && job.view != lesson::ViewKind::Configurations) {
-    fail("--blocks and --grids are the lists of --view configurations. A launch takes --grid and --block");
+  if (!job.swept.isEmpty() && job.view != lesson::ViewKind::Configurations) {
+    fail("--blocks, --grids and --vary are the lists of --view configurations. A launch takes --grid and --block");
   }
 
   // The usual limit guards against a wrong file, but Python's arrays are in memory already.

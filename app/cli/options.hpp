@@ -13,6 +13,7 @@ enum class Command : uint8_t {
   Explain,
   Record,
   Render,
+  Estimate,
   Sweep,
   Site,
   Serve,

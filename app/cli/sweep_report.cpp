@@ -3,8 +3,10 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/cost_report.hpp"
+#include "cli/estimate_report.hpp"
 #include "cli/say.hpp"
 #include "experiments/run_sweep.hpp"
+#include "protocol/advice.hpp"
 #include "protocol/worker_backend.hpp"
 #include "replay/occupancy.hpp"
 
@@ -17,13 +19,17 @@ using Verdict = SweepPoint::Verdict;
 
 // The report as JSON.
 
-/// A size is a number, unless the user gave it as a formula.
+/// A size or a value is a number, unless the user gave it as a formula.
+Json numberJson(const std::string& text) {
+  for (const Scalar type : {Scalar::I64, Scalar::F64}) {
+    if (const auto number = Value::parse(type, text)) return toJson(number);
+  }
+  return text;
+}
+
 Json sizesJson(const protocol::Sizes& sizes) {
   Json json = Json::object();
-  for (const auto& [name, text] : sizes) {
-    const auto number = Value::parse(Scalar::I64, text);
-    json[name] = number ? toJson(number) : Json(text);
-  }
+  for (const auto& [name, text] : sizes) json[name] = numberJson(text);
   return json;
 }
 
@@ -57,6 +63,8 @@ Json pointJson(const SweepPoint& point) {
                     {"gigabytes_per_second", timing->gigabytesPerSecond()},
                     {"grid", toJson(timing->grid)}};
   }
+  addEstimateJson(point.estimate, point.whyUnestimated, json);
+  if (!point.value.empty()) json["value"] = numberJson(point.value);
   if (!point.variant.empty()) json["variant"] = point.variant;
   if (!point.whyUntimed.empty()) json["why_untimed"] = point.whyUntimed;
   return json;
@@ -66,9 +74,15 @@ Json sweepJson(const Sweep& sweep) {
   Json json{{"format", kJsonFormat},
             {"device", nameOf(sweep.gpu.empty() ? DeviceKind::Cpu : DeviceKind::Gpu)},
             {"kernel", sweep.kernel},
-            {"parameters", sizesJson(sweep.checkedSizes)}};
+            {"parameters", sizesJson(sweep.checkedSizes)},
+            {"estimated_parameters", sizesJson(sweep.allTimedSizes())}};
+  if (!sweep.varied.empty()) json["varied"] = sweep.varied;
   if (!sweep.gpu.empty()) json.update({{"gpu", sweep.gpu}, {"timed_parameters", sizesJson(sweep.allTimedSizes())}});
   for (const SweepPoint& point : sweep.points) json["points"].push_back(pointJson(point));
+
+  const protocol::Advice advice(sweep);
+  json.update(
+      {{"recommended", advice.recommended() ? Json(*advice.recommended()) : Json()}, {"advice", advice.text()}});
   return json;
 }
 
@@ -98,7 +112,9 @@ std::vector<CsvColumn> csvColumns() {
                                  {"median_ms", "/time/median_ms"},
                                  {"lower_quartile_ms", "/time/lower_quartile_ms"},
                                  {"upper_quartile_ms", "/time/upper_quartile_ms"},
-                                 {"gigabytes_per_second", "/time/gigabytes_per_second"}});
+                                 {"gigabytes_per_second", "/time/gigabytes_per_second"},
+                                 {"estimated_ms", "/estimate/milliseconds"},
+                                 {"bound", "/estimate/bound"}});
   return columns;
 }
 
@@ -110,11 +126,13 @@ std::string csvCellOf(const Json& value) {
 void printCsv(const Sweep& sweep) {
   const std::vector<CsvColumn> columns = csvColumns();
   const bool isLadder = !sweep.points[0].variant.empty();
+  if (!sweep.varied.empty()) say("{},", sweep.varied);
   say("{}block,grid", isLadder ? "rung," : "");
   for (const CsvColumn& column : columns) say(",{}", column.heading);
   say("\n");
 
   for (const SweepPoint& point : sweep.points) {
+    if (!sweep.varied.empty()) say("{},", numberJson(point.value).dump());
     if (isLadder) say("{},", textCell(point.title));
     say("{},{}", point.shapeText(point.block, point.blockText), point.shapeText(point.grid, point.gridText));
     const Json cells = pointJson(point).flatten();
@@ -134,12 +152,9 @@ void printConditions(const Sweep& sweep) {
       std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (withCard != sweep.points.end()) say("Occupancy is for the {}.\n", withCard->onCard->card.name);
 
-  if (sweep.gpu.empty()) {
-    say("Nothing is timed, since no GPU ran it.\n");
-  } else {
-    say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
-        protocol::withSizesText(sweep.allTimedSizes()));
-  }
+  if (sweep.gpu.empty()) return;
+  say("The optimised kernel is timed on the {}{}: the median, and half the span of the quartiles.\n", sweep.gpu,
+      protocol::withSizesText(sweep.allTimedSizes()));
 }
 
 std::string occupancyCell(const SweepPoint& point) {
@@ -157,19 +172,45 @@ std::string timeCells(const SweepPoint& point) {
   return fmt::format(" {:>18} {:>7.4g}", time, timing.gigabytesPerSecond());
 }
 
+/// The cell that names a point's rung or its value, if it has one. Without a point, it is the heading.
+std::string leadingCell(const Sweep& sweep, const SweepPoint* point) {
+  if (!sweep.points[0].title.empty()) return fmt::format("{:<22}", point != nullptr ? point->title : "rung");
+  if (sweep.varied.empty()) return "";
+  return fmt::format("{:>{}}", point != nullptr ? point->value : sweep.varied,
+                     std::max<size_t>(sweep.varied.size(), 6));
+}
+
 void printRows(const Sweep& sweep) {
   constexpr std::string_view kRow = "{}{:>9} {:>9}  {:<18} {:>12} {:>11} {:>11} {:>10} {:>9}{}\n";
-  const bool hasTitles = !sweep.points[0].title.empty();
-  const auto rungCell = [&](const std::string& title) { return hasTitles ? fmt::format("{:<22}", title) : ""; };
-
-  say(kRow, rungCell("rung"), "block", "grid", "result", "idle threads", "sectors", "wavefronts", "divergent",
-      "occupancy", sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
+  say(kRow, leadingCell(sweep, nullptr), "block", "grid", "result", "idle threads", "sectors", "wavefronts",
+      "divergent", "occupancy", sweep.gpu.empty() ? "" : fmt::format(" {:>18} {:>7}", "time", "GB/s"));
   for (const SweepPoint& point : sweep.points) {
     const auto count = [&](uint64_t number) { return point.ran ? grouped(number) : "-"; };
-    say(kRow, rungCell(point.title), point.shapeText(point.block, point.blockText),
+    say(kRow, leadingCell(sweep, &point), point.shapeText(point.block, point.blockText),
         point.shapeText(point.grid, point.gridText), point.verdictText(), count(point.idleThreads),
         count(point.cost.sectors()), count(point.cost.wavefronts()), count(point.cost.divergentBranches),
         occupancyCell(point), timeCells(point));
+  }
+}
+
+/// Plots each point's estimated time as a bar.
+void printEstimatePlot(const Sweep& sweep) {
+  const Estimate* longest = nullptr;
+  size_t labelWidth = 0;
+  for (const SweepPoint& point : sweep.points) {
+    labelWidth = std::max(labelWidth, sweep.labelOf(point).size());
+    if (point.estimate && (longest == nullptr || point.estimate->milliseconds > longest->milliseconds))
+      longest = &*point.estimate;
+  }
+  if (longest == nullptr) return;
+
+  say("\nTimes, {}{}:\n", longest->label(), protocol::withSizesText(sweep.allTimedSizes()));
+  for (const SweepPoint& point : sweep.points) {
+    if (!point.estimate) continue;
+    const double milliseconds = point.estimate->milliseconds;
+    const bool isWrong = !point.isCorrect() || !point.whyUntimed.empty();
+    say("  {:<{}} {:>8} {:<24} {}\n", sweep.labelOf(point), labelWidth, roughDurationText(milliseconds),
+        barText(milliseconds / longest->milliseconds), isWrong ? "goes wrong" : wordsFor(point.estimate->bound).label);
   }
 }
 
@@ -178,15 +219,23 @@ void printTable(const Sweep& sweep) {
   say("\n");
   printRows(sweep);
   say("\n{}\n", kAsWritten);
+  printEstimatePlot(sweep);
 
   // What went wrong at a point is too long for its row.
   for (const SweepPoint& point : sweep.points) {
+    const std::string label = capitalised(sweep.labelOf(point));
     if (!point.isCorrect()) {
-      say("\n{}: {}\n", capitalised(point.label()), point.problem);
+      say("\n{}: {}\n", label, point.problem);
     } else if (!point.whyUntimed.empty()) {
-      say("\n{}: not timed, since {}\n", capitalised(point.label()), point.whyUntimed);
+      say("\n{}: {}, since {}\n", label, sweep.gpu.empty() ? "not recommended" : "not timed", point.whyUntimed);
+    } else if (!point.whyUnestimated.empty()) {
+      say("\n{}: no estimate, since {}\n", label, point.whyUnestimated);
     }
   }
+
+  const protocol::Advice advice(sweep);
+  const char* basis = advice.isMeasured() ? "By the measured times" : "By the estimates";
+  say("\n{}\n", advice.recommended() ? fmt::format("{}: {}", basis, advice.text()) : advice.text());
 }
 
 }  // namespace

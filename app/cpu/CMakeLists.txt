@@ -1,5 +1,5 @@
 warpwalk_library(cpu PACE hot
-  SOURCES atomics.cpp barriers.cpp code.cpp collectives.cpp counter_comparison.cpp cpu_device.cpp decode_bits.cpp
+  SOURCES atomics.cpp barriers.cpp block_sampler.cpp code.cpp collectives.cpp counter_comparison.cpp cpu_device.cpp decode_bits.cpp
           decode_compare.cpp decode_convert.cpp decode_float.cpp decode_integer.cpp decode_video.cpp loop_forecast.cpp
           loop_judge.cpp loop_slice.cpp matrix_arithmetic.cpp matrix_operation.cpp thread_runner.cpp warp_accesses.cpp
           warp_follower.cpp warp_runner.cpp warp_state.cpp warp_synchronisation.cpp

@@ -15,8 +15,8 @@ SyncRole gridRoleOf(const Block& block) {
 
 }  // namespace
 
-Barriers::Barriers(const Launch& launch)
-    : blockCount_(launch.blockCount()),
+Barriers::Barriers(const Launch& launch, uint32_t blockCount)
+    : blockCount_(blockCount),
       hasPartialBarriers_(launch.program.has(SiteKind::PartialBarrier)),
       hasPhaseWaits_(launch.program.has(SiteKind::PhaseWait)) {}
 

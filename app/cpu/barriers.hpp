@@ -10,7 +10,8 @@ namespace warpwalk::cpu {
 /// the phases of barrier objects.
 class Barriers {
  public:
-  explicit Barriers(const Launch& launch);
+  /// A `grid.sync()` waits for `blockCount` blocks.
+  Barriers(const Launch& launch, uint32_t blockCount);
 
   /// Lets all the threads of a block go on that may, and returns whether that changed anything.
   bool release(Block& block);

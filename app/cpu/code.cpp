@@ -21,10 +21,7 @@ bool isReplayOnly(const Instruction& instruction) {
 /// register, and kNone for every other register.
 std::vector<uint32_t> findLastUses(const Program& program) {
   const std::vector<Instruction>& instructions = program.instructions;
-  std::vector<bool> isJumpTarget(instructions.size());
-  for (const Instruction& instruction : instructions) {
-    if (instruction.op == Op::Jump) isJumpTarget[instruction.target] = true;
-  }
+  const std::vector<bool> startsBlock = program.basicBlockStarts();
 
   // A register's home is the basic block that first writes it, until a use anywhere else makes it long-lived.
   constexpr uint32_t kLongLived = kNone - 1;
@@ -32,7 +29,7 @@ std::vector<uint32_t> findLastUses(const Program& program) {
   std::vector<uint32_t> lastUse(program.registerBytes.size(), kNone);
   uint32_t basicBlock = 0;
   for (uint32_t i = 0; i < instructions.size(); ++i) {
-    if (isJumpTarget[i]) ++basicBlock;
+    if (startsBlock[i]) ++basicBlock;
     if (isReplayOnly(instructions[i])) continue;
 
     const auto noteUse = [&](uint32_t index) {
@@ -46,7 +43,6 @@ std::vector<uint32_t> findLastUses(const Program& program) {
       if (homeBlock[result] == kNone) homeBlock[result] = basicBlock;
       noteUse(result);
     }
-    if (instructions[i].op == Op::Jump) ++basicBlock;
   }
   return lastUse;
 }

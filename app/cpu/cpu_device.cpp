@@ -53,7 +53,7 @@ class Scheduler {
         canWait_(std::ranges::any_of(launch_.program.sites, &Site::synchronising)),
         residents_{.unstarted = launch_.blockCount() - limits.firstBlock},
         judge_(machine, limits, residents_),
-        barriers_(launch_) {
+        barriers_(launch_, launch_.blockCount()) {
     machine.judge = [this](WarpRunner& warp, uint32_t pc, LaneMask running, LaneMask exhausted) {
       return judge_.judge(*runningBlock_, warp, pc, running, exhausted);
     };

@@ -1,6 +1,7 @@
 // A warp's loads, stores and atomics.
 
 #include "cpu/atomics.hpp"
+#include "cpu/undo_log.hpp"
 #include "cpu/warp_runner.hpp"
 
 namespace warpwalk::cpu {
@@ -137,7 +138,8 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes, const LaneWo
     ++idlePolls_;
   }
 
-  if (kind != AccessKind::Atomic && site.bytes == operation.type.bytes) {
+  const bool mustSave = machine_.undoLog != nullptr && kind != AccessKind::Read;
+  if (kind != AccessKind::Atomic && site.bytes == operation.type.bytes && !mustSave) {
     if (site.bytes == 4 && tryMoveWords<uint32_t>(operation, lanes, active)) return;
     if (site.bytes == 8 && tryMoveWords<uint64_t>(operation, lanes, active)) return;
   }
@@ -154,6 +156,10 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes, const LaneWo
   }
   const LaneMask logged = lanes & ~privateLanes;
   if (logged == 0) return;
+
+  for (const uint32_t lane : Lanes{mustSave ? logged & ~invalidLanes : 0}) {
+    if (spaceOf(addresses[lane]) == Space::Global) machine_.undoLog->save(addresses[lane]);
+  }
 
   // Log each lane's address. Atomics are carried out here too, lane by lane.
   uint64_t* words = log(operation, logged, invalidLanes);

@@ -19,6 +19,7 @@
 #include "engine/user_constants.hpp"
 #include "engine/whole_program.hpp"
 #include "engine/without_host_code.hpp"
+#include "estimate/timeline_times.hpp"
 #include "inference/guesses.hpp"
 #include "lesson/catalogue.hpp"
 #include "source/diagnostics.hpp"
@@ -159,7 +160,7 @@ std::optional<Card> Engine::limitingCardFor(const Request& request) {
 
 std::optional<Card> Engine::occupancyCardFor(const Request& request) {
   if (request.card || !request.wantsOccupancy) return cardFor(request);
-  return limitingCardFor(request).value_or(knownCards().back());
+  return limitingCardFor(request).value_or(usualCard());
 }
 
 Request Engine::withArchOfCard(Request request) {
@@ -178,6 +179,17 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
   std::vector<compile::Unit> units = unitsOf(request);
   const ProgramConstants constants(units, changed);
   return kernelOn(compiler_, card, units, setup::compileOptionsOf(changed), symbol);
+}
+
+Recording Engine::estimate(const Request& request) {
+  if (lesson::isRecording(request.target))
+    fail("an estimate needs the optimised code, which a recording lacks: give its source");
+  if (isWholeProgram(request)) {
+    fail(
+        "a whole program's launches are known only once it runs. Use `check --card`, or name one kernel with --kernel");
+  }
+  const Card card = request.card ? *cardFor(request) : limitingCardFor(request).value_or(usualCard());
+  return estimator_.estimate(compiler_, withArchOfCard(request), card);
 }
 
 void Engine::prepare(const Request& request) {
@@ -205,20 +217,26 @@ void Engine::noteDevice(const Request& request, Recording& recording) {
 }
 
 Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
+  // A timeline's widths are estimates, so every run that may be drawn gets them.
+  Request drawn = request;
+  drawn.wantsOccupancy = request.wantsOccupancy || keep == Keep::Events;
   const runtime::Settings settings{.onGpu = takesGpu(request),
                                    .card = limitingCardFor(request),
+                                   .estimatedCard = occupancyCardFor(drawn),
                                    .limits = limitsOf(request),
                                    .focusEventBytes = eventBytesFor(keep, request.limits),
                                    .keepsOthers = keep == Keep::Events};
   Recording recording = runWholeProgram(compiler_, request, {deviceFor(request), devices_.interpreter()}, settings,
                                         console, headerLog_, launchFile_);
   noteDevice(request, recording);
+  if (!settings.estimatedCard) return recording;
+  estimate::addTimesToTimeline(recording, *settings.estimatedCard);
   if (!occupancyCardFor(request)) return recording;
 
-  // Each kernel is built for the card once, however often the program launched it.
+  // A library's kernels have no estimates, and so lack their resources too. Each is built for the card once.
   std::map<std::string, KernelOnCard> kernels;
   for (LaunchRecord& record : recording.launches) {
-    if (record.refused) continue;
+    if (record.refused || record.onCard) continue;
     const std::string& symbol = record.launch.program.symbol;
     if (!kernels.contains(symbol)) kernels[symbol] = kernelOnCard(request, symbol);
     record.onCard = kernels[symbol];
@@ -255,7 +273,7 @@ Recording Engine::runKernels(Request request, Keep keep) {
   analysis::Effects effects;
   runLaunches(deviceFor(request), optionsFor, recording, effects);
   // The optimised kernel has no probe to skip a bad access or stop a loop. A wrong result does not make it unsafe.
-  const bool safeToRunPlain = onGpu && recording.firstObstacle() == nullptr;
+  const bool safeToRunPlain = recording.firstObstacle() == nullptr;
 
   // Judge the results.
   if (build.serial) addExpectedValues(recording, file, *build.serial);
@@ -264,13 +282,11 @@ Recording Engine::runKernels(Request request, Keep keep) {
   if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
   effects.report(recording);
 
-  // Add what only the optimised kernel can tell: its time and its resources.
+  // Add what only the optimised kernel can tell: its results, its time and its resources.
   if (optimised.valid()) optimised.wait();
-  if (safeToRunPlain) runPlainKernels(compiler_, *devices_.gpu(), build, recording);
-  const std::optional<Card> card = occupancyCardFor(request);
-  for (LaunchRecord& record : recording.launches) {
-    if (card && !record.refused) record.onCard = kernelOn(compiler_, *card, build, record.launch.program.symbol);
-  }
+  if (safeToRunPlain && onGpu) runPlainKernels(compiler_, *devices_.gpu(), build, recording);
+  if (safeToRunPlain && !onGpu && !request.schedule) compareOptimised(compiler_, cardFor(request), build, recording);
+  if (const std::optional<Card> card = occupancyCardFor(request)) addEstimates(compiler_, *card, build, recording);
 
   // Put the findings in the form in which they are reported.
   dropUnwantedAdvice(recording, file);

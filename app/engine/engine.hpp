@@ -2,6 +2,7 @@
 
 #include "compile/compiler.hpp"
 #include "engine/devices.hpp"
+#include "engine/estimating.hpp"
 #include "lesson/launch_file.hpp"
 #include "protocol/request.hpp"
 
@@ -38,6 +39,11 @@ class Engine {
   /// Fills the caches on disk that a run of the request's kernels would need. Nothing runs.
   void prepare(const protocol::Request& request);
 
+  /// Estimates the times of the request's kernels, and neither runs nor checks them. The result has only the launches,
+  /// the settings and the guesses. The buffers are kept for the next call, until `forgetBuffers`.
+  Recording estimate(const protocol::Request& request);
+  void forgetBuffers() { estimator_.forgetBuffers(); }
+
   /// How one of the request's kernels is built for the request's card, which it must name. Nothing runs.
   KernelOnCard kernelOnCard(const protocol::Request& request, const std::string& symbol);
 
@@ -57,7 +63,7 @@ class Engine {
 
   /// The card whose limits apply: the GPU that runs the request, or else the card that it names, if any.
   std::optional<Card> limitingCardFor(const protocol::Request& request);
-  /// The card for which the request's launches get their LaunchRecord::onCard, if it asks for that.
+  /// The card for which the request's launches get their LaunchRecord::onCard and estimate, if it asks for those.
   std::optional<Card> occupancyCardFor(const protocol::Request& request);
   /// Gives a request for the interpreter the architecture of the card that it names, unless it has one already.
   protocol::Request withArchOfCard(protocol::Request request);
@@ -69,6 +75,7 @@ class Engine {
   Devices& devices_;
   lesson::LaunchFile launchFile_;
   compile::FileLog headerLog_;
+  Estimator estimator_;
 };
 
 }  // namespace warpwalk::engine

@@ -44,7 +44,7 @@ void requireRunsOn(const std::optional<Card>& card, const std::string& arch) {
 }
 
 void fitToCard(compile::Compiler& compiler, const setup::Build& build, Launch& launch, analysis::RunOptions& options) {
-  const Card card = options.card.model.value_or(knownCards().back());
+  const Card card = options.card.model.value_or(usualCard());
   options.card.optimised = [&compiler, &build, card, symbol = launch.program.symbol,
                             known = std::optional<KernelOnCard>()]() mutable {
     if (!known) known = ifItCompiles([&] { return kernelOn(compiler, card, build, symbol); });

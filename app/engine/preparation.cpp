@@ -53,7 +53,8 @@ Recording startRecording(lesson::LaunchFile& file, const protocol::Request& requ
   const std::vector<std::string> guessed = completeValues(file, request, build, guessedConstants);
   if (request.small) imitateRealLaunch(file, request, build);
 
-  Recording recording = setup::setUp(file, build);
+  Recording recording =
+      setup::setUp(file, build, request.leavesBuffersEmpty ? setup::Filling::Later : setup::Filling::Now);
   recording.sources = build.compiled.files;
   recording.ptx = build.compiled.ptx;
   // A lesson's source may hold the kernels of its other variants, so they are not reported as left out.

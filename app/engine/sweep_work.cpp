@@ -1,13 +1,16 @@
 #include "engine/sweep_work.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "engine/following.hpp"
 #include "engine/optimised.hpp"
 #include "engine/preparation.hpp"
 #include "inference/problem_size.hpp"
 #include "lesson/catalogue.hpp"
+#include "setup/setup.hpp"
 
 namespace warpwalk::engine {
 namespace {
@@ -21,7 +24,7 @@ using protocol::Timing;
 /// Guessed sizes are raised to this many elements, which is more than one block has threads and still quick to check.
 constexpr uint64_t kCheckedElements = 4096;
 /// Buffers grow for timing up to this size, which is well beyond any cache.
-constexpr double kMostTimedBytes = 256 << 20;
+constexpr uint64_t kMostTimedBytes = 256 * kMiB;
 /// Sizes stop growing once a launch takes this long.
 constexpr double kLongEnoughMilliseconds = 40;
 constexpr uint32_t kTimedRuns = 31;
@@ -36,6 +39,12 @@ Request withSizes(Request request, const Sizes& sizes) {
   return request;
 }
 
+/// Returns a request's launches and buffers, without the buffers' contents.
+Recording outlineOf(Request request, lesson::LaunchFile& file, Engine& engine) {
+  request.leavesBuffersEmpty = true;
+  return prepareRun(engine.compiler(), request, file).recording;
+}
+
 // Planning.
 
 /// Settles the sizes that every point is checked with, and which of them may grow for timing.
@@ -43,6 +52,7 @@ void chooseCheckedSizes(Sweep& sweep, const lesson::LaunchFile& file, const Reco
   const inference::ProblemSize problem(file, recording);
   std::vector<std::string> guessed;
   for (const std::string& name : problem.parameters()) {
+    if (name == sweep.varied) continue;
     if (recording.isGuessed(name)) guessed.push_back(name);
     const bool mayGrow = sweep.growsGivenSizes || !sweep.request.settings.contains(name);
     if (mayGrow && sweep.timedSizes.empty()) sweep.growable.push_back(name);
@@ -51,6 +61,7 @@ void chooseCheckedSizes(Sweep& sweep, const lesson::LaunchFile& file, const Reco
   // A guessed size depends on the block, but all points must do the same work. So the guesses go into the request.
   const Sizes raised = problem.reaching(kCheckedElements, guessed);
   for (const auto& [name, value] : recording.settings) {
+    if (name == sweep.varied) continue;
     const std::string text = raised.contains(name) ? raised.at(name) : value.text();
     if (recording.isGuessed(name)) sweep.request.settings[name] = text;
     if (isInteger(value.type)) sweep.checkedSizes[name] = text;
@@ -71,7 +82,7 @@ void planSweep(Sweep& sweep, Engine& engine) {
   static_cast<void>(engine.cardFor(request));
 
   lesson::LaunchFile file;
-  const Recording recording = prepareRun(engine.compiler(), request, file).recording;
+  const Recording recording = outlineOf(request, file, engine);
   if (sweep.launch >= recording.launches.size()) {
     fail("there is no launch {}: the last is {}", sweep.launch, recording.launches.size() - 1);
   }
@@ -82,6 +93,7 @@ void planSweep(Sweep& sweep, Engine& engine) {
     }
   }
 
+  if (!sweep.varied.empty()) sweep.following = launchFollowing(sweep.varied, sweep.launch, file, recording);
   chooseCheckedSizes(sweep, file, recording);
   sweep.stage = Sweep::Stage::Checking;
 }
@@ -89,9 +101,7 @@ void planSweep(Sweep& sweep, Engine& engine) {
 // Checking.
 
 void checkPoint(const Sweep& sweep, SweepPoint& point, Engine& engine) {
-  Request request = sweep.requestFor(point);
-  request.wantsOccupancy = true;
-  point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
+  point.describe(engine.run(sweep.requestFor(point), Engine::Keep::Traffic), sweep.launch);
 }
 
 /// Checks a point again with more elements than it has threads, since a launch that is right for twenty elements may
@@ -104,7 +114,7 @@ void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   // Of the parameters that timing changes, raise only those that size the data.
   const Request request = sweep.requestFor(point);
   lesson::LaunchFile file;
-  const Recording small = prepareRun(engine.compiler(), request, file).recording;
+  const Recording small = outlineOf(request, file, engine);
   const inference::ProblemSize problem(file, small);
   const std::vector<std::string> sizeParameters = problem.parameters();
   std::erase_if(growing, [&](const std::string& name) { return std::ranges::count(sizeParameters, name) == 0; });
@@ -116,6 +126,41 @@ void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
          error->message());
   }
   point.traffic = larger.launches[sweep.launch].traffic;
+}
+
+// Estimating.
+
+/// Gives a point its estimate with these sizes. That of a ladder's rung includes its later launches.
+void estimatePoint(const Sweep& sweep, SweepPoint& point, const Sizes& sizes, Engine& engine) {
+  const Recording recording = engine.estimate(withSizes(sweep.requestFor(point), sizes));
+  const auto launches =
+      std::span(recording.launches).subspan(sweep.launch, point.variant.empty() ? 1 : std::dynamic_extent);
+  point.onCard = launches[0].onCard;
+  const auto lacking = std::ranges::find_if(launches, [](const LaunchRecord& record) { return !record.estimate; });
+  if (lacking != launches.end()) {
+    point.whyUnestimated = lacking->whyUnestimated;
+    return;
+  }
+
+  point.estimate = launches[0].estimate;
+  for (const LaunchRecord& later : launches.subspan(1)) point.estimate->add(*later.estimate);
+
+  const std::vector<Array>& buffers = recording.kernels().buffers;
+  const auto largest = static_cast<size_t>(std::ranges::max_element(buffers, {}, &Array::bytes) - buffers.begin());
+  if (largest < point.traffic.size() && point.variant.empty()) {
+    const auto [read, written] = point.traffic[largest];
+    point.coveredBytes = std::max(read, written) * static_cast<double>(buffers[largest].bytes);
+  }
+}
+
+/// Checks a correct point at a larger size, and then estimates it. One that goes wrong there still gets its estimate.
+void checkAndEstimate(const Sweep& sweep, SweepPoint& point, Engine& engine) {
+  try {
+    if (point.awaitsTime()) checkLarger(sweep, point, engine);
+  } catch (const Error& error) {
+    point.whyUntimed = error.what();
+  }
+  estimatePoint(sweep, point, sweep.timedSizes, engine);
 }
 
 // Timing.
@@ -136,8 +181,9 @@ bool hasUnwrittenStretch(const Bytes& bytes) {
   return !std::ranges::search_n(bytes, kUnwrittenStretch, kUnwrittenByte).empty();
 }
 
-/// Times a point's optimised kernel with these sizes, in up to `runs` runs.
-Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, uint32_t runs, Engine& engine) {
+/// Times a point's optimised kernel.
+Timing measure(const Sweep& sweep, const SweepPoint& point, Engine& engine) {
+  const Sizes& sizes = sweep.timedSizes;
   Gpu& gpu = *engine.devices().gpu();
   lesson::LaunchFile file;
   Prepared prepared = prepareRun(engine.compiler(), withSizes(sweep.requestFor(point), sizes), file);
@@ -152,7 +198,7 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
 
   // The checked run's traffic says how many bytes move, and which buffers each run must get back as they were.
   Timing timing{.grid = recording.launches[sweep.launch].launch.grid};
-  Repeats repeats{runs};
+  Repeats repeats{kTimedRuns};
   for (size_t i = 0; i < memory.size(); ++i) {
     const Traffic& traffic = point.traffic.at(i);
     timing.bytes += (traffic.read + traffic.written) * static_cast<double>(memory[i].bytes.size());
@@ -173,40 +219,42 @@ Timing measure(const Sweep& sweep, const SweepPoint& point, const Sizes& sizes, 
   // The time of a ladder's rung includes its later launches.
   if (!point.variant.empty()) {
     for (uint32_t later = sweep.launch + 1; later < recording.launches.size(); ++later) {
-      addQuartiles(runLaunch(later, {runs}), timing);
+      addQuartiles(runLaunch(later, {kTimedRuns}), timing);
     }
   }
   return timing;
 }
 
-/// Raises the timed sizes until the buffers are large, or until `point` takes long. That is the first correct point,
-/// which is usually the slowest.
-void growTimedSizes(Sweep& sweep, SweepPoint& point, Engine& engine) {
+/// Raises the timed sizes until the buffers are large, or until `point` is estimated to take long. That is the first
+/// correct point, which is usually the slowest.
+void growTimedSizes(Sweep& sweep, const SweepPoint& point, Engine& engine) {
   constexpr uint64_t kFirstElements = 16 * kCheckedElements;
   // The number of elements quadruples up to here, and then doubles.
   constexpr uint64_t kDoublingFrom = 1 << 24;
 
-  checkLarger(sweep, point, engine);
   lesson::LaunchFile file;
-  const Recording small = prepareRun(engine.compiler(), sweep.requestFor(point), file).recording;
+  const Recording small = outlineOf(sweep.requestFor(point), file, engine);
   const inference::ProblemSize problem(file, small);
+  const auto mostBytes = static_cast<double>(std::min(kMostTimedBytes, setup::mostBufferBytes(sweep.request.limits)));
 
   for (uint64_t elements = kFirstElements; elements <= INT32_MAX; elements *= elements < kDoublingFrom ? 4 : 2) {
     const Sizes sizes = problem.reaching(elements, sweep.growable);
     if (sizes == sweep.timedSizes) continue;
-    if (sizes.empty() || problem.bytesAt(sizes) > kMostTimedBytes) break;
+    if (sizes.empty() || problem.bytesAt(sizes) > mostBytes) break;
     sweep.timedSizes = sizes;
 
-    // If the next step would be too large anyway, this one need not be measured.
-    if (elements >= kDoublingFrom && 2 * problem.bytesAt(sizes) > kMostTimedBytes) break;
-    if (measure(sweep, point, sizes, 1, engine).median > kLongEnoughMilliseconds) break;
+    // If the next step would be too large anyway, this one need not be estimated.
+    if (elements >= kDoublingFrom && 2 * problem.bytesAt(sizes) > mostBytes) break;
+    SweepPoint tried = point;
+    estimatePoint(sweep, tried, sizes, engine);
+    if (!tried.estimate || tried.estimate->milliseconds > kLongEnoughMilliseconds) break;
   }
 }
 
 }  // namespace
 
 void doNextPiece(Sweep& sweep, Engine& engine) {
-  if (sweep.isTiming() && engine.devices().gpu() == nullptr) fail("{}", engine.devices().whyNoGpu());
+  if (sweep.stage == Sweep::Stage::Timing && engine.devices().gpu() == nullptr) fail("{}", engine.devices().whyNoGpu());
 
   SweepPoint* point = sweep.nextPoint();
   switch (sweep.stage) {
@@ -214,15 +262,14 @@ void doNextPiece(Sweep& sweep, Engine& engine) {
     case Sweep::Stage::Checking: checkPoint(sweep, *point, engine); break;
     case Sweep::Stage::Growing:
       if (!sweep.growable.empty()) growTimedSizes(sweep, *point, engine);
-      sweep.stage = Sweep::Stage::Timing;
+      sweep.stage = Sweep::Stage::Estimating;
       break;
-    case Sweep::Stage::Timing:
-      checkLarger(sweep, *point, engine);
-      point->timing = measure(sweep, *point, sweep.timedSizes, kTimedRuns, engine);
-      break;
+    case Sweep::Stage::Estimating: checkAndEstimate(sweep, *point, engine); break;
+    case Sweep::Stage::Timing: point->timing = measure(sweep, *point, engine); break;
     case Sweep::Stage::Done: break;
   }
   sweep.settle();
+  if (sweep.stage != Sweep::Stage::Estimating) engine.forgetBuffers();
 }
 
 }  // namespace warpwalk::engine

@@ -67,6 +67,7 @@ Recording tryProgram(const compile::Executable& program, Device& interpreter, ru
   settings.sizeLimits.recordingBytes = Limits{}.recordingBytes;
   settings.focus = {};
   settings.serialVersionOf = nullptr;
+  settings.optimisedPtx = nullptr;
   settings.keepsOthers = true;
 
   const auto onOutput = std::exchange(console.onOutput, Console{}.onOutput);
@@ -139,8 +140,11 @@ Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request
   settings.folder = request.folder.value_or("");
   settings.arch = program->arch();
   requireRunsOn(settings.card, settings.arch);
-  settings.optimised = [&, card = settings.card.value_or(knownCards().back())](const std::string& symbol) {
+  settings.optimised = [&](const std::string& symbol, const Card& card) {
     return ifItCompiles([&] { return kernelOn(compiler, card, ownUnits, options, symbol); });
+  };
+  settings.optimisedPtx = [&](const std::string& symbol, const Card& card) {
+    return compiler.programs()->ptxWithKernel(ownUnits, optimisedFor(card, options), symbol);
   };
   settings.scalesPasses = request.maxPasses == RunLimits{}.passesPerBlock;
   settings.limits.cancelled = &console.cancelled;

@@ -105,7 +105,11 @@ Card Driver::describe(CUdevice device) const {
           attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
           attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
-          attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)};
+          attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+          attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
+          attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1000,
+          attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+          attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE) >> 20};
 }
 
 void Driver::check(CUresult result, std::string_view doing) {
@@ -156,7 +160,7 @@ uint64_t Driver::residentBlocks(CUfunction kernel, uint32_t threads, uint32_t sh
 }
 
 std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
-                                     const std::function<uint64_t()>& progress, bool cooperative) {
+                                     const std::function<uint64_t()>& progress, bool cooperative, uint32_t inARow) {
   // The driver takes all the parameters as one buffer.
   size_t size = parameters.size();
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own markers
@@ -165,24 +169,21 @@ std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, u
 
   check(api_.cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(sharedBytes)),
         "give the kernel its shared memory");
+  CUlaunchAttribute attribute{.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE};
+  attribute.value.cooperative = 1;
+  const CUlaunchConfig config{grid.x,  grid.y,      grid.z,   block.x,    block.y,
+                              block.z, sharedBytes, kernels_, &attribute, cooperative ? 1U : 0U};
+
   check(api_.cuEventRecord(started_, kernels_), "time the kernel");
-  if (cooperative) {
-    CUlaunchAttribute attribute{.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE};
-    attribute.value.cooperative = 1;
-    const CUlaunchConfig config{grid.x,  grid.y,      grid.z,   block.x,    block.y,
-                                block.z, sharedBytes, kernels_, &attribute, 1};
+  for (uint32_t i = 0; i < inARow; ++i) {
     check(api_.cuLaunchKernelEx(&config, kernel, nullptr, size == 0 ? nullptr : extra.data()), "launch the kernel");
-  } else {
-    check(api_.cuLaunchKernel(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, kernels_, nullptr,
-                              size == 0 ? nullptr : extra.data()),
-          "launch the kernel");
   }
   check(api_.cuEventRecord(ended_, kernels_), "time the kernel");
 
   if (!waitForKernel(progress)) return std::nullopt;
   float milliseconds = 0;
   check(api_.cuEventElapsedTime(&milliseconds, started_, ended_), "time the kernel");
-  return milliseconds;
+  return double{milliseconds} / inARow;
 }
 
 bool Driver::waitForKernel(const std::function<uint64_t()>& progress) {

@@ -17,7 +17,7 @@ namespace warpwalk::gpu {
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
   X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) \
   X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadDataEx) X(cuModuleUnload) \
-  X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamQuery) \
+  X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuStreamCreate) X(cuStreamQuery) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuFuncSetAttribute) \
   X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 // clang-format on
@@ -59,9 +59,11 @@ class Driver {
   void clear(CUdeviceptr place, size_t bytes);
 
   /// Runs a kernel to its end, and returns its time in milliseconds. If `progress` returns the same number for five
-  /// seconds, this gives up, returns nothing, and leaves the driver broken.
+  /// seconds, this gives up, returns nothing, and leaves the driver broken. With several launches `inARow`, the
+  /// time is their mean.
   std::optional<double> launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
-                               const std::function<uint64_t()>& progress, bool cooperative = false);
+                               const std::function<uint64_t()>& progress, bool cooperative = false,
+                               uint32_t inARow = 1);
 
   /// Returns how many blocks of a kernel the GPU can hold at once.
   uint64_t residentBlocks(CUfunction kernel, uint32_t threads, uint32_t sharedBytes);

@@ -30,11 +30,15 @@ enum class ViewKind : uint8_t {
   Rounds,
   Sparse,
   Graph,
-  Wrong
+  Wrong,
+  Time,
+  Roofline,
+  Multiprocessor
 };
 inline constexpr auto kViewNames = std::to_array<std::string_view>(
-    {"threads", "tree", "warps", "memory", "configurations", "ladder", "occupancy", "executed", "compare", "program",
-     "orders", "marks", "timeline", "fragments", "rounds", "sparse", "graph", "wrong"});
+    {"threads",  "tree",    "warps",   "memory", "configurations", "ladder",   "occupancy",
+     "executed", "compare", "program", "orders", "marks",          "timeline", "fragments",
+     "rounds",   "sparse",  "graph",   "wrong",  "time",           "roofline", "multiprocessor"});
 
 /// How much of a launch the picture of its threads takes in, from the most to the least.
 enum class Distance : uint8_t { Launch, Block, Warp };

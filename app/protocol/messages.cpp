@@ -184,8 +184,9 @@ void storedKeys(auto key, MaybeConst<WindowJob> auto& job) {
   key("presents", job.presents);
   key("panes", job.panes);
   key("card", job.card);
-  key("blocks", job.blocks);
-  key("grids", job.grids);
+  key("blocks", job.swept.blocks);
+  key("grids", job.swept.grids);
+  key("varied", job.swept.varied);
   key("pinned", job.pinned);
   key("pinnedLaunch", job.pinnedLaunch);
   key("zoom", job.zoom);
@@ -217,8 +218,9 @@ void from_json(const nlohmann::json& json, WindowJob& job) {
 // Recordings hold a Sweep under these keys.
 STORED(Timing, median, low, high, runs, bytes, grid)
 STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
-       idleThreads, cost, onCard, traffic, timing, whyUntimed, warned)
-STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable)
+       idleThreads, cost, onCard, traffic, timing, whyUntimed, warned, value, estimate, whyUnestimated, coveredBytes)
+STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable, varied,
+       following)
 
 STORED(CardQuestion, request, symbol)
 STORED(Failure, kind, message, diagnostics)

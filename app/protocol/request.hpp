@@ -42,6 +42,7 @@ struct Request {
   std::optional<std::string> arch;
   bool cardLacksAsyncCopies = false;  ///< The engine sets this from the GPU that it has, so it is not sent.
   std::vector<std::string> nvccFlags;
+  bool leavesBuffersEmpty = false;  ///< The engine sets this where it fills them itself, so it is not sent either.
 
   std::optional<uint32_t> seed;             ///< For marking an exercise, which otherwise draws a seed.
   std::vector<LaunchChoice> laterLaunches;  ///< The launches from the second on.
@@ -54,9 +55,10 @@ struct Request {
   std::optional<std::string> folder;     ///< Where it runs, if not in the current folder.
 
   Focus focus;  ///< The launch and the block whose events the recording must keep.
-  /// The card that the interpreter stands in for, and for which each launch gets its LaunchRecord::onCard.
+  /// The card that the interpreter stands in for, and for which each launch gets its LaunchRecord::onCard and its
+  /// estimate.
   std::optional<std::string> card;
-  bool wantsOccupancy = false;       ///< Whether launches get an `onCard` for the usual card, if `card` names none.
+  bool wantsOccupancy = false;       ///< Whether launches get those for the usual card, if `card` names none.
   std::optional<SmallLaunch> small;  ///< Present if a small stand-in runs in place of one of the target's launches.
 
   /// What the user has changed of the launch with this index.

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "protocol/messages.hpp"
+#include "source/tokens.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::protocol {
@@ -31,23 +32,52 @@ std::vector<std::string> shapesIn(const std::string& list, std::string_view what
   return shapes;
 }
 
+/// Splits a text such as "TILE=8,16" into its name and its values. An empty text gives one empty value.
+std::pair<std::string, std::vector<std::string>> variedIn(const std::string& text) {
+  if (trim(text).empty()) return {"", {""}};
+
+  const size_t equals = text.find('=');
+  const std::string name(trim(text.substr(0, equals)));
+  if (equals == text.npos || !source::isName(name)) {
+    fail("what varies is a name and its values, such as TILE=8,16,32, and not '{}'", trim(text));
+  }
+
+  std::vector<std::string> values;
+  for (const std::string& item : split(text.substr(equals + 1), ',')) {
+    values.emplace_back(trim(item));
+    if (!Value::parse(Scalar::F64, values.back()))
+      fail("the values of {} are numbers, and '{}' is none", name, values.back());
+  }
+  return {name, values};
+}
+
 /// Whether a point from a file has values that no run gives, and that the views could not show.
 bool isDamaged(const SweepPoint& point) {
   constexpr auto kLastVerdict = SweepPoint::Verdict::CouldNotRun;
-  return point.verdict > kLastVerdict || (point.onCard && point.onCard->card.threads < kWarpSize);
+  return point.verdict > kLastVerdict || (point.onCard && point.onCard->card.threads < kWarpSize) ||
+         (point.estimate && !(point.onCard && point.estimate->isPossible()));
 }
 
 }  // namespace
 
-std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids) {
-  std::vector<SweepPoint> points;
-  for (const std::string& block : shapesIn(blocks, "the blocks")) {
-    for (const std::string& grid : shapesIn(grids, "the grids")) points.push_back({block, grid});
+bool SweepLists::isEmpty() const { return trim(blocks).empty() && trim(grids).empty() && trim(varied).empty(); }
+
+Sweep sweepOf(const SweepLists& lists, const Request& request, uint32_t launch) {
+  const std::vector<std::string> blocks = shapesIn(lists.blocks, "the blocks");
+  const std::vector<std::string> grids = shapesIn(lists.grids, "the grids");
+  const auto [name, values] = variedIn(lists.varied);
+  if (const uint64_t count = uint64_t{blocks.size()} * grids.size() * values.size(); count > kMostPoints) {
+    fail("a sweep has at most {} launches, and this one has {}", kMostPoints, count);
   }
-  if (points.size() > kMostPoints) {
-    fail("a sweep has at most {} launches, and this one has {}", kMostPoints, points.size());
+
+  Sweep sweep{.request = request, .launch = launch, .varied = name};
+  for (const std::string& value : values) {
+    for (const std::string& block : blocks) {
+      for (const std::string& grid : grids)
+        sweep.points.push_back({.blockText = block, .gridText = grid, .value = value});
+    }
   }
-  return points;
+  return sweep;
 }
 
 Sweep sweepOf(const lesson::Ladder& ladder, const Request& request) {
@@ -112,6 +142,8 @@ Sweep sweepIn(const Recording& recording, uint32_t launch) {
   Sweep own{.launch = launch, .stage = Sweep::Stage::Done};
   own.points.push_back({replaced(extentText(recording.launches[launch].launch.block), " x ", ",")});
   own.points[0].describe(recording, launch);
+  own.points[0].estimate = recording.launches[launch].estimate;
+  own.points[0].whyUnestimated = recording.launches[launch].whyUnestimated;
   return own;
 }
 
@@ -131,11 +163,12 @@ std::string SweepPoint::shapeText(Dim3 extent, const std::string& asked) const {
   return wasLaunched() ? replaced(extentText(extent), " ", "") : replaced(asked, ",", "x");
 }
 
-std::string SweepPoint::label() const {
-  if (!title.empty()) return title;
+std::string Sweep::labelOf(const SweepPoint& point) const {
+  if (!point.title.empty()) return point.title;
   std::vector<std::string> parts;
-  if (!blockText.empty()) parts.push_back("blocks of " + replaced(blockText, ",", " x "));
-  if (!gridText.empty()) parts.push_back("a grid of " + replaced(gridText, ",", " x "));
+  if (!point.value.empty()) parts.push_back(fmt::format("{} = {}", varied, point.value));
+  if (!point.blockText.empty()) parts.push_back("blocks of " + replaced(point.blockText, ",", " x "));
+  if (!point.gridText.empty()) parts.push_back("a grid of " + replaced(point.gridText, ",", " x "));
   return listed(parts);
 }
 
@@ -156,6 +189,10 @@ Request Sweep::requestFor(const SweepPoint& point) const {
   }
 
   LaunchChoice choice = request.choiceFor(launch);
+  if (!point.value.empty() && !following.kernel) changed.settings[varied] = point.value;
+  for (const auto part : {&LaunchChoice::kernel, &LaunchChoice::grid, &LaunchChoice::block}) {
+    if (following.*part) choice.*part = source::withTokenReplaced(*(following.*part), varied, point.value);
+  }
   if (!point.blockText.empty()) choice.block = point.blockText;
   if (!point.gridText.empty()) choice.grid = point.gridText;
   changed.choose(launch, choice);
@@ -164,7 +201,8 @@ Request Sweep::requestFor(const SweepPoint& point) const {
 
 SweepPoint* Sweep::nextPoint() {
   const auto next = std::ranges::find_if(points, [this](const SweepPoint& point) {
-    return stage == Stage::Checking ? point.verdict == SweepPoint::Verdict::Pending : point.awaitsTime();
+    if (stage == Stage::Checking) return point.verdict == SweepPoint::Verdict::Pending;
+    return stage == Stage::Estimating ? point.awaitsEstimate() : point.awaitsTime();
   });
   return next != points.end() ? &*next : nullptr;
 }
@@ -174,6 +212,8 @@ void Sweep::skip(const std::string& why) {
   if (stage == Stage::Checking) {
     point.verdict = SweepPoint::Verdict::CouldNotRun;
     point.problem = why;
+  } else if (stage == Stage::Estimating) {
+    point.whyUnestimated = why;
   } else {
     point.whyUntimed = why;
   }
@@ -181,8 +221,10 @@ void Sweep::skip(const std::string& why) {
 }
 
 void Sweep::settle() {
-  if (stage == Stage::Checking && nextPoint() == nullptr) stage = gpu.empty() ? Stage::Done : Stage::Growing;
-  if (isTiming() && nextPoint() == nullptr) stage = Stage::Done;
+  if (stage == Stage::Checking && nextPoint() == nullptr) stage = Stage::Growing;
+  if (stage == Stage::Growing && nextPoint() == nullptr) stage = Stage::Estimating;
+  if (stage == Stage::Estimating && nextPoint() == nullptr) stage = gpu.empty() ? Stage::Done : Stage::Timing;
+  if (stage == Stage::Timing && nextPoint() == nullptr) stage = Stage::Done;
 }
 
 }  // namespace warpwalk::protocol

@@ -41,6 +41,7 @@ struct SweepPoint {
   std::string gridText;   ///< The grid, as --grid takes it. If empty, the request's own grid stays.
   std::string variant;    ///< Set for a ladder's rung, whose counts and time are the sums over all its launches.
   std::string title;      ///< The rung's title.
+  std::string value;      ///< The value of Sweep::varied, as --set takes it, if the sweep varies something.
 
   // What the checked run gave.
   Verdict verdict = Verdict::Pending;
@@ -56,21 +57,25 @@ struct SweepPoint {
   std::optional<KernelOnCard> onCard;
   std::vector<Traffic> traffic;  ///< One for each buffer.
 
+  // What the model of time gave, at the sizes for timing.
+  std::optional<Estimate> estimate;
+  std::string whyUnestimated;
+  double coveredBytes = 0;  ///< How much of its largest buffer it touches. A launch that does less only looks fast.
+
   // What timing on a GPU gave.
   std::optional<Timing> timing;
-  std::string whyUntimed;  ///< Set if the point is correct, but timing it failed.
+  std::string whyUntimed;  ///< Set if the point is correct, but fails at a larger size, or timing it failed.
 
   /// Takes the verdict and the counts from a run.
   void describe(const Recording& recording, uint32_t launch);
   /// The verdict for a table: "right", "no mistake", "has warnings", "could not run", or the first error's kind.
   [[nodiscard]] std::string verdictText() const;
-  /// What the sweep changes at this point, such as "blocks of 16 x 16 and a grid of 4", or the rung's title.
-  [[nodiscard]] std::string label() const;
   /// The point's block or grid for a table, such as "16x16". That is `extent` once it was launched, and `asked` before.
   [[nodiscard]] std::string shapeText(Dim3 extent, const std::string& asked) const;
 
   [[nodiscard]] bool wasLaunched() const { return verdict != Verdict::Pending && verdict != Verdict::CouldNotRun; }
   [[nodiscard]] bool isCorrect() const { return verdict == Verdict::Right || verdict == Verdict::NoMistake; }
+  [[nodiscard]] bool awaitsEstimate() const { return ran && !estimate && whyUnestimated.empty(); }
   [[nodiscard]] bool awaitsTime() const { return isCorrect() && !timing && whyUntimed.empty(); }
   [[nodiscard]] uint64_t threads() const { return grid.volume() * block.volume(); }
 };
@@ -81,9 +86,10 @@ struct Sweep {
   enum class Stage : uint8_t {
     Planning,  ///< Settles the sizes that all points are checked with.
     Checking,  ///< Runs each point with all the checks.
-    Growing,   ///< Finds sizes that are large enough to time. Only a GPU has this stage and the next.
-    Timing,    ///< Times each correct point.
+    Growing,   ///< Finds sizes that are large enough to time.
+    Timing,    ///< Times each correct point. Only a GPU has this stage.
     Done,
+    Estimating,  ///< Estimates each point's time. It comes between Growing and Timing.
   };
 
   // What the user asked for.
@@ -92,6 +98,7 @@ struct Sweep {
   bool growsGivenSizes = false;  ///< Whether sizes that the request sets may be raised for timing.
   Sizes timedSizes;              ///< The sizes for timing, where they differ from `checkedSizes`.
   std::vector<SweepPoint> points;
+  std::string varied;  ///< The parameter, macro or constant that the points give their values to, if any.
 
   // How far the work has come, and what planning found.
   Stage stage = Stage::Planning;
@@ -99,9 +106,14 @@ struct Sweep {
   std::string gpu;  ///< The GPU's name. It is empty for a sweep on the CPU.
   Sizes checkedSizes;
   std::vector<std::string> growable;  ///< The parameters that may be raised for timing.
+  /// The parts of the launch that were written for one value of `varied`, with its name in place of that value. The
+  /// kernel is among them only if it is a template's argument.
+  LaunchChoice following;
 
-  /// Whether all points are checked, and the work that is left needs a GPU.
-  [[nodiscard]] bool isTiming() const { return stage == Stage::Growing || stage == Stage::Timing; }
+  /// Whether the sizes for timing are settled.
+  [[nodiscard]] bool hasTimedSizes() const { return stage >= Stage::Timing; }
+  /// What the sweep changes at a point, such as "blocks of 16 x 16 and a grid of 4", or the rung's title.
+  [[nodiscard]] std::string labelOf(const SweepPoint& point) const;
   /// Every size as it is for timing: `timedSizes`, and `checkedSizes` for the rest.
   [[nodiscard]] Sizes allTimedSizes() const;
   /// The request that runs a point as it was checked.
@@ -119,9 +131,19 @@ std::string sizesText(const Sizes& sizes);
 /// Words sizes for the end of a sentence, as in " with n = 4,096". The text is empty if there are none.
 inline std::string withSizesText(const Sizes& sizes) { return sizes.empty() ? "" : " with " + sizesText(sizes); }
 
-/// Makes a point for each block with each grid. Both are lists such as "32,64" or "16x16,32x8", and one may be empty.
-/// Throws an Error for a list that is malformed or too long.
-std::vector<SweepPoint> pointsOf(const std::string& blocks, const std::string& grids);
+/// What the user lists to be tried. Each may be empty.
+struct SweepLists {
+  std::string blocks;  ///< Such as "32,64" or "16x16,32x8".
+  std::string grids;
+  std::string varied;  ///< Such as "TILE=8,16,32".
+
+  [[nodiscard]] bool isEmpty() const;
+  bool operator==(const SweepLists&) const = default;
+};
+
+/// Makes a sweep with a point for each combination of the lists' items. Throws an Error for a list that is malformed or
+/// too long.
+Sweep sweepOf(const SweepLists& lists, const Request& request = {}, uint32_t launch = 0);
 
 /// Makes a sweep with a point for each rung. It drops the request's launch and values, but keeps an edit to one rung's
 /// source.

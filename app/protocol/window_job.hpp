@@ -3,6 +3,7 @@
 #include "lesson/views.hpp"
 #include "protocol/panes.hpp"
 #include "protocol/request.hpp"
+#include "protocol/sweep.hpp"
 
 namespace warpwalk::protocol {
 
@@ -48,9 +49,8 @@ struct WindowJob {
   Panes panes;
 
   // For particular views.
-  std::optional<std::string> card;       ///< The card whose occupancy is shown.
-  std::string blocks;                    ///< The list of block sizes to sweep, as `pointsOf` takes it.
-  std::string grids;                     ///< The list of grid sizes to sweep.
+  std::optional<std::string> card;  ///< The card whose occupancy is shown.
+  SweepLists swept;
   std::optional<std::string> pinned;     ///< The path of a recording to compare with.
   std::optional<lesson::Gutter> gutter;  ///< Without one, the view chooses.
 

@@ -58,6 +58,7 @@ Operand Lowering::addressOf(Instance& instance, const Statement& statement, size
 void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
   // Take every modifier that is understood, and refuse the instruction if another is left.
   Mnemonic mnemonic(statement.mnemonic);
+  const bool readOnly = mnemonic.has("nc") || mnemonic.has("const");
   takeStateSpace(mnemonic);
   takeCacheHints(mnemonic);
   Site ordering = takeOrdering(mnemonic);
@@ -72,6 +73,7 @@ void Lowering::lowerAccess(Instance& instance, const Statement& statement) {
   if ((stores ? access.inputs.size() : access.results.size()) != count) unsupported(statement);
   const std::string vector = count == 1 ? "" : fmt::format(".v{}", count);
   access.mnemonic = fmt::format("{}{}.{}", stores ? "st" : "ld", vector, type.name());
+  access.readOnly = readOnly;
   const size_t addressArgument = stores ? 0 : 1;
   access.offset = statement.arguments[addressArgument].offset;
 

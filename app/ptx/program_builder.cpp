@@ -77,7 +77,7 @@ Operand ProgramBuilder::compute(std::string mnemonic, uint32_t bytes, std::vecto
 }
 
 void ProgramBuilder::computeInto(uint32_t result, std::string mnemonic, std::vector<Operand> inputs) {
-  emit({.mnemonic = std::move(mnemonic), .results = {result}, .inputs = std::move(inputs)});
+  emit({.mnemonic = std::move(mnemonic), .results = {result}, .inputs = std::move(inputs), .added = true});
 }
 
 void ProgramBuilder::copy(uint32_t result, Operand source, Extension extension) {

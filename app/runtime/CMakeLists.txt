@@ -8,7 +8,7 @@ warpwalk_library(runtime
           checks/unread_results.cpp checks/untimed_work.cpp
           host/dwarf_entry.cpp host/host_memory.cpp host/host_source.cpp host/host_variables.cpp host/unset_marks.cpp
           launch/finding_places.cpp launch/launch_buffers.cpp launch/launch_memo.cpp launch/launch_watch.cpp
-          launch/launcher.cpp
+          launch/launcher.cpp launch/optimised_launches.cpp
           libraries/cublas.cpp libraries/cublas_copies.cpp libraries/cublas_matrices.cpp libraries/cublas_products.cpp
           libraries/cublas_vectors.cpp libraries/curand.cpp libraries/library.cpp libraries/library_work.cpp
           libraries/multiplier.cpp libraries/operand.cpp
@@ -17,7 +17,7 @@ warpwalk_library(runtime
           checks/size_mistake.cpp
           results/fetched_result.cpp results/host_arrays.cpp results/own_verdict.cpp results/reference_choice.cpp
           results/reference_search.cpp results/result_watch.cpp results/serial_check.cpp
-  USES analysis compile cpu ptx CUDA::cudart_static ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
+  USES analysis compile cpu estimate ptx CUDA::cudart_static ${DWARF_LIBRARY} ${XXHASH_LIBRARY})
 
 set_source_files_properties(libraries/multiplier.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS "-O3;-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-U_GLIBCXX_ASSERTIONS")

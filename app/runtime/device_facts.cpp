@@ -20,7 +20,7 @@ constexpr uint32_t kNominalClock = 1000;
 /// The interpreter's own card. One small SM keeps the grids small that programs size by it. Its registers and shared
 /// memory are those of the usual card, for which kernels are optimised.
 Card interpretersCard() {
-  const Card& usual = knownCards().back();
+  const Card& usual = usualCard();
   return {"", usual.capability, 1, 1024, usual.sharedBytes, usual.reservedSharedBytes};
 }
 

@@ -43,7 +43,9 @@ const std::vector<uint64_t>& Kernel::variables() {
 
 const std::optional<KernelOnCard>& Kernel::optimised(const Settings& settings) {
   program();
-  if (std::exchange(mayOptimise_, false) && settings.optimised) optimised_ = settings.optimised(function->name);
+  if (std::exchange(mayOptimise_, false) && settings.optimised) {
+    optimised_ = settings.optimised(function->name, settings.card.value_or(usualCard()));
+  }
   return optimised_;
 }
 

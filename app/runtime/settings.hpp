@@ -24,9 +24,12 @@ struct Settings {
   /// Set if the program only calls the user's solve(). It must outlive the run.
   const SolveArguments* solve = nullptr;
   bool onGpu = false;
-  std::optional<Card> card;  ///< The GPU, or the card that the interpreter stands in for, if any.
-  /// Compiles the optimised kernel with this symbol for that card, or else for the usual one. It may return nothing.
-  std::function<std::optional<KernelOnCard>(const std::string& symbol)> optimised;
+  std::optional<Card> card;           ///< The GPU, or the card that the interpreter stands in for, if any.
+  std::optional<Card> estimatedCard;  ///< The card for which launches get estimates, if they do.
+  /// Compiles the optimised kernel with this symbol for a card. It may return nothing.
+  std::function<std::optional<KernelOnCard>(const std::string& symbol, const Card& card)> optimised;
+  /// Returns the PTX that has that kernel. Throws an Error if it does not compile.
+  std::function<std::string(const std::string& symbol, const Card& card)> optimisedPtx;
   std::string arch;  ///< What the program was compiled for, such as "compute_75".
   RunLimits limits;
   Limits sizeLimits;

@@ -147,6 +147,35 @@ void keepSortedIn(Scalar type, Numbers& numbers) {
   for (int64_t& number : numbers) number = number * largest / last;
 }
 
+/// Fills a buffer of plain numbers with `next(cell)`. This is many times faster than going through its fields.
+template <class T>
+void fillAs(Bytes& bytes, auto next) {
+  uint8_t* const first = bytes.data();
+  const size_t count = bytes.size() / sizeof(T);
+  for (size_t cell = 0; cell < count; ++cell) {
+    const auto number = static_cast<T>(next(cell));
+    std::memcpy(first + cell * sizeof(T), &number, sizeof(T));
+  }
+}
+
+/// Returns false, and does nothing, unless the elements are numbers of the usual types, or vectors of them.
+bool tryFillPlain(const Array& array, Bytes& bytes, auto next) {
+  const std::vector<Field>& fields = array.element.fields;
+  const Scalar type = fields[0].type;
+  const auto isPlain = [&](const Field& field) { return field.type == type && !field.isBitField(); };
+  if (!std::ranges::all_of(fields, isPlain) || fields.size() * sizeOf(type) != array.element.size) return false;
+
+  switch (type) {
+    case Scalar::F32: fillAs<float>(bytes, [&](size_t cell) { return static_cast<double>(next(cell)); }); return true;
+    case Scalar::F64: fillAs<double>(bytes, next); return true;
+    case Scalar::I32:
+    case Scalar::U32: fillAs<uint32_t>(bytes, next); return true;
+    case Scalar::I8:
+    case Scalar::U8: fillAs<uint8_t>(bytes, next); return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
 Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
@@ -175,11 +204,17 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
     if (type == Scalar::Bool) return static_cast<int64_t>(random() % 2);
     return range ? range->drawnBy(wideRandom()) : static_cast<int64_t>(1 + random() % 9);
   };
+  const auto nextNumber = [&](uint64_t cell, Scalar type) {
+    if (!pattern.empty()) return pattern[cell];
+    return spec.fill == lesson::Fill::Ramp ? static_cast<int64_t>(cell) : nextRandom(type);
+  };
   const auto nextValue = [&](uint64_t cell, Scalar type) {
     if (spec.fill == lesson::Fill::Values) return valueAt(spec.values, cell, array);
-    if (!pattern.empty()) return wholeNumberAs(type, pattern[cell]);
-    return wholeNumberAs(type, spec.fill == lesson::Fill::Ramp ? static_cast<int64_t>(cell) : nextRandom(type));
+    return wholeNumberAs(type, nextNumber(cell, type));
   };
+
+  const auto nextPlain = [&, type = array.element.fields[0].type](uint64_t cell) { return nextNumber(cell, type); };
+  if (spec.fill != lesson::Fill::Values && tryFillPlain(array, contents.bytes, nextPlain)) return contents;
 
   for (uint64_t cell = 0; cell < array.cellCount(); ++cell) {
     const Field& field = array.fieldOf(cell);
@@ -193,25 +228,26 @@ Contents contentsOf(const Array& array, const lesson::BufferSpec& spec) {
   return contents;
 }
 
-void padBuffer(Array& array, Contents& contents, const lesson::BufferSpec& spec, uint64_t multiple) {
-  const Array unpadded = array;
-  const uint64_t elementBytes = array.element.size;
-  array.bytes = elementBytes;
+Array padded(Array array, uint64_t multiple) {
+  array.bytes = array.element.size;
   for (uint64_t& length : array.shape) {
     length = alignUp(length, multiple);
     array.bytes *= length;
   }
-  if (spec.fill == lesson::Fill::Unset) {
-    contents = Contents::unset(array.bytes);
-    return;
-  }
+  return array;
+}
 
-  Contents padded = Contents::holding(Bytes(array.bytes));
-  for (uint64_t element = 0; element < unpadded.length(); ++element) {
-    const uint64_t index = paddedIndexOf(element, unpadded.shape, array.shape);
-    padded.store(index * elementBytes, &contents.bytes[element * elementBytes], array.element.size);
+Contents padded(const Contents& contents, const Array& array, const lesson::BufferSpec& spec, uint64_t multiple) {
+  const Array grown = padded(array, multiple);
+  if (spec.fill == lesson::Fill::Unset) return Contents::unset(grown.bytes);
+
+  const uint64_t elementBytes = array.element.size;
+  Contents moved = Contents::holding(Bytes(grown.bytes));
+  for (uint64_t element = 0; element < array.length(); ++element) {
+    const uint64_t index = paddedIndexOf(element, array.shape, grown.shape);
+    moved.store(index * elementBytes, &contents.bytes[element * elementBytes], array.element.size);
   }
-  contents = std::move(padded);
+  return moved;
 }
 
 }  // namespace warpwalk::setup

@@ -9,7 +9,9 @@ namespace warpwalk::setup {
 /// does not fit its cell. The spec's `limit` must be empty or a plain number.
 Contents contentsOf(const Array& array, const lesson::BufferSpec& spec);
 
-/// Grows each side of a buffer to a multiple of `multiple`. The new cells are zero, or unset if the whole buffer is.
-void padBuffer(Array& array, Contents& contents, const lesson::BufferSpec& spec, uint64_t multiple);
+/// Returns the array with each of its sides rounded up to a multiple.
+Array padded(Array array, uint64_t multiple);
+/// Returns an array's contents for that larger shape. The new elements are zero, unless the buffer starts unset.
+Contents padded(const Contents& contents, const Array& array, const lesson::BufferSpec& spec, uint64_t multiple);
 
 }  // namespace warpwalk::setup

@@ -67,16 +67,6 @@ std::vector<std::string> kernelNames(const Functions& functions, const std::vect
   return names;
 }
 
-/// The template kernels that these files declare.
-std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files) {
-  std::vector<source::Signature> templates;
-  for (const SourceFile& file : files) {
-    std::ranges::copy_if(source::kernelsIn(file.text), std::back_inserter(templates),
-                         [](const source::Signature& kernel) { return !kernel.templateParameters.empty(); });
-  }
-  return templates;
-}
-
 /// Whether the source has a serial version that is written as a plain C++ function, with no __device__.
 bool hasPlainSerial(const SourceFile& source, const lesson::LaunchFile& file) {
   const source::Tokens tokens = source::tokenise(source.text);

@@ -50,6 +50,15 @@ int numberFor(std::string_view name, const TemplateNumbers& numbers) {
 
 }  // namespace
 
+std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files) {
+  std::vector<source::Signature> templates;
+  for (const SourceFile& file : files) {
+    std::ranges::copy_if(source::kernelsIn(file.text), std::back_inserter(templates),
+                         [](const source::Signature& kernel) { return !kernel.templateParameters.empty(); });
+  }
+  return templates;
+}
+
 std::vector<std::string> guessInstances(const source::Signature& kernel, std::string_view source) {
   std::vector<std::string> instances;
   for (TemplateNumbers numbers : kTemplateNumbers) {
@@ -85,18 +94,27 @@ lesson::Names namesBeforeCompiling(const lesson::LaunchFile& file, const std::ma
   return names;
 }
 
-std::string instanceOf(const std::string& kernel, const lesson::Names& names) {
+std::vector<std::string> templateArgumentsOf(const std::string& kernel) {
   const size_t open = kernel.find('<');
-  if (open == std::string::npos || !kernel.ends_with('>')) return kernel;
+  if (open == std::string::npos || !kernel.ends_with('>')) return {};
 
   const source::Tokens tokens = source::tokenise(std::string_view(kernel).substr(open + 1, kernel.size() - open - 2));
   std::vector<std::string> arguments;
-  for (const source::TokenSpan argument : source::splitAtCommas(tokens, true)) {
-    const std::string text = source::joined(argument);
-    const bool isFormula = std::ranges::any_of(argument, [&](std::string_view token) { return names.contains(token); });
-    arguments.push_back(isFormula ? fmt::to_string(lesson::evaluate(text, names)) : text);
+  for (const source::TokenSpan argument : source::splitAtCommas(tokens, true))
+    arguments.push_back(source::joined(argument));
+  return arguments;
+}
+
+std::string instanceOf(const std::string& kernel, const lesson::Names& names) {
+  std::vector<std::string> arguments = templateArgumentsOf(kernel);
+  if (arguments.empty()) return kernel;
+
+  for (std::string& argument : arguments) {
+    const auto isKnown = [&](std::string_view token) { return names.contains(token); };
+    if (std::ranges::any_of(source::tokenise(argument), isKnown))
+      argument = fmt::to_string(lesson::evaluate(argument, names));
   }
-  return fmt::format("{}<{}>", kernel.substr(0, open), fmt::join(arguments, ", "));
+  return fmt::format("{}<{}>", kernel.substr(0, kernel.find('<')), fmt::join(arguments, ", "));
 }
 
 }  // namespace warpwalk::setup

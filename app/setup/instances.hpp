@@ -21,4 +21,10 @@ std::vector<std::string> guessInstances(const source::Signature& kernel, std::st
 /// none of these names, such as a type, stays as it is.
 std::string instanceOf(const std::string& kernel, const lesson::Names& names);
 
+/// The template kernels that these files declare.
+std::vector<source::Signature> templatesIn(const std::vector<SourceFile>& files);
+
+/// Returns "float" and "256" for "sum<float, 256>", and nothing for a kernel that is no template's instance.
+std::vector<std::string> templateArgumentsOf(const std::string& kernel);
+
 }  // namespace warpwalk::setup

@@ -15,7 +15,6 @@ using lesson::Fill;
 
 /// The default limit for all of a kernel's buffers together. warpwalk holds several copies of each.
 /// A browser has 2 GiB for the buffers, their copies in the recording, and the checks.
-constexpr uint64_t kKernelMemory = kInBrowser ? 128 * kMiB : 2 * kGiB;
 
 /// The value of a literal or a formula, in this type. `name` is only for the error.
 Value valueOf(const std::string& name, const std::string& text, Scalar type, const lesson::Names& names) {
@@ -108,7 +107,7 @@ PlannedBuffer planBuffer(const BufferUse& use, const lesson::LaunchFile& file, c
 
 /// Throws an Error, which names the largest buffer, if the buffers together exceed the limit.
 void requireRoom(const std::vector<PlannedBuffer>& buffers, const Limits& limits) {
-  const auto limit = static_cast<double>(limits.memoryBytes.value_or(kKernelMemory));
+  const auto limit = static_cast<double>(mostBufferBytes(limits));
   double bytes = 0;
   for (const PlannedBuffer& buffer : buffers) bytes += buffer.paddedBytes;
   if (bytes <= limit) return;
@@ -119,16 +118,19 @@ void requireRoom(const std::vector<PlannedBuffer>& buffers, const Limits& limits
        sizeText(limit), kInBrowser ? " in a browser. Use a smaller problem" : ". --max-memory raises it");
 }
 
-/// Allocates and fills a buffer. Unless the file says otherwise, one that starts unset is an output.
-void addBuffer(PlannedBuffer buffer, KernelRun& run) {
-  const lesson::BufferSpec& spec = buffer.spec;
-  const bool keepsInitialiser = buffer.variable != nullptr && !spec.fill;
-  Contents contents = keepsInitialiser ? Contents::holding(buffer.variable->initial) : contentsOf(buffer.array, spec);
-  if (buffer.paddedTo > 1) padBuffer(buffer.array, contents, spec, buffer.paddedTo);
+Contents contentsAsPlanned(const PlannedBuffer& buffer) {
+  const bool keepsInitialiser = buffer.variable != nullptr && !buffer.spec.fill;
+  Contents contents =
+      keepsInitialiser ? Contents::holding(buffer.variable->initial) : contentsOf(buffer.array, buffer.spec);
+  if (buffer.paddedTo > 1) contents = padded(contents, buffer.array, buffer.spec, buffer.paddedTo);
+  return contents;
+}
 
-  run.memory[0].push_back(std::move(contents));
-  run.roles.push_back({spec.output.value_or(spec.fill == Fill::Unset)});
-  run.buffers.push_back(std::move(buffer.array));
+/// Unless the file says otherwise, a buffer that starts unset is an output.
+void addBuffer(const PlannedBuffer& buffer, Filling filling, KernelRun& run) {
+  run.memory[0].push_back(filling == Filling::Now ? contentsAsPlanned(buffer) : Contents{});
+  run.roles.push_back({buffer.spec.output.value_or(buffer.spec.fill == Fill::Unset)});
+  run.buffers.push_back(buffer.paddedTo > 1 ? padded(buffer.array, buffer.paddedTo) : buffer.array);
 }
 
 /// Makes each pointer argument point to the element at which the file lets its buffer start.
@@ -142,6 +144,10 @@ void moveToStarts(Launch& launch, const lesson::LaunchSpec& spec, const lesson::
 }
 
 }  // namespace
+
+uint64_t mostBufferBytes(const Limits& limits) {
+  return limits.memoryBytes.value_or(kInBrowser ? 128 * kMiB : 2 * kGiB);
+}
 
 std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& build) {
   std::vector<BufferUse> uses;
@@ -245,7 +251,12 @@ Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const 
   return arguments;
 }
 
-Recording setUp(const lesson::LaunchFile& file, const Build& build) {
+Contents startingContentsOf(uint32_t buffer, const lesson::LaunchFile& file, const Build& build,
+                            const Recording& recording) {
+  return contentsAsPlanned(planBuffer(buffersOf(file, build)[buffer], file, recording));
+}
+
+Recording setUp(const lesson::LaunchFile& file, const Build& build, Filling filling) {
   Recording recording{.settings = settingsOf(file, build), .run = KernelRun{.memory = {{}}}};
   for (size_t i = 0; i < file.launches.size(); ++i) {
     recording.launches.push_back(launchOf(build.programs[i], file.launches[i].formulas, recording.settings));
@@ -260,7 +271,7 @@ Recording setUp(const lesson::LaunchFile& file, const Build& build) {
   std::vector<PlannedBuffer> buffers;
   for (const BufferUse& use : buffersOf(file, build)) buffers.push_back(planBuffer(use, file, recording));
   requireRoom(buffers, build.limits);
-  for (PlannedBuffer& buffer : buffers) addBuffer(std::move(buffer), recording.kernels());
+  for (const PlannedBuffer& buffer : buffers) addBuffer(buffer, filling, recording.kernels());
 
   for (size_t i = 0; i < file.launches.size(); ++i) {
     Launch& launch = recording.launches[i].launch;

@@ -12,6 +12,9 @@ struct BufferUse {
   const ptx::ModuleVariable* variable = nullptr;  ///< Null for the target of a pointer argument.
 };
 
+/// The most that the buffers of a run of kernels may take together.
+uint64_t mostBufferBytes(const Limits& limits);
+
 /// Every buffer of the run, in the recording's order: first the module's variables, and then the pointer arguments.
 std::vector<BufferUse> buffersOf(const lesson::LaunchFile& file, const Build& build);
 
@@ -28,8 +31,14 @@ std::optional<uint32_t> bufferNamed(const std::vector<Array>& buffers, const std
 /// Lays out a program's arguments from the recording's buffers and settings.
 Bytes packArguments(const Launch& launch, const lesson::LaunchSpec& spec, const Recording& recording);
 
+enum class Filling : uint8_t { Now, Later };
+
 /// Evaluates every formula of a complete launch file, and fills the buffers. The result is a recording in which nothing
 /// has run yet.
-Recording setUp(const lesson::LaunchFile& file, const Build& build);
+Recording setUp(const lesson::LaunchFile& file, const Build& build, Filling filling = Filling::Now);
+
+/// What one buffer holds at the start, for a recording that was set up with Filling::Later.
+Contents startingContentsOf(uint32_t buffer, const lesson::LaunchFile& file, const Build& build,
+                            const Recording& recording);
 
 }  // namespace warpwalk::setup

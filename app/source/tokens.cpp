@@ -100,4 +100,15 @@ std::vector<TokenSpan> splitAtCommas(TokenSpan tokens, bool angles) {
   return pieces;
 }
 
+std::string withTokenReplaced(std::string_view text, std::string_view token, std::string_view replacement) {
+  std::string changed;
+  const char* copiedUpTo = text.data();
+  for (const std::string_view each : tokenise(text)) {
+    if (each != token) continue;
+    changed.append(copiedUpTo, each.data()).append(replacement);
+    copiedUpTo = each.data() + each.size();
+  }
+  return changed.append(copiedUpTo, text.data() + text.size());
+}
+
 }  // namespace warpwalk::source

@@ -42,4 +42,7 @@ size_t closingOf(TokenSpan tokens, size_t open);
 /// brackets.
 std::vector<TokenSpan> splitAtCommas(TokenSpan tokens, bool angles = false);
 
+/// Returns a text with each token that equals `token` replaced. All else stays as it is.
+std::string withTokenReplaced(std::string_view text, std::string_view token, std::string_view replacement);
+
 }  // namespace warpwalk::source

@@ -26,6 +26,9 @@ class DistinctSet {
   uint32_t count_ = 0;
 };
 
+/// A wavefront moves 128 bytes: a whole warp's words, half a warp's doubles, or a quarter's float4s.
+uint32_t lanesInWavefront(const Site& site) { return kBanks * kBankBytes / std::clamp(site.bytes, kBankBytes, 16U); }
+
 }  // namespace
 
 Cost& Cost::operator+=(const Cost& other) {
@@ -50,8 +53,7 @@ WarpAccess::WarpAccess(const MemoryMap& map, const Site& site, const EventLog& l
 }
 
 uint32_t WarpAccess::lanesPerGroup() const {
-  // A wavefront moves 128 bytes: a whole warp's words, half a warp's doubles, or a quarter's float4s.
-  const uint32_t lanes = kBanks * kBankBytes / std::clamp(site_.bytes, kBankBytes, 16U);
+  const uint32_t lanes = lanesInWavefront(site_);
   if (lanes == kWarpSize || site_.kind != SiteKind::Load) return lanes;
 
   // A load serves twice as many lanes if they come in pairs that read the same address. The partner is the neighbouring
@@ -64,6 +66,33 @@ uint32_t WarpAccess::lanesPerGroup() const {
     return true;
   };
   return pairedWith(1) || pairedWith(2) ? 2 * lanes : lanes;
+}
+
+void WarpAccess::forEachGroupIn(Space space, auto visit) const {
+  const uint32_t groupSize = space == Space::Shared ? lanesPerGroup() : lanesInWavefront(site_);
+  const LaneMask firstGroup = kAllLanes >> (kWarpSize - groupSize);
+  for (LaneMask left = lanesIn(space); left != 0;) {
+    const LaneMask group = left & (firstGroup << (firstLane(left) / groupSize * groupSize));
+    left &= ~group;
+    visit(group);
+  }
+}
+
+uint32_t WarpAccess::wavefrontsIn(Space space) const {
+  uint32_t all = 0;
+  forEachGroupIn(space, [&](LaneMask group) {
+    // Each bank gives one word at a time, to all the lanes that want it. Wide accesses are aligned, so two of them
+    // collide in all their banks or in none, and their first words decide.
+    DistinctSet words;
+    std::array<uint8_t, kBanks> wordsInBank{};
+    uint8_t wavefronts = 0;
+    for (const uint32_t lane : Lanes{group}) {
+      const uint64_t word = wordOf(lane);
+      if (words.add(word)) wavefronts = std::max(wavefronts, ++wordsInBank[word % kBanks]);
+    }
+    all += wavefronts;
+  });
+  return all;
 }
 
 void WarpAccess::addTo(Cost& cost) const {
@@ -92,26 +121,9 @@ void WarpAccess::addGlobalRequest(Cost& cost) const {
 
 void WarpAccess::addSharedRequest(Cost& cost) const {
   ++cost.sharedRequests;
-  uint64_t& allWavefronts = site_.kind == SiteKind::Load ? cost.sharedLoadWavefronts : cost.sharedStoreWavefronts;
-  const uint32_t groupSize = lanesPerGroup();
-  const LaneMask firstGroup = kAllLanes >> (kWarpSize - groupSize);
-
-  for (LaneMask left = lanesIn(Space::Shared); left != 0;) {
-    const LaneMask group = left & (firstGroup << (firstLane(left) / groupSize * groupSize));
-    left &= ~group;
-
-    // Each bank gives one word at a time, to all the lanes that want it. Wide accesses are aligned, so two of them
-    // collide in all their banks or in none, and their first words decide.
-    DistinctSet words;
-    std::array<uint8_t, kBanks> wordsInBank{};
-    uint8_t wavefronts = 0;
-    for (const uint32_t lane : Lanes{group}) {
-      const uint64_t word = wordOf(lane);
-      if (words.add(word)) wavefronts = std::max(wavefronts, ++wordsInBank[word % kBanks]);
-    }
-    allWavefronts += wavefronts;
-    ++cost.fewestWavefronts;
-  }
+  (site_.kind == SiteKind::Load ? cost.sharedLoadWavefronts : cost.sharedStoreWavefronts) +=
+      wavefrontsIn(Space::Shared);
+  forEachGroupIn(Space::Shared, [&](LaneMask) { ++cost.fewestWavefronts; });
 }
 
 }  // namespace warpwalk

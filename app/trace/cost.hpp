@@ -86,8 +86,12 @@ class WarpAccess {
   }
   /// Returns how many neighbouring lanes shared memory serves together. Lanes of different groups never conflict.
   [[nodiscard]] uint32_t lanesPerGroup() const;
+  /// Returns the wavefronts for the lanes in shared or in global memory. The L1 cache has banks as shared memory has.
+  [[nodiscard]] uint32_t wavefrontsIn(Space space) const;
 
  private:
+  /// Calls `visit(lanes)` for each group of a space's lanes that is served together.
+  void forEachGroupIn(Space space, auto visit) const;
   void addGlobalRequest(Cost& cost) const;
   void addSharedRequest(Cost& cost) const;
 

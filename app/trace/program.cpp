@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
 #include "trace/collective/matrix.hpp"
@@ -149,6 +150,29 @@ bool Program::has(SiteKind kind) const { return std::ranges::find(sites, kind, &
 
 bool Program::has(SyncRole role) const {
   return std::ranges::any_of(sites, [&](const Site& site) { return site.operation.role == role; });
+}
+
+std::vector<bool> Program::basicBlockStarts() const {
+  std::vector<bool> starts(instructions.size());
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    if (i == 0 || instructions[i - 1].op == Op::Jump) starts[i] = true;
+    if (instructions[i].op == Op::Jump) starts[instructions[i].target] = true;
+  }
+  return starts;
+}
+
+void Program::insertBefore(std::map<uint32_t, std::vector<Instruction>> extra) {
+  std::vector<Instruction> old = std::exchange(instructions, {});
+  std::vector<uint32_t> newIndex;
+  for (uint32_t i = 0; i < old.size(); ++i) {
+    newIndex.push_back(size32(instructions));
+    if (extra.contains(i)) std::ranges::move(extra[i], std::back_inserter(instructions));
+    instructions.push_back(std::move(old[i]));
+  }
+
+  for (Instruction& instruction : instructions) {
+    if (instruction.op == Op::Jump) instruction.target = newIndex[instruction.target];
+  }
 }
 
 bool Program::mentions(uint64_t address) const {

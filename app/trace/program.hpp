@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -100,6 +101,10 @@ struct Instruction {
   bool library = false;  ///< The instruction comes from a toolkit header.
   /// It is an assignment that completes the statement of the site before it, as in `acc += in[i]`.
   bool completesSite = false;
+
+  // Only estimates of time need these two, so recordings do not store them.
+  bool added = false;     ///< It is warpwalk's own arithmetic, for which the PTX has no instruction.
+  bool readOnly = false;  ///< It loads from memory that the compiler knows the kernel never writes.
 };
 
 /// What happens at a site. The comments say which words each lane logs, and what Site::text holds.
@@ -324,6 +329,11 @@ struct Program {
   /// Whether the kernel asks for its grid as a group, and has a `grid.sync()`. The code of that call alone is also in
   /// every kernel that synchronises a group of any kind.
   [[nodiscard]] bool synchronisesGrid() const { return has(SyncRole::ArriveAtGrid) && uses(Builtin::GridWorkspace); }
+
+  /// Returns for each instruction whether a basic block begins with it.
+  [[nodiscard]] std::vector<bool> basicBlockStarts() const;
+  /// Puts each list of `extra` before the instruction with its index. Jumps to that instruction then go to the list.
+  void insertBefore(std::map<uint32_t, std::vector<Instruction>> extra);
 
   /// Whether any instruction has a constant address that is in the same array as `address`.
   [[nodiscard]] bool mentions(uint64_t address) const;

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/basics.hpp"
 #include "trace/host_place.hpp"
 
-// What a whole program's host and streams did, and what had to wait for what. It holds order, and no times. Recordings
+// What a whole program's host and streams did, and what had to wait for what. Any times are estimates. Recordings
 // store the enumerations' numbers.
 namespace warpwalk {
 
@@ -80,6 +81,8 @@ struct TimelineItem {
   std::vector<uint32_t> waitsFor;
   std::vector<BufferUse> uses;  ///< Plain host memory is not listed.
   uint64_t unlistedBefore = 0;  ///< How many items were left out just before this one, because the timeline was full.
+  /// How long work in a stream would take. It is absent where that cannot be estimated, as for a callback.
+  std::optional<double> milliseconds;
 };
 
 struct ProgramTimeline {
@@ -88,6 +91,9 @@ struct ProgramTimeline {
   std::vector<TimelineBuffer> buffers;
   std::vector<TimelineItem> items;  ///< In the order in which the host did them or asked for them.
   uint64_t unlistedAtEnd = 0;       ///< How many items were left out after the last.
+  /// Where the items' times come from, as Estimate::label says it. It is empty if they have none.
+  std::string estimatedFor;
+  double askingMilliseconds = 0;  ///< How long the host takes to ask for one piece of work.
 };
 
 }  // namespace warpwalk

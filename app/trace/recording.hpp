@@ -9,6 +9,7 @@
 
 #include "trace/cost.hpp"
 #include "trace/device/device.hpp"
+#include "trace/device/estimate.hpp"
 #include "trace/finding.hpp"
 #include "trace/memory.hpp"
 #include "trace/result/checked_result.hpp"
@@ -43,6 +44,8 @@ struct LaunchRecord {
   uint64_t idleThreads = 0;            ///< The number of threads that touched no buffer.
   std::vector<Traffic> traffic;        ///< One entry for each buffer. Only a sweep measures it, and it is not stored.
   std::optional<KernelOnCard> onCard;  ///< Present if a card was asked for.
+  std::optional<Estimate> estimate;    ///< Present if a card was asked for, unless there is a `whyUnestimated`.
+  std::string whyUnestimated;          ///< Worded to follow "since".
   std::vector<BlockRun> blockRuns;     ///< One entry for each block, if a GPU ran the whole grid at once.
   std::string output;                  ///< What the kernel printed with printf.
   uint32_t relievedBlocks = 0;         ///< How many blocks a GPU left to the interpreter.

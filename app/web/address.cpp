@@ -25,8 +25,9 @@ void forEachText(auto& place, const auto& option) {
 }
 
 void forEachList(auto& place, const auto& option) {
-  option("blocks", place.blocks);
-  option("grids", place.grids);
+  option("blocks", place.swept.blocks);
+  option("grids", place.swept.grids);
+  option("vary", place.swept.varied);
   option("keep-block", place.request.focus.block);
 }
 

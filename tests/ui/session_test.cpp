@@ -86,7 +86,7 @@ TEST_F(SessionAlone, LeavingAnEditWaitsForTheUsersAnswer) {
 TEST_F(SessionAlone, ASweepRunsOnABackendOfItsOwn) {
   ui::Session& session = start("vector-add");
   session.walk.view = ui::ViewKind::Configurations;
-  session.explorer.options.blocks = "2,8";
+  session.explorer.options.swept.blocks = "2,8";
   session.explorer.sweep();
   settle();
 

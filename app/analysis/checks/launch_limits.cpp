@@ -143,7 +143,7 @@ std::optional<Finding> checkRegisters(const Launch& launch, const TargetCard& ta
 /// Checks that all the blocks of a cooperative launch fit on the card at once.
 std::optional<Finding> checkResidentBlocks(const Launch& launch, TargetCard card) {
   if (!launch.cooperative) return std::nullopt;
-  if (!card.model) card.model = knownCards().back();
+  if (!card.model) card.model = usualCard();
   const uint64_t blocks = launch.grid.volume();
   const uint64_t room = residentBlocksOn(card, launch, blocks);
   if (room >= blocks) return std::nullopt;

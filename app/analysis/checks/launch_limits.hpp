@@ -17,9 +17,7 @@ struct TargetCard {
   std::function<std::optional<KernelOnCard>()> optimised;
 
   /// The most shared memory that a kernel can opt in to.
-  [[nodiscard]] uint32_t mostSharedBytes() const {
-    return model.value_or(knownCards().back()).mostSharedBytesPerBlock();
-  }
+  [[nodiscard]] uint32_t mostSharedBytes() const { return model.value_or(usualCard()).mostSharedBytesPerBlock(); }
 };
 
 /// Returns a finding for the first of CUDA's limits that the launch breaks, if it breaks any.

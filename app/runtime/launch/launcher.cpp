@@ -103,7 +103,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   if (repeatFromMemo(kernel, active)) return std::move(active.outcome);
 
   mapBuffers(active);
-  run(active, startRecording(kernel, active));
+  run(kernel, active, startRecording(kernel, active));
   if (std::ranges::none_of(active.findings, &Finding::isError) && active.record.end == RunEnd::Finished) {
     memo_.note(active.record.launch, active.fingerprint, active.outcome, memory_);
   }
@@ -185,7 +185,7 @@ analysis::RunOptions Launcher::startRecording(Kernel& kernel, ActiveLaunch& acti
   return options;
 }
 
-void Launcher::run(ActiveLaunch& active, analysis::RunOptions options) {
+void Launcher::run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOptions options) {
   LaunchRecord& record = active.record;
   for (const ReachedBuffer& buffer : active.reached) {
     image_[buffer.allocation->index] = std::move(buffer.allocation->contents());
@@ -202,12 +202,27 @@ void Launcher::run(ActiveLaunch& active, analysis::RunOptions options) {
     device_.expectChangesWithin(changes);
   }
 
+  // A repeat has the estimate of its first launch.
+  std::optional<estimate::LaunchState> state;
+  if (active.entry != kNone) {
+    const LaunchRecord& first = journal_.launch(active.entry);
+    std::tie(record.onCard, record.estimate, record.whyUnestimated) =
+        std::tie(first.onCard, first.estimate, first.whyUnestimated);
+  } else if (!refusal) {
+    state.emplace(estimate::LaunchState{record.launch, buffers_, image_, map_.bufferIndices()});
+    optimised_.beforeLaunch(kernel, record, *state);
+  }
+
   LaunchWatch watch(record.launch, active.followed, progress_, active.outcome);
   options.listener = &watch;
   progress_.begin(record.launch);
   active.findings = analysis::runChecked(device_, record, map_, image_, options);
   watch.finish();
   progress_.end();
+
+  if (state && record.end == RunEnd::Finished && std::ranges::none_of(active.findings, &Finding::isError)) {
+    if (std::optional<Finding> note = optimised_.noteAfter(*state)) active.findings.push_back(std::move(*note));
+  }
 
   for (const ReachedBuffer& buffer : active.reached) {
     buffer.allocation->restore(std::move(image_[buffer.allocation->index]));

@@ -26,12 +26,18 @@ std::string normalisedCardName(std::string_view name) {
 std::span<const Card> knownCards() {
   constexpr uint32_t kKiB = 1024;
   constexpr uint32_t kRegisters = 64 * 1024;
-  // The H100 is the SXM model, and the A100 the one with 40 GB.
+  // The H100 and the H200 are the SXM models, and the A100 the one with 40 GB.
   static const std::vector<Card> kCards{{"T4", 75, 40, 1024, 64 * kKiB, 0, kRegisters, 1590, 5001, 256, 4},
                                         {"A100", 80, 108, 2048, 164 * kKiB, kKiB, kRegisters, 1410, 1215, 5120, 40},
                                         {"RTX 4090", 89, 128, 1536, 100 * kKiB, kKiB, kRegisters, 2520, 10501, 384, 72},
-                                        {"H100", 90, 132, 2048, 228 * kKiB, kKiB, kRegisters, 1980, 2619, 5120, 50}};
+                                        {"H100", 90, 132, 2048, 228 * kKiB, kKiB, kRegisters, 1980, 2619, 5120, 50},
+                                        {"H200", 90, 132, 2048, 228 * kKiB, kKiB, kRegisters, 1980, 3201, 6016, 60}};
   return kCards;
+}
+
+const Card& usualCard() {
+  static const Card& usual = cardNamed("H100");
+  return usual;
 }
 
 const Card& cardNamed(std::string_view name) {

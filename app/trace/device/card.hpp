@@ -18,7 +18,7 @@ struct Card {
   uint32_t reservedSharedBytes = 0;  ///< The shared memory that the driver takes for each block.
   uint32_t registers = 65536;        ///< The 32-bit registers of one SM.
 
-  // Only the built-in cards have these, which programs can ask for. They are not stored.
+  // Programs can ask for these, and estimates of time need them. They are not stored.
   uint32_t megahertz = 0;
   uint32_t memoryMegahertz = 0;
   uint32_t memoryBusBits = 0;
@@ -34,8 +34,10 @@ inline constexpr uint32_t kAsyncCopyCapability = 80;
 /// The card name that stands for the GPU in this computer.
 inline constexpr std::string_view kPresentCard = "this";
 
-/// Returns the built-in cards, oldest first. The last one is the default where there is no GPU and no card is chosen.
+/// Returns the built-in cards, oldest first.
 std::span<const Card> knownCards();
+/// The card to use where there is no GPU and none is chosen.
+const Card& usualCard();
 /// Finds a built-in card, ignoring case and spacing. Throws an Error that lists the names if there is no such card.
 const Card& cardNamed(std::string_view name);
 /// Names the built-in cards that have something, as in "the A100 and the H100". Returns "" if none has.

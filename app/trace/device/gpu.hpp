@@ -21,6 +21,8 @@ struct PlainKernel {
 struct Repeats {
   uint32_t most = 1;           ///< The most timed runs after the warm-up. A slow kernel gets fewer.
   std::vector<bool> restored;  ///< For each buffer, whether to restore it before each run. Empty restores all.
+  /// The launches of one run, which follow each other with nothing restored. The run's time is their mean.
+  uint32_t inARow = 1;
 };
 
 /// A Device that is a real card, and so can also run a kernel with no instrumentation and time it.

@@ -86,8 +86,9 @@ STORED(HostedLaunch, place, text, repeats, shownRepeat, kept, buffers, before, a
 STORED(TimelineLane, kind, name)
 STORED(TimelineBuffer, kind, name, place, bytes)
 STORED(BufferUse, buffer, writes, first, end)
-STORED(TimelineItem, kind, lane, place, function, subject, bytes, launch, blocksHost, waitsFor, uses, unlistedBefore)
-STORED(ProgramTimeline, lanes, buffers, items, unlistedAtEnd)
+STORED(TimelineItem, kind, lane, place, function, subject, bytes, launch, blocksHost, waitsFor, uses, unlistedBefore,
+       milliseconds)
+STORED(ProgramTimeline, lanes, buffers, items, unlistedAtEnd, estimatedFor, askingMilliseconds)
 STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls, timeline)
 
 void to_json(nlohmann::json& json, const BufferWriters& writers) {
@@ -102,7 +103,8 @@ void from_json(const nlohmann::json& json, BufferWriters& writers) {
 }
 
 STORED(LaunchRecord, launch, formulas, refused, end, blocksChecked, cost, output, log, keptBlocks, truncated,
-       plainMilliseconds, hosted, racesChecked, lineCosts, idleThreads, onCard, blockRuns, relievedBlocks, writers)
+       plainMilliseconds, hosted, racesChecked, lineCosts, idleThreads, onCard, blockRuns, relievedBlocks, writers,
+       estimate, whyUnestimated)
 STORED(SourceFile, name, text)
 STORED(Setting, name, value)
 STORED(Guess, subject, text)

@@ -104,6 +104,9 @@ STORED(Card, name, capability, multiprocessors, threads, sharedBytes, reservedSh
 STORED(KernelResources, registers, stackBytes, sharedBytes, barriers)
 STORED(LaunchFormulas, grid, block, shared)
 STORED(KernelOnCard, card, resources)
+STORED(WarpStretch, issueNs, wait, waitNs)
+STORED(Estimate, card, cardWasMeasured, milliseconds, bound, boundMilliseconds, flops, memoryBytes, staysInL2,
+       peakGflops, peakGBs, warp, warpIsWhole, warpLoadNs)
 
 // These are in recording_file.cpp.
 void to_json(nlohmann::json& json, const Finding& finding);

@@ -156,6 +156,7 @@ void validate(const LaunchRecord& record, const std::vector<Array>& buffers) {
   require(record.keptBlocks.empty() || record.keptBlocks.back() < launch.blockCount(), "blocks");
   for (const LineCost& line : record.lineCosts) require(line.line.file < launch.program.files.size(), "costs");
   if (record.onCard) validate(record.onCard->card);
+  require(!record.estimate || (record.onCard && record.estimate->isPossible()), "estimates");
   require(record.blockRuns.empty() || record.blockRuns.size() == launch.grid.volume(), "blocks");
 
   const MemoryMap map(launch, buffers);
@@ -204,6 +205,8 @@ void validateResult(const CheckedResult& result, size_t launches) {
 
 void validateTimeline(const Recording& recording) {
   const ProgramTimeline& timeline = recording.program().timeline;
+  const auto isTime = [](double milliseconds) { return milliseconds >= 0 && milliseconds < 1e30; };
+  require(isTime(timeline.askingMilliseconds), "timeline");
   for (const TimelineLane& lane : timeline.lanes) {
     require(lane.kind <= TimelineLane::Kind::NonBlockingStream, "timeline");
   }
@@ -215,6 +218,7 @@ void validateTimeline(const Recording& recording) {
     const TimelineItem& item = timeline.items[index];
     require(item.kind <= TimelineItem::Kind::LibraryCall && item.lane < timeline.lanes.size(), "timeline");
     require(absentOrBelow(item.launch, recording.launches.size()), "timeline");
+    require(isTime(item.milliseconds.value_or(0)), "timeline");
     for (const uint32_t earlier : item.waitsFor) require(earlier < index, "timeline");
     for (const BufferUse& use : item.uses) {
       require(use.buffer < timeline.buffers.size() && use.first <= use.end, "timeline");

@@ -29,11 +29,11 @@ Explorer::Explorer(Parts parts, protocol::MakeBackend makeBackend)
 
 std::string Explorer::card() const {
   if (options.card) return *options.card;
-  return walk_.recording()->device == DeviceKind::Gpu ? std::string(kPresentCard) : knownCards().back().name;
+  return walk_.recording()->device == DeviceKind::Gpu ? std::string(kPresentCard) : usualCard().name;
 }
 
 std::string Explorer::blocks() const {
-  if (!options.blocks.empty() || !options.grids.empty()) return options.blocks;
+  if (!options.swept.blocks.empty() || !options.swept.grids.empty()) return options.swept.blocks;
   if (!target_.file().sweptBlocks.empty()) return target_.file().sweptBlocks;
 
   const Launch& launch = walk_.replay()->launch();
@@ -78,7 +78,7 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
   protocol::Request request = runs_.shownRequest();
   protocol::LaunchChoice choice = request.choiceFor(launch);
   if (!blockList.empty()) choice.block.reset();
-  if (!options.grids.empty()) choice.grid.reset();
+  if (!options.swept.grids.empty()) choice.grid.reset();
   request.choose(launch, choice);
   request.card = options.card;
   request.focus = {};
@@ -87,13 +87,8 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
   const std::shared_ptr<const protocol::Sweep> latest = sweepSoFar_->load();
   if (latest == nullptr || latest->request != request) sweptRequest_ = request;
 
-  const SweepKey key{target_.fileChanges(), sweptRequest_, launch, blockList, options.grids};
-  return follow(key, [key] {
-    return protocol::Sweep{.request = key.request,
-                           .launch = key.launch,
-                           .growsGivenSizes = true,
-                           .points = protocol::pointsOf(key.blocks, key.grids)};
-  });
+  const SweepKey key{target_.fileChanges(), sweptRequest_, launch, blockList, options.swept.grids};
+  return follow(key, [key] { return protocol::sweepOf({key.blocks, key.grids}, key.request, key.launch); });
 }
 
 std::shared_ptr<const protocol::Sweep> Explorer::ladder() {

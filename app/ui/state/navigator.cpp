@@ -75,8 +75,8 @@ void Navigator::leave(std::function<void()> action) {
 void Navigator::startAfresh() {
   target_.noteOpening();
   walk_.clear();
-  place_.options.blocks.clear();
-  place_.options.grids.clear();
+  place_.options.swept = {};
+  place_.options.enlarges.reset();
   runs_.startAfresh();
 }
 

@@ -6,7 +6,7 @@ namespace warpwalk::ui {
 
 void Place::headFor(const protocol::WindowJob& job) {
   destination = job;
-  options = {job.card, job.blocks, job.grids};
+  options = {job.card, job.swept};
   panes = job.panes;
   panes.pictureOnly = panes.pictureOnly || keepsPictureOnly;
 }
@@ -16,8 +16,7 @@ protocol::WindowJob Place::current() const {
   if (!destination && walk_.replay() != nullptr) walk_.describe(job);
 
   job.card = options.card;
-  job.blocks = options.blocks;
-  job.grids = options.grids;
+  job.swept = options.swept;
   job.panes = panes;
   job.pinned.reset();
   job.request = target_.request;

@@ -9,9 +9,10 @@ namespace warpwalk::ui {
 
 /// What the user has chosen for the views that run experiments.
 struct ExperimentOptions {
-  std::optional<std::string> card;  ///< The card for occupancy.
-  std::string blocks;               ///< The block sizes to sweep, as `protocol::pointsOf` takes them.
-  std::string grids;                ///< The grid sizes to sweep.
+  std::optional<std::string> card;  ///< The card for occupancy and estimates.
+  protocol::SweepLists swept;
+  /// Whether a launch's time is estimated for a larger problem. If the user has not said, that follows from its size.
+  std::optional<bool> enlarges;
 };
 
 /// Where the window is, or is about to be once a run is back, as a WindowJob that can be saved and gone to again.

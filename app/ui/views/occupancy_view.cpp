@@ -34,7 +34,7 @@ void drawCardChoice(const Frame& frame, Explorer& explorer, Rect rect) {
   };
 
   const bool known = current == kPresentCard || std::ranges::count(knownCards(), current, &Card::name) != 0;
-  drawChoice(frame.canvas, rect, "card", "card: " + (known ? labelOf(current) : knownCards().back().name), list);
+  drawChoice(frame.canvas, rect, "card", "card: " + (known ? labelOf(current) : usualCard().name), list);
 }
 
 /// Paints a box for each warp that an SM can hold, and fills those that this launch keeps resident.

@@ -37,7 +37,7 @@ SweepCells sweepCells(Rect row, size_t plots) {
 }
 
 std::string describePoint(const SweepPoint& point) {
-  std::string text = capitalised(point.label()) + ": ";
+  std::string text = capitalised(point.title) + ": ";
   if (!point.isCorrect()) return text + point.problem;
   text += fmt::format("{} of {} idle, {}.", grouped(point.idleThreads), counted(point.threads(), "thread"),
                       costText(point.cost));
@@ -116,6 +116,7 @@ std::string conclusionOf(const Sweep& sweep) {
   switch (sweep.stage) {
     case Sweep::Stage::Planning:
     case Sweep::Stage::Checking: return "Checking each launch…";
+    case Sweep::Stage::Estimating:
     case Sweep::Stage::Growing:
     case Sweep::Stage::Timing: return "Timing each launch…";
     case Sweep::Stage::Done: break;
@@ -126,7 +127,7 @@ std::string conclusionOf(const Sweep& sweep) {
                                  correct == 1 ? "has" : "have", protocol::withSizesText(sweep.checkedSizes));
   const SweepPoint& fastest = *std::ranges::min_element(
       sweep.points, {}, [](const SweepPoint& point) { return point.timing ? point.timing->median : INFINITY; });
-  if (fastest.timing) text += fmt::format(" Fastest: {}.", fastest.label());
+  if (fastest.timing) text += fmt::format(" Fastest: {}.", fastest.title);
   return sweep.request.target.empty() ? text : text + " Click one to load it.";
 }
 
@@ -170,7 +171,7 @@ void SweepTable::draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, c
   const auto drawRow = [&](size_t index, Rect scrolled) {
     const SweepPoint& point = sweep->points[index];
     const Rect row{room.x, scrolled.y, room.width, scrolled.height};
-    if (canvas.link(row, point.label(), isOpen(point, frame.walk.replay()->launch())).clicked) {
+    if (canvas.link(row, point.title, isOpen(point, frame.walk.replay()->launch())).clicked) {
       explorer_.loadPoint(*sweep, point);
     }
     paintPoint(canvas, point, plots, index, row);
@@ -217,10 +218,11 @@ void SweepView::drawSizeFields(Frame& frame, Rect row) const {
   };
 
   const std::string blocks = explorer_.blocks();
-  if (const auto typed = field("blocks", (row.width - 120) * 0.64F, blocks)) explorer_.options.blocks = trim(*typed);
-  if (const auto typed = field("grids", row.width - 60, explorer_.options.grids)) {
-    explorer_.options.blocks = blocks;
-    explorer_.options.grids = trim(*typed);
+  if (const auto typed = field("blocks", (row.width - 120) * 0.64F, blocks))
+    explorer_.options.swept.blocks = trim(*typed);
+  if (const auto typed = field("grids", row.width - 60, explorer_.options.swept.grids)) {
+    explorer_.options.swept.blocks = blocks;
+    explorer_.options.swept.grids = trim(*typed);
   }
 }
 

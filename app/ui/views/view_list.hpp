@@ -25,7 +25,7 @@ inline constexpr std::array kViewFactories{
     makeTimelineView,  makeProgramView,  makeThreadsView, makeRoundsView,    makeSparseView, makeGraphView,
     makeTreeView,      makeWarpsView,    makeMemoryView,  makeFragmentsView, makeLadderView, makeSweepView,
     makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView,     makeOrdersView, makeWrongView};
-static_assert(kViewFactories.size() == lesson::kViewNames.size());
+static_assert(kViewFactories.size() + 3 == lesson::kViewNames.size());
 
 /// Both the Orders tab and the button on a race's card have this tooltip.
 inline constexpr const char* kOrdersHelp = "Run it again on the CPU in other orders, and compare the results (O)";

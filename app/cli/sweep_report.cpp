@@ -208,7 +208,7 @@ void printEstimatePlot(const Sweep& sweep) {
   for (const SweepPoint& point : sweep.points) {
     if (!point.estimate) continue;
     const double milliseconds = point.estimate->milliseconds;
-    const bool isWrong = !point.isCorrect() || !point.whyUntimed.empty();
+    const bool isWrong = !point.isSound();
     say("  {:<{}} {:>8} {:<24} {}\n", sweep.labelOf(point), labelWidth, roughDurationText(milliseconds),
         barText(milliseconds / longest->milliseconds), isWrong ? "goes wrong" : wordsFor(point.estimate->bound).label);
   }

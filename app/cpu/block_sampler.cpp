@@ -10,8 +10,7 @@ namespace warpwalk::cpu {
 BlockSampler::BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory)
     : code_(launch.program, Code::Use::Run),
       undoLog_(memory),
-      machine_{launch, code_, map, memory, kNone - 1, false, nullptr} {
-  machine_.passesPerTurn = 1;
+      machine_{launch, code_, map, memory, kNone - 1, true, nullptr} {
   machine_.undoLog = &undoLog_;
   for (uint32_t warp = 0; warp < launch.warpsPerBlock(); ++warp) block_.warps.emplace_back(machine_);
 }

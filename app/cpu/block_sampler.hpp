@@ -7,7 +7,7 @@ namespace warpwalk::cpu {
 
 /// Runs single blocks of a launch, however large that is, and leaves the buffers as it found them.
 ///
-/// The warps of a block take turns after each pass of a loop, so they keep abreast much as on a GPU.
+/// The warps of a block take turns after each access, so they keep abreast much as on a GPU.
 class BlockSampler {
  public:
   /// The launch and its memory must outlive the sampler. Throws an Error if it cannot run the program.

@@ -5,6 +5,8 @@
 namespace warpwalk::cpu {
 namespace {
 
+/// A warp yields to the other warps after this many loop passes.
+constexpr uint32_t kPassesPerTurn = 256;
 /// After this many polls that changed nothing, a group lets the other lanes of its warp run, because they may hold the
 /// lock that it waits for.
 constexpr uint32_t kPollsBeforeYielding = 16;
@@ -141,7 +143,7 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
           idlePolls_ = 0;
           return pause(pc, Status::Spinning, Turn::Ends);
         }
-        if ((warpPasses_ & (machine_.passesPerTurn - 1)) == 0) return pause(pc, Status::Ready, Turn::Ends);
+        if (warpPasses_ % kPassesPerTurn == 0) return pause(pc, Status::Ready, Turn::Ends);
         break;
 
       // A blocked group keeps its program counter on the operation that it waits at.

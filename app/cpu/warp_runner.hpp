@@ -31,7 +31,6 @@ struct Machine {
   uint64_t clock = 0;            ///< The latest value of `%clock` and the other timers.
   bool stalled = false;          ///< Set when a thread has used up its passes or its stack, which ends the run.
   uint32_t multiprocessors = 1;  ///< How many SMs `%smid` and `%nsmid` tell of.
-  uint32_t passesPerTurn = 256;  ///< A warp yields to the others after this many loop passes. It is a power of two.
   UndoLog* undoLog = nullptr;    ///< If not null, it is told of each write to a buffer.
   /// Gets the running lanes of a warp with their next operation, and those of them that are over `passLimit`. Returns
   /// the lanes that must stop.

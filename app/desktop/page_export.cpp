@@ -20,6 +20,15 @@ void PageExport::addShownPlace(Session& session, const std::string& caption) {
     if (sweep != nullptr) protocol::store(*sweep, recording);
     place.view = ViewKind::Configurations;
   }
+  if (walk.replay() != nullptr && isAboutTime(walk.view) && session.explorer.timings.shown() != nullptr) {
+    // The rivals follow the shown launch in one sweep.
+    protocol::Sweep timed = *session.explorer.timings.shown();
+    const protocol::Sweep* rivals =
+        walk.view == ViewKind::Roofline ? session.explorer.timings.rivals(session.comparison) : nullptr;
+    timed.points.resize(1);
+    if (rivals != nullptr) timed.points.insert(timed.points.end(), rivals->points.begin(), rivals->points.end());
+    protocol::store(std::move(timed), recording);
+  }
 
   place.zoom = walk.shownZoom;
   const Walk& pinned = session.comparison.pinned;

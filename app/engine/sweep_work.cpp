@@ -143,6 +143,7 @@ void estimatePoint(const Sweep& sweep, SweepPoint& point, const Sizes& sizes, En
   }
 
   point.estimate = launches[0].estimate;
+  point.estimatedGrid = launches[0].launch.grid;
   for (const LaunchRecord& later : launches.subspan(1)) point.estimate->add(*later.estimate);
 
   const std::vector<Array>& buffers = recording.kernels().buffers;

@@ -64,7 +64,7 @@ Moment AccessCosts::latencyOf(uint32_t lines) const {
 void AccessCosts::addGlobalLoad(const Step& step, Moment start, uint32_t& awaitedLines, Timing& timing) {
   for (const LineAccess& line : request_.all()) {
     footprint_.add(line, AccessKind::Read);
-    L1Cache::Line& cached = l1_.use(line.line);
+    L1Cache::Line& cached = l1_.use(line.line, start);
     if (step.site.synchronising) cached.sectors = 0;
 
     if (const auto missing = static_cast<SectorMask>(line.sectors() & ~cached.sectors); missing != 0) {
@@ -78,8 +78,13 @@ void AccessCosts::addGlobalLoad(const Step& step, Moment start, uint32_t& awaite
       cached.sectors |= missing;
       cached.arrival = start + latencyOf(++awaitedLines);
     }
-    timing.leavesL1 = timing.leavesL1 || cached.arrival.uncached > timing.arrival.uncached;
-    timing.arrival = later(timing.arrival, cached.arrival);
+
+    if (cached.arrival.uncached <= timing.arrival.uncached) continue;
+
+    // The warps' clocks are not in step. A warp that is ahead of the one that asked for the line would ask itself.
+    const Moment arrival = earlier(cached.arrival, start + latencyOf(std::max(awaitedLines, 1U)));
+    timing.leavesL1 = timing.leavesL1 || arrival.uncached > timing.arrival.uncached;
+    timing.arrival = later(timing.arrival, arrival);
   }
 }
 

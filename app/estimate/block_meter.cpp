@@ -105,8 +105,11 @@ void BlockMeter::consume(const EventLog& batch) {
 }
 
 BlockDemand BlockMeter::finish() {
+  // The block's end is like a barrier, but a warp that comes to it does not wait.
   for (Warp& warp : warps_) {
     issueUpTo(warp, warp.endStep);
+    warp.clock.settle();
+    warp.clock.stretches = nullptr;
     warp.isAtBarrier = true;
   }
   demand_.life = lastArrival();

@@ -18,6 +18,7 @@ constexpr double kPowerForMultiprocessor = 4;
 /// With one or two blocks on a multiprocessor, most of its warps are in the same phase, and hide less of each other's
 /// waits.
 constexpr double kPowerForFewBlocks = 3;
+constexpr double kPowerForStarting = 10;
 /// Idle multiprocessors are blamed if they make the time this many times as long.
 constexpr double kTellingImbalance = 1.25;
 
@@ -25,8 +26,9 @@ double combined(double one, double other, double power) {
   return std::pow(std::pow(one, power) + std::pow(other, power), 1 / power);
 }
 
-Bound boundOf(Unit unit) {
+Bound boundOf(Unit unit, const Load& load) {
   switch (unit) {
+    case Unit::Issue: return load[Unit::Double] > load[Unit::Issue] / 2 ? Bound::DoublePrecision : Bound::Instructions;
     case Unit::Double: return Bound::DoublePrecision;
     case Unit::Special: return Bound::SpecialFunctions;
     case Unit::Tensor: return Bound::TensorCores;
@@ -61,7 +63,8 @@ class Forecast {
     // Each bar is for work that is spread evenly over the multiprocessors.
     for (size_t index = 0; index < kUnitCount; ++index) {
       const auto unit = static_cast<Unit>(index);
-      raise(boundOf(unit), sample_.mean.load[unit] * blocks_ / (belongsToCard(unit) ? 1 : multiprocessors_));
+      raise(boundOf(unit, sample_.mean.load),
+            sample_.mean.load[unit] * blocks_ / (belongsToCard(unit) ? 1 : multiprocessors_));
     }
     raise(Bound::Memory, memoryNs());
     raise(Bound::Atomics, sample_.longestQueueNs);
@@ -74,12 +77,12 @@ class Forecast {
       raise(Bound::LastWave, unevenNs);
 
     made.bound = made.largestBound();
-    const double runningNs =
-        std::max({wavesNs(), sample_.longestQueueNs, blocks_ * speeds_.blockStartNs, lifeNs(sample_.longestLife)});
+    const double runningNs = std::max({combined(wavesNs(), blocks_ * speeds_.blockStartNs, kPowerForStarting),
+                                       sample_.longestQueueNs, lifeNs(sample_.longestLife)});
     made.milliseconds = std::max(speeds_.launchGapNs + runningNs, speeds_.launchNs) / kNsPerMillisecond;
 
     addRoofline(made);
-    addWarp(made);
+    made.warp = typicalWarp();
     return made;
   }
 
@@ -96,8 +99,8 @@ class Forecast {
   [[nodiscard]] double uncachedShare() const {
     constexpr double kLinesOfWait = 3;
     const double asked = std::max(sample_.mean.bytesFromL2 * blocks_, 1.0);
-    const double missing = std::min(sample_.traffic.readBytes * sample_.traffic.repeatedShare / asked, 1.0);
-    return 1 - std::pow(1 - missing, kLinesOfWait);
+    const double missing = std::min(sample_.traffic.readBytes / asked, 1.0);
+    return sample_.traffic.repeatedShare * (1 - std::pow(1 - missing, kLinesOfWait));
   }
 
   /// How long a block keeps its place on a multiprocessor.
@@ -156,26 +159,34 @@ class Forecast {
     made.peakGflops = gflops * multiprocessors_;
   }
 
-  /// Joins the warp's short stretches, so that each ends in a wait for memory or at a barrier if it can.
-  void addWarp(Estimate& made) const {
+  [[nodiscard]] TypicalWarp typicalWarp() const {
     using Wait = WarpStretch::Wait;
     constexpr float kLongestJoinedNs = 120;
+    const double slowdown =
+        std::max(multiprocessorNs(1, false) * kSchedulers / sample_.mean.load.ofOneScheduler(), 1.0);
+    TypicalWarp warp{.isWhole = true, .turnoverNs = lifeNs({}), .startNs = speeds_.blockStartNs * multiprocessors_};
+
+    // Short stretches are joined, so that each ends in a wait for memory or at a barrier if it can.
     double coveredNs = 0;
     for (const auto& [issueNs, wait, endsAtBarrier] : sample_.warp) {
-      const bool joins = !made.warp.empty() && made.warp.back().wait == Wait::Result &&
-                         made.warp.back().issueNs + made.warp.back().waitNs < kLongestJoinedNs;
-      if (!joins && made.warp.size() == kMostWarpStretches) break;
-      WarpStretch& stretch = joins ? made.warp.back() : made.warp.emplace_back();
-      stretch.issueNs += static_cast<float>(issueNs);
-      stretch.waitNs += static_cast<float>(wait.with(uncachedShare()));
+      std::vector<WarpStretch>& made = warp.stretches;
+      const bool joins = !made.empty() && made.back().wait == Wait::Result &&
+                         made.back().issueNs + made.back().waitNs < kLongestJoinedNs;
+      warp.isWhole = joins || made.size() < kMostWarpStretches;
+      if (!warp.isWhole) break;
+
+      const double waitNs = wait.with(uncachedShare());
+      WarpStretch& stretch = joins ? made.back() : made.emplace_back();
+      stretch.issueNs += static_cast<float>(issueNs * slowdown);
+      stretch.waitNs += static_cast<float>(waitNs);
       if (wait.uncached > wait.cached + 1) stretch.wait = Wait::Memory;
       if (endsAtBarrier) stretch.wait = Wait::Barrier;
-      coveredNs += issueNs + wait.with(uncachedShare());
-      made.warpIsWhole = &issueNs == &sample_.warp.back().issueNs;
+      coveredNs += issueNs + waitNs;
     }
 
-    const double covered = made.warpIsWhole ? 1 : std::min(coveredNs / sample_.mean.life.with(uncachedShare()), 1.0);
-    made.warpLoadNs = covered * cardNsPerBlock() * multiprocessors_ / warpsPerBlock_;
+    const double covered = warp.isWhole ? 1 : std::min(coveredNs / sample_.mean.life.with(uncachedShare()), 1.0);
+    warp.memoryNs = covered * cardNsPerBlock() * multiprocessors_ / warpsPerBlock_;
+    return warp;
   }
 
   Sample sample_;

@@ -27,9 +27,7 @@ void Footprint::add(const LineAccess& access, AccessKind kind) {
   buffer.highest = std::max(buffer.highest, address);
 
   Line& line = lines_[access.line];
-  if (line.sectors() != 0 && broughtIn_ - line.lastUsed > cachedLines_) line = {.wasDropped = true};
-  if (line.sectors() == 0) ++broughtIn_;
-  line.lastUsed = broughtIn_;
+  if (recency_.use(line.stamp) > cachedLines_ && line.sectors() != 0) line = {.wasDropped = true, .stamp = line.stamp};
   if (kind == AccessKind::Read && (access.sectors() & ~line.read) == 0) return;
 
   Extent& extent = line.wasDropped ? buffer.again : buffer.once;

@@ -31,7 +31,7 @@ struct BufferFootprint {
 class Footprint {
  public:
   /// A line counts as dropped once the block has touched `cachedLines` others since.
-  explicit Footprint(uint64_t cachedLines) : cachedLines_(cachedLines) {}
+  explicit Footprint(uint64_t cachedLines) : cachedLines_(cachedLines), recency_(cachedLines) {}
 
   void add(const LineAccess& access, AccessKind kind);
 
@@ -45,14 +45,14 @@ class Footprint {
     LineAccess written;
     SectorMask read = 0;
     bool wasDropped = false;
-    uint64_t lastUsed = 0;  ///< How many lines the block had brought in by then.
+    uint64_t stamp = 0;
 
     [[nodiscard]] SectorMask sectors() const { return read | written.sectors(); }
     [[nodiscard]] Extent extent() const;
   };
 
   uint64_t cachedLines_;
-  uint64_t broughtIn_ = 0;
+  Recency recency_;
   std::unordered_map<uint64_t, Line> lines_;
   std::map<uint64_t, BufferFootprint> buffers_;
 };

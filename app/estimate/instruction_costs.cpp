@@ -89,7 +89,8 @@ Expansion expandArithmetic(const Instruction& instruction) {
 InstructionCost costOfExpansion(const Expansion& made, const CardSpeeds& speeds) {
   const double count = made.other + made.floats + made.logic + made.multiplies + made.doubles + made.specials;
   InstructionCost cost;
-  cost.load[Unit::Issue] = (count + made.branches) * speeds.cycleNs / kSchedulers;
+  // An instruction on doubles keeps its scheduler for a second cycle.
+  cost.load[Unit::Issue] = (count + made.doubles + made.branches) * speeds.cycleNs / kSchedulers;
   cost.load[Unit::Float] = made.floats * speeds.floatNs;
   cost.load[Unit::Logic] = made.logic * speeds.integerNs;
   cost.load[Unit::Multiplier] = made.multiplies * speeds.integerNs;

@@ -14,22 +14,24 @@ class L1Cache {
   struct Line {
     SectorMask sectors = 0;
     uint32_t block = 0;     ///< The number of the block that last used it, counting from 1.
-    uint64_t lastUsed = 0;  ///< How many lines had been brought in by then.
-    Moment arrival;         ///< When its latest sectors come, for a warp that finds them on their way.
+    bool isShared = false;  ///< Several blocks have used it.
+    uint64_t stamp = 0;
+    Moment arrival;  ///< When its latest sectors come, for a warp that finds them on their way.
   };
 
-  L1Cache(uint64_t bytes, uint32_t residentBlocks) : capacity_(bytes / kLineBytes), residentBlocks_(residentBlocks) {}
+  L1Cache(uint64_t bytes, uint32_t residentBlocks)
+      : capacity_(bytes / kLineBytes), shareOfBlock_(capacity_ / residentBlocks), recency_(shareOfBlock_) {}
 
   /// A block that `followsOthers` finds what the blocks before it have left.
   void beginBlock(bool followsOthers);
   /// Returns a line, which has no sectors if it was not in the cache. The reference is valid until the next call.
-  Line& use(uint64_t line);
+  Line& use(uint64_t line, Moment now);
 
  private:
   uint64_t capacity_;  ///< In lines.
-  uint32_t residentBlocks_;
+  uint64_t shareOfBlock_;
+  Recency recency_;
   std::unordered_map<uint64_t, Line> lines_;
-  uint64_t broughtIn_ = 0;
   uint32_t block_ = 0;
 };
 

@@ -42,6 +42,26 @@ constexpr uint32_t sectorCount(SectorMask mask) {
   return (mask & 1U) + (mask >> 1 & 1U) + (mask >> 2 & 1U) + (mask >> 3);
 }
 
+/// Tells about how many other lines have been used since a line was last used, without keeping a list of them in order.
+class Recency {
+ public:
+  /// It is exact to an eighth of `capacity`, the number of lines that is of interest.
+  explicit Recency(uint64_t capacity) : grain_(capacity / 8) {}
+
+  /// Notes a use of the line that has this stamp, and returns its age. A new line has the stamp 0, and the largest age.
+  uint64_t use(uint64_t& stamp) {
+    // The clock stands still while the same few lines are used again and again.
+    const uint64_t age = stamp == 0 ? UINT64_MAX : ageOf(stamp);
+    if (age > grain_) stamp = ++clock_;
+    return age;
+  }
+  [[nodiscard]] uint64_t ageOf(uint64_t stamp) const { return clock_ - stamp; }
+
+ private:
+  uint64_t grain_;
+  uint64_t clock_ = 0;
+};
+
 /// The lines of one warp's request to global memory.
 class RequestLines {
  public:

@@ -77,6 +77,10 @@ struct Moment {
   [[nodiscard]] double with(double uncachedShare) const { return cached + uncachedShare * (uncached - cached); }
 };
 
+inline Moment earlier(Moment one, Moment other) {
+  return {std::min(one.cached, other.cached), std::min(one.uncached, other.uncached)};
+}
+
 inline Moment later(Moment one, Moment other) {
   return {std::max(one.cached, other.cached), std::max(one.uncached, other.uncached)};
 }

@@ -11,6 +11,8 @@ namespace {
 
 /// ptxas replaces a branch over at most this many instructions by a predicate on each.
 constexpr double kMostPredicated = 7;
+/// ptxas unrolls a loop of at most this many instructions.
+constexpr double kMostUnrolled = 26;
 /// A loop with this many loads has been unrolled once already, so the source does not forbid that.
 constexpr int kLoadsOfUnrolledLoop = 4;
 
@@ -52,6 +54,8 @@ class Assembler {
   std::vector<InstructionCost> costs;
 
  private:
+  [[nodiscard]] double instructionsIn(double issueNs) const { return issueNs * kSchedulers / speeds_.cycleNs; }
+
   /// Whether an instruction scales an index by a constant, which the addition that uses the result can do itself.
   [[nodiscard]] bool isFolded(const Instruction& instruction) const {
     const bool scales = instruction.mnemonic.starts_with("shl.") || instruction.mnemonic.starts_with("mul.wide");
@@ -133,9 +137,7 @@ class Assembler {
       const Instruction& instruction = instructions_[index];
       const bool leaves = instruction.op == Op::Jump || instruction.op == Op::Exit || makesLanesMeet(instruction);
       issueNs += costs[index].load[Unit::Issue];
-      if (leaves || (index > jump + 1 && startsBlock_[index]) ||
-          issueNs > kMostPredicated * speeds_.cycleNs / kSchedulers)
-        return;
+      if (leaves || (index > jump + 1 && startsBlock_[index]) || instructionsIn(issueNs) > kMostPredicated) return;
     }
     if (end <= jump + 1) return;
 
@@ -150,11 +152,15 @@ class Assembler {
     }
   }
 
-  /// ptxas unrolls a loop that has no other branch, and whose counter moves by a constant.
+  /// ptxas unrolls a short loop that has no other branch, and whose counter moves by a constant.
   void unrollIfCounted(uint32_t first, uint32_t end) {
     const auto body = std::span(steps).subspan(first, end - first);
     if (std::ranges::count(body, Step::Role::Branch, &Step::role) != 1) return;
     const auto instructions = std::span(instructions_).subspan(first, end - first);
+    double issueNs = 0;
+    for (uint32_t index = first; index < end; ++index) issueNs += costs[index].load[Unit::Issue];
+    if (instructionsIn(issueNs) > kMostUnrolled) return;
+
     const auto loads = std::ranges::count(instructions, Op::Load, &Instruction::op);
     if (loads > 0 && loads < kLoadsOfUnrolledLoop) return;
 

@@ -53,7 +53,9 @@ double TrafficModel::piecesIn(Dim3 part, const Buffer& buffer, double Extent::* 
 double TrafficModel::cachedBytesFor(Dim3 part) const {
   double bytes = 0;
   for (const auto& [index, buffer] : buffers_) {
-    bytes += std::min(kLineBytes * piecesIn(part, buffer, &Extent::lines, kLineBytes, 3), buffer.bytes);
+    // The usable size was measured with a copy, and what is only read stays longer than what is written.
+    const double weight = buffer.once.writtenLines > 0 ? 1.25 : 0.75;
+    bytes += weight * std::min(kLineBytes * piecesIn(part, buffer, &Extent::lines, kLineBytes, 3), buffer.bytes);
   }
   return bytes;
 }

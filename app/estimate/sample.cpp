@@ -8,8 +8,8 @@ namespace warpwalk::estimate {
 namespace {
 
 constexpr uint32_t kMostSampledBlocks = 128;
-/// No further block is sampled after this many of the interpreter's operations.
-constexpr uint64_t kEnoughOperations = 1'000'000;
+/// Blocks that are all alike are sampled for about this many of the interpreter's operations.
+constexpr uint64_t kEnoughOperations = 500'000;
 /// A block that has not ended after this many is given up.
 constexpr uint64_t kMostOperationsOfBlock = 100'000'000;
 /// Once one block has ended, the others get this many times its operations, or else kEnoughOperations times this.
@@ -18,6 +18,34 @@ constexpr uint64_t kPatience = 8;
 /// The L1 cache has what shared memory leaves of their common storage, which is this much larger than the latter can
 /// be.
 constexpr uint64_t kLeastL1Bytes = 28 << 10;
+
+/// Decides when enough blocks have been sampled, by how much their work differs.
+class SampleSize {
+ public:
+  void add(uint64_t operations) {
+    const auto work = static_cast<double>(operations);
+    ++count_;
+    sum_ += work;
+    squares_ += work * work;
+  }
+
+  [[nodiscard]] bool isEnough() const {
+    constexpr double kAllowedError = 0.04;
+    constexpr double kMostOperations = 12 * kEnoughOperations;
+    // A few blocks may be alike by chance. It also takes two to see whether they share the address of an atomic.
+    const double fewest = sum_ > 3 * kEnoughOperations ? 2 : 4;
+    if (count_ < fewest || sum_ < kEnoughOperations) return false;
+
+    const double mean = sum_ / count_;
+    const double varianceOfMean = (squares_ / count_ - mean * mean) / (count_ - 1);
+    return sum_ > kMostOperations || varianceOfMean < kAllowedError * kAllowedError * mean * mean;
+  }
+
+ private:
+  double count_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
 
 /// Notes only what a block touches, which is quicker than measuring it.
 class FootprintMeter final : public EventSink {
@@ -64,15 +92,15 @@ class Sampling {
     Sample sample;
     BlockDemand total;
     uint32_t count = 0;
-    // It takes two blocks to see whether they share an atomic's address.
-    const uint32_t fewest = launch_.program.has(SiteKind::Atomic) ? 2 : 1;
-    for (; count < blocks.size() && (count < fewest || sampler_.operations() < kEnoughOperations); ++count) {
+    for (SampleSize size; count < blocks.size() && !size.isEnough(); ++count) {
+      const uint64_t operationsBefore = sampler_.operations();
       l1.beginBlock(count % blocksPerMultiprocessor != 0);
       Footprint footprint = emptyFootprint();
       const std::optional<BlockDemand> demand =
           measure(blocks[count], l1, footprint, contention, count == 0 ? &sample.warp : nullptr);
       if (!demand) break;
 
+      size.add(sampler_.operations() - operationsBefore);
       total.add(*demand);
       sample.longestLife = later(sample.longestLife, demand->life);
       traffic.addSample(footprint);

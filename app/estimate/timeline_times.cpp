@@ -32,6 +32,15 @@ std::optional<double> nanosecondsOf(const TimelineItem& item, const Recording& r
   }
 }
 
+TimelineItem::Engine engineOf(const TimelineItem& item, const Recording& recording, const Card& card) {
+  using Engine = TimelineItem::Engine;
+  if (item.kind == TimelineItem::Kind::Upload) return Engine::Upload;
+  if (item.kind == TimelineItem::Kind::Download) return Engine::Download;
+  if (item.kind != TimelineItem::Kind::Launch) return Engine::None;
+  return recording.launches[item.launch].launch.blockCount() >= card.multiprocessors ? Engine::Multiprocessors
+                                                                                     : Engine::None;
+}
+
 }  // namespace
 
 void addTimesToTimeline(Recording& recording, const Card& card) {
@@ -40,8 +49,10 @@ void addTimesToTimeline(Recording& recording, const Card& card) {
   timeline.estimatedFor = Estimate{card.name, speeds.measured}.label();
   timeline.askingMilliseconds = speeds.launchNs / kNsPerMillisecond;
   for (TimelineItem& item : timeline.items) {
-    if (const std::optional<double> ns = nanosecondsOf(item, recording, speeds))
-      item.milliseconds = *ns / kNsPerMillisecond;
+    const std::optional<double> ns = nanosecondsOf(item, recording, speeds);
+    if (!ns) continue;
+    item.milliseconds = *ns / kNsPerMillisecond;
+    item.engine = engineOf(item, recording, card);
   }
 }
 

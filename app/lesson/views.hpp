@@ -61,6 +61,11 @@ inline constexpr auto kPanelNames =
 /// Whether the view is of a whole program, and not of one launch.
 constexpr bool isOfProgram(ViewKind view) { return view == ViewKind::Program || view == ViewKind::Timeline; }
 
+/// Whether the view shows the estimate of one launch.
+constexpr bool isAboutTime(ViewKind view) {
+  return view == ViewKind::Time || view == ViewKind::Roofline || view == ViewKind::Multiprocessor;
+}
+
 constexpr std::string_view nameOf(ViewKind view) { return kViewNames.at(static_cast<size_t>(view)); }
 constexpr std::string_view nameOf(Distance distance) { return kDistanceNames.at(static_cast<size_t>(distance)); }
 constexpr std::string_view nameOf(Gutter gutter) { return kGutterNames.at(static_cast<size_t>(gutter)); }

@@ -39,7 +39,7 @@ Advice::Advice(const Sweep& sweep)
   double mostCovered = 0;
   for (size_t index = 0; index < sweep.points.size(); ++index) {
     const SweepPoint& point = sweep.points[index];
-    if (!point.isCorrect() || !point.whyUntimed.empty() || !millisecondsOf(point)) continue;
+    if (!point.isSound() || !millisecondsOf(point)) continue;
     candidates_.push_back(index);
     mostCovered = std::max(mostCovered, point.coveredBytes);
   }
@@ -100,7 +100,7 @@ std::string Advice::textAlong(const Scale& scale) const {
     const SweepPoint& point = sweep_.points[index];
     if (isGood(index) || !point.estimate) return;
     const std::string subject = fmt::format("{} {}", side, scale.things);
-    const bool hasOwnLimit = !best || best->bound != point.estimate->bound;
+    const bool hasOwnLimit = !best || best->bound != point.estimate->bound || best->bound == Bound::StartingBlocks;
     text += hasOwnLimit ? limitOf(point, subject + " are", scale.things == "blocks")
                         : fmt::format(" {} are slower.", subject);
   };
@@ -138,8 +138,7 @@ std::string Advice::text() const {
   if (differInWork_)
     return fmt::format("The values of {} do different amounts of work, so none is the best.", sweep_.varied);
   if (!recommended_) {
-    const bool anyIsCorrect = std::ranges::any_of(
-        sweep_.points, [](const SweepPoint& point) { return point.isCorrect() && point.whyUntimed.empty(); });
+    const bool anyIsCorrect = std::ranges::any_of(sweep_.points, &SweepPoint::isSound);
     return anyIsCorrect ? "No launch has a time, so none is recommended."
                         : "Every launch goes wrong, so none is recommended.";
   }

@@ -218,7 +218,8 @@ void from_json(const nlohmann::json& json, WindowJob& job) {
 // Recordings hold a Sweep under these keys.
 STORED(Timing, median, low, high, runs, bytes, grid)
 STORED(SweepPoint, blockText, gridText, variant, title, verdict, problemKind, problem, grid, block, sharedBytes, ran,
-       idleThreads, cost, onCard, traffic, timing, whyUntimed, warned, value, estimate, whyUnestimated, coveredBytes)
+       idleThreads, cost, onCard, traffic, timing, whyUntimed, warned, value, estimate, whyUnestimated, estimatedGrid,
+       coveredBytes)
 STORED(Sweep, request, launch, growsGivenSizes, timedSizes, points, stage, kernel, gpu, checkedSizes, growable, varied,
        following)
 

@@ -138,7 +138,10 @@ Sweep sweepIn(const Recording& recording, uint32_t launch) {
     }
     if (stored.launch == launch) return stored;
   }
+  return sweepOfLaunch(recording, launch);
+}
 
+Sweep sweepOfLaunch(const Recording& recording, uint32_t launch) {
   Sweep own{.launch = launch, .stage = Sweep::Stage::Done};
   own.points.push_back({replaced(extentText(recording.launches[launch].launch.block), " x ", ",")});
   own.points[0].describe(recording, launch);

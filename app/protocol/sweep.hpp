@@ -60,6 +60,7 @@ struct SweepPoint {
   // What the model of time gave, at the sizes for timing.
   std::optional<Estimate> estimate;
   std::string whyUnestimated;
+  std::optional<Dim3> estimatedGrid;  ///< It follows those sizes. If it is absent, it is `grid`.
   double coveredBytes = 0;  ///< How much of its largest buffer it touches. A launch that does less only looks fast.
 
   // What timing on a GPU gave.
@@ -75,9 +76,12 @@ struct SweepPoint {
 
   [[nodiscard]] bool wasLaunched() const { return verdict != Verdict::Pending && verdict != Verdict::CouldNotRun; }
   [[nodiscard]] bool isCorrect() const { return verdict == Verdict::Right || verdict == Verdict::NoMistake; }
+  /// Whether it is correct, and has not gone wrong at a larger size either.
+  [[nodiscard]] bool isSound() const { return isCorrect() && whyUntimed.empty(); }
   [[nodiscard]] bool awaitsEstimate() const { return ran && !estimate && whyUnestimated.empty(); }
-  [[nodiscard]] bool awaitsTime() const { return isCorrect() && !timing && whyUntimed.empty(); }
+  [[nodiscard]] bool awaitsTime() const { return isSound() && !timing; }
   [[nodiscard]] uint64_t threads() const { return grid.volume() * block.volume(); }
+  [[nodiscard]] uint64_t timedThreads() const { return estimatedGrid.value_or(grid).volume() * block.volume(); }
 };
 
 /// One kernel, tried with several launch configurations. A backend does one piece of the work at a time, so that a
@@ -154,5 +158,7 @@ void store(Sweep sweep, Recording& recording);
 /// The sweep that the recording stores for this launch. If it stores none, the result has the launch itself as its
 /// only point. Throws an Error if the stored sweep is damaged.
 Sweep sweepIn(const Recording& recording, uint32_t launch);
+/// A finished sweep whose only point is that launch, with what the recording has of it.
+Sweep sweepOfLaunch(const Recording& recording, uint32_t launch);
 
 }  // namespace warpwalk::protocol

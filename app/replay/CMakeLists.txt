@@ -1,6 +1,6 @@
 warpwalk_library(replay
   SOURCES access_picture.cpp activity.cpp addressing.cpp captions.cpp cooperation_words.cpp evidence.cpp fragments.cpp
-          index_ranges.cpp lane_states.cpp memory_history.cpp narration.cpp occupancy.cpp replay.cpp replay_code.cpp
+          index_ranges.cpp lane_states.cpp memory_history.cpp multiprocessor.cpp narration.cpp occupancy.cpp replay.cpp replay_code.cpp
           thread_trace.cpp timeline.cpp value_graph.cpp value_tree.cpp flow/data_branches.cpp flow/launch_flow.cpp
           flow/thread_flow.cpp
           pictures/image_shape.cpp pictures/saved_buffer.cpp pictures/sparse_matrix.cpp

@@ -65,6 +65,9 @@ struct TimelineItem {
     LibraryCall,  ///< A function of cuBLAS or cuRAND that computes on the device.
   };
 
+  /// A part of the card that does one item at a time, whatever their streams.
+  enum class Engine : uint8_t { None, Upload, Download, Multiprocessors };
+
   Kind kind = Kind::Launch;
   uint32_t lane = 0;  ///< An index into ProgramTimeline::lanes.
   HostPlace place;
@@ -83,6 +86,7 @@ struct TimelineItem {
   uint64_t unlistedBefore = 0;  ///< How many items were left out just before this one, because the timeline was full.
   /// How long work in a stream would take. It is absent where that cannot be estimated, as for a callback.
   std::optional<double> milliseconds;
+  Engine engine = Engine::None;  ///< Only an item with a time has one. A small launch leaves room for others.
 };
 
 struct ProgramTimeline {

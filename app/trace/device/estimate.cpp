@@ -67,8 +67,10 @@ bool Estimate::isPossible() const {
     return stretch.wait <= WarpStretch::Wait::Barrier && isAmount(stretch.issueNs) && isAmount(stretch.waitNs);
   };
   return bound <= Bound::Launch && milliseconds > 0 && peakGflops > 0 && peakGBs > 0 &&
-         std::ranges::all_of(std::array{milliseconds, flops, memoryBytes, peakGflops, peakGBs, warpLoadNs}, isAmount) &&
-         std::ranges::all_of(boundMilliseconds, isAmount) && std::ranges::all_of(warp, isStretch);
+         std::ranges::all_of(std::array{milliseconds, flops, memoryBytes, peakGflops, peakGBs, warp.memoryNs,
+                                        warp.turnoverNs, warp.startNs},
+                             isAmount) &&
+         std::ranges::all_of(boundMilliseconds, isAmount) && std::ranges::all_of(warp.stretches, isStretch);
 }
 
 std::string Estimate::label() const {

@@ -45,9 +45,18 @@ struct WarpStretch {
     Barrier,
   };
 
-  float issueNs = 0;  ///< How long it occupies its scheduler.
+  float issueNs = 0;  ///< How long it keeps its scheduler, or its scheduler's share of the L1 cache, busy.
   Wait wait = Wait::Result;
   float waitNs = 0;  ///< At a barrier, this is besides the time for the other warps to come.
+};
+
+/// How one warp spends its life, which is enough to play what happens inside a multiprocessor.
+struct TypicalWarp {
+  std::vector<WarpStretch> stretches;
+  bool isWhole = false;   ///< The warp ends with the last stretch. Otherwise it goes on in the same way.
+  double memoryNs = 0;    ///< How long the stretches keep one multiprocessor's share of memory busy.
+  double turnoverNs = 0;  ///< From the end of a block until another runs in its place.
+  double startNs = 0;     ///< The least time between the arrivals of two blocks at one multiprocessor.
 };
 
 /// How long the optimised kernel would take on a card, if it were launched again and again.
@@ -64,9 +73,7 @@ struct Estimate {
   double peakGflops = 0;   ///< The card's limit for the kind of arithmetic that the kernel mostly does.
   double peakGBs = 0;      ///< The limit of the card's memory.
 
-  std::vector<WarpStretch> warp;  ///< How one typical warp begins its life.
-  bool warpIsWhole = false;       ///< The warp ends with the last stretch.
-  double warpLoadNs = 0;          ///< How long those stretches keep one multiprocessor's share of memory busy.
+  TypicalWarp warp;
 
   [[nodiscard]] double millisecondsOf(Bound which) const { return boundMilliseconds[static_cast<size_t>(which)]; }
   [[nodiscard]] Bound largestBound() const;

@@ -87,7 +87,7 @@ STORED(TimelineLane, kind, name)
 STORED(TimelineBuffer, kind, name, place, bytes)
 STORED(BufferUse, buffer, writes, first, end)
 STORED(TimelineItem, kind, lane, place, function, subject, bytes, launch, blocksHost, waitsFor, uses, unlistedBefore,
-       milliseconds)
+       milliseconds, engine)
 STORED(ProgramTimeline, lanes, buffers, items, unlistedAtEnd, estimatedFor, askingMilliseconds)
 STORED(ProgramRun, end, exitCode, standardOutput, standardError, transcript, calls, unlistedCalls, timeline)
 

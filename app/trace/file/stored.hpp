@@ -105,8 +105,9 @@ STORED(KernelResources, registers, stackBytes, sharedBytes, barriers)
 STORED(LaunchFormulas, grid, block, shared)
 STORED(KernelOnCard, card, resources)
 STORED(WarpStretch, issueNs, wait, waitNs)
+STORED(TypicalWarp, stretches, isWhole, memoryNs, turnoverNs, startNs)
 STORED(Estimate, card, cardWasMeasured, milliseconds, bound, boundMilliseconds, flops, memoryBytes, staysInL2,
-       peakGflops, peakGBs, warp, warpIsWhole, warpLoadNs)
+       peakGflops, peakGBs, warp)
 
 // These are in recording_file.cpp.
 void to_json(nlohmann::json& json, const Finding& finding);

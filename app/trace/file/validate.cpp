@@ -218,7 +218,7 @@ void validateTimeline(const Recording& recording) {
     const TimelineItem& item = timeline.items[index];
     require(item.kind <= TimelineItem::Kind::LibraryCall && item.lane < timeline.lanes.size(), "timeline");
     require(absentOrBelow(item.launch, recording.launches.size()), "timeline");
-    require(isTime(item.milliseconds.value_or(0)), "timeline");
+    require(isTime(item.milliseconds.value_or(0)) && item.engine <= TimelineItem::Engine::Multiprocessors, "timeline");
     for (const uint32_t earlier : item.waitsFor) require(earlier < index, "timeline");
     for (const BufferUse& use : item.uses) {
       require(use.buffer < timeline.buffers.size() && use.first <= use.end, "timeline");

@@ -36,6 +36,9 @@ class Background {
     key_.reset();
   }
 
+  /// Takes the result while it is wanted, as when its view is shown, and stops the work otherwise.
+  void collectIf(bool isWanted) { isWanted ? collect() : abandon(); }
+
   /// Whether the result, or the work that is under way, is for this key.
   [[nodiscard]] bool isAbout(const Key& key) const { return key_ == key; }
   [[nodiscard]] bool busy() const { return promise_ != nullptr; }

@@ -10,9 +10,13 @@ void Comparison::pinLaunch(const std::shared_ptr<const Recording>& recording, ui
   pinned.staysInLaunch = true;
   pinned.show(recording, std::make_unique<replay::Replay>(recording, launch));
   mirroredStep_ = kNone;
+  pinnedRequest_.reset();
 }
 
-void Comparison::pin(const replay::Replay& replay) { pinLaunch(replay.sharedRecording(), replay.launchIndex()); }
+void Comparison::pin(const replay::Replay& replay, std::optional<protocol::Request> request) {
+  pinLaunch(replay.sharedRecording(), replay.launchIndex());
+  pinnedRequest_ = std::move(request);
+}
 
 void Comparison::pinFile(const std::filesystem::path& path, uint32_t launch) {
   const auto recording = std::make_shared<const Recording>(loadRecording(path));

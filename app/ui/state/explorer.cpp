@@ -1,25 +1,36 @@
 #include "ui/state/explorer.hpp"
 
 #include "experiments/run_sweep.hpp"
+#include "source/signature.hpp"
 
 namespace warpwalk::ui {
 
 namespace {
 
-/// Takes an experiment's result while its view is shown, and stops its work otherwise.
-template <class Key, class Result>
-void collectOrAbandon(Background<Key, Result>& experiment, bool inView) {
-  if (inView) {
-    experiment.collect();
-  } else {
-    experiment.abandon();
+/// Returns the name of the constant that is the side of both the block and a shared array, if there is one.
+std::optional<std::string> sideOfTileIn(const Recording& recording, const Launch& launch) {
+  const uint64_t side = launch.block.x;
+  const auto isTile = [&](const Array& array) { return !array.dynamic && std::ranges::count(array.shape, side) != 0; };
+  if (std::ranges::none_of(launch.program.sharedArrays, isTile)) return std::nullopt;
+
+  for (const Constant& constant : recording.constants) {
+    if (!constant.derived && source::isName(constant.name) && std::cmp_equal(constant.value, side))
+      return constant.name;
   }
+
+  // Of a template, only one with a single parameter leaves no doubt.
+  for (const source::Signature& kernel : source::kernelsIn(recording.sources[0].text)) {
+    const bool isInstance = launch.program.name.starts_with(fmt::format("{}<{}", kernel.name, side));
+    if (isInstance && kernel.templateParameters.size() == 1) return kernel.templateParameters[0].name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Explorer::Explorer(Parts parts, protocol::MakeBackend makeBackend)
     : options(parts.options),
+      timings(parts.target, parts.walk, parts.options, parts.runs, makeBackend),
       target_(parts.target),
       document_(parts.document),
       walk_(parts.walk),
@@ -32,14 +43,20 @@ std::string Explorer::card() const {
   return walk_.recording()->device == DeviceKind::Gpu ? std::string(kPresentCard) : usualCard().name;
 }
 
-std::string Explorer::blocks() const {
-  if (!options.swept.blocks.empty() || !options.swept.grids.empty()) return options.swept.blocks;
-  if (!target_.file().sweptBlocks.empty()) return target_.file().sweptBlocks;
+protocol::SweepLists Explorer::sweptLists() const {
+  if (!options.swept.isEmpty()) return options.swept;
+  if (!target_.file().sweptBlocks.empty()) return {target_.file().sweptBlocks};
 
   const Launch& launch = walk_.replay()->launch();
-  if (launch.block.z > 1 || launch.program.uses(Builtin::ThreadZ, true)) return "4x4x4,8x4x2,8x8x4,32x4x2,8x8x8";
-  if (launch.block.y > 1 || launch.program.uses(Builtin::ThreadY, true)) return "4x4,8x8,16x16,32x8,8x32,32x32";
-  return "32,64,128,256,512,1024";
+  const bool is3d = launch.block.z > 1 || launch.program.uses(Builtin::ThreadZ, true);
+  const bool is2d = launch.block.y > 1 || launch.program.uses(Builtin::ThreadY, true);
+  if (is3d) return {"4x4x4,8x4x2,8x8x4,32x4x2,8x8x8"};
+
+  // A block that must be as wide as its tile changes only with that. A lesson's launch sees to this itself.
+  const std::optional<std::string> tile =
+      target_.file().text.empty() ? sideOfTileIn(*walk_.recording(), launch) : std::nullopt;
+  if (tile) return {.varied = *tile + (is2d ? "=4,8,16,32" : "=32,64,128,256,512,1024")};
+  return {is2d ? "8x8,16x8,32x8,8x16,16x16,32x16,8x32,16x32,32x32" : "32,64,128,256,512,1024"};
 }
 
 size_t Explorer::codeHash() {
@@ -74,21 +91,31 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
 
   // Loading a point must not start the sweep again, so whatever that changes in the request is left out.
   const uint32_t launch = walk_.replay()->launchIndex();
-  const std::string blockList = blocks();
+  const protocol::SweepLists lists = sweptLists();
   protocol::Request request = runs_.shownRequest();
   protocol::LaunchChoice choice = request.choiceFor(launch);
-  if (!blockList.empty()) choice.block.reset();
-  if (!options.swept.grids.empty()) choice.grid.reset();
+  if (!lists.blocks.empty()) choice.block.reset();
+  if (!lists.grids.empty()) choice.grid.reset();
   request.choose(launch, choice);
   request.card = options.card;
   request.focus = {};
 
   // A sweep fixes the guessed sizes in its own request, and a loaded point has them too. That is still the same sweep.
   const std::shared_ptr<const protocol::Sweep> latest = sweepSoFar_->load();
-  if (latest == nullptr || latest->request != request) sweptRequest_ = request;
+  const auto loads = [&](const protocol::SweepPoint& point) {
+    return requestToLoad(*latest, point) == runs_.shownRequest();
+  };
+  if (latest == nullptr ||
+      (latest->request != request &&
+       (latest->varied.empty() || latest->request.card != options.card || std::ranges::none_of(latest->points, loads))))
+    sweptRequest_ = request;
 
-  const SweepKey key{target_.fileChanges(), sweptRequest_, launch, blockList, options.swept.grids};
-  return follow(key, [key] { return protocol::sweepOf({key.blocks, key.grids}, key.request, key.launch); });
+  const SweepKey key{target_.fileChanges(), sweptRequest_, launch, lists};
+  return follow(key, [key] {
+    protocol::Sweep planned = protocol::sweepOf(key.lists, key.request, key.launch);
+    planned.growsGivenSizes = true;
+    return planned;
+  });
 }
 
 std::shared_ptr<const protocol::Sweep> Explorer::ladder() {
@@ -119,9 +146,15 @@ void Explorer::loadPoint(const protocol::Sweep& sweep, const protocol::SweepPoin
   if (target_.isRecording() || runs_.isProgram()) return;
   if (!point.variant.empty()) return navigator_.follow({point.variant});
 
+  // The default lists follow from the launch, which is about to change.
+  if (!sweep.varied.empty()) options.swept = sweptLists();
+  runs_.change(requestToLoad(sweep, point));
+}
+
+protocol::Request Explorer::requestToLoad(const protocol::Sweep& sweep, const protocol::SweepPoint& point) const {
   protocol::Request request = sweep.requestFor(point);
   request.card = runs_.shownRequest().card;
-  runs_.change(std::move(request));
+  return request;
 }
 
 const experiments::OrderTable* Explorer::orders() {
@@ -167,9 +200,10 @@ void Explorer::update() {
 
   const ViewKind view = walk_.view;
   kernel_.collect();
-  collectOrAbandon(sweep_, view == ViewKind::Configurations || view == ViewKind::Ladder);
-  collectOrAbandon(marks_, view == ViewKind::Marks);
-  collectOrAbandon(orders_, view == ViewKind::Orders);
+  timings.update();
+  sweep_.collectIf(view == ViewKind::Configurations || view == ViewKind::Ladder);
+  marks_.collectIf(view == ViewKind::Marks);
+  orders_.collectIf(view == ViewKind::Orders);
 }
 
 }  // namespace warpwalk::ui

@@ -6,6 +6,7 @@
 #include "experiments/other_orders.hpp"
 #include "protocol/backend.hpp"
 #include "ui/state/navigator.hpp"
+#include "ui/state/timings.hpp"
 
 namespace warpwalk::ui {
 
@@ -48,14 +49,17 @@ class Explorer {
 
   /// The name of the card that the user chose, or else of the one that suits the recording.
   [[nodiscard]] std::string card() const;
-  /// The list of block sizes that the user chose, or else the one that suits the lesson or the launch.
-  [[nodiscard]] std::string blocks() const;
+  /// What the user chose to sweep, or else what suits the lesson or the launch.
+  [[nodiscard]] protocol::SweepLists sweptLists() const;
 
-  [[nodiscard]] bool busy() const { return kernel_.busy() || sweep_.busy() || orders_.busy() || marks_.busy(); }
+  [[nodiscard]] bool busy() const {
+    return kernel_.busy() || sweep_.busy() || orders_.busy() || marks_.busy() || timings.busy();
+  }
   /// Call once a frame. Work that is not in view stops, so that it leaves the device to the picture.
   void update();
 
   ExperimentOptions& options;
+  Timings timings;
 
  private:
   // What each experiment depends on. It starts again when that changes.
@@ -70,8 +74,7 @@ class Explorer {
     uint64_t fileChanges = 0;
     protocol::Request request;
     uint32_t launch = 0;
-    std::string blocks;
-    std::string grids;
+    protocol::SweepLists lists;
     bool operator==(const SweepKey&) const = default;
   };
   struct OrdersKey {
@@ -106,6 +109,7 @@ class Explorer {
   /// A hash of the shown recording's PTX and sources.
   size_t codeHash();
   std::shared_ptr<const protocol::Sweep> storedSweep();
+  [[nodiscard]] protocol::Request requestToLoad(const protocol::Sweep& sweep, const protocol::SweepPoint& point) const;
   /// Runs the sweep that `plan` returns, unless the key is that of the latest one. `plan` is called on another thread.
   std::shared_ptr<const protocol::Sweep> follow(const SweepKey& key, const std::function<protocol::Sweep()>& plan);
 

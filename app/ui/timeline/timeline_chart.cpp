@@ -1,4 +1,5 @@
 #include "ui/timeline/timeline_chart.hpp"
+#include "ui/timeline/timeline_times.hpp"
 
 #include <algorithm>
 
@@ -29,6 +30,35 @@ std::vector<TimelineRow> bufferRowsOf(const ProgramTimeline& timeline, const Tim
   const std::vector<uint32_t> buffers(used.begin(), used.end());
   const bool keepsThoseInView = buffers.size() > wish.bufferRows && usedInView.size() < wish.bufferRows;
   return keepsThoseInView ? foldRows(buffers, usedInView, 0) : foldRows(buffers, kept, wish.bufferRows);
+}
+
+/// Widens the boxes in proportion to their times, as far as there is room. A box is never narrower than its words.
+TimelineLayout layOutInTime(const ProgramTimeline& timeline, const WorkOrder& order, const TimelinePieces& pieces,
+                            const ChartWish& wish, const MeasureBox& measure) {
+  constexpr int kHalvings = 9;
+  /// Where there is room to spare, some of it is left for the picture to grow into, words and all.
+  constexpr float kSpareGrowth = 1.15F;
+
+  TimelineLayout best = layOutTimeline(timeline, order, pieces, wish.pair, measure);
+  double longest = 0;
+  for (const TimelineBox& box : best.boxes) longest = std::max(longest, millisecondsOf(timeline, box.items));
+  if (longest == 0) return best;
+
+  // Search for the width of the box that takes longest.
+  const float room = best.width * 2 < wish.width ? wish.width / kSpareGrowth : wish.width;
+  float fitting = 0;
+  float step = room;
+  for (int halving = 0; halving < kHalvings; ++halving) {
+    step /= 2;
+    TimelineLayout tried = layOutTimeline(timeline, order, pieces, wish.pair, [&](const TimelineBox& box) {
+      return std::max(measure(box),
+                      (fitting + step) * static_cast<float>(millisecondsOf(timeline, box.items) / longest));
+    });
+    if (tried.width > room) continue;
+    fitting += step;
+    best = std::move(tried);
+  }
+  return best;
 }
 
 }  // namespace
@@ -72,7 +102,7 @@ TimelineChart chartOf(const ProgramTimeline& timeline, const WorkOrder& order, c
   }
 
   pieces = folder.withOpened(pieces, unstretched, wish.opened);
-  chart.layout = layOutTimeline(timeline, order, pieces, wish.pair, measure);
+  chart.layout = layOutInTime(timeline, order, pieces, wish, measure);
   chart.spans = whereaboutsOf(timeline, order, chart.layout);
   chart.bufferRows = bufferRowsOf(timeline, chart, wish);
   return chart;

@@ -1,4 +1,5 @@
 #include "ui/timeline/timeline_layout.hpp"
+#include "ui/timeline/timeline_times.hpp"
 
 #include <algorithm>
 
@@ -53,10 +54,13 @@ class BoxPlacer {
   BoxPlacer(const ProgramTimeline& timeline, const WorkOrder& order, const TimelineLayout& layout)
       : timeline_(timeline), order_(order), layout_(layout) {}
 
-  /// Gives a box its place, after all that its items wait for.
-  void place(TimelineBox& box, float width) const {
+  /// Gives a box its place, after all that its items wait for. It may have to wait for its engine too.
+  void place(TimelineBox& box, float width, bool waitsForEngine) {
     const bool onlyHost = box.lanes.back() == 0;
-    box.left = host_;
+    const TimelineItem::Engine engine = box.piece.kind == TimelinePiece::Kind::Item && waitsForEngine
+                                            ? timeline_.items[box.piece.first].engine
+                                            : TimelineItem::Engine::None;
+    box.left = std::max(host_, engineEnds_[engine]);
     float awaitedEnd = 0;
     for (const uint32_t item : box.items) {
       box.left = std::max(box.left, endOf(order_.previousInLane(item), box, kBoxGap));
@@ -69,6 +73,7 @@ class BoxPlacer {
       }
     }
     box.right = std::max(box.left + width, awaitedEnd);
+    if (engine != TimelineItem::Engine::None) engineEnds_[engine] = box.right + kBoxGap;
   }
 
   /// Moves the host past a box that has its final extent.
@@ -90,6 +95,7 @@ class BoxPlacer {
   const WorkOrder& order_;
   const TimelineLayout& layout_;
   float host_ = 0;
+  ByEngine<float> engineEnds_;
 };
 
 void noteNextBoxes(const WorkOrder& order, TimelineLayout& layout) {
@@ -130,7 +136,8 @@ TimelineLayout layOutTimeline(const ProgramTimeline& timeline, const WorkOrder& 
 
   BoxPlacer placer(timeline, order, layout);
   for (TimelineBox& box : layout.boxes) {
-    placer.place(box, measure(box));
+    // An unordered pair must be seen to overlap, even if the card happens to do one after the other.
+    placer.place(box, measure(box), !pair);
     if (pair && &box == &layout.boxes[layout.boxOfItem[pair->second]]) {
       TimelineBox& other = layout.boxes[layout.boxOfItem[pair->first]];
       box.right = std::max(box.right, std::min(other.left + kLeastOverlap, other.right));

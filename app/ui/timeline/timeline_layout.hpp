@@ -6,7 +6,7 @@
 #include "ui/timeline/timeline_folds.hpp"
 #include "ui/timeline/work_order.hpp"
 
-// Puts a timeline's pieces in their places from left to right. Lengths are in layout units, and never stand for times.
+// Puts a timeline's pieces in their places from left to right. Lengths are in layout units.
 namespace warpwalk::ui {
 
 /// A piece in its place. A fold has the same extent in each of its lanes.
@@ -50,7 +50,7 @@ struct TimelineLayout {
   [[nodiscard]] float middleOf(UnorderedPair pair) const;
 };
 
-/// Returns the width that a box's words need. The box has no place yet.
+/// Returns the width that a box needs. The box has no place yet.
 using MeasureBox = std::function<float(const TimelineBox&)>;
 
 /// Starts each box as early as the order allows, so that work which may overlap tends to be drawn one above the other.

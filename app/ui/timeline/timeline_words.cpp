@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "trace/device/estimate.hpp"
+#include "ui/timeline/timeline_times.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -58,6 +60,10 @@ std::string commonVerbOf(const ProgramTimeline& timeline, const TimelineBox& box
   const auto allocates = [&](uint32_t item) { return timeline.items[item].kind == ItemKind::Allocate; };
   if (std::ranges::all_of(box.items, allocates)) return "allocate";
   return std::ranges::none_of(box.items, allocates) ? "free" : "free, allocate";
+}
+
+std::string timeSentenceOf(const TimelineItem& item) {
+  return item.milliseconds ? fmt::format(" It would take about {}.", roughDurationText(*item.milliseconds)) : "";
 }
 
 std::string nounOf(const TimelineItem& item) {
@@ -164,7 +170,8 @@ BoxLabel labelOf(const ProgramTimeline& timeline, const TimelineBox& box) {
 std::string describeBox(const ProgramTimeline& timeline, const WorkOrder& order, const TimelineBox& box) {
   const TimelinePiece& piece = box.piece;
   switch (piece.kind) {
-    case TimelinePiece::Kind::Item: return describeItem(timeline, order, piece.first);
+    case TimelinePiece::Kind::Item:
+      return describeItem(timeline, order, piece.first) + timeSentenceOf(timeline.items[piece.first]);
     case TimelinePiece::Kind::Calls:
       return fmt::format("The host makes {} to allocate or free memory.", counted(box.items.size(), "call"));
     case TimelinePiece::Kind::Repeats:
@@ -196,6 +203,17 @@ std::string describeOverlap(const ProgramTimeline& timeline, const WorkOrder& or
   if (previousInStreams == kNone) return "The program gives the device no work.";
   return hostOverlaps ? "The device does one thing after the other, and the host goes on meanwhile."
                       : "The device does one thing after the other.";
+}
+
+std::string describeTime(const ProgramTimeline& timeline, const WorkOrder& order) {
+  constexpr double kTellingSaving = 0.05;
+  const std::optional<ProgramTime> time = timeOf(timeline, order);
+  if (!time) return "";
+
+  const std::string all =
+      fmt::format(" The copies and kernels would take about {}", roughDurationText(time->milliseconds));
+  if (time->milliseconds > (1 - kTellingSaving) * time->withoutOverlap) return all + ".";
+  return fmt::format("{}, and {} with no overlap.", all, roughDurationText(time->withoutOverlap));
 }
 
 std::string describeLane(const TimelineLane& lane) {

@@ -17,6 +17,9 @@ BoxLabel labelOf(const ProgramTimeline& timeline, const TimelineBox& box);
 std::string describeBox(const ProgramTimeline& timeline, const WorkOrder& order, const TimelineBox& box);
 /// Says in one sentence whether anything in the program may overlap.
 std::string describeOverlap(const ProgramTimeline& timeline, const WorkOrder& order);
+/// Returns a space and a sentence on how long the device's work would take, and on what overlap saves, if that is
+/// known.
+std::string describeTime(const ProgramTimeline& timeline, const WorkOrder& order);
 /// Says which other lanes a lane waits for by itself.
 std::string describeLane(const TimelineLane& lane);
 

@@ -5,5 +5,7 @@ warpwalk_library(ui_views
           timeline_picture.cpp timeline_view.cpp tree_view.cpp warps_view.cpp fragments_view.cpp
           close_up.cpp distance_choice.cpp rounds_view.cpp
           sparse_view.cpp
+          card_choice.cpp time/multiprocessor_view.cpp time/plot_axis.cpp time/roofline_view.cpp time/sweep_chart.cpp
+          time/time_view.cpp time/timed_view.cpp
           wrong/contrast_panel.cpp wrong/wrong_map.cpp wrong/wrong_view.cpp
   USES ui_closeup ui_scene ui_timeline)

@@ -121,6 +121,7 @@ class CompareView final : public View {
               .panel = lesson::Panel::Configurations,
               .wide = true,
               .exportsLaterLaunches = false}),
+        target_(target),
         runs_(runs),
         comparison_(comparison),
         guide_(guide),
@@ -143,6 +144,7 @@ class CompareView final : public View {
   }
 
  private:
+  const Target& target_;
   const RunControl& runs_;
   Comparison& comparison_;
   const GuideLink& guide_;
@@ -162,7 +164,8 @@ void CompareView::draw(Frame& frame, const ViewRoom& room) {
   if (frame.presenting && !comparison_.hasPin()) controls = body.takeTop(30);
   if (controls.width > 0 &&
       canvas.button(controls.takeRight(130), "Pin this run", !comparison_.hasPin(), "Keep it on the left")) {
-    comparison_.pin(*frame.walk.replay());
+    const bool canRunAgain = !target_.isRecording() && !runs_.isProgram();
+    comparison_.pin(*frame.walk.replay(), canRunAgain ? std::optional(runs_.shownRequest()) : std::nullopt);
   }
 
   if (!comparison_.hasPin()) {

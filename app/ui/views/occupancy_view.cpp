@@ -4,8 +4,8 @@
 #include "base/text.hpp"
 #include "replay/occupancy.hpp"
 #include "ui/state/explorer.hpp"
+#include "ui/views/card_choice.hpp"
 #include "ui/views/view_list.hpp"
-#include "ui/widgets/menus.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -17,25 +17,6 @@ constexpr uint64_t kMostWaveRows = 4;
 constexpr size_t kBlockLimitIndex = 3;
 /// Blocks that would be lower than this are painted as one bar.
 constexpr float kLeastBlockHeight = 5;
-
-void drawCardChoice(const Frame& frame, Explorer& explorer, Rect rect) {
-  const Recording& recording = *frame.walk.recording();
-  const std::string current = explorer.card();
-  const auto labelOf = [](const std::string& name) { return name == kPresentCard ? "this GPU" : name; };
-  const auto list = [&] {
-    Menu menu;
-    const auto add = [&](const std::string& name) {
-      if (name == current) menu.current = menu.items.size();
-      menu.items.push_back({.label = labelOf(name), .action = [&explorer, name] { explorer.options.card = name; }});
-    };
-    if (recording.device == DeviceKind::Gpu || current == kPresentCard) add(std::string(kPresentCard));
-    for (const Card& card : knownCards()) add(card.name);
-    return menu;
-  };
-
-  const bool known = current == kPresentCard || std::ranges::count(knownCards(), current, &Card::name) != 0;
-  drawChoice(frame.canvas, rect, "card", "card: " + (known ? labelOf(current) : usualCard().name), list);
-}
 
 /// Paints a box for each warp that an SM can hold, and fills those that this launch keeps resident.
 void paintWarpSlots(const Canvas& canvas, const Occupancy& occupancy, Rect& room) {
@@ -243,7 +224,8 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
     return canvas.notice(body, "CUDA refuses this launch, so it occupies nothing.");
   }
 
-  if (!target_.isRecording() && controls.width > 0) drawCardChoice(frame, explorer_, controls.takeRight(190));
+  if (!target_.isRecording() && controls.width > 0)
+    drawCardChoice(frame, explorer_, controls.takeRight(kCardChoiceWidth));
   body.takeTop(kTightGap);
 
   if (const KernelOnCard* kernel = explorer_.kernelOnCard()) {

@@ -51,6 +51,11 @@ MaybeBar occupancyBar(const SweepPoint& point) {
   return shareBar(replay::Occupancy(*point.onCard, threads, point.sharedBytes).share());
 }
 
+MaybeBar estimateBar(const SweepPoint& point) {
+  if (!point.estimate) return std::nullopt;
+  return Plot::Bar{point.estimate->milliseconds, roughDurationText(point.estimate->milliseconds)};
+}
+
 MaybeBar timeBar(const SweepPoint& point) {
   if (!point.timing) return std::nullopt;
   return Plot::Bar{point.timing->median, durationText(point.timing->median), point.timing->low, point.timing->high};
@@ -105,6 +110,8 @@ std::vector<PlotSpec> ladderPlots(const protocol::Sweep& sweep, const lesson::La
 
 std::vector<Plot> plotsOf(const protocol::Sweep& sweep, const lesson::Ladder* ladder, const Theme& theme) {
   std::vector<PlotSpec> specs = ladder != nullptr ? ladderPlots(sweep, *ladder, theme) : launchPlots(sweep, theme);
+  specs.push_back({"estimate", "The optimised kernel's time by a model, and not by measurement", theme.blocks[0],
+                   estimateBar, kAlwaysShown});
   if (!sweep.gpu.empty()) {
     specs.push_back({ladder != nullptr ? "time here" : "time",
                      "The optimised kernel's median after a warm-up. The line spans the quartiles.", theme.blocks[2],

@@ -4,8 +4,10 @@
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
 #include "ui/state/explorer.hpp"
+#include "ui/views/card_choice.hpp"
 #include "ui/views/cost_gutter.hpp"
 #include "ui/views/sweep_plots.hpp"
+#include "ui/views/time/sweep_chart.hpp"
 #include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {
@@ -16,6 +18,7 @@ using protocol::SweepPoint;
 
 /// The cells of one row of the table.
 struct SweepCells {
+  Rect value;
   Rect block;
   Rect grid;
   Rect result;
@@ -23,10 +26,11 @@ struct SweepCells {
 };
 
 /// The more plots there are, or the less room, the narrower the other columns get.
-SweepCells sweepCells(Rect row, size_t plots) {
+SweepCells sweepCells(Rect row, const Sweep& sweep, size_t plots) {
   const bool narrow = row.width < 760;
   const float shapeWidth = plots > 7 || narrow ? 60 : 80;
   SweepCells cells;
+  if (!sweep.varied.empty()) cells.value = row.takeLeft(shapeWidth, kItemGap);
   cells.block = row.takeLeft(shapeWidth, kItemGap);
   cells.grid = row.takeLeft(shapeWidth, 14);
   cells.result = row.takeLeft(plots > 5 || narrow ? 100 : 140, kItemGap);
@@ -36,15 +40,17 @@ SweepCells sweepCells(Rect row, size_t plots) {
   return cells;
 }
 
-std::string describePoint(const SweepPoint& point) {
-  std::string text = capitalised(point.title) + ": ";
+std::string describePoint(const Sweep& sweep, const SweepPoint& point) {
+  std::string text = capitalised(sweep.labelOf(point)) + ": ";
   if (!point.isCorrect()) return text + point.problem;
   text += fmt::format("{} of {} idle, {}.", grouped(point.idleThreads), counted(point.threads(), "thread"),
                       costText(point.cost));
   if (point.timing) {
     text += fmt::format(" Timed {} times, with a grid of {}.", point.timing->runs, extentText(point.timing->grid));
   }
-  return point.whyUntimed.empty() ? text : fmt::format("{} Not timed, since {}", text, point.whyUntimed);
+  if (point.estimate) text += fmt::format(" It is limited by {}.", wordsFor(point.estimate->bound).cause);
+  if (!point.whyUnestimated.empty()) text += " No estimate, since " + point.whyUnestimated;
+  return point.whyUntimed.empty() ? text : fmt::format("{} Not recommended, since {}", text, point.whyUntimed);
 }
 
 Colour colourOfVerdict(const Theme& theme, const SweepPoint& point) {
@@ -53,15 +59,16 @@ Colour colourOfVerdict(const Theme& theme, const SweepPoint& point) {
   return point.warned ? theme.warning : theme.good;
 }
 
-/// Paints the row of `point`, which is the sweep's point number `index`.
-void paintPoint(const Canvas& canvas, const SweepPoint& point, const std::vector<Plot>& plots, size_t index, Rect row) {
+void paintPoint(const Canvas& canvas, const Sweep& sweep, const std::vector<Plot>& plots, size_t index, Rect row) {
+  const SweepPoint& point = sweep.points[index];
   const Theme& theme = canvas.theme;
   const bool pending = point.verdict == SweepPoint::Verdict::Pending;
-  if (!pending) canvas.tooltipOver(row, [&] { return describePoint(point); });
+  if (!pending) canvas.tooltipOver(row, [&] { return describePoint(sweep, point); });
 
   // The title of a ladder's rung takes the place of the block and the grid.
-  const SweepCells cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), plots.size());
+  const SweepCells cells = sweepCells(row.inset(0, std::max(3.0F, row.height / 2 - 17)), sweep, plots.size());
   if (point.title.empty()) {
+    canvas.text(cells.value, point.value, {Face::BoldCode, kBodyText, theme.text, Align::Right}, kShrunkDigits);
     canvas.text(cells.block, point.shapeText(point.block, point.blockText),
                 {Face::BoldCode, kBodyText, theme.text, Align::Right}, kShrunkDigits);
     canvas.text(cells.grid, point.shapeText(point.grid, point.gridText),
@@ -74,17 +81,19 @@ void paintPoint(const Canvas& canvas, const SweepPoint& point, const std::vector
   canvas.text(cells.result, pending ? "waiting" : point.verdictText(),
               {Face::Bold, kDetailText, colourOfVerdict(theme, point)}, kShrunkDigits);
   for (size_t i = 0; i < plots.size(); ++i) {
-    if (const auto& bar = plots[i].bars[index]) paintBar(canvas, plots[i], *bar, point.isCorrect(), cells.plots[i]);
+    if (const auto& bar = plots[i].bars[index]) paintBar(canvas, plots[i], *bar, point.isSound(), cells.plots[i]);
   }
 }
 
-void paintSweepHeadings(const Canvas& canvas, const std::vector<Plot>& plots, bool isLadder, Rect row) {
-  const SweepCells cells = sweepCells(row, plots.size());
+void paintSweepHeadings(const Canvas& canvas, const Sweep& sweep, const std::vector<Plot>& plots, bool isLadder,
+                        Rect row) {
+  const SweepCells cells = sweepCells(row, sweep, plots.size());
   const auto heading = [&](Rect cell, std::string_view text, Align align) {
     canvas.text(cell, text, {Face::Bold, kSecondaryText, canvas.theme.soft, align}, kCrampedText);
   };
 
   if (!isLadder) {
+    heading(cells.value, sweep.varied, Align::Right);
     heading(cells.block, "block", Align::Right);
     heading(cells.grid, "grid", Align::Right);
   }
@@ -98,37 +107,38 @@ void paintSweepHeadings(const Canvas& canvas, const std::vector<Plot>& plots, bo
 /// Returns the footnote that says where the table's numbers come from.
 std::string methodOf(const Sweep& sweep, const lesson::Ladder* ladder) {
   std::string text(kAsWritten);
-  const auto withCard =
-      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.onCard.has_value(); });
   if (ladder != nullptr) {
-    text += fmt::format(" The {}'s times are of the optimised kernels{}.", ladder->card,
-                        protocol::withSizesText(ladder->timedSizes));
-  } else if (withCard != sweep.points.end()) {
-    text += fmt::format(" Occupancy is for the {}.", withCard->onCard->card.name);
+    text += fmt::format(" The {}'s times were measured{}.", ladder->card, protocol::withSizesText(ladder->timedSizes));
   }
+  const auto estimated =
+      std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return point.estimate.has_value(); });
+  if (estimated == sweep.points.end() && (sweep.gpu.empty() || !sweep.hasTimedSizes())) return text;
 
-  if (sweep.gpu.empty()) return sweep.kernel.empty() ? text : text + " The CPU ran these, so nothing is timed here.";
-  if (sweep.stage != Sweep::Stage::Timing && sweep.stage != Sweep::Stage::Done) return text;
-  return fmt::format("{} Timed on the {}{}.", text, sweep.gpu, protocol::withSizesText(sweep.allTimedSizes()));
+  std::vector<std::string> sources;
+  if (estimated != sweep.points.end()) sources.push_back(estimated->estimate->label());
+  if (!sweep.gpu.empty()) sources.push_back("measured on the " + sweep.gpu);
+  return fmt::format("{} Times are of the optimised kernel{}, {}.", text,
+                     protocol::withSizesText(sweep.allTimedSizes()), listed(sources));
 }
 
-std::string conclusionOf(const Sweep& sweep) {
+std::string conclusionOf(const Sweep& sweep, const protocol::Advice& advice) {
   switch (sweep.stage) {
     case Sweep::Stage::Planning:
     case Sweep::Stage::Checking: return "Checking each launch…";
-    case Sweep::Stage::Estimating:
     case Sweep::Stage::Growing:
+    case Sweep::Stage::Estimating: return "Estimating each launch's time…";
     case Sweep::Stage::Timing: return "Timing each launch…";
-    case Sweep::Stage::Done: break;
+    case Sweep::Stage::Done: return advice.text();
   }
+  return "";
+}
 
+std::string tallyOf(const Sweep& sweep) {
+  if (sweep.stage != Sweep::Stage::Done) return "";
   const auto correct = std::ranges::count_if(sweep.points, &SweepPoint::isCorrect);
-  std::string text = fmt::format("{} of {} {} no mistake{}.", correct, sweep.points.size(),
-                                 correct == 1 ? "has" : "have", protocol::withSizesText(sweep.checkedSizes));
-  const SweepPoint& fastest = *std::ranges::min_element(
-      sweep.points, {}, [](const SweepPoint& point) { return point.timing ? point.timing->median : INFINITY; });
-  if (fastest.timing) text += fmt::format(" Fastest: {}.", fastest.title);
-  return sweep.request.target.empty() ? text : text + " Click one to load it.";
+  return fmt::format("{} of {} {} no mistake{}.{}", correct, sweep.points.size(), correct == 1 ? "has" : "have",
+                     protocol::withSizesText(sweep.checkedSizes),
+                     sweep.request.target.empty() ? "" : " Click one to load it.");
 }
 
 /// The table that both views draw, with a row for each point of a sweep. A click on a row loads that point.
@@ -161,22 +171,33 @@ void SweepTable::draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, c
   }
   if (sweep == nullptr) return canvas.notice(room, "Checking each launch…");
 
-  canvas.paragraph(room, conclusionOf(*sweep), {Face::Bold, kSubtitleText, theme.text}, kControlGap);
+  const protocol::Advice advice(*sweep);
+  canvas.paragraph(room, conclusionOf(*sweep, advice), {Face::Bold, kSubtitleText, theme.text}, 0);
+  canvas.text(room.takeTop(22, kTightGap), tallyOf(*sweep), {Face::Plain, kSecondaryText, theme.soft}, kShrunkText);
   Rect foot = room.takeBottom(44, kLineGap);
   canvas.paragraph(foot, methodOf(*sweep, ladder), {Face::Plain, kNoteText, theme.faint});
 
+  // The chart gets what a few rows of the table leave. With too little, the table's column of times must do.
+  constexpr float kLowestRow = 28;
+  const float forRows = 26 + kLowestRow * real(std::min<size_t>(sweep->points.size(), 6));
+  const float chartHeight = std::min(room.height - forRows - kItemGap, 300.0F);
+  if (const SweepChart chart(*sweep, advice); chart.isUseful() && chartHeight >= 120) {
+    if (const auto clicked = chart.draw(canvas, room.takeTop(chartHeight, kItemGap)))
+      explorer_.loadPoint(*sweep, sweep->points[*clicked]);
+  }
+
   const std::vector<Plot> plots = plotsOf(*sweep, ladder, theme);
-  paintSweepHeadings(canvas, plots, ladder != nullptr, room.takeTop(22));
+  paintSweepHeadings(canvas, *sweep, plots, ladder != nullptr, room.takeTop(22));
 
   const auto drawRow = [&](size_t index, Rect scrolled) {
     const SweepPoint& point = sweep->points[index];
     const Rect row{room.x, scrolled.y, room.width, scrolled.height};
-    if (canvas.link(row, point.title, isOpen(point, frame.walk.replay()->launch())).clicked) {
+    if (canvas.link(row, sweep->labelOf(point), isOpen(point, frame.walk.replay()->launch())).clicked) {
       explorer_.loadPoint(*sweep, point);
     }
-    paintPoint(canvas, point, plots, index, row);
+    paintPoint(canvas, *sweep, plots, index, row);
   };
-  const float rowHeight = std::clamp((room.height - 26) / real(sweep->points.size()), 28.0F, 56.0F);
+  const float rowHeight = std::clamp((room.height - 26) / real(sweep->points.size()), kLowestRow, 56.0F);
   canvas.scrolling(room.inset(-16, 0), "sweep",
                    [&](Rect& rest) { canvas.rows(rest, sweep->points.size(), rowHeight, drawRow); });
 }
@@ -201,7 +222,7 @@ class SweepView final : public View {
   void draw(Frame& frame, const ViewRoom& room) override;
 
  private:
-  /// Draws the fields in which the user lists the block and grid sizes to try.
+  /// Draws the fields in which the user lists the sizes and values to try.
   void drawSizeFields(Frame& frame, Rect row) const;
 
   const Target& target_;
@@ -211,19 +232,24 @@ class SweepView final : public View {
 };
 
 void SweepView::drawSizeFields(Frame& frame, Rect row) const {
-  const auto field = [&](const std::string& name, float width, const std::string& text) {
+  const auto field = [&](const std::string& name, float width, const std::string& text, const char* ifEmpty) {
     frame.canvas.text(row.takeLeft(54, kControlGap), name,
                       {Face::Plain, kSecondaryText, frame.canvas.theme.faint, Align::Right});
-    return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {"as it is"});
+    return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {ifEmpty});
   };
 
-  const std::string blocks = explorer_.blocks();
-  if (const auto typed = field("blocks", (row.width - 120) * 0.64F, blocks))
-    explorer_.options.swept.blocks = trim(*typed);
-  if (const auto typed = field("grids", row.width - 60, explorer_.options.swept.grids)) {
-    explorer_.options.swept.blocks = blocks;
-    explorer_.options.swept.grids = trim(*typed);
-  }
+  drawCardChoice(frame, explorer_, row.takeRight(kCardChoiceWidth, kItemGap));
+
+  protocol::SweepLists lists = explorer_.sweptLists();
+  const float width = row.width - 3 * 60;
+  const auto take = [&](std::string& list, const std::optional<std::string>& typed) {
+    if (!typed) return;
+    list = trim(*typed);
+    explorer_.options.swept = lists;
+  };
+  take(lists.blocks, field("blocks", width * 0.46F, lists.blocks, "as it is"));
+  take(lists.grids, field("grids", width * 0.22F, lists.grids, "as it is"));
+  take(lists.varied, field("vary", width * 0.32F, lists.varied, "NAME=8,16,32"));
 }
 
 void SweepView::draw(Frame& frame, const ViewRoom& room) {
@@ -242,8 +268,7 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
                        "kernels by itself with --kernel, or paste it.",
                        style, 0);
     } else if (room.controls.width > 0) {
-      // In a narrow stage, the fields take a row of their own.
-      drawSizeFields(frame, room.controls.width < 380 ? body.takeTop(28, kControlGap) : room.controls);
+      drawSizeFields(frame, body.takeTop(28));
     }
   }
 

@@ -77,7 +77,7 @@ std::string TimelinePicture::sentenceFor(const Walk& walk, uint32_t box, bool po
   }
 
   const Finding* finding = toldFinding(walk);
-  if (finding == nullptr) return describeOverlap(timeline_, order_);
+  if (finding == nullptr) return describeOverlap(timeline_, order_) + describeTime(timeline_, order_);
   const bool inMarkedLaunch = finding->timelineItems.empty() && !marks_.itemsOf(*finding).empty();
   return inMarkedLaunch ? "A launch is marked with “!”. " + finding->message() : finding->message();
 }

@@ -59,7 +59,11 @@ void TimelineView::drawHeader(const Frame& frame, Rect row) {
       canvas.button(row.takeLeft(104, kSectionGap), "Fold again", true, "Close all that you have opened (F)")) {
     picture_->closeFolds();
   }
-  canvas.text(row, "Left to right is order only. Widths are not times.",
+
+  const std::string& source = frame.walk.recording()->program().timeline.estimatedFor;
+  canvas.text(row,
+              source.empty() ? "Left to right is order only. Widths are not times."
+                             : "Widths are times, " + source + ". Short steps are drawn wider.",
               {Face::Plain, kNoteText, canvas.theme.faint, Align::Right}, kIndexText);
 }
 

@@ -18,14 +18,16 @@ using ViewFactory = std::unique_ptr<View>(const ViewParts& parts);
 
 ViewFactory makeTimelineView, makeProgramView, makeThreadsView, makeTreeView, makeWarpsView, makeMemoryView,
     makeLadderView, makeSweepView, makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView, makeOrdersView,
-    makeFragmentsView, makeRoundsView, makeSparseView, makeGraphView, makeWrongView;
+    makeFragmentsView, makeRoundsView, makeSparseView, makeGraphView, makeWrongView, makeTimeView, makeRooflineView,
+    makeMultiprocessorView;
 
 /// The factories are in the order of the views' tabs.
 inline constexpr std::array kViewFactories{
-    makeTimelineView,  makeProgramView,  makeThreadsView, makeRoundsView,    makeSparseView, makeGraphView,
-    makeTreeView,      makeWarpsView,    makeMemoryView,  makeFragmentsView, makeLadderView, makeSweepView,
-    makeOccupancyView, makeExecutedView, makeCompareView, makeMarksView,     makeOrdersView, makeWrongView};
-static_assert(kViewFactories.size() + 3 == lesson::kViewNames.size());
+    makeTimelineView, makeProgramView,  makeThreadsView,   makeRoundsView,         makeSparseView,   makeGraphView,
+    makeTreeView,     makeWarpsView,    makeMemoryView,    makeFragmentsView,      makeLadderView,   makeSweepView,
+    makeTimeView,     makeRooflineView, makeOccupancyView, makeMultiprocessorView, makeExecutedView, makeCompareView,
+    makeMarksView,    makeOrdersView,   makeWrongView};
+static_assert(kViewFactories.size() == lesson::kViewNames.size());
 
 /// Both the Orders tab and the button on a race's card have this tooltip.
 inline constexpr const char* kOrdersHelp = "Run it again on the CPU in other orders, and compare the results (O)";

@@ -38,7 +38,7 @@ warpwalk_tests(cpu hardware_recordings_test.cpp interpreter_test.cpp)
 warpwalk_tests(desktop real_window_test.cpp)
 warpwalk_tests(engine backend_test.cpp inference_test.cpp agreeing_guesses_test.cpp)
 warpwalk_tests(forms every_kernel_test.cpp headers_test.cpp set_aside_test.cpp solve_test.cpp window_test.cpp)
-warpwalk_tests(experiments exercises_test.cpp mutants_test.cpp sweep_test.cpp)
+warpwalk_tests(experiments estimate_test.cpp exercises_test.cpp mutants_test.cpp optimised_results_test.cpp sweep_test.cpp)
 warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
 warpwalk_tests(hosting address_test.cpp compiling_test.cpp)
 target_link_libraries(hosting_tests PRIVATE web_server)
@@ -58,6 +58,7 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   fragments_view_test.cpp
                   panes_test.cpp
                   lecturing_test.cpp
+                  time_views_test.cpp
                   wrong_view_test.cpp)
 warpwalk_tests(closeup close_up_test.cpp folding_test.cpp patterns_test.cpp)
 warpwalk_tests(small constants_test.cpp stand_in_test.cpp window_test.cpp)

@@ -165,7 +165,8 @@ std::optional<Card> Engine::occupancyCardFor(const Request& request) {
 
 Request Engine::withArchOfCard(Request request) {
   const std::optional<Card> card = cardFor(request);
-  if (card && !request.arch && !takesGpu(request)) request.arch = archOf(card->capability);
+  // A site has the debug code ready only for the usual architecture.
+  if (card && !request.arch && !takesGpu(request) && !kInBrowser) request.arch = archOf(card->capability);
   request.cardLacksAsyncCopies = takesGpu(request) && devices_.gpu()->card().capability < kAsyncCopyCapability;
   return request;
 }

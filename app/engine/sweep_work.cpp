@@ -101,7 +101,9 @@ void planSweep(Sweep& sweep, Engine& engine) {
 // Checking.
 
 void checkPoint(const Sweep& sweep, SweepPoint& point, Engine& engine) {
-  point.describe(engine.run(sweep.requestFor(point), Engine::Keep::Traffic), sweep.launch);
+  Request request = sweep.requestFor(point);
+  request.wantsOccupancy = true;
+  point.describe(engine.run(request, Engine::Keep::Traffic), sweep.launch);
 }
 
 /// Checks a point again with more elements than it has threads, since a launch that is right for twenty elements may

@@ -112,18 +112,15 @@ std::string Advice::textAlong(const Scale& scale) const {
 std::string Advice::textOfList() const {
   std::vector<size_t> ranked = candidates_;
   std::ranges::stable_sort(ranked, {}, [&](size_t index) { return *millisecondsOf(sweep_.points[index]); });
-  const bool isLadder = !sweep_.points[0].title.empty();
-  std::string text = fmt::format(fmt::runtime(isLadder ? "The fastest is “{}”." : "Use {}."),
-                                 sweep_.labelOf(sweep_.points[ranked[0]]));
-
-  std::vector<std::string> others;
+  const SweepPoint& best = sweep_.points[ranked[0]];
+  const bool isLadder = !best.title.empty();
+  std::string text = fmt::format(fmt::runtime(isLadder ? "The fastest is “{}”" : "Use {}"), sweep_.labelOf(best));
   for (size_t rank = 1; !isLadder && rank < std::min(ranked.size(), kMostNamedPoints) && isGood(ranked[rank]); ++rank) {
     const SweepPoint& point = sweep_.points[ranked[rank]];
     const bool isOnlyBlock = point.gridText.empty() && point.value.empty();
-    others.push_back(isOnlyBlock ? extentText(point.block) : sweep_.labelOf(point));
+    text += isOnlyBlock ? " or " + extentText(point.block) : ", or " + sweep_.labelOf(point);
   }
-  if (!others.empty())
-    text += fmt::format(" {} {} as well.", capitalised(listed(others)), others.size() == 1 ? "does" : "do");
+  text += '.';
 
   const SweepPoint& slowest = sweep_.points[ranked.back()];
   if (isGood(ranked.back())) return text;

@@ -16,6 +16,8 @@ from pathlib import Path
 TELLING_RATIO = 1.5
 # A recommended launch is good if it takes at most this many times as long as the best.
 GOOD_RATIO = 1.1
+# Any other card must be the one in this computer.
+BUILT_IN_CARDS = {"T4", "RTX 4090", "H100", "H200"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,14 @@ class Launch:
 
 def estimate(warpwalk: Path, folder: Path, card: str, row: str, measured: str) -> Launch:
     job, sweep, options = row.split("\t")
-    command = [str(warpwalk), "estimate", *options.split(), "--device", "cpu", "--card", card, "--json"]
+    command = [
+        str(warpwalk),
+        "estimate",
+        *options.split(),
+        "--card",
+        card if card in BUILT_IN_CARDS else "this",
+        "--json",
+    ]
     report = json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout)
     made = report["launches"][0]["estimate"]
     return Launch(job, sweep, options, float(measured), made["milliseconds"], made["bound"])

@@ -67,10 +67,12 @@ TEST(CostGutter, CountsWhatIsChosenForEachLine) {
   EXPECT_THAT(window.text(), HasSubstr("32 requests, 1,024 wavefronts"));
 }
 
-TEST(SweepView, LoadsThePointThatIsClickedAndMakesUpNoTime) {
+TEST(SweepView, LoadsThePointThatIsClickedAndCallsItsTimesEstimates) {
   DrivenWindow window({.target = inCheckout("tests/data/kernels/saxpy.cu"), .device = DeviceKind::Cpu});
   openUnderConfigurations(window, "Sweep");
   EXPECT_THAT(window.text(), HasSubstr("6 of 6 have no mistake"));
+  EXPECT_THAT(window.text(), HasSubstr("Smaller blocks are limited by starting them."));
+  EXPECT_THAT(window.text(), HasSubstr("estimated for the H100"));
   EXPECT_THAT(window.text(), Not(HasSubstr("GB/s")));
   expectTidyText(window);
   const auto before = window.session().explorer.sweep();

@@ -28,7 +28,7 @@ const BoundWords& wordsFor(Bound bound) {
        "Combine values within a warp or a block first, or spread the atomics over more addresses."},
       {"starting-blocks", "starting blocks", "starting the blocks",
        "Use fewer blocks: make them larger, or give each thread more to do."},
-      {"waiting", "waiting", "too few warps to hide the waiting",
+      {"waiting", "waiting", "waiting that other warps do not hide",
        "Keep more warps on each multiprocessor, or give each thread several loads that do not depend on each other."},
       {"last-wave", "idle multiprocessors", "multiprocessors that stand idle",
        "Use more and smaller blocks, so that every multiprocessor has work until the end."},

@@ -91,7 +91,7 @@ Rect SweepChart::paintColumns(const Canvas& canvas, Rect room) const {
 
 std::optional<size_t> SweepChart::drawLine(const Canvas& canvas, Rect room) const {
   const Theme& theme = canvas.theme;
-  room.takeTop(22);
+  room.takeTop(28);
   const Rect plot = paintColumns(canvas, room);
   const float pitch = plot.width / real(columns_.values.size());
 

@@ -49,7 +49,9 @@ void TimeView::drawEstimate(Frame& frame, const protocol::Sweep& timed, Rect roo
   const Theme& theme = canvas.theme;
   const Estimate& estimate = *timed.points[0].estimate;
   const std::string time = roughDurationText(estimate.milliseconds);
-  canvas.paragraph(room, fmt::format("About {}, limited by {}.", time, wordsFor(estimate.bound).cause),
+  canvas.paragraph(room,
+                   fmt::format("About {}{}, limited by {}.", time, protocol::withSizesText(timed.timedSizes),
+                               wordsFor(estimate.bound).cause),
                    {Face::Bold, kLeadText, theme.text}, kLineGap);
   canvas.paragraph(room, wordsFor(estimate.bound).remedy, {Face::Plain, kDetailText, theme.soft}, kSectionGap);
 

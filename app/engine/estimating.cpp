@@ -103,7 +103,10 @@ void compareOptimised(compile::Compiler& compiler, const std::optional<Card>& ca
                           card ? Results::When::Always : Results::When::ProductsAreRounded, optimised);
     std::optional<Finding> note =
         results.note(launch.program, run.buffers, run.memory[index + 1], Results::Judge::Warpwalk);
-    if (!note) continue;
+    const auto saysTheSame = [&](const Finding& other) {
+      return other.kind == note->kind && other.launch == index && other.array == note->array;
+    };
+    if (!note || std::ranges::any_of(recording.findings, saysTheSame)) continue;
     note->launch = index;
     recording.findings.push_back(std::move(*note));
   }

@@ -41,7 +41,7 @@ class Assembler {
     mergeSharedAccesses();
     for (uint32_t index = 0; index < instructions_.size(); ++index) {
       if (isConditionalJump(instructions_[index])) predicateIfShort(index);
-      if (instructions_[index].op == Op::LoopBackEdge) unrollIfCounted(instructions_[index + 1].target, index);
+      if (endsLoop(index)) unrollIfCounted(instructions_[index + 1].target, index);
     }
 
     for (size_t index = 0; index < steps.size(); ++index) {
@@ -55,6 +55,12 @@ class Assembler {
 
  private:
   [[nodiscard]] double instructionsIn(double issueNs) const { return issueNs * kSchedulers / speeds_.cycleNs; }
+
+  /// A recursive call counts as a pass too, but no jump back follows it.
+  [[nodiscard]] bool endsLoop(uint32_t index) const {
+    return instructions_[index].op == Op::LoopBackEdge && instructions_[index + 1].op == Op::Jump &&
+           instructions_[index + 1].target <= index;
+  }
 
   /// Whether an instruction scales an index by a constant, which the addition that uses the result can do itself.
   [[nodiscard]] bool isFolded(const Instruction& instruction) const {

@@ -137,8 +137,7 @@ std::optional<Finding> OptimisedResults::note(const Program& program, const std:
   } else {
     finding.hint =
         "The optimiser fuses multiplications and additions, which changes the last digits. Those decide the result "
-        "where "
-        "terms nearly cancel, are compared, or are used again and again.";
+        "where terms nearly cancel, are compared, or are used again and again.";
   }
   return finding;
 }

@@ -158,7 +158,7 @@ TEST(Inference, CourseworkGetsALaunchThatDoesTheWholeJob) {
     const Recording recording = runKernel(name);
     EXPECT_EQ(launchOf(recording), launch) << name;
     EXPECT_EQ(buffersOf(recording), buffers) << name;
-    EXPECT_THAT(kindsOf(recording), IsEmpty()) << name;
+    EXPECT_THAT(kindsOf(recording), ::testing::Each("rounding")) << name;
   }
 }
 

@@ -42,7 +42,7 @@ TEST(Occupancy, UsesTheOptimisedKernelsRegistersAndSharedMemory) {
     EXPECT_EQ(kernel.resources.sharedBytes, 12000);
     EXPECT_THAT(kernel.resources.registers, ::testing::AllOf(::testing::Gt(4), ::testing::Lt(20)));
   }
-  EXPECT_THAT(errorOf({.target = source, .card = "Voodoo"}), HasSubstr("T4, A100, RTX 4090 and H100"));
+  EXPECT_THAT(errorOf({.target = source, .card = "Voodoo"}), HasSubstr("T4, A100, RTX 4090, H100 and H200"));
 }
 
 /// Asks the real runtime how many blocks of the kernel fit, as nvcc builds it. The answer has a number for each of the

@@ -53,6 +53,7 @@ TEST(RooflineView, ShowsTheKernelItsCorrectVariantsAndThePinnedRun) {
   window.settle();
 
   window.click("Roofline");
+  window.moveTo("timeline");
   window.settle();
   for (const char* words : {"matmul<16>, ", "pinned: matmul<4>, ", "naive, ", "memory: 3.1 TB/s"}) {
     EXPECT_THAT(window.text(), HasSubstr(words));

@@ -50,9 +50,10 @@ const Card& cardNamed(std::string_view name) {
 }
 
 std::string cardsWith(const std::function<bool(const Card&)>& has) {
+  constexpr size_t kMostExamples = 3;
   std::vector<std::string> names;
   for (const Card& card : knownCards()) {
-    if (has(card)) names.push_back("the " + card.name);
+    if (has(card) && names.size() < kMostExamples) names.push_back("the " + card.name);
   }
   return names.empty() ? "" : listed(names);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "ui/views/card_choice.hpp"
 #include "ui/views/error_panel.hpp"
 #include "ui/views/guide_link.hpp"
 #include "ui/views/launch_header.hpp"
@@ -34,7 +35,7 @@ bool drawTab(const Canvas& canvas, Rect& row, const char* title, const char* hin
 }
 
 /// Draws as many tabs as fit `width`, the current one among them, and a menu of the others.
-void drawTabsThatFit(Frame& frame, Rect& row, std::vector<ViewTab> tabs, float width) {
+void drawTabsThatFit(Frame& frame, Rect& row, std::vector<ViewTab> tabs, float width, const char* menuName) {
   const Canvas& canvas = frame.canvas;
   float needed = 0;
   for (const ViewTab& tab : tabs) needed += widthOfTab(canvas, tab.title) + kTightGap;
@@ -59,13 +60,9 @@ void drawTabsThatFit(Frame& frame, Rect& row, std::vector<ViewTab> tabs, float w
     return menu;
   };
   const Rect button = row.takeLeft(kOtherViewsWidth - kTightGap, kTightGap);
-  if (const auto picked = drawChoice(canvas, button, "other views", "", list, "The other views")) {
+  if (const auto picked = drawChoice(canvas, button, menuName, "", list, "The other views")) {
     frame.walk.view = others[*picked].kind;
   }
-}
-
-void drawViewTab(Frame& frame, Rect& row, const ViewTraits& view) {
-  if (drawTab(frame.canvas, row, view.title, view.hint, frame.walk.view == view.kind)) frame.walk.view = view.kind;
 }
 
 }  // namespace
@@ -136,7 +133,7 @@ bool Stage::drawMainTabs(Frame& frame, Rect& row) const {
   }
 
   hidesSome = hidesSome || !target_.shows(lesson::Panel::Inspector);
-  drawTabsThatFit(frame, row, std::move(tabs), row.width - (hidesSome ? kMoreButtonWidth : 0));
+  drawTabsThatFit(frame, row, std::move(tabs), row.width - (hidesSome ? kMoreButtonWidth : 0), "other views");
   return hidesSome;
 }
 
@@ -152,12 +149,17 @@ bool Stage::drawTabs(Frame& frame, Rect row) const {
 }
 
 Rect Stage::drawConfigurationTabs(Frame& frame, Rect row) const {
+  std::vector<ViewTab> tabs;
   for (const auto& view : views_) {
-    if (view->traits.tabRow == TabRow::Configurations && view->isOffered(walk_)) {
-      drawViewTab(frame, row, view->traits);
-    }
+    const ViewTraits& traits = view->traits;
+    if (traits.tabRow != TabRow::Configurations || !view->isOffered(walk_)) continue;
+    tabs.push_back({traits.title, traits.hint, traits.kind, frame.walk.view == traits.kind});
   }
-  row.takeLeft(14);
+
+  constexpr float kGapBeforeControls = 14;
+  drawTabsThatFit(frame, row, std::move(tabs), row.width - kGapBeforeControls - kCardChoiceWidth,
+                  "other configuration views");
+  row.takeLeft(kGapBeforeControls);
   return row;
 }
 

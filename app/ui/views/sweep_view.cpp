@@ -186,7 +186,12 @@ void SweepTable::draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, c
       explorer_.loadPoint(*sweep, sweep->points[*clicked]);
   }
 
-  const std::vector<Plot> plots = plotsOf(*sweep, ladder, theme);
+  // In a narrow window the first counts give way, since the times matter most. A row's tooltip has them all.
+  constexpr float kNarrowestPlot = 58;
+  std::vector<Plot> plots = plotsOf(*sweep, ladder, theme);
+  while (plots.size() > 1 && sweepCells(room, *sweep, plots.size()).plots[0].width < kNarrowestPlot) {
+    plots.erase(plots.begin());
+  }
   paintSweepHeadings(canvas, *sweep, plots, ladder != nullptr, room.takeTop(22));
 
   const auto drawRow = [&](size_t index, Rect scrolled) {
@@ -238,8 +243,6 @@ void SweepView::drawSizeFields(Frame& frame, Rect row) const {
     return frame.fields.field(frame.canvas, row.takeLeft(width), "swept " + name, text, {ifEmpty});
   };
 
-  drawCardChoice(frame, explorer_, row.takeRight(kCardChoiceWidth, kItemGap));
-
   protocol::SweepLists lists = explorer_.sweptLists();
   const float width = row.width - 3 * 60;
   const auto take = [&](std::string& list, const std::optional<std::string>& typed) {
@@ -268,6 +271,7 @@ void SweepView::draw(Frame& frame, const ViewRoom& room) {
                        "kernels by itself with --kernel, or paste it.",
                        style, 0);
     } else if (room.controls.width > 0) {
+      drawCardChoice(frame, explorer_, Rect(room.controls).takeRight(kCardChoiceWidth));
       drawSizeFields(frame, body.takeTop(28));
     }
   }

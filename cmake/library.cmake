@@ -1,5 +1,5 @@
 # Most of the time to build is spent on optimising, so each library gets only as much of it as it needs. The pace is `hot`
-# for what runs for each instruction or access of a kernel, `cold` for what runs once for a click or a run, and else `usual`.
+# for what runs for each instruction of a kernel, `cold` for what runs once for a click or a run, and else `usual`.
 if(EMSCRIPTEN)
   # A browser must download the code too.
   set(optimisation_hot -O2)

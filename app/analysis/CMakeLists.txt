@@ -1,4 +1,4 @@
-warpwalk_library(analysis PACE hot
+warpwalk_library(analysis
   SOURCES background_sink.cpp collective_tracker.cpp cost.cpp effects.cpp event_keeper.cpp launch_analysis.cpp
           pointer_flow.cpp print_output.cpp results.cpp rounding.cpp traffic.cpp witness_log.cpp witnesses.cpp
           write_pattern.cpp written_buffers.cpp checks/bad_accesses.cpp checks/bounds_hints.cpp checks/coverage.cpp

@@ -76,7 +76,7 @@ class Cell {
     protocol::Request request = start_.request;
     request.limits = web::asPageSendsIt(request, web::Hosting::Notebook).limits;
     const bool isProgram = engine_.isWholeProgram(request);
-    protocol::Outcome outcome{runAtTerminal(engine_, request, engine::Engine::Keep::Events, ProgramOutput::Shown)};
+    protocol::Outcome outcome{runAtTerminal(engine_, request, engine::Engine::Keep::Timeline, ProgramOutput::Shown)};
     if (!engine_.launchFile().source.empty()) {
       outcome.plan = static_cast<const lesson::LaunchPlan&>(engine_.launchFile());
     }

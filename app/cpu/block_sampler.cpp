@@ -7,10 +7,12 @@
 
 namespace warpwalk::cpu {
 
-BlockSampler::BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory)
+BlockSampler::BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory,
+                           const std::atomic<bool>* cancelled)
     : code_(launch.program, Code::Use::Run),
       undoLog_(memory),
-      machine_{launch, code_, map, memory, kNone - 1, true, nullptr} {
+      machine_{launch, code_, map, memory, kNone - 1, true, nullptr},
+      cancelled_(cancelled) {
   machine_.undoLog = &undoLog_;
   for (uint32_t warp = 0; warp < launch.warpsPerBlock(); ++warp) block_.warps.emplace_back(machine_);
 }
@@ -31,6 +33,7 @@ bool BlockSampler::run(uint32_t index, uint64_t mostOperations, EventSink& sink)
   };
 
   for (bool progressed = true; progressed && !machine_.stalled && machine_.operations < limit;) {
+    if (cancelled_ != nullptr && *cancelled_) return false;
     progressed = false;
     for (WarpRunner& warp : block_.warps) {
       if (warp.takeTurn()) progressed = true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "cpu/block.hpp"
 #include "cpu/undo_log.hpp"
 
@@ -10,8 +12,9 @@ namespace warpwalk::cpu {
 /// The warps of a block take turns after each access, so they keep abreast much as on a GPU.
 class BlockSampler {
  public:
-  /// The launch and its memory must outlive the sampler. Throws an Error if it cannot run the program.
-  BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory);
+  /// The launch and its memory must outlive the sampler. Throws an Error if it cannot run the program. If `cancelled`
+  /// is not null, another thread can set it to give up every block.
+  BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const std::atomic<bool>* cancelled);
 
   /// Runs a block, and sends its events to `sink`. Returns false if the block has not ended after `mostOperations`, or
   /// never will. It may be waiting for a block that has not run.
@@ -27,6 +30,7 @@ class BlockSampler {
   UndoLog undoLog_;
   Machine machine_;
   Block block_;
+  const std::atomic<bool>* cancelled_;
 };
 
 /// Returns the blocks of a grid in an order in which any first few are spread evenly over it. There are at most `most`.

@@ -35,7 +35,7 @@ namespace {
 /// How many bytes of events a launch may keep.
 uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
   constexpr uint64_t kManyEventsFactor = 8;
-  if (keep == Engine::Keep::Events) return limits.recordingBytes;
+  if (keep == Engine::Keep::Events || keep == Engine::Keep::Timeline) return limits.recordingBytes;
   return keep == Engine::Keep::ManyEvents ? kManyEventsFactor * limits.recordingBytes : 0;
 }
 
@@ -218,15 +218,14 @@ void Engine::noteDevice(const Request& request, Recording& recording) {
 }
 
 Recording Engine::runProgram(const Request& request, Keep keep, Console& console) {
-  // A timeline's widths are estimates, so every run that may be drawn gets them.
   Request drawn = request;
-  drawn.wantsOccupancy = request.wantsOccupancy || keep == Keep::Events;
+  drawn.wantsOccupancy = request.wantsOccupancy || keep == Keep::Timeline;
   const runtime::Settings settings{.onGpu = takesGpu(request),
                                    .card = limitingCardFor(request),
                                    .estimatedCard = occupancyCardFor(drawn),
                                    .limits = limitsOf(request),
                                    .focusEventBytes = eventBytesFor(keep, request.limits),
-                                   .keepsOthers = keep == Keep::Events};
+                                   .keepsOthers = keep == Keep::Events || keep == Keep::Timeline};
   Recording recording = runWholeProgram(compiler_, request, {deviceFor(request), devices_.interpreter()}, settings,
                                         console, headerLog_, launchFile_);
   noteDevice(request, recording);

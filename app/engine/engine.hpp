@@ -16,7 +16,8 @@ class Engine {
     Findings,
     Traffic,     ///< Also how much of each buffer is read and written, for a sweep.
     Events,      ///< Also the events that a picture plays.
-    ManyEvents,  ///< Also the events of many more blocks, for `explain`, which draws no picture.
+    Timeline,    ///< Also a whole program's estimates, which its timeline takes its widths from.
+    ManyEvents,  ///< As Events, but of many more blocks, for `explain`, which draws no picture.
   };
 
   /// Both must outlive the engine.

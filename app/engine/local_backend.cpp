@@ -19,7 +19,7 @@ std::optional<Outcome> LocalBackend::run(const Request& request, const GiveUp& g
     if (console == nullptr && engine_.isWholeProgram(request)) {
       fail("{} has become a whole program, which runs only when you ask", request.target);
     }
-    outcome.result = engine_.run(request, Engine::Keep::Events, console);
+    outcome.result = engine_.run(request, Engine::Keep::Timeline, console);
     if (!engine_.launchFile().source.empty()) {
       outcome.plan = static_cast<const lesson::LaunchPlan&>(engine_.launchFile());
     }

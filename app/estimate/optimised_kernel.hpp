@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "ptx/module.hpp"
 #include "trace/memory.hpp"
 
@@ -30,7 +32,8 @@ struct LaunchState {
   const Launch& launch;
   std::vector<Array>& buffers;
   MemoryImage& memory;
-  std::vector<uint32_t> reachable;  ///< The indices of the buffers that it can reach, ascending.
+  std::vector<uint32_t> reachable;               ///< The indices of the buffers that it can reach, ascending.
+  const std::atomic<bool>* cancelled = nullptr;  ///< If not null, another thread can set it to end the sampling.
 };
 
 /// The same launch with the optimised kernel. While it lives, the state's buffers include the kernel's own tables.

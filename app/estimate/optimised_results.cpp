@@ -62,7 +62,7 @@ OptimisedResults::OptimisedResults(const LaunchState& state, When when,
   RoundingWatch watch(ptx::logRoundingOfProducts(probed.program));
   MemoryMap map;
   map.assign(probed, state.buffers, state.reachable);
-  cpu::BlockSampler recordedRun(probed, map, state.memory);
+  cpu::BlockSampler recordedRun(probed, map, state.memory, state.cancelled);
   std::vector<uint32_t> blocks;
   for (const uint32_t block : cpu::spreadBlocks(probed.grid, kMostComparedBlocks)) {
     if (recordedRun.operations() >= kEnoughComparedOperations) break;
@@ -75,7 +75,7 @@ OptimisedResults::OptimisedResults(const LaunchState& state, When when,
   const OptimisedKernel* kernel = when == When::Always || watch.sawRounding ? optimised() : nullptr;
   if (kernel == nullptr) return;
   const OptimisedLaunch plain(*kernel, state);
-  cpu::BlockSampler plainRun(plain.launch, plain.map, state.memory);
+  cpu::BlockSampler plainRun(plain.launch, plain.map, state.memory, state.cancelled);
   RoundingWatch nobody;
   for (const uint32_t block : blocks) {
     if (!plainRun.run(block, kMostOperationsOfComparedBlock, nobody)) return;

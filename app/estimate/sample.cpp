@@ -72,7 +72,7 @@ class FootprintMeter final : public EventSink {
 
 class Sampling {
  public:
-  Sampling(OptimisedLaunch& optimised, MemoryImage& memory, const KernelOnCard& onCard, const CardSpeeds& speeds,
+  Sampling(OptimisedLaunch& optimised, const LaunchState& state, const KernelOnCard& onCard, const CardSpeeds& speeds,
            uint32_t residentBlocks)
       : launch_(optimised.launch),
         map_(optimised.map),
@@ -80,7 +80,8 @@ class Sampling {
         speeds_(speeds),
         residentBlocks_(residentBlocks),
         code_(optimised.launch.program, speeds),
-        sampler_(launch_, map_, memory) {}
+        sampler_(launch_, map_, state.memory, state.cancelled),
+        cancelled_(state.cancelled) {}
 
   Sample run() {
     const std::vector<uint32_t> blocks = cpu::spreadBlocks(launch_.grid, kMostSampledBlocks);
@@ -106,6 +107,7 @@ class Sampling {
       traffic.addSample(footprint);
       if (count == 0) compareWithNeighbours(blocks[0], footprint, traffic);
     }
+    if (cancelled_ != nullptr && *cancelled_) fail("the run was cancelled");
     if (count == 0) fail("one block alone did not come to its end in time. It may wait for others, or be very long");
 
     sample.mean.add(total, 1.0 / count);
@@ -160,6 +162,7 @@ class Sampling {
   uint32_t residentBlocks_;
   MachineCode code_;
   cpu::BlockSampler sampler_;
+  const std::atomic<bool>* cancelled_;
   uint64_t patience_ = kMostOperationsOfBlock;
 };
 
@@ -168,7 +171,7 @@ class Sampling {
 Sample sampleLaunch(const OptimisedKernel& kernel, const LaunchState& state, const KernelOnCard& onCard,
                     const CardSpeeds& speeds, uint32_t residentBlocks) {
   OptimisedLaunch optimised(kernel, state);
-  return Sampling(optimised, state.memory, onCard, speeds, residentBlocks).run();
+  return Sampling(optimised, state, onCard, speeds, residentBlocks).run();
 }
 
 }  // namespace warpwalk::estimate

@@ -17,7 +17,7 @@ TELLING_RATIO = 1.5
 # A recommended launch is good if it takes at most this many times as long as the best.
 GOOD_RATIO = 1.1
 # Any other card must be the one in this computer.
-BUILT_IN_CARDS = {"T4", "RTX 4090", "H100", "H200"}
+BUILT_IN_CARDS = {"T4", "A100", "RTX 4090", "H100", "H200"}
 
 
 @dataclass(frozen=True)

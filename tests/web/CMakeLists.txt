@@ -19,8 +19,9 @@ endfunction()
 
 warpwalk_web_test(write_site FIXTURES_SETUP site COST 1000)
 warpwalk_web_test(same_results FIXTURES_REQUIRED site)
-warpwalk_web_test(site FIXTURES_REQUIRED site)
-warpwalk_web_test(notebook FIXTURES_REQUIRED wheel)
-warpwalk_web_test(class_server)
+# The long ones start early, so that no core stands idle at the end.
+warpwalk_web_test(site FIXTURES_REQUIRED site COST 800)
+warpwalk_web_test(notebook FIXTURES_REQUIRED wheel COST 700)
+warpwalk_web_test(class_server COST 600)
 warpwalk_web_test(personal_server)
 warpwalk_web_test(single_page)

@@ -209,7 +209,8 @@ void Launcher::run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOpti
     std::tie(record.onCard, record.estimate, record.whyUnestimated) =
         std::tie(first.onCard, first.estimate, first.whyUnestimated);
   } else if (!refusal) {
-    state.emplace(estimate::LaunchState{record.launch, buffers_, image_, map_.bufferIndices()});
+    state.emplace(
+        estimate::LaunchState{record.launch, buffers_, image_, map_.bufferIndices(), settings_.limits.cancelled});
     optimised_.beforeLaunch(kernel, record, *state);
   }
 

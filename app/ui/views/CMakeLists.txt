@@ -1,4 +1,4 @@
-warpwalk_library(ui_views
+warpwalk_library(ui_views PACE cold
   SOURCES compare_view.cpp cost_gutter.cpp error_panel.cpp executed_view.cpp finding_strip.cpp launch_header.cpp
           marks_view.cpp memory_view.cpp occupancy_view.cpp orders_view.cpp program_console.cpp program_view.cpp
           scene_picture.cpp stage.cpp sweep_plots.cpp sweep_view.cpp threads_view.cpp timeline_painter.cpp

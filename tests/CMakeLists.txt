@@ -29,7 +29,7 @@ endfunction()
 warpwalk_tests(analysis background_sink_test.cpp card_limits_test.cpp cooperation_test.cpp cost_test.cpp
                         dropped_values_test.cpp findings_test.cpp indirect_calls_test.cpp long_loops_test.cpp
                         not_a_number_test.cpp race_cell_groups_test.cpp race_idioms_test.cpp race_oracle_test.cpp
-                        rounding_test.cpp shared_aliases_test.cpp values_test.cpp write_patterns_test.cpp
+                        rounding_test.cpp shared_aliases_test.cpp shortcuts_test.cpp values_test.cpp write_patterns_test.cpp
                         waiting_test.cpp
                         wrong_pattern_test.cpp)
 warpwalk_tests(cli command_line_test.cpp export_test.cpp growth_test.cpp limits_test.cpp verdict_test.cpp)
@@ -56,7 +56,7 @@ warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp e
                   interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
-                  panes_test.cpp
+                  panes_test.cpp preview_test.cpp
                   lecturing_test.cpp
                   time_views_test.cpp
                   wrong_view_test.cpp)

@@ -1,5 +1,5 @@
 warpwalk_library(analysis
-  SOURCES background_sink.cpp collective_tracker.cpp cost.cpp effects.cpp event_keeper.cpp launch_analysis.cpp
+  SOURCES background_sink.cpp collective_tracker.cpp cost.cpp cost_tallies.cpp effects.cpp event_keeper.cpp first_block.cpp interim_reporter.cpp launch_analysis.cpp
           pointer_flow.cpp print_output.cpp results.cpp rounding.cpp traffic.cpp witness_log.cpp witnesses.cpp
           write_pattern.cpp written_buffers.cpp checks/bad_accesses.cpp checks/bounds_hints.cpp checks/coverage.cpp
           checks/deadlocks.cpp checks/divergence.cpp checks/dropped_values.cpp checks/indirect_calls.cpp
@@ -13,5 +13,6 @@ warpwalk_library(analysis
           values/origins.cpp values/signedness.cpp values/taint_accesses.cpp values/taint_arithmetic.cpp
           values/taint_code.cpp values/taint_matrices.cpp values/taint_memory.cpp values/value_findings.cpp
           values/value_risks.cpp values/value_tracker.cpp
+          ahead/block_worker.cpp ahead/crew.cpp ahead/digest_writer.cpp ahead/pace.cpp ahead/run_ahead.cpp ahead/wave_runner.cpp
           expected/differences.cpp expected/layout_sampler.cpp expected/wrong_pattern.cpp expected/wrong_result.cpp
   USES replay trace Threads::Threads)

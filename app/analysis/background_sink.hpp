@@ -14,7 +14,8 @@ namespace warpwalk::analysis {
 /// results do not change.
 class BackgroundSink final : public EventSink {
  public:
-  explicit BackgroundSink(EventSink& sink) : sink_(sink) {}
+  /// Without a spare core, the sink works on the caller's thread.
+  BackgroundSink(EventSink& sink, bool hasSpareCore) : sink_(sink), hasSpareCore_(hasSpareCore) {}
 
   /// Queues a copy of the batch. Rethrows an exception that the sink has thrown.
   void consume(const EventLog& batch) override;
@@ -22,15 +23,28 @@ class BackgroundSink final : public EventSink {
   void finish();
 
  private:
+  /// Batches that go to the other thread together, and are about kBatchBytes in all.
+  struct Parcel {
+    std::vector<EventLog> batches;  ///< Those beyond `count` are kept for their memory.
+    size_t count = 0;
+    size_t bytes = 0;
+  };
+
+  /// Queues the parcel that is being filled, and waits until there is room for another.
+  void send();
+  /// Gives a parcel's batches to the sink, and empties it.
+  void deliver(Parcel& parcel);
   /// The loop of the background thread.
   void work(const std::stop_token& stop);
-  /// Waits until at most this many batches are still to be consumed.
-  void awaitBacklogOf(uint64_t batches, std::unique_lock<std::mutex>& lock);
+  /// Waits until at most this many parcels are still to be consumed.
+  void awaitBacklogOf(uint64_t parcels, std::unique_lock<std::mutex>& lock);
 
   EventSink& sink_;
-  std::array<EventLog, 8> ring_;  ///< A ring buffer of the queued batches.
-  uint64_t queued_ = 0;           ///< The number of batches that have come in.
-  uint64_t consumed_ = 0;         ///< The number of batches that the sink has finished.
+  bool hasSpareCore_;
+  size_t bytesInPlace_ = 0;     ///< What the sink has consumed on the caller's thread.
+  std::array<Parcel, 8> ring_;  ///< A ring buffer of the queued parcels. The one after them is being filled.
+  uint64_t queued_ = 0;         ///< The number of parcels that have been sent.
+  uint64_t consumed_ = 0;       ///< The number of parcels that the sink has finished.
   std::exception_ptr failure_;
   std::mutex mutex_;
   std::condition_variable_any arrived_;  ///< Wakes the background thread.

@@ -10,115 +10,26 @@
 namespace warpwalk::analysis {
 namespace {
 
-/// Counts what each line's loads, stores and branches cost as they are written, and notes the line that wastes most.
+/// Sums up what each line costs, and notes the line that wastes most.
 class CostCounter final : public Observer {
  public:
   explicit CostCounter(const ObserverContext& context)
-      : Observer(context), tallies_(context.launch.program.sites.size()), latestRequests_(tallies_.size()) {}
+      : Observer(context), tallies_(context.launch.program, context.map) {}
 
-  void consume(const EventLog& batch) override;
+  void consume(const EventLog& batch) override { tallies_.count(batch); }
+  void consumeDigest(const BlockDigest& digest) override {
+    digest.forEachTally([&](const CostTally& tally) { tallies_.add(tally, digest.block); });
+  }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 
  private:
-  /// One warp's load or store, and what it cost.
-  struct CachedRequest {
-    LaneMask lanes = 0;  ///< 0 if its cost must not be reused.
-    std::vector<uint64_t> addresses;
-    Cost cost;
-  };
-
-  /// What has been counted at one site.
-  struct Tally {
-    Cost cost;
-    /// The divergent branches in which the two sides' lanes are interleaved. A warp that only splits in two at one
-    /// lane, as it must at the end of an array, does not count.
-    uint64_t interleavedBranches = 0;
-    uint64_t worstRequest = 0;  ///< The most sectors and wavefronts of one request, which is the witness's.
-    ThreadAtSite witness;
-  };
-
-  const Cost& costOfRequest(const EventLog& batch, const Event& request);
-  void countRequest(const EventLog& batch, const Event& event, Tally& tally);
-  static void countBranch(const Event& event, Tally& tally);
-
   /// The sectors, wavefronts or branches that a fix could save at a site, or 0 if they are not worth a note.
   [[nodiscard]] uint64_t wasteAt(uint32_t index) const;
   [[nodiscard]] Finding describe(uint32_t index) const;
 
-  std::vector<Tally> tallies_;                 ///< One for each site.
-  std::vector<CachedRequest> latestRequests_;  ///< One for each site.
+  CostTallies tallies_;
 };
-
-const Cost& CostCounter::costOfRequest(const EventLog& batch, const Event& request) {
-  // Most requests are the previous one at their site, shifted by whole sectors or banks, which costs the same.
-  CachedRequest& cached = latestRequests_[request.site];
-  const uint64_t* words = batch.wordsOf(request);
-  if (request.flagged == 0 && request.lanes == cached.lanes && rangeOf(words[0]) == rangeOf(cached.addresses[0])) {
-    const uint64_t shift = words[0] - cached.addresses[0];
-    uint64_t differences = shift % (cached.cost.globalRequests() == 0 ? kBankBytes : kSectorBytes);
-    for (const uint64_t address : cached.addresses) {
-      differences |= (*words - address) ^ shift;
-      words += request.columns;
-    }
-    if (differences == 0) return cached.cost;
-  }
-
-  cached.lanes = request.flagged == 0 ? request.lanes : 0;
-  cached.addresses.clear();
-  batch.forEachLane(request, [&](uint32_t, const uint64_t* own) { cached.addresses.push_back(own[kAddressColumn]); });
-  cached.cost = {};
-  WarpAccess(map(), siteOf(request), batch, request).addTo(cached.cost);
-  return cached.cost;
-}
-
-void CostCounter::countRequest(const EventLog& batch, const Event& event, Tally& tally) {
-  const Cost& cost = costOfRequest(batch, event);
-  tally.cost += cost;
-
-  // The witness has the most expensive request. Of equal ones it has the lowest thread, whatever order warps ran in.
-  const uint64_t spent = cost.sectors() + cost.wavefronts();
-  if (spent > tally.worstRequest || (spent == tally.worstRequest && event.threadOf(0) < tally.witness.thread)) {
-    tally.worstRequest = spent;
-    tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};
-  }
-}
-
-void CostCounter::countBranch(const Event& event, Tally& tally) {
-  ++tally.cost.branches;
-  const LaneMask taken = event.flagged;
-  const LaneMask notTaken = event.lanes & ~taken;
-  if (taken == 0 || notTaken == 0) return;
-
-  ++tally.cost.divergentBranches;
-  const bool oneSideIsAllBelowTheOther = std::min(taken, notTaken) < laneBit(firstLane(std::max(taken, notTaken)));
-  if (oneSideIsAllBelowTheOther) return;
-
-  if (tally.interleavedBranches == 0) tally.witness = {event.threadOf(firstLane(event.lanes)), event.site};
-  ++tally.interleavedBranches;
-}
-
-void CostCounter::consume(const EventLog& batch) {
-  for (const Event& event : batch.events) {
-    const SiteKind kind = siteOf(event).kind;
-    if (kind == SiteKind::Exit) continue;
-
-    Tally& tally = tallies_[event.site];
-    ++tally.cost.warpSteps;
-    tally.cost.laneSteps += laneCount(event.lanes);
-    if (usesBarrierObject(siteOf(event).operation.role)) continue;
-    if (kind == SiteKind::Load || kind == SiteKind::Store) {
-      countRequest(batch, event, tally);
-    } else if (kind == SiteKind::Branch) {
-      countBranch(event, tally);
-    } else if (kind == SiteKind::Barrier || kind == SiteKind::PartialBarrier) {
-      ++tally.cost.barriers;
-    } else if (kind == SiteKind::Atomic) {
-      tally.cost.atomics += laneCount(event.lanes);
-      tally.cost.globalAtomics += laneCount(WarpAccess(map(), siteOf(event), batch, event).lanesIn(Space::Global));
-    }
-  }
-}
 
 uint64_t CostCounter::wasteAt(uint32_t index) const {
   const Site& site = siteAt(index);
@@ -188,7 +99,7 @@ Finding uncoalescedNote(const Site& site, const Array& array, const Cost& cost) 
 
 Finding CostCounter::describe(uint32_t index) const {
   const Site& site = siteAt(index);
-  const Tally& tally = tallies_[index];
+  const CostTally& tally = tallies_[index];
 
   Finding note;
   if (site.kind == SiteKind::Branch) {

@@ -22,6 +22,10 @@ std::vector<uint32_t> wantedBlocksOf(const ObserverContext& context) {
 
 /// Keeps a launch's events for replay. It keeps all of them while they fit the budget. Beyond that, it keeps those of
 /// the block that was asked for, the first blocks, the blocks that a finding names, and the last blocks.
+///
+/// While blocks come one after another, it knows beforehand which are first and last. Any other block only *passes*:
+/// its events are held apart until it ends, and then dropped unless it is suspected. A digest can stand for such a
+/// block.
 class EventKeeper final : public Observer {
  public:
   explicit EventKeeper(const ObserverContext& context)
@@ -32,12 +36,23 @@ class EventKeeper final : public Observer {
         isSuspected_(context.isSuspected) {}
 
   void consume(const EventLog& batch) override;
+  bool accepts(const BlockDigest& digest) override { return truncated_ || onlyPasses(digest.block); }
+  void consumeDigest(const BlockDigest& digest) override {
+    for (const Event& event : digest.outward.events) noteWrites(digest.outward, event);
+  }
+  [[nodiscard]] bool keepsSuspects() const override { return true; }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
 
  private:
   [[nodiscard]] bool wantedBlockIsYetToCome() const {
     return wantedBlock_ != kNone && !bytesByBlock_.contains(wantedBlock_);
   }
+  [[nodiscard]] bool onlyPasses(uint32_t block) const;
+  /// Notes that an event is of another block than the one before.
+  void changeBlock(uint32_t block);
+  /// Ends the passing of a block, and keeps its events or drops them.
+  void endPassing(bool keeps);
+  void keep(const EventLog& log, const Event& event);
   [[nodiscard]] std::set<uint32_t> blocksToKeep() const;
   void makeRoom();
   void noteWrites(const EventLog& log, const Event& event);
@@ -52,16 +67,60 @@ class EventKeeper final : public Observer {
   bool truncated_ = false;
   bool overflowed_ = false;  ///< Whether the log has reached its budget. From then on, `writers_` is kept up.
   std::map<uint64_t, BufferWriters> writers_;
+
+  uint32_t latestBlock_ = kNone;
+  uint32_t runningThreads_ = 0;  ///< Those of the latest block that have not ended.
+  bool interleaved_ = false;     ///< Whether two blocks have ever been running at once.
+  uint32_t lastBlocks_ = 0;      ///< After an overflow, how many blocks should fit into the share of the last ones.
+  bool isPassing_ = false;       ///< Whether the latest block is.
+  EventLog passing_;
 };
+
+bool EventKeeper::onlyPasses(uint32_t block) const {
+  const bool isFirstOrLast = block < 2 * uint64_t{lastBlocks_} || launch().blockCount() - block <= lastBlocks_;
+  return overflowed_ && !interleaved_ && !isFirstOrLast && std::ranges::count(wantedBlocks_, block) == 0;
+}
 
 void EventKeeper::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     if (overflowed_) noteWrites(batch, event);
-    if (truncated_ || (event.block < dropped_.size() && dropped_[event.block])) continue;
-    bytesByBlock_[event.block] += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
-    log_.addCopy(batch, event);
-    if (log_.byteSize() > budgetBytes_) makeRoom();
+    if (event.block != latestBlock_) changeBlock(event.block);
+
+    if (!isPassing_) {
+      keep(batch, event);
+    } else if (passing_.byteSize() <= budgetBytes_ / 2) {
+      passing_.addCopy(batch, event);
+    }
+
+    if (siteOf(event).endsThread()) runningThreads_ -= laneCount(event.lanes);
+    if (isPassing_ && runningThreads_ == 0) endPassing(isSuspected_(event.block));
   }
+}
+
+void EventKeeper::changeBlock(uint32_t block) {
+  interleaved_ = interleaved_ || runningThreads_ != 0;
+  if (isPassing_) endPassing(/*keeps=*/true);
+
+  latestBlock_ = block;
+  runningThreads_ = launch().threadsPerBlock();
+  isPassing_ = !truncated_ && onlyPasses(block);
+}
+
+void EventKeeper::endPassing(bool keeps) {
+  if (passing_.byteSize() > budgetBytes_ / 2) {
+    dropped_[latestBlock_] = true;
+  } else if (keeps) {
+    for (const Event& event : passing_.events) keep(passing_, event);
+  }
+  isPassing_ = false;
+  passing_.clear();
+}
+
+void EventKeeper::keep(const EventLog& log, const Event& event) {
+  if (truncated_ || (event.block < dropped_.size() && dropped_[event.block])) return;
+  bytesByBlock_[event.block] += sizeof(Event) + event.wordCount() * sizeof(uint64_t);
+  log_.addCopy(log, event);
+  if (log_.byteSize() > budgetBytes_) makeRoom();
 }
 
 void EventKeeper::noteWrites(const EventLog& log, const Event& event) {
@@ -102,7 +161,8 @@ std::set<uint32_t> EventKeeper::blocksToKeep() const {
   keepWithin(budgetBytes_ / 2, bytesByBlock_ | std::views::filter(isAlsoWanted));
   keepWithin(budgetBytes_ / 4, bytesByBlock_);
   keepWithin(budgetBytes_ / 4, bytesByBlock_ | std::views::filter(isSuspected));
-  keepWithin(budgetBytes_ / 8, bytesByBlock_ | std::views::reverse);
+  const auto mayBeLast = [this](const auto& entry) { return !onlyPasses(entry.first) || isSuspected_(entry.first); };
+  keepWithin(budgetBytes_ / 8, bytesByBlock_ | std::views::reverse | std::views::filter(mayBeLast));
 
   const bool freesNothing = kept.size() == bytesByBlock_.size() + (wantedBlockIsYetToCome() ? 1 : 0);
   if (!freesNothing) return kept;
@@ -116,6 +176,7 @@ std::set<uint32_t> EventKeeper::blocksToKeep() const {
 void EventKeeper::makeRoom() {
   if (!std::exchange(overflowed_, true)) {
     for (const Event& event : log_.events) noteWrites(log_, event);
+    lastBlocks_ = std::max(size32(bytesByBlock_) / 8, 1U);
   }
 
   // One block that outgrows the budget by itself is kept as far as it has come.
@@ -135,6 +196,8 @@ void EventKeeper::makeRoom() {
 }
 
 void EventKeeper::finish(LaunchRecord& record, std::vector<Finding>& /*findings*/) {
+  // A block that has not ended is where the launch stopped.
+  if (isPassing_) endPassing(/*keeps=*/true);
   record.log = std::move(log_);
   record.truncated = truncated_;
   for (const auto& [index, bytes] : bytesByBlock_) record.keptBlocks.push_back(index);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/ahead/run_ahead.hpp"
 #include "analysis/background_sink.hpp"
 #include "analysis/observer_list.hpp"
 #include "cpu/cpu_device.hpp"
@@ -47,26 +48,48 @@ RunLimits limitsOnCard(const ObserverContext& context, Device& relief) {
 /// Runs the launch, and returns when every observer and the witness log have consumed all its events.
 RunEnd runObserved(Device& device, const ObserverContext& context, const Observers& observers, WitnessLog& witnessLog) {
   // The counters share the device's core. The checks stay together on another, since `isSuspected` asks them all.
+  std::vector<DigestSink*> sinks;
   std::vector<EventSink*> onDeviceThread;
   std::vector<EventSink*> inBackground;
+  std::vector<EventSink*> keepers;
   for (const auto& observer : observers) {
-    if (observer->runsOnDeviceThread()) {
-      onDeviceThread.push_back(observer.get());
-    } else {
-      inBackground.push_back(observer.get());
-    }
+    sinks.push_back(observer.get());
+    (observer->runsOnDeviceThread() ? onDeviceThread : inBackground).push_back(observer.get());
+    if (observer->keepsSuspects()) keepers.push_back(observer.get());
+  }
+  if (DigestSink* listener = context.options.listener) {
+    sinks.push_back(listener);
+    onDeviceThread.push_back(listener);
+  }
+  inBackground.push_back(&witnessLog);
+  keepers.push_back(&witnessLog);
+
+  const Pace pace = context.options.pace;
+  EventFan checks(std::move(inBackground));
+  BackgroundSink background(checks, pace.threads > 1);
+
+  const auto findingsSoFar = [&] {
+    background.finish();
+    std::vector<Finding> findings;
+    for (const auto& observer : observers) observer->report(findings);
+    return causesFirst(context.launch.program, findings);
+  };
+  InterimReporter reporter(context.launch, findingsSoFar, context.options.onInterim);
+  if (context.options.onInterim) {
+    sinks.push_back(&reporter);
+    onDeviceThread.push_back(&reporter);
   }
 
-  inBackground.push_back(&witnessLog);
-  EventFan backgroundFan(std::move(inBackground));
-  BackgroundSink background(backgroundFan);
-
-  onDeviceThread.push_back(&background);
-  if (context.options.listener != nullptr) onDeviceThread.push_back(context.options.listener);
-  EventFan fan(std::move(onDeviceThread));
+  EventFan counters(std::move(onDeviceThread));
+  EventFan everyone({&counters, &checks});
+  EventFan keepersFan(std::move(keepers));
+  RunAhead ahead(context, {std::move(sinks), everyone, keepersFan, background});
+  EventFan fan({&counters, &background, &ahead});
 
   cpu::CpuDevice relief;
-  const RunEnd end = device.run(context.launch, context.map, context.memory, limitsOnCard(context, relief), fan);
+  RunLimits limits = limitsOnCard(context, relief);
+  if (pace.shortcuts != Pace::Shortcuts::Never) limits.runAhead = [&](uint32_t block) { return ahead.run(block); };
+  const RunEnd end = device.run(context.launch, context.map, context.memory, limits, fan);
   background.finish();
   return end;
 }

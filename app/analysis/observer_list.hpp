@@ -33,4 +33,10 @@ inline constexpr std::array kObserverFactories{
     &makeSpareThreadCheck,  &makeTrafficCounter,     &makeLayoutSampler,       &makeEventKeeper,
 };
 
+/// The checks that a block must pass by itself, with no `suspects`, before a digest can stand for it. On a block that
+/// takes the same path as one that has passed, with the same addresses in shared memory, they must find nothing either.
+inline constexpr std::array kScreenFactories{
+    &makeMatrixPointerCheck, &makeInitialisationCheck, &makeRaceCheck, &makeDivergenceCheck, &makeSharedAliasCheck,
+};
+
 }  // namespace warpwalk::analysis

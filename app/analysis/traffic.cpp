@@ -12,6 +12,8 @@ class TrafficCounter final : public Observer {
   using Observer::Observer;
 
   void consume(const EventLog& batch) override;
+  [[nodiscard]] bool needsLoadsFrom(uint32_t /*buffer*/) const override { return true; }
+  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 

@@ -23,6 +23,24 @@ struct Block {
   Bytes shared;
   std::vector<WarpRunner> warps;  ///< In the order in which they take turns.
 
+  /// Makes this the block with the given index, at the start of the kernel. `order` has the index of each of `warps`.
+  void start(const Launch& launch, uint32_t index, std::span<const uint32_t> order) {
+    meetings = {};
+    gridArrivals = 0;
+    shared.assign(launch.totalSharedBytes(), 0);
+    for (size_t i = 0; i < warps.size(); ++i) warps[i].start(index, order[i], shared.data());
+  }
+
+  /// Whether it may be waiting for a block that has not started, given that no block has ended for so many loop passes.
+  [[nodiscard]] bool seemsToWait(const Machine& machine, uint64_t passes) const {
+    constexpr uint64_t kPassesBeforeSuspectingWait = 1 << 14;
+    if (passes <= kPassesBeforeSuspectingWait) return false;
+
+    // A kernel that does not poll can still wait, with a plain load. That is suspected only after far longer.
+    const auto isHalfwayToLimit = [&](const WarpRunner& warp) { return warp.passes() > machine.passLimit / 2; };
+    return machine.code.polls || machine.lockstep || std::ranges::any_of(warps, isHalfwayToLimit);
+  }
+
   [[nodiscard]] bool finished() const {
     return std::ranges::all_of(warps, [](const WarpRunner& warp) { return warp.alive() == 0; });
   }

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <set>
 
-#include "cpu/barriers.hpp"
-
 namespace warpwalk::cpu {
 
 BlockSampler::BlockSampler(const Launch& launch, const MemoryMap& map, MemoryImage& memory,
@@ -12,38 +10,15 @@ BlockSampler::BlockSampler(const Launch& launch, const MemoryMap& map, MemoryIma
     : code_(launch.program, Code::Use::Run),
       undoLog_(memory),
       machine_{launch, code_, map, memory, kNone - 1, true, nullptr},
+      block_(machine_),
       cancelled_(cancelled) {
   machine_.undoLog = &undoLog_;
-  for (uint32_t warp = 0; warp < launch.warpsPerBlock(); ++warp) block_.warps.emplace_back(machine_);
 }
 
 bool BlockSampler::run(uint32_t index, uint64_t mostOperations, EventSink& sink) {
-  block_.meetings = {};
-  block_.gridArrivals = 0;
-  block_.shared.assign(machine_.launch.totalSharedBytes(), 0);
-  for (uint32_t warp = 0; warp < block_.warps.size(); ++warp)
-    block_.warps[warp].start(index, warp, block_.shared.data());
-
-  // At a barrier for the whole grid, the block has nobody to wait for.
-  Barriers barriers(machine_.launch, 1);
   const uint64_t limit = machine_.operations + mostOperations;
-  const auto passEventsOn = [&] {
-    sink.consume(machine_.batch);
-    machine_.batch.clear();
-  };
-
-  for (bool progressed = true; progressed && !machine_.stalled && machine_.operations < limit;) {
-    if (cancelled_ != nullptr && *cancelled_) return false;
-    progressed = false;
-    for (WarpRunner& warp : block_.warps) {
-      if (warp.takeTurn()) progressed = true;
-      if (machine_.batch.byteSize() >= kBatchBytes) passEventsOn();
-    }
-    if (block_.finished()) break;
-    if (barriers.release(block_)) progressed = true;
-  }
-  passEventsOn();
-  return block_.finished() && !machine_.stalled;
+  return block_.run(index, sink,
+                    [&] { return machine_.operations >= limit || (cancelled_ != nullptr && *cancelled_); });
 }
 
 std::vector<uint32_t> spreadBlocks(Dim3 grid, uint32_t most) {

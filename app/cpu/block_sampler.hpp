@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "cpu/block.hpp"
+#include "cpu/lone_block.hpp"
 #include "cpu/undo_log.hpp"
 
 namespace warpwalk::cpu {
@@ -29,7 +29,7 @@ class BlockSampler {
   Code code_;
   UndoLog undoLog_;
   Machine machine_;
-  Block block_;
+  LoneBlock block_;
   const std::atomic<bool>* cancelled_;
 };
 

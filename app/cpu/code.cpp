@@ -7,6 +7,7 @@
 #include "cpu/atomics.hpp"
 #include "cpu/collectives.hpp"
 #include "cpu/decode.hpp"
+#include "cpu/used_registers.hpp"
 
 namespace warpwalk::cpu {
 namespace {
@@ -253,6 +254,19 @@ class Decoder {
   uint32_t carryRow_ = 0;
 };
 
+void markPolls(const Program& program, Code& code) {
+  const std::vector<bool> isUsed = program.has(SiteKind::Atomic) ? usedRegistersOf(program) : std::vector<bool>();
+  for (Operation& operation : code.operations) {
+    if (operation.op == Op::Load) operation.polls = program.sites[operation.site].synchronising;
+    if (operation.op == Op::Atomic) {
+      // A compare-and-swap acts on the old value by itself.
+      operation.polls = operation.atomic == AtomicKind::CompareAndSwap ||
+                        isUsed[program.instructions[operation.instruction].results.at(0)];
+    }
+    code.polls = code.polls || operation.polls;
+  }
+}
+
 }  // namespace
 
 Code::Code(const Program& program, Use use) {
@@ -267,6 +281,7 @@ Code::Code(const Program& program, Use use) {
   for (Operation& operation : operations) {
     if (operation.op == Op::Jump) operation.target = firstOperation[operation.target];
   }
+  markPolls(program, *this);
 }
 
 void Expansion::emit(Handler handler, uint32_t result, const std::vector<uint32_t>& from, Rounding rounding) {

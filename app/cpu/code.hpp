@@ -69,6 +69,8 @@ struct Operation {
   uint8_t resultCount = 0;
   uint8_t inputCount = 0;
   bool endsInstruction = true;  ///< Whether this is the last of its instruction's operations.
+  /// Whether a thread could use it to wait for another: it is a synchronising load, or an atomic whose result is used.
+  bool polls = false;
   std::array<uint32_t, 4> results{};
   std::array<uint32_t, 5> inputs{};
   Rounding rounding = Rounding::Nearest;
@@ -106,6 +108,7 @@ struct Code {
   }
 
   std::vector<Operation> operations;
+  bool polls = false;  ///< Whether any operation does.
   std::vector<MatrixOperation> matrices;
   uint32_t rowCount = 0;
   std::vector<uint32_t> rowOfRegister;  ///< Short-lived registers share rows.

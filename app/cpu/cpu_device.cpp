@@ -31,8 +31,6 @@ void shuffleWarps(std::vector<uint32_t>& order, std::mt19937_64& random) {
 /// A launch of up to this many warps runs all at once, access by access, which is the order that the window draws.
 /// A larger launch runs block by block, which is faster. So does any launch in reverse order, where that exposes more.
 constexpr uint64_t kLockstepWarps = 64;
-/// When no block has ended for this many loop passes, the resident blocks may be waiting for one that has not started.
-constexpr uint64_t kPassesBeforeSuspectingWait = 1 << 14;
 /// Where no card is chosen, as many warps can be resident as on an H100.
 constexpr uint64_t kMostResidentWarps = uint64_t{132} * 64;
 /// Unless blocks can wait for each other, the resident ones have at most this much local memory together.
@@ -77,11 +75,16 @@ class Scheduler {
     size_t turnsOfOldest = 0;
     for (uint64_t round = 0; hasUnstartedBlocks() || !residents_.blocks.empty(); ++round) {
       if (round >= kRoundsBeforeCancelling && limits_.isCancelled()) return RunEnd::Cancelled;
-      if (residents_.blocks.empty()) judge_.reset();
+      if (residents_.blocks.empty()) {
+        judge_.reset();
+        pauseBetweenBlocks();
+        if (!hasUnstartedBlocks()) break;
+        if (launch_.blockCount() - residents_.unstarted >= limits_.mostBlocks) return RunEnd::Cancelled;
+      }
       if (machine_.lockstep || residents_.blocks.empty()) startBlocksUpTo(machine_.lockstep ? kLockstepWarps : 1);
 
       // While the blocks seem stuck, the oldest gets half of all turns, so that an endless loop soon reaches its limit.
-      const bool seemsStuck = machine_.passes - passesAtLastRetirement > kPassesBeforeSuspectingWait;
+      const bool seemsStuck = residents_.blocks[0]->seemsToWait(machine_, machine_.passes - passesAtLastRetirement);
       if (seemsStuck) ++turnsOfOldest;
       const bool runsEveryBlock = !seemsStuck || turnsOfOldest >= residents_.blocks.size();
       if (runsEveryBlock) turnsOfOldest = 0;
@@ -111,6 +114,21 @@ class Scheduler {
 
  private:
   [[nodiscard]] bool hasUnstartedBlocks() const { return residents_.unstarted != 0; }
+
+  void passEventsOn() {
+    sink_.consume(machine_.batch);
+    machine_.batch.clear();
+  }
+
+  /// Lets RunLimits::runAhead take over. A block's batches must not depend on who runs the blocks around it, so each
+  /// block begins a new one.
+  void pauseBetweenBlocks() {
+    if (machine_.batch.events.empty()) return;
+    passEventsOn();
+    if (limits_.runAhead && order_ == Schedule::Order::Forward && !machine_.lockstep && !isOverLimit_) {
+      residents_.unstarted -= limits_.runAhead(nextBlockIndex());
+    }
+  }
 
   /// Returns how many blocks can be resident at once, or `wanted` if that is less.
   [[nodiscard]] uint64_t roomFor(uint64_t wanted) const {
@@ -151,12 +169,8 @@ class Scheduler {
     if (order_ == Schedule::Order::Reverse) std::ranges::reverse(warpOrder);
     if (order_ == Schedule::Order::Random) shuffleWarps(warpOrder, *machine_.random);
 
-    const uint32_t index = nextBlockIndex();
+    block.start(launch_, nextBlockIndex(), warpOrder);
     --residents_.unstarted;
-    block.meetings = {};
-    block.gridArrivals = 0;
-    block.shared.assign(launch_.totalSharedBytes(), 0);
-    for (size_t i = 0; i < warpOrder.size(); ++i) block.warps[i].start(index, warpOrder[i], block.shared.data());
   }
 
   /// Returns whether any block had finished.
@@ -174,10 +188,7 @@ class Scheduler {
     for (WarpRunner& warp : block.warps) {
       if (warp.takeTurn()) progressed = true;
       if (machine_.stalled) return stop(block, RunEnd::Stalled);
-      if (machine_.batch.byteSize() >= kBatchBytes) {
-        sink_.consume(machine_.batch);
-        machine_.batch.clear();
-      }
+      if (machine_.batch.byteSize() >= kBatchBytes) passEventsOn();
       if (isOverLimit_ && isOverLimit_(machine_.operations)) return RunEnd::Cancelled;
     }
     if (!block.finished() && !barriers_.release(block) && !progressed) {

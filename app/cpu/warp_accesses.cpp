@@ -1,5 +1,6 @@
 // A warp's loads, stores and atomics.
 
+#include "cpu/ahead/private_memory.hpp"
 #include "cpu/atomics.hpp"
 #include "cpu/undo_log.hpp"
 #include "cpu/warp_runner.hpp"
@@ -18,9 +19,15 @@ void WarpRunner::applyAtomic(const Operation& operation, uint32_t lane, uint8_t*
     words[kAtomicResultColumn] =
         applyAtomicOperation(operation, words[kValueColumn], operand, lastInput, spaceOf(words[kAddressColumn]));
     copyBytes(cell, &words[kAtomicResultColumn], bytes);
-    if (words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
+    if (operation.polls && words[kAtomicResultColumn] != words[kValueColumn]) idlePolls_ = 0;
   }
   state_.write(operation.results[0], lane, words[kValueColumn]);
+}
+
+PrivateMemory* WarpRunner::privateMemoryFor(const Operation& operation, uint64_t address) const {
+  PrivateMemory* memory = machine_.privateMemory;
+  if (memory == nullptr || spaceOf(address) != Space::Global) return nullptr;
+  return operation.op != Op::Load || memory->mayHoldBufferOf(address) ? memory : nullptr;
 }
 
 WarpRunner::Target WarpRunner::targetOf(const Operation& operation, uint32_t lane) {
@@ -70,6 +77,12 @@ LaneMask WarpRunner::resolveInOneArray(const Operation& operation, LaneMask lane
     resolved.pointers[lane] = storage + lane * laneStride + offset;
   }
   if (isPrivate(spaceOf(address))) resolved.privateLanes |= lanes & ~unresolved;
+
+  if (PrivateMemory* memory = privateMemoryFor(operation, address)) {
+    for (const uint32_t lane : Lanes{lanes & ~unresolved}) {
+      resolved.pointers[lane] = memory->cellAt(resolved.addresses[lane], operation.op != Op::Load);
+    }
+  }
   return lanes & ~unresolved;
 }
 
@@ -101,14 +114,16 @@ bool WarpRunner::tryMoveWords(const Operation& operation, LaneMask lanes, const 
   // Each lane moves its word, and logs its address and that word.
   const uint64_t base = address - leaderOffset;
   uint64_t* words = log(operation, lanes);
+  PrivateMemory* const memory = privateMemoryFor(operation, address);
+  const bool writes = operation.op == Op::Store;
   const auto forEachLane = [&](auto move) {
     for (const uint32_t lane : Lanes{lanes}) {
       *words++ = base + offsets[lane];
-      *words++ = move(lane, storage + offsets[lane]);
+      *words++ = move(lane, memory == nullptr ? storage + offsets[lane] : memory->cellAt(base + offsets[lane], writes));
     }
   };
 
-  if (operation.op == Op::Store) {
+  if (writes) {
     const Row& from = state_.rows()[operation.inputs[1]];
     forEachLane([&](uint32_t lane, uint8_t* cell) {
       const auto word = static_cast<Word>(uint64_t{from.high[lane]} << 32 | from.low[lane]);
@@ -134,7 +149,7 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes, const LaneWo
   const AccessKind kind = site.accessKind();
   if (kind == AccessKind::Write) {
     idlePolls_ = 0;
-  } else if (site.synchronising) {
+  } else if (operation.polls) {
     ++idlePolls_;
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu/ahead/tape_recorder.hpp"
+
 namespace warpwalk::cpu {
 namespace {
 
@@ -80,6 +82,7 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
   const LaneWords active = expandMask(lanes);
   const Operation* operations = machine_.code.operations.data();
   Row* rows = state_.rows();
+  TapeRecorder* const recorder = machine_.recorder;
 
   // The group stops when it reaches or passes another ready group, so that the two can reconverge.
   uint32_t nextGroupPc = kNone;
@@ -97,6 +100,9 @@ WarpRunner::Turn WarpRunner::runGroup(Group group) {
     if (pc >= nextGroupPc) return pause(pc, Status::Ready, Turn::Continues);
     const Operation& operation = operations[pc++];
     ++machine_.operations;
+    if (recorder != nullptr) [[unlikely]] {
+      recorder->before({warp_, state_, operation, lanes});
+    }
     switch (operation.op) {
       case Op::Compute:
         compute(operation, rows, active);

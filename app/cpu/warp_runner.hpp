@@ -12,6 +12,8 @@
 
 namespace warpwalk::cpu {
 
+class PrivateMemory;
+class TapeRecorder;
 class UndoLog;
 class WarpRunner;
 
@@ -32,6 +34,8 @@ struct Machine {
   bool stalled = false;          ///< Set when a thread has used up its passes or its stack, which ends the run.
   uint32_t multiprocessors = 1;  ///< How many SMs `%smid` and `%nsmid` tell of.
   UndoLog* undoLog = nullptr;    ///< If not null, it is told of each write to a buffer.
+  PrivateMemory* privateMemory = nullptr;  ///< If not null, writes go there, and the buffers stay as they are.
+  TapeRecorder* recorder = nullptr;        ///< If not null, it is shown each operation.
   /// Gets the running lanes of a warp with their next operation, and those of them that are over `passLimit`. Returns
   /// the lanes that must stop.
   std::function<LaneMask(WarpRunner& warp, uint32_t pc, LaneMask running, LaneMask exhausted)> judge;
@@ -87,6 +91,8 @@ class WarpRunner {
   /// Returns the positions of all the lanes that have not exited, except those that are running.
   [[nodiscard]] std::vector<Position> positions() const;
   [[nodiscard]] uint32_t passesOf(uint32_t lane) const { return lanePasses_[lane]; }
+  /// The loop passes of all the warp's groups together.
+  [[nodiscard]] uint32_t passes() const { return warpPasses_; }
   [[nodiscard]] const uint8_t* sharedMemory() const { return shared_; }
   WarpState& state() { return state_; }
 
@@ -152,6 +158,8 @@ class WarpRunner {
   /// other access it does nothing and returns false.
   template <class Word>
   bool tryMoveWords(const Operation& operation, LaneMask lanes, const LaneWords& active);
+  /// Returns the private memory that an access to this address goes through, or null if it goes straight to its array.
+  [[nodiscard]] PrivateMemory* privateMemoryFor(const Operation& operation, uint64_t address) const;
   Target targetOf(const Operation& operation, uint32_t lane);
   /// Resolves the first of these lanes and all that go to the same array, which nearly always is all of them. Returns
   /// the lanes that it resolved.
@@ -186,7 +194,7 @@ class WarpRunner {
   bool hasArrived_ = false;  ///< Whether the partial barrier at which the warp waits has counted it.
   LaneWords lanePasses_{};   ///< How many loop passes each lane has made.
   uint32_t warpPasses_ = 0;  ///< How many loop passes all groups have made together.
-  uint32_t idlePolls_ = 0;   ///< Counts synchronising reads since the warp last changed memory, to detect spinning.
+  uint32_t idlePolls_ = 0;   ///< Counts polls since the warp last changed memory, to detect spinning.
 };
 
 }  // namespace warpwalk::cpu

@@ -1,6 +1,7 @@
 // A warp's collectives and barriers.
 #include <algorithm>
 
+#include "cpu/ahead/tape_recorder.hpp"
 #include "cpu/collectives.hpp"
 #include "cpu/warp_runner.hpp"
 #include "trace/collective/mbarrier.hpp"
@@ -86,6 +87,8 @@ bool WarpRunner::completeCollectives() {
   for (const Group& group : oldGroups) {
     const Operation& operation = machine_.code.operations[group.pc];
     const LaneMask leaving = group.lanes & complete;
+    TapeRecorder* const recorder = leaving != 0 ? machine_.recorder : nullptr;
+    if (recorder != nullptr) recorder->beforeLeaving({warp_, state_, operation, leaving});
     for (const uint32_t lane : Lanes{leaving}) {
       if (operation.resultCount > 0) state_.write(operation.results[0], lane, results[lane].value);
       if (operation.resultCount > 1) state_.write(operation.results[1], lane, results[lane].predicate ? 1 : 0);
@@ -95,6 +98,7 @@ bool WarpRunner::completeCollectives() {
         machine_.code.matrices[operation.target].run(state_.rows(), leaving);
       }
       logValues(operation, leaving);
+      if (recorder != nullptr) recorder->afterLeaving(machine_.batch);
       park({group.pc + 1, leaving, group.callDepth});
     }
     if (leaving != group.lanes) park({group.pc, group.lanes & ~leaving, group.callDepth, group.status});
@@ -129,11 +133,13 @@ void WarpRunner::leaveBarrier(uint32_t votes, uint32_t voters) {
   hasArrived_ = false;
   for (Group& group : groups_) {
     const Operation& barrier = machine_.code.operations[group.pc];
+    if (machine_.recorder != nullptr) machine_.recorder->beforeLeaving({warp_, state_, barrier, group.lanes});
     if (barrier.resultCount != 0) {
       const uint32_t result = barrierReduction(barrier.collective, votes, voters);
       for (const uint32_t lane : Lanes{group.lanes}) state_.write(barrier.results[0], lane, result);
     }
     logValues(barrier, group.lanes);
+    if (machine_.recorder != nullptr) machine_.recorder->afterLeaving(machine_.batch);
     group = {group.pc + 1, group.lanes, group.callDepth};
   }
 }

@@ -150,7 +150,7 @@ void openWindow(protocol::WindowJob job) {
   ImGuiSurface surface;
   GraphicsHost host(surface, GraphicsHost::Kind::Window);
   Session session(job, protocol::makeWorkerBackend, GraphicsHost::wake,
-                  {.readsStandardInput = hasInput, .resumes = resumes, .keepsWork = true});
+                  {.readsStandardInput = hasInput, .resumes = resumes, .keepsWork = true, .previewsRuns = true});
   MainWindow window(session, settings);
   window.presenting = presents;
   if (job.stop != 0 && !session.player.playlist) window.guide().goToStop(job.stop - 1);

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "analysis/effects.hpp"
+#include "analysis/first_block.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
 #include "base/error.hpp"
@@ -22,6 +23,8 @@
 #include "estimate/timeline_times.hpp"
 #include "inference/guesses.hpp"
 #include "lesson/catalogue.hpp"
+#include "protocol/preview.hpp"
+#include "runtime/run_progress.hpp"
 #include "source/diagnostics.hpp"
 #include "trace/file/recording_file.hpp"
 
@@ -73,13 +76,41 @@ void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
   });
 }
 
+/// If the recording's first launch will be slow, gives the console its first block. Nothing of the recording has run.
+void previewIfSlow(Recording& recording, const analysis::RunOptions& options, const lesson::LaunchPlan& plan,
+                   Console& console) {
+  const MemoryMap map(recording.launches[0].launch, recording.kernels().buffers);
+  if (!analysis::isWorthFirstLook(recording.launches[0], map, recording.kernels().memory[0], options)) return;
+
+  Recording preview = recording;
+  preview.device = DeviceKind::Cpu;
+  preview.launches.resize(1);
+  MemoryImage memory = preview.kernels().memory[0];
+  preview.findings = analysis::runFirstBlock(preview.launches[0], map, memory, options);
+  preview.kernels().memory.push_back(std::move(memory));
+  inference::admitGuesses(preview);
+  console.onPreview(protocol::encodePreview(preview, &plan));
+}
+
 /// Runs the recording's launches one after the other, with all the checks, and adds their memory and their findings.
+/// `console` may be null.
 void runLaunches(Device& device, const std::function<analysis::RunOptions(Launch&)>& optionsFor, Recording& recording,
-                 analysis::Effects& effects) {
+                 analysis::Effects& effects, const lesson::LaunchPlan& plan, Console* console) {
+  runtime::RunProgress progress;
   KernelRun& run = recording.kernels();
   for (uint32_t index = 0; index < recording.launches.size(); ++index) {
     LaunchRecord& record = recording.launches[index];
-    const analysis::RunOptions options = optionsFor(record.launch);
+    analysis::RunOptions options = optionsFor(record.launch);
+    if (!kInBrowser && console != nullptr) {
+      if (index == 0 && console->onPreview) previewIfSlow(recording, options, plan, *console);
+      progress.noteFindings(recording.findings);
+      progress.begin(record.launch);
+      options.onInterim = [&](const analysis::Interim& interim) {
+        progress.advance(interim);
+        console->onProgress(progress.status());
+      };
+    }
+
     MemoryImage memory = run.memory.back();
     for (Finding& finding : analysis::runChecked(device, record, run.buffers, memory, options)) {
       finding.launch = index;
@@ -87,6 +118,7 @@ void runLaunches(Device& device, const std::function<analysis::RunOptions(Launch
     }
     run.memory.push_back(std::move(memory));
     effects.note(record.launch.program, record, index);
+    if (!kInBrowser) progress.end();
 
     // A program would never get past a launch that does not end.
     if (record.end != RunEnd::Finished) recording.launches.resize(index + 1);
@@ -122,7 +154,7 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
   }
 
   try {
-    return runKernels(withArchOfCard(request), keep);
+    return runKernels(withArchOfCard(request), keep, console);
   } catch (const ErrorIn& error) {
     // If the name or formula at fault came from the launch file, say where. After an edit, the source is the likelier
     // cause.
@@ -244,7 +276,7 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
   return recording;
 }
 
-Recording Engine::runKernels(Request request, Keep keep) {
+Recording Engine::runKernels(Request request, Keep keep, Console* console) {
   // Compile, fill in what the user left open, and choose the device.
   const lesson::LaunchFile& file = launchFile_;
   const runtime::ExpectedValues given = givenValuesOf(request);
@@ -271,7 +303,7 @@ Recording Engine::runKernels(Request request, Keep keep) {
     return own;
   };
   analysis::Effects effects;
-  runLaunches(deviceFor(request), optionsFor, recording, effects);
+  runLaunches(deviceFor(request), optionsFor, recording, effects, file, console);
   // The optimised kernel has no probe to skip a bad access or stop a loop. A wrong result does not make it unsafe.
   const bool safeToRunPlain = recording.firstObstacle() == nullptr;
 

@@ -69,7 +69,8 @@ class Engine {
   /// Gives a request for the interpreter the architecture of the card that it names, unless it has one already.
   protocol::Request withArchOfCard(protocol::Request request);
 
-  Recording runKernels(protocol::Request request, Keep keep);
+  /// `console` may be null.
+  Recording runKernels(protocol::Request request, Keep keep, Console* console = nullptr);
   Recording runProgram(const protocol::Request& request, Keep keep, Console& console);
 
   compile::Compiler& compiler_;

@@ -16,7 +16,7 @@ std::optional<Outcome> LocalBackend::run(const Request& request, const GiveUp& g
   Outcome outcome;
   try {
     // A header may have changed since the caller asked whether this is a whole program.
-    if (console == nullptr && engine_.isWholeProgram(request)) {
+    if ((console == nullptr || !console->allowsHostCode) && engine_.isWholeProgram(request)) {
       fail("{} has become a whole program, which runs only when you ask", request.target);
     }
     outcome.result = engine_.run(request, Engine::Keep::Timeline, console);

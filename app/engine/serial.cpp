@@ -18,10 +18,11 @@ namespace {
 constexpr uint64_t kSerialPasses = uint64_t{1} << 26;
 
 /// Collects the indices of the global buffers that a run writes.
-class WrittenBuffers final : public EventSink {
+class WrittenBuffers final : public analysis::DigestSink {
  public:
   explicit WrittenBuffers(const Program& program) : program_(program) {}
 
+  void consumeDigest(const analysis::BlockDigest& digest) override { consume(digest.outward); }
   void consume(const EventLog& batch) override {
     for (const Event& event : batch.events) {
       const SiteKind kind = program_.sites[event.site].kind;

@@ -7,6 +7,7 @@
 #include "engine/optimised.hpp"
 #include "engine/solve/solve_call.hpp"
 #include "engine/user_constants.hpp"
+#include "protocol/preview.hpp"
 #include "runtime/run_program.hpp"
 #include "setup/build.hpp"
 #include "source/source_scan.hpp"
@@ -68,6 +69,7 @@ Recording tryProgram(const compile::Executable& program, Device& interpreter, ru
   settings.focus = {};
   settings.serialVersionOf = nullptr;
   settings.optimisedPtx = nullptr;
+  settings.onPreview = nullptr;
   settings.keepsOthers = true;
 
   const auto onOutput = std::exchange(console.onOutput, Console{}.onOutput);
@@ -152,6 +154,13 @@ Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request
   settings.focus = request.focus;
   settings.expected = givenValuesOf(request);
   settings.serialVersionOf = serialFinderFor(compiler, ownUnits, options);
+  if (console.onPreview) {
+    settings.onPreview = [&](Recording& preview) {
+      preview.sources = program->files();
+      constants.noteIn(preview);
+      console.onPreview(protocol::encodePreview(preview, nullptr));
+    };
+  }
 
   const auto run = [&](const runtime::SolveArguments& arguments) {
     settings.solve = &arguments;

@@ -40,11 +40,14 @@ Message sendOutcome(const Outcome& outcome, const SendReply& send) {
 
 Message answerJob(const Message& job, Backend& backend, Console& console, const SendReply& send) {
   try {
-    if (job.kind != MessageKind::Run && job.kind != MessageKind::RunProgram) {
-      return {MessageKind::Answer, answerQuestion(job, backend)};
-    }
-    Console* ofProgram = job.kind == MessageKind::RunProgram ? &console : nullptr;
-    return answerRun(decodeMessage<Request>(job.bytes), backend, ofProgram, send);
+    const bool isWatched = job.kind == MessageKind::WatchedRun || job.kind == MessageKind::WatchedProgram;
+    console.allowsHostCode = job.kind == MessageKind::RunProgram || job.kind == MessageKind::WatchedProgram;
+    const bool hasConsole = isWatched || console.allowsHostCode;
+    if (job.kind != MessageKind::Run && !hasConsole) return {MessageKind::Answer, answerQuestion(job, backend)};
+
+    if (isWatched)
+      console.onPreview = [&send](std::string preview) { send({MessageKind::Preview, std::move(preview)}); };
+    return answerRun(decodeMessage<Request>(job.bytes), backend, hasConsole ? &console : nullptr, send);
   } catch (const std::exception& error) {
     return {MessageKind::Failure, encodeMessage(Failure::of(error))};
   }

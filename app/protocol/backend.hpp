@@ -28,8 +28,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// A whole program is native code, so it runs only if the caller shows that it expects one by passing a `console`.
-  /// The console gets the program's output and progress, and gives it its input.
+  /// A whole program is native code, so it runs only if the caller shows that it expects one by passing a `console`
+  /// that allows host code. The console gets the run's progress and a program's output, and gives it its input.
   virtual std::optional<Outcome> run(const Request& request, const GiveUp& giveUp, Console* console) = 0;
 
   /// Whether the request is for a whole program. If that cannot be found out, the answer is yes, and the run says why.

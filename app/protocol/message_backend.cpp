@@ -7,6 +7,15 @@
 #include "trace/file/recording_file.hpp"
 
 namespace warpwalk::protocol {
+namespace {
+
+MessageKind runKindFor(const Console* console) {
+  if (console == nullptr) return MessageKind::Run;
+  if (!console->allowsHostCode) return MessageKind::WatchedRun;
+  return console->onPreview ? MessageKind::WatchedProgram : MessageKind::RunProgram;
+}
+
+}  // namespace
 
 std::optional<std::string> MessageBackend::ask(const Message& job, const GiveUp& giveUp) {
   std::vector<Message> replies = exchange(job, giveUp, nullptr);
@@ -18,8 +27,7 @@ std::optional<std::string> MessageBackend::ask(const Message& job, const GiveUp&
 std::optional<Outcome> MessageBackend::run(const Request& request, const GiveUp& giveUp, Console* console) {
   Outcome outcome;
   try {
-    const MessageKind job = console != nullptr ? MessageKind::RunProgram : MessageKind::Run;
-    const std::vector<Message> replies = exchange({job, encodeMessage(request)}, giveUp, console);
+    const std::vector<Message> replies = exchange({runKindFor(console), encodeMessage(request)}, giveUp, console);
     if (replies.empty()) return std::nullopt;
 
     for (const auto& [kind, bytes] : replies) {
@@ -81,15 +89,18 @@ std::vector<Message> ConsoleLink::takeForWorker(Console* console) {
 }
 
 bool ConsoleLink::deliver(const Message& reply, Console* console) {
-  if (reply.kind != MessageKind::Output && reply.kind != MessageKind::Progress) return false;
-  if (console == nullptr) return true;
-
-  if (reply.kind == MessageKind::Output) {
-    console->onOutput(reply.bytes, false);
-  } else {
-    console->onProgress(decodeMessage<RunStatus>(reply.bytes));
+  switch (reply.kind) {
+    case MessageKind::Output:
+      if (console != nullptr) console->onOutput(reply.bytes, false);
+      return true;
+    case MessageKind::Progress:
+      if (console != nullptr) console->onProgress(decodeMessage<RunStatus>(reply.bytes));
+      return true;
+    case MessageKind::Preview:
+      if (console != nullptr && console->onPreview) console->onPreview(reply.bytes);
+      return true;
+    default: return false;
   }
-  return true;
 }
 
 Message deathOfWorker(const std::string& why) {

@@ -12,7 +12,8 @@ namespace warpwalk {
 STORED(Focus, launch, repeat, block)
 STORED(Limits, sourceBytes, threads, memoryBytes, recordingBytes, tableBytes)
 STORED(Traffic, read, written)
-STORED(RunStatus, phase, launchesDone, kernel, threads, threadsEnded)
+STORED(EarlyFinding, kind, line, isError, message)
+STORED(RunStatus, phase, launchesDone, kernel, threads, threadsEnded, secondsLeft, findings)
 STORED(Schedule, order, seed)
 
 namespace source {

@@ -34,6 +34,11 @@ struct MessageHeader {
     Recording,  ///< The bytes of a .warp file.
     Answer,
     Failure,  ///< A Failure.
+
+    // Only the desktop's window uses these.
+    WatchedRun,      ///< As Run, but the worker reports its progress, and may send a Preview.
+    WatchedProgram,  ///< As RunProgram, but the worker may send a Preview.
+    Preview,         ///< From the worker, while such a job goes on. protocol/preview.hpp encodes it.
   };
 
   Kind kind = Kind::Run;

@@ -17,7 +17,7 @@ namespace {
 /// One job from the WorkerBackend.
 struct Job {
   Message message;
-  Console console;  ///< Used only by a whole program.
+  Console console;  ///< Used only by a whole program, and by a run that is watched.
 };
 
 /// Hands requests from the thread that reads them to the one that runs them.
@@ -58,6 +58,7 @@ class Inbox {
 
 void writeReply(const Message& reply, bool workerExits) {
   const std::string bytes = reply.framed(workerExits);
+  // One call writes the whole message, so that those of two threads do not mix.
   std::fwrite(bytes.data(), 1, bytes.size(), stdout);
   std::fflush(stdout);
 }

@@ -8,7 +8,7 @@ warpwalk_library(runtime
           checks/unread_results.cpp checks/untimed_work.cpp
           host/dwarf_entry.cpp host/host_memory.cpp host/host_source.cpp host/host_variables.cpp host/unset_marks.cpp
           launch/finding_places.cpp launch/launch_buffers.cpp launch/launch_memo.cpp launch/launch_watch.cpp
-          launch/launcher.cpp launch/optimised_launches.cpp
+          launch/launcher.cpp launch/optimised_launches.cpp launch/previewer.cpp
           libraries/cublas.cpp libraries/cublas_copies.cpp libraries/cublas_matrices.cpp libraries/cublas_products.cpp
           libraries/cublas_vectors.cpp libraries/curand.cpp libraries/library.cpp libraries/library_work.cpp
           libraries/multiplier.cpp libraries/operand.cpp

@@ -61,7 +61,7 @@ const std::shared_ptr<Contents>& Allocation::snapshot() {
     std::iter_swap(spare, snapshots_.end() - 1);
   } else {
     if (snapshots_.size() == kMostSnapshots) snapshots_.erase(snapshots_.begin());
-    snapshots_.push_back({std::make_shared<Contents>(contents())});
+    snapshots_.push_back({std::make_shared<Contents>(contents().copy())});
   }
   return snapshots_.back().contents;
 }

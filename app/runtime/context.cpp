@@ -48,6 +48,7 @@ void Context::serve() {
       results.beforeCall(function);
       const uint64_t result = answer(table);
       results.afterCall(function);
+      progress.noteFindings(journal.findings());
       reply_.bytes = result;
       hostMemory.protect();
       if (!stopped) child.sendCommand(reply_);

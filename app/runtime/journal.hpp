@@ -61,6 +61,9 @@ class Journal {
   /// Drops the entry's events, code and snapshots. It stays in the list, but cannot be replayed.
   void forgetSteps(uint32_t entry);
 
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] const Snapshots& snapshotsOf(uint32_t entry) const { return launches_[entry].snapshots; }
+
   /// Moves the calls, the launches and the findings into the recording.
   void finish(Recording& recording);
 

@@ -9,6 +9,7 @@
 #include "trace/device/console.hpp"
 #include "trace/device/device.hpp"
 #include "trace/device/limits.hpp"
+#include "trace/recording.hpp"
 
 namespace warpwalk::runtime {
 
@@ -40,6 +41,8 @@ struct Settings {
   Focus focus;                   ///< The launch that must be kept for replay.
   uint64_t focusEventBytes = 0;  ///< The budget for the events of the focus.
   bool keepsOthers = false;      ///< Whether other launches are kept too, while the budget for them lasts.
+  /// If set, a slow run calls it once with its first launch so far. The recording lacks the source files.
+  std::function<void(Recording& preview)> onPreview;
 };
 
 }  // namespace warpwalk::runtime

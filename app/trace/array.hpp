@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "trace/address.hpp"
 #include "trace/value.hpp"
 
@@ -71,11 +72,24 @@ struct Contents {
   Bytes defined;  ///< For each byte, 1 if it has been given a value and 0 if not.
 
   /// Returns `size` uninitialised bytes.
-  static Contents unset(uint64_t size) { return {Bytes(size), Bytes(size)}; }
+  static Contents unset(uint64_t size) {
+    Contents contents{roomFor(size), roomFor(size)};
+    contents.bytes.resize(size);
+    contents.defined.resize(size);
+    return contents;
+  }
   /// Returns contents in which every byte is initialised.
   static Contents holding(Bytes values) {
     Bytes all(values.size(), 1);
     return {std::move(values), std::move(all)};
+  }
+
+  /// Does what the copy constructor does, but faster for large contents.
+  [[nodiscard]] Contents copy() const {
+    Contents other{roomFor(bytes.size()), roomFor(defined.size())};
+    other.bytes.assign(bytes.begin(), bytes.end());
+    other.defined.assign(defined.begin(), defined.end());
+    return other;
   }
 
   /// Returns the value of a cell, or nothing if it was never written.

@@ -163,6 +163,9 @@ struct Recording {
   std::vector<CheckedResult> results;  ///< The buffers that were compared with expected values.
   std::string sweep;  ///< Other launches of the same kernel, as protocol/sweep.hpp stores them. Usually empty.
 
+  /// It is only the beginning of a run that goes on. Files do not store this, and then say that the run was cancelled.
+  bool isPreview = false;
+
   /// Whether it is of a whole program, and not of kernels that warpwalk launched.
   [[nodiscard]] bool isProgram() const { return std::holds_alternative<ProgramRun>(run); }
   /// Only for a recording that is not of a whole program.
@@ -205,7 +208,10 @@ struct Recording {
   [[nodiscard]] const Finding* firstObstacle() const;
   [[nodiscard]] bool hasErrors() const;
   [[nodiscard]] bool hasWarnings() const;
-  [[nodiscard]] bool wasCancelled() const { return isProgram() && program().end == ProgramRun::End::Cancelled; }
+  [[nodiscard]] bool wasCancelled() const {
+    if (isProgram()) return program().end == ProgramRun::End::Cancelled;
+    return !launches.empty() && launches.back().end == RunEnd::Cancelled;
+  }
   [[nodiscard]] bool has(FindingKind kind) const;
   /// Whether one of the guesses has this Guess::subject.
   [[nodiscard]] bool isGuessed(std::string_view subject) const;

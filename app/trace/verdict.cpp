@@ -27,6 +27,7 @@ bool stoppedAtLimit(const Recording& recording) {
 
 /// Returns why the kernels were not checked completely, or an empty string if they were.
 std::string gapInKernels(const Recording& recording) {
+  if (recording.isPreview) return "No verdict yet";
   if (recording.wasCancelled()) return "Cancelled before the end";
   if (stoppedAtLimit(recording)) return "Stopped at a limit of warpwalk's";
   if (recording.launches.empty()) return "No kernel ran";
@@ -117,9 +118,10 @@ std::string headlineOf(const Recording& recording) {
   const auto count = [&](Severity severity) {
     return static_cast<uint64_t>(std::ranges::count(recording.findings, severity, &Finding::severity));
   };
+  const char* soFar = recording.isPreview ? " so far" : "";
   switch (standingOf(recording)) {
-    case Standing::Mistaken: return counted(count(Severity::Error), "mistake") + " found";
-    case Standing::Doubtful: return counted(count(Severity::Warning), "warning");
+    case Standing::Mistaken: return counted(count(Severity::Error), "mistake") + " found" + soFar;
+    case Standing::Doubtful: return counted(count(Severity::Warning), "warning") + soFar;
     case Standing::Incomplete: return whyIncomplete(recording);
     case Standing::Clean: break;
   }
@@ -127,6 +129,10 @@ std::string headlineOf(const Recording& recording) {
 }
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
+  if (recording.isPreview || (recording.wasCancelled() && !recording.isProgram())) {
+    return {"This is only the beginning of the run, so the verdict is not final."};
+  }
+
   std::vector<std::string> sentences;
   if (recording.isProgram()) {
     const ProgramRun& run = recording.program();

@@ -20,8 +20,11 @@ struct SiteCollector final : EventSink {
 };
 
 void sendBatches(uint32_t count, EventSink& sink) {
-  analysis::BackgroundSink background(sink);
-  for (uint32_t site = 0; site < count; ++site) background.consume({.events = {{site}}});
+  analysis::BackgroundSink background(sink, /*hasSpareCore=*/true);
+  // The batches have all sizes, so that some go to the other thread alone and some together.
+  for (uint32_t site = 0; site < count; ++site) {
+    background.consume({.events = {{site}}, .words = std::vector<uint64_t>(size_t{1} << site % 16)});
+  }
   background.finish();
 }
 

@@ -21,7 +21,8 @@ class BadAccessCheck final : public Observer {
   using Observer::Observer;
 
   void consume(const EventLog& batch) override;
-  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}  // The block made no invalid access.
+  void report(std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(witnesses_, block); }
 
  private:
@@ -158,7 +159,7 @@ void BadAccessCheck::addOtherArray(Finding& finding, const Witnesses& witnesses)
   finding.addLine(line.line);
 }
 
-void BadAccessCheck::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
+void BadAccessCheck::report(std::vector<Finding>& findings) {
   std::vector<Group> groups;
   groups.reserve(witnesses_.size());
   for (const auto& [key, witnesses] : witnesses_) groups.push_back({key.first, &witnesses});

@@ -55,6 +55,8 @@ class DivergenceCheck final : public Observer {
         blocks_(context.launch) {}
 
   void consume(const EventLog& batch) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}  // The block has passed this check already.
+  void report(std::vector<Finding>& findings) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override;
 
@@ -505,7 +507,10 @@ void DivergenceCheck::finish(LaunchRecord& record, std::vector<Finding>& finding
       checkBarrier(block);
     }
   }
+  report(findings);
+}
 
+void DivergenceCheck::report(std::vector<Finding>& findings) {
   // The notes are left out if there is an error.
   const auto isError = [](const auto& entry) { return entry.first.first != Fault::SkippedAndEnded; };
   const bool hasError = std::ranges::any_of(cases_, isError);

@@ -53,6 +53,8 @@ class DroppedValueCheck final : public Observer {
       : Observer(context), lastBlock_(context.launch.blockCount() - 1) {}
 
   void consume(const EventLog& batch) override;
+  bool accepts(const BlockDigest& digest) override { return digest.block != 0 && digest.block != lastBlock_; }
+  void consumeDigest(const BlockDigest& /*digest*/) override {}
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
 
  private:

@@ -55,7 +55,8 @@ class IndirectCallCheck final : public Observer {
   using Observer::Observer;
 
   void consume(const EventLog& batch) override;
-  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}  // No thread of the block trapped.
+  void report(std::vector<Finding>& findings) override;
 
  private:
   /// Returns the finding about the skipped load that gave a call its pointer, or null if there is none.
@@ -105,7 +106,7 @@ Finding IndirectCallCheck::describeBadPointer(const Witnesses& callers) const {
   return finding;
 }
 
-void IndirectCallCheck::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
+void IndirectCallCheck::report(std::vector<Finding>& findings) {
   for (const auto& [site, callers] : callers_) {
     std::erase_if(findings,
                   [&](const Finding& each) { return each.kind == FindingKind::Assertion && each.site == site; });

@@ -13,9 +13,19 @@ namespace {
 class InitialisationCheck final : public Observer {
  public:
   explicit InitialisationCheck(const ObserverContext& context)
-      : Observer(context), memory_(context.memory), sharedDefined_(context.launch), tracker_(context, origins_) {}
+      : Observer(context),
+        memory_(context.memory),
+        ignoresBuffers_(context.screensBlocks),
+        sharedDefined_(context.launch),
+        tracker_(context, origins_) {}
 
   void consume(const EventLog& batch) override;
+  /// Marks what the block wrote as it goes, which holds whether or not the block's events follow.
+  bool accepts(const BlockDigest& digest) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}
+  void report(std::vector<Finding>& findings) override {
+    addValueFindings(launch(), map(), witnessLog(), origins_, findings);
+  }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override { return origins_.hasFirstWitnessIn(block); }
 
@@ -25,6 +35,7 @@ class InitialisationCheck final : public Observer {
   void checkLanes(const EventLog& batch, const Event& event, const AccessRun& run, const uint8_t* defined);
 
   MemoryImage& memory_;
+  bool ignoresBuffers_;
   RunningBlocks<Bytes> sharedDefined_;  ///< For each byte of a block's shared memory, 1 if it is initialised.
   Origins origins_;
   ValueTracker tracker_;
@@ -41,6 +52,22 @@ void InitialisationCheck::consume(const EventLog& batch) {
   }
 }
 
+bool InitialisationCheck::accepts(const BlockDigest& digest) {
+  bool readsUnset = false;
+  for (const Event& event : digest.outward.events) {
+    const Site& site = siteOf(event);
+    if (!site.isAccess()) continue;
+
+    digest.outward.forEachRun(event, site.bytes, [&](const AccessRun& run) {
+      uint8_t* defined = &memory_[arrayIndexOf(run.address())].defined[offsetOf(run.address())];
+      if (site.kind != SiteKind::Store && std::memchr(defined, 0, run.bytes) != nullptr) readsUnset = true;
+      if (site.kind == SiteKind::Store) std::memset(defined, 1, run.bytes);
+    });
+    if (readsUnset) return false;
+  }
+  return true;
+}
+
 void InitialisationCheck::checkAccess(const EventLog& batch, const Event& event, const Site& site) {
   // The toolkit's own kernels load scratch memory that they have not filled, and ignore what they get. In the user's
   // kernel it does so only with shared memory, while a function such as __ldg loads the user's data.
@@ -53,6 +80,7 @@ void InitialisationCheck::checkAccess(const EventLog& batch, const Event& event,
   Bytes& shared = sharedDefined_.of(event.block, size_t{launch().totalSharedBytes()});
   batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
     const uint64_t address = run.address();
+    if (ignoresBuffers_ && spaceOf(address) != Space::Shared) return;
     uint8_t* arrayFlags = spaceOf(address) == Space::Shared ? shared.data() + placements[rangeOf(address)].offset
                                                             : memory_[arrayIndexOf(address)].defined.data();
     uint8_t* defined = arrayFlags + offsetOf(address);
@@ -85,7 +113,7 @@ void InitialisationCheck::checkLanes(const EventLog& batch, const Event& event, 
 
 void InitialisationCheck::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
   tracker_.finish();
-  addValueFindings(launch(), map(), witnessLog(), origins_, findings);
+  report(findings);
 }
 
 }  // namespace

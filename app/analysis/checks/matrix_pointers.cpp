@@ -24,7 +24,8 @@ class MatrixPointerCheck final : public Observer {
   }
 
   void consume(const EventLog& batch) override;
-  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}  // The block has passed this check already.
+  void report(std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(witnesses_, block); }
 
  private:
@@ -174,7 +175,7 @@ uint32_t MatrixPointerCheck::collectiveOf(uint32_t site) const {
   return site;
 }
 
-void MatrixPointerCheck::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
+void MatrixPointerCheck::report(std::vector<Finding>& findings) {
   // A bad pointer also makes the lanes' own accesses bad, which then need no finding.
   std::erase_if(findings, [&](const Finding& finding) {
     const uint32_t collective = finding.kind == FindingKind::Misaligned ? collectiveOf(finding.site) : kNone;

@@ -85,6 +85,7 @@ class NotANumberCheck final : public Observer {
   explicit NotANumberCheck(const ObserverContext& context) : Observer(context), memory_(context.memory) {}
 
   void consume(const EventLog& batch) override;
+  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override {
     return std::ranges::any_of(writes_, [&](const auto& entry) { return entry.second.contains(block); });

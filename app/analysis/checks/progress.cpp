@@ -48,6 +48,8 @@ class ProgressCheck final : public Observer {
       : Observer(context), options_(context.options), running_(context.launch) {}
 
   void consume(const EventLog& batch) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override { ++blocksFinished_; }
+  void report(std::vector<Finding>& findings) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override { return hasFirstWitnessIn(stops_, block); }
 
@@ -258,6 +260,12 @@ Finding ProgressCheck::describeFullLog() const {
                         "had not left this loop when their block filled the GPU's whole log, so the run was stopped.");
   finding.hint = "To go on, run it again with --device cpu.";
   return finding;
+}
+
+void ProgressCheck::report(std::vector<Finding>& findings) {
+  for (const auto& [index, witnesses] : stops_) {
+    if (siteAt(index).kind == SiteKind::Trap) findings.push_back(describeTrap(witnesses));
+  }
 }
 
 void ProgressCheck::finish(LaunchRecord& record, std::vector<Finding>& findings) {

@@ -61,7 +61,8 @@ class SharedAliasCheck final : public Observer {
       : Observer(context), names_(dynamicNamesOfSites(context.launch.program)), blocks_(context.launch) {}
 
   void consume(const EventLog& batch) override;
-  void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
+  void consumeDigest(const BlockDigest& /*digest*/) override {}  // The block has passed this check already.
+  void report(std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override {
     return std::ranges::any_of(pairs_,
                                [&](const auto& entry) { return entry.second.reads.first().thread.block == block; });
@@ -208,7 +209,7 @@ bool SharedAliasCheck::areAliasedByMistake(NameSet pair) const {
   return pair != 0 && !takeTurns(pair) && !(pairs_.contains(pair) && pairs_.at(pair).isDeliberate);
 }
 
-void SharedAliasCheck::finish(LaunchRecord& /*record*/, std::vector<Finding>& findings) {
+void SharedAliasCheck::report(std::vector<Finding>& findings) {
   // With three names, the cause and the fix are still the same, so there is one finding.
   std::optional<Finding> alias;
   for (const auto& [names, pair] : pairs_) {

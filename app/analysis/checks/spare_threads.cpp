@@ -13,6 +13,7 @@ class SpareThreadCheck final : public Observer {
       : Observer(context), busyLanes_(size_t{context.launch.blockCount()} * context.launch.warpsPerBlock()) {}
 
   void consume(const EventLog& batch) override;
+  void consumeDigest(const BlockDigest& digest) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 
@@ -33,6 +34,12 @@ void SpareThreadCheck::consume(const EventLog& batch) {
       busyLanes_[size_t{event.block} * launch().warpsPerBlock() + event.warp] |= event.lanes;
     }
   }
+}
+
+void SpareThreadCheck::consumeDigest(const BlockDigest& digest) {
+  consume(digest.outward);
+  const uint32_t warps = launch().warpsPerBlock();
+  std::copy_n(digest.busyLanes.begin(), warps, &busyLanes_[size_t{digest.block} * warps]);
 }
 
 std::optional<Finding> SpareThreadCheck::idleBlocksNote() const {

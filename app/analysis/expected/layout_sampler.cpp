@@ -46,6 +46,8 @@ class LayoutSampler final : public Observer {
   explicit LayoutSampler(const ObserverContext& context);
 
   void consume(const EventLog& batch) override;
+  bool accepts(const BlockDigest& digest) override { return std::ranges::count(blocks_, digest.block) == 0; }
+  void consumeDigest(const BlockDigest& /*digest*/) override {}
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 

@@ -103,6 +103,8 @@ class RaceCheck final : public Observer {
   explicit RaceCheck(const ObserverContext& context);
 
   void consume(const EventLog& batch) override;
+  void consumeDigest(const BlockDigest& digest) override;
+  void report(std::vector<Finding>& findings) override { conflicts_.report(splitsWarps_, findings); }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override { return conflicts_.involves(block); }
 
@@ -198,6 +200,7 @@ class RaceCheck final : public Observer {
   void resolvePending(const Region& region);
 
   ThreadCodes codes_;
+  bool ignoresBuffers_;
   std::vector<bool> selfSynchronising_;     ///< For each site. Two such sites never race with each other.
   std::vector<AccessClass> accessClasses_;  ///< For each site.
   std::vector<AccessRole> roles_;           ///< For each site.
@@ -223,6 +226,7 @@ class RaceCheck final : public Observer {
 RaceCheck::RaceCheck(const ObserverContext& context)
     : Observer(context),
       codes_(context.launch),
+      ignoresBuffers_(context.screensBlocks),
       selfSynchronising_(selfSynchronisingSitesOf(context.launch.program)),
       roles_(context.launch.program.sites.size(), AccessRole::Ordinary),
       lockSteps_(context.launch.program.sites.size(), LockStep::None),
@@ -279,6 +283,19 @@ void RaceCheck::consume(const EventLog& batch) {
   }
 }
 
+void RaceCheck::consumeDigest(const BlockDigest& digest) {
+  Block block(launch(), codes_, digest.block, &gridArrivals_);
+  for (const Event& event : digest.outward.events) {
+    block.ordering.follow(digest.outward, event);
+    if (!siteOf(event).isAccess()) continue;
+    digest.outward.forEachRun(event, siteOf(event).bytes, [&](const AccessRun& run) { checkRun(block, event, run); });
+  }
+
+  digest.forEachTally([this](const CostTally& tally) {
+    if (tally.cost.divergentBranches != 0) splitsWarps_[tally.site] = true;
+  });
+}
+
 void RaceCheck::followCooperation(Block& block, const EventLog& batch, const Event& event) {
   if (!block.splitBarriers) block.splitBarriers.emplace(launch(), event.block);
   if (hasCopies_ && !block.copies) block.copies.emplace(launch());
@@ -318,8 +335,8 @@ void RaceCheck::checkRun(Block& block, const Event& event, const AccessRun& run)
   const Site& site = siteOf(event);
   const AccessClass accessClass = accessClasses_[event.site];
   const Space space = spaceOf(run.address());
-  if (space == Space::Constant) return;
   const bool shared = space == Space::Shared;
+  if (space == Space::Constant || (ignoresBuffers_ && !shared)) return;
   const uint64_t array = shared ? arrayIndexOf(run.address()) : map().slotOf(rangeOf(run.address()));
   if (!shared && !mayRaceInBuffer(array, accessClass)) return;
 
@@ -571,7 +588,7 @@ void RaceCheck::finish(LaunchRecord& record, std::vector<Finding>& findings) {
   // A launch that was stopped may not have reached the write that makes an address a flag.
   if (record.end == RunEnd::Finished) resolvePending(global_);
   record.racesChecked = complete_;
-  conflicts_.report(splitsWarps_, findings);
+  report(findings);
 }
 
 }  // namespace

@@ -21,7 +21,10 @@ ValueTracker::ValueTracker(const ObserverContext& context, Origins& origins)
       // A trial run and a serial version need no such precision, and a library's own kernel is not the user's to fix.
       enabled_(context.options.checksCooperation && launch_.program.line.line != 0),
       followsAll_(enabled_ && hasSilentRisks(launch_)),
-      followsAny_(followsAll_) {}
+      followsAny_(followsAll_) {
+  // A block that does something suspect while it runs ahead will run again in its turn, and is followed then.
+  if (context.screensBlocks) enabled_ = followsAll_;
+}
 
 bool ValueTracker::callsForFollowing(const EventLog& batch, const Event& event, const Site& site,
                                      std::span<const UnsetLoad> unsetLoads) const {

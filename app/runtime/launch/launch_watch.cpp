@@ -16,15 +16,20 @@ Use useOf(const Site& site) {
 }  // namespace
 
 void LaunchWatch::consume(const EventLog& batch) {
-  uint64_t ended = 0;
   for (const Event& event : batch.events) {
     const Site& site = launch_.program.sites[event.site];
-    if (site.endsThread()) ended += laneCount(event.lanes);
     if (site.kind == SiteKind::Trap) noteTrap(event, site);
     if (site.isAccess()) noteAccess(batch, event, site);
   }
   outcome_.events += batch.events.size();
-  progress_.addEndedThreads(ended);
+}
+
+void LaunchWatch::consumeDigest(const analysis::BlockDigest& digest) {
+  for (const Event& event : digest.outward.events) {
+    if (const Site& site = launch_.program.sites[event.site]; site.isAccess()) noteAccess(digest.outward, event, site);
+  }
+  for (const auto& [buffer, span] : digest.quietLoads) outcome_.read[buffer].add(span);
+  outcome_.events += digest.eventCount;
 }
 
 void LaunchWatch::finish() {

@@ -2,24 +2,21 @@
 
 #include <set>
 
+#include "analysis/ahead/block_digest.hpp"
 #include "runtime/launch/launch_memo.hpp"
-#include "runtime/run_progress.hpp"
 
 namespace warpwalk::runtime {
 
 /// Watches a launch's events for what the host must hear of: the bytes that were used, and the threads that trapped.
-/// It also counts the threads that have ended, for the progress report.
-class LaunchWatch final : public EventSink {
+class LaunchWatch final : public analysis::DigestSink {
  public:
   /// `followed` are the buffers that get a footprint in the outcome.
-  LaunchWatch(const Launch& launch, const std::set<uint32_t>& followed, RunProgress& progress, LaunchOutcome& outcome)
-      : launch_(launch),
-        followed_(followed),
-        progress_(progress),
-        outcome_(outcome),
-        stretches_(launch.program.sites.size()) {}
+  LaunchWatch(const Launch& launch, const std::set<uint32_t>& followed, LaunchOutcome& outcome)
+      : launch_(launch), followed_(followed), outcome_(outcome), stretches_(launch.program.sites.size()) {}
 
   void consume(const EventLog& batch) override;
+  [[nodiscard]] bool needsLoadsFrom(uint32_t buffer) const override { return followed_.contains(buffer); }
+  void consumeDigest(const analysis::BlockDigest& digest) override;
   /// Must be called after the last event, to complete the outcome.
   void finish();
 
@@ -41,7 +38,6 @@ class LaunchWatch final : public EventSink {
 
   const Launch& launch_;
   const std::set<uint32_t>& followed_;
-  RunProgress& progress_;
   LaunchOutcome& outcome_;
   std::vector<Stretch> stretches_;  ///< One for each site.
 };

@@ -103,7 +103,7 @@ LaunchOutcome Launcher::launch(Kernel& kernel, const Configuration& configuratio
   if (repeatFromMemo(kernel, active)) return std::move(active.outcome);
 
   mapBuffers(active);
-  run(kernel, active, startRecording(kernel, active));
+  run(kernel, active, configuration.place, startRecording(kernel, active));
   if (std::ranges::none_of(active.findings, &Finding::isError) && active.record.end == RunEnd::Finished) {
     memo_.note(active.record.launch, active.fingerprint, active.outcome, memory_);
   }
@@ -185,7 +185,7 @@ analysis::RunOptions Launcher::startRecording(Kernel& kernel, ActiveLaunch& acti
   return options;
 }
 
-void Launcher::run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOptions options) {
+void Launcher::run(const Kernel& kernel, ActiveLaunch& active, const HostPlace& place, analysis::RunOptions options) {
   LaunchRecord& record = active.record;
   for (const ReachedBuffer& buffer : active.reached) {
     image_[buffer.allocation->index] = std::move(buffer.allocation->contents());
@@ -202,6 +202,9 @@ void Launcher::run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOpti
     device_.expectChangesWithin(changes);
   }
 
+  progress_.begin(record.launch);
+  previewer_.beforeLaunch({record, place, active.reached, map_, image_, active.snapshots.before}, options);
+
   // A repeat has the estimate of its first launch.
   std::optional<estimate::LaunchState> state;
   if (active.entry != kNone) {
@@ -214,9 +217,12 @@ void Launcher::run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOpti
     optimised_.beforeLaunch(kernel, record, *state);
   }
 
-  LaunchWatch watch(record.launch, active.followed, progress_, active.outcome);
+  LaunchWatch watch(record.launch, active.followed, active.outcome);
   options.listener = &watch;
-  progress_.begin(record.launch);
+  options.onInterim = [this](const analysis::Interim& interim) {
+    progress_.advance(interim);
+    previewer_.whileLaunchesRun();
+  };
   active.findings = analysis::runChecked(device_, record, map_, image_, options);
   watch.finish();
   progress_.end();

@@ -8,6 +8,7 @@
 #include "runtime/journal.hpp"
 #include "runtime/launch/launch_memo.hpp"
 #include "runtime/launch/optimised_launches.hpp"
+#include "runtime/launch/previewer.hpp"
 #include "runtime/run_progress.hpp"
 #include "runtime/settings.hpp"
 
@@ -43,7 +44,8 @@ class Launcher {
         hostMemory_(hostMemory),
         journal_(journal),
         progress_(progress),
-        optimised_(settings) {}
+        optimised_(settings),
+        previewer_(settings, journal) {}
 
   /// Runs one launch. `arguments` are the bytes of the kernel's parameters.
   LaunchOutcome launch(Kernel& kernel, const Configuration& configuration, Bytes arguments);
@@ -85,7 +87,7 @@ class Launcher {
   /// Takes the snapshots from before the launch if it is to be recorded, and returns the options for its run.
   analysis::RunOptions startRecording(Kernel& kernel, ActiveLaunch& active);
   /// Runs the launch on the device, and fills in its outcome and its findings.
-  void run(const Kernel& kernel, ActiveLaunch& active, analysis::RunOptions options);
+  void run(const Kernel& kernel, ActiveLaunch& active, const HostPlace& place, analysis::RunOptions options);
   [[nodiscard]] Retention retentionOf(const ActiveLaunch& active) const;
   /// Returns the Program to the kernel, and moves the launch and its findings into the journal.
   void enterInJournal(Kernel& kernel, ActiveLaunch& active, const HostPlace& place, Retention retention);
@@ -116,6 +118,7 @@ class Launcher {
   Journal& journal_;
   RunProgress& progress_;
   OptimisedLaunches optimised_;
+  Previewer previewer_;
 
   // These three describe the running launch's memory by buffer index. Buffers that it cannot reach are empty in them.
   std::vector<Array> buffers_;

@@ -25,10 +25,11 @@ bool deliversValue(const Program& serial) {
 }
 
 /// Collects the buffers that a run writes.
-class SerialWrites final : public EventSink {
+class SerialWrites final : public analysis::DigestSink {
  public:
   explicit SerialWrites(const Program& program) : program_(program) {}
 
+  void consumeDigest(const analysis::BlockDigest& digest) override { consume(digest.outward); }
   void consume(const EventLog& batch) override {
     for (const Event& event : batch.events) {
       forEachGlobalWrite(batch, event, program_.sites[event.site], [&](uint64_t address, WrittenSpan /*span*/) {

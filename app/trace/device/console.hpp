@@ -3,9 +3,11 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace warpwalk {
 
@@ -15,29 +17,45 @@ struct ProgramInput {
   bool ended = false;  ///< The end of the input follows the text.
 };
 
-/// How far the run of a whole program has come.
+/// An error or a warning of a run that goes on. Its counts may still grow, and a finding of its cause may replace it.
+struct EarlyFinding {
+  std::string kind;  ///< Such as "race".
+  uint32_t line = 0;
+  bool isError = false;
+  std::string message;
+};
+
+/// How far a run has come.
 struct RunStatus {
   enum class Phase : uint8_t { Compiling, HostCode, Kernel };
 
   Phase phase = Phase::Compiling;
   uint64_t launchesDone = 0;
 
-  // These three describe the running launch, and are valid only in Phase::Kernel.
+  // These four describe the running launch, and are valid only in Phase::Kernel.
   std::string kernel;
   uint64_t threads = 0;
   uint64_t threadsEnded = 0;
+  std::optional<double> secondsLeft;  ///< A forecast from its recent speed.
 
-  /// Describes the status, as in "Running sum: 512 of 4,096 threads done".
+  std::vector<EarlyFinding> findings;  ///< Of the whole run so far.
+
+  /// Describes the status, as in "Running sum: 512 of 4,096 threads done, about 20 s left".
   [[nodiscard]] std::string text() const;
 };
 
-/// Lets a user interface follow and steer a whole program while it runs. Any thread may use it.
+/// Lets a user interface follow a run, and steer a whole program. Any thread may use it.
 class Console {
  public:
   /// Receives the program's output. It is called from another thread, but never at the same time as `onProgress`.
   std::function<void(std::string_view text, bool isError)> onOutput = [](std::string_view, bool) {};
   /// Receives the status several times a second. It is called from another thread too.
   std::function<void(const RunStatus&)> onProgress = [](const RunStatus&) {};
+  /// If set, a slow run calls it once with its first launch so far, as protocol/preview.hpp encodes that. It may be
+  /// called at the same time as the other two.
+  std::function<void(std::string preview)> onPreview;
+  /// Whether the run may be that of a whole program, which is native code.
+  bool allowsHostCode = true;
   /// If set, the program reads warpwalk's own standard input, and not the text from `addInput`.
   bool sharesInput = false;
   /// Set this to end the run. The run keeps what it has recorded so far.

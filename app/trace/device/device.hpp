@@ -43,6 +43,11 @@ struct RunLimits {
   /// If not null, a GPU leaves the rest of a launch to this device when a block needs more than it has room for.
   Device* relief = nullptr;
   uint32_t firstBlock = 0;  ///< For the relief: the blocks before this one have run already.
+  uint32_t mostBlocks =
+      kNone;  ///< The interpreter ends the run as if it were cancelled once so many blocks have ended.
+  /// If set, the interpreter calls it with the next block whenever none is running and the sink has had every event.
+  /// It may run any number of the following blocks in its own way, and returns that number.
+  std::function<uint32_t(uint32_t nextBlock)> runAhead;
 
   [[nodiscard]] bool isCancelled() const { return cancelled != nullptr && *cancelled; }
   [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/nesting.hpp"
 #include "trace/file/migration.hpp"
+#include "trace/file/packed_bytes.hpp"
 #include "trace/file/stored.hpp"
 #include "trace/file/validate.hpp"
 
@@ -24,7 +25,16 @@ STORED(Value, type, bits)
 STORED(Field, name, offset, type, bitCount, firstBit)
 STORED(ElementType, name, size, fields)
 STORED(Array, name, space, element, shape, bytes, offset, dynamic, hidden, hostAddress, freed)
-STORED(Contents, bytes, defined)
+
+void to_json(nlohmann::json& json, const Contents& contents) {
+  json["bytes"] = packed(contents.bytes);
+  json["defined"] = packed(contents.defined);
+}
+
+void from_json(const nlohmann::json& json, Contents& contents) {
+  contents = {unpacked(json.at("bytes")), unpacked(json.at("defined"))};
+}
+
 STORED(SourceLine, file, line)
 STORED(Operand, kind, value)
 STORED(Instruction, op, mnemonic, results, inputs, offset, target, site, line, library, completesSite)
@@ -217,7 +227,9 @@ Recording decodeRecording(std::string_view bytes, std::string_view name) {
 
   try {
     requireShallowCbor(*document);
-    auto recording = nlohmann::json::from_cbor(*document).get<Recording>();
+    const nlohmann::json json = nlohmann::json::from_cbor(*document);
+    if (mostUnpackedBytesIn(json) > kLargestDocument) fail("its buffers are too large");
+    auto recording = json.get<Recording>();
     validate(recording);
     decodeSiteOperations(recording);
     migrate(recording, format);

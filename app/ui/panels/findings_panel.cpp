@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "trace/verdict.hpp"
 #include "ui/panels/panels.hpp"
 #include "ui/scene/palette.hpp"
@@ -43,6 +44,50 @@ void drawCard(Frame& frame, const Target& target, size_t index, Rect& room) {
   if (shown || use.hovered) canvas.outline(card, shown ? colour : theme.line, kFieldRadius);
 }
 
+/// Returns what the run that goes on has found besides the findings of its preview.
+std::vector<EarlyFinding> laterFindingsOf(const RunControl& runs, const Recording& preview) {
+  std::vector<EarlyFinding> later = runs.live.status().findings;
+  std::erase_if(later, [&](const EarlyFinding& early) {
+    return std::ranges::any_of(preview.findings, [&](const Finding& shown) {
+      return nameOf(shown.kind) == early.kind && std::ranges::count(shown.lines, early.line) != 0;
+    });
+  });
+  return later;
+}
+
+/// Draws how far the run has come and what it has found so far, with a verdict that says that it is not final.
+void drawRunSoFar(Frame& frame, const Target& target, const RunControl& runs, Rect& room) {
+  const Canvas& canvas = frame.canvas;
+  const Theme& theme = canvas.theme;
+  const Recording& preview = *frame.walk.recording();
+  const std::vector<EarlyFinding> later = laterFindingsOf(runs, preview);
+  const auto errors = static_cast<uint64_t>(std::ranges::count_if(preview.findings, &Finding::isError) +
+                                            std::ranges::count_if(later, &EarlyFinding::isError));
+  const std::string verdict =
+      errors == 0 ? "Still checking: no verdict yet" : counted(errors, "mistake") + " found so far";
+  canvas.paragraph(room, verdict, {Face::Bold, kSubtitleText, errors == 0 ? theme.warning : theme.bad}, 4);
+
+  const RunStatus status = runs.live.status();
+  Rect bar = room.takeTop(6, kTightGap);
+  canvas.fill(bar, theme.line, bar.height / 2);
+  bar.width *= static_cast<float>(shareOf(status.threadsEnded, status.threads));
+  canvas.fill(bar, theme.accent, bar.height / 2);
+  canvas.paragraph(room, runs.live.progress() + "…", {Face::Plain, kNoteText, theme.soft}, kTightGap);
+
+  // The program may be waiting at a prompt.
+  if (runs.isProgram() && canvas.button(room.takeTop(28, kSectionGap).takeLeft(170), "Output and input", false,
+                                        "What the program has printed, and a field for its input")) {
+    frame.walk.view = ViewKind::Program;
+  }
+
+  for (size_t i = 0; i < preview.findings.size(); ++i) drawCard(frame, target, i, room);
+  for (const EarlyFinding& finding : later) {
+    canvas.text(room.takeTop(28, kLineGap), finding.kind,
+                {Face::BoldCode, kSecondaryText, finding.isError ? theme.bad : theme.warning});
+    canvas.paragraph(room, finding.message, {Face::Plain, kSecondaryText, theme.text}, kSectionGap);
+  }
+}
+
 /// Writes the launch's time without instrumentation, and what it printed.
 void paintTimeAndOutput(const Canvas& canvas, const LaunchRecord& record, Rect& room) {
   const Theme& theme = canvas.theme;
@@ -82,6 +127,15 @@ FindingsHeights heightsOfFindings(const Canvas& canvas, const Walk& walk, const 
   }
   for (const std::string& sentence : assurances) heights.full += heightOf(sentence, kNoteText);
 
+  if (runs.showsPreview()) {
+    constexpr float kProgressAndButton = 76;
+    heights.full += kProgressAndButton;
+    for (const EarlyFinding& finding : laterFindingsOf(runs, recording)) {
+      heights.full += 40 + heightOf(finding.message, kSecondaryText);
+    }
+    heights.least = heights.full;
+  }
+
   if (!runs.showsProgram() && walk.replay() != nullptr) {
     const LaunchRecord& record = walk.replay()->record();
     if (record.plainMilliseconds) heights.full += heightOf(plainTimeText(record), kNoteText);
@@ -98,6 +152,7 @@ void drawFindingsPanel(Frame& frame, const Target& target, const RunControl& run
   const Theme& theme = canvas.theme;
   canvas.scrolling(rect, "findings", [&](Rect& room) {
     const Recording& recording = *frame.walk.recording();
+    if (runs.showsPreview()) return drawRunSoFar(frame, target, runs, room);
 
     // The recording's verdict says nothing about code that has not run. Its findings stay, since they may still be
     // being fixed.

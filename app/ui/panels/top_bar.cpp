@@ -27,7 +27,7 @@ void drawRunBadge(const Frame& frame, RunControl& runs, Rect rect) {
   const bool brief = rect.width < 150;
 
   // A whole program has a button for this beside its output.
-  if (runs.secondsRunning() > kSecondsBeforeCancelling && !runs.isProgram()) {
+  if (runs.showsPreview() || (runs.secondsRunning() > kSecondsBeforeCancelling && !runs.showsProgram())) {
     if (canvas.button(rect, brief ? "Cancel" : "Running… Cancel")) runs.cancel();
     return;
   }

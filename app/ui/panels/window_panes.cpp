@@ -29,7 +29,8 @@ PaneUse MainWindow::useOfFindings(const Walk& walk) const {
   const Recording* recording = walk.recording();
   if (recording == nullptr || guide_.asking()) return PaneUse::None;
   if (!view.hasTransportBar) {
-    return recording->isProgram() && !session_.runs.running() ? PaneUse::Useful : PaneUse::None;
+    return recording->isProgram() && (!session_.runs.running() || session_.runs.showsPreview()) ? PaneUse::Useful
+                                                                                                : PaneUse::None;
   }
   if (walk.replay() == nullptr) return PaneUse::None;
 

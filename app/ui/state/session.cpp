@@ -14,6 +14,7 @@ Session::Session(const protocol::WindowJob& job, const protocol::MakeBackend& ma
       player({target, document, autosave, walk, comparison, place, navigator}),
       explorer({target, document, walk, place.options, runs, navigator}, makeBackend) {
   target.compiling = start.compiling;
+  runs.previewsRuns = start.previewsRuns;
   place.keepsPictureOnly = job.panes.pictureOnly && !start.resumes;
   if (job.pinned) comparison.pinFile(*job.pinned, job.launch);
   if (job.madeSmall) {

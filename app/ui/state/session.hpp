@@ -16,6 +16,7 @@ class Session {
     bool readsStandardInput = false;  ///< Whether whole programs get this process's standard input.
     bool resumes = false;             ///< The job is where the window was left, so a whole program waits to be asked.
     bool keepsWork = false;           ///< Whether answers and drafts are saved, and opened again.
+    bool previewsRuns = false;        ///< As RunControl::previewsRuns.
     Compiling compiling;
   };
 

@@ -153,6 +153,12 @@ void paintDepartures(const Canvas& canvas, const Recording& recording, const Shr
 }
 
 void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room) {
+  if (runs.showsPreview()) {
+    const std::string words = fmt::format("This is only the beginning of the run. {}…", runs.live.progress());
+    canvas.text(room.takeTop(20, kLineGap), words, {Face::Bold, kSecondaryText, canvas.theme.warning}, kCaptionText);
+    return;
+  }
+
   if (!runs.failure.happened() && !runs.awaitsRun()) return;
   const char* warning = runs.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
                                          : "This is the last run that worked, not the latest change.";

@@ -150,7 +150,7 @@ void RunBar::draw(Frame& frame, Rect rect) const {
   const Rect button = row.takeLeft(110, kSectionGap);
   if (runs_.running()) {
     if (canvas.button(button, "Cancel", false, "Stop the program, and keep what has been recorded")) {
-      runs_.live.cancel();
+      runs_.cancel();
     }
     return drawInput(frame, row.takeLeft(std::min(row.width, 640.0F)));
   }

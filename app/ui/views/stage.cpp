@@ -241,7 +241,7 @@ void Stage::drawWithLaunch(Frame& frame, Rect rect) const {
     canvas.notice(room.body, capitalised(error.what()));
   }
 
-  if (runs_.secondsRunning() > kSecondsBeforeDimming) {
+  if (runs_.secondsRunning() > kSecondsBeforeDimming && !runs_.showsPreview()) {
     canvas.fill(room.body.inset(-14, 0), faded(canvas.theme.panel, 0.7F));
   }
 }

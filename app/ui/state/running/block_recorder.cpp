@@ -34,6 +34,7 @@ BlockRecorder::Status BlockRecorder::require(const Recording& recording, const N
   const std::string what =
       hasLaunch ? "block " + pointText(record.launch.grid, *unkept) : fmt::format("launch {}", need.launch);
   remark_ = fmt::format("Running it again, to record {}…", what);
+  if (runs_.showsPreview()) remark_ = fmt::format("The steps of {} can be recorded once the run has ended.", what);
   if (runs_.running()) return Status::UnderWay;
 
   const Focus focus{need.launch, need.repeat, replay::blocksText(record.launch, need.blocks)};

@@ -19,18 +19,30 @@ void appendInput(ProgramInput& store, const ProgramInput& input) {
 
 }  // namespace
 
+void LiveRun::renewConsole() {
+  status_ = {};
+  console_ = std::make_shared<Console>();
+  console_->onProgress = [this, own = console_.get()](const RunStatus& status) {
+    // A run that has been replaced may still report.
+    const std::scoped_lock inner(mutex_);
+    if (own == console_.get()) status_ = status;
+  };
+}
+
+std::shared_ptr<Console> LiveRun::beginKernels() {
+  const std::scoped_lock lock(mutex_);
+  renewConsole();
+  console_->allowsHostCode = false;
+  return console_;
+}
+
 std::shared_ptr<Console> LiveRun::begin(bool again) {
   const std::scoped_lock lock(mutex_);
-  status_ = {};
   output_.clear();
   if (!again) given_ = piped_;
 
-  console_ = std::make_shared<Console>();
+  renewConsole();
   console_->addInput(given_);
-  console_->onProgress = [this](const RunStatus& status) {
-    const std::scoped_lock inner(mutex_);
-    status_ = status;
-  };
   console_->onOutput = [this](std::string_view text, bool) {
     const std::scoped_lock inner(mutex_);
     output_ += text;
@@ -75,6 +87,11 @@ void LiveRun::cancel() {
 std::string LiveRun::progress() const {
   const std::scoped_lock lock(mutex_);
   return console_ != nullptr && console_->cancelled ? "Cancelling" : status_.text();
+}
+
+RunStatus LiveRun::status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
 }
 
 std::string LiveRun::given() const {

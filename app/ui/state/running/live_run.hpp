@@ -6,7 +6,7 @@
 
 namespace warpwalk::ui {
 
-/// The window's side of a whole program while it runs: what it has printed, how far it is, and its input. The window's
+/// The window's side of a run that goes on: how far it is, and a whole program's output and input. The window's
 /// thread and the runner's both use it.
 class LiveRun {
  public:
@@ -16,6 +16,8 @@ class LiveRun {
   /// Returns the console for a new run. Every run gets the input that has come from a file or a pipe. With `again`, it
   /// also gets what was typed for the latest run.
   std::shared_ptr<Console> begin(bool again);
+  /// Returns the console for a new run of kernels, which only reports its progress.
+  std::shared_ptr<Console> beginKernels();
   /// Passes on what has arrived on standard input. Call it often while a program runs.
   void pollStandardInput();
 
@@ -24,6 +26,7 @@ class LiveRun {
   void cancel();
   /// Returns a few words on how far the run has come.
   [[nodiscard]] std::string progress() const;
+  [[nodiscard]] RunStatus status() const;
   /// All the input that the latest run was given.
   [[nodiscard]] std::string given() const;
   /// Returns the end of what the program has printed.
@@ -32,6 +35,8 @@ class LiveRun {
  private:
   enum class InputSource : uint8_t { Typed, Piped };
 
+  /// Replaces the console by one that reports to this object. The mutex must be held.
+  void renewConsole();
   /// Passes input on to the program, and keeps it for later runs. The mutex must be held.
   void add(const ProgramInput& input, InputSource source);
 

@@ -47,8 +47,8 @@ bool RunControl::showsProgram() const {
     refocused.focus = target_.request.focus;
     return shownRequest_.focus != refocused.focus && refocused == target_.request;
   };
-  const bool keepsView =
-      !runner_.busy() || ((walk_.view == ViewKind::Wrong || walk_.view == ViewKind::Tree) && onlyRefocuses());
+  const bool keepsView = !runner_.busy() || showsPreview_ ||
+                         ((walk_.view == ViewKind::Wrong || walk_.view == ViewKind::Tree) && onlyRefocuses());
   const bool hasLaunchToShow = keepsView && walk_.replay() != nullptr && walk_.recording()->isProgram();
   return isOfProgram(walk_.view) || !hasLaunchToShow;
 }
@@ -78,6 +78,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
   request.editedSource = document_.editedText();
   target_.request = request;
   runsForTyping_ = false;
+  showsPreview_ = false;
   secondsSinceSlide_.reset();
   submittedRevision_ = document_.buffer.revision();
   seenRevision_ = submittedRevision_;
@@ -98,13 +99,31 @@ void RunControl::change(protocol::Request request, Cause cause) {
   uint32_t launch = walk_.replay() != nullptr ? walk_.replay()->launchIndex() : 0;
   if (place_.destination) launch = place_.destination->launch;
 
+  const bool wantsPreview = previewsRuns && launch == 0 && previewWouldServe(request);
   std::shared_ptr<Console> console;
   if (sourceIsProgram_) {
     live.cancel();
     console = live.begin(cause == Cause::Refocus);
+  } else if (wantsPreview) {
+    console = live.beginKernels();
   }
   submittedAt_ = std::filesystem::file_time_type::clock::now();
-  runner_.submit(std::move(request), launch, std::move(console));
+  runner_.submit(std::move(request), launch, std::move(console), wantsPreview);
+}
+
+bool RunControl::previewWouldServe(const protocol::Request& request) const {
+  const Focus& focus = request.focus;
+  if (request.small || !focus.block.empty() || focus.repeat != 0) return false;
+
+  const protocol::WindowJob place = place_.current();
+  const bool namesDetail = place.stop != 0 || place.finding != 0 || place.thread || place.element || place.step != 0;
+  if (place_.destination && (namesDetail || place.madeSmall)) return false;
+  return place.view == ViewKind::Threads || place.view == ViewKind::Rounds || isOfProgram(place.view);
+}
+
+void RunControl::cancel() {
+  if (sourceIsProgram_) return live.cancel();
+  runner_.cancel();
 }
 
 void RunControl::slide(protocol::Request request) {
@@ -195,6 +214,7 @@ void RunControl::update(float seconds) {
   if (secondsSinceSlide_ && *secondsSinceSlide_ > kSliderRest) change(target_.request, Cause::Refocus);
   if (runsForTyping_ && secondsSinceEdit_ < kTypingPause) return;
 
+  if (std::optional<Runner::Result> preview = runner_.takePreview()) showPreview(std::move(*preview));
   std::optional<Runner::Result> result = runner_.take();
   if (!result || awaitsPaste()) return;
 
@@ -207,8 +227,24 @@ void RunControl::update(float seconds) {
   if (sameTarget && !programRunsAgain) show(std::move(*result));
 }
 
+void RunControl::showPreview(Runner::Result preview) {
+  if (preview.failure || preview.request != target_.request || runner_.isOvertaken() || awaitsPaste()) return;
+
+  // There is no timeline yet. The user stays with the threads when it comes.
+  if (place_.destination && place_.destination->view == ViewKind::Timeline) {
+    place_.destination->view = ViewKind::Threads;
+    place_.destination->prefersRounds = true;
+  }
+  preview.headerPaths = headerPaths_;
+  const float seconds = secondsRunning_;
+  show(std::move(preview));
+  secondsRunning_ = seconds;
+  showsPreview_ = true;
+}
+
 void RunControl::show(Runner::Result result) {
   secondsRunning_ = 0;
+  showsPreview_ = false;
   headerPaths_ = std::move(result.headerPaths);
   watchFiles();
 

@@ -46,8 +46,8 @@ class RunControl {
   /// Runs the same on the CPU with that schedule, or with none, as at first.
   void showOrder(std::optional<Schedule> schedule);
 
-  /// Gives up a run of kernels that is under way. A whole program is cancelled through `live`.
-  void cancel() { runner_.cancel(); }
+  /// Gives up a run of kernels that is under way, or ends a whole program, which keeps what it has recorded.
+  void cancel();
 
   /// Forgets what was known of the previous target.
   void startAfresh();
@@ -59,6 +59,9 @@ class RunControl {
   /// Whether the picture is out of date because a run is under way or about to start.
   [[nodiscard]] bool running() const;
   [[nodiscard]] float secondsRunning() const { return secondsRunning_; }
+
+  /// Whether the picture is the beginning of the run that is under way.
+  [[nodiscard]] bool showsPreview() const { return showsPreview_; }
 
   /// Whether the source is a whole program, or the recording is of one.
   [[nodiscard]] bool isProgram() const;
@@ -78,6 +81,8 @@ class RunControl {
   LiveRun live;
   /// False from when a playlist or a saved place brings a program until the user asks for it to run.
   bool hostCodeMayRun = true;
+  /// Whether a slow run is shown before it has ended. That is only for a window that somebody watches.
+  bool previewsRuns = false;
 
  private:
   /// Leaves out the values of --expect once the user changes the data that they were for.
@@ -86,6 +91,9 @@ class RunControl {
   [[nodiscard]] bool awaitsPaste() const { return document_.pasted() && !document_.edited(); }
   void watchFiles();
   void runIfTypingPaused(float seconds);
+  /// Whether the first block of the first launch has all that the user is about to look at.
+  [[nodiscard]] bool previewWouldServe(const protocol::Request& request) const;
+  void showPreview(Runner::Result preview);
   void show(Runner::Result result);
 
   Target& target_;
@@ -100,6 +108,7 @@ class RunControl {
 
   bool sourceIsProgram_ = false;
   bool awaitsRun_ = false;
+  bool showsPreview_ = false;
   float secondsRunning_ = 0;
   std::optional<float> secondsSinceSlide_;  ///< Present while a whole program waits for its slider to rest.
 

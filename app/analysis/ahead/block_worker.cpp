@@ -1,0 +1,95 @@
+#include "analysis/ahead/block_worker.hpp"
+
+#include "analysis/observer_list.hpp"
+#include "cpu/ahead/tape_recorder.hpp"
+
+namespace warpwalk::analysis {
+
+BlockWorker::BlockWorker(const ObserverContext& context, const cpu::Code& code, const std::vector<bool>& isQuiet)
+    : context_(context),
+      isQuiet_(isQuiet),
+      privateMemory_(context.memory),
+      machine_{
+          context.launch, code,   context.map, context.memory, context.options.limits.passesPerThread(context.launch),
+          false,          nullptr},
+      writer_(context.launch.program, context.map, isQuiet) {
+  machine_.privateMemory = &privateMemory_;
+  // Whether a long loop is endless is decided when the block runs in its turn.
+  machine_.judge = [](cpu::WarpRunner&, uint32_t, LaneMask, LaneMask exhausted) { return exhausted; };
+}
+
+bool BlockWorker::play(std::span<const std::unique_ptr<ProvenPath>> paths, uint32_t block, BlockDigest& digest) {
+  while (players_.size() < paths.size()) players_.emplace_back(paths[players_.size()]->tape, machine_);
+
+  for (size_t tried = 0; tried < paths.size(); ++tried) {
+    const size_t index = (latestPlayer_ + tried) % paths.size();
+    privateMemory_.clear();
+    writer_.start(digest, block);
+    if (!players_[index].play(block, writer_) || !writer_.finish()) continue;
+
+    // The path's tallies have all the synchronisations, of which the tape logged only some.
+    const std::vector<Site>& sites = context_.launch.program.sites;
+    std::erase_if(digest.tallies, [&](const CostTally& tally) { return !sites[tally.site].isAccess(); });
+    digest.commonTallies = paths[index]->tallies;
+    digest.eventCount = paths[index]->eventCount;
+    latestPlayer_ = index;
+    return true;
+  }
+  return false;
+}
+
+bool BlockWorker::check(uint32_t block, BlockDigest& digest) {
+  // The checks are kept only if they come through this block with nothing found, and with no block left running.
+  std::vector<std::unique_ptr<Observer>> screen = std::exchange(screen_, {});
+  if (screen.empty()) {
+    ObserverContext context = context_;
+    context.screensBlocks = true;
+    for (ObserverFactory* make : kScreenFactories) {
+      if (auto observer = make(context)) screen.push_back(std::move(observer));
+    }
+  }
+  const auto isSuspected = [&] {
+    return std::ranges::any_of(screen, [&](const auto& observer) { return observer->suspects(block); });
+  };
+
+  std::vector<EventSink*> sinks{&writer_};
+  for (const auto& observer : screen) sinks.push_back(observer.get());
+  EventFan fan(std::move(sinks));
+
+  privateMemory_.clear();
+  writer_.start(digest, block);
+  const bool ended = loneBlock().run(block, fan, [&] {
+    return writer_.hasFailed() || loneBlock_->seemsToWait() || context_.options.limits.isCancelled() || isSuspected();
+  });
+  if (!ended || !writer_.finish() || isSuspected()) return false;
+
+  screen_ = std::move(screen);
+  return true;
+}
+
+std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
+  std::optional<std::vector<CostTally>> tallies = writer_.innerTallies();
+  if (!tallies) return nullptr;
+
+  // The buffers have not changed since the block was checked, so it does just the same again.
+  cpu::TapeRecorder recorder(context_.launch, machine_.code, context_.map);
+  cpu::Machine machine = machine_;
+  machine.recorder = &recorder;
+  privateMemory_.clear();
+  EventFan nobody({});
+  const auto givesUp = [&] { return recorder.hasFailed() || context_.options.limits.isCancelled(); };
+  if (!cpu::LoneBlock(machine).run(digest.block, nobody, givesUp) || recorder.hasFailed()) return nullptr;
+
+  const auto isOutward = [this](uint64_t address) { return !isQuiet_[context_.map.slotOf(rangeOf(address))]; };
+  auto path =
+      std::make_unique<ProvenPath>(std::move(recorder).finish(isOutward), std::move(*tallies), digest.eventCount);
+  path->tape.readsOwnWrites = privateMemory_.wasReadBack();
+  return path;
+}
+
+void BlockWorker::expand(const BlockDigest& digest, EventSink& sink) {
+  privateMemory_.rewindTo(digest.outward, context_.launch.program);
+  loneBlock().run(digest.block, sink, [] { return false; });
+}
+
+}  // namespace warpwalk::analysis

@@ -1,0 +1,101 @@
+#include "analysis/cost_tallies.hpp"
+
+#include <algorithm>
+
+namespace warpwalk::analysis {
+
+CostTallies::CostTallies(const Program& program, const MemoryMap& map)
+    : sites_(program.sites), map_(map), tallies_(sites_.size()), latestRequests_(sites_.size()) {}
+
+const Cost& CostTallies::costOfRequest(const EventLog& batch, const Event& request) {
+  // Most requests are the previous one at their site, shifted by whole sectors or banks, which costs the same.
+  CachedRequest& cached = latestRequests_[request.site];
+  const uint64_t* words = batch.wordsOf(request);
+  if (request.flagged == 0 && request.lanes == cached.lanes && rangeOf(words[0]) == rangeOf(cached.addresses[0])) {
+    const uint64_t shift = words[0] - cached.addresses[0];
+    uint64_t differences = shift % (cached.cost.globalRequests() == 0 ? kBankBytes : kSectorBytes);
+    for (const uint64_t address : cached.addresses) {
+      differences |= (*words - address) ^ shift;
+      words += request.columns;
+    }
+    if (differences == 0) return cached.cost;
+  }
+
+  cached.lanes = request.flagged == 0 ? request.lanes : 0;
+  cached.addresses.clear();
+  batch.forEachLane(request, [&](uint32_t, const uint64_t* own) { cached.addresses.push_back(own[kAddressColumn]); });
+  cached.cost = {};
+  WarpAccess(map_, sites_[request.site], batch, request).addTo(cached.cost);
+  return cached.cost;
+}
+
+void CostTallies::countRequest(const EventLog& batch, const Event& event, CostTally& tally) {
+  const Cost& cost = costOfRequest(batch, event);
+  tally.cost += cost;
+
+  // The witness has the most expensive request. Of equal ones it has the lowest thread, whatever order warps ran in.
+  const uint64_t spent = cost.sectors() + cost.wavefronts();
+  if (spent > tally.worstRequest || (spent == tally.worstRequest && event.threadOf(0) < tally.witness.thread)) {
+    tally.worstRequest = spent;
+    tally.witness = {event.threadOf(firstLane(event.lanes)), event.site, *batch.wordsOf(event)};
+  }
+}
+
+void CostTallies::countBranch(const Event& event, CostTally& tally) {
+  ++tally.cost.branches;
+  const LaneMask taken = event.flagged;
+  const LaneMask notTaken = event.lanes & ~taken;
+  if (taken == 0 || notTaken == 0) return;
+
+  ++tally.cost.divergentBranches;
+  const bool oneSideIsAllBelowTheOther = std::min(taken, notTaken) < laneBit(firstLane(std::max(taken, notTaken)));
+  if (oneSideIsAllBelowTheOther) return;
+
+  if (tally.interleavedBranches == 0) tally.witness = {event.threadOf(firstLane(event.lanes)), event.site};
+  ++tally.interleavedBranches;
+}
+
+void CostTallies::count(const EventLog& batch) {
+  for (const Event& event : batch.events) {
+    const SiteKind kind = sites_[event.site].kind;
+    if (kind == SiteKind::Exit) continue;
+
+    CostTally& tally = tallies_[event.site];
+    if (tally.cost.warpSteps++ == 0) seenSites_.push_back(event.site);
+    tally.cost.laneSteps += laneCount(event.lanes);
+    if (usesBarrierObject(sites_[event.site].operation.role)) continue;
+    if (kind == SiteKind::Load || kind == SiteKind::Store) {
+      countRequest(batch, event, tally);
+    } else if (kind == SiteKind::Branch) {
+      countBranch(event, tally);
+    } else if (kind == SiteKind::Barrier || kind == SiteKind::PartialBarrier) {
+      ++tally.cost.barriers;
+    } else if (kind == SiteKind::Atomic) {
+      tally.cost.atomics += laneCount(event.lanes);
+      tally.cost.globalAtomics += laneCount(WarpAccess(map_, sites_[event.site], batch, event).lanesIn(Space::Global));
+    }
+  }
+}
+
+void CostTallies::add(const CostTally& tally, uint32_t block) {
+  CostTally& total = tallies_[tally.site];
+  if (tally.worstRequest > total.worstRequest || (tally.interleavedBranches != 0 && total.interleavedBranches == 0)) {
+    total.worstRequest = tally.worstRequest;
+    total.witness = tally.witness;
+    total.witness.thread.block = block;
+  }
+  total.cost += tally.cost;
+  total.interleavedBranches += tally.interleavedBranches;
+}
+
+void CostTallies::takeInto(std::vector<CostTally>& taken) {
+  taken.clear();
+  for (const uint32_t site : seenSites_) {
+    taken.push_back(tallies_[site]);
+    taken.back().site = site;
+    tallies_[site] = {};
+  }
+  seenSites_.clear();
+}
+
+}  // namespace warpwalk::analysis

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "protocol/outcome.hpp"
+
+// What Console::onPreview gets: the beginning of a run that goes on.
+namespace warpwalk::protocol {
+
+/// `plan` is as Outcome::plan, or null.
+std::string encodePreview(const Recording& recording, const lesson::LaunchPlan* plan);
+/// Returns an outcome whose recording `isPreview`. Throws an Error for bytes that `encodePreview` did not write.
+Outcome decodePreview(std::string_view bytes);
+
+}  // namespace warpwalk::protocol

@@ -1,0 +1,119 @@
+// Looking at a slow run while it goes on.
+#include "trace/verdict.hpp"
+#include "ui/driven_window.hpp"
+
+namespace warpwalk::test {
+namespace {
+
+// Each block takes a ticket, so no shortcut makes this kernel quick.
+constexpr std::string_view kSlowKernel = R"(
+__global__ void slow(int* tickets, float* out, int passes) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = threadIdx.x == 0 ? atomicAdd(tickets, 1) : 0;
+  for (int k = 0; k < passes; ++k) sum += k;
+  out[blockIdx.x == 9 ? i - 1 : i] = sum;
+}
+)";
+
+/// `launches` has the statements that launch `slow`.
+std::string slowProgram(std::string_view launches) {
+  return fmt::format(R"({}
+int main() {{
+  int* tickets;
+  float* out;
+  cudaMalloc(&tickets, 4);
+  cudaMemset(tickets, 0, 4);
+  cudaMalloc(&out, 4 << 22);
+  {}
+  cudaDeviceSynchronize();
+}})",
+                     kSlowKernel, launches);
+}
+
+struct WatchedWindow : DrivenWindow {
+  WatchedWindow() : DrivenWindow({.target = "first-launch"}) { session().runs.previewsRuns = true; }
+
+  [[nodiscard]] const Recording& shown() { return *session().walk.recording(); }
+};
+
+TEST(Preview, ShowsAProgramsFirstBlockAndWhatIsFoundBehindIt) {
+  WatchedWindow window;
+  window.session().open(scratchFile("slow.cu", slowProgram("slow<<<65536, 64>>>(tickets, out, 4000);")));
+  ASSERT_TRUE(window.eventuallyShows("only the beginning of the run"));
+  EXPECT_THAT(window.shown().launches[0].keptBlocks, ElementsAre(0));
+  EXPECT_NE(standingOf(window.shown()), Standing::Clean);
+  window.press(ImGuiKey_RightArrow);
+  EXPECT_EQ(window.step(), 1);
+
+  // The race is between blocks 8 and 9, which the picture does not have.
+  EXPECT_TRUE(window.eventuallyShows("1 mistake found so far"));
+  EXPECT_TRUE(window.eventuallyShows(" left"));
+  EXPECT_THAT(kindsOf(window.shown()), IsEmpty());
+  expectTidyText(window);
+
+  window.click("Running… Cancel");
+  window.settle();
+  EXPECT_THAT(kindsOf(window.shown()), ElementsAre("race"));
+  EXPECT_THAT(window.text(), Not(HasSubstr("so far")));
+  EXPECT_EQ(window.step(), 1);
+}
+
+TEST(Preview, ShowsTheFirstOfManyShortLaunches) {
+  WatchedWindow window;
+  window.session().open(scratchFile("many.cu", slowProgram("for (;;) slow<<<4, 64>>>(tickets, out, 10);")));
+  ASSERT_TRUE(window.eventuallyShows("Still checking: no verdict yet"));
+  EXPECT_THAT(window.shown().launches[0].keptBlocks, ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(window.text(), Not(HasSubstr("No mistakes found")));
+
+  window.click("Output and input");
+  EXPECT_TRUE(window.has("End input"));
+}
+
+TEST(Preview, LeavesTheResultAsItWouldBeWithoutOne) {
+  const std::string program = scratchFile("twice.cu", R"(
+    #include <cstdio>
+    __global__ void add(float* sums) {
+      for (int k = 0; k < 2000; ++k) sums[blockIdx.x * blockDim.x + threadIdx.x] += 1;
+    }
+    int main() {
+      float *sums, first;
+      cudaMalloc(&sums, 4 << 15);
+      cudaMemset(sums, 0, 4 << 15);
+      add<<<512, 64>>>(sums);
+      cudaMemcpy(&first, sums, 4, cudaMemcpyDeviceToHost);
+      printf("%g", first);
+    })");
+  Console console;
+  uint32_t previews = 0;
+  console.onPreview = [&](const std::string&) { ++previews; };
+  const Recording recording =
+      sharedEngine().run({.target = program, .device = DeviceKind::Cpu}, engine::Engine::Keep::Events, &console);
+
+  EXPECT_EQ(previews, 1);
+  EXPECT_EQ(recording.program().standardOutput, "2000");
+}
+
+TEST(Preview, OfAKernelIsNeverTakenForAVerdict) {
+  WatchedWindow window;
+  window.session().open(scratchFile("kernel.cu", kSlowKernel));
+  window.settle();
+  Request slow = window.session().target.request;
+  slow.grid = "65536";
+  slow.block = "64";
+  slow.settings = {{"passes", "4000"}, {"tickets", "zeros"}};
+  slow.shapes = {{"tickets", "1"}, {"out", "4194304"}};
+  window.session().runs.change(slow);
+  ASSERT_TRUE(window.eventuallyShows("1 mistake found so far"));
+
+  // What is left after cancelling, or is saved to a file, must not look as if it had been checked.
+  Recording stored = window.shown();
+  stored.isPreview = false;
+  EXPECT_EQ(headlineOf(stored), "Cancelled before the end");
+  window.click("Running… Cancel");
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("You cancelled the run"));
+  EXPECT_THAT(window.text(), Not(HasSubstr("No mistakes found")));
+}
+
+}  // namespace
+}  // namespace warpwalk::test

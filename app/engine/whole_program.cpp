@@ -155,6 +155,8 @@ Recording runWholeProgram(compile::Compiler& compiler, protocol::Request request
   settings.expected = givenValuesOf(request);
   settings.serialVersionOf = serialFinderFor(compiler, ownUnits, options);
   if (console.onPreview) {
+    // The launch that is on view must not lose its steps when the run ends.
+    if (settings.focus.launch == Focus::kNothing) settings.focus.launch = 0;
     settings.onPreview = [&](Recording& preview) {
       preview.sources = program->files();
       constants.noteIn(preview);

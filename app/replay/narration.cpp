@@ -97,13 +97,19 @@ int loopDepthOf(const Program& program, const Site& site) {
   return depth;
 }
 
-std::string describeEnd(const LaunchRecord& record) {
+std::string describeEnd(const Replay& replay) {
+  const LaunchRecord& record = replay.record();
+  if (record.end != RunEnd::Finished && replay.recording().isPreview) {
+    return "No more has been recorded yet. The arrays show what the first block left.";
+  }
   if (record.end != RunEnd::Finished) return "The run was stopped before its end. The arrays show what it left.";
   if (record.truncated) return "The steps from here on were not kept. The arrays show the final memory.";
   return "Every thread has finished. The arrays show the final memory.";
 }
 
 }  // namespace
+
+const char* lastMomentOf(const Replay& replay) { return replay.record().end == RunEnd::Cancelled ? "so far" : "at the end"; }
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
   uint64_t threads = 0;
@@ -143,7 +149,7 @@ std::string describeStep(const Replay& replay, uint32_t step, std::optional<uint
                        counted(launch.threadsPerBlock(), "thread"), launch.blockCount() == 1 ? "is" : "are");
   }
   const Site* site = replay.siteOf(step);
-  if (site == nullptr) return describeEnd(record);
+  if (site == nullptr) return describeEnd(replay);
 
   const std::string action = describeAction(replay, step, block);
   const uint32_t pass = replay.timeline().steps()[step].pass;

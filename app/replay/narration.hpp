@@ -19,6 +19,9 @@ std::string shortLaunchText(const Replay& replay);
 /// Compares the threads with the largest buffer that the launch takes, as in "8 threads for 20 elements".
 std::string describeLaunch(const Replay& replay);
 
+/// Names the moment of a launch's last step: "at the end", or "so far" if only its beginning has run.
+const char* lastMomentOf(const Replay& replay);
+
 /// Returns the number of threads that take part in a step.
 uint64_t threadsAt(const Replay& replay, uint32_t step);
 

@@ -99,8 +99,8 @@ void DrivenWindow::drag(ui::Point by) {
 bool DrivenWindow::eventuallyShows(const std::string& words) {
   for (int attempt = 0; attempt < 1500 && text().find(words) == std::string::npos; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    // A whole program may run for as long as it likes, so the window would never settle.
-    if (session_.runs.isProgram()) {
+    // A whole program may run for as long as it likes, so the window would never settle. A preview is gone once it has.
+    if (session_.runs.isProgram() || session_.runs.previewsRuns) {
       frame();
     } else {
       settle();

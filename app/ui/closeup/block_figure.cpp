@@ -4,6 +4,7 @@
 #include "ui/closeup/sheet_folder.hpp"
 #include "ui/closeup/sheet_layout.hpp"
 #include "ui/closeup/sheet_painter.hpp"
+#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -87,7 +88,7 @@ class BlockFigure final : public Figure {
   }
 
   /// An output has no values until late, so where there is room, a copy shows what they will be.
-  static void addFinalValues(std::vector<std::pair<Stratum, Sheet>>& all) {
+  void addFinalValues(std::vector<std::pair<Stratum, Sheet>>& all) const {
     const size_t count = all.size();
     const bool hasMatrix = std::ranges::any_of(all, [](const auto& entry) { return !entry.second.isStrip(); });
     const auto output = std::ranges::find(all, Stratum::Outputs, [](const auto& entry) { return entry.first; });
@@ -95,7 +96,7 @@ class BlockFigure final : public Figure {
 
     Sheet copy = output->second;
     copy.shows = Sheet::Shows::FinalValues;
-    copy.note = "at the end";
+    copy.note = replay::lastMomentOf(study_.replay);
     all.insert(output + 1, {Stratum::Outputs, std::move(copy)});
   }
 

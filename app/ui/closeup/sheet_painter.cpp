@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "replay/captions.hpp"
 #include "ui/closeup/sheet_layout.hpp"
+#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -36,7 +37,7 @@ void paintFinalCell(const CloseScene& scene, const Sheet& sheet, int64_t cell, R
   if (!scene.pointsAt(rect)) return;
   scene.pointed = {CellId{sheet.key, cell}};
   scene.pointed.words =
-      fmt::format("{} at the end: {}", cellName(sheet.array, cell), value ? value->text() : "never written");
+      fmt::format("{} {}: {}", cellName(sheet.array, cell), replay::lastMomentOf(scene.replay), value ? value->text() : "never written");
 }
 
 void paintLocalCell(const CloseScene& scene, const Sheet& sheet, int64_t cell, Rect rect) {

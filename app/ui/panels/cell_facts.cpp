@@ -4,6 +4,7 @@
 #include "replay/addressing.hpp"
 #include "trace/dimensions.hpp"
 #include "ui/panels/inspector.hpp"
+#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -83,7 +84,7 @@ void paintCellValues(const Frame& frame, Rect& room, CellId cell, const std::opt
                 {Face::Code, kDetailText, canvas.theme.text, Align::Right}, kShrunkDigits);
   };
   paintRow("now", replay.memory().cellAt(cell.array, cell.cell, frame.walk.step()).value);
-  paintRow("at the end", finalValue);
+  paintRow(replay::lastMomentOf(replay), finalValue);
 
   const Recording& recording = replay.recording();
   if (const CheckedResult* result = wrongResultWith(replay, cell); result != nullptr && recording.isProgram()) {

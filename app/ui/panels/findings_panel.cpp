@@ -72,7 +72,7 @@ void drawRunSoFar(Frame& frame, const Target& target, const RunControl& runs, Re
   canvas.fill(bar, theme.line, bar.height / 2);
   bar.width *= static_cast<float>(shareOf(status.threadsEnded, status.threads));
   canvas.fill(bar, theme.accent, bar.height / 2);
-  canvas.paragraph(room, runs.live.progress() + "…", {Face::Plain, kNoteText, theme.soft}, kTightGap);
+  canvas.paragraph(room, runs.live.progress() + ".", {Face::Plain, kNoteText, theme.soft}, kTightGap);
 
   // The program may be waiting at a prompt.
   if (runs.isProgram() && canvas.button(room.takeTop(28, kSectionGap).takeLeft(170), "Output and input", false,

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
 #include "trace/verdict.hpp"
+#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -246,7 +247,7 @@ void ArrayLayout::describe(ArrayBox& box) const {
   if (box.shows == Shows::Final) {
     const std::string whose =
         box.key.block == kNone ? "" : " of block " + pointText(replay_.launch().grid, box.key.block);
-    box.note = array.name + whose + " at the end";
+    box.note = array.name + whose + " " + replay::lastMomentOf(replay_);
     return;
   }
 

@@ -154,7 +154,7 @@ void paintDepartures(const Canvas& canvas, const Recording& recording, const Shr
 
 void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room) {
   if (runs.showsPreview()) {
-    const std::string words = fmt::format("This is only the beginning of the run. {}…", runs.live.progress());
+    const std::string words = fmt::format("This is only the beginning of the run. {}.", runs.live.progress());
     canvas.text(room.takeTop(20, kLineGap), words, {Face::Bold, kSecondaryText, canvas.theme.warning}, kCaptionText);
     return;
   }

@@ -162,6 +162,9 @@ void TreeView::draw(Frame& frame, const ViewRoom& room) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   if (walk.replay()->record().refused) return canvas.notice(body, "No thread runs, so there is no result to explain.");
+  if (walk.replay()->record().end == RunEnd::Cancelled) {
+    return canvas.notice(body, "Only the beginning of the launch has run, so there is no result to explain.");
+  }
   if (!walk.subject()) return canvas.notice(body, "This kernel has no array, so there is no result to explain.");
 
   paintTreeLegend(canvas, body.takeBottom(26, kLineGap));

@@ -135,14 +135,17 @@ Unit readUnit(const fs::path& path, std::string text, const std::vector<std::str
 bool isUsersHeader(const fs::path& path) {
   if constexpr (kInBrowser) return true;
 
+  static const std::vector<fs::path> kSystemFolders = [] {
+    std::vector<fs::path> folders = toolkit().includeFolders;
+    folders.insert(folders.end(),
+                   {"/usr/include", "/usr/lib", "/usr/local/include", runtimeFile(kLibraryHeaders).lexically_normal()});
+    for (const char* name : {"targets", "include", "lib", "x86_64-conda-linux-gnu"}) {
+      folders.push_back(toolkit().programFolder.parent_path() / name);
+    }
+    return folders;
+  }();
   const fs::path normal = path.lexically_normal();
-  std::vector<fs::path> systemFolders = toolkit().includeFolders;
-  systemFolders.insert(systemFolders.end(), {"/usr/include", "/usr/lib", "/usr/local/include",
-                                             runtimeFile(kLibraryHeaders).lexically_normal()});
-  for (const char* name : {"targets", "include", "lib", "x86_64-conda-linux-gnu"}) {
-    systemFolders.push_back(toolkit().programFolder.parent_path() / name);
-  }
-  return std::ranges::none_of(systemFolders, [&](const fs::path& folder) { return isInside(normal, folder); });
+  return std::ranges::none_of(kSystemFolders, [&](const fs::path& folder) { return isInside(normal, folder); });
 }
 
 void addHeaders(std::vector<SourceFile>& files, const Unit& unit, const std::set<std::string>& paths) {

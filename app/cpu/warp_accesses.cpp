@@ -124,6 +124,9 @@ bool WarpRunner::tryMoveWords(const Operation& operation, LaneMask lanes, const 
   };
 
   if (writes) {
+    for (const uint32_t lane : Lanes{machine_.undoLog != nullptr && spaceOf(address) == Space::Global ? lanes : 0}) {
+      machine_.undoLog->save(base + offsets[lane]);
+    }
     const Row& from = state_.rows()[operation.inputs[1]];
     forEachLane([&](uint32_t lane, uint8_t* cell) {
       const auto word = static_cast<Word>(uint64_t{from.high[lane]} << 32 | from.low[lane]);
@@ -153,8 +156,7 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes, const LaneWo
     ++idlePolls_;
   }
 
-  const bool mustSave = machine_.undoLog != nullptr && kind != AccessKind::Read;
-  if (kind != AccessKind::Atomic && site.bytes == operation.type.bytes && !mustSave) {
+  if (kind != AccessKind::Atomic && site.bytes == operation.type.bytes) {
     if (site.bytes == 4 && tryMoveWords<uint32_t>(operation, lanes, active)) return;
     if (site.bytes == 8 && tryMoveWords<uint64_t>(operation, lanes, active)) return;
   }
@@ -172,6 +174,7 @@ void WarpRunner::access(const Operation& operation, LaneMask lanes, const LaneWo
   const LaneMask logged = lanes & ~privateLanes;
   if (logged == 0) return;
 
+  const bool mustSave = machine_.undoLog != nullptr && kind != AccessKind::Read;
   for (const uint32_t lane : Lanes{mustSave ? logged & ~invalidLanes : 0}) {
     if (spaceOf(addresses[lane]) == Space::Global) machine_.undoLog->save(addresses[lane]);
   }

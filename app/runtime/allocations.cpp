@@ -72,6 +72,20 @@ void Allocation::release() {
   changed({0, array.bytes});
 }
 
+bool Allocations::mayHoldPointer(std::span<const uint8_t> bytes) const {
+  // Only the high half of each word is looked at. Host addresses lie below all the others.
+  const auto first =
+      static_cast<uint32_t>(windows_.empty() ? (baseOf(Space::Global, 0) >> 32) - (1U << (kRangeBits - 32)) : 0);
+  const auto last = static_cast<uint32_t>(baseOf(Space::Global, count()) >> 32);
+  const uint8_t* const words = bytes.data();
+  uint32_t nearest = UINT32_MAX;
+  for (size_t i = 0, size = bytes.size() / sizeof(uint64_t); i < size; ++i) {
+    nearest = std::min(nearest,
+                       static_cast<uint32_t>(loadBits(words + i * sizeof(uint64_t), sizeof(uint64_t)) >> 32) - first);
+  }
+  return nearest <= last - first;
+}
+
 Allocation& Allocations::add(Allocation::Kind kind, Array array, const HostPlace& place) {
   if (all_.size() == kMostAllocations) {
     fail("{}: warpwalk follows at most {} in one run", place.text(), counted(kMostAllocations, "allocation"));

@@ -127,6 +127,8 @@ class Allocations {
   [[nodiscard]] bool mayBeNear(uint64_t word) const {
     return isHostAddress(word) ? word != 0 && !windows_.empty() : arrayIndexOf(word) < all_.size();
   }
+  /// A quicker test still, of all the aligned words in these bytes. If it fails, none of them `mayBeNear`.
+  [[nodiscard]] bool mayHoldPointer(std::span<const uint8_t> bytes) const;
   /// Returns the live allocation that holds the byte at `pointer`, or null if there is none.
   Allocation* at(uint64_t pointer);
   /// Whether any of these host addresses already belong to an allocation.

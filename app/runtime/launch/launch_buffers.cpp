@@ -123,14 +123,18 @@ class BufferSearch {
     pointers.erase(pointers.lower_bound(first), pointers.lower_bound(end));
 
     // Search those pieces again. Within a piece, only the first of a run of pointers into one allocation is kept.
-    const Allocation* latest = nullptr;
-    for (uint64_t offset = first; offset < end && offset + kPointerBytes <= bytes.size(); offset += kPointerBytes) {
-      if (offset % kSearchedPiece == 0) latest = nullptr;
-      const uint64_t word = loadBits(&bytes[offset], kPointerBytes);
-      const Allocation* target = memory_.mayBeNear(word) ? memory_.near(word) : nullptr;
-      if (target == nullptr || target == latest) continue;
-      latest = target;
-      pointers.emplace(offset, word);
+    for (uint64_t start = first; start < std::min<uint64_t>(end, bytes.size()); start += kSearchedPiece) {
+      const auto piece = std::span(bytes).subspan(start, std::min(kSearchedPiece, bytes.size() - start));
+      if (!memory_.mayHoldPointer(piece)) continue;
+
+      const Allocation* latest = nullptr;
+      for (uint64_t offset = 0; offset + kPointerBytes <= piece.size(); offset += kPointerBytes) {
+        const uint64_t word = loadBits(&piece[offset], kPointerBytes);
+        const Allocation* target = memory_.mayBeNear(word) ? memory_.near(word) : nullptr;
+        if (target == nullptr || target == latest) continue;
+        latest = target;
+        pointers.emplace(start + offset, word);
+      }
     }
     return pointers;
   }

@@ -1,5 +1,7 @@
 #include "runtime/results/result_watch.hpp"
 
+#include <malloc.h>
+
 #include "analysis/expected/wrong_result.hpp"
 #include "base/argument_error.hpp"
 #include "base/error.hpp"
@@ -13,6 +15,7 @@ namespace {
 constexpr uint64_t kLeastResultCells = 4;
 constexpr size_t kMostResults = 32;
 constexpr uint64_t kMostResultBytes = kGiB;
+constexpr uint64_t kLargeResultBytes = 16 * kMiB;
 constexpr size_t kMostWritesOfResult = 64;
 /// A place in a loop leads to only a few looks at a result, and a whole run to a limited number.
 constexpr uint32_t kMostLooksFromOnePlace = 4;
@@ -131,6 +134,8 @@ FetchedResult* ResultWatch::keep(Allocation& buffer, CopiedRows rows) {
   if (!isGiven && ((isTooSmall && !continues) || rows.bytes() > kMostResultBytes)) return nullptr;
 
   next.rows = rows;
+  // The checks of a large launch leave as much memory unused as this copy takes, in pieces that it cannot use.
+  if (rows.bytes() >= kLargeResultBytes) malloc_trim(0);
   next.values.bytes = rows.packed(buffer.contents().bytes);
   if (hasUnsetBytes(buffer.contents(), rows)) next.values.defined = rows.packed(buffer.contents().defined);
   if (continues) {

@@ -19,7 +19,9 @@ def release_program() -> Path:
     root = PROGRAMS.parents[1]
     folder = root / "build/release"
     if not folder.exists():
-        sources = subprocess.run(["git", "archive", RELEASE_COMMIT], cwd=root, stdout=subprocess.PIPE, check=True).stdout
+        sources = subprocess.run(
+            ["git", "archive", RELEASE_COMMIT], cwd=root, stdout=subprocess.PIPE, check=True
+        ).stdout
         folder.mkdir()
         subprocess.run(["tar", "-x"], cwd=folder, input=sources, check=True)
         (folder / ".toolchain").symlink_to(root / ".toolchain")
@@ -46,10 +48,16 @@ def measure_on_cpu(warpwalk: Path, release: Path) -> None:
         print(f"check {name} at {size} on two cores: {seconds:.2f} s, {memory:.0f} MiB", flush=True)
 
         old, old_memory = measure([*two_cores, *check_command(release, name, "cpu")], 1 if name == "matmul" else 3)
-        print(f"  {RELEASE_COMMIT}: {old:.2f} s, {old_memory:.0f} MiB, which is {old / seconds:.1f} times as long", flush=True)
+        print(
+            f"  {RELEASE_COMMIT}: {old:.2f} s, {old_memory:.0f} MiB, which is {old / seconds:.1f} times as long",
+            flush=True,
+        )
         if len(cores) > 2:
             on_all, all_memory = measure(command, 5)
-            print(f"  on {len(cores)} cores: {on_all:.2f} s, {all_memory:.0f} MiB, which is {seconds / on_all:.1f} times as fast", flush=True)
+            print(
+                f"  on {len(cores)} cores: {on_all:.2f} s, {all_memory:.0f} MiB, which is {seconds / on_all:.1f} times as fast",
+                flush=True,
+            )
 
 
 def measure_on_gpu(warpwalk: Path, scratch: str) -> None:
@@ -73,7 +81,10 @@ def measure_first_picture(warpwalk: Path, scratch: str) -> None:
     with virtual_display() as display:
         variables = os.environ | display | {"XDG_STATE_HOME": scratch, "XDG_CONFIG_HOME": scratch}
         for _ in range(5):
-            with first_picture([str(warpwalk), "matmul.cu", "--device", "cpu", "--", "4096"], variables) as (_window, seconds):
+            with first_picture([str(warpwalk), "matmul.cu", "--device", "cpu", "--", "4096"], variables) as (
+                _window,
+                seconds,
+            ):
                 times.append(seconds)
     print(f"start to first picture of matmul at 4096, once compiled: {statistics.median(times):.2f} s", flush=True)
 

@@ -30,10 +30,16 @@ def measure(command: list[str], runs: int) -> tuple[float, float]:
 
 def peer_of(name: str, device: str, scratch: str) -> list[str] | None:
     if device == "cpu":
-        return ["oclgrind-kernel", "--data-races", "--uninitialized", f"{name}.sim"] if shutil.which("oclgrind-kernel") else None
+        return (
+            ["oclgrind-kernel", "--data-races", "--uninitialized", f"{name}.sim"]
+            if shutil.which("oclgrind-kernel")
+            else None
+        )
     if not shutil.which("compute-sanitizer"):
         return None
-    subprocess.run(["nvcc", "-lineinfo", "-arch=native", PROGRAMS / f"{name}.cu", "-o", f"{scratch}/{name}"], check=True)
+    subprocess.run(
+        ["nvcc", "-lineinfo", "-arch=native", PROGRAMS / f"{name}.cu", "-o", f"{scratch}/{name}"], check=True
+    )
     return ["compute-sanitizer", "--tool", "racecheck", f"{scratch}/{name}"]
 
 
@@ -55,7 +61,10 @@ def first_picture(command: list[str], variables: dict[str, str]) -> Iterator[tup
     start = time.perf_counter()
     window = subprocess.Popen(command, cwd=PROGRAMS, env=variables, stdin=subprocess.DEVNULL)
     try:
-        while subprocess.run(["xdotool", "search", "--name", " - step "], env=variables, capture_output=True).returncode != 0:
+        while (
+            subprocess.run(["xdotool", "search", "--name", " - step "], env=variables, capture_output=True).returncode
+            != 0
+        ):
             if window.poll() is not None or time.perf_counter() > start + 60:
                 sys.exit("the window showed no picture")
             time.sleep(0.02)

@@ -22,11 +22,15 @@ function(warpwalk_precompile_headers)
 endfunction()
 
 # warpwalk_library(NAME [PACE pace] SOURCES files... USES libraries...) defines the library of one folder of app/. A browser
-# gets none of NATIVE_SOURCES and NATIVE_USES. OWN_OPTIONS are compile options, with which it cannot share precompiled headers.
+# gets none of NATIVE_SOURCES and NATIVE_USES, and may get a BROWSER_PACE that makes less code. OWN_OPTIONS are compile options,
+# with which it cannot share precompiled headers.
 function(warpwalk_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACE" "SOURCES;USES;NATIVE_SOURCES;NATIVE_USES;OWN_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACE;BROWSER_PACE" "SOURCES;USES;NATIVE_SOURCES;NATIVE_USES;OWN_OPTIONS")
   if(NOT arg_PACE)
     set(arg_PACE usual)
+  endif()
+  if(EMSCRIPTEN AND arg_BROWSER_PACE)
+    set(arg_PACE ${arg_BROWSER_PACE})
   endif()
   if(NOT EMSCRIPTEN)
     list(APPEND arg_SOURCES ${arg_NATIVE_SOURCES})

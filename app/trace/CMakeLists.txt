@@ -1,4 +1,4 @@
-warpwalk_library(trace
+warpwalk_library(trace BROWSER_PACE cold
   SOURCES cost.cpp dimensions.cpp events.cpp features.cpp finding.cpp fragment_merger.cpp launch.cpp memory.cpp
           mnemonic.cpp print_format.cpp program.cpp program_run.cpp recording.cpp thread_position.cpp value.cpp
           verdict.cpp collective/cooperation.cpp collective/matrix.cpp collective/partial_barriers.cpp device/card.cpp

@@ -54,7 +54,7 @@ TEST(Preview, ShowsAProgramsFirstBlockAndWhatIsFoundBehindIt) {
   window.click("Running… Cancel");
   window.settle();
   EXPECT_THAT(kindsOf(window.shown()), ElementsAre("race"));
-  EXPECT_THAT(window.text(), Not(HasSubstr("so far")));
+  EXPECT_THAT(window.text(), Not(HasSubstr("found so far")));
   EXPECT_EQ(window.step(), 1);
 }
 

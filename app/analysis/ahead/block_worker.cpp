@@ -12,7 +12,8 @@ BlockWorker::BlockWorker(const ObserverContext& context, const cpu::Code& code, 
       machine_{
           context.launch, code,   context.map, context.memory, context.options.limits.passesPerThread(context.launch),
           false,          nullptr},
-      writer_(context.launch.program, context.map, isQuiet) {
+      writer_(context.launch.program, context.map, isQuiet),
+      noWitnesses_(context.launch, context.map, nullptr) {
   machine_.privateMemory = &privateMemory_;
   // Whether a long loop is endless is decided when the block runs in its turn.
   machine_.judge = [](cpu::WarpRunner&, uint32_t, LaneMask, LaneMask exhausted) { return exhausted; };
@@ -42,8 +43,8 @@ bool BlockWorker::check(uint32_t block, BlockDigest& digest) {
   // The checks are kept only if they come through this block with nothing found, and with no block left running.
   std::vector<std::unique_ptr<Observer>> screen = std::exchange(screen_, {});
   if (screen.empty()) {
-    ObserverContext context = context_;
-    context.screensBlocks = true;
+    const ObserverContext context{context_.launch, context_.map, context_.memory,       context_.options,
+                                  noWitnesses_,    nullptr,      /*screensBlocks=*/true};
     for (ObserverFactory* make : kScreenFactories) {
       if (auto observer = make(context)) screen.push_back(std::move(observer));
     }

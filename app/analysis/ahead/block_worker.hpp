@@ -42,6 +42,7 @@ class BlockWorker {
   cpu::Machine machine_;
   std::optional<cpu::LoneBlock> loneBlock_;  ///< It is made when it is first needed, since many workers only play.
   DigestWriter writer_;
+  WitnessLog noWitnesses_;  ///< It stays empty. The launch's own is another thread's.
   /// The checks that a block must pass by itself. It is empty until they are needed, and after they have found
   /// anything.
   std::vector<std::unique_ptr<Observer>> screen_;

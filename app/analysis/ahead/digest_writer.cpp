@@ -22,6 +22,10 @@ DigestWriter::DigestWriter(const Program& program, const MemoryMap& map, const s
 void DigestWriter::start(BlockDigest& digest, uint32_t block) {
   digest_ = &digest;
   digest.block = block;
+
+  // The memory of one unusually long block must not stay with a digest for good.
+  constexpr size_t kAlwaysKeptWords = 1024;
+  if (digest.outward.words.capacity() > 4 * digest.outward.words.size() + kAlwaysKeptWords) digest.outward = {};
   digest.outward.clear();
   digest.quietLoads.clear();
   digest.commonTallies = {};

@@ -1,6 +1,6 @@
 #include "analysis/ahead/wave_runner.hpp"
 
-#include "analysis/values/value_risks.hpp"
+#include "analysis/values/value_tracker.hpp"
 
 namespace warpwalk::analysis {
 namespace {
@@ -25,7 +25,7 @@ WaveRunner::WaveRunner(const ObserverContext& context, const cpu::Code& code, co
       isQuiet_(isQuiet),
       workers_(threads),
       // Where a value can go bad with no sign in the events, the same path proves nothing about another block.
-      recordingsLeft_(hasSilentRisks(context.launch) ? 0 : kMostRecordings),
+      recordingsLeft_(followsEveryBlock(context) ? 0 : kMostRecordings),
       crew_(threads, [this](uint32_t member) { takeBlocks(member); }) {}
 
 BlockWorker& WaveRunner::workerOf(uint32_t member) {
@@ -35,7 +35,7 @@ BlockWorker& WaveRunner::workerOf(uint32_t member) {
 
 void WaveRunner::run(Wave& wave, uint32_t first, uint32_t most, const std::function<void()>& errand) {
   wave.first = first;
-  if (wave.attempts.size() < most) wave.attempts.resize(most);
+  wave.attempts.resize(most);
   wave_ = &wave;
   most_ = most;
   deadline_ = std::chrono::steady_clock::now() + kLongestWave;
@@ -44,7 +44,7 @@ void WaveRunner::run(Wave& wave, uint32_t first, uint32_t most, const std::funct
   mayRecord_ = recordingsLeft_ != 0 && checked_ >= nextRecording_;
 
   crew_.work(errand);
-  wave.count = std::min<uint32_t>(taken_, most);
+  wave.attempts.resize(std::min<uint32_t>(taken_, most));
   learnFrom(wave);
 }
 
@@ -79,7 +79,7 @@ void WaveRunner::attempt(BlockWorker& worker, uint32_t block, Wave::Attempt& out
 }
 
 void WaveRunner::learnFrom(const Wave& wave) {
-  for (const Wave::Attempt& each : std::span(wave.attempts).first(wave.count)) ++(each.wasPlayed ? played_ : checked_);
+  for (const Wave::Attempt& each : wave.attempts) ++(each.wasPlayed ? played_ : checked_);
 
   // Recording costs as much as checking a few blocks, so each further path has to wait for twice as many.
   if (newPath_ != nullptr) {

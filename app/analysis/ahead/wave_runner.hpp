@@ -17,10 +17,9 @@ struct Wave {
   };
 
   uint32_t first = 0;
-  uint32_t count = 0;
-  std::vector<Attempt> attempts;  ///< Those beyond `count` are kept for their memory.
+  std::vector<Attempt> attempts;
 
-  [[nodiscard]] bool holds(uint32_t block) const { return block >= first && block - first < count; }
+  [[nodiscard]] bool holds(uint32_t block) const { return block >= first && block - first < attempts.size(); }
   Attempt& of(uint32_t block) { return attempts[block - first]; }
 };
 

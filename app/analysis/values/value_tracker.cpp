@@ -10,7 +10,16 @@ constexpr uint32_t kBlocksForKnownMistakes = 256;
 /// The blocks that are followed at one time may take this much memory.
 constexpr uint64_t kMostFollowedBytes = kGiB;
 
+/// A trial run and a serial version need no such precision, and a library's own kernel is not the user's to fix.
+bool followsValues(const ObserverContext& context) {
+  return context.options.checksCooperation && context.launch.program.line.line != 0;
+}
+
 }  // namespace
+
+bool followsEveryBlock(const ObserverContext& context) {
+  return followsValues(context) && hasSilentRisks(context.launch);
+}
 
 ValueTracker::ValueTracker(const ObserverContext& context, Origins& origins)
     : launch_(context.launch),
@@ -18,9 +27,8 @@ ValueTracker::ValueTracker(const ObserverContext& context, Origins& origins)
       witnessLog_(context.witnessLog),
       origins_(origins),
       passLimit_(context.options.limits.passesPerThread(context.launch)),
-      // A trial run and a serial version need no such precision, and a library's own kernel is not the user's to fix.
-      enabled_(context.options.checksCooperation && launch_.program.line.line != 0),
-      followsAll_(enabled_ && hasSilentRisks(launch_)),
+      enabled_(followsValues(context)),
+      followsAll_(followsEveryBlock(context)),
       followsAny_(followsAll_) {
   // A block that does something suspect while it runs ahead will run again in its turn, and is followed then.
   if (context.screensBlocks) enabled_ = followsAll_;

@@ -5,6 +5,9 @@
 
 namespace warpwalk::analysis {
 
+/// Whether a ValueTracker follows each of the launch's blocks from its start.
+bool followsEveryBlock(const ObserverContext& context);
+
 /// Decides which blocks of a launch are followed instruction by instruction, which costs about as much as running them.
 /// That is all of them if the kernel `hasSilentRisks`. Otherwise it is only a block that does something suspect, which
 /// is then caught up with from the events in the witness log.

@@ -54,10 +54,8 @@ def measure_on_cpu(warpwalk: Path, release: Path) -> None:
         )
         if len(cores) > 2:
             on_all, all_memory = measure(command, 5)
-            print(
-                f"  on {len(cores)} cores: {on_all:.2f} s, {all_memory:.0f} MiB, which is {seconds / on_all:.1f} times as fast",
-                flush=True,
-            )
+            gain = f"which is {seconds / on_all:.1f} times as fast"
+            print(f"  on {len(cores)} cores: {on_all:.2f} s, {all_memory:.0f} MiB, {gain}", flush=True)
 
 
 def measure_on_gpu(warpwalk: Path, scratch: str) -> None:

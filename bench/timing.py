@@ -57,7 +57,7 @@ def virtual_display() -> Iterator[dict[str, str]]:
 
 @contextmanager
 def first_picture(command: list[str], variables: dict[str, str]) -> Iterator[tuple[int, float]]:
-    """Opens the real window, and gives its process and the seconds until its title names a step, as it does with a picture."""
+    """Opens the real window, and gives its process and the seconds until its title names a step of a picture."""
     start = time.perf_counter()
     window = subprocess.Popen(command, cwd=PROGRAMS, env=variables, stdin=subprocess.DEVNULL)
     try:

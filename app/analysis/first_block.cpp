@@ -10,8 +10,10 @@ namespace {
 constexpr uint32_t kFewestBlocksForFirstLook = 64;
 /// The interpreter needs a few tenths of a second for this many operations, if it finds no shortcut.
 constexpr uint64_t kSlowLaunchOperations = 20'000'000;
-/// These make more events than a recording keeps.
-constexpr uint64_t kMostFirstBlockOperations = 2'000'000;
+/// A first look keeps at most this much of a block's events, so that it is quick to draw.
+constexpr uint64_t kFirstLookBytes = 4 * kMiB;
+/// These make more events than that.
+constexpr uint64_t kMostFirstBlockOperations = 500'000;
 
 }  // namespace
 
@@ -32,6 +34,7 @@ bool isWorthFirstLook(const LaunchRecord& record, const MemoryMap& map, MemoryIm
 std::vector<Finding> runFirstBlock(LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
                                    RunOptions options) {
   options.limits.mostBlocks = 1;
+  options.keptBytes = std::min(options.keptBytes, kFirstLookBytes);
   options.onInterim = nullptr;
   cpu::CpuDevice device([](uint64_t operations) { return operations > kMostFirstBlockOperations; });
   std::vector<Finding> findings = runChecked(device, record, map, memory, options);

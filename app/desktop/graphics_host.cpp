@@ -184,6 +184,12 @@ void GraphicsHost::takeInput(bool wait) {
   }
 }
 
+bool GraphicsHost::takeInputWithin(double seconds) {
+  const double deadline = glfwGetTime() + seconds;
+  glfwWaitEventsTimeout(seconds);
+  return glfwGetTime() < deadline;
+}
+
 void GraphicsHost::wake() { glfwPostEmptyEvent(); }
 
 void GraphicsHost::present(const std::string& title) {

@@ -32,6 +32,8 @@ class GraphicsHost {
 
   /// Takes input. With `wait`, sleeps until there is some, or until `wake`.
   static void takeInput(bool wait);
+  /// Takes input, and waits for it up to this long. Returns whether anything ended the wait early.
+  static bool takeInputWithin(double seconds);
   /// Ends a wait in `takeInput`. It may be called from any thread.
   static void wake();
   /// Draws the frame that ImGui has made.

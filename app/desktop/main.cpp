@@ -20,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 /// The window stays awake this long after input, since ImGui spreads a burst of it over several frames.
 constexpr std::chrono::milliseconds kSettling{400};
+constexpr double kSecondsBetweenProgressFrames = 0.25;
 
 void exportWithProgress(const ExportRequest& wish, MainWindow& window, Session& session, ImGuiSurface& surface,
                         GraphicsHost& host) {
@@ -78,7 +79,13 @@ class WindowLoop {
 
   /// If the window is idle, this sleeps until something happens.
   void takeInput(bool idle) {
-    GraphicsHost::takeInput(idle);
+    // A run needs the cores more than its progress needs smooth drawing.
+    if (!window_.onlyAwaitsRun() || Clock::now() - stirredAt_ < kSettling) {
+      GraphicsHost::takeInput(idle);
+      if (surface_.inputPending()) stirredAt_ = Clock::now();
+    } else if (GraphicsHost::takeInputWithin(kSecondsBetweenProgressFrames)) {
+      stirredAt_ = Clock::now();
+    }
     if (!dropped_.empty()) window_.dialogs().openFile(std::exchange(dropped_, ""));
     if (host_.takeCloseRequest()) session_.navigator.leave([this] { closing_ = true; });
   }
@@ -122,7 +129,8 @@ class WindowLoop {
 
   Clock::time_point previousFrame_ = Clock::now();
   Clock::time_point awakeSince_ = previousFrame_;
-  std::string dropped_;  ///< A file that was dropped on the window, and is still to be opened.
+  Clock::time_point stirredAt_;  ///< When input last came.
+  std::string dropped_;          ///< A file that was dropped on the window, and is still to be opened.
   bool closing_ = false;
 };
 

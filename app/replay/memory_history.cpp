@@ -67,13 +67,14 @@ void MemoryHistory::addAccess(const Event& event, uint32_t lane, uint32_t step, 
   }
   if (site.kind == SiteKind::Load && array->space == Space::Global) ++bufferReads_;
 
-  // Bring the array's contents up to date. A shared array begins with no values.
-  const auto [entry, added] = live.try_emplace(key);
-  Contents& contents = entry->second;
-  if (added) {
-    contents = key.block != kNone ? Contents::unset(array->bytes) : recording_.before(launch_, arrayIndexOf(address));
+  // Bring the array's contents up to date. A shared array begins with no values. A buffer is copied at its first write.
+  auto entry = live.find(key);
+  if (entry == live.end() && key.block != kNone) entry = live.emplace(key, Contents::unset(array->bytes)).first;
+  if (site.kind != SiteKind::Load) {
+    if (entry == live.end()) entry = live.emplace(key, recording_.before(launch_, key.index()).copy()).first;
+    entry->second.store(offsetOf(address), &words[site.resultColumn()], site.bytes);
   }
-  if (site.kind != SiteKind::Load) contents.store(offsetOf(address), &words[site.resultColumn()], site.bytes);
+  const Contents& contents = entry != live.end() ? entry->second : recording_.before(launch_, key.index());
 
   // A wide access touches several cells.
   array->forEachCellIn(offsetOf(address), site.bytes, [&](uint64_t cell) {

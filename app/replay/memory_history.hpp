@@ -63,7 +63,7 @@ class MemoryHistory {
   [[nodiscard]] uint64_t bufferReads() const { return bufferReads_; }
 
  private:
-  /// Records one lane's access, and applies it to `live`, which has the contents of the arrays touched so far.
+  /// Records one lane's access, and applies it to `live`, which has the shared arrays and the written buffers so far.
   void addAccess(const Event& event, uint32_t lane, uint32_t step, std::map<ArrayKey, Contents>& live);
 
   const Recording& recording_;

@@ -164,7 +164,9 @@ class ImageCandidate {
     return shape;
   }
 
-  [[nodiscard]] bool isChanged() const { return before_.defined != after_.defined || before_.bytes != after_.bytes; }
+  [[nodiscard]] bool isChanged() const {
+    return &before_ != &after_ && (before_.defined != after_.defined || before_.bytes != after_.bytes);
+  }
 
  private:
   static std::span<const uint8_t> firstOf(const Bytes& bytes) {

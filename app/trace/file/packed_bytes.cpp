@@ -20,9 +20,14 @@ std::string_view charactersOf(const Bytes& bytes) {
 nlohmann::json packed(const Bytes& bytes) {
   if (bytes.size() <= kPieceBytes) return nlohmann::json::binary(bytes);
 
+  // Pieces often repeat, as the flags of a buffer that is all set or all unset do.
   nlohmann::json pieces = nlohmann::json::array();
+  std::string_view previous;
+  std::string frame;
   for (size_t first = 0; first < bytes.size(); first += kPieceBytes) {
-    const std::string frame = compressed(charactersOf(bytes).substr(first, kPieceBytes));
+    const std::string_view piece = charactersOf(bytes).substr(first, kPieceBytes);
+    if (piece != previous) frame = compressed(piece);
+    previous = piece;
     pieces.push_back(nlohmann::json::binary(Bytes(frame.begin(), frame.end())));
   }
   return pieces;
@@ -32,8 +37,12 @@ Bytes unpacked(const nlohmann::json& json) {
   if (!json.is_array()) return json.get_binary();
 
   Bytes bytes = roomFor(json.size() * kPieceBytes);
-  for (const nlohmann::json& frame : json) {
-    const std::optional<std::string> piece = decompressed(charactersOf(frame.get_binary()), kPieceBytes);
+  std::string_view previous;
+  std::optional<std::string> piece;
+  for (const nlohmann::json& each : json) {
+    const std::string_view frame = charactersOf(each.get_binary());
+    if (frame != previous) piece = decompressed(frame, kPieceBytes);
+    previous = frame;
     if (!piece) fail("a buffer cannot be decompressed");
     const auto* first = reinterpret_cast<const uint8_t*>(piece->data());
     bytes.insert(bytes.end(), first, first + piece->size());

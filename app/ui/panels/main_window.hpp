@@ -40,6 +40,13 @@ class MainWindow {
     const bool cursorBlinks = fields_.hasKeyboard() && !kInBrowser;
     return unfinished() || session_.comparison.leaderOf(session_.walk).playback.moving() || cursorBlinks;
   }
+  /// Whether a run has been going for a while, and nothing but its progress will change without input.
+  [[nodiscard]] bool onlyAwaitsRun() const {
+    constexpr float kSecondsOfQuickRun = 0.1F;
+    const bool moves =
+        unsettled_ || session_.walk.busy() || session_.comparison.leaderOf(session_.walk).playback.moving();
+    return session_.runs.secondsRunning() > kSecondsOfQuickRun && !moves;
+  }
   [[nodiscard]] const Highlight& highlight() const { return highlight_; }
   [[nodiscard]] bool isZoomed() const { return stage_.isZoomed(); }
   [[nodiscard]] const Stage& stage() const { return stage_; }

@@ -30,6 +30,7 @@ replay::NumberRange rangeOfValues(const replay::Replay& replay, replay::ArrayKey
   const Contents& before = replay.memory().snapshotAt(key, 0);
   const Contents& after = replay.memory().snapshotAt(key, replay.timeline().lastStep());
   range.include(array, before);
+  if (&before == &after) return range;
   if (before.bytes != after.bytes || before.defined != after.defined) range.include(array, after);
   return range;
 }

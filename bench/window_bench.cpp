@@ -51,7 +51,7 @@ void report(std::string_view what, Milliseconds time) {
 class Bench {
  public:
   explicit Bench(const protocol::Request& request)
-      : session({.request = request}, protocol::makeWorkerBackend, [] {}, {}) {
+      : session({.request = request}, protocol::makeWorkerBackend, [] {}, {.previewsRuns = true}) {
     awaitPicture();
   }
 
@@ -66,6 +66,16 @@ class Bench {
       session.update(0);
     }
     if (session.runs.failure.happened()) throw std::runtime_error(session.runs.failure.message());
+    frame();
+  }
+
+  /// Waits only for the first picture of the run, which on a GPU may be the CPU's.
+  void awaitFirstPicture() {
+    const uint64_t before = session.walk.recordings();
+    while (session.runs.running() && session.walk.recordings() == before) {
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      session.update(0);
+    }
     frame();
   }
 
@@ -86,10 +96,15 @@ Milliseconds timeSlider(Bench& bench, const LaunchControl& slider) {
   constexpr int kMoves = 3;
   const int64_t start = std::stoll(slider.values[0]);
   const int64_t direction = start + kMoves <= slider.range->max ? 1 : -1;
-  return timeOf(kMoves, [&](int move) {
-    bench.session.runs.change(slider.with(bench.session.target.request, 0, start + direction * (move + 1)));
+  std::vector<double> times;
+  for (int move = 1; move <= kMoves; ++move) {
+    times.push_back(millisecondsFor([&] {
+      bench.session.runs.change(slider.with(bench.session.target.request, 0, start + direction * move));
+      bench.awaitFirstPicture();
+    }));
     bench.awaitPicture();
-  });
+  }
+  return summaryOf(std::move(times));
 }
 
 /// Times each lesson's first slider. A lesson with a template is left open for `pause` first, so that it can

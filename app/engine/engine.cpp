@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <future>
 
 #include "analysis/effects.hpp"
@@ -34,6 +35,14 @@ namespace warpwalk::engine {
 using protocol::Request;
 
 namespace {
+
+/// To prepare a run takes longer than this only if something had to be compiled.
+constexpr std::chrono::milliseconds kQuickestCompile{12};
+
+bool isSmallLaunch(const LaunchRecord& record) {
+  constexpr uint64_t kMostThreads = 2048;
+  return record.launch.threadCount() <= kMostThreads;
+}
 
 /// How many bytes of events a launch may keep.
 uint64_t eventBytesFor(Engine::Keep keep, const Limits& limits) {
@@ -126,6 +135,14 @@ void runLaunches(Device& device, const std::function<analysis::RunOptions(Launch
 }
 
 }  // namespace
+
+struct Engine::KernelJob {
+  const Request& request;
+  const setup::Build& build;
+  const runtime::ExpectedValues& given;
+  Keep keep = Keep::Findings;
+  bool usesOptimised = true;  ///< Whether the optimised kernels are built too, for their results and their time.
+};
 
 Recording Engine::run(const Request& request, Keep keep, Console* console) {
   launchFile_ = {};
@@ -277,11 +294,28 @@ Recording Engine::runProgram(const Request& request, Keep keep, Console& console
 }
 
 Recording Engine::runKernels(Request request, Keep keep, Console* console) {
-  // Compile, fill in what the user left open, and choose the device.
-  const lesson::LaunchFile& file = launchFile_;
+  // Compile, and fill in what the user left open.
   const runtime::ExpectedValues given = givenValuesOf(request);
+  const auto start = std::chrono::steady_clock::now();
   auto [build, recording] = prepareRun(compiler_, request, launchFile_, &headerLog_);
-  if (!request.schedule && request.device != DeviceKind::Gpu) request.schedule = file.schedule;
+  const bool hasCompiled = std::chrono::steady_clock::now() - start > kQuickestCompile;
+  if (!request.schedule && request.device != DeviceKind::Gpu) request.schedule = launchFile_.schedule;
+
+  // The driver takes far longer to build new code than the interpreter takes to run a small launch of it.
+  const bool isWatched = !kInBrowser && console != nullptr && console->onPreview;
+  if (isWatched && hasCompiled && takesGpu(request) && std::ranges::all_of(recording.launches, isSmallLaunch)) {
+    Request onCpu = request;
+    onCpu.device = DeviceKind::Cpu;
+    const Recording first = runPrepared({onCpu, build, given, keep, /*usesOptimised=*/false}, recording, nullptr);
+    console->onPreview(protocol::encodePreview(first, &launchFile_));
+  }
+  return runPrepared({request, build, given, keep}, std::move(recording), console);
+}
+
+Recording Engine::runPrepared(const KernelJob& job, Recording recording, Console* console) {
+  const Request& request = job.request;
+  const setup::Build& build = job.build;
+  const lesson::LaunchFile& file = launchFile_;
   noteDevice(request, recording);
   const bool onGpu = recording.device == DeviceKind::Gpu;
   requireRunsOn(limitingCardFor(request), build.compiled.arch);
@@ -293,8 +327,9 @@ Recording Engine::runKernels(Request request, Keep keep, Console* console) {
         std::async(std::launch::async, plainPtxOf, std::ref(compiler_), std::cref(*devices_.gpu()), std::cref(build));
   }
 
-  analysis::RunOptions options{limitsOf(request), eventBytesFor(keep, request.limits), nullptr, request.focus.block};
-  options.countsTraffic = keep == Keep::Traffic;
+  analysis::RunOptions options{limitsOf(request), eventBytesFor(job.keep, request.limits), nullptr,
+                               request.focus.block};
+  options.countsTraffic = job.keep == Keep::Traffic;
   options.sizeLimits = request.limits;
   options.card.model = limitingCardFor(request);
   const auto optionsFor = [&](Launch& launch) {
@@ -305,11 +340,11 @@ Recording Engine::runKernels(Request request, Keep keep, Console* console) {
   analysis::Effects effects;
   runLaunches(deviceFor(request), optionsFor, recording, effects, file, console);
   // The optimised kernel has no probe to skip a bad access or stop a loop. A wrong result does not make it unsafe.
-  const bool safeToRunPlain = recording.firstObstacle() == nullptr;
+  const bool safeToRunPlain = job.usesOptimised && recording.firstObstacle() == nullptr;
 
   // Judge the results.
   if (build.serial) addExpectedValues(recording, file, *build.serial);
-  compareWithGiven(recording, given, options.limits);
+  compareWithGiven(recording, job.given, options.limits);
   analysis::checkOutputsWritten(recording);
   if (build.serial) compareWithSerial(recording, file, *build.serial, options.limits);
   effects.report(recording);
@@ -318,14 +353,15 @@ Recording Engine::runKernels(Request request, Keep keep, Console* console) {
   if (optimised.valid()) optimised.wait();
   if (safeToRunPlain && onGpu) runPlainKernels(compiler_, *devices_.gpu(), build, recording);
   if (safeToRunPlain && !onGpu && !request.schedule) compareOptimised(compiler_, cardFor(request), build, recording);
-  if (const std::optional<Card> card = occupancyCardFor(request)) addEstimates(compiler_, *card, build, recording);
+  const std::optional<Card> card = job.usesOptimised ? occupancyCardFor(request) : std::nullopt;
+  if (card) addEstimates(compiler_, *card, build, recording);
 
   // Put the findings in the form in which they are reported.
   dropUnwantedAdvice(recording, file);
   std::ranges::copy(build.compiled.warnings, std::back_inserter(recording.findings));
   std::ranges::stable_sort(recording.findings, {}, &Finding::severity);
   inference::admitGuesses(recording);
-  return std::move(recording);
+  return recording;
 }
 
 }  // namespace warpwalk::engine

@@ -58,6 +58,9 @@ class Engine {
   Devices& devices() { return devices_; }
 
  private:
+  /// Kernels that are compiled and set up, and how to run them.
+  struct KernelJob;
+
   Device& deviceFor(const protocol::Request& request);
   /// Writes into the recording which device the request takes, and why.
   void noteDevice(const protocol::Request& request, Recording& recording);
@@ -71,6 +74,7 @@ class Engine {
 
   /// `console` may be null.
   Recording runKernels(protocol::Request request, Keep keep, Console* console = nullptr);
+  Recording runPrepared(const KernelJob& job, Recording recording, Console* console);
   Recording runProgram(const protocol::Request& request, Keep keep, Console& console);
 
   compile::Compiler& compiler_;

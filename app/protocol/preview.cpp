@@ -13,7 +13,7 @@ std::string encodePreview(const Recording& recording, const lesson::LaunchPlan* 
 Outcome decodePreview(std::string_view bytes) {
   const size_t planBytes = bytes.find('\0');
   Recording recording = decodeRecording(bytes.substr(planBytes + 1), "the worker's preview");
-  recording.isPreview = true;
+  recording.isPreview = recording.wasCancelled();
 
   Outcome outcome{std::move(recording)};
   if (planBytes != 0) outcome.plan = decodeMessage<lesson::LaunchPlan>(bytes.substr(0, planBytes));

@@ -1,4 +1,7 @@
 // Looking at a slow run while it goes on.
+#include <random>
+
+#include "protocol/preview.hpp"
 #include "trace/verdict.hpp"
 #include "ui/driven_window.hpp"
 
@@ -91,6 +94,47 @@ TEST(Preview, LeavesTheResultAsItWouldBeWithoutOne) {
 
   EXPECT_EQ(previews, 1);
   EXPECT_EQ(recording.program().standardOutput, "2000");
+}
+
+/// Has the interpreter do a GPU's work.
+class PretendGpu final : public Gpu {
+ public:
+  RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
+             EventSink& sink) override {
+    return interpreter_.run(launch, map, memory, limits, sink);
+  }
+  [[nodiscard]] const Card& card() const override { return card_; }
+  [[nodiscard]] std::string target() const override { return "sm_90"; }
+  [[nodiscard]] bool broken() const override { return false; }
+  void preload(const Program&) override {}
+  void preload(const std::string&) override {}
+  std::vector<double> runPlain(const PlainKernel&, MemoryImage&, const Repeats&) override { return {1}; }
+
+ private:
+  cpu::CpuDevice interpreter_;
+  Card card_ = usualCard();
+};
+
+TEST(Preview, OfNewCodeForAGpuIsAWholeRunOnTheCpuThatSaysSo) {
+  engine::Devices devices([] { return std::make_unique<PretendGpu>(); });
+  engine::Engine engine(sharedEngine().compiler(), devices);
+  std::vector<Recording> previews;
+  Console console;
+  console.onPreview = [&](const std::string& bytes) {
+    previews.push_back(protocol::decodePreview(bytes).takeRecording());
+  };
+
+  // No cache has seen this source.
+  Request request{.target = "reduce-max"};
+  request.editedSource =
+      fmt::format("{}// {}\n", readFile(inCheckout("kernels/reductions/reduce_max.cu")), std::random_device()());
+  const Recording recording = engine.run(request, engine::Engine::Keep::Events, &console);
+
+  EXPECT_EQ(recording.device, DeviceKind::Gpu);
+  ASSERT_EQ(previews.size(), 1);
+  EXPECT_EQ(previews[0].device, DeviceKind::Cpu);
+  EXPECT_EQ(headlineOf(previews[0]), "No mistakes found");
+  EXPECT_TRUE(previews[0].hasSerialVersion());
 }
 
 TEST(Preview, OfAKernelIsNeverTakenForAVerdict) {

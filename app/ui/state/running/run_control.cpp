@@ -237,9 +237,10 @@ void RunControl::showPreview(Runner::Result preview) {
   }
   preview.headerPaths = headerPaths_;
   const float seconds = secondsRunning_;
+  const bool isOnlyBeginning = preview.recording->isPreview;
   show(std::move(preview));
   secondsRunning_ = seconds;
-  showsPreview_ = true;
+  showsPreview_ = isOnlyBeginning;
 }
 
 void RunControl::show(Runner::Result result) {

@@ -109,7 +109,9 @@ std::string describeEnd(const Replay& replay) {
 
 }  // namespace
 
-const char* lastMomentOf(const Replay& replay) { return replay.record().end == RunEnd::Cancelled ? "so far" : "at the end"; }
+const char* lastMomentOf(const Replay& replay) {
+  return replay.record().end == RunEnd::Cancelled ? "so far" : "at the end";
+}
 
 uint64_t threadsAt(const Replay& replay, uint32_t step) {
   uint64_t threads = 0;

@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "replay/narration.hpp"
 #include "ui/closeup/sheet_folder.hpp"
 #include "ui/closeup/sheet_layout.hpp"
 #include "ui/closeup/sheet_painter.hpp"
-#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "replay/captions.hpp"
-#include "ui/closeup/sheet_layout.hpp"
 #include "replay/narration.hpp"
+#include "ui/closeup/sheet_layout.hpp"
 
 namespace warpwalk::ui {
 namespace {
@@ -36,8 +36,8 @@ void paintFinalCell(const CloseScene& scene, const Sheet& sheet, int64_t cell, R
   if (showsWrongResult(scene, sheet, cell)) canvas.outline(rect, canvas.theme.bad, kRowRadius, 2.5F);
   if (!scene.pointsAt(rect)) return;
   scene.pointed = {CellId{sheet.key, cell}};
-  scene.pointed.words =
-      fmt::format("{} {}: {}", cellName(sheet.array, cell), replay::lastMomentOf(scene.replay), value ? value->text() : "never written");
+  scene.pointed.words = fmt::format("{} {}: {}", cellName(sheet.array, cell), replay::lastMomentOf(scene.replay),
+                                    value ? value->text() : "never written");
 }
 
 void paintLocalCell(const CloseScene& scene, const Sheet& sheet, int64_t cell, Rect rect) {

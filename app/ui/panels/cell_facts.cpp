@@ -2,9 +2,9 @@
 
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
+#include "replay/narration.hpp"
 #include "trace/dimensions.hpp"
 #include "ui/panels/inspector.hpp"
-#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "replay/narration.hpp"
 #include "trace/dimensions.hpp"
 #include "trace/verdict.hpp"
-#include "replay/narration.hpp"
 
 namespace warpwalk::ui {
 namespace {

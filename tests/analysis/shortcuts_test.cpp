@@ -41,6 +41,8 @@ constexpr std::array kRegular{
     "v += ((const signed char*)keys)[g + @] + ((const short*)in)[g] % 7;",
     "wide[g] = v * 1e-3 + b; v += wide[g];",
     "pairs[t] = make_double2(v, b); __syncthreads(); v += pairs[T - 1 - t].x + pairs[0].y; __syncthreads();",
+    "for (int h = 1; h < 8; h *= 2) if (t % (2 * h) == 0) v += g / h;",
+    "{ float own[3]; own[0] = v; own[t % 2 + 1] = b; v = own[0] + own[t % 2 + 1]; }",
     "v += table[(t + @) % 4];",
     "v += (t % 2 == 0 ? in : (const float*)keys)[g] > 0;",
 };
@@ -67,6 +69,11 @@ constexpr std::array kIrregular{
     "if (b % 20 == 3 && t == 0) printf(\"%d %f\\n\", b, v);",
     "if (b == $) assert(t < @);",
     "v += 100 / (b - $);",
+    "v += (long long)(b * (27000000 + 100000 * @));",
+    "v += (double)(2147483600 + b + 0 * keys[g]) + (double)(-2147483600 - b);",
+    "v += (long long)(b << (24 + @ % 2));",
+    "{ float own[2]; own[0] = v; v = own[b == $]; }",
+    "{ float x; if (b != $) x = 1; v += x; }",
     "if (b == $ && t < 16) v += __shfl_down_sync(0xffff, v, 4);",
 };
 

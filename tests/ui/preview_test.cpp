@@ -156,6 +156,7 @@ TEST(Preview, OfAKernelIsNeverTakenForAVerdict) {
   window.click("Running… Cancel");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("You cancelled the run"));
+  EXPECT_THAT(window.text(), HasSubstr("only the beginning of a run that was given up"));
   EXPECT_THAT(window.text(), Not(HasSubstr("No mistakes found")));
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/ahead/block_worker.hpp"
 
 #include "analysis/observer_list.hpp"
+#include "analysis/values/value_risks.hpp"
+#include "analysis/values/value_tracker.hpp"
 #include "cpu/ahead/tape_recorder.hpp"
 
 namespace warpwalk::analysis {
@@ -72,8 +74,14 @@ std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
   std::optional<std::vector<CostTally>> tallies = writer_.innerTallies();
   if (!tallies) return nullptr;
 
+  // Whether an unset variable matters can depend on the data in ways that no guard sees.
+  const Program& program = context_.launch.program;
+  const bool followsValues = followsEveryBlock(context_);
+  if (followsValues && !program.unsetVariables.empty()) return nullptr;
+  const std::vector<cpu::Hazard> hazards = followsValues ? hazardsOf(program) : std::vector<cpu::Hazard>();
+
   // The buffers have not changed since the block was checked, so it does just the same again.
-  cpu::TapeRecorder recorder(context_.launch, machine_.code, context_.map);
+  cpu::TapeRecorder recorder(context_.launch, machine_.code, context_.map, hazards);
   cpu::Machine machine = machine_;
   machine.recorder = &recorder;
   privateMemory_.clear();

@@ -1,7 +1,5 @@
 #include "analysis/ahead/wave_runner.hpp"
 
-#include "analysis/values/value_tracker.hpp"
-
 namespace warpwalk::analysis {
 namespace {
 
@@ -24,8 +22,7 @@ WaveRunner::WaveRunner(const ObserverContext& context, const cpu::Code& code, co
       code_(code),
       isQuiet_(isQuiet),
       workers_(threads),
-      // Where a value can go bad with no sign in the events, the same path proves nothing about another block.
-      recordingsLeft_(followsEveryBlock(context) ? 0 : kMostRecordings),
+      recordingsLeft_(kMostRecordings),
       crew_(threads, [this](uint32_t member) { takeBlocks(member); }) {}
 
 BlockWorker& WaveRunner::workerOf(uint32_t member) {

@@ -220,6 +220,20 @@ bool dividesIntegers(const Instruction& instruction) {
   return divides && !instruction.library && instruction.inputs.size() == 2;
 }
 
+std::vector<cpu::Hazard> hazardsOf(const Program& program) {
+  const auto hazardOf = [](const Instruction& instruction) {
+    if (dividesIntegers(instruction)) return cpu::Hazard::ZeroDivisor;
+    if (!mayOverflow(instruction)) return cpu::Hazard::None;
+    if (instruction.mnemonic == "add.s32") return cpu::Hazard::SumOverflows;
+    if (instruction.mnemonic == "sub.s32") return cpu::Hazard::DifferenceOverflows;
+    return instruction.mnemonic == "mul.lo.s32" ? cpu::Hazard::ProductOverflows : cpu::Hazard::ShiftOverflows;
+  };
+
+  std::vector<cpu::Hazard> hazards;
+  std::ranges::transform(program.instructions, std::back_inserter(hazards), hazardOf);
+  return hazards;
+}
+
 bool hasSilentRisks(const Launch& launch) {
   const Program& program = launch.program;
   const auto startsUnset = [&](const Variable& variable) {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "cpu/ahead/tape_recorder.hpp"
 #include "trace/launch.hpp"
 
 namespace warpwalk::analysis {
@@ -32,5 +33,7 @@ bool dividesIntegers(const Instruction& instruction);
 /// Whether a value could go bad in this launch with nothing in the events to show it. Then every block has to be
 /// followed from its start. Most kernels have no such risk.
 bool hasSilentRisks(const Launch& launch);
+/// Returns, for each instruction, how a value can go bad there although its inputs are defined.
+std::vector<cpu::Hazard> hazardsOf(const Program& program);
 
 }  // namespace warpwalk::analysis

@@ -14,10 +14,30 @@ uint64_t placeOf(const TapeRecorder::Moment& now, const Code& code) {
   return static_cast<uint64_t>(&now.operation - code.operations.data()) << 16 | now.warp;
 }
 
+/// Returns a handler whose result is 0 in the lanes where the two inputs are clear of the hazard.
+Handler testOf(Hazard hazard, uint32_t operandBytes) {
+  switch (hazard) {
+    case Hazard::ZeroDivisor:
+      return forUnsigned({.bytes = static_cast<uint8_t>(operandBytes)},
+                         []<class T>() { return lanewise([](T, T divisor) { return divisor == 0; }); });
+    case Hazard::SumOverflows:
+      return lanewise([](uint32_t a, uint32_t b) { return ((a ^ (a + b)) & (b ^ (a + b))) >> 31; });
+    case Hazard::DifferenceOverflows:
+      return lanewise([](uint32_t a, uint32_t b) { return ((a ^ b) & (a ^ (a - b))) >> 31; });
+    case Hazard::ProductOverflows:
+      return lanewise([](int32_t a, int32_t b) { return int64_t{a} * b != static_cast<int32_t>(int64_t{a} * b); });
+    case Hazard::ShiftOverflows:
+      return lanewise([](int32_t a, uint32_t bits) { return bits >= 32 || a << bits % 32 >> bits % 32 != a; });
+    case Hazard::None: break;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-TapeRecorder::TapeRecorder(const Launch& launch, const Code& code, const MemoryMap& map)
-    : launch_(launch), code_(code), map_(map) {
+TapeRecorder::TapeRecorder(const Launch& launch, const Code& code, const MemoryMap& map,
+                           std::span<const Hazard> hazards)
+    : launch_(launch), code_(code), map_(map), hazards_(hazards) {
   const uint64_t slotCount = code.rowCount + divideRoundingUp(uint64_t{launch.program.localBytes}, sizeof(uint32_t));
   hasFailed_ = slotCount * launch.warpsPerBlock() > kMostSlots;
   if (hasFailed_) return;
@@ -172,7 +192,30 @@ void TapeRecorder::recordCompute(const Moment& now) {
 
   Tape::Step step{.rounding = operation.rounding, .handler = operation.handler};
   std::ranges::transform(inputs, step.inputs.begin(), [&](uint32_t row) { return read(now, row); });
+  if (!hazards_.empty() && hazards_[operation.instruction] != Hazard::None)
+    guardAgainst(hazards_[operation.instruction], now, step);
   write(now, operation.results[0], builder_.addUnlessRepeated(step, now.lanes, placeOf(now, code_)));
+}
+
+void TapeRecorder::guardAgainst(Hazard hazard, const Moment& now, const Tape::Step& step) {
+  const Operation& operation = now.operation;
+  const bool isWholeInstruction =
+      operation.endsInstruction && (&operation == code_.operations.data() || (&operation - 1)->endsInstruction);
+  const Program& program = launch_.program;
+  const Handler test = testOf(hazard, program.registerBytes[program.instructions[operation.instruction].results[0]]);
+  if (!isWholeInstruction || operation.inputCount != 2 || test == nullptr) {
+    hasFailed_ = true;
+    return;
+  }
+
+  // The test and its guard each have a place of their own, beside that of the step.
+  constexpr uint64_t kTestPlace = 1 << 8;
+  constexpr uint64_t kGuardPlace = 2 << 8;
+  Tape::Step guard{.action = Tape::Action::Guard, .detail = 1};
+  guard.inputs[0] =
+      builder_.addUnlessRepeated({.handler = test, .inputs = step.inputs}, now.lanes, placeOf(now, code_) | kTestPlace);
+  guard.inputs[1] = uniform(0);
+  builder_.addUnlessRepeated(guard, now.lanes, placeOf(now, code_) | kGuardPlace);
 }
 
 void TapeRecorder::beforeLeaving(const Moment& now) {

@@ -6,6 +6,9 @@
 
 namespace warpwalk::cpu {
 
+/// How an instruction on two integers can go wrong with no sign in the events.
+enum class Hazard : uint8_t { None, ZeroDivisor, SumOverflows, DifferenceOverflows, ProductOverflows, ShiftOverflows };
+
 /// Makes a Tape by watching a block run. The block must be known to make only valid accesses.
 ///
 /// A value *varies* if it may differ between blocks: it comes from the block's index or from memory that others can
@@ -21,8 +24,9 @@ class TapeRecorder {
     LaneMask lanes;
   };
 
-  /// All the arguments must outlive this object.
-  TapeRecorder(const Launch& launch, const Code& code, const MemoryMap& map);
+  /// The tape gives up for a block in which values that vary meet one of the `hazards`. That has an entry for each
+  /// instruction, or none at all. All the arguments must outlive this object.
+  TapeRecorder(const Launch& launch, const Code& code, const MemoryMap& map, std::span<const Hazard> hazards);
 
   /// Call it when lanes come to an operation.
   void before(const Moment& now);
@@ -70,6 +74,8 @@ class TapeRecorder {
   void guard(const Moment& now, uint32_t row, uint32_t bits);
   [[nodiscard]] bool isWideResult(const Operation& operation, uint32_t index) const;
   void recordCompute(const Moment& now);
+  /// Adds a guard against the hazard of the step that computes a whole instruction.
+  void guardAgainst(Hazard hazard, const Moment& now, const Tape::Step& step);
   void recordShuffle(const Moment& now, ShuffleMode mode);
 
   // tape_accesses.cpp: loads, stores and atomics.
@@ -85,6 +91,7 @@ class TapeRecorder {
   const Launch& launch_;
   const Code& code_;
   const MemoryMap& map_;
+  std::span<const Hazard> hazards_;
   TapeBuilder builder_;
   std::vector<std::vector<Slot>> slots_;  ///< For each warp, its rows and then its words of local memory.
   bool hasFailed_ = false;

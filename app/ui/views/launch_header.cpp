@@ -152,17 +152,20 @@ void paintDepartures(const Canvas& canvas, const Recording& recording, const Shr
   if (!refusal.empty()) canvas.paragraph(room, refusal, {Face::Plain, kSecondaryText, canvas.theme.bad}, kLineGap);
 }
 
-void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room) {
+void paintStaleness(const Canvas& canvas, const Recording& recording, const RunControl& runs, Rect& room) {
+  std::string warning;
   if (runs.showsPreview()) {
-    const std::string words = fmt::format("This is only the beginning of the run. {}.", runs.live.progress());
-    canvas.text(room.takeTop(20, kLineGap), words, {Face::Bold, kSecondaryText, canvas.theme.warning}, kCaptionText);
+    warning = fmt::format("This is only the beginning of the run. {}.", runs.live.progress());
+  } else if (recording.isPreview) {
+    warning = "This is only the beginning of a run that was given up.";
+  } else if (runs.awaitsRun()) {
+    warning = "This run is from before your edit. Ctrl+Enter runs the program again.";
+  } else if (runs.failure.happened()) {
+    warning = "This is the last run that worked, not the latest change.";
+  } else {
     return;
   }
-
-  if (!runs.failure.happened() && !runs.awaitsRun()) return;
-  const char* warning = runs.awaitsRun() ? "This run is from before your edit. Ctrl+Enter runs the program again."
-                                         : "This is the last run that worked, not the latest change.";
-  canvas.text(room.takeTop(20, kLineGap), warning, {Face::Bold, kSecondaryText, canvas.theme.warning});
+  canvas.text(room.takeTop(20, kLineGap), warning, {Face::Bold, kSecondaryText, canvas.theme.warning}, kCaptionText);
 }
 
 }  // namespace warpwalk::ui

@@ -20,6 +20,6 @@ void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Re
 /// Says how the run differs from the source: that it is a small stand-in, and which constants have other values.
 void paintDepartures(const Canvas& canvas, const Recording& recording, const Shrinker& shrinker, Rect& room);
 /// Warns if the picture is not of the code in the editor.
-void paintStaleness(const Canvas& canvas, const RunControl& runs, Rect& room);
+void paintStaleness(const Canvas& canvas, const Recording& recording, const RunControl& runs, Rect& room);
 
 }  // namespace warpwalk::ui

@@ -144,7 +144,7 @@ void ProgramView::drawCalls(Frame& frame, Rect rect) {
 void ProgramView::draw(Frame& frame, const ViewRoom& room) {
   Rect body = room.body;
   if (hasFinishedRun(frame.walk)) {
-    paintStaleness(frame.canvas, runs_, body);
+    paintStaleness(frame.canvas, *frame.walk.recording(), runs_, body);
     drawCalls(frame, body);
   } else if (!runs_.running() && runs_.failure.happened()) {
     errorPanel_.draw(frame, body);

@@ -190,7 +190,7 @@ void Stage::drawHeader(Frame& frame, Rect& room) const {
   }
 
   paintDepartures(canvas, *walk_.recording(), shrinker_, room);
-  paintStaleness(canvas, runs_, room);
+  paintStaleness(canvas, *walk_.recording(), runs_, room);
 }
 
 void Stage::drawWithoutLaunch(Frame& frame, Rect rect) const {

@@ -74,7 +74,7 @@ void TimelineView::draw(Frame& frame, const ViewRoom& room) {
   canvas.panel(room.body);
   Rect body = room.body.inset(16, 8);
   const Rect header = body.takeTop(26);
-  paintStaleness(canvas, runs_, body);
+  paintStaleness(canvas, *frame.walk.recording(), runs_, body);
   const Rect below = body.takeBottom(kTimelineSentenceHeight);
 
   // A scrolling region has margins of its own.

@@ -12,8 +12,9 @@ namespace {
 Json estimatesJson(const Recording& recording) {
   Json json{{"format", kJsonFormat}, {"parameters", Json::object()}, {"guesses", Json::array()}};
   for (const auto& [name, value] : recording.settings) json["parameters"][name] = toJson(value);
-  for (const auto& [subject, text] : recording.guesses)
+  for (const auto& [subject, text] : recording.guesses) {
     json["guesses"].push_back({{"subject", subject}, {"message", text}});
+  }
 
   for (const LaunchRecord& record : recording.launches) {
     Json launch = configurationJson(record);

@@ -199,8 +199,9 @@ void printEstimatePlot(const Sweep& sweep) {
   size_t labelWidth = 0;
   for (const SweepPoint& point : sweep.points) {
     labelWidth = std::max(labelWidth, sweep.labelOf(point).size());
-    if (point.estimate && (longest == nullptr || point.estimate->milliseconds > longest->milliseconds))
+    if (point.estimate && (longest == nullptr || point.estimate->milliseconds > longest->milliseconds)) {
       longest = &*point.estimate;
+    }
   }
   if (longest == nullptr) return;
 

@@ -232,8 +232,9 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
 }
 
 Recording Engine::estimate(const Request& request) {
-  if (lesson::isRecording(request.target))
+  if (lesson::isRecording(request.target)) {
     fail("an estimate needs the optimised code, which a recording lacks: give its source");
+  }
   if (isWholeProgram(request)) {
     fail(
         "a whole program's launches are known only once it runs. Use `check --card`, or name one kernel with --kernel");

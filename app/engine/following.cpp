@@ -61,8 +61,9 @@ protocol::LaunchChoice launchFollowing(const std::string& name, uint32_t launch,
     return std::ranges::count(array.shape, static_cast<uint64_t>(value)) != 0;
   });
   LaunchFormulas formulas = spec.formulas;
-  if (!isSideOfTile || recording.isGuessed("block") || std::ranges::count(formulas.block, fmt::to_string(value)) == 0)
+  if (!isSideOfTile || recording.isGuessed("block") || std::ranges::count(formulas.block, fmt::to_string(value)) == 0) {
     return following;
+  }
 
   for (size_t axis = 0; axis < formulas.block.size(); ++axis) {
     if (formulas.block[axis] != fmt::to_string(value)) continue;

@@ -73,8 +73,9 @@ class Forecast {
     raise(Bound::Launch, speeds_.launchNs);
 
     const double unevenNs = multiprocessorNs(std::ceil(blocks_ / multiprocessors_));
-    if (unevenNs > kTellingImbalance * multiprocessorNs(blocks_ / multiprocessors_, false))
+    if (unevenNs > kTellingImbalance * multiprocessorNs(blocks_ / multiprocessors_, false)) {
       raise(Bound::LastWave, unevenNs);
+    }
 
     made.bound = made.largestBound();
     const double runningNs = std::max({combined(wavesNs(), blocks_ * speeds_.blockStartNs, kPowerForStarting),
@@ -121,8 +122,9 @@ class Forecast {
     double ns = 0;
     for (size_t index = 0; index < kUnitCount; ++index) {
       const auto unit = static_cast<Unit>(index);
-      if (!belongsToCard(unit))
+      if (!belongsToCard(unit)) {
         ns = std::max(ns, sample_.mean.load[unit] * (belongsToScheduler(unit) ? unevenness : 1));
+      }
     }
     return blocks * ns;
   }

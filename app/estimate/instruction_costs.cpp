@@ -35,16 +35,18 @@ Expansion expandInteger(const Mnemonic& mnemonic, PtxType type) {
   if (isAmong(base, {"popc", "clz", "bfind", "brev"})) return {.specials = isWide ? 2.0 : 1};
 
   // Either unit can add, and the multiplier also adds a scaled index to a pointer in one step.
-  if (isAmong(base, {"add", "sub", "neg", "shl"}))
+  if (isAmong(base, {"add", "sub", "neg", "shl"})) {
     return {.logic = isWide ? 0.7 : 0.5, .multiplies = isWide ? 0.6 : 0.5};
+  }
   return {.logic = isWide ? 2.0 : 1};
 }
 
 Expansion expandDouble(const Mnemonic& mnemonic) {
   const std::string& base = mnemonic.base();
   if (mnemonic.has("approx")) return {.specials = 1, .flops = 1};
-  if (isAmong(base, {"div", "rcp", "sqrt"}))
+  if (isAmong(base, {"div", "rcp", "sqrt"})) {
     return {.other = 5, .doubles = 8, .specials = 1, .branches = 1, .flops = 1};
+  }
   if (isAmong(base, {"fma", "mad"})) return {.doubles = 1, .flops = 2};
   if (isAmong(base, {"add", "sub", "mul"})) return {.doubles = 1, .flops = 1};
   if (isAmong(base, {"min", "max"})) return {.logic = 2, .doubles = 1};

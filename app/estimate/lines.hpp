@@ -20,8 +20,9 @@ struct LineAccess {
 
   [[nodiscard]] SectorMask sectorsWhere(auto holds) const {
     SectorMask mask = 0;
-    for (size_t sector = 0; sector < bytes.size(); ++sector)
+    for (size_t sector = 0; sector < bytes.size(); ++sector) {
       mask |= static_cast<SectorMask>(holds(bytes[sector]) << sector);
+    }
     return mask;
   }
   [[nodiscard]] SectorMask sectors() const {

@@ -92,8 +92,9 @@ OptimisedResults::OptimisedResults(const LaunchState& state, When when,
                             valueAfter(computed, array, buffer, cell, state.memory[buffer])};
       if (each.recorded.type == Scalar::Pointer) return;
       if (!areEqual(each.recorded, each.optimised)) differences_.push_back(each);
-      if (std::isfinite(each.recorded.number()))
+      if (std::isfinite(each.recorded.number())) {
         scale_ += (std::abs(each.recorded.number()) - scale_) / static_cast<double>(++cells);
+      }
     });
   }
 }

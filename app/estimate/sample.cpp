@@ -150,8 +150,9 @@ class Sampling {
     for (uint32_t axis = 0; axis < 3; ++axis) {
       if (grid[axis] == 1) continue;
       FootprintMeter neighbour(launch_.program, map_, emptyFootprint());
-      if (sampler_.run(block - steps[axis], patience_, neighbour))
+      if (sampler_.run(block - steps[axis], patience_, neighbour)) {
         traffic.addNeighbour(axis, footprint, neighbour.footprint);
+      }
     }
   }
 

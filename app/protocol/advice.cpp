@@ -132,8 +132,9 @@ std::string Advice::textOfList() const {
 }
 
 std::string Advice::text() const {
-  if (differInWork_)
+  if (differInWork_) {
     return fmt::format("The values of {} do different amounts of work, so none is the best.", sweep_.varied);
+  }
   if (!recommended_) {
     const bool anyIsCorrect = std::ranges::any_of(sweep_.points, &SweepPoint::isSound);
     return anyIsCorrect ? "No launch has a time, so none is recommended."

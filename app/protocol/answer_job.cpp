@@ -45,8 +45,9 @@ Message answerJob(const Message& job, Backend& backend, Console& console, const 
     const bool hasConsole = isWatched || console.allowsHostCode;
     if (job.kind != MessageKind::Run && !hasConsole) return {MessageKind::Answer, answerQuestion(job, backend)};
 
-    if (isWatched)
+    if (isWatched) {
       console.onPreview = [&send](std::string preview) { send({MessageKind::Preview, std::move(preview)}); };
+    }
     return answerRun(decodeMessage<Request>(job.bytes), backend, hasConsole ? &console : nullptr, send);
   } catch (const std::exception& error) {
     return {MessageKind::Failure, encodeMessage(Failure::of(error))};

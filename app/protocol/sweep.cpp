@@ -45,8 +45,9 @@ std::pair<std::string, std::vector<std::string>> variedIn(const std::string& tex
   std::vector<std::string> values;
   for (const std::string& item : split(text.substr(equals + 1), ',')) {
     values.emplace_back(trim(item));
-    if (!Value::parse(Scalar::F64, values.back()))
+    if (!Value::parse(Scalar::F64, values.back())) {
       fail("the values of {} are numbers, and '{}' is none", name, values.back());
+    }
   }
   return {name, values};
 }
@@ -73,8 +74,9 @@ Sweep sweepOf(const SweepLists& lists, const Request& request, uint32_t launch) 
   Sweep sweep{.request = request, .launch = launch, .varied = name};
   for (const std::string& value : values) {
     for (const std::string& block : blocks) {
-      for (const std::string& grid : grids)
+      for (const std::string& grid : grids) {
         sweep.points.push_back({.blockText = block, .gridText = grid, .value = value});
+      }
     }
   }
   return sweep;

@@ -142,8 +142,9 @@ SchedulerPlay::SchedulerPlay(const TypicalWarp& warp, Work work, double spanNs) 
   for (const TimeSpan each : memoryBusy) memoryShare += overlapOf(each, measured) / lengthNs;
   emptyShare = endsEarly ? 0 : 1;
   for (const std::vector<Spell>& place : endsEarly ? std::span<std::vector<Spell>>() : std::span(places)) {
-    for (const Spell& spell : place)
+    for (const Spell& spell : place) {
       emptyShare -= overlapOf(spell.time, measured) / lengthNs / static_cast<double>(places.size());
+    }
   }
 }
 

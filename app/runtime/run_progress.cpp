@@ -1,5 +1,7 @@
 #include "runtime/run_progress.hpp"
 
+#include <utility>
+
 namespace warpwalk::runtime {
 namespace {
 

@@ -100,8 +100,9 @@ std::vector<std::string> templateArgumentsOf(const std::string& kernel) {
 
   const source::Tokens tokens = source::tokenise(std::string_view(kernel).substr(open + 1, kernel.size() - open - 2));
   std::vector<std::string> arguments;
-  for (const source::TokenSpan argument : source::splitAtCommas(tokens, true))
+  for (const source::TokenSpan argument : source::splitAtCommas(tokens, true)) {
     arguments.push_back(source::joined(argument));
+  }
   return arguments;
 }
 
@@ -111,8 +112,9 @@ std::string instanceOf(const std::string& kernel, const lesson::Names& names) {
 
   for (std::string& argument : arguments) {
     const auto isKnown = [&](std::string_view token) { return names.contains(token); };
-    if (std::ranges::any_of(source::tokenise(argument), isKnown))
+    if (std::ranges::any_of(source::tokenise(argument), isKnown)) {
       argument = fmt::to_string(lesson::evaluate(argument, names));
+    }
   }
   return fmt::format("{}<{}>", kernel.substr(0, kernel.find('<')), fmt::join(arguments, ", "));
 }

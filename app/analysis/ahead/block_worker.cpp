@@ -1,5 +1,7 @@
 #include "analysis/ahead/block_worker.hpp"
 
+#include <utility>
+
 #include "analysis/observer_list.hpp"
 #include "analysis/values/value_risks.hpp"
 #include "analysis/values/value_tracker.hpp"

@@ -91,8 +91,9 @@ uint32_t RunAhead::run(uint32_t nextBlock) {
   const uint32_t blockCount = context_.launch.blockCount();
   for (uint32_t block = nextBlock;;) {
     const uint32_t firstCommitted = block;
-    while (wave_.holds(block) && wave_.of(block).succeeded && committer_->commit(wave_.of(block).digest.outward))
+    while (wave_.holds(block) && wave_.of(block).succeeded && committer_->commit(wave_.of(block).digest.outward)) {
       ++block;
+    }
     const auto announceCommitted = [&] {
       for (uint32_t each = firstCommitted; each < block; ++each) announce(wave_.of(each).digest);
     };

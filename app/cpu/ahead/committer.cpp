@@ -1,5 +1,7 @@
 #include "cpu/ahead/committer.hpp"
 
+#include <ranges>
+
 #include "cpu/atomics.hpp"
 #include "cpu/warp_state.hpp"
 
@@ -72,9 +74,9 @@ bool Committer::commitAtomic(const Operation& atomic, uint8_t* cell, uint64_t* w
 
 void Committer::undo() {
   size_t end = savedBytes_.size();
-  for (auto run = savedRuns_.rbegin(); run != savedRuns_.rend(); ++run) {
-    end -= run->bytes;
-    std::memcpy(run->cells, &savedBytes_[end], run->bytes);
+  for (const auto& [cells, bytes] : savedRuns_ | std::views::reverse) {
+    end -= bytes;
+    std::memcpy(cells, &savedBytes_[end], bytes);
   }
 }
 

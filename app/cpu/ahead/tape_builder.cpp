@@ -88,8 +88,9 @@ void TapeBuilder::dropUnneededSteps(const std::function<bool(uint64_t)>& isOrder
   size_t firstOrdered = steps.size();
   size_t lastOrdered = 0;
   for (size_t i = 0; i < steps.size(); ++i) {
-    if (steps[i].action != Tape::Action::AccessBuffer || !isOrdered(tape_.bufferAccesses[steps[i].detail].base))
+    if (steps[i].action != Tape::Action::AccessBuffer || !isOrdered(tape_.bufferAccesses[steps[i].detail].base)) {
       continue;
+    }
     firstOrdered = std::min(firstOrdered, i);
     lastOrdered = i;
   }

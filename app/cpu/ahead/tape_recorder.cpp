@@ -114,8 +114,9 @@ void TapeRecorder::copy(const Moment& now, uint32_t from, uint32_t to) {
   if (from == to) return;
   write(now, to, kNone);
   for (const Piece& piece : slotOf(now, from).pieces) {
-    if (const LaneMask lanes = piece.lanes & now.lanes)
+    if (const LaneMask lanes = piece.lanes & now.lanes) {
       write({now.warp, now.state, now.operation, lanes}, to, piece.value);
+    }
   }
 }
 
@@ -192,8 +193,9 @@ void TapeRecorder::recordCompute(const Moment& now) {
 
   Tape::Step step{.rounding = operation.rounding, .handler = operation.handler};
   std::ranges::transform(inputs, step.inputs.begin(), [&](uint32_t row) { return read(now, row); });
-  if (!hazards_.empty() && hazards_[operation.instruction] != Hazard::None)
+  if (!hazards_.empty() && hazards_[operation.instruction] != Hazard::None) {
     guardAgainst(hazards_[operation.instruction], now, step);
+  }
   write(now, operation.results[0], builder_.addUnlessRepeated(step, now.lanes, placeOf(now, code_)));
 }
 

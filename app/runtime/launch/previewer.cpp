@@ -1,5 +1,7 @@
 #include "runtime/launch/previewer.hpp"
 
+#include <utility>
+
 #include "analysis/first_block.hpp"
 #include "runtime/launch/launch_watch.hpp"
 

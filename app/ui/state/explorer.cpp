@@ -14,8 +14,9 @@ std::optional<std::string> sideOfTileIn(const Recording& recording, const Launch
   if (std::ranges::none_of(launch.program.sharedArrays, isTile)) return std::nullopt;
 
   for (const Constant& constant : recording.constants) {
-    if (!constant.derived && source::isName(constant.name) && std::cmp_equal(constant.value, side))
+    if (!constant.derived && source::isName(constant.name) && std::cmp_equal(constant.value, side)) {
       return constant.name;
+    }
   }
 
   // Of a template, only one with a single parameter leaves no doubt.
@@ -106,9 +107,10 @@ std::shared_ptr<const protocol::Sweep> Explorer::sweep() {
     return requestToLoad(*latest, point) == runs_.shownRequest();
   };
   if (latest == nullptr ||
-      (latest->request != request &&
-       (latest->varied.empty() || latest->request.card != options.card || std::ranges::none_of(latest->points, loads))))
+      (latest->request != request && (latest->varied.empty() || latest->request.card != options.card ||
+                                      std::ranges::none_of(latest->points, loads)))) {
     sweptRequest_ = request;
+  }
 
   const SweepKey key{target_.fileChanges(), sweptRequest_, launch, lists};
   return follow(key, [key] {

@@ -32,8 +32,9 @@ std::optional<ProgramTime> timeOf(const ProgramTimeline& timeline, const WorkOrd
 
     // An item begins once the host has asked for it, all that it waits for has ended, and its engine is free.
     double start = std::max(host, engineEnds[item.engine]);
-    if (const uint32_t previous = order.previousInLane(index); previous != kNone)
+    if (const uint32_t previous = order.previousInLane(index); previous != kNone) {
       start = std::max(start, ends[previous]);
+    }
     for (const uint32_t awaited : order.awaitedBy(index)) start = std::max(start, ends[awaited]);
 
     const double end = ends.emplace_back(start + item.milliseconds.value_or(0));

@@ -224,8 +224,9 @@ void OccupancyView::draw(Frame& frame, const ViewRoom& room) {
     return canvas.notice(body, "CUDA refuses this launch, so it occupies nothing.");
   }
 
-  if (!target_.isRecording() && controls.width > 0)
+  if (!target_.isRecording() && controls.width > 0) {
     drawCardChoice(frame, explorer_, controls.takeRight(kCardChoiceWidth));
+  }
   body.takeTop(kTightGap);
 
   if (const KernelOnCard* kernel = explorer_.kernelOnCard()) {

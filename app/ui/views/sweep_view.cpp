@@ -182,8 +182,9 @@ void SweepTable::draw(Frame& frame, const std::shared_ptr<const Sweep>& sweep, c
   const float forRows = 26 + kLowestRow * real(std::min<size_t>(sweep->points.size(), 6));
   const float chartHeight = std::min(room.height - forRows - kItemGap, 300.0F);
   if (const SweepChart chart(*sweep, advice); chart.isUseful() && chartHeight >= 120) {
-    if (const auto clicked = chart.draw(canvas, room.takeTop(chartHeight, kItemGap)))
+    if (const auto clicked = chart.draw(canvas, room.takeTop(chartHeight, kItemGap))) {
       explorer_.loadPoint(*sweep, sweep->points[*clicked]);
+    }
   }
 
   // In a narrow window the first counts give way, since the times matter most. A row's tooltip has them all.

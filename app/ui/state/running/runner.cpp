@@ -1,6 +1,7 @@
 #include "ui/state/running/runner.hpp"
 
 #include <chrono>
+#include <utility>
 
 #include "base/platform.hpp"
 #include "protocol/preview.hpp"

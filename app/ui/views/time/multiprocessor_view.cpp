@@ -51,10 +51,12 @@ std::string schedulerSentence(const SchedulerPlay& play) {
   constexpr double kBusy = 0.85;
   constexpr double kOftenEmpty = 0.5;
   const std::string warps = counted(play.places.size(), "warp");
-  if (play.memoryShare > kBusy)
+  if (play.memoryShare > kBusy) {
     return fmt::format("With {}, memory itself is the limit. More warps would only queue for it.", warps);
-  if (play.issuingShare > kBusy)
+  }
+  if (play.issuingShare > kBusy) {
     return fmt::format("With {}, the waiting is hidden: while one waits, another runs.", warps);
+  }
   if (play.emptyShare > kOftenEmpty) return "These blocks end faster than new ones arrive, so most places stand empty.";
   return fmt::format("With {}, the scheduler often has none that can run.", warps);
 }
@@ -85,8 +87,9 @@ struct SchedulerPainter {
                   mix(theme.well, theme.ofBlock(spells[first].block), 0.16F));
     }
     for (const SchedulerPlay::Spell& spell : spells) {
-      if (spell.time.start < nowNs)
+      if (spell.time.start < nowNs) {
         paintSpell(canvas, spell.doing, theme.ofBlock(spell.block), across(row, spell.time));
+      }
     }
   }
 
@@ -145,8 +148,10 @@ class MultiprocessorView final : public TimedView {
 };
 
 void MultiprocessorView::drawSliders(const Canvas& canvas, const KernelOnCard& kernel, Rect row) {
-  if (canvas.button(row.takeRight(canvas.controlRoom(70), kSectionGap), "Play", false, "Play it again from the start"))
+  if (canvas.button(row.takeRight(canvas.controlRoom(70), kSectionGap), "Play", false,
+                    "Play it again from the start")) {
     secondsPlayed_ = 0;
+  }
 
   const TriedBlock before = *tried_;
   const auto slide = [&, half = row.width / 2](const char* name, const std::string& label, float position) {

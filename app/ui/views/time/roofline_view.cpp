@@ -41,8 +41,9 @@ std::string rooflineSentence(const RooflineDot& dot) {
   const double share = dot.gflops() / dot.roof();
   const bool isUnderSlope = dot.roof() < estimate.peakGflops;
   if (share > 1 && isUnderSlope) return "Its data stay in the L2 cache, so this kernel outruns memory.";
-  if (share < kAtRoof)
+  if (share < kAtRoof) {
     return fmt::format("This kernel reaches {:.2g}% of its roof. It is limited by {}.", 100 * share, cause);
+  }
   return isUnderSlope ? "This kernel is at the slope. Only more operations for each byte can take it higher."
                       : "This kernel is at the roof: the card can hardly compute faster.";
 }
@@ -156,8 +157,9 @@ class RooflinePlot {
         const Rect rect{isLeft ? centre.x - kAway - width : centre.x + kAway, centre.y + (down - 0.5F) * kHeight, width,
                         kHeight};
         const bool isInside = rect.x >= plot_.x && rect.right() <= plot_.right() && rect.bottom() <= plot_.bottom();
-        if (!isInside || std::ranges::any_of(taken_, [&](Rect other) { return other.overlaps(rect.inset(0.5F)); }))
+        if (!isInside || std::ranges::any_of(taken_, [&](Rect other) { return other.overlaps(rect.inset(0.5F)); })) {
           continue;
+        }
 
         canvas_.line(centre, {isLeft ? rect.right() + 3 : rect.x - 3, rect.centre().y}, canvas_.theme.line);
         canvas_.label(taken_.emplace_back(rect), words, style, canvas_.theme.panel);

@@ -28,8 +28,9 @@ SweepChart::Axis SweepChart::axisOf(std::string title, const std::vector<std::st
   std::ranges::stable_sort(axis.values, {}, [](const std::string& text) {
     return Value::parse(Scalar::F64, text).value_or(Value{}).number();
   });
-  for (const std::string& text : texts)
+  for (const std::string& text : texts) {
     axis.placeOfPoint.push_back(std::ranges::find(axis.values, text) - axis.values.begin());
+  }
   return axis;
 }
 
@@ -124,8 +125,9 @@ std::optional<size_t> SweepChart::drawLine(const Canvas& canvas, Rect room) cons
     if (isClicked(canvas, index, {place.x - pitch / 2, plot.y, pitch, plot.height})) clicked = index;
 
     const Rect above{place.x - pitch / 2, place.y - 28, pitch, 20};
-    if (goesWrong(sweep_.points[index]))
+    if (goesWrong(sweep_.points[index])) {
       canvas.textIfFits(above, "wrong", {Face::Plain, kNoteText, theme.bad, Align::Centre}, kShrunkDigits);
+    }
     if (!timeOf(index)) continue;
     const bool isGood = advice_.isGood(index);
     canvas.surface().circle(place, isGood ? kPointRadius + 1.5F : kPointRadius - 1,

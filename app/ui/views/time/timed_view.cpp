@@ -55,8 +55,9 @@ void TimedView::draw(Frame& frame, const ViewRoom& room) {
   const Canvas& canvas = frame.canvas;
   const Theme& theme = canvas.theme;
   Rect body = room.body;
-  if (frame.walk.replay()->record().refused)
+  if (frame.walk.replay()->record().refused) {
     return canvas.notice(body, "CUDA refuses this launch, so it takes no time.");
+  }
 
   if (timings().canChoose() && room.controls.width > 0) {
     const bool fits = room.controls.width >= kCardChoiceWidth + kSizeChoiceWidth + kControlGap;
@@ -73,8 +74,9 @@ void TimedView::draw(Frame& frame, const ViewRoom& room) {
   const protocol::SweepPoint& point = timed->points[0];
   if (!point.estimate) {
     const std::string& why = point.whyUnestimated;
-    if (!why.empty())
+    if (!why.empty()) {
       return canvas.notice(body, "There is no estimate, since " + why + (why.ends_with('.') ? "" : "."));
+    }
     return canvas.notice(body, point.ran ? "This recording has no estimate. Open its source to get one."
                                          : "This launch does not end, so it has no time.");
   }

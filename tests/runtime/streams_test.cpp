@@ -168,5 +168,24 @@ int main() {
   EXPECT_EQ(items[2001].subject, "*x");
 }
 
+TEST(Callbacks, AThreadThatOneStartsComesAfterTheStreamsWork) {
+  const std::string program = scratchFile("handed_on.cu", R"(
+    #include <cstdio>
+    #include <thread>
+    __global__ void fill(int* value) { *value = 7; }
+    void handOn(void* value) { std::thread([=] { printf("%d", *(int*)value); }).join(); }
+    int main() {
+      int* value;
+      cudaMallocHost(&value, sizeof(int));
+      fill<<<1, 1>>>(value);
+      cudaLaunchHostFunc(0, handOn, value);
+      cudaDeviceSynchronize();
+      cudaFreeHost(value);
+    })");
+  const Recording recording = run({.target = program});
+  EXPECT_THAT(kindsOf(recording), IsEmpty());
+  EXPECT_EQ(recording.program().standardOutput, "7");
+}
+
 }  // namespace
 }  // namespace warpwalk::test

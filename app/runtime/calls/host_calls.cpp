@@ -11,9 +11,21 @@ namespace {
 using stand_in::Toucher;
 using stand_in::TouchReply;
 
+/// Whether the program has any means by which a callback could tell another thread that it has run.
+bool canSignalBetweenThreads(const HostSource& source) {
+  return source.mentions({"volatile", "atomic_", "memory_order", "condition_variable", "pthread_cond", "sem_",
+                          "semaphore", "promise", "mutex", "latch", "pthread_barrier", "__sync_", "atomic<",
+                          "pthread_create", "std::thread"});
+}
+
 /// Checks an access by host code against the work that the host has not waited for.
 void checkAgainstPendingWork(Context& context, const Allocation& allocation, WrittenSpan span, bool writes) {
   const auto callback = context.callbacks.find(context.call.thread);
+  // A callback may have woken this thread before it has ended itself.
+  if (callback == context.callbacks.end() && !context.callbacks.empty() && canSignalBetweenThreads(context.source)) {
+    for (const auto& [thread, earlierWork] : context.callbacks) context.streams.assumeFinished(earlierWork);
+  }
+
   const Frontier seen = callback != context.callbacks.end() ? callback->second : Frontier();
   const auto conflict = context.streams.conflictOfHost(allocation.index, span, writes ? Use::Write : Use::Read, seen);
   if (!conflict) return;
@@ -78,12 +90,6 @@ TouchReply answerTouch(Context& context, const HostMemory::Touch& touch) {
   // A library may go on to give the memory to the system, for which the page must stay open.
   const bool mayStep = touch.toucher == Toucher::Program && !context.callbacks.contains(context.call.thread);
   return context.hostMemory.letThrough(*allocation, touch, mayStep);
-}
-
-/// Whether the program has any means by which a callback could tell another thread that it has run.
-bool canSignalBetweenThreads(const HostSource& source) {
-  return source.mentions({"volatile", "atomic_", "memory_order", "condition_variable", "pthread_cond", "sem_",
-                          "semaphore", "promise", "mutex", "latch", "pthread_barrier", "__sync_", "atomic<"});
 }
 
 }  // namespace

@@ -48,6 +48,11 @@ TEST(Preview, ShowsAProgramsFirstBlockAndWhatIsFoundBehindIt) {
   window.press(ImGuiKey_RightArrow);
   EXPECT_EQ(window.step(), 1);
 
+  // Asking for another block must not start the run again.
+  window.type(".");
+  EXPECT_TRUE(window.session().runs.showsPreview());
+  EXPECT_TRUE(window.eventuallyShows("go to block 1 once the run has ended"));
+
   // The race is between blocks 8 and 9, which the picture does not have.
   EXPECT_TRUE(window.eventuallyShows("1 mistake found so far"));
   EXPECT_TRUE(window.eventuallyShows(" left"));

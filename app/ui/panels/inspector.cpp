@@ -24,7 +24,8 @@ void Inspector::find(Walk& walk, const std::string& typed) {
   try {
     walk.selectByName(typed);
   } catch (const replay::BlockNotKept& error) {
-    if (!target_.isRecording()) return runs_.recordBlock(error.culprit(), typed);
+    // To record the block now would throw away all that the run has done.
+    if (!target_.isRecording() && !runs_.showsPreview()) return runs_.recordBlock(error.culprit(), typed);
     findError_ = error.what();
   } catch (const Error& error) {
     findError_ = error.what();

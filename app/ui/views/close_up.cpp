@@ -296,6 +296,10 @@ void CloseUp::goToBlock(Walk& walk, uint32_t block) {
                              counted(replay.record().keptBlocks.size(), "block"));
     return;
   }
+  if (runs_.showsPreview()) {
+    complaint_ = fmt::format("You can go to block {} once the run has ended.", name);
+    return;
+  }
   runs_.recordBlock(name);
 }
 

@@ -75,6 +75,8 @@ TEST(Preview, ShowsTheFirstOfManyShortLaunches) {
 
   window.click("Output and input");
   EXPECT_TRUE(window.has("End input"));
+  window.click("Threads and memory");
+  EXPECT_THAT(window.text(), HasSubstr("only the beginning of the run"));
 }
 
 TEST(Preview, LeavesTheResultAsItWouldBeWithoutOne) {

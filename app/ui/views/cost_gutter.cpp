@@ -47,7 +47,8 @@ void drawLineCost(const Frame& frame, SourceLine line, Rect rect) {
   const LaunchRecord& record = frame.walk.replay()->record();
   const Cost* cost = record.costOf(line);
   if (cost == nullptr) return;
-  canvas.tooltipOver(rect, [&] { return fmt::format("Over the whole launch: {}.\n{}", costText(*cost), kAsWritten); });
+  const char* extent = record.end == RunEnd::Cancelled ? "So far" : "Over the whole launch";
+  canvas.tooltipOver(rect, [&] { return fmt::format("{}: {}.\n{}", extent, costText(*cost), kAsWritten); });
 
   // The heat, from 0 to 1, is the share of lanes that are idle, or the count's share of the largest on any line.
   const Gutter gutter = frame.walk.gutter();

@@ -158,7 +158,8 @@ void MemoryView::draw(Frame& frame, const ViewRoom& room) {
   paintAccessLegend(canvas, pictures, body.takeBottom(24));
   const SourceLine line = pictures[0].site->line;
   if (const Cost* cost = replay.record().costOf(line); cost != nullptr && !frame.presenting) {
-    canvas.text(foot.takeTop(22), fmt::format("Line {} in the whole launch: {}.", line.line, costText(*cost)),
+    const char* extent = replay.record().end == RunEnd::Cancelled ? "so far" : "in the whole launch";
+    canvas.text(foot.takeTop(22), fmt::format("Line {} {}: {}.", line.line, extent, costText(*cost)),
                 {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
     canvas.text(foot.takeTop(20), kAsWritten, {Face::Plain, kCaptionText, canvas.theme.faint});
   }

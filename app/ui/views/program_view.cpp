@@ -75,7 +75,9 @@ class ProgramView final : public View {
   /// chosen.
   [[nodiscard]] bool isShown(const Walk& /*walk*/) const override { return runs_.showsProgram(); }
   [[nodiscard]] bool isOffered(const Walk& walk) const override { return hasProgramRecording(walk); }
-  [[nodiscard]] bool hidesTabs(const Walk& walk) const override { return !hasFinishedRun(walk); }
+  [[nodiscard]] bool hidesTabs(const Walk& walk) const override {
+    return !hasFinishedRun(walk) && !runs_.showsPreview();
+  }
 
   /// P goes round from a launch to the timeline, to this list, and back to the launch.
   void takeKeys(const Input& input, Walk& walk) const override {

@@ -55,22 +55,24 @@ bool RunAhead::prepare(uint32_t nextBlock) {
   const bool isForced = options.pace.shortcuts == Pace::Shortcuts::Always;
   if (!isForced && eventBytes_ < std::max(options.keptBytes, kBytesBeforeRunningAhead)) return false;
   const uint32_t blocksLeft = context_.launch.blockCount() - nextBlock;
-  bytesToCome_ = isForced ? UINT64_MAX / kSearchedBytesPerEventByte : eventBytes_ / nextBlock * blocksLeft;
-  if (bytesToCome_ < kBytesPerThread || needsItsTurn(context_.launch.program)) {
+  const uint64_t bytesToCome =
+      isForced ? UINT64_MAX / kSearchedBytesPerEventByte : eventBytes_ / nextBlock * blocksLeft;
+  if (bytesToCome < kBytesPerThread || needsItsTurn(context_.launch.program)) {
     resumesAt_ = kNone;
     return false;
   }
 
+  // The flags of the buffers are up to date only once the checks have caught up.
   audience_.background.finish();
-  findQuietBuffers();
+  findQuietBuffers(bytesToCome);
   code_.emplace(context_.launch.program, cpu::Code::Use::Run);
   committer_.emplace(context_.launch.program, *code_, context_.memory);
-  const auto threads = std::min<uint64_t>({options.pace.threads, bytesToCome_ / kBytesPerThread, blocksLeft});
+  const auto threads = std::min<uint64_t>({options.pace.threads, bytesToCome / kBytesPerThread, blocksLeft});
   runner_.emplace(context_, *code_, isQuiet_, static_cast<uint32_t>(threads));
   return true;
 }
 
-void RunAhead::findQuietBuffers() {
+void RunAhead::findQuietBuffers(uint64_t bytesToCome) {
   const std::vector<bool> possiblyWritten = possiblyWrittenArrays(context_.launch, context_.map);
   const std::vector<uint32_t>& indices = context_.map.bufferIndices();
   isQuiet_.assign(possiblyWritten.size(), false);
@@ -79,7 +81,7 @@ void RunAhead::findQuietBuffers() {
     if (possiblyWritten[slot] || std::ranges::any_of(audience_.sinks, needsLoads)) continue;
 
     const Bytes& defined = context_.memory[indices[slot]].defined;
-    if (defined.empty() || defined.size() > kSearchedBytesPerEventByte * bytesToCome_) continue;
+    if (defined.empty() || defined.size() > kSearchedBytesPerEventByte * bytesToCome) continue;
     isQuiet_[slot] = std::memchr(defined.data(), 0, defined.size()) == nullptr;
   }
 }

@@ -31,7 +31,8 @@ class RunAhead final : public EventSink {
  private:
   /// Decides whether the blocks from this one on should run ahead, and gets ready for that if so.
   bool prepare(uint32_t nextBlock);
-  void findQuietBuffers();
+  /// `bytesToCome` is a forecast of the launch's remaining events, which bounds the time that this may take.
+  void findQuietBuffers(uint64_t bytesToCome);
   /// Passes a committed block on to the audience.
   void announce(const BlockDigest& digest);
   /// Notes that running a block ahead was of no use. After many such blocks, the next ones run in their turn.
@@ -39,8 +40,7 @@ class RunAhead final : public EventSink {
 
   const ObserverContext& context_;
   Audience audience_;
-  uint64_t eventBytes_ = 0;   ///< The events of the blocks that ran in their turn.
-  uint64_t bytesToCome_ = 0;  ///< A forecast from those, made when blocks first run ahead.
+  uint64_t eventBytes_ = 0;  ///< The events of the blocks that ran in their turn.
 
   uint32_t resumesAt_ = 0;  ///< No block before this one runs ahead.
   uint32_t pause_ = 0;      ///< How many blocks the latest pause lasted.

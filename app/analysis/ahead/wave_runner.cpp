@@ -34,7 +34,6 @@ void WaveRunner::run(Wave& wave, uint32_t first, uint32_t most, const std::funct
   wave.first = first;
   wave.attempts.resize(most);
   wave_ = &wave;
-  most_ = most;
   deadline_ = std::chrono::steady_clock::now() + kLongestWave;
   taken_ = 0;
   outwardBytes_ = 0;
@@ -52,7 +51,7 @@ void WaveRunner::takeBlocks(uint32_t member) {
 
   while (taken_ == 0 || !isOver()) {
     const uint32_t index = taken_++;
-    if (index >= most_) return;
+    if (index >= wave_->attempts.size()) return;
 
     Wave::Attempt& outcome = wave_->attempts[index];
     try {

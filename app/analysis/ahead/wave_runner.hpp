@@ -60,7 +60,6 @@ class WaveRunner {
 
   // The present wave.
   Wave* wave_ = nullptr;
-  uint32_t most_ = 0;
   std::chrono::steady_clock::time_point deadline_;
   std::atomic<uint32_t> taken_ = 0;
   std::atomic<uint64_t> outwardBytes_ = 0;

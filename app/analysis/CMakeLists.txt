@@ -13,6 +13,7 @@ warpwalk_library(analysis
           values/origins.cpp values/signedness.cpp values/taint_accesses.cpp values/taint_arithmetic.cpp
           values/taint_code.cpp values/taint_matrices.cpp values/taint_memory.cpp values/value_findings.cpp
           values/value_risks.cpp values/value_tracker.cpp
-          ahead/block_worker.cpp ahead/crew.cpp ahead/digest_writer.cpp ahead/pace.cpp ahead/run_ahead.cpp ahead/wave_runner.cpp
+          ahead/audience.cpp ahead/block_screen.cpp ahead/block_worker.cpp ahead/crew.cpp ahead/digest_writer.cpp
+          ahead/log_digester.cpp ahead/pace.cpp ahead/run_ahead.cpp ahead/wave_runner.cpp
           expected/differences.cpp expected/layout_sampler.cpp expected/wrong_pattern.cpp expected/wrong_result.cpp
   USES replay trace Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/ahead/log_digester.hpp"
 #include "analysis/ahead/run_ahead.hpp"
 #include "analysis/background_sink.hpp"
 #include "analysis/observer_list.hpp"
@@ -83,12 +84,17 @@ RunEnd runObserved(Device& device, const ObserverContext& context, const Observe
   EventFan counters(std::move(onDeviceThread));
   EventFan everyone({&counters, &checks});
   EventFan keepersFan(std::move(keepers));
-  RunAhead ahead(context, {std::move(sinks), everyone, keepersFan, background});
+  const Audience audience{std::move(sinks), everyone, keepersFan, background};
+  RunAhead ahead(context, audience);
+  LogDigester digester(context, audience);
   EventFan fan({&counters, &background, &ahead});
 
   cpu::CpuDevice relief;
   RunLimits limits = limitsOnCard(context, relief);
-  if (pace.shortcuts != Pace::Shortcuts::Never) limits.runAhead = [&](uint32_t block) { return ahead.run(block); };
+  if (pace.shortcuts != Pace::Shortcuts::Never) {
+    limits.runAhead = std::bind_front(&RunAhead::run, &ahead);
+    limits.takeLog = std::bind_front(&LogDigester::take, &digester);
+  }
   const RunEnd end = device.run(context.launch, context.map, context.memory, limits, fan);
   background.finish();
   return end;

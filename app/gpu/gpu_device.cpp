@@ -101,6 +101,9 @@ class InstrumentedLaunch {
   /// Whether the latest range had more events than the log holds.
   [[nodiscard]] bool overflowed() const { return fetched_.cursor > logCapacity(); }
 
+  /// How large a log the latest range would have needed.
+  [[nodiscard]] uint64_t askedBytes() const { return fetched_.cursor * sizeof(uint64_t); }
+
   /// Whether a thread of the latest range gave up waiting for the grid or for a barrier object.
   [[nodiscard]] bool gaveUp() const { return fetched_.gaveUp != 0; }
 
@@ -132,31 +135,15 @@ bool needsDeepStack(const Program& program) {
   return program.localBytes > kMostRecursiveLocalBytes && std::ranges::any_of(program.sites, guardsStack);
 }
 
-/// Whether the first thread that stalled, if any did, had used up its loop passes.
-bool stallsInLoop(const Program& program, const std::vector<uint64_t>& log) {
-  for (size_t position = 0; position + kHeaderWords <= log.size();) {
-    LogHeader header{};
-    std::memcpy(&header, &log[position], sizeof(header));
-    if (header.site >= program.sites.size()) return false;
-
-    const Site& site = program.sites[header.site];
-    if (site.kind == SiteKind::Stalled) return !site.operation.overflowsStack;
-    position += kHeaderWords + size_t{laneCount(header.lanes)} * site.columns;
-  }
-  return false;
-}
-
-/// Passes the events of a drained log to the sink. It stops at a thread that stalled, and then returns false, since
+/// Finds the events in a drained log, whose words are in `log` already. It stops after a thread that stalled, since
 /// what the others did after that means nothing. Unless `runs` is empty, it also notes there where and when each block
 /// ran.
-bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& sink, std::vector<BlockRun>& runs) {
-  FragmentMerger merger(launch, sink);
-  uint32_t eventNumber = 0;
-  bool stalled = false;
-  for (size_t position = 0; position + kHeaderWords <= log.size() && !stalled;) {
+void findEvents(const Launch& launch, EventLog& log, std::vector<BlockRun>& runs) {
+  log.events.clear();
+  for (size_t position = 0; position + kHeaderWords <= log.words.size();) {
     // Check the header before anything is indexed by it.
     LogHeader header{};
-    std::memcpy(&header, &log[position], sizeof(header));
+    std::memcpy(&header, &log.words[position], sizeof(header));
     if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock() ||
         header.block >= launch.blockCount()) {
       fail("the GPU's log is damaged");
@@ -164,27 +151,40 @@ bool deliver(const Launch& launch, const std::vector<uint64_t>& log, EventSink& 
 
     if (!runs.empty()) {
       BlockRun& run = runs[header.block];
+      const uint32_t number = size32(log.events);
       const bool isFirstOfBlock = run.multiprocessor == kNone;
-      run = {header.multiprocessor, isFirstOfBlock ? eventNumber : run.firstEvent, eventNumber};
-      ++eventNumber;
+      run = {header.multiprocessor, isFirstOfBlock ? number : run.firstEvent, number};
     }
 
     const Site& site = launch.program.sites[header.site];
-    const Event event{
-        header.site,  header.block,  static_cast<uint16_t>(header.warp), static_cast<uint16_t>(site.columns),
-        header.lanes, header.flagged};
-    if (position + kHeaderWords + event.wordCount() > log.size() || (event.lanes & ~launch.lanesOf(event.warp)) != 0) {
+    position += kHeaderWords;
+    const Event& event = log.events.emplace_back(header.site, header.block, static_cast<uint16_t>(header.warp),
+                                                 static_cast<uint16_t>(site.columns), header.lanes, header.flagged,
+                                                 static_cast<uint32_t>(position));
+    position += event.wordCount();
+    if (position > log.words.size() || (event.lanes & ~launch.lanesOf(event.warp)) != 0) {
       fail("the GPU's log is damaged");
     }
+    if (site.kind == SiteKind::Stalled) return;
+  }
+}
 
+/// Returns the site at which a thread stalled, or null if none did.
+const Site* stallIn(const Program& program, const EventLog& log) {
+  if (log.events.empty()) return nullptr;
+  const Site& last = program.sites[log.events.back().site];
+  return last.kind == SiteKind::Stalled ? &last : nullptr;
+}
+
+/// Merges the fragments in a drained log, and passes them to the sink.
+void deliver(const Launch& launch, const EventLog& log, EventSink& sink) {
+  FragmentMerger merger(launch, sink);
+  for (const Event& event : log.events) {
     // The merger holds events back. It is flushed before a stall, so that the stall is the last event.
-    stalled = site.kind == SiteKind::Stalled;
-    if (stalled) merger.finish();
-    merger.add(event, log.data() + position + kHeaderWords);
-    position += kHeaderWords + event.wordCount();
+    if (launch.program.sites[event.site].kind == SiteKind::Stalled) merger.finish();
+    merger.add(event, log.wordsOf(event));
   }
   merger.finish();
-  return !stalled;
 }
 
 }  // namespace
@@ -235,50 +235,66 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
   const DeviceBuffer& storage = resident_.storage();
   const DeviceBuffer& backup = resident_.backup();
   WriteWatch writes(launch, map);
-  EventFan sinks({&sink, &writes});
-  std::vector<uint64_t> log;
+  EventLog log;
   RunEnd end = RunEnd::Finished;
+  bool isTooLarge = false;
   uint64_t rangeBlocks = launch.cooperative ? launch.blockCount() : kFirstRangeThreads / launch.threadsPerBlock();
   for (uint32_t first = 0; first < launch.blockCount() && end == RunEnd::Finished;) {
+    if (isTooLarge && first != 0) {
+      resident_.download(map, memory, writes.spans);
+      return handOver(launch, map, memory, limits, sink, first);
+    }
+
     const auto count = static_cast<uint32_t>(std::clamp<uint64_t>(rangeBlocks, 1, launch.blockCount() - first));
     driver_.copy(backup.address(), storage.address(), storage.size());
     const bool ended = instrumented.runRange(first, count, limits);
+    if (first == 0 && limits.relief != nullptr && !launch.cooperative) {
+      isTooLarge = isTooLarge || instrumented.askedBytes() / count > limits.mostLogBytes / launch.blockCount();
+    }
 
-    // A range that overflows the log is rolled back, and the launch goes on with a single block.
-    if (instrumented.overflowed() && ended && count > 1 && !launch.cooperative) {
+    // A range that logs too much is rolled back, and the launch goes on with a single block.
+    if ((instrumented.overflowed() || isTooLarge) && ended && count > 1 && !launch.cooperative) {
       driver_.copy(storage.address(), backup.address(), storage.size());
       rangeBlocks = 1;
       continue;
     }
 
+    // Where and when blocks ran says something only if the whole grid ran in one piece.
+    blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
+    const bool mayHandOver = limits.relief != nullptr && ended;
+    log.events.clear();
+    if (!mayHandOver || !instrumented.overflowed()) {
+      instrumented.downloadLog(log.words);
+      findEvents(launch, log, blockRuns_);
+    }
+
     // Only the interpreter can tell a long loop from an endless one, and it has no log to fill. The range is rolled
     // back, and left to it with the rest of the launch.
-    const bool mayHandOver = limits.relief != nullptr && ended;
-    if (!mayHandOver || !instrumented.overflowed()) instrumented.downloadLog(log);
-    if (mayHandOver && (instrumented.overflowed() || instrumented.gaveUp() || stallsInLoop(launch.program, log))) {
+    const Site* stall = stallIn(launch.program, log);
+    const bool stallsInLoop = stall != nullptr && !stall->operation.overflowsStack;
+    if (mayHandOver && (instrumented.overflowed() || instrumented.gaveUp() || stallsInLoop)) {
       driver_.copy(storage.address(), backup.address(), storage.size());
       driver_.waitForCopies();
       resident_.download(map, memory, std::nullopt);
       return handOver(launch, map, memory, limits, sink, first);
     }
 
-    // Where and when blocks ran says something only if the whole grid ran in one piece.
-    blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
-    const bool stalled = !deliver(launch, log, sinks, blockRuns_);
-
-    first += count;
-    if (stalled) {
+    if (stall != nullptr) {
       end = RunEnd::Stalled;
     } else if (instrumented.overflowed()) {
       end = RunEnd::LogFull;
     } else if (!ended || instrumented.gaveUp()) {
       end = RunEnd::Deadlocked;
-    } else if (first < launch.blockCount() && limits.isCancelled()) {
-      end = RunEnd::Cancelled;
     }
 
+    writes.consume(log);
+    const bool isTaken = end == RunEnd::Finished && !isTooLarge && limits.takeLog && limits.takeLog(log, first, count);
+    if (!isTaken) deliver(launch, log, sink);
+    first += count;
+    if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
+
     // The next range is sized by how much each block of this one logged.
-    rangeBlocks = instrumented.logCapacity() / kLogShare * count / std::max<uint64_t>(log.size(), 1);
+    rangeBlocks = instrumented.logCapacity() / kLogShare * count / std::max<uint64_t>(log.words.size(), 1);
   }
 
   // The log of a launch that was stopped does not have all its writes, so then every buffer is downloaded whole.

@@ -91,7 +91,9 @@ std::string deviceText(const Recording& recording) {
   if (recording.device == DeviceKind::Gpu) {
     const bool relieved = std::ranges::any_of(recording.launches, &LaunchRecord::relievedBlocks);
     return fmt::format("Recorded on the GPU ({}){}", recording.deviceName,
-                       relieved ? ", except for long loops or deep recursion, which warpwalk's interpreter ran" : "");
+                       relieved ? ", except for long loops, deep recursion or the later blocks of a large launch, "
+                                  "which warpwalk's interpreter ran"
+                                : "");
   }
   return "Recorded on the CPU, by warpwalk's interpreter" +
          (recording.deviceName.empty() ? "" : " with the limits of the " + recording.deviceName) +

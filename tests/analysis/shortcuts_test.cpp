@@ -7,6 +7,7 @@
 #include "cpu/cpu_device.hpp"
 #include "support/support.hpp"
 #include "trace/file/recording_file.hpp"
+#include "trace/fragment_merger.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -123,13 +124,49 @@ struct ShortcutCounter final : analysis::DigestSink {
   uint64_t played = 0;
 };
 
+/// Hands over its events as a GPU does: as one log, in which the blocks are interleaved.
+class LoggingDevice final : public Device, EventSink {
+ public:
+  RunEnd run(const Launch& launch, const MemoryMap& map, MemoryImage& memory, const RunLimits& limits,
+             EventSink& sink) override {
+    blocks_.assign(launch.blockCount(), {});
+    const RunEnd end = cpu::CpuDevice().run(launch, map, memory, {}, *this);
+
+    EventLog log;
+    for (size_t turn = 0, before = 1; before != log.events.size(); ++turn) {
+      before = log.events.size();
+      for (const EventLog& block : blocks_) {
+        if (turn < block.events.size()) log.addCopy(block, block.events[turn]);
+      }
+    }
+    if (limits.takeLog && limits.takeLog(log, 0, launch.blockCount())) {
+      ++takenLogs;
+      return end;
+    }
+
+    FragmentMerger merger(launch, sink);
+    for (const EventLog& block : blocks_) merger.consume(block);
+    merger.finish();
+    return end;
+  }
+
+  uint32_t takenLogs = 0;
+
+ private:
+  void consume(const EventLog& batch) override {
+    for (const Event& event : batch.events) blocks_[event.block].addCopy(batch, event);
+  }
+
+  std::vector<EventLog> blocks_;
+};
+
 /// Runs a recording's launch again, and returns all that comes of it.
-Recording runAgain(const Recording& first, const analysis::RunOptions& options) {
+Recording runAgain(const Recording& first, const analysis::RunOptions& options, Device* other = nullptr) {
   Recording again{.launches = {{first.launches[0].launch}}};
   again.kernels().memory = {first.kernels().memory[0]};
   cpu::CpuDevice device;
-  again.findings =
-      analysis::runChecked(device, again.launches[0], first.kernels().buffers, again.kernels().memory[0], options);
+  again.findings = analysis::runChecked(other != nullptr ? *other : device, again.launches[0], first.kernels().buffers,
+                                        again.kernels().memory[0], options);
   return again;
 }
 
@@ -147,6 +184,7 @@ TEST(Shortcuts, ChangeNothingInRandomKernelsOnAnyNumberOfThreads) {
   const char* seedsWanted = std::getenv("WARPWALK_SEEDS");
   const uint64_t seeds = seedsWanted != nullptr ? std::stoul(seedsWanted) : 60;
   ShortcutCounter counter;
+  LoggingDevice logging;
   uint32_t mistaken = 0;
   for (uint32_t seed = 0; seed < seeds && !HasFailure(); ++seed) {
     std::mt19937 random(seed);
@@ -186,12 +224,19 @@ TEST(Shortcuts, ChangeNothingInRandomKernelsOnAnyNumberOfThreads) {
       options.pace = pace;
       expectSame(runAgain(first, options), expected);
     }
+
+    options.listener = nullptr;
+    options.pace = {1, Pace::Shortcuts::Never};
+    const Recording fromLog = runAgain(first, options, &logging);
+    options.pace = {4, Pace::Shortcuts::Always};
+    expectSame(runAgain(first, options, &logging), fromLog);
   }
 
   // The comparison means something only if each way of running a block is common, and mistakes are too.
   const uint64_t blocks = uint64_t{3} * seeds * kColumns * kRows;
   EXPECT_GT(counter.played, blocks / 4);
   EXPECT_GT(counter.digests - counter.played, blocks / 20);
+  EXPECT_GT(logging.takenLogs, seeds / 4);
   EXPECT_GT(mistaken, seeds / 10);
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/worker_backend.hpp"
 #include "ptx/module.hpp"
 #include "support/comparison.hpp"
+#include "trace/verdict.hpp"
 
 namespace warpwalk::test {
 namespace {
@@ -95,6 +96,47 @@ TEST_F(Gpu, ALaunchTooLargeForTheLogRunsInRanges) {
 
   expectSameEvents(expected, actual, 0);
   expectSameResults(expected, memory);
+}
+
+/// Reverses each block's part of an array. One block forgets its barrier.
+Recording flipInBlocks(uint32_t blocks, std::optional<DeviceKind> device) {
+  const std::string source = scratchFile("flip.cu", R"(
+    __global__ void flip(const int* in, int* out) {
+      __shared__ int tile[256];
+      int i = blockIdx.x * 256 + threadIdx.x, sum = 0;
+      tile[threadIdx.x] = in[i];
+      if (blockIdx.x != 3001) __syncthreads();
+      for (int k = 0; k < 8; k++) sum += tile[255 - threadIdx.x];
+      out[i] = sum;
+    })");
+  const std::string length = std::to_string(blocks * 256);
+  return run({.target = source,
+              .device = device,
+              .grid = std::to_string(blocks),
+              .block = "256",
+              .settings = {{"in", "ramp"}},
+              .shapes = {{"in", length}, {"out", length}}});
+}
+
+TEST_F(Gpu, ALargeLogIsCheckedBlockByBlock) {
+  const Recording onGpu = flipInBlocks(4096, DeviceKind::Gpu);
+  EXPECT_EQ(onGpu.launches[0].relievedBlocks, 0);
+  EXPECT_EQ(kindsOf(onGpu).at(0), "race");
+  EXPECT_EQ(onGpu.findings[0].witness.block, 3001);
+  EXPECT_TRUE(onGpu.launches[0].keeps(3001));
+  EXPECT_EQ(onGpu.cost().wavefronts(), flipInBlocks(4096, DeviceKind::Cpu).cost().wavefronts());
+  EXPECT_EQ(valuesOf(onGpu, "out").back(), 8 * 4095 * 256);
+}
+
+TEST_F(Gpu, UnlessItWasAskedForItLeavesAHugeLaunchToTheInterpreter) {
+  const Recording recording = flipInBlocks(32768, std::nullopt);
+  EXPECT_EQ(recording.launches[0].relievedBlocks, 32767);
+  EXPECT_THAT(deviceText(recording), HasSubstr("the later blocks of a large launch"));
+  EXPECT_EQ(recording.findings.at(0).witness.block, 3001);
+
+  const std::vector<double> out = valuesOf(recording, "out");
+  EXPECT_EQ(out.front(), 8 * 255);
+  EXPECT_EQ(out.back(), 8 * 32767 * 256);
 }
 
 TEST_F(Gpu, StopsAnEndlessLoop) {

@@ -1,8 +1,5 @@
 #include "analysis/ahead/block_worker.hpp"
 
-#include <utility>
-
-#include "analysis/observer_list.hpp"
 #include "analysis/values/value_risks.hpp"
 #include "analysis/values/value_tracker.hpp"
 #include "cpu/ahead/tape_recorder.hpp"
@@ -16,8 +13,7 @@ BlockWorker::BlockWorker(const ObserverContext& context, const cpu::Code& code, 
       machine_{
           context.launch, code,   context.map, context.memory, context.options.limits.passesPerThread(context.launch),
           false,          nullptr},
-      writer_(context.launch.program, context.map, isQuiet),
-      noWitnesses_(context.launch, context.map, nullptr) {
+      screen_(context, isQuiet) {
   machine_.privateMemory = &privateMemory_;
   // Whether a long loop is endless is decided when the block runs in its turn.
   machine_.judge = [](cpu::WarpRunner&, uint32_t, LaneMask, LaneMask exhausted) { return exhausted; };
@@ -26,11 +22,12 @@ BlockWorker::BlockWorker(const ObserverContext& context, const cpu::Code& code, 
 bool BlockWorker::play(std::span<const std::unique_ptr<ProvenPath>> paths, uint32_t block, BlockDigest& digest) {
   while (players_.size() < paths.size()) players_.emplace_back(paths[players_.size()]->tape, machine_);
 
+  DigestWriter& writer = screen_.writer();
   for (size_t tried = 0; tried < paths.size(); ++tried) {
     const size_t index = (latestPlayer_ + tried) % paths.size();
     privateMemory_.clear();
-    writer_.start(digest, block);
-    if (!players_[index].play(block, writer_) || !writer_.finish()) continue;
+    writer.start(digest, block);
+    if (!players_[index].play(block, writer) || !writer.finish()) continue;
 
     // The path's tallies have all the synchronisations, of which the tape logged only some.
     const std::vector<Site>& sites = context_.launch.program.sites;
@@ -44,36 +41,15 @@ bool BlockWorker::play(std::span<const std::unique_ptr<ProvenPath>> paths, uint3
 }
 
 bool BlockWorker::check(uint32_t block, BlockDigest& digest) {
-  // The checks are kept only if they come through this block with nothing found, and with no block left running.
-  std::vector<std::unique_ptr<Observer>> screen = std::exchange(screen_, {});
-  if (screen.empty()) {
-    const ObserverContext context{context_.launch, context_.map, context_.memory,       context_.options,
-                                  noWitnesses_,    nullptr,      /*screensBlocks=*/true};
-    for (ObserverFactory* make : kScreenFactories) {
-      if (auto observer = make(context)) screen.push_back(std::move(observer));
-    }
-  }
-  const auto isSuspected = [&] {
-    return std::ranges::any_of(screen, [&](const auto& observer) { return observer->suspects(block); });
-  };
-
-  std::vector<EventSink*> sinks{&writer_};
-  for (const auto& observer : screen) sinks.push_back(observer.get());
-  EventFan fan(std::move(sinks));
-
   privateMemory_.clear();
-  writer_.start(digest, block);
-  const bool ended = loneBlock().run(block, fan, [&] {
-    return writer_.hasFailed() || loneBlock_->seemsToWait() || context_.options.limits.isCancelled() || isSuspected();
+  return screen_.check(block, digest, [&](EventSink& sink, const std::function<bool()>& hasFailed) {
+    return loneBlock().run(
+        block, sink, [&] { return loneBlock_->seemsToWait() || context_.options.limits.isCancelled() || hasFailed(); });
   });
-  if (!ended || !writer_.finish() || isSuspected()) return false;
-
-  screen_ = std::move(screen);
-  return true;
 }
 
 std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
-  std::optional<std::vector<CostTally>> tallies = writer_.innerTallies();
+  std::optional<std::vector<CostTally>> tallies = screen_.writer().innerTallies();
   if (!tallies) return nullptr;
 
   // Whether an unset variable matters can depend on the data in ways that no guard sees.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "analysis/ahead/digest_writer.hpp"
-#include "analysis/observer.hpp"
+#include "analysis/ahead/block_screen.hpp"
 #include "cpu/ahead/private_memory.hpp"
 #include "cpu/ahead/tape_player.hpp"
 #include "cpu/lone_block.hpp"
@@ -41,11 +40,7 @@ class BlockWorker {
   cpu::PrivateMemory privateMemory_;
   cpu::Machine machine_;
   std::optional<cpu::LoneBlock> loneBlock_;  ///< It is made when it is first needed, since many workers only play.
-  DigestWriter writer_;
-  WitnessLog noWitnesses_;  ///< It stays empty. The launch's own is another thread's.
-  /// The checks that a block must pass by itself. It is empty until they are needed, and after they have found
-  /// anything.
-  std::vector<std::unique_ptr<Observer>> screen_;
+  BlockScreen screen_;
 
   std::vector<cpu::TapePlayer> players_;  ///< One for each path.
   size_t latestPlayer_ = 0;               ///< The one that last came to its end.

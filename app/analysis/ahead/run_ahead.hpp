@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analysis/ahead/audience.hpp"
 #include "analysis/ahead/wave_runner.hpp"
-#include "analysis/background_sink.hpp"
 #include "cpu/ahead/committer.hpp"
 
 namespace warpwalk::analysis {
@@ -13,15 +13,7 @@ namespace warpwalk::analysis {
 /// which an earlier block of its wave has since changed, is left to the interpreter to run in its turn.
 class RunAhead final : public EventSink {
  public:
-  /// Who takes in the launch's blocks.
-  struct Audience {
-    std::vector<DigestSink*> sinks;
-    EventSink& everyone;         ///< Gives events to all of those, and to the witness log.
-    EventSink& keepers;          ///< Gives events to those that keep the blocks which a finding names.
-    BackgroundSink& background;  ///< It may still be feeding some of the sinks.
-  };
-
-  RunAhead(const ObserverContext& context, Audience audience) : context_(context), audience_(std::move(audience)) {}
+  RunAhead(const ObserverContext& context, const Audience& audience) : context_(context), audience_(audience) {}
 
   /// Must get the events of the blocks that run in their turn.
   void consume(const EventLog& batch) override;
@@ -31,15 +23,13 @@ class RunAhead final : public EventSink {
  private:
   /// Decides whether the blocks from this one on should run ahead, and gets ready for that if so.
   bool prepare(uint32_t nextBlock);
-  /// `bytesToCome` is a forecast of the launch's remaining events, which bounds the time that this may take.
-  void findQuietBuffers(uint64_t bytesToCome);
   /// Passes a committed block on to the audience.
   void announce(const BlockDigest& digest);
   /// Notes that running a block ahead was of no use. After many such blocks, the next ones run in their turn.
   void noteWasted(uint32_t block);
 
   const ObserverContext& context_;
-  Audience audience_;
+  const Audience& audience_;
   uint64_t eventBytes_ = 0;  ///< The events of the blocks that ran in their turn.
 
   uint32_t resumesAt_ = 0;  ///< No block before this one runs ahead.

@@ -43,11 +43,16 @@ struct RunLimits {
   /// If not null, a GPU leaves the rest of a launch to this device when a block needs more than it has room for.
   Device* relief = nullptr;
   uint32_t firstBlock = 0;  ///< For the relief: the blocks before this one have run already.
-  uint32_t mostBlocks =
-      kNone;  ///< The interpreter ends the run as if it were cancelled once so many blocks have ended.
+  /// If a launch would log more than this on a GPU, the relief runs all but its first block.
+  uint64_t mostLogBytes = UINT64_MAX;
+  /// The interpreter ends the run as if it were cancelled once so many blocks have ended.
+  uint32_t mostBlocks = kNone;
   /// If set, the interpreter calls it with the next block whenever none is running and the sink has had every event.
   /// It may run any number of the following blocks in its own way, and returns that number.
   std::function<uint32_t(uint32_t nextBlock)> runAhead;
+  /// If set, a GPU offers it the unmerged log of `count` blocks from `first` on, which have all ended. If it returns
+  /// true, it has taken those events in the sink's place.
+  std::function<bool(const EventLog& log, uint32_t first, uint32_t count)> takeLog;
 
   [[nodiscard]] bool isCancelled() const { return cancelled != nullptr && *cancelled; }
   [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {

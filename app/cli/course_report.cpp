@@ -14,7 +14,12 @@ using experiments::Mark;
 using experiments::Marks;
 
 Json lessonJson(const std::string& id, const lesson::LaunchFile& file) {
-  Json json{{"id", id}, {"title", file.title}, {"variants", file.variants}, {"chapter", file.chapter}};
+  Json json{{"id", id},
+            {"title", file.title},
+            {"variants", file.variants},
+            {"chapter", file.chapter},
+            {"topic", file.topic},
+            {"essential", file.essential}};
   if (file.exercise) json.update({{"text", file.text}, {"starter", weakly_canonical(file.source).string()}});
   return json;
 }

@@ -233,6 +233,7 @@ int runCommand(Invocation& invocation, engine::Engine& engine) {
     case Command::Record: return record(invocation, engine);
     case Command::Estimate: return printEstimates(engine.estimate(invocation.job.request), formatOf(invocation));
     case Command::Sweep: return printSweep(sweepOf(invocation), formatOf(invocation));
+    case Command::Handout: web::writeHandout(invocation.job.output.value_or(".")); return kSuccess;
     case Command::Site:
       web::writeSite(invocation.job.output.value_or("."), invocation.playlists, engine);
       return kSuccess;

@@ -81,14 +81,14 @@ void addByteLimit(CLI::App& command, const char* name, auto& bytes, const char* 
 }
 
 /// Adds --lessons. Its folders go into the environment, so that the window and the workers find them too.
-void addLessonsOption(CLI::App& command) {
-  const auto add = [](const std::string& folder) {
+CLI::Option* addLessonsOption(CLI::App& command, const std::string& name = "--lessons") {
+  const auto add = [name](const std::string& folder) {
     const std::string path = std::filesystem::absolute(folder);
-    if (path.find(':') != path.npos) fail("--lessons cannot take a folder with a colon in its path");
+    if (path.find(':') != path.npos) fail("{} cannot take a folder with a colon in its path", name);
     const char* before = std::getenv(lesson::kFoldersVariable);
     setenv(lesson::kFoldersVariable, fmt::format("{}:{}", before != nullptr ? before : "", path).c_str(), 1);
   };
-  command.add_option_function<std::string>("--lessons", add, "A folder of further lessons")
+  return command.add_option_function<std::string>(name, add, "A folder of further lessons")
       ->trigger_on_parse()
       ->check(CLI::ExistingDirectory);
 }
@@ -229,8 +229,13 @@ void addListCommand(CLI::App& app, Invocation& invocation, Command command, cons
   addLessonsOption(list);
 }
 
-void addBrowserCommands(CLI::App& app, Arguments& arguments) {
+void addPublishingCommands(CLI::App& app, Arguments& arguments) {
   Invocation& invocation = arguments.invocation;
+  CLI::App& handout = addCommand(app, invocation, Command::Handout, "handout",
+                                 "Copy your lessons and exercises for students, without the solutions");
+  addLessonsOption(handout, "FOLDER")->description("Your folder of lessons")->required();
+  handout.add_option("-o,--output", invocation.job.output)->type_name("FOLDER")->required();
+
   CLI::App& site = addCommand(app, invocation, Command::Site, "site", "Write the course as files for any web server");
   site.add_option("PLAYLIST", invocation.playlists, "Playlists to add");
   site.add_option("-o,--output", invocation.job.output)->type_name("FOLDER")->required();
@@ -304,7 +309,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   CLI::Option* csv = sweep.add_flag("--csv", invocation.csv);
   csv->excludes(sweep.add_flag("--json", invocation.json));
 
-  addBrowserCommands(app, arguments);
+  addPublishingCommands(app, arguments);
   addNotebookCommands(app, arguments);
   addCommand(app, invocation, Command::Doctor, "doctor",
              "Say what was found on this system, and how to mend what was not");

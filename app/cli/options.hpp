@@ -15,6 +15,7 @@ enum class Command : uint8_t {
   Render,
   Estimate,
   Sweep,
+  Handout,
   Site,
   Serve,
   Doctor,

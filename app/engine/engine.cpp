@@ -8,6 +8,7 @@
 #include "analysis/first_block.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/platform.hpp"
@@ -153,11 +154,21 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
     return recording;
   }
 
+  if (kInBrowser && !request.editedSource && protocol::namesProgramLesson(request)) {
+    if (request.schedule) fail("a page plays this program from a recording, so it cannot run in another order");
+    return loadRecording(dataFolder() / lesson::recordingOfProgram(request.target, request.variant));
+  }
+
   if (!kInBrowser && isWholeProgram(request)) {
     Console nobody;
     nobody.addInput({.ended = true});
     try {
-      return runProgram(withArchOfCard(request), keep, console != nullptr ? *console : nobody);
+      Recording recording =
+          runProgram(withArchOfCard(protocol::namingItsSource(request)), keep, console != nullptr ? *console : nobody);
+      if (protocol::namesProgramLesson(request)) {
+        dropUnwantedAdvice(recording, lesson::openTarget(request.target, request.variant));
+      }
+      return recording;
     } catch (const source::MissingHeaderError& error) {
       // The kernels of a single file can still run by themselves.
       if (!request.moreSources.empty() || !request.arguments.empty()) throw;
@@ -225,8 +236,8 @@ KernelOnCard Engine::kernelOnCard(const Request& request, const std::string& sym
   if (kInBrowser || !isWholeProgram(request)) {
     return kernelOn(compiler_, card, prepareRun(compiler_, request, launchFile_).build, symbol);
   }
-  Request changed = request;
-  std::vector<compile::Unit> units = unitsOf(request);
+  Request changed = protocol::namingItsSource(request);
+  std::vector<compile::Unit> units = unitsOf(changed);
   const ProgramConstants constants(units, changed);
   return kernelOn(compiler_, card, units, setup::compileOptionsOf(changed), symbol);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <cstring>
 #include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -106,21 +107,39 @@ std::vector<Lesson> listLessons() {
   return lessons;
 }
 
-CoursePosition coursePositionOf(const std::string& target) {
+bool matches(const Lesson& lesson, std::string_view query) {
+  const LaunchFile& file = lesson.file;
+  const std::string words = fmt::format("{} {} {} {} {}", file.topic, file.title, file.chapter, lesson.id, file.text);
+  return std::ranges::all_of(
+      split(query, ' '), [&](const std::string& word) { return strcasestr(words.c_str(), word.c_str()) != nullptr; });
+}
+
+CoursePosition coursePositionOf(const std::string& target, Path path) {
   if (!isLesson(target)) return {};
-  const std::vector<Lesson> lessons = lessonsIn(fileOfLesson(target).parent_path());
-  const auto index = static_cast<size_t>(std::ranges::find(lessons, target, &Lesson::id) - lessons.begin());
 
   CoursePosition position;
-  if (index > 0) position.previousId = lessons[index - 1].id;
-  if (index + 1 < lessons.size()) {
-    position.nextId = lessons[index + 1].id;
-    position.nextTitle = lessons[index + 1].file.title;
-  }
-  for (size_t later = index + 1; later < lessons.size(); ++later) {
-    std::ranges::copy(lessons[later].file.introduces, std::back_inserter(position.laterPanels));
+  bool isLater = false;
+  for (const Lesson& lesson : lessonsIn(fileOfLesson(target).parent_path())) {
+    if (lesson.id == target) {
+      isLater = true;
+      continue;
+    }
+    if (isLater) std::ranges::copy(lesson.file.introduces, std::back_inserter(position.laterPanels));
+    if (path == Path::Essentials && !lesson.file.essential) continue;
+
+    if (!isLater) {
+      position.previousId = lesson.id;
+    } else if (position.nextId.empty()) {
+      position.nextId = lesson.id;
+      position.nextTitle = lesson.file.title;
+    }
   }
   return position;
+}
+
+fs::path recordingOfProgram(const std::string& id, const std::optional<std::string>& variant) {
+  const bool isPlain = !variant || variant->empty() || variant == kDefaultVariant;
+  return fs::path("assets/programs") / fmt::format("{}.{}.warp", id, isPlain ? kDefaultVariant : *variant);
 }
 
 std::vector<fs::path> savedLessonFolders() {

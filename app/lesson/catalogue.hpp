@@ -20,6 +20,12 @@ struct Lesson {
 /// Returns all lessons and exercises: ours in teaching order, and then those of each teacher's folder.
 std::vector<Lesson> listLessons();
 
+/// Which of a folder's lessons a learner takes.
+enum class Path : uint8_t { Everything, Essentials };
+
+/// Whether a lesson's topic, title, chapter, id or text has each word of the query, in any case.
+bool matches(const Lesson& lesson, std::string_view query);
+
 /// Where a lesson stands among those of its folder.
 struct CoursePosition {
   std::string previousId;  ///< Empty for the first lesson.
@@ -29,7 +35,10 @@ struct CoursePosition {
 };
 
 /// Returns an empty CoursePosition if the target is not a lesson's id.
-CoursePosition coursePositionOf(const std::string& target);
+CoursePosition coursePositionOf(const std::string& target, Path path);
+
+/// Where a page finds the recording of a lesson that is a whole program, below the data folder.
+std::filesystem::path recordingOfProgram(const std::string& id, const std::optional<std::string>& variant);
 
 /// Returns the teachers' folders that are remembered between runs.
 std::vector<std::filesystem::path> savedLessonFolders();

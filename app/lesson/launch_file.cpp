@@ -23,10 +23,10 @@ class LaunchFileReader : TomlReader {
   /// Reads the top of the file, or a variant, whose keys replace those that came before.
   void read(const toml::node& node) {
     const toml::table& table =
-        tableOf(node, {"title",    "text",       "chapter", "order",    "simple",     "notes",    "source",
-                       "include",  "defines",    "arch",    "serial",   "total",      "sliders",  "parameters",
-                       "buffers",  "launch",     "try",     "tour",     "prediction", "variants", "ladder",
-                       "exercise", "introduces", "sweep",   "schedule", "view",       "constants"});
+        tableOf(node, {"title",    "text", "chapter",    "order",    "simple",    "notes",      "source",     "include",
+                       "defines",  "arch", "serial",     "total",    "sliders",   "parameters", "buffers",    "launch",
+                       "try",      "tour", "prediction", "variants", "ladder",    "exercise",   "introduces", "sweep",
+                       "schedule", "view", "constants",  "topic",    "essential", "program"});
     for (const auto& [key, value] : table) {
       readPlanKey(key.str(), value);
       readLessonKey(key.str(), value);
@@ -37,6 +37,7 @@ class LaunchFileReader : TomlReader {
   /// Reads a key that says what to run, and ignores any other.
   void readPlanKey(std::string_view key, const toml::node& value) {
     if (key == "source") file.source = sourceOf(value);
+    if (key == "program") file.program = booleanOf(value);
     if (key == "include") file.includeFolders = foldersOf(value);
     if (key == "defines") file.defines = textsOf(value);
     if (key == "arch") file.arch = textOf(value);
@@ -54,6 +55,8 @@ class LaunchFileReader : TomlReader {
     if (key == "title") file.title = textOf(value);
     if (key == "text") file.text = trim(textOf(value));
     if (key == "chapter") file.chapter = textOf(value);
+    if (key == "topic") file.topic = textOf(value);
+    if (key == "essential") file.essential = booleanOf(value);
     if (key == "order") file.order = integerOf(value);
     if (key == "variants") readVariantNames(value);
 
@@ -278,6 +281,10 @@ LaunchFile parseLaunchFile(std::string_view text, const fs::path& path, const st
   }
 
   if (file.source.empty()) fail("{}: it needs a line such as source = \"kernel.cu\"", path.string());
+  const bool launchesItself = document.contains("launch") || document.contains("buffers") || file.exercise;
+  if (file.program && launchesItself) {
+    fail("{}: a program makes its own launches and buffers, and cannot be an exercise", path.string());
+  }
   // An answer that brought its own serial version would be marked against itself.
   if (file.exercise && file.serialSource.empty()) {
     fail("{}: an exercise needs its serial version in a file of its own, as serial.source", path.string());

@@ -95,6 +95,9 @@ struct LaunchFile : LaunchPlan {
   std::string title;
   std::string text;
   std::string chapter;
+  std::string topic;               ///< What the lesson is about, in the field's own words. A title may not say that.
+  bool essential = false;          ///< It is on the short path through its folder.
+  bool program = false;            ///< The source runs as a whole program, from its main().
   int64_t order = 0;               ///< The lessons of one folder are sorted by this, and then by id.
   bool simple = false;             ///< The window shows only the threads, the arrays and the source.
   std::vector<FindingKind> notes;  ///< The kinds of advice that a lesson shows. A file with no `text` shows them all.

@@ -36,7 +36,8 @@ struct TourStop {
   std::string place;  ///< Where the stop is in its file, as "lesson.toml:12", for messages.
   std::string text;
   Setup setup;
-  /// Picks steps by some of the text of their source line. "end" is the last step, and an empty text is the first.
+  /// Picks steps by some of the text of their source line. "end" is the last step, and an empty text is the first. On a
+  /// program's timeline, it picks calls instead.
   std::string at;
   std::string action;  ///< Narrows those steps to "read", "write" or "test". An empty text allows any.
   uint32_t visit = 1;  ///< Which of the matching steps to show, from 1, or kNone for the last.
@@ -63,6 +64,7 @@ struct Prediction {
     NamedBy,   ///< Which element of `array` has the index that ends up in the element `subject`?
     ValueOf,   ///< Which of the `choices` is the final value of the element `subject`?
     CountOf,   ///< Which of the `choices` is the count whose key is `subject`?
+    Printed,   ///< Which of the `choices` does a program print after the words `subject`?
   };
 
   std::string place;  ///< Where the question is in its file, as "lesson.toml:12", for messages.
@@ -76,7 +78,9 @@ struct Prediction {
   std::vector<std::string> choices;
 
   [[nodiscard]] bool asksForThread() const { return kind == Kind::ReaderOf || kind == Kind::WriterOf; }
-  [[nodiscard]] bool isMultipleChoice() const { return kind == Kind::ValueOf || kind == Kind::CountOf; }
+  [[nodiscard]] bool isMultipleChoice() const {
+    return kind == Kind::ValueOf || kind == Kind::CountOf || kind == Kind::Printed;
+  }
 };
 
 /// A series of variants that do one job ever faster.

@@ -24,6 +24,7 @@ constexpr auto kQuestionKeys = std::to_array<QuestionKey>({
     {"named_by", Prediction::Kind::NamedBy},
     {"value_of", Prediction::Kind::ValueOf},
     {"count_of", Prediction::Kind::CountOf},
+    {"printed_after", Prediction::Kind::Printed},
 });
 constexpr std::array<std::string_view, 3> kActions{"read", "write", "test"};
 
@@ -140,9 +141,10 @@ std::vector<TourStop> readTour(const TomlReader& reader, const toml::node& node,
 }
 
 Prediction readPrediction(const TomlReader& reader, const toml::node& node, const toml::table& document) {
-  const toml::table& table = reader.tableOf(
-      node, {"question", "explanation", "variant", "kernel", "grid", "block", "set", "schedule", "reader_of",
-             "writer_of", "read_by", "input_of", "named_by", "array", "visit", "value_of", "count_of", "choices"});
+  const toml::table& table =
+      reader.tableOf(node, {"question", "explanation", "variant", "kernel", "grid", "block", "set", "schedule",
+                            "reader_of", "writer_of", "read_by", "input_of", "named_by", "array", "visit", "value_of",
+                            "count_of", "printed_after", "choices"});
   Prediction prediction{.place = reader.placeOf(table.source()),
                         .question = requiredText(reader, table, "question"),
                         .setup = setupIn(reader, table, document)};
@@ -173,7 +175,8 @@ Prediction readPrediction(const TomlReader& reader, const toml::node& node, cons
     prediction.array = requiredText(reader, table, "array");
   }
   if (prediction.isMultipleChoice() != (prediction.choices.size() > 1)) {
-    reader.reject(table.source(), "value_of and count_of need two or more choices, and the other questions take none");
+    reader.reject(table.source(),
+                  "value_of, count_of and printed_after need two or more choices, and the other questions take none");
   }
   return prediction;
 }

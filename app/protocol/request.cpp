@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "lesson/catalogue.hpp"
 #include "source/top_level.hpp"
 
@@ -69,10 +70,35 @@ void Request::changePaths(const std::function<std::filesystem::path(const std::f
   if (small) changeIn(small->expected);
 }
 
+bool namesProgramLesson(const Request& request) {
+  if (request.kernel || request.small) return false;
+  if (!lesson::isLesson(request.target) && !lesson::isLaunchFile(request.target)) return false;
+  try {
+    return lesson::openTarget(request.target, request.variant).program;
+  } catch (const Error&) {
+    // The run will say what is wrong with the file.
+    return false;
+  }
+}
+
+Request namingItsSource(Request request) {
+  if (!namesProgramLesson(request)) return request;
+
+  const lesson::LaunchFile file = lesson::openTarget(request.target, request.variant);
+  request.target = request.sourceFile.value_or(file.source);
+  request.variant.reset();
+  request.sourceFile.reset();
+  request.includeFolders.insert(request.includeFolders.end(), file.includeFolders.begin(), file.includeFolders.end());
+  request.defines.insert(request.defines.begin(), file.defines.begin(), file.defines.end());
+  request.settings.insert(file.constants.begin(), file.constants.end());
+  if (!request.arch) request.arch = unlessEmpty(file.arch);
+  return request;
+}
+
 source::MainFunction mainOf(const Request& request) {
   const std::string& target = request.target;
   if (request.small) return source::MainFunction::Absent;
-  if (!request.moreSources.empty()) return source::MainFunction::Present;
+  if (!request.moreSources.empty() || namesProgramLesson(request)) return source::MainFunction::Present;
   if (request.kernel || lesson::isLesson(target) || lesson::isRecording(target) || lesson::isLaunchFile(target)) {
     return source::MainFunction::Absent;
   }

@@ -84,6 +84,11 @@ struct Request {
 /// The request, run on the CPU with that schedule. With no schedule, the request no longer insists on a GPU either.
 Request inOrder(Request request, std::optional<Schedule> schedule);
 
+/// Whether the request names a lesson or a launch file whose source runs as a whole program.
+bool namesProgramLesson(const Request& request);
+/// For such a request, returns one that names the source itself. Returns any other as it is.
+Request namingItsSource(Request request);
+
 /// Whether the request names source files with a main(), and no kernel to run alone, as far as that shows without a
 /// compiler.
 source::MainFunction mainOf(const Request& request);

@@ -165,6 +165,9 @@ struct Recording {
 
   /// It is only the beginning of a run that goes on. Files do not store this, and then say that the run was cancelled.
   bool isPreview = false;
+  /// It is of an exercise's starter, which writes nothing yet, and its findings have been set aside. Only a window sets
+  /// this, and files do not store it.
+  bool isOfBareStarter = false;
 
   /// Whether it is of a whole program, and not of kernels that warpwalk launched.
   [[nodiscard]] bool isProgram() const { return std::holds_alternative<ProgramRun>(run); }

@@ -28,6 +28,7 @@ bool stoppedAtLimit(const Recording& recording) {
 /// Returns why the kernels were not checked completely, or an empty string if they were.
 std::string gapInKernels(const Recording& recording) {
   if (recording.isPreview) return "No verdict yet";
+  if (recording.isOfBareStarter) return "Your turn";
   if (recording.wasCancelled()) return "Cancelled before the end";
   if (stoppedAtLimit(recording)) return "Stopped at a limit of warpwalk's";
   if (recording.launches.empty()) return "No kernel ran";
@@ -131,6 +132,7 @@ std::string headlineOf(const Recording& recording) {
 }
 
 std::vector<std::string> assurancesOf(const Recording& recording) {
+  if (recording.isOfBareStarter) return {"The kernel writes no result yet. It is checked as you type."};
   if (recording.isPreview || (recording.wasCancelled() && !recording.isProgram())) {
     return {"This is only the beginning of the run, so the verdict is not final."};
   }

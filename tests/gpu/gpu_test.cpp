@@ -110,12 +110,13 @@ Recording flipInBlocks(uint32_t blocks, std::optional<DeviceKind> device) {
       out[i] = sum;
     })");
   const std::string length = std::to_string(blocks * 256);
-  return run({.target = source,
-              .device = device,
-              .grid = std::to_string(blocks),
-              .block = "256",
-              .settings = {{"in", "ramp"}},
-              .shapes = {{"in", length}, {"out", length}}});
+  return sharedEngine().run({.target = source,
+                             .device = device,
+                             .grid = std::to_string(blocks),
+                             .block = "256",
+                             .settings = {{"in", "ramp"}},
+                             .shapes = {{"in", length}, {"out", length}}},
+                            engine::Engine::Keep::Events);
 }
 
 TEST_F(Gpu, ALargeLogIsCheckedBlockByBlock) {

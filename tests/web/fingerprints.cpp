@@ -58,6 +58,8 @@ void printLessons(const std::filesystem::path& site) {
   engine::Engine engine(compiler, devices);
 
   for (const lesson::Lesson& lesson : lesson::listLessons()) {
+    // A page does not run these, but plays recordings of them.
+    if (lesson.file.program) continue;
     printRun(engine, {.target = lesson.id, .wantsOccupancy = true});
     printRun(engine, {.target = lesson.id, .schedule = Schedule{Schedule::Order::Random, 7}});
     for (const std::string& variant : lesson.file.variants) printRun(engine, {.target = lesson.id, .variant = variant});

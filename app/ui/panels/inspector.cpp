@@ -48,7 +48,7 @@ void Inspector::drawFacts(Frame& frame, Rect& room) const {
   if (!findError_.empty()) frame.canvas.paragraph(room, findError_, {Face::Plain, kNoteText, frame.canvas.theme.bad});
 
   if (const ThreadId* thread = std::get_if<ThreadId>(&selection_)) {
-    return drawThreadFacts(frame, room, *thread, accesses_);
+    return drawThreadFacts(frame, target_, room, *thread, accesses_);
   }
   if (const CellId* cell = std::get_if<CellId>(&selection_)) return drawCellFacts(frame, room, *cell);
   drawLaunchFacts(frame, target_, room);

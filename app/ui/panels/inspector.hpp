@@ -39,7 +39,8 @@ class Inspector {
 
 // The inspector's three pages. Each draws from the top of `room`.
 void drawLaunchFacts(Frame& frame, const Target& target, Rect& room);
-void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vector<replay::Piece>& accesses);
+void drawThreadFacts(Frame& frame, const Target& target, Rect& room, ThreadId thread,
+                     const std::vector<replay::Piece>& accesses);
 void drawCellFacts(Frame& frame, Rect& room, CellId cell);
 
 /// Draws a variable's name and value. A click shows that variable on every thread.

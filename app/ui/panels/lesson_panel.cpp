@@ -62,8 +62,8 @@ void drawStop(const Canvas& canvas, Guide& guide, Rect& room, const lesson::Laun
               {Face::Bold, kCaptionText, canvas.theme.keyword});
 
   const float textTop = room.y;
-  canvas.paragraph(room, file.tour[stop].text,
-                   {Face::Plain, kBodyText, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, kTightGap);
+  canvas.lessonText(room, file.tour[stop].text,
+                    {Face::Plain, kBodyText, guide.strayed() ? canvas.theme.faint : canvas.theme.text}, kTightGap);
   paintLessonMistake(canvas, guide, room);
   if (guide.strayed() && ButtonRow(canvas, room).button("You have changed the run. Back to this stop")) {
     guide.goToStop(stop);
@@ -106,8 +106,8 @@ void LessonPanel::drawPrediction(const Canvas& canvas, Rect& room, const lesson:
   const Theme& theme = canvas.theme;
   const bool asking = guide_.asking();
   canvas.text(room.takeTop(20, kTightGap), "YOUR PREDICTION", {Face::Bold, kCaptionText, theme.keyword});
-  canvas.paragraph(room, prediction.question,
-                   {Face::Plain, asking ? kSubtitleText : kSecondaryText, asking ? theme.text : theme.faint});
+  canvas.lessonText(room, prediction.question,
+                    {Face::Plain, asking ? kSubtitleText : kSecondaryText, asking ? theme.text : theme.faint});
   paintLessonMistake(canvas, guide_, room);
 
   if (asking) {
@@ -118,7 +118,7 @@ void LessonPanel::drawPrediction(const Canvas& canvas, Rect& room, const lesson:
   } else {
     canvas.paragraph(room, guide_.verdict(),
                      {Face::Bold, kSubtitleText, guide_.wasRight() ? theme.good : theme.warning}, kLineGap);
-    canvas.paragraph(room, prediction.explanation, {Face::Plain, kBodyText, theme.text});
+    canvas.lessonText(room, prediction.explanation, {Face::Plain, kBodyText, theme.text});
   }
 
   ButtonRow row(canvas, room);
@@ -132,7 +132,10 @@ void LessonPanel::drawPrediction(const Canvas& canvas, Rect& room, const lesson:
 }
 
 void LessonPanel::drawIntroduction(const Canvas& canvas, Rect& room, const lesson::LaunchFile& file) const {
-  if (!file.text.empty()) canvas.paragraph(room, file.text, {Face::Plain, kBodyText, canvas.theme.text});
+  if (!file.topic.empty()) {
+    canvas.text(room.takeTop(20, kLineGap), file.topic, {Face::Bold, kNoteText, canvas.theme.keyword});
+  }
+  if (!file.text.empty()) canvas.lessonText(room, file.text, {Face::Plain, kBodyText, canvas.theme.text});
 
   ButtonRow buttons(canvas, room);
   if (!file.tour.empty() && buttons.button("Take the tour", true)) guide_.goToStop(0);
@@ -184,7 +187,7 @@ void LessonPanel::drawExercise(Frame& frame, Rect& room, const lesson::LaunchFil
     canvas.text(room.takeTop(20, kLineGap), fmt::format("HINT {} OF {}", hint_, hints.size()),
                 {Face::Bold, kCaptionText, canvas.theme.keyword});
   }
-  canvas.paragraph(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, kBodyText, canvas.theme.text});
+  canvas.lessonText(room, hint_ > 0 ? hints[hint_ - 1] : file.text, {Face::Plain, kBodyText, canvas.theme.text});
   if (const std::string& reason = autosave_.whyAnswerUnsaved(); !reason.empty()) {
     canvas.paragraph(room, "Your answer is not saved: " + reason + ".", {Face::Bold, kSecondaryText, canvas.theme.bad});
   }

@@ -167,7 +167,7 @@ void drawAccess(Frame& frame, Rect row, const replay::Piece& piece, uint32_t lan
 }
 
 /// Draws the thread's name, its warp and lane, and its indices.
-void drawThreadIdentity(const Frame& frame, Rect& room, ThreadId thread) {
+void drawThreadIdentity(const Frame& frame, Rect& room, ThreadId thread, bool warpsAreTaught) {
   const Canvas& canvas = frame.canvas;
   Walk& walk = frame.walk;
   const Launch& launch = walk.replay()->launch();
@@ -179,8 +179,10 @@ void drawThreadIdentity(const Frame& frame, Rect& room, ThreadId thread) {
                     "Step through this thread's own steps only (A)")) {
     walk.setFollowing(!walk.following());
   }
-  canvas.text(row, fmt::format("warp {}, lane {}", thread.thread / kWarpSize, thread.thread % kWarpSize),
-              {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
+  if (warpsAreTaught) {
+    canvas.text(row, fmt::format("warp {}, lane {}", thread.thread / kWarpSize, thread.thread % kWarpSize),
+                {Face::Plain, kSecondaryText, canvas.theme.soft}, kShrunkText);
+  }
 
   const auto paintIndex = [&](const std::string& name, Dim3 extent, uint32_t index) {
     Rect line = room.takeTop(kInspectorRow);
@@ -195,11 +197,12 @@ void drawThreadIdentity(const Frame& frame, Rect& room, ThreadId thread) {
 
 }  // namespace
 
-void drawThreadFacts(Frame& frame, Rect& room, ThreadId thread, const std::vector<replay::Piece>& accesses) {
+void drawThreadFacts(Frame& frame, const Target& target, Rect& room, ThreadId thread,
+                     const std::vector<replay::Piece>& accesses) {
   const Canvas& canvas = frame.canvas;
   const Walk& walk = frame.walk;
   const replay::Replay& replay = *walk.replay();
-  drawThreadIdentity(frame, room, thread);
+  drawThreadIdentity(frame, room, thread, target.shows(lesson::Panel::Warps));
 
   const ThreadTrace& trace = replay.traceOf(thread);
   const std::vector<uint32_t> formulas = indexFormulasOf(trace);

@@ -54,6 +54,7 @@ PaneUse MainWindow::useOfInspector(const Walk& walk) const {
 }
 
 PaneUse MainWindow::useOfConsole(const Walk& walk) const {
+  if (guide_.asking()) return PaneUse::None;
   const bool ran = walk.recording() != nullptr && walk.recording()->isProgram();
   if (stage_.shownView().traits.hasTransportBar) return ran ? PaneUse::OnDemand : PaneUse::None;
   return ran || session_.runs.running() ? PaneUse::Useful : PaneUse::None;
@@ -127,7 +128,10 @@ void MainWindow::drawSourceRemark(Frame& frame, Rect header) {
   if (frame.walk.replay() == nullptr || session_.runs.showsProgram() || guide_.asking()) return;
 
   const bool costsAreTaught = !session_.target.file().simple && session_.target.shows(lesson::Panel::Memory);
-  if (!costsAreTaught && frame.walk.gutter() == Gutter::Threads) return remark("threads here");
+  if (!costsAreTaught && frame.walk.gutter() == Gutter::Threads) {
+    canvas_.tooltipOver(header, [] { return "The number beside a line says how many threads are at it in this step"; });
+    return remark("threads here");
+  }
   drawGutterChoice(frame, header.takeRight(std::min(header.width, 124.0F)));
 }
 

@@ -460,9 +460,18 @@ void paintTotal(const Scene& scene, Rect rect) {
 
   const bool wrong = !total.value || recording.has(FindingKind::WrongResult);
   const bool same = total.value && total.value->bits == total.expected.bits;
-  const std::string comparison =
-      fmt::format("{} serial version gives {}{}", wrong ? "But the" : "The", total.expected.text(), same ? " too" : "");
-  canvas.text(rect, comparison, {Face::Bold, kDetailText, wrong ? canvas.theme.bad : canvas.theme.good}, kShrunkText);
+  const std::string expected = total.expected.text();
+  std::string comparison = fmt::format("The serial version gives {}{}", expected, same ? " too" : "");
+  Colour colour = canvas.theme.good;
+  if (wrong) {
+    comparison = "But the serial version gives " + expected;
+    colour = canvas.theme.bad;
+  } else if (recording.hasErrors()) {
+    // A bad read gives 0 here, and anything on a GPU.
+    comparison = same ? "That is right only by luck" : comparison;
+    colour = canvas.theme.warning;
+  }
+  canvas.text(rect, comparison, {Face::Bold, kDetailText, colour}, kShrunkText);
 }
 
 void paintLegend(const Canvas& canvas, Rect rect, const Palette& palette, bool reads, bool outOfBounds) {

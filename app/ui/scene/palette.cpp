@@ -139,6 +139,7 @@ std::pair<std::string, std::string> Palette::ends() const {
 }
 
 Colour verdictColour(const Theme& theme, const Recording& recording) {
+  if (recording.isOfBareStarter) return theme.keyword;
   const Standing standing = standingOf(recording);
   if (standing == Standing::Clean) return theme.good;
   return standing == Standing::Mistaken ? theme.bad : theme.warning;

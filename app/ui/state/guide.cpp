@@ -27,7 +27,7 @@ void Guide::update() {
   if (asking() && strayed()) phase_ = Phase::Free;
 
   // The rest happens once, when the run that `enter` asked for is back.
-  if (phase_ == Phase::Free || arrived_ || session_.runs.running()) return;
+  if (phase_ == Phase::Free || arrived_ || session_.runs.running() || session_.runs.awaitsRun()) return;
   arrived_ = true;
   if (session_.walk.replay() == nullptr || session_.runs.failure.happened() || strayed()) return;
 
@@ -111,7 +111,11 @@ void Guide::showStop() {
 
   // Selecting by name makes the picture bring the selection into view. A finding has chosen its own step.
   if (stop.zoom) walk.selectByName(stop.thread.value_or(stop.element.value_or("")));
-  if (stop.finding == 0) walk.playback.playTo(stepOf(stop, *walk.replay()));
+  if (stop.view == ViewKind::Timeline && walk.hasTimeline()) {
+    walk.pickItem(timelineItemOf(stop, *walk.recording()));
+  } else if (stop.finding == 0) {
+    walk.playback.playTo(stepOf(stop, *walk.replay()));
+  }
 }
 
 std::string Guide::nameOf(const Selection& selection) const {
@@ -150,6 +154,7 @@ void Guide::showOutcome() {
   Walk& walk = session_.walk;
   walk.playback.seek(kNone);
   if (prediction.kind == lesson::Prediction::Kind::ValueOf) walk.selectByName(prediction.subject);
+  if (prediction.kind == lesson::Prediction::Kind::Printed) return walk.showProgram();
   if (prediction.subject == "sectors" || prediction.subject == "wavefronts") walk.view = ViewKind::Memory;
   if (prediction.subject == "divergent") walk.view = ViewKind::Warps;
 }

@@ -81,8 +81,18 @@ std::vector<Answer> findAnswers(const lesson::Prediction& prediction, const repl
   return answers;
 }
 
+/// Returns the rest of the first line of a program's output that has these words.
+std::string printedAfter(const std::string& words, const Recording& recording) {
+  if (!recording.isProgram()) fail("printed_after is for a lesson that is a program");
+  for (const std::string& line : linesOf(recording.program().transcript)) {
+    if (const size_t at = line.find(words); at != line.npos) return std::string(trim(line.substr(at + words.size())));
+  }
+  return "nothing";
+}
+
 /// Returns the count or the value that a prediction with choices asks for, as a choice would spell it.
 std::string outcomeOf(const lesson::Prediction& prediction, const replay::Replay& replay) {
+  if (prediction.kind == PredictionKind::Printed) return printedAfter(prediction.subject, replay.recording());
   if (prediction.kind == PredictionKind::CountOf) {
     const NamedCount& count = *std::ranges::find(kNamedCounts, prediction.subject, &NamedCount::key);
     return fmt::to_string(count.of(replay.recording().cost()));
@@ -132,6 +142,22 @@ std::string rightChoiceOf(const lesson::Prediction& prediction, const replay::Re
     fail("the answer is {}, which is not among the choices", outcome);
   }
   return outcome;
+}
+
+uint32_t timelineItemOf(const lesson::TourStop& stop, const Recording& recording) {
+  if (stop.at.empty()) return kNone;
+
+  const std::vector<TimelineItem>& items = recording.program().timeline.items;
+  std::vector<uint32_t> matching;
+  for (uint32_t item = 0; item < items.size(); ++item) {
+    const HostPlace& place = items[item].place;
+    const std::string* source = recording.sourceOf(place.file);
+    const std::vector<std::string> lines = linesOf(source != nullptr ? *source : "");
+    const bool hasLine = place.line != 0 && place.line <= lines.size();
+    if (hasLine && lines[place.line - 1].find(stop.at) != std::string::npos) matching.push_back(item);
+  }
+  if (const std::optional<uint32_t> item = pickVisit(matching, stop.visit)) return *item;
+  fail("the timeline has {} at a line with '{}'", counted(matching.size(), "call"), stop.at);
 }
 
 uint32_t stepOf(const lesson::TourStop& stop, const replay::Replay& replay) {

@@ -20,5 +20,7 @@ std::vector<Answer> answersTo(const lesson::Prediction& prediction, const replay
 uint32_t stepOf(const lesson::TourStop& stop, const replay::Replay& replay);
 /// Returns the choice of a prediction that the run bears out. Throws an Error if it bears out none.
 std::string rightChoiceOf(const lesson::Prediction& prediction, const replay::Replay& replay);
+/// Returns the item of a program's timeline that a stop names, or kNone. Throws an Error if there is no such item.
+uint32_t timelineItemOf(const lesson::TourStop& stop, const Recording& recording);
 
 }  // namespace warpwalk::ui

@@ -15,11 +15,16 @@ void Target::noteOpening() {
   coursePositionFor_.reset();
 }
 
+void Target::takePath(lesson::Path path) {
+  path_ = path;
+  coursePosition_ = lesson::coursePositionOf(request.target, path_);
+}
+
 void Target::read() {
   // The position in the course needs every lesson of the folder, so it is not read again for each variant and tour
   // stop.
   if (coursePositionFor_ != request.target) {
-    coursePosition_ = lesson::coursePositionOf(request.target);
+    coursePosition_ = lesson::coursePositionOf(request.target, path_);
     coursePositionFor_ = request.target;
   }
 

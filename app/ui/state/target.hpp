@@ -25,6 +25,9 @@ class Target {
   void noteFilesChanged();
   /// Call when the user opens something, even the same target again.
   void noteOpening();
+  /// Decides which lessons come before and after this one.
+  void takePath(lesson::Path path);
+  [[nodiscard]] lesson::Path path() const { return path_; }
 
   [[nodiscard]] bool isRecording() const { return lesson::isRecording(request.target); }
   [[nodiscard]] bool isLesson() const { return lesson::isLesson(request.target); }
@@ -55,6 +58,7 @@ class Target {
 
  private:
   lesson::LaunchFile file_;
+  lesson::Path path_ = lesson::Path::Everything;
   lesson::CoursePosition coursePosition_;
   std::optional<std::string> coursePositionFor_;  ///< The target that `coursePosition_` is about.
   uint64_t openings_ = 0;

@@ -26,7 +26,7 @@ std::string verdictOfCase(const Mark& mark) {
 }
 
 /// Draws one case's row, and with `explains`, its message and hint. Returns whether the row was clicked.
-bool drawMark(const Canvas& canvas, const Mark& mark, bool explains, Rect& room) {
+bool drawMark(const Canvas& canvas, const Mark& mark, bool explains, bool costsAreTaught, Rect& room) {
   const Theme& theme = canvas.theme;
   const bool passed = mark.verdict == Mark::Verdict::Passed;
   Rect row = room.takeTop(32, kLineGap);
@@ -34,7 +34,7 @@ bool drawMark(const Canvas& canvas, const Mark& mark, bool explains, Rect& room)
   canvas.text(row.takeLeft(160, kItemGap), verdictOfCase(mark),
               {Face::Bold, kDetailText, passed ? theme.good : theme.bad}, kIndexText);
   row.takeLeft(canvas.text(row, mark.label, {Face::Plain, kBodyText, theme.text}, kLabelText), 16);
-  if (mark.verdict != Mark::Verdict::Mistaken) {
+  if (mark.verdict != Mark::Verdict::Mistaken && costsAreTaught) {
     canvas.text(row, spendingText(mark), {Face::Plain, kNoteText, theme.faint, Align::Right}, kShrunkDigits);
   }
   if (!explains) return clicked;
@@ -48,14 +48,14 @@ bool drawMark(const Canvas& canvas, const Mark& mark, bool explains, Rect& room)
 }
 
 /// Returns the case that was clicked, or null.
-const Mark* drawCases(const Canvas& canvas, const experiments::Marks& marks, Rect rect) {
+const Mark* drawCases(const Canvas& canvas, const experiments::Marks& marks, bool costsAreTaught, Rect rect) {
   const Mark* clicked = nullptr;
   canvas.scrolling(rect, "marks", [&](Rect& room) {
     // A mistake mostly shows in several cases, and is explained only in the first.
     std::set<std::string> explained;
     for (const Mark& mark : marks.cases) {
       const bool explains = mark.verdict != Mark::Verdict::Passed && explained.insert(mark.kind).second;
-      if (drawMark(canvas, mark, explains, room)) clicked = &mark;
+      if (drawMark(canvas, mark, explains, costsAreTaught, room)) clicked = &mark;
     }
   });
   return clicked;
@@ -117,12 +117,13 @@ void MarksView::draw(Frame& frame, const ViewRoom& room) {
                                marks->seed),
                    {Face::Plain, kSecondaryText, canvas.theme.soft}, kControlGap);
 
-  const Mark* clicked = drawCases(canvas, *marks, body.inset(-16, 0));
+  const bool costsAreTaught = target_.shows(lesson::Panel::Memory);
+  const Mark* clicked = drawCases(canvas, *marks, costsAreTaught, body.inset(-16, 0));
   if (wantsNext) return navigator_.open(position.nextId);
   if (clicked == nullptr) return;
 
   // A case that costs too much opens in the view that shows costs.
-  const bool showsCosts = clicked->verdict == Mark::Verdict::OverBudget && target_.shows(lesson::Panel::Memory);
+  const bool showsCosts = clicked->verdict == Mark::Verdict::OverBudget && costsAreTaught;
   frame.walk.view = showsCosts ? ViewKind::Memory : ViewKind::Threads;
   navigator_.follow(clicked->setup);
 }

@@ -56,6 +56,12 @@ MaybeBar estimateBar(const SweepPoint& point) {
   return Plot::Bar{point.estimate->milliseconds, roughDurationText(point.estimate->milliseconds)};
 }
 
+MaybeBar trafficBar(const SweepPoint& point) {
+  if (!point.estimate) return std::nullopt;
+  const auto bytes = static_cast<double>(point.estimate->memoryBytes);
+  return Plot::Bar{bytes, sizeText(bytes)};
+}
+
 MaybeBar timeBar(const SweepPoint& point) {
   if (!point.timing) return std::nullopt;
   return Plot::Bar{point.timing->median, durationText(point.timing->median), point.timing->low, point.timing->high};
@@ -83,6 +89,10 @@ PlotSpec divergencePlot(const protocol::Sweep& sweep, const Theme& theme) {
   return spec;
 }
 
+PlotSpec sectorPlot(const Theme& theme) {
+  return countPlot(theme, "sectors", "The pieces of 32 bytes that global memory moves", &Cost::sectors);
+}
+
 PlotSpec wavefrontPlot(const Theme& theme) {
   return countPlot(theme, "wavefronts", "The turns that shared memory takes", &Cost::wavefronts);
 }
@@ -90,20 +100,38 @@ PlotSpec wavefrontPlot(const Theme& theme) {
 std::vector<PlotSpec> launchPlots(const protocol::Sweep& sweep, const Theme& theme) {
   return {{"idle", "The threads that read and write no buffer", theme.blocks[3], idleBar, 1},
           {"lanes", "Those of a warp's 32 that are active, on average", theme.blocks[3], lanesBar, kWarpSize},
-          countPlot(theme, "sectors", "The pieces of 32 bytes that global memory moves", &Cost::sectors),
+          sectorPlot(theme),
           divergencePlot(sweep, theme),
           wavefrontPlot(theme),
           {"occupancy", "The share of a multiprocessor's warps that can be resident. More is not always faster.",
            theme.blocks[0], occupancyBar, 1}};
 }
 
+/// Whether no point's bar is much longer than another's.
+bool isLevel(const PlotSpec& spec, const protocol::Sweep& sweep) {
+  constexpr double kNotableFactor = 1.4;
+  std::vector<double> lengths;
+  for (const SweepPoint& point : sweep.points) {
+    if (const MaybeBar bar = spec.barOf(point)) lengths.push_back(bar->value);
+  }
+  return lengths.empty() || std::ranges::max(lengths) <= kNotableFactor * std::ranges::min(lengths);
+}
+
 std::vector<PlotSpec> ladderPlots(const protocol::Sweep& sweep, const lesson::Ladder& ladder, const Theme& theme) {
-  return {divergencePlot(sweep, theme),
-          wavefrontPlot(theme),
-          countPlot(theme, "barriers", "One for each warp that arrives at one", &Cost::barriers),
-          countPlot(theme, "warp steps", "The accesses, tests and statements of all the warps", &Cost::warpSteps),
-          {"on the " + ladder.card, "Measured for this lesson, with its code as it comes", theme.blocks[0],
-           [&ladder](const SweepPoint& point) { return storedTimeBar(ladder, point); }}};
+  std::vector<PlotSpec> specs{
+      divergencePlot(sweep, theme),
+      sectorPlot(theme),
+      wavefrontPlot(theme),
+      countPlot(theme, "barriers", "One for each warp that arrives at one", &Cost::barriers),
+      countPlot(theme, "warp steps", "The accesses, tests and statements of all the warps", &Cost::warpSteps),
+      {"traffic", "An estimate of the bytes to and from the card's memory, at the size that is timed", theme.blocks[3],
+       trafficBar}};
+
+  // A ladder is about what changes, so a figure that is much the same on all rungs gives its room to the others.
+  std::erase_if(specs, [&](const PlotSpec& spec) { return isLevel(spec, sweep); });
+  specs.push_back({"on the " + ladder.card, "Measured for this lesson, with its code as it comes", theme.blocks[0],
+                   [&ladder](const SweepPoint& point) { return storedTimeBar(ladder, point); }});
+  return specs;
 }
 
 }  // namespace

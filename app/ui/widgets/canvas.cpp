@@ -1,6 +1,7 @@
 #include "ui/widgets/canvas.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace warpwalk::ui {
 namespace {
@@ -39,6 +40,18 @@ void Canvas::beginFrame(Surface& target, const FrameSetup& setup, const Theme& c
   isExport_ = !setup.takesInput;
   theme = colours;
   target.beginFrame(setup, theme);
+
+  const Mouse& mouse = input().mouse;
+  explainsTerms_ = !isExport_ && !mouse.down && (explainsTerms_ || mouse.movement != Point{});
+  pointedTerm_ = nullptr;
+  hasTooltip_ = false;
+}
+
+void Canvas::endFrame() {
+  if (pointedTerm_ != nullptr && !hasTooltip_ && !surface_->anyPopupOpen()) {
+    tooltip(pointedTerm_->spellings[0] + '\n' + pointedTerm_->meaning);
+  }
+  surface_->endFrame();
 }
 
 void Canvas::dashedOutline(Rect rect, Colour colour) const {
@@ -107,7 +120,23 @@ float Canvas::text(Rect rect, std::string_view words, TextStyle style, float sma
   const Rect place{alignedStart(rect, width, style.align), rect.centre().y - style.size / 2, width, style.size};
   surface_->text(place, words, style);
   if (log != nullptr) log->texts.push_back({std::string(words), place, clipRect()});
+  if (explainsTerms_ && place.inset(0, -2).contains(input().mouse.position)) noticeTerm(place, words, style);
   return width;
+}
+
+Rect Canvas::placeOfPart(Rect place, std::string_view line, std::string_view part, const TextStyle& style) const {
+  return {place.x + widthOf({line.begin(), part.begin()}, style), place.y, widthOf(part, style), place.height};
+}
+
+void Canvas::noticeTerm(Rect place, std::string_view line, const TextStyle& style) const {
+  // Code has names of its own, and what is centred is mostly a button's caption.
+  const bool isProse = (style.face == Face::Plain || style.face == Face::Bold) && style.align != Align::Centre;
+  const std::optional<Point> at = pointer();
+  if (!isProse || !at || !clipRect().contains(*at)) return;
+
+  for (const TermUse& use : termsIn(line)) {
+    if (placeOfPart(place, line, use.words, style).inset(0, -2).contains(*at)) pointedTerm_ = use.term;
+  }
 }
 
 float Canvas::label(Rect rect, std::string_view words, const TextStyle& style, Colour behind) const {
@@ -144,6 +173,26 @@ std::vector<std::string_view> Canvas::wrap(std::string_view words, const TextSty
 void Canvas::paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter) const {
   for (const std::string_view each : wrap(words, style, room.width)) {
     text(room.takeTop(fontOf(style).size * kLineSpacing), each, style);
+  }
+  room.takeTop(gapAfter);
+}
+
+void Canvas::lessonText(Rect& room, std::string_view words, const TextStyle& style, float gapAfter) const {
+  constexpr float kDotPeriod = 4;
+  std::set<const Term*> underlined;
+  for (const std::string_view each : wrap(words, style, room.width)) {
+    const Rect row = room.takeTop(fontOf(style).size * kLineSpacing);
+    text(row, each, style);
+    if (isExport_) continue;
+
+    for (const TermUse& use : termsIn(each)) {
+      if (!underlined.insert(use.term).second) continue;
+      const Rect place = placeOfPart(row, each, use.words, style);
+      noteTarget("the term " + use.term->spellings[0], place);
+      for (int dot = 0; real(dot) * kDotPeriod < place.width - 1; ++dot) {
+        fill({place.x + real(dot) * kDotPeriod, place.centre().y + fontOf(style).size / 2, 2, 1}, theme.faint);
+      }
+    }
   }
   room.takeTop(gapAfter);
 }
@@ -224,6 +273,7 @@ std::optional<float> Canvas::slider(Rect rect, const std::string& name, float po
 }
 
 void Canvas::tooltip(std::string_view words) const {
+  hasTooltip_ = true;
   const TextStyle style{Face::Plain, kSecondaryText, theme.text};
   const std::vector<std::string_view> lines = wrap(words, style, kWidestTooltip);
   Point size{0, real(lines.size()) * style.size * kLineSpacing + 14};

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ui/widgets/glossary.hpp"
 #include "ui/widgets/surface.hpp"
 
 namespace warpwalk::ui {
@@ -30,7 +31,7 @@ class Canvas {
  public:
   /// Everything up to `endFrame` goes to `target`, which may be another surface in each frame.
   void beginFrame(Surface& target, const FrameSetup& setup, const Theme& colours);
-  void endFrame() { surface_->endFrame(); }
+  void endFrame();
 
   [[nodiscard]] Surface& surface() const { return *surface_; }
   /// The whole frame.
@@ -74,6 +75,8 @@ class Canvas {
   [[nodiscard]] std::vector<std::string_view> wrap(std::string_view words, const TextStyle& style, float width) const;
   /// Draws wrapped lines, and takes their height from the top of `room`.
   void paragraph(Rect& room, std::string_view words, const TextStyle& style, float gapAfter = kItemGap) const;
+  /// Draws a paragraph that teaches. The first use of each term is underlined, to show that it can be pointed at.
+  void lessonText(Rect& room, std::string_view words, const TextStyle& style, float gapAfter = kItemGap) const;
   /// Draws a small heading, which callers write in capitals, and takes its height from the top of `room`.
   void heading(Rect& room, std::string_view words) const;
   /// Draws faint words in the middle of a view that has no picture.
@@ -121,10 +124,20 @@ class Canvas {
 
  private:
   [[nodiscard]] Font fontOf(const TextStyle& style) const { return {style.face, std::max(style.size, smallestText)}; }
+  /// Returns where a part of a line of text is, if the whole line is at `place`.
+  [[nodiscard]] Rect placeOfPart(Rect place, std::string_view line, std::string_view part,
+                                 const TextStyle& style) const;
+  /// If the pointer is on a term in this line of text, has `endFrame` explain it.
+  void noticeTerm(Rect place, std::string_view line, const TextStyle& style) const;
 
   Surface* surface_ = nullptr;
   Rect bounds_;
   bool isExport_ = false;
+
+  /// Terms are explained only once the mouse has moved. After a click, any text may have come to lie under it.
+  bool explainsTerms_ = false;
+  mutable const Term* pointedTerm_ = nullptr;
+  mutable bool hasTooltip_ = false;  ///< Whether this frame has a tooltip, which goes before a term's meaning.
 };
 
 }  // namespace warpwalk::ui

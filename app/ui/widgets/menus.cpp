@@ -69,10 +69,16 @@ bool drawMenuItem(const Canvas& canvas, const MenuItem& item, Rect row, bool hig
                 kFieldRadius);
   }
 
+  if (!item.lead.empty()) {
+    constexpr float kLeadShare = 0.34F;
+    canvas.text(row.takeLeft(row.width * kLeadShare, kItemGap), item.lead, {Face::Bold, kDetailText, theme.text},
+                kShrunkText);
+  }
+
   // The note gets what the label leaves, but at least most of the row.
   const float noteWidth = std::max(row.width - canvas.widthOf(item.label, {}) - kSectionGap, row.width * 0.6F);
   row.takeRight(canvas.text(Rect(row).takeRight(noteWidth), item.note, noteStyleOf(theme)), kSectionGap);
-  canvas.text(row, item.label, {Face::Plain, kBodyText, theme.text});
+  canvas.text(row, item.label, {Face::Plain, kBodyText, theme.text}, item.lead.empty() ? 0 : kShrunkText);
   return use.clicked || (highlighted && canvas.input().pressed(Key::Enter));
 }
 
@@ -104,6 +110,10 @@ Menu menuOf(const std::vector<std::string>& options, size_t current) {
   menu.items.reserve(options.size());
   for (const std::string& option : options) menu.items.push_back({option});
   return menu;
+}
+
+std::optional<size_t> drawMenuList(const Canvas& canvas, const Menu& menu, Rect rect, PopupState& state) {
+  return drawMenuItems(canvas, menu, {rect, 1, menu.items.size()}, state);
 }
 
 void openMenu(const Canvas& canvas, const std::string& name) { canvas.surface().openPopup(name); }

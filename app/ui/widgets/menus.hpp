@@ -9,6 +9,7 @@ struct MenuItem {
   std::string note;              ///< Faint words at the right, such as the item's keys.
   bool heading = false;          ///< A heading cannot be chosen.
   std::function<void()> action;  ///< If the item has one, it runs when the item is chosen.
+  std::string lead;              ///< Words in a column of their own before the label, such as a lesson's topic.
 };
 
 struct Menu {
@@ -21,6 +22,9 @@ using ListMenu = std::function<Menu()>;
 
 /// A menu of plain options, which opens at `current`.
 Menu menuOf(const std::vector<std::string>& options, size_t current);
+
+/// Draws a menu's items in one column that scrolls, for a pop-up that has more than those. Returns the chosen item.
+std::optional<size_t> drawMenuList(const Canvas& canvas, const Menu& menu, Rect rect, PopupState& state);
 
 /// Opens the menu of that name, which must be drawn later in the same panel.
 void openMenu(const Canvas& canvas, const std::string& name);

@@ -22,6 +22,10 @@ bool PageBackend::isWholeProgram(const protocol::Request& request) {
     const source::MainFunction main = protocol::mainOf(request);
     return main == source::MainFunction::Conditional ? startedWithProgram_ : main == source::MainFunction::Present;
   }
+  // A site has a recording of each lesson that is a program. Once its code is edited, only its kernels can run.
+  if (hosting_ == Hosting::Site || hosting_ == Hosting::Class) {
+    return !request.editedSource && protocol::namesProgramLesson(request);
+  }
   return hosting_ == Hosting::Personal && MessageBackend::isWholeProgram(request);
 }
 

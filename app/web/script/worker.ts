@@ -1,5 +1,7 @@
 // A Web Worker, which runs kernels on the interpreter. worker_pool.ts is the other end.
 import { codecs } from "./codecs.ts";
+import { FetchedAssets } from "./fetched_assets.ts";
+import { FileSystem } from "./file_system.ts";
 import type { Fetched, WorkerHost } from "./host.ts";
 import type { Message } from "./jobs.ts";
 import { instantiate, type Module } from "./module.ts";
@@ -41,7 +43,8 @@ async function setUp({ code, bundle, client }: WorkerSetup): Promise<Module> {
     compile: (job) => fetchedFrom(requestNow("compile", job, { "X-Warpwalk-Client": client })),
   };
   const module = await instantiate(code, host);
-  module.openBundle(bundle);
+  const { dataFolder } = module.openBundle(bundle);
+  new FileSystem(module.FS).stores.push(new FetchedAssets(dataFolder));
   return module;
 }
 

@@ -12,7 +12,7 @@ void serveClass(const Endpoint& endpoint, const std::vector<std::string>& playli
 
   Course course = courseOf(Hosting::Class, playlists, engine);
   Files files = pageFilesOf(course.bundle);
-  files.merge(course.recordings);
+  files.merge(course.onDemand);
   CompileService compiler(course.bundle.files);
 
   HttpServer server(endpoint, kThreads, kMostJobBytes);

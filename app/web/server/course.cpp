@@ -5,80 +5,42 @@
 #include "base/text.hpp"
 #include "trace/file/recording_file.hpp"
 #include "web/recorded_playlist.hpp"
+#include "web/server/handout.hpp"
 
 namespace warpwalk::web {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns the files of values that a lesson's buffers name.
-std::vector<fs::path> tablesOf(const lesson::LaunchFile& file) {
-  std::vector<fs::path> tables;
-  for (const auto& [name, buffer] : file.buffers) {
-    if (buffer.values.setting.starts_with('@')) {
-      tables.emplace_back(lesson::TableFile::named(buffer.values.setting).path);
-    }
-  }
-  return tables;
-}
-
-/// Adds all the files that a teacher's lesson needs in any of its variants.
-void addFilesOf(const lesson::Lesson& lesson, std::set<fs::path>& needed) {
-  const std::string folder = lesson.path.parent_path();
-  const auto add = [&](const fs::path& path) {
-    if (!path.string().starts_with(folder)) {
-      fail("{} names {}, which a page could not find. Give its path from the lesson's folder", lesson.path.string(),
-           path.string());
-    }
-    needed.insert(path.lexically_normal());
-  };
-
-  add(lesson.path);
-  std::vector<std::string> variants = lesson.file.variants;
-  variants.emplace_back();
-  for (const std::string& variant : variants) {
-    const lesson::LaunchFile file = lesson::readLaunchFile(lesson.path, variant);
-    std::ranges::for_each(tablesOf(file), add);
-    for (const fs::path& source : {file.source, file.serialSource}) {
-      if (source.empty()) continue;
-      add(source);
-
-      // The unit has its paths with the links resolved, and a page has no links.
-      const uint64_t mostBytes = Limits{}.sourceBytes;
-      const compile::Unit unit =
-          compile::readUnit(source, readSource(source, mostBytes), file.includeFolders, mostBytes);
-      for (const auto& [header, found] : unit.lookups) {
-        if (found) add(source.parent_path() / header.lexically_relative(unit.folders[0]));
-      }
-    }
-  }
-}
-
-/// Puts the files of one folder's lessons below `root`, as they lie towards each other. Returns where the folder then
-/// is.
-fs::path addFolder(const fs::path& folder, const std::set<fs::path>& needed, const fs::path& root, Files& files) {
-  // The folder keeps its own name, which is the lessons' chapter unless they name one.
-  fs::path above = folder.parent_path();
-  const auto isOutside = [&](const fs::path& path) { return *path.lexically_relative(above).begin() == ".."; };
-  while (std::ranges::any_of(needed, isOutside)) above = above.parent_path();
-
-  for (const fs::path& path : needed) files[root / path.lexically_relative(above)] = readFile(path);
-  return root / folder.lexically_relative(above);
-}
+/// The pictures among the assets. script/fetched_assets.ts knows this folder too.
+constexpr const char* kPicturesFolder = "assets/images";
 
 void addTeachersLessons(Bundle& bundle) {
-  std::vector<std::pair<fs::path, std::set<fs::path>>> folders;
+  std::vector<std::vector<lesson::Lesson>> folders;
   for (const lesson::Lesson& lesson : publishedLessons()) {
     if (lesson::belongsToALesson(lesson.path)) continue;
-    const fs::path folder = lesson.path.lexically_normal().parent_path();
-    if (folders.empty() || folders.back().first != folder) folders.emplace_back(folder, std::set<fs::path>());
-    addFilesOf(lesson, folders.back().second);
+    if (folders.empty() || folders.back()[0].path.parent_path() != lesson.path.parent_path()) folders.emplace_back();
+    folders.back().push_back(lesson);
   }
 
   for (size_t index = 0; index < folders.size(); ++index) {
-    const auto& [folder, needed] = folders[index];
-    const fs::path placed = addFolder(folder, needed, fmt::format("/lessons/{}", index), bundle.files);
-    bundle.environment[lesson::kFoldersVariable] += placed.string() + ':';
+    const Handout handout = handoutOf(folders[index]);
+    const fs::path root = fmt::format("/lessons/{}", index);
+    for (const auto& [path, contents] : handout.files) bundle.files[root / path] = contents;
+    bundle.environment[lesson::kFoldersVariable] += (root / handout.folder).string() + ':';
+  }
+}
+
+/// Records each variant of each lesson that is a whole program, since a page cannot run one.
+void addPrograms(Course& course, engine::Engine& engine) {
+  for (lesson::Lesson& lesson : publishedLessons()) {
+    lesson.file.variants.emplace_back(lesson::kDefaultVariant);
+    for (const std::string& variant : lesson.file.variants) {
+      const protocol::Request request{.target = lesson.id, .variant = variant, .device = DeviceKind::Cpu};
+      if (!protocol::namesProgramLesson(request)) continue;
+      course.onDemand[lesson::recordingOfProgram(lesson.id, variant)] =
+          encodeRecording(engine.run(request, engine::Engine::Keep::Timeline));
+    }
   }
 }
 
@@ -131,7 +93,7 @@ void addPlaylist(const fs::path& path, Course& course, engine::Engine& engine) {
     }
   }
   for (auto& [name, contents] : playlist.files()) {
-    (lesson::isRecording(name) ? course.recordings : course.bundle.files)[name] = std::move(contents);
+    (lesson::isRecording(name) ? course.onDemand : course.bundle.files)[name] = std::move(contents);
   }
 }
 
@@ -160,6 +122,7 @@ Bundle bundleOfOwnLessons(Hosting hosting) {
   for (const char* folder : {"assets", "kernels"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(dataFolder() / folder)) {
       if (!entry.is_regular_file() || entry.path().filename().string().starts_with('.')) continue;
+      if (entry.path().parent_path() == dataFolder() / kPicturesFolder) continue;
       bundle.files[kPageDataFolder / entry.path().lexically_relative(dataFolder())] = readFile(entry);
     }
   }
@@ -170,6 +133,11 @@ Course courseOf(Hosting hosting, const std::vector<std::string>& playlists, engi
   Course course{bundleOfOwnLessons(hosting)};
   addTeachersLessons(course.bundle);
   for (const std::string& playlist : playlists) addPlaylist(playlist, course, engine);
+
+  addPrograms(course, engine);
+  for (const fs::path& picture : fs::directory_iterator(dataFolder() / kPicturesFolder)) {
+    course.onDemand[kPicturesFolder / picture.filename()] = readFile(picture);
+  }
   return course;
 }
 

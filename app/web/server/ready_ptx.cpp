@@ -173,6 +173,7 @@ ReadyPtx compileAhead(const Course& course, compile::Compiler& compiler) {
   std::vector<Request> work = course.playlistsLessons;
 
   for (const lesson::Lesson& lesson : publishedLessons()) {
+    if (lesson.file.program) continue;
     const std::vector<Request> runs = runsOf(lesson);
     const lesson::SliderValues values = sliderValuesFor(runs);
     for (const Request& run : runs) {

@@ -44,7 +44,7 @@ void writeSite(const fs::path& folder, const std::vector<std::string>& playlists
   for (const auto& [path, pack] : ready.packs) version += digestOf(pack);
   Files files = pageFilesOf(course.bundle, version);
   files.merge(ready.packs);
-  files.merge(course.recordings);
+  files.merge(course.onDemand);
   requireNotTeachersOwn(folder, earlier, files);
 
   // The list comes first, so that a site that was cut short can be written again.

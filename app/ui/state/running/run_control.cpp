@@ -87,7 +87,8 @@ void RunControl::change(protocol::Request request, Cause cause) {
 
   // The runner's backend may be busy, so another one is asked.
   sourceIsProgram_ = makeBackend_()->isWholeProgram(request);
-  awaitsRun_ = sourceIsProgram_ && (cause == Cause::Edit || !hostCodeMayRun);
+  const bool isOurOwn = !request.editedSource && target_.isLesson() && lesson::belongsToALesson(target_.file().source);
+  awaitsRun_ = sourceIsProgram_ && (cause == Cause::Edit || (!hostCodeMayRun && !isOurOwn));
   if (awaitsRun_) return;
 
   if (awaitsPaste()) {

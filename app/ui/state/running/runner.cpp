@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/platform.hpp"
+#include "lesson/catalogue.hpp"
 #include "protocol/preview.hpp"
 
 namespace warpwalk::ui {
@@ -11,6 +12,18 @@ namespace {
 
 /// A run that nobody wants any more may finish if it is quick, since killing the worker loses its GPU context.
 constexpr std::chrono::milliseconds kPatience{1500};
+
+/// A learner who has typed nothing has made no mistake. A starter with a bug to find keeps its findings.
+void excuseBareStarter(const protocol::Request& request, Recording& recording) {
+  const Cost cost = recording.cost();
+  const bool writesResult = cost.globalStoreRequests != 0 || cost.globalAtomics != 0;
+  if (writesResult || request.editedSource || request.sourceFile || !lesson::isLesson(request.target)) return;
+  if (!lesson::openTarget(request.target, request.variant).exercise) return;
+
+  recording.isOfBareStarter = true;
+  recording.findings.clear();
+  recording.results.clear();
+}
 
 }  // namespace
 
@@ -50,6 +63,7 @@ Runner::Result Runner::resultOf(const Job& job, protocol::Outcome outcome) {
   // Building the replay takes time too, so it is done here and not on the window's thread.
   try {
     const auto recording = std::make_shared<Recording>(outcome.takeRecording());
+    excuseBareStarter(job.request, *recording);
     if (!recording->launches.empty()) {
       result.replay =
           std::make_unique<replay::Replay>(recording, std::min(job.launch, size32(recording->launches) - 1));

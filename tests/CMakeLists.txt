@@ -43,7 +43,8 @@ warpwalk_tests(gpu driver_test.cpp gpu_test.cpp)
 warpwalk_tests(hosting address_test.cpp compiling_test.cpp)
 target_link_libraries(hosting_tests PRIVATE web_server)
 warpwalk_tests(images array_files_test.cpp image_kernels_test.cpp image_window_test.cpp)
-warpwalk_tests(lesson core_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp lessons_test.cpp tables_test.cpp)
+warpwalk_tests(lesson core_lessons_test.cpp handout_test.cpp later_lessons_test.cpp launch_file_test.cpp lesson_files_test.cpp
+                      lessons_test.cpp tables_test.cpp variants_test.cpp)
 warpwalk_tests(project layers_test.cpp setup_test.cpp)
 warpwalk_tests(replay occupancy_test.cpp replay_test.cpp value_tree_test.cpp
                       sentences_test.cpp)
@@ -52,8 +53,8 @@ warpwalk_tests(runtime building_test.cpp byte_set_test.cpp host_code_test.cpp le
                        references_test.cpp)
 warpwalk_tests(tensor tensor_cores_test.cpp)
 warpwalk_tests(trace recording_file_test.cpp)
-warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp editor_test.cpp exercise_test.cpp inspecting_test.cpp
-                  interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
+warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp course_test.cpp editor_test.cpp exercise_test.cpp
+                  inspecting_test.cpp interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp
                   fragments_view_test.cpp
                   panes_test.cpp preview_test.cpp

@@ -92,7 +92,7 @@ void checkWritten(Recording& recording, uint32_t index) {
                   gaps.text(buffer));
   Finding finding = aboutBuffer(recording, index, FindingKind::UnwrittenOutput, gaps.count, message, "");
   finding.address = baseOf(buffer.space, index) + buffer.offsetOfCell(gaps.firstCell);
-  finding.hint = LaunchReach(recording.launches[finding.launch].launch).hintFor(buffer.length());
+  finding.hint = LaunchReach(recording.launches[finding.launch].launch).hintFor(buffer.length(), gaps.count);
   // What a serial version writes is wanted, whatever the data.
   if (!expected) weighGaps(finding, writePatternOf(recording, index));
   recording.findings.push_back(std::move(finding));

@@ -23,6 +23,9 @@ using protocol::Timing;
 
 /// Guessed sizes are raised to this many elements, which is more than one block has threads and still quick to check.
 constexpr uint64_t kCheckedElements = 4096;
+/// A kernel that takes so many steps on so few elements is not checked with more.
+constexpr uint64_t kFirstCheckedElements = 256;
+constexpr uint64_t kLaneStepsOfHeavyKernel = 512 * kFirstCheckedElements;
 /// Buffers grow for timing up to this size, which is well beyond any cache.
 constexpr uint64_t kMostTimedBytes = 256 * kMiB;
 /// Sizes stop growing once a launch takes this long.
@@ -113,16 +116,25 @@ void checkLarger(const Sweep& sweep, SweepPoint& point, Engine& engine) {
   for (const auto& [name, value] : sweep.timedSizes) growing.push_back(name);
   if (growing.empty()) return;
 
-  // Of the parameters that timing changes, raise only those that size the data.
+  // A ladder's author has chosen the sizes for its rungs, unless the learner has edited one.
   const Request request = sweep.requestFor(point);
+  if (!point.variant.empty() && !request.editedSource) return;
+
+  // Of the parameters that timing changes, raise only those that size the data.
   lesson::LaunchFile file;
   const Recording small = outlineOf(request, file, engine);
   const inference::ProblemSize problem(file, small);
   const std::vector<std::string> sizeParameters = problem.parameters();
   std::erase_if(growing, [&](const std::string& name) { return std::ranges::count(sizeParameters, name) == 0; });
-  const Sizes sizes = problem.reaching(std::max(kCheckedElements, 2 * point.threads()), growing);
 
-  const Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
+  // A kernel that pairs every element with every other would take minutes at the usual size, so it stops at the first.
+  Sizes sizes = problem.reaching(std::max(kFirstCheckedElements, 2 * point.threads()), growing);
+  const Sizes usual = problem.reaching(std::max(kCheckedElements, 2 * point.threads()), growing);
+  Recording larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
+  if (sizes != usual && larger.cost().laneSteps < kLaneStepsOfHeavyKernel) {
+    sizes = usual;
+    larger = engine.run(withSizes(request, sizes), Engine::Keep::Traffic);
+  }
   if (const Finding* error = larger.firstObstacle()) {
     fail("with {}, it {}. {}", protocol::sizesText(sizes), error->isError() ? "has a mistake" : "could not be checked",
          error->message());

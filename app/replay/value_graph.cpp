@@ -36,7 +36,7 @@ uint32_t ValueGraph::addComputed(const Instruction& instruction, const Meaning& 
   if (inputs.size() == 1 && meaning.base == "mov") return inputs[0];
   if (inputs.size() == 1 && meaning.base == "cvt") return addConversion(meaning, inputs[0], result);
   if (instruction.library) return add({.value = result});
-  if (onlyTestsBool(instruction, meaning, inputs, bits)) return inputs[0];
+  if (onlyTestsBool(instruction, meaning, inputs, bits) || onlyWidens(meaning, inputs)) return inputs[0];
 
   if (meaning.base == "fma" && inputs.size() == 3) {
     const uint32_t product = add({GraphKind::Operation, result, "*", {inputs[0], inputs[1], kNone}});
@@ -66,6 +66,14 @@ bool ValueGraph::onlyTestsBool(const Instruction& instruction, const Meaning& me
   const bool masks = instruction.mnemonic == "and.b16" && constant == 0xff && tested.bits == bits;
   const bool compares = meaning.sign == "!=" && constant == 0 && tested.type == Scalar::Bool;
   return masks || compares;
+}
+
+/// The compiler widens an unsigned char or short by masking it with all of its bits.
+bool ValueGraph::onlyWidens(const Meaning& meaning, const std::vector<uint32_t>& inputs) const {
+  if (meaning.sign != "&" || inputs.size() != 2 || nodes_[inputs[1]].kind != GraphKind::Number) return false;
+  const Scalar type = nodes_[inputs[0]].value.type;
+  const uint64_t mask = nodes_[inputs[1]].value.bits;
+  return (type == Scalar::U8 && mask == UINT8_MAX) || (type == Scalar::U16 && mask == UINT16_MAX);
 }
 
 void ValueGraph::keepOnly(const std::vector<uint32_t*>& roots) {

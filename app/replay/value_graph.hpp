@@ -67,6 +67,7 @@ class ValueGraph {
   uint32_t addConversion(const Meaning& meaning, uint32_t input, Value result);
   [[nodiscard]] bool onlyTestsBool(const Instruction& instruction, const Meaning& meaning,
                                    const std::vector<uint32_t>& inputs, uint64_t bits) const;
+  [[nodiscard]] bool onlyWidens(const Meaning& meaning, const std::vector<uint32_t>& inputs) const;
   /// Writes a node that is `depth` levels down in a formula, in brackets if it binds less tightly than `precedence`.
   [[nodiscard]] std::string render(uint32_t index, Leaves leaves, int precedence, int depth) const;
   [[nodiscard]] std::string renderLeaf(const Node& node, Leaves leaves, int precedence) const;

@@ -1,9 +1,9 @@
-// A block of 8 lanes has one row. A real kernel
+// A block of 4 lanes has one row. A real kernel
 // would use all 32.
-constexpr unsigned kLanes = 0xff;
+constexpr unsigned kLanes = 0xf;
 
 __device__ float sumOfLanes(float v) {
-  for (int s = 4; s > 0; s /= 2)
+  for (int s = 2; s > 0; s /= 2)
     v += __shfl_xor_sync(kLanes, v, s);
   return v;
 }
@@ -12,10 +12,10 @@ __global__ void softmax(const float* in,
                         float* out, int n) {
   int t = threadIdx.x, row = blockIdx.x * n;
   float sum = 0;
-  for (int i = t; i < n; i += 8)
+  for (int i = t; i < n; i += 4)
     sum += expf(in[row + i]);
   sum = sumOfLanes(sum);
 
-  for (int i = t; i < n; i += 8)
+  for (int i = t; i < n; i += 4)
     out[row + i] = expf(in[row + i]) / sum;
 }

@@ -1,7 +1,7 @@
 #include <cstdio>
 
 // The GPU runs this, once in each thread.
-__global__ void twice(int* data) {
+__global__ void doubleIt(int* data) {
   int i = threadIdx.x;
   data[i] = 2 * data[i];
 }
@@ -15,7 +15,7 @@ int main() {
   cudaMalloc(&data, bytes);
   cudaMemcpy(data, here, bytes,
              cudaMemcpyHostToDevice);
-  twice<<<1, 4>>>(data);
+  doubleIt<<<1, 4>>>(data);
   cudaMemcpy(here, data, 4,
              cudaMemcpyDeviceToHost);
   cudaFree(data);

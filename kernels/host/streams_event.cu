@@ -1,6 +1,6 @@
 #include <cstdio>
 
-__global__ void twice(int* x) { *x *= 2; }
+__global__ void doubleIt(int* x) { *x *= 2; }
 __global__ void addOne(int* x) { *x += 1; }
 
 int main() {
@@ -17,7 +17,7 @@ int main() {
   addOne<<<1, 1, 0, a>>>(x);
   cudaEventRecord(added, a);
   cudaStreamWaitEvent(b, added);
-  twice<<<1, 1, 0, b>>>(x);
+  doubleIt<<<1, 1, 0, b>>>(x);
   addOne<<<1, 1, 0, b>>>(x);
 
   cudaMemcpy(&value, x, sizeof(int),

@@ -1,27 +1,27 @@
 #include <cstdio>
 
-__global__ void twice(float* x) {
+__global__ void doubleIt(float* x) {
   x[blockIdx.x * 256 + threadIdx.x] *= 2;
 }
 
 int main() {
-  const int part = 1 << 18, n = 3 * part;
+  const int part = 1 << 18, n = 2 * part;
   const size_t bytes = part * sizeof(float);
   float *host, *x;
   host = new float[n];
-  cudaMalloc(&x, 3 * bytes);
+  cudaMalloc(&x, 2 * bytes);
   for (int i = 0; i < n; i++)
     host[i] = 3;
 
-  cudaStream_t s[3];
+  cudaStream_t s[2];
   for (auto& each : s)
     cudaStreamCreate(&each);
-  for (int k = 0; k < 3; k++) {
+  for (int k = 0; k < 2; k++) {
     float *h = host + k * part, *d = x + k * part;
     cudaStream_t own = s[k];
     cudaMemcpyAsync(d, h, bytes,
                     cudaMemcpyHostToDevice, own);
-    twice<<<part / 256, 256, 0, own>>>(d);
+    doubleIt<<<part / 256, 256, 0, own>>>(d);
     cudaMemcpyAsync(h, d, bytes,
                     cudaMemcpyDeviceToHost, own);
   }

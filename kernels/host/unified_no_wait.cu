@@ -1,6 +1,6 @@
 #include <cstdio>
 
-__global__ void twice(int* x) {
+__global__ void doubleIt(int* x) {
   x[threadIdx.x] *= 2;
 }
 
@@ -10,7 +10,7 @@ int main() {
   for (int i = 0; i < 8; i++)
     x[i] = i + 1;
 
-  twice<<<1, 8>>>(x);
+  doubleIt<<<1, 8>>>(x);
 
   printf("x[0] is %d\n", x[0]);
   cudaFree(x);

@@ -1,6 +1,6 @@
 #include <cstdio>
 
-__global__ void twice(int* x) {
+__global__ void doubleIt(int* x) {
   x[threadIdx.x] *= 2;
 }
 
@@ -11,7 +11,7 @@ int main() {
     x[i] = i + 1;
 
   for (int round = 0; round < 3; round++) {
-    twice<<<1, 8>>>(x);
+    doubleIt<<<1, 8>>>(x);
     cudaDeviceSynchronize();
     x[0] += 1;
   }

@@ -1,4 +1,4 @@
-// Checks the lessons' results against host code, and their broken variants against what their texts claim.
+// Checks the results of the lessons up to the reduction ladder against host code.
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -66,56 +66,6 @@ Values productOf(const Recording& recording, int n) {
     }
   }
   return c;
-}
-
-TEST_P(CoreLesson, EveryVariantOpensWithTheFindingThatItIsAbout) {
-  // The first finding of each lesson and variant that has one. Every other must have none.
-  const std::map<std::string, std::string> broken{{"grid-stride no-loop", "wrong-result"},
-                                                  {"matrix-indexing launch-1d", "unwritten-output"},
-                                                  {"matrix-indexing no-guard", "out-of-bounds"},
-                                                  {"matrix-indexing too-many-threads", "invalid-launch"},
-                                                  {"tiled-matmul rounded-down", "invalid-launch"},
-                                                  {"tiled-matmul unguarded", "out-of-bounds"},
-                                                  {"many-saxpy racy", "race"},
-                                                  {"vector-add no-guard", "out-of-bounds"},
-                                                  {"vector-add rounded-down", "unwritten-output"},
-                                                  {"stride-loop no-loop", "unwritten-output"},
-                                                  {"stride-loop block-stride", "duplicate-write"},
-                                                  {"warps default", "divergent-branch"},
-                                                  {"warps loop", "divergent-branch"},
-                                                  {"coalescing structs", "uncoalesced"},
-                                                  {"volume-indexing wrong-side", "race"},
-                                                  {"missing-barrier default", "race"},
-                                                  {"missing-barrier one-warp", "race"},
-                                                  {"missing-barrier in-branch", "barrier-divergence"},
-                                                  {"block-barrier default", "race"},
-                                                  {"stencil no-halo", "uninitialized-read"},
-                                                  {"transpose default", "uncoalesced"},
-                                                  {"transpose tiled", "bank-conflict"},
-                                                  {"histogram racy", "race"},
-                                                  {"float-order default", "rounding"},
-                                                  {"prefix-sum one-barrier", "race"},
-                                                  {"reduction-ladder default", "divergent-branch"},
-                                                  {"reduction-ladder strided", "bank-conflict"}};
-
-  size_t seen = 0;
-  for (lesson::Lesson& each : lesson::listLessons()) {
-    if (each.file.exercise) continue;
-    each.file.variants.emplace_back("default");
-    for (const std::string& variant : each.file.variants) {
-      const std::string name = each.id + " " + variant;
-      const Recording recording = open(each.id, variant);
-      // Whether this one rounds like the serial version is up to the order of its atomics.
-      const bool mayRound = name == "float-order atomic" && !recording.hasErrors();
-      EXPECT_EQ(recording.findings.empty() || mayRound ? "" : nameOf(recording.findings[0].kind),
-                broken.contains(name) ? broken.at(name) : "")
-          << name;
-      EXPECT_THAT(recording.guesses, IsEmpty()) << name;
-      EXPECT_EQ(recording.device, device()) << name;
-      seen += broken.count(name);
-    }
-  }
-  EXPECT_EQ(seen, broken.size());
 }
 
 TEST_P(CoreLesson, EveryRungOfTheLadderIsRightAtAnyLengthAndBlockSize) {

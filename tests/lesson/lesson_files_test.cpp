@@ -28,6 +28,15 @@ TEST(LessonFiles, AMistakeThatShowsOnlyWhenItRunsIsReportedWithItsLine) {
   EXPECT_THAT(mistakeIn("[parameters]\nn = 1.5"), HasSubstr("one.toml:3: n = 1.5 does not fit"));
 }
 
+TEST(LessonFiles, AProgramRunsFromItsMainOnlyIfTheFileSaysSo) {
+  scratchFile("whole/p.cu",
+              "#include <cstdio>\n__global__ void k(int* out) { *out = 1; }\nint main() { printf(\"%d\", N); }");
+  const std::string keys = "source = 'p.cu'\ndefines = ['N=5']\n";
+  EXPECT_FALSE(run({.target = scratchFile("whole/kernel.toml", keys)}).isProgram());
+  EXPECT_EQ(run({.target = scratchFile("whole/p.toml", keys + "program = true")}).program().standardOutput, "5");
+  EXPECT_THAT(mistakeIn("program = true\n[launch]\nblock = 2"), HasSubstr("a program makes its own launches"));
+}
+
 TEST(LessonFiles, AFolderAddsItsLessonsAndNamesTheBrokenOnes) {
   scratchFile("week 3/k.cu", "__global__ void k(int* out) { out[threadIdx.x] = 5; }");
   scratchFile("week 3/fives.toml", "title = 'Fives'\nsource = 'k.cu'");

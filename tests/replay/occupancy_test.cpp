@@ -78,6 +78,7 @@ TEST_P(GpuOccupancy, OfALessonsKernelsEqualsTheRuntimes) {
   }
 
   const lesson::Lesson lesson = lesson::listLessons()[GetParam()];
+  if (lesson.file.program) GTEST_SKIP() << "it has a main() of its own";
   std::vector<std::string> variants = lesson.file.variants;
   variants.emplace_back();
   for (const std::string& variant : variants) {

@@ -83,6 +83,13 @@ void DrivenWindow::choose(const std::string& menu, const std::string& item) {
   settle();
 }
 
+void DrivenWindow::pickLesson(const std::string& title) {
+  click("Lessons");
+  type(title);
+  click(title);
+  settle();
+}
+
 void DrivenWindow::scroll(float notches) {
   ImGui::GetIO().AddMouseWheelEvent(0, notches);
   settle();

@@ -34,6 +34,8 @@ class DrivenWindow {
   /// Types into a field, and ends with Enter, or with Ctrl+Enter if the field has many lines.
   void fill(const std::string& field, const std::string& text, bool manyLines = false);
   void choose(const std::string& menu, const std::string& item);
+  /// Searches the list of lessons for a title, and opens that lesson.
+  void pickLesson(const std::string& title);
   void scroll(float notches);
   void drag(ui::Point by);
 

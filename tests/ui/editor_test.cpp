@@ -186,7 +186,7 @@ TEST(Editor, OpensFilesAndRemembersThem) {
   window.click("week 1/");
   window.click("sevens.cu");
   EXPECT_EQ(firstResult(window), 7);
-  window.choose("Lessons", "Why the grid-stride loop?");
+  window.pickLesson("Why the grid-stride loop?");
   window.choose("File", "sevens.cu");
   EXPECT_EQ(firstResult(window), 7);
 }

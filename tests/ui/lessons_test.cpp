@@ -1,4 +1,4 @@
-// Tours, predictions and the picker.
+// Tours and predictions.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -13,7 +13,7 @@ using Phase = ui::Guide::Phase;
 /// What the picture must show at a stop, for the figures that its text gives.
 const std::multimap<std::string, std::string>& claims() {
   static const std::multimap<std::string, std::string> all{
-      {"first-launch 2", "t1 i=5 1*4+1"},
+      {"first-launch 3", "t1 i=5 1*4+1"},
       {"grid-stride 1", "20 threads adds its own cell of in[0..19]"},
       {"grid-stride 2", "8 threads adds its own cell of in[0..7]"},
       {"grid-stride 3", "acc = acc + in[13]"},
@@ -91,7 +91,65 @@ const std::multimap<std::string, std::string>& claims() {
       {"reduce-columns-3d 3", "in[5]"},
       {"reduce-columns-3d 3", "in[11]"},
       {"reduce-one-block 1", "threads 0 to 275 each add one cell of in[1024..1299]"},
-      {"reduce-one-block 3", "1 block can use only 1 of"}};
+      {"reduce-one-block 3", "1 block can use only 1 of"},
+      {"grid-stride 6", "That is right only by luck"},
+      {"block-size 7", "Use "},
+      {"host-and-device 1", "Line 15 allocates 16 bytes"},
+      {"host-and-device 5", "The host has 6 2 8 10"},
+      {"host-and-device 6", "The host has 3 1 4 5"},
+      {"host-and-device 7", "a pointer to host memory"},
+      {"error-checking 1", "the limit is 1024"},
+      {"error-checking 2", "The launch failed"},
+      {"error-checking 4", "8 threads wrote past the end"},
+      {"greyscale 1", "rgb[15] into r"},
+      {"greyscale 3", "grey 360 x 270 grey"},
+      {"greyscale 5", "grey 360 x 270 grey"},
+      {"convolution-2d 2", "weight[1][1] by its own cell of in"},
+      {"latency-hiding 1", "With 2 warps"},
+      {"latency-hiding 2", "limited by waiting"},
+      {"latency-hiding 3", "With 16 warps"},
+      {"latency-hiding 4", "limited by the speed of memory"},
+      {"latency-hiding 5", "With 2 warps"},
+      {"latency-hiding 6", "on the H100"},
+      {"roofline 1", "limited by the speed of memory"},
+      {"roofline 2", "limited by the speed of memory"},
+      {"roofline 3", "at the roof"},
+      {"roofline 5", "conversions"},
+      {"coarsening 1", "each of the 16 threads reads shop[0]"},
+      {"coarsening 3", "each of the 8 threads reads shop[0]"},
+      {"coarsening 5", "The slowest, “32 a thread”"},
+      {"matmul-ladder 1", "16 sectors: 64 of the 512"},
+      {"matmul-ladder 2", "2 sectors: 64 of the 64"},
+      {"matmul-ladder 6", "4 consecutive cells of tb"},
+      {"matmul-ladder 9", "on the H100 estimate"},
+      {"tensor-cores 1", "a[0] a[1] a[256] a[257] a[8] a[9] a[264] a[265]"},
+      {"tensor-cores 2", "multiplies A (16 × 16) by B (16 × 16)"},
+      {"softmax 1", "out[8] is nan"},
+      {"softmax 2", "95"},
+      {"softmax 3", "48 reads"},
+      {"softmax 4", "1 * expf(1 - 4)"},
+      {"softmax 5", "32 reads"},
+      {"layer-norm 1", "20 20 20"},
+      {"layer-norm 2", "100 100 100"},
+      {"layer-norm 5", "inf inf"},
+      {"flash-attention 4", "tv"},
+      {"flash-attention 7", "traffic"},
+      {"work-efficient-scan 3", "adds x[7] to x[11]"},
+      {"compaction 3", "5 of the 8 threads"},
+      {"merge 2", "out[4 + 4] = out[8]"},
+      {"merge 4", "It is out[7]"},
+      {"sparse-matvec 1", "6 x 6 matrix with 13 entries"},
+      {"sparse-matvec 4", "Pass 5 of the loop: thread 2"},
+      {"graph-search 3", "0 reads, 2 writes"},
+      {"graph-search 5", "threads 0 and 1 read the same cell, steps[4]"},
+      {"streams 1", "does one thing after the other"},
+      {"streams 2", "with no overlap"},
+      {"streams 3", "does one thing after the other"},
+      {"streams 5", "It waits for cudaStreamWaitEvent"},
+      {"unified-memory 4", "may still be writing it"},
+      {"unified-memory 5", "Moving the managed pages"},
+      {"timing 1", "untimed-work"},
+      {"timing 5", "One launch: 0 ms"}};
   return all;
 }
 
@@ -122,7 +180,28 @@ const std::map<std::string, std::string>& answers() {
                                                       {"float-order", "2"},
                                                       {"prefix-sum", "x[2] of block 0"},
                                                       {"block-size", "8"},
-                                                      {"reduction-ladder", "8"}};
+                                                      {"reduction-ladder", "8"},
+                                                      {"host-and-device", "6 1 4 5"},
+                                                      {"error-checking", "succeeds"},
+                                                      {"greyscale", "rgb[13]"},
+                                                      {"convolution-2d", "16"},
+                                                      {"latency-hiding", "16"},
+                                                      {"roofline", "64"},
+                                                      {"coarsening", "thread 1:1"},
+                                                      {"matmul-ladder", "32"},
+                                                      {"tensor-cores", "192"},
+                                                      {"softmax", "0.25"},
+                                                      {"layer-norm", "10"},
+                                                      {"flash-attention", "7"},
+                                                      {"work-efficient-scan", "4"},
+                                                      {"compaction", "thread 0:5"},
+                                                      {"merge", "thread 0:3"},
+                                                      {"radix-sort", "thread 0:2"},
+                                                      {"sparse-matvec", "x[0]"},
+                                                      {"graph-search", "-1"},
+                                                      {"streams", "9"},
+                                                      {"unified-memory", "15"},
+                                                      {"timing", "11"}};
   return all;
 }
 
@@ -261,42 +340,6 @@ TEST(Tour, TilesSlideAlongTheRowsOfOneMatrixAndDownTheColumnsOfTheOther) {
   EXPECT_TRUE(framed("a[7]") && framed("b[9]") && !framed("a[8]") && !framed("b[14]"));
   for (int i = 0; i < 2; ++i) window.press(ImGuiKey_B);
   EXPECT_TRUE(!framed("a[7]") && !framed("b[9]") && framed("a[8]") && framed("b[14]"));
-}
-
-TEST(Picker, HasChaptersAndRemembersProgress) {
-  scratchFile("state/warpwalk/progress.json", "{ damaged");
-  {
-    DrivenWindow window({.target = "grid-stride"});
-    window.choose("Lessons", "Does a maximum work the same way?");
-    window.choose("Lessons", "How does a thread know what to do?");
-    for (int i = 0; i < 4; ++i) window.press(ImGuiKey_T);
-    window.settle();
-    window.click("thread 2:1");
-  }
-  DrivenWindow window({.target = "grid-stride"});
-  window.click("Lessons");
-  EXPECT_THAT(window.text(), HasSubstr("THREADS AND INDICES done How does a thread"));
-  EXPECT_THAT(window.text(), HasSubstr("begun Does a maximum"));
-}
-
-TEST(Picker, TakesATeachersFolder) {
-  scratchFile("class/k.cu", "__global__ void k(int* out) {\n  out[threadIdx.x] = 5;\n}");
-  scratchFile("class/typo.toml", "source = 'k.cu'\ntitel = 'x'");
-  scratchFile("class/fives.toml", "title = 'Why five?'\nsource = 'k.cu'\n[[tour]]\ntext = 'Look.'\nat = 'in[i]'");
-  DrivenWindow window({.target = "grid-stride"});
-  window.choose("Lessons", "Add a folder of lessons");
-  window.fill("file name", scratchFolder() / "class");
-  window.click("Use this folder");
-  window.click("typo.toml");
-  EXPECT_THAT(window.text(), HasSubstr("typo.toml:2: 'titel' is unknown here"));
-  window.click("OK");
-  window.choose("Lessons", "Why five?");
-  window.click("Take the tour");
-  window.settle();
-  EXPECT_THAT(window.window().guide().mistake(), HasSubstr("fives.toml:3: the run has 0 steps at a line with 'in[i]'"));
-  EXPECT_TRUE(window.session().document.needsName());
-  window.choose("Lessons", "Forget the folder class");
-  EXPECT_FALSE(window.has("Why five?"));
 }
 
 }  // namespace

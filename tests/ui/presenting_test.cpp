@@ -89,7 +89,7 @@ TEST(Playlist, KeepsCodeLaunchStepViewAndSelectionAndTravels) {
   pressAndSettle(window, ImGuiKey_PageDown);
   EXPECT_EQ(window.session().runs.failure.message() + window.session().walk.replay()->program().name, "k");
   pressAndSettle(window, ImGuiKey_PageUp);
-  window.choose("Lessons", "What does an if cost?");
+  window.pickLesson("What does an if cost?");
   pressAndSettle(window, ImGuiKey_Backspace);
   expectFirstStop();
 }

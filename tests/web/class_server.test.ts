@@ -22,7 +22,7 @@ test("a student solves an exercise, reloads, and takes the work to another compu
 
   await student.goTo(linkTo(server, { target: "warps" }));
   await student.reload();
-  await student.click("Lessons");
+  await student.click("Lessons", "Threads and indices");
   assert.match(await student.text("popups"), /passed Exercise: square each element/);
   await student.click("Exercise: square each element");
   assert.equal(await student.text("source"), answer);

@@ -53,7 +53,7 @@ test("the page saves the user's file, and follows another editor's changes", inB
   await student.reload();
   assert.match(await student.text("sentence"), /4 threads writes 7/);
 
-  await student.click("Lessons", "Why the grid-stride loop?", "Take the tour");
+  await student.click("Lessons", "Reductions", "Why the grid-stride loop?", "Take the tour");
   assert.match(await student.text("panels"), /With 5 blocks of 4/);
   await student.address();
   assert.match(readFileSync(join(scratch, "state/warpwalk/progress.json"), "utf8"), /grid-stride/);

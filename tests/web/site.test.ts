@@ -13,7 +13,9 @@ after(closeBrowser);
 test("a student takes a tour, goes Back, reloads, predicts, and finds the progress kept", inBrowser, async () => {
   const student = await Student.opening(site);
   assert.match(await student.text("sentence"), /2 blocks of 4 threads are ready/);
-  await student.click("Lessons", "Why the grid-stride loop?", "Take the tour", "Next stop");
+  await student.click("Lessons");
+  await student.press(..."stride sum");
+  await student.click("Why the grid-stride loop?", "Take the tour", "Next stop");
   assert.match(await student.text("panels"), /With 2 blocks there are only 8 threads/);
   assert.equal(String(await student.address()), "target=grid-stride&stop=2");
 
@@ -29,7 +31,7 @@ test("a student takes a tour, goes Back, reloads, predicts, and finds the progre
   assert.equal(await student.text("sentence"), "");
 
   await student.goTo(site);
-  await student.click("Lessons");
+  await student.click("Lessons", "Reductions");
   assert.match(await student.text("popups"), /prediction to do Why the grid-stride loop/);
   await student.leave();
 });
@@ -62,6 +64,19 @@ test("every stop of every tour plays", inBrowser, async () => {
     }
   }
   assert(lessons.length > 20);
+  await student.leave();
+});
+
+test("a program's lesson plays from a recording, with its prediction", inBrowser, async () => {
+  const student = await opening({ target: "host-and-device" });
+  assert.match(await student.text("panels"), /The host has 6 2 8 10/);
+  await student.click("Predict");
+  assert.doesNotMatch(await student.text("panels"), /The host has/);
+  await student.click("6 1 4 5");
+  assert.match(await student.text("panels"), /Right: 6 1 4 5/);
+
+  await student.goTo(linkTo(site, { target: "flash-attention", view: "ladder" }));
+  await student.sees("panels", /The fastest is “flash”/);
   await student.leave();
 });
 

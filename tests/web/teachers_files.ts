@@ -25,6 +25,24 @@ a = { shape = "3", values = "@a.csv" }
 `,
   );
 
+  scratchFile("week1/fives.cu", "__global__ void fives(int* out) {}\n");
+  scratchFile(
+    "week1/fives_done.cu",
+    `__global__ void fives(int* out) { out[threadIdx.x] = 5; int onlyInTheSolution; }
+__device__ void serial(int* out) { for (int i = 0; i < 4; i++) out[i] = 5; }
+`,
+  );
+  scratchFile(
+    "week1/fives.toml",
+    `source = "fives.cu"
+text = "Write fives."
+launch = { grid = 1, block = 4 }
+buffers = { out = { shape = 4, fill = "unset" } }
+serial = { source = "fives_done.cu" }
+exercise = { cases = [{ block = 4 }] }
+`,
+  );
+
   scratchFile("own.cu", "__global__ void own(int* out) { out[threadIdx.x] = 7; }\n");
   const stops = [
     { text: "In a lesson", place: { request: { target: "grid-stride", settings: { n: "9" } }, step: 2 } },

@@ -17,7 +17,9 @@ run("site", "-o", sharedSite, ...teachersFiles());
 test("a site has what the teacher's lessons need, and nothing else of theirs", () => {
   const bundle = zstdDecompressSync(readFileSync(join(sharedSite, "bundle.bin")));
   assert(bundle.includes("twice.cuh"));
-  assert(!bundle.includes("exam"));
+  assert(!bundle.includes("solutions of the exam"));
+  assert(bundle.includes("i < 4; i++) out[i] = 5"));
+  assert(!bundle.includes("onlyInTheSolution"));
   assert(!bundle.includes(scratch));
 });
 

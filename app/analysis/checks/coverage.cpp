@@ -66,11 +66,12 @@ LaunchReach::LaunchReach(const Launch& launch)
   if (mismatchHint_.empty()) mismatchHint_ = unusedIndexHint(launch);
 }
 
-std::string LaunchReach::hintFor(uint64_t elements) const {
+std::string LaunchReach::hintFor(uint64_t elements, std::optional<uint64_t> unwritten) const {
   if (!mismatchHint_.empty()) return mismatchHint_;
 
+  // If threads write several elements each, their number says nothing.
   const uint64_t threads = grid_.volume() * block_.volume();
-  if (threads >= elements) {
+  if (threads >= elements || threads + unwritten.value_or(elements) < elements) {
     return "Check the index formula and the conditions around the write. On a GPU, these elements hold whatever was "
            "there before.";
   }

@@ -20,8 +20,8 @@ struct Gaps {
 struct LaunchReach {
   explicit LaunchReach(const Launch& launch);
 
-  /// Returns the hint for a buffer of this many elements.
-  [[nodiscard]] std::string hintFor(uint64_t elements) const;
+  /// Returns the hint for a buffer of this many elements, of which so many were not written, if that is known.
+  [[nodiscard]] std::string hintFor(uint64_t elements, std::optional<uint64_t> unwritten) const;
 
  private:
   Dim3 grid_;

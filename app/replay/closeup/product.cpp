@@ -50,6 +50,7 @@ class ProductFinder {
     product_.left = *left;
     product_.top = *top;
     for (Product::Factor* factor : {&product_.left, &product_.top}) factor->origin = originOf(uses_[factor->use]);
+    if (hasThirdFactor()) return std::nullopt;
     return std::move(product_);
   }
 
@@ -112,6 +113,21 @@ class ProductFinder {
       }
     }
     return std::nullopt;
+  }
+
+  /// Whether a tile of some third buffer is read just as the top factor is, as attention reads its keys and its values.
+  /// A picture of two factors would leave out what the results are made of.
+  bool hasThirdFactor() {
+    const ArrayUse& top = uses_[product_.top.use];
+    return top.isShared() && std::ranges::any_of(uses_, [&](const ArrayUse& use) {
+             const auto readsBoth = [&](ThreadCells& cells) {
+               return cells.read[use.key.range] == cells.read[top.key.range];
+             };
+             if (!use.isShared() || &use == &uses_[product_.left.use] || !std::ranges::all_of(samples_, readsBoth))
+               return false;
+             const std::optional<size_t> origin = originOf(use);
+             return origin && origin != product_.top.origin && origin != product_.left.origin;
+           });
   }
 
   /// Follows the first value that is stored into a tile back to the buffer that it was read from.

@@ -288,6 +288,18 @@ Images imagesOf(const Replay& replay) {
     }
   }
 
+  // Grey values can repeat like colours. A matrix with just the sides of another image has one value for each pixel.
+  for (auto& [buffer, image] : images) {
+    const Array& array = replay.buffers()[buffer];
+    const auto hasItsSides = [&](const auto& other) {
+      return array.shape == std::vector<uint64_t>{other.second.height, other.second.width};
+    };
+    if (image.channels == 1 || !array.element.isScalar() || std::ranges::none_of(images, hasItsSides)) continue;
+    image.width = static_cast<uint32_t>(array.shape[1]);
+    image.channels = 1;
+    image.translucent = false;
+  }
+
   // The values of a flat buffer may show its rows. Whatever is made from an image, pixel for pixel, is one too.
   const auto shapeLikeAnImage = [&](const ImageCandidate& candidate) -> std::optional<ImageShape> {
     for (const auto& [buffer, image] : images) {

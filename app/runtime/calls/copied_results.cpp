@@ -65,7 +65,7 @@ void CopiedResults::blameProducer(Finding& finding, Context& context) const {
         "by the pitch, not by the width. {}",
         source_.rowBytes, source_.pitch, analysis::pitchHint(array_));
   } else if (producer.wrote) {
-    finding.hint = context.launcher.reachOf(producer.launch).hintFor(copiedElements());
+    finding.hint = context.launcher.reachOf(producer.launch).hintFor(copiedElements(), gaps_.count);
   } else {
     finding.hint = fmt::format(
         "The kernel wrote nothing to {}. Check the order of its arguments, and the conditions around the write.",

@@ -55,7 +55,7 @@ void reportUnsetRead(Context& context, Allocation& allocation, uint64_t offset) 
     finding.launch = producer->launch;
     finding.array = producer->array.name;
     finding.address = baseOf(Space::Global, allocation.index) + offset;
-    finding.hint = context.launcher.reachOf(producer->launch).hintFor(producer->array.length());
+    finding.hint = context.launcher.reachOf(producer->launch).hintFor(producer->array.length(), std::nullopt);
     analysis::weighGaps(finding, producer->pattern);
     pointOut(finding, hosted.place, "this launch is " + hosted.text);
   } else {

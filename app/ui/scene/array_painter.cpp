@@ -236,7 +236,11 @@ void outlineHighlightedCells(const Scene& scene, const ArrayBox& box) {
 RasterStyle rasterStyleOf(const Scene& scene, const ArrayBox& box) {
   RasterStyle style = rasterStyleAt(scene.replay, scene.canvas.theme, scene.memoryStep);
   style.earlierTint = scene.palette.lasts() ? 1 : kEarlierTint;
-  style.marksWrong = showsFaultyResults(scene, box);
+  // An image that is mostly wrong says more by its look than as a red rectangle.
+  const auto isMostlyWrong = [&] {
+    return 2 * scene.replay.recording().roleOf(box.key.index()).wrongCells.size() > box.array->cellCount();
+  };
+  style.marksWrong = showsFaultyResults(scene, box) && !(box.image && isMostlyWrong());
   if (marksUnwrittenCells(scene, box)) style.unset = style.bad;
   return style;
 }

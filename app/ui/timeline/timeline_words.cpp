@@ -212,8 +212,11 @@ std::string describeTime(const ProgramTimeline& timeline, const WorkOrder& order
 
   const std::string all =
       fmt::format(" The copies and kernels would take about {}", roughDurationText(time->milliseconds));
-  if (time->milliseconds > (1 - kTellingSaving) * time->withoutOverlap) return all + ".";
-  return fmt::format("{}, and {} with no overlap.", all, roughDurationText(time->withoutOverlap));
+  const bool hasManaged =
+      std::ranges::count(timeline.buffers, TimelineBuffer::Kind::Managed, &TimelineBuffer::kind) != 0;
+  const char* caveat = hasManaged ? " Moving the managed pages comes on top." : "";
+  if (time->milliseconds > (1 - kTellingSaving) * time->withoutOverlap) return all + "." + caveat;
+  return fmt::format("{}, and {} with no overlap.{}", all, roughDurationText(time->withoutOverlap), caveat);
 }
 
 std::string describeLane(const TimelineLane& lane) {

@@ -63,6 +63,14 @@ std::vector<Request> runsOf(const lesson::Lesson& lesson) {
       if (file.prediction) setups.push_back(file.prediction->setup);
     }
 
+    // A ladder is estimated at sizes of its own, which may be template arguments.
+    const auto isThisVariant = [&](const lesson::Ladder::Rung& rung) {
+      return rung.variant == (variant.empty() ? lesson::kDefaultVariant : variant);
+    };
+    if (file.ladder && std::ranges::any_of(file.ladder->rungs, isThisVariant)) {
+      setups.push_back({.settings = file.ladder->timedSizes});
+    }
+
     for (const lesson::Setup& setup : setups) {
       const Request run = Request{.target = lesson.id, .variant = setup.variant.value_or(variant)}.following(setup);
       if (std::ranges::count(runs, run) == 0) runs.push_back(run);
@@ -151,7 +159,9 @@ std::vector<Request> slidFrom(const Request& start, const lesson::SliderValues& 
 void compileFor(const Request& run, compile::Compiler& compiler) {
   try {
     lesson::LaunchFile file;
-    const setup::Build build = engine::prepareRun(compiler, run, file).build;
+    Request outline = run;
+    outline.leavesBuffersEmpty = true;
+    const setup::Build build = engine::prepareRun(compiler, outline, file).build;
     for (const Card& card : knownCards()) {
       // An old card may lack what the kernel uses. That answer is kept too.
       for (const Program& program : build.programs) {

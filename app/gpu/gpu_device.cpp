@@ -139,8 +139,15 @@ bool needsDeepStack(const Program& program) {
 /// what the others did after that means nothing. Unless `runs` is empty, it also notes there where and when each block
 /// ran.
 void findEvents(const Launch& launch, EventLog& log, std::vector<BlockRun>& runs) {
+  constexpr size_t kWordsInCacheLine = 8;
+  constexpr size_t kPrefetchedWords = 1024;
   log.events.clear();
-  for (size_t position = 0; position + kHeaderWords <= log.words.size();) {
+  for (size_t position = 0, prefetched = 0; position + kHeaderWords <= log.words.size();) {
+    // Each header says where the next one is, so each would otherwise wait for memory in turn.
+    for (; prefetched < std::min(position + kPrefetchedWords, log.words.size()); prefetched += kWordsInCacheLine) {
+      __builtin_prefetch(&log.words[prefetched]);
+    }
+
     // Check the header before anything is indexed by it.
     LogHeader header{};
     std::memcpy(&header, &log.words[position], sizeof(header));

@@ -109,7 +109,8 @@ std::vector<Lesson> listLessons() {
 
 bool matches(const Lesson& lesson, std::string_view query) {
   const LaunchFile& file = lesson.file;
-  const std::string words = fmt::format("{} {} {} {} {}", file.topic, file.title, file.chapter, lesson.id, file.text);
+  std::string words = fmt::format("{} {} {} {} {}", file.topic, file.title, file.chapter, lesson.id, file.text);
+  for (const TourStop& stop : file.tour) words += ' ' + stop.text;
   return std::ranges::all_of(
       split(query, ' '), [&](const std::string& word) { return strcasestr(words.c_str(), word.c_str()) != nullptr; });
 }

@@ -11,8 +11,8 @@ int main() {
 
   fill<<<1, 2048>>>(data);
   cudaError_t error = cudaDeviceSynchronize();
-  printf("The wait %s\n", error == cudaSuccess
-                              ? "succeeds"
-                              : "fails");
+  printf("The wait reports %s\n",
+         error == cudaSuccess ? "success"
+                              : "an error");
   cudaFree(data);
 }

@@ -6,13 +6,3 @@ __global__ void compact(const int* in, int* out,
     out[place] = in[i];
   }
 }
-
-// The same job, as one thread would do it.
-__device__ void serial(const int* in, int* out,
-                       int* count, int n) {
-  int kept = 0;
-  for (int i = 0; i < n; i++) {
-    if (in[i] > 0) out[kept++] = in[i];
-  }
-  *count = kept;
-}

@@ -231,7 +231,8 @@ TEST(CommandLine, RenderNeedsNoDisplay) {
 TEST(CommandLine, LessonsAndDoctor) {
   const json lessons = jsonOf({"lessons"});
   EXPECT_EQ(lessons[0]["id"], "first-launch");
-  EXPECT_EQ(lessons[1]["variants"], json({"no-guard", "rounded-down"}));
+  EXPECT_EQ(lessons[3]["variants"], json({"no-guard", "rounded-down"}));
+  EXPECT_EQ(lessons[3]["topic"], "Bounds checks");
 
   const Finished doctor = runWarpwalk({"doctor"});
   EXPECT_EQ(doctor.status, 0);

@@ -35,7 +35,7 @@ TEST_F(RealWindow, StartsWithTheFirstLessonTakesKeysAndComesBackWhereItWas) {
              "600", "300"});
     xdotool({"key", "Right", "Right"});
     ASSERT_TRUE(titleBecomes("step 2 of 3"));
-    xdotool({"key", "--delay", "300", "l", "Down", "Down", "Down", "Down", "Down", "Down", "Return"});
+    xdotool({"key", "--delay", "300", "l", "r", "i", "d", "e", "space", "s", "u", "m", "Return"});
     ASSERT_TRUE(titleBecomes("Why the grid-stride loop? - step 0 of 32"));
     xdotool({"key", "b"});
     ASSERT_TRUE(titleBecomes("step 14 of 32"));

@@ -34,6 +34,13 @@ std::vector<double> shownGrey(DrivenWindow& window) {
   return levels;
 }
 
+TEST(ImageWindow, AnOutputThatIsWrongAllOverShowsAsItCameOut) {
+  DrivenWindow window({.target = "greyscale", .variant = "byte-sum"});
+  seekAndSettle(window, window.session().walk.playback.lastStep());
+  ASSERT_THAT(shownGrey(window), Not(IsEmpty()));
+  EXPECT_LE(std::ranges::max(shownGrey(window)), 26);
+}
+
 TEST(ImageWindow, TheOutputFillsInAndASeekMakesNoNewRaster) {
   DrivenWindow window(greyRequest());
   EXPECT_THAT(window.text(), HasSubstr("60 x 44 RGB"));

@@ -226,6 +226,11 @@ TEST_P(LaterLesson, CompactingMergingAndSortingAgreeWithTheStandardLibrary) {
   }
 }
 
+TEST_P(LaterLesson, ThreadsThatWriteSeveralElementsAreNotSaidToBeTooFew) {
+  const Recording recording = run({.target = "merge", .variant = "ties", .device = device()});
+  EXPECT_THAT(recording.findings.at(0).hint, StartsWith("Check the index formula"));
+}
+
 TEST_P(LaterLesson, TheSparseProductIsThatOfTheDenseMatrix) {
   const Numbers dense{4, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 0, 1, 3, 5, 2, 1, 1,
                       0, 0, 0, 0, 0, 0, 0, 0, 6, 0, 2, 0, 3, 0, 0, 0, 0, 7};

@@ -69,6 +69,7 @@ const std::map<std::string, std::string>& firstFindings() {
       {"streams no-wait", "missing-sync"},
       {"unified-memory no-wait", "missing-sync"},
       {"timing default", "not-gpu-time"},
+      {"timing three-runs", "not-gpu-time"},
       {"timing host-clock", "untimed-work"},
       {"timing no-wait", "missing-sync"},
   };
@@ -84,7 +85,7 @@ const std::map<std::string, std::string>& outputs() {
       {"error-checking default", "The first value is 7\n"},
       {"error-checking overrun", "The first value is 7\n"},
       {"error-checking caught", "The launch failed: invalid argument\n"},
-      {"error-checking wait-only", "The wait succeeds\n"},
+      {"error-checking wait-only", "The wait reports success\n"},
       {"streams default", "The last value is 6\n"},
       {"streams one-stream", "The last value is 6\n"},
       {"streams pageable", "The last value is 6\n"},
@@ -101,7 +102,7 @@ const std::map<std::string, std::string>& outputs() {
 bool mayVary(const std::string& name, const Recording& recording) {
   if (recording.findings.empty()) return false;
   const FindingKind kind = recording.findings[0].kind;
-  if (name == "compaction atomic") return kind == FindingKind::WrongResult;
+  if (name == "compaction atomic" || name == "graph-search default") return kind == FindingKind::OptimisedDiffers;
   const bool rounds = name == "float-order atomic" || name.starts_with("flash-attention") ||
                       name.starts_with("softmax") || name.starts_with("layer-norm");
   return rounds && kind == FindingKind::Rounding;

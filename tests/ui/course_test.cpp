@@ -77,6 +77,22 @@ TEST(Picker, EveryLessonOfOursNamesItsTopic) {
   for (const lesson::Lesson& lesson : lesson::listLessons()) EXPECT_NE(lesson.file.topic, "") << lesson.id;
 }
 
+TEST(ProgramLessons, TakeTheTourKeyAndComeBackToTheTimeline) {
+  DrivenWindow window({.target = "host-and-device"});
+  for (int i = 0; i < 2; ++i) {
+    window.press(ImGuiKey_T);
+    window.settle();
+  }
+  EXPECT_THAT(window.text(), HasSubstr("STOP 2 OF"));
+
+  window.window().guide().ask();
+  window.settle();
+  EXPECT_THAT(window.text(), Not(HasSubstr("THE PROGRAM'S OUTPUT")));
+  window.click("Back to the lesson");
+  window.settle();
+  EXPECT_THAT(window.text(), HasSubstr("What waits for what"));
+}
+
 TEST(Terms, AreFoundWholeAndAtTheirLongest) {
   std::vector<std::string> found;
   for (const ui::TermUse& use :
@@ -89,13 +105,14 @@ TEST(Terms, AreFoundWholeAndAtTheirLongest) {
 TEST(Terms, ShowTheirMeaningWhenPointedAt) {
   DrivenWindow window({.target = "first-launch"});
   EXPECT_THAT(window.text(), Not(HasSubstr("marked __global__")));
+  window.moveTo("the term Kernel", 0.2F);
   window.moveTo("the term Kernel");
   EXPECT_THAT(window.text(), HasSubstr("Kernel A function, marked __global__"));
 }
 
 TEST(Terms, DoNotShowBeforeTheLessonThatTeachesThem) {
   const auto textWithAThreadSelected = [](const char* id) {
-    DrivenWindow window({.target = id});
+    DrivenWindow window({.target = id}, {1600, 900}, false);
     window.session().walk.selectByName("0:1");
     window.settle();
     return window.text();
@@ -103,7 +120,7 @@ TEST(Terms, DoNotShowBeforeTheLessonThatTeachesThem) {
   EXPECT_THAT(textWithAThreadSelected("stride-loop"), Not(HasSubstr("warp")));
   EXPECT_THAT(textWithAThreadSelected("coalescing"), HasSubstr("warp 0, lane 1"));
 
-  DrivenWindow window({.target = "ex-differences"});
+  DrivenWindow window({.target = "ex-differences"}, {1600, 900}, false);
   window.click("Check my answer");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("out-of-bounds"));

@@ -139,6 +139,11 @@ void DrivenWindow::moveTo(const std::string& name, float across) {
   for (int i = 0; i < 3; ++i) frame();
 }
 
+void DrivenWindow::moveAway() {
+  ImGui::GetIO().AddMousePosEvent(-1, -1);
+  frame();
+}
+
 void DrivenWindow::setButton(bool down) {
   ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, down);
   frame();

@@ -27,6 +27,8 @@ class DrivenWindow {
 
   // The mouse. `across` is how far along the named control the pointer goes, from 0 to 1.
   void moveTo(const std::string& name, float across = 0.5F);
+  /// Takes the pointer out of the window, so that no tooltip shows.
+  void moveAway();
   void setButton(bool down);
   void click(const std::string& name, float across = 0.5F);
 

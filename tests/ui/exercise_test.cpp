@@ -115,9 +115,9 @@ TEST(Course, BringsInEachPanelWithTheLessonThatExplainsIt) {
   window.press(ImGuiKey_G);
   EXPECT_THAT(window.text(), HasSubstr("BUILT-INS"));
   window.press(ImGuiKey_Escape);
-  for (const auto& [id, tab] : {std::pair("grid-stride", "Reduction tree"),
-                                {"warps", "Warps"},
+  for (const auto& [id, tab] : {std::pair("warps", "Warps"),
                                 {"coalescing", "Banks and sectors"},
+                                {"many-saxpy", "Reduction tree"},
                                 {"block-size", "Configurations"}}) {
     EXPECT_FALSE(window.has(tab)) << tab;
     open(id);

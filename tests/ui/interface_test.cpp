@@ -192,13 +192,13 @@ TEST(Window, ThreadsCellsAndLinesLightEachOtherUp) {
 
 TEST(Window, LessonsOpenFromTheMenu) {
   DrivenWindow window({.target = "first-launch"});
-  window.click("Lessons");
+  window.choose("Lessons", "Reductions");
   window.click("Why the grid-stride loop?");
   window.settle();
   EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
   for (const ImGuiKey key : {ImGuiKey_L, ImGuiKey_UpArrow, ImGuiKey_Enter}) window.press(key);
   window.settle();
-  EXPECT_THAT(window.text(), HasSubstr("bump<<<2, 3>>>"));
+  EXPECT_EQ(window.session().target.request.target, "ex-block-sum");
 }
 
 TEST(Window, EachLaunchOfASequenceHasItsOwnPicture) {

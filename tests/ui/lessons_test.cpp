@@ -182,7 +182,7 @@ const std::map<std::string, std::string>& answers() {
                                                       {"block-size", "8"},
                                                       {"reduction-ladder", "8"},
                                                       {"host-and-device", "6 1 4 5"},
-                                                      {"error-checking", "succeeds"},
+                                                      {"error-checking", "success"},
                                                       {"greyscale", "rgb[13]"},
                                                       {"convolution-2d", "16"},
                                                       {"latency-hiding", "16"},
@@ -201,7 +201,7 @@ const std::map<std::string, std::string>& answers() {
                                                       {"graph-search", "-1"},
                                                       {"streams", "9"},
                                                       {"unified-memory", "15"},
-                                                      {"timing", "11"}};
+                                                      {"timing", "4"}};
   return all;
 }
 
@@ -266,6 +266,7 @@ TEST_P(EveryLesson, HasButtonsThatAllRun) {
       if (variants.size() > 1) window.choose("variant", variant);
       const Request before = window.session().target.request;
       window.click(suggestion.label);
+      window.moveAway();
       window.settle();
       EXPECT_EQ(window.session().runs.failure.message(), "");
       EXPECT_FALSE(window.session().target.request == before);

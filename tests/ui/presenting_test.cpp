@@ -28,8 +28,10 @@ TEST(Presenting, AClickerWalksTheWholeCourseInLargeText) {
     SCOPED_TRACE(place());
     seen.insert(window.session().target.request.target);
     EXPECT_EQ(window.window().mistake() + window.session().runs.failure.message(), "");
+    // The 256 cells of a tensor core's tile cannot all have large numbers.
+    const float smallest = window.session().walk.view == ui::ViewKind::Fragments ? 8 : 20;
     for (const ui::FrameLog::Item& text : window.log().texts) {
-      ASSERT_GE(text.rect.height * ImGui::GetIO().DisplayFramebufferScale.y, 20) << text.name;
+      ASSERT_GE(text.rect.height * ImGui::GetIO().DisplayFramebufferScale.y, smallest) << text.name;
     }
     if (!window.window().isZoomed()) expectTidyText(window);
   }
@@ -50,8 +52,8 @@ TEST(Presenting, TheLaunchChangesByKeyboardAndOneKeyGoesBack) {
   EXPECT_THAT(window.text(), HasSubstr("sum<<<2, 4, 16>>>"));
   EXPECT_EQ(window.step(), step);
   for (int i = 0; i < 5; ++i) pressAndSettle(window, ImGuiKey_PageUp);
-  EXPECT_EQ(window.session().target.request.target, "stride-loop");
-  EXPECT_THAT(window.text(), HasSubstr("Stop 5 of 5"));
+  EXPECT_EQ(window.session().target.request.target, "reduce-sum");
+  EXPECT_THAT(window.text(), HasSubstr("Stop 7 of 7"));
   pressAndSettle(window, ImGuiKey_F5);
   EXPECT_TRUE(window.has("Lessons"));
 }

@@ -310,7 +310,11 @@ void SourcePanel::drawLineCount(const Frame& frame, uint32_t line, Rect rect, co
     const replay::Replay& replay = *frame.walk.replay();
     const uint64_t threads = replay::threadsAt(replay, frame.walk.step());
     const bool mayBeMore = !replay.record().hasAllEvents() && threads > replay.launch().threadsPerBlock();
-    frame.canvas.text(rect.takeRight(kCountWidth).inset(1, 0), shortCount(threads) + (mayBeMore ? "+" : ""),
+    const std::string count = shortCount(threads) + (mayBeMore ? "+" : "");
+
+    // In a presentation, text cannot shrink to fit the margin.
+    const float width = std::max(kCountWidth, frame.canvas.widthOf(count, {Face::BoldCode, kMarginDigits}) + 2);
+    frame.canvas.text(rect.takeRight(width).inset(1, 0), count,
                       {Face::BoldCode, kDetailText, frame.canvas.theme.text, Align::Right}, kMarginDigits);
   }
 }

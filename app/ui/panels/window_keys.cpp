@@ -144,15 +144,15 @@ void MainWindow::takePlainKeys(const Input& input) {
   if (input.pressed(Key::M) && !guide_.asking()) showNextFinding(walk);
   stage_.takeKeys(hasStops(session_, guide_, presenting) ? input : withClickerAsArrows(input));
   if (walk.replay() != nullptr && !session_.runs.showsProgram()) takeLaunchKeys(input);
+  if (input.pressed(Key::T) && !guide_.asking() && !session_.target.file().tour.empty()) {
+    guide_.goToStop(stopForTourKey(input, guide_));
+  }
 }
 
 /// Takes the keys that are about the launch that is shown.
 void MainWindow::takeLaunchKeys(const Input& input) {
   Walk& walk = session_.walk;
-  if (!guide_.asking()) {
-    takeSteppingKeys(input, walk, session_.comparison.leaderOf(walk));
-    if (input.pressed(Key::T) && !session_.target.file().tour.empty()) guide_.goToStop(stopForTourKey(input, guide_));
-  }
+  if (!guide_.asking()) takeSteppingKeys(input, walk, session_.comparison.leaderOf(walk));
 
   if (input.pressed(Key::G) && !guide_.asking() && session_.target.shows(lesson::Panel::Inspector)) {
     searches_ = true;

@@ -84,7 +84,7 @@ PaneNeeds MainWindow::needsOfPanes(const Walk& walk, Mode mode) const {
   // Without a recording, the stage has the room to show the error.
   if (session_.runs.failure.happened() && walk.recording() != nullptr) needs.errorHeight = 150;
   needs.aboveColumn = playlistPanelHeight(canvas_, session_.player, columnWidth_);
-  if (mode == Mode::Live && !settings.hintSeen) needs.belowColumn = 88;
+  if (mode == Mode::Live && !settings.hintSeen && !session_.runs.showsProgram()) needs.belowColumn = 88;
   return needs;
 }
 

@@ -60,7 +60,8 @@ void Guide::enter(Phase phase, size_t stop, lesson::Setup setup) {
     // A stop says for itself what to show. Anything else begins at the start of the first launch.
     if (phase == Phase::Touring || session_.walk.replay() == nullptr) return;
     session_.walk.showLaunch(0);
-    const ViewKind lessonsView = session_.target.file().view.value_or(ViewKind::Threads);
+    const lesson::LaunchFile& file = session_.target.file();
+    const ViewKind lessonsView = file.view.value_or(file.program ? ViewKind::Timeline : ViewKind::Threads);
     session_.walk.goTo({.view = phase == Phase::Free ? lessonsView : ViewKind::Threads});
   });
 }

@@ -87,7 +87,7 @@ Rect paintWithNeighbours(const Frame& frame, CellId marked, Rect room) {
   const float width = std::min(room.width / (kNeighbours + 1 + kEllipsisShare), 124.0F);
   const auto takeCell = [&] { return room.takeLeft(width - 4, kTightGap); };
   const auto paintEllipsis = [&] {
-    frame.canvas.text(room.takeLeft(width * kEllipsisShare), "…",
+    frame.canvas.text(room.takeLeft(width * kEllipsisShare), "...",
                       {Face::Plain, kSubtitleText, frame.canvas.theme.faint, Align::Centre});
   };
 

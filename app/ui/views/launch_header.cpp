@@ -136,9 +136,9 @@ void paintLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& r
 void paintShortLaunchLine(const Canvas& canvas, const replay::Replay& replay, Rect& room) {
   const Rect row = room.takeTop(24);
   const TextStyle style{Face::BoldCode, kSubtitleText, colourOfLaunch(canvas.theme, replay)};
-  if (!canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, kNoteText)) {
-    canvas.text(row, replay::shortLaunchText(replay), style, kNoteText);
-  }
+  if (canvas.textIfFits(row, launchText(replay.recording(), replay.launchIndex()), style, kNoteText)) return;
+  if (canvas.textIfFits(row, replay::shortLaunchText(replay), style, kNoteText)) return;
+  canvas.text(row, configurationText(replay.launch()), style, kNoteText);
 }
 
 void paintDepartures(const Canvas& canvas, const Recording& recording, const Shrinker& shrinker, Rect& room) {

@@ -2,8 +2,9 @@
 
 #include <strings.h>
 
+#include <glossary_table.hpp>
+
 #include "base/text.hpp"
-#include "glossary_table.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -83,8 +83,11 @@ class RooflinePlot {
     for (const double tick : across_.ticks()) {
       const float x = at(tick, 1).x;
       canvas_.line({x, plot_.y}, {x, plot_.bottom()}, canvas_.theme.control);
-      canvas_.text({x - 40, plot_.bottom() + 2, 80, 18}, powerText(tick),
-                   {Face::Plain, kLabelText, canvas_.theme.faint, Align::Centre});
+
+      // The first label keeps clear of the other axis's last.
+      const bool isFirst = x < plot_.x + 1;
+      canvas_.text({isFirst ? x : x - 40, plot_.bottom() + 2, 80, 18}, powerText(tick),
+                   {Face::Plain, kLabelText, canvas_.theme.faint, isFirst ? Align::Left : Align::Centre});
     }
     paintRoof();
 

@@ -83,7 +83,9 @@ size_t CodeRows::endOfRow(const Row& rest, uint32_t columns) const {
     if (isBlankInCode(text_[place])) continue;
 
     const bool afterBlank = hasWord && isBlankInCode(text_[place - 1]);
-    if (afterBlank || (hasWord && isBetweenTokens(text_, place))) lastBreak = place;
+    // A first word that is aligned far to the right moves to the next row if it must.
+    const bool isDeepFirstWord = !hasWord && place > rest.first && start > columns / 4;
+    if (afterBlank || isDeepFirstWord || (hasWord && isBetweenTokens(text_, place))) lastBreak = place;
     if (afterBlank && start > columns / 2) lastGoodBreak = place;
     hasWord = true;
     if (column > columns && lastBreak != 0) return lastGoodBreak != 0 ? lastGoodBreak : lastBreak;

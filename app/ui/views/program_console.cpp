@@ -102,7 +102,7 @@ void OutputPanel::draw(Frame& frame, Rect rect) {
 std::string RunBar::status(const Recording* recording) const {
   if (runs_.running()) return runs_.live.progress() + "…";
   if (runs_.awaitsRun() && document_.edited() && !document_.isForeign()) {
-    return "You have changed the program. Press Run, or Ctrl+Enter.";
+    return "You have changed the program. Press Run.";
   }
   if (runs_.awaitsRun()) {
     return fmt::format("{} runs as native code, and so only when you ask. Press Run.", document_.canonicalPath());

@@ -73,11 +73,12 @@ void paintBlockNote(const Scene& scene, Rect rect, bool canRecord) {
   const std::string kept =
       fmt::format("{} of {}", grouped(record.keptBlocks.size()), counted(scene.replay.launch().blockCount(), "block"));
   const uint32_t step = stepOfUnkeptValues(scene);
-  std::string note =
+  const std::string note =
       step == kNone ? fmt::format("The steps and colours cover the {} whose events were kept.", kept)
                     : fmt::format("Only {} have steps. The others' final values all appear in step {}.", kept, step);
-  if (canRecord) note += " Double-click another to record it.";
-  canvas.text(rect, note, {Face::Plain, kNoteText, canvas.theme.warning, Align::Centre}, kShrunkText);
+  const TextStyle style{Face::Plain, kNoteText, canvas.theme.warning, Align::Centre};
+  if (canRecord && canvas.textIfFits(rect, note + " Double-click another to record it.", style, kShrunkText)) return;
+  canvas.text(rect, note, style, kShrunkText);
 }
 
 /// Names the blocks between two images, where they are too small for labels of their own.

@@ -3,7 +3,7 @@
 #include "cli/json.hpp"
 #include "cli/say.hpp"
 #include "replay/addressing.hpp"
-#include "replay/cooperation_words.hpp"
+#include "replay/sentences/cooperation_words.hpp"
 
 namespace warpwalk::cli {
 namespace {

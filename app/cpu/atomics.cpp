@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 #include "trace/collective/mbarrier.hpp"
 
 namespace warpwalk::cpu {

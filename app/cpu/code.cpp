@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "cpu/atomics.hpp"
 #include "cpu/collectives.hpp"
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 #include "cpu/used_registers.hpp"
 
 namespace warpwalk::cpu {

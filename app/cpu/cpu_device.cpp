@@ -6,7 +6,7 @@
 #include <random>
 
 #include "cpu/barriers.hpp"
-#include "cpu/loop_judge.hpp"
+#include "cpu/loops/loop_judge.hpp"
 #include "trace/device/limits.hpp"
 #include "trace/fragment_merger.hpp"
 

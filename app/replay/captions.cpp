@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "replay/activity.hpp"
-#include "replay/cooperation_words.hpp"
 #include "replay/index_ranges.hpp"
 #include "replay/sample.hpp"
+#include "replay/sentences/cooperation_words.hpp"
 #include "trace/collective/matrix.hpp"
 
 namespace warpwalk::replay {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "replay/flow/value_tree.hpp"
 #include "replay/replay.hpp"
-#include "replay/value_tree.hpp"
 #include "trace/collective/matrix.hpp"
 
 namespace warpwalk::replay {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "replay/cooperation_words.hpp"
 #include "replay/fragments.hpp"
 #include "replay/sentences/clauses.hpp"
+#include "replay/sentences/cooperation_words.hpp"
 #include "trace/dimensions.hpp"
 
 namespace warpwalk::replay {

@@ -5,8 +5,8 @@
 #include "compile/toolkit.hpp"
 #include "gpu/instrument.hpp"
 #include "replay/addressing.hpp"
+#include "replay/flow/value_tree.hpp"
 #include "replay/narration.hpp"
-#include "replay/value_tree.hpp"
 #include "support/comparison.hpp"
 #include "trace/file/recording_file.hpp"
 

@@ -1,5 +1,5 @@
 // Checks which inputs flow into a result: on the interpreter, on a live GPU, and in what a GPU once recorded.
-#include "replay/value_tree.hpp"
+#include "replay/flow/value_tree.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 // runtime. The script tests/record-hardware makes those files.
 #include "replay/addressing.hpp"
 #include "replay/evidence.hpp"
-#include "replay/value_tree.hpp"
+#include "replay/flow/value_tree.hpp"
 #include "runtime/child.hpp"
 #include "support/scenes.hpp"
 #include "trace/file/recording_file.hpp"

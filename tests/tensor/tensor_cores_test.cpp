@@ -3,9 +3,9 @@
 
 #include "base/text.hpp"
 #include "replay/addressing.hpp"
+#include "replay/flow/value_tree.hpp"
 #include "replay/fragments.hpp"
 #include "replay/narration.hpp"
-#include "replay/value_tree.hpp"
 #include "support/support.hpp"
 #include "trace/file/recording_file.hpp"
 

@@ -1,7 +1,7 @@
 // How a TapeRecorder records loads, stores and atomics.
 
 #include "cpu/ahead/tape_recorder.hpp"
-#include "cpu/lanewise.hpp"
+#include "cpu/decode/lanewise.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cpu/ahead/private_memory.hpp"
 #include "cpu/atomics.hpp"
-#include "cpu/lanewise.hpp"
+#include "cpu/decode/lanewise.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -1,7 +1,7 @@
 #include "cpu/ahead/tape_recorder.hpp"
 
 #include "cpu/collectives.hpp"
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/platform.hpp"
 #include "ui/panels/arguments_panel.hpp"
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 #include "ui/panels/lesson_panel.hpp"
 #include "ui/panels/pane_controls.hpp"
 #include "ui/panels/panels.hpp"
@@ -11,7 +11,7 @@
 #include "ui/storage/settings.hpp"
 #include "ui/views/error_panel.hpp"
 #include "ui/views/guide_link.hpp"
-#include "ui/views/program_console.hpp"
+#include "ui/views/program/program_console.hpp"
 #include "ui/views/stage.hpp"
 #include "ui/widgets/menus.hpp"
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 #include "ui/panels/lesson_menu.hpp"
 #include "ui/panels/pane_controls.hpp"
 #include "ui/panels/source_panel.hpp"
-#include "ui/views/program_console.hpp"
+#include "ui/views/program/program_console.hpp"
 #include "ui/views/stage.hpp"
 
 namespace warpwalk::ui {

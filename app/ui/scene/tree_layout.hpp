@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/value_tree.hpp"
+#include "replay/flow/value_tree.hpp"
 #include "ui/widgets/geometry.hpp"
 
 namespace warpwalk::ui {

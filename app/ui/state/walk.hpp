@@ -6,10 +6,10 @@
 
 #include "protocol/window_job.hpp"
 #include "replay/evidence.hpp"
+#include "replay/flow/value_tree.hpp"
 #include "replay/index_ranges.hpp"
 #include "replay/phases.hpp"
 #include "replay/replay.hpp"
-#include "replay/value_tree.hpp"
 #include "ui/state/background.hpp"
 #include "ui/state/playback.hpp"
 

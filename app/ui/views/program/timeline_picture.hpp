@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/views/frame.hpp"
-#include "ui/views/timeline_painter.hpp"
+#include "ui/views/program/timeline_painter.hpp"
 
 namespace warpwalk::ui {
 

@@ -1,4 +1,4 @@
-#include "ui/views/timeline_painter.hpp"
+#include "ui/views/program/timeline_painter.hpp"
 
 #include <cmath>
 

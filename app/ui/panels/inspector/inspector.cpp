@@ -1,4 +1,4 @@
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 
 #include "replay/addressing.hpp"
 

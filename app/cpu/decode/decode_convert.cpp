@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 // The `cvt` instruction. It widens its source to 64 bits, which loses nothing, and then narrows that to its result.
 namespace warpwalk::cpu {

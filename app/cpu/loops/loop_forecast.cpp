@@ -1,4 +1,4 @@
-#include "cpu/loop_forecast.hpp"
+#include "cpu/loops/loop_forecast.hpp"
 
 #include <algorithm>
 

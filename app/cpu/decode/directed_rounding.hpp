@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/lanewise.hpp"
+#include "cpu/decode/lanewise.hpp"
 
 // Rounds up, down or towards zero. WebAssembly has no rounding modes, so each function finds on which side of the
 // nearest number the exact result lies, and steps to the neighbour if the mode asks for that.

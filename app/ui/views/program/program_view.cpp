@@ -4,7 +4,7 @@
 #include "ui/scene/scene_painters.hpp"
 #include "ui/views/error_panel.hpp"
 #include "ui/views/launch_header.hpp"
-#include "ui/views/program_console.hpp"
+#include "ui/views/program/program_console.hpp"
 #include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {

@@ -1,4 +1,4 @@
-#include "cpu/loop_judge.hpp"
+#include "cpu/loops/loop_judge.hpp"
 
 #include <span>
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cpu/directed_rounding.hpp"
+#include "cpu/decode/directed_rounding.hpp"
 
 // What the decoders of arithmetic instructions share. Only this folder includes it.
 namespace warpwalk::cpu {

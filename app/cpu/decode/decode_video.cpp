@@ -1,7 +1,7 @@
 // PTX's video instructions and dot products, which implement CUDA's SIMD intrinsics on the bytes or halves of a word.
 #include <algorithm>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

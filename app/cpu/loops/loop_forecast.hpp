@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "cpu/counter_comparison.hpp"
-#include "cpu/loop_slice.hpp"
+#include "cpu/loops/counter_comparison.hpp"
+#include "cpu/loops/loop_slice.hpp"
 #include "cpu/warp_runner.hpp"
 
 namespace warpwalk::cpu {

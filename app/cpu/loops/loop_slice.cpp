@@ -1,4 +1,4 @@
-#include "cpu/loop_slice.hpp"
+#include "cpu/loops/loop_slice.hpp"
 
 #include <algorithm>
 

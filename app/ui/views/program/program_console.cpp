@@ -1,4 +1,4 @@
-#include "ui/views/program_console.hpp"
+#include "ui/views/program/program_console.hpp"
 
 #include <iomanip>
 #include <sstream>

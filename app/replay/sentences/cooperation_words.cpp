@@ -1,4 +1,4 @@
-#include "replay/cooperation_words.hpp"
+#include "replay/sentences/cooperation_words.hpp"
 
 #include <fmt/format.h>
 

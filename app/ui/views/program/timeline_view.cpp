@@ -1,6 +1,6 @@
 #include "ui/state/running/run_control.hpp"
 #include "ui/views/launch_header.hpp"
-#include "ui/views/timeline_picture.hpp"
+#include "ui/views/program/timeline_picture.hpp"
 #include "ui/views/view_list.hpp"
 
 namespace warpwalk::ui {

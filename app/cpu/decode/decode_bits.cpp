@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "trace/dimensions.hpp"
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 
 namespace warpwalk::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cpu/block.hpp"
-#include "cpu/loop_forecast.hpp"
+#include "cpu/loops/loop_forecast.hpp"
 #include "trace/device/device.hpp"
 
 namespace warpwalk::cpu {

@@ -1,7 +1,7 @@
 // Comparisons, and tests for the class of a floating-point number.
 #include <cmath>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

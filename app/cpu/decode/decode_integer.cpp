@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

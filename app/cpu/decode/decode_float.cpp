@@ -1,7 +1,7 @@
 // Floating-point arithmetic.
 #include <cmath>
 
-#include "cpu/decode.hpp"
+#include "cpu/decode/decode.hpp"
 
 namespace warpwalk::cpu {
 namespace {

@@ -4,7 +4,7 @@
 #include "replay/addressing.hpp"
 #include "replay/narration.hpp"
 #include "trace/dimensions.hpp"
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 
 namespace warpwalk::ui {
 namespace {

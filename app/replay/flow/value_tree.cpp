@@ -1,4 +1,4 @@
-#include "replay/value_tree.hpp"
+#include "replay/flow/value_tree.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "cpu/counter_comparison.hpp"
+#include "cpu/loops/counter_comparison.hpp"
 
 #include <algorithm>
 #include <bit>

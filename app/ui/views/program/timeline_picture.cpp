@@ -1,4 +1,4 @@
-#include "ui/views/timeline_picture.hpp"
+#include "ui/views/program/timeline_picture.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "ui/panels/inspector.hpp"
+#include "ui/panels/inspector/inspector.hpp"
 
 namespace warpwalk::ui {
 namespace {

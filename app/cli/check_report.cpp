@@ -62,7 +62,7 @@ void printFindings(const Recording& recording) {
   const bool colours = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   for (const Finding& finding : recording.findings) fmt::print("\n{}", diagnosticOf(recording, finding, colours));
 
-  if (recording.has(FindingKind::Race)) {
+  if (recording.has(FindingKind::Race) && !recording.schedule) {
     say("\nA race can give the right result by luck. To try another order, add --schedule reverse or --schedule "
         "random:1.\n");
   }

@@ -189,7 +189,7 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--pin", job.pinned, "A recording for --view compare")->type_name("FILE.warp");
   command.add_option("--gutter", arguments.gutter, "What is counted beside each source line")
       ->check(oneOf(lesson::kGutterNames));
-  command.add_option("--view", arguments.view, "threads if not given; a whole program opens on timeline")
+  command.add_option("--view", arguments.view, "If not given, it follows from the lesson, the program or the kernel")
       ->check(oneOf(lesson::kViewNames));
   command.add_option("--focus", arguments.distance, "How close the picture is; it follows from the launch's size")
       ->check(oneOf(lesson::kDistanceNames));

@@ -178,4 +178,13 @@ void expectTidyText(const DrivenWindow& window) {
   }
 }
 
+void expectLargeTidyText(DrivenWindow& window) {
+  // The 256 cells of a tensor core's tile cannot all have large numbers.
+  const float smallest = window.session().walk.view == ui::ViewKind::Fragments ? 8 : 20;
+  for (const ui::FrameLog::Item& text : window.log().texts) {
+    ASSERT_GE(text.rect.height * ImGui::GetIO().DisplayFramebufferScale.y, smallest) << text.name;
+  }
+  if (!window.window().isZoomed()) expectTidyText(window);
+}
+
 }  // namespace warpwalk::test

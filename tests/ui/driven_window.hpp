@@ -65,5 +65,7 @@ class DrivenWindow {
 
 /// Expects that no text overlaps another or is cut short.
 void expectTidyText(const DrivenWindow& window);
+/// Expects that too of a presentation, and that its text can be read from the back of a room.
+void expectLargeTidyText(DrivenWindow& window);
 
 }  // namespace warpwalk::test

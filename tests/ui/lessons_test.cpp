@@ -211,11 +211,23 @@ std::vector<std::string> lessonIds() {
   return ids;
 }
 
+/// Looks at the same place on a projector, and comes back.
+void expectPresentable(DrivenWindow& window) {
+  window.moveAway();
+  for (const bool presents : {true, false}) {
+    window.press(ImGuiKey_F5);
+    window.settle();
+    window.frame(2);
+    if (presents) expectLargeTidyText(window);
+  }
+}
+
 class EveryLesson : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
   DrivenWindow window({.target = GetParam()}, {1280, 720}, false);
   expectTidyText(window);
+  expectPresentable(window);
   const size_t stops = window.session().target.file().tour.size();
 
   window.click("Take the tour");
@@ -237,12 +249,14 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
     const auto [first, end] = claims().equal_range(name);
     for (auto claim = first; claim != end; ++claim) EXPECT_THAT(window.text(), HasSubstr(claim->second));
     if (!window.has("Fit")) expectTidyText(window);
+    expectPresentable(window);
     window.click(stop < stops ? "Next stop" : "Predict");
   }
 
   // The prediction accepts the right answer.
   window.settle();
   expectTidyText(window);
+  expectPresentable(window);
   if (!window.has(answers().at(GetParam()))) {
     // The threads are too small to be named, so zoom in on the block's corner, as a learner would.
     window.session().walk.selectByName("0:0");
@@ -250,6 +264,7 @@ TEST_P(EveryLesson, HasATourThatShowsWhatItSaysAndAPredictionThatIsMarked) {
   }
   window.click(answers().at(GetParam()));
   EXPECT_THAT(window.text(), HasSubstr("Right: "));
+  expectPresentable(window);
 
   window.click("Back to the lesson");
   window.settle();

@@ -16,8 +16,9 @@ void pressAndSettle(DrivenWindow& window, ImGuiKey key) {
   window.frame(2);
 }
 
-TEST(Presenting, AClickerWalksTheWholeCourseInLargeText) {
+TEST(Presenting, AClickerWalksTheEssentialsInLargeText) {
   DrivenWindow window({.target = "first-launch"}, {1280, 720});
+  window.session().target.takePath(lesson::Path::Essentials);
   pressAndSettle(window, ImGuiKey_F5);
   std::set<std::string> seen;
   const auto place = [&] {
@@ -28,14 +29,10 @@ TEST(Presenting, AClickerWalksTheWholeCourseInLargeText) {
     SCOPED_TRACE(place());
     seen.insert(window.session().target.request.target);
     EXPECT_EQ(window.window().mistake() + window.session().runs.failure.message(), "");
-    // The 256 cells of a tensor core's tile cannot all have large numbers.
-    const float smallest = window.session().walk.view == ui::ViewKind::Fragments ? 8 : 20;
-    for (const ui::FrameLog::Item& text : window.log().texts) {
-      ASSERT_GE(text.rect.height * ImGui::GetIO().DisplayFramebufferScale.y, smallest) << text.name;
-    }
-    if (!window.window().isZoomed()) expectTidyText(window);
+    expectLargeTidyText(window);
   }
-  EXPECT_EQ(seen.size(), lesson::listLessons().size());
+  EXPECT_EQ(seen.size(),
+            std::ranges::count_if(lesson::listLessons(), [](const auto& each) { return each.file.essential; }));
 }
 
 TEST(Presenting, TheLaunchChangesByKeyboardAndOneKeyGoesBack) {

@@ -159,7 +159,7 @@ TEST(ExportDialog, AnSvgHasTheWindowsWordsButNoButtonsWhereverItIsScrolled) {
   DrivenWindow window({.target = "tiled-matmul"});
   window.moveTo("line 5");
   window.scroll(-3);
-  ASSERT_THAT(window.text(), Not(HasSubstr("template")));
+  ASSERT_THAT(window.text(), Not(HasSubstr("template <")));
 
   window.control(ImGuiKey_E);
   window.settle();

@@ -123,8 +123,9 @@ class ProductFinder {
              const auto readsBoth = [&](ThreadCells& cells) {
                return cells.read[use.key.range] == cells.read[top.key.range];
              };
-             if (!use.isShared() || &use == &uses_[product_.left.use] || !std::ranges::all_of(samples_, readsBoth))
+             if (!use.isShared() || &use == &uses_[product_.left.use] || !std::ranges::all_of(samples_, readsBoth)) {
                return false;
+             }
              const std::optional<size_t> origin = originOf(use);
              return origin && origin != product_.top.origin && origin != product_.left.origin;
            });

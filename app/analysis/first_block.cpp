@@ -7,21 +7,20 @@ namespace warpwalk::analysis {
 namespace {
 
 /// With this many blocks, running one of them twice more adds little.
-constexpr uint32_t kFewestBlocksForFirstLook = 64;
+constexpr uint32_t kFewestBlocksForPreview = 64;
 /// The interpreter needs a few tenths of a second for this many operations, if it finds no shortcut.
 constexpr uint64_t kSlowLaunchOperations = 20'000'000;
-/// A first look keeps at most this much of a block's events, so that it is quick to draw.
-constexpr uint64_t kFirstLookBytes = 4 * kMiB;
+/// A preview keeps at most this much of a block's events, so that it is quick to draw.
+constexpr uint64_t kPreviewBytes = 4 * kMiB;
 /// These make more events than that.
 constexpr uint64_t kMostFirstBlockOperations = 500'000;
 
 }  // namespace
 
-bool isWorthFirstLook(const LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
-                      const RunOptions& options) {
+bool isWorthPreview(const LaunchRecord& record, const MemoryMap& map, MemoryImage& memory, const RunOptions& options) {
   const Launch& launch = record.launch;
   const bool runsInOrder = options.limits.schedule.order == Schedule::Order::Forward && !launch.cooperative;
-  if (!runsInOrder || options.keptBytes == 0 || launch.grid.volume() < kFewestBlocksForFirstLook) return false;
+  if (!runsInOrder || options.keptBytes == 0 || launch.grid.volume() < kFewestBlocksForPreview) return false;
   if (checkLaunchLimits(record, options.mostSharedBytes, options.card)) return false;
 
   const uint64_t slowBlockOperations = divideRoundingUp(kSlowLaunchOperations, uint64_t{launch.blockCount()});
@@ -34,7 +33,7 @@ bool isWorthFirstLook(const LaunchRecord& record, const MemoryMap& map, MemoryIm
 std::vector<Finding> runFirstBlock(LaunchRecord& record, const MemoryMap& map, MemoryImage& memory,
                                    RunOptions options) {
   options.limits.mostBlocks = 1;
-  options.keptBytes = std::min(options.keptBytes, kFirstLookBytes);
+  options.keptBytes = std::min(options.keptBytes, kPreviewBytes);
   options.onInterim = nullptr;
   cpu::CpuDevice device([](uint64_t operations) { return operations > kMostFirstBlockOperations; });
   std::vector<Finding> findings = runChecked(device, record, map, memory, options);

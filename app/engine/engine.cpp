@@ -90,7 +90,7 @@ void dropUnwantedAdvice(Recording& recording, const lesson::LaunchFile& file) {
 void previewIfSlow(Recording& recording, const analysis::RunOptions& options, const lesson::LaunchPlan& plan,
                    Console& console) {
   const MemoryMap map(recording.launches[0].launch, recording.kernels().buffers);
-  if (!analysis::isWorthFirstLook(recording.launches[0], map, recording.kernels().memory[0], options)) return;
+  if (!analysis::isWorthPreview(recording.launches[0], map, recording.kernels().memory[0], options)) return;
 
   Recording preview = recording;
   preview.device = DeviceKind::Cpu;
@@ -156,7 +156,9 @@ Recording Engine::run(const Request& request, Keep keep, Console* console) {
 
   if (kInBrowser && !request.editedSource && protocol::namesProgramLesson(request)) {
     if (request.schedule) fail("a page plays this program from a recording, so it cannot run in another order");
-    return loadRecording(dataFolder() / lesson::recordingOfProgram(request.target, request.variant));
+    const std::filesystem::path path = dataFolder() / lesson::recordingOfProgram(request.target, request.variant);
+    if (!exists(path)) fail("the recording of this program could not be fetched from the site");
+    return loadRecording(path);
   }
 
   if (!kInBrowser && isWholeProgram(request)) {

@@ -5,6 +5,7 @@
 
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "analysis/write_collector.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
@@ -16,28 +17,6 @@ namespace {
 
 /// The serial version's limit on loop passes. It is high, since one thread does the work of a whole grid.
 constexpr uint64_t kSerialPasses = uint64_t{1} << 26;
-
-/// Collects the indices of the global buffers that a run writes.
-class WrittenBuffers final : public analysis::DigestSink {
- public:
-  explicit WrittenBuffers(const Program& program) : program_(program) {}
-
-  void consumeDigest(const analysis::BlockDigest& digest) override { consume(digest.outward); }
-  void consume(const EventLog& batch) override {
-    for (const Event& event : batch.events) {
-      const SiteKind kind = program_.sites[event.site].kind;
-      const bool writes = kind == SiteKind::Store || kind == SiteKind::Atomic;
-      if (writes && spaceOf(*batch.wordsOf(event)) == Space::Global) {
-        indices.insert(arrayIndexOf(*batch.wordsOf(event)));
-      }
-    }
-  }
-
-  std::set<uint64_t> indices;
-
- private:
-  const Program& program_;
-};
 
 /// The index of the buffer whose elements combine to the value that the serial version returns. It is the one that the
 /// file names, or else the only output.
@@ -120,7 +99,7 @@ struct SerialRun {
   std::vector<Array> buffers;  ///< The kernels' buffers, and then one for the returned value if there is one.
   MemoryImage memory;          ///< Their contents afterwards.
   std::vector<Finding> errors;
-  std::set<uint64_t> written;  ///< The indices of the buffers that it wrote.
+  std::set<uint32_t> written;  ///< The indices of the buffers that it wrote.
 };
 
 SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, const Program& serial) {
@@ -143,13 +122,13 @@ SerialRun runSerial(const Recording& recording, const lesson::LaunchFile& file, 
   LaunchRecord record{{.program = serial,
                        .arguments = setup::packArguments({serial, kernel.grid, kernel.block}, file.serial, scratch)}};
 
-  WrittenBuffers written(serial);
+  analysis::WriteCollector written(serial);
   cpu::CpuDevice device;
   std::vector<Finding> findings = analysis::runChecked(
       device, record, buffers, memory, {.limits = {kSerialPasses}, .listener = &written, .checksCooperation = false});
   std::erase_if(findings,
                 [](const Finding& finding) { return !finding.isError() && finding.kind != FindingKind::LimitReached; });
-  return {std::move(buffers), std::move(memory), std::move(findings), std::move(written.indices)};
+  return {std::move(buffers), std::move(memory), std::move(findings), std::move(written.buffers)};
 }
 
 /// Runs the launches again with no checks, and with their arithmetic rounded by `pattern` if there is one. Returns the
@@ -206,7 +185,7 @@ void addExpectedValues(Recording& recording, const lesson::LaunchFile& file, con
   // Each of the kernels' buffers that it wrote is an output.
   KernelRun& run = recording.kernels();
   run.serialName = serial.name;
-  for (const uint64_t index : reference.written) {
+  for (const uint32_t index : reference.written) {
     if (index < run.buffers.size()) run.roles[index] = {.output = true, .expected = reference.memory[index]};
   }
 

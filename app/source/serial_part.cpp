@@ -23,6 +23,13 @@ bool isAlwaysKept(const TopLevelItem& item, const std::vector<std::string>& seri
   return name.empty() || isSerial || has(item.head(), "operator");
 }
 
+/// Whether an item only declares a function, which is no use of it.
+bool isPrototype(const TopLevelItem& item) {
+  const TokenSpan tokens = item.tokens;
+  const bool endsLikeOne = tokens.size() > 2 && tokens.back() == ";" && tokens[tokens.size() - 2] == ")";
+  return endsLikeOne && has(tokens, "__device__") && !has(tokens, "=");
+}
+
 /// Says of each item whether a serial version needs it.
 std::vector<bool> neededItems(const std::vector<TopLevelItem>& items, const std::vector<std::string>& serialNames) {
   std::vector<bool> needed(items.size());
@@ -34,6 +41,7 @@ std::vector<bool> neededItems(const std::vector<TopLevelItem>& items, const std:
       if (needed[index] || (!isUsed && !isAlwaysKept(item, serialNames))) continue;
 
       needed[index] = grew = true;
+      if (isPrototype(item)) continue;
       for (const std::string_view token : item.tokens) {
         for (const std::string_view word : isDirective(token) ? tokenise(token.substr(1)) : Tokens{token}) {
           usedNames.insert(word);

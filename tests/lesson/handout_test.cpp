@@ -9,10 +9,11 @@ namespace {
 constexpr const char* kSolution = R"(// The secret is to use the global index.
 #define SECRET_INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 #define FACTOR 3
+__device__ int place();
 __device__ int tripled(int x) { return FACTOR * x; /* secret too */ }
-__device__ int secretIndex() { return SECRET_INDEX; }
+__device__ int place() { return SECRET_INDEX; }
 __global__ void triple(const int* in, int* out, int n) {
-  if (secretIndex() < n) out[secretIndex()] = tripled(in[secretIndex()]);
+  if (place() < n) out[place()] = tripled(in[place()]);
 }
 __device__ void serial(const int* in, int* out, int n) {
   for (int i = 0; i < n; i++) out[i] = tripled(in[i]);

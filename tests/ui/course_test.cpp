@@ -93,6 +93,19 @@ TEST(ProgramLessons, TakeTheTourKeyAndComeBackToTheTimeline) {
   EXPECT_THAT(window.text(), HasSubstr("What waits for what"));
 }
 
+TEST(ProgramLessons, RunFromAStoredPlaceOnlyAsTheyCome) {
+  DrivenWindow window({.target = "first-launch"});
+  const auto waitsToRun = [&](const Request& request) {
+    window.session().navigator.goTo({.request = request});
+    window.settle();
+    return window.session().runs.awaitsRun();
+  };
+  EXPECT_FALSE(waitsToRun({.target = "host-and-device", .variant = "short-copy"}));
+  EXPECT_TRUE(waitsToRun({.target = "host-and-device", .defines = {"printf=puts"}}));
+  EXPECT_TRUE(waitsToRun({.target = "host-and-device", .moreSources = {scratchFile("more.cu", "int more;")}}));
+  EXPECT_TRUE(waitsToRun({.target = "host-and-device", .editedSource = "int main() {}"}));
+}
+
 TEST(Terms, AreFoundWholeAndAtTheirLongest) {
   std::vector<std::string> found;
   for (const ui::TermUse& use :

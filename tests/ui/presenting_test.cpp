@@ -159,7 +159,7 @@ TEST(ExportDialog, AnSvgHasTheWindowsWordsButNoButtonsWhereverItIsScrolled) {
   DrivenWindow window({.target = "tiled-matmul"});
   window.moveTo("line 5");
   window.scroll(-3);
-  ASSERT_THAT(window.text(), Not(HasSubstr("template <")));
+  ASSERT_THAT(window.text(), Not(HasSubstr("__global__")));
 
   window.control(ImGuiKey_E);
   window.settle();
@@ -174,7 +174,7 @@ TEST(ExportDialog, AnSvgHasTheWindowsWordsButNoButtonsWhereverItIsScrolled) {
   ASSERT_TRUE(ui::exportTo(wish, kNone, window.window(), window.session(), host));
   expectWellFormed(wish.path);
   const std::string words = wordsOf(readFile(wish.path));
-  EXPECT_THAT(words, Not(HasSubstr("template")));
+  EXPECT_THAT(words, Not(HasSubstr("__global__")));
   EXPECT_THAT(words, HasSubstr("// The same job, as one thread would do it."));
   EXPECT_THAT(words, HasSubstr(window.session().walk.sentence()));
   EXPECT_THAT(words, Not(HasSubstr("Take the tour")));

@@ -35,7 +35,7 @@ Recording recordingOf(LaunchRecord record, const std::map<uint32_t, Array>& buff
 void Previewer::beforeLaunch(const ComingLaunch& launch, const analysis::RunOptions& options) {
   if (isDone_ || firstLaunchAt_) return whileLaunchesRun();
   firstLaunchAt_ = std::chrono::steady_clock::now();
-  if (!analysis::isWorthFirstLook(launch.record, launch.map, launch.memory, options)) return;
+  if (!analysis::isWorthPreview(launch.record, launch.map, launch.memory, options)) return;
   isDone_ = true;
 
   LaunchRecord record{launch.record.launch};

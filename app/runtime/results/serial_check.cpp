@@ -5,6 +5,7 @@
 #include "analysis/expected/wrong_result.hpp"
 #include "analysis/launch_analysis.hpp"
 #include "analysis/results.hpp"
+#include "analysis/write_collector.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cpu/cpu_device.hpp"
@@ -23,26 +24,6 @@ using RerunPattern = std::optional<analysis::RoundingPattern>;
 bool deliversValue(const Program& serial) {
   return !serial.parameters.empty() && serial.parameters.back().name == ptx::kResultParameter;
 }
-
-/// Collects the buffers that a run writes.
-class SerialWrites final : public analysis::DigestSink {
- public:
-  explicit SerialWrites(const Program& program) : program_(program) {}
-
-  void consumeDigest(const analysis::BlockDigest& digest) override { consume(digest.outward); }
-  void consume(const EventLog& batch) override {
-    for (const Event& event : batch.events) {
-      forEachGlobalWrite(batch, event, program_.sites[event.site], [&](uint64_t address, WrittenSpan /*span*/) {
-        buffers.insert(static_cast<uint32_t>(arrayIndexOf(address)));
-      });
-    }
-  }
-
-  std::set<uint32_t> buffers;
-
- private:
-  const Program& program_;
-};
 
 /// Runs a launch on the interpreter with no checks. Returns nothing if it does not end.
 std::optional<MemoryImage> rerunRounded(Launch launch, const std::vector<Array>& buffers, MemoryImage memory,
@@ -150,7 +131,7 @@ void SerialCheck::compare(const Pending& pending, const LaunchOutcome& outcome) 
   // The serial version runs under the checks, since a mistake of its own would make its results meaningless.
   LaunchRecord record{pending.serial};
   MemoryImage expected = pending.before;
-  SerialWrites written(serial);
+  analysis::WriteCollector written(serial);
   cpu::CpuDevice device;
   const std::vector<Finding> mistakes = analysis::runChecked(
       device, record, pending.buffers, expected, {.limits = limits, .listener = &written, .checksCooperation = false});

@@ -38,8 +38,16 @@ void addPrograms(Course& course, engine::Engine& engine) {
     for (const std::string& variant : lesson.file.variants) {
       const protocol::Request request{.target = lesson.id, .variant = variant, .device = DeviceKind::Cpu};
       if (!protocol::namesProgramLesson(request)) continue;
-      course.onDemand[lesson::recordingOfProgram(lesson.id, variant)] =
-          encodeRecording(engine.run(request, engine::Engine::Keep::Timeline));
+      try {
+        const Recording recording = engine.run(request, engine::Engine::Keep::Timeline);
+        if (!recording.isProgram()) fail("its host code cannot be built here");
+        course.onDemand[lesson::recordingOfProgram(lesson.id, variant)] = encodeRecording(recording);
+      } catch (const Error& error) {
+        // A server needs no C++ compiler for the rest of the course.
+        if (!lesson::belongsToALesson(lesson.path)) fail("the lesson {}: {}", lesson.id, error.what());
+        course.remarks.push_back(fmt::format("The lesson {} was not recorded: {}", lesson.id, error.what()));
+        break;
+      }
     }
   }
 }

@@ -15,6 +15,21 @@ constexpr float kTypingPause = 0.2F;
 constexpr float kPauseBeforeSharedCompiler = 0.6F;
 constexpr float kSliderRest = 0.4F;
 
+/// Whether only warpwalk's own code would run. A playlist or a link could add any through an edit, a further source or
+/// an option for the compiler.
+bool isOurLessonAsItComes(const Target& target) {
+  const protocol::Request& request = target.request;
+  protocol::Request plain{.target = request.target,
+                          .variant = request.variant,
+                          .schedule = request.schedule,
+                          .folder = request.folder,
+                          .focus = request.focus,
+                          .card = request.card,
+                          .wantsOccupancy = request.wantsOccupancy};
+  plain.takeDeviceAndLimits(request);
+  return request == plain && target.isLesson() && lesson::belongsToALesson(target.file().source);
+}
+
 }  // namespace
 
 RunControl::RunControl(Parts parts, const protocol::MakeBackend& makeBackend, const std::function<void()>& wake,
@@ -87,8 +102,7 @@ void RunControl::change(protocol::Request request, Cause cause) {
 
   // The runner's backend may be busy, so another one is asked.
   sourceIsProgram_ = makeBackend_()->isWholeProgram(request);
-  const bool isOurOwn = !request.editedSource && target_.isLesson() && lesson::belongsToALesson(target_.file().source);
-  awaitsRun_ = sourceIsProgram_ && (cause == Cause::Edit || (!hostCodeMayRun && !isOurOwn));
+  awaitsRun_ = sourceIsProgram_ && (cause == Cause::Edit || (!hostCodeMayRun && !isOurLessonAsItComes(target_)));
   if (awaitsRun_) return;
 
   if (awaitsPaste()) {

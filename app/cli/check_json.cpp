@@ -55,6 +55,7 @@ Json launchJson(const LaunchRecord& record) {
           {{"multiprocessor", run.multiprocessor}, {"first_event", run.firstEvent}, {"last_event", run.lastEvent}});
     }
   }
+  if (record.relievedBlocks != 0) json["interpreted_blocks"] = record.relievedBlocks;
   if (record.plainMilliseconds) json["gpu_milliseconds"] = *record.plainMilliseconds;
   if (record.hosted) json.update({{"file", record.hosted->place.file}, {"line", record.hosted->place.line}});
   return json;

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "support/processes.hpp"
+#include "trace/file/recording_file.hpp"
 #include "ui/driven_window.hpp"
 
 namespace warpwalk::test {
@@ -188,6 +189,16 @@ TEST(Window, ThreadsCellsAndLinesLightEachOtherUp) {
   EXPECT_EQ(lit.cells.size(), 20U);
   window.click("thread 1:1");
   EXPECT_THAT(window.text(), HasSubstr("Block 1, thread 1"));
+}
+
+TEST(Window, SaysSoIfAGpuLeftBlocksToTheInterpreter) {
+  Recording recording = run({.target = "first-launch"});
+  recording.device = DeviceKind::Gpu;
+  recording.launches[0].relievedBlocks = 1;
+  const std::string path = scratchFile("both.warp", encodeRecording(recording));
+
+  EXPECT_THAT(DrivenWindow({.target = path}).text(), HasSubstr("GPU, and then CPU"));
+  EXPECT_THAT(runWarpwalk({"check", path, "--json"}).out, HasSubstr("\"interpreted_blocks\":1"));
 }
 
 TEST(Window, LessonsOpenFromTheMenu) {

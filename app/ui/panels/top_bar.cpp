@@ -19,6 +19,12 @@ void paintBadge(const Canvas& canvas, Rect rect, std::string_view text, Colour c
   canvas.text(rect, text, {Face::Plain, kDetailText, colour, Align::Centre}, kIndexText);
 }
 
+/// Names the devices that made a recording, in a word.
+const char* devicesOf(const Recording& recording) {
+  if (recording.device == DeviceKind::Cpu) return "CPU";
+  return std::ranges::any_of(recording.launches, &LaunchRecord::relievedBlocks) ? "Both" : "GPU";
+}
+
 /// Says that a run is under way, that it failed, or where it was recorded.
 void drawRunBadge(const Frame& frame, RunControl& runs, Rect rect) {
   const Canvas& canvas = frame.canvas;
@@ -37,7 +43,9 @@ void drawRunBadge(const Frame& frame, RunControl& runs, Rect rect) {
   } else if (runs.failure.happened()) {
     paintBadge(canvas, rect, brief ? "Failed" : "Could not run", theme.bad);
   } else if (recording != nullptr && recording->device == DeviceKind::Gpu) {
-    paintBadge(canvas, rect, brief ? "GPU" : "Recorded on the GPU", theme.good);
+    const bool usedBoth = std::ranges::any_of(recording->launches, &LaunchRecord::relievedBlocks);
+    const char* inFull = usedBoth ? "GPU, and then CPU" : "Recorded on the GPU";
+    paintBadge(canvas, rect, brief ? devicesOf(*recording) : inFull, theme.good);
   } else if (recording != nullptr && brief) {
     paintBadge(canvas, rect, "CPU", theme.keyword);
   } else if (recording != nullptr) {
@@ -117,8 +125,7 @@ bool drawPresentingBar(Frame& frame, Session& session, const Guide& guide, Lesso
 
   drawTitleAndControls(frame, session, !guide.asking(), row, 3, room);
   if (const Recording* recording = frame.walk.recording()) {
-    frame.canvas.text(device, recording->device == DeviceKind::Gpu ? "GPU" : "CPU",
-                      {Face::Bold, kNoteText, frame.canvas.theme.faint, Align::Right});
+    frame.canvas.text(device, devicesOf(*recording), {Face::Bold, kNoteText, frame.canvas.theme.faint, Align::Right});
   }
   lessons.drawList(frame.canvas, row.takeLeft(90));
   return frame.canvas.button(leave, "×", false, "Stop presenting (F5 or Escape)");

@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include <algorithm>
-
 #include <cstring>
+
 #include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"

@@ -1,8 +1,8 @@
 #include "source/serial_part.hpp"
 
 #include <set>
-
 #include <utility>
+
 #include "source/top_level.hpp"
 
 namespace warpwalk::source {

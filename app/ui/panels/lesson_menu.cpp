@@ -1,9 +1,9 @@
 #include "ui/panels/lesson_menu.hpp"
 
 #include <cctype>
-
 #include <cstring>
 #include <utility>
+
 #include "base/error.hpp"
 #include "lesson/catalogue.hpp"
 #include "ui/storage/progress.hpp"

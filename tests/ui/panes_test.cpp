@@ -216,6 +216,19 @@ TEST(Panes, NeverOverlapOrLeaveTheRoom) {
   }
 }
 
+TEST(LargeText, ATreeIsDrawnWhereThereIsNoRoomForItsRows) {
+  for (const float height : {480.0F, 600.0F, 810.0F}) {
+    SCOPED_TRACE(height);
+    DrivenWindow window({.target = inCheckout("tests/data/kernels/grey.cu")}, {1440, height});
+    window.session().walk.view = ui::ViewKind::Tree;
+    for (int percent = 110; percent <= 200; percent += 10) {
+      window.control(ImGuiKey_Equal);
+      window.settle();
+    }
+    EXPECT_THAT(window.text(), HasSubstr("comes from"));
+  }
+}
+
 TEST(LargeText, NothingOverlapsOnASmallScreen) {
   DrivenWindow window({.target = "grid-stride"}, {1366, 768});
   window.session().walk.goTo({.step = 7, .thread = "1:1"});

@@ -202,7 +202,9 @@ void TreeView::drawTree(Frame& frame, const replay::ValueTree& tree, Rect room) 
   canvas.text(summary, summary_, {Face::Plain, kDetailText, tree.complete ? canvas.theme.soft : canvas.theme.warning},
               kShrunkText);
 
-  const float rowHeight = std::min((room.height - kResultHeight) / (real(layout_->rows.size()) - 0.8F), kTallestRow);
+  // With large text in a low window, the result alone can be taller than the room.
+  const float heightOfRows = std::max(room.height - kResultHeight, 1.0F);
+  const float rowHeight = std::min(heightOfRows / (real(layout_->rows.size()) - 0.8F), kTallestRow);
   camera_.setViewport(room, {kWidestNode / layout_->narrowest, kTallestRow / rowHeight});
   const PicturePointer pointer = frame.steerCamera(camera_);
   const TreePainter painter(canvas, walk, tree, *layout_, camera_.lens().after({{1, rowHeight}, {2, 0}}), room);

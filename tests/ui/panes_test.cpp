@@ -216,7 +216,7 @@ TEST(Panes, NeverOverlapOrLeaveTheRoom) {
   }
 }
 
-TEST(LargeText, ATreeIsDrawnWhereThereIsNoRoomForItsRows) {
+TEST(LargeText, EveryViewIsDrawnWhereItsHeadingsLeaveNoRoom) {
   for (const float height : {480.0F, 600.0F, 810.0F}) {
     SCOPED_TRACE(height);
     DrivenWindow window({.target = inCheckout("tests/data/kernels/grey.cu")}, {1440, height});
@@ -226,6 +226,12 @@ TEST(LargeText, ATreeIsDrawnWhereThereIsNoRoomForItsRows) {
       window.settle();
     }
     EXPECT_THAT(window.text(), HasSubstr("comes from"));
+
+    for (size_t view = 0; view < lesson::kViewNames.size(); ++view) {
+      window.session().walk.view = static_cast<ui::ViewKind>(view);
+      window.frame();
+      EXPECT_THAT(window.text(), HasSubstr("grey.cu")) << lesson::kViewNames[view];
+    }
   }
 }
 

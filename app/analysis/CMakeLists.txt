@@ -14,6 +14,6 @@ warpwalk_library(analysis
           values/taint_code.cpp values/taint_matrices.cpp values/taint_memory.cpp values/value_findings.cpp
           values/value_risks.cpp values/value_tracker.cpp
           ahead/audience.cpp ahead/block_screen.cpp ahead/block_worker.cpp ahead/crew.cpp ahead/digest_writer.cpp
-          ahead/log_digester.cpp ahead/pace.cpp ahead/run_ahead.cpp ahead/wave_runner.cpp
+          ahead/log_digester.cpp ahead/log_worker.cpp ahead/logged_path.cpp ahead/pace.cpp ahead/run_ahead.cpp ahead/wave_runner.cpp
           expected/differences.cpp expected/layout_sampler.cpp expected/wrong_pattern.cpp expected/wrong_result.cpp
   USES replay trace Threads::Threads)

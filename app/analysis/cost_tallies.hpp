@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trace/cost.hpp"
+#include "trace/range_log.hpp"
 #include "trace/recording.hpp"
 
 namespace warpwalk::analysis {
@@ -22,6 +23,8 @@ class CostTallies {
   CostTallies(const Program& program, const MemoryMap& map);
 
   void count(const EventLog& batch);
+  /// Counts one access, of which no lane was skipped.
+  void countAccess(const RangeLog& batch, const Event& event);
   /// Adds what was counted for a block that comes after all those so far.
   void add(const CostTally& tally, uint32_t block);
   /// Moves the tallies of the sites that `count` has seen to `taken`, and starts again from nothing.
@@ -33,12 +36,19 @@ class CostTallies {
   /// One warp's load or store, and what it cost.
   struct CachedRequest {
     LaneMask lanes = 0;  ///< 0 if its cost must not be reused.
-    std::vector<uint64_t> addresses;
+    LaneLinks links;
+    std::vector<uint64_t> addresses;  ///< Those of the lanes that have no link.
     Cost cost;
+
+    /// Whether a request with the same lanes and links is this one, shifted by whole sectors or banks, which costs the
+    /// same. Its addresses lie `pitch` words apart.
+    [[nodiscard]] bool costsAsMuchAs(const uint64_t* others, size_t pitch) const;
   };
 
+  CostTally& countStep(const Event& event);
   const Cost& costOfRequest(const EventLog& batch, const Event& request);
-  void countRequest(const EventLog& batch, const Event& event, CostTally& tally);
+  const Cost& costOfRequest(const RangeLog& batch, const Event& request);
+  static void countRequest(const Event& event, uint64_t firstAddress, const Cost& cost, CostTally& tally);
   static void countBranch(const Event& event, CostTally& tally);
 
   const std::vector<Site>& sites_;
@@ -46,6 +56,7 @@ class CostTallies {
   std::vector<CostTally> tallies_;             ///< One for each site.
   std::vector<CachedRequest> latestRequests_;  ///< One for each site.
   std::vector<uint32_t> seenSites_;
+  EventLog unpacked_;
 };
 
 }  // namespace warpwalk::analysis

@@ -38,7 +38,7 @@ class EventKeeper final : public Observer {
   void consume(const EventLog& batch) override;
   bool accepts(const BlockDigest& digest) override { return truncated_ || onlyPasses(digest.block); }
   void consumeDigest(const BlockDigest& digest) override {
-    for (const Event& event : digest.outward.events) noteWrites(digest.outward, event);
+    for (const Event& event : digest.outward.events()) noteWrites(digest.outward, event);
   }
   [[nodiscard]] bool keepsSuspects() const override { return true; }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
@@ -55,7 +55,8 @@ class EventKeeper final : public Observer {
   void keep(const EventLog& log, const Event& event);
   [[nodiscard]] std::set<uint32_t> blocksToKeep() const;
   void makeRoom();
-  void noteWrites(const EventLog& log, const Event& event);
+  template <class Log>
+  void noteWrites(const Log& log, const Event& event);
 
   uint64_t budgetBytes_;
   std::vector<uint32_t> wantedBlocks_;
@@ -123,7 +124,8 @@ void EventKeeper::keep(const EventLog& log, const Event& event) {
   if (log_.byteSize() > budgetBytes_) makeRoom();
 }
 
-void EventKeeper::noteWrites(const EventLog& log, const Event& event) {
+template <class Log>
+void EventKeeper::noteWrites(const Log& log, const Event& event) {
   BufferWriters* writers = nullptr;
   forEachGlobalWrite(log, event, siteOf(event), [&](uint64_t address, WrittenSpan span) {
     if (writers == nullptr || writers->buffer != arrayIndexOf(address)) {

@@ -80,7 +80,7 @@ class PrintOutput final : public Observer {
   using Observer::Observer;
 
   void consume(const EventLog& batch) override;
-  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
+  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward.packed); }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 

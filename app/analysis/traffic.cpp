@@ -11,31 +11,35 @@ class TrafficCounter final : public Observer {
  public:
   using Observer::Observer;
 
-  void consume(const EventLog& batch) override;
+  void consume(const EventLog& batch) override { mark(batch, batch.events); }
   [[nodiscard]] bool needsLoadsFrom(uint32_t /*buffer*/) const override { return true; }
-  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
+  void consumeDigest(const BlockDigest& digest) override { mark(digest.outward, digest.outward.events()); }
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool runsOnDeviceThread() const override { return true; }
 
  private:
+  template <class Log>
+  void mark(const Log& batch, std::span<const Event> events);
+
   std::map<uint64_t, Bytes> read_;     ///< By the buffer's index, a 1 for each byte that was read.
   std::map<uint64_t, Bytes> written_;  ///< By the buffer's index, a 1 for each byte that was written.
 };
 
-void TrafficCounter::consume(const EventLog& batch) {
-  for (const Event& event : batch.events) {
+template <class Log>
+void TrafficCounter::mark(const Log& batch, std::span<const Event> events) {
+  for (const Event& event : events) {
     const Site& site = siteOf(event);
     if (!site.isAccess()) continue;
 
     batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
       const uint64_t address = run.address();
       if (spaceOf(address) != Space::Global) return;
-      const auto mark = [&](Bytes& marks) {
+      const auto markIn = [&](Bytes& marks) {
         marks.resize(map().placements()[rangeOf(address)].size);
         std::fill_n(&marks[offsetOf(address)], run.bytes, 1);
       };
-      if (site.kind != SiteKind::Store) mark(read_[arrayIndexOf(address)]);
-      if (site.kind != SiteKind::Load) mark(written_[arrayIndexOf(address)]);
+      if (site.kind != SiteKind::Store) markIn(read_[arrayIndexOf(address)]);
+      if (site.kind != SiteKind::Load) markIn(written_[arrayIndexOf(address)]);
     });
   }
 }

@@ -12,18 +12,21 @@ class WriteCollector final : public DigestSink {
  public:
   explicit WriteCollector(const Program& program) : program_(program) {}
 
-  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
-  void consume(const EventLog& batch) override {
-    for (const Event& event : batch.events) {
+  void consume(const EventLog& batch) override { collect(batch, batch.events); }
+  void consumeDigest(const BlockDigest& digest) override { collect(digest.outward, digest.outward.events()); }
+
+  std::set<uint32_t> buffers;
+
+ private:
+  template <class Log>
+  void collect(const Log& batch, std::span<const Event> events) {
+    for (const Event& event : events) {
       forEachGlobalWrite(batch, event, program_.sites[event.site], [&](uint64_t address, WrittenSpan /*span*/) {
         buffers.insert(static_cast<uint32_t>(arrayIndexOf(address)));
       });
     }
   }
 
-  std::set<uint32_t> buffers;
-
- private:
   const Program& program_;
 };
 

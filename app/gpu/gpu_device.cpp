@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.hpp"
+#include "gpu/drained_log.hpp"
 #include "gpu/instrument.hpp"
 #include "gpu/probe.hpp"
-#include "trace/fragment_merger.hpp"
 #include "trace/global_writes.hpp"
 #include "trace/memory.hpp"
 
@@ -27,13 +26,13 @@ constexpr uint64_t kLogShareOfMemory = 4;
 constexpr uint32_t kMostRecursiveLocalBytes = 16 << 10;
 
 /// Notes which bytes of each buffer a launch has written.
-class WriteWatch final : public EventSink {
+class WriteWatch {
  public:
   WriteWatch(const Launch& launch, const MemoryMap& map)
       : spans(map.bufferIndices().size()), launch_(launch), map_(map) {}
 
-  void consume(const EventLog& batch) override {
-    for (const Event& event : batch.events) {
+  void consume(const RangeLog& batch) {
+    for (const Event& event : batch.events()) {
       forEachGlobalWrite(batch, event, launch_.program.sites[event.site], [&](uint64_t address, WrittenSpan span) {
         spans.at(map_.slotOf(rangeOf(address))).add(span);
       });
@@ -135,65 +134,6 @@ bool needsDeepStack(const Program& program) {
   return program.localBytes > kMostRecursiveLocalBytes && std::ranges::any_of(program.sites, guardsStack);
 }
 
-/// Finds the events in a drained log, whose words are in `log` already. It stops after a thread that stalled, since
-/// what the others did after that means nothing. Unless `runs` is empty, it also notes there where and when each block
-/// ran.
-void findEvents(const Launch& launch, EventLog& log, std::vector<BlockRun>& runs) {
-  constexpr size_t kWordsInCacheLine = 8;
-  constexpr size_t kPrefetchedWords = 1024;
-  log.events.clear();
-  for (size_t position = 0, prefetched = 0; position + kHeaderWords <= log.words.size();) {
-    // Each header says where the next one is, so each would otherwise wait for memory in turn.
-    for (; prefetched < std::min(position + kPrefetchedWords, log.words.size()); prefetched += kWordsInCacheLine) {
-      __builtin_prefetch(&log.words[prefetched]);
-    }
-
-    // Check the header before anything is indexed by it.
-    LogHeader header{};
-    std::memcpy(&header, &log.words[position], sizeof(header));
-    if (header.site >= launch.program.sites.size() || header.warp >= launch.warpsPerBlock() ||
-        header.block >= launch.blockCount()) {
-      fail("the GPU's log is damaged");
-    }
-
-    if (!runs.empty()) {
-      BlockRun& run = runs[header.block];
-      const uint32_t number = size32(log.events);
-      const bool isFirstOfBlock = run.multiprocessor == kNone;
-      run = {header.multiprocessor, isFirstOfBlock ? number : run.firstEvent, number};
-    }
-
-    const Site& site = launch.program.sites[header.site];
-    position += kHeaderWords;
-    const Event& event = log.events.emplace_back(header.site, header.block, static_cast<uint16_t>(header.warp),
-                                                 static_cast<uint16_t>(site.columns), header.lanes, header.flagged,
-                                                 static_cast<uint32_t>(position));
-    position += event.wordCount();
-    if (position > log.words.size() || (event.lanes & ~launch.lanesOf(event.warp)) != 0) {
-      fail("the GPU's log is damaged");
-    }
-    if (site.kind == SiteKind::Stalled) return;
-  }
-}
-
-/// Returns the site at which a thread stalled, or null if none did.
-const Site* stallIn(const Program& program, const EventLog& log) {
-  if (log.events.empty()) return nullptr;
-  const Site& last = program.sites[log.events.back().site];
-  return last.kind == SiteKind::Stalled ? &last : nullptr;
-}
-
-/// Merges the fragments in a drained log, and passes them to the sink.
-void deliver(const Launch& launch, const EventLog& log, EventSink& sink) {
-  FragmentMerger merger(launch, sink);
-  for (const Event& event : log.events) {
-    // The merger holds events back. It is flushed before a stall, so that the stall is the last event.
-    if (launch.program.sites[event.site].kind == SiteKind::Stalled) merger.finish();
-    merger.add(event, log.wordsOf(event));
-  }
-  merger.finish();
-}
-
 }  // namespace
 
 void GpuDevice::preload(const Program& program) { load(instrument(program, driver_.target())); }
@@ -242,7 +182,7 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
   const DeviceBuffer& storage = resident_.storage();
   const DeviceBuffer& backup = resident_.backup();
   WriteWatch writes(launch, map);
-  EventLog log;
+  RangeLog log;
   RunEnd end = RunEnd::Finished;
   bool isTooLarge = false;
   uint64_t rangeBlocks = launch.cooperative ? launch.blockCount() : kFirstRangeThreads / launch.threadsPerBlock();
@@ -269,9 +209,9 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
     // Where and when blocks ran says something only if the whole grid ran in one piece.
     blockRuns_.assign(count == launch.blockCount() ? count : 0, {});
     const bool mayHandOver = limits.relief != nullptr && ended;
-    log.events.clear();
+    log.packed.events.clear();
     if (!mayHandOver || !instrumented.overflowed()) {
-      instrumented.downloadLog(log.words);
+      instrumented.downloadLog(log.packed.words);
       findEvents(launch, log, blockRuns_);
     }
 
@@ -301,7 +241,7 @@ RunEnd GpuDevice::run(const Launch& launch, const MemoryMap& map, MemoryImage& m
     if (end == RunEnd::Finished && first < launch.blockCount() && limits.isCancelled()) end = RunEnd::Cancelled;
 
     // The next range is sized by how much each block of this one logged.
-    rangeBlocks = instrumented.logCapacity() / kLogShare * count / std::max<uint64_t>(log.words.size(), 1);
+    rangeBlocks = instrumented.logCapacity() / kLogShare * count / std::max<uint64_t>(log.packed.words.size(), 1);
   }
 
   // The log of a launch that was stopped does not have all its writes, so then every buffer is downloaded whole.

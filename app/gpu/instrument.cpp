@@ -19,6 +19,9 @@ struct Passed {
   std::string value;  ///< A register or a constant. It is empty for the result of a function that has none.
 };
 
+/// Where a column of an access is among the lane's values in the log.
+constexpr uint32_t offsetOfValue(uint32_t column) { return 8 * (column - kValueColumn); }
+
 /// Writes a Program out as the PTX of one kernel, with a call into probe.cu at each site.
 ///
 /// The Program's registers become %v0, %v1 and so on, and its instructions get the labels $I0, $I1 and so on. These
@@ -32,7 +35,7 @@ struct Passed {
 ///   %arguments               the address of the real kernel's arguments
 ///   %frames, %local          the thread's local memory, as a local and as a generic address
 ///   %mask                    the active mask at the current site
-///   %words                   where this lane's words of the current event go in the log
+///   %words                   where this lane's words of the current event go in the log; for an access, its values
 ///   %address, %place, %good  an access's address in the recording, its real address, and whether it is valid
 ///   %lock                    the lock that a synchronising access holds
 ///   %turn, %turns, %round    this lane's turn at an atomic, the number of turns, and the current one
@@ -253,7 +256,7 @@ class Writer {
     const std::string old = nameOf(instruction.results[0]);
     const PtxType type = Mnemonic(instruction.mnemonic).types().back();
     line("st.{} [%words+{}], {}", type.part().bytes == 2 ? fmt::format("b{}", bits) : type.name(),
-         8 * kAtomicOperandColumn, nameOf(instruction.inputs.back()));
+         offsetOfValue(kAtomicOperandColumn), nameOf(instruction.inputs.back()));
 
     // Lanes with the same address take turns in a loop, so that each can read back the value that it made.
     call("probeTurn", {32, "%turn"}, {{32, "%mask"}, {64, "%address"}});
@@ -268,9 +271,9 @@ class Writer {
       line("@%test {} {}, [%place], {}", instruction.mnemonic, old, fmt::join(namesOf(instruction.inputs, 1), ", "));
     }
     // Storing the old value waits for the atomic to complete, which orders the load that follows it.
-    line("@%test st.volatile.b{} [%words+{}], {}", bits, 8 * kValueColumn, old);
+    line("@%test st.volatile.b{} [%words+{}], {}", bits, offsetOfValue(kValueColumn), old);
     line("@%test ld.volatile.b{} %wide, [%place]", bits);
-    line("@%test st.b{} [%words+{}], %wide", bits, 8 * kAtomicResultColumn);
+    line("@%test st.b{} [%words+{}], %wide", bits, offsetOfValue(kAtomicResultColumn));
     line("bar.warp.sync %mask");
     line("add.u32 %round, %round, 1; setp.lt.u32 %test, %round, %turns; @%test bra $A{}", index_);
 
@@ -287,7 +290,7 @@ class Writer {
     const std::vector<std::string> values =
         instruction.op == Op::Load ? namesOf(instruction.results) : namesOf(instruction.inputs, 1);
     for (size_t i = 0; i < values.size(); ++i) {
-      line("st.b{} [%words+{}], {}", 8 * valueBytes, 8 * kValueColumn + i * valueBytes, values[i]);
+      line("st.b{} [%words+{}], {}", 8 * valueBytes, i * valueBytes, values[i]);
     }
   }
 
@@ -309,7 +312,7 @@ class Writer {
     // Log the event. A synchronising access holds a lock from here until it is done.
     if (site.synchronising) call("probeLock", {64, "%lock"}, {{32, "%mask"}, {32, "%block"}, {64, "%address"}});
     std::vector<Passed> arguments = eventOf(instruction.site);
-    arguments.insert(arguments.end(), {{64, "%address"}, {64, "%place"}});
+    arguments.insert(arguments.end(), {{32, fmt::to_string(site.bytes)}, {64, "%address"}, {64, "%place"}});
     call("probeLogAccess", {64, "%words"}, arguments);
 
     const PtxType type = Mnemonic(instruction.mnemonic).types().back();

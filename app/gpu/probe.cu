@@ -2,6 +2,7 @@
 // called by exactly the lanes in that mask.
 #include "gpu/probe.hpp"
 #include "trace/collective/mbarrier.hpp"
+#include "trace/lane_links.hpp"
 
 using namespace warpwalk;
 using namespace warpwalk::gpu;
@@ -33,21 +34,15 @@ __device__ uint32_t multiprocessor() {
 /// the hardware's ballot then counts them all, so the result is masked again.
 __device__ uint32_t lanesWhere(uint32_t mask, bool holds) { return __ballot_sync(mask, holds) & mask; }
 
-/// Appends an event to the log, and returns this lane's `columns` words in it, zeroed. The event has the lanes for
-/// which `logs` is true, and flags those for which `flag` is. Any other lane gets words that are discarded, and so do
-/// all if the log is full.
-__device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool logs, bool flag) {
+/// Appends an event with these lanes to the log, and returns its `size` words. If there is no room, it stops the launch
+/// and returns null.
+__device__ uint64_t* append(uint32_t mask, uint32_t site, uint32_t block, uint32_t lanes, uint32_t flagged,
+                            uint32_t size) {
   ProbeState& state = *probeControl.state;
-  const uint32_t lanes = lanesWhere(mask, logs);
-  const uint32_t flagged = lanesWhere(mask, flag);
-  if (lanes == 0) return state.discard;
-
-  // The leading lane takes room in the log and writes the header. If there is no room, it stops the launch.
-  const uint32_t size = kHeaderWords + __popc(lanes) * columns;
   unsigned long long position = 0;
   if (leads(mask)) {
-    position = atomicAdd(&state.cursor, size);
-    if (position + size <= probeControl.logWords) {
+    position = atomicAdd(&state.cursor, kHeaderWords + size);
+    if (position + kHeaderWords + size <= probeControl.logWords) {
       *reinterpret_cast<LogHeader*>(probeControl.log + position) = {
           site, block, lanes, flagged, flatThread() / 32, multiprocessor()};
     } else {
@@ -56,11 +51,15 @@ __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint3
     }
   }
 
-  // The lanes' words follow the header, in the order of the lanes.
-  position = __shfl_sync(mask, position, __ffs(mask) - 1);
-  uint64_t* words = logs && position + size <= probeControl.logWords
-                        ? probeControl.log + position + kHeaderWords + __popc(lanes & lanesBelow()) * columns
-                        : state.discard;
+  position = __shfl_sync(mask, position, __ffs(mask) - 1) + kHeaderWords;
+  return position + size <= probeControl.logWords ? probeControl.log + position : nullptr;
+}
+
+/// Logs an event that is not an access, and returns this lane's `columns` words in it, zeroed. It flags the lanes for
+/// which `flag` is true. If the log is full, the words are discarded.
+__device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool flag) {
+  uint64_t* const event = append(mask, site, block, mask, lanesWhere(mask, flag), __popc(mask) * columns);
+  uint64_t* const words = event != nullptr ? event + __popc(mask & lanesBelow()) * columns : probeControl.state->discard;
   for (uint32_t column = 0; column < columns; ++column) words[column] = 0;
   return words;
 }
@@ -129,23 +128,41 @@ PROBE uint8_t* probeLocate(uint64_t address, uint32_t bytes, uint32_t kind, uint
 
 /// Logs an event for all the lanes of the mask, and returns this lane's words in it.
 PROBE uint64_t* probeLog(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint32_t flag) {
-  return reserve(mask, site, block, columns, true, flag != 0);
+  return reserve(mask, site, block, columns, flag != 0);
 }
 
-/// Logs an access with its address. A bad one, whose `place` is null, is flagged. A good access to the thread's own
-/// memory is not logged.
-PROBE uint64_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t address,
-                               const uint8_t* place) {
-  uint64_t* words =
-      reserve(mask, site, block, columns, place == nullptr || !isPrivate(spaceOf(address)), place == nullptr);
-  words[0] = address;
-  return words;
+/// Logs an access with its address, and returns the room for this lane's values, zeroed. A bad access, whose `place` is
+/// null, is flagged. A good access to the thread's own memory is not logged, and its values are discarded.
+PROBE uint8_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint32_t bytes,
+                              uint64_t address, const uint8_t* place) {
+  auto* const discard = reinterpret_cast<uint8_t*>(probeControl.state->discard);
+  const bool logs = place == nullptr || !isPrivate(spaceOf(address));
+  const uint32_t lanes = lanesWhere(mask, logs);
+  const uint32_t flagged = lanesWhere(mask, place == nullptr);
+  if (lanes == 0) return discard;
+
+  // A lane whose neighbour is not in the mask gets no useful step, and is not linkable either.
+  const uint64_t step = address - __shfl_up_sync(mask, address, 1);
+  const uint32_t linkable = linkableLanes(lanes & ~flagged);
+  const LaneLinks links{lanesWhere(mask, step == bytes) & linkable, lanesWhere(mask, step == 0) & linkable};
+  const uint32_t unlinked = links.unlinkedOf(lanes);
+  const uint32_t pitch = packedValueBytes(columns, bytes);
+  uint64_t* const words = append(mask, site, block, lanes, flagged, packedWordCount(__popc(lanes), __popc(unlinked), pitch));
+  if (words == nullptr) return discard;
+
+  if (leads(mask)) *reinterpret_cast<LaneLinks*>(words) = links;
+  if (!logs) return discard;
+  if ((unlinked >> flatThread() % 32 & 1) != 0) words[1 + __popc(unlinked & lanesBelow())] = address;
+
+  uint8_t* const values = reinterpret_cast<uint8_t*>(words + 1 + __popc(unlinked)) + __popc(lanes & lanesBelow()) * pitch;
+  memset(values, 0, pitch);
+  return values;
 }
 
 /// Logs a warp-level operation. Its inputs are stored here and not by the caller, since ptxas may move the caller's
 /// store to after a wait that never ends.
 PROBE uint64_t* probeLogCollective(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, uint64_t inputs) {
-  uint64_t* words = reserve(mask, site, block, columns, true, false);
+  uint64_t* words = reserve(mask, site, block, columns, false);
   words[0] = inputs;
   return words;
 }

@@ -5,7 +5,7 @@
 // The structures that the host shares with the probe on the GPU.
 namespace warpwalk::gpu {
 
-/// Precedes the words of each event in the log.
+/// Precedes the words of each event in the log, which are as a RangeLog has them.
 struct LogHeader {
   uint32_t site;
   uint32_t block;

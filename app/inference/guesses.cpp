@@ -73,7 +73,7 @@ bool givesValues(const Guess& guess, const Recording& recording) {
   const KernelRun& run = recording.kernels();
   const auto buffer = std::ranges::find(run.buffers, guess.subject, &Array::name);
   if (buffer == run.buffers.end()) return std::ranges::count(recording.settings, guess.subject, &Setting::name) != 0;
-  return std::ranges::count(run.memory.front()[buffer - run.buffers.begin()].defined, 1) != 0;
+  return run.memory.front()[buffer - run.buffers.begin()].defined.hasAny();
 }
 
 /// Whether another value in place of the guess might have avoided the finding.

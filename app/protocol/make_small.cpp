@@ -79,7 +79,7 @@ void describeNumbers(const std::vector<Value>& cells, RealBuffer& buffer) {
 }
 
 void describeData(const Array& array, const Contents& contents, RealBuffer& buffer) {
-  if (std::ranges::find(contents.defined, 1) == contents.defined.end()) {
+  if (!contents.defined.hasAny()) {
     buffer.data = Data::Unset;
     return;
   }
@@ -114,7 +114,7 @@ RealBuffer realBufferOf(const Recording& recording, uint32_t launch, uint64_t in
 
   describeData(array, before, buffer);
   buffer.changed = before.bytes != after.bytes || before.defined != after.defined;
-  buffer.filled = buffer.data == Data::Unset && std::ranges::find(after.defined, 0) == after.defined.end();
+  buffer.filled = buffer.data == Data::Unset && after.defined.hasAll();
   return buffer;
 }
 

@@ -57,7 +57,7 @@ const std::shared_ptr<Contents>& Allocation::snapshot() {
   if (spare != snapshots_.end()) {
     const auto [first, end] = std::exchange(spare->outdated, {});
     std::memcpy(&spare->contents->bytes[first], &contents().bytes[first], end - first);
-    std::memcpy(&spare->contents->defined[first], &contents().defined[first], end - first);
+    spare->contents->defined.copy(first, contents().defined, first, end - first);
     std::iter_swap(spare, snapshots_.end() - 1);
   } else {
     if (snapshots_.size() == kMostSnapshots) snapshots_.erase(snapshots_.begin());

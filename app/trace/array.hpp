@@ -5,6 +5,7 @@
 
 #include "base/huge_pages.hpp"
 #include "trace/address.hpp"
+#include "trace/defined_bytes.hpp"
 #include "trace/value.hpp"
 
 namespace warpwalk {
@@ -69,26 +70,24 @@ struct Array {
 /// The bytes of an array, and which of them have been given a value. Uninitialised bytes read as zero.
 struct Contents {
   Bytes bytes;
-  Bytes defined;  ///< For each byte, 1 if it has been given a value and 0 if not.
+  DefinedBytes defined;
 
   /// Returns `size` uninitialised bytes.
   static Contents unset(uint64_t size) {
-    Contents contents{roomFor(size), roomFor(size)};
+    Contents contents{roomFor(size), DefinedBytes(size, false)};
     contents.bytes.resize(size);
-    contents.defined.resize(size);
     return contents;
   }
   /// Returns contents in which every byte is initialised.
   static Contents holding(Bytes values) {
-    Bytes all(values.size(), 1);
+    DefinedBytes all(values.size(), true);
     return {std::move(values), std::move(all)};
   }
 
   /// Does what the copy constructor does, but faster for large contents.
   [[nodiscard]] Contents copy() const {
-    Contents other{roomFor(bytes.size()), roomFor(defined.size())};
+    Contents other{roomFor(bytes.size()), defined};
     other.bytes.assign(bytes.begin(), bytes.end());
-    other.defined.assign(defined.begin(), defined.end());
     return other;
   }
 
@@ -96,14 +95,14 @@ struct Contents {
   [[nodiscard]] std::optional<Value> cell(const Array& array, uint64_t index) const {
     const uint64_t offset = array.offsetOfCell(index);
     const Field& field = array.fieldOf(index);
-    if (loadBits(&defined[offset], field.bytes()) == 0) return std::nullopt;
+    if (!defined.hasAny(offset, field.bytes())) return std::nullopt;
     return field.valueIn(loadBits(&bytes[offset], field.bytes()));
   }
 
   /// Copies `count` bytes in, and marks them as initialised.
   void store(uint64_t offset, const void* from, uint32_t count) {
     std::memcpy(&bytes[offset], from, count);
-    std::memset(&defined[offset], 1, count);
+    defined.set(offset, count, true);
   }
 };
 

@@ -36,10 +36,16 @@ struct AccessRun {
   uint32_t count = 1;               ///< The number of lanes.
   uint32_t stride = 0;              ///< The distance from one lane's address to the next: 0, or the size of the access.
   uint32_t bytes = 0;               ///< The bytes that the lanes cover together.
-  const uint64_t* words = nullptr;  ///< The first lane's logged words. Those of the other lanes follow.
+  uint64_t start = 0;  ///< The first lane's address.
+  const uint8_t* values = nullptr;  ///< What the first lane logged after its address.
+  uint32_t pitch = 0;  ///< The distance from one lane's values to the next.
 
   /// Returns the address of the lane that has this index within the run.
-  [[nodiscard]] uint64_t address(uint32_t index = 0) const { return words[kAddressColumn] + uint64_t{index} * stride; }
+  [[nodiscard]] uint64_t address(uint32_t index = 0) const { return start + uint64_t{index} * stride; }
+  /// Returns where that lane has the value of a column.
+  [[nodiscard]] const uint8_t* valuesOf(uint32_t index, uint32_t column = kValueColumn) const {
+    return values + size_t{index} * pitch + (column - kValueColumn) * sizeof(uint64_t);
+  }
 };
 
 /// A device passes its events on in batches of about this size, which stay in the processor's cache.
@@ -87,6 +93,7 @@ struct EventLog {
   void forEachRun(const Event& event, uint32_t bytes, Visit visit) const {
     const uint64_t* next = wordsOf(event);
     const size_t columns = event.columns;
+    const uint32_t pitch = event.columns * sizeof(uint64_t);
     for (LaneMask left = event.lanes; left != 0;) {
       // The run can be at most as long as the consecutive lanes that are active and were not skipped.
       const uint32_t lane = firstLane(left);
@@ -97,7 +104,8 @@ struct EventLog {
         ++count;
       }
 
-      if (most != 0) visit(AccessRun{lane, count, stride, (count - 1) * stride + bytes, next});
+      const auto* values = reinterpret_cast<const uint8_t*>(next + kValueColumn);
+      if (most != 0) visit(AccessRun{lane, count, stride, (count - 1) * stride + bytes, next[0], values, pitch});
       next += count * columns;
       left &= static_cast<LaneMask>(~uint64_t{0} << (lane + count));
     }

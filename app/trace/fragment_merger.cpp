@@ -61,6 +61,12 @@ void FragmentMerger::add(const Event& event, const uint64_t* words) {
   }
 }
 
+void FragmentMerger::add(const RangeLog& log, const Event& event) {
+  unpacked_.clear();
+  log.unpackInto(unpacked_, event, launch_.program.sites[event.site].bytes);
+  add(event, unpacked_.words.data());
+}
+
 void FragmentMerger::consume(const EventLog& batch) {
   for (const Event& event : batch.events) add(event, batch.wordsOf(event));
 }
@@ -87,6 +93,10 @@ void FragmentMerger::release(Warp& warp) {
     uint64_t* words = batch_.add(merged);
     for (; first != last; ++first) {
       if (merged.columns == 0) continue;
+      if (first->lanes == merged.lanes && first->event.lanes == merged.lanes) {
+        std::copy_n(&warp.words[first->event.firstWord], merged.wordCount(), words);
+        continue;
+      }
       for (const uint32_t lane : Lanes{first->lanes}) {
         std::copy_n(&warp.words[first->event.firstWord + first->event.wordOffsetOf(lane)], merged.columns,
                     words + merged.wordOffsetOf(lane));

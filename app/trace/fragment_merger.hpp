@@ -3,6 +3,7 @@
 #include <map>
 
 #include "trace/launch.hpp"
+#include "trace/range_log.hpp"
 #include "trace/thread_position.hpp"
 
 namespace warpwalk {
@@ -18,6 +19,7 @@ class FragmentMerger final : public EventSink {
 
   /// Takes one event, with the words that its lanes logged.
   void add(const Event& event, const uint64_t* words);
+  void add(const RangeLog& log, const Event& event);
   void consume(const EventLog& batch) override;
   /// Passes on every event that is still held back. Call it after the last event.
   void finish();
@@ -55,6 +57,7 @@ class FragmentMerger final : public EventSink {
   std::map<uint32_t, Block> blocks_;  ///< The blocks that are running, by their index.
   uint32_t gridWaitsOver_ = 0;        ///< How many of the waits for the grid some block is known to have left.
   EventLog batch_;                    ///< Merged events that have not been sent to the sink yet.
+  EventLog unpacked_;
 };
 
 }  // namespace warpwalk

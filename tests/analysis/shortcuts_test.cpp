@@ -112,7 +112,7 @@ __global__ void mix(const float* in, const int* keys, float* out, double* wide, 
                      threads, body);
 }
 
-/// Counts the blocks that came as digests, and those of them that were played from a tape.
+/// Counts the blocks that came as digests, and those of them that followed a tape or a logged path.
 struct ShortcutCounter final : analysis::DigestSink {
   void consume(const EventLog&) override {}
   void consumeDigest(const analysis::BlockDigest& digest) override {
@@ -132,11 +132,12 @@ class LoggingDevice final : public Device, EventSink {
     blocks_.assign(launch.blockCount(), {});
     const RunEnd end = cpu::CpuDevice().run(launch, map, memory, {}, *this);
 
-    EventLog log;
-    for (size_t turn = 0, before = 1; before != log.events.size(); ++turn) {
-      before = log.events.size();
+    RangeLog log;
+    for (size_t turn = 0, before = 1; before != log.events().size(); ++turn) {
+      before = log.events().size();
       for (const EventLog& block : blocks_) {
-        if (turn < block.events.size()) log.addCopy(block, block.events[turn]);
+        if (turn >= block.events.size()) continue;
+ log.addCopy(block, block.events[turn], launch.program.sites[block.events[turn].site].bytes);
       }
     }
     if (limits.takeLog && limits.takeLog(log, 0, launch.blockCount())) {
@@ -184,6 +185,7 @@ TEST(Shortcuts, ChangeNothingInRandomKernelsOnAnyNumberOfThreads) {
   const char* seedsWanted = std::getenv("WARPWALK_SEEDS");
   const uint64_t seeds = seedsWanted != nullptr ? std::stoul(seedsWanted) : 60;
   ShortcutCounter counter;
+  ShortcutCounter logCounter;
   LoggingDevice logging;
   uint32_t mistaken = 0;
   for (uint32_t seed = 0; seed < seeds && !HasFailure(); ++seed) {
@@ -229,6 +231,7 @@ TEST(Shortcuts, ChangeNothingInRandomKernelsOnAnyNumberOfThreads) {
     options.pace = {1, Pace::Shortcuts::Never};
     const Recording fromLog = runAgain(first, options, &logging);
     options.pace = {4, Pace::Shortcuts::Always};
+    options.listener = &logCounter;
     expectSame(runAgain(first, options, &logging), fromLog);
   }
 
@@ -237,6 +240,7 @@ TEST(Shortcuts, ChangeNothingInRandomKernelsOnAnyNumberOfThreads) {
   EXPECT_GT(counter.played, blocks / 4);
   EXPECT_GT(counter.digests - counter.played, blocks / 20);
   EXPECT_GT(logging.takenLogs, seeds / 4);
+  EXPECT_GT(logCounter.played, blocks / 30);
   EXPECT_GT(mistaken, seeds / 10);
 }
 

@@ -1,7 +1,6 @@
 #include "analysis/ahead/audience.hpp"
 
 #include "analysis/written_buffers.hpp"
-#include "trace/global_writes.hpp"
 
 namespace warpwalk::analysis {
 
@@ -28,21 +27,11 @@ std::vector<bool> Audience::findQuietBuffers(const ObserverContext& context, uin
     const auto needsLoads = [&](const DigestSink* sink) { return sink->needsLoadsFrom(indices[slot]); };
     if (possiblyWritten[slot] || std::ranges::any_of(sinks, needsLoads)) continue;
 
-    const Bytes& defined = context.memory[indices[slot]].defined;
+    const DefinedBytes& defined = context.memory[indices[slot]].defined;
     if (defined.empty() || defined.size() / kSearchedBytesPerEventByte > bytesToCome) continue;
-    isQuiet[slot] = std::memchr(defined.data(), 0, defined.size()) == nullptr;
+    isQuiet[slot] = defined.hasAll();
   }
   return isQuiet;
-}
-
-bool writesQuietBuffer(const ObserverContext& context, const std::vector<bool>& isQuiet, const EventLog& log) {
-  bool writes = false;
-  for (const Event& event : log.events) {
-    forEachGlobalWrite(log, event, context.launch.program.sites[event.site], [&](uint64_t address, WrittenSpan) {
-      if (isQuiet[context.map.slotOf(rangeOf(address))]) writes = true;
-    });
-  }
-  return writes;
 }
 
 bool ordersItsBlocks(const Program& program) {

@@ -2,6 +2,7 @@
 
 #include "analysis/background_sink.hpp"
 #include "analysis/observer.hpp"
+#include "trace/global_writes.hpp"
 
 namespace warpwalk::analysis {
 
@@ -24,7 +25,16 @@ struct Audience {
 
 /// Whether the events write to a buffer that seemed never to be written. Digests, which leave out its loads, are then
 /// of no further use.
-bool writesQuietBuffer(const ObserverContext& context, const std::vector<bool>& isQuiet, const EventLog& log);
+template <class Log>
+bool writesQuietBuffer(const ObserverContext& context, const std::vector<bool>& isQuiet, const Log& log, std::span<const Event> events) {
+  bool writes = false;
+  for (const Event& event : events) {
+    forEachGlobalWrite(log, event, context.launch.program.sites[event.site], [&](uint64_t address, WrittenSpan) {
+      if (isQuiet[context.map.slotOf(rangeOf(address))]) writes = true;
+    });
+  }
+  return writes;
+}
 
 /// Whether blocks can affect each other in a way that does not show in the values that they load.
 bool ordersItsBlocks(const Program& program);

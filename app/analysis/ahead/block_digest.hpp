@@ -4,6 +4,7 @@
 
 #include "analysis/checks/launch_limits.hpp"
 #include "analysis/cost_tallies.hpp"
+#include "trace/range_log.hpp"
 
 namespace warpwalk::analysis {
 
@@ -19,7 +20,7 @@ struct BlockDigest {
   uint32_t block = 0;
   /// In order: its accesses to buffers, except quiet loads; the barriers and `__syncwarp` calls between those; and what
   /// it prints.
-  EventLog outward;
+  RangeLog outward;
   std::vector<QuietLoads> quietLoads;
   std::vector<CostTally> tallies;
   /// The tallies of further sites, which are the same for many blocks. Their witnesses name no particular block.
@@ -33,6 +34,12 @@ struct BlockDigest {
     for (const CostTally& tally : tallies) visit(tally);
     for (const CostTally& tally : commonTallies) visit(tally);
   }
+};
+
+/// What a block counted besides its accesses to buffers. It holds for every block that takes the same path.
+struct PathCounts {
+  std::vector<CostTally> tallies;
+  uint64_t eventCount = 0;
 };
 
 /// A sink that can take a block's digest in place of its events. It must come to the same result either way.

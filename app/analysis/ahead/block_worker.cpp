@@ -27,13 +27,7 @@ bool BlockWorker::play(std::span<const std::unique_ptr<ProvenPath>> paths, uint3
     const size_t index = (latestPlayer_ + tried) % paths.size();
     privateMemory_.clear();
     writer.start(digest, block);
-    if (!players_[index].play(block, writer) || !writer.finish()) continue;
-
-    // The path's tallies have all the synchronisations, of which the tape logged only some.
-    const std::vector<Site>& sites = context_.launch.program.sites;
-    std::erase_if(digest.tallies, [&](const CostTally& tally) { return !sites[tally.site].isAccess(); });
-    digest.commonTallies = paths[index]->tallies;
-    digest.eventCount = paths[index]->eventCount;
+    if (!players_[index].play(block, writer) || !writer.finishOn(paths[index]->counts)) continue;
     latestPlayer_ = index;
     return true;
   }
@@ -49,8 +43,8 @@ bool BlockWorker::check(uint32_t block, BlockDigest& digest) {
 }
 
 std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
-  std::optional<std::vector<CostTally>> tallies = screen_.writer().innerTallies();
-  if (!tallies) return nullptr;
+  std::optional<PathCounts> counts = screen_.writer().pathCounts();
+  if (!counts) return nullptr;
 
   // Whether an unset variable matters can depend on the data in ways that no guard sees.
   const Program& program = context_.launch.program;
@@ -69,7 +63,7 @@ std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
 
   const auto isOutward = [this](uint64_t address) { return !isQuiet_[context_.map.slotOf(rangeOf(address))]; };
   auto path =
-      std::make_unique<ProvenPath>(std::move(recorder).finish(isOutward), std::move(*tallies), digest.eventCount);
+      std::make_unique<ProvenPath>(std::move(recorder).finish(isOutward), std::move(*counts));
   path->tape.readsOwnWrites = privateMemory_.wasReadBack();
   return path;
 }

@@ -7,12 +7,11 @@
 
 namespace warpwalk::analysis {
 
-/// A tape of a block that was found to make no mistake among its own threads, with what that block counted besides its
-/// accesses to buffers. Both hold for every block that plays the tape to its end.
+/// A tape of a block that was found to make no mistake among its own threads, with that block's counts. Both hold for
+/// every block that plays the tape to its end.
 struct ProvenPath {
   cpu::Tape tape;
-  std::vector<CostTally> tallies;
-  uint64_t eventCount = 0;
+  PathCounts counts;
 };
 
 /// Runs blocks ahead of their turn, on one thread. It reads the buffers, and never writes to them.

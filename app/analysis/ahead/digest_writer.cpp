@@ -25,7 +25,8 @@ void DigestWriter::start(BlockDigest& digest, uint32_t block) {
 
   // The memory of one unusually long block must not stay with a digest for good.
   constexpr size_t kAlwaysKeptWords = 1024;
-  if (digest.outward.words.capacity() > 4 * digest.outward.words.size() + kAlwaysKeptWords) digest.outward = {};
+  const std::vector<uint64_t>& words = digest.outward.packed.words;
+  if (words.capacity() > 4 * words.size() + kAlwaysKeptWords) digest.outward = {};
   digest.outward.clear();
   digest.quietLoads.clear();
   digest.commonTallies = {};
@@ -47,17 +48,37 @@ void DigestWriter::consume(const EventLog& batch) {
     const Site& site = program_.sites[event.site];
     if (site.isAccess()) {
       noteAccess(batch, event, site);
-    } else if (site.kind == SiteKind::Barrier || site.ordersWarp()) {
-      if (hasOutwardAccess_) synchronisations_.addCopy(batch, event);
-    } else if (site.kind == SiteKind::Print || site.kind == SiteKind::PrintArgument) {
-      digest_->outward.addCopy(batch, event);
-    } else if (site.isShuffle()) {
-      batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
-        if (sourceOutsideMask(site, lane, words[0])) hasFailed_ = true;
-      });
-    } else if (site.endsThread() && site.kind != SiteKind::Exit) {
-      hasFailed_ = true;
+    } else {
+      noteOther(batch, event, site);
     }
+  }
+}
+
+void DigestWriter::consumeRanges(const RangeLog& batch) {
+  for (const Event& event : batch.events()) consumeRange(batch, event);
+}
+
+void DigestWriter::consumeRange(const RangeLog& batch, const Event& event) {
+  const Site& site = program_.sites[event.site];
+  if (!site.isAccess()) return noteOther(batch.packed, event, site);
+
+  if (event.flagged != 0) hasFailed_ = true;
+  if (hasFailed_) return;
+  tallies_.countAccess(batch, event);
+  noteRanges(batch, event, site);
+}
+
+void DigestWriter::noteOther(const EventLog& batch, const Event& event, const Site& site) {
+  if (synchronises(site)) {
+    if (hasOutwardAccess_) synchronisations_.addCopy(batch, event);
+  } else if (prints(site)) {
+    digest_->outward.packed.addCopy(batch, event);
+  } else if (site.isShuffle()) {
+    batch.forEachLane(event, [&](uint32_t lane, const uint64_t* words) {
+      if (sourceOutsideMask(site, lane, words[0])) hasFailed_ = true;
+    });
+  } else if (site.endsThread() && site.kind != SiteKind::Exit) {
+    hasFailed_ = true;
   }
   if (digest_->outward.byteSize() + synchronisations_.byteSize() > kMostOutwardBytes) hasFailed_ = true;
 }
@@ -66,47 +87,54 @@ void DigestWriter::noteAccess(const EventLog& batch, const Event& event, const S
   if (event.flagged != 0) hasFailed_ = true;
   if (hasFailed_) return;
 
+  // Most accesses are to one array in shared memory, and are of no interest outside the block.
   const uint64_t* words = batch.wordsOf(event);
-  uint64_t lowest = words[kAddressColumn];
-  uint64_t highest = lowest;
-  for (uint32_t word = kAddressColumn, end = event.wordCount(); word < end; word += event.columns) {
-    lowest = std::min(lowest, words[word]);
-    highest = std::max(highest, words[word]);
+  if (const uint64_t first = words[kAddressColumn]; !isBufferSpace(spaceOf(first))) {
+    uint64_t otherRanges = 0;
+    for (uint32_t word = kAddressColumn, end = event.wordCount(); word < end; word += event.columns) {
+      otherRanges |= rangeOf(words[word]) ^ rangeOf(first);
+    }
+    if (otherRanges == 0) return;
   }
-  if (rangeOf(lowest) != rangeOf(highest)) return noteScatteredAccess(batch, event, site);
-  if (!isBufferSpace(spaceOf(lowest))) return;
+
+  latestAccess_.clear();
+  latestAccess_.addCopy(batch, event, site.bytes);
+  noteRanges(latestAccess_, latestAccess_.events().back(), site);
+}
+
+void DigestWriter::noteRanges(const RangeLog& batch, const Event& event, const Site& site) {
+  const PackedAccess access = batch.accessOf(event, site.bytes);
+  const uint64_t first = access.addresses()[0];
+  bool isScattered = false;
+  WrittenSpan span;
+  access.forEachRun([&](const AccessRun& run) {
+    const bool writesQuietBuffer = site.kind != SiteKind::Load && isQuiet_[map_.slotOf(rangeOf(run.start))];
+    if (spaceOf(run.start) != spaceOf(first) || writesQuietBuffer) hasFailed_ = true;
+    if (rangeOf(run.start) != rangeOf(first)) isScattered = true;
+    const auto offset = static_cast<uint64_t>(offsetOf(run.start));
+    span.add({offset, offset + run.bytes});
+  });
+  if (!isBufferSpace(spaceOf(first))) return;
 
   ++bufferAccessesAt_[event.site];
-  if (spaceOf(lowest) == Space::Global) digest_->busyLanes[event.warp] |= event.lanes;
-  if (!isQuiet_[map_.slotOf(rangeOf(lowest))]) return addOutward(batch, event);
-  if (site.kind != SiteKind::Load) hasFailed_ = true;
+  if (spaceOf(first) == Space::Global) digest_->busyLanes[event.warp] |= event.lanes;
+  if (isScattered || !isQuiet_[map_.slotOf(rangeOf(first))]) return addOutward(batch, event, site);
 
   std::vector<BlockDigest::QuietLoads>& loads = digest_->quietLoads;
-  const auto buffer = static_cast<uint32_t>(arrayIndexOf(lowest));
+  const auto buffer = static_cast<uint32_t>(arrayIndexOf(first));
   auto known = std::ranges::find(loads, buffer, &BlockDigest::QuietLoads::buffer);
   if (known == loads.end()) known = loads.insert(known, {buffer});
-  known->span.add({static_cast<uint64_t>(offsetOf(lowest)), static_cast<uint64_t>(offsetOf(highest)) + site.bytes});
+  known->span.add(span);
 }
 
-void DigestWriter::noteScatteredAccess(const EventLog& batch, const Event& event, const Site& site) {
-  const Space space = spaceOf(*batch.wordsOf(event));
-  batch.forEachLane(event, [&](uint32_t /*lane*/, const uint64_t* words) {
-    const uint64_t address = words[kAddressColumn];
-    const bool writesQuietBuffer = site.kind != SiteKind::Load && isQuiet_[map_.slotOf(rangeOf(address))];
-    if (spaceOf(address) != space || writesQuietBuffer) hasFailed_ = true;
-  });
-  if (!isBufferSpace(space)) return;
-
-  ++bufferAccessesAt_[event.site];
-  if (space == Space::Global) digest_->busyLanes[event.warp] |= event.lanes;
-  addOutward(batch, event);
-}
-
-void DigestWriter::addOutward(const EventLog& batch, const Event& access) {
-  for (const Event& event : synchronisations_.events) digest_->outward.addCopy(synchronisations_, event);
+void DigestWriter::addOutward(const RangeLog& batch, const Event& access, const Site& site) {
+  RangeLog& outward = digest_->outward;
+  for (const Event& event : synchronisations_.events) outward.packed.addCopy(synchronisations_, event);
   synchronisations_.clear();
-  digest_->outward.addCopy(batch, access);
+
+  outward.addCopy(batch, access, site.bytes);
   hasOutwardAccess_ = true;
+  if (outward.byteSize() > kMostOutwardBytes) hasFailed_ = true;
 }
 
 bool DigestWriter::finish() {
@@ -114,16 +142,22 @@ bool DigestWriter::finish() {
   return !hasFailed_;
 }
 
-std::optional<std::vector<CostTally>> DigestWriter::innerTallies() const {
-  std::vector<CostTally> inner;
+bool DigestWriter::finishOn(const PathCounts& path) {
+  digest_->commonTallies = path.tallies;
+  digest_->eventCount = path.eventCount;
+  return finish();
+}
+
+std::optional<PathCounts> DigestWriter::pathCounts() const {
+  PathCounts counts{.eventCount = digest_->eventCount};
   for (const CostTally& tally : digest_->tallies) {
     if (bufferAccessesAt_[tally.site] == 0) {
-      inner.push_back(tally);
+      counts.tallies.push_back(tally);
     } else if (bufferAccessesAt_[tally.site] != tally.cost.warpSteps) {
       return std::nullopt;
     }
   }
-  return inner;
+  return counts;
 }
 
 }  // namespace warpwalk::analysis

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "trace/fragment_merger.hpp"
-
 namespace warpwalk::analysis {
 namespace {
 
@@ -14,7 +12,7 @@ constexpr uint64_t kWaveBytesPerThread = 2 * kMiB;
 
 }  // namespace
 
-void LogDigester::prepare(const EventLog& log, uint32_t count) {
+void LogDigester::prepare(const RangeLog& log, uint32_t count) {
   const RunOptions& options = context_.options;
   const Program& program = context_.launch.program;
   const uint64_t bytesToCome = log.byteSize() / count * context_.launch.blockCount();
@@ -24,23 +22,23 @@ void LogDigester::prepare(const EventLog& log, uint32_t count) {
 
   isQuiet_ = audience_.findQuietBuffers(context_, bytesToCome);
   for (uint32_t member = 0; member < options.pace.threads; ++member) {
-    screens_.push_back(std::make_unique<BlockScreen>(context_, isQuiet_));
+    workers_.push_back(std::make_unique<LogWorker>(context_, isQuiet_));
   }
   crew_.emplace(options.pace.threads, [this](uint32_t member) { digestBlocks(member); });
 }
 
-bool LogDigester::take(const EventLog& log, uint32_t first, uint32_t count) {
+bool LogDigester::take(const RangeLog& log, uint32_t first, uint32_t count) {
   if (first == 0) prepare(log, count);
   if (!crew_) return false;
 
   log_ = &log;
   firstBlock_ = first;
   sortByBlock(count);
-  makesDigests_ = makesDigests_ && !writesQuietBuffer(context_, isQuiet_, log);
+  makesDigests_ = makesDigests_ && !writesQuietBuffer(context_, isQuiet_, log, log.events());
 
   // The audience hears of one wave while the next one is checked.
   const uint64_t blocksPerThread = kWaveBytesPerThread * count / std::max<uint64_t>(log.byteSize(), 1);
-  const uint64_t waveBlocks = std::max<uint64_t>(blocksPerThread, 1) * screens_.size();
+  const uint64_t waveBlocks = std::max<uint64_t>(blocksPerThread, 1) * workers_.size();
   Wave finished;
   for (uint32_t block = first; block < first + count; block += size32(finished.attempts)) {
     wave_.first = block;
@@ -55,36 +53,27 @@ bool LogDigester::take(const EventLog& log, uint32_t first, uint32_t count) {
 
 void LogDigester::sortByBlock(uint32_t count) {
   starts_.assign(count + 1, 0);
-  for (const Event& event : log_->events) ++starts_.at(event.block - firstBlock_ + size_t{1});
+  for (const Event& event : log_->events()) ++starts_.at(event.block - firstBlock_ + size_t{1});
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 
   std::vector<uint32_t> next = starts_;
-  sorted_.resize(log_->events.size());
+  sorted_.resize(log_->events().size());
   for (uint32_t index = 0; index < sorted_.size(); ++index) {
-    sorted_[next[log_->events[index].block - firstBlock_]++] = index;
+    sorted_[next[log_->events()[index].block - firstBlock_]++] = index;
   }
 }
 
-void LogDigester::send(uint32_t block, EventSink& sink) const {
-  FragmentMerger merger(context_.launch, sink);
-  for (uint32_t place = starts_[block - firstBlock_]; place < starts_[block - firstBlock_ + 1]; ++place) {
-    const Event& event = log_->events[sorted_[place]];
-    merger.add(event, log_->wordsOf(event));
-  }
-  merger.finish();
+LoggedBlock LogDigester::eventsOf(uint32_t block) const {
+  const uint32_t start = starts_[block - firstBlock_];
+  return {*log_, std::span(sorted_).subspan(start, starts_[block - firstBlock_ + 1] - start)};
 }
 
 void LogDigester::digestBlocks(uint32_t member) {
   for (uint32_t index = taken_++; index < wave_.attempts.size(); index = taken_++) {
     const uint32_t block = wave_.first + index;
-    const auto source = [&](EventSink& sink, const std::function<bool()>& /*hasFailed*/) {
-      send(block, sink);
-      return true;
-    };
-
     Wave::Attempt& attempt = wave_.attempts[index];
     try {
-      attempt.succeeded = makesDigests_ && screens_[member]->check(block, attempt.digest, source);
+      attempt.succeeded = makesDigests_ && workers_[member]->digest(block, eventsOf(block), attempt.digest);
     } catch (const std::exception&) {
       // If the launch's own checks fail on the block in the same way, the error is reported then.
       attempt.succeeded = false;
@@ -94,7 +83,7 @@ void LogDigester::digestBlocks(uint32_t member) {
 
 void LogDigester::announce(const Wave& wave) const {
   for (uint32_t index = 0; index < wave.attempts.size(); ++index) {
-    const auto expand = [&](EventSink& sink) { send(wave.first + index, sink); };
+    const auto expand = [&](EventSink& sink) { sendMerged(context_.launch, eventsOf(wave.first + index), sink); };
     if (wave.attempts[index].succeeded) {
       audience_.announce(context_, wave.attempts[index].digest, expand);
     } else {

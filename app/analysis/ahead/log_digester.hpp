@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "analysis/ahead/audience.hpp"
-#include "analysis/ahead/block_screen.hpp"
 #include "analysis/ahead/crew.hpp"
+#include "analysis/ahead/log_worker.hpp"
 #include "analysis/ahead/wave_runner.hpp"
 
 namespace warpwalk::analysis {
@@ -20,14 +20,13 @@ class LogDigester {
   LogDigester(const ObserverContext& context, const Audience& audience) : context_(context), audience_(audience) {}
 
   /// Serves as RunLimits::takeLog.
-  bool take(const EventLog& log, uint32_t first, uint32_t count);
+  bool take(const RangeLog& log, uint32_t first, uint32_t count);
 
  private:
   /// Decides from the launch's first log whether to take them all, and gets ready for that if so.
-  void prepare(const EventLog& log, uint32_t count);
+  void prepare(const RangeLog& log, uint32_t count);
   void sortByBlock(uint32_t count);
-  /// Sends one block's merged events to a sink. Any thread may call it.
-  void send(uint32_t block, EventSink& sink) const;
+  [[nodiscard]] LoggedBlock eventsOf(uint32_t block) const;
   /// Makes digests for the present wave until none is left to make.
   void digestBlocks(uint32_t member);
   void announce(const Wave& wave) const;
@@ -36,10 +35,10 @@ class LogDigester {
   const Audience& audience_;
   std::vector<bool> isQuiet_;
   bool makesDigests_ = true;
-  std::vector<std::unique_ptr<BlockScreen>> screens_;  ///< One for each member of the crew.
+  std::vector<std::unique_ptr<LogWorker>> workers_;  ///< One for each member of the crew.
 
   // The present log.
-  const EventLog* log_ = nullptr;
+  const RangeLog* log_ = nullptr;
   uint32_t firstBlock_ = 0;
   std::vector<uint32_t> sorted_;  ///< The indices of its events, block after block.
   std::vector<uint32_t> starts_;  ///< Where each block's begin among those, and then where the last block's end.

@@ -18,7 +18,7 @@ constexpr uint32_t kShortestPause = 16;
 
 void RunAhead::consume(const EventLog& batch) {
   eventBytes_ += batch.byteSize();
-  if (runner_ && resumesAt_ != kNone && writesQuietBuffer(context_, isQuiet_, batch)) resumesAt_ = kNone;
+  if (runner_ && resumesAt_ != kNone && writesQuietBuffer(context_, isQuiet_, batch, batch.events)) resumesAt_ = kNone;
 }
 
 bool RunAhead::prepare(uint32_t nextBlock) {

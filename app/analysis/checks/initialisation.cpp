@@ -31,12 +31,12 @@ class InitialisationCheck final : public Observer {
 
  private:
   void checkAccess(const EventLog& batch, const Event& event, const Site& site);
-  /// Looks at each lane of a run that has some uninitialised bytes. `defined` points to the flags of its array.
-  void checkLanes(const EventLog& batch, const Event& event, const AccessRun& run, const uint8_t* defined);
+  /// Looks at each lane of a run that has some uninitialised bytes. Its array's flags begin at `start` of `defined`.
+  void checkLanes(const EventLog& batch, const Event& event, const AccessRun& run, const DefinedBytes& defined, uint64_t start);
 
   MemoryImage& memory_;
   bool ignoresBuffers_;
-  RunningBlocks<Bytes> sharedDefined_;  ///< For each byte of a block's shared memory, 1 if it is initialised.
+  RunningBlocks<DefinedBytes> sharedDefined_;  ///< For each block's shared memory.
   Origins origins_;
   ValueTracker tracker_;
   std::vector<UnsetLoad> unsetLoads_;  ///< Those of the current event.
@@ -45,7 +45,7 @@ class InitialisationCheck final : public Observer {
 void InitialisationCheck::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = siteOf(event);
-    if (site.endsThread()) sharedDefined_.endThreads(event, [](const Bytes&) {});
+    if (site.endsThread()) sharedDefined_.endThreads(event, [](const DefinedBytes&) {});
     if (site.isAccess()) checkAccess(batch, event, site);
     tracker_.consume(batch, event, site, unsetLoads_);
     unsetLoads_.clear();
@@ -54,14 +54,18 @@ void InitialisationCheck::consume(const EventLog& batch) {
 
 bool InitialisationCheck::accepts(const BlockDigest& digest) {
   bool readsUnset = false;
-  for (const Event& event : digest.outward.events) {
+  for (const Event& event : digest.outward.events()) {
     const Site& site = siteOf(event);
     if (!site.isAccess()) continue;
 
     digest.outward.forEachRun(event, site.bytes, [&](const AccessRun& run) {
-      uint8_t* defined = &memory_[arrayIndexOf(run.address())].defined[offsetOf(run.address())];
-      if (site.kind != SiteKind::Store && std::memchr(defined, 0, run.bytes) != nullptr) readsUnset = true;
-      if (site.kind == SiteKind::Store) std::memset(defined, 1, run.bytes);
+      DefinedBytes& defined = memory_[arrayIndexOf(run.start)].defined;
+      if (defined.hasAll(offsetOf(run.start), run.bytes)) return;
+      if (site.kind == SiteKind::Store) {
+        defined.set(offsetOf(run.start), run.bytes, true);
+      } else {
+        readsUnset = true;
+      }
     });
     if (readsUnset) return false;
   }
@@ -77,20 +81,22 @@ void InitialisationCheck::checkAccess(const EventLog& batch, const Event& event,
            (spaceOf(address) != Space::Shared && launch().program.line.line != 0);
   };
   const std::vector<Placement>& placements = map().placements();
-  Bytes& shared = sharedDefined_.of(event.block, size_t{launch().totalSharedBytes()});
+  DefinedBytes& shared = sharedDefined_.of(event.block, launch().totalSharedBytes(), false);
   batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
     const uint64_t address = run.address();
-    if (ignoresBuffers_ && spaceOf(address) != Space::Shared) return;
-    uint8_t* arrayFlags = spaceOf(address) == Space::Shared ? shared.data() + placements[rangeOf(address)].offset
-                                                            : memory_[arrayIndexOf(address)].defined.data();
-    uint8_t* defined = arrayFlags + offsetOf(address);
-    if (isChecked(address) && std::memchr(defined, 0, run.bytes) != nullptr) checkLanes(batch, event, run, arrayFlags);
-    if (site.kind != SiteKind::Load) std::memset(defined, 1, run.bytes);
+    const bool isShared = spaceOf(address) == Space::Shared;
+    if (ignoresBuffers_ && !isShared) return;
+
+    DefinedBytes& defined = isShared ? shared : memory_[arrayIndexOf(address)].defined;
+    const uint64_t start = isShared ? placements[rangeOf(address)].offset : 0;
+    if (defined.hasAll(start + offsetOf(address), run.bytes)) return;
+    if (isChecked(address)) checkLanes(batch, event, run, defined, start);
+    if (site.kind != SiteKind::Load) defined.set(start + offsetOf(address), run.bytes, true);
   });
 }
 
 void InitialisationCheck::checkLanes(const EventLog& batch, const Event& event, const AccessRun& run,
-                                     const uint8_t* defined) {
+                                     const DefinedBytes& defined, uint64_t start) {
   // Of several atomics on one element, only the first can find it uninitialised.
   const Site& site = siteOf(event);
   const uint32_t readers = site.kind == SiteKind::Atomic && run.stride == 0 ? 1 : run.count;
@@ -99,7 +105,7 @@ void InitialisationCheck::checkLanes(const EventLog& batch, const Event& event, 
 
   for (uint32_t i = 0; i < readers; ++i) {
     const uint64_t address = run.address(i);
-    const UnsetBytes unset = unsetBytesOf(array, offsetOf(address), site.bytes, defined);
+    const UnsetBytes unset = unsetBytesOf(array, offsetOf(address), site.bytes, [&](uint64_t byte) { return defined.has(start + byte); });
     if (unset.mask == 0) continue;
 
     Origin& origin = origins_.at({Origin::Kind::Memory, site.line, rangeOf(address), unset.part});

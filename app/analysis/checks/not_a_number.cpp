@@ -85,7 +85,7 @@ class NotANumberCheck final : public Observer {
   explicit NotANumberCheck(const ObserverContext& context) : Observer(context), memory_(context.memory) {}
 
   void consume(const EventLog& batch) override;
-  void consumeDigest(const BlockDigest& digest) override { consume(digest.outward); }
+  void consumeDigest(const BlockDigest& digest) override;
   void finish(LaunchRecord& record, std::vector<Finding>& findings) override;
   [[nodiscard]] bool suspects(uint32_t block) const override {
     return std::ranges::any_of(writes_, [&](const auto& entry) { return entry.second.contains(block); });
@@ -158,6 +158,24 @@ void NotANumberCheck::consume(const EventLog& batch) {
       }
     }
     if (isSuspect) noteWrites(batch, event);
+  }
+}
+
+void NotANumberCheck::consumeDigest(const BlockDigest& digest) {
+  const auto isSuspect = [&](const Event& event, const Site& site) {
+    if (site.kind != SiteKind::Store && site.kind != SiteKind::Atomic) return site.kind == SiteKind::PrintArgument;
+
+    bool mayHoldOne = sizeOf(site.type) == sizeOf(Scalar::F16);
+    for (const uint64_t word : digest.outward.accessOf(event, site.bytes).valueWords()) mayHoldOne |= mayHoldNan(word);
+    return mayHoldOne;
+  };
+
+  EventLog suspected;
+  for (const Event& event : digest.outward.events()) {
+    if (!isSuspect(event, siteOf(event))) continue;
+    suspected.clear();
+    digest.outward.unpackInto(suspected, event, siteOf(event).bytes);
+    consume(suspected);
   }
 }
 

@@ -37,7 +37,7 @@ void SpareThreadCheck::consume(const EventLog& batch) {
 }
 
 void SpareThreadCheck::consumeDigest(const BlockDigest& digest) {
-  consume(digest.outward);
+  for (const Event& event : digest.outward.events()) prints_ = prints_ || siteOf(event).kind == SiteKind::Print;
   const uint32_t warps = launch().warpsPerBlock();
   std::copy_n(digest.busyLanes.begin(), warps, &busyLanes_[size_t{digest.block} * warps]);
 }

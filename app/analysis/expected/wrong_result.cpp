@@ -8,7 +8,7 @@ namespace warpwalk::analysis {
 namespace {
 
 uint64_t comparedCellsOf(const CheckedResult& result) {
-  const auto isWhole = [](const Contents& contents) { return std::ranges::count(contents.defined, 0) == 0; };
+  const auto isWhole = [](const Contents& contents) { return contents.defined.hasAll(); };
   if (isWhole(result.actual) && isWhole(result.expected)) return result.array.cellCount();
 
   uint64_t count = 0;

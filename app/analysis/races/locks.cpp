@@ -12,14 +12,14 @@ LockStep lockStepAt(const CodeFlow& flow, uint32_t site) {
   return flow.spinsOn(instruction) ? LockStep::Wait : LockStep::None;
 }
 
-FlagWrite HeldLocks::follow(uint32_t thread, const Site& site, LockStep step, const uint64_t* words) {
-  const uint64_t mask = site.bytes < sizeof(uint64_t) ? (uint64_t{1} << 8 * site.bytes) - 1 : ~uint64_t{0};
-  const uint64_t before = words[kValueColumn] & mask;
-  const uint64_t after = words[site.resultColumn()] & mask;
-  const std::pair key(thread, words[kAddressColumn]);
+FlagWrite HeldLocks::follow(uint32_t thread, const Site& site, LockStep step, const AccessRun& run, uint32_t index) {
+  const uint32_t bytes = std::min<uint32_t>(site.bytes, sizeof(uint64_t));
+  const uint64_t before = loadBits(run.valuesOf(index), bytes);
+  const uint64_t after = loadBits(run.valuesOf(index, site.resultColumn()), bytes);
+  const std::pair key(thread, run.address(index));
 
   if (step != LockStep::None) {
-    if (step == LockStep::Wait) unlockingValues_[key] = (before + 1) & mask;
+    if (step == LockStep::Wait) unlockingValues_[key] = lowBytes(before + 1, bytes);
     if (step == LockStep::Claim && after != before) unlockingValues_[key] = before;
     return FlagWrite::Attempt;
   }

@@ -25,8 +25,8 @@ enum class FlagWrite : uint8_t {
 /// Follows which locks the threads of one block may be holding, to tell locks from other flags.
 class HeldLocks {
  public:
-  /// Call for each lane's synchronising access. `words` are what the lane logged.
-  FlagWrite follow(uint32_t thread, const Site& site, LockStep step, const uint64_t* words);
+  /// Call for each lane's synchronising access. `index` is the lane's within the run.
+  FlagWrite follow(uint32_t thread, const Site& site, LockStep step, const AccessRun& run, uint32_t index);
 
  private:
   /// The value that would give each lock back, by the thread and the address.

@@ -285,8 +285,8 @@ void RaceCheck::consume(const EventLog& batch) {
 
 void RaceCheck::consumeDigest(const BlockDigest& digest) {
   Block block(launch(), codes_, digest.block, &gridArrivals_);
-  for (const Event& event : digest.outward.events) {
-    block.ordering.follow(digest.outward, event);
+  for (const Event& event : digest.outward.events()) {
+    block.ordering.follow(digest.outward.packed, event);
     if (!siteOf(event).isAccess()) continue;
     digest.outward.forEachRun(event, siteOf(event).bytes, [&](const AccessRun& run) { checkRun(block, event, run); });
   }
@@ -350,7 +350,6 @@ void RaceCheck::checkRun(Block& block, const Event& event, const AccessRun& run)
 
   // A library's own kernels have no lines, and are not the user's to fix.
   const bool checked = site.line.line != 0;
-  const size_t pitch = event.columns * sizeof(uint64_t);
   Region& region = shared ? sharedRegionOf(block) : global_;
   Access access{
       .ordering = block.ordering,
@@ -378,17 +377,16 @@ void RaceCheck::checkRun(Block& block, const Event& event, const AccessRun& run)
     const uint32_t lanes = groupsLanes ? groupableLanes(id.thread, element, count - done) : 1;
     ShadowMemory::Page* page = checked ? access.shadow.pageAt(offset, site.bytes, lanes) : nullptr;
     if (checked && page == nullptr) complete_ = false;
-    const uint64_t* words = run.words + size_t{done} * event.columns;
-    const auto* values = reinterpret_cast<const uint8_t*>(words + kValueColumn);
+    const uint32_t index = done;
     done += page != nullptr ? page->groupCells() : 1;
 
     // An access that is wider than the page's cells is checked one cell at a time.
     for (uint32_t part = 0; page != nullptr && part < site.bytes; part += page->cellBytes()) {
-      checkGroup(access, *page, offset + part, values + part, pitch);
+      checkGroup(access, *page, offset + part, run.valuesOf(index) + part, run.pitch);
     }
     if (!hasReleases_ || !isSynchronising(accessClass) || isToObject) continue;
-    synchronise(access, site,
-                mayHaveLocks_ ? block.locks.follow(id.thread, site, lockSteps_[event.site], words) : FlagWrite::Signal);
+    const LockStep step = lockSteps_[event.site];
+    synchronise(access, site, mayHaveLocks_ ? block.locks.follow(id.thread, site, step, run, index) : FlagWrite::Signal);
   }
 }
 

@@ -32,20 +32,20 @@ bool Origins::hasFirstWitnessIn(uint32_t block) const {
                              [&](const auto& entry) { return entry.second.witnesses.first().thread.block == block; });
 }
 
-UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const uint8_t* written) {
+UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const std::function<bool(uint64_t)>& isWritten) {
   UnsetBytes unset;
   array.forEachCellIn(offset, bytes, [&](uint64_t cell) {
     const Field& field = array.fieldOf(cell);
     if (field.isBitField()) return;
     const uint64_t start = array.offsetOfCell(cell);
     for (uint64_t byte = std::max(start, offset); byte < std::min(start + field.bytes(), offset + bytes); ++byte) {
-      if (written[byte] == 0) unset.mask |= 1U << (byte - offset);
+      if (!isWritten(byte)) unset.mask |= 1U << (byte - offset);
     }
   });
   if (unset.mask == 0) return unset;
 
   const auto hasWrittenByte = [&](uint64_t first, uint64_t count) {
-    return std::any_of(written + first, written + first + count, [](uint8_t flag) { return flag != 0; });
+    return std::ranges::any_of(std::views::iota(first, first + count), isWritten);
   };
   if (hasWrittenByte(offset, bytes)) {
     unset.part = UnsetPart::Bytes;

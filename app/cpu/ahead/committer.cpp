@@ -14,10 +14,10 @@ Committer::Committer(const Program& program, const Code& code, MemoryImage& memo
   }
 }
 
-bool Committer::commit(EventLog& log) {
+bool Committer::commit(RangeLog& log) {
   savedRuns_.clear();
   savedBytes_.clear();
-  for (const Event& event : log.events) {
+  for (const Event& event : log.events()) {
     if (!program_.sites[event.site].isAccess() || commitEvent(log, event)) continue;
     undo();
     return false;
@@ -25,7 +25,7 @@ bool Committer::commit(EventLog& log) {
   return true;
 }
 
-bool Committer::commitEvent(EventLog& log, const Event& event) {
+bool Committer::commitEvent(RangeLog& log, const Event& event) {
   const SiteKind kind = program_.sites[event.site].kind;
   const uint32_t bytes = program_.sites[event.site].bytes;
   bool isAsLogged = true;
@@ -36,40 +36,34 @@ bool Committer::commitEvent(EventLog& log, const Event& event) {
       savedBytes_.insert(savedBytes_.end(), cells, cells + run.bytes);
     }
 
-    uint64_t* const firstWords = &log.words[run.words - log.words.data()];
-    const auto forEachLane = [firstWords, cells, count = run.count, stride = run.stride,
-                              columns = event.columns](auto visit) {
-      for (size_t i = 0; i < count; ++i) visit(cells + i * stride, firstWords + i * columns);
-    };
-    if (kind == SiteKind::Store) {
-      forEachLane([bytes](uint8_t* cell, const uint64_t* words) { copyBytes(cell, &words[kValueColumn], bytes); });
-    } else if (kind == SiteKind::Atomic) {
-      forEachLane(
-          [&](uint8_t* cell, uint64_t* words) { isAsLogged &= commitAtomic(*atomics_[event.site], cell, words); });
-    } else if (bytes == sizeof(uint32_t)) {
-      uint64_t differences = 0;
-      forEachLane([&](const uint8_t* cell, const uint64_t* words) {
-        differences |= loadBits(cell, sizeof(uint32_t)) ^ words[kValueColumn];
-      });
-      isAsLogged &= differences == 0;
+    if (kind == SiteKind::Atomic) {
+      uint64_t* const words = log.packed.words.data();
+      for (uint32_t index = 0; index < run.count; ++index) {
+        const ptrdiff_t position = reinterpret_cast<const uint64_t*>(run.valuesOf(index)) - words;
+        isAsLogged &= commitAtomic(*atomics_[event.site], cells + size_t{index} * run.stride, words + position);
+      }
+    } else if (kind == SiteKind::Store) {
+      // Of the lanes that store to one cell, the last wins.
+      std::memcpy(cells, run.valuesOf(run.stride == 0 ? run.count - 1 : 0), run.bytes);
     } else {
-      forEachLane([&](const uint8_t* cell, const uint64_t* words) {
-        isAsLogged &= std::memcmp(cell, &words[kValueColumn], bytes) == 0;
-      });
+      // The lanes that load one cell have all logged the same, so the first stands for them.
+      isAsLogged &= std::memcmp(cells, run.values, run.bytes) == 0;
     }
   });
   return isAsLogged;
 }
 
-bool Committer::commitAtomic(const Operation& atomic, uint8_t* cell, uint64_t* words) {
+bool Committer::commitAtomic(const Operation& atomic, uint8_t* cell, uint64_t* values) {
+  uint64_t& logged = values[0];
+  uint64_t& result = values[kAtomicResultColumn - kValueColumn];
   const uint64_t old = loadBits(cell, atomic.type.bytes);
   if (!atomic.polls) {
-    const uint64_t operand = words[kAtomicOperandColumn];
-    words[kValueColumn] = old;
-    words[kAtomicResultColumn] = applyAtomicOperation(atomic, old, operand, operand, Space::Global);
+    const uint64_t operand = values[kAtomicOperandColumn - kValueColumn];
+    logged = old;
+    result = applyAtomicOperation(atomic, old, operand, operand, Space::Global);
   }
-  copyBytes(cell, &words[kAtomicResultColumn], atomic.type.bytes);
-  return words[kValueColumn] == old;
+  copyBytes(cell, &result, atomic.type.bytes);
+  return logged == old;
 }
 
 void Committer::undo() {

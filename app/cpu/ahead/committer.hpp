@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/code.hpp"
+#include "trace/range_log.hpp"
 
 namespace warpwalk::cpu {
 
@@ -14,7 +15,7 @@ class Committer {
   /// Carries out the accesses in `log`, which must all be valid and be to buffers. An atomic whose result is not used
   /// takes what it finds, and its words are corrected. If any other read finds another value than it logged, this
   /// leaves the buffers as they were and returns false.
-  bool commit(EventLog& log);
+  bool commit(RangeLog& log);
 
  private:
   struct SavedRun {
@@ -22,9 +23,9 @@ class Committer {
     uint32_t bytes = 0;
   };
 
-  bool commitEvent(EventLog& log, const Event& event);
-  /// Returns false if the atomic's result is used, and is not the logged one.
-  static bool commitAtomic(const Operation& atomic, uint8_t* cell, uint64_t* words);
+  bool commitEvent(RangeLog& log, const Event& event);
+  /// Returns false if the atomic's result is used, and is not the logged one. `values` are one lane's.
+  static bool commitAtomic(const Operation& atomic, uint8_t* cell, uint64_t* values);
   void undo();
 
   const Program& program_;

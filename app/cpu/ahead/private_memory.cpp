@@ -14,15 +14,18 @@ void PrivateMemory::clear() {
   wasReadBack_ = false;
 }
 
-void PrivateMemory::rewindTo(const EventLog& log, const Program& program) {
+void PrivateMemory::rewindTo(const RangeLog& log, const Program& program) {
   // Going backwards leaves in each cell what its first read found. A cell that is first written needs no old value.
   clear();
-  for (const Event& event : log.events | std::views::reverse) {
+  EventLog unpacked;
+  for (const Event& event : log.events() | std::views::reverse) {
     const Site& site = program.sites[event.site];
     if (site.kind != SiteKind::Load && site.kind != SiteKind::Atomic) continue;
 
+    unpacked.clear();
+    log.unpackInto(unpacked, event, site.bytes);
     for (uint32_t index = laneCount(event.lanes); index-- > 0;) {
-      const uint64_t* words = log.wordsOf(event) + size_t{index} * event.columns;
+      const uint64_t* words = &unpacked.words[size_t{index} * event.columns];
       if (spaceOf(words[kAddressColumn]) != Space::Global) continue;
       copyBytes(cellAt(words[kAddressColumn], /*writes=*/true), &words[kValueColumn], site.bytes);
     }

@@ -3,8 +3,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "trace/events.hpp"
 #include "trace/program.hpp"
+#include "trace/range_log.hpp"
 
 namespace warpwalk::cpu {
 
@@ -18,7 +18,7 @@ class PrivateMemory {
   /// Forgets all writes.
   void clear();
   /// Gives a block the view that it had when it logged these events, whatever the buffers hold by now.
-  void rewindTo(const EventLog& log, const Program& program);
+  void rewindTo(const RangeLog& log, const Program& program);
 
   /// Returns where the bytes of a valid access to a buffer are. The pointer is valid until `clear`.
   uint8_t* cellAt(uint64_t address, bool writes) {

@@ -21,20 +21,36 @@ void forEachActiveLane(LaneMask lanes, Visit visit) {
   for (const uint32_t lane : Lanes{lanes}) visit(lane, index++);
 }
 
+LaneLinks linksOf(const LaneWords& offsets, LaneMask lanes, uint32_t bytes) {
+  // Most warps take consecutive elements, which is the quicker to see.
+  uint32_t misfits = 0;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) misfits |= offsets[lane] ^ (offsets[0] + lane * bytes);
+  const LaneMask linkable = linkableLanes(lanes);
+  if (misfits == 0) return {.follows = linkable};
+
+  LaneLinks links;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
+    const uint32_t step = offsets[lane] - offsets[(lane - 1) % kWarpSize];
+    links.follows |= LaneMask{step == bytes} << lane;
+    links.repeats |= LaneMask{step == 0} << lane;
+  }
+  return {links.follows & linkable, links.repeats & linkable};
+}
+
 }  // namespace
 
 TapePlayer::TapePlayer(const Tape& tape, Machine& machine) : tape_(tape), machine_(machine), rows_(tape.rowCount) {
   std::ranges::copy(tape.constants, rows_.begin() + Tape::kBlockIndexRows);
 }
 
-bool TapePlayer::play(uint32_t block, EventSink& sink) {
+bool TapePlayer::play(uint32_t block, RangeSink& sink) {
   block_ = block;
   const Dim3 point = machine_.launch.grid.pointAt(block);
   rows_[0].low.fill(point.x);
   rows_[1].low.fill(point.y);
   rows_[2].low.fill(point.z);
   shared_.assign(machine_.launch.totalSharedBytes(), 0);
-  machine_.batch.clear();
+  batch_.clear();
 
 #ifdef __x86_64__
   if (hostHasAvx2()) return playStepsWithAvx2(sink);
@@ -43,13 +59,12 @@ bool TapePlayer::play(uint32_t block, EventSink& sink) {
 }
 
 #ifdef __x86_64__
-[[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] bool TapePlayer::playStepsWithAvx2(EventSink& sink) {
+[[gnu::flatten, gnu::target("avx2,fma,bmi2,popcnt")]] bool TapePlayer::playStepsWithAvx2(RangeSink& sink) {
   return playSteps(sink);
 }
 #endif
 
-bool TapePlayer::playSteps(EventSink& sink) {
-  EventLog& batch = machine_.batch;
+bool TapePlayer::playSteps(RangeSink& sink) {
   Operation operation;
   for (const Tape::Step& step : tape_.steps) {
     switch (step.action) {
@@ -70,9 +85,9 @@ bool TapePlayer::playSteps(EventSink& sink) {
       case Tape::Action::UpdateShared: updateShared(step); break;
 
       case Tape::Action::AccessBuffer:
-        if (batch.byteSize() >= kPlayedBatchBytes) {
-          sink.consume(batch);
-          batch.clear();
+        if (batch_.byteSize() >= kPlayedBatchBytes) {
+          sink.consumeRanges(batch_);
+          batch_.clear();
         }
         if (!accessBuffer(step)) return false;
         break;
@@ -80,13 +95,13 @@ bool TapePlayer::playSteps(EventSink& sink) {
       case Tape::Action::TakeLoaded: takeLoaded(step); break;
 
       case Tape::Action::Synchronise:
-        batch.addCopy(tape_.synchronisations, tape_.synchronisations.events[step.detail]);
-        batch.events.back().block = block_;
+        batch_.packed.addCopy(tape_.synchronisations, tape_.synchronisations.events[step.detail]);
+        batch_.packed.events.back().block = block_;
         break;
     }
   }
 
-  sink.consume(batch);
+  sink.consumeRanges(batch_);
   return true;
 }
 
@@ -211,71 +226,86 @@ bool TapePlayer::accessBuffer(const Tape::Step& step) {
   const auto [operation, base, warp] = tape_.bufferAccesses[step.detail];
   const Site& site = machine_.launch.program.sites[operation->site];
   const LaneMask lanes = tape_.masks[step.mask].lanes;
-  const size_t columns = site.columns;
-  uint64_t* const words = machine_.batch.add({operation->site, block_, warp, static_cast<uint16_t>(columns), lanes});
-  const uint8_t* const buffer = machine_.memory[arrayIndexOf(base)].bytes.data();
+  const LaneLinks links = linksOf(offsets, lanes, site.bytes);
+  uint64_t* words = batch_.addAccess({operation->site, block_, warp, static_cast<uint16_t>(site.columns), lanes}, site.bytes, links);
+  for (const uint32_t lane : Lanes{links.unlinkedOf(lanes)}) *words++ = base + offsets[lane];
+
+  auto* const values = reinterpret_cast<uint8_t*>(words);
   const bool loads = operation->op == Op::Load;
-  if (loads) latestLoad_ = operation;
-
-  // Should a block read back a write that the recorded one did not, its load is found to be wrong when it is committed.
-  PrivateMemory& memory = *machine_.privateMemory;
-  const bool isPrivate = tape_.readsOwnWrites && (!loads || memory.mayHoldBufferOf(base));
-
-  // Most accesses move one word for each lane.
-  if (operation->op != Op::Atomic && operation->type.bytes == 4 && site.bytes == 4 && !isPrivate) {
-    LaneWords values;
-    if (loads) {
-      forEachActiveLane(lanes, [&](uint32_t lane, size_t) { std::memcpy(&values[lane], buffer + offsets[lane], 4); });
-    } else {
-      values = rows_[step.inputs[1]].low;
-    }
-    forEachActiveLane(lanes, [&](uint32_t lane, size_t index) {
-      words[2 * index + kAddressColumn] = base + offsets[lane];
-      words[2 * index + kValueColumn] = values[lane];
-    });
-    return true;
+  if (loads) {
+    latestLoad_ = operation;
+    loadedValues_ = values;
   }
 
-  uint64_t* own = words;
-  for (const uint32_t lane : Lanes{lanes}) {
-    own[kAddressColumn] = base + offsets[lane];
-    auto* const logged = reinterpret_cast<uint8_t*>(&own[kValueColumn]);
-    if (operation->op == Op::Atomic) {
-      // The old and the new value are filled in when the block is committed.
-      own[kAtomicOperandColumn] = lowBytes(read(step.inputs[1], lane), operation->type.bytes);
-    } else if (loads) {
-      copyBytes(logged, isPrivate ? memory.cellAt(own[kAddressColumn], false) : buffer + offsets[lane], site.bytes);
-    } else {
-      for (uint32_t i = 1; i < operation->inputCount; ++i) {
-        const uint64_t bits = read(step.inputs[i], lane);
-        copyBytes(logged + (i - 1) * operation->type.bytes, &bits, operation->type.bytes);
-      }
-      if (isPrivate) copyBytes(memory.cellAt(own[kAddressColumn], true), logged, site.bytes);
-    }
-    own += columns;
+  // Should a block read back a write that the recorded one did not, its load is found to be wrong when it is committed.
+  const bool isPrivate = tape_.readsOwnWrites && (!loads || machine_.privateMemory->mayHoldBufferOf(base));
+  if (operation->op != Op::Atomic && operation->type.bytes == 4 && site.bytes == 4 && !isPrivate) {
+    moveWords(step, offsets, links, values);
+  } else {
+    moveValues(step, offsets, isPrivate, values);
   }
   return true;
 }
 
+void TapePlayer::moveWords(const Tape::Step& step, const LaneWords& offsets, LaneLinks links, uint8_t* values) {
+  const Tape::BufferAccess& access = tape_.bufferAccesses[step.detail];
+  const LaneMask lanes = tape_.masks[step.mask].lanes;
+  const uint8_t* const buffer = machine_.memory[arrayIndexOf(access.base)].bytes.data();
+  if (access.operation->op == Op::Store) {
+    const LaneWords stored = rows_[step.inputs[1]].low;
+    forEachActiveLane(lanes, [&](uint32_t lane, size_t index) { std::memcpy(values + 4 * index, &stored[lane], 4); });
+  } else if (links.follows == linkableLanes(kAllLanes)) {
+    std::memcpy(values, buffer + offsets[0], sizeof(LaneWords));
+  } else {
+    forEachActiveLane(lanes, [&](uint32_t lane, size_t index) { std::memcpy(values + 4 * index, buffer + offsets[lane], 4); });
+  }
+}
+
+void TapePlayer::moveValues(const Tape::Step& step, const LaneWords& offsets, bool isPrivate, uint8_t* values) {
+  const auto [operation, base, warp] = tape_.bufferAccesses[step.detail];
+  const Site& site = machine_.launch.program.sites[operation->site];
+  const uint8_t* const buffer = machine_.memory[arrayIndexOf(base)].bytes.data();
+  PrivateMemory& memory = *machine_.privateMemory;
+  for (const uint32_t lane : Lanes{tape_.masks[step.mask].lanes}) {
+    const uint64_t address = base + offsets[lane];
+    if (operation->op == Op::Atomic) {
+      // The old and the new value are filled in when the block is committed.
+      const uint64_t operand = lowBytes(read(step.inputs[1], lane), operation->type.bytes);
+      std::memcpy(values + (kAtomicOperandColumn - kValueColumn) * sizeof(operand), &operand, sizeof(operand));
+    } else if (operation->op == Op::Load) {
+      copyBytes(values, isPrivate ? memory.cellAt(address, false) : buffer + offsets[lane], site.bytes);
+    } else {
+      for (uint32_t i = 1; i < operation->inputCount; ++i) {
+        const uint64_t bits = read(step.inputs[i], lane);
+        copyBytes(values + size_t{i - 1} * operation->type.bytes, &bits, operation->type.bytes);
+      }
+      if (isPrivate) copyBytes(memory.cellAt(address, true), values, site.bytes);
+    }
+    values += packedValueBytes(site.columns, site.bytes);
+  }
+}
+
 void TapePlayer::takeLoaded(const Tape::Step& step) {
-  const Event& event = machine_.batch.events.back();
-  const uint64_t* const words = machine_.batch.wordsOf(event) + kValueColumn;
+  const LaneMask lanes = batch_.events().back().lanes;
   const PtxType type = latestLoad_->type;
+  const uint8_t* from = loadedValues_;
   if (type.bytes == 4 && latestLoad_->resultCount == 1) {
+    LaneWords words{};
+    forEachActiveLane(lanes, [&](uint32_t lane, size_t index) { std::memcpy(&words[lane], from + 4 * index, 4); });
+
     Row& row = rows_[step.result];
     const uint32_t signs = type.isSigned() ? ~0U : 0U;
-    forEachActiveLane(event.lanes, [&](uint32_t lane, size_t index) {
-      const auto word = static_cast<uint32_t>(words[2 * index]);
-      row.low[lane] = word;
-      row.high[lane] = static_cast<uint32_t>(static_cast<int32_t>(word) >> 31) & signs;
-    });
+    row.low = words;
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      row.high[lane] = static_cast<uint32_t>(static_cast<int32_t>(words[lane]) >> 31) & signs;
+    }
     return;
   }
 
-  const auto* from = reinterpret_cast<const uint8_t*>(words) + size_t{step.detail} * type.bytes;
-  for (const uint32_t lane : Lanes{event.lanes}) {
+  from += size_t{step.detail} * type.bytes;
+  for (const uint32_t lane : Lanes{lanes}) {
     load(step.result, lane, from, type);
-    from += event.columns * sizeof(uint64_t);
+    from += machine_.launch.program.sites[latestLoad_->site].bytes;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "cpu/ahead/tape.hpp"
 #include "cpu/warp_runner.hpp"
+#include "trace/range_log.hpp"
 
 namespace warpwalk::cpu {
 
@@ -14,12 +15,12 @@ class TapePlayer {
 
   /// Sends the block's events to `sink`. Returns false as soon as the block departs from the tape, or makes an invalid
   /// access.
-  bool play(uint32_t block, EventSink& sink);
+  bool play(uint32_t block, RangeSink& sink);
 
  private:
   /// The loop over the steps. For x86 it is compiled twice: for any host, and for one with AVX2.
-  bool playSteps(EventSink& sink);
-  bool playStepsWithAvx2(EventSink& sink);
+  bool playSteps(RangeSink& sink);
+  bool playStepsWithAvx2(RangeSink& sink);
 
   [[nodiscard]] bool passesGuard(const Tape::Step& step) const;
   void shuffle(const Tape::Step& step);
@@ -29,6 +30,10 @@ class TapePlayer {
   /// Returns false unless every lane's access is valid, and is to the same buffer as on the tape.
   bool findOffsets(const Tape::Step& step, LaneWords& offsets) const;
   bool accessBuffer(const Tape::Step& step);
+  /// Carries out an access of one word for each lane, and fills in `values` as a RangeLog has them.
+  void moveWords(const Tape::Step& step, const LaneWords& offsets, LaneLinks links, uint8_t* values);
+  /// The same for any access.
+  void moveValues(const Tape::Step& step, const LaneWords& offsets, bool isPrivate, uint8_t* values);
   void takeLoaded(const Tape::Step& step);
 
   [[nodiscard]] uint64_t read(uint32_t row, uint32_t lane) const {
@@ -42,7 +47,9 @@ class TapePlayer {
   uint32_t block_ = 0;
   std::vector<Row> rows_;
   Bytes shared_;
-  const Operation* latestLoad_ = nullptr;  ///< Its event is the last in the machine's batch.
+  RangeLog batch_;
+  const Operation* latestLoad_ = nullptr;  ///< Its event is the last in the batch.
+  const uint8_t* loadedValues_ = nullptr;  ///< That event's values.
 };
 
 }  // namespace warpwalk::cpu

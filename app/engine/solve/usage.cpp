@@ -109,7 +109,7 @@ BufferUsage usageOf(const Recording& recording, size_t index) {
   const Contents& before = call.memory[0][index];
   const Contents& after = call.memory[1][index];
   for (size_t end = after.bytes.size(); end > 0; --end) {
-    if (after.defined[end - 1] == 0 || after.bytes[end - 1] == before.bytes[end - 1]) continue;
+    if (!after.defined.has(end - 1) || after.bytes[end - 1] == before.bytes[end - 1]) continue;
     follower.extend(end, true);
     break;
   }

@@ -11,7 +11,7 @@ namespace warpwalk::replay {
 class CellNumbers {
  public:
   CellNumbers(const Array& array, const Contents& contents)
-      : array_(array), contents_(contents), bytes_(contents.bytes.data()), defined_(contents.defined.data()) {
+      : array_(array), contents_(contents), bytes_(contents.bytes.data()) {
     const Scalar type = array.element.fields[0].type;
     if (isPacked(array) && (type == Scalar::U8 || type == Scalar::F32)) fastWidth_ = sizeOf(type);
   }
@@ -27,15 +27,13 @@ class CellNumbers {
   bool read(uint64_t cell, double& number) const {
     if (fastWidth_ == 1) {
       number = bytes_[cell];
-      return defined_[cell] != 0;
+      return contents_.defined.has(cell);
     }
     if (fastWidth_ == sizeof(float)) {
       float single = 0;
-      uint32_t defined = 0;
       std::memcpy(&single, bytes_ + cell * sizeof single, sizeof single);
-      std::memcpy(&defined, defined_ + cell * sizeof single, sizeof single);
       number = single;
-      return defined != 0;
+      return contents_.defined.hasAny(cell * sizeof single, sizeof single);
     }
 
     const std::optional<Value> value = contents_.cell(array_, cell);
@@ -47,7 +45,6 @@ class CellNumbers {
   const Array& array_;
   const Contents& contents_;
   const uint8_t* bytes_;
-  const uint8_t* defined_;
   uint32_t fastWidth_ = 0;  ///< The size of a cell that is a plain byte or float. Otherwise 0.
 };
 

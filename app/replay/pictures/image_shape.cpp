@@ -79,7 +79,7 @@ class ImageCandidate {
         array_(replay.buffers()[buffer]),
         before_(replay.recording().before(replay.launchIndex(), buffer)),
         after_(replay.recording().after(replay.launchIndex(), buffer)),
-        differences_(array_, std::ranges::count(firstOf(before_.defined), 1) != 0 ? before_ : after_) {}
+        differences_(array_, beginsWithValues(before_) ? before_ : after_) {}
 
   /// Whether a buffer's type and size allow it to be an image.
   static bool isPossible(const Array& array) {
@@ -169,8 +169,8 @@ class ImageCandidate {
   }
 
  private:
-  static std::span<const uint8_t> firstOf(const Bytes& bytes) {
-    return {bytes.data(), std::min<size_t>(bytes.size(), 64)};
+  static bool beginsWithValues(const Contents& contents) {
+    return contents.defined.hasAny(0, std::min<uint64_t>(contents.defined.size(), 64));
   }
 
   static ImageShape shapeOf(uint64_t width, uint64_t height, uint64_t channels, uint64_t rowCells) {

@@ -10,7 +10,7 @@ namespace {
 
 /// Whether something was written right after the first row of memory with a pitch.
 bool hasWrittenPadding(Allocation& allocation) {
-  return allocation.pitch > allocation.rowBytes && allocation.contents().defined.at(allocation.rowBytes) != 0;
+  return allocation.pitch > allocation.rowBytes && allocation.contents().defined.has(allocation.rowBytes);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ void CopiedResults::addRow(uint64_t offset, uint64_t bytes) {
   bytes_ += bytes;
   const Contents& contents = source_.contents();
   if (source_.gapsExcused) return;
-  const bool allWritten = std::memchr(&contents.defined[offset], 0, bytes) == nullptr;
+  const bool allWritten = contents.defined.hasAll(offset, bytes);
   if (allWritten) return;
 
   array_.forEachCellIn(offset, bytes, [&](uint64_t cell) {

@@ -42,7 +42,7 @@ void copyUnsetBytes(Context& context, Allocation* target, uint64_t to, Allocatio
   if (target->onHost()) return context.hostMemory.noteWritten(*target, {to, to + bytes}, unset);
 
   unset.forEachRun({to, to + bytes}, [&](WrittenSpan run) {
-    std::memset(&target->contents().defined[run.first], 0, run.end - run.first);
+    target->contents().defined.set(run.first, run.end - run.first, false);
   });
   // To copy unset bytes there and back, as a test of bandwidth does, is harmless.
   if (source == nullptr || unset.isEmpty()) return;
@@ -56,10 +56,10 @@ void copyRow(Context& context, Contents* to, uint64_t toPointer, Contents* from,
   const int64_t fromOffset = offsetOf(fromPointer);
   if (to != nullptr && from != nullptr) {
     std::memmove(&to->bytes[toOffset], &from->bytes[fromOffset], bytes);
-    std::memmove(&to->defined[toOffset], &from->defined[fromOffset], bytes);
+    to->defined.copy(toOffset, from->defined, fromOffset, bytes);
   } else if (to != nullptr) {
     context.child.read(&to->bytes[toOffset], fromPointer, bytes);
-    std::memset(&to->defined[toOffset], 1, bytes);
+    to->defined.set(toOffset, bytes, true);
   } else if (from != nullptr) {
     context.child.write(toPointer, &from->bytes[fromOffset], bytes);
   } else {
@@ -136,7 +136,7 @@ void transfer(Context& context, Allocation* target, const Side& to, Allocation* 
 
     copyRow(context, onDevice(target), toRow, onDevice(source), fromRow, bytes);
     if (Contents* contents = onDevice(target); contents != nullptr && bytes < extent.width) {
-      std::memset(&contents->defined[toOffset], 1, extent.width);
+      contents->defined.set(toOffset, extent.width, true);
     }
     copyUnsetBytes(context, target, toOffset, source, fromOffset, extent.width);
     if (results) results->addRow(fromOffset, extent.width);

@@ -47,7 +47,7 @@ void set(Context& context, const Side& to, int value, const cudaExtent& extent, 
     const uint64_t pointer = to.rowAt(slice, row);
     if (Contents* contents = onDevice(target)) {
       std::memset(&contents->bytes[offsetOf(pointer)], byte, extent.width);
-      std::memset(&contents->defined[offsetOf(pointer)], 1, extent.width);
+      contents->defined.set(offsetOf(pointer), extent.width, true);
     } else {
       context.child.write(pointer, hostRow.data(), hostRow.size());
     }

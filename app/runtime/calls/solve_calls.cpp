@@ -53,7 +53,7 @@ void fillSolveBuffer(Context& context, uint32_t index, uint64_t pointer) {
   buffer->array.element = array.element;
   buffer->array.shape = array.shape;
   if (!buffer->onHost()) context.memory.argumentNames.insert(array.name);
-  if (contents.defined[0] == 0) return;
+  if (!contents.defined.has(0)) return;
 
   if (buffer->onHost()) {
     context.hostMemory.prepareTransfer(*buffer);

@@ -150,7 +150,7 @@ void HostMemory::refresh(Allocation& allocation) {
   Contents now = Contents::holding(Bytes(allocation.array.bytes));
   child_.read(now.bytes.data(), allocation.pointer(), now.bytes.size());
   unsetIn(allocation).forEachRun({0, now.bytes.size()}, [&](WrittenSpan run) {
-    std::memset(&now.defined[run.first], 0, run.end - run.first);
+    now.defined.set(run.first, run.end - run.first, false);
   });
 
   Contents& copy = allocation.contents();

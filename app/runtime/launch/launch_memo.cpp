@@ -33,7 +33,7 @@ std::optional<LaunchMemo::Fingerprint> LaunchMemo::fingerprintOf(const Launch& l
   for (const ReachedBuffer& buffer : reached) {
     add(std::array{uint64_t{buffer.allocation->index}, buffer.array.bytes});
     add(buffer.allocation->contents().bytes);
-    add(buffer.allocation->contents().defined);
+    add(buffer.allocation->contents().defined.words());
   }
   const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
   return Fingerprint{hash.high64, hash.low64};

@@ -13,19 +13,26 @@ Use useOf(const Site& site) {
   return site.synchronising ? Use::Atomic : Use::Write;
 }
 
+/// The lanes between two that use shared memory are taken to use it too, which saves a look at most events' lanes.
+bool loadsOnlyShared(const EventLog& batch, const Event& event, const Site& site) {
+  const uint64_t* words = batch.wordsOf(event);
+  const auto isShared = [](uint64_t address) { return spaceOf(address) == Space::Shared; };
+  return site.kind == SiteKind::Load && isShared(words[0]) && isShared(words[event.wordCount() - event.columns]);
+}
+
 }  // namespace
 
 void LaunchWatch::consume(const EventLog& batch) {
   for (const Event& event : batch.events) {
     const Site& site = launch_.program.sites[event.site];
     if (site.kind == SiteKind::Trap) noteTrap(event, site);
-    if (site.isAccess()) noteAccess(batch, event, site);
+    if (site.isAccess() && !loadsOnlyShared(batch, event, site)) noteAccess(batch, event, site);
   }
   outcome_.events += batch.events.size();
 }
 
 void LaunchWatch::consumeDigest(const analysis::BlockDigest& digest) {
-  for (const Event& event : digest.outward.events) {
+  for (const Event& event : digest.outward.events()) {
     if (const Site& site = launch_.program.sites[event.site]; site.isAccess()) noteAccess(digest.outward, event, site);
   }
   for (const auto& [buffer, span] : digest.quietLoads) outcome_.read[buffer].add(span);
@@ -36,12 +43,8 @@ void LaunchWatch::finish() {
   for (Stretch& stretch : stretches_) flush(stretch);
 }
 
-void LaunchWatch::noteAccess(const EventLog& batch, const Event& event, const Site& site) {
-  // The lanes between two that use shared memory are taken to use it too, which saves a look at most events' lanes.
-  const uint64_t* words = batch.wordsOf(event);
-  const auto isShared = [](uint64_t address) { return spaceOf(address) == Space::Shared; };
-  if (site.kind == SiteKind::Load && isShared(words[0]) && isShared(words[event.wordCount() - event.columns])) return;
-
+template <class Log>
+void LaunchWatch::noteAccess(const Log& batch, const Event& event, const Site& site) {
   Stretch& stretch = stretches_[event.site];
   batch.forEachRun(event, site.bytes, [&](const AccessRun& run) {
     const uint64_t address = run.address();

@@ -29,7 +29,8 @@ class LaunchWatch final : public analysis::DigestSink {
     ByteSet* exact = nullptr;     ///< Its part of the buffer's footprint, or null if the buffer is not followed.
   };
 
-  void noteAccess(const EventLog& batch, const Event& event, const Site& site);
+  template <class Log>
+  void noteAccess(const Log& batch, const Event& event, const Site& site);
   /// Enters a stretch in the outcome, and empties it.
   static void flush(Stretch& stretch);
   /// Makes a site's stretch that of the buffer at this address.

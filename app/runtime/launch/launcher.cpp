@@ -24,7 +24,7 @@ constexpr uint64_t kLateEventShare = 16;
 constexpr uint64_t kMostSpeculativeBytes = 16 * kMiB;
 /// About how much memory an instruction, or a buffer's description, takes while a recording is being stored.
 constexpr uint64_t kBytesPerEntry = 1024;
-/// A snapshot holds each byte of its buffer, and a flag that says whether the byte is initialised.
+/// A stored snapshot has each byte of its buffer, and another that says whether the first is initialised.
 constexpr uint64_t kSnapshotBytesPerByte = 2;
 
 /// The most memory that new snapshots from before and after a launch can take.
@@ -82,9 +82,8 @@ void notePatterns(const Launch& launch, const MemoryMap& map, const std::vector<
   constexpr uint64_t kAlwaysSearchedBytes = 256 << 10;
   const uint64_t mostBytes = kAlwaysSearchedBytes + kSearchedBytesPerEvent * outcome.events;
   const auto mayHaveGaps = [&](const ReachedBuffer& buffer) {
-    const Bytes& defined = buffer.allocation->contents().defined;
-    return defined.size() > mostBytes ||
-           (!defined.empty() && std::memchr(defined.data(), 0, defined.size()) != nullptr);
+    const DefinedBytes& defined = buffer.allocation->contents().defined;
+    return defined.size() > mostBytes || !defined.hasAll();
   };
   if (std::ranges::none_of(reached, mayHaveGaps)) return;
 

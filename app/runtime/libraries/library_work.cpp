@@ -59,14 +59,14 @@ Allocation& LibraryWork::locate(const Operand& operand, Use use) {
 
 void LibraryWork::checkSet(Allocation& buffer, const Operand& operand, std::string_view hint) {
   if (reportedUnset_) return;
-  const uint8_t* defined = buffer.contents().defined.data();
+  const DefinedBytes& defined = buffer.contents().defined;
   const uint64_t size = bytesOf(operand.type);
   uint64_t unset = 0;
   uint64_t firstUnset = UINT64_MAX;
   operand.forEachRun(operand.pointer - buffer.pointer(), [&](WrittenSpan run) {
-    if (std::memchr(defined + run.first, 0, run.end - run.first) == nullptr) return;
+    if (defined.hasAll(run.first, run.end - run.first)) return;
     for (uint64_t offset = run.first; offset < run.end; offset += size) {
-      if (std::memchr(defined + offset, 0, size) == nullptr) continue;
+      if (defined.hasAll(offset, size)) continue;
       ++unset;
       firstUnset = std::min(firstUnset, offset);
     }
@@ -144,7 +144,7 @@ void LibraryWork::publish(Allocation& buffer, const UsedBuffer& used) {
   Contents& contents = buffer.contents();
   const ByteSet& written = used.footprint[Use::Write];
   written.forEachRun(used.written,
-                     [&](WrittenSpan run) { std::memset(&contents.defined[run.first], 1, run.end - run.first); });
+                     [&](WrittenSpan run) { contents.defined.set(run.first, run.end - run.first, true); });
   buffer.changed(used.written);
   buffer.libraryWriter = fmt::format("{} on line {}", context_.function, context_.place().line);
 

@@ -4,12 +4,12 @@
 
 namespace warpwalk::runtime {
 
-Bytes CopiedRows::packed(const Bytes& buffer) const {
-  Bytes taken;
-  taken.reserve(bytes());
+Contents CopiedRows::packed(const Contents& buffer) const {
+  Contents taken{roomFor(bytes()), DefinedBytes(bytes(), false)};
   for (uint64_t row = 0; row < rows; ++row) {
-    const uint8_t* first = &buffer[offset + row * pitch];
-    taken.insert(taken.end(), first, first + rowBytes);
+    const uint8_t* first = &buffer.bytes[offset + row * pitch];
+    taken.bytes.insert(taken.bytes.end(), first, first + rowBytes);
+    taken.defined.copy(row * rowBytes, buffer.defined, offset + row * pitch, rowBytes);
   }
   return taken;
 }
@@ -18,7 +18,7 @@ Contents CopiedRows::spread(const Contents& packedRows, uint64_t bufferBytes) co
   Contents whole = Contents::unset(bufferBytes);
   for (uint64_t row = 0; row < rows; ++row) {
     std::memcpy(&whole.bytes[offset + row * pitch], &packedRows.bytes[row * rowBytes], rowBytes);
-    std::memcpy(&whole.defined[offset + row * pitch], &packedRows.defined[row * rowBytes], rowBytes);
+    whole.defined.copy(offset + row * pitch, packedRows.defined, row * rowBytes, rowBytes);
   }
   return whole;
 }
@@ -30,11 +30,6 @@ Array FetchedResult::packedArray() const {
           .element = array.element,
           .shape = {rows.bytes() / array.element.size},
           .bytes = rows.bytes()};
-}
-
-const Contents& FetchedResult::wholeValues() {
-  values.defined.resize(values.bytes.size(), 1);
-  return values;
 }
 
 }  // namespace warpwalk::runtime

@@ -17,7 +17,7 @@ struct CopiedRows {
 
   [[nodiscard]] uint64_t bytes() const { return rowBytes * rows; }
   /// Returns these rows of a buffer, end to end.
-  [[nodiscard]] Bytes packed(const Bytes& buffer) const;
+  [[nodiscard]] Contents packed(const Contents& buffer) const;
   /// The reverse: returns a buffer of this size that has values only in these rows.
   [[nodiscard]] Contents spread(const Contents& packedRows, uint64_t bufferBytes) const;
 };
@@ -49,8 +49,7 @@ struct FetchedResult {
   analysis::Precision precision = analysis::Precision::Exact;
 
   CopiedRows rows;
-  /// Those rows, end to end. `defined` may be left empty while every byte has a value. It is all dropped once the
-  /// result is settled.
+  /// Those rows, end to end. They are dropped once the result is settled.
   Contents values;
   bool settled = false;    ///< A reference agrees with it, or there is no room to keep it.
   bool readLater = false;  ///< A later launch went on to work with it.
@@ -63,8 +62,6 @@ struct FetchedResult {
 
   /// `values` as a flat array.
   [[nodiscard]] Array packedArray() const;
-  /// Returns `values`, with `defined` filled in.
-  const Contents& wholeValues();
 };
 
 }  // namespace warpwalk::runtime

@@ -22,7 +22,7 @@ CheckedResult unjudged(FetchedResult& fetched, const Contents& expected) {
   return {.buffer = fetched.buffer,
           .array = fetched.array,
           .writes = fetched.writes,
-          .actual = fetched.rows.spread(fetched.wholeValues(), fetched.array.bytes),
+          .actual = fetched.rows.spread(fetched.values, fetched.array.bytes),
           .expected = fetched.rows.spread(expected, fetched.array.bytes)};
 }
 
@@ -72,7 +72,7 @@ std::vector<uint64_t> leftOutBorderOf(const CheckedResult& result) {
 
 void leaveOut(const std::vector<uint64_t>& cells, CheckedResult& result) {
   for (const uint64_t cell : cells) {
-    std::memset(&result.expected.defined[result.array.offsetOfCell(cell)], 0, result.array.fieldOf(cell).bytes());
+    result.expected.defined.set(result.array.offsetOfCell(cell), result.array.fieldOf(cell).bytes(), false);
   }
   std::erase_if(result.wrongCells, [&](uint64_t cell) { return !result.expected.cell(result.array, cell); });
 }

@@ -51,7 +51,7 @@ void measureLikeness(FetchedResult& result, Bytes values, Lookalike& lookalike) 
     return;
   }
 
-  const Contents& ours = result.wholeValues();
+  const Contents& ours = result.values;
   Contents theirs = Contents::holding(std::move(values));
   const analysis::Differences differences =
       analysis::compareContents(array, ours, theirs, analysis::roundingSeenIn(array, ours, theirs, {result.precision}));

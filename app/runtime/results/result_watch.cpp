@@ -29,11 +29,6 @@ CopiedRows wholeOf(const Allocation& buffer) {
   return {0, buffer.rowBytes, buffer.array.bytes / buffer.pitch, buffer.pitch};
 }
 
-bool hasUnsetBytes(const Contents& contents, CopiedRows rows) {
-  const uint64_t span = (rows.rows - 1) * rows.pitch + rows.rowBytes;
-  return std::memchr(&contents.defined[rows.offset], 0, span) != nullptr;
-}
-
 }  // namespace
 
 ResultWatch::ResultWatch(const Parts& parts)
@@ -71,7 +66,7 @@ void ResultWatch::beforeLaunch(const Kernel& kernel, const Launch& launch, const
     if (buffer.pitch == 0) {
       search_.noteInput(bytes, each.array.element.size);
     } else {
-      search_.noteInput(wholeOf(buffer).packed(bytes), each.array.element.size);
+      search_.noteInput(wholeOf(buffer).packed(buffer.contents()).bytes, each.array.element.size);
     }
   }
 }
@@ -136,13 +131,11 @@ FetchedResult* ResultWatch::keep(Allocation& buffer, CopiedRows rows) {
   next.rows = rows;
   // The checks of a large launch leave as much memory unused as this copy takes, in pieces that it cannot use.
   if (rows.bytes() >= kLargeResultBytes) malloc_trim(0);
-  next.values.bytes = rows.packed(buffer.contents().bytes);
-  if (hasUnsetBytes(buffer.contents(), rows)) next.values.defined = rows.packed(buffer.contents().defined);
+  next.values = rows.packed(buffer.contents());
   if (continues) {
     Contents& all = previous->values;
-    if (!next.values.defined.empty()) previous->wholeValues();
     all.bytes.insert(all.bytes.end(), next.values.bytes.begin(), next.values.bytes.end());
-    all.defined.insert(all.defined.end(), next.values.defined.begin(), next.values.defined.end());
+    all.defined.append(next.values.defined);
     next.values = std::move(all);
     next.rows = {previous->rows.offset, previous->rows.rowBytes + rows.rowBytes};
   }

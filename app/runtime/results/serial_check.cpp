@@ -35,15 +35,14 @@ std::optional<MemoryImage> rerunRounded(Launch launch, const std::vector<Array>&
   }
 
   // Only the checks track which bytes have values. One that has none does not move, so all may count.
-  for (Contents& contents : memory) std::ranges::fill(contents.defined, 1);
+  for (Contents& contents : memory) contents.defined.set(0, contents.defined.size(), true);
   return memory;
 }
 
 /// The sum of what a launch wrote to a buffer, which a serial version's returned value stands for.
 std::optional<Value> sumOfParts(Array buffer, const Contents& contents, WrittenSpan span, Scalar type) {
-  const auto partOf = [&](const Bytes& bytes) { return Bytes(&bytes[span.first], bytes.data() + span.end); };
   buffer.bytes = span.end - span.first;
-  return analysis::combineElements(buffer, {partOf(contents.bytes), partOf(contents.defined)}, "sum", type);
+  return analysis::combineElements(buffer, CopiedRows{span.first, buffer.bytes}.packed(contents), "sum", type);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include "trace/device/card.hpp"
 #include "trace/device/schedule.hpp"
 #include "trace/device/stall.hpp"
-#include "trace/events.hpp"
 #include "trace/memory.hpp"
+#include "trace/range_log.hpp"
 
 namespace warpwalk {
 
@@ -52,7 +52,7 @@ struct RunLimits {
   std::function<uint32_t(uint32_t nextBlock)> runAhead;
   /// If set, a GPU offers it the unmerged log of `count` blocks from `first` on, which have all ended. If it returns
   /// true, it has taken those events in the sink's place.
-  std::function<bool(const EventLog& log, uint32_t first, uint32_t count)> takeLog;
+  std::function<bool(const RangeLog& log, uint32_t first, uint32_t count)> takeLog;
 
   [[nodiscard]] bool isCancelled() const { return cancelled != nullptr && *cancelled; }
   [[nodiscard]] uint32_t passesPerThread(const Launch& launch) const {

@@ -32,7 +32,7 @@ void to_json(nlohmann::json& json, const Contents& contents) {
 }
 
 void from_json(const nlohmann::json& json, Contents& contents) {
-  contents = {unpacked(json.at("bytes")), unpacked(json.at("defined"))};
+  contents = {unpacked(json.at("bytes")), unpackedFlags(json.at("defined"))};
 }
 
 STORED(SourceLine, file, line)

@@ -27,8 +27,8 @@ std::vector<std::string> buffersForFile(const Session& session, const std::files
   std::vector<std::string> inputImages;
   for (uint32_t index = 0; index < run->buffers.size(); ++index) {
     const Array& buffer = run->buffers[index];
-    const Bytes& defined = run->memory.front()[index].defined;
-    if (buffer.hidden || defined.empty() || defined[0] == 0) continue;
+    const DefinedBytes& defined = run->memory.front()[index].defined;
+    if (buffer.hidden || defined.empty() || !defined.has(0)) continue;
     withValues.push_back(buffer.name);
     if (run->roles[index].output) continue;
     inputs.push_back(buffer.name);

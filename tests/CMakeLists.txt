@@ -52,7 +52,7 @@ warpwalk_tests(runtime building_test.cpp byte_set_test.cpp host_code_test.cpp le
                        mistakes_test.cpp running_test.cpp stream_oracle_test.cpp streams_test.cpp
                        references_test.cpp)
 warpwalk_tests(tensor tensor_cores_test.cpp)
-warpwalk_tests(trace recording_file_test.cpp)
+warpwalk_tests(trace defined_bytes_test.cpp range_log_test.cpp recording_file_test.cpp)
 warpwalk_tests(ui arguments_test.cpp autosave_test.cpp configurations_test.cpp course_test.cpp editor_test.cpp exercise_test.cpp
                   inspecting_test.cpp interface_test.cpp interruptions_test.cpp lessons_test.cpp mistakes_test.cpp presenting_test.cpp program_test.cpp
                   session_test.cpp severities_test.cpp svg_surface_test.cpp timeline_chart_test.cpp timeline_view_test.cpp views_test.cpp

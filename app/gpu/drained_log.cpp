@@ -45,7 +45,8 @@ void findEvents(const Launch& launch, RangeLog& log, std::vector<BlockRun>& runs
     LogHeader header{};
     std::memcpy(&header, &words[position], sizeof(header));
     requireSoundLog(header.site < launch.program.sites.size() && header.block < blockCount);
-    requireSoundLog(header.warp < lanesOfWarps.size() && header.lanes != 0 && (header.lanes & ~lanesOfWarps[header.warp]) == 0);
+    requireSoundLog(header.warp < lanesOfWarps.size() && header.lanes != 0 &&
+                    (header.lanes & ~lanesOfWarps[header.warp]) == 0);
 
     if (!runs.empty()) {
       BlockRun& run = runs[header.block];

@@ -59,7 +59,8 @@ __device__ uint64_t* append(uint32_t mask, uint32_t site, uint32_t block, uint32
 /// which `flag` is true. If the log is full, the words are discarded.
 __device__ uint64_t* reserve(uint32_t mask, uint32_t site, uint32_t block, uint32_t columns, bool flag) {
   uint64_t* const event = append(mask, site, block, mask, lanesWhere(mask, flag), __popc(mask) * columns);
-  uint64_t* const words = event != nullptr ? event + __popc(mask & lanesBelow()) * columns : probeControl.state->discard;
+  uint64_t* const words =
+      event != nullptr ? event + __popc(mask & lanesBelow()) * columns : probeControl.state->discard;
   for (uint32_t column = 0; column < columns; ++column) words[column] = 0;
   return words;
 }
@@ -147,14 +148,16 @@ PROBE uint8_t* probeLogAccess(uint32_t mask, uint32_t site, uint32_t block, uint
   const LaneLinks links{lanesWhere(mask, step == bytes) & linkable, lanesWhere(mask, step == 0) & linkable};
   const uint32_t unlinked = links.unlinkedOf(lanes);
   const uint32_t pitch = packedValueBytes(columns, bytes);
-  uint64_t* const words = append(mask, site, block, lanes, flagged, packedWordCount(__popc(lanes), __popc(unlinked), pitch));
+  uint64_t* const words =
+      append(mask, site, block, lanes, flagged, packedWordCount(__popc(lanes), __popc(unlinked), pitch));
   if (words == nullptr) return discard;
 
   if (leads(mask)) *reinterpret_cast<LaneLinks*>(words) = links;
   if (!logs) return discard;
   if ((unlinked >> flatThread() % 32 & 1) != 0) words[1 + __popc(unlinked & lanesBelow())] = address;
 
-  uint8_t* const values = reinterpret_cast<uint8_t*>(words + 1 + __popc(unlinked)) + __popc(lanes & lanesBelow()) * pitch;
+  uint8_t* const values =
+      reinterpret_cast<uint8_t*>(words + 1 + __popc(unlinked)) + __popc(lanes & lanesBelow()) * pitch;
   memset(values, 0, pitch);
   return values;
 }

@@ -36,9 +36,9 @@ struct AccessRun {
   uint32_t count = 1;               ///< The number of lanes.
   uint32_t stride = 0;              ///< The distance from one lane's address to the next: 0, or the size of the access.
   uint32_t bytes = 0;               ///< The bytes that the lanes cover together.
-  uint64_t start = 0;  ///< The first lane's address.
+  uint64_t start = 0;               ///< The first lane's address.
   const uint8_t* values = nullptr;  ///< What the first lane logged after its address.
-  uint32_t pitch = 0;  ///< The distance from one lane's values to the next.
+  uint32_t pitch = 0;               ///< The distance from one lane's values to the next.
 
   /// Returns the address of the lane that has this index within the run.
   [[nodiscard]] uint64_t address(uint32_t index = 0) const { return start + uint64_t{index} * stride; }

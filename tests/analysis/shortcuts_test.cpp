@@ -137,7 +137,7 @@ class LoggingDevice final : public Device, EventSink {
       before = log.events().size();
       for (const EventLog& block : blocks_) {
         if (turn >= block.events.size()) continue;
- log.addCopy(block, block.events[turn], launch.program.sites[block.events[turn].site].bytes);
+        log.addCopy(block, block.events[turn], launch.program.sites[block.events[turn].site].bytes);
       }
     }
     if (limits.takeLog && limits.takeLog(log, 0, launch.blockCount())) {

@@ -26,7 +26,8 @@ struct Audience {
 /// Whether the events write to a buffer that seemed never to be written. Digests, which leave out its loads, are then
 /// of no further use.
 template <class Log>
-bool writesQuietBuffer(const ObserverContext& context, const std::vector<bool>& isQuiet, const Log& log, std::span<const Event> events) {
+bool writesQuietBuffer(const ObserverContext& context, const std::vector<bool>& isQuiet, const Log& log,
+                       std::span<const Event> events) {
   bool writes = false;
   for (const Event& event : events) {
     forEachGlobalWrite(log, event, context.launch.program.sites[event.site], [&](uint64_t address, WrittenSpan) {

@@ -62,8 +62,7 @@ std::unique_ptr<ProvenPath> BlockWorker::recordPath(const BlockDigest& digest) {
   if (!cpu::LoneBlock(machine).run(digest.block, nobody, givesUp) || recorder.hasFailed()) return nullptr;
 
   const auto isOutward = [this](uint64_t address) { return !isQuiet_[context_.map.slotOf(rangeOf(address))]; };
-  auto path =
-      std::make_unique<ProvenPath>(std::move(recorder).finish(isOutward), std::move(*counts));
+  auto path = std::make_unique<ProvenPath>(std::move(recorder).finish(isOutward), std::move(*counts));
   path->tape.readsOwnWrites = privateMemory_.wasReadBack();
   return path;
 }

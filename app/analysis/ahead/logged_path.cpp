@@ -28,8 +28,8 @@ void LoggedPath::consume(const EventLog& batch) {
     steps_.addCopy(batch, event, site.bytes);
     stepsOfWarps_[event.warp].push_back(index);
 
-    const bool staysInBlock = site.isAccess() ? spaceOf(*batch.wordsOf(event)) == Space::Shared
-                                              : !DigestWriter::needsEventsAt(site);
+    const bool staysInBlock =
+        site.isAccess() ? spaceOf(*batch.wordsOf(event)) == Space::Shared : !DigestWriter::needsEventsAt(site);
     if (!staysInBlock) digestedSteps_.push_back(index);
   }
 }

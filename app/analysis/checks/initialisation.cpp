@@ -32,7 +32,8 @@ class InitialisationCheck final : public Observer {
  private:
   void checkAccess(const EventLog& batch, const Event& event, const Site& site);
   /// Looks at each lane of a run that has some uninitialised bytes. Its array's flags begin at `start` of `defined`.
-  void checkLanes(const EventLog& batch, const Event& event, const AccessRun& run, const DefinedBytes& defined, uint64_t start);
+  void checkLanes(const EventLog& batch, const Event& event, const AccessRun& run, const DefinedBytes& defined,
+                  uint64_t start);
 
   MemoryImage& memory_;
   bool ignoresBuffers_;
@@ -105,7 +106,8 @@ void InitialisationCheck::checkLanes(const EventLog& batch, const Event& event, 
 
   for (uint32_t i = 0; i < readers; ++i) {
     const uint64_t address = run.address(i);
-    const UnsetBytes unset = unsetBytesOf(array, offsetOf(address), site.bytes, [&](uint64_t byte) { return defined.has(start + byte); });
+    const UnsetBytes unset =
+        unsetBytesOf(array, offsetOf(address), site.bytes, [&](uint64_t byte) { return defined.has(start + byte); });
     if (unset.mask == 0) continue;
 
     Origin& origin = origins_.at({Origin::Kind::Memory, site.line, rangeOf(address), unset.part});

@@ -386,7 +386,8 @@ void RaceCheck::checkRun(Block& block, const Event& event, const AccessRun& run)
     }
     if (!hasReleases_ || !isSynchronising(accessClass) || isToObject) continue;
     const LockStep step = lockSteps_[event.site];
-    synchronise(access, site, mayHaveLocks_ ? block.locks.follow(id.thread, site, step, run, index) : FlagWrite::Signal);
+    synchronise(access, site,
+                mayHaveLocks_ ? block.locks.follow(id.thread, site, step, run, index) : FlagWrite::Signal);
   }
 }
 

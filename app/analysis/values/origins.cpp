@@ -32,7 +32,8 @@ bool Origins::hasFirstWitnessIn(uint32_t block) const {
                              [&](const auto& entry) { return entry.second.witnesses.first().thread.block == block; });
 }
 
-UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const std::function<bool(uint64_t)>& isWritten) {
+UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes,
+                        const std::function<bool(uint64_t)>& isWritten) {
   UnsetBytes unset;
   array.forEachCellIn(offset, bytes, [&](uint64_t cell) {
     const Field& field = array.fieldOf(cell);

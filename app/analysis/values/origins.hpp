@@ -117,7 +117,8 @@ struct UnsetBytes {
 
 /// Looks at a load of `bytes` from an array. `isWritten` takes an offset into the array. Padding and bit-fields do
 /// not count as unset: copying a struct reads its padding, and assigning to a bit-field reads the bits beside it.
-UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const std::function<bool(uint64_t)>& isWritten);
+UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes,
+                        const std::function<bool(uint64_t)>& isWritten);
 
 /// One lane's load of unset global or shared memory.
 struct UnsetLoad {

@@ -39,7 +39,8 @@ LaneLinks linksOf(const LaneWords& offsets, LaneMask lanes, uint32_t bytes) {
 
 }  // namespace
 
-TapePlayer::TapePlayer(const Tape& tape, Machine& machine) : tape_(tape), machine_(machine), rows_(tape.rowCount) {
+TapePlayer::TapePlayer(const Tape& tape, Machine& machine)
+    : tape_(tape), machine_(machine), rows_(tape.rowCount), latestOffsets_(machine.launch.program.sites.size()) {
   std::ranges::copy(tape.constants, rows_.begin() + Tape::kBlockIndexRows);
 }
 
@@ -227,7 +228,8 @@ bool TapePlayer::accessBuffer(const Tape::Step& step) {
   const Site& site = machine_.launch.program.sites[operation->site];
   const LaneMask lanes = tape_.masks[step.mask].lanes;
   const LaneLinks links = linksOf(offsets, lanes, site.bytes);
-  uint64_t* words = batch_.addAccess({operation->site, block_, warp, static_cast<uint16_t>(site.columns), lanes}, site.bytes, links);
+  uint64_t* words =
+      batch_.addAccess({operation->site, block_, warp, static_cast<uint16_t>(site.columns), lanes}, site.bytes, links);
   for (const uint32_t lane : Lanes{links.unlinkedOf(lanes)}) *words++ = base + offsets[lane];
 
   auto* const values = reinterpret_cast<uint8_t*>(words);
@@ -247,6 +249,15 @@ bool TapePlayer::accessBuffer(const Tape::Step& step) {
   return true;
 }
 
+void TapePlayer::prefetchLaterLoad(const Operation& load, const Bytes& buffer, uint32_t offset) {
+  // A loop over a grid or a column jumps from page to page, which the processor does not foresee.
+  constexpr uint32_t kPassesAhead = 4;
+  constexpr uint32_t kCacheLineBytes = 64;
+  const uint32_t later = offset + kPassesAhead * (offset - std::exchange(latestOffsets_[load.site], offset));
+  if (size_t{later} + sizeof(LaneWords) >= buffer.size()) return;
+  for (size_t byte = 0; byte <= sizeof(LaneWords); byte += kCacheLineBytes) __builtin_prefetch(&buffer[later + byte]);
+}
+
 void TapePlayer::moveWords(const Tape::Step& step, const LaneWords& offsets, LaneLinks links, uint8_t* values) {
   const Tape::BufferAccess& access = tape_.bufferAccesses[step.detail];
   const LaneMask lanes = tape_.masks[step.mask].lanes;
@@ -255,9 +266,16 @@ void TapePlayer::moveWords(const Tape::Step& step, const LaneWords& offsets, Lan
     const LaneWords stored = rows_[step.inputs[1]].low;
     forEachActiveLane(lanes, [&](uint32_t lane, size_t index) { std::memcpy(values + 4 * index, &stored[lane], 4); });
   } else if (links.follows == linkableLanes(kAllLanes)) {
-    std::memcpy(values, buffer + offsets[0], sizeof(LaneWords));
+    prefetchLaterLoad(*access.operation, machine_.memory[arrayIndexOf(access.base)].bytes, offsets[0]);
+
+    // One memcpy of all would become a string instruction, which is slow to start.
+    constexpr size_t kVectorBytes = 32;
+    for (size_t byte = 0; byte < sizeof(LaneWords); byte += kVectorBytes) {
+      std::memcpy(values + byte, buffer + offsets[0] + byte, kVectorBytes);
+    }
   } else {
-    forEachActiveLane(lanes, [&](uint32_t lane, size_t index) { std::memcpy(values + 4 * index, buffer + offsets[lane], 4); });
+    forEachActiveLane(lanes,
+                      [&](uint32_t lane, size_t index) { std::memcpy(values + 4 * index, buffer + offsets[lane], 4); });
   }
 }
 

@@ -30,6 +30,7 @@ class TapePlayer {
   /// Returns false unless every lane's access is valid, and is to the same buffer as on the tape.
   bool findOffsets(const Tape::Step& step, LaneWords& offsets) const;
   bool accessBuffer(const Tape::Step& step);
+  void prefetchLaterLoad(const Operation& load, const Bytes& buffer, uint32_t offset);
   /// Carries out an access of one word for each lane, and fills in `values` as a RangeLog has them.
   void moveWords(const Tape::Step& step, const LaneWords& offsets, LaneLinks links, uint8_t* values);
   /// The same for any access.
@@ -47,6 +48,7 @@ class TapePlayer {
   uint32_t block_ = 0;
   std::vector<Row> rows_;
   Bytes shared_;
+  std::vector<uint32_t> latestOffsets_;  ///< For each site, where its latest load began in its buffer.
   RangeLog batch_;
   const Operation* latestLoad_ = nullptr;  ///< Its event is the last in the batch.
   const uint8_t* loadedValues_ = nullptr;  ///< That event's values.

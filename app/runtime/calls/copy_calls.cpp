@@ -41,9 +41,8 @@ void copyUnsetBytes(Context& context, Allocation* target, uint64_t to, Allocatio
   }
   if (target->onHost()) return context.hostMemory.noteWritten(*target, {to, to + bytes}, unset);
 
-  unset.forEachRun({to, to + bytes}, [&](WrittenSpan run) {
-    target->contents().defined.set(run.first, run.end - run.first, false);
-  });
+  unset.forEachRun({to, to + bytes},
+                   [&](WrittenSpan run) { target->contents().defined.set(run.first, run.end - run.first, false); });
   // To copy unset bytes there and back, as a test of bandwidth does, is harmless.
   if (source == nullptr || unset.isEmpty()) return;
   target->gapsExcused = true;

@@ -19,7 +19,7 @@ dependencies:
   - cmake>=3.28
   - ninja
   - clang-tools=22
-  - clang-22  # for the headers that clang-tidy needs
+  - clang-22  # for the headers that clang-tidy needs, and to precompile more for it
   # Libraries
   - cli11=2
   - cpp-httplib=0.43

@@ -1,4 +1,4 @@
-// These are precompiled. Each source still includes what it uses, and is linted without this file.
+// These are precompiled. Each source still includes what it uses.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -109,8 +109,9 @@ void CostTallies::countAccess(const RangeLog& batch, const Event& event) {
   if (usesBarrierObject(site.operation.role)) return;
 
   const PackedAccess access = batch.accessOf(event, site.bytes);
-  if (site.kind != SiteKind::Atomic)
+  if (site.kind != SiteKind::Atomic) {
     return countRequest(event, access.addresses()[0], costOfRequest(batch, event), tally);
+  }
 
   tally.cost.atomics += laneCount(event.lanes);
   access.forEachRun([&](const AccessRun& run) {

@@ -6,17 +6,13 @@
 
 namespace warpwalk {
 
-Bytes roomFor(uint64_t size) {
-  Bytes bytes;
-  bytes.reserve(size);
+void preferHugePages([[maybe_unused]] void* first, [[maybe_unused]] size_t bytes) {
 #ifndef __EMSCRIPTEN__
   constexpr size_t kHugePageBytes = size_t{2} << 20;
-  void* first = bytes.data();
-  if (size_t rest = size; std::align(kHugePageBytes, kHugePageBytes, first, rest) != nullptr) {
-    madvise(first, rest - rest % kHugePageBytes, MADV_HUGEPAGE);
+  if (std::align(kHugePageBytes, kHugePageBytes, first, bytes) != nullptr) {
+    madvise(first, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
   }
 #endif
-  return bytes;
 }
 
 }  // namespace warpwalk

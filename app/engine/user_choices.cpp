@@ -44,7 +44,7 @@ RunLimits limitsOf(const protocol::Request& request) {
   // A limit that the user has set is final.
   constexpr uint64_t kExtraPasses = uint64_t{1} << 27;
   // Reading a GPU's log takes far longer than the interpreter needs to run the same blocks with its shortcuts.
-  const uint64_t mostLogBytes = request.device == DeviceKind::Gpu ? UINT64_MAX : kGiB;
+  const uint64_t mostLogBytes = request.device == DeviceKind::Gpu ? UINT64_MAX : 512 * kMiB;
   return {.passesPerBlock = request.maxPasses,
           .schedule = request.schedule.value_or(Schedule{}),
           .extraPasses = request.maxPasses == RunLimits{}.passesPerBlock ? kExtraPasses : 0,

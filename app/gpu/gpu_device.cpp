@@ -108,7 +108,9 @@ class InstrumentedLaunch {
 
   /// Replaces `words` with those events of the latest range that fitted into the log.
   void downloadLog(std::vector<uint64_t>& words) const {
-    words.resize(overflowed() ? ~fetched_.overflowAt : fetched_.cursor);
+    const uint64_t count = overflowed() ? ~fetched_.overflowAt : fetched_.cursor;
+    if (count > words.capacity()) words = roomFor<uint64_t>(count + count / 4);
+    words.resize(count);
     driver_.download(words.data(), log_.address(), words.size() * sizeof(uint64_t));
   }
 

@@ -26,6 +26,8 @@ export const sharedSite = join(build, "tests/web/site");
 export const scratch = mkdtempSync(join(tmpdir(), "warpwalk-web-"));
 const environment = {
   ...process.env,
+  // The other tests compile the same lessons.
+  XDG_CACHE_HOME: join(build, "test-cache"),
   XDG_STATE_HOME: join(scratch, "state"),
   XDG_CONFIG_HOME: join(scratch, "config"),
 };

@@ -413,14 +413,16 @@ void RaceCheck::checkAgainstCopies(AsyncCopies& copies, Access access, const Eve
 void RaceCheck::checkGroup(const Access& access, ShadowMemory::Page& page, uint64_t offset, const uint8_t* values,
                            size_t pitch) {
   const uint32_t cells = page.groupCells();
-  const LaneMask changed = isPlainStore(access.record.accessClass) ? page.store(offset, values, pitch) : 0;
-  const bool cellsAreAlike = changed == 0 || changed == kAllLanes >> (kWarpSize - cells);
+  if (!isPlainStore(access.record.accessClass)) return checkList(access, page, offset, /*changesValue=*/false);
+
+  // Whether a value changes matters only to an earlier store, and most cells are written once.
   const auto isLiveStore = [&](AccessRecord earlier) {
     return earlier.epoch.time != 0 && isPlainStore(earlier.accessClass) && !access.hasExpired(earlier);
   };
-  if (cellsAreAlike || std::ranges::none_of(page.recordsAt(offset), isLiveStore)) {
-    return checkList(access, page, offset, changed != 0);
-  }
+  const bool followsStore = std::ranges::any_of(page.recordsAt(offset), isLiveStore);
+  const LaneMask changed = followsStore ? page.changedBy(offset, values, pitch) : 0;
+  page.store(offset, values, pitch);
+  if (changed == 0 || changed == kAllLanes >> (kWarpSize - cells)) return checkList(access, page, offset, changed != 0);
 
   // An earlier store becomes outdated in only some of the cells, so each cell needs a list of its own.
   if (access.shadow.pageAt(offset, page.cellBytes(), 1) == nullptr) {

@@ -11,20 +11,35 @@ ShadowMemory::Page::Page(uint32_t bytes, uint32_t cellBytes, uint32_t groupCells
       groupShift_(std::countr_zero(cellBytes * groupCells)),
       records_(divideRoundingUp(bytes, cellBytes * groupCells)) {}
 
-LaneMask ShadowMemory::Page::store(uint64_t offset, const uint8_t* values, size_t pitch) {
+void ShadowMemory::Page::store(uint64_t offset, const uint8_t* values, size_t pitch) {
   if (values_.empty()) values_.resize(bytes_);
 
+  uint8_t* const latest = &values_[offset % kPageBytes];
   const auto storeCells = [&](size_t bytes) {
+    for (size_t cell = 0, cells = groupCells_; cell < cells; ++cell) {
+      std::memcpy(latest + cell * bytes, values + cell * pitch, bytes);
+    }
+  };
+  // A size that the compiler knows saves a call for each cell.
+  if (pitch == cellBytes_) {
+    std::memcpy(latest, values, size_t{groupCells_} * cellBytes_);
+  } else if (cellBytes_ == 4) {
+    storeCells(4);
+  } else {
+    storeCells(cellBytes_);
+  }
+}
+
+LaneMask ShadowMemory::Page::changedBy(uint64_t offset, const uint8_t* values, size_t pitch) const {
+  const uint8_t* const latest = &values_[offset % kPageBytes];
+  const auto compareCells = [&](size_t bytes) {
     LaneMask changed = 0;
-    uint8_t* latest = &values_[offset % kPageBytes];
-    for (uint32_t cell = 0, cells = groupCells_; cell < cells; ++cell, latest += bytes, values += pitch) {
-      changed |= LaneMask{std::memcmp(latest, values, bytes) != 0} << cell;
-      std::memcpy(latest, values, bytes);
+    for (size_t cell = 0; cell < groupCells_; ++cell) {
+      changed |= LaneMask{std::memcmp(latest + cell * bytes, values + cell * pitch, bytes) != 0} << cell;
     }
     return changed;
   };
-  // A size that the compiler knows saves two calls for each cell.
-  return cellBytes_ == 4 ? storeCells(4) : storeCells(cellBytes_);
+  return cellBytes_ == 4 ? compareCells(4) : compareCells(cellBytes_);
 }
 
 void ShadowMemory::Page::reshape(uint32_t cellBytes, uint32_t groupCells, uint32_t capacity) {

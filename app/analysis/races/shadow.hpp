@@ -88,8 +88,10 @@ class ShadowMemory {
       return {records_.data() + (offset % kPageBytes >> groupShift_) * capacity_, capacity_};
     }
     /// Remembers the values that are stored to the group at this offset into the array. They lie `pitch` bytes apart in
-    /// `values`. Returns a bit for each cell whose value changes.
-    LaneMask store(uint64_t offset, const uint8_t* values, size_t pitch);
+    /// `values`.
+    void store(uint64_t offset, const uint8_t* values, size_t pitch);
+    /// Returns a bit for each cell whose value such a store would change. There must have been one before.
+    [[nodiscard]] LaneMask changedBy(uint64_t offset, const uint8_t* values, size_t pitch) const;
     /// Makes the cells or groups smaller, or the lists longer, and keeps every record.
     void reshape(uint32_t cellBytes, uint32_t groupCells, uint32_t capacity);
 

@@ -36,8 +36,9 @@ void findEvents(const Launch& launch, RangeLog& log, std::vector<BlockRun>& runs
 
   // Room that no event takes is never touched, and so costs nothing.
   events.clear();
-  if (events.capacity() < words.size() / kHeaderWords)
+  if (events.capacity() < words.size() / kHeaderWords) {
     events = roomFor<Event>(log.packed.words.capacity() / kHeaderWords);
+  }
 
   for (size_t position = 0, prefetched = 0; position + kHeaderWords <= words.size();) {
     // Each header says where the next one is, so each would otherwise wait for memory in turn.

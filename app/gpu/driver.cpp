@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include "base/error.hpp"
+#include "gpu/hang_watch.hpp"
 
 namespace warpwalk::gpu {
 namespace {
@@ -21,8 +22,6 @@ constexpr uint32_t kOldestCapability = 75;
 /// A kernel is polled without a pause for this long, so that a short one is not held up by a sleep.
 constexpr auto kBusyWait = 20ms;
 constexpr auto kBetweenPolls = 2ms;
-/// A kernel that makes no progress for this long counts as hung.
-constexpr auto kHangTimeout = 5s;
 
 /// Returns "12.4" for the driver's number 12040.
 std::string versionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
@@ -188,18 +187,20 @@ std::optional<double> Driver::launch(CUfunction kernel, Dim3 grid, Dim3 block, u
 
 bool Driver::waitForKernel(const std::function<uint64_t()>& progress) {
   const auto start = Clock::now();
-  auto lastAdvance = start;
-  uint64_t lastProgress = 0;
+  auto latestPoll = start;
+  HangWatch watch;
 
   CUresult state = api_.cuStreamQuery(kernels_);
   for (; state == CUDA_ERROR_NOT_READY; state = api_.cuStreamQuery(kernels_)) {
     if (Clock::now() - start < kBusyWait) continue;
     std::this_thread::sleep_for(kBetweenPolls);
-    if (const uint64_t current = progress(); current != lastProgress) {
-      lastProgress = current;
-      lastAdvance = Clock::now();
+    const uint64_t current = api_.cuEventQuery(started_) == CUDA_SUCCESS ? progress() : 0;
+    const auto now = Clock::now();
+    const HangWatch::State seen = watch.notePoll(now - std::exchange(latestPoll, now), current);
+    broken_ = seen != HangWatch::State::Alive;
+    if (seen == HangWatch::State::NeverBegan) {
+      fail("the GPU did not begin the kernel within a minute, so other programs may be using it. Try --device cpu");
     }
-    broken_ = Clock::now() - lastAdvance > kHangTimeout;
     if (broken_) return false;
   }
 

@@ -17,7 +17,7 @@ namespace warpwalk::gpu {
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
   X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) \
   X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuModuleLoadDataEx) X(cuModuleUnload) \
-  X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuStreamCreate) X(cuStreamQuery) \
+  X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuStreamCreate) X(cuStreamQuery) X(cuEventQuery) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuFuncSetAttribute) \
   X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 // clang-format on
@@ -58,9 +58,9 @@ class Driver {
   /// Queues the zeroing of memory on the kernels' stream.
   void clear(CUdeviceptr place, size_t bytes);
 
-  /// Runs a kernel to its end, and returns its time in milliseconds. If `progress` returns the same number for five
-  /// seconds, this gives up, returns nothing, and leaves the driver broken. With several launches `inARow`, the
-  /// time is their mean.
+  /// Runs a kernel to its end, and returns its time in milliseconds. `progress` returns 0 until the kernel has begun.
+  /// If it then returns the same number for five seconds, this gives up, returns nothing, and leaves the driver broken.
+  /// With several launches `inARow`, the time is their mean.
   std::optional<double> launch(CUfunction kernel, Dim3 grid, Dim3 block, uint32_t sharedBytes, Bytes parameters,
                                const std::function<uint64_t()>& progress, bool cooperative = false,
                                uint32_t inARow = 1);

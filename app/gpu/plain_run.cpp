@@ -122,7 +122,7 @@ std::vector<double> GpuDevice::runPlain(const PlainKernel& kernel, MemoryImage& 
       // An uninstrumented kernel cannot show progress, so it gets only the driver's timeout.
       const auto time = driver_.launch(
           module.function(launch.program.symbol), launch.grid, launch.block, launch.sharedBytes,
-          onDevice.argumentsOf(launch), [] { return 0; }, launch.cooperative, repeats.inARow);
+          onDevice.argumentsOf(launch), [] { return 1; }, launch.cooperative, repeats.inARow);
       if (!time) fail("it did not end within five seconds");
       times.push_back(*time);
       millisecondsLeft -= *time * repeats.inARow;

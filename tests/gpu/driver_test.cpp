@@ -3,6 +3,7 @@
 
 #include "compile/toolkit.hpp"
 #include "gpu/driver.hpp"
+#include "gpu/hang_watch.hpp"
 #include "support/support.hpp"
 
 namespace warpwalk::test {
@@ -64,6 +65,25 @@ TEST(UselessDriver, OnlyAFaultOfAKernelSpoilsTheContext) {
   EXPECT_FALSE(gpu::isSticky(CUDA_ERROR_NOT_SUPPORTED));
   EXPECT_TRUE(gpu::isSticky(CUDA_ERROR_ILLEGAL_ADDRESS));
   EXPECT_TRUE(gpu::isSticky(CUDA_ERROR_LAUNCH_FAILED));
+}
+
+TEST(HangWatch, TakesOnlyAKernelThatRunsAndStandsStillForHung) {
+  using namespace std::chrono_literals;
+  using State = gpu::HangWatch::State;
+  const auto after = [](gpu::HangWatch& watch, std::chrono::milliseconds time, uint64_t progress) {
+    for (; time > 2ms; time -= 2ms) watch.notePoll(2ms, progress);
+    return watch.notePoll(time, progress);
+  };
+
+  gpu::HangWatch watch;
+  EXPECT_EQ(after(watch, 30s, 0), State::Alive) << "It waits for its turn.";
+  EXPECT_EQ(after(watch, 4s, 7), State::Alive);
+  EXPECT_EQ(watch.notePoll(20s, 7), State::Alive) << "The whole GPU stood still.";
+  EXPECT_EQ(after(watch, 4s, 8), State::Alive);
+  EXPECT_EQ(after(watch, 2s, 8), State::Hung);
+
+  gpu::HangWatch crowded;
+  EXPECT_EQ(after(crowded, 61s, 0), State::NeverBegan);
 }
 
 }  // namespace

@@ -12,10 +12,10 @@ namespace {
 
 TEST(DefinedBytes, BehaveAsAFlagForEachByteDoes) {
   constexpr uint64_t kSize = 333;
-  std::mt19937 random(1);
   DefinedBytes defined(kSize, false);
   Bytes flags(kSize);
-  for (int round = 0; round < 5000; ++round) {
+  for (uint32_t round = 0; round < 5000; ++round) {
+    std::mt19937 random(round);
     const uint64_t count = random() % (round % 2 == 0 ? 9 : 200);
     const uint64_t first = random() % (kSize - count + 1);
     const uint64_t other = random() % (kSize - count + 1);

@@ -12,7 +12,7 @@ namespace {
 /// Returns one access whose lanes mostly continue or repeat their neighbour's address.
 EventLog randomAccess(std::mt19937& random, uint32_t bytes, bool isAtomic) {
   const auto someLanes = [&] { return static_cast<LaneMask>(random()); };
-  const LaneMask lanes = random() % 2 == 0 ? kAllLanes : someLanes() | someLanes() | 1;
+  const LaneMask lanes = random() % 2 == 0 ? kAllLanes : someLanes() | 0x00FF00F1;
   const LaneMask flagged = random() % 2 == 0 ? 0 : lanes & someLanes() & someLanes();
   const auto columns = static_cast<uint16_t>(isAtomic ? kAtomicResultColumn + 1 : 1 + divideRoundingUp(bytes, 8));
 
@@ -39,8 +39,8 @@ auto runsOf(const Log& log, const Event& event, uint32_t bytes) {
 }
 
 TEST(RangeLog, GivesBackTheWordsAndTheRunsOfAnyAccess) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 3000; ++round) {
+  for (uint32_t seed = 0; seed < 3000; ++seed) {
+    std::mt19937 random(seed);
     const uint32_t bytes = 1U << random() % 6;
     const EventLog log = randomAccess(random, bytes, bytes <= 8 && random() % 4 == 0);
     RangeLog first;

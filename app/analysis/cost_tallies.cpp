@@ -19,9 +19,16 @@ bool CostTallies::CachedRequest::costsAsMuchAs(const uint64_t* others, size_t pi
   return differences == 0;
 }
 
+CostTallies::CachedRequest& CostTallies::requestLike(const Event& request, uint64_t firstAddress) {
+  // Most requests are an earlier one at their site, shifted. A loop along a row begins at each word of a sector in
+  // turn.
+  std::vector<CachedRequest>& latest = latestRequests_[request.site];
+  latest.resize(kSectorBytes / kBankBytes);
+  return latest[spaceOf(firstAddress) == Space::Shared ? 0 : firstAddress % kSectorBytes / kBankBytes];
+}
+
 const Cost& CostTallies::costOfRequest(const EventLog& batch, const Event& request) {
-  // Most requests are the previous one at their site, shifted.
-  CachedRequest& cached = latestRequests_[request.site];
+  CachedRequest& cached = requestLike(request, *batch.wordsOf(request));
   const bool hasSameLanes = request.flagged == 0 && request.lanes == cached.lanes && cached.links == LaneLinks();
   if (hasSameLanes && cached.costsAsMuchAs(batch.wordsOf(request), request.columns)) return cached.cost;
 
@@ -37,7 +44,7 @@ const Cost& CostTallies::costOfRequest(const EventLog& batch, const Event& reque
 const Cost& CostTallies::costOfRequest(const RangeLog& batch, const Event& request) {
   const Site& site = sites_[request.site];
   const PackedAccess access = batch.accessOf(request, site.bytes);
-  CachedRequest& cached = latestRequests_[request.site];
+  CachedRequest& cached = requestLike(request, access.addresses()[0]);
   const bool hasSameLanes = request.lanes == cached.lanes && access.links() == cached.links;
   if (hasSameLanes && cached.costsAsMuchAs(access.addresses().data(), 1)) return cached.cost;
 

@@ -45,6 +45,7 @@ class CostTallies {
     [[nodiscard]] bool costsAsMuchAs(const uint64_t* others, size_t pitch) const;
   };
 
+  CachedRequest& requestLike(const Event& request, uint64_t firstAddress);
   CostTally& countStep(const Event& event);
   const Cost& costOfRequest(const EventLog& batch, const Event& request);
   const Cost& costOfRequest(const RangeLog& batch, const Event& request);
@@ -53,8 +54,9 @@ class CostTallies {
 
   const std::vector<Site>& sites_;
   const MemoryMap& map_;
-  std::vector<CostTally> tallies_;             ///< One for each site.
-  std::vector<CachedRequest> latestRequests_;  ///< One for each site.
+  std::vector<CostTally> tallies_;  ///< One for each site.
+  /// For each site, the latest request that began at each word of a sector.
+  std::vector<std::vector<CachedRequest>> latestRequests_;
   std::vector<uint32_t> seenSites_;
   EventLog unpacked_;
 };

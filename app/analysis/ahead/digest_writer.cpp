@@ -87,14 +87,22 @@ void DigestWriter::noteAccess(const EventLog& batch, const Event& event, const S
   if (event.flagged != 0) hasFailed_ = true;
   if (hasFailed_) return;
 
-  // Most accesses are to one array in shared memory, and are of no interest outside the block.
   const uint64_t* words = batch.wordsOf(event);
-  if (const uint64_t first = words[kAddressColumn]; !isBufferSpace(spaceOf(first))) {
-    uint64_t otherRanges = 0;
-    for (uint32_t word = kAddressColumn, end = event.wordCount(); word < end; word += event.columns) {
-      otherRanges |= rangeOf(words[word]) ^ rangeOf(first);
+  uint64_t lowest = words[kAddressColumn];
+  uint64_t highest = lowest;
+  for (uint32_t word = kAddressColumn, end = event.wordCount(); word < end; word += event.columns) {
+    lowest = std::min(lowest, words[word]);
+    highest = std::max(highest, words[word]);
+  }
+
+  // Most accesses are to shared memory or are quiet loads, and need not be packed.
+  if (rangeOf(lowest) == rangeOf(highest)) {
+    if (!isBufferSpace(spaceOf(lowest))) return;
+    if (site.kind == SiteKind::Load && isQuiet_[map_.slotOf(rangeOf(lowest))]) {
+      countBufferAccess(event, lowest);
+      return addQuietLoad(
+          lowest, {static_cast<uint64_t>(offsetOf(lowest)), static_cast<uint64_t>(offsetOf(highest)) + site.bytes});
     }
-    if (otherRanges == 0) return;
   }
 
   latestAccess_.clear();
@@ -116,12 +124,19 @@ void DigestWriter::noteRanges(const RangeLog& batch, const Event& event, const S
   });
   if (!isBufferSpace(spaceOf(first))) return;
 
-  ++bufferAccessesAt_[event.site];
-  if (spaceOf(first) == Space::Global) digest_->busyLanes[event.warp] |= event.lanes;
+  countBufferAccess(event, first);
   if (isScattered || !isQuiet_[map_.slotOf(rangeOf(first))]) return addOutward(batch, event, site);
+  addQuietLoad(first, span);
+}
 
+void DigestWriter::countBufferAccess(const Event& event, uint64_t address) {
+  ++bufferAccessesAt_[event.site];
+  if (spaceOf(address) == Space::Global) digest_->busyLanes[event.warp] |= event.lanes;
+}
+
+void DigestWriter::addQuietLoad(uint64_t address, WrittenSpan span) {
   std::vector<BlockDigest::QuietLoads>& loads = digest_->quietLoads;
-  const auto buffer = static_cast<uint32_t>(arrayIndexOf(first));
+  const auto buffer = static_cast<uint32_t>(arrayIndexOf(address));
   auto known = std::ranges::find(loads, buffer, &BlockDigest::QuietLoads::buffer);
   if (known == loads.end()) known = loads.insert(known, {buffer});
   known->span.add(span);

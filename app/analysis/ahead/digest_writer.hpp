@@ -42,6 +42,9 @@ class DigestWriter final : public EventSink, public RangeSink {
   void noteRanges(const RangeLog& batch, const Event& event, const Site& site);
   /// For an event that is not an access.
   void noteOther(const EventLog& batch, const Event& event, const Site& site);
+  // `address` is that of any of the lanes.
+  void countBufferAccess(const Event& event, uint64_t address);
+  void addQuietLoad(uint64_t address, WrittenSpan span);
   void addOutward(const RangeLog& batch, const Event& access, const Site& site);
 
   const Program& program_;

@@ -104,10 +104,12 @@ void InitialisationCheck::checkLanes(const EventLog& batch, const Event& event, 
   const Array& array = *map().arrayAt(run.address());
   if (array.name == kGroupScratchName) return;
 
+  const HasWrittenByte hasWrittenByte = [&](uint64_t first, uint64_t count) {
+    return defined.hasAny(start + first, count);
+  };
   for (uint32_t i = 0; i < readers; ++i) {
     const uint64_t address = run.address(i);
-    const UnsetBytes unset =
-        unsetBytesOf(array, offsetOf(address), site.bytes, [&](uint64_t byte) { return defined.has(start + byte); });
+    const UnsetBytes unset = unsetBytesOf(array, offsetOf(address), site.bytes, hasWrittenByte);
     if (unset.mask == 0) continue;
 
     Origin& origin = origins_.at({Origin::Kind::Memory, site.line, rangeOf(address), unset.part});

@@ -44,18 +44,25 @@ LaneMask ShadowMemory::Page::changedBy(uint64_t offset, const uint8_t* values, s
 
 void ShadowMemory::Page::reshape(uint32_t cellBytes, uint32_t groupCells, uint32_t capacity) {
   const uint32_t groupBytes = cellBytes * groupCells;
+  const uint32_t groupShift = std::countr_zero(groupBytes);
+  const uint32_t cellShift = std::countr_zero(cellBytes_);
   std::vector<AccessRecord> records(size_t{divideRoundingUp(bytes_, groupBytes)} * capacity);
 
   // Each new list is a copy of the old one that covered its first cell.
-  for (uint32_t offset = 0, first = 0; offset < bytes_; offset += groupBytes, first += capacity) {
-    const uint32_t cell = offset / cellBytes_ % groupCells_;
-    std::ranges::transform(recordsAt(offset), &records[first], [&](AccessRecord each) { return each.inCell(cell); });
+  AccessRecord* list = records.data();
+  for (uint32_t offset = 0; offset < bytes_; offset += groupBytes, list += capacity) {
+    const uint32_t cell = offset >> cellShift & (groupCells_ - 1);
+    const AccessRecord* const old = records_.data() + size_t{offset >> groupShift_} * capacity_;
+    for (uint32_t index = 0; index < capacity_ && old[index].epoch.time != 0; ++index) {
+      list[index] = old[index];
+      list[index].epoch.thread += cell;
+    }
   }
 
   records_ = std::move(records);
   cellBytes_ = cellBytes;
   groupCells_ = groupCells;
-  groupShift_ = std::countr_zero(groupBytes);
+  groupShift_ = groupShift;
   capacity_ = capacity;
 }
 

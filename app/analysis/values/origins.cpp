@@ -32,22 +32,24 @@ bool Origins::hasFirstWitnessIn(uint32_t block) const {
                              [&](const auto& entry) { return entry.second.witnesses.first().thread.block == block; });
 }
 
-UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes,
-                        const std::function<bool(uint64_t)>& isWritten) {
+UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const HasWrittenByte& hasWrittenByte) {
+  // A benchmark that never fills its input comes here for every load.
+  const bool isAllInCells = array.element.isScalar() && offset + bytes <= array.length() * array.element.size;
+  if (isAllInCells && !hasWrittenByte(offset, bytes)) {
+    return {.mask = static_cast<uint32_t>((uint64_t{1} << bytes) - 1)};
+  }
+
   UnsetBytes unset;
   array.forEachCellIn(offset, bytes, [&](uint64_t cell) {
     const Field& field = array.fieldOf(cell);
     if (field.isBitField()) return;
     const uint64_t start = array.offsetOfCell(cell);
     for (uint64_t byte = std::max(start, offset); byte < std::min(start + field.bytes(), offset + bytes); ++byte) {
-      if (!isWritten(byte)) unset.mask |= 1U << (byte - offset);
+      if (!hasWrittenByte(byte, 1)) unset.mask |= 1U << (byte - offset);
     }
   });
   if (unset.mask == 0) return unset;
 
-  const auto hasWrittenByte = [&](uint64_t first, uint64_t count) {
-    return std::ranges::any_of(std::views::iota(first, first + count), isWritten);
-  };
   if (hasWrittenByte(offset, bytes)) {
     unset.part = UnsetPart::Bytes;
   } else if (!array.element.isScalar() && hasWrittenByte(offset - offset % array.element.size, array.element.size)) {

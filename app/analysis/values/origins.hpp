@@ -115,10 +115,12 @@ struct UnsetBytes {
   UnsetPart part = UnsetPart::Whole;
 };
 
-/// Looks at a load of `bytes` from an array. `isWritten` takes an offset into the array. Padding and bit-fields do
-/// not count as unset: copying a struct reads its padding, and assigning to a bit-field reads the bits beside it.
-UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes,
-                        const std::function<bool(uint64_t)>& isWritten);
+/// Says whether any byte of a range of an array has been written.
+using HasWrittenByte = std::function<bool(uint64_t first, uint64_t count)>;
+
+/// Looks at a load of `bytes` from an array. Padding and bit-fields do not count as unset: copying a struct reads its
+/// padding, and assigning to a bit-field reads the bits beside it.
+UnsetBytes unsetBytesOf(const Array& array, uint64_t offset, uint32_t bytes, const HasWrittenByte& hasWrittenByte);
 
 /// One lane's load of unset global or shared memory.
 struct UnsetLoad {

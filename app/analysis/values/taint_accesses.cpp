@@ -79,8 +79,9 @@ Taint BlockTaints::findUnsetLocal(const Step& step, uint32_t lane, uint32_t offs
     if (array.hidden || inside >= array.bytes) continue;
 
     const auto inArray = static_cast<uint32_t>(std::min<uint64_t>(bytes, array.bytes - inside));
-    const UnsetBytes unset =
-        unsetBytesOf(array, inside, inArray, [&](uint64_t byte) { return written[array.offset + byte] != 0; });
+    const UnsetBytes unset = unsetBytesOf(array, inside, inArray, [&](uint64_t first, uint64_t count) {
+      return std::ranges::any_of(std::span(written + array.offset + first, count), std::identity());
+    });
     if (unset.mask == 0) break;
     const uint32_t instruction = step.operation->instruction;
     const Origin::Key key{Origin::Kind::Local, program_.instructions[instruction].line, rangeOf(Space::Local, index),

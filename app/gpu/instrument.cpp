@@ -39,7 +39,7 @@ constexpr uint32_t offsetOfValue(uint32_t column) { return 8 * (column - kValueC
 ///   %address, %place, %good  an access's address in the recording, its real address, and whether it is valid
 ///   %lock                    the lock that a synchronising access holds
 ///   %turn, %turns, %round    this lane's turn at an atomic, the number of turns, and the current one
-///   %word, %wide, %test      temporaries
+///   %word, %wide, %test      temporaries, as is %lane
 class Writer {
  public:
   Writer(const Program& program, std::string_view target) : program_(program), target_(target) {}
@@ -115,7 +115,7 @@ class Writer {
     line(".local .align 16 .b8 frames[{}]", std::max(program_.localBytes, 16U));
     line(".reg .pred %good, %test");
     line(".reg .b32 %block, %blockx, %blocky, %blockz, %gridx, %gridy, %gridz, %dynamic, %limit, %passes");
-    line(".reg .b32 %mask, %word, %turn, %turns, %round, %workspace, %arrivals");
+    line(".reg .b32 %mask, %lane, %word, %turn, %turns, %round, %workspace, %arrivals");
     line(".reg .b64 %arguments, %frames, %local, %address, %place, %words, %lock, %wide");
 
     for (uint32_t index = 0; index < program_.registerBytes.size(); ++index) {
@@ -169,6 +169,11 @@ class Writer {
     text_ += "  }\n";
   }
 
+  /// Puts the active mask into %mask. Parts of a warp that have read their masks separately may join before they are
+  /// done with them. ptxas does not expect that, and would let one part's mask stand for all in a wait or a vote.
+  /// Adding the lane's own bit changes no mask, but hides from ptxas that the lanes' masks are likely to be equal.
+  void readMask() { line("activemask.b32 %mask; mov.b32 %lane, %lanemask_eq; or.b32 %mask, %mask, %lane"); }
+
   /// The arguments with which each of the probe's logging functions begins.
   [[nodiscard]] std::vector<Passed> eventOf(uint32_t site) const {
     return {
@@ -177,7 +182,7 @@ class Writer {
 
   /// Logs an event, and leaves the address of the lane's words in %words. A `flag` other than 0 flags the lane.
   void log(uint32_t site, std::string flag = "0") {
-    line("activemask.b32 %mask");
+    readMask();
     std::vector<Passed> arguments = eventOf(site);
     arguments.push_back({32, std::move(flag)});
     call("probeLog", {64, "%words"}, arguments);
@@ -198,7 +203,7 @@ class Writer {
   /// Logs an event like `log`, with %mask and %word as the halves of the lane's first word.
   void logWithInputs(uint32_t site) {
     line("mov.b64 %wide, {{%mask, %word}}");
-    line("activemask.b32 %mask");
+    readMask();
     std::vector<Passed> arguments = eventOf(site);
     arguments.push_back({64, "%wide"});
     call("probeLogCollective", {64, "%words"}, arguments);
@@ -301,7 +306,7 @@ class Writer {
     // Translate the address. The probe returns null for one that is not valid.
     line("mov.b64 %address, {}; add.s64 %address, %address, {}", nameOf(instruction.inputs[0]), instruction.offset);
     call("probeResolve", {64, "%address"}, {{64, "%address"}});
-    line("activemask.b32 %mask");
+    readMask();
     call("probeLocate", {64, "%place"},
          {{64, "%address"},
           {32, fmt::to_string(site.bytes)},

@@ -177,11 +177,13 @@ PROBE TicketLock* probeLock(uint32_t mask, uint32_t block, uint64_t address) {
   TicketLock* locks = probeControl.state->locks;
   const bool allShared = lanesWhere(mask, spaceOf(address) == Space::Shared) == mask;
   TicketLock* lock = &locks[allShared ? 1 + block % kSharedLocks : 0];
-  if (leads(mask)) {
-    const uint32_t ticket = atomicAdd(&lock->next, 1);
-    while (const uint32_t ahead = ticket - *static_cast<volatile uint32_t*>(&lock->serving)) {
-      __nanosleep(min(ahead * kNanosecondsPerTicket, kLongestSleep));
-    }
+
+  // All the lanes wait, and not only their leader. Idle ones could be swept along by another part of their warp.
+  const int leader = __ffs(mask) - 1;
+  const uint32_t ticket = __shfl_sync(mask, leads(mask) ? atomicAdd(&lock->next, 1) : 0, leader);
+  const volatile uint32_t& serving = lock->serving;
+  while (const uint32_t ahead = ticket - __shfl_sync(mask, serving, leader)) {
+    __nanosleep(min(ahead * kNanosecondsPerTicket, kLongestSleep));
   }
   __syncwarp(mask);
   __threadfence();

@@ -140,6 +140,31 @@ TEST_F(Gpu, UnlessItWasAskedForItLeavesAHugeLaunchToTheInterpreter) {
   EXPECT_EQ(out.back(), 8 * 32767 * 256);
 }
 
+TEST_F(Gpu, PartsOfAWarpThatComeToAnAtomicOneAfterAnotherAllPassIt) {
+  const std::string source = scratchFile("late.cu", R"(
+    __global__ void late(float* values, float* copies, int* counts, int early) {
+      int t = threadIdx.x;
+      values[t] *= 2;
+      if (t < early) copies[t] = values[t];
+      atomicAdd(&counts[0], 1);
+      for (int i = 0; i < t % 3; i++) copies[t] = values[t] + i;
+      if (t % 5 != 0) atomicAdd(&counts[1], 1);
+      atomicAdd(&counts[2], 1);
+    })");
+  for (const int threads : {4, 8, 32, 100}) {
+    for (const int early : {1, 3, 17}) {
+      const Recording recording = run({.target = source,
+                                       .device = DeviceKind::Gpu,
+                                       .grid = "1",
+                                       .block = std::to_string(threads),
+                                       .settings = {{"early", std::to_string(early)}, {"counts", "zeros"}},
+                                       .shapes = {{"values", "100"}, {"copies", "100"}, {"counts", "3"}}});
+      ASSERT_EQ(recording.launches[0].end, RunEnd::Finished) << threads << " threads, of which " << early << " copy";
+      EXPECT_THAT(valuesOf(recording, "counts"), ElementsAre(threads, threads * 4 / 5, threads));
+    }
+  }
+}
+
 TEST_F(Gpu, StopsAnEndlessLoop) {
   const char* source =
       "__global__ void spin(int* out) {\n  for (int i = 0; i < 10; i *= 2)\n    out[threadIdx.x] = i;\n}\n";

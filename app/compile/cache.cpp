@@ -24,8 +24,12 @@ namespace {
 /// Raise this whenever the same input would give another result than before, or the format of an entry changes.
 constexpr int kCacheVersion = 3;
 constexpr uint64_t kMostCacheBytes = 512 * kMiB;
-/// The number of entries is limited too, since each write to the cache lists them all.
-constexpr size_t kMostCacheEntries = 4000;
+/// The number of entries is limited too, since pruning lists them all. A site of the whole course makes about 4,000.
+constexpr size_t kMostCacheEntries = 16000;
+/// Listing a full cache takes longer than NVRTC does to compile a kernel, so it is not done for every new entry.
+constexpr std::chrono::minutes kBetweenPrunings{5};
+/// This file in the cache is written at each pruning.
+constexpr const char* kPruningStamp = "pruned";
 constexpr size_t kDigestLength = 32;
 /// The key under which an entry stores CompileResult::workarounds.
 constexpr const char* kWorkaroundsKey = "remedies";
@@ -92,6 +96,13 @@ void writeEntry(const fs::path& path, const CompileResult& result, timespec begu
   tryWriteFile(path, digestOf(document) + document);
 }
 
+bool isPruningDue() {
+  // A stamp from the future means that the clock has been set back.
+  std::error_code missing;
+  const fs::file_time_type pruned = last_write_time(cacheFolder() / kPruningStamp, missing);
+  return missing || std::chrono::abs(fs::file_time_type::clock::now() - pruned) > kBetweenPrunings;
+}
+
 /// Deletes the least recently used entries, until the rest are within the limits.
 void prune() {
   struct Entry {
@@ -99,6 +110,8 @@ void prune() {
     uint64_t bytes;
     fs::path path;
   };
+
+  tryWriteFile(cacheFolder() / kPruningStamp, "");
 
   // Another process may delete an entry at any time, so errors are ignored.
   std::vector<Entry> entries;
@@ -157,7 +170,7 @@ CompileResult cached(std::string_view key, const std::function<CompileResult()>&
   const bool needsHeader = !missingHeadersOf(result).empty() && !parseMessages(result.messages, {}).empty();
   if (result.worked() || needsHeader) {
     writeEntry(path, result, begun);
-    prune();
+    if (isPruningDue()) prune();
   }
   return result;
 }

@@ -66,8 +66,8 @@ void timing() {
 }
 
 void overflow() {
-  volatile char large[1 << 28];
-  large[0] = 1;
+  volatile char large[1 << 28];  // Its far end may by chance lie in other memory, so it is used from the near one.
+  for (int i = sizeof(large) - 1; i >= 0; i -= 4096) large[i] = 1;
 }
 
 int main(int argc, char** argv) {

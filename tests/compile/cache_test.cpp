@@ -117,7 +117,7 @@ TEST_F(Cache, DropsWhatWasUsedLongestAgo) {
   EXPECT_FALSE(exists(cacheFolder() / "3"));
 
   // It is not listed again for every new entry, but only after some minutes.
-  fs::resize_file(cacheFolder() / "2", 400 * kMiB);
+  fs::resize_file(cacheFolder() / "1", 400 * kMiB);
   EXPECT_EQ(valueOf(scratchFile("k.cu", std::string("#define V 6\n") + kStoresV)), 6);
   EXPECT_TRUE(exists(cacheFolder() / "2"));
   fs::last_write_time(cacheFolder() / "pruned", fs::file_time_type::clock::now() - std::chrono::minutes(6));

@@ -121,14 +121,15 @@ n = { value = 3, range = [1, 6] }
   precompiler.follow(session);
   ASSERT_TRUE(eventually([&] { return !precompiler.busy(); }));
   const auto entries = [&] { return std::distance(std::filesystem::directory_iterator(cache / "warpwalk"), {}); };
-  // The cache has two entries for each of the six values: its PTX and the assembler's verdict.
-  EXPECT_EQ(entries(), 12);
+  // The cache has two entries for each of the six values: its PTX and the assembler's verdict. One more
+  // file says when it was pruned.
+  EXPECT_EQ(entries(), 13);
 
   // Moving the slider then compiles nothing more.
   window.click("n slider 0", 0.99F);
   window.settle();
   EXPECT_THAT(valuesOf(*session.walk.recording(), "out"), ElementsAre(6, 6));
-  EXPECT_EQ(entries(), 12);
+  EXPECT_EQ(entries(), 13);
   setenv("XDG_CACHE_HOME", usualCache.c_str(), 1);
 }
 

@@ -22,6 +22,7 @@ warpwalk_web_test(same_results FIXTURES_REQUIRED site)
 # The long ones start early, so that no core stands idle at the end.
 warpwalk_web_test(site FIXTURES_REQUIRED site COST 800)
 warpwalk_web_test(notebook FIXTURES_REQUIRED wheel COST 700)
-warpwalk_web_test(class_server COST 600)
+# The server compiles some of what the site does, and finds that in the cache if it comes later.
+warpwalk_web_test(class_server DEPENDS Browser.write_site COST 600)
 warpwalk_web_test(personal_server)
 warpwalk_web_test(single_page)

@@ -24,7 +24,7 @@ function withoutPrecompiledHeader(unit: Unit): Unit {
 /** The file that clang has made of each header that g++ precompiles. */
 const precompiled = new Map<string, string>();
 
-/** Reading the common headers takes a third of clang-tidy's time, and it cannot use what g++ has made of them. */
+/** clang-tidy would read the common headers for each unit, since it cannot use what g++ has made of them. */
 function withClangsPrecompiledHeader(unit: Unit): Unit {
   const header = /-include ("[^"]*cmake_pch[^"]*"|\S*cmake_pch\S*)/.exec(unit.command)?.[1];
   if (header === undefined) return unit;

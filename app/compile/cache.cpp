@@ -26,7 +26,7 @@ constexpr int kCacheVersion = 3;
 constexpr uint64_t kMostCacheBytes = 512 * kMiB;
 /// The number of entries is limited too, since pruning lists them all. A site of the whole course makes about 4,000.
 constexpr size_t kMostCacheEntries = 16000;
-/// Listing a full cache takes longer than NVRTC does to compile a kernel, so it is not done for every new entry.
+/// Listing a full cache would hold up a quick compile, such as a slider's, so it is not done for every new entry.
 constexpr std::chrono::minutes kBetweenPrunings{5};
 /// This file in the cache is written at each pruning.
 constexpr const char* kPruningStamp = "pruned";

@@ -120,6 +120,7 @@ std::vector<double> GpuDevice::runPlain(const PlainKernel& kernel, MemoryImage& 
     while (times.size() < fewest || (times.size() < repeats.most && millisecondsLeft > 0)) {
       onDevice.restoreCopies();
       // An uninstrumented kernel cannot show progress, so it gets only the driver's timeout.
+      // The untouched kernel logs nothing, so it counts as having begun and never shows any progress.
       const auto time = driver_.launch(
           module.function(launch.program.symbol), launch.grid, launch.block, launch.sharedBytes,
           onDevice.argumentsOf(launch), [] { return 1; }, launch.cooperative, repeats.inARow);

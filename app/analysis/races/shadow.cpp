@@ -54,8 +54,7 @@ void ShadowMemory::Page::reshape(uint32_t cellBytes, uint32_t groupCells, uint32
     const uint32_t cell = offset >> cellShift & (groupCells_ - 1);
     const AccessRecord* const old = records_.data() + size_t{offset >> groupShift_} * capacity_;
     for (uint32_t index = 0; index < capacity_ && old[index].epoch.time != 0; ++index) {
-      list[index] = old[index];
-      list[index].epoch.thread += cell;
+      list[index] = old[index].inCell(cell);
     }
   }
 
